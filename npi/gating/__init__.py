@@ -1,0 +1,1 @@
+"""Judging criteria from evidence, and gates from decisions."""

@@ -1,0 +1,1 @@
+"""Frozen types and diagnostics. Nothing here reads or writes anything."""

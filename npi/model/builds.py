@@ -1,0 +1,58 @@
+"""Which build a program had at each moment, and whether a result belongs to the present one."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+
+from npi.model.program import DatedBuild, Program
+
+BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
+Build = Mapping[str, str]
+
+
+def build_text(build: Build) -> str:
+    return ",".join(f"{name}={version}" for name, version in sorted(build.items()))
+
+
+@dataclass(frozen=True)
+class BuildHistory:
+    changes: tuple[tuple[datetime, Build], ...]
+    """The whole build from each moment on, oldest first."""
+
+    @classmethod
+    def of(cls, program: Program, loaded: Sequence[tuple[datetime, Build]] = ()) -> "BuildHistory":
+        """`loaded` is the plain `build` of each revision: the first holds from the start."""
+        plain = [(BEGINNING, loaded[0][1] if loaded else program.build)]
+        for (_, before), (moment, after) in zip(loaded, loaded[1:], strict=False):
+            plain.append((moment, {name: after[name] for name in after if before.get(name) != after[name]}))
+        dated = [(_begins(build, program), build.components) for build in program.builds]
+        known = {*program.build, *(name for _, components in dated for name in components)}
+        changes, whole = [], dict[str, str]()
+        for moment, components in sorted([*plain, *dated], key=lambda change: change[0]):
+            whole = whole | {name: version for name, version in components.items() if name in known}
+            changes.append((moment, whole))
+        return cls(tuple(changes))
+
+    def at(self, moment: datetime, components: Collection[str] | None = None) -> dict[str, str]:
+        build = next((build for since, build in reversed(self.changes) if since <= moment), {})
+        return {name: version for name, version in build.items() if components is None or name in components}
+
+    def belongs(self, named: str | None, ran: datetime, wanted: Build) -> bool:
+        """Whether a result that ran then, naming that build if any, is of the wanted components."""
+        actual = self.at(ran) | self._named_components(named, ran) if named else self.at(ran)
+        return "" not in actual and all(actual.get(name) == version for name, version in wanted.items())
+
+    def _named_components(self, named: str, ran: datetime) -> dict[str, str]:
+        if "=" in named:
+            pairs = (part.partition("=") for part in named.split(","))
+            return {name.strip(): version.strip() for name, _, version in pairs}
+        for build in (self.at(ran), *(build for _, build in reversed(self.changes))):
+            if name := next((name for name, version in build.items() if version == named), None):
+                return {name: named}
+        # A version that this program never had matches nothing, unless the program names no build at all.
+        return {"": named} if any(build for _, build in self.changes) else {}
+
+
+def _begins(build: DatedBuild, program: Program) -> datetime:
+    local = build.since if isinstance(build.since, datetime) else datetime.combine(build.since, time())
+    return local.replace(tzinfo=program.zone)

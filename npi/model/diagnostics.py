@@ -1,0 +1,67 @@
+"""What goes wrong, as records that name the place, the cause and the remedy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from itertools import islice
+from typing import Literal
+
+_MOST_CANDIDATES = 5000  # fuzzy matching is slow, and a large plan may have many errors
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    code: str
+    message: str
+    remedy: str = ""
+    file: str | None = None
+    line: int | None = None
+    severity: Literal["error", "warning", "note"] = "error"
+
+    def at(self, file: str | None, line: int | None = None) -> "Diagnostic":
+        return replace(self, file=file, line=line)
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        level = "" if self.severity == "error" else self.severity
+        cause = ": ".join(part for part in (place, level, self.message.rstrip(".") + ".") if part)
+        return f"{cause} {self.remedy}".rstrip()
+
+
+class NpiError(Exception):
+    """A failure whose text is written for the user."""
+
+
+class InputError(NpiError):
+    """A file, name or option is wrong. Nothing was changed."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class NotFound(InputError):
+    def __init__(self, what: str, name: str, known: Iterable[str]) -> None:
+        super().__init__(Diagnostic("not-found", f'There is no {what} "{name}"', suggest(name, known)))
+
+
+class Refused(NpiError):
+    """The request is well formed, but a rule forbids it. Nothing was changed."""
+
+
+def raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
+    if errors := [found for found in diagnostics if found.severity == "error"]:
+        raise InputError(*errors)
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A remedy for a misspelt name: the nearest known one, else the choices if they are few."""
+    choices = {choice.casefold(): choice for choice in islice(known, _MOST_CANDIDATES)}
+    if close := get_close_matches(name.casefold(), choices, n=1):
+        return f'Did you mean "{choices[close[0]]}"?'
+    if otherwise or not 0 < len(choices) <= 30:
+        return otherwise
+    return f"Use one of: {', '.join(choices.values())}."

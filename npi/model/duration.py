@@ -1,0 +1,94 @@
+"""Lengths of time as people type them: `5d`, `1.5 weeks`, `72eh`, `50%`."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
+
+Unit = Literal["m", "h", "d", "w", "mo", "%"]
+
+_SPELLINGS: dict[Unit, str] = {
+    "m": "m min mins minute minutes",
+    "h": "h hr hrs hour hours",
+    "d": "d dy dys day days",
+    "w": "w wk wks week weeks",
+    "mo": "mo mon mons month months",
+    "%": "%",
+}
+_UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_ELAPSED_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 7 * 1440, "mo": 30 * 1440}
+_WORKING_DAYS = {"d": 1, "w": 5, "mo": 20}
+_TEXT = re.compile(r"([+-]?)\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*(e(?:lapsed)?\s*)?([a-z%]*)\??")
+_LONGEST_MINUTES = 100 * 365 * 1440
+
+
+@dataclass(frozen=True, slots=True)
+class Duration:
+    """Working time, unless `elapsed`. A percentage is a lag's share of its predecessor."""
+
+    amount: float
+    unit: Unit = "d"
+    elapsed: bool = False
+
+    def minutes(self, minutes_per_day: int = 480) -> int:
+        if self.elapsed or self.unit in ("m", "h"):
+            return round(self.amount * _ELAPSED_MINUTES[self.unit])
+        return round(self.amount * _WORKING_DAYS[self.unit] * minutes_per_day)
+
+    @classmethod
+    def of_minutes(cls, minutes: int, minutes_per_day: int = 480, elapsed: bool = False) -> "Duration":
+        """The roundest exact spelling."""
+        per_day = 1440 if elapsed else minutes_per_day
+        if minutes * 4 % per_day == 0:
+            return cls(minutes / per_day, "d", elapsed)
+        return cls(minutes / 60, "h", elapsed) if minutes % 15 == 0 else cls(minutes, "m", elapsed)
+
+    def __str__(self) -> str:
+        amount = f"{self.amount:.6f}".rstrip("0").rstrip(".")
+        return f"{amount}{'e' if self.elapsed else ''}{self.unit}"
+
+
+ZERO = Duration(0)
+
+
+@lru_cache(maxsize=4096)
+def parse_duration(text: str) -> Duration:
+    """A bare number is in days."""
+    match = _TEXT.fullmatch(text.strip().lower())
+    if not match or (unit := _UNITS.get(match[4] or ("" if match[3] else "d"))) is None:
+        raise ValueError(f'"{text}" is not a duration. Write it like 5d, 4h or 2w, or 3ed for elapsed days.')
+    duration = Duration(float(match[1] + match[2]), unit, bool(match[3]))
+    if abs(duration.amount) * _ELAPSED_MINUTES.get(unit, 1440) > _LONGEST_MINUTES:
+        raise ValueError(f'"{text}" is over 100 years. Check the number and its unit.')
+    return duration
+
+
+def _as_duration(value: object) -> Duration:
+    return value if isinstance(value, Duration) else parse_duration(str(value))
+
+
+def _as_length(value: object) -> Duration:
+    duration = _as_duration(value)
+    if duration.amount < 0 or duration.unit == "%":
+        raise ValueError(f'"{duration}" is not a length of time. Use zero or more, such as 5d.')
+    return duration
+
+
+def _as_elapsed(duration: Duration) -> Duration:
+    return Duration(duration.amount, duration.unit, elapsed=True)
+
+
+def as_timedelta(age: Duration) -> timedelta:
+    return timedelta(minutes=_as_elapsed(age).minutes())
+
+
+_AS_TEXT = PlainSerializer(str, return_type=str)
+_SCHEMA = WithJsonSchema({"type": ["string", "number"], "examples": ["5d", "4h", "3ed"]})
+
+Length = Annotated[Duration, PlainValidator(_as_length), _AS_TEXT, _SCHEMA]
+Lag = Annotated[Duration, PlainValidator(_as_duration), _AS_TEXT, _SCHEMA]
+Age = Annotated[Length, AfterValidator(_as_elapsed)]
+"""Always elapsed time: `max_age: 7d` is one week."""

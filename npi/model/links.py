@@ -1,0 +1,65 @@
+"""A dependency, held by its successor."""
+
+import re
+from typing import Annotated, Literal, NamedTuple, cast
+
+from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
+
+from npi.model.duration import ZERO, Duration, parse_duration
+
+LinkType = Literal["FS", "SS", "FF", "SF"]
+
+_TEXT = re.compile(
+    r"(.+?)(?:\s+(FS|SS|FF|SF)\s*([+-].+)?|\s*(\+\s*[\d.].*)|\s+(-\s*[\d.].*))?", re.IGNORECASE | re.DOTALL
+)
+
+
+class Link(NamedTuple):
+    """A tuple rather than a model, since a large plan has hundreds of thousands."""
+
+    predecessor: str
+    type: LinkType = "FS"
+    lag: Duration = ZERO
+    why: str = ""
+
+    def __str__(self) -> str:
+        if self.lag.amount:
+            return f"{self.predecessor} {self.type}{'+' if self.lag.amount > 0 else ''}{self.lag}"
+        return self.predecessor if self.type == "FS" else f"{self.predecessor} {self.type}"
+
+
+def parse_link(text: str) -> Link:
+    """Reads `bringup`, `bringup SS+2d` or `bringup -50%`."""
+    match = _TEXT.fullmatch(text.strip())
+    if not match:
+        raise ValueError('A link is empty. Name a task, such as "bringup" or "bringup SS+2d".')
+    lag = match[3] or match[4] or match[5]
+    return Link(match[1], cast(LinkType, (match[2] or "FS").upper()), parse_duration(lag) if lag else ZERO)
+
+
+def _as_link(value: object) -> Link:
+    if isinstance(value, Link):
+        return value
+    if isinstance(value, str | int):
+        return parse_link(str(value))
+    if isinstance(value, dict) and "task" in value and set(value) <= {"task", "type", "lag", "why"}:
+        kind = str(value.get("type", "FS")).upper()
+        if kind in ("FS", "SS", "FF", "SF"):
+            lag = parse_duration(str(value.get("lag", 0)))
+            return Link(str(value["task"]), cast(LinkType, kind), lag, str(value.get("why", "")))
+    raise ValueError('This is not a link. Write "bringup SS+2d", or {task: bringup, type: SS, lag: 2d}.')
+
+
+def _written(link: Link) -> str | dict[str, str]:
+    if not link.why and not re.search(r"[\s+]", link.predecessor):
+        return str(link)
+    written = {"task": link.predecessor, "type": link.type, "lag": str(link.lag)}
+    return written | {"why": link.why} if link.why else written
+
+
+WrittenLink = Annotated[
+    Link,
+    PlainValidator(_as_link),
+    PlainSerializer(_written),
+    WithJsonSchema({"type": ["string", "number", "object"], "examples": ["bringup SS+2d"]}),
+]

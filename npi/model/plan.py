@@ -1,0 +1,105 @@
+"""Tasks, their links and their calendars: all that scheduling needs."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from npi.model.base import Frozen, Id, Ids, OneOrMany
+from npi.model.calendar import Calendar
+from npi.model.duration import Length
+from npi.model.links import WrittenLink
+from npi.model.moments import Day, Moment, date_of
+
+ConstraintType = Literal[
+    "as_late_as_possible",
+    "must_start_on",
+    "must_finish_on",
+    "start_no_earlier_than",
+    "start_no_later_than",
+    "finish_no_earlier_than",
+    "finish_no_later_than",
+]
+Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
+DEFAULT_POOL = "servers"
+
+
+class Constraint(Frozen):
+    type: ConstraintType
+    date: Moment | None = None
+
+    @model_validator(mode="after")
+    def _has_its_date(self) -> Self:
+        if self.date is None and self.type != "as_late_as_possible":
+            raise ValueError(f"{self.type} needs a date. Add one, such as date: 2027-03-01.")
+        return self
+
+
+class ManualDates(Frozen):
+    """Dates typed by hand, which links do not move."""
+
+    start: Moment
+    finish: Moment | None = None
+
+
+class Task(Frozen):
+    """A piece of work, a milestone, or the summary of the tasks that name it as `parent`."""
+
+    id: Id
+    name: str = ""
+    kind: Literal["task", "milestone", "tapeout"] = "task"
+    axis: Id | None = None
+    phase: Id | None = None
+    group: Id | None = None
+    owner: Id | None = None
+    parent: Id | None = None
+    estimate: Length | None = None
+    range: tuple[Length, Length] | None = None
+    after: Links = ()
+    calendar: Id | None = None
+    constraint: Constraint | None = None
+    deadline: Moment | None = None
+    manual: ManualDates | None = None
+    actual_start: Moment | None = None
+    actual_finish: Moment | None = None
+    remaining: Length | None = None
+    percent_complete: Annotated[float, Field(ge=0, le=100)] | None = None
+    baseline_finish: Moment | None = None
+    servers: NonNegativeInt | dict[Id, NonNegativeInt] = 0
+    priority: int = 500
+    tags: Ids = ()
+    notes: str = ""
+    active: bool = True
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
+
+    @property
+    def finished(self) -> bool:
+        return self.actual_finish is not None or self.percent_complete == 100
+
+    @model_validator(mode="after")
+    def _finishes_after_it_starts(self) -> Self:
+        start, finish = self.actual_start, self.actual_finish
+        if start and finish and (finish < start if type(start) is type(finish) else date_of(finish) < date_of(start)):
+            raise ValueError(f"It finishes on {finish}, before it starts on {start}. Correct one of the two.")
+        return self
+
+
+class ServerSupply(Frozen):
+    """The pool's total from that day on."""
+
+    since: Day = Field(alias="from")
+    count: NonNegativeInt
+    pool: Id = DEFAULT_POOL
+
+
+class Plan(Frozen):
+    name: str = ""
+    start: Moment
+    minutes_per_day: int = Field(default=480, ge=1, le=1440)
+    critical_float_days: float = 0
+    calendar: Calendar = Field(default_factory=Calendar)
+    calendars: dict[Id, Calendar] = Field(default_factory=dict)
+    servers: tuple[ServerSupply, ...] = ()
+    tasks: tuple[Task, ...] = ()

@@ -1,0 +1,29 @@
+"""Phrases that every front end should spell the same way."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    return f"{figure(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def figure(value: float) -> str:
+    """A number with enough digits to tell it from a nearby bar, and no trailing zeros."""
+    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value + 0.0:,.6g}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def age(span: timedelta) -> str:
+    minutes = max(0, int(span.total_seconds() // 60))
+    if minutes < 120:
+        return count(minutes, "minute")
+    return count(minutes // 60, "hour") if minutes < 48 * 60 else count(minutes // (24 * 60), "day")

@@ -1,0 +1,1 @@
+"""Charts and documents from a finished assessment. They compute nothing."""

@@ -1,0 +1,1 @@
+"""One module for each use case. They own transactions, the clock and permissions."""

@@ -1,0 +1,1 @@
+"""Pulling results from a cluster."""

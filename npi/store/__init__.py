@@ -1,0 +1,1 @@
+"""The append-only database: tables, migrations and the queries on them."""
