@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from npi.model.base import Frozen
+from npi.model.buffer import Baselined
 from npi.model.criteria import CriterionState
 from npi.model.duration import Length
+from npi.model.reviews import ReviewFrozen
 
 Interface = Literal["cli", "dashboard", "api", "demo"]
 
@@ -69,7 +71,10 @@ class Exited(Frozen):
     reason: str = ""
 
 
-Act = Annotated[Revised | Approved | WentStale | Vetoed | Lifted | Exited, Field(discriminator="kind")]
+Act = Annotated[
+    Revised | Approved | WentStale | Vetoed | Lifted | Exited | Baselined | ReviewFrozen,
+    Field(discriminator="kind"),
+]
 
 
 class Entry(Frozen):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
+from itertools import pairwise
 
 from npi.model.program import DatedBuild, Program
 
@@ -23,7 +24,7 @@ class BuildHistory:
     def of(cls, program: Program, loaded: Sequence[tuple[datetime, Build]] = ()) -> "BuildHistory":
         """`loaded` is the plain `build` of each revision: the first holds from the start."""
         plain = [(BEGINNING, loaded[0][1] if loaded else program.build)]
-        for (_, before), (moment, after) in zip(loaded, loaded[1:], strict=False):
+        for (_, before), (moment, after) in pairwise(loaded):
             plain.append((moment, {name: after[name] for name in after if before.get(name) != after[name]}))
         dated = [(_begins(build, program), build.components) for build in program.builds]
         known = {*program.build, *(name for _, components in dated for name in components)}

@@ -11,7 +11,7 @@ from npi.model.moments import Day
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
-OFFICE_HOURS = ("08:00-12:00", "13:00-17:00")
+OFFICE_HOURS: tuple[str, ...] = ("08:00-12:00", "13:00-17:00")
 
 _SHIFT = re.compile(r"(\d{1,2}):([0-5]\d)\s*-\s*(\d{1,2}):([0-5]\d)")
 

@@ -30,7 +30,10 @@ def expand_hosts(hostlist: str) -> tuple[str, ...]:
 
 def _size(name: str) -> int:
     return math.prod(
-        sum(abs(int(last or first) - int(first)) + 1 for first, last in re.findall(r"(\d+)(?:-(\d+))?", ranges))
+        sum(
+            abs(int(last or first) - int(first)) + 1
+            for first, last in re.findall(r"(\d+)(?:-(\d+))?", ranges)
+        )
         for ranges in re.findall(r"\[([^\]]*)\]", name)
     )
 

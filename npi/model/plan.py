@@ -81,7 +81,11 @@ class Task(Frozen):
     @model_validator(mode="after")
     def _finishes_after_it_starts(self) -> Self:
         start, finish = self.actual_start, self.actual_finish
-        if start and finish and (finish < start if type(start) is type(finish) else date_of(finish) < date_of(start)):
+        if (
+            start
+            and finish
+            and (finish < start if type(start) is type(finish) else date_of(finish) < date_of(start))
+        ):
             raise ValueError(f"It finishes on {finish}, before it starts on {start}. Correct one of the two.")
         return self
 

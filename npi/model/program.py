@@ -7,12 +7,15 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, model_validator
 
 from npi.model.base import Frozen, Id, Ids, OneOrMany, Slug
+from npi.model.buffer import BufferSettings
 from npi.model.criteria import Criterion
 from npi.model.diagnostics import NotFound
 from npi.model.duration import Length
 from npi.model.hostlist import HostList, expand_hosts
 from npi.model.moments import Day, Moment, ZoneName
 from npi.model.plan import Plan
+from npi.model.risk import RiskSettings
+from npi.model.sources import EvidenceSource
 
 _PHASE_NAMES = {
     "concept": "Concept",
@@ -86,6 +89,8 @@ class DatedBuild(Frozen):
 
 
 def _undated(value: object) -> object:
+    if isinstance(value, dict):
+        return {phase: day or None for phase, day in value.items()}
     listed = [value] if isinstance(value, str) else value
     return dict.fromkeys(map(str, listed)) if isinstance(listed, list | tuple) else listed
 
@@ -115,11 +120,15 @@ class Program(Plan):
     """Phases that closed before the program was first loaded, with their dates if known."""
     axes: tuple[Axis, ...] = ()
     tpms: Ids = ()
+    viewers: Ids = ()
     build: dict[Id, Id] = Field(default_factory=dict)
     builds: tuple[DatedBuild, ...] = ()
     nodes: HostList | None = None
     product_groups: tuple[ProductGroup, ...] = ()
     criteria: tuple[Criterion, ...] = ()
+    sources: tuple[EvidenceSource, ...] = ()
+    buffer: BufferSettings = Field(default_factory=BufferSettings)
+    risk: RiskSettings = Field(default_factory=RiskSettings)
 
     @property
     def title(self) -> str:

@@ -23,7 +23,12 @@ class Fault(NamedTuple):
 
 
 def reference_faults(program: Program) -> list[Fault]:
-    return [*_repeated_ids(program), *_unknown_names(program), *_unknown_links(program), *_phase_faults(program)]
+    return [
+        *_repeated_ids(program),
+        *_unknown_names(program),
+        *_unknown_links(program),
+        *_phase_faults(program),
+    ]
 
 
 def link_targets(program: Program) -> set[str]:
@@ -81,7 +86,9 @@ def _unknown_names(program: Program) -> Iterator[Fault]:
             if name not in components:
                 message = f'Criterion "{criterion.id}" depends on "{name}", which is not part of the build'
                 remedy = suggest(name, components, "Add it to build.")
-                yield Fault(("criteria", index, "depends_on"), Diagnostic("unknown-component", message, remedy))
+                yield Fault(
+                    ("criteria", index, "depends_on"), Diagnostic("unknown-component", message, remedy)
+                )
 
 
 def _unknown_links(program: Program) -> Iterator[Fault]:

@@ -73,7 +73,9 @@ class _Compiler:
             start=self.start,
             status=self.status,
             typed_start={n: each.typed_start for n, each in on_tasks.items() if each.typed_start is not None},
-            typed_finish={n: each.typed_finish for n, each in on_tasks.items() if each.typed_finish is not None},
+            typed_finish={
+                n: each.typed_finish for n, each in on_tasks.items() if each.typed_finish is not None
+            },
             overrun=frozenset(node for node, limits in on_tasks.items() if limits.overrun),
             warnings=tuple(self.warnings),
         )
@@ -154,7 +156,9 @@ class _Compiler:
                         continue
                     raise NotFound("task", predecessor, index)
                 from_finish, to_finish = _ENDS[kind]
-                minutes, calendar = self._lag(lag, source, number) if lag.amount else (0, self.calendar[number])
+                minutes, calendar = (
+                    self._lag(lag, source, number) if lag.amount else (0, self.calendar[number])
+                )
                 if not from_finish:
                     source = self._hub(source, "first start")
                 target = number
@@ -172,7 +176,9 @@ class _Compiler:
             elapsed = elapsed or estimate.elapsed
         else:
             minutes, before, after = 0, self.tasks[predecessor].id, self.tasks[successor].id
-            message = f'"{after}" lags by {lag} of "{before}", which has no estimate, so the lag counts as zero'
+            message = (
+                f'"{after}" lags by {lag} of "{before}", which has no estimate, so the lag counts as zero'
+            )
             self.warnings.append(Diagnostic("percent-lag", message, "State it in days.", severity="warning"))
         return minutes, ELAPSED_CALENDAR if elapsed else self.office[successor]
 
@@ -184,7 +190,9 @@ class _Compiler:
     def _arrays(self) -> tuple[Nodes, Edges]:
         columns = np.array(self.edge_rows, dtype=np.int64).reshape(-1, 7).T.copy()
         source, target, from_finish, to_finish, lag, lag_calendar, link = columns
-        node_task, role, calendar = (np.array(a, dtype=np.int64) for a in (self.node_task, self.role, self.calendar))
+        node_task, role, calendar = (
+            np.array(a, dtype=np.int64) for a in (self.node_task, self.role, self.calendar)
+        )
         level = longest_chain_levels(len(node_task), source, target)
         if (stuck := level[source] < 0).any():
             raise cycle_error(self.tasks, node_task, source[stuck], target[stuck])

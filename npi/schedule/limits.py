@@ -91,7 +91,9 @@ def _finished(task: Task, limits: Limits, setting: Setting) -> None:
         limits.start_floor = setting.tick(limits.typed_finish)
         if limits.typed_start is None:
             begun = (limits.start_floor | GAP) - (limits.duration << BITS)
-            limits.typed_start = int(setting.worktime.walls(begun)) if limits.duration else limits.typed_finish
+            limits.typed_start = (
+                int(setting.worktime.walls(begun)) if limits.duration else limits.typed_finish
+            )
         limits.duration = 0
     else:
         # 100% with no finish date: it keeps its planned place, but cannot end in the future.
@@ -135,7 +137,10 @@ def _constrained(task: Task, limits: Limits, setting: Setting) -> None:
     if on_start:
         limits.late_start_cap, limits.start_ceiling = tick, tick if holds else NEVER
     else:
-        limits.late_finish_cap, limits.finish_ceiling = min(limits.late_finish_cap, tick), tick if holds else NEVER
+        limits.late_finish_cap, limits.finish_ceiling = (
+            min(limits.late_finish_cap, tick),
+            tick if holds else NEVER,
+        )
     limits.ignores_successors = holds and kind.startswith("must")
 
 

@@ -1,7 +1,7 @@
 """A plan as compact arrays: what the passes work on.
 
-Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them come helper nodes of no length:
-the actual start of a started task, and the hubs through which a summary's links reach its children.
+Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them come helper nodes of no
+length: the actual start of a started task, and the hubs through which a summary's links reach its children.
 """
 
 from collections.abc import Mapping

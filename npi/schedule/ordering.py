@@ -47,8 +47,12 @@ def cycle_error(tasks: Sequence[Task], node_task: Ints, source: Ints, target: In
         if len(knot) > 1 or graph.has_edge(first, first):
             last = min(knot.intersection(graph.predecessors(first)))
             ring = [tasks[node_task[node]] for node in nx.shortest_path(graph, first, last)]
-            message = "These wait for each other in a circle:" + "".join(f"\n  {step}" for step in _steps(ring))
-            cycles.append(([task.id for task in ring], Diagnostic("cycle", message, "Remove one of these links.")))
+            message = "These wait for each other in a circle:" + "".join(
+                f"\n  {step}" for step in _steps(ring)
+            )
+            cycles.append(
+                ([task.id for task in ring], Diagnostic("cycle", message, "Remove one of these links."))
+            )
     return CycleError(cycles)
 
 

@@ -162,7 +162,9 @@ class Passes:
         ceiling = self._ceilings(durations)
         offsets = sweep.offsets(durations)
         for here, first_starts, capped, edges, _ in self._levels:
-            (np.minimum if first_starts else np.maximum).at(start, edges.places, sweep.carry(edges, times, offsets))
+            (np.minimum if first_starts else np.maximum).at(
+                start, edges.places, sweep.carry(edges, times, offsets)
+            )
             starts = start[here]
             if capped:
                 np.minimum(starts, ceiling[here], out=starts)

@@ -58,7 +58,9 @@ class Schedule:
         self.finish_wall = self._latest_finish()
         ends = np.array([worktime.ticks(self.finish_wall) for worktime in self.network.calendars])
         self._end = ends.take(self.network.nodes.calendar)
-        self.late = passes.backward(self.durations, self.early, np.minimum(passes.deadlines(self.durations), self._end))
+        self.late = passes.backward(
+            self.durations, self.early, np.minimum(passes.deadlines(self.durations), self._end)
+        )
         if (delayed := self.network.as_late_as_possible).size:
             floors = np.full_like(self.durations, -NEVER)
             floors[delayed] = self.late.start[delayed]
@@ -128,7 +130,11 @@ class Schedule:
         done = network.nodes.done[:count]
         unmoved = done | (self.late.finish[:count] >> BITS == self.early.finish[:count] >> BITS)
         begun = network.nodes.task[network.nodes.role == Role.ACTUAL_START]
-        late_finish[unmoved], late_start[unmoved], late_start[begun] = finish[unmoved], start[unmoved], start[begun]
+        late_finish[unmoved], late_start[unmoved], late_start[begun] = (
+            finish[unmoved],
+            start[unmoved],
+            start[begun],
+        )
         return Dates(
             self._rolled_up(start, np.minimum),
             self._rolled_up(finish, np.maximum),
@@ -159,7 +165,9 @@ class Schedule:
         caps = np.full_like(self.durations, NEVER)
         target = self.position(task_id)
         caps[target] = self.early.finish[target]
-        return self._float_days(self.passes.backward(self.durations, self.early, caps).finish, unbounded=np.inf)
+        return self._float_days(
+            self.passes.backward(self.durations, self.early, caps).finish, unbounded=np.inf
+        )
 
     def _float_days(self, latest_finish: Ints, unbounded: float) -> Days:
         network, count = self.network, len(self.tasks)
@@ -168,7 +176,9 @@ class Schedule:
         minutes = np.where(bounded, (latest >> BITS) - (early >> BITS), NEVER)
         if (elapsed := np.flatnonzero(bounded & (network.nodes.calendar[:count] == ELAPSED_CALENDAR))).size:
             clock = network.calendars[ELAPSED_CALENDAR]
-            minutes[elapsed] = self.calendar.work_between(clock.walls(early[elapsed]), clock.walls(latest[elapsed]))
+            minutes[elapsed] = self.calendar.work_between(
+                clock.walls(early[elapsed]), clock.walls(latest[elapsed])
+            )
         minutes = self._rolled_up(minutes, np.minimum)
         return np.where(minutes < NEVER, minutes / network.plan.minutes_per_day, unbounded)
 

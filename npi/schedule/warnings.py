@@ -54,7 +54,9 @@ def _late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[
     if network.status is None or network.status <= network.start:
         return []
     now = np.array([worktime.ticks(network.status) for worktime in network.calendars])[nodes.calendar]
-    held = (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
+    held = (
+        (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
+    )
     held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
     for source, target in zip(driving.edges.source, driving.edges.target, strict=True):
         held[target] &= source not in network.typed_finish

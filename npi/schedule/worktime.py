@@ -101,7 +101,9 @@ class WorkTime:
         for first, last, hours in self._special_days():
             if hours not in patterns:
                 patterns.append(hours)
-            begin, end = (max(0, wall_minutes(day) // 1440 - self._first_day + n) for day, n in ((first, 0), (last, 1)))
+            begin, end = (
+                max(0, wall_minutes(day) // 1440 - self._first_day + n) for day, n in ((first, 0), (last, 1))
+            )
             pattern_of_day[begin:end] = patterns.index(hours)
         table = np.zeros((len(patterns), max(map(len, patterns)), 2), dtype=np.int64)
         for row, hours in zip(table, patterns, strict=True):

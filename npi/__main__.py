@@ -1,0 +1,3 @@
+from npi.cli.main import main
+
+main()

@@ -1,0 +1,47 @@
+"""The arguments and options that many commands share."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from npi.services.context import Context
+
+PLAN_PANEL = "Plans"
+EVIDENCE_PANEL = "Evidence"
+GATE_PANEL = "Gates and sign-off"
+REVIEW_PANEL = "Status and reviews"
+SHORTEN_PANEL = "Shortening time to production"
+SITE_PANEL = "Running a site"
+
+
+def moment(text: str) -> date:
+    from npi.model.moments import parse_moment
+
+    try:
+        return parse_moment(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A program file, or a plan from another tool.")]
+ProgramId = Annotated[str, typer.Argument(metavar="PROGRAM", help="A stored program's id.")]
+PhaseId = Annotated[str, typer.Argument(metavar="PHASE", help="A phase's id, such as dvt.")]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+AsOf = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Judge at this date or time.")]
+Start = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="For a plan with no start.")]
+As = Annotated[str, typer.Option("--as", metavar="USER", help="The person acting, who must hold the role.")]
+OptionalAs = Annotated[str | None, typer.Option("--as", metavar="USER", help="The person acting.")]
+Group = Annotated[str, typer.Option(metavar="G", help="The product group's id.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger.")]
+
+
+def operator(user: str | None = None) -> "Context":
+    """Whoever can open the database is its operator."""
+    from npi.services.context import Caller, Context
+    from npi.services.settings import database_url
+    from npi.store.database import Store
+
+    return Context(Store(database_url()), Caller("cli", user, operator=True))

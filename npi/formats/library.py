@@ -1,0 +1,78 @@
+"""The axes and criteria that a program can take by id."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from npi.formats.bundled import BUNDLED
+from npi.formats.source import Source
+from npi.formats.validation import without_blanks
+from npi.formats.yaml_tree import read_document
+from npi.model.diagnostics import Diagnostic, InputError, raise_errors, suggest
+
+Tree = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Library:
+    """Each of a team's `folders` may hold `axes/` and `criteria/`. Later folders win."""
+
+    folders: Sequence[Path] = ()
+
+    @cached_property
+    def axes(self) -> Mapping[str, Tree]:
+        return {entry["id"]: entry for entry in self._entries("axes")}
+
+    @cached_property
+    def criteria(self) -> Mapping[str, Tree]:
+        return {entry["id"]: entry for entry in self._entries("criteria")}
+
+    def criterion(self, written: Tree) -> Tree:
+        """The criterion that `{use: ID, ...}` stands for. `with` sets parameters; other keys override."""
+        name, given = str(written["use"]), written.get("with", {})
+        if name not in self.criteria:
+            remedy = suggest(name, self.criteria, "`npi criteria` lists them.")
+            raise InputError(
+                Diagnostic("unknown-criterion", f'The library has no criterion "{name}"', remedy)
+            )
+        entry = dict(self.criteria[name])
+        defaults = entry.pop("parameters", {})
+        if not isinstance(given, dict):
+            raise InputError(Diagnostic("bad-value", "`with` is not a mapping", "Write it like {bar: 300}."))
+        if unknown := [key for key in given if key not in defaults]:
+            message = f'The criterion "{name}" has no parameter "{unknown[0]}"'
+            raise InputError(Diagnostic("unknown-parameter", message, suggest(unknown[0], defaults)))
+        overrides = {key: value for key, value in written.items() if key not in ("use", "with")}
+        filled: Tree = _filled(entry, defaults | given)
+        rule = overrides.get("rule")
+        if isinstance(rule, dict) and rule.get("kind", filled["rule"]["kind"]) == filled["rule"]["kind"]:
+            overrides["rule"] = filled["rule"] | rule
+        return filled | overrides
+
+    def _entries(self, kind: str) -> Iterator[Tree]:
+        for folder in (BUNDLED, *self.folders):
+            for path in sorted((folder / kind).rglob("*.y*ml")):
+                document = read_document(Source.of_path(path))
+                raise_errors(document.diagnostics)
+                tree = without_blanks(document.tree)
+                for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
+                    named = isinstance(entry, dict) and isinstance(entry.get("id"), str)
+                    if not named or (kind == "criteria" and "kind" not in entry.get("rule", ())):
+                        message = "A library entry needs an id, and a criterion a rule with a kind"
+                        raise document.source.error("missing-key", message, "Add it.", document.line([index]))
+                    yield entry
+
+
+def _filled(tree: Any, parameters: Tree) -> Any:
+    if isinstance(tree, dict):
+        return {key: _filled(value, parameters) for key, value in tree.items()}
+    if isinstance(tree, list):
+        return [_filled(item, parameters) for item in tree]
+    if not isinstance(tree, str):
+        return tree
+    if (whole := re.fullmatch(r"\$\{(\w+)\}", tree)) and whole[1] in parameters:
+        return parameters[whole[1]]
+    return re.sub(r"\$\{(\w+)\}", lambda found: str(parameters.get(found[1], found[0])), tree)

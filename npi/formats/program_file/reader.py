@@ -1,0 +1,195 @@
+"""Reads a program file, and reports all of its errors at once."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from npi.formats.program_file.plan_files import PlanFile, TakenTasks, take_tasks
+from npi.formats.reading import Place, PlanOptions, Reading
+from npi.formats.source import Source
+from npi.formats.validation import validation_faults, without_blanks
+from npi.formats.yaml_tree import read_document
+from npi.model.criteria import Criterion
+from npi.model.diagnostics import Diagnostic, InputError, suggest
+from npi.model.nodes import criterion_node
+from npi.model.placement import with_inherited_placement
+from npi.model.plan import Task
+from npi.model.program import Axis, ProductGroup, Program
+from npi.model.references import Fault, Path, reference_faults
+
+FORMAT = "program file"
+_Model = TypeVar("_Model", bound=BaseModel)
+_STAND_INS = {"id": "unnamed", "start": "2000-01-01", "rule": {"kind": "all_pass", "check": "unread"}}
+"""Take the place of required values that are wrong, so that what names their holder is still checked."""
+
+
+def is_program_file(source: Source) -> bool:
+    keys = "format|id|start|tasks|plans|phases|criteria|product_groups"
+    if source.head.lstrip().startswith("{"):
+        return bool(re.search(rf"""[{{,]\s*["']?({keys})["']?\s*:""", source.head))
+    return bool(re.search(rf"""(?m)^ {{0,8}}["']?({keys})["']? *:(\s|$)""", source.head))
+
+
+def read_program_file(source: Source, options: PlanOptions) -> Reading:
+    return _Reader(source, options).read()
+
+
+class _Reader:
+    def __init__(self, source: Source, options: PlanOptions) -> None:
+        self.source, self.options = source, options
+        self.document = read_document(source)
+        self.diagnostics = list(self.document.diagnostics)
+        self.written_at: dict[str, list[int]] = {}
+        """For each list, the position in the file of each item that was kept."""
+        self.faulty: set[Path] = set()
+        self.taken = TakenTasks()
+
+    def read(self) -> Reading:
+        tree = self._top_level()
+        axes_listed = "axes" in tree
+        lists = {
+            "tasks": self._items(tree, "tasks", Task),
+            "criteria": self._items(tree, "criteria", Criterion),
+            "axes": self._items(tree, "axes", Axis),
+            "product_groups": self._items(tree, "product_groups", ProductGroup),
+        }
+        plans = self._items(tree, "plans", PlanFile)
+        program = self._salvaged(Program, tree, ())
+        if program is None:
+            raise InputError(*self.diagnostics)
+        self.program = program = program.model_copy(update=lists)
+        program = self._with_plan_files(program, plans)
+        program = program.model_copy(update={"tasks": with_inherited_placement(program.tasks)})
+        self.program = program = program if axes_listed else self._with_axes_in_use(program)
+        if self.taken.whole:
+            for fault in (*reference_faults(program), *self._missing_estimates(program)):
+                self._report_on_program(fault)
+        in_order = sorted(self.diagnostics, key=lambda found: (found.file or "", found.line or 0))
+        return Reading(program, FORMAT, tuple(in_order), self._place_of)
+
+    def _top_level(self) -> dict[str, Any]:
+        tree = self.document.tree
+        if not isinstance(tree, dict):
+            raise self.source.error(
+                "bad-value", "A program file holds keys with values", "Begin with `id:`.", 1
+            )
+        if isinstance(tree.get("exited"), dict):
+            tree["exited"] = {phase: day or "" for phase, day in tree["exited"].items()}
+        tree = without_blanks(tree)
+        if (version := tree.pop("format", "1")) != "1":
+            message = f'It is in format "{version}", and this version of npi reads format 1'
+            raise self.source.error("newer-format", message, "Upgrade npi.", self.document.line(["format"]))
+        if self.options.start:
+            tree.setdefault("start", self.options.start)
+        return dict(tree)
+
+    def _items(self, tree: dict[str, Any], key: str, model: type[_Model]) -> tuple[_Model, ...]:
+        written = tree.pop(key, [])
+        if not isinstance(written, list):
+            if isinstance(written, dict):
+                message = f"{key} is not a list"
+                self._report((key,), Diagnostic("bad-value", message, "Begin each item with a dash."))
+            written = [] if isinstance(written, dict) else [written]
+        items, self.written_at[key] = [], []
+        for index, item in enumerate(written):
+            try:
+                read = self._salvaged(model, self._expanded(key, item), (key, index))
+            except InputError as error:
+                read = None
+                for diagnostic in error.diagnostics:
+                    self._report((key, index), diagnostic)
+            if read is not None:
+                items.append(read)
+                self.written_at[key].append(index)
+        return tuple(items)
+
+    def _expanded(self, key: str, item: Any) -> Any:
+        library = self.options.library
+        if isinstance(item, str):
+            if key == "axes" and item not in library.axes:
+                remedy = f"{suggest(item, library.axes)} To define your own, write {{id: {item}}}."
+                raise InputError(Diagnostic("unknown-axis", f'The library has no axis "{item}"', remedy))
+            item = {{"criteria": "use", "plans": "file"}.get(key, "id"): item}
+        if isinstance(item, dict) and key == "criteria" and "use" in item:
+            return library.criterion(item)
+        if isinstance(item, dict) and key == "axes":
+            return library.axes.get(str(item.get("id")), {}) | item
+        return item
+
+    def _salvaged(self, model: type[_Model], tree: Any, at: Path) -> _Model | None:
+        """The model, without the keys that are wrong."""
+        try:
+            return model.model_validate(tree)
+        except ValidationError as error:
+            faults = list(validation_faults(model, tree, error, within=at))
+        for fault in faults:
+            self._report((*at, *fault.path), fault.diagnostic)
+        self.faulty.add(at)
+        if not isinstance(tree, dict):
+            return None
+        wrong = {fault.path[0] for fault in faults if fault.path} or {"actual_finish"}
+        if at and "id" in wrong:
+            return None
+        kept = {key: value for key, value in tree.items() if key not in wrong}
+        required = {key: _STAND_INS[key] for key in wrong & _STAND_INS.keys() if key in model.model_fields}
+        try:
+            return model.model_validate(kept | required)
+        except ValidationError:
+            return None
+
+    def _with_plan_files(self, program: Program, plans: tuple[PlanFile, ...]) -> Program:
+        for index, plan in zip(self.written_at["plans"], plans, strict=True):
+            program, diagnostics = take_tasks(program, plan, len(plans) > 1, self.options, self.taken)
+            for diagnostic in diagnostics:
+                self._report(("plans", index), diagnostic)
+        return program
+
+    def _with_axes_in_use(self, program: Program) -> Program:
+        items: tuple[Task | Criterion, ...] = (*program.tasks, *program.criteria)
+        axes = []
+        for name in dict.fromkeys(item.axis for item in items if item.axis):
+            try:
+                axes.append(Axis.model_validate(self.options.library.axes.get(name, {"id": name})))
+            except ValidationError:
+                continue  # reported with the task that names it
+        return program.model_copy(update={"axes": tuple(axes)})
+
+    def _missing_estimates(self, program: Program) -> Iterator[Fault]:
+        summaries = {task.parent for task in program.tasks}
+        for index, (position, task) in enumerate(zip(self.written_at["tasks"], program.tasks, strict=False)):
+            needs_one = task.kind == "task" and task.id not in summaries and not task.manual
+            if needs_one and task.estimate is None and ("tasks", position) not in self.faulty:
+                remedy = "Add one, such as estimate: 5d, or make it kind: milestone."
+                yield Fault(
+                    ("tasks", index), Diagnostic("missing-key", f'Task "{task.id}" has no estimate', remedy)
+                )
+
+    def _report(self, path: Path, diagnostic: Diagnostic) -> None:
+        placed = diagnostic if diagnostic.file else diagnostic.at(self.source.name, self.document.line(path))
+        self.diagnostics.append(placed)
+
+    def _report_on_program(self, fault: Fault) -> None:
+        diagnostic = fault.diagnostic
+        if fault.other:
+            file, line = self._place(fault.other)
+            diagnostic = Diagnostic(
+                diagnostic.code, f"{diagnostic.message}: here and at {file}:{line}", diagnostic.remedy
+            )
+        self.diagnostics.append(diagnostic.at(*self._place(fault.path)))
+
+    def _place(self, path: Path) -> Place:
+        """From a path in the program to a place in its files."""
+        key, index = (*path, None)[:2]
+        if isinstance(key, str) and isinstance(index, int) and key in self.written_at:
+            positions = self.written_at[key]
+            if key == "tasks" and index >= len(positions):
+                return self.taken.place_of(self.program.tasks[index].id)
+            path = (key, positions[index], *path[2:]) if index < len(positions) else (key,)
+        return self.source.name, self.document.line(path)
+
+    def _place_of(self, node_id: str) -> Place:
+        paths: dict[str, Path] = {task.id: ("tasks", n) for n, task in enumerate(self.program.tasks)}
+        paths |= {criterion_node(each.id): ("criteria", n) for n, each in enumerate(self.program.criteria)}
+        return self._place(paths[node_id]) if node_id in paths else (self.source.name, None)

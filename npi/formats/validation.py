@@ -1,0 +1,126 @@
+"""Pydantic's errors in the user's words."""
+
+from collections.abc import Iterator
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.references import Fault, Path
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "string": "one piece of text",
+    "tuple": "a list, such as [a, b]",
+    "list": "a list, such as [a, b]",
+    "dict": "keys with values, such as {id: a}",
+    "model": "keys with values, such as {id: a}",
+}
+
+
+def without_blanks(tree: Any) -> Any:
+    """A key with no value counts as left out."""
+    if isinstance(tree, dict):
+        return {key: without_blanks(value) for key, value in tree.items() if value is not None}
+    return [without_blanks(item) for item in tree] if isinstance(tree, list) else tree
+
+
+def validation_faults(
+    model: type[BaseModel], tree: Any, error: ValidationError, within: Path = ()
+) -> Iterator[Fault]:
+    """One fault for each wrong value in the tree that the model refused. `within` is the tree's own place."""
+    seen: set[Path] = set()
+    for details in error.errors():
+        path = _path_in(tree, details)
+        # A list whose only item is wrong is also reported as too short.
+        if path in seen or (details["type"] == "too_short" and any(p[: len(path)] == path for p in seen)):
+            continue
+        seen.add(path)
+        yield Fault(path, _diagnostic(model, tree, within, path, details))
+
+
+def _path_in(tree: Any, details: ErrorDetails) -> Path:
+    """Leaves out the steps that name a union's member rather than a key."""
+    path: list[str | int] = []
+    for step in details["loc"]:
+        in_list = isinstance(tree, list) and isinstance(step, int) and step < len(tree)
+        if in_list or (isinstance(tree, dict) and step in tree):
+            tree = tree[step]
+            path.append(step)
+    return (*path, details["loc"][-1]) if details["type"] == "missing" else tuple(path)
+
+
+def _diagnostic(
+    model: type[BaseModel], tree: Any, within: Path, path: Path, details: ErrorDetails
+) -> Diagnostic:
+    kind, context, given = details["type"], details.get("ctx", {}), details["input"]
+    for step in reversed(within):
+        tree, path = {step: tree}, (step, *path)
+    key, holder, where = path[-1] if path else "", _describe(tree, path[:-1]), _describe(tree, path)
+    if kind == "extra_forbidden":
+        remedy = suggest(str(key), _keys_at(model, details["loc"][:-1]), "Remove it.")
+        return Diagnostic("unknown-key", f'{holder}: the key "{key}" is not known', remedy)
+    if kind == "missing":
+        wanted = f"item {key + 1}" if isinstance(key, int) else f'the key "{key}"'
+        return Diagnostic("missing-key", f"{holder}: {wanted} is missing", "Add it.")
+    if kind == "union_tag_not_found":
+        return Diagnostic("missing-key", f'{where}: the key "kind" is missing', "Add it.")
+    if kind in ("literal_error", "union_tag_invalid"):
+        listed = context.get("expected") or context["expected_tags"]
+        choices = [choice.strip("' ") for choice in listed.replace(" or ", ", ").split(", ")]
+        given = context.get("tag", given)
+        return Diagnostic("bad-value", f'{where}: "{given}" is not known', suggest(str(given), choices))
+    if kind == "value_error":
+        message, _, remedy = str(context["error"]).rpartition(". ")
+        return Diagnostic("bad-value", f"{where}: {message or remedy}", remedy if message else "")
+    shown = f'"{given[:80]}"' if isinstance(given, str) else "this value"
+    return Diagnostic("bad-value", f"{where}: {shown} does not fit", _remedy(kind, details["msg"]))
+
+
+def _remedy(kind: str, pydantic_message: str) -> str:
+    if kind == "string_pattern_mismatch":
+        return "Use letters, digits, dots and dashes."
+    if kind.endswith(("_type", "_parsing", "_number", "_from_float")) and kind.split("_")[0] in _EXPECTED:
+        return f"Write {_EXPECTED[kind.split('_')[0]]}."
+    return "It" + pydantic_message.removesuffix(" after validation")[pydantic_message.find(" ") :] + "."
+
+
+def _describe(tree: Any, path: Path) -> str:
+    """`tasks "burnin" estimate`: an item goes by its id where it has one."""
+    words = []
+    for step in path:
+        try:
+            tree = tree[step]
+        except (LookupError, TypeError):
+            tree = None
+        name = (tree.get("id") or tree.get("use")) if isinstance(tree, dict) else None
+        words.append(step if isinstance(step, str) else f'"{name}"' if name else f"item {step + 1}")
+    return "In " + (" ".join(words) or "the file")
+
+
+def _keys_at(model: type[BaseModel], loc: Path) -> list[str]:
+    models = [model]
+    for step in loc:
+        tagged = [each for each in models if "kind" in each.model_fields and step in _tags(each)]
+        fields = [
+            each.model_fields[step] for each in models if isinstance(step, str) and step in each.model_fields
+        ]
+        models = tagged or [inner for field in fields for inner in _models_in(field.annotation)] or models
+    return [field.alias or name for each in models for name, field in each.model_fields.items()]
+
+
+def _tags(model: type[BaseModel]) -> tuple[Any, ...]:
+    return get_args(model.model_fields["kind"].annotation)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    elif get_origin(annotation) in (tuple, dict, Union, UnionType, Annotated):
+        for argument in get_args(annotation):
+            yield from _models_in(argument)

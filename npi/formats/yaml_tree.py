@@ -1,0 +1,153 @@
+"""YAML and JSON as plain trees whose scalars stay text, so that `0402`, `1.10` and `NO` survive."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import yaml
+
+from npi.formats.source import Source
+from npi.model.diagnostics import Diagnostic, InputError
+
+MOST_DEPTH = 50
+MOST_ALIASED_VALUES = 2_000_000
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+@dataclass
+class Document:
+    source: Source
+    text: str
+    tree: Any = None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    def line(self, path: Sequence[str | int]) -> int | None:
+        """Where that value is, or else the nearest thing that holds it."""
+        node = self._nodes
+        if node is None:
+            return None
+        mark = node.start_mark
+        for step in path:
+            if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+                mark = node.start_mark
+            elif isinstance(node, yaml.MappingNode):
+                for key, value in node.value:
+                    if key.value == step:
+                        node, mark = value, key.start_mark
+        return int(mark.line) + 1
+
+    @cached_property
+    def _nodes(self) -> yaml.Node | None:
+        # Slow, and so built only once there is something to report.
+        nodes: yaml.Node | None = yaml.compose(self.text, _Loader)
+        return nodes
+
+
+def read_document(source: Source) -> Document:
+    text = source.text()
+    if text.lstrip().startswith("{"):
+        text = _json_as_yaml(text)
+    document = Document(source, text)
+    try:
+        document.tree = _Builder(document).root()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+        remedy = "Indent with spaces, close brackets, and put quotes round text that holds a colon."
+        message = f"This is not valid YAML: {error.problem}{begun}"
+        raise source.error("syntax", message, remedy, mark.line + 1 if mark else None) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise source.error("syntax", "It holds a control character", "Remove it.", line) from None
+    return document
+
+
+def _json_as_yaml(text: str) -> str:
+    """JSON may indent with tabs and spell a character as a surrogate pair; YAML may not."""
+
+    def joined(pair: re.Match[str]) -> str:
+        return bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be") if pair[1] else pair[0]
+
+    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].replace("\t", " "), text)
+    return re.sub(r"(?i)\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", joined, text)
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._events: Iterator[Any] = iter(_Loader(document.text).get_event, None)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = self._aliased = 0
+
+    def root(self) -> Any:
+        trees = []
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                trees.append(self._value(event, 0))
+                if len(trees) > 1:
+                    raise self._error(event, "syntax", "A second document begins here", "Remove the `---`.")
+        return trees[0] if trees else None
+
+    def _value(self, event: Any, depth: int) -> Any:
+        kind, before = type(event), self._values
+        if kind is yaml.AliasEvent:
+            return self._alias(event)
+        self._values += 1
+        if event.tag and event.tag != "tag:yaml.org,2002:str":
+            self._report(event, "yaml-tag", f'The tag "{event.tag}" has no meaning here', "Put it in quotes.")
+        if kind is yaml.ScalarEvent:
+            value: Any = None if event.value in _NULLS and not event.style else event.value
+        elif depth > MOST_DEPTH:
+            raise self._error(event, "too-deep", f"It nests over {MOST_DEPTH} levels deep", "Flatten it.")
+        elif kind is yaml.SequenceStartEvent:
+            value = self._sequence(depth + 1)
+        else:
+            value = self._mapping(depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._values - before
+        return value
+
+    def _sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := next(self._events)) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, depth))
+        return items
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while type(event := next(self._events)) is not yaml.MappingEndEvent:
+            key, value = self._value(event, depth), self._value(next(self._events), depth)
+            if not isinstance(key, str):
+                self._report(event, "syntax", "A key must be plain text", "Put it in quotes.")
+            elif key in mapping:
+                self._report(
+                    event, "duplicate-key", f'The key "{key}" is given twice', "Keep one of the two."
+                )
+            else:
+                mapping[key] = value
+        if "<<" in mapping:
+            merged = mapping.pop("<<")
+            for defaults in merged if isinstance(merged, list) else [merged]:
+                mapping = (defaults if isinstance(defaults, dict) else {"<<": defaults}) | mapping
+        return mapping
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._error(event, "syntax", f'"*{event.anchor}" names no anchor', "Put it in quotes.")
+        value, size = self._anchors[event.anchor]
+        self._values += size
+        self._aliased += size
+        if self._aliased > MOST_ALIASED_VALUES:
+            message = f"Its aliases stand for over {MOST_ALIASED_VALUES:,} values"
+            raise self._error(event, "too-large", message, "Use fewer.")
+        return value
+
+    def _error(self, event: Any, code: str, message: str, remedy: str) -> InputError:
+        return self._document.source.error(code, message, remedy, event.start_mark.line + 1)
+
+    def _report(self, event: Any, code: str, message: str, remedy: str) -> None:
+        self._document.diagnostics.extend(self._error(event, code, message, remedy).diagnostics)

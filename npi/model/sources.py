@@ -1,0 +1,7 @@
+"""Where a program's results are pulled from."""
+
+from npi.model.base import Frozen, Slug
+
+
+class EvidenceSource(Frozen):
+    id: Slug

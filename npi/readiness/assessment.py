@@ -1,0 +1,101 @@
+"""Is it ready, what stands in the way, and when will it be: the one answer that every front end shows."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from npi.gating.gates import Gate
+from npi.gating.standing import Standing
+from npi.model.moments import date_of
+from npi.model.nodes import gate_node
+from npi.model.program import Program
+from npi.readiness.graph import Graph, readiness_graph
+from npi.schedule.schedule import Schedule, schedule_plan
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Unpadded, and as if servers were no limit."""
+
+    date: datetime
+    open_ends: tuple[str, ...] = ()
+    """Why the date is only "no earlier than"."""
+    float_days: float | None = None
+    """Working days from it to the phase's deadline, if it has one."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    program: Program
+    standing: Standing
+    status_date: date | None
+    graph: Graph
+    schedule: Schedule
+
+    def gate(self, phase_id: str) -> Gate:
+        return self.standing.gate(self.program.phase(phase_id).id)
+
+    def forecast(self, phase_id: str) -> Forecast:
+        return self._forecasts[self.program.phase(phase_id).id]
+
+    def path_to(self, phase_id: str) -> list[str]:
+        """The gate's critical path, as node ids."""
+        return self.schedule.path_to(gate_node(self.program.phase(phase_id).id))
+
+    @property
+    def internal_ga(self) -> Forecast:
+        return self.forecast(self.program.production_phase.id)
+
+    @property
+    def ttp_days(self) -> int | None:
+        """Calendar days from supplier GA to internal GA."""
+        gate = self.gate(self.program.production_phase.id)
+        if self.program.supplier_ga is None or (gate.declared and gate.exited_on is None):
+            return None
+        return (date_of(self.internal_ga.date) - self.program.supplier_ga).days
+
+    @cached_property
+    def structure(self) -> "nx.DiGraph[str]":
+        """Every node and link, for questions of ancestry and neighbourhood. A child leads to its summary."""
+        import networkx as nx
+
+        tasks, known = self.schedule.tasks, self.schedule.network.index
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(known)
+        graph.add_edges_from(
+            (each.predecessor, t.id) for t in tasks for each in t.after if each.predecessor in known
+        )
+        graph.add_edges_from((task.id, task.parent) for task in tasks if task.parent and task.parent in known)
+        return graph
+
+    @cached_property
+    def _forecasts(self) -> dict[str, Forecast]:
+        return {gate.phase.id: self._forecast(gate) for gate in self.standing.gates}
+
+    def _forecast(self, gate: Gate) -> Forecast:
+        schedule, node = self.schedule, gate_node(gate.phase.id)
+        when = schedule.timing(node).early_finish
+        if gate.state == "exited":
+            return Forecast(when)
+        open_ends: tuple[str, ...] = ()
+        if unestimated := self.graph.unestimated:
+            leads_here = np.isfinite(schedule.float_days_to(node))
+            open_ends = tuple(why for each, why in unestimated.items() if leads_here[schedule.position(each)])
+        deadline = gate.phase.deadline
+        return Forecast(when, open_ends, schedule.days_between(when, deadline) if deadline else None)
+
+
+def assess(
+    program: Program, standing: Standing, status_date: date | None, *, pins_hold: bool = False
+) -> Assessment:
+    """By default links push pinned dates later, so that a pin cannot hide a slip."""
+    graph = readiness_graph(program, standing)
+    return Assessment(
+        program, standing, status_date, graph, schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
+    )

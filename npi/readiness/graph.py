@@ -1,0 +1,208 @@
+"""The one graph: a program's tasks, with its criteria, axis exits, sign-offs and gates as further tasks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from npi.gating.gates import Gate
+from npi.gating.signoffs import SignOff
+from npi.gating.standing import Standing
+from npi.model.criteria import Criterion
+from npi.model.duration import ZERO, Duration
+from npi.model.links import Link
+from npi.model.nodes import axis_node, criterion_node, gate_node, signoff_node, veto_node
+from npi.model.plan import Plan, Task
+from npi.model.program import Program
+
+
+@dataclass(frozen=True)
+class Graph:
+    plan: Plan
+    """The program's tasks in their order, then the other nodes."""
+    unestimated: Mapping[str, str]
+    """Nodes that need time but have no estimate, each with the reason."""
+
+
+def readiness_graph(program: Program, standing: Standing) -> Graph:
+    return _Builder(program, standing).graph()
+
+
+def unfinished_tasks(program: Program) -> set[str]:
+    """The ids of active tasks with work left, and of the summaries above them."""
+    parents = {task.id: task.parent for task in program.tasks}
+    summaries = {task.parent for task in program.tasks if task.active}
+    unfinished: set[str] = set()
+    for task in program.tasks:
+        name = task.id if task.active and not task.finished and task.id not in summaries else None
+        while name and name not in unfinished:
+            unfinished.add(name)
+            name = parents.get(name)
+    return unfinished
+
+
+class _Builder:
+    def __init__(self, program: Program, standing: Standing) -> None:
+        self.program, self.standing = program, standing
+        self.nodes: list[Task] = []
+        self.unestimated: dict[str, str] = {}
+        self.open = unfinished_tasks(program)
+        """The nodes that are not behind us."""
+        self.open |= {gate_node(gate.phase.id) for gate in standing.gates if gate.state != "exited"}
+        self.active = {task.id for task in program.tasks if task.active}
+        self.known = {task.id for task in program.tasks} | {gate_node(phase.id) for phase in program.phases}
+        summaries = {task.parent for task in program.tasks if task.active}
+        self.work: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
+        for task in program.tasks:
+            if task.phase and task.active and task.id not in summaries:
+                self.work[task.phase, task.axis].append(task.id)
+
+    def graph(self) -> Graph:
+        carried: list[Link] = []
+        before = None
+        for gate in self.standing.gates:
+            inputs = self._add_phase(gate)
+            if gate.state == "exited":
+                self._add_exited(gate)
+                why = f"unfinished {gate.phase.name} work is carried over to the next gate"
+                tasks = (
+                    name
+                    for (phase, _), names in self.work.items()
+                    if phase == gate.phase.id
+                    for name in names
+                )
+                carried += _links((name for name in tasks if name in self.open), why)
+            else:
+                inputs += _links([gate_node(before.phase.id)] if before else [], "gates close in order")
+                self._add_open(gate, (*inputs, *carried))
+                carried = []
+            before = gate
+        nodes = (*self.program.tasks, *self.nodes)
+        return Graph(self.program.model_copy(update={"tasks": nodes}), self.unestimated)
+
+    def _add_phase(self, gate: Gate) -> list[Link]:
+        """Adds all that leads to the gate, and returns its links."""
+        phase, name = gate.phase.id, gate.phase.name
+        judged: dict[str | None, list[str]] = defaultdict(list)
+        for criterion in self.program.criteria:
+            if criterion.phase == phase:
+                judged[criterion.axis].append(self._add_criterion(criterion, gate))
+        reviewed = _links(judged[None], f"a {name} criterion feeds the {name} gate")
+        for axis in self.program.axes:
+            why = f"{axis.title} work and criteria of {name} feed that axis's exit"
+            after = _links([*self.work.get((phase, axis.id), ()), *judged[axis.id]], why)
+            node = self._add(
+                axis_node(axis.id, phase), f"{axis.title} exits {name}", ZERO, after, phase, axis.id
+            )
+            reviewed += _links([node] if after else [], f"every axis exit of {name} feeds the {name} gate")
+        signoffs = [
+            self._add_signoff(each, gate, reviewed) for each in gate.signoffs if gate.state != "exited"
+        ]
+        return [
+            *(_links(signoffs, f"the {name} gate waits for every sign-off") or reviewed),
+            *_links(self.work.get((phase, None), ()), f"a {name} task feeds the {name} gate"),
+        ]
+
+    def _add_criterion(self, criterion: Criterion, gate: Gate) -> str:
+        node, verdict = criterion_node(criterion.id), self.standing.verdicts[criterion.id]
+        length: Duration | None = ZERO
+        if gate.state != "exited" and not verdict.satisfied:
+            self.open.add(node)
+            if verdict.state == "failed" or verdict.unresolved_failure:
+                length, lack = criterion.rework, "has failed and states no rework time"
+            elif verdict.state == "stale" or not self._waits(criterion.after):
+                length, lack = criterion.rerun, "is due and states no rerun time"
+                if verdict.state == "missing" and not criterion.after and gate is not self.standing.next_gate:
+                    length = length or ZERO  # nothing says that a later phase's criterion is due yet
+            if length is None:
+                self.unestimated[node] = f"{criterion.title} {lack}"
+        return self._add(
+            node,
+            criterion.title,
+            length or ZERO,
+            criterion.after,
+            criterion.phase,
+            criterion.axis,
+            criterion.owner,
+        )
+
+    def _add_signoff(self, signoff: SignOff, gate: Gate, reviewed: list[Link]) -> str:
+        group, phase = signoff.group, gate.phase
+        node, owner = signoff_node(group.id, phase.id), next(iter(group.signers), None)
+        after = list(reviewed)
+        if signoff.vetoes:
+            after += _links(
+                [self._add_veto(signoff, gate, owner)], "a group signs off once its veto is lifted"
+            )
+        if signoff.state != "approved":
+            self.open.add(node)
+        length = ZERO if signoff.state == "approved" else group.review or ZERO
+        return self._add(node, f"{group.title} signs off {phase.name}", length, after, phase.id, None, owner)
+
+    def _add_veto(self, signoff: SignOff, gate: Gate, owner: str | None) -> str:
+        group, node = signoff.group, veto_node(signoff.group.id, gate.phase.id)
+        self.open.add(node)
+        tasks = [name for veto in signoff.vetoes for name in veto.tasks if name in self.active]
+        if any(not veto.estimate and self.open.isdisjoint(veto.tasks) for veto in signoff.vetoes):
+            self.unestimated[node] = f"The veto by {group.title} has no estimate"
+        estimates = (veto.estimate or ZERO for veto in signoff.vetoes)
+        length = max(estimates, key=lambda estimate: estimate.minutes(self.program.minutes_per_day))
+        after = _links(tasks, "the veto names this task")
+        return self._add(node, f"{group.title} lifts its veto", length, after, gate.phase.id, None, owner)
+
+    def _add(
+        self,
+        node: str,
+        name: str,
+        length: Duration,
+        links: Iterable[Link],
+        phase: str,
+        axis: str | None = None,
+        owner: str | None = None,
+    ) -> str:
+        after = tuple(links)
+        if self._waits(after):
+            self.open.add(node)
+        self.known.add(node)
+        done = None if node in self.open else 100
+        self.nodes.append(
+            Task.model_construct(
+                id=node,
+                name=name,
+                estimate=length,
+                after=after,
+                phase=phase,
+                axis=axis,
+                owner=owner,
+                percent_complete=done,
+            )
+        )
+        return node
+
+    def _waits(self, links: Iterable[Link]) -> bool:
+        """A node that is yet to be added counts as open."""
+        return any(link.predecessor in self.open or link.predecessor not in self.known for link in links)
+
+    def _add_open(self, gate: Gate, after: tuple[Link, ...]) -> None:
+        self.nodes.append(_gate_task(gate, after=after, deadline=gate.phase.deadline))
+
+    def _add_exited(self, gate: Gate) -> None:
+        self.nodes.append(_gate_task(gate, actual_finish=gate.exited_on or self.program.start))
+
+
+def _gate_task(
+    gate: Gate, after: tuple[Link, ...] = (), deadline: date | None = None, actual_finish: date | None = None
+) -> Task:
+    return Task.model_construct(
+        id=gate_node(gate.phase.id),
+        name=f"{gate.phase.name} gate",
+        kind="milestone",
+        phase=gate.phase.id,
+        after=after,
+        deadline=deadline,
+        actual_finish=actual_finish,
+    )
+
+
+def _links(predecessors: Iterable[str], why: str) -> list[Link]:
+    return [Link(predecessor, "FS", ZERO, why) for predecessor in predecessors]

@@ -1,0 +1,44 @@
+"""How states and forecasts read, in every front end."""
+
+from npi.model.wording import count, day
+from npi.readiness.assessment import Assessment
+
+STATE_WORDS = {
+    "met": "✔ Met",
+    "failed": "✖ Failed",
+    "missing": "○ Missing",
+    "stale": "◔ Stale",
+    "waived": "◆ Waived",
+    "pending": "○ Pending",
+    "approved": "✔ Approved",
+    "vetoed": "✖ Vetoed",
+    "blocked": "✖ Blocked",
+    "awaiting_signoff": "◔ Awaiting sign-off",
+    "ready": "✔ Ready",
+    "exited": "■ Exited",
+}
+
+
+def forecast_words(assessment: Assessment, phase_id: str) -> str:
+    gate, forecast = assessment.gate(phase_id), assessment.forecast(phase_id)
+    if gate.declared:
+        return f"{day(gate.exited_on)} (declared)" if gate.exited_on else "declared"
+    return f"no earlier than {day(forecast.date)}" if forecast.open_ends else day(forecast.date)
+
+
+def ttp_words(assessment: Assessment) -> str:
+    if assessment.ttp_days is None:
+        return "not known"
+    return ("at least " if assessment.internal_ga.open_ends else "") + count(assessment.ttp_days, "day")
+
+
+def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
+    gate = assessment.gate(phase_id)
+    name, when = gate.phase.name, forecast_words(assessment, phase_id)
+    if gate.state == "exited":
+        return f"{name} has exited: {when}."
+    if gate.state == "ready":
+        return f"{name} is ready to exit."
+    if gate.state == "awaiting_signoff":
+        return f"{name} awaits sign-off by {count(len(gate.blockers), 'group')}. Forecast: {when}."
+    return f"{name} is not ready: {count(len(gate.blockers), 'blocker')}. Forecast: {when}."

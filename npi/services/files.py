@@ -1,0 +1,63 @@
+"""Any plan or program file, read and checked, with no store."""
+
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from npi.formats.plans import read_plan
+from npi.formats.program_file.reader import is_program_file, read_program_file
+from npi.formats.reading import PlanOptions, Reading
+from npi.formats.source import Source
+from npi.gating.standing import unjudged
+from npi.model.diagnostics import Diagnostic, InputError, raise_errors
+from npi.model.nodes import node_kind
+from npi.model.program import Program
+from npi.model.references import link_targets
+from npi.readiness.assessment import assess
+from npi.schedule.ordering import CycleError
+from npi.services.settings import library
+
+
+def options_for(path: Path | None, start: date | None = None, strict: bool = False) -> PlanOptions:
+    """With a path, a program file may name the files beside it."""
+    beside = (lambda name: Source.of_path(path.parent / name)) if path else None
+    return PlanOptions(date.today(), start, strict, library=library(), beside=beside)
+
+
+def read_file(source: Source, options: PlanOptions) -> Reading:
+    """Raises every error in the file. A cycle that is its only fault shows once it is scheduled."""
+    reading = (read_program_file if is_program_file(source) else read_plan)(source, options)
+    if any(found.severity == "error" for found in reading.diagnostics):
+        raise_errors([*reading.diagnostics, *_cycles(reading)])
+    return reading
+
+
+def placed_cycles(reading: Reading, error: CycleError) -> InputError:
+    """Each cycle, at the line of its first task."""
+    firsts = (min(members, key=lambda node: node_kind(node) != "task") for members in error.members)
+    return InputError(
+        *(found.at(*reading.place_of(n)) for n, found in zip(firsts, error.diagnostics, strict=True))
+    )
+
+
+def _cycles(reading: Reading) -> tuple[Diagnostic, ...]:
+    program = _without_unknown_links(reading.program)
+    try:
+        assess(program, unjudged(program), None)
+    except CycleError as error:
+        return placed_cycles(replace(reading, program=program), error).diagnostics
+    except InputError:
+        pass  # follows from a fault that is already reported
+    return ()
+
+
+def _without_unknown_links(program: Program) -> Program:
+    known = link_targets(program)
+    linked = {
+        key: tuple(
+            item.model_copy(update={"after": tuple(link for link in item.after if link.predecessor in known)})
+            for item in getattr(program, key)
+        )
+        for key in ("tasks", "criteria")
+    }
+    return program.model_copy(update=linked)

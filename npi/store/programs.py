@@ -1,0 +1,46 @@
+"""Programs and their revisions."""
+
+import hashlib
+import threading
+
+from cachetools import LRUCache, cached
+from sqlmodel import Session, col, select
+
+from npi.model.acts import Revised
+from npi.model.program import Program
+from npi.store.tables.programs import ProgramRow, RevisionRow
+
+
+def program_ids(session: Session) -> list[str]:
+    return list(session.exec(select(ProgramRow.id).order_by(col(ProgramRow.id))))
+
+
+def lock_program(session: Session, program_id: str) -> bool:
+    """Holds other writers off until the transaction ends. False if there is no such program."""
+    return (
+        session.exec(select(ProgramRow).where(ProgramRow.id == program_id).with_for_update()).first()
+        is not None
+    )
+
+
+def add_program(session: Session, program_id: str) -> None:
+    session.add(ProgramRow(id=program_id))
+    session.flush()
+
+
+def document_of(program: Program) -> str:
+    return program.model_dump_json(by_alias=True, exclude_defaults=True)
+
+
+def digest_of(document: str) -> str:
+    return hashlib.sha256(document.encode()).hexdigest()
+
+
+def add_revision(session: Session, program_id: str, number: int, document: str) -> None:
+    session.add(RevisionRow(program_id=program_id, number=number, document=document))
+    session.flush()
+
+
+@cached(LRUCache(maxsize=12), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
+def read_revision(session: Session, program_id: str, revised: Revised) -> Program:
+    return Program.model_validate_json(session.get_one(RevisionRow, (program_id, revised.revision)).document)

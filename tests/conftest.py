@@ -1,0 +1,82 @@
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+import time_machine
+from hypothesis import settings
+
+from npi.cli.main import main
+from npi.store.database import Store
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def database_url(tmp_path, monkeypatch):
+    """No test touches the user's own store."""
+    url = f"sqlite:///{tmp_path / 'npi.db'}"
+    monkeypatch.setenv("NPI_DATABASE_URL", url)
+    return url
+
+
+@pytest.fixture
+def store(database_url):
+    opened = Store(database_url)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("other tools' sample files are not at ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def clock():
+    """Stopped at noon UTC on Monday 8 March 2027, until `clock.move_to` or `clock.shift`."""
+    with time_machine.travel(datetime(2027, 3, 8, 12, tzinfo=UTC), tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+        return path
+
+    return write
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def npi(capsys):
+    """Runs the real command line, in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Run(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
