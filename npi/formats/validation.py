@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.model.references import Fault, Path
 
+_Model = TypeVar("_Model", bound=BaseModel)
 _EXPECTED = {
     "int": "a whole number",
     "float": "a number",
@@ -28,6 +29,17 @@ def without_blanks(tree: Any) -> Any:
     if isinstance(tree, dict):
         return {key: without_blanks(value) for key, value in tree.items() if value is not None}
     return [without_blanks(item) for item in tree] if isinstance(tree, list) else tree
+
+
+def validated(model: type[_Model], tree: Any, within: Path = ()) -> _Model:
+    """The model, or an InputError that names every wrong value."""
+    tree = without_blanks(tree)
+    try:
+        return model.model_validate(tree)
+    except ValidationError as error:
+        raise InputError(
+            *(fault.diagnostic for fault in validation_faults(model, tree, error, within))
+        ) from None
 
 
 def validation_faults(

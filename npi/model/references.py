@@ -31,6 +31,17 @@ def reference_faults(program: Program) -> list[Fault]:
     ]
 
 
+def missing_estimates(program: Program) -> Iterator[Fault]:
+    """Apart from the other faults, since another tool's export may lack estimates."""
+    summaries = {task.parent for task in program.tasks}
+    for index, task in enumerate(program.tasks):
+        if task.estimate is None and task.kind == "task" and task.id not in summaries and not task.manual:
+            remedy = "Add one, such as estimate: 5d, or make it kind: milestone."
+            yield Fault(
+                ("tasks", index), Diagnostic("missing-key", f'Task "{task.id}" has no estimate', remedy)
+            )
+
+
 def link_targets(program: Program) -> set[str]:
     """Everything that `after` may name."""
     return {

@@ -1,7 +1,7 @@
 """The one graph: a program's tasks, with its criteria, axis exits, sign-offs and gates as further tasks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -26,6 +26,15 @@ class Graph:
 
 def readiness_graph(program: Program, standing: Standing) -> Graph:
     return _Builder(program, standing).graph()
+
+
+def bearing_on_dates(standing: Standing) -> Hashable:
+    """All of a standing that the graph is built from: new results that change no state leave it equal."""
+    return (
+        tuple((name, each.state, each.unresolved_failure) for name, each in standing.verdicts.items()),
+        tuple((gate.state == "exited", gate.exited_on) for gate in standing.gates),
+        tuple((each.state, each.vetoes) for gate in standing.gates for each in gate.signoffs),
+    )
 
 
 def unfinished_tasks(program: Program) -> set[str]:

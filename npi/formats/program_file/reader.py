@@ -17,7 +17,7 @@ from npi.model.nodes import criterion_node
 from npi.model.placement import with_inherited_placement
 from npi.model.plan import Task
 from npi.model.program import Axis, ProductGroup, Program
-from npi.model.references import Fault, Path, reference_faults
+from npi.model.references import Fault, Path, missing_estimates, reference_faults
 
 FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -157,14 +157,11 @@ class _Reader:
         return program.model_copy(update={"axes": tuple(axes)})
 
     def _missing_estimates(self, program: Program) -> Iterator[Fault]:
-        summaries = {task.parent for task in program.tasks}
-        for index, (position, task) in enumerate(zip(self.written_at["tasks"], program.tasks, strict=False)):
-            needs_one = task.kind == "task" and task.id not in summaries and not task.manual
-            if needs_one and task.estimate is None and ("tasks", position) not in self.faulty:
-                remedy = "Add one, such as estimate: 5d, or make it kind: milestone."
-                yield Fault(
-                    ("tasks", index), Diagnostic("missing-key", f'Task "{task.id}" has no estimate', remedy)
-                )
+        """Of the tasks written here, unless their estimate was left out for being wrong."""
+        sound = {
+            n for n, position in enumerate(self.written_at["tasks"]) if ("tasks", position) not in self.faulty
+        }
+        return (fault for fault in missing_estimates(program) if fault.path[1] in sound)
 
     def _report(self, path: Path, diagnostic: Diagnostic) -> None:
         placed = diagnostic if diagnostic.file else diagnostic.at(self.source.name, self.document.line(path))

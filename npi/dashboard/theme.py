@@ -1,0 +1,20 @@
+"""Colours. Each also reads on a dark page, and none is ever a state's only mark."""
+
+THEME = {
+    "theme.baseRadius": "0.4rem",
+    "theme.baseFontSize": 15,
+    "theme.headingFontSizes": ["1.75rem", "1.3rem", "1.1rem"],
+    "theme.light.primaryColor": "#2563b8",
+    "theme.dark.primaryColor": "#4c8fe8",
+}
+
+GOOD, BAD, CAUTION, PLAIN, MUTED, SPECIAL = "#2e9e5b", "#d9443c", "#d9921a", "#4c86d6", "#8c95a1", "#8e66cc"
+
+STATE_COLOURS = {
+    **dict.fromkeys(("met", "approved", "ready", "pass"), GOOD),
+    **dict.fromkeys(("failed", "vetoed", "blocked", "fail"), BAD),
+    **dict.fromkeys(("stale", "awaiting_signoff", "warn", "error"), CAUTION),
+    **dict.fromkeys(("missing", "pending", "skipped"), MUTED),
+    "waived": SPECIAL,
+    "exited": PLAIN,
+}

@@ -1,0 +1,123 @@
+"""Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from npi.formats.validation import validated
+from npi.model.acts import Revised
+from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused, raise_errors
+from npi.model.edits import TaskEdit, edits_between, refuse_clashes, written
+from npi.model.placement import with_inherited_placement
+from npi.model.plan import Task
+from npi.model.program import Program
+from npi.model.references import missing_estimates, reference_faults
+from npi.model.wording import count, some
+from npi.readiness.assessment import assess
+from npi.services.access import require_owner
+from npi.services.context import Caller, Context
+from npi.services.records import Records, changing, viewing
+from npi.services.revisions import Revision, revise
+from npi.services.status import status_of
+from npi.store.programs import read_revision
+
+_OWNERS_FIELDS = {
+    "actual_start",
+    "actual_finish",
+    "remaining",
+    "percent_complete",
+    "estimate",
+    "range",
+    "notes",
+}
+
+
+@dataclass(frozen=True)
+class GateMove:
+    phase: str
+    before: datetime
+    after: datetime
+    working_days: float
+
+
+def edit_tasks(
+    context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit], reason: str = ""
+) -> Revision:
+    """`base_revision` is the one that the editor saw. Others' later edits stay, unless they clash."""
+    with changing(context, program_id) as records:
+        program = _edited(records, base_revision, edits)
+        return revise(
+            records, program, reason or f"Edited {count(len(edits), 'task')}: {some([e.id for e in edits])}"
+        )
+
+
+def preview_edits(
+    context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit]
+) -> list[GateMove]:
+    """What saving them would do to each open gate."""
+    with viewing(context, program_id) as records:
+        program, before = _edited(records, base_revision, edits), status_of(records).assessment
+    after = assess(program, before.standing, before.status_date)
+    moves = []
+    for gate in before.standing.gates:
+        if gate.state != "exited":
+            was, now = (each.forecast(gate.phase.id).date for each in (before, after))
+            moves.append(GateMove(gate.phase.id, was, now, before.schedule.days_between(was, now)))
+    return moves
+
+
+def undo_task_edits(context: Context, program_id: str, revision: int) -> Revision:
+    """Reverses what that revision did to tasks, as a new revision."""
+    with changing(context, program_id) as records:
+        if revision < 2:
+            raise Refused("The first revision cannot be undone.")
+        edits = list(edits_between(program_at(records, revision), program_at(records, revision - 1)))
+        if not edits:
+            raise Refused(f"Revision {revision} changed no task.")
+        return revise(
+            records, _edited(records, revision, edits), f"Undid the task changes of revision {revision}"
+        )
+
+
+def program_at(records: Records, revision: int) -> Program:
+    for entry in records.entries:
+        if isinstance(entry.act, Revised) and entry.act.revision == revision:
+            return read_revision(records.session, records.program_id, entry.act)
+    raise NotFound("revision", str(revision), ())
+
+
+def _edited(records: Records, base_revision: int, edits: Sequence[TaskEdit]) -> Program:
+    program = records.program
+    refuse_clashes(program_at(records, base_revision), program, edits)
+    tasks = {task.id: task for task in program.tasks}
+    faults: list[Diagnostic] = []
+    for edit in edits:
+        old = tasks.get(edit.id)
+        _require_editor(records.context.caller, program, old, edit)
+        if edit.action == "remove":
+            tasks.pop(edit.id, None)
+            continue
+        try:
+            fields = (written(old) if old else {}) | edit.fields | {"id": edit.id}
+            tasks[edit.id] = validated(Task, fields, within=("tasks", 0))
+        except InputError as error:
+            faults += error.diagnostics
+    raise_errors(faults)
+    edited = program.model_copy(update={"tasks": with_inherited_placement(list(tasks.values()))})
+    touched = {edit.id for edit in edits if edit.action == "add" or "estimate" in edit.fields}
+    unestimated = (
+        each for each in missing_estimates(edited) if edited.tasks[int(each.path[1])].id in touched
+    )
+    raise_errors(fault.diagnostic for fault in (*reference_faults(edited), *unestimated))
+    return edited
+
+
+def _require_editor(caller: Caller, program: Program, task: Task | None, edit: TaskEdit) -> None:
+    own = task is not None and caller.name is not None and task.owner == caller.name
+    if own and edit.action == "update" and edit.fields.keys() <= _OWNERS_FIELDS:
+        return
+    axes = [task.axis] if task else []
+    if edit.action == "add" or "axis" in edit.fields:
+        axes.append(str(edit.fields.get("axis") or "") or None)
+    for axis in axes:
+        require_owner(caller, program, axis, f'change "{edit.id}"')
