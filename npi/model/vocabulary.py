@@ -1,0 +1,20 @@
+"""The names that readers of evidence give to results, and that rules look for."""
+
+SLURM_JOB = "slurm job"
+"""A check: one finished attempt of a job. Its time is the end, and its value the seconds it ran."""
+SLURM_NODE = "slurm node"
+"""A check: whether the node could run jobs at that moment."""
+
+XID = "xid"
+"""An event, once for each fault. Its value is the code."""
+LINK_DOWN = "link_down"
+"""An event. The link is still down unless a `LINK_OUTAGE` has the same node, device and `SINCE`."""
+LINK_OUTAGE = "link_outage"
+"""The seconds for which a link was down, at the moment it came back."""
+KERNEL_LOG_SPAN = "kernel_log_span"
+"""The seconds, up to its time, that a node's kernel log covers. Spans may overlap."""
+
+INCONCLUSIVE = "inconclusive"
+"""A label on a warning that may hide a failure, so no rule accepts it."""
+SINCE = "since"
+"""A label: the stamp of the line on which a link went down."""
