@@ -21,6 +21,7 @@ ConstraintType = Literal[
 ]
 Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
 DEFAULT_POOL = "servers"
+MOST_TASKS = 500_000
 
 
 class Constraint(Frozen):
@@ -88,6 +89,20 @@ class Task(Frozen):
         ):
             raise ValueError(f"It finishes on {finish}, before it starts on {start}. Correct one of the two.")
         return self
+
+
+_TASK_DEFAULTS = {name: field.default for name, field in Task.model_fields.items()}
+
+
+def checked_task(fields: dict[str, object]) -> Task:
+    """A task from values that are already valid and of their final types, in a third of the time."""
+    task = Task.__new__(Task)
+    assign = object.__setattr__
+    assign(task, "__dict__", _TASK_DEFAULTS | fields)
+    assign(task, "__pydantic_fields_set__", set(fields))
+    assign(task, "__pydantic_extra__", None)
+    assign(task, "__pydantic_private__", None)
+    return task
 
 
 class ServerSupply(Frozen):
