@@ -1,11 +1,12 @@
 """Judges a criterion on its evidence alone. Waivers come afterwards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from npi.gating.rules import judge_rule
 from npi.model.builds import BuildHistory
-from npi.model.criteria import Criterion, Verdict
+from npi.model.criteria import Attestation, Criterion, Verdict
 from npi.model.duration import as_timedelta
 from npi.model.evidence import Evidence, Selection
 from npi.model.program import Program
@@ -20,11 +21,12 @@ class Case:
     evidence: Evidence
     builds: BuildHistory
     moment: datetime
+    attestations: Sequence[Attestation] = ()
 
 
 def judge_criterion(case: Case, criterion: Criterion) -> Verdict:
     rule, roster = criterion.rule, case.program.roster(criterion)
-    check, metric = (rule.check, None) if isinstance(rule, AllPass) else (None, rule.metric)
+    check, metric = (rule.check[0], None) if isinstance(rule, AllPass) else (None, rule.metric)
     equal = {"group": criterion.group} if criterion.group else {}
     results = case.evidence.results(Selection(check, metric, until=case.moment, equal=equal))
     build = case.builds.at(case.moment, criterion.depends_on)
@@ -39,3 +41,13 @@ def judge_criterion(case: Case, criterion: Criterion) -> Verdict:
         summary = f"Too old or from an earlier build: {old.summary}"
         return Verdict(state="stale", summary=summary, unresolved_failure=old.state == "failed")
     return verdict
+
+
+def result_times(case: Case, criterion: Criterion, since: datetime, adverse: bool = False) -> list[datetime]:
+    rule = criterion.rule
+    check, metric = (rule.check[0], None) if isinstance(rule, AllPass) else (None, rule.metric)
+    return sorted({r.time for r in case.evidence.results(Selection(check, metric, since, case.moment))})
+
+
+def attesters(program: Program, criterion: Criterion) -> tuple[str, ...]:
+    return criterion.rule.by or program.tpms

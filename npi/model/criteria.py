@@ -1,12 +1,15 @@
 """Exit criteria, and the verdicts on them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from npi.model.base import Frozen, Id, Ids, Slug
 from npi.model.duration import Age, Length
 from npi.model.hostlist import HostList
 from npi.model.plan import Links
+from npi.model.quantities import Share
 from npi.model.rules import Rule
 
 CriterionState = Literal["met", "failed", "missing", "stale", "waived"]
@@ -25,6 +28,8 @@ class Criterion(Frozen):
     nodes: HostList | None = None
     depends_on: Ids | None = None
     """The build components whose change outdates its evidence. By default, all."""
+    tolerance: Annotated[Share, Field(lt=1)] = 0
+    """The share of the roster that may be failing or silent."""
     grace: Age | None = None
     """How long a failure may stand before the approvals that rest on it go stale."""
     rule: Rule
@@ -36,14 +41,54 @@ class Criterion(Frozen):
         return self.name or self.id
 
 
+class Attestation(Frozen):
+    """A person's word on a criterion of the kind `attested`. The newest stands."""
+
+    criterion: str
+    by: str
+    time: datetime
+    link: str
+    note: str = ""
+    holds: bool = True
+
+
+class Sample(Frozen):
+    """How much evidence a verdict rests on."""
+
+    size: int
+    of: str
+    """What was counted, such as `node` or `job`."""
+    rules_out: str = ""
+    """Such as `a failure rate above 4.6% (95% confidence)`."""
+
+
+class FirstPass(Frozen):
+    """How many nodes passed at their first attempt on this build."""
+
+    passed: int
+    tried: int
+
+
 class Verdict(Frozen):
     state: CriterionState
     summary: str
     failing: tuple[str, ...] = ()
     """The nodes that break the rule."""
     silent: tuple[str, ...] = ()
-    """The roster nodes with no usable result."""
+    """The roster nodes with no usable, current result."""
+    unexplained: bool = False
+    """Something is wrong that would remain if the failing and silent nodes were excused."""
+    tolerated: int = 0
+    """How many nodes may be failing or silent while it is met."""
+    off_roster: tuple[str, ...] = ()
+    """The nodes that have results but are not on the roster."""
+    value: float | None = None
+    """The figure that was held against the bar, for the kinds that have one."""
+    sample: Sample | None = None
+    first_pass: FirstPass | None = None
     newest: datetime | None = None
+    lapses: datetime | None = None
+    """If it is met: when, at the latest, it stops being so unless new evidence comes."""
     unresolved_failure: bool = False
     """The evidence is too old to count, but it was a failure, and nothing has cleared it."""
 

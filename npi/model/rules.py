@@ -4,36 +4,83 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from npi.model.base import Frozen, Id
-from npi.model.duration import Age
+from npi.model.base import Frozen, Id, Ids
+from npi.model.duration import Age, Duration
+from npi.model.quantities import Confidence, Count, Share, Span, Statistic
+
+Names = Annotated[Ids, Field(min_length=1)]
+Per = Literal["node", "run"]
+"""`node` asks it of every node on the roster. `run` judges the runs, wherever they ran."""
 
 
 class EvidenceRule(Frozen):
     """The filters that every rule on results shares."""
 
-    max_age: Age | None = None
+    max_age: Span | None = None
     workload: Id | None = None
     stack: Id | None = None
-    labels: dict[Id, str] = Field(default_factory=dict)
+    min_gpus: Count | None = None
+    min_nodes: Count | None = None
+    labels: dict[Id, Names] = Field(default_factory=dict)
+    """Each label must have one of these values."""
+
+
+class WindowRule(EvidenceRule):
+    """Judges all results of the last `window`. With a window, `max_age` bounds only the newest."""
+
+    window: Span | None = None
 
 
 class AllPass(EvidenceRule):
     """Each roster node's latest result passes."""
 
     kind: Literal["all_pass"]
-    check: Id
+    check: Names
+    in_a_row: Annotated[Count, Field(le=10_000)] = 1
     accept_warn: bool = False
+    per: Per = "node"
 
 
-class Threshold(EvidenceRule):
-    """The latest measurement is within the bar."""
+class PassRate(WindowRule):
+    """Enough of all attempts pass. With `confidence`, the rate's lower bound must reach the bar too."""
+
+    kind: Literal["pass_rate"]
+    check: Names
+    at_least: Share
+    min_runs: Count = 1
+    confidence: Confidence | None = None
+    first_attempts: bool = False
+    accept_warn: bool = False
+    per: Per = "node"
+
+
+class Reference(Frozen):
+    """Another platform's figure: stated, or measured by the results that name its `build`."""
+
+    name: Id = "the reference"
+    value: Annotated[float, Field(gt=0)] | None = None
+    build: Id | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.value is None) == (self.build is None):
+            raise ValueError("A reference is a stated figure or a measured one. Give either value or build.")
+        return self
+
+
+class Threshold(WindowRule):
+    """A statistic of a metric is within the bar. With `relative_to`, the bar is a multiple of that figure."""
 
     kind: Literal["threshold"]
     metric: Id
     at_least: float | None = None
     at_most: float | None = None
     unit: Id | None = None
-    per: Literal["run", "node"] = "run"
+    statistic: Statistic = "latest"
+    min_runs: Annotated[Count, Field(le=1_000_000)] = 1
+    relative_to: Reference | None = None
+    per: Per | None = None
+    """By default `node` if the criterion states `nodes`, and else `run`."""
 
     @model_validator(mode="after")
     def _has_a_bar(self) -> Self:
@@ -44,4 +91,143 @@ class Threshold(EvidenceRule):
         return self
 
 
-Rule = Annotated[AllPass | Threshold, Field(discriminator="kind")]
+class Outliers(WindowRule):
+    """No GPU or node is much worse than the fleet's median: in its latest run, or over a window."""
+
+    kind: Literal["outliers"]
+    metric: Id
+    within: Annotated[Share, Field(gt=0)] = 0.05
+    worse: Literal["lower", "higher", "either"] = "lower"
+    unit: Id | None = None
+    min_peers: Annotated[int, Field(ge=3)] = 3
+
+
+class EventRate(WindowRule):
+    """Few enough events: the failures of a `check`, or the rises of a `counter` metric."""
+
+    kind: Literal["event_rate"]
+    check: Id | None = None
+    counter: Id | None = None
+    codes: Ids = ()
+    """Count the warnings and failures with these codes, and no others."""
+    count_warn: bool = False
+    at_most: Annotated[float, Field(ge=0)] = 0
+    per: Literal["node", "fleet", "1000_node_days"] = "node"
+
+    @model_validator(mode="after")
+    def _names_its_events(self) -> Self:
+        if (self.check is None) == (self.counter is None):
+            raise ValueError("An event rate counts one thing. Give either check or counter.")
+        if self.counter and (self.codes or self.count_warn):
+            raise ValueError("A counter has no codes or warnings. Leave out codes and count_warn.")
+        return self
+
+
+class LinkFlaps(WindowRule):
+    """No link goes down more than `at_most` times, or for longer than NCCL waits."""
+
+    kind: Literal["link_flaps"]
+    check: Id = "link"
+    at_most: Annotated[int, Field(ge=0)] = 0
+    nccl_ib_timeout: Annotated[int, Field(ge=1, le=31)] = 20
+    nccl_ib_retry_cnt: Annotated[int, Field(ge=1, le=7)] = 7
+
+
+class Availability(WindowRule):
+    """The nodes were up for enough of the time in which they were watched."""
+
+    kind: Literal["availability"]
+    check: Id = "node state"
+    at_least: Share
+    min_span: Span | None = None
+
+
+class JobRule(WindowRule):
+    """Judges job records: results whose `value` is how long they ran, and whose `time` is their end."""
+
+    check: Id = "job"
+
+
+class JobSuccess(JobRule):
+    """Enough jobs complete."""
+
+    kind: Literal["job_success"]
+    at_least: Share
+    min_runs: Count = 1
+    confidence: Confidence | None = None
+    ignore_states: Ids = ("CANCELLED", "PREEMPTED")
+
+
+class FailureRate(JobRule):
+    """Failures per 1,000 node-days are under the bar, and so is the rate's upper bound."""
+
+    kind: Literal["failure_rate"]
+    at_most: Annotated[float, Field(gt=0)]
+    confidence: Confidence = 0.9
+    states: Ids = ()
+    """The job states that count as failures. By default, every failed job counts."""
+
+
+class EffectiveTrainingTime(JobRule):
+    """Enough of the jobs' time is left after restarts, and after the work lost since a checkpoint."""
+
+    kind: Literal["effective_training_time"]
+    at_least: Share
+    checkpoint_every: Span = Duration(1, "h", elapsed=True)
+    restart: Age = Duration(10, "m", elapsed=True)
+    min_span: Span | None = None
+
+
+class Soak(JobRule):
+    """So many hours of passing runs since the last failure."""
+
+    kind: Literal["soak"]
+    hours: Annotated[float, Field(gt=0)]
+    unbroken: bool = False
+    """One run must last that long."""
+    per: Per = "node"
+
+
+class Scaling(EvidenceRule):
+    """The latest run on `to_gpus` or more keeps enough of the speed per GPU of the latest on `from_gpus`."""
+
+    kind: Literal["scaling"]
+    metric: Id
+    from_gpus: Count
+    to_gpus: Count
+    at_least: Share
+    per_gpu: bool = True
+    """False if the metric is a total for the whole run."""
+
+    @model_validator(mode="after")
+    def _scales_up(self) -> Self:
+        if self.from_gpus >= self.to_gpus:
+            raise ValueError("from_gpus is not below to_gpus. Give the small run first.")
+        return self
+
+
+class Attested(Frozen):
+    """A named person says that it holds, and links to the proof."""
+
+    kind: Literal["attested"]
+    by: Ids = ()
+    """Who may attest. By default its group's signers, or else its owner, its axis's owners and the TPMs."""
+    statement: str = ""
+    max_age: Span | None = None
+
+
+MeasuredRule = (
+    AllPass
+    | PassRate
+    | Threshold
+    | Outliers
+    | EventRate
+    | LinkFlaps
+    | Availability
+    | JobSuccess
+    | FailureRate
+    | EffectiveTrainingTime
+    | Soak
+    | Scaling
+)
+Rule = Annotated[MeasuredRule | Attested, Field(discriminator="kind")]

@@ -41,6 +41,7 @@ class StoredEvidence:
     program_id: str
     mark: int
     """Results stored after this mark are not seen."""
+    withdrawn: frozenset[int] = frozenset()
 
     def results(self, selection: Selection) -> Sequence[Result]:
         query = select(ResultRow).where(
