@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal, NamedTuple
 
 from npi.formats.library import Library
 from npi.formats.source import Source
 from npi.model.diagnostics import Diagnostic
+from npi.model.links import Link
 from npi.model.program import Program
 
 Place = tuple[str, int | None]
 """A file and a line."""
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,27 @@ class PlanOptions:
     library: Library = field(default_factory=Library)
     beside: Callable[[str], Source] | None = None
     """Opens a file that a program file names. Without it, such names reach nothing."""
+    date_order: DateOrder | None = None
+    """Settles dates such as 03/04/2027."""
+    joins: Program | None = None
+    """The program that the plan is to join, whose calendar serves a table and whose nodes links may name."""
+
+
+class StoredDates(NamedTuple):
+    """A task's dates as the file's own tool computed them."""
+
+    start: date | None
+    finish: date | None
+    unmodelled: str = ""
+    """What the tool took into account for this task and npi does not, such as "a levelling delay"."""
+
+
+class OutsideLink(NamedTuple):
+    """A link to something that is not in the file, with what to say if nothing else has it either."""
+
+    successor: str
+    link: Link
+    otherwise: Diagnostic
 
 
 @dataclass(frozen=True)
@@ -36,3 +61,13 @@ class Reading:
     diagnostics: tuple[Diagnostic, ...]
     place_of: Callable[[str], Place]
     """Where a task or criterion node was written."""
+    stored_dates: Mapping[str, StoredDates] = field(default_factory=dict)
+    status_date: date | None = None
+    """As the file states it. Only `--as-of` applies one."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The header that each task field was read from."""
+    unused_columns: tuple[str, ...] = ()
+    stated: frozenset[str] | None = None
+    """The program's settings that a plan states, rather than assumes. None for a program file."""
+    outside_links: tuple[OutsideLink, ...] = ()
+    """Only for a plan that joins a program."""

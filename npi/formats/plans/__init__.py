@@ -1,11 +1,15 @@
 """Plans from other tools, recognised by content."""
 
-from npi.formats.plans import mspdi, table
+import re
+
+from npi.formats.plans import psplib, table
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
 
 
 def read_plan(source: Source, options: PlanOptions) -> Reading:
-    reader = mspdi if mspdi.recognises(source) else table
-    reading: Reading = reader.read(source, options)
-    return reading
+    if re.search(r"<(\w+:)?Project[\s>]", source.head) and source.head.lstrip().startswith("<"):
+        from npi.formats.plans.mspdi import reader
+
+        return reader.read(source, options)
+    return (psplib if psplib.recognises(source) else table).read(source, options)

@@ -1,0 +1,194 @@
+"""What every plan reader fills in, and the checks that turn it into a valid program."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cache
+from operator import itemgetter
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from npi.formats.plans import names
+from npi.formats.plans.gate_rows import settle_gate_rows
+from npi.formats.reading import OutsideLink, PlanOptions, Reading, StoredDates
+from npi.formats.source import Source
+from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.duration import ZERO
+from npi.model.links import Link
+from npi.model.nodes import axis_node, gate_node
+from npi.model.placement import with_inherited_placement
+from npi.model.plan import MOST_TASKS, Task, checked_task
+from npi.model.program import Program
+
+_MOST_SUGGESTIONS = 50
+_BAD_ID = re.compile(r"[\x00-\x1f]|.{201}")
+_TRUSTED = {"id", "name", "kind", "estimate", "after", "parent", "notes", "axis", "phase", "group", "owner"}
+"""Readers hand these over in their final form, so a row with no others needs no validation."""
+
+Row = dict[str, Any]
+"""The fields of a `Task`."""
+
+
+@dataclass
+class Draft:
+    source: Source
+    options: PlanOptions
+    format: str
+    exported: bool = True
+    """Written by another tool, so a link to a missing row or a missing estimate is only a warning."""
+    rows: list[Row] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The fields of a `Plan` that the file states."""
+    stored_dates: dict[str, StoredDates] = field(default_factory=dict)
+    status_date: date | None = None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    outside_links: list[OutsideLink] = field(default_factory=list)
+
+    def add(self, row: Row, line: int) -> None:
+        self.rows.append(row)
+        self.lines.append(line)
+
+    def error(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line))
+
+    def warn(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
+        """Something in the file could not be used. `--strict` refuses it."""
+        severity: Literal["error", "warning"] = "error" if self.options.strict else "warning"
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line, severity))
+
+    def note(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line, "note"))
+
+    def fault(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
+        """An error in a file that was typed, and a warning in one that was exported."""
+        (self.warn if self.exported else self.error)(line, code, message, remedy)
+
+    def reading(self) -> Reading:
+        if not self.rows and not self.diagnostics:
+            raise self.source.error("no-tasks", "It holds no tasks", "Add a row for each task.")
+        if len(self.rows) > MOST_TASKS:
+            raise self.source.error("too-large", f"It holds over {MOST_TASKS:,} tasks", "Split it.")
+        settle_gate_rows(self)
+        line_of = self._with_sound_ids()
+        sections = self._sections_in_use()
+        self._check_links(line_of, _nodes(sections))
+        self._check_estimates()
+        tasks = tuple(map(self._task, self.rows, self.lines))
+        assumed = {"start": self.options.start or self.options.today}
+        program = Program.model_construct(
+            id=names.slug(names.file_stem(self.source.name)),
+            tasks=with_inherited_placement(tasks) if sections else tasks,
+            **(assumed | sections | self.settings),
+        )
+        file = self.source.name
+        return Reading(
+            program,
+            self.format,
+            tuple(sorted(self.diagnostics, key=lambda found: found.line or 0)),
+            lambda task_id: (file, line_of.get(task_id)),
+            self.stored_dates,
+            self.status_date,
+            stated=frozenset(self.settings),
+            outside_links=tuple(self.outside_links),
+        )
+
+    def _with_sound_ids(self) -> dict[str, int]:
+        """Keeps the first row of each id, and gives its line."""
+        ids = list(map(itemgetter("id"), self.rows))
+        line_of = dict(zip(ids, self.lines, strict=True))
+        if len(line_of) == len(ids) and "".join(ids).isprintable() and max(map(len, ids), default=0) <= 200:
+            return line_of
+        line_of, kept = {}, []
+        for row, line in zip(self.rows, self.lines, strict=True):
+            if _BAD_ID.search(row["id"]):
+                self.error(line, "bad-id", f'"{row["id"][:80]}" is not an id', "Use one short line of text.")
+            elif row["id"] in line_of:
+                first = f"{self.source.name}:{line_of[row['id']]}"
+                message = f'The id "{row["id"]}" is used twice: here and at {first}'
+                self.error(line, "duplicate-id", message, "Give each row its own id.")
+            else:
+                line_of[row["id"]] = line
+                kept.append(row)
+        self.rows, self.lines = kept, list(line_of.values())
+        return line_of
+
+    def _sections_in_use(self) -> dict[str, Any]:
+        """Defines the axes, phases and groups that rows name, and gives the rows their ids."""
+        present: set[str] = set().union(*self.rows)
+        definers: dict[str, tuple[str, Callable[[str], names.Named]]] = {
+            "axis": ("axes", lambda name: names.axis_named(name, self.options.library)),
+            "phase": ("phases", names.phase_named),
+            "group": ("product_groups", names.group_named),
+        }
+        sections: dict[str, Any] = {}
+        for key in present & definers.keys():
+            section, define = definers[key][0], cache(definers[key][1])
+            defined: dict[str, Any] = {}
+            for row in filter(lambda row: key in row, self.rows):  # noqa: B023
+                item = define(row[key])
+                row[key] = defined.setdefault(item.id, item).id
+            in_use = tuple(defined.values())
+            sections[section] = names.in_phase_order(in_use) if key == "phase" else in_use
+        return sections
+
+    def _check_links(self, ids: Iterable[str], nodes: set[str]) -> None:
+        known = {*ids, *nodes}
+        if known.issuperset([link[0] for row in self.rows for link in row.get("after", ())]):
+            return
+        for row, line in zip(self.rows, self.lines, strict=True):
+            links = row.get("after", ())
+            row["after"] = tuple(link for link in links if link.predecessor in known)
+            for link in links:
+                if link.predecessor not in known:
+                    self._missing_link(row, link, line, ids)
+
+    def _missing_link(self, row: Row, link: Link, line: int, ids: Iterable[str]) -> None:
+        message = f'{described(row)} depends on "{link.predecessor}", which is not in the plan'
+        remedy = "The link is left out." if self.exported else "Add it, or remove the link."
+        if not self.exported and len(self.diagnostics) + len(self.outside_links) < _MOST_SUGGESTIONS:
+            remedy = suggest(link.predecessor, ids, remedy)
+        self.fault(line, "unknown-link", message, remedy)
+        if self.options.joins:
+            self.outside_links.append(OutsideLink(row["id"], link, self.diagnostics.pop()))
+
+    def _check_estimates(self) -> None:
+        parents = {row.get("parent") for row in self.rows}
+        faulty = {found.line for found in self.diagnostics if found.code == "bad-estimate"}
+        for row, line in zip(self.rows, self.lines, strict=True):
+            if row["id"] in parents:
+                row.pop("estimate", None)
+            elif "estimate" not in row and row.get("kind", "task") == "task" and "manual" not in row:
+                row["estimate"] = ZERO
+                if line not in faulty:
+                    remedy = "It takes no time until it has one." if self.exported else "Add one, such as 5d."
+                    self.fault(line, "missing-estimate", f"{described(row)} has no estimate", remedy)
+
+    def _task(self, row: Row, line: int) -> Task:
+        if not _TRUSTED.issuperset(row):
+            try:
+                return Task.model_validate(row)
+            except ValidationError as error:
+                self._report_invalid(row, line, error)
+                row = {key: value for key, value in row.items() if key in _TRUSTED}
+        return checked_task(row)
+
+    def _report_invalid(self, row: Row, line: int, error: ValidationError) -> None:
+        from npi.formats.validation import validation_faults
+
+        for fault in validation_faults(Task, row, error):
+            message = f"{described(row)}: {fault.diagnostic.message.partition(': ')[2]}"
+            self.diagnostics.append(replace(fault.diagnostic, message=message).at(self.source.name, line))
+
+
+def described(row: Row) -> str:
+    name = row.get("name")
+    return f'Task "{row["id"]}"' + (f" ({names.label(name)[:60]})" if name and name != row["id"] else "")
+
+
+def _nodes(sections: dict[str, Any]) -> set[str]:
+    phases, axes = sections.get("phases", ()), sections.get("axes", ())
+    exits = {axis_node(axis.id, phase.id) for axis in axes for phase in phases}
+    return exits | {gate_node(phase.id) for phase in phases}

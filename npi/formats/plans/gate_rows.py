@@ -1,0 +1,34 @@
+"""Rows for gates, criteria and sign-offs, which an export of a program holds beside its tasks."""
+
+from typing import TYPE_CHECKING
+
+from npi.model.nodes import RESERVED_PREFIXES
+
+if TYPE_CHECKING:
+    from npi.formats.plans.draft import Draft
+
+
+def settle_gate_rows(draft: "Draft") -> None:
+    """A program has its own gates. In a plan that stands alone, `gate:dvt` becomes the task `gate/dvt`."""
+    reserved = {row["id"] for row in draft.rows if row["id"].startswith(RESERVED_PREFIXES)}
+    if not reserved:
+        return
+    if draft.options.joins:
+        kept = [pair for pair in zip(draft.rows, draft.lines, strict=True) if pair[0]["id"] not in reserved]
+        draft.rows, draft.lines = [row for row, _ in kept], [line for _, line in kept]
+        outcome = "are not imported, since the program has its own"
+    else:
+        _rename(draft, {name: name.replace(":", "/") for name in reserved})
+        outcome = "are read as ordinary tasks"
+    draft.note(None, "gate-rows", f"Its rows for gates, criteria and sign-offs ({len(reserved)}) {outcome}")
+
+
+def _rename(draft: "Draft", new: dict[str, str]) -> None:
+    for row in draft.rows:
+        for key in {"id", "parent"} & row.keys():
+            row[key] = new.get(row[key], row[key])
+        row["after"] = tuple(
+            link._replace(predecessor=new.get(link.predecessor, link.predecessor))
+            for link in row.get("after", ())
+        )
+    draft.stored_dates = {new.get(name, name): dates for name, dates in draft.stored_dates.items()}

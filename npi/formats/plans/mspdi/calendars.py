@@ -1,0 +1,123 @@
+"""MSPDI's calendars, with what each inherits filled in."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from npi.formats.plans.mspdi.codes import DAY_TYPES
+from npi.formats.plans.mspdi.records import BadValueError, Record
+from npi.formats.plans.mspdi.recurrence import recurring_days, recurs
+from npi.model.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday
+
+MOST_SPECIAL_DAYS = 200_000
+MOST_BASES = 20
+HORIZON = timedelta(days=30 * 365)
+"""Patterns that repeat, often until 2149, are laid out this far either side of the plan's start."""
+
+_Week = dict[Weekday, tuple[str, ...]]
+
+
+class Calendars:
+    def __init__(self, root: Record, start: date) -> None:
+        self.records = {record.text("UID"): record for record in root.all("Calendars", "Calendar")}
+        self._earliest, self._latest = start - HORIZON, start + HORIZON
+        self._read: dict[str, tuple[_Week, list[CalendarException]]] = {}
+        self._special_days = 0
+
+    def get(self, uid: str) -> Calendar | None:
+        """None if there is no such calendar, or if its week has no working time."""
+        if uid not in self.records:
+            return None
+        week, exceptions = self._resolved(uid, MOST_BASES)
+        working = {day: week[day] for day in WEEKDAYS if week.get(day)}
+        return Calendar(week=working, exceptions=tuple(exceptions)) if working else None
+
+    def _resolved(self, uid: str, bases_left: int) -> tuple[_Week, list[CalendarException]]:
+        if uid not in self._read:
+            record = self.records[uid]
+            if not bases_left:
+                raise BadValueError("This calendar is based on itself", record.line)
+            base = record.text("BaseCalendarUID")
+            derived = base in self.records and base != uid
+            week, inherited = self._resolved(base, bases_left - 1) if derived else (Calendar().week, [])
+            week = week | _week(record, week)
+            # Holidays win over work weeks, and a calendar's own over its base's.
+            special = [*self._work_weeks(record, week), *inherited, *self._exceptions(record)]
+            self._special_days += len(special) - len(inherited)
+            self._read[uid] = week, list(dict.fromkeys(reversed(special)))[::-1]
+        return self._read[uid]
+
+    def _work_weeks(self, calendar: Record, usual: _Week) -> Iterator[CalendarException]:
+        for record in calendar.all("WorkWeeks", "WorkWeek"):
+            week, (first, last) = _week(record, usual), self._clipped(record)
+            days = [first + timedelta(n) for n in range((last - first).days + 1)]
+            for day in self._counted(days, record):
+                weekday = WEEKDAYS[day.weekday()]
+                if weekday in week and week[weekday] != usual.get(weekday, ()):
+                    yield CalendarException(first=day, hours=week[weekday])
+
+    def _exceptions(self, calendar: Record) -> Iterator[CalendarException]:
+        listed = calendar.all("Exceptions", "Exception")
+        series = [record for record in listed if recurs(record)]
+        for record in series:
+            days = recurring_days(record, _period(record)[0], self._clipped(record)[1])
+            hours = _hours(record, OFFICE_HOURS)
+            for day in self._counted([day for day in days if day >= self._earliest], record):
+                yield CalendarException(first=day, hours=hours)
+        spans = set(map(_period, series))
+        old_style = [day for day in calendar.all("WeekDays", "WeekDay") if day.number("DayType", -1) == 0]
+        old_style = [day for day in old_style if _period(day) not in spans]
+        for record in (*old_style, *(record for record in listed if not recurs(record))):
+            first, last = _period(record)
+            hours = _hours(record, OFFICE_HOURS)
+            yield CalendarException(first=first, last=None if last == first else last, hours=hours)
+
+    def _clipped(self, record: Record) -> tuple[date, date]:
+        first, last = _period(record)
+        return max(first, self._earliest), min(last, self._latest)
+
+    def _counted(self, days: list[date], record: Record) -> list[date]:
+        self._special_days += len(days)
+        if self._special_days > MOST_SPECIAL_DAYS:
+            raise BadValueError(f"The calendars hold over {MOST_SPECIAL_DAYS:,} special days", record.line)
+        return days
+
+
+def _week(holder: Record, inherited: _Week) -> _Week:
+    days = (*holder.all("WeekDays", "WeekDay"), *holder.all("WeekDay"))
+    return {
+        weekday: _hours(day, inherited.get(weekday) or OFFICE_HOURS)
+        for day in days
+        if (weekday := DAY_TYPES.get(day.number("DayType"))) and day.text("DayWorking")
+    }
+
+
+def _period(record: Record) -> tuple[date, date]:
+    for period in record.all("TimePeriod"):
+        first, last = period.moment("FromDate"), period.moment("ToDate")
+        if first and (last or first).date() >= first.date():
+            return first.date(), (last or first).date()
+    raise BadValueError("This calendar entry has no period, or one that ends before it begins", record.line)
+
+
+def _hours(day: Record, default: tuple[str, ...]) -> tuple[str, ...]:
+    if not day.flag("DayWorking"):
+        return ()
+    spans: list[tuple[int, int]] = []
+    for shift in day.all("WorkingTimes", "WorkingTime"):
+        start, end = _minute(shift, "FromTime") % 1440, _minute(shift, "ToTime") or 1440
+        spans += [(start, end)] if start <= end else [(0, end), (start, 1440)]
+    joined: list[list[int]] = []
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if joined and start < joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    return tuple("-".join(f"{m // 60:02}:{m % 60:02}" for m in span) for span in joined) or default
+
+
+def _minute(shift: Record, tag: str) -> int:
+    match = re.match(r"([01]?[0-9]|2[0-3]|24(?=:00)):([0-5][0-9])", shift.text(tag))
+    if not match:
+        raise BadValueError(f'{tag} is "{shift.text(tag)[:80]}", not a time of day', shift.line)
+    return int(match[1]) * 60 + int(match[2])

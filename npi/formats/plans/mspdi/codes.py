@@ -1,0 +1,37 @@
+"""MSPDI's numbers and spellings, shared by its reader and its writer."""
+
+from npi.model.calendar import Weekday
+from npi.model.links import LinkType
+from npi.model.plan import ConstraintType
+
+NAMESPACE = "http://schemas.microsoft.com/project"
+LINK_TYPES: dict[int, LinkType] = {0: "FF", 1: "FS", 2: "SF", 3: "SS"}
+CONSTRAINTS: dict[int, ConstraintType] = {
+    1: "as_late_as_possible",
+    2: "must_start_on",
+    3: "must_finish_on",
+    4: "start_no_earlier_than",
+    5: "start_no_later_than",
+    6: "finish_no_earlier_than",
+    7: "finish_no_later_than",
+}
+DAY_TYPES: dict[int, Weekday] = {1: "sun", 2: "mon", 3: "tue", 4: "wed", 5: "thu", 6: "fri", 7: "sat"}
+UNIT_FORMATS = {"m": 3, "h": 5, "d": 7, "w": 9, "mo": 11, "%": 19}
+"""One more means elapsed time, and 32 more means estimated."""
+
+OWN_FIELDS = {
+    "id": "npi id",
+    "axis": "Axis",
+    "phase": "Phase",
+    "group": "Product group",
+    "details": "npi details",
+}
+"""The custom text fields that carry what MS Project has no place for, by their aliases."""
+
+
+def is_elapsed(unit_format: int) -> bool:
+    return unit_format % 32 - 1 in UNIT_FORMATS.values()
+
+
+def is_percent(unit_format: int) -> bool:
+    return unit_format % 32 in (19, 20)

@@ -1,0 +1,131 @@
+"""Reads MS Project XML."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from npi.formats.plans.draft import Draft, Row
+from npi.formats.plans.mspdi.calendars import Calendars
+from npi.formats.plans.mspdi.custom_fields import CustomFields
+from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
+from npi.formats.plans.mspdi.resources import Resources
+from npi.formats.plans.mspdi.tasks import task_fields
+from npi.formats.plans.names import label
+from npi.formats.plans.outline import nest_by_depth
+from npi.formats.reading import PlanOptions, Reading, StoredDates
+from npi.formats.source import Source
+from npi.model.moments import date_of
+from npi.model.wording import count
+
+FORMAT = "MS Project XML"
+_REMEDY = "Correct it, or save the file again from MS Project."
+
+
+def read(source: Source, options: PlanOptions) -> Reading:
+    root = read_records(source)
+    try:
+        return _Reader(Draft(source, options, FORMAT), root).read()
+    except BadValueError as error:
+        raise source.error("bad-value", str(error), _REMEDY, error.line) from None
+
+
+class _Reader:
+    def __init__(self, draft: Draft, root: Record) -> None:
+        self.draft, self.root = draft, root
+        self.tasks = [task for task in root.all("Tasks", "Task") if _is_a_task(task)]
+        start = root.moment("StartDate") or min(filter(None, map(_start, self.tasks)), default=None)
+        if start:
+            draft.settings["start"] = start
+        self.calendars = Calendars(root, date_of(start or draft.options.today))
+        self.resources = Resources(root, self.calendars)
+        self.custom = CustomFields(draft, root)
+        self.calendar_names: dict[str, str | None] = dict.fromkeys(("", "-1", root.text("CalendarUID")))
+
+    def read(self) -> Reading:
+        self._read_settings()
+        levels = [task.number("OutlineLevel", 1) for task in self.tasks]
+        ids = self.custom.ids(self.tasks)
+        for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
+            row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
+            row["after"] = tuple(
+                link._replace(predecessor=ids.get(link.predecessor, link.predecessor))
+                for link in row.get("after", ())
+            )
+            self.draft.add(row, task.line)
+            self._keep_stored_dates(task, row["id"])
+        nest_by_depth(self.draft.rows, levels)
+        self._note_what_is_left()
+        return replace(self.draft.reading(), columns=self.custom.used, unused_columns=self.custom.unused)
+
+    def _read_settings(self) -> None:
+        root, settings = self.root, self.draft.settings
+        settings["name"] = root.text("Title") or re.sub(r"(?i)\.(xml|mpp)$", "", root.text("Name"))
+        settings["minutes_per_day"] = root.number("MinutesPerDay") or 480
+        if not 1 <= settings["minutes_per_day"] <= 1440:
+            raise BadValueError("MinutesPerDay is not from 1 to 1440", root.line)
+        settings["critical_float_days"] = float(root.number("CriticalSlackLimit"))
+        if calendar := self.calendars.get(root.text("CalendarUID") or "1"):
+            settings["calendar"] = calendar
+        elif self.calendars.records:
+            message = "The project's calendar is missing or has no working week, so the default week is used"
+            self.draft.warn(root.line, "unknown-calendar", message)
+        self.draft.status_date = root.moment("StatusDate")
+
+    def _fields(self, task: Record, summary: bool) -> Row:
+        try:
+            row = task_fields(task, self.draft.settings["minutes_per_day"], summary)
+        except BadValueError as error:
+            self.draft.error(error.line, "bad-value", f'Task "{task.text("UID")}": {error}', _REMEDY)
+            return {"kind": "milestone"}
+        if calendar := self._calendar_name(task):
+            row["calendar"] = calendar
+        if people := self.resources.names(task):
+            row["owner"] = people[0]
+        return row | self.custom.fields(task)
+
+    def _calendar_name(self, task: Record) -> str | None:
+        uid = task.text("CalendarUID")
+        if uid not in self.calendar_names:
+            self.calendar_names[uid] = None
+            if calendar := self.calendars.get(uid):
+                named = self.draft.settings.setdefault("calendars", {})
+                name = label(self.calendars.records[uid].text("Name"))
+                self.calendar_names[uid] = name = (
+                    name if name and name not in named else label(f"{uid} {name}")
+                )
+                named[name] = calendar
+            else:
+                message = f"Calendar {uid} is missing or has no working week, so its tasks use the project's"
+                self.draft.warn(task.line, "unknown-calendar", message)
+        return self.calendar_names[uid]
+
+    def _keep_stored_dates(self, task: Record, task_id: str) -> None:
+        start, finish = _start(task), task.moment("Finish") or task.moment("EarlyFinish")
+        if start or finish:
+            self.draft.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
+
+    def _note_what_is_left(self) -> None:
+        if shared := sum(len(self.resources.names(task)) > 1 for task in self.tasks):
+            message = f"Where a task has several resources ({count(shared, 'task')}), the first is its owner"
+            self.draft.note(None, "several-resources", message)
+        if not self.root.flag("ScheduleFromStart", default=True):
+            message = "It is planned back from its finish; npi plans forward from the start that this gave"
+            self.draft.note(None, "planned-backwards", message)
+        for task in self.tasks:
+            if task.flag("IsSubproject") and task.text("SubprojectName"):
+                message = f'Task "{task.text("UID")}" stands for the file {task.text("SubprojectName")}'
+                remedy = "That file is not opened: list both under `plans` in a program file."
+                self.draft.note(task.line, "subproject", message, remedy)
+
+
+def _is_a_task(task: Record) -> bool:
+    """Not a blank row, nor the summary of the whole project."""
+    if task.flag("IsNull"):
+        return False
+    if not task.text("UID"):
+        raise BadValueError("This task has no UID", task.line)
+    return task.text("UID") != "0" or (task.number("OutlineLevel") > 0 and not task.flag("Summary"))
+
+
+def _start(task: Record) -> datetime | None:
+    return task.moment("Start") or task.moment("EarlyStart")

@@ -1,0 +1,84 @@
+"""One MSPDI task as the fields of a `Task`. The dates that MS Project computed are not among them."""
+
+from npi.formats.plans.draft import Row
+from npi.formats.plans.mspdi.codes import CONSTRAINTS, LINK_TYPES, is_elapsed, is_percent
+from npi.formats.plans.mspdi.records import BadValueError, Record
+from npi.model.duration import ZERO, Duration, parse_duration
+from npi.model.links import Link
+from npi.model.plan import Constraint, ManualDates
+
+
+def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
+    """Links name their predecessors by UID."""
+    fields = {
+        "name": task.text("Name"),
+        "notes": task.text("Notes"),
+        "after": tuple(_link(link, minutes_per_day) for link in task.all("PredecessorLink")),
+        "constraint": _constraint(task),
+        "deadline": task.moment("Deadline"),
+        "manual": _typed_dates(task),
+        "baseline_finish": _baseline_finish(task),
+    }
+    if not summary:
+        fields |= {"estimate": _length(task, "Duration", minutes_per_day)} | _progress(task, minutes_per_day)
+        if task.flag("Milestone"):
+            fields["kind"] = "milestone"
+    stated: Row = {key: value for key, value in fields.items() if value}
+    if not task.flag("Active", default=True):
+        stated["active"] = False
+    if (priority := task.number("Priority", 500)) != 500:
+        stated["priority"] = priority
+    return stated
+
+
+def _length(task: Record, tag: str, minutes_per_day: int) -> Duration | None:
+    if (minutes := task.minutes(tag)) is None:
+        return None
+    return Duration.of_minutes(minutes, minutes_per_day, is_elapsed(task.number("DurationFormat")))
+
+
+def _link(link: Record, minutes_per_day: int) -> Link:
+    kind, lag, unit = link.number("Type", 1), link.number("LinkLag"), link.number("LagFormat")
+    if kind not in LINK_TYPES:
+        raise BadValueError(f"A link's Type is {kind}, not from 0 to 3", link.line)
+    if is_percent(unit):
+        length = Duration(lag, "%", is_elapsed(unit))
+    else:
+        length = Duration.of_minutes(round(lag / 10), minutes_per_day, is_elapsed(unit))
+    try:
+        length = parse_duration(str(length)) if lag else ZERO
+    except ValueError:
+        raise BadValueError(f"A link's lag of {length} is too long", link.line) from None
+    return Link(link.text("PredecessorUID") or link.text("CrossProjectName"), LINK_TYPES[kind], length)
+
+
+def _constraint(task: Record) -> Constraint | None:
+    if not (number := task.number("ConstraintType")):
+        return None
+    if number not in CONSTRAINTS:
+        raise BadValueError(f"ConstraintType is {number}, not from 0 to 7", task.line)
+    if number == 1:
+        return Constraint(type=CONSTRAINTS[number])
+    if date := task.moment("ConstraintDate"):
+        return Constraint(type=CONSTRAINTS[number], date=date)
+    raise BadValueError(f"ConstraintType is {number}, but there is no ConstraintDate", task.line)
+
+
+def _typed_dates(task: Record) -> ManualDates | None:
+    """A stand-in for another file's task also keeps its dates: its predecessors are not here."""
+    if not (task.flag("Manual") or task.flag("ExternalTask")):
+        return None
+    start, finish = (task.moment(tag) or task.moment(f"Manual{tag}") for tag in ("Start", "Finish"))
+    return ManualDates(start=start, finish=finish) if start else None
+
+
+def _progress(task: Record, minutes_per_day: int) -> Row:
+    start, finish = task.moment("ActualStart"), task.moment("ActualFinish")
+    if finish:
+        return {"actual_start": start, "actual_finish": finish}
+    remaining = _length(task, "RemainingDuration", minutes_per_day) if start else None
+    return {"actual_start": start, "remaining": remaining, "percent_complete": task.number("PercentComplete")}
+
+
+def _baseline_finish(task: Record) -> object:
+    return next((each.moment("Finish") for each in task.all("Baseline") if not each.number("Number")), None)

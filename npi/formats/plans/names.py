@@ -1,0 +1,80 @@
+"""From the names that people write ("DVT", "Hardware") to a program's ids."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Protocol
+
+from npi.formats.library import Library
+from npi.model.program import DEFAULT_PHASES, Axis, Phase, ProductGroup, standard_phase
+
+_PHASE_ORDER = (*DEFAULT_PHASES[:-1], "mp-pilot", DEFAULT_PHASES[-1])
+_LONGEST_SLUG = 100
+_LONGEST_ID = 200
+
+
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+
+
+def folded(name: str) -> str:
+    """Without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def label(text: str) -> str:
+    """Free text as an owner's, axis's or calendar's name: on one line, and short enough."""
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())[:_LONGEST_ID].strip()
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", name.lower())[:_LONGEST_SLUG].strip("-.") or "unnamed"
+
+
+def file_stem(file_name: str) -> str:
+    return PurePath(file_name.replace("\\", "/").removesuffix(".gz")).stem
+
+
+def matching_id(names: Iterable[str], known: Iterable[Named]) -> str | None:
+    """The id of the item that goes by one of these names."""
+    items, written = list(known), list(names)
+    wanted = {folded(name) for name in written} - {""}
+    for matches in (
+        lambda item: item.id in written,
+        lambda item: folded(item.id) in wanted,
+        lambda item: folded(item.name) in wanted,
+    ):
+        if found := next(filter(matches, items), None):
+            return found.id
+    return None
+
+
+def axis_named(name: str, library: Library) -> Axis:
+    shipped = [Axis.model_validate(tree) for tree in library.axes.values()]
+    found = matching_id([name], shipped)
+    return next((axis for axis in shipped if axis.id == found), Axis(id=slug(name), name=name))
+
+
+def group_named(name: str) -> ProductGroup:
+    return ProductGroup(id=slug(name), name=name)
+
+
+def phase_named(name: str) -> Phase:
+    """ "PoR/Design" is por, and "EVT 2" is evt2."""
+    stem = name.rstrip("0123456789")
+    if found := matching_id([stem], map(Phase.model_validate, _PHASE_ORDER)):
+        return Phase.model_validate((found + name[len(stem) :])[:_LONGEST_SLUG])
+    return Phase.model_validate({"id": slug(name), "name": name})
+
+
+def in_phase_order(phases: Iterable[Phase]) -> tuple[Phase, ...]:
+    """Standard phases take their usual order. Any other follows the phase that was met before it."""
+    ranked, rank = [], (-1, "")
+    for phase in phases:
+        if standard := standard_phase(phase.id):
+            rank = (_PHASE_ORDER.index(standard), phase.id)
+        ranked.append((rank, phase))
+    return tuple(phase for _, phase in sorted(ranked, key=lambda pair: pair[0]))

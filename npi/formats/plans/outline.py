@@ -1,0 +1,16 @@
+"""Hierarchy that is given by order and depth."""
+
+from collections.abc import Iterable
+
+from npi.formats.plans.draft import Row
+
+
+def nest_by_depth(rows: Iterable[Row], depths: Iterable[int]) -> None:
+    """A row's parent is the nearest row above it that is less deep."""
+    above: list[tuple[int, str]] = []
+    for row, depth in zip(rows, depths, strict=True):
+        while above and above[-1][0] >= depth:
+            above.pop()
+        if above:
+            row["parent"] = above[-1][1]
+        above.append((depth, row["id"]))
