@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from npi.model.diagnostics import suggest
 from npi.model.duration import Age, Duration, as_timedelta
 
-_STATISTICS = ("latest", "min", "max", "mean", "median", "p5", "p95", "p99")
+_STATISTICS = ("latest", "min", "max", "mean", "median", "sum", "p5", "p95", "p99")
 
 
 def _as_share(value: object) -> float:

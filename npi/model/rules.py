@@ -103,23 +103,21 @@ class Outliers(WindowRule):
 
 
 class EventRate(WindowRule):
-    """Few enough events: the failures of a `check`, or the rises of a `counter` metric."""
+    """Few enough events: the results of a `metric`, the failures of a `check` or the rises of a `counter`."""
 
     kind: Literal["event_rate"]
+    metric: Id | None = None
     check: Id | None = None
     counter: Id | None = None
-    codes: Ids = ()
-    """Count the warnings and failures with these codes, and no others."""
-    count_warn: bool = False
+    accept_warn: bool = False
     at_most: Annotated[float, Field(ge=0)] = 0
     per: Literal["node", "fleet", "1000_node_days"] = "node"
+    min_span: Span | None = None
 
     @model_validator(mode="after")
     def _names_its_events(self) -> Self:
-        if (self.check is None) == (self.counter is None):
-            raise ValueError("An event rate counts one thing. Give either check or counter.")
-        if self.counter and (self.codes or self.count_warn):
-            raise ValueError("A counter has no codes or warnings. Leave out codes and count_warn.")
+        if sum(name is not None for name in (self.metric, self.check, self.counter)) != 1:
+            raise ValueError("An event rate counts one thing. Give one of metric, check and counter.")
         return self
 
 
@@ -127,17 +125,17 @@ class LinkFlaps(WindowRule):
     """No link goes down more than `at_most` times, or for longer than NCCL waits."""
 
     kind: Literal["link_flaps"]
-    check: Id = "link"
     at_most: Annotated[int, Field(ge=0)] = 0
     nccl_ib_timeout: Annotated[int, Field(ge=1, le=31)] = 20
     nccl_ib_retry_cnt: Annotated[int, Field(ge=1, le=7)] = 7
+    min_span: Span | None = None
 
 
 class Availability(WindowRule):
     """The nodes were up for enough of the time in which they were watched."""
 
     kind: Literal["availability"]
-    check: Id = "node state"
+    check: Id = "slurm node"
     at_least: Share
     min_span: Span | None = None
 
@@ -145,7 +143,7 @@ class Availability(WindowRule):
 class JobRule(WindowRule):
     """Judges job records: results whose `value` is how long they ran, and whose `time` is their end."""
 
-    check: Id = "job"
+    check: Id = "slurm job"
 
 
 class JobSuccess(JobRule):
