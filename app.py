@@ -1,0 +1,15 @@
+"""The dashboard, the sign-in pages and the API on one port. `npi serve` runs it; so does `streamlit run`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from npi.api.background import background_work
+from npi.api.door import Door
+from npi.api.hosting import configure_streamlit, mounts
+from npi.dashboard.main import main
+from npi.dashboard.theme import THEME
+
+configure_streamlit(THEME)
+
+# `streamlit run` looks for this very assignment.
+app = st.App(main, routes=mounts(), middleware=[Middleware(Door)], lifespan=background_work)

@@ -16,6 +16,8 @@ REVIEW_PANEL = "Status and reviews"
 SHORTEN_PANEL = "Shortening time to production"
 SITE_PANEL = "Running a site"
 
+DEFAULT_PORT = 8501
+
 
 def moment(text: str) -> date:
     from npi.model.moments import parse_moment
@@ -36,12 +38,13 @@ As = Annotated[str, typer.Option("--as", metavar="USER", help="The person acting
 OptionalAs = Annotated[str | None, typer.Option("--as", metavar="USER", help="The person acting.")]
 Group = Annotated[str, typer.Option(metavar="G", help="The product group's id.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
 
 def operator(user: str | None = None) -> "Context":
     """Whoever can open the database is its operator."""
-    from npi.services.context import Caller, Context
+    from npi.services.identity.accounts import operator_context
     from npi.services.settings import database_url
     from npi.store.database import Store
 
-    return Context(Store(database_url()), Caller("cli", user, operator=True))
+    return operator_context(Store(database_url()), user)

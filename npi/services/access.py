@@ -1,48 +1,102 @@
-"""Who may do what. Every service asks here."""
+"""Who may do what. Every service asks here. A role is a person's name in the program."""
+
+from collections.abc import Collection, Iterable
 
 from npi.model.diagnostics import Refused
+from npi.model.plan import Task
 from npi.model.program import ProductGroup, Program
-from npi.services.context import Caller
+from npi.services.context import Caller, Scope
 
 
-def may_view(caller: Caller, program: Program) -> bool:
-    people = {*program.tpms, *program.viewers, *(name for axis in program.axes for name in axis.owners)}
-    people |= {name for group in program.product_groups for name in (*group.signers, *group.members)}
-    return caller.operator or caller.administrator or caller.name in people
+class Forbidden(Refused):
+    """The caller lacks the role, or their token lacks the scope."""
+
+
+def people_of(program: Program) -> set[str]:
+    """Everyone whom the program names."""
+    return {*_reporters(program), *program.viewers, *(task.owner for task in program.tasks if task.owner)}
+
+
+def may_view(caller: Caller, program: Program, delegates: Collection[str] = ()) -> bool:
+    if caller.program not in (None, program.id):
+        return False
+    if caller.operator or caller.administrator or _is_operators_token(caller):
+        return True
+    # Most people are found without a walk through the tasks.
+    return caller.name in {*_reporters(program), *program.viewers, *delegates} or caller.name in people_of(
+        program
+    )
+
+
+def require_scope(caller: Caller, scope: Scope) -> None:
+    if caller.scopes is not None and scope not in caller.scopes:
+        raise Forbidden(
+            f'This needs a token with the scope "{scope}", not {", ".join(sorted(caller.scopes))}.'
+        )
+
+
+def require_administrator(caller: Caller, action: str) -> None:
+    if caller.scopes is not None or not (caller.operator or caller.administrator):
+        raise Forbidden(f"Only an administrator may {action}.")
+
+
+def require_operator(caller: Caller, action: str) -> None:
+    if not caller.operator:
+        raise Forbidden(f"Only the operator may {action}, on the command line.")
 
 
 def require_creator(caller: Caller, program: Program) -> None:
     """To store a new program."""
+    if caller.program not in (None, program.id):
+        raise Forbidden(f'This token is only for the program "{caller.program}".')
     if not (caller.operator or caller.administrator or caller.name in program.tpms):
-        raise Refused("Only one of its TPMs or an administrator may create a program.")
+        raise Forbidden("Only one of its TPMs or an administrator may create a program.")
 
 
 def require_tpm(caller: Caller, program: Program, action: str) -> None:
     """`action` completes "Only a TPM may ...", as in "record an exit"."""
-    if caller.name not in program.tpms:
-        raise Refused(f"Only a TPM of {program.title} may {action}. {_holders(caller, program.tpms)}")
+    _require(caller, program.tpms, f"Only a TPM of {program.title} may {action}.")
 
 
 def require_owner(caller: Caller, program: Program, axis_id: str | None, action: str) -> None:
     """A TPM, or an owner of that axis."""
-    allowed = (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
-    if caller.name not in allowed:
-        raise Refused(f"Only a TPM or the axis's owner may {action}. {_holders(caller, allowed)}")
+    _require(caller, _owners(program, axis_id), f"Only a TPM or the axis's owner may {action}.")
+
+
+def require_task_editor(caller: Caller, program: Program, task: Task, action: str) -> None:
+    allowed = (*_owners(program, task.axis), *filter(None, [task.owner]))
+    _require(caller, allowed, f"Only a TPM, the axis's owner or the task's owner may {action}.")
 
 
 def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
-    if caller.name not in group.signers:
-        raise Refused(f"Only a signer of {group.title} may {action}. {_holders(caller, group.signers)}")
+    _require(caller, group.signers, f"Only a signer of {group.title} may {action}.")
 
 
 def require_reporter(caller: Caller, program: Program) -> None:
     """To add evidence."""
-    people = {*program.tpms, *(name for axis in program.axes for name in axis.owners)}
-    people |= {name for group in program.product_groups for name in (*group.signers, *group.members)}
-    if caller.name not in people and not (caller.operator and caller.name is None):
-        raise Refused(f"{caller.name} has no role in {program.title} that may add evidence.")
+    unnamed_operator = caller.operator and caller.name is None
+    if not (unnamed_operator or _is_operators_token(caller) or caller.name in _reporters(program)):
+        raise Forbidden(f"{caller.name} has no role in {program.title} that may add evidence.")
 
 
-def _holders(caller: Caller, names: tuple[str, ...]) -> str:
-    who = f"That is {', '.join(names)}" if names else "The program names none"
-    return f"{who}, not {caller.name}." if caller.name else f"{who}; name the person with --as."
+def _is_operators_token(caller: Caller) -> bool:
+    return caller.name is None and caller.program is not None and caller.scopes == {"evidence"}
+
+
+def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:
+    return (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
+
+
+def _reporters(program: Program) -> set[str]:
+    owners = (name for axis in program.axes for name in axis.owners)
+    groups = (name for group in program.product_groups for name in (*group.signers, *group.members))
+    return {*program.tpms, *owners, *groups}
+
+
+def _require(caller: Caller, holders: Iterable[str], rule: str) -> None:
+    names = list(dict.fromkeys(holders))
+    if caller.name not in names:
+        who = f"That is {', '.join(names)}" if names else "The program names none"
+        raise Forbidden(
+            f"{rule} {who}" + (f", not {caller.name}." if caller.name else "; name the person with --as.")
+        )

@@ -1,11 +1,17 @@
 """What the operator sets in the environment."""
 
 import os
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from npi.formats.library import Library
+from npi.model.diagnostics import Diagnostic, InputError
+
+MAX_UPLOAD_BYTES = 256 * 2**20
 
 
 def database_url() -> str:
@@ -14,3 +20,62 @@ def database_url() -> str:
 
 def library() -> Library:
     return Library([Path(folder) for folder in os.environ.get("NPI_LIBRARY", "").split(os.pathsep) if folder])
+
+
+def public_url() -> str | None:
+    """Where people reach the site, if that is not where it listens."""
+    url = os.environ.get("NPI_PUBLIC_URL", "").strip().rstrip("/").lower()
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?", url):
+        raise _bad(
+            "NPI_PUBLIC_URL is not a site's address", "Write it like https://npi.example.com, with no path."
+        )
+    return re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", url) or None
+
+
+def behind_https() -> bool:
+    return (public_url() or "").startswith("https:")
+
+
+def trusted_proxies() -> str:
+    return os.environ.get("NPI_TRUSTED_PROXIES") or "127.0.0.1,::1"
+
+
+def requests_per_minute() -> int:
+    return _count("NPI_REQUESTS_PER_MINUTE", 6000)
+
+
+def session_lifetime() -> timedelta:
+    return timedelta(hours=_count("NPI_SESSION_HOURS", 168))
+
+
+@dataclass(frozen=True)
+class SingleSignOn:
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+
+
+def single_sign_on() -> SingleSignOn | None:
+    names = ("NPI_OIDC_ISSUER", "NPI_OIDC_CLIENT_ID", "NPI_OIDC_CLIENT_SECRET")
+    values = {name: os.environ.get(name, "").strip() for name in names}
+    if not any(values.values()):
+        return None
+    if missing := [name for name in names if not values[name]]:
+        raise _bad(
+            f"Single sign-on lacks {' and '.join(missing)}", f"Set all of {', '.join(names)}, or none."
+        )
+    provider = SingleSignOn(*values.values())
+    if not re.match(r"https://\S+$|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/\S*)?$", provider.issuer):
+        raise _bad("NPI_OIDC_ISSUER is not an HTTPS address", "Copy the issuer from the provider's settings.")
+    return provider
+
+
+def _count(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not re.fullmatch(r"[1-9][0-9]{0,6}", text):
+        raise _bad(f'{name} is "{text}"', "Give a whole number from 1 to 9999999.")
+    return int(text)
+
+
+def _bad(fault: str, remedy: str) -> InputError:
+    return InputError(Diagnostic("bad-setting", fault, remedy))

@@ -2,76 +2,89 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
-from sqlalchemy import Connection, Engine, event, exc, make_url
-from sqlmodel import Session, create_engine
+from sqlalchemy import exc
+from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, NpiError
-from npi.store.schema import bring_up_to_date
+from npi.store.engines import engine_for
+from npi.store.schema import bring_up_to_date, require_current
+
+_INSUFFICIENT_PRIVILEGE = "42501"
 
 
 class StoreUnavailable(NpiError):
-    """The database is busy, full or out of reach. Nothing was changed, and a retry is safe."""
+    """The database is busy, full or out of reach."""
+
+    def __init__(self, cause: str, outcome: str = "Nothing was changed.") -> None:
+        super().__init__(cause, outcome)
+        self.cause, self.outcome = cause, outcome
+
+    def __str__(self) -> str:
+        return f"The store cannot be used: {self.cause.rstrip('.')}. {self.outcome}"
+
+    def public_text(self) -> str:
+        """The cause may name the database's host and user."""
+        return f"The store is busy or out of reach. {self.outcome} Try again shortly."
 
 
 class Store:
     def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
-        with self._errors():
-            bring_up_to_date(self.engine)
+        self.engine = engine_for(url)
+        self._writer = self.engine.execution_options(write=True)
+        try:
+            with _translated_errors():
+                bring_up_to_date(self.engine)
+        except NpiError:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._errors(), Session(self.engine) as session:
+        """Sees one snapshot throughout."""
+        with _translated_errors(), Session(self.engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Commits at the end, or changes nothing."""
-        with self._errors(), Session(self.engine.execution_options(write=True)) as session, session.begin():
+        with _translated_errors(), Session(self._writer) as session:
+            require_current(session.connection())
             yield session
+            session.flush()
+            _commit(session)
+
+    def check(self) -> None:
+        with self.reading() as session:
+            require_current(session.connection())
 
     def close(self) -> None:
         self.engine.dispose()
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (exc.IntegrityError, exc.ProgrammingError):
-            raise
-        except exc.DatabaseError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise StoreUnavailable(f"The store cannot be used: {cause}. Nothing was changed.") from error
 
-
-def _engine(url: str) -> Engine:
+def _commit(session: Session) -> None:
     try:
-        parsed = make_url(url)
-    except exc.ArgumentError:
-        remedy = "Write it like sqlite:///npi.db or postgresql://user@host/npi."
-        raise InputError(
-            Diagnostic("bad-setting", "NPI_DATABASE_URL is not a database URL", remedy)
-        ) from None
-    if parsed.get_backend_name() != "sqlite":
-        return create_engine(parsed.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
-    if parsed.database:
-        Path(parsed.database).parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(parsed, connect_args={"timeout": 30})
-    event.listen(engine, "connect", _set_up_sqlite)
-    event.listen(engine, "begin", _begin_sqlite)
-    return engine
+        session.commit()
+    except exc.DBAPIError as error:
+        if error.connection_invalidated:
+            raise StoreUnavailable(_cause(error), "Check whether the change was saved.") from error
+        raise
 
 
-def _set_up_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # the driver's own transactions lose concurrent updates
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise StoreUnavailable("all its connections are in use") from error
+    except exc.DataError as error:
+        raise InputError(Diagnostic("not-storable", f"A value cannot be stored: {_cause(error)}")) from error
+    except exc.DBAPIError as error:
+        our_fault = isinstance(error, exc.IntegrityError | exc.ProgrammingError)
+        if our_fault and getattr(error.orig, "sqlstate", None) != _INSUFFICIENT_PRIVILEGE:
+            raise
+        raise StoreUnavailable(_cause(error)) from error
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN"
-    )
+def _cause(error: exc.DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]

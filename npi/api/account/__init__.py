@@ -1,0 +1,1 @@
+"""The pages for signing in and out. Plain forms: no script, and nothing from another site."""

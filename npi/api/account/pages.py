@@ -1,0 +1,74 @@
+"""Rendering a page, guarding its form, and the session's cookie."""
+
+import re
+import secrets
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader
+
+from npi.api.errors import RETRY_AFTER, status_of
+from npi.model.diagnostics import NpiError
+from npi.services import settings
+from npi.services.access import Forbidden
+from npi.services.identity.passwords import MIN_PASSWORD_LENGTH
+from npi.services.identity.sessions import Throttled
+from npi.services.site import SESSION_COOKIE
+from npi.store.database import StoreUnavailable
+
+MAX_NEXT_LENGTH = 2000
+
+Field = Annotated[str, Form()]
+
+_CSRF_COOKIE = "npi_csrf"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; base-uri 'none'"
+_templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+
+
+def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
+    csrf = request.cookies.get(_CSRF_COOKIE, "")
+    csrf = csrf if re.fullmatch(r"[0-9a-f]{64}", csrf) else secrets.token_hex()
+    html = _templates.get_template(f"{template}.html").render(
+        csrf=csrf,
+        single_sign_on=settings.single_sign_on() is not None,
+        shortest=MIN_PASSWORD_LENGTH,
+        **values,
+    )
+    response = HTMLResponse(html, status, {"Content-Security-Policy": _POLICY})
+    response.set_cookie(_CSRF_COOKIE, csrf, path="/account", httponly=True, secure=_over_https(request))
+    return response
+
+
+def page_with_error(request: Request, template: str, error: NpiError, **values: object) -> Response:
+    status, text, headers = status_of(error), str(error), {}
+    if isinstance(error, StoreUnavailable):
+        text, headers = error.public_text(), RETRY_AFTER
+    if isinstance(error, Throttled):
+        status, headers = 429, {"Retry-After": str(error.seconds)}
+    response = page(request, template, status, error=text, **values)
+    response.headers.update(headers)
+    return response
+
+
+def require_own_form(request: Request, csrf: Field = "") -> None:
+    """Another site can make a browser post here, but cannot read the cookie."""
+    if not (csrf and secrets.compare_digest(csrf.encode(), request.cookies.get(_CSRF_COOKIE, "").encode())):
+        raise Forbidden("That form has expired, or cookies are blocked. Open the page again.")
+
+
+def local_path(wanted: str) -> str:
+    """Browsers read `//host` and `/\\host` as another site, and drop tabs and line breaks first."""
+    local = re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) and len(wanted) <= MAX_NEXT_LENGTH
+    return wanted if local else "/"
+
+
+def signed_in(request: Request, secret: str, wanted: str = "/") -> Response:
+    response = RedirectResponse(local_path(wanted), 303)
+    seconds = int(settings.session_lifetime().total_seconds())
+    response.set_cookie(SESSION_COOKIE, secret, seconds, httponly=True, secure=_over_https(request))
+    return response
+
+
+def _over_https(request: Request) -> bool:
+    return request.scope["scheme"] == "https" or settings.behind_https()

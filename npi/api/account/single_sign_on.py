@@ -1,0 +1,84 @@
+"""OpenID Connect. It ends in the same kind of session as a password does."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware.sessions import SessionMiddleware
+
+from npi.api.account.pages import local_path, signed_in
+from npi.services import settings
+from npi.services.identity.outside import OutsideIdentity, sign_in_outside
+from npi.services.site import current_site
+
+_SECONDS_TO_FINISH = 600
+
+router = APIRouter()
+_log = logging.getLogger(__name__)
+
+
+def add_to(pages: FastAPI, provider: settings.SingleSignOn) -> None:
+    from authlib.integrations.starlette_client import OAuth  # slow to import, and most sites do without
+
+    pages.state.provider = OAuth().register(
+        "provider",
+        client_id=provider.client_id,
+        client_secret=provider.client_secret,
+        server_metadata_url=f"{provider.issuer.rstrip('/')}/.well-known/openid-configuration",
+        client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "timeout": 10},
+    )
+    pages.include_router(router)
+    pages.add_middleware(
+        SessionMiddleware,
+        # Every app process can derive it, so a sign-in may finish on another than it began on.
+        secret_key=hashlib.sha256(f"npi sign-in state {provider.client_secret}".encode()).hexdigest(),
+        session_cookie="npi_sign_in",
+        path="/account/sso",
+        max_age=_SECONDS_TO_FINISH,
+        https_only=settings.behind_https(),
+    )
+
+
+@router.get("/sso")
+async def begin(request: Request, next: str = "/", invitation: str = "") -> Any:
+    request.session.clear()
+    request.session.update(next=local_path(next), invitation=invitation[:100])
+    site = settings.public_url() or f"{request.url.scheme}://{request.url.netloc}"
+    with _provider_errors():
+        return await request.app.state.provider.authorize_redirect(request, f"{site}/account/sso/callback")
+
+
+@router.get("/sso/callback")
+async def finish(request: Request) -> Response:
+    client = request.app.state.provider
+    with _provider_errors():
+        issuer = (await client.load_server_metadata())["issuer"]
+        expected = {
+            "iss": {"essential": True, "value": issuer},
+            "aud": {"essential": True, "value": client.client_id},
+        }
+        # Authlib fills `userinfo` from the ID token, once its signature, claims and nonce hold.
+        token = await client.authorize_access_token(request, claims_options=expected)
+        claims = token["userinfo"] if "id_token" in token else {}
+        verified = claims.get("email_verified") in (True, "true") and claims.get("email")
+        identity = OutsideIdentity(issuer, str(claims["sub"]), str(verified) if verified else None)
+    wanted, invitation = request.session.pop("next", "/"), request.session.pop("invitation", None)
+    secret = await run_in_threadpool(
+        sign_in_outside, current_site().anonymous_context(), identity, invitation
+    )
+    return signed_in(request, secret, wanted)
+
+
+@contextmanager
+def _provider_errors() -> Iterator[None]:
+    """The provider's answers pass through three libraries, each with exceptions of its own."""
+    try:
+        yield
+    except Exception as error:
+        _log.warning("Single sign-on failed: %r", error)
+        text = "Single sign-on did not finish. Try again; if it fails again, the server's log says why."
+        raise HTTPException(400, text) from error

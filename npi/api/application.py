@@ -1,0 +1,30 @@
+"""The HTTP API, as an application to mount at /api."""
+
+import importlib
+import pkgutil
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from npi.api import routes
+from npi.api.errors import ERROR_RESPONSES, add_error_handlers
+from npi.api.limits import BodyLimit, RateLimit
+from npi.services.settings import requests_per_minute
+
+
+def api_application() -> FastAPI:
+    api = FastAPI(
+        title="npi",
+        version=version("npi"),
+        summary="Programs, schedules, evidence and gate decisions.",
+        docs_url=None,  # both of FastAPI's pages load scripts from other sites
+        redoc_url=None,
+        responses=ERROR_RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for module in pkgutil.iter_modules(routes.__path__):
+        api.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
+    add_error_handlers(api)
+    api.add_middleware(BodyLimit)
+    api.add_middleware(RateLimit, per_minute=requests_per_minute())
+    return api

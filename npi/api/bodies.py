@@ -1,0 +1,23 @@
+"""Bodies of requests and responses."""
+
+from typing import Annotated
+
+import orjson
+from fastapi import Depends, HTTPException, Request, Response
+
+
+async def _raw_body(request: Request) -> bytes:
+    return await request.body()
+
+
+RawBody = Annotated[bytes, Depends(_raw_body)]
+"""Declare it after the caller: a body may be large only once its token is accepted."""
+
+
+def too_large(limit: int) -> HTTPException:
+    return HTTPException(413, f"The request is larger than {limit // 2**20} MiB. Send it in parts.")
+
+
+def json_response(value: object, status_code: int = 200) -> Response:
+    content = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(content, status_code, {"Cache-Control": "no-store"}, "application/json")

@@ -1,0 +1,73 @@
+"""Failures, as statuses and one JSON shape."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from npi.api.bodies import json_response
+from npi.model.diagnostics import Diagnostic, InputError, NotFound, NpiError
+from npi.services.access import Forbidden
+from npi.store.database import StoreUnavailable
+
+RETRY_AFTER = {"Retry-After": "5"}
+
+_STATUSES = ((NotFound, 404), (InputError, 400), (Forbidden, 403), (StoreUnavailable, 503), (NpiError, 409))
+
+
+class Failure(BaseModel):
+    error: str
+    diagnostics: list[Diagnostic]
+
+
+ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Failure, "description": "Bad input, or refused. Nothing was changed."},
+    503: {"model": Failure, "description": "The store is busy or out of reach. Retry after `Retry-After`."},
+}
+
+
+def add_error_handlers(api: FastAPI) -> None:
+    api.exception_handler(NpiError)(_product_failure)
+    api.exception_handler(RequestValidationError)(_invalid_request)
+    api.exception_handler(HTTPException)(_http_failure)
+    api.exception_handler(ClientDisconnect)(lambda *_: failure(400, "The request was cut short."))
+    api.exception_handler(Exception)(lambda *_: failure(500, "npi failed. The server's log says why."))
+
+
+def status_of(error: NpiError) -> int:
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+
+
+def failure(
+    status: int, text: str, diagnostics: Sequence[Diagnostic] = (), headers: Mapping[str, str] | None = None
+) -> Response:
+    response = json_response({"error": text, "diagnostics": diagnostics}, status)
+    response.headers.update(headers or {})
+    return response
+
+
+def _product_failure(_: Request, error: NpiError) -> Response:
+    if isinstance(error, StoreUnavailable):
+        return failure(503, error.public_text(), headers=RETRY_AFTER)
+    return failure(status_of(error), str(error), error.diagnostics if isinstance(error, InputError) else ())
+
+
+def _invalid_request(request: Request, error: RequestValidationError) -> Response:
+    return _product_failure(request, InputError(*map(_diagnostic, error.errors())))
+
+
+def _diagnostic(fault: Mapping[str, Any]) -> Diagnostic:
+    if isinstance(fault.get("input"), bytes):
+        return Diagnostic(
+            "bad-request", "The body is not marked as JSON", "Send Content-Type: application/json."
+        )
+    place = ".".join(map(str, fault["loc"])).encode(errors="replace").decode()
+    return Diagnostic("bad-request", f"{place}: {fault['msg'].removeprefix('Value error, ')}")
+
+
+def _http_failure(_: Request, error: HTTPException) -> Response:
+    return failure(error.status_code, error.detail, headers=error.headers)

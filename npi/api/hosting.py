@@ -1,0 +1,38 @@
+"""What app.py hands to Streamlit: its options, and the routes beside the dashboard."""
+
+from collections.abc import Mapping
+
+from starlette.routing import Mount
+from streamlit import config, net_util
+
+from npi.api.account.application import account_application
+from npi.api.application import api_application
+from npi.services.settings import MAX_UPLOAD_BYTES, public_url
+
+# Set in code, as a config.toml is found only from the right folder.
+_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.allowedOrigins": [],
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after every click is slow with a large plan in memory
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": MAX_UPLOAD_BYTES // 2**20,
+}
+
+
+def configure_streamlit(theme: Mapping[str, object]) -> None:
+    proxied = {"server.corsAllowedOrigins": [url] if (url := public_url()) else []}
+    for key, value in {**_OPTIONS, **proxied, **theme}.items():
+        config.set_option(key, value)
+    # Streamlit would ask an outside service for this host's address.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+def mounts() -> list[Mount]:
+    return [Mount("/api", api_application()), Mount("/account", account_application())]

@@ -1,0 +1,78 @@
+"""How large and how frequent requests may be."""
+
+import math
+import time
+
+from cachetools import LRUCache
+from fastapi import Request
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from npi.api.bodies import too_large
+from npi.api.errors import failure
+from npi.services.settings import MAX_UPLOAD_BYTES
+
+MAX_FORM_BYTES = 2**20
+MAX_TRACKED_ADDRESSES = 100_000
+
+_BODY_LIMIT = "npi.body_limit"
+
+
+def allow_upload(request: Request) -> None:
+    request.scope[_BODY_LIMIT].bytes = MAX_UPLOAD_BYTES
+
+
+def address_of(scope: Scope) -> str:
+    return str(scope["client"][0]) if scope.get("client") else ""
+
+
+class BodyLimit:
+    """FastAPI reads JSON and forms before it asks who is calling, so a body starts with the small limit."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            receive = scope[_BODY_LIMIT] = _LimitedBody(receive, Headers(scope=scope))
+        await self.app(scope, receive, send)
+
+
+class _LimitedBody:
+    def __init__(self, receive: Receive, headers: Headers) -> None:
+        self.bytes = MAX_FORM_BYTES
+        self._receive = receive
+        self._declared = int(headers.get("content-length", 0))
+        self._received = 0
+
+    async def __call__(self) -> Message:
+        if self._declared > self.bytes:
+            raise too_large(self.bytes)
+        message = await self._receive()
+        self._received += len(message.get("body", b""))
+        if self._received > self.bytes:
+            raise too_large(self.bytes)
+        return message
+
+
+class RateLimit:
+    """Each address has an allowance of one minute's requests, which refills steadily."""
+
+    def __init__(self, app: ASGIApp, per_minute: int) -> None:
+        self.app, self.per_minute = app, per_minute
+        self._refilled_at: LRUCache[str, float] = LRUCache(MAX_TRACKED_ADDRESSES)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if wait := self._seconds_to_wait(address_of(scope)):
+            text = f"This address has sent over {self.per_minute} requests a minute. Retry in {wait} s."
+            await failure(429, text, headers={"Retry-After": str(wait)})(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+    def _seconds_to_wait(self, address: str) -> int:
+        now = time.monotonic()
+        owed = max(self._refilled_at.get(address, now) - now, 0) + 60 / self.per_minute
+        if owed > 60:
+            return math.ceil(owed - 60)
+        self._refilled_at[address] = now + owed
+        return 0

@@ -1,0 +1,1 @@
+"""One module for each family of routes, with an APIRouter named `router`."""

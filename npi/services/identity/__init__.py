@@ -1,0 +1,1 @@
+"""Who a caller is: accounts, and the links, passwords, sessions and tokens that prove one."""

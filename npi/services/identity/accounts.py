@@ -1,0 +1,111 @@
+"""The people of a site, as its administrators see and manage them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from npi.model.diagnostics import Refused
+from npi.services.access import require_administrator, require_operator
+from npi.services.context import Caller, Context
+from npi.services.identity.book import changing_accounts
+from npi.services.identity.invitations import guarded_role
+from npi.services.identity.roles import Role, roles_by_name
+from npi.store import identity as stored
+from npi.store.database import Store
+from npi.store.tables.identity import AccountRow
+
+MAX_EVENTS_SHOWN = 1000
+
+SignIn = Literal["password", "single sign-on", "invited", "not invited", "disabled"]
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    sign_in: SignIn
+    administrator: bool
+    roles: tuple[Role, ...]
+    has_account: bool
+
+    @property
+    def link_needs_operator(self) -> bool:
+        return guarded_role(self.administrator, list(self.roles)) is not None
+
+
+@dataclass(frozen=True)
+class AccountEvent:
+    time: datetime
+    actor: str
+    via: str
+    text: str
+
+
+def operator_context(store: Store, name: str | None) -> Context:
+    """Whoever has the store, acting as a person who may have an account."""
+    if name is None:
+        return Context(store, Caller("cli", operator=True))
+    with store.reading() as session:
+        account = stored.find_account(session, name)
+        if account and account.disabled:
+            raise Refused(f"The account {account.name} is disabled. `npi user enable` restores it.")
+        # Under another spelling, an administrator could pass for a second person.
+        administrator = account is not None and account.administrator and account.name == name
+    return Context(store, Caller("cli", name, operator=True, administrator=administrator))
+
+
+def list_people(context: Context) -> list[Person]:
+    """Everyone who has an account, or whom a program names."""
+    require_administrator(context.caller, "list people")
+    with context.store.reading() as session:
+        roles = roles_by_name(context, session)
+        accounts = {account.name: account for account in stored.all_accounts(session)}
+        invited = stored.invited_names(session, context.clock())
+        return [
+            Person(
+                name,
+                _sign_in(accounts.get(name), name in invited),
+                name in accounts and accounts[name].administrator,
+                tuple(roles.get(name, ())),
+                name in accounts,
+            )
+            for name in sorted({*accounts, *roles}, key=lambda name: (stored.name_key(name), name))
+        ]
+
+
+def set_disabled(context: Context, name: str, disabled: bool) -> None:
+    """A disabled person's sessions and link end, and their tokens stop. Their decisions stand."""
+    require_administrator(context.caller, "disable or enable an account")
+    with changing_accounts(context) as book:
+        account = book.account(name)
+        if account.administrator:
+            require_operator(context.caller, "disable or enable an administrator")
+        account.disabled = disabled
+        if disabled:
+            stored.remove_sessions(book.session, account.name)
+            stored.remove_invitations(book.session, account.name)
+        book.log(f"{'disabled' if disabled else 'enabled'} {account.name}")
+
+
+def set_administrator(context: Context, name: str, administrator: bool) -> None:
+    """An administrator who could appoint another could be their own second person."""
+    require_operator(context.caller, "appoint or remove an administrator")
+    with changing_accounts(context) as book:
+        account = book.account(name)
+        account.administrator = administrator
+        book.log(f"made {account.name} {'an' if administrator else 'no longer an'} administrator")
+
+
+def account_history(context: Context) -> list[AccountEvent]:
+    """Newest first."""
+    require_administrator(context.caller, "read the history of accounts")
+    with context.store.reading() as session:
+        rows = stored.latest_events(session, MAX_EVENTS_SHOWN)
+        return [AccountEvent(row.time, row.actor, row.via, row.text) for row in rows]
+
+
+def _sign_in(account: AccountRow | None, invited: bool) -> SignIn:
+    if account and account.disabled:
+        return "disabled"
+    if account and account.joined:
+        return "password" if account.password_hash else "single sign-on"
+    return "invited" if invited else "not invited"

@@ -1,0 +1,51 @@
+"""The site's accounts inside one transaction: the way in for every change to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlmodel import Session
+
+from npi.model.acts import Actor
+from npi.model.diagnostics import Diagnostic, InputError, NotFound
+from npi.services.context import OPERATOR, Context
+from npi.store.identity import add_account, add_event, all_accounts, find_account, name_key
+from npi.store.locks import Lock, hold
+from npi.store.tables.identity import AccountRow
+
+MAX_NAME_LENGTH = 200
+
+
+class AccountBook:
+    def __init__(self, context: Context, session: Session) -> None:
+        self.caller, self.session, self.now = context.caller, session, context.clock()
+
+    def account(self, name: str) -> AccountRow:
+        if account := find_account(self.session, name):
+            return account
+        raise NotFound("account", name, (each.name for each in all_accounts(self.session)))
+
+    def add(self, name: str) -> AccountRow:
+        name = one_line(name, "name")
+        if name_key(name) == OPERATOR or find_account(self.session, name):
+            raise InputError(Diagnostic("bad-name", f'The name "{name}" is taken', "Choose another."))
+        return add_account(self.session, name)
+
+    def log(self, text: str, by: str | None = None) -> None:
+        """`by` names a person who has only now proved who they are."""
+        actor = Actor(name=by, via=self.caller.via) if by else self.caller.actor
+        add_event(self.session, self.now, actor, text)
+
+
+@contextmanager
+def changing_accounts(context: Context) -> Iterator[AccountBook]:
+    with context.store.writing() as session:
+        hold(session.connection(), Lock.ACCOUNTS)
+        yield AccountBook(context, session)
+
+
+def one_line(text: str, what: str) -> str:
+    text = text.strip()
+    if not (0 < len(text) <= MAX_NAME_LENGTH and text.isprintable()):
+        remedy = f"Give 1 to {MAX_NAME_LENGTH} characters on one line, none of them invisible."
+        raise InputError(Diagnostic("bad-name", f"That cannot be a {what}", remedy))
+    return text

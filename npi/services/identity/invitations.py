@@ -1,0 +1,130 @@
+"""One-time links: to join, to reset a password, and to create the first administrator."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlmodel import Session
+
+from npi.model.diagnostics import Refused
+from npi.services.access import Forbidden, require_administrator, require_operator
+from npi.services.context import Context
+from npi.services.identity.book import AccountBook, changing_accounts
+from npi.services.identity.passwords import hash_password
+from npi.services.identity.roles import Role, roles_by_name, spellings
+from npi.services.identity.sessions import forget_attempts, open_session
+from npi.services.identity.tokens import revoke_personal_tokens
+from npi.store import identity as stored
+from npi.store.tables.identity import AccountRow, InvitationRow
+
+LINK_LIFETIME = timedelta(days=7)
+
+
+class DeadLink(Refused):
+    def __init__(self) -> None:
+        super().__init__("This link has been used or replaced, or has expired. Ask for a new one.")
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str | None
+    secret: str
+    expires: datetime
+
+    @property
+    def path(self) -> str:
+        return f"/account/invitation/{self.secret}"
+
+
+def invite(context: Context, name: str) -> Link:
+    """Replaces any earlier link. For someone who has joined, using it resets how they sign in."""
+    require_administrator(context.caller, "invite people")
+    with changing_accounts(context) as book:
+        roles = roles_by_name(context, book.session)
+        account = stored.find_account(book.session, name) or book.add([*spellings(name, roles), name][0])
+        if account.disabled:
+            raise Refused(f"The account {account.name} is disabled. Enable it first.")
+        if not context.caller.operator:
+            _refuse_if_guarded(account, roles)
+        stored.remove_invitations(book.session, account.name)
+        book.log(f"made a reset link for {account.name}" if account.joined else f"invited {account.name}")
+        return _new_link(book, account.name)
+
+
+def first_administrator_link(context: Context) -> Link | None:
+    """None once there is an administrator."""
+    require_operator(context.caller, "create the first administrator")
+    with changing_accounts(context) as book:
+        return None if _has_administrator(book.session) else _new_link(book, None)
+
+
+def invited_name(context: Context, secret: str) -> str | None:
+    """None for the first administrator, who chooses a name."""
+    with context.store.reading() as session:
+        return _live(context, session, secret).account
+
+
+def accept_invitation(context: Context, secret: str, password: str, name: str = "") -> str:
+    """The new session's secret. Only the first administrator's `name` is read."""
+    invited_name(context, secret)  # a dead link is not worth a hash
+    password_hash = hash_password(password)
+    with changing_accounts(context) as book:
+        account = claim_account(context, book, secret, name)
+        account.password_hash = password_hash
+        book.log("used their link to set a password", by=account.name)
+        return open_session(book, account)
+
+
+def claim_account(context: Context, book: AccountBook, secret: str, name: str) -> AccountRow:
+    """Uses up the link, and shuts out whoever had the account before."""
+    invitation = _live(context, book.session, secret)
+    if invitation.account is None:
+        account = book.add(name)
+        account.administrator = True
+    else:
+        account = book.account(invitation.account)
+    stored.remove_invitations(book.session, invitation.account)
+    stored.remove_sessions(book.session, account.name)
+    forget_attempts(book, account.name)
+    if account.joined:
+        revoke_personal_tokens(book, account.name)
+    account.password_hash = account.issuer = account.subject = None
+    return account
+
+
+def guarded_role(account_is_administrator: bool, roles: list[Role]) -> str | None:
+    """Whoever sees a link can use it, so these people get theirs only from the operator."""
+    if account_is_administrator:
+        return "an administrator"
+    return next((f"a {role.title} in {role.program}" for role in roles if role.signs), None)
+
+
+def _refuse_if_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> None:
+    held = [role for name in spellings(account.name, roles) for role in roles[name]]
+    if role := guarded_role(account.administrator, held):
+        raise Forbidden(
+            f"{account.name} is {role}, and whoever sees a link can use it. "
+            "So their link must come from the operator, who runs `npi user invite`."
+        )
+
+
+def _live(context: Context, session: Session, secret: str) -> InvitationRow:
+    invitation = stored.find_invitation(session, secret, context.clock())
+    if invitation is None or (invitation.account is None and _has_administrator(session)):
+        raise DeadLink
+    if not invitation.from_operator:  # the name may have gained a role since the link was made
+        _refuse_if_guarded(session.get_one(AccountRow, invitation.account), roles_by_name(context, session))
+    return invitation
+
+
+def _has_administrator(session: Session) -> bool:
+    return any(each.administrator and each.joined for each in stored.all_accounts(session))
+
+
+def _new_link(book: AccountBook, name: str | None) -> Link:
+    link = Link(name, secrets.token_urlsafe(), book.now + LINK_LIFETIME)
+    digest, from_operator = stored.secret_digest(link.secret), book.caller.operator
+    book.session.add(
+        InvitationRow(digest=digest, account=name, from_operator=from_operator, expires=link.expires)
+    )
+    return link
