@@ -1,8 +1,8 @@
 """What a task's progress, constraint and typed dates do to its node."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from npi.model.plan import Task
+from npi.model.plan import Constraint, ManualDates, Task
 from npi.schedule.worktime import BITS, GAP, NEVER, WorkTime
 
 
@@ -24,6 +24,14 @@ class Limits:
     typed_start: int | None = None
     typed_finish: int | None = None
     overrun: bool = False
+    whole_length: int | None = None
+    """Set where `duration` is only the part that remains."""
+    late_length: int | None = None
+    """A manual task's estimate, where its typed dates span something else."""
+    children_floor: int = -NEVER
+
+    def cap_finish(self, tick: int) -> None:
+        self.late_finish_cap = min(self.late_finish_cap, tick)
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,14 @@ class Setting:
     pins_hold: bool
 
     def tick(self, wall: int) -> int:
-        return int(self.worktime.ticks(wall))
+        return self.worktime.tick(wall)
+
+    def work_between(self, start: int, finish: int) -> int:
+        return max(0, (self.tick(finish) >> BITS) - (self.tick(start) >> BITS))
+
+    def holds(self, pinned: int) -> bool:
+        """No pin keeps unstarted work before the status date."""
+        return self.pins_hold and (self.status is None or pinned >> BITS >= self.tick(self.status) >> BITS)
 
 
 def has_limits(task: Task) -> bool:
@@ -57,33 +72,21 @@ def limits_of(task: Task, estimate: int, setting: Setting) -> Limits:
         _finished(task, limits, setting)
         return limits
     if task.deadline:
-        limits.late_finish_cap = setting.tick(setting.office.as_finish(task.deadline))
+        limits.cap_finish(setting.tick(setting.office.as_finish(task.deadline)))
     if task.manual:
-        _manual(task, limits, setting)
-    else:
-        _constrained(task, limits, setting)
+        _manual(task, task.manual, limits, setting)
     if task.actual_start:
         _started(task, limits, setting)
-    elif task.remaining or setting.status is not None:
-        stated = _stated_remaining(task, limits.duration, setting)
-        limits.duration = limits.duration if stated is None else stated
-    return limits
-
-
-def summary_limits(task: Task, setting: Setting) -> Limits:
-    """A summary's own dates can delay its children or take their float, but never pin them."""
-    limits = Limits(0)
-    kind, date = (task.constraint.type, task.constraint.date) if task.constraint else (None, None)
-    if begins := task.manual.start if task.manual else date if kind == "start_no_earlier_than" else None:
-        limits.start_floor = setting.tick(setting.office.as_start(begins))
-    for due in (task.deadline, date if kind == "finish_no_later_than" else None):
-        if due:
-            limits.late_finish_cap = min(limits.late_finish_cap, setting.tick(setting.office.as_finish(due)))
+    elif limits.typed_start is None and (task.remaining or setting.status is not None):
+        if (stated := _stated_remaining(task, limits.duration, setting)) is not None:
+            limits.whole_length, limits.duration = limits.duration, stated
+    if task.constraint and not task.manual:
+        _constrained(task.constraint, bool(task.actual_start), limits, setting)
     return limits
 
 
 def _finished(task: Task, limits: Limits, setting: Setting) -> None:
-    limits.ignores_successors = True
+    limits.ignores_successors, limits.whole_length = True, limits.duration
     if task.actual_start:
         limits.typed_start = setting.office.as_start(task.actual_start)
     if task.actual_finish:
@@ -91,14 +94,12 @@ def _finished(task: Task, limits: Limits, setting: Setting) -> None:
         limits.start_floor = setting.tick(limits.typed_finish)
         if limits.typed_start is None:
             begun = (limits.start_floor | GAP) - (limits.duration << BITS)
-            limits.typed_start = (
-                int(setting.worktime.walls(begun)) if limits.duration else limits.typed_finish
-            )
+            limits.typed_start = setting.worktime.wall(begun) if limits.duration else limits.typed_finish
         limits.duration = 0
     else:
         # 100% with no finish date: it keeps its planned place, but cannot end in the future.
         if limits.typed_start is None and task.manual:
-            limits.typed_start = setting.office.as_start(task.manual.start)
+            limits.typed_start, _ = _typed_dates(task, task.manual, limits, setting)
         if limits.typed_start is not None:
             limits.start_floor = setting.tick(limits.typed_start)
         if setting.status is not None:
@@ -106,41 +107,49 @@ def _finished(task: Task, limits: Limits, setting: Setting) -> None:
     limits.anchored = limits.ignores_predecessors = limits.typed_start is not None
 
 
-def _manual(task: Task, limits: Limits, setting: Setting) -> None:
-    assert task.manual
-    start = setting.office.as_start(task.manual.start)
-    finish = setting.office.as_finish(task.manual.finish) if task.manual.finish else None
-    if finish is not None and (limits.duration or task.estimate is None):
-        limits.duration = max(0, int(setting.worktime.work_between(start, finish)))
+def _typed_dates(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> tuple[int, int | None]:
+    """Also gives the node the length that they span."""
+    start = setting.office.as_start(dates.start)
+    if not dates.finish:
+        return start, None
+    finish = max(start, setting.office.as_finish(dates.finish))
+    instant = not limits.duration if task.estimate else task.kind != "task"
+    if instant and dates.start == dates.finish:
+        start = finish  # a milestone on a bare date
+    limits.duration = setting.work_between(start, finish)
+    return start, finish
+
+
+def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> None:
+    estimate = limits.duration
+    start, finish = _typed_dates(task, dates, limits, setting)
     limits.start_floor, limits.anchored = setting.tick(start), True
-    if not setting.pins_hold:
-        pinned_finish = (limits.start_floor | GAP) + (limits.duration << BITS)
-        limits.late_finish_cap = min(limits.late_finish_cap, pinned_finish)
-    elif not task.actual_start:
-        limits.ignores_predecessors = True
-        limits.start_ceiling = limits.start_floor
+    if setting.holds(limits.start_floor) and not task.actual_start:
+        limits.ignores_predecessors, limits.start_ceiling = True, limits.start_floor
         limits.typed_start, limits.typed_finish = start, finish
+        if task.estimate and estimate != limits.duration:
+            limits.late_length = estimate
+    elif not (setting.pins_hold and task.actual_start):
+        limits.cap_finish((limits.start_floor | GAP) + (limits.duration << BITS))
 
 
-def _constrained(task: Task, limits: Limits, setting: Setting) -> None:
-    if not task.constraint or not task.constraint.date:
-        return
-    kind, date = task.constraint.type, task.constraint.date
+def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+    kind, date = constraint.type, constraint.date
     on_start = "start" in kind
+    if not date or kind == "as_late_as_possible" or (on_start and started):
+        return
     tick = setting.tick(setting.office.as_start(date) if on_start else setting.office.as_finish(date))
-    holds = setting.pins_hold and not task.actual_start
     if "later" not in kind:
         limits.anchored = True
-        limits.start_floor, limits.finish_floor = (tick, -NEVER) if on_start else (-NEVER, tick)
-    if "earlier" in kind or (on_start and task.actual_start):
+        limits.start_floor, limits.finish_floor = (tick, -NEVER) if on_start else (limits.start_floor, tick)
+    if "earlier" in kind:
         return
+    holds = not started and setting.holds(tick if on_start else tick - (limits.duration << BITS))
     if on_start:
         limits.late_start_cap, limits.start_ceiling = tick, tick if holds else NEVER
     else:
-        limits.late_finish_cap, limits.finish_ceiling = (
-            min(limits.late_finish_cap, tick),
-            tick if holds else NEVER,
-        )
+        limits.cap_finish(tick)
+        limits.finish_ceiling = tick if holds else NEVER
     limits.ignores_successors = holds and kind.startswith("must")
 
 
@@ -148,7 +157,7 @@ def _started(task: Task, limits: Limits, setting: Setting) -> None:
     assert task.actual_start
     limits.typed_start, limits.anchored = setting.office.as_start(task.actual_start), True
     limits.start_floor = setting.tick(limits.typed_start)
-    estimate = limits.duration
+    limits.whole_length = estimate = limits.duration
     remaining = _stated_remaining(task, estimate, setting)
     if setting.status is None:
         limits.ignores_predecessors = True
@@ -156,7 +165,7 @@ def _started(task: Task, limits: Limits, setting: Setting) -> None:
         if estimate > remaining:
             limits.start_floor = (limits.start_floor & ~GAP) + ((estimate - remaining) << BITS)
     elif remaining is None:
-        remaining = estimate - max(0, int(setting.worktime.work_between(limits.typed_start, setting.status)))
+        remaining = estimate - setting.work_between(limits.typed_start, setting.status)
         if remaining <= 0 < estimate:
             # Never assumed done: it keeps a day until its owner says more.
             limits.overrun, remaining = True, min(estimate, setting.minutes_per_day)
@@ -165,5 +174,7 @@ def _started(task: Task, limits: Limits, setting: Setting) -> None:
 
 def _stated_remaining(task: Task, estimate: int, setting: Setting) -> int | None:
     if task.remaining is not None:
-        return task.remaining.minutes(setting.minutes_per_day)
+        # A task runs in one kind of time: 2d left of a 10ed soak are elapsed days too.
+        elapsed = (task.estimate or task.remaining).elapsed
+        return replace(task.remaining, elapsed=elapsed).minutes(setting.minutes_per_day)
     return round(estimate * (1 - task.percent_complete / 100)) if task.percent_complete else None

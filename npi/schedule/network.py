@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan import Plan, Task
-from npi.schedule.worktime import Ints, WorkTime
+from npi.schedule.worktime import GAP, NEVER, Ints, WorkTime
 
 Flags = NDArray[np.bool_]
 
@@ -28,6 +29,13 @@ class Role(IntEnum):
     """Happens at the latest of its predecessors."""
     FIRST_START = 3
     """Happens at the earliest of its predecessors: the start of a summary."""
+
+
+class Times(NamedTuple):
+    """Ticks, by node."""
+
+    start: Ints
+    finish: Ints
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,12 @@ class Edges:
     """It moves its target's early dates."""
     binds: Flags
     """It limits its source's late dates."""
+    share: NDArray[np.float64]
+    """A percent lag, as a fraction of its predecessor. `lag` holds it at the compiled durations."""
+
+    def joined(self, other: "Edges") -> "Edges":
+        names = [field.name for field in fields(self)]
+        return Edges(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
 
     def where(self, chosen: Ints | Flags) -> "Edges":
         return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
@@ -88,13 +102,34 @@ class Network:
     overrun: frozenset[int]
     """Started tasks that are past their estimate and state no time left."""
     warnings: tuple[Diagnostic, ...]
+    pins_hold: bool
+    first_start: Mapping[int, int]
+    """The FIRST_START node of each summary that needs one."""
+    late_length: Mapping[int, int]
+    """Manual tasks whose late start, as in MS Project, goes by their estimate and not their typed dates."""
+
+    def late_lengths(self, durations: Ints) -> Ints:
+        if not self.late_length:
+            return durations
+        lengths = durations.copy()
+        lengths[list(self.late_length)] = list(self.late_length.values())
+        return lengths
+
+    @cached_property
+    def pinned(self) -> Flags:
+        """Nodes with a date past which no link moves them."""
+        return (self.nodes.start_ceiling < NEVER) | (self.nodes.finish_ceiling < NEVER)
+
+    @cached_property
+    def percent_edges(self) -> Ints:
+        return np.flatnonzero(self.edges.share)
 
     @cached_property
     def as_late_as_possible(self) -> Ints:
         chosen = [
             number
-            for number, task in enumerate(self.tasks)
-            if task.constraint and task.constraint.type == "as_late_as_possible"
+            for number, task in enumerate(self.tasks if self.pins_hold else ())
+            if task.constraint and task.constraint.type == "as_late_as_possible" and not task.manual
             if number not in self.typed_start and not task.finished and not self.summary[number]
         ]
         return np.array(chosen, dtype=np.int64)
@@ -107,10 +142,29 @@ class Network:
         order = np.argsort(levels, kind="stable")
         return np.split(children[order], np.flatnonzero(np.diff(levels[order])) + 1)
 
+    @cached_property
+    def calendars_in_use(self) -> list[tuple[int, Ints]]:
+        """The number of each calendar that some node is on, with those nodes in order."""
+        calendar = self.nodes.calendar
+        return [(number, np.flatnonzero(calendar == number)) for number in np.unique(calendar).tolist()]
+
     def walls(self, ticks: Ints) -> Ints:
         """Wall times from the ticks of nodes 0, 1, 2..."""
-        calendar = self.nodes.calendar[: len(ticks)]
+        if len(self.calendars_in_use) == 1:
+            return self.calendars[self.calendars_in_use[0][0]].walls(ticks)
         walls = np.empty_like(ticks)
-        for number, worktime in enumerate(self.calendars):
-            walls[calendar == number] = worktime.walls(ticks[calendar == number])
+        for number, nodes in self.calendars_in_use:
+            given = nodes[: nodes.searchsorted(len(ticks))]
+            walls[given] = self.calendars[number].walls(ticks[given])
         return walls
+
+    def ticks_at(self, wall: int) -> Ints:
+        """One wall time, as each node's calendar sees it."""
+        ticks = np.zeros(len(self.calendars), dtype=np.int64)
+        for number, _ in self.calendars_in_use:
+            ticks[number] = self.calendars[number].tick(wall)
+        return ticks.take(self.nodes.calendar)
+
+    def within_breaks(self, ticks: Ints) -> Flags:
+        """By node: the time is after work has stopped and before it resumes."""
+        return (ticks & GAP > 0) & (self.walls(ticks) < self.walls(ticks | GAP))

@@ -22,18 +22,16 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
     successors = target[by_source].tolist()
     offsets = np.searchsorted(source[by_source], np.arange(count + 1)).tolist()
     waiting = np.bincount(target, minlength=count).tolist()
-    levels = np.full(count, -1, dtype=np.int64)
-    ready, level = [node for node in range(count) if not waiting[node]], 0
-    while ready:
-        levels[ready] = level
-        released = []
-        for node in ready:
-            for successor in successors[offsets[node] : offsets[node + 1]]:
-                waiting[successor] -= 1
-                if not waiting[successor]:
-                    released.append(successor)
-        ready, level = released, level + 1
-    return levels
+    levels = [0] * count
+    ready = [node for node in range(count) if not waiting[node]]
+    # The list grows as it is read, level by level, so a node is released by its deepest predecessor.
+    for node in ready:
+        for successor in successors[offsets[node] : offsets[node + 1]]:
+            waiting[successor] -= 1
+            if not waiting[successor]:
+                levels[successor] = levels[node] + 1
+                ready.append(successor)
+    return np.where(np.array(waiting) > 0, -1, np.array(levels, dtype=np.int64))
 
 
 def cycle_error(tasks: Sequence[Task], node_task: Ints, source: Ints, target: Ints) -> CycleError:

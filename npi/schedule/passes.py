@@ -1,110 +1,15 @@
-"""The forward and backward passes, a level of the network at a time."""
+"""The forward and backward passes."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from npi.schedule.network import Edges, Flags, Network, Role
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.lags import lags_at
+from npi.schedule.network import Edges, Flags, Network, Role, Times
+from npi.schedule.sweep import Ends, Move, Moves, Sweep
+from npi.schedule.worktime import BITS, GAP, NEVER, Ints
 
-
-class Times(NamedTuple):
-    """Ticks, by node."""
-
-    start: Ints
-    finish: Ints
-
-
-class _Crossing(NamedTuple):
-    """Edges that lead from one calendar, through their lag's, to another."""
-
-    edges: Ints
-    calendars: tuple[WorkTime, WorkTime, WorkTime]
-
-
-class _Sweep:
-    """Edges in the order in which one pass visits them. Backwards, each runs from target to source."""
-
-    def __init__(self, network: Network, edges: Edges, place: Ints, backward: bool) -> None:
-        nodes = network.nodes
-        order = np.argsort(place[edges.source if backward else edges.target], kind="stable")
-        self.edges = edges = edges.where(order)
-        self.backward = backward
-        read, self.written = (edges.target, edges.source) if backward else (edges.source, edges.target)
-        self.slots = place[read] + len(place) * (edges.to_finish if backward else edges.from_finish)
-        self.places = place[self.written]
-        self.lag = (-edges.lag if backward else edges.lag) << BITS
-        # These arrive at the end of a task that the pass does not solve for, so its length comes between.
-        self.far_end = np.flatnonzero(~edges.from_finish if backward else edges.to_finish)
-        route = np.stack([nodes.calendar[read], edges.lag_calendar, nodes.calendar[self.written]], axis=1)
-        self._crosses = (route != route[:, :1]).any(axis=1)
-        self._route, self._calendars = route, network.calendars
-        self._shifts = np.concatenate([[0], np.cumsum(edges.lag != 0)])
-        self._shifts += np.searchsorted(self.far_end, np.arange(len(order) + 1))
-        self._crossed = np.concatenate([[0], np.cumsum(self._crosses)])
-        self.whole = self.span(0, len(order))
-
-    def span(self, first: int, last: int) -> "_Span":
-        crossings = []
-        if self._crossed[last] > self._crossed[first]:
-            by_route: dict[tuple[int, ...], list[int]] = {}
-            crossing = np.flatnonzero(self._crosses[first:last])
-            for edge, route in zip(crossing.tolist(), self._route[first + crossing].tolist(), strict=True):
-                by_route.setdefault(tuple(route), []).append(edge)
-            for (begin, lag, end), members in by_route.items():
-                calendars = (self._calendars[begin], self._calendars[lag], self._calendars[end])
-                crossings.append(_Crossing(np.array(members), calendars))
-        shifted = bool(self._shifts[last] > self._shifts[first])
-        return _Span(slice(first, last), self.slots[first:last], self.places[first:last], shifted, crossings)
-
-    def offsets(self, durations: Ints) -> Ints:
-        """What each edge adds to the tick that it reads."""
-        if not self.far_end.size:
-            return self.lag
-        offsets = self.lag.copy()
-        length = durations[self.written[self.far_end]] << BITS
-        offsets[self.far_end] += length if self.backward else -length
-        return offsets
-
-    def carry(self, span: "_Span", times: Ints, offsets: Ints) -> Ints:
-        """The bound that each edge of the span puts on the node that it leads to."""
-        bounds: Ints = times.take(span.slots)
-        if not span.shifted and not span.crossings:
-            return bounds
-        lag, offset = self.lag[span.edges], offsets[span.edges]
-        carried = self._shift(bounds, offset, (lag != 0) | (offset != 0))
-        for edges, (begin, through, end) in span.crossings:
-            ticks = self._shift(_convert(bounds[edges], begin, through), lag[edges], lag[edges] != 0)
-            length = offset[edges] - lag[edges]
-            carried[edges] = self._shift(_convert(ticks, through, end), length, length != 0)
-        return carried
-
-    def _shift(self, ticks: Ints, by: Ints, moves: Flags) -> Ints:
-        return np.where(moves, (ticks | GAP if self.backward else ticks & ~GAP) + by, ticks)
-
-
-class _Span(NamedTuple):
-    edges: slice
-    slots: Ints
-    places: Ints
-    shifted: bool
-    crossings: Sequence[_Crossing]
-
-
-def _convert(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
-    if source is target:
-        return ticks
-    bounded = np.abs(ticks) < NEVER // 2
-    return np.where(bounded, target.ticks(source.walls(np.where(bounded, ticks, 0))), ticks)
-
-
-class _Level(NamedTuple):
-    nodes: slice
-    first_starts: bool
-    capped: bool
-    forward: _Span
-    backward: _Span
+__all__ = ["Passes", "Times"]
 
 
 class Passes:
@@ -112,86 +17,71 @@ class Passes:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        nodes, edges = network.nodes, network.edges
-        # The starts of summaries take a minimum, so they get levels of their own.
-        rank = nodes.level * 2 + (nodes.role == Role.FIRST_START)
-        self._order = np.argsort(rank, kind="stable")
-        self._place = np.empty_like(self._order)
-        self._place[self._order] = np.arange(len(rank))
-        self._forward = _Sweep(network, edges.where(edges.pushes), self._place, backward=False)
-        self._backward = _Sweep(network, edges.where(edges.binds), self._place, backward=True)
+        nodes = network.nodes
+        self._forward = Sweep(network, network.edges.pushes, backward=False)
         self._floor = np.where(nodes.role == Role.FIRST_START, NEVER, nodes.start_floor)
         self._finish_floored = np.flatnonzero(nodes.finish_floor > -NEVER)
         self._start_capped = np.flatnonzero(nodes.late_start_cap < NEVER)
-        self._ceilinged = (nodes.start_ceiling < NEVER) | (nodes.finish_ceiling < NEVER)
-        self._from_first_start = np.flatnonzero(nodes.role[self._backward.edges.target] == Role.FIRST_START)
-        self._levels = self._split(rank[self._order])
+        self._no_ceiling = np.full_like(nodes.duration, NEVER)
+
+    @cached_property
+    def _backward(self) -> Sweep:
+        return Sweep(self.network, self.network.edges.binds, backward=True)
+
+    @cached_property
+    def _backward_through_pins(self) -> Sweep:
+        edges = self.network.edges
+        leads = edges.binds | (
+            edges.pushes & ~self.network.nodes.done[edges.target] & self._pins[edges.source]
+        )
+        return self._backward if (leads == edges.binds).all() else Sweep(self.network, leads, backward=True)
+
+    @property
+    def _pins(self) -> Flags:
+        return self.network.pinned & ~self.network.nodes.done
 
     @property
     def pushing(self) -> Edges:
-        """The edges that `driving` reports on, in its order."""
+        """The edges that `bounds` and `driving` report on, in their order."""
         return self._forward.edges
 
-    def _split(self, ranks: Ints) -> list[_Level]:
-        cuts = np.concatenate([np.flatnonzero(np.diff(ranks, prepend=-1)), [len(ranks)]])
-        forward = np.searchsorted(self._forward.places, cuts).tolist()
-        backward = np.searchsorted(self._backward.places, cuts).tolist()
-        capped = set(ranks[self._ceilinged[self._order]].tolist())
-        return [
-            _Level(
-                slice(*cuts[n : n + 2].tolist()),
-                first_starts=rank % 2 == 1,
-                capped=rank in capped,
-                forward=self._forward.span(*forward[n : n + 2]),
-                backward=self._backward.span(*backward[n : n + 2]),
-            )
-            for n, rank in enumerate(ranks[cuts[:-1]].tolist())
-        ]
+    def floors(self, durations: Ints) -> Ints:
+        """The earliest start that the plan's start, the status date and a node's own dates allow."""
+        floor, late = self._floor.copy(), self._finish_floored
+        floor[late] = np.maximum(
+            floor[late], _start_for(self.network.nodes.finish_floor[late], durations[late])
+        )
+        return floor
 
     def forward(self, durations: Ints, floors: Ints | None = None) -> Times:
         """Early dates. `floors` holds further start ticks to wait for."""
-        nodes, sweep = self.network.nodes, self._forward
-        floor = self._floor.copy() if floors is None else np.maximum(self._floor, floors)
-        late = self._finish_floored
-        floor[late] = np.maximum(floor[late], _start_for(nodes.finish_floor[late], durations[late]))
-        times, start, finish = self._room()
-        floor.take(self._order, out=start)
-        length = durations.take(self._order)
-        resume = (length > 0) * GAP
-        span = (length << BITS) - resume
-        ceiling = self._ceilings(durations)
-        offsets = sweep.offsets(durations)
-        for here, first_starts, capped, edges, _ in self._levels:
-            (np.minimum if first_starts else np.maximum).at(
-                start, edges.places, sweep.carry(edges, times, offsets)
-            )
-            starts = start[here]
-            if capped:
-                np.minimum(starts, ceiling[here], out=starts)
-            starts |= resume[here]
-            np.add(starts, span[here], out=finish[here])
-        return Times(start.take(self._place), finish.take(self._place))
+        floor = self.floors(durations) if floors is None else np.maximum(self.floors(durations), floors)
+        resume = (durations > 0) * GAP
+        ends = Ends(floor, self._ceilings(durations), resume, (durations << BITS) - resume)
+        lags = lags_at(self.network, durations, None)
+        while True:
+            early = Times(*self._forward.run(ends, self._forward.moves(durations, lags)))
+            # A summary's length comes from the pass itself. With no cycles, each round settles more of them.
+            used, lags = lags, lags_at(self.network, durations, early)
+            if lags is used or (lags == used).all():
+                return early
 
     def _ceilings(self, durations: Ints) -> Ints:
         nodes = self.network.nodes
-        if not self._ceilinged.any():
-            return nodes.start_ceiling
-        return np.minimum(nodes.start_ceiling, _start_for(nodes.finish_ceiling, durations)).take(self._order)
+        if not self.network.pinned.any():
+            return self._no_ceiling
+        return np.minimum(nodes.start_ceiling, _start_for(nodes.finish_ceiling, durations))
 
-    def backward(self, durations: Ints, early: Times, caps: Ints) -> Times:
-        """Late dates, each the last instant that is equal in working time. `caps` limits the finishes."""
-        sweep = self._backward
-        times, start, finish = self._room()
-        caps.take(self._order, out=finish)
-        length = durations.take(self._order) << BITS
-        resume = (length > 0) * GAP
-        offsets = self._backward_offsets(durations, early)
-        for here, _, _, _, edges in reversed(self._levels):
-            np.minimum.at(finish, edges.places, sweep.carry(edges, times, offsets))
-            finishes = finish[here]
-            finishes |= resume[here]
-            np.subtract(finishes, length[here], out=start[here])
-        return Times(start.take(self._place), finish.take(self._place))
+    def backward(self, durations: Ints, early: Times, caps: Ints, *, through_pins: bool = False) -> Times:
+        """Late dates, each the last instant that is equal in working time. `caps` limits the finishes.
+
+        A must-start or must-finish date ends a chain of late dates, unless `through_pins`.
+        """
+        sweep = self._backward_through_pins if through_pins else self._backward
+        lengths = self.network.late_lengths(durations)
+        ends = Ends(caps, self._no_ceiling, (lengths > 0) * GAP, -lengths << BITS)
+        finish, start = sweep.run(ends, self._backward_moves(sweep, durations, early))
+        return Times(start, finish)
 
     def deadlines(self, durations: Ints) -> Ints:
         """The finish caps that the tasks' own deadlines and constraints set."""
@@ -200,41 +90,59 @@ class Passes:
         caps[capped] = np.minimum(caps[capped], nodes.late_start_cap[capped] + (durations[capped] << BITS))
         return caps
 
-    def _backward_offsets(self, durations: Ints, early: Times) -> Ints:
+    def _backward_moves(self, sweep: Sweep, durations: Ints, early: Times) -> Moves:
         """A link from a summary's start binds only the children that start first."""
-        offsets, edges = self._backward.offsets(durations), self._backward.edges
-        if self._from_first_start.size:
-            walls, chosen = self.network.walls(early.start), self._from_first_start
-            offsets[chosen[walls[edges.source[chosen]] > walls[edges.target[chosen]]]] = NEVER
-        return offsets
+        network, edges = self.network, sweep.edges
+        moves = sweep.moves(network.late_lengths(durations), lags_at(network, durations, early))
+        if not network.first_start:
+            return moves
+        walls = network.walls(early.start & ~GAP)
+        first = network.nodes.role[edges.target] == Role.FIRST_START
+        later = first & (walls[edges.source] > network.walls(early.start | GAP)[edges.target])
+        return Moves(moves.lag, Move(moves.length.keep, np.where(later, NEVER, moves.length.add)))
+
+    def bounds(self, durations: Ints, early: Times) -> Ints:
+        """For each of the `pushing` edges, the start tick that it alone asks of its target."""
+        sweep = self._forward
+        return sweep.bounds(*early, sweep.moves(durations, lags_at(self.network, durations, early)))
+
+    def spare_minutes(self, chosen: Flags, durations: Ints, early: Times) -> Ints:
+        """For the chosen edges of the network, in order: how much later their target starts than they ask."""
+        sweep = Sweep(self.network, chosen, backward=False)
+        bounds = sweep.bounds(*early, sweep.moves(durations, lags_at(self.network, durations, early)))
+        spare: Ints = (early.start[sweep.written] >> BITS) - (bounds >> BITS)
+        return spare[np.argsort(sweep.numbers)]
 
     def driving(self, durations: Ints, early: Times) -> Flags:
         """For each of the `pushing` edges, whether it sets its target's date."""
-        sweep = self._forward
-        bounds = sweep.carry(sweep.whole, self._placed(early), sweep.offsets(durations))
-        drives: Flags = bounds >> BITS == early.start[sweep.written] >> BITS
+        bounds, target = self.bounds(durations, early), self._forward.written
+        drives: Flags = bounds >> BITS == early.start[target] >> BITS
+        if len(self.network.calendars_in_use) > 1:
+            # A milestone that follows weekend work is set by that work, not by what ended on Friday.
+            exact, set_exactly = bounds == early.start[target], np.zeros(len(durations), dtype=np.bool_)
+            set_exactly[target[exact]] = True
+            drives &= exact | ~(set_exactly & self.network.within_breaks(early.start))[target]
         return drives
+
+    def late_bounds(self, durations: Ints, early: Times, late: Times) -> tuple[Edges, Ints]:
+        """The edges that limit late dates, and the finish tick that each alone allows its source."""
+        sweep = self._backward
+        return sweep.edges, sweep.bounds(
+            late.finish, late.start, self._backward_moves(sweep, durations, early)
+        )
 
     def free_finish(self, durations: Ints, early: Times, caps: Ints) -> Ints:
         """How late each node can finish without moving another task."""
         sweep, hubs = self._backward, np.flatnonzero(self.network.nodes.role >= Role.HUB)
-        offsets = self._backward_offsets(durations, early)
-        resume = (durations > 0) * GAP
-        fixed = Times(early.start.copy(), early.finish | resume)
+        moves = self._backward_moves(sweep, durations, early)
+        start, finish = early.start.copy(), early.finish | (durations > 0) * GAP
         while True:
             latest = caps.copy()
-            np.minimum.at(latest, sweep.written, sweep.carry(sweep.whole, self._placed(fixed), offsets))
-            if (fixed.finish[hubs] == latest[hubs]).all():
+            np.minimum.at(latest, sweep.written, sweep.bounds(finish, start, moves))
+            if (finish[hubs] == latest[hubs]).all():
                 return latest
             # Hubs are not tasks: they give way, one layer in each round.
-            fixed.start[hubs] = fixed.finish[hubs] = latest[hubs]
-
-    def _room(self) -> tuple[Ints, Ints, Ints]:
-        times = np.empty(2 * len(self._order), dtype=np.int64)
-        return times, times[: len(self._order)], times[len(self._order) :]
-
-    def _placed(self, times: Times) -> Ints:
-        return np.concatenate([times.start.take(self._order), times.finish.take(self._order)])
+            start[hubs] = finish[hubs] = latest[hubs]
 
 
 def _start_for(finish: Ints, durations: Ints) -> Ints:

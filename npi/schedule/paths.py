@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from npi.schedule.network import Flags, Role
-from npi.schedule.passes import Passes, Times
+from npi.schedule.network import Flags, Role, Times
+from npi.schedule.passes import Passes
 from npi.schedule.worktime import Ints
 
 
@@ -34,13 +34,20 @@ class DrivingLinks:
 
     def chain_to(self, end: int) -> list[int]:
         """Unfinished tasks, first to last. A tie goes to the longer chain, then to the task listed first."""
-        nodes = self._network.nodes
         chain, node = [], end
-        while not nodes.done[node]:
-            if nodes.role[node] == Role.WORK:
-                chain.append(node)
-            drivers = [driver for driver in self.drivers(node).tolist() if not nodes.done[driver]]
-            if not drivers:
-                break
-            node = min(drivers, key=lambda driver: (-nodes.level[driver], driver))
-        return chain[::-1]
+        done, role = self._network.nodes.done, self._network.nodes.role
+        while node >= 0 and not done[node]:
+            chain.append(node)
+            node = int(self.main_driver[node])
+        return [node for node in reversed(chain) if role[node] == Role.WORK.value]
+
+    @cached_property
+    def main_driver(self) -> Ints:
+        """By node: the unfinished node that a chain goes back to, or -1."""
+        nodes, edges = self._network.nodes, self.edges
+        source, target = (ends[~nodes.done[edges.source]] for ends in (edges.source, edges.target))
+        best_first = np.lexsort((source, -nodes.level[source]))
+        driven, first = np.unique(target[best_first], return_index=True)
+        driver = np.full(len(nodes.task), -1, dtype=np.int64)
+        driver[driven] = source[best_first[first]]
+        return driver

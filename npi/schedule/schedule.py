@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from npi.model.diagnostics import Diagnostic, NotFound
 from npi.model.plan import Plan, Task
 from npi.schedule.compiler import compile_plan
-from npi.schedule.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Flags, Role
+from npi.schedule.dates import Dates, roll_up, task_dates
+from npi.schedule.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Flags, Role, Times
 from npi.schedule.passes import Passes
 from npi.schedule.paths import DrivingLinks
-from npi.schedule.warnings import progress_warnings
+from npi.schedule.warnings import schedule_warnings
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime, wall_time
 
 Days = NDArray[np.float64]
@@ -34,15 +35,6 @@ class Timing(NamedTuple):
     done: bool
 
 
-class Dates(NamedTuple):
-    """Wall times, by task."""
-
-    early_start: Ints
-    early_finish: Ints
-    late_start: Ints
-    late_finish: Ints
-
-
 def schedule_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> "Schedule":
     return Schedule(Passes(compile_plan(plan, status_date, pins_hold=pins_hold)))
 
@@ -56,24 +48,23 @@ class Schedule:
         self.durations = self.network.nodes.duration if durations is None else durations
         self.early = passes.forward(self.durations)
         self.finish_wall = self._latest_finish()
-        ends = np.array([worktime.ticks(self.finish_wall) for worktime in self.network.calendars])
-        self._end = ends.take(self.network.nodes.calendar)
-        self.late = passes.backward(
-            self.durations, self.early, np.minimum(passes.deadlines(self.durations), self._end)
-        )
+        self._end = self.network.ticks_at(self.finish_wall)
+        self._end[len(self.tasks) :] = NEVER
+        caps = np.minimum(passes.deadlines(self.durations), self._end)
+        self.late = passes.backward(self.durations, self.early, caps)
         if (delayed := self.network.as_late_as_possible).size:
             floors = np.full_like(self.durations, -NEVER)
-            floors[delayed] = self.late.start[delayed]
+            floors[delayed] = self.late.start[delayed] & ~GAP
             self.early = passes.forward(self.durations, floors)
 
     def _latest_finish(self) -> int:
-        calendars, finish = self.network.nodes.calendar, self.early.finish
+        network, finish = self.network, self.early.finish
         latest = [
-            int(worktime.walls(tick))
-            for number, worktime in enumerate(self.network.calendars)
-            if (tick := finish.max(where=calendars == number, initial=-NEVER)) > -NEVER
+            network.calendars[number].wall(int(finish.take(tasks).max()))
+            for number, nodes in network.calendars_in_use
+            if (tasks := nodes[: nodes.searchsorted(len(self.tasks))]).size
         ]
-        return max(latest, default=self.network.start)
+        return max(latest, default=network.start)
 
     @property
     def calendar(self) -> WorkTime:
@@ -82,12 +73,12 @@ class Schedule:
     @cached_property
     def start(self) -> datetime:
         """The plan's first working minute, or its earliest task if that is earlier."""
-        begins = self.calendar.walls(self.calendar.ticks(self.network.start) | GAP)
-        return wall_time(self.dates.early_start.min(initial=int(begins)))
+        begins = self.calendar.wall(self.calendar.tick(self.network.start) | GAP)
+        return wall_time(self.dates.early_start.min(initial=min(begins, self.finish_wall)))
 
     @property
     def finish(self) -> datetime:
-        return wall_time(self.finish_wall)
+        return wall_time(self.dates.early_finish.max(initial=self.finish_wall))
 
     @property
     def duration_days(self) -> float:
@@ -121,55 +112,47 @@ class Schedule:
 
     @cached_property
     def dates(self) -> Dates:
-        network, count = self.network, len(self.tasks)
-        start, finish = (network.walls(ticks[:count]) for ticks in self.early)
-        late_finish = network.walls(self.late.finish[:count] & ~GAP)
-        late_start = np.where(self.durations[:count] > 0, network.walls(self.late.start[:count]), late_finish)
-        for walls, typed in ((start, network.typed_start), (finish, network.typed_finish)):
-            walls[list(typed)] = list(typed.values())
-        done = network.nodes.done[:count]
-        unmoved = done | (self.late.finish[:count] >> BITS == self.early.finish[:count] >> BITS)
-        begun = network.nodes.task[network.nodes.role == Role.ACTUAL_START]
-        late_finish[unmoved], late_start[unmoved], late_start[begun] = (
-            finish[unmoved],
-            start[unmoved],
-            start[begun],
-        )
-        return Dates(
-            self._rolled_up(start, np.minimum),
-            self._rolled_up(finish, np.maximum),
-            self._rolled_up(late_start, np.minimum),
-            self._rolled_up(late_finish, np.maximum),
-        )
+        return task_dates(self.network, self.durations, self.early, self.late)
 
-    def _rolled_up(self, values: Ints, combine: np.ufunc) -> Ints:
-        """Gives each summary the least or greatest of its children's values."""
-        network = self.network
-        values[network.summary] = NEVER if combine is np.minimum else -NEVER
-        for children in network.children_by_level:
-            combine.at(values, network.parent[children], values[children])
-        return values
+    @cached_property
+    def overridden(self) -> Ints:
+        """By node: the working minutes by which a pinned date keeps it earlier than it could start."""
+        network, passes = self.network, self.passes
+        if not (
+            pinned := network.pinned & ~network.nodes.done & (network.nodes.role != Role.FIRST_START)
+        ).any():
+            return np.zeros_like(self.durations)
+        wanted = passes.floors(self.durations)
+        np.maximum.at(wanted, passes.pushing.target, passes.bounds(self.durations, self.early))
+        return np.maximum(0, (wanted >> BITS) - (self.early.start >> BITS)) * pinned
 
     @cached_property
     def total_float_days(self) -> Days:
-        """A summary has the least float of its unfinished tasks. Finished work has none."""
-        return self._float_days(self.late.finish, unbounded=0)
+        """Finished work has none. A task whose constraint overrides its links has the shortfall."""
+        minutes = self._float_minutes(self.late.finish)
+        if self.network.pinned.any():
+            short = self.overridden[: len(self.tasks)]
+            minutes = np.where(short > 0, np.minimum(minutes, -short), minutes)
+        return self._days(minutes, unbounded=0)
 
     @cached_property
     def free_float_days(self) -> Days:
         latest = self.passes.free_finish(self.durations, self.early, self._end)
-        return np.maximum(0, np.minimum(self._float_days(latest, unbounded=0), self.total_float_days))
+        return np.maximum(0, np.minimum(self._days(self._float_minutes(latest), 0), self.total_float_days))
 
-    def float_days_to(self, task_id: str) -> Days:
+    def latest_for(self, task_id: str | None = None) -> Times:
+        """Late dates if only that task mattered; by default, only the finish."""
+        caps = self._end
+        if task_id is not None:
+            caps, target = np.full_like(self.durations, NEVER), self.position(task_id)
+            caps[target] = self.early.finish[target]
+        return self.passes.backward(self.durations, self.early, caps, through_pins=True)
+
+    def float_days_to(self, task_id: str | None = None) -> Days:
         """How long each task can slip before that one does; infinite if it does not lead there."""
-        caps = np.full_like(self.durations, NEVER)
-        target = self.position(task_id)
-        caps[target] = self.early.finish[target]
-        return self._float_days(
-            self.passes.backward(self.durations, self.early, caps).finish, unbounded=np.inf
-        )
+        return self._days(self._float_minutes(self.latest_for(task_id).finish), unbounded=np.inf)
 
-    def _float_days(self, latest_finish: Ints, unbounded: float) -> Days:
+    def _float_minutes(self, latest_finish: Ints) -> Ints:
         network, count = self.network, len(self.tasks)
         latest, early = latest_finish[:count], self.early.finish[:count]
         bounded = (latest < NEVER // 2) & ~network.nodes.done[:count]
@@ -179,8 +162,13 @@ class Schedule:
             minutes[elapsed] = self.calendar.work_between(
                 clock.walls(early[elapsed]), clock.walls(latest[elapsed])
             )
-        minutes = self._rolled_up(minutes, np.minimum)
-        return np.where(minutes < NEVER, minutes / network.plan.minutes_per_day, unbounded)
+        return minutes
+
+    def _days(self, minutes: Ints, unbounded: float) -> Days:
+        """A summary has the least float of its unfinished tasks."""
+        minutes[self.network.summary] = NEVER
+        roll_up(self.network, minutes, np.minimum)
+        return np.where(minutes < NEVER, minutes / self.network.plan.minutes_per_day, unbounded)
 
     @cached_property
     def critical(self) -> Flags:
@@ -193,18 +181,22 @@ class Schedule:
 
     def path_to(self, task_id: str | None = None) -> list[str]:
         """The chain of driving links that ends at that task; by default, at the finish."""
-        end = self._last_task() if task_id is None else self.position(task_id)
+        end = self.last_task if task_id is None else self.position(task_id)
         return [] if end is None else [self.tasks[n].id for n in self.driving.chain_to(end)]
 
-    def _last_task(self) -> int | None:
+    @cached_property
+    def last_task(self) -> int | None:
+        """The unfinished task that ends last; of several, the one at the end of the longest chain."""
         nodes, count = self.network.nodes, len(self.tasks)
         unfinished = np.flatnonzero((nodes.role[:count] == Role.WORK) & ~nodes.done[:count])
         if not unfinished.size:
             return None
-        finish = self.calendar.ticks(self.dates.early_finish[unfinished]) >> BITS
-        last = unfinished[finish == finish.max()]
+        finish = self.calendar.ticks(self.dates.early_finish[unfinished])
+        latest = int(finish.max())
+        on_a_day_off = self.calendar.wall(latest) < self.calendar.wall(latest | GAP)
+        last = unfinished[finish >= (latest if on_a_day_off else latest & ~GAP)]
         return int(last[nodes.level[last].argmax()])
 
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return (*self.network.warnings, *progress_warnings(self.network, self.early, self.driving))
+        return (*self.network.warnings, *schedule_warnings(self))

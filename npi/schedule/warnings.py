@@ -1,30 +1,52 @@
-"""Progress that does not fit the plan."""
+"""Progress and pinned dates that do not fit the plan."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.wording import count, day, some
-from npi.schedule.network import Network, Role
-from npi.schedule.passes import Times
+from npi.schedule.network import Network, Role, Times
 from npi.schedule.paths import DrivingLinks
 from npi.schedule.worktime import BITS, wall_time
 
+if TYPE_CHECKING:
+    from npi.schedule.schedule import Schedule
 
-def progress_warnings(network: Network, early: Times, driving: DrivingLinks) -> Iterator[Diagnostic]:
+
+def schedule_warnings(schedule: "Schedule") -> Iterator[Diagnostic]:
+    network = schedule.network
     yield from _out_of_sequence(network)
-    if network.status is None:
-        return
+    if pinned := [network.tasks[number].id for number in overriding_pins(schedule)]:
+        message = f"{count(len(pinned), 'task')} pinned earlier than the links allow: {some(pinned)}"
+        yield _warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
+    if network.status is not None:
+        yield from _overdue(network, network.status, schedule.early, schedule.driving)
+
+
+def overriding_pins(schedule: "Schedule") -> list[int]:
+    """Tasks that a constraint or typed date keeps earlier than a link, or their children, ask."""
+    network, edges = schedule.network, schedule.network.edges
+    ignored = ~edges.pushes & network.pinned[edges.target] & ~network.nodes.done[edges.target]
+    short = schedule.overridden > 0
+    if ignored.any():
+        spare = schedule.passes.spare_minutes(ignored, schedule.durations, schedule.early)
+        short[edges.target[ignored][spare < 0]] = True
+    return list(np.flatnonzero(short[: len(network.tasks)]).tolist())
+
+
+def _overdue(network: Network, status: int, early: Times, driving: DrivingLinks) -> Iterator[Diagnostic]:
     for number in sorted(network.overrun):
         task = network.tasks[number]
-        message = f'"{task.id}" is overdue: it has run past its estimate of {task.estimate}'
+        planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
+        message = f'"{task.id}" is overdue: it has run past its {planned}'
         yield _warning("overdue", message, "Record its finish or its `remaining` time.")
     if late := [network.tasks[number].id for number in _late_starts(network, early, driving)]:
         message = f"{count(len(late), 'task')} overdue to start, moved to the status date: {some(late)}"
         yield _warning("late-start", message, "Record an `actual_start` for those that have begun.")
     for number, finish in network.typed_finish.items():
-        task, today = network.tasks[number], wall_time(network.status)
+        task, today = network.tasks[number], wall_time(status)
         if task.actual_finish and wall_time(finish).date() > today.date():
             message = f'"{task.id}" is recorded as finished after the status date, {day(today)}'
             yield _warning("future-actual", message, "Check its `actual_finish`.")
@@ -39,12 +61,15 @@ def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
     begun = np.zeros_like(nodes.done)
     begun[nodes.task[nodes.role == Role.ACTUAL_START]] = True
     jumped = begun[edges.target] & ~nodes.done[edges.target] & ~nodes.done[edges.source]
-    jumped &= edges.from_finish & ~edges.to_finish & (edges.lag >= 0)
-    for source, target in zip(edges.source[jumped], edges.target[jumped], strict=True):
+    jumped &= ~edges.to_finish & (edges.lag >= 0)
+    for edge in np.flatnonzero(jumped).tolist():
+        source, target = edges.source[edge], edges.target[edge]
         task, before = network.tasks[target], network.tasks[nodes.task[source]]
-        waited_for = f'"{before.id}"' if source < len(network.tasks) else f'what precedes "{before.id}"'
+        inherited = edges.link[edge] < 0
+        waited_for = f'what precedes "{before.id}"' if inherited else f'"{before.id}"'
+        event = "finished" if edges.from_finish[edge] else "started"
         effect = "" if network.status is None else "; the rest of it waits"
-        message = f'"{task.id}" started out of sequence, before {waited_for} finished{effect}'
+        message = f'"{task.id}" started out of sequence, before {waited_for} {event}{effect}'
         yield _warning("out-of-sequence", message, "Remove the link if it no longer holds.")
 
 
@@ -53,13 +78,12 @@ def _late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[
     nodes = network.nodes
     if network.status is None or network.status <= network.start:
         return []
-    now = np.array([worktime.ticks(network.status) for worktime in network.calendars])[nodes.calendar]
+    now = network.ticks_at(network.status)
     held = (
         (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
     )
     held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
-    for source, target in zip(driving.edges.source, driving.edges.target, strict=True):
-        held[target] &= source not in network.typed_finish
+    held[driving.edges.target[np.isin(driving.edges.source, list(network.typed_finish))]] = False
     return [
         number
         for number in np.flatnonzero(held).tolist()

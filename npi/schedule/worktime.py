@@ -6,13 +6,16 @@ follows. Friday 17:00 and Monday 08:00 differ only in the low bits, so adding wo
 `tick | GAP` moves on to when work resumes.
 """
 
+from array import array
+from bisect import bisect_left
 from datetime import date, datetime, timedelta
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from npi.model.calendar import WEEKDAYS, Calendar, shift_minutes
+from npi.model.calendar import WEEKDAYS, Calendar
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.schedule.shifts import EPOCH, day_number, shifts_between
 
 Ints = NDArray[np.int64]
 
@@ -20,55 +23,104 @@ BITS = 22
 GAP = (1 << BITS) - 1
 NEVER = 1 << 60
 ROUND_THE_CLOCK = Calendar(week=dict.fromkeys(WEEKDAYS, ("00:00-24:00",)))
+OUT_OF_RANGE = Diagnostic(
+    "out-of-range", "The schedule runs outside the years 2 to 9998", "Check the longest estimates and lags."
+)
 
-_EPOCH = datetime(1970, 1, 1)
-_FIRST_DAY, _LAST_DAY = (date(year, 1, 1).toordinal() - _EPOCH.toordinal() for year in (2, 9999))
+_FIRST_DAY, _LAST_DAY = day_number(date(2, 1, 1)), day_number(date(9999, 1, 1))
 
 
 def wall_minutes(moment: date) -> int:
     minutes = moment.hour * 60 + moment.minute if isinstance(moment, datetime) else 0
-    return (moment.toordinal() - _EPOCH.toordinal()) * 1440 + minutes
+    return day_number(moment) * 1440 + minutes
 
 
 def wall_time(minutes: int | np.int64) -> datetime:
-    return _EPOCH + timedelta(minutes=int(minutes))
+    return EPOCH + timedelta(minutes=int(minutes))
+
+
+class _Table:
+    """The shifts of a range of days. It never changes, so threads can share a calendar."""
+
+    def __init__(self, days: range, starts: Ints, ends: Ints, origin: int) -> None:
+        self.days = days
+        lengths = ends - starts
+        self.unit = int(np.gcd.reduce(lengths))
+        worked = np.cumsum(lengths) - lengths[starts < origin].sum()
+        # Python reads single values from an `array` several times faster than from numpy.
+        self.scalars = tuple(array("q", column.tobytes()) for column in (starts, ends, worked))
+        self.starts, self.ends, self.worked = (np.frombuffer(each, dtype=np.int64) for each in self.scalars)
+
+    def shifts_reaching(self, work: Ints, least: int, most: int) -> Ints:
+        """The first shift by whose end that much work is done."""
+        first, last = least // self.unit, most // self.unit + 1
+        if last - first > work.size:
+            return self.worked.searchsorted(work)
+        # Shifts end only on multiples of the unit, so one search for each multiple serves every value.
+        by_unit = self.worked.searchsorted(np.arange(first, last + 1) * self.unit)
+        shifts: Ints = by_unit.take((work + (self.unit * (1 - first) - 1)) // self.unit)
+        return shifts
 
 
 class WorkTime:
     """One calendar's shifts, laid out over as many days as have been asked about."""
 
     def __init__(self, calendar: Calendar, origin: date) -> None:
-        self._calendar = calendar
-        self._origin = wall_minutes(origin) // 1440
-        self._first_day, self._last_day = self._origin - 60, self._origin + 800
-        self._lay_out()
+        self.calendar = calendar
+        self._origin = day_number(origin)
+        self._lay_out(range(self._origin - 60, self._origin + 800))
 
     def ticks(self, wall: ArrayLike) -> Ints:
-        walls = np.asarray(wall, dtype=np.int64)
-        while walls.size and (walls.min() <= self._starts[0] or walls.max() >= self._starts[-1]):
-            self._grow(earlier=walls.min() <= self._starts[0])
-        shift = np.searchsorted(self._starts, walls) - 1
-        past_end = walls - self._ends[shift]
-        ticks: Ints = ((self._worked[shift] + np.minimum(past_end, 0)) << BITS) + np.clip(past_end, 0, GAP)
+        walls, table = np.asarray(wall, dtype=np.int64), self._table
+        while walls.size and ((earlier := walls.min() <= table.starts[0]) or walls.max() >= table.starts[-1]):
+            table = self._grow(table, bool(earlier))
+        shift = table.starts.searchsorted(walls) - 1
+        past_end = walls - table.ends.take(shift)
+        work = table.worked.take(shift) + np.minimum(past_end, 0)
+        ticks: Ints = (work << BITS) + np.minimum(np.maximum(past_end, 0), GAP)
         return ticks
 
     def walls(self, tick: ArrayLike) -> Ints:
-        ticks = np.asarray(tick, dtype=np.int64)
+        ticks, table = np.asarray(tick, dtype=np.int64), self._table
+        if not ticks.size:
+            return ticks.copy()
         work = ticks >> BITS
-        while work.size and (work.min() <= self._worked[0] or work.max() >= self._worked[-2]):
-            self._grow(earlier=work.min() <= self._worked[0])
-        shift = np.searchsorted(self._worked, work)
-        short = work - self._worked[shift]
-        pause = np.minimum(ticks & GAP, self._starts[shift + 1] - self._ends[shift])
-        walls: Ints = self._ends[shift] + np.where(short == 0, pause, short)
-        return walls
+        least, most = int(work.min()), int(work.max())
+        while (earlier := least <= table.worked[0]) or most >= table.worked[-2]:
+            table = self._grow(table, bool(earlier))
+        shift = table.shifts_reaching(work, least, most)
+        work -= table.worked.take(shift)
+        # Within a shift the low bits mean nothing. At its end they count, up to the start of the next.
+        walls: Ints = (ticks & GAP) * (work == 0)
+        walls += work
+        walls += table.ends.take(shift)
+        return np.minimum(walls, table.starts[1:].take(shift))
+
+    def tick(self, wall: int) -> int:
+        """`ticks` for one value."""
+        starts, ends, worked = self._table.scalars
+        shift = bisect_left(starts, wall)
+        if not 0 < shift < len(starts):
+            return int(self.ticks(wall))
+        past_end, work = wall - ends[shift - 1], worked[shift - 1]
+        return (work + past_end) << BITS if past_end <= 0 else (work << BITS) + min(past_end, GAP)
+
+    def wall(self, tick: int) -> int:
+        """`walls` for one value."""
+        starts, ends, worked = self._table.scalars
+        work = tick >> BITS
+        shift = bisect_left(worked, work)
+        if not 0 < shift < len(starts) - 1:
+            return int(self.walls(tick))
+        short = worked[shift] - work
+        return ends[shift] - short if short else min(ends[shift] + (tick & GAP), starts[shift + 1])
 
     def as_start(self, moment: date) -> int:
         """The wall time of a start. A bare date is its first working minute, or 08:00 on a day off."""
         midnight = wall_minutes(moment)
         if isinstance(moment, datetime):
             return midnight
-        resumes = int(self.walls(self.ticks(midnight) | GAP))
+        resumes = self.wall(self.tick(midnight) | GAP)
         return resumes if resumes < midnight + 1440 else midnight + 8 * 60
 
     def as_finish(self, moment: date) -> int:
@@ -76,63 +128,27 @@ class WorkTime:
         midnight = wall_minutes(moment)
         if isinstance(moment, datetime):
             return midnight
-        stops = int(self.walls(self.ticks(midnight + 1440) & ~GAP))
+        stops = self.wall(self.tick(midnight + 1440) & ~GAP)
         return stops if stops > midnight else midnight + 17 * 60
 
     def work_between(self, start: ArrayLike, finish: ArrayLike) -> Ints:
         """Working minutes from one wall time to another."""
         return (self.ticks(finish) >> BITS) - (self.ticks(start) >> BITS)
 
-    def _grow(self, earlier: bool | np.bool_) -> None:
-        if self._first_day == _FIRST_DAY if earlier else self._last_day == _LAST_DAY:
-            message = "The schedule runs outside the years 2 to 9998"
-            raise InputError(Diagnostic("out-of-range", message, "Check the longest estimates and lags."))
-        span = self._last_day - self._first_day
+    def _grow(self, table: _Table, earlier: bool) -> _Table:
+        first, last, span = table.days.start, table.days.stop, len(table.days)
+        if first == _FIRST_DAY if earlier else last == _LAST_DAY:
+            raise InputError(OUT_OF_RANGE)
         if earlier:
-            self._first_day = max(_FIRST_DAY, self._first_day - span)
-        else:
-            self._last_day = min(_LAST_DAY, self._last_day + 3 * span)
-        self._lay_out()
+            return self._lay_out(range(max(_FIRST_DAY, first - span), last))
+        return self._lay_out(range(first, min(_LAST_DAY, last + span)))
 
-    def _lay_out(self) -> None:
-        days = np.arange(self._first_day, self._last_day)
-        patterns = [self._calendar.week.get(weekday, ()) for weekday in WEEKDAYS]
-        pattern_of_day = (days + _EPOCH.weekday()) % 7
-        for first, last, hours in self._special_days():
-            if hours not in patterns:
-                patterns.append(hours)
-            begin, end = (
-                max(0, wall_minutes(day) // 1440 - self._first_day + n) for day, n in ((first, 0), (last, 1))
-            )
-            pattern_of_day[begin:end] = patterns.index(hours)
-        table = np.zeros((len(patterns), max(map(len, patterns)), 2), dtype=np.int64)
-        for row, hours in zip(table, patterns, strict=True):
-            row[: len(hours)] = np.reshape([shift_minutes(shift) for shift in hours], (-1, 2))
-        shifts = (table[pattern_of_day] + days[:, None, None] * 1440).reshape(-1, 2)
-        shifts = shifts[shifts[:, 1] > shifts[:, 0]]
-        if len(shifts) < 3:
-            self._grow(earlier=False)
-            return
-        self._starts, self._ends = shifts[:, 0].copy(), shifts[:, 1].copy()
-        lengths = self._ends - self._starts
-        self._worked: Ints = np.cumsum(lengths) - lengths[self._starts < self._origin * 1440].sum()
-
-    def _special_days(self) -> list[tuple[date, date, tuple[str, ...]]]:
-        days_off = [*self._public_holidays(), *self._calendar.holidays]
-        exceptions = [(each.first, each.last or each.first, each.hours) for each in self._calendar.exceptions]
-        return [*((day, day, ()) for day in days_off), *exceptions]
-
-    def _public_holidays(self) -> list[date]:
-        if not self._calendar.country:
-            return []
-        import holidays
-
-        country, _, region = self._calendar.country.upper().partition("-")
-        first, last = (wall_time(day * 1440).year for day in (self._first_day, self._last_day))
-        try:
-            years = range(max(first, 1950), min(last, 2100) + 1)
-            return list(holidays.country_holidays(country, subdiv=region or None, years=years))
-        except NotImplementedError:
-            remedy = "Use an ISO 3166 code such as US, TW or DE-BY."
-            message = f'No public holidays are known for "{self._calendar.country}"'
-            raise InputError(Diagnostic("unknown-country", message, remedy)) from None
+    def _lay_out(self, days: range) -> _Table:
+        starts, ends = shifts_between(self.calendar, days)
+        while len(starts) < 3:
+            if days.stop == _LAST_DAY:
+                raise InputError(OUT_OF_RANGE)
+            days = range(days.start, min(_LAST_DAY, days.stop + len(days)))
+            starts, ends = shifts_between(self.calendar, days)
+        self._table = table = _Table(days, starts, ends, self._origin * 1440)
+        return table

@@ -1,0 +1,94 @@
+"""A network's edges: the plan's links, and those that summaries imply."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from npi.model.diagnostics import NotFound
+from npi.model.duration import Duration
+from npi.model.links import Link, LinkType
+from npi.schedule.draft import Draft
+from npi.schedule.network import ELAPSED_CALENDAR, Edges
+from npi.schedule.worktime import Ints
+
+_ENDS: dict[LinkType, tuple[bool, bool]] = {
+    "FS": (True, False),
+    "SS": (False, False),
+    "FF": (True, True),
+    "SF": (False, True),
+}
+"""Whether a link leaves from a finish, and whether it arrives at one."""
+
+
+def wire(draft: Draft) -> Edges:
+    """Adds to the draft the hubs that the links need. Every edge still pushes and binds."""
+    declared = _declared(draft)
+    sources, targets, kinds = zip(*draft.implied, strict=True) if draft.implied else ((), (), ())
+    implied = _plain(draft, np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64))
+    ends = np.array([_ENDS[kind] for kind in kinds], dtype=np.bool_).reshape(-1, 2)
+    implied = replace(implied, from_finish=ends[:, 0], to_finish=ends[:, 1], link=np.full(len(ends), -1))
+    return declared.joined(implied)
+
+
+def _plain(draft: Draft, source: Ints, target: Ints) -> Edges:
+    """Finish to start, with no lag."""
+    count = len(source)
+    return Edges(
+        source=source,
+        target=target,
+        from_finish=np.ones(count, dtype=np.bool_),
+        to_finish=np.zeros(count, dtype=np.bool_),
+        lag=np.zeros(count, dtype=np.int64),
+        lag_calendar=np.array(draft.calendar, dtype=np.int64)[target],
+        link=np.arange(count),
+        pushes=np.ones(count, dtype=np.bool_),
+        binds=np.ones(count, dtype=np.bool_),
+        share=np.zeros(count),
+    )
+
+
+def _declared(draft: Draft) -> Edges:
+    links = [link for task in draft.tasks for link in task.after]
+    position = draft.index.get
+    source = np.array([position(link.predecessor, -1) for link in links], dtype=np.int64)
+    target = np.repeat(np.arange(len(draft.tasks)), [len(task.after) for task in draft.tasks]).astype(
+        np.int64
+    )
+    _refuse_unknown(draft, [links[edge].predecessor for edge in np.flatnonzero(source < 0)])
+    edges = _plain(draft, source, target)
+    special = np.isin(target, list(draft.children))
+    special[[edge for edge, link in enumerate(links) if link.type != "FS" or link.lag.amount]] = True
+    for edge in np.flatnonzero(special & (source >= 0)).tolist():
+        _refine(draft, edges, edge, links[edge])
+    return edges.where(source >= 0) if (source < 0).any() else edges
+
+
+def _refuse_unknown(draft: Draft, absent: list[str]) -> None:
+    """A link from an inactive task is left out; one from nowhere is an error."""
+    inactive = {task.id for task in draft.plan.tasks if not task.active} if absent else set()
+    if unknown := next((name for name in absent if name not in inactive), None):
+        raise NotFound("task", unknown, draft.index)
+
+
+def _refine(draft: Draft, edges: Edges, edge: int, link: Link) -> None:
+    before, after = draft.index[link.predecessor], int(edges.target[edge])
+    edges.from_finish[edge], edges.to_finish[edge] = from_finish, to_finish = _ENDS[link.type]
+    if not from_finish:
+        edges.source[edge] = draft.hub(before, "first start")
+    edges.target[edge] = draft.hub(after, "finishes after" if to_finish else "starts after")
+    if link.lag.amount:
+        edges.lag[edge], edges.share[edge] = _lag(draft, link.lag, before)
+        elapsed = link.lag.elapsed or (link.lag.unit == "%" and draft.calendar[before] == ELAPSED_CALENDAR)
+        edges.lag_calendar[edge] = ELAPSED_CALENDAR if elapsed else draft.office[after]
+
+
+def _lag(draft: Draft, lag: Duration, before: int) -> tuple[int, float]:
+    """Its minutes, and its share of the predecessor if that may yet change in length."""
+    if lag.unit != "%":
+        return lag.minutes(draft.plan.minutes_per_day), 0
+    share, limits = lag.amount / 100, draft.limits.get(before)
+    if before in draft.children:
+        draft.hub(before, "first start")  # its length is measured from there
+    elif limits and limits.whole_length is not None:
+        return round(share * limits.whole_length), 0
+    return round(share * draft.duration[before]), share
