@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +13,8 @@ from npi.cli.main import main
 from npi.store.database import Store
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+pytest_plugins = [f"tests.support.{path.stem}" for path in sorted(Path(__file__).parent.glob("support/*.py"))]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -80,3 +83,11 @@ def npi(capsys):
         return Run(stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+def pytest_sessionfinish(session):
+    """CI has every real part, so a skip there means that something went untested."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("NPI_TESTS_MUST_RUN") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("Tests were skipped, and NPI_TESTS_MUST_RUN is set.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -13,6 +13,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 
 MOST_DEPTH = 50
 MOST_ALIASED_VALUES = 2_000_000
+_TOO_DEEP = ("too-deep", f"It nests over {MOST_DEPTH} levels deep", "Flatten it.")
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -48,7 +49,7 @@ class Document:
 
 
 def read_document(source: Source) -> Document:
-    text = source.text()
+    text = _as_typed(source.text())
     if text.lstrip().startswith("{"):
         text = _json_as_yaml(text)
     document = Document(source, text)
@@ -56,6 +57,8 @@ def read_document(source: Source) -> Document:
         document.tree = _Builder(document).root()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and so may notice first
+            raise source.error(*_TOO_DEEP, mark.line + 1 if mark else None) from None
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         remedy = "Indent with spaces, close brackets, and put quotes round text that holds a colon."
         message = f"This is not valid YAML: {error.problem}{begun}"
@@ -64,6 +67,14 @@ def read_document(source: Source) -> Document:
         line = text.encode()[: error.position].count(b"\n") + 1
         raise source.error("syntax", "It holds a control character", "Remove it.", line) from None
     return document
+
+
+def _as_typed(pasted: str) -> str:
+    """Undoes what a chat or wiki adds: a code fence, and no-break spaces where YAML needs plain ones."""
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", pasted) if pasted.lstrip().startswith("```") else pasted
+    if "\xa0" not in text:
+        return text
+    return re.sub(r"(?m)(^|[:,-])[ \xa0]+", lambda gap: gap[0].replace("\xa0", " "), text)
 
 
 def _json_as_yaml(text: str) -> str:
@@ -102,7 +113,7 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             value: Any = None if event.value in _NULLS and not event.style else event.value
         elif depth > MOST_DEPTH:
-            raise self._error(event, "too-deep", f"It nests over {MOST_DEPTH} levels deep", "Flatten it.")
+            raise self._error(event, *_TOO_DEEP)
         elif kind is yaml.SequenceStartEvent:
             value = self._sequence(depth + 1)
         else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from npi.gating.gates import Gate
+from npi.gating.gates import Blocker, Gate
 from npi.gating.standing import Standing
 from npi.model.moments import date_of
 from npi.model.nodes import gate_node
@@ -47,6 +47,14 @@ class Assessment:
     def path_to(self, phase_id: str) -> list[str]:
         """The gate's critical path, as node ids."""
         return self.schedule.path_to(gate_node(self.program.phase(phase_id).id))
+
+    def clears_on(self, blocker: Blocker) -> datetime | None:
+        """When the graph expects it to be out of the way, unless it has no estimate."""
+        return (
+            None
+            if blocker.node in self.graph.unestimated
+            else self.schedule.timing(blocker.node).early_finish
+        )
 
     @property
     def internal_ga(self) -> Forecast:

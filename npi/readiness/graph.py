@@ -22,6 +22,8 @@ class Graph:
     """The program's tasks in their order, then the other nodes."""
     unestimated: Mapping[str, str]
     """Nodes that need time but have no estimate, each with the reason."""
+    open_tasks: Mapping[tuple[str | None, str | None], int]
+    """The number unfinished, for each axis and phase that has any task."""
 
 
 def readiness_graph(program: Program, standing: Standing) -> Graph:
@@ -87,7 +89,10 @@ class _Builder:
                 carried = []
             before = gate
         nodes = (*self.program.tasks, *self.nodes)
-        return Graph(self.program.model_copy(update={"tasks": nodes}), self.unestimated)
+        left = {
+            (axis, phase): len(self.open.intersection(names)) for (phase, axis), names in self.work.items()
+        }
+        return Graph(self.program.model_copy(update={"tasks": nodes}), self.unestimated, left)
 
     def _add_phase(self, gate: Gate) -> list[Link]:
         """Adds all that leads to the gate, and returns its links."""

@@ -2,6 +2,7 @@
 
 from npi.model.wording import count, day
 from npi.readiness.assessment import Assessment
+from npi.readiness.grids import AxisCell
 
 STATE_WORDS = {
     "met": "✔ Met",
@@ -16,6 +17,8 @@ STATE_WORDS = {
     "awaiting_signoff": "◔ Awaiting sign-off",
     "ready": "✔ Ready",
     "exited": "■ Exited",
+    "declared": "□ Declared",
+    "unjudged": "· No criteria",
 }
 
 
@@ -42,3 +45,18 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {count(len(gate.blockers), 'group')}. Forecast: {when}."
     return f"{name} is not ready: {count(len(gate.blockers), 'blocker')}. Forecast: {when}."
+
+
+def axis_cell_words(cell: AxisCell) -> str:
+    parts = (
+        f"{cell.met} of {cell.criteria} met" if cell.criteria else "",
+        f"{cell.waived} waived" if cell.waived else "",
+        f"{count(cell.open_tasks, 'task')} open" if cell.open_tasks else "",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def move_words(working_days: float) -> str:
+    if not round(working_days, 2):
+        return "no change"
+    return f"{count(round(abs(working_days), 2), 'working day')} {'later' if working_days > 0 else 'earlier'}"

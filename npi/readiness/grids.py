@@ -1,0 +1,47 @@
+"""The axis by phase grid: how far each axis has come on its own."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from npi.model.criteria import CriterionState
+from npi.model.nodes import axis_node
+from npi.readiness.assessment import Assessment
+
+_WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
+
+
+@dataclass(frozen=True)
+class AxisCell:
+    state: CriterionState | Literal["declared", "unjudged"]
+    """Its worst criterion's. An axis with work but no criteria is `unjudged`, never met."""
+    criteria: int
+    met: int
+    waived: int
+    open_tasks: int
+    forecast: datetime
+
+
+def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
+    """By axis id and phase id. A pair with no tasks and no criteria has no cell."""
+    program, standing = assessment.program, assessment.standing
+    states: dict[tuple[str | None, str], Counter[CriterionState]] = defaultdict(Counter)
+    for criterion in program.criteria:
+        states[criterion.axis, criterion.phase][standing.verdicts[criterion.id].state] += 1
+    grid = {}
+    for gate in standing.gates:
+        for axis in program.axes:
+            key, node = (axis.id, gate.phase.id), axis_node(axis.id, gate.phase.id)
+            found, open_tasks = states[key], assessment.graph.open_tasks.get(key)
+            if found or open_tasks is not None:
+                worst = next((state for state in _WORST_FIRST if found[state]), None)
+                grid[key] = AxisCell(
+                    "declared" if gate.declared else worst or "unjudged",
+                    found.total(),
+                    found["met"],
+                    found["waived"],
+                    open_tasks or 0,
+                    assessment.schedule.timing(node).early_finish,
+                )
+    return grid

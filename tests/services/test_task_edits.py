@@ -1,0 +1,131 @@
+import pytest
+
+from npi.model.diagnostics import InputError, Refused
+from npi.model.edits import TaskEdit
+from npi.services.context import Caller, Context
+from npi.services.program_edits import copy_program, edit_program
+from npi.services.status import shared_status, status
+from npi.services.task_activity import silent_owners
+from npi.services.task_edits import edit_tasks, preview_edits, undo_task_edits
+
+PROGRAM = """
+id: p
+start: 2027-03-08
+phases: [dvt]
+tpms: [tpm]
+viewers: [tester]
+axes: [{id: hardware, owners: hw-lead}, fleet]
+tasks:
+  - {id: a, axis: hardware, phase: dvt, estimate: 5d, owner: tester, actual_start: 2027-03-08}
+  - {id: b, axis: fleet, phase: dvt, estimate: 3d, after: a}
+"""
+
+
+@pytest.fixture
+def acting(npi, write, store, clock):
+    assert npi("load", write("p.yaml", PROGRAM)).code == 0
+    return lambda name="tpm": Context(store, Caller("dashboard", name))
+
+
+def edit(task_id, **fields):
+    return [TaskEdit(id=task_id, fields=fields)]
+
+
+def tasks(context, program_id="p"):
+    return {task.id: task for task in status(context, program_id).assessment.program.tasks}
+
+
+def test_two_editors_of_different_fields_both_keep_their_edit(acting):
+    edit_tasks(acting(), "p", 1, edit("a", estimate="7d"))
+    edit_tasks(acting("hw-lead"), "p", 1, edit("a", name="Bring-up"))
+    assert (str(tasks(acting())["a"].estimate), tasks(acting())["a"].name) == ("7d", "Bring-up")
+
+
+def test_the_second_editor_of_one_field_is_refused_and_told_the_new_value(acting):
+    edit_tasks(acting(), "p", 1, edit("a", estimate="7d"))
+    with pytest.raises(Refused, match='estimate of "a" is now 7d'):
+        edit_tasks(acting("hw-lead"), "p", 1, [*edit("a", estimate="9d", name="Lost")])
+    assert tasks(acting())["a"].name == ""
+
+
+def test_an_edit_of_a_task_removed_meanwhile_is_refused(acting):
+    edit_tasks(acting(), "p", 1, [TaskEdit(id="b", action="remove")])
+    with pytest.raises(Refused, match="was removed"):
+        edit_tasks(acting(), "p", 1, edit("b", estimate="1d"))
+
+
+def test_a_preview_gives_the_gates_move_and_saves_nothing(acting):
+    (move,) = preview_edits(acting(), "p", 1, edit("a", remaining="9d"))
+    assert move.working_days == 4
+    assert status(acting(), "p").revision == 1
+
+
+def test_undo_reverses_one_revision_and_keeps_later_edits(acting):
+    edit_tasks(
+        acting(), "p", 1, [*edit("a", estimate="7d"), TaskEdit(id="c", action="add", fields={"estimate": 1})]
+    )
+    edit_tasks(acting(), "p", 2, edit("b", estimate="4d"))
+    undo_task_edits(acting(), "p", 2)
+    assert {name: str(task.estimate) for name, task in tasks(acting()).items()} == {"a": "5d", "b": "4d"}
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("hw-lead", edit("b", estimate="1d")),
+        ("hw-lead", edit("a", axis="fleet")),
+        ("tester", edit("a", phase=None)),
+        ("tester", [TaskEdit(id="a", action="remove")]),
+    ],
+)
+def test_owners_change_only_what_is_theirs(acting, name, edits):
+    with pytest.raises(Refused, match="Only"):
+        edit_tasks(acting(name), "p", 1, edits)
+    assert edit_tasks(acting(name), "p", 1, edit("a", remaining="1d")).number == 2
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        edit("a", estimate="soon"),
+        edit("a", estimate=None),
+        edit("a", after="b"),
+        edit("a", after="c"),
+        edit("a", actual_finish="2027-03-01"),
+        [TaskEdit(id="a", action="remove")],
+    ],
+)
+def test_an_edit_that_breaks_the_plan_changes_nothing(acting, edits):
+    with pytest.raises(InputError):
+        edit_tasks(acting(), "p", 1, edits)
+    assert status(acting(), "p").revision == 1
+
+
+def test_settings_clash_only_on_the_same_key(acting):
+    edit_program(acting(), "p", 1, {"name": "Atlas"})
+    edit_program(acting(), "p", 1, {"nodes": "n[1-4]"})
+    with pytest.raises(Refused, match="name"):
+        edit_program(acting(), "p", 1, {"name": "Other"})
+    program = status(acting(), "p").assessment.program
+    assert (program.name, program.nodes, len(program.tasks)) == ("Atlas", "n[1-4]", 2)
+
+
+def test_a_copy_keeps_estimates_and_links_but_no_progress(acting):
+    copy_program(acting(), "p", {"id": "q", "start": "2028-01-03"})
+    copied = tasks(acting(), "q")
+    assert (copied["a"].actual_start, copied["b"]) == (None, tasks(acting())["b"])
+
+
+def test_an_owner_is_silent_after_a_week_without_an_update(acting, clock):
+    clock.shift(8 * 86400)
+    assert [(each.owner, each.tasks[0].id) for each in silent_owners(acting(), "p")] == [("tester", "a")]
+    edit_tasks(acting("tester"), "p", 1, edit("a", remaining="2d"))
+    assert silent_owners(acting(), "p") == []
+
+
+def test_the_shared_status_follows_each_change_and_is_hidden_from_outsiders(acting):
+    assert shared_status(acting(), "p") is shared_status(acting("hw-lead"), "p")
+    edit_tasks(acting(), "p", 1, edit("b", estimate="4d"))
+    assert shared_status(acting(), "p").revision == 2
+    with pytest.raises(InputError, match="no program"):
+        shared_status(acting("stranger"), "p")
