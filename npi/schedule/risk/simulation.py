@@ -1,0 +1,151 @@
+"""Many runs of one schedule, each with durations drawn from the tasks' ranges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.risk import RiskSettings
+from npi.schedule.network import Network
+from npi.schedule.progress import Progress
+from npi.schedule.risk.ranges import Ranges, remaining_ranges
+from npi.schedule.risk.sampling import Sampler, Shares
+from npi.schedule.runs.forward import Bits, Runs
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import NEVER, Ints, wall_time
+
+Floats = NDArray[np.float64]
+
+DEFAULT_RUNS, MOST_RUNS = 1000, 1_000_000
+
+
+@dataclass(frozen=True)
+class Spread:
+    """When one thing finished, in every run."""
+
+    schedule: Schedule
+    walls: Ints
+    """In order."""
+
+    def date(self, percent: float) -> datetime:
+        """The first time by which that percentage of the runs had finished."""
+        return wall_time(np.percentile(self.walls, percent, method="inverted_cdf").astype(np.int64))
+
+    def days(self, percent: float) -> float:
+        """The same, in working days from the plan's start."""
+        return self.schedule.days_between(self.schedule.start, self.date(percent))
+
+    def chance_by(self, moment: "date") -> float:
+        return float((self.walls <= self.schedule.calendar.as_finish(moment)).mean())
+
+    def by_day(self) -> "dict[date, int]":
+        """How many runs finished on each day."""
+        days, runs = np.unique(self.walls // 1440, return_counts=True)
+        return {wall_time(day * 1440).date(): int(count) for day, count in zip(days, runs, strict=True)}
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Arrays are by task, and concern the goal."""
+
+    runs: int
+    seed: int
+    settings: RiskSettings
+    ranges: Ranges
+    spreads: Mapping[str | None, Spread]
+    """For the goal and each watched node. None is the plan's finish."""
+    criticality: Floats
+    """The share of runs in which it lay on a driving chain. A summary does if one of its tasks does."""
+    sensitivity: Floats
+    """The correlation of its duration with the date; 0 if it was never critical."""
+
+
+def simulate(
+    schedule: Schedule,
+    settings: RiskSettings,
+    *,
+    runs: int = DEFAULT_RUNS,
+    seed: int = 0,
+    goal: str | None = None,
+    watched: Sequence[str | None] = (),
+    progress: Progress | None = None,
+) -> Simulation:
+    """The same schedule, settings, runs and seed always give the same answer."""
+    _check(runs, seed)
+    network, ranges = schedule.network, remaining_ranges(schedule, settings)
+    passes = Runs(network, _planned_late_starts(schedule))
+    order, task_rows = passes.layout.order, passes.layout.row[: len(network.tasks)]
+    limits = (ranges.best[order], ranges.likely[order], ranges.worst[order])
+    sampler = Sampler(*limits, settings.distribution, settings.correlation, seed)
+    nodes = {name: None if name is None else schedule.position(name) for name in (goal, *watched)}
+    walls = {name: np.empty(runs, dtype=np.int64) for name in nodes}
+    critical_runs, moments = np.zeros(len(task_rows)), _Moments(len(order))
+    durations, shares = np.empty((0, 0), dtype=np.int64), np.empty((0, 0), dtype=np.float32)
+    for first in range(0, runs, passes.at_once):
+        size = min(passes.at_once, runs - first)
+        if size != durations.shape[1]:
+            durations, shares = (
+                np.empty((len(order), size), dtype=each.dtype) for each in (durations, shares)
+            )
+        sampler.draw(durations, shares)
+        ran = passes.forward(durations, trace=True)
+        for name, node in nodes.items():
+            walls[name][first : first + size] = passes.finish_of(ran, node)
+        critical_runs += _critical_runs(network, passes.on_driving_chains(ran, nodes[goal])[task_rows])
+        moments.add(shares, passes.minutes(walls[goal][first : first + size]))
+        if progress:
+            progress(first + size, runs)
+    varies = (critical_runs > 0) & (ranges.worst > ranges.best)[: len(task_rows)]
+    sensitivity = np.where(varies, moments.correlation()[task_rows], 0)
+    spreads = {name: Spread(schedule, np.sort(each)) for name, each in walls.items()}
+    return Simulation(runs, seed, settings, ranges, spreads, critical_runs / runs, sensitivity)
+
+
+def _check(runs: int, seed: int) -> None:
+    if not 1 <= runs <= MOST_RUNS:
+        raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MOST_RUNS:,}."))
+    if seed < 0:
+        raise InputError(Diagnostic("seed", f"The seed {seed} is negative", "Use 0 or more."))
+
+
+def _planned_late_starts(schedule: Schedule) -> Ints:
+    """Work that is as late as possible starts when planned: nobody knows which run they are in."""
+    floors, delayed = np.full_like(schedule.durations, -NEVER), schedule.network.as_late_as_possible
+    floors[delayed] = schedule.early.start[delayed]
+    return floors
+
+
+def _critical_runs(network: Network, chained: Bits) -> Ints:
+    chained[network.summary | network.nodes.done[: len(chained)]] = 0
+    for children in network.children_by_level:
+        np.bitwise_or.at(chained, network.parent[children], chained[children])
+    runs: Ints = np.bitwise_count(chained).sum(axis=1, dtype=np.int64)
+    return runs
+
+
+class _Moments:
+    """Running sums from which each row's correlation with the date follows, so that no draw is kept."""
+
+    def __init__(self, rows: int) -> None:
+        self._sum, self._squares, self._products = np.zeros((3, rows))
+        self._dates: list[Ints] = []
+        self._origin: int | None = None
+
+    def add(self, shares: Shares, dates: Ints) -> None:
+        if self._origin is None:
+            self._origin = int(dates.mean())  # small numbers keep their precision in 32 bits
+        self._dates.append(dates - self._origin)
+        self._sum += np.einsum("ij->i", shares)
+        self._squares += np.einsum("ij,ij->i", shares, shares)
+        self._products += np.einsum("ij,j->i", shares, self._dates[-1].astype(np.float32))
+
+    def correlation(self) -> Floats:
+        dates = np.concatenate(self._dates)
+        mean = self._sum / len(dates)
+        scale = np.sqrt(np.maximum(self._squares / len(dates) - mean**2, 0)) * dates.std()
+        covariance = self._products / len(dates) - mean * dates.mean()
+        correlation: Floats = np.divide(covariance, scale, out=np.zeros_like(mean), where=scale > 0)
+        return np.clip(correlation, -1, 1)
