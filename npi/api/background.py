@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from npi.model.diagnostics import NpiError
@@ -24,8 +24,8 @@ class Job:
 JOBS: tuple[Job, ...] = ()
 
 
-@asynccontextmanager
-async def background_work(_: object) -> AsyncIterator[None]:
+@contextmanager
+def background_work() -> Iterator[None]:
     site, stopping = current_site(), threading.Event()
     for job in () if site.demo else JOBS:
         threading.Thread(target=_repeat, args=(job, site.operator_context(), stopping), daemon=True).start()

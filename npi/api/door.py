@@ -9,6 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from npi.api.downloads import DOWNLOADS, was_offered
 from npi.api.errors import RETRY_AFTER
 from npi.api.limits import address_of
 from npi.services.settings import public_url
@@ -54,10 +55,13 @@ async def _refusal(connection: HTTPConnection) -> Response | None:
 
 
 def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
-    if current_site().session_context(connection.cookies.get(SESSION_COOKIE)):
+    cookie, path = connection.cookies.get(SESSION_COOKIE), connection.scope["path"]
+    if current_site().session_context(cookie):
+        if path.startswith(DOWNLOADS) and not was_offered(path, cookie):
+            return PlainTextResponse("There is no such download. Get it again from the dashboard.", 404)
         return None
     query = connection.scope["query_string"].decode("latin-1")
-    wanted = quote(connection.scope["path"]) + (f"?{query}" if query else "")
+    wanted = quote(path) + (f"?{query}" if query else "")
     return RedirectResponse(f"{LOGIN_URL}?{urlencode({'next': wanted})}", 303)
 
 

@@ -1,12 +1,15 @@
-"""What app.py hands to Streamlit: its options, and the routes beside the dashboard."""
+"""What app.py hands to Streamlit: its options, the routes beside the dashboard, and the start-up work."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
 from starlette.routing import Mount
-from streamlit import config, net_util
+from streamlit import config, net_util, runtime
 
 from npi.api.account.application import account_application
 from npi.api.application import api_application
+from npi.api.background import background_work
+from npi.api.downloads import watch_downloads
 from npi.services.settings import MAX_UPLOAD_BYTES, public_url
 
 # Set in code, as a config.toml is found only from the right folder.
@@ -31,8 +34,15 @@ def configure_streamlit(theme: Mapping[str, object]) -> None:
     for key, value in {**_OPTIONS, **proxied, **theme}.items():
         config.set_option(key, value)
     # Streamlit would ask an outside service for this host's address.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
 def mounts() -> list[Mount]:
     return [Mount("/api", api_application()), Mount("/account", account_application())]
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    watch_downloads(runtime.get_instance().media_file_mgr)
+    with background_work():
+        yield

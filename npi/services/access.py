@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 
 from npi.model.diagnostics import Refused
-from npi.model.plan import Task
 from npi.model.program import ProductGroup, Program
 from npi.services.context import Caller, Scope
 
@@ -23,9 +22,8 @@ def may_view(caller: Caller, program: Program, delegates: Collection[str] = ()) 
     if caller.operator or caller.administrator or _is_operators_token(caller):
         return True
     # Most people are found without a walk through the tasks.
-    return caller.name in {*_reporters(program), *program.viewers, *delegates} or caller.name in people_of(
-        program
-    )
+    named = {*_reporters(program), *program.viewers, *delegates}
+    return caller.name in named or caller.name in people_of(program)
 
 
 def require_scope(caller: Caller, scope: Scope) -> None:
@@ -63,11 +61,6 @@ def require_owner(caller: Caller, program: Program, axis_id: str | None, action:
     _require(caller, _owners(program, axis_id), f"Only a TPM or the axis's owner may {action}.")
 
 
-def require_task_editor(caller: Caller, program: Program, task: Task, action: str) -> None:
-    allowed = (*_owners(program, task.axis), *filter(None, [task.owner]))
-    _require(caller, allowed, f"Only a TPM, the axis's owner or the task's owner may {action}.")
-
-
 def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
     _require(caller, group.signers, f"Only a signer of {group.title} may {action}.")
 
@@ -80,7 +73,7 @@ def require_reporter(caller: Caller, program: Program) -> None:
 
 
 def _is_operators_token(caller: Caller) -> bool:
-    return caller.name is None and caller.program is not None and caller.scopes == {"evidence"}
+    return caller.name is None and caller.program is not None and "evidence" in (caller.scopes or ())
 
 
 def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:

@@ -9,11 +9,18 @@ from sqlmodel import Session, col, select
 from npi.model.acts import Revised
 from npi.model.program import Program
 from npi.store.locks import Lock, hold
-from npi.store.tables.programs import ProgramRow, RevisionRow
+from npi.store.tables.programs import EntryRow, ProgramRow, RevisionRow
 
 
 def program_ids(session: Session) -> list[str]:
     return list(session.exec(select(ProgramRow.id).order_by(col(ProgramRow.id))))
+
+
+def newest_hashes(session: Session) -> dict[str, str]:
+    entries = select(EntryRow.program_id, EntryRow.hash).order_by(
+        col(EntryRow.program_id), col(EntryRow.number)
+    )
+    return dict(session.exec(entries).all())
 
 
 def lock_program(session: Session, program_id: str) -> bool:

@@ -48,13 +48,25 @@ def postgres_socket():
 
 
 @pytest.fixture
-def postgres_url(postgres_socket):
-    name = f"test_{uuid.uuid4().hex}"
+def new_postgres_url(postgres_socket):
+    """Each call makes an empty database."""
+    names = []
+
+    def create():
+        names.append(f"test_{uuid.uuid4().hex}")
+        with _connect(postgres_socket) as connection:
+            connection.execute(f"CREATE DATABASE {names[-1]}")
+        return f"postgresql://npi@/{names[-1]}?host={postgres_socket}"
+
+    yield create
     with _connect(postgres_socket) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    yield f"postgresql://npi@/{name}?host={postgres_socket}"
-    with _connect(postgres_socket) as connection:
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        for name in names:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def postgres_url(new_postgres_url):
+    return new_postgres_url()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,6 +1,7 @@
 """The account pages, as an application to mount at /account."""
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from npi.api.account import passwords, single_sign_on
@@ -18,6 +19,7 @@ def account_application() -> FastAPI:
         single_sign_on.add_to(pages, provider)
     pages.exception_handler(NpiError)(_refusal)
     pages.exception_handler(HTTPException)(_http_failure)
+    pages.exception_handler(RequestValidationError)(_malformed)
     pages.add_middleware(BodyLimit)
     pages.add_middleware(RateLimit, per_minute=settings.requests_per_minute())
     return pages
@@ -29,3 +31,7 @@ def _refusal(request: Request, error: NpiError) -> Response:
 
 def _http_failure(request: Request, error: HTTPException) -> Response:
     return page(request, "refusal", error.status_code, error=error.detail)
+
+
+def _malformed(request: Request, _: RequestValidationError) -> Response:
+    return page(request, "refusal", 400, error="That is not what the form sends. Open the page again.")

@@ -40,7 +40,7 @@ def sign_in_outside(context: Context, identity: OutsideIdentity, invitation: str
 
 
 def _account_for_email(context: Context, book: AccountBook, email: str | None) -> AccountRow:
-    if email is None:
+    if email is None or "@" not in email:
         raise Forbidden(f"Your provider does not vouch for your e-mail address. {_ASK}")
     account = stored.find_account(book.session, email)
     names = [account.name] if account else spellings(email, roles_by_name(context, book.session))

@@ -136,7 +136,7 @@ def _owner(caller: Caller, scopes: tuple[Scope, ...]) -> str | None:
 
 def _enabled_account(book: AccountBook, name: str) -> AccountRow:
     """The operator, or a persona in the demo, may have no account yet."""
-    account = stored.find_account(book.session, name) or book.add(name)
+    account = book.session.get(AccountRow, name) or book.add(name)
     if account.disabled:
         raise Refused(f"The account {account.name} is disabled. Enable it first.")
     return account

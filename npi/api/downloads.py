@@ -1,0 +1,52 @@
+"""Whose each of the dashboard's downloads is. Streamlit itself serves one to anyone who has its address."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from cachetools import LRUCache
+
+from npi.services.site import SESSION_COOKIE
+
+DOWNLOADS = "/media/"
+MAX_REMEMBERED = 100_000
+
+_offered: LRUCache[tuple[str, str | None], bool] = LRUCache(MAX_REMEMBERED)
+_owner_of_deferred: LRUCache[str, str | None] = LRUCache(MAX_REMEMBERED)
+_lock = threading.Lock()
+
+
+def was_offered(path: str, cookie: str | None) -> bool:
+    with _lock:
+        return (path, cookie) in _offered
+
+
+def watch_downloads(files: Any) -> None:
+    """Wraps Streamlit's media file manager. Were a wrapper ever bypassed, the download would be refused."""
+    add, add_deferred, execute_deferred = files.add, files.add_deferred, files.execute_deferred
+
+    def run_deferred(file_id: str) -> str:
+        with _lock:
+            cookie = _owner_of_deferred.get(file_id)
+        return _offer(execute_deferred(file_id), cookie)
+
+    files.add = _noted(add, _offer)
+    files.add_deferred = _noted(add_deferred, _defer)
+    files.execute_deferred = run_deferred
+
+
+def _noted(method: Callable[..., str], note: Callable[[str, str | None], str]) -> Callable[..., str]:
+    return lambda *given, **named: note(method(*given, **named), st.context.cookies.get(SESSION_COOKIE))
+
+
+def _offer(path: str, cookie: str | None) -> str:
+    with _lock:
+        _offered[path, cookie] = True
+    return path
+
+
+def _defer(file_id: str, cookie: str | None) -> str:
+    with _lock:
+        _owner_of_deferred[file_id] = cookie
+    return file_id

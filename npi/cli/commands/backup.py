@@ -1,0 +1,40 @@
+"""`npi backup` and `npi restore`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.options import SITE_PANEL, operator
+from npi.cli.output import say
+
+if TYPE_CHECKING:
+    from npi.services.backup import Copied
+
+commands = typer.Typer()
+
+Backup = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, such as npi-2027-03-08.db.gz.")]
+
+
+@commands.command(rich_help_panel=SITE_PANEL)
+def backup(file: Backup) -> None:
+    """Write the whole store to a new file, even while it is in use."""
+    from npi.services.backup import back_up
+
+    _report(back_up(operator(), file), f"written to {file}")
+
+
+@commands.command(rich_help_panel=SITE_PANEL)
+def restore(file: Backup) -> None:
+    """Fill an empty store, SQLite or PostgreSQL, from a backup."""
+    from npi.services.backup import restore
+
+    _report(restore(operator(), file), f"restored from {file}")
+
+
+def _report(copied: "Copied", outcome: str) -> None:
+    from npi.model.wording import count
+
+    say(f"{count(len(copied.newest_hashes), 'program')} ({count(copied.rows, 'row')}) {outcome}.")
+    for program, newest in copied.newest_hashes.items():
+        say(f"  {program}: newest ledger hash {newest}")

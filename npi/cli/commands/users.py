@@ -1,0 +1,96 @@
+"""`npi user`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.options import DEFAULT_PORT, SITE_PANEL, Json, operator
+from npi.cli.output import print_json, print_table, say, tell
+
+if TYPE_CHECKING:
+    from npi.services.identity.accounts import Person
+
+commands = typer.Typer()
+users = typer.Typer(help="Invite, list and disable people.", no_args_is_help=True)
+commands.add_typer(users, name="user", rich_help_panel=SITE_PANEL)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The person, as program files name them.")]
+
+
+@users.command()
+def invite(name: Name) -> None:
+    """Print a one-time link with which a person joins, or resets their password."""
+    from npi.services.identity import invitations
+    from npi.services.settings import public_url
+
+    site = public_url()
+    link = invitations.invite(operator(), name)
+    tell(f"Send this only to {link.name}. It works once, until {link.expires:%Y-%m-%d %H:%M} UTC.")
+    if site is None:
+        tell(f"NPI_PUBLIC_URL is not set, so the link assumes port {DEFAULT_PORT} of this host.")
+    say((site or f"http://127.0.0.1:{DEFAULT_PORT}") + link.path)
+
+
+@users.command("list")
+def list_users(json: Json = False) -> None:
+    """List everyone who has an account or a role."""
+    from npi.services.identity.accounts import list_people
+
+    people = list_people(operator())
+    if json:
+        print_json([_person_json(person) for person in people])
+    else:
+        print_table("People", ("Name", "Sign-in", "Roles"), [(p.name, p.sign_in, _roles(p)) for p in people])
+
+
+@users.command()
+def disable(name: Name) -> None:
+    """End a person's sessions and stop their tokens. Their decisions stand."""
+    from npi.services.identity.accounts import set_disabled
+
+    set_disabled(operator(), name, True)
+    say(f"{name} is disabled.")
+
+
+@users.command()
+def enable(name: Name) -> None:
+    """Let a disabled person back in."""
+    from npi.services.identity.accounts import set_disabled
+
+    set_disabled(operator(), name, False)
+    say(f"{name} is enabled.")
+
+
+@users.command()
+def admin(
+    name: Name, remove: Annotated[bool, typer.Option("--remove", help="Take it away.")] = False
+) -> None:
+    """Make an account an administrator."""
+    from npi.services.identity.accounts import set_administrator
+
+    set_administrator(operator(), name, not remove)
+    say(f"{name} is {'not ' if remove else ''}an administrator.")
+
+
+@users.command()
+def history() -> None:
+    """List the latest changes to accounts and tokens, newest first."""
+    from npi.services.identity.accounts import account_history
+
+    rows = [(f"{e.time:%Y-%m-%d %H:%M}", e.actor, e.via, e.text) for e in account_history(operator())]
+    print_table("Accounts and tokens", ("When (UTC)", "Who", "Through", "What"), rows)
+
+
+def _person_json(person: "Person") -> dict[str, object]:
+    roles = [{"program": role.program, "role": role.title} for role in person.roles]
+    return {
+        "name": person.name,
+        "sign_in": person.sign_in,
+        "administrator": person.administrator,
+        "roles": roles,
+    }
+
+
+def _roles(person: "Person") -> str:
+    held = [f"{role.title} in {role.program}" for role in person.roles]
+    return "; ".join(["administrator", *held] if person.administrator else held)

@@ -1,0 +1,43 @@
+"""Copying every table from one store to another, of either kind, in bounded memory."""
+
+from sqlalchemy import Connection, Table, func, literal, select
+
+from npi.store.tables import all_tables
+from npi.store.tables.identity import AccountRow
+from npi.store.tables.programs import ProgramRow, RevisionRow
+
+_ROWS_AT_ONCE = 2000
+
+
+def is_empty(connection: Connection) -> bool:
+    """A store that was only ever served holds an unused link, which does not count."""
+    tables = (ProgramRow, AccountRow)
+    return not any(
+        connection.execute(select(literal(1)).select_from(each).limit(1)).first() for each in tables
+    )
+
+
+def replace_contents(source: Connection, target: Connection) -> int:
+    """The number of rows copied."""
+    tables = all_tables().sorted_tables
+    for table in reversed(tables):
+        target.execute(table.delete())
+    return sum(_copy(source, target, table) for table in tables)
+
+
+def _copy(source: Connection, target: Connection, table: Table) -> int:
+    at_once = 1 if table.name == RevisionRow.__tablename__ else _ROWS_AT_ONCE  # each is a whole plan
+    copied = 0
+    with source.execute(table.select().execution_options(yield_per=at_once)) as found:
+        for rows in found.mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
+            copied += len(rows)
+    _continue_numbering(target, table)
+    return copied
+
+
+def _continue_numbering(target: Connection, table: Table) -> None:
+    """PostgreSQL's counters know nothing of ids that were copied in."""
+    if target.dialect.name == "postgresql" and (column := table.autoincrement_column) is not None:
+        counter = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
+        target.execute(select(func.setval(counter, func.max(column))))

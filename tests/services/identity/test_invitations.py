@@ -1,0 +1,154 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pytest
+from npi.services.delegates import delegate
+
+from npi.model.diagnostics import InputError, Refused
+from npi.services.access import Forbidden
+from npi.services.identity.accounts import (
+    account_history,
+    list_people,
+    operator_context,
+    set_administrator,
+    set_disabled,
+)
+from npi.services.identity.invitations import (
+    LINK_LIFETIME,
+    DeadLink,
+    accept_invitation,
+    first_administrator_link,
+    invite,
+)
+from npi.services.identity.sessions import session_caller, sign_in
+from npi.services.identity.tokens import create_token, token_caller
+from tests.support.people import ATLAS, PASSWORD, join, load_program, nobody, person
+
+
+def accept(store, link, name="", password=PASSWORD):
+    return session_caller(nobody(store), accept_invitation(nobody(store), link.secret, password, name))
+
+
+@pytest.fixture
+def admin(store, operator):
+    join(store, "admin", administrator=True)
+    return person(store, "admin", administrator=True)
+
+
+def test_the_first_link_makes_one_administrator_and_then_no_more_are_offered(store, operator):
+    first, second = first_administrator_link(operator), first_administrator_link(operator)
+    caller = accept(store, first, "admin")
+    assert (caller.name, caller.administrator) == ("admin", True)
+    assert first_administrator_link(operator) is None
+    with pytest.raises(DeadLink):
+        accept(store, second, "another")
+
+
+@pytest.mark.parametrize("name", ["", "operator", "TPM", "two\nlines", "zero\u200bwidth", "x" * 201])
+def test_a_bad_or_taken_name_does_not_use_up_the_first_link(store, operator, name):
+    join(store, "tpm")
+    link = first_administrator_link(operator)
+    with pytest.raises(InputError):
+        accept(store, link, name)
+    assert accept(store, link, "admin").administrator
+
+
+def test_an_invited_person_cannot_choose_another_name(store, admin):
+    caller = accept(store, invite(admin, "viewer"), "ads-lead")
+    assert (caller.name, caller.administrator) == ("viewer", False)
+
+
+def test_a_link_works_once_even_when_used_from_two_places_at_once(any_store):
+    link = invite(operator_context(any_store, None), "tpm")
+    with ThreadPoolExecutor(6) as pool:
+        tries = [pool.submit(accept, any_store, link) for _ in range(6)]
+    assert sorted(type(each.exception()).__name__ for each in tries) == ["DeadLink"] * 5 + ["NoneType"]
+
+
+@pytest.mark.parametrize("ending", ["expired", "replaced", "disabled"])
+def test_a_link_ends(store, operator, clock, ending):
+    link = invite(operator, "tpm")
+    {
+        "expired": lambda: clock.shift(LINK_LIFETIME),
+        "replaced": lambda: invite(operator, "tpm"),
+        "disabled": lambda: set_disabled(operator, "tpm", True),
+    }[ending]()
+    with pytest.raises(DeadLink):
+        accept(store, link)
+
+
+def test_a_short_password_is_refused_and_the_link_kept(store, operator):
+    link = invite(operator, "tpm")
+    with pytest.raises(InputError, match="12 to 1000"):
+        accept(store, link, password="eleven char")
+    assert accept(store, link).name == "tpm"
+
+
+def test_a_reset_shuts_out_the_old_password_sessions_and_personal_tokens(store, admin):
+    old_session, tpm = join(store, "tpm"), person(store, "tpm")
+    tokens = [create_token(tpm, [scope], "atlas").secret for scope in ("decide", "evidence")]
+    link = invite(admin, "tpm")
+    assert session_caller(nobody(store), old_session)
+    accept(store, link, password="a new long password")
+    assert session_caller(nobody(store), old_session) is None
+    assert [bool(token_caller(nobody(store), each)) for each in tokens] == [False, True]
+    with pytest.raises(Forbidden):
+        sign_in(nobody(store), "tpm", PASSWORD, "")
+
+
+@pytest.mark.parametrize(
+    "name", ["ads-lead", "ADS-Lead", " ads-lead ", "\uff41ds-lead", "stand-in", "admin2"]
+)
+def test_an_administrator_gets_no_link_for_a_signer_a_delegate_or_an_administrator(store, admin, name):
+    delegate(person(store, "ads-lead"), "atlas", "ads", "stand-in", ["dvt"], date(2027, 4, 1))
+    join(store, "admin2", administrator=True)
+    with pytest.raises(Forbidden, match="must come from the operator"):
+        invite(admin, name)
+
+
+def test_an_administrators_link_dies_if_the_name_becomes_a_signer(store, admin):
+    link = invite(admin, "search-lead")
+    load_program(store, ATLAS.replace("id: atlas", "id: borealis").replace("ads-lead", "search-lead"))
+    with pytest.raises(Forbidden, match="must come from the operator"):
+        accept(store, link)
+
+
+def test_an_administrator_cannot_make_or_disable_another(store, admin):
+    join(store, "helper")
+    with pytest.raises(Forbidden):
+        set_administrator(admin, "helper", True)
+    with pytest.raises(Forbidden):
+        set_disabled(admin, "admin", True)
+
+
+def test_an_account_takes_the_spelling_that_programs_use(store, operator):
+    assert accept(store, invite(operator, "ADS-LEAD")).name == "ads-lead"
+
+
+def test_people_are_listed_with_their_roles_even_before_they_have_an_account(store, operator, admin):
+    invite(admin, "viewer")
+    people = {each.name: each for each in list_people(admin)}
+    states = [people[name].sign_in for name in ("admin", "viewer", "ads-lead")]
+    assert states == ["password", "invited", "not invited"]
+    assert [role.title for role in people["ads-lead"].roles] == ["signer for Ads"]
+    assert {name for name, each in people.items() if each.link_needs_operator} == {
+        "admin",
+        "ads-lead",
+        "feed-lead@example.com",
+    }
+
+
+def test_the_history_says_who_made_each_link(store, admin):
+    accept(store, invite(admin, "viewer"))
+    assert [(event.actor, event.text) for event in account_history(admin)[:2]] == [
+        ("viewer", "used their link to set a password"),
+        ("admin", "invited viewer"),
+    ]
+
+
+def test_the_command_line_takes_the_role_and_state_of_the_account(store, operator, admin):
+    roles = [operator_context(store, name).caller.administrator for name in ("admin", "Admin", "tpm")]
+    assert roles == [True, False, False]
+    set_disabled(operator, "admin", True)
+    with pytest.raises(Refused, match="disabled"):
+        operator_context(store, "admin")

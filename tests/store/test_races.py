@@ -1,0 +1,115 @@
+"""Separate processes on one store, on SQLite and on PostgreSQL."""
+
+import random
+import time
+from collections import Counter
+from contextlib import closing
+
+from npi.services.audit import audit
+
+from npi.model.diagnostics import Refused
+from npi.model.edits import TaskEdit
+from npi.services.decisions import approve, exit_gate, veto
+from npi.services.records import viewing
+from npi.services.revisions import create_program
+from npi.services.task_edits import edit_tasks
+from npi.store.database import Store
+from tests.store.processes import WAIT_SECONDS, at_once, forking
+from tests.support.people import ATLAS, add_result, load_program, person, reading_of
+
+RACES = 200
+ONE_GATE = """
+id: race
+start: 2027-03-01
+phases: [dvt]
+axes: [hardware]
+tpms: [tpm]
+nodes: n01
+product_groups: [{id: ads, signers: [ads-lead]}]
+criteria: [{id: xid-clean, axis: hardware, phase: dvt, rule: {kind: all_pass, check: xid errors}}]
+"""
+
+
+def succeeds(act, *arguments):
+    try:
+        act(*arguments)
+    except Refused:
+        return False
+    return True
+
+
+def race(url, line, name, act, *arguments):
+    """Up to 2 ms of seeded delay lets each side win, and is less than either transaction takes."""
+    delays, outcomes = random.Random(name), []
+    with closing(Store(url)) as store:
+        for number in range(RACES):
+            line.wait(WAIT_SECONDS)
+            time.sleep(delays.uniform(0, 0.002))
+            outcomes.append(succeeds(act, person(store, name), f"p{number}", *arguments))
+    return outcomes
+
+
+def test_in_200_races_of_a_veto_against_an_exit_no_gate_exits_after_its_veto(any_url):
+    program = reading_of(ONE_GATE).program
+    with closing(Store(any_url)) as store:
+        for number in range(RACES):
+            create_program(person(store, "tpm"), program.model_copy(update={"id": f"p{number}"}))
+            add_result(store, program=f"p{number}")
+            approve(person(store, "ads-lead"), f"p{number}", "dvt", "ads")
+    line = forking.Barrier(2)
+    vetoed, exited = at_once(
+        [
+            (race, any_url, line, "ads-lead", veto, "dvt", "ads", "Loss diverges"),
+            (race, any_url, line, "tpm", exit_gate, "dvt"),
+        ]
+    )
+    outcomes = Counter()
+    with closing(Store(any_url)) as store:
+        for number in range(RACES):
+            with viewing(person(store, "tpm"), f"p{number}") as records:
+                acts = tuple(entry.act.kind for entry in records.entries[2:])
+                outcomes[vetoed[number], exited[number], acts, records.standing().gate("dvt").state] += 1
+    assert set(outcomes) == {(True, False, ("vetoed",), "blocked"), (False, True, ("exited",), "exited")}
+
+
+def current(store):
+    with viewing(person(store, "tpm"), "atlas") as records:
+        return records.revised.revision, {task.id: task for task in records.program.tasks}
+
+
+def add_tasks(url, prefix):
+    with closing(Store(url)) as store:
+        for number in range(8):
+            edit = TaskEdit(id=f"{prefix}{number}", action="add", fields={"estimate": "1d"})
+            edit_tasks(person(store, "tpm"), "atlas", 1, [edit])
+
+
+def sign_notes(url, letter):
+    """Read, change and write the one field, trying again after each clash."""
+    signed = 0
+    with closing(Store(url)) as store:
+        while signed < 8:
+            revision, tasks = current(store)
+            edit = TaskEdit(id="burnin", fields={"notes": (tasks["burnin"].notes or "") + letter})
+            signed += succeeds(edit_tasks, person(store, "tpm"), "atlas", revision, [edit])
+
+
+def test_concurrent_edits_lose_no_update(any_url):
+    with closing(Store(any_url)) as store:
+        load_program(store)
+    at_once([(work, any_url, letter) for work in (add_tasks, sign_notes) for letter in "ab"])
+    with closing(Store(any_url)) as store:
+        revision, tasks = current(store)
+        assert audit(person(store, "tpm"), "atlas").intact
+    assert (revision, len(tasks)) == (1 + 32, 2 + 16)
+    assert Counter(tasks["burnin"].notes) == {"a": 8, "b": 8}
+
+
+def create(url, name):
+    with closing(Store(url)) as store:
+        program = reading_of(ATLAS.replace("[tpm]", f"[{name}]")).program
+        return succeeds(create_program, person(store, name), program)
+
+
+def test_of_several_who_create_one_program_at_once_one_does_and_the_rest_are_told(any_url):
+    assert sorted(at_once([(create, any_url, f"tpm{n}") for n in range(4)])) == [False, False, False, True]
