@@ -3,18 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from npi.formats.library import Library
 from npi.formats.source import Source
+from npi.formats.tables.dates import DateOrder
 from npi.model.diagnostics import Diagnostic
 from npi.model.links import Link
 from npi.model.program import Program
 
 Place = tuple[str, int | None]
 """A file and a line."""
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 @dataclass(frozen=True)
@@ -71,3 +70,9 @@ class Reading:
     """The program's settings that a plan states, rather than assumes. None for a program file."""
     outside_links: tuple[OutsideLink, ...] = ()
     """Only for a plan that joins a program."""
+    carried: frozenset[str] | None = None
+    """The task fields that the file has a place for. A merge leaves the others alone. None means all."""
+    ids_shift: bool = False
+    """Its ids are row numbers, which change when a row is inserted."""
+    exported_from: str | None = None
+    """For a file that npi wrote from a stored program: the digest of that revision."""

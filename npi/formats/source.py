@@ -1,26 +1,22 @@
 """A file's bytes, wherever they came from, and their text."""
 
-import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
+from npi.formats.encodings import code_page, is_mostly_utf8, unicode_form
 from npi.model.diagnostics import Diagnostic, InputError
 
 MOST_WHOLE_BYTES = 256 * 2**20
+MOST_LINE_CHARACTERS = 32 * 2**20
 _HEAD_BYTES = 256 * 2**10
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SCAN_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,23 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The beginning of the text, by which a format is recognised."""
-        return _with_newlines(self.head_bytes.decode(self._unicode_form, errors="replace"))
+        data = self.head_bytes
+        encoding = unicode_form(data) or ("utf-8" if is_mostly_utf8(data) else self.encoding)
+        return _with_newlines(data.decode(encoding, errors="replace"))
+
+    @cached_property
+    def encoding(self) -> str:
+        """The first text beyond ASCII decides, however far in it comes."""
+        if form := unicode_form(self.head_bytes):
+            return form
+        with self.open() as stream:
+            for _ in range(MOST_WHOLE_BYTES // _SCAN_BYTES):
+                if not (data := stream.read(_SCAN_BYTES)):
+                    break
+                if not data.isascii():
+                    data += stream.read(_SCAN_BYTES)
+                    return "utf-8" if is_mostly_utf8(data) else code_page(data)
+        return "utf-8"
 
     def bytes(self) -> bytes:
         with self.open() as stream:
@@ -71,21 +83,17 @@ class Source:
         return data
 
     def text(self) -> str:
-        data = self.bytes()
-        try:
-            return _with_newlines(data.decode(self._unicode_form))
-        except UnicodeDecodeError:
-            return _with_newlines(data.decode("cp1252", errors="replace"))
+        return _with_newlines(self.bytes().decode(self.encoding, errors="replace"))
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, without holding the file in memory."""
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, self._unicode_form, errors="replace")  # type: ignore[type-var]
-            yield from enumerate(text, start=1)
-
-    @property
-    def _unicode_form(self) -> str:
-        return next((form for mark, form in _MARKS if self.head_bytes.startswith(mark)), "utf-8-sig")
+            text = io.TextIOWrapper(stream, self.encoding, errors="replace")  # type: ignore[type-var]
+            for number, line in enumerate(iter(partial(text.readline, MOST_LINE_CHARACTERS), ""), start=1):
+                if len(line) == MOST_LINE_CHARACTERS:
+                    message = f"This line is over {MOST_LINE_CHARACTERS >> 20} MB long"
+                    raise self.error("too-large", message, "Check the file, or split it.", number)
+                yield number, line
 
 
 def _with_newlines(text: str) -> str:

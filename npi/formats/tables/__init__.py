@@ -1,0 +1,1 @@
+"""Rows of cells from CSV or Excel, as people save them."""

@@ -1,0 +1,56 @@
+"""CSV, with commas, semicolons, tabs or bars."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from npi.formats.source import Source
+from npi.formats.tables.table import Cells
+from npi.model.diagnostics import InputError
+
+MOST_CELL_CHARACTERS = 2**20
+csv.field_size_limit(max(csv.field_size_limit(), MOST_CELL_CHARACTERS))
+
+
+@dataclass
+class Delimited:
+    source: Source
+    separator: str
+    sheet: str = ""
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+
+    def top(self) -> Iterator[Cells]:
+        # The wrong separator, or the end of the head, may leave a quote open.
+        with suppress(InputError):
+            yield from self._split(enumerate(io.StringIO(self.source.head), start=1))
+
+    def rows(self) -> Iterator[Cells]:
+        return self._split(self.source.lines())
+
+    def _split(self, lines: Iterable[tuple[int, str]]) -> Iterator[Cells]:
+        taken: list[str] = []
+
+        def feed() -> Iterator[str]:
+            for _, text in lines:
+                taken.append(text)
+                yield text
+
+        line = 1
+        try:
+            for cells in csv.reader(feed(), delimiter=self.separator, skipinitialspace=True):
+                # A stray quote is harmless within a line, but across lines it would swallow rows.
+                if len(taken) > 1:
+                    list(csv.reader(taken, delimiter=self.separator, skipinitialspace=True, strict=True))
+                yield line, cells
+                line += len(taken)
+                taken.clear()
+        except csv.Error:
+            message = "A quote in this row is never closed, or a cell is over a million characters long"
+            remedy = 'Close it. Inside a quoted cell, write a quote twice ("").'
+            raise self.source.error("bad-quote", message, remedy, line) from None
+
+
+def splittings(source: Source) -> list[Delimited]:
+    return [Delimited(source, mark) for mark in ",;\t|" if mark == "," or mark in source.head]

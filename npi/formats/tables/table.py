@@ -1,0 +1,75 @@
+"""Finds the table in a file: its sheet or separator, and its header below any title rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+from npi.formats.source import Source
+
+MOST_TITLE_ROWS = 50
+MOST_COLUMNS = 16_384
+
+Cells = tuple[int, list[str]]
+"""The line or worksheet row where a row begins, and its cells as text."""
+
+Score = Callable[[Sequence[str]], int]
+"""How much a row looks like the header that is sought, such as the number of names it knows."""
+
+
+class Grid(Protocol):
+    """One sheet of a workbook, or a text file split at one separator."""
+
+    sheet: str
+    separator: str
+    indents: dict[tuple[int, int], int]
+    """By line and column. Filled in as the rows are read."""
+
+    def top(self) -> Iterator[Cells]: ...
+    def rows(self) -> Iterator[Cells]: ...
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    header: list[str]
+    header_line: int
+    score: int
+    other_sheets: tuple[str, ...]
+
+    def rows(self) -> Iterator[Cells]:
+        """Each row below the header, blank ones too, and at least as wide as the header. It streams."""
+        width = len(self.header)
+        for line, cells in self.grid.rows():
+            if line > self.header_line:
+                yield line, cells if len(cells) >= width else cells + [""] * (width - len(cells))
+
+
+def is_workbook(source: Source) -> bool:
+    return source.head_bytes.startswith(b"PK\x03\x04")
+
+
+def find_table(source: Source, score: Score) -> Table | None:
+    """The row that scores highest is the header; with no score anywhere, the first of the fullest rows."""
+    grids = _grids(source)
+    candidates = (
+        (score(header), header, line, grid)
+        for grid in grids
+        for line, cells in islice(grid.top(), MOST_TITLE_ROWS + 1)
+        if len(cells) <= MOST_COLUMNS and any(header := [cell.strip() for cell in cells])
+    )
+    best = max(candidates, key=lambda each: (each[0], each[0] or sum(map(bool, each[1]))), default=None)
+    if best is None:
+        return None
+    points, header, line, grid = best
+    return Table(grid, header, line, points, tuple(each.sheet for each in grids if each.sheet != grid.sheet))
+
+
+def _grids(source: Source) -> Sequence[Grid]:
+    if is_workbook(source):
+        from npi.formats.tables.workbook import sheets
+
+        return sheets(source)
+    from npi.formats.tables.delimited import splittings
+
+    return splittings(source)
