@@ -14,7 +14,10 @@ from npi.formats.encodings import code_page, is_mostly_utf8, unicode_form
 from npi.model.diagnostics import Diagnostic, InputError
 
 MOST_WHOLE_BYTES = 256 * 2**20
-MOST_LINE_CHARACTERS = 32 * 2**20
+MOST_LINE_CHARACTERS = 64 * 2**20
+MOST_UNPACKED_BYTES = 16 * 2**30
+MOST_PACKING_RATIO = 500
+"""Applies past `MOST_WHOLE_BYTES`. Logs pack about twenty to one."""
 _HEAD_BYTES = 256 * 2**10
 _SCAN_BYTES = 2**20
 
@@ -44,7 +47,7 @@ class Source:
                 zipped = stream.read(2) == b"\x1f\x8b"
                 stream.seek(0)
                 assert isinstance(stream, io.BufferedIOBase)
-                yield gzip.GzipFile(fileobj=stream) if zipped else stream
+                yield _Unpacking(stream) if zipped else stream
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error("unreadable", f"It cannot be read: {cause}", "Check the file.") from None
@@ -94,6 +97,23 @@ class Source:
                     message = f"This line is over {MOST_LINE_CHARACTERS >> 20} MB long"
                     raise self.error("too-large", message, "Check the file, or split it.", number)
                 yield number, line
+
+
+class _Unpacking(gzip.GzipFile):
+    def __init__(self, packed: io.BufferedIOBase) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._packed, self._unpacked = packed, 0
+
+    def read1(self, size: int = -1) -> bytes:
+        data = super().read1(size)
+        self._unpacked += len(data)
+        if self._unpacked > MOST_WHOLE_BYTES and self._unpacked > min(
+            MOST_UNPACKED_BYTES, MOST_PACKING_RATIO * self._packed.tell()
+        ):
+            raise OSError(
+                f"it unpacks to over {MOST_UNPACKED_BYTES >> 30} GB, or {MOST_PACKING_RATIO} times its size"
+            )
+        return data
 
 
 def _with_newlines(text: str) -> str:

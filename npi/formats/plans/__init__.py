@@ -1,15 +1,58 @@
 """Plans from other tools, recognised by content."""
 
+import gc
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from npi.formats.plans import psplib, table
+from npi.formats.plans import psplib
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
 
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_ANOTHER_FORMAT = "Use a program file, MS Project XML, CSV, Excel (.xlsx) or PSPLIB."
+
 
 def read_plan(source: Source, options: PlanOptions) -> Reading:
-    if re.search(r"<(\w+:)?Project[\s>]", source.head) and source.head.lstrip().startswith("<"):
-        from npi.formats.plans.mspdi import reader
+    with _collection_paused():
+        return _reader(source)(source, options)
 
-        return reader.read(source, options)
-    return (psplib if psplib.recognises(source) else table).read(source, options)
+
+def is_table(source: Source) -> bool:
+    from npi.formats.plans.table import reader
+
+    return _reader(source) is reader.read
+
+
+def _reader(source: Source) -> Callable[[Source, PlanOptions], Reading]:
+    """Each reader is imported only when it is needed."""
+    head = source.head.lstrip()
+    if source.head_bytes.startswith(_COMPOUND_FILE) or head.startswith("ERMHDR"):
+        from npi.formats.plans import through_mpxj
+
+        return through_mpxj.read
+    if re.match(r"<[?!\w]", head):
+        if not re.search(r"<(\w+:)?Project[\s>/]", head) or "<APIBusinessObjects" in head:
+            raise source.error("unknown-format", "It is XML or HTML, but not MS Project XML", _ANOTHER_FORMAT)
+        from npi.formats.plans.mspdi import reader as mspdi
+
+        return mspdi.read
+    if psplib.recognises(source):
+        return psplib.read
+    from npi.formats.plans.table import reader as table
+
+    return table.read
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """A large plan is many small objects and no cycles; searching them takes a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.freeze()  # with unfreeze, makes them old, so that the next collection passes them by
+            gc.unfreeze()
+            gc.enable()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from npi.formats.plans import names
 from npi.formats.plans.gate_rows import settle_gate_rows
 from npi.formats.reading import OutsideLink, PlanOptions, Reading, StoredDates
 from npi.formats.source import Source
+from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.duration import ZERO
 from npi.model.links import Link
@@ -46,6 +47,19 @@ class Draft:
     status_date: date | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
     outside_links: list[OutsideLink] = field(default_factory=list)
+    exported_from: str | None = None
+    _said: set[tuple[int, str]] = field(default_factory=set)
+
+    @property
+    def minutes_per_day(self) -> int:
+        joined = self.options.joins
+        return int(self.settings.get("minutes_per_day", joined.minutes_per_day if joined else 480))
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return self.settings.get("calendar") or (
+            self.options.joins.calendar if self.options.joins else Calendar()
+        )
 
     def add(self, row: Row, line: int) -> None:
         self.rows.append(row)
@@ -65,6 +79,11 @@ class Draft:
     def fault(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
         """An error in a file that was typed, and a warning in one that was exported."""
         (self.warn if self.exported else self.error)(line, code, message, remedy)
+
+    def fault_once(self, line: int, code: str, message: str, remedy: str = "") -> None:
+        if (line, message) not in self._said:
+            self._said.add((line, message))
+            self.fault(line, code, message, remedy)
 
     def reading(self) -> Reading:
         if not self.rows and not self.diagnostics:
@@ -93,6 +112,7 @@ class Draft:
             self.status_date,
             stated=frozenset(self.settings),
             outside_links=tuple(self.outside_links),
+            exported_from=self.exported_from,
         )
 
     def _with_sound_ids(self) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""Plans in CSV or Excel: typed by hand, or exported by another tool."""

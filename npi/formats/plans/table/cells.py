@@ -1,0 +1,129 @@
+"""What a cell's text means. Each function raises ValueError, with the cause and the remedy."""
+
+import re
+import unicodedata
+from typing import get_args
+
+from npi.formats.plans.names import folded, label
+from npi.formats.tables.numbers import Numbers
+from npi.model.diagnostics import suggest
+from npi.model.duration import Duration, parse_duration
+from npi.model.plan import ConstraintType
+
+PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "null"))
+"""What people and tools write for "nothing"."""
+
+_LENGTH = re.compile(r"([+-]?)\s*(e?)\s*([\d.,][\d.,' ]*(?:e[+-]?\d+)?)\s*([^\d?]*?)\s*\??")
+_OTHER_UNITS = {
+    "d": "t tag tage j jour jours jr jrs dia dias día días giorno giorni ngày 天 日 个工作日 일 wd workday workdays"
+    " workingday workingdays businessday businessdays",
+    "h": "std stunde stunden heure heures hora horas 小时 時間 시간",
+    "w": "woche wochen sem semaine semaines semana semanas 周 週 주",
+    "ed": "calendarday calendardays",
+}
+_UNITS = {word: unit for unit, words in _OTHER_UNITS.items() for word in words.split()}
+_SEVERAL_PARTS = re.compile(r"(?:\d+\s*[wdhm]\s*){2,4}")
+_YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", "ja", "oui", "sí", "si", "是", "はい", "예"))
+_NO = frozenset(("no", "n", "false", "0", "0.0", "nein", "non", "否", "いいえ", "아니요"))
+_DONE = frozenset(("done", "complete", "completed", "closed", "resolved", "finished"))
+_CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asap": None} | {
+    spelling: kind
+    for kind in get_args(ConstraintType)
+    for spelling in (folded(kind), "".join(word[0] for word in kind.split("_")))
+}
+
+
+def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int = 480) -> Duration:
+    """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, or a bare number."""
+    plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-")
+    if _SEVERAL_PARTS.fullmatch(plain):
+        minutes = sum(
+            parse_duration(part).minutes(minutes_per_day) for part in re.findall(r"\d+\s*\w", plain)
+        )
+        return parse_duration(str(Duration.of_minutes(minutes, minutes_per_day)))
+    if match := _LENGTH.fullmatch(plain):
+        sign, elapsed, digits, word = match.groups()
+        amount, unit = numbers.parse(digits), word.replace(" ", "").rstrip(".") or bare_unit
+        if unit == "s":
+            return parse_duration(f"{sign}{Duration.of_minutes(round(amount / 60), minutes_per_day)}")
+        try:
+            return parse_duration(f"{sign}{amount:f}{elapsed}{_UNITS.get(unit, unit)}")
+        except ValueError:
+            pass  # the message should quote the cell
+    return parse_duration(text[:80])
+
+
+def length(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> Duration:
+    duration = span(text, numbers, bare_unit, minutes_per_day)
+    if duration.amount < 0 or duration.unit == "%":
+        raise ValueError(f'"{text}" is not a length of time. Use zero or more, such as 5d.')
+    return duration
+
+
+def unit_in(header: str) -> str | None:
+    """As in "Duration (hours)"."""
+    units = {"h": "h|hrs?|hours?", "w": "w|wks?|weeks?", "m": "mins?|minutes?", "mo": "months?"}
+    units |= {"s": "s|secs?|seconds?", "ed": "(calendar|elapsed).days", "d": "d|days?"}
+    return next(
+        (unit for unit, words in units.items() if re.search(rf"(?i)(^|[\s_(\[])({words})([)\]]|$)", header)),
+        None,
+    )
+
+
+def whole_number(text: str, numbers: Numbers) -> int:
+    number = numbers.parse(text)
+    if number % 1 or not 0 <= number < 2**31:
+        raise ValueError(f'"{text}" is not a whole number of zero or more. Write it like 8.')
+    return int(number)
+
+
+def percent(text: str, numbers: Numbers, scale: int) -> float:
+    """`scale` is 100 in a column of fractions."""
+    number = numbers.parse(text.removesuffix("%")) * (1 if text.endswith("%") else scale)
+    if not 0 <= number <= 100:
+        raise ValueError(f'"{text}" is not from 0 to 100%. Correct it.')
+    return round(number, 6)
+
+
+def yes_or_no(text: str) -> bool:
+    if text.casefold() not in _YES | _NO:
+        raise ValueError(f'"{text[:80]}" is neither yes nor no. Write one of them.')
+    return text.casefold() in _YES
+
+
+def is_done(status: str) -> bool:
+    return status.casefold() in _DONE
+
+
+def is_manual(mode: str) -> bool:
+    return bool(re.search("(?i)manu|手动|手動|수동", mode))
+
+
+def kind(text: str) -> str:
+    kinds = ("task", "milestone", "tapeout")
+    if folded(text) not in kinds:
+        raise ValueError(f'"{text[:80]}" is not a kind of task. {suggest(text, kinds)}')
+    return folded(text)
+
+
+def constraint_type(text: str) -> ConstraintType | None:
+    if folded(text) not in _CONSTRAINTS:
+        raise ValueError(f'"{text[:80]}" is not a constraint. {suggest(text, get_args(ConstraintType))}')
+    return _CONSTRAINTS[folded(text)]
+
+
+def tags(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(label, re.split(r"[,;\n]", text))))
+
+
+def first_resource(text: str) -> str:
+    """Of MS Project's `Lab[50%],Rack crew`."""
+    return label(re.split(r"[,;\[]", text)[0])
+
+
+def servers(text: str, numbers: Numbers) -> int | dict[str, int]:
+    """`8`, or by pool: `h100: 8, mi300: 4`."""
+    if ":" not in text:
+        return whole_number(text, numbers)
+    pairs = (part.rpartition(":") for part in re.split(r"(?<=\d)\s*[,;]", text))
+    return {label(pool): whole_number(count, numbers) for pool, _, count in pairs}

@@ -1,0 +1,58 @@
+"""How each tool's export differs from a plain table."""
+
+from dataclasses import dataclass
+
+from npi.formats.plans.table.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    exported: bool = True
+    """Another tool wrote it, so what cannot be used is a warning."""
+    schedules: bool = False
+    """The tool computes dates from links, so a linked row's dates are results, not wishes."""
+    bare_unit: str = "d"
+    ids_shift: bool = False
+    loose_hierarchy: bool = False
+    """The tool lets a row depend on its own parent."""
+    ignored: tuple[str, ...] = ()
+    """Fields whose usual headers mean something else here."""
+
+
+PLAIN = Dialect("table", exported=False)
+OWN = Dialect("npi table", exported=False)
+MS_PROJECT = Dialect("MS Project table", schedules=True, ids_shift=True, ignored=("successors", "status"))
+SMARTSHEET = Dialect("Smartsheet table", schedules=True, ids_shift=True, ignored=("successors",))
+GANTT_PROJECT = Dialect("GanttProject table", schedules=True)
+JIRA = Dialect("Jira table", bare_unit="s", loose_hierarchy=True, ignored=("notes",))
+ASANA = Dialect("Asana table", loose_hierarchy=True, ignored=("status", "percent_complete"))
+
+
+def dialect_of(sheet: Sheet) -> Dialect:
+    has = sheet.has_header
+    if "settings" in sheet or "forecast_finish" in sheet:
+        return OWN
+    if has("Issue key"):
+        return JIRA
+    if has("Task ID") and has("Section/Column", "Blocked By (Dependencies)", "Assignee Email"):
+        return ASANA
+    if sheet.by_position or ("outline_number" in sheet and has("Begin date", "Assignments", "시작일")):
+        return GANTT_PROJECT
+    from_project = "mode" in sheet or sheet.table.grid.sheet.startswith("Task_Table")
+    if "id" in sheet and (from_project or has("Unique ID", "Resource Names") or _is_outlined(sheet)):
+        return MS_PROJECT
+    if "id" not in sheet and _looks_like_smartsheet(sheet):
+        return SMARTSHEET
+    return PLAIN
+
+
+def _is_outlined(sheet: Sheet) -> bool:
+    return all(field in sheet for field in ("outline_level", "start", "finish"))
+
+
+def _looks_like_smartsheet(sheet: Sheet) -> bool:
+    has = sheet.has_header
+    if has("Primary", "Primary Column") or any("#REF" in cell for cell in sheet["predecessors"]):
+        return True
+    return has("Predecessors") and has("Task Name") and ("start" in sheet or has("Assigned To", "% Complete"))

@@ -1,0 +1,110 @@
+"""The fields that a table can give a task, and the headers that each usually has."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from npi.formats.plans.names import folded
+
+_USUAL_HEADERS = {
+    "id": "issue key, id, task id, activity id, uid, key, task no, task number, no, nr, #, n°, 识别号, 标识号",
+    "name": "task name, name, summary, task, title, activity name, activity, primary column, primary, item,"
+    " task description, vorgangsname, nom, nom de la tâche, nombre, nombre de tarea, 이름, 名称, 任务名称, 名前, タスク名",
+    "duration": "duration, estimate, original estimate, estimated duration, most likely, days, working days,"
+    " hours, weeks, dur, dauer, durée, duración, 기간, 工期, 期間",
+    "predecessors": "predecessors, predecessor, predecessor ids, preds, after, depends on, dependencies,"
+    " dependency, deps, inward issue link (blocks), blocked by, vorgänger, prédécesseurs, predecesoras,"
+    " 선행 작업, 前置任务, 先行タスク",
+    "successors": "outward issue link (blocks), successors, successor, blocking, blocks",
+    "start": "start date, start, begin date, begin, planned start, target start, anfang, début, date de début,"
+    " comienzo, fecha de inicio, 시작일, 开始时间, 開始日",
+    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, ende, fin,"
+    " date de fin, fecha de fin, 종료일, 完成时间, 終了日",
+    "due": "due date, due",
+    "deadline": "deadline",
+    "parent": "parent, parent id, parent task, parent key, epic link",
+    "outline_level": "outline level, indent level, gliederungsebene, niveau hiérarchique, nivel de esquema, 大纲级别",
+    "outline_number": "outline number, wbs, 개요 번호",
+    "axis": "axis",
+    "phase": "phase",
+    "group": "product group",
+    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, 코디네이터",
+    "percent_complete": "% complete, percent complete, completion, progress, % done, percent done, 완료",
+    "status": "status category, status",
+    "actual_start": "actual start, actual start date",
+    "actual_finish": "actual finish, actual finish date, actual end, actual end date, completed at, resolved",
+    "remaining": "remaining, remaining duration, remaining estimate",
+    "baseline_finish": "baseline finish",
+    "constraint": "constraint type, constraint",
+    "constraint_date": "constraint date",
+    "mode": "task mode, vorgangsmodus, mode tâche, modo de tarea, 任务模式",
+    "kind": "kind",
+    "milestone": "milestone, is milestone",
+    "active": "active, aktiv, actif, activo",
+    "calendar": "calendar, task calendar",
+    "best": "best case, best, optimistic",
+    "worst": "worst case, worst, pessimistic",
+    "servers": "servers",
+    "priority": "levelling priority",
+    "tags": "tags, labels",
+    "notes": "notes, description, comments, 노트",
+    "forecast_start": "forecast start",
+    "forecast_finish": "forecast finish",
+    "settings": "npi settings",
+    "issue_id": "issue id",
+}
+FIELDS = tuple(_USUAL_HEADERS)
+
+_TASK_KEYS = {
+    "duration": ("estimate",),
+    "predecessors": ("after",),
+    "successors": ("after",),
+    "start": ("constraint",),
+    "finish": ("estimate", "constraint"),
+    "due": ("estimate", "deadline"),
+    "outline_level": ("parent",),
+    "outline_number": ("parent",),
+    "status": ("percent_complete",),
+    "mode": ("manual",),
+    "milestone": ("kind",),
+    "best": ("range",),
+}
+_UNIT = re.compile(r"\(.*\)|\[.*\]|(?<=[a-z])[ _]+(?:in )?(?:working )?(?:days|hours|weeks)$")
+_CUSTOM_FIELD = re.compile(r"custom field \((.*)\)")
+
+
+def header_key(header: str) -> str:
+    plain = unicodedata.normalize("NFKC", header).casefold().strip()
+    return folded(plain.replace("%", "percent")) or plain
+
+
+_KNOWN = {
+    header_key(header): (field, rank)
+    for field, headers in _USUAL_HEADERS.items()
+    for rank, header in enumerate([*headers.split(","), field])
+    if header_key(header) not in ("group", "priority", "mode", "settings")  # too often mean something else
+}
+
+
+def usual_field(header: str) -> tuple[str, int] | None:
+    """The field that this header usually names, and its rank among that field's headers."""
+    plain = header.casefold().strip()
+    if custom := _CUSTOM_FIELD.fullmatch(plain):
+        plain = custom[1]
+    return _KNOWN.get(header_key(plain)) or _KNOWN.get(header_key(_UNIT.sub("", plain[:200])))
+
+
+def field_named(name: str) -> str | None:
+    """A mapping may call a field by any of its usual headers, such as `estimate` for `duration`."""
+    return name if name in FIELDS else (usual_field(name) or (None,))[0]
+
+
+def header_score(header: Sequence[str], mapping: Mapping[str, str]) -> int:
+    mapped = {header_key(name) for name in mapping.values()} - {""}
+    known = {found[0] for cell in header if len(cell) < 100 and (found := usual_field(cell))}
+    return len(known) + len(mapped and mapped.intersection(map(header_key, header)))
+
+
+def task_keys(fields: Sequence[str]) -> set[str]:
+    """The keys of a task that these fields can set."""
+    return {key for field in fields for key in _TASK_KEYS.get(field, (field,))}

@@ -1,0 +1,70 @@
+"""Gives each row its parent: from a column that names it, a level, an outline number, or an indent."""
+
+from functools import partial
+
+from npi.formats.plans.draft import Draft, described
+from npi.formats.plans.outline import nest_by_depth
+from npi.formats.plans.table import cells
+from npi.formats.plans.table.lookup import Lookup
+from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.values import Values
+
+
+def read_hierarchy(values: Values, lookup: Lookup) -> None:
+    draft, sheet = values.draft, values.sheet
+    if "parent" in sheet and any(sheet["parent"]):
+        _by_name(draft, sheet, lookup)
+    elif "outline_level" in sheet:
+        levels = values.of(
+            "outline_level", partial(cells.whole_number, numbers=values.numbers("outline_level"))
+        )
+        top = min((level for level in levels if level is not None), default=0)
+        nest_by_depth(draft.rows, (top if level is None else level for level in levels))
+    elif "outline_number" in sheet:
+        _by_number(draft, sheet["outline_number"])
+    elif (indents := sheet.table.grid.indents) and "name" in sheet:
+        nest_by_depth(draft.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
+    if values.dialect.loose_hierarchy:
+        _lift_out_of_cycles(draft)
+
+
+def _by_name(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
+    for n, (row, cell) in enumerate(zip(draft.rows, sheet["parent"], strict=True)):
+        if cell.casefold() in cells.PLACEHOLDERS and cell not in lookup.row_of:
+            continue
+        if parent := next(filter(None, (lookup.nearest(name, n) for name in cell.splitlines())), None):
+            row["parent"] = parent
+        elif cell:
+            message = f'{described(row)} is part of "{cell.splitlines()[0]}", which is not in the plan'
+            remedy = "It stands on its own." if draft.exported else "Add it, or clear the cell."
+            draft.fault(sheet.lines[n], "unknown-parent", message, remedy)
+
+
+def _by_number(draft: Draft, outline: list[str]) -> None:
+    numbers = [number.removesuffix(".0").rstrip(".") for number in outline]
+    id_of = {number: row["id"] for number, row in zip(numbers, draft.rows, strict=True) if number}
+    for number, row in zip(numbers, draft.rows, strict=True):
+        if parent := id_of.get(number.rpartition(".")[0]):
+            row["parent"] = parent
+
+
+def _lift_out_of_cycles(draft: Draft) -> None:
+    """A story may block its own epic. The link is kept, and the story leaves the epic."""
+    if not (any("parent" in row for row in draft.rows) and any(row.get("after") for row in draft.rows)):
+        return
+    import networkx as nx
+
+    graph: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
+    for row in draft.rows:
+        start, finish = (row["id"], "start"), (row["id"], "finish")
+        graph.add_edge(start, finish)
+        graph.add_edges_from(((link.predecessor, "finish"), start) for link in row.get("after", ()))
+        if parent := row.get("parent"):
+            graph.add_edges_from((((parent, "start"), start), (finish, (parent, "finish"))))
+    knot = {node: n for n, nodes in enumerate(nx.strongly_connected_components(graph)) for node in nodes}
+    for row, line in zip(draft.rows, draft.lines, strict=True):
+        if "parent" in row and any(
+            knot[row["id"], end] == knot[row["parent"], end] for end in ("start", "finish")
+        ):
+            message = f'{described(row)} is both part of "{row.pop("parent")}" and linked before or after it'
+            draft.warn(line, "linked-to-parent", message, "The link is kept, and it stands on its own.")

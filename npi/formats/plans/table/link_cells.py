@@ -1,0 +1,91 @@
+"""Reads lists of links: `3,8`, `3FS-2,5d`, `152FS -6d`, `5-SS=P2D`, `"rack, power" SS+2d`, or names."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import cast
+
+from npi.formats.plans.table.cells import PLACEHOLDERS, span
+from npi.formats.tables.numbers import Numbers
+from npi.model.duration import ZERO, Duration
+from npi.model.links import Link, LinkType
+
+_TRANSLATED = {"EA": "FS", "AA": "SS", "EE": "FF", "AE": "SF", "FD": "FS", "DD": "SS", "DF": "SF"}
+_TRANSLATED |= {"FC": "FS", "CC": "SS", "CF": "SF"}
+_TYPES = "FS|SS|FF|SF"
+_TYPED = re.compile(
+    rf"(.+?)(?:[\s:-]+\(?((?i:{_TYPES}))|(?<=[\d\"])((?i:{_TYPES})|{'|'.join(_TRANSLATED)})|({_TYPES}))"
+    r"\s*([+\-=>].*?)?\)?"
+)
+_LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")
+_PIECE = re.compile(r'\s*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
+_GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
+_OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
+_REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
+_MOST_COMMAS_IN_A_NAME = 8
+_LONGEST_LINK = 500
+
+Finder = Callable[[str], str | None]
+"""From what a cell calls a row to its id."""
+
+
+def links_in(cell: str, find: Finder) -> Iterator[Link]:
+    """A link to no row keeps the name that the cell gave. Raises ValueError for a lag that cannot be read."""
+    for text in _texts(cell, find):
+        if found := find(text):
+            yield Link(found)
+        elif text.casefold() not in PLACEHOLDERS:
+            words = text.split()
+            listed = len(words) > 1 and all(map(find, words))
+            yield from (_link(word, find) for word in words) if listed else (_link(text, find),)
+
+
+def _texts(cell: str, find: Finder) -> Iterator[str]:
+    """A comma separates links, unless it is part of a name or a lag's decimal mark."""
+    pieces, first = list(_PIECE.finditer(cell)), 0
+    while first < len(pieces):
+        begin = pieces[first].start(1)
+        longer = range(min(len(pieces) - 1, first + _MOST_COMMAS_IN_A_NAME), first, -1)
+        last = next((n for n in longer if find(cell[begin : pieces[n].end()].strip())), first)
+        if last == first < len(pieces) - 1 and _is_split_lag(cell, pieces[first], pieces[first + 1], find):
+            last += 1
+        if text := cell[begin : pieces[last].end()].strip():
+            yield text
+        first = last + 1
+
+
+def _is_split_lag(cell: str, piece: re.Match[str], following: re.Match[str], find: Finder) -> bool:
+    joined_by_comma = cell[piece.end() : following.start(1)] == ","
+    looks_split = _OPEN_LAG.search(piece[1][-40:]) and _REST_OF_LAG.match(following[1])
+    return bool(joined_by_comma and looks_split and not find(piece[1]) and not find(following[1]))
+
+
+def _link(text: str, find: Finder) -> Link:
+    name, kind, lag = text, "FS", ""
+    if len(text) <= _LONGEST_LINK and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
+        if typed := _TYPED.fullmatch(text):
+            name, kind, lag = typed[1], (typed[2] or typed[3] or typed[4]).upper(), typed[5] or ""
+        elif lagged := _LAGGED.fullmatch(text):
+            name, lag = lagged[1], lagged[2]
+    name = _unquoted(name.strip())
+    return Link(find(name) or name, cast(LinkType, _TRANSLATED.get(kind, kind)), _lag(lag))
+
+
+def _lag(text: str) -> Duration:
+    if days := _GANTT_LAG.fullmatch(text):
+        text = days[1]
+    lag = span(text, Numbers(("0,5",) if "," in text else ())) if text else ZERO
+    return lag if lag.amount else ZERO
+
+
+def _unquoted(name: str) -> str:
+    try:
+        return str(json.loads(name)) if name.startswith('"') else name
+    except ValueError:
+        return name
+
+
+def written_link(link: Link) -> str:
+    """As `links_in` reads it back."""
+    plain = re.fullmatch(r"[\w.:/-]+", link.predecessor) and link.predecessor.casefold() not in PLACEHOLDERS
+    return str(link if plain else link._replace(predecessor=json.dumps(link.predecessor, ensure_ascii=False)))

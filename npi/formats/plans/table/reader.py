@@ -1,0 +1,116 @@
+"""Reads a plan from a table."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from npi.formats.plans.draft import Draft
+from npi.formats.plans.own_settings import joined_cells, read_settings
+from npi.formats.plans.table import fields
+from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, Dialect, dialect_of
+from npi.formats.plans.table.hierarchy import read_hierarchy
+from npi.formats.plans.table.links import read_links
+from npi.formats.plans.table.lookup import Lookup
+from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.stray_rows import leave_out_stray_rows
+from npi.formats.plans.table.timing import read_dates
+from npi.formats.plans.table.values import Values
+from npi.formats.reading import PlanOptions, Reading
+from npi.formats.source import Source
+from npi.formats.tables.table import find_table
+from npi.model.diagnostics import raise_errors
+from npi.model.wording import some
+
+_RESULTS = ("Total float (days)", "Critical")
+"""Columns of npi's own export that are never read back."""
+
+
+def read(source: Source, options: PlanOptions) -> Reading:
+    sheet, dialect = matched_sheet(source, options)
+    draft = sheet.draft
+    _require_columns(sheet, dialect)
+    if settings := joined_cells(sheet["settings"] if "settings" in sheet else ()):
+        read_settings(draft, settings, sheet.lines[0])
+    leave_out_stray_rows(sheet, dialect)
+    _begin_rows(sheet)
+    values, lookup = Values(draft, sheet, dialect), Lookup(draft, sheet)
+    values.read()
+    read_links(draft, sheet, lookup)
+    read_hierarchy(values, lookup)
+    read_dates(values)
+    unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in _RESULTS)
+    _note_what_is_left(sheet, dialect, unused)
+    carried = fields.task_keys([*sheet.places, *(["parent"] if sheet.table.grid.indents else [])])
+    return replace(
+        draft.reading(),
+        columns={field: sheet.title(field) for field in sheet.places},
+        unused_columns=unused,
+        carried=frozenset(carried),
+        ids_shift=dialect.ids_shift or "id" not in sheet,
+    )
+
+
+def matched_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
+    table = find_table(source, partial(fields.header_score, mapping=options.columns))
+    if table is None:
+        raise source.error("empty-file", "It is empty", "Save or export the plan again.")
+    sheet = Sheet(Draft(source, options, PLAIN.name), table)
+    dialect = dialect_of(sheet)
+    sheet.draft.format, sheet.draft.exported = dialect.name, dialect.exported
+    for field in set(dialect.ignored) - set(map(fields.field_named, options.columns)):
+        sheet.places.pop(field, None)
+    if dialect is PLAIN and "id" not in sheet and "outline_number" in sheet:
+        sheet.places["id"] = sheet.places["outline_number"]
+    return sheet, dialect
+
+
+def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
+    draft, headers = sheet.draft, some([name[:40] for name in sheet.header if name], 12)
+    if not sheet.table.score and not draft.options.columns and sum(map(bool, sheet.header)) < 2:
+        remedy = "Use a program file, MS Project XML, CSV, Excel or PSPLIB."
+        raise draft.source.error("unknown-format", "It is not a plan in a format that npi reads", remedy)
+    wanted = {"id": "id" in sheet or "name" in sheet}
+    dated = "start" in sheet and ("finish" in sheet or "due" in sheet)
+    wanted["duration"] = "duration" in sheet or dated or dialect.exported
+    for field in (field for field, found in wanted.items() if not found):
+        message = f"None of its columns ({headers}) is known as the {field}"
+        draft.error(
+            sheet.table.header_line, "missing-column", message, f'Name it: --column "{field}=HEADER".'
+        )
+    if any(
+        found.code in ("missing-column", "unknown-column", "unknown-field") for found in draft.diagnostics
+    ):
+        raise_errors(draft.diagnostics)
+
+
+def _begin_rows(sheet: Sheet) -> None:
+    draft = sheet.draft
+    ids = sheet["id"] if "id" in sheet else list(map(str, sheet.numbers))
+    if "." in (whole := "\n".join(ids)):
+        if all(re.fullmatch(r"\d+\.0", name) for name in ids):
+            ids = [name.removesuffix(".0") for name in ids]
+        if rounded := re.search(r"(?im)^\d(\.\d+)?e\+1\d$", whole):
+            message = (
+                f'A spreadsheet has rounded the ids, as in "{rounded[0]}", so they no longer name their tasks'
+            )
+            remedy = "Import the file as the tool exported it, or go by row numbers with --column id=."
+            raise draft.source.error("rounded-ids", message, remedy, sheet.lines[ids.index(rounded[0])])
+    draft.rows = [{"id": task_id, "name": name} for task_id, name in zip(ids, sheet["name"], strict=True)]
+    draft.lines = list(sheet.lines)
+
+
+def _note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
+    draft, table = sheet.draft, sheet.table
+    if unused:
+        remedy = 'To read one, name its field: --column "FIELD=HEADER".'
+        draft.note(
+            table.header_line, "unused-columns", f"These columns are not read: {some(unused, 12)}", remedy
+        )
+    if table.other_sheets:
+        message = f'The sheet "{table.grid.sheet}" is read, and not {some(table.other_sheets)}'
+        draft.note(None, "other-sheets", message)
+    if not table.grid.sheet and not draft.source.encoding.startswith("utf"):
+        message = f"It is not in Unicode, and is read as {draft.source.encoding}"
+        draft.note(None, "code-page", message, "If names look wrong, save it as UTF-8.")
+    if dialect is JIRA and any("estimate" in row for row in draft.rows):
+        draft.note(None, "effort", "Jira's estimates are effort; each is read as one person's working time")

@@ -1,0 +1,147 @@
+"""A table's columns, matched to task fields."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+from npi.formats.plans.draft import Draft
+from npi.formats.plans.table import fields
+from npi.formats.tables.formulas import unguarded
+from npi.formats.tables.table import Table
+from npi.model.diagnostics import suggest
+from npi.model.plan import MOST_TASKS
+
+MOST_CELLS = 30_000_000
+_SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
+_GANTT_PROJECT = "id name start finish duration percent_complete - owner predecessors outline_number"
+
+
+class Sheet:
+    """Holds the rows that are not blank, by column."""
+
+    def __init__(self, draft: Draft, table: Table) -> None:
+        self.draft, self.table, self.header = draft, table, table.header
+        self.lines: list[int] = []
+        self.numbers: list[int] = []
+        """Each row's place below the header, counting blank rows as a spreadsheet does."""
+        self._columns: list[Sequence[str]] = list(zip(*self._rows(), strict=True)) or [()] * len(self.header)
+        self._filled = [n for n, column in enumerate(self._columns) if any(map(str.strip, column))]
+        self.by_position = self._is_translated_gantt_project()
+        self.places = self._matched()
+        """The columns of each field."""
+        self._cleaned: dict[str, list[str]] = {}
+
+    def _rows(self) -> Iterator[list[str]]:
+        width, header, after_gap = len(self.header), self.header, False
+        most_rows = min(MOST_TASKS, MOST_CELLS // width)
+        for number, (line, cells) in enumerate(self.table.rows(), start=1):
+            if not "".join(cells).strip():
+                after_gap = True
+                continue
+            if cells[0] == header[0] and self._begins_another_table(cells, line, after_gap):
+                return
+            if len(self.lines) == most_rows:
+                raise self.draft.source.error("too-large", f"It holds over {most_rows:,} rows", "Split it.")
+            if len(cells) > width and (extra := " ".join(cells[width:]).strip()):
+                message = f'This row has "{extra[:60]}" beyond the last header'
+                self.draft.error(
+                    line, "extra-cells", message, "Name that column, or quote a cell with commas."
+                )
+            after_gap = False
+            self.lines.append(line)
+            self.numbers.append(number)
+            yield cells[:width]
+
+    def _begins_another_table(self, cells: list[str], line: int, after_gap: bool) -> bool:
+        another = after_gap and bool(cells[0]) and [c.strip() for c in cells[:3]] != self.header[:3]
+        if another:
+            self.draft.note(line, "second-table", "Another table begins here, and is not read")
+        return another
+
+    def _is_translated_gantt_project(self) -> bool:
+        shapes = {0: r"\d+", 4: r"\d+", 5: r"\d+", 9: r"\d+(\.\d+)*"}
+        return (
+            len(self.header) >= 10
+            and self.header[0].upper() == "ID"
+            and bool(self.lines)
+            and all(
+                re.fullmatch(shape, cell) for n, shape in shapes.items() for cell in self._columns[n][:20]
+            )
+            and all(re.search(r"\d\D+\d", cell) for cell in self._columns[2][:20])
+        )
+
+    def _matched(self) -> dict[str, list[int]]:
+        mapped = self._mapped()
+        taken = {n for places in mapped.values() for n in places}
+        ranked: dict[str, list[tuple[bool, int, int]]] = {}
+        for n, header in enumerate(self.header):
+            if n not in taken and (found := fields.usual_field(header)):
+                ranked.setdefault(found[0], []).append((n not in self._filled, found[1], n))
+        usual = {
+            field: [n for *_, n in sorted(columns)][: None if field in _SEVERAL_COLUMNS else 1]
+            for field, columns in ranked.items()
+        }
+        placed = {field: [n] for n, field in enumerate(_GANTT_PROJECT.split()) if field != "-"}
+        chosen = (placed if self.by_position else {}) | usual | mapped
+        return {field: places for field, places in chosen.items() if places}
+
+    def _mapped(self) -> dict[str, list[int]]:
+        """An empty header keeps a field from being read."""
+        mapped, keys = {}, list(map(fields.header_key, self.header))
+        for name, header in self.draft.options.columns.items():
+            places = [n for n, key in enumerate(keys) if header and key == fields.header_key(header)]
+            if not (field := fields.field_named(name)):
+                remedy = suggest(name, fields.FIELDS, f"Use one of: {', '.join(fields.FIELDS)}.")
+                self.draft.error(None, "unknown-field", f'A task has no field "{name}" to map', remedy)
+            elif header and not places:
+                remedy = suggest(header, filter(None, self.header))
+                self.draft.error(
+                    self.table.header_line, "unknown-column", f'It has no column "{header}"', remedy
+                )
+            else:
+                mapped[field] = places if field in _SEVERAL_COLUMNS else places[:1]
+        return mapped
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.places
+
+    def __getitem__(self, field: str) -> list[str]:
+        """The field's cell in each row, blank if it has no column. Several columns give a line each."""
+        if field not in self._cleaned:
+            columns = [_cleaned(self._columns[n]) for n in self.places.get(field, ())]
+            joined = ("\n".join(filter(None, cells)) for cells in zip(*columns, strict=True))
+            self._cleaned[field] = columns[0] if len(columns) == 1 else list(joined) or [""] * len(self.lines)
+        return self._cleaned[field]
+
+    def cells_of(self, row: int) -> list[str]:
+        return [column[row].strip() for column in self._columns]
+
+    def leave_out(self, rows: set[int]) -> None:
+        kept = [n not in rows for n in range(len(self.lines))]
+        self._columns = [list(compress(column, kept)) for column in self._columns]
+        self.lines, self.numbers = list(compress(self.lines, kept)), list(compress(self.numbers, kept))
+        self._cleaned.clear()
+
+    def title(self, field: str) -> str:
+        return self.header[self.places[field][0]] if field in self.places else ""
+
+    def has_header(self, *names: str) -> bool:
+        return not set(map(fields.header_key, names)).isdisjoint(map(fields.header_key, self.header))
+
+    def unused(self) -> tuple[str, ...]:
+        """The columns that hold something, and that no field reads."""
+        used = {n for places in self.places.values() for n in places}
+        return tuple(
+            dict.fromkeys(self.header[n] or f"column {n + 1}" for n in self._filled if n not in used)
+        )
+
+
+def _cleaned(column: Sequence[str]) -> list[str]:
+    whole = "".join(column)
+    if not (whole.isascii() and whole.isprintable()):
+        column = [
+            unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\xa0", " ") for cell in column
+        ]
+    return list(map(str.strip, map(unguarded, column) if "'" in whole else column))

@@ -1,0 +1,40 @@
+"""Rows that are not tasks: headings, totals, remarks and a project's own summary."""
+
+import re
+
+from npi.formats.plans.table.dialects import MS_PROJECT, Dialect
+from npi.formats.plans.table.sheet import Sheet
+
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+
+
+def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
+    key = "id" if "id" in sheet else "name"
+    ids, durations, title = sheet[key], sheet["duration"], sheet.title(key)
+    doubtful = {len(ids) - 1} if ids else set()
+    if "" in ids or "" in durations or title in ids:
+        doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
+    stray = {n for n in sorted(doubtful) if _is_stray(sheet, n)}
+    if dialect is MS_PROJECT:
+        stray |= {n for n, name in enumerate(ids) if name == "0"}
+    if stray:
+        sheet.leave_out(stray)
+
+
+def _is_stray(sheet: Sheet, row: int) -> bool:
+    draft, line, cells = sheet.draft, sheet.lines[row], sheet.cells_of(row)
+    filled = [cell for cell in cells if cell]
+    task_id, name, linked = sheet["id"][row], sheet["name"][row], bool(sheet["predecessors"][row])
+    if cells == sheet.header or filled == [sheet["settings"][row]]:
+        return True
+    if filled == [task_id] and task_id.isdigit() and draft.exported:
+        return True  # a blank row keeps its number
+    totals = _TOTAL.fullmatch(task_id or filled[0]) and not (task_id and name) and not linked
+    if totals or (len(filled) == 1 and re.match(r"#\s|```", filled[0])):
+        draft.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
+        return True
+    if "id" not in sheet or task_id:
+        return False
+    report = draft.fault if linked or sheet["duration"][row] else draft.warn
+    report(line, "missing-id", f'The row "{(name or filled[0])[:60]}" has no id', "Give it one to import it.")
+    return True

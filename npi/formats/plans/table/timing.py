@@ -1,0 +1,130 @@
+"""What a table's dates do: they start the plan, hold tasks back, give lengths, or are only compared."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import partial
+
+from npi.formats.plans.draft import Row, described
+from npi.formats.plans.table import cells
+from npi.formats.plans.table.dialects import ASANA, OWN
+from npi.formats.plans.table.spans import length_between
+from npi.formats.plans.table.values import Values
+from npi.formats.reading import StoredDates
+from npi.formats.tables.dates import Dates
+from npi.model.moments import date_of
+
+_DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish")
+_DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
+
+
+@dataclass
+class _Dated:
+    row: Row
+    line: int
+    start: date | None
+    finish: date | None
+    due: date | None
+    manual: bool
+    summary: bool
+    linked: bool
+    """It, or a summary above it, has a predecessor."""
+
+
+def read_dates(values: Values) -> None:
+    draft, sheet = values.draft, values.sheet
+    if not any(field in sheet for field in (*_DATE_FIELDS, "constraint")):
+        return
+    dates = Dates(
+        (cell for field in _DATE_FIELDS for cell in set(sheet[field]) if cell), draft.options.date_order
+    )
+    read = {field: values.of(field, partial(_moment, dates)) for field in _DATE_FIELDS}
+    for field in _DIRECT:
+        values.put(field, read[field])
+    _read_constraints(values, read["constraint_date"])
+    summaries, linked = {row.get("parent") for row in draft.rows}, _linked(draft.rows)
+    columns = zip(
+        draft.rows, draft.lines, read["start"], read["finish"], read["due"], sheet["mode"], strict=True
+    )
+    rows = [
+        _Dated(
+            row, line, start, finish, due, cells.is_manual(mode), row["id"] in summaries, row["id"] in linked
+        )
+        for row, line, start, finish, due, mode in columns
+    ]
+    for each in rows:
+        _settle_finish(values, each)
+    _settle_plan_start(values, rows)
+    for each, *forecast in zip(rows, read["forecast_start"], read["forecast_finish"], strict=True):
+        _place(values, each)
+        stored = forecast if values.dialect is OWN else [each.start, each.finish]
+        if any(stored):
+            draft.stored_dates[each.row["id"]] = StoredDates(stored[0], stored[1])
+
+
+def _moment(dates: Dates, text: str) -> date:
+    moment = dates.parse(text)
+    if not isinstance(moment, datetime):
+        return moment
+    # Tools write a whole day as its midnight. npi writes a real midnight as T00:00.
+    whole_day = moment.time() == time() and not text.endswith("T00:00")
+    return moment.date() if whole_day else moment.replace(tzinfo=None)
+
+
+def _read_constraints(values: Values, dates: list[date | None]) -> None:
+    kinds = values.of("constraint", cells.constraint_type)
+    values.put(
+        "constraint", [kind and {"type": kind, "date": day} for kind, day in zip(kinds, dates, strict=True)]
+    )
+
+
+def _linked(rows: list[Row]) -> set[str]:
+    children: dict[str | None, list[str]] = {}
+    for row in rows:
+        children.setdefault(row.get("parent"), []).append(row["id"])
+    linked = [row["id"] for row in rows if row.get("after")]
+    for task_id in linked:
+        linked += children.pop(task_id, ())
+    return set(linked)
+
+
+def _settle_finish(values: Values, each: _Dated) -> None:
+    """A due date ends a row that has nothing else to give its length. Otherwise it is a deadline."""
+    row = each.row
+    if each.due and not each.finish and (values.dialect is ASANA or (each.start and "estimate" not in row)):
+        each.finish = each.due
+    elif each.due:
+        row.setdefault("deadline", each.due)
+    if not each.start or not each.finish or each.summary:
+        return
+    if date_of(each.finish) < date_of(each.start):
+        message = f"{described(row)} finishes on {each.finish}, before it starts on {each.start}"
+        values.draft.fault(each.line, "bad-estimate", message, "Correct one of the two.")
+        each.finish = None
+    elif "estimate" not in row and not (row.get("kind") and each.start == each.finish):
+        try:
+            row["estimate"] = length_between(each.start, each.finish, values.draft)
+        except ValueError:
+            values.draft.fault(
+                each.line, "bad-estimate", f"{described(row)} lasts too long", "Check its years."
+            )
+
+
+def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
+    """The earliest start, unless a start was given and some rows have only that to go by."""
+    draft = values.draft
+    starts = [moment for each in rows if (moment := each.start or each.row.get("actual_start"))]
+    adrift = any(not (each.start or each.linked or each.summary) for each in rows)
+    if starts and "start" not in draft.settings and not (adrift and draft.options.start):
+        draft.settings["start"] = min(starts, key=lambda moment: moment.isoformat())
+
+
+def _place(values: Values, each: _Dated) -> None:
+    row, dialect = each.row, values.dialect
+    if each.manual and each.start:
+        row["manual"] = {"start": each.start, "finish": each.finish}
+    elif "constraint" in row or (dialect.schedules and (each.linked or each.summary)):
+        return
+    elif each.start and (each.start != values.draft.settings.get("start") or each.linked):
+        row["constraint"] = {"type": "start_no_earlier_than", "date": each.start}
+    elif each.finish and not each.start and not each.summary:
+        row["constraint"] = {"type": "finish_no_earlier_than", "date": each.finish}

@@ -1,0 +1,140 @@
+"""Reads each field's cells into the rows, and reports each cell that cannot be read."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from npi.formats.plans.draft import Draft, described
+from npi.formats.plans.names import label
+from npi.formats.plans.table import cells
+from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, Dialect
+from npi.formats.plans.table.sheet import Sheet
+from npi.formats.tables.dates import AmbiguousDateError
+from npi.formats.tables.numbers import Numbers
+from npi.model.duration import Duration
+
+_Value = TypeVar("_Value")
+
+
+class Values:
+    def __init__(self, draft: Draft, sheet: Sheet, dialect: Dialect) -> None:
+        self.draft, self.sheet, self.dialect = draft, sheet, dialect
+
+    def of(self, field: str, parse: Callable[[str], _Value], code: str = "bad-value") -> list[_Value | None]:
+        """Each row's value, or None. Each distinct text is parsed once."""
+        column = self.sheet[field]
+        parsed: dict[str, _Value] = {}
+        faults: dict[str, ValueError] = {}
+        for text in set(column) - {""}:
+            try:
+                if text.casefold() not in cells.PLACEHOLDERS:
+                    parsed[text] = parse(text)
+            except ValueError as error:
+                faults[text] = error
+        for row, text in enumerate(column if faults else ()):
+            if text in faults:
+                self._report(row, field, faults[text], code)
+        return list(map(parsed.get, column))
+
+    def _report(self, row: int, field: str, error: ValueError, code: str) -> None:
+        draft, line = self.draft, self.sheet.lines[row]
+        cause, _, remedy = str(error).rpartition(". ")
+        message = f"{described(draft.rows[row])}, {self.sheet.title(field)}: {cause or remedy}"
+        if not isinstance(error, AmbiguousDateError):
+            draft.fault(line, code, message, remedy if cause else "")
+        elif all(found.code != "ambiguous-date" for found in draft.diagnostics):
+            remedy = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
+            draft.error(line, "ambiguous-date", message, remedy)
+
+    def numbers(self, field: str) -> Numbers:
+        return Numbers(self.sheet[field], self.sheet.table.grid.separator)
+
+    def put(self, key: str, values: list[Any], default: object = None) -> None:
+        for row, value in zip(self.draft.rows, values, strict=True):
+            if value is not None and value != default:
+                row[key] = value
+
+    def lengths(self, field: str, code: str = "bad-value") -> list[Duration | None]:
+        unit = cells.unit_in(self.sheet.title(field)) or self.dialect.bare_unit
+        parse = partial(
+            cells.length,
+            numbers=self.numbers(field),
+            bare_unit=unit,
+            minutes_per_day=self.draft.minutes_per_day,
+        )
+        return self.of(field, parse, code)
+
+    def read(self) -> None:
+        """All but dates, links and hierarchy."""
+        sheet = self.sheet
+        for row, estimate in zip(self.draft.rows, self.lengths("duration", "bad-estimate"), strict=True):
+            if estimate:
+                row["estimate"] = estimate
+        simple: dict[str, tuple[Callable[[str], object], object]] = {
+            "axis": (label, ""),
+            "phase": (label, ""),
+            "group": (label, ""),
+            "owner": (cells.first_resource if self.dialect is MS_PROJECT else label, ""),
+            "kind": (cells.kind, "task"),
+            "active": (cells.yes_or_no, True),
+            "tags": (cells.tags, ()),
+            "calendar": (self._calendar, ""),
+            "servers": (lambda text: cells.servers(text, Numbers(())), 0),
+            "priority": (lambda text: cells.whole_number(text, Numbers(())), 500),
+        }
+        for field, (parse, default) in simple.items():
+            if field in sheet:
+                self.put(field, self.of(field, parse), default)
+        if "notes" in sheet:
+            self.put("notes", sheet["notes"], "")
+        if "milestone" in sheet:
+            self.put(
+                "kind", ["milestone" if flag else None for flag in self.of("milestone", cells.yes_or_no)]
+            )
+        if "best" in sheet or "worst" in sheet:
+            self._read_ranges()
+        self._read_progress()
+
+    def _calendar(self, name: str) -> str:
+        joined = self.draft.options.joins
+        if name in self.draft.settings.get("calendars", ()) or (joined and name in joined.calendars):
+            return name
+        if name.casefold() == "standard":
+            return ""
+        remedy = "Define it under calendars in a program file that lists this table under plans."
+        raise ValueError(f'the calendar "{name[:80]}" is not defined. {remedy}')
+
+    def _read_ranges(self) -> None:
+        """A side that is not given is the estimate."""
+        for row, best, worst in zip(
+            self.draft.rows, self.lengths("best"), self.lengths("worst"), strict=True
+        ):
+            ends = (best or row.get("estimate"), worst or row.get("estimate"))
+            if (best or worst) and all(ends):
+                row["range"] = ends
+
+    def _read_progress(self) -> None:
+        sheet, rows = self.sheet, self.draft.rows
+        if "percent_complete" in sheet:
+            numbers = self.numbers("percent_complete")
+            scale = 1 if self.dialect is GANTT_PROJECT or self._has_whole_percents(numbers) else 100
+            parse = partial(cells.percent, numbers=numbers, scale=scale)
+            self.put("percent_complete", self.of("percent_complete", parse), 0)
+        if "status" in sheet:
+            self.put("percent_complete", [100.0 if cells.is_done(text) else None for text in sheet["status"]])
+        for row, left in zip(rows, self.lengths("remaining") if "remaining" in sheet else (), strict=False):
+            # Jira and MS Project repeat the estimate here until work is logged.
+            if left and self.dialect is JIRA:
+                row.setdefault("estimate", left)
+            untouched = left == row.get("estimate") or row.get("percent_complete") == 100
+            if left and not (self.dialect.exported and untouched):
+                row["remaining"] = left
+
+    def _has_whole_percents(self, numbers: Numbers) -> bool:
+        for text in set(self.sheet["percent_complete"]):
+            try:
+                if numbers.parse(text) > 1:
+                    return True
+            except ValueError:
+                continue  # it has its own sign, or is reported with its row
+        return False
