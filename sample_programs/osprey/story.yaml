@@ -1,0 +1,16 @@
+today: 2026-12-21
+loaded: 2026-08-03
+steps:
+  - {at: 2026-08-03T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-01-08}}
+  - {at: 2026-09-07T12:00, by: hw-lead, evidence: {file: dvt-health-checks.jsonl}}
+  - {at: 2026-09-15T15:00, by: silicon-lead, attest: {criterion: errata, link: "https://reports.example/a0-errata"}}
+  - {at: 2026-09-30T16:00, by: perf-lead, evidence: {file: dvt-workloads.csv}}
+  - {at: 2026-10-01T11:00, by: ads-lead, approve: {phase: dvt, group: ads}}
+  - {at: 2026-10-02T10:00, by: feed-lead, approve: {phase: dvt, group: feed}}
+  - {at: 2026-10-02T14:00, by: tpm, review: {phase: dvt}}
+  - {at: 2026-10-02T16:00, by: tpm, exit: {phase: dvt}}
+  - {at: 2026-12-01T10:00, by: silicon-lead, attest: {criterion: b0-fixes, link: "https://reports.example/b0-fixes"}}
+  - {at: 2026-12-02T10:00, by: firmware-lead, attest: {criterion: firmware-release, link: "https://reports.example/firmware"}}
+  - {at: 2026-12-07T12:00, by: hw-lead, evidence: {file: pvt-health-checks.jsonl}}
+  - {at: 2026-12-17T16:00, by: perf-lead, evidence: {file: pvt-workloads.csv}}
+  - {at: 2026-12-18T11:00, by: feed-lead, approve: {phase: pvt, group: feed}}
