@@ -1,0 +1,70 @@
+"""Every format of evidence, and which one a file is in."""
+
+from collections.abc import Iterator
+
+from npi.formats.evidence import dcgm, junit, mlperf, nvbandwidth, otlp, superbench
+from npi.formats.evidence.feed import Format
+from npi.formats.evidence.gcm import sinks
+from npi.formats.evidence.kernel import log as kernel_log
+from npi.formats.evidence.nccl import json_report as nccl_json
+from npi.formats.evidence.nccl import log as nccl_log
+from npi.formats.evidence.ocp import log as ocp_log
+from npi.formats.evidence.own import json_lines, table
+from npi.formats.evidence.prometheus import exposition, replies
+from npi.formats.evidence.slurm import json_reports as slurm_json
+from npi.formats.evidence.slurm import sacct, scontrol, sinfo
+from npi.formats.evidence.training import log as training_log
+from npi.formats.source import Source
+
+_PIECE_CHARACTERS = 128 * 2**10
+
+# A format that can quote another comes before it: GCM's messages hold whole DCGM reports and NCCL logs.
+FORMATS: tuple[Format, ...] = (
+    otlp.PROTOBUF,
+    otlp.JSON,
+    junit.FORMAT,
+    sinks.FILE,
+    sinks.PRETTY,
+    sinks.STDOUT,
+    json_lines.LINES,
+    json_lines.DOCUMENT,
+    ocp_log.FORMAT,
+    replies.FORMAT,
+    dcgm.FORMAT,
+    nvbandwidth.FORMAT,
+    nccl_json.FORMAT,
+    slurm_json.FORMAT,
+    superbench.FORMAT,
+    sacct.FORMAT,
+    scontrol.FORMAT,
+    sinfo.FORMAT,
+    exposition.FORMAT,
+    table.FORMAT,
+    mlperf.FORMAT,
+    training_log.FORMAT,
+    nccl_log.FORMAT,
+    kernel_log.FORMAT,
+)
+
+
+def format_of(source: Source) -> Format:
+    if form := next((form for form in FORMATS if form.recognises(source)), None):
+        return form
+    if not source.head.strip():
+        raise source.error("unknown-format", "It is empty", "Check that the tool wrote its output there.")
+    for piece in _pieces(source):
+        if form := next((form for form in FORMATS if form.buried and form.recognises(piece)), None):
+            return form
+    remedy = "docs/evidence.md lists the formats; dcgmi and nvbandwidth need their -j option."
+    raise source.error("unknown-format", "It is not in a known evidence format", remedy)
+
+
+def _pieces(source: Source) -> Iterator[Source]:
+    held: list[str] = []
+    size = 0
+    for _, line in source.lines():
+        held.append(line)
+        if (size := size + len(line)) > _PIECE_CHARACTERS:
+            yield Source.of_bytes(source.name, "".join(held).encode())
+            held, size = [], 0
+    yield Source.of_bytes(source.name, "".join(held).encode())

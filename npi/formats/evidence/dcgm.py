@@ -1,0 +1,124 @@
+"""`dcgmi diag -j`, from DCGM 3 and 4."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
+from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.values import overall, run_id
+from npi.model.evidence import Result, Status
+from npi.model.wording import some
+
+_CHECK = "dcgm diag"
+_ROOTS = ("DCGM GPU Diagnostic", "DCGM Diagnostic")
+_STATUS: dict[str, Status] = {
+    "pass": "pass",
+    "fail": "fail",
+    "warn": "warn",
+    "skip": "skipped",
+    "not run": "skipped",
+}
+
+
+class _Warning(Shape):
+    text: str = Field(default="", validation_alias=AliasChoices("warning", "warnings"))
+    error_id: str | None = None
+    error_severity: str | None = None
+
+
+def _as_warnings(written: Any) -> Any:
+    """Up to DCGM 3.2 they are plain text."""
+    listed = written if isinstance(written, list) else [written] if written else []
+    return [{"warning": item} if isinstance(item, str) else item for item in listed]
+
+
+class _Outcome(Shape):
+    status: str
+    entity_group: str = "GPU"
+    ids: str = Field(default="", validation_alias=AliasChoices("entity_id", "gpu_id", "gpu_ids"))
+    warnings: Annotated[list[_Warning], BeforeValidator(_as_warnings)] = Field(default=[])
+
+
+class _Test(Shape):
+    name: str
+    results: list[_Outcome] | None = None
+    test_summary: _Outcome | None = None
+
+
+class _Category(Shape):
+    tests: list[_Test] | None = None
+
+
+class _Report(Shape):
+    test_categories: list[_Category] | None = None
+    runtime_error: str | None = None
+
+
+def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
+    shared = Result(None, job=run_id([repr(document)]), origin=feed.origin(line))
+    written = as_object(document)
+    reports = [_Report.model_validate(report) for report in _reports(written)]
+    if not reports and "Overall Result" not in written:
+        raise NotCounted("JSON documents of other kinds")
+    categories = (category for report in reports for category in report.test_categories or ())
+    tests = [result for each in categories for test in each.tests or () for result in _test(test, shared)]
+    errors = [report.runtime_error for report in reports if report.runtime_error]
+    statuses = [result.status for result in tests]
+    if errors or not tests:
+        statuses.append("error")
+    if "Overall Result" in written and written["Overall Result"] != "Pass":
+        statuses.append("fail")
+    yield shared._replace(
+        check=_CHECK, status=overall(statuses), message=errors[0] if errors else _summary(tests)
+    )
+    yield from tests
+
+
+def _reports(written: dict[str, Any]) -> list[Any]:
+    runs = [written, *map(as_object, written.get("iterations") or ())]
+    return [run[root] for run in runs for root in _ROOTS if root in run]
+
+
+def _test(test: _Test, shared: Result) -> Iterator[Result]:
+    # DCGM 3 says "GPU Memory" and "Targeted Power" where 4 says "memory" and "targeted_power".
+    named = shared._replace(check=f"dcgm {test.name.lower().replace('_', ' ').removeprefix('gpu ')}")
+    results = [result for outcome in test.results or () for result in _outcomes(outcome, named)]
+    yield from results
+    for summary in _outcomes(test.test_summary, named) if test.test_summary else ():
+        parts = [result.status for result in results]
+        if not parts or (summary.status != "pass" and overall([*parts, summary.status]) != overall(parts)):
+            yield summary
+
+
+def _outcomes(outcome: _Outcome, named: Result) -> Iterator[Result]:
+    labels = {
+        name: ",".join(sorted(values))
+        for name in ("error_id", "error_severity")
+        if (values := {value for warning in outcome.warnings if (value := getattr(warning, name))})
+    }
+    result = named._replace(
+        status=_STATUS.get(outcome.status.lower(), "error"),
+        message=" ".join(warning.text for warning in outcome.warnings) or None,
+        labels=labels,
+    )
+    kind = "" if outcome.entity_group == "GPU" else f"{outcome.entity_group} "
+    for entity in outcome.ids.split(","):
+        yield result._replace(device=kind + entity.strip() if entity.strip() else None)
+
+
+def _summary(tests: list[Result]) -> str | None:
+    others = sorted({f"{result.check} ({result.status})" for result in tests if result.status != "pass"})
+    return some(others) or (None if tests else "No test ran")
+
+
+def _read(feed: Feed) -> Items:
+    content = run_id([feed.source.text()])
+    cut_off = Result(
+        None, _CHECK, "error", job=content, message="The report is damaged", origin=feed.origin(None)
+    )
+    return read_documents(feed, _run, [cut_off])
+
+
+FORMAT = Format("dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read)

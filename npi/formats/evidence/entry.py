@@ -1,0 +1,96 @@
+"""The ways in: a file, an OTLP request, or a reply from Prometheus."""
+
+from dataclasses import dataclass, fields
+from datetime import UTC, tzinfo
+from typing import Any
+
+from npi.formats.evidence import otlp
+from npi.formats.evidence.catalogue import format_of
+from npi.formats.evidence.feed import Feed, Format, Items, Supplied
+from npi.formats.evidence.prometheus import replies
+from npi.formats.source import Source
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence import Result
+
+_FILLED = tuple(field.name for field in fields(Supplied) if field.name not in ("time", "metric"))
+
+
+@dataclass(frozen=True)
+class Received:
+    results: list[Result]
+    diagnostics: list[Diagnostic]
+
+    @property
+    def rejected(self) -> int:
+        return sum(found.severity == "error" for found in self.diagnostics)
+
+
+def read_results(
+    source: Source,
+    supplied: Supplied | None = None,
+    zone: tzinfo = UTC,
+    form: Format | None = None,
+    first_line: int = 1,
+) -> Items:
+    """Streams the results, and an error for each record that is wrong.
+
+    `zone` serves times that name none. `supplied.time` only helps a reader to complete partial times: a
+    result with no time of its own keeps `time=None`, since the store must know it by its content.
+    `form` and `first_line` serve for lines that were appended to a file whose format is known.
+    """
+    feed = Feed(source, supplied or Supplied(), zone, first_line)
+    items = _completed(feed, (form or format_of(source)).read(feed))
+    for item in items:
+        yield item
+        if isinstance(item, Result):
+            yield from items
+            return
+    if form is None:
+        yield feed.remark("warning", "no-results", "It holds no results", "Check the query or the options.")
+
+
+def read_otlp(
+    body: bytes, signal: otlp.Signal, as_json: bool, supplied: Supplied | None = None, origin: str = "otlp"
+) -> Received:
+    """Raises `InputError` if the request, already unpacked, cannot be decoded."""
+    feed = _feed_named(origin, supplied)
+    items = list(_completed(feed, otlp.read_request(feed, body, signal, as_json)))
+    return Received(
+        [item for item in items if isinstance(item, Result)],
+        [item for item in items if isinstance(item, Diagnostic)],
+    )
+
+
+def read_prometheus(
+    reply: Any,
+    supplied: Supplied | None = None,
+    origin: str = "prometheus",
+    metric: str | None = None,
+    unit: str | None = None,
+) -> Items:
+    """Raises `InputError` if the decoded reply is an error, or is not a reply."""
+    feed = _feed_named(origin, supplied)
+    return _completed(feed, replies.read_reply(feed, reply, metric or feed.supplied.metric, unit))
+
+
+def _feed_named(origin: str, supplied: Supplied | None) -> Feed:
+    return Feed(Source.of_bytes(origin, b""), supplied or Supplied())
+
+
+def _completed(feed: Feed, items: Items) -> Items:
+    given = {name: value for name in _FILLED if (value := getattr(feed.supplied, name))}
+    yield from _filled(items, given) if given else items
+    yield from feed.remarks_on_not_counted()
+
+
+def _filled(items: Items, given: dict[str, Any]) -> Items:
+    places = [(Result._fields.index(name), value) for name, value in given.items()]
+    for item in items:
+        if isinstance(item, Diagnostic):
+            yield item
+            continue
+        cells = list(item)
+        for place, value in places:
+            if cells[place] is None:
+                cells[place] = value
+        yield Result._make(cells)

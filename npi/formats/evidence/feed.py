@@ -1,0 +1,110 @@
+"""What every reader is handed, and how it reports the records that give no result."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from textwrap import shorten
+from typing import Literal, TypeVarTuple
+
+from pydantic import ValidationError
+
+from npi.formats.source import Source
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence import Result
+
+Item = Result | Diagnostic
+Items = Iterator[Item]
+Arguments = TypeVarTuple("Arguments")
+
+MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
+"""What a record of the wrong shape raises."""
+_MOST_CAUSE_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """What a file may lack. A value in the file wins, except for `metric`."""
+
+    time: datetime | None = None
+    node: str | None = None
+    build: str | None = None
+    workload: str | None = None
+    group: str | None = None
+    run_by: str | None = None
+    stack: str | None = None
+    gpus: int | None = None
+    metric: str | None = None
+    """The name for the series of a Prometheus reply."""
+
+
+class NotCounted(Exception):
+    """A sound record that is not evidence. The argument names its kind, in the plural."""
+
+
+@dataclass
+class Feed:
+    source: Source
+    supplied: Supplied = field(default_factory=Supplied)
+    zone: tzinfo = UTC
+    first_line: int = 1
+    not_counted: Counter[str] = field(default_factory=Counter)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        if self.first_line == 1:
+            return self.source.lines()
+        return ((number + self.first_line - 1, line) for number, line in self.source.lines())
+
+    def origin(self, line: int | None) -> str:
+        return self.source.name if line is None else f"{self.source.name}:{line}"
+
+    def attempt(
+        self, line: int | None, convert: Callable[[*Arguments], Iterable[Item]], *arguments: *Arguments
+    ) -> Sequence[Item]:
+        """The results of one record, or why it has none."""
+        try:
+            return list(convert(*arguments))
+        except NotCounted as kind:
+            self.not_counted[str(kind)] += 1
+            return ()
+        except MALFORMED as error:
+            return [self.rejected(line, error)]
+
+    def rejected(self, line: int | None, error: Exception) -> Diagnostic:
+        cause, _, remedy = _explained(error).partition(". ")
+        remedy = remedy or "Mend the record, or collect the file again."
+        cause = shorten(cause, _MOST_CAUSE_CHARACTERS, placeholder=" ...")
+        return Diagnostic("bad-line", cause, remedy[-_MOST_CAUSE_CHARACTERS:], self.source.name, line)
+
+    def remark(
+        self, severity: Literal["warning", "note"], code: str, message: str, remedy: str = ""
+    ) -> Diagnostic:
+        return Diagnostic(code, message, remedy, self.source.name, severity=severity)
+
+    def remarks_on_not_counted(self) -> Iterator[Diagnostic]:
+        for kind, number in self.not_counted.items():
+            yield self.remark("note", "not-counted", f"Not counted: {kind} ({number:,})")
+
+    def host(self, named: str | None) -> str | None:
+        """A tool that calls its host `localhost` has not said which node it ran on."""
+        return (self.supplied.node or named) if named in ("localhost", "127.0.0.1") else named or None
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Feed], Items]
+    by_line: bool = False
+    """Whole lines that were appended to the file can be read without the rest."""
+    buried: bool = False
+    """A log, whose first telling line may come after any amount of other text."""
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors(include_input=False)[0]
+        return f'"{".".join(map(str, first["loc"])) or "The record"}" is wrong: {first["msg"].lower()}'
+    if isinstance(error, KeyError):
+        return f'The record lacks "{error.args[0]}"'
+    return str(error) if isinstance(error, ValueError) else "The record has a value of the wrong kind or size"

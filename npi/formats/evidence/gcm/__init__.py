@@ -1,0 +1,1 @@
+"""GCM, GPU Cluster Monitoring: its health checks and collectors."""

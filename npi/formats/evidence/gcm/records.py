@@ -1,0 +1,139 @@
+"""A GCM record gives the same results, whichever sink it came through."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from npi.formats.evidence.feed import Feed, NotCounted
+from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
+from npi.formats.evidence.slurm.nodes import node_state
+from npi.formats.evidence.values import finite, gpu_count, run_id, unix_time
+from npi.model.evidence import Result, Status
+from npi.model.hostlist import fold_hosts
+from npi.model.vocabulary import INCONCLUSIVE
+
+Record = Mapping[str, Any]
+
+_STATUS: dict[int, Status] = {0: "pass", 1: "warn", 2: "fail"}
+_DID_NOT_RUN = re.compile(
+    r"failed to (?:execute|run)|command failed|pynvml error|exception|unable to open|timed out"
+    r"|invalid [\w ]{0,30}output|expected format|error_code|undefined state|\A\s*\Z",
+    re.IGNORECASE,
+)
+_GPU_METRICS = {  # field: (metric, unit, what the field is divided by)
+    "temperature": ("gpu_temperature", "C", 1),
+    "power_draw": ("gpu_power", "W", 1000),
+    "power_used_percent": ("gpu_power_used", "%", 1),
+    "gpu_util": ("gpu_utilization", "%", 1),
+    "mem_util": ("gpu_memory_utilization", "%", 1),
+    "mem_used_percent": ("gpu_memory_used", "%", 1),
+    "retired_pages_count_single_bit": ("gpu_retired_pages_single_bit", None, 1),
+    "retired_pages_count_double_bit": ("gpu_retired_pages_double_bit", None, 1),
+}
+_CLUSTER_TOTALS = ("nodes_", "total_")
+
+
+def results_of(feed: Feed, record: Record, origin: str, sent: datetime | None = None) -> Iterator[Result]:
+    """`sent` serves the collectors whose records hold no time."""
+    if "health_check" in record or "_msg" in record:
+        yield health_check(record, origin)
+    elif "gpu_id" in record:
+        yield from _gpu_metrics(record, _stamped(record, origin, sent))
+    elif "NODE_NAME" in record:
+        yield _node(record, origin)
+    elif "JOBID" in record:
+        yield _queued_job(feed, record, origin)
+    elif columns := _sacct_columns(record):
+        yield job_result(feed, job_of_columns(columns, feed.zone), origin)
+    elif "nodes_total" in record:
+        yield from _cluster_totals(record, _stamped(record, origin, sent))
+    elif "gpu_index" in record or "max_gpu_util" in record:
+        raise NotCounted("GPU figures that name no host")
+    else:
+        raise NotCounted("records of other kinds")
+
+
+def health_check(record: Record, origin: str) -> Result:
+    check, node, code = record["health_check"], record["node"], record["result"]
+    message, job = record.get("_msg") or "", record.get("job_id")
+    if not (type(check) is type(node) is type(message) is str and check and type(code) is int):
+        raise ValueError(
+            "A health check needs text in node, health_check and _msg, and a whole number in result"
+        )
+    status = _STATUS.get(code, "error")
+    if status == "pass" and "is disabled by killswitch" in message:
+        status = "skipped"
+    inconclusive = status == "warn" and _DID_NOT_RUN.search(message) is not None
+    return Result(
+        unix_time(record.get("end_time") or record["start_time"]),
+        check,
+        status,
+        node=node or None,
+        job=str(job) if job else None,
+        message=message.strip() or None,
+        labels=_labels(record.get("type"), record.get("cluster"), inconclusive),
+        origin=origin,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _labels(kind: object, cluster: object, inconclusive: bool) -> Mapping[str, str]:
+    labels = {"type": kind, "cluster": cluster, INCONCLUSIVE: inconclusive and "true"}
+    return {name: str(value) for name, value in labels.items() if value}
+
+
+def _stamped(record: Record, origin: str, sent: datetime | None) -> Result:
+    if sent:
+        return Result(sent, origin=origin)
+    return Result(None, job=run_id(f"{key}={record[key]}" for key in sorted(record)), origin=origin)
+
+
+def _gpu_metrics(record: Record, stamped: Result) -> Iterator[Result]:
+    gpu = stamped._replace(node=_text(record, "hostname"), device=str(record["gpu_id"]))
+    if (finite(record.get("job_id")) or 0) > 0 and gpu.job is None:
+        gpu = gpu._replace(job=str(record["job_id"]))
+    for name, (metric, unit, divisor) in _GPU_METRICS.items():
+        if (value := finite(record.get(name))) is not None:
+            yield gpu._replace(metric=metric, value=value / divisor, unit=unit)
+
+
+def _cluster_totals(record: Record, stamped: Result) -> Iterator[Result]:
+    labels = _labels(None, record.get("cluster"), False)
+    for name, written in record.items():
+        if name.startswith(_CLUSTER_TOTALS) and (value := finite(written)) is not None:
+            yield stamped._replace(metric=name, value=value, labels=labels)
+
+
+def _node(record: Record, origin: str) -> Result:
+    state = node_state(str(record["STATE"]), _text(record, "REASON"), gpu_count(record.get("NUM_GPUS")))
+    collected = unix_time(record["collection_unixtime"])
+    return state._replace(time=collected, node=str(record["NODE_NAME"]), origin=origin)
+
+
+def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
+    if record["STATE"] != "RUNNING":
+        raise NotCounted("queued jobs that are not running")
+    hosts = record.get("NODELIST") or ""
+    columns = {
+        "jobid": str(record["JOBID"]),
+        "state": "RUNNING",
+        "start": str(record["START_TIME"]),
+        "elapsed": str(record["TIME_USED"]),
+        "nodelist": hosts if isinstance(hosts, str) else fold_hosts(map(str, hosts)),
+        "alloctres": f"gres/gpu={record.get('TRES_GPUS_ALLOCATED')}",
+        "jobname": _text(record, "NAME") or "",
+    } | {name.lower(): _text(record, name) or "" for name in ("USER", "PARTITION", "ACCOUNT")}
+    return job_result(feed, job_of_columns(columns, feed.zone), origin)
+
+
+def _sacct_columns(record: Record) -> dict[str, str]:
+    nested = record.get("sacct")
+    if not isinstance(nested, dict):
+        nested = {key.removeprefix("sacct."): record[key] for key in record if key.startswith("sacct.")}
+    return {name.lower(): str(value) for name, value in nested.items() if value is not None}
+
+
+def _text(record: Record, name: str) -> str | None:
+    return None if record.get(name) in (None, "") else str(record[name])

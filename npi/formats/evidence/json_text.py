@@ -1,0 +1,74 @@
+"""JSON as tools write it: with NaN, several documents to a file, and plain text around them."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ConfigDict
+
+from npi.formats.evidence.feed import Feed, Item, Items
+
+_OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{|\{\s*\Z)', re.MULTILINE)
+_ADJOINING = re.compile(r"(?=\{)")
+_UNINDENTED_OPENING = re.compile(r"^\{", re.MULTILINE)
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_BROKEN = "The JSON is cut off or damaged"
+_MOST_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
+
+
+class Shape(BaseModel):
+    """The part of a tool's record that is read. Tools add keys between versions, so others are ignored."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        return json.loads(_storable(text))
+    except (ValueError, RecursionError):
+        raise ValueError(_BROKEN) from None
+
+
+def as_object(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("A JSON object was expected here")
+    return value
+
+
+def read_documents(
+    feed: Feed, convert: Callable[[Feed, Any, int], Iterable[Item]], if_broken: Iterable[Item] = ()
+) -> Items:
+    """Converts each document, given with its line. `if_broken` stands for one that cannot be read."""
+    text, decoder = _storable(feed.source.text()), json.JSONDecoder()
+    position, line, broken = 0, 1, 0
+    opening = _OPENING.search(text)
+    while opening:
+        line += text.count("\n", position, opening.end())
+        position = opening.end()
+        try:
+            document, end = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            items: Iterable[Item] = [feed.rejected(getattr(error, "lineno", line), ValueError(_BROKEN))]
+            if (broken := broken + 1) > _MOST_BROKEN_DOCUMENTS:
+                raise feed.source.error(
+                    "unreadable", "Most of its JSON is damaged", "Collect it again."
+                ) from None
+            opening = _UNINDENTED_OPENING.search(text, position + 1)
+            opening = opening and _OPENING.search(text, opening.start())
+        else:
+            items = feed.attempt(line, convert, feed, document, line)
+            opening = _ADJOINING.match(text, end) or _OPENING.search(text, end)
+        yield from items
+        if any(getattr(item, "severity", None) == "error" for item in items):
+            yield from if_broken
+
+
+def _storable(text: str) -> str:
+    """Half of a surrogate pair cannot be encoded."""
+    return _SURROGATE.sub(r"\\ufffd", text)

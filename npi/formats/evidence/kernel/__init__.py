@@ -1,0 +1,1 @@
+"""Kernel logs: GPU faults, and links that went down."""

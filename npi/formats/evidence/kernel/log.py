@@ -1,0 +1,98 @@
+"""dmesg, syslog and the journal, for one host or many."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.kernel.links import Links
+from npi.formats.evidence.kernel.stamps import Stamp, split_line
+from npi.formats.evidence.kernel.xids import Faults
+from npi.formats.evidence.values import without_colour
+from npi.model.evidence import Result
+from npi.model.vocabulary import KERNEL_LOG_SPAN
+
+_TELLING_LINE = re.compile(
+    r"NVRM: |SXid \(|mlx5_core \w{4}:|\d\S* [\w.-]{1,255} kernel: |NIC Link is "
+    r"|^(?:\S{1,255}: |<\d+>|\w+ *:\w+ *: )?\[(?: *\d+\.\d{6}|\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})\][ \[]"
+    r"|^\d+,\d+,\d+,[-c+][^;\n]*;|^\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[+-]",
+    re.MULTILINE,
+)
+
+
+@dataclass
+class _Host:
+    faults: Faults = field(default_factory=Faults)
+    links: Links = field(default_factory=Links)
+    first: Stamp | None = None
+    last: Stamp | None = None
+    earlier_boots: float = 0
+    """The seconds covered before uptime last went back to zero."""
+    has_kernel_lines: bool = False
+
+    def cover(self, stamp: Stamp) -> None:
+        self.has_kernel_lines |= stamp.from_kernel
+        if self.first is None or self.last is None:
+            self.first = self.last = stamp
+        elif stamp.time and self.first.time and self.last.time:
+            # A log may be newest first.
+            self.first = stamp if stamp.time < self.first.time else self.first
+            self.last = stamp if stamp.time >= self.last.time else self.last
+        elif stamp.uptime is not None and self.last.uptime is not None:
+            if stamp.uptime >= self.last.uptime:
+                self.last = stamp
+            elif stamp.uptime * 2 < self.last.uptime:
+                self.earlier_boots = self.seconds
+                self.first = self.last = stamp
+
+    @property
+    def seconds(self) -> float:
+        return self.earlier_boots + ((self.first and self.last and self.last.seconds_after(self.first)) or 0)
+
+
+@dataclass
+class _Log:
+    feed: Feed
+    latest: datetime
+    hosts: defaultdict[str | None, _Host] = field(default_factory=lambda: defaultdict(_Host))
+    year_assumed: bool = False
+
+    def events(self, number: int, line: str) -> Iterator[Result]:
+        stamp, text = split_line(number, without_colour(line), self.feed.zone, self.latest)
+        self.year_assumed |= stamp.year_assumed
+        node = self.feed.host(stamp.host)
+        host = self.hosts[node]
+        if stamp.known:
+            host.cover(stamp)
+        if event := host.faults.take(stamp, text) or host.links.take(stamp, text):
+            yield event._replace(node=node, origin=self.feed.origin(number))
+
+    def spans(self) -> Iterator[Result]:
+        for node, host in self.hosts.items():
+            if host.last and host.has_kernel_lines:
+                yield Result(
+                    host.last.time,
+                    metric=KERNEL_LOG_SPAN,
+                    value=float(host.seconds),
+                    unit="s",
+                    node=node,
+                    message=f"From {host.first} to {host.last}",
+                    origin=self.feed.origin(host.last.line),
+                )
+
+
+def _read(feed: Feed) -> Items:
+    log = _Log(feed, feed.supplied.time or datetime.now(UTC))
+    for number, line in feed.lines():
+        yield from feed.attempt(number, log.events, number, line)
+    yield from log.spans()
+    if log.year_assumed and feed.supplied.time is None:
+        message = "Its dates have no year, so they are taken to be from the last twelve months"
+        yield feed.remark("warning", "no-year", message, "If it is older, give --time.")
+
+
+FORMAT = Format(
+    "kernel log", lambda source: bool(_TELLING_LINE.search(without_colour(source.head))), _read, buried=True
+)

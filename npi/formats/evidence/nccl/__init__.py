@@ -1,0 +1,1 @@
+"""nccl-tests: its log, and its JSON report."""

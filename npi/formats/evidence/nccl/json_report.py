@@ -1,0 +1,87 @@
+"""The report that nccl-tests writes with -J."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, Field, FiniteFloat
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.json_text import Shape, read_documents
+from npi.formats.evidence.nccl.runs import Row, Run, results_of
+from npi.formats.evidence.values import finite, iso_time, run_id
+from npi.formats.source import Source
+from npi.model.evidence import Result
+
+
+class _Timing(Shape):
+    alg_bw: FiniteFloat
+    bus_bw: FiniteFloat
+    nwrong: float | None = None
+
+
+class _Row(Shape):
+    size: int
+    out_of_place: _Timing | None = None
+    in_place: _Timing
+
+
+class _Device(Shape):
+    rank: int
+    hostname: str
+
+
+class _Footer(Shape):
+    okay: str | bool = True
+
+    # Early reports misspell it.
+    bandwidth: float | None = Field(default=None, validation_alias=AliasChoices("bandwidth", "bandwidith"))
+
+
+class _Report(Shape):
+    args: list[str] = Field(default=[])
+    start_time: str | None = None
+    end_time: str | None = None
+    max_bytes: int | None = Field(default=None, validation_alias=AliasPath("config", "maximum_bytes"))
+    devices: list[_Device] = Field(default=[], validation_alias=AliasPath("config", "devices"))
+    results: list[_Row] = Field(default=[])
+    out_of_bounds: _Footer = Field(default_factory=_Footer)
+    average: _Footer = Field(
+        default_factory=_Footer,
+        validation_alias=AliasChoices("average_bus_bandwidth", "average_bus_bandwidith"),
+    )
+
+
+def _results(feed: Feed, document: Any, line: int) -> Iterator[Result]:
+    report = _Report.model_validate(document)
+    footers = {"Out of bounds values": report.out_of_bounds, "Avg bus bandwidth": report.average}
+    ended = report.end_time or report.start_time
+    run = Run(
+        line,
+        program=next(iter(report.args), None),
+        max_bytes=report.max_bytes,
+        hosts={device.rank: device.hostname for device in report.devices},
+        rows=[_row(row) for row in report.results],
+        average=finite(report.average.bandwidth),
+        failures=[f"{name}: FAILED" for name, footer in footers.items() if footer.okay in (False, "false")],
+        time=iso_time(ended, feed.zone) if ended else None,
+    )
+    return results_of(feed, run, run_id([repr(document)]))
+
+
+def _row(row: _Row) -> Row:
+    timing = row.out_of_place or row.in_place
+    return Row(row.size, timing.alg_bw, timing.bus_bw, bool(timing.nwrong or row.in_place.nwrong))
+
+
+def _recognises(source: Source) -> bool:
+    return (
+        source.head.lstrip().startswith("{") and '"nccl_version"' in source.head and '"args"' in source.head
+    )
+
+
+def _read(feed: Feed) -> Items:
+    cut_off = list(results_of(feed, Run(1), run_id([feed.source.text()])))
+    return read_documents(feed, _results, cut_off)
+
+
+FORMAT = Format("nccl-tests JSON", _recognises, _read)

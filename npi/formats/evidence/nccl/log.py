@@ -1,0 +1,158 @@
+"""What nccl-tests prints, behind any launcher's prefix and among NCCL's own log lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
+from npi.formats.evidence.nccl.runs import Row, Run, results_of
+from npi.formats.evidence.values import finite, iso_time, run_id, without_colour
+
+_TELLING_LINE = re.compile(
+    r"# nThread \d+ nGpus|# nccl-tests version|# Collective test starting|# Avg bus bandwidth"
+    r"|algbw +busbw|: Test (?:NCCL|CUDA) failure"
+)
+_OPENINGS = ("# nccl-tests version", "# Collective test starting", "# nThread ")
+_RANK = re.compile(r"# +Rank +(\d+) .*?Pid +\d+ on +(\S+) device")
+_HEADER = re.compile(r"# +(size +count .*busbw.*)")
+_ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|char|bf16|fp?8\w*)(?: .*|$)")
+_FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA )?(?:failure|timeout).*")
+_FOOTER = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *(\S+) *(\w*)")
+_STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s*$")
+
+
+@dataclass
+class _Printed:
+    """A run while its lines are read."""
+
+    run: Run
+    stage: int = -1
+    """How far through `_OPENINGS` it has got."""
+    columns: list[str] = field(default_factory=list)
+    split_row: tuple[int, list[str]] | None = None
+    text: list[str] = field(default_factory=list)
+
+
+def _read(feed: Feed) -> Items:
+    printed: _Printed | None = None
+    for number, coloured in feed.lines():
+        line = without_colour(coloured)
+        stage = next((stage for stage, opening in enumerate(_OPENINGS) if opening in line), None)
+        if printed and _starts_another(printed, stage, line):
+            yield from _finished(feed, printed)
+            printed = None
+        if printed is None and (stage is not None or _TELLING_LINE.search(line) or _RANK.search(line)):
+            printed = _Printed(Run(number))
+        if printed:
+            printed.stage = printed.stage if stage is None else stage
+            yield from _take(feed, printed, number, line)
+    if printed:
+        yield from _finished(feed, printed)
+
+
+def _starts_another(printed: _Printed, stage: int | None, line: str) -> bool:
+    run = printed.run
+    if stage is not None:
+        return stage <= printed.stage or bool(printed.columns or run.failures) or run.average is not None
+    return run.average is not None and bool(_RANK.search(line) or _HEADER.search(line))
+
+
+def _finished(feed: Feed, printed: _Printed) -> Items:
+    yield from _abandon_split_row(feed, printed)
+    yield from results_of(feed, printed.run, run_id(printed.text))
+
+
+def _take(feed: Feed, printed: _Printed, number: int, line: str) -> Items:
+    if ": Test " in line and (failure := _FAILURE.search(line)):
+        printed.run.failures.append(failure[0].strip())
+        printed.run.reporters.add(failure[1])
+    elif "# " in line and "NCCL INFO" not in line.partition("# ")[0]:
+        if printed.run.average is not None and not _FOOTER.search(line):
+            return
+        _take_comment(printed, line)
+    elif row := _ROW.search(line):
+        yield from _abandon_split_row(feed, printed)
+        yield from _take_row(feed, printed, number, row[0].split(), line)
+    elif printed.split_row and (cells := line.split()) and finite(cells[0]) is not None:
+        # NCCL's log can break into a row, between its sizes and its timings.
+        (first, opening), printed.split_row = printed.split_row, None
+        yield from _take_row(feed, printed, first, opening + cells, line)
+    else:
+        return
+    printed.text.append(line)
+
+
+def _take_comment(printed: _Printed, line: str) -> None:
+    run = printed.run
+    if program := re.search(r"Collective test starting: *(\S+)", line):
+        run.program = program[1]
+    elif size := re.search(r"maxBytes (\d{1,20})", line):
+        run.max_bytes = int(size[1])
+    elif (rank := _RANK.search(line)) and len(rank[1]) < 10:
+        run.hosts[int(rank[1])] = rank[2]
+    elif header := _HEADER.search(line):
+        printed.columns = [name for name in header[1].split() if name != "timestamp"]
+    elif footer := _FOOTER.search(line):
+        if footer[3] == "FAILED" or (footer[1].startswith("Out") and footer[2] != "0"):
+            run.failures.append(" ".join(footer[0].split()[1:]))
+        if footer[1].startswith("Avg"):
+            run.average = finite(footer[2])
+
+
+def _take_row(feed: Feed, printed: _Printed, number: int, cells: list[str], line: str) -> Items:
+    if "NCCL " in line:
+        cells = list(_before_log_line(cells))
+    if printed.columns and len(cells) < len(printed.columns):
+        printed.split_row = number, cells
+        return
+    try:
+        printed.run.rows.append(_row(printed.columns, cells))
+        if stamp := _STAMP.search(line):
+            printed.run.time = iso_time(stamp[0], feed.zone)
+    except MALFORMED as error:
+        printed.run.damaged = True
+        yield feed.rejected(number, error)
+
+
+def _before_log_line(cells: list[str]) -> Iterator[str]:
+    """A log line begins `host:pid:thread`, and may touch the cell before it."""
+    for cell in cells:
+        if ":" in cell:
+            if touching := re.match(r"-?[\d.]+|N/A", cell):
+                yield touching[0]
+            return
+        yield cell
+
+
+def _abandon_split_row(feed: Feed, printed: _Printed) -> Items:
+    if printed.split_row is None:
+        return
+    (number, cells), printed.split_row = printed.split_row, None
+    # Some versions leave the operation or the root blank.
+    blanks = len(printed.columns) - len(cells)
+    if blanks <= 2 and "root" in printed.columns[3 : 3 + blanks + 1] and _ends_whole(printed.columns, cells):
+        yield from _take_row(feed, printed, number, [*cells[:3], *["none"] * blanks, *cells[3:]], "")
+    elif not printed.run.failures:
+        printed.run.damaged = True
+        yield feed.rejected(number, ValueError("The row is cut off. Run the test again."))
+
+
+def _ends_whole(columns: list[str], cells: list[str]) -> bool:
+    """Whether the last cell is a check of the data, as in a whole row."""
+    return columns[-1] in ("#wrong", "error") and cells[-1] in ("N/A", "0", "0e+00")
+
+
+def _row(columns: list[str], cells: list[str]) -> Row:
+    if "algbw" not in columns or "busbw" not in columns:
+        raise ValueError("A row comes before its header. Give the whole log.")
+    named = list(zip(columns, cells, strict=False))
+    first = dict(reversed(named))
+    algbw, busbw = finite(first["algbw"]), finite(first["busbw"])
+    if algbw is None or busbw is None:
+        raise ValueError("A bandwidth in this row is not a number")
+    wrong = any(finite(cell) for name, cell in named if name == "#wrong")
+    reduces, rooted = first.get("redop", "none") != "none", first.get("root", "-1").isdigit()
+    return Row(int(cells[0]), algbw, busbw, wrong, reduces, rooted)
+
+
+FORMAT = Format("nccl-tests", lambda source: bool(_TELLING_LINE.search(source.head)), _read, buried=True)

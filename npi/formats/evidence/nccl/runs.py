@@ -1,0 +1,101 @@
+"""One run of one collective, and what it is as evidence."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from npi.formats.evidence.feed import Feed
+from npi.model.evidence import Result, Status
+from npi.model.hostlist import fold_hosts
+
+CHECK = "nccl run"
+
+
+class Row(NamedTuple):
+    """One message size. Its bandwidths are those out of place, in GB/s."""
+
+    size: int
+    algbw: float
+    busbw: float
+    wrong: bool = False
+    reduces: bool = False
+    rooted: bool = False
+
+
+@dataclass
+class Run:
+    line: int
+    program: str | None = None
+    max_bytes: int | None = None
+    hosts: dict[int, str] = field(default_factory=dict)
+    """By rank."""
+    rows: list[Row] = field(default_factory=list)
+    average: float | None = None
+    failures: list[str] = field(default_factory=list)
+    reporters: set[str] = field(default_factory=set)
+    """The hosts that reported a failure. They may not have caused it."""
+    damaged: bool = False
+    time: datetime | None = None
+
+
+def results_of(feed: Feed, run: Run, content: str) -> Iterator[Result]:
+    status, message = _outcome(run)
+    hosts = {feed.host(host) or host for host in run.hosts.values() or run.reporters}
+    labels = {
+        "collective": _collective(run),
+        "ranks": len(run.hosts),
+        "hosts": run.hosts and len(hosts),
+        "size": run.max_bytes or max((row.size for row in run.rows), default=None),
+    }
+    shared = Result(
+        run.time,
+        node=fold_hosts(hosts) or None,
+        job=content,
+        gpus=len(run.hosts) or None,
+        message=message,
+        labels={name: str(value) for name, value in labels.items() if value},
+        origin=feed.origin(run.line),
+    )
+    yield shared._replace(check=CHECK, status=status)
+    measured = shared._replace(unit="GB/s", status=None if status == "pass" else status)
+    for metric, value in _bandwidths(run).items():
+        yield measured._replace(metric=metric, value=value)
+
+
+def _outcome(run: Run) -> tuple[Status, str | None]:
+    if run.failures:
+        return "fail", run.failures[0]
+    if any(row.wrong for row in run.rows):
+        return "fail", "The collective returned wrong values"
+    if run.average is None:
+        return "error", "The run stopped before its end"
+    if run.damaged or not run.rows:
+        return "error", "Rows of the run are missing or damaged"
+    return "pass", None
+
+
+def _bandwidths(run: Run) -> dict[str, float | None]:
+    rows = run.rows if run.average is not None else []
+    largest = max((row.size for row in rows), default=0)
+    return {
+        "nccl_busbw_avg": run.average,
+        "nccl_busbw_peak": max((row.busbw for row in rows), default=None),
+        # A size repeats for each data type, operation, root or cycle.
+        "nccl_busbw_largest": min((row.busbw for row in rows if row.size == largest), default=None),
+    }
+
+
+def _collective(run: Run) -> str | None:
+    if run.program:
+        return run.program.rpartition("/")[2].partition("_perf")[0]
+    row, ranks = max(run.rows, key=lambda row: row.algbw, default=None), len(run.hosts)
+    if row is None or row.algbw < 1 or ranks < 2:
+        return None
+    if row.rooted:
+        plain = math.isclose(row.busbw, row.algbw, rel_tol=0.01)
+        return ("reduce" if row.reduces else "broadcast") if plain else None
+    # An old log does not name its collective. Only all-reduce sends everything twice.
+    twice = math.isclose(row.busbw / row.algbw, 2 * (ranks - 1) / ranks, rel_tol=0.01)
+    return "all_reduce" if twice and row.reduces else None

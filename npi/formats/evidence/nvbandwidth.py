@@ -1,0 +1,81 @@
+"""`nvbandwidth -j`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.values import finite, overall, run_id
+from npi.model.evidence import Result, Status
+from npi.model.hostlist import fold_hosts
+
+_CHECK = "nvbandwidth"
+_STATUS: dict[str, Status] = {"Passed": "pass", "Waived": "skipped"}
+_ROOT = re.compile(r'"nvbandwidth"\s*:\s*\{')
+
+
+class _Case(Shape):
+    name: str
+    status: str
+    error: str | None = None
+    bandwidth_description: str = ""
+    bandwidth_matrix: list[list[str]] | None = None
+
+
+class _Report(Shape):
+    hostname: str | None = Field(default=None, alias="Hostname")
+    devices: list[str] | None = Field(default=None, alias="GPU Device list")
+    error: str | None = None
+    testcases: list[_Case] | None = None
+
+
+def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
+    report = _Report.model_validate(as_object(document)["nvbandwidth"])
+    hosts = {host[1] for device in report.devices or () if (host := re.search(r": \(([\w.-]+)\)$", device))}
+    node = feed.host(report.hostname or fold_hosts(hosts))
+    shared = Result(None, node=node, job=run_id([repr(document)]), origin=feed.origin(line))
+    results = [result for case in report.testcases or () for result in _case(case, shared)]
+    statuses = [result.status for result in results]
+    status = overall([*statuses, "error"] if report.error or not results else statuses)
+    yield shared._replace(check=_CHECK, status=status, message=report.error)
+    yield from results
+
+
+def _case(case: _Case, shared: Result) -> Iterator[Result]:
+    status = "error" if case.error else _STATUS.get(case.status, "error")
+    unit = re.search(r"\(([^()]+)\)\s*$", case.bandwidth_description)
+    measured = shared._replace(metric=case.name, unit=unit[1] if unit else None)
+    cells = list(_cells(case, measured))
+    if status == "pass" and not cells:
+        status = "error"
+    message = case.error or (f"{case.status}, with no sound figures" if status == "error" else None)
+    yield shared._replace(check=f"{_CHECK} {case.name}", status=status, message=message)
+    if status == "error":
+        yield from (cell._replace(status=status, message=message) for cell in cells or [measured])
+    elif status == "pass":
+        yield from cells
+
+
+def _cells(case: _Case, measured: Result) -> Iterator[Result]:
+    matrix = case.bandwidth_matrix or []
+    for row, cells in enumerate(matrix):
+        labels = {"peer": str(row)} if len(matrix) > 1 else {}
+        for column, cell in enumerate(cells):
+            if cell != "N/A":
+                value = finite(cell)
+                status: Status | None = "error" if value is None else None
+                yield measured._replace(value=value, status=status, device=str(column), labels=labels)
+
+
+def _read(feed: Feed) -> Items:
+    content = run_id([feed.source.text()])
+    cut_off = Result(
+        None, _CHECK, "error", job=content, message="The report is damaged", origin=feed.origin(None)
+    )
+    return read_documents(feed, _run, [cut_off])
+
+
+FORMAT = Format("nvbandwidth", lambda source: bool(_ROOT.search(source.head)), _read)

@@ -1,0 +1,1 @@
+"""Output of diagnostics that follow the Open Compute Project's Test and Validation format."""

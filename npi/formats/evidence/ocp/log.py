@@ -1,0 +1,64 @@
+"""The stream of records, which may hold several runs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
+from npi.formats.evidence.json_text import as_object, parse_json
+from npi.formats.evidence.ocp.artifacts import RunEnd, RunStart
+from npi.formats.evidence.ocp.runs import Run
+from npi.formats.evidence.values import iso_time
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence import Result
+
+_TELLING_KEY = re.compile(r'"test(?:Run|Step)Artifact"\s*:')
+
+
+@dataclass
+class _Log:
+    feed: Feed
+    run: Run | None = None
+
+    def take(self, number: int, line: str) -> Iterator[Result]:
+        if not (line.lstrip().startswith("{") or '"sequenceNumber"' in line or _TELLING_KEY.search(line)):
+            raise NotCounted("lines of plain text")
+        record = as_object(parse_json(line[max(0, line.find("{")) :]))
+        if "schemaVersion" in record:
+            return
+        artifact = as_object(record.get("testRunArtifact") or record["testStepArtifact"])
+        here = Result(iso_time(str(record["timestamp"]), self.feed.zone), origin=self.feed.origin(number))
+        if "testRunStart" in artifact:
+            start = RunStart.model_validate(artifact["testRunStart"])
+            yield from self.finish(None) if self.run and self.run.started else ()
+            self.run = self.run or Run(here)
+            self.run.start(start)
+        elif self.run is None and "log" in artifact:
+            return
+        self.run = self.run or Run(here)
+        self.run.last = here
+        if "testRunEnd" in artifact:
+            yield from self.finish(RunEnd.model_validate(artifact["testRunEnd"]))
+        else:
+            self.run.take(artifact)
+
+    def finish(self, end: RunEnd | None) -> Iterator[Result]:
+        run, self.run = self.run, None
+        if run:
+            run.node = self.feed.host(run.node)
+            yield from run.results(end)
+
+
+def _read(feed: Feed) -> Items:
+    log = _Log(feed)
+    for number, line in feed.lines():
+        for item in feed.attempt(number, log.take, number, line) if line.strip() else ():
+            if isinstance(item, Diagnostic) and log.run:
+                log.run.errors.append(f"line {number} is damaged, and may hide a failure")
+            yield item
+    yield from log.finish(None)
+
+
+FORMAT = Format(
+    "OCP Test and Validation", lambda source: bool(_TELLING_KEY.search(source.head)), _read, buried=True
+)

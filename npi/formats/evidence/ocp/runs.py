@@ -1,0 +1,112 @@
+"""One run of a diagnostic. Its own verdict is not trusted over its diagnoses and limits."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from npi.formats.evidence.feed import NotCounted
+from npi.formats.evidence.json_text import as_object
+from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, RunStart
+from npi.formats.evidence.values import finite, overall
+from npi.model.evidence import Result, Status
+from npi.model.wording import some
+
+_STATUS: dict[str, Status] = {"PASS": "pass", "FAIL": "fail"}
+
+
+@dataclass
+class Run:
+    last: Result
+    """The time and origin of its latest line."""
+    started: bool = False
+    name: str = "ocp"
+    node: str | None = None
+    devices: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, str] = field(default_factory=dict)
+    series: dict[tuple[str, str | None], Measurement] = field(default_factory=dict)
+    parts: list[Result] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def start(self, start: RunStart) -> None:
+        self.started, self.name = True, f"ocp {start.name}"
+        self.node = ",".join(dut.name for dut in start.dutInfo if dut.name) or None
+        parts = [part for dut in start.dutInfo for part in dut.parts]
+        names = Counter(part.name for part in parts)
+        self.devices = {
+            part.hardwareInfoId: part.name for part in parts if part.name and names[part.name] == 1
+        }
+
+    def take(self, artifact: dict[str, Any]) -> None:
+        step = str(artifact.get("testStepId", ""))
+        if (written := artifact.get("testStepStart")) is not None:
+            self.steps[step] = str(as_object(written).get("name", step))
+        elif (written := artifact.get("diagnosis")) is not None:
+            self.parts += self._diagnosed(self.steps.get(step, step), Diagnosis.model_validate(written))
+        elif (written := artifact.get("measurementSeriesStart")) is not None:
+            series = Measurement.model_validate(written)
+            self.series[step, series.measurementSeriesId] = series
+        elif (
+            written := artifact.get("measurementSeriesElement") or artifact.get("measurementElement")
+        ) is not None:
+            element = Measurement.model_validate(written)
+            if (step, element.measurementSeriesId) not in self.series:
+                raise ValueError("The element's series was never started")
+            self.parts.append(self._measured(self.series[step, element.measurementSeriesId], element))
+        elif (written := artifact.get("measurement")) is not None:
+            measurement = Measurement.model_validate(written)
+            self.parts.append(self._measured(measurement, measurement))
+        elif (written := artifact.get("error")) is not None:
+            self.errors.append(str(as_object(written).get("symptom") or "an error"))
+        elif as_object(artifact.get("testStepEnd", {})).get("status") == "ERROR":
+            self.errors.append(f"step {self.steps.get(step, step)} ended in an error")
+
+    def results(self, end: RunEnd | None) -> Iterator[Result]:
+        found = [part for part in self.parts if part.status in ("fail", "error")]
+        status = overall([self._declared(end), *(part.status for part in found)])
+        causes = [*self.errors, *(str(part.message) for part in found)] + (
+            [] if end else ["The run has no end"]
+        )
+        yield self.last._replace(check=self.name, status=status, node=self.node, message=some(causes) or None)
+        # Where a whole run names the parts that failed, its other parts are sound.
+        explained = end is not None and end.status == "COMPLETE" and not self.errors and bool(found)
+        for part in self.parts:
+            doubted = status != "pass" and not explained and part.status in (None, "pass")
+            yield part._replace(node=self.node, status=status if doubted else part.status)
+
+    def _declared(self, end: RunEnd | None) -> Status:
+        if end and end.result == "FAIL":
+            return "fail"
+        if self.errors or not self.started or end is None:
+            return "error"
+        if end.status in ("SKIP", "SKIPPED"):
+            return "skipped"
+        return "pass" if (end.status, end.result) == ("COMPLETE", "PASS") else "error"
+
+    def _diagnosed(self, step: str, diagnosis: Diagnosis) -> Iterator[Result]:
+        result = self.last._replace(
+            check=f"{self.name}/{step}",
+            status=_STATUS.get(diagnosis.type, "error"),
+            message=": ".join(filter(None, (diagnosis.verdict, diagnosis.message))),
+        )
+        for part in diagnosis.hardwareInfoId or [""]:
+            yield result._replace(device=self._device(part))
+
+    def _measured(self, what: Measurement, element: Measurement) -> Result:
+        if not what.name:
+            raise KeyError("name")
+        value = finite(element.value) if not isinstance(element.value, str) else None
+        result = self.last._replace(
+            metric=what.name, value=value, unit=what.unit or None, device=self._device(what.hardwareInfoId)
+        )
+        limits = [*what.validators, *(element.validators if element is not what else ())]
+        if broken := next((limit for limit in limits if not limit.accepts(element.value)), None):
+            return result._replace(status="fail", message=f"{what.name} is {element.value}; wanted {broken}")
+        if value is None and isinstance(element.value, float):
+            return result._replace(status="error", message=f"{what.name} is {element.value}")
+        if value is None:
+            raise NotCounted("measurements that are not numbers")
+        return result
+
+    def _device(self, part: str | None) -> str | None:
+        return self.devices.get(part, part) if part else None

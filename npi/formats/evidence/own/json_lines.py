@@ -1,0 +1,61 @@
+"""The own format as JSON: an object on each line, or an array or indented objects."""
+
+import re
+from typing import Any
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.json_text import as_object, parse_json, read_documents
+from npi.formats.evidence.own.rows import Rows, holds_results
+from npi.formats.source import Source
+
+_KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
+_NAMING_KEY = re.compile(r'"(?:check|metric|test)"\s*:\s*"', re.IGNORECASE)
+_TIME_KEY = re.compile(r'"time"\s*:', re.IGNORECASE)
+_SPREAD_OUT = re.compile(r"\s*(?:\[\s*\{|\{[ \t]*\n)")
+_MOST_LINES_TRIED = 50
+
+
+def _is_row(text: str) -> bool:
+    return bool(_NAMING_KEY.search(text) and (_TIME_KEY.search(text) or holds_results(_KEY.findall(text))))
+
+
+def _has_lines(source: Source) -> bool:
+    lines = (line.strip() for line in source.head.split("\n", _MOST_LINES_TRIED)[:_MOST_LINES_TRIED])
+    return not _SPREAD_OUT.match(source.head) and any(
+        line.startswith("{") and _is_row(line) for line in lines
+    )
+
+
+def _is_document(source: Source) -> bool:
+    return bool(_SPREAD_OUT.match(source.head)) and _is_row("}".join(source.head.split("}", 3)[:3]))
+
+
+def _read_lines(feed: Feed) -> Items:
+    rows = Rows(feed)
+    for number, line in feed.lines():
+        if (text := line.strip()) and not text.startswith(("#", "//")):
+            yield from feed.attempt(number, _read_line, rows, text.removesuffix(","), number)
+    yield from rows.remarks()
+
+
+def _read_line(rows: Rows, text: str, number: int) -> Items:
+    return _read_row(rows, parse_json(text), number)
+
+
+def _read_row(rows: Rows, row: Any, number: int) -> Items:
+    yield from rows.results(as_object(row), rows.feed.origin(number))
+
+
+def _read_document(feed: Feed) -> Items:
+    rows = Rows(feed)
+
+    def read_rows(feed: Feed, document: Any, line: int) -> Items:
+        for row in document if isinstance(document, list) else [document]:
+            yield from feed.attempt(line, _read_row, rows, row, line)
+
+    yield from read_documents(feed, read_rows)
+    yield from rows.remarks()
+
+
+LINES = Format("npi JSON Lines", _has_lines, _read_lines, by_line=True)
+DOCUMENT = Format("npi JSON", _is_document, _read_document)

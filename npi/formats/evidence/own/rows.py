@@ -1,0 +1,121 @@
+"""A row's results. Its unknown columns become labels."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from npi.formats.evidence.feed import Feed
+from npi.formats.evidence.json_text import as_object
+from npi.formats.evidence.own import cells
+from npi.formats.tables.dates import Dates
+from npi.formats.tables.numbers import Numbers
+from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.evidence import Result
+
+_TEXT_FIELDS = ("device", "job", "workload", "group", "run_by", "stack", "message")
+_OTHER_NAMES = {
+    "timestamp": "time",
+    "date": "time",
+    "datetime": "time",
+    "date_time": "time",
+    "test": "check",
+    "result": "status",
+    "units": "unit",
+    "host": "node",
+    "hostname": "node",
+    "nodes": "node",
+    "job_id": "job",
+    "runby": "run_by",
+}
+_MOST_NAMED_COLUMNS = 20
+
+
+@lru_cache(maxsize=256)
+def fields_of(names: tuple[str, ...]) -> tuple[str | None, ...]:
+    """The field that each name stands for. Another name for a field serves only if its own is absent."""
+    plain = [re.sub(r"[\W_]+", "_", name.casefold()).strip("_") for name in names]
+    found = [name if name in Result._fields else None for name in plain]
+    for place, name in enumerate(plain):
+        if name in _OTHER_NAMES and _OTHER_NAMES[name] not in found:
+            found[place] = _OTHER_NAMES[name]
+    return tuple(found)
+
+
+def holds_results(names: Iterable[str]) -> bool:
+    known = set(fields_of(tuple(names)))
+    return {"check", "status"} <= known or {"metric", "value"} <= known or {"metric", "status"} <= known
+
+
+@dataclass
+class Rows:
+    """The rows of one file."""
+
+    feed: Feed
+    dates: Dates = field(default_factory=lambda: Dates(()))
+    numbers: Numbers = field(default_factory=lambda: Numbers(()))
+    unknown: dict[str, None] = field(default_factory=dict)
+
+    def results(self, written: Mapping[str, Any], origin: str) -> Iterator[Result]:
+        row, labels = self._sorted_out(written)
+        if not ("check" in row or "metric" in row):
+            raise ValueError("The row names nothing. Give a check and its status, or a metric and its value.")
+        shared = self._shared(row)._replace(labels=labels, origin=origin)
+        if "check" in row:
+            check = shared._replace(
+                check=cells.text_of(row["check"], "check"), status=cells.status_of(row["status"])
+            )
+            yield check if "metric" in row else check._replace(**self._figure(row))
+        if "metric" in row:
+            status = cells.status_of(row["status"]) if "status" in row else None
+            if "value" not in row and status in (None, "pass"):
+                raise KeyError("value")
+            metric = cells.text_of(row["metric"], "metric")
+            yield shared._replace(
+                metric=metric, status=None if status == "pass" else status, **self._figure(row)
+            )
+
+    def remarks(self) -> Iterator[Diagnostic]:
+        for name in list(self.unknown)[:_MOST_NAMED_COLUMNS]:
+            remedy = suggest(name, Result._fields, "A rule can filter by it under `labels`.")
+            yield self.feed.remark("warning", "unknown-column", f'"{name}" is kept only as a label', remedy)
+
+    def _sorted_out(self, written: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+        row, labels = dict[str, Any](), dict[str, str]()
+        for known, (name, value) in zip(fields_of(tuple(written)), written.items(), strict=True):
+            if value is None or (isinstance(value, str) and not value.strip()):
+                continue
+            if known in row:
+                raise ValueError(f'The row gives "{known}" twice. Remove one.')
+            if known:
+                row[known] = value
+            else:
+                labels[name], self.unknown[name] = str(value).strip(), None
+        return row, labels | _labels(row.get("labels", {}))
+
+    def _shared(self, row: Mapping[str, Any]) -> Result:
+        if "time" not in row and self.feed.supplied.time is None:
+            raise ValueError("The row has no time. Add one, or give --time.")
+        texts: dict[str, Any] = {name: cells.text_of(row[name], name) for name in _TEXT_FIELDS if name in row}
+        return Result(
+            cells.time_of(row["time"], self.dates, self.feed.zone) if "time" in row else None,
+            node=cells.nodes_of(row["node"]) or None if "node" in row else None,
+            gpus=cells.gpus_of(row["gpus"]) if "gpus" in row else None,
+            build=cells.build_of(row["build"]) or None if "build" in row else None,
+            **texts,
+        )
+
+    def _figure(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        unit = cells.text_of(row["unit"], "unit") if "unit" in row else None
+        value, unit = cells.value_of(row["value"], unit, self.numbers) if "value" in row else (None, unit)
+        return {"value": value, "unit": unit}
+
+
+def _labels(written: object) -> dict[str, str]:
+    if not isinstance(written, str):
+        return {name: cells.text_of(value, "A label") for name, value in as_object(written).items()}
+    pairs = [part.partition("=") for part in re.split("[,;]", written)]
+    if not all(sign for _, sign, _ in pairs):
+        raise ValueError(f'"{written}" is not a list of labels. Write it like rack=r1,level=3.')
+    return {name.strip(): value.strip() for name, _, value in pairs}

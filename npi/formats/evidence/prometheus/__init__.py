@@ -1,0 +1,1 @@
+"""Replies of the Prometheus API, and the text that exporters serve."""

@@ -1,0 +1,40 @@
+"""The text that dcgm-exporter, or any other exporter, serves at /metrics."""
+
+import re
+from collections.abc import Iterator
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.prometheus.series import point, series_of
+from npi.formats.evidence.values import run_id, unix_time
+from npi.model.evidence import Result
+
+_TELLING_LINE = re.compile(
+    r'^# TYPE \S+ (?:gauge|counter|untyped|summary|histogram)\b|^[A-Za-z_][\w:]*\{\w+="[^\n]*\} +[-+\dN]',
+    re.MULTILINE,
+)
+
+
+def _read(feed: Feed) -> Items:
+    scrape = run_id(line for _, line in feed.lines())
+    for number, line in feed.lines():
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield from feed.attempt(number, _samples, feed, line, number, scrape)
+
+
+def _samples(feed: Feed, line: str, number: int, scrape: str) -> Iterator[Result]:
+    from prometheus_client.parser import text_string_to_metric_families
+
+    try:
+        # One line at a time, so that a bad one costs only itself.
+        samples = [sample for family in text_string_to_metric_families(line) for sample in family.samples]
+    except (ValueError, IndexError):
+        raise ValueError('This is not a sample such as name{label="x"} 1') from None
+    for sample in samples:
+        time = unix_time(float(sample.timestamp)) if sample.timestamp else None
+        series = series_of(feed, sample.name, sample.labels)
+        yield point(
+            series._replace(job=None if time else scrape, origin=feed.origin(number)), time, sample.value
+        )
+
+
+FORMAT = Format("Prometheus exporter text", lambda source: bool(_TELLING_LINE.search(source.head)), _read)

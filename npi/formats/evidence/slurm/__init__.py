@@ -1,0 +1,1 @@
+"""Job records and node states from Slurm."""

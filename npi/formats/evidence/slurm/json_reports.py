@@ -1,0 +1,124 @@
+"""What sacct, sinfo and scontrol print with --json. Its types change between Slurm's versions."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import AliasPath, BeforeValidator, Field
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.slurm.jobs import Job, host_list, job_result
+from npi.formats.evidence.slurm.nodes import gres_gpus, node_state, on_hosts, snapshot
+from npi.formats.evidence.values import gpu_count, unix_time
+from npi.formats.source import Source
+from npi.model.evidence import Result
+
+_LIST = re.compile(r'"(?:jobs|nodes|sinfo)"\s*:\s*\[')
+_TELLING_KEY = re.compile(r'"(?:[Ss]lurm|job_id|derived_exit_code|slurmd_start_time|gres)"\s*:')
+
+
+def _unwrapped(value: Any) -> Any:
+    return (value.get("number") if value.get("set") else None) if isinstance(value, dict) else value
+
+
+_Number = Annotated[int | None, BeforeValidator(_unwrapped)]
+_Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class _Times(Shape):
+    start: _Number = None
+    end: _Number = None
+    elapsed: _Number = None
+
+
+class _Resource(Shape):
+    type: str
+    name: str | None = None
+    count: int = 0
+
+
+class _Job(Shape):
+    job_id: int
+    state: _Words = Field(validation_alias=AliasPath("state", "current"), min_length=1)
+    time: _Times
+    nodes: str | None = None
+    name: str | None = None
+    user: str | None = None
+    partition: str | None = None
+    account: str | None = None
+    array_id: _Number = Field(default=None, validation_alias=AliasPath("array", "job_id"))
+    task_id: _Number = Field(default=None, validation_alias=AliasPath("array", "task_id"))
+    allocated: list[_Resource] = Field(default=[], validation_alias=AliasPath("tres", "allocated"))
+
+
+class _Node(Shape):
+    name: str
+    state: _Words
+    state_flags: list[str] = Field(default=[])
+    reason: str | None = None
+    gres: str | None = None
+
+
+class _NodeGroup(Shape):
+    names: list[str] = Field(validation_alias=AliasPath("nodes", "nodes"))
+    state: _Words = Field(validation_alias=AliasPath("node", "state"))
+    reason: str | None = Field(default=None, validation_alias=AliasPath("reason", "description"))
+    gres: str | None = Field(default=None, validation_alias=AliasPath("gres", "total"))
+
+
+def job_of_json(written: Any) -> Job:
+    job = _Job.model_validate(written)
+    gres = {found.name or "": found.count for found in job.allocated if found.type == "gres"}
+    return Job(
+        id=f"{job.array_id}_{job.task_id}" if job.array_id and job.task_id is not None else str(job.job_id),
+        state="REQUEUED" if "REQUEUED" in job.state else job.state[0],
+        start=unix_time(job.time.start) if job.time.start else None,
+        end=unix_time(job.time.end) if job.time.end else None,
+        elapsed=None if job.time.elapsed is None else float(job.time.elapsed),
+        nodes=host_list(job.nodes or ""),
+        gpus=gpu_count(gres.get("gpu") or sum(gres[name] for name in gres if name.startswith("gpu:"))),
+        name=job.name or "",
+        user=job.user or "",
+        partition=job.partition or "",
+        account=job.account or "",
+    )
+
+
+def _job(feed: Feed, written: Any, origin: str) -> Iterator[Result]:
+    yield job_result(feed, job_of_json(written), origin)
+
+
+def _node(written: Any, origin: str) -> Iterator[Result]:
+    node = _Node.model_validate(written)
+    state = node_state("+".join([*node.state, *node.state_flags]), node.reason, gres_gpus(node.gres or ""))
+    return on_hosts(state, node.name, origin)
+
+
+def _node_group(written: Any, origin: str) -> Iterator[Result]:
+    group = _NodeGroup.model_validate(written)
+    state = node_state("+".join(group.state), group.reason, gres_gpus(group.gres or ""))
+    return (result for name in group.names for result in on_hosts(state, name, origin))
+
+
+def _report(feed: Feed, document: Any, line: int) -> Items:
+    report, origin = as_object(document), feed.origin(line)
+    for error in report.get("errors") or ():
+        yield feed.rejected(line, ValueError(f"Slurm reported an error: {error}. Run the command again."))
+    for job in report.get("jobs") or ():
+        yield from feed.attempt(line, _job, feed, job, origin)
+    if listed := [(_node, node) for node in report.get("nodes") or ()] or [
+        (_node_group, group) for group in report.get("sinfo") or ()
+    ]:
+        states = (item for convert, row in listed for item in feed.attempt(line, convert, row, origin))
+        yield from snapshot(feed, states)
+
+
+def _recognises(source: Source) -> bool:
+    head = source.head
+    return head.lstrip().startswith(("{", "sacct:")) and bool(
+        _LIST.search(head) and _TELLING_KEY.search(head)
+    )
+
+
+FORMAT = Format("Slurm JSON", _recognises, lambda feed: read_documents(feed, _report))

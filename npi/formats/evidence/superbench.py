@@ -1,0 +1,77 @@
+"""SuperBench's summaries: one flat object for each node."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.json_text import as_object, read_documents
+from npi.formats.evidence.values import finite, overall, run_id
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence import Result, Status
+
+_CHECK = "superbench"
+_OPENING = re.compile(r'\s*(?:\[\s*)?\{[^{}]*?"[\w:.-]{1,200}/[^"\n]{1,400}"\s*:\s*(?:-?\d|null|NaN)')
+_MOST_MISSING = 1_000_000
+
+
+def _figures(feed: Feed, document: Any, line: int) -> Iterator[Result]:
+    for summary in map(as_object, document if isinstance(document, list) else [document]):
+        node = feed.host(str(summary["node"])) if summary.get("node") else None
+        shared = Result(None, node=node, job=run_id([repr(summary)]), origin=feed.origin(line))
+        for key, written in summary.items():
+            if "/" in key and (written is None or isinstance(written, int | float)):
+                metric, _, rank = key.rpartition(":") if re.search(r":\d+$", key) else (key, "", "")
+                yield shared._replace(metric=metric, device=rank or None, value=finite(written))
+            elif key != "node":
+                feed.not_counted["values that are not a benchmark's figure"] += 1
+
+
+def _read(feed: Feed) -> Items:
+    runs: dict[str | None, list[Result]] = {}
+    for item in read_documents(feed, _figures):
+        if isinstance(item, Diagnostic):
+            yield item
+        else:
+            runs.setdefault(item.job, []).append(item)
+    everywhere = dict.fromkeys((each.metric, each.device) for figures in runs.values() for each in figures)
+    if len(everywhere) * len(runs) - sum(map(len, runs.values())) > _MOST_MISSING:
+        raise feed.source.error(
+            "too-large", "Its nodes ran different benchmarks", "Give one file for each run."
+        )
+    for figures in runs.values():
+        present = {(each.metric, each.device) for each in figures}
+        missing = [key for key in everywhere if key not in present]
+        yield from _judged(
+            [*figures, *(figures[0]._replace(metric=m, device=d, value=None) for m, d in missing)]
+        )
+
+
+def _judged(figures: list[Result]) -> Iterator[Result]:
+    """Of one node. A figure that the other nodes have and it lacks is a failure to run."""
+    codes = [figure for figure in figures if _is_return_code(figure)]
+    failed = {_benchmark(code) for code in codes if code.value}
+    results = [_return_code(code) for code in codes]
+    for figure in figures:
+        if not _is_return_code(figure):
+            lacking: Status | None = "error" if figure.value is None else None
+            results.append(figure._replace(status="fail" if _benchmark(figure) in failed else lacking))
+    status = overall(result.status or "pass" for result in results)
+    yield figures[0]._replace(check=_CHECK, status=status, metric=None, value=None, device=None)
+    yield from results
+
+
+def _return_code(code: Result) -> Result:
+    status: Status = "error" if code.value is None else "fail" if code.value else "pass"
+    return code._replace(check=f"{_CHECK} {_benchmark(code)}", status=status, metric=None)
+
+
+def _is_return_code(figure: Result) -> bool:
+    return str(figure.metric).endswith("/return_code")
+
+
+def _benchmark(figure: Result) -> str:
+    return str(figure.metric).rpartition("/")[0]
+
+
+FORMAT = Format("SuperBench", lambda source: bool(_OPENING.match(source.head)), _read)

@@ -1,0 +1,74 @@
+"""The line that torchtitan or Megatron prints for a step."""
+
+import re
+from dataclasses import dataclass
+
+from npi.formats.evidence.values import finite
+
+TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12}) +loss: ")
+MEGATRON = re.compile(r"\biteration +(\d{1,12})/ *(\d{1,12}) \|")
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    figures: dict[str, float]
+    """By the name of the run's metric."""
+    diverged: bool = False
+    is_last: bool = False
+
+
+@dataclass
+class Settings:
+    """What Megatron prints once, and its throughput for each GPU needs."""
+
+    gpus: int | None = None
+    sequence_length: int | None = None
+
+
+def read_step(line: str, settings: Settings) -> Step | None:
+    if found := TORCHTITAN.search(line):
+        return _torchtitan(int(found[1]), line[found.start() :])
+    if found := MEGATRON.search(line):
+        return _megatron(int(found[1]), int(found[2]), line[found.end() :], settings)
+    return None
+
+
+def _torchtitan(number: int, text: str) -> Step:
+    cells = {name: cell.replace(",", "").rstrip("%") for name, cell in re.findall(r"\b(\w+): +(\S+)", text)}
+    # A line that ends in its throughput may have been cut inside the number.
+    if (speed := finite(cells.get("tps", cells.get("wps")))) is None or list(cells)[-1] in ("tps", "wps"):
+        raise ValueError("The step's line has no whole throughput. Collect the log again.")
+    figures = {
+        "tokens_per_s_per_gpu": speed,
+        "tflops_per_gpu": finite(cells.get("tflops")),
+        "mfu": finite(cells.get("mfu")) if "%" in text.partition("mfu:")[2] else None,
+        "loss": finite(cells.get("loss")),
+    }
+    return Step(number, _known(figures), diverged=figures["loss"] is None)
+
+
+def _megatron(number: int, total: int, text: str, settings: Settings) -> Step:
+    whole_cells = (cell.partition(":") for cell in text.split("|")[:-1])
+    cells = {name.strip(): finite(value) for name, _, value in whole_cells}
+    milliseconds = cells.get("elapsed time per iteration (ms)")
+    seconds = milliseconds / 1000 if milliseconds else cells.get("elapsed time per iteration (s)")
+    if not seconds or seconds < 0:
+        raise ValueError("The iteration's line has no elapsed time. Collect the log again.")
+    batch, length = cells.get("global batch size"), cells.get("actual seqlen") or settings.sequence_length
+    tokens = batch * length / seconds / settings.gpus if batch and length and settings.gpus else None
+    figures = {
+        "tokens_per_s_per_gpu": tokens or cells.get("tokens per gpu per second (tgs)"),
+        "tflops_per_gpu": cells.get("throughput per GPU (TFLOP/s/GPU)") or cells.get("TFLOPs"),
+        "samples_per_s": cells.get("samples per second") or (batch and batch / seconds),
+        "step_time": seconds,
+        "loss": cells.get("lm loss"),
+    }
+    diverged = bool(cells.get("number of nan iterations")) or (
+        "lm loss" in cells and cells["lm loss"] is None
+    )
+    return Step(number, _known(figures), diverged, is_last=number >= total)
+
+
+def _known(figures: dict[str, float | None]) -> dict[str, float]:
+    return {name: value for name, written in figures.items() if (value := finite(written)) is not None}

@@ -1,0 +1,63 @@
+"""The numbers, times and statuses that tools print."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, tzinfo
+from hashlib import blake2b
+
+from npi.model.evidence import Status
+
+_WORST_FIRST: tuple[Status, ...] = ("fail", "error", "warn", "pass")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_MOST_GPUS = 10_000_000
+
+
+def overall(statuses: Iterable[Status | None]) -> Status:
+    """The status of a whole, from its parts. One in which nothing ran is skipped."""
+    present = set(statuses)
+    return next((status for status in _WORST_FIRST if status in present), "skipped")
+
+
+def finite(value: object) -> float | None:
+    """None for anything but a finite number, or the text of one."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def gpu_count(value: object) -> int | None:
+    number = finite(value)
+    return int(number) if number and number.is_integer() and 0 < number <= _MOST_GPUS else None
+
+
+def unix_time(seconds: float) -> datetime:
+    try:
+        return datetime.fromtimestamp(seconds, UTC)
+    except (ValueError, OverflowError, OSError, TypeError):
+        raise ValueError(f"{seconds!r} is not a time in Unix seconds") from None
+
+
+def iso_time(text: str, zone: tzinfo) -> datetime:
+    """In UTC. `zone` serves a time that names none."""
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(f'"{text}" is not a time. Write it like 2027-03-08T10:00:00Z.') from None
+
+
+def run_id(content: Iterable[str]) -> str:
+    """Tells apart two runs that hold no time and ended alike. Spacing and line ends do not matter."""
+    digest = blake2b(digest_size=6)
+    for part in content:
+        digest.update("".join(part.split()).encode(errors="replace"))
+    return f"run-{digest.hexdigest()}"
+
+
+def without_colour(line: str) -> str:
+    return _COLOUR.sub("", line) if "\x1b" in line else line
