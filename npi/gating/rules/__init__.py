@@ -1,33 +1,61 @@
-"""One judge for each kind of rule."""
+"""One judge for each kind of rule. Each tells what it finds; `npi.gating.verdicts` draws the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import Any
 
-from npi.model.criteria import Verdict
-from npi.model.evidence import Result
-from npi.model.rules import AllPass, Rule, Threshold
-from npi.model.wording import figure, some
+from npi.gating.counting.scope import WATCH, Scope
+from npi.gating.rules import (
+    all_pass,
+    availability,
+    effective_training_time,
+    event_rate,
+    failure_rate,
+    job_success,
+    link_flaps,
+    outliers,
+    pass_rate,
+    scaling,
+    soak,
+    threshold,
+)
+from npi.gating.rules.findings import Finding
+from npi.model import rules
+from npi.model.evidence import Subject
+from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE
+
+_JUDGES: dict[str, Callable[[Any, Scope], Finding]] = {
+    "all_pass": all_pass.judge,
+    "availability": availability.judge,
+    "effective_training_time": effective_training_time.judge,
+    "event_rate": event_rate.judge,
+    "failure_rate": failure_rate.judge,
+    "job_success": job_success.judge,
+    "link_flaps": link_flaps.judge,
+    "outliers": outliers.judge,
+    "pass_rate": pass_rate.judge,
+    "scaling": scaling.judge,
+    "soak": soak.judge,
+    "threshold": threshold.judge,
+}
 
 
-def judge_rule(rule: Rule, results: Sequence[Result], roster: Sequence[str]) -> Verdict:
-    return _all_pass(rule, results, roster) if isinstance(rule, AllPass) else _threshold(rule, results)
+def examine(scope: Scope) -> Finding:
+    return _JUDGES[scope.rule.kind](scope.rule, scope)
 
 
-def _all_pass(rule: AllPass, results: Sequence[Result], roster: Sequence[str]) -> Verdict:
-    latest = {result.node or "": result.status for result in results}
-    nodes = roster or sorted(latest)
-    good = ("pass", "warn") if rule.accept_warn else ("pass",)
-    silent = tuple(node for node in nodes if latest.get(node) in (None, "error", "skipped"))
-    failing = tuple(node for node in nodes if node not in silent and latest[node] not in good)
-    summary = f"{len(nodes) - len(silent) - len(failing)} of {len(nodes)} nodes pass"
-    summary += f"; failing: {some(failing)}" * bool(failing) + f"; no result: {some(silent)}" * bool(silent)
-    if failing:
-        return Verdict(state="failed", summary=summary, failing=failing, silent=silent)
-    return Verdict(state="missing" if silent or not nodes else "met", summary=summary, silent=silent)
-
-
-def _threshold(rule: Threshold, results: Sequence[Result]) -> Verdict:
-    if not results or (value := results[-1].value) is None:
-        return Verdict(state="missing", summary=f"No result for {rule.metric}")
-    low = rule.at_least is not None and value < rule.at_least
-    high = rule.at_most is not None and value > rule.at_most
-    return Verdict(state="failed" if low or high else "met", summary=f"{rule.metric} is {figure(value)}")
+def subjects_of(rule: rules.Rule) -> tuple[Subject, ...]:
+    """The checks and metrics that a rule reads, the main one first."""
+    match rule:
+        case rules.AllPass() | rules.PassRate():
+            return tuple(Subject("check", name) for name in rule.check)
+        case rules.Threshold() | rules.Outliers() | rules.Scaling():
+            return (Subject("metric", rule.metric),)
+        case rules.EventRate(metric=str(name)):
+            return Subject("metric", name), WATCH
+        case rules.EventRate(counter=str(name)):
+            return (Subject("metric", name),)
+        case rules.EventRate(check=str(name)) | rules.Availability(check=name) | rules.JobRule(check=name):
+            return (Subject("check", name),)
+        case rules.LinkFlaps():
+            return Subject("metric", LINK_DOWN), Subject("metric", LINK_OUTAGE), WATCH
+    return ()

@@ -1,20 +1,77 @@
-"""Evidence."""
+"""Evidence. Rows are only ever added."""
 
 from datetime import datetime
 
-from sqlalchemy import Index, UniqueConstraint
+from sqlalchemy import BigInteger, Double, Index, SmallInteger
 from sqlmodel import Field, SQLModel
 
 from npi.store.tables.programs import ProgramRow
 
+_PROGRAM = f"{ProgramRow.__tablename__}.id"
+
+
+class BatchRow(SQLModel, table=True):
+    """Numbered from 1 under the program's lock, so batches commit in the order of their numbers."""
+
+    __tablename__ = "batch"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    number: int = Field(primary_key=True)
+    time: datetime
+    by: str
+    via: str
+    origin: str
+    added: int
+    duplicates: int
+    rejected: int
+    earliest: datetime
+    newest: datetime
+
+
+class SeriesRow(SQLModel, table=True):
+    __tablename__ = "series"
+    __table_args__ = (Index(None, "program_id", "subject"),)
+
+    id: int = Field(primary_key=True, sa_type=BigInteger, sa_column_kwargs={"autoincrement": False})
+    """A digest of the other columns, so that a writer needs no look-up."""
+    program_id: str = Field(foreign_key=_PROGRAM)
+    subject: str
+    name: str
+    unit: str | None
+    node: str | None
+    device: str | None
+    workload: str | None
+    product_group: str | None
+    run_by: str | None
+    stack: str | None
+    gpus: int | None = Field(sa_type=BigInteger)
+    build: str | None
+    labels: str
+
 
 class ResultRow(SQLModel, table=True):
-    __tablename__ = "result"
-    __table_args__ = (UniqueConstraint("program_id", "digest"), Index(None, "program_id", "name", "time"))
+    """Its key is its only index, which serves duplicates, the latest of a series, windows and counts."""
 
-    id: int | None = Field(default=None, primary_key=True)
-    program_id: str = Field(foreign_key=f"{ProgramRow.__tablename__}.id")
-    digest: bytes
-    name: str
+    __tablename__ = "result"
+
+    series: int = Field(primary_key=True, sa_type=BigInteger)
+    time: int = Field(primary_key=True, sa_type=BigInteger)
+    """Microseconds since 1970."""
+    status: int = Field(primary_key=True, sa_type=SmallInteger)
+    digest: int = Field(primary_key=True, sa_type=BigInteger)
+    batch: int = Field(primary_key=True)
+    value: float | None = Field(sa_type=Double)
+    details: str
+    origin: str | None
+
+
+class UndatedRunRow(SQLModel, table=True):
+    """The time and build first given to a run that holds no time. It keeps them when it comes again."""
+
+    __tablename__ = "undated_run"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    digest: int = Field(primary_key=True, sa_type=BigInteger)
+    batch: int = Field(primary_key=True)
     time: datetime
-    record: str
+    build: str | None

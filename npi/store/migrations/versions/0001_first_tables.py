@@ -37,12 +37,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_program")),
     )
     op.create_table(
+        "result",
+        sa.Column("series", sa.BigInteger(), nullable=False),
+        sa.Column("time", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.SmallInteger(), nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("details", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("series", "time", "status", "digest", "batch", name=op.f("pk_result")),
+    )
+    op.create_table(
         "sign_in_attempt",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name_digest", sa.String(), nullable=False),
         sa.Column("address", sa.String(), nullable=False),
         sa.Column("time", UTCDateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempt")),
+    )
+    op.create_table(
+        "batch",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("time", UTCDateTime(), nullable=False),
+        sa.Column("by", sa.String(), nullable=False),
+        sa.Column("via", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("duplicates", sa.Integer(), nullable=False),
+        sa.Column("rejected", sa.Integer(), nullable=False),
+        sa.Column("earliest", UTCDateTime(), nullable=False),
+        sa.Column("newest", UTCDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_batch_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_batch")),
     )
     op.create_table(
         "invitation",
@@ -66,22 +94,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_ledger_entry")),
     )
     op.create_table(
-        "result",
-        sa.Column("id", sa.Integer(), nullable=False),
+        "proposal",
         sa.Column("program_id", sa.String(), nullable=False),
-        sa.Column("digest", sa.LargeBinary(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("time", UTCDateTime(), nullable=False),
-        sa.Column("record", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_result_program_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_result")),
-        sa.UniqueConstraint("program_id", "digest", name=op.f("uq_result_program_id_digest")),
+        sa.Column("entry", sa.Integer(), nullable=False),
+        sa.Column("document", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_proposal_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "entry", name=op.f("pk_proposal")),
     )
-    with op.batch_alter_table("result", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_result_program_id_name_time"), ["program_id", "name", "time"], unique=False
-        )
-
     op.create_table(
         "revision",
         sa.Column("program_id", sa.String(), nullable=False),
@@ -90,6 +109,40 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_revision_program_id")),
         sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_revision")),
     )
+    op.create_table(
+        "scenario",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("time", UTCDateTime(), nullable=False),
+        sa.Column("document", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_scenario_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "name", name=op.f("pk_scenario")),
+    )
+    op.create_table(
+        "series",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("unit", sa.String(), nullable=True),
+        sa.Column("node", sa.String(), nullable=True),
+        sa.Column("device", sa.String(), nullable=True),
+        sa.Column("workload", sa.String(), nullable=True),
+        sa.Column("product_group", sa.String(), nullable=True),
+        sa.Column("run_by", sa.String(), nullable=True),
+        sa.Column("stack", sa.String(), nullable=True),
+        sa.Column("gpus", sa.BigInteger(), nullable=True),
+        sa.Column("build", sa.String(), nullable=True),
+        sa.Column("labels", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_series_program_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_series")),
+    )
+    with op.batch_alter_table("series", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_series_program_id_subject"), ["program_id", "subject"], unique=False
+        )
+
     op.create_table(
         "session",
         sa.Column("digest", sa.String(), nullable=False),
@@ -101,6 +154,15 @@ def upgrade() -> None:
     with op.batch_alter_table("session", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_session_account"), ["account"], unique=False)
 
+    op.create_table(
+        "settled",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("moment", UTCDateTime(), nullable=False),
+        sa.Column("entries", sa.Integer(), nullable=False),
+        sa.Column("evidence", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_settled_program_id")),
+        sa.PrimaryKeyConstraint("program_id", name=op.f("pk_settled")),
+    )
     op.create_table(
         "token",
         sa.Column("id", sa.String(), nullable=False),
@@ -115,4 +177,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["account"], ["account.name"], name=op.f("fk_token_account")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_token")),
         sa.UniqueConstraint("digest", name=op.f("uq_token_digest")),
+    )
+    op.create_table(
+        "undated_run",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=False),
+        sa.Column("time", UTCDateTime(), nullable=False),
+        sa.Column("build", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_undated_run_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "digest", "batch", name=op.f("pk_undated_run")),
     )

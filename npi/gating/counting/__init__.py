@@ -1,0 +1,1 @@
+"""Which results count for a criterion: by name, filter, roster, age and build."""

@@ -1,0 +1,141 @@
+"""A criterion's evidence, within its limits of age and build."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from npi.gating.case import Case
+from npi.gating.counting.filters import Demand, demands, label_demands, names_build, reference_builds
+from npi.gating.counting.roster import Roster
+from npi.gating.counting.view import View, may_hold_results
+from npi.model.criteria import Criterion
+from npi.model.duration import as_timedelta
+from npi.model.evidence import PER_RESULT_LABELS, Selection, Series, Status, Subject
+from npi.model.rules import (
+    AllPass,
+    Attested,
+    JobRule,
+    MeasuredRule,
+    PassRate,
+    Scaling,
+    Soak,
+    Threshold,
+    WindowRule,
+)
+from npi.model.vocabulary import KERNEL_LOG_SPAN
+
+INSTANT = timedelta(microseconds=1)
+WATCH = Subject("metric", KERNEL_LOG_SPAN)
+_BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
+Period = tuple[datetime | None, datetime]
+
+
+def counts_roster(criterion: Criterion) -> bool:
+    """Whether it asks something of every node, so that a silent node keeps it from being met."""
+    rule = criterion.rule
+    if isinstance(rule, Threshold):
+        return rule.per == "node" if rule.per else criterion.nodes is not None
+    if isinstance(rule, AllPass | PassRate | Soak):
+        return rule.per == "node"
+    return not isinstance(rule, JobRule | Scaling | Attested)
+
+
+def reach(rule: MeasuredRule) -> timedelta | None:
+    """How far back results count."""
+    span = (rule.window if isinstance(rule, WindowRule) else None) or rule.max_age
+    return as_timedelta(span) if span else None
+
+
+@dataclass(frozen=True)
+class Scope:
+    case: Case
+    criterion: Criterion
+    rule: MeasuredRule
+    since: datetime | None
+    any_build: bool = False
+
+    @classmethod
+    def current(cls, case: Case, criterion: Criterion, rule: MeasuredRule) -> "Scope":
+        span = reach(rule)
+        return cls(case, criterion, rule, case.moment - span if span else None)
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.case.program.roster(self.criterion))
+
+    @cached_property
+    def per_node(self) -> bool:
+        return counts_roster(self.criterion)
+
+    def check(self, name: str) -> View:
+        return self.view(Subject("check", name))
+
+    def metric(self, name: str) -> View:
+        return self.view(Subject("metric", name))
+
+    def view(self, subject: Subject) -> View:
+        """A run counts wherever it ran, unless the criterion is about certain nodes, or about all jobs."""
+        confined = self.per_node or self.criterion.nodes or isinstance(self.rule, JobRule)
+        admits = self.roster.admits
+        series = [each for each in self._own(subject) if not confined or admits(each.node)]
+        return self._view(subject, series, self.demands(subject))
+
+    def off_roster(self, subject: Subject) -> View:
+        series = [each for each in self._own(subject) if self.roster.strangers(each.node)]
+        return self._view(subject, series, self.demands(subject))
+
+    def unfiltered(self, subject: Subject) -> View:
+        return self._view(subject, self._own(subject), ())
+
+    def reference(self, subject: Subject, build: str) -> View:
+        """Another platform's results, however old and whoever ran them."""
+        series = [each for each in self.case.evidence.series(subject) if names_build(each, [build])]
+        alike = demands(self.case.program, self.criterion.model_copy(update={"group": None}), self.rule)
+        return replace(self, since=None, any_build=True)._view(
+            subject, series, [*alike, *label_demands(self.rule)]
+        )
+
+    def demands(self, subject: Subject) -> list[Demand]:
+        # Labels choose among events. The proof that a node was watched for them carries none.
+        labels = label_demands(self.rule) if subject != WATCH else ()
+        return [*demands(self.case.program, self.criterion, self.rule), *labels]
+
+    def _own(self, subject: Subject) -> Sequence[Series]:
+        series, others = self.case.evidence.series(subject), reference_builds(self.case.program)
+        return [each for each in series if not names_build(each, others)] if others else series
+
+    def _view(self, subject: Subject, series: Iterable[Series], wanted: Sequence[Demand]) -> View:
+        kept: dict[int, Series] = {}
+        alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+        for each in series:
+            unmet = wanted and [demand for demand in wanted if not demand.met_by(each)]
+            if not unmet or all(demand.unprinted(each) for demand in unmet):
+                kept[each.id] = each
+                alike[each.build, not unmet].append(each.id)
+        labels = self.rule.labels.items() if subject != WATCH else ()
+        details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
+        parts = (
+            Selection(tuple(ids), since, until, None if whole else _BROKEN, details)
+            for (build, whole), ids in alike.items()
+            for since, until in self._periods(build)
+        )
+        return View(self.case.evidence, kept, tuple(filter(may_hold_results, parts)))
+
+    def _periods(self, named: str | None) -> Iterator[Period]:
+        """When a result that names this build, or none, must have run to be of the present one."""
+        builds, moment = self.case.builds, self.case.moment
+        wanted = builds.at(moment, self.criterion.depends_on)
+        changes = sorted({time for time, _ in builds.changes[1:] if time <= moment})
+        since, inside = self.since, False
+        for begins in (None, *changes):
+            probe = begins or (changes[0] - INSTANT if changes else moment)
+            belongs = self.any_build or builds.belongs(named, probe, wanted)
+            if begins and belongs and not inside:
+                since = max(begins, self.since or begins)
+            elif begins and inside and not belongs:
+                yield since, begins - INSTANT
+            inside = belongs
+        if inside:
+            yield since, moment

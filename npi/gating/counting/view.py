@@ -1,0 +1,83 @@
+"""The results of one check or metric that count."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from npi.model.evidence import Evidence, Record, Selection, Series, Status, Step, Tally
+
+
+@dataclass(frozen=True)
+class View:
+    evidence: Evidence
+    series: Mapping[int, Series]
+    parts: tuple[Selection, ...]
+    """They do not overlap. A build that came back, or was carried forward, makes several."""
+
+    def records(self) -> Iterator[Record]:
+        for part in self.parts:
+            yield from self.evidence.records(part)
+
+    def latest(self, depth: int = 1) -> list[Record]:
+        """At least each series' results at its `depth` newest times."""
+        return [record for part in self.parts for record in self.evidence.latest(part, depth)]
+
+    def earliest(self) -> list[Record]:
+        return [record for part in self.parts for record in self.evidence.earliest(part)]
+
+    def tallies(self, values: bool = False) -> list[Tally]:
+        return [tally for part in self.parts for tally in self.evidence.tallies(part, values)]
+
+    def values(self) -> Iterator[tuple[Series, list[float], datetime]]:
+        """Each series' values from oldest to newest, and the time of the last."""
+        values: dict[int, list[float]] = defaultdict(list)
+        newest: dict[int, datetime] = {}
+        for part in sorted(self.parts, key=lambda part: part.until):
+            for series, found, last in self.evidence.values(part):
+                values[series] += found
+                newest[series] = last
+        return ((self.series[series], values[series], newest[series]) for series in values)
+
+    def steps(self, width: timedelta, values: bool = False) -> list[Step]:
+        return [step for part in self.parts for step in self.evidence.steps(part, width, values)]
+
+    def holds(self, record: Record) -> bool:
+        labels = record.labels
+        return record.series.id in self.series and any(
+            record.series.id in part.series
+            and (part.since or record.time) <= record.time <= part.until
+            and (part.statuses is None or record.status in part.statuses)
+            and all(labels.get(name) in values for name, values in part.details)
+            for part in self.parts
+        )
+
+    def times(self) -> set[datetime]:
+        return {time for part in self.parts for time in self.evidence.times(part)}
+
+    def only(self, series: Iterable[Series]) -> "View":
+        ids = {each.id for each in series}
+        return self._of(replace(p, series=tuple(filter(ids.__contains__, p.series))) for p in self.parts)
+
+    def having(self, statuses: Collection[Status | None]) -> "View":
+        return self._of(
+            replace(p, statuses=tuple(each for each in statuses if p.statuses is None or each in p.statuses))
+            for p in self.parts
+        )
+
+    def between(self, since: datetime, until: datetime | None = None) -> "View":
+        return self._of(
+            replace(p, since=max(since, p.since or since), until=min(p.until, until or p.until))
+            for p in self.parts
+        )
+
+    def of_jobs(self, jobs: Iterable[str]) -> "View":
+        wanted = ("job", tuple(jobs))
+        return self._of(replace(part, details=(*part.details, wanted)) for part in self.parts)
+
+    def _of(self, parts: Iterable[Selection]) -> "View":
+        return replace(self, parts=tuple(filter(may_hold_results, parts)))
+
+
+def may_hold_results(part: Selection) -> bool:
+    return bool(part.series) and part.statuses != () and (part.since is None or part.since <= part.until)

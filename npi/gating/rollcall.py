@@ -1,0 +1,132 @@
+"""A judge's finding, counted against the roster."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from npi.gating.counting.scope import Scope, reach
+from npi.gating.rules import examine, subjects_of
+from npi.gating.rules.findings import NO_NODE, Finding, Mark, severity
+from npi.model.duration import as_timedelta
+from npi.model.wording import count
+
+
+@dataclass(frozen=True)
+class RollCall:
+    scope: Scope
+    fresh_since: datetime | None = None
+    """A pass whose newest result is older than this does not count."""
+
+    @cached_property
+    def finding(self) -> Finding:
+        return examine(self.scope)
+
+    @cached_property
+    def roster(self) -> tuple[str, ...]:
+        """Without a stated roster, each node that ever reported on this build is expected to go on."""
+        scope = self.scope
+        if not scope.per_node:
+            return ()
+        if scope.roster.names:
+            return tuple(scope.roster.names)
+        ever = replace(scope, since=None)
+        records = (record for subject in subjects_of(scope.rule) for record in ever.view(subject).latest())
+        return tuple(sorted({host for record in records for host in scope.roster.hosts(record.series.node)}))
+
+    @cached_property
+    def marks(self) -> dict[str, Mark]:
+        """Of the nodes that count."""
+        found = self.finding.nodes
+        nodes = self.roster if self.scope.per_node else sorted(filter(None, found))
+        return {node: self._aged(found[node]) for node in nodes if node in found}
+
+    @cached_property
+    def whole(self) -> Mark | None:
+        return self._aged(self.finding.whole) if self.finding.whole else None
+
+    @cached_property
+    def nodeless(self) -> Mark | None:
+        """Results that name no node. A failure counts until every node has passed since."""
+        mark = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
+        if mark is None or not self.roster:
+            return self._aged(mark) if mark else None
+        cleared = not self.silent and all(each.time > mark.time for each in self.marks.values())
+        return None if cleared else mark
+
+    @cached_property
+    def failing(self) -> tuple[str, ...]:
+        """The worst first."""
+        failing = [node for node, mark in self.marks.items() if mark.outcome == "fail"]
+        return tuple(sorted(failing, key=lambda node: severity(self.marks[node])[:2], reverse=True))
+
+    @cached_property
+    def silent(self) -> tuple[str, ...]:
+        marks = self.marks
+        return tuple(node for node in self.roster if node not in marks or marks[node].outcome == "unknown")
+
+    @cached_property
+    def tolerated(self) -> int:
+        return int(self.scope.criterion.tolerance * len(self.roster) + 1e-9)
+
+    @cached_property
+    def shortfall(self) -> str:
+        """Why the nodes that have results are too few, whatever the roster."""
+        have, wanted = sum(m.outcome != "unknown" for m in self.marks.values()), self.scope.rule.min_nodes
+        return (
+            f"it covers only {have:,} of the {count(wanted, 'node')} needed"
+            if wanted and have < wanted
+            else ""
+        )
+
+    @cached_property
+    def state(self) -> Literal["met", "failed", "missing"]:
+        if len(self.failing) > self.tolerated or any(mark.outcome == "fail" for mark in self._deciding()):
+            return "failed"
+        return "missing" if self.unexplained or len(self.failing + self.silent) > self.tolerated else "met"
+
+    @cached_property
+    def unexplained(self) -> bool:
+        """Whether excusing every failing and silent node would still leave something wrong."""
+        deciding = list(self._deciding())
+        if self.shortfall or not (self.roster or deciding):
+            return True
+        if self.finding.by_nodes and self.failing:
+            return any(mark.outcome == "unknown" for mark in self.marks.values())
+        return any(mark.outcome != "pass" for mark in deciding)
+
+    @property
+    def newest(self) -> datetime | None:
+        marks = (*self.marks.values(), *self._deciding())
+        return max((mark.time for mark in marks), default=None)
+
+    @property
+    def lapses(self) -> datetime | None:
+        """When one node too many, or the whole, will have grown too old."""
+        if not reach(self.scope.rule):
+            return None
+        passes = [mark for mark in self.marks.values() if mark.outcome == "pass"] if self.roster else []
+        spare = self.tolerated - len(self.failing + self.silent)
+        ends = sorted(map(self._end, passes))[spare : spare + 1]
+        return min([*ends, *map(self._end, self._deciding())], default=None)
+
+    def _deciding(self) -> Iterator[Mark]:
+        """The marks that are no node's. A pass with no node stands only where there is no roster."""
+        if self.whole:
+            yield self.whole
+        if self.nodeless and (self.nodeless.outcome == "fail" or not self.roster):
+            yield self.nodeless
+
+    def _aged(self, mark: Mark) -> Mark:
+        if mark.outcome == "pass" and self.fresh_since and mark.time < self.fresh_since:
+            return mark._replace(outcome="unknown", note=mark.note or "too old")
+        return mark
+
+    def _end(self, mark: Mark) -> datetime:
+        rule = self.scope.rule
+        limits = (
+            ((mark.needs or mark.time), reach(rule)),
+            (mark.time, rule.max_age and as_timedelta(rule.max_age)),
+        )
+        return min(time + span for time, span in limits if span)

@@ -1,0 +1,49 @@
+"""The share of the jobs' time that went into training that was kept."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from math import fsum
+
+from npi.gating.counting.scope import Scope
+from npi.gating.rules.findings import Finding, Mark, hours, percent
+from npi.gating.rules.jobs import Job, jobs_of, took_part
+from npi.gating.rules.watch import Watch, covered, interval_of
+from npi.model.criteria import Sample
+from npi.model.duration import as_timedelta
+from npi.model.rules import EffectiveTrainingTime
+from npi.model.wording import count
+
+
+def judge(rule: EffectiveTrainingTime, scope: Scope) -> Finding:
+    if not (jobs := jobs_of(rule, scope)):
+        return Finding()
+    time, interrupted = jobs[-1].record.time, sum(job.outcome != "pass" for job in jobs)
+    held = fsum(job.seconds * job.nodes for job in jobs) + fsum(_waits(jobs))
+    if held <= 0 or all(job.outcome == "unknown" for job in jobs):
+        return Finding(whole=Mark("unknown", time, "No job has run for some time and passed or failed"))
+    share = fsum(_productive(rule, job) * job.nodes for job in jobs) / held
+    note = f"{percent(share, rule.at_least)} of {hours(held)} of node time was productive"
+    note += f" (the bar is {percent(rule.at_least)}), with {count(interrupted, 'interruption')}"
+    ran = Watch(covered(interval_of(job.record, scope.since) for job in jobs), time).mark(rule.min_span)
+    return Finding(
+        took_part(jobs, scope),
+        Mark("fail" if share < rule.at_least else ran.outcome, time, note, share),
+        sample=Sample(size=len(jobs), of="job"),
+        remarks=[ran.note] if ran.note else (),
+    )
+
+
+def _productive(rule: EffectiveTrainingTime, job: Job) -> float:
+    """Each attempt pays for a start. One that is interrupted loses half a checkpoint interval on average."""
+    lost = as_timedelta(rule.restart) + as_timedelta(rule.checkpoint_every) / 2 * (job.outcome != "pass")
+    return max(job.seconds - lost.total_seconds(), 0)
+
+
+def _waits(jobs: Sequence[Job]) -> Iterator[float]:
+    """The node-seconds for which requeued jobs stood still."""
+    ended: dict[str, datetime] = {}
+    for job in jobs:
+        if job.id:
+            if job.id in ended:
+                yield max((job.record.time - ended[job.id]).total_seconds() - job.seconds, 0) * job.nodes
+            ended[job.id] = job.record.time

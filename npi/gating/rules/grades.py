@@ -1,0 +1,100 @@
+"""How one result stands: by its status, or by its value against a bar."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from npi.gating.rules.findings import Mark, Outcome, amount
+from npi.model.evidence import Record, Series, Status
+from npi.model.units import factor
+from npi.model.vocabulary import INCONCLUSIVE
+
+_LONGEST_QUOTE = 80
+_WORDS = {None: "no status", "warn": "warning", "fail": "failed", "error": "error", "skipped": "skipped"}
+SOUND: tuple[Status | None, ...] = (None, "pass")
+"""The statuses of a measurement whose run went well."""
+
+
+def outcome_of(status: Status | None, series: Series, accept_warn: bool = False) -> Outcome:
+    if status == "warn":
+        return "pass" if accept_warn and INCONCLUSIVE not in series.labels else "fail"
+    return status if status in ("pass", "fail") else "unknown"
+
+
+def by_status(record: Record, accept_warn: bool = False) -> Mark:
+    outcome = outcome_of(record.status, record.series, accept_warn)
+    if outcome == "pass":
+        return Mark(outcome, record.time)
+    quote = " ".join((record.message or "")[: 4 * _LONGEST_QUOTE].split()).rstrip(".")
+    quote = quote if len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + "…"
+    words = [] if record.status == "fail" and quote else [_WORDS[record.status]]
+    note = ": ".join([*words, quote] if quote else words)
+    return Mark(outcome, record.time, on_device(record.series, note), badness=record.status == "fail")
+
+
+def on_device(series: Series, note: str) -> str:
+    if not series.device:
+        return note
+    return f"{'GPU ' if series.device.isdigit() else ''}{series.device}, {note}"
+
+
+def common_unit(stated: str | None, series: Iterable[Series]) -> tuple[str | None, str]:
+    """The unit in which a rule's numbers are meant; and, if that cannot be told, why."""
+    units = [stated] if stated else sorted({each.unit for each in series if each.unit})
+    if any(factor(unit, units[0]) != 1 for unit in units):
+        return None, f"The results are in {' and '.join(units[:5])}: state the rule's unit"
+    return units[0] if units else None, ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    unit: str | None
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def grade(self, record: Record) -> Mark:
+        """The values of a run that failed or broke off mean nothing, however good they look."""
+        if record.status not in SOUND:
+            mark = by_status(record)
+            return mark._replace(badness=math.inf) if mark.outcome == "fail" else mark
+        scale = factor(record.series.unit, self.unit)
+        if scale is None:
+            return Mark("unknown", record.time, f"in {record.series.unit}, not {self.unit}")
+        if record.value is None:
+            return Mark("unknown", record.time, "no value")
+        return self.mark(record.value * scale, record.time, record.series)
+
+    def mark(self, value: float, time: datetime, series: Series | None = None) -> Mark:
+        if any(
+            end is not None and math.isclose(value, end, rel_tol=1e-12)
+            for end in (self.at_least, self.at_most)
+        ):
+            return Mark("pass", time, "", value)  # converting or averaging must not push it over
+        short = self.at_least - value if self.at_least is not None else -math.inf
+        excess = max(short, value - self.at_most) if self.at_most is not None else short
+        if excess <= 0:
+            return Mark("pass", time, "", value, excess)
+        note = amount(value, self.unit)
+        return Mark("fail", time, on_device(series, note) if series else note, value, excess)
+
+    @property
+    def passing(self) -> str:
+        low, high = self._ends
+        return (
+            f"between {low} and {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+        )
+
+    @property
+    def failing(self) -> str:
+        low, high = self._ends
+        return f"outside {low} to {high}" if low and high else f"below {low}" if low else f"above {high}"
+
+    @property
+    def worst(self) -> str:
+        low, high = self._ends
+        return "worst" if low and high else "lowest" if low else "highest"
+
+    @property
+    def _ends(self) -> list[str]:
+        return ["" if end is None else amount(end, self.unit) for end in (self.at_least, self.at_most)]

@@ -1,0 +1,58 @@
+"""The attempts of jobs, for the rules that judge them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from npi.gating.counting.scope import Scope
+from npi.gating.rules.findings import Mark, Outcome, on_hosts
+from npi.gating.rules.grades import outcome_of
+from npi.gating.rules.watch import seconds_of
+from npi.model.evidence import Record, Series
+from npi.model.rules import JobRule
+
+_WORST_FIRST = ("fail", "warn", "error", None, "skipped", "pass")
+
+
+class Job(NamedTuple):
+    record: Record
+    id: str | None
+    state: str
+    outcome: Outcome
+    seconds: float
+    nodes: int
+
+    @property
+    def series(self) -> Series:
+        return self.record.series
+
+    @property
+    def skipped(self) -> bool:
+        return self.record.status == "skipped"
+
+
+def jobs_of(rule: JobRule, scope: Scope) -> list[Job]:
+    """Oldest first. An attempt that two tools reported counts once, at its worse outcome."""
+    attempts: dict[object, Job] = {}
+    for record in sorted(scope.check(rule.check).records(), key=_order):
+        series, job, hosts = record.series, record.job, scope.roster.hosts(record.series.node)
+        attempts.setdefault(
+            (job, record.time, hosts) if job else len(attempts),
+            Job(
+                record,
+                job,
+                series.labels.get("state", "").upper(),
+                outcome_of(record.status, series),
+                seconds_of(record),
+                len(hosts) or 1,
+            ),
+        )
+    return list(attempts.values())
+
+
+def took_part(jobs: Iterable[Job], scope: Scope) -> dict[str, Mark]:
+    last = {job.series.node: job.record.time for job in jobs}
+    return on_hosts(((node, Mark("pass", time)) for node, time in last.items()), scope.roster)
+
+
+def _order(record: Record) -> tuple[object, ...]:
+    return record.time, _WORST_FIRST.index(record.status), record.series.id, record.value or 0, record.details

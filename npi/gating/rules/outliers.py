@@ -1,0 +1,71 @@
+"""The slow GPU or node that reports healthy, found against its fleet."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from npi.gating.counting.scope import Scope
+from npi.gating.counting.view import View
+from npi.gating.rules.findings import Finding, Mark, amount, by_node, percent, worst
+from npi.gating.rules.grades import Bar, common_unit
+from npi.gating.rules.latest import by_time, lanes, node_marks, recent
+from npi.gating.rules.statistics import figures
+from npi.model.evidence import Record, Series
+from npi.model.rules import Outliers
+from npi.model.wording import count
+
+Peer = tuple[str, Series, list[float]]
+"""A node, the series of one of its devices, and the values that stand for that device."""
+
+
+def judge(rule: Outliers, scope: Scope) -> Finding:
+    view = scope.metric(rule.metric)
+    if not (records := recent(view)):
+        return Finding()
+    newest = max(record.time for record in records)
+    unit, doubt = common_unit(rule.unit, (record.series for record in records))
+    if doubt:
+        return Finding(whole=Mark("unknown", newest, doubt))
+    marks = node_marks(records, scope.roster, Bar(unit).grade)
+    found = _means(view, scope, unit) if rule.window else _latest(records, scope, unit)
+    peers = [peer for peer in found if peer[0] and not scope.roster.strangers(peer[0])]
+    if len(peers) < rule.min_peers:
+        note = (
+            f"Only {count(len(peers), 'GPU or node', 'GPUs or nodes')} to compare, of {rule.min_peers} needed"
+        )
+        return Finding(marks, Mark("unknown", newest, note))
+    middle = median(median(values) for _, _, values in peers)
+    margin = abs(middle) * rule.within
+    low, high = middle - margin, middle + margin
+    bar = Bar(unit, None if rule.worse == "higher" else low, None if rule.worse == "lower" else high)
+    for node, series, values in peers:
+        mark = worst([bar.mark(value, marks[node].time, series) for value in values])
+        marks[node] = worst((mark, marks[node]))
+    side = {"lower": "below", "higher": "above", "either": "from"}[rule.worse]
+    fleet = f"the fleet's median of {amount(middle, unit)}"
+    return Finding(
+        marks,
+        passing=f"within {percent(rule.within)} of {fleet}",
+        failing=f"over {percent(rule.within)} {side} {fleet}",
+        worst=bar.worst,
+    )
+
+
+def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[Peer]:
+    grade = Bar(unit).grade
+    for node, own in by_node(records, scope.roster).items():
+        for lane in lanes(own):
+            # Behind an error stands the last run that measured something: a slow GPU stays slow.
+            measured = (
+                [value for r in run if (value := grade(r).value) is not None] for run in by_time(lane)
+            )
+            if values := next(filter(None, measured), None):
+                yield node, lane[0].series, values
+
+
+def _means(view: View, scope: Scope, unit: str | None) -> Iterator[Peer]:
+    def devices(series: Series) -> list[tuple[str, str | None]]:
+        return [(host, series.device) for host in scope.roster.hosts(series.node)]
+
+    named = {key: series for series in view.series.values() for key in devices(series)}
+    for key, found in figures(view, "mean", unit, devices).items():
+        yield key[0], named[key], [found.value]

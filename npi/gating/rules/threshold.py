@@ -1,0 +1,128 @@
+"""A statistic of a metric is within the bar."""
+
+from dataclasses import replace
+from statistics import median
+
+from npi.gating.counting.scope import Scope
+from npi.gating.counting.view import View
+from npi.gating.rules.findings import NO_NODE, Finding, Mark, amount, by_node, on_hosts, worst
+from npi.gating.rules.grades import SOUND, Bar, common_unit
+from npi.gating.rules.latest import latest_runs, node_marks, recent, streak
+from npi.gating.rules.statistics import Figure, figures
+from npi.model.criteria import Sample
+from npi.model.evidence import Subject
+from npi.model.rules import Reference, Threshold
+from npi.model.units import factor
+from npi.model.wording import count, figure
+
+
+def judge(rule: Threshold, scope: Scope) -> Finding:
+    view = scope.metric(rule.metric)
+    bar, about = bar_of(rule, scope, view)
+    if bar is None:
+        newest = max((record.time for record in view.latest()), default=None)
+        return Finding(whole=Mark("unknown", newest, about) if newest else None)
+    if scope.per_node:
+        finding = _each_node(rule, scope, view, bar)
+    else:
+        finding = (_latest_run if rule.statistic == "latest" else _all_runs)(rule, scope, view, bar)
+    return replace(finding, remarks=[about]) if about else finding
+
+
+def bar_of(rule: Threshold, scope: Scope, view: View) -> tuple[Bar | None, str]:
+    """The bar and where it comes from, or else why there is none."""
+    unit, doubt = common_unit(rule.unit, view.series.values())
+    if doubt:  # only the series that have results here can be in doubt
+        unit, doubt = common_unit(None, (record.series for record in view.latest()))
+    if doubt or not (reference := rule.relative_to):
+        return None if doubt else Bar(unit, rule.at_least, rule.at_most), doubt
+    base = reference.value or _measured(rule, reference, scope, unit)
+    if base is None or base <= 0:
+        return None, f"No usable result of {rule.metric} on {reference.name} (build {reference.build})"
+    low, high = (None if end is None else end * base for end in (rule.at_least, rule.at_most))
+    times = " to ".join(figure(end) for end in (rule.at_least, rule.at_most) if end is not None)
+    return Bar(unit, low, high), f"the bar is {times} times {reference.name}'s {amount(base, unit)}"
+
+
+def _measured(rule: Threshold, reference: Reference, scope: Scope, unit: str | None) -> float | None:
+    view = scope.reference(Subject("metric", rule.metric), reference.build or "")
+    if rule.statistic != "latest":
+        found = figures(view, rule.statistic, unit, lambda _: [None]).get(None)
+        return found.value if found else None
+    runs = latest_runs(view.having(SOUND))
+    scaled = ((record.value, factor(record.series.unit, unit)) for record in (runs[0] if runs else ()))
+    values = [value * scale for value, scale in scaled if value is not None and scale is not None]
+    return median(values) if values else None
+
+
+def _each_node(rule: Threshold, scope: Scope, view: View, bar: Bar) -> Finding:
+    if rule.statistic == "latest":
+        marks = node_marks(recent(view, rule.min_runs), scope.roster, bar.grade, rule.min_runs)
+    else:
+        marks = node_marks(recent(view), scope.roster, Bar(bar.unit).grade)
+        found = figures(view, rule.statistic, bar.unit, lambda s: scope.roster.hosts(s.node) or [NO_NODE])
+        sound = by_node(view.having(SOUND).latest(rule.min_runs), scope.roster)
+        for node in found.keys() & marks.keys():
+            runs = len({record.time for record in sound[node]})
+            marks[node] = _with_latest(_figure_mark(rule, bar, found[node], runs), marks[node])
+    of = "" if rule.statistic == "latest" else f"with a {rule.statistic} "
+    broken = any(mark.outcome == "fail" and mark.value is None for mark in marks.values())
+    failing = f"{'failing or ' * broken}{of}{bar.failing}"
+    return Finding(
+        marks, passing=f"{of}{bar.passing}", failing=failing, worst="worst" if broken else bar.worst
+    )
+
+
+def _latest_run(rule: Threshold, scope: Scope, view: View, bar: Bar) -> Finding:
+    if not (runs := latest_runs(view, rule.min_runs)):
+        return Finding()
+    whole = streak(runs, bar.grade, rule.min_runs)
+    nodes = on_hosts(((record.series.node, bar.grade(record)) for record in runs[0]), scope.roster)
+    name = (
+        rule.metric if len(runs[0]) == 1 else f"The {bar.worst} of {len(runs[0]):,} values of {rule.metric}"
+    )
+    return Finding(
+        nodes,
+        _worded(whole, name, rule, bar),
+        by_nodes=NO_NODE not in nodes and rule.min_runs == 1,
+        sample=Sample(size=min(len(runs), rule.min_runs), of="run"),
+    )
+
+
+def _all_runs(rule: Threshold, scope: Scope, view: View, bar: Bar) -> Finding:
+    if not (runs := latest_runs(view)):
+        return Finding()
+    whole = streak(runs, Bar(bar.unit).grade)
+    sound = view.having(SOUND).latest(rule.min_runs)
+    if found := figures(view, rule.statistic, bar.unit, lambda _: [None]).get(None):
+        done = len({record.job or (record.time, record.series.node) for record in sound})
+        whole = _with_latest(_figure_mark(rule, bar, found, done), whole)
+    name = f"The {rule.statistic} of {count(found.size if found else 0, 'value')} of {rule.metric}"
+    return Finding(
+        on_hosts(((record.series.node, Mark("pass", record.time)) for record in sound), scope.roster),
+        _worded(whole, name, rule, bar),
+        sample=Sample(size=found.size if found else 0, of="value"),
+    )
+
+
+def _figure_mark(rule: Threshold, bar: Bar, found: Figure, runs: int) -> Mark:
+    mark = bar.mark(found.value, found.newest)
+    if mark.outcome == "pass" and runs < rule.min_runs:
+        return mark._replace(outcome="unknown", note=f"only {runs} of {rule.min_runs} runs")
+    return mark
+
+
+def _with_latest(mark: Mark, latest: Mark) -> Mark:
+    """However good the statistic, a latest run that went wrong keeps it from passing."""
+    return mark if latest.outcome == "pass" else worst((mark, latest))
+
+
+def _worded(mark: Mark, name: str, rule: Threshold, bar: Bar) -> Mark:
+    if mark.value is None:
+        fault = "failed" if mark.outcome == "fail" else "gave no usable value"
+        cause = f" ({mark.note})" * (mark.note != "failed")
+        return mark._replace(note=f"The latest run of {rule.metric} {fault}{cause}")
+    if mark.outcome == "fail":
+        return mark._replace(note=f"{name} is {mark.note}, {bar.failing}")
+    note = f"{name} is {amount(mark.value, bar.unit)} (the bar is {bar.passing})"
+    return mark._replace(note=f"{note}, but {mark.note}" if mark.note else note)

@@ -1,0 +1,60 @@
+"""For how long each node was watched. No events is good news only from a node that was."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from npi.gating.counting.scope import WATCH, Scope
+from npi.gating.rules.findings import Mark, by_node, hours
+from npi.gating.rules.grades import SOUND
+from npi.model.duration import Duration, as_timedelta
+from npi.model.evidence import Record, Tally
+from npi.model.units import factor
+
+Interval = tuple[datetime, datetime]
+_LONGEST_SECONDS = 50 * 365 * 86400
+
+
+class Watch(NamedTuple):
+    seconds: float
+    until: datetime
+
+    def mark(self, min_span: Duration | None, value: float | None = None) -> Mark:
+        """For a node on which nothing was found wrong."""
+        if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
+            return Mark("unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}")
+        return Mark("pass", self.until, value=value)
+
+
+def seconds_of(record: Record) -> float:
+    """How long it ran, by its value. With no unit that is in seconds; with a wrong one it is nothing."""
+    seconds = (record.value or 0) * (factor(record.series.unit, "s") or 0)
+    return min(max(seconds, 0), _LONGEST_SECONDS)
+
+
+def interval_of(record: Record, since: datetime | None) -> Interval:
+    start = record.time - timedelta(seconds=seconds_of(record))
+    return max(start, since or start), record.time
+
+
+def covered(intervals: Iterable[Interval]) -> float:
+    """The seconds in their union."""
+    total, reached = timedelta(), None
+    for start, end in sorted(intervals):
+        start = max(start, reached or start)
+        total += max(end - start, timedelta())
+        reached = max(end, start)
+    return total.total_seconds()
+
+
+def kernel_logs(scope: Scope) -> dict[str, Watch]:
+    spans = by_node(scope.view(WATCH).having(SOUND).records(), scope.roster)
+    return {
+        node: Watch(covered(interval_of(span, scope.since) for span in own), max(span.time for span in own))
+        for node, own in spans.items()
+    }
+
+
+def first_to_last(tallies: Iterable[Tally]) -> Watch:
+    times = [time for tally in tallies for time in (tally.first, tally.last)]
+    return Watch((max(times) - min(times)).total_seconds(), max(times))

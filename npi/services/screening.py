@@ -1,0 +1,107 @@
+"""Which results may be stored, and what to say about the others."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.evidence import Result
+from npi.model.hostlist import expand_hosts
+from npi.model.wording import count
+
+CLOCK_SKEW = timedelta(days=1)
+"""A time with no zone, read in the wrong one, is out by less than this."""
+EARLIEST_RUN = datetime(1970, 1, 2, tzinfo=UTC)
+LONGEST_NAME = 500
+LONGEST_MESSAGE = 20_000
+MOST_GPUS = 1_000_000_000
+MOST_DIAGNOSTICS = 100
+_MOST_REMEMBERED = 200_000
+
+
+class Screen:
+    """Lets the good results through, and keeps the first diagnostics about the rest."""
+
+    def __init__(self, origin: str, now: datetime, time: datetime | None) -> None:
+        self._origin, self._now, self._time = origin, now, time
+        self._diagnostics: list[Diagnostic] = []
+        self._sound: set[tuple[object, ...]] = set()
+        self._unshown = self._ahead = 0
+        self.passed = self.rejected = 0
+
+    def results(self, items: Iterable[Result | Diagnostic]) -> Iterator[Result]:
+        for item in items:
+            outcome = self._screened(item) if isinstance(item, Result) else item
+            if isinstance(outcome, Result):
+                self.passed += 1
+                yield outcome
+            else:
+                self._report(outcome)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        notes = [
+            f"{count(self._unshown, 'more message')} like these" * bool(self._unshown),
+            f"{count(self._ahead, 'result')} will not count until the clock reaches the time given"
+            * bool(self._ahead),
+        ]
+        return self._diagnostics + [
+            Diagnostic("screening", note, file=self._origin, severity="warning") for note in notes if note
+        ]
+
+    def _report(self, diagnostic: Diagnostic) -> None:
+        self.rejected += diagnostic.severity == "error"
+        if len(self._diagnostics) < MOST_DIAGNOSTICS:
+            self._diagnostics.append(diagnostic)
+        else:
+            self._unshown += 1
+
+    def _screened(self, result: Result) -> Result | Diagnostic:
+        ran = result.time or self._time
+        if ran is None:
+            remedy = "Say when it ran with --time, as in --time 2027-03-08T10:00."
+            raise InputError(Diagnostic("no-time", "It does not hold the time it ran", remedy, self._origin))
+        if not EARLIEST_RUN <= ran <= self._now:
+            if not EARLIEST_RUN <= ran <= self._now + CLOCK_SKEW:
+                fault = "in the future" if ran > self._now else "from a clock that was never set"
+                return self._refusal(result, "bad-time", f"{ran.isoformat()} is {fault}", "Check the clock.")
+            self._ahead += 1
+        traits = (result.check, result.metric, result[5:8], result[9:15])
+        if traits not in self._sound:
+            if fault := _fault(result):
+                return self._refusal(result, "bad-result", fault, "")
+            if len(self._sound) < _MOST_REMEMBERED:
+                self._sound.add(traits)
+        if result.value is not None and not math.isfinite(result.value):
+            result = result._replace(value=None, status="fail" if result.status == "fail" else "error")
+        if result.message and len(result.message) > LONGEST_MESSAGE:
+            result = result._replace(message=result.message[:LONGEST_MESSAGE] + " [cut short]")
+        if result.origin and not result.origin.isprintable():
+            result = result._replace(origin=printable(result.origin))
+        return result
+
+    def _refusal(self, result: Result, code: str, message: str, remedy: str) -> Diagnostic:
+        return Diagnostic(code, message, remedy, result.origin or self._origin)
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that no database takes."""
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", name)
+
+
+def _fault(result: Result) -> str:
+    names = (result.check, result.metric, result.unit, result.device, *result[9:13], result.build)
+    if not (result.check or result.metric):
+        return "It names neither a check nor a metric"
+    if any(name and len(name) > LONGEST_NAME for name in names):
+        return f"One of its names is over {LONGEST_NAME} characters long"
+    if any(name and name != printable(name) for name in (*names, result.node)):
+        return "One of its names holds bytes that are not text"
+    if not 0 <= (result.gpus or 0) <= MOST_GPUS:
+        return f"{result.gpus} is not a number of GPUs"
+    try:
+        expand_hosts(result.node or "")
+    except ValueError as error:
+        return str(error)
+    return ""

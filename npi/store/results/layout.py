@@ -1,0 +1,48 @@
+"""How results are spelt in the tables, for the reader and the writer alike."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+from hashlib import blake2b
+
+from sqlalchemy import Connection
+
+from npi.model.evidence import Status
+
+STATUSES: tuple[Status | None, ...] = (None, "pass", "warn", "fail", "error", "skipped")
+"""A status is stored as its place here."""
+STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
+SERIES_COLUMNS = (
+    "id, subject, name, unit, node, device, workload, product_group, run_by, stack, gpus, build, labels"
+)
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+TICK = timedelta(microseconds=1)
+
+
+def ticks(time: datetime) -> int:
+    return (time - EPOCH) // TICK
+
+
+def time_of(stored: int) -> datetime:
+    return EPOCH + TICK * stored
+
+
+def digest(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def not_withdrawn(alias: str, withdrawn: Collection[int]) -> str:
+    """A clause to append to a condition."""
+    return f" AND {alias}.batch NOT IN ({', '.join(f'{number:d}' for number in withdrawn)})" * bool(withdrawn)
+
+
+def is_sqlite(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def keep_to_indexes(connection: Connection) -> None:
+    """PostgreSQL's statistics lag behind a bulk load, and a scan for each series would take hours."""
+    if not is_sqlite(connection):
+        connection.exec_driver_sql(
+            "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+        )

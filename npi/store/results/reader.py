@@ -1,0 +1,175 @@
+"""Questions about stored results. Each is one seek in the index for each series that it names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+import orjson
+from sqlalchemy import Connection, text
+from sqlmodel import Session
+
+from npi.model.evidence import Record, Selection, Series, Step, Subject, Tally
+from npi.store.results.layout import (
+    SERIES_COLUMNS,
+    STATUS_CODES,
+    STATUSES,
+    TICK,
+    is_sqlite,
+    keep_to_indexes,
+    not_withdrawn,
+    ticks,
+    time_of,
+)
+
+_RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, r.batch"
+_FIGURES = {True: "min(r.value), max(r.value), sum(r.value)", False: "NULL, NULL, NULL"}
+_ROWS_AT_ONCE = 5000
+_labels = lru_cache(maxsize=4096)(orjson.loads)
+
+
+@dataclass(frozen=True)
+class StoredEvidence:
+    session: Session
+    program_id: str
+    mark: int
+    """Batches after this one are not seen."""
+    withdrawn: frozenset[int] = frozenset()
+    _by_id: dict[int, Series] = field(default_factory=dict, init=False, compare=False, repr=False)
+    _by_subject: dict[str, list[Series]] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def series(self, subject: Subject) -> Sequence[Series]:
+        if subject.key not in self._by_subject:
+            self._by_subject[subject.key] = self._series_where("subject = :key", key=subject.key)
+        return self._by_subject[subject.key]
+
+    def series_near(self, host: str) -> Sequence[Series]:
+        """Those that may have run on the host: its name begins theirs, or they name several."""
+        begins = _literally(host.partition(".")[0].lower()) + "%"
+        return self._series_where(
+            "(lower(node) LIKE :begins ESCAPE '!' OR node LIKE '%[%' OR node LIKE '%,%')", begins=begins
+        )
+
+    def workload_series(self) -> Sequence[Series]:
+        return self._series_where("(workload IS NOT NULL OR product_group IS NOT NULL)")
+
+    def subjects(self) -> list[Subject]:
+        """The checks and metrics that have a result."""
+        has_result = f"SELECT 1 FROM result r WHERE r.series = s.id AND {self._visible('r')} LIMIT 1"
+        name = f"SELECT name FROM series s WHERE program_id = :program AND subject = k AND ({has_result}) = 1"
+        keys = "SELECT DISTINCT subject AS k FROM series WHERE program_id = :program"
+        rows = self._rows(f"SELECT k, ({name} LIMIT 1) FROM ({keys}) AS known", program=self.program_id)
+        return sorted(_subject(key, name) for key, name in rows if name)
+
+    def records(self, selection: Selection) -> Iterator[Record]:
+        return self._records(self._select(_RECORD, selection))
+
+    def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:
+        times = f"SELECT DISTINCT x.time {self._of_series(selection)} ORDER BY x.time DESC LIMIT {depth:d}"
+        span = f"r.time BETWEEN (SELECT min(time) FROM ({times}) AS newest) AND {ticks(selection.until)}"
+        return list(self._records(self._select(_RECORD, selection, span)))
+
+    def earliest(self, selection: Selection) -> Sequence[Record]:
+        span = f"r.time = (SELECT x.time {self._of_series(selection)} ORDER BY x.time LIMIT 1)"
+        return list(self._records(self._select(_RECORD, selection, span)))
+
+    def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
+        columns = f"r.series, r.status, count(*), min(r.time), max(r.time), {_FIGURES[values]}"
+        return [
+            Tally(self._by_id[series], STATUSES[status], count, time_of(first), time_of(last), *rest)
+            for series, status, count, first, last, *rest in self._select(columns, selection, by="1, 2")
+        ]
+
+    def values(self, selection: Selection) -> Iterator[tuple[int, list[float], datetime]]:
+        found: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        for series, time, value in self._select("r.series, r.time, r.value", selection):
+            if value is not None:
+                found[series].append((time, value))
+        for series, points in found.items():
+            points.sort()
+            yield series, [value for _, value in points], time_of(points[-1][0])
+
+    def times(self, selection: Selection) -> Sequence[datetime]:
+        return [time_of(time) for (time,) in self._select("DISTINCT r.time", selection)]
+
+    def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
+        columns = f"max(r.time), r.status, count(*), {_FIGURES[values]}"
+        rows = self._select(columns, selection, by=f"r.time / {width // TICK:d}, r.status")
+        return [Step(time_of(last), STATUSES[status], *rest) for last, status, *rest in rows]
+
+    def _series_where(self, condition: str, **values: str) -> list[Series]:
+        query = f"SELECT {SERIES_COLUMNS} FROM series WHERE program_id = :program AND {condition}"
+        found = [
+            Series._make((row[0], _subject(row[1], row[2]), *row[3:12], _labels(row[12])))
+            for row in self._rows(query, program=self.program_id, **values)
+        ]
+        self._by_id.update((series.id, series) for series in found)
+        return found
+
+    def _records(self, rows: Iterable[Any]) -> Iterator[Record]:
+        by_id = self._by_id
+        for series, time, status, value, details, origin, batch in rows:
+            yield Record(by_id[series], time_of(time), STATUSES[status], value, details, origin, batch)
+
+    def _select(self, columns: str, selection: Selection, span: str = "", by: str = "") -> Iterator[Any]:
+        condition = f"r.series = s.value AND {span or _span('r', selection)} AND {self._fits('r', selection)}"
+        series: str | list[int] = list(selection.series)
+        if is_sqlite(self._connection):
+            series = orjson.dumps(series).decode()
+            source = f"json_each(:series) AS s CROSS JOIN result r WHERE {condition}"
+        else:  # OFFSET 0 keeps the planner from turning the seeks into one join
+            seek = f"LATERAL (SELECT * FROM result r WHERE {condition} OFFSET 0) AS r"
+            source = f"unnest(CAST(:series AS bigint[])) AS s(value), {seek}"
+        patterns = {
+            f"d{place}_{index}": f"%{_literally(orjson.dumps({name: value})[1:-1].decode())}%"
+            for place, (name, values) in enumerate(selection.details)
+            for index, value in enumerate(values)
+        }
+        query = f"SELECT {columns} FROM {source}" + f" GROUP BY {by}" * bool(by)
+        return self._rows(query, series=series, **patterns)
+
+    def _of_series(self, selection: Selection) -> str:
+        conditions = ("x.series = s.value", _span("x", selection), self._fits("x", selection))
+        return f"FROM result x WHERE {' AND '.join(conditions)}"
+
+    def _fits(self, alias: str, selection: Selection) -> str:
+        conditions = [self._visible(alias)]
+        if selection.statuses is not None:
+            codes = ", ".join(str(STATUS_CODES[status]) for status in selection.statuses)
+            conditions.append(f"{alias}.status IN ({codes or 'NULL'})")
+        for place, (_, values) in enumerate(selection.details):
+            options = (f"{alias}.details LIKE :d{place}_{index} ESCAPE '!'" for index in range(len(values)))
+            conditions.append(f"({' OR '.join(options)})")
+        return " AND ".join(conditions)
+
+    def _visible(self, alias: str) -> str:
+        return f"{alias}.batch <= {self.mark:d}{not_withdrawn(alias, self.withdrawn)}"
+
+    def _rows(self, query: str, **values: object) -> Iterator[Any]:
+        with self._connection.execute(text(query), values) as result:
+            for rows in result.partitions(_ROWS_AT_ONCE):
+                yield from rows
+
+    @cached_property
+    def _connection(self) -> Connection:
+        connection = self.session.connection()
+        keep_to_indexes(connection)
+        return connection
+
+
+def _span(alias: str, selection: Selection) -> str:
+    since = f" AND {alias}.time >= {ticks(selection.since)}" if selection.since else ""
+    return f"{alias}.time <= {ticks(selection.until)}{since}"
+
+
+def _literally(value: str) -> str:
+    """For a LIKE pattern whose escape is `!`."""
+    return value.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+
+
+@lru_cache(maxsize=4096)
+def _subject(key: str, name: str) -> Subject:
+    kind: Literal["check", "metric"] = "check" if key.startswith("check:") else "metric"
+    return Subject(kind, name)
