@@ -1,7 +1,7 @@
 """How large and how frequent requests may be."""
 
 import math
-import time
+from time import monotonic
 
 from cachetools import LRUCache
 from fastapi import Request
@@ -70,7 +70,7 @@ class RateLimit:
             await self.app(scope, receive, send)
 
     def _seconds_to_wait(self, address: str) -> int:
-        now = time.monotonic()
+        now = monotonic()
         owed = max(self._refilled_at.get(address, now) - now, 0) + 60 / self.per_minute
         if owed > 60:
             return math.ceil(owed - 60)

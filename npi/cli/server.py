@@ -25,6 +25,7 @@ def serve(
     """Returns when the server is stopped."""
     if demo and not is_loopback(host):
         raise InputError(Diagnostic("bad-address", "The demo has no sign-in", "Serve it on 127.0.0.1."))
+    settings.check_server_settings()
     with _listen(host, port) as listener:
         site = open_site(database_url, demo)
         config = uvicorn.Config(

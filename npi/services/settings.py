@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -36,8 +37,14 @@ def behind_https() -> bool:
     return (public_url() or "").startswith("https:")
 
 
-def trusted_proxies() -> str:
-    return os.environ.get("NPI_TRUSTED_PROXIES") or "127.0.0.1,::1"
+def trusted_proxies() -> list[str]:
+    listed = os.environ.get("NPI_TRUSTED_PROXIES", "").replace(",", " ").split() or ["127.0.0.1", "::1"]
+    try:
+        return [str(ip_network(each, strict=False)) for each in listed]
+    except ValueError:
+        raise _bad(
+            "NPI_TRUSTED_PROXIES is not a list of addresses", "Write it like 10.0.0.5,10.1.0.0/16."
+        ) from None
 
 
 def requests_per_minute() -> int:
@@ -70,10 +77,16 @@ def single_sign_on() -> SingleSignOn | None:
     return provider
 
 
+def check_server_settings() -> None:
+    """A bad one should stop the server from starting, and not fail a person's request later."""
+    for read in (public_url, trusted_proxies, requests_per_minute, session_lifetime, single_sign_on):
+        read()
+
+
 def _count(name: str, default: int) -> int:
     text = os.environ.get(name, "").strip() or str(default)
-    if not re.fullmatch(r"[1-9][0-9]{0,6}", text):
-        raise _bad(f'{name} is "{text}"', "Give a whole number from 1 to 9999999.")
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", text):
+        raise _bad(f'{name} is "{text}"', "Give a whole number from 1 to 999999.")
     return int(text)
 
 

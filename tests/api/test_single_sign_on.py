@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 
 from npi.services.identity.accounts import operator_context, set_disabled
@@ -23,7 +23,7 @@ def provider(site, store, monkeypatch):
 
 def callback_for(client, **parameters):
     at_provider = client.get("/account/sso", params=parameters).headers["location"]
-    return httpx.get(at_provider, trust_env=False).headers["location"]
+    return httpx2.get(at_provider, trust_env=False).headers["location"]
 
 
 @pytest.fixture

@@ -5,10 +5,9 @@ import time
 from collections import Counter
 from contextlib import closing
 
-from npi.services.audit import audit
-
 from npi.model.diagnostics import Refused
 from npi.model.edits import TaskEdit
+from npi.services.audit import audit
 from npi.services.decisions import approve, exit_gate, veto
 from npi.services.records import viewing
 from npi.services.revisions import create_program

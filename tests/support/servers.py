@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 START_SECONDS = 240
@@ -27,12 +27,16 @@ class Server:
         return self.log.read_text()
 
 
-@contextmanager
 def running_server(*arguments, **environment):
-    """`npi ARGUMENTS --port 0`, run from an empty folder."""
+    return running_module("npi", *arguments, "--port", 0, **environment)
+
+
+@contextmanager
+def running_module(*arguments, **environment):
+    """`python -m ARGUMENTS`, run from an empty folder."""
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "log").open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "npi", *map(str, arguments), "--port", "0"],
+            [sys.executable, "-u", "-m", *map(str, arguments)],
             cwd=folder,
             env=os.environ | {"XDG_DATA_HOME": folder} | environment,
             stdout=log,
@@ -47,9 +51,9 @@ def running_server(*arguments, **environment):
 
 def _once_it_answers(server):
     for _ in range(START_SECONDS * 20):
-        if found := re.search(r"npi is at (http://[^\s,]+)", server.output):
+        if found := re.search(r"(?:npi is at|URL:) (http://[^\s,]+)", server.output):
             server.url = found[1]
-            httpx.get(f"{server.url}/api/health", timeout=START_SECONDS, trust_env=False).raise_for_status()
+            httpx2.get(f"{server.url}/api/health", timeout=START_SECONDS, trust_env=False).raise_for_status()
             return server
         if server.process.poll() is not None:
             break

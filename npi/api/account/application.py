@@ -12,7 +12,6 @@ from npi.services import settings
 
 
 def account_application() -> FastAPI:
-    settings.session_lifetime()  # a bad setting should stop the server, not the first sign-in
     pages = FastAPI(openapi_url=None)
     pages.include_router(passwords.router)
     if provider := settings.single_sign_on():

@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
-from npi.services.delegates import delegate
 
 from npi.model.diagnostics import InputError, Refused
 from npi.services.access import Forbidden
+from npi.services.delegates import delegate
 from npi.services.identity.accounts import (
     account_history,
     list_people,

@@ -1,0 +1,55 @@
+import pytest
+from starlette.testclient import TestClient
+
+from npi.api import limits
+from npi.api.application import api_application
+from npi.store import engines
+from npi.store.programs import lock_program
+from tests.support.people import ATLAS, load_program
+
+LARGE = ATLAS.encode() + b"# a comment\n" * 100_000
+REVISIONS = "/programs/atlas/revisions"
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 0.05)
+
+
+@pytest.fixture(params=[bytes, lambda content: iter([content])], ids=["declared length", "chunked"])
+def sent(request):
+    return request.param
+
+
+def test_json_over_a_mebibyte_is_refused_before_the_token_is_looked_at(api, sent):
+    headers = {"Content-Type": "application/json"}
+    assert api.patch("/programs/atlas/tasks", content=sent(LARGE), headers=headers).status_code == 413
+
+
+def test_a_file_may_be_larger_up_to_the_upload_limit(api, bearer, sent, monkeypatch):
+    token = bearer("tpm", "plan")
+    assert api.post(REVISIONS, content=sent(LARGE), headers=token).status_code == 201
+    monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", len(LARGE) - 1)
+    assert api.post(REVISIONS, content=sent(LARGE), headers=token).status_code == 413
+
+
+def test_an_address_over_its_rate_waits_and_others_do_not(site, monkeypatch):
+    monkeypatch.setenv("NPI_REQUESTS_PER_MINUTE", "3")
+    monkeypatch.setattr(limits, "monotonic", lambda: now)
+    application, now = api_application(), 0
+    eager, other = (TestClient(application, client=(f"192.0.2.{n}", 1)) for n in (1, 2))
+    answers = [eager.get("/health") for _ in range(4)]
+    assert [each.status_code for each in answers] == [200, 200, 200, 429]
+    assert other.get("/health").status_code == 200
+    now += int(answers[-1].headers["Retry-After"])
+    assert (now, [eager.get("/health").status_code for _ in range(2)]) == (20, [200, 429])
+
+
+def test_a_busy_store_answers_503_and_the_retry_works(api, bearer, store):
+    load_program(store)
+    veto = {"json": {"group": "ads", "reason": "Slow"}, "headers": bearer("ads-lead", "decide")}
+    with store.writing() as session:
+        lock_program(session, "atlas")
+        busy = api.post("/programs/atlas/gates/dvt/veto", **veto)
+    assert (busy.status_code, busy.headers["Retry-After"]) == (503, "5")
+    assert api.post("/programs/atlas/gates/dvt/veto", **veto).status_code == 201
