@@ -1,16 +1,16 @@
-"""What an approval rests on, and when that has changed."""
+"""What an approval rests on, and how that differs between two moments."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 
-from npi.gating.standing import Standing
-from npi.model.acts import Approved, Seen, WentStale
+from npi.gating.definitions import keys_of, roster_digest, value_text
+from npi.gating.judge import Judge
+from npi.gating.waivers import live_waivers
+from npi.model.acts import Requirements, Seen, Terms
 from npi.model.builds import build_text
 from npi.model.criteria import Criterion
-from npi.model.program import Program
+from npi.model.program import Program, standard_phase
 
-_DEFINING = {"axis", "phase", "group", "nodes", "depends_on", "grace", "rule"}
+_DEVELOPMENT_APPROVAL = "por"
 
 
 def criteria_before(program: Program, phase_id: str, group_id: str) -> list[Criterion]:
@@ -18,46 +18,66 @@ def criteria_before(program: Program, phase_id: str, group_id: str) -> list[Crit
     return [each for each in program.criteria if each.phase == phase_id and each.group in (None, group_id)]
 
 
-def seen_by(
-    program: Program, standing: Standing, phase_id: str, group_id: str, moment: datetime
-) -> dict[str, Seen]:
+def present_terms(judge: Judge, criterion: Criterion) -> Terms:
+    return Terms(
+        definition=judge.definitions[criterion.id],
+        build=judge.builds.at(judge.moment, criterion.depends_on),
+        roster=roster_digest(judge.program, criterion),
+        waivers=tuple(each.number for each in live_waivers(judge.waivers, criterion.id)),
+    )
+
+
+def seen_by(judge: Judge, phase_id: str, group_id: str) -> dict[str, Seen]:
     return {
-        criterion.id: Seen(
-            definition=_definition(criterion),
-            state=standing.verdicts[criterion.id].state,
-            build=standing.builds.at(moment, criterion.depends_on),
-        )
-        for criterion in criteria_before(program, phase_id, group_id)
+        criterion.id: Seen(**vars(present_terms(judge, criterion)), state=judge.verdict(criterion).state)
+        for criterion in criteria_before(judge.program, phase_id, group_id)
     }
 
 
-def _definition(criterion: Criterion) -> str:
-    return hashlib.sha256(
-        criterion.model_dump_json(include=_DEFINING, exclude_defaults=True).encode()
-    ).hexdigest()
-
-
-def outdating_changes(before: Mapping[str, Seen], now: Mapping[str, Seen]) -> Iterator[str]:
-    yield from (f'the criterion "{name}" was removed or moved' for name in before if name not in now)
+def changed_terms(before: Mapping[str, Terms], now: Mapping[str, Terms]) -> dict[str, str]:
+    """For each criterion that is no longer what it was, apart from its verdict: why."""
+    changes = {name: f'the criterion "{name}" was removed or moved' for name in before if name not in now}
     for name, seen in now.items():
-        if name not in before:
-            yield f'the criterion "{name}" was added'
-        elif seen.definition != before[name].definition:
-            yield f'the criterion "{name}" was redefined'
-        elif seen.build != before[name].build:
-            yield f'the build under "{name}" changed to {build_text(seen.build)}'
-        elif seen.state == "failed" != before[name].state:
-            yield f'the criterion "{name}" failed'
+        if (was := before.get(name)) is None:
+            changes[name] = f'the criterion "{name}" was added'
+        elif seen.definition != was.definition:
+            changes[name] = f'the criterion "{name}" was redefined'
+        elif seen.build != was.build:
+            changes[name] = build_changed(name, seen.build)
+        elif seen.roster != was.roster:
+            changes[name] = f'the roster under "{name}" changed'
+        elif gained := sorted({*seen.waivers} - {*was.waivers}):
+            changes[name] = f'the criterion "{name}" gained waiver {gained[0]}'
+    return changes
 
 
-def newly_stale(program: Program, standing: Standing, moment: datetime) -> Iterator[WentStale]:
-    for gate in standing.gates:
-        for signoff in gate.signoffs if gate.state != "exited" else ():
-            if (
-                signoff.state == "approved"
-                and signoff.decision
-                and isinstance(signoff.decision.act, Approved)
-            ):
-                now = seen_by(program, standing, gate.phase.id, signoff.group.id, moment)
-                if changes := list(outdating_changes(signoff.decision.act.seen, now)):
-                    yield WentStale(phase=gate.phase.id, group=signoff.group.id, reason="; ".join(changes))
+def build_changed(criterion_id: str, build: Mapping[str, str]) -> str:
+    return f'the build under "{criterion_id}" changed to {build_text(build) or "none"}'
+
+
+def differences(shown: Mapping[str, Seen], now: Mapping[str, Seen]) -> Iterator[str]:
+    """All that a signer who was shown the first has not seen."""
+    changed = changed_terms(shown, now)
+    yield from changed.values()
+    for name in (name for name in now if name not in changed):
+        if now[name].state != shown[name].state:
+            yield f'the criterion "{name}" was {shown[name].state} and is now {now[name].state}'
+        elif now[name].waivers != shown[name].waivers:
+            yield f'a waiver of "{name}" has ended'
+
+
+def requirements_at(program: Program, phase_id: str, group_id: str) -> Requirements | None:
+    """Only Development Approval records them."""
+    group = next((each for each in program.product_groups if each.id == group_id), None)
+    if group is None or standard_phase(phase_id) != _DEVELOPMENT_APPROVAL:
+        return None
+    own = (criterion for criterion in program.criteria if criterion.group == group.id)
+    bars = {criterion.id: _bar(program, criterion) for criterion in own}
+    return Requirements(workloads=group.workloads, stack=group.stack, bars=bars)
+
+
+def _bar(program: Program, criterion: Criterion) -> str:
+    keys = keys_of(program, criterion)
+    kind, phase = keys.pop("kind"), program.phase(keys.pop("phase"))
+    stated = {key: value for key, value in keys.items() if key not in ("axis", "group", "production_stack")}
+    return f"{kind} at {phase.name}: {value_text(stated)}"

@@ -1,28 +1,23 @@
-"""A gate's state, and what stands in its way."""
+"""A gate's state."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
+from npi.gating import blockers
+from npi.gating.blockers import Blocker
+from npi.gating.conditions import Condition, conditions_of
+from npi.gating.flags import Flag, carried_enablement, regressions
 from npi.gating.signoffs import SignOff, sign_off
-from npi.model.acts import Entry, Exited
+from npi.model.acts import Entry, Exited, GroupAct, Reopened, WentStale, acts_of
 from npi.model.criteria import Verdict
 from npi.model.diagnostics import NotFound
-from npi.model.nodes import criterion_node, gate_node, signoff_node, veto_node
-from npi.model.program import Phase, Program
+from npi.model.program import Phase, Program, standard_phase
+
+__all__ = ["Blocker", "Gate", "GateState", "exits_of", "judge_gates"]
 
 GateState = Literal["blocked", "awaiting_signoff", "ready", "exited"]
-
-_CRITERION_FAULTS = {"failed": "has failed", "missing": "lacks evidence", "stale": "has stale evidence"}
-
-
-@dataclass(frozen=True)
-class Blocker:
-    node: str
-    """The graph's node whose finish clears it."""
-    text: str
-    owner: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,11 +30,19 @@ class Gate:
     exit: Entry | None = None
     exited_on: date | None = None
     """Local to the program. A declared exit may have none."""
+    conditions: tuple[Condition, ...] = ()
+    """The open conditions that block it."""
+    flags: tuple[Flag, ...] = ()
 
     @property
     def declared(self) -> bool:
         """It closed before the program was loaded, and so was never judged."""
         return self.state == "exited" and self.exit is None
+
+    @property
+    def carried_over(self) -> tuple[str, ...]:
+        """The tasks that were unfinished at its exit."""
+        return self.exit.act.carried_over if self.exit and isinstance(self.exit.act, Exited) else ()
 
     def signoff(self, group_id: str) -> SignOff:
         for signoff in self.signoffs:
@@ -48,59 +51,72 @@ class Gate:
         raise NotFound(f"{self.phase.name} sign-off by", group_id, (each.group.id for each in self.signoffs))
 
 
+def exits_of(program: Program, entries: Sequence[Entry]) -> dict[str, Entry | None]:
+    """The phases that have exited, each with its entry unless it was only declared."""
+    exits: dict[str, Entry | None] = dict.fromkeys(program.exited)
+    for entry in entries:
+        if entry.act.kind == "exited":
+            exits[entry.act.phase] = entry
+        elif isinstance(entry.act, Reopened):
+            exits.pop(entry.act.phase, None)
+    return exits
+
+
 def judge_gates(
-    program: Program, verdicts: Mapping[str, Verdict], entries: Sequence[Entry]
+    program: Program,
+    verdicts: Mapping[str, Verdict],
+    entries: Sequence[Entry],
+    unrecorded: Sequence[WentStale] = (),
 ) -> tuple[Gate, ...]:
-    exits = {entry.act.phase: entry for entry in entries if isinstance(entry.act, Exited)}
+    exits, decisions = exits_of(program, entries), [entry for entry, _ in acts_of(entries, GroupAct)]
+    conditions = [each for each in conditions_of(program, decisions) if not each.closed]
     gates: list[Gate] = []
+    due: tuple[Condition, ...] = ()
     for phase in program.phases:
-        signoffs = tuple(sign_off(group, phase.id, entries) for group in program.groups_asked(phase))
-        if entry := exits.get(phase.id):
-            day = entry.time.astimezone(program.zone).replace(tzinfo=None, second=0, microsecond=0)
-            gates.append(Gate(phase, "exited", (), signoffs, entry, day))
-        elif phase.id in program.exited:
-            gates.append(Gate(phase, "exited", exited_on=program.exited[phase.id]))
-        elif blockers := tuple(_blockers(program, phase, verdicts, signoffs, gates[-1] if gates else None)):
-            gates.append(Gate(phase, "blocked", blockers, signoffs))
+        signoffs = tuple(
+            sign_off(group, phase.id, decisions, unrecorded) for group in program.groups_asked(phase)
+        )
+        if phase.id in exits:
+            gates.append(_exited(program, phase, signoffs, exits[phase.id]))
         else:
-            awaited = tuple(_awaited(phase, signoffs))
-            gates.append(Gate(phase, "awaiting_signoff" if awaited else "ready", awaited, signoffs))
-    return tuple(gates)
+            gates.append(_open(program, phase, verdicts, signoffs, due, gates[-1] if gates else None))
+            due = ()
+        due += tuple(each for each in conditions if each.terms.phase == phase.id)
+    return _flagged(program, verdicts, gates)
 
 
-def _blockers(
+def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry: Entry | None) -> Gate:
+    if entry is None:
+        return Gate(phase, "exited", exited_on=program.exited[phase.id])
+    moment = entry.time.astimezone(program.zone).replace(tzinfo=None, second=0, microsecond=0)
+    return Gate(phase, "exited", (), signoffs, entry, moment)
+
+
+def _open(
     program: Program,
     phase: Phase,
     verdicts: Mapping[str, Verdict],
-    signoffs: Sequence[SignOff],
+    signoffs: tuple[SignOff, ...],
+    conditions: tuple[Condition, ...],
     before: Gate | None,
-) -> Iterator[Blocker]:
-    for signoff in signoffs:
-        if signoff.state == "vetoed":
-            group = signoff.group
-            text = f"{group.title} has vetoed: {signoff.reason}"
-            yield Blocker(veto_node(group.id, phase.id), text, ", ".join(group.signers))
-    criteria = [criterion for criterion in program.criteria if criterion.phase == phase.id]
-    for state, fault in _CRITERION_FAULTS.items():
-        for criterion in criteria:
-            if (verdict := verdicts[criterion.id]).state == state:
-                owners = program.axis(criterion.axis).owners if criterion.axis else ()
-                text = f"{criterion.title} {fault}: {verdict.summary}"
-                yield Blocker(criterion_node(criterion.id), text, criterion.owner or ", ".join(owners))
-    tpms = ", ".join(program.tpms)
-    if before and before.state != "exited":
-        yield Blocker(gate_node(before.phase.id), f"{before.phase.name} has not exited", tpms)
-    if phase.signoff and not criteria:
-        yield Blocker(gate_node(phase.id), f"{phase.name} asks for sign-off but has no criteria", tpms)
+) -> Gate:
+    found = (
+        *blockers.open_vetoes(phase, signoffs),
+        *blockers.unmet_criteria(program, phase, verdicts),
+        *blockers.open_conditions(program, phase, conditions),
+        *([blockers.earlier_gate(program, before.phase)] if before and before.state != "exited" else []),
+    )
+    if found:
+        return Gate(phase, "blocked", found, signoffs, conditions=conditions)
+    awaited = tuple(blockers.awaited_signoffs(phase, signoffs))
+    return Gate(phase, "awaiting_signoff" if awaited else "ready", awaited, signoffs)
 
 
-def _awaited(phase: Phase, signoffs: Sequence[SignOff]) -> Iterator[Blocker]:
-    for signoff in signoffs:
-        if signoff.state != "approved":
-            group = signoff.group
-            waits = (
-                f"must approve again: {signoff.reason}" if signoff.state == "stale" else "has not signed off"
-            )
-            yield Blocker(
-                signoff_node(group.id, phase.id), f"{group.title} {waits}", ", ".join(group.signers)
-            )
+def _flagged(program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate]) -> tuple[Gate, ...]:
+    """What happened behind us is flagged on the next gate, or on the last once all have exited."""
+    following = next((gate for gate in gates if gate.state != "exited"), gates[-1])
+    judged = [gate for gate in gates if gate.exit]
+    flags = [flag for gate in judged for flag in regressions(program, gate.phase, verdicts)]
+    if judged and following.state != "exited" and standard_phase(following.phase.id) == "pvt":
+        flags += carried_enablement(program, judged[-1].carried_over, following.phase)
+    return tuple(replace(gate, flags=tuple(flags)) if gate is following else gate for gate in gates)

@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from npi.gating.conditions import Condition, conditions_of
+from npi.gating.delegations import Delegation, delegations_of
 from npi.gating.gates import Gate, judge_gates
-from npi.gating.verdicts import Case, judge_criterion
-from npi.model.acts import Entry, Revised
+from npi.gating.judge import Judge
+from npi.gating.requests import Request, undecided_requests
+from npi.gating.staleness import newly_stale
+from npi.gating.waivers import Waiver
+from npi.model.acts import Entry
 from npi.model.builds import BuildHistory
 from npi.model.criteria import Verdict
-from npi.model.evidence import Evidence
 from npi.model.program import Program
 
 
@@ -18,6 +22,11 @@ class Standing:
     verdicts: Mapping[str, Verdict]
     gates: tuple[Gate, ...]
     builds: BuildHistory
+    waivers: tuple[Waiver, ...] = ()
+    requests: tuple[Request, ...] = ()
+    """Those that still wait for someone."""
+    conditions: tuple[Condition, ...] = ()
+    delegations: tuple[Delegation, ...] = ()
 
     def gate(self, phase_id: str) -> Gate:
         return next(gate for gate in self.gates if gate.phase.id == phase_id)
@@ -27,18 +36,30 @@ class Standing:
         return next((gate for gate in self.gates if gate.state != "exited"), None)
 
 
-def judge_program(
-    program: Program, entries: Sequence[Entry], evidence: Evidence, moment: datetime
-) -> Standing:
-    loaded = [(entry.time, entry.act.build) for entry in entries if isinstance(entry.act, Revised)]
-    case = Case(program, evidence, BuildHistory.of(program, loaded), moment)
-    verdicts = {criterion.id: judge_criterion(case, criterion) for criterion in program.criteria}
-    return Standing(verdicts, judge_gates(program, verdicts, entries), case.builds)
+def judge_program(judge: Judge, horizon: datetime | None = None) -> Standing:
+    """`horizon` is the moment up to which the ledger already holds all that went stale."""
+    program, entries = judge.program, judge.entries
+    verdicts = {criterion.id: judge.verdict(criterion) for criterion in program.criteria}
+    return Standing(
+        verdicts,
+        judge_gates(program, verdicts, entries, list(newly_stale(judge, horizon))),
+        judge.builds,
+        judge.waivers,
+        open_requests(judge),
+        conditions_of(program, entries),
+        delegations_of(program, entries, judge.moment.astimezone(program.zone).date()),
+    )
 
 
-def unjudged(program: Program) -> Standing:
-    """A program as its file alone shows it: no evidence and no decisions."""
+def open_requests(judge: Judge) -> tuple[Request, ...]:
+    """A waiver that expired or was outdated while it waited is no longer asked for."""
+    over = {waiver.number for waiver in judge.waivers if waiver.state != "requested"}
+    return tuple(request for request in undecided_requests(judge.entries) if request.number not in over)
+
+
+def unjudged(program: Program, entries: Sequence[Entry] = ()) -> Standing:
+    """A program with no evidence: as its file alone shows it, or with these decisions."""
     verdicts = {
         each.id: Verdict(state="missing", summary="No evidence was read") for each in program.criteria
     }
-    return Standing(verdicts, judge_gates(program, verdicts, ()), BuildHistory.of(program))
+    return Standing(verdicts, judge_gates(program, verdicts, entries), BuildHistory.of(program))

@@ -19,6 +19,8 @@ def build_text(build: Build) -> str:
 class BuildHistory:
     changes: tuple[tuple[datetime, Build], ...]
     """The whole build from each moment on, oldest first."""
+    carried: tuple[tuple[Build, Build], ...] = ()
+    """For one criterion: results of the first build of each pair count for the second."""
 
     @classmethod
     def of(cls, program: Program, loaded: Sequence[tuple[datetime, Build]] = ()) -> "BuildHistory":
@@ -41,7 +43,21 @@ class BuildHistory:
     def belongs(self, named: str | None, ran: datetime, wanted: Build) -> bool:
         """Whether a result that ran then, naming that build if any, is of the wanted components."""
         actual = self.at(ran) | self._named_components(named, ran) if named else self.at(ran)
-        return "" not in actual and all(actual.get(name) == version for name, version in wanted.items())
+        return "" not in actual and any(build.items() <= actual.items() for build in self._accepted(wanted))
+
+    def _accepted(self, wanted: Build) -> list[Build]:
+        """What was carried to a build is carried on with it."""
+        accepted = [wanted]
+        for earlier, later in reversed(self.carried):
+            if later in accepted:
+                accepted.append(earlier)
+        return accepted
+
+    def before(self, moment: datetime, components: Collection[str] | None) -> list[dict[str, str]]:
+        """The other builds of these components that came before, newest first."""
+        builds = (self.at(since, components) for since, _ in reversed(self.changes) if since <= moment)
+        present = self.at(moment, components)
+        return [build for build in builds if build != present]
 
     def _named_components(self, named: str, ran: datetime) -> dict[str, str]:
         if "=" in named:

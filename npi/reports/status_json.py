@@ -1,22 +1,32 @@
 """An assessment as the JSON that scripts rely on."""
 
+from dataclasses import asdict
 from typing import Any
 
+from npi.gating.conditions import Condition
 from npi.gating.gates import Gate
+from npi.gating.requests import Request
+from npi.gating.sentences import awaited, describe
+from npi.gating.signoffs import SignOff
+from npi.gating.waivers import Waiver
 from npi.model.criteria import Criterion
+from npi.model.program import Program
 from npi.readiness.assessment import Assessment
+from npi.readiness.flags import gate_flags
 
 
 def status_json(assessment: Assessment) -> dict[str, Any]:
-    program = assessment.program
+    program, standing = assessment.program, assessment.standing
     return {
         "id": program.id,
         "name": program.title,
         "sample": program.sample,
         "status_date": assessment.status_date,
         "ttp_days": assessment.ttp_days,
-        "gates": [gate_json(assessment, gate) for gate in assessment.standing.gates],
+        "gates": [gate_json(assessment, gate) for gate in standing.gates],
         "criteria": [_criterion(assessment, criterion) for criterion in program.criteria],
+        "waivers": [_waiver(waiver) for waiver in standing.waivers],
+        "requests": [_request(program, request) for request in standing.requests],
     }
 
 
@@ -30,11 +40,44 @@ def gate_json(assessment: Assessment, gate: Gate) -> dict[str, Any]:
         "no_earlier_than": bool(forecast.open_ends),
         "deadline_float_days": forecast.float_days,
         "blockers": [f"{blocker.text} [{blocker.node}]" for blocker in gate.blockers],
-        "groups": [
-            {"id": each.group.id, "state": each.state, "reason": each.reason} for each in gate.signoffs
-        ],
+        "flags": [asdict(flag) for flag in gate_flags(assessment, gate.phase.id)],
+        "groups": [_signoff(signoff) for signoff in gate.signoffs],
+        "conditions": [_condition(condition) for condition in gate.conditions],
+        "carried_over": gate.carried_over,
         "critical_path": assessment.path_to(gate.phase.id),
     }
+
+
+def _signoff(signoff: SignOff) -> dict[str, Any]:
+    return {
+        "id": signoff.group.id,
+        "state": signoff.state,
+        "by": signoff.by or None,
+        "reason": signoff.reason,
+        "requirements": signoff.requirements.model_dump() if signoff.requirements else None,
+    }
+
+
+def _condition(condition: Condition) -> dict[str, Any]:
+    return {
+        "number": condition.number,
+        **condition.terms.model_dump(include={"group", "text", "owner", "due"}),
+    }
+
+
+def _waiver(waiver: Waiver) -> dict[str, Any]:
+    return {
+        "number": waiver.number,
+        "state": waiver.state,
+        **waiver.terms.model_dump(include={"criterion", "group", "nodes", "build", "expires", "reason"}),
+        "requester": waiver.requester,
+        "approver": waiver.approver,
+    }
+
+
+def _request(program: Program, request: Request) -> dict[str, Any]:
+    text = describe(request.entry, program)
+    return {"number": request.number, "text": text, "waits_for": awaited(program, request)}
 
 
 def _criterion(assessment: Assessment, criterion: Criterion) -> dict[str, Any]:
@@ -49,4 +92,6 @@ def _criterion(assessment: Assessment, criterion: Criterion) -> dict[str, Any]:
         "summary": verdict.summary,
         "failing_nodes": verdict.failing,
         "silent_nodes": verdict.silent,
+        "off_roster_nodes": verdict.off_roster,
+        **verdict.model_dump(include={"value", "sample", "first_pass", "newest", "lapses"}),
     }

@@ -1,38 +1,57 @@
 """A program's records inside one transaction: the way in for every service."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 
+from pydantic import ValidationError
+from sqlalchemy.exc import NoResultFound
 from sqlmodel import Session
 
-from npi.gating.approvals import newly_stale
+from npi.gating.delegations import Delegation, delegations_of
+from npi.gating.judge import Judge, Rulings
+from npi.gating.requests import withdrawn_batches
+from npi.gating.staleness import Cause, live_approvals, newly_stale
 from npi.gating.standing import Standing, judge_program
-from npi.model.acts import Act, Entry, Revised
-from npi.model.diagnostics import NotFound
+from npi.model.acts import Act, Actor, Entry, Revised
+from npi.model.diagnostics import NotFound, NpiError, Refused
+from npi.model.marks import INSTANT, Marks
 from npi.model.program import Program
 from npi.services.access import may_view
 from npi.services.context import Context
-from npi.store.ledger import append_entry, read_entries
+from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program, program_ids, read_revision
-from npi.store.results import StoredEvidence, evidence_mark
+from npi.store.results import StoredEvidence, earliest_since, evidence_mark, find_batch
+
+__all__ = ["Damaged", "Marks", "Records", "changing", "open_records", "viewing", "visible_programs"]
+
+_TIME_ALONE = "npi"
+"""The actor of an entry that nobody caused."""
+_BEARS_ON_VERDICTS = ("revised", "confirmed", "revoked", "attested", "carried_forward")
 
 
-@dataclass(frozen=True)
-class Marks:
-    """Fixes what is judged: the same marks always give the same assessment."""
-
-    moment: datetime
-    entries: int
-    evidence: int
+class Damaged(Refused):
+    def __init__(self, program_id: str, fault: str) -> None:
+        super().__init__(
+            f"The records of {program_id} were changed outside npi. {fault}. "
+            f"Check them with `npi audit {program_id}`, and restore a backup."
+        )
 
 
 class Records:
-    def __init__(self, context: Context, session: Session, program_id: str, entries: list[Entry]) -> None:
-        self.context, self.session, self.program_id, self.entries = context, session, program_id, entries
-        self.moment = context.clock()
+    def __init__(self, context: Context, session: Session, program_id: str, ledger: Ledger) -> None:
+        self.context, self.session, self.program_id = context, session, program_id
+        self.ledger = ledger
+        """As it was when the transaction began."""
+        self.entries = list(self.ledger.entries)
+        # Entries stay in order of time, even where two hosts' clocks disagree.
+        self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
+        self._settled: Marks | None = None
+        self._acted = False
+        self._rulings: dict[tuple[int, int], Rulings] = {}
+        self._standings: dict[Marks, Standing] = {}
 
     def rewind(self, as_of: date | Marks) -> None:
         """A bare date means the end of that day; a time with no zone is local to the program."""
@@ -47,11 +66,20 @@ class Records:
 
     @property
     def revised(self) -> Revised:
-        return next(entry.act for entry in reversed(self.entries) if isinstance(entry.act, Revised))
+        for entry in reversed(self.entries):
+            if entry.act.kind == "revised":
+                return entry.act
+        raise Damaged(self.program_id, "The ledger holds no revision")
 
     @property
     def program(self) -> Program:
-        return read_revision(self.session, self.program_id, self.revised)
+        return self.program_of(self.revised)
+
+    def program_of(self, revised: Revised) -> Program:
+        try:
+            return read_revision(self.session, self.program_id, revised)
+        except (NoResultFound, ValidationError):
+            raise Damaged(self.program_id, f"Revision {revised.revision} cannot be read") from None
 
     @property
     def today(self) -> date:
@@ -68,32 +96,83 @@ class Records:
 
     @property
     def evidence(self) -> StoredEvidence:
-        return StoredEvidence(self.session, self.program_id, self.marks.evidence)
+        return StoredEvidence(
+            self.session, self.program_id, self.marks.evidence, withdrawn_batches(self.entries)
+        )
+
+    @property
+    def delegations(self) -> tuple[Delegation, ...]:
+        return delegations_of(self.program, self.entries, self.today)
+
+    def judge(self) -> Judge:
+        evidence = self.evidence
+        last = next(entry.number for entry in reversed(self.entries) if entry.act.kind in _BEARS_ON_VERDICTS)
+        rulings = self._rulings.setdefault((last, evidence.mark), {})
+        return Judge(self.program, tuple(self.entries), evidence, self.moment, rulings)
 
     def standing(self) -> Standing:
-        return judge_program(self.program, self.entries, self.evidence, self.moment)
+        if (marks := self.marks) not in self._standings:
+            self._standings[marks] = judge_program(self.judge(), self._horizon())
+        return self._standings[marks]
 
     def record(self, act: Act) -> Entry:
-        previous = self.entries[-1] if self.entries else None
-        # Entries stay in order of time, even where two hosts' clocks disagree.
-        self.moment = max(self.moment, previous.time) if previous else self.moment
-        entry = append_entry(
-            self.session, self.program_id, previous, self.moment, self.context.caller.actor, act
-        )
-        self.entries.append(entry)
-        return entry
+        if not self._acted:
+            self._record_stale("evidence")  # first, since the act may hide it
+            self._acted = True
+        return self._append(self.context.caller.actor, act)
+
+    def settle_time(self) -> bool:
+        """Before a change: records the approvals that time alone has made stale. True if there were any."""
+        self._settled = self._last_change()
+        return self._record_stale("time")
 
     def settle(self) -> None:
-        """Records the approvals that no longer stand."""
-        if any(entry.act.kind == "approved" for entry in self.entries):
-            for act in list(newly_stale(self.program, self.standing(), self.moment)):
-                self.record(act)
+        """After a change: records the approvals that it has made stale."""
+        self._record_stale("anything" if self._acted else "evidence")
+
+    def _record_stale(self, cause: Cause) -> bool:
+        if not live_approvals(self.entries):
+            return False
+        caller = self.context.caller
+        actor = Actor(name=_TIME_ALONE, via=caller.via) if cause == "time" else caller.actor
+        stale = list(newly_stale(self.judge(), self._horizon(), cause))
+        for act in stale:
+            self._append(actor, act)
+        return bool(stale)
+
+    def _horizon(self) -> datetime | None:
+        """Up to when the ledger holds every approval that went stale. A late result moves it back."""
+        settled = self._settled or self._last_change()
+        if withdrawn_batches(self.entries[: settled.entries]) != withdrawn_batches(self.entries):
+            return None
+        ran = earliest_since(self.session, self.program_id, settled.evidence)
+        return min(settled.moment, ran - INSTANT) if ran else settled.moment
+
+    def _last_change(self) -> Marks:
+        """Every change ends by recording what has gone stale, whether it adds an entry or a batch."""
+
+        def received(batch: int) -> datetime:
+            found = find_batch(self.session, self.program_id, batch)
+            return found.time if found else self.entries[0].time
+
+        batch = self.marks.evidence
+        if (when := received(batch)) > self.moment:
+            batch = bisect_right(range(1, batch + 1), self.moment, key=received)
+            when = received(batch)
+        return Marks(max(when, self.entries[-1].time), len(self.entries), batch)
+
+    def _append(self, actor: Actor, act: Act) -> Entry:
+        previous = self.entries[-1] if self.entries else None
+        self.entries.append(append_entry(self.session, self.program_id, previous, self.moment, actor, act))
+        return self.entries[-1]
 
 
 @contextmanager
 def viewing(context: Context, program_id: str, as_of: date | Marks | None = None) -> Iterator[Records]:
     with context.store.reading() as session:
-        records = _visible(context, session, program_id)
+        records = open_records(context, session, program_id)
+        if records.ledger.fault and not records.ledger.readable:
+            raise Damaged(program_id, records.ledger.fault.text)
         if as_of is not None:
             records.rewind(as_of)
         yield records
@@ -102,10 +181,25 @@ def viewing(context: Context, program_id: str, as_of: date | Marks | None = None
 @contextmanager
 def changing(context: Context, program_id: str) -> Iterator[Records]:
     """Checks and changes inside are one transaction, which no other change to the program overlaps."""
+    lapsed = False
+    try:
+        with _locked(context, program_id) as records:
+            lapsed = records.settle_time()
+            yield records
+    except NpiError:
+        if lapsed:  # a refused change must not take that back with it
+            with _locked(context, program_id) as records:
+                records.settle_time()
+        raise
+
+
+@contextmanager
+def _locked(context: Context, program_id: str) -> Iterator[Records]:
     with context.store.writing() as session:
         lock_program(session, program_id)
-        records = _visible(context, session, program_id)
-        records.settle()
+        records = open_records(context, session, program_id)
+        if records.ledger.fault:
+            raise Damaged(program_id, records.ledger.fault.text)
         yield records
         records.settle()
 
@@ -115,16 +209,27 @@ def visible_programs(context: Context) -> list[Program]:
         return _programs(context, session)
 
 
-def _programs(context: Context, session: Session) -> list[Program]:
-    programs = (
-        Records(context, session, name, read_entries(session, name)).program for name in program_ids(session)
-    )
-    return [program for program in programs if may_view(context.caller, program)]
-
-
-def _visible(context: Context, session: Session, program_id: str) -> Records:
-    """To someone with no role in it, a program does not exist."""
-    records = Records(context, session, program_id, read_entries(session, program_id))
-    if not records.entries or not may_view(context.caller, records.program):
+def open_records(context: Context, session: Session, program_id: str) -> Records:
+    """To someone with no role in it, a program does not exist. Its ledger may be damaged."""
+    records = Records(context, session, program_id, read_ledger(session, program_id))
+    caller, exists = context.caller, bool(records.entries or records.ledger.fault)
+    sees_all = (caller.operator or caller.administrator) and caller.program is None
+    if not exists or not (sees_all or _visible_program(records)):
         raise NotFound("program", program_id, [program.id for program in _programs(context, session)])
     return records
+
+
+def _programs(context: Context, session: Session) -> list[Program]:
+    programs = (
+        _visible_program(Records(context, session, name, read_ledger(session, name)))
+        for name in program_ids(session)
+    )
+    return [program for program in programs if program]
+
+
+def _visible_program(records: Records) -> Program | None:
+    with suppress(Damaged):  # then nobody's role is known; the operator is told on opening it
+        delegates = [each.terms.delegate for each in records.delegations]
+        if may_view(records.context.caller, records.program, delegates):
+            return records.program
+    return None

@@ -1,16 +1,25 @@
 """Storing a program, and each later version of it. Every edit and import ends here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from npi.gating.requests import Request, signers_of, undecided_requests
+from npi.gating.revising.differences import changes_between
+from npi.gating.revising.guards import forbidden, guards
+from npi.gating.revising.rebasing import rebased
+from npi.gating.sentences import awaited
 from npi.gating.standing import unjudged
-from npi.model.acts import Revised
+from npi.model.acts import Entry, Revised, RevisionProposed, acts_of
+from npi.model.changes import Appointment, Guard
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.program import Program
 from npi.model.references import reference_faults
 from npi.readiness.assessment import assess
 from npi.services.access import require_creator
 from npi.services.context import Context
-from npi.services.records import Records
+from npi.services.records import Damaged, Records
+from npi.services.statements import optional
+from npi.store.ledger import add_proposal, proposed_document, read_ledger
 from npi.store.programs import add_program, add_revision, digest_of, document_of, lock_program
 
 
@@ -20,39 +29,127 @@ class Revision:
     """The revision that is now current."""
     changed: bool = True
     waiting: tuple[str, ...] = ()
-    """If the change is only proposed: what must be confirmed, and by whom."""
+    """If the change is only proposed: who must confirm it, and why."""
+    request: int | None = None
+    """The proposal's ledger entry."""
+
+    def sentence(self, program_id: str) -> str:
+        if not self.waiting:
+            return f"{program_id} is {'now' if self.changed else 'unchanged'} at revision {self.number}."
+        people = "".join(f"\n  {line}" for line in self.waiting)
+        return (
+            f"{program_id} stays at revision {self.number}. "
+            f"The change is only proposed, as ledger entry {self.request}, and waits for:{people}"
+        )
 
 
 def create_program(context: Context, program: Program, reason: str = "") -> Revision:
     require_creator(context.caller, program)
-    _check(program)
+    check_schedulable(program)
     with context.store.writing() as session:
         if lock_program(session, program.id):
             raise Refused(f'The id "{program.id}" is taken. Choose another.')
         add_program(session, program.id)
-        return _store(Records(context, session, program.id, []), program, 1, reason)
+        records = Records(context, session, program.id, read_ledger(session, program.id))
+        return _store(records, program, document_of(program), optional(reason))
 
 
 def revise(records: Records, program: Program, reason: str = "") -> Revision:
     """Inside `changing`, once the caller's role has been checked."""
-    if digest_of(document_of(program)) == records.revised.digest:
+    reason, document = optional(reason), document_of(program)
+    if digest_of(document) == records.revised.digest:
         return Revision(records.revised.revision, changed=False)
-    _check(program)
-    for gate in records.standing().gates:
-        for signoff in gate.signoffs:
-            asked = (g.id for p in program.phases if p.id == gate.phase.id for g in program.groups_asked(p))
-            if signoff.state == "vetoed" and signoff.group.id not in asked:
-                raise Refused(f"This would drop the open {gate.phase.name} veto by {signoff.group.title}.")
-    return _store(records, program, records.revised.revision + 1, reason)
+    if needed := _vetted(records, program):
+        return _propose(records, program, document, needed, reason)
+    return _store(records, program, document, reason)
 
 
-def _check(program: Program) -> None:
+def apply_proposal(records: Records, request: Request, proposal: RevisionProposed) -> Revision:
+    """Once `request` has all its confirmations. The rules are those of now, not of when it was made."""
+    document = proposed_document(records.session, records.program_id, request.number)
+    if document is None or digest_of(document) != proposal.digest:
+        raise Damaged(records.program_id, f"The revision proposed in entry {request.number} was altered")
+    base = next(act for _, act in acts_of(records.entries, Revised) if act.revision == proposal.base)
+    program = rebased(records.program_of(base), Program.model_validate_json(document), records.program)
+    confirmed = {(guard.kind, guard.group) for guard in proposal.guards}
+    for guard in _vetted(records, program):
+        if (guard.kind, guard.group) not in confirmed:
+            raise Refused(f"By now it also {guard.text}. Reject this proposal, and make it again.")
+    return _store(records, program, document_of(program), request.act.reason, request)
+
+
+def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
+    """As its file alone, and with the links that vetoes and reopened gates add."""
     raise_errors(fault.diagnostic for fault in reference_faults(program))
     assess(program, unjudged(program), None)
+    if any(
+        entry.act.kind == "reopened" or (entry.act.kind == "vetoed" and entry.act.tasks) for entry in entries
+    ):
+        assess(program, unjudged(program, entries), None)
 
 
-def _store(records: Records, program: Program, number: int, reason: str) -> Revision:
-    document = document_of(program)
-    add_revision(records.session, program.id, number, document)
-    records.record(Revised(revision=number, digest=digest_of(document), build=program.build, reason=reason))
-    return Revision(number)
+def _vetted(records: Records, program: Program) -> list[Guard]:
+    """Refuses what nobody may do, and returns what someone must confirm."""
+    old, needed = records.program, []
+    if old.model_copy(update={"tasks": ()}) != program.model_copy(update={"tasks": ()}):
+        raise_errors(fault.diagnostic for fault in reference_faults(program))
+        standing = records.standing()
+        if reasons := dict.fromkeys(forbidden(old, program, standing)):
+            raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
+        needed = guards(old, program, standing)
+    check_schedulable(program, records.entries)
+    return needed
+
+
+def _propose(records: Records, program: Program, document: str, needed: list[Guard], reason: str) -> Revision:
+    if not reason and (roster := next((guard for guard in needed if guard.kind == "roster"), None)):
+        raise Refused(f"The revision {roster.text}. That needs a reason, and then a second person.")
+    proposal = RevisionProposed(
+        base=records.revised.revision,
+        digest=digest_of(document),
+        guards=tuple(needed),
+        changes=changes_between(records.program, program),
+        reason=reason,
+    )
+    request = next((each for each in undecided_requests(records.entries) if _same(each, proposal)), None)
+    if request is None:
+        request = Request(records.record(proposal), proposal)
+        add_proposal(records.session, records.program_id, request.number, document)
+    return Revision(proposal.base, False, awaited(records.program, request), request.number)
+
+
+def _same(request: Request, proposal: RevisionProposed) -> bool:
+    return request.act.model_copy(update={"reason": proposal.reason}) == proposal
+
+
+def _store(
+    records: Records, program: Program, document: str, reason: str, request: Request | None = None
+) -> Revision:
+    old = records.program if records.entries else None
+    revised = Revised(
+        revision=records.revised.revision + 1 if old else 1,
+        digest=digest_of(document),
+        build=program.build,
+        reason=reason,
+        changes=changes_between(old, program) if old else (),
+        appointments=_appointments(old, request) if old and request else (),
+        request=request.number if request else None,
+    )
+    add_revision(records.session, program.id, revised.revision, document)
+    records.record(revised)
+    return Revision(revised.revision)
+
+
+def _appointments(old: Program, request: Request) -> tuple[Appointment, ...]:
+    return tuple(
+        Appointment(
+            group=guard.group,
+            signer=signer,
+            confirmed_by=entry.actor.name,
+            as_administrator=entry.actor.name not in signers_of(old, guard.group),
+        )
+        for entry, confirmed in request.confirmations
+        for guard in (request.guards[position] for position in confirmed.guards)
+        for signer in guard.appoints
+        if guard.group
+    )

@@ -2,54 +2,132 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import lru_cache
+from typing import NamedTuple
 
-from pydantic import TypeAdapter
-from sqlmodel import Session, col, select
+from sqlalchemy import String, select, type_coerce
+from sqlmodel import Session, col
 
 from npi.model.acts import Act, Actor, Entry
-from npi.store.tables.programs import EntryRow
+from npi.model.audit import Fault
+from npi.store.tables.ledger import LedgerLengthRow, ProposalRow
+from npi.store.tables.programs import EntryRow, RevisionRow
 
 
-def read_entries(session: Session, program_id: str) -> list[Entry]:
-    rows = session.exec(
-        select(EntryRow).where(EntryRow.program_id == program_id).order_by(col(EntryRow.number))
-    )
-    return [_entry(row) for row in rows]
+@dataclass(frozen=True)
+class Ledger:
+    entries: list[Entry]
+    """Those that can be read."""
+    fault: Fault | None
+    """The first break in the chain."""
+    readable: bool
+
+
+class _Row(NamedTuple):
+    """As the database holds it. Someone may have put anything in any column."""
+
+    number: object
+    time: object
+    actor: object
+    via: object
+    act: object
+    hash: object
+
+
+def read_ledger(session: Session, program_id: str) -> Ledger:
+    entries, faults, previous, count = [], [], "", 0
+    for count, row in enumerate(_rows(session, program_id), start=1):
+        entry, chained = _checked(program_id, previous, row)
+        previous = str(row.hash)
+        entries += [entry] if entry else []
+        if isinstance(row.number, int) and row.number > count:
+            faults.append(Fault(count, f"Entry {count} is missing"))
+        elif not chained:
+            faults.append(Fault(count, f"Entry {count} does not match its hash: it was altered"))
+    length = session.get(LedgerLengthRow, program_id)
+    if length and length.entries != count:
+        faults.append(_wrong_length(count, length.entries))
+    return Ledger(entries, faults[0] if faults else None, len(entries) == count)
+
+
+def _wrong_length(found: int, written: object) -> Fault:
+    if isinstance(written, int) and written < found:
+        return Fault(written + 1, f"Entry {written + 1} was not written by npi")
+    return Fault(found + 1, f"Entry {found + 1} is missing")
 
 
 def append_entry(
     session: Session, program_id: str, previous: Entry | None, time: datetime, actor: Actor, act: Act
 ) -> Entry:
-    row = EntryRow(
-        program_id=program_id,
-        number=previous.number + 1 if previous else 1,
-        time=time,
-        actor=actor.name,
-        via=actor.via,
-        act=act.model_dump_json(),
-        hash="",
+    number, text = previous.number + 1 if previous else 1, act.model_dump_json()
+    digest = _chained_hash(previous.hash if previous else "", program_id, number, time, actor, text)
+    session.add(
+        EntryRow(
+            program_id=program_id,
+            number=number,
+            time=time,
+            actor=actor.name,
+            via=actor.via,
+            act=text,
+            hash=digest,
+        )
     )
-    row.hash = chained_hash(previous.hash if previous else "", row)
-    session.add(row)
+    session.merge(LedgerLengthRow(program_id=program_id, entries=number))
     session.flush()
-    return _entry(row)
+    return Entry(number=number, time=time.astimezone(UTC), actor=actor, act=act, hash=digest)
 
 
-def chained_hash(previous_hash: str, row: EntryRow) -> str:
-    time = row.time.astimezone(UTC).isoformat(timespec="microseconds")
-    content = [previous_hash, row.program_id, row.number, time, row.actor, row.via, row.act]
+def add_proposal(session: Session, program_id: str, entry: int, document: str) -> None:
+    session.add(ProposalRow(program_id=program_id, entry=entry, document=document))
+    session.flush()
+
+
+def proposed_document(session: Session, program_id: str, entry: int) -> str | None:
+    row = session.get(ProposalRow, (program_id, entry))
+    return str(row.document) if row else None
+
+
+def revision_document(session: Session, program_id: str, number: int) -> str | None:
+    row = session.get(RevisionRow, (program_id, number))
+    return str(row.document) if row else None
+
+
+def _rows(session: Session, program_id: str) -> Iterator[_Row]:
+    time = type_coerce(col(EntryRow.time), String)  # unparsed, so that a damaged one can be named
+    query = select(
+        col(EntryRow.number),
+        time,
+        col(EntryRow.actor),
+        col(EntryRow.via),
+        col(EntryRow.act),
+        col(EntryRow.hash),
+    )
+    query = query.where(col(EntryRow.program_id) == program_id).order_by(col(EntryRow.number))
+    return map(_Row._make, session.connection().execute(query).all())
+
+
+@lru_cache(maxsize=50_000)  # every request reads the whole ledger, and all but its end is as it was
+def _checked(program_id: str, previous_hash: str, row: _Row) -> tuple[Entry | None, bool]:
+    """The entry, if it can be read, and whether it matches its hash."""
+    try:
+        time = row.time if isinstance(row.time, datetime) else datetime.fromisoformat(str(row.time))
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        actor, act = {"name": row.actor, "via": row.via}, json.loads(str(row.act))
+        fields = {"number": row.number, "time": time, "actor": actor, "act": act, "hash": row.hash}
+        entry = Entry.model_validate(fields)
+    except (ValueError, OverflowError, RecursionError):
+        return None, False
+    digest = _chained_hash(previous_hash, program_id, entry.number, time, entry.actor, str(row.act))
+    return entry, digest == row.hash
+
+
+def _chained_hash(previous: str, program_id: str, number: int, time: datetime, actor: Actor, act: str) -> str:
+    when = time.astimezone(UTC).isoformat(timespec="microseconds")
+    content = [previous, program_id, number, when, actor.name, actor.via, act]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-@cache
-def _acts() -> TypeAdapter[Act]:
-    return TypeAdapter(Act)
-
-
-def _entry(row: EntryRow) -> Entry:
-    actor = Actor.model_validate({"name": row.actor, "via": row.via})
-    return Entry(
-        number=row.number, time=row.time, actor=actor, act=_acts().validate_json(row.act), hash=row.hash
-    )
+read_entries = read_ledger

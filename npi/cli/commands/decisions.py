@@ -1,27 +1,98 @@
-"""`npi approve`, `veto`, `lift` and `exit`."""
+"""`npi approve`, `close`, `veto`, `lift`, `exit`, `reopen` and `delegate`."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, operator
-from npi.cli.output import say
+from npi.cli.ledger_output import EntryNumber, say_recorded
+from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, moment, operator
+from npi.cli.output import tell
+
+if TYPE_CHECKING:
+    from npi.model.duration import Duration
+    from npi.services.decisions import NewCondition
 
 commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
-def approve(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Reason = "") -> None:
+def approve(
+    program: ProgramId,
+    phase: PhaseId,
+    group: Group,
+    user: As,
+    reason: Reason = "",
+    seen: Annotated[
+        str | None,
+        typer.Option(metavar="TOKEN", help="From `npi gate`: refuse if what it showed has changed."),
+    ] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Blocks the next gate until it is closed.")
+    ] = None,
+    owner: Annotated[list[str] | None, typer.Option(metavar="USER", help="One for each condition.")] = None,
+    due: Annotated[
+        list[date] | None, typer.Option(parser=moment, metavar="DATE", help="One for each condition.")
+    ] = None,
+) -> None:
     """Sign off a gate for a product group."""
     from npi.services import decisions
 
-    say(f"Approved: ledger entry {decisions.approve(operator(user), program, phase, group, reason).number}.")
+    conditions, context = _conditions(condition or [], owner or [], due or []), operator(user)
+    entry = decisions.approve(context, program, phase, group, reason, seen=seen, conditions=conditions)
+    say_recorded(context, program, entry)
+
+
+def _conditions(texts: list[str], owners: list[str], dates: list[date]) -> list["NewCondition"]:
+    from npi.services.decisions import NewCondition
+
+    if not len(texts) == len(owners) == len(dates):
+        raise typer.BadParameter("Give each --condition its own --owner and --due.")
+    return list(map(NewCondition, texts, owners, dates))
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
-def veto(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Reason) -> None:
+def close(program: ProgramId, number: EntryNumber, user: As, reason: Reason) -> None:
+    """Close a condition of a product group's approval."""
+    from npi.services.conditions import close_condition
+
+    context = operator(user)
+    say_recorded(context, program, close_condition(context, program, number, reason))
+
+
+@commands.command(rich_help_panel=GATE_PANEL)
+def veto(
+    program: ProgramId,
+    phase: PhaseId,
+    group: Group,
+    user: As,
+    reason: Reason,
+    lifts_when: Annotated[str, typer.Option(metavar="TEXT", help="What would lift it.")] = "",
+    estimate: Annotated[str | None, typer.Option(metavar="5d", help="How long that will take.")] = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="A task that it waits for.")] = None,
+) -> None:
     """Block a gate for a product group."""
     from npi.services import decisions
 
-    say(f"Vetoed: ledger entry {decisions.veto(operator(user), program, phase, group, reason).number}.")
+    length, context = _length(estimate), operator(user)
+    entry = decisions.veto(
+        context, program, phase, group, reason, length, lifts_when=lifts_when, tasks=task or ()
+    )
+    say_recorded(context, program, entry)
+    if entry.act.kind == "vetoed":
+        tell(*(f'The veto stands, but does not wait for "{name}". {why}' for name, why in entry.act.unlinked))
+
+
+def _length(text: str | None) -> "Duration | None":
+    from pydantic import TypeAdapter, ValidationError
+
+    from npi.model.duration import Length
+
+    try:
+        return None if text is None else TypeAdapter(Length).validate_python(text)
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise typer.BadParameter(cause, param_hint="--estimate") from None
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -29,7 +100,14 @@ def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Rea
     """Lift a product group's veto. That is not an approval."""
     from npi.services import decisions
 
-    say(f"Lifted: ledger entry {decisions.lift(operator(user), program, phase, group, reason).number}.")
+    context = operator(user)
+    entry = decisions.lift(context, program, phase, group, reason)
+    say_recorded(context, program, entry)
+    if entry.act.kind == "lift_requested":
+        tell(
+            "The veto still stands: a signer whom an administrator appointed after it needs a second signer."
+        )
+        raise typer.Exit(1)
 
 
 @commands.command("exit", rich_help_panel=GATE_PANEL)
@@ -37,4 +115,36 @@ def exit_gate(program: ProgramId, phase: PhaseId, user: As, reason: Reason = "")
     """Close a gate that is ready."""
     from npi.services import decisions
 
-    say(f"Exited: ledger entry {decisions.exit_gate(operator(user), program, phase, reason).number}.")
+    context = operator(user)
+    say_recorded(context, program, decisions.exit_gate(context, program, phase, reason))
+
+
+@commands.command(rich_help_panel=GATE_PANEL)
+def reopen(program: ProgramId, phase: PhaseId, user: As, reason: Reason) -> None:
+    """Open the last exited gate again. Its approvals go stale."""
+    from npi.services import decisions
+
+    context = operator(user)
+    say_recorded(context, program, decisions.reopen(context, program, phase, reason))
+
+
+@commands.command(rich_help_panel=GATE_PANEL)
+def delegate(
+    program: ProgramId,
+    phases: Annotated[list[str], typer.Argument(metavar="PHASE...", help="The gates that it is for.")],
+    group: Group,
+    user: As,
+    to: Annotated[str, typer.Option(metavar="USER", help="The delegate.")],
+    until: Annotated[date, typer.Option(parser=moment, metavar="DATE", help="Its last day.")],
+    first_day: Annotated[
+        date | None,
+        typer.Option("--from", parser=moment, metavar="DATE", help="Its first day, if not today."),
+    ] = None,
+    reason: Reason = "",
+) -> None:
+    """Let someone decide in a signer's place."""
+    from npi.services import delegates
+
+    context = operator(user)
+    entry = delegates.delegate(context, program, group, to, phases, until, first_day, reason)
+    say_recorded(context, program, entry)

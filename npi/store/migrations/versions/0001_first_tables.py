@@ -94,6 +94,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_ledger_entry")),
     )
     op.create_table(
+        "ledger_length",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("entries", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_ledger_length_program_id")),
+        sa.PrimaryKeyConstraint("program_id", name=op.f("pk_ledger_length")),
+    )
+    op.create_table(
         "proposal",
         sa.Column("program_id", sa.String(), nullable=False),
         sa.Column("entry", sa.Integer(), nullable=False),
@@ -154,15 +161,6 @@ def upgrade() -> None:
     with op.batch_alter_table("session", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_session_account"), ["account"], unique=False)
 
-    op.create_table(
-        "settled",
-        sa.Column("program_id", sa.String(), nullable=False),
-        sa.Column("moment", UTCDateTime(), nullable=False),
-        sa.Column("entries", sa.Integer(), nullable=False),
-        sa.Column("evidence", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_settled_program_id")),
-        sa.PrimaryKeyConstraint("program_id", name=op.f("pk_settled")),
-    )
     op.create_table(
         "token",
         sa.Column("id", sa.String(), nullable=False),

@@ -1,0 +1,24 @@
+"""Telling a person what their act has put in the ledger."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.output import say
+
+if TYPE_CHECKING:
+    from npi.model.acts import Entry
+    from npi.services.context import Context
+
+EntryNumber = Annotated[int, typer.Argument(metavar="ENTRY", help="Its number in the ledger.")]
+CriterionId = Annotated[str, typer.Argument(metavar="CRITERION", help="A criterion's id.")]
+
+
+def say_recorded(context: "Context", program_id: str, entry: "Entry") -> None:
+    """The entry, what followed from it, and whom it waits for."""
+    from npi.services.history import ledger
+
+    for line in ledger(context, program_id, since=entry.number - 1):
+        say(f"Entry {line.entry.number}: {line.text}")
+        for whom in line.waits_for:
+            say(f"It waits for {whom}: npi confirm {program_id} {line.entry.number}")

@@ -1,0 +1,87 @@
+"""A criterion's verdict at any moment, with all that the ledger says about its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from npi.gating.definitions import definitions_of
+from npi.gating.verdicts import Case, judge_criterion
+from npi.gating.waivers import Waiver, live_waivers, waive, waivers_at
+from npi.model.acts import Attested, CarriedForward, CriterionAct, Entry, Revised, Revoked, acts_of, answers
+from npi.model.builds import BuildHistory
+from npi.model.criteria import Attestation, Criterion, Verdict
+from npi.model.evidence import Evidence
+from npi.model.program import Program
+
+_OnCriterion = TypeVar("_OnCriterion", bound=CriterionAct)
+
+Rulings = dict[tuple[str, datetime], Verdict]
+"""Verdicts before waivers, by criterion and moment. Judging reads evidence, so each is kept."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    program: Program
+    entries: Sequence[Entry]
+    evidence: Evidence
+    moment: datetime
+    rulings: Rulings = field(default_factory=dict)
+
+    @cached_property
+    def builds(self) -> BuildHistory:
+        loaded = [(entry.time, act.build) for entry, act in acts_of(self.entries, Revised)]
+        return BuildHistory.of(self.program, loaded)
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        return definitions_of(self.program)
+
+    @cached_property
+    def waivers(self) -> tuple[Waiver, ...]:
+        return self._waivers_at(self.moment)
+
+    def verdict(self, criterion: Criterion, moment: datetime | None = None) -> Verdict:
+        moment = moment or self.moment
+        if (criterion.id, moment) not in self.rulings:
+            case = replace(self.case(criterion), moment=moment)
+            self.rulings[criterion.id, moment] = judge_criterion(case, criterion)
+        verdict = self.rulings[criterion.id, moment]
+        if verdict.satisfied:
+            return verdict
+        waivers = self.waivers if moment == self.moment else self._waivers_at(moment)
+        return waive(self.program, verdict, live_waivers(waivers, criterion.id))
+
+    def case(self, criterion: Criterion) -> Case:
+        """All that this criterion's verdict rests on."""
+        carried = tuple((act.earlier, act.build) for _, act in self._in_force(CarriedForward, criterion))
+        attestations = tuple(
+            Attestation(
+                criterion=criterion.id,
+                by=entry.actor.name,
+                time=entry.time,
+                link=act.link,
+                note=act.reason,
+                holds=act.holds,
+            )
+            for entry, act in self._in_force(Attested, criterion)
+        )
+        return Case(
+            self.program, self.evidence, replace(self.builds, carried=carried), self.moment, attestations
+        )
+
+    def _in_force(self, kind: type[_OnCriterion], criterion: Criterion) -> list[tuple[Entry, _OnCriterion]]:
+        return [
+            (entry, act)
+            for entry, act in acts_of(self._on_criteria, kind)
+            if act.criterion == criterion.id and act.definition == self.definitions[criterion.id]
+        ]
+
+    @cached_property
+    def _on_criteria(self) -> list[Entry]:
+        revoked = answers(self.entries, Revoked)
+        return [entry for entry, _ in acts_of(self.entries, CriterionAct) if entry.number not in revoked]
+
+    def _waivers_at(self, moment: datetime) -> tuple[Waiver, ...]:
+        return waivers_at(self.program, self.definitions, self.builds, self.entries, moment)

@@ -1,0 +1,137 @@
+"""Acts that wait for a second person, and who that may be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from npi.model.acts import (
+    Confirmed,
+    Entry,
+    Lifted,
+    LiftRequested,
+    Rejected,
+    RevisionProposed,
+    Vetoed,
+    WaiverRequested,
+    WithdrawalRequested,
+    acts_of,
+    answers,
+)
+from npi.model.changes import Guard
+from npi.model.program import Program
+
+Asked = WaiverRequested | WithdrawalRequested | LiftRequested | RevisionProposed
+
+
+@dataclass(frozen=True)
+class Request:
+    entry: Entry
+    act: Asked
+    confirmations: tuple[tuple[Entry, Confirmed], ...] = ()
+    """Those it has so far: a proposed revision may need several."""
+
+    @property
+    def number(self) -> int:
+        return self.entry.number
+
+    @property
+    def requester(self) -> str:
+        return self.entry.actor.name
+
+    @property
+    def guards(self) -> tuple[Guard, ...]:
+        return self.act.guards if isinstance(self.act, RevisionProposed) else ()
+
+    @property
+    def open_guards(self) -> dict[int, Guard]:
+        confirmed = {position for _, act in self.confirmations for position in act.guards}
+        return {position: guard for position, guard in enumerate(self.guards) if position not in confirmed}
+
+
+def granted(entries: Sequence[Entry]) -> dict[int, Entry]:
+    """The last confirmation of each request that has all it needs, by the request's number."""
+    return {act.entry: entry for entry, act in acts_of(entries, Confirmed) if act.final}
+
+
+def undecided_requests(entries: Sequence[Entry]) -> list[Request]:
+    decided = {*granted(entries), *answers(entries, Rejected)}
+    confirmations = list(acts_of(entries, Confirmed))
+    asked: list[tuple[Entry, Asked]] = [
+        *acts_of(entries, WaiverRequested),
+        *acts_of(entries, WithdrawalRequested),
+        *acts_of(entries, RevisionProposed),
+        *(pair for pair in acts_of(entries, LiftRequested) if not _overtaken(*pair, entries)),
+    ]
+    return [
+        Request(entry, act, tuple(pair for pair in confirmations if pair[1].entry == entry.number))
+        for entry, act in sorted(asked, key=lambda pair: pair[0].number)
+        if entry.number not in decided
+    ]
+
+
+def _overtaken(asked: Entry, lift: LiftRequested, entries: Sequence[Entry]) -> bool:
+    """The group's vetoes are no longer the ones that it asked to lift."""
+    return any(
+        isinstance(entry.act, Vetoed | Lifted)
+        and (entry.act.phase, entry.act.group) == (lift.phase, lift.group)
+        for entry in entries[asked.number :]
+    )
+
+
+def withdrawn_batches(entries: Sequence[Entry]) -> frozenset[int]:
+    confirmed = granted(entries)
+    return frozenset(
+        act.batch for entry, act in acts_of(entries, WithdrawalRequested) if entry.number in confirmed
+    )
+
+
+def confirmers(program: Program, request: Request) -> tuple[str, ...]:
+    """Who may confirm it, or a part of it. An administrator may also confirm any guard of a group."""
+    if isinstance(request.act, RevisionProposed):
+        guards = request.open_guards.values()
+        return tuple(
+            dict.fromkeys(
+                name for guard in guards for name in guard_confirmers(program, guard, request.requester)
+            )
+        )
+    return second_people(program, request.act, request.requester)
+
+
+def second_people(
+    program: Program, act: WaiverRequested | WithdrawalRequested | LiftRequested, requester: str
+) -> tuple[str, ...]:
+    if isinstance(act, WithdrawalRequested):
+        people = stewards(program)
+    elif isinstance(act, LiftRequested) or act.group:
+        people = signers_of(program, act.group)
+    else:
+        people = stewards(program, {each.axis for each in program.criteria if each.id == act.criterion})
+    return tuple(name for name in people if name != requester)
+
+
+def guard_confirmers(program: Program, guard: Guard, requester: str) -> tuple[str, ...]:
+    if guard.group:
+        return signers_of(program, guard.group)
+    return tuple(name for name in stewards(program) if name != requester)
+
+
+def confirmable_guards(
+    program: Program, request: Request, person: str, administrator: bool
+) -> tuple[int, ...]:
+    """The positions of the open guards that this person may confirm. Their own appointment is never one."""
+    return tuple(
+        position
+        for position, guard in request.open_guards.items()
+        if person in guard_confirmers(program, guard, request.requester) or (administrator and guard.group)
+        if person not in guard.appoints
+    )
+
+
+def stewards(program: Program, axes: set[str | None] | None = None) -> tuple[str, ...]:
+    """Those who answer for shared criteria: the TPMs, the owners of the axes, and every group's signers."""
+    owners = (name for axis in program.axes if axes is None or axis.id in axes for name in axis.owners)
+    signers = (name for group in program.product_groups for name in group.signers)
+    return tuple(dict.fromkeys((*program.tpms, *owners, *signers)))
+
+
+def signers_of(program: Program, group_id: str | None) -> tuple[str, ...]:
+    return next((group.signers for group in program.product_groups if group.id == group_id), ())

@@ -1,0 +1,134 @@
+"""Finding the approvals that no longer stand.
+
+A failure counts even if a later pass hides it, so a criterion is judged again at each moment at which it
+could have turned failed. The ledger is complete up to a horizon, and only the time since is searched.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from npi.gating.approvals import build_changed, changed_terms, criteria_before, present_terms
+from npi.gating.judge import Judge
+from npi.gating.verdicts import result_times
+from npi.model.acts import Approved, Entry, Reopened, WentStale, acts_of
+from npi.model.criteria import Criterion
+from npi.model.duration import as_timedelta
+from npi.model.marks import INSTANT
+from npi.model.wording import day
+
+Cause = Literal["time", "evidence", "anything"]
+"""What may have happened since the horizon. The narrower it is, the fewer criteria need judging."""
+
+
+def live_approvals(entries: Sequence[Entry]) -> list[tuple[Entry, Approved]]:
+    """Those that the ledger still holds good, at gates that have not exited."""
+    live: dict[tuple[str, str], tuple[Entry, Approved]] = {}
+    exited: dict[str, bool] = {}
+    for entry in entries:
+        act = entry.act
+        if act.kind == "approved":
+            live[act.phase, act.group] = entry, act
+        elif act.kind == "went_stale" or act.kind == "vetoed":
+            live.pop((act.phase, act.group), None)
+        elif act.kind == "exited" or act.kind == "reopened":
+            exited[act.phase] = act.kind == "exited"
+    return [pair for (phase, _), pair in live.items() if not exited.get(phase)]
+
+
+def newly_stale(judge: Judge, horizon: datetime | None, cause: Cause = "anything") -> Iterator[WentStale]:
+    """`horizon` is the moment up to which the ledger already holds all that went stale."""
+    failures = _Failures(judge, horizon, cause)
+    for entry, approval in live_approvals(judge.entries):
+        if reasons := list(_reasons(judge, failures, entry, approval)):
+            yield WentStale(phase=approval.phase, group=approval.group, reason="; ".join(reasons))
+
+
+def _reasons(judge: Judge, failures: "_Failures", entry: Entry, approval: Approved) -> Iterator[str]:
+    program = judge.program
+    asked = (
+        group.id
+        for phase in program.phases
+        if phase.id == approval.phase
+        for group in program.groups_asked(phase)
+    )
+    if approval.group not in asked:
+        yield "its sign-off was no longer asked for"
+        return
+    if any(act.phase == approval.phase for _, act in acts_of(judge.entries[entry.number :], Reopened)):
+        yield "the gate was reopened"
+        return
+    criteria = criteria_before(program, approval.phase, approval.group)
+    changed = changed_terms(approval.seen, {each.id: present_terms(judge, each) for each in criteria})
+    yield from changed.values()
+    for criterion in (each for each in criteria if each.id not in changed):
+        if reason := _passing_build(judge, criterion, entry.time, approval) or failures.since(
+            entry.time, criterion
+        ):
+            yield reason
+
+
+def _passing_build(judge: Judge, criterion: Criterion, approved: datetime, approval: Approved) -> str | None:
+    """A build that came and went."""
+    moments = (since for since, _ in judge.builds.changes if approved < since <= judge.moment)
+    builds = (judge.builds.at(since, criterion.depends_on) for since in moments)
+    other = next((build for build in builds if build != approval.seen[criterion.id].build), None)
+    return None if other is None else build_changed(criterion.id, other)
+
+
+class _Failures:
+    def __init__(self, judge: Judge, horizon: datetime | None, cause: Cause) -> None:
+        self.judge, self.horizon, self.cause = judge, horizon, cause
+        self._turns: dict[tuple[str, datetime], list[datetime]] = {}
+
+    def since(self, approved: datetime, criterion: Criterion) -> str | None:
+        """The first failure after that moment which outlasted the criterion's grace."""
+        if self.cause == "time" and not self._turns_on_time(criterion):
+            return None
+        grace = as_timedelta(criterion.grace) if criterion.grace else timedelta()
+        unsearched = self.horizon - grace if self.horizon else approved - INSTANT
+        earliest, latest = max(approved, unsearched), self.judge.moment - grace
+        turns = self._turning_points(criterion, earliest)
+        starts = {*turns, *([approved] if unsearched < approved else [])}
+        if starts or self.cause != "evidence":
+            # A failure may be older than the search, or come with time alone.
+            starts |= {earliest, latest} if grace else {latest}
+        for start in sorted(start for start in starts if earliest <= start <= latest):
+            if summary := self._lasting_failure(criterion, start, start + grace, turns):
+                local = start.astimezone(self.judge.program.zone)
+                lasted = " beyond its grace period" if grace else ""
+                return (
+                    f'the criterion "{criterion.id}" failed{lasted} ({day(local)} {local:%H:%M}: {summary})'
+                )
+        return None
+
+    def _turns_on_time(self, criterion: Criterion) -> bool:
+        """Whether it can turn failed with no new result: as passes age, or a waiver or its grace runs out."""
+        rule = criterion.rule
+        ages = getattr(rule, "window", None) or (
+            rule.max_age and (criterion.tolerance or rule.kind != "all_pass")
+        )
+        return bool(ages or criterion.grace or self._expiries(criterion))
+
+    def _expiries(self, criterion: Criterion) -> list[datetime]:
+        return [each.terms.expires for each in self.judge.waivers if each.terms.criterion == criterion.id]
+
+    def _turning_points(self, criterion: Criterion, since: datetime) -> list[datetime]:
+        """The moments after `since` at which the verdict may have got worse."""
+        if (criterion.id, since) not in self._turns:
+            judge = self.judge
+            results = result_times(judge.case(criterion), criterion, since, adverse=True)
+            moments = (*self._expiries(criterion), *results)
+            self._turns[criterion.id, since] = [each for each in moments if since < each <= judge.moment]
+        return self._turns[criterion.id, since]
+
+    def _lasting_failure(
+        self, criterion: Criterion, start: datetime, end: datetime, turns: list[datetime]
+    ) -> str | None:
+        verdict = self.judge.verdict(criterion, start)
+        if verdict.state != "failed" and not verdict.unresolved_failure:
+            return None
+        # Once cleared, it stays so until the next turning point. So look just before each of them.
+        moments = (end, *(turn - INSTANT for turn in turns if start < turn <= end))
+        cleared = any(self.judge.verdict(criterion, moment).satisfied for moment in moments)
+        return None if cleared else verdict.summary

@@ -1,0 +1,36 @@
+"""How far a program's records had got."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from npi.model.diagnostics import Diagnostic, InputError
+
+INSTANT = timedelta(microseconds=1)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Fixes what is judged: the same marks always give the same assessment."""
+
+    moment: datetime
+    entries: int
+    evidence: int
+
+    @property
+    def token(self) -> str:
+        """Stands for all that a page or a command showed."""
+        return f"{self.entries}.{self.evidence}.{(self.moment - _EPOCH) // INSTANT}"
+
+    @classmethod
+    def of_token(cls, token: str) -> "Marks":
+        if not (match := re.fullmatch(r"([1-9][0-9]{0,8})\.([0-9]{1,9})\.([0-9]{1,17})", token.strip())):
+            remedy = "Pass the value of `seen` from the status that you read."
+            raise InputError(Diagnostic("bad-token", "That is not a token of what was shown", remedy))
+        return cls(_EPOCH + int(match[3]) * INSTANT, int(match[1]), int(match[2]))
+
+    def within(self, other: "Marks") -> bool:
+        return (
+            self.moment <= other.moment and self.entries <= other.entries and self.evidence <= other.evidence
+        )

@@ -1,0 +1,27 @@
+"""What is kept beside the ledger's entries."""
+
+
+from sqlmodel import Field, SQLModel
+
+from npi.store.tables.programs import ProgramRow
+
+_PROGRAM = f"{ProgramRow.__tablename__}.id"
+
+
+class ProposalRow(SQLModel, table=True):
+    """The program as a proposed revision would have it."""
+
+    __tablename__ = "proposal"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entry: int = Field(primary_key=True)
+    document: str
+
+
+class LedgerLengthRow(SQLModel, table=True):
+    """The chain alone cannot show that its last entries were deleted."""
+
+    __tablename__ = "ledger_length"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entries: int
