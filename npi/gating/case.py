@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from npi.model.builds import BuildHistory
 from npi.model.criteria import Attestation
@@ -18,3 +18,7 @@ class Case:
     moment: datetime
     """Results, attestations and builds after this are not seen."""
     attestations: Sequence[Attestation] = ()
+
+    def __post_init__(self) -> None:
+        # Ages are elapsed time, and arithmetic in a zone with summer time is not.
+        object.__setattr__(self, "moment", self.moment.astimezone(UTC))

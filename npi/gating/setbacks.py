@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from npi.gating.case import Case
-from npi.gating.counting.scope import INSTANT, WATCH, Scope
+from npi.gating.counting.scope import WATCH, Scope
 from npi.gating.counting.view import View
 from npi.gating.rules import subjects_of
 from npi.gating.rules.threshold import bar_of
 from npi.model import rules
 from npi.model.criteria import Criterion
+from npi.model.marks import INSTANT
 
 _FAILED_BY_STATUS = (rules.AllPass, rules.PassRate, rules.Soak)
 

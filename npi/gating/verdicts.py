@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from npi.gating.case import Case
-from npi.gating.counting.scope import INSTANT, Scope, counts_roster, reach
+from npi.gating.counting.scope import Scope, counts_roster, reach
 from npi.gating.rollcall import RollCall
 from npi.gating.rules import attested, subjects_of
 from npi.gating.rules.attested import attesters
@@ -15,6 +15,7 @@ from npi.gating.setbacks import result_times
 from npi.gating.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.criteria import Criterion, Sample, Verdict
 from npi.model.duration import as_timedelta
+from npi.model.marks import INSTANT
 from npi.model.rules import Attested, MeasuredRule, WindowRule
 from npi.model.wording import day
 

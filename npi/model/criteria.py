@@ -11,6 +11,7 @@ from npi.model.hostlist import HostList
 from npi.model.plan import Links
 from npi.model.quantities import Share
 from npi.model.rules import Rule
+from npi.model.wording import count
 
 CriterionState = Literal["met", "failed", "missing", "stale", "waived"]
 
@@ -95,3 +96,14 @@ class Verdict(Frozen):
     @property
     def satisfied(self) -> bool:
         return self.state in ("met", "waived")
+
+    @property
+    def basis(self) -> str:
+        """The first-pass yield and the sample, to show beside the summary."""
+        parts = []
+        if self.first_pass:
+            parts.append(f"first-pass yield {self.first_pass.passed:,} of {self.first_pass.tried:,}")
+        if self.sample:
+            rules_out = f", which rules out {self.sample.rules_out}" * bool(self.sample.rules_out)
+            parts.append(f"a sample of {count(self.sample.size, self.sample.of)}{rules_out}")
+        return "; ".join(parts)

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from itertools import islice
 
 from npi.formats.evidence import Supplied, read_results
 from npi.formats.source import Source
 from npi.gating.rules import subjects_of
-from npi.model.diagnostics import Diagnostic, InputError, raise_errors
+from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence import Batch, Result
 from npi.model.program import Program
+from npi.model.wording import count
 from npi.services.access import require_reporter
 from npi.services.context import Context
 from npi.services.records import Records, changing
-from npi.services.screening import Screen, printable
+from npi.services.screening import Report, Screen, printable
 from npi.store.results.batches import add_batch
 from npi.store.results.bulk import room_for_indexes
 from npi.store.results.writer import BatchWriter
@@ -32,6 +33,30 @@ class Ingested:
     batch: int | None = None
     """None if nothing was new."""
 
+    def __str__(self) -> str:
+        added = f"{self.added:,} added" + f" as batch {self.batch}" * bool(self.batch)
+        return f"{added}, {self.duplicates:,} already known, {self.rejected:,} rejected"
+
+
+@dataclass(frozen=True)
+class Parsed:
+    results: list[Result]
+    total: int
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def parse_evidence(
+    source: Source, supplied: Supplied, *, strict: bool = False, most: int | None = None
+) -> Parsed:
+    """The first `most` results of a file, with no store. Times with no zone are read as UTC."""
+    time = _zoned(supplied.time, UTC)
+    report = Report(source.name)
+    found = report.results(read_results(source, replace(supplied, time=time)))
+    results = [each if each.time else each._replace(time=time) for each in islice(found, most)]
+    total = len(results) + sum(1 for _ in found)
+    _refuse_bad_input(total, report.rejected, report.diagnostics, strict)
+    return Parsed(results, total, report.diagnostics)
+
 
 def add_evidence(
     context: Context,
@@ -47,10 +72,7 @@ def add_evidence(
         supplied = _in_terms_of(records.program, supplied)
         items = read_results(source, supplied, records.program.zone)
         outcome = ingest(records, source.name, items, supplied.time, progress)
-        if strict or not (outcome.added or outcome.duplicates):
-            raise_errors(outcome.diagnostics)
-            if outcome.rejected:
-                raise InputError(*outcome.diagnostics)
+        _refuse_bad_input(outcome.added + outcome.duplicates, outcome.rejected, outcome.diagnostics, strict)
         return outcome
 
 
@@ -63,21 +85,31 @@ def ingest(
 ) -> Ingested:
     """Inside `changing`. Keeps the good results and reports the rest. `time` serves those that hold none."""
     require_reporter(records.context.caller, records.program)
-    screen, writer = Screen(origin, records.moment, time), BatchWriter(records.evidence)
+    report, screen = Report(origin), Screen(origin, records.moment, time)
+    writer = BatchWriter(records.evidence)
     with room_for_indexes(records.session.connection()):
-        for chunk in _chunks(screen.results(items)):
+        for chunk in _chunks(report.results(map(screen.checked, items))):
             writer.write(chunk, time)
             if progress:
-                progress(screen.passed)
-    counts = writer.added, screen.passed - writer.added, screen.rejected
+                progress(report.passed)
+    counts = writer.added, report.passed - writer.added, report.rejected
     if writer.added:
         actor = records.context.caller.actor
         batch = Batch(
             writer.number, records.moment, actor.name, actor.via, printable(origin), *counts, *writer.span
         )
         add_batch(records.session, records.program_id, batch)
-    notes = [note.at(origin) for note in _notes(records.program, writer)]
-    return Ingested(*counts, (*screen.diagnostics, *notes), writer.number if writer.added else None)
+    notes = [note.at(origin) for note in _notes(records.program, screen, writer)]
+    return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
+
+
+def _refuse_bad_input(good: int, bad: int, diagnostics: Iterable[Diagnostic], strict: bool) -> None:
+    if bad and (strict or not good):
+        raise InputError(*diagnostics)
+
+
+def _zoned(time: datetime | None, zone: tzinfo) -> datetime | None:
+    return time.replace(tzinfo=zone) if time and not time.tzinfo else time
 
 
 def _chunks(results: Iterator[Result]) -> Iterator[list[Result]]:
@@ -86,12 +118,14 @@ def _chunks(results: Iterator[Result]) -> Iterator[list[Result]]:
 
 
 def _in_terms_of(program: Program, supplied: Supplied) -> Supplied:
-    if supplied.time and not supplied.time.tzinfo:
-        supplied = replace(supplied, time=supplied.time.replace(tzinfo=program.zone))
-    return replace(supplied, group=program.group(supplied.group).id) if supplied.group else supplied
+    group = supplied.group and program.group(supplied.group).id
+    return replace(supplied, time=_zoned(supplied.time, program.zone), group=group)
 
 
-def _notes(program: Program, writer: BatchWriter) -> Iterator[Diagnostic]:
+def _notes(program: Program, screen: Screen, writer: BatchWriter) -> Iterator[Diagnostic]:
+    if screen.ahead:
+        message = f"{count(screen.ahead, 'result')} will not count until the clock reaches the time given"
+        yield Diagnostic("ahead", message, "Check the clock and the time zone.", severity="warning")
     if writer.dated_before:
         first = writer.dated_before.astimezone(program.zone).isoformat(timespec="seconds")
         message = f"The same output for the same node came before, and keeps the time given then, {first}"

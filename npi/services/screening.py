@@ -17,56 +17,60 @@ LONGEST_NAME = 500
 LONGEST_MESSAGE = 20_000
 MOST_GPUS = 1_000_000_000
 MOST_DIAGNOSTICS = 100
+_HARMLESS_SKEW = timedelta(minutes=1)
 _MOST_REMEMBERED = 200_000
 
 
-class Screen:
-    """Lets the good results through, and keeps the first diagnostics about the rest."""
+class Report:
+    """Lets results through, and keeps the first diagnostics that come among them."""
 
-    def __init__(self, origin: str, now: datetime, time: datetime | None) -> None:
-        self._origin, self._now, self._time = origin, now, time
-        self._diagnostics: list[Diagnostic] = []
-        self._sound: set[tuple[object, ...]] = set()
-        self._unshown = self._ahead = 0
-        self.passed = self.rejected = 0
+    def __init__(self, origin: str) -> None:
+        self._origin = origin
+        self._kept: list[Diagnostic] = []
+        self._unshown = self.passed = self.rejected = 0
 
     def results(self, items: Iterable[Result | Diagnostic]) -> Iterator[Result]:
         for item in items:
-            outcome = self._screened(item) if isinstance(item, Result) else item
-            if isinstance(outcome, Result):
+            if isinstance(item, Result):
                 self.passed += 1
-                yield outcome
+                yield item
+                continue
+            self.rejected += item.severity == "error"
+            if len(self._kept) < MOST_DIAGNOSTICS:
+                self._kept.append(item)
             else:
-                self._report(outcome)
+                self._unshown += 1
 
     @property
-    def diagnostics(self) -> list[Diagnostic]:
-        notes = [
-            f"{count(self._unshown, 'more message')} like these" * bool(self._unshown),
-            f"{count(self._ahead, 'result')} will not count until the clock reaches the time given"
-            * bool(self._ahead),
-        ]
-        return self._diagnostics + [
-            Diagnostic("screening", note, file=self._origin, severity="warning") for note in notes if note
-        ]
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        rest = Diagnostic(
+            "more", f"And {count(self._unshown, 'more message')}", "", self._origin, None, "note"
+        )
+        return (*self._kept, rest) if self._unshown else tuple(self._kept)
 
-    def _report(self, diagnostic: Diagnostic) -> None:
-        self.rejected += diagnostic.severity == "error"
-        if len(self._diagnostics) < MOST_DIAGNOSTICS:
-            self._diagnostics.append(diagnostic)
-        else:
-            self._unshown += 1
 
-    def _screened(self, result: Result) -> Result | Diagnostic:
+class Screen:
+    """What the store asks of a result, whichever reader it came from."""
+
+    def __init__(self, origin: str, now: datetime, time: datetime | None) -> None:
+        self._origin, self._now, self._time = origin, now, time
+        self._soon = now + _HARMLESS_SKEW
+        self._sound: set[tuple[object, ...]] = set()
+        self.ahead = 0
+        """How many results were let through although their time has not come."""
+
+    def checked(self, result: Result | Diagnostic) -> Result | Diagnostic:
+        if isinstance(result, Diagnostic):
+            return result
         ran = result.time or self._time
         if ran is None:
             remedy = "Say when it ran with --time, as in --time 2027-03-08T10:00."
             raise InputError(Diagnostic("no-time", "It does not hold the time it ran", remedy, self._origin))
-        if not EARLIEST_RUN <= ran <= self._now:
+        if not EARLIEST_RUN <= ran <= self._soon:
             if not EARLIEST_RUN <= ran <= self._now + CLOCK_SKEW:
                 fault = "in the future" if ran > self._now else "from a clock that was never set"
                 return self._refusal(result, "bad-time", f"{ran.isoformat()} is {fault}", "Check the clock.")
-            self._ahead += 1
+            self.ahead += 1
         traits = (result.check, result.metric, result[5:8], result[9:15])
         if traits not in self._sound:
             if fault := _fault(result):

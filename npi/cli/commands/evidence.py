@@ -1,34 +1,57 @@
 """`npi evidence`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operator
+from npi.cli import evidence_input as given
+from npi.cli.options import EVIDENCE_PANEL, AsOf, Json, OptionalAs, ProgramId, operator
 from npi.cli.output import print_json, print_table, say, tell
 
-evidence = typer.Typer(help="Read and add results.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from npi.model.evidence import Result
+
+evidence = typer.Typer(help="Read, add and look into results.", no_args_is_help=True)
 commands = typer.Typer()
 commands.add_typer(evidence, name="evidence", rich_help_panel=EVIDENCE_PANEL)
 
-_SHOWN = ("time", "check", "status", "metric", "value", "unit", "node", "device")
+Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file that has a bad record.")]
+Most = Annotated[int, typer.Option("--limit", min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
+_HEADERS = ("Time", "Check or metric", "Status", "Value", "Node", "Device")
+_MOST_ROWS = 200
 
 
 @evidence.command()
-def parse(file: Annotated[Path, typer.Argument(metavar="FILE")], json: Json = False) -> None:
+def parse(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    json: Json = False,
+    strict: Strict = False,
+    time: given.Time = None,
+    node: given.Node = None,
+    build: given.Build = None,
+    workload: given.Workload = None,
+    group: given.ForGroup = None,
+    run_by: given.RunBy = None,
+    stack: given.Stack = None,
+    gpus: given.Gpus = None,
+    metric: given.Metric = None,
+) -> None:
     """Show the results in a file, and store nothing."""
-    from npi.formats.evidence import read_results
     from npi.formats.source import Source
-    from npi.model.evidence import Result
+    from npi.reports.evidence_json import result_json
+    from npi.services.ingest import parse_evidence
 
-    items = list(read_results(Source.of_path(file)))
-    tell(*(item for item in items if not isinstance(item, Result)))
-    rows = [{key: getattr(item, key) for key in _SHOWN} for item in items if isinstance(item, Result)]
+    supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
+    parsed = parse_evidence(Source.of_path(file), supplied, strict=strict, most=None if json else _MOST_ROWS)
+    tell(*parsed.diagnostics)
     if json:
-        print_json(rows)
-    else:
-        print_table(str(file), _SHOWN, (list(row.values()) for row in rows))
+        print_json([result_json(result) for result in parsed.results])
+        return
+    print_table(str(file), _HEADERS, map(_cells, parsed.results))
+    if parsed.total > len(parsed.results):
+        say(f"These are the first {len(parsed.results)} of {parsed.total:,} results. --json gives all.")
 
 
 @evidence.command()
@@ -36,16 +59,101 @@ def add(
     program: ProgramId,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
     user: OptionalAs = None,
+    strict: Strict = False,
+    time: given.Time = None,
+    node: given.Node = None,
+    build: given.Build = None,
+    workload: given.Workload = None,
+    group: given.ForGroup = None,
+    run_by: given.RunBy = None,
+    stack: given.Stack = None,
+    gpus: given.Gpus = None,
+    metric: given.Metric = None,
 ) -> None:
-    """Add results, in any format that npi reads."""
-    from npi.formats.evidence import Supplied
-    from npi.formats.source import Source
+    """Add results, in any format that npi reads. Each file is one batch, stored whole or not at all."""
+    from npi.model.diagnostics import InputError, NotFound
     from npi.services.ingest import add_evidence
 
-    context = operator(user)
+    supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
+    context, refused = operator(user), False
     for file in files:
-        outcome = add_evidence(context, program, Source.of_path(file), Supplied())
-        tell(*outcome.diagnostics)
-        say(
-            f"{file}: {outcome.added} added, {outcome.duplicates} already known, {outcome.rejected} rejected."
+        try:
+            with given.with_progress(file) as (source, progress):
+                outcome = add_evidence(context, program, source, supplied, strict=strict, progress=progress)
+        except NotFound:
+            raise
+        except InputError as error:
+            tell(error, f"{file}: nothing was added.")
+            refused = True
+        else:
+            tell(*outcome.diagnostics)
+            say(f"{file}: {outcome}.")
+    raise typer.Exit(2 if refused else 0)
+
+
+@evidence.command()
+def batches(program: ProgramId, limit: Most = 100, json: Json = False) -> None:
+    """List the deliveries of results, newest first."""
+    from npi.reports.evidence_json import batch_json
+    from npi.services.evidence import overview
+
+    listed = overview.batches(operator(), program, limit)
+    rows = [batch_json(each.batch, each.withdrawn) for each in listed]
+    if json:
+        print_json(rows)
+        return
+    keys = ("number", "time", "by", "origin", "added", "duplicates", "rejected", "withdrawn")
+    shown = (
+        row | {"time": f"{row['time']:%Y-%m-%d %H:%M %Z}", "withdrawn": "yes" * row["withdrawn"]}
+        for row in rows
+    )
+    print_table("Batches", [key.capitalize() for key in keys], ([row[key] for key in keys] for row in shown))
+
+
+@evidence.command()
+def names(program: ProgramId, json: Json = False) -> None:
+    """List the checks and metrics that have results, and the criteria that read them."""
+    from npi.services.evidence import overview
+
+    found = overview.names(operator(), program)
+    if json:
+        print_json([{**each.subject._asdict(), "criteria": each.criteria} for each in found])
+    else:
+        rows = ((*each.subject, ", ".join(each.criteria)) for each in found)
+        print_table("Checks and metrics", ("Kind", "Name", "Read by"), rows)
+
+
+@evidence.command()
+def records(
+    program: ProgramId,
+    criterion: Annotated[str | None, typer.Argument(metavar="[CRITERION]", help="A criterion's id.")] = None,
+    node: Annotated[str | None, typer.Option(metavar="HOST", help="Only this node's.")] = None,
+    limit: Most = 100,
+    as_of: AsOf = None,
+    json: Json = False,
+) -> None:
+    """List the raw records behind a criterion, or those of a node, newest first."""
+    from npi.reports.evidence_json import result_json
+    from npi.services.evidence import raw
+
+    if criterion:
+        found = raw.criterion_records(operator(), program, criterion, node, limit, as_of)
+    elif node:
+        found = raw.node_records(operator(), program, node, limit, as_of)
+    else:
+        raise typer.BadParameter("Name a criterion, or a node with --node.")
+    if json:
+        print_json(
+            [result_json(r.result) | {"batch": r.batch, "left_out": r.left_out or None} for r in found]
         )
+    else:
+        rows = ((*_cells(r.result), r.batch, r.result.origin, r.left_out) for r in found)
+        print_table(criterion or node or "", (*_HEADERS, "Batch", "From", "Left out"), rows)
+
+
+def _cells(result: "Result") -> Sequence[object]:
+    from npi.model.wording import figure
+
+    time = result.time.isoformat(" ", "seconds") if result.time else None
+    value = None if result.value is None else f"{figure(result.value)} {result.unit or ''}"
+    return time, result.check or result.metric, result.status, value, result.node, result.device

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from npi.gating.case import Case
@@ -13,6 +13,7 @@ from npi.gating.counting.view import View, may_hold_results
 from npi.model.criteria import Criterion
 from npi.model.duration import as_timedelta
 from npi.model.evidence import PER_RESULT_LABELS, Selection, Series, Status, Subject
+from npi.model.marks import INSTANT
 from npi.model.rules import (
     AllPass,
     Attested,
@@ -26,7 +27,6 @@ from npi.model.rules import (
 )
 from npi.model.vocabulary import KERNEL_LOG_SPAN
 
-INSTANT = timedelta(microseconds=1)
 WATCH = Subject("metric", KERNEL_LOG_SPAN)
 _BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
 Period = tuple[datetime | None, datetime]
@@ -127,7 +127,7 @@ class Scope:
         """When a result that names this build, or none, must have run to be of the present one."""
         builds, moment = self.case.builds, self.case.moment
         wanted = builds.at(moment, self.criterion.depends_on)
-        changes = sorted({time for time, _ in builds.changes[1:] if time <= moment})
+        changes = sorted({time.astimezone(UTC) for time, _ in builds.changes[1:] if time <= moment})
         since, inside = self.since, False
         for begins in (None, *changes):
             probe = begins or (changes[0] - INSTANT if changes else moment)

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from heapq import nlargest
 
 from npi.model.evidence import Evidence, Record, Selection, Series, Status, Step, Tally
+from npi.model.marks import INSTANT
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,12 @@ class View:
     series: Mapping[int, Series]
     parts: tuple[Selection, ...]
     """They do not overlap. A build that came back, or was carried forward, makes several."""
+
+    @classmethod
+    def of(cls, evidence: Evidence, series: Iterable[Series], until: datetime) -> "View":
+        """All results of those series."""
+        by_id = {each.id: each for each in series}
+        return cls(evidence, by_id, ())._with([Selection(tuple(by_id), None, until)])
 
     def records(self) -> Iterator[Record]:
         for part in self.parts:
@@ -42,6 +50,18 @@ class View:
     def steps(self, width: timedelta, values: bool = False) -> list[Step]:
         return [step for part in self.parts for step in self.evidence.steps(part, width, values)]
 
+    def newest(self, most: int) -> list[Record]:
+        """Newest first. It looks further and further back, so that a long history costs nothing."""
+        if not (latest := self.latest()):
+            return []
+        end, start = max(r.time for r in latest), min(r.time for r in self.earliest())
+        found, span = list[Record](), timedelta(seconds=1)
+        while len(found) < most and end >= start:
+            since = end - min(span, end - start)
+            found += nlargest(most - len(found), self.between(since, end).records(), key=_order)
+            end, span = since - INSTANT, span * 4
+        return found
+
     def holds(self, record: Record) -> bool:
         labels = record.labels
         return record.series.id in self.series and any(
@@ -57,26 +77,30 @@ class View:
 
     def only(self, series: Iterable[Series]) -> "View":
         ids = {each.id for each in series}
-        return self._of(replace(p, series=tuple(filter(ids.__contains__, p.series))) for p in self.parts)
+        return self._with(replace(p, series=tuple(filter(ids.__contains__, p.series))) for p in self.parts)
 
     def having(self, statuses: Collection[Status | None]) -> "View":
-        return self._of(
+        return self._with(
             replace(p, statuses=tuple(each for each in statuses if p.statuses is None or each in p.statuses))
             for p in self.parts
         )
 
     def between(self, since: datetime, until: datetime | None = None) -> "View":
-        return self._of(
+        return self._with(
             replace(p, since=max(since, p.since or since), until=min(p.until, until or p.until))
             for p in self.parts
         )
 
     def of_jobs(self, jobs: Iterable[str]) -> "View":
         wanted = ("job", tuple(jobs))
-        return self._of(replace(part, details=(*part.details, wanted)) for part in self.parts)
+        return self._with(replace(part, details=(*part.details, wanted)) for part in self.parts)
 
-    def _of(self, parts: Iterable[Selection]) -> "View":
+    def _with(self, parts: Iterable[Selection]) -> "View":
         return replace(self, parts=tuple(filter(may_hold_results, parts)))
+
+
+def _order(record: Record) -> tuple[datetime, int, str]:
+    return record.time, record.batch, record.origin or ""
 
 
 def may_hold_results(part: Selection) -> bool:

@@ -39,8 +39,10 @@ def room_for_indexes(connection: Connection) -> Iterator[None]:
         return
     before = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
     connection.exec_driver_sql(f"PRAGMA cache_size = -{_SQLITE_CACHE_KIB}")
-    yield
-    connection.exec_driver_sql(f"PRAGMA cache_size = {before}")
+    try:
+        yield
+    finally:
+        connection.exec_driver_sql(f"PRAGMA cache_size = {before}")
 
 
 def _insert(connection: Connection, table: str, columns: str, rows: Sequence[Row], condition: str) -> int:

@@ -1,0 +1,14 @@
+"""Results and batches as the JSON that scripts rely on."""
+
+from dataclasses import asdict
+from typing import Any
+
+from npi.model.evidence import Batch, Result
+
+
+def result_json(result: Result) -> dict[str, Any]:
+    return result._asdict() | {"labels": dict(result.labels)}
+
+
+def batch_json(batch: Batch, withdrawn: bool) -> dict[str, Any]:
+    return asdict(batch) | {"withdrawn": withdrawn}

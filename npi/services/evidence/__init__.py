@@ -1,0 +1,1 @@
+"""Looking into stored evidence: from a verdict down to the raw records."""

@@ -1,0 +1,96 @@
+"""What evidence a program has, and how a criterion stands across nodes and time."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from npi.gating.counting.view import View
+from npi.gating.node_states import NodeState, node_states
+from npi.gating.rules import subjects_of
+from npi.gating.trends import Trend, trend
+from npi.model.criteria import Criterion
+from npi.model.evidence import Batch, Result, Series, Subject
+from npi.model.marks import Marks
+from npi.model.program import Program
+from npi.model.vocabulary import SLURM_JOB
+from npi.services.context import Context
+from npi.services.records import Records, viewing
+from npi.store.results import read_batches
+
+AsOf = date | Marks | None
+
+
+@dataclass(frozen=True)
+class ListedBatch:
+    batch: Batch
+    withdrawn: bool
+
+
+@dataclass(frozen=True)
+class Name:
+    subject: Subject
+    criteria: tuple[str, ...]
+    """The ids of those that read it."""
+
+
+def batches(context: Context, program_id: str, most: int | None = None) -> list[ListedBatch]:
+    """Newest first."""
+    with viewing(context, program_id) as records:
+        withdrawn = records.evidence.withdrawn
+        found = read_batches(records.session, program_id, most)
+        return [ListedBatch(batch, batch.number in withdrawn) for batch in found]
+
+
+def names(context: Context, program_id: str) -> list[Name]:
+    """The checks and metrics that have results."""
+    with viewing(context, program_id) as records:
+        read = {each.id: {s.key for s in subjects_of(each.rule)} for each in records.program.criteria}
+        return [
+            Name(subject, tuple(criterion for criterion, keys in read.items() if subject.key in keys))
+            for subject in records.evidence.subjects()
+        ]
+
+
+def criterion_nodes(
+    context: Context, program_id: str, criterion_id: str, as_of: AsOf = None
+) -> list[NodeState]:
+    with viewing(context, program_id, as_of) as records:
+        criterion = records.program.criterion(criterion_id)
+        return node_states(records.judge().case(criterion), criterion)
+
+
+def criterion_trend(
+    context: Context, program_id: str, criterion_id: str, as_of: AsOf = None, most_points: int = 200
+) -> Trend:
+    with viewing(context, program_id, as_of) as records:
+        criterion = records.program.criterion(criterion_id)
+        return trend(records.judge().case(criterion), criterion, most_points)
+
+
+def lapsing(context: Context, program_id: str, as_of: AsOf = None) -> list[tuple[datetime, Criterion]]:
+    """When each met criterion stops being so unless new evidence comes, soonest first."""
+    with viewing(context, program_id, as_of) as records:
+        verdicts = records.standing().verdicts
+        due = [(time, each) for each in records.program.criteria if (time := verdicts[each.id].lapses)]
+        return sorted(due, key=lambda pair: pair[0])
+
+
+def first_workload_result(
+    context: Context, program_id: str, since: datetime, as_of: AsOf = None
+) -> Result | None:
+    with viewing(context, program_id, as_of) as records:
+        return first_workload_result_of(records, since)
+
+
+def first_workload_result_of(records: Records, since: datetime) -> Result | None:
+    """The first run at or after `since` that names a workload or a product group, and went well."""
+    evidence = records.evidence
+    series = (each for each in evidence.workload_series() if _is_workload(records.program, each))
+    found = View.of(evidence, series, records.moment).between(since).having((None, "pass")).earliest()
+    return min(found, key=lambda record: (record.time, record.series.id)).as_result() if found else None
+
+
+def _is_workload(program: Program, series: Series) -> bool:
+    """Every Slurm job has a name, so a job is a workload only if a product group claims it."""
+    if series.group or series.subject.name != SLURM_JOB:
+        return True
+    return any(series.workload in group.workloads for group in program.product_groups)
