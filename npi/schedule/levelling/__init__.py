@@ -1,0 +1,1 @@
+"""Servers: what a schedule asks of them, and the dates once work waits its turn."""

@@ -1,0 +1,82 @@
+"""Which tasks hold how many servers, and when. A task keeps its servers over nights and weekends."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan import DEFAULT_POOL, Task
+from npi.schedule.levelling.supply import MOST_SERVERS, Steps
+from npi.schedule.network import Flags
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import NEVER, Ints
+
+
+class Holdings(NamedTuple):
+    """Spans of wall time in which a task holds servers of one pool."""
+
+    task: Ints
+    servers: Ints
+    start: Ints
+    finish: Ints
+
+    def where(self, chosen: Flags) -> "Holdings":
+        return Holdings(*(column[chosen] for column in self))
+
+    def load(self) -> Steps:
+        walls, step = np.unique(np.concatenate([[-NEVER], self.start, self.finish]), return_inverse=True)
+        changes = np.zeros_like(walls)
+        np.add.at(changes, step[1:], np.concatenate([self.servers, -self.servers]))
+        return Steps(walls, np.cumsum(changes))
+
+
+class PoolUse(NamedTuple):
+    past: Holdings
+    """Work that is done, which nothing can move."""
+    ahead: Holdings
+
+    @property
+    def whole(self) -> Holdings:
+        return Holdings(*map(np.concatenate, zip(self.past, self.ahead, strict=True)))
+
+
+def needs_of(task: Task) -> dict[str, int]:
+    stated = task.servers if isinstance(task.servers, dict) else {DEFAULT_POOL: task.servers}
+    return {pool: servers for pool, servers in stated.items() if servers}
+
+
+def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
+    """The pools that detail tasks name, in order of name."""
+    needs = _needs_by_pool(schedule)
+    if not needs:
+        return {}
+    network, dates, count = schedule.network, schedule.dates, len(schedule.tasks)
+    resumes = network.walls(schedule.early.start[:count])
+    ends = network.walls(schedule.early.finish[:count])
+    done = network.nodes.done[:count]
+    paused = np.where(done, dates.early_finish, resumes)
+    if network.status is not None:
+        paused = np.minimum(paused, network.status)
+    uses = {}
+    for pool, rows in sorted(needs.items()):
+        task, servers = np.array(rows).T
+        past = Holdings(task, servers, dates.early_start[task], paused[task])
+        ahead = Holdings(task, servers, resumes[task], ends[task])
+        uses[pool] = PoolUse(
+            past.where(network.begun[task] & (past.finish > past.start)),
+            ahead.where(~done[task] & (schedule.durations[task] > 0)),
+        )
+    return uses
+
+
+def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:
+    needs = defaultdict(list)
+    for number, task in enumerate(schedule.tasks):
+        if task.servers and not schedule.network.summary[number]:
+            for pool, servers in needs_of(task).items():
+                if servers > MOST_SERVERS:
+                    message = f'"{task.id}" needs more than {MOST_SERVERS:,} servers'
+                    raise InputError(Diagnostic("too-many-servers", message, "Check its `servers`."))
+                needs[pool].append((number, servers))
+    return needs

@@ -1,0 +1,154 @@
+"""The dates of a schedule once its tasks wait for servers."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from npi.model.diagnostics import Diagnostic
+from npi.schedule.compiler import compile_plan
+from npi.schedule.levelling.demand import check_supply
+from npi.schedule.levelling.faults import move_warnings, no_room, require_room, supply_warnings
+from npi.schedule.levelling.placer import NoRoom, Placer
+from npi.schedule.levelling.problem import Problem
+from npi.schedule.levelling.search import Figures, Search
+from npi.schedule.levelling.supply import Supply
+from npi.schedule.passes import Passes
+from npi.schedule.schedule import Days, Schedule
+from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
+
+_NO_SUPPLY = Diagnostic(
+    "no-supply",
+    "Tasks need servers, but the plan states no supply, so nothing was levelled",
+    "State `servers` in the program, or give --servers.",
+    severity="warning",
+)
+
+
+class BestSoFar(NamedTuple):
+    duration_days: float
+    lower_bound_days: float
+
+
+@dataclass(frozen=True)
+class Levelled:
+    """Days are working days on the program's calendar, from the unlevelled schedule's start."""
+
+    schedule: Schedule
+    """Its float and critical path follow links alone: a task that waits for servers starts a path."""
+    unlevelled: Schedule
+    lower_bound_days: float
+    warnings: tuple[Diagnostic, ...] = ()
+    interrupted: bool = False
+
+    @property
+    def duration_days(self) -> float:
+        return float(self.days(np.array(wall_minutes(self.schedule.finish))))
+
+    @property
+    def optimal(self) -> bool:
+        """No levelling finishes sooner."""
+        return self.duration_days <= self.lower_bound_days
+
+    @cached_property
+    def delay_days(self) -> Days:
+        """By task: how much later it finishes."""
+        return self.days(self.schedule.dates.early_finish) - self.days(self.unlevelled.dates.early_finish)
+
+    def days(self, walls: Ints) -> Days:
+        return _days(self.unlevelled, self.unlevelled.calendar.ticks(walls) >> BITS)
+
+
+def level(
+    schedule: Schedule,
+    *,
+    goal: str | None = None,
+    supply: Supply | None = None,
+    time_limit: float = 0,
+    progress: Callable[[BestSoFar], None] | None = None,
+) -> Levelled:
+    """Finishes `goal`, or else the whole plan, as early as can be found within `time_limit` seconds.
+
+    With no time, a deterministic heuristic does it. Ctrl-C ends a timed search, with the best so far.
+    """
+    deadline = time.monotonic() + time_limit if time_limit else None
+    supply = schedule.network.plan.servers if supply is None else supply
+    warnings, state = tuple(supply_warnings(schedule, supply)), check_supply(schedule, supply).state
+    if state != "exceeded":
+        unstated = (_NO_SUPPLY,) if state == "unstated" else ()
+        return Levelled(schedule, schedule, schedule.duration_days, (*warnings, *unstated))
+
+    def report(figures: Figures) -> None:
+        if progress:
+            progress(BestSoFar(*_days(schedule, np.array(figures)).tolist()))
+
+    problem = Problem(unpinned(schedule), goal)
+    found = search(problem, supply, deadline, report)
+    bound = float(_days(schedule, np.array(found.bound)))
+    warnings += tuple(move_warnings(problem, found.starts))
+    return Levelled(starting_at(problem, found.starts), schedule, bound, warnings, found.interrupted)
+
+
+class Found(NamedTuple):
+    starts: Ints
+    bound: int
+    interrupted: bool
+
+
+def search(
+    problem: Problem,
+    supply: Supply,
+    deadline: float | None = None,
+    report: Callable[[Figures], None] | None = None,
+) -> Found:
+    require_room(problem, supply)
+    placer = Placer(problem, supply)
+    running, interrupted = Search(placer, report), False
+    try:
+        running.run(deadline)
+    except NoRoom as stuck:
+        raise no_room(placer, stuck) from None
+    except KeyboardInterrupt:
+        if deadline is None or not running.best:
+            raise
+        interrupted = True
+    if running.best:
+        return Found(running.best.starts, running.bound, interrupted)
+    assert running.stuck
+    raise no_room(placer, running.stuck)
+
+
+def unpinned(schedule: Schedule) -> Schedule:
+    """The same schedule, except that links push pinned dates: a pin must not hide a wait for servers."""
+    network, count = schedule.network, len(schedule.tasks)
+    if not network.pins_hold:
+        return schedule
+    status = None if network.status is None else wall_time(network.status)
+    pushed = compile_plan(network.plan, status, pins_hold=False)
+    return Schedule(Passes(pushed), np.append(schedule.durations[:count], pushed.nodes.duration[count:]))
+
+
+def starting_at(problem: Problem, starts: Ints) -> Schedule:
+    """An ordinary schedule in which no task starts before its levelled date, and finished work stays put."""
+    network = problem.schedule.network
+    nodes = replace(
+        network.nodes,
+        start_floor=starts,
+        start_ceiling=np.where(problem.settled, starts, network.nodes.start_ceiling),
+    )
+    return Schedule(Passes(replace(network, nodes=nodes, edges=problem.edges)), problem.schedule.durations)
+
+
+def finish_at(schedule: Schedule, goal: str | None) -> datetime:
+    return (
+        schedule.finish if goal is None else wall_time(schedule.dates.early_finish[schedule.position(goal)])
+    )
+
+
+def _days(unlevelled: Schedule, minutes: Ints) -> Days:
+    origin = unlevelled.calendar.ticks(wall_minutes(unlevelled.start)) >> BITS
+    return (minutes - origin) / unlevelled.network.plan.minutes_per_day

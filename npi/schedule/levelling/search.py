@@ -1,0 +1,147 @@
+"""From a first placement to the best that the time allows."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from npi.model.plan import ServerSupply
+from npi.schedule.levelling.bounds import finish_bound
+from npi.schedule.levelling.evolution import Candidate, Evolution
+from npi.schedule.levelling.model import model_of
+from npi.schedule.levelling.placer import NoRoom, Placement, Placer
+from npi.schedule.levelling.rules import by_rules
+from npi.schedule.levelling.solver import MOST_JOBS, Solver
+from npi.schedule.levelling.supply import Supply
+from npi.schedule.network import PROJECT_CALENDAR
+from npi.schedule.worktime import BITS
+
+_QUICK_STEPS = 40
+_QUICK_PLACINGS = 6000
+"""The heuristic's share of the genetic search: so many steps, but no more than this many jobs in all."""
+
+
+class Figures(NamedTuple):
+    """Working minutes on the program's calendar."""
+
+    finish: int
+    bound: int
+
+
+class Search:
+    """`best` is valid at every moment, so that an interruption loses nothing."""
+
+    def __init__(self, placer: Placer, report: Callable[[Figures], None] | None = None) -> None:
+        self._placer, self._report = placer, report
+        self.best: Placement | None = None
+        self.stuck: NoRoom | None = None
+        self.bound = finish_bound(placer)
+        """On the finish, among schedules that keep every pin if `best` does."""
+        problem = placer.problem
+        unlevelled = problem.work(problem.schedule.early.finish)
+        self._goal_bound = self.bound if problem.goal is None else int(unlevelled[problem.goal])
+
+    def run(self, deadline: float | None) -> None:
+        """With no deadline, which is on the monotonic clock, the same plan always gives the same result."""
+        known = self._by_rules()
+        steps = min(_QUICK_STEPS, _QUICK_PLACINGS // len(known.order))
+        if self._proven() or not (steps or _is_ahead(deadline)):
+            return
+        self._model = model_of(self._placer, known)
+        evolution = Evolution(self._model)
+        for _ in range(steps):
+            evolution.step()
+        self._offer(evolution.best)
+        if _is_ahead(deadline) and not self._proven():
+            self._improve(evolution, deadline)
+
+    def _by_rules(self) -> Placement:
+        """If no rule finds room, the search starts from a placement in which no server ever goes back."""
+        try:
+            for placement in by_rules(self._placer):
+                self._keep(placement)
+        except NoRoom as stuck:
+            self.stuck = stuck
+            if not self._placer.fits_alone(stuck.node):
+                raise
+        return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
+
+    def _improve(self, evolution: Evolution, deadline: float | None) -> None:
+        model, offered = self._model, evolution.best
+        solver = Solver(
+            model,
+            lambda: evolution.best,
+            (self._goal_bound - model.origin) // model.unit if model.exact else 0,
+        )
+        try:
+            if len(model.lengths) <= MOST_JOBS:
+                solver.start()
+            exhausted = False
+            while _is_ahead(deadline) and not exhausted and not self._proven():
+                evolution.step()
+                bound = solver.bound
+                while not solver.found.empty():
+                    evolution.adopt(solver.found.get())
+                if evolution.best.cost < offered.cost:
+                    self._offer(offered := evolution.best)
+                self._raise_bound(bound)
+                exhausted = offered.cost <= (0, bound)
+        finally:
+            solver.halt()
+
+    def _offer(self, candidate: Candidate) -> None:
+        """Places the model's order on the real calendars; if that falls short, holds to its starts too."""
+        placer, model, problem = self._placer, self._model, self._placer.problem
+        minutes = np.array([model.minute(slot) for slot in candidate.starts[:-1]], dtype=np.int64)
+        left_out = problem.work(self.best.starts if self.best else problem.schedule.early.start)
+        keys = left_out - left_out.min() + minutes.max() + 1
+        keys[model.nodes] = minutes
+        with suppress(NoRoom):
+            self._keep(placer.place(keys))
+        if not self.best or self.best.score[:3] > (0, 0, model.minute(candidate.goal)):
+            floors = problem.floors.copy()
+            for node, minute in zip(model.nodes, minutes.tolist(), strict=True):
+                if problem.needs[node].any():
+                    tick = problem.convert(minute << BITS, PROJECT_CALENDAR, problem.calendars[node])
+                    floors[node] = max(floors[node], tick)
+            with suppress(NoRoom):
+                self._keep(placer.place(keys, floors=floors))
+
+    def _keep(self, placement: Placement) -> None:
+        if not self.best or placement.score < self.best.score:
+            self.best = placement
+            self._tell()
+
+    def _raise_bound(self, slot: int) -> None:
+        if self._model.exact and self._keeps_pins() and self._model.minute(slot) > self._goal_bound:
+            self._goal_bound = self._model.minute(slot)
+            self.bound = max(self.bound, self._goal_bound)
+            self._tell()
+
+    def _keeps_pins(self) -> bool:
+        return self.best is not None and not self.best.score.running_delay and not self.best.score.past_pins
+
+    def _proven(self) -> bool:
+        return self.best is not None and self._keeps_pins() and self.best.score.goal <= self._goal_bound
+
+    def _tell(self) -> None:
+        if self._report and self.best:
+            self._report(Figures(self.best.score.finish, self.bound))
+
+
+def _is_ahead(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() < deadline
+
+
+def _never_falling(supply: Supply) -> list[ServerSupply]:
+    kept = []
+    for pool in {each.pool for each in supply}:
+        entries = sorted((each for each in supply if each.pool == pool), key=lambda each: each.since)
+        totals = accumulate((each.count for each in entries), max)
+        kept += [
+            each.model_copy(update={"count": total}) for each, total in zip(entries, totals, strict=True)
+        ]
+    return kept
