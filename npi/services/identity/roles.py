@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from npi.gating.requests import undecided_requests
 from npi.services.context import Context
-from npi.services.records import Records
+from npi.services.records import Damaged, Records
 from npi.store.identity import name_key
-from npi.store.ledger import read_entries
+from npi.store.ledger import read_ledger
 from npi.store.programs import program_ids
 
 
@@ -23,9 +25,10 @@ class Role:
 def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
     roles: dict[str, list[Role]] = defaultdict(list)
     for program_id in program_ids(session):
-        records = Records(context, session, program_id, read_entries(session, program_id))
-        for name, role in dict.fromkeys(_roles(records)):
-            roles[name].append(role)
+        records = Records(context, session, program_id, read_ledger(session, program_id))
+        with suppress(Damaged):  # nobody can act in such a program, and the others must go on
+            for name, role in dict.fromkeys(_roles(records)):
+                roles[name].append(role)
     return dict(roles)
 
 
@@ -39,6 +42,8 @@ def _roles(records: Records) -> Iterator[tuple[str, Role]]:
     holders = [
         (program.tpms, "TPM", False),
         *((group.signers, f"signer for {group.title}", True) for group in program.product_groups),
+        *(((each.terms.delegate,), f"delegate of {each.signer}", True) for each in records.delegations),
+        (tuple(_proposed_signers(records)), "proposed signer", True),
         *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
         *((group.members, f"member of {group.title}", False) for group in program.product_groups),
         (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
@@ -46,3 +51,9 @@ def _roles(records: Records) -> Iterator[tuple[str, Role]]:
     ]
     for names, title, signs in holders:
         yield from ((name, Role(program.id, title, signs)) for name in names)
+
+
+def _proposed_signers(records: Records) -> Iterator[str]:
+    for request in undecided_requests(records.entries):
+        if request.act.kind == "revision_proposed":
+            yield from (name for guard in request.act.guards for name in guard.appoints)

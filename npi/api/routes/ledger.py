@@ -1,0 +1,44 @@
+"""Reading and verifying the ledger."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from npi.api.bodies import json_response
+from npi.api.callers import Reader
+from npi.api.parameters import AsOf
+from npi.reports.ledger_json import audit_json, entry_json, todo_json
+from npi.services.audit import audit
+from npi.services.history import ledger
+from npi.services.waiting import waiting_for
+
+router = APIRouter(prefix="/programs/{program_id}", tags=["Ledger"])
+
+
+@router.get("/ledger")
+def get_ledger(
+    context: Reader,
+    program_id: str,
+    since: Annotated[int, Query(ge=0, description="Only the entries after this one.")] = 0,
+    group: Annotated[str | None, Query(description="Only those that concern this product group.")] = None,
+    as_of: AsOf = None,
+) -> Response:
+    """As `npi ledger --json`."""
+    lines = ledger(context, program_id, since, group, as_of)
+    return json_response([entry_json(line.entry, line.text, line.waits_for) for line in lines])
+
+
+@router.get("/audit")
+def get_audit(
+    context: Reader,
+    program_id: str,
+    known: Annotated[str | None, Query(alias="hash", description="From a review pack.")] = None,
+) -> Response:
+    """As `npi audit --json`. The status is 200 either way: read `intact`."""
+    return json_response(audit_json(audit(context, program_id, known)))
+
+
+@router.get("/waiting")
+def get_waiting(context: Reader, program_id: str) -> Response:
+    """What waits for you, as `npi waiting --json`."""
+    return json_response([todo_json(todo) for todo in waiting_for(context, program_id)])
