@@ -4,6 +4,13 @@ from typing import Annotated
 
 import orjson
 from fastapi import Depends, HTTPException, Request, Response
+from pydantic import BaseModel, ConfigDict
+
+
+class JsonBody(BaseModel):
+    """A misspelt key is an error, and is never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 async def _raw_body(request: Request) -> bytes:

@@ -2,19 +2,18 @@
 
 from fastapi import APIRouter, Response
 
-from npi.api.bodies import json_response
+from npi.api.bodies import JsonBody, json_response
 from npi.model.acts import Entry
-from npi.model.base import Frozen
 from npi.reports.ledger_json import entry_json
 from npi.services.context import Context
 from npi.services.history import ledger
 
 
-class Reasoned(Frozen):
+class Reasoned(JsonBody):
     reason: str
 
 
-class Remarked(Frozen):
+class Remarked(JsonBody):
     reason: str = ""
 
 
@@ -23,6 +22,7 @@ def decisions_router(prefix: str) -> APIRouter:
     return APIRouter(prefix=prefix, tags=["Decisions"], responses={202: waits})
 
 
-def recorded(context: Context, program_id: str, entry: Entry) -> Response:
+def recorded(context: Context, program_id: str, entry: Entry, **more: object) -> Response:
     line = ledger(context, program_id, since=entry.number - 1)[0]
-    return json_response(entry_json(line.entry, line.text, line.waits_for), 202 if line.waits_for else 201)
+    answer = entry_json(line.entry, line.text, line.waits_for) | more
+    return json_response(answer, 202 if line.waits_for else 201)

@@ -25,7 +25,9 @@ class Attestation(Remarked):
 
 
 class CarryForward(Reasoned):
-    earlier: str | None = Field(None, description="A build, as `firmware=1.2`. By default, the last one.")
+    earlier: str | None = Field(
+        None, alias="from", description="A build, as `firmware=1.2`. By default, the last one."
+    )
 
 
 class Delegation(Remarked):

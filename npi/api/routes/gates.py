@@ -3,9 +3,9 @@
 from fastapi import Response
 from pydantic import Field
 
+from npi.api.bodies import JsonBody
 from npi.api.callers import Decider
 from npi.api.entries import Reasoned, Remarked, decisions_router, recorded
-from npi.model.base import Frozen
 from npi.model.duration import Length
 from npi.model.moments import Day
 from npi.services import decisions
@@ -13,7 +13,7 @@ from npi.services import decisions
 router = decisions_router("/programs/{program_id}/gates/{phase_id}")
 
 
-class Condition(Frozen):
+class Condition(JsonBody):
     text: str
     owner: str
     due: Day
@@ -48,7 +48,7 @@ def approve(context: Decider, program_id: str, phase_id: str, body: Approval) ->
 
 @router.post("/veto", status_code=201)
 def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Response:
-    """Block the gate for a product group."""
+    """Block the gate for a product group. `unlinked` gives each task that it cannot wait for, and why."""
     entry = decisions.veto(
         context,
         program_id,
@@ -59,7 +59,8 @@ def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Respon
         lifts_when=body.lifts_when,
         tasks=body.tasks,
     )
-    return recorded(context, program_id, entry)
+    unlinked = dict(entry.act.unlinked) if entry.act.kind == "vetoed" else {}
+    return recorded(context, program_id, entry, unlinked=unlinked)
 
 
 @router.post("/lift", status_code=201)

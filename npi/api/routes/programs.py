@@ -6,11 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import RawBody, json_response
+from npi.api.bodies import JsonBody, RawBody, json_response
 from npi.api.callers import Planner, Reader
 from npi.api.parameters import Number
 from npi.formats.source import Source
-from npi.model.base import Frozen
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.edits import TaskEdit
 from npi.model.program import Program
@@ -28,7 +27,7 @@ _OUTCOMES: dict[int | str, dict[str, str]] = {
 }
 
 
-class TaskUpdates(Frozen):
+class TaskUpdates(JsonBody):
     base_revision: int = Field(ge=1, description="The revision that you read. Others' later edits are kept.")
     edits: list[TaskEdit] = Field(min_length=1)
     reason: str = ""
