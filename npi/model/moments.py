@@ -1,6 +1,8 @@
 """Dates in a plan. They carry no zone: they are local to the program."""
 
-from datetime import date, datetime
+import re
+from contextlib import suppress
+from datetime import date, datetime, time
 from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -8,17 +10,44 @@ from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSc
 
 from npi.model.diagnostics import suggest
 
+_NUMERIC = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
+_WITH_TIME = re.compile(r"(.+?),?[ T]+(\d{1,2}):(\d\d)(?::\d\d)?")
+_SPELT_OUT = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+
 
 def parse_moment(text: str) -> date:
-    """An ISO date, or an ISO date and time. A bare date stays a `date`."""
+    """A date in any spelling that has one meaning, with or without a time. A bare date stays a `date`."""
     text = text.strip()
     try:
         moment = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text.upper())
     except ValueError:
-        raise ValueError(f'"{text}" is not a date. Write it like 2027-03-01 or 2027-03-01T08:00.') from None
+        moment = _other_spelling(text)
     if not 1900 <= moment.year <= 2999:
         raise ValueError(f'"{text}" is outside the years 1900 to 2999. Check the year.')
     return moment
+
+
+def _other_spelling(text: str) -> date:
+    timed = _WITH_TIME.fullmatch(text) if len(text) < 50 else None
+    days = _possible_days(timed[1] if timed else text)
+    if len(days) > 1:
+        raise ValueError(f'In "{text}", day and month are ambiguous. Write {days[0]} or {days[1]}.')
+    if days and not timed:
+        return days[0]
+    if days and timed and int(timed[2]) < 24 and int(timed[3]) < 60:
+        return datetime.combine(days[0], time(int(timed[2]), int(timed[3])))
+    raise ValueError(f'"{text}" is not a date. Write it like 2027-03-01 or 2027-03-01T08:00.')
+
+
+def _possible_days(text: str) -> list[date]:
+    spellings: tuple[str, ...] = _SPELT_OUT
+    if numeric := _NUMERIC.fullmatch(text):
+        spellings = ("%Y %m %d",) if len(numeric[1]) == 4 else ("%d %m %Y", "%m %d %Y")
+    words, days = " ".join(re.split(r"[-/.,\s]+", text)).strip(), set()
+    for spelling in spellings:
+        with suppress(ValueError):
+            days.add(datetime.strptime(words, spelling).date())
+    return sorted(days)
 
 
 def date_of(moment: date) -> date:

@@ -28,6 +28,11 @@ class Constraint(Frozen):
     type: ConstraintType
     date: Moment | None = None
 
+    @property
+    def hard(self) -> bool:
+        """Its date overrides links."""
+        return self.type.startswith("must") or self.type.endswith("later_than")
+
     @model_validator(mode="after")
     def _has_its_date(self) -> Self:
         if self.date is None and self.type != "as_late_as_possible":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.schedule.network import Flags, Network, Role, Times
+from npi.schedule.network import Flags, Network, Times
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints
 
 
@@ -23,13 +23,10 @@ def task_dates(network: Network, durations: Ints, early: Times, late: Times) -> 
     start, finish = (network.walls(ticks[:count]) for ticks in early)
     for walls, typed in ((start, network.typed_start), (finish, network.typed_finish)):
         walls[list(typed)] = list(typed.values())
-    done = network.nodes.done[:count]
-    late_finish = _late(network, late.finish[:count] & ~GAP, early.finish, finish, done)
-    # A milestone's late start is its late finish, not the morning after.
-    instant = network.late_lengths(durations)[:count] == 0
-    begun = done.copy()
-    begun[network.nodes.task[network.nodes.role == Role.ACTUAL_START]] = True
-    late_start = _late(network, late.start[:count] & ~(instant * GAP), early.start, start, begun)
+    # Work finishes as a shift ends. A milestone stays where its successor's late start puts it.
+    finishes = late.finish[:count] & ~((network.late_lengths(durations)[:count] > 0) * GAP)
+    late_finish = _late(network, finishes, early.finish, finish, network.nodes.done[:count])
+    late_start = _late(network, late.start[:count], early.start, start, network.begun)
     if network.summary.any():
         start[network.summary] = late_start[network.summary] = NEVER
         start[list(network.typed_start)] = list(network.typed_start.values())

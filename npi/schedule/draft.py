@@ -8,7 +8,7 @@ from npi.model.diagnostics import Diagnostic
 from npi.model.links import LinkType
 from npi.model.plan import Plan, Task
 from npi.schedule.limits import Limits, Setting, has_limits, limits_of
-from npi.schedule.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role
+from npi.schedule.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, calendar_numbers
 from npi.schedule.summary_limits import summary_limits, unused_constraint
 from npi.schedule.worktime import NEVER, ROUND_THE_CLOCK, WorkTime
 
@@ -38,8 +38,8 @@ class Draft:
         for child, parent in enumerate(self.parent):
             if parent >= 0:
                 self.children[parent].append(child)
-        numbers = {name: number for number, name in enumerate(plan.calendars, start=ELAPSED_CALENDAR + 1)}
-        self.office = [numbers.get(task.calendar or "", PROJECT_CALENDAR) for task in tasks]
+        numbers = calendar_numbers(plan)
+        self.office = [numbers.get(task.calendar, PROJECT_CALENDAR) for task in tasks]
         """Each task's working calendar, even if it runs in elapsed time."""
         self.calendar = list(self.office)
         self.node_task = list(range(len(tasks)))

@@ -77,9 +77,8 @@ def limits_of(task: Task, estimate: int, setting: Setting) -> Limits:
         _manual(task, task.manual, limits, setting)
     if task.actual_start:
         _started(task, limits, setting)
-    elif limits.typed_start is None and (task.remaining or setting.status is not None):
-        if (stated := _stated_remaining(task, limits.duration, setting)) is not None:
-            limits.whole_length, limits.duration = limits.duration, stated
+    elif limits.typed_start is None:
+        _partly_done(task, limits, setting)
     if task.constraint and not task.manual:
         _constrained(task.constraint, bool(task.actual_start), limits, setting)
     return limits
@@ -130,7 +129,8 @@ def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) ->
         if task.estimate and estimate != limits.duration:
             limits.late_length = estimate
     elif not (setting.pins_hold and task.actual_start):
-        limits.cap_finish((limits.start_floor | GAP) + (limits.duration << BITS))
+        begins = limits.start_floor | GAP if limits.duration else limits.start_floor
+        limits.cap_finish(begins + (limits.duration << BITS))
 
 
 def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
@@ -170,6 +170,13 @@ def _started(task: Task, limits: Limits, setting: Setting) -> None:
             # Never assumed done: it keeps a day until its owner says more.
             limits.overrun, remaining = True, min(estimate, setting.minutes_per_day)
     limits.duration = max(0, remaining)
+
+
+def _partly_done(task: Task, limits: Limits, setting: Setting) -> None:
+    """Progress with no actual start. A percentage shortens it only once a status date says from when."""
+    stated = _stated_remaining(task, limits.duration, setting)
+    if stated is not None and (task.remaining or setting.status is not None):
+        limits.whole_length, limits.duration = limits.duration, stated
 
 
 def _stated_remaining(task: Task, estimate: int, setting: Setting) -> int | None:

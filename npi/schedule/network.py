@@ -8,18 +8,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic
+from npi.model.links import Link
 from npi.model.plan import Plan, Task
 from npi.schedule.worktime import GAP, NEVER, Ints, WorkTime
 
 Flags = NDArray[np.bool_]
 
 PROJECT_CALENDAR, ELAPSED_CALENDAR = 0, 1
+
+
+def calendar_numbers(plan: Plan) -> dict[str | None, int]:
+    """Where the plan's named calendars are among a network's."""
+    return {name: number for number, name in enumerate(plan.calendars, start=ELAPSED_CALENDAR + 1)}
 
 
 class Role(IntEnum):
@@ -119,6 +126,26 @@ class Network:
     def pinned(self) -> Flags:
         """Nodes with a date past which no link moves them."""
         return (self.nodes.start_ceiling < NEVER) | (self.nodes.finish_ceiling < NEVER)
+
+    @cached_property
+    def begun(self) -> Flags:
+        """By task: it has an actual start, or is finished."""
+        begun = self.nodes.done[: len(self.tasks)].copy()
+        begun[self.nodes.task[self.nodes.role == Role.ACTUAL_START]] = True
+        return begun
+
+    def declared(self, edge: int) -> tuple[Task, Link]:
+        """The link behind an edge, with the task that holds it."""
+        holder = int(self.nodes.task[self.edges.target[edge]])
+        return self.tasks[holder], self.tasks[holder].after[self.edges.link[edge] - self._first_link[holder]]
+
+    @cached_property
+    def _first_link(self) -> list[int]:
+        return list(accumulate((len(task.after) for task in self.tasks), initial=0))
+
+    def office_calendar(self, task: int) -> WorkTime:
+        """The task's working calendar, even if it runs in elapsed time."""
+        return self.calendars[calendar_numbers(self.plan).get(self.tasks[task].calendar, PROJECT_CALENDAR)]
 
     @cached_property
     def percent_edges(self) -> Ints:

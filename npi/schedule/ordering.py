@@ -6,6 +6,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan import Task
+from npi.schedule.naming import label
 from npi.schedule.worktime import Ints
 
 
@@ -58,12 +59,8 @@ def _steps(ring: Sequence[Task]) -> Iterator[str]:
     for before, after in zip(ring, [*ring[1:], ring[0]], strict=True):
         link = next((link for link in after.after if link.predecessor == before.id), None)
         if link:
-            yield f"{_label(after)} waits for {_label(before)}" + (f" ({link.why})" if link.why else "")
+            yield f"{label(after)} waits for {label(before)}" + (f" ({link.why})" if link.why else "")
         elif before.parent == after.id:
-            yield f"the summary {_label(after)} includes {_label(before)}"
+            yield f"the summary {label(after)} includes {label(before)}"
         elif after.parent == before.id:
-            yield f"{_label(after)} inherits the links of its summary {_label(before)}"
-
-
-def _label(task: Task) -> str:
-    return f'"{task.id}" [{task.name}]' if task.name and task.name != task.id else f'"{task.id}"'
+            yield f"{label(after)} inherits the links of its summary {label(before)}"

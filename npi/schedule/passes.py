@@ -124,9 +124,11 @@ class Passes:
             drives &= exact | ~(set_exactly & self.network.within_breaks(early.start))[target]
         return drives
 
-    def late_bounds(self, durations: Ints, early: Times, late: Times) -> tuple[Edges, Ints]:
+    def late_bounds(
+        self, durations: Ints, early: Times, late: Times, *, through_pins: bool = False
+    ) -> tuple[Edges, Ints]:
         """The edges that limit late dates, and the finish tick that each alone allows its source."""
-        sweep = self._backward
+        sweep = self._backward_through_pins if through_pins else self._backward
         return sweep.edges, sweep.bounds(
             late.finish, late.start, self._backward_moves(sweep, durations, early)
         )

@@ -11,11 +11,12 @@ from npi.model.diagnostics import Diagnostic, NotFound
 from npi.model.plan import Plan, Task
 from npi.schedule.compiler import compile_plan
 from npi.schedule.dates import Dates, roll_up, task_dates
-from npi.schedule.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Flags, Role, Times
+from npi.schedule.floats import float_minutes, overridden_minutes, summary_float_minutes
+from npi.schedule.network import PROJECT_CALENDAR, Flags, Role, Times
 from npi.schedule.passes import Passes
 from npi.schedule.paths import DrivingLinks
-from npi.schedule.warnings import schedule_warnings
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime, wall_time
+from npi.schedule.warnings import late_starts, schedule_warnings
+from npi.schedule.worktime import GAP, NEVER, Ints, WorkTime, wall_time
 
 Days = NDArray[np.float64]
 
@@ -117,20 +118,16 @@ class Schedule:
     @cached_property
     def overridden(self) -> Ints:
         """By node: the working minutes by which a pinned date keeps it earlier than it could start."""
-        network, passes = self.network, self.passes
-        if not (
-            pinned := network.pinned & ~network.nodes.done & (network.nodes.role != Role.FIRST_START)
-        ).any():
-            return np.zeros_like(self.durations)
-        wanted = passes.floors(self.durations)
-        np.maximum.at(wanted, passes.pushing.target, passes.bounds(self.durations, self.early))
-        return np.maximum(0, (wanted >> BITS) - (self.early.start >> BITS)) * pinned
+        return overridden_minutes(self.passes, self.durations, self.early)
 
     @cached_property
     def total_float_days(self) -> Days:
         """Finished work has none. A task whose constraint overrides its links has the shortfall."""
-        minutes = self._float_minutes(self.late.finish)
-        if self.network.pinned.any():
+        network = self.network
+        minutes = float_minutes(network, self.early, self.late.finish)
+        if network.summary.any():
+            minutes = np.where(network.summary, summary_float_minutes(network, self.dates), minutes)
+        if network.pinned.any():
             short = self.overridden[: len(self.tasks)]
             minutes = np.where(short > 0, np.minimum(minutes, -short), minutes)
         return self._days(minutes, unbounded=0)
@@ -138,7 +135,8 @@ class Schedule:
     @cached_property
     def free_float_days(self) -> Days:
         latest = self.passes.free_finish(self.durations, self.early, self._end)
-        return np.maximum(0, np.minimum(self._days(self._float_minutes(latest), 0), self.total_float_days))
+        days = self._days(float_minutes(self.network, self.early, latest), unbounded=0)
+        return np.maximum(0, np.minimum(days, self.total_float_days))
 
     def latest_for(self, task_id: str | None = None) -> Times:
         """Late dates if only that task mattered; by default, only the finish."""
@@ -150,24 +148,12 @@ class Schedule:
 
     def float_days_to(self, task_id: str | None = None) -> Days:
         """How long each task can slip before that one does; infinite if it does not lead there."""
-        return self._days(self._float_minutes(self.latest_for(task_id).finish), unbounded=np.inf)
-
-    def _float_minutes(self, latest_finish: Ints) -> Ints:
-        network, count = self.network, len(self.tasks)
-        latest, early = latest_finish[:count], self.early.finish[:count]
-        bounded = (latest < NEVER // 2) & ~network.nodes.done[:count]
-        minutes = np.where(bounded, (latest >> BITS) - (early >> BITS), NEVER)
-        if (elapsed := np.flatnonzero(bounded & (network.nodes.calendar[:count] == ELAPSED_CALENDAR))).size:
-            clock = network.calendars[ELAPSED_CALENDAR]
-            minutes[elapsed] = self.calendar.work_between(
-                clock.walls(early[elapsed]), clock.walls(latest[elapsed])
-            )
-        return minutes
-
-    def _days(self, minutes: Ints, unbounded: float) -> Days:
-        """A summary has the least float of its unfinished tasks."""
+        minutes = float_minutes(self.network, self.early, self.latest_for(task_id).finish)
         minutes[self.network.summary] = NEVER
         roll_up(self.network, minutes, np.minimum)
+        return self._days(minutes, unbounded=np.inf)
+
+    def _days(self, minutes: Ints, unbounded: float) -> Days:
         return np.where(minutes < NEVER, minutes / self.network.plan.minutes_per_day, unbounded)
 
     @cached_property
@@ -196,6 +182,11 @@ class Schedule:
         on_a_day_off = self.calendar.wall(latest) < self.calendar.wall(latest | GAP)
         last = unfinished[finish >= (latest if on_a_day_off else latest & ~GAP)]
         return int(last[nodes.level[last].argmax()])
+
+    @cached_property
+    def late_starts(self) -> list[int]:
+        """Unstarted tasks that only the status date holds back."""
+        return late_starts(self.network, self.early, self.driving)
 
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:

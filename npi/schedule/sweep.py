@@ -98,7 +98,7 @@ class Sweep:
         return Moves(lag, length)
 
     def _move(self, minutes: Ints) -> Move:
-        """Going forwards it lands on the first of the instants that are equal in working time; else the last."""
+        """Of the instants that are equal in working time it lands on the first; going back, the last."""
         low_bits = (minutes != 0) * GAP
         return Move(~low_bits, low_bits - (minutes << BITS) if self.backward else minutes << BITS)
 

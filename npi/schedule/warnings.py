@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 def schedule_warnings(schedule: "Schedule") -> Iterator[Diagnostic]:
     network = schedule.network
     yield from _out_of_sequence(network)
-    if pinned := [network.tasks[number].id for number in overriding_pins(schedule)]:
+    if pinned := [network.tasks[number].id for number in _overriding_pins(schedule)]:
         message = f"{count(len(pinned), 'task')} pinned earlier than the links allow: {some(pinned)}"
         yield _warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
     if network.status is not None:
-        yield from _overdue(network, network.status, schedule.early, schedule.driving)
+        yield from _overdue(network, network.status, schedule.late_starts)
 
 
-def overriding_pins(schedule: "Schedule") -> list[int]:
+def _overriding_pins(schedule: "Schedule") -> list[int]:
     """Tasks that a constraint or typed date keeps earlier than a link, or their children, ask."""
     network, edges = schedule.network, schedule.network.edges
     ignored = ~edges.pushes & network.pinned[edges.target] & ~network.nodes.done[edges.target]
@@ -36,13 +36,13 @@ def overriding_pins(schedule: "Schedule") -> list[int]:
     return list(np.flatnonzero(short[: len(network.tasks)]).tolist())
 
 
-def _overdue(network: Network, status: int, early: Times, driving: DrivingLinks) -> Iterator[Diagnostic]:
+def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Diagnostic]:
     for number in sorted(network.overrun):
         task = network.tasks[number]
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
         message = f'"{task.id}" is overdue: it has run past its {planned}'
         yield _warning("overdue", message, "Record its finish or its `remaining` time.")
-    if late := [network.tasks[number].id for number in _late_starts(network, early, driving)]:
+    if late := [network.tasks[number].id for number in unstarted]:
         message = f"{count(len(late), 'task')} overdue to start, moved to the status date: {some(late)}"
         yield _warning("late-start", message, "Record an `actual_start` for those that have begun.")
     for number, finish in network.typed_finish.items():
@@ -59,7 +59,7 @@ def _warning(code: str, message: str, remedy: str) -> Diagnostic:
 def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
     nodes, edges = network.nodes, network.edges
     begun = np.zeros_like(nodes.done)
-    begun[nodes.task[nodes.role == Role.ACTUAL_START]] = True
+    begun[: len(network.tasks)] = network.begun
     jumped = begun[edges.target] & ~nodes.done[edges.target] & ~nodes.done[edges.source]
     jumped &= ~edges.to_finish & (edges.lag >= 0)
     for edge in np.flatnonzero(jumped).tolist():
@@ -73,8 +73,7 @@ def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
         yield _warning("out-of-sequence", message, "Remove the link if it no longer holds.")
 
 
-def _late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[int]:
-    """Work that only the status date holds back."""
+def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[int]:
     nodes = network.nodes
     if network.status is None or network.status <= network.start:
         return []

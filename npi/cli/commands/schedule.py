@@ -1,29 +1,73 @@
 """`npi schedule`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
 from npi.cli.options import PLAN_PANEL, AsOf, File, Json, Start
-from npi.cli.output import print_json, print_table, say, tell
+from npi.cli.output import print_json, tell
 from npi.cli.plan_input import Strict, read_path
 
+if TYPE_CHECKING:
+    from npi.schedule.schedule import Days, Schedule
+
 commands = typer.Typer()
+
+To = Annotated[str | None, typer.Option(metavar="GATE|TASK", help="Trace paths to this, not to the finish.")]
+Paths = Annotated[
+    int, typer.Option(min=0, max=1000, metavar="N", help="How many next-longest paths to show.")
+]
+All = Annotated[bool, typer.Option("--all", help="List every task too.")]
+Drag = Annotated[bool, typer.Option("--drag", help="Add the days saved if each task took no more time.")]
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
 def schedule(
-    file: File, as_of: AsOf = None, start: Start = None, strict: Strict = False, json: Json = False
+    file: File,
+    to: To = None,
+    paths: Paths = 3,
+    every_task: All = False,
+    drag: Drag = False,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
 ) -> None:
     """Compute a file's dates, float and critical path."""
-    from npi.model.wording import day, figure
-    from npi.reports.schedule_json import schedule_json
-    from npi.services.file_schedules import schedule_file
+    with _collector_paused():
+        from npi.schedule.naming import find_node
+        from npi.services.file_schedules import schedule_file
 
-    computed = schedule_file(read_path(file, start, strict), as_of)
-    tell(*computed.warnings)
-    if json:
-        print_json(schedule_json(computed))
-        return
-    timings = map(computed.timing, computed.path_to())
-    rows = [(t.task.id, t.task.title, day(t.early_start), day(t.early_finish)) for t in timings]
-    say(f"{day(computed.start)} to {day(computed.finish)}: {figure(computed.duration_days)} working days")
-    print_table("Critical path", ("Id", "Task", "Start", "Finish"), rows)
+        computed = schedule_file(read_path(file, start, strict), as_of)
+        target = None if to is None else find_node(computed.network, to)
+        tell(*computed.warnings)
+        drags = _drag_days(computed, target) if drag else None
+        if json:
+            from npi.reports.schedule_json import schedule_json
+
+            print_json(schedule_json(computed, target, drags))
+        else:
+            from npi.cli.schedule_tables import print_schedule
+
+            print_schedule(computed, target, paths, drags, every_task)
+
+
+def _drag_days(computed: "Schedule", target: str | None) -> "Days":
+    from npi.cli.progress import progress_bar
+    from npi.schedule.drag import drag_days
+
+    with progress_bar("Drag") as progress:
+        return drag_days(computed, target, progress)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large plan is a million objects that all stay in use. Searching them for cycles is wasted time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

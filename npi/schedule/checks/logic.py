@@ -1,0 +1,102 @@
+"""Checks that links, and not typed dates, carry the plan."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from npi.model.links import Link
+from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
+from npi.schedule.naming import label
+from npi.schedule.network import Flags
+from npi.schedule.worktime import NEVER, Ints
+
+INJECTED_DAYS = 600
+_ARRIVES = 0.9  # weekends and shutdowns can swallow a little of it
+
+_MISSING = CountRule(
+    "missing-links",
+    "Missing links",
+    5,
+    "No predecessor or no successor",
+    "Link each to what it needs and feeds.",
+)
+_LEADS = CountRule("leads", "Leads", 0, "Negative lag", "Split the predecessor, or use an SS link.", "link")
+_LAGS = CountRule("lags", "Lags", 5, "Positive lag", "Make the wait a task with an owner.", "link")
+_TYPES = CountRule(
+    "link-types", "Link types", 10, "Not finish-to-start", "Split the tasks, and link them FS.", "link"
+)
+_HARD = CountRule(
+    "hard-constraints", "Hard constraints", 5, "A date that overrides links", "Use a deadline instead."
+)
+_DELAY = Rule(
+    "critical-path",
+    "Critical path test",
+    "a delay reaches the finish",
+    "Remove the pin, or add the missing link.",
+)
+
+
+def missing_links(scope: Scope) -> Check:
+    """A summary's links count for its tasks. A plan may have one first task and one last."""
+    edges, dates = scope.network.edges, scope.schedule.dates
+    follows, leads_on = (_linked(scope, ends[edges.link >= 0]) for ends in (edges.target, edges.source))
+    if firsts := [number for number in scope.details if not follows[number]]:
+        follows[min(firsts, key=lambda n: (dates.early_start[n], not leads_on[n]))] = True
+    if lasts := [number for number in scope.details if not leads_on[number]]:
+        last = max(lasts, key=lambda n: (dates.early_finish[n], follows[n]))
+        leads_on[last] = dates.early_finish[last] == dates.early_finish[scope.details].max()
+    loose = [number for number in scope.unfinished if not (follows[number] and leads_on[number])]
+    return _MISSING.judge(scope, loose, len(scope.unfinished))
+
+
+def _linked(scope: Scope, nodes: Ints) -> Flags:
+    network = scope.network
+    linked = np.zeros(len(scope.tasks), dtype=np.bool_)
+    linked[network.nodes.task[nodes]] = True
+    for children in reversed(network.children_by_level):
+        linked[children] |= linked[network.parent[children]]
+    return linked
+
+
+def _of_links(rule: CountRule, scope: Scope, offends: Callable[[Link], bool]) -> Check:
+    offenders = [number for number, link in scope.links if offends(link)]
+    return rule.judge(scope, offenders, len(scope.links), "No link leads to an unfinished task.")
+
+
+def leads(scope: Scope) -> Check:
+    return _of_links(_LEADS, scope, lambda link: link.lag.amount < 0)
+
+
+def lags(scope: Scope) -> Check:
+    return _of_links(_LAGS, scope, lambda link: link.lag.amount > 0)
+
+
+def link_types(scope: Scope) -> Check:
+    return _of_links(_TYPES, scope, lambda link: link.type != "FS")
+
+
+def hard_constraints(scope: Scope) -> Check:
+    tasks = ((number, scope.tasks[number]) for number in scope.unfinished)
+    pinned = [number for number, task in tasks if task.manual or (task.constraint and task.constraint.hard)]
+    return _HARD.judge(scope, pinned, len(scope.unfinished))
+
+
+def delay_reaches_finish(scope: Scope) -> Check:
+    """Delays the first task on the critical path, and sees whether the last one moves as far."""
+    schedule, network = scope.schedule, scope.network
+    path = [schedule.position(task_id) for task_id in schedule.path_to()]
+    if not scope.unfinished or not path:
+        return _DELAY.not_judged(NOTHING_LEFT)
+    before = network.walls(schedule.early.start)
+    floors = np.full_like(schedule.durations, -NEVER)
+    floors[path[0]] = network.ticks_at(int(before[path[0]]) + INJECTED_DAYS * 1440)[path[0]]
+    moved = (network.walls(schedule.passes.forward(schedule.durations, floors).start) - before) / 1440
+    arrives = float(moved[path[-1]]) / INJECTED_DAYS
+    injected = f"A delay of {INJECTED_DAYS} days to {label(scope.tasks[path[0]])}"
+    if arrives >= _ARRIVES:
+        return _DELAY.judged(True, f"{injected} reaches the finish.", min(1, arrives), ())
+    stop = next(number for number in path if moved[number] < _ARRIVES * INJECTED_DAYS)
+    summary = f"{injected} stops at {label(scope.tasks[stop])}."
+    if stop == path[0]:
+        summary = f"The critical path starts at {label(scope.tasks[stop])}, which no delay moves."
+    return _DELAY.judged(False, summary, max(0, arrives), scope.ids([stop]))

@@ -1,0 +1,57 @@
+"""What limits a task's late dates, and so its float."""
+
+from collections.abc import Iterator
+
+from npi.schedule.naming import label, minute
+from npi.schedule.network import Role
+from npi.schedule.schedule import Schedule
+from npi.schedule.why.cause import Cause, as_typed, constraint_words
+from npi.schedule.worktime import BITS
+
+_MOST_SUCCESSORS = 5
+
+
+def late_causes(schedule: Schedule, node: int) -> Iterator[Cause]:
+    network, late = schedule.network, schedule.late
+    if network.nodes.done[node] or network.summary[node]:
+        return
+    edges, bounds = schedule.passes.late_bounds(schedule.durations, schedule.early, late)
+    tight = edges.where(bounds >> BITS == late.finish[edges.source] >> BITS)
+    due = schedule.passes.deadlines(schedule.durations) >> BITS == late.finish >> BITS
+    reached, successors = [node], dict[int, None]()
+    for source in reached:
+        if due[source]:
+            yield _due(
+                schedule,
+                source,
+                "Its" if source == node else f"Its summary {label(schedule.tasks[source])}'s",
+            )
+        for target in tight.target[tight.source == source].tolist():
+            if network.nodes.role[target] == Role.WORK:
+                successors[target] = None
+            elif target not in reached:
+                reached.append(target)
+    for successor in list(successors)[:_MOST_SUCCESSORS]:
+        task = schedule.tasks[successor]
+        text = (
+            f"It leads to {label(task)}, which must finish by {minute(schedule.timing(task.id).late_finish)}."
+        )
+        yield Cause("link", text, task.id)
+    if not successors and not due[reached].any():
+        yield Cause("plan_finish", f"Only the plan's finish limits it, {minute(schedule.finish)}.")
+
+
+def _due(schedule: Schedule, node: int, whose: str) -> Cause:
+    task, network = schedule.tasks[node], schedule.network
+    if task.deadline:
+        deadline = network.ticks_at(network.office_calendar(node).as_finish(task.deadline))[node]
+        if deadline >> BITS == schedule.late.finish[node] >> BITS:
+            return Cause("deadline", f"{whose} deadline is {as_typed(task.deadline)}.")
+    if task.manual:
+        typed = as_typed(task.manual.finish or task.manual.start)
+        return Cause(
+            "manual",
+            f"{whose} typed {'finish' if task.manual.finish else 'start'}, {typed}, counts as a deadline.",
+        )
+    assert task.constraint
+    return Cause("constraint", f"{whose} constraint is: {constraint_words(task.constraint)}.")

@@ -1,0 +1,41 @@
+import pytest
+
+from npi.model.diagnostics import InputError
+from npi.model.duration import Duration
+from npi.model.links import Link
+from npi.model.plan import MOST_TASKS, checked_task
+from npi.schedule.schedule import schedule_plan
+from npi.schedule.why import explain
+from tests.schedule.plans import plan, task
+
+DAY = Duration(1)
+
+
+def large(tasks):
+    return schedule_plan(plan().model_copy(update={"tasks": tuple(map(checked_task, tasks))}))
+
+
+def test_a_chain_of_100_000_tasks_is_one_critical_path():
+    schedule = large(
+        {"id": str(n), "estimate": DAY, "after": (Link(str(n - 1)),) if n else ()} for n in range(100_000)
+    )
+    assert schedule.duration_days == len(schedule.path_to()) == schedule.critical.sum() == 100_000
+
+
+def test_a_link_between_two_large_summaries_adds_edges_rather_than_multiplying_them():
+    children = [{"id": f"{top}{n}", "parent": top, "estimate": DAY} for top in "PS" for n in range(5000)]
+    schedule = large([{"id": "P"}, {"id": "S", "after": (Link("P"), Link("P", "SS"))}, *children])
+    assert (schedule.duration_days, schedule.path_to()) == (2, ["P0", "S0"])
+    assert len(schedule.network.edges.source) < 25_000
+
+
+def test_an_outline_may_be_deeper_than_pythons_stack():
+    nested = [{"id": f"s{n + 1}", "parent": f"s{n}", "estimate": DAY} for n in range(1200)]
+    schedule = large([{"id": "A", "estimate": DAY}, {"id": "s0", "after": (Link("A"),)}, *nested])
+    assert (schedule.duration_days, schedule.free_float_days.max()) == (2, 0)
+    assert [cause.task_id for cause in explain(schedule, "s1200").causes] == ["A"]
+
+
+def test_a_plan_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="500,001 tasks, and the limit is 500,000"):
+        schedule_plan(plan().model_copy(update={"tasks": (task("A", 1),) * (MOST_TASKS + 1)}))
