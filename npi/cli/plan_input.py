@@ -1,8 +1,9 @@
 """Reading the FILE of a command."""
 
 from datetime import date
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -10,14 +11,67 @@ from npi.cli.output import tell
 
 if TYPE_CHECKING:
     from npi.formats.reading import Reading
+    from npi.formats.tables import dates
+    from npi.services.import_report import ImportReport
+
+
+class Order(StrEnum):
+    dmy = "dmy"
+    mdy = "mdy"
+    ymd = "ymd"
+
 
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file with rows that cannot be used whole.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="FIELD=HEADER", help="Read a field from that column. Repeatable."),
+]
+DateOrder = Annotated[Order | None, typer.Option("--date-order", help="Settles dates such as 03/04/2027.")]
 
 
-def read_path(path: Path, start: date | None = None, strict: bool = False) -> "Reading":
+def read_path(
+    path: Path,
+    start: date | None = None,
+    strict: bool = False,
+    column: list[str] | None = None,
+    date_order: Order | None = None,
+) -> "Reading":
+    from dataclasses import replace
+
     from npi.formats.source import Source
     from npi.services.files import options_for, read_file
 
-    reading = read_file(Source.of_path(path), options_for(path, start, strict))
-    tell(*reading.diagnostics)
+    options = replace(options_for(path, start, strict), columns=mapping(column), date_order=order(date_order))
+    reading = read_file(Source.of_path(path), options)
+    if reading.stored_dates:
+        from npi.services.import_report import import_report
+
+        tell_report(import_report(reading))
+    else:
+        tell(*reading.diagnostics)
     return reading
+
+
+def mapping(column: list[str] | None) -> dict[str, str]:
+    for each in column or ():
+        if "=" not in each:
+            raise typer.BadParameter(
+                f'"{each}" has no "=". Write it like "duration=Days".', param_hint="--column"
+            )
+    return {
+        field.strip(): header.strip() for field, _, header in (each.partition("=") for each in column or ())
+    }
+
+
+def order(date_order: Order | None) -> "dates.DateOrder | None":
+    return cast("dates.DateOrder", date_order.value) if date_order else None
+
+
+def tell_report(report: "ImportReport") -> None:
+    from npi.reports.import_words import agreement_sentence, difference_note, read_sentence
+
+    tell(*report.diagnostics)
+    tell(*(difference_note(each, report.place_of(each.task.id)) for each in report.agreement.differences))
+    tell(read_sentence(report.format, report.tasks, report.summaries, report.links))
+    if report.agreement.compared:
+        tell(agreement_sentence(report.agreement))

@@ -1,23 +1,141 @@
-"""`npi load`."""
+"""`npi load` and `npi import`."""
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import PLAN_PANEL, File, OptionalAs, Reason, Start, operator
+from npi.cli.options import PLAN_PANEL, As, File, OptionalAs, ProgramId, Reason, Start, operator
 from npi.cli.output import say
-from npi.cli.plan_input import Strict, read_path
+from npi.cli.plan_input import Columns, DateOrder, Strict, mapping, order, tell_report
+
+if TYPE_CHECKING:
+    from npi.formats.merge.outcome import Choices, Outcome
+    from npi.services.imports.merging import Imported
 
 commands = typer.Typer()
+
+Preview = Annotated[bool, typer.Option("--preview", help="Show what would change, and change nothing.")]
+Take = Annotated[
+    list[str] | None, typer.Option(metavar="KEY|all", help="Settle a conflict as the file has it.")
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY|TASK|all", help="Settle a conflict as the tool has it, or keep a missing task."
+    ),
+]
+Retire = Annotated[
+    list[str] | None, typer.Option(metavar="TASK|all", help="Remove a task that the file lacks.")
+]
+_MOST_NEW_TASKS_SHOWN = 20
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
 def load(
-    file: File, user: OptionalAs = None, reason: Reason = "", start: Start = None, strict: Strict = False
+    file: File,
+    user: OptionalAs = None,
+    reason: Reason = "",
+    preview: Preview = False,
+    take: Take = None,
+    keep: Keep = None,
+    retire: Retire = None,
+    start: Start = None,
+    strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Store a program, or its next revision."""
-    from npi.services import loading
+    from npi.formats.plans.joining import Joining
+    from npi.formats.source import Source
+    from npi.services.files import options_for
+    from npi.services.imports.uploads import Upload
+    from npi.services.loading import load_file
 
-    reading = read_path(file, start, strict)
-    revision = loading.load(operator(user), reading, reason)
-    say(
-        f"{reading.program.id} is {'now' if revision.changed else 'unchanged'} at revision {revision.number}."
-    )
+    how = Joining(columns=mapping(column), date_order=order(date_order))
+    upload = Upload(Source.of_path(file), how, options_for(file, start, strict))
+    _show(load_file(operator(user), upload, _choices(take, keep, retire), reason, preview), preview)
+
+
+@commands.command("import", rich_help_panel=PLAN_PANEL)
+def import_plan(
+    program: ProgramId,
+    file: File,
+    user: As,
+    prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Put before each of its ids.")] = None,
+    axis: Annotated[str | None, typer.Option(metavar="ID", help="For its tasks that name no axis.")] = None,
+    phase: Annotated[str | None, typer.Option(metavar="ID", help="For its tasks that name no phase.")] = None,
+    reason: Reason = "",
+    preview: Preview = False,
+    take: Take = None,
+    keep: Keep = None,
+    retire: Retire = None,
+    strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Merge a plan into a stored program. Edits made in the tool survive."""
+    from npi.formats.plans.joining import Joining
+    from npi.formats.source import Source
+    from npi.formats.validation import validated
+    from npi.services.files import options_for
+    from npi.services.imports.merging import Imported, apply_import, preview_import
+    from npi.services.imports.uploads import Upload
+
+    how = {
+        "prefix": prefix,
+        "axis": axis,
+        "phase": phase,
+        "columns": mapping(column),
+        "date_order": order(date_order),
+    }
+    upload = Upload(Source.of_path(file), validated(Joining, how), options_for(file, strict=strict))
+    context, choices = operator(user), _choices(take, keep, retire)
+    if preview:
+        _show(Imported(preview_import(context, program, upload, choices), None), preview)
+    else:
+        _show(apply_import(context, program, upload, choices, reason=reason), preview)
+
+
+def _choices(take: list[str] | None, keep: list[str] | None, retire: list[str] | None) -> "Choices":
+    from npi.formats.merge.outcome import Choices
+
+    return Choices(frozenset(take or ()), frozenset(keep or ()), frozenset(retire or ()))
+
+
+def _show(imported: "Imported", only_preview: bool) -> None:
+    from npi.model.diagnostics import Refused
+    from npi.model.wording import count, day
+
+    preview, revision = imported.preview, imported.revision
+    tell_report(preview.report)
+    _show_outcome(preview.outcome)
+    if preview.finish and preview.finish[0].date() != preview.finish[1].date():
+        say(f"This moves the finish of its work from {day(preview.finish[0])} to {day(preview.finish[1])}.")
+    if only_preview:
+        say(f"This is a preview: nothing in {preview.program_id} has changed.")
+    elif revision is None:
+        raise Refused(
+            f"Nothing was stored, because of {count(len(preview.outcome.unsettled), 'conflict')}. Settle each "
+            "with --take KEY (the file's value) or --keep KEY (the tool's); `all` stands for every key."
+        )
+    elif revision.waiting:
+        raise Refused(revision.sentence(preview.program_id))
+    else:
+        say(revision.sentence(preview.program_id))
+
+
+def _show_outcome(outcome: "Outcome") -> None:
+    from npi.model.wording import count
+    from npi.reports.import_words import change_line, conflict_line, missing_line
+
+    new = [each for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
+    hidden = set(map(id, new[_MOST_NEW_TASKS_SHOWN:]))
+    lines = [change_line(change) for change in outcome.changes if id(change) not in hidden]
+    if hidden:
+        lines.append(f"+ {count(len(hidden), 'more task')}")
+    for line in (*lines, *map(conflict_line, outcome.conflicts), *map(missing_line, outcome.missing)):
+        say(line)
+    if outcome.kept_edits:
+        say(f"Kept from the tool: {count(outcome.kept_edits, 'edit')}.")
+    if any(task.state == "proposed" for task in outcome.missing):
+        say("Missing tasks stay in the plan until you choose: --retire TASK, --retire all, or --keep TASK.")

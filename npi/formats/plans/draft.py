@@ -110,7 +110,7 @@ class Draft:
             lambda task_id: (file, line_of.get(task_id)),
             self.stored_dates,
             self.status_date,
-            stated=frozenset(self.settings),
+            stated=frozenset(self.settings | sections),
             outside_links=tuple(self.outside_links),
             exported_from=self.exported_from,
         )

@@ -1,39 +1,32 @@
 """The `plans` of a program file: tasks taken from other tools' files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 
 from pydantic import Field
 
 from npi.formats.plans import read_plan
-from npi.formats.reading import Place, PlanOptions
-from npi.model.base import Frozen, Id
+from npi.formats.plans.joining import Joining, joined, with_links
+from npi.formats.plans.names import file_stem
+from npi.formats.reading import OutsideLink, Place, PlanOptions, Reading
+from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, InputError, suggest
-from npi.model.placement import with_inherited_placement
-from npi.model.plan import Task
+from npi.model.links import Link
+from npi.model.nodes import node_kind
+from npi.model.plan import Links
 from npi.model.program import Program
 
 
-class Placement(Frozen):
-    axis: Id | None = None
-    phase: Id | None = None
-    group: Id | None = None
-
-
-class PlanFile(Placement):
-    """Its own axis, phase and group serve the tasks that get none from a column or a summary."""
-
+class PlanFile(Joining):
     file: str
-    prefix: str | None = None
-    summaries: dict[str, Placement] = Field(default_factory=dict)
-    """By the summary task's name or id."""
-    columns: dict[str, str] = Field(default_factory=dict)
+    after: dict[str, Links] = Field(default_factory=dict)
+    """Further links for its tasks, by their names or ids in the file."""
 
 
 @dataclass
 class TakenTasks:
     origins: dict[str, tuple[Callable[[str], Place], str]] = field(default_factory=dict)
+    outside_links: list[OutsideLink] = field(default_factory=list)
     whole: bool = True
     """Every file could be read, so a name that is not found is really missing."""
 
@@ -46,65 +39,74 @@ def take_tasks(
     program: Program, plan: PlanFile, one_of_several: bool, options: PlanOptions, taken: TakenTasks
 ) -> tuple[Program, list[Diagnostic]]:
     try:
-        if options.beside is None:
-            message = f'"{plan.file}" cannot be opened from an uploaded program file'
-            raise InputError(Diagnostic("no-file-access", message, "Import that plan on its own."))
-        reading = read_plan(
-            options.beside(plan.file), replace(options, start=program.start, columns=plan.columns)
-        )
+        reading = _read(program, plan, options)
     except InputError as error:
         taken.whole = False
         return program, list(error.diagnostics)
-    read = reading.program
-    default_prefix = f"{PurePath(plan.file).stem}/" if one_of_several else ""
-    prefix = default_prefix if plan.prefix is None else plan.prefix
-    tasks, diagnostics = _placed(read.tasks, plan)
-    own_ids = {task.id for task in tasks}
-    taken.origins |= {prefix + task_id: (reading.place_of, task_id) for task_id in own_ids}
-    calendars = {prefix + name: calendar for name, calendar in read.calendars.items()}
-    calendar = None
-    if "calendar" in read.model_fields_set and read.calendar != program.calendar:
-        calendar = PurePath(plan.file).stem
-        calendars[calendar] = read.calendar
-    renamed = (_renamed(task, prefix, own_ids, calendar, program) for task in tasks)
-    update = {"tasks": (*program.tasks, *renamed), "calendars": program.calendars | calendars}
-    return program.model_copy(update=update), [*reading.diagnostics, *diagnostics]
-
-
-def _placed(tasks: tuple[Task, ...], plan: PlanFile) -> tuple[tuple[Task, ...], list[Diagnostic]]:
-    names = {name for task in tasks for name in (task.id, task.name)}
-    diagnostics = [
-        Diagnostic("unknown-summary", f'"{plan.file}" has no task "{name}"', suggest(name, sorted(names)))
-        for name in plan.summaries
-        if name not in names
-    ]
-    placed = []
-    for task in tasks:
-        stated = plan.summaries.get(task.id) or plan.summaries.get(task.name)
-        defaults = {
-            key: vars(plan)[key] for key in Placement.model_fields if not task.parent and not vars(task)[key]
-        }
-        placed.append(
-            task.model_copy(update=defaults | (stated.model_dump(exclude_none=True) if stated else {}))
-        )
-    return with_inherited_placement(placed), diagnostics
-
-
-def _renamed(task: Task, prefix: str, own_ids: set[str], calendar: str | None, program: Program) -> Task:
-    def own(name: str) -> str:
-        return prefix + name if name in own_ids else name
-
+    prefix = (f"{file_stem(plan.file)}/" if one_of_several else "") if plan.prefix is None else plan.prefix
+    stated_links, faults = _stated_links(reading, plan, prefix)
+    part = joined(reading, plan.file, program, plan.model_copy(update={"prefix": prefix}))
+    taken.origins |= {prefix + task.id: (reading.place_of, task.id) for task in reading.program.tasks}
+    taken.outside_links += part.outside_links
     update = {
-        "id": own(task.id),
-        "parent": task.parent and own(task.parent),
-        "after": tuple(link._replace(predecessor=own(link.predecessor)) for link in task.after),
-        "calendar": prefix + task.calendar if task.calendar else calendar,
+        "tasks": (*program.tasks, *with_links(part.tasks, stated_links)),
+        "calendars": part.calendars | program.calendars,
+        "servers": (*program.servers, *part.servers),
     }
-    # A table says "DVT" or "Hardware" where the program says dvt and hardware.
-    for key, known in (("axis", program.axes), ("phase", program.phases), ("group", program.product_groups)):
-        if written := vars(task)[key]:
-            matches = (
-                each.id for each in known if written.casefold() in (each.id.casefold(), each.name.casefold())
-            )
-            update[key] = next(matches, written)
-    return task.model_copy(update=update)
+    clashes = _calendar_clashes(program, plan, part.calendars)
+    return program.model_copy(update=update), [*reading.diagnostics, *part.diagnostics, *faults, *clashes]
+
+
+def link_across_files(program: Program, taken: TakenTasks) -> tuple[Program, list[Diagnostic]]:
+    """Once every file is in. A link names a task by its full id, or by an id that only one file has."""
+    if not taken.outside_links or not taken.whole:
+        return program, []
+    full_ids: dict[str, list[str]] = {}
+    for full_id, (_, own_id) in taken.origins.items():
+        full_ids.setdefault(own_id, []).append(full_id)
+    known = {task.id: [task.id] for task in program.tasks}
+    resolved, unresolved = [], []
+    for outside in taken.outside_links:
+        name = outside.link.predecessor
+        # A bare number is a row of its own file, whatever another file numbers its rows.
+        found = known.get(name) or ([] if name.isdigit() else full_ids.get(name, []))
+        if len(found := [name] if node_kind(name) != "task" else found) == 1:
+            resolved.append((outside.successor, outside.link._replace(predecessor=found[0])))
+        else:
+            unresolved.append(outside.otherwise)
+    return program.model_copy(update={"tasks": with_links(program.tasks, resolved)}), unresolved
+
+
+def _read(program: Program, plan: PlanFile, options: PlanOptions) -> Reading:
+    if options.beside is None:
+        message = f'"{plan.file}" cannot be opened from an uploaded program file'
+        raise InputError(Diagnostic("no-file-access", message, "Import that plan on its own."))
+    date_order = plan.date_order or options.date_order
+    own = replace(options, start=program.start, columns=plan.columns, date_order=date_order, joins=program)
+    return read_plan(options.beside(plan.file), own)
+
+
+def _stated_links(
+    reading: Reading, plan: PlanFile, prefix: str
+) -> tuple[list[tuple[str, Link]], list[Diagnostic]]:
+    tasks, links, faults = reading.program.tasks, [], []
+    for name, after in plan.after.items():
+        found = [task.id for task in tasks if task.id == name] or [
+            task.id for task in tasks if task.name == name
+        ]
+        if len(found) == 1:
+            links += [(prefix + found[0], link) for link in after]
+        else:
+            remedy = "Name it by its id." if found else suggest(name, (task.title for task in tasks))
+            message = f'"{plan.file}" has {len(found) or "no"} tasks called "{name}"'
+            faults.append(Diagnostic("unknown-task", message, remedy))
+    return links, faults
+
+
+def _calendar_clashes(
+    program: Program, plan: PlanFile, calendars: Mapping[str, Calendar]
+) -> Iterator[Diagnostic]:
+    for name, calendar in calendars.items():
+        if program.calendars.get(name, calendar) != calendar:
+            message = f'"{plan.file}" has its own calendar "{name}", but the program\'s is used'
+            yield Diagnostic("calendar-clash", message, "To keep both, give it a prefix.", severity="warning")

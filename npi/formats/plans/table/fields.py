@@ -16,9 +16,9 @@ _USUAL_HEADERS = {
     " dependency, deps, inward issue link (blocks), blocked by, vorgänger, prédécesseurs, predecesoras,"
     " 선행 작업, 前置任务, 先行タスク",
     "successors": "outward issue link (blocks), successors, successor, blocking, blocks",
-    "start": "start date, start, begin date, begin, planned start, target start, anfang, début, date de début,"
+    "start": "start date, start, begin date, begin, planned start, target start, manual start, anfang, début, date de début,"
     " comienzo, fecha de inicio, 시작일, 开始时间, 開始日",
-    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, ende, fin,"
+    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, manual finish, ende, fin,"
     " date de fin, fecha de fin, 종료일, 完成时间, 終了日",
     "due": "due date, due",
     "deadline": "deadline",

@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 from functools import partial
 
 from npi.formats.plans.draft import Row, described
+from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
 from npi.formats.plans.table.spans import length_between
@@ -78,13 +79,8 @@ def _read_constraints(values: Values, dates: list[date | None]) -> None:
 
 
 def _linked(rows: list[Row]) -> set[str]:
-    children: dict[str | None, list[str]] = {}
-    for row in rows:
-        children.setdefault(row.get("parent"), []).append(row["id"])
-    linked = [row["id"] for row in rows if row.get("after")]
-    for task_id in linked:
-        linked += children.pop(task_id, ())
-    return set(linked)
+    parents = ((row["id"], row.get("parent")) for row in rows)
+    return with_descendants((row["id"] for row in rows if row.get("after")), parents)
 
 
 def _settle_finish(values: Values, each: _Dated) -> None:
@@ -100,7 +96,7 @@ def _settle_finish(values: Values, each: _Dated) -> None:
         message = f"{described(row)} finishes on {each.finish}, before it starts on {each.start}"
         values.draft.fault(each.line, "bad-estimate", message, "Correct one of the two.")
         each.finish = None
-    elif "estimate" not in row and not (row.get("kind") and each.start == each.finish):
+    elif "estimate" not in row and not each.manual and not (row.get("kind") and each.start == each.finish):
         try:
             row["estimate"] = length_between(each.start, each.finish, values.draft)
         except ValueError:

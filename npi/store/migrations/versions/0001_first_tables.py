@@ -73,6 +73,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_batch")),
     )
     op.create_table(
+        "import_base",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("tree", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_import_base_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_import_base")),
+    )
+    op.create_table(
         "invitation",
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("account", sa.String(), nullable=True),

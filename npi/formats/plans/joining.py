@@ -1,0 +1,154 @@
+"""Fits a plan's tasks to the program that they join: its ids, axes, phases, calendar and length of day."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from typing import Any
+
+from pydantic import Field
+
+from npi.formats.plans.names import Named, file_stem, label, matching_id
+from npi.formats.plans.outline import with_descendants
+from npi.formats.reading import OutsideLink, Reading
+from npi.formats.tables.dates import DateOrder
+from npi.model.base import Frozen, Id
+from npi.model.calendar import Calendar
+from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.duration import Duration
+from npi.model.links import Link
+from npi.model.moments import date_of
+from npi.model.placement import with_inherited_placement
+from npi.model.plan import Constraint, ServerSupply, Task
+from npi.model.program import Program
+
+_SECTIONS = {"axis": "axes", "phase": "phases", "group": "product_groups"}
+_LONGEST_ID = 200
+
+
+class Placement(Frozen):
+    axis: Id | None = None
+    phase: Id | None = None
+    group: Id | None = None
+
+
+class Joining(Placement):
+    """Its own axis, phase and group serve the tasks that get none from a column or a summary."""
+
+    prefix: str | None = Field(default=None, max_length=100, pattern=r"^([^\s\x00-\x1f][^\x00-\x1f]*)?$")
+    summaries: dict[str, Placement] = Field(default_factory=dict)
+    """By the summary task's name or id."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    date_order: DateOrder | None = None
+
+
+@dataclass
+class Part:
+    """What one plan adds to a program."""
+
+    tasks: tuple[Task, ...] = ()
+    calendars: dict[str, Calendar] = field(default_factory=dict)
+    servers: tuple[ServerSupply, ...] = ()
+    outside_links: tuple[OutsideLink, ...] = ()
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
+    plan, prefix, stated = reading.program, how.prefix or "", reading.stated or frozenset()
+    part = Part(diagnostics=list(_faults(plan, file, how)))
+    tasks = _placed(plan, program, how)
+    if "start" in stated and date_of(plan.start) != date_of(program.start):
+        tasks = _held_until(tasks, plan.start)
+    if "minutes_per_day" in stated and plan.minutes_per_day != program.minutes_per_day:
+        tasks = [_rescaled(task, plan.minutes_per_day, program.minutes_per_day) for task in tasks]
+    names: dict[str | None, str] = {}
+    own = {None: plan.calendar} if "calendar" in stated and plan.calendar != program.calendar else {}
+    for name, calendar in (own | plan.calendars).items():
+        names[name] = label(prefix + name if name else prefix + file_stem(file)) or "plan"
+        part.calendars[names[name]] = calendar
+    tasks = [_updated(task, calendar=names.get(task.calendar, task.calendar)) for task in tasks]
+    part.tasks = renamed(tasks, {task.id: prefix + task.id for task in tasks} if prefix else {})
+    pools = {supply.pool for supply in program.servers}
+    part.servers = tuple(supply for supply in plan.servers if supply.pool not in pools)
+    part.outside_links = tuple(
+        each._replace(successor=prefix + each.successor) for each in reading.outside_links
+    )
+    return part
+
+
+def renamed(tasks: Iterable[Task], new: dict[str, str]) -> tuple[Task, ...]:
+    if not new:
+        return tuple(tasks)
+    return tuple(
+        _updated(
+            task,
+            id=new.get(task.id, task.id),
+            parent=task.parent and new.get(task.parent, task.parent),
+            after=tuple(link._replace(predecessor=new.get(link[0], link[0])) for link in task.after),
+        )
+        for task in tasks
+    )
+
+
+def with_links(tasks: Iterable[Task], links: Iterable[tuple[str, Link]]) -> tuple[Task, ...]:
+    """Each link is paired with its successor's id."""
+    added: dict[str, list[Link]] = {}
+    for successor, link in links:
+        added.setdefault(successor, []).append(link)
+    return tuple(_updated(task, after=(*task.after, *added.get(task.id, ()))) for task in tasks)
+
+
+def _updated(task: Task, **fields: Any) -> Task:
+    return task if fields.items() <= vars(task).items() else task.model_copy(update=fields)
+
+
+def _faults(plan: Program, file: str, how: Joining) -> Iterator[Diagnostic]:
+    names = {name for task in plan.tasks for name in (task.id, task.name)}
+    for name in how.summaries.keys() - names:
+        yield Diagnostic("unknown-summary", f'"{file}" has no task "{name}"', suggest(name, sorted(names)))
+    if max((len(task.id) for task in plan.tasks), default=0) + len(how.prefix or "") > _LONGEST_ID:
+        message = f'With its prefix, an id in "{file}" is over {_LONGEST_ID} characters'
+        yield Diagnostic("bad-id", message, "Use a shorter prefix.")
+
+
+def _placed(plan: Program, program: Program, how: Joining) -> Sequence[Task]:
+    @cache
+    def known_as(key: str, written: str) -> str:
+        own: Sequence[Named] = getattr(plan, _SECTIONS[key])
+        names = [written, *(item.name for item in own if item.id == written)]
+        return matching_id(names, getattr(program, _SECTIONS[key])) or written
+
+    placed, nowhere = [], Placement()
+    for task in plan.tasks:
+        stated = how.summaries.get(task.id) or how.summaries.get(task.name) or nowhere
+        places = (stated, task) if task.parent else (stated, task, how)
+        written = {key: next(filter(None, (vars(each)[key] for each in places)), None) for key in _SECTIONS}
+        placed.append(_updated(task, **{key: known_as(key, name) for key, name in written.items() if name}))
+    return with_inherited_placement(placed)
+
+
+def _held_until(tasks: Sequence[Task], start: date) -> list[Task]:
+    """The tasks that began with their own plan do not move to the program's start."""
+    pushed = (task.id for task in tasks if any(link.type != "FF" for link in task.after))
+    exempt = with_descendants(pushed, ((task.id, task.parent) for task in tasks)) | {t.parent for t in tasks}
+    constraint = Constraint(type="start_no_earlier_than", date=start)
+    return [
+        task if task.id in exempt or task.constraint or task.manual else _updated(task, constraint=constraint)
+        for task in tasks
+    ]
+
+
+def _rescaled(task: Task, old: int, new: int) -> Task:
+    """A day of ten hours is a day and a quarter of eight."""
+
+    def scaled(length: Duration) -> Duration:
+        in_days = length.unit in ("d", "w", "mo") and not length.elapsed
+        return Duration.of_minutes(length.minutes(old), new) if in_days else length
+
+    return _updated(
+        task,
+        estimate=task.estimate and scaled(task.estimate),
+        remaining=task.remaining and scaled(task.remaining),
+        range=task.range and tuple(map(scaled, task.range)),
+        after=tuple(link._replace(lag=scaled(link.lag)) for link in task.after),
+    )

@@ -1,0 +1,127 @@
+"""How the dates that a plan's own tool stored compare with ours, and why each that differs does."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+
+from npi.formats.reading import StoredDates
+from npi.model.plan import Task
+from npi.model.wording import count, day
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import BITS, WorkTime, wall_minutes
+
+
+@dataclass(frozen=True)
+class Difference:
+    task: Task
+    theirs: StoredDates
+    start: datetime
+    finish: datetime
+    cause: str
+
+
+@dataclass(frozen=True)
+class Agreement:
+    compared: int = 0
+    differences: tuple[Difference, ...] = ()
+
+    @property
+    def agreeing(self) -> int:
+        return self.compared - len(self.differences)
+
+
+def agreement(
+    stored: Mapping[str, StoredDates], scheduled: Callable[[date | None], Schedule], status_date: date | None
+) -> Agreement:
+    """`scheduled` gives the plan's schedule as of a date. Friday 17:00 agrees with Monday 08:00."""
+    ours = _Comparison(stored, scheduled(None))
+    as_of_status = cache(lambda: _Comparison(stored, scheduled(status_date)))
+    differences = []
+    for task_id in ours.differing:
+        if status_date and task_id not in as_of_status().differing:
+            cause = f"They agree as of the file's status date: use --as-of {status_date:%Y-%m-%dT%H:%M}"
+        else:
+            cause = ours.cause(task_id)
+        timing = ours.schedule.timing(task_id)
+        differences.append(
+            Difference(timing.task, stored[task_id], timing.early_start, timing.early_finish, cause)
+        )
+    return Agreement(ours.compared, tuple(differences))
+
+
+class _Comparison:
+    def __init__(self, stored: Mapping[str, StoredDates], schedule: Schedule) -> None:
+        self.stored, self.schedule, network = stored, schedule, schedule.network
+        self._starts, self._finishes = (
+            schedule.dates.early_start.tolist(),
+            schedule.dates.early_finish.tolist(),
+        )
+        self._calendars = dict(zip(network.plan.calendars, network.calendars[2:], strict=False))
+        gaps = {name: self._gaps(n, stored[name]) for name, n in network.index.items() if name in stored}
+        self.compared = len(gaps)
+        self.differing = {name: gap for name, gap in gaps.items() if any(gap)}
+        """The working minutes by which the file's start and finish are later than ours."""
+        self._differing_child = {self._task(name).parent: name for name in reversed(self.differing)}
+
+    def _task(self, task_id: str) -> Task:
+        return self.schedule.tasks[self.schedule.position(task_id)]
+
+    def _gaps(self, n: int, theirs: StoredDates) -> tuple[int, int]:
+        worktime = self._calendars.get(self.schedule.tasks[n].calendar or "", self.schedule.calendar)
+        start, finish = self._starts[n], self._finishes[n]
+        # A milestone at the end of one day may be dated the next.
+        return (
+            _gap(worktime, start, theirs.start, True, start == finish),
+            _gap(worktime, finish, theirs.finish, False, start == finish),
+        )
+
+    def cause(self, task_id: str) -> str:
+        task, (start, finish) = self._task(task_id), self.differing[task_id]
+        if self.schedule.network.summary[self.schedule.position(task_id)]:
+            if child := self._differing_child.get(task_id):
+                return f'It spans its tasks, and the dates of "{child}" differ'
+            return "It spans its tasks, and the file's dates for it do not"
+        if unmodelled := self.stored[task_id].unmodelled:
+            return f"The file allows for {unmodelled}, which npi does not model"
+        links = self._predecessors(task)
+        if before := next((name for name in links if name in self.differing), None):
+            return f'It follows "{before}", whose dates differ'
+        if task.actual_finish or task.actual_start:
+            return "It keeps its actual dates, and the file's are the planned ones"
+        return self._own_cause(task, links, start, finish)
+
+    def _own_cause(self, task: Task, links: list[str], start: int, finish: int) -> str:
+        gap = start or finish
+        days = count(round(abs(gap) / self.schedule.network.plan.minutes_per_day, 2), "working day")
+        if not start and self.stored[task.id].start:
+            lost = (
+                "a holiday or split that the file does not hold"
+                if gap > 0
+                else "work on days that are off here"
+            )
+            return f"The file's dates are {days} {'longer' if gap > 0 else 'shorter'} than its estimate, as with {lost}"
+        if gap > 0:
+            return f"The file has it {days} later than its links need, as with a holiday or constraint that it does not hold"
+        if links:
+            return f"The file has it {days} earlier than its links to {', '.join(links[:5])} allow"
+        return f"The file has it {days} earlier than its estimate allows from the start on {day(self.schedule.start)}"
+
+    def _predecessors(self, task: Task) -> list[str]:
+        """Its own, and those of the summaries above it."""
+        names = [link.predecessor for link in task.after]
+        while task.parent in self.schedule.network.index:
+            task = self._task(task.parent)
+            names += (link.predecessor for link in task.after)
+        return names
+
+
+def _gap(worktime: WorkTime, ours: int, theirs: date | None, is_start: bool, instant: bool) -> int:
+    if theirs is None:
+        return 0
+    stated = wall_minutes(theirs)
+    if stated == ours or (not isinstance(theirs, datetime) and stated // 1440 == ours // 1440):
+        return 0
+    ends = (worktime.as_start, worktime.as_finish)
+    walls = [end(theirs) for end in (ends if instant else ends[:1] if is_start else ends[1:])]
+    return min(((worktime.tick(wall) >> BITS) - (worktime.tick(ours) >> BITS) for wall in walls), key=abs)

@@ -1,0 +1,75 @@
+"""What a file is merged against: its own last import, or the revision that it was exported from."""
+
+import json
+from dataclasses import dataclass
+
+from npi.formats.merge.trees import Tree, tree_of
+from npi.formats.plans.joining import Joining
+from npi.model.acts import Revised
+from npi.model.base import Frozen
+from npi.model.program import Program
+from npi.services.records import Records
+from npi.store.import_bases import base_sources, base_tree, put_base
+from npi.store.programs import read_revision
+
+
+class Origin(Frozen):
+    """Where an import came from, and how it was read."""
+
+    file: str
+    program_file: bool = False
+    whole: bool = False
+    """A plan that the program was made from, so its start and calendars are the program's."""
+    how: Joining = Joining()
+    exported_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Base:
+    number: int
+    origin: Origin
+
+
+class Bases:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        sources = base_sources(records.session, records.program_id)
+        self.all = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
+        """Newest first."""
+        self.plans = [base for base in self.all if not base.origin.program_file]
+
+    def named(self, file: str, prefix: str | None) -> Base | None:
+        """With no prefix given, whichever it had."""
+        alike = (base for base in self.plans if base.origin.file == file)
+        return next((base for base in alike if prefix in (None, base.origin.how.prefix or "")), None)
+
+    def tree(self, base: Base) -> Tree:
+        return dict(json.loads(base_tree(self._records.session, self._records.program_id, base.number)))
+
+    def first_revision(self) -> Tree:
+        return tree_of(self._program(self._revisions()[0]))
+
+    def exported(self, digest: str | None) -> Program | None:
+        """The revision of this program that a file was exported from, if it was."""
+        revised = next((each for each in self._revisions() if each.digest == digest), None)
+        return revised and self._program(revised)
+
+    def imported_tasks(self) -> Tree:
+        """Each task as any file last gave it."""
+        tasks: Tree = self.first_revision()["tasks"]
+        for base in reversed(self.all):
+            tasks |= self.tree(base)["tasks"]
+        return tasks
+
+    def put(self, origin: Origin, tree: Tree, replacing: Base | None) -> None:
+        source, number = (
+            origin.model_dump_json(exclude_defaults=True),
+            replacing.number if replacing else None,
+        )
+        put_base(self._records.session, self._records.program_id, source, json.dumps(tree), number)
+
+    def _revisions(self) -> list[Revised]:
+        return [entry.act for entry in self._records.entries if isinstance(entry.act, Revised)]
+
+    def _program(self, revised: Revised) -> Program:
+        return read_revision(self._records.session, self._records.program_id, revised)
