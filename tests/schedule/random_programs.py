@@ -22,7 +22,7 @@ def program(*tasks, **settings):
     return Program.model_validate({"id": "p", "start": START, "tasks": tasks} | settings)
 
 
-def task(name, estimate, *after, **fields):
+def task(name, estimate, /, *after, **fields):
     return {"id": name, "estimate": estimate, "after": after} | fields
 
 

@@ -25,7 +25,7 @@ class Cut(NamedTuple):
 
 
 def successive_cuts(trials: Trials, shortened: Ints) -> Iterator[Cut]:
-    """Each time, the cut that gains most for each task cut. A task is cut once, to its `shortened` duration."""
+    """Each time, the cut that gains most for each task in it. A task is cut once, to `shortened`."""
     while True:
         options = [*_best_single(trials, shortened), *_parallel_sets(trials, shortened)]
         best = max(options, key=lambda cut: cut.merit, default=None)

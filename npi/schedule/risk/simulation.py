@@ -30,6 +30,14 @@ class Spread:
     walls: Ints
     """In order."""
 
+    def chance_by(self, moment: date) -> float:
+        return float((self.walls <= self.schedule.calendar.as_finish(moment)).mean())
+
+    def by_day(self) -> dict[date, int]:
+        """How many runs finished on each day."""
+        days, runs = np.unique(self.walls // 1440, return_counts=True)
+        return {wall_time(day * 1440).date(): int(count) for day, count in zip(days, runs, strict=True)}
+
     def date(self, percent: float) -> datetime:
         """The first time by which that percentage of the runs had finished."""
         return wall_time(np.percentile(self.walls, percent, method="inverted_cdf").astype(np.int64))
@@ -37,14 +45,6 @@ class Spread:
     def days(self, percent: float) -> float:
         """The same, in working days from the plan's start."""
         return self.schedule.days_between(self.schedule.start, self.date(percent))
-
-    def chance_by(self, moment: "date") -> float:
-        return float((self.walls <= self.schedule.calendar.as_finish(moment)).mean())
-
-    def by_day(self) -> "dict[date, int]":
-        """How many runs finished on each day."""
-        days, runs = np.unique(self.walls // 1440, return_counts=True)
-        return {wall_time(day * 1440).date(): int(count) for day, count in zip(days, runs, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def simulate(
         size = min(passes.at_once, runs - first)
         if size != durations.shape[1]:
             durations, shares = (
-                np.empty((len(order), size), dtype=each.dtype) for each in (durations, shares)
+                np.empty((len(order), size), np.int64),
+                np.empty((len(order), size), np.float32),
             )
         sampler.draw(durations, shares)
         ran = passes.forward(durations, trace=True)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.schedule.network import PROJECT_CALENDAR, Network, Role
+from npi.schedule.runs.conversion import Conversion
 from npi.schedule.runs.layout import Layout, Route, Step
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
 
@@ -44,6 +45,7 @@ class Runs:
         self.lagging_summaries = lagging[network.summary[lagging]]
         """Those whose length sets a percent lag."""
         self._last_rows = self._rows_that_may_end_last()
+        self._conversions: dict[tuple[int, int], Conversion] = {}
         self._room = np.empty((0, 0), dtype=np.int64)
 
     def forward(self, durations: Ints, *, trace: bool = False, without: Ints | None = None) -> Pass:
@@ -105,18 +107,24 @@ class Runs:
     def _carried(self, route: Route, ticks: Ints, durations: Ints, lengths: Ints) -> Ints:
         """`lengths` is `durations` with those of summaries added."""
         edges, row = self.layout.edges, self.layout.row
-        begin, through, end = (self.network.calendars[number] for number in route.calendars)
-        ticks = _converted(ticks, begin, through)
+        begin, through, end = route.calendars
+        ticks = self._conversion(begin, through)(ticks)
         if route.lagged:
             lag = edges.lag[route.edges, None]
             if route.follows_duration:
                 length = lengths[row[self.network.nodes.task[edges.source[route.edges]]]]
                 lag = np.rint(edges.share[route.edges, None] * length).astype(np.int64)
             ticks = _shifted(ticks, lag << BITS)
-        ticks = _converted(ticks, through, end)
+        ticks = self._conversion(through, end)(ticks)
         if route.to_finish:
             ticks = _shifted(ticks, -durations[row[edges.target[route.edges]]] << BITS)
         return ticks
+
+    def _conversion(self, source: int, target: int) -> Conversion:
+        if (source, target) not in self._conversions:
+            calendars = self.network.calendars
+            self._conversions[source, target] = Conversion(calendars[source], calendars[target])
+        return self._conversions[source, target]
 
     def _unlinked_start(self, edge: int) -> int:
         """A node that loses its only predecessor starts with the plan."""
@@ -179,10 +187,3 @@ class Runs:
 
 def _shifted(ticks: Ints, by: Ints) -> Ints:
     return np.where(by != 0, (ticks & ~GAP) + by, ticks)
-
-
-def _converted(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
-    if source is target:
-        return ticks
-    bounded = np.abs(ticks) < NEVER // 2
-    return np.where(bounded, target.ticks(source.walls(np.where(bounded, ticks, 0))), ticks)

@@ -1,0 +1,84 @@
+"""Risk runs and drag on 50,000 tasks, beside networkx with a Python loop."""
+
+import random
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.networkx_peer import Peer
+from benchmarks.plans import Row, as_peer, as_plan, deep, wide, write_csv
+from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown, process_usage
+from npi.model.plan import Plan
+from npi.model.risk import RiskSettings
+from npi.schedule.drag import drag_days
+from npi.schedule.risk.simulation import simulate
+from npi.schedule.schedule import schedule_plan
+
+TASKS, RUNS, PEER_RUNS = 50_000, 1000, 10
+RISK_TARGET, DRAG_TARGET, MOST_MEGABYTES = 60, 3, 1000
+DEFAULT = RiskSettings()
+PERT = RiskSettings(distribution="pert", correlation=0.5)
+
+
+def peer_runs(peer: Peer) -> None:
+    """As ours, each run draws every duration and finds which tasks are critical."""
+    chance, best, worst = random.Random(0), DEFAULT.best_percent / 100, DEFAULT.worst_percent / 100
+    for _ in range(PEER_RUNS):
+        peer.both_passes({t: chance.triangular(d * best, d * worst, d) for t, d in peer.durations.items()})
+
+
+def our_runs(plan: Plan, settings: RiskSettings) -> None:
+    simulate(schedule_plan(plan), settings, runs=RUNS)
+
+
+def our_drag(plan: Plan) -> None:
+    drag_days(schedule_plan(plan))
+
+
+def check_drag(rows: Sequence[Row], peer: Peer) -> None:
+    """A fast wrong answer is worth nothing: the peer recomputes the longest pole."""
+    drag = drag_days(schedule_plan(as_plan(rows)))
+    finish, emptied = (
+        max(peer.forward({**peer.durations, **change}).values())
+        for change in ({}, {rows[int(drag.argmax())].id: 0})
+    )
+    if finish - emptied != drag.max():
+        raise SystemExit(f"Drag is {drag.max()}, but networkx recomputes {finish - emptied}")
+
+
+def measured(shape: str, rows: Sequence[Row], with_variants: bool) -> Iterator[tuple[str, ...]]:
+    """Our times include compiling the plan. The peer's risk time is scaled up from a few runs."""
+    peer, plan = as_peer(rows), as_plan(rows)
+    check_drag(rows, peer)
+    one_pass = cpu_seconds(lambda: as_peer(rows).both_passes(peer.durations))
+    all_runs = cpu_seconds(lambda: peer_runs(peer), repeats=2) * RUNS / PEER_RUNS
+    plans = {shape: plan} | ({f"{shape}, 3 calendars": as_plan(rows, True)} if with_variants else {})
+    for name, each in plans.items():
+        ours = cpu_seconds(partial(our_drag, each))
+        ratio = against(ours / one_pass, at_most=DRAG_TARGET)
+        yield "drag of every task", name, milliseconds(ours), milliseconds(one_pass), ratio
+    risks = [(name, each, DEFAULT) for name, each in plans.items()]
+    for name, each, settings in risks + [(f"{shape}, correlated PERT", plan, PERT)] * with_variants:
+        ours = cpu_seconds(partial(our_runs, each, settings), repeats=2)
+        ratio = against(all_runs / ours, at_least=RISK_TARGET)
+        yield f"{RUNS:,} risk runs", name, milliseconds(ours), milliseconds(all_runs), ratio
+
+
+def main() -> None:
+    print(machine())
+    shapes = (("wide", wide(TASKS), True), ("deep", deep(TASKS), False))
+    rows = (row for shape in shapes for row in measured(*shape))
+    print_markdown(f"{TASKS:,} tasks", ("Work", "Plan", "npi", "networkx", "Ratio"), rows)
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_csv(wide(TASKS), Path(folder, "plan.csv"))
+        usage = process_usage(
+            [sys.executable, "-m", "npi", "risk", path, "--json", "--runs", RUNS], repeats=1
+        )
+    verdict = "met" if usage.megabytes < MOST_MEGABYTES else "MISSED"
+    print(f"\n`npi risk` in all: {usage.seconds:.1f} s, {usage.megabytes:,.0f} MB (under 1 GB: {verdict})")
+
+
+if __name__ == "__main__":
+    main()

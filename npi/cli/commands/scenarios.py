@@ -1,0 +1,94 @@
+"""`npi scenario`: the scenarios that `npi what-if --save` keeps."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.goal_input import Levelled
+from npi.cli.options import SHORTEN_PANEL, As, Json, OptionalAs, ProgramId, Reason, operator
+from npi.cli.output import print_json, print_table, say
+from npi.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from npi.readiness.what_if.impact import Impact
+
+commands = typer.Typer()
+scenario = typer.Typer(help="Compare, adopt or remove saved what-if scenarios.", no_args_is_help=True)
+commands.add_typer(scenario, name="scenario", rich_help_panel=SHORTEN_PANEL)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A saved scenario's name.")]
+_NONE_SAVED = "No scenario is saved. `npi what-if --save NAME` keeps one."
+
+
+@scenario.command("list")
+def list_saved(program: ProgramId, json: Json = False) -> None:
+    """List the saved scenarios."""
+    from npi.reports.what_if_json import saved_json
+    from npi.services.scenarios import list_scenarios
+
+    saved = list_scenarios(operator(), program)
+    if json:
+        print_json([saved_json(each) for each in saved])
+    elif saved:
+        rows = [(each.name, each.author, "; ".join(each.scenario.changes)) for each in saved]
+        print_table("Scenarios", ("Name", "By", "Changes"), rows)
+    else:
+        say(_NONE_SAVED)
+
+
+@scenario.command()
+def compare(
+    program: ProgramId,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all.")] = None,
+    levelled: Levelled = False,
+    json: Json = False,
+) -> None:
+    """Show scenarios side by side, against the plan as it is now."""
+    from npi.reports.goal_words import supply_words
+    from npi.reports.what_if_json import compared_json
+    from npi.services.scenarios import compare_scenarios
+
+    with progress_bar("Scenarios") as progress:
+        compared = compare_scenarios(operator(), program, names or (), levelled=levelled, progress=progress)
+    if json:
+        print_json([compared_json(each) for each in compared])
+        return
+    if not compared:
+        say(_NONE_SAVED)
+    if impacts := {each.saved.name: each.impact for each in compared if each.impact}:
+        columns = list(impacts.values())
+        print_table(supply_words(columns[0].levelled), ("", "The plan", *impacts), _side_by_side(columns))
+    for each in compared:
+        if each.fault:
+            say(f'"{each.saved.name}" no longer fits the plan: {each.fault}')
+
+
+@scenario.command()
+def adopt(program: ProgramId, name: Name, user: As, reason: Reason = "") -> None:
+    """Make a scenario the plan's next revision."""
+    from npi.services.scenarios import adopt_scenario
+
+    say(adopt_scenario(operator(user), program, name, reason).sentence(program))
+
+
+@scenario.command()
+def remove(program: ProgramId, name: Name, user: OptionalAs = None) -> None:
+    """Remove a saved scenario."""
+    from npi.services.scenarios import remove_scenario
+
+    remove_scenario(operator(user), program, name)
+    say(f'Removed "{name}".')
+
+
+def _side_by_side(impacts: Sequence["Impact"]) -> Iterator[tuple[str, ...]]:
+    from npi.reports.goal_words import ZONE_WORDS, date_words, used_words
+
+    yield "Changes", "", *("\n".join(each.scenario.changes) for each in impacts)
+    for moves in zip(*(each.moves for each in impacts), strict=True):
+        cells = (date_words(move.after) + f" ({round(move.days, 2):+g})" * bool(move.days) for move in moves)
+        yield moves[0].before.title, date_words(moves[0].before), *cells
+    if buffers := [each.buffer for each in impacts if each.buffer]:
+        fevers = (buffers[0][0], *(after for _, after in buffers))
+        yield "Buffer used", *map(used_words, fevers)
+        yield "Zone", *(ZONE_WORDS[fever.zone] for fever in fevers)

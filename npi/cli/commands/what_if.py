@@ -1,0 +1,130 @@
+"""`npi what-if`."""
+
+from collections import defaultdict
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.goal_input import Levelled, open_goal
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
+from npi.cli.output import print_json, print_table, say, tell
+from npi.cli.plan_input import Strict
+from npi.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from npi.readiness.what_if.impact import Impact
+
+commands = typer.Typer()
+
+
+def _repeated(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+@commands.command("what-if", rich_help_panel=SHORTEN_PANEL)
+def what_if(
+    subject: FileOrProgram,
+    late: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It finishes this much later.")] = None,
+    estimate: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It has this estimate.")] = None,
+    link: Annotated[list[str] | None, _repeated("TASK=LINK", 'It also waits, as in "b=a SS+2d".')] = None,
+    unlink: Annotated[
+        list[str] | None, _repeated("TASK=TASK", "The first does not wait for the second.")
+    ] = None,
+    drop: Annotated[list[str] | None, _repeated("TASK", "It is not done at all.")] = None,
+    servers: Annotated[
+        list[str] | None, _repeated("POOL=N@DATE", "The total; POOL= and @DATE are optional.")
+    ] = None,
+    fail: Annotated[list[str] | None, _repeated("CRITERION", "It fails.")] = None,
+    levelled: Levelled = False,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep it as a named scenario.")] = None,
+    user: OptionalAs = None,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
+) -> None:
+    """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
+    from npi.formats.validation import validated
+    from npi.model.scenarios import Scenario
+    from npi.readiness.what_if.impact import impact
+    from npi.reports.what_if_json import impact_json
+    from npi.services.scenarios import save_scenario
+
+    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict)
+    today = assessment.status_date or assessment.program.start
+    changes = {
+        "late": _one_each("--late", late),
+        "estimates": _one_each("--estimate", estimate),
+        "link": _by_task("--link", link),
+        "unlink": _by_task("--unlink", unlink),
+        "drop": drop,
+        "servers": [_supply(text, today) for text in servers or ()],
+        "fail": fail,
+    }
+    if not any(changes.values()):
+        raise typer.BadParameter("Suppose something, such as --late burnin=4d.")
+    if save is not None and names_a_file(subject):
+        raise typer.BadParameter(
+            "Only a stored program keeps scenarios. Load the file first.", param_hint="--save"
+        )
+    scenario = validated(Scenario, changes)
+    with progress_bar("Levelling") as progress:
+        found = impact(assessment, scenario, baseline, levelled=levelled, progress=progress)
+    if save is not None:
+        saved = save_scenario(operator(user), assessment.program.id, save, scenario)
+        tell(f'Saved as "{saved.name}". The plan is unchanged.')
+    if json:
+        print_json(impact_json(found))
+    else:
+        _print_impact(found)
+
+
+def _by_task(option: str, texts: list[str] | None) -> dict[str, list[str]]:
+    values = defaultdict(list)
+    for text in texts or ():
+        task, _, value = text.rpartition("=")
+        if not (task.strip() and value.strip()):
+            raise typer.BadParameter(f'"{text}" needs a task, then "=", then a value.', param_hint=option)
+        values[task.strip()].append(value.strip())
+    return values
+
+
+def _one_each(option: str, texts: list[str] | None) -> dict[str, str]:
+    values = _by_task(option, texts)
+    if twice := [task for task, given in values.items() if len(given) > 1]:
+        raise typer.BadParameter(f'"{twice[0]}" is named twice. Give it one length.', param_hint=option)
+    return {task: given[0] for task, given in values.items()}
+
+
+def _supply(text: str, today: date) -> dict[str, object]:
+    pool, _, rest = text.rpartition("=")
+    count, _, since = rest.partition("@")
+    return {"pool": pool or None, "count": count, "from": since or today}
+
+
+def _print_impact(found: "Impact") -> None:
+    from npi.reports.goal_words import (
+        date_words,
+        delay_sentence,
+        fever_sentence,
+        impact_sentence,
+        supply_words,
+        used_words,
+    )
+    from npi.reports.words import move_words
+
+    say(f"If {'; '.join(found.scenario.changes)}:")
+    say(impact_sentence(found))
+    for delay in found.delays:
+        say(delay_sentence(delay, found.main.before))
+    for why in found.main.after.open_ends:
+        say(f"  - {why}")
+    if found.buffer:
+        say(f"{fever_sentence(found.buffer[1])} Today it is {used_words(found.buffer[0])}.")
+    say()
+    rows = [
+        (m.after.title, date_words(m.before), date_words(m.after), move_words(m.days)) for m in found.moves
+    ]
+    print_table(supply_words(found.levelled), ("Date", "Now", "Then", "Move"), rows)

@@ -1,0 +1,62 @@
+"""What the commands that shorten a plan work on: an assessment, and one of its dates."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from npi.cli.file_or_program import names_a_file
+from npi.cli.options import operator
+from npi.cli.output import say
+from npi.cli.plan_input import read_path
+
+if TYPE_CHECKING:
+    from npi.readiness.assessment import Assessment
+    from npi.readiness.buffer.fever import Baseline
+    from npi.readiness.goals import Goal
+
+ToGate = Annotated[
+    str | None,
+    typer.Option(metavar="PHASE", help="A gate. By default a file's finish, or a program's production gate."),
+]
+Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to show. JSON has them all.")]
+Levelled = Annotated[bool, typer.Option("--levelled", help="Compare dates that respect the servers.")]
+
+
+class Opened(NamedTuple):
+    assessment: "Assessment"
+    baseline: "Baseline | None"
+    phase: str | None
+    """None for the plan's finish."""
+
+
+def open_goal(subject: str, to: str | None, as_of: date | None, start: date | None, strict: bool) -> Opened:
+    from npi.readiness.buffer.fever import current_baseline, watched_phase
+
+    if names_a_file(subject):
+        from npi.services.file_assessments import assess_file
+
+        assessment = assess_file(read_path(Path(subject), start, strict), as_of)
+        baseline, phase = None, None
+    else:
+        from npi.services.status import status
+
+        now = status(operator(), subject, as_of)
+        assessment, baseline = now.assessment, current_baseline(now.assessment, now.entries)
+        phase = watched_phase(assessment, baseline)
+    return Opened(
+        assessment, baseline, assessment.program.phase(to.removeprefix("gate:")).id if to else phase
+    )
+
+
+def say_goal(assessment: "Assessment", goal: "Goal") -> None:
+    from npi.model.wording import some
+    from npi.reports.goal_words import date_words, supply_words
+
+    if assessment.program.sample:
+        say("Sample: invented data.")
+    say(f"{goal.title}: {date_words(goal)}. {supply_words(levelled=False)}.")
+    if goal.open_ends:
+        say(f"  {some(goal.open_ends)}.")
+    say()

@@ -1,0 +1,171 @@
+"""Long poles: what holds a gate where it is, and what shortening or decoupling it would gain."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.links import Link
+from npi.model.nodes import node_kind
+from npi.model.plan import Task
+from npi.readiness.assessment import Assessment
+from npi.readiness.goals import Goal, goal
+from npi.schedule.drag import drag_days
+from npi.schedule.drag.cuts import successive_cuts
+from npi.schedule.network import ELAPSED_CALENDAR
+from npi.schedule.progress import Progress
+from npi.schedule.runs.forward import Runs
+from npi.schedule.runs.trials import Trials
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import wall_time
+
+DEFAULT_CUT_PERCENT, DEFAULT_STEPS, MOST_STEPS = 25.0, 10, 200
+MOST_LINKS_TRIED = 500
+WORTHWHILE_SHARE = 0.25
+"""Returns diminish once no later step gains this share of what the best step does."""
+
+
+@dataclass(frozen=True)
+class Pole:
+    task: Task
+    """Any node of the graph: rework, a review or a veto can be a pole."""
+    remaining_days: float
+    drag_days: float
+
+
+@dataclass(frozen=True)
+class JointDrag:
+    """What falls away if all of one owner's or axis's remaining work does. It is not the sum of the drags."""
+
+    name: str | None
+    drag_days: float
+
+
+@dataclass(frozen=True)
+class LongPoles:
+    goal: Goal
+    poles: tuple[Pole, ...]
+    """Those with any drag, the greatest first."""
+    owners: tuple[JointDrag, ...]
+    axes: tuple[JointDrag, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    tasks: tuple[Task, ...]
+    gain_days: float
+    total_days: float
+    date: datetime
+
+
+@dataclass(frozen=True)
+class CuttingPlan:
+    goal: Goal
+    cut_percent: float
+    steps: tuple[Step, ...]
+    diminishes_after: int | None
+    """How many steps are worth taking. None if returns still held at the last step tried."""
+
+
+@dataclass(frozen=True)
+class Decoupling:
+    link: Link
+    successor: Task
+    gain_days: float
+
+
+@dataclass(frozen=True)
+class Decouplings:
+    goal: Goal
+    links: tuple[Decoupling, ...]
+    """Each gain is for that link alone. The greatest comes first."""
+    untried: int
+    """Driving links beyond MOST_LINKS_TRIED, which follow the shortest tasks."""
+
+
+def long_poles(assessment: Assessment, phase_id: str | None, progress: Progress | None = None) -> LongPoles:
+    schedule, target = assessment.schedule, goal(assessment, phase_id)
+    drag = drag_days(schedule, target.node, progress)
+    dragging = sorted(np.flatnonzero(drag).tolist(), key=lambda n: -drag[n])
+    poles = tuple(Pole(schedule.tasks[n], _remaining_days(schedule, n), float(drag[n])) for n in dragging)
+    trials = _trials(schedule, target)
+    return LongPoles(target, poles, _joint_drag(trials, "owner"), _joint_drag(trials, "axis"))
+
+
+def cutting_plan(
+    assessment: Assessment,
+    phase_id: str | None,
+    cut_percent: float = DEFAULT_CUT_PERCENT,
+    most_steps: int = DEFAULT_STEPS,
+    progress: Progress | None = None,
+) -> CuttingPlan:
+    """Each step cuts a pole that has not been cut yet by that share of its remaining time."""
+    if not (0 < cut_percent <= 100 and 1 <= most_steps <= MOST_STEPS):
+        message = f"A plan of {most_steps} steps that each cut {cut_percent:g}% cannot be made"
+        remedy = f"Cut more than 0% and at most 100%, in 1 to {MOST_STEPS} steps."
+        raise InputError(Diagnostic("cut", message, remedy))
+    schedule, target = assessment.schedule, goal(assessment, phase_id)
+    cut = np.rint(schedule.durations * cut_percent / 100).astype(np.int64) * ~schedule.network.nodes.done
+    steps, total, per_day = list[Step](), 0, assessment.program.minutes_per_day
+    for each in islice(successive_cuts(_trials(schedule, target), schedule.durations - cut), most_steps):
+        total += each.gain
+        tasks = tuple(schedule.tasks[n] for n in each.tasks)
+        steps.append(Step(tasks, each.gain / per_day, total / per_day, wall_time(each.after.finish_wall)))
+        if progress:
+            progress(len(steps), most_steps)
+    bar = WORTHWHILE_SHARE * max((step.gain_days for step in steps), default=0)
+    worthwhile = max((n for n, step in enumerate(steps, start=1) if step.gain_days >= bar), default=0)
+    return CuttingPlan(target, cut_percent, tuple(steps), worthwhile if worthwhile < most_steps else None)
+
+
+def decouplings(
+    assessment: Assessment, phase_id: str | None, progress: Progress | None = None
+) -> Decouplings:
+    """Only the links that tasks declare: those that the gates imply are rules, not choices."""
+    schedule, target = assessment.schedule, goal(assessment, phase_id)
+    trials = _trials(schedule, target)
+    edges, holder = trials.runs.layout.edges, schedule.network.nodes.task
+    declared = [
+        edge
+        for edge in trials.support.tolist()
+        if edges.link[edge] >= 0 and node_kind(schedule.tasks[holder[edges.target[edge]]].id) == "task"
+    ]
+    declared.sort(key=lambda edge: -schedule.durations[edges.source[edge]])
+    tried = np.array(declared[:MOST_LINKS_TRIED], dtype=np.int64)
+    gains = trials.gains_without(tried, progress)
+    first_link = np.cumsum([0, *(len(task.after) for task in schedule.tasks)])
+    found = []
+    for edge, gain in zip(tried[gains > 0].tolist(), gains[gains > 0].tolist(), strict=True):
+        successor = schedule.tasks[number := holder[edges.target[edge]]]
+        link = successor.after[edges.link[edge] - first_link[number]]
+        found.append(Decoupling(link, successor, gain / assessment.program.minutes_per_day))
+    found.sort(key=lambda each: -each.gain_days)
+    return Decouplings(target, tuple(found), len(declared) - len(tried))
+
+
+def _trials(schedule: Schedule, target: Goal) -> Trials:
+    node = None if target.node is None else schedule.position(target.node)
+    return Trials(Runs(schedule.network), schedule.durations, node)
+
+
+def _remaining_days(schedule: Schedule, task: int) -> float:
+    elapsed = schedule.network.nodes.calendar[task] == ELAPSED_CALENDAR
+    return int(schedule.durations[task]) / (1440 if elapsed else schedule.network.plan.minutes_per_day)
+
+
+def _joint_drag(trials: Trials, field: Literal["owner", "axis"]) -> tuple[JointDrag, ...]:
+    network = trials.runs.network
+    members = defaultdict(list)
+    for n in np.flatnonzero(~network.nodes.done[: len(network.tasks)]).tolist():
+        members[getattr(network.tasks[n], field)].append(n)
+    if members.keys() <= {None}:
+        return ()
+    names = list(dict.fromkeys(getattr(network.tasks[n], field) for n in trials.supporting_tasks))
+    gains = trials.gains([np.array(members[name]) for name in names], np.zeros_like(trials.durations))
+    days = (gains / network.plan.minutes_per_day).tolist()
+    found = (JointDrag(name, drag) for name, drag in zip(names, days, strict=True) if drag > 0)
+    return tuple(sorted(found, key=lambda each: -each.drag_days))

@@ -1,0 +1,1 @@
+"""What a delay or any other supposed change would do."""

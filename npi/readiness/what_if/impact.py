@@ -1,0 +1,110 @@
+"""Does it matter? A scenario's effect on float, on each gate and on the buffer."""
+
+import math
+from dataclasses import dataclass
+
+from npi.model.duration import as_timedelta
+from npi.model.plan import Task
+from npi.model.scenarios import SavedScenario, Scenario
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Baseline, Fever, fever, watched_phase
+from npi.readiness.goals import Goal, goal, open_phases
+from npi.readiness.what_if.supposing import supposing
+from npi.schedule.progress import Progress
+
+
+@dataclass(frozen=True)
+class Move:
+    before: Goal
+    after: Goal
+    days: float
+    """Working days later."""
+
+
+@dataclass(frozen=True)
+class Delay:
+    """One late task, against the float that it has to the main date."""
+
+    task: Task
+    days: float
+    float_days: float | None
+    """None if it does not lead there."""
+
+    @property
+    def absorbed_days(self) -> float:
+        return self.days if self.float_days is None else min(self.days, max(0, self.float_days))
+
+
+@dataclass(frozen=True)
+class Impact:
+    scenario: Scenario
+    levelled: bool
+    """Whether the dates, before and after, respect the supply of servers."""
+    main: Move
+    """Of the date committed to; with no baseline, of the production gate or else the finish."""
+    moves: tuple[Move, ...]
+    """Each open gate, then the plan's finish."""
+    delays: tuple[Delay, ...]
+    buffer: tuple[Fever, Fever] | None
+    """Before and after."""
+    ttp_days: tuple[int | None, int | None]
+
+    @property
+    def matters(self) -> bool:
+        return any(move.days or move.before.open_ends != move.after.open_ends for move in self.moves)
+
+
+@dataclass(frozen=True)
+class Compared:
+    saved: SavedScenario
+    impact: Impact | None
+    fault: str = ""
+    """With no impact: why it no longer fits the plan."""
+
+
+def impact(
+    assessment: Assessment,
+    scenario: Scenario,
+    baseline: Baseline | None = None,
+    *,
+    levelled: bool = False,
+    progress: Progress | None = None,
+) -> Impact:
+    """A scenario that changes the servers is always compared on levelled dates."""
+    supposed, levelled = supposing(assessment, scenario), levelled or bool(scenario.servers)
+    before, after = (_levelled(each, progress) if levelled else each for each in (assessment, supposed))
+    main = _move(before, after, watched_phase(assessment, baseline))
+    return Impact(
+        scenario,
+        levelled,
+        main,
+        tuple(_move(before, after, each) for each in (*open_phases(assessment), None)),
+        () if levelled else _delays(before, scenario, main.before),
+        (fever(before, baseline), fever(after, baseline)) if baseline else None,
+        (before.ttp_days, after.ttp_days),
+    )
+
+
+def _levelled(assessment: Assessment, progress: Progress | None) -> Assessment:
+    from npi.readiness.servers import level_program  # slow to import, and seldom needed
+
+    return level_program(assessment, progress=progress).assessment
+
+
+def _move(before: Assessment, after: Assessment, phase_id: str | None) -> Move:
+    was, now = goal(before, phase_id), goal(after, phase_id)
+    return Move(was, now, before.schedule.days_between(was.date, now.date))
+
+
+def _delays(before: Assessment, scenario: Scenario, target: Goal) -> tuple[Delay, ...]:
+    schedule = before.schedule
+    late = {node: delay for node, delay in scenario.late.items() if node in schedule.network.index}
+    slack = schedule.float_days_to(target.node)
+    delays = []
+    for node, delay in late.items():
+        finish, spare = schedule.timing(node).early_finish, float(slack[schedule.position(node)])
+        days = delay.minutes(before.program.minutes_per_day) / before.program.minutes_per_day
+        if delay.elapsed:
+            days = schedule.days_between(finish, finish + as_timedelta(delay))
+        delays.append(Delay(schedule.timing(node).task, days, spare if math.isfinite(spare) else None))
+    return tuple(delays)

@@ -1,0 +1,101 @@
+"""How a goal's dates, chances and buffer read. An open-ended forecast never reads as a firm one."""
+
+from datetime import date
+
+from npi.model.wording import count, day, figure
+from npi.readiness.buffer.fever import Fever, Zone
+from npi.readiness.goals import Goal
+from npi.readiness.risk import Odds, Risk
+from npi.readiness.slips.account import Share
+from npi.readiness.slips.causes import Cause
+from npi.readiness.what_if.impact import Delay, Impact
+from npi.reports.words import move_words
+
+ZONE_WORDS: dict[Zone, str] = {"green": "✔ Green", "amber": "◆ Amber", "red": "✖ Red", "unknown": "○ Unknown"}
+METHOD_WORDS = {
+    "half-chain": "half the chain",
+    "root-sum-squares": "root sum of squares",
+    "p80": "from P80",
+    "stated": "as stated",
+}
+CAUSE_WORDS: dict[Cause, tuple[str, str]] = {
+    "estimate_changed": ("estimate raised", "estimate cut"),
+    "started_late": ("started late", "started early"),
+    "ran_long": ("ran long", "ran short"),
+    "task_added": ("task added",) * 2,
+    "task_removed": ("task removed",) * 2,
+    "link_changed": ("link added or changed", "link removed or changed"),
+    "criterion_failed": ("criterion failed", "failure cleared"),
+    "criterion_rerun": ("rerun due", "rerun done"),
+    "veto": ("veto", "veto lifted"),
+    "signoff": ("review due", "review done"),
+    "gate_exit": ("exited late", "exited early"),
+    "date_constraint": ("fixed date",) * 2,
+    "calendar": ("calendar",) * 2,
+    "time_passing": ("waited while time passed", "no longer waiting"),
+}
+"""For time used, and for time returned."""
+
+
+def days_words(days: float) -> str:
+    return figure(round(days, 2))
+
+
+def date_words(goal: Goal, when: date | None = None) -> str:
+    """The goal's own date, or another that follows from it."""
+    return ("no earlier than " if goal.open_ends else "") + day(when or goal.date)
+
+
+def chance_words(odds: Odds) -> str:
+    if odds.due is None or odds.chance is None:
+        return ""
+    percent = figure(min(round(100 * odds.chance, 1), 100 if odds.chance == 1 else 99.9))
+    return f"{'at most ' if odds.goal.open_ends else ''}{percent}% by {day(odds.due)}"
+
+
+def default_range_words(risk: Risk) -> str:
+    """Empty if every task with work left states its own."""
+    settings, assumed = risk.simulation.settings, risk.assumed
+    if not assumed:
+        return ""
+    return (
+        f"{count(assumed, 'task')} with no range took the default: "
+        f"{figure(settings.best_percent)}% to {figure(settings.worst_percent)}% of the estimate."
+    )
+
+
+def cause_words(share: Share) -> str:
+    return CAUSE_WORDS[share.cause][share.minutes < 0]
+
+
+def used_words(fever: Fever) -> str:
+    used = f"{days_words(fever.used_days)} of {count(round(fever.buffer_days, 2), 'day')}"
+    return f"{'at least ' if fever.goal.open_ends else ''}{used} ({fever.used_percent:.0f}%)"
+
+
+def fever_sentence(fever: Fever) -> str:
+    return (
+        f"{ZONE_WORDS[fever.zone]}: buffer used {used_words(fever)}, "
+        f"with {fever.complete_percent:.0f}% of the chain completed."
+    )
+
+
+def impact_sentence(impact: Impact) -> str:
+    main = impact.main
+    if not impact.matters:
+        return f"No date moves. {main.after.title}: {date_words(main.after)}."
+    others = "" if main.days or main.after.open_ends != main.before.open_ends else ", but other dates move"
+    return f"{main.after.title}: {date_words(main.after)} ({move_words(main.days)}){others}."
+
+
+def delay_sentence(delay: Delay, goal: Goal) -> str:
+    if delay.float_days is None:
+        return f"{delay.task.title} does not lead to the {goal.title}."
+    return (
+        f"{delay.task.title} has {count(round(delay.float_days, 2), 'day')} of float, "
+        f"which absorbs {days_words(delay.absorbed_days)} of {count(round(delay.days, 2), 'day')}."
+    )
+
+
+def supply_words(levelled: bool) -> str:
+    return "Unpadded, " + ("within the supply of servers" if levelled else "as if servers were no limit")

@@ -1,0 +1,42 @@
+"""What-if answers and saved scenarios as JSON."""
+
+from typing import Any
+
+from npi.model.scenarios import SavedScenario
+from npi.readiness.what_if.impact import Compared, Impact, Move
+from npi.reports.buffer_json import fever_json
+from npi.reports.poles_json import goal_json
+
+
+def impact_json(impact: Impact) -> dict[str, Any]:
+    return _move(impact.main) | {
+        "changes": impact.scenario.changes,
+        "matters": impact.matters,
+        "levelled": impact.levelled,
+        "ttp_days": impact.ttp_days[1],
+        "dates": [_move(move) for move in impact.moves],
+        "delays": [
+            {
+                "id": each.task.id,
+                "days": each.days,
+                "float_days": each.float_days,
+                "absorbed_days": each.absorbed_days,
+            }
+            for each in impact.delays
+        ],
+        "buffer_before": fever_json(impact.buffer[0]) if impact.buffer else None,
+        "buffer": fever_json(impact.buffer[1]) if impact.buffer else None,
+    }
+
+
+def saved_json(saved: SavedScenario) -> dict[str, Any]:
+    return {"name": saved.name, "by": saved.author, "time": saved.time, "changes": saved.scenario.changes}
+
+
+def compared_json(compared: Compared) -> dict[str, Any]:
+    impact = impact_json(compared.impact) if compared.impact else None
+    return saved_json(compared.saved) | {"impact": impact, "fault": compared.fault or None}
+
+
+def _move(move: Move) -> dict[str, Any]:
+    return goal_json(move.after) | {"before": move.before.date, "move_days": move.days}

@@ -1,0 +1,85 @@
+"""Committing to a date, and accounting for the buffer since."""
+
+from datetime import date
+
+from npi.model.buffer import Baselined, SizingMethod
+from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.duration import Duration
+from npi.model.moments import date_of
+from npi.model.wording import day
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Baseline, Fever, baselines, fever
+from npi.readiness.buffer.sizing import chain_days, commitment_after, suggested_size
+from npi.readiness.goals import Goal, goal, main_phase
+from npi.readiness.slips.account import Account, account
+from npi.schedule.progress import Progress
+from npi.services.access import require_tpm
+from npi.services.context import Context
+from npi.services.records import Marks, changing
+from npi.services.status import Status, status, status_of
+
+
+def set_baseline(
+    context: Context,
+    program_id: str,
+    size: Duration | date | SizingMethod | None = None,
+    reason: str = "",
+    *,
+    phase_id: str | None = None,
+    progress: Progress | None = None,
+) -> Fever:
+    """`size` is the buffer's length, the commitment itself, or a method; by default the program's method.
+
+    The date is that gate's; by default the production gate's, or the finish if no work leads to that gate.
+    """
+    with changing(context, program_id) as records:
+        require_tpm(context.caller, records.program, "set a baseline")
+        if baselines(records.entries) and not reason.strip():
+            message = "A new baseline replaces the commitment, and no reason is given"
+            raise InputError(Diagnostic("no-reason", message, "Say why."))
+        assessment = status_of(records).assessment
+        target = goal(assessment, phase_id or main_phase(assessment))
+        if target.phase and assessment.gate(target.phase).state == "exited":
+            raise Refused(f"The {target.title} has already exited.")
+        size = size or assessment.program.buffer.method
+        terms = Baselined(
+            phase=target.phase,
+            forecast=target.date,
+            no_earlier_than=bool(target.open_ends),
+            commitment=_commitment(assessment, target, size, progress),
+            method=size if isinstance(size, str) else "stated",
+            chain_days=chain_days(assessment, target),
+            evidence=records.marks.evidence,
+            reason=reason.strip(),
+        )
+        records.record(terms)
+        return fever(assessment, baselines(records.entries)[-1])
+
+
+def baseline_status(context: Context, program_id: str, baseline: Baseline) -> Status:
+    """The program as it was assessed when that baseline was set. Late uploads do not change it."""
+    return status(
+        context, program_id, Marks(baseline.entry.time, baseline.entry.number, baseline.terms.evidence)
+    )
+
+
+def buffer_account(context: Context, assessment: Assessment, baseline: Baseline) -> Account:
+    """Which work used or returned buffer. It adds up to the fever's `used_days`."""
+    then = baseline_status(context, assessment.program.id, baseline)
+    return account(then.assessment, assessment, baseline.terms.phase)
+
+
+def _commitment(
+    assessment: Assessment, target: Goal, size: Duration | date | SizingMethod, progress: Progress | None
+) -> date:
+    if isinstance(size, str):
+        return suggested_size(assessment, target, size, progress).commitment
+    if isinstance(size, Duration) and size.unit == "%":
+        raise InputError(Diagnostic("buffer", f'"{size}" is not a length of time', "Write it like 15d."))
+    commitment = date_of(size) if isinstance(size, date) else commitment_after(assessment, target, size)
+    if assessment.schedule.days_between(target.date, commitment) <= 0:
+        raise Refused(
+            f"Committing to {day(commitment)} leaves no buffer: the unpadded forecast is {day(target.date)}. "
+            "Commit to a later day, or shorten the long poles first."
+        )
+    return commitment

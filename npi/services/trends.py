@@ -1,0 +1,61 @@
+"""How the forecasts and the buffer have moved, found by assessing past moments again."""
+
+from datetime import date, timedelta
+from itertools import chain
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.readiness.buffer.fever import TrendPoint, baselines, current_baseline, fever
+from npi.readiness.goals import goal
+from npi.schedule.progress import Progress
+from npi.services.baselines import baseline_status
+from npi.services.context import Context
+from npi.services.status import Status, status
+
+DEFAULT_POINTS, FEWEST_POINTS, MOST_POINTS = 24, 4, 200
+_TASKS_ASSESSED = 150_000
+"""By default a large plan gets fewer points, so that its trend costs about this many tasks' assessment."""
+
+
+def trend(
+    context: Context, now: Status, points: int | None = None, progress: Progress | None = None
+) -> list[TrendPoint]:
+    """At most `points`, the oldest first: `now`, the newest baselines, and evenly spaced days' ends."""
+    program = now.assessment.program
+    if points is None:
+        points = max(FEWEST_POINTS, min(DEFAULT_POINTS, _TASKS_ASSESSED // max(1, len(program.tasks))))
+    if not 2 <= points <= MOST_POINTS:
+        raise InputError(Diagnostic("points", f"{points} points were asked for", f"Use 2 to {MOST_POINTS}."))
+    marked = baselines(now.entries)[-(points // 2) :]
+    first, today = (
+        moment.astimezone(program.zone).date() for moment in (now.entries[0].time, now.marks.moment)
+    )
+    days = _spread(first, today, points - 1 - len(marked))
+    past = chain(
+        (baseline_status(context, program.id, each) for each in marked),
+        (status(context, program.id, each) for each in days),
+    )
+    found = []
+    for then in past:
+        found.append(_point(then))
+        if progress:
+            progress(len(found), len(marked) + len(days))
+    latest = _point(now)
+    return [*sorted((point for point in found if point != latest), key=lambda point: point.moment), latest]
+
+
+def _spread(first: date, today: date, count: int) -> list[date]:
+    """From the first day up to, but not including, today."""
+    span = (today - first).days
+    return [first + timedelta(days=n) for n in sorted({span * n // count for n in range(count)}) if n < span]
+
+
+def _point(then: Status) -> TrendPoint:
+    assessment = then.assessment
+    phases = [gate.phase.id for gate in assessment.standing.gates if not gate.declared]
+    baseline = current_baseline(assessment, then.entries)
+    return TrendPoint(
+        then.marks.moment.astimezone(assessment.program.zone),
+        then.revision,
+        {phase: goal(assessment, phase) for phase in (*phases, None)},
+        fever(assessment, baseline) if baseline else None,
+    )
