@@ -15,6 +15,8 @@ from npi.model.diagnostics import Diagnostic, InputError, raise_errors, suggest
 
 Tree = dict[str, Any]
 
+_PARAMETER = re.compile(r"\$\{(\w+)\}")
+
 
 @dataclass(frozen=True)
 class Library:
@@ -54,16 +56,43 @@ class Library:
 
     def _entries(self, kind: str) -> Iterator[Tree]:
         for folder in (BUNDLED, *self.folders):
-            for path in sorted((folder / kind).rglob("*.y*ml")):
-                document = read_document(Source.of_path(path))
-                raise_errors(document.diagnostics)
-                tree = without_blanks(document.tree)
-                for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
-                    named = isinstance(entry, dict) and isinstance(entry.get("id"), str)
-                    if not named or (kind == "criteria" and "kind" not in entry.get("rule", ())):
-                        message = "A library entry needs an id, and a criterion a rule with a kind"
-                        raise document.source.error("missing-key", message, "Add it.", document.line([index]))
-                    yield entry
+            if not folder.is_dir():
+                raise InputError(
+                    Diagnostic(
+                        "not-found", "There is no such library folder", "Check NPI_LIBRARY.", str(folder)
+                    )
+                )
+            yield from _entries_in(folder / kind, kind)
+
+
+def _entries_in(folder: Path, kind: str) -> Iterator[Tree]:
+    seen: set[str] = set()
+    for path in sorted(path for path in folder.rglob("*.y*ml") if not path.name.startswith(".")):
+        document = read_document(Source.of_path(path))
+        raise_errors(document.diagnostics)
+        tree = without_blanks(document.tree)
+        for index, entry in enumerate(tree if isinstance(tree, list) else [tree] if tree else []):
+            if fault := _fault(entry, kind, seen):
+                raise document.source.error("bad-entry", *fault, document.line([index]))
+            seen.add(entry["id"])
+            yield entry
+
+
+def _fault(entry: Any, kind: str, seen: set[str]) -> tuple[str, str] | None:
+    """The cause and the remedy. The rest of an entry is checked once its parameters are filled in."""
+    if not (isinstance(entry, dict) and isinstance(entry.get("id"), str)):
+        return "A library entry needs an id", "Add it."
+    if entry["id"] in seen:
+        return f'This folder has two entries called "{entry["id"]}"', "Rename one."
+    if kind != "criteria":
+        return None
+    if not (isinstance(entry.get("rule"), dict) and "kind" in entry["rule"]):
+        return "A criterion needs a rule with a kind", "Write it like rule: {kind: attested}."
+    if not isinstance(parameters := entry.get("parameters", {}), dict):
+        return "`parameters` is not a mapping", "Write it like {bar: 300}."
+    if unknown := [name for name in _PARAMETER.findall(str(entry)) if name not in parameters]:
+        return f'"{unknown[0]}" is not a parameter', suggest(unknown[0], parameters, "Give it a default.")
+    return None
 
 
 def _filled(tree: Any, parameters: Tree) -> Any:
@@ -73,6 +102,10 @@ def _filled(tree: Any, parameters: Tree) -> Any:
         return [_filled(item, parameters) for item in tree]
     if not isinstance(tree, str):
         return tree
-    if (whole := re.fullmatch(r"\$\{(\w+)\}", tree)) and whole[1] in parameters:
+    if whole := _PARAMETER.fullmatch(tree):
         return parameters[whole[1]]
-    return re.sub(r"\$\{(\w+)\}", lambda found: str(parameters.get(found[1], found[0])), tree)
+    return _PARAMETER.sub(lambda found: _in_words(parameters[found[1]]), tree)
+
+
+def _in_words(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -40,10 +40,10 @@ class _Host:
             # A log may be newest first.
             self.first = stamp if stamp.time < self.first.time else self.first
             self.last = stamp if stamp.time >= self.last.time else self.last
-        elif stamp.uptime is not None and self.last.uptime is not None:
-            if stamp.uptime >= self.last.uptime:
+        elif stamp.uptime is not None and (reached := self.last.uptime) is not None:
+            if stamp.uptime >= reached:
                 self.last = stamp
-            elif stamp.uptime * 2 < self.last.uptime:
+            elif stamp.uptime < reached / 2:  # a reboot, and not two lines out of order
                 self.earlier_boots = self.seconds
                 self.first = self.last = stamp
 
