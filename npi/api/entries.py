@@ -4,9 +4,11 @@ from fastapi import APIRouter, Response
 
 from npi.api.bodies import JsonBody, json_response
 from npi.model.acts import Entry
+from npi.model.diagnostics import NotFound
 from npi.reports.ledger_json import entry_json
 from npi.services.context import Context
-from npi.services.history import ledger
+from npi.services.history import Line, ledger
+from npi.store.database import StoreUnavailable
 
 
 class Reasoned(JsonBody):
@@ -23,6 +25,9 @@ def decisions_router(prefix: str) -> APIRouter:
 
 
 def recorded(context: Context, program_id: str, entry: Entry, **more: object) -> Response:
-    line = ledger(context, program_id, since=entry.number - 1)[0]
+    try:
+        line = ledger(context, program_id, since=entry.number - 1)[0]
+    except (NotFound, StoreUnavailable):  # the act stands, even if it cost the caller their role
+        line = Line(entry, "Recorded.")
     answer = entry_json(line.entry, line.text, line.waits_for) | more
-    return json_response(answer, 202 if line.waits_for else 201)
+    return json_response(answer, 202 if entry.act.kind.endswith("_requested") else 201)

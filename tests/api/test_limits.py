@@ -8,7 +8,6 @@ from npi.store.programs import lock_program
 from tests.support.people import ATLAS, load_program
 
 LARGE = ATLAS.encode() + b"# a comment\n" * 100_000
-REVISIONS = "/programs/atlas/revisions"
 
 
 @pytest.fixture(autouse=True)
@@ -28,9 +27,9 @@ def test_json_over_a_mebibyte_is_refused_before_the_token_is_looked_at(api, sent
 
 def test_a_file_may_be_larger_up_to_the_upload_limit(api, bearer, sent, monkeypatch):
     token = bearer("tpm", "plan")
-    assert api.post(REVISIONS, content=sent(LARGE), headers=token).status_code == 201
+    assert api.post("/programs", content=sent(LARGE), headers=token).status_code == 201
     monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", len(LARGE) - 1)
-    assert api.post(REVISIONS, content=sent(LARGE), headers=token).status_code == 413
+    assert api.post("/programs", content=sent(LARGE), headers=token).status_code == 413
 
 
 def test_an_address_over_its_rate_waits_and_others_do_not(site, monkeypatch):

@@ -107,6 +107,24 @@ def test_a_change_of_signers_only_waits(call):
     assert (posted.status_code, posted.json()["revision"], posted.json()["request"]) == (202, 1, 2)
 
 
+def test_a_posted_plan_is_merged_and_nothing_is_settled_in_silence(call):
+    def post(rows, **choices):
+        query = {"filename": "lab.csv", "prefix": "lab-"} | choices
+        return call("tpm", "POST", "/revisions", content=f"id,name,duration\n{rows}", params=query)
+
+    assert post("1,Rack,2\n2,Cable,3\n").status_code == 201
+    call(
+        "tpm",
+        "PATCH",
+        "/tasks",
+        {"base_revision": 2, "edits": [{"id": "lab-1", "fields": {"estimate": "4d"}}]},
+    )
+    clash = post("1,Rack,5\n")
+    assert (clash.status_code, "tasks.lab-1.estimate" in clash.json()["error"]) == (409, True)
+    assert post("1,Rack,5\n", take="all").json()["missing"] == {"lab-2": "proposed"}
+    assert post("1,Rack,5\n", retire="lab-2").json()["missing"] == {"lab-2": "retired"}
+
+
 def test_an_uploaded_program_cannot_read_the_servers_files(call, write):
     plan = write("private.csv", "id,name,duration\n1,Confidential,5\n")
     posted = call("tpm", "POST", "/revisions", content=f"{ATLAS}plans: ['{plan}']\n")
@@ -123,13 +141,13 @@ def test_an_uploaded_program_cannot_read_the_servers_files(call, write):
         ("GET", "/revisions/99999999999999999999", {}, 400, "path.number"),
         ("POST", "/gates/dvt/reopen", {"body": {"raeson": "x"}}, 400, "body.raeson"),
         ("POST", "/gates/dvt/reopen", {"content": '{"reason": "x"}'}, 400, "Content-Type: application/json"),
-        ("POST", "/revisions", {"content": ATLAS.replace("5d", "soon")}, 400, "atlas:14"),
+        ("POST", "/revisions", {"content": ATLAS.replace("5d", "soon")}, 400, "upload:14"),
         (
             "POST",
             "/revisions",
             {"content": ATLAS.replace("id: atlas", "id: other")},
             400,
-            'holds the program "other"',
+            'It is the program "other"',
         ),
         ("DELETE", "", {}, 405, "Method Not Allowed"),
     ],

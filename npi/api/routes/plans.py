@@ -1,0 +1,110 @@
+"""Changing a plan: by a file, or task by task."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from npi.api.bodies import JsonBody, RawBody, json_response
+from npi.api.callers import Planner
+from npi.formats.merge.outcome import Choices
+from npi.formats.plans.joining import Joining
+from npi.formats.source import Source
+from npi.formats.validation import validated
+from npi.model.diagnostics import Refused
+from npi.model.edits import TaskEdit
+from npi.reports.import_words import conflict_line
+from npi.services.files import options_for
+from npi.services.imports.merging import Imported, apply_import
+from npi.services.imports.uploads import Upload
+from npi.services.loading import load_file
+from npi.services.revisions import Revision
+from npi.services.task_edits import edit_tasks
+
+_FILE: dict[str, Any] = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+
+router = APIRouter(
+    prefix="/programs",
+    tags=["Programs"],
+    responses={
+        200: {"description": "Nothing differs from the current revision."},
+        202: {"description": "Only proposed: it waits for the people in `waits_for`."},
+    },
+)
+
+
+class Loading(JsonBody):
+    filename: str = Field(
+        "upload", min_length=1, description="A plan is known by it from one import to the next."
+    )
+    reason: str = ""
+    strict: bool = Field(False, description="Refuse a file that has warnings.")
+    date_order: str | None = Field(
+        None, description="dmy, mdy or ymd, for a table whose dates are ambiguous."
+    )
+    take: list[str] = Field([], description="Conflicts that the file wins, or `all`.")
+    keep: list[str] = Field([], description="Conflicts that npi's value wins, and missing tasks that stay.")
+    retire: list[str] = Field([], description="Tasks to remove, of those that the file no longer has.")
+
+    def upload(self, content: bytes) -> Upload:
+        how = validated(Joining, self.model_dump(include=set(Joining.model_fields)))
+        return Upload(Source.of_bytes(self.filename, content), how, options_for(None, strict=self.strict))
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(frozenset(self.take), frozenset(self.keep), frozenset(self.retire))
+
+
+class Importing(Loading):
+    prefix: str | None = Field(None, description="Put before each of its ids.")
+    axis: str | None = Field(None, description="For its tasks that name no axis.")
+    phase: str | None = Field(None, description="For its tasks that name no phase.")
+
+
+class TaskUpdates(JsonBody):
+    base_revision: int = Field(ge=1, description="The revision that you read. Others' later edits are kept.")
+    edits: list[TaskEdit] = Field(min_length=1)
+    reason: str = ""
+
+
+@router.post("", status_code=201, openapi_extra=_FILE)
+def load_program(context: Planner, body: RawBody, given: Annotated[Loading, Query()]) -> Response:
+    """Store a file as a new program or as its next revision, as `npi load` does."""
+    return _imported(load_file(context, given.upload(body), given.choices, given.reason))
+
+
+@router.post("/{program_id}/revisions", status_code=201, openapi_extra=_FILE)
+def import_plan(
+    context: Planner, program_id: str, body: RawBody, given: Annotated[Importing, Query()]
+) -> Response:
+    """Merge a plan, or the program's own file, as `npi import` does."""
+    return _imported(
+        apply_import(context, program_id, given.upload(body), given.choices, reason=given.reason)
+    )
+
+
+@router.patch("/{program_id}/tasks", status_code=201)
+def update_tasks(context: Planner, program_id: str, body: TaskUpdates) -> Response:
+    """Update, add or remove tasks, as one revision. 409 if someone has changed the same field since."""
+    return _revised(edit_tasks(context, program_id, body.base_revision, body.edits, body.reason))
+
+
+def _imported(imported: Imported) -> Response:
+    preview, outcome = imported.preview, imported.preview.outcome
+    if imported.revision is None:
+        conflicts = "".join(f"\n  {conflict_line(each)}" for each in outcome.unsettled)
+        raise Refused(f"Nothing was stored. Settle each conflict with take=KEY or keep=KEY:{conflicts}")
+    missing = {task.id: task.state for task in outcome.missing}
+    return _revised(
+        imported.revision, program=preview.program_id, missing=missing, diagnostics=preview.report.diagnostics
+    )
+
+
+def _revised(revision: Revision, **more: object) -> Response:
+    outcome = {
+        "revision": revision.number,
+        "changed": revision.changed,
+        "request": revision.request,
+        "waits_for": revision.waiting,
+    }
+    return json_response(outcome | more, 202 if revision.waiting else 201 if revision.changed else 200)

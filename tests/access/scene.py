@@ -1,0 +1,99 @@
+"""A store in which every action is open to someone, and the people who try them."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from npi.model.edits import TaskEdit
+from npi.model.scenarios import Scenario
+from npi.readiness.buffer.fever import Baseline, current_baseline
+from npi.services import baselines, decisions, delegates, scenarios, task_edits, waivers
+from npi.services.context import Caller, Context
+from npi.services.identity.accounts import operator_context
+from npi.services.identity.tokens import create_token
+from npi.services.status import Status, status
+from tests.support.people import add_result, join, load_program, person
+
+NOW = datetime.fromisoformat("2027-03-08T12:00:00Z")
+LATER = date(2027, 6, 1)
+SCENARIO = Scenario.model_validate({"estimates": {"burnin": "9d"}})
+
+PROGRAM = """
+id: atlas
+name: Confidential platform
+start: 2027-03-01
+phases: [por, dvt, pvt]
+axes: [{id: hardware, owners: [axis-owner]}, {id: workloads, owners: [other-owner]}]
+tpms: [tpm]
+viewers: [viewer]
+nodes: n01
+build: {firmware: "1"}
+builds: [{from: 2027-03-02, components: {firmware: "2"}}]
+product_groups:
+  - {id: ads, signers: [signer], members: [member]}
+  - {id: feed, signers: [other-signer]}
+tasks:
+  - {id: burnin, axis: hardware, phase: pvt, estimate: 5d, owner: task-owner}
+criteria:
+  - {id: designed, axis: hardware, phase: por, rule: {kind: all_pass, check: xid errors}}
+  - {id: clean, axis: hardware, phase: dvt, rule: {kind: all_pass, check: xid errors}}
+  - {id: soaked, axis: hardware, phase: pvt, rule: {kind: all_pass, check: soak}}
+  - {id: documented, axis: hardware, phase: pvt, rule: {kind: attested}}
+"""
+
+# Everyone but nobody, the administrator and the operator is known by the name of their role.
+SIGNER = {"signer"}
+DECIDERS = {"signer", "delegate"}
+TPM = {"tpm"}
+AXIS_OWNERS = {"tpm", "axis-owner"}
+TASK_EDITORS = AXIS_OWNERS | {"task-owner"}
+STEWARDS = AXIS_OWNERS | {"signer", "other-signer"}
+REPORTERS = STEWARDS | {"other-owner", "member"}
+OPERATOR = {"operator"}
+ADMINISTRATORS = {"administrator", "operator"}
+VIEWERS = REPORTERS | ADMINISTRATORS | {"viewer", "task-owner", "delegate"}
+SIGNED_IN = VIEWERS - OPERATOR | {"stranger"}
+EVERYONE = SIGNED_IN | OPERATOR | {"nobody"}
+
+
+def context_of(store, role):
+    if role == "operator":
+        return operator_context(store, None)
+    if role == "nobody":
+        return Context(store, Caller("dashboard"))
+    return person(store, role, administrator=role == "administrator")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """PoR has exited, DVT is ready and PVT is vetoed. The numbers are ledger entries."""
+
+    condition: int
+    delegation: int
+    waiver: int
+    token: str
+    status: Status
+    baseline: Baseline
+
+
+def set_scene(store):
+    tpm, signer = person(store, "tpm"), person(store, "signer")
+    load_program(store, PROGRAM)
+    load_program(store, "{id: other, start: 2027-03-01, tpms: [tpm], tasks: [{id: a, estimate: 1d}]}")
+    add_result(store, time="2027-03-08T10:00:00Z")
+    task_edits.edit_tasks(tpm, "atlas", 1, [TaskEdit(id="burnin", fields={"estimate": "6d"})])
+    baselines.set_baseline(tpm, "atlas", LATER)
+    scenarios.save_scenario(tpm, "atlas", "Late", SCENARIO)
+    delegation = delegates.delegate(signer, "atlas", "ads", "delegate", ["dvt", "pvt"], LATER)
+    for phase in ("por", "dvt"):
+        decisions.approve(person(store, "other-signer"), "atlas", phase, "feed")
+    decisions.approve(signer, "atlas", "por", "ads")
+    decisions.exit_gate(tpm, "atlas", "por")
+    conditions = [decisions.NewCondition("Rerun", "tpm", LATER)]
+    approval = decisions.approve(signer, "atlas", "dvt", "ads", conditions=conditions)
+    decisions.veto(signer, "atlas", "pvt", "ads", "Slow")
+    waiver = waivers.request_waiver(person(store, "axis-owner"), "atlas", "soaked", "No rack", LATER)
+    join(store, "administrator", administrator=True)
+    token = create_token(person(store, "member"), ["evidence"], "atlas").token
+    now = status(tpm, "atlas")
+    baseline = current_baseline(now.assessment, now.entries)
+    return Scene(approval.number + 1, delegation.number, waiver.number, token.id, now, baseline)

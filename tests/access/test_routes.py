@@ -1,0 +1,138 @@
+"""Every route, as every role, with every other scope, and with no token."""
+
+import pytest
+
+from npi.services.identity.tokens import SCOPES
+from tests.access.scene import (
+    AXIS_OWNERS,
+    DECIDERS,
+    PROGRAM,
+    REPORTERS,
+    SIGNED_IN,
+    SIGNER,
+    STEWARDS,
+    TASK_EDITORS,
+    TPM,
+    VIEWERS,
+)
+from tests.support.api import bearer_for
+
+P = "/programs/{program_id}"
+GATE, CRITERION, ENTRY = P + "/gates/{phase_id}", P + "/criteria/{criterion_id}", P + "/ledger/{number}"
+WHY, ADS = {"reason": "Why"}, {"group": "ads", "reason": "Why"}
+READERS = VIEWERS & SIGNED_IN
+
+
+def reads(**place):
+    return "read", READERS, None, place
+
+
+def decides(allowed, body, **place):
+    return "decide", allowed, body, place
+
+
+ROUTES = {
+    "GET /programs": ("read", SIGNED_IN, None, {}),
+    f"GET {P}": reads(),
+    f"GET {P}/audit": reads(),
+    f"GET {P}/batches": reads(),
+    f"GET {P}/ledger": reads(),
+    f"GET {P}/nodes/{{node}}/results": reads(node="n01"),
+    f"GET {P}/revisions": reads(),
+    f"GET {P}/revisions/{{number}}": reads(number=1),
+    f"GET {P}/schedule": reads(),
+    f"GET {P}/status": reads(),
+    f"GET {P}/waiting": reads(),
+    f"GET {GATE}": reads(phase_id="dvt"),
+    f"GET {CRITERION}/results": reads(criterion_id="clean"),
+    "POST /programs": (
+        "plan",
+        TPM,
+        PROGRAM.replace("nodes: n01", "nodes: n01\nsupplier_ga: 2027-04-01").encode(),
+        {},
+    ),
+    f"POST {P}/revisions": ("plan", TPM, b"id,name,duration\n1,Rack,2\n", {}),
+    f"PATCH {P}/tasks": (
+        "plan",
+        TASK_EDITORS,
+        {"base_revision": 2, "edits": [{"id": "burnin", "fields": {"estimate": "7d"}}]},
+        {},
+    ),
+    f"POST {GATE}/approve": decides(DECIDERS, ADS, phase_id="dvt"),
+    f"POST {GATE}/veto": decides(DECIDERS, ADS, phase_id="dvt"),
+    f"POST {GATE}/lift": decides(SIGNER, ADS, phase_id="pvt"),
+    f"POST {GATE}/exit": decides(TPM, WHY, phase_id="dvt"),
+    f"POST {GATE}/reopen": decides(TPM, WHY, phase_id="por"),
+    f"POST {CRITERION}/attest": decides(
+        AXIS_OWNERS, {"link": "https://docs.example"}, criterion_id="documented"
+    ),
+    f"POST {CRITERION}/carry": decides(STEWARDS, WHY, criterion_id="soaked"),
+    f"POST {CRITERION}/waive": decides(STEWARDS, WHY | {"until": "2027-06-01"}, criterion_id="soaked"),
+    f"POST {P}/batches/{{number}}/withdraw": decides(REPORTERS, WHY, number=1),
+    f"POST {P}/delegations": decides(
+        SIGNER, ADS | {"to": "member", "phases": ["pvt"], "until": "2027-06-01"}
+    ),
+    f"POST {ENTRY}/close": decides(DECIDERS, WHY, number="{scene.condition}"),
+    f"POST {ENTRY}/confirm": decides(STEWARDS - {"axis-owner"}, WHY, number="{scene.waiver}"),
+    f"POST {ENTRY}/reject": decides(STEWARDS, WHY, number="{scene.waiver}"),
+    f"POST {ENTRY}/revoke": decides(DECIDERS, WHY, number="{scene.delegation}"),
+}
+"""Each is the scope, the roles that may, the body, and the rest of the path."""
+
+OPEN_TO_ALL = {"GET /health"}
+
+
+@pytest.fixture(scope="module")
+def tokens(store, scene):
+    """By role and scope. Only those who may add evidence can make a token for it."""
+    return {
+        (role, scope): bearer_for(store, role, scope, program="atlas" if scope == "evidence" else None)
+        for role in SIGNED_IN
+        for scope in SCOPES
+        if scope != "evidence" or role in REPORTERS
+    }
+
+
+@pytest.fixture(scope="module")
+def confined(store, scene):
+    """The TPM's tokens for another program."""
+    return {scope: bearer_for(store, "tpm", scope, program="other") for scope in SCOPES}
+
+
+@pytest.fixture
+def send(api, scene, undo, route):
+    def send(headers):
+        (method, path), (_, _, body, place) = route.split(), ROUTES[route]
+        path = path.format(program_id="atlas", **place).format(scene=scene)
+        given = {"content": body} if isinstance(body, bytes) else {"json": body}
+        response = api.request(method, path, headers=headers, **given)
+        assert not undo() or response.is_success
+        return response
+
+    return send
+
+
+def test_every_route_is_in_the_table(api):
+    paths = api.get("/openapi.json").json()["paths"]
+    assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} == {*ROUTES, *OPEN_TO_ALL}
+
+
+def test_no_route_is_left_out_of_the_description(pytestconfig):
+    sources = pytestconfig.rootpath.glob("npi/api/**/*.py")
+    assert [file.name for file in sources if "include_in_schema" in file.read_text()] == []
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_serves_its_roles_with_its_scope_and_nobody_else(route, send, tokens, confined):
+    scope, allowed, _, _ = ROUTES[route]
+    answers = {role: send(token).status_code for (role, held), token in tokens.items() if held == scope}
+    expected = {role: 200 if role in allowed else 403 if role in VIEWERS else 404 for role in answers}
+    assert {role: 200 if status < 300 else status for role, status in answers.items()} == expected
+    holder = min(allowed & REPORTERS)
+    assert {send(tokens[holder, other]).status_code for other in SCOPES if other != scope} == {403}
+    assert [send(headers).status_code for headers in ({}, {"Authorization": "Bearer npi_guess"})] == [
+        401,
+        401,
+    ]
+    assert "Confidential" not in (elsewhere := send(confined[scope])).text
+    assert elsewhere.status_code == 404 or "{program_id}" not in route
