@@ -22,7 +22,8 @@ class Flag:
 
 def is_enablement(task: Task) -> bool:
     """Enablement or tooling work, which should be over before PVT."""
-    return task.axis in _ENABLEMENT_AXES or any(tag.casefold() in _ENABLEMENT_TAGS for tag in task.tags)
+    tags = {tag.casefold() for tag in task.tags}
+    return bool(tags & _ENABLEMENT_TAGS) or (task.axis in _ENABLEMENT_AXES and "validation" not in tags)
 
 
 def regressions(program: Program, exited: Phase, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:

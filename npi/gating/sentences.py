@@ -124,9 +124,10 @@ def _veto_terms(veto: acts.Vetoed) -> str:
 
 
 def _revision_deed(act: acts.Revised | acts.RevisionProposed) -> str:
-    changes = f", which {some([change.text for change in act.changes], 10)}" if act.changes else ""
+    texts = "; ".join(change.text for change in act.changes)
     if isinstance(act, acts.RevisionProposed):
-        return f"proposed a revision{changes}"
+        return f"proposed a revision that would have {texts}"
+    changes = f", which {texts}" if texts else ""
     if act.request:
         return f"put proposal {act.request} into effect as revision {act.revision}{changes}"
     return "loaded the program" if act.revision == 1 else f"stored revision {act.revision}{changes}"

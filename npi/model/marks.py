@@ -10,6 +10,11 @@ INSTANT = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+def not_a_token() -> InputError:
+    remedy = "Pass the value of `seen` that came with this program's gate."
+    return InputError(Diagnostic("bad-token", "That is not a token of what was shown", remedy))
+
+
 @dataclass(frozen=True)
 class Marks:
     """Fixes what is judged: the same marks always give the same assessment."""
@@ -26,11 +31,5 @@ class Marks:
     @classmethod
     def of_token(cls, token: str) -> "Marks":
         if not (match := re.fullmatch(r"([1-9][0-9]{0,8})\.([0-9]{1,9})\.([0-9]{1,17})", token.strip())):
-            remedy = "Pass the value of `seen` from the status that you read."
-            raise InputError(Diagnostic("bad-token", "That is not a token of what was shown", remedy))
+            raise not_a_token()
         return cls(_EPOCH + int(match[3]) * INSTANT, int(match[1]), int(match[2]))
-
-    def within(self, other: "Marks") -> bool:
-        return (
-            self.moment <= other.moment and self.entries <= other.entries and self.evidence <= other.evidence
-        )

@@ -9,7 +9,7 @@ from npi.gating.approvals import differences, requirements_at, seen_by
 from npi.gating.conditions import takes_conditions
 from npi.model.acts import Approved, ConditionSet, Entry, Seen
 from npi.model.diagnostics import Diagnostic, InputError, Refused
-from npi.model.marks import Marks
+from npi.model.marks import Marks, not_a_token
 from npi.model.program import Phase, ProductGroup
 from npi.services.context import Context
 from npi.services.deciders import open_signoff
@@ -64,6 +64,8 @@ def approve(
 def _require_unchanged(
     records: Records, shown: Marks, phase: Phase, group: ProductGroup, present: Mapping[str, Seen]
 ) -> None:
+    if shown.entries > len(records.entries) or shown.evidence > records.marks.evidence:
+        raise not_a_token()
     then = copy(records)
     then.rewind(shown)
     changes = list(differences(seen_by(then.judge(), phase.id, group.id), present))

@@ -171,7 +171,7 @@ class Records:
 def viewing(context: Context, program_id: str, as_of: date | Marks | None = None) -> Iterator[Records]:
     with context.store.reading() as session:
         records = open_records(context, session, program_id)
-        if records.ledger.fault and not records.ledger.readable:
+        if records.ledger.fault:
             raise Damaged(program_id, records.ledger.fault.text)
         if as_of is not None:
             records.rewind(as_of)

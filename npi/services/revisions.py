@@ -7,9 +7,9 @@ from npi.gating.requests import Request, signers_of, undecided_requests
 from npi.gating.revising.differences import changes_between
 from npi.gating.revising.guards import forbidden, guards
 from npi.gating.revising.rebasing import rebased
-from npi.gating.sentences import awaited
+from npi.gating.sentences import awaited, subject
 from npi.gating.standing import unjudged
-from npi.model.acts import Entry, Revised, RevisionProposed, acts_of
+from npi.model.acts import Entry, Rejected, Revised, RevisionProposed, acts_of
 from npi.model.changes import Appointment, Guard
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.program import Program
@@ -115,7 +115,16 @@ def _propose(records: Records, program: Program, document: str, needed: list[Gua
     if request is None:
         request = Request(records.record(proposal), proposal)
         add_proposal(records.session, records.program_id, request.number, document)
+        _supersede(records, request)
     return Revision(proposal.base, False, awaited(records.program, request), request.number)
+
+
+def _supersede(records: Records, newer: Request) -> None:
+    """Takes back the requester's earlier proposals of the same guarded changes."""
+    for older in undecided_requests(records.entries[: newer.number - 1]):
+        if (older.requester, older.guards) == (newer.requester, newer.guards):
+            what, why = subject(older.act, records.program), f"Entry {newer.number} replaces it"
+            records.record(Rejected(entry=older.number, subject=what, reason=why))
 
 
 def _same(request: Request, proposal: RevisionProposed) -> bool:

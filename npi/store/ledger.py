@@ -23,7 +23,6 @@ class Ledger:
     """Those that can be read."""
     fault: Fault | None
     """The first break in the chain."""
-    readable: bool
 
 
 class _Row(NamedTuple):
@@ -50,7 +49,7 @@ def read_ledger(session: Session, program_id: str) -> Ledger:
     length = session.get(LedgerLengthRow, program_id)
     if length and length.entries != count:
         faults.append(_wrong_length(count, length.entries))
-    return Ledger(entries, faults[0] if faults else None, len(entries) == count)
+    return Ledger(entries, faults[0] if faults else None)
 
 
 def _wrong_length(found: int, written: object) -> Fault:
@@ -128,6 +127,3 @@ def _chained_hash(previous: str, program_id: str, number: int, time: datetime, a
     when = time.astimezone(UTC).isoformat(timespec="microseconds")
     content = [previous, program_id, number, when, actor.name, actor.via, act]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
-
-
-read_entries = read_ledger

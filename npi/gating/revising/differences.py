@@ -20,13 +20,8 @@ _LARGER_IS_LOOSER = dict.fromkeys(
 
 
 def changes_between(old: Program, new: Program) -> tuple[Change, ...]:
-    return (
-        *_criteria(old, new),
-        *_phases(old, new),
-        *_people(old, new),
-        *_rosters(old, new),
-        *_builds(old, new),
-    )
+    kinds = (_criteria, _phases, _groups, _stewards, _rosters, _builds)
+    return tuple(change for kind in kinds for change in kind(old, new))
 
 
 def _criteria(old: Program, new: Program) -> Iterator[Change]:
@@ -89,7 +84,7 @@ def _phases(old: Program, new: Program) -> Iterator[Change]:
         yield Change(kind="bar", text=text)
 
 
-def _people(old: Program, new: Program) -> Iterator[Change]:
+def _groups(old: Program, new: Program) -> Iterator[Change]:
     before, after = ({each.id: each for each in program.product_groups} for program in (old, new))
     for name in before | after:
         was, now = before.get(name), after.get(name)
@@ -104,8 +99,16 @@ def _people(old: Program, new: Program) -> Iterator[Change]:
         elif now:
             text = f"added the group {now.title}, signed for by {_names(now.signers)}"
             yield Change(kind="signers", text=text, group=name)
+
+
+def _stewards(old: Program, new: Program) -> Iterator[Change]:
+    """They may be the second person."""
     if set(old.tpms) != set(new.tpms):
         yield Change(kind="signers", text=f"changed the TPMs from {_names(old.tpms)} to {_names(new.tpms)}")
+    before = {axis.id: axis.owners for axis in old.axes}
+    for axis in (each for each in new.axes if set(each.owners) != set(before.get(each.id, ()))):
+        values = f"from {_names(before.get(axis.id, ()))} to {_names(axis.owners)}"
+        yield Change(kind="signers", text=f"changed the owners of {axis.title} {values}")
 
 
 def _rosters(old: Program, new: Program) -> Iterator[Change]:

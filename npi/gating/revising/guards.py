@@ -76,11 +76,14 @@ def _binds(gate: Gate, group: ProductGroup) -> bool:
 
 def _signer_guards(old: Program, new: Program) -> Iterator[Guard]:
     after = {group.id: group.signers for group in new.product_groups}
+    known = {group.id for group in old.product_groups}
+    newcomers = [name for group in new.product_groups if group.id not in known for name in group.signers]
     for group in old.product_groups:
         if set(signers := after.get(group.id, ())) != set(group.signers):
             before, now = ", ".join(group.signers) or "nobody", ", ".join(signers) or "nobody"
             text = f"changes the signers of {group.title} from {before} to {now}"
-            appoints = tuple(name for name in signers if name not in group.signers)
+            successors = after.get(group.id, newcomers)  # it may live on under another id
+            appoints = tuple(name for name in successors if name not in group.signers)
             yield Guard(kind="signers", text=text, group=group.id, appoints=appoints)
 
 

@@ -1,6 +1,5 @@
 """What is kept beside the ledger's entries."""
 
-
 from sqlmodel import Field, SQLModel
 
 from npi.store.tables.programs import ProgramRow
