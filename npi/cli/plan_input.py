@@ -3,7 +3,7 @@
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -64,7 +64,7 @@ def mapping(column: list[str] | None) -> dict[str, str]:
 
 
 def order(date_order: Order | None) -> "dates.DateOrder | None":
-    return cast("dates.DateOrder", date_order.value) if date_order else None
+    return date_order.value if date_order else None
 
 
 def tell_report(report: "ImportReport") -> None:

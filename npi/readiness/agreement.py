@@ -7,9 +7,11 @@ from functools import cache
 
 from npi.formats.reading import StoredDates
 from npi.model.plan import Task
-from npi.model.wording import count, day
+from npi.model.wording import count, day, some
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import BITS, WorkTime, wall_minutes
+
+_NOT_HELD = "that the file does not state"
 
 
 @dataclass(frozen=True)
@@ -95,22 +97,19 @@ class _Comparison:
         gap = start or finish
         days = count(round(abs(gap) / self.schedule.network.plan.minutes_per_day, 2), "working day")
         if not start and self.stored[task.id].start:
-            lost = (
-                "a holiday or split that the file does not hold"
-                if gap > 0
-                else "work on days that are off here"
-            )
-            return f"The file's dates are {days} {'longer' if gap > 0 else 'shorter'} than its estimate, as with {lost}"
+            if gap > 0:
+                return f"Its dates span {days} more than its estimate, as over a holiday {_NOT_HELD}"
+            return f"Its dates span {days} less than its estimate, as with weekend work {_NOT_HELD}"
         if gap > 0:
-            return f"The file has it {days} later than its links need, as with a holiday or constraint that it does not hold"
+            return f"That is {days} later than it need be, as with a holiday or constraint {_NOT_HELD}"
         if links:
-            return f"The file has it {days} earlier than its links to {', '.join(links[:5])} allow"
-        return f"The file has it {days} earlier than its estimate allows from the start on {day(self.schedule.start)}"
+            return f"That is {days} earlier than its links allow ({some(links)})"
+        return f"That is {days} earlier than its estimate allows, from {day(self.schedule.start)}"
 
     def _predecessors(self, task: Task) -> list[str]:
         """Its own, and those of the summaries above it."""
         names = [link.predecessor for link in task.after]
-        while task.parent in self.schedule.network.index:
+        while task.parent and task.parent in self.schedule.network.index:
             task = self._task(task.parent)
             names += (link.predecessor for link in task.after)
         return names

@@ -21,7 +21,8 @@ def read_sentence(file_format: str, tasks: int, summaries: int, links: int) -> s
 
 
 def agreement_sentence(agreement: Agreement) -> str:
-    return f"The dates of {agreement.agreeing:,} of {count(agreement.compared, 'task')} agree with the file's own."
+    compared = count(agreement.compared, "task")
+    return f"The dates of {agreement.agreeing:,} of {compared} agree with the file's own."
 
 
 def difference_note(difference: Difference, place: Place) -> Diagnostic:

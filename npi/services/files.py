@@ -1,19 +1,18 @@
-"""Any plan or program file, read and checked, with no store."""
+"""Any plan or program file, read and checked, with no store. What only some files need is imported late."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from npi.formats.plans import read_plan
-from npi.formats.program_file.reader import is_program_file, read_program_file
+from npi.formats.program_file.recognition import exported_revision, is_program_file
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
-from npi.gating.standing import unjudged
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
 from npi.model.nodes import node_kind
 from npi.model.program import Program
 from npi.model.references import link_targets
-from npi.readiness.assessment import assess
 from npi.schedule.ordering import CycleError
 from npi.services.settings import library
 
@@ -26,10 +25,30 @@ def options_for(path: Path | None, start: date | None = None, strict: bool = Fal
 
 def read_file(source: Source, options: PlanOptions) -> Reading:
     """Raises every error in the file. A cycle that is its only fault shows once it is scheduled."""
-    reading = (read_program_file if is_program_file(source) else read_plan)(source, options)
+    if is_program_file(source):
+        from npi.formats.program_file.reader import read_program_file
+
+        reading = replace(read_program_file(source, options), exported_from=exported_revision(source))
+    else:
+        reading = read_plan(source, options)
     if any(found.severity == "error" for found in reading.diagnostics):
         raise_errors([*reading.diagnostics, *_cycles(reading)])
     return reading
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Whole or not at all, so that a full disk cannot cost an earlier version."""
+    partial = path.with_name(f".{path.name[:100]}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        remedy = "Check its folder, and close it in any program that has it open."
+        raise InputError(
+            Diagnostic("unwritable", f"It cannot be written: {error.strerror}", remedy, str(path))
+        ) from None
 
 
 def placed_cycles(reading: Reading, error: CycleError) -> InputError:
@@ -41,6 +60,9 @@ def placed_cycles(reading: Reading, error: CycleError) -> InputError:
 
 
 def _cycles(reading: Reading) -> tuple[Diagnostic, ...]:
+    from npi.gating.standing import unjudged
+    from npi.readiness.assessment import assess
+
     program = _without_unknown_links(reading.program)
     try:
         assess(program, unjudged(program), None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.plans.joining import Joining
 from npi.formats.plans.names import file_stem, slug
-from npi.formats.program_file.reader import is_program_file
+from npi.formats.program_file.recognition import is_program_file
 from npi.formats.reading import Reading
 from npi.model.diagnostics import Refused
 from npi.model.wording import some

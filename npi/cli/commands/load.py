@@ -115,8 +115,8 @@ def _show(imported: "Imported", only_preview: bool) -> None:
         say(f"This is a preview: nothing in {preview.program_id} has changed.")
     elif revision is None:
         raise Refused(
-            f"Nothing was stored, because of {count(len(preview.outcome.unsettled), 'conflict')}. Settle each "
-            "with --take KEY (the file's value) or --keep KEY (the tool's); `all` stands for every key."
+            f"Nothing was stored, because of {count(len(preview.outcome.unsettled), 'conflict')}. Settle "
+            "each with --take KEY (the file's value) or --keep KEY (the tool's); KEY may be `all`."
         )
     elif revision.waiting:
         raise Refused(revision.sentence(preview.program_id))

@@ -43,10 +43,10 @@ class _Merger:
         if len(path) > 1 and tool == file:
             return tool
         if is_branch(path) and not (is_item and (tool is _ABSENT or file is _ABSENT)):
-            sides = ({} if side is _ABSENT else side for side in (base, tool, file))
+            sides: list[Tree] = [{} if side is _ABSENT else side for side in (base, tool, file)]
             merged = self.branch(path, *sides)
             return merged if merged or is_item else _ABSENT
-        if file == base or file == tool:
+        if file in (base, tool):
             self.outcome.kept_edits += base is not _ABSENT and tool != file
             return tool
         if is_item and path[0] == "tasks" and file is _ABSENT:

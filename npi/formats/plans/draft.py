@@ -96,7 +96,7 @@ class Draft:
         self._check_links(line_of, _nodes(sections))
         self._check_estimates()
         tasks = tuple(map(self._task, self.rows, self.lines))
-        assumed = {"start": self.options.start or self.options.today}
+        assumed: dict[str, Any] = {"start": self.options.start or self.options.today}
         program = Program.model_construct(
             id=names.slug(names.file_stem(self.source.name)),
             tasks=with_inherited_placement(tasks) if sections else tasks,
@@ -147,7 +147,7 @@ class Draft:
         for key in present & definers.keys():
             section, define = definers[key][0], cache(definers[key][1])
             defined: dict[str, Any] = {}
-            for row in filter(lambda row: key in row, self.rows):  # noqa: B023
+            for row in (row for row in self.rows if key in row):
                 item = define(row[key])
                 row[key] = defined.setdefault(item.id, item).id
             in_use = tuple(defined.values())

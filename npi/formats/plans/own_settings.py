@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
 from npi.formats.plans.draft import Draft
+from npi.model.moments import parse_moment
 from npi.model.plan import Plan
 
 _CELL_CHARACTERS = 30_000  # Excel holds 32,767 in a cell
@@ -14,10 +16,10 @@ _STATUS_DATE = "status_date"
 
 
 def settings_text(
-    plan: Plan, keys: Iterable[str], revision: str | None, status_date: str | None = None
+    plan: Plan, keys: Iterable[str], revision: str | None, status_date: date | None = None
 ) -> str:
     stated = plan.model_dump(mode="json", by_alias=True, include=set(keys), exclude_defaults=True)
-    extras = {_REVISION: revision, _STATUS_DATE: status_date}
+    extras = {_REVISION: revision, _STATUS_DATE: status_date and status_date.isoformat()}
     return json.dumps(stated | {key: value for key, value in extras.items() if value}, separators=(",", ":"))
 
 
@@ -37,11 +39,9 @@ def read_settings(draft: Draft, text: str, line: int) -> None:
         stated: dict[str, Any] = dict(json.loads(text))
         revision, status_date = stated.pop(_REVISION, None), stated.pop(_STATUS_DATE, None)
         plan = Plan.model_validate({"start": draft.options.today} | stated)
-        draft.status_date = (
-            Plan.model_validate({"start": status_date}).start if status_date else draft.status_date
-        )
+        draft.status_date = parse_moment(str(status_date)) if status_date else draft.status_date
     except (ValueError, TypeError, RecursionError):
-        message = "The npi settings are not as npi wrote them, so the start and calendars that they hold are left out"
+        message = "The npi settings are not as npi wrote them, so their start and calendars are left out"
         draft.warn(line, "bad-settings", message, "Export the plan again.")
         return
     draft.settings |= {key: getattr(plan, key) for key in stated if key != "tasks"}

@@ -66,7 +66,7 @@ class Sheet:
         if isinstance(value, str):
             if cell.has_style and (indent := cell.alignment.indent):
                 self.indents[cell.row, cell.column - 1] = int(indent)
-            return value
+            return value.replace("_x000D_", "")  # how Excel spells a carriage return
         return cell_text(value, cell.number_format or "")
 
 

@@ -52,7 +52,7 @@ class Bases:
     def exported(self, digest: str | None) -> Program | None:
         """The revision of this program that a file was exported from, if it was."""
         revised = next((each for each in self._revisions() if each.digest == digest), None)
-        return revised and self._program(revised)
+        return self._program(revised) if revised else None
 
     def imported_tasks(self) -> Tree:
         """Each task as any file last gave it."""

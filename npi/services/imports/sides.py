@@ -60,9 +60,11 @@ def plan_sides(
         new_ids.get(new.id, new.id): old.id
         for old, new in zip(reading.program.tasks, part.tasks, strict=True)
     }
+    now_default = (reading.stated or frozenset()) - tree.keys() if whole else ()
+    filled = filled_in(tree, base, carried, program.minutes_per_day)
     return Sides(
         base,
-        filled_in(tree, base, carried, program.minutes_per_day),
+        {key: value for key, value in filled.items() if key not in now_default},
         Origin(file=file, whole=whole, how=how, exported_from=reading.exported_from),
         last or bases.named(file, how.prefix or ""),
         lambda task_id: reading.place_of(ids_in_file.get(task_id, "")),

@@ -8,7 +8,7 @@ from npi.formats.plans.joining import Joining
 from npi.formats.plans.names import label
 from npi.formats.plans.table.fields import FIELDS
 from npi.formats.plans.table.reader import matched_sheet
-from npi.formats.program_file.reader import is_program_file
+from npi.formats.program_file.recognition import is_program_file
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
 from npi.model.diagnostics import InputError

@@ -24,9 +24,13 @@ OWN_FIELDS = {
     "axis": "Axis",
     "phase": "Phase",
     "group": "Product group",
+    "owner": "Owner",
     "details": "npi details",
 }
 """The custom text fields that carry what MS Project has no place for, by their aliases."""
+
+SETTINGS_NOTE = "npi settings: "
+"""Begins the note on the project's summary that carries the rest."""
 
 
 def is_elapsed(unit_format: int) -> bool:

@@ -8,7 +8,7 @@ from npi.formats.plans.mspdi.records import Record
 from npi.formats.plans.names import folded, label
 from npi.model.diagnostics import suggest
 
-DETAILS = ("kind", "range", "servers", "tags")
+_DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority")
 """The task fields that travel as JSON in one custom field."""
 
 _MAPPABLE = ("axis", "phase", "group", "owner")
@@ -36,6 +36,12 @@ class CustomFields:
         self.used = {key: titles[field_id] for key, field_id in self._ids.items()}
         self.unused = tuple(title for key, title in titles.items() if title and key not in self._ids.values())
 
+    @property
+    def absent(self) -> set[str]:
+        """The task keys that the file has no place for."""
+        details = () if "details" in self._ids else ("range", "servers", "tags")
+        return {"axis", "phase", "group", *details} - self._ids.keys()
+
     def ids(self, tasks: list[Record]) -> dict[str, str]:
         """Each UID's task id: the one that npi exported it with, or else the UID."""
         return {task.text("UID"): self._value(task, "id") or task.text("UID") for task in tasks}
@@ -50,7 +56,7 @@ class CustomFields:
         try:
             details = json.loads(text)
             # The empty default makes the row one that is validated.
-            return {"tags": ()} | {key: details[key] for key in DETAILS if key in details}
+            return {"tags": ()} | {key: details[key] for key in _DETAILS if key in details}
         except (ValueError, TypeError, RecursionError):
             message = f'The field "{OWN_FIELDS["details"]}" is not as npi wrote it, so it is left out'
             self._draft.warn(task.line, "bad-value", message)

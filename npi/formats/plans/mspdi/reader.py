@@ -6,16 +6,19 @@ from datetime import datetime
 
 from npi.formats.plans.draft import Draft, Row
 from npi.formats.plans.mspdi.calendars import Calendars
+from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
 from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
 from npi.formats.plans.mspdi.resources import Resources
 from npi.formats.plans.mspdi.tasks import task_fields
 from npi.formats.plans.names import label
 from npi.formats.plans.outline import nest_by_depth
+from npi.formats.plans.own_settings import read_settings
 from npi.formats.reading import PlanOptions, Reading, StoredDates
 from npi.formats.source import Source
 from npi.model.moments import date_of
-from npi.model.wording import count
+from npi.model.plan import Task
+from npi.model.wording import count, some
 
 FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
@@ -46,7 +49,7 @@ class _Reader:
         levels = [task.number("OutlineLevel", 1) for task in self.tasks]
         ids = self.custom.ids(self.tasks)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
-            row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
+            row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
             row["after"] = tuple(
                 link._replace(predecessor=ids.get(link.predecessor, link.predecessor))
                 for link in row.get("after", ())
@@ -55,7 +58,10 @@ class _Reader:
             self._keep_stored_dates(task, row["id"])
         nest_by_depth(self.draft.rows, levels)
         self._note_what_is_left()
-        return replace(self.draft.reading(), columns=self.custom.used, unused_columns=self.custom.unused)
+        carried = frozenset(Task.model_fields) - self.custom.absent
+        return replace(
+            self.draft.reading(), columns=self.custom.used, unused_columns=self.custom.unused, carried=carried
+        )
 
     def _read_settings(self) -> None:
         root, settings = self.root, self.draft.settings
@@ -70,6 +76,9 @@ class _Reader:
             message = "The project's calendar is missing or has no working week, so the default week is used"
             self.draft.warn(root.line, "unknown-calendar", message)
         self.draft.status_date = root.moment("StatusDate")
+        for summary in root.all("Tasks", "Task")[:1]:
+            if summary.text("UID") == "0" and summary.text("Notes").startswith(SETTINGS_NOTE):
+                read_settings(self.draft, summary.text("Notes").removeprefix(SETTINGS_NOTE), summary.line)
 
     def _fields(self, task: Record, summary: bool) -> Row:
         try:
@@ -105,6 +114,11 @@ class _Reader:
             self.draft.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
 
     def _note_what_is_left(self) -> None:
+        if self.custom.unused:
+            message = f"These custom fields are not read: {some(self.custom.unused, 12)}"
+            self.draft.note(
+                None, "unused-columns", message, 'To read one, name its field: --column "axis=NAME".'
+            )
         if shared := sum(len(self.resources.names(task)) > 1 for task in self.tasks):
             message = f"Where a task has several resources ({count(shared, 'task')}), the first is its owner"
             self.draft.note(None, "several-resources", message)

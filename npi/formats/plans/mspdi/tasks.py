@@ -76,8 +76,12 @@ def _progress(task: Record, minutes_per_day: int) -> Row:
     start, finish = task.moment("ActualStart"), task.moment("ActualFinish")
     if finish:
         return {"actual_start": start, "actual_finish": finish}
-    remaining = _length(task, "RemainingDuration", minutes_per_day) if start else None
-    return {"actual_start": start, "remaining": remaining, "percent_complete": task.number("PercentComplete")}
+    percent, remaining = task.number("PercentComplete"), task.minutes("RemainingDuration")
+    follows_from_percent = remaining == round((task.minutes("Duration") or 0) * (1 - percent / 100))
+    stated = (
+        _length(task, "RemainingDuration", minutes_per_day) if start and not follows_from_percent else None
+    )
+    return {"actual_start": start, "remaining": stated, "percent_complete": percent}
 
 
 def _baseline_finish(task: Record) -> object:

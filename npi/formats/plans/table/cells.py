@@ -15,8 +15,8 @@ PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "n
 
 _LENGTH = re.compile(r"([+-]?)\s*(e?)\s*([\d.,][\d.,' ]*(?:e[+-]?\d+)?)\s*([^\d?]*?)\s*\??")
 _OTHER_UNITS = {
-    "d": "t tag tage j jour jours jr jrs dia dias día días giorno giorni ngày 天 日 个工作日 일 wd workday workdays"
-    " workingday workingdays businessday businessdays",
+    "d": "t tag tage j jour jours jr jrs dia dias día días giorno giorni ngày 天 日 个工作日 일"
+    " wd workday workdays workingday workingdays businessday businessdays",
     "h": "std stunde stunden heure heures hora horas 小时 時間 시간",
     "w": "woche wochen sem semaine semaines semana semanas 周 週 주",
     "ed": "calendarday calendardays",

@@ -28,6 +28,9 @@ GANTT_PROJECT = Dialect("GanttProject table", schedules=True)
 JIRA = Dialect("Jira table", bare_unit="s", loose_hierarchy=True, ignored=("notes",))
 ASANA = Dialect("Asana table", loose_hierarchy=True, ignored=("status", "percent_complete"))
 
+RESULT_HEADERS = ("Total float (days)", "Critical")
+"""Columns of npi's own export that are never read back."""
+
 
 def dialect_of(sheet: Sheet) -> Dialect:
     has = sheet.has_header

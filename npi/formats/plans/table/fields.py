@@ -7,29 +7,26 @@ from collections.abc import Mapping, Sequence
 from npi.formats.plans.names import folded
 
 _USUAL_HEADERS = {
-    "id": "issue key, id, task id, activity id, uid, key, task no, task number, no, nr, #, n°, 识别号, 标识号",
+    "id": "issue key, id, task id, activity id, uid, key, task no, task number, no, #",
     "name": "task name, name, summary, task, title, activity name, activity, primary column, primary, item,"
-    " task description, vorgangsname, nom, nom de la tâche, nombre, nombre de tarea, 이름, 名称, 任务名称, 名前, タスク名",
+    " task description",
     "duration": "duration, estimate, original estimate, estimated duration, most likely, days, working days,"
-    " hours, weeks, dur, dauer, durée, duración, 기간, 工期, 期間",
+    " hours, weeks, dur",
     "predecessors": "predecessors, predecessor, predecessor ids, preds, after, depends on, dependencies,"
-    " dependency, deps, inward issue link (blocks), blocked by, vorgänger, prédécesseurs, predecesoras,"
-    " 선행 작업, 前置任务, 先行タスク",
+    " dependency, deps, inward issue link (blocks), blocked by",
     "successors": "outward issue link (blocks), successors, successor, blocking, blocks",
-    "start": "start date, start, begin date, begin, planned start, target start, manual start, anfang, début, date de début,"
-    " comienzo, fecha de inicio, 시작일, 开始时间, 開始日",
-    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, manual finish, ende, fin,"
-    " date de fin, fecha de fin, 종료일, 完成时间, 終了日",
+    "start": "start date, start, begin date, begin, planned start, target start, manual start",
+    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, manual finish",
     "due": "due date, due",
     "deadline": "deadline",
     "parent": "parent, parent id, parent task, parent key, epic link",
-    "outline_level": "outline level, indent level, gliederungsebene, niveau hiérarchique, nivel de esquema, 大纲级别",
-    "outline_number": "outline number, wbs, 개요 번호",
+    "outline_level": "outline level, indent level",
+    "outline_number": "outline number, wbs",
     "axis": "axis",
     "phase": "phase",
     "group": "product group",
-    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, 코디네이터",
-    "percent_complete": "% complete, percent complete, completion, progress, % done, percent done, 완료",
+    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names",
+    "percent_complete": "% complete, completion, progress, % done",
     "status": "status category, status",
     "actual_start": "actual start, actual start date",
     "actual_finish": "actual finish, actual finish date, actual end, actual end date, completed at, resolved",
@@ -37,21 +34,36 @@ _USUAL_HEADERS = {
     "baseline_finish": "baseline finish",
     "constraint": "constraint type, constraint",
     "constraint_date": "constraint date",
-    "mode": "task mode, vorgangsmodus, mode tâche, modo de tarea, 任务模式",
+    "mode": "task mode",
     "kind": "kind",
     "milestone": "milestone, is milestone",
-    "active": "active, aktiv, actif, activo",
+    "active": "active",
     "calendar": "calendar, task calendar",
     "best": "best case, best, optimistic",
     "worst": "worst case, worst, pessimistic",
     "servers": "servers",
     "priority": "levelling priority",
     "tags": "tags, labels",
-    "notes": "notes, description, comments, 노트",
+    "notes": "notes, description, comments",
     "forecast_start": "forecast start",
     "forecast_finish": "forecast finish",
     "settings": "npi settings",
     "issue_id": "issue id",
+}
+_TRANSLATED_HEADERS = {
+    "id": "nr, n°, 识别号, 标识号",
+    "name": "vorgangsname, nom, nom de la tâche, nombre, nombre de tarea, 이름, 名称, 任务名称, タスク名",
+    "duration": "dauer, durée, duración, 기간, 工期, 期間",
+    "predecessors": "vorgänger, prédécesseurs, predecesoras, 선행 작업, 前置任务, 先行タスク",
+    "start": "anfang, début, date de début, comienzo, fecha de inicio, 시작일, 开始时间, 開始日",
+    "finish": "ende, fin, date de fin, fecha de fin, 종료일, 完成时间, 終了日",
+    "outline_level": "gliederungsebene, niveau hiérarchique, nivel de esquema, 大纲级别",
+    "outline_number": "개요 번호",
+    "owner": "코디네이터",
+    "percent_complete": "완료",
+    "mode": "vorgangsmodus, mode tâche, modo de tarea, 任务模式",
+    "active": "aktiv, actif, activo",
+    "notes": "노트",
 }
 FIELDS = tuple(_USUAL_HEADERS)
 
@@ -81,8 +93,8 @@ def header_key(header: str) -> str:
 _KNOWN = {
     header_key(header): (field, rank)
     for field, headers in _USUAL_HEADERS.items()
-    for rank, header in enumerate([*headers.split(","), field])
-    if header_key(header) not in ("group", "priority", "mode", "settings")  # too often mean something else
+    for rank, header in enumerate(f"{headers},{_TRANSLATED_HEADERS.get(field, '')}".split(","))
+    if header
 }
 
 
@@ -102,7 +114,7 @@ def field_named(name: str) -> str | None:
 def header_score(header: Sequence[str], mapping: Mapping[str, str]) -> int:
     mapped = {header_key(name) for name in mapping.values()} - {""}
     known = {found[0] for cell in header if len(cell) < 100 and (found := usual_field(cell))}
-    return len(known) + len(mapped and mapped.intersection(map(header_key, header)))
+    return len(known) + len(mapped.intersection(map(header_key, header)))
 
 
 def task_keys(fields: Sequence[str]) -> set[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from npi.formats.plans.draft import Draft
 from npi.formats.plans.own_settings import joined_cells, read_settings
 from npi.formats.plans.table import fields
-from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, Dialect, dialect_of
+from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.links import read_links
 from npi.formats.plans.table.lookup import Lookup
@@ -21,15 +21,12 @@ from npi.formats.tables.table import find_table
 from npi.model.diagnostics import raise_errors
 from npi.model.wording import some
 
-_RESULTS = ("Total float (days)", "Critical")
-"""Columns of npi's own export that are never read back."""
-
 
 def read(source: Source, options: PlanOptions) -> Reading:
     sheet, dialect = matched_sheet(source, options)
     draft = sheet.draft
     _require_columns(sheet, dialect)
-    if settings := joined_cells(sheet["settings"] if "settings" in sheet else ()):
+    if settings := joined_cells(sheet["settings"]):
         read_settings(draft, settings, sheet.lines[0])
     leave_out_stray_rows(sheet, dialect)
     _begin_rows(sheet)
@@ -38,7 +35,7 @@ def read(source: Source, options: PlanOptions) -> Reading:
     read_links(draft, sheet, lookup)
     read_hierarchy(values, lookup)
     read_dates(values)
-    unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in _RESULTS)
+    unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
     _note_what_is_left(sheet, dialect, unused)
     carried = fields.task_keys([*sheet.places, *(["parent"] if sheet.table.grid.indents else [])])
     return replace(

@@ -2,7 +2,7 @@
 
 import re
 
-from npi.formats.plans.table.dialects import MS_PROJECT, Dialect
+from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
 from npi.formats.plans.table.sheet import Sheet
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
@@ -14,7 +14,7 @@ def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     doubtful = {len(ids) - 1} if ids else set()
     if "" in ids or "" in durations or title in ids:
         doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
-    stray = {n for n in sorted(doubtful) if _is_stray(sheet, n)}
+    stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
     if dialect is MS_PROJECT:
         stray |= {n for n, name in enumerate(ids) if name == "0"}
     if stray:

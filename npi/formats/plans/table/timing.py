@@ -116,7 +116,10 @@ def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
 
 def _place(values: Values, each: _Dated) -> None:
     row, dialect = each.row, values.dialect
-    if each.manual and each.start:
+    ended = row.get("actual_finish")
+    if each.start and ended and not each.manual and date_of(each.start) < date_of(ended):
+        row.setdefault("actual_start", each.start)
+    elif each.manual and each.start:
         row["manual"] = {"start": each.start, "finish": each.finish}
     elif "constraint" in row or (dialect.schedules and (each.linked or each.summary)):
         return

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from npi.formats.plans.draft import Draft, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells
-from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, Dialect
+from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, Dialect
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tables.dates import AmbiguousDateError
 from npi.formats.tables.numbers import Numbers
@@ -27,7 +27,7 @@ class Values:
         faults: dict[str, ValueError] = {}
         for text in set(column) - {""}:
             try:
-                if text.casefold() not in cells.PLACEHOLDERS:
+                if text.casefold() not in cells.PLACEHOLDERS or (self.dialect is OWN and parse is label):
                     parsed[text] = parse(text)
             except ValueError as error:
                 faults[text] = error
