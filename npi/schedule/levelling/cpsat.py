@@ -1,6 +1,7 @@
 """The model in OR-Tools CP-SAT, whole or around a known schedule."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class CpSat:
         parameters.cp_model_presolve = False
 
     def solve(self, windows: Sequence[Window], effort: float) -> Outcome:
-        """`effort` is in the solver's deterministic seconds, which other load on the machine does not use up."""
+        """`effort` is in the solver's deterministic seconds, which other load does not use up."""
         earliest, latest = windows[-1]
         if any(first > last for first, last in windows):
             return Outcome(None, latest + 1, finished=True)
@@ -40,7 +41,7 @@ class CpSat:
         status = self._solver.solve(problem)
         if status == cp_model.INFEASIBLE:
             return Outcome(None, latest + 1, finished=True)
-        bound = min(max(earliest, round(self._solver.best_objective_bound)), latest + 1)
+        bound = round(min(max(earliest, self._solver.best_objective_bound), latest + 1))
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             return Outcome([self._solver.value(start) for start in starts], bound, status == cp_model.OPTIMAL)
         return Outcome(None, bound, finished=False)
@@ -64,7 +65,7 @@ class CpSat:
             held = [(span, model.needs[job][pool]) for job, span in spans.items() if model.needs[job][pool]]
             # Servers that have not arrived, or have gone, are held by fixed jobs.
             changes = np.flatnonzero(np.diff(free, prepend=-1)).tolist()
-            for since, until in zip(changes, changes[1:], strict=False):
+            for since, until in pairwise(changes):
                 absent = problem.new_fixed_size_interval_var(since, until - since, "")
                 held.append((absent, int(free[-1] - free[since])))
             problem.add_cumulative([span for span, _ in held], [need for _, need in held], int(free[-1]))

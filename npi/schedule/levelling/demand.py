@@ -11,7 +11,7 @@ import numpy as np
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.wording import day
 from npi.schedule.levelling.holdings import Holdings, PoolUse, pool_uses
-from npi.schedule.levelling.supply import Steps, Supply, supply_steps
+from npi.schedule.levelling.supply import Steps, supply_steps
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
 
@@ -81,9 +81,9 @@ def pool_words(servers: int, pool: str) -> str:
     return f"{servers:,} {noun}" if pool == "servers" else f'{servers:,} "{pool}" {noun}'
 
 
-def check_supply(schedule: Schedule, supply: Supply | None = None) -> SupplyCheck:
+def check_supply(schedule: Schedule) -> SupplyCheck:
     """Whether the work that is left ever needs more servers than there are."""
-    supply = schedule.network.plan.servers if supply is None else supply
+    supply = schedule.network.plan.servers
     uses = {pool: use for pool, use in pool_uses(schedule).items() if use.ahead.task.size}
     if not uses or not supply:
         return SupplyCheck("unstated" if uses else "unused")
@@ -96,9 +96,9 @@ def check_supply(schedule: Schedule, supply: Supply | None = None) -> SupplyChec
     return SupplyCheck("exceeded" if shortages else "respected", tuple(shortages))
 
 
-def server_demand(schedule: Schedule, supply: Supply | None = None) -> Demand:
+def server_demand(schedule: Schedule) -> Demand:
     """Finished work counts too, at its actual dates."""
-    supply = schedule.network.plan.servers if supply is None else supply
+    supply = schedule.network.plan.servers
     weeks = tuple(
         week
         for pool, use in pool_uses(schedule).items()

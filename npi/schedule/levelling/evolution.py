@@ -109,7 +109,7 @@ class Evolution:
         return self._candidate(order, starts)
 
     def _admit(self, candidate: Candidate) -> None:
-        """It competes with its nearest kin if it has any, which keeps the population diverse. It wins ties."""
+        """It competes with its nearest kin, if any, which keeps the population diverse. It wins ties."""
         population, candidate = self._population, min(self._justified(candidate), candidate, key=_cost)
         costs = [each.cost for each in population]
         if candidate.cost <= self.best.cost:

@@ -40,6 +40,12 @@ class PoolUse(NamedTuple):
     def whole(self) -> Holdings:
         return Holdings(*map(np.concatenate, zip(self.past, self.ahead, strict=True)))
 
+    @property
+    def peak_ahead(self) -> int:
+        """The most in use at once while unfinished work runs."""
+        whole, ahead = self.whole.load(), self.ahead.load()
+        return int(whole.counts.max(where=ahead.at(whole.walls) > 0, initial=0))
+
 
 def needs_of(task: Task) -> dict[str, int]:
     stated = task.servers if isinstance(task.servers, dict) else {DEFAULT_POOL: task.servers}

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic
-from npi.schedule.compiler import compile_plan
 from npi.schedule.levelling.demand import check_supply
 from npi.schedule.levelling.faults import move_warnings, no_room, require_room, supply_warnings
 from npi.schedule.levelling.placer import NoRoom, Placer
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.search import Figures, Search
 from npi.schedule.levelling.supply import Supply
+from npi.schedule.levelling.variants import unpinned
 from npi.schedule.passes import Passes
 from npi.schedule.schedule import Days, Schedule
 from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
@@ -67,27 +67,26 @@ def level(
     schedule: Schedule,
     *,
     goal: str | None = None,
-    supply: Supply | None = None,
     time_limit: float = 0,
-    progress: Callable[[BestSoFar], None] | None = None,
+    report: Callable[[BestSoFar], None] | None = None,
 ) -> Levelled:
     """Finishes `goal`, or else the whole plan, as early as can be found within `time_limit` seconds.
 
     With no time, a deterministic heuristic does it. Ctrl-C ends a timed search, with the best so far.
     """
     deadline = time.monotonic() + time_limit if time_limit else None
-    supply = schedule.network.plan.servers if supply is None else supply
-    warnings, state = tuple(supply_warnings(schedule, supply)), check_supply(schedule, supply).state
+    supply = schedule.network.plan.servers
+    warnings, state = tuple(supply_warnings(schedule, supply)), check_supply(schedule).state
     if state != "exceeded":
         unstated = (_NO_SUPPLY,) if state == "unstated" else ()
         return Levelled(schedule, schedule, schedule.duration_days, (*warnings, *unstated))
 
-    def report(figures: Figures) -> None:
-        if progress:
-            progress(BestSoFar(*_days(schedule, np.array(figures)).tolist()))
+    def in_days(figures: Figures) -> None:
+        if report:
+            report(BestSoFar(*_days(schedule, np.array(figures)).tolist()))
 
     problem = Problem(unpinned(schedule), goal)
-    found = search(problem, supply, deadline, report)
+    found = search(problem, supply, deadline, in_days)
     bound = float(_days(schedule, np.array(found.bound)))
     warnings += tuple(move_warnings(problem, found.starts))
     return Levelled(starting_at(problem, found.starts), schedule, bound, warnings, found.interrupted)
@@ -120,16 +119,6 @@ def search(
         return Found(running.best.starts, running.bound, interrupted)
     assert running.stuck
     raise no_room(placer, running.stuck)
-
-
-def unpinned(schedule: Schedule) -> Schedule:
-    """The same schedule, except that links push pinned dates: a pin must not hide a wait for servers."""
-    network, count = schedule.network, len(schedule.tasks)
-    if not network.pins_hold:
-        return schedule
-    status = None if network.status is None else wall_time(network.status)
-    pushed = compile_plan(network.plan, status, pins_hold=False)
-    return Schedule(Passes(pushed), np.append(schedule.durations[:count], pushed.nodes.duration[count:]))
 
 
 def starting_at(problem: Problem, starts: Ints) -> Schedule:

@@ -35,7 +35,7 @@ class Model:
     ceilings: dict[int, int]
     """The latest starts of running and pinned jobs."""
     free: Ints
-    """Servers, by slot and pool. The last slot stands for all later time, with the most that a pool ever has."""
+    """Servers, by slot and pool. The last slot stands for all later time, with each pool's most."""
     origin: int
     unit: int
     """Slot `n` begins at working minute `origin + n * unit`."""

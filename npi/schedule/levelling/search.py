@@ -70,31 +70,33 @@ class Search:
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
     def _improve(self, evolution: Evolution, deadline: float | None) -> None:
-        model, offered = self._model, evolution.best
-        solver = Solver(
-            model,
-            lambda: evolution.best,
-            (self._goal_bound - model.origin) // model.unit if model.exact else 0,
-        )
+        model = self._model
+        bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0
+        solver = Solver(model, lambda: evolution.best, bound)
         try:
             if len(model.lengths) <= MOST_JOBS:
                 solver.start()
-            exhausted = False
-            while _is_ahead(deadline) and not exhausted and not self._proven():
+            while _is_ahead(deadline) and self._offered > (0, bound) and not self._proven():
                 evolution.step()
-                bound = solver.bound
-                while not solver.found.empty():
-                    evolution.adopt(solver.found.get())
-                if evolution.best.cost < offered.cost:
-                    self._offer(offered := evolution.best)
-                self._raise_bound(bound)
-                exhausted = offered.cost <= (0, bound)
+                bound = self._collect(evolution, solver)
         finally:
             solver.halt()
+        self._collect(evolution, solver)
+
+    def _collect(self, evolution: Evolution, solver: Solver) -> int:
+        """Takes in what both searches have found, and returns the solver's bound."""
+        bound = solver.bound  # read first: the schedule that meets it is queued before it is raised
+        while not solver.found.empty():
+            evolution.adopt(solver.found.get())
+        if evolution.best.cost < self._offered:
+            self._offer(evolution.best)
+        self._raise_bound(bound)
+        return bound
 
     def _offer(self, candidate: Candidate) -> None:
         """Places the model's order on the real calendars; if that falls short, holds to its starts too."""
         placer, model, problem = self._placer, self._model, self._placer.problem
+        self._offered = candidate.cost
         minutes = np.array([model.minute(slot) for slot in candidate.starts[:-1]], dtype=np.int64)
         left_out = problem.work(self.best.starts if self.best else problem.schedule.early.start)
         keys = left_out - left_out.min() + minutes.max() + 1

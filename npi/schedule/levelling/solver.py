@@ -1,5 +1,6 @@
 """CP-SAT beside the genetic search: it proves bounds, and rearranges stretches of the best schedule."""
 
+import math
 from collections.abc import Callable
 from queue import SimpleQueue
 from random import Random
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 MOST_JOBS = 3000
 """Beyond this, stating the model once takes longer than the genetic search needs for many gains."""
 
-_FIRST_EFFORT = 0.15
-_STRETCH_EFFORT = 0.003
-_STRETCHES = 100
+_WHOLE_EFFORT, _STRETCH_EFFORT, _STRETCHES = 0.1, 0.003, 100
+"""A solve of the whole alternates with so many of a stretch. Each time round, both get twice as much."""
 _SMALL = 45
+"""Up to so many jobs, one unbroken solve of the whole is the quickest way to a proof."""
 
 
 class Solver(Thread):
@@ -40,15 +41,16 @@ class Solver(Thread):
         )  # slow to import, so the other search goes on meanwhile
 
         self._cpsat = cpsat = CpSat(self._model)
-        effort = _FIRST_EFFORT
-        while not self._halted.is_set() and not self._whole(cpsat, effort):
-            stretches = (
-                0 if len(self._model.lengths) <= _SMALL else round(_STRETCHES * effort / _FIRST_EFFORT)
-            )
-            for _ in range(stretches):
-                if not self._halted.is_set():
-                    self._rearrange(cpsat)
-            effort *= 3
+        if len(self._model.lengths) <= _SMALL:
+            self._whole(cpsat, math.inf)
+            return
+        rounds = 1
+        while not self._halted.is_set() and not self._whole(cpsat, rounds * _WHOLE_EFFORT):
+            for _ in range(rounds * _STRETCHES):
+                if self._halted.is_set():
+                    return
+                self._rearrange(cpsat)
+            rounds *= 2
 
     def halt(self) -> None:
         self._halted.set()

@@ -1,0 +1,72 @@
+"""`npi playbook`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.goal_input import Top
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, operator
+from npi.cli.output import print_json, print_table, say
+from npi.cli.plan_input import Strict, read_path
+
+if TYPE_CHECKING:
+    from npi.readiness.playbook.findings import Audit
+    from npi.services.playbook import Playbook
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=SHORTEN_PANEL)
+def playbook(
+    subject: FileOrProgram,
+    top: Top = 10,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
+) -> None:
+    """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
+    from npi.reports.playbook_json import playbook_json
+    from npi.services import playbook as service
+
+    if names_a_file(subject):
+        found = service.file_playbook(read_path(Path(subject), start, strict), as_of)
+    else:
+        found = service.playbook(operator(), subject, as_of)
+    if json:
+        print_json(playbook_json(found.audits, found.arrivals))
+        return
+    say(found.program.title + (" (sample: invented data)" if found.program.sample else ""))
+    for audit in found.audits:
+        _print_audit(audit, top)
+    if found.arrivals:
+        say()
+        _print_arrivals(found)
+
+
+def _print_audit(audit: "Audit", top: int) -> None:
+    from npi.model.wording import count
+    from npi.reports.server_words import AUDIT_WORDS
+
+    say(f"\n{AUDIT_WORDS[audit.state]}: {audit.title}\n  {audit.summary}")
+    for finding in audit.findings[:top]:
+        stake = f" ({count(round(finding.days, 2), 'working day')})" if finding.days else ""
+        say(f"  - {finding.text}{stake}")
+    if len(audit.findings) > top:
+        say(f"  - and {len(audit.findings) - top:,} more")
+    if audit.remedy:
+        say(f"  {audit.remedy}")
+
+
+def _print_arrivals(found: "Playbook") -> None:
+    from npi.model.builds import build_text
+    from npi.model.wording import day
+
+    rows = []
+    for each in found.arrivals:
+        arrived = each.arrived.astimezone(found.program.zone)
+        hours = "none" if each.hours is None else f"{each.hours:,.1f}"
+        rows.append((build_text(each.build), f"{day(arrived)} {arrived:%H:%M}", hours))
+    print_table("Builds", ("Build", "Arrived", "Hours to a workload result"), rows)

@@ -1,0 +1,123 @@
+"""`npi level` and `npi servers`."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.goal_input import ToGate, Top, open_goal
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
+from npi.cli.output import print_json, tell
+from npi.cli.plan_input import Strict
+from npi.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from npi.readiness.assessment import Assessment
+    from npi.schedule.levelling.level import BestSoFar
+
+commands = typer.Typer()
+
+Servers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--servers", metavar="[POOL=]N", help="Suppose this total, from the pool's first delivery on."
+    ),
+]
+TimeLimit = Annotated[
+    float, typer.Option(metavar="SECONDS", help="How long to search. With 0, only the heuristic runs.")
+]
+By = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Find what this date takes.")]
+
+_REPORT_SECONDS = 1.0
+
+
+@commands.command(rich_help_panel=SHORTEN_PANEL)
+def level(
+    subject: FileOrProgram,
+    time_limit: TimeLimit = 5,
+    totals: Servers = None,
+    to: ToGate = None,
+    top: Top = 20,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
+) -> None:
+    """Find the dates with these servers. Ctrl-C ends the search with the best so far."""
+    from npi.cli.server_tables import print_levelled
+    from npi.readiness.goals import goal
+    from npi.readiness.servers import as_scheduled, level_program
+    from npi.reports.servers_json import levelled_json
+
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict)
+    assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
+    found = level_program(assessment, to=goal(assessment, phase), time_limit=time_limit, report=_reporter())
+    tell(*assessment.schedule.warnings, *found.levelled.warnings)
+    if found.levelled.interrupted:
+        tell("Stopped early: this is the best so far.")
+    if json:
+        print_json(levelled_json(found))
+    else:
+        print_levelled(found, top)
+
+
+@commands.command(rich_help_panel=SHORTEN_PANEL)
+def servers(
+    subject: FileOrProgram,
+    by: By = None,
+    totals: Servers = None,
+    to: ToGate = None,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
+) -> None:
+    """Show demand against supply, the date for each number of servers, and what a date takes."""
+    from npi.cli.server_tables import print_outlook
+    from npi.readiness.servers import server_outlook
+    from npi.reports.servers_json import outlook_json
+
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict)
+    with progress_bar("Levelling") as progress:
+        outlook = server_outlook(_supposing(assessment, totals), phase, by, progress)
+    tell(*(outlook.levelled.levelled.warnings if outlook.levelled else outlook.faults))
+    if json:
+        print_json(outlook_json(outlook))
+    else:
+        print_outlook(outlook)
+
+
+def _supposing(assessment: "Assessment", totals: list[str] | None) -> "Assessment":
+    from npi.readiness.servers import with_servers
+
+    return with_servers(assessment, dict(map(_total, totals))) if totals else assessment
+
+
+def _total(text: str) -> tuple[str, int]:
+    from npi.model.plan import DEFAULT_POOL
+
+    pool, _, number = (part.strip() for part in text.rpartition("="))
+    if not number.isdecimal() or len(number) > 9:
+        message = f'"{text}" is not a number of servers. Write it like 96, or gpu=96 for a pool.'
+        raise typer.BadParameter(message, param_hint="--servers")
+    return pool or DEFAULT_POOL, int(number)
+
+
+def _reporter() -> Callable[["BestSoFar"], None]:
+    """Tells the first figures, and then each change, but at most one a second."""
+    from npi.reports.goal_words import days_words
+
+    told, due = None, -math.inf
+
+    def report(best: "BestSoFar") -> None:
+        nonlocal told, due
+        if best != told and time.monotonic() >= due:
+            told, due = best, time.monotonic() + _REPORT_SECONDS
+            days, bound = map(days_words, best)
+            tell(f"Levelling: {days} working days so far; lower bound {bound}")
+
+    return report

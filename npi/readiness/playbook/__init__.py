@@ -1,0 +1,1 @@
+"""Audits of a program against the playbook. They advise; none blocks a gate."""

@@ -1,0 +1,93 @@
+"""Skunkworks: a new sample or firmware runs a real workload within hours."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from npi.model.builds import BEGINNING, Build, BuildHistory, build_text
+from npi.model.evidence import Result
+from npi.model.wording import age, count
+from npi.readiness.playbook.findings import Audit, Finding, Practice
+
+PROMPT = timedelta(hours=24)
+_MOST_PASSED_OVER = 200
+"""How many results of other builds are looked past, in search of the first of a new one."""
+
+_PRACTICE = Practice(
+    "first-workload",
+    "Each build runs a workload within a day",
+    "Have a workload ready to run before the build arrives.",
+)
+
+FirstResult = Callable[[datetime], Result | None]
+"""The first workload result at or after a moment."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    build: Build
+    """The components that changed."""
+    arrived: datetime
+    first: Result | None
+    waited: timedelta
+    """Until `first`; with none, until the build was replaced or until now."""
+    replaced: bool
+
+    @property
+    def hours(self) -> float | None:
+        return self.waited / timedelta(hours=1) if self.first else None
+
+
+def build_arrivals(builds: BuildHistory, now: datetime, first_result: FirstResult) -> tuple[Arrival, ...]:
+    """Oldest first. The build that a program begins with has no known arrival."""
+    changes = list({since: build for since, build in builds.changes if since <= now}.items())
+    arrivals = []
+    for number, ((_, before), (since, whole)) in enumerate(pairwise(changes), start=2):
+        new = {name: version for name, version in whole.items() if before.get(name) != version}
+        if new and since > BEGINNING:
+            replaced = next(
+                (when for when, later in changes[number:] if not new.items() <= later.items()), None
+            )
+            first = _first_of(builds, new, since, replaced or now, first_result)
+            until = first.time if first and first.time else replaced or now
+            arrivals.append(Arrival(new, since, first, until - since, replaced is not None))
+    return tuple(arrivals)
+
+
+def _first_of(
+    builds: BuildHistory, build: Build, since: datetime, until: datetime, first_result: FirstResult
+) -> Result | None:
+    for _ in range(_MOST_PASSED_OVER):
+        result = first_result(since)
+        if result is None or result.time is None or result.time > until:
+            break
+        if builds.belongs(result.build, result.time, build):
+            return result
+        since = result.time + timedelta.resolution
+    return None
+
+
+def first_workloads(arrivals: Sequence[Arrival] | None) -> Audit:
+    if arrivals is None:
+        return _PRACTICE.not_checked("No evidence was read.", "Load the program, and audit it by its id.")
+    if not arrivals:
+        return _PRACTICE.not_checked("No dated build has arrived.", "State each arrival under `builds`.")
+    slow = [each for each in arrivals if each.waited > PROMPT]
+    ran = [each.waited for each in arrivals if each.first]
+    if not slow and not ran:
+        return _PRACTICE.not_checked("No build has been here for a day, and none has a workload result yet.")
+    return _PRACTICE.judged(
+        map(_finding, slow),
+        f"{len(slow):,} of {count(len(arrivals), 'build')} went over a day without a workload result.",
+        f"The longest wait for a first workload result was {age(max(ran, default=PROMPT))}.",
+    )
+
+
+def _finding(arrival: Arrival) -> Finding:
+    name, waited = build_text(arrival.build), age(arrival.waited)
+    if arrival.first:
+        return Finding(name, f"{name} had its first workload result after {waited}")
+    if arrival.replaced:
+        return Finding(name, f"{name} was replaced after {waited} with no workload result")
+    return Finding(name, f"{name} has no workload result after {waited}")

@@ -1,0 +1,93 @@
+"""Left-shift: PVT work that only a gate keeps out of DVT."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from npi.model.nodes import axis_node, gate_node
+from npi.model.wording import count, day
+from npi.readiness.goals import goal, main_phase
+from npi.readiness.playbook.findings import Audit, Finding, Practice
+from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
+from npi.readiness.playbook.work import Work
+from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.levelling.level import finish_at, level
+from npi.schedule.schedule import Schedule
+
+_PRACTICE = Practice(
+    "left-shift",
+    "PVT work shifts left into DVT",
+    "Link each task to the work that it really needs, in place of the gate.",
+)
+
+
+def left_shift(work: Work) -> Audit:
+    if not work.before_pvt or not any(work.is_in("pvt", task) for task in work.tasks):
+        return _PRACTICE.not_checked("No PVT work follows an earlier phase.")
+    if (opening := work.before_pvt[-1]).state == "exited":
+        return _PRACTICE.not_checked(f"{opening.phase.name} has exited, so nothing can shift into it.")
+    try:
+        return _judged(work, _waits(work))
+    except NeverFits as error:
+        return _PRACTICE.not_checked(f"{error.diagnostics[0].message}.", error.diagnostics[0].remedy)
+
+
+def _waits(work: Work) -> dict[str, list[GateWait]]:
+    """By unstarted PVT task. A group's own run on its production stack is what PVT is for, and stays."""
+    phases = [gate.phase.id for gate in work.before_pvt if gate.state != "exited"]
+    axes = work.assessment.program.axes
+    exits = {*map(gate_node, phases), *(axis_node(axis.id, phase) for axis in axes for phase in phases)}
+    return {
+        task.id: waits
+        for task in work.tasks
+        if work.is_in("pvt", task) and task.kind == "task" and not (task.actual_start or task.finished)
+        if task.group is None or work.is_enablement(task) or work.is_performance(task)
+        if (waits := gate_waits(work.schedule, task, exits))
+    }
+
+
+def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
+    opening = work.before_pvt[-1].phase
+    clear = f"No PVT work is kept out of {opening.name} by a gate alone."
+    if not waits:
+        return _PRACTICE.judged((), "", clear)
+    target = goal(work.assessment, main_phase(work.assessment))
+    now = level(work.schedule, goal=target.node).schedule
+
+    def shifted(names: list[str]) -> Schedule:
+        return level(
+            unlinked(work.schedule, {name: waits[name] for name in names}), goal=target.node
+        ).schedule
+
+    def gain(schedule: Schedule) -> float:
+        return max(0, now.days_between(finish_at(schedule, target.node), finish_at(now, target.node)))
+
+    together, opens = shifted(list(waits)), finish_at(now, gate_node(opening.id))
+    movable = [name for name in waits if _start(together, name) < min(opens, _start(now, name))]
+    if movable and len(movable) < len(waits):
+        together = shifted(movable)
+    gains = _own_gains(work.schedule, target.node, movable, lambda name: gain(shifted([name])))
+    findings = [_finding(now, together, name, waits[name][0], gains.get(name)) for name in movable]
+    flagged = (
+        f"Links and servers let {count(len(movable), 'PVT task')} start in {opening.name}. "
+        f"Together they bring the {target.title} in by {count(round(gain(together), 2), 'working day')}."
+    )
+    return _PRACTICE.judged(sorted(findings, key=lambda finding: -(finding.days or 0)), flagged, clear)
+
+
+def _own_gains(
+    schedule: Schedule, target: str | None, names: list[str], gain: Callable[[str], float]
+) -> dict[str, float]:
+    """Of each task if it alone shifted; for those with the least float, where there are too many."""
+    slack = schedule.float_days_to(target)
+    likeliest = sorted(names, key=lambda name: slack[schedule.position(name)])
+    return {name: gain(name) for name in likeliest[: affordable_trials(schedule)]}
+
+
+def _finding(now: Schedule, shifted: Schedule, name: str, wait: GateWait, days: float | None) -> Finding:
+    task, held_by = (now.tasks[now.position(each)] for each in (name, wait.link.predecessor))
+    dates = f"{day(_start(shifted, name))}, not {day(_start(now, name))}"
+    return Finding(name, f'{task.title} could start on {dates}, but waits for "{held_by.title}"', days)
+
+
+def _start(schedule: Schedule, name: str) -> datetime:
+    return schedule.timing(name).early_start

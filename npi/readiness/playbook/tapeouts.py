@@ -1,0 +1,98 @@
+"""Tape-outs wait on their own work and not on gates, and performance is known before the PVT tape-out."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from npi.model.nodes import criterion_node, gate_node
+from npi.model.plan import Task
+from npi.model.wording import count, day
+from npi.readiness.playbook.findings import Audit, Finding, Practice
+from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
+from npi.readiness.playbook.work import Work
+from npi.schedule.levelling.level import finish_at
+
+_DECOUPLED = Practice(
+    "decoupled-tapeouts",
+    "Tape-outs are decoupled from gates",
+    "Let it wait for its own tasks and criteria, or for the hardware axis's exit.",
+)
+_EARLY_PERFORMANCE = Practice(
+    "performance-before-tapeout",
+    "Performance is validated before the PVT tape-out",
+    "Run it on DVT hardware, while the design can still change.",
+)
+_MARK_TAPEOUTS = "Give tape-outs `kind: tapeout`."
+
+
+def decoupled_tapeouts(work: Work) -> Audit:
+    if not work.tapeouts:
+        return _DECOUPLED.not_checked("The plan has no tape-out.", _MARK_TAPEOUTS)
+    held = [(tapeout, *waiting) for tapeout in work.tapeouts if (waiting := _waiting(work, tapeout))]
+    trials = affordable_trials(work.schedule)
+    return _DECOUPLED.judged(
+        (_held_finding(work, *each, priced=number < trials) for number, each in enumerate(held)),
+        f"A gate holds {count(len(held), 'tape-out')}.",
+        "No tape-out that is still to come waits on a gate.",
+    )
+
+
+def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
+    """The tape-out if it follows an open gate, or else the task on its driving path that follows one.
+
+    Design work rightly follows Development Approval, so on the path only the validation gates count.
+    """
+    schedule = work.schedule
+    if tapeout.finished:
+        return None
+    open_gates = {gate_node(gate.phase.id) for gate in work.gates if gate.state != "exited"}
+    if waits := gate_waits(schedule, tapeout, open_gates):
+        return tapeout, waits
+    validation = {gate_node(gate.phase.id) for name in ("evt", "dvt", "pvt") for gate in work.phases(name)}
+    for before, after in reversed(list(pairwise(schedule.path_to(tapeout.id)))):
+        task = schedule.tasks[schedule.position(after)]
+        if before in validation and (waits := gate_waits(schedule, task, [before])):
+            return task, waits
+    return None
+
+
+def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait], priced: bool) -> Finding:
+    schedule, days = work.schedule, None
+    gate = schedule.tasks[schedule.position(waits[0].link.predecessor)]
+    text = f"{tapeout.title} waits for the {gate.title}"
+    if waiting is not tapeout:
+        text += f", through {waiting.title}"
+    if priced:
+        freed = finish_at(unlinked(schedule, {waiting.id: waits}), tapeout.id)
+        days = schedule.days_between(freed, finish_at(schedule, tapeout.id))
+        text += f"; without that it could be on {day(freed)}" if days > 0 else ""
+    return Finding(tapeout.id, text, days)
+
+
+def early_performance(work: Work) -> Audit:
+    if (tapeout := work.pvt_tapeout) is None:
+        return _EARLY_PERFORMANCE.not_checked("The plan has no PVT tape-out.", _MARK_TAPEOUTS)
+    criteria = work.assessment.program.criteria
+    nodes = [task.id for task in work.tasks if work.is_performance(task)]
+    nodes += [criterion_node(criterion.id) for criterion in criteria if work.is_performance(criterion)]
+    if not nodes:
+        return _EARLY_PERFORMANCE.not_checked(
+            "Nothing is marked as performance validation.", "Tag such work `performance`."
+        )
+    late = list(_late_performance(work, tapeout, nodes))
+    when = f"{tapeout.title} ({day(finish_at(work.schedule, tapeout.id))})"
+    return _EARLY_PERFORMANCE.judged(
+        late,
+        f"{len(late):,} of {count(len(nodes), 'performance validation')} would land after {when}.",
+        f"All performance validation lands by {when}.",
+    )
+
+
+def _late_performance(work: Work, tapeout: Task, nodes: list[str]) -> Iterator[Finding]:
+    schedule, unestimated = work.schedule, work.assessment.graph.unestimated
+    taped_out = finish_at(schedule, tapeout.id)
+    for timing in map(schedule.timing, nodes):
+        node, days = timing.task, schedule.days_between(taped_out, timing.early_finish)
+        if node.id in unestimated:
+            yield Finding(node.id, f"{unestimated[node.id]}, so it may land after the tape-out")
+        elif days > 0:
+            yield Finding(node.id, f"{node.title} lands on {day(timing.early_finish)}", days)

@@ -1,0 +1,76 @@
+"""How the audits recognise kinds of work."""
+
+import re
+from functools import cached_property
+
+from npi.gating.flags import is_enablement
+from npi.gating.gates import Gate
+from npi.model.criteria import Criterion
+from npi.model.nodes import node_kind
+from npi.model.plan import Task
+from npi.model.program import standard_phase
+from npi.readiness.assessment import Assessment
+from npi.schedule.levelling.variants import lineage
+
+_PVT_AS_A_WORD = re.compile(r"(?<![a-z])pvt(?![a-z])", re.IGNORECASE)
+
+
+class Work:
+    def __init__(self, assessment: Assessment) -> None:
+        self.assessment, self.schedule = assessment, assessment.schedule
+        self.tasks = [
+            task
+            for task, summary in zip(self.schedule.tasks, self.schedule.network.summary.tolist(), strict=True)
+            if not summary and node_kind(task.id) == "task"
+        ]
+        self.gates = assessment.standing.gates
+        self._standard = {gate.phase.id: standard_phase(gate.phase.id) for gate in self.gates}
+
+    def phases(self, standard: str) -> list[Gate]:
+        """`dvt` gives DVT and DVT2."""
+        return [gate for gate in self.gates if self._standard[gate.phase.id] == standard]
+
+    def is_in(self, standard: str, item: Task | Criterion) -> bool:
+        return self._standard.get(item.phase or "") == standard
+
+    @cached_property
+    def before_pvt(self) -> list[Gate]:
+        """The last of these opens PVT. Empty if there is no PVT."""
+        return next((list(self.gates[: self.gates.index(first)]) for first in self.phases("pvt")), [])
+
+    def tags(self, task: Task) -> set[str]:
+        """Its own and its summaries'."""
+        above = lineage(self.schedule, task) if task.parent else (task,)
+        return {tag.casefold() for each in above for tag in each.tags}
+
+    def is_enablement(self, task: Task) -> bool:
+        if not (tags := self.tags(task)):
+            return is_enablement(task)
+        axis = None if "validation" in tags else task.axis
+        return is_enablement(task.model_copy(update={"tags": tuple(tags), "axis": axis}))
+
+    def is_performance(self, item: Task | Criterion) -> bool:
+        if isinstance(item, Task) and "performance" in self.tags(item):
+            return True
+        of_workloads = self.is_in("dvt", item) and (item.group is not None or item.axis == "workloads")
+        return of_workloads and not (
+            isinstance(item, Task) and (item.kind != "task" or self.is_enablement(item))
+        )
+
+    @cached_property
+    def tapeouts(self) -> list[Task]:
+        """In order of date."""
+        finishes, position = self.schedule.dates.early_finish, self.schedule.position
+        tapeouts = (task for task in self.tasks if task.kind == "tapeout")
+        return sorted(tapeouts, key=lambda task: int(finishes[position(task.id)]))
+
+    @property
+    def pvt_tapeout(self) -> Task | None:
+        """The one that blesses PVT hardware. Unless a tape-out says that it is, the last of DVT."""
+        named = (
+            task
+            for task in self.tapeouts
+            if self.is_in("pvt", task) or _PVT_AS_A_WORD.search(" ".join((task.id, task.name, *task.tags)))
+        )
+        in_dvt = (task for task in reversed(self.tapeouts) if self.is_in("dvt", task))
+        return next(named, None) or next(in_dvt, None)

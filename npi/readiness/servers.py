@@ -1,0 +1,128 @@
+"""Gate dates and time to production once the one graph waits for servers, and what a date would take."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from npi.model.diagnostics import Diagnostic, InputError, NotFound
+from npi.model.moments import date_of
+from npi.readiness.assessment import Assessment
+from npi.readiness.goals import Goal, goal, main_phase, open_phases
+from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
+from npi.schedule.levelling.dropping import Drops, work_to_drop
+from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.levelling.level import BestSoFar, Levelled, level
+from npi.schedule.levelling.sizing import CurvePoint, Needed, pools_needed, server_curve, servers_needed
+from npi.schedule.levelling.supply import with_total
+from npi.schedule.progress import Progress
+from npi.schedule.schedule import schedule_plan
+
+MOST_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class LevelledProgram:
+    unlevelled: Assessment
+    assessment: Assessment
+    """The same, on the levelled schedule: its forecasts and time to production respect the servers."""
+    levelled: Levelled
+    goal: Goal
+    """The date that came first, as levelled."""
+
+
+@dataclass(frozen=True)
+class ForDate:
+    by: date
+    needed: Needed
+    drops: Drops
+
+
+@dataclass(frozen=True)
+class ServerOutlook:
+    assessment: Assessment
+    goal: Goal
+    """Unlevelled, as are `check` and `demand`."""
+    check: SupplyCheck
+    demand: Demand
+    levelled: LevelledProgram | None
+    faults: tuple[Diagnostic, ...]
+    """With no `levelled`: the tasks that cannot fit."""
+    curves: Mapping[str, tuple[CurvePoint, ...]]
+    for_date: ForDate | None
+
+
+def level_program(
+    assessment: Assessment,
+    *,
+    to: Goal | None = None,
+    time_limit: float = 0,
+    progress: Progress | None = None,
+    report: Callable[[BestSoFar], None] | None = None,
+) -> LevelledProgram:
+    """Work that leads `to` that date has first call on the servers; by default, to the production gate."""
+    if not 0 <= time_limit <= MOST_SECONDS:
+        message = f"A time limit of {time_limit:g} seconds is out of range"
+        raise InputError(Diagnostic("time-limit", message, f"Use 0 to {MOST_SECONDS:,}."))
+    if progress:
+        progress(0, 1)
+    to = to or goal(assessment, main_phase(assessment))
+    levelled = level(assessment.schedule, goal=to.node, time_limit=time_limit, report=report)
+    after = replace(assessment, schedule=levelled.schedule)
+    return LevelledProgram(assessment, after, levelled, goal(after, to.phase))
+
+
+def server_outlook(
+    assessment: Assessment, phase_id: str | None, by: date | None = None, progress: Progress | None = None
+) -> ServerOutlook:
+    """Every answer about servers. It levels many times over, so it takes a while on a large plan."""
+    schedule, target = assessment.schedule, goal(assessment, phase_id)
+    levelled, faults, curves, for_date = None, tuple[Diagnostic, ...](), {}, None
+    try:
+        levelled = level_program(assessment, to=target)
+    except NeverFits as error:
+        faults = error.diagnostics
+    pools = pools_needed(schedule)
+    parts = len(pools) + (2 if by else 0)
+    for number, pool in enumerate(pools):
+        curves[pool] = server_curve(schedule, pool, target.node, _part(progress, number, parts))
+    if by:
+        if isinstance(by, datetime) and by.tzinfo:
+            by = by.astimezone(assessment.program.zone).replace(tzinfo=None)
+        needed = servers_needed(schedule, by, target.node, _part(progress, parts - 2, parts))
+        for_date = ForDate(
+            by, needed, work_to_drop(schedule, by, target.node, _part(progress, parts - 1, parts))
+        )
+    check, demand = check_supply(schedule), server_demand(schedule)
+    return ServerOutlook(assessment, target, check, demand, levelled, faults, curves, for_date)
+
+
+def with_servers(assessment: Assessment, totals: Mapping[str, int]) -> Assessment:
+    """As if each of those pools had that many servers from its first delivery on, or else from the start."""
+    schedule, supply = assessment.schedule, assessment.program.servers
+    known = {*pools_needed(schedule), *(each.pool for each in supply)}
+    for pool, count in totals.items():
+        if pool not in known:
+            raise NotFound("pool", pool, sorted(known))
+        supply = with_total(supply, pool, count, date_of(schedule.start))
+    plan = assessment.graph.plan.model_copy(update={"servers": supply})
+    return replace(
+        assessment,
+        program=assessment.program.model_copy(update={"servers": supply}),
+        graph=replace(assessment.graph, plan=plan),
+        schedule=schedule_plan(plan, assessment.status_date, pins_hold=schedule.network.pins_hold),
+    )
+
+
+def as_scheduled(assessment: Assessment) -> Assessment:
+    """A plan with no gates to forecast starts from the dates of `npi schedule`, in which pins hold."""
+    if open_phases(assessment) or not any(
+        task.manual or task.constraint for task in assessment.program.tasks
+    ):
+        return assessment
+    return replace(assessment, schedule=schedule_plan(assessment.graph.plan, assessment.status_date))
+
+
+def _part(progress: Progress | None, number: int, parts: int) -> Progress | None:
+    if progress is None:
+        return None
+    return lambda done, total: progress(number * total + min(done, total), parts * total)

@@ -1,0 +1,40 @@
+"""How answers about servers read, in every front end."""
+
+from npi.model.wording import count, day
+from npi.readiness.goals import Goal
+from npi.readiness.servers import ForDate
+from npi.reports.goal_words import date_words, days_words
+from npi.schedule.levelling.demand import pool_words
+from npi.schedule.levelling.level import Levelled
+
+AUDIT_WORDS = {"flagged": "✖ Flagged", "clear": "✔ Clear", "not_checked": "○ Not checked"}
+
+
+def levelled_sentence(levelled: Levelled) -> str:
+    days = count(round(levelled.duration_days, 2), "working day")
+    if levelled.schedule is levelled.unlevelled:
+        return f"{days}: no task waits for servers."
+    bound = "is shorter" if levelled.optimal else f"takes under {days_words(levelled.lower_bound_days)}"
+    return (
+        f"{days} levelled, {days_words(levelled.unlevelled.duration_days)} unlevelled. No levelling {bound}."
+    )
+
+
+def needed_sentence(answer: ForDate, goal: Goal) -> str:
+    needed, when = answer.needed, date_words(goal, answer.needed.date)
+    if needed.servers is None:
+        return f"No number of servers meets {day(answer.by)}. The best is {when}."
+    servers = " and ".join(pool_words(number, pool) for pool, number in needed.servers.items())
+    return f"{day(answer.by)} takes {servers or 'no servers'}, for a date of {when}."
+
+
+def drops_sentence(answer: ForDate, goal: Goal) -> str:
+    drops = answer.drops
+    when = date_words(goal, drops.date) if drops.date else "none, as a task finds no room"
+    if drops.meets:
+        dropped = count(len(drops.tasks), "task") if drops.tasks else ""
+        return f"With the servers as they are, {f'{dropped} must' if dropped else 'nothing need'} go: {when}."
+    if not drops.candidates:
+        return "No work is marked as able to go: give such work a lower `priority` than the rest."
+    lesser = count(drops.candidates, "task")
+    return f"Dropping all lower-priority work ({lesser}) is not enough: the date is {when}."

@@ -1,0 +1,40 @@
+"""Other schedules of the same plan."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from npi.model.plan import Plan, Task
+from npi.schedule.compiler import compile_plan
+from npi.schedule.network import Network
+from npi.schedule.passes import Passes
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import wall_time
+
+
+def unpinned(schedule: Schedule) -> Schedule:
+    """The same schedule, except that links push pinned dates: a pin must not hide a wait for servers."""
+    if not schedule.network.pins_hold:
+        return schedule
+    network, count = _forecast_network(schedule, schedule.network.plan), len(schedule.tasks)
+    return Schedule(Passes(network), np.append(schedule.durations[:count], network.nodes.duration[count:]))
+
+
+def rescheduled(schedule: Schedule, changed: Iterable[Task]) -> Schedule:
+    """With those tasks in place of the ones of the same id."""
+    plan, by_id = schedule.network.plan, {task.id: task for task in changed}
+    tasks = tuple(by_id.get(task.id, task) for task in plan.tasks)
+    return Schedule(Passes(_forecast_network(schedule, plan.model_copy(update={"tasks": tasks}))))
+
+
+def lineage(schedule: Schedule, task: Task) -> Iterator[Task]:
+    """The task, then the summaries above it."""
+    number = schedule.position(task.id)
+    while number >= 0:
+        yield schedule.tasks[number]
+        number = int(schedule.network.parent[number])
+
+
+def _forecast_network(schedule: Schedule, plan: Plan) -> Network:
+    status = schedule.network.status
+    return compile_plan(plan, None if status is None else wall_time(status), pins_hold=False)
