@@ -14,6 +14,7 @@ _OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{|\{\s*\Z)', re.MULTILINE)
 _ADJOINING = re.compile(r"(?=\{)")
 _UNINDENTED_OPENING = re.compile(r"^\{", re.MULTILINE)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_PLAIN = json.JSONDecoder()
 _BROKEN = "The JSON is cut off or damaged"
 _MOST_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
 
@@ -28,9 +29,12 @@ def parse_json(text: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
-        pass
+        return parse_json_with(_PLAIN, text)
+
+
+def parse_json_with(decoder: json.JSONDecoder, text: str) -> Any:
     try:
-        return json.loads(_storable(text))
+        return decoder.decode(_storable(text))
     except (ValueError, RecursionError):
         raise ValueError(_BROKEN) from None
 
@@ -42,10 +46,13 @@ def as_object(value: object) -> dict[str, Any]:
 
 
 def read_documents(
-    feed: Feed, convert: Callable[[Feed, Any, int], Iterable[Item]], if_broken: Iterable[Item] = ()
+    feed: Feed,
+    convert: Callable[[Feed, Any, int], Iterable[Item]],
+    if_broken: Iterable[Item] = (),
+    decoder: json.JSONDecoder = _PLAIN,
 ) -> Items:
     """Converts each document, given with its line. `if_broken` stands for one that cannot be read."""
-    text, decoder = _storable(feed.source.text()), json.JSONDecoder()
+    text = _storable(feed.source.text())
     position, line, broken = 0, 1, 0
     opening = _OPENING.search(text)
     while opening:

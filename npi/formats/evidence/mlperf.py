@@ -42,11 +42,10 @@ class _Run:
     throughputs: list[float] = field(default_factory=list)
 
     def is_over_at(self, event: _Event) -> bool:
-        if self.stop_ms is not None:
-            repeated = event.key == "submission_benchmark" and "benchmark" in self.settings
-            return repeated or event.key in ("init_start", "run_start")
+        """Whether the event opens another run. Each rank logs the opening of this one."""
         late = self.start_ms is not None and event.time_ms - self.start_ms > _RANKS_START_WITHIN_MS
-        return late and event.key in ("init_start", "run_start")
+        repeated = event.key == "submission_benchmark" and "benchmark" in self.settings
+        return (late or self.stop_ms is not None) and (repeated or event.key in ("init_start", "run_start"))
 
     def take(self, event: _Event) -> None:
         self.last_ms = event.time_ms

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
+from decimal import Decimal
 from hashlib import blake2b
 
 from npi.model.evidence import Status
@@ -21,7 +22,7 @@ def overall(statuses: Iterable[Status | None]) -> Status:
 
 def finite(value: object) -> float | None:
     """None for anything but a finite number, or the text of one."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
         return None
     try:
         number = float(value)

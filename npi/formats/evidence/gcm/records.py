@@ -117,7 +117,7 @@ def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
         raise NotCounted("queued jobs that are not running")
     hosts = record.get("NODELIST") or ""
     columns = {
-        "jobid": str(record["JOBID"]),
+        "jobid": str(record.get("JOBID_RAW") or record["JOBID"]),
         "state": "RUNNING",
         "start": str(record["START_TIME"]),
         "elapsed": str(record["TIME_USED"]),

@@ -41,7 +41,6 @@ class _Report(Shape):
     args: list[str] = Field(default=[])
     start_time: str | None = None
     end_time: str | None = None
-    max_bytes: int | None = Field(default=None, validation_alias=AliasPath("config", "maximum_bytes"))
     devices: list[_Device] = Field(default=[], validation_alias=AliasPath("config", "devices"))
     results: list[_Row] = Field(default=[])
     out_of_bounds: _Footer = Field(default_factory=_Footer)
@@ -58,7 +57,6 @@ def _results(feed: Feed, document: Any, line: int) -> Iterator[Result]:
     run = Run(
         line,
         program=next(iter(report.args), None),
-        max_bytes=report.max_bytes,
         hosts={device.rank: device.hostname for device in report.devices},
         rows=[_row(row) for row in report.results],
         average=finite(report.average.bandwidth),

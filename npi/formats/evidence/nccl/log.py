@@ -86,8 +86,6 @@ def _take_comment(printed: _Printed, line: str) -> None:
     run = printed.run
     if program := re.search(r"Collective test starting: *(\S+)", line):
         run.program = program[1]
-    elif size := re.search(r"maxBytes (\d{1,20})", line):
-        run.max_bytes = int(size[1])
     elif (rank := _RANK.search(line)) and len(rank[1]) < 10:
         run.hosts[int(rank[1])] = rank[2]
     elif header := _HEADER.search(line):

@@ -28,7 +28,6 @@ class Row(NamedTuple):
 class Run:
     line: int
     program: str | None = None
-    max_bytes: int | None = None
     hosts: dict[int, str] = field(default_factory=dict)
     """By rank."""
     rows: list[Row] = field(default_factory=list)
@@ -47,7 +46,7 @@ def results_of(feed: Feed, run: Run, content: str) -> Iterator[Result]:
         "collective": _collective(run),
         "ranks": len(run.hosts),
         "hosts": run.hosts and len(hosts),
-        "size": run.max_bytes or max((row.size for row in run.rows), default=None),
+        "size": max((row.size for row in run.rows), default=None) if run.average is not None else None,
     }
     shared = Result(
         run.time,

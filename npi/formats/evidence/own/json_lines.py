@@ -1,10 +1,12 @@
 """The own format as JSON: an object on each line, or an array or indented objects."""
 
+import json
 import re
+from decimal import Decimal
 from typing import Any
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import as_object, parse_json, read_documents
+from npi.formats.evidence.json_text import as_object, parse_json_with, read_documents
 from npi.formats.evidence.own.rows import Rows, holds_results
 from npi.formats.source import Source
 
@@ -12,6 +14,7 @@ _KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
 _NAMING_KEY = re.compile(r'"(?:check|metric|test)"\s*:\s*"', re.IGNORECASE)
 _TIME_KEY = re.compile(r'"time"\s*:', re.IGNORECASE)
 _SPREAD_OUT = re.compile(r"\s*(?:\[\s*\{|\{[ \t]*\n)")
+_EXACT = json.JSONDecoder(parse_float=Decimal)  # version 1.10 is not 1.1
 _MOST_LINES_TRIED = 50
 
 
@@ -39,7 +42,7 @@ def _read_lines(feed: Feed) -> Items:
 
 
 def _read_line(rows: Rows, text: str, number: int) -> Items:
-    return _read_row(rows, parse_json(text), number)
+    return _read_row(rows, parse_json_with(_EXACT, text), number)
 
 
 def _read_row(rows: Rows, row: Any, number: int) -> Items:
@@ -53,7 +56,7 @@ def _read_document(feed: Feed) -> Items:
         for row in document if isinstance(document, list) else [document]:
             yield from feed.attempt(line, _read_row, rows, row, line)
 
-    yield from read_documents(feed, read_rows)
+    yield from read_documents(feed, read_rows, decoder=_EXACT)
     yield from rows.remarks()
 
 

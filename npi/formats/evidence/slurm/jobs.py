@@ -53,7 +53,7 @@ class Job:
 
 def job_of_columns(cells: Mapping[str, str], zone: tzinfo) -> Job:
     """From sacct's columns, by their names in lower case."""
-    job_id = cells.get("jobid") or cells.get("jobidraw") or ""
+    job_id = cells.get("jobidraw") or cells.get("jobid") or ""  # the raw id is the one that GCM and JSON give
     if not job_id[:1].isdigit():
         raise ValueError(f'"{job_id}" is not a job id')
     return Job(

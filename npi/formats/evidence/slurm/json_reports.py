@@ -47,8 +47,6 @@ class _Job(Shape):
     user: str | None = None
     partition: str | None = None
     account: str | None = None
-    array_id: _Number = Field(default=None, validation_alias=AliasPath("array", "job_id"))
-    task_id: _Number = Field(default=None, validation_alias=AliasPath("array", "task_id"))
     allocated: list[_Resource] = Field(default=[], validation_alias=AliasPath("tres", "allocated"))
 
 
@@ -71,7 +69,7 @@ def job_of_json(written: Any) -> Job:
     job = _Job.model_validate(written)
     gres = {found.name or "": found.count for found in job.allocated if found.type == "gres"}
     return Job(
-        id=f"{job.array_id}_{job.task_id}" if job.array_id and job.task_id is not None else str(job.job_id),
+        id=str(job.job_id),
         state="REQUEUED" if "REQUEUED" in job.state else job.state[0],
         start=unix_time(job.time.start) if job.time.start else None,
         end=unix_time(job.time.end) if job.time.end else None,

@@ -1,0 +1,162 @@
+"""DCGM, OCP, SuperBench, nvbandwidth and JUnit."""
+
+import json
+
+import pytest
+
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import (
+    JUNIT,
+    OCP_GOOD_DIMM,
+    SUPERBENCH,
+    dcgm_report,
+    lines,
+    nvbandwidth_report,
+    ocp_measurement,
+    ocp_run,
+)
+
+
+@pytest.mark.parametrize(
+    ("statuses", "whole"),
+    [
+        (["Pass", "Fail"], "fail"),
+        (["Pass", "Warn"], "warn"),
+        (["Skip"], "skipped"),
+        (["Odd"], "error"),
+        ([], "error"),
+    ],
+)
+def test_a_dcgm_run_is_as_bad_as_its_worst_gpu(statuses, whole):
+    assert read(json.dumps(dcgm_report(memory=statuses))).statuses("dcgm diag") == [whole]
+
+
+@pytest.mark.parametrize(
+    "warnings", ["Too hot", [{"warning": "Too hot"}], [{"warnings": "Too hot", "error_id": 4}]]
+)
+def test_dcgm_3_has_the_names_of_dcgm_4_and_any_form_of_warning(warnings):
+    test = {"name": "GPU Memory", "results": [{"gpu_ids": "0,1", "status": "Fail", "warnings": warnings}]}
+    got = read(json.dumps({"DCGM GPU Diagnostic": {"test_categories": [{"tests": [test]}]}}))
+    assert [(each.device, each.message) for each in got.named("dcgm memory")] == [
+        ("0", "Too hot"),
+        ("1", "Too hot"),
+    ]
+
+
+def test_a_failure_only_in_dcgms_summary_or_in_one_iteration_counts():
+    summarised = dcgm_report(memory=["Pass"])
+    summarised["DCGM Diagnostic"]["test_categories"][0]["tests"][0]["test_summary"] = {"status": "Fail"}
+    iterated = {"iterations": [dcgm_report(memory=[status]) for status in ("Fail", "Pass")]}
+    overruled = {"Overall Result": "Fail", "iterations": [dcgm_report(memory=["Pass"])]}
+    assert read(lines(summarised, iterated, overruled)).statuses("dcgm diag") == ["fail"] * 3
+
+
+@pytest.mark.parametrize(
+    ("test", "limit", "good", "bad"),
+    [
+        ("EQUAL", True, True, False),
+        ("NOT_EQUAL", 1, 2, 1),
+        ("LESS_THAN", 5, 4, 5),
+        ("LESS_THAN_OR_EQUAL", 5, 5, 6),
+        ("GREATER_THAN", 5, 6, 5),
+        ("GREATER_THAN_OR_EQUAL", 5, 5, 4),
+        ("REGEX_MATCH", ["^a", "^b"], "b1", "c1"),
+        ("REGEX_NO_MATCH", "^a", "b", "a"),
+        ("IN_SET", [1, 2], 2, 3),
+        ("NOT_IN_SET", ["x"], "y", "x"),
+    ],
+)
+def test_a_value_outside_its_limit_fails_an_ocp_run_that_says_it_passed(test, limit, good, bad):
+    runs = "".join(ocp_run(ocp_measurement(value, test, limit)) for value in (good, bad))
+    assert read(runs).statuses("ocp memtester") == ["pass", "fail"]
+
+
+def test_a_failed_diagnosis_names_its_part_and_leaves_the_others_sound():
+    bad = {"diagnosis": {"verdict": "stuck-bit", "type": "FAIL", "hardwareInfoId": "h1"}}
+    got = read(ocp_run(OCP_GOOD_DIMM, bad))
+    assert [(each.device, each.status) for each in got.results] == [
+        (None, "fail"),
+        ("dimm0", "pass"),
+        ("dimm1", "fail"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("end", "status"),
+    [
+        (None, "error"),
+        (("ERROR", "PASS"), "error"),
+        (("COMPLETE", "FAIL"), "fail"),
+        (("SKIP", "PASS"), "skipped"),
+    ],
+)
+def test_nothing_passes_in_an_ocp_run_that_went_wrong_for_no_named_reason(end, status):
+    got = read(ocp_run(OCP_GOOD_DIMM, ocp_measurement(12), end=end))
+    assert [each.status for each in got.results] == [status] * 3
+
+
+def test_a_damaged_ocp_line_may_hide_a_failure():
+    got = read(ocp_run(OCP_GOOD_DIMM, OCP_GOOD_DIMM).replace('"good"', '"go', 1))
+    assert (got.bad_lines, got.green) == ([3], [])
+
+
+def test_a_pattern_that_would_take_for_ever_is_given_up():
+    got = read(ocp_run(ocp_measurement("a" * 60 + "b", "REGEX_MATCH", "^(a|aa)+$")))
+    assert ("too slow" in got.said, got.green) == (True, [])
+
+
+def test_superbench_keys_give_metric_and_rank():
+    figures = [
+        (each.metric, each.device, each.value) for each in read(lines(SUPERBENCH[0])).results if each.metric
+    ]
+    assert figures == [("gemm-flops/fp16_tc_flops", "0", 700), ("nccl-bw:ib/busbw", None, 40)]
+
+
+def test_a_superbench_node_that_failed_or_lacks_a_figure_does_not_pass():
+    failed = {"node": "n04", "gemm-flops/return_code:0": 3, "nccl-bw:ib/busbw": 40}
+    got = read(lines(SUPERBENCH[0], failed, SUPERBENCH[1] | {"nccl-bw:ib/busbw": float("nan")}))
+    assert got.statuses("superbench") == ["pass", "fail", "error"]
+    assert got.statuses("gemm-flops/fp16_tc_flops") == [None, "fail", None]
+
+
+def test_nvbandwidth_gives_a_figure_for_each_gpu_on_its_host():
+    cells = read(json.dumps(nvbandwidth_report())).named("host_to_device_memcpy_ce")
+    assert [(each.node, each.device, each.value, each.unit) for each in cells] == [
+        ("n01", "0", 55.5, "GB/s"),
+        ("n01", "2", 54, "GB/s"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "changes", [{"status": "Error"}, {"error": "Bad copy"}, {"bandwidth_matrix": [["N/A"]]}]
+)
+def test_an_nvbandwidth_case_that_went_wrong_marks_its_metric(changes):
+    got = read(json.dumps(nvbandwidth_report(**changes)))
+    assert (got.green, set(got.statuses("host_to_device_memcpy_ce"))) == ([], {"error"})
+
+
+def test_junit_gives_the_suite_and_each_case():
+    assert [(each.check, each.status, each.node, each.time.hour) for each in read(JUNIT).results] == [
+        ("junit pytest", "pass", "n01", 10),
+        ("kernels.matmul", "pass", "n01", 10),
+        ("kernels.fp8", "skipped", "n01", 10),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("skipped", "failure", "fail"),
+        ("skipped", "error", "error"),
+        ('"matmul"', '"matmul" status="notrun"', "skipped"),
+        ("hostname", 'errors="1" hostname', "error"),
+        ("</testsuite></testsuites>", "", "error"),
+    ],
+)
+def test_a_junit_suite_passes_only_if_it_ran_whole_and_something_passed(before, after, status):
+    assert read(JUNIT.replace(before, after)).statuses("junit pytest") == [status]
+
+
+def test_xml_entities_are_not_expanded():
+    got = read('<!DOCTYPE a [<!ENTITY e "x">]><testsuite name="&e;"><testcase name="a"/></testsuite>')
+    assert (len(got.errors), got.green) == (1, [])

@@ -1,0 +1,135 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+from opentelemetry.proto.metrics.v1.metrics_pb2 import MetricsData
+
+from npi.formats.evidence import read_otlp
+from npi.model.diagnostics import InputError
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import (
+    GPU_READING,
+    MONDAY_TEN,
+    attributes,
+    health_check,
+    lines,
+    nccl_log,
+    otlp_logs,
+    protobuf,
+    typed,
+)
+
+SACCT_RECORD = {"JobID": "9", "State": "FAILED", "End": "2027-03-08T11:00:00+01:00", "ElapsedRaw": "60"}
+
+
+def checked(*arguments):
+    return read(lines(typed(health_check(*arguments)))).one("xid errors")
+
+
+@pytest.mark.parametrize(
+    ("code", "status"), [(0, "pass"), (1, "warn"), (2, "fail"), (3, "error"), (9, "error")]
+)
+def test_a_result_code_gives_its_status(code, status):
+    assert checked(code).status == status
+
+
+def test_a_check_switched_off_by_its_killswitch_is_skipped():
+    assert checked(0, "xid errors is disabled by killswitch.\nSLURM_JOB_ID is not set").status == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("message", "inconclusive"),
+    [
+        ("dcgmi diag command FAILED to execute. error_code: 226", True),
+        ("pynvml error: Driver Not Loaded.", True),
+        ("", True),
+        ("Disk usage, 81%, is above warning threshold of 80%.", False),
+    ],
+)
+def test_a_warning_that_means_it_did_not_run_is_inconclusive(message, inconclusive):
+    result = checked(1, message)
+    assert (result.status, "inconclusive" in result.labels) == ("warn", inconclusive)
+
+
+def test_a_record_is_the_same_result_through_every_sink():
+    record = health_check(2, "Bad.\n")
+    request = otlp_logs(record | {"time": MONDAY_TEN})
+    files = (
+        lines(typed(record)),
+        lines([record]),
+        json.dumps([record]),
+        json.dumps(request),
+        protobuf(request),
+    )
+    (expected,) = read(files[0]).content
+    assert expected.time == datetime(2027, 3, 8, 10, 0, 0, 500_000, UTC)
+    assert [read(file).content for file in files] == [[expected]] * len(files)
+    assert read_otlp(protobuf(request), "logs", False).results == [expected._replace(origin="otlp")]
+
+
+def test_a_job_is_the_same_result_nested_or_flattened():
+    flat = {f"sacct.{name}": value for name, value in SACCT_RECORD.items()}
+    (job,) = read(lines([{"sacct": SACCT_RECORD}])).content
+    assert (job.status, job.value, job.time) == ("fail", 60, datetime(2027, 3, 8, 10, tzinfo=UTC))
+    assert read(lines(typed(flat))).content == read(protobuf(otlp_logs(flat))).content == [job]
+
+
+def test_a_bad_line_is_reported_by_number_and_the_good_ones_are_kept():
+    good, nameless = typed(health_check()), typed(health_check(node=None))
+    got = read(lines(good) + "\n" + lines(good)[:50] + "\n" + lines(nameless, good) + "noise\n")
+    assert (len(got.results), got.bad_lines) == (2, [3, 4, 6])
+    assert 'lacks "node"' in got.said
+
+
+def test_a_bad_record_does_not_cost_the_others_on_its_line():
+    got = read(nccl_log() + lines([health_check("OK"), health_check(2)]))
+    assert (got.statuses("xid errors"), len(got.errors)) == (["fail"], 1)
+
+
+def test_gpu_power_is_in_watts_and_a_reading_takes_a_time_only_from_otlp():
+    filed, sent = (
+        read(file).one("gpu_power") for file in (lines(typed(GPU_READING)), protobuf(otlp_logs(GPU_READING)))
+    )
+    assert (filed.value, filed.unit, filed.node, filed.device, filed.time) == (512.5, "W", "n01", "3", None)
+    assert sent.time == datetime(2027, 3, 8, 10, 0, 3, tzinfo=UTC)
+
+
+def test_otlp_counts_bad_records_as_rejected_but_not_foreign_ones():
+    own = {"check": "boot", "status": "pass", "node": "n02"}
+    request = otlp_logs(health_check(), health_check("bad"), {"logger": "gcm"}, own)
+    received = read_otlp(json.dumps(request | {"later": 1}).encode(), "logs", True)
+    assert ([result.check for result in received.results], received.rejected) == (["xid errors", "boot"], 1)
+    assert received.results[1].labels == {}
+
+
+def test_otlp_gauges_are_measurements_and_histograms_are_rejected():
+    point = {"timeUnixNano": f"{MONDAY_TEN}000000000", "attributes": attributes({"gpu": 1})}
+    metrics = [
+        {
+            "name": "heat",
+            "unit": "C",
+            "gauge": {"dataPoints": [point | {"asInt": 0}, point | {"asDouble": "NaN"}]},
+        },
+        {"name": "latency", "histogram": {"dataPoints": [point]}},
+    ]
+    resource = {
+        "resource": {"attributes": attributes({"host.name": "n01"})},
+        "scopeMetrics": [{"metrics": metrics}],
+    }
+    received = read_otlp(protobuf({"resourceMetrics": [resource]}, MetricsData), "metrics", False)
+    found = [(each.node, each.device, each.value, each.unit, each.status) for each in received.results]
+    assert (found, received.rejected) == ([("n01", "1", 0, "C", None), ("n01", "1", None, "C", "error")], 1)
+
+
+@pytest.mark.parametrize("as_json", [True, False])
+def test_an_empty_otlp_request_is_accepted(as_json):
+    received = read_otlp(b"", "logs", as_json)
+    assert (received.results, received.rejected) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("body", "as_json"), [(b"\n\xff", False), (b"\xff", True), (b"[]", True), (b'{"resourceLogs": 3}', True)]
+)
+def test_an_undecodable_otlp_request_is_refused(body, as_json):
+    with pytest.raises(InputError, match="not an OTLP logs request"):
+        read_otlp(body, "logs", as_json)

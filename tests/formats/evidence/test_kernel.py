@@ -1,0 +1,132 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import KERNEL_LOG
+
+TEN = datetime(2027, 3, 8, 10, tzinfo=UTC)
+
+
+def dmesg(*lines):
+    return read("".join(f"[{seconds:12.6f}] {text}\n" for seconds, text in lines))
+
+
+def xid(code, gpu="3b", text="fault"):
+    return f"NVRM: Xid (PCI:0000:{gpu}:00): {code}, {text}"
+
+
+@pytest.mark.parametrize(
+    ("stamp", "time", "node"),
+    [
+        ("[Mon Mar  8 10:00:00 2027] ", TEN, None),
+        ("kern  :err   : [Mon Mar  8 10:00:00 2027] ", TEN, None),
+        ("2027-03-08T11:00:00,000000+01:00 ", TEN, None),
+        ("2027-03-08T02:00:00-0800 n01 kernel: ", TEN, "n01"),
+        ("Mar  8 10:00:00 n01 kernel: [ 55.123456] ", TEN, "n01"),
+        ("Dec 31 10:00:00 n01 kernel: ", datetime(2026, 12, 31, 10, tzinfo=UTC), "n01"),
+        ("n01: [   55.123456] ", None, "n01"),
+        ("<4>[   55.123456][ T901] ", None, None),
+        ("4,801,55123456,-;", None, None),
+        ("", None, None),
+    ],
+)
+def test_each_style_of_stamp_gives_its_time_and_host(stamp, time, node):
+    event = read(stamp + xid(79) + "\n", time=TEN).one("xid")
+    assert (event.time, event.node, event.device, event.value) == (time, node, "0000:3b:00", 79)
+
+
+def test_an_assumed_year_is_told(clock):
+    got = read("Mar  8 10:00:00 n01 kernel: " + xid(79))
+    assert (got.one("xid").time, "no year" in got.said) == (TEN, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        (xid(48), "hardware"),
+        (xid(119), "reset"),
+        (xid(94), "degraded"),
+        (xid(31), "application"),
+        (xid(145, text="RLW Nonfatal XC0"), "degraded"),
+        (xid(145, text="RLW Fatal XC0"), "hardware"),
+        (xid(999), "other"),
+    ],
+)
+def test_a_code_has_its_class(line, kind):
+    assert dmesg((1, line)).one("xid").labels["class"] == kind
+
+
+def test_a_fault_counts_once_with_its_repeats_and_companions():
+    got = dmesg(
+        (1, xid(48)), (1, xid(171)), (2, xid(48)), (3, xid(45, "5e")), (4, xid(154)), (5, xid(48, "5e"))
+    )
+    assert [(each.value, each.device[5:7]) for each in got.named("xid")] == [(48, "3b"), (48, "5e")]
+    assert got.values("xid_repeat") == [171, 48, 45, 154]
+
+
+def test_a_fault_that_never_stops_counts_again_and_a_lone_companion_counts():
+    got = dmesg(*((seconds, xid(119)) for seconds in (0, 400, 800)), (5000, xid(154)))
+    assert got.values("xid") == [119, 119, 154]
+    assert got.named("xid")[0]._replace(origin=None) != got.named("xid")[1]._replace(origin=None)
+
+
+def test_a_gpu_that_fell_off_the_bus_counts_without_an_xid_line():
+    got = dmesg(
+        (1, "NVRM: The NVIDIA GPU 0000:3b:00.0"), (1, "NVRM: fallen off the bus and is not responding")
+    )
+    assert (got.one("xid").value, got.one("xid").device) == (79, "0000:3b:00")
+
+
+def test_a_switchs_fault_is_not_an_xid():
+    got = dmesg((1, "nvidia-nvswitch1: SXid (PCI:0000:07:00.0): 79, Non-fatal, Link 3"))
+    assert (got.named("xid"), got.values("sxid")) == ([], [79])
+
+
+@pytest.mark.parametrize("port", ["mlx5_core 0000:1a:00.0 mlx5_2: Port: 1 Link", "mlx5_2: Port: 1 Link"])
+def test_a_flap_told_by_both_interface_and_port_counts_once(port):
+    interface = "mlx5_core 0000:1a:00.0 eth2: Link"
+    got = dmesg(
+        (10, f"{interface} down"), (10.1, f"{port} DOWN"), (17, f"{interface} up"), (17.1, f"{port} ACTIVE")
+    )
+    assert (got.one("link_down").device, got.values("link_outage")) == ("eth2", [7])
+    assert got.one("link_down").labels == got.one("link_outage").labels
+
+
+@pytest.mark.parametrize(
+    ("down", "up"),
+    [
+        ("mlx5_2: Port: 1 Link DOWN", "mlx5_2: Port: 1 Link ACTIVE"),
+        ("ice 0000:1a:00.0 data0: NIC Link is Down", "ice 0000:1a:00.0 data0: NIC Link is up 100 Gbps"),
+        ("e1000e: eno1 NIC Link is Down", "e1000e: eno1 NIC Link is Up"),
+    ],
+)
+def test_other_drivers_flaps_are_read(down, up):
+    assert dmesg((1, down), (3.5, up)).values("link_outage") == [2.5]
+
+
+def test_links_that_are_not_the_networks_are_left_alone():
+    got = dmesg((1, "ata3: SATA link down"), (2, "pcieport 0000:00:01.0: pciehp: Slot(4): Link Down"))
+    assert got.named("link_down") == []
+
+
+def test_a_quiet_log_shows_how_long_it_covers_each_host():
+    got = read("""
+        2027-03-08T08:00:00Z n01 kernel: audit: one
+        2027-03-08T09:00:00Z n02 kernel: audit: two
+        2027-03-08T09:30:00Z n03 sshd[5]: only a login
+        2027-03-08T10:00:00Z n01 cron[7]: three
+    """)
+    assert [(each.metric, each.node, each.value) for each in got.results] == [
+        ("kernel_log_span", "n01", 7200),
+        ("kernel_log_span", "n02", 0),
+    ]
+
+
+def test_cover_adds_up_across_a_reboot():
+    assert dmesg((0, "boot"), (100, "a"), (0, "boot"), (50, "b")).values("kernel_log_span") == [150]
+
+
+def test_events_are_the_same_after_the_log_grows():
+    early = read(KERNEL_LOG.partition("[Mon Mar  8 09:30:40")[0]).results[:-1]
+    assert (len(early), read(KERNEL_LOG).results[:3]) == (3, early)

@@ -1,0 +1,90 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import NCCL_REPORT, nccl_log
+
+METRICS = ("nccl_busbw_avg", "nccl_busbw_peak", "nccl_busbw_largest")
+LOG = nccl_log(busbw=(100, 470, 30))
+
+
+def figures(log):
+    got = read(log)
+    assert not got.errors
+    return [(got.one(name).value, got.one(name).status) for name in METRICS]
+
+
+def test_a_run_gives_its_average_peak_and_largest_size():
+    assert figures(LOG) == [(199.5, None), (470, None), (30, None)]
+
+
+def test_a_run_names_its_hosts_collective_ranks_and_size():
+    run = read(nccl_log("alltoall", ("n01", "n02", "n02"))).one("nccl run")
+    assert (run.node, run.gpus, run.time) == ("n[01-02]", 3, None)
+    assert run.labels == {"collective": "alltoall", "ranks": "3", "hosts": "2", "size": "4194304"}
+
+
+@pytest.mark.parametrize("prefix", ["[1,0]<stdout>:", " 0: ", "n01: ", "2027-03-08T10:00:00Z "])
+def test_a_launchers_prefix_changes_nothing(prefix):
+    assert figures("".join(prefix + line for line in LOG.splitlines(keepends=True))) == figures(LOG)
+
+
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_a_log_line_may_break_into_a_row(gap):
+    assert figures(
+        LOG.replace("-1  90.5 30.00", f"-1{gap}n01:9:9 [0] NCCL INFO Ring 00 done\n  90.5 30.00")
+    ) == figures(LOG)
+
+
+def test_columns_are_taken_from_the_header():
+    wider = LOG.replace("#wrong  time", "#wrong  i_min  cputime").replace("  0  91.5", "  0  7.5  91.5")
+    stamped = wider.replace("#wrong\n", "#wrong  timestamp\n").replace("  0\n", "  0  2027-03-08 10:00:00\n")
+    assert figures(stamped) == figures(LOG)
+    assert read(stamped).one("nccl run").time == datetime(2027, 3, 8, 10, tzinfo=UTC)
+
+
+def test_a_blank_operation_does_not_shift_the_columns():
+    assert figures(LOG.replace("  sum  ", "       ")) == figures(LOG)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("0 OK", "3 FAILED", "fail"),
+        ("199.5", "199.5 FAILED", "fail"),
+        ("29.00  0", "29.00  4", "fail"),
+        ("# Out", "n01: Test NCCL failure common.cu:1 'unhandled system error'\n# Out", "fail"),
+        ("30.00 30.00", "30.00 nan", "error"),
+        ("30.00 30.00  0  91.5 29.00 29.00  0", "30.00", "error"),
+    ],
+)
+def test_a_run_that_went_wrong_marks_its_check_and_every_metric(before, after, status):
+    assert [result.status for result in read(LOG.replace(before, after)).results] == [status] * 4
+
+
+def test_a_failure_before_any_header_is_a_failed_run_on_that_host():
+    run = read("n07: Test CUDA failure common.cu:9 'no device'\n").one("nccl run")
+    assert (run.status, run.node) == ("fail", "n07")
+
+
+def test_a_good_run_does_not_finish_the_cut_off_one_before_it():
+    assert read(LOG.partition("# Out")[0] + LOG).statuses("nccl run") == ["error", "pass"]
+
+
+def test_a_run_is_the_same_after_its_file_grows_and_differs_from_another_that_ended_alike():
+    first, second = read(LOG + "#\n# Collective test concluded\n" + nccl_log()).named("nccl run")[:2]
+    assert read(LOG).one("nccl run") == first
+    assert first.job != second.job
+
+
+def test_localhost_gives_way_to_the_supplied_node():
+    assert read(nccl_log(hosts=["localhost"] * 2), node="n09").one("nccl run").node == "n09"
+
+
+def test_the_json_report_gives_the_same_metrics_and_its_own_time():
+    assert figures(json.dumps(NCCL_REPORT)) == [(25, None), (30, None), (20, None)]
+    run = read(json.dumps(NCCL_REPORT)).one("nccl run")
+    assert (run.labels["collective"], run.node, run.time.hour) == ("all_gather", "n[01-02]", 10)
+    assert read(json.dumps(NCCL_REPORT | {"out_of_bounds": {"okay": "false"}})).green == []

@@ -1,0 +1,125 @@
+import io
+import json
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from openpyxl import Workbook
+
+from npi.model.diagnostics import InputError
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import MONDAY_TEN, OWN_ROWS, OWN_TABLE, lines
+
+TEN = datetime(2027, 3, 8, 10, tzinfo=UTC)
+CLEAN = read(lines(*OWN_ROWS)).content
+CHECK, MEASUREMENT = OWN_ROWS
+
+
+def test_a_row_gives_its_fields():
+    assert [(each.time, each.status, each.value, each.gpus, each.build) for each in CLEAN] == [
+        (TEN, "pass", None, None, None),
+        (TEN.replace(hour=11), None, 391.5, 8, "firmware=1.10"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(OWN_ROWS),
+        OWN_TABLE,
+        OWN_TABLE.replace(",", "\t"),
+        "Lab results\n\n" + OWN_TABLE + ",,,,,,,\n" + OWN_TABLE.partition("\n")[0],
+        """
+        Date;Time;Test;Result;Metric;Value;Host;GPUs;Build
+        8.3.2027;10:00;boot; PASSED ;;;n01;;
+        8.3.2027;11:00;;;speed;391,5;;8,0;firmware: 1.10
+        """,
+    ],
+)
+def test_a_file_as_people_type_it_gives_the_clean_files_results(text):
+    got = read(text)
+    assert (got.content, got.diagnostics) == (CLEAN, [])
+
+
+def test_a_workbook_gives_the_same_results_and_names_the_sheets_not_read():
+    book, saved = Workbook(), io.BytesIO()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Results")
+    sheet.append(["Time", "Check", "Status", "Metric", "Value", "Node", "GPUs", "Build"])
+    sheet.append([datetime(2027, 3, 8, 10), "boot", "OK", None, None, "n01"])
+    sheet.append([datetime(2027, 3, 8, 11), None, None, "speed", 391.5, None, 8, "firmware=1.10"])
+    book.save(saved)
+    got = read(saved.getvalue())
+    assert (got.content, 'Only the sheet "Results"' in got.said) == (CLEAN, True)
+
+
+@pytest.mark.parametrize(
+    "time", ["2027-03-08 19:00", "8 Mar 2027 7:00 PM", "8 Mar 2027 10:00 UTC", MONDAY_TEN, MONDAY_TEN * 1000]
+)
+def test_a_time_with_no_zone_is_in_the_programs(time):
+    assert read(lines(CHECK | {"time": time}), ZoneInfo("Asia/Tokyo")).results[0].time == TEN
+
+
+@pytest.mark.parametrize(
+    "build", [{"hardware": "DVT1", "firmware": "1.10"}, "hardware = DVT1; firmware=1.10"]
+)
+def test_a_build_is_text_or_a_mapping(build):
+    assert read(lines(CHECK | {"build": build})).results[0].build == "firmware=1.10,hardware=DVT1"
+
+
+def test_a_version_written_as_a_json_number_keeps_its_zeros():
+    row = lines(CHECK).replace("}", ', "build": {"firmware": 1.10}}')
+    assert read(row).results[0].build == "firmware=1.10"
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"value": float("nan")}, "not a finite number"),
+        ({"value": True}, "not a finite number"),
+        ({"value": "inf"}, "not a number"),
+        ({"value": "1,200"}, "could be 1200 or 1.2"),
+        ({"value": "3k"}, "multiplier"),
+        ({"value": None}, 'lacks "value"'),
+        ({"status": "pased"}, 'Did you mean "pass"'),
+        ({"time": "03/04/2027 10:00"}, "could be 4 Mar 2027 or 3 Apr 2027"),
+        ({"time": "8 Mar 2027 10:00 PST"}, "not a time"),
+        ({"time": None}, "has no time"),
+        ({"gpus": 1.5}, "not a number of GPUs"),
+        ({"node": "n[01-"}, "not a host list"),
+        ({"metric": None}, "names nothing"),
+    ],
+)
+def test_a_bad_row_is_reported_by_number_and_the_good_ones_are_kept(changes, cause):
+    got = read(lines(CHECK, MEASUREMENT | changes, MEASUREMENT))
+    assert (got.content, got.bad_lines) == (CLEAN, [2])
+    assert cause in got.said
+
+
+def test_an_unknown_column_is_kept_as_a_label_and_told():
+    got = read("time,check,status,nod,Rack\n2027-03-08,boot,pass,n01,r7\n")
+    assert got.results[0].labels == {"nod": "n01", "Rack": "r7"}
+    assert 'Did you mean "node"' in got.said and '"Rack" is kept' in got.said
+
+
+def test_a_cell_beyond_the_header_is_not_dropped():
+    assert read("time,metric,value\n2027-03-08,speed,391,5\n").bad_lines == [2]
+
+
+def test_two_columns_for_one_field_are_refused():
+    with pytest.raises(InputError, match='Two columns are "status"'):
+        read("time,check,status,Status\n2027-03-08,boot,pass,fail\n")
+
+
+def test_a_row_with_a_check_and_a_metric_gives_both_and_a_failure_marks_the_figure():
+    got = read(lines(CHECK | {"status": "fail", "metric": "share", "value": "12.5 %"}))
+    assert [(each.check or each.metric, each.status, each.value, each.unit) for each in got.results] == [
+        ("boot", "fail", None, None),
+        ("share", "fail", 12.5, "%"),
+    ]
+
+
+def test_a_row_that_quotes_another_tool_is_still_a_row():
+    assert read(lines(CHECK | {"message": ':::MLLOG NVRM: Xid {"health_check": 1}'})).statuses("boot") == [
+        "pass"
+    ]

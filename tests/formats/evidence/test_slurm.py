@@ -1,0 +1,146 @@
+import json
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import SACCT, SACCT_JSON, SCONTROL, SINFO
+
+
+def states(text):
+    got = read(text)
+    assert not got.errors
+    return {each.node: each.status for each in got.named("slurm node")}
+
+
+def test_only_finished_jobs_are_counted_and_the_rest_are_told():
+    got = read(SACCT)
+    assert [(job.job, job.status, job.value, job.node, job.gpus) for job in got.named("slurm job")] == [
+        ("41", "pass", 73 * 3600, "n[01-02]", 16),
+        ("42", "fail", 1800, "n03", 3),
+        ("43", "skipped", 0, None, None),
+    ]
+    assert got.values("slurm_job_running") == [7200]
+    assert "job steps (1)" in got.said and "not started (1)" in got.said
+
+
+def test_a_job_ends_in_the_programs_zone_and_names_its_user_and_workload():
+    job = read(SACCT, ZoneInfo("Asia/Tokyo")).results[0]
+    assert (job.time, job.run_by, job.workload) == (
+        datetime(2027, 3, 8, 1, tzinfo=UTC),
+        "ads-engineer",
+        "burn-in",
+    )
+
+
+def test_a_job_is_the_same_result_as_text_and_as_json():
+    assert read(json.dumps(SACCT_JSON)).content == [read(SACCT).content[1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SACCT.replace("|", "|#"),
+        SACCT.replace("|", "\t"),
+        SACCT.replace("|", ";"),
+        SACCT.replace("\n", "|\n"),
+        "$ sacct -P\n" + SACCT + "\n" + SACCT.partition("\n")[0] + "\n",
+    ],
+)
+def test_any_delimiter_and_a_repeated_header_give_the_same_jobs(text):
+    got = read(text)
+    assert (got.content, got.errors) == (read(SACCT).content, [])
+
+
+@pytest.mark.parametrize("name", ["a|b|c", "two\nlines", "a\n\nb"])
+def test_a_job_name_may_hold_the_delimiter_or_newlines(name):
+    job = read(SACCT.replace("burn-in", name)).results[0]
+    assert job._replace(workload="burn-in") == read(SACCT).results[0]
+    assert job.workload == name
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("|3-01:00:00|n[01-02]|cpu=8,gres/gpu=16", ""),
+        ("n[01-02]", "n[01-+"),
+        ("08T10:00:00|3-01:00:00|n[", "08|1|n["),
+    ],
+)
+def test_a_cut_row_is_reported_and_does_not_swallow_the_next(before, after):
+    got = read(SACCT.replace(before, after))
+    assert (got.bad_lines, got.content) == ([2], read(SACCT).content[1:])
+
+
+def test_sacct_in_fixed_columns_restores_a_state_that_was_cut():
+    got = read("""
+               JobID    JobName      State                 End
+        ------------ ---------- ---------- -------------------
+        7              my train OUT_OF_ME+ 2027-03-08T10:00:00
+        7.batch           batch  COMPLETED 2027-03-08T10:00:00
+        8                       CANCELLED+ 2027-03-08T10:00:00
+    """)
+    assert [(job.labels["state"], job.workload) for job in got.results] == [
+        ("OUT_OF_MEMORY", "my train"),
+        ("CANCELLED", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("status", "written"),
+    [
+        ("pass", ["idle", "alloc", "mixed-", "allocated+", "idle~", "MIXED+DYNAMIC_NORM", "IDLE+RESERVED"]),
+        ("fail", ["down", "drng", "idle*", "mixed$", "maint", "inval", "IDLE+DRAIN", "MIXED+NOT_RESPONDING"]),
+        ("error", ["unknown", "novel"]),
+    ],
+)
+def test_a_node_passes_only_if_it_can_run_jobs(status, written):
+    assert {states(f"NODELIST|STATE\nn01|{state}\n")["n01"] for state in written} == {status}
+
+
+def test_a_node_in_several_partitions_is_one_result():
+    assert [(each.node, each.gpus, each.message) for each in read(SINFO).results] == [
+        ("n01", 8, None),
+        ("n02", 4, "fan | psu"),
+    ]
+
+
+def test_sinfos_own_layouts_are_read():
+    assert states("""
+        PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST
+        train*       up   infinite      2   idle n[01-02]
+        train*       up   infinite      1  down* n03
+        spare        up   infinite      0    n/a
+    """) == {"n01": "pass", "n02": "pass", "n03": "fail"}
+    assert states("""
+        Mon Mar 08 10:00:00 2027
+        NODELIST   NODES PARTITION       STATE CPUS REASON
+        n01            1    train*     drained 96   fan is loud
+    """) == {"n01": "fail"}
+    assert states("""
+        PARTITION AVAIL  NODES       STATE RESERVATION NODELIST
+        train*       up      1   allocated             n01
+    """) == {"n01": "pass"}
+
+
+def test_scontrol_gives_the_same_nodes_in_blocks_and_on_one_line():
+    one_line = SCONTROL.replace("\n   ", " ")
+    assert states(SCONTROL) == states(one_line) == {"n01": "pass", "n02": "fail"}
+    assert [each.gpus for each in read(SCONTROL).results] == [4, 8]
+
+
+def test_a_state_that_was_cut_off_is_not_taken_for_idle():
+    got = read(SCONTROL.partition("+DRAIN")[0])
+    assert ([each.node for each in got.results], got.bad_lines) == (["n01"], [6])
+
+
+def test_node_states_are_read_from_json():
+    nodes = [{"name": "n01", "state": ["IDLE", "DRAIN"]}, {"name": "n02", "state": "idle", "state_flags": []}]
+    groups = [{"nodes": {"nodes": ["n01", "n02"]}, "node": {"state": ["DOWN"]}}]
+    assert states(json.dumps({"meta": {"slurm": {}}, "nodes": nodes})) == {"n01": "fail", "n02": "pass"}
+    assert states(json.dumps({"meta": {"slurm": {}}, "sinfo": groups})) == {"n01": "fail", "n02": "fail"}
+
+
+def test_a_node_that_did_not_change_is_new_evidence_in_a_snapshot_that_did():
+    assert read(SINFO).results[0] != read(SINFO.replace("drained", "idle")).results[0]

@@ -1,0 +1,100 @@
+import pytest
+
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import (
+    MEGATRON,
+    MONDAY_TEN,
+    TITAN_START,
+    TORCHTITAN,
+    mlperf_log,
+    titan,
+    titan_steps,
+)
+
+SPEED = "tokens_per_s_per_gpu"
+CRASH = "[rank3]:Traceback (most recent call last):\n"
+
+
+def test_throughput_is_the_median_without_the_first_step():
+    got = read(TORCHTITAN)
+    speed = got.one(SPEED)
+    assert (speed.value, speed.status, speed.gpus, speed.time.second) == (1250, None, 8, 9)
+    assert (got.values("mfu"), got.statuses("training run")) == ([41], ["pass"])
+
+
+def test_a_step_that_several_ranks_print_counts_once():
+    echoed = "".join(line + line.replace("rank0", "rank1") for line in TORCHTITAN.splitlines(keepends=True))
+    assert read(echoed).content == read(TORCHTITAN).content
+
+
+@pytest.mark.parametrize(
+    ("log", "status"),
+    [
+        (TITAN_START + titan_steps(90, 1200), "error"),
+        (titan_steps(90, 1200) + CRASH, "fail"),
+        (TITAN_START + CRASH, "fail"),
+        (titan_steps(90, 1200, loss="nan") + titan("Training completed"), "fail"),
+        (MEGATRON.replace("nan iterations: 0", "nan iterations: 1"), "fail"),
+    ],
+)
+def test_a_run_that_was_cut_off_crashed_or_diverged_has_no_sound_figure(log, status):
+    got = read(log)
+    assert (got.statuses("training run"), got.statuses(SPEED), got.green) == ([status], [status], [])
+
+
+def test_an_excerpt_measures_throughput_but_is_not_a_finished_run():
+    got = read(titan_steps(90, 1200))
+    assert (got.statuses("training run"), got.statuses(SPEED)) == (["error"], [None])
+
+
+def test_a_failure_after_the_last_step_is_not_a_pass():
+    run = read(TORCHTITAN + CRASH).one("training run")
+    assert (run.status, "inconclusive" in run.labels) == ("warn", True)
+
+
+def test_a_traceback_that_training_outlives_is_harmless():
+    assert read(TORCHTITAN.replace(TITAN_START, TITAN_START + CRASH)).statuses("training run") == ["pass"]
+
+
+def test_a_restart_is_another_run():
+    assert read(TITAN_START + titan_steps(9, 8) + CRASH + TORCHTITAN).statuses("training run") == [
+        "fail",
+        "pass",
+    ]
+
+
+def test_the_warm_up_step_alone_is_no_measurement():
+    assert read(titan_steps(90)).named(SPEED) == []
+
+
+def test_a_line_cut_inside_its_throughput_is_reported():
+    got = read(titan_steps(90, 1200) + titan("step:  3  loss: 2.5  tps: 1,2"))
+    assert (got.bad_lines, got.values(SPEED)) == ([3], [1200])
+
+
+def test_megatrons_throughput_comes_from_batch_length_and_gpus():
+    assert read(MEGATRON).values(SPEED) == [16 * 1000 / 2 / 8]
+    no_size = MEGATRON.replace("world_size", "other")
+    assert read(no_size, gpus=4).values(SPEED) == [16 * 1000 / 2 / 4]
+    assert (read(no_size).named(SPEED), "--gpus" in read(no_size).said) == ([], True)
+
+
+def test_mlperf_time_to_train_runs_from_start_to_stop():
+    result = read(mlperf_log()).one("time_to_train")
+    assert (result.value, result.status, result.workload) == (1500, None, "llama2_70b_lora")
+    assert result.time.timestamp() == MONDAY_TEN
+
+
+@pytest.mark.parametrize(("outcome", "status"), [("aborted", "fail"), (None, "error")])
+def test_an_mlperf_run_that_did_not_succeed_has_no_sound_time(outcome, status):
+    got = read(mlperf_log(outcome))
+    assert (got.statuses("time_to_train"), got.green) == ([status], [])
+
+
+def test_each_mlperf_run_in_a_file_is_judged_alone():
+    log = (
+        mlperf_log(None, MONDAY_TEN - 9000) + mlperf_log("success", MONDAY_TEN - 6000) + mlperf_log("aborted")
+    )
+    got = read(log)
+    assert got.statuses("mlperf run") == ["error", "pass", "fail"]
+    assert {each.labels.get("benchmark") for each in got.results} == {"llama2_70b_lora"}

@@ -1,0 +1,148 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from npi.formats.library import Library
+from npi.gating.rules import subjects_of
+from npi.model.diagnostics import InputError
+from npi.model.program import Axis
+from npi.model.units import factor
+from npi.services.library import library_criteria
+from tests.formats.evidence.reading import read
+from tests.formats.evidence.samples import JUNIT, SAMPLES, nccl_log
+
+SHIPPED = library_criteria(Library())
+MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text()
+GCM_CHECKS = {
+    *("xid errors", "package version", "ipmitool sel"),
+    *(
+        f"nvidia smi {name}"
+        for name in ("gpu_num", "ecc_uncorrected", "running_procs", "bios version mismatch")
+    ),
+    *(
+        f"check {name}"
+        for name in ("ibstat", "iblink", "module", "dstate", "mountpoint", "path access", "sensors")
+    ),
+}
+ENTRY = (
+    "{id: flow, phase: dvt, parameters: {bar: 2}, rule: {kind: threshold, metric: flow, at_least: '${bar}'}}"
+)
+
+
+def test_the_library_covers_every_axis_and_phase():
+    criteria = [each.criterion for each in SHIPPED]
+    assert len(criteria) >= 40
+    assert {each.phase for each in criteria} == {"por", "evt", "dvt", "pvt", "mp-pilot"}
+    for axis in map(Axis.model_validate, Library().axes.values()):
+        assert axis.in_production and f"| `{axis.id}` |" in MANUAL
+        assert {each.phase for each in criteria if each.axis == axis.id} >= {"por", "evt", "dvt", "pvt"}
+    assert {each.axis for each in criteria} == set(Library().axes)
+
+
+def test_every_criterion_explains_itself_and_uses_its_parameters():
+    for each in SHIPPED:
+        criterion = each.criterion
+        assert criterion.name and criterion.rationale and criterion.rework and criterion.rerun, criterion.id
+        assert re.search(r"[Ee]xample|arXiv|\(\w+/\w+\)", criterion.source), criterion.id
+        assert set(re.findall(r"\$\{(\w+)\}", str(each.rule))) == set(each.parameters) != set(), criterion.id
+
+
+def test_every_criterion_reads_what_a_reader_gives_or_what_the_manual_asks_for():
+    suites = [JUNIT.replace("pytest", name) for name in ("emulation", "bring-up")]
+    files = [*SAMPLES.values(), *suites, nccl_log("alltoall", ("n01", "n02"))]
+    given = [result for file in files for result in read(file).results]
+    for criterion in (each.criterion for each in SHIPPED):
+        for subject in subjects_of(criterion.rule):
+            by_hand = re.search(rf"`{criterion.id}`.*{subject.kind} `{subject.name}`", MANUAL)
+            found = [result for result in given if getattr(result, subject.kind) == subject.name]
+            assert by_hand or subject.name in GCM_CHECKS or found, (criterion.id, subject)
+            if found and subject == subjects_of(criterion.rule)[0]:
+                assert any(fits(criterion.rule, result) for result in found), criterion.id
+
+
+def fits(rule, result):
+    unit = getattr(rule, "unit", None)
+    labelled = all(result.labels.get(name) in values for name, values in rule.labels.items())
+    return labelled and rule.workload in (None, result.workload) and (not unit or factor(result.unit, unit))
+
+
+def test_a_program_can_take_every_criterion_and_none_is_met_without_evidence(npi, write, clock):
+    ids = [each.criterion.id for each in SHIPPED]
+    program = (
+        f"id: a\nstart: 2027-03-01\nnodes: n[1-2]\nphases: [por, evt, dvt, pvt, mp-pilot]\ncriteria: {ids}\n"
+    )
+    assert npi("load", write("a.yaml", program)).code == 0
+    states = {each["id"]: each["state"] for each in npi("status", "a", "--json").json["criteria"]}
+    assert states == dict.fromkeys(ids, "missing")
+
+
+@pytest.mark.parametrize(
+    ("use", "nodes", "file", "state"),
+    [
+        ("pair-bandwidth", "cnode2-[001-002]", "nccl-tests/v2.17_pair_normal.log", "met"),
+        ("pair-bandwidth", "cnode2-[001,004]", "nccl-tests/v2.17_pair_slow_but_ok.log", "failed"),
+        ("pair-bandwidth", "cnode2-[005,016]", "nccl-tests/v2.17_failed_network_error.log", "failed"),
+        ("pair-bandwidth", "cnode2-[003,008]", "nccl-tests/v2.17_cut_off_no_error.log", "missing"),
+        ("node-all-reduce", "cnode3-002", "nccl-tests/v2.17_single_node_cnode3-002.log", "met"),
+        ("cluster-all-reduce", "cnode3-[002-011]", "nccl-tests/v2.17_10nodes_5collectives.log", "met"),
+        ("dcgm-diagnostics", "n01", "dcgm-diag/v3_level3.json", "met"),
+        ("dcgm-diagnostics", "n01", "dcgm-diag/v3_level1.json", "missing"),
+        ("driver-deployed", "n01", "dcgm-diag/v4.2.3_level1_config_fail.json", "failed"),
+        ("host-to-gpu-bandwidth", "nf5468-m7", "nvbandwidth/v0.8_4gpu.json", "met"),
+        ("no-hardware-xids", "n01", "kernel-log/invented_xid.log", "failed"),
+        ("no-link-flaps", "n01", "kernel-log/invented_link_flap.log", "failed"),
+        ("benchmark-converges", "n01", "mlperf/v4.0_llama2_70b_lora_success.txt", "met"),
+    ],
+)
+def test_a_criterion_judges_a_real_file(npi, write, clock, shared_data, use, nodes, file, state):
+    program = f"{{id: a, start: 2027-03-01, nodes: '{nodes}', criteria: [{use}]}}"
+    assert npi("load", write("a.yaml", program)).code == 0
+    options = ("--time", "2027-03-08T10:00", "--node", nodes)
+    added = npi("evidence", "add", "a", shared_data / "evidence" / file, *options)
+    assert added.code == 0, added.err
+    assert [each["state"] for each in npi("status", "a", "--json").json["criteria"]] == [state]
+
+
+def test_with_sets_parameters_and_other_keys_override():
+    written = {"use": "burn-in", "with": {"hours": "24"}, "phase": "evt", "rule": {"unbroken": "true"}}
+    criterion = Library().criterion(written)
+    assert (criterion["name"], criterion["phase"]) == ("Every node runs 24 hours under load", "evt")
+    assert criterion["rule"] == {"kind": "soak", "hours": "24", "workload": "burn-in", "unbroken": "true"}
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [({"use": "burnin"}, '"burn-in"?'), ({"use": "burn-in", "with": {"hour": "1"}}, '"hours"?')],
+)
+def test_a_misspelt_name_gets_a_suggestion(written, said):
+    with pytest.raises(InputError, match=re.escape(said)):
+        Library().criterion(written)
+
+
+def test_a_teams_entry_replaces_the_shipped_one(write, tmp_path):
+    write("criteria/ours.yml", ENTRY.replace("id: flow", "id: burn-in"))
+    assert Library([tmp_path]).criterion({"use": "burn-in"})["rule"]["metric"] == "flow"
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ("{name: Flow}", "needs an id"),
+        ("{id: other, rule: kind}", "needs a rule"),
+        (ENTRY, "two entries"),
+        (ENTRY.replace("id: flow", "id: other").replace("${bar}", "${barr}"), 'Did you mean "bar"'),
+    ],
+)
+def test_a_wrong_entry_is_reported_with_its_place(write, tmp_path, entry, said):
+    write("criteria/ours.yaml", f"- {ENTRY}\n- {entry}\n")
+    with pytest.raises(InputError, match=f"ours.yaml:2: .*{said}"):
+        Library([tmp_path]).criterion({"use": "flow"})
+
+
+def test_the_manuals_examples_work(npi, write, tmp_path, monkeypatch):
+    program, entry = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+    write("criteria/cooling.yaml", entry)
+    monkeypatch.setenv("NPI_LIBRARY", str(tmp_path))
+    assert npi("load", write("atlas.yaml", program)).code == 0
+    assert npi("criteria", "coolant-flow", "--json").json["rule"]["at_least"] == 2.5
