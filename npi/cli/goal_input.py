@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 ToGate = Annotated[
     str | None,
-    typer.Option(metavar="PHASE", help="A gate. By default a file's finish, or a program's production gate."),
+    typer.Option(metavar="PHASE", help="A gate, if not the one committed to or the production gate."),
 ]
 Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to show. JSON has them all.")]
 Levelled = Annotated[bool, typer.Option("--levelled", help="Compare dates that respect the servers.")]
@@ -38,24 +38,27 @@ def open_goal(subject: str, to: str | None, as_of: date | None, start: date | No
         from npi.services.file_assessments import assess_file
 
         assessment = assess_file(read_path(Path(subject), start, strict), as_of)
-        baseline, phase = None, None
+        baseline = None
     else:
         from npi.services.status import status
 
         now = status(operator(), subject, as_of)
         assessment, baseline = now.assessment, current_baseline(now.assessment, now.entries)
-        phase = watched_phase(assessment, baseline)
-    return Opened(
-        assessment, baseline, assessment.program.phase(to.removeprefix("gate:")).id if to else phase
-    )
+    if to:
+        return Opened(assessment, baseline, assessment.program.phase(to.removeprefix("gate:")).id)
+    return Opened(assessment, baseline, watched_phase(assessment, baseline))
+
+
+def say_if_sample(assessment: "Assessment") -> None:
+    if assessment.program.sample:
+        say("Sample: invented data.")
 
 
 def say_goal(assessment: "Assessment", goal: "Goal") -> None:
     from npi.model.wording import some
     from npi.reports.goal_words import date_words, supply_words
 
-    if assessment.program.sample:
-        say("Sample: invented data.")
+    say_if_sample(assessment)
     say(f"{goal.title}: {date_words(goal)}. {supply_words(levelled=False)}.")
     if goal.open_ends:
         say(f"  {some(goal.open_ends)}.")

@@ -1,11 +1,14 @@
 """A set of supposed changes. It never alters the plan unless it is adopted."""
 
+from collections import defaultdict
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
 from npi.model.base import Frozen, Id, Ids
 from npi.model.duration import Length
+from npi.model.links import Link
 from npi.model.plan import Links, ServerSupply
 
 
@@ -26,6 +29,21 @@ class Scenario(Frozen):
     fail: Ids = ()
     """Criteria that fail."""
 
+    def with_changes(self, other: "Scenario") -> "Scenario":
+        """Both together. Where they speak of the same task, link or delivery, the other wins."""
+        settled = {*other.estimates, *other.late, *other.drop}
+        return Scenario(
+            estimates={task: v for task, v in self.estimates.items() if task not in settled}
+            | other.estimates,
+            late={task: v for task, v in self.late.items() if task not in settled} | other.late,
+            drop=(*(task for task in self.drop if task not in settled), *other.drop),
+            servers=tuple(
+                {(each.pool, each.since): each for each in (*self.servers, *other.servers)}.values()
+            ),
+            fail=tuple(dict.fromkeys((*self.fail, *other.fail))),
+            **_link_changes(self, other),
+        )
+
     @property
     def changes(self) -> list[str]:
         """In words."""
@@ -38,6 +56,20 @@ class Scenario(Frozen):
             *(f"{each.count} {each.pool} from {each.since}" for each in self.servers),
             *(f"{criterion} fails" for criterion in self.fail),
         ]
+
+
+def _link_changes(*scenarios: Scenario) -> dict[str, Any]:
+    """The last word on each pair of tasks. Removing a link that was only supposed just takes it back."""
+    latest: dict[tuple[str, str], Link | None] = {}
+    for scenario in scenarios:
+        for pair in ((task, name) for task, names in scenario.unlink.items() for name in names):
+            if latest.pop(pair, None) is None:
+                latest[pair] = None
+        latest |= {(task, link.predecessor): link for task, links in scenario.link.items() for link in links}
+    changes: dict[str, Any] = {"link": defaultdict(list), "unlink": defaultdict(list)}
+    for (task, predecessor), link in latest.items():
+        changes["link" if link else "unlink"][task].append(link or predecessor)
+    return changes
 
 
 class SavedScenario(Frozen):

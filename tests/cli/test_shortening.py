@@ -232,7 +232,7 @@ def test_a_malformed_what_if_is_bad_usage(npi, table, wrong):
     assert npi("what-if", *table, *wrong).code == 2
 
 
-def test_scenarios_compare_side_by_side_and_change_nothing_until_adopted(npi, committed):
+def test_scenarios_compare_side_by_side_and_change_nothing_until_adopted(any_url, npi, committed):
     assert npi("what-if", "atlas", "--late", "burnin=4d", "--save", "slow").code == 0
     assert npi("what-if", "atlas", "--unlink", "ramp=gate:dvt", "--save", "early ramp").code == 0
     compared = npi("scenario", "compare", "atlas", "--json").json

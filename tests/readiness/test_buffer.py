@@ -27,6 +27,11 @@ def test_each_method_sizes_the_buffer_on_top_of_the_uncut_forecast(method, days,
     assert (size.days, size.commitment, size.default_ranges) == (days, commitment, 0)
 
 
+def test_finished_work_needs_no_buffer_even_with_no_status_date():
+    plan = assessed(task("A", 10, actual_start="2027-03-01", actual_finish="2027-03-12"), task("B", 4, "A"))
+    assert suggested_size(plan, goal(plan, None), "half-chain").days == 2
+
+
 def test_a_size_says_when_it_rests_on_the_default_range():
     plan = assessed(task("A", 10))
     size = suggested_size(plan, goal(plan, None), "root-sum-squares")
@@ -66,7 +71,7 @@ def signs(*tasks, **settings):
         "Buffer",
         "DVT buffer (2 weeks)",
         "Contingency for respin",
-        "Schedule margin",
+        "Program margin",
         "bringup_padding",
         "Buffer #2",
     ],

@@ -51,6 +51,20 @@ def test_a_late_task_finishes_exactly_that_much_later_however_it_is_placed():
     assert tried > 100
 
 
+def test_a_later_change_replaces_an_earlier_one_to_the_same_thing():
+    first = Scenario.model_validate(
+        {"late": {"A": 1, "B": 2}, "link": {"Z": ["A", "B"]}, "unlink": {"B": "A"}}
+    )
+    second = Scenario.model_validate({"drop": "A", "link": {"B": "A SS"}, "unlink": {"Z": ["A", "C"]}})
+    assert first.with_changes(second).changes == [
+        "B is 2d late",
+        "B waits for A SS",
+        "Z waits for B",
+        "Z does not wait for C",
+        "A is dropped",
+    ]
+
+
 def test_a_review_can_be_late():
     assert moves(gated(), late={"signoff:ads:dvt": "3d"})["pvt"] == 3
 

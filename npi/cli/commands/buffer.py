@@ -1,4 +1,4 @@
-"""`npi baseline`, `buffer`, `padding` and `trend`."""
+"""`npi baseline` and `npi buffer`."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -94,77 +94,6 @@ def buffer(
     else:
         say("No baseline commits to this date. `npi baseline` sets one on a stored program.\n")
     _print_sizes(sizes, bool(target.open_ends))
-
-
-@commands.command(rich_help_panel=SHORTEN_PANEL)
-def padding(
-    subject: FileOrProgram,
-    as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    json: Json = False,
-) -> None:
-    """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
-    from npi.readiness.buffer.padding import padding_signs
-    from npi.reports.buffer_json import padding_json
-    from npi.reports.goal_words import days_words
-
-    signs = padding_signs(open_goal(subject, None, as_of, start, strict).assessment.schedule)
-    if json:
-        print_json(padding_json(signs))
-    elif signs:
-        rows = [(each.subject, days_words(each.days), "yes" * each.critical, each.text) for each in signs]
-        print_table("Signs of padding", ("Task or owner", "Days", "Critical", "Sign"), rows)
-    else:
-        say("No buffer task, unexplained lag or owner who finishes far early was found.")
-
-
-@commands.command(rich_help_panel=SHORTEN_PANEL)
-def trend(
-    program: ProgramId,
-    points: Annotated[int | None, typer.Option(metavar="N", help="The most moments to assess.")] = None,
-    as_of: AsOf = None,
-    json: Json = False,
-) -> None:
-    """Show each gate's forecast and the buffer over time."""
-    from npi.model.wording import day
-    from npi.readiness.buffer.fever import baselines
-    from npi.readiness.goals import open_phases
-    from npi.reports.buffer_json import trend_json
-    from npi.reports.goal_words import ZONE_WORDS, date_words, used_words
-    from npi.services.status import status
-    from npi.services.trends import trend
-
-    now = status(context := operator(), program, as_of)
-    with progress_bar("Assessing") as progress:
-        found = trend(context, now, points, progress)
-    if json:
-        print_json(trend_json(found, baselines(now.entries)))
-        return
-    latest = found[-1].forecasts
-    phases: list[str | None] = [*open_phases(now.assessment)]
-    phases = phases or [None]
-    rows = [
-        (
-            day(point.moment),
-            *(date_words(point.forecasts[each]) if each in point.forecasts else "" for each in phases),
-            *(
-                (f.baseline.number, f"{f.complete_percent:.0f}%", used_words(f), ZONE_WORDS[f.zone])
-                if (f := point.fever)
-                else ()
-            ),
-        )
-        for point in found
-    ]
-    headers = (
-        "As of",
-        *(latest[each].title for each in phases),
-        "Baseline",
-        "Chain done",
-        "Buffer used",
-        "Zone",
-    )
-    print_table("Unpadded forecasts, as if servers were no limit", headers, rows)
 
 
 def _say_baseline(fever: "Fever") -> None:

@@ -109,6 +109,6 @@ def _print_links(links: "Decouplings", top: int) -> None:
 
     rows = [(each.successor.id, each.link, days_words(each.gain_days)) for each in links.links[:top]]
     if rows:
-        print_table("Links whose removal gains most, each alone", ("Task", "Waits for", "Gain"), rows)
+        print_table("Links worth removing", ("Task", "Waits for", "Gain without it"), rows)
     if links.untried:
         say(f"Not tried: {count(links.untried, 'driving link')} from shorter tasks.")

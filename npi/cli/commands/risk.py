@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram
+from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, print_table, say, tell
@@ -48,6 +48,8 @@ def risk(
     from npi.reports.risk_json import risk_json
 
     assessment, baseline, phase = open_goal(subject, to, as_of, start, strict)
+    if not to and names_a_file(subject):
+        phase = None  # so that its days compare with those of `npi schedule`
     given = {"distribution": distribution, "correlation": correlation}
     chosen = {name: value for name, value in given.items() if value is not None}
     settings = validated(RiskSettings, assessment.program.risk.model_dump() | chosen)

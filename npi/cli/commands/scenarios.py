@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.goal_input import Levelled
+from npi.cli.goal_input import Levelled, say_if_sample
 from npi.cli.options import SHORTEN_PANEL, As, Json, OptionalAs, ProgramId, Reason, operator
 from npi.cli.output import print_json, print_table, say
 from npi.cli.progress import progress_bar
@@ -48,12 +48,14 @@ def compare(
     from npi.reports.goal_words import supply_words
     from npi.reports.what_if_json import compared_json
     from npi.services.scenarios import compare_scenarios
+    from npi.services.status import status
 
     with progress_bar("Scenarios") as progress:
         compared = compare_scenarios(operator(), program, names or (), levelled=levelled, progress=progress)
     if json:
         print_json([compared_json(each) for each in compared])
         return
+    say_if_sample(status(operator(), program).assessment)
     if not compared:
         say(_NONE_SAVED)
     if impacts := {each.saved.name: each.impact for each in compared if each.impact}:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from npi.cli.file_or_program import FileOrProgram, names_a_file
-from npi.cli.goal_input import Levelled, open_goal
+from npi.cli.goal_input import Levelled, open_goal, say_if_sample
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
 from npi.cli.output import print_json, print_table, say, tell
 from npi.cli.plan_input import Strict
@@ -78,6 +78,7 @@ def what_if(
     if json:
         print_json(impact_json(found))
     else:
+        say_if_sample(assessment)
         _print_impact(found)
 
 

@@ -22,7 +22,7 @@ _DOING = r"test|tune|size|validate|verify|debug|fix|design|implement|measure|che
 _HOLDS_TIME = re.compile(
     rf"^(?!(?:{_DOING})\b)(?!.*\b(?:{_PART}) buffers?$).*\b(?:{_RESERVE})(?: time| days?| weeks?)?$"
     rf"|^(?:{_RESERVE}|margin|reserve|slack)(?:$| (?:for|before|after|against|time)\b)"
-    r"|\b(?:schedule|management|risk|time) (?:buffer|margin|reserve|slack)\b"
+    r"|\b(?:schedule|program|project|phase|management|risk|time) (?:buffer|margin|reserve|slack)\b"
 )
 
 

@@ -10,10 +10,11 @@ from npi.model.duration import Duration
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal
 from npi.readiness.risk import assess_risk
+from npi.schedule.advance import after_work
 from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import remaining_ranges
-from npi.schedule.worktime import BITS, GAP, wall_minutes, wall_time
+from npi.schedule.worktime import wall_minutes, wall_time
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,13 @@ def suggested_size(
 
 
 def chain_days(assessment: Assessment, target: Goal) -> float:
-    """Working days from the status date to the forecast."""
-    network = assessment.schedule.network
-    now = wall_time(network.start if network.status is None else network.status)
-    return max(0, assessment.schedule.days_between(now, target.date))
+    """Working days to the forecast: from the status date, or with none, from the first work that is left."""
+    schedule, network = assessment.schedule, assessment.schedule.network
+    now = network.status
+    if now is None:
+        left = (schedule.durations > 0) & ~network.nodes.done
+        now = int(network.walls(schedule.early.start)[left].min(initial=wall_minutes(target.date)))
+    return max(0, schedule.days_between(wall_time(now), target.date))
 
 
 def commitment_after(assessment: Assessment, target: Goal, buffer: Duration) -> date:
@@ -59,8 +63,7 @@ def commitment_after(assessment: Assessment, target: Goal, buffer: Duration) -> 
     wall = wall_minutes(target.date)
     if buffer.elapsed:
         return wall_time(wall + minutes).date()
-    last_minute = calendar.walls((calendar.ticks(wall) & ~GAP) + (minutes << BITS)) - 1
-    return wall_time(int(last_minute)).date()
+    return wall_time(after_work(calendar, wall, minutes) - 1).date()
 
 
 def _root_sum_squares(assessment: Assessment, target: Goal) -> tuple[float, int]:

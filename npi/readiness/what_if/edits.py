@@ -11,9 +11,10 @@ from npi.model.program import Program
 from npi.model.references import link_targets
 from npi.model.scenarios import Scenario
 from npi.readiness.what_if.dropping import without_tasks
+from npi.schedule.advance import after_work
 from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import BITS, GAP, NEVER, WorkTime, wall_time
+from npi.schedule.worktime import NEVER, wall_time
 
 
 def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> Program:
@@ -51,7 +52,7 @@ def delayed(schedule: Schedule, node: str, delay: Duration) -> Task:
     )
     elapsed, extra = bool(network.nodes.calendar[number] == ELAPSED_CALENDAR), delay.minutes(per_day)
     if elapsed != delay.elapsed:
-        later = finish + extra if delay.elapsed else _after_work(schedule.calendar, finish, extra)
+        later = finish + extra if delay.elapsed else after_work(schedule.calendar, finish, extra)
         extra = max(0, int(worktime.work_between(finish, later)))
     estimate = (task.estimate or ZERO).minutes(per_day) + extra
     changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
@@ -60,13 +61,9 @@ def delayed(schedule: Schedule, node: str, delay: Duration) -> Task:
     held = network.edges.to_finish[network.edges.target == number].any()
     if extra and (held or network.nodes.finish_floor[number] > -NEVER):
         # It is placed by its finish, so a longer estimate alone would only make it start sooner.
-        ends = _after_work(worktime, finish, extra)
+        ends = after_work(worktime, finish, extra)
         changes["constraint"] = Constraint(type="finish_no_earlier_than", date=wall_time(ends))
     return task.model_copy(update=changes)
-
-
-def _after_work(worktime: WorkTime, wall: int, minutes: int) -> int:
-    return worktime.wall((worktime.tick(wall) & ~GAP) + (minutes << BITS))
 
 
 def _re_estimated(schedule: Schedule, name: str, estimate: Duration) -> Task:

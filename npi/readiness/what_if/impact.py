@@ -72,8 +72,11 @@ def impact(
 ) -> Impact:
     """A scenario that changes the servers is always compared on levelled dates."""
     supposed, levelled = supposing(assessment, scenario), levelled or bool(scenario.servers)
-    before, after = (_levelled(each, progress) if levelled else each for each in (assessment, supposed))
-    main = _move(before, after, watched_phase(assessment, baseline))
+    phase = watched_phase(assessment, baseline)
+    before, after = (
+        _levelled(each, phase, progress) if levelled else each for each in (assessment, supposed)
+    )
+    main = _move(before, after, phase)
     return Impact(
         scenario,
         levelled,
@@ -85,10 +88,10 @@ def impact(
     )
 
 
-def _levelled(assessment: Assessment, progress: Progress | None) -> Assessment:
+def _levelled(assessment: Assessment, phase_id: str | None, progress: Progress | None) -> Assessment:
     from npi.readiness.servers import level_program  # slow to import, and seldom needed
 
-    return level_program(assessment, progress=progress).assessment
+    return level_program(assessment, to=goal(assessment, phase_id), progress=progress).assessment
 
 
 def _move(before: Assessment, after: Assessment, phase_id: str | None) -> Move:

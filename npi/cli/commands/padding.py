@@ -1,0 +1,37 @@
+"""`npi padding`."""
+
+import typer
+
+from npi.cli.file_or_program import FileOrProgram
+from npi.cli.goal_input import open_goal, say_if_sample
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
+from npi.cli.output import print_json, print_table, say
+from npi.cli.plan_input import Strict
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=SHORTEN_PANEL)
+def padding(
+    subject: FileOrProgram,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    json: Json = False,
+) -> None:
+    """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
+    from npi.readiness.buffer.padding import padding_signs
+    from npi.reports.buffer_json import padding_json
+    from npi.reports.goal_words import days_words
+
+    assessment = open_goal(subject, None, as_of, start, strict).assessment
+    signs = padding_signs(assessment.schedule)
+    if json:
+        print_json(padding_json(signs))
+        return
+    say_if_sample(assessment)
+    if signs:
+        rows = [(each.subject, days_words(each.days), "yes" * each.critical, each.text) for each in signs]
+        print_table("Signs of padding", ("Task or owner", "Days", "Critical", "Sign"), rows)
+    else:
+        say("No buffer task, unexplained lag or owner who finishes far early was found.")
