@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
+_MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -33,6 +34,17 @@ def print_json(value: object) -> None:
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [["" if cell is None else _inert(cell) for cell in row] for row in rows]
+    (_print_wrapped if len(cells) <= _MOST_WRAPPED_ROWS else _print_plain)(title, headers, cells)
+
+
+def _print_plain(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    lines = [headers, *([" ".join(cell.split()) for cell in row] for row in rows)]
+    widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
+    say("\n".join([title, *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)]))
+
+
+def _print_wrapped(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -44,5 +56,5 @@ def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[obje
     for header in headers:
         table.add_column(Text(_inert(header)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text("" if cell is None else _inert(cell)) for cell in row))
+        table.add_row(*map(Text, row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)

@@ -17,7 +17,7 @@ from npi.model.plan import Plan
 from npi.model.risk import RiskSettings
 from npi.model.sources import EvidenceSource
 
-_PHASE_NAMES = {
+PHASE_NAMES = {
     "concept": "Concept",
     "hack": "Hack",
     "por": "PoR/Design",
@@ -45,13 +45,13 @@ class Phase(Frozen):
             return given
         phase_id = str(given.get("id", ""))
         standard = standard_phase(phase_id)
-        name = _PHASE_NAMES[standard] + phase_id[len(standard) :] if standard else phase_id
+        name = PHASE_NAMES[standard] + phase_id[len(standard) :] if standard else phase_id
         return {"name": name, "signoff": standard in ("por", "dvt", "pvt")} | given
 
 
 def standard_phase(phase_id: str) -> str | None:
     stem = re.sub(r"[-_ ]?\d+$", "", phase_id.lower())
-    return stem if stem in _PHASE_NAMES else None
+    return stem if stem in PHASE_NAMES else None
 
 
 class Axis(Frozen):

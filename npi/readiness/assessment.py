@@ -1,5 +1,6 @@
 """Is it ready, what stands in the way, and when will it be: the one answer that every front end shows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -64,9 +65,11 @@ class Assessment:
     def ttp_days(self) -> int | None:
         """Calendar days from supplier GA to internal GA."""
         gate = self.gate(self.program.production_phase.id)
-        if self.program.supplier_ga is None or (gate.declared and gate.exited_on is None):
-            return None
-        return (date_of(self.internal_ga.date) - self.program.supplier_ga).days
+        return None if gate.declared and gate.exited_on is None else self.ttp_days_at(self.internal_ga.date)
+
+    def ttp_days_at(self, internal_ga: date) -> int | None:
+        supplier_ga = self.program.supplier_ga
+        return (date_of(internal_ga) - supplier_ga).days if supplier_ga else None
 
     @cached_property
     def structure(self) -> "nx.DiGraph[str]":
@@ -95,8 +98,16 @@ class Assessment:
         if unestimated := self.graph.unestimated:
             leads_here = np.isfinite(schedule.float_days_to(node))
             open_ends = tuple(why for each, why in unestimated.items() if leads_here[schedule.position(each)])
+        open_ends += tuple(self._overdue_conditions(gate))
         deadline = gate.phase.deadline
         return Forecast(when, open_ends, schedule.days_between(when, deadline) if deadline else None)
+
+    def _overdue_conditions(self, gate: Gate) -> Iterator[str]:
+        gates = self.standing.gates
+        for earlier in gates[: gates.index(gate) + 1]:
+            for terms in (condition.terms for condition in earlier.conditions):
+                if self.status_date and terms.due < date_of(self.status_date):
+                    yield f'The condition "{terms.text}" is overdue'
 
 
 def assess(

@@ -34,8 +34,8 @@ def bearing_on_dates(standing: Standing) -> Hashable:
     """All of a standing that the graph is built from: new results that change no state leave it equal."""
     return (
         tuple((name, each.state, each.unresolved_failure) for name, each in standing.verdicts.items()),
-        tuple((gate.state == "exited", gate.exited_on) for gate in standing.gates),
-        tuple((each.state, each.vetoes) for gate in standing.gates for each in gate.signoffs),
+        tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in standing.gates),
+        tuple((each.state, repr(each.vetoes)) for gate in standing.gates for each in gate.signoffs),
     )
 
 

@@ -1,5 +1,8 @@
 """How states and forecasts read, in every front end."""
 
+from collections import Counter
+
+from npi.model.nodes import node_kind
 from npi.model.wording import count, day
 from npi.readiness.assessment import Assessment
 from npi.readiness.grids import AxisCell
@@ -45,6 +48,24 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {count(len(gate.blockers), 'group')}. Forecast: {when}."
     return f"{name} is not ready: {count(len(gate.blockers), 'blocker')}. Forecast: {when}."
+
+
+def reason_words(assessment: Assessment, phase_id: str) -> str:
+    """Why a gate is blocked, in one sentence. Empty if it is not."""
+    gate, verdicts = assessment.gate(phase_id), assessment.standing.verdicts
+    if gate.state != "blocked":
+        return ""
+    states = Counter(
+        verdicts[each.id].state for each in assessment.program.criteria if each.phase == gate.phase.id
+    )
+    parts = [f"{each.group.title} has vetoed" for each in gate.signoffs if each.state == "vetoed"]
+    parts += [
+        f"{count(states[s], 'criterion is', 'criteria are')} {s}"
+        for s in ("failed", "stale", "missing")
+        if states[s]
+    ]
+    parts += [blocker.text.rstrip(".") for blocker in gate.blockers if node_kind(blocker.node) == "gate"]
+    return "; ".join(parts) + "."
 
 
 def axis_cell_words(cell: AxisCell) -> str:

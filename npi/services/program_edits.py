@@ -35,9 +35,7 @@ def edit_program(
         require_tpm(context.caller, current, "set it up")
         seen, now = settings_of(program_at(records, base_revision)), settings_of(current)
         if clashes := [key for key in changes if now.get(key) != seen.get(key)]:
-            raise Refused(
-                f"Nothing was saved: someone changed {', '.join(clashes)} in the meantime. Reload the page."
-            )
+            raise Refused(f"Nothing was saved: someone changed {', '.join(clashes)} in the meantime.")
         settings = _read(now | dict(changes) | {"id": current.id}, links_known=False)
         program = settings.model_copy(update={"tasks": current.tasks})
         return revise(records, program, reason or f"Changed {', '.join(changes).replace('_', ' ')}")
@@ -49,7 +47,7 @@ def start_program(context: Context, settings: Mapping[str, Any]) -> Revision:
 
 
 def copy_program(context: Context, original_id: str, settings: Mapping[str, Any]) -> Revision:
-    """The structure and estimates of another program, with none of its dates, progress, evidence or decisions."""
+    """Another program's structure and estimates, without its dates, progress, evidence or decisions."""
     with viewing(context, original_id) as records:
         original = records.program
     kept = {key: value for key, value in settings_of(original).items() if key not in _NOT_COPIED}

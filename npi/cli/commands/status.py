@@ -27,6 +27,8 @@ def status(program: ProgramId, as_of: AsOf = None, json: Json = False) -> None:
 
 
 def _print_status(assessment: "Assessment") -> None:
+    from npi.gating.sentences import describe
+    from npi.readiness.flags import gate_flags
     from npi.reports.words import STATE_WORDS, forecast_words, ttp_words, verdict_sentence
 
     program, standing = assessment.program, assessment.standing
@@ -35,6 +37,10 @@ def _print_status(assessment: "Assessment") -> None:
     say(verdict_sentence(assessment, gate.phase.id))
     for blocker in gate.blockers:
         say(f"  - {blocker.text}")
+    for flag in gate_flags(assessment, gate.phase.id):
+        say(f"  ! {flag.text}")
+    for request in standing.requests:
+        say(f"  ? Entry {request.number}: {describe(request.entry, program)}")
     say(f"Time to production: {ttp_words(assessment)}. Forecasts are unpadded and ignore server supply.\n")
     gates = [
         (

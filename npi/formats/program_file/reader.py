@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from npi.formats.program_file.plan_files import PlanFile, TakenTasks, take_tasks
+from npi.formats.program_file.plan_files import PlanFile, TakenTasks, link_across_files, take_tasks
 from npi.formats.reading import Place, PlanOptions, Reading
 from npi.formats.source import Source
 from npi.formats.validation import validation_faults, without_blanks
@@ -144,6 +144,8 @@ class _Reader:
             program, diagnostics = take_tasks(program, plan, len(plans) > 1, self.options, self.taken)
             for diagnostic in diagnostics:
                 self._report(("plans", index), diagnostic)
+        program, unresolved = link_across_files(program, self.taken)
+        self.diagnostics += unresolved
         return program
 
     def _with_axes_in_use(self, program: Program) -> Program:
