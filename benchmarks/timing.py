@@ -5,8 +5,10 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 # Linux carries a parent's peak memory over to its child, so a small process stands between the two.
@@ -37,8 +39,16 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 def process_usage(command: Sequence[object], repeats: int = 3) -> Usage:
     """CPU time and peak memory of a whole process, from its fastest run. Its output is discarded."""
     launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
-    reports = (subprocess.run(launch, stdout=subprocess.PIPE, check=True).stdout for _ in range(repeats))
-    return min(Usage(*map(float, report.split())) for report in reports)
+    # An installed package has its bytecode. Here the first run writes it, even where that is turned off.
+    env = os.environ | {"PYTHONPYCACHEPREFIX": _bytecode_folder().name, "PYTHONDONTWRITEBYTECODE": ""}
+    env.pop("PYTHONUNBUFFERED", None)  # it would slow a peer that prints line by line
+    runs = (subprocess.run(launch, stdout=subprocess.PIPE, check=True, env=env) for _ in range(repeats))
+    return min(Usage(*map(float, run.stdout.split())) for run in runs)
+
+
+@cache
+def _bytecode_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="npi-bytecode-")
 
 
 def milliseconds(seconds: float) -> str:

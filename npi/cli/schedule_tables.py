@@ -17,9 +17,8 @@ def print_schedule(
     schedule: Schedule, to: str | None, paths: int, drag: Days | None, every_task: bool
 ) -> None:
     length = count(round(schedule.duration_days, 2), "working day")
-    say(
-        f"{day(schedule.start)} to {_finish(schedule.start, schedule.finish)}: {length}, ignoring server supply.\n"
-    )
+    dates = f"{day(schedule.start)} to {_finish(schedule.start, schedule.finish)}"
+    say(f"{dates}: {length}, ignoring server supply.\n")
     _print_gates(schedule)
     if every_task:
         _print_tasks("Tasks", schedule, [t.id for t in schedule.tasks if node_kind(t.id) == "task"], drag)

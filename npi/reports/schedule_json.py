@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,20 +14,6 @@ from npi.schedule.schedule import Days, Schedule
 if TYPE_CHECKING:
     from npi.schedule.checks import Check
     from npi.schedule.why import Explanation
-
-_TASK_KEYS = (
-    "id",
-    "name",
-    "summary",
-    "early_start",
-    "early_finish",
-    "late_start",
-    "late_finish",
-    "total_float_days",
-    "free_float_days",
-    "critical",
-    "drag_days",
-)
 
 
 def schedule_json(schedule: Schedule, to: str | None = None, drag: Days | None = None) -> dict[str, Any]:
@@ -50,18 +37,30 @@ def _own_path(schedule: Schedule, to: str | None) -> list[str]:
 
 def _tasks(schedule: Schedule, own: list[bool], drag: Days | None) -> list[dict[str, Any]]:
     """Built from whole columns, which is ten times faster than task by task."""
-    columns = [
-        [task.id for task in schedule.tasks],
-        [task.title for task in schedule.tasks],
-        schedule.network.summary.tolist(),
-        *(walls.astype("datetime64[m]").tolist() for walls in schedule.dates),
-        schedule.total_float_days.tolist(),
-        schedule.free_float_days.tolist(),
-        schedule.critical.tolist(),
-        *([] if drag is None else [drag.tolist()]),
+    dates = (walls.astype("datetime64[m]") for walls in schedule.dates)
+    floats = schedule.total_float_days, schedule.free_float_days
+    columns = (column.tolist() for column in (schedule.network.summary, *dates, *floats, schedule.critical))
+    rows = [
+        {
+            "id": task.id,
+            "name": task.name or task.id,
+            "summary": summary,
+            "early_start": start,
+            "early_finish": finish,
+            "late_start": late_start,
+            "late_finish": late_finish,
+            "total_float_days": total,
+            "free_float_days": free,
+            "critical": critical,
+        }
+        for task, summary, start, finish, late_start, late_finish, total, free, critical in zip(
+            schedule.tasks, *columns, strict=True
+        )
     ]
-    rows = zip(*columns, strict=True)
-    return [dict(zip(_TASK_KEYS, row, strict=False)) for row, listed in zip(rows, own, strict=True) if listed]
+    if drag is not None:
+        for row, days in zip(rows, drag.tolist(), strict=True):
+            row["drag_days"] = days
+    return list(compress(rows, own))
 
 
 def _links(schedule: Schedule, own: list[bool]) -> list[dict[str, Any]]:
@@ -70,12 +69,13 @@ def _links(schedule: Schedule, own: list[bool]) -> list[dict[str, Any]]:
     driving, lag_days = schedule.driving.declared, np.zeros(len(schedule.driving.declared))
     per_day = np.where(declared.lag_calendar == ELAPSED_CALENDAR, 1440, network.plan.minutes_per_day)
     lag_days[declared.link] = declared.lag / per_day
-    figures = zip(lag_days.tolist(), driving.tolist(), strict=True)
+    counts = np.diff(network.first_link)
+    links = chain.from_iterable(task.after for task in schedule.tasks)
+    holders = np.array([task.id for task in schedule.tasks], dtype=object).repeat(counts)
+    rows = zip(links, holders.tolist(), lag_days.tolist(), driving.tolist(), strict=True)
     return [
-        {"from": link.predecessor, "to": task.id, "type": link.type, "lag_days": lag, "driving": drives}
-        for task, listed in zip(schedule.tasks, own, strict=True)
-        for link, (lag, drives) in zip(task.after, figures, strict=False)
-        if listed
+        {"from": link.predecessor, "to": holder, "type": link.type, "lag_days": lag, "driving": drives}
+        for link, holder, lag, drives in compress(rows, np.repeat(own, counts).tolist())
     ]
 
 
@@ -91,7 +91,7 @@ def _gate(schedule: Schedule, node: str) -> dict[str, Any]:
 
 def explanation_json(explanation: "Explanation") -> dict[str, Any]:
     timing = explanation.timing
-    figures = {key: value for key, value in timing._asdict().items() if key in _TASK_KEYS}
+    figures = {key: value for key, value in timing._asdict().items() if key != "task"}
     causes = {
         key: list(map(asdict, getattr(explanation, key))) for key in ("causes", "calendar", "others", "late")
     }

@@ -42,6 +42,7 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
         overrun=frozenset(node for node, limits in draft.limits.items() if limits.overrun),
         warnings=tuple(draft.warnings),
         pins_hold=pins_hold,
+        as_late_as_possible=np.flatnonzero(_limit(draft, "as_late_as_possible", 0)),
         first_start={task: node for (task, kind), node in draft.hubs.items() if kind == "first start"},
         late_length=_stated(draft, "late_length"),
     )

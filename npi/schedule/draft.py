@@ -57,9 +57,9 @@ class Draft:
         for number, task in enumerate(self.tasks):
             if number in self.children:
                 continue
-            if task.estimate:
-                self.duration[number] = task.estimate.minutes(minutes_per_day)
-            if (length := task.estimate or task.remaining) and length.elapsed:
+            if estimate := task.estimate:
+                self.duration[number] = estimate.minutes(minutes_per_day)
+            if (length := estimate or task.remaining) and length.elapsed:
                 self.calendar[number] = ELAPSED_CALENDAR
             if has_limits(task):
                 self._limit_task(number, task)

@@ -1,9 +1,14 @@
 """What a task's progress, constraint and typed dates do to its node."""
 
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from npi.model.plan import Constraint, ManualDates, Task
 from npi.schedule.worktime import BITS, GAP, NEVER, WorkTime
+
+_LIMITING = itemgetter(
+    "actual_start", "actual_finish", "constraint", "deadline", "manual", "percent_complete", "remaining"
+)
 
 
 @dataclass
@@ -29,6 +34,7 @@ class Limits:
     late_length: int | None = None
     """A manual task's estimate, where its typed dates span something else."""
     children_floor: int = -NEVER
+    as_late_as_possible: bool = False
 
     def cap_finish(self, tick: int) -> None:
         self.late_finish_cap = min(self.late_finish_cap, tick)
@@ -55,15 +61,7 @@ class Setting:
 
 
 def has_limits(task: Task) -> bool:
-    return bool(
-        task.actual_start
-        or task.actual_finish
-        or task.constraint
-        or task.deadline
-        or task.manual
-        or task.percent_complete
-        or task.remaining
-    )
+    return any(_LIMITING(vars(task)))
 
 
 def limits_of(task: Task, estimate: int, setting: Setting) -> Limits:
@@ -136,6 +134,7 @@ def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) ->
 def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
     kind, date = constraint.type, constraint.date
     on_start = "start" in kind
+    limits.as_late_as_possible = kind == "as_late_as_possible" and setting.pins_hold and not started
     if not date or kind == "as_late_as_possible" or (on_start and started):
         return
     tick = setting.tick(setting.office.as_start(date) if on_start else setting.office.as_finish(date))

@@ -11,7 +11,7 @@ from npi.schedule.worktime import BITS
 
 @dataclass(frozen=True)
 class NearPath:
-    """Each task is on one path only, so a path runs from where it `leaves` another to where it `joins` one."""
+    """A task is on one path only, so a path runs from where it `leaves` another to where it `joins` one."""
 
     tasks: tuple[str, ...]
     float_days: float

@@ -110,6 +110,7 @@ class Network:
     """Started tasks that are past their estimate and state no time left."""
     warnings: tuple[Diagnostic, ...]
     pins_hold: bool
+    as_late_as_possible: Ints
     first_start: Mapping[int, int]
     """The FIRST_START node of each summary that needs one."""
     late_length: Mapping[int, int]
@@ -137,10 +138,11 @@ class Network:
     def declared(self, edge: int) -> tuple[Task, Link]:
         """The link behind an edge, with the task that holds it."""
         holder = int(self.nodes.task[self.edges.target[edge]])
-        return self.tasks[holder], self.tasks[holder].after[self.edges.link[edge] - self._first_link[holder]]
+        return self.tasks[holder], self.tasks[holder].after[self.edges.link[edge] - self.first_link[holder]]
 
     @cached_property
-    def _first_link(self) -> list[int]:
+    def first_link(self) -> list[int]:
+        """Where each task's links begin among the declared links, and then how many there are."""
         return list(accumulate((len(task.after) for task in self.tasks), initial=0))
 
     def office_calendar(self, task: int) -> WorkTime:
@@ -150,16 +152,6 @@ class Network:
     @cached_property
     def percent_edges(self) -> Ints:
         return np.flatnonzero(self.edges.share)
-
-    @cached_property
-    def as_late_as_possible(self) -> Ints:
-        chosen = [
-            number
-            for number, task in enumerate(self.tasks if self.pins_hold else ())
-            if task.constraint and task.constraint.type == "as_late_as_possible" and not task.manual
-            if number not in self.typed_start and not task.finished and not self.summary[number]
-        ]
-        return np.array(chosen, dtype=np.int64)
 
     @cached_property
     def children_by_level(self) -> list[Ints]:
@@ -173,7 +165,10 @@ class Network:
     def calendars_in_use(self) -> list[tuple[int, Ints]]:
         """The number of each calendar that some node is on, with those nodes in order."""
         calendar = self.nodes.calendar
-        return [(number, np.flatnonzero(calendar == number)) for number in np.unique(calendar).tolist()]
+        return [
+            (number, np.flatnonzero(calendar == number))
+            for number in np.flatnonzero(np.bincount(calendar)).tolist()
+        ]
 
     def walls(self, ticks: Ints) -> Ints:
         """Wall times from the ticks of nodes 0, 1, 2..."""

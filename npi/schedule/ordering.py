@@ -20,6 +20,8 @@ class CycleError(InputError):
 def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
     """Each node's distance from a node with no predecessor; -1 on or after a cycle."""
     by_source = np.argsort(source, kind="stable")
+    if (source < target).all():
+        return _levels_in_order(count, source[by_source], target[by_source])
     successors = target[by_source].tolist()
     offsets = np.searchsorted(source[by_source], np.arange(count + 1)).tolist()
     waiting = np.bincount(target, minlength=count).tolist()
@@ -33,6 +35,15 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
                 levels[successor] = levels[node] + 1
                 ready.append(successor)
     return np.where(np.array(waiting) > 0, -1, np.array(levels, dtype=np.int64))
+
+
+def _levels_in_order(count: int, source: Ints, target: Ints) -> Ints:
+    """Where every task is listed after its predecessors, one reading of the edges is enough."""
+    levels = [0] * count
+    for before, after in zip(source.tolist(), target.tolist(), strict=True):
+        if levels[after] <= levels[before]:
+            levels[after] = levels[before] + 1
+    return np.array(levels, dtype=np.int64)
 
 
 def cycle_error(tasks: Sequence[Task], node_task: Ints, source: Ints, target: Ints) -> CycleError:

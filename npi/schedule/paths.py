@@ -24,11 +24,10 @@ class DrivingLinks:
         """For each link that the active tasks declare, in order: whether it sets some task's date."""
         nodes, edges = self._network.nodes, self.edges
         reaches_a_task = nodes.role == Role.WORK
-        hubs = np.flatnonzero(nodes.role == Role.HUB)
-        from_hubs = np.flatnonzero(np.isin(edges.source, hubs))
+        from_hubs = np.flatnonzero(nodes.role[edges.source] == Role.HUB)
         for edge in from_hubs[np.argsort(-nodes.level[edges.source[from_hubs]], kind="stable")]:
             reaches_a_task[edges.source[edge]] |= reaches_a_task[edges.target[edge]]
-        driving = np.zeros(sum(len(task.after) for task in self._network.tasks), dtype=np.bool_)
+        driving = np.zeros(self._network.first_link[-1], dtype=np.bool_)
         driving[edges.link[(edges.link >= 0) & reaches_a_task[edges.target]]] = True
         return driving
 

@@ -3,7 +3,6 @@
 A node's *near* end is the one that the sweep solves for: its start going forwards, its finish going back.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -172,14 +171,16 @@ class Sweep:
 
     def _is_narrow(self) -> bool:
         crossing = self._route_of > 0
-        spans = np.unique(self._ranks[self._places[crossing]] * len(self._routes) + self._route_of[crossing])
+        spans = set(
+            (self._ranks[self._places[crossing]] * len(self._routes) + self._route_of[crossing]).tolist()
+        )
         by_level = np.count_nonzero(np.diff(self._ranks)) * _LEVEL_COST + len(spans) * _CROSSING_SPAN_COST
         by_node = (2 * len(self._order) + len(crossing)) * _ITEM_COST + crossing.sum() * _CROSSING_EDGE_COST
         return bool(by_node < by_level)
 
     @cached_property
     def _whole(self) -> list[_Span]:
-        return list(self._spans(0, len(self._slots)))
+        return self._spans(0, len(self._slots))
 
     @cached_property
     def _levels(self) -> list[_Level]:
@@ -191,18 +192,23 @@ class Sweep:
                 slice(first, last),
                 np.minimum if self._takes_least[first] else np.maximum,
                 bool(capped[level]),
-                list(self._spans(*edge_cuts[level : level + 2])),
+                self._spans(*edge_cuts[level : level + 2]),
             )
             for level, (first, last) in enumerate(zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True))
         ]
 
-    def _spans(self, first: int, last: int) -> Iterator[_Span]:
+    def _spans(self, first: int, last: int) -> list[_Span]:
+        if len(self._routes) == 1:
+            return [self._span(slice(first, last), None)]
         route_of = self._route_of[first:last]
-        routes = np.unique(route_of).tolist() if len(self._routes) > 1 else [0]
-        for route in routes:
-            edges = slice(first, last) if len(routes) == 1 else first + np.flatnonzero(route_of == route)
-            lagged, far = (bool(np.count_nonzero(flags[edges])) for flags in (self._lagged, self._far))
-            yield _Span(edges, self._slots[edges], self._places[edges], lagged, far, self._routes[route])
+        routes = np.flatnonzero(np.bincount(route_of)).tolist()
+        return [
+            self._span(first + np.flatnonzero(route_of == route), self._routes[route]) for route in routes
+        ]
+
+    def _span(self, edges: slice | Ints, route: _Route | None) -> _Span:
+        lagged, far = np.count_nonzero(self._lagged[edges]), np.count_nonzero(self._far[edges])
+        return _Span(edges, self._slots[edges], self._places[edges], bool(lagged), bool(far), route)
 
 
 def _routes(

@@ -1,6 +1,8 @@
 """A network's edges: the plan's links, and those that summaries imply."""
 
 from dataclasses import replace
+from itertools import chain, repeat
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from npi.model.diagnostics import NotFound
 from npi.model.duration import Duration
 from npi.model.links import Link, LinkType
 from npi.schedule.draft import Draft
-from npi.schedule.network import ELAPSED_CALENDAR, Edges
+from npi.schedule.network import ELAPSED_CALENDAR, Edges, Role
 from npi.schedule.worktime import Ints
 
 _ENDS: dict[LinkType, tuple[bool, bool]] = {
@@ -48,15 +50,14 @@ def _plain(draft: Draft, source: Ints, target: Ints) -> Edges:
 
 
 def _declared(draft: Draft) -> Edges:
-    links = [link for task in draft.tasks for link in task.after]
-    position = draft.index.get
-    source = np.array([position(link.predecessor, -1) for link in links], dtype=np.int64)
-    target = np.repeat(np.arange(len(draft.tasks)), [len(task.after) for task in draft.tasks]).astype(
-        np.int64
-    )
+    held = [task.after for task in draft.tasks]
+    links = list(chain.from_iterable(held))
+    positions = map(draft.index.get, map(attrgetter("predecessor"), links), repeat(-1))
+    source = np.fromiter(positions, dtype=np.int64, count=len(links))
+    target = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), dtype=np.int64))
     _refuse_unknown(draft, [links[edge].predecessor for edge in np.flatnonzero(source < 0)])
     edges = _plain(draft, source, target)
-    special = np.isin(target, list(draft.children))
+    special = np.array(draft.role, dtype=np.int64)[target] == Role.HUB
     special[[edge for edge, link in enumerate(links) if link.type != "FS" or link.lag.amount]] = True
     for edge in np.flatnonzero(special & (source >= 0)).tolist():
         _refine(draft, edges, edge, links[edge])

@@ -28,7 +28,7 @@ def test_a_time_is_kept(text):
 
 
 def test_ambiguous_day_and_month_are_named_with_both_readings():
-    with pytest.raises(ValueError, match="day and month are ambiguous. Write 2027-01-06 or 2027-06-01"):
+    with pytest.raises(ValueError, match=r"day and month are ambiguous\. Write 2027-01-06 or 2027-06-01"):
         parse_moment("01/06/2027")
     assert parse_moment("06/06/2027") == date(2027, 6, 6)
 

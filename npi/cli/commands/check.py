@@ -9,7 +9,7 @@ import typer
 from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.options import PLAN_PANEL, AsOf, Json, Start, operator
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Strict, read_path
+from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
     from npi.schedule.checks import Check
@@ -26,6 +26,8 @@ def check(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
@@ -35,7 +37,7 @@ def check(
         from npi.schedule.checks import check_plan
         from npi.services.file_schedules import schedule_file
 
-        checks = check_plan(schedule_file(read_path(Path(plan), start, strict), as_of))
+        checks = check_plan(schedule_file(read_path(Path(plan), start, strict, column, date_order), as_of))
     else:
         from npi.services.plan_checks import checks_of
         from npi.services.status import status
@@ -51,7 +53,7 @@ def check(
 def _print_checks(checks: Sequence["Check"]) -> None:
     from npi.model.wording import some
 
-    states = [each.state for each in checks]
+    states: list[str] = [each.state for each in checks]
     title = ", ".join(f"{states.count(state)} {state.replace('_', ' ')}" for state in _STATE_WORDS)
     rows = ((each.name, _STATE_WORDS[each.state], each.limit, each.summary) for each in checks)
     print_table(f"Plan checks: {title}", ("Check", "Result", "Limit", "Found"), rows)

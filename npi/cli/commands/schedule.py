@@ -3,15 +3,17 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from npi.cli.options import PLAN_PANEL, AsOf, File, Json, Start
 from npi.cli.output import print_json, tell
-from npi.cli.plan_input import Strict, read_path
+from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
+    from npi.formats.reading import Reading
     from npi.schedule.schedule import Days, Schedule
 
 commands = typer.Typer()
@@ -34,25 +36,39 @@ def schedule(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Compute a file's dates, float and critical path."""
     with _collector_paused():
-        from npi.schedule.naming import find_node
-        from npi.services.file_schedules import schedule_file
+        _show(read_path(file, start, strict, column, date_order), as_of, to, paths, every_task, drag, json)
 
-        computed = schedule_file(read_path(file, start, strict), as_of)
-        target = None if to is None else find_node(computed.network, to)
-        tell(*computed.warnings)
-        drags = _drag_days(computed, target) if drag else None
-        if json:
-            from npi.reports.schedule_json import schedule_json
 
-            print_json(schedule_json(computed, target, drags))
-        else:
-            from npi.cli.schedule_tables import print_schedule
+def _show(
+    reading: "Reading",
+    as_of: date | None,
+    to: str | None,
+    paths: int,
+    every_task: bool,
+    drag: bool,
+    json: bool,
+) -> None:
+    from npi.schedule.naming import find_node
+    from npi.services.file_schedules import schedule_file
 
-            print_schedule(computed, target, paths, drags, every_task)
+    computed = schedule_file(reading, as_of)
+    target = None if to is None else find_node(computed.network, to)
+    tell(*computed.warnings)
+    drags = _drag_days(computed, target) if drag else None
+    if json:
+        from npi.reports.schedule_json import schedule_json
+
+        print_json(schedule_json(computed, target, drags))
+    else:
+        from npi.cli.schedule_tables import print_schedule
+
+        print_schedule(computed, target, paths, drags, every_task)
 
 
 def _drag_days(computed: "Schedule", target: str | None) -> "Days":

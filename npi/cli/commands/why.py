@@ -8,7 +8,7 @@ import typer
 from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.options import PLAN_PANEL, AsOf, Json, Start, operator
 from npi.cli.output import print_json, say
-from npi.cli.plan_input import Strict, read_path
+from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
     from npi.schedule.why import Explanation
@@ -26,6 +26,8 @@ def why(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Tell which link, constraint or calendar sets a task's dates."""
@@ -36,7 +38,7 @@ def why(
     if names_a_file(plan):
         from npi.services.file_schedules import schedule_file
 
-        schedule = schedule_file(read_path(Path(plan), start, strict), as_of)
+        schedule = schedule_file(read_path(Path(plan), start, strict, column, date_order), as_of)
     else:
         from npi.services.status import status
 

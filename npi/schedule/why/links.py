@@ -62,8 +62,8 @@ def _link_words(schedule: Schedule, link: Link, moment: int, summary: Task | Non
     before = schedule.position(link.predecessor)
     event = "finishes" if link.type[0] == "F" else "starts"
     waits = "finishes after" if link.type[1] == "F" else "starts after"
-    text = f"{f'Its summary {label(summary)}' if summary else 'It'} {waits} {label(schedule.tasks[before])} {event}"
-    text += f", {minute(wall_time(moment))}"
+    subject = f"Its summary {label(summary)}" if summary else "It"
+    text = f"{subject} {waits} {label(schedule.tasks[before])} {event}, {minute(wall_time(moment))}"
     if schedule.network.summary[before] and event == "finishes" and (last := _last_child(schedule, before)):
         text += f", with {label(last)}"
     lag = f"{'+' if link.lag.amount > 0 else ''}{link.lag}" if link.lag.amount else ""
@@ -82,7 +82,8 @@ def _summary_start(schedule: Schedule, hub: int) -> list[Cause]:
     if floor == -NEVER or floor >> BITS != schedule.early.start[hub] >> BITS:
         return []
     if summary.manual:
-        text = f"Its summary {label(summary)} is scheduled manually, to start on {as_typed(summary.manual.start)}."
+        typed = as_typed(summary.manual.start)
+        text = f"Its summary {label(summary)} is scheduled manually, to start on {typed}."
         return [Cause("manual", text, summary.id)]
     assert summary.constraint
     text = f"Its summary {label(summary)} has the constraint: {constraint_words(summary.constraint)}."
