@@ -63,10 +63,10 @@ def level_program(
     if not 0 <= time_limit <= MOST_SECONDS:
         message = f"A time limit of {time_limit:g} seconds is out of range"
         raise InputError(Diagnostic("time-limit", message, f"Use 0 to {MOST_SECONDS:,}."))
-    if progress:
-        progress(0, 1)
     to = to or goal(assessment, main_phase(assessment))
-    levelled = level(assessment.schedule, goal=to.node, time_limit=time_limit, report=report)
+    levelled = level(
+        assessment.schedule, goal=to.node, time_limit=time_limit, progress=progress, report=report
+    )
     after = replace(assessment, schedule=levelled.schedule)
     return LevelledProgram(assessment, after, levelled, goal(after, to.phase))
 

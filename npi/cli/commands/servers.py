@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +31,7 @@ TimeLimit = Annotated[
 ]
 By = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Find what this date takes.")]
 
-_REPORT_SECONDS = 1.0
+_NEWS_SECONDS, _NO_NEWS_SECONDS = 1, 10
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
@@ -55,7 +54,10 @@ def level(
 
     assessment, _, phase = open_goal(subject, to, as_of, start, strict)
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
-    found = level_program(assessment, to=goal(assessment, phase), time_limit=time_limit, report=_reporter())
+    target, reporter = goal(assessment, phase), _Reporter()
+    found = level_program(
+        assessment, to=target, time_limit=time_limit, progress=reporter.waited, report=reporter.found
+    )
     tell(*assessment.schedule.warnings, *found.levelled.warnings)
     if found.levelled.interrupted:
         tell("Stopped early: this is the best so far.")
@@ -107,17 +109,23 @@ def _total(text: str) -> tuple[str, int]:
     return pool or DEFAULT_POOL, int(number)
 
 
-def _reporter() -> Callable[["BestSoFar"], None]:
-    """Tells the first figures, and then each change, but at most one a second."""
-    from npi.reports.goal_words import days_words
+class _Reporter:
+    """Tells the first figures, then each change within a second, and now and then that it is still at work."""
 
-    told, due = None, -math.inf
+    def __init__(self) -> None:
+        self._best: BestSoFar | None = None
+        self._told, self._told_at = self._best, -math.inf
 
-    def report(best: "BestSoFar") -> None:
-        nonlocal told, due
-        if best != told and time.monotonic() >= due:
-            told, due = best, time.monotonic() + _REPORT_SECONDS
-            days, bound = map(days_words, best)
-            tell(f"Levelling: {days} working days so far; lower bound {bound}")
+    def found(self, best: "BestSoFar") -> None:
+        self._best = best
+        self.waited(0, 0)
 
-    return report
+    def waited(self, spent_ms: int, limit_ms: int) -> None:
+        from npi.reports.goal_words import days_words
+
+        quiet = _NEWS_SECONDS if self._best != self._told else _NO_NEWS_SECONDS
+        if self._best and time.monotonic() >= self._told_at + quiet:
+            self._told, self._told_at = self._best, time.monotonic()
+            days, bound = map(days_words, self._best)
+            left = f"; {(limit_ms - spent_ms) / 1000:,.0f} s left" if limit_ms else ""
+            tell(f"Levelling: {days} working days so far; lower bound {bound}{left}")

@@ -44,10 +44,8 @@ class Work:
         return {tag.casefold() for each in above for tag in each.tags}
 
     def is_enablement(self, task: Task) -> bool:
-        if not (tags := self.tags(task)):
-            return is_enablement(task)
-        axis = None if "validation" in tags else task.axis
-        return is_enablement(task.model_copy(update={"tags": tuple(tags), "axis": axis}))
+        tags = self.tags(task) if task.parent else None
+        return is_enablement(task.model_copy(update={"tags": tuple(tags)}) if tags else task)
 
     def is_performance(self, item: Task | Criterion) -> bool:
         if isinstance(item, Task) and "performance" in self.tags(item):

@@ -73,7 +73,7 @@ class Evolution:
 
     def _sampled(self) -> list[int]:
         """Longest remaining chain first, give or take."""
-        spread = self._random.uniform(0.05, 0.6) * max(self._tails)
+        spread = self._random.uniform(0.05, 0.5) * self.best.goal
         keys = [round(64 * (spread * self._random.random() - tail)) for tail in self._tails]
         return self._forward.ordered(self._jobs, keys, shuffled=True)
 

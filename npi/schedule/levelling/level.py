@@ -1,6 +1,5 @@
 """The dates of a schedule once its tasks wait for servers."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -16,8 +15,10 @@ from npi.schedule.levelling.placer import NoRoom, Placer
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.search import Figures, Search
 from npi.schedule.levelling.supply import Supply
+from npi.schedule.levelling.timer import Timer
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.passes import Passes
+from npi.schedule.progress import Progress
 from npi.schedule.schedule import Days, Schedule
 from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
 
@@ -68,13 +69,14 @@ def level(
     *,
     goal: str | None = None,
     time_limit: float = 0,
+    progress: Progress | None = None,
     report: Callable[[BestSoFar], None] | None = None,
 ) -> Levelled:
     """Finishes `goal`, or else the whole plan, as early as can be found within `time_limit` seconds.
 
     With no time, a deterministic heuristic does it. Ctrl-C ends a timed search, with the best so far.
     """
-    deadline = time.monotonic() + time_limit if time_limit else None
+    timer = Timer(time_limit, progress)
     supply = schedule.network.plan.servers
     warnings, state = tuple(supply_warnings(schedule, supply)), check_supply(schedule).state
     if state != "exceeded":
@@ -86,7 +88,7 @@ def level(
             report(BestSoFar(*_days(schedule, np.array(figures)).tolist()))
 
     problem = Problem(unpinned(schedule), goal)
-    found = search(problem, supply, deadline, in_days)
+    found = search(problem, supply, timer, in_days)
     bound = float(_days(schedule, np.array(found.bound)))
     warnings += tuple(move_warnings(problem, found.starts))
     return Levelled(starting_at(problem, found.starts), schedule, bound, warnings, found.interrupted)
@@ -101,18 +103,18 @@ class Found(NamedTuple):
 def search(
     problem: Problem,
     supply: Supply,
-    deadline: float | None = None,
+    timer: Timer,
     report: Callable[[Figures], None] | None = None,
 ) -> Found:
     require_room(problem, supply)
     placer = Placer(problem, supply)
     running, interrupted = Search(placer, report), False
     try:
-        running.run(deadline)
+        running.run(timer)
     except NoRoom as stuck:
         raise no_room(placer, stuck) from None
     except KeyboardInterrupt:
-        if deadline is None or not running.best:
+        if not timer.seconds or not running.best:
             raise
         interrupted = True
     if running.best:

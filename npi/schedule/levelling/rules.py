@@ -52,8 +52,8 @@ def _rules(problem: Problem) -> Iterator[Keys]:
     yield (*tier, finish, lesser, start)
     if lesser.min() < lesser.max():
         yield (*tier, lesser, start)
-    if (problem.due < end).any():
-        yield (*tier, _late(problem, everything, np.minimum(problem.due, end))[0], lesser)
+    if (problem.due < NEVER).any():
+        yield (*tier, _late(problem, everything, problem.due)[0], start, lesser)
     yield (*tier, problem.work(schedule.early.start), start, lesser)
 
 

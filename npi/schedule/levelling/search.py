@@ -1,10 +1,9 @@
 """From a first placement to the best that the time allows."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,14 +13,19 @@ from npi.schedule.levelling.evolution import Candidate, Evolution
 from npi.schedule.levelling.model import model_of
 from npi.schedule.levelling.placer import NoRoom, Placement, Placer
 from npi.schedule.levelling.rules import by_rules
-from npi.schedule.levelling.solver import MOST_JOBS, Solver
 from npi.schedule.levelling.supply import Supply
+from npi.schedule.levelling.timer import Timer
 from npi.schedule.network import PROJECT_CALENDAR
 from npi.schedule.worktime import BITS
+
+if TYPE_CHECKING:
+    from npi.schedule.levelling.solver import Solver
 
 _QUICK_STEPS = 40
 _QUICK_PLACINGS = 6000
 """The heuristic's share of the genetic search: so many steps, but no more than this many jobs in all."""
+_STUCK_EFFORT = 10
+"""So many times more, where the alternative is an error."""
 
 
 class Figures(NamedTuple):
@@ -44,19 +48,19 @@ class Search:
         unlevelled = problem.work(problem.schedule.early.finish)
         self._goal_bound = self.bound if problem.goal is None else int(unlevelled[problem.goal])
 
-    def run(self, deadline: float | None) -> None:
-        """With no deadline, which is on the monotonic clock, the same plan always gives the same result."""
+    def run(self, timer: Timer) -> None:
+        """With no time on the timer, the same plan always gives the same result."""
         known = self._by_rules()
-        steps = min(_QUICK_STEPS, _QUICK_PLACINGS // len(known.order))
-        if self._proven() or not (steps or _is_ahead(deadline)):
+        steps = min(_QUICK_STEPS, _QUICK_PLACINGS // len(known.order)) * (1 if self.best else _STUCK_EFFORT)
+        if self._proven() or not (steps or timer.has_time()):
             return
         self._model = model_of(self._placer, known)
         evolution = Evolution(self._model)
         for _ in range(steps):
             evolution.step()
         self._offer(evolution.best)
-        if _is_ahead(deadline) and not self._proven():
-            self._improve(evolution, deadline)
+        if timer.has_time() and not self._proven():
+            self._improve(evolution, timer)
 
     def _by_rules(self) -> Placement:
         """If no rule finds room, the search starts from a placement in which no server ever goes back."""
@@ -69,21 +73,23 @@ class Search:
                 raise
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
-    def _improve(self, evolution: Evolution, deadline: float | None) -> None:
+    def _improve(self, evolution: Evolution, timer: Timer) -> None:
+        from npi.schedule.levelling.solver import MOST_JOBS, Solver  # OR-Tools is slow to import
+
         model = self._model
         bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0
         solver = Solver(model, lambda: evolution.best, bound)
         try:
             if len(model.lengths) <= MOST_JOBS:
                 solver.start()
-            while _is_ahead(deadline) and self._offered > (0, bound) and not self._proven():
+            while timer.has_time() and self._offered > (0, bound) and not self._proven():
                 evolution.step()
                 bound = self._collect(evolution, solver)
         finally:
             solver.halt()
         self._collect(evolution, solver)
 
-    def _collect(self, evolution: Evolution, solver: Solver) -> int:
+    def _collect(self, evolution: Evolution, solver: "Solver") -> int:
         """Takes in what both searches have found, and returns the solver's bound."""
         bound = solver.bound  # read first: the schedule that meets it is queued before it is raised
         while not solver.found.empty():
@@ -132,10 +138,6 @@ class Search:
     def _tell(self) -> None:
         if self._report and self.best:
             self._report(Figures(self.best.score.finish, self.bound))
-
-
-def _is_ahead(deadline: float | None) -> bool:
-    return deadline is not None and time.monotonic() < deadline
 
 
 def _never_falling(supply: Supply) -> list[ServerSupply]:

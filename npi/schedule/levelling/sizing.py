@@ -17,6 +17,7 @@ from npi.schedule.levelling.holdings import pool_uses
 from npi.schedule.levelling.level import finish_at, search, starting_at
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.supply import MOST_SERVERS, Supply, with_total
+from npi.schedule.levelling.timer import Timer
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.progress import Progress
 from npi.schedule.schedule import Schedule
@@ -141,7 +142,7 @@ class _Trials:
     def _levelled(self, totals: Mapping[str, int]) -> Schedule:
         problem = self._problem
         return (
-            starting_at(problem, search(problem, self._with(totals)).starts)
+            starting_at(problem, search(problem, self._with(totals), Timer()).starts)
             if self.pools
             else problem.schedule
         )

@@ -5,13 +5,10 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from random import Random
 from threading import Event, Thread
-from typing import TYPE_CHECKING
 
+from npi.schedule.levelling.cpsat import CpSat, Window
 from npi.schedule.levelling.evolution import Candidate
 from npi.schedule.levelling.model import Model
-
-if TYPE_CHECKING:
-    from npi.schedule.levelling.cpsat import CpSat, Window
 
 MOST_JOBS = 3000
 """Beyond this, stating the model once takes longer than the genetic search needs for many gains."""
@@ -29,45 +26,39 @@ class Solver(Thread):
         super().__init__(name="levelling")
         self._model, self._best, self._random = model, best, Random(0)
         self._halted = Event()
-        self._cpsat: CpSat | None = None
+        self._cpsat = CpSat(model)
         self._stretch = 30.0
         self.bound = bound
         """No schedule that keeps the ceilings has its goal in an earlier slot."""
         self.found: SimpleQueue[list[int]] = SimpleQueue()
 
     def run(self) -> None:
-        from npi.schedule.levelling.cpsat import (
-            CpSat,
-        )  # slow to import, so the other search goes on meanwhile
-
-        self._cpsat = cpsat = CpSat(self._model)
         if len(self._model.lengths) <= _SMALL:
-            self._whole(cpsat, math.inf)
+            self._whole(math.inf)
             return
         rounds = 1
-        while not self._halted.is_set() and not self._whole(cpsat, rounds * _WHOLE_EFFORT):
+        while not self._halted.is_set() and not self._whole(rounds * _WHOLE_EFFORT):
             for _ in range(rounds * _STRETCHES):
                 if self._halted.is_set():
                     return
-                self._rearrange(cpsat)
+                self._rearrange()
             rounds *= 2
 
     def halt(self) -> None:
         self._halted.set()
         while self.is_alive():
-            if self._cpsat:
-                self._cpsat.stop()  # again and again, as a solve may have been about to begin
+            self._cpsat.stop()  # again and again, as a solve may have been about to begin
             self.join(0.01)
 
-    def _whole(self, cpsat: "CpSat", effort: float) -> bool:
+    def _whole(self, effort: float) -> bool:
         """Whether nothing is left to find."""
-        outcome = cpsat.solve(self._windows(self._best()), effort)
+        outcome = self._cpsat.solve(self._windows(self._best()), effort)
         if outcome.starts:
             self.found.put(outcome.starts)
         self.bound = max(self.bound, outcome.bound)
         return outcome.finished
 
-    def _windows(self, best: Candidate) -> list["Window"]:
+    def _windows(self, best: Candidate) -> list[Window]:
         """Room for every schedule that is better than the best."""
         model = self._model
         goal = len(model.free) if best.past_ceilings else best.goal - 1
@@ -76,7 +67,7 @@ class Solver(Thread):
             lasts[job] = ceiling
         return list(zip([*model.floors[:-1], self.bound], lasts, strict=True))
 
-    def _rearrange(self, cpsat: "CpSat") -> None:
+    def _rearrange(self) -> None:
         """Frees a run of jobs. Those before it stay, and those after it may only come a little earlier."""
         best = self._best()
         windows, size = self._windows(best), min(round(self._stretch), len(best.order))
@@ -87,7 +78,7 @@ class Solver(Thread):
                     max(windows[job][0], best.starts[job] - gain),
                     min(windows[job][1], best.starts[job]),
                 )
-        outcome = cpsat.solve(windows, _STRETCH_EFFORT)
+        outcome = self._cpsat.solve(windows, _STRETCH_EFFORT)
         if outcome.starts:
             self.found.put(outcome.starts)
         self._stretch = max(10, min(len(best.order), self._stretch * (1.1 if outcome.finished else 0.9)))
