@@ -9,8 +9,6 @@ from typing import Any
 
 from npi.formats.bundled import BUNDLED
 from npi.formats.source import Source
-from npi.formats.validation import without_blanks
-from npi.formats.yaml_tree import read_document
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors, suggest
 
 Tree = dict[str, Any]
@@ -66,6 +64,10 @@ class Library:
 
 
 def _entries_in(folder: Path, kind: str) -> Iterator[Tree]:
+    # Slow to import, and a plan from another tool needs no library.
+    from npi.formats.validation import without_blanks
+    from npi.formats.yaml_tree import read_document
+
     seen: set[str] = set()
     for path in sorted(path for path in folder.rglob("*.y*ml") if not path.name.startswith(".")):
         document = read_document(Source.of_path(path))

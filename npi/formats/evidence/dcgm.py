@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
-from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.json_text import Shape, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import overall, run_id
 from npi.model.evidence import Result, Status
 from npi.model.wording import some
@@ -18,6 +18,7 @@ _STATUS: dict[str, Status] = {
     "fail": "fail",
     "warn": "warn",
     "skip": "skipped",
+    "skipped": "skipped",
     "not run": "skipped",
 }
 
@@ -48,11 +49,11 @@ class _Test(Shape):
 
 
 class _Category(Shape):
-    tests: list[_Test] | None = None
+    tests: list[_Test | None] | None = None
 
 
 class _Report(Shape):
-    test_categories: list[_Category] | None = None
+    test_categories: list[_Category | None] | None = None
     runtime_error: str | None = None
 
 
@@ -62,8 +63,9 @@ def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
     reports = [_Report.model_validate(report) for report in _reports(written)]
     if not reports and "Overall Result" not in written:
         raise NotCounted("JSON documents of other kinds")
-    categories = (category for report in reports for category in report.test_categories or ())
-    tests = [result for each in categories for test in each.tests or () for result in _test(test, shared)]
+    categories = (each for report in reports for each in report.test_categories or () if each)
+    ran = (test for category in categories for test in category.tests or () if test)
+    tests = [result for test in ran for result in _test(test, shared)]
     errors = [report.runtime_error for report in reports if report.runtime_error]
     statuses = [result.status for result in tests]
     if errors or not tests:
@@ -114,11 +116,7 @@ def _summary(tests: list[Result]) -> str | None:
 
 
 def _read(feed: Feed) -> Items:
-    content = run_id([feed.source.text()])
-    cut_off = Result(
-        None, _CHECK, "error", job=content, message="The report is damaged", origin=feed.origin(None)
-    )
-    return read_documents(feed, _run, [cut_off])
+    return read_documents(feed, _run, [damaged_report(feed, _CHECK)])
 
 
 FORMAT = Format("dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read)

@@ -9,6 +9,9 @@ import orjson
 from pydantic import BaseModel, ConfigDict
 
 from npi.formats.evidence.feed import Feed, Item, Items
+from npi.formats.evidence.values import run_id
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence import Result
 
 _OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{|\{\s*\Z)', re.MULTILINE)
 _ADJOINING = re.compile(r"(?=\{)")
@@ -72,8 +75,16 @@ def read_documents(
             items = feed.attempt(line, convert, feed, document, line)
             opening = _ADJOINING.match(text, end) or _OPENING.search(text, end)
         yield from items
-        if any(getattr(item, "severity", None) == "error" for item in items):
+        if any(isinstance(item, Diagnostic) and item.severity == "error" for item in items):
             yield from if_broken
+
+
+def damaged_report(feed: Feed, check: str) -> Result:
+    """Stands for a run whose report cannot be read, so that an older pass does not."""
+    content = run_id([feed.source.text()])
+    return Result(
+        None, check, "error", job=content, message="The report is damaged", origin=feed.origin(None)
+    )
 
 
 def _storable(text: str) -> str:

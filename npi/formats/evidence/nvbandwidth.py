@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.json_text import Shape, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import finite, overall, run_id
 from npi.model.evidence import Result, Status
 from npi.model.hostlist import fold_hosts
@@ -18,7 +18,7 @@ _ROOT = re.compile(r'"nvbandwidth"\s*:\s*\{')
 
 
 class _Case(Shape):
-    name: str
+    name: str = Field(min_length=1)
     status: str
     error: str | None = None
     bandwidth_description: str = ""
@@ -34,7 +34,9 @@ class _Report(Shape):
 
 def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
     report = _Report.model_validate(as_object(document)["nvbandwidth"])
-    hosts = {host[1] for device in report.devices or () if (host := re.search(r": \(([\w.-]+)\)$", device))}
+    hosts = {
+        host[1] for device in report.devices or () if (host := re.search(r": \(([\w.-]{1,255})\)$", device))
+    }
     node = feed.host(report.hostname or fold_hosts(hosts))
     shared = Result(None, node=node, job=run_id([repr(document)]), origin=feed.origin(line))
     results = [result for case in report.testcases or () for result in _case(case, shared)]
@@ -71,11 +73,7 @@ def _cells(case: _Case, measured: Result) -> Iterator[Result]:
 
 
 def _read(feed: Feed) -> Items:
-    content = run_id([feed.source.text()])
-    cut_off = Result(
-        None, _CHECK, "error", job=content, message="The report is damaged", origin=feed.origin(None)
-    )
-    return read_documents(feed, _run, [cut_off])
+    return read_documents(feed, _run, [damaged_report(feed, _CHECK)])
 
 
 FORMAT = Format("nvbandwidth", lambda source: bool(_ROOT.search(source.head)), _read)

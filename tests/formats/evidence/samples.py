@@ -67,7 +67,7 @@ def protobuf(request, kind=LogsData):
 
 def nccl_log(program="all_reduce", hosts=("n01", "n01"), busbw=(100, 470, 460)):
     ranks = "".join(
-        f"#  Rank {rank:2} Group  0 Pid  {900 + rank} on {host:>10} device  {rank} [0000:1{rank}:00] Example GPU\n"
+        f"#  Rank {rank:2} Group  0 Pid  90{rank} on {host} device  {rank} [0000:1{rank}:00] GPU\n"
         for rank, host in enumerate(hosts)
     )
     rows = "".join(
@@ -77,7 +77,7 @@ def nccl_log(program="all_reduce", hosts=("n01", "n01"), busbw=(100, 470, 460)):
     )
     return (
         f"# Collective test starting: {program}_perf\n"
-        f"# nThread 1 nGpus 1 minBytes 1048576 maxBytes {2 ** (19 + len(busbw))} step: 2(factor) validation: 1\n"
+        f"# nThread 1 nGpus 1 minBytes 1048576 maxBytes {2 ** (19 + len(busbw))} validation: 1\n"
         f"{ranks}"
         "#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong\n"
         f"{rows}"
@@ -215,7 +215,7 @@ def mlperf_log(outcome="success", start=MONDAY_TEN - 1500):
         *([(1500, "run_stop", None, {"status": outcome})] if outcome else []),
     ]
     return "".join(
-        f"0: :::MLLOG {json.dumps({'time_ms': (start + at) * 1000, 'key': key, 'value': value, 'metadata': more})}\n"
+        "0: :::MLLOG " + lines({"time_ms": (start + at) * 1000, "key": key, "value": value, "metadata": more})
         for at, key, value, more in events
     )
 
@@ -238,8 +238,8 @@ TITAN_START = titan("Starting job: example") + titan("Building 2-D device mesh w
 TORCHTITAN = TITAN_START + titan_steps(90, 1200, 1300, 1250) + titan("Training completed", 9)
 
 MEGATRON = "  seq_length ........ 1000\n  world_size ........ 8\n" + "".join(
-    f" [2027-03-08 10:00:0{n}] iteration {n}/ 3 | elapsed time per iteration (ms): {ms} | global batch size: 16"
-    " | lm loss: 3.0E+00 | number of nan iterations: 0 |\n"
+    f" [2027-03-08 10:00:0{n}] iteration {n}/ 3 | elapsed time per iteration (ms): {ms}"
+    " | global batch size: 16 | lm loss: 3.0E+00 | number of nan iterations: 0 |\n"
     for n, ms in ((1, 9000.0), (2, 2000.0), (3, 2000.0))
 )
 

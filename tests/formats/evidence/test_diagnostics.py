@@ -36,7 +36,7 @@ def test_a_dcgm_run_is_as_bad_as_its_worst_gpu(statuses, whole):
 )
 def test_dcgm_3_has_the_names_of_dcgm_4_and_any_form_of_warning(warnings):
     test = {"name": "GPU Memory", "results": [{"gpu_ids": "0,1", "status": "Fail", "warnings": warnings}]}
-    got = read(json.dumps({"DCGM GPU Diagnostic": {"test_categories": [{"tests": [test]}]}}))
+    got = read(json.dumps({"DCGM GPU Diagnostic": {"test_categories": [None, {"tests": [None, test]}]}}))
     assert [(each.device, each.message) for each in got.named("dcgm memory")] == [
         ("0", "Too hot"),
         ("1", "Too hot"),

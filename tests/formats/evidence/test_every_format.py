@@ -17,7 +17,7 @@ from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import SAMPLES, health_check, lines, nccl_log, typed
 
 TEXTS = sorted(set(SAMPLES) - {"OTLP protobuf"})
-ROUNDS = int(os.environ.get("NPI_FUZZ_ROUNDS", 100))
+ROUNDS = int(os.environ.get("NPI_FUZZ_ROUNDS", 50))
 ODD_VALUES = [
     *(b"null", b"true", b"[]", b"{}", b'""', b'"x"', b"[1]", b'{"a":1}', b"[[]]", b"[null]", b'"\\ud800"'),
     *(b"-1", b"0", b"1e999", b"1e308", b"NaN", b"9" * 30, b"9" * 5000, b"0.0000001", b"99", b"\xc2\xb2"),

@@ -25,6 +25,7 @@ def xid(code, gpu="3b", text="fault"):
         ("2027-03-08T02:00:00-0800 n01 kernel: ", TEN, "n01"),
         ("Mar  8 10:00:00 n01 kernel: [ 55.123456] ", TEN, "n01"),
         ("Dec 31 10:00:00 n01 kernel: ", datetime(2026, 12, 31, 10, tzinfo=UTC), "n01"),
+        ("1804500000.000000 n01 kernel: ", TEN, "n01"),
         ("n01: [   55.123456] ", None, "n01"),
         ("<4>[   55.123456][ T901] ", None, None),
         ("4,801,55123456,-;", None, None),

@@ -88,3 +88,13 @@ def test_the_json_report_gives_the_same_metrics_and_its_own_time():
     run = read(json.dumps(NCCL_REPORT)).one("nccl run")
     assert (run.labels["collective"], run.node, run.time.hour) == ("all_gather", "n[01-02]", 10)
     assert read(json.dumps(NCCL_REPORT | {"out_of_bounds": {"okay": "false"}})).green == []
+
+
+def test_an_old_log_takes_its_collective_from_the_command_line_and_is_not_guessed_at():
+    unnamed = LOG.partition("\n")[2]
+    runs = read("$ mpirun build/sendrecv_perf -b 1M\n" + unnamed + unnamed).named("nccl run")
+    assert [run.labels.get("collective") for run in runs] == ["sendrecv", None]
+
+
+def test_a_host_name_of_absurd_length_is_not_a_host():
+    assert read(nccl_log(hosts=["9" * 5000, "n01"])).one("nccl run").node == "n01"

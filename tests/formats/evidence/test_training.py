@@ -98,3 +98,8 @@ def test_each_mlperf_run_in_a_file_is_judged_alone():
     got = read(log)
     assert got.statuses("mlperf run") == ["error", "pass", "fail"]
     assert {each.labels.get("benchmark") for each in got.results} == {"llama2_70b_lora"}
+
+
+def test_the_gpu_count_comes_from_either_form_of_the_device_mesh():
+    mesh = titan("Building device mesh with parallelism: pp=2, dp_replicate=1, dp_shard=8, cp=1, tp=4, ep=8")
+    assert read(mesh + titan_steps(90, 1200)).one(SPEED).gpus == 64

@@ -15,7 +15,7 @@ from npi.model.evidence import Result
 from npi.model.vocabulary import KERNEL_LOG_SPAN
 
 _TELLING_LINE = re.compile(
-    r"NVRM: |SXid \(|mlx5_core \w{4}:|\d\S* [\w.-]{1,255} kernel: |NIC Link is "
+    r"NVRM: |SXid \(|mlx5_core \w{4}:|[\dZ\]] [\w.-]{1,255} kernel: |NIC Link is "
     r"|^(?:\S{1,255}: |<\d+>|\w+ *:\w+ *: )?\[(?: *\d+\.\d{6}|\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})\][ \[]"
     r"|^\d+,\d+,\d+,[-c+][^;\n]*;|^\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[+-]",
     re.MULTILINE,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from npi.formats.evidence.values import iso_time
+from npi.formats.evidence.values import iso_time, unix_time
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DATE = rf"(?P<month>{'|'.join(_MONTHS)}) +(?P<day>\d\d?) (?P<clock>\d\d:\d\d:\d\d(?:\.\d+)?)"
@@ -17,6 +17,7 @@ _LINE = re.compile(
     r"|\[?(?P<iso>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
     rf"|{_UPTIME.format('uptime')}"
     r"|\d+,\d+,(?P<microseconds>\d{1,18}),[^;]*;"  # /dev/kmsg
+    r"|(?P<unix>\d{10}\.\d+)"
     r")?"
     r"(?: (?P<host>[\w.-]+) (?P<program>kernel|[\w./-]+\[\d+\]):)?"
     rf"(?: {_UPTIME.format('inner_uptime')})?"
@@ -78,7 +79,7 @@ def _time(parts: re.Match[str], zone: tzinfo, latest: datetime) -> datetime | No
     if parts["iso"]:
         return iso_time(parts["iso"], zone)
     if not parts["month"]:
-        return None
+        return unix_time(float(parts["unix"])) if parts["unix"] else None
     rest = f"{_MONTHS.index(parts['month']) + 1:02}-{int(parts['day']):02}T{parts['clock']}"
     if parts["year"]:
         return iso_time(f"{parts['year']}-{rest}", zone)

@@ -13,7 +13,8 @@ _TELLING_LINE = re.compile(
     r"|algbw +busbw|: Test (?:NCCL|CUDA) failure"
 )
 _OPENINGS = ("# nccl-tests version", "# Collective test starting", "# nThread ")
-_RANK = re.compile(r"# +Rank +(\d+) .*?Pid +\d+ on +(\S+) device")
+_COMMAND = re.compile(r"\b([a-z_]{1,20})_perf +-")
+_RANK = re.compile(r"# +Rank +(\d{1,9}) +(?:Group +\d+ +)?Pid +\d+ on +(\S{1,255}) device")
 _HEADER = re.compile(r"# +(size +count .*busbw.*)")
 _ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|char|bf16|fp?8\w*)(?: .*|$)")
 _FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA )?(?:failure|timeout).*")
@@ -35,6 +36,7 @@ class _Printed:
 
 def _read(feed: Feed) -> Items:
     printed: _Printed | None = None
+    command: str | None = None
     for number, coloured in feed.lines():
         line = without_colour(coloured)
         stage = next((stage for stage, opening in enumerate(_OPENINGS) if opening in line), None)
@@ -42,7 +44,9 @@ def _read(feed: Feed) -> Items:
             yield from _finished(feed, printed)
             printed = None
         if printed is None and (stage is not None or _TELLING_LINE.search(line) or _RANK.search(line)):
-            printed = _Printed(Run(number))
+            printed, command = _Printed(Run(number, command)), None
+        if "_perf " in line and "#" not in line[:2] and len(programs := _COMMAND.findall(line)) == 1:
+            command = programs[0]  # only the command line names the collective of an old log
         if printed:
             printed.stage = printed.stage if stage is None else stage
             yield from _take(feed, printed, number, line)
@@ -86,7 +90,7 @@ def _take_comment(printed: _Printed, line: str) -> None:
     run = printed.run
     if program := re.search(r"Collective test starting: *(\S+)", line):
         run.program = program[1]
-    elif (rank := _RANK.search(line)) and len(rank[1]) < 10:
+    elif rank := _RANK.search(line):
         run.hosts[int(rank[1])] = rank[2]
     elif header := _HEADER.search(line):
         printed.columns = [name for name in header[1].split() if name != "timestamp"]

@@ -87,6 +87,7 @@ def _bandwidths(run: Run) -> dict[str, float | None]:
 
 
 def _collective(run: Run) -> str | None:
+    """An old log does not name it, but the ratio of its two bandwidths may."""
     if run.program:
         return run.program.rpartition("/")[2].partition("_perf")[0]
     row, ranks = max(run.rows, key=lambda row: row.algbw, default=None), len(run.hosts)
@@ -95,6 +96,6 @@ def _collective(run: Run) -> str | None:
     if row.rooted:
         plain = math.isclose(row.busbw, row.algbw, rel_tol=0.01)
         return ("reduce" if row.reduces else "broadcast") if plain else None
-    # An old log does not name its collective. Only all-reduce sends everything twice.
-    twice = math.isclose(row.busbw / row.algbw, 2 * (ranks - 1) / ranks, rel_tol=0.01)
-    return "all_reduce" if twice and row.reduces else None
+    # On two ranks, all-reduce has the same ratio as sendrecv.
+    passes = row.busbw / row.algbw * ranks / (ranks - 1) if row.reduces and ranks > 2 else 0
+    return "all_reduce" if math.isclose(passes, 2, rel_tol=0.01) else None

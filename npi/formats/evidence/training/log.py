@@ -21,7 +21,10 @@ _CRASH = re.compile(
     r"|nccl(?:System|Remote|Internal|UnhandledCuda)Error|\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED"
     r"|srun: error: |exits with return code|SignalException"
 )
-_GPUS = re.compile(r"using world size: (\d+)|\sworld_size \.+ (\d+)|device mesh with [^\n]*\[([\d, ]+)\]")
+_GPUS = re.compile(
+    r"(?:using world size: |\sworld_size \.+ )(\d+)|device mesh with .{0,200}\[([\d, ]+)\]"
+    r"|device mesh with parallelism: (.{0,200}?\btp=\d+)"
+)
 _SEQUENCE_LENGTH = re.compile(r"\sseq_length \.+ (\d{1,9})\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
 _MOST_CRASH_CHARACTERS = 300
@@ -69,7 +72,7 @@ class _Log:
         elif length := _SEQUENCE_LENGTH.search(line):
             self.settings.sequence_length = int(length[1])
         elif gpus := _GPUS.search(line):
-            sizes = (gpus[1] or gpus[2] or gpus[3]).replace(",", " ").split()
+            sizes = re.findall(r"\d+", gpus[1] or gpus[2] or gpus[3])
             self.settings.gpus = gpu_count(math.prod(map(float, sizes)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from npi.formats.evidence.values import finite
 
-TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12}) +loss: ")
+TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12})(?:/\d+ = [\d.]+%)? +loss: ")
 MEGATRON = re.compile(r"\biteration +(\d{1,12})/ *(\d{1,12}) \|")
 
 
@@ -37,7 +37,8 @@ def read_step(line: str, settings: Settings) -> Step | None:
 def _torchtitan(number: int, text: str) -> Step:
     cells = {name: cell.replace(",", "").rstrip("%") for name, cell in re.findall(r"\b(\w+): +(\S+)", text)}
     # A line that ends in its throughput may have been cut inside the number.
-    if (speed := finite(cells.get("tps", cells.get("wps")))) is None or list(cells)[-1] in ("tps", "wps"):
+    name = next((name for name in ("per_device_tps", "tps", "wps") if name in cells), "")
+    if (speed := finite(cells.get(name))) is None or list(cells)[-1] == name:
         raise ValueError("The step's line has no whole throughput. Collect the log again.")
     figures = {
         "tokens_per_s_per_gpu": speed,
