@@ -23,6 +23,11 @@ STATE_WORDS = {
     "declared": "□ Declared",
     "unjudged": "· No criteria",
 }
+_CRITERIA_WORDS = {
+    "failed": ("criterion has failed", "criteria have failed"),
+    "stale": ("criterion has stale evidence", "criteria have stale evidence"),
+    "missing": ("criterion lacks evidence", "criteria lack evidence"),
+}
 
 
 def forecast_words(assessment: Assessment, phase_id: str) -> str:
@@ -59,11 +64,7 @@ def reason_words(assessment: Assessment, phase_id: str) -> str:
         verdicts[each.id].state for each in assessment.program.criteria if each.phase == gate.phase.id
     )
     parts = [f"{each.group.title} has vetoed" for each in gate.signoffs if each.state == "vetoed"]
-    parts += [
-        f"{count(states[s], 'criterion is', 'criteria are')} {s}"
-        for s in ("failed", "stale", "missing")
-        if states[s]
-    ]
+    parts += [count(states[state], *words) for state, words in _CRITERIA_WORDS.items() if states[state]]
     parts += [blocker.text.rstrip(".") for blocker in gate.blockers if node_kind(blocker.node) == "gate"]
     return "; ".join(parts) + "."
 

@@ -400,7 +400,7 @@ tasks:
      owner: speech-lead, estimate: 6d, after: [speech-perf], servers: 2, priority: 300}
   # PVT
   - {id: long-lead, name: Long-lead parts for the PVT build, axis: hardware, phase: pvt, owner: hw-lead,
-     estimate: 60d, after: [si-margin], actual_start: 2026-11-03, remaining: 44d}
+     estimate: 60d, after: [si-margin], actual_start: 2026-11-03, remaining: 28d}
   - {id: line-ready, name: Production line and test fixtures, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 15d, after: [pvt-release], range: [12d, 22d]}
   - {id: pvt-build, name: "PVT build: 256 nodes", axis: hardware, phase: pvt, owner: hw-lead, estimate: 20d,

@@ -1,0 +1,125 @@
+"""Controls whose value lives in the page's address, so that every view can be pasted into a chat."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+
+import streamlit as st
+
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.gating.gates import Gate
+
+
+def select(
+    label: str, parameter: str, options: Mapping[str, str], default: str | None = None, width: int = 220
+) -> str:
+    """`options` maps each value to its words. The default is the first."""
+    key, changed = _bound(parameter, _value(label, parameter, options, default))
+    return str(
+        st.selectbox(
+            label, list(options), format_func=options.__getitem__, key=key, on_change=changed, width=width
+        )
+    )
+
+
+def select_program(titles: Mapping[str, str], chosen: str) -> None:
+    key = "address-program"
+    st.session_state[key] = chosen
+
+    def changed() -> None:
+        # The rest of the address names things in the program that is being left.
+        kept = {name: st.query_params[name] for name in ("view", "as") if name in st.query_params}
+        st.query_params.from_dict({"program": st.session_state[key]} | kept)
+
+    st.selectbox("Program", list(titles), format_func=titles.__getitem__, key=key, on_change=changed)
+
+
+def switch(label: str, parameter: str, options: Mapping[str, str], default: str | None = None) -> str:
+    """A row of buttons. Unlike tabs, it lets the page compute only the view that is shown."""
+    key, changed = _bound(parameter, _value(label, parameter, options, default))
+    chosen = st.segmented_control(
+        label,
+        list(options),
+        required=True,
+        format_func=lambda value: md(options[value]),
+        key=key,
+        on_change=changed,
+        label_visibility="collapsed",
+    )
+    return str(chosen)
+
+
+def tabs(visit: Visit, shown: Mapping[str, Callable[[Visit], None]]) -> None:
+    """A page's views, by title."""
+    titles = {title.lower().replace(" ", "-"): title for title in shown}
+    shown[titles[switch("View", "view", titles)]](visit)
+
+
+def text(label: str, parameter: str, example: str, width: int = 160) -> str:
+    key, changed = _bound(parameter, st.query_params.get(parameter, ""))
+    return st.text_input(label, key=key, on_change=changed, placeholder=example, width=width).strip()
+
+
+def day(label: str, parameter: str, default: date) -> date:
+    try:
+        value = date.fromisoformat(st.query_params.get(parameter, ""))
+    except ValueError:
+        value = default
+    key, changed = _bound(parameter, value)
+    return st.date_input(label, key=key, on_change=changed, required=True, width=180)
+
+
+def search(label: str) -> str:
+    return text(label, "search", "Name, id or owner", width=260)
+
+
+def gate(visit: Visit) -> Gate:
+    standing = visit.assessment.standing
+    return standing.gate(select("Gate", "gate", _gate_names(visit), visit.next_gate.phase.id))
+
+
+def gate_buttons(visit: Visit) -> Gate:
+    standing = visit.assessment.standing
+    return standing.gate(switch("Gate", "gate", _gate_names(visit), visit.next_gate.phase.id))
+
+
+def _gate_names(visit: Visit) -> dict[str, str]:
+    return {phase.id: phase.name for phase in visit.program.phases}
+
+
+def goal_phase(visit: Visit, default: str | None) -> str | None:
+    """An open gate's phase, or None for the plan's finish."""
+    gates = (each for each in visit.assessment.standing.gates if each.state != "exited")
+    options = {each.phase.id: f"{each.phase.name} gate" for each in gates} | {"": "The plan's finish"}
+    return select("To", "gate", options, default or "") or None
+
+
+def window(total: int, size: int, parameter: str = "page") -> slice:
+    """Pages through rows, so that the browser never gets more than it can paint at once."""
+    if total <= size:
+        return slice(0, total)
+    pages, asked = -(-total // size), st.query_params.get(parameter, "1")
+    key, changed = _bound(parameter, min(max(int(asked), 1), pages) if asked.isdecimal() else 1)
+    label = f"Page, of {pages:,} ({total:,} rows)"
+    page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220))
+    return slice((page - 1) * size, page * size)
+
+
+def _value(label: str, parameter: str, options: Mapping[str, str], default: str | None) -> str:
+    fallback = next(iter(options)) if default is None else default
+    asked = st.query_params.get(parameter, fallback)
+    if asked not in options:
+        st.toast(md(f'{label}: "{asked}" is not on offer here, so this shows {options[fallback]}.'))
+        del st.query_params[parameter]
+        return fallback
+    return asked
+
+
+def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
+    key = f"address-{parameter}"
+    st.session_state[key] = value
+
+    def changed() -> None:
+        st.query_params[parameter] = str(st.session_state[key])
+
+    return key, changed

@@ -1,0 +1,1 @@
+"""Plotly figures. They draw what they are given."""

@@ -1,0 +1,96 @@
+"""The fever chart, forecasts over time, and the finish's distribution."""
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import accumulate, cycle
+
+import plotly.graph_objects as go
+
+from npi.dashboard.charts.base import figure, mark_x, mark_y
+from npi.dashboard.text import plotted
+from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL
+from npi.model.buffer import BufferSettings
+from npi.model.wording import day
+from npi.readiness.buffer.fever import Fever
+from npi.readiness.goals import Goal
+from npi.readiness.risk import Odds
+from npi.reports.goal_words import date_words
+
+_LOOKS = ((PLAIN, "circle"), (SPECIAL, "square"), (CAUTION, "diamond"), (GOOD, "triangle-up"), (MUTED, "x"))
+
+
+def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, Fever]]) -> go.Figure:
+    chart = figure(380, "Chain completed (%)", "Buffer used (%)")
+    used = [reading.used_percent for _, reading in readings]
+    low, high = min(0, *used) - 5, max(100, *used) + 8
+    edges = ((low, low), settings.amber, settings.red, (high, high))
+    for name, colour, below, above in zip(
+        ("Green", "Amber", "Red"), (GOOD, CAUTION, BAD), edges, edges[1:], strict=False
+    ):
+        path = f"M0,{below[0]} L100,{below[1]} L100,{above[1]} L0,{above[0]} Z"
+        chart.add_shape(
+            type="path", path=path, fillcolor=colour, opacity=0.18, line={"width": 0}, layer="below"
+        )
+        chart.add_annotation(x=94, y=(below[1] + above[1]) / 2 - 3, text=name, showarrow=False)
+    chart.add_scatter(
+        x=[reading.complete_percent for _, reading in readings],
+        y=used,
+        mode="lines+markers+text",
+        text=[""] * (len(used) - 1) + ["Now"],
+        textposition="top right",
+        line={"color": PLAIN},
+        marker={"size": [6] * (len(used) - 1) + [13]},
+        customdata=[day(when) for when, _ in readings],
+        hovertemplate="%{customdata}: %{y:.0f}% used, %{x:.0f}% completed<extra></extra>",
+        cliponaxis=False,
+    )
+    chart.update_layout(
+        xaxis={"range": [0, 100]}, yaxis={"range": [low, high], "showgrid": False}, margin={"t": 10}
+    )
+    return chart
+
+
+def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], commitment: date | None) -> go.Figure:
+    chart = figure(420, "As forecast on", "Forecast date")
+    for points, (colour, symbol) in zip(series, cycle(_LOOKS)):
+        chart.add_scatter(
+            x=[when for when, _ in points],
+            y=[goal.date for _, goal in points],
+            name=plotted(points[-1][1].title),
+            mode="lines+markers",
+            line={"color": colour},
+            marker={"symbol": [symbol + "-open" * bool(goal.open_ends) for _, goal in points], "size": 8},
+            customdata=[f"{day(when)}: {date_words(goal)}" for when, goal in points],
+            hovertemplate="%{customdata}<extra></extra>",
+        )
+    if commitment:
+        mark_y(chart, commitment, "Commitment")
+    chart.update_layout(showlegend=True, xaxis={"tickformat": "%-d %b"}, yaxis={"tickformat": "%-d %b %Y"})
+    return chart
+
+
+def distribution_chart(odds: Odds) -> go.Figure:
+    runs = dict(sorted(odds.spread.by_day().items()))
+    total = sum(runs.values())
+    chart = figure(340, y="Share of runs (%)")
+    chart.add_bar(
+        x=list(runs),
+        y=[100 * n / total for n in runs.values()],
+        marker={"color": PLAIN, "opacity": 0.7},
+        customdata=[
+            f"{100 * n / total:.0f}% by {day(when)}"
+            for when, n in zip(runs, accumulate(runs.values()), strict=True)
+        ],
+        hovertemplate="%{customdata}<extra></extra>",
+    )
+    marks = {
+        "Unpadded": odds.goal.date,
+        "P50": odds.spread.date(50),
+        "P80": odds.spread.date(80),
+        "Due": odds.due,
+    }
+    for row, (words, when) in enumerate(marks.items()):
+        if when:
+            mark_x(chart, date(when.year, when.month, when.day), words, BAD if words == "Due" else MUTED, row)
+    chart.update_layout(margin={"t": 10}, xaxis={"tickformat": "%-d %b<br>%Y"})
+    return chart

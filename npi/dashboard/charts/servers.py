@@ -1,0 +1,41 @@
+"""Demand against supply, and servers against time."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import plotly.graph_objects as go
+
+from npi.dashboard.charts.base import figure, mark_y
+from npi.dashboard.theme import BAD, GOOD, PLAIN
+from npi.schedule.levelling.demand import Week
+
+
+def demand_chart(weeks: Sequence[Week]) -> go.Figure:
+    chart = figure(340, y="Servers, at the week's peak")
+    for name, colour, pattern, short in (
+        ("Demand", PLAIN, "", False),
+        ("Demand over supply", BAD, "/", True),
+    ):
+        if chosen := [week for week in weeks if bool(week.short) == short]:
+            marker = {"color": colour, "pattern": {"shape": pattern, "solidity": 0.7}}
+            x, y = [week.monday for week in chosen], [week.peak for week in chosen]
+            chart.add_bar(x=x, y=y, name=name, marker=marker, width=6 * 86_400_000)
+    line = {"color": GOOD, "shape": "hvh", "width": 2.5}
+    chart.add_scatter(
+        x=[w.monday for w in weeks], y=[w.supply for w in weeks], name="Supply", mode="lines", line=line
+    )
+    chart.update_layout(barmode="overlay", showlegend=True, xaxis={"tickformat": "%-d %b<br>%Y"})
+    return chart
+
+
+def curve_chart(dates: Mapping[int, date], notes: Sequence[str], title: str, due: date | None) -> go.Figure:
+    chart = figure(340, "Servers", title)
+    line = {"color": PLAIN, "shape": "hv"}
+    chart.add_scatter(
+        x=list(dates), y=list(dates.values()), mode="lines+markers", line=line, customdata=notes
+    )
+    chart.update_traces(hovertemplate="%{x} servers: %{customdata}<extra></extra>")
+    if due:
+        mark_y(chart, due, "Wanted by")
+    chart.update_layout(margin={"t": 10}, yaxis={"tickformat": "%-d %b %Y"})
+    return chart

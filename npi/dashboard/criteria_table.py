@@ -1,0 +1,28 @@
+"""Criteria with their verdicts, worst first."""
+
+from collections.abc import Iterable
+
+from npi.dashboard.blocks import chip, link, noted, table
+from npi.dashboard.visit import Visit
+from npi.model.criteria import Criterion
+from npi.model.wording import age
+
+_WORST_FIRST = ("failed", "stale", "missing", "waived", "met")
+
+
+def worst_first(visit: Visit, criteria: Iterable[Criterion]) -> list[Criterion]:
+    verdicts = visit.assessment.standing.verdicts
+    return sorted(criteria, key=lambda criterion: _WORST_FIRST.index(verdicts[criterion.id].state))
+
+
+def criteria_table(visit: Visit, criteria: Iterable[Criterion], empty: str) -> None:
+    program, standing, now = visit.program, visit.assessment.standing, visit.status.marks.moment
+    rows = []
+    for criterion in worst_first(visit, criteria):
+        verdict = standing.verdicts[criterion.id]
+        whose = [program.axis(criterion.axis).title] if criterion.axis else []
+        whose += [program.group(criterion.group).title] if criterion.group else []
+        title = link(criterion.title, visit.url("criteria", criterion=criterion.id))
+        newest = f"Newest: {age(now - verdict.newest)} ago" if verdict.newest else ""
+        rows.append((chip(verdict.state), noted(title, " · ".join(whose)), noted(verdict.summary, newest)))
+    table(("State", "Criterion", "Evidence"), rows, empty)

@@ -1,0 +1,95 @@
+"""The tables that say where a program stands."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from npi.dashboard.blocks import chip, link, noted, table
+from npi.dashboard.visit import Visit
+from npi.gating.gates import Blocker, Gate
+from npi.model.nodes import node_kind
+from npi.model.wording import day
+from npi.readiness.grids import AxisCell, axis_grid
+from npi.reports.words import axis_cell_words, forecast_words
+
+_MOST_BLOCKERS = 40
+
+
+def node_url(visit: Visit, node: str) -> str:
+    """The page on which that node of the graph is dealt with."""
+    kind, *names = node.split(":")
+    if node_kind(node) == "criterion":
+        return visit.url("criteria", criterion=names[0])
+    if node_kind(node) in ("signoff", "veto"):
+        return visit.url("sign-off", group=names[0], gate=names[1])
+    return (
+        visit.url("overview", gate=names[0]) if kind == "gate" and names else visit.url("schedule", task=node)
+    )
+
+
+def blockers(visit: Visit, gate: Gate) -> None:
+    rows: list[Sequence[object]] = [
+        (
+            *_described(visit, gate, blocker),
+            blocker.owner,
+            visit.assessment.clears_on(blocker) or "no estimate",
+        )
+        for blocker in gate.blockers[:_MOST_BLOCKERS]
+    ]
+    if rest := len(gate.blockers) - len(rows):
+        rows.append(("", link(f"… and {rest:,} more", visit.url("criteria", gate=gate.phase.id)), "", ""))
+    table(("", "What", "Owner", "Clears"), rows, "Nothing.")
+
+
+def _described(visit: Visit, gate: Gate, blocker: Blocker) -> tuple[Markup, Markup]:
+    kind, name, *_ = blocker.node.split(":")
+    url = node_url(visit, blocker.node)
+    if kind == "criterion":
+        verdict = visit.assessment.standing.verdicts[name]
+        return chip(verdict.state), noted(link(visit.program.criterion(name).title, url), verdict.summary)
+    if kind in ("veto", "signoff"):
+        signoff = gate.signoff(name)
+        return chip(signoff.state), noted(link(signoff.group.title, url), blocker.text.partition(": ")[2])
+    return chip("pending", "○ Open"), link(blocker.text, url)
+
+
+def axes_by_phase(visit: Visit) -> None:
+    grid, gates = axis_grid(visit.assessment), visit.assessment.standing.gates
+    judged = [gate for gate in gates if not gate.declared]
+    rows: list[Sequence[object]] = [
+        (axis.title, *(_axis_cell(visit, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))
+        for axis in visit.program.axes
+    ]
+    dated = (_dated(chip(gate.state), forecast_words(visit.assessment, gate.phase.id)) for gate in judged)
+    table(("Axis", *(gate.phase.name for gate in judged)), [*rows, (Markup("<b>Gate</b>"), *dated)])
+
+
+def _axis_cell(visit: Visit, gate: Gate, cell: AxisCell | None) -> Markup | str:
+    if cell is None:
+        return "–"  # noqa: RUF001
+    state = link(chip(cell.state), visit.url("criteria", gate=gate.phase.id))
+    return noted(_dated(state, day(cell.forecast) if cell.open_tasks else ""), axis_cell_words(cell))
+
+
+def _dated(state: Markup, when: str) -> Markup:
+    return Markup('{} <span class="npi-figure">{}</span>').format(state, when)
+
+
+def groups_by_gate(visit: Visit) -> None:
+    gates = [gate for gate in visit.assessment.standing.gates if gate.signoffs]
+    rows = [
+        (group.title, *(_group_cell(visit, gate, group.id) for gate in gates))
+        for group in (visit.program.product_groups if gates else ())
+    ]
+    table(
+        ("Product group", *(gate.phase.name for gate in gates)), rows, "No gate asks a product group to sign."
+    )
+
+
+def _group_cell(visit: Visit, gate: Gate, group_id: str) -> Markup | str:
+    signoff = next((each for each in gate.signoffs if each.group.id == group_id), None)
+    if signoff is None:
+        return "not asked"
+    decided = signoff.decision if signoff.state != "pending" else None
+    note = f"{decided.by}, {day(decided.time.astimezone(visit.program.zone))}" if decided else ""
+    return noted(link(chip(signoff.state), visit.url("sign-off", group=group_id, gate=gate.phase.id)), note)

@@ -1,0 +1,49 @@
+"""The figures that several pages lead with."""
+
+from datetime import date
+
+from npi.dashboard.blocks import Figure
+from npi.dashboard.visit import Visit
+from npi.model.wording import day
+from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever
+from npi.readiness.goals import Goal, main_phase
+from npi.readiness.risk import Risk, assess_risk
+from npi.reports.goal_words import ZONE_WORDS, days_words
+
+
+def baseline_of(visit: Visit) -> Baseline | None:
+    return current_baseline(visit.assessment, visit.status.entries)
+
+
+def current_fever(visit: Visit) -> Fever | None:
+    baseline = baseline_of(visit)
+    return fever(visit.assessment, baseline) if baseline else None
+
+
+def committed_phase(visit: Visit) -> str | None:
+    """The gate that the program is steered by. None stands for the plan's finish."""
+    baseline = baseline_of(visit)
+    if baseline and baseline.terms.phase and visit.assessment.gate(baseline.terms.phase).state != "exited":
+        return baseline.terms.phase
+    return visit.per_plan("main phase", lambda: main_phase(visit.assessment))
+
+
+def risk_of(visit: Visit, phase_id: str | None) -> Risk:
+    baseline = baseline_of(visit)
+    promised = baseline.promised if baseline else {}
+    key = ("risk", phase_id, *promised.items())
+    return visit.per_plan(
+        key, lambda: assess_risk(visit.assessment, phase_id, promised), "Simulating the ranges…"
+    )
+
+
+def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:
+    return Figure(label, day(when), note, prefix="no earlier than" if goal.open_ends else "")
+
+
+def buffer_figure(reading: Fever | None) -> Figure:
+    if reading is None:
+        return Figure("Buffer used", "No baseline")
+    used = f"{days_words(reading.used_days)} of {days_words(reading.buffer_days)} days"
+    note = f"{ZONE_WORDS[reading.zone]} · {used}"
+    return Figure("Buffer used", f"{'≥ ' if reading.goal.open_ends else ''}{reading.used_percent:.0f}%", note)

@@ -1,0 +1,38 @@
+"""Requests that wait for a second person: waivers, withdrawals, lifts and guarded revisions."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from npi.dashboard.actions import fresh, record
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.gating.requests import Request, confirmers
+from npi.gating.sentences import describe
+from npi.services.requests import confirm, reject, revoke
+
+
+def show_requests(visit: Visit, requests: Iterable[Request]) -> None:
+    for request in requests:
+        _show_request(visit, request)
+
+
+def _show_request(visit: Visit, request: Request) -> None:
+    arguments = (visit.context, visit.program_id, request.number)
+    with st.container(border=True):
+        st.markdown(md(describe(request.entry, visit.program)))
+        names = ", ".join(sorted(confirmers(visit.program, request))) or "an administrator"
+        st.caption(md(f"Asked {visit.when(request.entry.time)}. Waits for one of: {names}."))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            reason = st.text_input("Reason", key=fresh(f"reason-{request.number}"), width=340)
+            confirmed = st.button("Confirm", key=f"confirm-{request.number}", type="primary")
+            rejected = st.button("Reject", key=f"reject-{request.number}")
+        if confirmed or rejected:
+            record(visit, lambda: (confirm if confirmed else reject)(*arguments, reason))
+
+
+def revoke_button(visit: Visit, number: int, words: str) -> None:
+    with st.popover(words), st.form(fresh(f"revoke-{number}"), border=False):
+        reason = st.text_input("Why")
+        if st.form_submit_button(words):
+            record(visit, lambda: revoke(visit.context, visit.program_id, number, reason))

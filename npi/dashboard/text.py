@@ -1,0 +1,26 @@
+"""Keeps users' text as text. Streamlit reads Markdown in most labels, and Plotly reads HTML."""
+
+import html
+import re
+import textwrap
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def md(text: object) -> str:
+    """For Markdown. The word joiner stops `->`, `:name:` and addresses from being converted."""
+    escaped = _PUNCTUATION.sub(lambda mark: f"\u2060\\{mark[0]}", str(text))
+    return "  \n".join(line.strip() for line in escaped.splitlines())
+
+
+def plotted(text: str, most: int = 200) -> str:
+    """For a chart's labels and tooltips."""
+    one_line = " ".join(text.split())
+    return html.escape(one_line if len(one_line) <= most else one_line[: most - 1] + "…", quote=False)
+
+
+def dot_label(*lines: str) -> str:
+    """For a Graphviz label, quotes included."""
+    wrapped = (part for line in lines for part in textwrap.wrap(line, 26, max_lines=3, placeholder="…"))
+    escaped = (part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for part in wrapped)
+    return '"' + "\\n".join(escaped) + '"'

@@ -1,0 +1,22 @@
+"""The shared buffer, and how likely the dates are."""
+
+from npi.dashboard import address
+from npi.dashboard.blocks import next_step
+from npi.dashboard.views.buffer import baseline, fever, risk
+from npi.dashboard.visit import Visit
+
+
+def show(visit: Visit) -> None:
+    if not visit.program.tasks:
+        next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+        return
+    address.tabs(
+        visit,
+        {
+            "Buffer": fever.show,
+            "Forecasts over time": fever.show_forecasts,
+            "Risk": risk.show,
+            "Baseline": baseline.show,
+            "Padding": baseline.show_padding,
+        },
+    )

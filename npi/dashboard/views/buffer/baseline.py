@@ -1,0 +1,67 @@
+"""Committing to a date, and time that is hidden outside the shared buffer."""
+
+from typing import get_args
+
+import streamlit as st
+
+from npi.dashboard import address
+from npi.dashboard.actions import attempt, fresh
+from npi.dashboard.blocks import table
+from npi.dashboard.headline import committed_phase
+from npi.dashboard.visit import Visit
+from npi.model.buffer import SizingMethod
+from npi.readiness.buffer.fever import baselines
+from npi.readiness.buffer.padding import padding_signs
+from npi.readiness.buffer.sizing import suggested_size
+from npi.readiness.goals import goal
+from npi.reports.goal_words import METHOD_WORDS, date_words, fever_sentence
+from npi.services.baselines import set_baseline
+
+_MOST_SIGNS = 50
+
+
+def show(visit: Visit) -> None:
+    assessment, phase = visit.assessment, address.goal_phase(visit, committed_phase(visit))
+    target = goal(assessment, phase)
+    sizes = visit.per_plan(
+        ("sizes", phase), lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)]
+    )
+    st.text(f"The unpadded forecast is {date_words(target)}. The buffer goes on top of it.")
+    table(
+        ("Method", "Buffer (working days)", "Commitment"),
+        [(METHOD_WORDS[s.method], s.days, s.commitment) for s in sizes],
+    )
+    with st.form(fresh("baseline"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            method = st.selectbox(
+                "Size the buffer", get_args(SizingMethod), format_func=METHOD_WORDS.__getitem__
+            )
+            stated = st.date_input("Or commit to this date", None)
+            reason = st.text_input("Why", help="A second baseline needs a reason. The old one is kept.")
+        pressed = st.form_submit_button("Set the baseline", type="primary")
+    if pressed:
+        attempt(
+            lambda: set_baseline(visit.context, visit.program_id, stated or method, reason, phase_id=phase),
+            fever_sentence,
+        )
+    rows = [
+        (
+            each.number,
+            visit.when(each.entry.time),
+            each.entry.by,
+            each.terms.forecast,
+            each.terms.commitment,
+            each.terms.reason,
+        )
+        for each in reversed(baselines(visit.status.entries))
+    ]
+    table(("Baseline", "Set", "By", "Forecast then", "Commitment", "Why"), rows, "No baseline has been set.")
+
+
+def show_padding(visit: Visit) -> None:
+    signs = visit.per_plan("padding", lambda: padding_signs(visit.assessment.schedule))
+    st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
+    rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MOST_SIGNS]]
+    table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
+    if len(signs) > _MOST_SIGNS:
+        st.caption(f"The first {_MOST_SIGNS} of {len(signs):,}.")

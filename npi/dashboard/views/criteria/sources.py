@@ -1,0 +1,2 @@
+def show(visit):
+    pass

@@ -1,0 +1,105 @@
+"""Waiving, attesting and carrying evidence forward."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+import streamlit as st
+
+from npi.dashboard.actions import fresh, record
+from npi.dashboard.blocks import link, table
+from npi.dashboard.requests import revoke_button, show_requests
+from npi.dashboard.visit import Visit
+from npi.gating.waivers import Waiver, last_day
+from npi.model.acts import WaiverRequested
+from npi.model.criteria import Criterion
+from npi.model.rules import Attested
+from npi.services.evidence_acts import attest, carry_forward
+from npi.services.waivers import request_waiver
+
+
+def waivers_table(visit: Visit, waivers: Iterable[Waiver]) -> None:
+    titles = {criterion.id: criterion.title for criterion in visit.program.criteria}
+    rows = [
+        (
+            link(
+                titles.get(each.terms.criterion, each.terms.criterion),
+                visit.url("criteria", criterion=each.terms.criterion),
+            ),
+            each.state.title(),
+            each.terms.nodes or "The whole criterion",
+            each.terms.reason,
+            last_day(visit.program, each.terms),
+            each.requester,
+            each.approver,
+        )
+        for each in waivers
+    ]
+    table(
+        ("Criterion", "State", "Covers", "Why", "Until", "Asked by", "Approved by"),
+        rows,
+        "There is no waiver.",
+    )
+
+
+def show_all(visit: Visit) -> None:
+    standing = visit.assessment.standing
+    show_requests(visit, (each for each in standing.requests if isinstance(each.entry.act, WaiverRequested)))
+    waivers_table(visit, reversed(standing.waivers))
+    st.caption("To ask for a waiver, open the criterion under Verdicts.")
+
+
+def show_actions(visit: Visit, criterion: Criterion) -> None:
+    standing = visit.assessment.standing
+    verdict, own = (
+        standing.verdicts[criterion.id],
+        [w for w in standing.waivers if w.terms.criterion == criterion.id],
+    )
+    if own:
+        waivers_table(visit, own)
+    show_requests(
+        visit, (each for each in standing.requests if each.number in {waiver.number for waiver in own})
+    )
+    with st.container(horizontal=True):
+        if isinstance(criterion.rule, Attested):
+            _attest(visit, criterion, criterion.rule)
+        if not verdict.satisfied:
+            _request(visit, criterion)
+        if verdict.state == "stale":
+            _carry_forward(visit, criterion)
+        for waiver in own:
+            if waiver.state == "live":
+                revoke_button(visit, waiver.number, f"Revoke waiver {waiver.number}")
+
+
+def _request(visit: Visit, criterion: Criterion) -> None:
+    with st.popover("Ask for a waiver"), st.form(fresh(f"waive-{criterion.id}"), border=False):
+        reason = st.text_input("Why it can be waived")
+        until = st.date_input("Until", visit.today + timedelta(days=14))
+        nodes = st.text_input("Nodes", placeholder="Those failing or silent now").strip()
+        if st.form_submit_button("Ask"):
+            record(
+                visit,
+                lambda: request_waiver(
+                    visit.context, visit.program_id, criterion.id, reason, until, nodes or None
+                ),
+            )
+
+
+def _attest(visit: Visit, criterion: Criterion, rule: Attested) -> None:
+    with st.popover("Attest"), st.form(fresh(f"attest-{criterion.id}"), border=False):
+        st.text(rule.statement or criterion.title)
+        holds = st.radio(
+            "Finding", [True, False], format_func=lambda yes: "It holds" if yes else "It does not hold"
+        )
+        proof, note = st.text_input("Link to the proof"), st.text_input("Note")
+        if st.form_submit_button("Record it"):
+            record(
+                visit, lambda: attest(visit.context, visit.program_id, criterion.id, proof, note, holds=holds)
+            )
+
+
+def _carry_forward(visit: Visit, criterion: Criterion) -> None:
+    with st.popover("Carry evidence forward"), st.form(fresh(f"carry-{criterion.id}"), border=False):
+        reason = st.text_input("Why the earlier build's results still hold")
+        if st.form_submit_button("Carry them forward"):
+            record(visit, lambda: carry_forward(visit.context, visit.program_id, criterion.id, reason))

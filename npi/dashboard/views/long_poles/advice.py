@@ -1,0 +1,62 @@
+"""The playbook's audits and the plan checks."""
+
+import streamlit as st
+
+from npi.dashboard import address
+from npi.dashboard.blocks import chip, long_table, noted, table
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.services.plan_checks import checks_of
+from npi.services.playbook import playbook_of
+
+_MOST_FINDINGS = 25
+_MOST_TASKS = 2000
+_CHIPS = {
+    "flagged": ("warn", "▲ Flagged"),
+    "clear": ("pass", "✔ Clear"),
+    "not_checked": ("skipped", "○ Not checked"),
+    "failed": ("warn", "▲ Over"),
+    "passed": ("pass", "✔ Passed"),
+    "not_judged": ("skipped", "○ Not judged"),
+}
+
+
+def show_playbook(visit: Visit) -> None:
+    audits = visit.per_evidence("playbook", lambda: playbook_of(visit.context, visit.status)).audits
+    table(
+        ("", "Practice", "Finding"),
+        [(chip(*_CHIPS[each.state]), each.title, each.summary) for each in audits],
+    )
+    for audit in audits:
+        if audit.findings:
+            with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
+                st.text(audit.remedy)
+                rows = [(each.text,) for each in audit.findings[:_MOST_FINDINGS]]
+                table(("Finding",), rows)
+                if len(audit.findings) > _MOST_FINDINGS:
+                    st.caption("`npi playbook --json` and the review pack's workbook list them all.")
+
+
+def show_checks(visit: Visit) -> None:
+    checks = visit.per_ledger("checks", lambda: checks_of(visit.context, visit.status))
+    st.caption("The 14 DCMA checks, as advice. They count unfinished detail tasks.")
+    rows = [
+        (
+            chip(*_CHIPS[each.state]),
+            each.name,
+            each.limit,
+            noted(each.summary, each.remedy * (each.state == "failed")),
+        )
+        for each in checks
+    ]
+    table(("", "Check", "Limit", "Result"), rows)
+    if offending := {each.id: each for each in checks if each.tasks}:
+        names = {"": "Choose a check"} | {
+            name: f"{each.name} ({len(each.tasks):,})" for name, each in offending.items()
+        }
+        if chosen := address.select("Show the tasks behind", "check", names, width=320):
+            schedule = visit.assessment.schedule
+            tasks = (
+                schedule.tasks[schedule.position(name)] for name in offending[chosen].tasks[:_MOST_TASKS]
+            )
+            long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))

@@ -1,0 +1,56 @@
+"""Every program at a glance, and what waits for the viewer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from npi.dashboard.blocks import chip, link, next_step, noted, table
+from npi.dashboard.headline import buffer_figure, current_fever
+from npi.dashboard.visit import Visit
+from npi.model.wording import count
+from npi.reports.words import forecast_words, ttp_words
+from npi.services.waiting import waiting_for
+
+
+def show(visit: Visit) -> None:
+    if not visit.programs:
+        next_step(
+            "There is no program here yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up"
+        )
+        return
+    visits = [replace(visit, program_id=program.id) for program in visit.programs]
+    table(
+        ("Program", "Next gate", "Verdict", "Forecast", "Time to production", "Buffer used"),
+        map(_row, visits),
+    )
+    st.subheader("Waiting for you", anchor=False)
+    table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
+
+
+def _row(visit: Visit) -> Sequence[object]:
+    assessment, gate, buffer = visit.assessment, visit.next_gate, buffer_figure(current_fever(visit))
+    return (
+        link(visit.program.title, visit.url("overview")),
+        gate.phase.name if gate.state != "exited" else "All have exited",
+        noted(chip(gate.state), count(len(gate.blockers), "blocker") if gate.state == "blocked" else ""),
+        forecast_words(assessment, gate.phase.id),
+        ttp_words(assessment),
+        noted(buffer.value, buffer.note),
+    )
+
+
+def _waiting(visit: Visit) -> Iterator[Sequence[object]]:
+    for todo in visit.per_evidence(
+        ("waiting", visit.context.caller), lambda: waiting_for(visit.context, visit.program_id)
+    ):
+        if todo.kind == "request":
+            url = visit.url("review", view="requests")
+        elif todo.kind == "exit":
+            url = visit.url("review", view="exit")
+        else:
+            url = visit.url(
+                "sign-off",
+                **{key: name for key, name in (("gate", todo.phase), ("group", todo.group)) if name},
+            )
+        yield visit.program.title, link(todo.text, url)

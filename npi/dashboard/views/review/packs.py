@@ -1,0 +1,6 @@
+def show(visit):
+    pass
+
+
+def show_comparison(visit):
+    pass

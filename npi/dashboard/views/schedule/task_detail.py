@@ -1,0 +1,83 @@
+"""One task: why it has its date, and its neighbours in the graph."""
+
+from itertools import islice
+
+import streamlit as st
+
+from npi.dashboard.blocks import Figure, figures, link, table
+from npi.dashboard.grids import node_url
+from npi.dashboard.text import dot_label, md
+from npi.dashboard.theme import BAD, MUTED, PLAIN
+from npi.dashboard.visit import Visit
+from npi.model.nodes import node_kind
+from npi.model.wording import count, day
+from npi.schedule.why import explain
+
+_MOST_NEIGHBOURS = 6
+
+
+def show(visit: Visit, node: str) -> None:
+    schedule = visit.assessment.schedule
+    if node not in schedule.network.index:
+        st.warning(md(f'The plan has no active task "{node}".'))
+        return
+    why = visit.per_plan(("why", node), lambda: explain(schedule, node))
+    timing, task = why.timing, why.timing.task
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(md(task.title), anchor=False)
+            if node_kind(node) == "task":
+                st.html(
+                    link("Edit", visit.url("update", view="add-or-edit-a-task", task=node)), width="content"
+                )
+                st.html(
+                    link("What if it is late?", visit.url("long-poles", view="what-if", task=node)),
+                    width="content",
+                )
+            else:
+                st.html(link("Open", node_url(visit, node)), width="content")
+            st.button("Close", on_click=_close)
+        figures(
+            Figure("Start", day(timing.early_start)),
+            Figure("Finish", day(timing.early_finish)),
+            Figure("Total float", "Done" if timing.done else count(round(timing.total_float_days, 1), "day")),
+            Figure("Estimate", str(task.estimate or "None")),
+            Figure("Owner", task.owner or "None"),
+        )
+        causes = (*why.causes, *why.calendar, *why.late)[:10]
+        rows = [
+            (link(c.text, visit.url("schedule", task=c.task_id)) if c.task_id else c.text,) for c in causes
+        ]
+        table(("Why it has these dates",), rows)
+        st.graphviz_chart(_neighbourhood(visit, node, set(why.path)))
+
+
+def _close() -> None:
+    st.query_params.pop("task", None)
+
+
+def _neighbourhood(visit: Visit, node: str, driving: set[str]) -> str:
+    schedule = visit.assessment.schedule
+    graph = visit.per_plan("structure", lambda: visit.assessment.structure)
+
+    def box(name: str, colour: str) -> str:
+        timing = schedule.timing(name)
+        label = dot_label(timing.task.title, "done" if timing.done else day(timing.early_finish))
+        return (
+            f'n{schedule.position(name)} [label={label} color="{colour}" penwidth={2 if name == node else 1}]'
+        )
+
+    here, lines = f"n{schedule.position(node)}", [box(node, PLAIN)]
+    before = sorted(graph.predecessors(node), key=lambda name: name not in driving)
+    for side, names in (("before", before), ("after", list(graph.successors(node)))):
+        ends = {f"n{schedule.position(name)}": name in driving for name in islice(names, _MOST_NEIGHBOURS)}
+        lines += (box(name, BAD if name in driving else MUTED) for name in islice(names, _MOST_NEIGHBOURS))
+        if rest := len(names) - len(ends):
+            lines.append(f'{side} [label="{rest:,} more" style=dashed color="{MUTED}"]')
+            ends[side] = False
+        for end, drives in ends.items():
+            look = f'label=drives color="{BAD}" penwidth=2' if drives else f'color="{MUTED}"'
+            lines.append(f"{end} -> {here} [{look}]" if side == "before" else f"{here} -> {end} [{look}]")
+    font = "fontname=Helvetica fontsize=10"
+    style = f"rankdir=LR bgcolor=transparent nodesep=0.12 node [shape=box style=rounded {font}] edge [{font}]"
+    return f"digraph {{ {style} {' '.join(lines)} }}"

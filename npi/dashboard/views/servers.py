@@ -1,0 +1,122 @@
+"""Servers bound parallelism: demand against supply, the dates that follow, and how many it takes."""
+
+from datetime import date
+
+import streamlit as st
+
+from npi.dashboard import address
+from npi.dashboard.blocks import link, long_table, next_step, table
+from npi.dashboard.charts.bars import ranked_bars
+from npi.dashboard.charts.base import draw
+from npi.dashboard.charts.servers import curve_chart, demand_chart
+from npi.dashboard.headline import baseline_of, committed_phase
+from npi.dashboard.progress import progress_bar
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.model.wording import count, day
+from npi.readiness.goals import goal, open_phases
+from npi.readiness.servers import level_program, server_outlook
+from npi.reports.goal_words import date_words
+from npi.reports.server_words import drops_sentence, levelled_sentence, needed_sentence
+from npi.reports.words import move_words, ttp_words
+from npi.schedule.levelling.demand import Demand, check_supply, server_demand
+
+_SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
+
+
+def show(visit: Visit) -> None:
+    if not _demand(visit).by_pool:
+        url = visit.url("update", view="add-or-edit-a-task")
+        next_step(
+            "No unfinished task says that it needs servers.", "Give tasks their number of servers.", url
+        )
+        return
+    address.tabs(visit, {"Demand": _show_demand, "Levelled dates": _show_levelled, "How many": _show_sizing})
+
+
+def _demand(visit: Visit) -> Demand:
+    return visit.per_plan("demand", lambda: server_demand(visit.assessment.schedule))
+
+
+def _pool(visit: Visit) -> str:
+    pools = {name: name for name in _demand(visit).by_pool}
+    return address.select("Pool", "pool", pools) if len(pools) > 1 else next(iter(pools))
+
+
+def _show_demand(visit: Visit) -> None:
+    demand, pool = _demand(visit), _pool(visit)
+    supply = visit.per_plan("supply", lambda: check_supply(visit.assessment.schedule))
+    (st.warning if supply.state in ("exceeded", "unstated") else st.success)(md(supply.sentence))
+    draw(demand_chart([week for week in demand.weeks if week.pool == pool]))
+    st.subheader(f"{demand.server_hours:,.0f} server-hours of work are left", anchor=False)
+    axes = {axis.id: axis.title for axis in visit.program.axes}
+    hours = sorted(demand.by_axis.items(), key=lambda each: -each[1])
+    draw(ranked_bars([(axes.get(axis or "", "No axis"), round(n)) for axis, n in hours], "Server-hours"))
+
+
+def _show_levelled(visit: Visit) -> None:
+    before, seconds = visit.assessment, int(address.select("Effort", "effort", _SEARCH_SECONDS))
+    with progress_bar("Levelling…") as progress:
+        found = visit.per_plan(
+            ("level", seconds), lambda: level_program(before, time_limit=seconds, progress=progress)
+        )
+    after, levelled = found.assessment, found.levelled
+    goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
+    rows = [
+        (a.title, date_words(a), date_words(b), move_words(before.schedule.days_between(a.date, b.date)))
+        for a, b in goals
+    ]
+    rows.append(("Time to production", ttp_words(before), ttp_words(after), ""))
+    table(("", "With no limit on servers", "With these servers", "Move"), rows)
+    st.caption(md(levelled_sentence(levelled)))
+    st.subheader("The work that waits longest for servers", anchor=False)
+    tasks, delays = levelled.schedule.tasks, levelled.delay_days
+    waiting = [
+        n for n in (-delays).argsort(kind="stable")[:2000].tolist() if delays[n] > 0 and tasks[n].servers
+    ][:15]
+    listed = [
+        (
+            link(tasks[n].title, visit.url("schedule", task=tasks[n].id)),
+            float(delays[n]),
+            levelled.schedule.timing(tasks[n].id).early_start,
+        )
+        for n in waiting
+    ]
+    table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
+
+
+def _show_sizing(visit: Visit) -> None:
+    baseline, phase = baseline_of(visit), committed_phase(visit)
+    target = goal(visit.assessment, phase)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pool = _pool(visit)
+        by = address.day(
+            f"{md(target.title)} by", "by", baseline.terms.commitment if baseline else target.date.date()
+        )
+        if st.button("Work it out", type="primary"):
+            st.query_params["run"] = "1"
+    if "run" not in st.query_params:
+        st.caption("This levels the plan many times over, which takes a while on a large one.")
+        return
+    with progress_bar("Levelling many times…") as progress:
+        outlook = visit.per_plan(
+            ("outlook", phase, by), lambda: server_outlook(visit.assessment, phase, by, progress)
+        )
+    if wanted := outlook.for_date:
+        st.text(needed_sentence(wanted, target))
+        st.text(drops_sentence(wanted, target))
+        if wanted.drops and wanted.drops.meets and wanted.drops.tasks:
+            rows = [
+                (each.task.title, each.task.priority, round(each.server_hours)) for each in wanted.drops.tasks
+            ]
+            long_table(("This must go", "Priority", "Server-hours"), rows)
+    if curve := outlook.curves.get(pool):
+        of_production = phase == visit.program.production_phase.id
+        notes = [_note(visit, point.date, of_production) for point in curve]
+        draw(curve_chart({point.servers: point.date for point in curve}, notes, target.title, by))
+        table(("Servers", target.title), zip((point.servers for point in curve), notes, strict=True))
+
+
+def _note(visit: Visit, when: date, of_production: bool) -> str:
+    days = visit.assessment.ttp_days_at(when) if of_production else None
+    return day(when) + ("" if days is None else f" · {count(days, 'day')} to production")

@@ -1,0 +1,150 @@
+"""Adding criteria from the library or by hand, and changing them."""
+
+from typing import Any, get_args
+
+import streamlit as st
+
+from npi.dashboard import address
+from npi.dashboard.actions import fresh
+from npi.dashboard.task_lists import label as task_label
+from npi.dashboard.text import md
+from npi.dashboard.typed import names
+from npi.dashboard.views.setup.lists import Tree, revision_drawn, save, settings
+from npi.dashboard.visit import Visit
+from npi.model.program import PHASE_NAMES
+from npi.model.rules import Attested, MeasuredRule, WindowRule
+from npi.services.library import library_criteria
+from npi.services.settings import library
+
+_KINDS = {
+    get_args(rule.model_fields["kind"].annotation)[0]: rule for rule in (*get_args(MeasuredRule), Attested)
+}
+_LISTS = ("check", "by", "states", "ignore_states")
+_NESTED = ("kind", "labels", "relative_to")
+_MOST_TASKS_LISTED = 500
+
+
+def show(visit: Visit) -> None:
+    titles = {each.id: f"Edit: {each.title}" for each in visit.program.criteria}
+    chosen = address.select(
+        "Criterion", "criterion", {"": "Add from the library", "+": "Add my own"} | titles, width=440
+    )
+    if chosen:
+        held: Tree = next((each for each in settings(visit).get("criteria", []) if each["id"] == chosen), {})
+        _edit(visit, held)
+    else:
+        _add_from_library(visit)
+
+
+def _add_from_library(visit: Visit) -> None:
+    entries = visit.per_plan(
+        "library", lambda: {each.criterion.id: each for each in library_criteria(library())}
+    )
+    titles = {
+        name: f"{PHASE_NAMES.get(c.phase, c.phase)} · {c.axis} · {c.title}"
+        for name, each in entries.items()
+        if (c := each.criterion)
+    }
+    entry = entries[address.select("From the library", "use", titles, width=640)]
+    criterion = entry.criterion
+    st.markdown(md(criterion.rationale))
+    st.caption(md(f"Source: {criterion.source}"))
+    revision = revision_drawn(visit, "library")
+    with st.form(fresh(f"use-{criterion.id}"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            given = {
+                name: _typed(name, value, f"with-{criterion.id}") for name, value in entry.parameters.items()
+            }
+        placed = _placement(visit, criterion.model_dump(mode="json", exclude_defaults=True))
+        pressed = st.form_submit_button("Add the criterion", type="primary")
+    if pressed:
+        save(visit, revision, _with(visit, None, {"use": criterion.id, "with": given} | placed))
+
+
+def _edit(visit: Visit, held: Tree) -> None:
+    kinds = {kind: kind.replace("_", " ").capitalize() for kind in _KINDS}
+    was = held.get("rule", {"kind": "all_pass"})
+    kind = st.selectbox(
+        "Kind of rule",
+        kinds,
+        list(kinds).index(was["kind"]),
+        kinds.__getitem__,
+        key=fresh(f"kind-{held.get('id')}"),
+        width=280,
+    )
+    st.caption(md((_KINDS[kind].__doc__ or "").replace("`", "")))
+    was, fields = was if kind == was["kind"] else {}, _KINDS[kind].model_fields
+    revision, scope = revision_drawn(visit, "criterion"), f"rule-{held.get('id')}-{kind}"
+    own = [name for name in fields if name not in _NESTED and name not in WindowRule.model_fields]
+    with st.form(fresh(scope), enter_to_submit=False):
+        with st.container(horizontal=True):
+            rule = {name: _typed(name, was.get(name), scope, fields[name].is_required()) for name in own}
+        with st.expander("Age, window and filters"), st.container(horizontal=True):
+            rule |= {
+                name: _typed(name, was.get(name), scope) for name in fields if name not in (*own, *_NESTED)
+            }
+        placed = _placement(visit, held)
+        reason = st.text_input("Why", help="A looser bar is listed in the next review.") if held else ""
+        with st.container(horizontal=True):
+            kept = st.form_submit_button("Save the criterion", type="primary")
+            removed = bool(held) and st.form_submit_button("Remove it")
+    if kept or removed:
+        written = None if removed else held | placed | {"rule": was | rule | {"kind": kind}}
+        save(visit, revision, _with(visit, held.get("id"), written), reason)
+
+
+def _typed(name: str, value: Any, scope: str, required: bool = False) -> Any:
+    shown = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    label = name.replace("_", " ").capitalize() + " (required)" * required
+    text = st.text_input(md(label), shown, key=fresh(f"{scope}-{name}"), width=200).strip()
+    if text == shown:
+        return value
+    return names(text) if (name in _LISTS or isinstance(value, list)) and "," in text else text or None
+
+
+def _placement(visit: Visit, was: Tree) -> Tree:
+    program, scope = visit.program, f"place-{was.get('id')}"
+    choices = {
+        "phase": {phase.id: phase.name for phase in program.phases},
+        "axis": {"": "None"} | {axis.id: axis.title for axis in program.axes},
+        "group": {"": "Shared"} | {group.id: group.title for group in program.product_groups},
+    }
+    with st.container(horizontal=True):
+        placed = {key: _typed(key, was.get(key), scope) for key in ("id", "name")}
+        for key, options in choices.items():
+            wanted = (
+                was.get(key)
+                if was.get(key) in options
+                else visit.next_gate.phase.id
+                if key == "phase"
+                else ""
+            )
+            index = list(options).index(str(wanted))
+            placed[key] = (
+                st.selectbox(key.title(), options, index, options.__getitem__, key=fresh(f"{scope}-{key}"))
+                or None
+            )
+    with st.container(horizontal=True):
+        placed |= {
+            key: _typed(key, was.get(key), scope)
+            for key in ("owner", "rework", "rerun", "nodes", "tolerance", "grace")
+        }
+    links = {str(link): link for link in was.get("after", ())}
+    titles = {task.id: task_label(task) for task in program.tasks[:_MOST_TASKS_LISTED]}
+    after = st.multiselect(
+        "Follows these tasks",
+        list(links | titles),
+        list(links),
+        lambda n: titles.get(n, n),
+        fresh(f"{scope}-after"),
+        accept_new_options=True,
+    )
+    return placed | {"after": [links.get(name, name) for name in after]}
+
+
+def _with(visit: Visit, replaced: str | None, written: Tree | None) -> Tree:
+    present = settings(visit).get("criteria", [])
+    criteria = (
+        [written if each["id"] == replaced else each for each in present] if replaced else [*present, written]
+    )
+    return {"criteria": [each for each in criteria if each]}

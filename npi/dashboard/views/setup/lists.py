@@ -1,0 +1,102 @@
+"""Editing one of a program's lists as a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from npi.dashboard.actions import as_first_shown, attempt, fresh, saved
+from npi.dashboard.typed import names
+from npi.dashboard.visit import Visit
+from npi.services.program_edits import edit_program, settings_of
+
+Tree = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    title: str
+    kind: Literal["text", "names", "pairs", "date", "flag"] = "text"
+    hint: str | None = None
+
+    def cell(self, value: Any) -> Any:
+        if self.kind == "names":
+            return ", ".join(value or ())
+        if self.kind == "pairs":
+            return pairs_text(value or {})
+        return bool(value) if self.kind == "flag" else None if value is None else str(value)
+
+    def value(self, cell: Any) -> Any:
+        if self.kind == "flag":
+            return bool(cell)
+        if cell is None or not str(cell).strip():
+            return None
+        convert: Callable[[str], Any] = {"names": names, "pairs": pairs, "date": lambda text: text[:10]}.get(
+            self.kind, str
+        )
+        return convert(str(cell).strip())
+
+    def config(self) -> Any:
+        if self.kind == "date":
+            return st.column_config.DateColumn(self.title, format="D MMM YYYY", help=self.hint)
+        kind = st.column_config.CheckboxColumn if self.kind == "flag" else st.column_config.TextColumn
+        return kind(self.title, help=self.hint)
+
+
+def pairs(text: str) -> dict[str, str]:
+    """From `hardware=DVT1, firmware=1.2`."""
+    return {
+        name.strip(): version.strip() for name, _, version in (pair.partition("=") for pair in names(text))
+    }
+
+
+def pairs_text(components: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}={version}" for name, version in components.items())
+
+
+def settings(visit: Visit) -> Tree:
+    return visit.per_plan("settings", lambda: settings_of(visit.program))
+
+
+def save(visit: Visit, revision: int, changes: Mapping[str, Any], reason: str = "") -> None:
+    attempt(lambda: edit_program(visit.context, visit.program_id, revision, changes, reason), saved)
+
+
+def revision_drawn(visit: Visit, form: str) -> int:
+    """The revision that a form showed when it was filled in, which a click must be held against."""
+    drawn = st.session_state.get(fresh(f"{form}-drawn"), visit.status.revision)
+    st.session_state[fresh(f"{form}-drawn")] = visit.status.revision
+    return int(drawn)
+
+
+def edit_list(visit: Visit, key: str, columns: Sequence[Column], items: Sequence[Tree] | None = None) -> None:
+    editor = fresh(f"list-{key}")
+    touched = any(st.session_state.get(editor, {}).values())
+    current = settings(visit).get(key, []) if items is None else items
+    revision, shown = as_first_shown(f"list-{key}", (visit.status.revision, current), not touched)
+    frame = pd.DataFrame([{each.key: each.cell(item.get(each.key)) for each in columns} for item in shown])
+    types = {each.key: {"date": "datetime64[s]", "flag": "bool"}.get(each.kind, "string") for each in columns}
+    frame = frame.reindex(columns=list(types)).astype(types)
+    config = {each.key: each.config() for each in columns}
+    st.data_editor(
+        frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
+    )
+    if st.button("Save", key=f"save-{key}", type="primary", disabled=not touched):
+        save(visit, revision, {key: _edited(shown, st.session_state[editor], columns) or None})
+
+
+def _edited(items: Sequence[Tree], changes: Mapping[str, Any], columns: Sequence[Column]) -> list[Tree]:
+    """Keys that the table does not show are kept."""
+
+    def values(cells: Mapping[str, Any]) -> Tree:
+        return {each.key: each.value(cells[each.key]) for each in columns if each.key in cells}
+
+    kept = [
+        item | values(changes["edited_rows"].get(row, {}))
+        for row, item in enumerate(items)
+        if row not in changes["deleted_rows"]
+    ]
+    return kept + [added for cells in changes["added_rows"] if any((added := values(cells)).values())]

@@ -1,0 +1,86 @@
+"""Accounts, invitations and API tokens."""
+
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from npi.dashboard.actions import attempt, fresh
+from npi.dashboard.blocks import long_table, table
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.model.wording import day, some
+from npi.services.identity.accounts import list_people, set_disabled
+from npi.services.identity.invitations import invite
+from npi.services.identity.tokens import DEFAULT_TOKEN_DAYS, SCOPES, create_token, list_tokens, revoke_token
+from npi.services.settings import public_url
+
+
+def show_people(visit: Visit) -> None:
+    st.caption("Roles are the names under Program, Axes and Groups. An account lets a name sign in.")
+    people = {person.name: person for person in list_people(visit.context)}
+    rows = [
+        (
+            person.name,
+            person.sign_in.capitalize(),
+            some(
+                ["Administrator"] * person.administrator
+                + [f"{role.title} ({role.program})" for role in person.roles]
+            ),
+        )
+        for person in people.values()
+    ]
+    long_table(("Name", "Signs in", "Roles"), rows)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Person", people, None, placeholder="Choose, or type a name", accept_new_options=True, width=280
+        )
+        person = people.get(name or "")
+        disabled = person is not None and person.sign_in == "disabled"
+        invited = st.button(
+            "Make a one-time link", disabled=not name, help="An invitation, or a password reset"
+        )
+        switched = st.button(
+            "Enable" if disabled else "Disable", disabled=not (person and person.has_account)
+        )
+    if invited and name:
+        made = invite(visit.context, name)
+        st.success(
+            md(f"Send this to {name}. It works once, until {day(made.expires)}, and is not shown again.")
+        )
+        st.code(urljoin(public_url() or st.context.url or "", made.path), language=None, wrap_lines=True)
+    if switched and name:
+        attempt(
+            lambda: set_disabled(visit.context, name, not disabled),
+            f"{name} is {'enabled' if disabled else 'disabled'}.",
+        )
+
+
+def show_tokens(visit: Visit) -> None:
+    titles = {program.id: program.title for program in visit.programs} | {"": "All of mine"}
+    with st.form(fresh("token"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            label = st.text_input("What it is for", placeholder="Slurm epilog")
+            scopes = st.multiselect(
+                "May", SCOPES, help="An evidence token can do nothing else, and needs a program."
+            )
+            program = st.selectbox(
+                "In program", titles, list(titles).index(visit.program_id), titles.__getitem__
+            )
+            days = st.number_input("Days", 1, value=DEFAULT_TOKEN_DAYS, width=140)
+        pressed = st.form_submit_button("Make a token", type="primary")
+    if pressed:
+        made = create_token(visit.context, scopes, program or None, label, days)
+        st.success("Copy it now: it is not shown again.")
+        st.code(made.secret, language=None, wrap_lines=True)
+    tokens = list_tokens(visit.context)
+    rows = [
+        (t.id, t.label, t.owner, ", ".join(t.scopes), t.program, t.expires, t.state.capitalize())
+        for t in tokens
+    ]
+    table(("Token", "For", "Acts as", "May", "Program", "Expires", "State"), rows, "You have no token.")
+    if tokens:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.selectbox("Token", [token.id for token in tokens], width=220)
+            revoked = st.button("Revoke it")
+        if revoked:
+            attempt(lambda: revoke_token(visit.context, chosen), "The token is revoked.")

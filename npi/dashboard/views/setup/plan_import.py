@@ -1,0 +1,171 @@
+"""Importing a plan, with its columns mapped and its changes previewed; and exporting one."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from npi.dashboard.actions import attempt, fresh, saved
+from npi.dashboard.blocks import long_table
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.formats.merge.outcome import ALL, Choices, Outcome
+from npi.formats.plans.joining import Joining
+from npi.formats.source import Source
+from npi.formats.validation import validated
+from npi.model.wording import count, day
+from npi.reports import import_words as words
+from npi.services.exports import SUFFIXES, export_program
+from npi.services.import_report import ImportReport
+from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
+from npi.services.imports.uploads import Columns, Upload, columns_of
+
+_DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_MOST_ROWS = 2000
+_MOST_CONFLICTS = 30
+_Key = Callable[[str], str]
+
+
+def show(visit: Visit) -> None:
+    label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
+    if file := st.file_uploader(label, key=fresh("plan")):
+        _import(visit, Source.of_bytes(file.name, file.getvalue()), file.file_id)
+    elif visit.program.tasks:
+        _export(visit)
+    else:
+        st.caption("A plain table needs only the columns id, name, duration and predecessors.")
+
+
+def _export(visit: Visit) -> None:
+    st.subheader("Export", anchor=False)
+    with st.container(horizontal=True):
+        for suffix, title in SUFFIXES.items():
+            made = partial(export_program, visit.context, visit.program_id, suffix)
+            st.download_button(title, made, visit.program_id + suffix, key=suffix, on_click="ignore")
+
+
+def _import(visit: Visit, source: Source, file_id: str) -> None:
+    where = (visit.context, visit.program_id)
+
+    def key(name: str) -> str:
+        return f"import-{file_id}-{name}"
+
+    columns = visit.per_ledger(("columns", file_id), lambda: columns_of(*where, Upload(source)), "Reading…")
+    upload = Upload(source, validated(Joining, _placement(visit, key) | {"columns": _mapping(columns, key)}))
+    preview = visit.per_ledger(
+        ("preview", file_id, repr(upload.how)), lambda: preview_import(*where, upload), "Comparing…"
+    )
+    # The click belongs to the preview that was on the page.
+    previewed = st.session_state.get(key("revision"), preview.revision)
+    st.session_state[key("revision")] = preview.revision
+    _show_report(preview.report)
+    _show_changes(preview)
+    choices = _choices(preview.outcome, key)
+    if st.button("Import it", type="primary"):
+        attempt(lambda: apply_import(*where, upload, choices, previewed=previewed), _imported)
+
+
+def _imported(done: Imported) -> str:
+    return saved(done.revision) if done.revision else "Nothing was imported: some conflicts are not settled."
+
+
+def _placement(visit: Visit, key: _Key) -> dict[str, str | None]:
+    program = visit.program
+    choices = {
+        "axis": ("Axis, for rows with none", {"": "None"} | {axis.id: axis.title for axis in program.axes}),
+        "phase": (
+            "Phase, for rows with none",
+            {"": "None"} | {phase.id: phase.name for phase in program.phases},
+        ),
+        "date_order": ("Dates like 03/04/2027", _DATE_ORDERS),
+    }
+    with st.container(horizontal=True):
+        chosen = {
+            name: st.selectbox(label, options, format_func=options.__getitem__, key=key(name)) or None
+            for name, (label, options) in choices.items()
+        }
+        hint = "Keeps the ids of several plans apart, such as `hw/`."
+        return chosen | {"prefix": st.text_input("Prefix for its ids", key=key("prefix"), help=hint) or None}
+
+
+def _mapping(columns: Columns | None, key: _Key) -> dict[str, str]:
+    """The fields whose column differs from the one that was matched."""
+    if columns is None:
+        return {}
+    headers, changed = ["", *dict.fromkeys(filter(None, columns.headers))], {}
+    with st.expander(
+        f"Columns: {len(columns.mapping)} of {len(headers) - 1} matched", len(columns.mapping) < 3
+    ):
+        numbered = [f"{number}. {header}" for number, header in enumerate(columns.headers, start=1)]
+        long_table(numbered, (row[: len(numbered)] for row in columns.sample))
+        with st.container(horizontal=True):
+            for field in columns.fields:
+                matched = columns.mapping.get(field, "")
+                index = headers.index(matched) if matched in headers else 0
+                label = field.replace("_", " ").capitalize()
+                chosen = st.selectbox(
+                    label,
+                    headers,
+                    index,
+                    lambda name: name or "Not in the file",
+                    key(f"column-{field}"),
+                    width=190,
+                )
+                if chosen != headers[index]:
+                    changed[field] = chosen
+    return changed
+
+
+def _show_report(report: ImportReport) -> None:
+    st.subheader("Preview", anchor=False)
+    st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
+    notes = list(report.diagnostics)
+    if report.agreement and report.agreement.compared:
+        st.text(words.agreement_sentence(report.agreement))
+        differences = report.agreement.differences[:_MOST_ROWS]
+        notes += (words.difference_note(each, report.place_of(each.task.id)) for each in differences)
+    if report.unused_columns:
+        st.text(f"Columns that are not used: {', '.join(report.unused_columns)}.")
+    if notes:
+        with st.expander(f"{count(len(notes), 'note')} on what was read", len(notes) <= 10):
+            long_table(
+                ("Line", "What", "What to do"), ((n.line, n.message, n.remedy) for n in notes[:_MOST_ROWS])
+            )
+
+
+def _show_changes(preview: Preview) -> None:
+    outcome = preview.outcome
+    kept = f" {count(outcome.kept_edits, 'edit')} made here will be kept." * bool(outcome.kept_edits)
+    moves = " The finish goes from {} to {}.".format(*map(day, preview.finish)) if preview.finish else ""
+    st.text(f"{count(len(outcome.changes), 'change')}.{kept}{moves}")
+    rows = [
+        (
+            each.action.capitalize(),
+            each.key,
+            *("" if v is None else words.value_words(v) for v in (each.before, each.after)),
+        )
+        for each in outcome.changes[:_MOST_ROWS]
+    ]
+    if rows:
+        long_table(("Change", "What", "Was", "Becomes"), rows)
+
+
+def _choices(outcome: Outcome, key: _Key) -> Choices:
+    sides: dict[str | None, set[str]] = {"file": set(), "tool": set(), None: set()}
+    names = {"file": "Take the file's", "tool": "Keep the edit made here"}
+    asked = {each.key: words.conflict_line(each)[2:] for each in outcome.conflicts[:_MOST_CONFLICTS]}
+    if rest := len(outcome.conflicts) - len(asked):
+        long_table(
+            ("Further conflicts",),
+            ((words.conflict_line(c)[2:],) for c in outcome.conflicts[_MOST_CONFLICTS:]),
+        )
+        asked[ALL] = f"The other {rest:,} conflicts"
+    for name, line in asked.items():
+        side = st.radio(md(line), names, None, names.__getitem__, key(f"conflict-{name}"), horizontal=True)
+        sides[side] |= {each.key for each in outcome.conflicts[_MOST_CONFLICTS:]} if name == ALL else {name}
+    missing = {each.id: words.missing_line(each)[2:] for each in outcome.missing if each.state == "proposed"}
+    retired: list[str] = []
+    if missing:
+        label = f"{count(len(missing), 'task is', 'tasks are')} no longer in the file. Choose those to retire"
+        retired = st.multiselect(label, missing, format_func=missing.__getitem__, key=key("retire"))
+    return Choices(frozenset(sides["file"]), frozenset(sides["tool"]), frozenset(retired))

@@ -1,0 +1,171 @@
+"""A program's details, phases, axes, groups, builds and servers."""
+
+from zoneinfo import available_timezones
+
+import streamlit as st
+
+from npi.dashboard.actions import fresh
+from npi.dashboard.typed import names
+from npi.dashboard.views.setup.lists import (
+    Column,
+    edit_list,
+    pairs,
+    pairs_text,
+    revision_drawn,
+    save,
+    settings,
+)
+from npi.dashboard.visit import Visit
+from npi.model.moments import date_of
+from npi.services.settings import library
+
+_SEPARATED = "Separated by commas"
+
+
+def show_program(visit: Visit) -> None:
+    program, was, revision = visit.program, settings(visit), revision_drawn(visit, "program")
+    phases = {phase.id: phase.name for phase in program.phases}
+    zones = list(dict.fromkeys([program.timezone, *sorted(available_timezones())]))
+    with st.form(fresh("program"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            name = st.text_input("Name", program.name, key=fresh("name"))
+            start = st.date_input("Start", date_of(program.start), key=fresh("start"))
+            supplier_ga = st.date_input("Supplier GA", program.supplier_ga, key=fresh("supplier-ga"))
+        with st.container(horizontal=True):
+            default = list(phases).index(program.production_phase.id)
+            production = st.selectbox(
+                "In production at the exit of", phases, default, phases.__getitem__, key=fresh("ga")
+            )
+            zone = st.selectbox("Time zone", zones, key=fresh("zone"))
+            country = st.text_input(
+                "Public holidays of",
+                program.calendar.country or "",
+                key=fresh("country"),
+                placeholder="US, TW or DE-BY",
+            )
+        with st.container(horizontal=True):
+            tpms = st.text_input("TPMs", ", ".join(program.tpms), key=fresh("tpms"), help=_SEPARATED)
+            viewers = st.text_input(
+                "Viewers", ", ".join(program.viewers), key=fresh("viewers"), help=_SEPARATED
+            )
+        pressed = st.form_submit_button("Save", type="primary")
+    if pressed:
+        calendar = {
+            key: value
+            for key, value in (was.get("calendar", {}) | {"country": country.strip()}).items()
+            if value
+        }
+        typed = {
+            "name": name,
+            "start": was["start"] if start == date_of(program.start) else str(start),
+            "supplier_ga": supplier_ga and str(supplier_ga),
+            "production_gate": was.get("production_gate")
+            if production == program.production_phase.id
+            else production,
+            "timezone": None if zone == "UTC" else zone,
+            "calendar": calendar,
+            "tpms": names(tpms),
+            "viewers": names(viewers),
+        }
+        save(
+            visit,
+            revision,
+            {key: value or None for key, value in typed.items() if (value or None) != was.get(key)},
+        )
+    st.subheader("Phases", anchor=False)
+    columns = (
+        Column("id", "Id"),
+        Column("name", "Name"),
+        Column("signoff", "Asks for sign-off", "flag"),
+        Column("deadline", "Deadline", "date", "Gives negative float; it never pins the forecast"),
+    )
+    edit_list(visit, "phases", columns, [phase.model_dump(mode="json") for phase in program.phases])
+
+
+def show_axes(visit: Visit) -> None:
+    used = {axis.id for axis in visit.program.axes}
+    offered = {name: str(axis.get("name", name)) for name, axis in library().axes.items() if name not in used}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            "From the library", offered, format_func=offered.__getitem__, key=fresh("axes"), width=420
+        )
+        pressed = st.button("Add", disabled=not chosen)
+    if pressed:
+        save(visit, visit.status.revision, {"axes": [*settings(visit).get("axes", []), *chosen]})
+    columns = (
+        Column("id", "Id"),
+        Column("name", "Name"),
+        Column("owners", "Owners", "names", _SEPARATED),
+        Column("in_production", "What “in production” means"),
+    )
+    edit_list(visit, "axes", columns)
+
+
+def show_groups(visit: Visit) -> None:
+    revision = revision_drawn(visit, "group")
+    with st.form(fresh("group"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            group_id = st.text_input("Id", placeholder="ads")
+            name = st.text_input("Name", placeholder="Ads")
+            signers = st.text_input("Signers", placeholder="ads-lead", help=_SEPARATED)
+            review = st.text_input("Review time", placeholder="5d")
+        pressed = st.form_submit_button("Add the group")
+    if pressed:
+        added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
+        save(visit, revision, {"product_groups": [*settings(visit).get("product_groups", []), added]})
+    st.caption("A change of signers waits for one of the group's present signers, or for an administrator.")
+    columns = (
+        Column("id", "Id"),
+        Column("name", "Name"),
+        Column("signers", "Signers", "names", _SEPARATED),
+        Column(
+            "members",
+            "Members",
+            "names",
+            "Who else counts as the group's own people when they run a workload",
+        ),
+        Column("workloads", "Workloads", "names", _SEPARATED),
+        Column("stack", "Production stack"),
+        Column("review", "Review time", hint="Such as 5d"),
+    )
+    edit_list(visit, "product_groups", columns)
+
+
+def show_fleet(visit: Visit) -> None:
+    program, revision = visit.program, revision_drawn(visit, "fleet")
+    with st.form(fresh("fleet"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            nodes = st.text_input(
+                "Roster, as a Slurm host list",
+                program.nodes or "",
+                key=fresh("nodes"),
+                placeholder="n[01-64]",
+            )
+            build = st.text_input(
+                "Build",
+                pairs_text(program.build),
+                key=fresh("build"),
+                placeholder="hardware=DVT1, firmware=1.2",
+            )
+        reason = st.text_input(
+            "Why", help="Taking a failing or silent node off the roster needs a reason and a second person."
+        )
+        pressed = st.form_submit_button("Save", type="primary")
+    if pressed:
+        save(visit, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
+    builds, servers = st.columns(2, gap="large")
+    with builds:
+        st.subheader("Build changes", anchor=False)
+        edit_list(
+            visit,
+            "builds",
+            (Column("from", "From", "date"), Column("components", "What changes", "pairs", "firmware=1.3")),
+        )
+    with servers:
+        st.subheader("Server deliveries", anchor=False)
+        columns = (
+            Column("from", "From", "date"),
+            Column("count", "Total from that day"),
+            Column("pool", "Pool"),
+        )
+        edit_list(visit, "servers", columns)

@@ -1,0 +1,150 @@
+"""Approving, vetoing, lifting, delegating and closing conditions."""
+
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from npi.dashboard.actions import fresh, record
+from npi.dashboard.requests import revoke_button, show_requests
+from npi.dashboard.task_lists import label
+from npi.dashboard.text import md
+from npi.dashboard.typed import length
+from npi.dashboard.visit import Visit
+from npi.gating.gates import Gate
+from npi.gating.requests import confirmers
+from npi.gating.signoffs import SignOff
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.program import ProductGroup
+from npi.model.wording import day
+from npi.services.approving import NewCondition, approve
+from npi.services.conditions import close_condition
+from npi.services.delegates import delegate
+from npi.services.vetoes import lift, veto
+
+_MOST_TASKS_LISTED = 500
+
+
+def show(visit: Visit, gate: Gate, signoff: SignOff, may_decide: bool) -> None:
+    group, program = signoff.group, visit.program
+    requests = visit.assessment.standing.requests
+    show_requests(visit, (each for each in requests if visit.user in confirmers(program, each)))
+    _show_conditions(visit, group)
+    if gate.state == "exited":
+        st.caption(md(f"{gate.phase.name} has exited, so this decision is history."))
+    elif not may_decide:
+        st.caption(
+            md(f"Only {', '.join(group.signers) or 'a signer'} or a delegate decides for {group.title}.")
+        )
+    else:
+        first = "Lift the veto" if signoff.state == "vetoed" else "Approve"
+        approving, vetoing, delegating = st.tabs([first, "Veto", "Delegate"])
+        with approving:
+            (_lift if signoff.state == "vetoed" else _approve)(visit, gate, group)
+        with vetoing:
+            _veto(visit, gate, group)
+        with delegating:
+            _delegate(visit, gate, group)
+
+
+def _approve(visit: Visit, gate: Gate, group: ProductGroup) -> None:
+    key = fresh(f"approve-{gate.phase.id}-{group.id}")
+    # The click belongs to the run that drew the page, which may have shown other verdicts than this one.
+    seen = st.session_state.get(f"{key}-seen", visit.status.marks.token)
+    st.session_state[f"{key}-seen"] = visit.status.marks.token
+    with st.form(key, border=False, enter_to_submit=False):
+        reason = st.text_input("Comment (optional)")
+        with st.expander("With conditions, which block the next gate until you close them"):
+            blank = (
+                pd.DataFrame(columns=["text", "owner", "due"])
+                .astype("string")
+                .astype({"due": "datetime64[s]"})
+            )
+            columns: dict[str, Any] = {
+                "text": "Condition",
+                "owner": "Owner",
+                "due": st.column_config.DateColumn("Due"),
+            }
+            typed = st.data_editor(blank, num_rows="dynamic", column_config=columns, placeholder="")
+        pressed = st.form_submit_button(md(f"Approve {gate.phase.name} for {group.title}"), type="primary")
+
+    where = (visit.context, visit.program_id, gate.phase.id, group.id)
+    if pressed:
+        record(visit, lambda: approve(*where, reason, seen=seen, conditions=_conditions(typed)))
+
+
+def _conditions(typed: pd.DataFrame) -> list[NewCondition]:
+    rows = typed.dropna(how="all")
+    if rows.isna().to_numpy().any():
+        raise InputError(
+            Diagnostic("condition", "A condition is incomplete", "Give each its text, owner and due date.")
+        )
+    return [NewCondition(text, owner, pd.Timestamp(due).date()) for text, owner, due in rows.to_numpy()]
+
+
+def _veto(visit: Visit, gate: Gate, group: ProductGroup) -> None:
+    schedule = visit.assessment.schedule
+    open_tasks = visit.per_plan(
+        ("veto tasks", gate.phase.id),
+        lambda: [task for task in visit.program.tasks if task.phase == gate.phase.id and not task.finished],
+    )
+    names = {
+        task.id: label(task) for task in open_tasks[:_MOST_TASKS_LISTED] if task.id in schedule.network.index
+    }
+    with st.form(fresh(f"veto-{gate.phase.id}-{group.id}"), border=False, enter_to_submit=False):
+        reason = st.text_input("Why you veto")
+        lifts_when = st.text_input("What would lift it")
+        with st.container(horizontal=True):
+            hint = "With no estimate and no tasks, the gate's date becomes “no earlier than”."
+            estimate = st.text_input("Time that will take", placeholder="5d", help=hint, width=200)
+            tasks = st.multiselect(
+                "Tasks that it waits for", names, format_func=names.__getitem__, accept_new_options=True
+            )
+        pressed = st.form_submit_button(md(f"Veto {gate.phase.name} for {group.title}"))
+    where = (visit.context, visit.program_id, gate.phase.id, group.id)
+    if pressed:
+        record(visit, lambda: veto(*where, reason, length(estimate), lifts_when=lifts_when, tasks=tasks))
+
+
+def _lift(visit: Visit, gate: Gate, group: ProductGroup) -> None:
+    with st.form(fresh(f"lift-{gate.phase.id}-{group.id}"), border=False, enter_to_submit=False):
+        reason = st.text_input("Why it no longer stands", help="Lifting is not approving.")
+        pressed = st.form_submit_button("Lift our veto", type="primary")
+    if pressed:
+        record(visit, lambda: lift(visit.context, visit.program_id, gate.phase.id, group.id, reason))
+
+
+def _delegate(visit: Visit, gate: Gate, group: ProductGroup) -> None:
+    standing = visit.assessment.standing
+    for each in standing.delegations:
+        if each.terms.group == group.id and each.terms.last_day >= visit.today:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"{each.terms.delegate} for {each.signer}, until {day(each.terms.last_day)}")
+                revoke_button(visit, each.number, "End it")
+    gates = {
+        each.phase.id: each.phase.name for each in standing.gates if each.signoffs and each.state != "exited"
+    }
+    with st.form(fresh(f"delegate-{group.id}"), border=False, enter_to_submit=False):
+        with st.container(horizontal=True):
+            person = st.text_input("Who decides for you").strip()
+            phases = st.multiselect("At these gates", gates, [gate.phase.id], gates.__getitem__)
+            first = st.date_input("From", visit.today)
+            last = st.date_input("Until", visit.today + timedelta(days=14))
+        pressed = st.form_submit_button("Delegate")
+    if pressed:
+        record(
+            visit, lambda: delegate(visit.context, visit.program_id, group.id, person, phases, last, first)
+        )
+
+
+def _show_conditions(visit: Visit, group: ProductGroup) -> None:
+    for condition in visit.assessment.standing.conditions:
+        if condition.terms.group == group.id and condition.closed is None:
+            terms, number = condition.terms, condition.number
+            with st.form(fresh(f"condition-{number}"), enter_to_submit=False):
+                st.text(f"Open condition: {terms.text} ({terms.owner}, due {day(terms.due)})")
+                reason = st.text_input("How it was met")
+                if st.form_submit_button("Close the condition"):
+                    record(visit, partial(close_condition, visit.context, visit.program_id, number, reason))

@@ -1,0 +1,114 @@
+"""Bulk entry of starts, finishes and days left."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from npi.dashboard import address, task_lists
+from npi.dashboard.actions import as_first_shown, fresh
+from npi.dashboard.blocks import next_step
+from npi.dashboard.views.update.saving import preview_and_save
+from npi.dashboard.visit import Visit
+from npi.model.edits import TaskEdit
+from npi.model.moments import date_of
+from npi.schedule.worktime import wall_minutes
+
+_FIELDS = {
+    "Owner": "owner",
+    "Estimate": "estimate",
+    "Started": "actual_start",
+    "Finished": "actual_finish",
+    "Time left": "remaining",
+}
+_SCOPES = {"mine": "My tasks", "due": "Under way or due in two weeks", "open": "All unfinished", "all": "All"}
+
+
+def show(visit: Visit) -> None:
+    if not visit.program.tasks:
+        next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scope = address.select(
+            "Show", "show", _SCOPES, "mine" if _scoped(visit, "mine") else "due", width=280
+        )
+        words = address.search("Search")
+        positions = _scoped(visit, scope)
+        if words:
+            found = set(task_lists.matching(visit, words))
+            positions = [n for n in positions if n in found]
+        shown = address.window(len(positions), 100)
+    key = fresh(f"progress-{scope}-{words}-{shown.start}")
+    untouched = not st.session_state.get(key, {}).get("edited_rows")
+    revision, rows = as_first_shown(key, (visit.status.revision, _rows(visit, positions[shown])), untouched)
+    if rows.empty:
+        st.caption("No task matches. Choose another under Show.")
+        return
+    st.caption(
+        "Type into the last five columns. Nothing is saved until you have seen the effect on the gates."
+    )
+    columns = {
+        name: st.column_config.DateColumn(format="D MMM YYYY")
+        for name in ("Forecast finish", "Started", "Finished")
+    }
+    columns["Time left"] = st.column_config.TextColumn(help="Days, or such as 4h or 2w")
+    locked = [name for name in rows.columns if name not in _FIELDS]
+    order = [name for name in rows.columns if name != "id"]
+    st.data_editor(
+        rows,
+        key=key,
+        hide_index=True,
+        disabled=locked,
+        column_config=columns,
+        column_order=order,
+        placeholder="",
+    )
+    preview_and_save(visit, revision, list(_edits(list(rows["id"]), st.session_state[key]["edited_rows"])))
+
+
+def _scoped(visit: Visit, scope: str) -> list[int]:
+    schedule, positions = visit.assessment.schedule, task_lists.by_start(visit)
+
+    def chosen() -> list[int]:
+        tasks, done = schedule.tasks, schedule.network.nodes.done
+        unfinished = [n for n in positions if not done[n]]
+        if scope == "mine":
+            axes = {axis.id for axis in visit.program.axes if visit.user in axis.owners}
+            return [n for n in unfinished if tasks[n].owner == visit.user or tasks[n].axis in axes]
+        soon = wall_minutes(visit.today + timedelta(days=15))
+        return [n for n in unfinished if scope == "open" or schedule.dates.early_start[n] < soon]
+
+    return (
+        positions
+        if scope == "all"
+        else visit.per_plan((scope, visit.user if scope == "mine" else ""), chosen)
+    )
+
+
+def _rows(visit: Visit, positions: Sequence[int]) -> pd.DataFrame:
+    schedule = visit.assessment.schedule
+    timings = [schedule.timing(schedule.tasks[n].id) for n in positions]
+    rows = pd.DataFrame(
+        {
+            "id": timing.task.id,
+            "Task": timing.task.title,
+            "Forecast finish": timing.early_finish.date(),
+            "Float (days)": None if timing.done else round(timing.total_float_days, 1),
+            "Owner": timing.task.owner or "",
+            "Estimate": str(timing.task.estimate or ""),
+            "Started": timing.task.actual_start and date_of(timing.task.actual_start),
+            "Finished": timing.task.actual_finish and date_of(timing.task.actual_finish),
+            "Time left": str(timing.task.remaining or ""),
+        }
+        for timing in timings
+    )
+    return rows if rows.empty else rows.astype({"Started": "datetime64[s]", "Finished": "datetime64[s]"})
+
+
+def _edits(ids: Sequence[str], edited_rows: Mapping[int, Mapping[str, Any]]) -> Iterator[TaskEdit]:
+    for row, cells in edited_rows.items():
+        fields = {_FIELDS[column]: value or None for column, value in cells.items()}
+        fields |= {key: fields[key][:10] for key in ("actual_start", "actual_finish") if fields.get(key)}  # type: ignore[index]
+        yield TaskEdit(id=ids[int(row)], fields=fields)

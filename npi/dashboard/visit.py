@@ -1,0 +1,78 @@
+"""One run of a page: who is looking, and at which program."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from npi.gating.gates import Gate
+from npi.model.program import Program
+from npi.model.wording import day
+from npi.readiness.assessment import Assessment
+from npi.services.context import Context
+from npi.services.memo import Memo
+from npi.services.status import Status, shared_status
+
+_Value = TypeVar("_Value")
+_SHARED = Memo(96)
+
+
+@dataclass
+class Visit:
+    context: Context
+    programs: list[Program]
+    """Those that the viewer may see."""
+    program_id: str
+    """Empty while there is none."""
+
+    @cached_property
+    def status(self) -> Status:
+        return shared_status(self.context, self.program_id)
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.status.assessment
+
+    @property
+    def program(self) -> Program:
+        return self.assessment.program
+
+    @property
+    def user(self) -> str:
+        return self.context.caller.name or ""
+
+    @property
+    def next_gate(self) -> Gate:
+        """Or the last, once all have exited."""
+        return self.assessment.standing.next_gate or self.assessment.standing.gates[-1]
+
+    @property
+    def today(self) -> date:
+        return self.status.marks.moment.astimezone(self.program.zone).date()
+
+    def per_plan(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+        """Computed once for all viewers, until the graph or its dates change."""
+        with st.spinner(doing):
+            return _SHARED.once((self.status.dates_key, what), compute)
+
+    def per_ledger(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+        """The same, until there is a new ledger entry as well."""
+        return self.per_plan((self.status.entries[-1].hash, what), compute, doing)
+
+    def per_evidence(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+        """The same, until there is a new result or the hour ends as well."""
+        marks = self.status.marks
+        return self.per_ledger((marks.evidence, marks.moment.hour, what), compute, doing)
+
+    def url(self, page: str, **parameters: str) -> str:
+        persona = {"as": self.user} if self.context.caller.via == "demo" else {}
+        return f"./{page}?{urlencode({'program': self.program_id} | parameters | persona)}"
+
+    def when(self, moment: datetime) -> str:
+        """In the program's time zone, the same for every viewer."""
+        local = moment.astimezone(self.program.zone)
+        return f"{day(local)} {local:%H:%M}"
