@@ -33,6 +33,9 @@ def _task(file: Tree, base: Tree, carried: Collection[str], minutes_per_day: int
     for key in (fields.keys() & base.keys()) - {"after", "servers"}:
         if fields[key] != base[key] and same(key, fields[key], base[key]):
             fields[key] = base[key]
+    if "kind" in fields and {fields.get("estimate"), base.get("estimate")} == {"0d", None}:
+        fields = {key: value for key, value in fields.items() if key != "estimate"}
+        fields |= {"estimate": "0d"} if "estimate" in base else {}
     if "after" in fields:
         was = base.get("after", {})
         fields["after"] = {

@@ -175,16 +175,31 @@ class Draft:
             self.outside_links.append(OutsideLink(row["id"], link, self.diagnostics.pop()))
 
     def _check_estimates(self) -> None:
-        parents = {row.get("parent") for row in self.rows}
+        parents = {row["parent"] for row in self.rows if "parent" in row}
         faulty = {found.line for found in self.diagnostics if found.code == "bad-estimate"}
+        if parents:
+            self._clear_summaries(parents)
         for row, line in zip(self.rows, self.lines, strict=True):
-            if row["id"] in parents:
-                row.pop("estimate", None)
-            elif "estimate" not in row and row.get("kind", "task") == "task" and "manual" not in row:
+            if (
+                "estimate" not in row
+                and "kind" not in row
+                and "manual" not in row
+                and row["id"] not in parents
+            ):
                 row["estimate"] = ZERO
                 if line not in faulty:
                     remedy = "It takes no time until it has one." if self.exported else "Add one, such as 5d."
                     self.fault(line, "missing-estimate", f"{described(row)} has no estimate", remedy)
+
+    def _clear_summaries(self, parents: set[str]) -> None:
+        """A summary's length and progress are those of its tasks."""
+        estimated = {row.get("parent") for row in self.rows if "estimate" in row or row["id"] in parents}
+        for row, line in zip(self.rows, self.lines, strict=True):
+            if row["id"] in parents:
+                row.pop("percent_complete", None)
+                if (own := row.pop("estimate", None)) and own.amount and row["id"] not in estimated:
+                    message = f"{described(row)} has tasks under it, so its own estimate of {own} is not used"
+                    self.warn(line, "summary-estimate", message, "Estimate those tasks.")
 
     def _task(self, row: Row, line: int) -> Task:
         if not _TRUSTED.issuperset(row):

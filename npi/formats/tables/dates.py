@@ -15,6 +15,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
 _TIME = re.compile(r"(?<!\d)(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)?")
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d")
 _SERIAL = re.compile(r"[1-7]\d{4}(?:[.,]\d+)?", re.ASCII)
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _LONGEST_LIKELY_SPAN = timedelta(days=8 * 365)
@@ -34,8 +35,8 @@ class _Spelling(NamedTuple):
 class Dates:
     def __init__(self, cells: Iterable[str], order: DateOrder | None = None) -> None:
         self._order = order
-        spellings = [] if order else [_spelling(cell).days for cell in set(cells) if not _unmistakable(cell)]
-        self._orders = _likeliest_orders([days for days in spellings if days]) if not order else [order]
+        spellings = (_spelling(cell).days for cell in set(cells) if not _unmistakable(cell))
+        self._orders = [order] if order else _likeliest_orders(list(spellings))
 
     def parse(self, text: str) -> date:
         """A `datetime` if it has a time. Raises ValueError, with the cause and the remedy."""
@@ -62,7 +63,7 @@ def _unmistakable(text: str) -> date | None:
         moment = _SERIAL_ZERO + timedelta(minutes=round(days * 1440))
         return moment if days % 1 else date_of(moment)
     with suppress(ValueError):
-        return parse_moment(text)
+        return parse_moment(text) if _ISO.match(text) else None
     return None
 
 

@@ -79,7 +79,7 @@ def whole_number(text: str, numbers: Numbers) -> int:
 
 def percent(text: str, numbers: Numbers, scale: int) -> float:
     """`scale` is 100 in a column of fractions."""
-    number = numbers.parse(text.removesuffix("%")) * (1 if text.endswith("%") else scale)
+    number = numbers.parse(text.removesuffix("%") or text) * (1 if text.endswith("%") else scale)
     if not 0 <= number <= 100:
         raise ValueError(f'"{text}" is not from 0 to 100%. Correct it.')
     return round(number, 6)

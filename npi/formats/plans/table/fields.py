@@ -100,7 +100,7 @@ _KNOWN = {
 
 def usual_field(header: str) -> tuple[str, int] | None:
     """The field that this header usually names, and its rank among that field's headers."""
-    plain = header.casefold().strip()
+    plain = unicodedata.normalize("NFKC", header).casefold().strip()
     if custom := _CUSTOM_FIELD.fullmatch(plain):
         plain = custom[1]
     return _KNOWN.get(header_key(plain)) or _KNOWN.get(header_key(_UNIT.sub("", plain[:200])))
@@ -114,7 +114,9 @@ def field_named(name: str) -> str | None:
 def header_score(header: Sequence[str], mapping: Mapping[str, str]) -> int:
     mapped = {header_key(name) for name in mapping.values()} - {""}
     known = {found[0] for cell in header if len(cell) < 100 and (found := usual_field(cell))}
-    return len(known) + len(mapped.intersection(map(header_key, header)))
+    # GanttProject translates every header but the first.
+    translated = 3 if len(header) >= 10 and header[0] == "ID" else 0
+    return max(translated, len(known) + len(mapped.intersection(map(header_key, header))))
 
 
 def task_keys(fields: Sequence[str]) -> set[str]:

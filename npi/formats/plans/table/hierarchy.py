@@ -1,5 +1,6 @@
 """Gives each row its parent: from a column that names it, a level, an outline number, or an indent."""
 
+import unicodedata
 from functools import partial
 
 from npi.formats.plans.draft import Draft, described
@@ -41,7 +42,9 @@ def _by_name(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
 
 
 def _by_number(draft: Draft, outline: list[str]) -> None:
-    numbers = [number.removesuffix(".0").rstrip(".") for number in outline]
+    # A spreadsheet takes 2.3 for a number, and may save it as 2,3.
+    respelled = (unicodedata.normalize("NFKC", number).replace(",", ".") for number in outline)
+    numbers = [number.removesuffix(".0").rstrip(".") for number in respelled]
     id_of = {number: row["id"] for number, row in zip(numbers, draft.rows, strict=True) if number}
     for number, row in zip(numbers, draft.rows, strict=True):
         if parent := id_of.get(number.rpartition(".")[0]):

@@ -29,7 +29,7 @@ def _is_stray(sheet: Sheet, row: int) -> bool:
         return True
     if filled == [task_id] and task_id.isdigit() and draft.exported:
         return True  # a blank row keeps its number
-    totals = _TOTAL.fullmatch(task_id or filled[0]) and not (task_id and name) and not linked
+    totals = _TOTAL.fullmatch(task_id or filled[0]) and not (name if task_id else linked)
     if totals or (len(filled) == 1 and re.match(r"#\s|```", filled[0])):
         draft.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
         return True

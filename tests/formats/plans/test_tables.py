@@ -1,0 +1,193 @@
+"""Tables typed by hand."""
+
+from datetime import date
+
+import pytest
+
+from npi.model.program import Program
+from npi.model.references import reference_faults
+from tests.formats.plans.reading import MONDAY, errors, links, places, read, tasks
+
+CLEAN = 'id,name,duration,predecessors\n0402,Größe,2.5,\n1.10,Soak,3,0402\n1.1,Ship,1,"0402,1.10 SS+0.5d"\n'
+SEMICOLONS = (
+    "id;name;duration;predecessors\n0402;Größe;2,5;\n1.10;Soak;3;0402\n1.1;Ship;1;0402,1.10 SS+0,5d\n"
+)
+SAVED = {
+    "semicolons and decimal commas": SEMICOLONS.encode(),
+    "tabs in UTF-16": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "a sep line": f"sep=;\n{SEMICOLONS}".encode(),
+    "a byte-order mark": CLEAN.encode("utf-8-sig"),
+    "a code page and CRLF": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "other headers": CLEAN.replace(
+        "id,name,duration,predecessors", "ID , Task Name,Duration (days),DEPENDS ON"
+    ).encode(),
+    "title rows": f"Atlas plan,,\nstart: soon\n\n{CLEAN}".encode(),
+    "empty rows": CLEAN.replace("\n1.10", "\n\n,,,\n  \n1.10").encode(),
+    "a total": f"{CLEAN}Total,,6.5,\n".encode(),
+    "a repeated header": CLEAN.replace("\n1.10", "\nid,name,duration,predecessors\n1.10").encode(),
+    "units": CLEAN.replace("2.5", "2.5 Days").replace(",3,", ",3d,").encode(),
+    "a code fence": f"```csv\n{CLEAN}```\n".encode(),
+}
+
+
+@pytest.mark.parametrize("data", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_files_plan(data):
+    clean = read(CLEAN)
+    assert links(clean) == {"1.10": ["0402"], "1.1": ["0402", "1.10 SS+0.5d"]}
+    assert read(data).program.model_dump() == clean.program.model_dump()
+
+
+def test_a_repeated_id_names_both_rows_and_nothing_is_stored(npi, write):
+    run = npi("load", write("plan.csv", "id,duration\nburnin,7\nburnin,12\n"))
+    assert run.code == 2
+    assert "plan.csv:3" in run.err
+    assert "plan.csv:2" in run.err
+    assert npi("status", "plan").code == 2
+
+
+def test_all_errors_come_at_once_each_with_its_line():
+    found = errors("""
+        id,duration,predecessors
+        rack-power,1,
+        burn-in,soon,rack-pwr
+        soak,,
+        x,1,y
+        y,1,x
+        z,1,x,y
+    """)
+    expected = [
+        (3, "bad-estimate"),
+        (3, "unknown-link"),
+        (4, "missing-estimate"),
+        (7, "extra-cells"),
+        (5, "cycle"),
+    ]
+    assert places(found) == expected
+    assert found[1].remedy == 'Did you mean "rack-power"?'
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("3;4", ["3", "4"]),
+        ("3 4", ["3", "4"]),
+        ("3ss+2 days,4FF-1w", ["3 SS+2d", "4 FF-1w"]),
+        ("3FS-2,5d,4", ["3 FS-2.5d", "4"]),
+        ("3FS+2,4SS", ["3 FS+2d", "4 SS"]),
+        ("3FS+50%", ["3 FS+50%"]),
+        ("3 +2edays", ["3 FS+2ed"]),
+        ("3AA+2 Tage", ["3 SS+2d"]),
+        ("03, 4.0", ["3", "4"]),
+        ("TASK-2", ["task-2"]),
+        ("task-2d", ["task FS-2d"]),
+        ("Rack, power, 3", ["task", "3"]),
+        ("-", None),
+    ],
+)
+def test_links_are_read_as_people_write_them(cell, expected):
+    table = f'id,name,duration,predecessors\n3,,1,\n4,,1,\ntask,"Rack, power",1,\ntask-2,,1,\nz,,1,"{cell}"'
+    assert links(read(table)).get("z") == expected
+
+
+@pytest.mark.parametrize("cell", ["task-3", "taskff", "1.1"])
+def test_a_missing_id_is_not_bent_into_one_that_exists(cell):
+    [error] = errors(f"id,duration,predecessors\ntask,1,\n1.10,1,\nz,1,{cell}")
+    assert f'depends on "{cell}"' in error.message
+
+
+def test_a_name_that_two_rows_share_cannot_be_linked_to():
+    assert places(errors("id,name,duration,after\na,Test,1,\nb,Test,1,\nc,Ship,1,Test")) == [
+        (4, "ambiguous-name")
+    ]
+
+
+def test_without_an_id_column_rows_go_by_number():
+    assert links(read("task,days,after\nA,1,\n,,\nB,2,1\nC,3,3")) == {"3": ["1"], "4": ["3"]}
+
+
+def test_a_header_gives_bare_numbers_their_unit():
+    assert str(tasks("id,Duration (hours)\na,12")["a"].estimate) == "12h"
+
+
+def test_a_quote_left_open_does_not_swallow_the_rows_below():
+    assert places(errors('id,name,duration\na,"Rack,1\nb,Soak,2\nc,"Ship",3')) == [(2, "bad-quote")]
+
+
+def test_a_cell_on_several_lines_does_not_shift_later_line_numbers():
+    assert places(errors('id,notes,duration\na,"one\ntwo",1\nb,,x')) == [(4, "bad-estimate")]
+
+
+@pytest.mark.parametrize(
+    "content", ["", "id,name,duration,predecessors\n", "Dear team\nsee you", "<html></html>"]
+)
+def test_a_file_with_no_plan_in_it_is_an_error(content):
+    assert errors(content)[0].code in ("empty-file", "no-tasks", "unknown-format")
+
+
+def test_an_ambiguous_date_names_the_option_that_settles_it(npi, write):
+    path = write("plan.csv", "id,duration,start\na,1,03/05/2027\nb,1,04/05/2027")
+    refused = npi("schedule", path)
+    assert (refused.code, refused.err.count("--date-order")) == (2, 1)
+    assert npi("schedule", path, "--json", "--date-order", "dmy").json["start"] == "2027-05-03T08:00:00"
+
+
+def test_an_unknown_header_is_reported_and_can_be_mapped(npi, write):
+    path = write("plan.csv", "Ref,Length,Needs\na,2,\nb,3,a")
+    assert '--column "duration=HEADER"' in npi("schedule", path).err
+    mapped = ("--column", "id=Ref", "--column", "estimate=length")
+    assert "not read: Needs" in npi("schedule", path, *mapped).err
+    assert (
+        npi("schedule", path, "--json", *mapped, "--column", "predecessors=Needs").json["duration_days"] == 5
+    )
+    assert 'Did you mean "Needs"' in npi("schedule", path, *mapped, "--column", "after=Neds").err
+
+
+def test_a_table_with_no_dates_starts_today_or_when_it_is_told_to():
+    assert read(CLEAN).program.start == MONDAY
+    assert read(CLEAN, start=date(2028, 1, 3)).program.start == date(2028, 1, 3)
+
+
+def test_typed_dates_give_a_length_and_hold_a_task_back():
+    plan = tasks(
+        "id,start,end,after\na,2027-03-01,2027-03-09,\nb,2027-03-15,2027-03-15,a\nc,2027-03-06,2027-03-07,"
+    )
+    assert [str(task.estimate) for task in plan.values()] == ["7d", "1d", "33eh"]
+    assert plan["b"].constraint.model_dump() == {"type": "start_no_earlier_than", "date": "2027-03-15"}
+
+
+def test_a_due_date_beside_an_estimate_is_a_deadline():
+    task = tasks("id,duration,due date\na,7,2027-03-05")["a"]
+    assert (task.deadline, task.constraint) == (date(2027, 3, 5), None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "percents"), [(("0.5", "1"), [50, 100]), (("50", "1"), [50, 1]), (("5%", ""), [5, None])]
+)
+def test_progress_is_a_fraction_only_if_the_whole_column_is(cells, percents):
+    plan = tasks("id,duration,% complete\na,1,{}\nb,1,{}".format(*cells))
+    assert [task.percent_complete for task in plan.values()] == percents
+
+
+def test_a_plain_plan_is_a_valid_program_with_the_axes_and_phases_that_it_uses():
+    program = read(
+        """
+        id,duration,axis,phase,parent,after
+        a,1,Hardware,PVT,,gate:dvt
+        b,,Cooling loop,DVT,,
+        c,1,,,b,
+        d,1,hardware,PoR/Design,,
+        e,1,,EVT 2,,
+        """,
+        name="dir/Atlas Plan (2).csv",
+    ).program
+    assert program.id == "atlas-plan-2"
+    assert [phase.id for phase in program.phases] == ["por", "evt2", "dvt", "pvt"]
+    assert [axis.id for axis in program.axes] == ["hardware", "cooling-loop"]
+    assert (program.tasks[2].axis, program.tasks[2].phase) == ("cooling-loop", "dvt")
+    assert not reference_faults(Program.model_validate_json(program.model_dump_json(by_alias=True)))
+
+
+def test_a_finish_before_the_start_is_an_error_at_its_row():
+    found = errors("id,duration,actual start,actual finish\na,1,2027-03-05,2027-03-01")
+    assert places(found) == [(2, "bad-value")]
+    assert "before it starts" in found[0].message

@@ -1,0 +1,128 @@
+"""`npi load` of a program that is already stored."""
+
+import pytest
+
+from npi.services.context import Caller, Context
+from npi.services.loading import load
+from npi.services.records import viewing
+from tests.formats.plans.reading import project, read, xml_task
+
+ATLAS = """
+id: atlas
+start: 2027-03-01
+phases: [evt, dvt, pvt]
+exited: [evt]
+tpms: [tpm]
+product_groups:
+  - {id: ads, signers: [ads-lead]}
+tasks:
+  - {id: rack, phase: dvt, estimate: 5d}
+  - {id: soak, phase: pvt, estimate: 3d, after: [rack]}
+criteria:
+  - {id: xid, phase: dvt, rule: {kind: all_pass, check: xid errors}}
+  - {id: ecc, phase: pvt, rule: {kind: all_pass, check: ecc}}
+"""
+
+
+def without(text, word):
+    return "\n".join(line for line in text.splitlines() if word not in line)
+
+
+@pytest.fixture
+def reload(npi, write):
+    assert npi("load", write("atlas.yaml", ATLAS)).code == 0
+    return lambda text, *options: npi("load", write("atlas.yaml", text), "--as", "tpm", *options)
+
+
+def test_the_same_file_again_changes_nothing_and_keeps_the_tools_edits(reload, tool):
+    tool.edit("rack", owner="hw-lead")
+    tool.edit("extra", "add", estimate="1d")
+    assert "unchanged at revision 3" in reload(ATLAS).out
+
+
+def test_with_no_edits_in_the_tool_the_program_becomes_the_file(reload, tool):
+    edited = (
+        without(ATLAS, "id: ecc").replace("2027-03-01", "2027-04-05").replace("dvt, pvt]", "dvt, pilot, pvt]")
+    )
+    edited = edited.replace("tasks:", "supplier_ga: 2027-06-01\ntasks:\n  - {id: order, estimate: 1d}")
+    run = reload(edited)
+    assert "- criteria.ecc:" in run.out
+    assert tool.program.model_dump() == read(edited).program.model_dump()
+    reload(ATLAS, "--retire", "order")
+    assert tool.program.model_dump() == read(ATLAS).program.model_dump()
+
+
+def test_a_removed_task_is_plainly_proposed(reload, tool):
+    run = reload(without(ATLAS, "id: soak"))
+    assert (run.code, "--retire" in run.out, "soak" in tool.tasks) == (0, True, True)
+
+
+def test_a_missing_task_that_needs_a_removed_phase_says_to_retire_it(reload):
+    run = reload(without(without(ATLAS, "id: soak"), "id: ecc").replace(", pvt]", "]"))
+    assert (run.code, "--retire soak" in run.err) == (2, True)
+
+
+def test_a_change_that_a_guard_holds_says_so_and_is_still_a_change_next_time(reload, tool):
+    for _ in range(2):
+        run = reload(ATLAS.replace("ads-lead", "tpm"))
+        assert (run.code, "only proposed" in run.err, tool.revision) == (1, True, 1)
+
+
+def test_a_reload_does_not_touch_a_veto(reload, npi):
+    npi("veto", "atlas", "dvt", "--group", "ads", "--as", "ads-lead", "--reason", "Too slow")
+    assert reload(ATLAS.replace("5d", "6d")).code == 0
+    assert reload(without(without(ATLAS, "id: ads"), "product_groups")).code == 1
+    assert npi("status", "atlas", "--json").json["gates"][1]["groups"][0]["state"] == "vetoed"
+
+
+def test_a_next_revision_needs_a_tpm(reload, npi, write):
+    assert npi("load", write("atlas.yaml", ATLAS.replace("5d", "6d"))).code == 1
+
+
+def test_an_unchanged_program_file_does_not_undo_a_later_import(reload, npi, write, tool):
+    npi("import", "atlas", write("update.csv", "id,duration\nrack,8"), "--as", "tpm")
+    reload(ATLAS)
+    assert (str(tool.tasks["rack"].estimate), tool.tasks["rack"].phase) == ("8d", "dvt")
+
+
+def test_an_exported_program_file_can_take_back_an_edit_made_in_the_tool(reload, npi, tmp_path, tool):
+    tool.edit("rack", estimate="9d")
+    npi("export", "atlas", "-o", tmp_path / "out.yaml")
+    reload((tmp_path / "out.yaml").read_text().replace("9d", "5d"))
+    assert str(tool.tasks["rack"].estimate) == "5d"
+
+
+def test_an_undated_table_keeps_its_first_start_and_its_mapping(npi, write, tool, clock):
+    path = write("atlas.csv", "id,Length\na,1")
+    npi("load", path, "--as", "tpm", "--column", "duration=Length")
+    clock.shift(30 * 86400)
+    assert npi("load", write("atlas.csv", "id,Length,axis\na,2,Hardware"), "--as", "tpm").code == 0
+    program = tool.program
+    assert (str(program.start), str(program.tasks[0].estimate), program.axes[0].id) == (
+        "2027-03-08",
+        "2d",
+        "hardware",
+    )
+
+
+def test_a_loaded_plans_own_start_and_day_follow_the_file(npi, write, tool):
+    npi("load", write("atlas.xml", project(xml_task(1), MinutesPerDay=600)), "--as", "tpm")
+    npi("load", write("atlas.xml", project(xml_task(1), StartDate="2027-04-05T08:00:00")), "--as", "tpm")
+    program = tool.program
+    assert (program.start.month, program.minutes_per_day, program.tasks[0].constraint) == (4, 480, None)
+    assert str(program.tasks[0].estimate) == "1d"
+
+
+def test_a_program_with_no_tpm_can_be_given_one_by_a_named_operator(npi, write, tool):
+    npi("load", write("atlas.yaml", without(ATLAS, "tpms")))
+    assert npi("load", write("atlas.yaml", ATLAS)).code == 1
+    assert npi("load", write("atlas.yaml", ATLAS), "--as", "tpm").code == 0
+    assert tool.program.tpms == ("tpm",)
+
+
+def test_the_last_import_is_kept_in_either_database(any_store):
+    context = Context(any_store, Caller("cli", "tpm", operator=True))
+    for estimate in ("5d", "6d", "7d", "5d"):
+        load(context, read(ATLAS.replace("5d", estimate)))
+    with viewing(context, "atlas") as records:
+        assert (records.revised.revision, str(records.program.tasks[0].estimate)) == (4, "5d")
