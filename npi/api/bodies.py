@@ -4,13 +4,25 @@ from typing import Annotated
 
 import orjson
 from fastapi import Depends, HTTPException, Request, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 
 class JsonBody(BaseModel):
     """A misspelt key is an error, and is never ignored."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, value: object) -> object:
+        """Python's JSON reader accepts things that could be neither stored nor quoted in a message."""
+        try:
+            orjson.dumps(value)
+        except orjson.JSONEncodeError:
+            raise ValueError(
+                "It holds a broken \\u escape, a number over 64 bits or endless nesting."
+            ) from None
+        return value
 
 
 async def _raw_body(request: Request) -> bytes:

@@ -158,6 +158,12 @@ def test_every_failure_has_one_shape_and_says_what_is_wrong(call, method, path, 
     assert words in response.json()["error"]
 
 
+def test_half_a_character_in_json_is_bad_input(api, bearer):
+    body = rb'{"base_revision": 1, "edits": [{"id": "burnin", "fields": {"estimate": "\ud83d"}}]}'
+    headers = bearer("tpm", "plan") | {"Content-Type": "application/json"}
+    assert "broken \\u escape" in api.patch(f"{P}/tasks", content=body, headers=headers).json()["error"]
+
+
 def test_the_manual_lists_every_route(api, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/api.md").read_text()
     for path, methods in api.get("/openapi.json").json()["paths"].items():
