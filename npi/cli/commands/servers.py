@@ -110,11 +110,12 @@ def _total(text: str) -> tuple[str, int]:
 
 
 class _Reporter:
-    """Tells the first figures, then each change within a second, and now and then that it is still at work."""
+    """Tells the first figures, then changes once a second, and now and then that it is still at work."""
 
     def __init__(self) -> None:
         self._best: BestSoFar | None = None
-        self._told, self._told_at = self._best, -math.inf
+        self._told: BestSoFar | None = None
+        self._told_at = -math.inf
 
     def found(self, best: "BestSoFar") -> None:
         self._best = best

@@ -31,21 +31,18 @@ def decoupled_tapeouts(work: Work) -> Audit:
     trials = affordable_trials(work.schedule)
     return _DECOUPLED.judged(
         (_held_finding(work, *each, priced=number < trials) for number, each in enumerate(held)),
-        f"A gate holds {count(len(held), 'tape-out')}.",
-        "No tape-out that is still to come waits on a gate.",
+        f"The plan ties {count(len(held), 'tape-out')} to a gate.",
+        "No tape-out waits on a gate.",
     )
 
 
 def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
-    """The tape-out if it follows an open gate, or else the task on its driving path that follows one.
+    """The tape-out if it follows a gate, or else the task on its driving path that follows one.
 
     Design work rightly follows Development Approval, so on the path only the validation gates count.
     """
     schedule = work.schedule
-    if tapeout.finished:
-        return None
-    open_gates = {gate_node(gate.phase.id) for gate in work.gates if gate.state != "exited"}
-    if waits := gate_waits(schedule, tapeout, open_gates):
+    if waits := gate_waits(schedule, tapeout, {gate_node(gate.phase.id) for gate in work.gates}):
         return tapeout, waits
     validation = {gate_node(gate.phase.id) for name in ("evt", "dvt", "pvt") for gate in work.phases(name)}
     for before, after in reversed(list(pairwise(schedule.path_to(tapeout.id)))):
@@ -58,10 +55,10 @@ def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
 def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait], priced: bool) -> Finding:
     schedule, days = work.schedule, None
     gate = schedule.tasks[schedule.position(waits[0].link.predecessor)]
-    text = f"{tapeout.title} waits for the {gate.title}"
+    text = f"{tapeout.title} {'waited' if tapeout.finished else 'waits'} for the {gate.title}"
     if waiting is not tapeout:
         text += f", through {waiting.title}"
-    if priced:
+    if priced and not tapeout.finished:
         freed = finish_at(unlinked(schedule, {waiting.id: waits}), tapeout.id)
         days = schedule.days_between(freed, finish_at(schedule, tapeout.id))
         text += f"; without that it could be on {day(freed)}" if days > 0 else ""
@@ -82,7 +79,7 @@ def early_performance(work: Work) -> Audit:
     when = f"{tapeout.title} ({day(finish_at(work.schedule, tapeout.id))})"
     return _EARLY_PERFORMANCE.judged(
         late,
-        f"{len(late):,} of {count(len(nodes), 'performance validation')} would land after {when}.",
+        f"Performance validation after {when}: {len(late):,} of {len(nodes):,}.",
         f"All performance validation lands by {when}.",
     )
 
@@ -95,4 +92,8 @@ def _late_performance(work: Work, tapeout: Task, nodes: list[str]) -> Iterator[F
         if node.id in unestimated:
             yield Finding(node.id, f"{unestimated[node.id]}, so it may land after the tape-out")
         elif days > 0:
-            yield Finding(node.id, f"{node.title} lands on {day(timing.early_finish)}", days)
+            yield Finding(
+                node.id,
+                f"{node.title} {'landed' if timing.done else 'lands'} on {day(timing.early_finish)}",
+                days,
+            )

@@ -98,6 +98,12 @@ def test_a_tapeout_that_waits_on_a_gate_is_flagged_with_its_cost(after, expected
     assert (audit.state, stakes(audit)) == ("flagged" if expected else "clear", expected)
 
 
+def test_a_past_tapeout_that_waited_on_a_gate_is_still_named():
+    done = task("T", "0d", 0, "gate:por", kind="tapeout", actual_finish=march(2))
+    audit = audits(done, exited=["por"])["decoupled-tapeouts"]
+    assert [finding.text for finding in audit.findings] == ["T waited for the PoR/Design gate"]
+
+
 @pytest.mark.parametrize("marks", [{"tags": ["performance"]}, {"phase": "dvt", "axis": "workloads"}])
 @pytest.mark.parametrize(("days", "expected"), [(10, {}), (13, {"perf": 3})])
 def test_performance_validation_after_the_pvt_tapeout_is_flagged(marks, days, expected):
