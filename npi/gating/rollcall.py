@@ -10,6 +10,7 @@ from npi.gating.counting.scope import Scope, reach
 from npi.gating.rules import examine, subjects_of
 from npi.gating.rules.findings import NO_NODE, Finding, Mark, severity
 from npi.model.duration import as_timedelta
+from npi.model.rules import EventRate, LinkFlaps
 from npi.model.wording import count
 
 
@@ -48,9 +49,9 @@ class RollCall:
 
     @cached_property
     def nodeless(self) -> Mark | None:
-        """Results that name no node. A failure counts until every node has passed since."""
+        """Results that name no node. An event always counts; a failure, until every node has reported since."""
         mark = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
-        if mark is None or not self.roster:
+        if mark is None or not self.roster or isinstance(self.scope.rule, EventRate | LinkFlaps):
             return self._aged(mark) if mark else None
         cleared = not self.silent and all(each.time > mark.time for each in self.marks.values())
         return None if cleared else mark

@@ -86,8 +86,12 @@ def uncounted_clause(scope: Scope) -> str:
     subject = subjects_of(scope.rule)[0]
     if not (demands := scope.demands(subject)):
         return ""
-    view, counted = scope.unfiltered(subject), scope.view(subject).series
-    others = view.only(each for each in view.series.values() if each.id not in counted).latest()
+    view = scope.unfiltered(subject)
+    others = (
+        view.only(each for each in view.series.values() if not all(d.met_by(each) for d in demands))
+        .having((None, "pass"))
+        .latest()
+    )
     newest = max(others, key=lambda record: (record.time, record.series.id), default=None)
     unmet = [demand.wording for demand in demands if newest and not demand.met_by(newest.series)]
     return f"another result does not count, as it is not {' or '.join(unmet)}" if unmet else ""

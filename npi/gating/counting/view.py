@@ -27,6 +27,10 @@ class View:
         for part in self.parts:
             yield from self.evidence.records(part)
 
+    def bounded(self) -> Iterator[tuple[Record, datetime | None]]:
+        """Each result, and the moment before which the time that it ran does not count."""
+        return ((record, part.since) for part in self.parts for record in self.evidence.records(part))
+
     def latest(self, depth: int = 1) -> list[Record]:
         """At least each series' results at its `depth` newest times."""
         return [record for part in self.parts for record in self.evidence.latest(part, depth)]

@@ -6,8 +6,8 @@ from math import fsum
 
 from npi.gating.counting.scope import Scope
 from npi.gating.rules.findings import Finding, Mark, hours, percent
-from npi.gating.rules.jobs import Job, jobs_of, took_part
-from npi.gating.rules.watch import Watch, covered, interval_of
+from npi.gating.rules.jobs import Job, jobs_of, nothing_finished, took_part
+from npi.gating.rules.watch import Watch, covered
 from npi.model.criteria import Sample
 from npi.model.duration import as_timedelta
 from npi.model.rules import EffectiveTrainingTime
@@ -17,14 +17,14 @@ from npi.model.wording import count
 def judge(rule: EffectiveTrainingTime, scope: Scope) -> Finding:
     if not (jobs := jobs_of(rule, scope)):
         return Finding()
+    if doubt := nothing_finished(jobs):
+        return doubt
     time, interrupted = jobs[-1].record.time, sum(job.outcome != "pass" for job in jobs)
     held = fsum(job.seconds * job.nodes for job in jobs) + fsum(_waits(jobs))
-    if held <= 0 or all(job.outcome == "unknown" for job in jobs):
-        return Finding(whole=Mark("unknown", time, "No job has run for some time and passed or failed"))
     share = fsum(_productive(rule, job) * job.nodes for job in jobs) / held
     note = f"{percent(share, rule.at_least)} of {hours(held)} of node time was productive"
     note += f" (the bar is {percent(rule.at_least)}), with {count(interrupted, 'interruption')}"
-    ran = Watch(covered(interval_of(job.record, scope.since) for job in jobs), time).mark(rule.min_span)
+    ran = Watch(covered(job.interval for job in jobs), time).mark(rule.min_span)
     return Finding(
         took_part(jobs, scope),
         Mark("fail" if share < rule.at_least else ran.outcome, time, note, share),

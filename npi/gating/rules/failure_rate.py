@@ -6,7 +6,7 @@ from npi.gating.counting.scope import Scope
 from npi.gating.rules.confidence import highest_count
 from npi.gating.rules.event_rate import DAY, rate_sample
 from npi.gating.rules.findings import Finding, Mark, Outcome, percent
-from npi.gating.rules.jobs import Job, jobs_of, took_part
+from npi.gating.rules.jobs import Job, jobs_of, nothing_finished, took_part
 from npi.model.rules import FailureRate
 from npi.model.wording import count, figure
 
@@ -15,8 +15,8 @@ def judge(rule: FailureRate, scope: Scope) -> Finding:
     if not (jobs := jobs_of(rule, scope)):
         return Finding()
     time, node_days = jobs[-1].record.time, fsum(job.seconds * job.nodes for job in jobs) / DAY
-    if node_days <= 0:
-        return Finding(whole=Mark("unknown", time, "No job says how long it ran"))
+    if doubt := nothing_finished(jobs):
+        return doubt
     outcomes = [_outcome(rule, job) for job in jobs]
     failures, doubtful = outcomes.count("fail"), outcomes.count("unknown")
     rate = 1000 * failures / node_days

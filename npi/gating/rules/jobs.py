@@ -1,12 +1,12 @@
 """The attempts of jobs, for the rules that judge them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Mark, Outcome, on_hosts
+from npi.gating.rules.findings import Finding, Mark, Outcome, on_hosts
 from npi.gating.rules.grades import outcome_of
-from npi.gating.rules.watch import seconds_of
+from npi.gating.rules.watch import Interval, interval_of, seconds_of
 from npi.model.evidence import Record, Series
 from npi.model.rules import JobRule
 
@@ -20,6 +20,8 @@ class Job(NamedTuple):
     outcome: Outcome
     seconds: float
     nodes: int
+    interval: Interval
+    """The part of its run that is within the window, and on the present build."""
 
     @property
     def series(self) -> Series:
@@ -33,7 +35,7 @@ class Job(NamedTuple):
 def jobs_of(rule: JobRule, scope: Scope) -> list[Job]:
     """Oldest first. An attempt that two tools reported counts once, at its worse outcome."""
     attempts: dict[object, Job] = {}
-    for record in sorted(scope.check(rule.check).records(), key=_order):
+    for record, since in sorted(scope.check(rule.check).bounded(), key=lambda pair: _order(pair[0])):
         series, job, hosts = record.series, record.job, scope.roster.hosts(record.series.node)
         attempts.setdefault(
             (job, record.time, hosts) if job else len(attempts),
@@ -44,9 +46,19 @@ def jobs_of(rule: JobRule, scope: Scope) -> list[Job]:
                 outcome_of(record.status, series),
                 seconds_of(record),
                 len(hosts) or 1,
+                interval_of(record, since),
             ),
         )
     return list(attempts.values())
+
+
+def nothing_finished(jobs: Sequence[Job]) -> Finding | None:
+    """Errors and cancellations alone show nothing, however long they ran."""
+    if any(job.seconds and job.outcome != "unknown" for job in jobs):
+        return None
+    return Finding(
+        whole=Mark("unknown", jobs[-1].record.time, "No job that passed or failed says how long it ran")
+    )
 
 
 def took_part(jobs: Iterable[Job], scope: Scope) -> dict[str, Mark]:

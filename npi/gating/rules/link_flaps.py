@@ -57,6 +57,7 @@ def _link(rule: LinkFlaps, records: Sequence[Record]) -> Mark:
     faults = [
         f"down for {amount(round(longest, 2), 's')}, and NCCL waits {amount(round(patience, 2), 's')}"
         * (longest > patience),
+        "down for an unknown time" * any(outage.value is None for outage in outages),
         "still down" * _still_down(downs, outages),
     ]
     note = ", ".join([count(flaps, "flap"), *filter(None, faults)])

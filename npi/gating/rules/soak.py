@@ -6,7 +6,7 @@ from npi.gating.counting.scope import Scope
 from npi.gating.rules.findings import Finding, Mark, by_node, hours
 from npi.gating.rules.grades import by_status
 from npi.gating.rules.jobs import Job, jobs_of, took_part
-from npi.gating.rules.watch import covered, interval_of
+from npi.gating.rules.watch import covered
 from npi.model.criteria import Sample
 from npi.model.rules import Soak
 from npi.model.wording import figure
@@ -16,11 +16,11 @@ def judge(rule: Soak, scope: Scope) -> Finding:
     jobs = [job for job in jobs_of(rule, scope) if not job.skipped]
     goal = f"{figure(rule.hours)} h{' in one run' * rule.unbroken}"
     if scope.per_node:
-        marks = {node: _soaked(rule, own, scope) for node, own in by_node(jobs, scope.roster).items()}
+        marks = {node: _soaked(rule, own) for node, own in by_node(jobs, scope.roster).items()}
         return Finding(marks, passing=f"soaked for {goal}", failing="failing their latest run")
     if not jobs:
         return Finding()
-    whole = _soaked(rule, jobs, scope)
+    whole = _soaked(rule, jobs)
     words = {"pass": f"Soaked for {hours((whole.value or 0) * 3600)} (the bar is {goal})"}
     words |= {"fail": f"The latest run failed ({whole.note})", "unknown": f"Soaked for {whole.note}"}
     return Finding(
@@ -30,19 +30,15 @@ def judge(rule: Soak, scope: Scope) -> Finding:
     )
 
 
-def _soaked(rule: Soak, jobs: Sequence[Job], scope: Scope) -> Mark:
+def _soaked(rule: Soak, jobs: Sequence[Job]) -> Mark:
     """A failure starts the count again, and runs that overlap count once."""
     failure = next((job for job in reversed(jobs) if job.outcome == "fail"), None)
-    since = failure.record.time if failure else scope.since
-    passes = [
-        job.record
-        for job in jobs
-        if job.outcome == "pass" and (not failure or job.record.time > failure.record.time)
-    ]
-    if failure and not passes:
-        mark = by_status(failure.record)
-        return mark._replace(note=failure.state or mark.note)
-    runs = [interval_of(record, since) for record in passes]
+    runs = [job.interval for job in jobs if job.outcome == "pass"]
+    if failure:
+        failed = failure.record.time
+        if not (runs := [(max(start, failed), end) for start, end in runs if end > failed]):
+            mark = by_status(failure.record)
+            return mark._replace(note=failure.state or mark.note)
     seconds = max((covered([run]) for run in runs), default=0) if rule.unbroken else covered(runs)
     newest = jobs[-1].record
     if seconds < rule.hours * 3600:

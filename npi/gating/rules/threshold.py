@@ -31,9 +31,8 @@ def judge(rule: Threshold, scope: Scope) -> Finding:
 
 def bar_of(rule: Threshold, scope: Scope, view: View) -> tuple[Bar | None, str]:
     """The bar and where it comes from, or else why there is none."""
-    unit, doubt = common_unit(rule.unit, view.series.values())
-    if doubt:  # only the series that have results here can be in doubt
-        unit, doubt = common_unit(None, (record.series for record in view.latest()))
+    must_look = not rule.unit and any(each.unit for each in view.series.values())
+    unit, doubt = common_unit(rule.unit, (record.series for record in (view.latest() if must_look else ())))
     if doubt or not (reference := rule.relative_to):
         return None if doubt else Bar(unit, rule.at_least, rule.at_most), doubt
     base = reference.value or _measured(rule, reference, scope, unit)

@@ -1,11 +1,12 @@
 """For how long each node was watched. No events is good news only from a node that was."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from npi.gating.counting.scope import WATCH, Scope
-from npi.gating.rules.findings import Mark, by_node, hours
+from npi.gating.rules.findings import NO_NODE, Mark, hours
 from npi.gating.rules.grades import SOUND
 from npi.model.duration import Duration, as_timedelta
 from npi.model.evidence import Record, Tally
@@ -48,11 +49,11 @@ def covered(intervals: Iterable[Interval]) -> float:
 
 
 def kernel_logs(scope: Scope) -> dict[str, Watch]:
-    spans = by_node(scope.view(WATCH).having(SOUND).records(), scope.roster)
-    return {
-        node: Watch(covered(interval_of(span, scope.since) for span in own), max(span.time for span in own))
-        for node, own in spans.items()
-    }
+    spans: dict[str, list[Interval]] = defaultdict(list)
+    for span, since in scope.view(WATCH).having(SOUND).bounded():
+        for host in scope.roster.hosts(span.series.node) or (NO_NODE,):
+            spans[host].append(interval_of(span, since))
+    return {node: Watch(covered(own), max(end for _, end in own)) for node, own in spans.items()}
 
 
 def first_to_last(tallies: Iterable[Tally]) -> Watch:

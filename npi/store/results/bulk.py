@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from math import nan
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,6 +13,7 @@ from npi.store.results.layout import SERIES_COLUMNS, is_sqlite, keep_to_indexes,
 Row = tuple[Any, ...]
 
 _RESULT_COLUMNS = "series, time, status, digest, batch, value, details, origin"
+_SQLITE_ROWS = 500
 _SQLITE_CACHE_KIB = 128 * 1024
 
 
@@ -23,10 +25,7 @@ def insert_series(connection: Connection, rows: Sequence[Row]) -> None:
 
 def insert_results(connection: Connection, rows: Sequence[Row], withdrawn: Collection[int]) -> int:
     """Counts the rows that were new."""
-    given = (
-        ("?1", "?2", "?3", "?4") if is_sqlite(connection) else ("n.series", "n.time", "n.status", "n.digest")
-    )
-    same = "r.series = {} AND r.time = {} AND r.status = {} AND r.digest = {}".format(*given)
+    same = "r.series = n.series AND r.time = n.time AND r.status = n.status AND r.digest = n.digest"
     is_new = f"(SELECT 1 FROM result r WHERE {same}{not_withdrawn('r', withdrawn)} LIMIT 1) IS NULL"
     return _insert(connection, "result", _RESULT_COLUMNS, rows, is_new)
 
@@ -46,21 +45,26 @@ def room_for_indexes(connection: Connection) -> Iterator[None]:
 
 
 def _insert(connection: Connection, table: str, columns: str, rows: Sequence[Row], condition: str) -> int:
-    into = f"INTO {table} ({columns})"
+    """Those rows, called `n`, that meet the condition and whose key is new."""
+    insert = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM new_{table} n WHERE {condition}"
+    insert += " ON CONFLICT DO NOTHING"
     if is_sqlite(connection):
-        places = ", ".join(f"?{place}" for place in range(1, len(rows[0]) + 1))
-        return connection.exec_driver_sql(
-            f"INSERT OR IGNORE {into} SELECT {places} WHERE {condition}", list(rows)
-        ).rowcount
+        parts = (rows[start : start + _SQLITE_ROWS] for start in range(0, len(rows), _SQLITE_ROWS))
+        return sum(_from_values(connection, f"new_{table} ({columns})", part, insert) for part in parts)
     keep_to_indexes(connection)
-    staging = f"new_{table}"
-    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS {staging} (LIKE {table})")
-    _copy(connection, f"COPY {staging} ({columns}) FROM STDIN", rows)
-    added = connection.exec_driver_sql(
-        f"INSERT {into} SELECT {columns} FROM {staging} n WHERE {condition} ON CONFLICT DO NOTHING"
-    ).rowcount
-    connection.exec_driver_sql(f"TRUNCATE {staging}")
+    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS new_{table} (LIKE {table})")
+    _copy(connection, f"COPY new_{table} ({columns}) FROM STDIN", rows)
+    added = connection.exec_driver_sql(insert).rowcount
+    connection.exec_driver_sql(f"TRUNCATE new_{table}")
     return added
+
+
+def _from_values(connection: Connection, name: str, rows: Sequence[Row], insert: str) -> int:
+    values = ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
+    # SQLite stores NaN as NULL, and its driver binds a float several times faster than None.
+    cells = tuple([nan if cell is None else cell for row in rows for cell in row])
+    statement = insert.replace(" SELECT ", f" WITH {name} AS (VALUES {values}) SELECT ", 1)
+    return connection.exec_driver_sql(statement, cells).rowcount
 
 
 def _copy(connection: Connection, statement: str, rows: Sequence[Row]) -> None:

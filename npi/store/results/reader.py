@@ -67,13 +67,14 @@ class StoredEvidence:
         return self._records(self._select(_RECORD, selection))
 
     def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:
+        if depth == 1:
+            return self._at_end(selection, "DESC")
         times = f"SELECT DISTINCT x.time {self._of_series(selection)} ORDER BY x.time DESC LIMIT {depth:d}"
         span = f"r.time BETWEEN (SELECT min(time) FROM ({times}) AS newest) AND {ticks(selection.until)}"
         return list(self._records(self._select(_RECORD, selection, span)))
 
     def earliest(self, selection: Selection) -> Sequence[Record]:
-        span = f"r.time = (SELECT x.time {self._of_series(selection)} ORDER BY x.time LIMIT 1)"
-        return list(self._records(self._select(_RECORD, selection, span)))
+        return self._at_end(selection, "ASC")
 
     def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
         columns = f"r.series, r.status, count(*), min(r.time), max(r.time), {_FIGURES[values]}"
@@ -98,6 +99,10 @@ class StoredEvidence:
         columns = f"max(r.time), r.status, count(*), {_FIGURES[values]}"
         rows = self._select(columns, selection, by=f"r.time / {width // TICK:d}, r.status")
         return [Step(time_of(last), STATUSES[status], *rest) for last, status, *rest in rows]
+
+    def _at_end(self, selection: Selection, order: str) -> list[Record]:
+        span = f"r.time = (SELECT x.time {self._of_series(selection)} ORDER BY x.time {order} LIMIT 1)"
+        return list(self._records(self._select(_RECORD, selection, span)))
 
     def _series_where(self, condition: str, **values: str) -> list[Series]:
         query = f"SELECT {SERIES_COLUMNS} FROM series WHERE program_id = :program AND {condition}"

@@ -52,15 +52,14 @@ class BatchWriter:
         self.added += insert_results(self._session.connection(), rows, self._withdrawn)
 
     def _row(self, result: Result) -> Row:
-        # This runs millions of times: it slices the tuple, and calls little.
-        time, check, status, metric, value, unit, node, device, job = result[:9]
-        message, labels, origin = result[15:]
+        # This runs millions of times: it unpacks the tuple once, and calls little.
+        time, check, status, metric, value, unit, node, device, job, *run, message, labels, origin = result
         assert time is not None
         details = {"job": job, "message": message}
-        if not PER_RESULT_LABELS.isdisjoint(labels):
+        if labels and not PER_RESULT_LABELS.isdisjoint(labels):
             details |= {name: labels[name] for name in sorted(PER_RESULT_LABELS.intersection(labels))}
             labels = {name: text for name, text in labels.items() if name not in PER_RESULT_LABELS}
-        traits = (check, metric, unit, node, device, result[9:15], *labels.items())
+        traits = (check, metric, unit, node, device, *run, *labels.items())
         series = self._series_ids.get(traits) or self._add_series(traits, result._replace(labels=labels))
         encoded = orjson.dumps(details)
         if value is not None:

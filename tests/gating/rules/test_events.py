@@ -1,0 +1,106 @@
+"""Event rates and link flaps."""
+
+import pytest
+
+from tests.gating.rules.lab import check, passes, value
+
+XIDS = {"kind": "event_rate", "metric": "xid", "labels": {"class": "hardware"}, "window": "7d"}
+FLAPS = {"kind": "link_flaps", "window": "7d"}
+
+
+def logs(*nodes, days=2, hours=1):
+    return [value(days * 86400, node, hours, "kernel_log_span", unit="s") for node in nodes]
+
+
+def xid(code, node, hours=2, kind="hardware"):
+    return value(code, node, hours, "xid", device="0000:9b:00", labels={"code": str(code), "class": kind})
+
+
+def flap(seconds, hours=3, device="eth0"):
+    shared = {"node": "n1", "device": device, "labels": {"since": str(hours)}}
+    down = value(1, hours=hours, name="link_down", **shared)
+    if seconds is None:
+        return [down]
+    return [down, value(seconds, hours=hours - seconds / 3600, name="link_outage", unit="s", **shared)]
+
+
+def test_no_events_is_good_news_only_from_nodes_that_were_watched(lab):
+    fleet = lab(XIDS)
+    verdict = fleet.after(*logs("n1", "n2"))
+    assert (verdict.state, verdict.silent) == ("missing", ("n3",))
+    assert fleet.after(*logs("n3")).summary == "3 of 3 nodes with no xid event"
+
+
+def test_events_are_counted_and_not_summed_and_labels_choose_among_them(lab):
+    verdict = lab(XIDS).after(*logs("n1", "n2", "n3"), xid(79, "n2"), xid(31, "n3", kind="application"))
+    assert verdict.summary == "1 of 3 nodes with xid events (n2, 0000:9b:00, 1 event of code 79)"
+
+
+def test_a_later_clean_log_does_not_clear_an_event_but_the_window_does(lab):
+    assert lab(XIDS, "n1").after(xid(79, "n1", 100), *logs("n1")).state == "failed"
+    assert lab(XIDS, "n1").after(xid(79, "n1", 200), *logs("n1")).state == "met"
+
+
+def test_a_value_of_zero_says_that_there_was_no_event(lab):
+    node = lab({"kind": "event_rate", "metric": "bw", "at_most": 1}, "n1")
+    assert node.after(value(0, "n1", 4), value(0, "n1", 3), value(5, "n1", 2)).state == "met"
+    assert node.after(value(5, "n1", 1)).state == "failed"
+
+
+def test_logs_that_overlap_count_once_towards_the_time_watched(lab):
+    node = lab(XIDS | {"min_span": "3d"}, "n1")
+    assert "watched for only 49 h of 72 h" in node.after(*logs("n1"), *logs("n1", hours=2)).summary
+    assert node.after(*logs("n1", hours=30)).state == "met"
+
+
+@pytest.mark.parametrize(("per", "bar", "figure"), [("fleet", 2, 2), ("1000_node_days", 300, 1000 * 2 / 6)])
+def test_a_rate_may_be_of_the_whole_fleet(lab, per, bar, figure):
+    verdict = lab(XIDS | {"per": per, "at_most": bar}).after(
+        *logs("n1", "n2", "n3"), xid(79, "n1"), xid(48, "n1")
+    )
+    assert (verdict.value, verdict.state) == (figure, "met" if figure <= bar else "failed")
+
+
+def test_the_failures_of_a_check_are_events(lab):
+    rule = {"kind": "event_rate", "check": "diag", "at_most": 1}
+    results = check("fail", "n1", 4), check("warn", "n1", 3), check("fail", "n2", 3), check("error", "n3")
+    verdict = lab(rule).after(*results, *passes("n1", "n2"))
+    assert (verdict.failing, verdict.silent) == (("n1",), ("n3",))
+
+
+def test_a_counters_rises_are_events_even_across_a_reset(lab):
+    readings = {"n1": [7, 9, 1], "n2": [5, 5, 5], "n3": [0]}
+    results = [value(n, node, 9 - place) for node, own in readings.items() for place, n in enumerate(own)]
+    verdict = lab({"kind": "event_rate", "counter": "bw"}).after(*results)
+    assert (verdict.failing, verdict.silent) == (("n1",), ("n3",))
+    assert "n1, 3 events" in verdict.summary
+
+
+def test_flaps_are_counted_for_each_link(lab):
+    node = lab(FLAPS | {"at_most": 1}, "n1")
+    assert node.after(*logs("n1"), *flap(2), *flap(2, device="eth1")).state == "met"
+    assert node.after(*flap(2, hours=5)).summary == "1 of 1 node with a flapping link (n1, eth0, 2 flaps)"
+
+
+@pytest.mark.parametrize(("timeout", "state"), [(14, "failed"), (18, "met")])
+def test_an_outage_longer_than_nccl_waits_fails_however_rare(lab, timeout, state):
+    """4.096 µs x 2 ** timeout x 7 retries is 0.47 s for 14, and 7.5 s for 18."""
+    verdict = lab(FLAPS | {"at_most": 5, "nccl_ib_timeout": timeout}, "n1").after(*logs("n1"), *flap(6.5))
+    assert verdict.state == state
+    assert ("down for 6.5 s, and NCCL waits 0.47 s" in verdict.summary) == (state == "failed")
+
+
+def test_a_link_that_is_still_down_fails(lab):
+    verdict = lab(FLAPS | {"at_most": 5}, "n1").after(*logs("n1"), *flap(1, hours=5), *flap(None))
+    assert "2 flaps, still down" in verdict.summary
+
+
+def test_an_outage_of_unknown_length_is_not_taken_for_a_short_one(lab):
+    down, up = flap(1)
+    results = *logs("n1"), down, up._replace(value=None, status="error")
+    assert lab(FLAPS | {"at_most": 5}, "n1").after(*results).state == "failed"
+
+
+def test_an_event_that_names_no_node_is_not_cleared_by_later_logs(lab):
+    verdict = lab(XIDS).after(xid(79, None, hours=5), *logs("n1", "n2", "n3"))
+    assert (verdict.state, verdict.unexplained) == ("failed", True)
