@@ -4,12 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from npi.schedule.carrying import Move, Moves
 from npi.schedule.lags import lags_at
 from npi.schedule.network import Edges, Flags, Network, Role, Times
-from npi.schedule.sweep import Ends, Move, Moves, Sweep
+from npi.schedule.sweep import Ends, Sweep
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints
-
-__all__ = ["Passes", "Times"]
 
 
 class Passes:
@@ -80,7 +79,7 @@ class Passes:
         sweep = self._backward_through_pins if through_pins else self._backward
         lengths = self.network.late_lengths(durations)
         ends = Ends(caps, self._no_ceiling, (lengths > 0) * GAP, -lengths << BITS)
-        finish, start = sweep.run(ends, self._backward_moves(sweep, durations, early))
+        finish, start = sweep.run(ends, self._backward_moves(sweep, durations, lengths, early))
         return Times(start, finish)
 
     def deadlines(self, durations: Ints) -> Ints:
@@ -90,10 +89,10 @@ class Passes:
         caps[capped] = np.minimum(caps[capped], nodes.late_start_cap[capped] + (durations[capped] << BITS))
         return caps
 
-    def _backward_moves(self, sweep: Sweep, durations: Ints, early: Times) -> Moves:
+    def _backward_moves(self, sweep: Sweep, durations: Ints, lengths: Ints, early: Times) -> Moves:
         """A link from a summary's start binds only the children that start first."""
         network, edges = self.network, sweep.edges
-        moves = sweep.moves(network.late_lengths(durations), lags_at(network, durations, early))
+        moves = sweep.moves(lengths, lags_at(network, durations, early))
         if not network.first_start:
             return moves
         walls = network.walls(early.start & ~GAP)
@@ -129,14 +128,13 @@ class Passes:
     ) -> tuple[Edges, Ints]:
         """The edges that limit late dates, and the finish tick that each alone allows its source."""
         sweep = self._backward_through_pins if through_pins else self._backward
-        return sweep.edges, sweep.bounds(
-            late.finish, late.start, self._backward_moves(sweep, durations, early)
-        )
+        moves = self._backward_moves(sweep, durations, self.network.late_lengths(durations), early)
+        return sweep.edges, sweep.bounds(late.finish, late.start, moves)
 
     def free_finish(self, durations: Ints, early: Times, caps: Ints) -> Ints:
         """How late each node can finish without moving another task."""
         sweep, hubs = self._backward, np.flatnonzero(self.network.nodes.role >= Role.HUB)
-        moves = self._backward_moves(sweep, durations, early)
+        moves = self._backward_moves(sweep, durations, durations, early)
         start, finish = early.start.copy(), early.finish | (durations > 0) * GAP
         while True:
             latest = caps.copy()

@@ -9,28 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npi.schedule.carrying import Move, Moves, Route, Span, carry, carry_one, routes_of
 from npi.schedule.network import Flags, Network, Role
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.worktime import BITS, GAP, NEVER, Ints
 
 # Microseconds. They only choose between two ways to the same result.
 _LEVEL_COST, _CROSSING_SPAN_COST, _ITEM_COST, _CROSSING_EDGE_COST = 3.5, 60, 0.15, 1.5
-
-_Route = tuple[WorkTime, WorkTime, WorkTime]
-"""The calendars of the node that is read, of the lag, and of the node that is written."""
-
-
-class Move(NamedTuple):
-    """Adding work to ticks, as `tick & keep` plus `add`. Adding none keeps a time within a break."""
-
-    keep: Ints
-    add: Ints
-
-
-class Moves(NamedTuple):
-    """By edge: its lag, then the length of the node if the edge arrives at its far end."""
-
-    lag: Move
-    length: Move
 
 
 class Ends(NamedTuple):
@@ -42,22 +26,11 @@ class Ends(NamedTuple):
     span: Ints
 
 
-class _Span(NamedTuple):
-    """Edges that share a route."""
-
-    edges: slice | Ints
-    slots: Ints
-    places: Ints
-    lagged: bool
-    far: bool
-    route: _Route | None
-
-
 class _Level(NamedTuple):
     nodes: slice
     combine: np.ufunc
     capped: bool
-    spans: list[_Span]
+    spans: list[Span]
 
 
 class Sweep:
@@ -85,7 +58,7 @@ class Sweep:
         self._places = self._place[self.written]
         self._lagged = (edges.lag != 0) | (edges.share != 0)
         self._far = ~edges.from_finish if backward else edges.to_finish
-        self._route_of, self._routes = _routes(network, read, edges.lag_calendar, self.written)
+        self._route_of, self._routes = routes_of(network, read, edges.lag_calendar, self.written)
         self._still = Move(np.full(len(read), -1), np.zeros(len(read), dtype=np.int64))
         self._usual_lags = network.edges.lag
         self._usual_lag = self._move(edges.lag) if self._lagged.any() else self._still
@@ -116,7 +89,7 @@ class Sweep:
         times = np.concatenate([near.take(self._order), far.take(self._order)])
         bounds = np.empty_like(self._slots)
         for span in self._whole:
-            bounds[span.edges] = _carry(span, times, moves)
+            bounds[span.edges] = carry(span, times, moves)
         return bounds
 
     def _level_by_level(self, times: Ints, ends: Ends, moves: Moves) -> None:
@@ -124,7 +97,7 @@ class Sweep:
         far = times[len(near) :]
         for nodes, combine, capped, spans in self._levels:
             for span in spans:
-                combine.at(near, span.places, _carry(span, times, moves))
+                combine.at(near, span.places, carry(span, times, moves))
             here = near[nodes]
             if capped:
                 np.minimum(here, ceiling[nodes], out=here)
@@ -139,16 +112,16 @@ class Sweep:
             zip(*(column.tolist() for column in ends), self._arrivals, strict=True)
         ):
             for slot, detail in islice(edges, arriving):
-                bound = _carry_one(times[slot], *detail) if detail else times[slot]
+                bound = carry_one(times[slot], *detail) if detail else times[slot]
                 if bound < near if takes_least else bound > near:
                     near = bound
             times[place] = near = (near if near < ceiling else ceiling) | resume
             times[place + count] = near + length
         solved[:] = times
 
-    def _details(self, moves: Moves) -> list[tuple[_Route | None, int, int, int, int] | None]:
+    def _details(self, moves: Moves) -> list[tuple[Route | None, int, int, int, int] | None]:
         """Most edges only copy a time, and have none."""
-        details: list[tuple[_Route | None, int, int, int, int] | None] = [None] * len(self._slots)
+        details: list[tuple[Route | None, int, int, int, int] | None] = [None] * len(self._slots)
         edges = self._special
         routes = map(self._routes.__getitem__, self._route_of[edges].tolist())
         columns = (column[edges].tolist() for move in moves for column in move)
@@ -179,7 +152,7 @@ class Sweep:
         return bool(by_node < by_level)
 
     @cached_property
-    def _whole(self) -> list[_Span]:
+    def _whole(self) -> list[Span]:
         return self._spans(0, len(self._slots))
 
     @cached_property
@@ -197,7 +170,7 @@ class Sweep:
             for level, (first, last) in enumerate(zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True))
         ]
 
-    def _spans(self, first: int, last: int) -> list[_Span]:
+    def _spans(self, first: int, last: int) -> list[Span]:
         if len(self._routes) == 1:
             return [self._span(slice(first, last), None)]
         route_of = self._route_of[first:last]
@@ -206,55 +179,6 @@ class Sweep:
             self._span(first + np.flatnonzero(route_of == route), self._routes[route]) for route in routes
         ]
 
-    def _span(self, edges: slice | Ints, route: _Route | None) -> _Span:
+    def _span(self, edges: slice | Ints, route: Route | None) -> Span:
         lagged, far = np.count_nonzero(self._lagged[edges]), np.count_nonzero(self._far[edges])
-        return _Span(edges, self._slots[edges], self._places[edges], bool(lagged), bool(far), route)
-
-
-def _routes(
-    network: Network, read: Ints, lag_calendar: Ints, written: Ints
-) -> tuple[Ints, list[_Route | None]]:
-    """Each edge's place in a list of routes. The first is None: the edge stays on one calendar."""
-    calendars, count = network.calendars, len(network.calendars)
-    begin, end = network.nodes.calendar[read], network.nodes.calendar[written]
-    crossing = np.flatnonzero((begin != lag_calendar) | (end != lag_calendar))
-    keys = (begin[crossing] * count + lag_calendar[crossing]) * count + end[crossing]
-    distinct, inverse = np.unique(keys, return_inverse=True)
-    route_of = np.zeros_like(begin)
-    route_of[crossing] = inverse + 1
-    routes = [
-        (calendars[key // count**2], calendars[key // count % count], calendars[key % count])
-        for key in distinct.tolist()
-    ]
-    return route_of, [None, *routes]
-
-
-def _carry(span: _Span, times: Ints, moves: Moves) -> Ints:
-    edges, slots, _, lagged, far, route = span
-    ticks: Ints = times.take(slots)
-    if route:
-        ticks = _convert(ticks, route[0], route[1])
-    if lagged:
-        ticks = (ticks & moves.lag.keep[edges]) + moves.lag.add[edges]
-    if route:
-        ticks = _convert(ticks, route[1], route[2])
-    if far:
-        ticks = (ticks & moves.length.keep[edges]) + moves.length.add[edges]
-    return ticks
-
-
-def _convert(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
-    if source is target:
-        return ticks
-    bounded = np.abs(ticks) < NEVER // 2
-    return np.where(bounded, target.ticks(source.walls(ticks * bounded)), ticks)
-
-
-def _carry_one(
-    tick: int, route: _Route | None, lag_keep: int, lag: int, length_keep: int, length: int
-) -> int:
-    if not route or abs(tick) >= NEVER // 2:
-        return (((tick & lag_keep) + lag) & length_keep) + length
-    begin, through, end = route
-    tick = ((tick if begin is through else through.tick(begin.wall(tick))) & lag_keep) + lag
-    return ((tick if through is end else end.tick(through.wall(tick))) & length_keep) + length
+        return Span(edges, self._slots[edges], self._places[edges], bool(lagged), bool(far), route)

@@ -20,7 +20,8 @@ OFFICE = {
         {"from": "2027-03-17", "to": "2027-03-18"},
     ],
 }
-DATED = (
+CONSTRAINTS = (
+    "as_late_as_possible",
     "must_start_on",
     "must_finish_on",
     "start_no_earlier_than",
@@ -96,10 +97,15 @@ class _Maker:
         if self.has("calendar"):
             fields["calendar"] = self.chance.choice(list(CALENDARS))
         if self.has("manual"):
-            fields["manual"] = {"start": self.moment()}
+            start = self.moment()
+            finish = start + timedelta(days=self.chance.randint(1, 4))
+            fields["manual"] = {"start": start, "finish": self.chance.choice((None, finish))}
         elif self.has("constraint"):
-            fields["constraint"] = {"type": self.chance.choice(DATED), "date": self.moment()}
-        return fields | (self.progress(elapsed) if self.has("progress") else {})
+            fields["constraint"] = {"type": self.chance.choice(CONSTRAINTS), "date": self.moment()}
+        fields |= self.progress(elapsed) if self.has("progress") else {}
+        if fields.get("manual", {}).get("finish"):
+            fields.pop("percent_complete", None)  # the reference works in whole hours
+        return fields
 
     def progress(self, elapsed):
         began = self.day()

@@ -82,6 +82,13 @@ class Reference:
         self.start = self.project.as_start(plan.start)
         self.status = status_date and max(self.start, self.project.as_start(status_date))
         self.work, self.late_finish = cache(self._work), cache(self._late_finish)
+        self.delayed = {}
+        self.finish = max(self.work(task.id)[1] for task in self.leaves)
+        late = {task.id: self.late_finish(task.id) for task in self.leaves}
+        for task in filter(self.as_late_as_possible, self.leaves):
+            clock = self.clock(task)
+            self.delayed[task.id] = clock.add(clock.stopped(late[task.id]), -self.left(task))
+        self.work.cache_clear()
 
     # The outline
 
@@ -130,12 +137,19 @@ class Reference:
         """Its constraint or typed start, and the start that this stands for."""
         if task.manual:
             return ("manual", self.start_of(task, task.manual.start)) if not task.actual_start else ("", None)
-        if not task.constraint or not task.constraint.date:
+        if not task.constraint or task.constraint.type == "as_late_as_possible":
             return "", None
         kind, date = task.constraint.type, task.constraint.date
         if "start" in kind:
             return ("", None) if task.actual_start else (kind, self.start_of(task, date))
         return kind, self.clock(task).add(self.finish_of(task, date), -self.left(task))
+
+    def as_late_as_possible(self, task):
+        wish = task.constraint and task.constraint.type == "as_late_as_possible"
+        return wish and self.pins_hold and not task.actual_start
+
+    def late_length(self, task):
+        return hours_of(task.estimate) if task.manual and self.held(task) else self.left(task)
 
     def held(self, task):
         kind, start = self.rule(task)
@@ -199,13 +213,10 @@ class Reference:
         if task.actual_finish:
             return (self.finish_of(task, task.actual_finish),) * 2
         start, clock, left = self.wanted_start(task), self.clock(task), self.left(task)
+        start = max(start, self.delayed.get(task_id, start))
         if self.held(task):
             start = min(start, self.rule(task)[1])
         return clock.resumes(start) if left else start, clock.add(start, left)
-
-    @property
-    def finish(self):
-        return max(self.work(task.id)[1] for task in self.leaves)
 
     # Late dates
 
@@ -236,26 +247,32 @@ class Reference:
             return False
         return self.clock(before).between(self.early_start(before), self.early_start(task)) == 0
 
-    def allows(self, task, after, holder, link, finish):
+    def allows(self, task, after, holder, link, finish, length_of):
         """The finish that the link allows the task, if its successor has that finish."""
-        clock, left = self.clock(after), self.left(after)
+        clock, left = self.clock(after), length_of(after)
         moment = clock.resumes(finish) if left else finish
         moment = clock.add_late(moment, -left) if link.type[1] == "S" else moment
         lag_clock, hours = self.lag(holder, link)
         moment = lag_clock.add_late(moment, -hours)
-        return moment if link.type[0] == "F" else self.clock(task).add_late(moment, self.left(task))
+        return moment if link.type[0] == "F" else self.clock(task).add_late(moment, length_of(task))
 
-    def latest(self, task, caps, finish_of):
+    def latest(self, task, caps, finish_of, length_of):
         links = [each for each in self.links_out_of(task) if self.binds(task, each[2])]
         if self.held(task) and self.rule(task)[0].startswith("must"):
             links = []
-        return min([self.finish, *caps, *(self.allows(task, *each, finish_of(each[0].id)) for each in links)])
+        return min(
+            [
+                self.finish,
+                *caps,
+                *(self.allows(task, *each, finish_of(each[0].id), length_of) for each in links),
+            ]
+        )
 
     def _late_finish(self, task_id):
         task = self.tasks[task_id]
         if task.actual_finish:
             return self.work(task_id)[1]
-        return self.latest(task, self.due_dates(task), self.late_finish)
+        return self.latest(task, self.due_dates(task), self.late_finish, self.late_length)
 
     def float_hours(self, task, finish):
         clock = self.project if self.clock(task) is self.elapsed else self.clock(task)
@@ -271,5 +288,5 @@ class Reference:
     def free_float(self, task):
         if task.actual_finish:
             return 0
-        hours = self.float_hours(task, self.latest(task, [], lambda after: self.work(after)[1]))
+        hours = self.float_hours(task, self.latest(task, [], lambda after: self.work(after)[1], self.left))
         return max(0, min(hours, self.total_float(task)))

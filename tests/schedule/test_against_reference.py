@@ -33,7 +33,7 @@ def differences(seed):
             }
         else:
             late = reference.late_finish(task.id)
-            start = timing.early_start if task.actual_start else clock.add(late, -reference.left(task))
+            start = timing.early_start if task.actual_start else clock.add(late, -reference.late_length(task))
             found = {
                 "early start": clock.between(timing.early_start, reference.early_start(task)),
                 "early finish": clock.between(timing.early_finish, reference.early_finish(task)),
