@@ -29,7 +29,8 @@ def trend(
     first, today = (
         moment.astimezone(program.zone).date() for moment in (now.entries[0].time, now.marks.moment)
     )
-    days = _spread(first, today, points - 1 - len(marked))
+    taken = {each.entry.time.astimezone(program.zone).date() for each in marked}
+    days = [day for day in _spread(first, today, points - 1 - len(marked)) if day not in taken]
     past = chain(
         (baseline_status(context, program.id, each) for each in marked),
         (status(context, program.id, each) for each in days),

@@ -207,8 +207,8 @@ def test_a_new_baseline_needs_a_reason_and_keeps_the_history(npi, committed, clo
     trend = npi("trend", "atlas", "--points", 6, "--json").json
     assert [each["commitment"] for each in trend["baselines"]] == ["2027-04-16", "2027-04-22"]
     used = [(p["time"][5:10], p["buffer"]["baseline"], p["buffer"]["used_days"]) for p in trend["points"]]
-    assert used == [("03-08", 1, 0), ("03-08", 1, 0), ("03-12", 1, 0), ("03-17", 1, 3), ("03-22", 2, 0)]
-    assert trend["points"][2]["buffer"]["complete_percent"] == pytest.approx(20)
+    assert used == [("03-08", 1, 0), ("03-12", 1, 0), ("03-17", 1, 3), ("03-22", 2, 0)]
+    assert trend["points"][1]["buffer"]["complete_percent"] == pytest.approx(20)
 
 
 def test_what_if_gives_each_gates_move_and_the_buffer(npi, committed):
