@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from benchmarks.timing import Usage, against, machine, print_markdown, process_usage
 
@@ -47,7 +48,7 @@ def gcm_lines(records: int, nodes: int) -> Iterator[str]:
 
 def program(nodes: int) -> dict[str, object]:
     """Forty criteria. Four count a week's results and four count them all, so those grow with the store."""
-    rules: list[dict[str, object]] = [{"kind": "all_pass", "max_age": "7d"}] * 20
+    rules: list[dict[str, Any]] = [{"kind": "all_pass", "max_age": "7d"}] * 20
     rules += [{"kind": "all_pass"}] * 8 + [{"kind": "all_pass", "in_a_row": 2}] * 4
     rules += [{"kind": "pass_rate", "at_least": "99%"}] * 4
     rules += [{"kind": "event_rate", "at_most": 2, "window": "7d"}] * 4

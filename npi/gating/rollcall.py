@@ -49,7 +49,7 @@ class RollCall:
 
     @cached_property
     def nodeless(self) -> Mark | None:
-        """Results that name no node. An event always counts; a failure, until every node has reported since."""
+        """Results that name no node. An event always counts; a failure, until every node reports anew."""
         mark = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
         if mark is None or not self.roster or isinstance(self.scope.rule, EventRate | LinkFlaps):
             return self._aged(mark) if mark else None

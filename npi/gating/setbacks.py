@@ -1,15 +1,17 @@
 """The moments at which a criterion may have failed, even if it has recovered since."""
 
-from collections.abc import Iterable
 from datetime import datetime
+from heapq import nlargest
 
 from npi.gating.case import Case
 from npi.gating.counting.scope import WATCH, Scope
 from npi.gating.counting.view import View
 from npi.gating.rules import subjects_of
+from npi.gating.rules.outliers import present_bar
 from npi.gating.rules.threshold import bar_of
 from npi.model import rules
 from npi.model.criteria import Criterion
+from npi.model.evidence import Status
 from npi.model.marks import INSTANT
 
 _FAILED_BY_STATUS = (rules.AllPass, rules.PassRate, rules.Soak)
@@ -22,21 +24,32 @@ def result_times(case: Case, criterion: Criterion, since: datetime, adverse: boo
         own = (each for each in case.attestations if each.criterion == criterion.id)
         return sorted({a.time for a in own if since < a.time <= case.moment and not (adverse and a.holds)})
     scope = Scope(case, criterion, rule, since + INSTANT, any_build=True)
-    views = (scope.view(subject) for subject in subjects_of(rule) if not (adverse and subject == WATCH))
-    return sorted({time for view in views for time in (_adverse(scope, view) if adverse else view.times())})
+    statuses = _harmful_statuses(rule) if adverse else None
+    times: set[datetime] = set()
+    for subject in subjects_of(rule):
+        if not (adverse and subject == WATCH) and case.evidence.any_since(subject, since + INSTANT, statuses):
+            view = scope.view(subject).having(statuses) if statuses else scope.view(subject)
+            times |= _off_the_bar(scope, view) if adverse else view.times()
+    return sorted(times)
 
 
-def _adverse(scope: Scope, view: View) -> Iterable[datetime]:
-    rule = scope.rule
+def _harmful_statuses(rule: rules.MeasuredRule) -> tuple[Status, ...] | None:
     if isinstance(rule, _FAILED_BY_STATUS) or (isinstance(rule, rules.EventRate) and rule.check):
-        return view.having(("warn", "fail")).times()
+        return "warn", "fail"
     if isinstance(rule, rules.JobSuccess | rules.FailureRate | rules.Availability):
-        return view.having(("warn", "fail", "error", "skipped")).times()
-    if (
-        isinstance(rule, rules.Threshold)
-        and rule.statistic != "sum"
-        and (bar := bar_of(rule, scope, view)[0])
-    ):
-        # Values within the bar cannot carry a mean or a percentile over it.
-        return {record.time for record in view.records() if bar.grade(record).outcome == "fail"}
-    return view.times()
+        return "warn", "fail", "error", "skipped"
+    return None
+
+
+def _off_the_bar(scope: Scope, view: View) -> set[datetime]:
+    """Values within a bar cannot carry a mean or a percentile over it. With no bar, any result may harm."""
+    rule, bar = scope.rule, None
+    if isinstance(rule, rules.Threshold) and rule.statistic != "sum":
+        bar = bar_of(rule, scope, view)[0]
+    elif isinstance(rule, rules.Outliers):
+        bar = present_bar(rule, Scope.current(scope.case, scope.criterion, rule))
+    if bar is None:
+        return view.times()
+    times = {record.time for record in view.records() if bar.grade(record).outcome == "fail"}
+    # Good results move a fleet's median, which may leave an earlier one behind.
+    return times | set(nlargest(1, view.times())) if isinstance(rule, rules.Outliers) else times

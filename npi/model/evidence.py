@@ -153,6 +153,9 @@ class Evidence(Protocol):
 
     def series(self, subject: Subject) -> Sequence[Series]: ...
 
+    def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
+        """Whether it has such a result in any series. This is much quicker than listing them."""
+
     def records(self, selection: Selection) -> Iterator[Record]: ...
 
     def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:

@@ -9,7 +9,8 @@ timezone: Asia/Taipei
 nodes: "n[01-64]"
 product_groups: [{id: ads, signers: [ads-lead]}]
 criteria:
-  - {id: ads-throughput, phase: dvt, group: ads, rule: {kind: threshold, metric: tokens_per_s_per_gpu, at_least: 380}}
+  - {id: ads-throughput, phase: dvt, group: ads,
+     rule: {kind: threshold, metric: tokens_per_s_per_gpu, at_least: 380}}
 """
 ROW = '{"time": "2027-03-08T11:00:00Z", "metric": "tokens_per_s_per_gpu", "value": 391, "group": "ads"}\n'
 BAD = '{"time": "2027-03-08T11:00:00Z", "check": "xid errors", "status": "great"}\n'

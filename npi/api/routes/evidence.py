@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from npi.api.bodies import json_response
 from npi.api.callers import Reader
 from npi.api.parameters import AsOf
-from npi.reports.evidence_json import batch_json, result_json
+from npi.reports.evidence_json import batch_json, record_json
 from npi.services.evidence import overview, raw
 
 MAX_LISTED = 10_000
@@ -47,6 +47,4 @@ def list_node_results(
 
 
 def _records(found: Iterable[raw.RawRecord]) -> Response:
-    return json_response(
-        [result_json(r.result) | {"batch": r.batch, "left_out": r.left_out or None} for r in found]
-    )
+    return json_response([record_json(r.result, r.batch, r.left_out) for r in found])

@@ -133,7 +133,7 @@ def records(
     json: Json = False,
 ) -> None:
     """List the raw records behind a criterion, or those of a node, newest first."""
-    from npi.reports.evidence_json import result_json
+    from npi.reports.evidence_json import record_json
     from npi.services.evidence import raw
 
     if criterion:
@@ -143,9 +143,7 @@ def records(
     else:
         raise typer.BadParameter("Name a criterion, or a node with --node.")
     if json:
-        print_json(
-            [result_json(r.result) | {"batch": r.batch, "left_out": r.left_out or None} for r in found]
-        )
+        print_json([record_json(r.result, r.batch, r.left_out) for r in found])
     else:
         rows = ((*_cells(r.result), r.batch, r.result.origin, r.left_out) for r in found)
         print_table(criterion or node or "", (*_HEADERS, "Batch", "From", "Left out"), rows)

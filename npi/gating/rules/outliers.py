@@ -34,9 +34,7 @@ def judge(rule: Outliers, scope: Scope) -> Finding:
         )
         return Finding(marks, Mark("unknown", newest, note))
     middle = median(median(values) for _, _, values in peers)
-    margin = abs(middle) * rule.within
-    low, high = middle - margin, middle + margin
-    bar = Bar(unit, None if rule.worse == "higher" else low, None if rule.worse == "lower" else high)
+    bar = _around(rule, middle, unit)
     for node, series, values in peers:
         mark = worst([bar.mark(value, marks[node].time, series) for value in values])
         marks[node] = worst((mark, marks[node]))
@@ -48,6 +46,19 @@ def judge(rule: Outliers, scope: Scope) -> Finding:
         failing=f"over {percent(rule.within)} {side} {fleet}",
         worst=bar.worst,
     )
+
+
+def present_bar(rule: Outliers, scope: Scope) -> Bar | None:
+    """Roughly what `judge` holds each value against: around the median of the latest values."""
+    records = scope.metric(rule.metric).latest()
+    unit = common_unit(rule.unit, (record.series for record in records))[0]
+    values = [value for record in records if (value := Bar(unit).grade(record).value) is not None]
+    return _around(rule, median(values), unit) if values else None
+
+
+def _around(rule: Outliers, middle: float, unit: str | None) -> Bar:
+    low, high = middle - abs(middle) * rule.within, middle + abs(middle) * rule.within
+    return Bar(unit, None if rule.worse == "higher" else low, None if rule.worse == "lower" else high)
 
 
 def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[Peer]:

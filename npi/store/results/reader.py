@@ -11,7 +11,7 @@ import orjson
 from sqlalchemy import Connection, text
 from sqlmodel import Session
 
-from npi.model.evidence import Record, Selection, Series, Step, Subject, Tally
+from npi.model.evidence import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.store.results.layout import (
     SERIES_COLUMNS,
     STATUS_CODES,
@@ -62,6 +62,12 @@ class StoredEvidence:
         keys = "SELECT DISTINCT subject AS k FROM series WHERE program_id = :program"
         rows = self._rows(f"SELECT k, ({name} LIMIT 1) FROM ({keys}) AS known", program=self.program_id)
         return sorted(_subject(key, name) for key, name in rows if name)
+
+    def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
+        fits = self._fits("r", Selection((), since, since, statuses))
+        one = f"SELECT 1 FROM result r WHERE r.series = s.id AND r.time >= {ticks(since)} AND {fits} LIMIT 1"
+        query = f"SELECT 1 FROM series s WHERE program_id = :program AND subject = :key AND ({one}) = 1"
+        return bool(list(self._rows(f"{query} LIMIT 1", program=self.program_id, key=subject.key)))
 
     def records(self, selection: Selection) -> Iterator[Record]:
         return self._records(self._select(_RECORD, selection))

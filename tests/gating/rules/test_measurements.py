@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.gating.rules.lab import value
+from npi.gating.verdicts import result_times
+from tests.gating.rules.lab import ago, value
 
 BAR = {"kind": "threshold", "metric": "bw", "at_least": 360}
 GBS = BAR | {"unit": "GB/s"}
@@ -146,6 +147,11 @@ def test_a_slow_gpu_stays_slow_behind_an_error_and_is_cleared_by_a_good_run(lab)
 
 def test_over_a_window_each_devices_mean_is_compared(lab):
     assert lab(OUTLIERS | {"window": "1d"}).after(*gpus(3, n2_1=50), *gpus(1)).failing == ("n2",)
+
+
+def test_only_odd_values_and_the_newest_are_setbacks_to_look_at(lab):
+    fleet = lab(OUTLIERS).add(*gpus(4), *gpus(3, n2_1=50), *gpus(2), *gpus(1))
+    assert fleet.ask(result_times, ago(5), True) == [ago(3), ago(1)]
 
 
 def test_too_few_peers_show_nothing(lab):
