@@ -117,12 +117,13 @@ def guard_confirmers(program: Program, guard: Guard, requester: str) -> tuple[st
 def confirmable_guards(
     program: Program, request: Request, person: str, administrator: bool
 ) -> tuple[int, ...]:
-    """The positions of the open guards that this person may confirm. Their own appointment is never one."""
+    """The positions of the open guards that this person may confirm. None of a group that appoints them."""
+    appointing = {guard.group for guard in request.guards if person in guard.appoints}
     return tuple(
         position
         for position, guard in request.open_guards.items()
         if person in guard_confirmers(program, guard, request.requester) or (administrator and guard.group)
-        if person not in guard.appoints
+        if guard.group not in appointing
     )
 
 

@@ -4,6 +4,7 @@ A failure counts even if a later pass hides it, so a criterion is judged again a
 could have turned failed. The ledger is complete up to a horizon, and only the time since is searched.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Literal
@@ -16,6 +17,9 @@ from npi.model.criteria import Criterion
 from npi.model.duration import as_timedelta
 from npi.model.marks import INSTANT
 from npi.model.wording import day
+
+REPLAY_BUDGET, FEWEST_REPLAYS = 200_000, 100
+"""One search judges a criterion at up to this budget over its number of nodes, and no fewer moments."""
 
 Cause = Literal["time", "evidence", "anything"]
 """What may have happened since the horizon. The narrower it is, the fewer criteria need judging."""
@@ -119,7 +123,8 @@ class _Failures:
             judge = self.judge
             results = result_times(judge.case(criterion), criterion, since, adverse=True)
             moments = (*self._expiries(criterion), *results)
-            self._turns[criterion.id, since] = [each for each in moments if since < each <= judge.moment]
+            turns = sorted({each for each in moments if since < each <= judge.moment})
+            self._turns[criterion.id, since] = _thinned(turns, len(judge.program.roster(criterion)))
         return self._turns[criterion.id, since]
 
     def _lasting_failure(
@@ -132,3 +137,9 @@ class _Failures:
         moments = (end, *(turn - INSTANT for turn in turns if start < turn <= end))
         cleared = any(self.judge.verdict(criterion, moment).satisfied for moment in moments)
         return None if cleared else verdict.summary
+
+
+def _thinned(moments: list[datetime], nodes: int) -> list[datetime]:
+    """Evenly, so that a huge backfill cannot hold the program's lock for minutes."""
+    most = max(FEWEST_REPLAYS, REPLAY_BUDGET // max(nodes, FEWEST_REPLAYS))
+    return moments[:: max(1, math.ceil(len(moments) / most))]

@@ -30,10 +30,11 @@ class BuildHistory:
             plain.append((moment, {name: after[name] for name in after if before.get(name) != after[name]}))
         dated = [(_begins(build, program), build.components) for build in program.builds]
         known = {*program.build, *(name for _, components in dated for name in components)}
-        changes, whole = [], dict[str, str]()
+        changes, whole = list[tuple[datetime, Build]](), dict[str, str]()
         for moment, components in sorted([*plain, *dated], key=lambda change: change[0]):
             whole = whole | {name: version for name, version in components.items() if name in known}
-            changes.append((moment, whole))
+            if not changes or whole != changes[-1][1]:  # most revisions leave the build alone
+                changes.append((moment, whole))
         return cls(tuple(changes))
 
     def at(self, moment: datetime, components: Collection[str] | None = None) -> dict[str, str]:

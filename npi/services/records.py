@@ -1,6 +1,5 @@
 """A program's records inside one transaction: the way in for every service."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
@@ -16,13 +15,14 @@ from npi.gating.staleness import Cause, live_approvals, newly_stale
 from npi.gating.standing import Standing, judge_program
 from npi.model.acts import Act, Actor, Entry, Revised
 from npi.model.diagnostics import NotFound, NpiError, Refused
-from npi.model.marks import INSTANT, Marks
+from npi.model.marks import Marks
 from npi.model.program import Program
 from npi.services.access import may_view
 from npi.services.context import Context
+from npi.services.horizon import horizon_after, last_change
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program, program_ids, read_revision
-from npi.store.results import StoredEvidence, earliest_since, evidence_mark, find_batch
+from npi.store.results import StoredEvidence, evidence_mark
 
 __all__ = ["Damaged", "Marks", "Records", "changing", "open_records", "viewing", "visible_programs"]
 
@@ -48,7 +48,7 @@ class Records:
         # Entries stay in order of time, even where two hosts' clocks disagree.
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
-        self._settled: Marks | None = None
+        self._last_change: Marks | None = None
         self._acted = False
         self._rulings: dict[tuple[int, int], Rulings] = {}
         self._standings: dict[Marks, Standing] = {}
@@ -123,7 +123,7 @@ class Records:
 
     def settle_time(self) -> bool:
         """Before a change: records the approvals that time alone has made stale. True if there were any."""
-        self._settled = self._last_change()
+        self._last_change = last_change(self.entries, self.evidence, self.moment)
         return self._record_stale("time")
 
     def settle(self) -> None:
@@ -141,25 +141,9 @@ class Records:
         return bool(stale)
 
     def _horizon(self) -> datetime | None:
-        """Up to when the ledger holds every approval that went stale. A late result moves it back."""
-        settled = self._settled or self._last_change()
-        if withdrawn_batches(self.entries[: settled.entries]) != withdrawn_batches(self.entries):
-            return None
-        ran = earliest_since(self.session, self.program_id, settled.evidence)
-        return min(settled.moment, ran - INSTANT) if ran else settled.moment
-
-    def _last_change(self) -> Marks:
-        """Every change ends by recording what has gone stale, whether it adds an entry or a batch."""
-
-        def received(batch: int) -> datetime:
-            found = find_batch(self.session, self.program_id, batch)
-            return found.time if found else self.entries[0].time
-
-        batch = self.marks.evidence
-        if (when := received(batch)) > self.moment:
-            batch = bisect_right(range(1, batch + 1), self.moment, key=received)
-            when = received(batch)
-        return Marks(max(when, self.entries[-1].time), len(self.entries), batch)
+        evidence = self.evidence
+        change = self._last_change or last_change(self.entries, evidence, self.moment)
+        return horizon_after(change, self.entries, evidence)
 
     def _append(self, actor: Actor, act: Act) -> Entry:
         previous = self.entries[-1] if self.entries else None

@@ -1,6 +1,6 @@
 import pytest
 
-from npi.gating import judge
+from npi.gating import judge, staleness
 from npi.model.diagnostics import Refused
 from npi.model.evidence import Result
 from npi.services import requests
@@ -288,3 +288,14 @@ def test_an_approval_judges_each_criterion_once(atlas, judged):
     judged.clear()
     atlas.approve("ads")
     assert sorted(judged) == ["soak", "speed", "xid"]
+
+
+def test_a_huge_backfill_is_replayed_at_a_bounded_number_of_moments(start, judged, monkeypatch):
+    monkeypatch.setattr(staleness, "REPLAY_BUDGET", 1)
+    monkeypatch.setattr(staleness, "FEWEST_REPLAYS", 10)
+    atlas = start(criteria=[XID | {"tolerance": "25%"}]).ready()
+    atlas.now += DAY
+    judged.clear()
+    atlas.add(*(xid(atlas.now - minutes * MINUTE, "fail") for minutes in range(100)))
+    assert len(judged) == 11  # and the present
+    assert atlas.groups() == APPROVED
