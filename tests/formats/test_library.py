@@ -90,6 +90,13 @@ def test_a_program_can_take_every_criterion_and_none_is_met_without_evidence(npi
         ("dcgm-diagnostics", "n01", "dcgm-diag/v3_level1.json", "missing"),
         ("driver-deployed", "n01", "dcgm-diag/v4.2.3_level1_config_fail.json", "failed"),
         ("host-to-gpu-bandwidth", "nf5468-m7", "nvbandwidth/v0.8_4gpu.json", "met"),
+        ("no-gpu-hangs", "n01", "kernel-log/invented_xid.log", "missing"),
+        (
+            "{use: no-slow-gpus, with: {metric: kernel-launch/event_overhead}, rule: {worse: higher}}",
+            "sb-validation-[01-03]",
+            "superbench/three_nodes.jsonl",
+            "failed",
+        ),
         ("no-hardware-xids", "n01", "kernel-log/invented_xid.log", "failed"),
         ("no-link-flaps", "n01", "kernel-log/invented_link_flap.log", "failed"),
         ("benchmark-converges", "n01", "mlperf/v4.0_llama2_70b_lora_success.txt", "met"),

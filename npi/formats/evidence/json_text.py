@@ -16,7 +16,7 @@ from npi.model.evidence import Result
 _OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{|\{\s*\Z)', re.MULTILINE)
 _ADJOINING = re.compile(r"(?=\{)")
 _UNINDENTED_OPENING = re.compile(r"^\{", re.MULTILINE)
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_ESCAPE = re.compile(r"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|\\)", re.IGNORECASE)
 _PLAIN = json.JSONDecoder()
 _BROKEN = "The JSON is cut off or damaged"
 _MOST_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
@@ -89,4 +89,4 @@ def damaged_report(feed: Feed, check: str) -> Result:
 
 def _storable(text: str) -> str:
     """Half of a surrogate pair cannot be encoded."""
-    return _SURROGATE.sub(r"\\ufffd", text)
+    return _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)

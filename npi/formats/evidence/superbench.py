@@ -7,6 +7,7 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import as_object, read_documents
 from npi.formats.evidence.values import finite, overall, run_id
+from npi.formats.source import Source
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence import Result, Status
 
@@ -74,4 +75,8 @@ def _benchmark(figure: Result) -> str:
     return str(figure.metric).rpartition("/")[0]
 
 
-FORMAT = Format("SuperBench", lambda source: bool(_OPENING.match(source.head)), _read)
+def _recognises(source: Source) -> bool:
+    return bool(_OPENING.match(source.head)) and ('"node"' in source.head or "/return_code" in source.head)
+
+
+FORMAT = Format("SuperBench", _recognises, _read)

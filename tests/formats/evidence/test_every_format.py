@@ -75,7 +75,10 @@ def test_a_log_is_recognised_behind_any_amount_of_other_text():
     assert read("launcher: waiting for nodes\n" * 20_000 + nccl_log()).statuses("nccl run") == ["pass"]
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"", "is empty"), (b"Dear team,\n", "not in a known")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "is empty"), (b"Dear team,\n", "not in a known"), (b'{"train/loss": 1}', "not in a known")],
+)
 def test_a_file_that_is_not_evidence_is_refused(content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)

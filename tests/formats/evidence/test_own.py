@@ -80,7 +80,7 @@ def test_a_version_written_as_a_json_number_keeps_its_zeros():
         ({"value": "inf"}, "not a number"),
         ({"value": "1,200"}, "could be 1200 or 1.2"),
         ({"value": "3k"}, "multiplier"),
-        ({"value": None}, 'lacks "value"'),
+        ({"value": None}, "has no value"),
         ({"status": "pased"}, 'Did you mean "pass"'),
         ({"time": "03/04/2027 10:00"}, "could be 4 Mar 2027 or 3 Apr 2027"),
         ({"time": "8 Mar 2027 10:00 PST"}, "not a time"),
@@ -123,3 +123,13 @@ def test_a_row_that_quotes_another_tool_is_still_a_row():
     assert read(lines(CHECK | {"message": ':::MLLOG NVRM: Xid {"health_check": 1}'})).statuses("boot") == [
         "pass"
     ]
+
+
+def test_pasted_text_gives_the_plain_names_and_keeps_its_emoji():
+    pasted = {
+        "check": "cold\u00a0boot\x00",
+        "status": "\x1b[32m\uff30ass.\x1b[0m",
+        "message": "\U0001f680 \\ud800",
+    }
+    result = read(lines(CHECK | pasted)).results[0]
+    assert (result.check, result.status, result.message) == ("cold boot", "pass", pasted["message"])

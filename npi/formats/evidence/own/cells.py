@@ -2,8 +2,9 @@
 
 import re
 from datetime import UTC, datetime, time, tzinfo
+from unicodedata import normalize
 
-from npi.formats.evidence.values import finite, gpu_count, iso_time, unix_time
+from npi.formats.evidence.values import finite, gpu_count, iso_time, unix_time, without_colour
 from npi.formats.tables.dates import AmbiguousDateError, Dates
 from npi.formats.tables.numbers import Numbers
 from npi.model.builds import build_text
@@ -29,11 +30,11 @@ _WITH_UNIT = re.compile(r"(.*\d) ?([^\W\d_eE][^\s\d]*|%|\u00b0C)")
 def text_of(written: object, name: str) -> str:
     if isinstance(written, dict | list):
         raise ValueError(f"{name} holds several values. Give one.")
-    return str(written).strip()
+    return without_colour(str(written)).replace("\x00", "").replace("\u00a0", " ").strip()
 
 
 def status_of(written: object) -> Status:
-    word = " ".join(text_of(written, "status").casefold().split())
+    word = " ".join(normalize("NFKC", text_of(written, "status")).casefold().rstrip(".!\ufe0f").split())
     if word not in _STATUS:
         raise ValueError(f'"{word}" is not a status. {suggest(word, _STATUS_WORDS)}')
     return _STATUS[word]

@@ -70,7 +70,7 @@ class Rows:
         if "metric" in row:
             status = cells.status_of(row["status"]) if "status" in row else None
             if "value" not in row and status in (None, "pass"):
-                raise KeyError("value")
+                raise ValueError("The metric has no value. Add one, or set status to error.")
             metric = cells.text_of(row["metric"], "metric")
             yield shared._replace(
                 metric=metric, status=None if status == "pass" else status, **self._figure(row)
