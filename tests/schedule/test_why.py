@@ -17,6 +17,13 @@ def test_it_names_the_link_that_drives_and_what_the_others_have_to_spare():
     assert found.path == ("A", "C")
 
 
+def test_the_caller_chooses_how_tasks_are_named():
+    schedule = scheduled(task("A", 1, name="Bring-up"), task("B", 1, "A", name="Burn-in"))
+    first, second = (explain(schedule, each, name=lambda other: other.title) for each in "AB")
+    assert first.late[0].text.startswith("It leads to Burn-in,")
+    assert second.causes[0].text.startswith("It starts after Bring-up finishes")
+
+
 def test_a_link_between_summaries_is_traced_to_the_task_that_ends_last():
     before = task("P"), task("p1", 1, parent="P"), task("p2", 2, parent="P")
     found = explain(

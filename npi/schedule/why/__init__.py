@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from npi.schedule.naming import label
 from npi.schedule.schedule import Schedule, Timing
 from npi.schedule.why.calendar import calendar_causes
-from npi.schedule.why.cause import Cause
+from npi.schedule.why.cause import Cause, Namer
 from npi.schedule.why.early import own_causes
 from npi.schedule.why.late import late_causes
 from npi.schedule.why.links import link_causes
@@ -26,14 +27,15 @@ class Explanation:
     """The chain of driving links that ends with it."""
 
 
-def explain(schedule: Schedule, task_id: str) -> Explanation:
+def explain(schedule: Schedule, task_id: str, name: Namer = label) -> Explanation:
+    """`name` words the other tasks that a cause speaks of."""
     node = schedule.position(task_id)
-    links = link_causes(schedule, node)
+    links = link_causes(schedule, node, name)
     return Explanation(
         schedule.timing(task_id),
-        causes=(*own_causes(schedule, node, linked=bool(links.driving)), *links.driving),
+        causes=(*own_causes(schedule, node, name, linked=bool(links.driving)), *links.driving),
         calendar=tuple(calendar_causes(schedule, node, links.since)),
         others=tuple(sorted(links.others, key=lambda cause: cause.spare_days or 0)),
-        late=tuple(late_causes(schedule, node)),
+        late=tuple(late_causes(schedule, node, name)),
         path=tuple(schedule.path_to(task_id)),
     )

@@ -1,13 +1,15 @@
 """One reason for a date."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from npi.model.plan import Constraint
+from npi.model.plan import Constraint, Task
 from npi.model.wording import day
 from npi.schedule.naming import minute
 
+Namer = Callable[[Task], str]
 Kind = Literal[
     "actual",
     "manual",

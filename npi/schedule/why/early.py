@@ -7,17 +7,17 @@ import numpy as np
 
 from npi.model.plan import Task
 from npi.model.wording import count
-from npi.schedule.naming import label, minute
+from npi.schedule.naming import minute
 from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
-from npi.schedule.why.cause import Cause, as_typed, constraint_words
+from npi.schedule.why.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.worktime import BITS, wall_time
 
 
-def own_causes(schedule: Schedule, node: int, linked: bool) -> list[Cause]:
+def own_causes(schedule: Schedule, node: int, name: Namer, linked: bool) -> list[Cause]:
     task, network = schedule.tasks[node], schedule.network
     if network.summary[node]:
-        return list(_of_summary(schedule, node))
+        return list(_of_summary(schedule, node, name))
     causes = [*_progress(schedule, node), *_own_dates(schedule, node), *_status_date(schedule, node)]
     if causes or linked:
         return causes
@@ -26,7 +26,7 @@ def own_causes(schedule: Schedule, node: int, linked: bool) -> list[Cause]:
     return [Cause("plan_start", f"{unlinked}, so it starts with the plan, {start}.")]
 
 
-def _of_summary(schedule: Schedule, node: int) -> Iterator[Cause]:
+def _of_summary(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
     task, dates = schedule.tasks[node], schedule.dates
     if node in schedule.network.typed_finish:
         yield Cause("manual", "It is scheduled manually: its dates are as typed, whatever its tasks do.")
@@ -34,11 +34,11 @@ def _of_summary(schedule: Schedule, node: int) -> Iterator[Cause]:
     children = np.flatnonzero(schedule.network.parent == node)
     first = schedule.tasks[children[dates.early_start[children].argmin()]]
     last = children[dates.early_finish[children].argmax()]
-    yield Cause("child", f"It is a summary. It starts with {label(first)}.", first.id)
+    yield Cause("child", f"It is a summary. It starts with {name(first)}.", first.id)
     if task.manual and task.manual.finish and dates.early_finish[last] < dates.early_finish[node]:
         yield Cause("manual", f"It finishes as typed, {as_typed(task.manual.finish)}.")
     else:
-        yield Cause("child", f"It finishes with {label(schedule.tasks[last])}.", schedule.tasks[last].id)
+        yield Cause("child", f"It finishes with {name(schedule.tasks[last])}.", schedule.tasks[last].id)
 
 
 def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:

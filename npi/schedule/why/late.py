@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from npi.schedule.naming import label, minute
+from npi.schedule.naming import minute
 from npi.schedule.network import Role
 from npi.schedule.schedule import Schedule
-from npi.schedule.why.cause import Cause, as_typed, constraint_words
+from npi.schedule.why.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.worktime import BITS
 
 _MOST_SUCCESSORS = 5
 
 
-def late_causes(schedule: Schedule, node: int) -> Iterator[Cause]:
+def late_causes(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
     network, late = schedule.network, schedule.late
     if network.nodes.done[node] or network.summary[node]:
         return
@@ -24,7 +24,7 @@ def late_causes(schedule: Schedule, node: int) -> Iterator[Cause]:
             yield _due(
                 schedule,
                 source,
-                "Its" if source == node else f"Its summary {label(schedule.tasks[source])}'s",
+                "Its" if source == node else f"Its summary {name(schedule.tasks[source])}'s",
             )
         for target in tight.target[tight.source == source].tolist():
             if network.nodes.role[target] == Role.WORK:
@@ -34,7 +34,7 @@ def late_causes(schedule: Schedule, node: int) -> Iterator[Cause]:
     for successor in list(successors)[:_MOST_SUCCESSORS]:
         task = schedule.tasks[successor]
         text = (
-            f"It leads to {label(task)}, which must finish by {minute(schedule.timing(task.id).late_finish)}."
+            f"It leads to {name(task)}, which must finish by {minute(schedule.timing(task.id).late_finish)}."
         )
         yield Cause("link", text, task.id)
     if not successors and not due[reached].any():
