@@ -60,5 +60,7 @@ def run_id(content: Iterable[str]) -> str:
     return f"run-{digest.hexdigest()}"
 
 
-def without_colour(line: str) -> str:
-    return _COLOUR.sub("", line) if "\x1b" in line else line
+def plain_text(text: str) -> str:
+    """Without the colours of a terminal, the no-break spaces of a pasted page, or the NULs of a crash."""
+    uncoloured = _COLOUR.sub("", text) if "\x1b" in text else text
+    return uncoloured.replace("\u00a0", " ").replace("\x00", "")

@@ -131,3 +131,8 @@ def assert_sound(result):
     named = ("check", "metric", "unit", "node", "device", "job", "workload", "run_by", "build", "message")
     texts = [*(getattr(result, name) for name in named), *result.labels, *result.labels.values()]
     assert "".join(text for text in texts if text is not None).encode()
+
+
+@pytest.mark.parametrize("name", ["kernel log", "nccl-tests", "torchtitan or Megatron log"])
+def test_a_log_pasted_with_no_break_spaces_gives_the_same_results(name):
+    assert read(SAMPLES[name].replace(b" ", "\u00a0".encode())).results == read(SAMPLES[name]).results

@@ -10,7 +10,7 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.kernel.links import Links
 from npi.formats.evidence.kernel.stamps import Stamp, split_line
 from npi.formats.evidence.kernel.xids import Faults
-from npi.formats.evidence.values import without_colour
+from npi.formats.evidence.values import plain_text
 from npi.model.evidence import Result
 from npi.model.vocabulary import KERNEL_LOG_SPAN
 
@@ -60,7 +60,7 @@ class _Log:
     year_assumed: bool = False
 
     def events(self, number: int, line: str) -> Iterator[Result]:
-        stamp, text = split_line(number, without_colour(line), self.feed.zone, self.latest)
+        stamp, text = split_line(number, plain_text(line), self.feed.zone, self.latest)
         self.year_assumed |= stamp.year_assumed
         node = self.feed.host(stamp.host)
         host = self.hosts[node]
@@ -94,5 +94,5 @@ def _read(feed: Feed) -> Items:
 
 
 FORMAT = Format(
-    "kernel log", lambda source: bool(_TELLING_LINE.search(without_colour(source.head))), _read, buried=True
+    "kernel log", lambda source: bool(_TELLING_LINE.search(plain_text(source.head))), _read, buried=True
 )

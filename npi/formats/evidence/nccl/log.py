@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
 from npi.formats.evidence.nccl.runs import Row, Run, results_of
-from npi.formats.evidence.values import finite, iso_time, run_id, without_colour
+from npi.formats.evidence.values import finite, iso_time, plain_text, run_id
 
 _TELLING_LINE = re.compile(
     r"# nThread \d+ nGpus|# nccl-tests version|# Collective test starting|# Avg bus bandwidth"
@@ -38,7 +38,7 @@ def _read(feed: Feed) -> Items:
     printed: _Printed | None = None
     command: str | None = None
     for number, coloured in feed.lines():
-        line = without_colour(coloured)
+        line = plain_text(coloured)
         stage = next((stage for stage, opening in enumerate(_OPENINGS) if opening in line), None)
         if printed and _starts_another(printed, stage, line):
             yield from _finished(feed, printed)
@@ -157,4 +157,6 @@ def _row(columns: list[str], cells: list[str]) -> Row:
     return Row(int(cells[0]), algbw, busbw, wrong, reduces, rooted)
 
 
-FORMAT = Format("nccl-tests", lambda source: bool(_TELLING_LINE.search(source.head)), _read, buried=True)
+FORMAT = Format(
+    "nccl-tests", lambda source: bool(_TELLING_LINE.search(plain_text(source.head))), _read, buried=True
+)

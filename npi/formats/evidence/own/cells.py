@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, time, tzinfo
 from unicodedata import normalize
 
-from npi.formats.evidence.values import finite, gpu_count, iso_time, unix_time, without_colour
+from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, unix_time
 from npi.formats.tables.dates import AmbiguousDateError, Dates
 from npi.formats.tables.numbers import Numbers
 from npi.model.builds import build_text
@@ -30,7 +30,7 @@ _WITH_UNIT = re.compile(r"(.*\d) ?([^\W\d_eE][^\s\d]*|%|\u00b0C)")
 def text_of(written: object, name: str) -> str:
     if isinstance(written, dict | list):
         raise ValueError(f"{name} holds several values. Give one.")
-    return without_colour(str(written)).replace("\x00", "").replace("\u00a0", " ").strip()
+    return plain_text(str(written)).strip()
 
 
 def status_of(written: object) -> Status:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.training.runs import Logged, Run, results_of
 from npi.formats.evidence.training.steps import MEGATRON, TORCHTITAN, Settings, Step, read_step
-from npi.formats.evidence.values import gpu_count, iso_time, without_colour
+from npi.formats.evidence.values import gpu_count, iso_time, plain_text
 from npi.formats.source import Source
 
 _START = re.compile(
@@ -79,12 +79,12 @@ class _Log:
 def _read(feed: Feed) -> Items:
     log = _Log(feed, Settings(gpus=feed.supplied.gpus))
     for number, line in feed.lines():
-        yield from feed.attempt(number, log.take, number, without_colour(line))
+        yield from feed.attempt(number, log.take, number, plain_text(line))
     yield from log.finish()
 
 
 def _recognises(source: Source) -> bool:
-    head = without_colour(source.head)
+    head = plain_text(source.head)
     return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
 
 
