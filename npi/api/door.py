@@ -17,7 +17,11 @@ from npi.services.site import LOGIN_URL, SESSION_COOKIE, current_site
 from npi.store.database import StoreUnavailable
 
 _CHECK_THEIR_OWN_CALLERS = ("/api/", "/account/")
-_HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+_HEADERS = {
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "strict-origin",
+}
 
 
 class Door:

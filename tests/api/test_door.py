@@ -62,6 +62,10 @@ def test_pages_are_neither_cached_nor_framed(signed_in):
     assert (headers["cache-control"], headers["x-frame-options"]) == ("no-store", "DENY")
 
 
+def test_a_links_address_is_not_passed_on_as_a_referrer(site):
+    assert visitor().get("/account/invitation/secret").headers["referrer-policy"] == "strict-origin"
+
+
 @pytest.mark.parametrize("host", ["127.0.0.1:8501", "localhost:8501", "[::1]:8501", "[::1]", "localhost"])
 def test_the_demo_needs_no_sign_in_on_loopback(demo, host):
     assert visitor().get("/", headers={"Host": host}).text == "dashboard"

@@ -2,6 +2,7 @@ import gzip
 import sqlite3
 import stat
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import event
@@ -12,6 +13,7 @@ from npi.services.identity.accounts import operator_context
 from npi.services.identity.invitations import first_administrator_link
 from npi.store.database import Store
 from npi.store.tables import all_tables
+from npi.store.tables.identity import AccountEventRow
 from tests.store.releases import later_release
 from tests.support.api import bearer_for, session_for
 from tests.support.people import add_result, load_program, person
@@ -62,6 +64,16 @@ def test_a_restored_store_has_the_same_rows_status_and_newest_hash(
     assert contents(url) == contents(any_url)
     with closing(Store(url)) as restored:
         assert add_result(restored, time="2020-02-02T00:00:00Z").added == 1
+
+
+def test_postgresql_numbers_new_rows_after_the_restored_ones(npi, backup, postgres_url, monkeypatch):
+    monkeypatch.setenv("NPI_DATABASE_URL", postgres_url)
+    assert npi("restore", backup).code == 0
+    with closing(Store(postgres_url)) as restored, restored.writing() as session:
+        row = AccountEventRow(time=datetime.now(UTC), actor="tpm", via="cli", text="")
+        session.add(row)
+        session.flush()
+        assert row.number == 2
 
 
 def test_a_backup_is_one_snapshot_while_others_write(any_store, any_url, tmp_path):

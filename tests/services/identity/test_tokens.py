@@ -2,14 +2,18 @@ from datetime import timedelta
 
 import pytest
 
+from npi.formats.evidence import Supplied
+from npi.formats.source import Source
 from npi.model.diagnostics import InputError, NotFound
 from npi.services.access import Forbidden
 from npi.services.context import Context
-from npi.services.identity.accounts import set_disabled
+from npi.services.identity.accounts import operator_context, set_disabled
 from npi.services.identity.invitations import invite
 from npi.services.identity.tokens import create_token, list_tokens, revoke_token, token_caller
+from npi.services.ingest import add_evidence
+from npi.services.site import Site
 from npi.store.tables import all_tables
-from tests.support.people import PASSWORD, join, nobody, person
+from tests.support.people import ATLAS, PASSWORD, join, load_program, nobody, person, result_line
 
 
 def test_a_token_acts_as_its_maker_within_its_scopes(store, operator):
@@ -98,3 +102,13 @@ def test_a_tpm_manages_the_programs_evidence_tokens_but_not_a_signers_own(store,
     revoke_token(tpm, feed)
     states = {token.id: token.state for token in list_tokens(person(store, "admin", administrator=True))}
     assert states == {own: "active", feed: "revoked"}
+
+
+@pytest.mark.parametrize("maker", [None, "tpm"])
+def test_an_evidence_token_feeds_its_own_program_and_no_other(store, operator, maker):
+    load_program(store, ATLAS.replace("id: atlas", "id: other"))
+    secret = create_token(operator_context(store, maker), ["evidence"], "atlas").secret
+    holder, source = Site(store).token_context(secret), Source.of_bytes("r.jsonl", result_line())
+    assert add_evidence(holder, "atlas", source, Supplied()).added == 1
+    with pytest.raises(NotFound):
+        add_evidence(holder, "other", source, Supplied())
