@@ -9,7 +9,7 @@ import typer
 from npi.cli.file_or_program import names_a_file
 from npi.cli.options import operator
 from npi.cli.output import say
-from npi.cli.plan_input import read_path
+from npi.cli.plan_input import Order, read_path
 
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
@@ -31,13 +31,21 @@ class Opened(NamedTuple):
     """None for the plan's finish."""
 
 
-def open_goal(subject: str, to: str | None, as_of: date | None, start: date | None, strict: bool) -> Opened:
+def open_goal(
+    subject: str,
+    to: str | None,
+    as_of: date | None,
+    start: date | None,
+    strict: bool,
+    column: list[str] | None = None,
+    date_order: Order | None = None,
+) -> Opened:
     from npi.readiness.buffer.fever import current_baseline, watched_phase
 
     if names_a_file(subject):
         from npi.services.file_assessments import assess_file
 
-        assessment = assess_file(read_path(Path(subject), start, strict), as_of)
+        assessment = assess_file(read_path(Path(subject), start, strict, column, date_order), as_of)
         baseline = None
     else:
         from npi.services.status import status

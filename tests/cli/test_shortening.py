@@ -104,6 +104,11 @@ def test_poles_names_a_tied_pair(npi, table):
     assert "Board, Firmware (together)" in npi("poles", *table).out
 
 
+def test_a_column_can_be_named_as_for_any_plan_file(npi, write):
+    path = write("p.csv", "id,name,Span of it\nA,Board,5\n")
+    assert npi("poles", path, "--column", "duration=Span of it", "--json").json["tasks"][0]["drag_days"] == 5
+
+
 def test_padding_lists_its_signs(npi, write):
     path = write("p.csv", "id,name,duration,predecessors\nA,Board,5,\nB,Buffer,3,A\n")
     assert [each["subject"] for each in npi("padding", path, "--json").json] == ["B"]

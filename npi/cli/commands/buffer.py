@@ -10,7 +10,7 @@ from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, Start, moment, operator
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -64,6 +64,8 @@ def buffer(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Show the shared buffer, what has used it, and the size that each method suggests today."""
@@ -74,7 +76,7 @@ def buffer(
     from npi.reports.goal_words import fever_sentence
     from npi.services.baselines import buffer_account
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict)
+    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     target, committed = (
         goal(assessment, phase),
         baseline if baseline and baseline.terms.phase == phase else None,

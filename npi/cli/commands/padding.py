@@ -6,7 +6,7 @@ from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import open_goal, say_if_sample
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 
 commands = typer.Typer()
 
@@ -17,6 +17,8 @@ def padding(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
@@ -24,7 +26,7 @@ def padding(
     from npi.reports.buffer_json import padding_json
     from npi.reports.goal_words import days_words
 
-    assessment = open_goal(subject, None, as_of, start, strict).assessment
+    assessment = open_goal(subject, None, as_of, start, strict, column, date_order).assessment
     signs = padding_signs(assessment.schedule)
     if json:
         print_json(padding_json(signs))

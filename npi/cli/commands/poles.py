@@ -8,7 +8,7 @@ from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -27,13 +27,15 @@ def poles(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Find the long poles, plan their cutting, and list the links worth removing."""
     from npi.readiness.poles import cutting_plan, decouplings, long_poles
     from npi.reports.poles_json import poles_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     with progress_bar("Cutting") as progress:
         plan = cutting_plan(assessment, phase, cut, steps, progress)
     with progress_bar("Drag") as progress:

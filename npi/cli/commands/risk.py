@@ -9,7 +9,7 @@ from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, print_table, say, tell
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ def risk(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
@@ -47,7 +49,7 @@ def risk(
     from npi.reports.goal_words import default_range_words
     from npi.reports.risk_json import risk_json
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict)
+    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     if not to and names_a_file(subject):
         phase = None  # so that its days compare with those of `npi schedule`
     given = {"distribution": distribution, "correlation": correlation}

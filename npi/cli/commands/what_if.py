@@ -10,7 +10,7 @@ from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import Levelled, open_goal, say_if_sample
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
 from npi.cli.output import print_json, print_table, say, tell
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ def what_if(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
@@ -52,7 +54,7 @@ def what_if(
     from npi.reports.what_if_json import impact_json
     from npi.services.scenarios import save_scenario
 
-    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict)
+    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order)
     today = assessment.status_date or assessment.program.start
     changes = {
         "late": _one_each("--late", late),
