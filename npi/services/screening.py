@@ -77,7 +77,7 @@ class Screen:
                 return self._refusal(result, "bad-result", fault, "")
             if len(self._sound) < _MOST_REMEMBERED:
                 self._sound.add(traits)
-        if result.value is not None and not math.isfinite(result.value):
+        if _lacks_its_number(result):
             result = result._replace(value=None, status="fail" if result.status == "fail" else "error")
         if result.message and len(result.message) > LONGEST_MESSAGE:
             result = result._replace(message=result.message[:LONGEST_MESSAGE] + " [cut short]")
@@ -92,6 +92,13 @@ class Screen:
 def printable(name: str) -> str:
     """A file's name may hold bytes that no database takes."""
     return re.sub("[\0\ud800-\udfff]", "\ufffd", name)
+
+
+def _lacks_its_number(result: Result) -> bool:
+    """Then it is an error, and so takes no part in a mean."""
+    if result.value is None:
+        return not result.check and result.status in (None, "pass")
+    return not math.isfinite(result.value)
 
 
 def _fault(result: Result) -> str:

@@ -60,7 +60,8 @@ def rate_sample(events: int, node_days: float, confidence: float) -> Sample | No
         return None
     bound = figure(float(f"{1000 * highest_count(events, confidence) / node_days:.3g}"))
     rules_out = f"a rate above {bound} per 1,000 node-days ({percent(confidence)} confidence)"
-    return Sample(size=int(node_days), of="node-day", rules_out=rules_out)
+    size, of = (node_days, "node-day") if node_days >= 2 else (24 * node_days, "node-hour")
+    return Sample(size=int(size), of=of, rules_out=rules_out)
 
 
 def _node(rule: EventRate, events: Sequence[_Events], watched: Mark | None) -> Mark:
@@ -69,10 +70,11 @@ def _node(rule: EventRate, events: Sequence[_Events], watched: Mark | None) -> M
         return (
             watched._replace(value=number) if watched else Mark("unknown", last, "no log of the time between")
         )
-    most = max(events, key=lambda each: (each.number, each.last, each.series.id)).series
+    devices = {each.series.device for each in events}
     codes = sorted({code for each in events if (code := each.series.labels.get("code"))})
     note = count(number, "event") + f" of code {some(codes)}" * bool(codes)
-    return Mark("fail", last, on_device(most, note), number, number)
+    note = on_device(events[0].series, note) if len(devices) == 1 else f"{note} on {len(devices)} devices"
+    return Mark("fail", last, note, number, number)
 
 
 def _fleet(rule: EventRate, name: str, total: float, node_days: float, time: datetime) -> Mark:

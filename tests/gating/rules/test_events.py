@@ -104,3 +104,8 @@ def test_an_outage_of_unknown_length_is_not_taken_for_a_short_one(lab):
 def test_an_event_that_names_no_node_is_not_cleared_by_later_logs(lab):
     verdict = lab(XIDS).after(xid(79, None, hours=5), *logs("n1", "n2", "n3"))
     assert (verdict.state, verdict.unexplained) == ("failed", True)
+
+
+def test_events_of_several_devices_are_not_all_laid_on_one(lab):
+    verdict = lab(XIDS, "n1").after(xid(79, "n1"), xid(48, "n1")._replace(device="0000:1b:00"))
+    assert verdict.summary.endswith("(n1, 2 events of code 48, 79 on 2 devices)")

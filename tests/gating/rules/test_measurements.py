@@ -43,6 +43,10 @@ def test_a_value_that_is_not_a_number_is_an_error(lab):
     assert lab(BAR).after(value(float("inf"))).state == "missing"
 
 
+def test_a_measurement_with_no_value_does_not_lower_a_mean(lab):
+    assert lab(BAR | {"statistic": "mean"}).after(value(None, hours=2), value(400)).value == 400
+
+
 def test_stating_nodes_asks_it_of_each_node(lab):
     values = {"n1": 291, "n2": 300, "n3": 360, "n4": 400}
     verdict = lab(GBS, nodes="n[1-6]").after(*(value(each, node) for node, each in values.items()))
