@@ -17,7 +17,7 @@ _FATES = {"proposed": ("?", "proposed for retirement"), "retired": ("-", "retire
 
 def read_sentence(file_format: str, tasks: int, summaries: int, links: int) -> str:
     among = f" ({count(summaries, 'summary', 'summaries')})" if summaries else ""
-    return f"Read {count(tasks, 'task')}{among} and {count(links, 'link')} as {file_format}."
+    return f"Read {count(tasks, 'task')}{among} and {count(links, 'link')} ({file_format})."
 
 
 def agreement_sentence(agreement: Agreement) -> str:

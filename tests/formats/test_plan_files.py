@@ -49,8 +49,8 @@ def test_an_exports_link_that_no_file_has_stays_a_warning(program):
 
 def test_axis_and_phase_come_from_a_column_a_summary_or_the_file(program):
     reading = program(
-        "[{file: p.csv, axis: hardware, phase: evt, summaries: {Tests: {phase: pvt}}, columns: {axis: Team}}]",
-        p_csv="id,name,days,parent,Team,phase\na,,1,,Workloads,DVT\ns,Tests,,,,\nb,,1,s,,\nc,,1,,,",
+        "[{file: p.csv, axis: hardware, phase: evt, summaries: {Test: {phase: pvt}}, columns: {axis: Team}}]",
+        p_csv="id,name,days,parent,Team,phase\na,,1,,Workloads,DVT\ns,Test,,,,\nb,,1,s,,\nc,,1,,,",
     )
     placed = {task.id: (task.axis, task.phase) for task in reading.program.tasks}
     assert [placed[name] for name in "abc"] == [

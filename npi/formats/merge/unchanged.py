@@ -18,7 +18,8 @@ def filled_in(file: Tree, base: Tree, carried: Collection[str], minutes_per_day:
         task_id: _task(fields, known[task_id], carried, minutes_per_day) if task_id in known else fields
         for task_id, fields in file["tasks"].items()
     }
-    return base | file | {"tasks": tasks}
+    calendars = base.get("calendars", {}) | file.get("calendars", {})  # other tasks may use an old one
+    return base | file | {"tasks": tasks} | ({"calendars": calendars} if calendars else {})
 
 
 def _task(file: Tree, base: Tree, carried: Collection[str], minutes_per_day: int) -> Tree:

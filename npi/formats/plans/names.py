@@ -31,7 +31,8 @@ def label(text: str) -> str:
 
 
 def slug(name: str) -> str:
-    return re.sub(r"[^\w.]+", "-", name.lower())[:_LONGEST_SLUG].strip("-.") or "unnamed"
+    kept = (char if char.isalpha() or char.isdecimal() or char in "._" else " " for char in name.lower())
+    return "-".join("".join(kept).split())[:_LONGEST_SLUG].strip("-.") or "unnamed"
 
 
 def file_stem(file_name: str) -> str:

@@ -18,7 +18,7 @@ _REMEDY = "Check the file against its source."
 
 
 def recognises(source: Source) -> bool:
-    return bool(re.search(r"(?im)^\s*PRECEDENCE RELATIONS:?\s*\n\s*jobnr", source.head))
+    return bool(re.search(r"(?im)^[ \t]*PRECEDENCE RELATIONS:?\s{1,200}jobnr", source.head))
 
 
 def read(source: Source, options: PlanOptions) -> Reading:
@@ -62,7 +62,7 @@ def _section(source: Source, text: str, title: str) -> _Section:
 def _jobs(draft: Draft, precedence: _Section) -> dict[int, Row]:
     jobs: dict[int, Row] = {}
     for line, (job, *_) in precedence:
-        jobs[job] = {"id": str(job), "name": f"Job {job}", "after": ()}
+        jobs[job] = {"id": str(job), "name": f"Job {job}", "after": []}
         draft.add(jobs[job], line)
     for line, numbers in precedence:
         if len(numbers) < 3 or numbers[2] != len(numbers) - 3:
@@ -72,10 +72,12 @@ def _jobs(draft: Draft, precedence: _Section) -> dict[int, Row]:
             raise draft.source.error("multi-mode", message, "Use a single-mode (.sm) problem.", line)
         for successor in numbers[3:]:
             if successor in jobs:
-                jobs[successor]["after"] += (Link(str(numbers[0])),)
+                jobs[successor]["after"].append(Link(str(numbers[0])))
             else:
                 message = f"Job {numbers[0]} precedes job {successor}, which is not in the file"
                 draft.error(line, "unknown-link", message, _REMEDY)
+    for row in draft.rows:
+        row["after"] = tuple(row["after"])
     return jobs
 
 

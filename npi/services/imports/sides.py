@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from npi.formats.merge.identity import ids_mean_other_tasks, shares_most_tasks, stable_ids
-from npi.formats.merge.trees import Tree, tree_of
+from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.merge.unchanged import filled_in
 from npi.formats.plans.joining import Joining, Part, joined, renamed, with_links
 from npi.formats.reading import Place, Reading
@@ -43,33 +43,35 @@ def plan_sides(
     last = _last_import(bases, reading, file, how, exported is not None)
     whole = bool(last and last.origin.whole and not exported)
     part = _part(reading, file, program, how, alone=whole or exported is not None)
-    earlier = bases.tree(last) if last else None
-    new_ids = {}
-    if earlier and reading.ids_shift:
-        new_ids = stable_ids(part.tasks, earlier["tasks"], tool["tasks"], how.prefix or "")
+    base = bases.tree(last) if last else {"tasks": section_of(exported.tasks)} if exported else None
+    shifted = last is not None and reading.ids_shift
+    new_ids = (
+        stable_ids(part.tasks, base["tasks"], tool["tasks"], how.prefix or "") if base and shifted else {}
+    )
     tasks, unresolved = _linked(part, program, new_ids)
     raise_errors([*part.diagnostics, *unresolved])
-    tree = _settings(reading, program, part, whole) | {"tasks": tree_of(_holding(program, tasks))["tasks"]}
+    tree = (stated_tree(reading) if whole else _additions(reading, program, part)) | {
+        "tasks": section_of(tasks)
+    }
+    # A file that is new to these tasks clears no value that it does not give to any of them.
     carried = {key for fields in tree["tasks"].values() for key in fields}
-    if earlier or exported:
-        carried |= reading.carried or Task.model_fields.keys()
-    base = earlier or {
-        "tasks": tree_of(exported)["tasks"] if exported else _borrowed(bases, tasks, tool, file)
-    }
-    ids_in_file = {
-        new_ids.get(new.id, new.id): old.id
-        for old, new in zip(reading.program.tasks, part.tasks, strict=True)
-    }
-    now_default = (reading.stated or frozenset()) - tree.keys() if whole else ()
+    carried.update((reading.carried or Task.model_fields) if base else ())
+    base = base or {"tasks": _borrowed(bases, tasks, tool, file)}
     filled = filled_in(tree, base, carried, program.minutes_per_day)
+    now_default = (reading.stated or frozenset()) - tree.keys() if whole else ()
     return Sides(
         base,
         {key: value for key, value in filled.items() if key not in now_default},
         Origin(file=file, whole=whole, how=how, exported_from=reading.exported_from),
         last or bases.named(file, how.prefix or ""),
-        lambda task_id: reading.place_of(ids_in_file.get(task_id, "")),
+        _places(reading, tasks),
         (*unresolved, *([_only_tasks(file)] if exported else [])),
     )
+
+
+def _places(reading: Reading, tasks: Sequence[Task]) -> Callable[[str], Place]:
+    in_file = {new.id: old.id for old, new in zip(reading.program.tasks, tasks, strict=True)}
+    return lambda task_id: reading.place_of(in_file.get(task_id, ""))
 
 
 def stated_tree(reading: Reading) -> Tree:
@@ -113,17 +115,12 @@ def _linked(
     return with_links(renamed(part.tasks, new_ids), links), unresolved
 
 
-def _settings(reading: Reading, program: Program, part: Part, whole: bool) -> Tree:
-    if whole:
-        return stated_tree(reading)
-    added = {"calendars": part.calendars, "axes": () if program.axes else reading.program.axes}
-    added["servers"] = part.servers if not program.servers else ()
-    tree = tree_of(_holding(program, ()).model_copy(update=added))
-    return {key: tree[key] for key in added if tree.get(key)}
-
-
-def _holding(program: Program, tasks: Sequence[Task]) -> Program:
-    return program.model_copy(update={"tasks": tuple(tasks)})
+def _additions(reading: Reading, program: Program, part: Part) -> Tree:
+    """The plan's calendars, and its axes and servers if the program has none."""
+    added = {"calendars": part.calendars, "axes": reading.program.axes, "servers": part.servers}
+    wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
+    tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
+    return {key: tree[key] for key in wanted if tree.get(key)}
 
 
 def _borrowed(bases: Bases, tasks: Sequence[Task], tool: Tree, file: str) -> Tree:

@@ -113,6 +113,11 @@ def test_a_quote_left_open_does_not_swallow_the_rows_below():
     assert places(errors('id,name,duration\na,"Rack,1\nb,Soak,2\nc,"Ship",3')) == [(2, "bad-quote")]
 
 
+def test_a_flood_of_blank_lines_does_not_hang():
+    blank = "\n" * 200_000
+    assert links(read(f'id,duration,after\na,1,\nb,1,"a;{blank};a"{blank}')) == {"b": ["a"]}
+
+
 def test_a_cell_on_several_lines_does_not_shift_later_line_numbers():
     assert places(errors('id,notes,duration\na,"one\ntwo",1\nb,,x')) == [(4, "bad-estimate")]
 
@@ -185,6 +190,11 @@ def test_a_plain_plan_is_a_valid_program_with_the_axes_and_phases_that_it_uses()
     assert [axis.id for axis in program.axes] == ["hardware", "cooling-loop"]
     assert (program.tasks[2].axis, program.tasks[2].phase) == ("cooling-loop", "dvt")
     assert not reference_faults(Program.model_validate_json(program.model_dump_json(by_alias=True)))
+
+
+def test_any_text_makes_a_sound_axis_or_phase():
+    program = read("id,duration,axis,phase\na,1,m² / 主板,?").program
+    assert (program.axes[0].id, program.phases[0].id) == ("m-主板", "unnamed")
 
 
 def test_a_finish_before_the_start_is_an_error_at_its_row():

@@ -18,13 +18,16 @@ ERMHDR|19.12|2027-03-01|Project|admin|admin|db|Project Management|USD
 %T|PROJECT
 %F|proj_id|proj_short_name|plan_start_date|export_flag
 %R|1|Atlas|2027-03-01 08:00|Y
+%T|PROJWBS
+%F|wbs_id|proj_id|proj_node_flag|wbs_short_name|wbs_name|seq_num
+%R|5|1|Y|Atlas|Atlas|1
 %T|TASK
-%F|task_id|proj_id|task_code|task_name|task_type|status_code|target_drtn_hr_cnt|remain_drtn_hr_cnt
-%R|10|1|A10|Rack|TT_Task|TK_NotStart|24|24
-%R|11|1|A11|Soak|TT_Task|TK_NotStart|16|16
+%F|task_id|proj_id|wbs_id|task_code|task_name|task_type|status_code|target_drtn_hr_cnt|remain_drtn_hr_cnt
+%R|10|1|5|A10|Rack|TT_Task|TK_NotStart|24|24
+%R|11|1|5|A11|Soak|TT_Task|TK_NotStart|16|16
 %T|TASKPRED
-%F|task_pred_id|task_id|pred_task_id|pred_type|lag_hr_cnt
-%R|1|11|10|PR_SS|8
+%F|task_pred_id|task_id|pred_task_id|proj_id|pred_proj_id|pred_type|lag_hr_cnt
+%R|1|11|10|1|1|PR_SS|8
 %E
 """.replace("|", "\t")
 PROGRAM = """
@@ -43,7 +46,7 @@ PROGRAM = """
 def test_primavera_comes_through_mpxj():
     reading = read(XER, "plan.xer")
     assert reading.format == "Primavera XER"
-    assert [(task.name, str(task.estimate)) for task in reading.program.tasks] == [
+    assert [(task.name, str(task.estimate)) for task in reading.program.tasks[1:]] == [
         ("Rack", "3d"),
         ("Soak", "2d"),
     ]

@@ -18,7 +18,7 @@ _TYPED = re.compile(
     r"\s*([+\-=>].*?)?\)?"
 )
 _LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")
-_PIECE = re.compile(r'\s*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
+_PIECE = re.compile(r'[ \t]*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
 _GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
 _OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
 _REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
