@@ -2,8 +2,9 @@
 
 import random
 from datetime import date, datetime, time, timedelta
+from typing import get_args
 
-from npi.model.plan import Plan, Task
+from npi.model.plan import ConstraintType, Plan, Task
 
 START = date(2027, 3, 1)
 CALENDARS = {
@@ -20,15 +21,6 @@ OFFICE = {
         {"from": "2027-03-17", "to": "2027-03-18"},
     ],
 }
-CONSTRAINTS = (
-    "as_late_as_possible",
-    "must_start_on",
-    "must_finish_on",
-    "start_no_earlier_than",
-    "start_no_later_than",
-    "finish_no_earlier_than",
-    "finish_no_later_than",
-)
 
 
 def random_case(seed):
@@ -101,7 +93,10 @@ class _Maker:
             finish = start + timedelta(days=self.chance.randint(1, 4))
             fields["manual"] = {"start": start, "finish": self.chance.choice((None, finish))}
         elif self.has("constraint"):
-            fields["constraint"] = {"type": self.chance.choice(CONSTRAINTS), "date": self.moment()}
+            fields["constraint"] = {
+                "type": self.chance.choice(get_args(ConstraintType)),
+                "date": self.moment(),
+            }
         fields |= self.progress(elapsed) if self.has("progress") else {}
         if fields.get("manual", {}).get("finish"):
             fields.pop("percent_complete", None)  # the reference works in whole hours
