@@ -128,12 +128,12 @@ def test_a_store_that_was_only_served_counts_as_empty(npi, backup, new_store):
     "damage",
     [
         lambda data: data[: len(data) // 2],
-        lambda data: data[:-40] + bytes([data[-40] ^ 1]) + data[-39:],
+        lambda data: data[:-8] + bytes([data[-8] ^ 1]) + data[-7:],
         lambda data: b"",
         lambda data: b"id: atlas\n",
         lambda data: gzip.compress(b"something else"),
     ],
-    ids=["cut short", "one bit", "empty", "text", "other gzip"],
+    ids=["cut short", "checksum", "empty", "text", "other gzip"],
 )
 def test_a_damaged_backup_restores_nothing(npi, backup, new_store, damage):
     backup.write_bytes(damage(backup.read_bytes()))
