@@ -8,6 +8,7 @@ import numpy as np
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan import DEFAULT_POOL, Task
 from npi.schedule.levelling.supply import MOST_SERVERS, Steps
+from npi.schedule.levelling.timeline import finish_of
 from npi.schedule.network import Flags
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import NEVER, Ints
@@ -64,6 +65,9 @@ def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
     paused = np.where(done, dates.early_finish, resumes)
     if network.status is not None:
         paused = np.minimum(paused, network.status)
+    else:
+        for number in np.flatnonzero(network.begun & ~done).tolist():
+            paused[number] = min(paused[number], _worked_until(schedule, number))
     uses = {}
     for pool, rows in sorted(needs.items()):
         task, servers = np.array(rows).T
@@ -74,6 +78,19 @@ def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
             ahead.where(~done[task] & (schedule.durations[task] > 0)),
         )
     return uses
+
+
+def _worked_until(schedule: Schedule, number: int) -> int:
+    """With no status date: when the done part of a started task ended. Its remainder may wait after that."""
+    network, estimate = schedule.network, schedule.tasks[number].estimate
+    worked = (estimate.minutes(network.plan.minutes_per_day) if estimate else 0) - int(
+        schedule.durations[number]
+    )
+    worktime, start = (
+        network.calendars[network.nodes.calendar[number]],
+        int(schedule.dates.early_start[number]),
+    )
+    return worktime.wall(finish_of(worktime.tick(start), worked)) if worked > 0 else start
 
 
 def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:

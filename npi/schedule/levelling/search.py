@@ -26,6 +26,7 @@ _QUICK_PLACINGS = 6000
 """The heuristic's share of the genetic search: so many steps, but no more than this many jobs in all."""
 _STUCK_EFFORT = 10
 """So many times more, where the alternative is an error."""
+_SETUP_PACES = 3
 
 
 class Figures(NamedTuple):
@@ -52,15 +53,17 @@ class Search:
         """With no time on the timer, the same plan always gives the same result."""
         known = self._by_rules()
         steps = min(_QUICK_STEPS, _QUICK_PLACINGS // len(known.order)) * (1 if self.best else _STUCK_EFFORT)
-        if self._proven() or not (steps or timer.has_time()):
+        pace = timer.spent  # a step of the search costs about as much as all up to here
+        if self._proven() or not (steps or timer.has_time(_SETUP_PACES * pace)):
             return
         self._model = model_of(self._placer, known)
+        self._round_bound_up()
         evolution = Evolution(self._model)
         for _ in range(steps):
             evolution.step()
         self._offer(evolution.best)
-        if timer.has_time() and not self._proven():
-            self._improve(evolution, timer)
+        if timer.has_time(pace) and not self._proven():
+            self._improve(evolution, timer, pace)
 
     def _by_rules(self) -> Placement:
         """If no rule finds room, the search starts from a placement in which no server ever goes back."""
@@ -73,7 +76,7 @@ class Search:
                 raise
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
-    def _improve(self, evolution: Evolution, timer: Timer) -> None:
+    def _improve(self, evolution: Evolution, timer: Timer, pace: float) -> None:
         from npi.schedule.levelling.solver import MOST_JOBS, Solver  # OR-Tools is slow to import
 
         model = self._model
@@ -82,7 +85,7 @@ class Search:
         try:
             if len(model.lengths) <= MOST_JOBS:
                 solver.start()
-            while timer.has_time() and self._offered > (0, bound) and not self._proven():
+            while timer.has_time(pace) and self._offered > (0, bound) and not self._proven():
                 evolution.step()
                 bound = self._collect(evolution, solver)
         finally:
@@ -122,6 +125,12 @@ class Search:
         if not self.best or placement.score < self.best.score:
             self.best = placement
             self._tell()
+
+    def _round_bound_up(self) -> None:
+        """In an exact model, work that waits ends with a slot."""
+        model, problem = self._model, self._placer.problem
+        if problem.goal is None and self.bound > problem.work(problem.schedule.early.finish).max():
+            self._raise_bound(-((model.origin - self.bound) // model.unit))
 
     def _raise_bound(self, slot: int) -> None:
         if self._model.exact and self._keeps_pins() and self._model.minute(slot) > self._goal_bound:

@@ -102,6 +102,13 @@ def test_work_under_way_that_does_not_fit_together_pauses_with_a_warning():
     assert codes(levelled) == ["paused"]
 
 
+def test_paused_work_holds_no_servers_also_without_a_status_date():
+    begun = (each | {"actual_start": march(1), "percent_complete": 40} for each in PAIR)
+    levelled = level(scheduled(*begun))
+    assert days_of(levelled) == {"A": (0, 5), "B": (0, 8)}
+    assert check_supply(levelled.schedule).state == "respected"
+
+
 def test_finished_work_stays_put_and_holds_its_servers_while_it_ran():
     done = task("A", "5d", 48, actual_start=march(1), actual_finish=march(3))
     assert days_of(level(scheduled(done, PAIR[1]))) == {"A": (0, 3), "B": (3, 8)}
