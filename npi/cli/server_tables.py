@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from npi.cli.goal_input import say_if_sample
 from npi.cli.output import print_table, say
 from npi.model.wording import day, figure, some
 from npi.readiness.goals import goal, open_phases
@@ -16,8 +17,7 @@ from npi.schedule.levelling.level import Levelled
 
 def print_levelled(found: LevelledProgram, top: int) -> None:
     before, after = found.unlevelled, found.assessment
-    if after.program.sample:
-        say("Sample: invented data.")
+    say_if_sample(after)
     say(f"{found.goal.title}: {date_words(found.goal)}. {levelled_sentence(found.levelled)}")
     if phases := open_phases(after):
         if after.ttp_days is not None:
@@ -51,8 +51,7 @@ def _print_delays(levelled: Levelled, top: int) -> None:
 
 def print_outlook(outlook: ServerOutlook) -> None:
     target = outlook.goal
-    if outlook.assessment.program.sample:
-        say("Sample: invented data.")
+    say_if_sample(outlook.assessment)
     say(f"{target.title}: {date_words(target)}, unlevelled. {outlook.check.sentence}")
     if outlook.check.state == "exceeded":
         when = date_words(outlook.levelled.goal) if outlook.levelled else "no date, as a task finds no room"

@@ -9,7 +9,7 @@ from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import Top
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, operator
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Strict, read_path
+from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
     from npi.readiness.playbook.findings import Audit
@@ -25,6 +25,8 @@ def playbook(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
@@ -32,7 +34,7 @@ def playbook(
     from npi.services import playbook as service
 
     if names_a_file(subject):
-        found = service.file_playbook(read_path(Path(subject), start, strict), as_of)
+        found = service.file_playbook(read_path(Path(subject), start, strict, column, date_order), as_of)
     else:
         found = service.playbook(operator(), subject, as_of)
     if json:

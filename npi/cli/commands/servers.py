@@ -11,7 +11,7 @@ from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import ToGate, Top, open_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, tell
-from npi.cli.plan_input import Strict
+from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -44,6 +44,8 @@ def level(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Find the dates with these servers. Ctrl-C ends the search with the best so far."""
@@ -52,7 +54,7 @@ def level(
     from npi.readiness.servers import as_scheduled, level_program
     from npi.reports.servers_json import levelled_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
     target, reporter = goal(assessment, phase), _Reporter()
     found = level_program(
@@ -76,6 +78,8 @@ def servers(
     as_of: AsOf = None,
     start: Start = None,
     strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Show demand against supply, the date for each number of servers, and what a date takes."""
@@ -83,7 +87,7 @@ def servers(
     from npi.readiness.servers import server_outlook
     from npi.reports.servers_json import outlook_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     with progress_bar("Levelling") as progress:
         outlook = server_outlook(_supposing(assessment, totals), phase, by, progress)
     tell(*(outlook.levelled.levelled.warnings if outlook.levelled else outlook.faults))
