@@ -67,6 +67,7 @@ class Draft:
             self._add_summary(summary)
         for summary in self.children:
             self._delay_children(summary)
+        self._hand_down_deadlines()
 
     def _setting(self, number: int) -> Setting:
         worktime, office = self.calendars[self.calendar[number]], self.calendars[self.office[number]]
@@ -95,6 +96,18 @@ class Draft:
         if (limits := self.limits.get(summary)) and limits.children_floor > -NEVER:
             start = -NEVER if limits.anchored else self._setting(summary).tick(self.start)
             self.limits[self.hub(summary, "starts after")] = Limits(0, max(limits.children_floor, start))
+
+    def _hand_down_deadlines(self) -> None:
+        """A must date cuts a task off from later dates, but must not hide that its summary is late."""
+        reached = [(summary, NEVER) for summary in self.children if self.parent[summary] < 0]
+        for summary, due in reached:
+            if (own := self.limits.get(summary)) and own.late_finish_cap < NEVER:
+                due = min(due, self.calendars[self.calendar[summary]].wall(own.late_finish_cap))
+            for child in self.children[summary]:
+                if child in self.children:
+                    reached.append((child, due))
+                elif due < NEVER and (limits := self.limits.get(child)) and limits.ignores_successors:
+                    limits.cap_finish(self._setting(child).tick(due))
 
     def _new_node(self, task: int, role: Role) -> int:
         self.node_task.append(task)

@@ -95,7 +95,7 @@ class Passes:
         moves = sweep.moves(lengths, lags_at(network, durations, early))
         if not network.first_start:
             return moves
-        walls = network.walls(early.start & ~GAP)
+        walls = network.walls(early.start)
         first = network.nodes.role[edges.target] == Role.FIRST_START
         later = first & (walls[edges.source] > network.walls(early.start | GAP)[edges.target])
         return Moves(moves.lag, Move(moves.length.keep, np.where(later, NEVER, moves.length.add)))

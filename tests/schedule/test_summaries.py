@@ -1,6 +1,7 @@
 import pytest
 
 from npi.model.diagnostics import InputError
+from npi.schedule.why import explain
 from tests.schedule.plans import constraint, days, floats, march, scheduled, span, task, typed
 
 CHILDREN = task("c1", 2, parent="S"), task("c2", 3, parent="S")
@@ -74,3 +75,17 @@ def test_a_start_link_follows_a_manual_summarys_typed_start():
 def test_a_child_that_waits_for_its_own_summary_is_a_cycle():
     with pytest.raises(InputError, match='the summary "S" includes "c"'):
         scheduled(task("S"), task("c", 1, "S", parent="S"))
+
+
+def test_a_must_date_does_not_hide_that_its_summary_misses_a_deadline():
+    pinned = task("c", 2, parent="S", constraint=constraint("must_start_on", 8))
+    schedule = scheduled(task("S", deadline=march(5)), pinned)
+    assert floats(schedule) == {"S": -2, "c": -2}
+    assert [cause.kind for cause in explain(schedule, "c").late] == ["deadline"]
+
+
+def test_a_start_link_does_not_bind_a_child_that_starts_later_on_another_calendar():
+    calendars = {"midweek": {"week": {"wed": "08:00-16:00"}}}
+    children = task("c1", 1, parent="S"), task("c2", 1, parent="S", calendar="midweek")
+    schedule = scheduled(task("S"), *children, task("B", 10, "S SS"), calendars=calendars)
+    assert floats(schedule) == {"S": 0, "c1": 0, "c2": 1, "B": 0}

@@ -43,10 +43,14 @@ def late_causes(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
 
 def _due(schedule: Schedule, node: int, whose: str) -> Cause:
     task, network = schedule.tasks[node], schedule.network
-    if task.deadline:
-        deadline = network.ticks_at(network.office_calendar(node).as_finish(task.deadline))[node]
-        if deadline >> BITS == schedule.late.finish[node] >> BITS:
-            return Cause("deadline", f"{whose} deadline is {as_typed(task.deadline)}.")
+    holder = node
+    while holder >= 0:
+        if deadline := schedule.tasks[holder].deadline:
+            tick = network.ticks_at(network.office_calendar(holder).as_finish(deadline))[node]
+            if tick >> BITS == schedule.late.finish[node] >> BITS:
+                owner = whose if holder == node else "Its summary's"
+                return Cause("deadline", f"{owner} deadline is {as_typed(deadline)}.")
+        holder = int(network.parent[holder])
     if task.manual:
         typed = as_typed(task.manual.finish or task.manual.start)
         return Cause(
