@@ -66,7 +66,9 @@ def load_file(
     if reading.stated is not None:
         with changing(context, program_id) as records:
             Bases(records).put(
-                Origin(file=upload.name, whole=True, how=upload.how), stated_tree(reading), None
+                Origin(file=upload.name, whole=True, how=upload.how),
+                stated_tree(reading, reading.program.tasks),
+                None,
             )
     return Imported(preview, revision)
 

@@ -50,9 +50,7 @@ def plan_sides(
     )
     tasks, unresolved = _linked(part, program, new_ids)
     raise_errors([*part.diagnostics, *unresolved])
-    tree = (stated_tree(reading) if whole else _additions(reading, program, part)) | {
-        "tasks": section_of(tasks)
-    }
+    tree = stated_tree(reading, tasks) if whole else _additions(reading, program, part, tasks)
     # A file that is new to these tasks clears no value that it does not give to any of them.
     carried = {key for fields in tree["tasks"].values() for key in fields}
     carried.update((reading.carried or Task.model_fields) if base else ())
@@ -74,9 +72,9 @@ def _places(reading: Reading, tasks: Sequence[Task]) -> Callable[[str], Place]:
     return lambda task_id: reading.place_of(in_file.get(task_id, ""))
 
 
-def stated_tree(reading: Reading) -> Tree:
-    """A plan's tasks, and the settings that it states."""
-    tree = tree_of(reading.program)
+def stated_tree(reading: Reading, tasks: Sequence[Task]) -> Tree:
+    """The settings that a plan states, and these as its tasks."""
+    tree = tree_of(reading.program.model_copy(update={"tasks": tuple(tasks)}))
     return {key: tree[key] for key in (*sorted(reading.stated or ()), "tasks") if key in tree}
 
 
@@ -115,12 +113,12 @@ def _linked(
     return with_links(renamed(part.tasks, new_ids), links), unresolved
 
 
-def _additions(reading: Reading, program: Program, part: Part) -> Tree:
-    """The plan's calendars, and its axes and servers if the program has none."""
+def _additions(reading: Reading, program: Program, part: Part, tasks: Sequence[Task]) -> Tree:
+    """The plan's tasks and calendars, and its axes and servers if the program has none."""
     added = {"calendars": part.calendars, "axes": reading.program.axes, "servers": part.servers}
     wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
     tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
-    return {key: tree[key] for key in wanted if tree.get(key)}
+    return {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
 
 
 def _borrowed(bases: Bases, tasks: Sequence[Task], tool: Tree, file: str) -> Tree:

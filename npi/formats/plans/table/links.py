@@ -1,23 +1,43 @@
 """Gives each row its links, from the columns of predecessors and of successors."""
 
+import re
 from collections.abc import Iterator
+from typing import cast
 
 from npi.formats.plans.draft import Draft, described
 from npi.formats.plans.table.link_cells import links_in
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.sheet import Sheet
-from npi.model.links import Link
+from npi.model.duration import ZERO, parse_duration
+from npi.model.links import Link, LinkType
 
 _MIRRORS = {"predecessors": "successors", "successors": "predecessors"}
+_SIMPLE = re.compile(r"(\S{1,200}?) ?(FS|SS|FF|SF)([+-][0-9]{1,4}[dh]?)?")
+
+
+class _SimpleLinks(dict[str, Link]):
+    """Most links are an id, perhaps with a type and a lag. Any other text raises KeyError."""
+
+    def __missing__(self, text: str) -> Link:
+        simple = _SIMPLE.fullmatch(text)
+        if not simple or simple[1] not in self or simple[1] != self[simple[1]].predecessor:
+            raise KeyError(text)
+        lag = parse_duration(simple[3] or "0")
+        self[text] = link = Link(simple[1], cast(LinkType, simple[2]), lag if lag.amount else ZERO)
+        return link
 
 
 def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
-    # Most cells are bare ids between commas, and need no parsing.
-    plain = dict(zip(lookup.ids, map(Link, lookup.ids), strict=True)).__getitem__
-    for n, (row, cell) in enumerate(zip(draft.rows, sheet["predecessors"], strict=True)):
+    column = sheet["predecessors"]
+    simple = _SimpleLinks(zip(lookup.ids, map(Link, lookup.ids), strict=True)).__getitem__
+    whole = "".join(column)
+    separator = next((mark for mark in (", ", ",", "; ", ";") if mark in whole), " ")
+    for n, (row, cell) in enumerate(zip(draft.rows, column, strict=True)):
         if cell:
             try:
-                row["after"] = tuple(map(plain, cell.split(",")))
+                row["after"] = (
+                    (simple(cell),) if cell in lookup.row_of else tuple(map(simple, cell.split(separator)))
+                )
             except KeyError:
                 row["after"] = tuple(dict.fromkeys(_links(draft, sheet, lookup, "predecessors", n)))
     if "successors" in sheet:
