@@ -48,10 +48,15 @@ class Judge:
             case = replace(self.case(criterion), moment=moment)
             self.rulings[criterion.id, moment] = judge_criterion(case, criterion)
         verdict = self.rulings[criterion.id, moment]
-        if verdict.satisfied:
-            return verdict
-        waivers = self.waivers if moment == self.moment else self._waivers_at(moment)
-        return waive(self.program, verdict, live_waivers(waivers, criterion.id))
+        return verdict if verdict.satisfied else waive(self.program, verdict, self._live(criterion, moment))
+
+    def fails(self, criterion: Criterion, moment: datetime) -> bool:
+        """A silent node beside a waived failure blocks the gate, but is no new failure."""
+        verdict = self.verdict(criterion, moment)
+        if verdict.state != "failed":
+            return verdict.unresolved_failure
+        failures = verdict.model_copy(update={"silent": ()})
+        return not waive(self.program, failures, self._live(criterion, moment)).satisfied
 
     def case(self, criterion: Criterion) -> Case:
         """All that this criterion's verdict rests on."""
@@ -82,6 +87,9 @@ class Judge:
     def _on_criteria(self) -> list[Entry]:
         revoked = answers(self.entries, Revoked)
         return [entry for entry, _ in acts_of(self.entries, CriterionAct) if entry.number not in revoked]
+
+    def _live(self, criterion: Criterion, moment: datetime) -> list[Waiver]:
+        return live_waivers(self.waivers if moment == self.moment else self._waivers_at(moment), criterion.id)
 
     def _waivers_at(self, moment: datetime) -> tuple[Waiver, ...]:
         return waivers_at(self.program, self.definitions, self.builds, self.entries, moment)

@@ -130,13 +130,12 @@ class _Failures:
     def _lasting_failure(
         self, criterion: Criterion, start: datetime, end: datetime, turns: list[datetime]
     ) -> str | None:
-        verdict = self.judge.verdict(criterion, start)
-        if verdict.state != "failed" and not verdict.unresolved_failure:
+        if not self.judge.fails(criterion, start):
             return None
         # Once cleared, it stays so until the next turning point. So look just before each of them.
         moments = (end, *(turn - INSTANT for turn in turns if start < turn <= end))
         cleared = any(self.judge.verdict(criterion, moment).satisfied for moment in moments)
-        return None if cleared else verdict.summary
+        return None if cleared else self.judge.verdict(criterion, start).summary
 
 
 def _thinned(moments: list[datetime], nodes: int) -> list[datetime]:

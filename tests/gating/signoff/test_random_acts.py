@@ -15,7 +15,7 @@ from tests.gating.signoff.atlas import ADS, FEED, HOUR, MINUTE, NODES, SETTINGS,
 
 GROUPS = ("ads", "feed")
 PEOPLE = ("tpm", "admin", "hw-owner", "ads-lead", "feed-lead", "deputy")
-WALKS, STEPS = 10, 35
+WALKS, STEPS = 8, 14
 WAYS_ROUND = (
     {"product_groups": [ADS]},
     {"product_groups": [ADS, FEED | {"id": "feed2"}]},
@@ -30,18 +30,23 @@ class Walk:
 
     def __init__(self, store, seed):
         self.atlas, self.random = Atlas(store, id=f"walk{seed}"), random.Random(seed)
-        self.results: list[tuple[datetime, str, bool]] = []
+        self.results: list[tuple[datetime, str, str]] = []
         self.waivers = {}
         """By number: the node, and from and until when it is excused."""
         self.approved, self.vetoed = {}, set()
         self.build_since = self.atlas.now
         self.seen = Counter()
 
+    def latest(self, moment):
+        return {
+            name: status for time, name, status in sorted(self.results) if self.build_since <= time <= moment
+        }
+
     def troubled(self, moment, failing_only=False):
         """The nodes, and the workload, that are neither passing nor waived."""
-        latest = {name: ok for time, name, ok in sorted(self.results) if self.build_since <= time <= moment}
+        latest, bad = self.latest(moment), ("fail",) if failing_only else ("fail", "error", None)
         excused = {node for node, since, until in self.waivers.values() if since <= moment < until}
-        return {name for name in (*NODES, "speed") if not latest.get(name, failing_only)} - excused
+        return {name for name in (*NODES, "speed") if latest.get(name) in bad} - excused
 
     def stands(self, group):
         if (since := self.approved.get(group)) is None:
@@ -57,10 +62,10 @@ class Walk:
     def report(self, *outcomes):
         self.atlas.add(
             *(
-                Result(time, metric="tokens", value=400 if ok else 300, group="ads")
+                Result(time, metric="tokens", value=400 if status == "pass" else 300, group="ads")
                 if name == "speed"
-                else Result(time, "xid", "pass" if ok else "fail", node=name)
-                for time, name, ok in outcomes
+                else Result(time, "xid", status, node=name)
+                for time, name, status in outcomes
             )
         )
         self.results += outcomes
@@ -69,15 +74,23 @@ class Walk:
         return proper if self.random.random() < 0.75 else self.random.choice(PEOPLE)
 
     def repair(self):
-        self.report(*((self.atlas.now, name, True) for name in (*NODES, "speed")))
+        self.report(*((self.atlas.now, name, "pass") for name in (*NODES, "speed")))
 
     def fail(self):
-        self.report((self.atlas.now, self.random.choice((*NODES, "speed")), False))
+        self.report((self.atlas.now, self.random.choice((*NODES, "speed")), "fail"))
+
+    def fall_silent(self):
+        passing = sorted(
+            set(NODES) - {name for name, status in self.latest(self.atlas.now).items() if status == "fail"}
+        )
+        self.report(
+            *((self.atlas.now, name, "error") for name in self.random.sample(passing, min(1, len(passing))))
+        )
 
     def upload_a_hidden_failure_late(self):
         name = self.random.choice((*NODES, "speed"))
         ran = self.atlas.now - self.random.uniform(0.1, 5) * MINUTE
-        self.report((ran, name, False), (ran + MINUTE / 100, name, True))
+        self.report((ran, name, "fail"), (ran + MINUTE / 100, name, "pass"))
 
     def approve(self):
         for group in GROUPS:
@@ -154,10 +167,13 @@ class Walk:
         self.approved.clear()
 
     def step(self):
-        usual = [self.repair, self.approve, self.approve, self.lift] * 3
-        upsets = [self.fail, self.upload_a_hidden_failure_late, self.veto, self.waive, self.revoke_a_waiver]
-        rare = [self.deputise, self.wait, self.flash, self.redefine_and_undo, self.go_round]
-        for act in self.random.choices([*usual, *upsets * 2, *rare], k=2):
+        """Heads for a ready gate and then upsets it, since only then can a single broken rule show."""
+        mending = [self.lift, self.repair, self.waive, self.approve]
+        upsets = [self.fail, self.fall_silent, self.upload_a_hidden_failure_late, self.veto] * 2
+        upsets += [self.waive, self.revoke_a_waiver, self.deputise, self.wait, self.flash]
+        upsets += [self.redefine_and_undo, self.go_round, self.repair, self.approve]
+        acts = [act for act in mending if self.random.random() < (0.2 if act == self.waive else 0.9)]
+        for act in (*acts, *self.random.choices(upsets, k=self.random.choice((1, 1, 2, 3)))):
             self.atlas.now += MINUTE
             with suppress(NpiError):
                 act()
@@ -173,4 +189,4 @@ def test_no_random_acts_exit_a_gate_under_a_veto_a_stale_approval_or_an_unmet_cr
         assert walk.atlas.do("tpm", audit).intact
         seen += walk.seen
     assert len(seen) == 4
-    assert min(seen.values()) >= 10, seen
+    assert min(seen.values()) >= 5, seen

@@ -238,6 +238,14 @@ def test_a_waiver_that_expires_over_a_failure_makes_approvals_stale(atlas):
     assert atlas.groups()["feed"] == "stale"
 
 
+def test_a_silent_node_beside_a_waived_failure_blocks_the_gate_and_leaves_approvals(atlas):
+    atlas.green().check(n4="fail")
+    atlas.waive()
+    atlas.approve("feed")
+    atlas.check(n3="error")
+    assert (atlas.gate().state, atlas.groups()["feed"]) == ("blocked", "approved")
+
+
 def test_a_withdrawal_that_uncovers_a_failure_makes_approvals_stale(atlas):
     atlas.green().check(n1="fail")
     wrong = atlas.check(n1="pass")
