@@ -23,6 +23,7 @@ def criteria_table(visit: Visit, criteria: Iterable[Criterion], empty: str) -> N
         whose = [program.axis(criterion.axis).title] if criterion.axis else []
         whose += [program.group(criterion.group).title] if criterion.group else []
         title = link(criterion.title, visit.url("criteria", criterion=criterion.id))
-        newest = f"Newest: {age(now - verdict.newest)} ago" if verdict.newest else ""
+        facts = [f"Newest result {age(now - verdict.newest)} ago" if verdict.newest else "", verdict.basis]
+        newest = "; ".join(filter(None, facts))
         rows.append((chip(verdict.state), noted(title, " · ".join(whose)), noted(verdict.summary, newest)))
     table(("State", "Criterion", "Evidence"), rows, empty)

@@ -59,7 +59,7 @@ def main() -> None:
 def _listed(page: Page) -> st.Page:
     def run() -> None:
         try:
-            _show(page)
+            show_page(page)
         except NpiError as error:
             show_error(error)
         except Exception:
@@ -71,7 +71,7 @@ def _listed(page: Page) -> st.Page:
     )
 
 
-def _show(page: Page) -> None:
+def show_page(page: Page) -> None:
     visit = sidebar.begin_visit()
     if visit is None:
         return

@@ -30,7 +30,7 @@ def begin_visit() -> Visit | None:
         return Visit(context, programs, "")
     # The menu's links clear the address, so the session remembers the program across them.
     last = st.session_state.get("program")
-    chosen = asked or (last if last in titles else programs[0].id)
+    chosen = asked or (last if last in titles else max(programs, key=lambda each: len(each.tasks)).id)
     if not asked:
         st.query_params["program"] = chosen
     st.session_state["program"] = chosen

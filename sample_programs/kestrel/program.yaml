@@ -210,6 +210,8 @@ tasks:
      estimate: 15d, after: ["criterion:xid-clean"], servers: 32, range: [13d, 25d]}
   - {id: pvt-release, name: Release the design for the PVT build, axis: hardware, phase: dvt, owner: hw-lead,
      estimate: 3d, after: [reliability, emc, power-cycle, leak-test, thermal-map]}
+  - {id: pvt-tapeout, name: PVT board tape-out, kind: tapeout, axis: hardware, phase: dvt, owner: hw-lead,
+     after: [pvt-release]}
   - {id: thermal-map, name: Thermal map at worst-case coolant temperature, axis: hardware, phase: dvt,
      owner: thermal-lead, estimate: 10d, after: [dvt-rest], servers: 8, actual_start: 2026-11-10,
      actual_finish: 2026-11-23}
@@ -402,7 +404,7 @@ tasks:
   - {id: long-lead, name: Long-lead parts for the PVT build, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 60d, after: [si-margin], actual_start: 2026-11-03, remaining: 28d}
   - {id: line-ready, name: Production line and test fixtures, axis: hardware, phase: pvt, owner: hw-lead,
-     estimate: 15d, after: [pvt-release], range: [12d, 22d]}
+     estimate: 15d, after: [pvt-tapeout], range: [12d, 22d]}
   - {id: pvt-build, name: "PVT build: 256 nodes", axis: hardware, phase: pvt, owner: hw-lead, estimate: 20d,
      after: [line-ready, long-lead, "gate:dvt"], range: [18d, 32d]}
   - {id: yield-review, name: First-pass yield review, axis: hardware, phase: pvt, owner: hw-lead,
@@ -414,13 +416,13 @@ tasks:
   - {id: pvt-burn-in, name: Burn-in of the PVT cluster, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 5d, after: [pvt-provision], servers: 256}
   - {id: ga-driver, name: Adopt the supplier's GA driver, axis: system-software, phase: pvt, owner: sw-lead,
-     estimate: 5d, after: [driver-rc, supplier-ga], servers: 4}
+     estimate: 5d, after: [driver-rc, supplier-ga], servers: 4, tags: [validation]}
   - {id: golden-image, name: Freeze the production image, axis: system-software, phase: pvt, owner: sw-lead,
-     estimate: 3d, after: [ga-driver, fw-ga]}
+     estimate: 3d, after: [ga-driver, fw-ga], tags: [validation]}
   - {id: fw-ga, name: Production firmware release, axis: system-software, phase: pvt, owner: firmware-lead,
-     estimate: 8d, after: [reboot-loop, supplier-ga], servers: 4}
+     estimate: 8d, after: [reboot-loop, supplier-ga], servers: 4, tags: [validation]}
   - {id: alerts-live, name: Hand alerts to the on-call rotation, axis: tooling, phase: pvt,
-     owner: tooling-lead, estimate: 5d, after: [pvt-provision, fault-injection]}
+     owner: tooling-lead, estimate: 5d, after: [pvt-provision, fault-injection], tags: [validation]}
   - {id: tech-training, name: Train the site technicians, axis: fleet, phase: pvt, owner: fleet-lead,
      estimate: 10d, after: [repair-guide, hall-ready]}
   - {id: spares-stock, name: Stock spares at the site, axis: fleet, phase: pvt, owner: fleet-lead,

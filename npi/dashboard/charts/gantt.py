@@ -60,7 +60,7 @@ def gantt(rows: Sequence[Row], today: date | None, arrows: Sequence[tuple[str, s
         )
     if today:
         mark_x(chart, today, "Today")
-    labels = [plotted(row.label, 44) for row in rows]
+    labels = [("<b>{}</b>" if row.look == "Group" else "{}").format(plotted(row.label, 44)) for row in rows]
     chart.update_yaxes(tickvals=list(range(len(rows))), ticktext=labels, range=[len(rows) - 0.4, -1.3])
     chart.update_yaxes(showgrid=False, zeroline=False, fixedrange=True)
     chart.update_xaxes(type="date", side="top", showgrid=True, tickformat="%-d %b<br>%Y")

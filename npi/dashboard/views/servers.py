@@ -1,6 +1,6 @@
 """Servers bound parallelism: demand against supply, the dates that follow, and how many it takes."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import streamlit as st
 
@@ -21,6 +21,7 @@ from npi.reports.server_words import drops_sentence, levelled_sentence, needed_s
 from npi.reports.words import move_words, ttp_words
 from npi.schedule.levelling.demand import Demand, check_supply, server_demand
 
+_WEEK = timedelta(days=7)
 _SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
@@ -47,7 +48,11 @@ def _show_demand(visit: Visit) -> None:
     demand, pool = _demand(visit), _pool(visit)
     supply = visit.per_plan("supply", lambda: check_supply(visit.assessment.schedule))
     (st.warning if supply.state in ("exceeded", "unstated") else st.success)(md(supply.sentence))
-    draw(demand_chart([week for week in demand.weeks if week.pool == pool]))
+    draw(
+        demand_chart(
+            [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > visit.today]
+        )
+    )
     st.subheader(f"{demand.server_hours:,.0f} server-hours of work are left", anchor=False)
     axes = {axis.id: axis.title for axis in visit.program.axes}
     hours = sorted(demand.by_axis.items(), key=lambda each: -each[1])

@@ -1,6 +1,5 @@
 """Reads a program file, and reports all of its errors at once."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -23,13 +22,6 @@ FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
 _STAND_INS = {"id": "unnamed", "start": "2000-01-01", "rule": {"kind": "all_pass", "check": "unread"}}
 """Take the place of required values that are wrong, so that what names their holder is still checked."""
-
-
-def is_program_file(source: Source) -> bool:
-    keys = "format|id|start|tasks|plans|phases|criteria|product_groups"
-    if source.head.lstrip().startswith("{"):
-        return bool(re.search(rf"""[{{,]\s*["']?({keys})["']?\s*:""", source.head))
-    return bool(re.search(rf"""(?m)^ {{0,8}}["']?({keys})["']? *:(\s|$)""", source.head))
 
 
 def read_program_file(source: Source, options: PlanOptions) -> Reading:

@@ -25,7 +25,6 @@ def show(visit: Visit, criterion: Criterion) -> None:
     standing = visit.assessment.standing
     verdict = standing.verdicts[criterion.id]
     facts = {
-        "Sample": verdict.basis,
         "Build": build_text(standing.builds.at(visit.status.marks.moment, criterion.depends_on)).replace(
             ",", ", "
         ),
@@ -33,12 +32,19 @@ def show(visit: Visit, criterion: Criterion) -> None:
         "Lapses": verdict.lapses and visit.when(verdict.lapses),
         "A failure costs": criterion.rework,
     }
-    notes = [verdict.summary, " · ".join(f"{name}: {value}" for name, value in facts.items() if value)]
-    banner(verdict.state, criterion.title, notes)
+    notes = [
+        verdict.summary,
+        verdict.basis[:1].upper() + verdict.basis[1:],
+        " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
+    ]
+    banner(verdict.state, criterion.title, filter(None, notes))
     waivers.show_actions(visit, criterion)
     if not isinstance(criterion.rule, Attested):
+        by_node = _show_nodes(visit, criterion)
         _show_trend(visit, criterion)
-        _show_records(visit, criterion, _show_nodes(visit, criterion))
+        st.subheader("Raw records", anchor=False)
+        node = address.text("Of this node", "node", "Click one above, or type", width=260) if by_node else ""
+        _show_records(visit, criterion, node)
     with st.expander("The rule"):
         if about := " ".join(filter(None, (criterion.rationale, criterion.source))):
             st.markdown(md(about))
@@ -46,16 +52,15 @@ def show(visit: Visit, criterion: Criterion) -> None:
         st.code("\n".join(f"{key}: {value}" for key, value in rule.items()), language=None, wrap_lines=True)
 
 
-def _show_nodes(visit: Visit, criterion: Criterion) -> str:
-    """Returns the node that is chosen, if any."""
+def _show_nodes(visit: Visit, criterion: Criterion) -> bool:
+    """Whether it has any."""
     where = (visit.context, visit.program_id, criterion.id)
     nodes = visit.per_evidence(("nodes", criterion.id), lambda: criterion_nodes(*where, visit.status.marks))
     if len(nodes) > 1:
         st.subheader("Nodes", anchor=False)
         shown = nodes[address.window(len(nodes), _MAP_WINDOW)]
         draw_clickable(fleet_map(shown), "fleet", lambda node: st.query_params.update(node=node))
-    st.subheader("Raw records", anchor=False)
-    return address.text("Of this node", "node", "Click one above, or type", width=260) if nodes else ""
+    return bool(nodes)
 
 
 def _show_trend(visit: Visit, criterion: Criterion) -> None:
@@ -68,6 +73,7 @@ def _show_trend(visit: Visit, criterion: Criterion) -> None:
         for (_, before), (moment, after) in pairwise(visit.assessment.standing.builds.changes)
         if before != after and trend.points[0].time <= moment <= marks.moment
     ]
+    st.subheader("Over time", anchor=False)
     draw(trend_chart(trend, changes, visit.program.zone))
 
 

@@ -98,7 +98,7 @@ def outline(visit: Visit) -> list[Group]:
     delays = [
         n for n, task in enumerate(schedule.tasks) if node_kind(task.id) != "task" and schedule.durations[n]
     ]
-    for n in (*task_lists.by_start(visit), *delays):
+    for n in sorted((*task_lists.by_start(visit), *delays), key=schedule.dates.early_start.__getitem__):
         members[schedule.tasks[n].phase, schedule.tasks[n].axis].append(n)
     phases = [*((phase.id, f"{phase.name} · ") for phase in program.phases), (None, "No phase · ")]
     axes = [*((axis.id, axis.title) for axis in program.axes), (None, "No axis")]

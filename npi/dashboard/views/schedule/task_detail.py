@@ -21,7 +21,7 @@ def show(visit: Visit, node: str) -> None:
     if node not in schedule.network.index:
         st.warning(md(f'The plan has no active task "{node}".'))
         return
-    why = visit.per_plan(("why", node), lambda: explain(schedule, node))
+    why = visit.per_plan(("why", node), lambda: explain(schedule, node, name=lambda task: f"“{task.title}”"))
     timing, task = why.timing, why.timing.task
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):

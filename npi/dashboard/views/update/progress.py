@@ -31,9 +31,8 @@ def show(visit: Visit) -> None:
         next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scope = address.select(
-            "Show", "show", _SCOPES, "mine" if _scoped(visit, "mine") else "due", width=280
-        )
+        own = visit.user not in visit.program.tpms and _scoped(visit, "mine")
+        scope = address.select("Show", "show", _SCOPES, "mine" if own else "due", width=280)
         words = address.search("Search")
         positions = _scoped(visit, scope)
         if words:

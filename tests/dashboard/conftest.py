@@ -1,0 +1,47 @@
+from datetime import date
+from shutil import copy
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from npi.services.demo.replay import replay_samples
+from npi.services.site import open_site
+from npi.store.database import Store
+
+
+@pytest.fixture(scope="session")
+def samples_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("samples") / "demo.db"
+    store = Store(f"sqlite:///{path}")
+    replay_samples(store, date.today())
+    store.close()
+    return path
+
+
+@pytest.fixture
+def demo(samples_file, tmp_path, database_url):
+    """The demo's site, on this test's own copy of the samples."""
+    copy(samples_file, tmp_path / "npi.db")
+    site = open_site(database_url, demo=True)
+    yield site
+    site.store.close()
+
+
+def _script(path):
+    from npi.dashboard.main import PAGES, show_page
+
+    show_page(next(page for page in PAGES if page.path == path))
+
+
+@pytest.fixture
+def open_page(demo):
+    """Runs a page without a browser. A fault in it is raised, not turned into a sentence."""
+
+    def open_page(path, **address):
+        app = AppTest.from_function(_script, args=(path,), default_timeout=120)
+        app.query_params.update(address)
+        app.run()
+        assert not app.exception, "\n".join([app.exception[0].message, *app.exception[0].stack_trace])
+        return app
+
+    return open_page

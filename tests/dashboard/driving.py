@@ -1,0 +1,53 @@
+"""Working the dashboard in a browser, as a person does."""
+
+from playwright.sync_api import expect
+
+
+class Person:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.main = page.get_by_test_id("stMain")
+
+    def settle(self):
+        self.page.wait_for_timeout(250)  # the run that an input starts may not have begun yet
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+
+    def open(self, address):
+        self.page.goto(f"{self.url}/{address}")
+        self.main.get_by_role("heading", level=1).wait_for()
+        self.settle()
+
+    def go(self, page_title, view=None):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=page_title).click()
+        expect(self.main.get_by_role("heading", level=1)).to_contain_text(page_title)
+        self.settle()
+        if view:
+            self.view(view)
+
+    def view(self, title):
+        self.main.get_by_test_id("stButtonGroup").get_by_text(title, exact=True).click()
+        self.settle()
+
+    def type(self, label, text):
+        field = self.main.get_by_role("textbox", name=label, exact=True).first
+        field.fill(text)
+        field.blur()
+        self.settle()
+
+    def choose(self, label, option):
+        self.main.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def press(self, name):
+        self.main.get_by_role("button", name=name).locator("visible=true").first.click()
+        self.settle()
+
+    def upload(self, path):
+        self.main.locator("input[type=file]").set_input_files(path)
+        self.sees(path.name)
+        self.settle()
+
+    def sees(self, text):
+        expect(self.main).to_contain_text(text)

@@ -1,0 +1,91 @@
+"""Every view of every page, on each sample and on a program with nothing in it."""
+
+import html
+import re
+
+import pytest
+
+from npi.dashboard.main import PAGES
+from npi.model.wording import day
+from npi.services.approving import approve
+from npi.services.evidence_acts import attest
+from npi.services.program_edits import start_program
+from npi.services.status import status
+from npi.services.vetoes import veto
+
+
+def text_of(app):
+    return html.unescape(re.sub(r"<[^>]+>", " ", " ".join(each.proto.body for each in app.get("html"))))
+
+
+def views_of(app):
+    buttons = [each for each in app.get("button_group") if each.key == "address-view"]
+    return [
+        option.lower().replace(" ", "-").replace("\u2060\\", "")
+        for each in buttons
+        for option in each.options
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.path)
+@pytest.mark.parametrize("program", ["kestrel", "osprey", "heron", "empty"])
+def test_every_view_opens_without_an_error(open_page, demo, page, program):
+    start_program(demo.persona_context("tpm"), {"id": "empty", "start": "2027-03-01", "tpms": ["tpm"]})
+    first = open_page(page.path, program=program)
+    others = [open_page(page.path, program=program, view=view) for view in views_of(first)[1:]]
+    for app in (first, *others):
+        assert [each.value for each in (*app.error, *app.toast)] == []
+        assert len(app.main.children) > 2
+
+
+def test_every_criterion_opens_with_its_verdict(open_page, demo):
+    verdicts = status(demo.persona_context("tpm"), "kestrel").assessment.standing.verdicts
+    for name, verdict in verdicts.items():
+        assert verdict.summary in text_of(open_page("criteria", program="kestrel", criterion=name))
+
+
+def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tmp_path):
+    def all_say(state, sentence):
+        gate = next(g for g in npi("status", "osprey", "--json").json["gates"] if g["phase"] == "pvt")
+        assert npi("report", "osprey", "pvt", "-o", tmp_path / "pack.html").code == 0
+        forecast = day(status(demo.persona_context("tpm"), "osprey").assessment.forecast("pvt").date)
+        assert gate["state"] == state
+        shown = text_of(open_page("overview", program="osprey"))
+        for text in (npi("status", "osprey").out, shown, (tmp_path / "pack.html").read_text()):
+            assert sentence in text
+            assert forecast in text
+
+    approve(demo.persona_context("ads-lead"), "osprey", "pvt", "ads")
+    all_say("ready", "PVT is ready to exit.")
+    veto(demo.persona_context("feed-lead"), "osprey", "pvt", "feed", "Tail latency doubles")
+    all_say("blocked", "PVT is not ready: 1 blocker.")
+
+
+def press(app, label):
+    return next(each for each in app.button if each.label.replace("\u2060\\", "") == label).click().run()
+
+
+def test_an_approval_is_refused_if_the_page_showed_something_else(open_page, demo):
+    app = open_page("sign-off", program="osprey", **{"as": "ads-lead"})
+    attest(
+        demo.persona_context("silicon-lead"),
+        "osprey",
+        "b0-fixes",
+        "https://reports.example/again",
+        "It came back",
+        holds=False,
+    )
+    assert "changed" in press(app, "Approve PVT for Ads").error[0].value
+
+
+def test_only_a_signer_is_offered_the_decision(open_page):
+    assert not open_page("sign-off", program="osprey", group="ads", **{"as": "feed-lead"}).button
+
+
+def test_a_what_if_is_all_in_the_address(open_page):
+    app = open_page("long-poles", program="kestrel", view="what-if", task="pvt-racked", by="4d")
+    assert "4 working days later" in app.subheader[0].value
+
+
+def test_an_unknown_name_in_the_address_is_said_not_swallowed(open_page):
+    assert "nowhere" in open_page("overview", program="kestrel", gate="nowhere").toast[0].value

@@ -1,0 +1,158 @@
+"""A whole program, from an empty store to the DVT exit, in real Chromium and with no shell."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+from openpyxl import Workbook
+from playwright.sync_api import expect
+
+from tests.dashboard.driving import Person
+from tests.support.browser import sign_in
+
+HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] $a$"
+
+
+def excel_plan(path):
+    book = Workbook()
+    for row in (
+        ("Atlas DVT plan",),
+        (),
+        ("ID", "Task Name", "Duration", "Predecessors", "Axis", "Phase"),
+        (1, "Bring-up", "5 days", None, "Hardware", "DVT"),
+        (2, "Burn-in", "10 days", "1", "Hardware", "DVT"),
+        (3, HOSTILE, "3 days", "1", "Hardware", "DVT"),
+    ):
+        book.active.append(row)
+    book.save(path)
+    return path
+
+
+def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
+    server = start_server("serve")
+    people = {}
+    for name in ("tpm", "ads-lead", "feed-lead"):
+        people[name] = Person(new_page(), server.url)
+        sign_in(people[name].page, server, store, name)
+    tpm, ads, feed = people.values()
+
+    def gate():
+        return next(each for each in npi("status", "atlas", "--json").json["gates"] if each["phase"] == "dvt")
+
+    def upload_results(status, minutes_ago):
+        ran = (datetime.now(UTC) - timedelta(minutes=minutes_ago)).isoformat()
+        rows = f"time,check,status,node\n{ran},xid errors,pass,n01\n{ran},xid errors,{status},n02\n"
+        tpm.go("Criteria", "Upload results")
+        tpm.upload(write(f"{status}.csv", rows))
+        tpm.press("Add the results")
+        tpm.sees(re.compile(r"2 (results )?added|[Aa]dded 2"))
+
+    tpm.open("set-up")
+    tpm.type("Name", "Atlas")
+    tpm.choose("It is now in", "DVT")
+    tpm.press("Create the program")
+    tpm.sees("Created")
+
+    tpm.upload(excel_plan(tmp_path / "plan.xlsx"))
+    tpm.sees("Read 3 tasks")
+    tpm.press("Import it")
+    tpm.sees("Saved as revision 2")
+
+    tpm.view("Groups")
+    for number, group in enumerate(("ads", "feed"), start=3):
+        tpm.type("Id", group)
+        tpm.type("Name", group.title())
+        tpm.type("Signers", f"{group}-lead")
+        tpm.press("Add the group")
+        tpm.sees(f"Saved as revision {number}")
+
+    tpm.view("Criteria")
+    tpm.choose("Criterion", "Add my own")
+    for label, text in {
+        "Check (required)": "xid errors",
+        "Id": "xid",
+        "Name": "Xid clean",
+        "Rework": "5d",
+    }.items():
+        tpm.type(label, text)
+    tpm.choose("Follows these tasks", "Burn-in")
+    tpm.press("Save the criterion")
+    tpm.sees("Saved as revision 5")
+
+    before = gate()["forecast"]
+    upload_results("fail", minutes_ago=60)
+    after = gate()["forecast"]
+    assert np.busday_count(before[:10], after[:10]) == 5
+    tpm.go("Overview")
+    tpm.sees("DVT is not ready")
+    tpm.sees("n02")
+    tpm.sees(f"{date.fromisoformat(after[:10]):%-d %b %Y}")
+
+    tpm.go("Schedule", "Search")
+    expect(tpm.main.locator(".js-plotly-plot")).to_contain_text(HOSTILE[:43])
+    tpm.open("schedule?program=atlas&task=3")
+    tpm.sees(re.compile("\u2060?".join(map(re.escape, HOSTILE))))
+
+    tpm.go("Update", "Add or edit a task")
+    tpm.choose("Task", "Burn-in")
+    tpm.type("Estimate, unpadded", "12d")
+    tpm.sees("2 working days later")
+    tpm.press("Save")
+    tpm.sees("Saved as revision 6")
+    assert np.busday_count(after[:10], gate()["forecast"][:10]) == 2
+
+    upload_results("pass", minutes_ago=30)
+    ads.open("sign-off")
+    ads.main.get_by_role("tab", name="Veto").click()
+    ads.type("Why you veto", "Loss diverges")
+    ads.press("Veto DVT for Ads")
+    ads.sees("Ads has vetoed DVT")
+    assert gate()["state"] == "blocked"
+    ads.open("sign-off")
+    ads.type("Why it no longer stands", "Fixed in the driver")
+    ads.press("Lift our veto")
+    ads.sees("Ads has not decided")
+    for signer, group in ((ads, "Ads"), (feed, "Feed")):
+        signer.open("sign-off")
+        signer.press(f"Approve DVT for {group}")
+        signer.sees(f"{group} has approved DVT")
+
+    tpm.go("Review")
+    with tpm.page.expect_download() as download:
+        tpm.press("PDF")
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+    tpm.view("Exit")
+    tpm.sees("DVT is ready to exit")
+    tpm.press("Record the DVT exit")
+    tpm.sees("DVT has exited")
+    assert gate()["state"] == "exited"
+    assert "Traceback" not in server.output
+
+
+def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(start_server, page):
+    server = start_server("demo")
+    person = Person(page, server.url)
+    person.open("schedule?program=kestrel")
+    person.sees("Sample: invented data")
+    bar = person.main.locator(".barlayer .point").first.bounding_box()
+    page.mouse.move(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2, steps=3)
+    page.wait_for_timeout(400)  # Plotly finds the bar on hover
+    page.mouse.down()
+    page.mouse.up()
+    person.sees("Why it has these dates")
+    expect(page).to_have_url(re.compile("task=reliability"))
+
+    person.open("update?program=kestrel&show=open&search=reliability")
+    table = person.main.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.dblclick(table["x"] + table["width"] - 40, table["y"] + 52, delay=80)
+    page.locator(".gdg-input").fill("19")
+    page.keyboard.press("Enter")
+    person.sees("4 working days later")
+    person.press("Save")
+    person.sees("Saved as revision")
+
+    person.open("sign-off?program=osprey&as=ads-lead")
+    person.press("Approve PVT for Ads")
+    person.go("Overview")
+    person.sees("PVT is ready to exit")

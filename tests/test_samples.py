@@ -1,0 +1,28 @@
+from datetime import UTC, date, datetime, time
+
+import pytest
+
+from npi.readiness.playbook.audits import audit_playbook
+from npi.services.context import Caller, Context
+from npi.services.demo.replay import replay_samples
+from npi.services.status import status
+
+
+@pytest.mark.parametrize("today", [date(2027, 3, 1), date(2031, 8, 17)], ids=["a Monday", "a Sunday"])
+def test_the_samples_tell_their_stories_on_any_day(store, today):
+    replay_samples(store, today)
+    context = Context(store, Caller("cli", operator=True), lambda: datetime.combine(today, time(9), UTC))
+    kestrel, osprey, heron = (status(context, name).assessment for name in ("kestrel", "osprey", "heron"))
+
+    dvt, verdicts = kestrel.standing.next_gate, kestrel.standing.verdicts
+    assert (dvt.phase.id, dvt.state) == ("dvt", "blocked")
+    assert [name for name, verdict in verdicts.items() if verdict.state == "failed"] == ["xid-clean"]
+    assert [each.group.id for each in dvt.signoffs if each.state == "vetoed"] == ["genai"]
+    assert kestrel.path_to("dvt")[0] == "criterion:xid-clean"
+
+    assert osprey.gate("pvt").state == "awaiting_signoff"
+    assert osprey.ttp_days < 40 < 100 < kestrel.ttp_days < 150 < 500 < heron.ttp_days
+
+    flagged = [[a.id for a in audit_playbook(each) if a.state == "flagged"] for each in (osprey, heron)]
+    assert flagged[0] == []
+    assert len(flagged[1]) >= 5
