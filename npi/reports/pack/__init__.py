@@ -1,0 +1,1 @@
+"""Review packs: one document model, and a renderer for each format."""
