@@ -21,11 +21,11 @@ def _lacking(metavar: str, help: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=help, rich_help_panel="For what the file does not say", **more)
 
 
-Time = Annotated[date | None, _lacking("WHEN", "When it ran. With no zone, the program's.", parser=moment)]
+Time = Annotated[date | None, _lacking("DATE", "When it ran. With no zone, the program's.", parser=moment)]
 Node = Annotated[str | None, _lacking("HOSTS", "Where it ran: a host, or a host list.")]
-Build = Annotated[str | None, _lacking("TEXT", "On which build, as in firmware=1.2,hardware=DVT1.")]
+Build = Annotated[str | None, _lacking("BUILD", "On which build, as in firmware=1.2,hardware=DVT1.")]
 Workload = Annotated[str | None, _lacking("NAME", "The workload's name.")]
-ForGroup = Annotated[str | None, _lacking("G", "The product group whose run it is.")]
+ForGroup = Annotated[str | None, _lacking("GROUP", "The product group whose run it is.")]
 RunBy = Annotated[str | None, _lacking("USER", "Who ran it.")]
 Stack = Annotated[str | None, _lacking("NAME", "The software stack that it ran on.")]
 Gpus = Annotated[int | None, _lacking("N", "On how many GPUs.", min=1, max=1_000_000_000)]

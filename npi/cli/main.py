@@ -3,17 +3,55 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from npi.cli import commands
+from npi.cli.output import say, tell
 from npi.model.diagnostics import InputError, NpiError
+
+ORDER_OF_USE = (
+    *("init", "schedule", "why", "check", "load", "import", "export"),
+    *("criteria", "evidence", "sync", "attest", "carry", "withdraw"),
+    *("status", "diff", "report", "review", "ledger", "audit"),
+    *("gate", "waiting", "approve", "close", "veto", "lift", "delegate"),
+    *("waive", "confirm", "reject", "revoke", "exit", "reopen"),
+    *("poles", "what-if", "scenario", "risk", "baseline", "buffer", "trend", "padding"),
+    *("level", "servers", "playbook"),
+    *("demo", "serve", "user", "token", "notify", "backup", "restore"),
+)
+"""Of the commands in `npi --help`, and so of its panels. Any other command comes last."""
+
+
+class _InOrderOfUse(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name for name in dict.fromkeys((*ORDER_OF_USE, *self.commands)) if name in self.commands]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"npi {version('npi')}")
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Is the platform ready? What stands in the way? When will it be?"""
 
 
 def application() -> typer.Typer:
     app = typer.Typer(
         name="npi",
-        help="Is the platform ready? What stands in the way? When will it be?",
+        cls=_InOrderOfUse,
+        callback=_common_options,
+        epilog="To look around: npi demo. To begin with your own plan: npi schedule FILE, then npi init.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -27,7 +65,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         application()(arguments, prog_name="npi")
     except NpiError as error:
-        from npi.cli.output import tell
-
         tell(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)

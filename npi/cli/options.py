@@ -36,7 +36,7 @@ AsOf = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="
 Start = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="For a plan with no start.")]
 As = Annotated[str, typer.Option("--as", metavar="USER", help="The person acting, who must hold the role.")]
 OptionalAs = Annotated[str | None, typer.Option("--as", metavar="USER", help="The person acting.")]
-Group = Annotated[str, typer.Option(metavar="G", help="The product group's id.")]
+Group = Annotated[str, typer.Option(metavar="GROUP", help="The product group's id.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the ledger.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 

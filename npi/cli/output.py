@@ -1,10 +1,12 @@
 """Printing. Results go to standard output, and messages to standard error."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
 
 _MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
+_PIPED_WIDTH = 200  # so that grep finds most rows on one line
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -57,4 +59,4 @@ def _print_wrapped(title: str, headers: Sequence[str], rows: Sequence[Sequence[s
         table.add_column(Text(_inert(header)), overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH).print(table)

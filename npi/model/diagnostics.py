@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Literal
 
+MOST_ERRORS = 1000
 _MOST_CANDIDATES = 5000  # fuzzy matching is slow, and a large plan may have many errors
 
 
@@ -43,6 +44,14 @@ class InputError(NpiError):
         return "\n".join(map(str, self.diagnostics))
 
 
+class InputWarning(UserWarning):
+    """How the Python API reports what a command would print on standard error."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
 class NotFound(InputError):
     def __init__(self, what: str, name: str, known: Iterable[str]) -> None:
         super().__init__(Diagnostic("not-found", f'There is no {what} "{name}"', suggest(name, known)))
@@ -53,8 +62,10 @@ class Refused(NpiError):
 
 
 def raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
-    if errors := [found for found in diagnostics if found.severity == "error"]:
-        raise InputError(*errors)
+    errors = (found for found in diagnostics if found.severity == "error")
+    if first := list(islice(errors, MOST_ERRORS)):
+        more = Diagnostic("more", f"These are the first {MOST_ERRORS:,} errors", "Mend them, and try again.")
+        raise InputError(*first, *([more] if next(errors, None) else []))
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -1,5 +1,6 @@
 """An assessment as the JSON that scripts rely on."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -9,20 +10,28 @@ from npi.gating.requests import Request
 from npi.gating.sentences import awaited, describe
 from npi.gating.signoffs import SignOff
 from npi.gating.waivers import Waiver
+from npi.model.acts import Entry
 from npi.model.criteria import Criterion
 from npi.model.program import Program
 from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.flags import gate_flags
+from npi.reports.buffer_json import baseline_json, fever_json
+from npi.schedule.levelling.demand import check_supply
 
 
-def status_json(assessment: Assessment) -> dict[str, Any]:
+def status_json(assessment: Assessment, entries: Sequence[Entry]) -> dict[str, Any]:
     program, standing = assessment.program, assessment.standing
+    baseline = current_baseline(assessment, entries)
     return {
         "id": program.id,
         "name": program.title,
         "sample": program.sample,
         "status_date": assessment.status_date,
         "ttp_days": assessment.ttp_days,
+        "server_supply": check_supply(assessment.schedule).state,
+        "baseline": baseline_json(baseline) if baseline else None,
+        "buffer": fever_json(fever(assessment, baseline)) if baseline else None,
         "gates": [gate_json(assessment, gate) for gate in standing.gates],
         "criteria": [_criterion(assessment, criterion) for criterion in program.criteria],
         "waivers": [_waiver(waiver) for waiver in standing.waivers],
@@ -90,6 +99,7 @@ def _criterion(assessment: Assessment, criterion: Criterion) -> dict[str, Any]:
         "group": criterion.group,
         "state": verdict.state,
         "summary": verdict.summary,
+        "basis": verdict.basis,
         "failing_nodes": verdict.failing,
         "silent_nodes": verdict.silent,
         "off_roster_nodes": verdict.off_roster,

@@ -15,7 +15,8 @@ router = APIRouter(prefix="/programs/{program_id}", tags=["Status"])
 @router.get("/status")
 def get_status(context: Reader, program_id: str, as_of: AsOf = None) -> Response:
     """As `npi status --json`."""
-    return json_response(status_json(status(context, program_id, as_of).assessment))
+    found = status(context, program_id, as_of)
+    return json_response(status_json(found.assessment, found.entries))
 
 
 @router.get("/gates/{phase_id}")

@@ -18,7 +18,7 @@ _WIDTH = 100
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
 def criteria(
-    name: Annotated[str | None, typer.Argument(metavar="[ID]", help="The criterion to explain.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="CRITERION", help="The criterion to explain.")] = None,
     axis: Annotated[str | None, typer.Option("--axis", metavar="AXIS", help="List only this axis.")] = None,
     phase: Annotated[
         str | None, typer.Option("--phase", metavar="PHASE", help="List only this phase.")

@@ -68,8 +68,10 @@ def veto(
     user: As,
     reason: Reason,
     lifts_when: Annotated[str, typer.Option(metavar="TEXT", help="What would lift it.")] = "",
-    estimate: Annotated[str | None, typer.Option(metavar="5d", help="How long that will take.")] = None,
-    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="A task that it waits for.")] = None,
+    estimate: Annotated[
+        str | None, typer.Option(metavar="LENGTH", help="How long that will take, such as 5d.")
+    ] = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="TASK", help="A task that it waits for.")] = None,
 ) -> None:
     """Block a gate for a product group."""
     from npi.services import decisions
@@ -131,7 +133,7 @@ def reopen(program: ProgramId, phase: PhaseId, user: As, reason: Reason) -> None
 @commands.command(rich_help_panel=GATE_PANEL)
 def delegate(
     program: ProgramId,
-    phases: Annotated[list[str], typer.Argument(metavar="PHASE...", help="The gates that it is for.")],
+    phases: Annotated[list[str], typer.Argument(metavar="PHASE", help="The gates that it is for.")],
     group: Group,
     user: As,
     to: Annotated[str, typer.Option(metavar="USER", help="The delegate.")],

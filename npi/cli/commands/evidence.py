@@ -25,7 +25,7 @@ _MOST_ROWS = 200
 
 @evidence.command()
 def parse(
-    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of results.")],
     json: Json = False,
     strict: Strict = False,
     time: given.Time = None,
@@ -57,7 +57,7 @@ def parse(
 @evidence.command()
 def add(
     program: ProgramId,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Files of results.")],
     user: OptionalAs = None,
     strict: Strict = False,
     time: given.Time = None,
@@ -126,7 +126,7 @@ def names(program: ProgramId, json: Json = False) -> None:
 @evidence.command()
 def records(
     program: ProgramId,
-    criterion: Annotated[str | None, typer.Argument(metavar="[CRITERION]", help="A criterion's id.")] = None,
+    criterion: Annotated[str | None, typer.Argument(metavar="CRITERION", help="A criterion's id.")] = None,
     node: Annotated[str | None, typer.Option(metavar="HOST", help="Only this node's.")] = None,
     limit: Most = 100,
     as_of: AsOf = None,

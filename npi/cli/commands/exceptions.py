@@ -19,7 +19,7 @@ def waive(
     reason: Reason,
     until: Annotated[date, typer.Option(parser=moment, metavar="DATE", help="Its last day.")],
     nodes: Annotated[
-        str | None, typer.Option(metavar="HOSTLIST", help="By default, those failing or silent now.")
+        str | None, typer.Option(metavar="HOSTS", help="By default, those failing or silent now.")
     ] = None,
 ) -> None:
     """Ask for a waiver of a criterion. A second person confirms it."""

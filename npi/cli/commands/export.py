@@ -15,7 +15,7 @@ commands = typer.Typer()
 Output = Annotated[
     Path,
     typer.Option(
-        "--output", "-o", metavar="OUT", help="Ends in .xml (MS Project), .xlsx, .csv, .yaml or .json."
+        "--output", "-o", metavar="FILE", help="Ends in .xml (MS Project), .xlsx, .csv, .yaml or .json."
     ),
 ]
 

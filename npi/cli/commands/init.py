@@ -13,7 +13,9 @@ commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
-def init(file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("program.yaml")) -> None:
+def init(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it.")] = Path("program.yaml"),
+) -> None:
     """Write a commented program file to begin from, and its JSON Schema for editors."""
     import json
 

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from npi.cli.options import GATE_PANEL, AsOf, Json, ProgramId, operator
+from npi.cli.options import REVIEW_PANEL, AsOf, Json, ProgramId, operator
 from npi.cli.output import print_json, print_table, say
 
 commands = typer.Typer()
 
 
-@commands.command(rich_help_panel=GATE_PANEL)
+@commands.command(rich_help_panel=REVIEW_PANEL)
 def ledger(
     program: ProgramId,
     since: Annotated[int, typer.Option(min=0, metavar="ENTRY", help="Only what came after this entry.")] = 0,
-    group: Annotated[str | None, typer.Option(metavar="G", help="Only what concerns this group.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="GROUP", help="Only what concerns this group.")] = None,
     as_of: AsOf = None,
     json: Json = False,
 ) -> None:
@@ -38,7 +38,7 @@ def ledger(
     print_table(f"Ledger of {program}", ("Entry", "Time (UTC)", "Through", "What"), rows)
 
 
-@commands.command(rich_help_panel=GATE_PANEL)
+@commands.command(rich_help_panel=REVIEW_PANEL)
 def audit(
     program: ProgramId,
     known_hash: Annotated[

@@ -62,8 +62,10 @@ def import_plan(
     file: File,
     user: As,
     prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Put before each of its ids.")] = None,
-    axis: Annotated[str | None, typer.Option(metavar="ID", help="For its tasks that name no axis.")] = None,
-    phase: Annotated[str | None, typer.Option(metavar="ID", help="For its tasks that name no phase.")] = None,
+    axis: Annotated[str | None, typer.Option(metavar="AXIS", help="For its tasks that name no axis.")] = None,
+    phase: Annotated[
+        str | None, typer.Option(metavar="PHASE", help="For its tasks that name no phase.")
+    ] = None,
     reason: Reason = "",
     preview: Preview = False,
     take: Take = None,

@@ -40,7 +40,7 @@ def list_saved(program: ProgramId, json: Json = False) -> None:
 @scenario.command()
 def compare(
     program: ProgramId,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="By default, all.")] = None,
     levelled: Levelled = False,
     json: Json = False,
 ) -> None:

@@ -15,7 +15,7 @@ Scopes = Annotated[
     list[str],
     typer.Option("--scope", metavar="SCOPE", help="read, plan or decide (repeat it), or evidence alone."),
 ]
-OneProgram = Annotated[str | None, typer.Option(metavar="ID", help="Confine it to this program.")]
+OneProgram = Annotated[str | None, typer.Option(metavar="PROGRAM", help="Confine it to this program.")]
 Label = Annotated[str, typer.Option(metavar="TEXT", help="What it is for.")]
 Days = Annotated[int | None, typer.Option(metavar="N", help="How long it lasts; a year unless given.")]
 

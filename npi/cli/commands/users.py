@@ -14,7 +14,7 @@ commands = typer.Typer()
 users = typer.Typer(help="Invite, list and disable people.", no_args_is_help=True)
 commands.add_typer(users, name="user", rich_help_panel=SITE_PANEL)
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The person, as program files name them.")]
+Name = Annotated[str, typer.Argument(metavar="USER", help="The person, as program files name them.")]
 
 
 @users.command()

@@ -1,0 +1,75 @@
+"""The public Python functions. Each returns what its command prints with `--json`."""
+
+import warnings
+from collections.abc import Iterable
+from contextlib import closing
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import orjson
+
+from npi.formats.evidence import Supplied
+from npi.formats.source import Source
+from npi.model.diagnostics import Diagnostic, InputError, InputWarning
+from npi.model.moments import parse_moment
+from npi.reports.evidence_json import result_json
+from npi.reports.schedule_json import schedule_json
+from npi.reports.status_json import status_json
+from npi.schedule.drag import drag_days
+from npi.services import file_schedules, files, ingest, settings
+from npi.services.identity.accounts import operator_context
+from npi.services.status import status
+from npi.store.database import Store
+
+_Json = TypeVar("_Json", dict[str, Any], list[dict[str, Any]])
+
+
+def schedule_file(
+    path: str | PathLike[str],
+    *,
+    start: date | str | None = None,
+    as_of: date | str | None = None,
+    drag: bool = False,
+    strict: bool = False,
+) -> dict[str, Any]:
+    """The dates, float and critical path of a plan or program file, as `npi schedule --json`."""
+    file = Path(path)
+    reading = files.read_file(Source.of_path(file), files.options_for(file, _moment(start), strict))
+    schedule = file_schedules.schedule_file(reading, _moment(as_of))
+    _warn([*reading.diagnostics, *schedule.warnings])
+    return _plain(schedule_json(schedule, drag=drag_days(schedule) if drag else None))
+
+
+def parse_evidence(path: str | PathLike[str], *, strict: bool = False) -> list[dict[str, Any]]:
+    """The results in a file, as `npi evidence parse --json`."""
+    parsed = ingest.parse_evidence(Source.of_path(Path(path)), Supplied(), strict=strict)
+    _warn(parsed.diagnostics)
+    return _plain([result_json(result) for result in parsed.results])
+
+
+def program_status(
+    program: str, *, as_of: date | str | None = None, database_url: str | None = None
+) -> dict[str, Any]:
+    """A stored program's gates, forecasts and verdicts, as `npi status --json`."""
+    with closing(Store(database_url or settings.database_url())) as store:
+        found = status(operator_context(store, None), program, _moment(as_of))
+    return _plain(status_json(found.assessment, found.entries))
+
+
+def _moment(given: date | str | None) -> date | None:
+    """A `date` is read as text too, so that it meets the same limits."""
+    try:
+        return None if given is None else parse_moment(str(given))
+    except ValueError as error:
+        raise InputError(Diagnostic("bad-date", str(error))) from None
+
+
+def _warn(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        warnings.warn(InputWarning(diagnostic), stacklevel=3)
+
+
+def _plain(value: _Json) -> _Json:
+    return cast(_Json, orjson.loads(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)))
