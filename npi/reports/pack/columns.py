@@ -1,0 +1,54 @@
+"""How wide a table's columns are, on paper and on slides."""
+
+from collections.abc import Sequence
+
+from npi.reports.pack.document import Cell, State, Table
+from npi.reports.pack.lettering import longest_word, text_width
+
+PADDING = 0.5  # on each side of a cell, in ems
+NOTE_SCALE = 0.88
+
+_KEPT_WHOLE = 7.5  # in ems: a date or a state does not wrap
+_LONGEST_UNBROKEN = 14
+
+
+def column_widths(table: Table, total: float, size: float) -> list[float]:
+    """In the table's own proportions, except that none splits words or wastes room that another needs."""
+    needs = [
+        _needs(column.title, [row[index] for row in table.rows], size)
+        for index, column in enumerate(table.columns)
+    ]
+    least, most = [need[0] for need in needs], [need[1] for need in needs]
+    weights = [column.width for column in table.columns]
+    if sum(least) >= total:
+        return _shared(total, [1.0] * len(least), [0.0] * len(least), least)
+    if sum(most) <= total:
+        return _shared(total, weights, most, [total] * len(most))
+    return _shared(total, weights, least, most)
+
+
+def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float]:
+    """The width below which words break, and the width at which nothing wraps."""
+    texts = [(cell, size, False) for cell in cells if isinstance(cell, str)]
+    for state in (cell for cell in cells if isinstance(cell, State)):
+        texts += [(state.text, size, True), (state.note, size * NOTE_SCALE, False)]
+    wholes = [text_width(*text) for text in texts]
+    words = [longest_word(*text) for text in [*texts, (title, size, True)]]
+    short = [whole for whole in wholes if whole <= _KEPT_WHOLE * size]
+    least = min(_LONGEST_UNBROKEN * size, max(words + short))
+    padding = 2 * PADDING * size + 0.1  # rounding must not wrap what just fits
+    return least + padding, max(text_width(title, size, True), least, *wholes) + padding
+
+
+def _shared(total: float, weights: list[float], least: list[float], most: list[float]) -> list[float]:
+    """Bisects for the width per unit of weight at which the columns, each within its limits, add up."""
+
+    def widths(unit: float) -> list[float]:
+        limits = zip(weights, least, most, strict=True)
+        return [min(high, max(low, weight * unit)) for weight, low, high in limits]
+
+    below, above = 0.0, total / min(weights)
+    for _ in range(40):
+        middle = (below + above) / 2
+        below, above = (middle, above) if sum(widths(middle)) < total else (below, middle)
+    return widths(below)

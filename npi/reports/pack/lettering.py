@@ -1,0 +1,122 @@
+"""How much room text takes. Widths are upper estimates that hold for both Roboto (PDF) and Arial (slides)."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TypeVar
+
+import regex
+from PIL import ImageFont
+from pydantic import BaseModel
+
+Model = TypeVar("Model", bound=BaseModel)
+
+BUNDLED_FONTS = Path(str(files("font_roboto") / "files"))
+LINE_HEIGHT = 1.2  # in ems
+
+_UNITS = 1000
+_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\p{Bidi_Control}\ufeff]")
+_WIDE = r"\p{East_Asian_Width=W}\p{East_Asian_Width=F}"
+_WORD = regex.compile(rf"[{_WIDE}][，。、；：！？）」]?[ \n]*|[^ \n{_WIDE}]+[ \n]*|[ \n]+")  # noqa: RUF001
+
+
+def reworded(model: Model, change: Callable[[str], str]) -> Model:
+    """A copy with all its text changed."""
+
+    def visit(value: object) -> object:
+        if isinstance(value, str):
+            return change(value)
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        return reworded(value, change) if isinstance(value, BaseModel) else value
+
+    return model.model_copy(update={name: visit(value) for name, value in model})
+
+
+def printable(text: str) -> str:
+    """Control characters show as their code, since XML and PDF cannot hold them."""
+    lines = (line.replace("\t", " ") for line in unicodedata.normalize("NFC", text).splitlines())
+    return "\n".join(_UNPRINTABLE.sub(lambda found: _stand_in(found[0]), line) for line in lines)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _stand_in(character: str) -> str:
+    return "" if unicodedata.category(character) == "Cf" else f"[U+{ord(character):04X}]"
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    return size * sum(_advance(character, bold) for character in text)
+
+
+def shorten(text: str, width: float, size: float, bold: bool = False) -> str:
+    """The text, or as much as fits before an ellipsis."""
+    if text_width(text, size, bold) <= width:
+        return text
+    return next(_pieces(text, width - text_width("…", size, bold), size, bold), "").rstrip() + "…"
+
+
+def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
+    """The lines that the text breaks into. Joined, they are the text."""
+    paragraphs = text.splitlines(keepends=True) or [""]
+    return [line for paragraph in paragraphs for line in _lines(paragraph, width, size, bold)]
+
+
+def _lines(text: str, width: float, size: float, bold: bool) -> list[str]:
+    lines, used = [""], 0.0
+    for word in _WORD.findall(text):
+        fits = text_width(word.rstrip(), size, bold) <= width
+        for piece in [word] if fits else _pieces(word, width, size, bold):
+            if lines[-1] and used + text_width(piece.rstrip(), size, bold) > width:
+                lines.append("")
+                used = 0.0
+            lines[-1] += piece
+            used += text_width(piece, size, bold)
+    return lines
+
+
+def longest_word(text: str, size: float, bold: bool = False) -> float:
+    return max((text_width(word.rstrip(), size, bold) for word in _WORD.findall(text)), default=0.0)
+
+
+def breakable(text: str, width: float, size: float, bold: bool = False) -> str:
+    """With a zero-width space wherever a word would otherwise run past the width."""
+    words = _WORD.findall(text)
+    return "".join(
+        word if longest_word(word, size, bold) <= width else "\u200b".join(_pieces(word, width, size, bold))
+        for word in words
+    )
+
+
+def _pieces(text: str, width: float, size: float, bold: bool) -> Iterator[str]:
+    piece, used = "", 0.0
+    for found in regex.finditer(r"\X", text):
+        step = text_width(found[0], size, bold)
+        if piece and used + step > width:
+            yield piece
+            piece, used = "", 0.0
+        piece += found[0]
+        used += step
+    yield piece
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    """In ems. Arial's capitals and punctuation are the most over Roboto's."""
+    if unicodedata.category(character) in ("Mn", "Me", "Cf", "Cc"):
+        return 0.0
+    if ord(character) > 0x52F and not "\u1e00" <= character <= "\u206f":
+        narrow = character.isalpha() and unicodedata.east_asian_width(character) not in "WF"
+        return 0.75 if narrow else 1.05 if character.isalpha() else 1.2
+    allowance = 1.14 if not (character.islower() or character.isdigit()) else 1.08 if bold else 1.03
+    return _face(bold).getlength(character) / _UNITS * allowance
+
+
+@cache
+def _face(bold: bool) -> ImageFont.FreeTypeFont:
+    file = BUNDLED_FONTS / ("Roboto-Bold.ttf" if bold else "Roboto-Regular.ttf")
+    return ImageFont.truetype(file, _UNITS, layout_engine=ImageFont.Layout.BASIC)
