@@ -1,10 +1,13 @@
 """Bodies of requests and responses."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import orjson
 from fastapi import Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, model_validator
+
+FILE_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
+"""How the API's description shows a body that is a file."""
 
 
 class JsonBody(BaseModel):
@@ -31,6 +34,19 @@ async def _raw_body(request: Request) -> bytes:
 
 RawBody = Annotated[bytes, Depends(_raw_body)]
 """Declare it after the caller: a body may be large only once its token is accepted."""
+
+
+def media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def content_encoding(request: Request) -> Literal["identity", "gzip"]:
+    match request.headers.get("content-encoding", "").strip().lower():
+        case "" | "identity":
+            return "identity"
+        case "gzip" | "x-gzip":
+            return "gzip"
+    raise HTTPException(415, "Send the body as it is, or packed with gzip.", {"Accept-Encoding": "gzip"})
 
 
 def too_large(limit: int) -> HTTPException:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from npi.api import otlp
 from npi.api.bodies import json_response
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, NpiError
 from npi.services.access import Forbidden
@@ -34,8 +35,12 @@ def add_error_handlers(api: FastAPI) -> None:
     api.exception_handler(NpiError)(_product_failure)
     api.exception_handler(RequestValidationError)(_invalid_request)
     api.exception_handler(HTTPException)(_http_failure)
-    api.exception_handler(ClientDisconnect)(lambda *_: failure(400, "The request was cut short."))
-    api.exception_handler(Exception)(lambda *_: failure(500, "npi failed. The server's log says why."))
+    api.exception_handler(ClientDisconnect)(
+        lambda request, _: failure(request, 400, "The request was cut short.")
+    )
+    api.exception_handler(Exception)(
+        lambda request, _: failure(request, 500, "npi failed. The server's log says why.")
+    )
 
 
 def status_of(error: NpiError) -> int:
@@ -43,17 +48,25 @@ def status_of(error: NpiError) -> int:
 
 
 def failure(
-    status: int, text: str, diagnostics: Sequence[Diagnostic] = (), headers: Mapping[str, str] | None = None
+    request: Request,
+    status: int,
+    text: str,
+    diagnostics: Sequence[Diagnostic] = (),
+    headers: Mapping[str, str] | None = None,
 ) -> Response:
+    if otlp.is_otlp(request):
+        return otlp.refused(request, status, text, headers)
     response = json_response({"error": text, "diagnostics": diagnostics}, status)
     response.headers.update(headers or {})
     return response
 
 
-def _product_failure(_: Request, error: NpiError) -> Response:
+def _product_failure(request: Request, error: NpiError) -> Response:
     if isinstance(error, StoreUnavailable):
-        return failure(503, error.public_text(), headers=RETRY_AFTER)
-    return failure(status_of(error), str(error), error.diagnostics if isinstance(error, InputError) else ())
+        return failure(request, 503, error.public_text(), headers=RETRY_AFTER)
+    return failure(
+        request, status_of(error), str(error), error.diagnostics if isinstance(error, InputError) else ()
+    )
 
 
 def _invalid_request(request: Request, error: RequestValidationError) -> Response:
@@ -69,5 +82,5 @@ def _diagnostic(fault: Mapping[str, Any]) -> Diagnostic:
     return Diagnostic("bad-request", f"{place}: {fault['msg'].removeprefix('Value error, ')}")
 
 
-def _http_failure(_: Request, error: HTTPException) -> Response:
-    return failure(error.status_code, error.detail, headers=error.headers)
+def _http_failure(request: Request, error: HTTPException) -> Response:
+    return failure(request, error.status_code, error.detail, headers=error.headers)

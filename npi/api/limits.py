@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from npi.api.bodies import too_large
 from npi.api.errors import failure
+from npi.api.otlp import is_otlp
 from npi.services.settings import MAX_UPLOAD_BYTES
 
 MAX_FORM_BYTES = 2**20
@@ -18,12 +19,16 @@ MAX_TRACKED_ADDRESSES = 100_000
 _BODY_LIMIT = "npi.body_limit"
 
 
-def allow_upload(request: Request) -> None:
-    request.scope[_BODY_LIMIT].bytes = MAX_UPLOAD_BYTES
+def allow_upload(request: Request, most_bytes: int | None = None) -> None:
+    request.scope[_BODY_LIMIT].bytes = most_bytes or MAX_UPLOAD_BYTES
 
 
 def address_of(scope: Scope) -> str:
     return str(scope["client"][0]) if scope.get("client") else ""
+
+
+def _delivers_evidence(request: Request) -> bool:
+    return is_otlp(request) or (request.method == "POST" and request.scope["path"].endswith("/evidence"))
 
 
 class BodyLimit:
@@ -65,7 +70,9 @@ class RateLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if wait := self._seconds_to_wait(address_of(scope)):
             text = f"This address has sent over {self.per_minute} requests a minute. Retry in {wait} s."
-            await failure(429, text, headers={"Retry-After": str(wait)})(scope, receive, send)
+            request = Request(scope)
+            status = 503 if _delivers_evidence(request) else 429  # GCM's client drops its data on 429
+            await failure(request, status, text, headers={"Retry-After": str(wait)})(scope, receive, send)
         else:
             await self.app(scope, receive, send)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from itertools import islice
 
-from npi.formats.evidence import Supplied, read_results
+from npi.formats.evidence import Supplied, read_otlp, read_results
+from npi.formats.evidence.otlp import Signal
 from npi.formats.source import Source
 from npi.gating.rules import subjects_of
 from npi.model.diagnostics import Diagnostic, InputError
@@ -74,6 +75,16 @@ def add_evidence(
         outcome = ingest(records, source.name, items, supplied.time, progress)
         _refuse_bad_input(outcome.added + outcome.duplicates, outcome.rejected, outcome.diagnostics, strict)
         return outcome
+
+
+def add_otlp(context: Context, program_id: str, body: bytes, signal: Signal, as_json: bool) -> Ingested:
+    """One unpacked export request, as one batch. It is bad input only if it cannot be decoded."""
+    origin = f"OTLP {signal}"
+    timeless = Diagnostic("no-time", "A record does not hold the time it ran", "Set its timestamp.", origin)
+    with changing(context, program_id) as records:
+        items = read_otlp(body, signal, as_json, records.program.zone, origin)
+        dated = (timeless if isinstance(each, Result) and not each.time else each for each in items)
+        return ingest(records, origin, dated, None)
 
 
 def ingest(

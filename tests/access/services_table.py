@@ -58,6 +58,7 @@ from tests.access.scene import (
     TPM,
     VIEWERS,
 )
+from tests.formats.evidence.samples import health_check, otlp_logs, protobuf
 from tests.support.people import reading_of, result_line
 
 P = "atlas"
@@ -86,6 +87,7 @@ BY_ROLE = {
     history.ledger: (VIEWERS, P),
     history.review_changes: (VIEWERS, P),
     ingest.add_evidence: (REPORTERS | OPERATOR, P, Source.of_bytes("r.jsonl", result_line()), Supplied()),
+    ingest.add_otlp: (REPORTERS | OPERATOR, P, protobuf(otlp_logs(health_check())), "logs", False),
     loading.load: (TPM, lambda _: reading_of(REVISED)),
     loading.load_file: (TPM, uploads.Upload(Source.of_bytes("atlas.yaml", REVISED.encode()))),
     merging.apply_import: (TPM, P, PLAN),

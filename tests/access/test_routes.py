@@ -15,7 +15,9 @@ from tests.access.scene import (
     TPM,
     VIEWERS,
 )
+from tests.formats.evidence.samples import health_check, otlp_logs
 from tests.support.api import bearer_for
+from tests.support.people import result_line
 
 P = "/programs/{program_id}"
 GATE, CRITERION, ENTRY = P + "/gates/{phase_id}", P + "/criteria/{criterion_id}", P + "/ledger/{number}"
@@ -58,6 +60,9 @@ ROUTES = {
         {"base_revision": 2, "edits": [{"id": "burnin", "fields": {"estimate": "7d"}}]},
         {},
     ),
+    f"POST {P}/evidence": ("evidence", REPORTERS, result_line(), {}),
+    "POST /otlp/v1/logs": ("evidence", REPORTERS, otlp_logs(health_check()), {}),
+    "POST /otlp/v1/metrics": ("evidence", REPORTERS, {"resourceMetrics": []}, {}),
     f"POST {GATE}/approve": decides(DECIDERS, ADS, phase_id="dvt"),
     f"POST {GATE}/veto": decides(DECIDERS, ADS, phase_id="dvt"),
     f"POST {GATE}/lift": decides(SIGNER, ADS, phase_id="pvt"),

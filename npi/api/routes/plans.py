@@ -1,11 +1,11 @@
 """Changing a plan: by a file, or task by task."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import JsonBody, RawBody, json_response
+from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
 from npi.api.callers import Planner
 from npi.formats.merge.outcome import Choices
 from npi.formats.plans.joining import Joining
@@ -20,8 +20,6 @@ from npi.services.imports.uploads import Upload
 from npi.services.loading import load_file
 from npi.services.revisions import Revision
 from npi.services.task_edits import edit_tasks
-
-_FILE: dict[str, Any] = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 router = APIRouter(
     prefix="/programs",
@@ -67,13 +65,13 @@ class TaskUpdates(JsonBody):
     reason: str = ""
 
 
-@router.post("", status_code=201, openapi_extra=_FILE)
+@router.post("", status_code=201, openapi_extra=FILE_BODY)
 def load_program(context: Planner, body: RawBody, given: Annotated[Loading, Query()]) -> Response:
     """Store a file as a new program or as its next revision, as `npi load` does."""
     return _imported(load_file(context, given.upload(body), given.choices, given.reason))
 
 
-@router.post("/{program_id}/revisions", status_code=201, openapi_extra=_FILE)
+@router.post("/{program_id}/revisions", status_code=201, openapi_extra=FILE_BODY)
 def import_plan(
     context: Planner, program_id: str, body: RawBody, given: Annotated[Importing, Query()]
 ) -> Response:

@@ -1,6 +1,6 @@
 """The ways in: a file, an OTLP request, or a reply from Prometheus."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import UTC, tzinfo
 from typing import Any
 
@@ -13,16 +13,6 @@ from npi.model.diagnostics import Diagnostic
 from npi.model.evidence import Result
 
 _FILLED = tuple(field.name for field in fields(Supplied) if field.name not in ("time", "metric"))
-
-
-@dataclass(frozen=True)
-class Received:
-    results: list[Result]
-    diagnostics: list[Diagnostic]
-
-    @property
-    def rejected(self) -> int:
-        return sum(found.severity == "error" for found in self.diagnostics)
 
 
 def read_results(
@@ -50,15 +40,11 @@ def read_results(
 
 
 def read_otlp(
-    body: bytes, signal: otlp.Signal, as_json: bool, supplied: Supplied | None = None, origin: str = "otlp"
-) -> Received:
+    body: bytes, signal: otlp.Signal, as_json: bool, zone: tzinfo = UTC, origin: str = "otlp"
+) -> Items:
     """Raises `InputError` if the request, already unpacked, cannot be decoded."""
-    feed = _feed_named(origin, supplied)
-    items = list(_completed(feed, otlp.read_request(feed, body, signal, as_json)))
-    return Received(
-        [item for item in items if isinstance(item, Result)],
-        [item for item in items if isinstance(item, Diagnostic)],
-    )
+    feed = Feed(Source.of_bytes(origin, b""), zone=zone)
+    return _completed(feed, otlp.read_request(feed, body, signal, as_json))
 
 
 def read_prometheus(
@@ -69,12 +55,8 @@ def read_prometheus(
     unit: str | None = None,
 ) -> Items:
     """Raises `InputError` if the decoded reply is an error, or is not a reply."""
-    feed = _feed_named(origin, supplied)
+    feed = Feed(Source.of_bytes(origin, b""), supplied or Supplied())
     return _completed(feed, replies.read_reply(feed, reply, metric or feed.supplied.metric, unit))
-
-
-def _feed_named(origin: str, supplied: Supplied | None) -> Feed:
-    return Feed(Source.of_bytes(origin, b""), supplied or Supplied())
 
 
 def _completed(feed: Feed, items: Items) -> Items:

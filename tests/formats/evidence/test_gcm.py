@@ -64,7 +64,7 @@ def test_a_record_is_the_same_result_through_every_sink():
     (expected,) = read(files[0]).content
     assert expected.time == datetime(2027, 3, 8, 10, 0, 0, 500_000, UTC)
     assert [read(file).content for file in files] == [[expected]] * len(files)
-    assert read_otlp(protobuf(request), "logs", False).results == [expected._replace(origin="otlp")]
+    assert list(read_otlp(protobuf(request), "logs", False)) == [expected._replace(origin="otlp")]
 
 
 def test_a_job_is_the_same_result_nested_or_flattened():
@@ -97,9 +97,9 @@ def test_gpu_power_is_in_watts_and_a_reading_takes_a_time_only_from_otlp():
 def test_otlp_counts_bad_records_as_rejected_but_not_foreign_ones():
     own = {"check": "boot", "status": "pass", "node": "n02"}
     request = otlp_logs(health_check(), health_check("bad"), {"logger": "gcm"}, own)
-    received = read_otlp(json.dumps(request | {"later": 1}).encode(), "logs", True)
-    assert ([result.check for result in received.results], received.rejected) == (["xid errors", "boot"], 1)
-    assert received.results[1].labels == {}
+    gcm, bad, boot, foreign = read_otlp(json.dumps(request | {"later": 1}).encode(), "logs", True)
+    assert (gcm.check, bad.severity, boot.check, foreign.severity) == ("xid errors", "error", "boot", "note")
+    assert boot.labels == {}
 
 
 def test_otlp_gauges_are_measurements_and_histograms_are_rejected():
@@ -116,15 +116,15 @@ def test_otlp_gauges_are_measurements_and_histograms_are_rejected():
         "resource": {"attributes": attributes({"host.name": "n01"})},
         "scopeMetrics": [{"metrics": metrics}],
     }
-    received = read_otlp(protobuf({"resourceMetrics": [resource]}, MetricsData), "metrics", False)
-    found = [(each.node, each.device, each.value, each.unit, each.status) for each in received.results]
-    assert (found, received.rejected) == ([("n01", "1", 0, "C", None), ("n01", "1", None, "C", "error")], 1)
+    *results, rejected = read_otlp(protobuf({"resourceMetrics": [resource]}, MetricsData), "metrics", False)
+    found = [(each.node, each.device, each.value, each.unit, each.status) for each in results]
+    assert found == [("n01", "1", 0, "C", None), ("n01", "1", None, "C", "error")]
+    assert rejected.severity == "error"
 
 
 @pytest.mark.parametrize("as_json", [True, False])
 def test_an_empty_otlp_request_is_accepted(as_json):
-    received = read_otlp(b"", "logs", as_json)
-    assert (received.results, received.rejected) == ([], 0)
+    assert list(read_otlp(b"", "logs", as_json)) == []
 
 
 @pytest.mark.parametrize(
