@@ -5,11 +5,14 @@ import re
 import textwrap
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_CONVERTED = re.compile(r"(?<=[-<>=~])(?=[-<>=])|(?<=:)(?=\S)|(?=@)|(?<=www)(?=\.)", re.IGNORECASE)
+"""Arrows, `:name:` and addresses, which Streamlit converts even when they are escaped."""
+_WORD_JOINER = "\u2060"
 
 
 def md(text: object) -> str:
-    """For Markdown. The word joiner stops `->`, `:name:` and addresses from being converted."""
-    escaped = _PUNCTUATION.sub(lambda mark: f"\u2060\\{mark[0]}", str(text))
+    """For Markdown."""
+    escaped = _PUNCTUATION.sub(r"\\\g<0>", _CONVERTED.sub(_WORD_JOINER, str(text)))
     return "  \n".join(line.strip() for line in escaped.splitlines())
 
 

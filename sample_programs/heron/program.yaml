@@ -72,7 +72,7 @@ tasks:
   # PVT
   - {id: pvt-tapeout, name: PVT board tape-out, kind: tapeout, axis: hardware, phase: pvt, owner: hw-lead,
      after: ["gate:dvt"]}
-  - {id: pvt-build, name: PVT build, axis: hardware, phase: pvt, owner: hw-lead, estimate: 30d,
+  - {id: pvt-build, name: PVT build, axis: hardware, phase: pvt, owner: hw-lead, estimate: 15d,
      after: [pvt-tapeout]}
   - {id: libraries, name: Enable the math and collective libraries, axis: system-software, phase: pvt,
      owner: sw-lead, estimate: 30d, after: ["gate:dvt", os-port SS+10d], servers: 4, tags: [enablement]}
@@ -81,7 +81,7 @@ tasks:
   - {id: health-checks, name: Write the health checks, axis: tooling, phase: pvt, owner: tooling-lead,
      estimate: 25d, after: [diagnostics SS+10d, "gate:dvt"], servers: 2, tags: [tooling]}
   - {id: provisioning, name: Provisioning and repair flows, axis: fleet, phase: pvt, owner: fleet-lead,
-     estimate: 30d, after: [pvt-build, health-checks], servers: 4, tags: [enablement]}
+     estimate: 20d, after: [pvt-build, health-checks], servers: 4, tags: [enablement]}
   - {id: scheduler, name: Scheduler and storage support, axis: infrastructure, phase: pvt,
      owner: platform-lead, estimate: 25d, after: [provisioning, framework], servers: 8, tags: [enablement]}
   - {id: ads-port, name: Port the ads ranking model, axis: workloads, phase: pvt, group: ads,

@@ -36,9 +36,9 @@ criteria:
      rework: 10d, rerun: 1d, rule: {kind: attested}}
   - {id: dvt-diagnostics, name: Diagnostics pass on every DVT node, axis: hardware, phase: dvt, after: [burn-in],
      rework: 5d, rerun: 1d, rule: {kind: all_pass, check: accelerator diag}}
-  - {id: ads-dvt, name: Ads inference on A0, axis: workloads, phase: dvt, group: ads, after: [ads-shadow],
+  - {id: ads-dvt, name: Ads inference on A0, axis: workloads, phase: dvt, group: ads, after: [ads-perf],
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 2000}}
-  - {id: feed-dvt, name: Feed inference on A0, axis: workloads, phase: dvt, group: feed, after: [feed-shadow],
+  - {id: feed-dvt, name: Feed inference on A0, axis: workloads, phase: dvt, group: feed, after: [feed-perf],
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 1500}}
   - {id: b0-fixes, name: B0 fixes confirmed, axis: silicon, phase: pvt, after: [b0-check], rework: 60d, rerun: 1d,
      rule: {kind: attested}}
@@ -126,18 +126,18 @@ tasks:
   - {id: serving, name: Serving tier and scheduler support, axis: infrastructure, phase: dvt,
      owner: platform-lead, estimate: 20d, after: [runtime, dvt-build], servers: 4, tags: [enablement],
      actual_start: 2026-08-20, actual_finish: 2026-09-16}
+  - {id: ads-shadow, name: Mirror ads traffic to the serving tier, axis: infrastructure, phase: dvt,
+     owner: platform-lead, estimate: 10d, after: [ads-perf, serving], servers: 8, actual_start: 2026-09-17,
+     actual_finish: 2026-09-30}
+  - {id: feed-shadow, name: Mirror feed traffic to the serving tier, axis: infrastructure, phase: dvt,
+     owner: platform-lead, estimate: 10d, after: [feed-perf, serving], servers: 8, actual_start: 2026-09-17,
+     actual_finish: 2026-09-30}
   - {id: ads-perf, name: Ads inference performance on A0, axis: workloads, phase: dvt, group: ads,
      owner: ads-lead, estimate: 8d, after: [runtime], servers: 2, tags: [performance],
      actual_start: 2026-08-19, actual_finish: 2026-08-31}
-  - {id: ads-shadow, name: Ads shadow traffic on DVT nodes, axis: workloads, phase: dvt, group: ads,
-     owner: ads-lead, estimate: 10d, after: [ads-perf, serving], servers: 8, actual_start: 2026-09-17,
-     actual_finish: 2026-09-30}
   - {id: feed-perf, name: Feed inference performance on A0, axis: workloads, phase: dvt, group: feed,
      owner: feed-lead, estimate: 8d, after: [runtime], servers: 2, tags: [performance],
      actual_start: 2026-08-19, actual_finish: 2026-08-27}
-  - {id: feed-shadow, name: Feed shadow traffic on DVT nodes, axis: workloads, phase: dvt, group: feed,
-     owner: feed-lead, estimate: 10d, after: [feed-perf, serving], servers: 8, actual_start: 2026-09-17,
-     actual_finish: 2026-09-30}
   # PVT
   - {id: b0-fab, name: B0 fabrication and packaging, axis: silicon, phase: pvt, owner: silicon-lead,
      estimate: 70ed, after: [b0-tapeout], actual_start: 2026-09-15, actual_finish: 2026-11-24}

@@ -20,11 +20,7 @@ def text_of(app):
 
 def views_of(app):
     buttons = [each for each in app.get("button_group") if each.key == "address-view"]
-    return [
-        option.lower().replace(" ", "-").replace("\u2060\\", "")
-        for each in buttons
-        for option in each.options
-    ]
+    return [option.lower().replace(" ", "-").replace("\\", "") for each in buttons for option in each.options]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.path)
@@ -62,7 +58,7 @@ def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tm
 
 
 def press(app, label):
-    return next(each for each in app.button if each.label.replace("\u2060\\", "") == label).click().run()
+    return next(each for each in app.button if each.label.replace("\\", "") == label).click().run()
 
 
 def test_an_approval_is_refused_if_the_page_showed_something_else(open_page, demo):

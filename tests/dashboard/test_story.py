@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.dashboard.driving import Person
 from tests.support.browser import sign_in
 
-HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] $a$"
+HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] :smile: $a$ a -> b -- c www.x.org a@x.org"
 
 
 def excel_plan(path):
@@ -91,7 +91,10 @@ def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
     tpm.go("Schedule", "Search")
     expect(tpm.main.locator(".js-plotly-plot")).to_contain_text(HOSTILE[:43])
     tpm.open("schedule?program=atlas&task=3")
-    tpm.sees(re.compile("\u2060?".join(map(re.escape, HOSTILE))))
+    expect(tpm.main.get_by_role("heading", level=3).first).to_have_text(
+        re.compile("\u2060?".join(map(re.escape, HOSTILE)))
+    )
+    expect(tpm.main.get_by_role("heading").locator("a, img, strong")).to_have_count(0)
 
     tpm.go("Update", "Add or edit a task")
     tpm.choose("Task", "Burn-in")

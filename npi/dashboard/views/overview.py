@@ -36,6 +36,11 @@ def show(visit: Visit) -> None:
             "Import yours.",
             visit.url("set-up", view="import"),
         )
+    elif not assessment.graph.open_tasks:
+        sentence = "No task has a phase, so only those that a criterion follows move a gate."
+        next_step(
+            sentence, "Give a summary or a task its phase.", visit.url("update", view="add-or-edit-a-task")
+        )
     if not program.criteria:
         next_step("Nothing judges this program yet.", "Add criteria.", visit.url("set-up", view="criteria"))
     if program.tasks:

@@ -21,10 +21,9 @@ from npi.services.files import options_for, read_file
 from npi.services.ingest import ingest
 from npi.services.records import changing, viewing
 from npi.services.requests import confirm
-from npi.services.vetoes import veto
-
-freeze_review = lambda *a: None
+from npi.services.reviews import freeze_review
 from npi.services.revisions import create_program, revise
+from npi.services.vetoes import veto
 from npi.services.waivers import request_waiver
 from npi.store.database import Store
 
@@ -69,7 +68,7 @@ class _Replay:
         here, get = (context, self.program.id), terms.__getitem__
         reason = terms.get("reason", "")
         return {
-            "update": lambda: self._update(context, get("last")),
+            "update": lambda: self._update(context, terms.get("last", False)),
             "evidence": lambda: self._add_evidence(context, terms),
             "baseline": lambda: set_baseline(
                 *here, date.fromisoformat(get("commitment")), phase_id=get("phase")

@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 import streamlit as st
+from pydantic.fields import FieldInfo
 
 from npi.dashboard import address
 from npi.dashboard.actions import fresh
@@ -22,6 +23,22 @@ _KINDS = {
 _LISTS = ("check", "by", "states", "ignore_states")
 _NESTED = ("kind", "labels", "relative_to")
 _MOST_TASKS_LISTED = 500
+_EXAMPLES = {
+    **dict.fromkeys(("max_age", "window", "min_span"), "Such as 7d"),
+    **dict.fromkeys(("rework", "rerun"), "Such as 5d"),
+    "check": "Such as xid errors",
+    "metric": "Such as gpu_temperature",
+    "nodes": "The whole roster",
+    "tolerance": "Such as 1%",
+    "grace": "Such as 4h",
+}
+_HINTS = {
+    "rework": "What a failure adds to the forecast",
+    "rerun": "What missing or stale evidence adds to the forecast",
+    "tolerance": "The share of nodes that may be failing or silent",
+    "grace": "How long a failure may stand before approvals go stale",
+    "per": "`node` asks it of every node on the roster; `run` judges the runs, wherever they ran",
+}
 
 
 def show(visit: Visit) -> None:
@@ -78,10 +95,12 @@ def _edit(visit: Visit, held: Tree) -> None:
     own = [name for name in fields if name not in _NESTED and name not in WindowRule.model_fields]
     with st.form(fresh(scope), enter_to_submit=False):
         with st.container(horizontal=True):
-            rule = {name: _typed(name, was.get(name), scope, fields[name].is_required()) for name in own}
+            rule = {name: _typed(name, was.get(name), scope, fields[name]) for name in own}
         with st.expander("Age, window and filters"), st.container(horizontal=True):
             rule |= {
-                name: _typed(name, was.get(name), scope) for name in fields if name not in (*own, *_NESTED)
+                name: _typed(name, was.get(name), scope, fields[name])
+                for name in fields
+                if name not in (*own, *_NESTED)
             }
         placed = _placement(visit, held)
         reason = st.text_input("Why", help="A looser bar is listed in the next review.") if held else ""
@@ -93,10 +112,15 @@ def _edit(visit: Visit, held: Tree) -> None:
         save(visit, revision, _with(visit, held.get("id"), written), reason)
 
 
-def _typed(name: str, value: Any, scope: str, required: bool = False) -> Any:
+def _typed(name: str, value: Any, scope: str, field: FieldInfo | None = None) -> Any:
     shown = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
-    label = name.replace("_", " ").capitalize() + " (required)" * required
-    text = st.text_input(md(label), shown, key=fresh(f"{scope}-{name}"), width=200).strip()
+    label = md(name.replace("_", " ").capitalize()) + (" (required)" if field and field.is_required() else "")
+    example = _EXAMPLES.get(name)
+    if field and not field.is_required() and field.default not in (None, ()):
+        default = ", ".join(field.default) if isinstance(field.default, tuple) else field.default
+        example = f"By default {default}".replace("False", "no").replace("True", "yes")
+    key = fresh(f"{scope}-{name}")
+    text = st.text_input(label, shown, key=key, placeholder=example, help=_HINTS.get(name), width=180).strip()
     if text == shown:
         return value
     return names(text) if (name in _LISTS or isinstance(value, list)) and "," in text else text or None
