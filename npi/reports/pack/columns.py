@@ -14,17 +14,27 @@ _LONGEST_UNBROKEN = 14
 
 def column_widths(table: Table, total: float, size: float) -> list[float]:
     """In the table's own proportions, except that none splits words or wastes room that another needs."""
-    needs = [
-        _needs(column.title, [row[index] for row in table.rows], size)
-        for index, column in enumerate(table.columns)
-    ]
-    least, most = [need[0] for need in needs], [need[1] for need in needs]
+    least, most = _limits(table, size)
     weights = [column.width for column in table.columns]
+    if not weights:
+        return []
     if sum(least) >= total:
         return _shared(total, [1.0] * len(least), [0.0] * len(least), least)
     if sum(most) <= total:
         return _shared(total, weights, most, [total] * len(most))
     return _shared(total, weights, least, most)
+
+
+def unwrapped_width(table: Table, size: float) -> float:
+    return sum(_limits(table, size)[1])
+
+
+def _limits(table: Table, size: float) -> tuple[list[float], list[float]]:
+    needs = [
+        _needs(column.title, [row[index] for row in table.rows], size)
+        for index, column in enumerate(table.columns)
+    ]
+    return [least for least, _ in needs], [most for _, most in needs]
 
 
 def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float]:

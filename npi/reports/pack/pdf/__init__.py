@@ -1,0 +1,27 @@
+"""A pack as an archival PDF (PDF/A-2b): the same pack and fonts always give the same bytes."""
+
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import typst
+
+from npi.reports.pack.document import Pack
+from npi.reports.pack.lettering import printable, reworded
+from npi.reports.pack.pdf.fonts import STANDARD, typefaces_for
+from npi.reports.pack.pdf.inputs import template_inputs
+
+
+def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:
+    """Raises InputError if the pack has letters that no font has."""
+    pack = reworded(pack.model_copy(update={"listings": ()}), printable)
+    typefaces = typefaces_for(pack.model_dump_json(), font_folders)
+    inputs = template_inputs(reworded(pack, typefaces.name_symbols), typefaces)
+    return typst.compile(
+        (files(__name__) / "pack.typ").read_bytes(),
+        sys_inputs={"pack": json.dumps(inputs)},  # as data, so that no text is ever read as markup
+        font_paths=typefaces.fonts,
+        timestamp=int(pack.moment.timestamp()),
+        pdf_standards=STANDARD,
+    )

@@ -1,0 +1,137 @@
+// The pages of a review pack. inputs.py supplies `pack`, whose strings are only ever shown.
+#let pack = json(bytes(sys.inputs.pack))
+#let colour(name) = rgb(pack.colours.at(name))
+#let shade(tone, part) = rgb(pack.tones.at(tone).at(part))
+#let (width, gutter) = (pack.style.width * 1pt, pack.style.gutter * 1pt)
+#let (top-margin, bottom-margin, paper-height) = (54pt, 56pt, 297mm)
+#let hairline = 0.5pt + colour("rule")
+
+#let mark(words) = box(stroke: 0.9pt + colour("ink"), inset: (x: 5pt, y: 3pt), strong(words))
+
+#set document(title: pack.name)
+#set text(font: pack.families, size: 9.5pt, fill: colour("ink"), ligatures: false, overhang: false)
+#set par(leading: 0.5em, spacing: 0.9em, linebreaks: "simple")
+#set page(
+  paper: "a4",
+  margin: (x: (210mm - width) / 2, top: top-margin, bottom: bottom-margin),
+  header-ascent: 12pt,
+  header: context text(8pt, grid(
+    columns: (1fr, auto),
+    align: horizon,
+    text(colour("muted"), if here().page() > 1 { pack.header }), pack.marks.map(mark).join(h(5pt)),
+  )),
+  footer-descent: 12pt,
+  footer: context text(7pt, colour("muted"), block(stroke: (top: hairline), inset: (top: 6pt), {
+    pack.footer
+    linebreak()
+    if pack.ledger-hash != "" [Ledger hash #pack.ledger-hash]
+    h(1fr)
+    [Page #here().page() of #counter(page).final().first()]
+  })),
+)
+#show heading.where(level: 1): it => block(
+  width: 100%, above: 22pt, below: 10pt, sticky: true, inset: (bottom: 5pt),
+  stroke: (bottom: 1pt + colour("accent")), text(14pt, colour("accent"), it.body),
+)
+
+#let caption(words) = if words != "" {
+  block(above: 14pt, below: 6pt, sticky: true, text(10pt, strong(words)))
+}
+#let remark(words, size: 8pt) = if words != "" { block(above: 5pt, text(size, colour("muted"), words)) }
+
+#let body-cell(cell, breakable) = table.cell(
+  breakable: breakable,
+  fill: if cell.tone != none { shade(cell.tone, "fill") },
+  {
+    if cell.tone == none { cell.text } else { text(shade(cell.tone, "ink"), strong(cell.text)) }
+    if cell.note != "" { linebreak() + text(pack.style.note-scale * 1em, cell.note) }
+  },
+)
+
+#let show-table(data, most: none, leading: 4.5pt) = {
+  caption(data.title)
+  if data.rows == () { return remark(data.note, size: 9pt) }
+  let rows = if most == none { data.rows } else { data.rows.slice(0, calc.min(most, data.rows.len())) }
+  // A short table stays whole, and so does its note.
+  block(breakable: rows.len() > 4 or rows.flatten().any(cell => cell.tall), {
+    set text(data.size * 1pt)
+    table(
+      columns: data.columns.map(column => column.width * 1fr),
+      align: data.columns.map(column => if column.numeric { right } else { left }),
+      inset: (x: pack.style.padding * 1em, y: leading),
+      stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
+      table.header(..data.columns.map(column => text(colour("muted"), strong(column.title)))),
+      ..rows.map(row => row.map(cell => body-cell(cell, row.any(each => each.tall)))).flatten(),
+    )
+    if rows.len() < data.rows.len() { remark[#(data.rows.len() - rows.len()) more overleaf.] }
+    remark(data.note)
+  })
+}
+
+#let show-chart(data) = {
+  caption(data.title)
+  for (index, part) in data.parts.enumerate(start: 1) {
+    block(breakable: false, {
+      image(bytes(part), format: "svg", width: 100%, alt: data.title)
+      if index == data.parts.len() { remark(data.note) }
+    })
+  }
+}
+
+#let verdict(summary) = block(
+  width: 100%, above: 11pt, below: 10pt, inset: (x: 12pt, y: 9pt),
+  fill: shade(summary.tone, "fill"), stroke: (left: 3pt + shade(summary.tone, "ink")),
+  {
+    text(13pt, shade(summary.tone, "ink"), strong(summary.verdict))
+    if summary.reason != "" { block(above: 7pt, summary.reason) }
+  },
+)
+
+#let tiles(summary) = grid(
+  columns: (1fr,) * summary.figures-across, gutter: 8pt, inset: (left: 7pt, y: 1pt),
+  stroke: (left: 1.5pt + colour("rule")),
+  ..summary.figures.map(figure => {
+    text(8pt, colour("muted"), figure.label)
+    block(above: 4.5pt, text(12pt, strong(figure.value)))
+    remark(figure.note, size: 7.5pt)
+  }),
+)
+
+#let page-one(summary, most) = {
+  let brief = show-table.with(most: most, leading: 3.5pt)
+  let abreast(columns, ..parts) = block(above: 14pt, grid(columns: columns, gutter: gutter, ..parts))
+  text(19pt, strong(pack.title))
+  block(above: 8pt, text(colour("muted"), pack.subtitle))
+  verdict(summary)
+  tiles(summary)
+  brief(summary.blockers)
+  if summary.trend == none { brief(summary.decisions) } else {
+    let shares = (summary.decisions.width * 1fr, summary.trend.width * 1fr)
+    abreast(shares, brief(summary.decisions), show-chart(summary.trend))
+  }
+  abreast((1fr,) * summary.grids-across, ..summary.grids.map(brief))
+}
+
+// Page one is always one page: it shrinks a little, then sends rows overleaf, and only then shrinks more.
+#context {
+  let summary = pack.summary
+  let room = paper-height - top-margin - bottom-margin - 1pt
+  let laid(zoom, most) = block(width: width / zoom, page-one(summary, most))
+  let height(zoom, most) = measure(laid(zoom, most)).height * zoom
+  let tries = (1, 0.96, 0.92, 0.88, 0.84).map(zoom => (zoom, none)) + (10, 8, 6, 5, 4, 3, 2).map(most => (0.84, most))
+  let (zoom, most) = tries.find(each => height(..each) <= room or each == tries.last())
+  place(scale(zoom * calc.min(1, room / height(zoom, most)) * 100%, reflow: true, laid(zoom, most)))
+  let cut = (summary.blockers, summary.decisions, ..summary.grids).filter(data => (
+    most != none and data.rows.len() > most
+  ))
+  if cut != () or pack.sections != () or pack.notice != "" { pagebreak() }
+  for data in cut { show-table(data) }
+}
+
+#for section in pack.sections {
+  heading(section.title)
+  for data in section.blocks {
+    if data.kind == "paragraph" { par(data.text) } else if data.kind == "table" { show-table(data) } else { show-chart(data) }
+  }
+}
+#if pack.notice != "" { v(10pt) + remark(pack.notice) }

@@ -1,0 +1,91 @@
+"""Page one, as two slides: what to decide, and where every axis and group stands."""
+
+from collections.abc import Sequence
+
+from pptx.shapes.shapetree import SlideShapes
+
+from npi.reports.pack.charts.shapes import Box
+from npi.reports.pack.document import Figure, Summary, Table
+from npi.reports.pack.palette import MUTED, TONES, WASH
+from npi.reports.pack.slides.deck import BODY, Deck
+from npi.reports.pack.slides.flow import GAP, Flow
+from npi.reports.pack.slides.pen import Frame, Words, add_box, add_text, fill_text, height_of
+
+_BLOCKERS_SHARE, _GRIDS_SHARE = 0.62, 0.66
+_TILE_INSET, _TILE_GAP = 7, 8
+_MOST_REASON_LINES = 3
+_OVERLEAF = "The whole list is on a later slide."
+
+
+def add_summary(deck: Deck, summary: Summary) -> None:
+    overflow = _add_decision_slide(deck, summary)
+    _add_standing_slide(deck, summary)
+    for table in overflow:
+        Flow(deck, table.title, deck.add_slide(table.title)).add(table.model_copy(update={"title": ""}))
+
+
+def _add_decision_slide(deck: Deck, summary: Summary) -> list[Table]:
+    """Returns the tables that had to be cut."""
+    shapes, top = deck.add_slide(summary.verdict, TONES[summary.tone].ink), BODY.top
+    if summary.reason:
+        reason = [Words(summary.reason, 14).clipped(BODY.width, _MOST_REASON_LINES)]
+        height = height_of(reason, BODY.width)
+        add_text(shapes, BODY._replace(height=height), reason)
+        top += height + _TILE_GAP
+    top += _add_figures(shapes, summary.figures, top) + GAP
+    rest = BODY._replace(top=top, height=BODY.top + BODY.height - top)
+    overflow = []
+    for table, frame in zip(
+        (summary.blockers, summary.decisions), _split(rest, _BLOCKERS_SHARE), strict=True
+    ):
+        flow = Flow(deck, table.title, shapes, frame)
+        shown = _cut_to_fit(table, flow)
+        flow.add(shown)
+        overflow += [] if shown is table else [table]
+    return overflow
+
+
+def _add_figures(shapes: SlideShapes, figures: Sequence[Figure], top: float) -> float:
+    if not figures:
+        return 0
+    pitch = (BODY.width + _TILE_GAP) / len(figures)
+    room = pitch - _TILE_GAP - 2 * _TILE_INSET
+    passages = [_figure_words(figure, room) for figure in figures]
+    height = max(height_of(passage, room) for passage in passages) + 2 * _TILE_INSET
+    for index, passage in enumerate(passages):
+        tile = add_box(shapes, Box(BODY.left + index * pitch, top, pitch - _TILE_GAP, height, WASH))
+        fill_text(tile, passage, inset=_TILE_INSET)
+    return height
+
+
+def _figure_words(figure: Figure, room: float) -> list[Words]:
+    passage = Words(figure.label, 10, MUTED), Words(figure.value, 15, bold=True), Words(figure.note, 9, MUTED)
+    return [words.clipped(room, 3) for words in passage]
+
+
+def _cut_to_fit(table: Table, flow: Flow) -> Table:
+    shown = table
+    while shown.rows and flow.height(shown) > flow.room:
+        rows = shown.rows[:-1]
+        shown = table.model_copy(
+            update={"rows": rows, "note": f"{len(table.rows) - len(rows)} more. {_OVERLEAF}"}
+        )
+    return shown
+
+
+def _add_standing_slide(deck: Deck, summary: Summary) -> None:
+    title = "Where each axis and group stands"
+    shapes, frame = deck.add_slide(title), BODY
+    if summary.trend:
+        frame, side = _split(BODY, _GRIDS_SHARE)
+        Flow(deck, title, shapes, side).add(summary.trend)
+    flow = Flow(deck, title, shapes, frame)
+    flow.add(summary.axes)
+    flow.add(summary.groups)
+
+
+def _split(frame: Frame, share: float) -> tuple[Frame, Frame]:
+    first = frame._replace(width=frame.width * share - GAP)
+    return first, frame._replace(
+        left=frame.left + frame.width * share + GAP, width=frame.width * (1 - share) - GAP
+    )

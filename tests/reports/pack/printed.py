@@ -1,0 +1,112 @@
+"""Packs written for the PDF, slide and chart tests."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from npi.reports.pack.document import (
+    Bar,
+    Bars,
+    Column,
+    FeverChart,
+    FeverPoint,
+    Figure,
+    ForecastChart,
+    ForecastPoint,
+    Gantt,
+    Marker,
+    Pack,
+    Paragraph,
+    Section,
+    Span,
+    State,
+    Summary,
+    Table,
+)
+
+START = date(2027, 3, 8)
+VERDICT = "DVT is not ready: 2 blockers. Forecast: 14 May 2027."
+LEDGER_HASH = "0123456789abcdef" * 4
+LOOKS_LIKE_CODE = ["<script>alert(1)</script>", "=1+1", '#read("x")', "*a* $b$ @c \\d -- &amp;"]
+LONG_NAME = "Qualify the second-source coolant distribution unit at full rack load " * 5
+
+
+def later(days):
+    return START + timedelta(days)
+
+
+def table(title, rows, headings=("Task", "Owner", "Date"), note=""):
+    columns = [Column(title=each, width=1 if index else 3) for index, each in enumerate(headings)]
+    return Table(title=title, columns=columns, rows=rows, note=note)
+
+
+def task_table(title, names):
+    return table(title, [(name, "hw-lead", "14 May 2027") for name in names], note="From the plan.")
+
+
+def grid(title, names):
+    states = [
+        State(text="✔ Met", tone="good"),
+        State(text="✖ Failed", tone="bad", note="1 of 3 met"),
+        State(text="◔ Stale", tone="warning"),
+        State(text="○ ◆ ■ □ ▲ ●", tone="neutral"),
+    ]
+    return table(title, [(name, *states) for name in names], ("", "EVT", "DVT", "PVT", "MP"))
+
+
+def gantt(names):
+    styles = ("work", "wait", "milestone")
+    spans = [
+        Span(label=name, start=later(4 * index), finish=later(4 * index + 3), style=styles[index % 3])
+        for index, name in enumerate(names)
+    ]
+    markers = [Marker(label="Today", day=START), Marker(label="Commitment", day=later(30))]
+    return Gantt(title="Path", spans=spans, markers=markers)
+
+
+def bars(names):
+    shown = [Bar(label=name, value=3 - index, text=f"{3 - index:+}") for index, name in enumerate(names)]
+    return Bars(title="Causes", bars=shown)
+
+
+def fever(used=(-10, 20, 135)):
+    points = [
+        FeverPoint(day=later(index), complete_percent=20 * index, used_percent=each)
+        for index, each in enumerate(used)
+    ]
+    return FeverChart(title="Buffer", points=points, amber=(15, 75), red=(30, 90))
+
+
+def forecast(days=(60, 60, 67)):
+    points = [ForecastPoint(day=later(7 * index), forecast=later(each)) for index, each in enumerate(days)]
+    markers = [Marker(label="Commitment", day=later(67)), Marker(label="P80", day=later(68))]
+    return ForecastChart(title="Forecast", points=points, markers=markers)
+
+
+def pack_of(names, title="Atlas: DVT review"):
+    """Each name is in every kind of table and chart."""
+    summary = Summary(
+        verdict=VERDICT,
+        tone="bad",
+        reason="2 criteria have failed.",
+        figures=[Figure(label=f"Figure {n}", value=f"{n} Jun 2027", note="unpadded") for n in range(1, 7)],
+        blockers=task_table("Blockers", names),
+        decisions=table(
+            "Decisions needed", [(name, "tpm") for name in names[:5]], ("What", "Who"), "No more."
+        ),
+        axes=grid("Axes", names[:10]),
+        groups=grid("Groups", names[:10]),
+        trend=fever(),
+    )
+    text = Paragraph(text=" ".join(names))
+    return Pack(
+        title=title,
+        subtitle="Draft of 8 Mar 2027",
+        marks=("DRAFT", "SAMPLE DATA"),
+        moment=datetime(2027, 3, 8, 12, tzinfo=UTC),
+        ledger_hash=LEDGER_HASH,
+        footer="Made by npi",
+        summary=summary,
+        sections=[
+            Section(title="Critical path", blocks=[text, gantt(names), task_table("Tasks", names)]),
+            Section(title="What moved", blocks=[bars(names), forecast()]),
+        ],
+    )
