@@ -20,7 +20,15 @@ def database_url() -> str:
 
 
 def library() -> Library:
-    return Library([Path(folder) for folder in os.environ.get("NPI_LIBRARY", "").split(os.pathsep) if folder])
+    return Library(_folders("NPI_LIBRARY"))
+
+
+def font_folders() -> list[Path]:
+    return _folders("NPI_FONTS")
+
+
+def _folders(name: str) -> list[Path]:
+    return [Path(folder) for folder in os.environ.get(name, "").split(os.pathsep) if folder]
 
 
 def public_url() -> str | None:

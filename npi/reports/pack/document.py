@@ -3,10 +3,12 @@
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from npi.formats.exporting import storable
 from npi.model.base import Frozen
 
+Text = Annotated[str, AfterValidator(storable)]
 Tone = Literal["good", "warning", "bad", "neutral"]
 """Only ever repeats what the words say, so that a pack reads in greyscale."""
 
@@ -14,16 +16,16 @@ Tone = Literal["good", "warning", "bad", "neutral"]
 class State(Frozen):
     """A table cell that holds a state, such as "✖ Failed", with a smaller line under it."""
 
-    text: str
+    text: Text
     tone: Tone
-    note: str = ""
+    note: Text = ""
 
 
-Cell = str | State
+Cell = Text | State
 
 
 class Column(Frozen):
-    title: str
+    title: Text
     width: float = 1
     """Relative to the table's other columns."""
     numeric: bool = False
@@ -31,25 +33,25 @@ class Column(Frozen):
 
 class Table(Frozen):
     kind: Literal["table"] = "table"
-    title: str
+    title: Text
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
-    note: str = ""
+    note: Text = ""
     """Goes under the table, and says what was left out. With no rows, it stands in for the table."""
 
 
 class Paragraph(Frozen):
     kind: Literal["paragraph"] = "paragraph"
-    text: str
+    text: Text
 
 
 class Marker(Frozen):
-    label: str
+    label: Text
     day: date
 
 
 class Span(Frozen):
-    label: str
+    label: Text
     start: date
     finish: date
     style: Literal["work", "wait", "milestone"] = "work"
@@ -58,10 +60,10 @@ class Span(Frozen):
 
 class Gantt(Frozen):
     kind: Literal["gantt"] = "gantt"
-    title: str
+    title: Text
     spans: tuple[Span, ...]
     markers: tuple[Marker, ...] = ()
-    note: str = ""
+    note: Text = ""
 
 
 class FeverPoint(Frozen):
@@ -73,13 +75,13 @@ class FeverPoint(Frozen):
 
 class FeverChart(Frozen):
     kind: Literal["fever"] = "fever"
-    title: str
+    title: Text
     points: tuple[FeverPoint, ...]
     """Oldest first."""
     amber: tuple[float, float]
     """Where the zone begins: percent of the buffer used at 0% and at 100% complete."""
     red: tuple[float, float]
-    note: str = ""
+    note: Text = ""
 
 
 class ForecastPoint(Frozen):
@@ -91,25 +93,25 @@ class ForecastChart(Frozen):
     """The forecast as it stood on each day. Markers are levels, such as the commitment."""
 
     kind: Literal["forecast"] = "forecast"
-    title: str
+    title: Text
     points: tuple[ForecastPoint, ...]
     markers: tuple[Marker, ...] = ()
-    note: str = ""
+    note: Text = ""
 
 
 class Bar(Frozen):
-    label: str
+    label: Text
     value: float
     """May be negative."""
-    text: str
+    text: Text
     """The value as it is printed."""
 
 
 class Bars(Frozen):
     kind: Literal["bars"] = "bars"
-    title: str
+    title: Text
     bars: tuple[Bar, ...]
-    note: str = ""
+    note: Text = ""
 
 
 Chart = Gantt | FeverChart | ForecastChart | Bars
@@ -117,22 +119,22 @@ Block = Annotated[Paragraph | Table | Chart, Field(discriminator="kind")]
 
 
 class Section(Frozen):
-    title: str
+    title: Text
     blocks: tuple[Block, ...]
 
 
 class Figure(Frozen):
-    label: str
-    value: str
-    note: str = ""
+    label: Text
+    value: Text
+    note: Text = ""
 
 
 class Summary(Frozen):
     """Page one: enough to decide on."""
 
-    verdict: str
+    verdict: Text
     tone: Tone
-    reason: str
+    reason: Text
     figures: tuple[Figure, ...]
     blockers: Table
     decisions: Table
@@ -144,7 +146,7 @@ class Summary(Frozen):
 class Listing(Frozen):
     """A list that is never cut, for the workbook alone."""
 
-    title: str
+    title: Text
     columns: tuple[Column, ...]
     dates: tuple[int, ...] = ()
     """The columns whose text is an ISO 8601 date."""
@@ -152,13 +154,13 @@ class Listing(Frozen):
 
 
 class Pack(Frozen):
-    title: str
-    subtitle: str
+    title: Text
+    subtitle: Text
     marks: tuple[str, ...]
     """Shown on every page: that this is a draft, or a sample."""
     moment: datetime
     ledger_hash: str
-    footer: str
+    footer: Text
     summary: Summary
     sections: tuple[Section, ...]
     listings: tuple[Listing, ...] = ()

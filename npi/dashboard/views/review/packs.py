@@ -1,6 +1,123 @@
-def show(visit):
-    pass
+"""Drafting, freezing and downloading review packs, and comparing two moments."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import partial
+
+import streamlit as st
+
+from npi.dashboard import address
+from npi.dashboard.actions import attempt, show_error
+from npi.dashboard.blocks import banner, chip, long_table, table
+from npi.dashboard.slips import account_table
+from npi.dashboard.text import md
+from npi.dashboard.visit import Visit
+from npi.gating.reviews import Review, reviews_of
+from npi.model.diagnostics import NpiError
+from npi.model.reviews import ReviewOrDate
+from npi.model.wording import day
+from npi.readiness.diffs import Diff
+from npi.reports.diff_words import forecast_moves, move_sentence, state_changes, state_words, work_sentence
+from npi.reports.pack.document import Pack
+from npi.reports.weekly import weekly_status
+from npi.reports.words import verdict_sentence
+from npi.services.diffs import compare, past_week
+from npi.services.pack_files import FORMATS, PackFormat
+from npi.services.reviews import draft_pack, freeze_review, frozen_pack
+
+_REVIEWS_A_PAGE, _MOST_CAUSES, _MOST_ROWS = 10, 25, 40
 
 
-def show_comparison(visit):
-    pass
+def show(visit: Visit) -> None:
+    gate, here = address.gate(visit), (visit.context, visit.program_id)
+    banner(gate.state, verdict_sentence(visit.assessment, gate.phase.id))
+    st.subheader("Draft of now", anchor=False)
+    st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
+    _downloads(f"{visit.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
+    if st.button(md(f"Freeze a {gate.phase.name} review"), type="primary"):
+        with st.spinner("Writing the pack…"):
+            attempt(
+                lambda: freeze_review(*here, gate.phase.id),
+                lambda new: f"Review {new.terms.number} is frozen.",
+            )
+    _show_frozen(visit, reviews_of(visit.status.entries)[::-1])
+
+
+def _show_frozen(visit: Visit, reviews: Sequence[Review]) -> None:
+    st.subheader("Frozen reviews", anchor=False)
+    if not reviews:
+        st.caption("None yet. A TPM freezes one for each review meeting.")
+    for review in reviews[address.window(len(reviews), _REVIEWS_A_PAGE)]:
+        number = review.terms.number
+        with st.container(border=True):
+            st.markdown(f"**Review {number}:** {md(review.terms.verdict)}")
+            st.caption(md(f"Frozen by {review.entry.by}, {visit.when(review.terms.moment)}."))
+            stored = partial(frozen_pack, visit.context, visit.program_id, number)
+            _downloads(f"{visit.program_id}-review-{number}", stored)
+
+
+def _downloads(name: str, pack: Callable[[], Pack]) -> None:
+    """Nothing is made until a button is pressed."""
+    with st.container(horizontal=True):
+        for suffix, each in FORMATS.items():
+            made = partial(_rendered, each, pack)
+            st.download_button(
+                each.title, made, name + suffix, each.media_type, name + suffix, on_click="ignore"
+            )
+
+
+def _rendered(written_as: PackFormat, pack: Callable[[], Pack]) -> bytes:
+    return written_as.render(pack())
+
+
+def show_comparison(visit: Visit) -> None:
+    here = (visit.context, visit.program_id)
+    with st.container(horizontal=True):
+        phase, (since, until) = address.gate(visit).phase.id, _period(visit)
+    try:
+        _show_diff(
+            visit,
+            visit.per_evidence(("diff", phase, since, until), lambda: compare(*here, phase, since, until)),
+        )
+    except NpiError as error:
+        show_error(error)
+    st.subheader("Weekly status", anchor=False)
+    st.caption("The past seven days, in Markdown, to paste into a chat.")
+    weekly = visit.per_evidence(("weekly", phase), lambda: weekly_status(past_week(*here, phase)))
+    st.code(weekly, language=None, wrap_lines=True)
+
+
+def _period(visit: Visit) -> tuple[ReviewOrDate, int | None]:
+    reviews = {
+        str(each.terms.number): f"Review {each.terms.number}, {day(each.terms.moment)}"
+        for each in reversed(reviews_of(visit.status.entries))
+    }
+    start = address.select("From", "since", reviews | {"date": "A date"})
+    since = address.day("Date", "date", visit.today - timedelta(days=7)) if start == "date" else int(start)
+    end = address.select("To", "until", {"now": "Now"} | reviews)
+    return since, None if end == "now" else int(end)
+
+
+def _show_diff(visit: Visit, diff: Diff) -> None:
+    st.markdown(f"**{md(move_sentence(diff))}** {md(work_sentence(diff))}")
+    if diff.account:
+        account_table(visit, diff.account, _MOST_CAUSES)
+    st.subheader("Forecasts", anchor=False)
+    table(("Gate", "Was", "Is"), forecast_moves(diff))
+    st.subheader("Changes of state", anchor=False)
+    changes, headers = state_changes(diff), ("What", "Was", "Is")
+    shown, cell = (table, _state_chip) if len(changes) <= _MOST_ROWS else (long_table, state_words)
+    if changes:
+        shown(headers, [(each.title, cell(each.before), cell(each.after)) for each in changes])
+    else:
+        st.caption("No gate, sign-off or criterion changed its state.")
+    st.subheader("Changes to the bar or the signers", anchor=False)
+    rows = [
+        (visit.when(each.entry.time), each.change.text, "Loosens" * each.change.loosens)
+        for each in diff.changes
+    ]
+    table(("When", "Change", "Effect"), rows, "None.")
+
+
+def _state_chip(state: str | None) -> str:
+    return chip(state) if state else state_words(state)

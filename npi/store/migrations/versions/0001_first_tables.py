@@ -118,6 +118,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("program_id", "entry", name=op.f("pk_proposal")),
     )
     op.create_table(
+        "review",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("document", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_review_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "number", name=op.f("pk_review")),
+    )
+    op.create_table(
         "revision",
         sa.Column("program_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -170,6 +178,28 @@ def upgrade() -> None:
     with op.batch_alter_table("session", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_session_account"), ["account"], unique=False)
 
+    op.create_table(
+        "source_cursor",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("position", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_source_cursor_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "source", "kind", "key", name=op.f("pk_source_cursor")),
+    )
+    op.create_table(
+        "source_health",
+        sa.Column("program_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("failing", sa.Boolean(), nullable=False),
+        sa.Column("last_success", UTCDateTime(), nullable=True),
+        sa.Column("last_added", UTCDateTime(), nullable=True),
+        sa.Column("last_error_time", UTCDateTime(), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["program_id"], ["program.id"], name=op.f("fk_source_health_program_id")),
+        sa.PrimaryKeyConstraint("program_id", "source", name=op.f("pk_source_health")),
+    )
     op.create_table(
         "token",
         sa.Column("id", sa.String(), nullable=False),

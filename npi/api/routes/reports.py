@@ -1,0 +1,88 @@
+"""Review packs, frozen reviews, and what moved."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import PlainValidator, WithJsonSchema
+
+from npi.api.bodies import JsonBody, json_response
+from npi.api.callers import Decider, Reader
+from npi.api.parameters import AsOf, Number
+from npi.model.reviews import ReviewOrDate, parse_review_or_date
+from npi.reports.pack.document import Pack
+from npi.reports.review_json import diff_json, review_json
+from npi.reports.weekly import weekly_status
+from npi.services.diffs import compare, past_week
+from npi.services.pack_files import pack_format
+from npi.services.reviews import draft_pack, freeze_review, frozen_pack, list_reviews
+
+router = APIRouter(prefix="/programs/{program_id}", tags=["Reviews"])
+
+_Named = Annotated[
+    ReviewOrDate,
+    PlainValidator(lambda value: parse_review_or_date(str(value))),
+    WithJsonSchema({"type": "string", "examples": ["2", "2027-03-08"]}),
+]
+Since = Annotated[
+    _Named | None, Query(description="A review's number or a date. By default, the last review.")
+]
+Until = Annotated[_Named | None, Query(description="A later review's number or date. By default, now.")]
+Phase = Annotated[str | None, Query(description="By default, the next gate.")]
+Format = Annotated[Literal["pdf", "pptx", "xlsx", "html"], Query(alias="format")]
+
+
+class NewReview(JsonBody):
+    phase: str
+    since: _Named | None = None
+
+
+@router.get("/gates/{phase_id}/pack")
+def get_draft_pack(
+    context: Reader,
+    program_id: str,
+    phase_id: str,
+    ending: Format = "pdf",
+    as_of: AsOf = None,
+    since: Since = None,
+) -> Response:
+    """A draft, as `npi report`."""
+    return _download(draft_pack(context, program_id, phase_id, as_of, since), "draft", ending)
+
+
+@router.get("/reviews")
+def get_reviews(context: Reader, program_id: str) -> Response:
+    """As `npi review list --json`."""
+    return json_response([review_json(each) for each in list_reviews(context, program_id)])
+
+
+@router.post("/reviews", status_code=201)
+def post_review(context: Decider, program_id: str, body: NewReview) -> Response:
+    """As `npi review freeze --json`."""
+    return json_response(review_json(freeze_review(context, program_id, body.phase, body.since)), 201)
+
+
+@router.get("/reviews/{number}/pack")
+def get_frozen_pack(context: Reader, program_id: str, number: Number, ending: Format = "pdf") -> Response:
+    """As `npi report --review`."""
+    return _download(frozen_pack(context, program_id, number), f"review-{number}", ending)
+
+
+@router.get("/diff")
+def get_diff(
+    context: Reader, program_id: str, phase: Phase = None, since: Since = None, until: Until = None
+) -> Response:
+    """As `npi diff --json`."""
+    return json_response(diff_json(compare(context, program_id, phase, since, until)))
+
+
+@router.get("/weekly")
+def get_weekly_status(context: Reader, program_id: str, phase: Phase = None) -> Response:
+    """As `npi diff --markdown`."""
+    text = weekly_status(past_week(context, program_id, phase))
+    return Response(text, headers={"Cache-Control": "no-store"}, media_type="text/markdown")
+
+
+def _download(pack: Pack, name: str, ending: str) -> Response:
+    written_as = pack_format(f".{ending}")
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"', "Cache-Control": "no-store"}
+    return Response(written_as.render(pack), headers=headers, media_type=written_as.media_type)

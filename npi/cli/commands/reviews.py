@@ -1,0 +1,153 @@
+"""`npi report`, `npi review` and `npi diff`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator
+from npi.cli.output import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from npi.model.reviews import ReviewOrDate
+    from npi.readiness.diffs import Diff
+
+commands = typer.Typer()
+reviews = typer.Typer(help="Freeze and list numbered phase reviews.", no_args_is_help=True)
+commands.add_typer(reviews, name="review", rich_help_panel=REVIEW_PANEL)
+
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="FILE", help="Ends in .pdf, .pptx, .xlsx or .html.")
+]
+Review = Annotated[
+    int | None, typer.Option(metavar="N", help="A frozen review's number. Without it, a draft.")
+]
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="N|DATE", help="The review or date to compare with; by default the last review."),
+]
+Until = Annotated[str | None, typer.Option(metavar="N|DATE", help="A later review or date; by default now.")]
+NextPhase = Annotated[str | None, typer.Argument(metavar="PHASE", help="By default, the next gate.")]
+Markdown = Annotated[
+    bool, typer.Option("--markdown", help="A short status to paste into a chat; by default of the past week.")
+]
+
+
+@commands.command(rich_help_panel=REVIEW_PANEL)
+def report(
+    program: ProgramId,
+    phase: PhaseId,
+    output: Output,
+    review: Review = None,
+    as_of: AsOf = None,
+    since: Since = None,
+) -> None:
+    """Write a review pack: a draft of now, or a frozen review."""
+    from npi.services.files import write_file
+    from npi.services.pack_files import pack_format
+    from npi.services.reviews import draft_pack, frozen_pack
+
+    written_as = pack_format(output.suffix)
+    if review is None:
+        pack = draft_pack(operator(), program, phase, as_of, _review_or_date(since, "--since"))
+    elif as_of or since:
+        raise typer.BadParameter(
+            "A frozen review never changes: leave out --as-of and --since.", param_hint="--review"
+        )
+    else:
+        pack = frozen_pack(operator(), program, review, phase)
+    write_file(output, written_as.render(pack))
+    say(f"{pack.summary.verdict}\nWrote {output}. {pack.subtitle}.")
+
+
+@reviews.command()
+def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, json: Json = False) -> None:
+    """Keep the pack of now as a numbered review, which never changes."""
+    from npi.reports.review_json import review_json
+    from npi.services.reviews import freeze_review
+
+    frozen = freeze_review(operator(user), program, phase, _review_or_date(since, "--since"))
+    if json:
+        print_json(review_json(frozen))
+        return
+    number = frozen.terms.number
+    say(f"Review {number} is frozen. {frozen.terms.verdict}")
+    say(f"Write it with: npi report {program} {phase} --review {number} -o review-{number}.pdf")
+
+
+@reviews.command("list")
+def list_reviews(program: ProgramId, json: Json = False) -> None:
+    """List the frozen reviews."""
+    from npi.model.wording import day
+    from npi.reports.review_json import review_json
+    from npi.services.reviews import list_reviews
+
+    found = list_reviews(operator(), program)
+    if json:
+        print_json([review_json(each) for each in found])
+    elif found:
+        rows = [
+            (r.terms.number, r.terms.phase, day(r.terms.moment), r.entry.by, r.terms.verdict) for r in found
+        ]
+        print_table("Reviews", ("Number", "Phase", "Frozen", "By", "Verdict"), rows)
+    else:
+        say(f"No review is frozen yet. Freeze one with: npi review freeze {program} PHASE --as USER")
+
+
+@commands.command(rich_help_panel=REVIEW_PANEL)
+def diff(
+    program: ProgramId,
+    phase: NextPhase = None,
+    since: Since = None,
+    until: Until = None,
+    markdown: Markdown = False,
+    json: Json = False,
+) -> None:
+    """Show what moved a gate since a review or date, and why."""
+    from npi.reports.review_json import diff_json
+    from npi.reports.weekly import weekly_status
+    from npi.services.diffs import compare, past_week
+
+    if markdown and json:
+        raise typer.BadParameter("Choose --markdown or --json, not both.")
+    start, end = _review_or_date(since, "--since"), _review_or_date(until, "--until")
+    weekly = markdown and start is None
+    found = (
+        past_week(operator(), program, phase, end)
+        if weekly
+        else compare(operator(), program, phase, start, end)
+    )
+    if json:
+        print_json(diff_json(found))
+    elif markdown:
+        say(weekly_status(found).rstrip())
+    else:
+        _print_diff(found)
+
+
+def _review_or_date(text: str | None, option: str) -> "ReviewOrDate | None":
+    from npi.model.reviews import parse_review_or_date
+
+    try:
+        return None if text is None else parse_review_or_date(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def _print_diff(found: "Diff") -> None:
+    from npi.reports import diff_words as words
+    from npi.reports.goal_words import cause_words
+
+    say(words.move_sentence(found) + " (sample: invented data)" * found.after.assessment.program.sample)
+    say(words.work_sentence(found))
+    if shares := words.rounded_shares(found.account) if found.account else []:
+        rows = [(s.task.title, cause_words(s), s.task.owner, words.signed_days(days)) for s, days in shares]
+        print_table("Causes", ("What", "Cause", "Owner", "Working days"), rows)
+    print_table("Forecasts", ("Gate", "Was", "Is"), words.forecast_moves(found))
+    if changes := words.state_changes(found):
+        states = [
+            (each.title, words.state_words(each.before), words.state_words(each.after)) for each in changes
+        ]
+        print_table("Changes of state", ("What", "Was", "Is"), states)
+    for each in found.changes:
+        say(f"{'Loosens' if each.change.loosens else 'Changes'} the {each.change.kind}: {each.change.text}")

@@ -1,0 +1,131 @@
+"""What differs between two moments of one program."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from npi.gating.changes import Listed, listed_changes
+from npi.model.acts import Entry
+from npi.model.plan import Task
+from npi.model.program import Phase
+from npi.readiness.assessment import Assessment
+from npi.readiness.slips.account import Account, account
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    assessment: Assessment
+    entries: tuple[Entry, ...]
+    moment: datetime
+    """In the program's time zone."""
+    review: int | None = None
+
+
+@dataclass(frozen=True)
+class StateChange:
+    """A state is None where the thing was not in the program."""
+
+    id: str
+    title: str
+    phase: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Diff:
+    before: Snapshot
+    after: Snapshot
+    phase: Phase
+
+    @cached_property
+    def account(self) -> Account | None:
+        """The gate's move by cause, unless it had no forecast at one of the two moments."""
+        sides = (self.before.assessment, self.after.assessment)
+        dated = all(self.phase.id in forecast_phases(each) for each in sides)
+        return account(*sides, self.phase.id) if dated else None
+
+    @property
+    def gates(self) -> list[StateChange]:
+        return _changed(_gate_states(self.before.assessment), _gate_states(self.after.assessment))
+
+    @property
+    def criteria(self) -> list[StateChange]:
+        return _changed(_criterion_states(self.before.assessment), _criterion_states(self.after.assessment))
+
+    @property
+    def signoffs(self) -> list[StateChange]:
+        return _changed(_signoff_states(self.before.assessment), _signoff_states(self.after.assessment))
+
+    @property
+    def changes(self) -> list[Listed]:
+        """To the bar, the signers, the roster or the evidence."""
+        return listed_changes(self.after.assessment.program, self.after.entries, len(self.before.entries))
+
+    @cached_property
+    def finished(self) -> list[Task]:
+        done = {task.id for task in self.before.assessment.program.tasks if task.finished}
+        return [task for task in self.after.assessment.program.tasks if task.finished and task.id not in done]
+
+    @cached_property
+    def added(self) -> list[Task]:
+        return _only_in(self.after.assessment, self.before.assessment)
+
+    @cached_property
+    def removed(self) -> list[Task]:
+        return _only_in(self.before.assessment, self.after.assessment)
+
+
+def forecast_phases(assessment: Assessment) -> set[str]:
+    """A gate that was declared closed has no forecast."""
+    return {gate.phase.id for gate in assessment.standing.gates if not gate.declared}
+
+
+def _only_in(one: Assessment, other: Assessment) -> list[Task]:
+    known = {task.id for task in other.program.tasks if task.active}
+    return [task for task in one.program.tasks if task.active and task.id not in known]
+
+
+_States = Mapping[_Key, StateChange]
+
+
+def _changed(before: _States[_Key], after: _States[_Key]) -> list[StateChange]:
+    found = []
+    for key, each in {**before, **after}.items():
+        was, now = (side[key].after if key in side else None for side in (before, after))
+        if was != now:
+            found.append(StateChange(each.id, each.title, each.phase, was, now))
+    return found
+
+
+def _gate_states(assessment: Assessment) -> _States[str]:
+    return {
+        gate.phase.id: StateChange(gate.phase.id, f"{gate.phase.name} gate", gate.phase.id, None, gate.state)
+        for gate in assessment.standing.gates
+    }
+
+
+def _criterion_states(assessment: Assessment) -> _States[str]:
+    verdicts = assessment.standing.verdicts
+    return {
+        each.id: StateChange(each.id, each.title, each.phase, None, verdicts[each.id].state)
+        for each in assessment.program.criteria
+    }
+
+
+def _signoff_states(assessment: Assessment) -> _States[tuple[str, str]]:
+    return {
+        (gate.phase.id, each.group.id): StateChange(
+            each.group.id,
+            f"{gate.phase.name} sign-off by {each.group.title}",
+            gate.phase.id,
+            None,
+            each.state,
+        )
+        for gate in assessment.standing.gates
+        for each in gate.signoffs
+    }

@@ -1,0 +1,114 @@
+"""Each criterion's evidence, and the waivers and evidence that run out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from npi.gating.verdicts import counts_roster
+from npi.gating.waivers import Waiver, last_day
+from npi.model.builds import build_text
+from npi.model.criteria import Criterion, CriterionState
+from npi.model.wording import age, count
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
+
+_MOST_CRITERIA = 120
+_WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
+_HEADINGS = columns(
+    ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4.4), ("Coverage", 2.8), ("Build", 1.8), ("Age", 1)
+)
+
+
+def criteria(facts: Facts) -> Iterator[Part]:
+    verdicts, name = facts.assessment.standing.verdicts, facts.gate.phase.name
+    states = Counter(verdicts[each.id].state for each in facts.criteria)
+    tally = ", ".join(f"{states[state]:,} {state}" for state in _WORST_FIRST if states[state])
+    others = len(facts.program.criteria) - len(facts.criteria)
+    yield (
+        f"{name} has {count(len(facts.criteria), 'criterion', 'criteria')}{f': {tally}' * bool(tally)}."
+        + " They are judged on today's evidence, not on that of its exit." * bool(tally and not facts.is_open)
+        + f' The {others:,} of other gates are in the workbook\'s sheet "All criteria".' * bool(others)
+    )
+    worst_first = sorted(facts.criteria, key=lambda each: _WORST_FIRST.index(verdicts[each.id].state))
+    rows = [_row(facts, each) for each in worst_first]
+    yield WholeList(
+        "Criteria of this gate",
+        _HEADINGS,
+        rows,
+        note="Age is that of the newest result.",
+        most=_MOST_CRITERIA,
+    )
+    yield _all_criteria(facts)
+
+
+def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
+    standing = facts.assessment.standing
+    verdict, build = (
+        standing.verdicts[criterion.id],
+        standing.builds.at(facts.now.moment, criterion.depends_on),
+    )
+    return (
+        criterion.title,
+        state_cell(verdict.state),
+        verdict.summary,
+        "; ".join(filter(None, (_nodes_heard(facts, criterion), verdict.basis))),
+        build_text(build).replace(",", ", "),
+        age(facts.now.moment - verdict.newest) if verdict.newest else "no result",
+    )
+
+
+def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
+    verdict, roster = facts.assessment.standing.verdicts[criterion.id], len(facts.program.roster(criterion))
+    if not (roster and counts_roster(criterion)):
+        return ""
+    heard = roster - len(verdict.silent) if verdict.newest else 0
+    return f"{heard:,} of {count(roster, 'node')} current"
+
+
+def _all_criteria(facts: Facts) -> WholeList:
+    verdicts = facts.assessment.standing.verdicts
+    rows = [
+        (each.id, each.phase, each.axis, each.group, *_row(facts, each), *map(", ".join, nodes))
+        for each in facts.program.criteria
+        if (nodes := (verdicts[each.id].failing, verdicts[each.id].silent))
+    ]
+    place = columns(("Id", 2), ("Phase", 1), ("Axis", 1.6), ("Group", 1.2))
+    troubled = columns(("Failing nodes", 2.5), ("Silent nodes", 2.5))
+    return WholeList("All criteria", [*place, *_HEADINGS, *troubled], rows, most=0)
+
+
+def lapses(facts: Facts) -> Iterator[Part]:
+    standing = facts.assessment.standing
+    rows = [_waiver_row(facts, each) for each in standing.waivers if each.state == "live"]
+    headings = columns(("Criterion", 3), ("Nodes", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
+    yield WholeList("Waivers in force", headings, rows, "No waiver is in force.")
+    ending = sorted(
+        (facts.local(when), each.title)
+        for each in facts.criteria
+        if (when := standing.verdicts[each.id].lapses) and _before_gate(facts, each, when)
+    )
+    yield WholeList(
+        "Evidence that lapses",
+        columns(("Criterion", 6), ("Stops counting", 2)),
+        [(title, when) for when, title in ending],
+        "No evidence that counts now lapses before the gate's forecast.",
+        "These are met now, but need new evidence before the gate's forecast.",
+    )
+
+
+def _waiver_row(facts: Facts, waiver: Waiver) -> Sequence[Value]:
+    terms, criterion = waiver.terms, facts.program.criterion(waiver.terms.criterion)
+    ends = last_day(facts.program, terms)
+    early = state_cell("waived", "before its gate", f"▲ {ends}")
+    return (
+        f"{criterion.title} ({facts.program.phase(criterion.phase).name})",
+        terms.nodes,
+        terms.reason,
+        f"to {waiver.requester} by {waiver.approver} (entry {waiver.number})",
+        early if _before_gate(facts, criterion, terms.expires) else ends,
+    )
+
+
+def _before_gate(facts: Facts, criterion: Criterion, moment: datetime) -> bool:
+    forecast = facts.assessment.forecast(criterion.phase).date.replace(tzinfo=facts.program.zone)
+    return facts.assessment.gate(criterion.phase).state != "exited" and moment <= forecast

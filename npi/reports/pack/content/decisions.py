@@ -1,0 +1,74 @@
+"""What blocks the gate, and what the meeting has to decide."""
+
+from collections.abc import Iterator
+
+from npi.gating.sentences import awaited, describe
+from npi.gating.todos import Desk
+from npi.model.nodes import criterion_node
+from npi.model.wording import day
+from npi.readiness.flags import gate_flags
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import WholeList, columns
+
+_Decisions = Iterator[tuple[str, str]]
+_ANSWERS = {
+    "regression": "Reopen the gate or fix it",
+    "enablement": "Finish it or accept it",
+    "lapsing_waiver": "Fix it or renew the waiver",
+}
+
+
+def blockers(facts: Facts) -> WholeList:
+    rows = [
+        (each.text, each.owner or "no owner", facts.assessment.clears_on(each) or "no estimate")
+        for each in facts.gate.blockers
+    ]
+    return WholeList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears", 1.4)), rows, "None.")
+
+
+def decisions(facts: Facts) -> WholeList:
+    kinds = (_on_the_gate, _on_requests, _on_dates, _on_flags) if facts.is_open else (_on_requests, _on_flags)
+    rows = [row for kind in kinds for row in kind(facts)]
+    return WholeList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
+
+
+def _on_the_gate(facts: Facts) -> _Decisions:
+    gate, standing = facts.gate, facts.assessment.standing
+    if gate.state == "ready":
+        yield f"Record the {gate.phase.name} exit.", facts.tpms
+    for signoff in gate.signoffs:
+        group, signers = signoff.group, ", ".join(signoff.group.signers)
+        desk = Desk(facts.program, standing, facts.now.moment.date(), next(iter(group.signers), ""))
+        due = {(todo.kind, todo.phase, todo.group) for todo in desk.todos()}
+        if signoff.state == "vetoed":
+            yield f"Agree how and when {group.title} lifts its veto.", signers
+        elif ("sign_off", gate.phase.id, group.id) in due:
+            yield f"Approve or veto {gate.phase.name} for {group.title}.", signers
+    owners = {blocker.node: blocker.owner for blocker in gate.blockers}
+    for each in (each for each in facts.criteria if standing.verdicts[each.id].state == "failed"):
+        yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
+
+
+def _on_requests(facts: Facts) -> _Decisions:
+    for request in facts.assessment.standing.requests:
+        text = f"Confirm or reject entry {request.number}: {describe(request.entry, facts.program)}"
+        yield text, "; ".join(awaited(facts.program, request))
+
+
+def _on_dates(facts: Facts) -> _Decisions:
+    if facts.fever and facts.fever.zone == "red":
+        commitment = day(facts.fever.baseline.terms.commitment)
+        yield f"The buffer is red: recover time, or move the commitment of {commitment}.", facts.tpms
+    forecast, deadline = facts.assessment.forecast(facts.gate.phase.id), facts.gate.phase.deadline
+    if deadline and (forecast.float_days or 0) < 0:
+        yield f"The forecast misses the deadline of {day(deadline)}: recover time, or move it.", facts.tpms
+    for open_end in forecast.open_ends:
+        yield f"{open_end}: agree a date, so that the forecast is firm.", facts.tpms
+    if facts.supply.state == "exceeded":
+        short = day(facts.supply.shortages[0].start)
+        yield f"Servers run short from {short}: add some, drop work, or accept later dates.", facts.tpms
+
+
+def _on_flags(facts: Facts) -> _Decisions:
+    for flag in gate_flags(facts.assessment, facts.gate.phase.id):
+        yield f"{_ANSWERS[flag.kind]}. {flag.text}.", facts.tpms

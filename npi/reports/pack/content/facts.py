@@ -1,0 +1,90 @@
+"""All that a pack is written from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from npi.gating.gates import Gate
+from npi.model.criteria import Criterion
+from npi.model.nodes import gate_node
+from npi.model.program import Program
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, fever
+from npi.readiness.diffs import Diff, Snapshot
+from npi.readiness.playbook.findings import Audit
+from npi.readiness.risk import Odds, Risk, assess_risk
+from npi.schedule.checks import Check
+from npi.schedule.drag import drag_days
+from npi.schedule.levelling.demand import SupplyCheck, check_supply
+from npi.schedule.schedule import Days
+
+
+@dataclass(frozen=True)
+class Facts:
+    diff: Diff
+    """Its later side is the pack's own moment."""
+    revision: int
+    trend: Sequence[TrendPoint]
+    checks: Sequence[Check]
+    audits: Sequence[Audit] | None
+    """None where the plan is too large to wait for them."""
+
+    @property
+    def now(self) -> Snapshot:
+        return self.diff.after
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.now.assessment
+
+    @property
+    def program(self) -> Program:
+        return self.assessment.program
+
+    @property
+    def gate(self) -> Gate:
+        return self.assessment.gate(self.diff.phase.id)
+
+    @property
+    def is_open(self) -> bool:
+        return self.gate.state != "exited"
+
+    @property
+    def node(self) -> str:
+        return gate_node(self.gate.phase.id)
+
+    @property
+    def tpms(self) -> str:
+        return ", ".join(self.program.tpms)
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        return [each for each in self.program.criteria if each.phase == self.diff.phase.id]
+
+    @cached_property
+    def fever(self) -> Fever | None:
+        baseline = current_baseline(self.assessment, self.now.entries)
+        return fever(self.assessment, baseline) if baseline else None
+
+    @cached_property
+    def risk(self) -> Risk:
+        """Of the plan's finish, with the odds of each open gate."""
+        return assess_risk(self.assessment, None, self.fever.baseline.promised if self.fever else None)
+
+    def odds(self, phase_id: str | None) -> Odds | None:
+        """None for a gate that has exited, or that comes before any work."""
+        return next(
+            (each for each in (self.risk.odds, *self.risk.gates) if each.goal.phase == phase_id), None
+        )
+
+    @cached_property
+    def drag(self) -> Days:
+        return drag_days(self.assessment.schedule, self.node)
+
+    @cached_property
+    def supply(self) -> SupplyCheck:
+        return check_supply(self.assessment.schedule)
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.program.zone)

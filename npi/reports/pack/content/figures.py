@@ -1,0 +1,61 @@
+"""The key figures of page one."""
+
+from npi.model.wording import day
+from npi.reports.goal_words import ZONE_WORDS, chance_words, date_words, used_words
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.document import Figure
+from npi.reports.words import forecast_words, move_words, ttp_words
+
+
+def key_figures(facts: Facts) -> tuple[Figure, ...]:
+    return tuple(each(facts) for each in (_forecast, _p80, _commitment, _ttp, _buffer, _criteria))
+
+
+def _forecast(facts: Facts) -> Figure:
+    phase, moved = facts.gate.phase, facts.diff.account
+    value = forecast_words(facts.assessment, phase.id)
+    if not facts.is_open:
+        return Figure(label=f"{phase.name} exit", value=value)
+    since = f"; {move_words(moved.days)} since {day(facts.diff.before.moment)}" if moved else ""
+    return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{since}")
+
+
+def _p80(facts: Facts) -> Figure:
+    phase = facts.gate.phase
+    if not (odds := facts.odds(phase.id)):
+        why = "No work leads to this gate" if facts.is_open else "The gate has exited"
+        return Figure(label=f"{phase.name} P80", value="none", note=why)
+    value = date_words(odds.goal, odds.spread.date(80))
+    return Figure(label=f"{phase.name} P80", value=value, note="Met in 4 of 5 simulated runs")
+
+
+def _commitment(facts: Facts) -> Figure:
+    if not facts.fever:
+        deadline = facts.gate.phase.deadline
+        return Figure(label="Commitment", value="none", note=f"Deadline {day(deadline)}" if deadline else "")
+    goal, odds = facts.fever.goal, facts.odds(facts.fever.goal.phase)
+    note = f"Forecast {date_words(goal)}; chance {chance_words(odds).partition(' by ')[0]}" if odds else ""
+    return Figure(
+        label=f"Commitment: {goal.title}", value=day(facts.fever.baseline.terms.commitment), note=note
+    )
+
+
+def _ttp(facts: Facts) -> Figure:
+    supplier_ga, last = facts.program.supplier_ga, facts.program.production_phase.name
+    note = f"Supplier GA, {day(supplier_ga)}, to {last} exit" if supplier_ga else "No supplier GA is stated"
+    return Figure(label="Time to production", value=ttp_words(facts.assessment), note=note)
+
+
+def _buffer(facts: Facts) -> Figure:
+    if not facts.fever:
+        return Figure(label="Buffer", value="no baseline")
+    return Figure(label="Buffer", value=ZONE_WORDS[facts.fever.zone], note=f"Used {used_words(facts.fever)}")
+
+
+def _criteria(facts: Facts) -> Figure:
+    states = [facts.assessment.standing.verdicts[each.id].state for each in facts.criteria]
+    signoffs = [each.state for each in facts.gate.signoffs]
+    notes = [f"{states.count('waived')} waived"] * ("waived" in states)
+    notes += [f"{signoffs.count('approved')} of {len(signoffs)} groups approved"] * bool(signoffs)
+    value = f"{states.count('met')} of {len(states)} met" if states else "none"
+    return Figure(label="Criteria", value=value, note="; ".join(notes))

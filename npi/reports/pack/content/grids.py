@@ -1,0 +1,73 @@
+"""Axes and product groups against gates."""
+
+from collections.abc import Sequence
+
+from npi.gating.gates import Gate
+from npi.model.wording import count, day
+from npi.readiness.grids import AxisCell, axis_grid
+from npi.reports.goal_words import chance_words, date_words
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import Value, WholeList, clip, columns, numbers, state_cell
+from npi.reports.pack.document import Column
+from npi.reports.words import forecast_words
+
+MOST_GATES = 7
+
+
+def axes_by_gate(facts: Facts) -> WholeList:
+    grid = axis_grid(facts.assessment)
+    judged = {phase for _, phase in grid}
+    gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.phase.id in judged])
+    rows = [
+        (axis.title, *(_axis_cell(grid.get((axis.id, gate.phase.id))) for gate in gates))
+        for axis in (facts.program.axes if gates else ())
+    ]
+    return WholeList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
+
+
+def groups_by_gate(facts: Facts) -> WholeList:
+    gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.signoffs])
+    rows = [
+        (group.title, *(state_cell(gate.signoff(group.id).state) for gate in gates))
+        for group in (facts.program.product_groups if gates else ())
+    ]
+    empty = "No gate asks a product group to sign."
+    return WholeList("Product groups by gate", _headings("Product group", gates), rows, empty, note)
+
+
+def all_gates(facts: Facts) -> WholeList:
+    headings = columns(("Gate", 1.5), ("State", 2), ("Unpadded forecast", 2.6), ("P80", 2.6))
+    rows = [_gate_row(facts, gate) for gate in facts.assessment.standing.gates]
+    return WholeList("Gates", [*headings, *columns(("Chance of its date", 2.8)), *numbers("Blockers")], rows)
+
+
+def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:
+    odds = facts.odds(gate.phase.id)
+    return (
+        gate.phase.name,
+        state_cell("declared" if gate.declared else gate.state),
+        forecast_words(facts.assessment, gate.phase.id),
+        date_words(odds.goal, odds.spread.date(80)) if odds else "",
+        chance_words(odds) if odds else "",
+        len(gate.blockers),
+    )
+
+
+def _undeclared(facts: Facts) -> list[Gate]:
+    return [gate for gate in facts.assessment.standing.gates if not gate.declared]
+
+
+def _nearest(facts: Facts, gates: list[Gate]) -> tuple[list[Gate], str]:
+    """As many as fit across a page, around the gate under review."""
+    here = next((n for n, gate in enumerate(gates) if gate is facts.gate), 0)
+    first = max(0, min(here - MOST_GATES // 2, len(gates) - MOST_GATES))
+    rest = len(gates) - MOST_GATES
+    return gates[first : first + MOST_GATES], f"{count(rest, 'gate')} further off left out." * (rest > 0)
+
+
+def _headings(first: str, gates: Sequence[Gate]) -> list[Column]:
+    return columns((first, 1.6), *((clip(gate.phase.name, 24), 1) for gate in gates))
+
+
+def _axis_cell(cell: AxisCell | None) -> Value:
+    return state_cell(cell.state, day(cell.forecast) if cell.open_tasks else "") if cell else None

@@ -1,0 +1,91 @@
+"""Each product group's decision, workloads, vetoes and conditions."""
+
+from collections.abc import Iterator, Sequence
+
+from npi.gating.conditions import Condition
+from npi.gating.signoffs import SignOff
+from npi.model.acts import Vetoed, acts_of
+from npi.model.wording import day
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
+
+
+def groups(facts: Facts) -> Iterator[Part]:
+    gate = facts.gate
+    headings = columns(
+        ("Group", 2), ("Decision", 2), ("Signers", 1.8), ("Workloads and stack", 3.5), ("Why", 4)
+    )
+    rows = [_decision(facts, each) for each in gate.signoffs]
+    yield WholeList("Sign-offs", headings, rows, f"{gate.phase.name} asks no product group to sign.")
+    yield _workloads(facts)
+    yield _vetoes(facts)
+    headings = columns(
+        ("Group", 2), ("Set at", 1), ("Condition", 5), ("Owner", 1.8), ("Due", 1.4), ("State", 1.8)
+    )
+    open_first = sorted(facts.assessment.standing.conditions, key=lambda each: bool(each.closed))
+    yield WholeList("Conditions", headings, [_condition(facts, each) for each in open_first])
+
+
+def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
+    group, decided = signoff.group, signoff.decision if signoff.state != "pending" else None
+    return (
+        group.title,
+        state_cell(signoff.state, f"{decided.by}, {day(facts.local(decided.time))}" if decided else ""),
+        ", ".join(group.signers),
+        (", ".join(group.workloads) or "none named") + (f" on {group.stack}" if group.stack else ""),
+        signoff.reason or (getattr(decided.act, "reason", "") if decided else ""),
+    )
+
+
+def _workloads(facts: Facts) -> WholeList:
+    verdicts = facts.assessment.standing.verdicts
+    rows = [
+        (group.title, each.title, state_cell(verdicts[each.id].state), verdicts[each.id].summary)
+        for group in facts.program.product_groups
+        for each in facts.criteria
+        if each.group == group.id
+    ]
+    headings = columns(("Group", 2), ("Criterion", 3.5), ("State", 1.3), ("Evidence", 5.5))
+    return WholeList("The groups' own workloads", headings, rows)
+
+
+def _vetoes(facts: Facts) -> WholeList:
+    titles = {task.id: task.title for task in facts.program.tasks}
+    rows = [
+        (
+            f"{signoff.group.title} ({gate.phase.name})",
+            f"{entry.by}, {day(facts.local(entry.time))}",
+            veto.reason,
+            veto.lifts_when,
+            "; ".join(
+                [
+                    *(titles.get(name, name) for name in veto.tasks),
+                    *([str(veto.estimate)] if veto.estimate else []),
+                ]
+            )
+            or "no estimate",
+        )
+        for gate in facts.assessment.standing.gates
+        for signoff in gate.signoffs
+        for entry, veto in acts_of(signoff.veto_entries, Vetoed)
+    ]
+    headings = columns(("Group", 2), ("Raised", 1.8), ("Reason", 4), ("Lifts when", 3), ("Waits for", 2.5))
+    return WholeList("Open vetoes", headings, rows)
+
+
+def _condition(facts: Facts, condition: Condition) -> Sequence[Value]:
+    terms, program = condition.terms, facts.program
+    if condition.closed:
+        state = state_cell("met", day(facts.local(condition.closed.time)), "✔ Closed")
+    elif terms.due < facts.now.moment.date():
+        state = state_cell("failed", words="✖ Overdue")
+    else:
+        state = state_cell("pending", words="○ Open")
+    return (
+        program.group(terms.group).title,
+        program.phase(terms.phase).name,
+        terms.text,
+        terms.owner,
+        terms.due,
+        state,
+    )

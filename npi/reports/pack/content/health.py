@@ -1,0 +1,112 @@
+"""Whether the plan can be believed: a clean PVT, the servers, the plan checks and the assumptions."""
+
+from collections.abc import Iterator
+
+from npi.model.wording import count, day, figure
+from npi.readiness.goals import goal
+from npi.readiness.playbook.clean_pvt import clean_pvt
+from npi.readiness.playbook.work import Work
+from npi.readiness.servers import level_program
+from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
+from npi.reports.server_words import AUDIT_WORDS
+from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.risk.simulation import DEFAULT_RUNS
+
+MOST_TASKS_LEVELLED = 20_000
+_CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
+
+
+def clean_phases(facts: Facts) -> Iterator[Part]:
+    audits = facts.audits or [clean_pvt(Work(facts.assessment))]
+    rows = [
+        (each.title, state_cell(each.state, words=AUDIT_WORDS[each.state]), f"{each.summary} {each.remedy}")
+        for each in audits
+    ]
+    note = "The other practices take too long on a plan of this size: run `npi playbook`." * (
+        not facts.audits
+    )
+    yield WholeList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
+    findings = [(each.title, found.text) for each in audits for found in each.findings]
+    yield WholeList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, most=15)
+    yield _carry_over(facts)
+
+
+def _carry_over(facts: Facts) -> WholeList:
+    schedule = facts.assessment.schedule
+    carried = [(each, name) for each in facts.assessment.standing.gates for name in each.carried_over]
+    rows = []
+    for gate, name in carried:
+        timing = schedule.timing(name) if name in schedule.network.index else None
+        state = "Removed" if not timing else "Finished" if timing.done else "Open"
+        task = (timing.task.title, timing.task.owner, timing.early_finish) if timing else (name, None, None)
+        rows.append((gate.phase.name, state, *task))
+    headings = columns(("From", 1.2), ("Now", 1.2), ("Task", 6), ("Owner", 2), ("Finish", 1.5))
+    open_first = sorted(rows, key=lambda row: row[1] != "Open")
+    return WholeList("Carry-over", headings, open_first, "No recorded exit has carried work over.", most=20)
+
+
+def servers(facts: Facts) -> Iterator[Part]:
+    supply = facts.supply
+    yield f"{supply.sentence} {_levelled(facts)}" if supply.shortages and facts.is_open else supply.sentence
+    rows = [(each.pool, each.start, each.finish, each.needed, each.supply) for each in supply.shortages]
+    headings = [*columns(("Pool", 3), ("From", 2), ("To", 2)), *numbers("Needed", "Supplied")]
+    yield WholeList("Server shortages", headings, rows, most=10)
+
+
+def _levelled(facts: Facts) -> str:
+    if len(facts.program.tasks) > MOST_TASKS_LEVELLED:
+        return (
+            "A plan of this size is not levelled for the pack: run `npi level` for dates within the supply."
+        )
+    try:
+        within = level_program(facts.assessment, to=goal(facts.assessment, facts.gate.phase.id)).goal
+    except NeverFits as error:
+        return f"No date fits the supply. {error.diagnostics[0]}"
+    return f"If work waits for servers, the {within.title} is {date_words(within)}."
+
+
+def plan_checks(facts: Facts) -> Iterator[Part]:
+    rows = [
+        (each.name, state_cell(each.state, words=_CHECK_WORDS[each.state]), each.limit, each.summary)
+        for each in sorted(facts.checks, key=lambda each: each.state != "failed")
+    ]
+    yield WholeList(
+        "Plan checks", columns(("Check", 2.4), ("State", 1.6), ("Limit", 2.6), ("Finding", 6)), rows
+    )
+    named = [(each.name, task) for each in facts.checks for task in each.tasks]
+    yield WholeList("Tasks that checks name", columns(("Check", 3), ("Task id", 4)), named, most=0)
+
+
+def assumptions(facts: Facts) -> Iterator[Part]:
+    open_ends = facts.assessment.forecast(facts.gate.phase.id).open_ends
+    rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in open_ends)]
+    yield WholeList("Assumptions", columns(("Of", 2), ("Assumption", 9)), rows)
+    newest = facts.now.entries[-1]
+    yield f"Made from revision {facts.revision} and ledger entries 1 to {newest.number:,}. The newest hash:"
+    yield newest.hash
+    yield f"`npi audit {facts.program.id} --hash HASH` shows whether the ledger has been rewritten since."
+
+
+def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
+    program, risk = facts.program, facts.risk
+    if program.sample:
+        yield "The data", "This is a sample. All of its data is invented."
+    yield "Forecasts", "Unpadded, as if servers were no limit. Unfinished work runs from the status date on."
+    yield (
+        "Days",
+        f"Working days of {figure(program.minutes_per_day / 60)} hours; time to production is in calendar days. Dates are in {program.timezone}.",
+    )
+    yield (
+        "Evidence",
+        "Only current results on the present build count. Missing or stale evidence is never met.",
+    )
+    settings = risk.simulation.settings
+    runs = f"{count(DEFAULT_RUNS, 'run')}; {settings.distribution} ranges; correlation {figure(settings.correlation)}."
+    yield "P80", f"{runs} {default_range_words(risk)}"
+    if facts.fever:
+        baseline = facts.fever.baseline
+        terms, set_by = baseline.terms, f"{baseline.entry.by} on {day(facts.local(baseline.entry.time))}"
+        sized = f"on a forecast of {day(terms.forecast)}, with a buffer {METHOD_WORDS[terms.method]}"
+        yield "Commitment", f"Baseline {baseline.number}, set by {set_by}, {sized}. {terms.reason}"

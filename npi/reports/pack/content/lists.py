@@ -1,0 +1,101 @@
+"""Whole lists, and how they are shortened for the page without hiding that they were."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from npi.model.moments import date_of
+from npi.model.wording import day, figure
+from npi.reports.pack.document import Cell, Chart, Column, Listing, State, Table, Tone
+from npi.reports.words import STATE_WORDS
+
+MOST_ROWS, MOST_CHARACTERS, LONGEST_LABEL = 40, 400, 60
+
+Value = str | State | float | date | None
+
+_TONES: dict[Tone, tuple[str, ...]] = {
+    "good": ("met", "approved", "ready", "exited", "passed", "clear", "live"),
+    "warning": ("stale", "waived", "awaiting_signoff"),
+    "bad": ("failed", "vetoed", "blocked", "flagged"),
+}
+
+
+@dataclass(frozen=True)
+class WholeList:
+    title: str
+    """Also names its sheet in the workbook: at most 31 characters, and none of the user's."""
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Value]]
+    empty: str = ""
+    """What the page says if there are no rows. With neither, the page leaves it out."""
+    note: str = ""
+    most: int = MOST_ROWS
+    """The rows shown on the page. 0 keeps it for the workbook."""
+
+    def fits(self, most: int, characters: int) -> bool:
+        cells = (_cell(value) for row in self.rows for value in row)
+        return len(self.rows) <= most and all(_clipped(cell, characters) == cell for cell in cells)
+
+    def table(self, most: int, characters: int = MOST_CHARACTERS, whole_in: str = "") -> Table:
+        rows = tuple(tuple(_clipped(_cell(value), characters) for value in row) for row in self.rows[:most])
+        whole_in = whole_in or f'the workbook\'s sheet "{self.title}"'
+        if len(self.rows) > most:
+            cut = f"The first {most} of {len(self.rows):,}: see {whole_in}."
+        else:
+            cut = "" if self.fits(most, characters) else f"Text ending in … is shortened: see {whole_in}."
+        note = f"{self.note} {cut}".strip() if rows else self.empty
+        return Table(title=self.title, columns=tuple(self.columns), rows=rows, note=note)
+
+    def listing(self) -> Listing:
+        dates = (n for n in range(len(self.columns)) if any(isinstance(row[n], date) for row in self.rows))
+        rows = tuple(tuple(map(_stored, row)) for row in self.rows)
+        return Listing(title=self.title, columns=tuple(self.columns), dates=tuple(dates), rows=rows)
+
+
+Part = str | WholeList | Chart
+"""Of a section. Text is a paragraph."""
+
+
+def columns(*widths: tuple[str, float]) -> list[Column]:
+    return [Column(title=title, width=width) for title, width in widths]
+
+
+def numbers(*titles: str) -> list[Column]:
+    return [Column(title=title, width=1.1, numeric=True) for title in titles]
+
+
+def tone_of(state: str) -> Tone:
+    return next((tone for tone, states in _TONES.items() if state in states), "neutral")
+
+
+def state_cell(state: str, note: str = "", words: str = "") -> State:
+    return State(text=words or STATE_WORDS[state], tone=tone_of(state), note=note)
+
+
+def clip(text: str, most: int = LONGEST_LABEL) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def _cell(value: Value) -> Cell:
+    if isinstance(value, str):
+        return " ".join(value.split())
+    if isinstance(value, State):
+        return value
+    return "" if value is None else day(value) if isinstance(value, date) else figure(round(value, 2))
+
+
+def _clipped(cell: Cell, most: int) -> Cell:
+    return (
+        clip(cell, most) if isinstance(cell, str) else cell.model_copy(update={"note": clip(cell.note, most)})
+    )
+
+
+def _stored(value: Value) -> str | float | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float | int):
+        return round(value, 2)
+    if isinstance(value, date):
+        return date_of(value).isoformat()
+    return f"{value.text}: {value.note}" if value.note else value.text

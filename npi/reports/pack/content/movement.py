@@ -1,0 +1,122 @@
+"""What moved and why, and how the forecast and the buffer have run."""
+
+from collections.abc import Iterator
+
+from npi.gating.changes import Listed, listed_changes
+from npi.model.moments import date_of
+from npi.readiness.slips.account import Account
+from npi.reports.diff_words import (
+    days_by_cause,
+    move_sentence,
+    rounded_shares,
+    signed_days,
+    snapshot_words,
+    state_changes,
+    state_words,
+    work_sentence,
+)
+from npi.reports.goal_words import cause_words, fever_sentence
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
+from npi.reports.pack.document import Bar, Bars, FeverChart, FeverPoint, ForecastChart, ForecastPoint, Marker
+
+_MOST_BARS = 12
+
+
+def what_moved(facts: Facts) -> Iterator[Part]:
+    diff = facts.diff
+    yield f"{move_sentence(diff)} {work_sentence(diff)}"
+    if diff.account and diff.account.shares:
+        yield _causes_chart(diff.account)
+        yield _causes(diff.account)
+    rows = [
+        (
+            each.title,
+            *(state_cell(state or "", words=state_words(state)) for state in (each.before, each.after)),
+        )
+        for each in state_changes(diff)
+    ]
+    headings = columns(("Gate, sign-off or criterion", 5), ("Was", 2), ("Is", 2))
+    yield WholeList("Changes of state", headings, rows, "No gate, sign-off or criterion changed its state.")
+    if facts.fever and (chart := forecast_chart(facts)):  # with no baseline, it is on page one
+        yield chart
+
+
+def _causes_chart(moved: Account) -> Bars:
+    causes = days_by_cause(moved)
+    if rest := causes[_MOST_BARS - 1 :] if len(causes) > _MOST_BARS else []:
+        causes = [*causes[: _MOST_BARS - 1], ("other causes", sum(days for _, days in rest))]
+    bars = tuple(Bar(label=cause.capitalize(), value=days, text=signed_days(days)) for cause, days in causes)
+    return Bars(
+        title="The move by cause, in working days", bars=bars, note=f"Total: {signed_days(moved.days)}."
+    )
+
+
+def _causes(moved: Account) -> WholeList:
+    rows = [
+        (each.task.title, cause_words(each), each.task.owner, days) for each, days in rounded_shares(moved)
+    ]
+    headings = [*columns(("What", 5), ("Cause", 2.5), ("Owner", 2)), *numbers("Working days")]
+    note = f"All the causes add up to {signed_days(moved.days)}. Delay that float absorbed is not counted."
+    return WholeList("Causes of the move", headings, rows, note=note, most=20)
+
+
+def fever_chart(facts: Facts) -> FeverChart | None:
+    if not (reading := facts.fever):
+        return None
+    points = tuple(
+        FeverPoint(
+            day=point.moment.date(), complete_percent=then.complete_percent, used_percent=then.used_percent
+        )
+        for point in facts.trend
+        if (then := point.fever) and then.baseline.number == reading.baseline.number
+    )
+    zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
+    return FeverChart(
+        title=title, points=points, amber=zones.amber, red=zones.red, note=fever_sentence(reading)
+    )
+
+
+def forecast_chart(facts: Facts) -> ForecastChart | None:
+    phase, reading = facts.gate.phase, facts.fever
+    goals = {
+        each.moment.date(): each.forecasts[phase.id] for each in facts.trend if phase.id in each.forecasts
+    }
+    if len(goals) < 2:
+        return None
+    levels = {"Deadline": phase.deadline}
+    if reading and reading.goal.phase == phase.id:
+        levels["Commitment"] = reading.baseline.terms.commitment
+    open_ended = [when for when, goal in goals.items() if goal.open_ends]
+    return ForecastChart(
+        title=f"{phase.name} forecast over time",
+        points=tuple(ForecastPoint(day=when, forecast=goal.date.date()) for when, goal in goals.items()),
+        markers=tuple(Marker(label=label, day=date_of(when)) for label, when in levels.items() if when),
+        note=f'{len(open_ended)} of these {len(goals)} forecasts were only "no earlier than".'
+        * bool(open_ended),
+    )
+
+
+def changed_terms(facts: Facts) -> Iterator[Part]:
+    """What was loosened stays in every later pack, so that freezing twice cannot bury it."""
+    before = facts.diff.before
+    none = f"Nothing has changed the bar, the signers, the roster or the evidence since {snapshot_words(before)}."
+    yield _changes(facts, "Changes in this period", facts.diff.changes, none)
+    earlier = [each for each in listed_changes(facts.program, before.entries) if each.change.loosens]
+    yield _changes(facts, "Earlier loosening", earlier[::-1])
+
+
+def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") -> WholeList:
+    loosens = state_cell("waived", words="▲ Loosens")
+    rows = [
+        (
+            facts.local(each.entry.time),
+            each.change.kind.capitalize(),
+            each.change.text,
+            loosens if each.change.loosens else "",
+        )
+        for each in sorted(listed, key=lambda each: not each.change.loosens)
+    ]
+    return WholeList(
+        title, columns(("When", 1.3), ("Of the", 1.1), ("Change", 7), ("Effect", 1.4)), rows, empty
+    )

@@ -1,0 +1,105 @@
+"""A pack as an Excel workbook: its words on one sheet, then every list whole, to sort and filter."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from npi.formats.exporting import storable
+from npi.reports.pack.document import Listing, Pack, Paragraph, Section, Table
+
+_LONGEST_TEXT = 32_767
+_CUT = "… (cut: a cell holds no more)"
+_MOST_WRAPPED_ROWS = 2_000  # styling each cell triples the time
+_READ_AS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+_WRAPPED = {"alignment": Alignment(wrap_text=True, vertical="top")}
+_BOLD = _WRAPPED | {"font": Font(bold=True)}
+_HEADING = _BOLD | {"fill": PatternFill("solid", fgColor="E4E8EE")}
+
+
+def render(pack: Pack) -> bytes:
+    book = Workbook(write_only=True)
+    book.properties.title, book.properties.creator = pack.title, "npi"
+    sheet = _sheet(book, pack, "Summary", (34, 100, 50))
+    for label, *values in _summary_rows(pack):
+        sheet.append([_cell(sheet, label, _BOLD), *(_cell(sheet, value, _WRAPPED) for value in values)])
+    for listing in pack.listings:
+        _add_listing(book, pack, listing)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def _summary_rows(pack: Pack) -> Iterator[Sequence[str]]:
+    summary = pack.summary
+    yield " · ".join(pack.marks) or "Frozen", pack.title, pack.subtitle
+    yield "Verdict", summary.verdict, summary.reason
+    yield from ((figure.label, figure.value, figure.note) for figure in summary.figures)
+    for table in (summary.blockers, summary.decisions):
+        rows = next((len(each.rows) for each in pack.listings if each.title == table.title), 0)
+        yield table.title, f'{rows:,}: see the sheet "{table.title}".' if rows else table.note
+    yield "Ledger hash", pack.ledger_hash
+    yield from ((section.title, words) for section in pack.sections if (words := "\n".join(_words(section))))
+
+
+def _words(section: Section) -> Iterator[str]:
+    """What the section says outside its lists."""
+    for block in section.blocks:
+        if isinstance(block, Paragraph):
+            yield block.text
+        elif isinstance(block, Table) and not block.rows:
+            yield block.note
+
+
+def _add_listing(book: Workbook, pack: Pack, listing: Listing) -> None:
+    sheet = _sheet(book, pack, listing.title, [6 + 8 * column.width for column in listing.columns])
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(listing.columns))}{len(listing.rows) + 1}"
+    sheet.append([_cell(sheet, column.title, _HEADING) for column in listing.columns])
+    style = _WRAPPED if len(listing.rows) <= _MOST_WRAPPED_ROWS else {}
+    for row in listing.rows:
+        values = (_dated(value) if n in listing.dates else value for n, value in enumerate(row))
+        sheet.append([_cell(sheet, value, style) for value in values])
+
+
+def _sheet(book: Workbook, pack: Pack, title: str, widths: Sequence[float]) -> Any:
+    sheet = book.create_sheet(title)
+    for number, width in enumerate(widths, start=1):
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.oddFooter.left.text = " · ".join((*pack.marks, pack.footer))
+    return sheet
+
+
+def _dated(value: str | float | None) -> str | float | date | None:
+    """A column of dates may also say that there is none."""
+    with suppress(ValueError):
+        return date.fromisoformat(str(value))
+    return value
+
+
+def _cell(sheet: Any, value: str | float | date | None, style: dict[str, Any]) -> object:
+    if value is None or value == "":
+        return None
+    cell = WriteOnlyCell(sheet, _literal(value) if isinstance(value, str) else value)  # type: ignore[arg-type]
+    if isinstance(value, str):
+        cell.data_type = "s"  # never a formula or an error
+    elif isinstance(value, date):
+        cell.number_format = "d mmm yyyy"
+    for name, setting in style.items():
+        setattr(cell, name, setting)
+    return cell
+
+
+def _literal(text: str) -> str:
+    """Excel would read `_x0041_` as "A"."""
+    text = _READ_AS_ESCAPE.sub("_x005F_", storable(text))
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - len(_CUT)] + _CUT

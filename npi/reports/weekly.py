@@ -1,0 +1,77 @@
+"""A short status in Markdown, to paste into a chat."""
+
+import re
+from collections.abc import Sequence
+
+from npi.model.wording import day
+from npi.readiness.buffer.fever import current_baseline, fever
+from npi.readiness.diffs import Diff
+from npi.reports.diff_words import (
+    move_sentence,
+    rounded_shares,
+    signed_days,
+    state_changes,
+    state_words,
+    work_sentence,
+)
+from npi.reports.goal_words import cause_words, fever_sentence
+from npi.reports.words import ttp_words, verdict_sentence
+
+_MOST_ITEMS = 5
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+
+
+def weekly_status(diff: Diff) -> str:
+    assessment = diff.after.assessment
+    program, sample = assessment.program, " (sample: invented data)" * assessment.program.sample
+    parts = (
+        f"**{_plain(program.title)}, {day(diff.after.moment)}**{sample}",
+        _plain(verdict_sentence(assessment, diff.phase.id)),
+        _plain(" ".join([f"Time to production: {ttp_words(assessment)}.", *_commitment(diff)])),
+        _plain(f"{move_sentence(diff)} {work_sentence(diff)}"),
+        _list("Why, in working days", _causes(diff)),
+        _list("Changed", _changes(diff)),
+        _list("Blockers", _blockers(diff)),
+    )
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _commitment(diff: Diff) -> list[str]:
+    if not (baseline := current_baseline(diff.after.assessment, diff.after.entries)):
+        return []
+    reading = fever(diff.after.assessment, baseline)
+    return [f"{reading.goal.title} committed to {day(baseline.terms.commitment)}.", fever_sentence(reading)]
+
+
+def _causes(diff: Diff) -> list[str]:
+    shares = rounded_shares(diff.account) if diff.account else []
+    return [f"{share.task.title}, {cause_words(share)}: {signed_days(days)}" for share, days in shares]
+
+
+def _changes(diff: Diff) -> list[str]:
+    """What loosens a gate comes first, so that it is never among those left out."""
+    return [each.change.text for each in diff.changes if each.change.loosens] + [
+        f"{each.title}: {state_words(each.after)} (was {state_words(each.before)})"
+        for each in state_changes(diff)
+    ]
+
+
+def _blockers(diff: Diff) -> list[str]:
+    assessment, lines = diff.after.assessment, []
+    for blocker in assessment.gate(diff.phase.id).blockers:
+        clears = assessment.clears_on(blocker)
+        lines.append(
+            f"{blocker.text} ({blocker.owner or 'no owner'}; {day(clears) if clears else 'no estimate'})"
+        )
+    return lines
+
+
+def _list(title: str, items: Sequence[str]) -> str:
+    lines = [f"- {_plain(item)}" for item in items[:_MOST_ITEMS]]
+    rest = [f"- and {len(items) - _MOST_ITEMS:,} more"] * (len(items) > _MOST_ITEMS)
+    return "\n".join([f"**{title}**", *lines, *rest]) if items else ""
+
+
+def _plain(text: str) -> str:
+    """Escapes no more than it must, since some chats show the backslashes."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
