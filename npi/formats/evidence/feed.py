@@ -99,6 +99,8 @@ class Format:
     """Whole lines that were appended to the file can be read without the rest."""
     buried: bool = False
     """A log, whose first telling line may come after any amount of other text."""
+    of_runs: bool = False
+    """Written as a run goes, so that one which is still going reads as cut off."""
 
 
 def _explained(error: Exception) -> str:

@@ -1,2 +1,148 @@
-def show(visit):
-    pass
+"""Where results are pulled from, and whether that works."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+import streamlit as st
+from markupsafe import Markup
+
+from npi.dashboard.actions import fresh, show_error
+from npi.dashboard.blocks import chip, next_step, noted, table
+from npi.dashboard.text import md
+from npi.dashboard.views.setup.lists import Tree, revision_drawn, save, settings
+from npi.dashboard.visit import Visit
+from npi.model.diagnostics import NpiError
+from npi.model.sources import EvidenceSource
+from npi.model.syncs import Health, Synced
+from npi.model.wording import age
+from npi.services.syncing import source_health, sync
+
+_KINDS = {"files": "Files", "prometheus": "Prometheus", "sacct": "Slurm jobs", "sinfo": "Slurm nodes"}
+_STATES = {
+    "ok": ("pass", "Synced"),
+    "failing": ("fail", "Failing"),
+    "never_synced": ("missing", "Never synced"),
+}
+_MOST_DIAGNOSTICS = 5
+
+
+def show(visit: Visit) -> None:
+    listed, is_tpm = source_health(visit.context, visit.program_id), visit.user in visit.program.tpms
+    if listed:
+        headers = ("Source", "State", "Last success", "Last new result", "Last error")
+        table(headers, (_row(visit, *each) for each in listed))
+        st.caption(md(f"Sources are read only on a sync. To keep up, run: {_command(visit)}"))
+    else:
+        adding = "Add a source below" if is_tpm else "A TPM can add a source here"
+        next_step(
+            f"No source is connected. {adding}, to pull from files, Prometheus or Slurm. "
+            "Or let the cluster push its results:",
+            "make an evidence token under Set-up.",
+            visit.url("set-up", view="tokens"),
+        )
+    if not is_tpm:
+        return
+    if listed:
+        _show_sync(visit)
+    with st.expander("Add a source", expanded=not listed):
+        _show_adding(visit)
+    if listed:
+        with st.expander("Remove a source"):
+            _show_removing(visit)
+
+
+def _command(visit: Visit) -> str:
+    return shlex.join(["npi", "sync", visit.program_id, "--every", "5m"])
+
+
+def _row(visit: Visit, source: EvidenceSource, health: Health) -> Sequence[object]:
+    error = health.last_error_time and noted(visit.when(health.last_error_time), health.last_error)
+    return (
+        noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
+        chip(*_STATES[health.state]),
+        _ago(visit, health.last_success),
+        _ago(visit, health.last_added),
+        error or "None",
+    )
+
+
+def _ago(visit: Visit, moment: datetime | None) -> Markup | str:
+    return noted(f"{age(visit.context.clock() - moment)} ago", visit.when(moment)) if moment else "Never"
+
+
+def _show_sync(visit: Visit) -> None:
+    if st.button("Sync now", type="primary"):
+        try:
+            with st.spinner("Fetching…"):
+                st.session_state[fresh("synced")] = sync(visit.context, visit.program_id)
+        except NpiError as error:
+            show_error(error)
+        else:
+            st.rerun()
+    for synced in st.session_state.pop(fresh("synced"), ()):
+        _show_outcome(synced)
+
+
+def _show_outcome(synced: Synced) -> None:
+    found = (*synced.failures, *synced.diagnostics)[:_MOST_DIAGNOSTICS]
+    shown = st.error if synced.failures else st.warning if synced.rejected else st.success
+    shown(md("\n".join(map(str, (synced, *found)))))
+
+
+def _show_adding(visit: Visit) -> None:
+    kind = st.radio("Kind", _KINDS, format_func=_KINDS.__getitem__, horizontal=True)
+    revision = revision_drawn(visit, "add-source")
+    with st.form(fresh(f"add-source-{kind}"), border=False, enter_to_submit=False):
+        typed = {"id": st.text_input("Name", placeholder="health-checks"), **_FIELDS[kind]()}
+        typed |= _supplied(visit)
+        st.caption("The operator's settings decide which folders, servers and commands a source may use.")
+        if st.form_submit_button("Add the source"):
+            source = {"kind": kind} | {key: text for key, text in typed.items() if text.strip()}
+            save(visit, revision, {"sources": [*settings(visit).get("sources", []), source]})
+
+
+def _files() -> Tree:
+    hint = md("* matches within a name, and ** any depth of folders. {node} takes the node from the path.")
+    return {"path": st.text_input("Path", placeholder="/data/gcm/{node}/health.jsonl", help=hint)}
+
+
+def _prometheus() -> Tree:
+    url = st.text_input("Server", placeholder="https://prometheus.example.com")
+    query = st.text_input("Query", placeholder="DCGM_FI_DEV_GPU_TEMP")
+    with st.container(horizontal=True):
+        metric = st.text_input("Metric", help="The name for its results. By default, each series' own.")
+        unit, step = st.text_input("Unit"), st.text_input("Step", placeholder="1m")
+        return {"url": url, "query": query, "metric": metric, "unit": unit, "step": step} | _backfill("1d")
+
+
+def _partition() -> Tree:
+    return {"partition": st.text_input("Partition", placeholder="All")}
+
+
+def _backfill(default: str) -> Tree:
+    return {"backfill": st.text_input("Backfill", placeholder=default, help="How far back to begin.")}
+
+
+_FIELDS: dict[str, Callable[[], Tree]] = {
+    "files": _files,
+    "prometheus": _prometheus,
+    "sacct": lambda: _partition() | _backfill("7d"),
+    "sinfo": _partition,
+}
+
+
+def _supplied(visit: Visit) -> Tree:
+    groups = {"": "None"} | {group.id: group.title for group in visit.program.product_groups}
+    st.caption("Optional, for results that do not say:")
+    with st.container(horizontal=True):
+        texts = {key: st.text_input(key.capitalize()) for key in ("node", "workload", "stack")}
+        return texts | {"group": st.selectbox("Product group", groups, format_func=groups.__getitem__)}
+
+
+def _show_removing(visit: Visit) -> None:
+    current, revision = settings(visit).get("sources", []), revision_drawn(visit, "remove-source")
+    with st.form(fresh("remove-source"), border=False):
+        chosen = st.selectbox("Source", [each["id"] for each in current], help="Its results stay.")
+        if st.form_submit_button("Remove the source"):
+            save(visit, revision, {"sources": [each for each in current if each["id"] != chosen] or None})

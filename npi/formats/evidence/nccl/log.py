@@ -158,5 +158,9 @@ def _row(columns: list[str], cells: list[str]) -> Row:
 
 
 FORMAT = Format(
-    "nccl-tests", lambda source: bool(_TELLING_LINE.search(plain_text(source.head))), _read, buried=True
+    "nccl-tests",
+    lambda source: bool(_TELLING_LINE.search(plain_text(source.head))),
+    _read,
+    buried=True,
+    of_runs=True,
 )

@@ -60,5 +60,9 @@ def _read(feed: Feed) -> Items:
 
 
 FORMAT = Format(
-    "OCP Test and Validation", lambda source: bool(_TELLING_KEY.search(source.head)), _read, buried=True
+    "OCP Test and Validation",
+    lambda source: bool(_TELLING_KEY.search(source.head)),
+    _read,
+    buried=True,
+    of_runs=True,
 )

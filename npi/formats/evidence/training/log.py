@@ -88,4 +88,4 @@ def _recognises(source: Source) -> bool:
     return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
 
 
-FORMAT = Format("torchtitan or Megatron log", _recognises, _read, buried=True)
+FORMAT = Format("torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True)

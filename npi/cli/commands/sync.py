@@ -1,0 +1,96 @@
+"""`npi sync` and `npi sources`."""
+
+import sys
+import time
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operator
+from npi.cli.output import print_json, print_table, say, tell
+
+if TYPE_CHECKING:
+    from npi.services.context import Context
+
+commands = typer.Typer()
+
+
+def _interval(text: str) -> timedelta:
+    from npi.model.intervals import parse_interval
+
+    try:
+        return parse_interval(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+Every = Annotated[
+    timedelta | None,
+    typer.Option(parser=_interval, metavar="TIME", help="Repeat until stopped, such as every 5m."),
+]
+
+
+@commands.command(rich_help_panel=EVIDENCE_PANEL)
+def sync(program: ProgramId, every: Every = None, json: Json = False, user: OptionalAs = None) -> None:
+    """Fetch what is new from a program's sources. Exits 1 if one of them failed."""
+    context = operator(user)
+    if every:
+        _repeat(context, program, json, every)
+    elif not _sync_once(context, program, json):
+        raise typer.Exit(1)
+
+
+@commands.command(rich_help_panel=EVIDENCE_PANEL)
+def sources(program: ProgramId, json: Json = False) -> None:
+    """Show each source's last success and last error, and fetch nothing."""
+    from npi.reports.sources_json import health_json
+    from npi.services.syncing import source_health
+
+    listed = source_health(operator(), program)
+    if json:
+        print_json([health_json(*each) for each in listed])
+    elif not listed:
+        say(f"{program} has no sources. docs/cluster.md shows how to add one.")
+    else:
+        rows = (
+            (
+                *(source.id, source.kind, health.state.replace("_", " ")),
+                *(_when(health.last_success), _when(health.last_added)),
+                health.last_error and f"{_when(health.last_error_time)}: {health.last_error}",
+            )
+            for source, health in listed
+        )
+        headers = ("Source", "Kind", "State", "Last success", "Last new result", "Last error")
+        print_table(f"Sources of {program}", headers, rows)
+
+
+def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> None:
+    from npi.store.database import StoreUnavailable
+
+    while True:
+        due = time.monotonic() + every.total_seconds()
+        try:
+            _sync_once(context, program, json)
+        except StoreUnavailable as error:
+            tell(error)
+        sys.stdout.flush()
+        time.sleep(max(0, due - time.monotonic()))
+
+
+def _sync_once(context: "Context", program: str, json: bool) -> bool:
+    from npi.reports.sources_json import synced_json
+    from npi.services import syncing
+
+    outcomes = syncing.sync(context, program)
+    if json:
+        print_json([synced_json(each) for each in outcomes])
+    else:
+        for each in outcomes:
+            say(each)
+            tell(*(f"{each.source}: {found}" for found in (*each.failures, *each.diagnostics)))
+    return not any(each.failures for each in outcomes)
+
+
+def _when(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}" if moment else "never"

@@ -1,0 +1,39 @@
+"""How pulling from a source went."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from npi.model.diagnostics import Diagnostic
+
+
+@dataclass(frozen=True)
+class Health:
+    failing: bool = False
+    """Whether the last sync failed."""
+    last_success: datetime | None = None
+    last_added: datetime | None = None
+    """When a sync last brought a new result."""
+    last_error_time: datetime | None = None
+    last_error: str | None = None
+    """A failure or a rejected record. It stays after the source has recovered."""
+
+    @property
+    def state(self) -> Literal["ok", "failing", "never_synced"]:
+        return "failing" if self.failing else "ok" if self.last_success else "never_synced"
+
+
+@dataclass(frozen=True)
+class Synced:
+    """One sync of one source. What it stored before a failure stays stored."""
+
+    source: str
+    added: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    failures: tuple[Diagnostic, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    def __str__(self) -> str:
+        counts = f"{self.added:,} added, {self.duplicates:,} already known, {self.rejected:,} rejected"
+        return f"{self.source}: {'failed; ' * bool(self.failures)}{counts}"

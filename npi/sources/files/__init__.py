@@ -1,0 +1,1 @@
+"""Files that match a pattern, as they appear, grow and are rotated."""
