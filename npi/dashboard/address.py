@@ -66,7 +66,7 @@ def day(label: str, parameter: str, default: date) -> date:
     except ValueError:
         value = default
     key, changed = _bound(parameter, value)
-    return st.date_input(label, key=key, on_change=changed, required=True, width=180)
+    return st.date_input(label, key=key, on_change=changed, width=180)
 
 
 def search(label: str) -> str:

@@ -22,6 +22,8 @@ def criteria_table(visit: Visit, criteria: Iterable[Criterion], empty: str) -> N
         verdict = standing.verdicts[criterion.id]
         whose = [program.axis(criterion.axis).title] if criterion.axis else []
         whose += [program.group(criterion.group).title] if criterion.group else []
+        if gpus := getattr(criterion.rule, "min_gpus", None):
+            whose.append(f"{gpus:,} GPUs or more")
         title = link(criterion.title, visit.url("criteria", criterion=criterion.id))
         facts = [f"Newest result {age(now - verdict.newest)} ago" if verdict.newest else "", verdict.basis]
         newest = "; ".join(filter(None, facts))

@@ -35,7 +35,9 @@ def edit_program(
         require_tpm(context.caller, current, "set it up")
         seen, now = settings_of(program_at(records, base_revision)), settings_of(current)
         if clashes := [key for key in changes if now.get(key) != seen.get(key)]:
-            raise Refused(f"Nothing was saved: someone changed {', '.join(clashes)} in the meantime.")
+            raise Refused(
+                f"Nothing was saved: someone changed {', '.join(clashes)} meanwhile. Reload the page."
+            )
         settings = _read(now | dict(changes) | {"id": current.id}, links_known=False)
         program = settings.model_copy(update={"tasks": current.tasks})
         return revise(records, program, reason or f"Changed {', '.join(changes).replace('_', ' ')}")

@@ -72,9 +72,9 @@ criteria:
      rework: 3d, rerun: 1d, rule: {kind: attested}}
   - {id: pvt-availability, name: Nodes are available, axis: fleet, phase: pvt, after: [repair-drill],
      nodes: "p[001-256]", rework: 10d, rerun: 5d, rule: {kind: availability, at_least: 97%, window: 7d}}
-  - {id: pvt-all-reduce, name: "All-reduce bandwidth on 2,048 GPUs", axis: infrastructure, phase: pvt,
+  - {id: pvt-all-reduce, name: "All-reduce bandwidth on 1,024 GPUs", axis: infrastructure, phase: pvt,
      after: [pvt-allreduce], rework: 8d, rerun: 1d,
-     rule: {kind: threshold, metric: nccl_busbw_largest, at_least: 330, unit: GB/s, min_gpus: 2048}}
+     rule: {kind: threshold, metric: nccl_busbw_largest, at_least: 330, unit: GB/s, min_gpus: 1024}}
   - {id: ads-pvt, name: Ads in production form, axis: workloads, phase: pvt, group: ads, after: [ads-pvt], rework: 10d,
      rerun: 3d, rule: {kind: threshold, metric: examples_per_s_per_gpu, at_least: 9000, min_gpus: 256}}
   - {id: feed-pvt, name: Feed in production form, axis: workloads, phase: pvt, group: feed, after: [feed-pvt], rework: 10d,
@@ -414,7 +414,7 @@ tasks:
   - {id: certification, name: Regulatory certification, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 25d, after: [emc, pvt-release], range: [22d, 40d]}
   - {id: pvt-burn-in, name: Burn-in of the PVT cluster, axis: hardware, phase: pvt, owner: hw-lead,
-     estimate: 5d, after: [pvt-provision], servers: 256}
+     estimate: 5d, after: [pvt-provision], servers: 128}
   - {id: ga-driver, name: Adopt the supplier's GA driver, axis: system-software, phase: pvt, owner: sw-lead,
      estimate: 5d, after: [driver-rc, supplier-ga], servers: 4, tags: [validation]}
   - {id: golden-image, name: Freeze the production image, axis: system-software, phase: pvt, owner: sw-lead,
@@ -437,8 +437,8 @@ tasks:
      estimate: 8d, after: [pvt-build, hall-ready, hall-fabric], range: [7d, 12d]}
   - {id: hall-fabric, name: Production fabric build-out, axis: infrastructure, phase: pvt,
      owner: network-lead, estimate: 25d, after: [failover, hall-ready SS+70d]}
-  - {id: pvt-allreduce, name: "All-reduce at 2,048 GPUs", axis: infrastructure, phase: pvt,
-     owner: network-lead, estimate: 2d, after: [pvt-burn-in], servers: 256}
+  - {id: pvt-allreduce, name: "All-reduce at 1,024 GPUs", axis: infrastructure, phase: pvt,
+     owner: network-lead, estimate: 2d, after: [pvt-burn-in], servers: 128}
   - {id: quotas, name: Capacity quotas and queues, axis: infrastructure, phase: pvt, owner: platform-lead,
      estimate: 4d, after: [pvt-provision]}
   - {id: storage-scale, name: Checkpoint bandwidth at full scale, axis: infrastructure, phase: pvt,

@@ -6,11 +6,15 @@ import re
 import pytest
 
 from npi.dashboard.main import PAGES
+from npi.model.edits import TaskEdit
+from npi.model.scenarios import Scenario
 from npi.model.wording import day
 from npi.services.approving import approve
 from npi.services.evidence_acts import attest
-from npi.services.program_edits import start_program
+from npi.services.program_edits import edit_program, start_program
+from npi.services.scenarios import save_scenario
 from npi.services.status import status
+from npi.services.task_edits import edit_tasks
 from npi.services.vetoes import veto
 
 
@@ -85,3 +89,43 @@ def test_a_what_if_is_all_in_the_address(open_page):
 
 def test_an_unknown_name_in_the_address_is_said_not_swallowed(open_page):
     assert "nowhere" in open_page("overview", program="kestrel", gate="nowhere").toast[0].value
+
+
+def field(app, label):
+    return next(each for each in app.text_input if each.label == label)
+
+
+def test_a_form_left_open_does_not_overwrite_what_someone_else_saved(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    app = open_page("set-up", program="heron")
+    edit_program(tpm, "heron", status(tpm, "heron").revision, {"name": "Renamed"})
+    field(app.run(), "Viewers").set_value("finance")
+    assert not press(app, "Save").error
+    program = status(tpm, "heron").assessment.program
+    assert (program.name, program.viewers) == ("Renamed", ("finance",))
+
+
+def test_the_second_editor_of_a_tasks_estimate_is_told_rather_than_obeyed(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    app = open_page("update", program="heron", view="add-or-edit-a-task", task="ramp")
+    field(app, "Estimate, unpadded").set_value("9d").run()
+    edit_tasks(tpm, "heron", status(tpm, "heron").revision, [TaskEdit(id="ramp", fields={"estimate": "7d"})])
+    assert "is now 7d" in app.run().error[0].value
+    assert next(each for each in app.button if each.label == "Save").disabled
+
+
+def test_a_criterion_from_the_library_is_added_with_its_parameters(open_page, demo):
+    app = open_page("set-up", program="heron", view="criteria", use="pair-bandwidth")
+    assert not press(app, "Add the criterion").error
+    assert status(demo.persona_context("tpm"), "heron").assessment.program.criterion("pair-bandwidth").source
+
+
+def test_scenarios_are_kept_compared_and_leave_the_plan_alone(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    revision = status(tpm, "kestrel").revision
+    for name, days in (("Small slip", "2d"), ("Large slip", "9d")):
+        save_scenario(tpm, "kestrel", name, Scenario(late={"pvt-racked": days}))
+    shown = text_of(open_page("long-poles", program="kestrel", view="scenarios"))
+    assert "2 working days later" in shown
+    assert "9 working days later" in shown
+    assert status(tpm, "kestrel").revision == revision

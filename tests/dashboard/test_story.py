@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from tests.dashboard.driving import Person
 from tests.support.browser import sign_in
 
-HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] :smile: $a$ a -> b -- c www.x.org a@x.org"
+HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] :smile: $a$"
+HOSTILE += " a -> b -- c www.x.org a@x.org"
 
 
 def excel_plan(path):

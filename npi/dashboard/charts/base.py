@@ -37,7 +37,7 @@ def mark_y(chart: go.Figure, at: date | float, words: str, colour: str = MUTED) 
     line = {"color": colour, "width": 1.5, "dash": "dash"}
     chart.add_shape(type="line", x0=0, x1=1, xref="paper", y0=at, y1=at, line=line)
     chart.add_annotation(
-        x=0, xref="paper", y=at, text=plotted(words, 40), xanchor="left", yanchor="bottom", showarrow=False
+        x=0, xref="paper", y=at, text=plotted(words, 40), xanchor="left", yanchor="top", showarrow=False
     )
 
 

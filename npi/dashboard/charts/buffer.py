@@ -92,5 +92,6 @@ def distribution_chart(odds: Odds) -> go.Figure:
     for row, (words, when) in enumerate(marks.items()):
         if when:
             mark_x(chart, date(when.year, when.month, when.day), words, BAD if words == "Due" else MUTED, row)
-    chart.update_layout(margin={"t": 10}, xaxis={"tickformat": "%-d %b<br>%Y"})
+    headroom = {"range": [0, 140 * max(runs.values()) / total]}
+    chart.update_layout(margin={"t": 10}, xaxis={"tickformat": "%-d %b<br>%Y"}, yaxis=headroom)
     return chart

@@ -118,7 +118,8 @@ def _show_sizing(visit: Visit) -> None:
     if curve := outlook.curves.get(pool):
         of_production = phase == visit.program.production_phase.id
         notes = [_note(visit, point.date, of_production) for point in curve]
-        draw(curve_chart({point.servers: point.date for point in curve}, notes, target.title, by))
+        if len(curve) > 1:
+            draw(curve_chart({point.servers: point.date for point in curve}, notes, target.title, by))
         table(("Servers", target.title), zip((point.servers for point in curve), notes, strict=True))
 
 

@@ -15,7 +15,7 @@ _CHIPS = {
     "flagged": ("warn", "▲ Flagged"),
     "clear": ("pass", "✔ Clear"),
     "not_checked": ("skipped", "○ Not checked"),
-    "failed": ("warn", "▲ Over"),
+    "failed": ("warn", "▲ Flagged"),
     "passed": ("pass", "✔ Passed"),
     "not_judged": ("skipped", "○ Not judged"),
 }

@@ -10,7 +10,7 @@ from npi.dashboard.actions import fresh
 from npi.dashboard.task_lists import label as task_label
 from npi.dashboard.text import md
 from npi.dashboard.typed import names
-from npi.dashboard.views.setup.lists import Tree, revision_drawn, save, settings
+from npi.dashboard.views.setup.lists import Tree, as_opened, save, settings
 from npi.dashboard.visit import Visit
 from npi.model.program import PHASE_NAMES
 from npi.model.rules import Attested, MeasuredRule, WindowRule
@@ -62,11 +62,13 @@ def _add_from_library(visit: Visit) -> None:
         for name, each in entries.items()
         if (c := each.criterion)
     }
-    entry = entries[address.select("From the library", "use", titles, width=640)]
+    due = next(
+        (name for name, each in entries.items() if each.criterion.phase == visit.next_gate.phase.id), None
+    )
+    entry = entries[address.select("From the library", "use", titles, due, width=640)]
     criterion = entry.criterion
     st.markdown(md(criterion.rationale))
     st.caption(md(f"Source: {criterion.source}"))
-    revision = revision_drawn(visit, "library")
     with st.form(fresh(f"use-{criterion.id}"), enter_to_submit=False):
         with st.container(horizontal=True):
             given = {
@@ -75,7 +77,7 @@ def _add_from_library(visit: Visit) -> None:
         placed = _placement(visit, criterion.model_dump(mode="json", exclude_defaults=True))
         pressed = st.form_submit_button("Add the criterion", type="primary")
     if pressed:
-        save(visit, revision, _with(visit, None, {"use": criterion.id, "with": given} | placed))
+        save(visit, visit.status.revision, _with(visit, None, {"use": criterion.id, "with": given} | placed))
 
 
 def _edit(visit: Visit, held: Tree) -> None:
@@ -91,7 +93,8 @@ def _edit(visit: Visit, held: Tree) -> None:
     )
     st.caption(md((_KINDS[kind].__doc__ or "").replace("`", "")))
     was, fields = was if kind == was["kind"] else {}, _KINDS[kind].model_fields
-    revision, scope = revision_drawn(visit, "criterion"), f"rule-{held.get('id')}-{kind}"
+    scope, button = f"rule-{held.get('id')}-{kind}", fresh(f"save-criterion-{held.get('id')}")
+    revision = as_opened(visit, button)[0] if held else visit.status.revision
     own = [name for name in fields if name not in _NESTED and name not in WindowRule.model_fields]
     with st.form(fresh(scope), enter_to_submit=False):
         with st.container(horizontal=True):
@@ -105,7 +108,7 @@ def _edit(visit: Visit, held: Tree) -> None:
         placed = _placement(visit, held)
         reason = st.text_input("Why", help="A looser bar is listed in the next review.") if held else ""
         with st.container(horizontal=True):
-            kept = st.form_submit_button("Save the criterion", type="primary")
+            kept = st.form_submit_button("Save the criterion", type="primary", key=button)
             removed = bool(held) and st.form_submit_button("Remove it")
     if kept or removed:
         written = None if removed else held | placed | {"rule": was | rule | {"kind": kind}}
@@ -119,8 +122,10 @@ def _typed(name: str, value: Any, scope: str, field: FieldInfo | None = None) ->
     if field and not field.is_required() and field.default not in (None, ()):
         default = ", ".join(field.default) if isinstance(field.default, tuple) else field.default
         example = f"By default {default}".replace("False", "no").replace("True", "yes")
-    key = fresh(f"{scope}-{name}")
-    text = st.text_input(label, shown, key=key, placeholder=example, help=_HINTS.get(name), width=180).strip()
+    key, width = fresh(f"{scope}-{name}"), 380 if len(shown) > 20 or name == "name" else 160
+    text = st.text_input(
+        label, shown, key=key, placeholder=example, help=_HINTS.get(name), width=width
+    ).strip()
     if text == shown:
         return value
     return names(text) if (name in _LISTS or isinstance(value, list)) and "," in text else text or None

@@ -19,7 +19,7 @@ Tree = dict[str, Any]
 class Column:
     key: str
     title: str
-    kind: Literal["text", "names", "pairs", "date", "flag"] = "text"
+    kind: Literal["text", "names", "pairs", "date", "flag", "number"] = "text"
     hint: str | None = None
 
     def cell(self, value: Any) -> Any:
@@ -27,7 +27,9 @@ class Column:
             return ", ".join(value or ())
         if self.kind == "pairs":
             return pairs_text(value or {})
-        return bool(value) if self.kind == "flag" else None if value is None else str(value)
+        if self.kind == "flag":
+            return bool(value)
+        return value if value is None or self.kind == "number" else str(value)
 
     def value(self, cell: Any) -> Any:
         if self.kind == "flag":
@@ -42,8 +44,7 @@ class Column:
     def config(self) -> Any:
         if self.kind == "date":
             return st.column_config.DateColumn(self.title, format="D MMM YYYY", help=self.hint)
-        kind = st.column_config.CheckboxColumn if self.kind == "flag" else st.column_config.TextColumn
-        return kind(self.title, help=self.hint)
+        return st.column_config.Column(self.title, help=self.hint)
 
 
 def pairs(text: str) -> dict[str, str]:
@@ -65,27 +66,36 @@ def save(visit: Visit, revision: int, changes: Mapping[str, Any], reason: str = 
     attempt(lambda: edit_program(visit.context, visit.program_id, revision, changes, reason), saved)
 
 
-def revision_drawn(visit: Visit, form: str) -> int:
-    """The revision that a form showed when it was filled in, which a click must be held against."""
-    drawn = st.session_state.get(fresh(f"{form}-drawn"), visit.status.revision)
-    st.session_state[fresh(f"{form}-drawn")] = visit.status.revision
-    return int(drawn)
+def as_opened(visit: Visit, button: str) -> tuple[int, Tree]:
+    """The revision and settings that filled the form whose button has that key, while it stays open."""
+    return as_first_shown(
+        button, (visit.status.revision, settings(visit)), untouched=button not in st.session_state
+    )
 
 
-def edit_list(visit: Visit, key: str, columns: Sequence[Column], items: Sequence[Tree] | None = None) -> None:
+def edit_list(
+    visit: Visit,
+    key: str,
+    columns: Sequence[Column],
+    items: Sequence[Tree] | None = None,
+    arrange: Callable[[list[Tree]], list[Tree]] = list,
+) -> None:
     editor = fresh(f"list-{key}")
     touched = any(st.session_state.get(editor, {}).values())
     current = settings(visit).get(key, []) if items is None else items
     revision, shown = as_first_shown(f"list-{key}", (visit.status.revision, current), not touched)
     frame = pd.DataFrame([{each.key: each.cell(item.get(each.key)) for each in columns} for item in shown])
-    types = {each.key: {"date": "datetime64[s]", "flag": "bool"}.get(each.kind, "string") for each in columns}
+    types = {
+        each.key: {"date": "datetime64[s]", "flag": "bool", "number": "float"}.get(each.kind, "string")
+        for each in columns
+    }
     frame = frame.reindex(columns=list(types)).astype(types)
     config = {each.key: each.config() for each in columns}
     st.data_editor(
         frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
     )
     if st.button("Save", key=f"save-{key}", type="primary", disabled=not touched):
-        save(visit, revision, {key: _edited(shown, st.session_state[editor], columns) or None})
+        save(visit, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
 
 
 def _edited(items: Sequence[Tree], changes: Mapping[str, Any], columns: Sequence[Column]) -> list[Tree]:

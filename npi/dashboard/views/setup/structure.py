@@ -8,10 +8,11 @@ from npi.dashboard.actions import fresh
 from npi.dashboard.typed import names
 from npi.dashboard.views.setup.lists import (
     Column,
+    Tree,
+    as_opened,
     edit_list,
     pairs,
     pairs_text,
-    revision_drawn,
     save,
     settings,
 )
@@ -23,7 +24,7 @@ _SEPARATED = "Separated by commas"
 
 
 def show_program(visit: Visit) -> None:
-    program, was, revision = visit.program, settings(visit), revision_drawn(visit, "program")
+    program, (revision, was) = visit.program, as_opened(visit, fresh("save-program"))
     phases = {phase.id: phase.name for phase in program.phases}
     zones = list(dict.fromkeys([program.timezone, *sorted(available_timezones())]))
     with st.form(fresh("program"), enter_to_submit=False):
@@ -48,7 +49,7 @@ def show_program(visit: Visit) -> None:
             viewers = st.text_input(
                 "Viewers", ", ".join(program.viewers), key=fresh("viewers"), help=_SEPARATED
             )
-        pressed = st.form_submit_button("Save", type="primary")
+        pressed = st.form_submit_button("Save", type="primary", key=fresh("save-program"))
     if pressed:
         calendar = {
             key: value
@@ -57,7 +58,7 @@ def show_program(visit: Visit) -> None:
         }
         typed = {
             "name": name,
-            "start": was["start"] if start == date_of(program.start) else str(start),
+            "start": was["start"] if str(start) == was["start"][:10] else str(start),
             "supplier_ga": supplier_ga and str(supplier_ga),
             "production_gate": was.get("production_gate")
             if production == program.production_phase.id
@@ -72,14 +73,27 @@ def show_program(visit: Visit) -> None:
             revision,
             {key: value or None for key, value in typed.items() if (value or None) != was.get(key)},
         )
+    _show_phases(visit)
+
+
+def _show_phases(visit: Visit) -> None:
     st.subheader("Phases", anchor=False)
     columns = (
+        Column("order", "Order", "number", "A new phase with 4.5 goes between the fourth and the fifth"),
         Column("id", "Id"),
         Column("name", "Name"),
         Column("signoff", "Asks for sign-off", "flag"),
         Column("deadline", "Deadline", "date", "Gives negative float; it never pins the forecast"),
     )
-    edit_list(visit, "phases", columns, [phase.model_dump(mode="json") for phase in program.phases])
+    phases = [
+        each.model_dump(mode="json") | {"order": n} for n, each in enumerate(visit.program.phases, start=1)
+    ]
+    edit_list(visit, "phases", columns, phases, _in_order)
+
+
+def _in_order(phases: list[Tree]) -> list[Tree]:
+    ordered = sorted(phases, key=lambda phase: float(phase.get("order") or "inf"))
+    return [phase | {"order": None} for phase in ordered]
 
 
 def show_axes(visit: Visit) -> None:
@@ -102,7 +116,6 @@ def show_axes(visit: Visit) -> None:
 
 
 def show_groups(visit: Visit) -> None:
-    revision = revision_drawn(visit, "group")
     with st.form(fresh("group"), enter_to_submit=False):
         with st.container(horizontal=True):
             group_id = st.text_input("Id", placeholder="ads")
@@ -112,7 +125,11 @@ def show_groups(visit: Visit) -> None:
         pressed = st.form_submit_button("Add the group")
     if pressed:
         added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
-        save(visit, revision, {"product_groups": [*settings(visit).get("product_groups", []), added]})
+        save(
+            visit,
+            visit.status.revision,
+            {"product_groups": [*settings(visit).get("product_groups", []), added]},
+        )
     st.caption("A change of signers waits for one of the group's present signers, or for an administrator.")
     columns = (
         Column("id", "Id"),
@@ -132,7 +149,7 @@ def show_groups(visit: Visit) -> None:
 
 
 def show_fleet(visit: Visit) -> None:
-    program, revision = visit.program, revision_drawn(visit, "fleet")
+    program, (revision, _) = visit.program, as_opened(visit, fresh("save-fleet"))
     with st.form(fresh("fleet"), enter_to_submit=False):
         with st.container(horizontal=True):
             nodes = st.text_input(
@@ -150,7 +167,7 @@ def show_fleet(visit: Visit) -> None:
         reason = st.text_input(
             "Why", help="Taking a failing or silent node off the roster needs a reason and a second person."
         )
-        pressed = st.form_submit_button("Save", type="primary")
+        pressed = st.form_submit_button("Save", type="primary", key=fresh("save-fleet"))
     if pressed:
         save(visit, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
     builds, servers = st.columns(2, gap="large")

@@ -62,6 +62,7 @@ def show(visit: Visit) -> None:
         disabled=locked,
         column_config=columns,
         column_order=order,
+        height=min(38 + 35 * len(rows), 480),
         placeholder="",
     )
     preview_and_save(visit, revision, list(_edits(list(rows["id"]), st.session_state[key]["edited_rows"])))

@@ -1,0 +1,39 @@
+from npi.services.syncing import source_health
+from tests.dashboard.test_pages import text_of
+from tests.support.people import ATLAS, load_program, result_line
+
+
+def labelled(inputs, label):
+    return next(each for each in inputs if each.label == label)
+
+
+def add(app, name, path):
+    labelled(app.text_input, "Name").set_value(name)
+    labelled(app.text_input, "Path").set_value(path)
+    labelled(app.button, "Add the source").click().run()
+
+
+def test_a_tpm_adds_syncs_and_removes_a_source(open_page, demo, write, monkeypatch):
+    load_program(demo.store)
+    results = write("cluster/r.jsonl", result_line())
+    monkeypatch.delenv("NPI_SOURCE_FOLDERS", raising=False)
+    app = open_page("criteria", program="atlas", view="sources", **{"as": "tpm"})
+    assert "evidence token" in text_of(app)
+    add(app, "health", "cluster/r.jsonl")
+    assert "not a full path" in app.error[0].value
+    add(app, "health", str(results))
+    assert "Never synced" in text_of(app)
+    labelled(app.button, "Sync now").click().run()
+    assert "Failing" in text_of(app) and "NPI_SOURCE_FOLDERS" in text_of(app)
+    monkeypatch.setenv("NPI_SOURCE_FOLDERS", str(results.parent))
+    labelled(app.button, "Sync now").click().run()
+    assert "Synced" in text_of(app) and "1 added" in app.success[0].value
+    labelled(app.button, "Remove the source").click().run()
+    assert source_health(demo.operator_context(), "atlas") == []
+
+
+def test_a_viewer_sees_the_sources_and_can_change_nothing(open_page, demo):
+    load_program(demo.store, ATLAS + "sources: [{id: jobs, kind: sacct, partition: pilot}]")
+    app = open_page("criteria", program="atlas", view="sources", **{"as": "viewer"})
+    assert "Slurm jobs: partition pilot" in text_of(app)
+    assert list(app.main.button) == []
