@@ -3,25 +3,23 @@
 from npi.gating.delegations import groups_decided_by
 from npi.gating.todos import Desk, Todo
 from npi.services.context import Context
-from npi.services.records import Records, viewing
+from npi.services.status import shared_status
 
 __all__ = ["Todo", "groups_of", "waiting_for"]
 
 
 def waiting_for(context: Context, program_id: str) -> list[Todo]:
-    with viewing(context, program_id) as records:
-        return list(_desk(records).todos())
+    return list(_desk(context, program_id).todos())
 
 
 def groups_of(context: Context, program_id: str, phase_id: str) -> list[str]:
     """The groups that the caller may decide for at that gate, as a signer or a delegate."""
-    with viewing(context, program_id) as records:
-        program, name = records.program, context.caller.name or ""
-        return groups_decided_by(
-            program, records.delegations, name, program.phase(phase_id).id, records.today
-        )
+    now, name = shared_status(context, program_id), context.caller.name or ""
+    program, standing = now.assessment.program, now.assessment.standing
+    return groups_decided_by(program, standing.delegations, name, program.phase(phase_id).id, now.today)
 
 
-def _desk(records: Records) -> Desk:
-    caller = records.context.caller
-    return Desk(records.program, records.standing(), records.today, caller.name or "", caller.administrator)
+def _desk(context: Context, program_id: str) -> Desk:
+    now, caller = shared_status(context, program_id), context.caller
+    program, standing = now.assessment.program, now.assessment.standing
+    return Desk(program, standing, now.today, caller.name or "", caller.administrator)

@@ -91,7 +91,7 @@ def _show_dates(visit: Visit) -> None:
 def _show_changes(visit: Visit, gate: Gate) -> None:
     now, since = visit.assessment, visit.today - _WEEK
     st.subheader(f"What changed since {day(since)}", anchor=False)
-    earlier = visit.per_ledger(("status on", since), lambda: status(visit.context, visit.program_id, since))
+    earlier = visit.per_evidence(("status on", since), lambda: status(visit.context, visit.program_id, since))
     then = earlier.assessment
     if (
         gate.phase.id in (phase.id for phase in then.program.phases)

@@ -57,5 +57,5 @@ def show_forecasts(visit: Visit) -> None:
 
 def _trend(visit: Visit) -> Sequence[tuple[date, TrendPoint]]:
     with progress_bar("Assessing earlier weeks…") as progress:
-        points = visit.per_ledger("trend", lambda: trend(visit.context, visit.status, progress=progress))
+        points = visit.per_evidence("trend", lambda: trend(visit.context, visit.status, progress=progress))
     return [(point.moment.astimezone(visit.program.zone).date(), point) for point in points]

@@ -41,7 +41,7 @@ def _show_exited(visit: Visit, gate: Gate) -> None:
     st.caption(md(f"Recorded by {gate.exit.by}, {visit.when(gate.exit.time)}."))
     if gate.carried_over:
         st.subheader("Carried over", anchor=False)
-        titles = {task.id: task.title for task in visit.program.tasks}
+        titles = visit.per_plan("titles", lambda: {task.id: task.title for task in visit.program.tasks})
         long_table(("Id", "Task"), ((name, titles.get(name, "")) for name in gate.carried_over))
     with st.expander("Reopen this gate"), st.form(fresh(f"reopen-{gate.phase.id}"), border=False):
         reason = st.text_input("Why")
