@@ -12,7 +12,7 @@ from npi.reports.goal_words import ZONE_WORDS, days_words
 
 
 def baseline_of(visit: Visit) -> Baseline | None:
-    return current_baseline(visit.assessment, visit.status.entries)
+    return visit.per_ledger("baseline", lambda: current_baseline(visit.assessment, visit.status.entries))
 
 
 def current_fever(visit: Visit) -> Fever | None:

@@ -29,10 +29,14 @@ def matching(visit: Visit, words: str) -> list[int]:
     """The positions of the nodes whose id, name or owner holds every word."""
     tasks = visit.assessment.schedule.tasks
     texts = visit.per_plan("texts", lambda: [f"{t.id} {t.name} {t.owner or ''}".casefold() for t in tasks])
-    found: Sequence[int] = range(len(tasks))
-    for word in words.casefold().split():
-        found = [n for n in found if word in texts[n]]
-    return list(found)
+
+    def search() -> list[int]:
+        found: Sequence[int] = range(len(tasks))
+        for word in words.casefold().split():
+            found = [n for n in found if word in texts[n]]
+        return list(found)
+
+    return visit.per_plan(("matching", words), search)
 
 
 def label(task: Task) -> str:

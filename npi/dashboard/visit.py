@@ -14,11 +14,9 @@ from npi.model.program import Program
 from npi.model.wording import day
 from npi.readiness.assessment import Assessment
 from npi.services.context import Context
-from npi.services.memo import Memo
 from npi.services.status import Status, shared_status
 
 _Value = TypeVar("_Value")
-_SHARED = Memo(96)
 
 
 @dataclass
@@ -31,7 +29,8 @@ class Visit:
 
     @cached_property
     def status(self) -> Status:
-        return shared_status(self.context, self.program_id)
+        with st.spinner("Assessing…"):
+            return shared_status(self.context, self.program_id)
 
     @property
     def assessment(self) -> Assessment:
@@ -52,21 +51,22 @@ class Visit:
 
     @property
     def today(self) -> date:
-        return self.status.marks.moment.astimezone(self.program.zone).date()
+        return self.status.today
 
     def per_plan(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
-        """Computed once for all viewers, until the graph or its dates change."""
-        with st.spinner(doing):
-            return _SHARED.once((self.status.dates_key, what), compute)
+        """Computed once for all viewers, until the graph or its dates change.
+
+        If it depends on who asks, `what` must name them.
+        """
+        return self.status.derived.of_plan.once(what, compute, waiting=lambda: st.spinner(doing))
 
     def per_ledger(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
         """The same, until there is a new ledger entry as well."""
-        return self.per_plan((self.status.entries[-1].hash, what), compute, doing)
+        return self.status.derived.of_ledger.once(what, compute, waiting=lambda: st.spinner(doing))
 
     def per_evidence(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
-        """The same, until there is a new result or the hour ends as well."""
-        marks = self.status.marks
-        return self.per_ledger((marks.evidence, marks.moment.hour, what), compute, doing)
+        """The same, until there is a new result, a verdict changes or the hour ends as well."""
+        return self.status.derived.of_evidence.once(what, compute, waiting=lambda: st.spinner(doing))
 
     def url(self, page: str, **parameters: str) -> str:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}

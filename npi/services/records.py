@@ -1,6 +1,6 @@
 """A program's records inside one transaction: the way in for every service."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 
@@ -17,14 +17,30 @@ from npi.model.acts import Act, Actor, Entry, Revised
 from npi.model.diagnostics import NotFound, NpiError, Refused
 from npi.model.marks import Marks
 from npi.model.program import Program
-from npi.services.access import may_view
+from npi.services.audience import Audience
 from npi.services.context import Context
 from npi.services.horizon import horizon_after, last_change
+from npi.services.memo import Memo
+from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
-from npi.store.programs import lock_program, program_ids, read_revision
+from npi.store.programs import lock_program, read_revision
 from npi.store.results import StoredEvidence, evidence_mark
 
-__all__ = ["Damaged", "Marks", "Records", "changing", "open_records", "viewing", "visible_programs"]
+__all__ = [
+    "MOST_PROGRAMS_KEPT",
+    "Damaged",
+    "Marks",
+    "Records",
+    "changing",
+    "open_records",
+    "program_if_visible",
+    "viewing",
+    "visible_programs",
+]
+
+MOST_PROGRAMS_KEPT = 200
+"""How many programs' present state a server holds in memory. More work, but are read again and again."""
+_AUDIENCES, _PAST_STANDINGS = Memo(MOST_PROGRAMS_KEPT), Memo(128)
 
 _TIME_ALONE = "npi"
 """The actor of an entry that nobody caused."""
@@ -49,12 +65,13 @@ class Records:
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
         self._last_change: Marks | None = None
-        self._acted = False
+        self._acted = self._rewound = False
         self._rulings: dict[tuple[int, int], Rulings] = {}
         self._standings: dict[Marks, Standing] = {}
 
     def rewind(self, as_of: date | Marks) -> None:
         """A bare date means the end of that day; a time with no zone is local to the program."""
+        self._rewound = True
         if isinstance(as_of, Marks):
             self.moment, self._evidence_mark = as_of.moment, as_of.evidence
             self.entries = self.entries[: as_of.entries]
@@ -95,6 +112,12 @@ class Records:
         return Marks(self.moment, len(self.entries), mark)
 
     @property
+    def fingerprint(self) -> Hashable:
+        """Equal for records that are judged alike. Results that ran after the moment leave it equal."""
+        batch = last_batch_reaching(self.session, self.program_id, self.marks.evidence, self.moment)
+        return self.context.store, self.entries[-1].hash, batch, self.moment
+
+    @property
     def evidence(self) -> StoredEvidence:
         return StoredEvidence(
             self.session, self.program_id, self.marks.evidence, withdrawn_batches(self.entries)
@@ -112,7 +135,9 @@ class Records:
 
     def standing(self) -> Standing:
         if (marks := self.marks) not in self._standings:
-            self._standings[marks] = judge_program(self.judge(), self._horizon())
+            self._standings[marks] = (
+                _PAST_STANDINGS.once(self.fingerprint, self._judged) if self._rewound else self._judged()
+            )
         return self._standings[marks]
 
     def record(self, act: Act) -> Entry:
@@ -129,6 +154,9 @@ class Records:
     def settle(self) -> None:
         """After a change: records the approvals that it has made stale."""
         self._record_stale("anything" if self._acted else "evidence")
+
+    def _judged(self) -> Standing:
+        return judge_program(self.judge(), self._horizon())
 
     def _record_stale(self, cause: Cause) -> bool:
         if not live_approvals(self.entries):
@@ -193,27 +221,37 @@ def visible_programs(context: Context) -> list[Program]:
         return _programs(context, session)
 
 
+def program_if_visible(context: Context, session: Session, program_id: str, head: str) -> Program | None:
+    """The program, if the caller may. `head` is its newest entry's hash, which spares reading the ledger."""
+
+    def read() -> Audience | None:
+        return _audience_of(Records(context, session, program_id, read_ledger(session, program_id)))
+
+    # A delegation begins and ends at midnight, which in every time zone is on a minute.
+    version = (head, context.clock().replace(second=0, microsecond=0))
+    return _admitted(context, _AUDIENCES.once((context.store, program_id), read, version=version))
+
+
 def open_records(context: Context, session: Session, program_id: str) -> Records:
     """To someone with no role in it, a program does not exist. Its ledger may be damaged."""
     records = Records(context, session, program_id, read_ledger(session, program_id))
     caller, exists = context.caller, bool(records.entries or records.ledger.fault)
     sees_all = (caller.operator or caller.administrator) and caller.program is None
-    if not exists or not (sees_all or _visible_program(records)):
+    if not exists or not (sees_all or _admitted(context, _audience_of(records))):
         raise NotFound("program", program_id, [program.id for program in _programs(context, session)])
     return records
 
 
 def _programs(context: Context, session: Session) -> list[Program]:
-    programs = (
-        _visible_program(Records(context, session, name, read_ledger(session, name)))
-        for name in program_ids(session)
-    )
+    programs = (program_if_visible(context, session, *each) for each in ledger_heads(session).items())
     return [program for program in programs if program]
 
 
-def _visible_program(records: Records) -> Program | None:
+def _audience_of(records: Records) -> Audience | None:
     with suppress(Damaged):  # then nobody's role is known; the operator is told on opening it
-        delegates = [each.terms.delegate for each in records.delegations]
-        if may_view(records.context.caller, records.program, delegates):
-            return records.program
+        return Audience(records.program, tuple(each.terms.delegate for each in records.delegations))
     return None
+
+
+def _admitted(context: Context, audience: Audience | None) -> Program | None:
+    return audience.program if audience and audience.admits(context.caller) else None

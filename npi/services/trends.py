@@ -9,11 +9,14 @@ from npi.readiness.goals import goal
 from npi.schedule.progress import Progress
 from npi.services.baselines import baseline_status
 from npi.services.context import Context
-from npi.services.status import Status, status
+from npi.services.memo import Memo
+from npi.services.records import viewing
+from npi.services.status import Status, status_of
 
 DEFAULT_POINTS, FEWEST_POINTS, MOST_POINTS = 24, 4, 200
 _TASKS_ASSESSED = 150_000
 """By default a large plan gets fewer points, so that its trend costs about this many tasks' assessment."""
+_POINTS = Memo(10 * MOST_POINTS)
 
 
 def trend(
@@ -32,12 +35,12 @@ def trend(
     taken = {each.entry.time.astimezone(program.zone).date() for each in marked}
     days = [day for day in _spread(first, today, points - 1 - len(marked)) if day not in taken]
     past = chain(
-        (baseline_status(context, program.id, each) for each in marked),
-        (status(context, program.id, each) for each in days),
+        (_point(baseline_status(context, program.id, each)) for each in marked),
+        (_point_on(context, program.id, each) for each in days),
     )
     found = []
-    for then in past:
-        found.append(_point(then))
+    for point in past:
+        found.append(point)
         if progress:
             progress(len(found), len(marked) + len(days))
     latest = _point(now)
@@ -48,6 +51,12 @@ def _spread(first: date, today: date, count: int) -> list[date]:
     """From the first day up to, but not including, today."""
     span = (today - first).days
     return [first + timedelta(days=n) for n in sorted({span * n // count for n in range(count)}) if n < span]
+
+
+def _point_on(context: Context, program_id: str, day: date) -> TrendPoint:
+    """Today's edits and results leave the past alone, so it is assessed once."""
+    with viewing(context, program_id, day) as records:
+        return _POINTS.once(records.fingerprint, lambda: _point(status_of(records)))
 
 
 def _point(then: Status) -> TrendPoint:

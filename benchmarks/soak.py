@@ -1,0 +1,98 @@
+"""Ten viewers in Chromium, a steady feed of results and a TPM's edits: does the server's memory level off?"""
+
+import argparse
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from statistics import median
+from typing import NamedTuple, TypeVar
+
+from benchmarks.dashboard_site import TEAM_OF_TEN, Server, Viewer, chromium, serving
+from benchmarks.dashboard_stores import HUGE, LARGE, add_stores_option
+from benchmarks.timing import against, print_markdown
+from npi.dashboard.main import PAGES
+
+FEED_SECONDS, NODES_FED, EDIT_SECONDS = 2, 10, 20
+_Outcome = TypeVar("_Outcome")
+PERIODS = 12
+MOST_GROWTH = 1.05
+"""Of the last quarter's memory over that of the quarter before."""
+
+
+class Period(NamedTuple):
+    clicks: list[float]
+    megabytes: list[float]
+
+
+def repeat(work: Callable[[], _Outcome], seconds: float, stop: threading.Event) -> list[_Outcome]:
+    done = []
+    while not stop.wait(seconds):
+        done.append(work())
+    return done
+
+
+def browsing(viewers: Sequence[Viewer]) -> Iterator[list[float]]:
+    """In each round everyone opens some page, and one of them does so in a new session."""
+    chance, titles = random.Random(1), [page.title for page in PAGES]
+    showing = dict.fromkeys(viewers, titles[-1])
+    for number in count():
+        returning = viewers[number % len(viewers)]
+        returning.come_back()
+        showing[returning] = titles[-1]
+        for viewer in viewers:
+            showing[viewer] = chance.choice([title for title in titles if title != showing[viewer]])
+            viewer.click(showing[viewer])
+        yield [viewer.seconds() for viewer in viewers]
+
+
+def watch(server: Server, viewers: Sequence[Viewer], minutes: float) -> Iterator[Period]:
+    rounds, began = browsing(viewers), time.monotonic()
+    for number in range(1, PERIODS + 1):
+        period = Period([], [])
+        while not period.clicks or time.monotonic() - began < 60 * minutes * number / PERIODS:
+            period.clicks.extend(next(rounds))
+            period.megabytes.append(server.megabytes())
+        yield period
+
+
+def soak(server: Server, viewers: Sequence[Viewer], minutes: float) -> float:
+    """Prints each period as it ends. Returns the growth."""
+    memory, began = list[float](), time.monotonic()
+
+    def row(period: Period) -> list[object]:
+        memory.append(median(period.megabytes))
+        clicks = len(period.clicks), f"{median(period.clicks):.1f} s", f"{max(period.clicks):.1f} s"
+        return [f"{(time.monotonic() - began) / 60:.1f}", f"{memory[-1]:,.0f} MB", *clicks]
+
+    title = f"{server.size.title} and {server.size.results:,} results, for {minutes:g} minutes"
+    headers = ("Minute", "Server's memory", "Clicks", "Median", "Slowest")
+    print_markdown(title, headers, map(row, watch(server, viewers, minutes)))
+    quarter = PERIODS // 4
+    return median(memory[-quarter:]) / median(memory[-2 * quarter : -quarter])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_stores_option(parser)
+    parser.add_argument("--minutes", type=float, default=12)
+    parser.add_argument("--huge", action="store_true", help=f"serve {HUGE.title}, not {LARGE.title}")
+    given, stop = parser.parse_args(), threading.Event()
+    size = HUGE if given.huge else LARGE
+    with serving(given.stores, size) as server, chromium() as browser, ThreadPoolExecutor() as pool:
+        viewers = [Viewer(browser, server, name) for name in TEAM_OF_TEN]
+        feed = pool.submit(repeat, lambda: server.send_results(NODES_FED), FEED_SECONDS, stop)
+        edits = pool.submit(repeat, server.edit_a_task, EDIT_SECONDS, stop)
+        try:
+            growth = soak(server, viewers, given.minutes)
+        finally:
+            stop.set()
+        batches = feed.result()
+        print(f"\n{sum(batches):,} results in {len(batches):,} uploads, and {len(edits.result())} edits.")
+    print(f"The last quarter's memory against the third's: {against(growth, at_most=MOST_GROWTH)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""How far the records have got, found without reading them."""
+
+from datetime import datetime
+
+from sqlmodel import Session, col, select
+
+from npi.store.tables.programs import EntryRow, ProgramRow
+from npi.store.tables.results import BatchRow
+
+
+def ledger_heads(session: Session) -> dict[str, str]:
+    """The hash of each program's newest entry, in order of id."""
+    entries = select(EntryRow.hash).where(EntryRow.program_id == ProgramRow.id)
+    newest = entries.order_by(col(EntryRow.number).desc()).limit(1).scalar_subquery()
+    return dict(session.exec(select(ProgramRow.id, newest).order_by(col(ProgramRow.id))).all())
+
+
+def last_batch_reaching(session: Session, program_id: str, mark: int, moment: datetime) -> int:
+    """Of the batches up to the mark, the last with a result that had run by that moment."""
+    batches = select(BatchRow.number).where(BatchRow.program_id == program_id, BatchRow.number <= mark)
+    reaching = batches.where(BatchRow.earliest <= moment).order_by(col(BatchRow.number).desc())
+    return session.exec(reaching.limit(1)).first() or 0
+
+
+def any_result_after(session: Session, program_id: str, moment: datetime) -> bool:
+    ahead = select(BatchRow.number).where(BatchRow.program_id == program_id, BatchRow.newest > moment)
+    return session.exec(ahead.limit(1)).first() is not None
