@@ -52,6 +52,7 @@ def application() -> typer.Typer:
         cls=_InOrderOfUse,
         callback=_common_options,
         epilog="To look around: npi demo. To begin with your own plan: npi schedule FILE, then npi init.",
+        context_settings={"help_option_names": ["--help", "-h"]},
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

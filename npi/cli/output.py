@@ -1,9 +1,12 @@
 """Printing. Results go to standard output, and messages to standard error."""
 
-import os
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from npi.model.diagnostics import Diagnostic, InputError
 
 _MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _PIPED_WIDTH = 200  # so that grep finds most rows on one line
@@ -17,7 +20,7 @@ def _inert(text: object) -> str:
 
 def say(text: object = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    print(_inert(text).encode(encoding, "replace").decode(encoding))
+    _write(f"{_inert(text)}\n".encode(encoding, "replace"))
 
 
 def tell(*messages: object) -> None:
@@ -28,11 +31,22 @@ def tell(*messages: object) -> None:
 def print_json(value: object) -> None:
     import orjson
 
-    sys.stdout.flush()
-    sys.stdout.buffer.write(
-        orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
-    )
-    sys.stdout.buffer.flush()
+    _write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _write(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # the reader has seen enough, and Typer ends quietly
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again as it exits
+        message = f"The output cannot be written: {error.strerror}"
+        raise InputError(
+            Diagnostic("unwritable", message, "A change that the command made stands.")
+        ) from None
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -52,11 +66,11 @@ def _print_wrapped(title: str, headers: Sequence[str], rows: Sequence[Sequence[s
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(
-        title=Text(_inert(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
-    )
+    table = Table(title=Text(_inert(title)), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     for header in headers:
         table.add_column(Text(_inert(header)), overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH).print(table)
+    console = Console(width=shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns)
+    lines = console.render_lines(table, pad=False)
+    say("\n".join("".join(segment.text for segment in line).rstrip() for line in lines))

@@ -2,7 +2,6 @@
 
 import runpy
 import socket
-import sys
 from contextlib import suppress
 
 import uvicorn
@@ -14,6 +13,7 @@ from npi.formats.bundled import BUNDLED
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.services import settings
 from npi.services.identity.invitations import first_administrator_link
+from npi.services.notifications.channels import read_channels
 from npi.services.site import Site, open_site
 
 _SHUTDOWN_SECONDS = 10
@@ -26,6 +26,8 @@ def serve(
     if demo and not is_loopback(host):
         raise InputError(Diagnostic("bad-address", "The demo has no sign-in", "Serve it on 127.0.0.1."))
     settings.check_server_settings()
+    if not demo:
+        read_channels()  # a bad file stops the server too
     with _listen(host, port) as listener:
         site = open_site(database_url, demo)
         config = uvicorn.Config(
@@ -59,4 +61,3 @@ def _announce(site: Site, host: str, port: int) -> None:
     if not site.demo and (link := first_administrator_link(site.operator_context())):
         say(f"Open this link to create the administrator. It works once:\n  {public or url}{link.path}")
     say(f"npi is at {url}" + (f", and at {public} through your proxy" if public else ""))
-    sys.stdout.flush()

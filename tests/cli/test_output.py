@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def run(write):
+    plan = write("plan.csv", "id,name,duration\na,Prüfung 試験,3\n")
+
+    def run(*arguments, stdout=subprocess.PIPE, **environment):
+        command = [sys.executable, "-m", "npi", *arguments, plan]
+        return subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment)
+
+    return run
+
+
+def test_a_table_is_printed_in_an_encoding_that_lacks_its_characters(run):
+    done = run("schedule", PYTHONIOENCODING="cp1252")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert "Prüfung ??" in done.stdout.decode("cp1252")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_output_to_a_full_disk_gets_one_line_and_exit_2(run, options):
+    with Path("/dev/full").open("wb") as full:
+        done = run("schedule", *options, stdout=full)
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"The output cannot be written") and done.stderr.count(b"\n") == 1
+
+
+def test_a_reader_that_stops_early_causes_no_message(run):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        assert run("schedule", stdout=pipe).stderr == b""
