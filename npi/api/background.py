@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from npi.model.diagnostics import NpiError
 from npi.services.context import Context
+from npi.services.notifications import rounds
 from npi.services.site import current_site
 
 _log = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ class Job:
     every_seconds: float
 
 
-JOBS: tuple[Job, ...] = ()
+JOBS: tuple[Job, ...] = (Job(rounds.notify_if_set_up, rounds.EVERY_SECONDS),)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ class Lock(IntEnum):
     SCHEMA = 0x6E706901
     ACCOUNTS = 0x6E706902
     NEW_PROGRAM = 0x6E706903
+    OUTBOX = 0x6E706904
 
 
 def hold(connection: Connection, lock: Lock) -> None:

@@ -41,6 +41,8 @@ from npi.services import (
 from npi.services.evidence import overview, raw
 from npi.services.identity import accounts, book, invitations, outside, roles, sessions, tokens
 from npi.services.imports import merging, uploads
+from npi.services.notifications import queueing, rounds, sending
+from npi.services.notifications.channels import Channels
 from tests.access.scene import (
     ADMINISTRATORS,
     AXIS_OWNERS,
@@ -136,6 +138,13 @@ BY_ROLE = {
     waiting.groups_of: (VIEWERS, P, "dvt"),
     waiting.waiting_for: (VIEWERS, P),
     waivers.request_waiver: (STEWARDS, P, "soaked", "No rack", LATER),
+    # Notifications.
+    queueing.queue_news: (OPERATOR, Channels(), P),
+    queueing.queue_test: (OPERATOR, Channels(), P),
+    rounds.notify: (OPERATOR, Channels()),
+    rounds.notify_if_set_up: (OPERATOR,),
+    sending.send_due: (OPERATOR, Channels()),
+    sending.unsent: (OPERATOR,),
     # People and tokens.
     accounts.account_history: (ADMINISTRATORS,),
     accounts.list_people: (ADMINISTRATORS,),
@@ -166,6 +175,7 @@ PARTS_OF_SERVICES = {
     book.changing_accounts,
     invitations.claim_account,
     records.open_records,
+    records.program_if_visible,
     roles.roles_by_name,
 }
 """No front end may use one."""

@@ -1,0 +1,48 @@
+"""`npi notify`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.options import SITE_PANEL, operator
+from npi.cli.output import print_table, say, tell
+
+if TYPE_CHECKING:
+    from npi.store.outbox import Letter
+
+commands = typer.Typer()
+
+Test = Annotated[
+    str | None, typer.Option(metavar="PROGRAM", help="Also send a test to its webhooks and TPMs.")
+]
+_HEADERS = ("Queued", "To", "Subject", "Attempts", "Last error", "Next attempt")
+
+
+@commands.command(rich_help_panel=SITE_PANEL)
+def notify(test: Test = None) -> None:
+    """Send the notifications that are due, and list those still unsent. Exits 1 if one failed."""
+    from npi.model.diagnostics import Diagnostic, InputError, Refused
+    from npi.model.wording import count
+    from npi.services.notifications import queueing, rounds, sending
+    from npi.services.notifications.channels import read_channels
+
+    channels = read_channels()
+    if channels is None:
+        remedy = "Set NPI_NOTIFICATIONS to a file of webhooks and mail settings; see docs/notifications.md."
+        raise InputError(Diagnostic("bad-setting", "Notifications are off", remedy))
+    context = operator()
+    if test and not queueing.queue_test(context, channels, test):
+        raise Refused(f"No webhook lists {test}, and none of its TPMs has an e-mail address.")
+    outcome = rounds.notify(context, channels)
+    tell(*outcome.faults)
+    if outcome.sent:
+        say(f"{count(outcome.sent, 'message')} sent.")
+    if letters := sending.unsent(context):
+        print_table("Unsent", _HEADERS, map(_cells, letters))
+    raise typer.Exit(1 if outcome.faults else 0)
+
+
+def _cells(letter: "Letter") -> tuple[object, ...]:
+    queued, due = (f"{when:%Y-%m-%d %H:%M %Z}" if when else "never" for when in (letter.created, letter.due))
+    recipient = f"{letter.recipient} ({letter.channel})"
+    return queued, recipient, letter.message.subject, letter.attempts, letter.error, due

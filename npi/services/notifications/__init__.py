@@ -1,0 +1,1 @@
+"""Telling people and chat channels what happened, through an outbox."""

@@ -1,0 +1,28 @@
+"""Who may be sent a program's news. Asked when it is queued, and again when it is sent."""
+
+from collections.abc import Iterator
+
+from npi.model.notices import Channel, Notice
+from npi.services.access import may_view
+from npi.services.context import Caller
+from npi.services.notifications.channels import Channels, is_address
+from npi.services.records import Records
+from npi.store.identity import find_account
+
+
+def recipients_of(records: Records, channels: Channels, notice: Notice) -> Iterator[tuple[Channel, str]]:
+    if notice.for_webhooks:
+        yield from (("webhook", name) for name in channels.webhooks_of(records.program_id))
+    yield from (("mail", name) for name in sorted(notice.people) if address_of(records, channels, name))
+
+
+def address_of(records: Records, channels: Channels, name: str) -> str | None:
+    """Anyone may name anyone in a program, so a name serves as an address only if its owner has joined."""
+    delegates = [each.terms.delegate for each in records.delegations]
+    if not (channels.mail and may_view(Caller("api", name), records.program, delegates)):
+        return None
+    account = find_account(records.session, name)
+    if account and account.disabled:
+        return None
+    own = name if account and account.joined and is_address(name) else None
+    return channels.mail.addresses.get(name, own)

@@ -1,0 +1,38 @@
+"""Posting to a Slack-compatible incoming webhook."""
+
+import html
+import re
+from datetime import timedelta
+
+from npi.model.notices import Message
+from npi.services.notifications.channels import Webhook
+from npi.services.notifications.failures import TIMEOUT_SECONDS, NotDelivered, unreachable
+
+MOST_CHARACTERS = 3000
+_FAULTS_OF_THE_MESSAGE = (400, 413, 422)
+"""Any other status may pass, or be mended in the operator's file."""
+
+
+def post(webhook: Webhook, message: Message, link: str | None) -> None:
+    import httpx2  # slow to import, and the command usually has nothing to send
+
+    text = _inert(f"{message.subject}\n{message.text}") + (f"\n{html.escape(link, False)}" if link else "")
+    body = {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    try:
+        with httpx2.stream(
+            "POST", webhook.url.get_secret_value(), json=body, timeout=TIMEOUT_SECONDS
+        ) as answer:
+            status, asked = answer.status_code, answer.headers.get("retry-after", "")
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, OverflowError) as error:
+        raise unreachable(error) from None
+    if not 200 <= status < 300:
+        wait = timedelta(seconds=int(asked) if re.fullmatch("[0-9]{1,5}", asked) else 0)
+        raise NotDelivered(
+            f"The webhook answered {status}", final=status in _FAULTS_OF_THE_MESSAGE, wait=wait
+        )
+
+
+def _inert(text: str) -> str:
+    """Slack needs only the escapes. Others that take its format read @names and Markdown links regardless."""
+    short = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} [cut short]"
+    return re.sub(r"(?<![^\W_])@|\](?=[(:\[])", "\\g<0>\u200b", html.escape(short, quote=False))
