@@ -36,17 +36,12 @@ def reworded(model: Model, change: Callable[[str], str]) -> Model:
 
 
 def printable(text: str) -> str:
-    """Control characters show as their code, since XML and PDF cannot hold them."""
-    lines = (line.replace("\t", " ") for line in unicodedata.normalize("NFC", text).splitlines())
-    return "\n".join(_UNPRINTABLE.sub(lambda found: _stand_in(found[0]), line) for line in lines)
+    """Without the characters that a PDF may not hold, or that would turn their neighbours round."""
+    return "\n".join(_UNPRINTABLE.sub("", line.replace("\t", " ")) for line in text.splitlines())
 
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
-
-
-def _stand_in(character: str) -> str:
-    return "" if unicodedata.category(character) == "Cf" else f"[U+{ord(character):04X}]"
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:

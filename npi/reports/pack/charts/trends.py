@@ -46,17 +46,15 @@ def fever_drawing(chart: FeverChart, canvas: Canvas) -> Drawing:
 
 
 def _zones(chart: FeverChart, x: Scale, y: Scale, em: float) -> Iterator[Shape]:
-    """Each is edged and named, as its colour is lost in greyscale."""
+    """They are edged and named, as their colours are lost in greyscale."""
     limits = ((y.low, y.low), chart.amber, chart.red, (y.high, y.high))
     edges = [((x.start, y(first)), (x.end, y(last))) for first, last in limits]
     shades = (TONES["good"], TONES["warning"], TONES["bad"])
     for shade, (below, above) in zip(shades, pairwise(edges), strict=True):
         yield Area((*below, *reversed(above)), shade.fill)
     yield from (Line(edge, MUTED) for edge in edges[1:-1])
-    for name, shade, (below, above) in zip(("Green", "Amber", "Red"), shades, pairwise(edges), strict=True):
-        if below[1][1] - above[1][1] >= 1.5 * em and name != "Red":
-            yield Label(x.end - em / 2, below[1][1] - 0.6 * em, name, "end", shade.ink)
-    yield Label(x.start + em / 2, y.end + 0.9 * em, "Red", colour=TONES["bad"].ink)
+    yield Label(x.end - em / 2, y.start - 0.7 * em, "Green zone", "end", TONES["good"].ink)
+    yield Label(x.start + em / 2, y.end + 0.9 * em, "Red zone", colour=TONES["bad"].ink)
 
 
 def forecast_drawing(chart: ForecastChart, canvas: Canvas) -> Drawing:
@@ -68,7 +66,7 @@ def forecast_drawing(chart: ForecastChart, canvas: Canvas) -> Drawing:
     x = day_scale((point.day for point in chart.points), 5 * em, right)
     y = day_scale(days, canvas.height - 1.8 * em, em)
     shapes: list[Shape] = [Line(((x.start, y.end), (x.start, y.start), (x.end, y.start)), MUTED)]
-    for at, name in day_ticks(y, 1.8 * em):
+    for at, name in day_ticks(y, max(1.8 * em, canvas.height / 10)):
         shapes += [Line(((x.start, at), (x.end, at)), RULE), _tick(x.start - em / 2, at, name, "end")]
     shapes += [_tick(at, y.start + em, name, "middle") for at, name in day_ticks(x, 5 * em)]
     heights = [y(level.day.toordinal()) for level in levels]

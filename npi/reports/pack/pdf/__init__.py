@@ -8,14 +8,15 @@ from pathlib import Path
 import typst
 
 from npi.reports.pack.document import Pack
-from npi.reports.pack.lettering import printable, reworded
+from npi.reports.pack.lettering import reworded
 from npi.reports.pack.pdf.fonts import STANDARD, typefaces_for
 from npi.reports.pack.pdf.inputs import template_inputs
+from npi.reports.pack.printing import for_print
 
 
 def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:
     """Raises InputError if the pack has letters that no font has."""
-    pack = reworded(pack.model_copy(update={"listings": ()}), printable)
+    pack = for_print(pack)
     typefaces = typefaces_for(pack.model_dump_json(), font_folders)
     inputs = template_inputs(reworded(pack, typefaces.name_symbols), typefaces)
     return typst.compile(

@@ -1,5 +1,7 @@
 """What the template is given: the pack, with column widths, line breaks and charts worked out."""
 
+from collections.abc import Sequence
+
 from npi.reports.pack import palette
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
@@ -13,8 +15,8 @@ Data = dict[str, object]
 
 _WIDTH, _GUTTER = 515.0, 14.0  # A4, within its margins
 _TABLE_SIZE, _SUMMARY_SIZE = 8.5, 8.0
-_ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 190, 8)
-_SUMMARY_CANVAS = Canvas(215, 125, 7.5)
+_ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 160, 8)
+_SUMMARY_CANVAS = Canvas(215, 135, 7.5)
 _FIGURES_ACROSS = 3
 _MOST_UNSPLIT_LINES = 20  # a taller row may break between pages
 
@@ -46,9 +48,7 @@ def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
 
 
 def _summary(summary: Summary, typefaces: Typefaces) -> Data:
-    tile, half = _WIDTH / _FIGURES_ACROSS - _GUTTER, (_WIDTH - _GUTTER) / 2
-    grids = (summary.axes, summary.groups)
-    abreast = all(unwrapped_width(grid, _SUMMARY_SIZE) <= half for grid in grids)
+    tile = _WIDTH / _FIGURES_ACROSS - _GUTTER
     beside_trend = _WIDTH - _GUTTER - _SUMMARY_CANVAS.width if summary.trend else _WIDTH
     return {
         "verdict": breakable(summary.verdict, _WIDTH - 2 * _GUTTER, 13, True),
@@ -61,10 +61,18 @@ def _summary(summary: Summary, typefaces: Typefaces) -> Data:
         ],
         "blockers": _table(summary.blockers, _WIDTH, _SUMMARY_SIZE),
         "decisions": _table(summary.decisions, beside_trend, _SUMMARY_SIZE),
-        "grids": [_table(grid, half if abreast else _WIDTH, _SUMMARY_SIZE) for grid in grids],
-        "grids-across": 2 if abreast else 1,
+        "grids": _grids((summary.axes, summary.groups)),
         "trend": _chart(summary.trend, _SUMMARY_CANVAS, typefaces) if summary.trend else None,
     }
+
+
+def _grids(grids: Sequence[Table]) -> list[list[Data]]:
+    """In rows: side by side if nothing then wraps."""
+    needs = [unwrapped_width(grid, _SUMMARY_SIZE) for grid in grids]
+    spare = (_WIDTH - _GUTTER - sum(needs)) / len(grids)
+    if spare < 0:
+        return [[_table(grid, _WIDTH, _SUMMARY_SIZE)] for grid in grids]
+    return [[_table(grid, need + spare, _SUMMARY_SIZE) for grid, need in zip(grids, needs, strict=True)]]
 
 
 def _block(block: Block, typefaces: Typefaces) -> Data:

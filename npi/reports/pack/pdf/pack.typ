@@ -3,14 +3,17 @@
 #let colour(name) = rgb(pack.colours.at(name))
 #let shade(tone, part) = rgb(pack.tones.at(tone).at(part))
 #let (width, gutter) = (pack.style.width * 1pt, pack.style.gutter * 1pt)
-#let (top-margin, bottom-margin, paper-height) = (54pt, 56pt, 297mm)
+#let (top-margin, bottom-margin, paper-height) = (58pt, 58pt, 297mm)
+#let (fewest-rows, tallest-whole-table) = (2, 170pt)
 #let hairline = 0.5pt + colour("rule")
 
 #let mark(words) = box(stroke: 0.9pt + colour("ink"), inset: (x: 5pt, y: 3pt), strong(words))
 
 #set document(title: pack.name)
-#set text(font: pack.families, size: 9.5pt, fill: colour("ink"), ligatures: false, overhang: false)
-#set par(leading: 0.5em, spacing: 0.9em, linebreaks: "simple")
+#set text(font: pack.families, size: 9.5pt, fill: colour("ink"), ligatures: false, overhang: false, top-edge: 0.72em)
+// State marks come from a font that draws them small.
+#show regex("[✔✖○◔◆■□▲●]"): set text(1.25em, top-edge: 0.55em)
+#set par(leading: 0.5em, spacing: 1.2em, linebreaks: "simple")
 #set page(
   paper: "a4",
   margin: (x: (210mm - width) / 2, top: top-margin, bottom: bottom-margin),
@@ -48,24 +51,38 @@
   },
 )
 
+// An unseen last column binds the first rows together, and the last, so that none is alone on a page.
+#let body-cells(rows) = for (index, row) in rows.enumerate() {
+  let is-tall(row) = row.any(cell => cell.tall)
+  let bound = rows.len() >= 2 * fewest-rows and not rows.any(is-tall)
+  row.map(cell => body-cell(cell, is-tall(row)))
+  if not bound or (fewest-rows <= index and index < rows.len() - fewest-rows) { ([],) }
+  else if index in (0, rows.len() - fewest-rows) { (table.cell(rowspan: fewest-rows, breakable: false)[],) }
+}
+
+#let show-rows(data, rows, leading) = {
+  set text(data.size * 1pt)
+  table(
+    columns: data.columns.map(column => column.width * 1fr) + (0pt,),
+    align: data.columns.map(column => if column.numeric { right } else { left }),
+    inset: (x: pack.style.padding * 1em, y: leading),
+    stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
+    table.header(..data.columns.map(column => text(colour("muted"), strong(column.title))), []),
+    ..body-cells(rows),
+  )
+}
+
 #let show-table(data, most: none, leading: 4.5pt) = {
   caption(data.title)
-  if data.rows == () { return remark(data.note, size: 9pt) }
-  let rows = if most == none { data.rows } else { data.rows.slice(0, calc.min(most, data.rows.len())) }
-  // A short table stays whole, and so does its note.
-  block(breakable: rows.len() > 4 or rows.flatten().any(cell => cell.tall), {
-    set text(data.size * 1pt)
-    table(
-      columns: data.columns.map(column => column.width * 1fr),
-      align: data.columns.map(column => if column.numeric { right } else { left }),
-      inset: (x: pack.style.padding * 1em, y: leading),
-      stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
-      table.header(..data.columns.map(column => text(colour("muted"), strong(column.title)))),
-      ..rows.map(row => row.map(cell => body-cell(cell, row.any(each => each.tall)))).flatten(),
-    )
-    if rows.len() < data.rows.len() { remark[#(data.rows.len() - rows.len()) more overleaf.] }
-    remark(data.note)
-  })
+  if data.rows == () { remark(data.note, size: 9pt) } else {
+    let rows = if most == none { data.rows } else { data.rows.slice(0, calc.min(most, data.rows.len())) }
+    let body = {
+      show-rows(data, rows, leading)
+      if rows.len() < data.rows.len() { remark[#(data.rows.len() - rows.len()) more overleaf.] }
+      remark(data.note)
+    }
+    context block(breakable: measure(body, width: data.width * 1pt).height > tallest-whole-table, body)
+  }
 }
 
 #let show-chart(data) = {
@@ -98,18 +115,18 @@
 )
 
 #let page-one(summary, most) = {
-  let brief = show-table.with(most: most, leading: 3.5pt)
-  let abreast(columns, ..parts) = block(above: 14pt, grid(columns: columns, gutter: gutter, ..parts))
+  let brief = show-table.with(most: most, leading: 4pt)
+  let abreast(parts) = block(above: 14pt, grid(
+    columns: parts.map(data => data.width * 1fr), gutter: gutter,
+    ..parts.map(data => if data.kind == "table" { brief(data) } else { show-chart(data) }),
+  ))
   text(19pt, strong(pack.title))
   block(above: 8pt, text(colour("muted"), pack.subtitle))
   verdict(summary)
   tiles(summary)
   brief(summary.blockers)
-  if summary.trend == none { brief(summary.decisions) } else {
-    let shares = (summary.decisions.width * 1fr, summary.trend.width * 1fr)
-    abreast(shares, brief(summary.decisions), show-chart(summary.trend))
-  }
-  abreast((1fr,) * summary.grids-across, ..summary.grids.map(brief))
+  abreast((summary.decisions, summary.trend).filter(data => data != none))
+  for grids in summary.grids { abreast(grids) }
 }
 
 // Page one is always one page: it shrinks a little, then sends rows overleaf, and only then shrinks more.
@@ -121,7 +138,7 @@
   let tries = (1, 0.96, 0.92, 0.88, 0.84).map(zoom => (zoom, none)) + (10, 8, 6, 5, 4, 3, 2).map(most => (0.84, most))
   let (zoom, most) = tries.find(each => height(..each) <= room or each == tries.last())
   place(scale(zoom * calc.min(1, room / height(zoom, most)) * 100%, reflow: true, laid(zoom, most)))
-  let cut = (summary.blockers, summary.decisions, ..summary.grids).filter(data => (
+  let cut = (summary.blockers, summary.decisions, ..summary.grids.flatten()).filter(data => (
     most != none and data.rows.len() > most
   ))
   if cut != () or pack.sections != () or pack.notice != "" { pagebreak() }

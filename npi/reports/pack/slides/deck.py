@@ -45,7 +45,7 @@ class Deck:
         self._describe()
 
     def add_slide(self, title: str, colour: str = ACCENT) -> SlideShapes:
-        slide = self._file.slides.add_slide(self._layout)
+        slide: Slide = self._file.slides.add_slide(self._layout)
         fill_text(slide.placeholders[0], [_fitted(title, colour)], anchor=MSO_ANCHOR.MIDDLE)
         eyebrow = Words(one_line(f"{self._pack.title}  ·  {self._pack.subtitle}"), 11, MUTED)
         add_text(slide.shapes, _EYEBROW, [eyebrow.clipped(_EYEBROW.width, 1)])

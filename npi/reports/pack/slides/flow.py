@@ -6,7 +6,7 @@ from pptx.shapes.shapetree import SlideShapes
 
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
-from npi.reports.pack.document import Block, Chart, Paragraph, Table
+from npi.reports.pack.document import Block, Chart, FeverChart, ForecastChart, Paragraph, Table
 from npi.reports.pack.palette import MUTED
 from npi.reports.pack.slides.deck import BODY, Deck
 from npi.reports.pack.slides.pen import Frame, Words, add_drawing, add_text, height_of
@@ -15,18 +15,18 @@ from npi.reports.pack.slides.tables import MeasuredTable, Row
 GAP = 14.0
 
 _CAPTION_GAP = 4.0
-_TEXT_SIZE, _TABLE_SIZE, _NOTE_SIZE, _CHART_SIZE = 14, 11, 10, 10
-_TREND_HEIGHT = 260
+_TEXT_SIZE, _NOTE_SIZE, _CHART_SIZE = 14, 10, 11
+_LOWEST_TREND = 190
 _MOST_TEXT_LINES, _MOST_CAPTION_LINES = 20, 2
-_FEWEST_ROWS = 3  # are left at the foot of a slide, or carried to the next
+_FEWEST_ROWS = 2  # left at the foot of a slide, or carried to the next
 
 
 class Flow:
     """Starts in a frame on a slide that is already there."""
 
-    def __init__(self, deck: Deck, title: str, shapes: SlideShapes, frame: Frame = BODY) -> None:
+    def __init__(self, deck: Deck, title: str, shapes: SlideShapes, frame: Frame, table_size: float) -> None:
         self._deck, self._title, self._shapes, self._frame = deck, title, shapes, frame
-        self.top = frame.top
+        self._table_size, self._top = table_size, frame.top
 
     def add(self, block: Block) -> None:
         if isinstance(block, Paragraph):
@@ -36,88 +36,101 @@ class Flow:
         elif block.rows:
             self._add_table(block)
         else:
-            note = Words(block.note, _TABLE_SIZE + 1, MUTED)
-            self._need(self._caption_height(block.title) + height_of([note], self._frame.width))
+            self._need(table_height(block, self._frame.width, self._table_size))
             self._add_caption(block.title)
-            self._add_words(note)
-        self.top += GAP
-
-    def height(self, table: Table) -> float:
-        """What the table would take, if it were not split."""
-        measured = self._measured(table)
-        size = _NOTE_SIZE if table.rows else _TABLE_SIZE + 1
-        body = measured.height(measured.rows) if table.rows else 0
-        return self._caption_height(table.title) + body + self._note_height(table.note, size)
+            self._add_words(Words(block.note, self._table_size, MUTED))
+        self._top += GAP
 
     @property
-    def room(self) -> float:
-        return self._frame.top + self._frame.height - self.top
-
-    def _measured(self, table: Table) -> MeasuredTable:
-        return MeasuredTable(table, self._frame.width, _TABLE_SIZE)
+    def _room(self) -> float:
+        return self._frame.top + self._frame.height - self._top
 
     def _add_table(self, table: Table) -> None:
-        measured = self._measured(table)
+        measured = MeasuredTable(table, self._frame.width, self._table_size)
         rows, title = measured.rows, table.title
+        if (
+            self._room < BODY.height / 2
+            and (whole := table_height(table, self._frame.width, self._table_size)) <= BODY.height
+        ):
+            self._need(whole)
         while rows:
-            count = self._rows_here(measured, rows, self.room - self._caption_height(title), table.note)
-            if count >= min(_FEWEST_ROWS, len(rows)) or self.top == BODY.top:
+            count = self._rows_here(
+                measured, rows, self._room - _caption_height(self._frame.width, title), table.note
+            )
+            if count >= min(_FEWEST_ROWS, len(rows)) or self._top == BODY.top:
                 shown, rows = rows[: max(1, count)], rows[max(1, count) :]
                 self._add_caption(title)
-                measured.add(self._shapes, self._frame.left, self.top, shown)
-                self.top += measured.height(shown)
+                measured.add(self._shapes, self._frame.left, self._top, shown)
+                self._top += measured.height(shown)
                 title = table.title and f"{table.title} (continued)"
             if rows:
                 self._turn()
         self._add_note(table.note)
 
     def _rows_here(self, measured: MeasuredTable, rows: Sequence[Row], room: float, note: str) -> int:
-        if measured.height(rows) + self._note_height(note) <= room:
+        if measured.height(rows) + _note_height(self._frame.width, note) <= room:
             return len(rows)
-        return min(measured.fitting(rows, room), max(len(rows) - 2, len(rows) // 2))
+        return min(measured.fitting(rows, room), max(len(rows) - _FEWEST_ROWS, len(rows) // 2))
 
     def _add_chart(self, chart: Chart) -> None:
-        around = self._caption_height(chart.title) + min(BODY.height / 4, self._note_height(chart.note))
+        around = _caption_height(self._frame.width, chart.title) + min(
+            BODY.height / 4, _note_height(self._frame.width, chart.note)
+        )
         tallest = self._frame.height - around
-        height = tallest if chart.kind in ("gantt", "bars") else min(_TREND_HEIGHT, tallest)
+        fills_the_rest = (
+            isinstance(chart, FeverChart | ForecastChart) and self._room - around >= _LOWEST_TREND
+        )
+        height = self._room - around if fills_the_rest else tallest
         for drawing in drawings(chart, Canvas(self._frame.width, height, _CHART_SIZE)):
             self._need(around + drawing.canvas.height)
             self._add_caption(chart.title)
-            add_drawing(self._shapes, self._frame.left, self.top, drawing, chart.title or "Chart")
-            self.top += drawing.canvas.height
+            add_drawing(self._shapes, self._frame.left, self._top, drawing, chart.title or "Chart")
+            self._top += drawing.canvas.height
         self._add_note(chart.note)
-
-    def _caption(self, title: str) -> Words:
-        return Words(title, _TEXT_SIZE, bold=True).clipped(self._frame.width, _MOST_CAPTION_LINES)
-
-    def _caption_height(self, title: str) -> float:
-        return height_of([self._caption(title)], self._frame.width) + _CAPTION_GAP if title else 0
 
     def _add_caption(self, title: str) -> None:
         if title:
-            self._add_words(self._caption(title))
-            self.top += _CAPTION_GAP
-
-    def _note_height(self, note: str, size: float = _NOTE_SIZE) -> float:
-        return height_of([Words(note, size)], self._frame.width) + _CAPTION_GAP if note else 0
+            self._add_words(_caption(self._frame.width, title))
+            self._top += _CAPTION_GAP
 
     def _add_note(self, note: str) -> None:
         if note:
-            self.top += _CAPTION_GAP
+            self._top += _CAPTION_GAP
             self._add_words(Words(note, _NOTE_SIZE, MUTED))
 
     def _add_words(self, words: Words) -> None:
         for part in words.parts(self._frame.width, _MOST_TEXT_LINES) if words.text else ():
             height = height_of([part], self._frame.width)
             self._need(height)
-            add_text(self._shapes, self._frame._replace(top=self.top, height=height), [part])
-            self.top += height
+            add_text(self._shapes, self._frame._replace(top=self._top, height=height), [part])
+            self._top += height
 
     def _need(self, height: float) -> None:
-        if height > self.room + 0.01 and self.top > BODY.top:
+        if height > self._room + 0.01 and self._top > BODY.top:
             self._turn()
 
     def _turn(self) -> None:
         self._shapes = self._deck.add_slide(f"{self._title} (continued)")
         self._frame = self._frame._replace(top=BODY.top, height=BODY.height)
-        self.top = BODY.top
+        self._top = BODY.top
+
+
+def table_height(table: Table, width: float, size: float) -> float:
+    """What the table takes with its title and note, if it is not split."""
+    caption = _caption_height(width, table.title)
+    if not table.rows:
+        return caption + height_of([Words(table.note, size)], width)
+    measured = MeasuredTable(table, width, size)
+    return caption + measured.height(measured.rows) + _note_height(width, table.note)
+
+
+def _caption(width: float, title: str) -> Words:
+    return Words(title, _TEXT_SIZE, bold=True).clipped(width, _MOST_CAPTION_LINES)
+
+
+def _caption_height(width: float, title: str) -> float:
+    return height_of([_caption(width, title)], width) + _CAPTION_GAP if title else 0
+
+
+def _note_height(width: float, note: str) -> float:
+    return height_of([Words(note, _NOTE_SIZE)], width) + _CAPTION_GAP if note else 0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_LINE
@@ -11,7 +11,8 @@ from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.shapes.autoshape import Shape as Native
 from pptx.shapes.connector import Connector
 from pptx.shapes.shapetree import GroupShapes, SlideShapes
-from pptx.text.text import TextFrame
+from pptx.table import _Cell
+from pptx.text.text import TextFrame, _Paragraph
 from pptx.util import Emu, Length, Pt
 
 from npi.reports.pack.charts.shapes import Area, Box, Drawing, Label, Line, Point
@@ -20,7 +21,7 @@ from npi.reports.pack.palette import INK
 
 Shapes = SlideShapes | GroupShapes
 
-_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+_WITHIN_AN_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 _FORMS = {"rectangle": MSO_SHAPE.RECTANGLE, "oval": MSO_SHAPE.OVAL, "diamond": MSO_SHAPE.DIAMOND}
 _DASHES = {"solid": MSO_LINE.SOLID, "dashed": MSO_LINE.DASH, "dotted": MSO_LINE.ROUND_DOT}
 _ANCHORS = {"start": (0, PP_ALIGN.LEFT), "middle": (0.5, PP_ALIGN.CENTER), "end": (1, PP_ALIGN.RIGHT)}
@@ -64,20 +65,29 @@ def height_of(passage: Sequence[Words], width: float) -> float:
 
 
 def rgb(colour: str) -> RGBColor:
-    return RGBColor.from_string(colour.removeprefix("#"))
+    return RGBColor(*bytes.fromhex(colour.removeprefix("#")))  # type: ignore[no-untyped-call]
 
 
 def write(frame: TextFrame, passage: Sequence[Words], align: PP_ALIGN = PP_ALIGN.LEFT) -> None:
     """Line spacing is fixed, as a font that stands in for another script would stretch it."""
     shown = [words for words in passage if words.text] or passage[:1]
-    for index, words in enumerate(shown):
-        paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
+    frame.text = "\n" * (len(shown) - 1)
+    for paragraph, words in zip(frame.paragraphs, shown, strict=True):
         paragraph.alignment, paragraph.line_spacing = align, Pt(words.size * LINE_HEIGHT)
-        # Office reads "_x0041_" as an escape for "A".
-        paragraph.text = _LIKE_AN_ESCAPE.sub("_x005F_", words.text.removesuffix("\n"))
-        for run in paragraph.runs or [paragraph.add_run()]:
-            run.font.size, run.font.bold = Pt(words.size), words.bold
-            run.font.color.rgb = rgb(words.colour)
+        for index, line in enumerate(words.text.splitlines()):
+            if index:
+                paragraph._p.add_br()
+            _add_runs(paragraph, words._replace(text=line))
+        # An empty cell takes its height from this, and would be 18 points tall.
+        paragraph._p.get_or_add_endParaRPr().set("sz", str(Pt(words.size).centipoints))
+
+
+def _add_runs(paragraph: _Paragraph, words: Words) -> None:
+    """Office reads "_x0041_" as "A", unless it is split between runs."""
+    for piece in _WITHIN_AN_ESCAPE.split(words.text):
+        run = paragraph.add_run()
+        run.text, run.font.size, run.font.bold = piece, Pt(words.size), words.bold
+        run.font.color.rgb = rgb(words.colour)
 
 
 def fill_text(
@@ -103,7 +113,7 @@ def add_text(
 
 def add_box(shapes: Shapes, box: Box) -> Native:
     shape = shapes.add_shape(_FORMS[box.form], *Frame(box.left, box.top, box.width, box.height).lengths)
-    _paint(shape, box.fill)
+    paint(shape, box.fill)
     _outline(shape, box.outline, 0.75)
     return shape
 
@@ -122,7 +132,7 @@ def add_drawing(shapes: SlideShapes, left: float, top: float, drawing: Drawing, 
                 _add_line(group.shapes, shape)
             case Area():
                 area = _add_path(group.shapes, shape.points, closed=True)
-                _paint(area, shape.fill)
+                paint(area, shape.fill)
                 _outline(area, None)
     group.left, group.top = Emu(group.left + Pt(left)), Emu(group.top + Pt(top))
 
@@ -141,7 +151,7 @@ def _add_line(shapes: Shapes, line: Line) -> None:
         shape = shapes.add_connector(MSO_CONNECTOR.STRAIGHT, Pt(x1), Pt(y1), Pt(x2), Pt(y2))
     else:
         shape = _add_path(shapes, line.points, closed=False)
-        _paint(shape, None)
+        paint(shape, None)
     _outline(shape, line.colour, line.weight)
     shape.line.dash_style = _DASHES[line.stroke]
 
@@ -152,12 +162,13 @@ def _add_path(shapes: Shapes, points: Sequence[Point], closed: bool) -> Native:
     return path
 
 
-def _paint(shape: Native, colour: str | None) -> None:
+def paint(shape: Native | _Cell, colour: str | None) -> None:
+    fill: Any = shape.fill  # python-pptx leaves its methods untyped
     if colour is None:
-        shape.fill.background()
+        fill.background()
     else:
-        shape.fill.solid()
-        shape.fill.fore_color.rgb = rgb(colour)
+        fill.solid()
+        fill.fore_color.rgb = rgb(colour)
 
 
 def _outline(shape: Native | Connector, colour: str | None, weight: float = 0) -> None:

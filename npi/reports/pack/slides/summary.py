@@ -8,12 +8,14 @@ from npi.reports.pack.charts.shapes import Box
 from npi.reports.pack.document import Figure, Summary, Table
 from npi.reports.pack.palette import MUTED, TONES, WASH
 from npi.reports.pack.slides.deck import BODY, Deck
-from npi.reports.pack.slides.flow import GAP, Flow
+from npi.reports.pack.slides.flow import GAP, Flow, table_height
 from npi.reports.pack.slides.pen import Frame, Words, add_box, add_text, fill_text, height_of
 
 _BLOCKERS_SHARE, _GRIDS_SHARE = 0.62, 0.66
+_TREND_HEIGHT = 340
 _TILE_INSET, _TILE_GAP = 7, 8
 _MOST_REASON_LINES = 3
+_TABLE_SIZES = (12, 11, 10)
 _OVERLEAF = "The whole list is on a later slide."
 
 
@@ -21,7 +23,8 @@ def add_summary(deck: Deck, summary: Summary) -> None:
     overflow = _add_decision_slide(deck, summary)
     _add_standing_slide(deck, summary)
     for table in overflow:
-        Flow(deck, table.title, deck.add_slide(table.title)).add(table.model_copy(update={"title": ""}))
+        flow = Flow(deck, table.title, deck.add_slide(table.title), BODY, _TABLE_SIZES[0])
+        flow.add(table.model_copy(update={"title": ""}))
 
 
 def _add_decision_slide(deck: Deck, summary: Summary) -> list[Table]:
@@ -34,15 +37,11 @@ def _add_decision_slide(deck: Deck, summary: Summary) -> list[Table]:
         top += height + _TILE_GAP
     top += _add_figures(shapes, summary.figures, top) + GAP
     rest = BODY._replace(top=top, height=BODY.top + BODY.height - top)
-    overflow = []
-    for table, frame in zip(
-        (summary.blockers, summary.decisions), _split(rest, _BLOCKERS_SHARE), strict=True
-    ):
-        flow = Flow(deck, table.title, shapes, frame)
-        shown = _cut_to_fit(table, flow)
-        flow.add(shown)
-        overflow += [] if shown is table else [table]
-    return overflow
+    sides = list(zip((summary.blockers, summary.decisions), _split(rest, _BLOCKERS_SHARE), strict=True))
+    size = min(_size_to_fit([table], frame) for table, frame in sides)
+    for table, frame in sides:
+        Flow(deck, table.title, shapes, frame, size).add(_cut_to_fit(table, frame, size))
+    return [table for table, frame in sides if not _fit([table], frame, size)]
 
 
 def _add_figures(shapes: SlideShapes, figures: Sequence[Figure], top: float) -> float:
@@ -59,13 +58,25 @@ def _add_figures(shapes: SlideShapes, figures: Sequence[Figure], top: float) -> 
 
 
 def _figure_words(figure: Figure, room: float) -> list[Words]:
-    passage = Words(figure.label, 10, MUTED), Words(figure.value, 15, bold=True), Words(figure.note, 9, MUTED)
+    passage = (
+        Words(figure.label, 11, MUTED),
+        Words(figure.value, 16, bold=True),
+        Words(figure.note, 10, MUTED),
+    )
     return [words.clipped(room, 3) for words in passage]
 
 
-def _cut_to_fit(table: Table, flow: Flow) -> Table:
+def _fit(tables: Sequence[Table], frame: Frame, size: float) -> bool:
+    return sum(table_height(table, frame.width, size) + GAP for table in tables) - GAP <= frame.height
+
+
+def _size_to_fit(tables: Sequence[Table], frame: Frame) -> float:
+    return next((size for size in _TABLE_SIZES if _fit(tables, frame, size)), _TABLE_SIZES[-1])
+
+
+def _cut_to_fit(table: Table, frame: Frame, size: float) -> Table:
     shown = table
-    while shown.rows and flow.height(shown) > flow.room:
+    while shown.rows and not _fit([shown], frame, size):
         rows = shown.rows[:-1]
         shown = table.model_copy(
             update={"rows": rows, "note": f"{len(table.rows) - len(rows)} more. {_OVERLEAF}"}
@@ -75,13 +86,14 @@ def _cut_to_fit(table: Table, flow: Flow) -> Table:
 
 def _add_standing_slide(deck: Deck, summary: Summary) -> None:
     title = "Where each axis and group stands"
-    shapes, frame = deck.add_slide(title), BODY
+    shapes, grids = deck.add_slide(title), (summary.axes, summary.groups)
+    frame, side = _split(BODY, _GRIDS_SHARE) if summary.trend else (BODY, BODY)
+    size = _size_to_fit(grids, frame)
     if summary.trend:
-        frame, side = _split(BODY, _GRIDS_SHARE)
-        Flow(deck, title, shapes, side).add(summary.trend)
-    flow = Flow(deck, title, shapes, frame)
-    flow.add(summary.axes)
-    flow.add(summary.groups)
+        Flow(deck, title, shapes, side._replace(height=_TREND_HEIGHT), size).add(summary.trend)
+    flow = Flow(deck, title, shapes, frame, size)
+    for grid in grids:
+        flow.add(grid)
 
 
 def _split(frame: Frame, share: float) -> tuple[Frame, Frame]:

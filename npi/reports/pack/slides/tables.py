@@ -15,7 +15,7 @@ from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths
 from npi.reports.pack.document import Cell, State, Table
 from npi.reports.pack.lettering import LINE_HEIGHT
 from npi.reports.pack.palette import INK, MUTED, RULE, TONES
-from npi.reports.pack.slides.pen import Frame, Words, height_of, rgb, write
+from npi.reports.pack.slides.pen import Frame, Words, height_of, paint, rgb, write
 
 _INSET = 3.5
 _MOST_LINES = 14  # a taller row goes on in the next one
@@ -61,8 +61,8 @@ class MeasuredTable:
         shape = shapes.add_table(len(rows) + 1, len(self._widths), *frame.lengths)
         shape.name = self._table.title or "Table"
         shape.element.xpath(".//a:tableStyleId")[0].text = _UNSTYLED
-        for column, width in zip(shape.table.columns, self._widths, strict=True):
-            column.width = Pt(width)
+        for index, width in enumerate(self._widths):
+            shape.table.columns[index].width = Pt(width)
         for native, row in zip(shape.table.rows, [self.heading, *rows], strict=True):
             native.height = Pt(row.height)
             for cell, entry, column in zip(native.cells, row.entries, self._table.columns, strict=True):
@@ -72,14 +72,10 @@ class MeasuredTable:
     def _style(self, cell: _Cell, fill: str | None, rule: str) -> None:
         cell.margin_left = cell.margin_right = Pt(PADDING * self._size)
         cell.margin_top = cell.margin_bottom = Pt(_INSET)
-        if fill:
-            cell.fill.solid()
-            cell.fill.fore_color.rgb = rgb(fill)
+        paint(cell, fill)
         # python-pptx has no borders. In the schema they come before the fill.
-        paint = f'<a:solidFill><a:srgbClr val="{rgb(rule)}"/></a:solidFill>'
-        cell._tc.get_or_add_tcPr().insert(
-            0, parse_xml(f'<a:lnB {nsdecls("a")} w="{Pt(0.75)}">{paint}</a:lnB>')
-        )
+        ink = f'<a:solidFill><a:srgbClr val="{rgb(rule)}"/></a:solidFill>'
+        cell._tc.get_or_add_tcPr().insert(0, parse_xml(f'<a:lnB {nsdecls("a")} w="{Pt(0.75)}">{ink}</a:lnB>'))
 
     def _parts(self, cells: Sequence[Cell]) -> Iterator[Row]:
         columns = [self._entries(cell, room) for cell, room in zip(cells, self._rooms, strict=True)]
