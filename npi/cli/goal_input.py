@@ -8,7 +8,7 @@ import typer
 
 from npi.cli.file_or_program import names_a_file
 from npi.cli.options import operator
-from npi.cli.output import say
+from npi.cli.output import say, say_if_sample
 from npi.cli.plan_input import Order, read_path
 
 if TYPE_CHECKING:
@@ -57,16 +57,11 @@ def open_goal(
     return Opened(assessment, baseline, watched_phase(assessment, baseline))
 
 
-def say_if_sample(assessment: "Assessment") -> None:
-    if assessment.program.sample:
-        say("Sample: invented data.")
-
-
 def say_goal(assessment: "Assessment", goal: "Goal") -> None:
     from npi.model.wording import some
     from npi.reports.goal_words import date_words, supply_words
 
-    say_if_sample(assessment)
+    say_if_sample(assessment.program)
     say(f"{goal.title}: {date_words(goal)}. {supply_words(levelled=False)}.")
     if goal.open_ends:
         say(f"  {some(goal.open_ends)}.")

@@ -5,8 +5,12 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from npi.model.diagnostics import Diagnostic, InputError
+
+if TYPE_CHECKING:
+    from npi.model.program import Program
 
 _MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _PIPED_WIDTH = 200  # so that grep finds most rows on one line
@@ -21,6 +25,11 @@ def _inert(text: object) -> str:
 def say(text: object = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
     _write(f"{_inert(text)}\n".encode(encoding, "replace"))
+
+
+def say_if_sample(program: "Program") -> None:
+    if program.sample:
+        say("Sample: invented data.")
 
 
 def tell(*messages: object) -> None:

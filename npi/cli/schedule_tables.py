@@ -18,7 +18,7 @@ def print_schedule(
 ) -> None:
     length = count(round(schedule.duration_days, 2), "working day")
     dates = f"{day(schedule.start)} to {_finish(schedule.start, schedule.finish)}"
-    say(f"{dates}: {length}, ignoring server supply.\n")
+    say(f"{dates}: {length}, as if servers were no limit.\n")
     _print_gates(schedule)
     if every_task:
         _print_tasks("Tasks", schedule, [t.id for t in schedule.tasks if node_kind(t.id) == "task"], drag)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from npi.cli.goal_input import say_if_sample
-from npi.cli.output import print_table, say
+from npi.cli.output import print_table, say, say_if_sample
 from npi.model.wording import day, figure, some
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import ForDate, LevelledProgram, ServerOutlook
@@ -17,7 +16,7 @@ from npi.schedule.levelling.level import Levelled
 
 def print_levelled(found: LevelledProgram, top: int) -> None:
     before, after = found.unlevelled, found.assessment
-    say_if_sample(after)
+    say_if_sample(after.program)
     say(f"{found.goal.title}: {date_words(found.goal)}. {levelled_sentence(found.levelled)}")
     if phases := open_phases(after):
         if after.ttp_days is not None:
@@ -51,7 +50,7 @@ def _print_delays(levelled: Levelled, top: int) -> None:
 
 def print_outlook(outlook: ServerOutlook) -> None:
     target = outlook.goal
-    say_if_sample(outlook.assessment)
+    say_if_sample(outlook.assessment.program)
     say(f"{target.title}: {date_words(target)}, unlevelled. {outlook.check.sentence}")
     if outlook.check.state == "exceeded":
         when = date_words(outlook.levelled.goal) if outlook.levelled else "no date, as a task finds no room"

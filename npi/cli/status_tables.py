@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from npi.cli.output import print_table, say
+from npi.cli.output import print_table, say, say_if_sample
 from npi.gating.gates import Gate
 from npi.gating.sentences import describe
 from npi.model.acts import Entry
@@ -15,13 +15,12 @@ from npi.reports.goal_words import fever_sentence
 from npi.reports.words import STATE_WORDS, forecast_words, ttp_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
 
-_SAMPLE = " (sample: invented data)"
-
 
 def print_status(assessment: Assessment, entries: Sequence[Entry]) -> None:
     program, standing = assessment.program, assessment.standing
     gate = standing.next_gate or standing.gates[-1]
-    say(program.title + _SAMPLE * program.sample)
+    say_if_sample(program)
+    say(program.title)
     say(verdict_sentence(assessment, gate.phase.id))
     _say_obstacles(assessment, gate)
     for request in standing.requests:
@@ -32,7 +31,8 @@ def print_status(assessment: Assessment, entries: Sequence[Entry]) -> None:
 
 
 def print_gate(assessment: Assessment, gate: Gate) -> None:
-    say(verdict_sentence(assessment, gate.phase.id) + _SAMPLE * assessment.program.sample)
+    say_if_sample(assessment.program)
+    say(verdict_sentence(assessment, gate.phase.id))
     _say_obstacles(assessment, gate)
     if gate.carried_over:
         say(f"Carried over: {', '.join(gate.carried_over)}")

@@ -34,7 +34,7 @@ def _some_time(span: Duration) -> Duration:
     return span
 
 
-Share = Annotated[float, BeforeValidator(_as_share)]
+Share = Annotated[float, BeforeValidator(_as_share, json_schema_input_type=float | str)]
 """From 0 to 1. It may be written as a percentage."""
 
 Confidence = Annotated[Share, Field(ge=0.5, lt=1)]

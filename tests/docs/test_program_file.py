@@ -1,16 +1,20 @@
 """docs/program-file.md against the models."""
 
+import json
 import re
 from typing import get_args
 
+import jsonschema
 import pytest
+import yaml
 from pydantic import BaseModel
 
 from npi.formats.program_file.plan_files import PlanFile
+from npi.formats.starter import program_file_schema
 from npi.model.criteria import Criterion
 from npi.model.plan import Task
 from npi.model.program import Axis, Phase, ProductGroup, Program
-from tests.docs.pages import blocks, code_in, first_column, page, rows, section
+from tests.docs.pages import ROOT, blocks, code_in, first_column, page, rows, section
 
 PAGE = page("program-file")
 HEADINGS = {
@@ -54,3 +58,17 @@ def test_an_inner_key_is_in_its_row_or_on_the_page_that_the_row_links_to(model):
 def test_the_example_loads_without_a_warning(npi, write):
     run = npi("schedule", write("atlas.yaml", dict(blocks(PAGE))["yaml"]), "--json")
     assert (run.json["critical_path"], run.err) == (["burnin", "links"], "")
+
+
+def test_the_schema_takes_every_example_in_the_manual():
+    schema = program_file_schema()
+    examples = [
+        json.loads(json.dumps(yaml.safe_load(content), default=str))
+        for path in ROOT.glob("docs/*.md")
+        for language, content in blocks(page(path.stem))
+        if language == "yaml"
+    ]
+    of_programs = [each for each in examples if all(key in list(schema["properties"]) for key in each)]
+    assert len(of_programs) > 8
+    for example in of_programs:
+        jsonschema.validate({"id": "atlas", "start": "2027-03-01"} | example, schema)

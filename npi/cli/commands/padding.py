@@ -3,9 +3,9 @@
 import typer
 
 from npi.cli.file_or_program import FileOrProgram
-from npi.cli.goal_input import open_goal, say_if_sample
+from npi.cli.goal_input import open_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
-from npi.cli.output import print_json, print_table, say
+from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.cli.plan_input import Columns, DateOrder, Strict
 
 commands = typer.Typer()
@@ -31,7 +31,7 @@ def padding(
     if json:
         print_json(padding_json(signs))
         return
-    say_if_sample(assessment)
+    say_if_sample(assessment.program)
     if signs:
         rows = [(each.subject, days_words(each.days), "yes" * each.critical, each.text) for each in signs]
         print_table("Signs of padding", ("Task or owner", "Days", "Critical", "Sign"), rows)

@@ -8,7 +8,7 @@ import typer
 from npi.cli.file_or_program import FileOrProgram, names_a_file
 from npi.cli.goal_input import Top
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, operator
-from npi.cli.output import print_json, print_table, say
+from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def playbook(
     if json:
         print_json(playbook_json(found.audits, found.arrivals))
         return
-    say(found.program.title + (" (sample: invented data)" if found.program.sample else ""))
+    say_if_sample(found.program)
+    say(found.program.title)
     for audit in found.audits:
         _print_audit(audit, top)
     if found.arrivals:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.goal_input import Levelled, say_if_sample
+from npi.cli.goal_input import Levelled
 from npi.cli.options import SHORTEN_PANEL, As, Json, OptionalAs, ProgramId, Reason, operator
-from npi.cli.output import print_json, print_table, say
+from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def compare(
     if json:
         print_json([compared_json(each) for each in compared])
         return
-    say_if_sample(status(operator(), program).assessment)
+    say_if_sample(status(operator(), program).assessment.program)
     if not compared:
         say(_NONE_SAVED)
     if impacts := {each.saved.name: each.impact for each in compared if each.impact}:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.options import PLAN_PANEL, AsOf, File, Json, Start
-from npi.cli.output import print_json, say, tell
+from npi.cli.output import print_json, say_if_sample, tell
 from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ def _show(
     else:
         from npi.cli.schedule_tables import print_schedule
 
-        if reading.program.sample:
-            say("Sample: invented data.")
+        say_if_sample(reading.program)
         print_schedule(computed, target, paths, drags, every_task)
 
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.goal_input import say_if_sample
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, ProgramId, operator
-from npi.cli.output import print_json, print_table
+from npi.cli.output import print_json, print_table, say_if_sample
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def trend(
     if json:
         print_json(trend_json(found, baselines(now.entries)))
         return
-    say_if_sample(now.assessment)
+    say_if_sample(now.assessment.program)
     phases: list[str | None] = [*open_phases(now.assessment)]
     _print_trend(found, phases or [None])
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from npi.cli.file_or_program import FileOrProgram, names_a_file
-from npi.cli.goal_input import Levelled, open_goal, say_if_sample
+from npi.cli.goal_input import Levelled, open_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
-from npi.cli.output import print_json, print_table, say, tell
+from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
@@ -80,7 +80,7 @@ def what_if(
     if json:
         print_json(impact_json(found))
     else:
-        say_if_sample(assessment)
+        say_if_sample(assessment.program)
         _print_impact(found)
 
 
