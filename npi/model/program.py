@@ -15,7 +15,7 @@ from npi.model.hostlist import HostList, expand_hosts
 from npi.model.moments import Day, Moment, ZoneName
 from npi.model.plan import Plan
 from npi.model.risk import RiskSettings
-from npi.model.sources import MOST_SOURCES, EvidenceSource
+from npi.model.sources import EvidenceSource
 
 PHASE_NAMES = {
     "concept": "Concept",
@@ -50,7 +50,7 @@ class Phase(Frozen):
 
 
 def standard_phase(phase_id: str) -> str | None:
-    stem = re.sub(r"[-_ ]?\d+$", "", phase_id.lower())
+    stem = re.sub(r"[-_ ]?(?<!\d)\d+$", "", phase_id.lower())
     return stem if stem in PHASE_NAMES else None
 
 
@@ -126,7 +126,7 @@ class Program(Plan):
     nodes: HostList | None = None
     product_groups: tuple[ProductGroup, ...] = ()
     criteria: tuple[Criterion, ...] = ()
-    sources: tuple[EvidenceSource, ...] = Field(default=(), max_length=MOST_SOURCES)
+    sources: tuple[EvidenceSource, ...] = ()
     buffer: BufferSettings = Field(default_factory=BufferSettings)
     risk: RiskSettings = Field(default_factory=RiskSettings)
 

@@ -12,7 +12,6 @@ from npi.model.hostlist import HostList
 from npi.model.intervals import Interval
 from npi.model.quantities import Count
 
-MOST_SOURCES = 200
 MOST_PATH_PARTS = 50
 PATH_FIELDS = ("node", "build", "workload", "group", "run_by", "stack")
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")

@@ -1,10 +1,12 @@
 """How pulling from a source went."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from npi.model.diagnostics import Diagnostic
+
+_LONGEST_PAUSE = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Health:
     @property
     def state(self) -> Literal["ok", "failing", "never_synced"]:
         return "failing" if self.failing else "ok" if self.last_success else "never_synced"
+
+    def is_idle(self, now: datetime) -> bool:
+        """It worked, but nothing has synced it for long."""
+        return not self.failing and self.last_success is not None and now - self.last_success > _LONGEST_PAUSE
 
 
 @dataclass(frozen=True)

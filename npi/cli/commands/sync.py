@@ -1,8 +1,8 @@
 """`npi sync` and `npi sources`."""
 
-import sys
 import time
 from datetime import datetime, timedelta
+from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -66,15 +66,18 @@ def sources(program: ProgramId, json: Json = False) -> None:
 
 
 def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> None:
+    """Only a first round that is refused ends it: later, a TPM may be half-way through a change."""
+    from npi.model.diagnostics import NpiError
     from npi.store.database import StoreUnavailable
 
-    while True:
+    for rounds in count():
         due = time.monotonic() + every.total_seconds()
         try:
             _sync_once(context, program, json)
-        except StoreUnavailable as error:
+        except NpiError as error:
+            if not (rounds or isinstance(error, StoreUnavailable)):
+                raise
             tell(error)
-        sys.stdout.flush()
         time.sleep(max(0, due - time.monotonic()))
 
 

@@ -19,6 +19,8 @@ from npi.sources.pull import Delivery, Pull, failure, key_of
 
 QUIET = timedelta(minutes=5)
 """A file that has not changed for this long is taken to be finished."""
+_WRONG_CLOCK = timedelta(hours=1)
+"""Nor is one from this far in the future waited for: that could hide a failure for long."""
 
 
 def fetch_files(source: FilesSource, pull: Pull) -> Iterator[Delivery]:
@@ -63,16 +65,15 @@ class _Follower:
             if file.source.head.strip():  # an empty file is what rotation leaves
                 yield from filter(self._is_news, file.news(self._families[file.family]))
         except InputError as error:
-            if file.stamp:
+            if file.stamp or error.diagnostics[0].code == "too-large":  # waiting cannot mend that
                 raise
             yield Delivery([waiting(file.source.name, f"So far: {error.diagnostics[0].at(None)}")])
 
     def _file(self, found: Found, descriptor: int) -> OpenFile:
         status, now = os.fstat(descriptor), self._pull.now
-        modified = datetime.fromtimestamp(max(0, min(status.st_mtime, (now + QUIET).timestamp())), UTC)
-        # A time far ahead is from a wrong clock, and waiting for it would hide a bad file.
-        quiet = abs(now - modified) >= QUIET
-        modified = min(modified, now)
+        age = now.timestamp() - status.st_mtime
+        quiet = not -_WRONG_CLOCK.total_seconds() < age < QUIET.total_seconds()
+        modified = datetime.fromtimestamp(max(0, status.st_mtime), UTC) if age > 0 else now
         stem = re.sub(f"{ROTATION}$", "", str(found.path), count=1)
         return OpenFile(
             snapshot(str(found.path), descriptor, status.st_size),

@@ -109,12 +109,18 @@ def _looks_complete(data: bytes) -> bool:
 
 def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
     """A run that is still going reads as cut off, and would stand as an error for ever."""
-    end = len(items)
-    while end and _is_unfinished(items[end - 1], form):
-        end -= 1
-    remarks = [item for item in items[end:] if isinstance(item, Diagnostic) and item.severity != "error"]
-    return [*items[:end], *remarks]
+    last = list(_unfinished(items, form))
+    remarks = [item for item in last if isinstance(item, Diagnostic) and item.severity != "error"]
+    return [*items[: len(items) - len(last)], *remarks]
 
 
-def _is_unfinished(item: Item, form: Format) -> bool:
-    return isinstance(item, Diagnostic) or (form.of_runs and item.status == "error")
+def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:
+    """From the end, and no further than the run before, which is over however it ended."""
+    checks = set()
+    for item in reversed(items):
+        if isinstance(item, Result):
+            if not form.of_runs or item.status != "error" or item.check in checks:
+                return
+            if item.check:
+                checks.add(item.check)
+        yield item

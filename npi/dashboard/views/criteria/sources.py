@@ -10,7 +10,7 @@ from markupsafe import Markup
 from npi.dashboard.actions import fresh, show_error
 from npi.dashboard.blocks import chip, next_step, noted, table
 from npi.dashboard.text import md
-from npi.dashboard.views.setup.lists import Tree, revision_drawn, save, settings
+from npi.dashboard.views.setup.lists import Tree, save, settings
 from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
 from npi.model.sources import EvidenceSource
@@ -60,7 +60,9 @@ def _row(visit: Visit, source: EvidenceSource, health: Health) -> Sequence[objec
     error = health.last_error_time and noted(visit.when(health.last_error_time), health.last_error)
     return (
         noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
-        chip(*_STATES[health.state]),
+        chip("stale", "Not synced lately")
+        if health.is_idle(visit.context.clock())
+        else chip(*_STATES[health.state]),
         _ago(visit, health.last_success),
         _ago(visit, health.last_added),
         error or "None",
@@ -92,7 +94,7 @@ def _show_outcome(synced: Synced) -> None:
 
 def _show_adding(visit: Visit) -> None:
     kind = st.radio("Kind", _KINDS, format_func=_KINDS.__getitem__, horizontal=True)
-    revision = revision_drawn(visit, "add-source")
+    revision = visit.status.revision
     with st.form(fresh(f"add-source-{kind}"), border=False, enter_to_submit=False):
         typed = {"id": st.text_input("Name", placeholder="health-checks"), **_FIELDS[kind]()}
         typed |= _supplied(visit)
@@ -141,7 +143,7 @@ def _supplied(visit: Visit) -> Tree:
 
 
 def _show_removing(visit: Visit) -> None:
-    current, revision = settings(visit).get("sources", []), revision_drawn(visit, "remove-source")
+    current, revision = settings(visit).get("sources", []), visit.status.revision
     with st.form(fresh("remove-source"), border=False):
         chosen = st.selectbox("Source", [each["id"] for each in current], help="Its results stay.")
         if st.form_submit_button("Remove the source"):
