@@ -10,7 +10,7 @@ from npi.gating.gates import Blocker, Gate
 from npi.model.nodes import node_kind
 from npi.model.wording import day
 from npi.readiness.grids import AxisCell, axis_grid
-from npi.reports.words import axis_cell_words, forecast_words
+from npi.reports.words import axis_cell_words, forecast_words, gate_look
 
 _MOST_BLOCKERS = 40
 
@@ -60,7 +60,12 @@ def axes_by_phase(visit: Visit) -> None:
         (axis.title, *(_axis_cell(visit, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))
         for axis in visit.program.axes
     ]
-    dated = (_dated(chip(gate.state), forecast_words(visit.assessment, gate.phase.id)) for gate in judged)
+    dated = (
+        _dated(
+            chip(gate_look(visit.assessment, gate.phase.id)), forecast_words(visit.assessment, gate.phase.id)
+        )
+        for gate in judged
+    )
     table(("Axis", *(gate.phase.name for gate in judged)), [*rows, (Markup("<b>Gate</b>"), *dated)])
 
 

@@ -51,7 +51,7 @@ PAGES = (
 
 
 def main() -> None:
-    st.set_page_config(page_icon="🚦", layout="wide")
+    st.set_page_config(page_icon="🚦", layout="wide", initial_sidebar_state=225)
     apply_style()
     st.navigation([_listed(page) for page in PAGES], expanded=True).run()
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from npi.model.nodes import node_kind
-from npi.model.wording import count, day
+from npi.model.wording import count, day, day_count
 from npi.readiness.assessment import Assessment
 from npi.readiness.grids import AxisCell
 
@@ -23,6 +23,7 @@ STATE_WORDS = {
     "declared": "□ Declared",
     "unjudged": "· No criteria",
 }
+CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
 _CRITERIA_WORDS = {
     "failed": ("criterion has failed", "criteria have failed"),
     "stale": ("criterion has stale evidence", "criteria have stale evidence"),
@@ -43,13 +44,21 @@ def ttp_words(assessment: Assessment) -> str:
     return ("at least " if assessment.internal_ga.open_ends else "") + count(assessment.ttp_days, "day")
 
 
+def gate_look(assessment: Assessment, phase_id: str) -> str:
+    """A key of STATE_WORDS. A gate with no criteria can be ready, but nothing makes it green."""
+    gate = assessment.gate(phase_id)
+    judged = any(criterion.phase == gate.phase.id for criterion in assessment.program.criteria)
+    return "unjudged" if gate.state == "ready" and not judged else gate.state
+
+
 def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
     gate = assessment.gate(phase_id)
     name, when = gate.phase.name, forecast_words(assessment, phase_id)
     if gate.state == "exited":
         return f"{name} has exited: {when}."
     if gate.state == "ready":
-        return f"{name} is ready to exit."
+        unjudged = gate_look(assessment, phase_id) == "unjudged"
+        return f"{name} is ready to exit{', but no criterion judges it' * unjudged}."
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {count(len(gate.blockers), 'group')}. Forecast: {when}."
     return f"{name} is not ready: {count(len(gate.blockers), 'blocker')}. Forecast: {when}."
@@ -81,4 +90,4 @@ def axis_cell_words(cell: AxisCell) -> str:
 def move_words(working_days: float) -> str:
     if not round(working_days, 2):
         return "no change"
-    return f"{count(round(abs(working_days), 2), 'working day')} {'later' if working_days > 0 else 'earlier'}"
+    return f"{day_count(abs(working_days), 'working')} {'later' if working_days > 0 else 'earlier'}"

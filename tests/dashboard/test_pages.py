@@ -129,3 +129,10 @@ def test_scenarios_are_kept_compared_and_leave_the_plan_alone(open_page, demo):
     assert "2 working days later" in shown
     assert "9 working days later" in shown
     assert status(tpm, "kestrel").revision == revision
+
+
+def test_a_gate_with_nothing_behind_it_is_not_green(open_page, demo):
+    start_program(demo.persona_context("tpm"), {"id": "empty", "start": "2027-03-01", "tpms": ["tpm"]})
+    shown = text_of(open_page("overview", program="empty"))
+    assert "no criterion judges it" in shown
+    assert "✔" not in shown

@@ -149,7 +149,10 @@ def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(st
 
     person.open("update?program=kestrel&show=open&search=reliability")
     table = person.main.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.dblclick(table["x"] + table["width"] - 40, table["y"] + 52, delay=80)
+    page.mouse.click(table["x"] + 40, table["y"] + 52, delay=80)
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):  # to "Time left"
+        person.settle()
+        page.keyboard.press(key)
     page.locator(".gdg-input").fill("19")
     page.keyboard.press("Enter")
     person.sees("4 working days later")

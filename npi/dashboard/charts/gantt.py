@@ -40,7 +40,7 @@ class Row:
 
 
 def gantt(rows: Sequence[Row], today: date | None, arrows: Sequence[tuple[str, str]] = ()) -> go.Figure:
-    chart = figure(110 + _ROW_HEIGHT * len(rows))
+    chart = figure(150 + _ROW_HEIGHT * len(rows))
     placed = list(enumerate(rows))
     _add_float(chart, placed)
     _add_arrows(chart, placed, arrows)

@@ -17,7 +17,7 @@ from npi.readiness.flags import gate_flags
 from npi.readiness.goals import goal
 from npi.readiness.slips.account import account
 from npi.reports.goal_words import chance_words
-from npi.reports.words import STATE_WORDS, move_words, reason_words, verdict_sentence
+from npi.reports.words import STATE_WORDS, gate_look, move_words, reason_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
 from npi.services.status import status
 
@@ -29,7 +29,11 @@ def show(visit: Visit) -> None:
     assessment, program = visit.assessment, visit.program
     gate = address.gate_buttons(visit)
     notes = [reason_words(assessment, gate.phase.id), *assessment.forecast(gate.phase.id).open_ends[:3]]
-    banner(gate.state, verdict_sentence(assessment, gate.phase.id), filter(None, notes))
+    banner(
+        gate_look(visit.assessment, gate.phase.id),
+        verdict_sentence(assessment, gate.phase.id),
+        filter(None, notes),
+    )
     if not program.tasks:
         next_step(
             "There is no plan yet, so the dates mean little.",
@@ -53,7 +57,10 @@ def show(visit: Visit) -> None:
             ("Also watch",),
             [(link(flag.text, grids.node_url(visit, flag.node)),) for flag in flags[:_MOST_CHANGES]],
         )
-    axes, groups = st.columns([2, 1], gap="large")
+    roomy = sum(not each.declared for each in assessment.standing.gates) <= 3
+    axes, groups = (
+        st.container(key="grids").columns([2, 1], gap="large") if roomy else (st.container(), st.container())
+    )
     with axes:
         st.subheader("Axes", anchor=False)
         grids.axes_by_phase(visit)

@@ -9,7 +9,7 @@ from npi.dashboard.blocks import chip, link, next_step, noted, table
 from npi.dashboard.headline import buffer_figure, current_fever
 from npi.dashboard.visit import Visit
 from npi.model.wording import count
-from npi.reports.words import forecast_words, ttp_words
+from npi.reports.words import forecast_words, gate_look, ttp_words
 from npi.services.waiting import waiting_for
 
 
@@ -33,7 +33,10 @@ def _row(visit: Visit) -> Sequence[object]:
     return (
         link(visit.program.title, visit.url("overview")),
         gate.phase.name if gate.state != "exited" else "All have exited",
-        noted(chip(gate.state), count(len(gate.blockers), "blocker") if gate.state == "blocked" else ""),
+        noted(
+            chip(gate_look(visit.assessment, gate.phase.id)),
+            count(len(gate.blockers), "blocker") if gate.state == "blocked" else "",
+        ),
         forecast_words(assessment, gate.phase.id),
         ttp_words(assessment),
         noted(buffer.value, buffer.note),

@@ -9,13 +9,13 @@ from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
 from npi.model.wording import count
-from npi.reports.words import verdict_sentence
+from npi.reports.words import gate_look, verdict_sentence
 from npi.services.exits import exit_gate, reopen
 
 
 def show(visit: Visit) -> None:
     gate = address.gate(visit)
-    banner(gate.state, verdict_sentence(visit.assessment, gate.phase.id))
+    banner(gate_look(visit.assessment, gate.phase.id), verdict_sentence(visit.assessment, gate.phase.id))
     if gate.state == "exited":
         _show_exited(visit, gate)
         return

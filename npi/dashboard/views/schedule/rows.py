@@ -134,5 +134,5 @@ def outline_rows(visit: Visit, lines: Sequence[Line]) -> list[Row]:
 
 
 def _group_row(group: Group, is_open: bool) -> Row:
-    label = f"{'▾' if is_open else '▸'} {group.title} ({len(group.nodes):,})"
+    label = f"{'▼' if is_open else '►'} {group.title} ({len(group.nodes):,})"
     return Row(GROUP_PREFIX + group.key, label, "Group", group.start, group.finish, "Click to open or close")

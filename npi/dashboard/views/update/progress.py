@@ -46,13 +46,14 @@ def show(visit: Visit) -> None:
         st.caption("No task matches. Choose another under Show.")
         return
     st.caption(
-        "Type into the last five columns. Nothing is saved until you have seen the effect on the gates."
+        "Type into the columns with a pencil. Nothing is saved until you have seen the effect on the gates."
     )
     columns = {
         name: st.column_config.DateColumn(format="D MMM YYYY")
         for name in ("Forecast finish", "Started", "Finished")
     }
     columns["Time left"] = st.column_config.TextColumn(help="Days, or such as 4h or 2w")
+    columns["Task"] = st.column_config.TextColumn(pinned=True)
     locked = [name for name in rows.columns if name not in _FIELDS]
     order = [name for name in rows.columns if name != "id"]
     st.data_editor(
@@ -94,13 +95,13 @@ def _rows(visit: Visit, positions: Sequence[int]) -> pd.DataFrame:
         {
             "id": timing.task.id,
             "Task": timing.task.title,
-            "Forecast finish": timing.early_finish.date(),
-            "Float (days)": None if timing.done else round(timing.total_float_days, 1),
-            "Owner": timing.task.owner or "",
-            "Estimate": str(timing.task.estimate or ""),
             "Started": timing.task.actual_start and date_of(timing.task.actual_start),
             "Finished": timing.task.actual_finish and date_of(timing.task.actual_finish),
             "Time left": str(timing.task.remaining or ""),
+            "Estimate": str(timing.task.estimate or ""),
+            "Owner": timing.task.owner or "",
+            "Forecast finish": timing.early_finish.date(),
+            "Float (days)": None if timing.done else round(timing.total_float_days, 1),
         }
         for timing in timings
     )
