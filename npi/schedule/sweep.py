@@ -13,8 +13,10 @@ from npi.schedule.carrying import Move, Moves, Route, Span, carry, carry_one, ro
 from npi.schedule.network import Flags, Network, Role
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints
 
-# Microseconds. They only choose between two ways to the same result.
-_LEVEL_COST, _CROSSING_SPAN_COST, _ITEM_COST, _CROSSING_EDGE_COST = 3.5, 60, 0.15, 1.5
+# Microseconds. They only choose between two ways to the same result. Crossing calendars outweighs the
+# rest, and is paid for each span when going by level, but for each edge when going by node.
+_LEVEL_COST, _CROSSING_SPAN_COST = 3.5, 33
+_ITEM_COST, _CROSSING_EDGE_COST = 0.15, 2.5
 
 
 class Ends(NamedTuple):

@@ -4,9 +4,11 @@ from npi.model.diagnostics import InputError
 from npi.model.duration import Duration
 from npi.model.links import Link
 from npi.model.plan import MOST_TASKS, checked_task
+from npi.schedule.compiler import compile_plan
 from npi.schedule.schedule import schedule_plan
+from npi.schedule.sweep import Sweep
 from npi.schedule.why import explain
-from tests.schedule.plans import plan, task
+from tests.schedule.plans import SEVEN_DAYS, plan, task
 
 DAY = Duration(1)
 
@@ -34,6 +36,17 @@ def test_an_outline_may_be_deeper_than_pythons_stack():
     schedule = large([{"id": "A", "estimate": DAY}, {"id": "s0", "after": (Link("A"),)}, *nested])
     assert (schedule.duration_days, schedule.free_float_days.max()) == (2, 0)
     assert [cause.task_id for cause in explain(schedule, "s1200").causes] == ["A"]
+
+
+@pytest.mark.parametrize(("width", "node_by_node"), [(10, True), (50, False)])
+def test_many_links_across_calendars_are_carried_a_level_at_a_time(width, node_by_node):
+    names = (None, "lab", "factory")
+    tasks = [
+        task(str(n), 1, *(str(n - width - k) for k in range(3) if n >= width + k), calendar=names[n % 3])
+        for n in range(20 * width)
+    ]
+    network = compile_plan(plan(*tasks, calendars={"lab": SEVEN_DAYS, "factory": SEVEN_DAYS}))
+    assert Sweep(network, network.edges.pushes, backward=False)._is_narrow() == node_by_node
 
 
 def test_a_plan_past_the_limit_is_refused():
