@@ -8,6 +8,11 @@ def count(number: float, noun: str, plural: str = "") -> str:
     return f"{figure(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
+def day_count(days: float, kind: str = "") -> str:
+    """To two places: `1 day`, or `2.25 working days` with that kind."""
+    return count(round(days, 2), f"{kind} day".lstrip())
+
+
 def figure(value: float) -> str:
     """A number with enough digits to tell it from a nearby bar, and no trailing zeros."""
     return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value + 0.0:,.6g}"

@@ -7,7 +7,7 @@ from functools import cache
 
 from npi.formats.reading import StoredDates
 from npi.model.plan import Task
-from npi.model.wording import count, day, some
+from npi.model.wording import day, day_count, some
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import BITS, WorkTime, wall_minutes
 
@@ -95,7 +95,7 @@ class _Comparison:
 
     def _own_cause(self, task: Task, links: list[str], start: int, finish: int) -> str:
         gap = start or finish
-        days = count(round(abs(gap) / self.schedule.network.plan.minutes_per_day, 2), "working day")
+        days = day_count(abs(gap) / self.schedule.network.plan.minutes_per_day, "working")
         if not start and self.stored[task.id].start:
             if gap > 0:
                 return f"Its dates span {days} more than its estimate, as over a holiday {_NOT_HELD}"

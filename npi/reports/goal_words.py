@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from npi.model.wording import count, day, figure
+from npi.model.wording import count, day, day_count, figure
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
 from npi.readiness.risk import Odds, Risk
@@ -69,7 +69,7 @@ def cause_words(share: Share) -> str:
 
 
 def used_words(fever: Fever) -> str:
-    used = f"{days_words(fever.used_days)} of {count(round(fever.buffer_days, 2), 'day')}"
+    used = f"{days_words(fever.used_days)} of {day_count(fever.buffer_days)}"
     return f"{'at least ' if fever.goal.open_ends else ''}{used} ({fever.used_percent:.0f}%)"
 
 
@@ -92,8 +92,8 @@ def delay_sentence(delay: Delay, goal: Goal) -> str:
     if delay.float_days is None:
         return f"{delay.task.title} does not lead to the {goal.title}."
     return (
-        f"{delay.task.title} has {count(round(delay.float_days, 2), 'day')} of float, "
-        f"which absorbs {days_words(delay.absorbed_days)} of {count(round(delay.days, 2), 'day')}."
+        f"{delay.task.title} has {day_count(delay.float_days)} of float, "
+        f"which absorbs {days_words(delay.absorbed_days)} of {day_count(delay.days)}."
     )
 
 

@@ -1,6 +1,6 @@
 """How answers about servers read, in every front end."""
 
-from npi.model.wording import count, day
+from npi.model.wording import count, day, day_count
 from npi.readiness.goals import Goal
 from npi.readiness.servers import ForDate
 from npi.reports.goal_words import date_words, days_words
@@ -11,7 +11,7 @@ AUDIT_WORDS = {"flagged": "✖ Flagged", "clear": "✔ Clear", "not_checked": "�
 
 
 def levelled_sentence(levelled: Levelled) -> str:
-    days = count(round(levelled.duration_days, 2), "working day")
+    days = day_count(levelled.duration_days, "working")
     if levelled.schedule is levelled.unlevelled:
         return f"{days}: no task waits for servers."
     bound = "is shorter" if levelled.optimal else f"takes under {days_words(levelled.lower_bound_days)}"

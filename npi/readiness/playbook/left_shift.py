@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from npi.model.nodes import axis_node, gate_node
-from npi.model.wording import count, day
+from npi.model.wording import count, day, day_count
 from npi.readiness.goals import goal, main_phase
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
@@ -69,7 +69,7 @@ def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
     findings = [_finding(now, together, name, waits[name][0], gains.get(name)) for name in movable]
     flagged = (
         f"Links and servers let {count(len(movable), 'PVT task')} start in {opening.name}. "
-        f"Together they bring the {target.title} in by {count(round(gain(together), 2), 'working day')}."
+        f"Together they bring the {target.title} in by {day_count(gain(together), 'working')}."
     )
     return _PRACTICE.judged(sorted(findings, key=lambda finding: -(finding.days or 0)), flagged, clear)
 

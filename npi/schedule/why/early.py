@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from npi.model.plan import Task
-from npi.model.wording import count
+from npi.model.wording import day_count
 from npi.schedule.naming import minute
 from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
@@ -60,8 +60,8 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
 def _left(schedule: Schedule, node: int) -> str:
     network, minutes = schedule.network, int(schedule.durations[node])
     if network.nodes.calendar[node] == ELAPSED_CALENDAR:
-        return count(round(minutes / 1440, 2), "elapsed day")
-    return count(round(minutes / network.plan.minutes_per_day, 2), "working day")
+        return day_count(minutes / 1440, "elapsed")
+    return day_count(minutes / network.plan.minutes_per_day, "working")
 
 
 def _own_dates(schedule: Schedule, node: int) -> Iterator[Cause]:

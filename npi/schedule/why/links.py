@@ -6,7 +6,7 @@ import numpy as np
 
 from npi.model.links import Link
 from npi.model.plan import Task
-from npi.model.wording import count
+from npi.model.wording import day_count
 from npi.schedule.naming import minute
 from npi.schedule.network import Role
 from npi.schedule.schedule import Schedule
@@ -46,7 +46,7 @@ def _add_link(found: Links, link: Link, text: str, moment: int, spare_days: floa
         found.since = min(found.since, moment)
         found.driving.append(Cause("link", f"{text}.", link.predecessor, 0))
     else:
-        length = count(round(abs(spare_days), 2), "day")
+        length = day_count(abs(spare_days))
         effect = f"It has {length} to spare" if spare_days >= 0 else f"It is overridden by {length}"
         found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, spare_days))
 
