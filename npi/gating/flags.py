@@ -29,7 +29,7 @@ def is_enablement(task: Task) -> bool:
 def regressions(program: Program, exited: Phase, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
     for criterion in (each for each in program.criteria if each.phase == exited.id):
         verdict = verdicts[criterion.id]
-        if verdict.state == "failed" or verdict.unresolved_failure:
+        if verdict.needs_rework:
             text = f"{criterion.title} has regressed since {exited.name} exited: {verdict.summary}"
             yield Flag("regression", text, criterion_node(criterion.id))
 

@@ -15,6 +15,10 @@ def build_text(build: Build) -> str:
     return ",".join(f"{name}={version}" for name, version in sorted(build.items()))
 
 
+def changed_components(before: Build, after: Build) -> Build:
+    return {name: version for name, version in after.items() if before.get(name) != version}
+
+
 @dataclass(frozen=True)
 class BuildHistory:
     changes: tuple[tuple[datetime, Build], ...]
@@ -27,7 +31,7 @@ class BuildHistory:
         """`loaded` is the plain `build` of each revision: the first holds from the start."""
         plain = [(BEGINNING, loaded[0][1] if loaded else program.build)]
         for (_, before), (moment, after) in pairwise(loaded):
-            plain.append((moment, {name: after[name] for name in after if before.get(name) != after[name]}))
+            plain.append((moment, changed_components(before, after)))
         dated = [(_begins(build, program), build.components) for build in program.builds]
         known = {*program.build, *(name for _, components in dated for name in components)}
         changes, whole = list[tuple[datetime, Build]](), dict[str, str]()

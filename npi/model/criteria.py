@@ -98,6 +98,11 @@ class Verdict(Frozen):
         return self.state in ("met", "waived")
 
     @property
+    def needs_rework(self) -> bool:
+        """A failure does not pass by growing old."""
+        return self.state == "failed" or self.unresolved_failure
+
+    @property
     def basis(self) -> str:
         """The first-pass yield and the sample, to show beside the summary."""
         parts = []

@@ -6,9 +6,8 @@ from pathlib import PurePath
 from typing import Protocol
 
 from npi.formats.library import Library
-from npi.model.program import DEFAULT_PHASES, Axis, Phase, ProductGroup, standard_phase
+from npi.model.program import PHASE_NAMES, Axis, Phase, ProductGroup, standard_phase
 
-_PHASE_ORDER = (*DEFAULT_PHASES[:-1], "mp-pilot", DEFAULT_PHASES[-1])
 _LONGEST_SLUG = 100
 _LONGEST_ID = 200
 
@@ -66,7 +65,7 @@ def group_named(name: str) -> ProductGroup:
 def phase_named(name: str) -> Phase:
     """ "PoR/Design" is por, and "EVT 2" is evt2."""
     stem = name.rstrip("0123456789")
-    if found := matching_id([stem], map(Phase.model_validate, _PHASE_ORDER)):
+    if found := matching_id([stem], map(Phase.model_validate, PHASE_NAMES)):
         return Phase.model_validate((found + name[len(stem) :])[:_LONGEST_SLUG])
     return Phase.model_validate({"id": slug(name), "name": name})
 
@@ -76,6 +75,6 @@ def in_phase_order(phases: Iterable[Phase]) -> tuple[Phase, ...]:
     ranked, rank = [], (-1, "")
     for phase in phases:
         if standard := standard_phase(phase.id):
-            rank = (_PHASE_ORDER.index(standard), phase.id)
+            rank = (list(PHASE_NAMES).index(standard), phase.id)
         ranked.append((rank, phase))
     return tuple(phase for _, phase in sorted(ranked, key=lambda pair: pair[0]))

@@ -39,10 +39,6 @@ class Fever:
     complete_percent: float
     zone: Zone
 
-    @property
-    def left_days(self) -> float:
-        return self.buffer_days - self.used_days
-
 
 @dataclass(frozen=True)
 class TrendPoint:
