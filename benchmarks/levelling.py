@@ -11,19 +11,20 @@ import random
 import time
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
 from ortools.sat.python import cp_model
 
-from benchmarks.plans import START, as_peer, as_plan, deep, layered, wide
+from benchmarks.plans import START, Row, as_peer, as_plan, deep, layered, wide
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown
 from npi.formats.source import Source
 from npi.model.plan import Plan, ServerSupply
 from npi.schedule.levelling.demand import check_supply
 from npi.schedule.levelling.holdings import needs_of
-from npi.schedule.levelling.level import level
+from npi.schedule.levelling.level import Levelled, level
 from npi.schedule.schedule import schedule_plan
 from npi.services.files import options_for, read_file
 
@@ -114,6 +115,15 @@ def with_servers(plan: Plan) -> Plan:
     return plan.model_copy(update={"tasks": tasks, "servers": servers})
 
 
+def _networkx_passes(rows: list[Row]) -> None:
+    peer = as_peer(rows)
+    peer.both_passes(peer.durations)
+
+
+def _levelled(plan: Plan) -> Levelled:
+    return level(schedule_plan(plan))
+
+
 def large_rows() -> Iterator[tuple[str, ...]]:
     shapes = (
         ("100 levels", wide(LARGE), False),
@@ -123,9 +133,9 @@ def large_rows() -> Iterator[tuple[str, ...]]:
     )
     for name, rows, three_calendars in shapes:
         plan = with_servers(as_plan(rows, three_calendars))
-        peer = cpu_seconds(lambda rows=rows: (built := as_peer(rows)).both_passes(built.durations))  # type: ignore[misc]
-        ours = cpu_seconds(lambda plan=plan: level(schedule_plan(plan)), repeats=2)  # type: ignore[misc]
-        found = level(schedule_plan(plan))
+        peer = cpu_seconds(partial(_networkx_passes, rows))
+        ours = cpu_seconds(partial(_levelled, plan), repeats=2)
+        found = _levelled(plan)
         assert check_supply(found.schedule).state == "respected", name
         over = f"{found.duration_days / found.lower_bound_days - 1:.1%}"
         yield name, milliseconds(ours), milliseconds(peer), against(ours / peer, at_most=30), over

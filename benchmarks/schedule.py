@@ -4,6 +4,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ def _recomputing(seconds: dict[Case, float]) -> Iterator[tuple[object, ...]]:
         rows = case.rows()
         passes = Passes(compile_plan(as_plan(rows, case.three_calendars)))
         schedule = recompute(passes)
-        seconds[case] = ours = cpu_seconds(lambda: recompute(passes), repeats=7)  # noqa: B023
+        seconds[case] = ours = cpu_seconds(partial(recompute, passes), repeats=7)
         networkx, mpxj = (
             peer(rows, schedule, case.three_calendars) for peer in (_networkx_seconds, _mpxj_seconds)
         )

@@ -3,6 +3,7 @@ import pytest
 from npi.schedule.checks import check_plan
 from tests.schedule.plans import constraint, march, scheduled, task, typed
 
+STATUS_DATE = march(8)
 SOUND = {
     "A": {"estimate": 5, "actual_start": march(1), "actual_finish": march(5), "baseline_finish": march(5)},
     "B": {"estimate": 5, "after": "A", "baseline_finish": march(12)},
@@ -12,7 +13,7 @@ SOUND = {
 }
 
 
-def checked(status=march(8), baseline=None, **changes):  # noqa: B008
+def checked(status=STATUS_DATE, baseline=None, **changes):
     fields = {
         name: {"owner": "tpm"} | SOUND.get(name, {}) | changes.get(name, {}) for name in SOUND | changes
     }
