@@ -68,3 +68,7 @@ def main(arguments: list[str] | None = None) -> None:
     except NpiError as error:
         tell(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:  # such as output to a full disk
+        tell(f"{error.filename or 'npi'}: {error.strerror or error}.")
+        sys.stdout = None  # or Python would try to write the rest as it exits
+        sys.exit(1)

@@ -4,10 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
-
-from npi.model.diagnostics import Diagnostic, InputError
 
 if TYPE_CHECKING:
     from npi.model.program import Program
@@ -44,18 +41,9 @@ def print_json(value: object) -> None:
 
 
 def _write(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # the reader has seen enough, and Typer ends quietly
-    except OSError as error:
-        with suppress(OSError):
-            sys.stdout.close()  # or Python would try again as it exits
-        message = f"The output cannot be written: {error.strerror}"
-        raise InputError(
-            Diagnostic("unwritable", message, "A change that the command made stands.")
-        ) from None
+    """At once, so that a failure shows here and a log keeps its order."""
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

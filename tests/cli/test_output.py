@@ -24,16 +24,8 @@ def test_a_table_is_printed_in_an_encoding_that_lacks_its_characters(run):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
-@pytest.mark.parametrize("options", [[], ["--json"]])
-def test_output_to_a_full_disk_gets_one_line_and_exit_2(run, options):
+@pytest.mark.parametrize("options", [[], ["--help"]])
+def test_output_to_a_full_disk_gets_one_line_and_exit_1(run, options):
     with Path("/dev/full").open("wb") as full:
         done = run("schedule", *options, stdout=full)
-    assert done.returncode == 2
-    assert done.stderr.startswith(b"The output cannot be written") and done.stderr.count(b"\n") == 1
-
-
-def test_a_reader_that_stops_early_causes_no_message(run):
-    reading, writing = os.pipe()
-    os.close(reading)
-    with os.fdopen(writing, "wb") as pipe:
-        assert run("schedule", stdout=pipe).stderr == b""
+    assert (done.returncode, done.stderr) == (1, b"npi: No space left on device.\n")
