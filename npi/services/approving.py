@@ -14,6 +14,7 @@ from npi.model.program import Phase, ProductGroup
 from npi.services.context import Context
 from npi.services.deciders import open_signoff
 from npi.services.records import Records, changing
+from npi.services.repeats import record_once
 from npi.services.statements import not_past, optional, stated
 
 MOST_CONDITIONS = 100
@@ -55,9 +56,10 @@ def approve(
             seen=present,
             requirements=requirements_at(records.program, phase.id, group.id),
         )
-        entry = records.record(approval)
+        still_open = [records.entries[c.number - 1] for c in records.standing().conditions if not c.closed]
+        entry = record_once(records, approval, [signoff.decision] if signoff.state == "approved" else [])
         for condition in attached:
-            records.record(condition)
+            record_once(records, condition, still_open)
         return entry
 
 

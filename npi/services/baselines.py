@@ -16,6 +16,8 @@ from npi.schedule.progress import Progress
 from npi.services.access import require_tpm
 from npi.services.context import Context
 from npi.services.records import Marks, changing
+from npi.services.repeats import record_once
+from npi.services.statements import optional
 from npi.services.status import Status, status, status_of
 
 
@@ -50,9 +52,9 @@ def set_baseline(
             method=size if isinstance(size, str) else "stated",
             chain_days=chain_days(assessment, target),
             evidence=records.marks.evidence,
-            reason=reason.strip(),
+            reason=optional(reason),
         )
-        records.record(terms)
+        record_once(records, terms, (last.entry for last in baselines(records.entries)[-1:]))
         return fever(assessment, baselines(records.entries)[-1])
 
 

@@ -10,6 +10,7 @@ from npi.model.program import Program
 from npi.services.access import require_signer
 from npi.services.context import Context
 from npi.services.records import changing
+from npi.services.repeats import record_once
 from npi.services.statements import not_past, optional, stated
 
 
@@ -34,16 +35,15 @@ def delegate(
             raise InputError(
                 Diagnostic("bad-dates", "The delegation ends before it begins", "Swap the dates.")
             )
-        return records.record(
-            Delegated(
-                group=group.id,
-                delegate=person,
-                phases=_signoff_phases(records.program, phases),
-                first_day=first,
-                last_day=last,
-                reason=optional(reason),
-            )
+        terms = Delegated(
+            group=group.id,
+            delegate=person,
+            phases=_signoff_phases(records.program, phases),
+            first_day=first,
+            last_day=last,
+            reason=optional(reason),
         )
+        return record_once(records, terms, (records.entries[each.number - 1] for each in records.delegations))
 
 
 def _signoff_phases(program: Program, names: Sequence[str]) -> tuple[str, ...]:

@@ -1,19 +1,24 @@
 """Decisions about evidence: attesting, carrying it forward, and withdrawing a batch."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
 from npi.gating.requests import undecided_requests, withdrawn_batches
 from npi.gating.verdicts import attesters
-from npi.model.acts import Attested, CarriedForward, Entry, WithdrawalRequested
+from npi.model.acts import Attested, CarriedForward, Entry, Revoked, WithdrawalRequested, acts_of, answers
 from npi.model.builds import build_text
 from npi.model.criteria import Criterion
 from npi.model.diagnostics import NotFound, Refused
 from npi.services.access import Forbidden, require_reporter, require_signer
 from npi.services.context import Context
 from npi.services.records import Records, changing
+from npi.services.repeats import record_once
 from npi.services.statements import optional, stated
 from npi.services.stewardship import ask_second_person, require_steward
 from npi.store.results import find_batch
+
+_RETRY_WINDOW = timedelta(minutes=10)
+"""After it, the same attestation is no retry: it renews the first."""
 
 
 def attest(
@@ -27,16 +32,22 @@ def attest(
             )
         if context.caller.name not in (people := attesters(records.program, criterion)):
             raise Forbidden(f'Only {", ".join(people) or "a named person"} may attest "{criterion.id}".')
-        return records.record(
-            Attested(
-                criterion=criterion.id,
-                definition=records.judge().definitions[criterion.id],
-                group=criterion.group,
-                link=stated(link, "link"),
-                holds=holds,
-                reason=optional(reason) if holds else stated(reason),
-            )
+        word = Attested(
+            criterion=criterion.id,
+            definition=records.judge().definitions[criterion.id],
+            group=criterion.group,
+            link=stated(link, "link"),
+            holds=holds,
+            reason=optional(reason) if holds else stated(reason),
         )
+        recent = (each for each in _last_like(records, word) if records.moment - each.time < _RETRY_WINDOW)
+        return record_once(records, word, recent)
+
+
+def _last_like(records: Records, act: Attested | CarriedForward) -> list[Entry]:
+    """The criterion's last act of that kind, unless it was revoked."""
+    alike = [entry for entry, each in acts_of(records.entries, type(act)) if each.criterion == act.criterion]
+    return [entry for entry in alike[-1:] if entry.number not in answers(records.entries, Revoked)]
 
 
 def carry_forward(
@@ -48,16 +59,15 @@ def carry_forward(
         require_carrier(records, criterion, "carry its evidence forward")
         if not (builds := judge.builds.before(records.moment, criterion.depends_on)):
             raise Refused(f'The build under "{criterion.id}" has not changed, so there is nothing to carry.')
-        return records.record(
-            CarriedForward(
-                criterion=criterion.id,
-                definition=judge.definitions[criterion.id],
-                group=criterion.group,
-                earlier=builds[0] if earlier is None else _named_build(earlier, builds),
-                build=judge.builds.at(records.moment, criterion.depends_on),
-                reason=stated(reason),
-            )
+        carried = CarriedForward(
+            criterion=criterion.id,
+            definition=judge.definitions[criterion.id],
+            group=criterion.group,
+            earlier=builds[0] if earlier is None else _named_build(earlier, builds),
+            build=judge.builds.at(records.moment, criterion.depends_on),
+            reason=stated(reason),
         )
+        return record_once(records, carried, _last_like(records, carried))
 
 
 def require_carrier(records: Records, criterion: Criterion, action: str) -> None:

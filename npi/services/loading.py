@@ -25,7 +25,7 @@ from npi.services.imports.merging import (
 from npi.services.imports.sides import stated_tree
 from npi.services.imports.uploads import Upload
 from npi.services.records import changing
-from npi.services.revisions import Revision, create_program
+from npi.services.revisions import Revision, creating
 from npi.store.programs import program_ids
 
 
@@ -62,15 +62,8 @@ def load_file(
     preview = Preview(program_id, 0, import_report(reading), Outcome())
     if only_preview:
         return Imported(preview, None)
-    revision = _create(context, reading, reason)
-    if reading.stated is not None:
-        with changing(context, program_id) as records:
-            Bases(records).put(
-                Origin(file=upload.name, whole=True, how=upload.how),
-                stated_tree(reading, reading.program.tasks),
-                None,
-            )
-    return Imported(preview, revision)
+    origin = None if reading.stated is None else Origin(file=upload.name, whole=True, how=upload.how)
+    return Imported(preview, _create(context, reading, reason, origin))
 
 
 def _is_stored(context: Context, program_id: str) -> bool:
@@ -78,12 +71,15 @@ def _is_stored(context: Context, program_id: str) -> bool:
         return program_id in program_ids(session)
 
 
-def _create(context: Context, reading: Reading, reason: str) -> Revision:
+def _create(context: Context, reading: Reading, reason: str, origin: Origin | None = None) -> Revision:
     """A plan names no people, so whoever loads it is its TPM."""
     program, name = reading.program, context.caller.name
     if reading.stated is not None and name:
         program = program.model_copy(update={"tpms": (name,)})
     try:
-        return create_program(context, program, reason)
+        with creating(context, program, reason) as records:
+            if origin:
+                Bases(records).put(origin, stated_tree(reading, reading.program.tasks), None)
+            return Revision(records.revised.revision)
     except CycleError as error:
         raise placed_cycles(reading, error) from None

@@ -1,6 +1,7 @@
 """Storing a program, and each later version of it. Every edit and import ends here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from npi.gating.requests import Request, signers_of, undecided_requests
@@ -44,6 +45,13 @@ class Revision:
 
 
 def create_program(context: Context, program: Program, reason: str = "") -> Revision:
+    with creating(context, program, reason) as records:
+        return Revision(records.revised.revision)
+
+
+@contextmanager
+def creating(context: Context, program: Program, reason: str) -> Iterator[Records]:
+    """What is written inside is stored with the first revision, or neither is."""
     require_creator(context.caller, program)
     check_schedulable(program)
     with context.store.writing() as session:
@@ -51,7 +59,8 @@ def create_program(context: Context, program: Program, reason: str = "") -> Revi
             raise Refused(f'The id "{program.id}" is taken. Choose another.')
         add_program(session, program.id)
         records = Records(context, session, program.id, read_ledger(session, program.id))
-        return _store(records, program, document_of(program), optional(reason))
+        _store(records, program, document_of(program), optional(reason))
+        yield records
 
 
 def revise(records: Records, program: Program, reason: str = "") -> Revision:

@@ -13,6 +13,7 @@ from npi.services.access import Forbidden
 from npi.services.context import Context
 from npi.services.deciders import open_signoff
 from npi.services.records import Records, changing
+from npi.services.repeats import record_once
 from npi.services.revisions import check_schedulable
 from npi.services.statements import optional, stated
 
@@ -40,7 +41,8 @@ def veto(
             estimate=estimate,
             tasks=tuple(dict.fromkeys(optional(name, "task") for name in tasks)),
         )
-        return records.record(_without_circles(records, _without_unknown_tasks(records, raised)))
+        raised = _without_circles(records, _without_unknown_tasks(records, raised))
+        return record_once(records, raised, signoff.veto_entries)
 
 
 def _without_unknown_tasks(records: Records, raised: Vetoed) -> Vetoed:

@@ -9,6 +9,7 @@ from npi.model.hostlist import expand_hosts, fold_hosts
 from npi.model.wording import some
 from npi.services.context import Context
 from npi.services.records import Records, changing
+from npi.services.repeats import repeat_of
 from npi.services.statements import stated
 from npi.services.stewardship import ask_second_person, require_steward
 
@@ -34,7 +35,8 @@ def request_waiver(
             expires=_expiry(records, until),
             reason=stated(reason),
         )
-        return ask_second_person(records, request)
+        in_force = (records.entries[w.number - 1] for w in judge.waivers if w.state in ("requested", "live"))
+        return repeat_of(records, request, in_force) or ask_second_person(records, request)
 
 
 def _troubled(verdict: Verdict) -> set[str]:

@@ -15,36 +15,44 @@ import pytest
 from npi.store.database import Store
 
 
-@pytest.fixture(scope="session")
-def postgres_socket():
-    """The folder of its Unix socket. It listens on no port."""
-    programs = _programs()
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory(prefix="npi-pg-") as folder:
+class Postgres:
+    """It listens on a Unix socket in its folder, and on no port."""
+
+    def __init__(self, folder):
+        self.folder, self._programs = folder, _programs()
+        user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         if user:
             shutil.chown(folder, user)
-        data, quietly = f"{folder}/data", {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
-        initdb = [
-            programs / "initdb",
-            data,
-            "-U",
-            "npi",
-            "-A",
-            "trust",
-            "-E",
-            "UTF8",
-            "--no-locale",
-            "--no-sync",
-        ]
-        subprocess.run(initdb, check=True, **quietly)
-        options = ["-D", data, "-k", folder, "-h", "", "-F", "-c", "timezone=Asia/Taipei"]
-        server = subprocess.Popen([programs / "postgres", *options], stderr=subprocess.DEVNULL, **quietly)
+        self._quietly = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
+        options = ["-U", "npi", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([self._programs / "initdb", "data", *options], check=True, **self._quietly)
+
+    def start(self):
+        options = ["-D", "data", "-k", self.folder, "-h", "", "-F", "-c", "timezone=Asia/Taipei"]
+        command = [self._programs / "postgres", *options]
+        self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._quietly)
+        _wait_for(self.folder)
+
+    def stop(self, how=signal.SIGQUIT):
+        """SIGQUIT is as a crash, and SIGINT an orderly end."""
+        self._server.send_signal(how)
+        self._server.wait()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with tempfile.TemporaryDirectory(prefix="npi-pg-") as folder:
+        server = Postgres(folder)
         try:
-            _wait_for(folder)
-            yield folder
+            server.start()
+            yield server
         finally:
-            server.send_signal(signal.SIGQUIT)
-            server.wait()
+            server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres_socket(postgres):
+    return postgres.folder
 
 
 @pytest.fixture

@@ -1,0 +1,83 @@
+"""PostgreSQL may go away under a running server."""
+
+import signal
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+from npi.services import decisions
+from npi.services.history import ledger
+from npi.services.status import status
+from npi.store.database import Store, StoreUnavailable
+from tests.faults.contents import contents
+from tests.faults.steps import add_results, context, decide, load_program, verifies
+
+
+class Client:
+    """Sends numbered requests until it is told to stop, each until it is answered."""
+
+    def __init__(self, request):
+        self.request, self.answered, self.failures = request, 0, 0
+
+    def work(self, stop):
+        while not stop.is_set():
+            try:
+                self.request(self.answered + 1)
+                self.answered += 1
+            except StoreUnavailable:
+                self.failures += 1
+                time.sleep(0.05)
+        self.request(self.answered + 1)  # it may be in doubt
+        self.answered += 1
+
+
+def wait_until(holds, running):
+    while not holds():
+        for future in running:
+            assert not future.done(), future.exception()
+        time.sleep(0.01)
+
+
+def each_has_more(counter, clients):
+    seen = [getattr(client, counter) for client in clients]
+    return lambda: all(getattr(client, counter) > was for client, was in zip(clients, seen, strict=True))
+
+
+def restart_under(clients, postgres):
+    stop = threading.Event()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        running = [pool.submit(client.work, stop) for client in clients]
+        try:
+            for how in (signal.SIGQUIT, signal.SIGINT, signal.SIGQUIT):
+                wait_until(each_has_more("answered", clients), running)
+                all_failed = each_has_more("failures", clients)
+                postgres.stop(how)
+                try:
+                    wait_until(all_failed, running)
+                finally:
+                    postgres.start()
+        finally:
+            stop.set()
+    for future in running:
+        future.result()
+
+
+def add_one_more_run(store, number):
+    """The file grows, so a lost batch would show as too many new results."""
+    assert add_results(store, hour=9, each_node=number).added in (0, 4)
+
+
+def test_across_restarts_every_answered_request_is_stored_exactly_once(postgres, postgres_url):
+    with closing(Store(postgres_url)) as store:
+        load_program(store)
+        feed = Client(partial(add_one_more_run, store))
+        signer = Client(lambda number: decide(store, decisions.veto, "ads", f"Fault {number}"))
+        restart_under([feed, signer, Client(lambda _: status(context(store), "atlas"))], postgres)
+        vetoes = Counter(line.entry.act.reason for line in ledger(context(store), "atlas", since=1))
+        assert vetoes == {f"Fault {number + 1}": 1 for number in range(signer.answered)}
+        stored = contents(store)
+        assert (stored["result"].total(), stored["batch"].total()) == (4 * feed.answered, feed.answered)
+        assert verifies(store)
