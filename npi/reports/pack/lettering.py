@@ -35,6 +35,15 @@ def reworded(model: Model, change: Callable[[str], str]) -> Model:
     return model.model_copy(update={name: visit(value) for name, value in model})
 
 
+def texts(value: object) -> Iterator[str]:
+    """All the text in a model."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple | BaseModel):
+        for part in value if isinstance(value, tuple) else dict(value).values():
+            yield from texts(part)
+
+
 def printable(text: str) -> str:
     """Without the characters that a PDF may not hold, or that would turn their neighbours round."""
     return "\n".join(_UNPRINTABLE.sub("", line.replace("\t", " ")) for line in text.splitlines())

@@ -23,25 +23,37 @@ def gantt_drawings(chart: Gantt, canvas: Canvas) -> Iterator[Drawing]:
     em = canvas.font_size
     days = [day for span in chart.spans for day in (span.start, span.finish)]
     days += [marker.day for marker in chart.markers]
-    x = day_scale(days, _names_width(chart.spans, canvas), canvas.width - em)
+    most = canvas.width * _MOST_FOR_NAMES
+    flag_widths = [text_width(marker_words(marker, most - em, em), em) + em for marker in chart.markers]
+    x = day_scale(days, max([_names_width(chart.spans, canvas), *flag_widths]), canvas.width - em)
     flags = _flags(chart.markers, x, canvas)
     top = max((flag.y + _LANE * em / 2 for flag in flags), default=0)
     for spans in _parts(chart.spans, canvas.height - top - 2 * _ROW * em, em):
         bottom = top + len(spans) * _ROW * em
-        rows = [(span, top + (index + 0.5) * _ROW * em) for index, span in enumerate(spans)]
-        shapes: list[Shape] = [Box(0, y - _ROW * em / 2, canvas.width, _ROW * em, WASH) for _, y in rows[::2]]
-        for at, name in day_ticks(x, 5.5 * em):
-            shapes.append(Line(((at, top), (at, bottom)), RULE))
-            if at + text_width(name, em) / 2 <= canvas.width:
-                shapes.append(Label(at, bottom + 0.9 * em, name, "middle", MUTED))
-        for span, y in rows:
-            start, finish = x(span.start.toordinal() - 0.5), x(span.finish.toordinal() + 0.5)
-            shapes += [_name(span.label, x, y, em), _span_mark(span.style, start, finish, y, em)]
+        shapes = [*_grid(x, len(spans), top, canvas), *_span_rows(spans, x, top, em)]
         for marker, flag, stroke in zip(chart.markers, flags, cycle(MARKER_STROKES), strict=False):
             at = x(marker.day.toordinal())
             shapes += [Line(((at, flag.y - em / 2), (at, bottom)), INK, 0.9, stroke), flag]
         shapes += _key(spans, x.start, bottom + 2.6 * em, em)
         yield Drawing(canvas._replace(height=bottom + 2 * _ROW * em), shapes)
+
+
+def _grid(x: Scale, rows: int, top: float, canvas: Canvas) -> Iterator[Shape]:
+    em, pitch = canvas.font_size, _ROW * canvas.font_size
+    bottom = top + rows * pitch
+    yield from (Box(0, top + row * pitch, canvas.width, pitch, WASH) for row in range(0, rows, 2))
+    for at, name in day_ticks(x, 5.5 * em):
+        yield Line(((at, top), (at, bottom)), RULE)
+        if at + text_width(name, em) / 2 <= canvas.width:
+            yield Label(at, bottom + 0.9 * em, name, "middle", MUTED)
+
+
+def _span_rows(spans: Sequence[Span], x: Scale, top: float, em: float) -> Iterator[Shape]:
+    """A day's place on the axis is its noon."""
+    for index, span in enumerate(spans):
+        y = top + (index + 0.5) * _ROW * em
+        yield _name(span.label, x, y, em)
+        yield _span_mark(span.style, x(span.start.toordinal() - 0.5), x(span.finish.toordinal() + 0.5), y, em)
 
 
 def _flags(markers: Sequence[Marker], x: Scale, canvas: Canvas) -> list[Label]:

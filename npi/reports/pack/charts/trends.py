@@ -63,7 +63,7 @@ def forecast_drawing(chart: ForecastChart, canvas: Canvas) -> Drawing:
     names = [marker_words(level, canvas.width * 0.4, em) for level in levels]
     right = canvas.width - max(text_width(name, em, True) for name in names) - em / 2
     days = [*(point.forecast for point in chart.points), *(marker.day for marker in chart.markers)]
-    x = day_scale((point.day for point in chart.points), 5 * em, right)
+    x = day_scale((point.day for point in chart.points), 5.5 * em, right)
     y = day_scale(days, canvas.height - 1.8 * em, em)
     shapes: list[Shape] = [Line(((x.start, y.end), (x.start, y.start), (x.end, y.start)), MUTED)]
     for at, name in day_ticks(y, max(1.8 * em, canvas.height / 10)):

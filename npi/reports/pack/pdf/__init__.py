@@ -8,8 +8,8 @@ from pathlib import Path
 import typst
 
 from npi.reports.pack.document import Pack
-from npi.reports.pack.lettering import reworded
-from npi.reports.pack.pdf.fonts import STANDARD, typefaces_for
+from npi.reports.pack.lettering import reworded, texts
+from npi.reports.pack.pdf.fonts import STANDARD, refusing_boxes, typefaces_for
 from npi.reports.pack.pdf.inputs import template_inputs
 from npi.reports.pack.printing import for_print
 
@@ -17,12 +17,13 @@ from npi.reports.pack.printing import for_print
 def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:
     """Raises InputError if the pack has letters that no font has."""
     pack = for_print(pack)
-    typefaces = typefaces_for(pack.model_dump_json(), font_folders)
+    typefaces = typefaces_for("\n".join(texts(pack)), font_folders)
     inputs = template_inputs(reworded(pack, typefaces.name_symbols), typefaces)
-    return typst.compile(
-        (files(__name__) / "pack.typ").read_bytes(),
-        sys_inputs={"pack": json.dumps(inputs)},  # as data, so that no text is ever read as markup
-        font_paths=typefaces.fonts,
-        timestamp=int(pack.moment.timestamp()),
-        pdf_standards=STANDARD,
-    )
+    with refusing_boxes():
+        return typst.compile(
+            (files(__name__) / "pack.typ").read_bytes(),
+            sys_inputs={"pack": json.dumps(inputs)},  # as data, so that no text is ever read as markup
+            font_paths=typefaces.fonts,
+            timestamp=int(pack.moment.timestamp()),
+            pdf_standards=STANDARD,
+        )

@@ -20,6 +20,7 @@ _CHINESE = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft 
 _JAPANESE = ("Noto Sans CJK JP", "Source Han Sans", "Hiragino Sans", "Yu Gothic")
 _CJK = regex.compile(r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}]")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_CHARACTER = regex.compile(r"\X")  # as a reader sees it: with its accents, or a whole emoji
 _MOST_NAMED = 5
 _PROBE = b"#set text(font: json(bytes(sys.inputs.families)))\n#sys.inputs.text"
 
@@ -31,7 +32,8 @@ class Typefaces(NamedTuple):
     """Emoji and other symbols, which are not worth refusing a pack for."""
 
     def name_symbols(self, text: str) -> str:
-        return "".join(f"[{_name(each)}]" if each in self.lacking else each for each in text)
+        characters = _CHARACTER.findall(text)
+        return "".join(f"[{_name(each)}]" if each in self.lacking else each for each in characters)
 
     @property
     def notice(self) -> str:
@@ -46,13 +48,13 @@ class Typefaces(NamedTuple):
 def typefaces_for(text: str, folders: Sequence[Path]) -> Typefaces:
     """The host's fonts are used only if they are needed, so a Latin pack is the same on every host."""
     _require_folders(folders)
-    characters = sorted(each for each in set(text) if not each.isascii())
+    characters = sorted(each for each in set(_CHARACTER.findall(text)) if not each.isascii())
     bundled = Typefaces(typst.Fonts(False, font_paths=[BUNDLED_FONTS]), (_TEXT, _SYMBOLS))
     if _can_print(bundled, characters):
         return bundled
     eastern = _JAPANESE + _CHINESE if _KANA.search(text) else _CHINESE
     hosted = Typefaces(installed_fonts(folders), (_TEXT, _SYMBOLS, *eastern))
-    letters = [each for each in characters if each.isalpha()]
+    letters = [each for each in characters if each[0].isalpha() and not each[0].isascii()]
     if lacking := list(islice(_lacking(hosted, letters), _MOST_NAMED)):
         raise InputError(_missing_font(lacking))
     return hosted._replace(lacking=frozenset(_lacking(hosted, sorted(set(characters) - set(letters)))))
@@ -92,14 +94,20 @@ def _can_print(typefaces: Typefaces, characters: Sequence[str]) -> bool:
 
 
 def _name(character: str) -> str:
-    return unicodedata.name(character, "").lower() or f"U+{ord(character):04X}"
+    parts = regex.sub(r"\p{Default_Ignorable_Code_Point}", "", character) or character
+    return " ".join(
+        part if part.isascii() else unicodedata.name(part, "").lower() or f"U+{ord(part):04X}"
+        for part in parts
+    )
 
 
 def _missing_font(letters: Sequence[str]) -> Diagnostic:
-    listed = ", ".join(f'"{each}" (U+{ord(each):04X})' for each in letters)
+    listed = ", ".join(f'"{each}" (U+{ord(each[0]):04X})' for each in letters)
     if _CJK.match(letters[0]):
         font = "Noto Sans CJK (Debian and Ubuntu: fonts-noto-cjk)"
     else:
-        font = f"a font with the {_name(letters[0])}, such as Noto Sans (Debian and Ubuntu: fonts-noto-core)"
+        font = (
+            f"a font with the {_name(letters[0][0])}, such as Noto Sans (Debian and Ubuntu: fonts-noto-core)"
+        )
     remedy = f"Install {font}, or name a folder that has it in NPI_FONTS. HTML and PowerPoint need no font."
     return Diagnostic("missing-font", f"The PDF was not made, as no installed font has {listed}", remedy)

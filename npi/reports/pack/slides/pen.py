@@ -10,16 +10,14 @@ from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.shapes.autoshape import Shape as Native
 from pptx.shapes.connector import Connector
-from pptx.shapes.shapetree import GroupShapes, SlideShapes
+from pptx.shapes.shapetree import SlideShapes
 from pptx.table import _Cell
 from pptx.text.text import TextFrame, _Paragraph
 from pptx.util import Emu, Length, Pt
 
-from npi.reports.pack.charts.shapes import Area, Box, Drawing, Label, Line, Point
+from npi.reports.pack.charts.shapes import Area, Box, Drawing, Label, Line, Point, Shape
 from npi.reports.pack.lettering import LINE_HEIGHT, shorten, text_width, wrap
 from npi.reports.pack.palette import INK
-
-Shapes = SlideShapes | GroupShapes
 
 _WITHIN_AN_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 _FORMS = {"rectangle": MSO_SHAPE.RECTANGLE, "oval": MSO_SHAPE.OVAL, "diamond": MSO_SHAPE.DIAMOND}
@@ -104,14 +102,14 @@ def fill_text(
 
 
 def add_text(
-    shapes: Shapes, frame: Frame, passage: Sequence[Words], align: PP_ALIGN = PP_ALIGN.LEFT
+    shapes: SlideShapes, frame: Frame, passage: Sequence[Words], align: PP_ALIGN = PP_ALIGN.LEFT
 ) -> Native:
     box = shapes.add_textbox(*frame.lengths)
     fill_text(box, passage, align)
     return box
 
 
-def add_box(shapes: Shapes, box: Box) -> Native:
+def add_box(shapes: SlideShapes, box: Box) -> Native:
     shape = shapes.add_shape(_FORMS[box.form], *Frame(box.left, box.top, box.width, box.height).lengths)
     paint(shape, box.fill)
     _outline(shape, box.outline, 0.75)
@@ -120,31 +118,37 @@ def add_box(shapes: Shapes, box: Box) -> Native:
 
 def add_drawing(shapes: SlideShapes, left: float, top: float, drawing: Drawing, name: str) -> None:
     """As one group, which moves as a whole and can be edited shape by shape."""
-    group = shapes.add_group_shape()
+    # Grouped last, as python-pptx measures a whole group again for each shape that is added to it.
+    group = shapes.add_group_shape(
+        [_add_shape(shapes, each, drawing.canvas.font_size) for each in drawing.shapes]
+    )
     group.name = name
-    for shape in drawing.shapes:
-        match shape:
-            case Box():
-                add_box(group.shapes, shape)
-            case Label():
-                _add_label(group.shapes, shape, drawing.canvas.font_size)
-            case Line():
-                _add_line(group.shapes, shape)
-            case Area():
-                area = _add_path(group.shapes, shape.points, closed=True)
-                paint(area, shape.fill)
-                _outline(area, None)
     group.left, group.top = Emu(group.left + Pt(left)), Emu(group.top + Pt(top))
 
 
-def _add_label(shapes: Shapes, label: Label, size: float) -> None:
+def _add_shape(shapes: SlideShapes, shape: Shape, size: float) -> Native | Connector:
+    match shape:
+        case Box():
+            return add_box(shapes, shape)
+        case Label():
+            return _add_label(shapes, shape, size)
+        case Line():
+            return _add_line(shapes, shape)
+        case Area():
+            area = _add_path(shapes, shape.points, closed=True)
+            paint(area, shape.fill)
+            _outline(area, None)
+            return area
+
+
+def _add_label(shapes: SlideShapes, label: Label, size: float) -> Native:
     share, align = _ANCHORS[label.anchor]
     width, height = text_width(label.text, size, label.bold) + size / 4, size * LINE_HEIGHT
     frame = Frame(label.x - share * width, label.y - height / 2, width, height)
-    add_text(shapes, frame, [Words(label.text, size, label.colour, label.bold)], align)
+    return add_text(shapes, frame, [Words(label.text, size, label.colour, label.bold)], align)
 
 
-def _add_line(shapes: Shapes, line: Line) -> None:
+def _add_line(shapes: SlideShapes, line: Line) -> Native | Connector:
     shape: Native | Connector
     if len(line.points) == 2:
         (x1, y1), (x2, y2) = line.points
@@ -154,9 +158,10 @@ def _add_line(shapes: Shapes, line: Line) -> None:
         paint(shape, None)
     _outline(shape, line.colour, line.weight)
     shape.line.dash_style = _DASHES[line.stroke]
+    return shape
 
 
-def _add_path(shapes: Shapes, points: Sequence[Point], closed: bool) -> Native:
+def _add_path(shapes: SlideShapes, points: Sequence[Point], closed: bool) -> Native:
     first, *rest = [(Pt(x), Pt(y)) for x, y in points]
     path: Native = shapes.build_freeform(*first).add_line_segments(rest, close=closed).convert_to_shape()
     return path

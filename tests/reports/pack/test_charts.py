@@ -1,0 +1,97 @@
+from datetime import date
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from npi.reports.pack.charts import drawings
+from npi.reports.pack.charts.shapes import Box, Canvas, Label, Line
+from npi.reports.pack.document import Gantt, Marker, Span
+from npi.reports.pack.lettering import text_width
+from npi.reports.pack.svg import chart_svg
+from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, bars, fever, forecast, gantt, later
+
+CANVAS = Canvas(500, 200, 8)
+NAMES = st.lists(st.sampled_from(["A", "Burn-in", LONG_NAME, "液冷" * 40]), min_size=1, max_size=30)
+CHARTS = st.one_of(
+    NAMES.map(gantt),
+    NAMES.map(bars),
+    st.lists(st.floats(-500, 50_000), min_size=1, max_size=6).map(fever),
+    st.lists(st.integers(-30, 9000), min_size=1, max_size=60).map(forecast),
+)
+
+
+def shapes_of(chart, kind):
+    return [
+        shape for drawing in drawings(chart, CANVAS) for shape in drawing.shapes if isinstance(shape, kind)
+    ]
+
+
+def extent(label, size):
+    width = text_width(label.text, size, label.bold)
+    left = label.x - width * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
+    return left, label.y - size / 2, left + width, label.y + size / 2
+
+
+def svg_texts(chart):
+    return [each.text for each in ElementTree.fromstring(chart_svg(chart)).findall("{*}text")]
+
+
+@settings(max_examples=120)
+@given(CHARTS, st.sampled_from([CANVAS, Canvas(215, 135, 7.5), Canvas(888, 390, 11)]))
+def test_labels_stay_on_the_canvas_and_clear_of_each_other(chart, canvas):
+    for (width, height, size), shapes in drawings(chart, canvas):
+        extents = [extent(shape, size) for shape in shapes if isinstance(shape, Label)]
+        assert height <= canvas.height
+        for left, top, right, bottom in extents:
+            assert -0.01 <= left <= right <= width + 0.01 and 0 <= top <= bottom <= height
+        for a, b in combinations(extents, 2):
+            assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+
+
+def test_a_span_covers_its_first_and_last_days_whole():
+    spans = [
+        Span(label="a", start=later(0), finish=later(9)),
+        Span(label="b", start=later(10), finish=later(14)),
+    ]
+    chart = Gantt(title="", spans=spans, markers=[Marker(label="Now", day=later(12))])
+    _stripe, first, second, _key = shapes_of(chart, Box)
+    [marker] = [line for line in shapes_of(chart, Line) if line.stroke == "dashed"]
+    assert first.width == pytest.approx(2 * second.width)
+    assert second.left == pytest.approx(first.left + first.width)
+    assert marker.points[0][0] == pytest.approx(second.left + second.width / 2)
+
+
+def test_a_negative_bar_runs_left_from_zero():
+    boxes = shapes_of(bars("abcdef"), Box)  # +3 down to -2
+    assert boxes[5].left + boxes[5].width == pytest.approx(boxes[0].left)
+    assert boxes[5].width / boxes[0].width == pytest.approx(2 / 3)
+
+
+def test_a_long_chart_is_split_with_every_row_once():
+    names = [f"Task {number}" for number in range(40)]
+    assert len(drawings(gantt(names), CANVAS)) > 1
+    assert [each.text for each in shapes_of(gantt(names), Label) if each.text.startswith("Task")] == names
+
+
+def test_a_buffer_used_past_100_percent_is_on_the_chart():
+    assert {"150%", "10 Mar 2027: 135%", "Red zone", "Green zone"} <= set(svg_texts(fever()))
+
+
+def test_the_first_and_last_possible_dates_can_be_drawn():
+    assert "ever" in svg_texts(Gantt(title="", spans=[Span(label="ever", start=date.min, finish=date.max)]))
+
+
+@pytest.mark.parametrize(
+    "chart", [gantt([]), bars([]), fever([]), forecast([])], ids=lambda chart: chart.kind
+)
+def test_an_empty_chart_says_so(chart):
+    assert svg_texts(chart) == ["Nothing to chart yet."]
+
+
+def test_text_in_svg_is_never_markup():
+    chart = gantt(LOOKS_LIKE_CODE).model_copy(update={"title": '"><script>'})
+    assert set(LOOKS_LIKE_CODE) <= set(svg_texts(chart))
+    assert "<script" not in chart_svg(chart)

@@ -1,0 +1,115 @@
+import re
+import shutil
+import subprocess
+from itertools import combinations
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import typst
+
+from npi.model.diagnostics import InputError
+from npi.reports.pack import pdf
+from tests.reports.pack.printed import LEDGER_HASH, LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of
+
+pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler-utils is not installed")
+
+CHINESE = "液冷机柜热测试"
+
+
+@pytest.fixture(scope="module")
+def chinese_font():
+    paths = [font.path for font in typst.Fonts().fonts() if font.family == "Noto Sans CJK SC"]
+    return Path(paths[0]) if paths else pytest.skip("Noto Sans CJK is not installed")
+
+
+@pytest.fixture
+def remove_fonts(write, tmp_path, monkeypatch):
+    """Makes this a host with no fonts."""
+    config = write("fonts.conf", f"<fontconfig><dir>{tmp_path / 'none'}</dir></fontconfig>")
+    return lambda: monkeypatch.setenv("FONTCONFIG_FILE", str(config))
+
+
+def extracted(document, option):
+    command = ["pdftotext", option, "-", "-"]
+    return subprocess.run(command, input=document, capture_output=True, check=True).stdout.decode()
+
+
+def pages(document):
+    return extracted(document, "-raw").split("\f")[:-1]
+
+
+def test_page_one_holds_the_whole_summary():
+    first, second, *_ = pages(pdf.render(pack_of(["Burn-in", "Fabric"])))
+    for words in (VERDICT, "6 Jun 2027", "Blockers", "Decisions needed", "Buffer used", "Axes", "Groups"):
+        assert words in first
+    assert "Critical path" in second and "Blockers" not in second
+
+
+def test_every_page_has_the_marks_its_number_and_the_ledger_hash():
+    printed = pages(pdf.render(pack_of([LONG_NAME] * 12)))
+    assert len(printed) > 3
+    for number, page in enumerate(printed, 1):
+        for words in ("DRAFT", "SAMPLE DATA", LEDGER_HASH, f"Page {number} of {len(printed)}"):
+            assert words in page
+
+
+def test_rows_that_overflow_page_one_are_counted_and_listed_overleaf():
+    names = [f"Blocker-{number:02}" for number in range(40)]
+    first, *rest = pages(pdf.render(pack_of(names).model_copy(update={"sections": ()})))
+    blockers = first.partition("Decisions needed")[0]
+    assert f"{40 - blockers.count('Blocker-')} more overleaf." in blockers
+    assert "Groups" in first
+    assert all(name in "".join(rest) for name in names)
+
+
+def test_words_stay_within_the_margins_and_clear_of_each_other(chinese_font):
+    pack = pack_of([LONG_NAME, "W" * 300, CHINESE * 20, "unremarkable " * 500], title="X" * 200)
+    for page in ElementTree.fromstring(extracted(pdf.render(pack), "-bbox")).findall(".//{*}page"):
+        boxes = [[float(word.get(edge)) for edge in ("xMin", "yMin", "xMax", "yMax")] for word in page]
+        assert all(left >= 39 and right <= 557 and bottom <= 825 for left, _, right, bottom in boxes)
+        for a, b in combinations(boxes, 2):
+            across = min(a[2], b[2]) - max(a[0], b[0])
+            assert across < 1 or abs(a[1] + a[3] - b[1] - b[3]) > min(a[3] - a[1], b[3] - b[1])
+
+
+@pytest.mark.parametrize("name", LOOKS_LIKE_CODE)
+def test_text_that_looks_like_code_is_printed_as_it_is(name):
+    text = "".join(pages(pdf.render(pack_of([name], title=name))))
+    assert text.count(name) == 10  # title, 4 tables on page one; header, paragraph, table and 2 charts
+
+
+def test_a_latin_pack_is_the_same_bytes_on_a_host_with_no_fonts(remove_fonts, clock):
+    pack = pack_of(["Vérification à Łódź → Đà Nẵng ≥ 5 µs", "Проверка"])
+    first = pdf.render(pack)
+    remove_fonts()
+    clock.shift(86_400)
+    assert pdf.render(pack) == first
+    assert "Vérification à Łódź" in pages(first)[0]
+
+
+def test_a_letter_with_no_font_is_refused_with_what_to_install(remove_fonts):
+    remove_fonts()
+    with pytest.raises(InputError, match=r'"冷" \(U\+51B7\).*fonts-noto-cjk.*NPI_FONTS'):
+        pdf.render(pack_of([CHINESE]))
+
+
+def test_a_font_folder_supplies_other_scripts(chinese_font, remove_fonts):
+    remove_fonts()
+    assert CHINESE in pages(pdf.render(pack_of([CHINESE]), [chinese_font.parent]))[0]
+
+
+def test_a_font_folder_that_is_not_there_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"nowhere.*NPI_FONTS"):
+        pdf.render(pack_of([]), [tmp_path / "nowhere"])
+
+
+def test_an_emoji_with_no_font_is_named_and_the_pack_says_what_to_install(remove_fonts):
+    remove_fonts()
+    printed = pages(pdf.render(pack_of(["Launch 🚀", "1️⃣ ✔️ 👩‍💻 \x07\x9b\ufdd0\u202e"])))
+    assert "Launch [rocket]" in printed[0]
+    assert "Noto Color Emoji" in re.sub(r"\s+", " ", printed[-1])
+
+
+def test_an_empty_table_is_its_title_and_note():
+    assert "Blockers\nFrom the plan." in pages(pdf.render(pack_of([])))[0]
