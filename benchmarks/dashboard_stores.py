@@ -9,6 +9,7 @@ from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from benchmarks import evidence, plans
 from npi.formats.evidence import Supplied
@@ -27,6 +28,7 @@ from npi.services.records import changing
 from npi.services.revisions import create_program, revise
 from npi.services.vetoes import veto
 from npi.store.database import Store
+from npi.store.schema import MIGRATIONS
 
 TPM, NODES = "tpm", 512
 _AXES = ("hardware", "system-software", "tooling", "fleet", "infrastructure", "workloads")
@@ -55,12 +57,13 @@ def add_stores_option(parser: argparse.ArgumentParser) -> None:
 
 
 def kept_store(folder: Path, size: Size) -> Path:
-    """Made once a day, since results age."""
+    """Made again each day, since results age, and when the tables change."""
     today = datetime.now(UTC).date()
-    path, draft = folder / f"{size.program}-{today}.db", folder / f"{size.program}.draft"
+    tables = crc32(b"".join(file.read_bytes() for file in sorted(MIGRATIONS.glob("versions/*.py"))))
+    path, draft = folder / f"{size.program}-{today}-{tables:x}.db", folder / f"{size.program}.draft"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        for outdated in (*folder.glob(f"{size.program}-????-??-??.db"), *folder.glob(f"{draft.name}*")):
+        for outdated in (*folder.glob(f"{size.program}-????-??-??-*.db"), *folder.glob(f"{draft.name}*")):
             outdated.unlink()
         if size is not SAMPLE:
             shutil.copy(kept_store(folder, SAMPLE), draft)

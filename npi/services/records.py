@@ -39,8 +39,9 @@ __all__ = [
 ]
 
 MOST_PROGRAMS_KEPT = 200
-"""How many programs' present state a server holds in memory. More work, but are read again and again."""
-_AUDIENCES, _PAST_STANDINGS = Memo(MOST_PROGRAMS_KEPT), Memo(128)
+"""How many programs' present state a server holds in memory. Any more are served, but slowly."""
+_PRESENT_PROGRAMS, _AUDIENCES = Memo(MOST_PROGRAMS_KEPT), Memo(MOST_PROGRAMS_KEPT)
+_PAST_STANDINGS = Memo(128)
 
 _TIME_ALONE = "npi"
 """The actor of an entry that nobody caused."""
@@ -90,7 +91,12 @@ class Records:
 
     @property
     def program(self) -> Program:
-        return self.program_of(self.revised)
+        revised = self.revised
+        if self._rewound:
+            return self.program_of(revised)
+        # Kept apart, so that no number of other programs or past revisions pushes it out.
+        here = (self.context.store, self.program_id)
+        return _PRESENT_PROGRAMS.once(here, lambda: self.program_of(revised), version=revised.digest)
 
     def program_of(self, revised: Revised) -> Program:
         try:
