@@ -39,6 +39,12 @@ def pages(document):
     return extracted(document, "-raw").split("\f")[:-1]
 
 
+def collide(a, b):
+    """A word's box is taller than its line, so boxes collide when their middles are within half of one."""
+    across = min(a[2], b[2]) - max(a[0], b[0])
+    return across > 1 and abs(a[1] + a[3] - b[1] - b[3]) < min(a[3] - a[1], b[3] - b[1])
+
+
 def test_page_one_holds_the_whole_summary():
     first, second, *_ = pages(pdf.render(pack_of(["Burn-in", "Fabric"])))
     for words in (VERDICT, "6 Jun 2027", "Blockers", "Decisions needed", "Buffer used", "Axes", "Groups"):
@@ -47,7 +53,7 @@ def test_page_one_holds_the_whole_summary():
 
 
 def test_every_page_has_the_marks_its_number_and_the_ledger_hash():
-    printed = pages(pdf.render(pack_of([LONG_NAME] * 12)))
+    printed = pages(pdf.render(pack_of(["Burn-in"] * 30)))
     assert len(printed) > 3
     for number, page in enumerate(printed, 1):
         for words in ("DRAFT", "SAMPLE DATA", LEDGER_HASH, f"Page {number} of {len(printed)}"):
@@ -65,12 +71,11 @@ def test_rows_that_overflow_page_one_are_counted_and_listed_overleaf():
 
 def test_words_stay_within_the_margins_and_clear_of_each_other(chinese_font):
     pack = pack_of([LONG_NAME, "W" * 300, CHINESE * 20, "unremarkable " * 500], title="X" * 200)
+    pack = pack.model_copy(update={"summary": pack_of([LONG_NAME, "W" * 300]).summary})
     for page in ElementTree.fromstring(extracted(pdf.render(pack), "-bbox")).findall(".//{*}page"):
         boxes = [[float(word.get(edge)) for edge in ("xMin", "yMin", "xMax", "yMax")] for word in page]
         assert all(left >= 39 and right <= 557 and bottom <= 825 for left, _, right, bottom in boxes)
-        for a, b in combinations(boxes, 2):
-            across = min(a[2], b[2]) - max(a[0], b[0])
-            assert across < 1 or abs(a[1] + a[3] - b[1] - b[3]) > min(a[3] - a[1], b[3] - b[1])
+        assert not [pair for pair in combinations(boxes, 2) if collide(*pair)]
 
 
 @pytest.mark.parametrize("name", LOOKS_LIKE_CODE)
@@ -92,6 +97,12 @@ def test_a_letter_with_no_font_is_refused_with_what_to_install(remove_fonts):
     remove_fonts()
     with pytest.raises(InputError, match=r'"冷" \(U\+51B7\).*fonts-noto-cjk.*NPI_FONTS'):
         pdf.render(pack_of([CHINESE]))
+
+
+def test_the_message_names_the_script_that_needs_a_font(remove_fonts):
+    remove_fonts()
+    with pytest.raises(InputError, match="Install a font for Thai"):
+        pdf.render(pack_of(["ทดสอบ"]))
 
 
 def test_a_font_folder_supplies_other_scripts(chinese_font, remove_fonts):

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -21,6 +22,7 @@ _JAPANESE = ("Noto Sans CJK JP", "Source Han Sans", "Hiragino Sans", "Yu Gothic"
 _CJK = regex.compile(r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}]")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _CHARACTER = regex.compile(r"\X")  # as a reader sees it: with its accents, or a whole emoji
+_UNDISPLAYED = regex.compile(r"the text `(.*)` could not be displayed")
 _MOST_NAMED = 5
 _PROBE = b"#set text(font: json(bytes(sys.inputs.families)))\n#sys.inputs.text"
 
@@ -53,15 +55,24 @@ def typefaces_for(text: str, folders: Sequence[Path]) -> Typefaces:
     if _can_print(bundled, characters):
         return bundled
     eastern = _JAPANESE + _CHINESE if _KANA.search(text) else _CHINESE
-    hosted = Typefaces(installed_fonts(folders), (_TEXT, _SYMBOLS, *eastern))
+    hosted = Typefaces(typst.Fonts(font_paths=[BUNDLED_FONTS, *folders]), (_TEXT, _SYMBOLS, *eastern))
     letters = [each for each in characters if each[0].isalpha() and not each[0].isascii()]
     if lacking := list(islice(_lacking(hosted, letters), _MOST_NAMED)):
         raise InputError(_missing_font(lacking))
     return hosted._replace(lacking=frozenset(_lacking(hosted, sorted(set(characters) - set(letters)))))
 
 
-def installed_fonts(folders: Sequence[Path]) -> typst.Fonts:
-    return typst.Fonts(font_paths=[BUNDLED_FONTS, *folders])
+@contextmanager
+def refusing_boxes() -> Iterator[None]:
+    """Characters that print alone may still have no font in combination, as when scripts' marks are mixed."""
+    try:
+        yield
+    except typst.TypstError as error:
+        if not (found := _UNDISPLAYED.search(error.message)):
+            raise
+        cause = f"The PDF was not made, as no installed font has {found[1]} with the marks that are on it"
+        remedy = "Retype that name without them, or install a font for its script, such as Noto Sans."
+        raise InputError(Diagnostic("missing-font", cause, remedy)) from error
 
 
 def _require_folders(folders: Sequence[Path]) -> None:
@@ -106,8 +117,7 @@ def _missing_font(letters: Sequence[str]) -> Diagnostic:
     if _CJK.match(letters[0]):
         font = "Noto Sans CJK (Debian and Ubuntu: fonts-noto-cjk)"
     else:
-        font = (
-            f"a font with the {_name(letters[0][0])}, such as Noto Sans (Debian and Ubuntu: fonts-noto-core)"
-        )
-    remedy = f"Install {font}, or name a folder that has it in NPI_FONTS. HTML and PowerPoint need no font."
+        script = _name(letters[0][0]).split()[0].title()
+        font = f"a font for {script}, such as Noto Sans (Debian and Ubuntu: fonts-noto-core)"
+    remedy = f"Install {font}, or name a folder that has it in NPI_FONTS. The other formats need no font."
     return Diagnostic("missing-font", f"The PDF was not made, as no installed font has {listed}", remedy)
