@@ -29,7 +29,7 @@ def status_json(assessment: Assessment, entries: Sequence[Entry]) -> dict[str, A
         "sample": program.sample,
         "status_date": assessment.status_date,
         "ttp_days": assessment.ttp_days,
-        "server_supply": check_supply(assessment.schedule).state,
+        "supply": check_supply(assessment.schedule).state,
         "baseline": baseline_json(baseline) if baseline else None,
         "buffer": fever_json(fever(assessment, baseline)) if baseline else None,
         "gates": [gate_json(assessment, gate) for gate in standing.gates],

@@ -48,7 +48,7 @@ def test_the_buffer_shows_once_there_is_a_baseline(npi, clock):
 def test_a_forecast_says_whether_it_respects_server_supply(npi, write):
     assert "These dates respect server supply." in npi("status", "atlas").out
     assert npi("load", write("atlas.yaml", PROGRAM.replace("64", "48")), "--as", "tpm").code == 0
-    assert npi("status", "atlas", "--json").json["server_supply"] == "exceeded"
+    assert npi("status", "atlas", "--json").json["supply"] == "exceeded"
     assert "64 servers needed, 48 supplied" in npi("status", "atlas").out
 
 
