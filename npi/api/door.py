@@ -64,6 +64,9 @@ def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
         if path.startswith(DOWNLOADS) and not was_offered(path, cookie):
             return PlainTextResponse("There is no such download. Get it again from the dashboard.", 404)
         return None
+    if connection.scope.get("method", "GET") not in ("GET", "HEAD"):
+        # A client that followed a redirect would take the sign-in page's 200 for a receipt.
+        return PlainTextResponse("Sign in first. The API is under /api, and OTLP under /api/otlp.", 403)
     query = connection.scope["query_string"].decode("latin-1")
     wanted = quote(path) + (f"?{query}" if query else "")
     return RedirectResponse(f"{LOGIN_URL}?{urlencode({'next': wanted})}", 303)

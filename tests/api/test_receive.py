@@ -11,10 +11,12 @@ from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 from opentelemetry.proto.metrics.v1.metrics_pb2 import MetricsData
+from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from npi.api import otlp, turns
 from npi.api.application import api_application
+from npi.api.door import Door
 from npi.api.routes import receive
 from npi.services.evidence import overview, raw
 from npi.store import database, engines
@@ -156,6 +158,19 @@ def test_the_size_limit_holds_as_sent_and_after_unpacking(export):
     large = b" " * (otlp.MAX_REQUEST_BYTES + 1)
     for status, answer in (export(large), export(gzip.compress(large, 1), Content_Encoding="gzip")):
         assert (status, answer.code) == (413, code_pb2.RESOURCE_EXHAUSTED)
+
+
+def test_a_request_of_too_many_records_is_refused_whole(export, encode, stored, monkeypatch):
+    monkeypatch.setattr("npi.formats.evidence.otlp.MOST_REQUEST_RECORDS", 2)
+    status, answer = export(encode(otlp_logs(*[health_check()] * 3)))
+    assert (status, "smaller batches" in answer.message, stored()) == (400, True, [])
+    assert export(encode(otlp_logs(*[health_check()] * 2)))[0] == 200
+
+
+def test_a_delivery_to_the_wrong_path_is_never_answered_200(site, token):
+    client = TestClient(Door(PlainTextResponse("The sign-in page")))
+    response = client.post("/v1/logs", content=b"", headers=token)
+    assert (response.status_code, "/api/otlp" in response.text) == (403, True)
 
 
 def test_a_busy_store_answers_503_and_the_retry_is_kept(export, one_check, store, stored):

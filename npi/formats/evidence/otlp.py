@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, Literal
 
 from npi.formats.evidence.feed import Feed, Format, Items
@@ -15,6 +16,9 @@ from npi.formats.source import Source
 from npi.model.evidence import Result
 
 Signal = Literal["logs", "metrics"]
+
+MOST_REQUEST_RECORDS = 250_000
+"""Exporters send hundreds or thousands at once."""
 
 _JSON_ROOT = re.compile(r'\s*\{\s*"resource_?(logs|metrics)"', re.IGNORECASE)
 _NO_RECORDED_VALUE = 1
@@ -31,7 +35,24 @@ def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Item
         raise feed.source.error(
             "undecodable", f"It is not an OTLP {signal} request: {error}", remedy
         ) from None
+    if next(islice(_records(request), MOST_REQUEST_RECORDS, None), None) is not None:
+        message = f"The request holds over {MOST_REQUEST_RECORDS:,} records"
+        raise feed.source.error("too-large", message, "Send smaller batches.")
     return _read(feed, request, signal, None)
+
+
+def _records(request: Any) -> Iterator[Any]:
+    """Its log records or data points."""
+    for resource in getattr(request, "resource_logs", ()):
+        yield from (record for scope in resource.scope_logs for record in scope.log_records)
+    for resource in getattr(request, "resource_metrics", ()):
+        yield from (sample for _, sample in _samples(resource))
+
+
+def _samples(resource: Any) -> Iterator[tuple[Any, Any]]:
+    for metric in (metric for scope in resource.scope_metrics for metric in scope.metrics):
+        if kind := metric.WhichOneof("data"):
+            yield from ((metric, sample) for sample in getattr(metric, kind).data_points)
 
 
 def _empty_request(signal: Signal) -> Any:
@@ -63,15 +84,13 @@ def _from_json(document: object, signal: Signal) -> Any:
 def _read(feed: Feed, request: Any, signal: Signal, line: int | None) -> Items:
     origin = feed.origin(line)
     if signal == "logs":
-        for resource in request.resource_logs:
-            for record in (record for scope in resource.scope_logs for record in scope.log_records):
-                yield from feed.attempt(line, _log_results, feed, record, origin)
+        for record in _records(request):
+            yield from feed.attempt(line, _log_results, feed, record, origin)
         return
     for resource in request.resource_metrics:
         host = _attributes(resource.resource.attributes).get("host.name")
-        for metric in (metric for scope in resource.scope_metrics for metric in scope.metrics):
-            for sample in getattr(metric, kind).data_points if (kind := metric.WhichOneof("data")) else ():
-                yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
+        for metric, sample in _samples(resource):
+            yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
 
 
 def _log_results(feed: Feed, record: Any, origin: str) -> Iterable[Result]:
