@@ -6,7 +6,7 @@ from datetime import date, datetime
 from npi.model.edits import TaskEdit
 from npi.model.scenarios import Scenario
 from npi.readiness.buffer.fever import Baseline, current_baseline
-from npi.services import baselines, decisions, delegates, scenarios, task_edits, waivers
+from npi.services import baselines, decisions, delegates, reviews, scenarios, task_edits, waivers
 from npi.services.context import Caller, Context
 from npi.services.identity.accounts import operator_context
 from npi.services.identity.tokens import create_token
@@ -31,6 +31,7 @@ builds: [{from: 2027-03-02, components: {firmware: "2"}}]
 product_groups:
   - {id: ads, signers: [signer], members: [member]}
   - {id: feed, signers: [other-signer]}
+sources: [{id: nodes, kind: sinfo}]
 tasks:
   - {id: burnin, axis: hardware, phase: pvt, estimate: 5d, owner: task-owner}
 criteria:
@@ -92,6 +93,7 @@ def set_scene(store):
     approval = decisions.approve(signer, "atlas", "dvt", "ads", conditions=conditions)
     decisions.veto(signer, "atlas", "pvt", "ads", "Slow")
     waiver = waivers.request_waiver(person(store, "axis-owner"), "atlas", "soaked", "No rack", LATER)
+    reviews.freeze_review(tpm, "atlas", "por")
     join(store, "administrator", administrator=True)
     token = create_token(person(store, "member"), ["evidence"], "atlas").token
     now = status(tpm, "atlas")

@@ -38,14 +38,19 @@ ROUTES = {
     f"GET {P}": reads(),
     f"GET {P}/audit": reads(),
     f"GET {P}/batches": reads(),
+    f"GET {P}/diff": reads(),
     f"GET {P}/ledger": reads(),
     f"GET {P}/nodes/{{node}}/results": reads(node="n01"),
+    f"GET {P}/reviews": reads(),
+    f"GET {P}/reviews/{{number}}/pack": reads(number=1),
     f"GET {P}/revisions": reads(),
     f"GET {P}/revisions/{{number}}": reads(number=1),
     f"GET {P}/schedule": reads(),
     f"GET {P}/status": reads(),
     f"GET {P}/waiting": reads(),
+    f"GET {P}/weekly": reads(),
     f"GET {GATE}": reads(phase_id="dvt"),
+    f"GET {GATE}/pack": reads(phase_id="dvt"),
     f"GET {CRITERION}/results": reads(criterion_id="clean"),
     "POST /programs": (
         "plan",
@@ -77,6 +82,7 @@ ROUTES = {
     f"POST {P}/delegations": decides(
         SIGNER, ADS | {"to": "member", "phases": ["pvt"], "until": "2027-06-01"}
     ),
+    f"POST {P}/reviews": decides(TPM, {"phase": "dvt"}),
     f"POST {ENTRY}/close": decides(DECIDERS, WHY, number="{scene.condition}"),
     f"POST {ENTRY}/confirm": decides(STEWARDS - {"axis-owner"}, WHY, number="{scene.waiver}"),
     f"POST {ENTRY}/reject": decides(STEWARDS, WHY, number="{scene.waiver}"),
@@ -110,7 +116,8 @@ def send(api, scene, undo, route):
         (method, path), (_, _, body, place) = route.split(), ROUTES[route]
         path = path.format(program_id="atlas", **place).format(scene=scene)
         given = {"content": body} if isinstance(body, bytes) else {"json": body}
-        response = api.request(method, path, headers=headers, **given)
+        quickest = {"format": "html"} if path.endswith("/pack") else {}
+        response = api.request(method, path, params=quickest, headers=headers, **given)
         assert not undo() or response.is_success
         return response
 
