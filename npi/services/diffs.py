@@ -1,6 +1,6 @@
 """Comparing a program with an earlier review or date."""
 
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 from npi.gating.reviews import find_review, reviews_of
 from npi.model.diagnostics import Diagnostic, InputError
@@ -43,6 +43,8 @@ def compare_status(context: Context, now: Status, phase_id: str, since: ReviewOr
 def _diff(context: Context, after: Snapshot, phase_id: str | None, since: ReviewOrDate | None) -> Diff:
     phase_id = _phase_id(after, phase_id)
     since = _last_review(after, phase_id) if since is None else since
+    if since == after.moment.date():  # a date alone means that day's end, which has not come
+        since = datetime.combine(after.moment.date(), time.min)
     program_id = after.assessment.program.id
     before = _first_load(context, after) if since is None else _named(context, program_id, since)
     return _between(before, after, phase_id)
@@ -50,8 +52,8 @@ def _diff(context: Context, after: Snapshot, phase_id: str | None, since: Review
 
 def _between(before: Snapshot, after: Snapshot, phase_id: str | None) -> Diff:
     if before.moment > after.moment or len(before.entries) > len(after.entries):
-        message = f"The comparison starts at {snapshot_words(before)}, which is after its end, {snapshot_words(after)}"
-        remedy = "Start from an earlier review or date. A date alone means the end of that day."
+        message = f"The start, {snapshot_words(before)}, is after the end, {snapshot_words(after)}"
+        remedy = "Compare with an earlier review or date."
         raise InputError(Diagnostic("since", message, remedy))
     return Diff(before, after, after.assessment.program.phase(_phase_id(after, phase_id)))
 

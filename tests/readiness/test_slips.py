@@ -94,6 +94,12 @@ def test_a_failed_criterion_is_charged_its_rework_and_credited_when_it_clears():
     assert shares(failed, met, "pvt") == {("criterion:xid", "criterion_failed"): -4}
 
 
+def test_time_that_passes_while_a_failure_stands_is_charged_to_the_failure():
+    days = (NEXT_MONDAY, date(2027, 3, 11))
+    before, after = (gated(burnin=BURNT_IN, on=day, states={"xid": "failed"}) for day in days)
+    assert shares(before, after, "dvt") == {("criterion:xid", "criterion_failed"): 3}
+
+
 def test_a_review_that_nobody_starts_slips_with_time():
     waiting = gated(burnin=BURNT_IN, on=STATUS, states={"xid": "met"})
     assert shares(gated(on=MONDAY), waiting, "dvt") == {("signoff:ads:dvt", "time_passing"): 2}

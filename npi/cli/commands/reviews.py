@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator
-from npi.cli.output import print_json, print_table, say
+from npi.cli.output import print_json, print_table, say, say_if_sample
 
 if TYPE_CHECKING:
     from npi.model.reviews import ReviewOrDate
@@ -138,7 +138,8 @@ def _print_diff(found: "Diff") -> None:
     from npi.reports import diff_words as words
     from npi.reports.goal_words import cause_words
 
-    say(words.move_sentence(found) + " (sample: invented data)" * found.after.assessment.program.sample)
+    say_if_sample(found.after.assessment.program)
+    say(words.move_sentence(found))
     say(words.work_sentence(found))
     if shares := words.rounded_shares(found.account) if found.account else []:
         rows = [(s.task.title, cause_words(s), s.task.owner, words.signed_days(days)) for s, days in shares]

@@ -58,7 +58,11 @@ def waiting_cause(before: Timeline, after: Timeline, point: Point) -> Cause:
     if not old or not new:
         return _cause_by_kind(before, after, point.node)
     if node_kind(point.node) != "task":
-        return "gate_exit" if old.actual_finish or new.actual_finish else "time_passing"
+        if old.actual_finish or new.actual_finish:
+            return "gate_exit"
+        # Time that passes while a failure or a veto stands is that failure's or that veto's.
+        standing = _cause_by_kind(before, after, point.node)
+        return standing if standing in ("criterion_failed", "veto") else "time_passing"
     if new.actual_start or new.actual_finish:
         return "started_late"
     if after.start_of(point) == after.now != before.now:

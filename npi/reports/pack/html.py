@@ -17,7 +17,7 @@ _TEMPLATES = Environment(
 
 
 def render(pack: Pack) -> bytes:
-    running = " · ".join((*pack.marks, pack.footer))
+    running = " · ".join((*pack.marks, pack.footer, f"ledger {pack.ledger_hash}"))
     page = _TEMPLATES.get_template("pack.html")
     return page.render(pack=pack, tones=TONES, drawn=_drawn, running_footer=_css_string(running)).encode()
 

@@ -41,6 +41,7 @@ def show(visit: Visit) -> None:
                 lambda new: f"Review {new.terms.number} is frozen.",
             )
     _show_frozen(visit, reviews_of(visit.status.entries)[::-1])
+    _show_failures()
 
 
 def _show_frozen(visit: Visit, reviews: Sequence[Review]) -> None:
@@ -60,14 +61,33 @@ def _downloads(name: str, pack: Callable[[], Pack]) -> None:
     """Nothing is made until a button is pressed."""
     with st.container(horizontal=True):
         for suffix, each in FORMATS.items():
-            made = partial(_rendered, each, pack)
+            made = partial(_rendered, each, pack, _failures())
             st.download_button(
                 each.title, made, name + suffix, each.media_type, name + suffix, on_click="ignore"
             )
 
 
-def _rendered(written_as: PackFormat, pack: Callable[[], Pack]) -> bytes:
-    return written_as.render(pack())
+def _rendered(written_as: PackFormat, pack: Callable[[], Pack], failures: list[NpiError]) -> bytes:
+    try:
+        return written_as.render(pack())
+    except NpiError as error:
+        failures.append(error)
+        raise
+
+
+def _failures() -> list[NpiError]:
+    """A download is made outside any run of the page, and Streamlit says only that it failed."""
+    failures: list[NpiError] = st.session_state.setdefault("pack-failures", [])
+    return failures
+
+
+def _show_failures() -> None:
+    asked = st.button("A download failed? Show why", type="tertiary")
+    if failures := _failures():
+        show_error(failures[-1])
+        failures.clear()
+    elif asked:
+        st.caption("No cause is known here. If one did fail, the server's log has it.")
 
 
 def show_comparison(visit: Visit) -> None:

@@ -39,6 +39,7 @@ def draft_of(facts: Facts) -> Pack:
         if not each.fits(most, _FIRST_PAGE_CHARACTERS)
     ]
     gates = grids.all_gates(facts)
+    opening: dict[str, list[Part]] = {_GATES: [gates, *cut]}
     sections = {title: list(parts(facts)) for title, parts in _SECTIONS.items()}
     lists = [*first, gates, *(part for parts in sections.values() for part in parts), path.all_tasks(facts)]
     program, newest, moment = facts.program, facts.now.entries[-1].hash, facts.now.moment
@@ -48,11 +49,11 @@ def draft_of(facts: Facts) -> Pack:
         marks=("DRAFT", *["SAMPLE DATA"] * program.sample),
         moment=moment,
         ledger_hash=newest,
-        footer=f"{clip(program.id, 40)} · {day(moment)} · ledger {newest[:16]}",
+        footer=f"{clip(program.id, 40)} · {day(moment)}",
         summary=_summary(facts, first),
         sections=tuple(
             Section(title=title, blocks=tuple(_blocks(parts)))
-            for title, parts in {_GATES: [gates, *cut], **sections}.items()
+            for title, parts in (opening | sections).items()
         ),
         listings=tuple(each.listing() for each in lists if isinstance(each, WholeList) and each.rows),
     )

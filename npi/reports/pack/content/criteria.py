@@ -15,7 +15,7 @@ from npi.reports.pack.content.lists import Part, Value, WholeList, columns, stat
 _MOST_CRITERIA = 120
 _WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
 _HEADINGS = columns(
-    ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4.4), ("Coverage", 2.8), ("Build", 1.8), ("Age", 1)
+    ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4), ("Coverage", 4), ("Build", 1.8), ("Age", 1)
 )
 
 

@@ -23,7 +23,7 @@ def blockers(facts: Facts) -> WholeList:
         (each.text, each.owner or "no owner", facts.assessment.clears_on(each) or "no estimate")
         for each in facts.gate.blockers
     ]
-    return WholeList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears", 1.4)), rows, "None.")
+    return WholeList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4)), rows, "None.")
 
 
 def decisions(facts: Facts) -> WholeList:

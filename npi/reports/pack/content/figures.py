@@ -26,7 +26,7 @@ def _p80(facts: Facts) -> Figure:
         why = "No work leads to this gate" if facts.is_open else "The gate has exited"
         return Figure(label=f"{phase.name} P80", value="none", note=why)
     value = date_words(odds.goal, odds.spread.date(80))
-    return Figure(label=f"{phase.name} P80", value=value, note="Met in 4 of 5 simulated runs")
+    return Figure(label=f"{phase.name} P80", value=value, note="80% of simulated runs finish by then")
 
 
 def _commitment(facts: Facts) -> Figure:

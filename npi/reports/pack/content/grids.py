@@ -27,7 +27,7 @@ def axes_by_gate(facts: Facts) -> WholeList:
 
 def groups_by_gate(facts: Facts) -> WholeList:
     gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.signoffs])
-    rows = [
+    rows: list[Sequence[Value]] = [
         (group.title, *(state_cell(gate.signoff(group.id).state) for gate in gates))
         for group in (facts.program.product_groups if gates else ())
     ]

@@ -82,28 +82,33 @@ def plan_checks(facts: Facts) -> Iterator[Part]:
 def assumptions(facts: Facts) -> Iterator[Part]:
     open_ends = facts.assessment.forecast(facts.gate.phase.id).open_ends
     rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in open_ends)]
-    yield WholeList("Assumptions", columns(("Of", 2), ("Assumption", 9)), rows)
+    yield WholeList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
-    yield f"Made from revision {facts.revision} and ledger entries 1 to {newest.number:,}. The newest hash:"
-    yield newest.hash
-    yield f"`npi audit {facts.program.id} --hash HASH` shows whether the ledger has been rewritten since."
+    yield (
+        f"Made from revision {facts.revision} and ledger entries 1 to {newest.number:,}. The newest hash:\n"
+        f"{newest.hash}\n"
+        f"To check that nothing has been rewritten since, run: npi audit {facts.program.id} --hash HASH"
+    )
 
 
 def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     program, risk = facts.program, facts.risk
+    hours = count(program.minutes_per_day / 60, "hour")
     if program.sample:
         yield "The data", "This is a sample. All of its data is invented."
     yield "Forecasts", "Unpadded, as if servers were no limit. Unfinished work runs from the status date on."
     yield (
         "Days",
-        f"Working days of {figure(program.minutes_per_day / 60)} hours; time to production is in calendar days. Dates are in {program.timezone}.",
+        f"Working days of {hours}; time to production is in calendar days. Dates are in {program.timezone}.",
     )
     yield (
         "Evidence",
         "Only current results on the present build count. Missing or stale evidence is never met.",
     )
     settings = risk.simulation.settings
-    runs = f"{count(DEFAULT_RUNS, 'run')}; {settings.distribution} ranges; correlation {figure(settings.correlation)}."
+    runs = (
+        f"{DEFAULT_RUNS:,} runs; {settings.distribution} ranges; correlation {figure(settings.correlation)}."
+    )
     yield "P80", f"{runs} {default_range_words(risk)}"
     if facts.fever:
         baseline = facts.fever.baseline

@@ -1,6 +1,6 @@
 """What moved and why, and how the forecast and the buffer have run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from npi.gating.changes import Listed, listed_changes
 from npi.model.moments import date_of
@@ -15,9 +15,9 @@ from npi.reports.diff_words import (
     state_words,
     work_sentence,
 )
-from npi.reports.goal_words import cause_words, fever_sentence
+from npi.reports.goal_words import cause_words
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
+from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
 from npi.reports.pack.document import Bar, Bars, FeverChart, FeverPoint, ForecastChart, ForecastPoint, Marker
 
 _MOST_BARS = 12
@@ -29,7 +29,7 @@ def what_moved(facts: Facts) -> Iterator[Part]:
     if diff.account and diff.account.shares:
         yield _causes_chart(diff.account)
         yield _causes(diff.account)
-    rows = [
+    rows: list[Sequence[Value]] = [
         (
             each.title,
             *(state_cell(state or "", words=state_words(state)) for state in (each.before, each.after)),
@@ -72,9 +72,7 @@ def fever_chart(facts: Facts) -> FeverChart | None:
         if (then := point.fever) and then.baseline.number == reading.baseline.number
     )
     zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
-    return FeverChart(
-        title=title, points=points, amber=zones.amber, red=zones.red, note=fever_sentence(reading)
-    )
+    return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red)
 
 
 def forecast_chart(facts: Facts) -> ForecastChart | None:
@@ -100,7 +98,7 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
 def changed_terms(facts: Facts) -> Iterator[Part]:
     """What was loosened stays in every later pack, so that freezing twice cannot bury it."""
     before = facts.diff.before
-    none = f"Nothing has changed the bar, the signers, the roster or the evidence since {snapshot_words(before)}."
+    none = f"No change to the bar, signers, roster or evidence since {snapshot_words(before)}."
     yield _changes(facts, "Changes in this period", facts.diff.changes, none)
     earlier = [each for each in listed_changes(facts.program, before.entries) if each.change.loosens]
     yield _changes(facts, "Earlier loosening", earlier[::-1])
@@ -118,5 +116,5 @@ def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") ->
         for each in sorted(listed, key=lambda each: not each.change.loosens)
     ]
     return WholeList(
-        title, columns(("When", 1.3), ("Of the", 1.1), ("Change", 7), ("Effect", 1.4)), rows, empty
+        title, columns(("When", 1.3), ("Kind", 1.1), ("Change", 7), ("Effect", 1.4)), rows, empty
     )

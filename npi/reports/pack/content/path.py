@@ -15,7 +15,7 @@ from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
 from npi.schedule.near_paths import NearPath, near_paths
 from npi.schedule.schedule import Timing
 
-_MOST_SPANS, _MOST_POLES = 25, 10
+_MOST_SPANS, _MOST_POLES, _MOST_NEAR_PATHS = 25, 10, 8
 
 
 def critical_path(facts: Facts) -> Iterator[Part]:
@@ -29,7 +29,10 @@ def critical_path(facts: Facts) -> Iterator[Part]:
         (each.task.title, each.task.owner, each.early_start, each.early_finish, _drag(facts, each.task.id))
         for each in path
     ]
-    headings = [*columns(("Step", 5.5), ("Owner", 2), ("Start", 1.5), ("Finish", 1.5)), *numbers("Drag")]
+    headings = [
+        *columns(("Step", 5.5), ("Owner", 2), ("Start", 1.5), ("Finish", 1.5)),
+        *numbers("Drag, days"),
+    ]
     note = "Drag is the working days by which the gate comes in if that step takes no time."
     yield WholeList("Critical path", headings, rows, note=note)
     yield _near_paths(facts)
@@ -70,9 +73,12 @@ def _span(steps: Sequence[Timing]) -> Span:
 
 
 def _near_paths(facts: Facts) -> WholeList:
-    rows = [_near_path(facts, each) for each in near_paths(facts.assessment.schedule, facts.node, most=6)[1:]]
-    headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float")]
-    note = "The next five at most. Float is the working days that a path can slip before the gate does."
+    rows = [
+        _near_path(facts, each)
+        for each in near_paths(facts.assessment.schedule, facts.node, most=1 + _MOST_NEAR_PATHS)[1:]
+    ]
+    headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
+    note = f"The nearest {_MOST_NEAR_PATHS} at most. Float is to this gate, in working days."
     return WholeList("Near-critical paths", headings, rows, "No other path leads to the gate.", note)
 
 
@@ -99,7 +105,7 @@ def _long_poles(facts: Facts) -> Iterator[Part]:
         title="Long poles: drag in working days", bars=tuple(bars), note=note * (len(poles) > _MOST_POLES)
     )
     rows = [(tasks[n].title, tasks[n].owner, float(drag[n])) for n in poles]
-    yield WholeList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag")], rows, most=0)
+    yield WholeList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, most=0)
 
 
 def all_tasks(facts: Facts) -> WholeList:

@@ -1,0 +1,128 @@
+"""Every format says what `npi status` says, and keeps users' text as text."""
+
+import io
+import re
+from contextlib import closing
+from datetime import UTC, date, datetime
+from shutil import copy
+
+import pytest
+import time_machine
+from openpyxl import load_workbook
+
+from npi.services.demo.replay import SAMPLES, replay_samples
+from npi.services.pack_files import pack_format
+from npi.services.reviews import draft_pack
+from npi.store.database import Store
+from tests.reports.reading_back import ENDINGS, parsed_html, sheets, text_of
+from tests.reports.reviewed import PROGRAM, Atlas
+
+NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
+AWKWARD = ("<script>alert(1)</script>", "=1+1", '#read("x")', "#N/A", "{{ 7 * 7 }} &amp; $x$ *y*")
+
+
+@pytest.fixture(scope="module")
+def samples_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("samples") / "samples.db"
+    with time_machine.travel(NOW, tick=False), closing(Store(f"sqlite:///{path}")) as store:
+        replay_samples(store, NOW.date())
+    return path
+
+
+def written(iso):
+    when = date.fromisoformat(iso[:10])
+    return f"{when.day} {when:%b %Y}"
+
+
+def forecast_of(gate):
+    return "no earlier than " * gate["no_earlier_than"] + written(gate["forecast"])
+
+
+@pytest.mark.parametrize("sample", sorted(path.parent.name for path in SAMPLES.glob("*/story.yaml")))
+def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, sample):
+    copy(samples_file, tmp_path / "npi.db")
+    clock.move_to(NOW)
+    status = npi("status", sample, "--json").json
+    ahead = [gate for gate in status["gates"] if gate["state"] != "exited"]
+    gate, name = ahead[0], ahead[0]["phase"].upper()
+    states = [each["state"] for each in status["criteria"] if each["phase"] == gate["phase"]]
+    approved = sum(group["state"] == "approved" for group in gate["groups"])
+    verdict = re.search(rf"{name} (is|awaits) .*", npi("status", sample).out)[0].strip()
+    assert f" {len(gate['blockers'])} " in verdict
+    expected = [
+        verdict,
+        f"{name} forecast {forecast_of(gate)}",
+        *map(forecast_of, ahead),
+        f"{status['ttp_days']} days",
+        f"{states.count('met')} of {len(states)} met",
+        f"{approved} of {len(gate['groups'])} groups approved",
+        *([written(status["baseline"]["commitment"])] if status["baseline"] else []),
+        npi("audit", sample, "--json").json["newest_hash"],
+        "DRAFT",
+        "SAMPLE DATA",
+    ]
+    for ending in ENDINGS:
+        path = tmp_path / f"pack{ending}"
+        assert npi("report", sample, gate["phase"], "-o", path).code == 0
+        text = text_of(ending, path.read_bytes()).casefold()
+        assert [words for words in expected if words.casefold() not in text] == [], ending
+    book = sheets((tmp_path / "pack.xlsx").read_bytes())
+    assert [row[0] for row in book["Blockers"][1:]] == [each.rpartition(" [")[0] for each in gate["blockers"]]
+    assert [(row[0], row[5].split()[-1].lower(), row[6]) for row in book["All criteria"][1:]] == [
+        (each["id"], each["state"], each["summary"]) for each in status["criteria"]
+    ]
+    p80 = next(row[1] for row in book["Summary"] if row[0] == f"{name} P80")
+    assert p80 in " ".join(npi("risk", sample, "--to", gate["phase"]).out.split())
+
+
+@pytest.fixture
+def awkward(store, clock):
+    tasks = [
+        {
+            "id": f"t{n}",
+            "name": name,
+            "phase": "dvt",
+            "axis": "hardware",
+            "estimate": "3d",
+            "after": [f"t{n - 1}"][:n],
+        }
+        for n, name in enumerate(AWKWARD)
+    ]
+    criteria = [PROGRAM["criteria"][0] | {"after": []}]
+    return draft_pack(
+        *Atlas(store, name="</title></style><script>", tasks=tasks, criteria=criteria).here, "dvt"
+    )
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_task_name_is_that_text_in_every_format(awkward, ending):
+    text = text_of(ending, pack_format(ending).render(awkward))
+    assert [name for name in AWKWARD if name not in text] == []
+
+
+def test_the_html_holds_no_script_and_refers_to_nothing_outside_itself(awkward):
+    page = parsed_html(pack_format(".html").render(awkward))
+    assert page.tags.isdisjoint({"script", "link", "img", "iframe"})
+    assert {value[0] for name, value in page.attributes if name in ("href", "src")} == {"#"}
+
+
+def test_no_cell_of_the_workbook_is_a_formula_or_an_error(awkward):
+    book = load_workbook(io.BytesIO(pack_format(".xlsx").render(awkward)))
+    assert {cell.data_type for sheet in book for row in sheet.iter_rows() for cell in row} == {"s", "n", "d"}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_control_characters_break_no_format(store, clock, ending):
+    tasks = [PROGRAM["tasks"][0] | {"name": "Burn\x07in\x0bnow"}]
+    pack = draft_pack(*Atlas(store, tasks=tasks).here, "dvt")
+    assert "Burn in now" in text_of(ending, pack_format(ending).render(pack))
+
+
+def test_the_html_fits_a_phone_and_prints_its_summary_on_one_page(awkward, page, tmp_path):
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.set_content(pack_format(".html").render(awkward).decode())
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    assert page.title() == awkward.title
+    printed = text_of(".pdf", page.pdf(prefer_css_page_size=True))
+    assert printed.index("Product groups by gate") < printed.index("Chance of its date")
+    assert printed.count("DRAFT") > 2

@@ -1,0 +1,152 @@
+from datetime import date
+
+import pytest
+
+from npi.reports.pack.document import FeverChart, Gantt
+from npi.services import reviews
+from npi.services.approving import NewCondition, approve
+from npi.services.baselines import set_baseline
+from npi.services.exits import exit_gate
+from npi.services.pack_files import pack_format
+from npi.services.requests import confirm
+from npi.services.reviews import draft_pack, freeze_review
+from npi.services.vetoes import veto
+from npi.services.waivers import request_waiver
+from tests.reports.reading_back import ENDINGS, sheets, text_of
+from tests.reports.reviewed import PROGRAM, Atlas, listed, table_of
+from tests.support.people import load_program
+
+
+@pytest.fixture
+def atlas(store, clock):
+    return Atlas(store)
+
+
+def figures(pack):
+    return {figure.label: figure.value for figure in pack.summary.figures}
+
+
+def test_a_blocker_has_its_owner_and_the_day_that_it_clears(atlas):
+    atlas.results(n01="pass", n02="fail")
+    summary = draft_pack(*atlas.here, "dvt").summary
+    ((text, owner, clears),) = summary.blockers.rows
+    assert (text.startswith("No Xid errors has failed"), owner, clears) == (True, "hw-lead", "26 Mar 2027")
+    assert summary.decisions.rows == (("Rework or waive: No Xid errors.", "hw-lead"),)
+    assert summary.axes.rows[0][1].text == "✖ Failed"
+
+
+def test_an_open_ended_veto_never_reads_as_a_firm_date(atlas):
+    veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges", lifts_when="It converges")
+    pack = draft_pack(*atlas.here, "dvt")
+    assert figures(pack)["DVT forecast"] == "no earlier than 23 Mar 2027"
+    assert figures(pack)["DVT P80"].startswith("no earlier than")
+    assert figures(pack)["Time to production"].startswith("at least")
+    assert pack.summary.blockers.rows[0][2] == "no estimate"
+    assert listed(pack, "Open vetoes")[0][2:] == ("Loss diverges", "It converges", "no estimate")
+
+
+def test_a_ready_gate_still_shows_its_forecast_and_asks_for_its_exit(atlas):
+    atlas.results(n01="pass", n02="pass")
+    assert draft_pack(*atlas.here, "dvt").summary.decisions.rows == (
+        ("Approve or veto DVT for Ads.", "ads-lead"),
+    )
+    approve(*atlas.acting("ads-lead"), "dvt", "ads")
+    pack = draft_pack(*atlas.here, "dvt")
+    assert (pack.summary.verdict, figures(pack)["DVT forecast"]) == ("DVT is ready to exit.", "19 Mar 2027")
+    assert pack.summary.decisions.rows == (("Record the DVT exit.", "tpm"),)
+
+
+def test_a_criterion_has_its_coverage_build_and_age(atlas):
+    atlas.results("2027-03-05T12:00:00Z", n01="pass")
+    ((_, state, _, coverage, build, age),) = table_of(
+        draft_pack(*atlas.here, "dvt"), "Criteria of this gate"
+    ).rows
+    assert (state.text, build, age) == ("○ Missing", "firmware=1.2", "3 days")
+    assert coverage.startswith("1 of 2 nodes current")
+
+
+def test_evidence_that_lapses_before_the_gate_is_listed(atlas):
+    atlas.results(n01="pass", n02="pass")
+    assert listed(draft_pack(*atlas.here, "dvt"), "Evidence that lapses") == (
+        ("No Xid errors", "2027-03-15"),
+    )
+    atlas.edit("burnin", estimate="1d")
+    assert listed(draft_pack(*atlas.here, "dvt"), "Evidence that lapses") == ()
+
+
+def test_a_waiver_that_ends_before_the_gate_needs_a_decision_and_stays_listed(atlas):
+    atlas.results(n01="pass", n02="fail")
+    asked = request_waiver(*atlas.acting("hw-lead"), "xid", "Tray swap", date(2027, 3, 12))
+    assert "Confirm or reject entry" in draft_pack(*atlas.here, "dvt").summary.decisions.rows[-1][0]
+    confirm(*atlas.here, asked.number)
+    pack = draft_pack(*atlas.here, "dvt")
+    assert listed(pack, "Waivers in force")[0][-1] == "▲ 12 Mar 2027: before its gate"
+    assert "renew the waiver" in pack.summary.decisions.rows[-1][0]
+    assert listed(pack, "Changes in this period")[0][-1] == "▲ Loosens"
+    freeze_review(*atlas.here, "dvt")
+    later = draft_pack(*atlas.here, "dvt")
+    assert listed(later, "Changes in this period") == ()
+    assert "Tray swap" in listed(later, "Earlier loosening")[0][2]
+
+
+def test_what_an_exit_carries_over_and_its_conditions_reach_the_next_pack(atlas):
+    atlas.results(n01="pass", n02="pass")
+    condition = NewCondition("Fix the fans", "hw-lead", date(2027, 3, 20))
+    approve(*atlas.acting("ads-lead"), "dvt", "ads", conditions=[condition])
+    exit_gate(*atlas.here, "dvt")
+    pack = draft_pack(*atlas.here, "pvt")
+    assert listed(pack, "Carry-over") == (("DVT", "Open", "Burn-in", None, "2027-03-19"),)
+    assert listed(pack, "Conditions") == (("Ads", "DVT", "Fix the fans", "hw-lead", "2027-03-20", "○ Open"),)
+    assert figures(draft_pack(*atlas.here, "dvt"))["DVT exit"] == "8 Mar 2027"
+
+
+def test_a_commitment_brings_the_buffer_and_its_trend(atlas, clock):
+    set_baseline(*atlas.here, date(2027, 4, 15))
+    clock.shift(3 * 86400)
+    pack = draft_pack(*atlas.here, "dvt")
+    assert figures(pack)["Commitment: PVT gate"] == "15 Apr 2027"
+    assert isinstance(pack.summary.trend, FeverChart)
+    assert [pack.summary.trend.points[n].used_percent for n in (0, -1)] == [0, 30]
+
+
+def test_a_shortage_of_servers_gives_the_date_within_the_supply(store, clock):
+    racks = [{"id": name, "phase": "dvt", "estimate": "10d", "servers": 8} for name in ("burnin", "soak")]
+    pack = draft_pack(*Atlas(store, tasks=racks, servers=[{"from": "2027-03-01", "count": 8}]).here, "dvt")
+    said = next(section.blocks[0] for section in pack.sections if section.title == "Servers")
+    assert said.text.endswith("If work waits for servers, the DVT gate is 2 Apr 2027.")
+
+
+def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock, monkeypatch):
+    monkeypatch.setattr(reviews, "MOST_TASKS_AUDITED", 100)
+    chain = [
+        {"id": f"t{n}", "phase": "dvt", "estimate": "1d", "after": [f"t{n - 1}"][:n]} for n in range(300)
+    ]
+    criteria = [PROGRAM["criteria"][0] | {"id": f"c{n}", "after": []} for n in range(9)]
+    pack = draft_pack(*Atlas(store, tasks=chain, criteria=criteria).here, "dvt")
+    path = table_of(pack, "Critical path")
+    assert (len(path.rows), "The first 40 of 301" in path.note) == (40, True)
+    assert pack.summary.blockers.note == 'The first 6 of 9: see the section "Gates".'
+    assert len(table_of(pack, "Blockers").rows) == 9
+    assert "npi playbook" in table_of(pack, "Playbook").note
+    gantt = next(block for section in pack.sections for block in section.blocks if isinstance(block, Gantt))
+    assert (len(gantt.spans), gantt.spans[-2].finish) == (25, gantt.spans[-1].finish)
+    book = sheets(pack_format(".xlsx").render(pack))
+    assert len(book["Critical path"]) == 302
+    assert {row[0] for row in book["Schedule"]} >= {task["id"] for task in chain}
+
+
+def test_a_long_name_is_shortened_on_the_page_and_whole_in_the_workbook(store, clock):
+    name = "Qualify " * 100 + "it"
+    pack = draft_pack(*Atlas(store, tasks=[PROGRAM["tasks"][0] | {"name": name}]).here, "dvt")
+    path = table_of(pack, "Critical path")
+    assert (path.rows[0][0][-1], "is shortened" in path.note) == ("…", True)
+    assert listed(pack, "Critical path")[0][0] == name
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("more", ["", "\nexited: [concept, hack, por, evt, dvt]"])
+def test_the_barest_program_has_a_pack(store, clock, npi, tmp_path, ending, more):
+    load_program(store, f"id: bare\nstart: 2027-03-01{more}")
+    assert npi("report", "bare", "dvt", "-o", tmp_path / f"bare{ending}").code == 0
+    verdict = "DVT has exited: declared." if more else "DVT is not ready: 2 blockers."
+    assert verdict in text_of(ending, (tmp_path / f"bare{ending}").read_bytes())

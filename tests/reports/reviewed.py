@@ -1,0 +1,72 @@
+"""A small stored program, and the things that happen to it between reviews."""
+
+import json
+
+from npi.formats.evidence import Supplied
+from npi.formats.source import Source
+from npi.model.edits import TaskEdit
+from npi.reports.pack.document import Table
+from npi.services.ingest import add_evidence
+from npi.services.status import status
+from npi.services.task_edits import edit_tasks
+from tests.support.people import load_program, person
+
+PROGRAM = {
+    "id": "atlas",
+    "name": "Atlas",
+    "start": "2027-03-01",
+    "supplier_ga": "2027-03-01",
+    "phases": ["dvt", "pvt"],
+    "axes": [{"id": "hardware", "owners": ["hw-lead"]}],
+    "tpms": ["tpm"],
+    "nodes": "n[01-02]",
+    "build": {"firmware": "1.2"},
+    "product_groups": [{"id": "ads", "name": "Ads", "signers": ["ads-lead"], "review": "2d"}],
+    "tasks": [
+        {"id": "burnin", "name": "Burn-in", "axis": "hardware", "phase": "dvt", "estimate": "10d"},
+        {"id": "pilot", "axis": "hardware", "phase": "pvt", "estimate": "5d", "after": ["gate:dvt"]},
+    ],
+    "criteria": [
+        {
+            "id": "xid",
+            "name": "No Xid errors",
+            "axis": "hardware",
+            "phase": "dvt",
+            "after": ["burnin"],
+            "rework": "5d",
+            "rerun": "1d",
+            "rule": {"kind": "all_pass", "check": "xid errors", "max_age": "7d"},
+        }
+    ],
+}
+
+
+class Atlas:
+    def __init__(self, store, **changes):
+        self.store, self.tpm = store, person(store, "tpm")
+        self.here = (self.tpm, "atlas")
+        load_program(store, json.dumps(PROGRAM | changes))
+
+    def acting(self, name):
+        return person(self.store, name), "atlas"
+
+    def revise(self, **changes):
+        load_program(self.store, json.dumps(PROGRAM | changes), "tpm")
+
+    def edit(self, task, action="update", **fields):
+        edit_tasks(*self.here, status(*self.here).revision, [TaskEdit(id=task, action=action, fields=fields)])
+
+    def results(self, time=None, **statuses):
+        time = time or self.tpm.clock().isoformat()
+        rows = ({"time": time, "check": "xid errors", "status": s, "node": n} for n, s in statuses.items())
+        source = Source.of_bytes("results.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
+        return add_evidence(*self.here, source, Supplied())
+
+
+def table_of(pack, title):
+    blocks = (block for section in pack.sections for block in section.blocks)
+    return next(block for block in blocks if isinstance(block, Table) and block.title == title)
+
+
+def listed(pack, title):
+    return next((listing.rows for listing in pack.listings if listing.title == title), ())
