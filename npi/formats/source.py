@@ -2,6 +2,9 @@
 
 import gzip
 import io
+import os
+import tempfile
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,7 +34,7 @@ class Source:
 
     @classmethod
     def of_path(cls, path: Path) -> "Source":
-        return cls(str(path), lambda: path.open("rb"))
+        return cls(str(path), _Reopening(path))
 
     @classmethod
     def of_bytes(cls, name: str, data: bytes) -> "Source":
@@ -97,6 +100,27 @@ class Source:
                     message = f"This line is over {MOST_LINE_CHARACTERS >> 20} MB long"
                     raise self.error("too-large", message, "Check the file, or split it.", number)
                 yield number, line
+
+
+class _Reopening:
+    """Readers open a file several times. A pipe can be read only once, and so is copied to a file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __call__(self) -> IO[bytes]:
+        stream = self._path.open("rb")
+        if stream.seekable():
+            return stream
+        handle, name = tempfile.mkstemp(prefix="npi-pipe-")
+        weakref.finalize(self, os.remove, name)
+        with stream, os.fdopen(handle, "wb") as copy:
+            while data := stream.read(_SCAN_BYTES):
+                copy.write(data)
+                if copy.tell() > MOST_UNPACKED_BYTES:
+                    raise OSError(f"it goes on for over {MOST_UNPACKED_BYTES >> 30} GB")
+        self._path = Path(name)
+        return self()
 
 
 class _Unpacking(gzip.GzipFile):

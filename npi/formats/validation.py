@@ -1,6 +1,8 @@
 """Pydantic's errors in the user's words."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
@@ -11,6 +13,7 @@ from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.model.references import Fault, Path
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_LONG_QUOTE = re.compile(r'("[^"]{300})[^"]+')
 _EXPECTED = {
     "int": "a whole number",
     "float": "a number",
@@ -53,7 +56,8 @@ def validation_faults(
         if path in seen or (details["type"] == "too_short" and any(p[: len(path)] == path for p in seen)):
             continue
         seen.add(path)
-        yield Fault(path, _diagnostic(model, tree, within, path, details))
+        found = _diagnostic(model, tree, within, path, details)
+        yield Fault(path, replace(found, message=_LONG_QUOTE.sub(r"\1…", found.message)))
 
 
 def _path_in(tree: Any, details: ErrorDetails) -> Path:

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from npi.formats.source import Source
-from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.diagnostics import MOST_ERRORS, Diagnostic, InputError, raise_errors
 
 MOST_DEPTH = 50
+MOST_VALUES = 10_000_000
 MOST_ALIASED_VALUES = 2_000_000
+MOST_ALIASED_CHARACTERS = 64 * 2**20
 _TOO_DEEP = ("too-deep", f"It nests over {MOST_DEPTH} levels deep", "Flatten it.")
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -87,12 +89,20 @@ def _json_as_yaml(text: str) -> str:
     return re.sub(r"(?i)\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", joined, text)
 
 
+class _Anchored(NamedTuple):
+    value: Any
+    values: int
+    characters: int
+    height: int
+
+
 class _Builder:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._events: Iterator[Any] = iter(_Loader(document.text).get_event, None)
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._values = self._aliased = 0
+        self._anchors: dict[str, _Anchored] = {}
+        self._values = self._characters = self._deepest = 0
+        self._aliased_values = self._aliased_characters = 0
 
     def root(self) -> Any:
         trees = []
@@ -104,23 +114,38 @@ class _Builder:
         return trees[0] if trees else None
 
     def _value(self, event: Any, depth: int) -> Any:
-        kind, before = type(event), self._values
-        if kind is yaml.AliasEvent:
-            return self._alias(event)
+        if type(event) is yaml.AliasEvent:
+            return self._alias(event, depth)
+        if not event.anchor:
+            return self._written(event, depth)
+        values, characters, deepest, self._deepest = self._values, self._characters, self._deepest, depth
+        value = self._written(event, depth)
+        self._anchors[event.anchor] = _Anchored(
+            value, self._values - values, self._characters - characters, self._deepest - depth
+        )
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _written(self, event: Any, depth: int) -> Any:
         self._values += 1
+        if self._values > MOST_VALUES:
+            raise self._error(
+                event, "too-large", f"It holds over {MOST_VALUES:,} keys and values", "Split it."
+            )
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             self._report(event, "yaml-tag", f'The tag "{event.tag}" has no meaning here', "Put it in quotes.")
-        if kind is yaml.ScalarEvent:
-            value: Any = None if event.value in _NULLS and not event.style else event.value
-        elif depth > MOST_DEPTH:
+        if type(event) is yaml.ScalarEvent:
+            self._characters += len(event.value)
+            return None if event.value in _NULLS and not event.style else event.value
+        self._reach(event, depth + 1)
+        return (
+            self._sequence(depth + 1) if type(event) is yaml.SequenceStartEvent else self._mapping(depth + 1)
+        )
+
+    def _reach(self, event: Any, depth: int) -> None:
+        if depth > MOST_DEPTH:
             raise self._error(event, *_TOO_DEEP)
-        elif kind is yaml.SequenceStartEvent:
-            value = self._sequence(depth + 1)
-        else:
-            value = self._mapping(depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
-        return value
+        self._deepest = max(self._deepest, depth)
 
     def _sequence(self, depth: int) -> list[Any]:
         items = []
@@ -146,15 +171,18 @@ class _Builder:
                 mapping = (defaults if isinstance(defaults, dict) else {"<<": defaults}) | mapping
         return mapping
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._error(event, "syntax", f'"*{event.anchor}" names no anchor', "Put it in quotes.")
-        value, size = self._anchors[event.anchor]
-        self._values += size
-        self._aliased += size
-        if self._aliased > MOST_ALIASED_VALUES:
-            message = f"Its aliases stand for over {MOST_ALIASED_VALUES:,} values"
-            raise self._error(event, "too-large", message, "Use fewer.")
+        value, values, characters, height = self._anchors[event.anchor]
+        self._reach(event, depth + height)
+        self._values += values
+        self._characters += characters
+        self._aliased_values += values
+        self._aliased_characters += characters
+        if self._aliased_values > MOST_ALIASED_VALUES or self._aliased_characters > MOST_ALIASED_CHARACTERS:
+            most = f"{MOST_ALIASED_VALUES:,} values or {MOST_ALIASED_CHARACTERS >> 20} MB"
+            raise self._error(event, "too-large", f"Its aliases stand for over {most}", "Use fewer.")
         return value
 
     def _error(self, event: Any, code: str, message: str, remedy: str) -> InputError:
@@ -162,3 +190,5 @@ class _Builder:
 
     def _report(self, event: Any, code: str, message: str, remedy: str) -> None:
         self._document.diagnostics.extend(self._error(event, code, message, remedy).diagnostics)
+        if len(self._document.diagnostics) > MOST_ERRORS:
+            raise_errors(self._document.diagnostics)

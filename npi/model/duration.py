@@ -21,8 +21,8 @@ _SPELLINGS: dict[Unit, str] = {
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _ELAPSED_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 7 * 1440, "mo": 30 * 1440}
 _WORKING_DAYS = {"d": 1, "w": 5, "mo": 20}
-_TEXT = re.compile(r"([+-]?)\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*(e(?:lapsed)?\s*)?([a-z%]*)\??")
-_LONGEST_MINUTES = 100 * 365 * 1440
+_TEXT = re.compile(r"([+-]?)\s*([0-9]+(?:\.[0-9]*)?|\.[0-9]+)\s*(e(?:lapsed)?\s*)?([a-z%]*)\??")
+MOST_YEARS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +61,8 @@ def parse_duration(text: str) -> Duration:
     if not match or (unit := _UNITS.get(match[4] or ("" if match[3] else "d"))) is None:
         raise ValueError(f'"{text}" is not a duration. Write it like 5d, 4h or 2w, or 3ed for elapsed days.')
     duration = Duration(float(match[1] + match[2]), unit, bool(match[3]))
-    if abs(duration.amount) * _ELAPSED_MINUTES.get(unit, 1440) > _LONGEST_MINUTES:
-        raise ValueError(f'"{text}" is over 100 years. Check the number and its unit.')
+    if abs(duration.amount) * _ELAPSED_MINUTES.get(unit, 1440) > MOST_YEARS * 365 * 1440:
+        raise ValueError(f'"{text}" is over {MOST_YEARS} years. Check the number and its unit.')
     return duration
 
 

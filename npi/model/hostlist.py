@@ -2,23 +2,35 @@
 
 import math
 import re
+import threading
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Annotated
 
+from cachetools import LRUCache, cached
 from pydantic import AfterValidator, BeforeValidator
 
 MOST_NODES = 200_000
+LONGEST_HOST_NAME = 255
+_REMEMBERED_NODES = 2_000_000
+_RANGES = re.compile(r"\[([^\[\]]*)\]")
+_LIST_SIGN = re.compile(r"[\[\],]")
+_OVERLONG_NAME = re.compile(rf"(?<![^,])[^,]{{{LONGEST_HOST_NAME + 1}}}")
 
 
-@lru_cache(maxsize=4096)
 def expand_hosts(hostlist: str) -> tuple[str, ...]:
-    if not re.search(r"[\[\],]", hostlist):
-        return (hostlist.strip(),) if hostlist.strip() else ()
+    if len(hostlist) > LONGEST_HOST_NAME or _LIST_SIGN.search(hostlist):
+        return _expanded(hostlist)
+    return (hostlist.strip(),) if hostlist.strip() else ()
+
+
+@cached(LRUCache(_REMEMBERED_NODES, lambda hosts: len(hosts) + 10), key=str, lock=threading.Lock())
+def _expanded(hostlist: str) -> tuple[str, ...]:
     from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 
-    # NodeSet expands eagerly, so count first.
-    if sum(_size(name) for name in re.findall(r"(?:\[[^\]]*\]|[^,])+", hostlist)) > MOST_NODES:
+    # NodeSet expands eagerly, so measure first.
+    if _OVERLONG_NAME.search(_RANGES.sub(lambda found: max(found[1].split(","), key=len), hostlist)):
+        raise ValueError(f"A host's name is over {LONGEST_HOST_NAME} characters long. Check the list.")
+    if sum(_size(name) for name in re.findall(r"(?:\[[^\[\]]*\]|[^,])+", hostlist)) > MOST_NODES:
         raise ValueError(f"The host list names over {MOST_NODES:,} nodes. Check its ranges.")
     try:
         if not re.search(r"[!&^@*?]", hostlist):  # NodeSet's own operators, which Slurm lacks
@@ -34,7 +46,7 @@ def _size(name: str) -> int:
             abs(int(last or first) - int(first)) + 1
             for first, last in re.findall(r"(\d+)(?:-(\d+))?", ranges)
         )
-        for ranges in re.findall(r"\[([^\]]*)\]", name)
+        for ranges in _RANGES.findall(name)
     )
 
 

@@ -9,6 +9,7 @@ from npi.model.duration import ZERO, Duration, parse_duration
 
 LinkType = Literal["FS", "SS", "FF", "SF"]
 
+LONGEST_LINK = 1000
 _TEXT = re.compile(
     r"(.+?)(?:\s+(FS|SS|FF|SF)\s*([+-].+)?|\s*(\+\s*[\d.].*)|\s+(-\s*[\d.].*))?", re.IGNORECASE | re.DOTALL
 )
@@ -30,6 +31,8 @@ class Link(NamedTuple):
 
 def parse_link(text: str) -> Link:
     """Reads `bringup`, `bringup SS+2d` or `bringup -50%`."""
+    if len(text) > LONGEST_LINK:
+        raise ValueError(f"A link is over {LONGEST_LINK:,} characters long. List several links as [a, b].")
     match = _TEXT.fullmatch(text.strip())
     if not match:
         raise ValueError('A link is empty. Name a task, such as "bringup" or "bringup SS+2d".')

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSc
 
 from npi.model.diagnostics import suggest
 
+YEARS = range(1900, 3000)
 _NUMERIC = re.compile(r"(\d{1,4})[-/.] ?(\d{1,2})[-/.] ?(\d{1,4})\.?")
 _WITH_TIME = re.compile(r"(.+?),?[ T]+(\d{1,2}):(\d\d)(?::\d\d)?")
 _SPELT_OUT = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -22,8 +23,8 @@ def parse_moment(text: str) -> date:
         moment = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text.upper())
     except ValueError:
         moment = _other_spelling(text)
-    if not 1900 <= moment.year <= 2999:
-        raise ValueError(f'"{text}" is outside the years 1900 to 2999. Check the year.')
+    if moment.year not in YEARS:
+        raise ValueError(f'"{text}" is outside the years {YEARS[0]} to {YEARS[-1]}. Check the year.')
     return moment
 
 

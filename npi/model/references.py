@@ -8,6 +8,7 @@ from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.nodes import RESERVED_PREFIXES, axis_node, criterion_node, gate_node
 from npi.model.plan import Task
 from npi.model.program import Program
+from npi.model.sizes import overlong_lists
 
 Path = tuple[str | int, ...]
 """The way to a value in a program, such as `("tasks", 3, "after", 0)`."""
@@ -23,11 +24,12 @@ class Fault(NamedTuple):
 
 
 def reference_faults(program: Program) -> list[Fault]:
-    return [
+    return [Fault((key,), diagnostic) for key, diagnostic in overlong_lists(vars(program))] or [
         *_repeated_ids(program),
         *_unknown_names(program),
         *_unknown_links(program),
         *_phase_faults(program),
+        *_source_faults(program),
     ]
 
 
@@ -53,7 +55,7 @@ def link_targets(program: Program) -> set[str]:
 
 
 def _repeated_ids(program: Program) -> Iterator[Fault]:
-    for key in ("phases", "axes", "product_groups", "criteria", "tasks"):
+    for key in ("phases", "axes", "product_groups", "criteria", "tasks", "sources"):
         first: dict[str, int] = {}
         for index, item in enumerate(getattr(program, key)):
             if first.setdefault(item.id, index) != index:
@@ -84,12 +86,14 @@ def _unknown_names(program: Program) -> Iterator[Fault]:
         "calendar": ("calendars", program.calendars),
         "parent": ("tasks", {task.id for task in program.tasks}),
     }
+    found = 0
     for key, noun, index, item in _items(program):
         for field, (section, names) in known.items():
             name = vars(item).get(field)
             if name is not None and name not in names:
                 message = f'{noun} "{item.id}" names the {field} "{name}", which is not in {section}'
-                remedy = suggest(name, names, f"Add it to {section}.")
+                found += 1
+                remedy = suggest(name, names if found <= _MOST_SUGGESTIONS else (), f"Add it to {section}.")
                 yield Fault((key, index, field), Diagnostic(f"unknown-{field}", message, remedy))
     components = {*program.build, *(name for build in program.builds for name in build.components)}
     for index, criterion in enumerate(program.criteria):
@@ -128,3 +132,12 @@ def _phase_faults(program: Program) -> Iterator[Fault]:
     if skipped := [name for name in phases[: len(declared)] if name not in program.exited]:
         message = f'"{declared[-1]}" is listed as exited, but the earlier "{skipped[0]}" is not'
         yield Fault(("exited",), Diagnostic("exit-order", message, "Gates close in order: list both."))
+
+
+def _source_faults(program: Program) -> Iterator[Fault]:
+    groups = [group.id for group in program.product_groups]
+    for index, source in enumerate(program.sources):
+        if source.group is not None and source.group not in groups:
+            message = f'Source "{source.id}" names the group "{source.group}", which is not in product_groups'
+            remedy = suggest(source.group, groups, "Add it to product_groups.")
+            yield Fault(("sources", index, "group"), Diagnostic("unknown-group", message, remedy))

@@ -160,7 +160,7 @@ class FailureRate(JobRule):
     """Failures per 1,000 node-days are under the bar, and so is the rate's upper bound."""
 
     kind: Literal["failure_rate"]
-    at_most: Annotated[float, Field(gt=0)]
+    at_most: Annotated[float, Field(ge=0.000001)]
     confidence: Confidence = 0.9
     states: Ids = ()
     """The job states that count as failures. By default, every failed job counts."""

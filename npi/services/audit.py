@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from npi.model.acts import Entry, Revised, RevisionProposed
 from npi.model.audit import Audit, Fault
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.reviews import ReviewFrozen
 from npi.services.context import Context
 from npi.services.records import Records, open_records
 from npi.store.ledger import proposed_document, revision_document
 from npi.store.programs import digest_of
+from npi.store.reviews import review_document
 
 SHORTEST_HASH = 12
 
@@ -41,6 +43,8 @@ def _document_faults(records: Records, entry: Entry, since: int) -> Iterator[Fau
         what, document = f"Revision {act.revision}", revision_document(session, program_id, act.revision)
     elif isinstance(act, RevisionProposed) and act.base >= since:
         what, document = "The proposed revision", proposed_document(session, program_id, entry.number)
+    elif isinstance(act, ReviewFrozen) and since == 1:
+        what, document = f"The pack of review {act.number}", review_document(session, program_id, act.number)
     else:
         return
     if document is None or digest_of(document) != act.digest:

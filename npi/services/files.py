@@ -38,7 +38,7 @@ def read_file(source: Source, options: PlanOptions) -> Reading:
 
 def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all, so that a full disk cannot cost an earlier version."""
-    partial = path.with_name(f".{path.name[:100]}.part")
+    partial = path.parent / f".{path.name[:100]}.part"
     try:
         partial.write_bytes(data)
         partial.replace(path)

@@ -4,9 +4,10 @@ from sqlalchemy import Connection, Table, func, literal, select
 
 from npi.store.tables import all_tables
 from npi.store.tables.identity import AccountRow
-from npi.store.tables.programs import ProgramRow, RevisionRow
+from npi.store.tables.programs import ProgramRow
 
 _ROWS_AT_ONCE = 2000
+_LARGE_COLUMNS = {"document", "tree"}  # each value is a whole plan or pack
 
 
 def is_empty(connection: Connection) -> bool:
@@ -26,7 +27,7 @@ def replace_contents(source: Connection, target: Connection) -> int:
 
 
 def _copy(source: Connection, target: Connection, table: Table) -> int:
-    at_once = 1 if table.name == RevisionRow.__tablename__ else _ROWS_AT_ONCE  # each is a whole plan
+    at_once = _ROWS_AT_ONCE if _LARGE_COLUMNS.isdisjoint(table.columns.keys()) else 1
     copied = 0
     with source.execute(table.select().execution_options(yield_per=at_once)) as found:
         for rows in found.mappings().partitions():

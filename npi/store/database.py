@@ -77,6 +77,9 @@ def _translated_errors() -> Iterator[None]:
         yield
     except exc.TimeoutError as error:
         raise StoreUnavailable("all its connections are in use") from error
+    except UnicodeEncodeError as error:  # such as a name typed in another encoding
+        message = f"{error.object[:80]!a} holds bytes that are not text"
+        raise InputError(Diagnostic("bad-text", message, "Type it again.")) from error
     except exc.DataError as error:
         raise InputError(Diagnostic("not-storable", f"A value cannot be stored: {_cause(error)}")) from error
     except exc.DBAPIError as error:

@@ -24,7 +24,11 @@ def engine_for(url: str) -> Engine:
         raise _bad_url(f"names {parsed.get_backend_name()}, and npi runs on SQLite or PostgreSQL")
     if parsed.host or parsed.query or parsed.database in (None, "", ":memory:"):
         raise _bad_url("must name a file after three slashes, and nothing else")
-    return _sqlite(Path(str(parsed.database)).expanduser())
+    try:
+        path = Path(str(parsed.database)).expanduser()
+    except RuntimeError:
+        raise _bad_url("names a home folder that is not known") from None
+    return _sqlite(path)
 
 
 def use_write_ahead_log(engine: Engine) -> None:

@@ -1,4 +1,7 @@
 import gzip
+import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +59,15 @@ def test_gzip_that_unpacks_out_of_all_proportion_is_refused(monkeypatch):
     bomb = Source.of_bytes("log.gz", gzip.compress((b"0" * 9999 + b"\n") * 2000))
     with pytest.raises(InputError, match="unpacks to over"):
         list(bomb.lines())
+
+
+def test_a_pipe_can_be_read_again_and_leaves_no_copy_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    reader, writer = os.pipe()
+    with os.fdopen(reader):
+        with os.fdopen(writer, "w") as pipe:
+            pipe.write("a\nb\n")
+        piped = Source.of_path(Path(f"/dev/fd/{reader}"))
+        assert (piped.head, list(piped.lines())) == ("a\nb\n", [(1, "a\n"), (2, "b\n")])
+    del piped
+    assert not list(tmp_path.iterdir())

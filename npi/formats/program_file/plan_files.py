@@ -18,7 +18,7 @@ from npi.model.program import Program
 
 
 class PlanFile(Joining):
-    file: str
+    file: str = Field(pattern=r"^[^\x00]+$")
     after: dict[str, Links] = Field(default_factory=dict)
     """Further links for its tasks, by their names or ids in the file."""
 

@@ -1,6 +1,8 @@
 """Reads a program file, and reports all of its errors at once."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -11,12 +13,13 @@ from npi.formats.source import Source
 from npi.formats.validation import validation_faults, without_blanks
 from npi.formats.yaml_tree import read_document
 from npi.model.criteria import Criterion
-from npi.model.diagnostics import Diagnostic, InputError, suggest
+from npi.model.diagnostics import MOST_ERRORS, Diagnostic, InputError, raise_errors, suggest
 from npi.model.nodes import criterion_node
 from npi.model.placement import with_inherited_placement
 from npi.model.plan import Task
 from npi.model.program import Axis, ProductGroup, Program
 from npi.model.references import Fault, Path, missing_estimates, reference_faults
+from npi.model.sizes import overlong_lists
 
 FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -33,6 +36,7 @@ class _Reader:
         self.source, self.options = source, options
         self.document = read_document(source)
         self.diagnostics = list(self.document.diagnostics)
+        self.errors = len(self.diagnostics)
         self.written_at: dict[str, list[int]] = {}
         """For each list, the position in the file of each item that was kept."""
         self.faulty: set[Path] = set()
@@ -55,6 +59,7 @@ class _Reader:
         program = self._with_plan_files(program, plans)
         program = program.model_copy(update={"tasks": with_inherited_placement(program.tasks)})
         self.program = program = program if axes_listed else self._with_axes_in_use(program)
+        self._refuse_overlong(vars(program))
         if self.taken.whole:
             for fault in (*reference_faults(program), *self._missing_estimates(program)):
                 self._report_on_program(fault)
@@ -67,6 +72,7 @@ class _Reader:
             raise self.source.error(
                 "bad-value", "A program file holds keys with values", "Begin with `id:`.", 1
             )
+        self._refuse_overlong(tree)
         if isinstance(tree.get("exited"), dict):
             tree["exited"] = {phase: day or "" for phase, day in tree["exited"].items()}
         tree = without_blanks(tree)
@@ -76,6 +82,9 @@ class _Reader:
         if self.options.start:
             tree.setdefault("start", self.options.start)
         return dict(tree)
+
+    def _refuse_overlong(self, lists: dict[str, Any]) -> None:
+        raise_errors(diagnostic.at(self.source.name) for _, diagnostic in overlong_lists(lists))
 
     def _items(self, tree: dict[str, Any], key: str, model: type[_Model]) -> tuple[_Model, ...]:
         written = tree.pop(key, [])
@@ -115,7 +124,7 @@ class _Reader:
         try:
             return model.model_validate(tree)
         except ValidationError as error:
-            faults = list(validation_faults(model, tree, error, within=at))
+            faults = list(islice(validation_faults(model, tree, error, within=at), MOST_ERRORS + 1))
         for fault in faults:
             self._report((*at, *fault.path), fault.diagnostic)
         self.faulty.add(at)
@@ -134,6 +143,7 @@ class _Reader:
     def _with_plan_files(self, program: Program, plans: tuple[PlanFile, ...]) -> Program:
         for index, plan in zip(self.written_at["plans"], plans, strict=True):
             program, diagnostics = take_tasks(program, plan, len(plans) > 1, self.options, self.taken)
+            self._refuse_overlong(vars(program))
             for diagnostic in diagnostics:
                 self._report(("plans", index), diagnostic)
         program, unresolved = link_across_files(program, self.taken)
@@ -159,7 +169,13 @@ class _Reader:
 
     def _report(self, path: Path, diagnostic: Diagnostic) -> None:
         placed = diagnostic if diagnostic.file else diagnostic.at(self.source.name, self.document.line(path))
-        self.diagnostics.append(placed)
+        self._add(placed)
+
+    def _add(self, diagnostic: Diagnostic) -> None:
+        self.diagnostics.append(diagnostic)
+        self.errors += diagnostic.severity == "error"
+        if self.errors > MOST_ERRORS:
+            raise_errors(self.diagnostics)
 
     def _report_on_program(self, fault: Fault) -> None:
         diagnostic = fault.diagnostic
@@ -168,7 +184,7 @@ class _Reader:
             diagnostic = Diagnostic(
                 diagnostic.code, f"{diagnostic.message}: here and at {file}:{line}", diagnostic.remedy
             )
-        self.diagnostics.append(diagnostic.at(*self._place(fault.path)))
+        self._add(diagnostic.at(*self._place(fault.path)))
 
     def _place(self, path: Path) -> Place:
         """From a path in the program to a place in its files."""
@@ -181,6 +197,9 @@ class _Reader:
         return self.source.name, self.document.line(path)
 
     def _place_of(self, node_id: str) -> Place:
+        return self._place(self._paths[node_id]) if node_id in self._paths else (self.source.name, None)
+
+    @cached_property
+    def _paths(self) -> dict[str, Path]:
         paths: dict[str, Path] = {task.id: ("tasks", n) for n, task in enumerate(self.program.tasks)}
-        paths |= {criterion_node(each.id): ("criteria", n) for n, each in enumerate(self.program.criteria)}
-        return self._place(paths[node_id]) if node_id in paths else (self.source.name, None)
+        return paths | {criterion_node(c.id): ("criteria", n) for n, c in enumerate(self.program.criteria)}

@@ -47,7 +47,9 @@ class Delimited:
                 line += len(taken)
                 taken.clear()
         except csv.Error:
-            message = "A quote in this row is never closed, or a cell is over a million characters long"
+            message = (
+                f"A quote in this row is never closed, or a cell is over {MOST_CELL_CHARACTERS:,} characters"
+            )
             remedy = 'Close it. Inside a quoted cell, write a quote twice ("").'
             raise self.source.error("bad-quote", message, remedy, line) from None
 

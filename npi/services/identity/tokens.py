@@ -65,7 +65,7 @@ def create_token(
         row = TokenRow(
             id=token_id,
             digest=stored.secret_digest(secret),
-            account=owner and _enabled_account(book, owner).name,
+            account=None if owner is None else _enabled_account(book, owner).name,
             label=one_line(label, "label") if label.strip() else "",
             scopes=" ".join(granted),
             program_id=program_id,

@@ -114,7 +114,7 @@ class _Builder:
         if isinstance(line := self.open[-1], int):
             self.open[-1] = Record(line)
             if len(self.open) > MOST_DEPTH or self.records > MOST_RECORDS:
-                message = "It is nested too deeply, or holds too many elements, to be a plan"
+                message = f"It nests over {MOST_DEPTH} levels deep, or holds over {MOST_RECORDS:,} records"
                 raise self.source.error("too-large", message, "Check the file, or split it.", line)
         self.open.append(self.parser.CurrentLineNumber)
         self.text.clear()

@@ -1,0 +1,24 @@
+"""How many of each thing a program may hold."""
+
+from collections.abc import Iterator, Mapping, Sized
+
+from npi.model.diagnostics import Diagnostic
+from npi.model.plan import MOST_TASKS
+
+MOST_ITEMS = {
+    "tasks": MOST_TASKS,
+    "criteria": 10_000,
+    "phases": 100,
+    "axes": 500,
+    "product_groups": 500,
+    "plans": 500,
+    "sources": 200,
+}
+
+
+def overlong_lists(lists: Mapping[str, object]) -> Iterator[tuple[str, Diagnostic]]:
+    """Of a program's fields, or of the top level of its file."""
+    for key, most in MOST_ITEMS.items():
+        if isinstance(items := lists.get(key), Sized) and not isinstance(items, str) and len(items) > most:
+            message = f"The program has {len(items):,} {key.replace('_', ' ')}, and the limit is {most:,}"
+            yield key, Diagnostic("too-large", message, "Split it into several programs.")
