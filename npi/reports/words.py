@@ -69,7 +69,7 @@ def reason_words(assessment: Assessment, phase_id: str) -> str:
     gate, verdicts = assessment.gate(phase_id), assessment.standing.verdicts
     if gate.state != "blocked":
         return ""
-    states = Counter(
+    states: Counter[str] = Counter(
         verdicts[each.id].state for each in assessment.program.criteria if each.phase == gate.phase.id
     )
     parts = [f"{each.group.title} has vetoed" for each in gate.signoffs if each.state == "vetoed"]

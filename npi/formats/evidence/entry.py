@@ -48,15 +48,11 @@ def read_otlp(
 
 
 def read_prometheus(
-    reply: Any,
-    supplied: Supplied | None = None,
-    origin: str = "prometheus",
-    metric: str | None = None,
-    unit: str | None = None,
+    reply: Any, supplied: Supplied | None = None, origin: str = "prometheus", unit: str | None = None
 ) -> Items:
     """Raises `InputError` if the decoded reply is an error, or is not a reply."""
     feed = Feed(Source.of_bytes(origin, b""), supplied or Supplied())
-    return _completed(feed, replies.read_reply(feed, reply, metric or feed.supplied.metric, unit))
+    return _completed(feed, replies.read_reply(feed, reply, feed.supplied.metric, unit))
 
 
 def _completed(feed: Feed, items: Items) -> Items:

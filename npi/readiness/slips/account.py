@@ -35,11 +35,6 @@ class Account:
     minutes: int
     days: float
 
-    @property
-    def days_by_cause(self) -> dict[Cause, float]:
-        causes = dict.fromkeys(share.cause for share in self.shares)
-        return {cause: sum(share.days for share in self.shares if share.cause == cause) for cause in causes}
-
 
 def account(before: Assessment, after: Assessment, phase_id: str | None) -> Account:
     """Of a gate that both have, or with None of the plan's finish. Time is on the later one's calendar."""

@@ -27,7 +27,7 @@ def test_a_series_gives_node_device_unit_and_its_other_labels():
 
 @pytest.mark.parametrize("value", ["NaN", "+Inf", "-Inf", "9223372036854775794", "2147483634"])
 def test_a_point_that_is_no_reading_is_an_error(value):
-    (point,) = read_prometheus(vector(value), metric="DCGM_FI_DEV_GPU_TEMP")
+    (point,) = read_prometheus(vector(value), Supplied(metric="DCGM_FI_DEV_GPU_TEMP"))
     assert (point.status, point.value) == ("error", None)
 
 
