@@ -37,3 +37,15 @@ def test_a_viewer_sees_the_sources_and_can_change_nothing(open_page, demo):
     app = open_page("criteria", program="atlas", view="sources", **{"as": "viewer"})
     assert "Slurm jobs: partition pilot" in text_of(app)
     assert list(app.main.button) == []
+
+
+def test_a_prometheus_source_is_saved_as_typed(open_page, demo):
+    load_program(demo.store)
+    app = open_page("criteria", program="atlas", view="sources", **{"as": "tpm"})
+    labelled(app.radio, "Kind").set_value("prometheus").run()
+    typed = {"Name": "heat", "Server": "http://127.0.0.1:9090/", "Query": 'heat{gpu="0"}', "Step": "30s"}
+    for label, text in typed.items():
+        labelled(app.text_input, label).set_value(text)
+    labelled(app.button, "Add the source").click().run()
+    ((source, _),) = source_health(demo.operator_context(), "atlas")
+    assert (source.target, source.step.seconds) == ('heat{gpu="0"} at http://127.0.0.1:9090', 30)

@@ -208,3 +208,8 @@ def test_a_new_build_on_the_source_does_not_claim_old_lines(atlas, folder):
         atlas.connect({"kind": "files", "path": f"{folder}/log", "build": build})
         atlas.counts()
     assert [each.build for each in atlas.stored("xid errors")] == ["firmware=1"]
+
+
+def test_lines_that_end_in_a_bare_carriage_return_are_whole(atlas, log):
+    put(log, "time,metric,value\r2027-03-08T10:00Z,heat,70\r")
+    assert atlas.counts() == (1, 0, 0)

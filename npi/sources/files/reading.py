@@ -98,7 +98,7 @@ def waiting(name: str, cause: str = "") -> Diagnostic:
 
 def _split(data: bytes) -> tuple[bytes, bytes]:
     """The whole lines, and the rest."""
-    end = data.rfind(b"\n") + 1
+    end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
     return data[:end], data[end:]
 
 
