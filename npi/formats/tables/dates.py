@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal, NamedTuple
 
 from npi.formats.tables.date_words import AFTERNOON, MORNING, WEEKDAY_NUMBERS, month_number
-from npi.model.moments import date_of, parse_moment
+from npi.model.moments import YEARS, date_of, parse_moment
 from npi.model.wording import day
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -127,6 +127,6 @@ def _day(year: str, month: str, day_of_month: str) -> date | None:
         return None
     number = int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 70 else 1900)
     try:
-        return date(number, int(month), int(day_of_month)) if 1900 <= number <= 2999 else None
+        return date(number, int(month), int(day_of_month)) if number in YEARS else None
     except ValueError:
         return None
