@@ -1,5 +1,6 @@
 """What app.py hands to Streamlit: its options, the routes beside the dashboard, and the start-up work."""
 
+import gc
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
@@ -27,6 +28,8 @@ _OPTIONS = {
     "server.headless": True,
     "server.maxUploadSize": MAX_UPLOAD_BYTES // 2**20,
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A large plan is millions of objects and no cycles. At Python's 700 they are searched again and again."""
 
 
 def configure_streamlit(theme: Mapping[str, object]) -> None:
@@ -43,6 +46,7 @@ def mounts() -> list[Mount]:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     watch_downloads(runtime.get_instance().media_file_mgr)
     with background_work():
         yield

@@ -47,8 +47,7 @@ def show(visit: Visit) -> None:
         )
     if not program.criteria:
         next_step("Nothing judges this program yet.", "Add criteria.", visit.url("set-up", view="criteria"))
-    if program.tasks:
-        _show_dates(visit)
+    dates = st.container()
     if gate.state != "exited":
         st.subheader(md(f"What stands in the way of {gate.phase.name}"), anchor=False)
         grids.blockers(visit, gate)
@@ -61,13 +60,16 @@ def show(visit: Visit) -> None:
     axes, groups = (
         st.container(key="grids").columns([2, 1], gap="large") if roomy else (st.container(), st.container())
     )
-    with axes:
+    with axes, st.container(key="axes"):
         st.subheader("Axes", anchor=False)
         grids.axes_by_phase(visit)
     with groups:
         st.subheader("Sign-off", anchor=False)
         grids.groups_by_gate(visit)
     _show_changes(visit, gate)
+    if program.tasks:
+        with dates:  # last, since the simulation is the slowest part
+            _show_dates(visit)
 
 
 def _show_dates(visit: Visit) -> None:

@@ -48,12 +48,9 @@ def _show_demand(visit: Visit) -> None:
     demand, pool = _demand(visit), _pool(visit)
     supply = visit.per_plan("supply", lambda: check_supply(visit.assessment.schedule))
     (st.warning if supply.state in ("exceeded", "unstated") else st.success)(md(supply.sentence))
-    draw(
-        demand_chart(
-            [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > visit.today]
-        )
-    )
-    st.subheader(f"{demand.server_hours:,.0f} server-hours of work are left", anchor=False)
+    if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > visit.today]:
+        draw(demand_chart(weeks))
+    st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
     axes = {axis.id: axis.title for axis in visit.program.axes}
     hours = sorted(demand.by_axis.items(), key=lambda each: -each[1])
     draw(ranked_bars([(axes.get(axis or "", "No axis"), round(n)) for axis, n in hours], "Server-hours"))

@@ -28,7 +28,7 @@ from npi.services.waivers import request_waiver
 from npi.store.database import Store
 
 SAMPLES = BUNDLED / "sample_programs"
-_MOST_UPDATES = 13
+_MOST_UPDATES = 21
 _Tree = dict[str, Any]
 
 

@@ -1,0 +1,50 @@
+"""The Review page's packs and comparisons."""
+
+from tests.dashboard.driving import Person
+from tests.reports.reading_back import text_of
+from tests.reports.reviewed import PROGRAM, Atlas
+from tests.support.browser import sign_in
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label.startswith(label)).click().run()
+
+
+def test_a_frozen_review_becomes_the_start_of_the_comparison(open_page):
+    packs = press(open_page("review", program="heron", **{"as": "tpm"}), "Freeze")
+    assert "is frozen" in packs.success[0].value
+    compared = open_page("review", program="heron", view="compare")
+    assert any("Since review" in each.value and "has not moved" in each.value for each in compared.markdown)
+    assert "DVT is not ready" in compared.code[0].value
+
+
+def test_only_a_tpm_freezes(open_page):
+    assert (
+        "Only a TPM"
+        in press(open_page("review", program="kestrel", **{"as": "ads-lead"}), "Freeze").error[0].value
+    )
+
+
+def test_a_comparison_that_runs_backwards_says_so(open_page):
+    app = open_page("review", program="kestrel", view="compare", since="date", date="2900-01-01")
+    assert "is after the end" in app.error[0].value
+
+
+def test_a_pack_downloads_and_one_that_cannot_says_why(store, start_server, page):
+    undrawable = PROGRAM["tasks"][0] | {"name": "\U00031350"}  # a letter that no common font has
+    Atlas(store, tasks=[undrawable])
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    tpm.open("review?program=atlas")
+    with page.expect_download() as download:
+        tpm.press("Excel")
+    assert "DVT is not ready" in text_of(".xlsx", download.value.path().read_bytes())
+    tpm.press("PDF")
+    tpm.sees("Failed to generate")
+    tpm.press("Show why")
+    tpm.sees("font")
+    page.screenshot(path="/tmp/w/packs/d1.png")
+    tpm.view("Compare")
+    tpm.sees("Weekly status")
+    page.screenshot(path="/tmp/w/packs/d2.png")
