@@ -71,6 +71,7 @@ EDITS = [TaskEdit(id="burnin", fields={"estimate": "7d"})]
 PLAN = uploads.Upload(Source.of_bytes("lab.csv", b"id,name,duration\n1,Rack,2\n"))
 REVISED = PROGRAM.replace("Confidential platform", "Renamed")
 NEW = {"id": "new", "start": "2027-03-01", "tpms": ["tpm"]}
+NEW_PROGRAM = reading_of(PROGRAM.replace("id: atlas", "id: new")).program
 CREATORS = TPM | ADMINISTRATORS
 """Of a program that names `tpm` as its TPM."""
 
@@ -123,10 +124,8 @@ BY_ROLE = {
     reviews.freeze_review: (TPM, P, "dvt"),
     reviews.frozen_pack: (VIEWERS, P, 1),
     reviews.list_reviews: (VIEWERS, P),
-    revisions.create_program: (
-        CREATORS,
-        lambda _: reading_of(PROGRAM.replace("id: atlas", "id: new")).program,
-    ),
+    revisions.create_program: (CREATORS, NEW_PROGRAM),
+    revisions.creating: (CREATORS, NEW_PROGRAM, "Started"),
     scenarios.adopt_scenario: (TPM, P, "Late"),
     scenarios.compare_scenarios: (VIEWERS, P),
     scenarios.list_scenarios: (VIEWERS, P),
@@ -188,7 +187,6 @@ PARTS_OF_SERVICES = {
     invitations.claim_account,
     records.open_records,
     records.program_if_visible,
-    revisions.creating,
     roles.roles_by_name,
 }
 """No front end may use one."""

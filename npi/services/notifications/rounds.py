@@ -37,6 +37,9 @@ def notify(context: Context, channels: Channels) -> Round:
             raise
         except NpiError as error:
             faults.append(f"{program_id}: {error}")
+        except Exception:
+            _log.exception("Judging %s failed", program_id)
+            faults.append(f"{program_id}: npi failed to judge it.")
     tried = send_due(context, channels)
     failed = [_failure(letter) for letter in tried if letter.error]
     return Round(len(tried) - len(failed), faults + failed)
