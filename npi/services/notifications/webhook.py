@@ -16,7 +16,7 @@ _FAULTS_OF_THE_MESSAGE = (400, 413, 422)
 def post(webhook: Webhook, message: Message, link: str | None) -> None:
     import httpx2  # slow to import, and the command usually has nothing to send
 
-    text = _inert(f"{message.subject}\n{message.text}") + (f"\n{html.escape(link, False)}" if link else "")
+    text = _inert(f"{message.subject}\n{message.text}") + (f"\n{link}" if link else "")
     body = {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
     try:
         with httpx2.stream(
