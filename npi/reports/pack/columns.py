@@ -39,15 +39,16 @@ def _limits(table: Table, size: float) -> tuple[list[float], list[float]]:
 
 def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float]:
     """The width below which words break, and the width at which nothing wraps."""
-    texts = [(cell, size, False) for cell in cells if isinstance(cell, str)]
+    texts = [(title, size, True), *((cell, size, False) for cell in cells if isinstance(cell, str))]
     for state in (cell for cell in cells if isinstance(cell, State)):
         texts += [(state.text, size, True), (state.note, size * NOTE_SCALE, False)]
     wholes = [text_width(*text) for text in texts]
-    words = [longest_word(*text) for text in [*texts, (title, size, True)]]
-    short = [whole for whole in wholes if whole <= _KEPT_WHOLE * size]
-    least = min(_LONGEST_UNBROKEN * size, max(words + short))
+    words = [longest_word(*text) for text in texts]
+    # A word that must break anyway takes no room from the other columns.
+    kept = [word if word <= _LONGEST_UNBROKEN * size else _KEPT_WHOLE * size for word in words]
+    least = max(kept + [whole for whole in wholes if whole <= _KEPT_WHOLE * size])
     padding = 2 * PADDING * size + 0.1  # rounding must not wrap what just fits
-    return least + padding, max(text_width(title, size, True), least, *wholes) + padding
+    return least + padding, max(wholes) + padding
 
 
 def _shared(total: float, weights: list[float], least: list[float], most: list[float]) -> list[float]:

@@ -18,6 +18,7 @@ LINE_HEIGHT = 1.2  # in ems
 
 _UNITS = 1000
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\p{Bidi_Control}\ufeff]")
+_AFTER_A_JOINT = regex.compile(r"(?<=[-/_])")
 _WIDE = r"\p{East_Asian_Width=W}\p{East_Asian_Width=F}"
 _WORD = regex.compile(rf"[{_WIDE}][，。、；：！？）」]?[ \n]*|[^ \n{_WIDE}]+[ \n]*|[ \n]+")  # noqa: RUF001
 
@@ -89,11 +90,14 @@ def longest_word(text: str, size: float, bold: bool = False) -> float:
 
 def breakable(text: str, width: float, size: float, bold: bool = False) -> str:
     """With a zero-width space wherever a word would otherwise run past the width."""
-    words = _WORD.findall(text)
-    return "".join(
-        word if longest_word(word, size, bold) <= width else "\u200b".join(_pieces(word, width, size, bold))
-        for word in words
-    )
+
+    def broken(word: str) -> str:
+        if longest_word(word, size, bold) <= width:
+            return word
+        parts = _AFTER_A_JOINT.split(word)
+        return "\u200b".join(piece for part in parts if part for piece in _pieces(part, width, size, bold))
+
+    return "".join(map(broken, _WORD.findall(text)))
 
 
 def _pieces(text: str, width: float, size: float, bold: bool) -> Iterator[str]:

@@ -15,11 +15,13 @@ from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, bars, fever, 
 
 CANVAS = Canvas(500, 200, 8)
 NAMES = st.lists(st.sampled_from(["A", "Burn-in", LONG_NAME, "液冷" * 40]), min_size=1, max_size=30)
-CHARTS = st.one_of(
-    NAMES.map(gantt),
-    NAMES.map(bars),
+TRENDS = st.one_of(
     st.lists(st.floats(-500, 50_000), min_size=1, max_size=6).map(fever),
     st.lists(st.integers(-30, 9000), min_size=1, max_size=60).map(forecast),
+)
+PLACED = st.one_of(
+    st.tuples(NAMES.map(gantt) | NAMES.map(bars) | TRENDS, st.sampled_from([CANVAS, Canvas(888, 390, 11)])),
+    st.tuples(TRENDS, st.just(Canvas(215, 135, 7.5))),  # only a trend goes in page one's corner
 )
 
 
@@ -40,8 +42,9 @@ def svg_texts(chart):
 
 
 @settings(max_examples=120)
-@given(CHARTS, st.sampled_from([CANVAS, Canvas(215, 135, 7.5), Canvas(888, 390, 11)]))
-def test_labels_stay_on_the_canvas_and_clear_of_each_other(chart, canvas):
+@given(PLACED)
+def test_labels_stay_on_the_canvas_and_clear_of_each_other(placed):
+    chart, canvas = placed
     for (width, height, size), shapes in drawings(chart, canvas):
         extents = [extent(shape, size) for shape in shapes if isinstance(shape, Label)]
         assert height <= canvas.height

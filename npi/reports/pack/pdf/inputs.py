@@ -32,7 +32,7 @@ def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
         "name": one_line(pack.title),
         "title": breakable(pack.title, _WIDTH, 19, True),
         "subtitle": breakable(pack.subtitle, _WIDTH, 9.5),
-        "header": shorten(one_line(pack.title), _WIDTH * 0.6, 8),
+        "header": shorten(one_line(pack.title), _WIDTH * 0.72, 8),
         "marks": pack.marks,
         "footer": shorten(one_line(pack.footer), _WIDTH, 7),
         "ledger-hash": pack.ledger_hash,

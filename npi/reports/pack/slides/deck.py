@@ -15,7 +15,7 @@ from pptx.util import Pt
 
 from npi.reports.pack.charts.shapes import Box
 from npi.reports.pack.document import Pack
-from npi.reports.pack.lettering import one_line, text_width
+from npi.reports.pack.lettering import one_line, shorten, text_width
 from npi.reports.pack.palette import ACCENT, INK, MUTED, PAPER
 from npi.reports.pack.slides.pen import Frame, Words, add_box, add_text, fill_text
 
@@ -23,7 +23,7 @@ BODY = Frame(36, 78, 888, 420)
 
 _SLIDE_WIDTH, _SLIDE_HEIGHT = 960, 540  # 16:9
 _TITLE_ONLY = 5  # among the layouts of python-pptx's template
-_EYEBROW = Frame(BODY.left, 17, 640, 16)
+_EYEBROW, _EYEBROW_SIZE = Frame(BODY.left, 17, 700, 16), 11
 _TITLE = Frame(BODY.left, 36, BODY.width, 36)
 _PLACES = {
     PP_PLACEHOLDER.TITLE: _TITLE,
@@ -47,8 +47,7 @@ class Deck:
     def add_slide(self, title: str, colour: str = ACCENT) -> SlideShapes:
         slide: Slide = self._file.slides.add_slide(self._layout)
         fill_text(slide.placeholders[0], [_fitted(title, colour)], anchor=MSO_ANCHOR.MIDDLE)
-        eyebrow = Words(one_line(f"{self._pack.title}  ·  {self._pack.subtitle}"), 11, MUTED)
-        add_text(slide.shapes, _EYEBROW, [eyebrow.clipped(_EYEBROW.width, 1)])
+        self._add_eyebrow(slide.shapes)
         self._add_marks(slide.shapes)
         self._add_footer(slide)
         return slide.shapes
@@ -61,6 +60,13 @@ class Deck:
             for name in source.namelist():
                 target.writestr(ZipInfo(name), source.read(name), ZIP_DEFLATED)
         return plain.getvalue()
+
+    def _add_eyebrow(self, shapes: SlideShapes) -> None:
+        """A long title gives way to the subtitle, which says which review this is."""
+        which = "  ·  " + shorten(one_line(self._pack.subtitle), _EYEBROW.width * 0.6, _EYEBROW_SIZE)
+        room = _EYEBROW.width - text_width(which, _EYEBROW_SIZE)
+        words = shorten(one_line(self._pack.title), room, _EYEBROW_SIZE) + which
+        add_text(shapes, _EYEBROW, [Words(words, _EYEBROW_SIZE, MUTED)])
 
     def _add_marks(self, shapes: SlideShapes) -> None:
         right = BODY.left + BODY.width
@@ -84,6 +90,7 @@ class Deck:
 
     def _restyle(self) -> None:
         """The template is 4:3. Slides that the user adds should match ours."""
+        self._file.element.sldSz.attrib.pop("type", None)
         master = self._file.slide_master
         for layout in list(master.slide_layouts):
             if layout != self._layout:
