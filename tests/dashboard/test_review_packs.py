@@ -31,7 +31,7 @@ def test_a_comparison_that_runs_backwards_says_so(open_page):
 
 
 def test_a_pack_downloads_and_one_that_cannot_says_why(store, start_server, page):
-    undrawable = PROGRAM["tasks"][0] | {"name": "\U00031350"}  # a letter that no common font has
+    undrawable = PROGRAM["tasks"][0] | {"name": "\U00030000"}  # a letter that no common font has
     Atlas(store, tasks=[undrawable])
     server = start_server("serve")
     sign_in(page, server, store, "tpm")
@@ -43,8 +43,6 @@ def test_a_pack_downloads_and_one_that_cannot_says_why(store, start_server, page
     tpm.press("PDF")
     tpm.sees("Failed to generate")
     tpm.press("Show why")
-    tpm.sees("font")
-    page.screenshot(path="/tmp/w/packs/d1.png")
+    tpm.sees("no installed font has")
     tpm.view("Compare")
     tpm.sees("Weekly status")
-    page.screenshot(path="/tmp/w/packs/d2.png")

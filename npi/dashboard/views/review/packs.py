@@ -95,10 +95,8 @@ def show_comparison(visit: Visit) -> None:
     with st.container(horizontal=True):
         phase, (since, until) = address.gate(visit).phase.id, _period(visit)
     try:
-        _show_diff(
-            visit,
-            visit.per_evidence(("diff", phase, since, until), lambda: compare(*here, phase, since, until)),
-        )
+        with st.spinner("Comparing…"):  # not cached: a diff holds two whole plans
+            _show_diff(visit, compare(*here, phase, since, until))
     except NpiError as error:
         show_error(error)
     st.subheader("Weekly status", anchor=False)

@@ -27,7 +27,9 @@ def blockers(facts: Facts) -> WholeList:
 
 
 def decisions(facts: Facts) -> WholeList:
-    kinds = (_on_the_gate, _on_requests, _on_dates, _on_flags) if facts.is_open else (_on_requests, _on_flags)
+    """Those on the whole gate come first, so that many failures cannot push them off page one."""
+    while_open = [_on_the_gate, _on_dates, _on_failures] if facts.is_open else []
+    kinds = [*while_open, _on_requests, _on_flags]
     rows = [row for kind in kinds for row in kind(facts)]
     return WholeList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
 
@@ -44,6 +46,10 @@ def _on_the_gate(facts: Facts) -> _Decisions:
             yield f"Agree how and when {group.title} lifts its veto.", signers
         elif ("sign_off", gate.phase.id, group.id) in due:
             yield f"Approve or veto {gate.phase.name} for {group.title}.", signers
+
+
+def _on_failures(facts: Facts) -> _Decisions:
+    gate, standing = facts.gate, facts.assessment.standing
     owners = {blocker.node: blocker.owner for blocker in gate.blockers}
     for each in (each for each in facts.criteria if standing.verdicts[each.id].state == "failed"):
         yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
