@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from npi.gating.requests import second_people
 from npi.gating.signoffs import SignOff, needs_second_signer
-from npi.model.acts import Entry, Lifted, LiftRequested, Vetoed
+from npi.model.acts import Entry, Lifted, LiftRequested, Vetoed, acts_of
 from npi.model.diagnostics import Refused, suggest
 from npi.model.duration import Duration
 from npi.model.nodes import veto_node
@@ -42,7 +42,18 @@ def veto(
             tasks=tuple(dict.fromkeys(optional(name, "task") for name in tasks)),
         )
         raised = _without_circles(records, _without_unknown_tasks(records, raised))
-        return record_once(records, raised, signoff.veto_entries)
+        return record_once(records, raised, _unchallenged(records, signoff, raised.phase))
+
+
+def _unchallenged(records: Records, signoff: SignOff, phase_id: str) -> list[Entry]:
+    """To repeat a veto after a request to lift it is to stand by it, which is a new act."""
+    asked = (
+        entry.number
+        for entry, act in acts_of(records.entries, LiftRequested)
+        if (act.phase, act.group) == (phase_id, signoff.group.id)
+    )
+    last = max(asked, default=0)
+    return [entry for entry in signoff.veto_entries if entry.number > last]
 
 
 def _without_unknown_tasks(records: Records, raised: Vetoed) -> Vetoed:

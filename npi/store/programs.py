@@ -11,6 +11,8 @@ from npi.model.program import Program
 from npi.store.locks import Lock, hold
 from npi.store.tables.programs import EntryRow, ProgramRow, RevisionRow
 
+_MOST_REVISIONS_KEPT, _MOST_TASKS_KEPT = 8, 250_000
+
 
 def program_ids(session: Session) -> list[str]:
     return list(session.exec(select(ProgramRow.id).order_by(col(ProgramRow.id))))
@@ -51,6 +53,10 @@ def add_revision(session: Session, program_id: str, number: int, document: str) 
     session.flush()
 
 
-@cached(LRUCache(maxsize=12), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
+def _weight(program: Program) -> int:
+    return min(max(len(program.tasks), _MOST_TASKS_KEPT // _MOST_REVISIONS_KEPT), _MOST_TASKS_KEPT)
+
+
+@cached(LRUCache(_MOST_TASKS_KEPT, _weight), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
 def read_revision(session: Session, program_id: str, revised: Revised) -> Program:
     return Program.model_validate_json(session.get_one(RevisionRow, (program_id, revised.revision)).document)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from npi.api import limits, otlp
 from npi.formats import source, yaml_tree
+from npi.formats.evidence.otlp import MOST_REQUEST_RECORDS
 from npi.formats.plans import through_mpxj
 from npi.formats.plans.mspdi import records
 from npi.formats.plans.table import sheet
@@ -57,6 +58,7 @@ def enforced():
         "Hours that a result's time": int(screening.CLOCK_SKEW.total_seconds() // 3600),
         "An upload": size(settings.MAX_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
+        "Records in an OTLP request": MOST_REQUEST_RECORDS,
         "A form": size(limits.MAX_FORM_BYTES),
         "Requests a minute": settings.requests_per_minute(),
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,

@@ -4,6 +4,7 @@ from sqlalchemy import text
 from npi.model.diagnostics import InputError, NotFound
 from npi.services.audit import audit
 from npi.services.records import Damaged, visible_programs
+from npi.services.reviews import freeze_review
 from tests.gating.signoff.atlas import ADS, Atlas
 
 EDITS = {
@@ -44,6 +45,13 @@ def tamper(atlas, *statements):
 @pytest.fixture
 def atlas(store):
     return busy(store)
+
+
+def test_an_altered_review_pack_is_found(atlas):
+    frozen = atlas.do("tpm", freeze_review, "dvt")
+    assert atlas.do("viewer", audit).intact
+    tamper(atlas, "UPDATE review SET document = replace(document, 'DVT', 'PVT')")
+    assert atlas.do("viewer", audit).fault.entry == frozen.entry.number
 
 
 def test_every_entry_tells_who_when_and_through_which_interface(atlas):

@@ -3,13 +3,13 @@ from typing import get_args
 
 from npi.model.acts import Act
 from npi.model.buffer import Baselined
-from npi.model.reviews import ReviewFrozen
 from npi.services.conditions import close_condition
 from npi.services.decisions import NewCondition, reopen
 from npi.services.delegates import delegate
 from npi.services.evidence_acts import attest, carry_forward, request_withdrawal
 from npi.services.records import changing
 from npi.services.requests import reject, revoke
+from npi.services.reviews import freeze_review
 from npi.services.waiting import waiting_for
 from tests.gating.signoff.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
@@ -38,8 +38,8 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
     condition = atlas.approve("ads", conditions=[NewCondition("Runbook", "tpm", NEXT_WEEK)]).number + 1
     atlas.do("ads-lead", close_condition, condition, "Written")
     atlas.exit(), atlas.do("tpm", reopen, "dvt", "Boards crack")
+    atlas.do("tpm", freeze_review, "dvt")
     with changing(atlas.context("tpm"), "atlas") as records:
-        records.record(ReviewFrozen.model_construct(number=1, phase="dvt", evidence_mark=1))
         dates = {"forecast": datetime(2027, 4, 1, 17), "commitment": date(2027, 4, 15)}
         records.record(Baselined(phase="pvt", method="stated", chain_days=18, evidence=1, **dates))
 
