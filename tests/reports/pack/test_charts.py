@@ -80,7 +80,7 @@ def test_a_long_chart_is_split_with_every_row_once():
 
 
 def test_a_buffer_used_past_100_percent_is_on_the_chart():
-    assert {"150%", "10 Mar 2027: 135%", "Red zone", "Green zone"} <= set(svg_texts(fever()))
+    assert {"150%", "10 Mar 2027: 135%", "Red", "Amber", "Green"} <= set(svg_texts(fever()))
 
 
 def test_the_first_and_last_possible_dates_can_be_drawn():

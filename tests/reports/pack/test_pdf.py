@@ -10,6 +10,7 @@ import typst
 
 from npi.model.diagnostics import InputError
 from npi.reports.pack import pdf
+from npi.reports.pack.pdf.fonts import STANDARD, refusing_boxes
 from tests.reports.pack.printed import LEDGER_HASH, LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler-utils is not installed")
@@ -103,6 +104,11 @@ def test_the_message_names_the_script_that_needs_a_font(remove_fonts):
     remove_fonts()
     with pytest.raises(InputError, match="Install a font for Thai"):
         pdf.render(pack_of(["ทดสอบ"]))
+
+
+def test_a_box_that_only_typesetting_finds_is_a_message_too():
+    with pytest.raises(InputError, match='no installed font has "液"'), refusing_boxes():
+        typst.compile("液".encode(), ignore_system_fonts=True, timestamp=0, pdf_standards=STANDARD)
 
 
 def test_a_font_folder_supplies_other_scripts(chinese_font, remove_fonts):

@@ -113,6 +113,13 @@ def test_a_title_that_repeats_its_section_is_shown_once():
     assert list(texts(deck.slides[2].shapes)).count("Gates") == 1
 
 
+def test_short_sections_share_a_slide_and_a_long_one_has_its_own():
+    rows = {"Waivers": [], "Servers": ["Pool"], "Checks": MANY[:14], "Ledger": []}
+    deck = opened(with_sections(*(Section(title=key, blocks=[task_table("", rows[key])]) for key in rows)))
+    assert [slide.shapes.title.text for slide in deck.slides][2:] == ["Waivers · Servers", "Checks", "Ledger"]
+    assert {"Waivers", "Servers", "Pool"} <= set(texts(deck.slides[2].shapes))
+
+
 def test_the_same_pack_gives_the_same_bytes(clock):
     first = slides.render(pack_of(["Burn-in"]))
     clock.shift(86_400)

@@ -27,7 +27,7 @@ def fever_drawing(chart: FeverChart, canvas: Canvas) -> Drawing:
     step = round_step(max(used) - min(used), max(2, int(canvas.height / (3 * em))))
     levels = range(floor(min(used) / step) * step, ceil(max(used) / step) * step + 1, step)
     left = max(text_width(f"{level}%", em) for level in levels) + em / 2
-    x = Scale(0, 100, left, canvas.width - 1.6 * em)
+    x = Scale(0, 100, left, canvas.width - text_width("Amber", em) - em / 2)
     y = Scale(levels[0], levels[-1], canvas.height - 3 * em, 2 * em)
     points = [(x(min(100, max(0, each.complete_percent))), y(each.used_percent)) for each in chart.points]
     shapes: list[Shape] = [
@@ -40,21 +40,24 @@ def fever_drawing(chart: FeverChart, canvas: Canvas) -> Drawing:
     ]
     now = chart.points[-1]
     words = f"{day(now.day)}: {now.used_percent:.0f}%"
-    shapes.append(spot((x.end - text_width(words, em, True) - 0.6 * em, 0.7 * em), 0.8 * em, INK))
-    shapes.append(Label(x.end - text_width(words, em, True), 0.7 * em, words, bold=True))
+    start = canvas.width - text_width(words, em, True)
+    shapes += [spot((start - 0.7 * em, 0.7 * em), 0.8 * em, INK), Label(start, 0.7 * em, words, bold=True)]
     return Drawing(canvas, shapes)
 
 
 def _zones(chart: FeverChart, x: Scale, y: Scale, em: float) -> Iterator[Shape]:
-    """They are edged and named, as their colours are lost in greyscale."""
+    """Edged, and named beside the plot, as their colours are lost in greyscale."""
     limits = ((y.low, y.low), chart.amber, chart.red, (y.high, y.high))
     edges = [((x.start, y(first)), (x.end, y(last))) for first, last in limits]
     shades = (TONES["good"], TONES["warning"], TONES["bad"])
     for shade, (below, above) in zip(shades, pairwise(edges), strict=True):
         yield Area((*below, *reversed(above)), shade.fill)
     yield from (Line(edge, MUTED) for edge in edges[1:-1])
-    yield Label(x.end - em / 2, y.start - 0.7 * em, "Green zone", "end", TONES["good"].ink)
-    yield Label(x.start + em / 2, y.end + 0.9 * em, "Red zone", colour=TONES["bad"].ink)
+    middles = _spread(
+        [(below[1][1] + above[1][1]) / 2 for below, above in pairwise(edges)], 1.1 * em, y.start
+    )
+    for name, shade, middle in zip(("Green", "Amber", "Red"), shades, middles, strict=True):
+        yield Label(x.end + em / 2, middle, name, colour=shade.ink)
 
 
 def forecast_drawing(chart: ForecastChart, canvas: Canvas) -> Drawing:

@@ -7,15 +7,15 @@ from pptx.shapes.shapetree import SlideShapes
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
 from npi.reports.pack.document import Block, Chart, FeverChart, ForecastChart, Paragraph, Table
-from npi.reports.pack.palette import MUTED
+from npi.reports.pack.palette import ACCENT, MUTED
 from npi.reports.pack.slides.deck import BODY, Deck
 from npi.reports.pack.slides.pen import Frame, Words, add_drawing, add_text, height_of
 from npi.reports.pack.slides.tables import MeasuredTable, Row
 
-GAP = 14.0
+GAP, HEADING_HEIGHT = 14.0, 32.0
 
 _CAPTION_GAP = 4.0
-_TEXT_SIZE, _NOTE_SIZE, _CHART_SIZE = 14, 10, 11
+_HEADING_SIZE, _TEXT_SIZE, _NOTE_SIZE, _CHART_SIZE = 17, 14, 10, 11
 _LOWEST_TREND = 190
 _MOST_TEXT_LINES, _MOST_CAPTION_LINES = 20, 2
 _FEWEST_ROWS = 2  # left at the foot of a slide, or carried to the next
@@ -40,6 +40,13 @@ class Flow:
             self._add_caption(block.title)
             self._add_words(Words(block.note, self._table_size, MUTED))
         self._top += GAP
+
+    def add_heading(self, title: str) -> None:
+        heading = Words(title, _HEADING_SIZE, ACCENT, True).clipped(self._frame.width, 1)
+        spare = HEADING_HEIGHT - height_of([heading], self._frame.width)
+        self._top += spare / 2
+        self._add_words(heading)
+        self._top += spare / 2
 
     @property
     def _room(self) -> float:
@@ -113,6 +120,10 @@ class Flow:
         self._shapes = self._deck.add_slide(f"{self._title} (continued)")
         self._frame = self._frame._replace(top=BODY.top, height=BODY.height)
         self._top = BODY.top
+
+
+def paragraph_height(paragraph: Paragraph, width: float) -> float:
+    return height_of([Words(paragraph.text, _TEXT_SIZE)], width)
 
 
 def table_height(table: Table, width: float, size: float) -> float:
