@@ -1,5 +1,6 @@
 """The `npi` command."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -23,6 +24,8 @@ ORDER_OF_USE = (
     *("demo", "serve", "user", "token", "notify", "backup", "restore"),
 )
 """Of the commands in `npi --help`, and so of its panels. Any other command comes last."""
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # commands build millions of objects, and no cycles
 
 
 class _InOrderOfUse(TyperGroup):
@@ -63,6 +66,7 @@ def application() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         application()(arguments, prog_name="npi")
     except NpiError as error:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from npi.cli.output import print_table, say
 from npi.model.nodes import node_kind
-from npi.model.wording import count, day, figure
+from npi.model.wording import day, day_count, figure
 from npi.schedule.naming import label
 from npi.schedule.near_paths import NearPath, near_paths
 from npi.schedule.schedule import Days, Schedule, Timing
@@ -16,7 +16,7 @@ MOST_PATH_ROWS = 200
 def print_schedule(
     schedule: Schedule, to: str | None, paths: int, drag: Days | None, every_task: bool
 ) -> None:
-    length = count(round(schedule.duration_days, 2), "working day")
+    length = day_count(schedule.duration_days, "working")
     dates = f"{day(schedule.start)} to {_finish(schedule.start, schedule.finish)}"
     say(f"{dates}: {length}, as if servers were no limit.\n")
     _print_gates(schedule)

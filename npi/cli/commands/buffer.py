@@ -99,7 +99,7 @@ def buffer(
 
 
 def _say_baseline(fever: "Fever") -> None:
-    from npi.model.wording import count, day
+    from npi.model.wording import day, day_count
     from npi.reports.goal_words import METHOD_WORDS
 
     terms = fever.baseline.terms
@@ -107,7 +107,7 @@ def _say_baseline(fever: "Fever") -> None:
     say(
         f"Baseline {fever.baseline.number} of the {fever.goal.title}: {forecast}. "
         f"Commitment: {day(terms.commitment)}. "
-        f"Buffer: {count(round(fever.buffer_days, 2), 'working day')} ({METHOD_WORDS[terms.method]})."
+        f"Buffer: {day_count(fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})."
     )
 
 

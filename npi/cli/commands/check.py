@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_STATE_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
 _MOST_OFFENDERS = 20
 
 
@@ -52,10 +51,11 @@ def check(
 
 def _print_checks(checks: Sequence["Check"]) -> None:
     from npi.model.wording import some
+    from npi.reports.words import CHECK_WORDS
 
     states: list[str] = [each.state for each in checks]
-    title = ", ".join(f"{states.count(state)} {state.replace('_', ' ')}" for state in _STATE_WORDS)
-    rows = ((each.name, _STATE_WORDS[each.state], each.limit, each.summary) for each in checks)
+    title = ", ".join(f"{states.count(state)} {state.replace('_', ' ')}" for state in CHECK_WORDS)
+    rows = ((each.name, CHECK_WORDS[each.state], each.limit, each.summary) for each in checks)
     print_table(f"Plan checks: {title}", ("Check", "Result", "Limit", "Found"), rows)
     for each in checks:
         if each.tasks:

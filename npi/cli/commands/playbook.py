@@ -50,12 +50,12 @@ def playbook(
 
 
 def _print_audit(audit: "Audit", top: int) -> None:
-    from npi.model.wording import count
+    from npi.model.wording import day_count
     from npi.reports.server_words import AUDIT_WORDS
 
     say(f"\n{AUDIT_WORDS[audit.state]}: {audit.title}\n  {audit.summary}")
     for finding in audit.findings[:top]:
-        stake = f" ({count(round(finding.days, 2), 'working day')})" if finding.days else ""
+        stake = f" ({day_count(finding.days, 'working')})" if finding.days else ""
         say(f"  - {finding.text}{stake}")
     if len(audit.findings) > top:
         say(f"  - and {len(audit.findings) - top:,} more")

@@ -51,13 +51,13 @@ def why(
 
 
 def _print_explanation(explanation: "Explanation") -> None:
-    from npi.model.wording import count
+    from npi.model.wording import day_count
     from npi.schedule.naming import label, minute
 
     timing = explanation.timing
     start, finish = minute(timing.early_start), minute(timing.early_finish)
     say(f"{label(timing.task)}: {start if start == finish else f'{start} to {finish}'}")
-    float_days = count(round(timing.total_float_days, 2), "day")
+    float_days = day_count(timing.total_float_days)
     _print_lines("Set by", [cause.text for cause in explanation.causes])
     _print_lines("Calendar", [cause.text for cause in explanation.calendar])
     _print_lines("Other links", [cause.text for cause in explanation.others])
