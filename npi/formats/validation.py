@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from npi.model.diagnostics import Diagnostic, InputError, suggest
+from npi.model.diagnostics import Diagnostic, InputError, NotText, suggest
 from npi.model.references import Fault, Path
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -39,6 +39,8 @@ def validated(model: type[_Model], tree: Any, within: Path = ()) -> _Model:
     tree = without_blanks(tree)
     try:
         return model.model_validate(tree)
+    except UnicodeEncodeError as error:
+        raise NotText(error) from None
     except ValidationError as error:
         raise InputError(
             *(fault.diagnostic for fault in validation_faults(model, tree, error, within))

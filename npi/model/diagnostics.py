@@ -57,6 +57,14 @@ class NotFound(InputError):
         super().__init__(Diagnostic("not-found", f'There is no {what} "{name}"', suggest(name, known)))
 
 
+class NotText(InputError):
+    """Such as a name that was typed in another encoding."""
+
+    def __init__(self, error: UnicodeEncodeError) -> None:
+        near = error.object[max(0, error.start - 20) : error.end + 20]
+        super().__init__(Diagnostic("bad-text", f"{near!a} holds bytes that are not text", "Type it again."))
+
+
 class Refused(NpiError):
     """The request is well formed, but a rule forbids it. Nothing was changed."""
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy import exc
 from sqlmodel import Session
 
-from npi.model.diagnostics import Diagnostic, InputError, NpiError
+from npi.model.diagnostics import Diagnostic, InputError, NotText, NpiError
 from npi.store.engines import engine_for
 from npi.store.schema import bring_up_to_date, require_current
 
@@ -77,9 +77,8 @@ def _translated_errors() -> Iterator[None]:
         yield
     except exc.TimeoutError as error:
         raise StoreUnavailable("all its connections are in use") from error
-    except UnicodeEncodeError as error:  # such as a name typed in another encoding
-        message = f"{error.object[:80]!a} holds bytes that are not text"
-        raise InputError(Diagnostic("bad-text", message, "Type it again.")) from error
+    except UnicodeEncodeError as error:
+        raise NotText(error) from None
     except exc.DataError as error:
         raise InputError(Diagnostic("not-storable", f"A value cannot be stored: {_cause(error)}")) from error
     except exc.DBAPIError as error:

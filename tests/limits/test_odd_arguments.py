@@ -90,6 +90,19 @@ def test_an_odd_value_gives_an_answer_or_a_message(npi, stored):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["status a\udcff", "what-if atlas --estimate soak=\udcff", "baseline atlas --as tpm --reason \udcff"],
+)
+def test_bytes_that_are_not_text_are_bad_input(npi, stored, command):
+    run = npi(*command.split())
+    assert (run.code, "bytes that are not text" in run.err) == (2, True)
+
+
+def test_an_empty_name_makes_no_token(npi, stored):
+    assert npi("token", "create", "--scope", "read", "--as", "").code == 2
+
+
 @pytest.mark.parametrize("command", ["load", "schedule", "evidence parse", "evidence add atlas", "restore"])
 def test_a_folder_is_not_a_file(npi, stored, tmp_path, command):
     run = npi(*command.split(), tmp_path)
