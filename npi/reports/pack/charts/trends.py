@@ -63,7 +63,7 @@ def _zones(chart: FeverChart, x: Scale, y: Scale, em: float) -> Iterator[Shape]:
 def forecast_drawing(chart: ForecastChart, canvas: Canvas) -> Drawing:
     em = canvas.font_size
     levels = [*chart.markers, Marker(label="Forecast", day=chart.points[-1].forecast)]
-    names = [marker_words(level, canvas.width * 0.4, em) for level in levels]
+    names = [marker_words(level, canvas.width / 2, em) for level in levels]
     right = canvas.width - max(text_width(name, em, True) for name in names) - em / 2
     days = [*(point.forecast for point in chart.points), *(marker.day for marker in chart.markers)]
     x = day_scale((point.day for point in chart.points), 5.5 * em, right)

@@ -51,36 +51,38 @@
   },
 )
 
-// An unseen last column binds the first rows together, and the last, so that none is alone on a page.
-#let body-cells(rows) = for (index, row) in rows.enumerate() {
+// An unseen last column binds the first rows together, and the last rows to the table's note,
+// so that none of them is alone on a page.
+#let body-cells(rows, notes) = {
   let is-tall(row) = row.any(cell => cell.tall)
   let bound = rows.len() >= 2 * fewest-rows and not rows.any(is-tall)
-  row.map(cell => body-cell(cell, is-tall(row)))
-  if not bound or (fewest-rows <= index and index < rows.len() - fewest-rows) { ([],) }
-  else if index in (0, rows.len() - fewest-rows) { (table.cell(rowspan: fewest-rows, breakable: false)[],) }
-}
-
-#let show-rows(data, rows, leading) = {
-  set text(data.size * 1pt)
-  table(
-    columns: data.columns.map(column => column.width * 1fr) + (0pt,),
-    align: data.columns.map(column => if column.numeric { right } else { left }),
-    inset: (x: pack.style.padding * 1em, y: leading),
-    stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
-    table.header(..data.columns.map(column => text(colour("muted"), strong(column.title))), []),
-    ..body-cells(rows),
-  )
+  let last-bound = rows.len() - fewest-rows
+  let binding(count) = (table.cell(rowspan: count, breakable: false, stroke: none)[],)
+  for (index, row) in rows.enumerate() {
+    row.map(cell => body-cell(cell, is-tall(row)))
+    if not bound or (fewest-rows <= index and index < last-bound) { ([],) }
+    else if index == 0 { binding(fewest-rows) }
+    else if index == last-bound { binding(fewest-rows + notes.len()) }
+  }
+  for note in notes {
+    let placing = (colspan: rows.first().len(), inset: (x: 0pt, top: 5pt, bottom: 0pt), align: left)
+    (table.cell(..placing, stroke: (bottom: none), remark(note)),) + if not bound { ([],) }
+  }
 }
 
 #let show-table(data, most: none, leading: 4.5pt) = {
   caption(data.title)
   if data.rows == () { remark(data.note, size: 9pt) } else {
     let rows = if most == none { data.rows } else { data.rows.slice(0, calc.min(most, data.rows.len())) }
-    let body = {
-      show-rows(data, rows, leading)
-      if rows.len() < data.rows.len() { remark[#(data.rows.len() - rows.len()) more overleaf.] }
-      remark(data.note)
-    }
+    let overleaf = if rows != data.rows { str(data.rows.len() - rows.len()) + " more overleaf." } else { "" }
+    let body = text(data.size * 1pt, table(
+      columns: data.columns.map(column => column.width * 1fr) + (0pt,),
+      align: data.columns.map(column => if column.numeric { right } else { left }),
+      inset: (x: pack.style.padding * 1em, y: leading),
+      stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
+      table.header(..data.columns.map(column => text(colour("muted"), strong(column.title))), []),
+      ..body-cells(rows, (overleaf, data.note).filter(note => note != "")),
+    ))
     context block(breakable: measure(body, width: data.width * 1pt).height > tallest-whole-table, body)
   }
 }

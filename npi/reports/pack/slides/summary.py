@@ -87,13 +87,16 @@ def _cut_to_fit(table: Table, frame: Frame, size: float) -> Table:
 def _add_standing_slide(deck: Deck, summary: Summary) -> None:
     title = "Where each axis and group stands"
     shapes, grids = deck.add_slide(title), (summary.axes, summary.groups)
-    frame, side = _split(BODY, _GRIDS_SHARE) if summary.trend else (BODY, BODY)
-    size = _size_to_fit(grids, frame)
-    if summary.trend:
-        Flow(deck, title, shapes, side._replace(height=_TREND_HEIGHT), size).add(summary.trend)
-    flow = Flow(deck, title, shapes, frame, size)
+    narrow, side = _split(BODY, _GRIDS_SHARE)
+    abreast = summary.trend is not None and _fit(grids, narrow, _TABLE_SIZES[-1])
+    frame = narrow if abreast else BODY
+    flow = Flow(deck, title, shapes, frame, _size_to_fit(grids, frame))
     for grid in grids:
         flow.add(grid)
+    if abreast:
+        flow = Flow(deck, title, shapes, side._replace(height=_TREND_HEIGHT), _TABLE_SIZES[0])
+    if summary.trend:
+        flow.add(summary.trend)
 
 
 def _split(frame: Frame, share: float) -> tuple[Frame, Frame]:
