@@ -78,7 +78,7 @@ def _cause_by_kind(before: Timeline, after: Timeline, node: str) -> Cause:
             verdicts = (
                 each.assessment.standing.verdicts.get(node.partition(":")[2]) for each in (before, after)
             )
-            failed = any(each and (each.state == "failed" or each.unresolved_failure) for each in verdicts)
+            failed = any(each and each.needs_rework for each in verdicts)
             return "criterion_failed" if failed else "criterion_rerun"
         case "veto":
             return "veto"

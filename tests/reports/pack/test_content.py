@@ -109,6 +109,16 @@ def test_a_commitment_brings_the_buffer_and_its_trend(atlas, clock):
     assert [pack.summary.trend.points[n].used_percent for n in (0, -1)] == [0, 30]
 
 
+def test_a_lead_on_the_baseline_is_only_a_best_case_while_a_veto_has_no_estimate(atlas):
+    set_baseline(*atlas.here, date(2027, 4, 15))
+    atlas.edit("burnin", estimate="6d")
+    veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges")
+    summary = draft_pack(*atlas.here, "dvt").summary
+    buffer = next(figure for figure in summary.figures if figure.label == "Buffer")
+    assert (buffer.value, buffer.note) == ("○ Unknown", "4 days ahead of the baseline, at best")
+    assert "lower bound" in summary.trend.note
+
+
 def test_a_shortage_of_servers_gives_the_date_within_the_supply(store, clock):
     racks = [{"id": name, "phase": "dvt", "estimate": "10d", "servers": 8} for name in ("burnin", "soak")]
     pack = draft_pack(*Atlas(store, tasks=racks, servers=[{"from": "2027-03-01", "count": 8}]).here, "dvt")

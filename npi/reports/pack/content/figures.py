@@ -1,6 +1,6 @@
 """The key figures of page one."""
 
-from npi.model.wording import day
+from npi.model.wording import count, day
 from npi.reports.goal_words import ZONE_WORDS, chance_words, date_words, used_words
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.document import Figure
@@ -47,9 +47,12 @@ def _ttp(facts: Facts) -> Figure:
 
 
 def _buffer(facts: Facts) -> Figure:
-    if not facts.fever:
+    if not (reading := facts.fever):
         return Figure(label="Buffer", value="no baseline")
-    return Figure(label="Buffer", value=ZONE_WORDS[facts.fever.zone], note=f"Used {used_words(facts.fever)}")
+    note = f"Used {used_words(reading)}"
+    if (ahead := -round(reading.used_days, 2)) > 0:
+        note = f"{count(ahead, 'day')} ahead of the baseline" + ", at best" * bool(reading.goal.open_ends)
+    return Figure(label="Buffer", value=ZONE_WORDS[reading.zone], note=note)
 
 
 def _criteria(facts: Facts) -> Figure:

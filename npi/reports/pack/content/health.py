@@ -11,11 +11,11 @@ from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
 from npi.reports.server_words import AUDIT_WORDS
+from npi.reports.words import CHECK_WORDS
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.risk.simulation import DEFAULT_RUNS
 
 MOST_TASKS_LEVELLED = 20_000
-_CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
 
 
 def clean_phases(facts: Facts) -> Iterator[Part]:
@@ -69,7 +69,7 @@ def _levelled(facts: Facts) -> str:
 
 def plan_checks(facts: Facts) -> Iterator[Part]:
     rows = [
-        (each.name, state_cell(each.state, words=_CHECK_WORDS[each.state]), each.limit, each.summary)
+        (each.name, state_cell(each.state, words=CHECK_WORDS[each.state]), each.limit, each.summary)
         for each in sorted(facts.checks, key=lambda each: each.state != "failed")
     ]
     yield WholeList(

@@ -72,7 +72,8 @@ def fever_chart(facts: Facts) -> FeverChart | None:
         if (then := point.fever) and then.baseline.number == reading.baseline.number
     )
     zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
-    return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red)
+    note = "The last point is only a lower bound: some delay has no estimate." * bool(reading.goal.open_ends)
+    return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red, note=note)
 
 
 def forecast_chart(facts: Facts) -> ForecastChart | None:
