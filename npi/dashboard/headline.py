@@ -44,6 +44,9 @@ def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:
 def buffer_figure(reading: Fever | None) -> Figure:
     if reading is None:
         return Figure("Buffer used", "No baseline")
+    if reading.used_days < 0:
+        ahead = f"{ZONE_WORDS[reading.zone]} · {days_words(-reading.used_days)} days ahead of the baseline"
+        return Figure("Buffer used", "None", ahead, prefix="so far" if reading.goal.open_ends else "")
     used = f"{days_words(reading.used_days)} of {days_words(reading.buffer_days)} days"
     note = f"{ZONE_WORDS[reading.zone]} · {used}"
     return Figure("Buffer used", f"{'≥ ' if reading.goal.open_ends else ''}{reading.used_percent:.0f}%", note)

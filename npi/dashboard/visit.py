@@ -17,6 +17,7 @@ from npi.services.context import Context
 from npi.services.status import Status, shared_status
 
 _Value = TypeVar("_Value")
+_WORKING = "Working…"
 
 
 @dataclass
@@ -53,20 +54,20 @@ class Visit:
     def today(self) -> date:
         return self.status.today
 
-    def per_plan(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+    def per_plan(self, what: Hashable, compute: Callable[[], _Value], doing: str = _WORKING) -> _Value:
         """Computed once for all viewers, until the graph or its dates change.
 
         If it depends on who asks, `what` must name them.
         """
         return self.status.derived.of_plan.once(what, compute, waiting=lambda: st.spinner(doing))
 
-    def per_ledger(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+    def per_ledger(self, what: Hashable, compute: Callable[[], _Value], doing: str = _WORKING) -> _Value:
         """The same, until there is a new ledger entry as well."""
         return self.status.derived.of_ledger.once(what, compute, waiting=lambda: st.spinner(doing))
 
-    def per_evidence(self, what: Hashable, compute: Callable[[], _Value], doing: str = "Working…") -> _Value:
+    def per_evidence(self, what: Hashable, compute: Callable[[], _Value]) -> _Value:
         """The same, until there is a new result, a verdict changes or the hour ends as well."""
-        return self.status.derived.of_evidence.once(what, compute, waiting=lambda: st.spinner(doing))
+        return self.status.derived.of_evidence.once(what, compute, waiting=lambda: st.spinner(_WORKING))
 
     def url(self, page: str, **parameters: str) -> str:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}

@@ -122,7 +122,7 @@ class _Builder:
         length: Duration | None = ZERO
         if gate.state != "exited" and not verdict.satisfied:
             self.open.add(node)
-            if verdict.state == "failed" or verdict.unresolved_failure:
+            if verdict.needs_rework:
                 length, lack = criterion.rework, "has failed and states no rework time"
             elif verdict.state == "stale" or not self._waits(criterion.after):
                 length, lack = criterion.rerun, "is due and states no rerun time"

@@ -1,48 +1,105 @@
-"""The verdicts that time alone does not change, which therefore need no judging each minute."""
+"""Keeping a verdict for as long as judging it again would read the same results."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, cast
 
+from npi.gating import verdicts
+from npi.gating.case import Case
 from npi.gating.counting.scope import reach
-from npi.gating.judge import Judge
 from npi.model.criteria import Criterion, Verdict
-from npi.model.rules import Attested
+from npi.model.evidence import Evidence, Record, Selection, Series, Subject
+from npi.model.rules import AllPass, Attested
 from npi.services.records import Records
 from npi.store.heads import any_result_after
+from npi.store.results import earliest_since
+
+_FOR_EVER = datetime.max.replace(tzinfo=UTC)
 
 
-@dataclass(frozen=True)
-class Lasting:
-    moment: datetime
-    grounds: object
-    verdicts: dict[str, Verdict]
+class _Kept(NamedTuple):
+    verdict: Verdict
     """Before waivers."""
+    subjects: set[Subject]
+    since: datetime
+    until: datetime
 
-    @classmethod
-    def of(cls, records: Records) -> "Lasting":
-        """Once the records have been judged."""
+
+class Lasting:
+    """One program's verdicts, from one assessment of the present to the next."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, _Kept] = {}
+        self._grounds: object = None
+        self._mark = 0
+
+    def judge(self, records: Records) -> None:
+        """Hands the records each verdict that can last, judged anew only if it has not."""
+        if any_result_after(records.session, records.program_id, records.moment):
+            return  # it may begin to count at any moment
         judge, moment = records.judge(), records.moment
-        coming = any_result_after(records.session, records.program_id, moment)
-        criteria = () if coming else filter(_ageless, judge.program.criteria)
-        return cls(moment, _grounds(records, judge), {c.id: judge.rulings[c.id, moment] for c in criteria})
+        cases = [(each, judge.case(each)) for each in judge.program.criteria if _can_last(each)]
+        self._drop_outdated(records, [case for _, case in cases])
+        for criterion, case in cases:
+            if criterion.id not in self._kept:
+                self._kept[criterion.id] = _judged(case, criterion)
+            judge.rulings[criterion.id, moment] = self._kept[criterion.id].verdict
 
-    def spare(self, records: Records) -> None:
-        """Hands them to later records, if those would come to the same."""
-        judge, moment = records.judge(), records.moment
-        if moment >= self.moment and _grounds(records, judge) == self.grounds:
-            judge.rulings.update(((name, moment), verdict) for name, verdict in self.verdicts.items())
+    def _drop_outdated(self, records: Records, cases: Sequence[Case]) -> None:
+        evidence, moment = records.evidence, records.moment
+        builds = [(case.builds, [since <= moment for since, _ in case.builds.changes]) for case in cases]
+        grounds = (records.program.model_copy(update={"tasks": ()}), evidence.withdrawn, builds)
+        kept = self._kept if grounds == self._grounds and evidence.mark >= self._mark else {}
+        kept = {name: each for name, each in kept.items() if each.since <= moment <= each.until}
+        if ran := earliest_since(records.session, records.program_id, self._mark):
+            read = {subject for each in kept.values() for subject in each.subjects}
+            added_to = {subject for subject in read if evidence.any_since(subject, ran, None)}
+            kept = {name: each for name, each in kept.items() if added_to.isdisjoint(each.subjects)}
+        self._kept, self._grounds, self._mark = kept, grounds, evidence.mark
 
 
-def _ageless(criterion: Criterion) -> bool:
-    return not isinstance(criterion.rule, Attested) and reach(criterion.rule) is None
+def _can_last(criterion: Criterion) -> bool:
+    """Other rules with a window also measure time from its moving edge."""
+    rule = criterion.rule
+    return isinstance(rule, AllPass) or (not isinstance(rule, Attested) and reach(rule) is None)
 
 
-def _grounds(records: Records, judge: Judge) -> object:
-    """All that an ageless verdict rests on. The tasks are no part of it."""
-    evidence, program = records.evidence, judge.program
-    return (
-        program.model_copy(update={"tasks": ()}),
-        (evidence.mark, evidence.withdrawn),
-        [judge.case(criterion).builds for criterion in filter(_ageless, program.criteria)],
-        [since <= judge.moment for since, _ in judge.builds.changes],
-    )
+def _judged(case: Case, criterion: Criterion) -> _Kept:
+    heard = _Overheard(case.evidence)
+    verdict = verdicts.judge_criterion(replace(case, evidence=cast(Evidence, heard)), criterion)
+    until = _FOR_EVER
+    if isinstance(criterion.rule, AllPass) and (age := reach(criterion.rule)):
+        edge = case.moment - age
+        oldest = min((time for time in heard.times if time >= edge), default=case.moment)
+        until = case.moment if heard.asked_more else oldest + age
+    return _Kept(verdict, heard.subjects, case.moment, until)
+
+
+@dataclass
+class _Overheard:
+    """Evidence that notes what was read from it."""
+
+    evidence: Evidence
+    subjects: set[Subject] = field(default_factory=set)
+    times: list[datetime] = field(default_factory=list)
+    asked_more: bool = False
+    """Whether anything was read whose times are not noted."""
+
+    def series(self, subject: Subject) -> Sequence[Series]:
+        self.subjects.add(subject)
+        return self.evidence.series(subject)
+
+    def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:
+        return self._noted(self.evidence.latest(selection, depth))
+
+    def earliest(self, selection: Selection) -> Sequence[Record]:
+        return self._noted(self.evidence.earliest(selection))
+
+    def __getattr__(self, question: str) -> Any:
+        self.asked_more = True
+        return getattr(self.evidence, question)
+
+    def _noted(self, found: Sequence[Record]) -> Sequence[Record]:
+        self.times += (record.time for record in found)
+        return found

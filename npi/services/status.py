@@ -81,7 +81,7 @@ class _Watch:
     def __init__(self) -> None:
         self._judging = threading.Lock()
         self._status: Status | None = None
-        self._lasting: Lasting | None = None
+        self._lasting = Lasting()
 
     def status(self, context: Context, program_id: str, head: str, evidence: int) -> Status:
         if held := self._held(head, evidence, context.clock()):
@@ -98,9 +98,8 @@ class _Watch:
     def _renewed(self, context: Context, program_id: str) -> Status:
         before = self._status
         with viewing(context, program_id) as records:
-            if self._lasting:
-                self._lasting.spare(records)
-            now, self._lasting = status_of(records, before), Lasting.of(records)
+            self._lasting.judge(records)
+            now = status_of(records, before)
         self._status = replace(now, derived=_still_true(before, now)) if before else now
         return self._status
 

@@ -1,12 +1,13 @@
 """What viewers share is never other than what judging afresh would give."""
 
 import gc
+import random
 import weakref
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from npi.gating import judge
+from npi.gating import verdicts
 from npi.model.diagnostics import NotFound
 from npi.model.edits import TaskEdit
 from npi.model.evidence import Result
@@ -31,6 +32,9 @@ product_groups: [{id: ads, signers: ads-lead}]
 criteria:
   - {id: ageless, phase: dvt, rework: 9d, rule: {kind: all_pass, check: burn-in}}
   - {id: ageing, phase: dvt, rule: {kind: all_pass, check: links, max_age: 1d}}
+  - {id: twice, phase: dvt, rule: {kind: all_pass, check: links, max_age: 1d, in_a_row: 2}}
+  - {id: run, phase: dvt, rule: {kind: all_pass, check: links, max_age: 1d, per: run}}
+  - {id: rate, phase: dvt, rule: {kind: pass_rate, check: burn-in, at_least: 50%, window: 1d}}
   - {id: report, phase: dvt, rule: {kind: attested}}
 tasks:
   - {id: a, phase: dvt, estimate: 5d, owner: tester}
@@ -65,8 +69,8 @@ def shown(acting):
 
 @pytest.fixture
 def judged(monkeypatch):
-    names, real = [], judge.judge_criterion
-    monkeypatch.setattr(judge, "judge_criterion", lambda case, c: names.append(c.id) or real(case, c))
+    names, real = [], verdicts.current_call
+    monkeypatch.setattr(verdicts, "current_call", lambda *given: names.append(given[1].id) or real(*given))
     return names
 
 
@@ -106,19 +110,40 @@ def test_a_dated_build_outdates_a_verdict_that_has_no_age(report, shown, clock):
 def test_a_changed_rule_is_judged_again(report, shown, npi, write):
     report("burn-in", "pass")
     assert shown("ageless") == "met"
-    stricter = PROGRAM.replace("check: burn-in", "check: burn-in, in_a_row: 2")
+    stricter = PROGRAM.replace("check: burn-in}", "check: burn-in, in_a_row: 2}")
     assert npi("load", write("p.yaml", stricter), "--as", "tpm").code == 0
     assert shown("ageless") != "met"
 
 
-def test_neither_time_nor_a_task_edit_judges_an_ageless_criterion_again(acting, report, clock, judged):
-    report("burn-in", "pass")
+@pytest.mark.parametrize("seed", range(3))
+def test_random_results_and_waits_never_part_it_from_a_fresh_judgement(report, shown, clock, seed):
+    chance, states = random.Random(seed), set()
+    for step in range(60):
+        if chance.random() < 0.5:
+            check, outcome = (
+                chance.choice(["links", "burn-in"]),
+                chance.choice(["pass", "pass", "fail", "error"]),
+            )
+            report(check, outcome, hours=-chance.choice([0, 0, 5, 23, 30, -1]), seconds=-step)
+        clock.shift(timedelta(hours=chance.choice([0, 1, 7, 20])))
+        states.add(shown("ageing"))
+    assert states >= {"met", "failed", "stale"}
+
+
+def test_time_task_edits_and_other_checks_cause_no_judging_of_a_verdict_that_lasts(
+    acting, report, clock, judged
+):
+    report("burn-in", "pass", hours=-1)
+    report("links", "pass", hours=-1)
     shared_status(acting(), "p")
     edit_tasks(acting(), "p", 1, [TaskEdit(id="a", fields={"estimate": "6d"})])
     shared_status(acting(), "p")
     clock.shift(3600)
     shared_status(acting(), "p")
-    assert (judged.count("ageless"), judged.count("ageing")) == (1, 3)
+    assert (judged.count("ageless"), judged.count("ageing")) == (1, 1)
+    report("links", "pass")
+    shared_status(acting(), "p")
+    assert (judged.count("ageless"), judged.count("ageing")) == (1, 2)
 
 
 def test_derived_work_lasts_as_long_as_what_it_rests_on(acting, report, clock):
