@@ -85,6 +85,11 @@ CASES = {
     "tag": (LOAD, lambda: HEAD + "name: !!python/name:os.getcwd ''", "has no meaning here"),
     "whole file": (LOAD, lambda: packed(HEAD, b"# a\n"), "over 256 MB"),
     "line": (ADD, lambda: packed('{"check": "a", "status": "pass", "time": "2020-01-01"}\n', b"x"), "64 MB"),
+    "node": (
+        ADD,
+        lambda: f'{{"check": "a", "status": "pass", "time": "2020-01-01", "node": "a{" " * 200_000}b"}}\n',
+        "over 255 characters",
+    ),
     "workbook": (IMPORT, swollen_workbook, "unpacks to over 256 MB"),
     "cell": (IMPORT, lambda: f"{TABLE}1,a,1\n2,{'a' * 2 * MB},1\n", "1,048,576"),
     "XML nesting": (IMPORT, lambda: PROJECT + "<Tasks>" * 100_000, "over 32 levels"),

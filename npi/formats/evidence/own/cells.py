@@ -87,7 +87,7 @@ def gpus_of(written: object) -> int:
 
 def nodes_of(written: object) -> str:
     hosts = ",".join(map(str, written)) if isinstance(written, list) else text_of(written, "node")
-    hosts = re.sub(r"\s*[,;]\s*", ",", hosts)
+    hosts = ",".join(name.strip() for name in re.split("[,;]", hosts))
     expand_hosts(hosts)
     return hosts
 
