@@ -71,7 +71,7 @@ def axes_by_phase(visit: Visit) -> None:
 
 def _axis_cell(visit: Visit, gate: Gate, cell: AxisCell | None) -> Markup | str:
     if cell is None:
-        return "–"  # noqa: RUF001
+        return "\N{EN DASH}"
     state = link(chip(cell.state), visit.url("criteria", gate=gate.phase.id))
     return noted(_dated(state, day(cell.forecast) if cell.open_tasks else ""), axis_cell_words(cell))
 

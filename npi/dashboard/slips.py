@@ -7,6 +7,7 @@ from npi.dashboard.grids import node_url
 from npi.dashboard.visit import Visit
 from npi.model.wording import count
 from npi.readiness.slips.account import Account
+from npi.reports.diff_words import signed_days
 from npi.reports.goal_words import cause_words
 
 
@@ -19,14 +20,10 @@ def account_table(visit: Visit, moved: Account, most: int) -> None:
             else share.task.title,
             cause_words(share),
             share.task.owner,
-            _signed(share.days),
+            signed_days(share.days),
         )
         for share in moved.shares[:most]
     ]
     if rest := moved.shares[most:]:
-        rows.append((count(len(rest), "other cause"), "", "", _signed(sum(share.days for share in rest))))
+        rows.append((count(len(rest), "other cause"), "", "", signed_days(sum(share.days for share in rest))))
     table(("What", "Cause", "Owner", "Working days"), rows, "Nothing has moved it.")
-
-
-def _signed(days: float) -> str:
-    return f"{round(days, 2):+g}"

@@ -66,12 +66,8 @@ def parse_duration(text: str) -> Duration:
     return duration
 
 
-def _as_duration(value: object) -> Duration:
-    return value if isinstance(value, Duration) else parse_duration(str(value))
-
-
 def _as_length(value: object) -> Duration:
-    duration = _as_duration(value)
+    duration = value if isinstance(value, Duration) else parse_duration(str(value))
     if duration.amount < 0 or duration.unit == "%":
         raise ValueError(f'"{duration}" is not a length of time. Use zero or more, such as 5d.')
     return duration
@@ -89,6 +85,5 @@ _AS_TEXT = PlainSerializer(str, return_type=str)
 _SCHEMA = WithJsonSchema({"type": ["string", "number"], "examples": ["5d", "4h", "3ed"]})
 
 Length = Annotated[Duration, PlainValidator(_as_length), _AS_TEXT, _SCHEMA]
-Lag = Annotated[Duration, PlainValidator(_as_duration), _AS_TEXT, _SCHEMA]
 Age = Annotated[Length, AfterValidator(_as_elapsed)]
 """Always elapsed time: `max_age: 7d` is one week."""

@@ -69,6 +69,8 @@ def cause_words(share: Share) -> str:
 
 
 def used_words(fever: Fever) -> str:
+    if fever.used_days < 0:
+        return f"none{' so far' * bool(fever.goal.open_ends)}, {day_count(-fever.used_days)} ahead"
     used = f"{days_words(fever.used_days)} of {day_count(fever.buffer_days)}"
     return f"{'at least ' if fever.goal.open_ends else ''}{used} ({fever.used_percent:.0f}%)"
 

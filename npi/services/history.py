@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from npi.gating.changes import Listed, concerning, listed_changes
+from npi.gating.changes import concerning
 from npi.gating.sentences import awaited, describe
 from npi.gating.standing import open_requests
 from npi.model.acts import Entry
@@ -34,11 +34,3 @@ def ledger(
         )
         waits = {request.number: awaited(program, request) for request in open_requests(records.judge())}
         return [Line(entry, describe(entry, program), waits.get(entry.number, ())) for entry in chosen]
-
-
-def review_changes(
-    context: Context, program_id: str, since: int = 0, until: int | None = None
-) -> list[Listed]:
-    """The changes to the bar, the signers, the roster and the evidence after one entry, up to another."""
-    with viewing(context, program_id) as records:
-        return listed_changes(records.program, records.entries[:until], max(since, 0))

@@ -8,9 +8,7 @@ from npi.formats.library import Library
 from npi.formats.validation import validated
 from npi.model.criteria import Criterion
 from npi.model.diagnostics import InputError, NotFound
-from npi.model.program import DEFAULT_PHASES
-
-_PHASES = (*DEFAULT_PHASES[:-1], "mp-pilot", DEFAULT_PHASES[-1])
+from npi.model.program import PHASE_NAMES
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def library_criteria(
     """In the order of the phases, and then by axis."""
     found = [library_criterion(library, name) for name in library.criteria]
     axes = [*library.axes, *(each.criterion.axis for each in found if each.criterion.axis)]
-    phases = [*_PHASES, *(each.criterion.phase for each in found)]
+    phases = [*PHASE_NAMES, *(each.criterion.phase for each in found)]
     for what, wanted, known in (("axis", axis, axes), ("phase", phase, phases)):
         if wanted is not None and wanted not in known:
             raise NotFound(what, wanted, known)

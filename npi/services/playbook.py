@@ -9,7 +9,7 @@ from npi.readiness.playbook.arrivals import Arrival, build_arrivals
 from npi.readiness.playbook.audits import audit_playbook
 from npi.readiness.playbook.findings import Audit
 from npi.services.context import Context
-from npi.services.evidence.overview import first_workload_result_of
+from npi.services.evidence.overview import first_workload_result
 from npi.services.file_assessments import assess_file
 from npi.services.records import Marks, viewing
 from npi.services.status import Status, status
@@ -30,7 +30,7 @@ def playbook_of(context: Context, known: Status) -> Playbook:
     assessment = known.assessment
     with viewing(context, assessment.program.id, known.marks) as records:
         arrivals = build_arrivals(
-            assessment.standing.builds, records.moment, lambda since: first_workload_result_of(records, since)
+            assessment.standing.builds, records.moment, lambda since: first_workload_result(records, since)
         )
     return Playbook(assessment.program, audit_playbook(assessment, arrivals), arrivals)
 

@@ -14,7 +14,7 @@ from npi.services.context import Context
 from npi.services.files import options_for
 from npi.services.records import changing, viewing
 from npi.services.revisions import Revision, create_program, revise
-from npi.services.task_edits import program_at
+from npi.services.versions import program_at
 
 _PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "baseline_finish")
 _DATED = ("constraint", "deadline", "manual")

@@ -10,7 +10,7 @@ from npi.gating.revising.guards import forbidden, guards
 from npi.gating.revising.rebasing import rebased
 from npi.gating.sentences import awaited, subject
 from npi.gating.standing import unjudged
-from npi.model.acts import Entry, Rejected, Revised, RevisionProposed, acts_of
+from npi.model.acts import Entry, Rejected, Revised, RevisionProposed
 from npi.model.changes import Appointment, Guard
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.program import Program
@@ -20,6 +20,7 @@ from npi.services.access import require_creator
 from npi.services.context import Context
 from npi.services.records import Damaged, Records
 from npi.services.statements import optional
+from npi.services.versions import program_at
 from npi.store.ledger import add_proposal, proposed_document, read_ledger
 from npi.store.programs import add_program, add_revision, digest_of, document_of, lock_program
 
@@ -78,8 +79,8 @@ def apply_proposal(records: Records, request: Request, proposal: RevisionPropose
     document = proposed_document(records.session, records.program_id, request.number)
     if document is None or digest_of(document) != proposal.digest:
         raise Damaged(records.program_id, f"The revision proposed in entry {request.number} was altered")
-    base = next(act for _, act in acts_of(records.entries, Revised) if act.revision == proposal.base)
-    program = rebased(records.program_of(base), Program.model_validate_json(document), records.program)
+    base = program_at(records, proposal.base)
+    program = rebased(base, Program.model_validate_json(document), records.program)
     confirmed = {(guard.kind, guard.group) for guard in proposal.guards}
     for guard in _vetted(records, program):
         if (guard.kind, guard.group) not in confirmed:

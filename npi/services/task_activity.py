@@ -37,7 +37,5 @@ def silent_owners(context: Context, program_id: str) -> list[SilentOwner]:
         task = schedule.tasks[n]
         if node_kind(task.id) == "task" and then.get(task.id) == task:
             silent[task.owner].append(task)
-    return sorted(
-        (SilentOwner(*each) for each in ((o, tuple(t)) for o, t in silent.items())),
-        key=lambda s: -len(s.tasks),
-    )
+    owners = (SilentOwner(owner, tuple(tasks)) for owner, tasks in silent.items())
+    return sorted(owners, key=lambda each: -len(each.tasks))

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from npi.formats.validation import validated
-from npi.model.acts import Revised
-from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused, raise_errors
+from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
 from npi.model.edits import TaskEdit, edits_between, refuse_clashes, written
 from npi.model.placement import with_inherited_placement
 from npi.model.plan import Task
@@ -19,7 +18,7 @@ from npi.services.context import Caller, Context
 from npi.services.records import Records, changing, viewing
 from npi.services.revisions import Revision, revise
 from npi.services.status import status_of
-from npi.store.programs import read_revision
+from npi.services.versions import program_at
 
 _OWNERS_FIELDS = {
     "actual_start",
@@ -77,13 +76,6 @@ def undo_task_edits(context: Context, program_id: str, revision: int) -> Revisio
         return revise(
             records, _edited(records, revision, edits), f"Undid the task changes of revision {revision}"
         )
-
-
-def program_at(records: Records, revision: int) -> Program:
-    for entry in records.entries:
-        if isinstance(entry.act, Revised) and entry.act.revision == revision:
-            return read_revision(records.session, records.program_id, entry.act)
-    raise NotFound("revision", str(revision), ())
 
 
 def _edited(records: Records, base_revision: int, edits: Sequence[TaskEdit]) -> Program:

@@ -7,7 +7,6 @@ from npi.gating.counting.view import View
 from npi.gating.node_states import NodeState, node_states
 from npi.gating.rules import subjects_of
 from npi.gating.trends import Trend, trend
-from npi.model.criteria import Criterion
 from npi.model.evidence import Batch, Result, Series, Subject
 from npi.model.marks import Marks
 from npi.model.program import Program
@@ -66,22 +65,7 @@ def criterion_trend(
         return trend(records.judge().case(criterion), criterion, most_points)
 
 
-def lapsing(context: Context, program_id: str, as_of: AsOf = None) -> list[tuple[datetime, Criterion]]:
-    """When each met criterion stops being so unless new evidence comes, soonest first."""
-    with viewing(context, program_id, as_of) as records:
-        verdicts = records.standing().verdicts
-        due = [(time, each) for each in records.program.criteria if (time := verdicts[each.id].lapses)]
-        return sorted(due, key=lambda pair: pair[0])
-
-
-def first_workload_result(
-    context: Context, program_id: str, since: datetime, as_of: AsOf = None
-) -> Result | None:
-    with viewing(context, program_id, as_of) as records:
-        return first_workload_result_of(records, since)
-
-
-def first_workload_result_of(records: Records, since: datetime) -> Result | None:
+def first_workload_result(records: Records, since: datetime) -> Result | None:
     """The first run at or after `since` that names a workload or a product group, and went well."""
     evidence = records.evidence
     series = (each for each in evidence.workload_series() if _is_workload(records.program, each))

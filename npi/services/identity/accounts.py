@@ -8,7 +8,6 @@ from npi.model.diagnostics import Refused
 from npi.services.access import require_administrator, require_operator
 from npi.services.context import Caller, Context
 from npi.services.identity.book import changing_accounts
-from npi.services.identity.invitations import guarded_role
 from npi.services.identity.roles import Role, roles_by_name
 from npi.store import identity as stored
 from npi.store.database import Store
@@ -26,10 +25,6 @@ class Person:
     administrator: bool
     roles: tuple[Role, ...]
     has_account: bool
-
-    @property
-    def link_needs_operator(self) -> bool:
-        return guarded_role(self.administrator, list(self.roles)) is not None
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from npi.formats.merge.trees import Tree, tree_of
 from npi.formats.plans.joining import Joining
-from npi.model.acts import Revised
+from npi.model.acts import Revised, acts_of
 from npi.model.base import Frozen
 from npi.model.program import Program
 from npi.services.records import Records
 from npi.store.import_bases import base_sources, base_tree, put_base
-from npi.store.programs import read_revision
 
 
 class Origin(Frozen):
@@ -47,12 +46,12 @@ class Bases:
         return dict(json.loads(base_tree(self._records.session, self._records.program_id, base.number)))
 
     def first_revision(self) -> Tree:
-        return tree_of(self._program(self._revisions()[0]))
+        return tree_of(self._records.program_of(self._revisions()[0]))
 
     def exported(self, digest: str | None) -> Program | None:
         """The revision of this program that a file was exported from, if it was."""
         revised = next((each for each in self._revisions() if each.digest == digest), None)
-        return self._program(revised) if revised else None
+        return self._records.program_of(revised) if revised else None
 
     def imported_tasks(self) -> Tree:
         """Each task as any file last gave it."""
@@ -69,7 +68,4 @@ class Bases:
         put_base(self._records.session, self._records.program_id, source, json.dumps(tree), number)
 
     def _revisions(self) -> list[Revised]:
-        return [entry.act for entry in self._records.entries if isinstance(entry.act, Revised)]
-
-    def _program(self, revised: Revised) -> Program:
-        return read_revision(self._records.session, self._records.program_id, revised)
+        return [revised for _, revised in acts_of(self._records.entries, Revised)]

@@ -1,10 +1,10 @@
 import pytest
 
+from npi.gating.changes import listed_changes
 from npi.model.diagnostics import InputError, NotFound, Refused
 from npi.model.evidence import Result
 from npi.services.access import Forbidden
 from npi.services.evidence_acts import attest, carry_forward, request_withdrawal
-from npi.services.history import review_changes
 from npi.services.requests import revoke
 from tests.gating.signoff.atlas import DAY, NODES, XID
 
@@ -74,7 +74,7 @@ def test_withdrawing_a_batch_needs_a_reason_and_a_second_person_and_is_listed(at
     before = atlas.now
     atlas.confirm(number, "hw-owner")
     assert (atlas.standing(before).verdicts["xid"].state, atlas.state()) == ("failed", "met")
-    (listed,) = atlas.do("viewer", review_changes)
+    (listed,) = atlas.read(lambda records: listed_changes(records.program, records.entries))
     assert listed.change.kind == "evidence"
     assert "From another cluster. Confirmed by hw-owner" in listed.change.text
     with pytest.raises(Refused, match="already been withdrawn"):

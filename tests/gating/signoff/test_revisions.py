@@ -1,9 +1,9 @@
 import pytest
 
+from npi.gating.changes import listed_changes
 from npi.model.diagnostics import Refused
 from npi.services.access import Forbidden
 from npi.services.decisions import NewCondition
-from npi.services.history import review_changes
 from npi.services.requests import reject
 from tests.gating.signoff.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
@@ -27,7 +27,8 @@ def program(atlas):
 
 
 def listed(atlas, since=0, until=None):
-    return [each.change for each in atlas.do("viewer", review_changes, since, until)]
+    found = atlas.read(lambda records: listed_changes(records.program, records.entries[:until], since))
+    return [each.change for each in found]
 
 
 @ways_round

@@ -131,11 +131,6 @@ def test_people_are_listed_with_their_roles_even_before_they_have_an_account(sto
     states = [people[name].sign_in for name in ("admin", "viewer", "ads-lead")]
     assert states == ["password", "invited", "not invited"]
     assert [role.title for role in people["ads-lead"].roles] == ["signer for Ads"]
-    assert {name for name, each in people.items() if each.link_needs_operator} == {
-        "admin",
-        "ads-lead",
-        "feed-lead@example.com",
-    }
 
 
 def test_the_history_says_who_made_each_link(store, admin):

@@ -11,7 +11,7 @@ from npi.dashboard.charts.evidence import fleet_map, trend_chart
 from npi.dashboard.text import md
 from npi.dashboard.views.criteria import waivers
 from npi.dashboard.visit import Visit
-from npi.model.builds import build_text
+from npi.model.builds import build_text, changed_components
 from npi.model.criteria import Criterion
 from npi.model.rules import Attested
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
@@ -69,7 +69,7 @@ def _show_trend(visit: Visit, criterion: Criterion) -> None:
     if not trend.points:
         return
     changes = [
-        (moment, build_text({name: after[name] for name in after if before.get(name) != after[name]}))
+        (moment, build_text(changed_components(before, after)))
         for (_, before), (moment, after) in pairwise(visit.assessment.standing.builds.changes)
         if before != after and trend.points[0].time <= moment <= marks.moment
     ]

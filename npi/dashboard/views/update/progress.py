@@ -110,6 +110,6 @@ def _rows(visit: Visit, positions: Sequence[int]) -> pd.DataFrame:
 
 def _edits(ids: Sequence[str], edited_rows: Mapping[int, Mapping[str, Any]]) -> Iterator[TaskEdit]:
     for row, cells in edited_rows.items():
-        fields = {_FIELDS[column]: value or None for column, value in cells.items()}
-        fields |= {key: fields[key][:10] for key in ("actual_start", "actual_finish") if fields.get(key)}  # type: ignore[index]
+        fields: dict[str, Any] = {_FIELDS[column]: value or None for column, value in cells.items()}
+        fields |= {key: fields[key][:10] for key in ("actual_start", "actual_finish") if fields.get(key)}
         yield TaskEdit(id=ids[int(row)], fields=fields)
