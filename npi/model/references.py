@@ -8,7 +8,7 @@ from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.nodes import RESERVED_PREFIXES, axis_node, criterion_node, gate_node
 from npi.model.plan import Task
 from npi.model.program import Program
-from npi.model.sizes import overlong_lists
+from npi.model.sizes import overlong_lists, too_many_servers
 
 Path = tuple[str | int, ...]
 """The way to a value in a program, such as `("tasks", 3, "after", 0)`."""
@@ -29,6 +29,7 @@ def reference_faults(program: Program) -> list[Fault]:
         *_unknown_names(program),
         *_unknown_links(program),
         *_phase_faults(program),
+        *_server_faults(program),
         *_source_faults(program),
     ]
 
@@ -117,6 +118,12 @@ def _unknown_links(program: Program) -> Iterator[Fault]:
                 candidates = sorted(targets) if found <= _MOST_SUGGESTIONS else ()
                 remedy = suggest(link.predecessor, candidates, "Add it, or remove the link.")
                 yield Fault((key, index, "after", position), Diagnostic("unknown-link", message, remedy))
+
+
+def _server_faults(program: Program) -> Iterator[Fault]:
+    for index, task in enumerate(program.tasks):
+        if task.servers and (diagnostic := too_many_servers(task)):
+            yield Fault(("tasks", index, "servers"), diagnostic)
 
 
 def _phase_faults(program: Program) -> Iterator[Fault]:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sized
 
 from npi.model.diagnostics import Diagnostic
-from npi.model.plan import MOST_TASKS
+from npi.model.plan import MOST_TASKS, Task
 
+MOST_SERVERS = 10_000_000
+"""The most that one task may need. A pool with more is counted as having this many."""
 MOST_ITEMS = {
     "tasks": MOST_TASKS,
     "criteria": 10_000,
@@ -14,6 +16,14 @@ MOST_ITEMS = {
     "plans": 500,
     "sources": 200,
 }
+
+
+def too_many_servers(task: Task) -> Diagnostic | None:
+    needs = task.servers.values() if isinstance(task.servers, dict) else (task.servers,)
+    if max(needs, default=0) <= MOST_SERVERS:
+        return None
+    message = f'"{task.id}" needs more than {MOST_SERVERS:,} servers'
+    return Diagnostic("too-many-servers", message, "Check its `servers`.")
 
 
 def overlong_lists(lists: Mapping[str, object]) -> Iterator[tuple[str, Diagnostic]]:

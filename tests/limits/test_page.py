@@ -9,8 +9,7 @@ from npi.formats.plans.mspdi import records
 from npi.formats.plans.table import sheet
 from npi.formats.tables import delimited, workbook
 from npi.model import diagnostics, duration, hostlist, links, moments
-from npi.model.sizes import MOST_ITEMS
-from npi.schedule.levelling import supply
+from npi.model.sizes import MOST_ITEMS, MOST_SERVERS
 from npi.services import approving, scenarios, screening, settings, statements
 from npi.store import engines
 
@@ -32,7 +31,7 @@ def enforced():
         "Nodes in a host list": hostlist.MOST_NODES,
         "Characters in a host's name": hostlist.LONGEST_HOST_NAME,
         "Characters in a link": links.LONGEST_LINK,
-        "Servers that one task needs": supply.MOST_SERVERS,
+        "Servers that one task needs": MOST_SERVERS,
         "Years that a date may name": f"{moments.YEARS[0]} to {moments.YEARS[-1]}",
         "Years in a duration": duration.MOST_YEARS,
         "Characters in a reason": statements.MOST_CHARACTERS,

@@ -68,6 +68,7 @@ CASES = {
     "hosts": (LOAD, lambda: HEAD + "nodes: n[1-99999]x[1-99999]", "over 200,000 nodes"),
     "host name": (LOAD, lambda: HEAD + f"nodes: {'n' * MB}[1-99999]", "over 255 characters"),
     "link": (LOAD, lambda: task(f"after: a{' ' * MB}b"), "over 1,000 characters"),
+    "servers": (LOAD, lambda: task("servers: {lab: 10000001}"), "more than 10,000,000 servers"),
     "year": (LOAD, lambda: task("deadline: 3000-01-01"), "1900 to 2999"),
     "duration": (LOAD, lambda: task(f"remaining: {'9' * MB}"), "over 100 years"),
     "no duration": (LOAD, lambda: task(f"remaining: {'9' * MB}!"), "is not a duration"),

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.diagnostics import InputError
 from npi.model.plan import DEFAULT_POOL, Task
-from npi.schedule.levelling.supply import MOST_SERVERS, Steps
+from npi.model.sizes import too_many_servers
+from npi.schedule.levelling.supply import Steps
 from npi.schedule.levelling.timeline import finish_of
 from npi.schedule.network import Flags
 from npi.schedule.schedule import Schedule
@@ -97,9 +98,8 @@ def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:
     needs = defaultdict(list)
     for number, task in enumerate(schedule.tasks):
         if task.servers and not schedule.network.summary[number]:
+            if fault := too_many_servers(task):
+                raise InputError(fault)
             for pool, servers in needs_of(task).items():
-                if servers > MOST_SERVERS:
-                    message = f'"{task.id}" needs more than {MOST_SERVERS:,} servers'
-                    raise InputError(Diagnostic("too-many-servers", message, "Check its `servers`."))
                 needs[pool].append((number, servers))
     return needs

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npi.model.sizes import MOST_SERVERS
 from npi.schedule.levelling.lanes import Lanes
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.levelling.supply import MOST_SERVERS, Supply
+from npi.schedule.levelling.supply import Supply
 from npi.schedule.levelling.timeline import Claim, Timeline
 from npi.schedule.worktime import BITS, GAP, NEVER, Ints
 

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from npi.model.diagnostics import NotFound
 from npi.model.moments import date_of
+from npi.model.sizes import MOST_SERVERS
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.levelling.holdings import pool_uses
 from npi.schedule.levelling.level import finish_at, search, starting_at
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.levelling.supply import MOST_SERVERS, Supply, with_total
+from npi.schedule.levelling.supply import Supply, with_total
 from npi.schedule.levelling.timer import Timer
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.progress import Progress

@@ -7,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.plan import ServerSupply
+from npi.model.sizes import MOST_SERVERS
 from npi.schedule.worktime import NEVER, Ints, wall_minutes
-
-MOST_SERVERS = 10_000_000
-"""The most that one task may need. A pool with more is counted as having this many."""
 
 Supply = Sequence[ServerSupply]
 
