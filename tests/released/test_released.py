@@ -12,10 +12,13 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
 from npi.services.identity.sessions import sign_in
 from npi.services.identity.tokens import token_caller
 from npi.store.database import Store
+from npi.store.tables import all_tables
 from tests.faults.contents import contents
 from tests.support.people import PASSWORD, nobody
 
@@ -64,6 +67,11 @@ def test_its_store_opens_with_every_row_and_gives_the_same_answers_and_hash(
     with closing(Store(database_url)) as store:
         assert as_far_as(rows, {name: found.total() for name, found in contents(store).items()}) == rows
     assert_same_answers(npi, kept["store"])
+
+
+def test_its_store_migrates_to_exactly_the_declared_tables(unpacked, store):
+    with store.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
 
 
 def test_its_backup_restores_into_postgresql(npi, kept, postgres_url, monkeypatch):
