@@ -26,7 +26,8 @@ class Pull:
 
     def supplied(self, source: BaseSource, **from_path: Any) -> Supplied:
         given = source.model_dump(include=set(BaseSource.model_fields) - {"id"}) | from_path
-        return Supplied(**given | {"group": given["group"] and self.program.group(given["group"]).id})
+        given["group"] = given["group"] and self.program.group(given["group"]).id
+        return Supplied(**given)
 
 
 @dataclass(frozen=True)

@@ -52,9 +52,17 @@ def add_letters(
     recipients: Iterable[tuple[Channel, str]],
     now: datetime,
 ) -> None:
-    common = {"program_id": program_id, "message": message.model_dump_json(), "created": now, "due": now}
+    text = message.model_dump_json()
     session.add_all(
-        OutboxRow(id=uuid.uuid4().hex, channel=channel, recipient=name, **common)
+        OutboxRow(
+            id=uuid.uuid4().hex,
+            channel=channel,
+            recipient=name,
+            program_id=program_id,
+            message=text,
+            created=now,
+            due=now,
+        )
         for channel, name in recipients
     )
 
