@@ -96,3 +96,9 @@ def test_real_health_checks_move_the_forecast_of_a_real_plan(npi, write, clock, 
     assert (nccl["state"], nccl["silent_nodes"]) == ("missing", ["node04"])
     assert gate(npi)["state"] == "blocked"
     assert np.busday_count(before[:10], gate(npi)["forecast"][:10]) == 5
+
+
+@pytest.mark.parametrize("estimate", ["\udcff", "-3d", "soon"], ids=ascii)
+def test_a_veto_with_an_estimate_that_is_no_length_is_bad_input(npi, ready, estimate):
+    veto = ("veto", "atlas", "dvt", "--group", "feed", "--as", "feed-lead", "--reason", "Loss diverges")
+    assert npi(*veto, f"--estimate={estimate}").code == 2

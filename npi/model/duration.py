@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
+from npi.model.diagnostics import Diagnostic, InputError
+
 Unit = Literal["m", "h", "d", "w", "mo", "%"]
 
 _SPELLINGS: dict[Unit, str] = {
@@ -71,6 +73,14 @@ def _as_length(value: object) -> Duration:
     if duration.amount < 0 or duration.unit == "%":
         raise ValueError(f'"{duration}" is not a length of time. Use zero or more, such as 5d.')
     return duration
+
+
+def typed_length(text: str | None) -> Duration | None:
+    """From an option or a field. None if it was left empty."""
+    try:
+        return _as_length(text) if text and text.strip() else None
+    except ValueError as error:
+        raise InputError(Diagnostic("bad-value", str(error))) from None
 
 
 def _as_elapsed(duration: Duration) -> Duration:

@@ -35,3 +35,8 @@ def test_the_schema_takes_the_samples_and_catches_a_misspelt_key():
     samples[0]["tasks"][0]["estmate"] = "5d"
     with pytest.raises(jsonschema.ValidationError):
         validator.validate(samples[0])
+
+
+def test_a_folder_is_not_a_place_to_write_a_program(npi, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert npi("init", ".").code == 2

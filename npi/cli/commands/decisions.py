@@ -10,7 +10,6 @@ from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, m
 from npi.cli.output import tell
 
 if TYPE_CHECKING:
-    from npi.model.duration import Duration
     from npi.services.decisions import NewCondition
 
 commands = typer.Typer()
@@ -74,27 +73,16 @@ def veto(
     task: Annotated[list[str] | None, typer.Option(metavar="TASK", help="A task that it waits for.")] = None,
 ) -> None:
     """Block a gate for a product group."""
+    from npi.model.duration import typed_length
     from npi.services import decisions
 
-    length, context = _length(estimate), operator(user)
+    length, context = typed_length(estimate), operator(user)
     entry = decisions.veto(
         context, program, phase, group, reason, length, lifts_when=lifts_when, tasks=task or ()
     )
     say_recorded(context, program, entry)
     if entry.act.kind == "vetoed":
         tell(*(f'The veto stands, but does not wait for "{name}". {why}' for name, why in entry.act.unlinked))
-
-
-def _length(text: str | None) -> "Duration | None":
-    from pydantic import TypeAdapter, ValidationError
-
-    from npi.model.duration import Length
-
-    try:
-        return None if text is None else TypeAdapter(Length).validate_python(text)
-    except ValidationError as error:
-        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise typer.BadParameter(cause, param_hint="--estimate") from None
 
 
 @commands.command(rich_help_panel=GATE_PANEL)

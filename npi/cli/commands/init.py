@@ -22,7 +22,7 @@ def init(
     from npi.formats.starter import program_file_schema, starter_program
     from npi.model.diagnostics import Diagnostic, InputError
 
-    schema = file.with_name("program.schema.json")
+    schema = file.parent / "program.schema.json"
     try:
         with file.open("x", encoding="utf-8") as written:
             written.write(f"# yaml-language-server: $schema={schema.name}\n{starter_program(date.today())}")

@@ -11,12 +11,12 @@ from npi.dashboard.actions import fresh, record
 from npi.dashboard.requests import revoke_button, show_requests
 from npi.dashboard.task_lists import label
 from npi.dashboard.text import md
-from npi.dashboard.typed import length
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
 from npi.gating.requests import confirmers
 from npi.gating.signoffs import SignOff
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.duration import typed_length
 from npi.model.program import ProductGroup
 from npi.model.wording import day
 from npi.services.approving import NewCondition, approve
@@ -105,7 +105,9 @@ def _veto(visit: Visit, gate: Gate, group: ProductGroup) -> None:
         pressed = st.form_submit_button(md(f"Veto {gate.phase.name} for {group.title}"))
     where = (visit.context, visit.program_id, gate.phase.id, group.id)
     if pressed:
-        record(visit, lambda: veto(*where, reason, length(estimate), lifts_when=lifts_when, tasks=tasks))
+        record(
+            visit, lambda: veto(*where, reason, typed_length(estimate), lifts_when=lifts_when, tasks=tasks)
+        )
 
 
 def _lift(visit: Visit, gate: Gate, group: ProductGroup) -> None:
