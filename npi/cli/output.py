@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _PIPED_WIDTH = 200  # so that grep finds most rows on one line
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _inert(text: object) -> str:
