@@ -39,14 +39,15 @@ _CHROMIUM_FLAGS = ("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCL
 # Timed inside the page, from the click to the frame after the last chart and table is drawn.
 _TIMER = """
 const all = (selector) => [...document.querySelectorAll(selector)];
+const shown = (selector) => all(selector).filter((element) => element.checkVisibility());
 const says = (element, title) => element.innerText.replaceAll("\\u2060", "").includes(title);
 const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 window.painted = (title) =>
     all("h1").some((heading) => says(heading, title)) &&
     all("[data-test-script-state=notRunning]").length > 0 &&
-    all("[data-stale=true], [data-testid=stSkeleton]").length == 0 &&
-    all("[data-testid=stPlotlyChart]").every((chart) => chart.querySelector(".main-svg")) &&
-    all("[data-testid=stDataFrame]").every((table) => table.querySelector("canvas"));
+    shown("[data-stale=true], [data-testid=stSkeleton]").length == 0 &&
+    shown("[data-testid=stPlotlyChart]").every((chart) => chart.querySelector(".main-svg")) &&
+    shown("[data-testid=stDataFrame]").every((table) => table.querySelector("canvas"));
 window.visit = async (title, patience) => {
     const began = performance.now(), seconds = () => (performance.now() - began) / 1000;
     all("[data-testid=stSidebarNavLink]").find((link) => says(link, title)).click();
