@@ -28,6 +28,12 @@ def database_url(tmp_path, monkeypatch):
     return url
 
 
+@pytest.fixture(autouse=True)
+def wide_terminal(monkeypatch):
+    """Tables wrap to COLUMNS, which the terminal or the test runner may have set."""
+    monkeypatch.setenv("COLUMNS", "200")
+
+
 @pytest.fixture
 def store(database_url):
     opened = Store(database_url)

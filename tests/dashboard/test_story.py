@@ -129,7 +129,7 @@ def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
     tpm.view("Exit")
     tpm.sees("DVT is ready to exit")
     tpm.press("Record the DVT exit")
-    tpm.sees("DVT has exited")
+    tpm.sees("tpm recorded the DVT exit, carrying over 3 unfinished tasks")
     assert gate()["state"] == "exited"
     assert "Traceback" not in server.output
 
