@@ -46,24 +46,25 @@ def room_for_indexes(connection: Connection) -> Iterator[None]:
 
 def _insert(connection: Connection, table: str, columns: str, rows: Sequence[Row], condition: str) -> int:
     """Those rows, called `n`, that meet the condition and whose key is new."""
-    insert = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM new_{table} n WHERE {condition}"
-    insert += " ON CONFLICT DO NOTHING"
+    into, new = f"INTO {table} ({columns})", f"new_{table} ({columns})"
+    select = f"SELECT {columns} FROM new_{table} n WHERE {condition} ON CONFLICT DO NOTHING"
     if is_sqlite(connection):
         parts = (rows[start : start + _SQLITE_ROWS] for start in range(0, len(rows), _SQLITE_ROWS))
-        return sum(_from_values(connection, f"new_{table} ({columns})", part, insert) for part in parts)
+        return sum(_from_values(connection, into, new, select, part) for part in parts)
     keep_to_indexes(connection)
     connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS new_{table} (LIKE {table})")
-    _copy(connection, f"COPY new_{table} ({columns}) FROM STDIN", rows)
-    added = connection.exec_driver_sql(insert).rowcount
+    _copy(connection, f"COPY {new} FROM STDIN", rows)
+    added = connection.exec_driver_sql(f"INSERT {into} {select}").rowcount
     connection.exec_driver_sql(f"TRUNCATE new_{table}")
     return added
 
 
-def _from_values(connection: Connection, name: str, rows: Sequence[Row], insert: str) -> int:
+def _from_values(connection: Connection, into: str, new: str, select: str, rows: Sequence[Row]) -> int:
     values = ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
     # SQLite stores NaN as NULL, and its driver binds a float several times faster than None.
     cells = tuple([nan if cell is None else cell for row in rows for cell in row])
-    statement = insert.replace(" SELECT ", f" WITH {name} AS (VALUES {values}) SELECT ", 1)
+    # OR FAIL spares SQLite a copy of each page that it touches. An error ends the whole transaction anyway.
+    statement = f"INSERT OR FAIL {into} WITH {new} AS (VALUES {values}) {select}"
     return connection.exec_driver_sql(statement, cells).rowcount
 
 
