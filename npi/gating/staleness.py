@@ -73,8 +73,8 @@ def _reasons(judge: Judge, failures: "_Failures", entry: Entry, approval: Approv
 
 
 def _passing_build(judge: Judge, criterion: Criterion, approved: datetime, approval: Approved) -> str | None:
-    """A build that came and went."""
-    moments = (since for since, _ in judge.builds.changes if approved < since <= judge.moment)
+    """A build that came and went, even one that a revision has dated back to before the approval."""
+    moments = (approved, *(since for since, _ in judge.builds.changes if approved < since <= judge.moment))
     builds = (judge.builds.at(since, criterion.depends_on) for since in moments)
     other = next((build for build in builds if build != approval.seen[criterion.id].build), None)
     return None if other is None else build_changed(criterion.id, other)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from npi.gating.gates import exits_of
+from npi.gating.judge import Judge
 from npi.gating.requests import Request, signers_of, undecided_requests
 from npi.gating.revising.differences import changes_between
 from npi.gating.revising.guards import forbidden, guards
 from npi.gating.revising.rebasing import rebased
 from npi.gating.sentences import awaited, subject
 from npi.gating.standing import unjudged
-from npi.model.acts import Entry, Rejected, Revised, RevisionProposed
-from npi.model.changes import Appointment, Guard
+from npi.model.acts import Entry, Rejected, Revised, RevisionProposed, acts_of
+from npi.model.changes import Appointment, Change, Guard
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.program import Program
 from npi.model.references import reference_faults
@@ -42,6 +45,7 @@ class Revision:
         return (
             f"{program_id} stays at revision {self.number}. "
             f"The change is only proposed, as ledger entry {self.request}, and waits for:{people}"
+            f"\nThey agree in the dashboard, or with: npi confirm {program_id} {self.request}"
         )
 
 
@@ -106,9 +110,17 @@ def _vetted(records: Records, program: Program) -> list[Guard]:
         standing = records.standing()
         if reasons := dict.fromkeys(forbidden(old, program, standing)):
             raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
-        needed = guards(old, program, standing)
+        needed = guards(records.judge(), program, standing, _earlier_bars(records))
     check_schedulable(program, records.entries)
     return needed
+
+
+def _earlier_bars(records: Records) -> Iterator[Judge]:
+    """Today's evidence, judged by each revision that a change to the bar replaced. Newest first."""
+    revisions = [revised for _, revised in acts_of(records.entries, Revised)]
+    for replaced, revised in reversed(list(pairwise(revisions))):
+        if any(change.kind == "bar" for change in revised.changes):
+            yield replace(records.judge(), program=records.program_of(replaced), rulings={})
 
 
 def _propose(records: Records, program: Program, document: str, needed: list[Guard], reason: str) -> Revision:
@@ -118,7 +130,7 @@ def _propose(records: Records, program: Program, document: str, needed: list[Gua
         base=records.revised.revision,
         digest=digest_of(document),
         guards=tuple(needed),
-        changes=changes_between(records.program, program),
+        changes=_changes(records, program),
         reason=reason,
     )
     request = next((each for each in undecided_requests(records.entries) if _same(each, proposal)), None)
@@ -150,13 +162,17 @@ def _store(
         digest=digest_of(document),
         build=program.build,
         reason=reason,
-        changes=changes_between(old, program) if old else (),
+        changes=_changes(records, program) if old else (),
         appointments=_appointments(old, request) if old and request else (),
         request=request.number if request else None,
     )
     add_revision(records.session, program.id, revised.revision, document)
     records.record(revised)
     return Revision(revised.revision)
+
+
+def _changes(records: Records, program: Program) -> tuple[Change, ...]:
+    return changes_between(records.program, program, exits_of(records.program, records.entries))
 
 
 def _appointments(old: Program, request: Request) -> tuple[Appointment, ...]:

@@ -1,15 +1,17 @@
 """The changes to the bar, the signers and the roster that a review lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from npi.gating.definitions import keys_of, value_text
+from npi.gating.verdicts import counts_roster
 from npi.model.builds import build_text
 from npi.model.changes import Change
 from npi.model.criteria import Criterion
 from npi.model.duration import Duration, as_timedelta
 from npi.model.hostlist import expand_hosts, fold_hosts
 from npi.model.program import Program
+from npi.model.wording import day
 
 # For each key that has a direction: whether a larger value is easier to meet.
 _LARGER_IS_LOOSER = dict.fromkeys(
@@ -19,39 +21,48 @@ _LARGER_IS_LOOSER = dict.fromkeys(
 )
 
 
-def changes_between(old: Program, new: Program) -> tuple[Change, ...]:
-    kinds = (_criteria, _phases, _groups, _stewards, _rosters, _builds)
-    return tuple(change for kind in kinds for change in kind(old, new))
+def changes_between(old: Program, new: Program, exited: Collection[str]) -> tuple[Change, ...]:
+    """`exited` are the phases whose criteria no longer block anything."""
+    others = (_phases, _declarations, _groups, _stewards, _rosters, _builds)
+    return (*_criteria(old, new, exited), *(change for kind in others for change in kind(old, new)))
 
 
-def _criteria(old: Program, new: Program) -> Iterator[Change]:
+def _criteria(old: Program, new: Program, exited: Collection[str]) -> Iterator[Change]:
     before, after = ({each.id: each for each in program.criteria} for program in (old, new))
     for name, was in before.items():
         if name not in after:
             text = f'dropped the criterion "{name}" from {old.phase(was.phase).name}'
             yield Change(kind="bar", text=text, loosens=True, group=was.group)
         elif was != after[name] or old.product_groups != new.product_groups:
-            yield from _redefinition(old, was, new, after[name])
+            yield from _redefinition(old, was, new, after[name], exited)
     for name, now in after.items():
         if name not in before:
-            text = f'added the criterion "{name}" to {new.phase(now.phase).name}'
+            text = f'added the criterion "{name}" to {_gate_name(new, now, exited)}'
             yield Change(kind="bar", text=text, group=now.group)
 
 
-def _redefinition(old: Program, was: Criterion, new: Program, now: Criterion) -> Iterator[Change]:
+def _gate_name(program: Program, criterion: Criterion, exited: Collection[str]) -> str:
+    return program.phase(criterion.phase).name + ", which has exited" * (criterion.phase in exited)
+
+
+def _redefinition(
+    old: Program, was: Criterion, new: Program, now: Criterion, exited: Collection[str]
+) -> Iterator[Change]:
     before, after = keys_of(old, was), keys_of(new, now)
     group = was.group if was.group == now.group else None
     for key in (key for key in before | after if before.get(key) != after.get(key)):
         if key == "phase":
             order = [phase.id for phase in new.phases]
             later = was.phase not in order or order.index(now.phase) > order.index(was.phase)
-            text = f'moved "{now.id}" from {old.phase(was.phase).name} to {new.phase(now.phase).name}'
-            yield Change(kind="bar", text=text, loosens=later, group=group)
+            text = f'moved "{now.id}" from {old.phase(was.phase).name} to {_gate_name(new, now, exited)}'
+            yield Change(kind="bar", text=text, loosens=later or now.phase in exited, group=group)
         else:
             looser = _loosens(key, was, now)
             values = f"from {value_text(before.get(key, 'unset'))} to {value_text(after.get(key, 'unset'))}"
             text = f'{"loosened" if looser else "changed"} {key} of "{now.id}" {values}'
             yield Change(kind="bar", text=text, loosens=looser, group=group)
+    if counts_roster(was) and not counts_roster(now):
+        yield Change(kind="bar", text=f'stopped judging "{now.id}" node by node', loosens=True, group=group)
 
 
 def _loosens(key: str, was: Criterion, now: Criterion) -> bool:
@@ -74,14 +85,24 @@ def _phases(old: Program, new: Program) -> Iterator[Change]:
     before, after = ([phase.id for phase in program.phases] for program in (old, new))
     if before != after:
         text = f"changed the phases from {_names(before)} to {_names(after)}"
-        yield Change(kind="bar", text=text, loosens=not set(before) <= set(after))
+        yield Change(kind="bar", text=text, loosens=before != [each for each in after if each in before])
     for phase in (each for each in new.phases if each.id in before):
         if phase.signoff != old.phase(phase.id).signoff:
             text = f"{'added' if phase.signoff else 'dropped'} the sign-off at {phase.name}"
             yield Change(kind="bar", text=text, loosens=not phase.signoff)
     if old.production_phase.id != new.production_phase.id:
         text = f"moved the production gate from {old.production_phase.name} to {new.production_phase.name}"
-        yield Change(kind="bar", text=text)
+        earlier = old.production_phase.id in after[after.index(new.production_phase.id) :]
+        yield Change(kind="bar", text=text, loosens=earlier)
+
+
+def _declarations(old: Program, new: Program) -> Iterator[Change]:
+    """Forecasts and the time to production rest on these dates."""
+    for name in (name for name in new.exited if name in old.exited and old.exited[name] != new.exited[name]):
+        was, now = (day(each) if each else "no date" for each in (old.exited[name], new.exited[name]))
+        yield Change(
+            kind="bar", text=f"redated the declared exit of {new.phase(name).name} from {was} to {now}"
+        )
 
 
 def _groups(old: Program, new: Program) -> Iterator[Change]:

@@ -1,13 +1,14 @@
 """The ways round a veto or a sign-off. Each is refused, or waits for the right person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from npi.gating.gates import Gate
+from npi.gating.judge import Judge
+from npi.gating.revising.rosters import nodes_left_out
 from npi.gating.standing import Standing
 from npi.model.changes import Guard
-from npi.model.criteria import Criterion
-from npi.model.hostlist import expand_hosts, fold_hosts
-from npi.model.program import Phase, ProductGroup, Program
+from npi.model.hostlist import fold_hosts
+from npi.model.program import PHASE_NAMES, Phase, ProductGroup, Program, standard_phase
 
 
 def forbidden(old: Program, new: Program, standing: Standing) -> Iterator[str]:
@@ -20,12 +21,13 @@ def forbidden(old: Program, new: Program, standing: Standing) -> Iterator[str]:
                 yield f"It {way}, while {signoff.group.title} has an open veto on {gate.phase.name}."
 
 
-def guards(old: Program, new: Program, standing: Standing) -> list[Guard]:
-    return [
-        *_signoff_guards(old, new, standing),
-        *_signer_guards(old, new),
-        *_roster_guards(old, new, standing),
-    ]
+def guards(judge: Judge, new: Program, standing: Standing, earlier: Iterable[Judge]) -> list[Guard]:
+    """`earlier` judges by the revisions before the present one, newest first."""
+    found = [*_signoff_guards(judge.program, new, standing), *_signer_guards(judge.program, new)]
+    if nodes := nodes_left_out(judge, standing, new, earlier):
+        text = f"takes failing or silent nodes off the roster: {fold_hosts(nodes)}"
+        found.append(Guard(kind="roster", text=text))
+    return found
 
 
 def _rewritten_history(new: Program, standing: Standing) -> Iterator[str]:
@@ -56,9 +58,21 @@ def _bypass(old: Program, new: Program, phase: Phase, group: ProductGroup) -> st
     behind, ahead = was[was.index(phase.id) :], now[: now.index(phase.id)]
     if overtaking := [name for name in behind if name in ahead]:
         return f"moves {old.phase(overtaking[0]).name} ahead of {phase.name}"
+    for other in (new.phase(name) for name in ahead):
+        if _stands_in(other, phase) and not (other.id in was and _stands_in(old.phase(other.id), phase)):
+            return f'puts the phase "{other.id}" ({other.name}) ahead of {phase.name}'
     if old.production_phase.id in behind and new.production_phase.id in ahead:
         return f"moves the production gate to {new.production_phase.name}, ahead of {phase.name}"
     return None
+
+
+def _stands_in(other: Phase, phase: Phase) -> bool:
+    """Its exit would read as that phase's own, or as a later one's."""
+    order = list(PHASE_NAMES)
+    theirs, ours = standard_phase(other.id), standard_phase(phase.id)
+    later = theirs is not None and ours is not None and order.index(theirs) > order.index(ours)
+    names = {phase.id.casefold(), phase.name.casefold()}
+    return later or not names.isdisjoint((other.id.casefold(), other.name.casefold()))
 
 
 def _signoff_guards(old: Program, new: Program, standing: Standing) -> Iterator[Guard]:
@@ -69,9 +83,8 @@ def _signoff_guards(old: Program, new: Program, standing: Standing) -> Iterator[
 
 
 def _binds(gate: Gate, group: ProductGroup) -> bool:
-    """The group still has a say at that gate."""
-    asked = gate.state != "exited" and gate.phase.signoff
-    return asked or any(each.terms.group == group.id for each in gate.conditions)
+    """The group has a say at that gate, or would have if it were reopened."""
+    return gate.phase.signoff or any(each.terms.group == group.id for each in gate.conditions)
 
 
 def _signer_guards(old: Program, new: Program) -> Iterator[Guard]:
@@ -85,28 +98,3 @@ def _signer_guards(old: Program, new: Program) -> Iterator[Guard]:
             successors = after.get(group.id, newcomers)  # it may live on under another id
             appoints = tuple(name for name in successors if name not in group.signers)
             yield Guard(kind="signers", text=text, group=group.id, appoints=appoints)
-
-
-def _roster_guards(old: Program, new: Program, standing: Standing) -> Iterator[Guard]:
-    dropped: set[str] = set()
-    successors = {criterion.id: criterion for criterion in new.criteria}
-    for criterion in old.criteria:
-        successor = successors.get(criterion.id)
-        before, after = criterion.nodes or old.nodes, (successor and successor.nodes) or new.nodes
-        if before != after and (successor or not criterion.nodes):
-            # With no roster, a node counts whenever it reports, so only the silent ones drop out.
-            kept = expand_hosts(after) if after else standing.verdicts[criterion.id].failing
-            dropped |= _troubled(old, criterion, standing).difference(kept)
-    if dropped:
-        yield Guard(
-            kind="roster", text=f"takes failing or silent nodes off the roster: {fold_hosts(dropped)}"
-        )
-
-
-def _troubled(program: Program, criterion: Criterion, standing: Standing) -> set[str]:
-    """Silence says nothing about a node while a later phase's test has run nowhere."""
-    verdict, gate = standing.verdicts[criterion.id], standing.gate(criterion.phase)
-    untried = verdict.state == "missing" and len(verdict.silent) == len(program.roster(criterion))
-    if gate.state == "exited" or (untried and gate is not standing.next_gate):
-        return set()
-    return {*verdict.failing, *verdict.silent}

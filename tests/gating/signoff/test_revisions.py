@@ -15,6 +15,9 @@ WAYS_ROUND = {
     "rename the phase": {"phases": ["dvt2", "pvt"], "criteria": IN_DVT2},
     "drop the sign-off": {"phases": [{"id": "dvt", "signoff": False}, "pvt"]},
     "reorder the phases": {"phases": ["pvt", "dvt"]},
+    "put a later phase ahead": {"phases": ["mp", "dvt", "pvt"]},
+    "put a double ahead": {"phases": [{"id": "DVT", "signoff": False}, "dvt", "pvt"]},
+    "put a namesake ahead": {"phases": [{"id": "x", "name": "DVT"}, {"id": "dvt", "name": "Old"}, "pvt"]},
     "name an earlier production gate": {"phases": ["evt", "dvt", "pvt"], "production_gate": "evt"},
     "imply an earlier production gate": {"phases": ["pvt2", "dvt"], "criteria": [XID]},
 }
@@ -68,6 +71,11 @@ def test_each_group_confirms_only_for_itself(atlas):
     assert program(atlas).phase("dvt").signoff
     atlas.confirm(number, "feed-lead")
     assert not program(atlas).phase("dvt").signoff
+
+
+def test_a_gate_does_not_lose_its_sign_off_between_its_exit_and_its_reopening(atlas):
+    atlas.ready().exit()
+    assert len(atlas.revise(**WAYS_ROUND["drop the sign-off"]).waiting) == 2
 
 
 def test_only_a_first_load_declares_an_exit(atlas):
@@ -194,6 +202,44 @@ def test_taking_a_failing_or_silent_node_off_needs_a_reason_and_a_second_person(
     assert "reason: Sent back" in change.text
 
 
+@pytest.mark.parametrize("status", ["fail", "error"])
+def test_renaming_a_criterion_takes_no_node_off_its_roster_unseen(atlas, status):
+    atlas.green().check(n4=status)
+    renamed = [XID | {"id": "xid2", "nodes": "n[1-3]"}, SPEED, SOAK]
+    assert atlas.revise("Tidier", criteria=renamed).waiting[0].endswith("off the roster: n4")
+
+
+def test_a_criterion_may_be_split_among_its_nodes(atlas):
+    atlas.green().check(n4="fail")
+    halves = [XID | {"id": "low", "nodes": "n[1-2]"}, XID | {"id": "high", "nodes": "n[3-4]"}]
+    assert atlas.revise(criteria=[*halves, SPEED, SOAK]).changed
+
+
+@pytest.mark.parametrize("aside", [[], [XID | {"phase": "evt"}]], ids=["dropped", "at an exited gate"])
+def test_a_criterion_that_was_set_aside_does_not_come_back_without_its_silent_node(start, aside):
+    atlas = start(phases=["evt", "dvt", "pvt"], exited=["evt"])
+    atlas.green().check(n4="error")
+    assert atlas.revise(criteria=[*aside, SPEED, SOAK]).changed
+    assert atlas.revise(nodes="n[1-3]").changed
+    number = atlas.revise("Needed after all", criteria=[XID, SPEED, SOAK]).request
+    atlas.confirm(number, "hw-owner")
+    assert atlas.state() == "met"
+    assert atlas.revise(name="Asked only once").changed
+
+
+def test_a_regression_after_an_exit_does_not_leave_the_roster_unseen(atlas):
+    atlas.ready().exit()
+    atlas.check(n4="fail")
+    assert atlas.revise("Sent back", nodes="n[1-3]").waiting[0].endswith("off the roster: n4")
+
+
+def test_a_threshold_that_loses_its_own_roster_does_not_shed_its_silent_nodes(start):
+    atlas = start(criteria=[XID, SPEED | {"nodes": "n[1-4]"}]).green()
+    atlas.confirm(atlas.revise("Same nodes", criteria=[XID, SPEED]).request, "ads-lead")
+    (change,) = listed(atlas)
+    assert (change.loosens, 'stopped judging "speed" node by node' in change.text) == (True, True)
+
+
 def test_dropping_the_whole_roster_does_not_hide_a_silent_node(atlas):
     atlas.check(n1="pass")
     assert "n[2-4]" in atlas.revise("No roster", nodes=None).waiting[0]
@@ -230,6 +276,30 @@ def test_loosening_dropping_or_postponing_a_criterion_is_listed(atlas, criteria,
     assert [(each.kind, each.text, each.loosens) for each in listed(atlas)] == [
         ("bar", f"tpm {text}.", loosens)
     ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "text", "loosens"),
+    [
+        ({"criteria": [XID | {"phase": "hack"}]}, 'moved "xid" from DVT to Hack, which has exited', True),
+        ({"criteria": [XID | {"phase": "evt"}]}, 'moved "xid" from DVT to EVT', False),
+        (
+            {"phases": ["hack", "dvt", "evt"]},
+            "changed the phases from hack, evt, dvt to hack, dvt, evt",
+            True,
+        ),
+        ({"production_gate": "evt"}, "moved the production gate from DVT to EVT", True),
+        (
+            {"exited": {"hack": "2027-01-04"}},
+            "redated the declared exit of Hack from no date to 4 Jan 2027",
+            False,
+        ),
+    ],
+)
+def test_a_change_of_place_is_listed_with_what_it_does_to_the_bar(start, changes, text, loosens):
+    atlas = start(phases=["hack", "evt", "dvt"], exited=["hack"], criteria=[XID], product_groups=[])
+    atlas.revise(**changes)
+    assert (listed(atlas)[0].text, listed(atlas)[0].loosens) == (f"tpm {text}.", loosens)
 
 
 def test_changes_are_listed_between_two_points_even_if_they_were_undone(atlas):

@@ -216,6 +216,17 @@ def test_a_build_that_came_and_went_unseen_makes_approvals_stale(start):
     assert (atlas.state(), atlas.groups()) == ("met", STALE)
 
 
+def test_a_build_dated_back_over_a_failure_in_its_grace_does_not_leave_approvals(start):
+    atlas = start(criteria=[XID | {"grace": "1d"}, SPEED]).green()
+    atlas.now += HOUR
+    atlas.approve("feed")
+    atlas.check(n4="fail")
+    spell = {"2027-03-08T12:30": "other", "2027-03-08T13:05": "1.0"}
+    atlas.revise(builds=[{"from": time, "components": {"firmware": name}} for time, name in spell.items()])
+    atlas.now += HOUR
+    assert (atlas.state(), atlas.groups()["feed"]) == ("met", "stale")
+
+
 def test_a_refused_change_still_records_what_time_made_stale(start):
     atlas = start(builds=[{"from": "2027-03-10", "components": {"firmware": "2.0"}}]).ready()
     atlas.now += 2 * DAY
