@@ -27,6 +27,8 @@ def print_levelled(found: LevelledProgram, top: int) -> None:
         ]
         say()
         print_table("Gates", ("Gate", "Levelled", "Unlevelled"), rows)
+    else:
+        say()
     _print_delays(found.levelled, top)
 
 

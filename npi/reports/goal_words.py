@@ -93,6 +93,8 @@ def impact_sentence(impact: Impact) -> str:
 def delay_sentence(delay: Delay, goal: Goal) -> str:
     if delay.float_days is None:
         return f"{delay.task.title} does not lead to the {goal.title}."
+    if delay.float_days <= 0:
+        return f"{delay.task.title} has no float to absorb the delay."
     return (
         f"{delay.task.title} has {day_count(delay.float_days)} of float, "
         f"which absorbs {days_words(delay.absorbed_days)} of {day_count(delay.days)}."

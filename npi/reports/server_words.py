@@ -25,7 +25,8 @@ def needed_sentence(answer: ForDate, goal: Goal) -> str:
     if needed.servers is None:
         return f"No number of servers meets {day(answer.by)}. The best is {when}."
     servers = " and ".join(pool_words(number, pool) for pool, number in needed.servers.items())
-    return f"{day(answer.by)} takes {servers or 'no servers'}, for a date of {when}."
+    gives = "" if when == day(answer.by) else f", for a date of {when}"
+    return f"{day(answer.by)} takes {servers or 'no servers'}{gives}."
 
 
 def drops_sentence(answer: ForDate, goal: Goal) -> str:

@@ -113,7 +113,7 @@ def test_servers_answers_for_a_date(npi, pair):
     assert found["by"]["servers_needed"] == {"servers": 96}
     assert [task["id"] for task in found["by"]["drop"]] == ["B"]
     out = npi("servers", pair, "--by", "2027-03-05").out
-    assert "5 Mar 2027 takes 96 servers" in out and "1 task must go" in out
+    assert "5 Mar 2027 takes 96 servers." in out and "1 task must go" in out
 
 
 def test_work_that_a_criterion_names_is_never_dropped(npi, write):

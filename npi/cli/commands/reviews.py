@@ -140,7 +140,7 @@ def _print_diff(found: "Diff") -> None:
 
     say_if_sample(found.after.assessment.program)
     say(words.move_sentence(found))
-    say(words.work_sentence(found))
+    say(f"{words.work_sentence(found)}\n")
     if shares := words.rounded_shares(found.account) if found.account else []:
         rows = [(s.task.title, cause_words(s), s.task.owner, words.signed_days(days)) for s, days in shares]
         print_table("Causes", ("What", "Cause", "Owner", "Working days"), rows)
