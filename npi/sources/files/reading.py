@@ -115,12 +115,12 @@ def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
 
 
 def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:
-    """From the end, and no further than the run before, which is over however it ended."""
-    checks = set()
+    """From the end, and no further than a node's run before, which is over however it ended."""
+    runs = set()
     for item in reversed(items):
         if isinstance(item, Result):
-            if not form.of_runs or item.status != "error" or item.check in checks:
+            if not form.of_runs or item.status != "error" or (item.check, item.node) in runs:
                 return
             if item.check:
-                checks.add(item.check)
+                runs.add((item.check, item.node))
         yield item

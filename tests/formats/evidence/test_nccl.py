@@ -8,6 +8,11 @@ from tests.formats.evidence.samples import NCCL_REPORT, nccl_log
 
 METRICS = ("nccl_busbw_avg", "nccl_busbw_peak", "nccl_busbw_largest")
 LOG = nccl_log(busbw=(100, 470, 30))
+PREFIXES = ["[1,0]<stdout>:", " 0: ", "[0] ", "n01: ", "2027-03-08T10:00:00Z "]
+
+
+def behind(prefix, log):
+    return "".join(prefix + line for line in log.splitlines(keepends=True))
 
 
 def figures(log):
@@ -26,16 +31,51 @@ def test_a_run_names_its_hosts_collective_ranks_and_size():
     assert run.labels == {"collective": "alltoall", "ranks": "3", "hosts": "2", "size": "4194304"}
 
 
-@pytest.mark.parametrize("prefix", ["[1,0]<stdout>:", " 0: ", "n01: ", "2027-03-08T10:00:00Z "])
+@pytest.mark.parametrize("prefix", PREFIXES)
 def test_a_launchers_prefix_changes_nothing(prefix):
-    assert figures("".join(prefix + line for line in LOG.splitlines(keepends=True))) == figures(LOG)
+    assert figures(behind(prefix, LOG)) == figures(LOG)
 
 
+@pytest.mark.parametrize("prefix", ["", *PREFIXES])
 @pytest.mark.parametrize("gap", [" ", ""])
-def test_a_log_line_may_break_into_a_row(gap):
-    assert figures(
-        LOG.replace("-1  90.5 30.00", f"-1{gap}n01:9:9 [0] NCCL INFO Ring 00 done\n  90.5 30.00")
-    ) == figures(LOG)
+def test_a_log_line_may_break_into_a_row(gap, prefix):
+    broken = LOG.replace("-1  90.5 30.00", f"-1{gap}n01:9:9 [0] NCCL INFO Ring 00 done\n  90.5 30.00")
+    assert figures(behind(prefix, broken)) == figures(LOG)
+
+
+def side_by_side(first, second):
+    fast = behind(first, nccl_log(hosts=["n01"] * 2, busbw=(1, 2, 400))).splitlines(keepends=True)
+    slow = behind(second, nccl_log(hosts=["n02"] * 2, busbw=(1, 2, 40))).splitlines(keepends=True)
+    return "".join(one + other for one, other in zip(fast, slow, strict=True))
+
+
+@pytest.mark.parametrize(
+    "prefixes", [("n01: ", "n02: "), ("0: ", "1: "), ("[1,0]<stdout>:", "[1,1]<stdout>:")]
+)
+def test_runs_that_print_at_once_are_told_apart_by_their_prefix(prefixes):
+    found = read(side_by_side(*prefixes)).named("nccl_busbw_largest")
+    assert [(each.node, each.value, each.status) for each in found] == [("n01", 400, None), ("n02", 40, None)]
+
+
+def test_runs_that_print_at_once_with_no_prefix_never_pass():
+    assert read(side_by_side("", "")).green == []
+
+
+def test_another_ranks_failure_fails_the_run():
+    log = behind("0: ", nccl_log(hosts=("n01", "n02"))) + "1: n02: Test NCCL failure common.cu:1 'lost'\n"
+    assert read(log).statuses("nccl run") == ["fail"]
+
+
+@pytest.mark.parametrize("prefixes", [("", ""), ("n01: ", "n07: "), ("0: ", "1: ")])
+def test_a_host_that_failed_to_begin_has_a_run_of_its_own(prefixes):
+    log = behind(prefixes[0], nccl_log(hosts=["n01"] * 2))
+    log += behind(
+        prefixes[1], "n07: Test HIP failure common.cu:9 'no device'\n .. n07 pid 4: Test failure x\n"
+    )
+    assert [(each.node, each.status) for each in read(log).named("nccl run")] == [
+        ("n01", "pass"),
+        ("n07", "fail"),
+    ]
 
 
 def test_columns_are_taken_from_the_header():

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
+from npi.formats.evidence.nccl.prefixes import Prefix, prefix_of
 from npi.formats.evidence.nccl.runs import Row, Run, results_of
 from npi.formats.evidence.values import finite, iso_time, plain_text, run_id
 
 _TELLING_LINE = re.compile(
     r"# nThread \d+ nGpus|# nccl-tests version|# Collective test starting|# Avg bus bandwidth"
-    r"|algbw +busbw|: Test (?:NCCL|CUDA) failure"
+    r"|algbw +busbw|: Test (?:NCCL|CUDA|HIP) failure"
 )
 _OPENINGS = ("# nccl-tests version", "# Collective test starting", "# nThread ")
 _COMMAND = re.compile(r"\b([a-z_]{1,20})_perf +-")
 _RANK = re.compile(r"# +Rank +(\d{1,9}) +(?:Group +\d+ +)?Pid +\d+ on +(\S{1,255}) device")
 _HEADER = re.compile(r"# +(size +count .*busbw.*)")
 _ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|char|bf16|fp?8\w*)(?: .*|$)")
-_FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA )?(?:failure|timeout).*")
+_FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA |HIP )?(?:failure|timeout).*")
 _FOOTER = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *(\S+) *(\w*)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s*$")
 
@@ -34,30 +35,68 @@ class _Printed:
     text: list[str] = field(default_factory=list)
 
 
-def _read(feed: Feed) -> Items:
-    printed: _Printed | None = None
+@dataclass
+class _Log:
+    """Tests that run side by side, one on each node, are told apart by the launcher's prefix."""
+
+    feed: Feed
+    open: dict[str, _Printed] = field(default_factory=dict)
+    """By the process that prints it, oldest first."""
     command: str | None = None
-    for number, coloured in feed.lines():
-        line = plain_text(coloured)
+
+    def take(self, number: int, line: str) -> Items:
+        prefix = prefix_of(line)
         stage = next((stage for stage, opening in enumerate(_OPENINGS) if opening in line), None)
-        if printed and _starts_another(printed, stage, line):
-            yield from _finished(feed, printed)
+        failure = _FAILURE.search(line) if ": Test " in line else None
+        printed = self._broken_by(failure[1], prefix) if failure else self._written_by(prefix, stage)
+        if printed and not failure and _starts_another(printed, stage, line):
             printed = None
-        if printed is None and (stage is not None or _TELLING_LINE.search(line) or _RANK.search(line)):
-            printed, command = _Printed(Run(number, command)), None
+        if printed is None and (failure or _TELLING_LINE.search(line) or _RANK.search(line)):
+            if earlier := self.open.pop(prefix.speaker, None):
+                yield from _finished(self.feed, earlier)
+            printed = self.open[prefix.speaker] = _Printed(Run(number, self.command))
+            self.command = None
         if "_perf " in line and "#" not in line[:2] and len(programs := _COMMAND.findall(line)) == 1:
-            command = programs[0]  # only the command line names the collective of an old log
-        if printed:
+            self.command = programs[0]  # only the command line names the collective of an old log
+        if printed and failure:
+            printed.run.failures.append(failure[0].strip())
+            printed.run.reporters.add(failure[1])
+            printed.text.append(line)
+        elif printed:
             printed.stage = printed.stage if stage is None else stage
-            yield from _take(feed, printed, number, line)
-    if printed:
-        yield from _finished(feed, printed)
+            yield from _take(self.feed, printed, number, line, prefix)
+
+    def finish(self) -> Items:
+        """Those with no end come last, where a sync looks for runs that are still going."""
+        for printed in sorted(self.open.values(), key=lambda each: not each.run.is_over):
+            yield from _finished(self.feed, printed)
+
+    def _written_by(self, prefix: Prefix, stage: int | None) -> _Printed | None:
+        """A rank that opened no run of its own is part of the latest."""
+        own = self.open.get(prefix.speaker)
+        return own if own or prefix.is_host or stage is not None else next(reversed(self.open.values()), None)
+
+    def _broken_by(self, host: str, prefix: Prefix) -> _Printed | None:
+        """Any rank reports a failure. One from a host that is in no run is a run that never began."""
+        own = self.open.get(prefix.speaker)
+        runs = [own] if own else []
+        runs += [] if prefix.is_host else reversed(self.open.values())
+        named = (each for each in runs if host in each.run.hosts.values())
+        unnamed = (each for each in runs if not each.run.hosts or (each is own and each.run.average is None))
+        return next(named, None) or next(unnamed, None)
+
+
+def _read(feed: Feed) -> Items:
+    log = _Log(feed)
+    for number, line in feed.lines():
+        yield from log.take(number, plain_text(line))
+    yield from log.finish()
 
 
 def _starts_another(printed: _Printed, stage: int | None, line: str) -> bool:
     run = printed.run
     if stage is not None:
-        return stage <= printed.stage or bool(printed.columns or run.failures) or run.average is not None
+        return stage <= printed.stage or bool(printed.columns) or run.is_over
     return run.average is not None and bool(_RANK.search(line) or _HEADER.search(line))
 
 
@@ -66,18 +105,15 @@ def _finished(feed: Feed, printed: _Printed) -> Items:
     yield from results_of(feed, printed.run, run_id(printed.text))
 
 
-def _take(feed: Feed, printed: _Printed, number: int, line: str) -> Items:
-    if ": Test " in line and (failure := _FAILURE.search(line)):
-        printed.run.failures.append(failure[0].strip())
-        printed.run.reporters.add(failure[1])
-    elif "# " in line and "NCCL INFO" not in line.partition("# ")[0]:
+def _take(feed: Feed, printed: _Printed, number: int, line: str, prefix: Prefix) -> Items:
+    if "# " in line and "NCCL INFO" not in line.partition("# ")[0]:
         if printed.run.average is not None and not _FOOTER.search(line):
             return
         _take_comment(printed, line)
     elif row := _ROW.search(line):
         yield from _abandon_split_row(feed, printed)
         yield from _take_row(feed, printed, number, row[0].split(), line)
-    elif printed.split_row and (cells := line.split()) and finite(cells[0]) is not None:
+    elif printed.split_row and (cells := line[prefix.length :].split()) and finite(cells[0]) is not None:
         # NCCL's log can break into a row, between its sizes and its timings.
         (first, opening), printed.split_row = printed.split_row, None
         yield from _take_row(feed, printed, first, opening + cells, line)
@@ -91,13 +127,14 @@ def _take_comment(printed: _Printed, line: str) -> None:
     if program := re.search(r"Collective test starting: *(\S+)", line):
         run.program = program[1]
     elif rank := _RANK.search(line):
-        run.hosts[int(rank[1])] = rank[2]
+        run.mixed |= run.hosts.setdefault(int(rank[1]), rank[2]) != rank[2]
     elif header := _HEADER.search(line):
         printed.columns = [name for name in header[1].split() if name != "timestamp"]
     elif footer := _FOOTER.search(line):
         if footer[3] == "FAILED" or (footer[1].startswith("Out") and footer[2] != "0"):
             run.failures.append(" ".join(footer[0].split()[1:]))
         if footer[1].startswith("Avg"):
+            run.mixed |= run.average not in (None, finite(footer[2]))
             run.average = finite(footer[2])
 
 

@@ -36,12 +36,18 @@ class Run:
     reporters: set[str] = field(default_factory=set)
     """The hosts that reported a failure. They may not have caused it."""
     damaged: bool = False
+    mixed: bool = False
+    """It holds lines of another run."""
     time: datetime | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.average is not None or bool(self.failures)
 
 
 def results_of(feed: Feed, run: Run, content: str) -> Iterator[Result]:
     status, message = _outcome(run)
-    hosts = {feed.host(host) or host for host in run.hosts.values() or run.reporters}
+    hosts = {feed.host(host) or host for host in (*run.hosts.values(), *run.reporters)}
     labels = {
         "collective": _collective(run),
         "ranks": len(run.hosts),
@@ -68,6 +74,8 @@ def _outcome(run: Run) -> tuple[Status, str | None]:
         return "fail", run.failures[0]
     if any(row.wrong for row in run.rows):
         return "fail", "The collective returned wrong values"
+    if run.mixed:
+        return "error", "Several runs are mixed. Label the lines, as with srun -l"
     if run.average is None:
         return "error", "The run stopped before its end"
     if run.damaged or not run.rows:
