@@ -13,6 +13,10 @@ from tests.formats.evidence.samples import (
 
 SPEED = "tokens_per_s_per_gpu"
 CRASH = "[rank3]:Traceback (most recent call last):\n"
+ITERATION = (
+    " iteration 7/ 90 | elapsed time per iteration (ms): 1500.0/1600.0 | lm loss: 7.1 |"
+    " compute per GPU (TFLOP/s/GPU): 410.5 (avg 402.1) | tokens per GPU (tokens/s/GPU): 900.0/850.0 |\n"
+)
 
 
 def test_throughput_is_the_median_without_the_first_step():
@@ -33,6 +37,10 @@ def test_a_step_that_several_ranks_print_counts_once():
         (TITAN_START + titan_steps(90, 1200), "error"),
         (titan_steps(90, 1200) + CRASH, "fail"),
         (TITAN_START + CRASH, "fail"),
+        (titan_steps(90, 1200) + "slurmstepd: error: Detected 1 oom_kill event in StepId=7.0\n", "fail"),
+        (titan_steps(90, 1200) + "mpirun noticed that process rank 3 exited on signal 9\n", "fail"),
+        (ITERATION + "[exiting program after receiving SIGTERM.] datetime: 2027-03-08 10:00:00\n", "fail"),
+        (ITERATION.replace("lm loss: 7.1", "lm_loss: NAN"), "fail"),
         (titan_steps(90, 1200, loss="nan") + titan("Training completed"), "fail"),
         (MEGATRON.replace("nan iterations: 0", "nan iterations: 1"), "fail"),
     ],
@@ -40,6 +48,15 @@ def test_a_step_that_several_ranks_print_counts_once():
 def test_a_run_that_was_cut_off_crashed_or_diverged_has_no_sound_figure(log, status):
     got = read(log)
     assert (got.statuses("training run"), got.statuses(SPEED), got.green) == ([status], [status], [])
+
+
+def test_a_running_average_beside_a_figure_is_left_out():
+    got = read(ITERATION)
+    assert [got.one(name).value for name in ("step_time", "tflops_per_gpu", SPEED)] == [1.5, 410.5, 900]
+
+
+def test_a_planned_stop_is_an_end():
+    assert read(ITERATION + "[exiting program after 240.2 minutes]\n").statuses("training run") == ["pass"]
 
 
 def test_an_excerpt_measures_throughput_but_is_not_a_finished_run():

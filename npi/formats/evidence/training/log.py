@@ -15,11 +15,12 @@ _START = re.compile(
     r"|\[before the start of training"
 )
 _PREAMBLE = re.compile(r"\[titan\] |using world size: \d+, data-parallel")
-_END = re.compile(r"Training completed|\[after training is done\]|\[exiting program (?:at|after) ")
+_END = re.compile(r"Training completed|\[after training is done\]|\[exiting program (?:at |after \d)")
 _CRASH = re.compile(
     r"Traceback \(most recent|CUDA error|out of memory|ChildFailedError|Segmentation fault|Watchdog caught"
     r"|nccl(?:System|Remote|Internal|UnhandledCuda)Error|\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED"
-    r"|srun: error: |exits with return code|SignalException"
+    r"|srun: error: |exits with return code|SignalException|exiting program after receiving|death signal"
+    r"|HIP error|oom[_-]kill|exited on signal|Fatal Python error|KeyboardInterrupt|RuntimeError: "
 )
 _GPUS = re.compile(
     r"(?:using world size: |\sworld_size \.+ )(\d+)|device mesh with .{0,200}\[([\d, ]+)\]"

@@ -7,6 +7,12 @@ from npi.formats.evidence.values import finite
 
 TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12})(?:/\d+ = [\d.]+%)? +loss: ")
 MEGATRON = re.compile(r"\biteration +(\d{1,12})/ *(\d{1,12}) \|")
+_TOKENS_PER_GPU = (
+    "tokens per gpu per second (tgs)",
+    "tokens per GPU (tokens/s/GPU)",
+    "tokens/s/GPU inst/harmonic mean",
+)
+_TFLOPS_PER_GPU = ("throughput per GPU (TFLOP/s/GPU)", "compute per GPU (TFLOP/s/GPU)", "TFLOPs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,24 +57,28 @@ def _torchtitan(number: int, text: str) -> Step:
 
 def _megatron(number: int, total: int, text: str, settings: Settings) -> Step:
     whole_cells = (cell.partition(":") for cell in text.split("|")[:-1])
-    cells = {name.strip(): finite(value) for name, _, value in whole_cells}
+    cells = {name.strip(): _first_number(value) for name, _, value in whole_cells}
     milliseconds = cells.get("elapsed time per iteration (ms)")
     seconds = milliseconds / 1000 if milliseconds else cells.get("elapsed time per iteration (s)")
     if not seconds or seconds < 0:
         raise ValueError("The iteration's line has no elapsed time. Collect the log again.")
     batch, length = cells.get("global batch size"), cells.get("actual seqlen") or settings.sequence_length
     tokens = batch * length / seconds / settings.gpus if batch and length and settings.gpus else None
+    losses = [cells[name] for name in ("lm loss", "lm_loss") if name in cells]
     figures = {
-        "tokens_per_s_per_gpu": tokens or cells.get("tokens per gpu per second (tgs)"),
-        "tflops_per_gpu": cells.get("throughput per GPU (TFLOP/s/GPU)") or cells.get("TFLOPs"),
+        "tokens_per_s_per_gpu": tokens or next(filter(None, map(cells.get, _TOKENS_PER_GPU)), None),
+        "tflops_per_gpu": next(filter(None, map(cells.get, _TFLOPS_PER_GPU)), None),
         "samples_per_s": cells.get("samples per second") or (batch and batch / seconds),
         "step_time": seconds,
-        "loss": cells.get("lm loss"),
+        "loss": next(iter(losses), None),
     }
-    diverged = bool(cells.get("number of nan iterations")) or (
-        "lm loss" in cells and cells["lm loss"] is None
-    )
+    diverged = bool(cells.get("number of nan iterations")) or None in losses
     return Step(number, _known(figures), diverged, is_last=number >= total)
+
+
+def _first_number(cell: str) -> float | None:
+    """Some forks add the running average, as in `410.5/402.1` or `410.5 (avg 402.1)`."""
+    return finite(re.split(r"[/(]", cell)[0])
 
 
 def _known(figures: dict[str, float | None]) -> dict[str, float]:
