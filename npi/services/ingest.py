@@ -140,7 +140,8 @@ def _notes(program: Program, screen: Screen, writer: BatchWriter) -> Iterator[Di
     if writer.dated_before:
         first = writer.dated_before.astimezone(program.zone).isoformat(timespec="seconds")
         message = f"The same output for the same node came before, and keeps the time given then, {first}"
-        yield Diagnostic("known-run", message, severity="warning")
+        remedy = "If dcgmi or sinfo did run again, print the date before its output."
+        yield Diagnostic("known-run", message, remedy, severity="warning")
     wanted = {subject.key for criterion in program.criteria for subject in subjects_of(criterion.rule)}
     if writer.added and wanted and wanted.isdisjoint(writer.subjects):
         remedy = "`npi evidence names` lists them."

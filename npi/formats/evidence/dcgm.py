@@ -1,6 +1,9 @@
 """`dcgmi diag -j`, from DCGM 3 and 4."""
 
-from collections.abc import Iterator
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
@@ -13,6 +16,7 @@ from npi.model.wording import some
 
 _CHECK = "dcgm diag"
 _ROOTS = ("DCGM GPU Diagnostic", "DCGM Diagnostic")
+_DATE_LINE = re.compile(r"[\w ,-]{0,40}\d\d:\d\d:\d\d[\w .,:+-]{0,40}\s*")
 _STATUS: dict[str, Status] = {
     "pass": "pass",
     "fail": "fail",
@@ -57,8 +61,11 @@ class _Report(Shape):
     runtime_error: str | None = None
 
 
-def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
-    shared = Result(None, job=run_id([repr(document)]), origin=feed.origin(line))
+def _run(dates: Sequence[tuple[int, str]], feed: Feed, document: Any, line: int) -> Iterator[Result]:
+    # A healthy node writes the same report every time, so a date printed before it is part of the run.
+    before = bisect(dates, (line, ""))
+    content = run_id([dates[before - 1][1] if before else "", repr(document)])
+    shared = Result(None, job=content, origin=feed.origin(line))
     written = as_object(document)
     reports = [_Report.model_validate(report) for report in _reports(written)]
     if not reports and "Overall Result" not in written:
@@ -66,7 +73,9 @@ def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
     categories = (each for report in reports for each in report.test_categories or () if each)
     ran = (test for category in categories for test in category.tests or () if test)
     tests = [result for test in ran for result in _test(test, shared)]
-    errors = [report.runtime_error for report in reports if report.runtime_error]
+    errors = [
+        each.runtime_error for each in (*reports, _Report.model_validate(written)) if each.runtime_error
+    ]
     statuses = [result.status for result in tests]
     if errors or not tests:
         statuses.append("error")
@@ -100,8 +109,9 @@ def _outcomes(outcome: _Outcome, named: Result) -> Iterator[Result]:
         for name in ("error_id", "error_severity")
         if (values := {value for warning in outcome.warnings if (value := getattr(warning, name))})
     }
+    status = _STATUS.get(outcome.status.lower(), "error")
     result = named._replace(
-        status=_STATUS.get(outcome.status.lower(), "error"),
+        status="warn" if status == "pass" and outcome.warnings else status,
         message=" ".join(warning.text for warning in outcome.warnings) or None,
         labels=labels,
     )
@@ -116,7 +126,8 @@ def _summary(tests: list[Result]) -> str | None:
 
 
 def _read(feed: Feed) -> Items:
-    return read_documents(feed, _run, [damaged_report(feed, _CHECK)])
+    dates = [(number, line) for number, line in feed.lines() if _DATE_LINE.fullmatch(line)]
+    return read_documents(feed, partial(_run, dates), [damaged_report(feed, _CHECK)])
 
 
 FORMAT = Format("dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read)

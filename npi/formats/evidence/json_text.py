@@ -57,7 +57,9 @@ def read_documents(
     """Converts each document, given with its line. `if_broken` stands for one that cannot be read."""
     text = _storable(feed.source.text())
     position, line, broken = 0, 1, 0
-    opening = _OPENING.search(text)
+    if not (opening := _OPENING.search(text)):
+        remedy = "Remove what a launcher put before each line, or write one file for each node."
+        raise feed.source.error("unreadable", "No line of it opens a JSON document", remedy)
     while opening:
         line += text.count("\n", position, opening.end())
         position = opening.end()

@@ -17,12 +17,11 @@ from npi.model.wording import count
 
 _BY_CHILD: dict[str, Status] = {"failure": "fail", "error": "error", "skipped": "skipped"}
 _BY_ATTRIBUTE: dict[str, Status] = {
-    "fail": "fail",
-    "failed": "fail",
-    "error": "error",
-    "notrun": "skipped",
-    "disabled": "skipped",
-    "skipped": "skipped",
+    **dict.fromkeys(("fail", "failed", "failure"), "fail"),
+    **dict.fromkeys(
+        ("error", "errored", "broken", "timeout", "aborted", "cancelled", "interrupted"), "error"
+    ),
+    **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "blocked", "untested", "pending"), "skipped"),
 }
 _MOST_MESSAGE_CHARACTERS = 1000
 
@@ -40,6 +39,7 @@ def _read(feed: Feed) -> Items:
     cases: list[Result] = []
     try:
         for event, element in iterparse(io.StringIO(text.lstrip()), ("start", "end")):
+            element.tag = element.tag.rpartition("}")[2]  # without its namespace
             yield from feed.attempt(None, _take, feed, suites, cases, event, element)
     except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
         line = error.position[0] if isinstance(error, ParseError) else None
@@ -85,6 +85,8 @@ def _case(element: Element, shared: Result) -> Result:
     status = overall(statuses) if statuses else _BY_ATTRIBUTE.get(element.get("status", "").lower(), "pass")
     message = next((child.get("message") or child.text or "" for child in problems), "").strip()
     name = ".".join(dict.fromkeys(filter(None, (element.get("classname"), element.get("name")))))
+    if not name and status == "pass":  # what pytest leaves of the test in which it was interrupted
+        status, message = "error", "The run was interrupted"
     return shared._replace(
         check=name or "junit test", status=status, message=message[:_MOST_MESSAGE_CHARACTERS] or None
     )

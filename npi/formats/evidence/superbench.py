@@ -13,6 +13,8 @@ from npi.model.evidence import Result, Status
 
 _CHECK = "superbench"
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{[^{}]*?"[\w:.-]{1,200}/[^"\n]{1,400}"\s*:\s*(?:-?\d|null|NaN)')
+_OWN_VERDICT = re.compile(r"/gpu_\d+_pass$|_correctness$")
+"""1 or 0. A benchmark that finds a faulty GPU still returns 0."""
 _MOST_MISSING = 1_000_000
 
 
@@ -51,8 +53,11 @@ def _read(feed: Feed) -> Items:
 def _judged(figures: list[Result]) -> Iterator[Result]:
     """Of one node. A figure that the other nodes have and it lacks is a failure to run."""
     codes = [figure for figure in figures if _is_return_code(figure)]
-    failed = {_benchmark(code) for code in codes if code.value}
-    results = [_return_code(code) for code in codes]
+    faulty = {
+        _benchmark(each) for each in figures if each.value == 0 and _OWN_VERDICT.search(str(each.metric))
+    }
+    failed = faulty | {_benchmark(code) for code in codes if code.value}
+    results = [_return_code(code, _benchmark(code) in faulty) for code in codes]
     for figure in figures:
         if not _is_return_code(figure):
             lacking: Status | None = "error" if figure.value is None else None
@@ -62,8 +67,8 @@ def _judged(figures: list[Result]) -> Iterator[Result]:
     yield from results
 
 
-def _return_code(code: Result) -> Result:
-    status: Status = "error" if code.value is None else "fail" if code.value else "pass"
+def _return_code(code: Result, faulty: bool) -> Result:
+    status: Status = "fail" if code.value or faulty else "error" if code.value is None else "pass"
     return code._replace(check=f"{_CHECK} {_benchmark(code)}", status=status, metric=None)
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from npi.model.diagnostics import InputError
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import (
     JUNIT,
@@ -41,6 +42,25 @@ def test_dcgm_3_has_the_names_of_dcgm_4_and_any_form_of_warning(warnings):
         ("0", "Too hot"),
         ("1", "Too hot"),
     ]
+
+
+def test_an_error_beside_a_pass_is_not_a_pass():
+    warned = dcgm_report(memory=["Pass"])
+    warned["DCGM Diagnostic"]["test_categories"][0]["tests"][0]["results"][0]["warnings"] = "No memory"
+    broken = dcgm_report(memory=["Pass"]) | {"runtime_error": "Lost the host engine"}
+    assert read(lines(warned, broken)).statuses("dcgm diag") == ["warn", "error"]
+
+
+def test_a_date_before_a_report_tells_it_from_an_earlier_one_alike():
+    report = lines(dcgm_report(memory=["Pass"]))
+    monday, tuesday = f"Mon Mar  8 10:00:00 UTC 2027\n{report}", f"2027-03-09T10:00:00+01:00\n{report}"
+    first, second = read(monday + tuesday).named("dcgm diag")
+    assert read(monday).one("dcgm diag").job == first.job != second.job
+
+
+def test_a_report_behind_a_launchers_prefix_is_refused_with_the_cause():
+    with pytest.raises(InputError, match="before each line"):
+        read("n01: " + lines(dcgm_report(memory=["Fail"])))
 
 
 def test_a_failure_only_in_dcgms_summary_or_in_one_iteration_counts():
@@ -119,6 +139,13 @@ def test_a_superbench_node_that_failed_or_lacks_a_figure_does_not_pass():
     assert got.statuses("gemm-flops/fp16_tc_flops") == [None, "fail", None]
 
 
+@pytest.mark.parametrize("verdict", ["gpu_3_pass", "sgemm_correctness"])
+def test_a_benchmark_that_found_a_faulty_gpu_fails_whatever_it_returned(verdict):
+    nodes = ({"node": f"n{sound}", "burn/return_code": 0, f"burn/{verdict}": sound} for sound in (1, 0))
+    got = read(lines(*nodes))
+    assert got.statuses("superbench") == got.statuses("superbench burn") == ["pass", "fail"]
+
+
 def test_nvbandwidth_gives_a_figure_for_each_gpu_on_its_host():
     cells = read(json.dumps(nvbandwidth_report())).named("host_to_device_memcpy_ce")
     assert [(each.node, each.device, each.value, each.unit) for each in cells] == [
@@ -151,6 +178,9 @@ def test_junit_gives_the_suite_and_each_case():
         ('"matmul"', '"matmul" status="notrun"', "skipped"),
         ("hostname", 'errors="1" hostname', "error"),
         ("</testsuite></testsuites>", "", "error"),
+        ("</testsuite>", '<testcase time="0.000" /></testsuite>', "error"),
+        ('"matmul"', '"matmul" status="timeout"', "error"),
+        ("<testsuites", '<testsuites xmlns="urn:reports"', "pass"),
     ],
 )
 def test_a_junit_suite_passes_only_if_it_ran_whole_and_something_passed(before, after, status):
