@@ -21,7 +21,7 @@ from npi.gating.rules import (
 from npi.gating.rules.findings import Finding
 from npi.model import rules
 from npi.model.evidence import Subject
-from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE
+from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP
 
 _JUDGES: dict[str, Callable[[Any, Scope], Finding]] = {
     "all_pass": all_pass.judge,
@@ -57,5 +57,5 @@ def subjects_of(rule: rules.Rule) -> tuple[Subject, ...]:
         case rules.EventRate(check=str(name)) | rules.Availability(check=name) | rules.JobRule(check=name):
             return (Subject("check", name),)
         case rules.LinkFlaps():
-            return Subject("metric", LINK_DOWN), Subject("metric", LINK_OUTAGE), WATCH
+            return *(Subject("metric", name) for name in (LINK_DOWN, LINK_OUTAGE, LINK_UP)), WATCH
     return ()

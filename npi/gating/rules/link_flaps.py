@@ -11,10 +11,11 @@ from npi.gating.rules.grades import on_device
 from npi.gating.rules.watch import kernel_logs, seconds_of
 from npi.model.evidence import Record
 from npi.model.rules import LinkFlaps
-from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, SINCE
+from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
 from npi.model.wording import count
 
 _ONE_WAIT_SECONDS = 4.096e-6
+_EVENTS = (LINK_DOWN, LINK_OUTAGE, LINK_UP)
 
 
 def nccl_patience(rule: LinkFlaps) -> float:
@@ -25,7 +26,7 @@ def nccl_patience(rule: LinkFlaps) -> float:
 def judge(rule: LinkFlaps, scope: Scope) -> Finding:
     watched = kernel_logs(scope)
     marks = {node: watch.mark(rule.min_span, 0) for node, watch in watched.items()}
-    events = [*scope.metric(LINK_DOWN).records(), *scope.metric(LINK_OUTAGE).records()]
+    events = [record for name in _EVENTS for record in scope.metric(name).records()]
     flaps = 0
     for node, own in by_node(events, scope.roster).items():
         links: dict[str | None, list[Record]] = defaultdict(list)
@@ -49,16 +50,19 @@ def judge(rule: LinkFlaps, scope: Scope) -> Finding:
 
 
 def _link(rule: LinkFlaps, records: Sequence[Record]) -> Mark:
-    outages = [record for record in records if record.series.subject.name.casefold() == LINK_OUTAGE]
-    downs = [record for record in records if record.series.subject.name.casefold() == LINK_DOWN]
+    downs, outages, ups = ([record for record in records if _name(record) == name] for name in _EVENTS)
     # A growing log is read again and again: the line's own stamp tells one flap from another.
     flaps = max(len({record.labels.get(SINCE, record.time) for record in each}) for each in (downs, outages))
-    longest, patience = max(map(seconds_of, outages), default=0), nccl_patience(rule)
+    unended = _unended(downs, outages)
+    ended_later = [(down, up) for down in unended if (up := _next(down, [*ups, *outages]))]
+    lengths = [None if outage.value is None else seconds_of(outage) for outage in outages]
+    lengths += [_seconds_between(down, up) for down, up in ended_later]
+    longest, patience = max(filter(None, lengths), default=0), nccl_patience(rule)
     faults = [
         f"down for {amount(round(longest, 2), 's')}, and NCCL waits {amount(round(patience, 2), 's')}"
         * (longest > patience),
-        "down for an unknown time" * any(outage.value is None for outage in outages),
-        "still down" * _still_down(downs, outages),
+        "down for an unknown time" * (None in lengths),
+        "still down" * (len(unended) > len(ended_later)),
     ]
     note = ", ".join([count(flaps, "flap"), *filter(None, faults)])
     outcome: Outcome = "fail" if flaps > rule.at_most or any(faults) else "pass"
@@ -66,7 +70,29 @@ def _link(rule: LinkFlaps, records: Sequence[Record]) -> Mark:
     return Mark(outcome, last, on_device(records[0].series, note), flaps, flaps)
 
 
-def _still_down(downs: Sequence[Record], outages: Sequence[Record]) -> bool:
-    ended = {outage.labels.get(SINCE) for outage in outages} - {None}
-    open_ended = [down for down in downs if down.labels.get(SINCE) not in ended]
-    return any(all(outage.time <= down.time for outage in outages) for down in open_ended)
+def _name(record: Record) -> str:
+    return record.series.subject.name.casefold()
+
+
+def _unended(downs: Sequence[Record], outages: Sequence[Record]) -> list[Record]:
+    """Those whose end no outage tells. With no stamp to go by, any later outage does."""
+    ended = {outage.labels.get(SINCE) for outage in outages}
+    return [
+        down
+        for down in downs
+        if (
+            down.labels[SINCE] not in ended
+            if SINCE in down.labels
+            else all(outage.time <= down.time for outage in outages)
+        )
+    ]
+
+
+def _next(down: Record, ends: Sequence[Record]) -> Record | None:
+    return min((end for end in ends if end.time > down.time), key=lambda end: end.time, default=None)
+
+
+def _seconds_between(down: Record, up: Record) -> float | None:
+    """None if the link is next heard of in another outage, or went down in a log with no dates."""
+    dated = down.labels.get(SINCE, down.time.isoformat()).startswith(down.time.isoformat())
+    return (up.time - down.time).total_seconds() if dated and _name(up) == LINK_UP else None

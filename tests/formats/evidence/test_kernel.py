@@ -26,6 +26,12 @@ def xid(code, gpu="3b", text="fault"):
         ("Mar  8 10:00:00 n01 kernel: [ 55.123456] ", TEN, "n01"),
         ("Dec 31 10:00:00 n01 kernel: ", datetime(2026, 12, 31, 10, tzinfo=UTC), "n01"),
         ("1804500000.000000 n01 kernel: ", TEN, "n01"),
+        ("Mon 2027-03-08 10:00:00 UTC n01 kernel: ", TEN, "n01"),
+        ("<4>1 2027-03-08T10:00:00Z n01 kernel - - - ", TEN, "n01"),
+        ("Mar  8 10:00:00 n01 kern.warn kernel: ", TEN, "n01"),
+        ("/var/log/kern.log.1:Mar  8 10:00:00 n01 kernel: ", TEN, "n01"),
+        ("syslog:2027-03-08T10:00:00Z n01 kernel: ", TEN, "n01"),
+        ("10.0.0.7: [   55.123456] ", None, "10.0.0.7"),
         ("n01: [   55.123456] ", None, "n01"),
         ("<4>[   55.123456][ T901] ", None, None),
         ("4,801,55123456,-;", None, None),
@@ -77,6 +83,16 @@ def test_a_gpu_that_fell_off_the_bus_counts_without_an_xid_line():
         (1, "NVRM: The NVIDIA GPU 0000:3b:00.0"), (1, "NVRM: fallen off the bus and is not responding")
     )
     assert (got.one("xid").value, got.one("xid").device) == (79, "0000:3b:00")
+
+
+def test_a_fault_of_a_partitioned_gpu_is_the_gpus():
+    event = dmesg((1, "NVRM: Xid (PCI:0000:3b:00 GPU-I:02): 95, pid=8")).one("xid")
+    assert (event.value, event.device) == (95, "0000:3b:00")
+
+
+def test_a_log_with_an_unreadable_fault_does_not_show_a_clean_node():
+    got = dmesg((1, "boot"), (2, "NVRM: Xid (PCI:0000:3b"))
+    assert (got.bad_lines, got.green) == ([2], [])
 
 
 def test_a_switchs_fault_is_not_an_xid():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.formats.evidence.reading import read
 from tests.gating.rules.lab import check, passes, value
 
 XIDS = {"kind": "event_rate", "metric": "xid", "labels": {"class": "hardware"}, "window": "7d"}
@@ -93,6 +94,28 @@ def test_an_outage_longer_than_nccl_waits_fails_however_rare(lab, timeout, state
 def test_a_link_that_is_still_down_fails(lab):
     verdict = lab(FLAPS | {"at_most": 5}, "n1").after(*logs("n1"), *flap(1, hours=5), *flap(None))
     assert "2 flaps, still down" in verdict.summary
+
+
+def link_log(changes):
+    """Each change is a state and its second."""
+    line = "2027-03-08T10:00:{1}Z n1 kernel: mlx5_core 0000:1a:00.0 eth0: Link {0}\n"
+    return read("".join(line.format(*change.split()) for change in changes.split(","))).results
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        (["down 01", "up 09"], "1 of 1 node with at most 5"),
+        (["down 01", "up 41"], "1 flap, down for 40 s"),
+        (["down 01, up 02", "up 02", "up 41"], "1 of 1 node with at most 5"),
+        (["up 01, down 01"], "1 flap, still down"),
+        (["down 01, up 01, down 01"], "2 flaps, still down"),
+        (["down 01", "down 50, up 51"], "2 flaps, down for an unknown time"),
+    ],
+)
+def test_an_outage_is_followed_from_one_log_into_the_next(lab, files, told):
+    results = (result for changes in files for result in link_log(changes))
+    assert told in lab(FLAPS | {"at_most": 5}, "n1").after(*results).summary
 
 
 def test_an_outage_of_unknown_length_is_not_taken_for_a_short_one(lab):

@@ -31,6 +31,8 @@ class _Host:
     earlier_boots: float = 0
     """The seconds covered before uptime last went back to zero."""
     has_kernel_lines: bool = False
+    damaged: bool = False
+    """A fault's line could not be read, so the log does not show that the host was clean."""
 
     def cover(self, stamp: Stamp) -> None:
         self.has_kernel_lines |= stamp.from_kernel
@@ -66,7 +68,12 @@ class _Log:
         host = self.hosts[node]
         if stamp.known:
             host.cover(stamp)
-        if event := host.faults.take(stamp, text) or host.links.take(stamp, text):
+        try:
+            event = host.faults.take(stamp, text) or host.links.take(stamp, text)
+        except ValueError:
+            host.damaged = True
+            raise
+        if event:
             yield event._replace(node=node, origin=self.feed.origin(number))
 
     def spans(self) -> Iterator[Result]:
@@ -74,6 +81,7 @@ class _Log:
             if host.last and host.has_kernel_lines:
                 yield Result(
                     host.last.time,
+                    status="error" if host.damaged else None,
                     metric=KERNEL_LOG_SPAN,
                     value=float(host.seconds),
                     unit="s",

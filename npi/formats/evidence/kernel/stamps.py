@@ -10,16 +10,18 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 _DATE = rf"(?P<month>{'|'.join(_MONTHS)}) +(?P<day>\d\d?) (?P<clock>\d\d:\d\d:\d\d(?:\.\d+)?)"
 _UPTIME = r"\[ *(?P<{}>\d{{1,10}}\.\d+)\](?:\[ *[TC]\d+\])?"
 _LINE = re.compile(
-    r"(?:(?P<shell_host>(?!NVRM)[A-Za-z][\w.-]*): (?=\[|\w{3} +\d|\d{4}-))?"  # from pdsh or clush
-    r"(?:<\d+>|\w+ *:\w+ *: )?"  # the facility and level
+    r"(?:(?P<shell_host>(?!NVRM)[A-Za-z][\w.-]*|\d+(?:\.\d+){3}): (?=[\[/]|\w{3} +\d|\d{4}-))?"  # pdsh, clush
+    r"(?:[\w./-]{0,200}(?:log|messages|dmesg)[\w./-]{0,200}:(?=\S))?"  # grep on several files
+    r"(?:<\d+>(?:1 )?|\w+ *:\w+ *: )?"  # the facility and level
     r"(?:"
     rf"(?P<bracket>\[)?(?:\w{{3}} )?{_DATE}(?: (?:[AP]M )?(?:[A-Z]{{3,4}} )?(?P<year>\d{{4}}))?(?(bracket)\])"
-    r"|\[?(?P<iso>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
+    r"|\[?(?:\w{3} )?(?P<iso>\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
+    r"(?: (?P<zone>UTC|[A-Z]{2,4}T)(?= \S+ kernel:))?"
     rf"|{_UPTIME.format('uptime')}"
     r"|\d+,\d+,(?P<microseconds>\d{1,18}),[^;]*;"  # /dev/kmsg
     r"|(?P<unix>\d{10}\.\d+)"
     r")?"
-    r"(?: (?P<host>[\w.-]+) (?P<program>kernel|[\w./-]+\[\d+\]):)?"
+    r"(?: (?P<host>[\w.-]+) (?:kern\.\w+ )?(?P<program>kernel|[\w./-]+\[\d+\])(?::| - - -))?"
     rf"(?: {_UPTIME.format('inner_uptime')})?"
 )
 _CLOCK_SKEW = timedelta(days=1)
@@ -77,7 +79,7 @@ def _is_syslog(parts: re.Match[str]) -> bool:
 
 def _time(parts: re.Match[str], zone: tzinfo, latest: datetime) -> datetime | None:
     if parts["iso"]:
-        return iso_time(parts["iso"], zone)
+        return iso_time(parts["iso"], UTC if parts["zone"] in ("UTC", "GMT") else zone)
     if not parts["month"]:
         return unix_time(float(parts["unix"])) if parts["unix"] else None
     rest = f"{_MONTHS.index(parts['month']) + 1:02}-{int(parts['day']):02}T{parts['clock']}"

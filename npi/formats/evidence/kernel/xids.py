@@ -20,7 +20,8 @@ _OFF_THE_BUS = 79
 _REPEAT_SECONDS = 600
 _COMPANION_SECONDS = 60
 
-_XID = re.compile(r"\b(S?)Xid \((?:PCI:)?([^)\s]{1,40})\): (\d{1,9})\b")
+_XID = re.compile(r"\b(S?)Xid \((?:PCI:)?([^)\s]{1,40})(?: [^)]{1,60})?\): (\d{1,9})\b")
+"""A partitioned GPU adds its instance after the address."""
 _GPU = re.compile(r"GPU (?:at )?(?:PCI:)?([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-fA-F]{2})")
 
 
@@ -41,7 +42,7 @@ class Faults:
             return self._event(stamp, text, metric, device, int(found[3]))
         if "fallen off the bus" in text:
             return self._event(stamp, text, XID, self.last_gpu, _OFF_THE_BUS)
-        if "NVRM: Xid" in text:
+        if "NVRM: Xid" in text and stamp.from_kernel:
             raise ValueError("This Xid line has no code. Collect the log again.")
         return None
 
