@@ -55,7 +55,10 @@ def format_of(source: Source) -> Format:
     for piece in _pieces(source):
         if form := next((form for form in FORMATS if form.buried and form.recognises(piece)), None):
             return form
-    remedy = "docs/evidence.md lists the formats; dcgmi and nvbandwidth need their -j option."
+    remedy = (
+        "docs/evidence.md lists the formats. A table needs the columns check and status, or metric and value;"
+        " dcgmi and nvbandwidth need -j; sacct and sinfo need their header and a state column."
+    )
     raise source.error("unknown-format", "It is not in a known evidence format", remedy)
 
 

@@ -75,9 +75,8 @@ def test_a_version_written_as_a_json_number_keeps_its_zeros():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"value": float("nan")}, "not a finite number"),
         ({"value": True}, "not a finite number"),
-        ({"value": "inf"}, "not a number"),
+        ({"value": "fast"}, "not a number"),
         ({"value": "1,200"}, "could be 1200 or 1.2"),
         ({"value": "3k"}, "multiplier"),
         ({"value": None}, "has no value"),
@@ -94,6 +93,18 @@ def test_a_bad_row_is_reported_by_number_and_the_good_ones_are_kept(changes, cau
     got = read(lines(CHECK, MEASUREMENT | changes, MEASUREMENT))
     assert (got.content, got.bad_lines) == (CLEAN, [2])
     assert cause in got.said
+
+
+@pytest.mark.parametrize("written", [float("nan"), float("-inf"), "NaN", "inf"])
+def test_a_run_that_measured_no_number_is_an_error_and_is_told_by_line(written):
+    got = read(lines(MEASUREMENT, MEASUREMENT | {"value": written}))
+    assert [(each.value, each.status) for each in got.results] == [(391.5, None), (None, "error")]
+    assert got.said.startswith("sample:2: warning")
+
+
+def test_other_names_of_columns_keep_nodes_and_gpus_apart():
+    (row,) = read("Date,Test name,Outcome,Server,GPU\n2027-03-08,boot,Fail,n01 n02,3\n").results
+    assert (row.check, row.status, row.node, row.device) == ("boot", "fail", "n01,n02", "3")
 
 
 def test_an_unknown_column_is_kept_as_a_label_and_told():

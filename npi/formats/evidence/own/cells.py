@@ -24,6 +24,7 @@ _UNIX_TIME = re.compile(r"\d{9,10}(?:\.\d+)?|(?P<milliseconds>\d{13})")
 _ZONE_AFTER_CLOCK = re.compile(
     r"(.*:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|UTC|GMT|[A-Z]{2,4}T|(?:UTC|GMT)?[+-][\d:]+)"
 )
+_BETWEEN_HOSTS = re.compile(r"[,;]|(?<=[\d\]])\s+(?=[A-Za-z][\w.-]{0,254}[\d\[])")
 _WITH_UNIT = re.compile(r"(.*\d) ?([^\W\d_eE][^\s\d]*|%|\u00b0C)")
 
 
@@ -78,6 +79,10 @@ def value_of(written: object, unit: str | None, numbers: Numbers) -> tuple[float
     return numbers.parse(written), unit
 
 
+def is_nan_or_infinite(written: object) -> bool:
+    return str(written).strip().lstrip("+-").lower() in ("nan", "inf", "infinity")
+
+
 def gpus_of(written: object) -> int:
     text = re.sub(r"(?<=\d)[ ,.'\u00a0\u202f](?=\d{3}$)", "", text_of(written, "gpus"))
     if (gpus := gpu_count(text.replace(",", "."))) is None:
@@ -87,7 +92,7 @@ def gpus_of(written: object) -> int:
 
 def nodes_of(written: object) -> str:
     hosts = ",".join(map(str, written)) if isinstance(written, list) else text_of(written, "node")
-    hosts = ",".join(name.strip() for name in re.split("[,;]", hosts))
+    hosts = ",".join(name.strip() for name in _BETWEEN_HOSTS.split(hosts))
     expand_hosts(hosts)
     return hosts
 

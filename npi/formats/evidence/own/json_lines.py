@@ -11,7 +11,7 @@ from npi.formats.evidence.own.rows import Rows, holds_results
 from npi.formats.source import Source
 
 _KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
-_NAMING_KEY = re.compile(r'"(?:check|metric|test)"\s*:\s*"', re.IGNORECASE)
+_NAMING_KEY = re.compile(r'"(?:check|metric|test)(?:[ _]name)?"\s*:\s*"', re.IGNORECASE)
 _TIME_KEY = re.compile(r'"time"\s*:', re.IGNORECASE)
 _SPREAD_OUT = re.compile(r"\s*(?:\[\s*\{|\{[ \t]*\n)")
 _EXACT = json.JSONDecoder(parse_float=Decimal)  # version 1.10 is not 1.1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from npi.formats.evidence.feed import Feed
+from npi.formats.evidence.feed import Feed, Items
 from npi.formats.evidence.json_text import as_object
 from npi.formats.evidence.own import cells
 from npi.formats.tables.dates import Dates
@@ -21,11 +21,20 @@ _OTHER_NAMES = {
     "datetime": "time",
     "date_time": "time",
     "test": "check",
+    "test_name": "check",
+    "check_name": "check",
+    "metric_name": "metric",
     "result": "status",
+    "outcome": "status",
     "units": "unit",
     "host": "node",
     "hostname": "node",
+    "host_name": "node",
+    "node_name": "node",
     "nodes": "node",
+    "server": "node",
+    "gpu": "device",
+    "gpu_id": "device",
     "job_id": "job",
     "runby": "run_by",
 }
@@ -57,7 +66,7 @@ class Rows:
     numbers: Numbers = field(default_factory=lambda: Numbers(()))
     unknown: dict[str, None] = field(default_factory=dict)
 
-    def results(self, written: Mapping[str, Any], origin: str) -> Iterator[Result]:
+    def results(self, written: Mapping[str, Any], origin: str) -> Items:
         row, labels = self._sorted_out(written)
         if not ("check" in row or "metric" in row):
             raise ValueError("The row names nothing. Give a check and its status, or a metric and its value.")
@@ -68,18 +77,26 @@ class Rows:
             )
             yield check if "metric" in row else check._replace(**self._figure(row))
         if "metric" in row:
-            status = cells.status_of(row["status"]) if "status" in row else None
-            if "value" not in row and status in (None, "pass"):
-                raise ValueError("The metric has no value. Add one, or set status to error.")
-            metric = cells.text_of(row["metric"], "metric")
-            yield shared._replace(
-                metric=metric, status=None if status == "pass" else status, **self._figure(row)
-            )
+            yield from self._measurement(row, shared._replace(metric=cells.text_of(row["metric"], "metric")))
 
     def remarks(self) -> Iterator[Diagnostic]:
         for name in list(self.unknown)[:_MOST_NAMED_COLUMNS]:
             remedy = suggest(name, Result._fields, "A rule can filter by it under `labels`.")
             yield self.feed.remark("warning", "unknown-column", f'"{name}" is kept only as a label', remedy)
+
+    def _measurement(self, row: Mapping[str, Any], named: Result) -> Items:
+        status = cells.status_of(row["status"]) if "status" in row else None
+        if "value" not in row and status in (None, "pass"):
+            raise ValueError("The metric has no value. Add one, or set status to error.")
+        if not cells.is_nan_or_infinite(row.get("value")):
+            yield named._replace(status=None if status == "pass" else status, **self._figure(row))
+            return
+        # It is what the run measured, and no slip of the pen: left out, an older figure would stand for it.
+        message = f"The value is {row['value']}"
+        yield named._replace(status="fail" if status == "fail" else "error", message=named.message or message)
+        yield Diagnostic(
+            "not-finite", f"{message}, so it does not pass", "", named.origin, severity="warning"
+        )
 
     def _sorted_out(self, written: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         row, labels = dict[str, Any](), dict[str, str]()
