@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice
 from typing import Any, Literal
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.gcm.records import results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
+from npi.formats.evidence.otlp_size import holds_over
 from npi.formats.evidence.own.rows import Rows
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
@@ -27,26 +27,22 @@ _ADDED_BY_THE_SDK = ("code.", "otel")
 
 def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Items:
     try:
-        request = (
-            _from_json(parse_json(body.decode() or "{}"), signal) if as_json else _from_bytes(body, signal)
-        )
+        written = parse_json(body.decode() or "{}") if as_json else memoryview(body)
+        if holds_over(MOST_REQUEST_RECORDS, written, signal):
+            message = f"The request holds over {MOST_REQUEST_RECORDS:,} records"
+            raise feed.source.error("too-large", message, "Send smaller batches.")
+        request = _from_json(written, signal) if as_json else _from_bytes(body, signal)
     except ValueError as error:
         remedy = "Check the exporter's protocol and the content type."
         raise feed.source.error(
             "undecodable", f"It is not an OTLP {signal} request: {error}", remedy
         ) from None
-    if next(islice(_records(request), MOST_REQUEST_RECORDS, None), None) is not None:
-        message = f"The request holds over {MOST_REQUEST_RECORDS:,} records"
-        raise feed.source.error("too-large", message, "Send smaller batches.")
     return _read(feed, request, signal, None)
 
 
 def _records(request: Any) -> Iterator[Any]:
-    """Its log records or data points."""
-    for resource in getattr(request, "resource_logs", ()):
+    for resource in request.resource_logs:
         yield from (record for scope in resource.scope_logs for record in scope.log_records)
-    for resource in getattr(request, "resource_metrics", ()):
-        yield from (sample for _, sample in _samples(resource))
 
 
 def _samples(resource: Any) -> Iterator[tuple[Any, Any]]:
@@ -93,7 +89,7 @@ def _read(feed: Feed, request: Any, signal: Signal, line: int | None) -> Items:
             yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
 
 
-def _log_results(feed: Feed, record: Any, origin: str) -> Iterable[Result]:
+def _log_results(feed: Feed, record: Any, origin: str) -> Items:
     fields = _attributes(record.attributes)
     sent = _time(record.time_unix_nano or record.observed_time_unix_nano)
     if "check" in fields or "metric" in fields:
