@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request, Security
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from npi.api.limits import allow_upload
+from npi.api.queries import refuse_unknown_parameters
 from npi.services.access import require_scope
 from npi.services.context import Context, Scope
 from npi.services.site import current_site
@@ -25,6 +26,7 @@ def _holder_of(scope: Scope) -> Callable[..., Context]:
         if context is None:
             raise _unauthorized("The token is unknown, expired or revoked, or its account is disabled.")
         require_scope(context.caller, scope)
+        refuse_unknown_parameters(request)
         allow_upload(request)
         return context
 

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from npi.api.bodies import JsonBody, json_response
+from npi.gating.requests import Asked
 from npi.model.acts import Entry
 from npi.model.diagnostics import NotFound
 from npi.reports.ledger_json import entry_json
@@ -28,6 +29,6 @@ def recorded(context: Context, program_id: str, entry: Entry, **more: object) ->
     try:
         line = ledger(context, program_id, since=entry.number - 1)[0]
     except (NotFound, StoreUnavailable):  # the act stands, even if it cost the caller their role
-        line = Line(entry, "Recorded.")
+        line = Line(entry, "Recorded.", ("a second person",) if isinstance(entry.act, Asked) else ())
     answer = entry_json(line.entry, line.text, line.waits_for) | more
-    return json_response(answer, 202 if entry.act.kind.endswith("_requested") else 201)
+    return json_response(answer, 202 if line.waits_for else 201)

@@ -18,6 +18,8 @@ from npi.store.database import StoreUnavailable
 RETRY_AFTER = {"Retry-After": "5"}
 
 _STATUSES = ((NotFound, 404), (InputError, 400), (Forbidden, 403), (StoreUnavailable, 503), (NpiError, 409))
+_CAUSES = {"extra_forbidden": "There is no such key", "tuple_type": "Input should be a list"}
+"""Where pydantic's words are about Python."""
 
 
 class Failure(BaseModel):
@@ -78,8 +80,12 @@ def _diagnostic(fault: Mapping[str, Any]) -> Diagnostic:
         return Diagnostic(
             "bad-request", "The body is not marked as JSON", "Send Content-Type: application/json."
         )
+    if fault["type"] == "json_invalid":
+        cause = f"{fault['ctx']['error']}, at character {fault['loc'][-1] + 1}"
+        return Diagnostic("bad-request", f"The body is not JSON: {cause}")
     place = ".".join(map(str, fault["loc"])).encode(errors="replace").decode()
-    return Diagnostic("bad-request", f"{place}: {fault['msg'].removeprefix('Value error, ')}")
+    cause = _CAUSES.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    return Diagnostic("bad-request", f"{place}: {cause}")
 
 
 def _http_failure(request: Request, error: HTTPException) -> Response:

@@ -76,11 +76,13 @@ def test_a_veto_moves_the_schedule_and_names_a_task_that_it_cannot_wait_for(call
 
 def test_a_waiver_answers_202_until_a_second_person_confirms_it(call, store):
     add_result(store, "fail")
-    asked = call("tpm", "POST", "/criteria/xid-clean/waive", {"reason": "Bad cable", "until": "2027-04-01"})
+    request = ("tpm", "POST", "/criteria/xid-clean/waive", {"reason": "Bad cable", "until": "2027-04-01"})
+    asked = call(*request)
     confirm = f"/ledger/{asked.json()['number']}/confirm"
     assert asked.status_code == 202
     assert [call(name, "POST", confirm).status_code for name in ("tpm", "hardware-owner")] == [403, 201]
     assert call("viewer", "GET", "/status").json()["criteria"][0]["state"] == "waived"
+    assert call(*request).status_code == 201
 
 
 def test_task_updates_make_revisions_and_a_clash_is_refused(call):
@@ -136,6 +138,9 @@ def test_an_uploaded_program_cannot_read_the_servers_files(call, write):
     ("method", "path", "given", "status", "words"),
     [
         ("GET", "/status?as_of=soon", {}, 400, 'query.as_of: "soon" is not a date'),
+        ("GET", "/status?as-of=2027-03-01", {}, 400, 'parameter "as-of". Did you mean "as_of"?'),
+        ("POST", "/gates/dvt/approve?seen=1.0.0", {"body": {"group": "ads"}}, 400, 'parameter "seen"'),
+        ("GET", "/status?as_of=2027-03-08T11:00+02:00", {}, 400, "as %2B"),
         ("GET", "/gates/dtv", {}, 404, 'Did you mean "dvt"?'),
         ("GET", "/revisions/9", {}, 404, 'no revision "9"'),
         ("GET", "/revisions/99999999999999999999", {}, 400, "path.number"),
@@ -162,6 +167,12 @@ def test_half_a_character_in_json_is_bad_input(api, bearer):
     body = rb'{"base_revision": 1, "edits": [{"id": "burnin", "fields": {"estimate": "\ud83d"}}]}'
     headers = bearer("tpm", "plan") | {"Content-Type": "application/json"}
     assert "broken \\u escape" in api.patch(f"{P}/tasks", content=body, headers=headers).json()["error"]
+
+
+def test_broken_json_is_named_with_its_place(api, bearer):
+    headers = bearer("tpm", "decide") | {"Content-Type": "application/json"}
+    error = api.post(f"{P}/gates/dvt/exit", content='{"reason" "x"}', headers=headers).json()["error"]
+    assert error == "The body is not JSON: Expecting ':' delimiter, at character 11."
 
 
 def test_the_manual_lists_every_route(api, pytestconfig):

@@ -1,26 +1,26 @@
 """Review packs, frozen reviews, and what moved."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import PlainValidator, WithJsonSchema
 
 from npi.api.bodies import JsonBody, json_response
 from npi.api.callers import Decider, Reader
-from npi.api.parameters import AsOf, Number
+from npi.api.parameters import AsOf, Number, time_text
 from npi.model.reviews import ReviewOrDate, parse_review_or_date
 from npi.reports.pack.document import Pack
 from npi.reports.review_json import diff_json, review_json
 from npi.reports.weekly import weekly_status
 from npi.services.diffs import compare, past_week
-from npi.services.pack_files import pack_format
+from npi.services.pack_files import FORMATS, pack_format
 from npi.services.reviews import draft_pack, freeze_review, frozen_pack, list_reviews
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Reviews"])
 
 _Named = Annotated[
     ReviewOrDate,
-    PlainValidator(lambda value: parse_review_or_date(str(value))),
+    PlainValidator(lambda value: parse_review_or_date(time_text(value))),
     WithJsonSchema({"type": "string", "examples": ["2", "2027-03-08"]}),
 ]
 Since = Annotated[
@@ -36,7 +36,15 @@ class NewReview(JsonBody):
     since: _Named | None = None
 
 
-@router.get("/gates/{phase_id}/pack")
+def _answers_with(*media_types: str) -> dict[str, Any]:
+    """How the API's description shows an answer that is not JSON."""
+    return {"response_class": Response, "responses": {200: {"content": {each: {} for each in media_types}}}}
+
+
+_PACK = _answers_with(*(each.media_type for each in FORMATS.values()))
+
+
+@router.get("/gates/{phase_id}/pack", **_PACK)
 def get_draft_pack(
     context: Reader,
     program_id: str,
@@ -61,7 +69,7 @@ def post_review(context: Decider, program_id: str, body: NewReview) -> Response:
     return json_response(review_json(freeze_review(context, program_id, body.phase, body.since)), 201)
 
 
-@router.get("/reviews/{number}/pack")
+@router.get("/reviews/{number}/pack", **_PACK)
 def get_frozen_pack(context: Reader, program_id: str, number: Number, ending: Format = "pdf") -> Response:
     """As `npi report --review`."""
     return _download(frozen_pack(context, program_id, number), f"review-{number}", ending)
@@ -75,7 +83,7 @@ def get_diff(
     return json_response(diff_json(compare(context, program_id, phase, since, until)))
 
 
-@router.get("/weekly")
+@router.get("/weekly", **_answers_with("text/markdown"))
 def get_weekly_status(context: Reader, program_id: str, phase: Phase = None) -> Response:
     """As `npi diff --markdown`."""
     text = weekly_status(past_week(context, program_id, phase))
