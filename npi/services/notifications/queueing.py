@@ -9,18 +9,21 @@ from npi.services.context import Context
 from npi.services.notifications.channels import Channels
 from npi.services.notifications.recipients import recipients_of
 from npi.services.records import Records, viewing
-from npi.services.status import status_of
+from npi.services.status import shared_status
 from npi.store.outbox import add_letters, move_cursor, read_cursor, read_cursors
 
 
 def queue_news(context: Context, channels: Channels, program_id: str) -> None:
     """The program is judged without its lock. Of several processes, the first to move the cursor queues."""
     require_operator(context.caller, "send notifications")
+    with context.store.reading() as session:
+        old = read_cursor(session, program_id)  # first, so that it is never ahead of the status
+    # Each program keeps its own present schedule, so a round pushes out none that viewers need.
+    status = shared_status(context, program_id)
     with viewing(context, program_id) as records:
-        old, now = read_cursor(records.session, program_id), records.moment
-        assessment = status_of(records).assessment
-        start = old or first_cursor(assessment, records.entries, now, _switched_on(records))
-        notices, new = news(assessment, records.entries, now, start)
+        assessment, entries, now = status.assessment, status.entries, status.marks.moment
+        start = old or first_cursor(assessment, entries, now, _switched_on(records))
+        notices, new = news(assessment, entries, now, start)
         addressed = [_addressed(records, channels, notice) for notice in notices]
     if new == old:
         return

@@ -198,3 +198,12 @@ def test_a_name_is_mailed_only_once_its_owner_has_joined_and_until_disabled(atla
     assert mailed("Hot")
     set_disabled(operator_context(store, None), "feed-lead@example.com", True)
     assert not mailed("Loud")
+
+
+def test_a_quiet_round_schedules_none_of_many_programs_again(clock, store, run, monkeypatch):
+    for number in range(13):
+        load_program(store, LATER.replace("id: atlas", f"id: other-{number}"))
+    run()
+    clock.shift(60)
+    monkeypatch.setattr("npi.services.status.assess", lambda *_: pytest.fail("Scheduled again"))
+    assert run().faults == []
