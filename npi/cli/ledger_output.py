@@ -18,7 +18,9 @@ def say_recorded(context: "Context", program_id: str, entry: "Entry") -> None:
     """The entry, what followed from it, and whom it waits for."""
     from npi.services.history import ledger
 
-    for line in ledger(context, program_id, since=entry.number - 1):
+    later = ledger(context, program_id, since=entry.number - 1)
+    # A repeated act gives its first entry, and others may have acted since.
+    for line in (each for each in later if each.entry.time == entry.time):
         say(f"Entry {line.entry.number}: {line.text}")
         for whom in line.waits_for:
             say(f"It waits for {whom}: npi confirm {program_id} {line.entry.number}")

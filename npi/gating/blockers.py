@@ -61,4 +61,6 @@ def awaited_signoffs(phase: Phase, signoffs: Sequence[SignOff]) -> Iterator[Bloc
     for signoff in (each for each in signoffs if each.state != "approved"):
         group = signoff.group
         waits = f"must approve again: {signoff.reason}" if signoff.state == "stale" else "has not signed off"
+        if not group.signers:
+            waits += ", and the program names no signer for it"
         yield Blocker(signoff_node(group.id, phase.id), f"{group.title} {waits}", ", ".join(group.signers))

@@ -17,6 +17,7 @@ from npi.model.acts import (
     answers,
 )
 from npi.model.changes import Guard
+from npi.model.people import name_key
 from npi.model.program import Program
 
 Asked = WaiverRequested | WithdrawalRequested | LiftRequested | RevisionProposed
@@ -105,13 +106,18 @@ def second_people(
         people = signers_of(program, act.group)
     else:
         people = stewards(program, {each.axis for each in program.criteria if each.id == act.criterion})
-    return tuple(name for name in people if name != requester)
+    return _others(people, requester)
 
 
 def guard_confirmers(program: Program, guard: Guard, requester: str) -> tuple[str, ...]:
     if guard.group:
         return signers_of(program, guard.group)
-    return tuple(name for name in stewards(program) if name != requester)
+    return _others(stewards(program), requester)
+
+
+def _others(people: Sequence[str], requester: str) -> tuple[str, ...]:
+    """Another spelling of one's own name is no second person."""
+    return tuple(name for name in people if name_key(name) != name_key(requester))
 
 
 def confirmable_guards(

@@ -1,5 +1,7 @@
 """Any ledger entry as one plain sentence, for every front end."""
 
+from collections.abc import Sequence
+
 from npi.gating.requests import Request, confirmers, guard_confirmers
 from npi.gating.waivers import last_day
 from npi.model import acts
@@ -10,6 +12,8 @@ from npi.model.changes import Guard
 from npi.model.program import Program
 from npi.model.reviews import ReviewFrozen
 from npi.model.wording import count, day, some
+
+_MOST_TASKS_NAMED = 10
 
 
 def describe(entry: Entry, program: Program) -> str:
@@ -49,7 +53,7 @@ def subject(act: Act, program: Program) -> str:
 def awaited(program: Program, request: Request) -> tuple[str, ...]:
     """Whom a request waits for; for a proposed revision, one line for each open guard."""
     if not isinstance(request.act, acts.RevisionProposed):
-        return (_either(confirmers(program, request)),)
+        return (_either(confirmers(program, request), getattr(request.act, "group", None)),)
     return tuple(
         f"{_guard_people(program, guard, request.requester)}, since it {guard.text}"
         for guard in request.open_guards.values()
@@ -57,15 +61,19 @@ def awaited(program: Program, request: Request) -> tuple[str, ...]:
 
 
 def _guard_people(program: Program, guard: Guard, requester: str) -> str:
-    return _either(guard_confirmers(program, guard, requester) + ("an administrator",) * bool(guard.group))
+    people = guard_confirmers(program, guard, requester)
+    return _either((*people, "an administrator") if guard.group else people, guard.group)
 
 
-def _either(names: tuple[str, ...]) -> str:
-    return " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:]))) or "a second person with a role"
+def _either(names: tuple[str, ...], group_id: str | None) -> str:
+    if not names:
+        role = "signer of the group" if group_id else "TPM, signer or axis owner"
+        return f"a second {role}, whom a revision must first name"
+    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 class _Names:
-    """A phase or group that has since been dropped goes by its id."""
+    """A phase, group or task that has since been dropped goes by its id."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -75,6 +83,12 @@ class _Names:
 
     def group(self, group_id: str) -> str:
         return next((each.title for each in self.program.product_groups if each.id == group_id), group_id)
+
+    def tasks(self, task_ids: Sequence[str]) -> str:
+        """An imported plan's ids are mere numbers."""
+        shown = set(task_ids[:_MOST_TASKS_NAMED])
+        names = {task.id: task.name for task in self.program.tasks if task.id in shown and task.name}
+        return some([f"{names[each]} ({each})" if each in names else each for each in task_ids], len(shown))
 
 
 def _deed(act: Act, names: _Names) -> str:
@@ -140,10 +154,7 @@ def _program_deed(act: Act, names: _Names) -> str:
             days = f"from {day(act.first_day)} to {day(act.last_day)}"
             return f"delegated {gates} decisions for {names.group(act.group)} to {act.delegate}, {days}"
         case acts.Exited():
-            carried = f"{count(len(act.carried_over), 'unfinished task')}: {some(act.carried_over, 10)}"
-            return f"recorded the {names.phase(act.phase)} exit" + f", carrying over {carried}" * bool(
-                act.carried_over
-            )
+            return f"recorded the {names.phase(act.phase)} exit" + _carried(act.carried_over, names)
         case acts.Reopened():
             return f"reopened {names.phase(act.phase)}"
         case ReviewFrozen():
@@ -152,6 +163,12 @@ def _program_deed(act: Act, names: _Names) -> str:
             target = f"the {names.phase(act.phase)} gate" if act.phase else "the plan's finish"
             return f"committed {target} to {day(act.commitment)}, on a forecast of {day(act.forecast)}"
     return subject(act, names.program)
+
+
+def _carried(task_ids: Sequence[str], names: _Names) -> str:
+    if not task_ids:
+        return ""
+    return f", carrying over {count(len(task_ids), 'unfinished task')}: {names.tasks(task_ids)}"
 
 
 def _stop(text: str) -> str:

@@ -88,8 +88,10 @@ def _reporters(program: Program) -> set[str]:
 
 def _require(caller: Caller, holders: Iterable[str], rule: str) -> None:
     names = list(dict.fromkeys(holders))
-    if caller.name not in names:
-        who = f"That is {', '.join(names)}" if names else "The program names none"
-        raise Forbidden(
-            f"{rule} {who}" + (f", not {caller.name}." if caller.name else "; name the person with --as.")
-        )
+    if caller.name in names:
+        return
+    if not names:
+        remedy = "Name one in the program file, and load it" + " with --as" * caller.operator
+        raise Forbidden(f"{rule} The program names none. {remedy}.")
+    instead = f", not {caller.name}" if caller.name else "; name the person with --as"
+    raise Forbidden(f"{rule} That is {', '.join(names)}{instead}.")

@@ -5,7 +5,8 @@ from npi.gating.gates import Gate
 from npi.gating.signoffs import SignOff
 from npi.model.diagnostics import Refused
 from npi.model.program import ProductGroup
-from npi.services.access import require_signer
+from npi.model.wording import day
+from npi.services.access import Forbidden, require_signer
 from npi.services.records import Records
 
 
@@ -18,8 +19,21 @@ def acting_for(records: Records, group: ProductGroup, action: str, *phase_ids: s
                 caller.name
             ):
                 return signer
+        _refuse_if_delegate_elsewhere(records, group, caller.name)
     require_signer(caller, group, action)
     return None
+
+
+def _refuse_if_delegate_elsewhere(records: Records, group: ProductGroup, person: str) -> None:
+    held = [
+        f"at {', '.join(terms.phases)} from {day(terms.first_day)} to {day(terms.last_day)}"
+        for terms in (each.terms for each in records.delegations)
+        if (terms.group, terms.delegate) == (group.id, person)
+    ]
+    if held:
+        raise Forbidden(
+            f"{person} decides for {group.title} only {'; and '.join(held)}. Ask one of its signers."
+        )
 
 
 def open_signoff(

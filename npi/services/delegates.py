@@ -6,12 +6,15 @@ from datetime import date
 from npi.model.acts import Delegated, Entry
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.moments import date_of
+from npi.model.people import name_key
 from npi.model.program import Program
-from npi.services.access import require_signer
+from npi.services.access import people_of, require_signer
 from npi.services.context import Context
-from npi.services.records import changing
+from npi.services.identity.book import one_line
+from npi.services.records import Records, changing
 from npi.services.repeats import record_once
-from npi.services.statements import not_past, optional, stated
+from npi.services.statements import not_past, optional
+from npi.store.identity import find_account
 
 
 def delegate(
@@ -27,7 +30,7 @@ def delegate(
     with changing(context, program_id) as records:
         group = records.program.group(group_id)
         require_signer(context.caller, group, "delegate")
-        person = stated(person, "delegate's name")
+        person = _as_known(records, one_line(person, "delegate's name"))
         if person in group.signers:
             raise Refused(f"{person} is already a signer of {group.title}.")
         first, last = date_of(first_day or records.today), not_past(last_day, records.today, "last day")
@@ -44,6 +47,14 @@ def delegate(
             reason=optional(reason),
         )
         return record_once(records, terms, (records.entries[each.number - 1] for each in records.delegations))
+
+
+def _as_known(records: Records, person: str) -> str:
+    """Under another spelling than their account's, they would get nothing."""
+    if account := find_account(records.session, person):
+        return account.name
+    alike = {name for name in people_of(records.program) if name_key(name) == name_key(person)}
+    return person if person in alike else min(alike, default=person)
 
 
 def _signoff_phases(program: Program, names: Sequence[str]) -> tuple[str, ...]:

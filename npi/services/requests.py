@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from npi.gating.requests import Request, confirmable_guards, confirmers, second_people, signers_of
+from npi.gating.requests import Request, confirmable_guards, confirmers, granted, second_people, signers_of
 from npi.gating.sentences import awaited, subject
 from npi.gating.standing import open_requests
 from npi.model import acts
@@ -77,8 +77,9 @@ def _revokers(records: Records, entry: Entry) -> tuple[str, ...]:
             return (author, *(signers_of(program, act.group) if act.group else program.tpms))
         case acts.Attested():
             return (author,)
+    remedy = f" It confirms entry {act.entry}." if isinstance(act, Confirmed) else ""
     raise Refused(
-        f"Entry {entry.number} is not a waiver, a delegation, an attestation or a carrying forward."
+        f"Entry {entry.number} is not a waiver, a delegation, an attestation or a carrying forward.{remedy}"
     )
 
 
@@ -92,9 +93,16 @@ def _open_request(records: Records, number: int) -> Request:
     _entry(records, number)
     requests = {request.number: request for request in open_requests(records.judge())}
     if number not in requests:
-        others = f"Those that do: {', '.join(map(str, requests))}." if requests else "Nothing does."
-        raise Refused(f"Entry {number} does not wait for confirmation. {others}")
+        others = f"Those that wait: {', '.join(map(str, requests))}." if requests else "Nothing waits."
+        raise Refused(f"Entry {number} does not wait for confirmation{_fate(records, number)}. {others}")
     return requests[number]
+
+
+def _fate(records: Records, number: int) -> str:
+    if answer := (granted(records.entries) | acts.answers(records.entries, Rejected)).get(number):
+        return f": {answer.by} {answer.act.kind} it in entry {answer.number}"
+    states = (waiver.state for waiver in records.judge().waivers if waiver.number == number)
+    return next((f": the waiver is {state}" for state in states), "")
 
 
 def _require_confirmer(records: Records, request: Request) -> tuple[int, ...]:

@@ -2,6 +2,8 @@
 
 from npi.gating.delegations import groups_decided_by
 from npi.gating.todos import Desk, Todo
+from npi.model.diagnostics import NotFound
+from npi.services.access import people_of
 from npi.services.context import Context
 from npi.services.status import shared_status
 
@@ -9,7 +11,14 @@ __all__ = ["Todo", "groups_of", "waiting_for"]
 
 
 def waiting_for(context: Context, program_id: str) -> list[Todo]:
-    return list(_desk(context, program_id).todos())
+    desk = _desk(context, program_id)
+    todos = list(desk.todos())
+    typed = context.caller.operator and desk.person  # with --as, and so perhaps misspelt
+    if typed and not (todos or desk.administrator):
+        known = people_of(desk.program).union(each.terms.delegate for each in desk.standing.delegations)
+        if desk.person not in known:
+            raise NotFound(f"person in {program_id} called", desk.person, sorted(known))
+    return todos
 
 
 def groups_of(context: Context, program_id: str, phase_id: str) -> list[str]:

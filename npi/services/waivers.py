@@ -2,10 +2,11 @@
 
 from datetime import date, datetime, time, timedelta
 
+from npi.gating.counting.roster import Roster
 from npi.model.acts import Entry, WaiverRequested
 from npi.model.criteria import Criterion, Verdict
 from npi.model.diagnostics import Diagnostic, InputError, Refused
-from npi.model.hostlist import expand_hosts, fold_hosts
+from npi.model.hostlist import fold_hosts
 from npi.model.wording import some
 from npi.services.context import Context
 from npi.services.records import Records, changing
@@ -44,11 +45,11 @@ def _troubled(verdict: Verdict) -> set[str]:
 
 
 def _named(records: Records, criterion: Criterion, verdict: Verdict, nodes: str) -> set[str]:
+    roster = records.program.roster(criterion)
     try:
-        named = set(expand_hosts(stated(nodes, "host list")))
+        named = set(Roster(roster).hosts(stated(nodes, "host list")))
     except ValueError as error:
         raise InputError(Diagnostic("bad-hostlist", str(error))) from None
-    roster = records.program.roster(criterion)
     if roster and (strangers := sorted(named.difference(roster, _troubled(verdict)))):
         message = f'The roster of "{criterion.id}" does not hold {some(strangers)}'
         raise InputError(Diagnostic("not-on-roster", message, "Check the names."))

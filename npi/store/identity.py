@@ -1,13 +1,13 @@
 """Finding and removing accounts, links, sessions, tokens and sign-in attempts."""
 
 import hashlib
-import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 
 from sqlmodel import Session, col, delete, func, select
 
 from npi.model.acts import Actor
+from npi.model.people import name_key
 from npi.store.tables.identity import (
     AccountEventRow,
     AccountRow,
@@ -16,10 +16,6 @@ from npi.store.tables.identity import (
     SessionRow,
     TokenRow,
 )
-
-
-def name_key(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def secret_digest(secret: str) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from npi.model.diagnostics import Refused
+from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.people import name_key
 from npi.services.access import require_administrator, require_operator
 from npi.services.context import Caller, Context
 from npi.services.identity.book import changing_accounts
@@ -63,7 +64,7 @@ def list_people(context: Context) -> list[Person]:
                 tuple(roles.get(name, ())),
                 name in accounts,
             )
-            for name in sorted({*accounts, *roles}, key=lambda name: (stored.name_key(name), name))
+            for name in sorted({*accounts, *roles}, key=lambda name: (name_key(name), name))
         ]
 
 
@@ -85,6 +86,9 @@ def set_administrator(context: Context, name: str, administrator: bool) -> None:
     """An administrator who could appoint another could be their own second person."""
     require_operator(context.caller, "appoint or remove an administrator")
     with changing_accounts(context) as book:
+        if administrator and stored.find_account(book.session, name) is None:
+            remedy = "Check the name with `npi user list`, or make the account with `npi user invite`."
+            raise InputError(Diagnostic("not-found", f'There is no account "{name}"', remedy))
         account = book.account(name)
         account.administrator = administrator
         book.log(f"made {account.name} {'an' if administrator else 'no longer an'} administrator")

@@ -1,14 +1,15 @@
 """The site's accounts inside one transaction: the way in for every change to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sqlmodel import Session
 
 from npi.model.acts import Actor
-from npi.model.diagnostics import Diagnostic, InputError, NotFound
+from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
+from npi.model.people import name_key
 from npi.services.context import OPERATOR, Context
-from npi.store.identity import add_account, add_event, all_accounts, find_account, name_key
+from npi.store.identity import add_account, add_event, all_accounts, find_account
 from npi.store.locks import Lock, hold
 from npi.store.tables.identity import AccountRow
 
@@ -23,6 +24,18 @@ class AccountBook:
         if account := find_account(self.session, name):
             return account
         raise NotFound("account", name, (each.name for each in all_accounts(self.session)))
+
+    def enabled_account(self, name: str, spellings: Sequence[str]) -> AccountRow:
+        """Made if there is none. `spellings` are the programs' own of that name, the best first."""
+        account = find_account(self.session, name) or self.add([*spellings, name][0])
+        if account.disabled:
+            raise Refused(f"The account {account.name} is disabled. Enable it first.")
+        if name != account.name and name in spellings:
+            raise Refused(
+                f'A program names "{name}", but the account is "{account.name}", which lacks that role. '
+                f'Write "{account.name}" in the program, and here.'
+            )
+        return account
 
     def add(self, name: str) -> AccountRow:
         name = one_line(name, "name")

@@ -41,9 +41,7 @@ def invite(context: Context, name: str) -> Link:
     require_administrator(context.caller, "invite people")
     with changing_accounts(context) as book:
         roles = roles_by_name(context, book.session)
-        account = stored.find_account(book.session, name) or book.add([*spellings(name, roles), name][0])
-        if account.disabled:
-            raise Refused(f"The account {account.name} is disabled. Enable it first.")
+        account = book.enabled_account(name, spellings(name, roles))
         if not context.caller.operator:
             _refuse_if_guarded(account, roles)
         stored.remove_invitations(book.session, account.name)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from npi.gating.requests import undecided_requests
+from npi.model.people import name_key
 from npi.services.context import Context
 from npi.services.records import Damaged, Records
-from npi.store.identity import name_key
 from npi.store.ledger import read_ledger
 from npi.store.programs import program_ids
 

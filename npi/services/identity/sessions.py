@@ -6,6 +6,7 @@ from datetime import timedelta
 from ipaddress import ip_network
 
 from npi.model.diagnostics import Refused
+from npi.model.people import name_key
 from npi.services.access import Forbidden
 from npi.services.context import Caller, Context
 from npi.services.identity.book import AccountBook, changing_accounts
@@ -116,7 +117,7 @@ def _count_attempt(book: AccountBook, name_digest: str, address: str) -> None:
 
 
 def _name_digest(name: str) -> str:
-    return stored.secret_digest(stored.name_key(name))
+    return stored.secret_digest(name_key(name))
 
 
 def _network(address: str) -> str:

@@ -8,10 +8,11 @@ from typing import Literal, get_args
 
 from sqlmodel import Session
 
-from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused, suggest
+from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
 from npi.services.access import Forbidden, require_reporter
 from npi.services.context import Caller, Context, Scope
 from npi.services.identity.book import AccountBook, changing_accounts, one_line
+from npi.services.identity.roles import roles_by_name, spellings
 from npi.services.identity.sessions import person_of
 from npi.services.records import viewing, visible_programs
 from npi.store import identity as stored
@@ -65,7 +66,7 @@ def create_token(
         row = TokenRow(
             id=token_id,
             digest=stored.secret_digest(secret),
-            account=None if owner is None else _enabled_account(book, owner).name,
+            account=None if owner is None else _account_name(context, book, owner),
             label=one_line(label, "label") if label.strip() else "",
             scopes=" ".join(granted),
             program_id=program_id,
@@ -134,12 +135,12 @@ def _owner(caller: Caller, scopes: tuple[Scope, ...]) -> str | None:
     return None
 
 
-def _enabled_account(book: AccountBook, name: str) -> AccountRow:
+def _account_name(context: Context, book: AccountBook, name: str) -> str:
     """The operator, or a persona in the demo, may have no account yet."""
-    account = book.session.get(AccountRow, name) or book.add(name)
-    if account.disabled:
-        raise Refused(f"The account {account.name} is disabled. Enable it first.")
-    return account
+    account = book.enabled_account(name, spellings(name, roles_by_name(context, book.session)))
+    if account.name != name:
+        raise _bad(f'The name "{name}" is taken, as "{account.name}"', "Write it that way.")
+    return name
 
 
 def _programs_led(context: Context) -> set[str]:

@@ -21,7 +21,9 @@ def waits(atlas, person):
 
 
 def test_every_kind_of_entry_reads_as_a_sentence(start):
-    atlas = start(criteria=[XID, SAFETY], tasks=[{"id": "docs", "phase": "dvt", "estimate": "1d"}])
+    atlas = start(
+        criteria=[XID, SAFETY], tasks=[{"id": "docs", "name": "Manual", "phase": "dvt", "estimate": "1d"}]
+    )
     batch = atlas.green().check(n4="fail")
     atlas.do("tpm", reject, atlas.do("hw-owner", request_withdrawal, batch, "Flaky").number, "It is real")
     atlas.do("tpm", attest, "safety", "https://wiki.example/cert")
@@ -68,7 +70,7 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         "ads-lead approved DVT on behalf of Ads.",
         "ads-lead set a condition of Ads on DVT: Runbook (tpm, due 15 Mar 2027).",
         "ads-lead closed condition 19 of Ads: Runbook. Reason: Written.",
-        "tpm recorded the DVT exit, carrying over 1 unfinished task: docs.",
+        "tpm recorded the DVT exit, carrying over 1 unfinished task: Manual (docs).",
         "tpm reopened DVT. Reason: Boards crack.",
         "The DVT approval by Feed went stale: the gate was reopened.",
         "The DVT approval by Ads went stale: the gate was reopened.",
