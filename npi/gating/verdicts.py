@@ -17,7 +17,7 @@ from npi.model.criteria import Criterion, Sample, Verdict
 from npi.model.duration import as_timedelta
 from npi.model.marks import INSTANT
 from npi.model.rules import Attested, MeasuredRule, WindowRule
-from npi.model.wording import day
+from npi.model.wording import day, some
 
 __all__ = ["Case", "attesters", "counts_roster", "judge_criterion", "result_times"]
 
@@ -75,9 +75,21 @@ def _verdict(call: RollCall) -> Verdict:
     clauses = (
         verdict.summary,
         uncounted_clause(call.scope) if verdict.state in ("missing", "stale") else "",
+        _strange_builds_clause(call) if met else "",
         off_roster_clause(strangers) if strangers else "",
     )
     return verdict.model_copy(update={"summary": "; ".join(filter(None, clauses))})
+
+
+def _strange_builds_clause(call: RollCall) -> str:
+    """A slip in a build's name can keep a failure out of the count, or let an old pass into it."""
+    scope, counted = call.scope, [mark.time for mark in (*call.marks.values(), call.whole) if mark]
+    records = (
+        each for subject in subjects_of(scope.rule) for each in scope.of_strange_builds(subject).latest()
+    )
+    since = min(counted, default=scope.case.moment)
+    builds = sorted({str(record.series.build) for record in records if record.time >= since})
+    return f"recent results name a build that the program does not list ({some(builds, 3)})" * bool(builds)
 
 
 def _stale(call: RollCall, missing: Verdict) -> Verdict:

@@ -50,6 +50,13 @@ class BuildHistory:
         actual = self.at(ran) | self._named_components(named, ran) if named else self.at(ran)
         return "" not in actual and any(build.items() <= actual.items() for build in self._accepted(wanted))
 
+    def is_strange(self, named: str) -> bool:
+        """It names none of the program's components, or a version that the program never had."""
+        known = {pair for _, build in self.changes for pair in build.items()}
+        components = {name for name, _ in known}
+        listed = {pair for pair in self._named_components(named, BEGINNING).items() if pair[0] in components}
+        return bool(known) and not (listed and listed <= known)
+
     def _accepted(self, wanted: Build) -> list[Build]:
         """What was carried to a build is carried on with it."""
         accepted = [wanted]
@@ -65,14 +72,28 @@ class BuildHistory:
         return [build for build in builds if build != present]
 
     def _named_components(self, named: str, ran: datetime) -> dict[str, str]:
+        """As the program spells them, whatever their letter case."""
+        builds = (self.at(ran), *(build for _, build in reversed(self.changes)))
+        known = [pair for build in builds for pair in build.items()]
         if "=" in named:
-            pairs = (part.partition("=") for part in named.split(","))
-            return {name.strip(): version.strip() for name, _, version in pairs}
-        for build in (self.at(ran), *(build for _, build in reversed(self.changes))):
-            if name := next((name for name, version in build.items() if version == named), None):
-                return {name: named}
+            return dict(_as_spelt(part, known) for part in named.split(","))
+        version = _spelling(named, [version for _, version in known])
+        if pair := next((pair for pair in known if pair[1] == version), None):
+            return dict([pair])
         # A version that this program never had matches nothing, unless the program names no build at all.
-        return {"": named} if any(build for _, build in self.changes) else {}
+        return {"": named} if known else {}
+
+
+def _as_spelt(part: str, known: Sequence[tuple[str, str]]) -> tuple[str, str]:
+    written, _, version = part.partition("=")
+    name = _spelling(written.strip(), [name for name, _ in known])
+    return name, _spelling(version.strip(), [each for component, each in known if component == name])
+
+
+def _spelling(word: str, known: Sequence[str]) -> str:
+    return (
+        word if word in known else next((each for each in known if each.casefold() == word.casefold()), word)
+    )
 
 
 def _begins(build: DatedBuild, program: Program) -> datetime:

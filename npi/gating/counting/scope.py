@@ -28,7 +28,7 @@ from npi.model.rules import (
 from npi.model.vocabulary import KERNEL_LOG_SPAN
 
 WATCH = Subject("metric", KERNEL_LOG_SPAN)
-_BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
+BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
 Period = tuple[datetime | None, datetime]
 
 
@@ -86,6 +86,12 @@ class Scope:
         series = [each for each in self._own(subject) if self.roster.strangers(each.node)]
         return self._view(subject, series, self.demands(subject))
 
+    def of_strange_builds(self, subject: Subject) -> View:
+        own = self._own(subject)
+        strange = set(filter(self.case.builds.is_strange, {each.build for each in own if each.build}))
+        series = [each for each in own if each.build in strange]
+        return replace(self, any_build=True)._view(subject, series, self.demands(subject))
+
     def unfiltered(self, subject: Subject) -> View:
         return self._view(subject, self._own(subject), ())
 
@@ -117,7 +123,7 @@ class Scope:
         labels = self.rule.labels.items() if subject != WATCH else ()
         details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
         parts = (
-            Selection(tuple(ids), since, until, None if whole else _BROKEN, details)
+            Selection(tuple(ids), since, until, None if whole else BROKEN, details)
             for (build, whole), ids in alike.items()
             for since, until in self._periods(build)
         )

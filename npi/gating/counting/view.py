@@ -99,6 +99,10 @@ class View:
         wanted = ("job", tuple(jobs))
         return self._with(replace(part, details=(*part.details, wanted)) for part in self.parts)
 
+    def plus(self, other: "View") -> "View":
+        """Both were narrowed from one view, and do not overlap."""
+        return self._with((*self.parts, *other.parts))
+
     def _with(self, parts: Iterable[Selection]) -> "View":
         return replace(self, parts=tuple(filter(may_hold_results, parts)))
 

@@ -1,11 +1,12 @@
 """The nodes were up for enough of the time."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import pairwise
 from math import fsum
 
 from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Mark, Outcome, by_node, percent, worst
+from npi.gating.rules.findings import Finding, Mark, Outcome, by_node, hours, percent, worst
 from npi.gating.rules.grades import by_status, outcome_of
 from npi.gating.rules.latest import by_time
 from npi.gating.rules.watch import first_to_last
@@ -13,6 +14,9 @@ from npi.model.criteria import Sample
 from npi.model.evidence import Record
 from npi.model.rules import Availability
 from npi.model.wording import count, some
+
+_LONGEST_SILENCE = timedelta(days=1)
+"""Of one node, while the others go on reporting."""
 
 
 def judge(rule: Availability, scope: Scope) -> Finding:
@@ -34,6 +38,11 @@ def judge(rule: Availability, scope: Scope) -> Finding:
         node: first_to_last(own).mark(rule.min_span, shares[node].get("pass", 0))
         for node, own in tallies.items()
     }
+    newest = max(mark.time for mark in marks.values())
+    for node, mark in marks.items():
+        if newest - mark.time > _LONGEST_SILENCE:
+            silence = hours((newest - mark.time).total_seconds())
+            marks[node] = mark._replace(outcome="unknown", note=f"not seen in the fleet's last {silence}")
     up, unknown = (
         fsum(each.get(o, 0) for each in shares.values()) / len(shares) for o in ("pass", "unknown")
     )
@@ -46,7 +55,7 @@ def judge(rule: Availability, scope: Scope) -> Finding:
     lowest = sorted(filter(None, troubled), key=lambda node: (marks[node].value or 0, node))
     return Finding(
         marks,
-        Mark(outcome, max(mark.time for mark in marks.values()), note, up),
+        Mark(outcome, newest, note, up),
         sample=Sample(size=sum(each.results for own in tallies.values() for each in own), of="snapshot"),
         remarks=[f"least available: {some(lowest, 3)}"] if lowest else (),
     )

@@ -1,7 +1,7 @@
 """Few enough events, on nodes that were watched for them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from npi.gating.counting.scope import Scope
 from npi.gating.rules.confidence import USUAL_CONFIDENCE, highest_count
 from npi.gating.rules.findings import Finding, Mark, by_node, percent
 from npi.gating.rules.grades import SOUND, on_device, outcome_of
+from npi.gating.rules.latest import DECISIVE
 from npi.gating.rules.watch import Watch, first_to_last, kernel_logs
 from npi.model.criteria import Sample
 from npi.model.evidence import Series, Tally
@@ -91,7 +92,8 @@ def _fleet(rule: EventRate, name: str, total: float, node_days: float, time: dat
 def _results(_: EventRate, name: str, scope: Scope) -> _Seen:
     """Each result is one event, whatever its value. A value of 0 says that there was none."""
     view, watched = scope.metric(name), kernel_logs(scope)
-    tallies = [each for each in view.tallies(values=True) if each.status not in ("error", "skipped")]
+    every = view.tallies(values=True)
+    tallies = [each for each in every if each.status in DECISIVE]
     zeros = [each for each in tallies if each.status in SOUND and each.lowest == each.highest == 0]
     mixed = [each for each in tallies if each.status in SOUND and each.lowest == 0 != each.highest]
     events = [_Events(t.series, t.results, t.last) for t in tallies if t.status not in SOUND or t.lowest != 0]
@@ -99,30 +101,36 @@ def _results(_: EventRate, name: str, scope: Scope) -> _Seen:
         record for record in view.only(t.series for t in mixed).having(SOUND).records() if record.value
     )
     events += [_Events(record.series, 1, record.time) for record in nonzero]
-    return events, _watched(by_node(zeros + mixed, scope.roster)) | watched
+    return events, _watched(zeros + mixed, every, scope) | watched
 
 
 def _failures(rule: EventRate, name: str, scope: Scope) -> _Seen:
-    graded = [
-        (each, outcome_of(each.status, each.series, rule.accept_warn)) for each in scope.check(name).tallies()
-    ]
+    every = scope.check(name).tallies()
+    graded = [(each, outcome_of(each.status, each.series, rule.accept_warn)) for each in every]
     events = [_Events(each.series, each.results, each.last) for each, outcome in graded if outcome == "fail"]
-    return events, _watched(by_node((each for each, outcome in graded if outcome != "unknown"), scope.roster))
+    return events, _watched([each for each, outcome in graded if outcome != "unknown"], every, scope)
 
 
 def _rises(_: EventRate, name: str, scope: Scope) -> _Seen:
     """A counter that falls has started again from 0. One reading alone shows nothing."""
-    view = scope.metric(name).having(SOUND)
-    tallies = [each for each in view.tallies(values=True) if each.total is not None]
+    view = scope.metric(name)
+    every = view.tallies(values=True)
+    tallies = [each for each in every if each.status in SOUND and each.total is not None]
     pieces = Counter(each.series.id for each in tallies)
     moved = [each.series for each in tallies if each.lowest != each.highest or pieces[each.series.id] > 1]
     events = [
         _Events(series, rise, last)
-        for series, values, last in view.only(moved).values()
+        for series, values, last in view.only(moved).having(SOUND).values()
         if (rise := sum(now - before if now >= before else now for before, now in pairwise(values)))
     ]
-    return events, _watched(by_node((each for each in tallies if each.first < each.last), scope.roster))
+    return events, _watched([each for each in tallies if each.first < each.last], every, scope)
 
 
-def _watched(tallies: Mapping[str, Sequence[Tally]]) -> dict[str, Watch]:
-    return {node: first_to_last(own) for node, own in tallies.items()}
+def _watched(looks: Sequence[Tally], every: Sequence[Tally], scope: Scope) -> dict[str, Watch]:
+    """`looks` are those of all the tallies that show a node to have been watched."""
+    undecided = by_node((each for each in every if each.status not in DECISIVE), scope.roster)
+    broken = {node: max(each.last for each in own) for node, own in undecided.items()}
+    return {
+        node: first_to_last(own)._replace(broken=broken.get(node))
+        for node, own in by_node(looks, scope.roster).items()
+    }

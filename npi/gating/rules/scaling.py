@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from npi.gating.counting.scope import Scope
+from npi.gating.counting.scope import BROKEN, Scope
+from npi.gating.counting.view import View
 from npi.gating.rules.findings import Finding, Mark, amount, on_hosts, percent, worst
 from npi.gating.rules.grades import Bar
 from npi.gating.rules.latest import latest_runs, streak
@@ -14,10 +15,13 @@ from npi.model.rules import Scaling
 def judge(rule: Scaling, scope: Scope) -> Finding:
     view = scope.metric(rule.metric)
 
-    def runs(fits: Callable[[int], bool]) -> list[list[Record]]:
-        return latest_runs(view.only(each for each in view.series.values() if fits(each.gpus or 0)))
+    def sized(fits: Callable[[int], bool]) -> View:
+        return view.only(each for each in view.series.values() if fits(each.gpus or 0))
 
-    small, large = runs(lambda gpus: gpus == rule.from_gpus), runs(lambda gpus: gpus >= rule.to_gpus)
+    # A run that broke off before it printed its size may be the large one.
+    unsized = sized(lambda gpus: not gpus).having(BROKEN)
+    small = latest_runs(sized(lambda gpus: gpus == rule.from_gpus))
+    large = latest_runs(sized(lambda gpus: gpus >= rule.to_gpus).plus(unsized))
     sides = {f"{rule.from_gpus:,} GPUs": small, f"{rule.to_gpus:,} GPUs or more": large}
     if not (records := [record for found in sides.values() if found for record in found[0]]):
         return Finding()

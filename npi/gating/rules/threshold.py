@@ -13,7 +13,7 @@ from npi.model.criteria import Sample
 from npi.model.evidence import Subject
 from npi.model.rules import Reference, Threshold
 from npi.model.units import factor
-from npi.model.wording import count, figure
+from npi.model.wording import count, figure, some
 
 
 def judge(rule: Threshold, scope: Scope) -> Finding:
@@ -26,7 +26,16 @@ def judge(rule: Threshold, scope: Scope) -> Finding:
         finding = _each_node(rule, scope, view, bar)
     else:
         finding = (_latest_run if rule.statistic == "latest" else _all_runs)(rule, scope, view, bar)
-    return replace(finding, remarks=[about]) if about else finding
+    remarks = (about, _misfits(view, bar) if rule.statistic != "latest" else "")
+    return replace(finding, remarks=list(filter(None, remarks)))
+
+
+def _misfits(view: View, bar: Bar) -> str:
+    tallies = view.only(
+        each for each in view.series.values() if factor(each.unit, bar.unit) is None
+    ).tallies()
+    number, units = sum(each.results for each in tallies), sorted({str(each.series.unit) for each in tallies})
+    return f"{count(number, 'value')} in {some(units)} left out, as the rule is in {bar.unit}" * bool(number)
 
 
 def bar_of(rule: Threshold, scope: Scope, view: View) -> tuple[Bar | None, str]:

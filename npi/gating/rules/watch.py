@@ -19,9 +19,13 @@ _LONGEST_SECONDS = 50 * 365 * 86400
 class Watch(NamedTuple):
     seconds: float
     until: datetime
+    broken: datetime | None = None
+    """When a look at the node last ended in an error, or was skipped."""
 
     def mark(self, min_span: Duration | None, value: float | None = None) -> Mark:
         """For a node on which nothing was found wrong."""
+        if self.broken and self.broken >= self.until:
+            return Mark("unknown", self.broken, "its latest result is an error or a skip")
         if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
             return Mark("unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}")
         return Mark("pass", self.until, value=value)
@@ -50,10 +54,16 @@ def covered(intervals: Iterable[Interval]) -> float:
 
 def kernel_logs(scope: Scope) -> dict[str, Watch]:
     spans: dict[str, list[Interval]] = defaultdict(list)
-    for span, since in scope.view(WATCH).having(SOUND).bounded():
+    broken: dict[str, datetime] = {}
+    for span, since in scope.view(WATCH).bounded():
         for host in scope.roster.hosts(span.series.node) or (NO_NODE,):
-            spans[host].append(interval_of(span, since))
-    return {node: Watch(covered(own), max(end for _, end in own)) for node, own in spans.items()}
+            if span.status in SOUND:
+                spans[host].append(interval_of(span, since))
+            else:
+                broken[host] = max(span.time, broken.get(host, span.time))
+    return {
+        node: Watch(covered(own), max(end for _, end in own), broken.get(node)) for node, own in spans.items()
+    }
 
 
 def first_to_last(tallies: Iterable[Tally]) -> Watch:

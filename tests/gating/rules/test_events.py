@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.evidence.reading import read
-from tests.gating.rules.lab import check, passes, value
+from tests.gating.rules.lab import ago, check, passes, value
 
 XIDS = {"kind": "event_rate", "metric": "xid", "labels": {"class": "hardware"}, "window": "7d"}
 FLAPS = {"kind": "link_flaps", "window": "7d"}
@@ -75,6 +75,22 @@ def test_a_counters_rises_are_events_even_across_a_reset(lab):
     verdict = lab({"kind": "event_rate", "counter": "bw"}).after(*results)
     assert (verdict.failing, verdict.silent) == (("n1",), ("n3",))
     assert "n1, 3 events" in verdict.summary
+
+
+@pytest.mark.parametrize(
+    ("rule", "look"),
+    [
+        ({"check": "diag"}, check("pass")),
+        ({"metric": "bw"}, value(0, "n1")),
+        ({"counter": "bw"}, value(7, "n1")),
+        ({"metric": "xid"}, *logs("n1")),
+    ],
+)
+def test_a_node_whose_latest_look_went_wrong_is_not_known_to_be_clean(lab, rule, look):
+    node = lab({"kind": "event_rate"} | rule, "n1")
+    assert node.after(look._replace(time=ago(5)), look._replace(time=ago(4))).state == "met"
+    assert node.after(look._replace(time=ago(3), status="error")).silent == ("n1",)
+    assert node.after(look).state == "met"
 
 
 def test_flaps_are_counted_for_each_link(lab):

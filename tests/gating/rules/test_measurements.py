@@ -180,3 +180,17 @@ def test_scaling_needs_a_good_run_at_both_sizes(lab):
     runs = lab(SCALING)
     assert runs.after(value(400, gpus=8), value(400, gpus=256)).summary == "No run on 512 GPUs or more"
     assert runs.after(value(400, gpus=512, status="fail")).state == "failed"
+
+
+def test_values_that_a_statistic_leaves_out_for_their_unit_are_told(lab):
+    rule = {"kind": "threshold", "metric": "bw", "statistic": "min", "at_least": 50, "unit": "GB/s"}
+    verdict = lab(rule).after(value(1, hours=2, unit="gb/s"), value(60, unit="GB/s"))
+    assert "1 value in gb/s left out" in verdict.summary
+
+
+def test_a_run_that_failed_before_it_printed_its_size_counts_against_scaling(lab):
+    runs = lab({"kind": "scaling", "metric": "bw", "from_gpus": 8, "to_gpus": 64, "at_least": 0.9})
+    assert (
+        runs.after(value(100, hours=4, gpus=8), value(95, hours=3, gpus=64), value(1, hours=2)).state == "met"
+    )
+    assert runs.after(value(None, status="fail")).state == "failed"

@@ -176,3 +176,9 @@ def test_hours_that_ran_on_an_earlier_build_are_no_soak_of_this_one(lab):
         "builds": [{"from": "2027-03-08T06:00", "components": {"firmware": "2"}}],
     }
     assert lab(SOAK, "n1", builds).after(job("COMPLETED", 12)).state == "stale"
+
+
+def test_a_node_that_drops_out_of_the_snapshots_is_silent(lab):
+    snapshots = (*passes("n1", "n2", "n3", hours=50), *passes("n2", hours=20), *passes("n1"))
+    verdict = lab({"kind": "availability", "check": "diag", "at_least": 0.9}).after(*snapshots)
+    assert (verdict.state, verdict.silent) == ("missing", ("n3",))

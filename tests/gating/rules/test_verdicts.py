@@ -227,3 +227,20 @@ def test_postgresql_gives_the_same_verdicts_as_sqlite(shared_store, postgres_url
     postgres = Store(postgres_url)
     assert verdicts_of_every_kind(postgres, [results]) == verdicts_of_every_kind(shared_store, [results])
     postgres.close()
+
+
+@pytest.mark.parametrize(
+    ("status", "build", "state", "told"),
+    [
+        ("pass", "Firmware=1.1", "stale", False),
+        ("pass", "Firmware=B2,driver=550", "met", False),
+        ("fail", "b2", "failed", False),
+        ("pass", "fw=1.1", "met", True),
+        ("fail", "firmware=B22", "met", True),
+    ],
+)
+def test_a_build_matches_in_any_case_and_an_unknown_one_is_told(lab, status, build, state, told):
+    node = lab({"kind": "all_pass", "check": "diag"}, "n1", {"build": {"firmware": "B2"}})
+    earlier = passes("n1", hours=2) if status == "fail" else []
+    verdict = node.after(*earlier, check(status, build=build))
+    assert (verdict.state, f"does not list ({build})" in verdict.summary) == (state, told)
