@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 
 from pydantic import ValidationError
-from sqlalchemy.exc import NoResultFound
 from sqlmodel import Session
 
 from npi.gating.delegations import Delegation, delegations_of
@@ -23,7 +22,7 @@ from npi.services.horizon import horizon_after, last_change
 from npi.services.memo import Memo
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
-from npi.store.programs import lock_program, read_revision
+from npi.store.programs import AlteredRevision, lock_program, read_revision
 from npi.store.results import StoredEvidence, evidence_mark
 
 __all__ = [
@@ -101,7 +100,9 @@ class Records:
     def program_of(self, revised: Revised) -> Program:
         try:
             return read_revision(self.session, self.program_id, revised)
-        except (NoResultFound, ValidationError):
+        except AlteredRevision:
+            raise Damaged(self.program_id, f"Revision {revised.revision} was altered or is missing") from None
+        except ValidationError:
             raise Damaged(self.program_id, f"Revision {revised.revision} cannot be read") from None
 
     @property

@@ -14,6 +14,10 @@ from npi.store.tables.programs import EntryRow, ProgramRow, RevisionRow
 _MOST_REVISIONS_KEPT, _MOST_TASKS_KEPT = 8, 250_000
 
 
+class AlteredRevision(Exception):
+    """Its document is missing, or is not the one that the ledger vouches for."""
+
+
 def program_ids(session: Session) -> list[str]:
     return list(session.exec(select(ProgramRow.id).order_by(col(ProgramRow.id))))
 
@@ -59,4 +63,7 @@ def _weight(program: Program) -> int:
 
 @cached(LRUCache(_MOST_TASKS_KEPT, _weight), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
 def read_revision(session: Session, program_id: str, revised: Revised) -> Program:
-    return Program.model_validate_json(session.get_one(RevisionRow, (program_id, revised.revision)).document)
+    row = session.get(RevisionRow, (program_id, revised.revision))
+    if row is None or not isinstance(row.document, str) or digest_of(row.document) != revised.digest:
+        raise AlteredRevision
+    return Program.model_validate_json(row.document)

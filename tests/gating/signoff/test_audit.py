@@ -5,6 +5,8 @@ from npi.model.diagnostics import InputError, NotFound
 from npi.services.audit import audit
 from npi.services.records import Damaged, visible_programs
 from npi.services.reviews import freeze_review
+from npi.services.status import status
+from npi.store.programs import read_revision
 from tests.gating.signoff.atlas import ADS, Atlas
 
 EDITS = {
@@ -121,6 +123,13 @@ def test_a_gate_does_not_exit_on_an_altered_revision(atlas):
     tamper(atlas, "UPDATE revision SET document = replace(document, '380', '1') WHERE number = 2")
     with pytest.raises(Damaged, match="Revision 2"):
         atlas.exit()
+
+
+def test_an_altered_revision_is_not_judged_by_a_process_that_reads_it_anew(atlas):
+    tamper(atlas, "UPDATE revision SET document = replace(document, '380', '1') WHERE number = 2")
+    read_revision.cache_clear()
+    with pytest.raises(Damaged, match="Revision 2 was altered"):
+        status(atlas.context("admin"), "atlas", as_of=atlas.now)
 
 
 def test_a_damaged_ledger_is_not_shown_as_sound_and_harms_no_other_program(atlas):
