@@ -25,6 +25,21 @@ _EXPECTED = {
     "dict": "keys with values, such as {id: a}",
     "model": "keys with values, such as {id: a}",
 }
+_OTHER_NAMES = {
+    other: key
+    for key, others in {
+        "estimate": "duration days length effort",
+        "after": "dependson depends dependencies deps predecessors predecessor needs requires blockedby",
+        "name": "title summary label",
+        "notes": "description comment comments",
+        "owner": "assignee",
+        "deadline": "due duedate",
+        "percent_complete": "progress done",
+        "product_groups": "groups",
+    }.items()
+    for other in others.split()
+}
+"""What other tools call a key. They only choose the suggestion."""
 
 
 def without_blanks(tree: Any) -> Any:
@@ -81,7 +96,9 @@ def _diagnostic(
         tree, path = {step: tree}, (step, *path)
     key, holder, where = path[-1] if path else "", _describe(tree, path[:-1]), _describe(tree, path)
     if kind == "extra_forbidden":
-        remedy = suggest(str(key), _keys_at(model, details["loc"][:-1]), "Remove it.")
+        keys = _keys_at(model, details["loc"][:-1])
+        meant = _OTHER_NAMES.get(re.sub(r"[\W_]", "", str(key).lower()), "")
+        remedy = suggest(meant if meant in keys else str(key), keys) or "Remove it."
         return Diagnostic("unknown-key", f'{holder}: the key "{key}" is not known', remedy)
     if kind == "missing":
         wanted = f"item {key + 1}" if isinstance(key, int) else f'the key "{key}"'

@@ -117,6 +117,7 @@ def _unknown_links(program: Program) -> Iterator[Fault]:
                 message = f'{noun} "{item.id}" depends on "{link.predecessor}", which is not in the plan'
                 candidates = sorted(targets) if found <= _MOST_SUGGESTIONS else ()
                 remedy = suggest(link.predecessor, candidates, "Add it, or remove the link.")
+                remedy = "List several links as [a, b]." if "," in link.predecessor else remedy
                 yield Fault((key, index, "after", position), Diagnostic("unknown-link", message, remedy))
 
 

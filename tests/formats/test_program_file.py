@@ -52,6 +52,19 @@ criteria:
         assert f'Did you mean "{suggestion}"?' in [each.remedy for each in found]
 
 
+@pytest.mark.parametrize(
+    ("written", "remedy"),
+    [
+        ("duration: 2d", 'Did you mean "estimate"?'),
+        ("depends_on: a", 'Did you mean "after"?'),
+        ("after: a, c", "List several links as [a, b]."),
+    ],
+)
+def test_another_tools_spelling_gets_this_ones_as_its_remedy(written, remedy):
+    [found] = faults(f"{HEAD}tasks:\n  - id: b\n    kind: milestone\n    {written}\n")
+    assert found.remedy == remedy
+
+
 def test_a_wrong_task_does_not_shift_the_lines_of_later_errors():
     found = faults(HEAD + "tasks:\n  - {estimate: 1d}\n  - {id: b, estimate: 1d, after: c}\n")
     assert [(each.line, each.code) for each in found] == [(4, "missing-key"), (5, "unknown-link")]

@@ -69,9 +69,8 @@ class _Reader:
     def _top_level(self) -> dict[str, Any]:
         tree = self.document.tree
         if not isinstance(tree, dict):
-            raise self.source.error(
-                "bad-value", "A program file holds keys with values", "Begin with `id:`.", 1
-            )
+            remedy = "Begin with `id:` and `start:`, and list the tasks under `tasks:`."
+            raise self.source.error("bad-value", "A program file holds keys with values", remedy, 1)
         self._refuse_overlong(tree)
         if isinstance(tree.get("exited"), dict):
             tree["exited"] = {phase: day or "" for phase, day in tree["exited"].items()}

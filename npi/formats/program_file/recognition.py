@@ -11,12 +11,12 @@ _KEYS = "format|id|start|tasks|plans|phases|criteria|product_groups"
 def is_program_file(source: Source) -> bool:
     """A table's notes, a title row or an XML note may also hold a line such as `start: soon`."""
     head = source.head.lstrip()
-    if head.startswith("{"):
+    if re.match(r"(\[\s*)?\{", head):
         return bool(re.search(rf"""[{{,]\s*["']?({_KEYS})["']?\s*:""", head))
     first = re.search(r"(?m)^[ \t]*(?!#|---|```|%YAML)(\S.*)", head)
     if head.startswith(("<", "PK\x03")) or (first and re.match(r"[^:]*[,;\t]", first[1].rstrip())):
         return False
-    return bool(re.search(rf"""(?m)^ {{0,8}}["']?({_KEYS})["']? *:(\s|$)""", head))
+    return bool(re.search(rf"""(?m)^ {{0,8}}(- )?["']?({_KEYS})["']? *:(\s|$)""", head))
 
 
 def exported_revision(source: Source) -> str | None:
