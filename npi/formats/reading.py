@@ -41,6 +41,8 @@ class StoredDates(NamedTuple):
     finish: date | None
     unmodelled: str = ""
     """What the tool took into account for this task and npi does not, such as "a levelling delay"."""
+    own_forecast: bool = False
+    """npi itself wrote them, in an export that may have been edited since."""
 
 
 class OutsideLink(NamedTuple):

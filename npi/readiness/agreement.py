@@ -89,6 +89,8 @@ class _Comparison:
         links = self._predecessors(task)
         if before := next((name for name in links if name in self.differing), None):
             return f'It follows "{before}", whose dates differ'
+        if self.stored[task_id].own_forecast:
+            return "The file has changed since this forecast, which is a result and is not read"
         if task.actual_finish or task.actual_start:
             return "It keeps its actual dates, and the file's are the planned ones"
         return self._own_cause(task, links, start, finish)

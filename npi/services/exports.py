@@ -12,8 +12,8 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.nodes import node_kind
 from npi.model.plan import Task
 from npi.model.program import Program
+from npi.model.special_days import public_holidays
 from npi.schedule.schedule import Schedule
-from npi.schedule.shifts import public_holidays
 from npi.schedule.worktime import WorkTime, wall_time
 from npi.services.context import Context
 from npi.services.file_schedules import schedule_file

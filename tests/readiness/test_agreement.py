@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from npi.services.exports import export_file
 from npi.services.import_report import import_report
 from tests.formats.plans.reading import project, read, xml, xml_link, xml_task
 
@@ -78,3 +79,8 @@ def test_samples_differ_only_for_what_is_not_modelled(shared_data):
         found = causes((folder / name).read_bytes())
         assert bool(found) == (expected["tier"] == 2), name
         assert all("does not model" in cause or "differ" in cause for cause in found.values()), name
+
+
+def test_an_edited_export_of_our_own_is_not_blamed_on_a_calendar():
+    export = export_file(read("id,duration\na,5"), ".csv")
+    assert "changed since this forecast" in causes(export.replace(b"5d", b"7d"))["a"]

@@ -140,3 +140,14 @@ def test_an_output_that_cannot_serve_is_an_input_error(npi, write, output, said)
     plan = write("p.csv", "id,duration\na,1\n")
     run = npi("export", plan, "-o", plan.parent / output)
     assert (run.code, said in run.err, plan.read_text()) == (2, True, "id,duration\na,1\n")
+
+
+def test_a_table_keeps_its_settings_when_its_first_task_is_deleted():
+    original = read("id: a\nstart: 2027-04-05\ntasks: [{id: a, estimate: 1d}, {id: b, estimate: 1d}]")
+    header, _, last = export_file(original, ".csv").splitlines()
+    assert read(b"\n".join([header, last])).program.start == original.program.start
+
+
+def test_a_table_that_has_lost_its_settings_says_so():
+    table = export_file(read("id,duration\na,1"), ".csv").replace(b"npi settings", b"other")
+    assert "bad-settings" in [found.code for found in read(table).diagnostics]

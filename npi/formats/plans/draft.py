@@ -12,11 +12,12 @@ from pydantic import ValidationError
 
 from npi.formats.plans import names
 from npi.formats.plans.gate_rows import settle_gate_rows
+from npi.formats.plans.summaries import clear_summaries
 from npi.formats.reading import OutsideLink, PlanOptions, Reading, StoredDates
 from npi.formats.source import Source
 from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, suggest
-from npi.model.duration import ZERO
+from npi.model.duration import ZERO, Duration
 from npi.model.links import Link
 from npi.model.nodes import axis_node, gate_node
 from npi.model.placement import with_inherited_placement
@@ -177,29 +178,23 @@ class Draft:
     def _check_estimates(self) -> None:
         parents = {row["parent"] for row in self.rows if "parent" in row}
         faulty = {found.line for found in self.diagnostics if found.code == "bad-estimate"}
-        if parents:
-            self._clear_summaries(parents)
+        handed_down = self._clear_summaries() if parents else {}
         for row, line in zip(self.rows, self.lines, strict=True):
-            if (
-                "estimate" not in row
-                and "kind" not in row
-                and "manual" not in row
-                and row["id"] not in parents
-            ):
-                row["estimate"] = ZERO
-                if line not in faulty:
-                    remedy = "It takes no time until it has one." if self.exported else "Add one, such as 5d."
-                    self.fault(line, "missing-estimate", f"{described(row)} has no estimate", remedy)
+            if "estimate" in row or "kind" in row or "manual" in row or row["id"] in parents:
+                continue
+            row["estimate"] = length = handed_down.get(row["id"], ZERO)
+            if line not in faulty:
+                taken = f"its summary's {length}" if length.amount else "no time"
+                remedy = f"It takes {taken} until it has one." if self.exported else "Add one, such as 5d."
+                self.fault(line, "missing-estimate", f"{described(row)} has no estimate", remedy)
 
-    def _clear_summaries(self, parents: set[str]) -> None:
-        """A summary's length and progress are those of its tasks."""
-        estimated = {row.get("parent") for row in self.rows if "estimate" in row or row["id"] in parents}
+    def _clear_summaries(self) -> dict[str, Duration]:
+        handed_down, lost = clear_summaries(self.rows)
         for row, line in zip(self.rows, self.lines, strict=True):
-            if row["id"] in parents:
-                row.pop("percent_complete", None)
-                if (own := row.pop("estimate", None)) and own.amount and row["id"] not in estimated:
-                    message = f"{described(row)} has tasks under it, so its own estimate of {own} is not used"
-                    self.warn(line, "summary-estimate", message, "Estimate those tasks.")
+            if own := lost.get(row["id"]):
+                message = f"{described(row)} has tasks under it, so its own estimate of {own} is not used"
+                self.warn(line, "summary-estimate", message, "Estimate those tasks.")
+        return handed_down
 
     def _task(self, row: Row, line: int) -> Task:
         if not _TRUSTED.issuperset(row):

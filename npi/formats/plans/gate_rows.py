@@ -16,6 +16,7 @@ def settle_gate_rows(draft: "Draft") -> None:
     if draft.options.joins:
         kept = [pair for pair in zip(draft.rows, draft.lines, strict=True) if pair[0]["id"] not in reserved]
         draft.rows, draft.lines = [row for row, _ in kept], [line for _, line in kept]
+        draft.stored_dates.clear()  # without those rows, they cannot be reproduced
         outcome = "are not imported, since the program has its own"
     else:
         _rename(draft, {name: name.replace(":", "/") for name in reserved})

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Literal, NamedTuple
 
-from npi.formats.tables.date_words import AFTERNOON, MORNING, WEEKDAY_NUMBERS, month_number
+from npi.formats.tables.date_words import AFTERNOON, MORNING, month_number, weekday_number
 from npi.model.moments import YEARS, date_of, parse_moment
 from npi.model.wording import day
 
@@ -92,7 +92,9 @@ def _spelling(text: str, every_order: bool = False) -> _Spelling:
     else:
         parts = _all_numbers(numbers, rest, every_order) if len(numbers) == 3 else {}
     days = {order: found for order, each in parts.items() if (found := _day(*each))}
-    weekdays = {WEEKDAY_NUMBERS[word] for word in words if word in WEEKDAY_NUMBERS}
+    # After the time, "SA" is the morning rather than Saturday.
+    dated = re.findall(r"[^\W\d_]+", plain[: clock.start()]) if clock else words
+    weekdays = set(map(weekday_number, dated))
     on_that_weekday = {order: found for order, found in days.items() if found.weekday() in weekdays}
     return _Spelling(days if every_order else on_that_weekday or days, at)
 

@@ -43,7 +43,8 @@ class Delimited:
                 # A stray quote is harmless within a line, but across lines it would swallow rows.
                 if len(taken) > 1:
                     list(csv.reader(taken, delimiter=self.separator, skipinitialspace=True, strict=True))
-                yield line, cells
+                indented = taken[0].startswith("  ") or f"{self.separator}  " in taken[0]
+                yield line, self._with_indents(cells, taken) if indented else cells
                 line += len(taken)
                 taken.clear()
         except csv.Error:
@@ -52,6 +53,11 @@ class Delimited:
             )
             remedy = 'Close it. Inside a quoted cell, write a quote twice ("").'
             raise self.source.error("bad-quote", message, remedy, line) from None
+
+    def _with_indents(self, cells: list[str], lines: list[str]) -> list[str]:
+        """Leading spaces may show an outline, but hide the quote that opens a cell."""
+        spaced = next(csv.reader(lines, delimiter=self.separator))
+        return spaced if [cell.lstrip(" ") for cell in spaced] == [c.lstrip(" ") for c in cells] else cells
 
 
 def splittings(source: Source) -> list[Delimited]:

@@ -6,11 +6,12 @@ from datetime import date
 import numpy as np
 
 from npi.model.calendar import Calendar
+from npi.model.special_days import public_holidays
 from npi.model.wording import count, day, some
 from npi.schedule.naming import minute
 from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
-from npi.schedule.shifts import public_holidays, shifts_between
+from npi.schedule.shifts import shifts_between
 from npi.schedule.why.cause import Cause
 from npi.schedule.worktime import Ints, wall_time
 

@@ -55,9 +55,90 @@ def test_a_story_that_blocks_its_own_epic_keeps_the_link_and_makes_no_cycle(npi,
     assert 'jira.csv:3: warning: Task "S-1" is both part of "E-1"' in run.err
 
 
+def test_a_story_keeps_its_length_while_its_subtasks_have_none(npi, write):
+    table = "Issue key,Parent,Original estimate,Blocked by\nS-1,,86400,\nS-2,S-1,,\nS-3,S-1,,S-2\nS-4,S-2,,"
+    run = npi("schedule", write("jira.csv", table), "--json")
+    assert run.json["duration_days"] == 3
+    assert 'Task "S-4" has no estimate. It takes its summary\'s 3d' in run.err
+
+
+def test_an_asana_task_with_a_checklist_keeps_its_dates():
+    plan = tasks("""
+        Task ID,Name,Section/Column,Start Date,Due Date,Parent task
+        11,Soak,,2027-03-04,2027-03-09,
+        12,Read logs,,,,Soak
+    """)
+    assert str(plan["12"].estimate) == "4d"
+
+
 def test_an_estimate_that_subtasks_displace_is_not_dropped_silently():
-    reading = read("Issue key,Parent,Original estimate\nS-1,,28800\nS-2,S-1,")
+    reading = read(
+        "Issue key,Parent,Original estimate,Start date\nS-1,,28800,2027-03-01\nS-2,S-1,,2027-03-15"
+    )
     assert (2, "summary-estimate") in places(reading.diagnostics)
+
+
+def test_a_jira_estimate_of_a_few_seconds_is_not_rounded_to_nothing():
+    assert places(read("Issue key,Original estimate\nS-1,5").diagnostics) == [(2, "bad-estimate")]
+
+
+def test_jira_links_of_another_kind_that_may_order_the_work_are_named():
+    reading = read("Vorgangsschlüssel,Outward issue link (Gantt End to Start)\nS-1,S-2\nS-2,")
+    assert (reading.format, links(reading)) == ("Jira table", {})
+    assert "other-links" in [found.code for found in reading.diagnostics]
+
+
+def test_in_an_export_a_lag_that_cannot_be_read_costs_no_link():
+    reading = read('ID,Task Mode,Duration,Predecessors\n1,,1,\n2,,1,\n3,,1,"1SS+2 sprints,2"')
+    assert (links(reading), places(reading.diagnostics)) == ({"3": ["1 SS", "2"]}, [(4, "bad-value")])
+
+
+@pytest.mark.parametrize(
+    ("header", "day", "link", "monday", "wednesday"),
+    [
+        ("Id;Modo da Tarefa;Nome;Duração;Início;Predecessoras", "2 dias", "1II+2 dias", "Seg", "Qua"),
+        (
+            "Ид;Режим задачи;Название;Длительность;Начало;Предшественники",
+            "2 дня",
+            "1\u041d\u041d+2 дня",
+            "Пн",
+            "",
+        ),
+        ("N°;Mode Tâche;Nom;Durée;Début;Prédécesseurs", "2 jours", "1DD+2 jours", "Lun", "Mer"),
+    ],
+)
+def test_ms_projects_table_is_read_in_other_languages(header, day, link, monday, wednesday):
+    reading = read(f"{header}\n1;;A;{day};{monday} 01/03/27;\n2;;B;{day};{wednesday} 03/03/27;{link}")
+    assert (links(reading), reading.program.start) == ({"2": ["1 SS+2d"]}, date(2027, 3, 1))
+    assert (reading.format, places(reading.diagnostics)) == ("MS Project table", [])
+
+
+def test_a_working_day_that_begins_at_nine_does_not_spill_into_the_next(npi, write):
+    table = """ID,Task Mode,Duration,Start,Finish,Predecessors
+        1,,2 days,2027-03-01 09:00,2027-03-02 19:00,
+        2,,1 day,2027-03-03 09:00,2027-03-03 19:00,1"""
+    run = npi("schedule", write("plan.csv", table), "--json")
+    assert run.json["finish"] == "2027-03-03T17:00:00"
+    assert "09:00 to 19:00 is read as 08:00 to 17:00" in run.err
+    assert "2 of 2 tasks agree" in run.err
+
+
+def test_rows_copied_from_ms_project_nest_by_their_spaces():
+    rows = [["Task Mode", "Task Name", "Duration", "Predecessors"], ["Auto", "Top", "5 days", ""]]
+    rows += [["Auto", "   A", "2 days", ""], ["Auto", "   B", "3 days", "2"], ["Auto", "C", "1 day", "1"]]
+    for content in (workbook(rows), "\n".join(map("\t".join, rows)).encode()):
+        assert parents(read(content)) == {"2": "1", "3": "1"}
+
+
+def test_smartsheet_links_count_rows_even_beside_a_column_of_ids():
+    reading = read("Task ID,Task Name,Duration,Predecessors,Assigned To\nT-7,A,2d,,\nT-3,B,1d,1SS +1w 1d,")
+    assert links(reading) == {"T-3": ["T-7 SS+6d"]}
+
+
+def test_a_typed_table_with_smartsheets_headers_keeps_its_links_and_its_errors():
+    table = "WBS,Task Name,Duration,Predecessors,% Complete\n1,Top,,,\n1.1,A,2,,\n1.2,B,1,1.1,"
+    assert links(read(table)) == {"1.2": ["1.1"]}
+    assert places(errors(table.replace(",1.1,", ",1.3,"))) == [(4, "unknown-link")]
 
 
 def test_asana_names_may_hold_commas_or_repeat():

@@ -6,6 +6,7 @@ import random
 import re
 import zipfile
 from textwrap import dedent
+from xml.sax.saxutils import escape
 
 import pytest
 
@@ -76,12 +77,19 @@ def mutated(chance, data):
     return b"\n".join(lines)
 
 
+def mutated_cell(chance, sheet):
+    text = chance.choice(list(re.finditer(rb"(?<=>)[^<>]+(?=</[tv]>)", sheet)))
+    return sheet[: text.start()] + escape(chance.choice(ODD)).encode() + sheet[text.end() :]
+
+
 def mutated_workbook(chance, data):
+    """Most damage to its XML only makes it unreadable, so half of the time one cell is changed instead."""
     packed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed, "w") as new:
         chosen = chance.choice([name for name in old.namelist() if re.search("sheet1|Strings|styles", name)])
+        chosen, mutate = chance.choice([(chosen, mutated), ("xl/worksheets/sheet1.xml", mutated_cell)])
         for name in old.namelist():
-            new.writestr(name, mutated(chance, old.read(name)) if name == chosen else old.read(name))
+            new.writestr(name, mutate(chance, old.read(name)) if name == chosen else old.read(name))
     return packed.getvalue()
 
 

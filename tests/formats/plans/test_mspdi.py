@@ -112,6 +112,10 @@ def test_custom_fields_give_axis_and_phase_by_alias_or_by_mapping():
     assert (task.axis, task.phase) == ("hardware", "dvt")
 
 
+def test_without_levels_the_outline_number_nests_tasks():
+    assert tasks(project(xml_task(1, OutlineNumber="1"), xml_task(2, OutlineNumber="1.1")))["2"].parent == "1"
+
+
 def test_each_bad_task_is_reported_at_its_line():
     content = project(xml_task(1, Duration="5 days"), xml_task(2, ConstraintType=4), xml_task(1))
     assert places(errors(content)) == [(2, "bad-value"), (3, "bad-value"), (4, "duplicate-id")]

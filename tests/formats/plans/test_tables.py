@@ -26,6 +26,8 @@ SAVED = {
     "a total": f"{CLEAN}Total,,6.5,\n".encode(),
     "a repeated header": CLEAN.replace("\n1.10", "\nid,name,duration,predecessors\n1.10").encode(),
     "units": CLEAN.replace("2.5", "2.5 Days").replace(",3,", ",3d,").encode(),
+    "padded cells": CLEAN.replace(",Soak,", ",   Soak,").replace(',"0402', ',  "0402').encode(),
+    "a Markdown rule": CLEAN.replace("\n0402", "\n---,:---,---,---\n0402").encode(),
     "a code fence": f"```csv\n{CLEAN}```\n".encode(),
 }
 
@@ -71,6 +73,11 @@ def test_all_errors_come_at_once_each_with_its_line():
     [
         ("3;4", ["3", "4"]),
         ("3 4", ["3", "4"]),
+        ("3 and 4", ["3", "4"]),
+        ("3 & 4", ["3", "4"]),
+        ("['3', '4']", ["3", "4"]),
+        ("[]", None),
+        ("3FS-1w 2d", ["3 FS-7d"]),
         ("3ss+2 days,4FF-1w", ["3 SS+2d", "4 FF-1w"]),
         ("3FS-2,5d,4", ["3 FS-2.5d", "4"]),
         ("3FS+2,4SS", ["3 FS+2d", "4 SS"]),
@@ -103,6 +110,59 @@ def test_a_name_that_two_rows_share_cannot_be_linked_to():
 
 def test_without_an_id_column_rows_go_by_number():
     assert links(read("task,days,after\nA,1,\n,,\nB,2,1\nC,3,3")) == {"3": ["1"], "4": ["3"]}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Task #,Task,Predecessor(s),Est. Duration",
+        "Code,Activity,Immediate Predecessors,Duration",
+        "taskID,task,predecessorTaskIDs,expectedDays",
+        "Step,Name,Dependent on,Effort (days)",
+    ],
+)
+def test_unusual_headers_do_not_cost_the_links(header):
+    reading = read(f"{header}\nA,First,-,2\nB,Second,A,3")
+    assert (links(reading), str(reading.program.tasks[1].estimate)) == ({"B": ["A"]}, "3d")
+
+
+def test_a_column_is_not_guessed_if_it_names_no_row_or_is_turned_off():
+    table = "id,duration,External dependencies\na,1,Supplier\nb,1,{}"
+    assert read(table.format("Customs")).unused_columns == ("External dependencies",)
+    assert links(read(table.format("a"), columns={"after": ""})) == {}
+
+
+def test_a_lag_in_a_column_of_its_own_is_a_warning():
+    assert places(read("id,duration,after,Lag\na,1,,\nb,1,a,2").diagnostics) == [(1, "unused-link-column")]
+
+
+def test_links_without_quotes_do_not_spill_into_the_next_column():
+    assert places(errors("id,duration,after,owner\na,1,,\nb,1,,\nc,1,a,b,")) == [(4, "extra-cells")]
+
+
+def test_a_milestone_column_that_holds_names_is_left_unread():
+    assert read("id,duration,Milestone\na,1,Alpha").unused_columns == ("Milestone",)
+
+
+@pytest.mark.parametrize(("text", "length"), [("1 week, 2 days", "7d"), ("1.5d 4h", "2d"), ("1:30", "1.5h")])
+def test_a_length_may_come_in_parts(text, length):
+    assert str(tasks(f'id,duration\na,"{text}"')["a"].estimate) == length
+
+
+@pytest.mark.parametrize("table", ["id,name,duration\n1,Top,\n2,  A,1", "id,duration\n1,\n1.1,1"])
+def test_a_row_with_no_estimate_heads_the_rows_that_are_indented_or_numbered_below_it(table):
+    assert read(table).program.tasks[1].parent == "1"
+
+
+def test_a_stray_space_or_dot_makes_no_summary():
+    assert read("id,name,duration\n1,Top,3\n1.1,   A,1").program.tasks[1].parent is None
+
+
+def test_a_length_from_dates_allows_for_the_programs_holidays():
+    calendar = {"country": "US", "exceptions": [{"from": "2027-12-27", "to": "2027-12-29"}]}
+    program = Program(id="atlas", start=MONDAY, calendar=calendar)
+    # Three weeks, less Christmas and New Year (both kept on a Friday) and the shutdown.
+    assert str(tasks("id,start,end\na,2027-12-20,2028-01-07", joins=program)["a"].estimate) == "10d"
 
 
 def test_a_header_gives_bare_numbers_their_unit():

@@ -83,6 +83,7 @@ def test_an_untouched_export_changes_no_task(npi, write, exported, tool, program
     npi("load", write("atlas.yaml", program))
     before = tool.tasks
     run = npi("import", "atlas", write(f"back{suffix}", exported(suffix)), "--as", "tpm")
+    assert "that the file does not state" not in run.err
     assert (run.code, tool.tasks) == (0, before), run.out
 
 

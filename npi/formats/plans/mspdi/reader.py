@@ -46,7 +46,9 @@ class _Reader:
 
     def read(self) -> Reading:
         self._read_settings()
-        levels = [task.number("OutlineLevel", 1) for task in self.tasks]
+        levels = [
+            task.number("OutlineLevel", task.text("OutlineNumber").count(".") + 1) for task in self.tasks
+        ]
         ids = self.custom.ids(self.tasks)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)

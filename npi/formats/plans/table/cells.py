@@ -5,6 +5,7 @@ import unicodedata
 from typing import get_args
 
 from npi.formats.plans.names import folded, label
+from npi.formats.plans.table import translations
 from npi.formats.tables.numbers import Numbers
 from npi.model.diagnostics import suggest
 from npi.model.duration import Duration, parse_duration
@@ -14,17 +15,14 @@ PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "n
 """What people and tools write for "nothing"."""
 
 _LENGTH = re.compile(r"([+-]?)\s*(e?)\s*([\d.,][\d.,' ]*(?:e[+-]?\d+)?)\s*([^\d?]*?)\s*\??")
-_OTHER_UNITS = {
-    "d": "t tag tage j jour jours jr jrs dia dias día días giorno giorni ngày 天 日 个工作日 일"
-    " wd workday workdays workingday workingdays businessday businessdays",
-    "h": "std stunde stunden heure heures hora horas 小时 時間 시간",
-    "w": "woche wochen sem semaine semaines semana semanas 周 週 주",
-    "ed": "calendarday calendardays",
-}
-_UNITS = {word: unit for unit, words in _OTHER_UNITS.items() for word in words.split()}
-_SEVERAL_PARTS = re.compile(r"(?:\d+\s*[wdhm]\s*){2,4}")
-_YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", "ja", "oui", "sí", "si", "是", "はい", "예"))
-_NO = frozenset(("no", "n", "false", "0", "0.0", "nein", "non", "否", "いいえ", "아니요"))
+_UNITS = {word: unit for unit, words in translations.UNITS.items() for word in words.split()}
+_UNITS |= {f"{kind}day{s}": "d" for kind in ("work", "working", "business") for s in ("", "s")}
+_UNITS |= {"wd": "d", "calendarday": "ed", "calendardays": "ed"}
+_PART = r"\d+(?:\.\d+)?\s*[wdhm][a-z]*"
+_SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:[\s,]*{_PART}){{1,3}}")
+_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::00)?")
+_YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", *translations.YES.split()))
+_NO = frozenset(("no", "n", "false", "0", "0.0", *translations.NO.split()))
 _DONE = frozenset(("done", "complete", "completed", "closed", "resolved", "finished"))
 _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asap": None} | {
     spelling: kind
@@ -34,17 +32,18 @@ _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asa
 
 
 def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int = 480) -> Duration:
-    """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, or a bare number."""
-    plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-")
-    if _SEVERAL_PARTS.fullmatch(plain):
-        minutes = sum(
-            parse_duration(part).minutes(minutes_per_day) for part in re.findall(r"\d+\s*\w", plain)
-        )
-        return parse_duration(str(Duration.of_minutes(minutes, minutes_per_day)))
+    """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, `8:30`, or a bare number."""
+    plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-").removeprefix("~")
+    plain = _CLOCK.sub(r"\1h \2m", plain) if _CLOCK.fullmatch(plain) else plain
+    if several := _SEVERAL_PARTS.fullmatch(plain):
+        minutes = sum(parse_duration(part).minutes(minutes_per_day) for part in re.findall(_PART, plain))
+        return parse_duration(f"{several[1]}{Duration.of_minutes(minutes, minutes_per_day)}")
     if match := _LENGTH.fullmatch(plain):
         sign, elapsed, digits, word = match.groups()
         amount, unit = numbers.parse(digits), word.replace(" ", "").rstrip(".") or bare_unit
         if unit == "s":
+            if 0 < amount < 60:  # it is days or weeks in some other spelling
+                raise ValueError(f'"{text}" counts as seconds here. Write it like 5d, 4h or 2w.')
             return parse_duration(f"{sign}{Duration.of_minutes(round(amount / 60), minutes_per_day)}")
         try:
             return parse_duration(f"{sign}{amount:f}{elapsed}{_UNITS.get(unit, unit)}")
@@ -64,8 +63,9 @@ def unit_in(header: str) -> str | None:
     """As in "Duration (hours)"."""
     units = {"h": "h|hrs?|hours?", "w": "w|wks?|weeks?", "m": "mins?|minutes?", "mo": "months?"}
     units |= {"s": "s|secs?|seconds?", "ed": "(calendar|elapsed).days", "d": "d|days?"}
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
     return next(
-        (unit for unit, words in units.items() if re.search(rf"(?i)(^|[\s_(\[])({words})([)\]]|$)", header)),
+        (unit for unit, words in units.items() if re.search(rf"(?i)(^|[\s_(\[])({words})([)\]]|$)", spaced)),
         None,
     )
 
@@ -85,8 +85,12 @@ def percent(text: str, numbers: Numbers, scale: int) -> float:
     return round(number, 6)
 
 
+def is_yes_or_no(text: str) -> bool:
+    return text.casefold() in _YES | _NO
+
+
 def yes_or_no(text: str) -> bool:
-    if text.casefold() not in _YES | _NO:
+    if not is_yes_or_no(text):
         raise ValueError(f'"{text[:80]}" is neither yes nor no. Write one of them.')
     return text.casefold() in _YES
 
@@ -96,7 +100,7 @@ def is_done(status: str) -> bool:
 
 
 def is_manual(mode: str) -> bool:
-    return bool(re.search("(?i)manu|手动|手動|수동", mode))
+    return bool(re.search(translations.MANUAL, mode, re.IGNORECASE))
 
 
 def kind(text: str) -> str:

@@ -1,8 +1,13 @@
 """How each tool's export differs from a plain table."""
 
+import re
 from dataclasses import dataclass
 
+from npi.formats.plans.table import translations
+from npi.formats.plans.table.cells import PLACEHOLDERS
 from npi.formats.plans.table.sheet import Sheet
+
+_ROW_LINK = re.compile(r"#[A-Z]|\d+(\.0)?\s*($|[,;+-]|[A-Z\u0410-\u042f]{2}\b)")
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,8 @@ class Dialect:
     """The tool computes dates from links, so a linked row's dates are results, not wishes."""
     bare_unit: str = "d"
     ids_shift: bool = False
+    links_by_row: bool = False
+    """Links name row numbers, even if a column gives the rows ids."""
     loose_hierarchy: bool = False
     """The tool lets a row depend on its own parent."""
     ignored: tuple[str, ...] = ()
@@ -23,7 +30,7 @@ class Dialect:
 PLAIN = Dialect("table", exported=False)
 OWN = Dialect("npi table", exported=False)
 MS_PROJECT = Dialect("MS Project table", schedules=True, ids_shift=True, ignored=("successors", "status"))
-SMARTSHEET = Dialect("Smartsheet table", schedules=True, ids_shift=True, ignored=("successors",))
+SMARTSHEET = Dialect("Smartsheet table", schedules=True, links_by_row=True, ignored=("successors",))
 GANTT_PROJECT = Dialect("GanttProject table", schedules=True)
 JIRA = Dialect("Jira table", bare_unit="s", loose_hierarchy=True, ignored=("notes",))
 ASANA = Dialect("Asana table", loose_hierarchy=True, ignored=("status", "percent_complete"))
@@ -36,16 +43,19 @@ def dialect_of(sheet: Sheet) -> Dialect:
     has = sheet.has_header
     if "settings" in sheet or "forecast_finish" in sheet:
         return OWN
-    if has("Issue key"):
+    if has("Issue key", *translations.JIRA_KEYS) or (has("Key") and has("Issue Type")):
         return JIRA
     if has("Task ID") and has("Section/Column", "Blocked By (Dependencies)", "Assignee Email"):
         return ASANA
-    if sheet.by_position or ("outline_number" in sheet and has("Begin date", "Assignments", "시작일")):
+    if sheet.by_position or _looks_like_gantt_project(sheet):
         return GANTT_PROJECT
     from_project = "mode" in sheet or sheet.table.grid.sheet.startswith("Task_Table")
     if "id" in sheet and (from_project or has("Unique ID", "Resource Names") or _is_outlined(sheet)):
         return MS_PROJECT
-    if "id" not in sheet and _looks_like_smartsheet(sheet):
+    # Rows that are copied from MS Project's screen have no ID.
+    if "id" not in sheet and (from_project or has("Resource Names")) and _links_count_rows(sheet):
+        return MS_PROJECT
+    if _looks_like_smartsheet(sheet) and _links_count_rows(sheet):
         return SMARTSHEET
     return PLAIN
 
@@ -54,8 +64,22 @@ def _is_outlined(sheet: Sheet) -> bool:
     return all(field in sheet for field in ("outline_level", "start", "finish"))
 
 
+def _looks_like_gantt_project(sheet: Sheet) -> bool:
+    has = sheet.has_header
+    outlined = "outline_number" in sheet and has("Begin date", "Assignments", "시작일")
+    return outlined or (has("Begin date") and has("Completion"))
+
+
+def _links_count_rows(sheet: Sheet) -> bool:
+    """Rather than name ids, names or outline numbers, as someone who types a plan would."""
+    if "id" in sheet and (any(map(str.isdigit, sheet["id"])) or not any(sheet["predecessors"])):
+        return False
+    filled = [cell for cell in sheet["predecessors"] if cell and cell.casefold() not in PLACEHOLDERS]
+    return 2 * sum(bool(_ROW_LINK.match(cell)) for cell in filled) >= len(filled)
+
+
 def _looks_like_smartsheet(sheet: Sheet) -> bool:
     has = sheet.has_header
-    if has("Primary", "Primary Column") or any("#REF" in cell for cell in sheet["predecessors"]):
+    if has("Primary", "Primary Column") or "#REF" in "".join(sheet["predecessors"]):
         return True
     return has("Predecessors") and has("Task Name") and ("start" in sheet or has("Assigned To", "% Complete"))

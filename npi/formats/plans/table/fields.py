@@ -5,18 +5,21 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from npi.formats.plans.names import folded
+from npi.formats.plans.table import translations
 
 _USUAL_HEADERS = {
-    "id": "issue key, id, task id, activity id, uid, key, task no, task number, no, #",
+    "id": "issue key, id, task id, activity id, uid, key, task no, task number, no, s no, sr no",
     "name": "task name, name, summary, task, title, activity name, activity, primary column, primary, item,"
-    " task description",
+    " task description, deliverable",
     "duration": "duration, estimate, original estimate, estimated duration, most likely, days, working days,"
     " hours, weeks, dur",
-    "predecessors": "predecessors, predecessor, predecessor ids, preds, after, depends on, dependencies,"
-    " dependency, deps, inward issue link (blocks), blocked by",
+    "predecessors": "predecessors, predecessor, predecessor ids, preds, pred, after, depends on,"
+    " dependencies, dependency, deps, inward issue link (blocks), blocked by",
     "successors": "outward issue link (blocks), successors, successor, blocking, blocks",
-    "start": "start date, start, begin date, begin, planned start, target start, manual start",
-    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, manual finish",
+    "start": "start date, start, begin date, begin, planned start, target start, manual start,"
+    " timeline start",
+    "finish": "end date, finish date, finish, end, planned finish, planned end, target end, manual finish,"
+    " timeline end",
     "due": "due date, due",
     "deadline": "deadline",
     "parent": "parent, parent id, parent task, parent key, epic link",
@@ -50,21 +53,6 @@ _USUAL_HEADERS = {
     "settings": "npi settings",
     "issue_id": "issue id",
 }
-_TRANSLATED_HEADERS = {
-    "id": "nr, n°, 识别号, 标识号",
-    "name": "vorgangsname, nom, nom de la tâche, nombre, nombre de tarea, 이름, 名称, 任务名称, タスク名",
-    "duration": "dauer, durée, duración, 기간, 工期, 期間",
-    "predecessors": "vorgänger, prédécesseurs, predecesoras, 선행 작업, 前置任务, 先行タスク",
-    "start": "anfang, début, date de début, comienzo, fecha de inicio, 시작일, 开始时间, 開始日",
-    "finish": "ende, fin, date de fin, fecha de fin, 종료일, 完成时间, 終了日",
-    "outline_level": "gliederungsebene, niveau hiérarchique, nivel de esquema, 大纲级别",
-    "outline_number": "개요 번호",
-    "owner": "코디네이터",
-    "percent_complete": "완료",
-    "mode": "vorgangsmodus, mode tâche, modo de tarea, 任务模式",
-    "active": "aktiv, actif, activo",
-    "notes": "노트",
-}
 FIELDS = tuple(_USUAL_HEADERS)
 
 _TASK_KEYS = {
@@ -87,13 +75,13 @@ _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)")
 
 def header_key(header: str) -> str:
     plain = unicodedata.normalize("NFKC", header).casefold().strip()
-    return folded(plain.replace("%", "percent")) or plain
+    return folded(plain.replace("%", "percent").replace("#", "no")) or plain
 
 
 _KNOWN = {
     header_key(header): (field, rank)
     for field, headers in _USUAL_HEADERS.items()
-    for rank, header in enumerate(f"{headers},{_TRANSLATED_HEADERS.get(field, '')}".split(","))
+    for rank, header in enumerate(f"{headers},{translations.HEADERS.get(field, '')}".split(","))
     if header
 }
 

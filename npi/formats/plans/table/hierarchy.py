@@ -1,4 +1,4 @@
-"""Gives each row its parent: from a column that names it, a level, an outline number, or an indent."""
+"""Gives each row its parent: from a column that names it, a level, an outline number or an indent."""
 
 import unicodedata
 from functools import partial
@@ -9,6 +9,9 @@ from npi.formats.plans.table import cells
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
+
+_SPACES_PER_LEVEL = 3
+"""In names that are copied from MS Project."""
 
 
 def read_hierarchy(values: Values, lookup: Lookup) -> None:
@@ -25,6 +28,10 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
         _by_number(draft, sheet["outline_number"])
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
         nest_by_depth(draft.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
+    elif "name" in sheet and any(spaces := sheet.leading_spaces("name")):
+        _by_spaces(values, spaces)
+    elif "id" in sheet and "duration" in sheet and "" in sheet["duration"]:
+        _by_dotted_ids(draft, sheet)
     if values.dialect.loose_hierarchy:
         _lift_out_of_cycles(draft)
 
@@ -48,6 +55,23 @@ def _by_number(draft: Draft, outline: list[str]) -> None:
     id_of = {number: row["id"] for number, row in zip(numbers, draft.rows, strict=True) if number}
     for number, row in zip(numbers, draft.rows, strict=True):
         if parent := id_of.get(number.rpartition(".")[0]):
+            row["parent"] = parent
+
+
+def _by_spaces(values: Values, spaces: list[int]) -> None:
+    """A stray space must not turn the row above into a summary, which would lose its estimate."""
+    rows = values.draft.rows
+    parents = (row for row, depth, below in zip(rows, spaces, spaces[1:], strict=False) if below > depth)
+    as_ms_project = values.dialect.schedules and all(depth % _SPACES_PER_LEVEL == 0 for depth in spaces)
+    if as_ms_project or not (values.draft.exported or any("estimate" in row for row in parents)):
+        nest_by_depth(rows, spaces)
+
+
+def _by_dotted_ids(draft: Draft, sheet: Sheet) -> None:
+    """A row `2` with no estimate is the summary of `2.1` and `2.2`."""
+    headings = {row["id"] for row, cell in zip(draft.rows, sheet["duration"], strict=True) if not cell}
+    for row in draft.rows:
+        if (parent := row["id"].rpartition(".")[0]) in headings:
             row["parent"] = parent
 
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import cast
 
+from npi.formats.plans.table import translations
 from npi.formats.plans.table.cells import PLACEHOLDERS, span
 from npi.formats.tables.numbers import Numbers
 from npi.model.duration import ZERO, Duration
 from npi.model.links import Link, LinkType
 
-_TRANSLATED = {"EA": "FS", "AA": "SS", "EE": "FF", "AE": "SF", "FD": "FS", "DD": "SS", "DF": "SF"}
-_TRANSLATED |= {"FC": "FS", "CC": "SS", "CF": "SF"}
+_TRANSLATED = {code: kind for kind, codes in translations.LINK_TYPES.items() for code in codes.split()}
 _TYPES = "FS|SS|FF|SF"
 _TYPED = re.compile(
     rf"(.+?)(?:[\s:-]+\(?((?i:{_TYPES}))|(?<=[\d\"])((?i:{_TYPES})|{'|'.join(_TRANSLATED)})|({_TYPES}))"
@@ -19,6 +19,8 @@ _TYPED = re.compile(
 )
 _LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")
 _PIECE = re.compile(r'[ \t]*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
+_BRACKETED = re.compile(r"\[([^\[\]]*)\]")
+_BETWEEN_IDS = re.compile(r"\s+and\s+|[\s&|/\u3001\uff0c\uff1b]+")
 _GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
 _OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
 _REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
@@ -29,15 +31,17 @@ Finder = Callable[[str], str | None]
 """From what a cell calls a row to its id."""
 
 
-def links_in(cell: str, find: Finder) -> Iterator[Link]:
-    """A link to no row keeps the name that the cell gave. Raises ValueError for a lag that cannot be read."""
+def links_in(cell: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Iterator[Link]:
+    """A link to no row keeps the name that the cell gave. One whose lag cannot be read has none."""
+    if (listed := _BRACKETED.fullmatch(cell)) and not find(cell):
+        cell = listed[1].replace("'", "")
     for text in _texts(cell, find):
         if found := find(text):
             yield Link(found)
         elif text.casefold() not in PLACEHOLDERS:
-            words = text.split()
-            listed = len(words) > 1 and all(map(find, words))
-            yield from (_link(word, find) for word in words) if listed else (_link(text, find),)
+            words = _BETWEEN_IDS.split(text)
+            for each in words if len(words) > 1 and all(map(find, words)) else (text,):
+                yield _link(each, find, bad_lag)
 
 
 def _texts(cell: str, find: Finder) -> Iterator[str]:
@@ -60,7 +64,7 @@ def _is_split_lag(cell: str, piece: re.Match[str], following: re.Match[str], fin
     return bool(joined_by_comma and looks_split and not find(piece[1]) and not find(following[1]))
 
 
-def _link(text: str, find: Finder) -> Link:
+def _link(text: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Link:
     name, kind, lag = text, "FS", ""
     if len(text) <= _LONGEST_LINK and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
         if typed := _TYPED.fullmatch(text):
@@ -68,7 +72,12 @@ def _link(text: str, find: Finder) -> Link:
         elif lagged := _LAGGED.fullmatch(text):
             name, lag = lagged[1], lagged[2]
     name = _unquoted(name.strip())
-    return Link(find(name) or name, cast(LinkType, _TRANSLATED.get(kind, kind)), _lag(lag))
+    link = Link(find(name) or name, cast(LinkType, _TRANSLATED.get(kind, kind)))
+    try:
+        return link._replace(lag=_lag(lag))
+    except ValueError as error:
+        bad_lag(error)
+        return link
 
 
 def _lag(text: str) -> Duration:

@@ -42,6 +42,17 @@ def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
                 row["after"] = tuple(dict.fromkeys(_links(draft, sheet, lookup, "predecessors", n)))
     if "successors" in sheet:
         _read_successors(draft, sheet, lookup)
+    if sheet.overlong and "predecessors" in sheet:
+        _report_spilled_links(draft, sheet, lookup)
+
+
+def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
+    """Without quotes, `a,b` fills the next column too, and pushes an empty cell past the last header."""
+    beside = sheet.places["predecessors"][0] + 1
+    for n, line in enumerate(sheet.lines if beside < len(sheet.header) else ()):
+        if line in sheet.overlong and sheet["predecessors"][n] and sheet.cells_of(n)[beside] in lookup.row_of:
+            message = f'This row has a cell too many, and a task\'s id under "{sheet.header[beside]}"'
+            draft.fault(line, "extra-cells", message, "Put quotes around its list of links.")
 
 
 def _read_successors(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
@@ -64,9 +75,9 @@ def _links(draft: Draft, sheet: Sheet, lookup: Lookup, field: str, row: int) -> 
     def find(text: str) -> str | None:
         return lookup.nearest(text, row, lambda other: bool(name) and name in mirror[other])
 
-    try:
-        yield from links_in(sheet[field][row], find)
-    except ValueError as error:
+    def bad_lag(error: ValueError) -> None:
         cause, _, remedy = str(error).rpartition(". ")
         message = f"{described(draft.rows[row])}, {sheet.title(field)}: the lag {cause}"
-        draft.fault(sheet.lines[row], "bad-value", message, remedy)
+        draft.fault(sheet.lines[row], "bad-value", message, "It is left out." if draft.exported else remedy)
+
+    return links_in(sheet[field][row], find, bad_lag)

@@ -10,8 +10,8 @@ from npi.formats.plans.table.sheet import Sheet
 
 
 class Lookup:
-    def __init__(self, draft: Draft, sheet: Sheet) -> None:
-        self._draft, self._sheet = draft, sheet
+    def __init__(self, draft: Draft, sheet: Sheet, by_row_number: bool) -> None:
+        self._draft, self._sheet, self._by_row_number = draft, sheet, by_row_number
         self.ids: list[str] = [row["id"] for row in draft.rows]
         self.row_of = dict(zip(self.ids, range(len(self.ids)), strict=True))
 
@@ -37,7 +37,8 @@ class Lookup:
     @cached_property
     def _by_other_id(self) -> dict[str, list[int]]:
         found = _grouped(list(map(_loosely, self.ids)))
-        return _grouped(self._sheet["issue_id"]) | found
+        others = list(map(str, self._sheet.numbers)) if self._by_row_number else self._sheet["issue_id"]
+        return _grouped(others) | found
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:

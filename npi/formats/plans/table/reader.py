@@ -6,9 +6,11 @@ from functools import partial
 
 from npi.formats.plans.draft import Draft
 from npi.formats.plans.own_settings import joined_cells, read_settings
-from npi.formats.plans.table import fields
-from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
+from npi.formats.plans.table import cells, fields
+from npi.formats.plans.table.dialects import OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
+from npi.formats.plans.table.guesses import guess_columns
 from npi.formats.plans.table.hierarchy import read_hierarchy
+from npi.formats.plans.table.leftovers import note_what_is_left
 from npi.formats.plans.table.links import read_links
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.sheet import Sheet
@@ -28,16 +30,20 @@ def read(source: Source, options: PlanOptions) -> Reading:
     _require_columns(sheet, dialect)
     if settings := joined_cells(sheet["settings"]):
         read_settings(draft, settings, sheet.lines[0])
+    elif dialect is OWN and sheet.has_header(RESULT_HEADERS[0]):
+        message = "Its npi settings are gone, and with them its start, its calendars and its revision"
+        draft.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
     leave_out_stray_rows(sheet, dialect)
     _begin_rows(sheet)
-    values, lookup = Values(draft, sheet, dialect), Lookup(draft, sheet)
+    values, lookup = Values(draft, sheet, dialect), Lookup(draft, sheet, dialect.links_by_row)
     values.read()
     read_links(draft, sheet, lookup)
     read_hierarchy(values, lookup)
     read_dates(values)
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
-    _note_what_is_left(sheet, dialect, unused)
-    carried = fields.task_keys([*sheet.places, *(["parent"] if sheet.table.grid.indents else [])])
+    note_what_is_left(sheet, dialect, unused)
+    nested = any("parent" in row for row in draft.rows)
+    carried = fields.task_keys([*sheet.places, *(["parent"] if nested else [])])
     return replace(
         draft.reading(),
         columns={field: sheet.title(field) for field in sheet.places},
@@ -54,10 +60,15 @@ def matched_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]
     sheet = Sheet(Draft(source, options, PLAIN.name), table)
     dialect = dialect_of(sheet)
     sheet.draft.format, sheet.draft.exported = dialect.name, dialect.exported
-    for field in set(dialect.ignored) - set(map(fields.field_named, options.columns)):
-        sheet.places.pop(field, None)
+    ignored = set(dialect.ignored)
+    if any(sheet["milestone"]) and not any(map(cells.is_yes_or_no, sheet["milestone"])):
+        ignored.add("milestone")  # it names the milestone that each row is for
+    for field in ignored - set(map(fields.field_named, options.columns)):
+        sheet.forget(field)
     if dialect is PLAIN and "id" not in sheet and "outline_number" in sheet:
-        sheet.places["id"] = sheet.places["outline_number"]
+        sheet.assign("id", sheet.places["outline_number"])
+    if dialect is PLAIN:
+        guess_columns(sheet)
     return sheet, dialect
 
 
@@ -67,8 +78,7 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
         remedy = "Use a program file, MS Project XML, CSV, Excel or PSPLIB."
         raise draft.source.error("unknown-format", "It is not a plan in a format that npi reads", remedy)
     wanted = {"id": "id" in sheet or "name" in sheet}
-    dated = "start" in sheet and ("finish" in sheet or "due" in sheet)
-    wanted["duration"] = "duration" in sheet or dated or dialect.exported
+    wanted["duration"] = "duration" in sheet or sheet.is_dated or dialect.exported
     for field in (field for field, found in wanted.items() if not found):
         message = f"None of its columns ({headers}) is known as the {field}"
         draft.error(
@@ -94,20 +104,3 @@ def _begin_rows(sheet: Sheet) -> None:
             raise draft.source.error("rounded-ids", message, remedy, sheet.lines[ids.index(rounded[0])])
     draft.rows = [{"id": task_id, "name": name} for task_id, name in zip(ids, sheet["name"], strict=True)]
     draft.lines = list(sheet.lines)
-
-
-def _note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
-    draft, table = sheet.draft, sheet.table
-    if unused:
-        remedy = 'To read one, name its field: --column "FIELD=HEADER".'
-        draft.note(
-            table.header_line, "unused-columns", f"These columns are not read: {some(unused, 12)}", remedy
-        )
-    if table.other_sheets:
-        message = f'The sheet "{table.grid.sheet}" is read, and not {some(table.other_sheets)}'
-        draft.note(None, "other-sheets", message)
-    if not table.grid.sheet and not draft.source.encoding.startswith("utf"):
-        message = f"It is not in Unicode, and is read as {draft.source.encoding}"
-        draft.note(None, "code-page", message, "If names look wrong, save it as UTF-8.")
-    if dialect is JIRA and any("estimate" in row for row in draft.rows):
-        draft.note(None, "effort", "Jira's estimates are effort; each is read as one person's working time")

@@ -26,6 +26,8 @@ class Sheet:
         self.lines: list[int] = []
         self.numbers: list[int] = []
         """Each row's place below the header, counting blank rows as a spreadsheet does."""
+        self.overlong: set[int] = set()
+        """The lines that have more cells than the header, all of them empty."""
         self._columns: list[Sequence[str]] = list(zip(*self._rows(), strict=True)) or [()] * len(self.header)
         self._filled = [n for n, column in enumerate(self._columns) if any(map(str.strip, column))]
         self.by_position = self._is_translated_gantt_project()
@@ -44,15 +46,19 @@ class Sheet:
                 return
             if len(self.lines) == most_rows:
                 raise self.draft.source.error("too-large", f"It holds over {most_rows:,} rows", "Split it.")
-            if len(cells) > width and (extra := " ".join(cells[width:]).strip()):
-                message = f'This row has "{extra[:60]}" beyond the last header'
-                self.draft.error(
-                    line, "extra-cells", message, "Name that column, or quote a cell with commas."
-                )
+            if len(cells) > width:
+                self._beyond_the_header(line, " ".join(cells[width:]).strip())
             after_gap = False
             self.lines.append(line)
             self.numbers.append(number)
             yield cells[:width]
+
+    def _beyond_the_header(self, line: int, extra: str) -> None:
+        if extra:
+            message = f'This row has "{extra[:60]}" beyond the last header'
+            self.draft.error(line, "extra-cells", message, "Name that column, or quote a cell with commas.")
+        else:
+            self.overlong.add(line)
 
     def _begins_another_table(self, cells: list[str], line: int, after_gap: bool) -> bool:
         another = after_gap and bool(cells[0]) and [c.strip() for c in cells[:3]] != self.header[:3]
@@ -110,10 +116,29 @@ class Sheet:
     def __getitem__(self, field: str) -> list[str]:
         """The field's cell in each row, blank if it has no column. Several columns give a line each."""
         if field not in self._cleaned:
-            columns = [_cleaned(self._columns[n]) for n in self.places.get(field, ())]
+            columns = list(map(self.column, self.places.get(field, ())))
             joined = ("\n".join(filter(None, cells)) for cells in zip(*columns, strict=True))
             self._cleaned[field] = columns[0] if len(columns) == 1 else list(joined) or [""] * len(self.lines)
         return self._cleaned[field]
+
+    def column(self, place: int) -> list[str]:
+        return _cleaned(self._columns[place])
+
+    def assign(self, field: str, places: list[int]) -> None:
+        self.places[field] = places
+        self._cleaned.pop(field, None)
+
+    def forget(self, field: str) -> None:
+        self.places.pop(field, None)
+        self._cleaned.pop(field, None)
+
+    @property
+    def is_dated(self) -> bool:
+        """Its dates can give a row's length."""
+        return "start" in self and ("finish" in self or "due" in self)
+
+    def leading_spaces(self, field: str) -> list[int]:
+        return [len(cell) - len(cell.lstrip(" \xa0")) for cell in self._columns[self.places[field][0]]]
 
     def cells_of(self, row: int) -> list[str]:
         return [column[row].strip() for column in self._columns]
@@ -130,12 +155,13 @@ class Sheet:
     def has_header(self, *names: str) -> bool:
         return not set(map(fields.header_key, names)).isdisjoint(map(fields.header_key, self.header))
 
-    def unused(self) -> tuple[str, ...]:
+    def unread(self) -> list[int]:
         """The columns that hold something, and that no field reads."""
         used = {n for places in self.places.values() for n in places}
-        return tuple(
-            dict.fromkeys(self.header[n] or f"column {n + 1}" for n in self._filled if n not in used)
-        )
+        return [n for n in self._filled if n not in used]
+
+    def unused(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.header[n] or f"column {n + 1}" for n in self.unread()))
 
 
 def _cleaned(column: Sequence[str]) -> list[str]:

@@ -1,36 +1,49 @@
 """The length of a row that has a start and a finish, but no estimate."""
 
 from datetime import date, datetime, time, timedelta
+from functools import cache
+from itertools import accumulate
 
-from npi.formats.plans.draft import Draft
 from npi.model.calendar import WEEKDAYS, Calendar, shift_minutes
-from npi.model.duration import Duration, parse_duration
+from npi.model.duration import MOST_YEARS, Duration, parse_duration
 from npi.model.moments import date_of
+from npi.model.special_days import special_days
+
+_Shifts = list[tuple[int, int]]
 
 
-def length_between(start: date, finish: date, draft: Draft) -> Duration:
-    """A finish day is included. Work that lies wholly on days off takes elapsed time."""
-    minutes = _working_minutes(start, finish, draft.calendar)
-    length = Duration.of_minutes(minutes, draft.minutes_per_day)
-    if not minutes and not isinstance(finish, datetime):
-        begins = start if isinstance(start, datetime) else datetime.combine(start, time(8))
-        elapsed = (datetime.combine(finish, time(17)) - begins) // timedelta(minutes=1)
-        length = Duration.of_minutes(max(0, elapsed), elapsed=True)
-    return parse_duration(str(length))
+class Spans:
+    def __init__(self, calendar: Calendar, minutes_per_day: int) -> None:
+        self._calendar, self._minutes_per_day = calendar, minutes_per_day
+        self._year = cache(self._lay_out)
 
+    def length(self, start: date, finish: date) -> Duration:
+        """A finish day is included. Work that lies wholly on days off takes elapsed time."""
+        if finish.year - start.year > MOST_YEARS:
+            raise ValueError(f"It is over {MOST_YEARS} years.")
+        whole_years = sum(self._year(year)[1][-1] for year in range(start.year, finish.year))
+        minutes = max(0, whole_years + self._worked_by(finish, 1440) - self._worked_by(start, 0))
+        length = Duration.of_minutes(minutes, self._minutes_per_day)
+        if not minutes and not isinstance(finish, datetime):
+            begins = start if isinstance(start, datetime) else datetime.combine(start, time(8))
+            elapsed = (datetime.combine(finish, time(17)) - begins) // timedelta(minutes=1)
+            length = Duration.of_minutes(max(0, elapsed), elapsed=True)
+        return parse_duration(str(length))
 
-def _working_minutes(start: date, finish: date, calendar: Calendar) -> int:
-    def worked(day: date, since: int = 0, until: int = 1440) -> int:
-        shifts = map(shift_minutes, calendar.week.get(WEEKDAYS[day.weekday()], ()))
-        return sum(max(0, min(end, until) - max(begin, since)) for begin, end in shifts)
+    def _worked_by(self, moment: date, minute_of_a_whole_day: int) -> int:
+        """Working minutes since its year began."""
+        shifts, worked_before = self._year(moment.year)
+        day = (date_of(moment) - date(moment.year, 1, 1)).days
+        minute = moment.hour * 60 + moment.minute if isinstance(moment, datetime) else minute_of_a_whole_day
+        return worked_before[day] + sum(max(0, min(end, minute) - begin) for begin, end in shifts[day])
 
-    first, last = date_of(start), date_of(finish)
-    weeks, days = divmod((last - first).days + 1, 7)
-    week = [worked(first + timedelta(n)) for n in range(7)]
-    outside = worked(first, until=_minute(start, 0)) + worked(last, since=_minute(finish, 1440))
-    holidays = sum(worked(day) for day in set(calendar.holidays) if first <= day <= last)
-    return max(0, weeks * sum(week) + sum(week[:days]) - outside - holidays)
-
-
-def _minute(moment: date, of_a_whole_day: int) -> int:
-    return moment.hour * 60 + moment.minute if isinstance(moment, datetime) else of_a_whole_day
+    def _lay_out(self, year: int) -> tuple[list[_Shifts], list[int]]:
+        """Each day's shifts, and the working minutes before each day."""
+        first, last = date(year, 1, 1), date(year, 12, 31)
+        weekdays = (WEEKDAYS[(first.weekday() + n) % 7] for n in range((last - first).days + 1))
+        days = [self._calendar.week.get(weekday, ()) for weekday in weekdays]
+        for since, until, hours in special_days(self._calendar, year, year):
+            for n in range((max(since, first) - first).days, (min(until, last) - first).days + 1):
+                days[n] = hours
+        shifts = [list(map(shift_minutes, hours)) for hours in days]
+        return shifts, list(accumulate((sum(end - begin for begin, end in day) for day in shifts), initial=0))

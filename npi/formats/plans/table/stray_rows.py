@@ -6,12 +6,14 @@ from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
 from npi.formats.plans.table.sheet import Sheet
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+_RULE = re.compile(r":?-{3,}:?")
+"""The line under a Markdown table's header."""
 
 
 def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     key = "id" if "id" in sheet else "name"
     ids, durations, title = sheet[key], sheet["duration"], sheet.title(key)
-    doubtful = {len(ids) - 1} if ids else set()
+    doubtful = {0, len(ids) - 1} if ids else set()
     if "" in ids or "" in durations or title in ids:
         doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
     stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
@@ -26,6 +28,8 @@ def _is_stray(sheet: Sheet, row: int) -> bool:
     filled = [cell for cell in cells if cell]
     task_id, name, linked = sheet["id"][row], sheet["name"][row], bool(sheet["predecessors"][row])
     if cells == sheet.header or filled == [sheet["settings"][row]]:
+        return True
+    if all(map(_RULE.fullmatch, filled)):
         return True
     if filled == [task_id] and task_id.isdigit() and draft.exported:
         return True  # a blank row keeps its number

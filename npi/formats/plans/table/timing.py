@@ -8,7 +8,8 @@ from npi.formats.plans.draft import Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
-from npi.formats.plans.table.spans import length_between
+from npi.formats.plans.table.office_hours import in_our_hours
+from npi.formats.plans.table.spans import Spans
 from npi.formats.plans.table.values import Values
 from npi.formats.reading import StoredDates
 from npi.formats.tables.dates import Dates
@@ -39,6 +40,8 @@ def read_dates(values: Values) -> None:
         (cell for field in _DATE_FIELDS for cell in set(sheet[field]) if cell), draft.options.date_order
     )
     read = {field: values.of(field, partial(_moment, dates)) for field in _DATE_FIELDS}
+    if values.dialect.schedules:
+        read = in_our_hours(draft, read)
     for field in _DIRECT:
         values.put(field, read[field])
     _read_constraints(values, read["constraint_date"])
@@ -52,14 +55,18 @@ def read_dates(values: Values) -> None:
         )
         for row, line, start, finish, due, mode in columns
     ]
+    spans = Spans(draft.calendar, draft.minutes_per_day)
     for each in rows:
-        _settle_finish(values, each)
+        _settle_finish(values, each, spans)
     _settle_plan_start(values, rows)
     for each, *forecast in zip(rows, read["forecast_start"], read["forecast_finish"], strict=True):
         _place(values, each)
-        stored = forecast if values.dialect is OWN else [each.start, each.finish]
-        if any(stored):
-            draft.stored_dates[each.row["id"]] = StoredDates(stored[0], stored[1])
+        start, finish = forecast if values.dialect is OWN else (each.start, each.finish)
+        # A program's forecast also rests on evidence, so its own export has nothing to compare.
+        if (start or finish) and not (values.dialect is OWN and draft.options.joins):
+            draft.stored_dates[each.row["id"]] = StoredDates(
+                start, finish, own_forecast=values.dialect is OWN
+            )
 
 
 def _moment(dates: Dates, text: str) -> date:
@@ -83,14 +90,14 @@ def _linked(rows: list[Row]) -> set[str]:
     return with_descendants((row["id"] for row in rows if row.get("after")), parents)
 
 
-def _settle_finish(values: Values, each: _Dated) -> None:
+def _settle_finish(values: Values, each: _Dated, spans: Spans) -> None:
     """A due date ends a row that has nothing else to give its length. Otherwise it is a deadline."""
     row = each.row
     if each.due and not each.finish and (values.dialect is ASANA or (each.start and "estimate" not in row)):
         each.finish = each.due
     elif each.due:
         row.setdefault("deadline", each.due)
-    if not each.start or not each.finish or each.summary:
+    if not each.start or not each.finish or (each.summary and not values.dialect.loose_hierarchy):
         return
     if date_of(each.finish) < date_of(each.start):
         message = f"{described(row)} finishes on {each.finish}, before it starts on {each.start}"
@@ -98,7 +105,7 @@ def _settle_finish(values: Values, each: _Dated) -> None:
         each.finish = None
     elif "estimate" not in row and not each.manual and not (row.get("kind") and each.start == each.finish):
         try:
-            row["estimate"] = length_between(each.start, each.finish, values.draft)
+            row["estimate"] = spans.length(each.start, each.finish)
         except ValueError:
             values.draft.fault(
                 each.line, "bad-estimate", f"{described(row)} lasts too long", "Check its years."

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from npi.formats.plans.draft import Draft, described
 from npi.formats.plans.names import label
-from npi.formats.plans.table import cells
+from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, Dialect
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tables.dates import AmbiguousDateError
@@ -25,7 +25,8 @@ class Values:
         column = self.sheet[field]
         parsed: dict[str, _Value] = {}
         faults: dict[str, ValueError] = {}
-        for text in set(column) - {""}:
+        blank = {"", *translations.NOTHING.upper().split()} if self.dialect is MS_PROJECT else {""}
+        for text in set(column) - blank:
             try:
                 if text.casefold() not in cells.PLACEHOLDERS or (self.dialect is OWN and parse is label):
                     parsed[text] = parse(text)
