@@ -9,6 +9,7 @@ from npi.formats.source import Source
 from npi.services.ingest import parse_evidence
 from npi.sources.files import reading
 from tests.formats.evidence.samples import (
+    JUNIT,
     MONDAY_TEN,
     SAMPLES,
     dcgm_report,
@@ -177,11 +178,22 @@ def test_a_file_that_is_too_large_fails_though_it_is_still_growing(atlas, log, m
     assert atlas.failure().startswith(f"{log}: It gives over 2 records")
 
 
-def test_a_report_that_is_half_written_waits(atlas, log):
-    put(log, PASSED[:-20])
+@pytest.mark.parametrize(
+    ("report", "results"),
+    [(PASSED, 2), (json.dumps(json.loads(PASSED), indent=1), 2), (JUNIT.replace("><", ">\n<"), 3)],
+    ids=["one line", "indented", "XML"],
+)
+def test_a_report_that_is_half_written_waits(atlas, log, report, results):
+    put(log, report[:-30])
     assert atlas.counts() == (0, 0, 0)
-    put(log, PASSED)
-    assert atlas.counts()[0] == 2
+    put(log, report)
+    assert atlas.counts()[0] == results
+
+
+def test_runs_that_are_going_side_by_side_all_wait(atlas, log):
+    begun = {host: nccl_log(hosts=[host] * 2).partition("# Out of")[0] for host in ("n01", "n02")}
+    put(log, "".join(f"{host}: {line}\n" for host, text in begun.items() for line in text.splitlines()))
+    assert atlas.counts() == (0, 0, 0)
 
 
 def test_an_unknown_file_fails_every_sync_and_stops_no_other(atlas, folder):

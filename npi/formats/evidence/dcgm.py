@@ -130,4 +130,6 @@ def _read(feed: Feed) -> Items:
     return read_documents(feed, partial(_run, dates), [damaged_report(feed, _CHECK)])
 
 
-FORMAT = Format("dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read)
+FORMAT = Format(
+    "dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read, of_reports=True
+)

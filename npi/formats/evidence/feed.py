@@ -101,6 +101,8 @@ class Format:
     """A log, whose first telling line may come after any amount of other text."""
     of_runs: bool = False
     """Written as a run goes, so that one which is still going reads as cut off."""
+    of_reports: bool = False
+    """One that is cut off gives an error, and then results that stand for it."""
 
 
 def _explained(error: Exception) -> str:

@@ -105,4 +105,4 @@ def _recognises(source: Source) -> bool:
     return source.head.lstrip().startswith("<") and bool(re.search(r"<testsuites?[\s>/]", source.head))
 
 
-FORMAT = Format("JUnit XML", _recognises, _read)
+FORMAT = Format("JUnit XML", _recognises, _read, of_reports=True)

@@ -109,9 +109,19 @@ def _looks_complete(data: bytes) -> bool:
 
 def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
     """A run that is still going reads as cut off, and would stand as an error for ever."""
-    last = list(_unfinished(items, form))
+    last = _half_report(items) if form.of_reports else list(_unfinished(items, form))
     remarks = [item for item in last if isinstance(item, Diagnostic) and item.severity != "error"]
     return [*items[: len(items) - len(last)], *remarks]
+
+
+def _half_report(items: list[Item]) -> list[Item]:
+    """The last error and what follows it, if none of that passes."""
+    for place, item in reversed(list(enumerate(items))):
+        if isinstance(item, Diagnostic) and item.severity == "error":
+            return items[place:]
+        if isinstance(item, Result) and item.status in (None, "pass"):
+            break
+    return []
 
 
 def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:

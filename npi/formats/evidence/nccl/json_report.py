@@ -82,4 +82,4 @@ def _read(feed: Feed) -> Items:
     return read_documents(feed, _results, cut_off)
 
 
-FORMAT = Format("nccl-tests JSON", _recognises, _read)
+FORMAT = Format("nccl-tests JSON", _recognises, _read, of_reports=True)
