@@ -144,3 +144,14 @@ def test_node_states_are_read_from_json():
 
 def test_a_node_that_did_not_change_is_new_evidence_in_a_snapshot_that_did():
     assert read(SINFO).results[0] != read(SINFO.replace("drained", "idle")).results[0]
+
+
+def test_a_step_whose_id_was_cut_before_its_dot_is_not_taken_for_a_job():
+    got = read("""
+        JobID             State
+        ------------ ----------
+        12345678_100     FAILED
+        12345678_10+  COMPLETED
+        1234567.bat+  COMPLETED
+    """)
+    assert (got.statuses("slurm job"), got.bad_lines) == (["fail"], [4])

@@ -56,6 +56,8 @@ def job_of_columns(cells: Mapping[str, str], zone: tzinfo) -> Job:
     job_id = cells.get("jobidraw") or cells.get("jobid") or ""  # the raw id is the one that GCM and JSON give
     if not job_id[:1].isdigit():
         raise ValueError(f'"{job_id}" is not a job id')
+    if job_id.endswith("+") and "." not in job_id:
+        raise ValueError(f'"{job_id}" is cut short, and may be a step. Run sacct with --parsable2.')
     return Job(
         id=job_id,
         state=_state(cells["state"]),
