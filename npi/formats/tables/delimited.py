@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from npi.formats.source import Source
-from npi.formats.tables.table import Cells
+from npi.formats.tables.table import Cells, Merged
 from npi.model.diagnostics import InputError
 
 MOST_CELL_CHARACTERS = 2**20
@@ -20,6 +20,7 @@ class Delimited:
     separator: str
     sheet: str = ""
     indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    merged: list[Merged] = field(default_factory=list)
 
     def top(self) -> Iterator[Cells]:
         # The wrong separator, or the end of the head, may leave a quote open.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from npi.formats.source import Source
 
@@ -17,6 +17,14 @@ Score = Callable[[Sequence[str]], int]
 """How much a row looks like the header that is sought, such as the number of names it knows."""
 
 
+class Merged(NamedTuple):
+    """Cells that show as one. Only the first holds the text."""
+
+    column: int
+    first_line: int
+    last_line: int
+
+
 class Grid(Protocol):
     """One sheet of a workbook, or a text file split at one separator."""
 
@@ -24,6 +32,7 @@ class Grid(Protocol):
     separator: str
     indents: dict[tuple[int, int], int]
     """By line and column. Filled in as the rows are read."""
+    merged: list[Merged]
 
     def top(self) -> Iterator[Cells]: ...
     def rows(self) -> Iterator[Cells]: ...

@@ -11,9 +11,10 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 
 from npi.formats.source import Source
-from npi.formats.tables.table import Cells
+from npi.formats.tables.table import Cells, Merged
 from npi.model.diagnostics import InputError
 
 MOST_UNPACKED_BYTES = 256 * 2**20
@@ -26,6 +27,7 @@ UNCALCULATED = "#NOT CALCULATED"
 _VALUELESS_FORMULA = re.compile(
     rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
+_MERGED_DOWN = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 
 
 @dataclass
@@ -35,14 +37,20 @@ class Sheet:
     sheet: str
     separator: str = ""
     indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    merged: list[Merged] = field(default_factory=list)
 
     def top(self) -> Iterator[Cells]:
         return self._rows(uncalculated=set())
 
     def rows(self) -> Iterator[Cells]:
         with _as_input_error(self.source), self.worksheet._get_source() as part:
-            uncalculated = {name.decode() for name in _VALUELESS_FORMULA.findall(part.read())}
-        return self._rows(uncalculated)
+            xml = part.read()
+            # While it streams, openpyxl does not tell of merged cells.
+            self.merged = [
+                Merged(column_index_from_string(column.decode()) - 1, int(first), int(last))
+                for column, first, last in _MERGED_DOWN.findall(xml)
+            ]
+        return self._rows({name.decode() for name in _VALUELESS_FORMULA.findall(xml)})
 
     def _rows(self, uncalculated: set[str]) -> Iterator[Cells]:
         self.worksheet.reset_dimensions()  # some writers state them wrongly

@@ -39,7 +39,7 @@ def places(diagnostics):
     return [(found.line, found.code) for found in diagnostics if found.severity != "note"]
 
 
-def workbook(rows, indents=None, formats=None, title="Plan", before=()):
+def workbook(rows, indents=None, formats=None, title="Plan", before=(), merged=()):
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title = title
@@ -49,6 +49,8 @@ def workbook(rows, indents=None, formats=None, title="Plan", before=()):
         sheet[cell].alignment = Alignment(indent=indent)
     for cell, number_format in (formats or {}).items():
         sheet[cell].number_format = number_format
+    for cells in merged:
+        sheet.merge_cells(cells)
     for name in before:
         book.create_sheet(name, 0).append(["Read me first"])
     data = io.BytesIO()

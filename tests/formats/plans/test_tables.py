@@ -6,7 +6,7 @@ import pytest
 
 from npi.model.program import Program
 from npi.model.references import reference_faults
-from tests.formats.plans.reading import MONDAY, errors, links, places, read, tasks
+from tests.formats.plans.reading import MONDAY, errors, links, places, read, tasks, workbook
 
 CLEAN = 'id,name,duration,predecessors\n0402,Größe,2.5,\n1.10,Soak,3,0402\n1.1,Ship,1,"0402,1.10 SS+0.5d"\n'
 SEMICOLONS = (
@@ -74,6 +74,7 @@ def test_all_errors_come_at_once_each_with_its_line():
         ("3;4", ["3", "4"]),
         ("3 4", ["3", "4"]),
         ("3 and 4", ["3", "4"]),
+        ("3(SS+1)", ["3 SS+1d"]),
         ("3 & 4", ["3", "4"]),
         ("['3', '4']", ["3", "4"]),
         ("[]", None),
@@ -133,7 +134,7 @@ def test_a_column_is_not_guessed_if_it_names_no_row_or_is_turned_off():
 
 
 def test_a_lag_in_a_column_of_its_own_is_a_warning():
-    assert places(read("id,duration,after,Lag\na,1,,\nb,1,a,2").diagnostics) == [(1, "unused-link-column")]
+    assert places(read("id,duration,after,Lag\na,1,,\nb,1,a,2").diagnostics) == [(1, "split-column")]
 
 
 def test_links_without_quotes_do_not_spill_into_the_next_column():
@@ -165,8 +166,30 @@ def test_a_length_from_dates_allows_for_the_programs_holidays():
     assert str(tasks("id,start,end\na,2027-12-20,2028-01-07", joins=program)["a"].estimate) == "10d"
 
 
-def test_a_header_gives_bare_numbers_their_unit():
-    assert str(tasks("id,Duration (hours)\na,12")["a"].estimate) == "12h"
+@pytest.mark.parametrize(
+    ("header", "length"),
+    [
+        ("Duration (hours)", "12h"),
+        ("Duration (hrs.)", "12h"),
+        ("Estimate (man-hours)", "12h"),
+        ("Duration (week(s))", "12w"),
+        ("Dauer (Wochen)", "12w"),
+        ("Duration (mo)", "12mo"),
+        ("Duration (calendar days)", "12ed"),
+        ("Duration (planned)", "12d"),
+    ],
+)
+def test_a_header_gives_bare_numbers_their_unit(header, length):
+    assert str(tasks(f"id,{header}\na,12")["a"].estimate) == length
+
+
+def test_story_points_are_not_taken_for_days():
+    assert places(errors("id,Estimate (story points)\na,8\nb,3d")) == [(2, "bad-estimate")]
+
+
+def test_a_phase_that_is_merged_down_several_rows_is_the_phase_of_each():
+    rows = [["Phase", "ID", "Duration"], ["DVT", "a", 1], [], [None, "b", 1], [None, "c", 1]]
+    assert [task.phase for task in tasks(workbook(rows, merged=["A2:A4"])).values()] == ["dvt", "dvt", None]
 
 
 def test_a_quote_left_open_does_not_swallow_the_rows_below():

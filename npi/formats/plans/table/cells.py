@@ -6,6 +6,7 @@ from typing import get_args
 
 from npi.formats.plans.names import folded, label
 from npi.formats.plans.table import translations
+from npi.formats.plans.table.fields import header_words
 from npi.formats.tables.numbers import Numbers
 from npi.model.diagnostics import suggest
 from npi.model.duration import Duration, parse_duration
@@ -18,6 +19,20 @@ _LENGTH = re.compile(r"([+-]?)\s*(e?)\s*([\d.,][\d.,' ]*(?:e[+-]?\d+)?)\s*([^\d?
 _UNITS = {word: unit for unit, words in translations.UNITS.items() for word in words.split()}
 _UNITS |= {f"{kind}day{s}": "d" for kind in ("work", "working", "business") for s in ("", "s")}
 _UNITS |= {"wd": "d", "calendarday": "ed", "calendardays": "ed"}
+_HEADER_UNITS = _UNITS | {
+    word: unit
+    for unit, words in {
+        "s": "s sec secs second seconds",
+        "m": "min mins minute minutes",
+        "h": "h hr hrs hour hours",
+        "d": "d day days",
+        "w": "w wk wks week weeks",
+        "mo": "mo mos mth mths month months",
+    }.items()
+    for word in words.split()
+}
+_NO_FIXED_LENGTH = ("years", "yrs", "quarters", "sprints", "points", "pts")
+_HEADER_UNITS |= {word: word for word in _NO_FIXED_LENGTH}
 _PART = r"\d+(?:\.\d+)?\s*[wdhm][a-z]*"
 _SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:[\s,]*{_PART}){{1,3}}")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::00)?")
@@ -41,6 +56,8 @@ def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int
     if match := _LENGTH.fullmatch(plain):
         sign, elapsed, digits, word = match.groups()
         amount, unit = numbers.parse(digits), word.replace(" ", "").rstrip(".") or bare_unit
+        if not word and unit in _NO_FIXED_LENGTH:
+            raise ValueError(f'"{text}" is in {unit}, by its header. Write it like 5d, 4h or 2w.')
         if unit == "s":
             if 0 < amount < 60:  # it is days or weeks in some other spelling
                 raise ValueError(f'"{text}" counts as seconds here. Write it like 5d, 4h or 2w.')
@@ -60,14 +77,10 @@ def length(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) ->
 
 
 def unit_in(header: str) -> str | None:
-    """As in "Duration (hours)"."""
-    units = {"h": "h|hrs?|hours?", "w": "w|wks?|weeks?", "m": "mins?|minutes?", "mo": "months?"}
-    units |= {"s": "s|secs?|seconds?", "ed": "(calendar|elapsed).days", "d": "d|days?"}
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
-    return next(
-        (unit for unit, words in units.items() if re.search(rf"(?i)(^|[\s_(\[])({words})([)\]]|$)", spaced)),
-        None,
-    )
+    """As in "Duration (hours)". It may be one that no length has, such as "points"."""
+    words = header_words(header.replace("(s)", "s")).split()
+    unit = next(filter(None, map(_HEADER_UNITS.get, words)), None)
+    return "ed" if unit == "d" and not {"calendar", "elapsed"}.isdisjoint(words) else unit
 
 
 def whole_number(text: str, numbers: Numbers) -> int:

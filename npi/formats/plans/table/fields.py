@@ -94,6 +94,11 @@ def usual_field(header: str) -> tuple[str, int] | None:
     return _KNOWN.get(header_key(plain)) or _KNOWN.get(header_key(_UNIT.sub("", plain[:200])))
 
 
+def header_words(header: str) -> str:
+    """`durationDays` and `Duration_(days)` are both `duration days`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).lower()))
+
+
 def field_named(name: str) -> str | None:
     """A mapping may call a field by any of its usual headers, such as `estimate` for `duration`."""
     return name if name in FIELDS else (usual_field(name) or (None,))[0]

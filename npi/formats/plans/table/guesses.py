@@ -11,7 +11,6 @@ _OTHER_SENSES = re.compile(
     r"\b(type|lag|count|number of|dependents|dependent (tasks|activities)|baseline\d*|actual|remaining"
     r"|variance|best|worst|optimistic|pessimistic|min|max)\b"
 )
-_PART_OF_A_LINK = re.compile(r"((link|dependency|predecessor|relation|relationship) type|(lead )?lag)\b.*")
 
 
 def guess_columns(sheet: Sheet) -> None:
@@ -29,23 +28,13 @@ def guess_columns(sheet: Sheet) -> None:
         _take(sheet, "predecessors", links)
 
 
-def is_part_of_a_link(header: str) -> bool:
-    """As in "Lag (days)"."""
-    return bool(_PART_OF_A_LINK.fullmatch(_words(header)))
-
-
 def _has_ids(cells: list[str], linked_to: set[str]) -> bool:
     return all(cells) and len(set(cells)) == len(cells) and not linked_to.isdisjoint(cells)
 
 
 def _headed(sheet: Sheet, telling: re.Pattern[str]) -> list[int]:
-    headers = ((n, _words(sheet.header[n])) for n in sheet.unread())
+    headers = ((n, fields.header_words(sheet.header[n])) for n in sheet.unread())
     return [n for n, words in headers if telling.search(words) and not _OTHER_SENSES.search(words)]
-
-
-def _words(header: str) -> str:
-    """`durationDays` and `Duration_(days)` are both `duration days`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).lower()))
 
 
 def _take(sheet: Sheet, field: str, columns: list[int]) -> None:

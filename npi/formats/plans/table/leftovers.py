@@ -3,12 +3,16 @@
 import re
 
 from npi.formats.plans.table.dialects import JIRA, OWN, Dialect
-from npi.formats.plans.table.guesses import is_part_of_a_link
+from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.wording import some
 
 _JIRA_ORDER = re.compile(r"(?i)\(.{0,40}(block|depend|gantt|finish.start|preced|sequence)")
 """A kind of link that probably orders the work, as in "Outward issue link (Gantt End to Start)"."""
+_PARTS_OF_A_CELL = {
+    r"((link|dependency|predecessor|relation|relationship) type|(lead )?lag)\b.*": "link like 3 SS+2d",
+    r"unit|(duration|time) units?": "duration like 2w",
+}
 
 
 def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
@@ -18,7 +22,7 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
         draft.note(
             table.header_line, "unused-columns", f"These columns are not read: {some(unused, 12)}", remedy
         )
-    _note_unread_links(sheet, dialect, unused)
+    _note_what_would_move_dates(sheet, dialect, unused)
     if dialect is OWN and draft.options.joins:
         message = "Its forecast dates are results, so a change to one is not read"
         draft.note(None, "forecast-columns", message, "To hold a task back, add a column called Start.")
@@ -32,13 +36,14 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
         draft.note(None, "effort", "Jira's estimates are effort; each is read as one person's working time")
 
 
-def _note_unread_links(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
-    """They would move dates, so they are not left in a long list of columns."""
+def _note_what_would_move_dates(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
+    """In a long list of unread columns, these would be missed."""
     draft, table = sheet.draft, sheet.table
-    for header in unused if "predecessors" in sheet and not dialect.exported else ():
-        if is_part_of_a_link(header):
-            message = f'The column "{header}" is not read, so it moves no date'
-            draft.warn(table.header_line, "unused-link-column", message, "Write each link like 3 SS+2d.")
+    for header in () if dialect.exported else unused:
+        for pattern, example in _PARTS_OF_A_CELL.items():
+            if re.fullmatch(pattern, header_words(header)):
+                message = f'The column "{header}" is not read, so it moves no date'
+                draft.warn(table.header_line, "split-column", message, f"Write each {example}.")
     if dialect is JIRA and (kinds := [name for name in unused if _JIRA_ORDER.search(name)]):
         message = f"Only Blocks links order the work, and not those under {some(kinds)}"
         remedy = 'To go by one: --column "predecessors=HEADER" or --column "successors=HEADER".'

@@ -14,7 +14,7 @@ from npi.model.links import Link, LinkType
 _TRANSLATED = {code: kind for kind, codes in translations.LINK_TYPES.items() for code in codes.split()}
 _TYPES = "FS|SS|FF|SF"
 _TYPED = re.compile(
-    rf"(.+?)(?:[\s:-]+\(?((?i:{_TYPES}))|(?<=[\d\"])((?i:{_TYPES})|{'|'.join(_TRANSLATED)})|({_TYPES}))"
+    rf"(.+?)(?:(?:[\s:-]+\(?|\()((?i:{_TYPES}))|(?<=[\d\"])((?i:{_TYPES})|{'|'.join(_TRANSLATED)})|({_TYPES}))"
     r"\s*([+\-=>].*?)?\)?"
 )
 _LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")

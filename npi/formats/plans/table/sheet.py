@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect, bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
@@ -14,6 +15,7 @@ from npi.model.plan import MOST_TASKS
 
 MOST_CELLS = 30_000_000
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
+_SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
 _GANTT_PROJECT = "id name start finish duration percent_complete - owner predecessors outline_number"
 
@@ -34,6 +36,17 @@ class Sheet:
         self.places = self._matched()
         """The columns of each field."""
         self._cleaned: dict[str, list[str]] = {}
+        self._spread_merged_cells()
+
+    def _spread_merged_cells(self) -> None:
+        """One "DVT" that is merged down the side of ten rows is the phase of all ten."""
+        for place in (n for field in _SHARED_BY_ROWS for n in self.places.get(field, ())):
+            self._columns[place] = column = list(self._columns[place])
+            done = 0
+            for merged in sorted(each for each in self.table.grid.merged if each.column == place):
+                first, end = bisect_left(self.lines, merged.first_line), bisect(self.lines, merged.last_line)
+                if done <= first < end:
+                    column[first:end], done = [column[first]] * (end - first), end
 
     def _rows(self) -> Iterator[list[str]]:
         width, header, after_gap = len(self.header), self.header, False
