@@ -21,6 +21,7 @@ from npi.model.references import reference_faults
 from npi.readiness.assessment import assess
 from npi.services.access import require_creator
 from npi.services.context import Context
+from npi.services.imports.bases import Bases
 from npi.services.records import Damaged, Records
 from npi.services.statements import optional
 from npi.services.versions import program_at
@@ -89,6 +90,7 @@ def apply_proposal(records: Records, request: Request, proposal: RevisionPropose
     for guard in _vetted(records, program):
         if (guard.kind, guard.group) not in confirmed:
             raise Refused(f"By now it also {guard.text}. Reject this proposal, and make it again.")
+    Bases(records).adopt(request.number)
     return _store(records, program, document_of(program), request.act.reason, request)
 
 

@@ -15,9 +15,13 @@ def base_tree(session: Session, program_id: str, number: int) -> str:
     return session.get_one(ImportBaseRow, (program_id, number)).tree
 
 
+def remove_base(session: Session, program_id: str, number: int | None) -> None:
+    mine = col(ImportBaseRow.program_id) == program_id
+    session.exec(delete(ImportBaseRow).where(mine, col(ImportBaseRow.number) == number))
+
+
 def put_base(session: Session, program_id: str, source: str, tree: str, replacing: int | None) -> None:
     number = 1 + max((number for number, _ in base_sources(session, program_id)), default=0)
-    mine = col(ImportBaseRow.program_id) == program_id
-    session.exec(delete(ImportBaseRow).where(mine, col(ImportBaseRow.number) == replacing))
+    remove_base(session, program_id, replacing)
     session.add(ImportBaseRow(program_id=program_id, number=number, source=source, tree=tree))
     session.flush()

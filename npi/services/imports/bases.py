@@ -9,7 +9,7 @@ from npi.model.acts import Revised, acts_of
 from npi.model.base import Frozen
 from npi.model.program import Program
 from npi.services.records import Records
-from npi.store.import_bases import base_sources, base_tree, put_base
+from npi.store.import_bases import base_sources, base_tree, put_base, remove_base
 
 
 class Origin(Frozen):
@@ -21,6 +21,8 @@ class Origin(Frozen):
     """A plan that the program was made from, so its start and calendars are the program's."""
     how: Joining = Joining()
     exported_from: str | None = None
+    proposal: int | None = None
+    """The ledger entry that must be confirmed before this import counts."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,12 @@ class Bases:
     def __init__(self, records: Records) -> None:
         self._records = records
         sources = base_sources(records.session, records.program_id)
-        self.all = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
+        stored = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
+        self._proposed = {base.origin.proposal: base for base in stored if base.origin.proposal}
+        self.all = [base for base in stored if not base.origin.proposal]
         """Newest first."""
         self.plans = [base for base in self.all if not base.origin.program_file]
+        self.program_file = next((base for base in self.all if base.origin.program_file), None)
 
     def named(self, file: str, prefix: str | None) -> Base | None:
         """With no prefix given, whichever it had."""
@@ -66,6 +71,19 @@ class Bases:
             replacing.number if replacing else None,
         )
         put_base(self._records.session, self._records.program_id, source, json.dumps(tree), number)
+
+    def propose(self, origin: Origin, tree: Tree, proposal: int) -> None:
+        self.put(origin.model_copy(update={"proposal": proposal}), tree, self._proposed.get(proposal))
+
+    def adopt(self, proposal: int) -> None:
+        """Or what the file brought would pass for an edit in the tool, which the file could never undo."""
+        if (proposed := self._proposed.get(proposal)) is None:
+            return
+        origin = proposed.origin.model_copy(update={"proposal": None})
+        last = self.program_file if origin.program_file else self.named(origin.file, origin.how.prefix or "")
+        if last is None or last.number < proposed.number:
+            self.put(origin, self.tree(proposed), last)
+        remove_base(self._records.session, self._records.program_id, proposed.number)
 
     def _revisions(self) -> list[Revised]:
         return [revised for _, revised in acts_of(self._records.entries, Revised)]

@@ -82,8 +82,11 @@ def store_reading(
     if merged.outcome.unsettled:
         return Imported(preview, None)
     revision = revise(records, merged.program, reason)
-    if not revision.waiting:
-        merged.bases.put(sides.origin, next_base(sides.base, sides.file, merged.outcome), sides.replaces)
+    base = next_base(sides.base, sides.file, merged.outcome)
+    if revision.request:
+        merged.bases.propose(sides.origin, base, revision.request)
+    else:
+        merged.bases.put(sides.origin, base, sides.replaces)
     return Imported(preview, revision)
 
 

@@ -26,7 +26,7 @@ class Sides:
 
 
 def program_file_sides(bases: Bases, reading: Reading, file: str) -> Sides:
-    last = next((base for base in bases.all if base.origin.program_file), None)
+    last = bases.program_file
     origin = Origin(file=file, program_file=True, exported_from=reading.exported_from)
     seen_before = last and last.origin.exported_from == reading.exported_from
     if not seen_before and (exported := bases.exported(reading.exported_from)):

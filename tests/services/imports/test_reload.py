@@ -126,3 +126,15 @@ def test_the_last_import_is_kept_in_either_database(any_store):
         load(context, read(ATLAS.replace("5d", estimate)))
     with viewing(context, "atlas") as records:
         assert (records.revised.revision, str(records.program.tasks[0].estimate)) == (4, "5d")
+
+
+@pytest.mark.parametrize("then", ["ads-lead", "ads-third"])
+def test_a_file_may_undo_or_change_what_its_confirmed_proposal_brought(npi, reload, tool, then):
+    assert reload(ATLAS.replace("ads-lead", "ads-next")).code == 1
+    assert npi("confirm", "atlas", 2, "--as", "ads-lead").code == 0
+    assert f"from ads-next to {then}" in reload(ATLAS.replace("ads-lead", then)).err
+
+
+def test_a_proposal_that_still_waits_is_not_taken_for_the_files_last_load(reload):
+    proposal = ATLAS.replace("ads-lead", "ads-next")
+    assert [reload(proposal).err.count("as ledger entry 2") for _ in range(2)] == [1, 1]
