@@ -89,7 +89,9 @@ def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry
     if entry is None:
         return Gate(phase, "exited", exited_on=program.exited[phase.id])
     moment = entry.time.astimezone(program.zone).replace(tzinfo=None, second=0, microsecond=0)
-    return Gate(phase, "exited", (), signoffs, entry, moment)
+    # All who were asked then had approved. A group or a sign-off that came later was never asked.
+    given = tuple(each for each in signoffs if each.state == "approved")
+    return Gate(phase, "exited", (), given, entry, moment)
 
 
 def _open(

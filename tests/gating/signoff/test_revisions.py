@@ -2,9 +2,11 @@ import pytest
 
 from npi.gating.changes import listed_changes
 from npi.model.diagnostics import Refused
+from npi.reports.pack import html
 from npi.services.access import Forbidden
 from npi.services.decisions import NewCondition
 from npi.services.requests import reject
+from npi.services.reviews import draft_pack
 from tests.gating.signoff.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
 IN_DVT2 = [XID | {"phase": "dvt2"}, SPEED | {"phase": "dvt2"}, SOAK]
@@ -76,6 +78,13 @@ def test_each_group_confirms_only_for_itself(atlas):
 def test_a_gate_does_not_lose_its_sign_off_between_its_exit_and_its_reopening(atlas):
     atlas.ready().exit()
     assert len(atlas.revise(**WAYS_ROUND["drop the sign-off"]).waiting) == 2
+
+
+def test_a_group_that_joins_after_an_exit_is_not_pending_there(atlas):
+    atlas.ready().exit()
+    atlas.revise(product_groups=[ADS, FEED, {"id": "search", "signers": ["search-lead"]}])
+    assert atlas.groups() == {"ads": "approved", "feed": "approved"}
+    assert "not asked" in html.render(draft_pack(atlas.context("tpm"), "atlas", "pvt")).decode()
 
 
 def test_only_a_first_load_declares_an_exit(atlas):

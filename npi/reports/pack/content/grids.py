@@ -28,11 +28,15 @@ def axes_by_gate(facts: Facts) -> WholeList:
 def groups_by_gate(facts: Facts) -> WholeList:
     gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.signoffs])
     rows: list[Sequence[Value]] = [
-        (group.title, *(state_cell(gate.signoff(group.id).state) for gate in gates))
+        (group.title, *(_group_cell(gate, group.id) for gate in gates))
         for group in (facts.program.product_groups if gates else ())
     ]
     empty = "No gate asks a product group to sign."
     return WholeList("Product groups by gate", _headings("Product group", gates), rows, empty, note)
+
+
+def _group_cell(gate: Gate, group_id: str) -> Value:
+    return next((state_cell(each.state) for each in gate.signoffs if each.group.id == group_id), "not asked")
 
 
 def all_gates(facts: Facts) -> WholeList:
