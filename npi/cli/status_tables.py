@@ -35,7 +35,8 @@ def print_gate(assessment: Assessment, gate: Gate) -> None:
     say(verdict_sentence(assessment, gate.phase.id))
     _say_obstacles(assessment, gate)
     if gate.carried_over:
-        say(f"Carried over: {', '.join(gate.carried_over)}")
+        names = {task.id: task.name for task in assessment.program.tasks}
+        print_table("Carried over", ("Id", "Task"), ((each, names.get(each)) for each in gate.carried_over))
     criteria = [
         (each.id, each.group, *_verdict_cells(assessment.standing.verdicts[each.id]))
         for each in assessment.program.criteria
