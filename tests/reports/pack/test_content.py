@@ -35,6 +35,15 @@ def test_a_blocker_has_its_owner_and_the_day_that_it_clears(atlas):
     assert summary.axes.rows[0][1].text == "✖ Failed"
 
 
+def test_advice_shows_no_backticks(atlas):
+    pack = draft_pack(*atlas.here, "dvt")
+    findings = " ".join(
+        row[-1] for title in ("Playbook", "Plan checks") for row in table_of(pack, title).rows
+    )
+    assert "“enablement”" in findings
+    assert "`" not in findings
+
+
 def test_an_open_ended_veto_never_reads_as_a_firm_date(atlas):
     veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges", lifts_when="It converges")
     pack = draft_pack(*atlas.here, "dvt")

@@ -8,6 +8,7 @@ from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.work import Work
 from npi.readiness.servers import level_program
 from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
+from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
 from npi.reports.server_words import AUDIT_WORDS
@@ -21,10 +22,14 @@ MOST_TASKS_LEVELLED = 20_000
 def clean_phases(facts: Facts) -> Iterator[Part]:
     audits = facts.audits or [clean_pvt(Work(facts.assessment))]
     rows = [
-        (each.title, state_cell(each.state, words=AUDIT_WORDS[each.state]), f"{each.summary} {each.remedy}")
+        (
+            each.title,
+            state_cell(each.state, words=AUDIT_WORDS[each.state]),
+            f"{each.summary} {quoted(each.remedy)}",
+        )
         for each in audits
     ]
-    note = "The other practices take too long on a plan of this size: run `npi playbook`." * (
+    note = "The other practices take too long on a plan of this size: run “npi playbook”." * (
         not facts.audits
     )
     yield WholeList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
@@ -58,7 +63,7 @@ def servers(facts: Facts) -> Iterator[Part]:
 def _levelled(facts: Facts) -> str:
     if len(facts.program.tasks) > MOST_TASKS_LEVELLED:
         return (
-            "A plan of this size is not levelled for the pack: run `npi level` for dates within the supply."
+            "A plan of this size is not levelled for the pack: run “npi level” for dates within the supply."
         )
     try:
         within = level_program(facts.assessment, to=goal(facts.assessment, facts.gate.phase.id)).goal
@@ -69,7 +74,7 @@ def _levelled(facts: Facts) -> str:
 
 def plan_checks(facts: Facts) -> Iterator[Part]:
     rows = [
-        (each.name, state_cell(each.state, words=CHECK_WORDS[each.state]), each.limit, each.summary)
+        (each.name, state_cell(each.state, words=CHECK_WORDS[each.state]), each.limit, check_finding(each))
         for each in sorted(facts.checks, key=lambda each: each.state != "failed")
     ]
     yield WholeList(

@@ -66,7 +66,8 @@
   }
   for note in notes {
     let placing = (colspan: rows.first().len(), inset: (x: 0pt, top: 5pt, bottom: 0pt), align: left)
-    (table.cell(..placing, stroke: (bottom: none), remark(note)),) + if not bound { ([],) }
+    (table.cell(..placing, stroke: (bottom: none), remark(note)),)
+    if not bound { (table.cell(stroke: none)[],) }
   }
 }
 
@@ -149,8 +150,11 @@
 
 #for section in pack.sections {
   heading(section.title)
-  for data in section.blocks {
-    if data.kind == "paragraph" { par(data.text) } else if data.kind == "table" { show-table(data) } else { show-chart(data) }
+  for (index, data) in section.blocks.enumerate() {
+    // A section's opening sentence stays with what it introduces.
+    if data.kind == "paragraph" { block(sticky: index == 0 and section.blocks.len() > 1, par(data.text)) }
+    else if data.kind == "table" { show-table(data) }
+    else { show-chart(data) }
   }
 }
 #if pack.notice != "" { v(10pt) + remark(pack.notice) }
