@@ -1,10 +1,13 @@
 """Doing something from a page, and saying how it went."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import TypeVar
 
 import streamlit as st
 
+from npi.dashboard.remedies import error_text
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.sentences import describe
@@ -16,16 +19,49 @@ _Outcome = TypeVar("_Outcome")
 _MOST_ERROR_LINES = 30
 
 
+@dataclass
+class _Saves:
+    """A session's successes.
+
+    A second click starts a second run, and stops the first at its next use of `st`, even of the session's
+    state. So a success is noted here, where nothing can come between it and the action.
+    """
+
+    count: int = 0
+    report: Callable[[], str] | None = None
+    acting: Lock = field(default_factory=Lock)
+
+
+def _saves() -> _Saves:
+    saves: _Saves = st.session_state.setdefault("saves", _Saves())
+    return saves
+
+
+def begin_run() -> str:
+    """Settles the keys of this run's inputs. Returns what to say of the last action, if anything."""
+    saves = _saves()
+    with saves.acting:
+        count, report, saves.report = saves.count, saves.report, None
+    st.session_state["saves-drawn"] = count
+    return report() if report else ""
+
+
 def attempt(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]) -> None:
-    """A refusal leaves the page, and what was typed into it, as it is."""
+    """A refusal leaves the page, and what was typed into it, as it is.
+
+    Give its button a `fresh` key, or put it in a form that has one, so that a double click acts once.
+    """
+    saves, drawn = _saves(), st.session_state["saves-drawn"]
     try:
-        outcome = action()
+        with saves.acting:
+            if saves.count == drawn:
+                outcome = action()
+                saves.count += 1
+                saves.report = lambda: done if isinstance(done, str) else done(outcome)
     except NpiError as error:
         show_error(error)
-        return
-    st.session_state["notice"] = done if isinstance(done, str) else done(outcome)
-    start_afresh()
-    st.rerun()
+    else:
+        st.rerun()
 
 
 def record(visit: Visit, action: Callable[[], Entry]) -> None:
@@ -34,12 +70,12 @@ def record(visit: Visit, action: Callable[[], Entry]) -> None:
 
 
 def start_afresh() -> None:
-    st.session_state["saves"] = st.session_state.get("saves", 0) + 1
+    _saves().count += 1
 
 
 def fresh(name: str) -> str:
     """A key for an input that should empty after each success, and differ between programs."""
-    return f"{name}-{st.query_params.get('program')}-{st.session_state.get('saves', 0)}"
+    return f"{name}-{st.query_params.get('program')}-{st.session_state['saves-drawn']}"
 
 
 def as_first_shown(name: str, value: _Outcome, untouched: bool) -> _Outcome:
@@ -58,13 +94,13 @@ def saved(revision: Revision) -> str:
 
 
 def show_error(error: NpiError) -> None:
-    lines = str(error).splitlines()
+    lines = error_text(error).splitlines()
     rest = [f"… and {len(lines) - _MOST_ERROR_LINES:,} more."] * (len(lines) > _MOST_ERROR_LINES)
     st.error(md("\n".join(lines[:_MOST_ERROR_LINES] + rest)))
 
 
-def show_notice() -> None:
+def show_notice(notice: str) -> None:
     # The slot is always there, so that the inputs below it keep their place and their state.
     slot = st.empty()
-    if notice := st.session_state.pop("notice", None):
+    if notice:
         slot.success(md(notice))

@@ -11,13 +11,25 @@ from npi.gating.gates import Gate
 
 
 def select(
-    label: str, parameter: str, options: Mapping[str, str], default: str | None = None, width: int = 220
+    label: str,
+    parameter: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    width: int = 220,
+    *,
+    locked: bool = False,
 ) -> str:
     """`options` maps each value to its words. The default is the first."""
     key, changed = _bound(parameter, _value(label, parameter, options, default))
     return str(
         st.selectbox(
-            label, list(options), format_func=options.__getitem__, key=key, on_change=changed, width=width
+            label,
+            list(options),
+            format_func=options.__getitem__,
+            key=key,
+            on_change=changed,
+            width=width,
+            disabled=locked,
         )
     )
 
@@ -55,9 +67,11 @@ def tabs(visit: Visit, shown: Mapping[str, Callable[[Visit], None]]) -> None:
     shown[titles[switch("View", "view", titles)]](visit)
 
 
-def text(label: str, parameter: str, example: str, width: int = 160) -> str:
+def text(label: str, parameter: str, example: str, width: int = 160, *, locked: bool = False) -> str:
     key, changed = _bound(parameter, st.query_params.get(parameter, ""))
-    return st.text_input(label, key=key, on_change=changed, placeholder=example, width=width).strip()
+    return st.text_input(
+        label, key=key, on_change=changed, placeholder=example, width=width, disabled=locked
+    ).strip()
 
 
 def day(label: str, parameter: str, default: date) -> date:
@@ -69,8 +83,8 @@ def day(label: str, parameter: str, default: date) -> date:
     return st.date_input(label, key=key, on_change=changed, width=180)
 
 
-def search(label: str) -> str:
-    return text(label, "search", "Name, id or owner", width=260)
+def search(label: str, *, locked: bool = False) -> str:
+    return text(label, "search", "Name, id or owner", width=260, locked=locked)
 
 
 def gate(visit: Visit) -> Gate:
@@ -94,14 +108,14 @@ def goal_phase(visit: Visit, default: str | None) -> str | None:
     return select("To", "gate", options, default or "") or None
 
 
-def window(total: int, size: int, parameter: str = "page") -> slice:
+def window(total: int, size: int, parameter: str = "page", *, locked: bool = False) -> slice:
     """Pages through rows, so that the browser never gets more than it can paint at once."""
     if total <= size:
         return slice(0, total)
     pages, asked = -(-total // size), st.query_params.get(parameter, "1")
     key, changed = _bound(parameter, min(max(int(asked), 1), pages) if asked.isdecimal() else 1)
     label = f"Page, of {pages:,} ({total:,} rows)"
-    page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220))
+    page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220, disabled=locked))
     return slice((page - 1) * size, page * size)
 
 

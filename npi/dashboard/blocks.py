@@ -82,6 +82,12 @@ def long_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     st.dataframe(pd.DataFrame(rows, columns=list(headers)), hide_index=True, placeholder="")
 
 
+def say_if_cut(most: int, total: int, rest: str = "") -> None:
+    """Goes under a list that stops at `most`. `rest` says where the others are."""
+    if total > most:
+        st.caption(md(f"This shows {most:,} of {total:,}. {rest}"))
+
+
 def next_step(sentence: str, words: str, url: str) -> None:
     """What an empty view says."""
     st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, link(words, url)))

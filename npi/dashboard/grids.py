@@ -7,7 +7,7 @@ from markupsafe import Markup
 from npi.dashboard.blocks import chip, link, noted, table
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Blocker, Gate
-from npi.model.nodes import node_kind
+from npi.model.nodes import gate_node, node_kind
 from npi.model.wording import day
 from npi.readiness.grids import AxisCell, axis_grid
 from npi.reports.words import axis_cell_words, forecast_words, gate_look
@@ -50,6 +50,9 @@ def _described(visit: Visit, gate: Gate, blocker: Blocker) -> tuple[Markup, Mark
     if kind in ("veto", "signoff"):
         signoff = gate.signoff(name)
         return chip(signoff.state), noted(link(signoff.group.title, url), blocker.text.partition(": ")[2])
+    if blocker.node == gate_node(gate.phase.id):  # it lacks criteria, or a condition is open
+        judged = any(each.phase == gate.phase.id for each in visit.program.criteria)
+        url = visit.url("sign-off", gate=gate.phase.id) if judged else visit.url("set-up", view="criteria")
     return chip("pending", "○ Open"), link(blocker.text, url)
 
 

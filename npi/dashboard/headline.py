@@ -4,7 +4,7 @@ from datetime import date
 
 from npi.dashboard.blocks import Figure
 from npi.dashboard.visit import Visit
-from npi.model.wording import day
+from npi.model.wording import day, day_count
 from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever
 from npi.readiness.goals import Goal, main_phase
 from npi.readiness.risk import Risk, assess_risk
@@ -23,8 +23,10 @@ def current_fever(visit: Visit) -> Fever | None:
 def committed_phase(visit: Visit) -> str | None:
     """The gate that the program is steered by. None stands for the plan's finish."""
     baseline = baseline_of(visit)
-    if baseline and baseline.terms.phase and visit.assessment.gate(baseline.terms.phase).state != "exited":
-        return baseline.terms.phase
+    if baseline:
+        phase = baseline.terms.phase
+        if phase is None or visit.assessment.gate(phase).state != "exited":
+            return phase
     return visit.per_plan("main phase", lambda: main_phase(visit.assessment))
 
 
@@ -45,8 +47,10 @@ def buffer_figure(reading: Fever | None) -> Figure:
     if reading is None:
         return Figure("Buffer used", "No baseline")
     if reading.used_days < 0:
-        ahead = f"{ZONE_WORDS[reading.zone]} · {days_words(-reading.used_days)} days ahead of the baseline"
-        return Figure("Buffer used", "None", ahead, prefix="so far" if reading.goal.open_ends else "")
+        ahead = f"{day_count(-reading.used_days)} ahead of the baseline"
+        if reading.goal.open_ends:
+            return Figure("Buffer used", "Not known", f"At best {ahead}")
+        return Figure("Buffer used", "None", f"{ZONE_WORDS[reading.zone]} · {ahead}")
     used = f"{days_words(reading.used_days)} of {days_words(reading.buffer_days)} days"
     note = f"{ZONE_WORDS[reading.zone]} · {used}"
     return Figure("Buffer used", f"{'≥ ' if reading.goal.open_ends else ''}{reading.used_percent:.0f}%", note)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from npi.dashboard import sidebar
-from npi.dashboard.actions import show_error, show_notice
+from npi.dashboard.actions import begin_run, show_error, show_notice
 from npi.dashboard.blocks import apply_style, next_step
 from npi.dashboard.text import md
 from npi.dashboard.views import (
@@ -53,25 +53,39 @@ PAGES = (
 def main() -> None:
     st.set_page_config(page_icon="🚦", layout="wide", initial_sidebar_state=225)
     apply_style()
-    st.navigation([_listed(page) for page in PAGES], expanded=True).run()
+    # The first page lives at the root, but its own address should open it too.
+    first = PAGES[0]
+    pages = [_listed(first, "home", default=True), _listed(first, first.path, hidden=True)]
+    st.navigation([*pages, *(_listed(page, page.path) for page in PAGES[1:])], expanded=True).run()
 
 
-def _listed(page: Page) -> st.Page:
+def _listed(page: Page, path: str, *, default: bool = False, hidden: bool = False) -> st.Page:
     def run() -> None:
         try:
             show_page(page)
-        except NpiError as error:
-            show_error(error)
         except Exception:
             logging.getLogger(__name__).exception("The %s page failed", page.title)
             st.error("This page met a fault in npi. Your records are safe; the server's log has the details.")
 
     return st.Page(
-        run, title=page.title, icon=f":material/{page.icon}:", url_path=page.path, default=page is PAGES[0]
+        run,
+        title=page.title,
+        icon=f":material/{page.icon}:",
+        url_path=path,
+        default=default,
+        visibility="hidden" if hidden else "visible",
     )
 
 
 def show_page(page: Page) -> None:
+    try:
+        _show_titled(page)
+    except NpiError as error:
+        show_error(error)
+
+
+def _show_titled(page: Page) -> None:
+    notice = begin_run()
     visit = sidebar.begin_visit()
     if visit is None:
         return
@@ -81,7 +95,7 @@ def show_page(page: Page) -> None:
         st.title(md(title), anchor=False, width="content")
         if any(each.sample for each in visit.programs if not about_a_program or each.id == visit.program_id):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
-    show_notice()
+    show_notice(notice)
     if page.needs_program and not visit.program_id:
         next_step("You have no program yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up")
     else:

@@ -1,14 +1,16 @@
-"""A move of a date, split among its causes."""
+"""What has moved between two moments: a date, split among its causes, and states."""
 
 from collections.abc import Sequence
 
-from npi.dashboard.blocks import link, table
+from npi.dashboard.blocks import chip, link, say_if_cut, table
 from npi.dashboard.grids import node_url
 from npi.dashboard.visit import Visit
 from npi.model.wording import count
+from npi.readiness.diffs import Diff, Snapshot
 from npi.readiness.slips.account import Account
-from npi.reports.diff_words import signed_days
+from npi.reports.diff_words import signed_days, state_changes, state_words
 from npi.reports.goal_words import cause_words
+from npi.reports.words import gate_look
 
 
 def account_table(visit: Visit, moved: Account, most: int) -> None:
@@ -27,3 +29,25 @@ def account_table(visit: Visit, moved: Account, most: int) -> None:
     if rest := moved.shares[most:]:
         rows.append((count(len(rest), "other cause"), "", "", signed_days(sum(share.days for share in rest))))
     table(("What", "Cause", "Owner", "Working days"), rows, "Nothing has moved it.")
+
+
+def state_changes_table(visit: Visit, diff: Diff, most: int, empty: str) -> None:
+    changes, criteria = state_changes(diff), set(diff.criteria)
+    rows = [
+        (
+            link(each.title, visit.url("criteria", criterion=each.id))
+            if each in criteria and each.after
+            else each.title,
+            _state(diff.before, each.phase, each.before),
+            _state(diff.after, each.phase, each.after),
+        )
+        for each in changes[:most]
+    ]
+    table(("What", "Was", "Is"), rows, empty)
+    say_if_cut(most, len(changes), "A review pack's workbook lists them all.")
+
+
+def _state(side: Snapshot, phase_id: str, state: str | None) -> str:
+    if state is None:
+        return state_words(state)
+    return chip(gate_look(side.assessment, phase_id) if state == "ready" else state)

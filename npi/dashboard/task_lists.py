@@ -43,6 +43,12 @@ def label(task: Task) -> str:
     return task.id if task.title == task.id else f"{task.title} ({task.id})"
 
 
+def title_of(visit: Visit, node: str) -> str:
+    """Its id, if it is not scheduled."""
+    schedule = visit.assessment.schedule
+    return schedule.tasks[schedule.position(node)].title if node in schedule.network.index else node
+
+
 def choose_task(visit: Visit, nothing: str | None = None, *, unfinished: bool = False) -> Task | None:
     """`nothing` names a first choice that stands for no task."""
     tasks = visit.program.tasks

@@ -1,25 +1,22 @@
 """Every view of every page, on each sample and on a program with nothing in it."""
 
-import html
-import re
-
 import pytest
 
 from npi.dashboard.main import PAGES
 from npi.model.edits import TaskEdit
 from npi.model.scenarios import Scenario
 from npi.model.wording import day
+from npi.reports.words import move_words
 from npi.services.approving import approve
+from npi.services.baselines import set_baseline
+from npi.services.diffs import past_week
 from npi.services.evidence_acts import attest
 from npi.services.program_edits import edit_program, start_program
 from npi.services.scenarios import save_scenario
 from npi.services.status import status
 from npi.services.task_edits import edit_tasks
 from npi.services.vetoes import veto
-
-
-def text_of(app):
-    return html.unescape(re.sub(r"<[^>]+>", " ", " ".join(each.proto.body for each in app.get("html"))))
+from tests.dashboard.reading import field, press, text_of
 
 
 def views_of(app):
@@ -61,10 +58,6 @@ def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tm
     all_say("blocked", "PVT is not ready: 1 blocker.")
 
 
-def press(app, label):
-    return next(each for each in app.button if each.label.replace("\\", "") == label).click().run()
-
-
 def test_an_approval_is_refused_if_the_page_showed_something_else(open_page, demo):
     app = open_page("sign-off", program="osprey", **{"as": "ads-lead"})
     attest(
@@ -89,10 +82,6 @@ def test_a_what_if_is_all_in_the_address(open_page):
 
 def test_an_unknown_name_in_the_address_is_said_not_swallowed(open_page):
     assert "nowhere" in open_page("overview", program="kestrel", gate="nowhere").toast[0].value
-
-
-def field(app, label):
-    return next(each for each in app.text_input if each.label == label)
 
 
 def test_a_form_left_open_does_not_overwrite_what_someone_else_saved(open_page, demo):
@@ -136,3 +125,39 @@ def test_a_gate_with_nothing_behind_it_is_not_green(open_page, demo):
     shown = text_of(open_page("overview", program="empty"))
     assert "no criterion judges it" in shown
     assert "✔" not in shown
+    assert "✔" not in text_of(open_page("review", program="empty"))
+
+
+def test_the_overview_and_the_weekly_status_tell_of_the_same_week(open_page, demo):
+    week = past_week(demo.persona_context("tpm"), "kestrel")
+    app = open_page("overview", program="kestrel")
+    assert app.subheader[-1].value == f"What changed since {day(week.before.moment)}"
+    assert move_words(week.account.days) in app.markdown[-1].value
+
+
+def test_the_overview_says_when_it_cuts_a_list(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    start_program(tpm, {"id": "busy", "start": "2027-03-01", "tpms": ["tpm"]})
+    for revision in range(1, 14):
+        edit_program(tpm, "busy", revision, {"name": f"Name {revision}"})
+    assert "This shows 12 of 13" in open_page("overview", program="busy").caption[-1].value
+
+
+def test_a_buffer_behind_an_open_ended_forecast_is_not_called_unused(open_page):
+    assert "Not known" in text_of(open_page("portfolio"))
+
+
+def test_a_commitment_to_the_finish_stands_beside_the_forecast_of_the_finish(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    tasks = [{"id": "loose", "estimate": "5d"}]
+    start_program(tpm, {"id": "plain", "start": "2027-03-01", "tpms": ["tpm"], "tasks": tasks})
+    set_baseline(tpm, "plain")
+    edit_tasks(tpm, "plain", 1, [TaskEdit(id="new", action="add", fields={"estimate": "1d", "phase": "dvt"})])
+    shown = text_of(open_page("overview", program="plain"))
+    assert "Finish commitment" in shown
+    assert "Finish forecast" in shown
+
+
+def test_a_signer_is_told_beforehand_what_an_approval_waits_for(open_page):
+    shown = text_of(open_page("sign-off", program="kestrel", **{"as": "ads-lead"}))
+    assert "An approval must wait for: No Xid errors after burn-in, Fabric links" in shown

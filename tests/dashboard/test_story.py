@@ -122,6 +122,10 @@ def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
         signer.sees(f"{group} has approved DVT")
 
     tpm.go("Review")
+    tpm.main.get_by_role("button", name="Freeze").dblclick(delay=40)
+    tpm.sees("Review 1:")
+    tpm.settle()
+    expect(tpm.main).not_to_contain_text("Review 2")
     with tpm.page.expect_download() as download:
         tpm.press("PDF")
     assert download.value.path().read_bytes().startswith(b"%PDF")
@@ -156,6 +160,7 @@ def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(st
     page.locator(".gdg-input").fill("19")
     page.keyboard.press("Enter")
     person.sees("4 working days later")
+    expect(person.main.get_by_role("textbox", name="Search")).to_be_disabled()  # it would drop the entry
     person.press("Save")
     person.sees("Saved as revision")
 
@@ -163,3 +168,6 @@ def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(st
     person.press("Approve PVT for Ads")
     person.go("Overview")
     person.sees("PVT is ready to exit")
+
+    person.open("portfolio")
+    expect(page.get_by_text("Page not found")).to_have_count(0)

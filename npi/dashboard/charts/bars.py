@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from npi.dashboard.charts.base import figure
 from npi.dashboard.text import plotted
 from npi.dashboard.theme import PLAIN
+from npi.reports.goal_words import days_words
 
 
 def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length: int = 44) -> go.Figure:
@@ -17,7 +18,7 @@ def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length:
         y=rows,
         orientation="h",
         marker={"color": PLAIN},
-        text=[f"{round(value, 1):,g}" for _, value in values],
+        text=[days_words(value) for _, value in values],
         textposition="outside",
         cliponaxis=False,
         customdata=[plotted(name) for name, _ in values],

@@ -1,7 +1,7 @@
 """What all charts share."""
 
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Callable, Collection
+from datetime import date, timedelta
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -39,6 +39,13 @@ def mark_y(chart: go.Figure, at: date | float, words: str, colour: str = MUTED) 
     chart.add_annotation(
         x=0, xref="paper", y=at, text=plotted(words, 40), xanchor="left", yanchor="top", showarrow=False
     )
+
+
+def frame_lone_time(chart: go.Figure, times: Collection[date]) -> None:
+    """Around a single moment, Plotly would draw an axis of milliseconds."""
+    if len(set(times)) == 1:
+        only, margin = next(iter(times)), timedelta(days=4)
+        chart.update_xaxes(range=[only - margin, only + margin], tickformat="%-d %b", dtick=86_400_000)
 
 
 def draw(chart: go.Figure) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate, cycle
 
 import plotly.graph_objects as go
 
-from npi.dashboard.charts.base import figure, mark_x, mark_y
+from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
 from npi.dashboard.text import plotted
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL
 from npi.model.buffer import BufferSettings
@@ -50,7 +50,7 @@ def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, Fever]]
     return chart
 
 
-def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], commitment: date | None) -> go.Figure:
+def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever | None) -> go.Figure:
     chart = figure(420, "As forecast on", "Forecast date")
     for points, (colour, symbol) in zip(series, cycle(_LOOKS)):
         chart.add_scatter(
@@ -63,8 +63,9 @@ def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], commitment: da
             customdata=[f"{day(when)}: {date_words(goal)}" for when, goal in points],
             hovertemplate="%{customdata}<extra></extra>",
         )
-    if commitment:
-        mark_y(chart, commitment, "Commitment")
+    if reading:
+        mark_y(chart, reading.baseline.terms.commitment, f"{reading.goal.title} commitment")
+    frame_lone_time(chart, [when for points in series for when, _ in points])
     chart.update_layout(showlegend=True, xaxis={"tickformat": "%-d %b"}, yaxis={"tickformat": "%-d %b %Y"})
     return chart
 

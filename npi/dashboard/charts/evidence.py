@@ -7,7 +7,7 @@ from math import ceil, sqrt
 
 import plotly.graph_objects as go
 
-from npi.dashboard.charts.base import figure, mark_x, mark_y
+from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
 from npi.dashboard.text import plotted
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL, STATE_COLOURS
 from npi.gating.node_states import NodeState
@@ -73,6 +73,7 @@ def trend_chart(trend: Trend, builds: Sequence[tuple[datetime, str]], zone: tzin
         chart.add_scatter(
             x=x, y=y, error_y=spread, mode="lines+markers", line={"color": PLAIN}, name="Mean and range"
         )
+        frame_lone_time(chart, x)
         for words, bar in (("At least", trend.at_least), ("At most", trend.at_most)):
             if bar is not None:
                 mark_y(chart, bar, f"{words} {bar:,g}", BAD)

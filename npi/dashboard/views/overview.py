@@ -1,28 +1,30 @@
 """Ready or not, and why; when; and what has changed."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import streamlit as st
 
 from npi.dashboard import address, grids
-from npi.dashboard.blocks import Figure, banner, figures, link, next_step, table
+from npi.dashboard.blocks import Figure, banner, figures, link, next_step, say_if_cut, table
 from npi.dashboard.headline import buffer_figure, committed_phase, current_fever, date_figure, risk_of
-from npi.dashboard.slips import account_table
+from npi.dashboard.slips import account_table, state_changes_table
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
 from npi.gating.sentences import describe
 from npi.model.wording import count, day
+from npi.readiness.diffs import Diff
 from npi.readiness.flags import gate_flags
 from npi.readiness.goals import goal
-from npi.readiness.slips.account import account
+from npi.readiness.graph import bearing_on_dates
 from npi.reports.goal_words import chance_words
-from npi.reports.words import STATE_WORDS, gate_look, move_words, reason_words, verdict_sentence
+from npi.reports.words import gate_look, move_words, reason_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
-from npi.services.status import status
+from npi.services.diffs import compare_status
 
 _WEEK = timedelta(days=7)
-_MOST_CHANGES = 12
+_MOST_LISTED = 12
 
 
 def show(visit: Visit) -> None:
@@ -54,8 +56,9 @@ def show(visit: Visit) -> None:
     if flags := gate_flags(assessment, gate.phase.id):
         table(
             ("Also watch",),
-            [(link(flag.text, grids.node_url(visit, flag.node)),) for flag in flags[:_MOST_CHANGES]],
+            [(link(flag.text, grids.node_url(visit, flag.node)),) for flag in flags[:_MOST_LISTED]],
         )
+        say_if_cut(_MOST_LISTED, len(flags))
     roomy = sum(not each.declared for each in assessment.standing.gates) <= 3
     axes, groups = (
         st.container(key="grids").columns([2, 1], gap="large") if roomy else (st.container(), st.container())
@@ -83,14 +86,16 @@ def _show_dates(visit: Visit) -> None:
         )
     commitment = Figure("Commitment", "None yet", "Set one under Buffer and risk")
     if reading:
-        chance = chance_words(odds).partition(" by ")[0]
+        chance = chance_words(odds).partition(" by ")[0] if reading.goal.phase == phase else ""
         commitment = Figure(
-            "Commitment", day(reading.baseline.terms.commitment), f"Chance: {chance}" * bool(chance)
+            f"{reading.goal.title} commitment",
+            day(reading.baseline.terms.commitment),
+            f"Chance: {chance}" * bool(chance),
         )
     figures(
         date_figure(f"{target.title} forecast", target, target.date, "Unpadded"),
         commitment,
-        date_figure("P80", target, odds.spread.date(80), "Met in 80% of simulated runs"),
+        date_figure(f"{target.title} P80", target, odds.spread.date(80), "Met in 80% of simulated runs"),
         ttp,
         buffer_figure(reading),
     )
@@ -98,32 +103,24 @@ def _show_dates(visit: Visit) -> None:
 
 
 def _show_changes(visit: Visit, gate: Gate) -> None:
-    now, since = visit.assessment, visit.today - _WEEK
-    st.subheader(f"What changed since {day(since)}", anchor=False)
-    earlier = visit.per_evidence(("status on", since), lambda: status(visit.context, visit.program_id, since))
-    then = earlier.assessment
-    if (
-        gate.phase.id in (phase.id for phase in then.program.phases)
-        and earlier.entries[0].time <= earlier.marks.moment
-    ):
-        moved = visit.per_plan(
-            ("moved", earlier.dates_key, gate.phase.id), lambda: account(then, now, gate.phase.id)
-        )
+    diff = replace(visit.per_evidence("past week", lambda: _past_week(visit)), phase=gate.phase)
+    before = diff.before
+    st.subheader(f"What changed since {day(before.moment)}", anchor=False)
+    # The account is the slow part, and outlasts results that move no date.
+    then = (before.entries[-1].hash, before.moment.date(), bearing_on_dates(before.assessment.standing))
+    if moved := visit.per_plan(("moved", gate.phase.id, then), lambda: diff.account):
         st.markdown(md(f"{gate.phase.name} gate: {move_words(moved.days)}."))
         if moved.shares:
             account_table(visit, moved, most=5)
-    before, after = then.standing.verdicts, now.standing.verdicts
-    rows = [
-        (
-            link(each.title, visit.url("criteria", criterion=each.id)),
-            STATE_WORDS[before[each.id].state],
-            STATE_WORDS[after[each.id].state],
-        )
-        for each in now.program.criteria
-        if each.id in before and before[each.id].state != after[each.id].state
-    ]
-    if rows:
-        table(("Criterion", "Was", "Is"), rows[:_MOST_CHANGES])
-    recent = [entry for entry in visit.status.entries if entry.time > earlier.marks.moment][-_MOST_CHANGES:]
-    lines = [(visit.when(entry.time), describe(entry, now.program)) for entry in reversed(recent)]
+    state_changes_table(visit, diff, _MOST_LISTED, "No gate, sign-off or criterion changed its state.")
+    recent = visit.status.entries[len(before.entries) :][::-1]
+    lines = [(visit.when(entry.time), describe(entry, visit.program)) for entry in recent[:_MOST_LISTED]]
     table(("When", "Ledger"), lines, "Nobody has recorded anything.")
+    say_if_cut(_MOST_LISTED, len(recent), "The ledger, on the Review page, has them all.")
+
+
+def _past_week(visit: Visit) -> Diff:
+    """The weekly status's period, but from the shared status, so that the present is not judged again."""
+    now = visit.status
+    since = max(now.marks.moment - _WEEK, now.entries[0].time)
+    return compare_status(visit.context, now, visit.next_gate.phase.id, since)

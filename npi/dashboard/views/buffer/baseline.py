@@ -6,7 +6,7 @@ import streamlit as st
 
 from npi.dashboard import address
 from npi.dashboard.actions import attempt, fresh
-from npi.dashboard.blocks import table
+from npi.dashboard.blocks import say_if_cut, table
 from npi.dashboard.headline import committed_phase
 from npi.dashboard.visit import Visit
 from npi.model.buffer import SizingMethod
@@ -63,5 +63,4 @@ def show_padding(visit: Visit) -> None:
     st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
     rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MOST_SIGNS]]
     table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
-    if len(signs) > _MOST_SIGNS:
-        st.caption(f"The first {_MOST_SIGNS} of {len(signs):,}.")
+    say_if_cut(_MOST_SIGNS, len(signs))

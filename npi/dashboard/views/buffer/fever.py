@@ -8,7 +8,7 @@ import streamlit as st
 from npi.dashboard.blocks import Figure, figures, next_step
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.buffer import fever_chart, forecast_chart
-from npi.dashboard.headline import baseline_of, buffer_figure, current_fever, date_figure
+from npi.dashboard.headline import buffer_figure, current_fever, date_figure
 from npi.dashboard.progress import progress_bar
 from npi.dashboard.slips import account_table
 from npi.dashboard.visit import Visit
@@ -44,14 +44,14 @@ def show(visit: Visit) -> None:
 
 
 def show_forecasts(visit: Visit) -> None:
-    points, baseline = _trend(visit), baseline_of(visit)
+    points, reading = _trend(visit), current_fever(visit)
     latest = points[-1][1].forecasts
-    gates = [phase for phase in latest if phase or len(latest) == 1]
+    gates = [phase for phase in latest if phase or len(latest) == 1 or (reading and not reading.goal.phase)]
     series = [
         [(when, point.forecasts[phase]) for when, point in points if phase in point.forecasts]
         for phase in gates
     ]
-    draw(forecast_chart(series, baseline.terms.commitment if baseline else None))
+    draw(forecast_chart(series, reading))
     st.caption("A rising line is a slipping gate. An open marker is a date that was only “no earlier than”.")
 
 

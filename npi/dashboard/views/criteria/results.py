@@ -7,11 +7,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from npi.dashboard.actions import fresh, record
 from npi.dashboard.blocks import long_table
+from npi.dashboard.remedies import on_screen
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.formats.evidence import Supplied
 from npi.formats.source import Source
-from npi.model.diagnostics import InputError
+from npi.model.diagnostics import Diagnostic, InputError
 from npi.services.evidence.overview import batches, names
 from npi.services.evidence_acts import request_withdrawal
 from npi.services.ingest import add_evidence
@@ -32,6 +33,10 @@ def show_upload(visit: Visit) -> None:
         st.rerun()
     for stored, words in st.session_state.get(fresh("outcomes"), ()):
         (st.success if stored else st.warning)(md(words))
+    show_unread_names(visit)
+
+
+def show_unread_names(visit: Visit) -> None:
     found = visit.per_evidence("names", lambda: names(visit.context, visit.program_id))
     if unread := [each.subject for each in found if not each.criteria]:
         with st.expander(f"Results that no criterion reads ({len(unread):,} names)"):
@@ -44,11 +49,13 @@ def _supplied(visit: Visit) -> Supplied:
         ran = st.datetime_input(f"When it ran ({md(visit.program.timezone)})", None)
         node, build = st.text_input("Node"), st.text_input("Build", placeholder="firmware=1.2")
         gpus = st.number_input("GPUs", 1, value=None)
+        metric = st.text_input("Metric", help="The name for the series of a Prometheus reply")
     with st.container(horizontal=True):
         group = st.selectbox("Product group", groups, format_func=groups.__getitem__)
         workload, run_by, stack = st.text_input("Workload"), st.text_input("Run by"), st.text_input("Stack")
     texts = {
         "node": node,
+        "metric": metric,
         "build": build,
         "group": group,
         "workload": workload,
@@ -70,10 +77,14 @@ def _add(visit: Visit, file: UploadedFile, supplied: Supplied) -> tuple[bool, st
     return not outcome.rejected, _listed(f"{file.name}: {outcome}", outcome.diagnostics)
 
 
-def _listed(sentence: str, diagnostics: Sequence[object]) -> str:
+def _listed(sentence: str, diagnostics: Sequence[Diagnostic]) -> str:
     rest = len(diagnostics) - _MOST_DIAGNOSTICS
     return "\n".join(
-        [sentence, *map(str, diagnostics[:_MOST_DIAGNOSTICS]), *[f"… and {rest:,} more."] * (rest > 0)]
+        [
+            sentence,
+            *(str(on_screen(each)) for each in diagnostics[:_MOST_DIAGNOSTICS]),
+            *[f"… and {rest:,} more."] * (rest > 0),
+        ]
     )
 
 
@@ -97,6 +108,8 @@ def show_batches(visit: Visit) -> None:
         if (b := each.batch)
     ]
     long_table(("Batch", "Came", "By", "From", "Added", "Known", "Rejected", "State"), rows)
+    if len(listed) == _MOST_BATCHES:
+        st.caption(f"The newest {_MOST_BATCHES}.")
     with st.form(fresh("withdraw"), enter_to_submit=False):
         with st.container(horizontal=True):
             number = st.number_input("Batch", 1, listed[0].batch.number, listed[0].batch.number, width=160)

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from npi.dashboard import address
-from npi.dashboard.blocks import chip, long_table, noted, table
+from npi.dashboard.blocks import chip, long_table, noted, say_if_cut, table
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
+from npi.reports.pack.advice import check_finding, quoted
 from npi.services.plan_checks import checks_of
 from npi.services.playbook import playbook_of
 
@@ -25,16 +26,17 @@ def show_playbook(visit: Visit) -> None:
     audits = visit.per_evidence("playbook", lambda: playbook_of(visit.context, visit.status)).audits
     table(
         ("", "Practice", "Finding"),
-        [(chip(*_CHIPS[each.state]), each.title, each.summary) for each in audits],
+        [
+            (chip(*_CHIPS[each.state]), each.title, noted(each.summary, quoted(each.remedy)))
+            for each in audits
+        ],
     )
     for audit in audits:
         if audit.findings:
             with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
-                st.text(audit.remedy)
                 rows = [(each.text,) for each in audit.findings[:_MOST_FINDINGS]]
                 table(("Finding",), rows)
-                if len(audit.findings) > _MOST_FINDINGS:
-                    st.caption("`npi playbook --json` and the review pack's workbook list them all.")
+                say_if_cut(_MOST_FINDINGS, len(audit.findings), "A review pack's workbook lists them all.")
 
 
 def show_checks(visit: Visit) -> None:
@@ -45,7 +47,7 @@ def show_checks(visit: Visit) -> None:
             chip(*_CHIPS[each.state]),
             each.name,
             each.limit,
-            noted(each.summary, each.remedy * (each.state == "failed")),
+            noted(check_finding(each), quoted(each.remedy) * (each.state == "failed")),
         )
         for each in checks
     ]
@@ -60,3 +62,4 @@ def show_checks(visit: Visit) -> None:
                 schedule.tasks[schedule.position(name)] for name in offending[chosen].tasks[:_MOST_TASKS]
             )
             long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))
+            say_if_cut(_MOST_TASKS, len(offending[chosen].tasks))

@@ -3,18 +3,20 @@
 import streamlit as st
 
 from npi.dashboard import address
-from npi.dashboard.blocks import link, table
+from npi.dashboard.blocks import link, say_if_cut, table
 from npi.dashboard.charts.bars import ranked_bars
 from npi.dashboard.charts.base import draw
 from npi.dashboard.grids import node_url
 from npi.dashboard.headline import committed_phase
 from npi.dashboard.progress import progress_bar
+from npi.dashboard.task_lists import title_of
 from npi.dashboard.visit import Visit
 from npi.model.wording import count, some
 from npi.readiness.poles import DEFAULT_STEPS, cutting_plan, decouplings, long_poles
 from npi.reports.goal_words import date_words
 
 _MOST_BARS = 15
+_MOST_LINKS = 10
 _MEASURE = "Drag, in working days"
 
 
@@ -70,17 +72,17 @@ def show_plan(visit: Visit) -> None:
     if plan.steps and plan.diminishes_after is not None:
         st.text(f"Returns diminish after {count(plan.diminishes_after, 'step')}.")
     st.subheader("Links worth removing", anchor=False)
-    schedule = assessment.schedule
     listed = [
         (
             link(each.successor.title, node_url(visit, each.successor.id)),
-            schedule.tasks[schedule.position(each.link.predecessor)].title,
+            title_of(visit, each.link.predecessor),
             each.gain_days,
         )
-        for each in links.links[:10]
+        for each in links.links[:_MOST_LINKS]
     ]
     table(
         ("If this", "did not wait for", "Gain (days), alone"), listed, "Removing any one link gains nothing."
     )
+    say_if_cut(_MOST_LINKS, len(links.links))
     if links.untried:
         st.caption(f"{count(links.untried, 'driving link')} after the shortest tasks were not tried.")

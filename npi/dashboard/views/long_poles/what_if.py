@@ -8,7 +8,7 @@ from npi.dashboard import address
 from npi.dashboard.actions import attempt, fresh, saved
 from npi.dashboard.blocks import next_step, noted, table
 from npi.dashboard.headline import baseline_of
-from npi.dashboard.task_lists import choose_task
+from npi.dashboard.task_lists import choose_task, title_of
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.formats.validation import validated
@@ -54,7 +54,7 @@ def show(visit: Visit) -> None:
         name = st.selectbox(
             "Scenario", known, None, placeholder=hint, accept_new_options=True, key=fresh("name"), width=300
         )
-        pressed = st.button("Keep it in this scenario", disabled=not name)
+        pressed = st.button("Keep it in this scenario", key=fresh("keep"), disabled=not name)
     if pressed and name:
         whole = known[name].with_changes(scenario) if name in known else scenario
         attempt(lambda: save_scenario(visit.context, visit.program_id, name, whole), f"Kept in {name}.")
@@ -77,8 +77,10 @@ def _supposed(visit: Visit, kind: str) -> dict[str, Any] | None:
     if task is None or kind == "drop":
         return {kind: [task.id]} if task else None
     if kind == "unlink":
-        links = {"": "Choose one"} | {link.predecessor: link.predecessor for link in task.after}
-        value = address.select("No longer waits for", "from", links)
+        links = {"": "Choose one"} | {
+            link.predecessor: title_of(visit, link.predecessor) for link in task.after
+        }
+        value = address.select("No longer waits for", "from", links, width=420)
     else:
         label, example = {
             "late": ("By", "4d"),
@@ -133,7 +135,8 @@ def show_scenarios(visit: Visit) -> None:
             st.warning(md(f"{each.saved.name} no longer fits the plan: {each.fault}"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Scenario", [each.name for each in kept], width=300)
-        adopted, removed = st.button("Adopt it as a revision"), st.button("Remove it")
+        adopted = st.button("Adopt it as a revision", key=fresh("adopt"))
+        removed = st.button("Remove it", key=fresh("remove-scenario"))
     if adopted:
         attempt(lambda: adopt_scenario(*arguments, name), saved)
     if removed:

@@ -7,9 +7,9 @@ from functools import partial
 import streamlit as st
 
 from npi.dashboard import address
-from npi.dashboard.actions import attempt, show_error
-from npi.dashboard.blocks import banner, chip, long_table, table
-from npi.dashboard.slips import account_table
+from npi.dashboard.actions import attempt, fresh, show_error
+from npi.dashboard.blocks import banner, table
+from npi.dashboard.slips import account_table, state_changes_table
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.reviews import Review, reviews_of
@@ -17,24 +17,24 @@ from npi.model.diagnostics import NpiError
 from npi.model.reviews import ReviewOrDate
 from npi.model.wording import day
 from npi.readiness.diffs import Diff
-from npi.reports.diff_words import forecast_moves, move_sentence, state_changes, state_words, work_sentence
+from npi.reports.diff_words import forecast_moves, move_sentence, work_sentence
 from npi.reports.pack.document import Pack
 from npi.reports.weekly import weekly_status
-from npi.reports.words import verdict_sentence
+from npi.reports.words import gate_look, verdict_sentence
 from npi.services.diffs import compare, past_week
 from npi.services.pack_files import FORMATS, PackFormat
 from npi.services.reviews import draft_pack, freeze_review, frozen_pack
 
-_REVIEWS_A_PAGE, _MOST_CAUSES, _MOST_ROWS = 10, 25, 40
+_REVIEWS_A_PAGE, _MOST_CAUSES, _MOST_STATES = 10, 25, 200
 
 
 def show(visit: Visit) -> None:
     gate, here = address.gate(visit), (visit.context, visit.program_id)
-    banner(gate.state, verdict_sentence(visit.assessment, gate.phase.id))
+    banner(gate_look(visit.assessment, gate.phase.id), verdict_sentence(visit.assessment, gate.phase.id))
     st.subheader("Draft of now", anchor=False)
     st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
     _downloads(f"{visit.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
-    if st.button(md(f"Freeze a {gate.phase.name} review"), type="primary"):
+    if st.button(md(f"Freeze a {gate.phase.name} review"), key=fresh("freeze"), type="primary"):
         with st.spinner("Writing the pack…"):
             attempt(
                 lambda: freeze_review(*here, gate.phase.id),
@@ -123,19 +123,10 @@ def _show_diff(visit: Visit, diff: Diff) -> None:
     st.subheader("Forecasts", anchor=False)
     table(("Gate", "Was", "Is"), forecast_moves(diff))
     st.subheader("Changes of state", anchor=False)
-    changes, headers = state_changes(diff), ("What", "Was", "Is")
-    shown, cell = (table, _state_chip) if len(changes) <= _MOST_ROWS else (long_table, state_words)
-    if changes:
-        shown(headers, [(each.title, cell(each.before), cell(each.after)) for each in changes])
-    else:
-        st.caption("No gate, sign-off or criterion changed its state.")
+    state_changes_table(visit, diff, _MOST_STATES, "No gate, sign-off or criterion changed its state.")
     st.subheader("Changes to the bar or the signers", anchor=False)
     rows = [
         (visit.when(each.entry.time), each.change.text, "Loosens" * each.change.loosens)
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")
-
-
-def _state_chip(state: str | None) -> str:
-    return chip(state) if state else state_words(state)

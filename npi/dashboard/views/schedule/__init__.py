@@ -12,7 +12,7 @@ from npi.dashboard.charts.gantt import Row, gantt
 from npi.dashboard.views.schedule import rows, task_detail
 from npi.dashboard.visit import Visit
 from npi.model.nodes import gate_node, node_kind
-from npi.model.wording import count, some
+from npi.model.wording import day_count, some
 from npi.readiness.goals import goal
 from npi.reports.goal_words import date_words
 from npi.schedule.near_paths import near_paths
@@ -50,18 +50,13 @@ def _show_path(visit: Visit) -> None:
     st.subheader("The next-longest paths", anchor=False)
     listed = [
         (
-            count(round(each.float_days, 1), "day"),
-            link(some(_titles(visit, own), 6), visit.url("schedule", task=own[0])),
+            day_count(each.float_days),
+            link(some([task_lists.title_of(visit, n) for n in own], 6), visit.url("schedule", task=own[0])),
         )
         for each in paths[1:]
         if (own := [n for n in rows.without_pass_throughs(schedule, each.tasks) if node_kind(n) != "signoff"])
     ]
     table(("Float", "Where it leaves the critical path"), listed[:5], "No other path leads there.")
-
-
-def _titles(visit: Visit, nodes: Sequence[str]) -> list[str]:
-    schedule = visit.assessment.schedule
-    return [schedule.tasks[schedule.position(node)].title for node in nodes]
 
 
 def _show_outline(visit: Visit) -> None:

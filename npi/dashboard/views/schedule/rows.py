@@ -10,7 +10,7 @@ from npi.dashboard.charts.gantt import Look, Row
 from npi.dashboard.headline import baseline_of
 from npi.dashboard.visit import Visit
 from npi.model.nodes import gate_node, node_kind
-from npi.model.wording import count
+from npi.model.wording import day_count
 from npi.schedule.schedule import Schedule, Timing
 from npi.schedule.worktime import wall_time
 from npi.services.baselines import baseline_status
@@ -59,7 +59,7 @@ def node_rows(visit: Visit, nodes: Sequence[str], critical: bool = False) -> lis
         then = held.assessment.schedule
     rows = []
     for timing in map(schedule.timing, nodes):
-        task, slack = timing.task, f"{count(round(timing.total_float_days, 1), 'day')} of float"
+        task, slack = timing.task, f"{day_count(timing.total_float_days)} of float"
         planned = (
             then.timing(task.id).early_finish
             if then and task.id in then.network.index

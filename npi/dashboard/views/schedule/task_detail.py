@@ -4,16 +4,17 @@ from itertools import islice
 
 import streamlit as st
 
-from npi.dashboard.blocks import Figure, figures, link, table
+from npi.dashboard.blocks import Figure, figures, link, say_if_cut, table
 from npi.dashboard.grids import node_url
 from npi.dashboard.text import dot_label, md
 from npi.dashboard.theme import BAD, MUTED, PLAIN
 from npi.dashboard.visit import Visit
 from npi.model.nodes import node_kind
-from npi.model.wording import count, day
+from npi.model.wording import day, day_count
 from npi.schedule.why import explain
 
 _MOST_NEIGHBOURS = 6
+_MOST_CAUSES = 10
 
 
 def show(visit: Visit, node: str) -> None:
@@ -40,15 +41,17 @@ def show(visit: Visit, node: str) -> None:
         figures(
             Figure("Start", day(timing.early_start)),
             Figure("Finish", day(timing.early_finish)),
-            Figure("Total float", "Done" if timing.done else count(round(timing.total_float_days, 1), "day")),
+            Figure("Total float", "Done" if timing.done else day_count(timing.total_float_days)),
             Figure("Estimate", str(task.estimate or "None")),
             Figure("Owner", task.owner or "None"),
         )
-        causes = (*why.causes, *why.calendar, *why.late)[:10]
+        causes = (*why.causes, *why.calendar, *why.late)
         rows = [
-            (link(c.text, visit.url("schedule", task=c.task_id)) if c.task_id else c.text,) for c in causes
+            (link(c.text, visit.url("schedule", task=c.task_id)) if c.task_id else c.text,)
+            for c in causes[:_MOST_CAUSES]
         ]
         table(("Why it has these dates",), rows)
+        say_if_cut(_MOST_CAUSES, len(causes))
         st.graphviz_chart(_neighbourhood(visit, node, set(why.path)))
 
 

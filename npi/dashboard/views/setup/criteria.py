@@ -1,6 +1,6 @@
 """Adding criteria from the library or by hand, and changing them."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
@@ -9,7 +9,8 @@ from npi.dashboard import address
 from npi.dashboard.actions import fresh
 from npi.dashboard.task_lists import label as task_label
 from npi.dashboard.text import md
-from npi.dashboard.typed import names
+from npi.dashboard.typed import filled_in, id_from, names
+from npi.dashboard.views.criteria.results import show_unread_names
 from npi.dashboard.views.setup.lists import Tree, as_opened, save, settings
 from npi.dashboard.visit import Visit
 from npi.model.program import PHASE_NAMES
@@ -28,6 +29,7 @@ _EXAMPLES = {
     **dict.fromkeys(("rework", "rerun"), "Such as 5d"),
     "check": "Such as xid errors",
     "metric": "Such as gpu_temperature",
+    "id": "From the name",
     "nodes": "The whole roster",
     "tolerance": "Such as 1%",
     "grace": "Such as 4h",
@@ -57,14 +59,22 @@ def _add_from_library(visit: Visit) -> None:
     entries = visit.per_plan(
         "library", lambda: {each.criterion.id: each for each in library_criteria(library())}
     )
+    program, axes = visit.program, library().axes
     titles = {
-        name: f"{PHASE_NAMES.get(c.phase, c.phase)} · {c.axis} · {c.title}"
+        name: " · ".join(
+            filter(
+                None,
+                (PHASE_NAMES.get(c.phase, c.phase), axes.get(c.axis or "", {}).get("name", c.axis), c.title),
+            )
+        )
         for name, each in entries.items()
         if (c := each.criterion)
     }
-    due = next(
-        (name for name, each in entries.items() if each.criterion.phase == visit.next_gate.phase.id), None
+    places = {(visit.next_gate.phase.id, axis.id) for axis in program.axes}
+    fitting = (
+        name for name, each in entries.items() if (each.criterion.phase, each.criterion.axis) in places
     )
+    due = next((name for name in fitting if name not in visit.assessment.standing.verdicts), None)
     entry = entries[address.select("From the library", "use", titles, due, width=640)]
     criterion = entry.criterion
     st.markdown(md(criterion.rationale))
@@ -76,12 +86,15 @@ def _add_from_library(visit: Visit) -> None:
             }
         placed = _placement(visit, criterion.model_dump(mode="json", exclude_defaults=True))
         pressed = st.form_submit_button("Add the criterion", type="primary")
-    if pressed:
-        save(visit, visit.status.revision, _with(visit, None, {"use": criterion.id, "with": given} | placed))
+    if pressed and filled_in({"Name": placed["id"]}):
+        # Filled in here, since beside `use` an emptied field would get the library's value back.
+        stated = {name: value for name, value in given.items() if value is not None}
+        written = library().criterion({"use": criterion.id, "with": stated}) | placed
+        save(visit, visit.status.revision, _with(visit, None, written))
 
 
 def _edit(visit: Visit, held: Tree) -> None:
-    kinds = {kind: kind.replace("_", " ").capitalize() for kind in _KINDS}
+    kinds = {kind: _label(kind) for kind in _KINDS}
     was = held.get("rule", {"kind": "all_pass"})
     kind = st.selectbox(
         "Kind of rule",
@@ -110,25 +123,58 @@ def _edit(visit: Visit, held: Tree) -> None:
         with st.container(horizontal=True):
             kept = st.form_submit_button("Save the criterion", type="primary", key=button)
             removed = bool(held) and st.form_submit_button("Remove it")
-    if kept or removed:
+    required = {_label(name): rule[name] for name in rule if fields[name].is_required()}
+    if removed or (kept and filled_in(required | {"Name": placed["id"]})):
         written = None if removed else held | placed | {"rule": was | rule | {"kind": kind}}
         save(visit, revision, _with(visit, held.get("id"), written), reason)
+    show_unread_names(visit)
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _choices(annotation: Any) -> list[Any]:
+    """The values of a field that has only a few."""
+    if annotation is bool:
+        return [True, False]
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [value for each in get_args(annotation) if get_origin(each) is Literal for value in get_args(each)]
 
 
 def _typed(name: str, value: Any, scope: str, field: FieldInfo | None = None) -> Any:
     shown = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
-    label = md(name.replace("_", " ").capitalize()) + (" (required)" if field and field.is_required() else "")
+    label = md(_label(name)) + (" (required)" if field and field.is_required() else "")
     example = _EXAMPLES.get(name)
     if field and not field.is_required() and field.default not in (None, ()):
-        default = ", ".join(field.default) if isinstance(field.default, tuple) else field.default
-        example = f"By default {default}".replace("False", "no").replace("True", "yes")
-    key, width = fresh(f"{scope}-{name}"), 380 if len(shown) > 20 or name == "name" else 160
+        default = (
+            ", ".join(field.default) if isinstance(field.default, tuple) else _choice_words(field.default)
+        )
+        example = f"By default {default}"
+    key, width = fresh(f"{scope}-{name}"), 380 if len(shown) > 20 or name == "name" else 185
+    if choices := _choices(field.annotation) if field else []:
+        index = None if value is None else choices.index(value)
+        return st.selectbox(
+            label,
+            choices,
+            index,
+            _choice_words,
+            key,
+            _HINTS.get(name),
+            placeholder=example or "By default",
+            width=width,
+        )
     text = st.text_input(
         label, shown, key=key, placeholder=example, help=_HINTS.get(name), width=width
     ).strip()
     if text == shown:
         return value
     return names(text) if (name in _LISTS or isinstance(value, list)) and "," in text else text or None
+
+
+def _choice_words(value: object) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else str(value).replace("_", " ")
 
 
 def _placement(visit: Visit, was: Tree) -> Tree:
@@ -139,7 +185,8 @@ def _placement(visit: Visit, was: Tree) -> Tree:
         "group": {"": "Shared"} | {group.id: group.title for group in program.product_groups},
     }
     with st.container(horizontal=True):
-        placed = {key: _typed(key, was.get(key), scope) for key in ("id", "name")}
+        placed = {key: _typed(key, was.get(key), scope) for key in ("name", "id")}
+        placed["id"] = placed["id"] or id_from(placed["name"])
         for key, options in choices.items():
             wanted = (
                 was.get(key)

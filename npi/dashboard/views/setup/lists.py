@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from npi.dashboard.actions import as_first_shown, attempt, fresh, saved
-from npi.dashboard.typed import names
+from npi.dashboard.typed import names, pairs, pairs_text
 from npi.dashboard.visit import Visit
 from npi.services.program_edits import edit_program, settings_of
 
@@ -45,17 +45,6 @@ class Column:
         if self.kind == "date":
             return st.column_config.DateColumn(self.title, format="D MMM YYYY", help=self.hint)
         return st.column_config.Column(self.title, help=self.hint)
-
-
-def pairs(text: str) -> dict[str, str]:
-    """From `hardware=DVT1, firmware=1.2`."""
-    return {
-        name.strip(): version.strip() for name, _, version in (pair.partition("=") for pair in names(text))
-    }
-
-
-def pairs_text(components: Mapping[str, str]) -> str:
-    return ", ".join(f"{name}={version}" for name, version in components.items())
 
 
 def settings(visit: Visit) -> Tree:

@@ -40,7 +40,9 @@ def show_people(visit: Visit) -> None:
             "Make a one-time link", disabled=not name, help="An invitation, or a password reset"
         )
         switched = st.button(
-            "Enable" if disabled else "Disable", disabled=not (person and person.has_account)
+            "Enable" if disabled else "Disable",
+            key=fresh("switch"),
+            disabled=not (person and person.has_account),
         )
     if invited and name:
         made = invite(visit.context, name)
@@ -69,9 +71,9 @@ def show_tokens(visit: Visit) -> None:
             days = st.number_input("Days", 1, value=DEFAULT_TOKEN_DAYS, width=140)
         pressed = st.form_submit_button("Make a token", type="primary")
     if pressed:
-        made = create_token(visit.context, scopes, program or None, label, days)
-        st.success("Copy it now: it is not shown again.")
-        st.code(made.secret, language=None, wrap_lines=True)
+        attempt(lambda: create_token(visit.context, scopes, program or None, label, days).secret, _hand_over)
+    if secret := st.session_state.pop("token-secret", None):
+        st.code(secret, language=None, wrap_lines=True)
     tokens = list_tokens(visit.context)
     rows = [
         (t.id, t.label, t.owner, ", ".join(t.scopes), t.program, t.expires, t.state.capitalize())
@@ -81,6 +83,11 @@ def show_tokens(visit: Visit) -> None:
     if tokens:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = st.selectbox("Token", [token.id for token in tokens], width=220)
-            revoked = st.button("Revoke it")
+            revoked = st.button("Revoke it", key=fresh("revoke-token"))
         if revoked:
             attempt(lambda: revoke_token(visit.context, chosen), "The token is revoked.")
+
+
+def _hand_over(secret: str) -> str:
+    st.session_state["token-secret"] = secret
+    return "Copy the token below now: it is not shown again."

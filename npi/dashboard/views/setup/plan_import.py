@@ -1,6 +1,6 @@
 """Importing a plan, with its columns mapped and its changes previewed; and exporting one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -8,20 +8,19 @@ import streamlit as st
 from npi.dashboard.actions import attempt, fresh, saved
 from npi.dashboard.blocks import long_table
 from npi.dashboard.text import md
+from npi.dashboard.views.setup.import_preview import show_changes, show_report
 from npi.dashboard.visit import Visit
 from npi.formats.merge.outcome import ALL, Choices, Outcome
 from npi.formats.plans.joining import Joining
 from npi.formats.source import Source
 from npi.formats.validation import validated
-from npi.model.wording import count, day
+from npi.model.wording import count
 from npi.reports import import_words as words
 from npi.services.exports import SUFFIXES, export_program
-from npi.services.import_report import ImportReport
 from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
 from npi.services.imports.uploads import Columns, Upload, columns_of
 
 _DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-_MOST_ROWS = 2000
 _MOST_CONFLICTS = 30
 _Key = Callable[[str], str]
 
@@ -51,18 +50,26 @@ def _import(visit: Visit, source: Source, file_id: str) -> None:
         return f"import-{file_id}-{name}"
 
     columns = visit.per_ledger(("columns", file_id), lambda: columns_of(*where, Upload(source)), "Reading…")
-    upload = Upload(source, validated(Joining, _placement(visit, key) | {"columns": _mapping(columns, key)}))
-    preview = visit.per_ledger(
-        ("preview", file_id, repr(upload.how)), lambda: preview_import(*where, upload), "Comparing…"
-    )
+    placement = _placement(visit, key)
+
+    def previewed_with(mapping: dict[str, str]) -> tuple[Upload, Preview]:
+        upload = Upload(source, validated(Joining, placement | {"columns": mapping}))
+        what = ("preview", file_id, repr(upload.how))
+        return upload, visit.per_ledger(what, lambda: preview_import(*where, upload), "Comparing…")
+
+    upload, preview = previewed_with(_mapping(columns, key))
+    if columns is None and preview.report.unused_columns:
+        upload, preview = previewed_with(_custom_fields(preview.report.unused_columns, key))
     # The click belongs to the preview that was on the page.
     previewed = st.session_state.get(key("revision"), preview.revision)
     st.session_state[key("revision")] = preview.revision
-    _show_report(preview.report)
-    _show_changes(preview)
+    show_report(preview.report)
+    show_changes(visit.program, preview)
     choices = _choices(preview.outcome, key)
-    if st.button("Import it", type="primary"):
-        attempt(lambda: apply_import(*where, upload, choices, previewed=previewed), _imported)
+    if st.button("Import it", key=fresh("import"), type="primary"):
+        attempt(
+            lambda: apply_import(*where, upload, choices, previewed, f"Imported {upload.name}"), _imported
+        )
 
 
 def _imported(done: Imported) -> str:
@@ -94,7 +101,8 @@ def _mapping(columns: Columns | None, key: _Key) -> dict[str, str]:
         return {}
     headers, changed = ["", *dict.fromkeys(filter(None, columns.headers))], {}
     with st.expander(
-        f"Columns: {len(columns.mapping)} of {len(headers) - 1} matched", len(columns.mapping) < 3
+        f"Columns: {len(columns.mapping)} of {len(headers) - 1} matched",
+        len(columns.mapping) < 3 or "duration" not in columns.mapping,
     ):
         numbered = [f"{number}. {header}" for number, header in enumerate(columns.headers, start=1)]
         long_table(numbered, (row[: len(numbered)] for row in columns.sample))
@@ -116,38 +124,16 @@ def _mapping(columns: Columns | None, key: _Key) -> dict[str, str]:
     return changed
 
 
-def _show_report(report: ImportReport) -> None:
-    st.subheader("Preview", anchor=False)
-    st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
-    notes = list(report.diagnostics)
-    if report.agreement and report.agreement.compared:
-        st.text(words.agreement_sentence(report.agreement))
-        differences = report.agreement.differences[:_MOST_ROWS]
-        notes += (words.difference_note(each, report.place_of(each.task.id)) for each in differences)
-    if report.unused_columns:
-        st.text(f"Columns that are not used: {', '.join(report.unused_columns)}.")
-    if notes:
-        with st.expander(f"{count(len(notes), 'note')} on what was read", len(notes) <= 10):
-            long_table(
-                ("Line", "What", "What to do"), ((n.line, n.message, n.remedy) for n in notes[:_MOST_ROWS])
+def _custom_fields(unused: Sequence[str], key: _Key) -> dict[str, str]:
+    """For MS Project, whose custom fields are its only columns to choose."""
+    with st.expander("Columns: the file's custom fields"), st.container(horizontal=True):
+        chosen = {
+            field: st.selectbox(
+                field.title(), unused, None, key=key(f"custom-{field}"), placeholder="As matched"
             )
-
-
-def _show_changes(preview: Preview) -> None:
-    outcome = preview.outcome
-    kept = f" {count(outcome.kept_edits, 'edit')} made here will be kept." * bool(outcome.kept_edits)
-    moves = " The finish goes from {} to {}.".format(*map(day, preview.finish)) if preview.finish else ""
-    st.text(f"{count(len(outcome.changes), 'change')}.{kept}{moves}")
-    rows = [
-        (
-            each.action.capitalize(),
-            each.key,
-            *("" if v is None else words.value_words(v) for v in (each.before, each.after)),
-        )
-        for each in outcome.changes[:_MOST_ROWS]
-    ]
-    if rows:
-        long_table(("Change", "What", "Was", "Becomes"), rows)
+            for field in ("axis", "phase", "group", "owner")
+        }
+    return {field: name for field, name in chosen.items() if name}
 
 
 def _choices(outcome: Outcome, key: _Key) -> Choices:

@@ -5,14 +5,12 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from npi.dashboard.actions import fresh
-from npi.dashboard.typed import names
+from npi.dashboard.typed import filled_in, id_from, names, pairs, pairs_text
 from npi.dashboard.views.setup.lists import (
     Column,
     Tree,
     as_opened,
     edit_list,
-    pairs,
-    pairs_text,
     save,
     settings,
 )
@@ -103,7 +101,7 @@ def show_axes(visit: Visit) -> None:
         chosen = st.multiselect(
             "From the library", offered, format_func=offered.__getitem__, key=fresh("axes"), width=420
         )
-        pressed = st.button("Add", disabled=not chosen)
+        pressed = st.button("Add", key=fresh("add-axes"), disabled=not chosen)
     if pressed:
         save(visit, visit.status.revision, {"axes": [*settings(visit).get("axes", []), *chosen]})
     columns = (
@@ -118,12 +116,12 @@ def show_axes(visit: Visit) -> None:
 def show_groups(visit: Visit) -> None:
     with st.form(fresh("group"), enter_to_submit=False):
         with st.container(horizontal=True):
-            group_id = st.text_input("Id", placeholder="ads")
             name = st.text_input("Name", placeholder="Ads")
+            group_id = st.text_input("Id", placeholder="From the name").strip() or id_from(name)
             signers = st.text_input("Signers", placeholder="ads-lead", help=_SEPARATED)
             review = st.text_input("Review time", placeholder="5d")
         pressed = st.form_submit_button("Add the group")
-    if pressed:
+    if pressed and filled_in({"Name": group_id, "Signers": signers.strip()}):
         added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
         save(
             visit,

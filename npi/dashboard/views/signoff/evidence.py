@@ -11,6 +11,7 @@ from npi.gating.approvals import criteria_before
 from npi.gating.gates import Gate
 from npi.gating.signoffs import SignOff
 from npi.model.builds import build_text
+from npi.model.wording import count, some
 from npi.services.history import ledger
 
 _MOST_CHANGES = 15
@@ -30,8 +31,11 @@ def show_standing(visit: Visit, gate: Gate, signoff: SignOff) -> None:
     verdicts = visit.assessment.standing.verdicts
     before = criteria_before(visit.program, gate.phase.id, signoff.group.id)
     if gate.state != "exited":
-        satisfied = sum(verdicts[criterion.id].satisfied for criterion in before)
-        notes.append(f"{satisfied} of the {len(before)} criteria that it signs for are met or waived.")
+        unmet = [each.title for each in before if not verdicts[each.id].satisfied]
+        signed_for = count(len(before), "criterion", "criteria")
+        notes.append(f"Met or waived: {len(before) - len(unmet)} of the {signed_for} that it signs for.")
+        if unmet and signoff.state != "approved":
+            notes.append(f"An approval must wait for: {some(unmet)}.")
     banner(signoff.state, sentence, notes)
 
 

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from npi.dashboard.actions import attempt, saved
-from npi.dashboard.blocks import link, table
+from npi.dashboard.actions import attempt, fresh, saved
+from npi.dashboard.blocks import link, say_if_cut, table
 from npi.dashboard.visit import Visit
 from npi.model.acts import Revised
 from npi.model.wording import some
+from npi.reports.pack.advice import quoted
 from npi.services.task_activity import silent_owners
 from npi.services.task_edits import undo_task_edits
 
 _MOST_SHOWN = 30
+_MOST_OWNERS = 200
 
 
 def show_silent_owners(visit: Visit) -> None:
@@ -24,11 +26,16 @@ def show_silent_owners(visit: Visit) -> None:
             len(each.tasks),
             some([task.title for task in each.tasks]),
         )
-        for each in owners[:200]
+        for each in owners[:_MOST_OWNERS]
     ]
     table(("Owner", "Tasks", "Which"), rows, "There is none.")
-    for warning in visit.assessment.schedule.warnings[:_MOST_SHOWN]:
-        st.text(str(warning))
+    say_if_cut(_MOST_OWNERS, len(owners))
+    if warnings := visit.assessment.schedule.warnings:
+        st.subheader("Progress that does not fit the plan", anchor=False)
+        table(
+            ("What", "What to do"), ((each.message, quoted(each.remedy)) for each in warnings[:_MOST_SHOWN])
+        )
+        say_if_cut(_MOST_SHOWN, len(warnings))
 
 
 def show_revisions(visit: Visit) -> None:
@@ -39,7 +46,7 @@ def show_revisions(visit: Visit) -> None:
     if len(revised) > 1:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             number = st.selectbox("Revision", [each for each in recent if each > 1], width=140)
-            pressed = st.button("Undo its task changes")
+            pressed = st.button("Undo its task changes", key=fresh("undo"))
         if pressed:
             attempt(lambda: undo_task_edits(visit.context, visit.program_id, number), saved)
         st.caption(
@@ -49,3 +56,4 @@ def show_revisions(visit: Visit) -> None:
         (act.revision, visit.when(e.time), e.by, act.reason) for e, act in map(revised.__getitem__, recent)
     ]
     table(("Revision", "When", "Who", "Why"), rows)
+    say_if_cut(_MOST_SHOWN, len(revised), "The ledger, on the Review page, has them all.")

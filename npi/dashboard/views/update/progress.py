@@ -24,30 +24,33 @@ _FIELDS = {
     "Time left": "remaining",
 }
 _SCOPES = {"mine": "My tasks", "due": "Under way or due in two weeks", "open": "All unfinished", "all": "All"}
+_HOW_TO_EDIT = "Type into the columns with a pencil. You will see the effect on the gates before you save."
+_WHILE_EDITED = "Save or discard your changes, below the table, before you choose other tasks."
 
 
 def show(visit: Visit) -> None:
     if not visit.program.tasks:
         next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
         return
+    # Other rows make another table, which would lose what was typed into this one.
+    last_table = st.session_state.get(fresh("progress-table"))
+    edited = bool(last_table and st.session_state.get(last_table, {}).get("edited_rows"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         own = visit.user not in visit.program.tpms and _scoped(visit, "mine")
-        scope = address.select("Show", "show", _SCOPES, "mine" if own else "due", width=280)
-        words = address.search("Search")
+        scope = address.select("Show", "show", _SCOPES, "mine" if own else "due", width=280, locked=edited)
+        words = address.search("Search", locked=edited)
         positions = _scoped(visit, scope)
         if words:
             found = set(task_lists.matching(visit, words))
             positions = [n for n in positions if n in found]
-        shown = address.window(len(positions), 100)
+        shown = address.window(len(positions), 100, locked=edited)
     key = fresh(f"progress-{scope}-{words}-{shown.start}")
-    untouched = not st.session_state.get(key, {}).get("edited_rows")
-    revision, rows = as_first_shown(key, (visit.status.revision, _rows(visit, positions[shown])), untouched)
+    st.session_state[fresh("progress-table")] = key
+    revision, rows = as_first_shown(key, (visit.status.revision, _rows(visit, positions[shown])), not edited)
     if rows.empty:
         st.caption("No task matches. Choose another under Show.")
         return
-    st.caption(
-        "Type into the columns with a pencil. Nothing is saved until you have seen the effect on the gates."
-    )
+    st.caption(_WHILE_EDITED if edited else _HOW_TO_EDIT)
     columns = {
         name: st.column_config.DateColumn(format="D MMM YYYY")
         for name in ("Forecast finish", "Started", "Finished")
@@ -101,7 +104,7 @@ def _rows(visit: Visit, positions: Sequence[int]) -> pd.DataFrame:
             "Estimate": str(timing.task.estimate or ""),
             "Owner": timing.task.owner or "",
             "Forecast finish": timing.early_finish.date(),
-            "Float (days)": None if timing.done else round(timing.total_float_days, 1),
+            "Float (days)": None if timing.done else round(timing.total_float_days, 2),
         }
         for timing in timings
     )

@@ -10,6 +10,8 @@ from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
 from npi.model.edits import TaskEdit
 from npi.model.wording import count
+from npi.readiness.goals import goal
+from npi.reports.goal_words import date_words
 from npi.reports.words import move_words
 from npi.services.task_edits import edit_tasks, preview_edits
 
@@ -28,13 +30,20 @@ def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]
         sound = False
     else:
         sound = True
+        goals = (goal(visit.assessment, move.phase) for move in moves)
         rows = [
-            (visit.program.phase(m.phase).name, m.before, m.after, move_words(m.working_days)) for m in moves
+            (
+                each.title,
+                date_words(each, move.before),
+                date_words(each, move.after),
+                move_words(move.working_days),
+            )
+            for each, move in zip(goals, moves, strict=True)
         ]
         table(("Gate", "Now", "After saving", "Move"), rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         reason = st.text_input("Note for the ledger", key=fresh("note"), width=380)
-        pressed = st.button("Save", type="primary", disabled=not sound)
+        pressed = st.button("Save", key=fresh("save-edits"), type="primary", disabled=not sound)
         st.button("Discard", on_click=start_afresh)
     if pressed:
         attempt(lambda: edit_tasks(*arguments, reason), saved)

@@ -1,18 +1,26 @@
 """Adding, editing, linking and removing one task."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 
 from npi.dashboard.actions import as_first_shown, fresh
 from npi.dashboard.task_lists import choose_task
+from npi.dashboard.text import md
+from npi.dashboard.typed import filled_in, id_from
 from npi.dashboard.views.update.saving import preview_and_save
 from npi.dashboard.visit import Visit
 from npi.model.edits import TaskEdit, written
 from npi.model.nodes import node_kind
+from npi.model.plan import ConstraintType, Task
+from npi.model.wording import some
 
 _KINDS = {"task": "Task", "milestone": "Milestone", "tapeout": "Tape-out"}
+_CONSTRAINTS = {"": "As soon as possible"} | {
+    kind: kind.replace("_", " ").capitalize() for kind in get_args(ConstraintType)
+}
+_USUAL_PRIORITY = Task.model_fields["priority"].default
 _MOST_SUGGESTED = 500
 _Key = Callable[[str], str]
 
@@ -22,36 +30,62 @@ def show(visit: Visit) -> None:
         task = choose_task(visit, "A new task")
     name = f"task-{task.id if task else ''}"
     current = (visit.status.revision, written(task) if task else {})
-    revision, was = as_first_shown(
-        name, current, untouched=not st.session_state.get(fresh(f"{name}-touched"))
-    )
 
     def key(field: str) -> str:
-        return fresh(f"{name}-{revision if task else ''}-{field}")
+        return fresh(f"{name}-{field}")
 
+    # Held while the form is open, so that someone else's save cannot replace what is being typed.
+    revision, was = as_first_shown(name, current, untouched=key("name") not in st.session_state)
     with st.container(border=True):
         with st.container(horizontal=True):
-            task_id = task.id if task else st.text_input("Id", key=key("id"), placeholder="burn-in").strip()
             typed = _identity(was, key)
+            task_id = (
+                task.id
+                if task
+                else st.text_input("Id", key=key("id"), placeholder="From the name").strip()
+                or id_from(typed["name"])
+            )
         with st.container(horizontal=True):
             typed |= _placement(visit, was, key)
         with st.container(horizontal=True):
             typed |= _size(was, key)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed |= _dates(was, key)
         typed |= _links(visit, was, key)
         typed["notes"] = st.text_area("Notes", was.get("notes", ""), key=key("notes"), height=68)
         remove = task is not None and st.checkbox("Remove this task", key=key("remove"))
-    fields = {
-        field: value or None for field, value in typed.items() if (value or None) != (was.get(field) or None)
-    }
-    st.session_state[fresh(f"{name}-touched")] = bool(fields or remove)
+    stated = {field: None if value in ("", []) else value for field, value in typed.items()}
+    fields = {field: value for field, value in stated.items() if value != was.get(field)}
     if remove:
-        preview_and_save(visit, revision, [TaskEdit(id=task_id, action="remove")])
-    elif fields and task_id:
+        preview_and_save(visit, revision, _removal(visit, task_id))
+    elif fields and filled_in(_needed(task_id, typed)):
         preview_and_save(
             visit, revision, [TaskEdit(id=task_id, action="update" if task else "add", fields=fields)]
         )
-    elif fields:
-        st.caption("Give the task an id.")
+
+
+def _needed(task_id: str, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """By label, given what else was typed."""
+    needed = {"Name": task_id} | dict(zip(("Best case", "Worst case"), typed["range"] or (), strict=False))
+    if "date" in (constraint := typed["constraint"] or {}):
+        needed["Constraint date"] = constraint["date"]
+    return needed
+
+
+def _removal(visit: Visit, task_id: str) -> list[TaskEdit]:
+    """Its successors' links to it go with it."""
+    edits = [TaskEdit(id=task_id, action="remove")]
+    successors = [
+        task for task in visit.program.tasks if any(link.predecessor == task_id for link in task.after)
+    ]
+    for task in successors:
+        links = zip(task.after, written(task)["after"], strict=True)
+        kept = [text for link, text in links if link.predecessor != task_id]
+        edits.append(TaskEdit(id=task.id, fields={"after": kept or None}))
+    if successors:
+        titles = some([task.title for task in successors], 10)
+        st.warning(md(f"These wait for it, and will lose that link: {titles}."))
+    return edits
 
 
 def _identity(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
@@ -85,10 +119,31 @@ def _size(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     ]
     typed: dict[str, Any] = {"estimate": estimate, "range": span if any(span) else None}
     if isinstance(servers := was.get("servers", 0), int):
-        typed["servers"] = st.number_input("Servers", 0, value=servers, key=key("servers"))
-    typed["deadline"] = st.text_input(
-        "Deadline", was.get("deadline", ""), key=key("deadline"), placeholder="2027-03-01"
+        typed["servers"] = st.number_input("Servers", 0, value=servers, key=key("servers")) or None
+    hint = "When servers are short, the higher goes first"
+    priority = st.number_input(
+        "Priority", value=was.get("priority", _USUAL_PRIORITY), key=key("priority"), help=hint
     )
+    return typed | {"priority": None if priority == _USUAL_PRIORITY else priority}
+
+
+def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
+    held = was.get("constraint", {})
+    kind = _one_of("Constraint", _CONSTRAINTS, held.get("type", ""), key("constraint"))
+    constraint = {"type": kind} if kind else None
+    if constraint and kind != "as_late_as_possible":
+        constraint["date"] = st.text_input(
+            "Constraint date", held.get("date", ""), key=key("constraint-date"), placeholder="2027-03-01"
+        )
+    hint = "Gives negative float; it never pins the forecast"
+    deadline = st.text_input(
+        "Deadline", was.get("deadline", ""), key=key("deadline"), placeholder="2027-03-01", help=hint
+    )
+    typed = {"constraint": constraint, "deadline": deadline}
+    if "manual" in was:
+        hint = "The imported plan schedules it manually. Clear this to let its links move it."
+        pinned = st.checkbox("Keep its typed dates", True, key=key("manual"), help=hint)
+        typed["manual"] = was["manual"] if pinned else None
     return typed
 
 

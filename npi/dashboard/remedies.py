@@ -1,0 +1,31 @@
+"""Where a remedy names an option of the command line, the control that does the same here."""
+
+import re
+from dataclasses import replace
+
+from npi.model.diagnostics import Diagnostic, InputError, NpiError
+
+_LACKS = "under “What the files may lack”"
+_CONTROLS = {
+    "--column": "Choose the column under “Columns”, in Set-up's Import.",
+    "--date-order": "Give their order under “Dates like 03/04/2027”, in Set-up's Import.",
+    "--prefix": "Keep them apart with a “Prefix for its ids”.",
+    "--retire": "It is missing from the file: remove or change it under Update first.",
+    "--servers": "State the server deliveries under Set-up, Fleet.",
+    "--as-of": "",
+    "--time": f"Say when it ran {_LACKS}.",
+    "--gpus": f"Give the number of GPUs {_LACKS}.",
+    "--metric": f"Name the metric {_LACKS}.",
+}
+_OPTION = re.compile(r"--[a-z-]+")
+
+
+def on_screen(found: Diagnostic) -> Diagnostic:
+    controls = (_CONTROLS[option] for option in _OPTION.findall(found.remedy) if option in _CONTROLS)
+    return replace(found, remedy=next(controls, found.remedy))
+
+
+def error_text(error: NpiError) -> str:
+    if isinstance(error, InputError):
+        return "\n".join(str(on_screen(found)) for found in error.diagnostics)
+    return str(error)

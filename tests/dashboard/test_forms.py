@@ -1,0 +1,139 @@
+"""Forms, filled in as people fill them in."""
+
+import pytest
+
+from npi.dashboard.typed import names, pairs
+from npi.model.diagnostics import InputError
+from npi.model.edits import TaskEdit
+from npi.services.program_edits import start_program
+from npi.services.status import status
+from npi.services.task_edits import edit_tasks
+from tests.dashboard.reading import field, plain, press, text_of
+
+ATLAS = {
+    "id": "atlas",
+    "start": "2027-03-01",
+    "tpms": ["tpm"],
+    "axes": ["hardware"],
+    "phases": ["dvt"],
+    "tasks": [
+        {"id": "a", "estimate": "2d", "manual": {"start": "2027-03-08"}},
+        {"id": "b", "estimate": "3d", "constraint": {"type": "must_start_on", "date": "2027-03-15T13:00"}},
+        {"id": "c", "name": "Soak", "estimate": "1d", "after": ["a", "b SS+1d"]},
+    ],
+}
+
+
+@pytest.fixture
+def stored(demo):
+    """Gives the program as it is now."""
+    start_program(demo.persona_context("tpm"), ATLAS)
+    return lambda name="atlas": status(demo.persona_context("tpm"), name).assessment.program
+
+
+@pytest.fixture
+def set_up(open_page, stored):
+    return lambda view, **address: open_page("set-up", program="atlas", view=view, **address)
+
+
+@pytest.fixture
+def task_form(open_page, stored):
+    return lambda task: open_page("update", program="atlas", view="add-or-edit-a-task", task=task)
+
+
+def upload(app, name, text):
+    return app.file_uploader[0].set_value((name, text.encode(), "text/plain")).run()
+
+
+def test_what_is_typed_outlasts_a_save_by_someone_else(task_form, stored, demo):
+    app = task_form("c")
+    edit_tasks(demo.persona_context("tpm"), "atlas", 1, [TaskEdit(id="a", fields={"estimate": "7d"})])
+    press(field(app, "Estimate, unpadded").set_value("9d").run(), "Save")
+    assert [str(task.estimate) for task in stored().tasks] == ["7d", "3d", "9d"]
+
+
+def test_a_task_takes_a_constraint_and_a_priority_and_gives_up_its_typed_dates(task_form, stored):
+    app = field(task_form("a"), "Constraint").set_value("start_no_earlier_than").run()
+    assert plain(app.error[0]) == "Fill in: Constraint date."
+    field(app, "Constraint date").set_value("2027-04-01")
+    field(app, "Priority").set_value(0)
+    press(field(app, "Keep its typed dates").uncheck().run(), "Save")
+    task = stored().tasks[0]
+    assert (str(task.constraint.date), task.priority, task.manual) == ("2027-04-01", 0, None)
+
+
+def test_opening_a_constrained_task_proposes_no_change(task_form):
+    assert not task_form("b").button
+
+
+def test_removing_a_task_names_the_links_that_go_with_it(task_form, stored):
+    app = field(task_form("a"), "Remove this task").check().run()
+    assert "Soak" in app.warning[0].value
+    press(app, "Save")
+    assert [(task.id, list(map(str, task.after))) for task in stored().tasks] == [
+        ("b", []),
+        ("c", ["b SS+1d"]),
+    ]
+
+
+def test_an_empty_form_names_its_own_fields(set_up):
+    assert plain(press(set_up("groups"), "Add the group").error[0]) == "Fill in: Name, Signers."
+    own = set_up("criteria", criterion="+")
+    assert plain(press(own, "Save the criterion").error[0]) == "Fill in: Check, Name."
+    assert "Fill in: Name" in plain(press(set_up("new-program"), "Create the program").error[0])
+
+
+def test_a_criterion_of_ones_own_takes_its_id_from_its_name(set_up, stored):
+    app = set_up("criteria", criterion="+")
+    for label, value in {"Check (required)": "xid", "Name": "Xid clean", "Per": "run"}.items():
+        field(app, label).set_value(value)
+    press(app, "Save the criterion")
+    assert stored().criterion("xid-clean").rule.per == "run"
+
+
+def test_a_library_criterion_is_stored_as_the_form_shows_it(set_up, stored):
+    app = set_up("criteria", use="sensors-healthy")  # of an axis that the program lacks
+    field(app, "Rework").set_value("")
+    assert not press(app, "Add the criterion").error
+    criterion = stored().criterion("sensors-healthy")
+    assert (criterion.axis, criterion.rework) == (None, None)
+
+
+def test_a_plan_loaded_as_a_program_shows_what_is_left_out(set_up, stored):
+    plan = "Issue key,Issue id,Summary,Original Estimate,Inward issue link (Blocks)\nHW-1,1,Rack,28800,HW-9\n"
+    app = upload(set_up("new-program"), "racks.csv", plan)
+    assert "HW-9" in app.dataframe[0].value.to_string()
+    press(app, "Load it")
+    assert stored("racks").tasks[0].name == "Rack"
+
+
+def test_a_file_of_a_stored_program_is_sent_to_the_import(set_up):
+    app = upload(set_up("new-program"), "atlas.csv", "id,name,duration\nz,Rack,2\n")
+    assert "is here already" in text_of(app)
+
+
+def test_an_import_speaks_of_controls_and_not_of_options(set_up):
+    app = upload(set_up("import"), "plan.csv", "id,name,How long\nz,Rack,2\n")
+    assert "under “Columns”" in plain(app.error[0])
+    assert "No new task has a phase" in field(app, "Duration").set_value("How long").run().warning[0].value
+    assert not field(app, "Phase, for rows with none").set_value("dvt").run().warning
+
+
+def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):
+    plan = """<Project xmlns="http://schemas.microsoft.com/project"><StartDate>2027-03-01T08:00:00</StartDate>
+      <ExtendedAttributes><ExtendedAttribute><FieldID>7</FieldID><Alias>Lot</Alias></ExtendedAttribute>
+      </ExtendedAttributes><Tasks><Task><UID>9</UID><Name>Rack</Name><Duration>PT8H0M0S</Duration>
+      <ExtendedAttribute><FieldID>7</FieldID><Value>DVT</Value></ExtendedAttribute></Task></Tasks></Project>"""
+    app = upload(set_up("import"), "plan.xml", plan)
+    press(field(app, "Phase").set_value("Lot").run(), "Import it")
+    assert {task.id: task.phase for task in stored().tasks}["9"] == "dvt"
+
+
+@pytest.mark.parametrize("typed", ["sam, kim", "sam; kim;", "sam\N{FULLWIDTH COMMA}kim"])
+def test_names_are_parted_as_people_list_them(typed):
+    assert names(typed) == ["sam", "kim"]
+
+
+def test_a_build_with_no_component_gets_an_example():
+    with pytest.raises(InputError, match="like hardware=DVT1"):
+        pairs("DVT1")
