@@ -8,7 +8,7 @@ from pydantic import Field
 
 from npi.model.base import Frozen
 from npi.model.buffer import Baselined
-from npi.model.changes import Appointment, Change, Guard
+from npi.model.changes import Appointment, Change, GateTest, Guard
 from npi.model.criteria import CriterionState
 from npi.model.duration import Length
 from npi.model.reviews import ReviewFrozen
@@ -34,6 +34,8 @@ class Revised(Reasoned):
     appointments: tuple[Appointment, ...] = ()
     request: int | None = None
     """The proposal that it carries out."""
+    set_aside: tuple[GateTest, ...] = ()
+    """What the revision before asked for, and this one does not. It spares a search of every revision."""
 
 
 class RevisionProposed(Reasoned):

@@ -32,3 +32,12 @@ class Appointment(Frozen):
     signer: str
     confirmed_by: str
     as_administrator: bool
+
+
+class GateTest(Frozen):
+    """What a criterion has its gate look at. Unlike the criterion's id, it outlasts a renaming."""
+
+    phase: str
+    group: str | None
+    subjects: tuple[str, ...]
+    """The keys of its checks or metrics, in order."""

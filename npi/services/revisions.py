@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import partial
 
 from npi.gating.gates import exits_of
-from npi.gating.judge import Judge
 from npi.gating.requests import Request, signers_of, undecided_requests
 from npi.gating.revising.differences import changes_between
 from npi.gating.revising.guards import forbidden, guards
 from npi.gating.revising.rebasing import rebased
+from npi.gating.revising.rosters import tests_set_aside
 from npi.gating.sentences import awaited, subject
 from npi.gating.standing import unjudged
-from npi.model.acts import Entry, Rejected, Revised, RevisionProposed, acts_of
+from npi.model.acts import Act, Entry, Rejected, Revised, RevisionProposed
 from npi.model.changes import Appointment, Change, Guard
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.program import Program
@@ -98,10 +98,12 @@ def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
     """As its file alone, and with the links that vetoes and reopened gates add."""
     raise_errors(fault.diagnostic for fault in reference_faults(program))
     assess(program, unjudged(program), None)
-    if any(
-        entry.act.kind == "reopened" or (entry.act.kind == "vetoed" and entry.act.tasks) for entry in entries
-    ):
+    if any(_adds_links(entry.act) for entry in entries):
         assess(program, unjudged(program, entries), None)
+
+
+def _adds_links(act: Act) -> bool:
+    return act.kind == "reopened" or (act.kind == "vetoed" and bool(act.tasks))
 
 
 def _vetted(records: Records, program: Program) -> list[Guard]:
@@ -112,17 +114,9 @@ def _vetted(records: Records, program: Program) -> list[Guard]:
         standing = records.standing()
         if reasons := dict.fromkeys(forbidden(old, program, standing)):
             raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
-        needed = guards(records.judge(), program, standing, _earlier_bars(records))
+        needed = guards(records.judge(), program, standing, partial(program_at, records))
     check_schedulable(program, records.entries)
     return needed
-
-
-def _earlier_bars(records: Records) -> Iterator[Judge]:
-    """Today's evidence, judged by each revision that a change to the bar replaced. Newest first."""
-    revisions = [revised for _, revised in acts_of(records.entries, Revised)]
-    for replaced, revised in reversed(list(pairwise(revisions))):
-        if any(change.kind == "bar" for change in revised.changes):
-            yield replace(records.judge(), program=records.program_of(replaced), rulings={})
 
 
 def _propose(records: Records, program: Program, document: str, needed: list[Guard], reason: str) -> Revision:
@@ -167,6 +161,7 @@ def _store(
         changes=_changes(records, program) if old else (),
         appointments=_appointments(old, request) if old and request else (),
         request=request.number if request else None,
+        set_aside=tests_set_aside(old, program) if old else (),
     )
     add_revision(records.session, program.id, revised.revision, document)
     records.record(revised)

@@ -1,10 +1,10 @@
 """The ways round a veto or a sign-off. Each is refused, or waits for the right person."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from npi.gating.gates import Gate
 from npi.gating.judge import Judge
-from npi.gating.revising.rosters import nodes_left_out
+from npi.gating.revising.rosters import ReadRevision, nodes_left_out
 from npi.gating.standing import Standing
 from npi.model.changes import Guard
 from npi.model.hostlist import fold_hosts
@@ -21,10 +21,10 @@ def forbidden(old: Program, new: Program, standing: Standing) -> Iterator[str]:
                 yield f"It {way}, while {signoff.group.title} has an open veto on {gate.phase.name}."
 
 
-def guards(judge: Judge, new: Program, standing: Standing, earlier: Iterable[Judge]) -> list[Guard]:
-    """`earlier` judges by the revisions before the present one, newest first."""
+def guards(judge: Judge, new: Program, standing: Standing, read_revision: ReadRevision) -> list[Guard]:
+    """What someone must confirm."""
     found = [*_signoff_guards(judge.program, new, standing), *_signer_guards(judge.program, new)]
-    if nodes := nodes_left_out(judge, standing, new, earlier):
+    if nodes := nodes_left_out(judge, standing, new, read_revision):
         text = f"takes failing or silent nodes off the roster: {fold_hosts(nodes)}"
         found.append(Guard(kind="roster", text=text))
     return found
@@ -55,19 +55,19 @@ def _bypass(old: Program, new: Program, phase: Phase, group: ProductGroup) -> st
         return f"drops or renames the phase {phase.name}"
     if phase.signoff and not new.phase(phase.id).signoff:
         return f"drops the sign-off at {phase.name}"
-    behind, ahead = was[was.index(phase.id) :], now[: now.index(phase.id)]
-    if overtaking := [name for name in behind if name in ahead]:
+    held_back, ahead = was[was.index(phase.id) :], now[: now.index(phase.id)]
+    if overtaking := [name for name in held_back if name in ahead]:
         return f"moves {old.phase(overtaking[0]).name} ahead of {phase.name}"
     for other in (new.phase(name) for name in ahead):
-        if _stands_in(other, phase) and not (other.id in was and _stands_in(old.phase(other.id), phase)):
+        if _passes_for(other, phase) and not (other.id in was and _passes_for(old.phase(other.id), phase)):
             return f'puts the phase "{other.id}" ({other.name}) ahead of {phase.name}'
-    if old.production_phase.id in behind and new.production_phase.id in ahead:
+    if old.production_phase.id in held_back and new.production_phase.id in ahead:
         return f"moves the production gate to {new.production_phase.name}, ahead of {phase.name}"
     return None
 
 
-def _stands_in(other: Phase, phase: Phase) -> bool:
-    """Its exit would read as that phase's own, or as a later one's."""
+def _passes_for(other: Phase, phase: Phase) -> bool:
+    """Whether a reader would take the other's exit for this phase's own, or for a later phase's."""
     order = list(PHASE_NAMES)
     theirs, ours = standard_phase(other.id), standard_phase(phase.id)
     later = theirs is not None and ours is not None and order.index(theirs) > order.index(ours)

@@ -1,76 +1,99 @@
 """The failing and silent nodes that a revision would stop counting."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from npi.gating.judge import Judge
 from npi.gating.rules import subjects_of
 from npi.gating.standing import Standing
 from npi.gating.verdicts import counts_roster
+from npi.model.acts import Revised, acts_of
+from npi.model.changes import GateTest
 from npi.model.criteria import Criterion, Verdict
 from npi.model.program import Program
 
-_Test = tuple[str, frozenset[str]]
-"""A gate, and the checks or metrics that a criterion of it reads. It outlasts the criterion's id."""
+ReadRevision = Callable[[int], Program]
 
 
-def nodes_left_out(judge: Judge, standing: Standing, new: Program, earlier: Iterable[Judge]) -> set[str]:
-    """`earlier` judges by the revisions before the present one, newest first."""
+class _Succession(NamedTuple):
+    """A criterion, and those that take its place in the new revision."""
+
+    judge: Judge
+    """Of the revision that holds the criterion."""
+    criterion: Criterion
+    heirs: Sequence[Criterion]
+
+
+def nodes_left_out(judge: Judge, standing: Standing, new: Program, read_revision: ReadRevision) -> set[str]:
     left_out: set[str] = set()
-    for former, criterion, heirs in (*_by_id(judge, new), *_by_test(judge, new, earlier)):
+    for former, criterion, heirs in (*_by_id(judge, new), *_by_test(judge, new, read_revision)):
         roster = former.program.roster(criterion)
-        if any(new.roster(heir) == roster and not _uncounted(criterion, heir) for heir in heirs):
+        if any(new.roster(heir) == roster and not _stops_counting(criterion, heir) for heir in heirs):
             continue
         verdict = former.verdict(criterion)
-        kept = (node for heir in heirs for node in _kept(new, criterion, heir, verdict))
-        left_out |= _troubled(standing, criterion, verdict, len(roster)).difference(kept)
+        troubled = _troubled(standing, criterion, verdict, len(roster))
+        if roster:  # a failed run may also name nodes that were never on it
+            troubled.intersection_update(roster)
+        left_out |= troubled.difference(*(_kept(new, criterion, heir, verdict) for heir in heirs))
     return left_out
 
 
-def _by_id(judge: Judge, new: Program) -> Iterator[tuple[Judge, Criterion, Sequence[Criterion]]]:
-    """A dropped criterion still speaks for the program's roster, but takes its own away with it."""
+def tests_set_aside(old: Program, new: Program) -> tuple[GateTest, ...]:
+    kept = _tests(new)
+    return tuple(test for test in _tests(old) if test not in kept)
+
+
+def _by_id(judge: Judge, new: Program) -> Iterator[_Succession]:
+    """A dropped criterion still guards the program's roster, but takes a roster of its own away with it."""
     successors = {criterion.id: criterion for criterion in new.criteria}
     for criterion in judge.program.criteria:
         if criterion.id in successors or not criterion.nodes:
-            yield judge, criterion, [successors.get(criterion.id, criterion)]
+            yield _Succession(judge, criterion, [successors.get(criterion.id, criterion)])
 
 
-def _by_test(
-    judge: Judge, new: Program, earlier: Iterable[Judge]
-) -> Iterator[tuple[Judge, Criterion, Sequence[Criterion]]]:
+def _by_test(judge: Judge, new: Program, read_revision: ReadRevision) -> Iterator[_Succession]:
     """Each test as its gate last asked for it, so that renaming it or setting it aside hides no node."""
-    unmatched = _tests(new)
-    for former in chain([judge], earlier):
-        for test, criteria in _tests(former.program).items():
-            if heirs := unmatched.pop(test, None):
-                yield from ((former, criterion, heirs) for criterion in criteria)
-        if not unmatched:
-            return
+    present = _tests(judge.program)
+    last_asked_in = {
+        test: revised.revision - 1
+        for _, revised in acts_of(judge.entries, Revised)
+        for test in revised.set_aside
+    }
+    for test, heirs in _tests(new).items():
+        if test in present:
+            yield from (_Succession(judge, criterion, heirs) for criterion in present[test])
+        elif test in last_asked_in:
+            former = replace(judge, program=read_revision(last_asked_in[test]), rulings={})
+            criteria = _tests(former.program).get(test, ())
+            yield from (_Succession(former, criterion, heirs) for criterion in criteria)
 
 
-def _tests(program: Program) -> dict[_Test, list[Criterion]]:
+def _tests(program: Program) -> dict[GateTest, list[Criterion]]:
     tests = defaultdict(list)
     for criterion in program.criteria:
-        if subjects := frozenset(subject.key for subject in subjects_of(criterion.rule)):
-            tests[criterion.phase, subjects].append(criterion)
-    return tests
+        if subjects := tuple(sorted({subject.key for subject in subjects_of(criterion.rule)})):
+            tests[GateTest(phase=criterion.phase, group=criterion.group, subjects=subjects)].append(criterion)
+    return dict(tests)
 
 
-def _uncounted(criterion: Criterion, heir: Criterion) -> bool:
+def _stops_counting(criterion: Criterion, heir: Criterion) -> bool:
     """A threshold that loses its own roster is judged by the latest run, whatever the program's roster."""
     return bool(criterion.nodes) and not heir.nodes and counts_roster(criterion) and not counts_roster(heir)
 
 
 def _kept(new: Program, criterion: Criterion, heir: Criterion, verdict: Verdict) -> Sequence[str]:
     """With no roster, a node counts whenever it reports, so only the silent ones drop out."""
-    return () if _uncounted(criterion, heir) else new.roster(heir) or verdict.failing
+    if _stops_counting(criterion, heir):
+        return ()
+    return new.roster(heir) or verdict.failing
 
 
-def _troubled(standing: Standing, criterion: Criterion, verdict: Verdict, nodes: int) -> set[str]:
-    """Silence says nothing once a gate has exited, or while a later gate's test has run nowhere."""
+def _troubled(standing: Standing, criterion: Criterion, verdict: Verdict, roster_size: int) -> set[str]:
+    """Silent nodes are left out once the gate has exited, and while a later gate's test has run nowhere."""
     gate = next((each for each in standing.gates if each.phase.id == criterion.phase), None)
-    untried = verdict.state == "missing" and len(verdict.silent) == nodes
+    untried = verdict.state == "missing" and len(verdict.silent) == roster_size
     if (gate and gate.state == "exited") or (untried and gate is not standing.next_gate):
         return set(verdict.failing)
     return {*verdict.failing, *verdict.silent}

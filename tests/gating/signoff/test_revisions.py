@@ -2,9 +2,11 @@ import pytest
 
 from npi.gating.changes import listed_changes
 from npi.model.diagnostics import Refused
+from npi.model.evidence import Result
 from npi.reports.pack import html
 from npi.services.access import Forbidden
 from npi.services.decisions import NewCondition
+from npi.services.records import Records
 from npi.services.requests import reject
 from npi.services.reviews import draft_pack
 from tests.gating.signoff.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
@@ -234,6 +236,28 @@ def test_a_criterion_that_was_set_aside_does_not_come_back_without_its_silent_no
     atlas.confirm(number, "hw-owner")
     assert atlas.state() == "met"
     assert atlas.revise(name="Asked only once").changed
+
+
+def test_adding_a_criterion_reads_no_earlier_revision(atlas, monkeypatch):
+    for criteria in ([XID, SPEED], [XID]):
+        atlas.revise(criteria=criteria)
+    read, program_of = set(), Records.program_of
+    monkeypatch.setattr(
+        Records, "program_of", lambda self, revised: read.add(revised.revision) or program_of(self, revised)
+    )
+    assert atlas.revise(criteria=[XID, SOAK | {"phase": "dvt"}]).changed
+    assert read <= {3, 4}
+
+
+def test_a_roster_may_grow_while_a_run_elsewhere_is_too_slow(atlas):
+    atlas.add(Result(atlas.now, metric="tokens", value=300, group="ads", node="lab1"))
+    assert atlas.standing().verdicts["speed"].failing == ("lab1",)
+    assert atlas.revise(nodes="n[1-8]").changed
+
+
+def test_one_groups_criterion_takes_over_no_nodes_from_anothers(start):
+    ads, feed = SPEED | {"nodes": "n[1-2]"}, SPEED | {"id": "rank", "group": "feed", "nodes": "n[3-4]"}
+    assert start(criteria=[ads, feed]).revise(criteria=[ads]).changed
 
 
 def test_a_regression_after_an_exit_does_not_leave_the_roster_unseen(atlas):
