@@ -10,7 +10,7 @@ from npi.gating.rules import attested, subjects_of
 from npi.gating.rules.attested import attesters
 from npi.gating.rules.findings import Mark, on_hosts
 from npi.gating.rules.grades import by_status
-from npi.gating.rules.shares import sample_of
+from npi.gating.rules.samples import share_sample
 from npi.gating.setbacks import result_times
 from npi.gating.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.criteria import Criterion, Sample, Verdict
@@ -89,7 +89,7 @@ def _strange_builds_clause(call: RollCall) -> str:
     )
     since = min(counted, default=scope.case.moment)
     builds = sorted({str(record.series.build) for record in records if record.time >= since})
-    return f"recent results name a build that the program does not list ({some(builds, 3)})" * bool(builds)
+    return f"recent results name a build that the program does not list ({some(builds, 3)})" if builds else ""
 
 
 def _stale(call: RollCall, missing: Verdict) -> Verdict:
@@ -103,7 +103,8 @@ def _stale(call: RollCall, missing: Verdict) -> Verdict:
     cause = "too old" if former is same_build else "from another build"
     if call.marks:
         summary = f"{missing.summary}; the rest of the evidence is {cause}"
-        summary += f" ({summary_of(former)})" * (former.state == "failed")
+        if former.state == "failed":
+            summary += f" ({summary_of(former)})"
     else:
         last = day(former.newest.astimezone(scope.case.program.zone))
         summary = f"{cause.capitalize()} ({last}): {summary_of(former)}"
@@ -123,7 +124,7 @@ def _has_other_builds(scope: Scope) -> bool:
 
 def _nodes_heard(call: RollCall) -> Sample | None:
     heard = len(call.roster) - len(call.silent)
-    return sample_of(len(call.failing), heard, "node") if heard else None
+    return share_sample(len(call.failing), heard, "node") if heard else None
 
 
 def _next_build(case: Case, criterion: Criterion) -> datetime | None:

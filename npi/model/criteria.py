@@ -109,6 +109,6 @@ class Verdict(Frozen):
         if self.first_pass:
             parts.append(f"first-pass yield {self.first_pass.passed:,} of {self.first_pass.tried:,}")
         if self.sample:
-            rules_out = f", which rules out {self.sample.rules_out}" * bool(self.sample.rules_out)
+            rules_out = f", which rules out {self.sample.rules_out}" if self.sample.rules_out else ""
             parts.append(f"a sample of {count(self.sample.size, self.sample.of)}{rules_out}")
         return "; ".join(parts)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from npi.model.criteria import Criterion
 from npi.model.evidence import PER_RESULT_LABELS, Series
+from npi.model.people import name_key
 from npi.model.program import ProductGroup, Program, standard_phase
 from npi.model.rules import MeasuredRule, Threshold
 
@@ -14,7 +15,7 @@ class Demand(NamedTuple):
     """Completes "it must be ..."."""
     met_by: Callable[[Series], bool]
     unprinted: Callable[[Series], bool] = lambda _: False
-    """The series does not say. A run that broke off may never have, and must not slip out of sight."""
+    """Whether the series lacks what is asked about. A run that broke off before printing it still counts."""
 
 
 def demands(program: Program, criterion: Criterion, rule: MeasuredRule) -> Iterator[Demand]:
@@ -25,7 +26,7 @@ def demands(program: Program, criterion: Criterion, rule: MeasuredRule) -> Itera
         yield Demand(f"for the group {group.id}", lambda series: _is_for(group, series))
         if standard_phase(criterion.phase) == "pvt":
             people, stack = (*group.signers, *group.members), stack or group.stack
-            yield Demand(f"run by {group.title}'s own people", lambda series: series.run_by in people)
+            yield Demand(f"run by {group.title}'s own people", lambda series: _by_one_of(series, people))
     if stack:
         yield Demand(f"on the stack {stack}", lambda series: _among(series.stack, [stack]))
     if workload := rule.workload:
@@ -69,6 +70,10 @@ def _is_for(group: ProductGroup, series: Series) -> bool:
     if series.group:
         return _among(series.group, (group.id, group.title))
     return _among(series.workload, group.workloads)
+
+
+def _by_one_of(series: Series, people: Sequence[str]) -> bool:
+    return name_key(series.run_by or "") in map(name_key, people)
 
 
 def _among(given: str | None, wanted: Sequence[str]) -> bool:

@@ -113,18 +113,19 @@ class Scope:
         return [each for each in series if not names_build(each, others)] if others else series
 
     def _view(self, subject: Subject, series: Iterable[Series], wanted: Sequence[Demand]) -> View:
+        """A series that only leaves a demand unanswered counts with just its runs that went wrong."""
         kept: dict[int, Series] = {}
         alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
         for each in series:
-            unmet = wanted and [demand for demand in wanted if not demand.met_by(each)]
+            unmet = [demand for demand in wanted if not demand.met_by(each)]
             if not unmet or all(demand.unprinted(each) for demand in unmet):
                 kept[each.id] = each
                 alike[each.build, not unmet].append(each.id)
         labels = self.rule.labels.items() if subject != WATCH else ()
         details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
         parts = (
-            Selection(tuple(ids), since, until, None if whole else BROKEN, details)
-            for (build, whole), ids in alike.items()
+            Selection(tuple(ids), since, until, None if meets_all else BROKEN, details)
+            for (build, meets_all), ids in alike.items()
             for since, until in self._periods(build)
         )
         return View(self.case.evidence, kept, tuple(filter(may_hold_results, parts)))
@@ -134,9 +135,10 @@ class Scope:
         builds, moment = self.case.builds, self.case.moment
         wanted = builds.at(moment, self.criterion.depends_on)
         changes = sorted({time.astimezone(UTC) for time, _ in builds.changes[1:] if time <= moment})
+        before_any = changes[0] - INSTANT if changes else moment
         since, inside = self.since, False
         for begins in (None, *changes):
-            probe = begins or (changes[0] - INSTANT if changes else moment)
+            probe = begins or before_any
             belongs = self.any_build or builds.belongs(named, probe, wanted)
             if begins and belongs and not inside:
                 since = max(begins, self.since or begins)

@@ -21,7 +21,7 @@ class View:
     def of(cls, evidence: Evidence, series: Iterable[Series], until: datetime) -> "View":
         """All results of those series."""
         by_id = {each.id: each for each in series}
-        return cls(evidence, by_id, ())._with([Selection(tuple(by_id), None, until)])
+        return cls(evidence, by_id, (Selection(tuple(by_id), None, until),) if by_id else ())
 
     def records(self) -> Iterator[Record]:
         for part in self.parts:
@@ -62,7 +62,7 @@ class View:
         found, span = list[Record](), timedelta(seconds=1)
         while len(found) < most and end >= start:
             since = end - min(span, end - start)
-            found += nlargest(most - len(found), self.between(since, end).records(), key=_order)
+            found += nlargest(most - len(found), self.since(since).until(end).records(), key=_order)
             end, span = since - INSTANT, span * 4
         return found
 
@@ -84,16 +84,17 @@ class View:
         return self._with(replace(p, series=tuple(filter(ids.__contains__, p.series))) for p in self.parts)
 
     def having(self, statuses: Collection[Status | None]) -> "View":
-        return self._with(
-            replace(p, statuses=tuple(each for each in statuses if p.statuses is None or each in p.statuses))
-            for p in self.parts
-        )
+        def narrowed(part: Selection) -> Selection:
+            kept = (each for each in statuses if part.statuses is None or each in part.statuses)
+            return replace(part, statuses=tuple(kept))
 
-    def between(self, since: datetime, until: datetime | None = None) -> "View":
-        return self._with(
-            replace(p, since=max(since, p.since or since), until=min(p.until, until or p.until))
-            for p in self.parts
-        )
+        return self._with(map(narrowed, self.parts))
+
+    def since(self, moment: datetime) -> "View":
+        return self._with(replace(part, since=max(moment, part.since or moment)) for part in self.parts)
+
+    def until(self, moment: datetime) -> "View":
+        return self._with(replace(part, until=min(part.until, moment)) for part in self.parts)
 
     def of_jobs(self, jobs: Iterable[str]) -> "View":
         wanted = ("job", tuple(jobs))

@@ -1,13 +1,13 @@
 """Each node's latest result passes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from npi.gating.counting.scope import Scope
 from npi.gating.rules.findings import NO_NODE, Finding, Mark, by_node, on_hosts, worst
 from npi.gating.rules.grades import by_status, outcome_of
-from npi.gating.rules.latest import DECISIVE, Grade, by_time, latest_runs, node_marks, recent, streak
+from npi.gating.rules.latest import PASSED_OR_FAILED, Grade, by_time, latest_runs, node_marks, recent, streak
 from npi.model.criteria import FirstPass, Sample
 from npi.model.evidence import Record
 from npi.model.rules import AllPass
@@ -33,7 +33,8 @@ def first_attempts(checks: Sequence[str], scope: Scope) -> dict[str, list[Record
     """Each node's first run of each check on this build, however long ago."""
     ever, attempts = replace(scope, since=None), dict[str, list[Record]]()
     for check in checks:
-        for node, own in by_node(ever.check(check).having(DECISIVE[1:]).earliest(), scope.roster).items():
+        oldest = ever.check(check).having(PASSED_OR_FAILED).earliest()
+        for node, own in by_node(oldest, scope.roster).items():
             attempts.setdefault(node, []).extend(own if len(own) == 1 else by_time(own)[-1])
     return attempts
 
@@ -68,7 +69,7 @@ def _latest_run(rule: AllPass, scope: Scope, grade: Grade) -> Finding:
     whole = _together(
         {check: streak(own, grade, rule.in_a_row) if own else None for check, own in runs.items()}
     )
-    newest: Iterable[Record] = (record for own in runs.values() if own for record in own[0])
+    newest = (record for own in runs.values() if own for record in own[0])
     nodes = on_hosts(((record.series.node, grade(record)) for record in newest), scope.roster)
     passes = "passes" if rule.in_a_row == 1 else f"passes {rule.in_a_row} times in a row"
     return Finding(

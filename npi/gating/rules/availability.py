@@ -1,72 +1,94 @@
 """The nodes were up for enough of the time."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from itertools import pairwise
 from math import fsum
+from statistics import fmean
+from typing import NamedTuple
 
 from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Mark, Outcome, by_node, hours, percent, worst
+from npi.gating.counting.view import View
+from npi.gating.rules.findings import NO_NODE, Finding, Mark, Outcome, by_node, hours, percent, worst
 from npi.gating.rules.grades import by_status, outcome_of
 from npi.gating.rules.latest import by_time
-from npi.gating.rules.watch import first_to_last
+from npi.gating.rules.watch import LONGEST_SILENCE, by_snapshots, fleet_gaps
 from npi.model.criteria import Sample
-from npi.model.evidence import Record
+from npi.model.evidence import Record, Tally
 from npi.model.rules import Availability
 from npi.model.wording import count, some
 
-_LONGEST_SILENCE = timedelta(days=1)
-"""Of one node, while the others go on reporting."""
+
+class _Shares(NamedTuple):
+    """Of a node's time. For the rest it was down."""
+
+    up: float = 1
+    unknown: float = 0
 
 
 def judge(rule: Availability, scope: Scope) -> Finding:
     view = scope.check(rule.check)
-    tallies = {
-        node: own
-        for node, own in by_node(view.tallies(), scope.roster).items()
-        if not scope.roster.strangers(node) and any(outcome_of(t.status, t.series) != "unknown" for t in own)
-    }
-    if not tallies:
+    if not (tallies := _tallies(view, scope)):
         return Finding()
     # Only the nodes that were ever anything but up need reading in full.
     troubled = {node for node, own in tallies.items() if any(each.status != "pass" for each in own)}
-    snapshots = by_node(
-        view.only(t.series for node in troubled for t in tallies[node]).records(), scope.roster
-    )
-    shares = {node: _shares(snapshots[node]) if node in troubled else {"pass": 1.0} for node in tallies}
+    records = view.only(each.series for node in troubled for each in tallies[node]).records()
+    snapshots = by_node(records, scope.roster)
+    shares = {node: _shares(snapshots[node]) if node in troubled else _Shares() for node in tallies}
+    gaps = fleet_gaps(view) if rule.min_span else []
     marks = {
-        node: first_to_last(own).mark(rule.min_span, shares[node].get("pass", 0))
-        for node, own in tallies.items()
+        node: by_snapshots(own, gaps).mark(rule.min_span, shares[node].up) for node, own in tallies.items()
     }
     newest = max(mark.time for mark in marks.values())
-    for node, mark in marks.items():
-        if newest - mark.time > _LONGEST_SILENCE:
-            silence = hours((newest - mark.time).total_seconds())
-            marks[node] = mark._replace(outcome="unknown", note=f"not seen in the fleet's last {silence}")
-    up, unknown = (
-        fsum(each.get(o, 0) for each in shares.values()) / len(shares) for o in ("pass", "unknown")
-    )
-    bar = rule.at_least - 1e-12
-    outcome: Outcome = "pass" if up >= bar else "unknown" if up + unknown >= bar else "fail"
-    note = f"{count(len(shares), 'node')} up {percent(up, rule.at_least)} of the time"
-    note += f" (the bar is {percent(rule.at_least)})" + f", and unknown for {percent(unknown)}" * bool(
-        unknown
-    )
-    lowest = sorted(filter(None, troubled), key=lambda node: (marks[node].value or 0, node))
+    lowest = sorted(troubled - {NO_NODE}, key=lambda node: (shares[node].up, node))
     return Finding(
-        marks,
-        Mark(outcome, newest, note, up),
+        {node: _unless_dropped_out(mark, newest) for node, mark in marks.items()},
+        _fleet(rule, shares, newest),
         sample=Sample(size=sum(each.results for own in tallies.values() for each in own), of="snapshot"),
         remarks=[f"least available: {some(lowest, 3)}"] if lowest else (),
     )
 
 
-def _shares(records: Sequence[Record]) -> dict[str, float]:
+def _tallies(view: View, scope: Scope) -> dict[str, list[Tally]]:
+    """Of the nodes that were ever known to be up or down."""
+    tallies = {
+        node: own
+        for node, own in by_node(view.tallies(), scope.roster).items()
+        if not scope.roster.strangers(node) and any(outcome_of(t.status, t.series) != "unknown" for t in own)
+    }
+    if len(tallies) > 1 and all(each.status == "pass" for each in tallies.get(NO_NODE, ())):
+        tallies.pop(NO_NODE, None)  # it would raise the mean as one more node that was always up
+    return tallies
+
+
+def _shares(records: Sequence[Record]) -> _Shares:
     """Each state holds until the next snapshot, and the last for as long as the others did on average."""
     states = [worst([by_status(record) for record in run]) for run in reversed(by_time(records))]
     lengths = [(later.time - state.time).total_seconds() for state, later in pairwise(states)]
-    lengths.append(fsum(lengths) / len(lengths) if lengths else 1)
-    held = list(zip(states, lengths, strict=True))
-    return {
-        o: fsum(n for state, n in held if state.outcome == o) / fsum(lengths) for o in ("pass", "unknown")
-    }
+    lengths.append(fmean(lengths) if lengths else 1)
+
+    def share(outcome: Outcome) -> float:
+        held = (length for state, length in zip(states, lengths, strict=True) if state.outcome == outcome)
+        return fsum(held) / fsum(lengths)
+
+    return _Shares(share("pass"), share("unknown"))
+
+
+def _unless_dropped_out(mark: Mark, newest: datetime) -> Mark:
+    if (silence := newest - mark.time) <= LONGEST_SILENCE:
+        return mark
+    return mark._replace(
+        outcome="unknown", note=f"not seen in the fleet's last {hours(silence.total_seconds())}"
+    )
+
+
+def _fleet(rule: Availability, shares: Mapping[str, _Shares], time: datetime) -> Mark:
+    up, unknown = fmean(each.up for each in shares.values()), fmean(each.unknown for each in shares.values())
+    note = f"{count(len(shares), 'node')} up {percent(up, rule.at_least)} of the time"
+    note += f" (the bar is {percent(rule.at_least)})"
+    if unknown:
+        note += f", and unknown for {percent(unknown)}"
+    bar = rule.at_least - 1e-12  # averaging must not push it under
+    if up >= bar:
+        return Mark("pass", time, note, up)
+    return Mark("unknown" if up + unknown >= bar else "fail", time, note, up)

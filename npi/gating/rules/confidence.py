@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 
-USUAL_CONFIDENCE = 0.95
-
 
 @lru_cache(maxsize=1024)
 def highest_share(failures: int, trials: int, confidence: float) -> float:

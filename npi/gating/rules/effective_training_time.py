@@ -35,7 +35,9 @@ def judge(rule: EffectiveTrainingTime, scope: Scope) -> Finding:
 
 def _productive(rule: EffectiveTrainingTime, job: Job) -> float:
     """Each attempt pays for a start. One that is interrupted loses half a checkpoint interval on average."""
-    lost = as_timedelta(rule.restart) + as_timedelta(rule.checkpoint_every) / 2 * (job.outcome != "pass")
+    lost = as_timedelta(rule.restart)
+    if job.outcome != "pass":
+        lost += as_timedelta(rule.checkpoint_every) / 2
     return max(job.seconds - lost.total_seconds(), 0)
 
 

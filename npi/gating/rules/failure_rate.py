@@ -4,9 +4,10 @@ from math import fsum
 
 from npi.gating.counting.scope import Scope
 from npi.gating.rules.confidence import highest_count
-from npi.gating.rules.event_rate import DAY, rate_sample
 from npi.gating.rules.findings import Finding, Mark, Outcome, percent
 from npi.gating.rules.jobs import Job, jobs_of, nothing_finished, took_part
+from npi.gating.rules.samples import rate_sample
+from npi.gating.rules.watch import DAY
 from npi.model.rules import FailureRate
 from npi.model.wording import count, figure
 
@@ -23,9 +24,9 @@ def judge(rule: FailureRate, scope: Scope) -> Finding:
     bound = 1000 * highest_count(failures + doubtful, rule.confidence) / node_days
     note = f"{count(failures, 'failure')} in {figure(round(node_days, 1))} node-days"
     note += f" is {figure(round(rate, 2))} per 1,000 (the bar is at most {figure(rule.at_most)})"
-    outcome: Outcome = "fail" if rate > rule.at_most else "unknown" if bound > rule.at_most else "pass"
-    if outcome == "unknown":
-        needed = node_days * bound / rule.at_most
+    outcome: Outcome = "fail" if rate > rule.at_most else "pass"
+    if rate <= rule.at_most < bound:
+        outcome, needed = "unknown", node_days * bound / rule.at_most
         note += f", but {percent(rule.confidence)} confidence takes {figure(int(needed) + 1)} node-days"
     return Finding(
         took_part(jobs, scope),

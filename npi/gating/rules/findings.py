@@ -86,7 +86,9 @@ def on_hosts(marked: Iterable[tuple[str | None, Mark]], roster: Roster) -> dict[
 
 
 def amount(value: float, unit: str | None) -> str:
-    return figure(value) + ("%" if unit == "%" else f" {unit}" if unit else "")
+    if not unit:
+        return figure(value)
+    return f"{figure(value)}%" if unit == "%" else f"{figure(value)} {unit}"
 
 
 def percent(share: float, beside: float | None = None) -> str:

@@ -26,11 +26,15 @@ def by_status(record: Record, accept_warn: bool = False) -> Mark:
     outcome = outcome_of(record.status, record.series, accept_warn)
     if outcome == "pass":
         return Mark(outcome, record.time)
-    quote = " ".join((record.message or "")[: 4 * _LONGEST_QUOTE].split()).rstrip(".")
-    quote = quote if len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + "…"
-    words = [] if record.status == "fail" and quote else [_WORDS[record.status]]
-    note = ": ".join([*words, quote] if quote else words)
-    return Mark(outcome, record.time, on_device(record.series, note), badness=record.status == "fail")
+    note, failed = _WORDS[record.status], record.status == "fail"
+    if quote := _quote(record.message or ""):
+        note = quote if failed else f"{note}: {quote}"
+    return Mark(outcome, record.time, on_device(record.series, note), badness=1 if failed else 0)
+
+
+def _quote(message: str) -> str:
+    text = " ".join(message[: 4 * _LONGEST_QUOTE].split()).rstrip(".")
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
 
 
 def on_device(series: Series, note: str) -> str:
@@ -80,21 +84,19 @@ class Bar:
 
     @property
     def passing(self) -> str:
-        low, high = self._ends
-        return (
-            f"between {low} and {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-        )
+        return self._wording(both="between {low} and {high}", low="at least {low}", high="at most {high}")
 
     @property
     def failing(self) -> str:
-        low, high = self._ends
-        return f"outside {low} to {high}" if low and high else f"below {low}" if low else f"above {high}"
+        return self._wording(both="outside {low} to {high}", low="below {low}", high="above {high}")
 
     @property
     def worst(self) -> str:
-        low, high = self._ends
-        return "worst" if low and high else "lowest" if low else "highest"
+        return self._wording(both="worst", low="lowest", high="highest")
 
-    @property
-    def _ends(self) -> list[str]:
-        return ["" if end is None else amount(end, self.unit) for end in (self.at_least, self.at_most)]
+    def _wording(self, both: str, low: str, high: str) -> str:
+        """The words for the ends that it has."""
+        ends = {"low": amount(self.at_least or 0, self.unit), "high": amount(self.at_most or 0, self.unit)}
+        if self.at_most is None:
+            return low.format(**ends)
+        return (high if self.at_least is None else both).format(**ends)

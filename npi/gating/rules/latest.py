@@ -11,9 +11,10 @@ from npi.model.evidence import Record, Status
 
 Grade = Callable[[Record], Mark]
 
-DECISIVE: tuple[Status | None, ...] = (None, "pass", "warn", "fail")
+PASSED_OR_FAILED: tuple[Status, ...] = ("pass", "warn", "fail")
+DECISIVE: tuple[Status | None, ...] = (None, *PASSED_OR_FAILED)
 """An error or a skip says nothing, and so clears no failure."""
-LONGEST_RUN = timedelta(days=30)
+_LONGEST_RUN = timedelta(days=30)
 _MOST_JOBS = 100
 
 
@@ -27,27 +28,43 @@ def recent(view: View, depth: int = 1) -> list[Record]:
 
 def node_marks(records: Iterable[Record], roster: Roster, grade: Grade, runs: int = 1) -> dict[str, Mark]:
     """Each node's worst device. A device passes when its newest `runs` runs all do."""
-    return {
-        node: grade(own[0])
-        if len(own) == runs == 1
-        else worst([streak(by_time(lane), grade, runs) for lane in lanes(own)])
-        for node, own in by_node(records, roster).items()
-    }
+    marks = {}
+    for node, own in by_node(records, roster).items():
+        if len(own) == runs == 1:  # most nodes of a large fleet
+            marks[node] = grade(own[0])
+        else:
+            marks[node] = worst([streak(by_time(lane), grade, runs) for lane in lanes(own)])
+    return marks
 
 
 def lanes(records: Sequence[Record]) -> list[list[Record]]:
-    """One node's results by device. One GPU's pass does not clear another's failure.
+    """One node's results by device. One GPU's pass clears neither another's failure nor the whole node's.
 
-    A later result for the whole node replaces those for its devices, and the other way round.
+    A later result for the whole node replaces those for its devices, and later ones for all its devices
+    replace it. A failure that was replaced stays in the lane, where it still breaks a run of passes.
     """
     devices: dict[str | None, list[Record]] = defaultdict(list)
     for record in records:
         devices[record.series.device].append(record)
     if None not in devices or len(devices) == 1:
         return list(devices.values())
-    whole = devices.pop(None)
-    kept = [lane for lane in devices.values() if not _replaced(lane, whole)]
-    return kept if any(_replaced(whole, lane) for lane in kept) else [*kept, whole]
+    whole, parts = devices.pop(None), list(devices.values())
+    if _retested(whole, parts):
+        return [lane + _failures(whole) for lane in parts]
+    kept = [lane for lane in parts if not _replaced(lane, whole)]
+    cleared = [record for lane in parts if _replaced(lane, whole) for record in _failures(lane)]
+    return [*kept, whole + cleared]
+
+
+def _retested(whole: Sequence[Record], parts: Sequence[Sequence[Record]]) -> bool:
+    """A lone device clears no failure: the node may have others that have never reported."""
+    if len(parts) == 1 and _failures(whole):
+        return False
+    return all(_replaced(whole, lane) for lane in parts)
+
+
+def _failures(lane: Sequence[Record]) -> list[Record]:
+    return [record for record in lane if record.status in ("warn", "fail")]
 
 
 def _replaced(lane: Sequence[Record], other: Sequence[Record]) -> bool:
@@ -65,17 +82,19 @@ def by_time(records: Iterable[Record]) -> list[list[Record]]:
 
 def latest_runs(view: View, depth: int = 1) -> list[list[Record]]:
     """Newest first. The first holds all values of the newest job, whenever each was reported."""
-    runs = by_time(recent(view, depth))
+    records = recent(view, depth)
+    runs = by_time(records)
     jobs = sorted({job for record in runs[0] if (job := record.job)})[:_MOST_JOBS] if runs else ()
     if not jobs:
         return runs
-    took_part = view.only(record.series for run in runs for record in run if record.job in jobs)
     newest = runs[0][0].time
-    earlier = [r for r in took_part.between(newest - LONGEST_RUN).of_jobs(jobs).records() if r.time < newest]
-    others = [record for run in runs[1:] for record in run if record.job not in jobs]
+    took_part = view.only(record.series for record in records if record.job in jobs)
+    of_jobs = took_part.since(newest - _LONGEST_RUN).of_jobs(jobs).records()
+    earlier = [record for record in of_jobs if record.time < newest]
     if earlier and depth > 1:  # the job's own values have crowded out the runs before it
-        others = [record for record in recent(view, depth + len(earlier)) if record.time < newest]
-    return [runs[0] + earlier, *by_time(record for record in others if record.job not in jobs)]
+        records = recent(view, depth + len(earlier))
+    others = (record for record in records if record.time < newest and record.job not in jobs)
+    return [runs[0] + earlier, *by_time(others)]
 
 
 def streak(runs: Sequence[Sequence[Record]], grade: Grade, wanted: int = 1) -> Mark:

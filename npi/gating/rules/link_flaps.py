@@ -1,21 +1,51 @@
 """Links that go down too often, or for longer than NCCL waits."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from npi.gating.counting.scope import Scope
-from npi.gating.rules.confidence import USUAL_CONFIDENCE
-from npi.gating.rules.event_rate import DAY, rate_sample
 from npi.gating.rules.findings import Finding, Mark, Outcome, amount, by_node, worst
 from npi.gating.rules.grades import on_device
-from npi.gating.rules.watch import kernel_logs, seconds_of
+from npi.gating.rules.samples import rate_sample
+from npi.gating.rules.watch import UNWATCHED, kernel_logs, node_days, seconds_of
 from npi.model.evidence import Record
+from npi.model.marks import INSTANT
 from npi.model.rules import LinkFlaps
 from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
 from npi.model.wording import count
 
 _ONE_WAIT_SECONDS = 4.096e-6
 _EVENTS = (LINK_DOWN, LINK_OUTAGE, LINK_UP)
+
+
+@dataclass
+class _Link:
+    """The events of one link."""
+
+    records: list[Record] = field(default_factory=list)
+
+    def named(self, event: str) -> list[Record]:
+        return [record for record in self.records if _name(record) == event]
+
+    @property
+    def flaps(self) -> int:
+        """A growing log is read again and again: the line's own stamp tells one flap from another."""
+        told = (self.named(LINK_DOWN), self.named(LINK_OUTAGE))
+        return max(len({record.labels.get(SINCE, record.time) for record in records}) for records in told)
+
+    def loose_downs(self) -> Iterator[tuple[Record, Record | None]]:
+        """Those whose end no outage tells, each with the next sign that the link was up."""
+        outages = self.named(LINK_OUTAGE)
+        ended, signs = {outage.labels.get(SINCE) for outage in outages}, [*self.named(LINK_UP), *outages]
+        for down in self.named(LINK_DOWN):
+            if SINCE in down.labels:
+                is_told = down.labels[SINCE] in ended
+            else:  # with no stamp to go by, any later outage is its end
+                is_told = any(outage.time > down.time for outage in outages)
+            if not is_told:
+                later = (sign for sign in signs if sign.time > down.time)
+                yield down, min(later, key=lambda sign: sign.time, default=None)
 
 
 def nccl_patience(rule: LinkFlaps) -> float:
@@ -28,71 +58,82 @@ def judge(rule: LinkFlaps, scope: Scope) -> Finding:
     marks = {node: watch.mark(rule.min_span, 0) for node, watch in watched.items()}
     events = [record for name in _EVENTS for record in scope.metric(name).records()]
     flaps = 0
-    for node, own in by_node(events, scope.roster).items():
-        links: dict[str | None, list[Record]] = defaultdict(list)
-        for record in own:
-            links[record.series.device].append(record)
-        found = [_link(rule, records) for records in links.values()]
-        flaps += sum(round(mark.value or 0) for mark in found)
-        mark = worst(found)
-        unwatched = mark._replace(outcome="unknown", note="no log of the time between")
-        marks[node] = (
-            mark if mark.outcome == "fail" else marks.get(node, unwatched)._replace(value=mark.value)
-        )
+    for node, links in _links([*_down_already(scope, watched), *events], scope).items():
+        flaps += sum(link.flaps for link in links)
+        mark = worst([_mark(rule, link) for link in links])
+        if mark.outcome == "fail":
+            marks[node] = mark
+        else:
+            marks[node] = marks.get(node, Mark("unknown", mark.time, UNWATCHED))._replace(value=mark.value)
     within = f"at most {count(rule.at_most, 'short flap')} a link" if rule.at_most else "no link flap"
     return Finding(
         marks,
         passing=f"with {within}",
         failing="with a flapping link",
         worst="worst",
-        sample=rate_sample(flaps, sum(watch.seconds for watch in watched.values()) / DAY, USUAL_CONFIDENCE),
+        sample=rate_sample(flaps, node_days(watched, scope.roster)),
     )
 
 
-def _link(rule: LinkFlaps, records: Sequence[Record]) -> Mark:
-    downs, outages, ups = ([record for record in records if _name(record) == name] for name in _EVENTS)
-    # A growing log is read again and again: the line's own stamp tells one flap from another.
-    flaps = max(len({record.labels.get(SINCE, record.time) for record in each}) for each in (downs, outages))
-    unended = _unended(downs, outages)
-    ended_later = [(down, up) for down in unended if (up := _next(down, [*ups, *outages]))]
-    lengths = [None if outage.value is None else seconds_of(outage) for outage in outages]
-    lengths += [_seconds_between(down, up) for down, up in ended_later]
-    longest, patience = max(filter(None, lengths), default=0), nccl_patience(rule)
-    faults = [
-        f"down for {amount(round(longest, 2), 's')}, and NCCL waits {amount(round(patience, 2), 's')}"
-        * (longest > patience),
-        "down for an unknown time" * (None in lengths),
-        "still down" * (len(unended) > len(ended_later)),
+def _links(records: Sequence[Record], scope: Scope) -> dict[str, list[_Link]]:
+    """By node."""
+    found = {}
+    for node, own in by_node(records, scope.roster).items():
+        links: dict[str | None, _Link] = defaultdict(_Link)
+        for record in own:
+            links[record.series.device].records.append(record)
+        found[node] = list(links.values())
+    return found
+
+
+def _down_already(scope: Scope, watched: Container[str]) -> list[Record]:
+    """The links of those nodes that were down when the window began. Only a log with dates shows that."""
+    if scope.since is None:
+        return []
+    ever = replace(scope, since=None)
+    before = [
+        record for name in _EVENTS for record in ever.metric(name).until(scope.since - INSTANT).latest()
     ]
-    note = ", ".join([count(flaps, "flap"), *filter(None, faults)])
-    outcome: Outcome = "fail" if flaps > rule.at_most or any(faults) else "pass"
-    last = max(record.time for record in records)
-    return Mark(outcome, last, on_device(records[0].series, note), flaps, flaps)
+    return [
+        down
+        for node, links in _links(before, scope).items()
+        if node in watched
+        for link in links
+        for down, up in link.loose_downs()
+        if up is None and _is_dated(down)
+    ]
+
+
+def _mark(rule: LinkFlaps, link: _Link) -> Mark:
+    faults, flaps = list(_faults(rule, link)), link.flaps
+    note = on_device(link.records[0].series, ", ".join([count(flaps, "flap"), *faults]))
+    outcome: Outcome = "fail" if flaps > rule.at_most or faults else "pass"
+    return Mark(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
+
+
+def _faults(rule: LinkFlaps, link: _Link) -> Iterator[str]:
+    loose = list(link.loose_downs())
+    lengths = [None if outage.value is None else seconds_of(outage) for outage in link.named(LINK_OUTAGE)]
+    lengths += [_seconds_between(down, up) for down, up in loose if up]
+    longest, patience = max(filter(None, lengths), default=0), nccl_patience(rule)
+    if longest > patience:
+        yield f"down for {amount(round(longest, 2), 's')}, and NCCL waits {amount(round(patience, 2), 's')}"
+    if None in lengths:
+        yield "down for an unknown time"
+    if any(up is None for _, up in loose):
+        yield "still down"
 
 
 def _name(record: Record) -> str:
     return record.series.subject.name.casefold()
 
 
-def _unended(downs: Sequence[Record], outages: Sequence[Record]) -> list[Record]:
-    """Those whose end no outage tells. With no stamp to go by, any later outage does."""
-    ended = {outage.labels.get(SINCE) for outage in outages}
-    return [
-        down
-        for down in downs
-        if (
-            down.labels[SINCE] not in ended
-            if SINCE in down.labels
-            else all(outage.time <= down.time for outage in outages)
-        )
-    ]
-
-
-def _next(down: Record, ends: Sequence[Record]) -> Record | None:
-    return min((end for end in ends if end.time > down.time), key=lambda end: end.time, default=None)
+def _is_dated(down: Record) -> bool:
+    """Its time is its line's own, and not the one given to a whole log."""
+    written = down.time.isoformat()
+    return down.labels.get(SINCE, written).startswith(written)
 
 
 def _seconds_between(down: Record, up: Record) -> float | None:
     """None if the link is next heard of in another outage, or went down in a log with no dates."""
-    dated = down.labels.get(SINCE, down.time.isoformat()).startswith(down.time.isoformat())
-    return (up.time - down.time).total_seconds() if dated and _name(up) == LINK_UP else None
+    return (up.time - down.time).total_seconds() if _is_dated(down) and _name(up) == LINK_UP else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from statistics import median
+from typing import NamedTuple
 
 from npi.gating.counting.scope import Scope
 from npi.gating.counting.view import View
@@ -13,8 +14,13 @@ from npi.model.evidence import Record, Series
 from npi.model.rules import Outliers
 from npi.model.wording import count
 
-Peer = tuple[str, Series, list[float]]
-"""A node, the series of one of its devices, and the values that stand for that device."""
+
+class _Peer(NamedTuple):
+    """One device, or a node whose results name none."""
+
+    node: str
+    series: Series
+    values: list[float]
 
 
 def judge(rule: Outliers, scope: Scope) -> Finding:
@@ -27,13 +33,13 @@ def judge(rule: Outliers, scope: Scope) -> Finding:
         return Finding(whole=Mark("unknown", newest, doubt))
     marks = node_marks(records, scope.roster, Bar(unit).grade)
     found = _means(view, scope, unit) if rule.window else _latest(records, scope, unit)
-    peers = [peer for peer in found if peer[0] and not scope.roster.strangers(peer[0])]
+    peers = [peer for peer in found if peer.node and not scope.roster.strangers(peer.node)]
     if len(peers) < rule.min_peers:
         note = (
             f"Only {count(len(peers), 'GPU or node', 'GPUs or nodes')} to compare, of {rule.min_peers} needed"
         )
         return Finding(marks, Mark("unknown", newest, note))
-    middle = median(median(values) for _, _, values in peers)
+    middle = median(median(peer.values) for peer in peers)
     bar = _around(rule, middle, unit)
     for node, series, values in peers:
         mark = worst([bar.mark(value, marks[node].time, series) for value in values])
@@ -61,7 +67,7 @@ def _around(rule: Outliers, middle: float, unit: str | None) -> Bar:
     return Bar(unit, None if rule.worse == "higher" else low, None if rule.worse == "lower" else high)
 
 
-def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[Peer]:
+def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[_Peer]:
     grade = Bar(unit).grade
     for node, own in by_node(records, scope.roster).items():
         for lane in lanes(own):
@@ -70,13 +76,13 @@ def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[P
                 [value for r in run if (value := grade(r).value) is not None] for run in by_time(lane)
             )
             if values := next(filter(None, measured), None):
-                yield node, lane[0].series, values
+                yield _Peer(node, lane[0].series, values)
 
 
-def _means(view: View, scope: Scope, unit: str | None) -> Iterator[Peer]:
+def _means(view: View, scope: Scope, unit: str | None) -> Iterator[_Peer]:
     def devices(series: Series) -> list[tuple[str, str | None]]:
         return [(host, series.device) for host in scope.roster.hosts(series.node)]
 
     named = {key: series for series in view.series.values() for key in devices(series)}
-    for key, found in figures(view, "mean", unit, devices).items():
-        yield key[0], named[key], [found.value]
+    for (node, device), found in figures(view, "mean", unit, devices).items():
+        yield _Peer(node, named[node, device], [found.value])

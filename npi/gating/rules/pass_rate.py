@@ -9,7 +9,8 @@ from npi.gating.counting.scope import Scope
 from npi.gating.rules.all_pass import first_attempts, first_pass_yield
 from npi.gating.rules.findings import Finding, Mark, Outcome, on_hosts, worst
 from npi.gating.rules.grades import by_status, outcome_of
-from npi.gating.rules.shares import sample_of, share_mark
+from npi.gating.rules.samples import share_sample
+from npi.gating.rules.shares import share_mark
 from npi.model.rules import PassRate
 from npi.model.wording import count, some
 
@@ -34,13 +35,13 @@ def judge(rule: PassRate, scope: Scope) -> Finding:
     whole = share_mark(rule, outcomes, noun, max(each.last for each in attempts))
     if lacking := [check for check in rule.check if len(rule.check) > 1 and not scope.check(check).latest()]:
         whole = worst((whole, Mark("unknown", whole.time, f"{whole.note}; no result of {some(lacking)}")))
-    # Of its nodes the rule asks only that they were tried: the marks put each one's newest attempt first.
+    # A node need only have been tried. `badness` makes `on_hosts` keep its newest attempt.
     tried = (each for each in attempts if each.outcome != "unknown")
     marks = ((each.node, Mark("pass", each.last, badness=each.last.timestamp())) for each in tried)
     return Finding(
         on_hosts(marks, scope.roster),
         whole,
-        sample=sample_of(outcomes.total() - outcomes["pass"], outcomes.total(), noun, rule.confidence),
+        sample=share_sample(outcomes.total() - outcomes["pass"], outcomes.total(), noun, rule.confidence),
         remarks=[_most_failures(failures)] if failures else (),
         first_pass=first_pass_yield(rule.check, rule.accept_warn, scope),
     )

@@ -1,6 +1,7 @@
 """A large run keeps enough of a small run's speed per GPU."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from npi.gating.counting.scope import BROKEN, Scope
 from npi.gating.counting.view import View
@@ -27,18 +28,18 @@ def judge(rule: Scaling, scope: Scope) -> Finding:
         return Finding()
     # The ratio has no unit, so any one that all values convert to will do.
     bar = Bar(min(filter(None, (record.series.unit for record in records)), default=None))
-    marks = [_side(size, found, bar, records[0]) for size, found in sides.items()]
+    marks = [_side(size, found, bar, records[0].time) for size, found in sides.items()]
     if (whole := worst(marks)).outcome == "pass":
         whole = _efficiency(rule, small[0], large[0], bar)._replace(time=min(mark.time for mark in marks))
     nodes = on_hosts(
         ((r.series.node, Mark("pass", r.time)) for r in (large[0] if large else ())), scope.roster
     )
-    return Finding(nodes, whole, sample=Sample(size=bool(small) + bool(large), of="run"))
+    return Finding(nodes, whole, sample=Sample(size=sum(1 for runs in sides.values() if runs), of="run"))
 
 
-def _side(size: str, runs: list[list[Record]], bar: Bar, other: Record) -> Mark:
+def _side(size: str, runs: list[list[Record]], bar: Bar, time: datetime) -> Mark:
     if not runs:
-        return Mark("unknown", other.time, f"No run on {size}")
+        return Mark("unknown", time, f"No run on {size}")
     mark = streak(runs, bar.grade)
     return mark._replace(note=f"The latest run on {size} gave no usable value ({mark.note})")
 
@@ -49,10 +50,8 @@ def _efficiency(rule: Scaling, small: list[Record], large: list[Record], bar: Ba
     def per_gpu(record: Record) -> float:
         return (bar.grade(record).value or 0) / (1 if rule.per_gpu else record.series.gpus or 1)
 
-    base, slowest = (
-        max(map(per_gpu, small)),
-        min(large, key=lambda record: (per_gpu(record), record.series.id)),
-    )
+    base = max(map(per_gpu, small))
+    slowest = min(large, key=lambda record: (per_gpu(record), record.series.id))
     if base <= 0:
         return Mark("unknown", slowest.time, f"The run on {rule.from_gpus:,} GPUs has no speed above 0")
     share = per_gpu(slowest) / base

@@ -1,11 +1,10 @@
-"""A share of passes against its bar, and what the sample can rule out."""
+"""A share of passes against its bar."""
 
 from collections import Counter
 from datetime import datetime
 
-from npi.gating.rules.confidence import USUAL_CONFIDENCE, highest_share
+from npi.gating.rules.confidence import highest_share
 from npi.gating.rules.findings import Mark, Outcome, percent
-from npi.model.criteria import Sample
 from npi.model.rules import JobSuccess, PassRate
 from npi.model.wording import count
 
@@ -17,7 +16,8 @@ def share_mark(rule: PassRate | JobSuccess, outcomes: Counter[Outcome], noun: st
         return Mark("unknown", time, f"No {noun} has passed or failed")
     share = passes / tried
     note = f"{passes:,} of {count(tried, noun)} passed ({percent(share, bar)}; the bar is {percent(bar)})"
-    note += f", and {errors:,} did not finish" * bool(errors)
+    if errors:
+        note += f", and {errors:,} did not finish"
     if passes / (tried - errors) < bar:
         return Mark("fail", time, note, share)
     if tried - errors < rule.min_runs:
@@ -26,13 +26,3 @@ def share_mark(rule: PassRate | JobSuccess, outcomes: Counter[Outcome], noun: st
         note += f", which shows only {percent(proven, bar)} with {percent(rule.confidence)} confidence"
         return Mark("unknown", time, note, share)
     return Mark("pass" if share >= bar else "unknown", time, note, share)
-
-
-def sample_of(failures: int, size: int, noun: str, confidence: float | None = None) -> Sample:
-    confidence = confidence or USUAL_CONFIDENCE
-    if failures >= size:
-        return Sample(size=size, of=noun)
-    bound = percent(highest_share(failures, size, confidence))
-    return Sample(
-        size=size, of=noun, rules_out=f"a failure rate above {bound} ({percent(confidence)} confidence)"
-    )

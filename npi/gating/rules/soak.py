@@ -14,15 +14,18 @@ from npi.model.wording import figure
 
 def judge(rule: Soak, scope: Scope) -> Finding:
     jobs = [job for job in jobs_of(rule, scope) if not job.skipped]
-    goal = f"{figure(rule.hours)} h{' in one run' * rule.unbroken}"
+    goal = f"{figure(rule.hours)} h in one run" if rule.unbroken else f"{figure(rule.hours)} h"
     if scope.per_node:
         marks = {node: _soaked(rule, own) for node, own in by_node(jobs, scope.roster).items()}
         return Finding(marks, passing=f"soaked for {goal}", failing="failing their latest run")
     if not jobs:
         return Finding()
     whole = _soaked(rule, jobs)
-    words = {"pass": f"Soaked for {hours((whole.value or 0) * 3600)} (the bar is {goal})"}
-    words |= {"fail": f"The latest run failed ({whole.note})", "unknown": f"Soaked for {whole.note}"}
+    words = {
+        "pass": f"Soaked for {hours((whole.value or 0) * 3600)} (the bar is {goal})",
+        "fail": f"The latest run failed ({whole.note})",
+        "unknown": f"Soaked for {whole.note}",
+    }
     return Finding(
         took_part(jobs, scope),
         whole._replace(note=words[whole.outcome]),

@@ -37,7 +37,8 @@ def figures(
 ) -> dict[_Key, Figure]:
     """Over the runs that went well and whose unit fits. A series counts under each of its `keys`."""
     pools: dict[_Key, _Pool] = defaultdict(_Pool)
-    for series, values, size, newest in (_summed if statistic in _SUMMED else _listed)(view, statistic):
+    found = _summed(view, statistic) if statistic in _SUMMED else _listed(view)
+    for series, values, size, newest in found:
         if (scale := factor(series.unit, unit)) is not None:
             for key in keys(series):
                 pools[key].values += [value * scale for value in values]
@@ -53,7 +54,7 @@ def _summed(view: View, statistic: str) -> Iterable[tuple[Series, list[float], i
             yield tally.series, [value], tally.results, tally.last
 
 
-def _listed(view: View, _: str) -> Iterable[tuple[Series, list[float], int, datetime]]:
+def _listed(view: View) -> Iterable[tuple[Series, list[float], int, datetime]]:
     for series, values, newest in view.having(SOUND).values():
         yield series, values, len(values), newest
 

@@ -24,26 +24,30 @@ def judge(rule: Threshold, scope: Scope) -> Finding:
         return Finding(whole=Mark("unknown", newest, about) if newest else None)
     if scope.per_node:
         finding = _each_node(rule, scope, view, bar)
+    elif rule.statistic == "latest":
+        finding = _latest_run(rule, scope, view, bar)
     else:
-        finding = (_latest_run if rule.statistic == "latest" else _all_runs)(rule, scope, view, bar)
+        finding = _all_runs(rule, scope, view, bar)
     remarks = (about, _misfits(view, bar) if rule.statistic != "latest" else "")
     return replace(finding, remarks=list(filter(None, remarks)))
 
 
 def _misfits(view: View, bar: Bar) -> str:
-    tallies = view.only(
-        each for each in view.series.values() if factor(each.unit, bar.unit) is None
-    ).tallies()
+    misfits = (each for each in view.series.values() if factor(each.unit, bar.unit) is None)
+    if not (tallies := view.only(misfits).tallies()):
+        return ""
     number, units = sum(each.results for each in tallies), sorted({str(each.series.unit) for each in tallies})
-    return f"{count(number, 'value')} in {some(units)} left out, as the rule is in {bar.unit}" * bool(number)
+    return f"{count(number, 'value')} in {some(units)} left out, as the rule is in {bar.unit}"
 
 
 def bar_of(rule: Threshold, scope: Scope, view: View) -> tuple[Bar | None, str]:
     """The bar and where it comes from, or else why there is none."""
     must_look = not rule.unit and any(each.unit for each in view.series.values())
     unit, doubt = common_unit(rule.unit, (record.series for record in (view.latest() if must_look else ())))
-    if doubt or not (reference := rule.relative_to):
-        return None if doubt else Bar(unit, rule.at_least, rule.at_most), doubt
+    if doubt:
+        return None, doubt
+    if not (reference := rule.relative_to):
+        return Bar(unit, rule.at_least, rule.at_most), ""
     base = reference.value or _measured(rule, reference, scope, unit)
     if base is None or base <= 0:
         return None, f"No usable result of {rule.metric} on {reference.name} (build {reference.build})"
@@ -75,10 +79,8 @@ def _each_node(rule: Threshold, scope: Scope, view: View, bar: Bar) -> Finding:
             marks[node] = _with_latest(_figure_mark(rule, bar, found[node], runs), marks[node])
     of = "" if rule.statistic == "latest" else f"with a {rule.statistic} "
     broken = any(mark.outcome == "fail" and mark.value is None for mark in marks.values())
-    failing = f"{'failing or ' * broken}{of}{bar.failing}"
-    return Finding(
-        marks, passing=f"{of}{bar.passing}", failing=failing, worst="worst" if broken else bar.worst
-    )
+    finding = Finding(marks, passing=f"{of}{bar.passing}", failing=f"{of}{bar.failing}", worst=bar.worst)
+    return replace(finding, failing=f"failing or {finding.failing}", worst="worst") if broken else finding
 
 
 def _latest_run(rule: Threshold, scope: Scope, view: View, bar: Bar) -> Finding:
@@ -128,7 +130,7 @@ def _with_latest(mark: Mark, latest: Mark) -> Mark:
 def _worded(mark: Mark, name: str, rule: Threshold, bar: Bar) -> Mark:
     if mark.value is None:
         fault = "failed" if mark.outcome == "fail" else "gave no usable value"
-        cause = f" ({mark.note})" * (mark.note != "failed")
+        cause = "" if mark.note == "failed" else f" ({mark.note})"
         return mark._replace(note=f"The latest run of {rule.metric} {fault}{cause}")
     if mark.outcome == "fail":
         return mark._replace(note=f"{name} is {mark.note}, {bar.failing}")

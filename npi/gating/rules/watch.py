@@ -1,11 +1,14 @@
 """For how long each node was watched. No events is good news only from a node that was."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
+from npi.gating.counting.roster import Roster
 from npi.gating.counting.scope import WATCH, Scope
+from npi.gating.counting.view import View
 from npi.gating.rules.findings import NO_NODE, Mark, hours
 from npi.gating.rules.grades import SOUND
 from npi.model.duration import Duration, as_timedelta
@@ -13,7 +16,12 @@ from npi.model.evidence import Record, Tally
 from npi.model.units import factor
 
 Interval = tuple[datetime, datetime]
-_LONGEST_SECONDS = 50 * 365 * 86400
+DAY = 86400
+LONGEST_SILENCE = timedelta(days=1)
+"""For how long one snapshot shows a node to have been watched."""
+UNWATCHED = "no log of the time between"
+"""The note for a node that has events, but no sign of having been watched for others."""
+_LONGEST_SECONDS = 50 * 365 * DAY
 
 
 class Watch(NamedTuple):
@@ -21,13 +29,16 @@ class Watch(NamedTuple):
     until: datetime
     broken: datetime | None = None
     """When a look at the node last ended in an error, or was skipped."""
+    unseen: float = 0
+    """Those of its seconds that lie in long gaps between snapshots."""
 
     def mark(self, min_span: Duration | None, value: float | None = None) -> Mark:
         """For a node on which nothing was found wrong."""
         if self.broken and self.broken >= self.until:
             return Mark("unknown", self.broken, "its latest result is an error or a skip")
-        if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
-            return Mark("unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}")
+        seen = self.seconds - self.unseen
+        if min_span and seen < (wanted := as_timedelta(min_span).total_seconds()):
+            return Mark("unknown", self.until, f"watched for only {hours(seen)} of {hours(wanted)}")
         return Mark("pass", self.until, value=value)
 
 
@@ -69,3 +80,22 @@ def kernel_logs(scope: Scope) -> dict[str, Watch]:
 def first_to_last(tallies: Iterable[Tally]) -> Watch:
     times = [time for tally in tallies for time in (tally.first, tally.last)]
     return Watch((max(times) - min(times)).total_seconds(), max(times))
+
+
+def fleet_gaps(view: View) -> list[Interval]:
+    """When no node had been looked at for over `LONGEST_SILENCE`. It may overstate each by a minute."""
+    times = sorted(step.last for step in view.steps(timedelta(minutes=1)))
+    gaps = ((last + LONGEST_SILENCE, resumed) for last, resumed in pairwise(times))
+    return [(start, end) for start, end in gaps if start < end]
+
+
+def by_snapshots(tallies: Sequence[Tally], gaps: Sequence[Interval]) -> Watch:
+    """From a node's first snapshot to its last. None of them stands for more than `LONGEST_SILENCE`."""
+    watch, first = first_to_last(tallies), min(each.first for each in tallies)
+    in_gaps = covered((max(start, first), min(end, watch.until)) for start, end in gaps)
+    at_most = (sum(each.results for each in tallies) - 1) * LONGEST_SILENCE.total_seconds()
+    return watch._replace(unseen=max(in_gaps, watch.seconds - at_most))
+
+
+def node_days(watched: Mapping[str, Watch], roster: Roster) -> float:
+    return sum(watch.seconds for node, watch in watched.items() if node and not roster.strangers(node)) / DAY

@@ -69,7 +69,7 @@ def first_workload_result(records: Records, since: datetime) -> Result | None:
     """The first run at or after `since` that names a workload or a product group, and went well."""
     evidence = records.evidence
     series = (each for each in evidence.workload_series() if _is_workload(records.program, each))
-    found = View.of(evidence, series, records.moment).between(since).having((None, "pass")).earliest()
+    found = View.of(evidence, series, records.moment).since(since).having((None, "pass")).earliest()
     return min(found, key=lambda record: (record.time, record.series.id)).as_result() if found else None
 
 

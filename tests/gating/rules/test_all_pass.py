@@ -51,10 +51,31 @@ def test_one_gpus_pass_does_not_clear_anothers_failure(lab):
     assert node.after(check("pass", hours=1, device="0")).state == "met"
 
 
-@pytest.mark.parametrize(("failed", "passed"), [("0", None), (None, "0")])
-def test_a_later_result_for_the_whole_node_replaces_its_devices_and_the_other_way_round(lab, failed, passed):
-    results = check("fail", hours=2, device=failed), check("pass", device=passed)
-    assert lab(RULE, "n1").after(*results).state == "met"
+@pytest.mark.parametrize(
+    ("history", "state"),
+    [
+        ("fail:0 pass:", "met"),
+        ("fail: pass:0", "failed"),
+        ("fail: pass:0 pass:1", "met"),
+        ("pass:2 fail: pass:0 pass:1", "failed"),
+        ("error: pass:0", "met"),
+        ("pass:1 error: pass:0", "missing"),
+        ("pass: fail:0", "failed"),
+    ],
+)
+def test_what_went_wrong_on_a_whole_node_is_cleared_only_by_all_its_devices(lab, history, state):
+    assert lab(RULE, "n1").after(*on_devices(history)).state == state
+
+
+@pytest.mark.parametrize("history", ["pass:0 pass:1 fail: pass:0 pass:1", "pass: fail:0 pass:"])
+def test_a_failure_that_was_cleared_still_breaks_a_run_of_passes(lab, history):
+    assert "only 1 of 2" in lab(RULE | {"in_a_row": 2}, "n1").after(*on_devices(history)).summary
+
+
+def on_devices(history):
+    """Each step is a status and its device, oldest first."""
+    steps = (step.split(":") for step in history.split())
+    return [check(status, hours=9 - n, device=device or None) for n, (status, device) in enumerate(steps)]
 
 
 def test_passes_in_a_row_start_again_after_a_failure(lab):

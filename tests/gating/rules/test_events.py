@@ -78,6 +78,33 @@ def test_a_counters_rises_are_events_even_across_a_reset(lab):
 
 
 @pytest.mark.parametrize(
+    ("readings", "events"),
+    [
+        ("4:pod=a 7:pod=b 7:pod=b", 3),
+        ("4: 4:pod=a 7:pod=b 7:", 3),
+        ("4:driver=1 4:driver=1 7:driver=2", 3),
+        ("4:driver=1 4:driver=1 4:driver=2", 0),
+        ("4:link=0 900:link=1", 0),
+        ("4:link=0 900:link=1 4:link=0 902:link=1", 2),
+    ],
+)
+def test_a_counter_is_followed_across_a_change_of_its_labels(lab, readings, events):
+    results = []
+    for place, (number, label) in enumerate(each.split(":") for each in readings.split()):
+        labels = dict([label.split("=")]) if label else {}
+        results.append(value(float(number), "n1", 9 - place, device="0", labels=labels))
+    verdict = lab({"kind": "event_rate", "counter": "bw", "per": "fleet"}, "n1").after(*results)
+    assert (verdict.value or 0) == events
+
+
+def test_a_gap_between_checks_is_not_time_watched_but_one_between_a_counters_readings_is(lab):
+    rule, hours = {"kind": "event_rate", "min_span": "3d"}, (200, 199, 198, 2, 1)
+    checked = lab(rule | {"check": "diag"}, "n1").after(*(check("pass", hours=each) for each in hours))
+    assert "watched for only 27 h of 72 h" in checked.summary
+    assert lab(rule | {"counter": "bw"}, "n1").after(*(value(7, "n1", each) for each in hours)).state == "met"
+
+
+@pytest.mark.parametrize(
     ("rule", "look"),
     [
         ({"check": "diag"}, check("pass")),
@@ -110,6 +137,14 @@ def test_an_outage_longer_than_nccl_waits_fails_however_rare(lab, timeout, state
 def test_a_link_that_is_still_down_fails(lab):
     verdict = lab(FLAPS | {"at_most": 5}, "n1").after(*logs("n1"), *flap(1, hours=5), *flap(None))
     assert "2 flaps, still down" in verdict.summary
+
+
+def test_a_link_that_went_down_before_the_window_fails_until_it_is_up(lab):
+    node, (down, outage) = lab(FLAPS, "n1"), flap(2, hours=300)
+    down = down._replace(labels={})
+    assert node.after(down, outage, *logs("n1")).state == "met"
+    assert "eth0, 1 flap, still down" in node.after(down._replace(time=ago(250))).summary
+    assert node.after(down._replace(time=ago(200), metric="link_up")).state == "met"
 
 
 def link_log(changes):

@@ -94,6 +94,19 @@ def test_one_snapshot_is_no_week_of_availability(lab):
     assert lab(UP | {"min_span": "7d"}).after(*passes("n1", "n2", "n3")).state == "missing"
 
 
+def test_no_snapshot_stands_for_more_than_a_day(lab):
+    rule = UP | {"min_span": "7d"}
+    two_bursts = [check("pass", hours=hours) for hours in (*range(1, 10), *range(200, 210))]
+    assert "watched for only 41 h of 168 h" in lab(rule, "n1").after(*two_bursts).summary
+    daily = [check("pass", hours=1 + 24 * day) for day in range(8)]
+    assert lab(rule, "n[1-2]").after(*daily, *passes("n2"), *passes("n2", hours=200)).silent == ("n2",)
+
+
+def test_passes_that_name_no_node_do_not_raise_availability(lab):
+    n1 = [check("fail" if hours == 3 else "pass", hours=hours) for hours in range(1, 7)]
+    assert lab(UP, "n1").after(*n1, check("pass", None)).state == "failed"
+
+
 JOBS = {"kind": "job_success", "at_least": "75%"}
 
 

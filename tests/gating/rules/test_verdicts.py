@@ -139,7 +139,7 @@ def test_a_groups_criterion_counts_that_groups_results(lab):
     ],
 )
 def test_a_pvt_workload_counts_only_the_groups_own_people_on_its_stack_at_scale(lab, wrong, reason):
-    right = {"group": "ads", "run_by": "ads-eng", "stack": "prod", "gpus": 512}
+    right = {"group": "ads", "run_by": "Ads-Eng", "stack": "prod", "gpus": 512}
     ads = lab(BAR | {"min_gpus": 512}, phase="pvt", group="ads")
     verdict = ads.after(value(400, **right | wrong))
     assert verdict.state == "missing"
