@@ -21,9 +21,10 @@ class Letter:
     recipient: str
     message: Message
     created: datetime
-    due: datetime | None
-    attempts: int
-    error: str
+    due: datetime | None = None
+    """When it is next tried, if ever."""
+    attempts: int = 0
+    error: str = ""
 
 
 def read_cursors(session: Session) -> dict[str, Cursor]:

@@ -44,7 +44,7 @@ from npi.services import (
 from npi.services.evidence import overview, raw
 from npi.services.identity import accounts, book, invitations, outside, roles, sessions, tokens
 from npi.services.imports import merging, uploads
-from npi.services.notifications import queueing, rounds, sending
+from npi.services.notifications import queueing, rounds, sending, trial
 from npi.services.notifications.channels import Channels
 from tests.access.scene import (
     ADMINISTRATORS,
@@ -147,11 +147,11 @@ BY_ROLE = {
     waivers.request_waiver: (STEWARDS, P, "soaked", "No rack", LATER),
     # Notifications.
     queueing.queue_news: (OPERATOR, Channels(), P),
-    queueing.queue_test: (OPERATOR, Channels(), P),
     rounds.notify: (OPERATOR, Channels()),
     rounds.notify_if_set_up: (OPERATOR,),
     sending.send_due: (OPERATOR, Channels()),
     sending.unsent: (OPERATOR,),
+    trial.send_test: (OPERATOR, Channels(), P),
     # People and tokens.
     accounts.account_history: (ADMINISTRATORS,),
     accounts.list_people: (ADMINISTRATORS,),
@@ -184,5 +184,6 @@ PARTS_OF_SERVICES = {
     records.open_records,
     records.program_if_visible,
     roles.roles_by_name,
+    sending.deliver,
 }
 """No front end may use one."""

@@ -8,12 +8,14 @@ from npi.cli.options import SITE_PANEL, operator
 from npi.cli.output import print_table, say, tell
 
 if TYPE_CHECKING:
+    from npi.services.context import Context
+    from npi.services.notifications.channels import Channels
     from npi.store.outbox import Letter
 
 commands = typer.Typer()
 
 Test = Annotated[
-    str | None, typer.Option(metavar="PROGRAM", help="Also send a test to its webhooks and TPMs.")
+    str | None, typer.Option(metavar="PROGRAM", help="Only send a test, to its webhooks and TPMs.")
 ]
 _HEADERS = ("Queued", "To", "Subject", "Attempts", "Last error", "Next attempt")
 
@@ -21,9 +23,9 @@ _HEADERS = ("Queued", "To", "Subject", "Attempts", "Last error", "Next attempt")
 @commands.command(rich_help_panel=SITE_PANEL)
 def notify(test: Test = None) -> None:
     """Send the notifications that are due, and list those still unsent. Exits 1 if one failed."""
-    from npi.model.diagnostics import Diagnostic, InputError, Refused
+    from npi.model.diagnostics import Diagnostic, InputError
     from npi.model.wording import count
-    from npi.services.notifications import queueing, rounds, sending
+    from npi.services.notifications import rounds, sending
     from npi.services.notifications.channels import read_channels
 
     channels = read_channels()
@@ -31,8 +33,9 @@ def notify(test: Test = None) -> None:
         remedy = "Set NPI_NOTIFICATIONS to a file of webhooks and mail settings; see docs/notifications.md."
         raise InputError(Diagnostic("bad-setting", "Notifications are off", remedy))
     context = operator()
-    if test and not queueing.queue_test(context, channels, test):
-        raise Refused(f"No webhook lists {test}, and none of its TPMs has an e-mail address.")
+    if test:
+        _send_test(context, channels, test)
+        return
     outcome = rounds.notify(context, channels)
     tell(*outcome.faults)
     if outcome.sent:
@@ -40,6 +43,20 @@ def notify(test: Test = None) -> None:
     if letters := sending.unsent(context):
         print_table("Unsent", _HEADERS, map(_cells, letters))
     raise typer.Exit(1 if outcome.faults else 0)
+
+
+def _send_test(context: "Context", channels: "Channels", program_id: str) -> None:
+    from npi.model.diagnostics import Refused
+    from npi.services.notifications.trial import send_test
+
+    trial = send_test(context, channels, program_id)
+    tell(*(f"warning: {text}" for text in trial.warnings))
+    if trial.reached:
+        say(f"A test was sent to {', '.join(trial.reached)}.")
+    if trial.faults:
+        raise Refused("\n".join(trial.faults))
+    if not trial.reached:
+        raise Refused(f"No webhook lists {program_id}, and none of its TPMs has an e-mail address.")
 
 
 def _cells(letter: "Letter") -> tuple[object, ...]:

@@ -2,12 +2,11 @@
 
 from datetime import datetime
 
-from npi.model.notices import Channel, Message, Notice
 from npi.readiness.news import first_cursor, news
 from npi.services.access import require_operator
 from npi.services.context import Context
 from npi.services.notifications.channels import Channels
-from npi.services.notifications.recipients import recipients_of
+from npi.services.notifications.recipients import addressed
 from npi.services.records import Records, viewing
 from npi.services.status import shared_status
 from npi.store.outbox import add_letters, move_cursor, read_cursor, read_cursors
@@ -24,35 +23,15 @@ def queue_news(context: Context, channels: Channels, program_id: str) -> None:
         assessment, entries, now = status.assessment, status.entries, status.marks.moment
         start = old or first_cursor(assessment, entries, now, _switched_on(records))
         notices, new = news(assessment, entries, now, start)
-        addressed = [_addressed(records, channels, notice) for notice in notices]
+        outgoing = [addressed(records, channels, notice) for notice in notices]
     if new == old:
         return
     with context.store.writing() as session:
         if move_cursor(session, program_id, old, new):
-            for message, recipients in addressed:
+            for message, recipients in outgoing:
                 add_letters(session, program_id, message, recipients, context.clock())
 
 
-def queue_test(context: Context, channels: Channels, program_id: str) -> int:
-    """For the program's webhooks and TPMs. Gives their number."""
-    require_operator(context.caller, "send notifications")
-    test = Message(subject="A test", text="This program's notifications reach you.", page="overview")
-    with viewing(context, program_id) as records:
-        message, recipients = _addressed(records, channels, Notice(test, frozenset(records.program.tpms)))
-    with context.store.writing() as session:
-        add_letters(session, program_id, message, recipients, context.clock())
-    return len(recipients)
-
-
 def _switched_on(records: Records) -> datetime:
-    """A program that was loaded since then has no history to leave out."""
+    """When notifications first ran on this site. All that a later program does is news."""
     return min((each.started for each in read_cursors(records.session).values()), default=records.moment)
-
-
-def _addressed(
-    records: Records, channels: Channels, notice: Notice
-) -> tuple[Message, list[tuple[Channel, str]]]:
-    subject = f"[{records.program.title}] {notice.message.subject}"
-    return notice.message.model_copy(update={"subject": subject}), list(
-        recipients_of(records, channels, notice)
-    )

@@ -1,8 +1,6 @@
 """Who may be sent a program's news. Asked when it is queued, and again when it is sent."""
 
-from collections.abc import Iterator
-
-from npi.model.notices import Channel, Notice
+from npi.model.notices import Channel, Message, Notice
 from npi.services.access import may_view
 from npi.services.context import Caller
 from npi.services.notifications.channels import Channels, is_address
@@ -10,10 +8,16 @@ from npi.services.records import Records
 from npi.store.identity import find_account
 
 
-def recipients_of(records: Records, channels: Channels, notice: Notice) -> Iterator[tuple[Channel, str]]:
+def addressed(
+    records: Records, channels: Channels, notice: Notice
+) -> tuple[Message, list[tuple[Channel, str]]]:
+    """The message under its program's name, and the webhooks and people who get it."""
+    recipients: list[tuple[Channel, str]] = []
     if notice.for_webhooks:
-        yield from (("webhook", name) for name in channels.webhooks_of(records.program_id))
-    yield from (("mail", name) for name in sorted(notice.people) if address_of(records, channels, name))
+        recipients += (("webhook", name) for name in channels.webhooks_of(records.program_id))
+    recipients += (("mail", name) for name in sorted(notice.people) if address_of(records, channels, name))
+    subject = f"[{records.program.title}] {notice.message.subject}"
+    return notice.message.model_copy(update={"subject": subject}), recipients
 
 
 def address_of(records: Records, channels: Channels, name: str) -> str | None:

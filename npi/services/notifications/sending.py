@@ -35,6 +35,7 @@ def unsent(context: Context) -> list[Letter]:
 
 
 def _claims(context: Context, due_by: datetime) -> Iterator[Letter]:
+    """Each due message, taken from the other processes just before it is sent."""
     while _any_due(context, due_by):
         with context.store.writing() as session:
             outbox.remove_given_up(session, due_by - KEEP_GIVEN_UP)
@@ -51,7 +52,7 @@ def _any_due(context: Context, due_by: datetime) -> bool:
 
 def _attempt(context: Context, channels: Channels, letter: Letter) -> Letter:
     try:
-        _deliver(context, channels, letter)
+        deliver(context, channels, letter)
     except NotDelivered as failure:
         due = _next_attempt(letter, failure, context.clock())
         failed = replace(letter, due=due, attempts=letter.attempts + 1, error=str(failure))
@@ -70,7 +71,7 @@ def _next_attempt(letter: Letter, failure: NotDelivered, now: datetime) -> datet
     return now + min(max(backed_off, failure.wait), LONGEST_WAIT)
 
 
-def _deliver(context: Context, channels: Channels, letter: Letter) -> None:
+def deliver(context: Context, channels: Channels, letter: Letter) -> None:
     if letter.channel == "webhook":
         if hook := channels.webhooks_of(letter.program_id).get(letter.recipient):
             return webhook.post(hook, letter.message, _link(letter))

@@ -211,7 +211,24 @@ def test_the_server_sends_by_itself(store, settings, npi, chat, start_server):
 
 def test_a_test_message_reaches_the_webhooks_and_tpms(store, settings, npi, chat, mailbox, set_up):
     load_program(store, STILL)
-    assert npi("notify", "--test", "atlas").out == "2 messages sent.\n"
+    assert npi("notify", "--test", "atlas").out == "A test was sent to room (webhook), tpm (mail).\n"
     assert (len(chat.take()), mailbox.take(), npi("notify").out) == (1, ["tpm"], "")
     set_up({})
     assert npi("notify", "--test", "atlas").code == 1
+
+
+def test_a_test_is_tried_at_once_after_one_that_failed(store, settings, npi, chat):
+    load_program(store, STILL)
+    chat.answers.append((500, {}))
+    failed, mended = npi("notify", "--test", "atlas"), npi("notify", "--test", "atlas")
+    assert (failed.code, "did not reach room (webhook): The webhook answered 500" in failed.err) == (1, True)
+    assert (mended.code, len(chat.take())) == (0, 1)
+
+
+def test_a_test_warns_of_news_that_would_go_nowhere(store, settings, npi, set_up):
+    load_program(store, STILL)
+    settings["webhooks"]["room"]["programs"] = ["atlass"]
+    set_up(settings)
+    warnings = npi("notify", "--test", "atlas").err
+    assert 'room lists "atlass", which is not a stored program' in warnings
+    assert "No mail goes to workloads-owner, feed-lead@example.com" in warnings
