@@ -62,7 +62,11 @@ def awaited(program: Program, request: Request) -> tuple[str, ...]:
 
 def _guard_people(program: Program, guard: Guard, requester: str) -> str:
     people = guard_confirmers(program, guard, requester)
-    return _either((*people, "an administrator") if guard.group else people, guard.group)
+    if not guard.group:
+        return _either(people, None)
+    if not people:
+        return "an administrator (`npi user admin` appoints one)"
+    return _either((*people, "an administrator"), guard.group)
 
 
 def _either(names: tuple[str, ...], group_id: str | None) -> str:

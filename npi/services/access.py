@@ -13,7 +13,14 @@ class Forbidden(Refused):
 
 def people_of(program: Program) -> set[str]:
     """Everyone whom the program names."""
-    return {*_reporters(program), *program.viewers, *(task.owner for task in program.tasks if task.owner)}
+    return {*_named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+
+
+def criteria_people(program: Program) -> set[str]:
+    """The criteria's owners, and those whom their rules name to attest."""
+    owners = (each.owner for each in program.criteria if each.owner)
+    attesters = (name for each in program.criteria if each.rule.kind == "attested" for name in each.rule.by)
+    return {*owners, *attesters}
 
 
 def may_view(caller: Caller, program: Program, delegates: Collection[str] = ()) -> bool:
@@ -22,7 +29,7 @@ def may_view(caller: Caller, program: Program, delegates: Collection[str] = ()) 
     if caller.operator or caller.administrator or _is_operators_token(caller):
         return True
     # Most people are found without a walk through the tasks.
-    named = {*_reporters(program), *program.viewers, *delegates}
+    named = {*_named_outside_tasks(program), *delegates}
     return caller.name in named or caller.name in people_of(program)
 
 
@@ -73,11 +80,16 @@ def require_reporter(caller: Caller, program: Program) -> None:
 
 
 def _is_operators_token(caller: Caller) -> bool:
+    """An evidence token that belongs to no person."""
     return caller.name is None and caller.program is not None and "evidence" in (caller.scopes or ())
 
 
 def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:
     return (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
+
+
+def _named_outside_tasks(program: Program) -> set[str]:
+    return {*_reporters(program), *criteria_people(program), *program.viewers}
 
 
 def _reporters(program: Program) -> set[str]:
@@ -91,7 +103,7 @@ def _require(caller: Caller, holders: Iterable[str], rule: str) -> None:
     if caller.name in names:
         return
     if not names:
-        remedy = "Name one in the program file, and load it" + " with --as" * caller.operator
-        raise Forbidden(f"{rule} The program names none. {remedy}.")
+        load = "load it with --as" if caller.operator else "load it"
+        raise Forbidden(f"{rule} The program names none. Name one in the program file, and {load}.")
     instead = f", not {caller.name}" if caller.name else "; name the person with --as"
     raise Forbidden(f"{rule} That is {', '.join(names)}{instead}.")

@@ -1,11 +1,13 @@
 import httpx2
 import pytest
 
+from npi.model.diagnostics import Refused
 from npi.services.identity.accounts import operator_context, set_disabled
 from npi.services.identity.invitations import invite
+from npi.services.identity.sessions import change_password
 from npi.services.site import SESSION_COOKIE
 from tests.api.web import visitor
-from tests.support.people import ATLAS, join, load_program
+from tests.support.people import ATLAS, PASSWORD, join, load_program, person
 from tests.support.provider import new_key, running_provider
 
 SIGNER = "feed-lead@example.com"
@@ -38,6 +40,11 @@ def signs_in_as(provider, site):
         return context and context.caller.name
 
     return attempt
+
+
+def test_someone_with_no_password_is_not_told_that_it_is_wrong(signs_in_as, store):
+    with pytest.raises(Refused, match="no password here"):
+        change_password(person(store, signs_in_as(VERIFIED)), "", PASSWORD, "127.0.0.1")
 
 
 def test_a_verified_address_that_a_program_names_signs_in(signs_in_as):

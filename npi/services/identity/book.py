@@ -27,7 +27,7 @@ class AccountBook:
 
     def enabled_account(self, name: str, spellings: Sequence[str]) -> AccountRow:
         """Made if there is none. `spellings` are the programs' own of that name, the best first."""
-        account = find_account(self.session, name) or self.add([*spellings, name][0])
+        account = find_account(self.session, name) or self.add(name, spellings)
         if account.disabled:
             raise Refused(f"The account {account.name} is disabled. Enable it first.")
         if name != account.name and name in spellings:
@@ -37,8 +37,9 @@ class AccountBook:
             )
         return account
 
-    def add(self, name: str) -> AccountRow:
-        name = one_line(name, "name")
+    def add(self, name: str, spellings: Sequence[str] = ()) -> AccountRow:
+        """Under the programs' spelling of that name, if they have one."""
+        name = one_line(spellings[0] if spellings else name, "name")
         if name_key(name) == OPERATOR or find_account(self.session, name):
             raise InputError(Diagnostic("bad-name", f'The name "{name}" is taken', "Choose another."))
         return add_account(self.session, name)

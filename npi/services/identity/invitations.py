@@ -77,8 +77,8 @@ def claim_account(context: Context, book: AccountBook, secret: str, name: str) -
     """Uses up the link, and shuts out whoever had the account before."""
     invitation = _live(context, book.session, secret)
     if invitation.account is None:
-        account = book.add(name)
-        account.administrator = True
+        account = _first_administrator(context, book, name)
+        stored.remove_invitations(book.session, account.name)
     else:
         account = book.account(invitation.account)
     stored.remove_invitations(book.session, invitation.account)
@@ -90,16 +90,21 @@ def claim_account(context: Context, book: AccountBook, secret: str, name: str) -
     return account
 
 
-def guarded_role(account_is_administrator: bool, roles: list[Role]) -> str | None:
-    """Whoever sees a link can use it, so these people get theirs only from the operator."""
-    if account_is_administrator:
-        return "an administrator"
-    return next((f"a {role.title} in {role.program}" for role in roles if role.signs), None)
+def _first_administrator(context: Context, book: AccountBook, name: str) -> AccountRow:
+    """An invitation or a token may have made their account already, and a program may spell their name."""
+    account = stored.find_account(book.session, name)
+    if account is None or account.joined or account.disabled:
+        account = book.add(name, spellings(name, roles_by_name(context, book.session)))
+    account.administrator = True
+    return account
 
 
 def _refuse_if_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> None:
-    held = [role for name in spellings(account.name, roles) for role in roles[name]]
-    if role := guarded_role(account.administrator, held):
+    """Administrators, and those who may sign, get their links only from the operator."""
+    held = (role for name in spellings(account.name, roles) for role in roles[name])
+    signing = next((f"a {role.title} in {role.program}" for role in held if role.signs), None)
+    role = "an administrator" if account.administrator else signing
+    if role:
         raise Forbidden(
             f"{account.name} is {role}, and whoever sees a link can use it. "
             "So their link must come from the operator, who runs `npi user invite`."

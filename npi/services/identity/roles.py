@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from npi.gating.requests import undecided_requests
 from npi.model.people import name_key
+from npi.services.access import criteria_people
 from npi.services.context import Context
 from npi.services.records import Damaged, Records
 from npi.store.ledger import read_ledger
@@ -20,6 +21,7 @@ class Role:
     program: str
     title: str
     signs: bool = False
+    """Its holder may approve and veto, now or once a proposal is confirmed."""
 
 
 def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
@@ -46,6 +48,7 @@ def _roles(records: Records) -> Iterator[tuple[str, Role]]:
         (tuple(_proposed_signers(records)), "proposed signer", True),
         *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
         *((group.members, f"member of {group.title}", False) for group in program.product_groups),
+        (tuple(criteria_people(program)), "criterion owner", False),
         (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
         (program.viewers, "viewer", False),
     ]

@@ -46,6 +46,9 @@ def sign_in(context: Context, name: str, password: str, address: str) -> str:
 def change_password(context: Context, current: str, new: str, address: str) -> str:
     """Ends the caller's sessions, and gives the secret of a new one."""
     name = person_of(context.caller)
+    with context.store.reading() as session:
+        if (account := stored.find_account(session, name)) and account.subject:
+            raise Refused("You use single sign-on, so you have no password here. Change it at your provider.")
     new_hash = hash_password(new)
     checked = _checked_hash(context, name, current, address)
     with changing_accounts(context) as book:

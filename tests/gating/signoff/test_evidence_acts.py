@@ -17,6 +17,13 @@ def flash(atlas, firmware):
     return atlas
 
 
+def test_being_named_by_a_criterion_is_a_role(start):
+    atlas = start(criteria=[XID | {"owner": "lab"}, SAFETY | {"rule": {"kind": "attested", "by": "officer"}}])
+    atlas.do("officer", attest, "safety", LINK)
+    atlas.waive(by="lab")
+    assert (atlas.state("safety"), atlas.state("xid")) == ("met", "waived")
+
+
 def test_a_plain_build_holds_from_the_start_and_a_change_of_it_from_its_load(atlas):
     atlas.add(*(Result(atlas.now - 30 * DAY, "xid", "pass", node=node) for node in NODES))
     before = atlas.now

@@ -145,6 +145,11 @@ def test_nobody_confirms_their_own_appointment(atlas, group):
         atlas.confirm(number, "admin")
 
 
+def test_a_groups_first_signer_waits_for_an_administrator_and_says_how_to_get_one(start):
+    revision = start(product_groups=[ADS, FEED | {"signers": []}]).revise(product_groups=NEW_SIGNER)
+    assert revision.waiting[0].startswith("an administrator (`npi user admin` appoints one)")
+
+
 def test_a_rejected_proposal_changes_nothing(atlas):
     number = atlas.revise(product_groups=NEW_SIGNER).request
     atlas.do("feed-lead", reject, number, "I am staying")

@@ -53,6 +53,16 @@ def test_a_bad_or_taken_name_does_not_use_up_the_first_link(store, operator, nam
     assert accept(store, link, "admin").administrator
 
 
+@pytest.mark.parametrize("invited", [False, True])
+def test_the_first_administrator_gets_the_roles_that_programs_give_their_name(store, operator, invited):
+    earlier = invite(operator, "tpm") if invited else None
+    caller = accept(store, first_administrator_link(operator), "TPM")
+    assert (caller.name, caller.administrator) == ("tpm", True)
+    if earlier:
+        with pytest.raises(DeadLink):
+            accept(store, earlier)
+
+
 def test_an_invited_person_cannot_choose_another_name(store, admin):
     caller = accept(store, invite(admin, "viewer"), "ads-lead")
     assert (caller.name, caller.administrator) == ("viewer", False)
