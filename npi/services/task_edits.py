@@ -85,9 +85,10 @@ def _edited(records: Records, base_revision: int, edits: Sequence[TaskEdit]) -> 
     faults: list[Diagnostic] = []
     for edit in edits:
         old = tasks.get(edit.id)
+        _check_applicable(edit, old)
         _require_editor(records.context.caller, program, old, edit)
         if edit.action == "remove":
-            tasks.pop(edit.id, None)
+            del tasks[edit.id]
             continue
         try:
             fields = (written(old) if old else {}) | edit.fields | {"id": edit.id}
@@ -102,6 +103,16 @@ def _edited(records: Records, base_revision: int, edits: Sequence[TaskEdit]) -> 
     )
     raise_errors(fault.diagnostic for fault in (*reference_faults(edited), *unestimated))
     return edited
+
+
+def _check_applicable(edit: TaskEdit, task: Task | None) -> None:
+    """`task` is as the earlier edits of the same request left it."""
+    if edit.fields.get("id", edit.id) != edit.id:
+        remedy = "Add a task with the new id, and remove this one."
+        raise InputError(Diagnostic("bad-edit", f'The id of "{edit.id}" cannot be changed', remedy))
+    if (task is None) != (edit.action == "add"):
+        message = f'An earlier edit has already {"added" if task else "removed"} "{edit.id}"'
+        raise InputError(Diagnostic("bad-edit", message, "Give each task one edit."))
 
 
 def _require_editor(caller: Caller, program: Program, task: Task | None, edit: TaskEdit) -> None:

@@ -41,6 +41,22 @@ def test_two_editors_of_different_fields_both_keep_their_edit(acting):
     assert (str(tasks(acting())["a"].estimate), tasks(acting())["a"].name) == ("7d", "Bring-up")
 
 
+@pytest.mark.parametrize(
+    ("edits", "fault"),
+    [
+        (edit("a", id="renamed"), "cannot be changed"),
+        ([TaskEdit(id="b", action="remove"), *edit("b", estimate="1d")], "already removed"),
+        (
+            [TaskEdit(id="c", action="add", fields={"estimate": days}) for days in ("1d", "2d")],
+            "already added",
+        ),
+    ],
+)
+def test_an_edit_that_cannot_take_effect_is_not_passed_over(acting, edits, fault):
+    with pytest.raises(InputError, match=fault):
+        edit_tasks(acting(), "p", 1, edits)
+
+
 def test_the_second_editor_of_one_field_is_refused_and_told_the_new_value(acting):
     edit_tasks(acting(), "p", 1, edit("a", estimate="7d"))
     with pytest.raises(Refused, match='estimate of "a" is now 7d'):
