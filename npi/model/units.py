@@ -15,7 +15,7 @@ def _family(base: str, prefixes: dict[str, float], **spellings: float) -> dict[s
     }
 
 
-_DATA = _family("bytes", _DECIMAL | _BINARY, B=1, b=1 / 8, bit=1 / 8)
+_DATA = _family("bytes", _DECIMAL | _BINARY, B=1, By=1, b=1 / 8, bit=1 / 8)
 _UNITS = {
     **_DATA,
     **{name + per: ("bytes/s", size) for name, (_, size) in _DATA.items() for per in _PER_SECOND},
@@ -26,6 +26,7 @@ _UNITS = {
     **_family("frequency", _DECIMAL, Hz=1),
     **_family("flops", _DECIMAL, **{"FLOP/s": 1, "FLOPS": 1, "FLOPs": 1}),
     **_family("temperature", {"": 1, "°": 1, "deg": 1}, C=1),
+    **_family("temperature", {"": 1}, Cel=1, Celsius=1),
     **_family("share", {"": 1}, **{"%": 1, "percent": 1}),
 }
 

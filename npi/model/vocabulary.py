@@ -18,5 +18,7 @@ KERNEL_LOG_SPAN = "kernel_log_span"
 
 INCONCLUSIVE = "inconclusive"
 """A label on a warning that may hide a failure, so no rule accepts it."""
+DELTA = "delta"
+"""A label on a counter whose values are its rises, and not its total."""
 SINCE = "since"
 """A label: the stamp of the line on which a link went down."""

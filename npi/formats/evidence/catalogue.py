@@ -46,6 +46,10 @@ FORMATS: tuple[Format, ...] = (
     kernel_log.FORMAT,
 )
 
+# What a job script may print into one file. The other formats hold such output only as a quotation.
+_TESTS = (dcgm.FORMAT, nvbandwidth.FORMAT, mlperf.FORMAT, training_log.FORMAT, nccl_log.FORMAT)
+_PRINTED = (*_TESTS, sacct.FORMAT, scontrol.FORMAT, sinfo.FORMAT, exposition.FORMAT)
+
 
 def format_of(source: Source) -> Format:
     if form := next((form for form in FORMATS if form.recognises(source)), None):
@@ -60,6 +64,14 @@ def format_of(source: Source) -> Format:
         " dcgmi and nvbandwidth need -j; sacct and sinfo need their header and a state column."
     )
     raise source.error("unknown-format", "It is not in a known evidence format", remedy)
+
+
+def unread_formats(source: Source, read: Format) -> list[Format]:
+    """The other tests whose output the file holds."""
+    if read not in _PRINTED:
+        return []
+    same_run = (read, training_log.FORMAT) if read is mlperf.FORMAT else (read,)
+    return [form for form in _TESTS if form not in same_run and form.recognises(source)]
 
 
 def _pieces(source: Source) -> Iterator[Source]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
-from npi.formats.evidence.json_text import Shape, as_object, damaged_report, read_documents
+from npi.formats.evidence.json_text import Shape, as_list, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import overall, run_id
 from npi.model.evidence import Result, Status
 from npi.model.wording import some
@@ -35,8 +35,7 @@ class _Warning(Shape):
 
 def _as_warnings(written: Any) -> Any:
     """Up to DCGM 3.2 they are plain text."""
-    listed = written if isinstance(written, list) else [written] if written else []
-    return [{"warning": item} if isinstance(item, str) else item for item in listed]
+    return [{"warning": item} if isinstance(item, str) else item for item in as_list(written)]
 
 
 class _Outcome(Shape):
@@ -97,10 +96,13 @@ def _test(test: _Test, shared: Result) -> Iterator[Result]:
     named = shared._replace(check=f"dcgm {test.name.lower().replace('_', ' ').removeprefix('gpu ')}")
     results = [result for outcome in test.results or () for result in _outcomes(outcome, named)]
     yield from results
+    parts, devices = [each.status for each in results], dict.fromkeys(each.device for each in results)
     for summary in _outcomes(test.test_summary, named) if test.test_summary else ():
-        parts = [result.status for result in results]
-        if not parts or (summary.status != "pass" and overall([*parts, summary.status]) != overall(parts)):
+        if not parts:
             yield summary
+        elif summary.status != "pass" and overall([*parts, summary.status]) != overall(parts):
+            # Laid on each device that was tested, so that it stands until each has passed again.
+            yield from (summary._replace(device=device) for device in devices)
 
 
 def _outcomes(outcome: _Outcome, named: Result) -> Iterator[Result]:

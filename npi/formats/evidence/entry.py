@@ -5,7 +5,7 @@ from datetime import UTC, tzinfo
 from typing import Any
 
 from npi.formats.evidence import otlp
-from npi.formats.evidence.catalogue import format_of
+from npi.formats.evidence.catalogue import format_of, unread_formats
 from npi.formats.evidence.feed import Feed, Format, Items, Supplied
 from npi.formats.evidence.prometheus import replies
 from npi.formats.source import Source
@@ -29,10 +29,14 @@ def read_results(
     `form` and `first_line` serve for lines that were appended to a file whose format is known.
     """
     feed = Feed(source, supplied or Supplied(), zone, first_line)
-    items = _completed(feed, (form or format_of(source)).read(feed))
+    read = form or format_of(source)
+    for other in unread_formats(source, read):
+        message = f"It holds the output of two tools. Read: {read.name}. Left out: {other.name}"
+        yield feed.remark("warning", "other-format", message, "Give each tool a file of its own.")
+    items = _completed(feed, read.read(feed))
     for item in items:
         yield item
-        if isinstance(item, Result):
+        if isinstance(item, Result):  # the rest need no looking at
             yield from items
             return
     if form is None:

@@ -48,6 +48,13 @@ def as_object(value: object) -> dict[str, Any]:
     return value
 
 
+def as_list(value: Any) -> list[Any]:
+    """Tools write one item without its list, and none as null or as empty text."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
+
+
 def read_documents(
     feed: Feed,
     convert: Callable[[Feed, Any, int], Iterable[Item]],

@@ -13,6 +13,7 @@ from npi.formats.evidence.values import finite, gpu_count, unix_time
 from npi.model.evidence import Result, Status
 
 _EVENT, _SYSTEM = ":::MLLOG", ":::SYSJSON"
+_OF_INFERENCE = '"loadgen_version"'
 _RANKS_START_WITHIN_MS = 60_000
 
 
@@ -61,10 +62,9 @@ class _Run:
             case "eval_accuracy":
                 self.accuracy = finite(event.value)
             case "tracked_stats" | "throughput":
-                speed = finite(
-                    event.value.get("throughput") if isinstance(event.value, dict) else event.value
-                )
-                self.throughputs += [] if speed is None else [speed]
+                written = event.value.get("throughput") if isinstance(event.value, dict) else event.value
+                if (speed := finite(written)) is not None:
+                    self.throughputs.append(speed)
 
 
 @dataclass
@@ -90,6 +90,9 @@ class _Log:
 
 
 def _read(feed: Feed) -> Items:
+    if _OF_INFERENCE in feed.source.head:
+        message = "It is a log of MLPerf Inference, and only those of Training are read"
+        raise feed.source.error("unknown-format", message, "Add its figures in npi's own format.")
     log = _Log(feed)
     for number, line in feed.lines():
         if ":::" in line:

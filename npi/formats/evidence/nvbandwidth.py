@@ -21,6 +21,7 @@ class _Case(Shape):
     name: str = Field(min_length=1)
     status: str
     error: str | None = None
+    waiver_reason: str | None = None
     bandwidth_description: str = ""
     bandwidth_matrix: list[list[str]] | None = None
 
@@ -53,16 +54,18 @@ def _case(case: _Case, shared: Result) -> Iterator[Result]:
     cells = list(_cells(case, measured))
     if status == "pass" and not cells:
         status = "error"
-    message = case.error or (f"{case.status}, with no sound figures" if status == "error" else None)
+    message = case.error or case.waiver_reason
+    if status == "error" and not message:
+        message = f"{case.status}, with no sound figures"
     yield shared._replace(check=f"{_CHECK} {case.name}", status=status, message=message)
-    if status == "error":
-        yield from (cell._replace(status=status, message=message) for cell in cells or [measured])
-    elif status == "pass":
+    if status == "pass":
         yield from cells
+    else:  # also if waived: that is how GPUs look that can no longer reach each other
+        yield from (cell._replace(status=status, message=message) for cell in cells or [measured])
 
 
 def _cells(case: _Case, measured: Result) -> Iterator[Result]:
-    matrix = case.bandwidth_matrix or []
+    matrix = _last_matrix(case.bandwidth_matrix or [])
     for row, cells in enumerate(matrix):
         labels = {"peer": str(row)} if len(matrix) > 1 else {}
         for column, cell in enumerate(cells):
@@ -70,6 +73,12 @@ def _cells(case: _Case, measured: Result) -> Iterator[Result]:
                 value = finite(cell)
                 status: Status | None = "error" if value is None else None
                 yield measured._replace(value=value, status=status, device=str(column), labels=labels)
+
+
+def _last_matrix(rows: list[list[str]]) -> list[list[str]]:
+    """A case that goes both ways between GPUs lists three squares as one: each way, and then their total."""
+    width = len(rows[0]) if rows else 0
+    return rows[-width:] if len(rows) == 3 * width else rows
 
 
 def _read(feed: Feed) -> Items:

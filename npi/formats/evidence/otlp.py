@@ -14,6 +14,7 @@ from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
 from npi.formats.source import Source
 from npi.model.evidence import Result
+from npi.model.vocabulary import DELTA
 
 Signal = Literal["logs", "metrics"]
 
@@ -22,6 +23,7 @@ MOST_REQUEST_RECORDS = 250_000
 
 _JSON_ROOT = re.compile(r'\s*\{\s*"resource_?(logs|metrics)"', re.IGNORECASE)
 _NO_RECORDED_VALUE = 1
+_DELTA = 1
 _ADDED_BY_THE_SDK = ("code.", "otel")
 
 
@@ -38,11 +40,6 @@ def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Item
             "undecodable", f"It is not an OTLP {signal} request: {error}", remedy
         ) from None
     return _read(feed, request, signal, None)
-
-
-def _records(request: Any) -> Iterator[Any]:
-    for resource in request.resource_logs:
-        yield from (record for scope in resource.scope_logs for record in scope.log_records)
 
 
 def _samples(resource: Any) -> Iterator[tuple[Any, Any]]:
@@ -80,11 +77,13 @@ def _from_json(document: object, signal: Signal) -> Any:
 def _read(feed: Feed, request: Any, signal: Signal, line: int | None) -> Items:
     origin = feed.origin(line)
     if signal == "logs":
-        for record in _records(request):
-            yield from feed.attempt(line, _log_results, feed, record, origin)
+        for resource in request.resource_logs:
+            for record in (record for scope in resource.scope_logs for record in scope.log_records):
+                yield from feed.attempt(line, _log_results, feed, record, origin)
         return
     for resource in request.resource_metrics:
-        host = _attributes(resource.resource.attributes).get("host.name")
+        described = _attributes(resource.resource.attributes)
+        host = described.get("k8s.node.name") or described.get("host.name")  # a pod's host name is its own
         for metric, sample in _samples(resource):
             yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
 
@@ -104,6 +103,8 @@ def _metric_results(feed: Feed, metric: Any, sample: Any, host: object, origin: 
     if not (metric.name and (time := _time(sample.time_unix_nano))):
         raise ValueError("A data point needs a metric name and a time")
     labels = ({"host.name": host} if host else {}) | _attributes(sample.attributes)
+    if metric.sum.aggregation_temporality == _DELTA:
+        labels[DELTA] = "true"
     series = series_of(feed, metric.name, {name: str(value) for name, value in labels.items()}, metric.unit)
     kind = None if sample.flags & _NO_RECORDED_VALUE else sample.WhichOneof("value")
     yield point(series._replace(origin=origin), time, kind and getattr(sample, kind))

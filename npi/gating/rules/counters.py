@@ -9,6 +9,7 @@ from itertools import pairwise
 from npi.gating.counting.view import View
 from npi.gating.rules.grades import SOUND
 from npi.model.evidence import Series, Tally
+from npi.model.vocabulary import DELTA
 
 _JOB_LABELS = frozenset(("pod", "pod_uid", "namespace", "container", "hpc_job"))
 """dcgm-exporter adds these to a GPU's counters while a job uses it."""
@@ -36,7 +37,9 @@ class _Counter:
 
 def rises(view: View, tallies: Sequence[Tally]) -> Iterator[tuple[Tally, float]]:
     """The newest tally of each counter that rose, and by how much. One that falls has restarted from 0."""
-    moved = [counter for counter in _counters(tallies) if counter.moved]
+    yield from ((each, each.total) for each in tallies if DELTA in each.series.labels and each.total)
+    totals = [each for each in tallies if DELTA not in each.series.labels]
+    moved = [counter for counter in _counters(totals) if counter.moved]
     readings: dict[int, list[tuple[datetime, float]]] = defaultdict(list)
     for record in view.only(t.series for each in moved for t in each.tallies).having(SOUND).records():
         if record.value is not None:

@@ -69,6 +69,10 @@ def test_a_failure_only_in_dcgms_summary_or_in_one_iteration_counts():
     iterated = {"iterations": [dcgm_report(memory=[status]) for status in ("Fail", "Pass")]}
     overruled = {"Overall Result": "Fail", "iterations": [dcgm_report(memory=["Pass"])]}
     assert read(lines(summarised, iterated, overruled)).statuses("dcgm diag") == ["fail"] * 3
+    assert [(each.device, each.status) for each in read(lines(summarised)).named("dcgm memory")] == [
+        ("0", "pass"),
+        ("0", "fail"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +117,25 @@ def test_a_failed_diagnosis_names_its_part_and_leaves_the_others_sound():
 def test_nothing_passes_in_an_ocp_run_that_went_wrong_for_no_named_reason(end, status):
     got = read(ocp_run(OCP_GOOD_DIMM, ocp_measurement(12), end=end))
     assert [each.status for each in got.results] == [status] * 3
+
+
+def test_a_later_pass_in_the_same_ocp_run_does_not_hide_a_failure():
+    bad = {"diagnosis": {"verdict": "stuck-bit", "type": "FAIL", "hardwareInfoId": "h0"}}
+    log = ocp_run(bad, OCP_GOOD_DIMM).replace("10:00:00", "09:00:00", 3)
+    failed, passed = read(log).named("ocp memtester/march")
+    assert (failed.status, failed.time, failed.job) == ("fail", passed.time, passed.job)
+    assert passed.job != read(ocp_run(bad, OCP_GOOD_DIMM)).results[-1].job
+
+
+def test_each_subcomponent_is_a_device():
+    measured = ocp_measurement(12)["measurement"] | {"subcomponent": {"name": "rank", "location": "1"}}
+    assert read(ocp_run({"measurement": measured})).one("speed").device == "dimm1/rank/1"
+
+
+@pytest.mark.parametrize(("key", "node"), [("name", "n09"), ("dutInfoId", "n09"), ("hostname", "n01")])
+def test_the_supplied_node_wins_over_an_ocp_name_that_need_not_be_a_host(key, node):
+    log = ocp_run().replace('"name": "n01"', f'"{key}": "n01"')
+    assert [read(log, node=given).one("ocp memtester").node for given in (None, "n09")] == ["n01", node]
 
 
 def test_a_damaged_ocp_line_may_hide_a_failure():
@@ -160,6 +183,20 @@ def test_nvbandwidth_gives_a_figure_for_each_gpu_on_its_host():
 def test_an_nvbandwidth_case_that_went_wrong_marks_its_metric(changes):
     got = read(json.dumps(nvbandwidth_report(**changes)))
     assert (got.green, set(got.statuses("host_to_device_memcpy_ce"))) == ([], {"error"})
+
+
+def test_of_a_case_that_goes_both_ways_only_the_total_is_read():
+    each_way, total = [["N/A", "390"], ["380", "N/A"]], [["N/A", "780"], ["760", "N/A"]]
+    got = read(json.dumps(nvbandwidth_report(bandwidth_matrix=each_way * 2 + total)))
+    assert [(each.labels["peer"], each.device, each.value) for each in got.results if each.metric] == [
+        ("0", "1", 780),
+        ("1", "0", 760),
+    ]
+
+
+def test_a_waived_case_lets_no_older_figure_stand():
+    got = read(json.dumps(nvbandwidth_report(status="Waived", bandwidth_matrix=None)))
+    assert got.statuses("host_to_device_memcpy_ce") == ["skipped"]
 
 
 def test_junit_gives_the_suite_and_each_case():

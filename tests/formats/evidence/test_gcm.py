@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from opentelemetry.proto.metrics.v1.metrics_pb2 import MetricsData
@@ -19,6 +20,7 @@ from tests.formats.evidence.samples import (
     typed,
 )
 
+NINE = "2027-03-08T09:00:00+00:00"
 SACCT_RECORD = {"JobID": "9", "State": "FAILED", "End": "2027-03-08T11:00:00+01:00", "ElapsedRaw": "60"}
 
 
@@ -33,8 +35,11 @@ def test_a_result_code_gives_its_status(code, status):
     assert checked(code).status == status
 
 
-def test_a_check_switched_off_by_its_killswitch_is_skipped():
-    assert checked(0, "xid errors is disabled by killswitch.\nSLURM_JOB_ID is not set").status == "skipped"
+@pytest.mark.parametrize(
+    "message", ["xid errors is disabled by killswitch.\nSLURM_JOB_ID is not set", "disabled by killswitch"]
+)
+def test_a_check_switched_off_by_its_killswitch_is_skipped(message):
+    assert checked(0, message).status == "skipped"
 
 
 @pytest.mark.parametrize(
@@ -74,6 +79,21 @@ def test_a_job_is_the_same_result_nested_or_flattened():
     assert read(lines(typed(flat))).content == read(protobuf(otlp_logs(flat))).content == [job]
 
 
+@pytest.mark.parametrize(
+    ("record", "name"),
+    [
+        ({"JobID": "9", "State": "RUNNING", "Start": NINE, "End": "Unknown", "ElapsedRaw": 3600}, "NodeList"),
+        ({"JOBID": "9", "STATE": "RUNNING", "START_TIME": NINE, "TIME_USED": "1:00:00"}, "NODELIST"),
+    ],
+)
+def test_a_running_job_keeps_its_nodes_through_every_sink(record, name):
+    listed = lines([record | {"derived_cluster": "lab", name: ["n01", "n02"]}])
+    flattened = protobuf(otlp_logs(record | {f"{name}.0": "n01", f"{name}.1": "n02"}))
+    (job,) = read(listed).content
+    assert (job.metric, job.node, job.value) == ("slurm_job_running", "n[01-02]", 3600)
+    assert read(flattened).content == [job]
+
+
 def test_a_bad_line_is_reported_by_number_and_the_good_ones_are_kept():
     good, nameless = typed(health_check()), typed(health_check(node=None))
     got = read(lines(good) + "\n" + lines(good)[:50] + "\n" + lines(nameless, good) + "noise\n")
@@ -86,12 +106,13 @@ def test_a_bad_record_does_not_cost_the_others_on_its_line():
     assert (got.statuses("xid errors"), len(got.errors)) == (["fail"], 1)
 
 
-def test_gpu_power_is_in_watts_and_a_reading_takes_a_time_only_from_otlp():
+def test_gpu_power_is_in_watts_and_a_reading_takes_its_time_from_the_sink():
     filed, sent = (
         read(file).one("gpu_power") for file in (lines(typed(GPU_READING)), protobuf(otlp_logs(GPU_READING)))
     )
     assert (filed.value, filed.unit, filed.node, filed.device, filed.time) == (512.5, "W", "n01", "3", None)
-    assert sent.time == datetime(2027, 3, 8, 10, 0, 3, tzinfo=UTC)
+    stamped = read(lines(GPU_READING | {"timestamp": "2027-03-08T10:00:03"}), ZoneInfo("Asia/Tokyo"))
+    assert sent.time == stamped.one("gpu_power").time == datetime(2027, 3, 8, 10, 0, 3, tzinfo=UTC)
 
 
 def test_otlp_counts_bad_records_as_rejected_but_not_foreign_ones():
@@ -120,6 +141,14 @@ def test_otlp_gauges_are_measurements_and_histograms_are_rejected():
     found = [(each.node, each.device, each.value, each.unit, each.status) for each in results]
     assert found == [("n01", "1", 0, "C", None), ("n01", "1", None, "C", "error")]
     assert rejected.severity == "error"
+
+
+@pytest.mark.parametrize(("temporality", "labels"), [(1, {"delta": "true"}), (2, {})])
+def test_an_otlp_sum_says_if_it_holds_only_rises(temporality, labels):
+    points = [{"timeUnixNano": f"{MONDAY_TEN}000000000", "asInt": 2}]
+    metric = {"name": "errors", "sum": {"aggregationTemporality": temporality, "dataPoints": points}}
+    request = {"resourceMetrics": [{"scopeMetrics": [{"metrics": [metric]}]}]}
+    assert read(json.dumps(request)).one("errors").labels == labels
 
 
 @pytest.mark.parametrize("as_json", [True, False])

@@ -138,3 +138,7 @@ def test_an_old_log_takes_its_collective_from_the_command_line_and_is_not_guesse
 
 def test_a_host_name_of_absurd_length_is_not_a_host():
     assert read(nccl_log(hosts=["9" * 5000, "n01"])).one("nccl run").node == "n01"
+
+
+def test_a_run_that_shares_its_file_with_another_tool_is_not_dropped_silently():
+    assert "Left out: nccl-tests" in read("NodeName=n01 State=IDLE \n" + nccl_log()).said

@@ -65,3 +65,24 @@ def test_exporter_text_keeps_its_good_lines_and_a_container_id_gives_way_to_the_
         ("n01", 62, MONDAY_TEN),
     ]
     assert (got.results[0].labels, got.bad_lines) == ({"modelName": 'A "big", new} GPU'}, [4])
+
+
+@pytest.mark.parametrize(
+    ("labels", "node"),
+    [
+        ({"Hostname": "nvidia-dcgm-exporter-x7k2p", "kubernetes_node": "n03"}, "n03"),
+        ({"node": "1", "instance": "n03:9100"}, "n03"),
+        ({"Hostname": "0123456789ab"}, "0123456789ab"),
+    ],
+)
+def test_the_node_is_not_the_exporters_pod_or_a_numa_node(labels, node):
+    (point,) = read_prometheus(vector(**labels), Supplied(metric="heat"))
+    assert point.node == node
+
+
+def test_openmetrics_times_are_in_seconds():
+    assert read(f'heat{{gpu="0"}} 61 {MONDAY_TEN}\n# EOF\n').one("heat").time.timestamp() == MONDAY_TEN
+
+
+def test_a_partial_reply_is_told():
+    assert "partial" in read(json.dumps(vector(__name__="heat") | {"isPartial": True})).said

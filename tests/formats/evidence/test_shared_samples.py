@@ -203,7 +203,9 @@ def test_nvbandwidth(samples):
         got = clean(source)
         cases = Counter(each.status for each in got.results[1:] if each.check)
         assert cases == {"pass": want["status_counts"]["Passed"], "skipped": want["status_counts"]["Waived"]}
-        assert {each.metric for each in got.results if each.metric} == set(want["passed"])
+        assert {each.metric for each in got.green if each.metric} == set(want["passed"])
+        waived = [(each.status, each.value) for each in got.results if each.metric and each.status]
+        assert waived == [("skipped", None)] * want["status_counts"]["Waived"]
         for name, case in want["passed"].items():
             assert {
                 "min": min(got.values(name)),

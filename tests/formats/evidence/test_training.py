@@ -1,5 +1,6 @@
 import pytest
 
+from npi.model.diagnostics import InputError
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import (
     MEGATRON,
@@ -120,3 +121,8 @@ def test_each_mlperf_run_in_a_file_is_judged_alone():
 def test_the_gpu_count_comes_from_either_form_of_the_device_mesh():
     mesh = titan("Building device mesh with parallelism: pp=2, dp_replicate=1, dp_shard=8, cp=1, tp=4, ep=8")
     assert read(mesh + titan_steps(90, 1200)).one(SPEED).gpus == 64
+
+
+def test_a_log_of_mlperf_inference_is_refused_by_name():
+    with pytest.raises(InputError, match="MLPerf Inference"):
+        read(':::MLLOG {"key": "loadgen_version", "value": "4.1", "time_ms": 0.004}\n')

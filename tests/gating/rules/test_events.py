@@ -84,6 +84,7 @@ def test_a_counters_rises_are_events_even_across_a_reset(lab):
         ("4: 4:pod=a 7:pod=b 7:", 3),
         ("4:driver=1 4:driver=1 7:driver=2", 3),
         ("4:driver=1 4:driver=1 4:driver=2", 0),
+        ("2:delta=true 2:delta=true", 4),
         ("4:link=0 900:link=1", 0),
         ("4:link=0 900:link=1 4:link=0 902:link=1", 2),
     ],

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from npi.formats.evidence.feed import Feed, NotCounted
 from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
 from npi.formats.evidence.slurm.nodes import node_state
-from npi.formats.evidence.values import finite, gpu_count, run_id, unix_time
+from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time
 from npi.model.evidence import Result, Status
 from npi.model.hostlist import fold_hosts
 from npi.model.vocabulary import INCONCLUSIVE
@@ -43,7 +43,7 @@ def results_of(feed: Feed, record: Record, origin: str, sent: datetime | None = 
         yield from _gpu_metrics(record, _stamped(record, origin, sent))
     elif "NODE_NAME" in record:
         yield _node(record, origin)
-    elif "JOBID" in record:
+    elif "JOBID" in record and "STATE" in record:
         yield _queued_job(feed, record, origin)
     elif columns := _sacct_columns(record):
         yield job_result(feed, job_of_columns(columns, feed.zone), origin)
@@ -63,7 +63,7 @@ def health_check(record: Record, origin: str) -> Result:
             "A health check needs text in node, health_check and _msg, and a whole number in result"
         )
     status = _STATUS.get(code, "error")
-    if status == "pass" and "is disabled by killswitch" in message:
+    if status == "pass" and "disabled by killswitch" in message:
         status = "skipped"
     inconclusive = status == "warn" and _DID_NOT_RUN.search(message) is not None
     return Result(
@@ -87,6 +87,8 @@ def _labels(kind: object, cluster: object, inconclusive: bool) -> Mapping[str, s
 def _stamped(record: Record, origin: str, sent: datetime | None) -> Result:
     if sent:
         return Result(sent, origin=origin)
+    if "timestamp" in record:  # the telemetry sink adds it, in UTC
+        return Result(iso_time(str(record["timestamp"]), UTC), origin=origin)
     return Result(None, job=run_id(f"{key}={record[key]}" for key in sorted(record)), origin=origin)
 
 
@@ -115,13 +117,12 @@ def _node(record: Record, origin: str) -> Result:
 def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
     if record["STATE"] != "RUNNING":
         raise NotCounted("queued jobs that are not running")
-    hosts = record.get("NODELIST") or ""
     columns = {
         "jobid": str(record.get("JOBID_RAW") or record["JOBID"]),
         "state": "RUNNING",
         "start": str(record["START_TIME"]),
         "elapsed": str(record["TIME_USED"]),
-        "nodelist": hosts if isinstance(hosts, str) else fold_hosts(map(str, hosts)),
+        "nodelist": _hosts(record, "NODELIST"),
         "alloctres": f"gres/gpu={record.get('TRES_GPUS_ALLOCATED')}",
         "jobname": _text(record, "NAME") or "",
     } | {name.lower(): _text(record, name) or "" for name in ("USER", "PARTITION", "ACCOUNT")}
@@ -129,10 +130,20 @@ def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
 
 
 def _sacct_columns(record: Record) -> dict[str, str]:
-    nested = record.get("sacct")
-    if not isinstance(nested, dict):
-        nested = {key.removeprefix("sacct."): record[key] for key in record if key.startswith("sacct.")}
-    return {name.lower(): str(value) for name, value in nested.items() if value is not None}
+    """`sacct_publish` nests them, unless the sink flattens it. `sacct_running` does not."""
+    if isinstance(record.get("sacct"), dict):
+        columns = record["sacct"]
+    elif "JobID" in record and "State" in record:
+        columns = {**record, "NodeList": _hosts(record, "NodeList")}
+    else:
+        columns = {key.removeprefix("sacct."): record[key] for key in record if key.startswith("sacct.")}
+    return {name.lower(): str(value) for name, value in columns.items() if value is not None}
+
+
+def _hosts(record: Record, name: str) -> str:
+    """The otel sink flattens a list to `NODELIST.0`, `NODELIST.1` and so on."""
+    hosts = record.get(name) or [host for key, host in record.items() if key.startswith(f"{name}.")]
+    return hosts if isinstance(hosts, str) else fold_hosts(map(str, hosts))
 
 
 def _text(record: Record, name: str) -> str | None:

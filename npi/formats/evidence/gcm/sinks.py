@@ -1,4 +1,4 @@
-"""GCM's file, stdout and webhook sinks."""
+"""GCM's file, stdout, webhook and telemetry sinks."""
 
 import re
 from collections.abc import Iterable

@@ -4,14 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
-from npi.formats.evidence.json_text import Shape, as_object
+from npi.formats.evidence.json_text import Shape, as_list, as_object
 from npi.formats.evidence.ocp.limits import Validator
 
 _BOUNDS = {"minimum": "GREATER_THAN_OR_EQUAL", "maximum": "LESS_THAN_OR_EQUAL"}
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value] if value else []
 
 
 class Part(Shape):
@@ -20,15 +16,18 @@ class Part(Shape):
 
 
 class Dut(Shape):
-    name: str | None = Field(default=None, validation_alias=AliasChoices("hostname", "name", "dutInfoId"))
-    parts: Annotated[list[Part], BeforeValidator(_listed)] = Field(
+    hostname: str | None = None
+    name: str | None = None
+    """Free text: some diagnostics give the host, and others a fixed word."""
+    dutInfoId: str | None = None
+    parts: Annotated[list[Part], BeforeValidator(as_list)] = Field(
         default=[], validation_alias=AliasChoices("hardwareInfos", "hardwareComponents")
     )
 
 
 class RunStart(Shape):
     name: str
-    dutInfo: Annotated[list[Dut], BeforeValidator(_listed)] = Field(default=[])
+    dutInfo: Annotated[list[Dut], BeforeValidator(as_list)] = Field(default=[])
 
 
 class RunEnd(Shape):
@@ -36,11 +35,17 @@ class RunEnd(Shape):
     result: str = "NOT_APPLICABLE"
 
 
+class Subcomponent(Shape):
+    name: str = ""
+    location: str | None = None
+
+
 class Diagnosis(Shape):
+    subcomponent: Subcomponent | None = None
     type: str = "UNKNOWN"
     verdict: str = Field(default="", validation_alias=AliasChoices("verdict", "symptom"))
     message: str | None = Field(default=None, validation_alias=AliasChoices("message", "msg"))
-    hardwareInfoId: Annotated[list[str], BeforeValidator(_listed)] = Field(default=[])
+    hardwareInfoId: Annotated[list[str], BeforeValidator(as_list)] = Field(default=[])
 
 
 class Measurement(Shape):
@@ -50,8 +55,9 @@ class Measurement(Shape):
     unit: str | None = None
     value: Any = None
     hardwareInfoId: str | None = None
+    subcomponent: Subcomponent | None = None
     measurementSeriesId: str | None = None
-    validators: Annotated[list[Validator], BeforeValidator(_listed)] = Field(default=[])
+    validators: Annotated[list[Validator], BeforeValidator(as_list)] = Field(default=[])
 
     @model_validator(mode="before")
     @classmethod

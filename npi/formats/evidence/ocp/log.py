@@ -30,9 +30,10 @@ class _Log:
         here = Result(iso_time(str(record["timestamp"]), self.feed.zone), origin=self.feed.origin(number))
         if "testRunStart" in artifact:
             start = RunStart.model_validate(artifact["testRunStart"])
-            yield from self.finish(None) if self.run and self.run.started else ()
+            if self.run and self.run.started:
+                yield from self.finish(None)
             self.run = self.run or Run(here)
-            self.run.start(start)
+            self.run.start(start, here, self._node(start))
         elif self.run is None and "log" in artifact:
             return
         self.run = self.run or Run(here)
@@ -45,8 +46,14 @@ class _Log:
     def finish(self, end: RunEnd | None) -> Iterator[Result]:
         run, self.run = self.run, None
         if run:
-            run.node = self.feed.host(run.node)
             yield from run.results(end)
+
+    def _node(self, start: RunStart) -> str | None:
+        """Only the layout before 2.0 is sure to name a host. The supplied node wins over any other name."""
+        if self.feed.supplied.node and not any(dut.hostname for dut in start.dutInfo):
+            return self.feed.supplied.node
+        names = (dut.hostname or dut.name or dut.dutInfoId for dut in start.dutInfo)
+        return self.feed.host(",".join(filter(None, names)))
 
 
 def _read(feed: Feed) -> Items:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.prometheus.series import point, series_of
@@ -12,6 +13,7 @@ _TELLING_LINE = re.compile(
     r'^# TYPE \S+ (?:gauge|counter|untyped|summary|histogram)\b|^[A-Za-z_][\w:]*\{\w+="[^\n]*\} +[-+\dN]',
     re.MULTILINE,
 )
+_SECONDS_UNTIL_1973 = 1e8
 
 
 def _read(feed: Feed) -> Items:
@@ -30,11 +32,16 @@ def _samples(feed: Feed, line: str, number: int, scrape: str) -> Iterator[Result
     except (ValueError, IndexError):
         raise ValueError('This is not a sample such as name{label="x"} 1') from None
     for sample in samples:
-        time = unix_time(float(sample.timestamp)) if sample.timestamp else None
+        time = _time(float(sample.timestamp)) if sample.timestamp else None
         series = series_of(feed, sample.name, sample.labels)
         yield point(
             series._replace(job=None if time else scrape, origin=feed.origin(number)), time, sample.value
         )
+
+
+def _time(seconds: float) -> datetime:
+    """The parser has divided it by 1,000, but OpenMetrics writes seconds and not milliseconds."""
+    return unix_time(round(seconds * 1000, 3) if seconds < _SECONDS_UNTIL_1973 else seconds)
 
 
 FORMAT = Format("Prometheus exporter text", lambda source: bool(_TELLING_LINE.search(source.head)), _read)

@@ -28,6 +28,8 @@ class _Reply(Shape):
     errorType: str = "error"
     error: str = ""
     warnings: list[str] | None = None
+    isPartial: bool = False
+    """VictoriaMetrics says so when a store did not answer."""
 
 
 class _Series(Shape):
@@ -38,7 +40,7 @@ class _Series(Shape):
 
 def read_reply(feed: Feed, decoded: Any, metric: str | None, unit: str | None) -> Items:
     reply, data = _successful(feed.source, decoded)
-    for warning in reply.warnings or ():
+    for warning in reply.warnings or (["The reply is partial"] if reply.isPartial else []):
         yield feed.remark("warning", "prometheus-warning", f"Prometheus warns: {warning}")
     rows = [{"metric": {}, "value": data.result}] if data.resultType in ("scalar", "string") else data.result
     unnamed = False

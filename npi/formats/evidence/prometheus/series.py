@@ -8,9 +8,10 @@ from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.values import finite
 from npi.model.evidence import Result
 
-_HOST_LABELS = ("Hostname", "hostname", "node", "nodename", "host", "host.name")
+_HOST_LABELS = ("Hostname", "hostname", "node", "nodename", "kubernetes_node", "host", "host.name")
 _DEVICE_LABELS = ("gpu", "gpu_id", "device")
-_CONTAINER_ID = re.compile(r"[0-9a-f]{12}")
+_CONTAINER = re.compile(r"[0-9a-f]{12}|.*dcgm-exporter.*")
+"""What an exporter in a container takes for its host's name: Docker's id, or the name of its pod."""
 _DCGM_BLANKS = (range(0x7FFFFFF0, 0x80000000), range(2**47, 2**47 + 16), range(2**63 - 1024, 2**63 + 1))
 _DCGM_UNITS = {
     "_TEMP": "C",
@@ -29,13 +30,23 @@ _DCGM_UNITS = {
 def series_of(feed: Feed, metric: str, labels: Mapping[str, str], unit: str | None = None) -> Result:
     """What all of a series' points share."""
     rest = {name: value for name, value in labels.items() if name != "__name__" and value}
-    host = next((rest.pop(name) for name in _HOST_LABELS if name in rest), None)
+    host, container = _take_host(rest)
     device = next((rest.pop(name) for name in _DEVICE_LABELS if name in rest), None)
     scraped = feed.host(re.sub(r":\d+$", "", rest.get("instance", "")))
-    if host and _CONTAINER_ID.fullmatch(host):
-        host = feed.supplied.node or scraped or host
-    node = feed.host(host) or feed.supplied.node or scraped
+    node = feed.host(host) or feed.supplied.node or scraped or container
     return Result(None, metric=metric, unit=unit or _dcgm_unit(metric), node=node, device=device, labels=rest)
+
+
+def _take_host(labels: dict[str, str]) -> tuple[str | None, str | None]:
+    """Removes and returns the host's name, and that of any container which passed for it."""
+    container = None
+    for name in _HOST_LABELS:
+        if name not in labels or (name == "node" and labels[name].isdigit()):  # that is a NUMA node
+            continue
+        if not _CONTAINER.fullmatch(host := labels.pop(name)):
+            return host, container
+        container = host
+    return None, container
 
 
 def point(series: Result, time: datetime | None, written: object) -> Result:
