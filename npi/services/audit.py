@@ -9,8 +9,8 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.reviews import ReviewFrozen
 from npi.services.context import Context
 from npi.services.records import Records, open_records
-from npi.store.ledger import proposed_document, revision_document
-from npi.store.programs import digest_of
+from npi.store.ledger import proposed_document
+from npi.store.programs import digest_of, revision_document
 from npi.store.reviews import review_document
 
 SHORTEST_HASH = 12
@@ -22,7 +22,7 @@ def audit(context: Context, program_id: str, known_hash: str | None = None) -> A
     with context.store.reading() as session:
         records = open_records(context, session, program_id)
         entries, fault = records.entries, first_fault(records)
-    sound = entries[: fault.entry - 1] if fault and fault.entry else entries
+    sound = _before(fault, entries)
     matched = next((entry.number for entry in sound if wanted and entry.hash.startswith(wanted)), None)
     if wanted and not matched and not fault:
         fault = Fault(None, f"No entry has the hash {wanted}: the ledger was cut short or rewritten since")
@@ -32,9 +32,13 @@ def audit(context: Context, program_id: str, known_hash: str | None = None) -> A
 def first_fault(records: Records, since: int = 1) -> Fault | None:
     """`since` is the first revision whose document is checked."""
     broken = records.ledger.fault
-    sound = records.entries[: broken.entry - 1] if broken and broken.entry else records.entries
+    sound = _before(broken, records.entries)
     faults = (fault for entry in sound for fault in _document_faults(records, entry, since))
     return next(faults, broken or _unvouched_revision(records))
+
+
+def _before(fault: Fault | None, entries: list[Entry]) -> list[Entry]:
+    return entries[: fault.entry - 1] if fault and fault.entry else entries
 
 
 def _document_faults(records: Records, entry: Entry, since: int) -> Iterator[Fault]:
@@ -53,6 +57,7 @@ def _document_faults(records: Records, entry: Entry, since: int) -> Iterator[Fau
 
 
 def _unvouched_revision(records: Records) -> Fault | None:
+    """A revision beyond the ledger's last shows that entries were cut off its end."""
     number, following = records.revised.revision + 1, len(records.entries) + 1
     if revision_document(records.session, records.program_id, number) is None:
         return None

@@ -15,11 +15,15 @@ from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.services.access import require_operator
+from npi.services.audit import first_fault
 from npi.services.context import Context
+from npi.services.records import Records
 from npi.store.copying import is_empty, replace_contents
 from npi.store.database import Store
+from npi.store.heads import ledger_heads
+from npi.store.ledger import read_ledger
 from npi.store.locks import Lock, hold
-from npi.store.programs import newest_hashes
+from npi.store.programs import program_ids
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 _FROM_BACKUP = "Give a file that `npi backup` wrote."
@@ -30,6 +34,8 @@ class Copied:
     rows: int
     newest_hashes: dict[str, str]
     """Of each program's ledger."""
+    faults: dict[str, str]
+    """The first that an audit finds in each program whose records were altered."""
 
 
 def back_up(context: Context, path: Path) -> Copied:
@@ -43,7 +49,7 @@ def back_up(context: Context, path: Path) -> Copied:
             with context.store.reading() as source, _opened(plain) as copy, copy.writing() as target:
                 if is_empty(source.connection()):
                     raise Refused("The store is empty, so no backup was made. Check NPI_DATABASE_URL.")
-                copied = _copy(source, target)
+                copied = _copy(context, source, target)
             _pack(plain, packed)
             packed.rename(path)
     return copied
@@ -62,11 +68,21 @@ def restore(context: Context, path: Path) -> Copied:
             hold(target.connection(), Lock.NEW_PROGRAM)
             if not is_empty(target.connection()):
                 raise Refused("The store is not empty. Set NPI_DATABASE_URL to a new one, and restore there.")
-            return _copy(source, target)
+            return _copy(context, source, target)
 
 
-def _copy(source: Session, target: Session) -> Copied:
-    return Copied(replace_contents(source.connection(), target.connection()), newest_hashes(target))
+def _copy(context: Context, source: Session, target: Session) -> Copied:
+    rows = replace_contents(source.connection(), target.connection())
+    return Copied(rows, ledger_heads(target), dict(_faults(context, target)))
+
+
+def _faults(context: Context, session: Session) -> Iterator[tuple[str, str]]:
+    for program_id in program_ids(session):
+        records = Records(context, session, program_id, read_ledger(session, program_id))
+        if not (records.entries or records.ledger.fault):
+            yield program_id, "It has no entries"
+        elif fault := first_fault(records):
+            yield program_id, fault.text
 
 
 def _opened(path: Path) -> closing[Store]:

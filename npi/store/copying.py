@@ -1,7 +1,10 @@
 """Copying every table from one store to another, of either kind, in bounded memory."""
 
-from sqlalchemy import Connection, Table, func, literal, select
+from collections.abc import Iterator, Sequence
 
+from sqlalchemy import Connection, RowMapping, Table, func, literal, select
+
+from npi.model.diagnostics import Refused
 from npi.store.tables import all_tables
 from npi.store.tables.identity import AccountRow
 from npi.store.tables.programs import ProgramRow
@@ -29,12 +32,22 @@ def replace_contents(source: Connection, target: Connection) -> int:
 def _copy(source: Connection, target: Connection, table: Table) -> int:
     at_once = _ROWS_AT_ONCE if _LARGE_COLUMNS.isdisjoint(table.columns.keys()) else 1
     copied = 0
-    with source.execute(table.select().execution_options(yield_per=at_once)) as found:
-        for rows in found.mappings().partitions():
-            target.execute(table.insert(), [dict(row) for row in rows])
-            copied += len(rows)
+    for rows in _rows(source, table, at_once):
+        target.execute(table.insert(), [dict(row) for row in rows])
+        copied += len(rows)
     _continue_numbering(target, table)
     return copied
+
+
+def _rows(source: Connection, table: Table, at_once: int) -> Iterator[Sequence[RowMapping]]:
+    with source.execute(table.select().execution_options(yield_per=at_once)) as found:
+        try:
+            yield from found.mappings().partitions()
+        except (ValueError, TypeError):  # SQLite lets anything be put in a column of times
+            raise Refused(
+                f'The table "{table.name}" was changed outside npi and cannot be read. '
+                "Nothing was copied. Check each program with `npi audit`, and keep your earlier backups."
+            ) from None
 
 
 def _continue_numbering(target: Connection, table: Table) -> None:

@@ -14,7 +14,7 @@ from sqlmodel import Session, col
 from npi.model.acts import Act, Actor, Entry
 from npi.model.audit import Fault
 from npi.store.tables.ledger import LedgerLengthRow, ProposalRow
-from npi.store.tables.programs import EntryRow, RevisionRow
+from npi.store.tables.programs import EntryRow
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def read_ledger(session: Session, program_id: str) -> Ledger:
     for count, row in enumerate(_rows(session, program_id), start=1):
         entry, chained = _checked(program_id, previous, row)
         previous = str(row.hash)
-        entries += [entry] if entry else []
+        if entry:
+            entries.append(entry)
         if isinstance(row.number, int) and row.number > count:
             faults.append(Fault(count, f"Entry {count} is missing"))
         elif not chained:
@@ -86,11 +87,6 @@ def add_proposal(session: Session, program_id: str, entry: int, document: str) -
 
 def proposed_document(session: Session, program_id: str, entry: int) -> str | None:
     row = session.get(ProposalRow, (program_id, entry))
-    return str(row.document) if row else None
-
-
-def revision_document(session: Session, program_id: str, number: int) -> str | None:
-    row = session.get(RevisionRow, (program_id, number))
     return str(row.document) if row else None
 
 

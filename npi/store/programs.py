@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from npi.model.acts import Revised
 from npi.model.program import Program
 from npi.store.locks import Lock, hold
-from npi.store.tables.programs import EntryRow, ProgramRow, RevisionRow
+from npi.store.tables.programs import ProgramRow, RevisionRow
 
 _MOST_REVISIONS_KEPT, _MOST_TASKS_KEPT = 8, 250_000
 
@@ -20,13 +20,6 @@ class AlteredRevision(Exception):
 
 def program_ids(session: Session) -> list[str]:
     return list(session.exec(select(ProgramRow.id).order_by(col(ProgramRow.id))))
-
-
-def newest_hashes(session: Session) -> dict[str, str]:
-    entries = select(EntryRow.program_id, EntryRow.hash).order_by(
-        col(EntryRow.program_id), col(EntryRow.number)
-    )
-    return dict(session.exec(entries).all())
 
 
 def lock_program(session: Session, program_id: str) -> bool:
@@ -57,13 +50,19 @@ def add_revision(session: Session, program_id: str, number: int, document: str) 
     session.flush()
 
 
+def revision_document(session: Session, program_id: str, number: int) -> str | None:
+    row = session.get(RevisionRow, (program_id, number))
+    return str(row.document) if row else None
+
+
 def _weight(program: Program) -> int:
+    """Its tasks, but enough that the cache holds no more than its number of revisions."""
     return min(max(len(program.tasks), _MOST_TASKS_KEPT // _MOST_REVISIONS_KEPT), _MOST_TASKS_KEPT)
 
 
 @cached(LRUCache(_MOST_TASKS_KEPT, _weight), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
 def read_revision(session: Session, program_id: str, revised: Revised) -> Program:
-    row = session.get(RevisionRow, (program_id, revised.revision))
-    if row is None or not isinstance(row.document, str) or digest_of(row.document) != revised.digest:
+    document = revision_document(session, program_id, revised.revision)
+    if document is None or digest_of(document) != revised.digest:
         raise AlteredRevision
-    return Program.model_validate_json(row.document)
+    return Program.model_validate_json(document)

@@ -110,6 +110,39 @@ def test_an_empty_store_gives_no_backup(npi, tmp_path):
     )
 
 
+def alter(store, statement):
+    with store.writing() as session:
+        session.connection().exec_driver_sql(statement)
+
+
+@pytest.mark.parametrize(
+    ("statement", "fault"),
+    [
+        ("UPDATE ledger_entry SET actor = 'tpm' WHERE number = 2", "Entry 2 does not match its hash"),
+        ("UPDATE revision SET document = '{}'", "Revision 1, stored by entry 1, was altered"),
+        ("DELETE FROM ledger_entry", "Entry 1 is missing"),
+    ],
+)
+def test_an_altered_ledger_is_copied_but_never_passes_for_a_good_backup(
+    npi, store, tmp_path, monkeypatch, statement, fault
+):
+    fill(store)
+    alter(store, statement)
+    runs = [npi("backup", tmp_path / "backup.gz")]
+    monkeypatch.setenv("NPI_DATABASE_URL", f"sqlite:///{tmp_path / 'new.db'}")
+    runs.append(npi("restore", tmp_path / "backup.gz"))
+    assert [(run.code, fault in run.err) for run in runs] == [(1, True)] * 2
+    assert fault in npi("audit", "atlas").out
+
+
+def test_a_row_that_cannot_be_read_stops_the_backup(npi, store, tmp_path):
+    load_program(store)
+    alter(store, "UPDATE ledger_entry SET time = 'noon'")
+    run = npi("backup", tmp_path / "backup.gz")
+    assert (run.code, '"ledger_entry" was changed outside npi' in run.err) == (1, True)
+    assert not (tmp_path / "backup.gz").exists()
+
+
 def test_a_store_in_use_is_never_overwritten(npi, backup, store, database_url):
     add_result(store, time="2020-02-02T00:00:00Z")
     before = contents(database_url)

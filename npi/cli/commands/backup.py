@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.options import SITE_PANEL, operator
-from npi.cli.output import say
+from npi.cli.output import say, tell
 
 if TYPE_CHECKING:
     from npi.services.backup import Copied
@@ -37,4 +37,9 @@ def _report(copied: "Copied", outcome: str) -> None:
 
     say(f"{count(len(copied.newest_hashes), 'program')} ({count(copied.rows, 'row')}) {outcome}.")
     for program, newest in copied.newest_hashes.items():
-        say(f"  {program}: newest ledger hash {newest}")
+        if program not in copied.faults:
+            say(f"  {program}: newest ledger hash {newest}")
+    for program, fault in copied.faults.items():
+        tell(f"The ledger of {program} is not intact. {fault}. Only an earlier backup can mend it.")
+    if copied.faults:
+        raise typer.Exit(1)
