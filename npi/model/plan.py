@@ -33,6 +33,16 @@ class Constraint(Frozen):
         """Its date overrides links."""
         return self.type.startswith("must") or self.type.endswith("later_than")
 
+    @property
+    def holds_back(self) -> bool:
+        """The task cannot come before its date."""
+        return self.type.startswith("must") or self.type.endswith("earlier_than")
+
+    @property
+    def on_start(self) -> bool:
+        """Its date is one for the task's start."""
+        return "start" in self.type
+
     @model_validator(mode="after")
     def _has_its_date(self) -> Self:
         if self.date is None and self.type != "as_late_as_possible":

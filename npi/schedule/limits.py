@@ -99,9 +99,12 @@ def _finished(task: Task, limits: Limits, setting: Setting) -> None:
             limits.typed_start, _ = _typed_dates(task, task.manual, limits, setting)
         if limits.typed_start is not None:
             limits.start_floor = setting.tick(limits.typed_start)
+        elif task.constraint:
+            _hold_back(task.constraint, limits, setting)
         if setting.status is not None:
             limits.finish_ceiling = setting.tick(setting.status)
-    limits.anchored = limits.ignores_predecessors = limits.typed_start is not None
+    if limits.typed_start is not None:
+        limits.anchored = limits.ignores_predecessors = True
 
 
 def _typed_dates(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> tuple[int, int | None]:
@@ -132,24 +135,42 @@ def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) ->
 
 
 def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
-    kind, date = constraint.type, constraint.date
-    on_start = "start" in kind
-    limits.as_late_as_possible = kind == "as_late_as_possible" and setting.pins_hold and not started
-    if not date or kind == "as_late_as_possible" or (on_start and started):
+    if constraint.type == "as_late_as_possible":
+        limits.as_late_as_possible = setting.pins_hold and not started
+    elif not (constraint.on_start and started):
+        _hold_back(constraint, limits, setting)
+        if constraint.hard:
+            _pin(constraint, started, limits, setting)
+
+
+def _constraint_tick(constraint: Constraint, setting: Setting) -> int:
+    assert constraint.date
+    as_wall = setting.office.as_start if constraint.on_start else setting.office.as_finish
+    return setting.tick(as_wall(constraint.date))
+
+
+def _hold_back(constraint: Constraint, limits: Limits, setting: Setting) -> None:
+    if not constraint.holds_back:
         return
-    tick = setting.tick(setting.office.as_start(date) if on_start else setting.office.as_finish(date))
-    if "later" not in kind:
-        limits.anchored = True
-        limits.start_floor, limits.finish_floor = (tick, -NEVER) if on_start else (limits.start_floor, tick)
-    if "earlier" in kind:
-        return
-    holds = not started and setting.holds(tick if on_start else tick - (limits.duration << BITS))
-    if on_start:
-        limits.late_start_cap, limits.start_ceiling = tick, tick if holds else NEVER
+    limits.anchored = True
+    if constraint.on_start:
+        limits.start_floor = _constraint_tick(constraint, setting)
+    else:
+        limits.finish_floor = _constraint_tick(constraint, setting)
+
+
+def _pin(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+    """Its date always limits the late dates. Where the pin holds, it limits the early ones too."""
+    tick = _constraint_tick(constraint, setting)
+    start = tick if constraint.on_start else tick - (limits.duration << BITS)
+    holds = not started and setting.holds(start)
+    ceiling = tick if holds else NEVER
+    if constraint.on_start:
+        limits.late_start_cap, limits.start_ceiling = tick, ceiling
     else:
         limits.cap_finish(tick)
-        limits.finish_ceiling = tick if holds else NEVER
-    limits.ignores_successors = holds and kind.startswith("must")
+        limits.finish_ceiling = ceiling
+    limits.ignores_successors = holds and constraint.holds_back
 
 
 def _started(task: Task, limits: Limits, setting: Setting) -> None:

@@ -13,6 +13,12 @@ def test_unstarted_work_cannot_begin_before_the_status_date():
     assert codes(schedule) == ["late-start"]
 
 
+@pytest.mark.parametrize(("status", "first"), [(None, 15), (march(22), 15), (march(10), 8)])
+def test_complete_work_with_no_dates_keeps_its_planned_place_up_to_the_status_date(status, first):
+    done = task("A", 2, percent_complete=100, constraint=constraint("start_no_earlier_than", 15))
+    assert span(scheduled(done, status=status), "A") == days(first, first + 1)
+
+
 def test_finished_work_keeps_its_dates_and_is_not_critical():
     schedule = scheduled(
         task("A", 5, actual_start=march(2), actual_finish=march(3)), task("B", 1, "A"), status=march(4)
