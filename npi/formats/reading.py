@@ -74,7 +74,7 @@ class Reading:
     """Only for a plan that joins a program."""
     carried: frozenset[str] | None = None
     """The task fields that the file has a place for. A merge leaves the others alone. None means all."""
-    ids_shift: bool = False
-    """Its ids are row numbers, which change when a row is inserted."""
+    row_numbers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The ids that are row numbers, and so change when a row is inserted, by their prefix."""
     exported_from: str | None = None
     """For a file that npi wrote from a stored program: the digest of that revision."""

@@ -1,6 +1,7 @@
 """A dependency, held by its successor."""
 
 import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NamedTuple, cast
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
@@ -27,6 +28,11 @@ class Link(NamedTuple):
         if self.lag.amount:
             return f"{self.predecessor} {self.type}{'+' if self.lag.amount > 0 else ''}{self.lag}"
         return self.predecessor if self.type == "FS" else f"{self.predecessor} {self.type}"
+
+
+def relinked(links: Iterable[Link], new_ids: Mapping[str, str]) -> tuple[Link, ...]:
+    """The same links, after some of their predecessors have taken new ids."""
+    return tuple(link._replace(predecessor=new_ids.get(link.predecessor, link.predecessor)) for link in links)
 
 
 def parse_link(text: str) -> Link:

@@ -22,7 +22,7 @@ from npi.services.imports.merging import (
     preview_import,
     store_reading,
 )
-from npi.services.imports.sides import stated_tree
+from npi.services.imports.plan_sides import stated_tree
 from npi.services.imports.uploads import Upload
 from npi.services.records import changing
 from npi.services.revisions import Revision, creating

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from npi.model.links import relinked
 from npi.model.nodes import RESERVED_PREFIXES
 
 if TYPE_CHECKING:
@@ -28,8 +29,5 @@ def _rename(draft: "Draft", new: dict[str, str]) -> None:
     for row in draft.rows:
         for key in {"id", "parent"} & row.keys():
             row[key] = new.get(row[key], row[key])
-        row["after"] = tuple(
-            link._replace(predecessor=new.get(link.predecessor, link.predecessor))
-            for link in row.get("after", ())
-        )
+        row["after"] = relinked(row.get("after", ()), new)
     draft.stored_dates = {new.get(name, name): dates for name, dates in draft.stored_dates.items()}

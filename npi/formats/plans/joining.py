@@ -1,6 +1,6 @@
 """Fits a plan's tasks to the program that they join: its ids, axes, phases, calendar and length of day."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -16,7 +16,7 @@ from npi.model.base import Frozen, Id
 from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.duration import Duration
-from npi.model.links import Link
+from npi.model.links import Link, relinked
 from npi.model.moments import date_of
 from npi.model.placement import with_inherited_placement
 from npi.model.plan import Constraint, ServerSupply, Task
@@ -67,7 +67,7 @@ def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
         names[name] = label(prefix + name if name else prefix + file_stem(file)) or "plan"
         part.calendars[names[name]] = calendar
     tasks = [_updated(task, calendar=names.get(task.calendar, task.calendar)) for task in tasks]
-    part.tasks = renamed(tasks, {task.id: prefix + task.id for task in tasks} if prefix else {})
+    part.tasks = prefixed(tasks, prefix)
     pools = {supply.pool for supply in program.servers}
     part.servers = tuple(supply for supply in plan.servers if supply.pool not in pools)
     part.outside_links = tuple(
@@ -76,7 +76,11 @@ def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
     return part
 
 
-def renamed(tasks: Iterable[Task], new: dict[str, str]) -> tuple[Task, ...]:
+def prefixed(tasks: Sequence[Task], prefix: str) -> tuple[Task, ...]:
+    return renamed(tasks, {task.id: prefix + task.id for task in tasks} if prefix else {})
+
+
+def renamed(tasks: Iterable[Task], new: Mapping[str, str]) -> tuple[Task, ...]:
     if not new:
         return tuple(tasks)
     return tuple(
@@ -84,7 +88,7 @@ def renamed(tasks: Iterable[Task], new: dict[str, str]) -> tuple[Task, ...]:
             task,
             id=new.get(task.id, task.id),
             parent=task.parent and new.get(task.parent, task.parent),
-            after=tuple(link._replace(predecessor=new.get(link[0], link[0])) for link in task.after),
+            after=relinked(task.after, new),
         )
         for task in tasks
     )

@@ -27,6 +27,7 @@ class PlanFile(Joining):
 class TakenTasks:
     origins: dict[str, tuple[Callable[[str], Place], str]] = field(default_factory=dict)
     outside_links: list[OutsideLink] = field(default_factory=list)
+    row_numbers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     whole: bool = True
     """Every file could be read, so a name that is not found is really missing."""
 
@@ -43,11 +44,14 @@ def take_tasks(
     except InputError as error:
         taken.whole = False
         return program, list(error.diagnostics)
-    prefix = (f"{file_stem(plan.file)}/" if one_of_several else "") if plan.prefix is None else plan.prefix
+    usual_prefix = f"{file_stem(plan.file)}/" if one_of_several else ""
+    prefix = usual_prefix if plan.prefix is None else plan.prefix
     stated_links, faults = _stated_links(reading, plan, prefix)
     part = joined(reading, plan.file, program, plan.model_copy(update={"prefix": prefix}))
     taken.origins |= {prefix + task.id: (reading.place_of, task.id) for task in reading.program.tasks}
     taken.outside_links += part.outside_links
+    if reading.row_numbers:
+        taken.row_numbers[prefix] = tuple(task.id for task in part.tasks)
     update = {
         "tasks": (*program.tasks, *with_links(part.tasks, stated_links)),
         "calendars": part.calendars | program.calendars,
@@ -64,13 +68,15 @@ def link_across_files(program: Program, taken: TakenTasks) -> tuple[Program, lis
     full_ids: dict[str, list[str]] = {}
     for full_id, (_, own_id) in taken.origins.items():
         full_ids.setdefault(own_id, []).append(full_id)
-    known = {task.id: [task.id] for task in program.tasks}
+    known = {task.id for task in program.tasks}
     resolved, unresolved = [], []
     for outside in taken.outside_links:
         name = outside.link.predecessor
         # A bare number is a row of its own file, whatever another file numbers its rows.
-        found = known.get(name) or ([] if name.isdigit() else full_ids.get(name, []))
-        if len(found := [name] if node_kind(name) != "task" else found) == 1:
+        found = [] if name.isdigit() else full_ids.get(name, [])
+        if name in known or node_kind(name) != "task":
+            found = [name]
+        if len(found) == 1:
             resolved.append((outside.successor, outside.link._replace(predecessor=found[0])))
         else:
             unresolved.append(outside.otherwise)
@@ -91,9 +97,8 @@ def _stated_links(
 ) -> tuple[list[tuple[str, Link]], list[Diagnostic]]:
     tasks, links, faults = reading.program.tasks, [], []
     for name, after in plan.after.items():
-        found = [task.id for task in tasks if task.id == name] or [
-            task.id for task in tasks if task.name == name
-        ]
+        by_id = [task.id for task in tasks if task.id == name]
+        found = by_id or [task.id for task in tasks if task.name == name]
         if len(found) == 1:
             links += [(prefix + found[0], link) for link in after]
         else:

@@ -64,7 +64,7 @@ class _Reader:
             for fault in (*reference_faults(program), *self._missing_estimates(program)):
                 self._report_on_program(fault)
         in_order = sorted(self.diagnostics, key=lambda found: (found.file or "", found.line or 0))
-        return Reading(program, FORMAT, tuple(in_order), self._place_of)
+        return Reading(program, FORMAT, tuple(in_order), self._place_of, row_numbers=self.taken.row_numbers)
 
     def _top_level(self) -> dict[str, Any]:
         tree = self.document.tree

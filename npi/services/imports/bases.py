@@ -7,7 +7,6 @@ from npi.formats.merge.trees import Tree, tree_of
 from npi.formats.plans.joining import Joining
 from npi.model.acts import Revised, acts_of
 from npi.model.base import Frozen
-from npi.model.program import Program
 from npi.services.records import Records
 from npi.store.import_bases import base_sources, base_tree, put_base, remove_base
 
@@ -21,8 +20,24 @@ class Origin(Frozen):
     """A plan that the program was made from, so its start and calendars are the program's."""
     how: Joining = Joining()
     exported_from: str | None = None
+    """The digest of the revision of this program that it was exported from."""
     proposal: int | None = None
     """The ledger entry that must be confirmed before this import counts."""
+
+    @property
+    def prefix(self) -> str:
+        return self.how.prefix or ""
+
+    @property
+    def lineage(self) -> tuple[object, ...]:
+        """Equal for two versions of one file.
+
+        An export holds the edits made in the tool, and the file that it is named after does not. Merged
+        against the export, that file would seem to undo them all.
+        """
+        is_export = self.exported_from is not None
+        any_name = self.program_file and not is_export
+        return self.program_file, is_export, self.prefix, None if any_name else self.file
 
 
 @dataclass(frozen=True)
@@ -37,15 +52,16 @@ class Bases:
         sources = base_sources(records.session, records.program_id)
         stored = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
         self._proposed = {base.origin.proposal: base for base in stored if base.origin.proposal}
-        self.all = [base for base in stored if not base.origin.proposal]
-        """Newest first."""
-        self.plans = [base for base in self.all if not base.origin.program_file]
-        self.program_file = next((base for base in self.all if base.origin.program_file), None)
+        self._confirmed = [base for base in stored if not base.origin.proposal]
 
-    def named(self, file: str, prefix: str | None) -> Base | None:
-        """With no prefix given, whichever it had."""
-        alike = (base for base in self.plans if base.origin.file == file)
-        return next((base for base in alike if prefix in (None, base.origin.how.prefix or "")), None)
+    def plans(self, exports: bool = False) -> list[Base]:
+        """Newest first: those of other tools' files, or else those of this program's exports."""
+        plans = (base for base in self._confirmed if not base.origin.program_file)
+        return [base for base in plans if (base.origin.exported_from is not None) == exports]
+
+    def last(self, origin: Origin) -> Base | None:
+        """That of the same file's last import."""
+        return next((base for base in self._confirmed if base.origin.lineage == origin.lineage), None)
 
     def tree(self, base: Base) -> Tree:
         return dict(json.loads(base_tree(self._records.session, self._records.program_id, base.number)))
@@ -53,34 +69,40 @@ class Bases:
     def first_revision(self) -> Tree:
         return tree_of(self._records.program_of(self._revisions()[0]))
 
-    def exported(self, digest: str | None) -> Program | None:
-        """The revision of this program that a file was exported from, if it was."""
-        revised = next((each for each in self._revisions() if each.digest == digest), None)
-        return self._records.program_of(revised) if revised else None
+    def is_revision(self, digest: str | None) -> bool:
+        return any(revised.digest == digest for revised in self._revisions())
+
+    def of_export(self, origin: Origin) -> Tree:
+        """That export as it was last imported, or else the revision that it came from."""
+        last = self.last(origin)
+        if last and last.origin.exported_from == origin.exported_from:
+            return self.tree(last)
+        revised = next(each for each in self._revisions() if each.digest == origin.exported_from)
+        tree = tree_of(self._records.program_of(revised))
+        return tree if origin.program_file else {"tasks": tree["tasks"]}
 
     def imported_tasks(self) -> Tree:
-        """Each task as any file last gave it."""
+        """Each task as any file but an export last gave it."""
         tasks: Tree = self.first_revision()["tasks"]
-        for base in reversed(self.all):
-            tasks |= self.tree(base)["tasks"]
+        for base in reversed(self._confirmed):
+            if base.origin.exported_from is None:
+                tasks |= self.tree(base)["tasks"]
         return tasks
 
     def put(self, origin: Origin, tree: Tree, replacing: Base | None) -> None:
-        source, number = (
-            origin.model_dump_json(exclude_defaults=True),
-            replacing.number if replacing else None,
-        )
+        source = origin.model_dump_json(exclude_defaults=True)
+        number = replacing.number if replacing else None
         put_base(self._records.session, self._records.program_id, source, json.dumps(tree), number)
 
     def propose(self, origin: Origin, tree: Tree, proposal: int) -> None:
         self.put(origin.model_copy(update={"proposal": proposal}), tree, self._proposed.get(proposal))
 
     def adopt(self, proposal: int) -> None:
-        """Or what the file brought would pass for an edit in the tool, which the file could never undo."""
+        """Makes a confirmed import its file's last, so that what it brought is not taken for an edit."""
         if (proposed := self._proposed.get(proposal)) is None:
             return
         origin = proposed.origin.model_copy(update={"proposal": None})
-        last = self.program_file if origin.program_file else self.named(origin.file, origin.how.prefix or "")
+        last = self.last(origin)
         if last is None or last.number < proposed.number:
             self.put(origin, self.tree(proposed), last)
         remove_base(self._records.session, self._records.program_id, proposed.number)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.merge.three_way import merge, next_base
-from npi.formats.merge.trees import program_of, tree_of
+from npi.formats.merge.trees import Tree, program_of, tree_of
 from npi.formats.plans.joining import Joining
 from npi.formats.reading import Reading
 from npi.gating.standing import unjudged
@@ -19,7 +19,8 @@ from npi.services.context import Context
 from npi.services.files import placed_cycles
 from npi.services.import_report import ImportReport, import_report
 from npi.services.imports.bases import Bases
-from npi.services.imports.sides import Sides, plan_sides, program_file_sides
+from npi.services.imports.plan_sides import plan_sides
+from npi.services.imports.sides import Sides, program_file_sides
 from npi.services.imports.uploads import Upload, read_upload, require_importer
 from npi.services.records import Records, changing, viewing
 from npi.services.revisions import Revision, revise
@@ -99,7 +100,7 @@ class _Merge:
         merged = program_of(tree)
         self.program = merged.model_copy(update={"tasks": with_inherited_placement(merged.tasks)})
 
-    def _sides(self, tool: dict[str, object], file: str, how: Joining) -> Sides:
+    def _sides(self, tool: Tree, file: str, how: Joining) -> Sides:
         reading, program = self.reading, self.records.program
         if reading.stated is not None:
             return plan_sides(self.bases, program, tool, reading, file, how)
@@ -108,7 +109,7 @@ class _Merge:
             raise InputError(
                 Diagnostic("other-program", message, "Load it on its own, or change its id.", file)
             )
-        return program_file_sides(self.bases, reading, file)
+        return program_file_sides(self.bases, tool, reading, file)
 
     def preview(self) -> Preview:
         diagnostics = (*self.reading.diagnostics, *self.sides.diagnostics)

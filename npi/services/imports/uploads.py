@@ -12,10 +12,11 @@ from npi.formats.program_file.recognition import is_program_file
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
 from npi.model.diagnostics import InputError
+from npi.model.program import Program
 from npi.services.access import require_tpm
 from npi.services.context import Context
 from npi.services.files import options_for, read_file
-from npi.services.imports.bases import Bases
+from npi.services.imports.bases import Base, Bases
 from npi.services.records import Records, viewing
 
 _SAMPLE_ROWS = 5
@@ -48,8 +49,9 @@ def columns_of(context: Context, program_id: str, upload: Upload) -> Columns | N
     """None if the file is not a table."""
     if is_program_file(upload.source) or not is_table(upload.source):
         return None
-    for _, options in _attempts(context, program_id, upload):
-        sheet, dialect = matched_sheet(upload.source, options)
+    program, bases = _opened(context, program_id)
+    for how in _ways_to_read(upload, bases.plans()):
+        sheet, dialect = matched_sheet(upload.source, _plan_options(upload, program, how))
         if all(found.code != "unknown-column" for found in sheet.draft.diagnostics):
             break
     sample = tuple(tuple(sheet.cells_of(row)) for row in range(min(_SAMPLE_ROWS, len(sheet.lines))))
@@ -60,14 +62,16 @@ def columns_of(context: Context, program_id: str, upload: Upload) -> Columns | N
 
 def read_upload(context: Context, program_id: str, upload: Upload) -> tuple[Reading, Joining]:
     """Outside any transaction, since a file may be slow to read."""
-    *remembered, (how, options) = _attempts(context, program_id, upload)
-    for each, their_options in remembered:
-        try:
-            return read_file(upload.source, their_options), each
-        except InputError as error:
-            if all(found.code not in ("unknown-column", "unknown-field") for found in error.diagnostics):
-                raise
-    return read_file(upload.source, options), how
+    program, bases = _opened(context, program_id)
+    if is_program_file(upload.source):
+        return read_file(upload.source, replace(upload.options, date_order=upload.how.date_order)), upload.how
+    reading, how = _read_plan(upload, program, _ways_to_read(upload, bases.plans()))
+    # An export may be named like a plan that was imported with a prefix, which is not meant for it.
+    if bases.is_revision(reading.exported_from):
+        ways = _ways_to_read(upload, bases.plans(exports=True))
+        if ways[0] != how:
+            return _read_plan(upload, program, ways)
+    return reading, how
 
 
 def require_importer(records: Records) -> None:
@@ -77,23 +81,38 @@ def require_importer(records: Records) -> None:
         require_tpm(caller, program, "revise it")
 
 
-def _attempts(context: Context, program_id: str, upload: Upload) -> list[tuple[Joining, PlanOptions]]:
-    """With each remembered mapping that may serve, and last with none."""
+def _opened(context: Context, program_id: str) -> tuple[Program, Bases]:
     with viewing(context, program_id) as records:
         require_importer(records)
-        program, bases = records.program, Bases(records)
-    if is_program_file(upload.source):
-        return [(upload.how, replace(upload.options, date_order=upload.how.date_order))]
-    given = {key: value for key, value in upload.how if value not in (None, {})}
-    named = bases.named(upload.name, upload.how.prefix)
-    how = named.origin.how.model_copy(update={"columns": {}} | given) if named else upload.how
-    others = (base for base in bases.plans if (base.origin.how.prefix or "") == (how.prefix or ""))
-    # A mapping that only turns columns off would fit any file.
-    mappings = (
-        [named.origin.how.columns]
-        if named
-        else [b.origin.how.columns for b in others if any(b.origin.how.columns.values())]
-    )
-    ways = [*(how.model_copy(update={"columns": each | how.columns}) for each in mappings if each), how]
-    options = replace(upload.options, start=program.start, joins=program, date_order=how.date_order)
-    return [(way, replace(options, columns=way.columns)) for way in ways]
+        return records.program, Bases(records)
+
+
+def _read_plan(upload: Upload, program: Program, ways: list[Joining]) -> tuple[Reading, Joining]:
+    """In the first way whose columns the file has."""
+    *remembered, last = ways
+    for how in remembered:
+        try:
+            return read_file(upload.source, _plan_options(upload, program, how)), how
+        except InputError as error:
+            if all(found.code not in ("unknown-column", "unknown-field") for found in error.diagnostics):
+                raise
+    return read_file(upload.source, _plan_options(upload, program, last)), last
+
+
+def _plan_options(upload: Upload, program: Program, how: Joining) -> PlanOptions:
+    start = upload.options.start or program.start
+    return replace(upload.options, start=start, joins=program, columns=how.columns, date_order=how.date_order)
+
+
+def _ways_to_read(upload: Upload, earlier: list[Base]) -> list[Joining]:
+    """With each remembered mapping of columns that may serve, and last with none."""
+    how = upload.how
+    alike = [base.origin for base in earlier if how.prefix in (None, base.origin.prefix)]
+    if named := next((origin for origin in alike if origin.file == upload.name), None):
+        given = {key: value for key, value in how if value not in (None, {})}
+        how, mappings = named.how.model_copy(update={"columns": {}} | given), [named.how.columns]
+    else:
+        others = (origin.how.columns for origin in alike if origin.prefix == (how.prefix or ""))
+        # A mapping that only turns columns off would fit any file.
+        mappings = [columns for columns in others if any(columns.values())]
+    return [*(how.model_copy(update={"columns": each | how.columns}) for each in mappings if each), how]

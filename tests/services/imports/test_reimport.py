@@ -18,6 +18,18 @@ ATLAS = """
     axes: [hardware, workloads]
     tasks: [{id: A, estimate: 5d}]
 """
+RESPELLED = """
+    id: atlas
+    start: 2027-03-01
+    tpms: [tpm]
+    calendar: {week: {mon: 09:00-18:00, tue: 16:00-24:00}}
+    tasks:
+      - {id: all, kind: milestone, estimate: 9d}
+      - {id: a, parent: all, estimate: 1d, actual_start: 2027-03-01, actual_finish: 2027-03-02,
+         percent_complete: 100}
+      - {id: b, parent: all, estimate: 3d, percent_complete: 0, notes: "Ask first\\n", tags: ["x, y"]}
+      - {id: c, estimate: 3d, percent_complete: 33.3, deadline: 2027-03-15}
+"""
 PLAN = "id,name,duration,predecessors\nrack,Rack,2,\nsoak,Soak,3,rack\nship,Ship,1,soak\n"
 
 
@@ -78,7 +90,9 @@ def test_two_edited_copies_of_one_export_do_not_undo_each_other(bring, exported,
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".xml"])
-@pytest.mark.parametrize("program", [GATED, EVERYTHING + "    tpms: [tpm]"], ids=["gated", "everything"])
+@pytest.mark.parametrize(
+    "program", [GATED, EVERYTHING + "    tpms: [tpm]", RESPELLED], ids=["gated", "everything", "respelled"]
+)
 def test_an_untouched_export_changes_no_task(npi, write, exported, tool, program, suffix):
     npi("load", write("atlas.yaml", program))
     before = tool.tasks
@@ -206,3 +220,32 @@ def test_an_upload_is_mapped_previewed_and_applied_on_the_revision_that_was_seen
         apply_import(tool.context, "atlas", upload, Choices(), seen.revision)
     assert apply_import(tool.context, "atlas", upload, Choices(), 2).revision.number == 3
     assert columns_of(tool.context, "atlas", Upload(source)).mapping["duration"] == "Length"
+
+
+def test_a_plan_does_not_undo_the_edits_that_an_export_of_its_name_carried(bring, exported, tool):
+    bring(PLAN, "--prefix", "hw/")
+    bring("id,duration,owner\nboot,1,", name="atlas.csv")
+    tool.edit("boot", estimate="4d", owner="fw-lead")
+    tool.edit("hw/ship", "remove")
+    before = tool.tasks
+    assert bring(exported(".csv"), name="atlas.csv").code == bring(exported(".csv")).code == 0
+    again = bring("id,duration,owner\nboot,1,", name="atlas.csv"), bring(PLAN)
+    assert (tool.tasks, [run for run in again if "retirement" in run.out]) == (before, [])
+
+
+def test_a_table_that_is_imported_again_without_its_prefix_is_warned_of(bring):
+    bring(PLAN, "--prefix", "hw/")
+    assert '--prefix "hw/"' in bring(PLAN, "--preview", name="plan (2).csv").err
+
+
+def test_a_short_plan_with_the_same_numbers_overwrites_nothing(bring, tool):
+    bring("id,name,duration\n1,Kickoff,1\n2,Rack,2", name="hw.csv")
+    assert "--prefix" in bring("id,name,duration\n1,Port,3\n2,Tune,4", name="sw.csv").err
+    assert bring("id,name,duration\n2,Build the rack,2", name="fix.csv").code == 0
+    assert [task.name for task in tool.program.tasks[1:]] == ["Kickoff", "Build the rack"]
+
+
+def test_a_date_that_moves_within_its_day_is_a_change(bring, tool):
+    bring(project(xml_task(1, Deadline="2027-03-05T08:00:00")), name="hw.xml")
+    bring(project(xml_task(1, Deadline="2027-03-05T17:00:00")), name="hw.xml")
+    assert tool.tasks["1"].deadline.hour == 17

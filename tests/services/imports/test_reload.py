@@ -138,3 +138,47 @@ def test_a_file_may_undo_or_change_what_its_confirmed_proposal_brought(npi, relo
 def test_a_proposal_that_still_waits_is_not_taken_for_the_files_last_load(reload):
     proposal = ATLAS.replace("ads-lead", "ads-next")
     assert [reload(proposal).err.count("as ledger entry 2") for _ in range(2)] == [1, 1]
+
+
+def test_the_program_file_does_not_undo_the_edits_that_an_export_carried(reload, npi, tool, tmp_path):
+    tool.edit("rack", owner="hw-lead")
+    tool.edit("soak", "remove")
+    npi("export", "atlas", "-o", tmp_path / "out.yaml")
+    assert npi("load", tmp_path / "out.yaml", "--as", "tpm").code == 0
+    assert "unchanged at revision 3" in reload(ATLAS).out
+
+
+def test_two_edited_copies_of_one_exported_program_do_not_undo_each_other(reload, npi, write, tool, tmp_path):
+    npi("export", "atlas", "-o", tmp_path / "out.yaml")
+    text = (tmp_path / "out.yaml").read_text()
+    npi("load", write("first.yaml", text.replace("5d", "6d")), "--as", "tpm")
+    npi("load", write("second.yaml", text.replace("3d", "4d")), "--as", "tpm")
+    assert [str(task.estimate) for task in tool.program.tasks] == ["6d", "4d"]
+
+
+@pytest.mark.parametrize("command", ["load", "import"])
+def test_a_row_inserted_in_one_of_its_plans_shifts_no_edit(reload, npi, write, tool, command):
+    text, header = ATLAS + "plans: [{file: sw.csv, prefix: sw/}]", "Task,Duration,Predecessors\n"
+    write("sw.csv", header + "Port,2d,\nTune,3d,1")
+    reload(text.replace("id: xid,", "id: xid, after: sw/2,"))
+    tool.edit("sw/1", actual_finish="2027-03-02")
+    table = write("sw.csv", header + "Spec,1d,\nPort,2d,1\nTune,3d,2")
+    if command == "load":
+        assert reload(text.replace("id: xid,", "id: xid, after: sw/3,")).code == 0
+    else:
+        assert npi("import", "atlas", table, "--prefix", "sw/", "--as", "tpm").code == 0
+    assert [task.name for task in tool.program.tasks if task.finished] == ["Port"]
+    assert tool.tasks[tool.program.criterion("xid").after[0].predecessor].name == "Tune"
+
+
+def test_a_partly_dated_table_loads_again_unchanged(npi, write):
+    table = write("atlas.csv", "id,duration,start\na,2,2027-03-01\nb,1,")
+    npi("load", table, "--as", "tpm")
+    assert "unchanged at revision 1" in npi("load", table, "--as", "tpm").out
+
+
+def test_a_table_with_no_dates_takes_a_new_start_and_then_keeps_it(npi, write, tool):
+    table = write("atlas.csv", "id,duration\na,2")
+    for options in ((), ("--start", "2027-05-03"), ()):
+        assert npi("load", table, "--as", "tpm", *options).code == 0
+    assert str(tool.program.start) == "2027-05-03"

@@ -16,6 +16,7 @@ from npi.formats.plans.outline import nest_by_depth
 from npi.formats.plans.own_settings import read_settings
 from npi.formats.reading import PlanOptions, Reading, StoredDates
 from npi.formats.source import Source
+from npi.model.links import relinked
 from npi.model.moments import date_of
 from npi.model.plan import Task
 from npi.model.wording import count, some
@@ -52,10 +53,7 @@ class _Reader:
         ids = self.custom.ids(self.tasks)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
-            row["after"] = tuple(
-                link._replace(predecessor=ids.get(link.predecessor, link.predecessor))
-                for link in row.get("after", ())
-            )
+            row["after"] = relinked(row.get("after", ()), ids)
             self.draft.add(row, task.line)
             self._keep_stored_dates(task, row["id"])
         nest_by_depth(self.draft.rows, levels)
@@ -112,7 +110,9 @@ class _Reader:
 
     def _keep_stored_dates(self, task: Record, task_id: str) -> None:
         start, finish = _start(task), task.moment("Finish") or task.moment("EarlyFinish")
-        if start or finish:
+        # Until MS Project has saved it, an export holds the program's forecast, which rests on evidence too.
+        own_forecast = self.draft.exported_from and not task.text("EarlyStart")
+        if (start or finish) and not (own_forecast and self.draft.options.joins):
             self.draft.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
 
     def _note_what_is_left(self) -> None:

@@ -44,12 +44,13 @@ def read(source: Source, options: PlanOptions) -> Reading:
     note_what_is_left(sheet, dialect, unused)
     nested = any("parent" in row for row in draft.rows)
     carried = fields.task_keys([*sheet.places, *(["parent"] if nested else [])])
+    reading, ids_shift = draft.reading(), dialect.ids_shift or "id" not in sheet
     return replace(
-        draft.reading(),
+        reading,
         columns={field: sheet.title(field) for field in sheet.places},
         unused_columns=unused,
         carried=frozenset(carried),
-        ids_shift=dialect.ids_shift or "id" not in sheet,
+        row_numbers={"": tuple(task.id for task in reading.program.tasks)} if ids_shift else {},
     )
 
 

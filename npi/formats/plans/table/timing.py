@@ -116,9 +116,12 @@ def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
     """The earliest start, unless a start was given and some rows have only that to go by."""
     draft = values.draft
     starts = [moment for each in rows if (moment := each.start or each.row.get("actual_start"))]
-    adrift = any(not (each.start or each.linked or each.summary) for each in rows)
-    if starts and "start" not in draft.settings and not (adrift and draft.options.start):
-        draft.settings["start"] = min(starts, key=lambda moment: moment.isoformat())
+    if not starts or "start" in draft.settings:
+        return
+    earliest = min(starts, key=lambda moment: moment.isoformat())
+    undated = any(not (each.start or each.linked or each.summary) for each in rows)
+    if not undated or draft.options.start in (None, earliest):
+        draft.settings["start"] = earliest
 
 
 def _place(values: Values, each: _Dated) -> None:

@@ -1,0 +1,141 @@
+"""The sides of a merge for a plan, which states less than a program file does."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from npi.formats.merge.identity import ids_mean_other_tasks, numbered_rows, shares_most_tasks, stable_ids
+from npi.formats.merge.trees import Tree, section_of, tree_of
+from npi.formats.merge.unchanged import filled_in
+from npi.formats.plans.joining import Joining, Part, joined, prefixed, renamed, with_links
+from npi.formats.reading import OutsideLink, Place, Reading
+from npi.model.diagnostics import Diagnostic, InputError, raise_errors
+from npi.model.plan import Task
+from npi.model.program import Program
+from npi.model.references import link_targets
+from npi.services.imports.bases import Base, Bases, Origin
+from npi.services.imports.sides import Sides
+
+
+def plan_sides(
+    bases: Bases, program: Program, tool: Tree, reading: Reading, file: str, how: Joining
+) -> Sides:
+    is_export = not how.prefix and bases.is_revision(reading.exported_from)
+    origin = Origin(file=file, how=how, exported_from=reading.exported_from if is_export else None)
+    last = bases.last(origin)
+    base: Tree | None
+    if is_export:
+        base = bases.of_export(origin)
+    else:
+        last = last or _renamed_file(bases, reading, origin.prefix)
+        base = bases.tree(last) if last else None
+    whole = bool(last and last.origin.whole)
+    part = _part(reading, file, program, how, fitted=not (whole or is_export))
+    new_ids = _stable_row_ids(bases, part.tasks, base, tool, origin.prefix) if reading.row_numbers else {}
+    tasks, unresolved = _linked(part, program, new_ids)
+    raise_errors([*part.diagnostics, *unresolved])
+    tree = stated_tree(reading, tasks) if whole else _additions(reading, program, part, tasks)
+    carried = {key for fields in tree["tasks"].values() for key in fields}
+    if base is None:
+        # A file that is new to these tasks clears no value that it does not give to any of them.
+        base = {"tasks": _borrowed(bases, tasks, tool, file)}
+    else:
+        carried.update(reading.carried or Task.model_fields)
+    if whole and reading.program.start != program.start:
+        # The file need not state it: --start may have moved it.
+        base = {"start": tool["start"]} | base
+        tree["start"] = reading.program.start.isoformat()
+    filled = filled_in(tree, base, carried, program)
+    back_to_default = (reading.stated or frozenset()) - tree.keys() if whole else ()
+    return Sides(
+        base,
+        {key: value for key, value in filled.items() if key not in back_to_default},
+        origin.model_copy(update={"whole": whole}),
+        last,
+        _places(reading, tasks),
+        (*unresolved, *_remarks(bases, reading, origin, is_new=last is None)),
+    )
+
+
+def stated_tree(reading: Reading, tasks: Sequence[Task]) -> Tree:
+    """The settings that a plan states, and these as its tasks."""
+    tree = tree_of(reading.program.model_copy(update={"tasks": tuple(tasks)}))
+    return {key: tree[key] for key in (*sorted(reading.stated or ()), "tasks") if key in tree}
+
+
+def _renamed_file(bases: Bases, reading: Reading, prefix: str) -> Base | None:
+    """An import that held the same tasks, since files are renamed as they are saved."""
+    alike = (base for base in bases.plans() if base.origin.prefix == prefix)
+    return next((base for base in alike if _held_its_tasks(bases, base, reading)), None)
+
+
+def _held_its_tasks(bases: Bases, base: Base, reading: Reading) -> bool:
+    return shares_most_tasks(prefixed(reading.program.tasks, base.origin.prefix), bases.tree(base)["tasks"])
+
+
+def _part(reading: Reading, file: str, program: Program, how: Joining, fitted: bool) -> Part:
+    """A file that stands for the whole program is not fitted to the program's start or calendars."""
+    if fitted:
+        return joined(reading, file, program, how)
+    part = joined(replace(reading, stated=frozenset()), file, program, how)
+    new = {name: each for name, each in part.calendars.items() if name not in program.calendars}
+    return replace(part, calendars=new)
+
+
+def _stable_row_ids(
+    bases: Bases, rows: Sequence[Task], base: Tree | None, tool: Tree, prefix: str
+) -> dict[str, str]:
+    """At its own first import, a table's rows may already have come in through a program file."""
+    earlier = base["tasks"] if base else numbered_rows(bases.imported_tasks(), prefix)
+    known = base is not None or shares_most_tasks(rows, earlier)
+    return stable_ids(rows, earlier, tool["tasks"], prefix) if known else {}
+
+
+def _linked(
+    part: Part, program: Program, new_ids: dict[str, str]
+) -> tuple[tuple[Task, ...], list[Diagnostic]]:
+    """Its tasks with their links into the program, and what to say of the links that lead nowhere."""
+    targets = link_targets(program)
+
+    def leads_somewhere(outside: OutsideLink) -> bool:
+        # A bare number is a row of the file, even if the program has a task of that id.
+        return outside.link.predecessor in targets and not outside.link.predecessor.isdigit()
+
+    found = filter(leads_somewhere, part.outside_links)
+    links = ((new_ids.get(each.successor, each.successor), each.link) for each in found)
+    unresolved = [each.otherwise for each in part.outside_links if not leads_somewhere(each)]
+    return with_links(renamed(part.tasks, new_ids), links), unresolved
+
+
+def _additions(reading: Reading, program: Program, part: Part, tasks: Sequence[Task]) -> Tree:
+    """The plan's tasks and calendars, and its axes and servers if the program has none."""
+    added = {"calendars": part.calendars, "axes": reading.program.axes, "servers": part.servers}
+    wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
+    tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
+    return {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
+
+
+def _borrowed(bases: Bases, tasks: Sequence[Task], tool: Tree, file: str) -> Tree:
+    """A new file may update tasks that another brought. It does not answer for those that it lacks."""
+    if ids_mean_other_tasks(tasks, tool["tasks"]):
+        message = "Its ids are those of other tasks in the program, which have other names"
+        raise InputError(Diagnostic("ids-taken", message, "Keep them apart with --prefix.", file))
+    held = [task.id for task in tasks if task.id in tool["tasks"]]
+    imported = bases.imported_tasks() if held else {}
+    return {task_id: imported[task_id] for task_id in held if task_id in imported}
+
+
+def _places(reading: Reading, tasks: Sequence[Task]) -> Callable[[str], Place]:
+    in_file = {new.id: old.id for old, new in zip(reading.program.tasks, tasks, strict=True)}
+    return lambda task_id: reading.place_of(in_file.get(task_id, ""))
+
+
+def _remarks(bases: Bases, reading: Reading, origin: Origin, is_new: bool) -> Iterator[Diagnostic]:
+    if origin.exported_from:
+        message = "It was exported from this program, so its tasks are merged, and not its start or calendars"
+        yield Diagnostic("own-export", message, file=origin.file, severity="note")
+    elif is_new and not origin.prefix:
+        with_prefix = (base for base in bases.plans() if base.origin.prefix)
+        if twin := next((base.origin for base in with_prefix if _held_its_tasks(bases, base, reading)), None):
+            message = f'Most of its tasks already came from "{twin.file}", and this adds them a second time'
+            remedy = f'To update those instead, pass --prefix "{twin.prefix}".'
+            yield Diagnostic("second-copy", message, remedy, origin.file, severity="warning")
