@@ -52,21 +52,53 @@ def unfinished_tasks(program: Program) -> set[str]:
     return unfinished
 
 
+_Work = Mapping[tuple[str | None, str | None], list[str]]
+"""The ids of the active detail tasks, by phase and axis."""
+
+
+def _work_of(program: Program) -> _Work:
+    summaries = {task.parent for task in program.tasks if task.active}
+    work: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
+    for task in program.tasks:
+        if task.phase and task.active and task.id not in summaries:
+            work[task.phase, task.axis].append(task.id)
+    return dict(work)
+
+
+def _open_nodes(program: Program, standing: Standing, work: _Work) -> set[str]:
+    """The tasks, criteria, axis exits and gates that are not behind us, or that follow one that is not."""
+    exited = {gate.phase.id for gate in standing.gates if gate.state == "exited"}
+    found = unfinished_tasks(program)
+    found.update(gate_node(phase.id) for phase in program.phases if phase.id not in exited)
+    for (phase, axis), names in work.items():
+        if phase and axis and not found.isdisjoint(names):
+            found.add(axis_node(axis, phase))
+    followers: dict[str, list[str]] = defaultdict(list)
+    for criterion in program.criteria:
+        node = criterion_node(criterion.id)
+        if criterion.phase not in exited and not standing.verdicts[criterion.id].satisfied:
+            found.add(node)
+        for link in criterion.after:
+            followers[link.predecessor].append(node)
+        if criterion.axis:
+            followers[node].append(axis_node(criterion.axis, criterion.phase))
+    unvisited = [node for node in followers if node in found]
+    while unvisited:
+        reached = set(followers.get(unvisited.pop(), ())) - found
+        found |= reached
+        unvisited += reached
+    return found
+
+
 class _Builder:
     def __init__(self, program: Program, standing: Standing) -> None:
         self.program, self.standing = program, standing
         self.nodes: list[Task] = []
         self.unestimated: dict[str, str] = {}
-        self.open = unfinished_tasks(program)
-        """The nodes that are not behind us."""
-        self.open |= {gate_node(gate.phase.id) for gate in standing.gates if gate.state != "exited"}
         self.active = {task.id for task in program.tasks if task.active}
-        self.known = {task.id for task in program.tasks} | {gate_node(phase.id) for phase in program.phases}
-        summaries = {task.parent for task in program.tasks if task.active}
-        self.work: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
-        for task in program.tasks:
-            if task.phase and task.active and task.id not in summaries:
-                self.work[task.phase, task.axis].append(task.id)
+        self.work = _work_of(program)
+        self.open = _open_nodes(program, standing, self.work)
+        """Sign-offs and vetoes join it as they are added."""
 
     def graph(self) -> Graph:
         carried: list[Link] = []
@@ -75,14 +107,7 @@ class _Builder:
             inputs = self._add_phase(gate)
             if gate.state == "exited":
                 self._add_exited(gate)
-                why = f"unfinished {gate.phase.name} work is carried over to the next gate"
-                tasks = (
-                    name
-                    for (phase, _), names in self.work.items()
-                    if phase == gate.phase.id
-                    for name in names
-                )
-                carried += _links((name for name in tasks if name in self.open), why)
+                carried += self._carried_over(gate)
             else:
                 inputs += _links([gate_node(before.phase.id)] if before else [], "gates close in order")
                 self._add_open(gate, (*inputs, *carried))
@@ -93,6 +118,11 @@ class _Builder:
             (axis, phase): len(self.open.intersection(names)) for (phase, axis), names in self.work.items()
         }
         return Graph(self.program.model_copy(update={"tasks": nodes}), self.unestimated, left)
+
+    def _carried_over(self, gate: Gate) -> list[Link]:
+        tasks = (name for (phase, _), names in self.work.items() if phase == gate.phase.id for name in names)
+        why = f"unfinished {gate.phase.name} work is carried over to the next gate"
+        return _links((name for name in tasks if name in self.open), why)
 
     def _add_phase(self, gate: Gate) -> list[Link]:
         """Adds all that leads to the gate, and returns its links."""
@@ -121,7 +151,6 @@ class _Builder:
         node, verdict = criterion_node(criterion.id), self.standing.verdicts[criterion.id]
         length: Duration | None = ZERO
         if gate.state != "exited" and not verdict.satisfied:
-            self.open.add(node)
             if verdict.needs_rework:
                 length, lack = criterion.rework, "has failed and states no rework time"
             elif verdict.state == "stale" or not self._waits(criterion.after):
@@ -159,10 +188,14 @@ class _Builder:
         tasks = [name for veto in signoff.vetoes for name in veto.tasks if name in self.active]
         if any(not veto.estimate and self.open.isdisjoint(veto.tasks) for veto in signoff.vetoes):
             self.unestimated[node] = f"The veto by {group.title} has no estimate"
-        estimates = (veto.estimate or ZERO for veto in signoff.vetoes)
-        length = max(estimates, key=lambda estimate: estimate.minutes(self.program.minutes_per_day))
+        length = max((veto.estimate or ZERO for veto in signoff.vetoes), key=self._weeks)
         after = _links(tasks, "the veto names this task")
         return self._add(node, f"{group.title} lifts its veto", length, after, gate.phase.id, None, owner)
+
+    def _weeks(self, length: Duration) -> float:
+        """A measure by which elapsed and working time can be compared."""
+        per_day = self.program.minutes_per_day
+        return length.minutes(per_day) / Duration(1, "w", length.elapsed).minutes(per_day)
 
     def _add(
         self,
@@ -177,7 +210,6 @@ class _Builder:
         after = tuple(links)
         if self._waits(after):
             self.open.add(node)
-        self.known.add(node)
         done = None if node in self.open else 100
         self.nodes.append(
             Task.model_construct(
@@ -194,8 +226,7 @@ class _Builder:
         return node
 
     def _waits(self, links: Iterable[Link]) -> bool:
-        """A node that is yet to be added counts as open."""
-        return any(link.predecessor in self.open or link.predecessor not in self.known for link in links)
+        return any(link.predecessor in self.open for link in links)
 
     def _add_open(self, gate: Gate, after: tuple[Link, ...]) -> None:
         self.nodes.append(_gate_task(gate, after=after, deadline=gate.phase.deadline))

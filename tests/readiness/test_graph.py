@@ -40,7 +40,8 @@ def assessed(
         }
         | keys
     )
-    verdicts = {"c": Verdict(state=state, summary="", unresolved_failure=old_failure)}
+    verdicts = {criterion.id: Verdict(state="missing", summary="") for criterion in program.criteria}
+    verdicts["c"] = Verdict(state=state, summary="", unresolved_failure=old_failure)
     when, actor = datetime(2027, 3, 5, 15, tzinfo=UTC), Actor(name="x", via="cli")
     entries = [Entry(number=n, time=when, actor=actor, act=act, hash="") for n, act in enumerate(acts, 1)]
     gates = judge_gates(program, verdicts, entries)
@@ -130,3 +131,15 @@ def test_a_task_begun_after_a_met_criterion_is_not_out_of_sequence():
 def test_an_axis_with_finished_work_and_no_criteria_is_not_green():
     grid = axis_grid(assessed(tasks=[{"id": "b", "axis": "hw", "phase": "pvt", "estimate": "1d"} | DONE]))
     assert (grid["hw", "dvt"].state, grid["hw", "pvt"].state) == ("met", "unjudged")
+
+
+@pytest.mark.parametrize("after", ["criterion:c", "axis:hw:dvt"])
+@pytest.mark.parametrize(("task", "expected"), [(DONE, 2), ({}, 3)])
+def test_a_missing_criterion_is_due_once_what_it_follows_is_over_wherever_it_is_listed(after, task, expected):
+    follower = CRITERION | TIMED | {"id": "follower", "axis": None, "after": after}
+    assert days(assessed(task=task, criteria=[follower, CRITERION])) == expected
+
+
+def test_the_longer_of_two_vetoes_counts_though_one_is_in_elapsed_time():
+    veto = {"phase": "dvt", "group": "ads", "reason": "r"}
+    assert days(assessed(acts=[Vetoed(**veto, estimate="5d"), Vetoed(**veto, estimate="3ed")])) == 5
