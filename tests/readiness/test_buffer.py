@@ -74,6 +74,9 @@ def signs(*tasks, **settings):
         "Program margin",
         "bringup_padding",
         "Buffer #2",
+        "Buffer: DVT",
+        "Contingency - second spin",
+        "Third spin (contingency)",
     ],
 )
 def test_a_task_that_only_holds_time_is_a_sign(name):
@@ -81,7 +84,15 @@ def test_a_task_that_only_holds_time_is_a_sign(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["Frame buffer", "Tune switch buffers", "Buffer overflow test", "Voltage margin", "Slack alerts"]
+    "name",
+    [
+        "Frame buffer",
+        "Tune switch buffers",
+        "Buffer overflow test",
+        "Voltage margin",
+        "Slack alerts",
+        "Buffer-pool tuning",
+    ],
 )
 def test_hardwares_own_buffers_and_margins_are_not(name):
     assert signs(task("t", 5, name=name)) == []

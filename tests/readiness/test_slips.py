@@ -119,3 +119,10 @@ def test_the_shares_of_any_two_plans_add_up_exactly():
         other = assessed(*others, on=date(2027, 3, 11), calendars={"factory": FACTORY}, calendar=calendar)
         causes.update(cause for pair in ((one, other), (other, one)) for _, cause in shares(*pair))
     assert len(causes) >= 8
+
+
+def test_a_percent_lag_from_a_summary_grows_with_its_tasks_and_is_not_blamed_on_the_calendar():
+    before, after = (
+        assessed({"id": "S"}, task("c", days, parent="S"), task("Z", 1, "S +50%")) for days in (4, 8)
+    )
+    assert shares(before, after) == {("c", "estimate_changed"): 4, ("S", "estimate_changed"): 2}

@@ -20,10 +20,15 @@ _RESERVE = r"buffers?|contingency|padding"
 _PART = r"frame|clock|ring|packet|memory|data|command|cache|dma|io|switch|receive|send|rx|tx|log|line"
 _DOING = r"test|tune|size|validate|verify|debug|fix|design|implement|measure|check|qualify"
 _HOLDS_TIME = re.compile(
+    # "DVT buffer", but not "Test buffer" or "Frame buffer"
     rf"^(?!(?:{_DOING})\b)(?!.*\b(?:{_PART}) buffers?$).*\b(?:{_RESERVE})(?: time| days?| weeks?)?$"
+    # "Reserve for rework"
     rf"|^(?:{_RESERVE}|margin|reserve|slack)(?:$| (?:for|before|after|against|time)\b)"
+    # "Schedule margin"
     r"|\b(?:schedule|program|project|phase|management|risk|time) (?:buffer|margin|reserve|slack)\b"
 )
+_LABELLED = re.compile(rf"^\W*(?:{_RESERVE})(?:\s*[:\]]|\s+[-\u2013\u2014]\s)|\((?:contingency|padding)\)")
+"""As in "Buffer: DVT", "[Buffer] DVT", "Contingency - second spin" and "Third spin (contingency)"."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +61,11 @@ def _span_days(schedule: Schedule, task: int) -> float:
 
 
 def _holds_time(task: Task) -> bool:
-    words = " ".join(re.findall(r"[^\W\d_]{2,}", re.sub(r"\(.*?\)", "", task.title.casefold())))
-    return bool(_HOLDS_TIME.search(words)) or any(re.fullmatch(_RESERVE, tag.casefold()) for tag in task.tags)
+    title = task.title.casefold()
+    without_asides = re.sub(r"\(.*?\)", "", title)
+    words = " ".join(re.findall(r"[^\W\d_]{2,}", without_asides))
+    tagged = any(re.fullmatch(_RESERVE, tag.casefold()) for tag in task.tags)
+    return tagged or bool(_HOLDS_TIME.search(words) or _LABELLED.search(title))
 
 
 def _buffer_tasks(schedule: Schedule) -> Iterator[Sign]:
@@ -103,10 +111,8 @@ def _early_finishers(schedule: Schedule) -> Iterator[Sign]:
     for owner, tasks in finished.items():
         estimated = taken = 0.0
         for n, estimate in tasks:
-            worktime, day = (
-                network.calendars[network.nodes.calendar[n]],
-                1440 if estimate.elapsed else per_day,
-            )
+            worktime = network.calendars[network.nodes.calendar[n]]
+            day = 1440 if estimate.elapsed else per_day
             estimated += estimate.minutes(per_day) / day
             taken += int(worktime.work_between(dates.early_start[n], dates.early_finish[n])) / day
         if len(tasks) >= FEWEST_FINISHED and estimated and taken <= FAR_UNDER * estimated:

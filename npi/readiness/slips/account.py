@@ -59,7 +59,7 @@ def _net_of_float(steps: list[Part | int]) -> list[Part]:
         if isinstance(step, Part):
             (later if step.minutes > 0 else earlier).append(step)
             continue
-        parts, left = later if step > 0 else earlier, step
+        parts, left = (later if step > 0 else earlier), step
         while left:
             first = parts.popleft()
             if abs(first.minutes) > abs(left):
@@ -104,9 +104,8 @@ class _Walk:
         before, after, node = self.before, self.after, point.node
         if point.at_finish:
             self._steps += span_parts(before, after, node)
-        link, carried = (
-            (None, 0) if before.has_begun(point) and after.has_begun(point) else self._carrier(point)
-        )
+        begun = before.has_begun(point) and after.has_begun(point)
+        link, carried = (None, 0) if begun else self._carrier(point)
         waited = after.start_of(point) - before.start_of(point) - carried
         self._steps.append(Part(node, waiting_cause(before, after, point), waited))
         if link is None:
@@ -123,16 +122,22 @@ class _Walk:
     def _carrier(self, point: Point) -> tuple[Link | None, int]:
         """The link by which a move reached the node's start, and how much of it arrived."""
         before, after = self.before, self.after
-        (old, was), (new, now) = _driver(before, after, point), _driver(after, before, point)
-        planned = before.start_of(point) if was is None else max(was, before.start_of(point))
-        floor = planned if was is None or planned > was else min(planned, before.now)
-        carried = (floor if now is None else max(now, floor)) - planned
-        if carried < 0:
-            return old, carried
-        return new if now is not None and now >= floor else None, carried
+        old_link, old_bound = _driver(before, after, point)
+        new_link, new_bound = _driver(after, before, point)
+        # `floor` is the start that the node had apart from its links, which cannot bring it in any further.
+        planned = floor = before.start_of(point)
+        if old_bound is not None and old_bound >= planned:
+            planned, floor = old_bound, min(old_bound, before.now)
+        if new_bound is None or new_bound < floor:
+            new_link, new_bound = None, floor
+        carried = new_bound - planned
+        return (old_link if carried < 0 else new_link), carried
 
     def _settle(self, arrived: int, sent: int, node: str, otherwise: Cause) -> None:
-        """What was sent and did not arrive went into float. Any other difference is a change of structure."""
+        """Of a move that a link `sent`, what has not `arrived` went into float.
+
+        If more arrived, or the opposite, the plan's structure has changed: that is charged to `otherwise`.
+        """
         if 0 <= arrived <= sent or sent <= arrived <= 0:
             self._steps.append(sent - arrived)
         else:
@@ -145,7 +150,7 @@ def _bound(timeline: Timeline, link: Link, point: Point) -> int:
 
 
 def _driver(timeline: Timeline, other: Timeline, point: Point) -> tuple[Link | None, int | None]:
-    """Of links that tie, the one that is also latest in the other timeline."""
+    """The link that allows the latest start, and that start. A tie goes by the other timeline."""
     bounds = {link: _bound(timeline, link, point) for link in timeline.links_into(point.node)}
     latest = max(bounds.values(), default=None)
     tied = (link for link, bound in bounds.items() if bound == latest)

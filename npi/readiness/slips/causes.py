@@ -89,10 +89,8 @@ def _cause_by_kind(before: Timeline, after: Timeline, node: str) -> Cause:
 
 def _estimate_change(before: Timeline, after: Timeline, node: str, longer: int) -> int:
     old, new = (each.tasks[node].estimate or ZERO for each in (before, after))
-    was, now = (
-        old.minutes(before.assessment.program.minutes_per_day),
-        new.minutes(after.assessment.program.minutes_per_day),
-    )
+    was = old.minutes(before.assessment.program.minutes_per_day)
+    now = new.minutes(after.assessment.program.minutes_per_day)
     if (was, old.elapsed) == (now, new.elapsed):
         return 0
     comparable = not (old.elapsed or new.elapsed or after.tasks[node].calendar)

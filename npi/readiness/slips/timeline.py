@@ -58,10 +58,8 @@ class Timeline:
             self._borrowed[name] = other.links_into(name)
             if children := other.children.get(name):
                 self.children[name] = children
-                starts[name], finishes[name] = (
-                    min(map(starts.__getitem__, children)),
-                    max(map(finishes.__getitem__, children)),
-                )
+                starts[name] = min(starts[child] for child in children)
+                finishes[name] = max(finishes[child] for child in children)
             else:
                 starts[name] = finishes[name] = max([floor, *map(self.reach, self._borrowed[name])])
         for gate in self.assessment.standing.gates:
@@ -88,7 +86,7 @@ class Timeline:
             return self.time(point)
         task, per_day = self.tasks.get(point.node), self.assessment.program.minutes_per_day
         if lag.unit == "%":
-            length = task.estimate if task and task.estimate else ZERO
+            length = self._length(task) if task else ZERO
             lag = Duration(length.amount * lag.amount / 100, length.unit, length.elapsed or lag.elapsed)
         if lag.elapsed and task:
             return self._minutes(
@@ -115,6 +113,12 @@ class Timeline:
         start, finish = (walls[self._schedule.position(node)] for walls in self._walls)
         waited = self.start_of(Point(node, True)) - self.time(Point(node, False))
         return int(self._schedule.calendar.work_between(start, finish)) - waited
+
+    def _length(self, task: Task) -> Duration:
+        """What a percent lag is a share of."""
+        if self.children.get(task.id):
+            return Duration(self.span(task.id), "m")
+        return task.estimate or ZERO
 
     def _held_until(self, node: str) -> int | None:
         task = self.tasks.get(node)
