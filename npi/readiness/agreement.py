@@ -1,6 +1,6 @@
 """How the dates that a plan's own tool stored compare with ours, and why each that differs does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
@@ -8,6 +8,7 @@ from functools import cache
 from npi.formats.reading import StoredDates
 from npi.model.plan import Task
 from npi.model.wording import day, day_count, some
+from npi.schedule.network import calendar_numbers
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import BITS, WorkTime, wall_minutes
 
@@ -55,11 +56,9 @@ def agreement(
 class _Comparison:
     def __init__(self, stored: Mapping[str, StoredDates], schedule: Schedule) -> None:
         self.stored, self.schedule, network = stored, schedule, schedule.network
-        self._starts, self._finishes = (
-            schedule.dates.early_start.tolist(),
-            schedule.dates.early_finish.tolist(),
-        )
-        self._calendars = dict(zip(network.plan.calendars, network.calendars[2:], strict=False))
+        self._starts = schedule.dates.early_start.tolist()
+        self._finishes = schedule.dates.early_finish.tolist()
+        self._calendars = {name: network.calendars[n] for name, n in calendar_numbers(network.plan).items()}
         gaps = {name: self._gaps(n, stored[name]) for name, n in network.index.items() if name in stored}
         self.compared = len(gaps)
         self.differing = {name: gap for name, gap in gaps.items() if any(gap)}
@@ -70,13 +69,12 @@ class _Comparison:
         return self.schedule.tasks[self.schedule.position(task_id)]
 
     def _gaps(self, n: int, theirs: StoredDates) -> tuple[int, int]:
-        worktime = self._calendars.get(self.schedule.tasks[n].calendar or "", self.schedule.calendar)
+        worktime = self._calendars.get(self.schedule.tasks[n].calendar, self.schedule.calendar)
         start, finish = self._starts[n], self._finishes[n]
-        # A milestone at the end of one day may be dated the next.
-        return (
-            _gap(worktime, start, theirs.start, True, start == finish),
-            _gap(worktime, finish, theirs.finish, False, start == finish),
-        )
+        as_start, as_finish = [worktime.as_start], [worktime.as_finish]
+        if start == finish:  # a milestone at the end of one day may be dated the next
+            as_start = as_finish = [worktime.as_start, worktime.as_finish]
+        return _gap(worktime, start, theirs.start, as_start), _gap(worktime, finish, theirs.finish, as_finish)
 
     def cause(self, task_id: str) -> str:
         task, (start, finish) = self._task(task_id), self.differing[task_id]
@@ -117,12 +115,14 @@ class _Comparison:
         return names
 
 
-def _gap(worktime: WorkTime, ours: int, theirs: date | None, is_start: bool, instant: bool) -> int:
+def _gap(
+    worktime: WorkTime, ours: int, theirs: date | None, readings: Sequence[Callable[[date], int]]
+) -> int:
+    """Working minutes from our wall time to the nearest of the `readings` of their date."""
     if theirs is None:
         return 0
     stated = wall_minutes(theirs)
     if stated == ours or (not isinstance(theirs, datetime) and stated // 1440 == ours // 1440):
         return 0
-    ends = (worktime.as_start, worktime.as_finish)
-    walls = [end(theirs) for end in (ends if instant else ends[:1] if is_start else ends[1:])]
+    walls = [reading(theirs) for reading in readings]
     return min(((worktime.tick(wall) >> BITS) - (worktime.tick(ours) >> BITS) for wall in walls), key=abs)

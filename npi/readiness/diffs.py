@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from npi.gating.changes import Listed, listed_changes
 from npi.model.acts import Entry
@@ -90,42 +90,42 @@ def _only_in(one: Assessment, other: Assessment) -> list[Task]:
     return [task for task in one.program.tasks if task.active and task.id not in known]
 
 
-_States = Mapping[_Key, StateChange]
+class _State(NamedTuple):
+    id: str
+    title: str
+    phase: str
+    state: str
 
 
-def _changed(before: _States[_Key], after: _States[_Key]) -> list[StateChange]:
+def _changed(before: Mapping[_Key, _State], after: Mapping[_Key, _State]) -> list[StateChange]:
     found = []
     for key, each in {**before, **after}.items():
-        was, now = (side[key].after if key in side else None for side in (before, after))
+        was, now = (side[key].state if key in side else None for side in (before, after))
         if was != now:
             found.append(StateChange(each.id, each.title, each.phase, was, now))
     return found
 
 
-def _gate_states(assessment: Assessment) -> _States[str]:
+def _gate_states(assessment: Assessment) -> dict[str, _State]:
     return {
-        gate.phase.id: StateChange(gate.phase.id, f"{gate.phase.name} gate", gate.phase.id, None, gate.state)
+        gate.phase.id: _State(gate.phase.id, f"{gate.phase.name} gate", gate.phase.id, gate.state)
         for gate in assessment.standing.gates
     }
 
 
-def _criterion_states(assessment: Assessment) -> _States[str]:
+def _criterion_states(assessment: Assessment) -> dict[str, _State]:
     verdicts = assessment.standing.verdicts
     return {
-        each.id: StateChange(each.id, each.title, each.phase, None, verdicts[each.id].state)
+        each.id: _State(each.id, each.title, each.phase, verdicts[each.id].state)
         for each in assessment.program.criteria
     }
 
 
-def _signoff_states(assessment: Assessment) -> _States[tuple[str, str]]:
-    return {
-        (gate.phase.id, each.group.id): StateChange(
-            each.group.id,
-            f"{gate.phase.name} sign-off by {each.group.title}",
-            gate.phase.id,
-            None,
-            each.state,
-        )
-        for gate in assessment.standing.gates
-        for each in gate.signoffs
-    }
+def _signoff_states(assessment: Assessment) -> dict[tuple[str, str], _State]:
+    states = {}
+    for gate in assessment.standing.gates:
+        for signoff in gate.signoffs:
+            phase, group = gate.phase, signoff.group
+            title = f"{phase.name} sign-off by {group.title}"
+            states[phase.id, group.id] = _State(group.id, title, phase.id, signoff.state)
+    return states

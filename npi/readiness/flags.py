@@ -9,9 +9,9 @@ from npi.readiness.assessment import Assessment
 
 def gate_flags(assessment: Assessment, phase_id: str) -> tuple[Flag, ...]:
     gate = assessment.gate(phase_id)
-    return (
-        gate.flags if gate.state == "exited" else (*gate.flags, *_lapsing_waivers(assessment, gate.phase.id))
-    )
+    if gate.state == "exited":
+        return gate.flags
+    return (*gate.flags, *_lapsing_waivers(assessment, gate.phase.id))
 
 
 def _lapsing_waivers(assessment: Assessment, phase_id: str) -> list[Flag]:

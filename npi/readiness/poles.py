@@ -109,7 +109,8 @@ def cutting_plan(
         remedy = f"Cut more than 0% and at most 100%, in 1 to {MOST_STEPS} steps."
         raise InputError(Diagnostic("cut", message, remedy))
     schedule, target = assessment.schedule, goal(assessment, phase_id)
-    cut = np.rint(schedule.durations * cut_percent / 100).astype(np.int64) * ~schedule.network.nodes.done
+    cut = np.rint(schedule.durations * cut_percent / 100).astype(np.int64)
+    cut[schedule.network.nodes.done] = 0
     steps, total, per_day = list[Step](), 0, assessment.program.minutes_per_day
     for each in islice(successive_cuts(_trials(schedule, target), schedule.durations - cut), most_steps):
         total += each.gain
@@ -137,11 +138,11 @@ def decouplings(
     declared.sort(key=lambda edge: -schedule.durations[edges.source[edge]])
     tried = np.array(declared[:MOST_LINKS_TRIED], dtype=np.int64)
     gains = trials.gains_without(tried, progress)
-    first_link = np.cumsum([0, *(len(task.after) for task in schedule.tasks)])
     found = []
     for edge, gain in zip(tried[gains > 0].tolist(), gains[gains > 0].tolist(), strict=True):
-        successor = schedule.tasks[number := holder[edges.target[edge]]]
-        link = successor.after[edges.link[edge] - first_link[number]]
+        number = int(holder[edges.target[edge]])
+        successor = schedule.tasks[number]
+        link = successor.after[edges.link[edge] - schedule.network.first_link[number]]
         found.append(Decoupling(link, successor, gain / assessment.program.minutes_per_day))
     found.sort(key=lambda each: -each.gain_days)
     return Decouplings(target, tuple(found), len(declared) - len(tried))

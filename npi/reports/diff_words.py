@@ -21,7 +21,8 @@ def move_sentence(diff: Diff) -> str:
         return f"{since}: the {diff.phase.name} gate has no earlier forecast to compare with."
     was, now = date_words(moved.before), date_words(moved.after)
     if not round(moved.days, 2):
-        return f"{since}, the {moved.after.title} has not moved: {now}" + f" (was {was})" * (was != now) + "."
+        formerly = f" (was {was})" if was != now else ""
+        return f"{since}, the {moved.after.title} has not moved: {now}{formerly}."
     return f"{since}, the {moved.after.title} has moved {move_words(moved.days)}: it was {was}, and is {now}."
 
 
@@ -49,7 +50,7 @@ def days_by_cause(moved: Account) -> list[tuple[str, float]]:
 
 
 def signed_days(days: float) -> str:
-    return "+" * (round(days, 2) > 0) + days_words(days)
+    return ("+" if round(days, 2) > 0 else "") + days_words(days)
 
 
 def state_changes(diff: Diff) -> list[StateChange]:

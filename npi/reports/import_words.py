@@ -59,10 +59,8 @@ def conflict_line(conflict: Conflict) -> str:
 
 def missing_line(task: MissingTask) -> str:
     sign, fate = _FATES[task.state]
-    name, edited = (
-        f" ({value_words(task.name)})" if task.name else "",
-        ", and was edited in the tool" * task.edited,
-    )
+    name = f" ({value_words(task.name)})" if task.name else ""
+    edited = ", and was edited in the tool" if task.edited else ""
     return f'{sign} Task "{task.id}"{name} is no longer in the file{edited}: {fate}'
 
 

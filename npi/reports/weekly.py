@@ -18,12 +18,19 @@ from npi.reports.goal_words import cause_words, fever_sentence
 from npi.reports.words import ttp_words, verdict_sentence
 
 _MOST_ITEMS = 5
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~$]"
+    r"|&(?=#?\w+;)"  # an entity
+    r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore that is not inside a word
+    r"|^[#+=-]"  # a heading or a list
+    r"|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"  # a numbered list
+)
 
 
 def weekly_status(diff: Diff) -> str:
     assessment = diff.after.assessment
-    program, sample = assessment.program, " (sample: invented data)" * assessment.program.sample
+    program = assessment.program
+    sample = " (sample: invented data)" if program.sample else ""
     parts = (
         f"**{_plain(program.title)}, {day(diff.after.moment)}**{sample}",
         _plain(verdict_sentence(assessment, diff.phase.id)),
@@ -68,8 +75,9 @@ def _blockers(diff: Diff) -> list[str]:
 
 def _list(title: str, items: Sequence[str]) -> str:
     lines = [f"- {_plain(item)}" for item in items[:_MOST_ITEMS]]
-    rest = [f"- and {len(items) - _MOST_ITEMS:,} more"] * (len(items) > _MOST_ITEMS)
-    return "\n".join([f"**{title}**", *lines, *rest]) if items else ""
+    if len(items) > _MOST_ITEMS:
+        lines.append(f"- and {len(items) - _MOST_ITEMS:,} more")
+    return "\n".join([f"**{title}**", *lines]) if items else ""
 
 
 def _plain(text: str) -> str:

@@ -33,7 +33,9 @@ def padding(
         return
     say_if_sample(assessment.program)
     if signs:
-        rows = [(each.subject, days_words(each.days), "yes" * each.critical, each.text) for each in signs]
+        rows = [
+            (each.subject, days_words(each.days), "yes" if each.critical else "", each.text) for each in signs
+        ]
         print_table("Signs of padding", ("Task or owner", "Days", "Critical", "Sign"), rows)
     else:
         say("No buffer task, unexplained lag or owner who finishes far early was found.")

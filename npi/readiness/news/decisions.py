@@ -66,7 +66,8 @@ def _sign_off(assessment: Assessment, gate: Gate, signoff: SignOff, moment: date
         then = "It can be given again now." if asked else "It can be given again once the criteria are met."
         text = f"{subject}: {signoff.reason.rstrip('.')}. {then}"
         message = Message(subject=subject, text=text, page="sign-off", phase=phase.id)
-        keys = [f"stale:{turn}", *(f"needed:{turn}" for _ in asked)]
+        # It also asks for the sign-off, so the plain request below need not be sent.
+        keys = [f"stale:{turn}", f"needed:{turn}"] if asked else [f"stale:{turn}"]
         yield keys, Notice(message, deciders.union(program.tpms))
     for todo in asked:
         subject = f"{phase.name} needs sign-off by {group.title}"

@@ -58,5 +58,5 @@ def _notice(assessment: Assessment, earlier: dict[str, datetime]) -> Notice:
 def _sentence(assessment: Assessment, phase_id: str, earlier: datetime) -> str:
     forecast = assessment.forecast(phase_id)
     slip = count(round(assessment.schedule.days_between(earlier, forecast.date), 1), "working day")
-    later = "no earlier than " * bool(forecast.open_ends) + day(forecast.date)
+    later = ("no earlier than " if forecast.open_ends else "") + day(forecast.date)
     return f"{assessment.program.phase(phase_id).name} moved by {slip}, from {day(earlier)} to {later}."

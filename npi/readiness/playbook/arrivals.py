@@ -43,12 +43,11 @@ def build_arrivals(builds: BuildHistory, now: datetime, first_result: FirstResul
     """Oldest first. The build that a program begins with has no known arrival."""
     changes = list({since: build for since, build in builds.changes if since <= now}.items())
     arrivals = []
-    for number, ((_, before), (since, whole)) in enumerate(pairwise(changes), start=2):
+    for step, ((_, before), (since, whole)) in enumerate(pairwise(changes)):
         new = {name: version for name, version in whole.items() if before.get(name) != version}
         if new and since > BEGINNING:
-            replaced = next(
-                (when for when, later in changes[number:] if not new.items() <= later.items()), None
-            )
+            afterwards = changes[step + 2 :]
+            replaced = next((when for when, later in afterwards if not new.items() <= later.items()), None)
             first = _first_of(builds, new, since, replaced or now, first_result)
             until = first.time if first and first.time else replaced or now
             arrivals.append(Arrival(new, since, first, until - since, replaced is not None))

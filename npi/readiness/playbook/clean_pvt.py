@@ -42,7 +42,7 @@ def _findings(work: Work, enablement: list[Task]) -> Iterator[Finding]:
 
 
 def _carried(work: Work) -> set[str]:
-    """What the ledger names, and since a declared exit names nothing, closed phases' unfinished work."""
+    """The tasks that the exit into PVT named, and any unfinished ones: a declared exit names none."""
     if not work.before_pvt or work.before_pvt[-1].state != "exited":
         return set()
     closed = {gate.phase.id for gate in work.before_pvt}

@@ -61,7 +61,8 @@ def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait
     if priced and not tapeout.finished:
         freed = finish_at(unlinked(schedule, {waiting.id: waits}), tapeout.id)
         days = schedule.days_between(freed, finish_at(schedule, tapeout.id))
-        text += f"; without that it could be on {day(freed)}" if days > 0 else ""
+        if days > 0:
+            text += f"; without that it could be on {day(freed)}"
     return Finding(tapeout.id, text, days)
 
 

@@ -36,7 +36,8 @@ class Work:
     @cached_property
     def before_pvt(self) -> list[Gate]:
         """The last of these opens PVT. Empty if there is no PVT."""
-        return next((list(self.gates[: self.gates.index(first)]) for first in self.phases("pvt")), [])
+        pvt = self.phases("pvt")
+        return list(self.gates[: self.gates.index(pvt[0])]) if pvt else []
 
     def tags(self, task: Task) -> set[str]:
         """Its own and its summaries'."""
@@ -50,10 +51,9 @@ class Work:
     def is_performance(self, item: Task | Criterion) -> bool:
         if isinstance(item, Task) and "performance" in self.tags(item):
             return True
-        of_workloads = self.is_in("dvt", item) and (item.group is not None or item.axis == "workloads")
-        return of_workloads and not (
-            isinstance(item, Task) and (item.kind != "task" or self.is_enablement(item))
-        )
+        if not self.is_in("dvt", item) or (item.group is None and item.axis != "workloads"):
+            return False
+        return isinstance(item, Criterion) or (item.kind == "task" and not self.is_enablement(item))
 
     @cached_property
     def tapeouts(self) -> list[Task]:
@@ -64,7 +64,7 @@ class Work:
 
     @property
     def pvt_tapeout(self) -> Task | None:
-        """The one that blesses PVT hardware. Unless a tape-out says that it is, the last of DVT."""
+        """It releases PVT hardware: the first that is in PVT or named for it, else the last of DVT."""
         named = (
             task
             for task in self.tapeouts

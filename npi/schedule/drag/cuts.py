@@ -80,10 +80,12 @@ def _across_driving_chains(trials: Trials, saved: Ints) -> list[int]:
         node: list(zip(edges.source[into].tolist(), edges.from_finish[into].tolist(), strict=True))
         for node, into in drivers.items()
     }
+    # By node: the saving that can be had on every chain that leads to its start.
     assured: dict[int, int] = {}
 
     def least(ends: list[tuple[int, bool]]) -> int:
-        return min((max(assured[node], saving[node] * finish) for node, finish in ends), default=0)
+        savings = (max(assured[node], saving[node] if at_finish else 0) for node, at_finish in ends)
+        return min(savings, default=0)
 
     for node in sorted(drivers, key=nodes.level.__getitem__):
         assured[node] = least(leads[node])

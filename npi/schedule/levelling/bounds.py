@@ -20,7 +20,7 @@ def finish_bound(placer: Placer) -> int:
     for pool, use in placer.problem.uses.items():
         calendars = schedule.network.nodes.calendar[use.ahead.task]
         for calendar in np.unique(calendars).tolist():
-            # Round the clock every task holds its servers; in one calendar's hours, only its own surely do.
+            # Only a calendar's own tasks surely fill its working hours. In elapsed time, all tasks count.
             held = use.ahead.where((calendars == calendar) | (calendar == ELAPSED_CALENDAR))
             worktime, lengths = schedule.network.calendars[calendar], schedule.durations[held.task]
             for servers, supply in _views(held, supply_steps(placer.supply, pool)):
@@ -49,5 +49,6 @@ def _worked_off(worktime: WorkTime, ready: Ints, work: Ints, supply: Steps) -> i
         backlog += arrives
         if backlog and servers:
             done = backlog if until is None else min(backlog, servers * (until - since))
-            backlog, end = backlog - done, since - (-done // servers)
+            backlog -= done
+            end = since + (done + servers - 1) // servers
     return int(worktime.walls(end << BITS))

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan import DEFAULT_POOL
 from npi.model.wording import day
 from npi.schedule.levelling.holdings import Holdings, PoolUse, pool_uses
 from npi.schedule.levelling.supply import Steps, supply_steps
@@ -78,7 +79,7 @@ class Demand:
 
 def pool_words(servers: int, pool: str) -> str:
     noun = "server" if servers == 1 else "servers"
-    return f"{servers:,} {noun}" if pool == "servers" else f'{servers:,} "{pool}" {noun}'
+    return f"{servers:,} {noun}" if pool == DEFAULT_POOL else f'{servers:,} "{pool}" {noun}'
 
 
 def check_supply(schedule: Schedule) -> SupplyCheck:
@@ -122,11 +123,13 @@ class _Balance(NamedTuple):
     @classmethod
     def of(cls, use: PoolUse, supply: Steps, cuts: Ints | None = None) -> "_Balance":
         past, ahead = use.past.load(), use.ahead.load()
-        walls = np.unique(
-            np.concatenate([past.walls, ahead.walls, supply.walls, *([] if cuts is None else [cuts])])
-        )
+        walls = np.unique(np.concatenate([past.walls, ahead.walls, supply.walls]))
+        if cuts is not None:
+            walls = np.union1d(walls, cuts)
         needed, supplied = past.at(walls) + ahead.at(walls), supply.at(walls)
-        return cls(walls, needed, supplied, np.maximum(0, needed - supplied) * (ahead.at(walls) > 0))
+        # What finished work alone once lacked is no shortage.
+        short = np.where(ahead.at(walls) > 0, np.maximum(0, needed - supplied), 0)
+        return cls(walls, needed, supplied, short)
 
 
 def _shortages(schedule: Schedule, pool: str, balance: _Balance) -> Iterator[Shortage]:
@@ -148,7 +151,10 @@ def _weeks(schedule: Schedule, pool: str, use: PoolUse, supply: Steps) -> Iterat
     mondays = _mondays(int(held.start.min()), int(held.finish.max()))
     balance = _Balance.of(use, supply, mondays)
     firsts = np.searchsorted(balance.walls, mondays)
-    peaks, supplies, shorts = (np.maximum.reduceat(column, firsts)[:-1].tolist() for column in balance[1:])
+    peaks, supplies, shorts = (
+        np.maximum.reduceat(column, firsts)[:-1].tolist()
+        for column in (balance.needed, balance.supply, balance.short)
+    )
     hours = _weekly_hours(schedule, held, mondays)
     for week, figures in enumerate(zip(peaks, supplies, shorts, strict=True)):
         by_axis = {axis: weekly[week] for axis, weekly in hours.items() if weekly[week]}

@@ -109,11 +109,11 @@ class Evolution:
         return self._candidate(order, starts)
 
     def _admit(self, candidate: Candidate) -> None:
-        """It competes with its nearest kin, if any, which keeps the population diverse. It wins ties."""
+        """It replaces its nearest kin, or else the worst, if it is no worse. Kin compete, to keep variety."""
         population, candidate = self._population, min(self._justified(candidate), candidate, key=_cost)
         costs = [each.cost for each in population]
         if candidate.cost <= self.best.cost:
-            self.best = candidate  # an equal one gives the solver fresh ground
+            self.best = candidate  # even an equal one gives CP-SAT a new schedule to improve on
         if not costs or candidate.cost < min(costs):
             self._stalled = 0
         if len(costs) == _POPULATION and candidate.cost > max(costs):
@@ -124,7 +124,8 @@ class Evolution:
         else:
             place = len(costs) if len(costs) < _POPULATION else costs.index(max(costs))
         if place == len(costs) or candidate.cost <= costs[place]:
-            population[place : place + 1], self._starts[place] = [candidate], candidate.starts
+            population[place : place + 1] = [candidate]  # replaces, or appends
+            self._starts[place] = candidate.starts
 
 
 def _cost(candidate: Candidate) -> tuple[int, int]:

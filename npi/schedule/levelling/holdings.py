@@ -84,13 +84,10 @@ def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
 def _worked_until(schedule: Schedule, number: int) -> int:
     """With no status date: when the done part of a started task ended. Its remainder may wait after that."""
     network, estimate = schedule.network, schedule.tasks[number].estimate
-    worked = (estimate.minutes(network.plan.minutes_per_day) if estimate else 0) - int(
-        schedule.durations[number]
-    )
-    worktime, start = (
-        network.calendars[network.nodes.calendar[number]],
-        int(schedule.dates.early_start[number]),
-    )
+    whole = estimate.minutes(network.plan.minutes_per_day) if estimate else 0
+    worked = whole - int(schedule.durations[number])
+    worktime = network.calendars[network.nodes.calendar[number]]
+    start = int(schedule.dates.early_start[number])
     return worktime.wall(finish_of(worktime.tick(start), worked)) if worked > 0 else start
 
 

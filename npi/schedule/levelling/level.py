@@ -135,9 +135,9 @@ def starting_at(problem: Problem, starts: Ints) -> Schedule:
 
 
 def finish_at(schedule: Schedule, goal: str | None) -> datetime:
-    return (
-        schedule.finish if goal is None else wall_time(schedule.dates.early_finish[schedule.position(goal)])
-    )
+    if goal is None:
+        return schedule.finish
+    return wall_time(schedule.dates.early_finish[schedule.position(goal)])
 
 
 def _days(unlevelled: Schedule, minutes: Ints) -> Days:

@@ -46,7 +46,7 @@ class Model:
 
 
 def model_of(placer: Placer, known: Placement) -> Model:
-    """Takes lengths and lags as they fall in a known placement, and keeps no pin less well than it does."""
+    """Takes lengths and lags as they fall in a known placement. A pin may be as late as it is there."""
     problem = placer.problem
     nodes = _jobs(problem, known)
     job_of = {node: job for job, node in enumerate(nodes)}
@@ -61,15 +61,15 @@ def model_of(placer: Placer, known: Placement) -> Model:
     changes = np.clip((placer.free.ticks >> BITS) - origin, 0, None)
     times = [*lengths, *(lag for row in lags for _, lag in row), *(floors - origin).tolist()]
     finest = gcd(*times, *changes[changes < span].tolist()) or 1
-    unit = finest * -(-span // (finest * _MOST_SLOTS))
+    unit = finest * _slots(span, finest * _MOST_SLOTS)
     slack = np.maximum(0, (problem.due >> BITS) - (problem.finishes(known.starts) >> BITS))
     latest = (starts + np.minimum(slack, span) - origin).tolist()
     steps = np.searchsorted(changes, np.arange(0, span, unit), side="right") - 1
     return Model(
         nodes=nodes,
-        lengths=[*(-(-length // unit) for length in lengths), 0],
+        lengths=[*(_slots(length, unit) for length in lengths), 0],
         needs=[*problem.needs[nodes].tolist(), [0] * len(problem.uses)],
-        lags=[[(job, -(-lag // unit)) for job, lag in row] for row in lags],
+        lags=[[(job, _slots(lag, unit)) for job, lag in row] for row in lags],
         floors=[*((floors - origin) // unit).tolist(), 0],
         ceilings={job_of[node]: latest[node] // unit for node in (*problem.running, *problem.pinned)},
         free=np.vstack([placer.free.servers[steps], placer.free.servers.max(axis=0)]),
@@ -77,6 +77,11 @@ def model_of(placer: Placer, known: Placement) -> Model:
         unit=unit,
         exact=unit == finest and _one_calendar(problem, nodes) and problem.summary_starts.isdisjoint(nodes),
     )
+
+
+def _slots(minutes: int, unit: int) -> int:
+    """Rounded up."""
+    return -(-minutes // unit)
 
 
 def _jobs(problem: Problem, known: Placement) -> list[int]:
@@ -106,16 +111,12 @@ def _lags(problem: Problem, known: Placement, job_of: dict[int, int]) -> Lags:
         if node in problem.summary_starts:
             allowed = [min(allowed)]
         calendar = problem.calendars[node]
-        lags.append(
-            [
-                (
-                    job_of[source],
-                    (problem.convert(tick, calendar, PROJECT_CALENDAR) >> BITS) - minutes[source],
-                )
-                for tick, source in allowed
-                if source in job_of
-            ]
-        )
+        row = []
+        for tick, source in allowed:
+            if source in job_of:
+                minute = problem.convert(tick, calendar, PROJECT_CALENDAR) >> BITS
+                row.append((job_of[source], minute - minutes[source]))
+        lags.append(row)
     return lags
 
 

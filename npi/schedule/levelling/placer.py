@@ -85,12 +85,10 @@ class Placer:
     def _starts(self, order: list[int], floors: Sequence[int], timeline: Timeline) -> Ints:
         problem, starts = self.problem, list(floors)
         for node in order:
-            if allowed := [
-                problem.allowed_by(wait, node, starts[wait.source]) for wait in problem.waits[node]
-            ]:
-                starts[node] = max(
-                    starts[node], min(allowed) if node in problem.summary_starts else max(allowed)
-                )
+            if waits := problem.waits[node]:
+                allowed = [problem.allowed_by(wait, node, starts[wait.source]) for wait in waits]
+                bound = min(allowed) if node in problem.summary_starts else max(allowed)
+                starts[node] = max(starts[node], bound)
             if problem.lengths[node]:
                 starts[node] |= GAP
             if claim := self._claims.get(node):

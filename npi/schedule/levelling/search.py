@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 _QUICK_STEPS = 40
 _QUICK_PLACINGS = 6000
-"""The heuristic's share of the genetic search: so many steps, but no more than this many jobs in all."""
+"""The heuristic takes up to _QUICK_STEPS steps of the genetic search, and places at most this many jobs."""
 _STUCK_EFFORT = 10
-"""So many times more, where the alternative is an error."""
+"""The steps are multiplied by this if no rule found room, since the alternative is an error."""
 _SETUP_PACES = 3
+"""Setting up the search takes about this many times as long as the priority rules did."""
 
 
 class Figures(NamedTuple):
@@ -44,7 +45,7 @@ class Search:
         self.best: Placement | None = None
         self.stuck: NoRoom | None = None
         self.bound = finish_bound(placer)
-        """On the finish, among schedules that keep every pin if `best` does."""
+        """A lower bound on the finish. If `best` keeps every pin, it holds among the schedules that do."""
         problem = placer.problem
         unlevelled = problem.work(problem.schedule.early.finish)
         self._goal_bound = self.bound if problem.goal is None else int(unlevelled[problem.goal])
@@ -103,7 +104,10 @@ class Search:
         return bound
 
     def _offer(self, candidate: Candidate) -> None:
-        """Places the model's order on the real calendars; if that falls short, holds to its starts too."""
+        """Places the candidate's order on the real calendars.
+
+        If that ends later than the model promised, it tries again with the model's starts as floors.
+        """
         placer, model, problem = self._placer, self._model, self._placer.problem
         self._offered = candidate.cost
         minutes = np.array([model.minute(slot) for slot in candidate.starts[:-1]], dtype=np.int64)
@@ -112,7 +116,7 @@ class Search:
         keys[model.nodes] = minutes
         with suppress(NoRoom):
             self._keep(placer.place(keys))
-        if not self.best or self.best.score[:3] > (0, 0, model.minute(candidate.goal)):
+        if not self._reaches(model.minute(candidate.goal)):
             floors = problem.floors.copy()
             for node, minute in zip(model.nodes, minutes.tolist(), strict=True):
                 if problem.needs[node].any():
@@ -127,7 +131,7 @@ class Search:
             self._tell()
 
     def _round_bound_up(self) -> None:
-        """In an exact model, work that waits ends with a slot."""
+        """In an exact model, delayed work ends on a slot's boundary, so the bound can move up to one."""
         model, problem = self._model, self._placer.problem
         if problem.goal is None and self.bound > problem.work(problem.schedule.early.finish).max():
             self._raise_bound(-((model.origin - self.bound) // model.unit))
@@ -142,7 +146,11 @@ class Search:
         return self.best is not None and not self.best.score.running_delay and not self.best.score.past_pins
 
     def _proven(self) -> bool:
-        return self.best is not None and self._keeps_pins() and self.best.score.goal <= self._goal_bound
+        return self._reaches(self._goal_bound)
+
+    def _reaches(self, minute: int) -> bool:
+        """Whether the best placement keeps every pin, and has its goal by then."""
+        return self.best is not None and self._keeps_pins() and self.best.score.goal <= minute
 
     def _tell(self) -> None:
         if self._report and self.best:

@@ -24,6 +24,7 @@ from npi.schedule.progress import Progress
 from npi.schedule.schedule import Schedule
 
 _CURVE_PLACINGS, _FEWEST_TRIALS, _MOST_TRIALS = 100_000, 6, 40
+"""Each point of a curve levels the whole plan, so a large plan gets fewer."""
 
 
 class CurvePoint(NamedTuple):
@@ -142,11 +143,9 @@ class _Trials:
 
     def _levelled(self, totals: Mapping[str, int]) -> Schedule:
         problem = self._problem
-        return (
-            starting_at(problem, search(problem, self._with(totals), Timer()).starts)
-            if self.pools
-            else problem.schedule
-        )
+        if not self.pools:
+            return problem.schedule
+        return starting_at(problem, search(problem, self._with(totals), Timer()).starts)
 
     def _with(self, totals: Mapping[str, int]) -> Supply:
         supply = self._supply

@@ -14,7 +14,7 @@ MOST_JOBS = 3000
 """Beyond this, stating the model once takes longer than the genetic search needs for many gains."""
 
 _WHOLE_EFFORT, _STRETCH_EFFORT, _STRETCHES = 0.1, 0.003, 100
-"""A solve of the whole alternates with so many of a stretch. Each time round, both get twice as much."""
+"""One solve of the whole model alternates with _STRETCHES solves of a part. Each round doubles both."""
 _SMALL = 45
 """Up to so many jobs, one unbroken solve of the whole is the quickest way to a proof."""
 

@@ -49,6 +49,7 @@ class Timeline:
         self._ticks, self._taken = [*ticks, NEVER], list(taken)
         self._overflow, self._convert = overflow, convert
         self._closed: dict[Claim, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        """By claim: where each stretch of starts that are known to have no room begins, and where it ends."""
 
     def earliest(self, claim: Claim, start: int) -> int:
         """The first start from then on with room throughout; NEVER if there is none."""
@@ -85,7 +86,8 @@ class Timeline:
         """The first start with room, or else a start from `limit` on before which there is none."""
         ticks, taken, overflow, need = self._ticks, self._taken, self._overflow, claim.need
         final, step = len(taken), 0
-        rests = claim.calendar == PROJECT_CALENDAR  # so room that lasts only for a break is of no use
+        # Such a task does not work in the program's breaks, so room that lasts only for a break is of no use.
+        rests = claim.calendar == PROJECT_CALENDAR
         while start < limit:
             begin, end = self._span(claim, start)
             step = bisect_right(ticks, begin, step) - 1
@@ -103,12 +105,11 @@ class Timeline:
         return start
 
     def _span(self, claim: Claim, start: int) -> tuple[int, int]:
-        finish, convert = finish_of(start, claim.length), self._convert
-        if claim.calendar == PROJECT_CALENDAR:
+        finish, calendar = finish_of(start, claim.length), claim.calendar
+        if calendar == PROJECT_CALENDAR:
             return start, finish
-        return convert(start, claim.calendar, PROJECT_CALENDAR), convert(
-            finish, claim.calendar, PROJECT_CALENDAR
-        )
+        convert = self._convert
+        return convert(start, calendar, PROJECT_CALENDAR), convert(finish, calendar, PROJECT_CALENDAR)
 
     def _cut(self, tick: int) -> int:
         step = bisect_left(self._ticks, tick)

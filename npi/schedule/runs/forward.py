@@ -68,12 +68,12 @@ class Runs:
         if self._room.shape != (2 * layout.count, runs):
             self._room = np.empty((2 * layout.count, runs), dtype=np.int64)
         times, starts = self._room, self._room[layout.count :]
-        drives = np.empty((len(layout.slots) * trace, (runs + 7) // 8), dtype=np.uint8)
+        drives = np.empty((len(layout.slots) if trace else 0, (runs + 7) // 8), dtype=np.uint8)
         for step in layout.steps:
             length = durations[step.rows] << BITS
             bounds = self._bounds(step, times, durations, lengths, without)
             start = self._start(step, bounds, length)
-            resume = np.minimum(length, GAP)
+            resume = np.minimum(length, GAP)  # GAP for work, which waits out a break; 0 for a milestone
             if trace and step.degree:
                 ties = bounds <= start | GAP if step.earliest else bounds >= start & ~resume
                 drives[step.places] = np.packbits(ties.reshape(-1, runs), axis=1)

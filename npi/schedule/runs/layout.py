@@ -62,19 +62,26 @@ class Layout:
         self.edge_at = self._padded(cuts, offsets)
         """The edge at each place."""
         self.sources = self.row[self.edges.source[self.edge_at]]
-        self.slots = self.sources + self.count * ~self.edges.from_finish[self.edge_at]
+        self.slots = self.sources + np.where(self.edges.from_finish[self.edge_at], 0, self.count)
         limited = (nodes.finish_floor > -NEVER) | network.pinned
         start_is_read = np.isin(np.arange(self.count), edges.source[~edges.from_finish])
-        flagged = [
+        earliest_steps, limited_steps, read_steps = (
             set((np.searchsorted(cuts, self.row[flags], side="right") - 1).tolist())
             for flags in (earliest, limited, start_is_read)
-        ]
+        )
         routes = self._routes(network, offsets)
+        blocks = zip(pairwise(cuts.tolist()), degrees.tolist(), pairwise(offsets.tolist()), strict=True)
         self.steps = [
-            Step(slice(*rows), degree, slice(*places), tuple(routes[n]), *(n in each for each in flagged))
-            for n, (rows, degree, places) in enumerate(
-                zip(pairwise(cuts.tolist()), degrees.tolist(), pairwise(offsets.tolist()), strict=True)
+            Step(
+                rows=slice(*rows),
+                degree=degree,
+                places=slice(*places),
+                routes=tuple(routes[n]),
+                earliest=n in earliest_steps,
+                limited=n in limited_steps,
+                start_is_read=n in read_steps,
             )
+            for n, (rows, degree, places) in enumerate(blocks)
         ]
 
     def edges_into(self, node: int) -> range:
@@ -109,9 +116,9 @@ class Layout:
         cuts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
         routes = defaultdict(list)
         for key, members in zip(keys[:, cuts].T.tolist(), np.split(places, cuts)[1:], strict=True):
-            n, *calendars = key[:4]
-            route = Route(members - offsets[n], self.edge_at[members], tuple(calendars), *map(bool, key[4:]))
-            routes[n].append(route)
+            n, source, lag, target, *flags = key
+            calendars = (source, lag, target)
+            routes[n].append(Route(members - offsets[n], self.edge_at[members], calendars, *map(bool, flags)))
         return routes
 
 
