@@ -39,22 +39,23 @@ def open_goal(
     strict: bool,
     column: list[str] | None = None,
     date_order: Order | None = None,
+    *,
+    whole_file: bool = False,
 ) -> Opened:
-    from npi.readiness.buffer.fever import current_baseline, watched_phase
+    """With `whole_file`, a file's default date is its finish, so that days compare with `npi schedule`."""
+    from npi.readiness.buffer.fever import current_baseline, phase_in_question
 
     if names_a_file(subject):
         from npi.services.file_assessments import assess_file
 
         assessment = assess_file(read_path(Path(subject), start, strict, column, date_order), as_of)
-        baseline = None
-    else:
-        from npi.services.status import status
+        return Opened(assessment, None, phase_in_question(assessment, None, to, whole_plan=whole_file))
 
-        now = status(operator(), subject, as_of)
-        assessment, baseline = now.assessment, current_baseline(now.assessment, now.entries)
-    if to:
-        return Opened(assessment, baseline, assessment.program.phase(to.removeprefix("gate:")).id)
-    return Opened(assessment, baseline, watched_phase(assessment, baseline))
+    from npi.services.status import status
+
+    now = status(operator(), subject, as_of)
+    baseline = current_baseline(now.assessment, now.entries)
+    return Opened(now.assessment, baseline, phase_in_question(now.assessment, baseline, to))
 
 
 def say_goal(assessment: "Assessment", goal: "Goal") -> None:

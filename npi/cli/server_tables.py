@@ -17,7 +17,8 @@ from npi.schedule.levelling.level import Levelled
 def print_levelled(found: LevelledProgram, top: int) -> None:
     before, after = found.unlevelled, found.assessment
     say_if_sample(after.program)
-    say(f"{found.goal.title}: {date_words(found.goal)}. {levelled_sentence(found.levelled)}")
+    whole = "To the plan's finish, " if found.goal.phase else ""
+    say(f"{found.goal.title}: {date_words(found.goal)}. {whole}{levelled_sentence(found.levelled)}")
     if phases := open_phases(after):
         if after.ttp_days is not None:
             say(f"Time to production: {ttp_words(after)} levelled, {ttp_words(before)} unlevelled.")

@@ -51,11 +51,9 @@ class Assessment:
 
     def clears_on(self, blocker: Blocker) -> datetime | None:
         """When the graph expects it to be out of the way, unless it has no estimate."""
-        return (
-            None
-            if blocker.node in self.graph.unestimated
-            else self.schedule.timing(blocker.node).early_finish
-        )
+        if blocker.node in self.graph.unestimated:
+            return None
+        return self.schedule.timing(blocker.node).early_finish
 
     @property
     def internal_ga(self) -> Forecast:
@@ -115,6 +113,12 @@ def assess(
 ) -> Assessment:
     """By default links push pinned dates later, so that a pin cannot hide a slip."""
     graph = readiness_graph(program, standing)
-    return Assessment(
-        program, standing, status_date, graph, schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
-    )
+    schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
+    return Assessment(program, standing, status_date, graph, schedule)
+
+
+def local_to(program: Program, moment: date) -> date:
+    """A time that names its zone, as the program's own clock shows it. Schedules know no zones."""
+    if isinstance(moment, datetime) and moment.tzinfo:
+        return moment.astimezone(program.zone).replace(tzinfo=None)
+    return moment

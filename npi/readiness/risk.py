@@ -6,9 +6,11 @@ from datetime import date
 
 import numpy as np
 
+from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan import Task
-from npi.model.risk import RiskSettings
-from npi.readiness.assessment import Assessment
+from npi.model.program import Program
+from npi.model.risk import Distribution, RiskSettings
+from npi.readiness.assessment import Assessment, local_to
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.schedule.progress import Progress
 from npi.schedule.risk.simulation import DEFAULT_RUNS, Simulation, Spread, simulate
@@ -49,13 +51,24 @@ class Risk:
 
     def drivers(self, most: int) -> list[Driver]:
         """The work that is both often critical and uncertain enough to move the date."""
-        schedule, ran = self.odds.spread.schedule, self.simulation
-        lasting = np.flatnonzero(ran.criticality * ran.ranges.worst[: len(ran.criticality)])
-        weight = (ran.criticality * np.abs(ran.sensitivity))[lasting]
-        ranked = lasting[np.lexsort((-ran.criticality[lasting], -weight))][:most]
-        return [
-            Driver(schedule.tasks[n], float(ran.criticality[n]), float(ran.sensitivity[n])) for n in ranked
-        ]
+        tasks = self.odds.spread.schedule.tasks
+        criticality, sensitivity = self.simulation.criticality, self.simulation.sensitivity
+        takes_time = self.simulation.ranges.worst[: len(tasks)] > 0
+        found = np.flatnonzero(takes_time & (criticality > 0))
+        weight = criticality[found] * np.abs(sensitivity[found])
+        ranked = found[np.lexsort((-criticality[found], -weight))]
+        return [Driver(tasks[n], float(criticality[n]), float(sensitivity[n])) for n in ranked[:most]]
+
+
+def risk_settings(
+    program: Program, distribution: Distribution | None, correlation: float | None
+) -> RiskSettings:
+    """The program's own, except for those that are given."""
+    if correlation is not None and not 0 <= correlation <= 1:
+        message = f"A correlation of {correlation:g} is out of range"
+        raise InputError(Diagnostic("correlation", message, "Use 0 to 1."))
+    given = {"distribution": distribution, "correlation": correlation}
+    return program.risk.model_copy(update={name: value for name, value in given.items() if value is not None})
 
 
 def assess_risk(
@@ -69,16 +82,18 @@ def assess_risk(
     progress: Progress | None = None,
 ) -> Risk:
     """`promised` holds dates to meet, by phase; None stands for the plan's finish."""
+    program = assessment.program
     target, gates = goal(assessment, phase_id), [goal(assessment, each) for each in open_phases(assessment)]
     simulation = simulate(
         assessment.schedule,
-        settings or assessment.program.risk,
+        settings or program.risk,
         runs=runs,
         seed=seed,
         goal=target.node,
         watched=[gate.node for gate in gates],
         progress=progress,
     )
-    due = {phase.id: phase.deadline for phase in assessment.program.phases} | dict(promised or {})
+    due: dict[str | None, date | None] = {phase.id: phase.deadline for phase in program.phases}
+    due |= {phase: local_to(program, when) for phase, when in (promised or {}).items()}
     odds = [Odds(each, simulation.spreads[each.node], due.get(each.phase)) for each in (target, *gates)]
     return Risk(odds[0], tuple(odds[1:]), simulation)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
 from npi.model.moments import date_of
-from npi.readiness.assessment import Assessment
+from npi.readiness.assessment import Assessment, local_to
 from npi.readiness.goals import Goal, goal, main_phase, open_phases
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
 from npi.schedule.levelling.dropping import Drops, work_to_drop
@@ -35,6 +35,8 @@ class ForDate:
     by: date
     needed: Needed
     drops: Drops
+    supply_unstated: bool
+    """Then `drops` takes servers as no limit."""
 
 
 @dataclass(frozen=True)
@@ -76,24 +78,27 @@ def server_outlook(
 ) -> ServerOutlook:
     """Every answer about servers. It levels many times over, so it takes a while on a large plan."""
     schedule, target = assessment.schedule, goal(assessment, phase_id)
-    levelled, faults, curves, for_date = None, tuple[Diagnostic, ...](), {}, None
+    levelled: LevelledProgram | None = None
+    faults: tuple[Diagnostic, ...] = ()
     try:
         levelled = level_program(assessment, to=target)
     except NeverFits as error:
         faults = error.diagnostics
-    pools = pools_needed(schedule)
+    check, pools = check_supply(schedule), pools_needed(schedule)
     parts = len(pools) + (2 if by else 0)
-    for number, pool in enumerate(pools):
-        curves[pool] = server_curve(schedule, pool, target.node, _part(progress, number, parts))
+    curves = {
+        pool: server_curve(schedule, pool, target.node, _part(progress, number, parts))
+        for number, pool in enumerate(pools)
+    }
+    for_date = None
     if by:
-        if isinstance(by, datetime) and by.tzinfo:
-            by = by.astimezone(assessment.program.zone).replace(tzinfo=None)
+        by = local_to(assessment.program, by)
         needed = servers_needed(schedule, by, target.node, _part(progress, parts - 2, parts))
-        for_date = ForDate(
-            by, needed, work_to_drop(schedule, by, target.node, _part(progress, parts - 1, parts))
-        )
-    check, demand = check_supply(schedule), server_demand(schedule)
-    return ServerOutlook(assessment, target, check, demand, levelled, faults, curves, for_date)
+        drops = work_to_drop(schedule, by, target.node, _part(progress, parts - 1, parts))
+        for_date = ForDate(by, needed, drops, supply_unstated=check.state == "unstated")
+    return ServerOutlook(
+        assessment, target, check, server_demand(schedule), levelled, faults, curves, for_date
+    )
 
 
 def with_servers(assessment: Assessment, totals: Mapping[str, int]) -> Assessment:
@@ -115,14 +120,14 @@ def with_servers(assessment: Assessment, totals: Mapping[str, int]) -> Assessmen
 
 def as_scheduled(assessment: Assessment) -> Assessment:
     """A plan with no gates to forecast starts from the dates of `npi schedule`, in which pins hold."""
-    if open_phases(assessment) or not any(
-        task.manual or task.constraint for task in assessment.program.tasks
-    ):
+    has_pins = any(task.manual or task.constraint for task in assessment.program.tasks)
+    if open_phases(assessment) or not has_pins:
         return assessment
     return replace(assessment, schedule=schedule_plan(assessment.graph.plan, assessment.status_date))
 
 
 def _part(progress: Progress | None, number: int, parts: int) -> Progress | None:
+    """The progress of one of several equal parts, reported as that of the whole."""
     if progress is None:
         return None
     return lambda done, total: progress(number * total + min(done, total), parts * total)

@@ -49,7 +49,8 @@ def date_words(goal: Goal, when: date | None = None) -> str:
 def chance_words(odds: Odds) -> str:
     if odds.due is None or odds.chance is None:
         return ""
-    percent = figure(min(round(100 * odds.chance, 1), 100 if odds.chance == 1 else 99.9))
+    # Rounding must not promise certainty.
+    percent = figure(100 if odds.chance == 1 else min(round(100 * odds.chance, 1), 99.9))
     return f"{'at most ' if odds.goal.open_ends else ''}{percent}% by {day(odds.due)}"
 
 
@@ -65,12 +66,14 @@ def default_range_words(risk: Risk) -> str:
 
 
 def cause_words(share: Share) -> str:
-    return CAUSE_WORDS[share.cause][share.minutes < 0]
+    used, returned = CAUSE_WORDS[share.cause]
+    return returned if share.minutes < 0 else used
 
 
 def used_words(fever: Fever) -> str:
     if fever.used_days < 0:
-        return f"none{' so far' * bool(fever.goal.open_ends)}, {day_count(-fever.used_days)} ahead"
+        none = "none so far" if fever.goal.open_ends else "none"
+        return f"{none}, {day_count(-fever.used_days)} ahead"
     used = f"{days_words(fever.used_days)} of {day_count(fever.buffer_days)}"
     return f"{'at least ' if fever.goal.open_ends else ''}{used} ({fever.used_percent:.0f}%)"
 
@@ -84,6 +87,8 @@ def fever_sentence(fever: Fever) -> str:
 
 def impact_sentence(impact: Impact) -> str:
     main = impact.main
+    if impact.unfit:
+        return f"{main.after.title}: {date_words(main.after)}. The plan as it is has no date: {impact.unfit}."
     if not impact.matters:
         return f"No date moves. {main.after.title}: {date_words(main.after)}."
     others = "" if main.days or main.after.open_ends != main.before.open_ends else ", but other dates move"
@@ -92,7 +97,7 @@ def impact_sentence(impact: Impact) -> str:
 
 def delay_sentence(delay: Delay, goal: Goal) -> str:
     if delay.float_days is None:
-        return f"{delay.task.title} does not lead to the {goal.title}."
+        return f"The {goal.title} does not wait for {delay.task.title} to finish."
     if delay.float_days <= 0:
         return f"{delay.task.title} has no float to absorb the delay."
     return (

@@ -7,8 +7,6 @@ from npi.reports.goal_words import date_words, days_words
 from npi.schedule.levelling.demand import pool_words
 from npi.schedule.levelling.level import Levelled
 
-AUDIT_WORDS = {"flagged": "✖ Flagged", "clear": "✔ Clear", "not_checked": "○ Not checked"}
-
 
 def levelled_sentence(levelled: Levelled) -> str:
     days = day_count(levelled.duration_days, "working")
@@ -32,9 +30,13 @@ def needed_sentence(answer: ForDate, goal: Goal) -> str:
 def drops_sentence(answer: ForDate, goal: Goal) -> str:
     drops = answer.drops
     when = date_words(goal, drops.date) if drops.date else "none, as a task finds no room"
+    if drops.meets and drops.tasks:
+        given = "Even with no limit on servers" if answer.supply_unstated else "With the servers as they are"
+        return f"{given}, {count(len(drops.tasks), 'task')} must go: {when}."
+    if drops.meets and answer.supply_unstated:
+        return "Whether any work must go is not known: the plan states no supply under `servers`."
     if drops.meets:
-        dropped = count(len(drops.tasks), "task") if drops.tasks else ""
-        return f"With the servers as they are, {f'{dropped} must' if dropped else 'nothing need'} go: {when}."
+        return f"With the servers as they are, nothing need go: {when}."
     if not drops.candidates:
         return "No work is marked as able to go: give such work a lower `priority` than the rest."
     lesser = count(drops.candidates, "task")

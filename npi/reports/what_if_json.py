@@ -9,12 +9,13 @@ from npi.reports.poles_json import goal_json
 
 
 def impact_json(impact: Impact) -> dict[str, Any]:
-    return _move(impact.main) | {
+    return _move(impact, impact.main) | {
         "changes": impact.scenario.changes,
         "matters": impact.matters,
         "levelled": impact.levelled,
+        "unfit": impact.unfit or None,
         "ttp_days": impact.ttp_days[1],
-        "dates": [_move(move) for move in impact.moves],
+        "dates": [_move(impact, move) for move in impact.moves],
         "delays": [
             {
                 "id": each.task.id,
@@ -38,5 +39,6 @@ def compared_json(compared: Compared) -> dict[str, Any]:
     return saved_json(compared.saved) | {"impact": impact, "fault": compared.fault or None}
 
 
-def _move(move: Move) -> dict[str, Any]:
-    return goal_json(move.after) | {"before": move.before.date, "move_days": move.days}
+def _move(impact: Impact, move: Move) -> dict[str, Any]:
+    before, days = (None, None) if impact.unfit else (move.before.date, move.days)
+    return goal_json(move.after) | {"before": before, "move_days": days}

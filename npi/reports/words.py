@@ -24,6 +24,7 @@ STATE_WORDS = {
     "unjudged": "· No criteria",
 }
 CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
+AUDIT_WORDS = {"flagged": "✖ Flagged", "clear": "✔ Clear", "not_checked": "○ Not checked"}
 _CRITERIA_WORDS = {
     "failed": ("criterion has failed", "criteria have failed"),
     "stale": ("criterion has stale evidence", "criteria have stale evidence"),
@@ -39,9 +40,15 @@ def forecast_words(assessment: Assessment, phase_id: str) -> str:
 
 
 def ttp_words(assessment: Assessment) -> str:
-    if assessment.ttp_days is None:
+    return ttp_days_words(assessment.ttp_days, bool(assessment.internal_ga.open_ends))
+
+
+def ttp_days_words(days: int | None, open_ended: bool) -> str:
+    if days is None:
         return "not known"
-    return ("at least " if assessment.internal_ga.open_ends else "") + count(assessment.ttp_days, "day")
+    if days < 0:
+        return ("at most " if open_ended else "") + f"{count(-days, 'day')} before supplier GA"
+    return ("at least " if open_ended else "") + count(days, "day")
 
 
 def gate_look(assessment: Assessment, phase_id: str) -> str:
@@ -57,8 +64,8 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
     if gate.state == "exited":
         return f"{name} has exited: {when}."
     if gate.state == "ready":
-        unjudged = gate_look(assessment, phase_id) == "unjudged"
-        return f"{name} is ready to exit{', but no criterion judges it' * unjudged}."
+        caveat = ", but no criterion judges it" if gate_look(assessment, phase_id) == "unjudged" else ""
+        return f"{name} is ready to exit{caveat}."
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {count(len(gate.blockers), 'group')}. Forecast: {when}."
     return f"{name} is not ready: {count(len(gate.blockers), 'blocker')}. Forecast: {when}."

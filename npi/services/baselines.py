@@ -7,10 +7,10 @@ from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.duration import Duration
 from npi.model.moments import date_of
 from npi.model.wording import day
-from npi.readiness.assessment import Assessment
-from npi.readiness.buffer.fever import Baseline, Fever, baselines, fever
+from npi.readiness.assessment import Assessment, local_to
+from npi.readiness.buffer.fever import Baseline, Fever, baselines, current_baseline, fever, phase_in_question
 from npi.readiness.buffer.sizing import chain_days, commitment_after, suggested_size
-from npi.readiness.goals import Goal, goal, main_phase
+from npi.readiness.goals import Goal, goal
 from npi.readiness.slips.account import Account, account
 from npi.schedule.progress import Progress
 from npi.services.access import require_tpm
@@ -32,7 +32,7 @@ def set_baseline(
 ) -> Fever:
     """`size` is the buffer's length, the commitment itself, or a method; by default the program's method.
 
-    The date is that gate's; by default the production gate's, or the finish if no work leads to that gate.
+    The date is that gate's; by default the one committed to so far, or else the production gate's.
     """
     with changing(context, program_id) as records:
         require_tpm(context.caller, records.program, "set a baseline")
@@ -40,7 +40,8 @@ def set_baseline(
             message = "A new baseline replaces the commitment, and no reason is given"
             raise InputError(Diagnostic("no-reason", message, "Say why."))
         assessment = status_of(records).assessment
-        target = goal(assessment, phase_id or main_phase(assessment))
+        earlier = current_baseline(assessment, records.entries)
+        target = goal(assessment, phase_in_question(assessment, earlier, phase_id))
         if target.phase and assessment.gate(target.phase).state == "exited":
             raise Refused(f"The {target.title} has already exited.")
         size = size or assessment.program.buffer.method
@@ -78,7 +79,10 @@ def _commitment(
         return suggested_size(assessment, target, size, progress).commitment
     if isinstance(size, Duration) and size.unit == "%":
         raise InputError(Diagnostic("buffer", f'"{size}" is not a length of time', "Write it like 15d."))
-    commitment = date_of(size) if isinstance(size, date) else commitment_after(assessment, target, size)
+    if isinstance(size, Duration):
+        commitment = commitment_after(assessment, target, size)
+    else:
+        commitment = date_of(local_to(assessment.program, size))
     if assessment.schedule.days_between(target.date, commitment) <= 0:
         raise Refused(
             f"Committing to {day(commitment)} leaves no buffer: the unpadded forecast is {day(target.date)}. "

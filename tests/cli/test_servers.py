@@ -125,3 +125,27 @@ def test_servers_still_shows_the_demand_when_a_task_cannot_fit(npi, pair):
     run = npi("servers", pair, "--servers", 40, "--json")
     assert (run.json["levelled"], run.json["weeks"][0]["short"]) == (None, 56)
     assert '"A" needs 48 servers' in run.err
+
+
+def test_work_with_progress_is_never_dropped(npi, write):
+    path = write("begun.yaml", PAIR.replace("priority: 100", "priority: 100, percent_complete: 20"))
+    assert npi("servers", path, "--by", "2027-03-05", "--json").json["by"]["drop"] is None
+
+
+def test_with_no_supply_nothing_is_said_to_fit(npi, write):
+    path = write("bare.yaml", PAIR.replace("servers: [{from: 2027-03-01, count: 64}]", ""))
+    out = npi("servers", path, "--by", "2027-03-05").out
+    assert "5 Mar 2027 takes 96 servers." in out
+    assert "Whether any work must go is not known" in out
+
+
+def test_a_file_is_levelled_for_its_finish_unless_a_gate_is_named(npi, write):
+    tasks = PAIR.replace("priority: 100", "phase: pvt") + "  - {id: C, estimate: 9d, after: [A]}\n"
+    path = write("phased.yaml", tasks)
+    assert npi("level", path, "--json").json["duration_days"] == 14
+    assert npi("level", path, "--to", "pvt", "--json").json["duration_days"] == 19
+
+
+def test_production_before_supplier_ga_is_not_a_negative_number_of_days(npi, write):
+    path = write("early.yaml", PROGRAM.replace("supplier_ga: 2027-03-08", "supplier_ga: 2027-03-29"))
+    assert "10 days before supplier GA levelled, 17 days before supplier GA" in npi("level", path).out

@@ -273,3 +273,44 @@ def test_only_its_author_or_a_tpm_replaces_or_removes_a_scenario(npi, atlas):
     assert [
         npi("scenario", "remove", "atlas", "mine", "--as", user).code for user in ("other", "tpm", "tpm")
     ] == [1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "wrong", [("--late", "A=-1d"), ("--estimate", "A=soon"), ("--link", "Z=A SS+x"), ("--servers", "4@soon")]
+)
+def test_a_wrong_value_in_a_what_if_names_its_option(npi, table, wrong):
+    assert f"Invalid value for {wrong[0]}" in npi("what-if", *table, *wrong).err
+
+
+def test_a_new_baseline_stays_with_the_gate_that_was_committed_to(npi, atlas):
+    assert npi("baseline", "atlas", "--as", "tpm", "--to", "dvt").code == 0
+    again = npi("baseline", "atlas", "--as", "tpm", "--reason", "More room", "--buffer", "9d", "--json")
+    assert again.json["baseline"]["phase"] == "dvt"
+
+
+def test_once_the_committed_gate_exits_questions_move_on_but_its_buffer_stays(npi, approved):
+    assert npi("baseline", "atlas", "--as", "tpm", "--to", "dvt", "--buffer", "2d", "--reason", "x").code == 0
+    assert npi("exit", "atlas", "dvt", "--as", "tpm").code == 0
+    assert [npi(each, "atlas", "--json").json["phase"] for each in ("poles", "risk", "buffer")] == [
+        "pvt",
+        "pvt",
+        "dvt",
+    ]
+
+
+SOAK = (
+    "{id: p, start: 2027-03-01, timezone: Asia/Taipei, tasks: [{id: A, estimate: 12eh, range: [12eh, 12eh]}]}"
+)
+"""It ends at 20:00."""
+
+
+@pytest.mark.parametrize(
+    ("by", "chance"), [("2027-03-01", 1), ("2027-03-01T19:00", 0), ("2027-03-01T12:00Z", 1)]
+)
+def test_a_date_to_meet_lasts_all_day_and_a_time_may_name_its_zone(npi, write, by, chance):
+    assert npi("risk", write("p.yaml", SOAK), "--by", by, "--json").json["chance"] == chance
+
+
+def test_a_files_status_date_may_name_its_zone(npi, write):
+    asked = write("p.yaml", SOAK), "--as-of", "2027-03-02T02:00Z", "--json"
+    assert npi("poles", *asked).json["forecast"] == npi("schedule", *asked).json["finish"]

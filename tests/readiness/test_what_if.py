@@ -117,12 +117,45 @@ def test_a_change_of_servers_is_compared_on_levelled_dates():
         ({"late": {"ramp": "1d"}, "drop": "ramp"}, "two ways"),
         ({"unlink": {"ramp": "burnin"}}, "has no link"),
         ({"link": {"ramp": "nothing"}}, 'no task "nothing"'),
+        ({"link": {"ramp": "off"}}, "is inactive"),
+        ({"unlink": {"s": "done"}}, 'Its summary "S" has that link'),
         ({"link": {"burnin": "ramp"}}, "circle"),
         ({"fail": "xdi"}, 'Did you mean "xid"'),
         ({"servers": [{"from": "2027-03-01", "count": 1, "pool": "gpu"}]}, "no pool"),
     ],
 )
 def test_a_change_that_does_not_fit_the_plan_is_explained(changes, said):
-    program = gated(task("done", 1, actual_finish="2027-03-01"), {"id": "S"}, task("s", 1, parent="S"))
+    program = gated(
+        task("done", 1, actual_finish="2027-03-01"),
+        {"id": "S", "after": ["done"]},
+        task("s", 1, parent="S"),
+        task("off", 1, active=False),
+    )
     with pytest.raises(InputError, match=said):
         suppose(program, **changes)
+
+
+def test_a_link_from_a_tasks_start_does_not_use_up_the_float_of_its_finish():
+    plan = assessed(task("A", 4), task("B", 10, "A SS+1d"), task("Z", 1, "A", "B"))
+    found = suppose(plan, late={"A": "9d"})
+    assert (found.delays[0].float_days, found.delays[0].absorbed_days, found.main.days) == (7, 7, 2)
+
+
+def test_a_gate_that_waits_only_for_a_tasks_start_gives_its_finish_no_limit():
+    found = suppose(gated(task("A", 2), task("B", 20, "A SS", phase="pvt")), late={"A": "30d"})
+    assert (found.delays[0].float_days, found.main.days) == (None, 0)
+
+
+def test_a_late_task_still_follows_a_predecessor_that_is_cut_in_the_same_scenario():
+    plan = assessed(task("A", 10), task("C", 1), task("B", 3, "A", "C FF"))
+    assert moves(plan, late={"B": "2d"}, estimates={"A": "5d"}) == {None: -3}
+
+
+def test_servers_can_be_supposed_for_a_plan_that_never_fits_its_own():
+    plan = assessed(
+        task("A", 5, servers=48), task("B", 5, servers=48), servers=[{"from": "2027-03-01", "count": 16}]
+    )
+    found = suppose(plan, servers=[{"from": "2027-03-01", "count": 64}])
+    assert (found.main.after.date.date(), found.main.after.open_ends) == (date(2027, 3, 12), ())
+    assert found.main.before.open_ends == (found.unfit,)
+    assert '"A" needs 48 servers' in found.unfit

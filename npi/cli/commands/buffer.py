@@ -16,6 +16,7 @@ from npi.cli.progress import progress_bar
 if TYPE_CHECKING:
     from npi.readiness.buffer.fever import Fever
     from npi.readiness.buffer.sizing import Size
+    from npi.readiness.goals import Goal
     from npi.readiness.slips.account import Account
 
 commands = typer.Typer()
@@ -45,7 +46,7 @@ def baseline(
     if sum(each is not None for each in (method, buffer, commit)) > 1:
         raise typer.BadParameter("Give only one of --method, --buffer and --commit.")
     try:
-        size = method or commit if buffer is None else parse_duration(buffer)
+        size = parse_duration(buffer) if buffer is not None else (method or commit)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--buffer") from None
     with progress_bar("Runs") as progress:
@@ -77,10 +78,8 @@ def buffer(
     from npi.services.baselines import buffer_account
 
     assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
-    target, committed = (
-        goal(assessment, phase),
-        baseline if baseline and baseline.terms.phase == phase else None,
-    )
+    committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
+    target = goal(assessment, committed.terms.phase if committed else phase)
     state = fever(assessment, committed) if committed else None
     account = buffer_account(operator(), assessment, committed) if committed else None
     with progress_bar("Runs") as progress:
@@ -95,7 +94,7 @@ def buffer(
         _print_account(account, top)
     else:
         say("No baseline commits to this date. `npi baseline` sets one on a stored program.\n")
-    _print_sizes(sizes, bool(target.open_ends))
+    _print_sizes(sizes, target)
 
 
 def _say_baseline(fever: "Fever") -> None:
@@ -125,15 +124,15 @@ def _print_account(account: "Account", top: int) -> None:
         print_table("What used or returned buffer", ("Id", "Task", "Cause", "Days"), [*rows, total])
 
 
-def _print_sizes(sizes: Sequence["Size"], open_ended: bool) -> None:
-    from npi.model.wording import count, day
-    from npi.reports.goal_words import METHOD_WORDS
+def _print_sizes(sizes: Sequence["Size"], target: "Goal") -> None:
+    from npi.model.wording import count
+    from npi.reports.goal_words import METHOD_WORDS, date_words
 
     rows = [
         (
             METHOD_WORDS[size.method],
             size.days,
-            "no earlier than " * open_ended + day(size.commitment),
+            date_words(target, size.commitment),
             f"the default range, for {count(size.default_ranges, 'task')}" if size.default_ranges else "",
         )
         for size in sizes

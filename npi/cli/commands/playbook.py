@@ -51,7 +51,7 @@ def playbook(
 
 def _print_audit(audit: "Audit", top: int) -> None:
     from npi.model.wording import day_count
-    from npi.reports.server_words import AUDIT_WORDS
+    from npi.reports.words import AUDIT_WORDS
 
     say(f"\n{AUDIT_WORDS[audit.state]}: {audit.title}\n  {audit.summary}")
     for finding in audit.findings[:top]:

@@ -12,7 +12,7 @@ from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from npi.readiness.poles import CuttingPlan, Decouplings, LongPoles
+    from npi.readiness.poles import CuttingPlan, Decouplings, LongPoles, Pole
 
 commands = typer.Typer()
 
@@ -59,23 +59,27 @@ def _print_poles(found: "LongPoles", top: int) -> None:
     if not longest:
         say("No task brings the date in by itself.\n")
     for title, poles in (("Long poles", longest), ("Shortening these would delay it", backwards)):
-        rows = [
-            (
-                p.task.id,
-                p.task.title,
-                p.task.owner,
-                p.task.axis,
-                *map(days_words, (p.remaining_days, p.drag_days)),
-            )
-            for p in poles[:top]
-        ]
-        if rows:
+        if rows := [_pole_row(pole) for pole in poles[:top]]:
             shown = f" ({top} of {len(poles):,})" if len(poles) > top else ""
             print_table(title + shown, ("Id", "Task", "Owner", "Axis", "Days left", "Drag"), rows)
     for noun, joint in (("Owner", found.owners), ("Axis", found.axes)):
         if joint:
             rows_of_two = [(each.name or "(none)", days_words(each.drag_days)) for each in joint[:top]]
             print_table(f"By {noun.lower()}", (noun, "Drag of all its work"), rows_of_two)
+
+
+def _pole_row(pole: "Pole") -> tuple[str | None, ...]:
+    from npi.reports.goal_words import days_words
+
+    task = pole.task
+    return (
+        task.id,
+        task.title,
+        task.owner,
+        task.axis,
+        days_words(pole.remaining_days),
+        days_words(pole.drag_days),
+    )
 
 
 def _print_plan(plan: "CuttingPlan") -> None:
@@ -111,6 +115,7 @@ def _print_links(links: "Decouplings", top: int) -> None:
 
     rows = [(each.successor.id, each.link, days_words(each.gain_days)) for each in links.links[:top]]
     if rows:
-        print_table("Links worth removing", ("Task", "Waits for", "Gain without it"), rows)
+        shown = f" ({top} of {len(links.links):,})" if len(links.links) > top else ""
+        print_table("Links worth removing" + shown, ("Task", "Waits for", "Gain without it"), rows)
     if links.untried:
         say(f"Not tried: {count(links.untried, 'driving link')} from shorter tasks.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, print_table, say, tell
@@ -43,31 +43,29 @@ def risk(
     json: Json = False,
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
-    from npi.formats.validation import validated
-    from npi.model.risk import RiskSettings
-    from npi.readiness.risk import assess_risk
+    from npi.readiness.risk import assess_risk, risk_settings
     from npi.reports.goal_words import default_range_words
     from npi.reports.risk_json import risk_json
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
-    if not to and names_a_file(subject):
-        phase = None  # so that its days compare with those of `npi schedule`
-    given = {"distribution": distribution, "correlation": correlation}
-    chosen = {name: value for name, value in given.items() if value is not None}
-    settings = validated(RiskSettings, assessment.program.risk.model_dump() | chosen)
+    assessment, baseline, phase = open_goal(
+        subject, to, as_of, start, strict, column, date_order, whole_file=True
+    )
+    settings = risk_settings(assessment.program, distribution, correlation)
     promised = (baseline.promised if baseline else {}) | ({phase: by} if by else {})
     with progress_bar("Runs") as progress:
         found = assess_risk(
             assessment, phase, promised, settings=settings, runs=runs, seed=seed, progress=progress
         )
     tell(*found.simulation.ranges.warnings)
-    if found.assumed:
-        (tell if json else say)(default_range_words(found))
     if json:
+        if found.assumed:
+            tell(default_range_words(found))
         print_json(risk_json(found))
         return
     say_goal(assessment, found.odds.goal)
     _print_risk(found, top)
+    if found.assumed:
+        say(default_range_words(found))
 
 
 def _print_risk(found: "Risk", top: int) -> None:
@@ -75,6 +73,9 @@ def _print_risk(found: "Risk", top: int) -> None:
     from npi.reports.goal_words import chance_words, date_words
 
     ran = found.simulation
+    every = (
+        found.gates if found.odds.goal in (each.goal for each in found.gates) else (*found.gates, found.odds)
+    )
     dates = [
         (
             odds.goal.title,
@@ -83,7 +84,7 @@ def _print_risk(found: "Risk", top: int) -> None:
             date_words(odds.goal, odds.spread.date(80)),
             chance_words(odds),
         )
-        for odds in {each.goal.phase: each for each in (*found.gates, found.odds)}.values()
+        for odds in every
     ]
     how = f"{ran.settings.distribution}, correlation {figure(ran.settings.correlation)}, seed {ran.seed}"
     print_table(f"{count(ran.runs, 'run')}: {how}", ("Date", "Unpadded", "P50", "P80", "Chance"), dates)

@@ -61,6 +61,8 @@ def compare(
     if impacts := {each.saved.name: each.impact for each in compared if each.impact}:
         columns = list(impacts.values())
         print_table(supply_words(columns[0].levelled), ("", "The plan", *impacts), _side_by_side(columns))
+        if columns[0].unfit:
+            say(f"The plan as it is has no date: {columns[0].unfit}.")
     for each in compared:
         if each.fault:
             say(f'"{each.saved.name}" no longer fits the plan: {each.fault}')
@@ -84,11 +86,16 @@ def remove(program: ProgramId, name: Name, user: OptionalAs = None) -> None:
 
 
 def _side_by_side(impacts: Sequence["Impact"]) -> Iterator[tuple[str, ...]]:
+    from npi.reports.diff_words import signed_days
     from npi.reports.goal_words import ZONE_WORDS, date_words, used_words
 
+    unfit = impacts[0].unfit
     yield "Changes", "", *("\n".join(each.scenario.changes) for each in impacts)
     for moves in zip(*(each.moves for each in impacts), strict=True):
-        cells = (date_words(move.after) + f" ({round(move.days, 2):+g})" * bool(move.days) for move in moves)
+        cells = (
+            date_words(move.after) + (f" ({signed_days(move.days)})" if move.days and not unfit else "")
+            for move in moves
+        )
         yield moves[0].before.title, date_words(moves[0].before), *cells
     if buffers := [each.buffer for each in impacts if each.buffer]:
         fevers = (buffers[0][0], *(after for _, after in buffers))

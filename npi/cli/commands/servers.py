@@ -13,6 +13,7 @@ from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, tell
 from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
+from npi.cli.server_input import pool_total
 
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
@@ -32,6 +33,7 @@ TimeLimit = Annotated[
 By = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Find what this date takes.")]
 
 _NEWS_SECONDS, _NO_NEWS_SECONDS = 1, 10
+"""The least time between two lines of progress: if the figures have changed, and if not."""
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
@@ -54,7 +56,7 @@ def level(
     from npi.readiness.servers import as_scheduled, level_program
     from npi.reports.servers_json import levelled_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, whole_file=True)
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
     target, reporter = goal(assessment, phase), _Reporter()
     found = level_program(
@@ -100,17 +102,7 @@ def servers(
 def _supposing(assessment: "Assessment", totals: list[str] | None) -> "Assessment":
     from npi.readiness.servers import with_servers
 
-    return with_servers(assessment, dict(map(_total, totals))) if totals else assessment
-
-
-def _total(text: str) -> tuple[str, int]:
-    from npi.model.plan import DEFAULT_POOL
-
-    pool, _, number = (part.strip() for part in text.rpartition("="))
-    if not number.isdecimal() or len(number) > 9:
-        message = f'"{text}" is not a number of servers. Write it like 96, or gpu=96 for a pool.'
-        raise typer.BadParameter(message, param_hint="--servers")
-    return pool or DEFAULT_POOL, int(number)
+    return with_servers(assessment, dict(map(pool_total, totals))) if totals else assessment
 
 
 class _Reporter:

@@ -1,7 +1,7 @@
 """`npi what-if`."""
 
 from collections import defaultdict
-from datetime import date
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,6 +12,7 @@ from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operat
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
+from npi.cli.server_input import delivery
 
 if TYPE_CHECKING:
     from npi.readiness.what_if.impact import Impact
@@ -49,6 +50,7 @@ def what_if(
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
     from npi.formats.validation import validated
+    from npi.model.links import parse_link
     from npi.model.scenarios import Scenario
     from npi.readiness.what_if.impact import impact
     from npi.reports.what_if_json import impact_json
@@ -57,13 +59,13 @@ def what_if(
     assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order)
     today = assessment.status_date or assessment.program.start
     changes = {
-        "late": _one_each("--late", late),
-        "estimates": _one_each("--estimate", estimate),
-        "link": _by_task("--link", link),
-        "unlink": _by_task("--unlink", unlink),
-        "drop": drop,
-        "servers": [_supply(text, today) for text in servers or ()],
-        "fail": fail,
+        "late": _lengths("--late", late),
+        "estimates": _lengths("--estimate", estimate),
+        "link": _by_task("--link", link, parse_link),
+        "unlink": _by_task("--unlink", unlink, str),
+        "drop": list(dict.fromkeys(drop or ())),
+        "servers": [delivery(text, today) for text in servers or ()],
+        "fail": list(dict.fromkeys(fail or ())),
     }
     if not any(changes.values()):
         raise typer.BadParameter("Suppose something, such as --late burnin=4d.")
@@ -71,6 +73,8 @@ def what_if(
         raise typer.BadParameter(
             "Only a stored program keeps scenarios. Load the file first.", param_hint="--save"
         )
+    if save is not None and not save.strip():
+        raise typer.BadParameter("Give the scenario a name.", param_hint="--save")
     scenario = validated(Scenario, changes)
     with progress_bar("Levelling") as progress:
         found = impact(assessment, scenario, baseline, levelled=levelled, progress=progress)
@@ -84,27 +88,29 @@ def what_if(
         _print_impact(found)
 
 
-def _by_task(option: str, texts: list[str] | None) -> dict[str, list[str]]:
+def _by_task(option: str, texts: list[str] | None, parse: Callable[[str], object]) -> dict[str, list[object]]:
+    """From `TASK=VALUE`."""
+    from npi.model.diagnostics import InputError
+
     values = defaultdict(list)
     for text in texts or ():
-        task, _, value = text.rpartition("=")
-        if not (task.strip() and value.strip()):
+        task, _, value = (part.strip() for part in text.rpartition("="))
+        if not (task and value):
             raise typer.BadParameter(f'"{text}" needs a task, then "=", then a value.', param_hint=option)
-        values[task.strip()].append(value.strip())
+        try:
+            values[task].append(parse(value))
+        except (ValueError, InputError) as error:
+            raise typer.BadParameter(str(error), param_hint=option) from None
     return values
 
 
-def _one_each(option: str, texts: list[str] | None) -> dict[str, str]:
-    values = _by_task(option, texts)
+def _lengths(option: str, texts: list[str] | None) -> dict[str, object]:
+    from npi.model.duration import typed_length
+
+    values = _by_task(option, texts, typed_length)
     if twice := [task for task, given in values.items() if len(given) > 1]:
         raise typer.BadParameter(f'"{twice[0]}" is named twice. Give it one length.', param_hint=option)
     return {task: given[0] for task, given in values.items()}
-
-
-def _supply(text: str, today: date) -> dict[str, object]:
-    pool, _, rest = text.rpartition("=")
-    count, _, since = rest.partition("@")
-    return {"pool": pool or None, "count": count, "from": since or today}
 
 
 def _print_impact(found: "Impact") -> None:
@@ -128,6 +134,12 @@ def _print_impact(found: "Impact") -> None:
         say(f"{fever_sentence(found.buffer[1])} Today it is {used_words(found.buffer[0])}.")
     say()
     rows = [
-        (m.after.title, date_words(m.before), date_words(m.after), move_words(m.days)) for m in found.moves
+        (
+            move.after.title,
+            date_words(move.before),
+            date_words(move.after),
+            "" if found.unfit else move_words(move.days),
+        )
+        for move in found.moves
     ]
     print_table(supply_words(found.levelled), ("Date", "Now", "Then", "Move"), rows)

@@ -60,12 +60,25 @@ def baselines(entries: Sequence[Entry]) -> list[Baseline]:
 def current_baseline(assessment: Assessment, entries: Sequence[Entry]) -> Baseline | None:
     """The newest, unless a revision has since dropped the phase that it committed to."""
     phases = {None, *(phase.id for phase in assessment.program.phases)}
-    return next((each for each in baselines(entries)[-1:] if each.terms.phase in phases), None)
+    found = baselines(entries)
+    return found[-1] if found and found[-1].terms.phase in phases else None
 
 
 def watched_phase(assessment: Assessment, baseline: Baseline | None) -> str | None:
-    """The date that matters most: the one committed to, if there is one."""
-    return baseline.terms.phase if baseline else main_phase(assessment)
+    """The date that matters most: the one committed to, unless there is none or its gate has exited."""
+    if baseline is None:
+        return main_phase(assessment)
+    phase = baseline.terms.phase
+    return main_phase(assessment) if phase and assessment.gate(phase).state == "exited" else phase
+
+
+def phase_in_question(
+    assessment: Assessment, baseline: Baseline | None, asked: str | None, *, whole_plan: bool = False
+) -> str | None:
+    """`asked` is like `dvt` or `gate:dvt`. Without it: the watched phase, or with `whole_plan` the finish."""
+    if asked:
+        return assessment.program.phase(asked.removeprefix("gate:")).id
+    return None if whole_plan else watched_phase(assessment, baseline)
 
 
 def fever(assessment: Assessment, baseline: Baseline) -> Fever:
@@ -74,11 +87,17 @@ def fever(assessment: Assessment, baseline: Baseline) -> Fever:
     size, used = (schedule.days_between(terms.forecast, end) for end in (terms.commitment, target.date))
     # New holidays can leave a buffer with no working time at all.
     used_percent = 100 * used / max(size, 1 / assessment.program.minutes_per_day)
-    left = chain_days(assessment, target)
-    complete = 100 * max(0, 1 - left / terms.chain_days) if terms.chain_days else 100 * (not left)
+    complete = _complete_percent(terms.chain_days, chain_days(assessment, target))
     zone = zone_of(assessment.program.buffer, used_percent, complete)
-    zone = "unknown" if zone == "green" and target.open_ends else zone
+    if zone == "green" and target.open_ends:
+        zone = "unknown"
     return Fever(baseline, target, size, used, used_percent, complete, zone)
+
+
+def _complete_percent(days_then: float, days_left: float) -> float:
+    if not days_then:
+        return 0 if days_left else 100
+    return 100 * max(0, 1 - days_left / days_then)
 
 
 def zone_of(settings: BufferSettings, used_percent: float, complete_percent: float) -> Zone:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from npi.model.nodes import axis_node, gate_node
+from npi.model.plan import Task
 from npi.model.wording import count, day, day_count
 from npi.readiness.goals import goal, main_phase
 from npi.readiness.playbook.findings import Audit, Finding, Practice
@@ -32,17 +33,20 @@ def left_shift(work: Work) -> Audit:
 
 
 def _waits(work: Work) -> dict[str, list[GateWait]]:
-    """By unstarted PVT task. A group's own run on its production stack is what PVT is for, and stays."""
+    """For each task that may shift: its links from earlier gates and axis exits."""
     phases = [gate.phase.id for gate in work.before_pvt if gate.state != "exited"]
     axes = work.assessment.program.axes
     exits = {*map(gate_node, phases), *(axis_node(axis.id, phase) for axis in axes for phase in phases)}
-    return {
-        task.id: waits
-        for task in work.tasks
-        if work.is_in("pvt", task) and task.kind == "task" and not (task.actual_start or task.finished)
-        if task.group is None or work.is_enablement(task) or work.is_performance(task)
-        if (waits := gate_waits(work.schedule, task, exits))
-    }
+    candidates = (task for task in work.tasks if _may_shift(work, task))
+    return {task.id: waits for task in candidates if (waits := gate_waits(work.schedule, task, exits))}
+
+
+def _may_shift(work: Work, task: Task) -> bool:
+    """A group's own run on its production stack is what PVT is for, and stays."""
+    started = task.actual_start or task.percent_complete or task.finished
+    if started or task.kind != "task" or not work.is_in("pvt", task):
+        return False
+    return task.group is None or work.is_enablement(task) or work.is_performance(task)
 
 
 def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
@@ -54,9 +58,8 @@ def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
     now = level(work.schedule, goal=target.node).schedule
 
     def shifted(names: list[str]) -> Schedule:
-        return level(
-            unlinked(work.schedule, {name: waits[name] for name in names}), goal=target.node
-        ).schedule
+        freed = unlinked(work.schedule, {name: waits[name] for name in names})
+        return level(freed, goal=target.node).schedule
 
     def gain(schedule: Schedule) -> float:
         return max(0, now.days_between(finish_at(schedule, target.node), finish_at(now, target.node)))

@@ -2,38 +2,39 @@
 
 from collections.abc import Mapping, Sequence
 
-from npi.model.diagnostics import Diagnostic, InputError, NotFound, raise_errors, suggest
-from npi.model.duration import ZERO, Duration
+from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
+from npi.model.duration import Duration
 from npi.model.links import Link
 from npi.model.nodes import node_kind
-from npi.model.plan import DEFAULT_POOL, Constraint, ServerSupply, Task
+from npi.model.plan import ServerSupply, Task
 from npi.model.program import Program
 from npi.model.references import link_targets
 from npi.model.scenarios import Scenario
 from npi.readiness.what_if.dropping import without_tasks
-from npi.schedule.advance import after_work
-from npi.schedule.network import ELAPSED_CALENDAR
+from npi.readiness.what_if.lateness import delayed
+from npi.schedule.levelling.holdings import needs_of
+from npi.schedule.levelling.variants import lineage
 from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import NEVER, wall_time
 
 
 def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> Program:
     """`schedule` is the program's as it stands, from which a delay is counted."""
-    if both := sorted(
-        {*scenario.late} & {*scenario.estimates} | {*scenario.late, *scenario.estimates} & {*scenario.drop}
-    ):
+    late, estimated, dropped = set(scenario.late), set(scenario.estimates), set(scenario.drop)
+    if both := sorted((late & estimated) | (late & dropped) | (estimated & dropped)):
         message = f'"{both[0]}" is changed in two ways'
         raise InputError(Diagnostic("scenario", message, "Make it late, re-estimate it or drop it."))
     tasks = {task.id: task for task in program.tasks}
     for name, estimate in scenario.estimates.items():
-        _task(tasks, name)
-        tasks[name] = _re_estimated(schedule, name, estimate)
+        tasks[name] = _re_estimated(schedule, _task(tasks, name).id, estimate)
     for name, delay in scenario.late.items():
         if node_kind(name) == "task":
-            tasks[name] = delayed(schedule, name, delay)
+            tasks[name] = made_late(schedule, _task(tasks, name).id, delay)
     for name, predecessors in scenario.unlink.items():
-        tasks[name] = _unlinked(_task(tasks, name), predecessors)
+        tasks[name] = _unlinked(schedule, _task(tasks, name), predecessors)
     for name, links in scenario.link.items():
+        for link in links:
+            if link.predecessor in tasks:
+                _task(tasks, link.predecessor)  # a link from an inactive task would silently do nothing
         tasks[name] = _linked(_task(tasks, name), links, link_targets(program))
     for name in scenario.drop:
         _require_unfinished(schedule, _task(tasks, name).id)
@@ -42,28 +43,8 @@ def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> 
     return without_tasks(edited, scenario.drop) if scenario.drop else edited
 
 
-def delayed(schedule: Schedule, node: str, delay: Duration) -> Task:
-    """The node, starting as it does now and finishing that much later."""
-    network, number = schedule.network, _open_work(schedule, node)
-    task, per_day = schedule.tasks[number], network.plan.minutes_per_day
-    worktime, finish = (
-        network.calendars[network.nodes.calendar[number]],
-        int(schedule.dates.early_finish[number]),
-    )
-    elapsed, extra = bool(network.nodes.calendar[number] == ELAPSED_CALENDAR), delay.minutes(per_day)
-    if elapsed != delay.elapsed:
-        later = finish + extra if delay.elapsed else after_work(schedule.calendar, finish, extra)
-        extra = max(0, int(worktime.work_between(finish, later)))
-    estimate = (task.estimate or ZERO).minutes(per_day) + extra
-    changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
-    if task.actual_start or task.remaining or task.percent_complete or task.manual:
-        changes["remaining"] = Duration.of_minutes(int(schedule.durations[number]) + extra, per_day, elapsed)
-    held = network.edges.to_finish[network.edges.target == number].any()
-    if extra and (held or network.nodes.finish_floor[number] > -NEVER):
-        # It is placed by its finish, so a longer estimate alone would only make it start sooner.
-        ends = after_work(worktime, finish, extra)
-        changes["constraint"] = Constraint(type="finish_no_earlier_than", date=wall_time(ends))
-    return task.model_copy(update=changes)
+def made_late(schedule: Schedule, node: str, delay: Duration) -> Task:
+    return delayed(schedule, _open_work(schedule, node), delay)
 
 
 def _re_estimated(schedule: Schedule, name: str, estimate: Duration) -> Task:
@@ -96,41 +77,40 @@ def _require_unfinished(schedule: Schedule, node: str) -> None:
 def _task(tasks: Mapping[str, Task], name: str) -> Task:
     if name not in tasks:
         raise NotFound("task", name, tasks)
+    if not tasks[name].active:
+        raise InputError(Diagnostic("scenario", f'"{name}" is inactive', "Name work that is in the plan."))
     return tasks[name]
 
 
-def _unlinked(task: Task, predecessors: Sequence[str]) -> Task:
+def _unlinked(schedule: Schedule, task: Task, predecessors: Sequence[str]) -> Task:
     present = [link.predecessor for link in task.after]
-    raise_errors(
-        Diagnostic("scenario", f'"{task.id}" has no link from "{name}"', suggest(name, present))
-        for name in predecessors
-        if name not in present
-    )
-    return task.model_copy(
-        update={"after": tuple(each for each in task.after if each.predecessor not in predecessors)}
-    )
+    inherited = {link.predecessor: above.id for above in lineage(schedule, task) for link in above.after}
+    for name in predecessors:
+        if name not in present:
+            remedy = suggest(name, present)
+            if name in inherited:
+                remedy = f'Its summary "{inherited[name]}" has that link: unlink the summary.'
+            raise InputError(Diagnostic("scenario", f'"{task.id}" has no link from "{name}"', remedy))
+    kept = tuple(link for link in task.after if link.predecessor not in predecessors)
+    return task.model_copy(update={"after": kept})
 
 
 def _linked(task: Task, links: Sequence[Link], known: set[str]) -> Task:
     added = {link.predecessor for link in links}
     if unknown := sorted(added - known):
         raise NotFound("task", unknown[0], sorted(known))
-    return task.model_copy(
-        update={"after": (*(each for each in task.after if each.predecessor not in added), *links)}
-    )
+    kept = (link for link in task.after if link.predecessor not in added)
+    return task.model_copy(update={"after": (*kept, *links)})
 
 
 def _supply(program: Program, changes: Sequence[ServerSupply]) -> tuple[ServerSupply, ...]:
+    if not changes:
+        return program.servers
+    pools = {each.pool for each in program.servers}.union(*map(needs_of, program.tasks))
     supply = list(program.servers)
     for change in sorted(changes, key=lambda each: each.since):
-        pools = {each.pool for each in program.servers}
-        pools |= {
-            pool
-            for t in program.tasks
-            if t.servers
-            for pool in (t.servers if isinstance(t.servers, dict) else [DEFAULT_POOL])
-        }
         if change.pool not in pools:
             raise NotFound("pool of servers", change.pool, sorted(pools))
-        supply = [*(each for each in supply if each.pool != change.pool or each.since < change.since), change]
+        supply = [each for each in supply if each.pool != change.pool or each.since < change.since]
+        supply.append(change)
     return tuple(supply)

@@ -1,14 +1,15 @@
 """Does it matter? A scenario's effect on float, on each gate and on the buffer."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from npi.model.duration import as_timedelta
+from npi.model.nodes import gate_node
 from npi.model.plan import Task
 from npi.model.scenarios import SavedScenario, Scenario
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, fever, watched_phase
 from npi.readiness.goals import Goal, goal, open_phases
+from npi.readiness.what_if.lateness import finish_float_days
 from npi.readiness.what_if.supposing import supposing
 from npi.schedule.progress import Progress
 
@@ -28,7 +29,7 @@ class Delay:
     task: Task
     days: float
     float_days: float | None
-    """None if it does not lead there."""
+    """None if nothing on the way there waits for it to finish."""
 
     @property
     def absorbed_days(self) -> float:
@@ -48,6 +49,8 @@ class Impact:
     buffer: tuple[Fever, Fever] | None
     """Before and after."""
     ttp_days: tuple[int | None, int | None]
+    unfit: str = ""
+    """Why the plan as it is cannot be levelled. Its dates are then unlevelled, and "no earlier than"."""
 
     @property
     def matters(self) -> bool:
@@ -73,9 +76,10 @@ def impact(
     """A scenario that changes the servers is always compared on levelled dates."""
     supposed, levelled = supposing(assessment, scenario), levelled or bool(scenario.servers)
     phase = watched_phase(assessment, baseline)
-    before, after = (
-        _levelled(each, phase, progress) if levelled else each for each in (assessment, supposed)
-    )
+    before, after, unfit = assessment, supposed, ""
+    if levelled:
+        after = _levelled(supposed, phase, progress)
+        before, unfit = _levelled_if_it_fits(assessment, phase, progress)
     main = _move(before, after, phase)
     return Impact(
         scenario,
@@ -85,6 +89,7 @@ def impact(
         () if levelled else _delays(before, scenario, main.before),
         (fever(before, baseline), fever(after, baseline)) if baseline else None,
         (before.ttp_days, after.ttp_days),
+        unfit,
     )
 
 
@@ -94,20 +99,34 @@ def _levelled(assessment: Assessment, phase_id: str | None, progress: Progress |
     return level_program(assessment, to=goal(assessment, phase_id), progress=progress).assessment
 
 
+def _levelled_if_it_fits(
+    assessment: Assessment, phase_id: str | None, progress: Progress | None
+) -> tuple[Assessment, str]:
+    """A plan that never fits its servers is no error here: the scenario may be the very remedy."""
+    from npi.schedule.levelling.faults import NeverFits
+
+    try:
+        return _levelled(assessment, phase_id, progress), ""
+    except NeverFits as error:
+        why, standing, graph = error.diagnostics[0].message, assessment.standing, assessment.graph
+    # An unknown wait at the next gate leaves every later date open-ended too.
+    waiting = gate_node((standing.next_gate or standing.gates[-1]).phase.id)
+    return replace(assessment, graph=replace(graph, unestimated={**graph.unestimated, waiting: why})), why
+
+
 def _move(before: Assessment, after: Assessment, phase_id: str | None) -> Move:
     was, now = goal(before, phase_id), goal(after, phase_id)
     return Move(was, now, before.schedule.days_between(was.date, now.date))
 
 
 def _delays(before: Assessment, scenario: Scenario, target: Goal) -> tuple[Delay, ...]:
-    schedule = before.schedule
-    late = {node: delay for node, delay in scenario.late.items() if node in schedule.network.index}
-    slack = schedule.float_days_to(target.node)
+    schedule, per_day = before.schedule, before.program.minutes_per_day
     delays = []
-    for node, delay in late.items():
-        finish, spare = schedule.timing(node).early_finish, float(slack[schedule.position(node)])
-        days = delay.minutes(before.program.minutes_per_day) / before.program.minutes_per_day
+    for node, delay in scenario.late.items():
+        timing = schedule.timing(node)
         if delay.elapsed:
-            days = schedule.days_between(finish, finish + as_timedelta(delay))
-        delays.append(Delay(schedule.timing(node).task, days, spare if math.isfinite(spare) else None))
+            days = schedule.days_between(timing.early_finish, timing.early_finish + as_timedelta(delay))
+        else:
+            days = delay.minutes(per_day) / per_day
+        delays.append(Delay(timing.task, days, finish_float_days(schedule, node, target.node)))
     return tuple(delays)

@@ -10,7 +10,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.nodes import node_kind
 from npi.model.scenarios import Scenario
 from npi.readiness.assessment import Assessment, assess
-from npi.readiness.what_if.edits import delayed, edited_program
+from npi.readiness.what_if.edits import edited_program, made_late
 from npi.schedule.schedule import schedule_plan
 
 
@@ -20,7 +20,7 @@ def supposing(assessment: Assessment, scenario: Scenario) -> Assessment:
     standing = _failing(assessment.standing, [program.criterion(name) for name in scenario.fail])
     supposed = assess(program, standing, assessment.status_date)
     late = {
-        node: delayed(supposed.schedule, node, delay)
+        node: made_late(supposed.schedule, node, delay)
         for node, delay in scenario.late.items()
         if node_kind(node) != "task"
     }

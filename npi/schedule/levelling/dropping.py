@@ -17,6 +17,7 @@ from npi.schedule.progress import Progress
 from npi.schedule.schedule import Schedule
 
 _RESTORING_PLACINGS, _FEWEST_RESTORINGS = 100_000, 6
+"""Each try at taking tasks back levels the whole plan, so a large plan gets fewer tries."""
 _DROPPED = {"estimate": ZERO, "servers": 0} | dict.fromkeys(
     ("remaining", "percent_complete", "manual", "constraint", "deadline")
 )
@@ -77,7 +78,7 @@ def _candidates(schedule: Schedule) -> list[Task]:
         task
         for task in work
         if task.priority < top
-        and not task.actual_start
+        and not (task.actual_start or task.percent_complete)
         and judged.isdisjoint(each.id for each in lineage(schedule, task))
     ]
     return sorted(lesser, key=lambda task: (task.priority, -_server_hours(schedule, task)))

@@ -15,7 +15,7 @@ from npi.schedule.risk.ranges import Ranges, remaining_ranges
 from npi.schedule.risk.sampling import Sampler, Shares
 from npi.schedule.runs.forward import Bits, Runs
 from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import NEVER, Ints, wall_time
+from npi.schedule.worktime import NEVER, Ints, wall_minutes, wall_time
 
 Floats = NDArray[np.float64]
 
@@ -31,7 +31,9 @@ class Spread:
     """In order."""
 
     def chance_by(self, moment: date) -> float:
-        return float((self.walls <= self.schedule.calendar.as_finish(moment)).mean())
+        """A bare date lasts all day, so a soak that ends that evening meets it."""
+        limit = wall_minutes(moment) + (0 if isinstance(moment, datetime) else 1440)
+        return float((self.walls <= limit).mean())
 
     def by_day(self) -> dict[date, int]:
         """How many runs finished on each day."""
@@ -87,10 +89,8 @@ def simulate(
     for first in range(0, runs, passes.at_once):
         size = min(passes.at_once, runs - first)
         if size != durations.shape[1]:
-            durations, shares = (
-                np.empty((len(order), size), np.int64),
-                np.empty((len(order), size), np.float32),
-            )
+            durations = np.empty((len(order), size), dtype=np.int64)
+            shares = np.empty((len(order), size), dtype=np.float32)
         sampler.draw(durations, shares)
         ran = passes.forward(durations, trace=True)
         for name, node in nodes.items():

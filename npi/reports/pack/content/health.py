@@ -11,8 +11,7 @@ from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
-from npi.reports.server_words import AUDIT_WORDS
-from npi.reports.words import CHECK_WORDS
+from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.risk.simulation import DEFAULT_RUNS
 

@@ -1,0 +1,79 @@
+"""A node that starts as planned and finishes late."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from npi.model.duration import ZERO, Duration
+from npi.model.plan import Constraint, Task
+from npi.schedule.advance import after_work
+from npi.schedule.network import ELAPSED_CALENDAR
+from npi.schedule.schedule import Schedule
+from npi.schedule.worktime import NEVER, WorkTime, wall_time
+
+
+def delayed(schedule: Schedule, number: int, delay: Duration) -> Task:
+    """That node, starting as it does now and finishing that much later."""
+    task, per_day = schedule.tasks[number], schedule.network.plan.minutes_per_day
+    worktime, finish = _worktime(schedule, number), int(schedule.dates.early_finish[number])
+    elapsed = bool(schedule.network.nodes.calendar[number] == ELAPSED_CALENDAR)
+    extra = delay.minutes(per_day)
+    if elapsed != delay.elapsed:
+        later = finish + extra if delay.elapsed else after_work(schedule.calendar, finish, extra)
+        extra = max(0, int(worktime.work_between(finish, later)))
+    estimate = (task.estimate or ZERO).minutes(per_day) + extra
+    changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
+    if task.actual_start or task.remaining or task.percent_complete or task.manual:
+        changes["remaining"] = Duration.of_minutes(int(schedule.durations[number]) + extra, per_day, elapsed)
+    if _would_start_sooner(schedule, number, extra):
+        ends = wall_time(after_work(worktime, finish, extra))
+        changes["constraint"] = Constraint(type="finish_no_earlier_than", date=ends)
+        if (pin := task.constraint) and pin.type in ("must_finish_on", "finish_no_later_than"):
+            changes["deadline"] = task.deadline or pin.date  # so that the missed pin still shows
+    return task.model_copy(update=changes)
+
+
+def finish_float_days(schedule: Schedule, node: str, goal: str | None) -> float | None:
+    """How late the node can finish before the goal moves. None if the goal does not wait for its finish.
+
+    Ordinary float is less where a link leaves the node's start, which a late finish does not move.
+    """
+    number, per_day = schedule.position(node), schedule.network.plan.minutes_per_day
+    finish = int(schedule.dates.early_finish[number])
+    target = slice(len(schedule.tasks)) if goal is None else schedule.position(goal)
+    planned = schedule.network.walls(schedule.early.finish)[target].max()
+
+    def moves_goal(minutes: int) -> bool:
+        later = after_work(schedule.calendar, finish, minutes)
+        durations = schedule.durations.copy()
+        durations[number] += max(0, int(_worktime(schedule, number).work_between(finish, later)))
+        early = schedule.passes.forward(durations, floors=schedule.early.start)
+        return bool(
+            schedule.calendar.work_between(planned, schedule.network.walls(early.finish)[target].max()) > 0
+        )
+
+    ordinary = float(schedule.float_days_to(goal)[number])
+    if np.isinf(ordinary):
+        return None
+    least = max(0, round(ordinary * per_day))
+    if moves_goal(least + 1):
+        return ordinary
+    # Twice the plan's length leaves room for leads.
+    lateness = range(least + 2 * round(schedule.duration_days * per_day) + per_day)
+    if not moves_goal(lateness[-1]):
+        return None
+    return (bisect_left(lateness, True, lo=least + 1, key=moves_goal) - 1) / per_day
+
+
+def _would_start_sooner(schedule: Schedule, number: int, extra: int) -> bool:
+    """Work that is placed by its finish answers a longer estimate by starting sooner."""
+    edges, nodes = schedule.network.edges, schedule.network.nodes
+    if not (edges.to_finish[edges.target == number].any() or nodes.finish_floor[number] > -NEVER):
+        return False
+    durations = schedule.durations.copy()
+    durations[number] += extra
+    return bool(schedule.passes.forward(durations).start[number] < schedule.early.start[number])
+
+
+def _worktime(schedule: Schedule, number: int) -> WorkTime:
+    return schedule.network.calendars[int(schedule.network.nodes.calendar[number])]
