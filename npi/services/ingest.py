@@ -35,7 +35,7 @@ class Ingested:
     """None if nothing was new."""
 
     def __str__(self) -> str:
-        added = f"{self.added:,} added" + f" as batch {self.batch}" * bool(self.batch)
+        added = f"{self.added:,} added as batch {self.batch}" if self.batch else f"{self.added:,} added"
         return f"{added}, {self.duplicates:,} already known, {self.rejected:,} rejected"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.evidence import Result
+from npi.model.evidence import RUN_FIELDS, Result, field_slice
 from npi.model.hostlist import expand_hosts
 from npi.model.wording import count
 
@@ -19,6 +19,7 @@ MOST_GPUS = 1_000_000_000
 MOST_DIAGNOSTICS = 100
 _HARMLESS_SKEW = timedelta(minutes=1)
 _MOST_REMEMBERED = 200_000
+_UNIT_TO_DEVICE = field_slice("unit", "device")
 
 
 class Report:
@@ -56,6 +57,7 @@ class Screen:
         self._origin, self._now, self._time = origin, now, time
         self._soon = now + _HARMLESS_SKEW
         self._sound: set[tuple[object, ...]] = set()
+        """The names that have been checked. Most results repeat an earlier one's."""
         self.ahead = 0
         """How many results were let through although their time has not come."""
 
@@ -71,7 +73,7 @@ class Screen:
                 fault = "in the future" if ran > self._now else "from a clock that was never set"
                 return self._refusal(result, "bad-time", f"{ran.isoformat()} is {fault}", "Check the clock.")
             self.ahead += 1
-        traits = (result.check, result.metric, result[5:8], result[9:15])
+        traits = (result.check, result.metric, result[_UNIT_TO_DEVICE], result[RUN_FIELDS])
         if traits not in self._sound:
             if fault := _fault(result):
                 return self._refusal(result, "bad-result", fault, "")
@@ -95,14 +97,15 @@ def printable(name: str) -> str:
 
 
 def _lacks_its_number(result: Result) -> bool:
-    """Then it is an error, and so takes no part in a mean."""
+    """A measurement with no finite value is stored as an error, so that it takes no part in a mean."""
     if result.value is None:
         return not result.check and result.status in (None, "pass")
     return not math.isfinite(result.value)
 
 
 def _fault(result: Result) -> str:
-    names = (result.check, result.metric, result.unit, result.device, *result[9:13], result.build)
+    of_run = (result.workload, result.group, result.run_by, result.stack, result.build)
+    names = (result.check, result.metric, result.unit, result.device, *of_run)
     if not (result.check or result.metric):
         return "It names neither a check nor a metric"
     if any(name and len(name) > LONGEST_NAME for name in names):

@@ -120,5 +120,6 @@ def _after(health: Health, synced: Synced, now: datetime) -> Health:
         return health
     errors = synced.failures or [each for each in synced.diagnostics if each.severity == "error"]
     lines = [printable(str(each))[:_LONGEST_ERROR] for each in errors[:_ERRORS_REMEMBERED]]
-    lines += [f"Records rejected: {synced.rejected:,}."] * bool(synced.rejected)
+    if synced.rejected:
+        lines.append(f"Records rejected: {synced.rejected:,}.")
     return replace(health, last_error_time=now, last_error="\n".join(lines))

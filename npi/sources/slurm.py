@@ -61,7 +61,8 @@ def fetch_nodes(source: SinfoSource, pull: Pull) -> Iterator[Delivery]:
 
 def _ask(source: SlurmSource, pull: Pull, form: Format, *arguments: str) -> list[Item]:
     command = form.name
-    output = run_command(command, [*arguments, *[f"--partition={source.partition}"] * bool(source.partition)])
+    partition = [f"--partition={source.partition}"] if source.partition else []
+    output = run_command(command, [*arguments, *partition])
     table = Source.of_bytes(command, output.data)
     readable = form.recognises(table)
     items = held(read_results(table, pull.supplied(source), UTC, form)) if readable else []
@@ -69,5 +70,6 @@ def _ask(source: SlurmSource, pull: Pull, form: Format, *arguments: str) -> list
     if not readable or (not items and "error:" in output.complaint):
         message = f"{command} gave no table: {output.complaint or 'its output has no header'}"
         raise failure("command-failed", message, "Check that it works for the user who runs npi.")
-    complaints = [Diagnostic("complaint", output.complaint, severity="warning")] * bool(output.complaint)
-    return [*items, *complaints]
+    if output.complaint:
+        items.append(Diagnostic("complaint", output.complaint, severity="warning"))
+    return items

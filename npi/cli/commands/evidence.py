@@ -104,7 +104,7 @@ def batches(program: ProgramId, limit: Most = 100, json: Json = False) -> None:
         return
     keys = ("number", "time", "by", "origin", "added", "duplicates", "rejected", "withdrawn")
     shown = (
-        row | {"time": f"{row['time']:%Y-%m-%d %H:%M %Z}", "withdrawn": "yes" * row["withdrawn"]}
+        row | {"time": f"{row['time']:%Y-%m-%d %H:%M %Z}", "withdrawn": "yes" if row["withdrawn"] else ""}
         for row in rows
     )
     print_table("Batches", [key.capitalize() for key in keys], ([row[key] for key in keys] for row in shown))

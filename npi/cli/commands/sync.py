@@ -11,6 +11,7 @@ from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operato
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
+    from npi.model.syncs import Health
     from npi.services.context import Context
 
 commands = typer.Typer()
@@ -53,14 +54,7 @@ def sources(program: ProgramId, json: Json = False) -> None:
     elif not listed:
         say(f"{program} has no sources. docs/cluster.md shows how to add one.")
     else:
-        rows = (
-            (
-                *(source.id, source.kind, health.state.replace("_", " ")),
-                *(_when(health.last_success), _when(health.last_added)),
-                health.last_error and f"{_when(health.last_error_time)}: {health.last_error}",
-            )
-            for source, health in listed
-        )
+        rows = ((source.id, source.kind, *_health_cells(health)) for source, health in listed)
         headers = ("Source", "Kind", "State", "Last success", "Last new result", "Last error")
         print_table(f"Sources of {program}", headers, rows)
 
@@ -93,6 +87,11 @@ def _sync_once(context: "Context", program: str, json: bool) -> bool:
             say(each)
             tell(*(f"{each.source}: {found}" for found in (*each.failures, *each.diagnostics)))
     return not any(each.failures for each in outcomes)
+
+
+def _health_cells(health: "Health") -> tuple[object, ...]:
+    error = health.last_error and f"{_when(health.last_error_time)}: {health.last_error}"
+    return health.state.replace("_", " "), _when(health.last_success), _when(health.last_added), error
 
 
 def _when(moment: datetime | None) -> str:

@@ -71,7 +71,7 @@ def _filled(items: Items, given: dict[str, Any]) -> Items:
         if isinstance(item, Diagnostic):
             yield item
             continue
-        cells = list(item)
+        cells = list(item)  # quicker than `_replace`, and there may be millions
         for place, value in places:
             if cells[place] is None:
                 cells[place] = value

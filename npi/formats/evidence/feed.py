@@ -102,7 +102,7 @@ class Format:
     of_runs: bool = False
     """Written as a run goes, so that one which is still going reads as cut off."""
     of_reports: bool = False
-    """One that is cut off gives an error, and then results that stand for it."""
+    """Written as whole reports. A cut one gives a bad line, followed by results with the status `error`."""
 
 
 def _explained(error: Exception) -> str:

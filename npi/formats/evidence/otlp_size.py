@@ -1,4 +1,4 @@
-"""How many records an OTLP request holds, told before it is decoded: an empty one grows seventyfold."""
+"""Counting an OTLP request's records without decoding it: a decoded record can take 70 times its size."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice

@@ -44,10 +44,12 @@ def _read(feed: Feed) -> Items:
         )
     for figures in runs.values():
         present = {(each.metric, each.device) for each in figures}
-        missing = [key for key in everywhere if key not in present]
-        yield from _judged(
-            [*figures, *(figures[0]._replace(metric=m, device=d, value=None) for m, d in missing)]
-        )
+        missing = [
+            figures[0]._replace(metric=metric, device=device, value=None)
+            for metric, device in everywhere
+            if (metric, device) not in present
+        ]
+        yield from _judged(figures + missing)
 
 
 def _judged(figures: list[Result]) -> Iterator[Result]:
@@ -68,8 +70,10 @@ def _judged(figures: list[Result]) -> Iterator[Result]:
 
 
 def _return_code(code: Result, faulty: bool) -> Result:
-    status: Status = "fail" if code.value or faulty else "error" if code.value is None else "pass"
-    return code._replace(check=f"{_CHECK} {_benchmark(code)}", status=status, metric=None)
+    check = code._replace(check=f"{_CHECK} {_benchmark(code)}", metric=None)
+    if code.value or faulty:
+        return check._replace(status="fail")
+    return check._replace(status="error" if code.value is None else "pass")
 
 
 def _is_return_code(figure: Result) -> bool:

@@ -20,7 +20,7 @@ from npi.sources.pull import Delivery, Pull, failure, key_of
 QUIET = timedelta(minutes=5)
 """A file that has not changed for this long is taken to be finished."""
 _WRONG_CLOCK = timedelta(hours=1)
-"""Nor is one from this far in the future waited for: that could hide a failure for long."""
+"""So is a file dated this far ahead: waiting for its time to come could hide a failure for long."""
 
 
 def fetch_files(source: FilesSource, pull: Pull) -> Iterator[Delivery]:

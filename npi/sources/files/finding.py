@@ -99,8 +99,9 @@ def _expression(part: str, is_file: bool) -> regex.Pattern[str]:
     wildcards = [*map(_wildcard, pieces[1::3], pieces[2::3]), ""]
     body = "".join(re.escape(text) + wildcard for text, wildcard in zip(pieces[::3], wildcards, strict=True))
     unhidden = "" if part.startswith(".") else r"(?!\.)"  # rsync writes to a hidden name first
+    rotation = ROTATION if is_file else ""
     try:
-        return regex.compile(unhidden + body + ROTATION * is_file, regex.DOTALL)
+        return regex.compile(unhidden + body + rotation, regex.DOTALL)
     except regex.error:
         raise failure("bad-pattern", f'"{part}" is not a pattern', "Write a range like [0-9].") from None
 
@@ -109,8 +110,8 @@ def _wildcard(written: str, name: str | None) -> str:
     if name:
         return f"(?P<{name}>.+)"
     if written.startswith("["):
-        negated = written[1] == "!"
-        return f"[{'^' * negated}{'-'.join(map(re.escape, written[1 + negated : -1].split('-')))}]"
+        characters = "-".join(map(re.escape, written[1:-1].removeprefix("!").split("-")))
+        return f"[^{characters}]" if written.startswith("[!") else f"[{characters}]"
     return "." if written == "?" else ".*?"
 
 

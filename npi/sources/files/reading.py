@@ -85,7 +85,7 @@ class OpenFile:
         return Delivery(items, {self.key: cursor.text}, self.modified if undated else None)
 
     def _dated_if_adverse(self, item: Item) -> Item:
-        """The store keeps the first time of a text that it has seen, which would hide a relapse."""
+        """The store dates a run by the first time that it saw its text. A failure that recurs is new."""
         if isinstance(item, Result) and not item.time and item.status in _ADVERSE:
             return item._replace(time=self.modified)
         return item
@@ -125,7 +125,7 @@ def _half_report(items: list[Item]) -> list[Item]:
 
 
 def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:
-    """From the end, and no further than a node's run before, which is over however it ended."""
+    """The errors at the end, last first. Of each node only the last run can still be going."""
     runs = set()
     for item in reversed(items):
         if isinstance(item, Result):

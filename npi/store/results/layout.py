@@ -33,7 +33,8 @@ def digest(data: bytes) -> int:
 
 def not_withdrawn(alias: str, withdrawn: Collection[int]) -> str:
     """A clause to append to a condition."""
-    return f" AND {alias}.batch NOT IN ({', '.join(f'{number:d}' for number in withdrawn)})" * bool(withdrawn)
+    numbers = ", ".join(f"{number:d}" for number in withdrawn)
+    return f" AND {alias}.batch NOT IN ({numbers})" if withdrawn else ""
 
 
 def is_sqlite(connection: Connection) -> bool:

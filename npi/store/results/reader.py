@@ -112,9 +112,10 @@ class StoredEvidence:
 
     def _series_where(self, condition: str, **values: str) -> list[Series]:
         query = f"SELECT {SERIES_COLUMNS} FROM series WHERE program_id = :program AND {condition}"
+        rows = self._rows(query, program=self.program_id, **values)
         found = [
-            Series._make((row[0], _subject(row[1], row[2]), *row[3:12], _labels(row[12])))
-            for row in self._rows(query, program=self.program_id, **values)
+            Series._make((number, _subject(key, name), *shared, _labels(labels)))
+            for number, key, name, *shared, labels in rows
         ]
         self._by_id.update((series.id, series) for series in found)
         return found
@@ -125,6 +126,7 @@ class StoredEvidence:
             yield Record(by_id[series], time_of(time), STATUSES[status], value, details, origin, batch)
 
     def _select(self, columns: str, selection: Selection, span: str = "", by: str = "") -> Iterator[Any]:
+        """From the results `r` of each series `s.value`. `span` replaces the selection's limits of time."""
         condition = f"r.series = s.value AND {span or _span('r', selection)} AND {self._fits('r', selection)}"
         series: str | list[int] = list(selection.series)
         if is_sqlite(self._connection):
@@ -133,13 +135,8 @@ class StoredEvidence:
         else:  # OFFSET 0 keeps the planner from turning the seeks into one join
             seek = f"LATERAL (SELECT * FROM result r WHERE {condition} OFFSET 0) AS r"
             source = f"unnest(CAST(:series AS bigint[])) AS s(value), {seek}"
-        patterns = {
-            f"d{place}_{index}": f"%{_literally(orjson.dumps({name: value})[1:-1].decode())}%"
-            for place, (name, values) in enumerate(selection.details)
-            for index, value in enumerate(values)
-        }
-        query = f"SELECT {columns} FROM {source}" + f" GROUP BY {by}" * bool(by)
-        return self._rows(query, series=series, **patterns)
+        grouping = f" GROUP BY {by}" if by else ""
+        return self._rows(f"SELECT {columns} FROM {source}{grouping}", series=series, **_patterns(selection))
 
     def _of_series(self, selection: Selection) -> str:
         conditions = ("x.series = s.value", _span("x", selection), self._fits("x", selection))
@@ -173,6 +170,15 @@ class StoredEvidence:
 def _span(alias: str, selection: Selection) -> str:
     since = f" AND {alias}.time >= {ticks(selection.since)}" if selection.since else ""
     return f"{alias}.time <= {ticks(selection.until)}{since}"
+
+
+def _patterns(selection: Selection) -> dict[str, str]:
+    """The parameters that `_fits` names. Each finds one `"name":"value"` in a result's details."""
+    return {
+        f"d{place}_{index}": f"%{_literally(orjson.dumps({name: value})[1:-1].decode())}%"
+        for place, (name, values) in enumerate(selection.details)
+        for index, value in enumerate(values)
+    }
 
 
 def _literally(value: str) -> str:

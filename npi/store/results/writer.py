@@ -7,13 +7,14 @@ from typing import Any
 import orjson
 from sqlmodel import Session, col, select
 
-from npi.model.evidence import PER_RESULT_LABELS, Result, Subject
+from npi.model.evidence import PER_RESULT_LABELS, RUN_FIELDS, Result, Subject, field_slice
 from npi.store.results.bulk import Row, insert_results, insert_series
 from npi.store.results.layout import EPOCH, STATUS_CODES, TICK, digest, time_of
 from npi.store.results.reader import StoredEvidence
 from npi.store.tables.results import UndatedRunRow
 
 _MOST_REMEMBERED = 200_000
+_CHECK_TO_JOB = field_slice("check", "job")
 
 
 class BatchWriter:
@@ -69,9 +70,10 @@ class BatchWriter:
         return series, ran, STATUS_CODES[status], identity, self.number, value, encoded.decode(), origin
 
     def _add_series(self, traits: tuple[Any, ...], result: Result) -> int:
+        """Its id is a digest of these fields in this order. Stores hold it, so neither may change."""
         subject = Subject("check", result.check) if result.check else Subject("metric", result.metric or "")
         labels = orjson.dumps(dict(result.labels), option=orjson.OPT_SORT_KEYS).decode()
-        shared = (result.unit, result.node, result.device, *result[9:15], labels)
+        shared = (result.unit, result.node, result.device, *result[RUN_FIELDS], labels)
         self._series_ids[traits] = series = digest(orjson.dumps((self._program_id, subject.key, shared)))
         self._new_series.append((self._program_id, series, subject.key, subject.name, *shared))
         self.subjects.add(subject.key)
@@ -82,7 +84,7 @@ class BatchWriter:
 
         Readers put a digest of the run's text in `job`.
         """
-        content = result.job or (result[1:9], result.message, sorted(result.labels.items()))
+        content = result.job or (result[_CHECK_TO_JOB], result.message, sorted(result.labels.items()))
         run = digest(orjson.dumps((content, result.node)))
         if run not in self._runs:
             self._runs[run] = self._first_delivery(run, time, result.build)

@@ -44,12 +44,9 @@ class Links:
         if change["state"].lower() == "down":
             return self._went_down(name, _Outage(stamp, change["address"], change["port"] is not None))
         if (outage := self.down.pop(name, None)) is None:
-            # Without a date it cannot be set against another log.
-            return (
-                Result(stamp.time, metric=LINK_UP, value=1.0, device=name)
-                if is_first and stamp.time
-                else None
-            )
+            if is_first and stamp.time:  # it may end an outage in an earlier log, which takes a date to tell
+                return Result(stamp.time, metric=LINK_UP, value=1.0, device=name)
+            return None
         seconds = stamp.seconds_after(outage.since)
         result = Result(stamp.time, metric=LINK_OUTAGE, unit="s", device=name, labels={SINCE: outage.label})
         if seconds is None or seconds < 0:

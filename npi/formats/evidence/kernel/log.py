@@ -51,7 +51,8 @@ class _Host:
 
     @property
     def seconds(self) -> float:
-        return self.earlier_boots + ((self.first and self.last and self.last.seconds_after(self.first)) or 0)
+        this_boot = self.last.seconds_after(self.first) if self.first and self.last else None
+        return self.earlier_boots + (this_boot or 0)
 
 
 @dataclass

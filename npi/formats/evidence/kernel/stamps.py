@@ -60,16 +60,21 @@ def split_line(number: int, line: str, zone: tzinfo, latest: datetime) -> tuple[
     """A date with no year is taken as the last such date up to `latest`."""
     parts = _LINE.match(line)
     assert parts is not None  # every part is optional
-    uptime = parts["uptime"] or parts["inner_uptime"]
     stamp = Stamp(
         number,
         parts["host"] or parts["shell_host"],
         _time(parts, zone, latest),
-        float(uptime) if uptime else int(parts["microseconds"]) / 1e6 if parts["microseconds"] else None,
+        _uptime(parts),
         from_kernel=parts["program"] == "kernel" or not (parts["program"] or _is_syslog(parts)),
         year_assumed=bool(parts["month"] and not parts["year"]),
     )
     return stamp, line[parts.end() :].strip()
+
+
+def _uptime(parts: re.Match[str]) -> float | None:
+    if seconds := parts["uptime"] or parts["inner_uptime"]:
+        return float(seconds)
+    return int(parts["microseconds"]) / 1e6 if parts["microseconds"] else None
 
 
 def _is_syslog(parts: re.Match[str]) -> bool:

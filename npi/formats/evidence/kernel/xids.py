@@ -68,8 +68,10 @@ class Faults:
 
 
 def _within(stamp: Stamp, earlier: Stamp | None, seconds: int) -> bool:
-    if earlier is None or not (stamp.known or earlier.known):
-        return earlier is not None
+    if earlier is None:
+        return False
+    if not (stamp.known or earlier.known):  # in a log with no stamps, each fault counts once
+        return True
     gap = stamp.seconds_after(earlier)
     return gap is not None and 0 <= gap <= seconds
 

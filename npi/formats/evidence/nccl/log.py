@@ -72,15 +72,18 @@ class _Log:
             yield from _finished(self.feed, printed)
 
     def _written_by(self, prefix: Prefix, stage: int | None) -> _Printed | None:
-        """A rank that opened no run of its own is part of the latest."""
+        """The run that a line belongs to. A rank that opened none of its own is part of the latest."""
         own = self.open.get(prefix.speaker)
-        return own if own or prefix.is_host or stage is not None else next(reversed(self.open.values()), None)
+        if own or prefix.is_host or stage is not None:
+            return own
+        return next(reversed(self.open.values()), None)
 
     def _broken_by(self, host: str, prefix: Prefix) -> _Printed | None:
-        """Any rank reports a failure. One from a host that is in no run is a run that never began."""
+        """The run that the host's failure belongs to. None if that run broke before it printed anything."""
         own = self.open.get(prefix.speaker)
         runs = [own] if own else []
-        runs += [] if prefix.is_host else reversed(self.open.values())
+        if not prefix.is_host:  # any rank may report it, not only the one that prints the run
+            runs += reversed(self.open.values())
         named = (each for each in runs if host in each.run.hosts.values())
         unnamed = (each for each in runs if not each.run.hosts or (each is own and each.run.average is None))
         return next(named, None) or next(unnamed, None)

@@ -1,7 +1,7 @@
 """A row's results. Its unknown columns become labels."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -15,6 +15,11 @@ from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.evidence import Result
 
 _TEXT_FIELDS = ("device", "job", "workload", "group", "run_by", "stack", "message")
+_PARSED_FIELDS: dict[str, Callable[[object], Any]] = {
+    "node": cells.nodes_of,
+    "gpus": cells.gpus_of,
+    "build": cells.build_of,
+}
 _OTHER_NAMES = {
     "timestamp": "time",
     "date": "time",
@@ -91,7 +96,7 @@ class Rows:
         if not cells.is_nan_or_infinite(row.get("value")):
             yield named._replace(status=None if status == "pass" else status, **self._figure(row))
             return
-        # It is what the run measured, and no slip of the pen: left out, an older figure would stand for it.
+        # The run really measured this. If the row were rejected, an older figure would stand in for it.
         message = f"The value is {row['value']}"
         yield named._replace(status="fail" if status == "fail" else "error", message=named.message or message)
         yield Diagnostic(
@@ -115,13 +120,9 @@ class Rows:
         if "time" not in row and self.feed.supplied.time is None:
             raise ValueError("The row has no time. Add one, or give --time.")
         texts: dict[str, Any] = {name: cells.text_of(row[name], name) for name in _TEXT_FIELDS if name in row}
-        return Result(
-            cells.time_of(row["time"], self.dates, self.feed.zone) if "time" in row else None,
-            node=cells.nodes_of(row["node"]) or None if "node" in row else None,
-            gpus=cells.gpus_of(row["gpus"]) if "gpus" in row else None,
-            build=cells.build_of(row["build"]) or None if "build" in row else None,
-            **texts,
-        )
+        time = cells.time_of(row["time"], self.dates, self.feed.zone) if "time" in row else None
+        parsed = {name: parse(row[name]) or None for name, parse in _PARSED_FIELDS.items() if name in row}
+        return Result(time, **texts, **parsed)
 
     def _figure(self, row: Mapping[str, Any]) -> dict[str, Any]:
         unit = cells.text_of(row["unit"], "unit") if "unit" in row else None

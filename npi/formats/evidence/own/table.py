@@ -58,6 +58,7 @@ def _names(source: Source, table: Table) -> list[str]:
     names = [known[at] or name or f"column {at + 1}" for at, name in enumerate(table.header)]
     if twice := [name for name, times in Counter(names).items() if times > 1]:
         raise source.error("bad-header", f'Two columns are "{twice[0]}"', "Rename one.", table.header_line)
+    # A date column that is left beside the time column is joined to it in `_rows`.
     return ["date" if name.casefold() == "date" else name for name in names]
 
 

@@ -105,11 +105,9 @@ def _report(feed: Feed, document: Any, line: int) -> Items:
         yield feed.rejected(line, ValueError(f"Slurm reported an error: {error}. Run the command again."))
     for job in report.get("jobs") or ():
         yield from feed.attempt(line, _job, feed, job, origin)
-    if listed := [(_node, node) for node in report.get("nodes") or ()] or [
-        (_node_group, group) for group in report.get("sinfo") or ()
-    ]:
-        states = (item for convert, row in listed for item in feed.attempt(line, convert, row, origin))
-        yield from snapshot(feed, states)
+    convert, rows = (_node, report["nodes"]) if report.get("nodes") else (_node_group, report.get("sinfo"))
+    if rows:
+        yield from snapshot(feed, (item for row in rows for item in feed.attempt(line, convert, row, origin)))
 
 
 def _recognises(source: Source) -> bool:

@@ -60,9 +60,12 @@ def _read(feed: Feed) -> Items:
         if isinstance(row, Diagnostic):
             yield row
         else:
-            yield from feed.attempt(
-                row[0], lambda line, job: [job_result(feed, job, feed.origin(line))], *row
-            )
+            line, job = row
+            yield from feed.attempt(line, _results, feed, job, line)
+
+
+def _results(feed: Feed, job: Job, line: int) -> Items:
+    yield job_result(feed, job, feed.origin(line))
 
 
 def _delimited(header: _Header, lines: Lines) -> Iterator[tuple[int, list[str]]]:
