@@ -63,6 +63,8 @@ def test_a_record_is_the_same_result_through_every_sink():
         lines(typed(record)),
         lines([record]),
         json.dumps([record]),
+        json.dumps(typed(record), indent=2),
+        json.dumps([typed(record)], indent=2),
         json.dumps(request),
         protobuf(request),
     )

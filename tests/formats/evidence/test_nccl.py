@@ -142,3 +142,8 @@ def test_a_host_name_of_absurd_length_is_not_a_host():
 
 def test_a_run_that_shares_its_file_with_another_tool_is_not_dropped_silently():
     assert "Left out: nccl-tests" in read("NodeName=n01 State=IDLE \n" + nccl_log()).said
+
+
+def test_trailing_spaces_do_not_make_it_another_run():
+    log = nccl_log().replace("# Out of bounds", "#\n# Out of bounds")
+    assert read(log.replace("\n", " \n")).content == read(log).content

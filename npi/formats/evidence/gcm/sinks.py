@@ -8,12 +8,13 @@ from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
 from npi.formats.evidence.gcm.records import health_check, results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 
-_TYPED_LINE = re.compile(r'^\{\s?"(?:int|double|normal|tags)":\s?\{', re.MULTILINE)
+_TYPED_KEY = r'"(?:int|double|normal|tags)":\s?\{'
+_TYPED_LINE = re.compile(rf"^\{{ ?{_TYPED_KEY}", re.MULTILINE)
 _TELLING_KEY = r'"(?:health_check|derived_cluster|gpu_util|NODE_NAME|sacct)"\s?:'
 _FLAT_LINE = re.compile(
     rf'^(?:[^\n{{]{{0,80}}\[)?\{{(?!.*"(?:check|metric)"\s?:).*?{_TELLING_KEY}', re.MULTILINE
 )
-_PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n[^{{}}]*{_TELLING_KEY}")
+_PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n(?:[^{{}}]*{_TELLING_KEY}|\s*{_TYPED_KEY})")
 _RECORDS = re.compile(r'\[?\{\s?"')
 
 

@@ -109,6 +109,8 @@ def _finished(feed: Feed, printed: _Printed) -> Items:
 
 
 def _take(feed: Feed, printed: _Printed, number: int, line: str, prefix: Prefix) -> Items:
+    if line.rstrip().endswith("#"):  # an empty comment, whose trailing space an editor may strip
+        return
     if "# " in line and "NCCL INFO" not in line.partition("# ")[0]:
         if printed.run.average is not None and not _FOOTER.search(line):
             return

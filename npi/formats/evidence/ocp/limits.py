@@ -45,7 +45,14 @@ def _matches(measured: Any, patterns: Any) -> bool:
 
 def _ordered(holds: Callable[[float, float], bool]) -> Callable[[Any, Any], bool]:
     """Before version 2.0 a bound can be text, such as `Infinity`."""
-    return lambda measured, limit: holds(float(measured), float(limit))
+    return lambda measured, limit: holds(_number(measured), _number(limit))
+
+
+def _number(written: Any) -> float:
+    try:
+        return float(written)
+    except (ValueError, TypeError):
+        raise ValueError(f'A validator needs a number, and "{written}" is none') from None
 
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
