@@ -4,9 +4,10 @@ from datetime import date
 
 from npi.dashboard.blocks import Figure
 from npi.dashboard.visit import Visit
-from npi.model.wording import day, day_count
-from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever
-from npi.readiness.goals import Goal, main_phase
+from npi.model.wording import count, day, day_count
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
+from npi.readiness.goals import Goal
 from npi.readiness.risk import Risk, assess_risk
 from npi.reports.goal_words import ZONE_WORDS, days_words
 
@@ -22,12 +23,7 @@ def current_fever(visit: Visit) -> Fever | None:
 
 def committed_phase(visit: Visit) -> str | None:
     """The gate that the program is steered by. None stands for the plan's finish."""
-    baseline = baseline_of(visit)
-    if baseline:
-        phase = baseline.terms.phase
-        if phase is None or visit.assessment.gate(phase).state != "exited":
-            return phase
-    return visit.per_plan("main phase", lambda: main_phase(visit.assessment))
+    return visit.per_ledger("watched phase", lambda: watched_phase(visit.assessment, baseline_of(visit)))
 
 
 def risk_of(visit: Visit, phase_id: str | None) -> Risk:
@@ -41,6 +37,18 @@ def risk_of(visit: Visit, phase_id: str | None) -> Risk:
 
 def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:
     return Figure(label, day(when), note, prefix="no earlier than" if goal.open_ends else "")
+
+
+def ttp_figure(assessment: Assessment) -> Figure:
+    label, days, supplier_ga = "Time to production", assessment.ttp_days, assessment.program.supplier_ga
+    if supplier_ga is None:
+        return Figure(label, "Not known", "Supplier GA is not set")
+    if days is None:
+        return Figure(label, "Not known", "The production gate's declared exit has no date")
+    side, bound = ("From", "at least") if days >= 0 else ("Before", "at most")
+    prefix = bound if assessment.internal_ga.open_ends else ""
+    value = count(days, "day") if days >= 0 else f"{count(-days, 'day')} early"
+    return Figure(label, value, f"{side} supplier GA, {day(supplier_ga)}", prefix)
 
 
 def buffer_figure(reading: Fever | None) -> Figure:

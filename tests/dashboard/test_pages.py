@@ -161,3 +161,10 @@ def test_a_commitment_to_the_finish_stands_beside_the_forecast_of_the_finish(ope
 def test_a_signer_is_told_beforehand_what_an_approval_waits_for(open_page):
     shown = text_of(open_page("sign-off", program="kestrel", **{"as": "ads-lead"}))
     assert "An approval must wait for: No Xid errors after burn-in, Fabric links" in shown
+
+
+def test_production_before_the_suppliers_ga_is_not_a_negative_number(open_page, demo):
+    settings = {"id": "early", "start": "2030-03-04", "supplier_ga": "2030-03-18", "tpms": ["tpm"]}
+    tasks = [{"id": "ramp", "phase": "pvt", "estimate": "5d"}]  # ends on Friday 8 March
+    start_program(demo.persona_context("tpm"), settings | {"tasks": tasks})
+    assert "10 days early" in text_of(open_page("overview", program="early"))

@@ -7,13 +7,20 @@ import streamlit as st
 
 from npi.dashboard import address, grids
 from npi.dashboard.blocks import Figure, banner, figures, link, next_step, say_if_cut, table
-from npi.dashboard.headline import buffer_figure, committed_phase, current_fever, date_figure, risk_of
+from npi.dashboard.headline import (
+    buffer_figure,
+    committed_phase,
+    current_fever,
+    date_figure,
+    risk_of,
+    ttp_figure,
+)
 from npi.dashboard.slips import account_table, state_changes_table
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
 from npi.gating.sentences import describe
-from npi.model.wording import count, day
+from npi.model.wording import day
 from npi.readiness.diffs import Diff
 from npi.readiness.flags import gate_flags
 from npi.readiness.goals import goal
@@ -77,26 +84,20 @@ def show(visit: Visit) -> None:
 
 def _show_dates(visit: Visit) -> None:
     assessment, phase, reading = visit.assessment, committed_phase(visit), current_fever(visit)
-    target, odds, supplier_ga = goal(assessment, phase), risk_of(visit, phase).odds, visit.program.supplier_ga
-    ttp = Figure("Time to production", "Not known", "Supplier GA is not set")
-    if assessment.ttp_days is not None and supplier_ga:
-        prefix = "at least" if assessment.internal_ga.open_ends else ""
-        ttp = Figure(
-            ttp.label, count(assessment.ttp_days, "day"), f"From supplier GA, {day(supplier_ga)}", prefix
-        )
+    target, odds = goal(assessment, phase), risk_of(visit, phase).odds
     commitment = Figure("Commitment", "None yet", "Set one under Buffer and risk")
     if reading:
         chance = chance_words(odds).partition(" by ")[0] if reading.goal.phase == phase else ""
         commitment = Figure(
             f"{reading.goal.title} commitment",
             day(reading.baseline.terms.commitment),
-            f"Chance: {chance}" * bool(chance),
+            f"Chance: {chance}" if chance else "",
         )
     figures(
         date_figure(f"{target.title} forecast", target, target.date, "Unpadded"),
         commitment,
         date_figure(f"{target.title} P80", target, odds.spread.date(80), "Met in 80% of simulated runs"),
-        ttp,
+        ttp_figure(assessment),
         buffer_figure(reading),
     )
     st.caption(md(visit.per_plan("supply", lambda: check_supply(assessment.schedule)).sentence))

@@ -13,12 +13,12 @@ from npi.dashboard.headline import baseline_of, committed_phase
 from npi.dashboard.progress import progress_bar
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
-from npi.model.wording import count, day
+from npi.model.wording import day
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import level_program, server_outlook
 from npi.reports.goal_words import date_words
 from npi.reports.server_words import drops_sentence, levelled_sentence, needed_sentence
-from npi.reports.words import move_words, ttp_words
+from npi.reports.words import move_words, ttp_days_words, ttp_words
 from npi.schedule.levelling.demand import Demand, check_supply, server_demand
 
 _WEEK = timedelta(days=7)
@@ -122,4 +122,7 @@ def _show_sizing(visit: Visit) -> None:
 
 def _note(visit: Visit, when: date, of_production: bool) -> str:
     days = visit.assessment.ttp_days_at(when) if of_production else None
-    return day(when) + ("" if days is None else f" · {count(days, 'day')} to production")
+    if days is None:
+        return day(when)
+    open_ended = bool(visit.assessment.internal_ga.open_ends)
+    return f"{day(when)} · time to production: {ttp_days_words(days, open_ended)}"

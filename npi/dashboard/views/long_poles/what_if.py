@@ -13,10 +13,10 @@ from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.formats.validation import validated
 from npi.model.scenarios import Scenario
-from npi.model.wording import count, some
-from npi.readiness.what_if.impact import Impact, impact
+from npi.model.wording import some
+from npi.readiness.what_if.impact import Impact, Move, impact
 from npi.reports.goal_words import date_words, delay_sentence, impact_sentence, supply_words, used_words
-from npi.reports.words import move_words
+from npi.reports.words import move_words, ttp_days_words
 from npi.services.scenarios import (
     adopt_scenario,
     compare_scenarios,
@@ -96,7 +96,8 @@ def _show_impact(outcome: Impact) -> None:
     for delay in outcome.delays:
         st.text(delay_sentence(delay, outcome.main.after))
     rows = [
-        (m.after.title, date_words(m.before), date_words(m.after), move_words(m.days)) for m in outcome.moves
+        (move.after.title, date_words(move.before), date_words(move.after), _moved(outcome, move))
+        for move in outcome.moves
     ]
     if outcome.buffer:
         rows.append(("Buffer used", used_words(outcome.buffer[0]), used_words(outcome.buffer[1]), ""))
@@ -122,7 +123,7 @@ def show_scenarios(visit: Visit) -> None:
         ]
         for outcome in outcomes:
             cells = [
-                *(noted(date_words(m.after), move_words(m.days)) for m in outcome.moves),
+                *(noted(date_words(move.after), _moved(outcome, move)) for move in outcome.moves),
                 _ttp(outcome, 1),
             ]
             for row, cell in zip(rows, cells, strict=True):
@@ -143,6 +144,11 @@ def show_scenarios(visit: Visit) -> None:
         attempt(lambda: remove_scenario(*arguments, name), f"Removed {name}.")
 
 
+def _moved(outcome: Impact, move: Move) -> str:
+    """A plan that never fits its servers has no date to measure from."""
+    return "" if outcome.unfit else move_words(move.days)
+
+
 def _ttp(outcome: Impact, side: int) -> str:
     days, goal = outcome.ttp_days[side], (outcome.main.before, outcome.main.after)[side]
-    return "not known" if days is None else ("at least " if goal.open_ends else "") + count(days, "day")
+    return ttp_days_words(days, bool(goal.open_ends))
