@@ -54,6 +54,9 @@ def copy_program(context: Context, original_id: str, settings: Mapping[str, Any]
         original = records.program
     kept = {key: value for key, value in settings_of(original).items() if key not in _NOT_COPIED}
     kept["phases"] = [phase.model_dump(mode="json", exclude={"deadline"}) for phase in original.phases]
+    # Criteria may depend on a component that only the dated builds name.
+    dated = {name: version for build in original.builds for name, version in build.components.items()}
+    kept["build"] = dated | original.build
     tasks = tuple(task.model_copy(update=dict.fromkeys((*_PROGRESS, *_DATED))) for task in original.tasks)
     program = _read(kept | dict(settings), links_known=False).model_copy(update={"tasks": tasks})
     return create_program(context, program, f"Copied from {original.title}")

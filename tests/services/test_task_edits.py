@@ -145,3 +145,11 @@ def test_the_shared_status_follows_each_change_and_is_hidden_from_outsiders(acti
     assert shared_status(acting(), "p").revision == 2
     with pytest.raises(InputError, match="no program"):
         shared_status(acting("stranger"), "p")
+
+
+def test_a_copy_keeps_the_components_that_its_criteria_depend_on(acting):
+    builds = [{"from": "2027-03-09", "components": {"driver": "550"}}]
+    criteria = [{"id": "c", "phase": "dvt", "depends_on": ["driver"], "rule": {"kind": "attested"}}]
+    edit_program(acting(), "p", 1, {"builds": builds, "criteria": criteria})
+    copy_program(acting(), "p", {"id": "next", "start": "2028-01-03"})
+    assert status(acting(), "next").assessment.program.build == {"driver": "550"}
