@@ -10,10 +10,10 @@ from cachetools import LRUCache
 from npi.services.site import SESSION_COOKIE
 
 DOWNLOADS = "/media/"
-MAX_REMEMBERED = 100_000
+MOST_REMEMBERED = 100_000
 
-_offered: LRUCache[tuple[str, str | None], bool] = LRUCache(MAX_REMEMBERED)
-_owner_of_deferred: LRUCache[str, str | None] = LRUCache(MAX_REMEMBERED)
+_offered: LRUCache[tuple[str, str | None], bool] = LRUCache(MOST_REMEMBERED)
+_owner_of_deferred: LRUCache[str, str | None] = LRUCache(MOST_REMEMBERED)
 _lock = threading.Lock()
 
 

@@ -11,16 +11,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from npi.api.bodies import too_large
 from npi.api.errors import failure
 from npi.api.otlp import is_otlp
-from npi.services.settings import MAX_UPLOAD_BYTES
+from npi.services.settings import MOST_UPLOAD_BYTES
 
-MAX_FORM_BYTES = 2**20
-MAX_TRACKED_ADDRESSES = 100_000
+MOST_FORM_BYTES = 2**20
+MOST_TRACKED_ADDRESSES = 100_000
 
 _BODY_LIMIT = "npi.body_limit"
 
 
 def allow_upload(request: Request, most_bytes: int | None = None) -> None:
-    request.scope[_BODY_LIMIT].bytes = most_bytes or MAX_UPLOAD_BYTES
+    request.scope[_BODY_LIMIT].bytes = most_bytes or MOST_UPLOAD_BYTES
 
 
 def address_of(scope: Scope) -> str:
@@ -45,7 +45,7 @@ class BodyLimit:
 
 class _LimitedBody:
     def __init__(self, receive: Receive, headers: Headers) -> None:
-        self.bytes = MAX_FORM_BYTES
+        self.bytes = MOST_FORM_BYTES
         self._receive = receive
         self._declared = int(headers.get("content-length", 0))
         self._received = 0
@@ -65,7 +65,7 @@ class RateLimit:
 
     def __init__(self, app: ASGIApp, per_minute: int) -> None:
         self.app, self.per_minute = app, per_minute
-        self._refilled_at: LRUCache[str, float] = LRUCache(MAX_TRACKED_ADDRESSES)
+        self._refilled_at: LRUCache[str, float] = LRUCache(MOST_TRACKED_ADDRESSES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if wait := self._seconds_to_wait(address_of(scope)):
@@ -77,6 +77,7 @@ class RateLimit:
             await self.app(scope, receive, send)
 
     def _seconds_to_wait(self, address: str) -> int:
+        """Each request puts off the time when the allowance is full again, which may be a minute away."""
         now = monotonic()
         owed = max(self._refilled_at.get(address, now) - now, 0) + 60 / self.per_minute
         if owed > 60:

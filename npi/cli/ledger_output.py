@@ -19,7 +19,7 @@ def say_recorded(context: "Context", program_id: str, entry: "Entry") -> None:
     from npi.services.history import ledger
 
     later = ledger(context, program_id, since=entry.number - 1)
-    # A repeated act gives its first entry, and others may have acted since.
+    # The entries of one change share their time. Others may have acted since, above all before a retry.
     for line in (each for each in later if each.entry.time == entry.time):
         say(f"Entry {line.entry.number}: {line.text}")
         for whom in line.waits_for:

@@ -23,13 +23,10 @@ class Blocker:
 
 def open_vetoes(phase: Phase, signoffs: Sequence[SignOff]) -> Iterator[Blocker]:
     for signoff in (each for each in signoffs if each.state == "vetoed"):
-        group, ways_out = (
-            signoff.group,
-            "; ".join(veto.lifts_when for veto in signoff.vetoes if veto.lifts_when),
-        )
-        text = f"{group.title} has vetoed: {signoff.reason}" + (
-            f" (lifts when: {ways_out})" if ways_out else ""
-        )
+        group = signoff.group
+        text = f"{group.title} has vetoed: {signoff.reason}"
+        if ways_out := "; ".join(veto.lifts_when for veto in signoff.vetoes if veto.lifts_when):
+            text += f" (lifts when: {ways_out})"
         yield Blocker(veto_node(group.id, phase.id), text, ", ".join(group.signers))
 
 

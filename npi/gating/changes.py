@@ -41,8 +41,9 @@ def _changes(program: Program, entry: Entry, entries: Sequence[Entry]) -> Iterat
 
 
 def _attributed(change: Change, revised: Entry, origin: Entry) -> Change:
-    reason = getattr(origin.act, "reason", "")
-    notes = [f"confirmed by {revised.by}"] * (origin is not revised) + [f"reason: {reason}"] * bool(reason)
+    notes = [] if origin is revised else [f"confirmed by {revised.by}"]
+    if reason := getattr(origin.act, "reason", ""):
+        notes.append(f"reason: {reason}")
     text = f"{origin.by} {change.text}" + (f" ({'; '.join(notes)})." if notes else ".")
     return change.model_copy(update={"text": text})
 
@@ -53,11 +54,10 @@ def _granted(program: Program, request: Entry, confirmation: Entry) -> str:
 
 def _origin(entry: Entry, entries: Sequence[Entry]) -> Entry:
     """The entry that this one answers or carries out, or else itself."""
-    act = entry.act
-    number = (
-        act.entry if isinstance(act, acts.Answer) else act.request if isinstance(act, acts.Revised) else None
-    )
-    return next((each for each in entries if each.number == number), entry) if number else entry
+    match entry.act:
+        case acts.Answer(entry=number) | acts.Revised(request=int(number)):
+            return entries[number - 1]
+    return entry
 
 
 def concerning(group_id: str, entries: Sequence[Entry], since: int = 0) -> list[Entry]:

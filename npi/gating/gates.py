@@ -68,10 +68,12 @@ def judge_gates(
     entries: Sequence[Entry],
     unrecorded: Sequence[WentStale] = (),
 ) -> tuple[Gate, ...]:
-    exits, decisions = exits_of(program, entries), [entry for entry, _ in acts_of(entries, GroupAct)]
+    """`unrecorded` are the approvals that have gone stale since the ledger was last written."""
+    exits = exits_of(program, entries)
+    decisions = [entry for entry, _ in acts_of(entries, GroupAct)]
     conditions = [each for each in conditions_of(program, decisions) if not each.closed]
     gates: list[Gate] = []
-    due: tuple[Condition, ...] = ()
+    due: tuple[Condition, ...] = ()  # a gate's open conditions block the next gate that has not exited
     for phase in program.phases:
         signoffs = tuple(
             sign_off(group, phase.id, decisions, unrecorded) for group in program.groups_asked(phase)
@@ -115,7 +117,7 @@ def _open(
 
 
 def _flagged(program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate]) -> tuple[Gate, ...]:
-    """What happened behind us is flagged on the next gate, or on the last once all have exited."""
+    """Flags about exited gates go on the next gate, or on the last once all have exited."""
     following = next((gate for gate in gates if gate.state != "exited"), gates[-1])
     judged = [gate for gate in gates if gate.exit]
     flags = [flag for gate in judged for flag in regressions(program, gate.phase, verdicts)]

@@ -31,9 +31,8 @@ def node_states(case: Case, criterion: Criterion) -> list[NodeState]:
         node: _state(node, call.marks.get(node), former.get(node)) for node in call.roster or call.marks
     }
     for node, mark in off_roster(call.scope).items():
-        states.setdefault(
-            node, NodeState(node, "off_roster", mark.note * (mark.outcome == "fail"), time=mark.time)
-        )
+        note = mark.note if mark.outcome == "fail" else ""
+        states.setdefault(node, NodeState(node, "off_roster", note, time=mark.time))
     return list(states.values())
 
 
@@ -42,6 +41,6 @@ def _state(node: str, mark: Mark | None, former: Mark | None) -> NodeState:
         return NodeState(node, mark.outcome, mark.note, mark.value, mark.time)
     if former and former.outcome != "unknown":
         return NodeState(node, "stale", former.note, former.value, former.time)
-    return (
-        NodeState(node, "unusable", mark.note, mark.value, mark.time) if mark else NodeState(node, "silent")
-    )
+    if mark:
+        return NodeState(node, "unusable", mark.note, mark.value, mark.time)
+    return NodeState(node, "silent")

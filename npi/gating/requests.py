@@ -89,11 +89,8 @@ def confirmers(program: Program, request: Request) -> tuple[str, ...]:
     """Who may confirm it, or a part of it. An administrator may also confirm any guard of a group."""
     if isinstance(request.act, RevisionProposed):
         guards = request.open_guards.values()
-        return tuple(
-            dict.fromkeys(
-                name for guard in guards for name in guard_confirmers(program, guard, request.requester)
-            )
-        )
+        names = (name for guard in guards for name in guard_confirmers(program, guard, request.requester))
+        return tuple(dict.fromkeys(names))
     return second_people(program, request.act, request.requester)
 
 
@@ -123,7 +120,7 @@ def _others(people: Sequence[str], requester: str) -> tuple[str, ...]:
 def confirmable_guards(
     program: Program, request: Request, person: str, administrator: bool
 ) -> tuple[int, ...]:
-    """The positions of the open guards that this person may confirm. None of a group that appoints them."""
+    """The positions of the open guards that this person may confirm. Never for a group that they join."""
     appointing = {guard.group for guard in request.guards if person in guard.appoints}
     return tuple(
         position

@@ -8,7 +8,7 @@ from typing import Literal
 
 from npi.gating.counting.scope import Scope, reach
 from npi.gating.rules import examine, subjects_of
-from npi.gating.rules.findings import NO_NODE, Finding, Mark, severity
+from npi.gating.rules.findings import NO_NODE, Finding, Mark
 from npi.model.duration import as_timedelta
 from npi.model.rules import EventRate, LinkFlaps
 from npi.model.wording import count
@@ -38,18 +38,22 @@ class RollCall:
 
     @cached_property
     def marks(self) -> dict[str, Mark]:
-        """Of the nodes that count."""
+        """The mark of each node that counts and has a result."""
         found = self.finding.nodes
         nodes = self.roster if self.scope.per_node else sorted(filter(None, found))
         return {node: self._aged(found[node]) for node in nodes if node in found}
 
     @cached_property
     def whole(self) -> Mark | None:
+        """The mark of the evidence as a whole, in a rule that has one."""
         return self._aged(self.finding.whole) if self.finding.whole else None
 
     @cached_property
     def nodeless(self) -> Mark | None:
-        """Results that name no node. An event always counts; a failure, until every node reports anew."""
+        """The mark of results that name no node.
+
+        An event always counts. A failed check counts until every node on the roster has reported since.
+        """
         mark = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
         if mark is None or not self.roster or isinstance(self.scope.rule, EventRate | LinkFlaps):
             return self._aged(mark) if mark else None
@@ -60,7 +64,7 @@ class RollCall:
     def failing(self) -> tuple[str, ...]:
         """The worst first."""
         failing = [node for node, mark in self.marks.items() if mark.outcome == "fail"]
-        return tuple(sorted(failing, key=lambda node: severity(self.marks[node])[:2], reverse=True))
+        return tuple(sorted(failing, key=lambda node: self.marks[node].badness, reverse=True))
 
     @cached_property
     def silent(self) -> tuple[str, ...]:
@@ -69,17 +73,17 @@ class RollCall:
 
     @cached_property
     def tolerated(self) -> int:
+        """How many nodes may be failing or silent. The small term keeps 29% of 100 from giving 28."""
         return int(self.scope.criterion.tolerance * len(self.roster) + 1e-9)
 
     @cached_property
     def shortfall(self) -> str:
         """Why the nodes that have results are too few, whatever the roster."""
-        have, wanted = sum(m.outcome != "unknown" for m in self.marks.values()), self.scope.rule.min_nodes
-        return (
-            f"it covers only {have:,} of the {count(wanted, 'node')} needed"
-            if wanted and have < wanted
-            else ""
-        )
+        have = sum(mark.outcome != "unknown" for mark in self.marks.values())
+        wanted = self.scope.rule.min_nodes
+        if wanted and have < wanted:
+            return f"it covers only {have:,} of the {count(wanted, 'node')} needed"
+        return ""
 
     @cached_property
     def state(self) -> Literal["met", "failed", "missing"]:
@@ -113,7 +117,7 @@ class RollCall:
         return min([*ends, *map(self._end, self._deciding())], default=None)
 
     def _deciding(self) -> Iterator[Mark]:
-        """The marks that are no node's. A pass with no node stands only where there is no roster."""
+        """The marks that belong to no node. A pass that names no node counts only if there is no roster."""
         if self.whole:
             yield self.whole
         if self.nodeless and (self.nodeless.outcome == "fail" or not self.roster):
@@ -125,6 +129,7 @@ class RollCall:
         return mark
 
     def _end(self, mark: Mark) -> datetime:
+        """When that pass grows too old."""
         rule = self.scope.rule
         limits = (
             ((mark.needs or mark.time), reach(rule)),

@@ -32,9 +32,7 @@ def subject(act: Act, program: Program) -> str:
     names = _Names(program)
     match act:
         case acts.WaiverRequested():
-            scope = [f"nodes {act.nodes}"] * bool(act.nodes) + [build_text(act.build)] * bool(act.build)
-            within = f" for {' on '.join(scope)}" if scope else ""
-            return f'a waiver of "{act.criterion}"{within} until {last_day(program, act)}'
+            return f'a waiver of "{act.criterion}"{_scope(act)} until {last_day(program, act)}'
         case acts.WithdrawalRequested():
             return f"the withdrawal of batch {act.batch} ({act.origin})"
         case acts.LiftRequested():
@@ -48,6 +46,12 @@ def subject(act: Act, program: Program) -> str:
         case acts.CarriedForward():
             return f'the carrying forward of the evidence for "{act.criterion}"'
     return act.kind.replace("_", " ")
+
+
+def _scope(waiver: acts.WaiverRequested) -> str:
+    nodes = f"nodes {waiver.nodes}" if waiver.nodes else ""
+    scope = " on ".join(filter(None, (nodes, build_text(waiver.build))))
+    return f" for {scope}" if scope else ""
 
 
 def awaited(program: Program, request: Request) -> tuple[str, ...]:

@@ -22,12 +22,15 @@ def result_times(case: Case, criterion: Criterion, since: datetime, adverse: boo
     rule = criterion.rule
     if isinstance(rule, rules.Attested):
         own = (each for each in case.attestations if each.criterion == criterion.id)
-        return sorted({a.time for a in own if since < a.time <= case.moment and not (adverse and a.holds)})
+        given = {each.time for each in own if not (adverse and each.holds)}
+        return sorted(time for time in given if since < time <= case.moment)
     scope = Scope(case, criterion, rule, since + INSTANT, any_build=True)
     statuses = _harmful_statuses(rule) if adverse else None
     times: set[datetime] = set()
     for subject in subjects_of(rule):
-        if not (adverse and subject == WATCH) and case.evidence.any_since(subject, since + INSTANT, statuses):
+        if adverse and subject == WATCH:
+            continue  # it only proves that a node was watched
+        if case.evidence.any_since(subject, since + INSTANT, statuses):
             view = scope.view(subject).having(statuses) if statuses else scope.view(subject)
             times |= _off_the_bar(scope, view) if adverse else view.times()
     return sorted(times)
@@ -42,7 +45,10 @@ def _harmful_statuses(rule: rules.MeasuredRule) -> tuple[Status, ...] | None:
 
 
 def _off_the_bar(scope: Scope, view: View) -> set[datetime]:
-    """Values within a bar cannot carry a mean or a percentile over it. With no bar, any result may harm."""
+    """The times of the results that miss the bar, or of all if the rule has none.
+
+    The others can be skipped: values that meet a bar cannot make their mean or a percentile miss it.
+    """
     rule, bar = scope.rule, None
     if isinstance(rule, rules.Threshold) and rule.statistic != "sum":
         bar = bar_of(rule, scope, view)[0]

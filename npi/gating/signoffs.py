@@ -80,7 +80,7 @@ def _vetoed(group: ProductGroup, vetoes: tuple[Entry, ...]) -> SignOff:
 
 
 def needs_second_signer(signoff: SignOff, signer: str, entries: Sequence[Entry]) -> bool:
-    """An administrator appointed them after the veto, or appointed the signer who did."""
+    """Whether an administrator appointed them after the veto, directly or through other such signers."""
     imposed: set[str] = set()
     for _, revised in acts_of(entries[signoff.veto_entries[0].number :], Revised):
         for each in (each for each in revised.appointments if each.group == signoff.group.id):

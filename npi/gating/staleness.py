@@ -18,8 +18,11 @@ from npi.model.duration import as_timedelta
 from npi.model.marks import INSTANT
 from npi.model.wording import day
 
-REPLAY_BUDGET, FEWEST_REPLAYS = 200_000, 100
-"""One search judges a criterion at up to this budget over its number of nodes, and no fewer moments."""
+REPLAY_BUDGET = 200_000
+"""Divided by a criterion's number of nodes: at how many moments one search judges it."""
+FEWEST_REPLAYS = 100
+_FEWEST_NODES = 100
+"""Judging fewer nodes than this is no quicker."""
 
 Cause = Literal["time", "evidence", "anything"]
 """What may have happened since the horizon. The narrower it is, the fewer criteria need judging."""
@@ -28,16 +31,18 @@ Cause = Literal["time", "evidence", "anything"]
 def live_approvals(entries: Sequence[Entry]) -> list[tuple[Entry, Approved]]:
     """Those that the ledger still holds good, at gates that have not exited."""
     live: dict[tuple[str, str], tuple[Entry, Approved]] = {}
-    exited: dict[str, bool] = {}
+    exited: set[str] = set()
     for entry in entries:
         act = entry.act
         if act.kind == "approved":
             live[act.phase, act.group] = entry, act
         elif act.kind == "went_stale" or act.kind == "vetoed":
             live.pop((act.phase, act.group), None)
-        elif act.kind == "exited" or act.kind == "reopened":
-            exited[act.phase] = act.kind == "exited"
-    return [pair for (phase, _), pair in live.items() if not exited.get(phase)]
+        elif act.kind == "exited":
+            exited.add(act.phase)
+        elif act.kind == "reopened":
+            exited.discard(act.phase)
+    return [pair for (phase, _), pair in live.items() if phase not in exited]
 
 
 def newly_stale(judge: Judge, horizon: datetime | None, cause: Cause = "anything") -> Iterator[WentStale]:
@@ -66,13 +71,12 @@ def _reasons(judge: Judge, failures: "_Failures", entry: Entry, approval: Approv
     changed = changed_terms(approval.seen, {each.id: present_terms(judge, each) for each in criteria})
     yield from changed.values()
     for criterion in (each for each in criteria if each.id not in changed):
-        if reason := _passing_build(judge, criterion, entry.time, approval) or failures.since(
-            entry.time, criterion
-        ):
+        interim_build = _interim_build(judge, criterion, entry.time, approval)
+        if reason := interim_build or failures.since(entry.time, criterion):
             yield reason
 
 
-def _passing_build(judge: Judge, criterion: Criterion, approved: datetime, approval: Approved) -> str | None:
+def _interim_build(judge: Judge, criterion: Criterion, approved: datetime, approval: Approved) -> str | None:
     """A build that came and went, even one that a revision has dated back to before the approval."""
     moments = (approved, *(since for since, _ in judge.builds.changes if approved < since <= judge.moment))
     builds = (judge.builds.at(since, criterion.depends_on) for since in moments)
@@ -81,6 +85,8 @@ def _passing_build(judge: Judge, criterion: Criterion, approved: datetime, appro
 
 
 class _Failures:
+    """One search of the time since the horizon, shared by all approvals."""
+
     def __init__(self, judge: Judge, horizon: datetime | None, cause: Cause) -> None:
         self.judge, self.horizon, self.cause = judge, horizon, cause
         self._turns: dict[tuple[str, datetime], list[datetime]] = {}
@@ -101,17 +107,16 @@ class _Failures:
             if summary := self._lasting_failure(criterion, start, start + grace, turns):
                 local = start.astimezone(self.judge.program.zone)
                 lasted = " beyond its grace period" if grace else ""
-                return (
-                    f'the criterion "{criterion.id}" failed{lasted} ({day(local)} {local:%H:%M}: {summary})'
-                )
+                when = f"{day(local)} {local:%H:%M}"
+                return f'the criterion "{criterion.id}" failed{lasted} ({when}: {summary})'
         return None
 
     def _turns_on_time(self, criterion: Criterion) -> bool:
         """Whether it can turn failed with no new result: as passes age, or a waiver or its grace runs out."""
         rule = criterion.rule
-        ages = getattr(rule, "window", None) or (
-            rule.max_age and (criterion.tolerance or rule.kind != "all_pass")
-        )
+        # In a strict all_pass, an old pass only leaves its node silent. Elsewhere it may tip a share.
+        strict = rule.kind == "all_pass" and not criterion.tolerance
+        ages = getattr(rule, "window", None) or (rule.max_age and not strict)
         return bool(ages or criterion.grace or self._expiries(criterion))
 
     def _expiries(self, criterion: Criterion) -> list[datetime]:
@@ -130,6 +135,7 @@ class _Failures:
     def _lasting_failure(
         self, criterion: Criterion, start: datetime, end: datetime, turns: list[datetime]
     ) -> str | None:
+        """Its summary, if it had failed at `start` and did not clear by `end`."""
         if not self.judge.fails(criterion, start):
             return None
         # Once cleared, it stays so until the next turning point. So look just before each of them.
@@ -140,5 +146,5 @@ class _Failures:
 
 def _thinned(moments: list[datetime], nodes: int) -> list[datetime]:
     """Evenly, so that a huge backfill cannot hold the program's lock for minutes."""
-    most = max(FEWEST_REPLAYS, REPLAY_BUDGET // max(nodes, FEWEST_REPLAYS))
+    most = max(FEWEST_REPLAYS, REPLAY_BUDGET // max(nodes, _FEWEST_NODES))
     return moments[:: max(1, math.ceil(len(moments) / most))]

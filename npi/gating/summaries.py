@@ -44,8 +44,12 @@ def _of_roster(number: int, call: RollCall) -> str:
 
 def _failures(call: RollCall) -> str:
     first, *others = call.failing
-    lead = f"{call.finding.worst}: " * bool(call.finding.worst and others)
-    return f"{lead}{first}, {call.marks[first].note}" + f"; also {some(others, _NAMED - 1)}" * bool(others)
+    lead = f"{call.finding.worst}: " if call.finding.worst and others else ""
+    return f"{lead}{first}, {call.marks[first].note}{_also(others)}"
+
+
+def _also(others: Sequence[str]) -> str:
+    return f"; also {some(others, _NAMED - 1)}" if others else ""
 
 
 def _nodeless(mark: Mark, call: RollCall) -> str:
@@ -64,8 +68,7 @@ def _silent(call: RollCall) -> Iterator[str]:
     unheard = [node for node in call.silent if node not in call.marks]
     if doubtful := [node for node in call.silent if node in call.marks]:
         first, *others = doubtful
-        also = f"; also {some(others, _NAMED - 1)}" * bool(others)
-        yield f"{_have(doubtful)} no usable result ({first}, {call.marks[first].note}{also})"
+        yield f"{_have(doubtful)} no usable result ({first}, {call.marks[first].note}{_also(others)})"
     if unheard:
         yield f"{_have(unheard)} no result ({some(unheard, _NAMED)})"
 
@@ -77,7 +80,8 @@ def _have(nodes: Sequence[str]) -> str:
 def off_roster_clause(marks: dict[str, Mark]) -> str:
     failing = [node for node in sorted(marks) if marks[node].outcome == "fail"]
     named = some([*failing, *sorted(marks.keys() - set(failing))], _NAMED)
-    named += f"; {len(failing):,} failing" * bool(failing)
+    if failing:
+        named += f"; {len(failing):,} failing"
     return f"{count(len(marks), 'node')} off the roster also reported ({named})"
 
 
@@ -87,11 +91,8 @@ def uncounted_clause(scope: Scope) -> str:
     if not (demands := scope.demands(subject)):
         return ""
     view = scope.unfiltered(subject)
-    others = (
-        view.only(each for each in view.series.values() if not all(d.met_by(each) for d in demands))
-        .having((None, "pass"))
-        .latest()
-    )
+    turned_away = (each for each in view.series.values() if not all(d.met_by(each) for d in demands))
+    others = view.only(turned_away).having((None, "pass")).latest()
     newest = max(others, key=lambda record: (record.time, record.series.id), default=None)
     unmet = [demand.wording for demand in demands if newest and not demand.met_by(newest.series)]
     return f"another result does not count, as it is not {' or '.join(unmet)}" if unmet else ""

@@ -28,6 +28,8 @@ class Todo:
 
 @dataclass(frozen=True)
 class Desk:
+    """One person's view of a program's standing."""
+
     program: Program
     standing: Standing
     today: date
@@ -51,19 +53,15 @@ class Desk:
         verdicts = [
             self.standing.verdicts[each.id] for each in criteria_before(self.program, phase.id, group.id)
         ]
+        # With no criteria of its own to go by, a group is asked only once nothing else blocks the gate.
         judged = bool(verdicts) or gate.state == "awaiting_signoff"
         if signoff.state == "vetoed":
-            yield Todo(
-                "veto",
-                f"{group.title} has an open veto on {phase.name}: {signoff.reason}",
-                phase.id,
-                group.id,
-            )
+            text = f"{group.title} has an open veto on {phase.name}: {signoff.reason}"
+            yield Todo("veto", text, phase.id, group.id)
         elif signoff.state != "approved" and judged and all(verdict.satisfied for verdict in verdicts):
             again = f" again, since {signoff.reason}" if signoff.state == "stale" else ""
-            yield Todo(
-                "sign_off", f"{phase.name} awaits sign-off by {group.title}{again}.", phase.id, group.id
-            )
+            text = f"{phase.name} awaits sign-off by {group.title}{again}."
+            yield Todo("sign_off", text, phase.id, group.id)
 
     def _may_confirm(self, request: Request) -> bool:
         guards = confirmable_guards(self.program, request, self.person, self.administrator)

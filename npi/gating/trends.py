@@ -48,16 +48,15 @@ def trend(case: Case, criterion: Criterion, most_points: int) -> Trend:
     if not isinstance(rule, Threshold | Outliers | Scaling):
         return Trend(subject.name, _points(view, None, most_points))
     stated = None if isinstance(rule, Scaling) else rule.unit
-    unit = common_unit(stated, view.series.values())[0] or min(
-        filter(None, (each.unit for each in view.series.values())), default=""
-    )
+    units = (each.unit for each in view.series.values() if each.unit)
+    unit = common_unit(stated, view.series.values())[0] or min(units, default="")
     bar = bar_of(rule, scope, view)[0] if isinstance(rule, Threshold) else None
     ends = (bar.at_least, bar.at_most) if bar else (None, None)
     return Trend(subject.name, _points(view, unit, most_points), unit or None, *ends)
 
 
 def _points(view: View, unit: str | None, most: int) -> tuple[Point, ...]:
-    """With no `unit`, not even an empty one, the results are only counted."""
+    """If `unit` is None, results are only counted. An empty one stands for plain numbers."""
     if not (latest := view.latest()):
         return ()
     span = max(record.time for record in latest) - min(record.time for record in view.earliest())
@@ -76,7 +75,11 @@ def _steps(view: View, unit: str | None, width: timedelta) -> Iterator[tuple[Ste
 
 
 def _point(steps: Sequence[tuple[Step, float | None]]) -> Point:
-    statuses, values, totals, size = Counter[str](), list[float](), list[float](), 0
+    """Each step comes with the factor that turns its values into the chart's unit."""
+    statuses: Counter[str] = Counter()
+    values: list[float] = []
+    totals: list[float] = []
+    size = 0
     for (_, status, results, lowest, highest, total), scale in steps:
         statuses[status or "measured"] += results
         if scale and status in SOUND and lowest is not None and highest is not None:

@@ -23,13 +23,14 @@ def criteria_people(program: Program) -> set[str]:
     return {*owners, *attesters}
 
 
-def may_view(caller: Caller, program: Program, delegates: Collection[str] = ()) -> bool:
+def may_view(caller: Caller, program: Program, others: Collection[str] = ()) -> bool:
+    """`others` may also see it, as delegates do."""
     if caller.program not in (None, program.id):
         return False
     if caller.operator or caller.administrator or _is_operators_token(caller):
         return True
     # Most people are found without a walk through the tasks.
-    named = {*_named_outside_tasks(program), *delegates}
+    named = {*_named_outside_tasks(program), *others}
     return caller.name in named or caller.name in people_of(program)
 
 

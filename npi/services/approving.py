@@ -71,9 +71,8 @@ def _require_unchanged(
     then = copy(records)
     then.rewind(shown)
     changes = list(differences(seen_by(then.judge(), phase.id, group.id), present))
-    if requirements_at(then.program, phase.id, group.id) != requirements_at(
-        records.program, phase.id, group.id
-    ):
+    asked_then, asked_now = (requirements_at(each.program, phase.id, group.id) for each in (then, records))
+    if asked_then != asked_now:
         changes.append("the group's workloads or pass bars changed")
     if changes:
         raise Refused(f"{phase.name} has changed since you saw it: {'; '.join(changes)}. Look again first.")

@@ -10,14 +10,16 @@ from npi.services.context import Caller
 
 @dataclass(frozen=True)
 class Audience:
-    """It walks through the tasks at most once, however often it is asked."""
+    """As `may_view`, but looks through the tasks for their owners only once, however often it is asked."""
 
     program: Program
     delegates: tuple[str, ...]
 
     def admits(self, caller: Caller) -> bool:
-        settings = self.program.model_copy(update={"tasks": ()})
-        return may_view(caller, settings, self.delegates) or may_view(caller, settings, self._people)
+        without_tasks = self.program.model_copy(update={"tasks": ()})
+        return may_view(caller, without_tasks, self.delegates) or may_view(
+            caller, without_tasks, self._people
+        )
 
     @cached_property
     def _people(self) -> set[str]:

@@ -15,10 +15,9 @@ def acting_for(records: Records, group: ProductGroup, action: str, *phase_ids: s
     caller = records.context.caller
     if caller.name and caller.name not in group.signers:
         for phase_id in phase_ids:
-            if signer := delegates_at(records.delegations, group.id, phase_id, records.today).get(
-                caller.name
-            ):
-                return signer
+            delegates = delegates_at(records.delegations, group.id, phase_id, records.today)
+            if caller.name in delegates:
+                return delegates[caller.name]
         _refuse_if_delegate_elsewhere(records, group, caller.name)
     require_signer(caller, group, action)
     return None

@@ -50,7 +50,7 @@ def delegate(
 
 
 def _as_known(records: Records, person: str) -> str:
-    """Under another spelling than their account's, they would get nothing."""
+    """The name as their account or the program spells it. Any other spelling would give them no role."""
     if account := find_account(records.session, person):
         return account.name
     alike = {name for name in people_of(records.program) if name_key(name) == name_key(person)}

@@ -91,11 +91,8 @@ def request_withdrawal(context: Context, program_id: str, batch: int, reason: st
         if context.caller.name is None:
             raise Forbidden("A withdrawal needs two named people. Name the first with --as.")
         require_reporter(context.caller, records.program)
-        found = (
-            find_batch(records.session, records.program_id, batch)
-            if 0 < batch <= records.marks.evidence
-            else None
-        )
+        in_range = 0 < batch <= records.marks.evidence  # a huge number would overflow in the database
+        found = find_batch(records.session, records.program_id, batch) if in_range else None
         if found is None:
             raise NotFound("batch", str(batch), ())
         if batch in withdrawn_batches(records.entries):

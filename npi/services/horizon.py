@@ -1,4 +1,4 @@
-"""Up to when the ledger already holds every approval that went stale."""
+"""The horizon: the moment up to which the ledger already holds every approval that went stale."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from npi.store.results import StoredEvidence, earliest_since, find_batch
 
 
 def last_change(entries: Sequence[Entry], evidence: StoredEvidence, moment: datetime) -> Marks:
-    """Every change ends by recording what has gone stale, whether it adds an entry or a batch."""
+    """The last entry or batch up to that moment. Each such change ended by recording what had gone stale."""
 
     def received(batch: int) -> datetime:
         found = find_batch(evidence.session, evidence.program_id, batch)
@@ -25,7 +25,7 @@ def last_change(entries: Sequence[Entry], evidence: StoredEvidence, moment: date
 
 
 def horizon_after(change: Marks, entries: Sequence[Entry], evidence: StoredEvidence) -> datetime | None:
-    """A late result moves it back, and a withdrawal leaves none."""
+    """The time of that change, or of the oldest result added since. None after a withdrawal."""
     if withdrawn_batches(entries[: change.entries]) != evidence.withdrawn:
         return None
     ran = earliest_since(evidence.session, evidence.program_id, change.evidence)

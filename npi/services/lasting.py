@@ -22,6 +22,7 @@ class _Kept(NamedTuple):
     verdict: Verdict
     """Before waivers."""
     subjects: set[Subject]
+    """The checks and metrics that were read for it."""
     since: datetime
     until: datetime
 
@@ -32,12 +33,14 @@ class Lasting:
     def __init__(self) -> None:
         self._kept: dict[str, _Kept] = {}
         self._grounds: object = None
+        """All but the results that the kept verdicts rest on: settings, withdrawals and builds."""
         self._mark = 0
+        """The last batch that they have seen."""
 
     def judge(self, records: Records) -> None:
-        """Hands the records each verdict that can last, judged anew only if it has not."""
+        """Gives the records' judge the verdicts that can be kept, judging again only the outdated ones."""
         if any_result_after(records.session, records.program_id, records.moment):
-            return  # it may begin to count at any moment
+            return  # a result dated ahead may begin to count at any moment
         judge, moment = records.judge(), records.moment
         cases = [(each, judge.case(each)) for each in judge.program.criteria if _can_last(each)]
         self._drop_outdated(records, [case for _, case in cases])
@@ -60,24 +63,24 @@ class Lasting:
 
 
 def _can_last(criterion: Criterion) -> bool:
-    """Other rules with a window also measure time from its moving edge."""
+    """An all_pass changes only as a result ages out. Other rules that look back change all the time."""
     rule = criterion.rule
     return isinstance(rule, AllPass) or (not isinstance(rule, Attested) and reach(rule) is None)
 
 
 def _judged(case: Case, criterion: Criterion) -> _Kept:
-    heard = _Overheard(case.evidence)
-    verdict = verdicts.judge_criterion(replace(case, evidence=cast(Evidence, heard)), criterion)
+    read = _NotedReads(case.evidence)
+    verdict = verdicts.judge_criterion(replace(case, evidence=cast(Evidence, read)), criterion)
     until = _FOR_EVER
     if isinstance(criterion.rule, AllPass) and (age := reach(criterion.rule)):
         edge = case.moment - age
-        oldest = min((time for time in heard.times if time >= edge), default=case.moment)
-        until = case.moment if heard.asked_more else oldest + age
-    return _Kept(verdict, heard.subjects, case.moment, until)
+        oldest = min((time for time in read.times if time >= edge), default=case.moment)
+        until = case.moment if read.asked_more else oldest + age
+    return _Kept(verdict, read.subjects, case.moment, until)
 
 
 @dataclass
-class _Overheard:
+class _NotedReads:
     """Evidence that notes what was read from it."""
 
     evidence: Evidence

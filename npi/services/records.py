@@ -56,6 +56,8 @@ class Damaged(Refused):
 
 
 class Records:
+    """A program's ledger, revision and evidence at one moment, and the way to add to its ledger."""
+
     def __init__(self, context: Context, session: Session, program_id: str, ledger: Ledger) -> None:
         self.context, self.session, self.program_id = context, session, program_id
         self.ledger = ledger
@@ -111,11 +113,9 @@ class Records:
 
     @property
     def marks(self) -> Marks:
-        mark = (
-            evidence_mark(self.session, self.program_id)
-            if self._evidence_mark is None
-            else self._evidence_mark
-        )
+        mark = self._evidence_mark
+        if mark is None:
+            mark = evidence_mark(self.session, self.program_id)
         return Marks(self.moment, len(self.entries), mark)
 
     @property
@@ -149,7 +149,7 @@ class Records:
 
     def record(self, act: Act) -> Entry:
         if not self._acted:
-            self._record_stale("evidence")  # first, since the act may hide it
+            self._record_stale("evidence")  # first, since an act such as a waiver may hide a failure
             self._acted = True
         return self._append(self.context.caller.actor, act)
 
@@ -206,7 +206,7 @@ def changing(context: Context, program_id: str) -> Iterator[Records]:
             lapsed = records.settle_time()
             yield records
     except NpiError:
-        if lapsed:  # a refused change must not take that back with it
+        if lapsed:  # the rollback also undid the record of what time had made stale
             with _locked(context, program_id) as records:
                 records.settle_time()
         raise
@@ -229,7 +229,7 @@ def visible_programs(context: Context) -> list[Program]:
 
 
 def program_if_visible(context: Context, session: Session, program_id: str, head: str) -> Program | None:
-    """The program, if the caller may. `head` is its newest entry's hash, which spares reading the ledger."""
+    """`head` is the hash of its newest entry. While that stays the same, the ledger is not read again."""
 
     def read() -> Audience | None:
         return _audience_of(Records(context, session, program_id, read_ledger(session, program_id)))

@@ -32,9 +32,8 @@ def confirm(context: Context, program_id: str, number: int, reason: str = "") ->
             numbers = tuple(each.number for each in vetoes)
             records.record(Lifted(phase=act.phase, group=act.group, vetoes=numbers, reason=act.reason))
         elif isinstance(act, RevisionProposed) and confirmed.final:
-            apply_proposal(
-                records, replace(request, confirmations=(*request.confirmations, (entry, confirmed))), act
-            )
+            confirmations = (*request.confirmations, (entry, confirmed))
+            apply_proposal(records, replace(request, confirmations=confirmations), act)
         return entry
 
 
@@ -59,7 +58,7 @@ def revoke(context: Context, program_id: str, number: int, reason: str) -> Entry
             raise Refused(f"Entry {number} was revoked in entry {earlier.number}.")
         for waiver in records.judge().waivers:
             if waiver.number == number and waiver.state in ("requested", "expired", "rejected"):
-                remedy = " Reject the request instead." * (waiver.state == "requested")
+                remedy = " Reject the request instead." if waiver.state == "requested" else ""
                 raise Refused(f"Waiver {number} is not in force: it is {waiver.state}.{remedy}")
         return records.record(
             Revoked(entry=number, subject=subject(entry.act, records.program), reason=stated(reason))
@@ -113,6 +112,8 @@ def _require_confirmer(records: Records, request: Request) -> tuple[int, ...]:
         return guards
     if any(caller.name in guard.appoints for guard in request.open_guards.values()):
         rule = "Nobody confirms their own appointment. "
+    elif caller.name == request.requester:
+        rule = "It needs a second person. "
     else:
-        rule = "It needs a second person. " * (caller.name == request.requester)
+        rule = ""
     raise Forbidden(f"{rule}Entry {request.number} waits for {'; and for '.join(awaited(program, request))}.")

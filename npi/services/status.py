@@ -25,7 +25,7 @@ _SCHEDULES, _WATCHES = Memo(_MOST_TASKS_SCHEDULED), Memo(MOST_PROGRAMS_KEPT)
 
 @dataclass(frozen=True)
 class Derived:
-    """What viewers have worked out from a status. Each part passes to the next status for which it holds."""
+    """What viewers have worked out from a status, by what it depends on. It is kept until that changes."""
 
     of_plan: Memo = field(default_factory=lambda: Memo(_MOST_DERIVED))
     of_ledger: Memo = field(default_factory=lambda: Memo(_MOST_DERIVED))
@@ -53,7 +53,7 @@ def status(context: Context, program_id: str, as_of: date | Marks | None = None)
 
 
 def status_of(records: Records, like: Status | None = None) -> Status:
-    """`like` is a status whose schedule may serve."""
+    """`like` is an earlier status, whose schedule is used again if nothing that bears on dates differs."""
     program, standing, today = records.program, records.standing(), records.today
     key = (records.revised.digest, today, bearing_on_dates(standing))
     if like and like.dates_key == key:
@@ -105,7 +105,7 @@ class _Watch:
 
 
 def _expiry(held: Status) -> datetime:
-    """Days, builds and waivers change on a minute. A pass may lapse at any moment."""
+    """The end of its minute, when a day, a build or a waiver may change, or sooner if a pass lapses."""
     moment, verdicts = held.marks.moment, held.assessment.standing.verdicts.values()
     lapses = (verdict.lapses + INSTANT for verdict in verdicts if verdict.lapses and verdict.lapses >= moment)
     return min([moment.replace(second=0, microsecond=0) + timedelta(minutes=1), *lapses])
@@ -123,5 +123,5 @@ def _still_true(before: Status, now: Status) -> Derived:
 
 
 def _evidence_shown(held: Status) -> object:
-    """Trends and raw records age too, though no verdict may show it: hence the hour."""
+    """The hour is part of it, since trends and raw records age even while no verdict changes."""
     return held.marks.evidence, held.marks.moment.hour, held.assessment.standing

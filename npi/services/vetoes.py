@@ -41,12 +41,12 @@ def veto(
             estimate=estimate,
             tasks=tuple(dict.fromkeys(optional(name, "task") for name in tasks)),
         )
-        raised = _without_circles(records, _without_unknown_tasks(records, raised))
+        raised = _without_cycles(records, _without_unknown_tasks(records, raised))
         return record_once(records, raised, _unchallenged(records, signoff, raised.phase))
 
 
 def _unchallenged(records: Records, signoff: SignOff, phase_id: str) -> list[Entry]:
-    """To repeat a veto after a request to lift it is to stand by it, which is a new act."""
+    """The open vetoes since the last request to lift. Repeating an older one is a new act, not a retry."""
     asked = (
         entry.number
         for entry, act in acts_of(records.entries, LiftRequested)
@@ -63,16 +63,16 @@ def _without_unknown_tasks(records: Records, raised: Vetoed) -> Vetoed:
     return raised
 
 
-def _without_circles(records: Records, raised: Vetoed) -> Vetoed:
-    """The scheduler is the judge of what closes a circle."""
+def _without_cycles(records: Records, raised: Vetoed) -> Vetoed:
+    """Schedules the program with the veto in it, and drops one task for each cycle that is found."""
     while raised.tasks:
         trial = records.entries[-1].model_copy(update={"act": raised})
         try:
             check_schedulable(records.program, [*records.entries, trial])
             break
         except CycleError as error:
-            ring = error.members[0]
-            task = ring[ring.index(veto_node(raised.group, raised.phase)) - 1]
+            cycle = error.members[0]
+            task = cycle[cycle.index(veto_node(raised.group, raised.phase)) - 1]
             raised = _unlinked(raised, task, "It follows this sign-off, so the link would close a circle.")
     return raised
 
@@ -88,30 +88,27 @@ def lift(context: Context, program_id: str, phase_id: str, group_id: str, reason
         gate, signoff, signer = open_signoff(records, phase_id, group_id, "lift its veto")
         if signoff.state != "vetoed":
             raise Refused(f"{signoff.group.title} has no open veto on {gate.phase.name}.")
-        place = {
-            "phase": gate.phase.id,
-            "group": signoff.group.id,
-            "acting_for": signer,
-            "reason": stated(reason),
-        }
+        phase, group, reason = gate.phase.id, signoff.group.id, stated(reason)
         name = context.caller.actor.name
-        if signer:
-            return records.record(Lifted.model_validate(place | {"vetoes": _own_vetoes(signoff, name)}))
-        if needs_second_signer(signoff, name, records.entries):
-            asked = LiftRequested.model_validate(place)
+        if not signer and needs_second_signer(signoff, name, records.entries):
+            asked = LiftRequested(phase=phase, group=group, reason=reason)
             if not _seconds_another(records, asked, name):
                 return records.record(asked)
-        vetoes = [each.number for each in signoff.veto_entries]
-        return records.record(Lifted.model_validate(place | {"vetoes": vetoes}))
+        vetoes = _own_vetoes(signoff, name) if signer else signoff.veto_entries
+        numbers = tuple(each.number for each in vetoes)
+        return records.record(
+            Lifted(phase=phase, group=group, acting_for=signer, vetoes=numbers, reason=reason)
+        )
 
 
-def _own_vetoes(signoff: SignOff, delegate: str) -> list[int]:
-    if own := [each.number for each in signoff.veto_entries if each.actor.name == delegate]:
+def _own_vetoes(signoff: SignOff, delegate: str) -> Sequence[Entry]:
+    if own := [each for each in signoff.veto_entries if each.actor.name == delegate]:
         return own
     raise Forbidden(f"A delegate may lift only their own veto. This one is by {signoff.by}.")
 
 
 def _seconds_another(records: Records, asked: LiftRequested, signer: str) -> bool:
+    """Whether another signer has already asked for this, which makes this one the second."""
     for request in records.standing().requests:
         act = request.act
         if isinstance(act, LiftRequested) and (act.phase, act.group) == (asked.phase, asked.group):

@@ -55,10 +55,10 @@ def enforced():
         "Characters in the name of a check": screening.LONGEST_NAME,
         "Characters in a message": screening.LONGEST_MESSAGE,
         "Hours that a result's time": int(screening.CLOCK_SKEW.total_seconds() // 3600),
-        "An upload": size(settings.MAX_UPLOAD_BYTES),
+        "An upload": size(settings.MOST_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
         "Records in an OTLP request": MOST_REQUEST_RECORDS,
-        "A form": size(limits.MAX_FORM_BYTES),
+        "A form": size(limits.MOST_FORM_BYTES),
         "Requests a minute": settings.requests_per_minute(),
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,
     }

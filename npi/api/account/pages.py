@@ -12,12 +12,12 @@ from npi.api.errors import RETRY_AFTER, status_of
 from npi.model.diagnostics import NpiError
 from npi.services import settings
 from npi.services.access import Forbidden
-from npi.services.identity.passwords import MIN_PASSWORD_LENGTH
+from npi.services.identity.passwords import SHORTEST_PASSWORD
 from npi.services.identity.sessions import Throttled
 from npi.services.site import SESSION_COOKIE
 from npi.store.database import StoreUnavailable
 
-MAX_NEXT_LENGTH = 2000
+LONGEST_PATH = 2000
 
 Field = Annotated[str, Form()]
 
@@ -32,7 +32,7 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
     html = _templates.get_template(f"{template}.html").render(
         csrf=csrf,
         single_sign_on=settings.single_sign_on() is not None,
-        shortest=MIN_PASSWORD_LENGTH,
+        shortest=SHORTEST_PASSWORD,
         **values,
     )
     response = HTMLResponse(html, status, {"Content-Security-Policy": _POLICY})
@@ -59,7 +59,7 @@ def require_own_form(request: Request, csrf: Field = "") -> None:
 
 def local_path(wanted: str) -> str:
     """Browsers read `//host` and `/\\host` as another site, and drop tabs and line breaks first."""
-    local = re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) and len(wanted) <= MAX_NEXT_LENGTH
+    local = re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) and len(wanted) <= LONGEST_PATH
     return wanted if local else "/"
 
 

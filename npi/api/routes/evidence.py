@@ -11,11 +11,11 @@ from npi.api.parameters import AsOf
 from npi.reports.evidence_json import batch_json, record_json
 from npi.services.evidence import overview, raw
 
-MAX_LISTED = 10_000
+MOST_LISTED = 10_000
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Evidence"])
 
-Limit = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many of the newest to list.")]
+Limit = Annotated[int, Query(ge=1, le=MOST_LISTED, description="How many of the newest to list.")]
 
 
 @router.get("/batches")

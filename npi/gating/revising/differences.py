@@ -13,12 +13,9 @@ from npi.model.hostlist import expand_hosts, fold_hosts
 from npi.model.program import Program
 from npi.model.wording import day
 
-# For each key that has a direction: whether a larger value is easier to meet.
-_LARGER_IS_LOOSER = dict.fromkeys(
-    ("at_most", "within", "tolerance", "accept_warn", "max_age", "grace"), True
-) | dict.fromkeys(
-    ("at_least", "min_runs", "min_gpus", "min_nodes", "min_span", "in_a_row", "hours", "confidence"), False
-)
+# A criterion is easier to meet with a higher ceiling or a lower floor.
+_CEILINGS = {"at_most", "within", "tolerance", "accept_warn", "max_age", "grace"}
+_FLOORS = {"at_least", "min_runs", "min_gpus", "min_nodes", "min_span", "in_a_row", "hours", "confidence"}
 
 
 def changes_between(old: Program, new: Program, exited: Collection[str]) -> tuple[Change, ...]:
@@ -42,7 +39,8 @@ def _criteria(old: Program, new: Program, exited: Collection[str]) -> Iterator[C
 
 
 def _gate_name(program: Program, criterion: Criterion, exited: Collection[str]) -> str:
-    return program.phase(criterion.phase).name + ", which has exited" * (criterion.phase in exited)
+    name = program.phase(criterion.phase).name
+    return f"{name}, which has exited" if criterion.phase in exited else name
 
 
 def _redefinition(
@@ -66,12 +64,12 @@ def _redefinition(
 
 
 def _loosens(key: str, was: Criterion, now: Criterion) -> bool:
-    if key not in _LARGER_IS_LOOSER:
+    if key not in _CEILINGS | _FLOORS:
         return False
     before, after = _amount(was, key), _amount(now, key)
     if before is None or after is None:
         return after is None  # a limit that is gone no longer binds
-    return bool(after > before) == _LARGER_IS_LOOSER[key]
+    return bool(after > before if key in _CEILINGS else after < before)
 
 
 def _amount(criterion: Criterion, key: str) -> Any:
@@ -85,7 +83,8 @@ def _phases(old: Program, new: Program) -> Iterator[Change]:
     before, after = ([phase.id for phase in program.phases] for program in (old, new))
     if before != after:
         text = f"changed the phases from {_names(before)} to {_names(after)}"
-        yield Change(kind="bar", text=text, loosens=before != [each for each in after if each in before])
+        dropped_or_reordered = before != [each for each in after if each in before]
+        yield Change(kind="bar", text=text, loosens=dropped_or_reordered)
     for phase in (each for each in new.phases if each.id in before):
         if phase.signoff != old.phase(phase.id).signoff:
             text = f"{'added' if phase.signoff else 'dropped'} the sign-off at {phase.name}"
@@ -123,7 +122,7 @@ def _groups(old: Program, new: Program) -> Iterator[Change]:
 
 
 def _stewards(old: Program, new: Program) -> Iterator[Change]:
-    """They may be the second person."""
+    """TPMs and axis owners are listed because they may confirm others' requests."""
     if set(old.tpms) != set(new.tpms):
         yield Change(kind="signers", text=f"changed the TPMs from {_names(old.tpms)} to {_names(new.tpms)}")
     before = {axis.id: axis.owners for axis in old.axes}

@@ -14,7 +14,7 @@ from npi.store import identity as stored
 from npi.store.database import Store
 from npi.store.tables.identity import AccountRow
 
-MAX_EVENTS_SHOWN = 1000
+MOST_EVENTS_SHOWN = 1000
 
 SignIn = Literal["password", "single sign-on", "invited", "not invited", "disabled"]
 
@@ -98,7 +98,7 @@ def account_history(context: Context) -> list[AccountEvent]:
     """Newest first."""
     require_administrator(context.caller, "read the history of accounts")
     with context.store.reading() as session:
-        rows = stored.latest_events(session, MAX_EVENTS_SHOWN)
+        rows = stored.latest_events(session, MOST_EVENTS_SHOWN)
         return [AccountEvent(row.time, row.actor, row.via, row.text) for row in rows]
 
 

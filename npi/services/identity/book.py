@@ -13,7 +13,7 @@ from npi.store.identity import add_account, add_event, all_accounts, find_accoun
 from npi.store.locks import Lock, hold
 from npi.store.tables.identity import AccountRow
 
-MAX_NAME_LENGTH = 200
+LONGEST_NAME = 200
 
 
 class AccountBook:
@@ -59,7 +59,7 @@ def changing_accounts(context: Context) -> Iterator[AccountBook]:
 
 def one_line(text: str, what: str) -> str:
     text = text.strip()
-    if not (0 < len(text) <= MAX_NAME_LENGTH and text.isprintable()):
-        remedy = f"Give 1 to {MAX_NAME_LENGTH} characters on one line, none of them invisible."
+    if not (0 < len(text) <= LONGEST_NAME and text.isprintable()):
+        remedy = f"Give 1 to {LONGEST_NAME} characters on one line, none of them invisible."
         raise InputError(Diagnostic("bad-name", f"That cannot be a {what}", remedy))
     return text

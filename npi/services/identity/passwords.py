@@ -10,16 +10,16 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from npi.model.diagnostics import Diagnostic, InputError
 
-MIN_PASSWORD_LENGTH = 12
-MAX_PASSWORD_LENGTH = 1000
+SHORTEST_PASSWORD = 12
+LONGEST_PASSWORD = 1000
 
 _hasher = PasswordHasher()
 _turns = threading.Semaphore(4)  # each hash takes 64 MiB
 
 
 def hash_password(password: str) -> str:
-    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
-        remedy = f"Use {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters."
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        remedy = f"Use {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."
         raise InputError(Diagnostic("bad-password", f"The password has {len(password)} characters", remedy))
     with _turns:
         return _hasher.hash(_typed_anywhere(password))
@@ -36,7 +36,7 @@ def password_matches(password: str, stored: str | None) -> bool:
 
 def _typed_anywhere(password: str) -> bytes:
     """Keyboards differ in how they compose an accented letter."""
-    return unicodedata.normalize("NFKC", password[: MAX_PASSWORD_LENGTH + 1]).encode(errors="replace")
+    return unicodedata.normalize("NFKC", password[: LONGEST_PASSWORD + 1]).encode(errors="replace")
 
 
 @cache

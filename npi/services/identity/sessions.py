@@ -16,9 +16,9 @@ from npi.store import identity as stored
 from npi.store.tables.identity import AccountRow, AttemptRow, SessionRow
 
 ATTEMPT_WINDOW = timedelta(minutes=15)
-MAX_ATTEMPTS = 5
-"""On one name from one address. Kept apart, so that one stranger cannot lock a signer out."""
-MAX_ATTEMPTS_IN_ALL = 50
+MOST_ATTEMPTS = 5
+"""On one name from one address, so that a stranger who guesses cannot lock a signer out."""
+MOST_ATTEMPTS_IN_ALL = 50
 """On one name from anywhere, or from one address on any name."""
 
 
@@ -108,9 +108,9 @@ def _count_attempt(book: AccountBook, name_digest: str, address: str) -> None:
     recent = stored.attempts_since(book.session, book.now - ATTEMPT_WINDOW)
     on_name = [each for each in recent if each.name_digest == name_digest]
     for attempts, most in (
-        ([each for each in on_name if each.address == address], MAX_ATTEMPTS),
-        (on_name, MAX_ATTEMPTS_IN_ALL),
-        ([each for each in recent if each.address == address], MAX_ATTEMPTS_IN_ALL),
+        ([each for each in on_name if each.address == address], MOST_ATTEMPTS),
+        (on_name, MOST_ATTEMPTS_IN_ALL),
+        ([each for each in recent if each.address == address], MOST_ATTEMPTS_IN_ALL),
     ):
         if len(attempts) >= most:
             raise Throttled(min(each.time for each in attempts) + ATTEMPT_WINDOW - book.now)

@@ -20,7 +20,7 @@ from npi.store.tables.identity import AccountRow, TokenRow
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 DEFAULT_TOKEN_DAYS = 365
-MAX_TOKEN_DAYS = 3650
+MOST_TOKEN_DAYS = 3650
 
 TokenState = Literal["active", "expired", "revoked"]
 
@@ -53,8 +53,8 @@ def create_token(
 ) -> NewToken:
     """Always the caller's own: nobody makes a token for another person."""
     granted = _checked_scopes(scopes, program_id)
-    if not 1 <= days <= MAX_TOKEN_DAYS:
-        raise _bad(f"A token cannot last {days} days", f"Give 1 to {MAX_TOKEN_DAYS}.")
+    if not 1 <= days <= MOST_TOKEN_DAYS:
+        raise _bad(f"A token cannot last {days} days", f"Give 1 to {MOST_TOKEN_DAYS}.")
     owner = _owner(context.caller, granted)
     if program_id is not None:
         with viewing(context, program_id) as records:

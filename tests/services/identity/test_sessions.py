@@ -55,8 +55,8 @@ def test_five_failures_hold_off_that_address_for_a_quarter_of_an_hour(store, clo
     "varied", [lambda n: {"address": f"198.51.100.{n}"}, lambda n: {"name": f"n{n}"}], ids=["address", "name"]
 )
 def test_guesses_spread_over_addresses_or_names_are_throttled_too(store, varied):
-    outcomes = [attempt(store, **varied(n)) for n in range(sessions.MAX_ATTEMPTS_IN_ALL + 1)]
-    assert outcomes == [Forbidden] * sessions.MAX_ATTEMPTS_IN_ALL + [Throttled]
+    outcomes = [attempt(store, **varied(n)) for n in range(sessions.MOST_ATTEMPTS_IN_ALL + 1)]
+    assert outcomes == [Forbidden] * sessions.MOST_ATTEMPTS_IN_ALL + [Throttled]
 
 
 def test_one_ipv6_network_is_one_address(store):
