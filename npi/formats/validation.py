@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from npi.model.diagnostics import Diagnostic, InputError, NotText, suggest
+from npi.model.diagnostics import Diagnostic, InputError, NotText, cause_and_remedy, suggest
 from npi.model.references import Fault, Path
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -111,18 +111,24 @@ def _diagnostic(
         given = context.get("tag", given)
         return Diagnostic("bad-value", f'{where}: "{given}" is not known', suggest(str(given), choices))
     if kind == "value_error":
-        message, _, remedy = str(context["error"]).rpartition(". ")
-        return Diagnostic("bad-value", f"{where}: {message or remedy}", remedy if message else "")
+        cause, remedy = cause_and_remedy(context["error"])
+        return Diagnostic("bad-value", f"{where}: {cause}", remedy)
     shown = f'"{given[:80]}"' if isinstance(given, str) else "this value"
-    return Diagnostic("bad-value", f"{where}: {shown} does not fit", _remedy(kind, details["msg"]))
+    return Diagnostic("bad-value", f"{where}: {shown} does not fit", _remedy(model, details))
 
 
-def _remedy(kind: str, pydantic_message: str) -> str:
+def _remedy(model: type[BaseModel], details: ErrorDetails) -> str:
+    kind = details["type"]
     if kind == "string_pattern_mismatch":
         return "Use letters, digits, dots and dashes."
-    if kind.endswith(("_type", "_parsing", "_number", "_from_float")) and kind.split("_")[0] in _EXPECTED:
-        return f"Write {_EXPECTED[kind.split('_')[0]]}."
-    return "It" + pydantic_message.removesuffix(" after validation")[pydantic_message.find(" ") :] + "."
+    if kind == "model_type":
+        return f"Write keys with values, such as {{{_keys_at(model, details['loc'])[0]}: ...}}."
+    expected = _EXPECTED.get(kind.partition("_")[0])
+    if expected and kind.endswith(("_type", "_parsing", "_number", "_from_float")):
+        return f"Write {expected}."
+    # Pydantic says "Input should be..." or "Tuple should have...".
+    _, _, demand = details["msg"].removesuffix(" after validation").partition(" ")
+    return f"It {demand}."
 
 
 def _describe(tree: Any, path: Path) -> str:

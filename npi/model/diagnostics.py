@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Literal
 
 MOST_ERRORS = 1000
-_MOST_CANDIDATES = 5000  # fuzzy matching is slow, and a large plan may have many errors
+MOST_SUGGESTIONS = 50  # fuzzy matching is slow, and a large plan may have many errors
+_MOST_CANDIDATES = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,12 @@ def raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
     if first := list(islice(errors, MOST_ERRORS)):
         more = Diagnostic("more", f"These are the first {MOST_ERRORS:,} errors", "Mend them, and try again.")
         raise InputError(*first, *([more] if next(errors, None) else []))
+
+
+def cause_and_remedy(error: object) -> tuple[str, str]:
+    """Of a value that does not parse: where the text has several sentences, the last is the remedy."""
+    cause, _, remedy = str(error).rpartition(". ")
+    return (cause, remedy) if cause else (remedy, "")
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -1,5 +1,6 @@
 """Tasks, their links and their calendars: all that scheduling needs."""
 
+from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
@@ -21,6 +22,7 @@ ConstraintType = Literal[
 ]
 Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
 DEFAULT_POOL = "servers"
+DEFAULT_PRIORITY = 500
 MOST_TASKS = 500_000
 
 
@@ -81,7 +83,7 @@ class Task(Frozen):
     percent_complete: Annotated[float, Field(ge=0, le=100)] | None = None
     baseline_finish: Moment | None = None
     servers: NonNegativeInt | dict[Id, NonNegativeInt] = 0
-    priority: int = 500
+    priority: int = DEFAULT_PRIORITY
     tags: Ids = ()
     notes: str = ""
     active: bool = True
@@ -96,14 +98,20 @@ class Task(Frozen):
 
     @model_validator(mode="after")
     def _finishes_after_it_starts(self) -> Self:
-        start, finish = self.actual_start, self.actual_finish
-        if (
-            start
-            and finish
-            and (finish < start if type(start) is type(finish) else date_of(finish) < date_of(start))
-        ):
-            raise ValueError(f"It finishes on {finish}, before it starts on {start}. Correct one of the two.")
+        spans = [(self.actual_start, self.actual_finish)]
+        if self.manual:
+            spans.append((date_of(self.manual.start), self.manual.finish))
+        for start, finish in spans:
+            if start and finish and _is_before(finish, start):
+                raise ValueError(
+                    f"It finishes on {finish}, before it starts on {start}. Correct one of the two."
+                )
         return self
+
+
+def _is_before(one: date, other: date) -> bool:
+    """A bare date is neither before nor after a time on that day."""
+    return one < other if type(one) is type(other) else date_of(one) < date_of(other)
 
 
 _TASK_DEFAULTS = {name: field.default for name, field in Task.model_fields.items()}

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from npi.model.calendar import Calendar
 from npi.model.criteria import Criterion
-from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.diagnostics import MOST_SUGGESTIONS, Diagnostic, InputError, suggest
 from npi.model.nodes import RESERVED_PREFIXES, axis_node, criterion_node, gate_node
 from npi.model.plan import Task
 from npi.model.program import Program
 from npi.model.sizes import overlong_lists, too_many_servers
+from npi.model.special_days import public_holidays
 
 Path = tuple[str | int, ...]
 """The way to a value in a program, such as `("tasks", 3, "after", 0)`."""
-
-_MOST_SUGGESTIONS = 50
 
 
 class Fault(NamedTuple):
@@ -21,16 +21,20 @@ class Fault(NamedTuple):
     diagnostic: Diagnostic
     other: Path | None = None
     """A second place that takes part, such as the first use of a repeated id."""
+    unknown: str = ""
+    """The name that refers to nothing, if that is the fault."""
 
 
 def reference_faults(program: Program) -> list[Fault]:
     return [Fault((key,), diagnostic) for key, diagnostic in overlong_lists(vars(program))] or [
         *_repeated_ids(program),
         *_unknown_names(program),
+        *_unknown_components(program),
         *_unknown_links(program),
         *_phase_faults(program),
         *_server_faults(program),
         *_source_faults(program),
+        *_calendar_faults(program),
     ]
 
 
@@ -94,17 +98,21 @@ def _unknown_names(program: Program) -> Iterator[Fault]:
             if name is not None and name not in names:
                 message = f'{noun} "{item.id}" names the {field} "{name}", which is not in {section}'
                 found += 1
-                remedy = suggest(name, names if found <= _MOST_SUGGESTIONS else (), f"Add it to {section}.")
-                yield Fault((key, index, field), Diagnostic(f"unknown-{field}", message, remedy))
+                remedy = suggest(name, names if found <= MOST_SUGGESTIONS else (), f"Add it to {section}.")
+                yield Fault(
+                    (key, index, field), Diagnostic(f"unknown-{field}", message, remedy), unknown=name
+                )
+
+
+def _unknown_components(program: Program) -> Iterator[Fault]:
     components = {*program.build, *(name for build in program.builds for name in build.components)}
     for index, criterion in enumerate(program.criteria):
         for name in criterion.depends_on or ():
             if name not in components:
                 message = f'Criterion "{criterion.id}" depends on "{name}", which is not part of the build'
                 remedy = suggest(name, components, "Add it to build.")
-                yield Fault(
-                    ("criteria", index, "depends_on"), Diagnostic("unknown-component", message, remedy)
-                )
+                diagnostic = Diagnostic("unknown-component", message, remedy)
+                yield Fault(("criteria", index, "depends_on"), diagnostic, unknown=name)
 
 
 def _unknown_links(program: Program) -> Iterator[Fault]:
@@ -115,10 +123,11 @@ def _unknown_links(program: Program) -> Iterator[Fault]:
             if link.predecessor not in targets:
                 found += 1
                 message = f'{noun} "{item.id}" depends on "{link.predecessor}", which is not in the plan'
-                candidates = sorted(targets) if found <= _MOST_SUGGESTIONS else ()
+                candidates = sorted(targets) if found <= MOST_SUGGESTIONS else ()
                 remedy = suggest(link.predecessor, candidates, "Add it, or remove the link.")
                 remedy = "List several links as [a, b]." if "," in link.predecessor else remedy
-                yield Fault((key, index, "after", position), Diagnostic("unknown-link", message, remedy))
+                diagnostic = Diagnostic("unknown-link", message, remedy)
+                yield Fault((key, index, "after", position), diagnostic, unknown=link.predecessor)
 
 
 def _server_faults(program: Program) -> Iterator[Fault]:
@@ -135,7 +144,7 @@ def _phase_faults(program: Program) -> Iterator[Fault]:
     for key, name in named:
         if name not in phases:
             message = f'{key} names "{name}", which is not in phases'
-            yield Fault((key,), Diagnostic("unknown-phase", message, suggest(name, phases)))
+            yield Fault((key,), Diagnostic("unknown-phase", message, suggest(name, phases)), unknown=name)
     declared = [name for name in phases if name in program.exited]
     if skipped := [name for name in phases[: len(declared)] if name not in program.exited]:
         message = f'"{declared[-1]}" is listed as exited, but the earlier "{skipped[0]}" is not'
@@ -148,4 +157,14 @@ def _source_faults(program: Program) -> Iterator[Fault]:
         if source.group is not None and source.group not in groups:
             message = f'Source "{source.id}" names the group "{source.group}", which is not in product_groups'
             remedy = suggest(source.group, groups, "Add it to product_groups.")
-            yield Fault(("sources", index, "group"), Diagnostic("unknown-group", message, remedy))
+            diagnostic = Diagnostic("unknown-group", message, remedy)
+            yield Fault(("sources", index, "group"), diagnostic, unknown=source.group)
+
+
+def _calendar_faults(program: Program) -> Iterator[Fault]:
+    calendars: dict[Path, Calendar] = {("calendars", name): each for name, each in program.calendars.items()}
+    for path, calendar in {("calendar",): program.calendar, **calendars}.items():
+        try:
+            public_holidays(calendar, program.start.year, program.start.year)
+        except InputError as error:
+            yield Fault((*path, "country"), error.diagnostics[0])

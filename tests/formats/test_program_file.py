@@ -155,3 +155,35 @@ def test_a_cycle_through_a_gate_explains_the_implicit_links(npi, write):
     assert run.code == 2
     assert "p.yaml:4" in run.err
     assert "a DVT task feeds the DVT gate" in run.err
+
+
+def test_to_name_something_that_has_an_error_is_not_another_error():
+    found = faults(
+        HEAD
+        + """phases: [alpha, {id: beta, deadline: soon}]
+calendars: {fab: {week: {mon: 8-17}}, lab: {}}
+build: {firmware: [1, 2], board: A}
+axes: [hardwre]
+plans: [missing.csv]
+tasks:
+  - {id: a, estimate: 1d, phase: alpha, axis: hardwre, calendar: lab, after: ["criterion:x", "7"]}
+  - {id: b, estimate: 1d, phase: gamma, after: ["gate:alpha", "gate:delta"]}
+criteria:
+  - {id: x, use: nothing, phase: alpha}
+  - {id: y, phase: beta, depends_on: [board], rule: {kind: attested}}
+"""
+    )
+    assert [each.line for each in found] == [3, 4, 5, 6, 7, 10, 10, 12]
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("calendars: {fab: {country: XX}}", 'No public holidays are known for "XX"'),
+        ("tasks: [{id: a, manual: {start: 2027-03-09, finish: 2027-03-02}}]", "before it starts"),
+        ("tasks: [{id: a, estimate: 1d, constraint: as_late_as_possible}]", "such as {type: ...}"),
+    ],
+)
+def test_a_wrong_country_or_typed_date_is_reported_at_its_line(written, said):
+    [found] = faults(HEAD + written)
+    assert (found.line, said in str(found)) == (3, True)

@@ -1,6 +1,7 @@
 """Reads a program file, and reports all of its errors at once."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from npi.formats.program_file.plan_files import PlanFile, TakenTasks, link_across_files, take_tasks
+from npi.formats.program_file.written_names import WrittenNames
 from npi.formats.reading import Place, PlanOptions, Reading
 from npi.formats.source import Source
 from npi.formats.validation import validation_faults, without_blanks
@@ -23,6 +25,7 @@ from npi.model.sizes import overlong_lists
 
 FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
+_KEY_OF_A_BARE_NAME = {"criteria": "use", "plans": "file"}
 _STAND_INS = {"id": "unnamed", "start": "2000-01-01", "rule": {"kind": "all_pass", "check": "unread"}}
 """Take the place of required values that are wrong, so that what names their holder is still checked."""
 
@@ -44,7 +47,7 @@ class _Reader:
 
     def read(self) -> Reading:
         tree = self._top_level()
-        axes_listed = "axes" in tree
+        axes_listed, written = "axes" in tree, WrittenNames(tree)
         lists = {
             "tasks": self._items(tree, "tasks", Task),
             "criteria": self._items(tree, "criteria", Criterion),
@@ -55,13 +58,13 @@ class _Reader:
         program = self._salvaged(Program, tree, ())
         if program is None:
             raise InputError(*self.diagnostics)
-        self.program = program = program.model_copy(update=lists)
-        program = self._with_plan_files(program, plans)
+        program = self._with_plan_files(program.model_copy(update=lists), plans)
         program = program.model_copy(update={"tasks": with_inherited_placement(program.tasks)})
         self.program = program = program if axes_listed else self._with_axes_in_use(program)
         self._refuse_overlong(vars(program))
-        if self.taken.whole:
-            for fault in (*reference_faults(program), *self._missing_estimates(program)):
+        partly_read = self.errors > 0
+        for fault in (*reference_faults(program), *self._missing_estimates(program)):
+            if not (partly_read and written.may_have(fault, every_plan_read=self.taken.whole)):
                 self._report_on_program(fault)
         in_order = sorted(self.diagnostics, key=lambda found: (found.file or "", found.line or 0))
         return Reading(program, FORMAT, tuple(in_order), self._place_of, row_numbers=self.taken.row_numbers)
@@ -87,11 +90,13 @@ class _Reader:
 
     def _items(self, tree: dict[str, Any], key: str, model: type[_Model]) -> tuple[_Model, ...]:
         written = tree.pop(key, [])
-        if not isinstance(written, list):
-            if isinstance(written, dict):
-                message = f"{key} is not a list"
-                self._report((key,), Diagnostic("bad-value", message, "Begin each item with a dash."))
-            written = [] if isinstance(written, dict) else [written]
+        if isinstance(written, dict):
+            self._report(
+                (key,), Diagnostic("bad-value", f"{key} is not a list", "Begin each item with a dash.")
+            )
+            written = []
+        elif not isinstance(written, list):
+            written = [written]
         items, self.written_at[key] = [], []
         for index, item in enumerate(written):
             try:
@@ -111,7 +116,7 @@ class _Reader:
             if key == "axes" and item not in library.axes:
                 remedy = f"{suggest(item, library.axes)} To define your own, write {{id: {item}}}."
                 raise InputError(Diagnostic("unknown-axis", f'The library has no axis "{item}"', remedy))
-            item = {{"criteria": "use", "plans": "file"}.get(key, "id"): item}
+            item = {_KEY_OF_A_BARE_NAME.get(key, "id"): item}
         if isinstance(item, dict) and key == "criteria" and "use" in item:
             return library.criterion(item)
         if isinstance(item, dict) and key == "axes":
@@ -129,7 +134,8 @@ class _Reader:
         self.faulty.add(at)
         if not isinstance(tree, dict):
             return None
-        wrong = {fault.path[0] for fault in faults if fault.path} or {"actual_finish"}
+        # A fault with no key is a task's dates in the wrong order.
+        wrong = {fault.path[0] for fault in faults if fault.path} or {"actual_finish", "manual"}
         if at and "id" in wrong:
             return None
         kept = {key: value for key, value in tree.items() if key not in wrong}
@@ -180,9 +186,7 @@ class _Reader:
         diagnostic = fault.diagnostic
         if fault.other:
             file, line = self._place(fault.other)
-            diagnostic = Diagnostic(
-                diagnostic.code, f"{diagnostic.message}: here and at {file}:{line}", diagnostic.remedy
-            )
+            diagnostic = replace(diagnostic, message=f"{diagnostic.message}: here and at {file}:{line}")
         self._add(diagnostic.at(*self._place(fault.path)))
 
     def _place(self, path: Path) -> Place:
