@@ -1,6 +1,7 @@
 """From the names that people write ("DVT", "Hardware") to a program's ids."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Protocol
@@ -21,7 +22,7 @@ class Named(Protocol):
 
 def folded(name: str) -> str:
     """Without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def label(text: str) -> str:

@@ -207,3 +207,10 @@ def test_in_ms_projects_table_only_manual_and_unlinked_rows_keep_their_dates():
     assert (str(plan["1"].estimate), plan["1"].owner, plan["1"].constraint) == ("1.5d", "Lab", None)
     assert (plan["3"].active, plan["3"].constraint, plan["3"].manual) == (False, None, None)
     assert (plan["4"].manual.start, plan["5"].constraint.date) == (date(2027, 3, 1), date(2027, 3, 11))
+
+
+def test_a_gantt_project_row_whose_summary_is_gone_is_reported():
+    reading = read(
+        "ID,Name,Begin date,Duration,Outline number\n4,Rack,2027-03-01,2,1\n7,Soak,2027-03-01,3,2.1"
+    )
+    assert [(found.line, found.code) for found in reading.diagnostics] == [(3, "unknown-parent")]

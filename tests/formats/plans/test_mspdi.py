@@ -2,6 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
+from npi.services.file_schedules import schedule_file
 from tests.formats.plans.reading import errors, links, places, project, read, tasks, xml, xml_link, xml_task
 
 
@@ -137,3 +138,24 @@ def test_an_entity_reaches_nothing(write):
 
 def test_endless_nesting_is_refused():
     assert errors(project("<a>" * 100_000))[0].code == "too-large"
+
+
+@pytest.mark.parametrize(
+    ("resume", "finish"),
+    [
+        ("2027-03-03T08", "2027-03-05T17"),
+        ("2027-03-11T13", "2027-03-16T12"),
+        ("2027-12-30T08", "2028-01-03T17"),
+    ],
+)
+def test_the_rest_of_a_started_task_runs_from_where_it_resumes(resume, finish):
+    progress = {"ActualStart": "2027-03-01T08:00:00", "RemainingDuration": "PT24H0M0S", "PercentComplete": 40}
+    reading = read(project(xml_task(1, hours=40, Resume=f"{resume}:00:00", **progress)))
+    timing = schedule_file(reading).timing("1")
+    assert (timing.early_start.day, timing.early_finish) == (1, datetime.fromisoformat(finish))
+    assert bool(timing.task.constraint) == bool(reading.diagnostics) == (resume != "2027-03-03T08")
+
+
+def test_multiple_critical_paths_are_noted():
+    [note] = read(project(xml_task(1), MultipleCriticalPaths=1)).diagnostics
+    assert note.code == "multiple-paths"

@@ -284,3 +284,11 @@ def test_a_finish_before_the_start_is_an_error_at_its_row():
     found = errors("id,duration,actual start,actual finish\na,1,2027-03-05,2027-03-01")
     assert places(found) == [(2, "bad-value")]
     assert "before it starts" in found[0].message
+
+
+def test_a_last_row_called_sum_is_a_task_if_it_has_links():
+    assert list(tasks("id,duration,predecessors\ncount,2,\nsum,1,count")) == ["count", "sum"]
+
+
+def test_a_phase_in_full_width_letters_is_the_usual_one():
+    assert tasks("id,duration,phase\na,1,\uff24\uff36\uff34")["a"].phase == "dvt"

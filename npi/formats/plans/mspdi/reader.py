@@ -10,6 +10,7 @@ from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
 from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
 from npi.formats.plans.mspdi.resources import Resources
+from npi.formats.plans.mspdi.splits import Splits
 from npi.formats.plans.mspdi.tasks import task_fields
 from npi.formats.plans.names import label
 from npi.formats.plans.outline import nest_by_depth
@@ -50,10 +51,11 @@ class _Reader:
         levels = [
             task.number("OutlineLevel", task.text("OutlineNumber").count(".") + 1) for task in self.tasks
         ]
-        ids = self.custom.ids(self.tasks)
+        ids, splits = self.custom.ids(self.tasks), Splits(self.draft)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
             row["after"] = relinked(row.get("after", ()), ids)
+            splits.keep_finish(task, row)
             self.draft.add(row, task.line)
             self._keep_stored_dates(task, row["id"])
         nest_by_depth(self.draft.rows, levels)
@@ -99,10 +101,9 @@ class _Reader:
             if calendar := self.calendars.get(uid):
                 named = self.draft.settings.setdefault("calendars", {})
                 name = label(self.calendars.records[uid].text("Name"))
-                self.calendar_names[uid] = name = (
-                    name if name and name not in named else label(f"{uid} {name}")
-                )
-                named[name] = calendar
+                if not name or name in named:
+                    name = label(f"{uid} {name}")
+                self.calendar_names[uid], named[name] = name, calendar
             else:
                 message = f"Calendar {uid} is missing or has no working week, so its tasks use the project's"
                 self.draft.warn(task.line, "unknown-calendar", message)
@@ -127,6 +128,11 @@ class _Reader:
         if not self.root.flag("ScheduleFromStart", default=True):
             message = "It is planned back from its finish; npi plans forward from the start that this gave"
             self.draft.note(None, "planned-backwards", message)
+        if self.root.flag("MultipleCriticalPaths"):
+            message = (
+                "It calculates multiple critical paths; npi counts float to the finish of the whole plan"
+            )
+            self.draft.note(None, "multiple-paths", message, "To trace another path: npi schedule --to TASK.")
         for task in self.tasks:
             if task.flag("IsSubproject") and task.text("SubprojectName"):
                 message = f'Task "{task.text("UID")}" stands for the file {task.text("SubprojectName")}'

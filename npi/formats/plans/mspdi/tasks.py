@@ -1,11 +1,13 @@
 """One MSPDI task as the fields of a `Task`. The dates that MS Project computed are not among them."""
 
+from datetime import datetime
+
 from npi.formats.plans.draft import Row
 from npi.formats.plans.mspdi.codes import CONSTRAINTS, LINK_TYPES, is_elapsed, is_percent
 from npi.formats.plans.mspdi.records import BadValueError, Record
 from npi.model.duration import ZERO, Duration, parse_duration
 from npi.model.links import Link
-from npi.model.plan import Constraint, ManualDates
+from npi.model.plan import DEFAULT_PRIORITY, Constraint, ManualDates
 
 
 def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
@@ -26,7 +28,7 @@ def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
     stated: Row = {key: value for key, value in fields.items() if value}
     if not task.flag("Active", default=True):
         stated["active"] = False
-    if (priority := task.number("Priority", 500)) != 500:
+    if (priority := task.number("Priority", DEFAULT_PRIORITY)) != DEFAULT_PRIORITY:
         stated["priority"] = priority
     return stated
 
@@ -69,7 +71,7 @@ def _typed_dates(task: Record) -> ManualDates | None:
     if not (task.flag("Manual") or task.flag("ExternalTask")):
         return None
     start, finish = (task.moment(tag) or task.moment(f"Manual{tag}") for tag in ("Start", "Finish"))
-    return ManualDates(start=start, finish=finish) if start else None
+    return ManualDates(start=start, finish=finish and max(start, finish)) if start else None
 
 
 def _progress(task: Record, minutes_per_day: int) -> Row:
@@ -84,5 +86,5 @@ def _progress(task: Record, minutes_per_day: int) -> Row:
     return {"actual_start": start, "remaining": stated, "percent_complete": percent}
 
 
-def _baseline_finish(task: Record) -> object:
+def _baseline_finish(task: Record) -> datetime | None:
     return next((each.moment("Finish") for each in task.all("Baseline") if not each.number("Number")), None)

@@ -68,6 +68,7 @@ _TASK_KEYS = {
     "mode": ("manual",),
     "milestone": ("kind",),
     "best": ("range",),
+    "worst": ("range",),
 }
 _UNIT = re.compile(r"\(.*\)|\[.*\]|(?<=[a-z])[ _]+(?:in )?(?:working )?(?:days|hours|weeks)$")
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)")

@@ -3,9 +3,10 @@
 import unicodedata
 from functools import partial
 
-from npi.formats.plans.draft import Draft, described
+from npi.formats.plans.draft import Draft, Row, described
 from npi.formats.plans.outline import nest_by_depth
 from npi.formats.plans.table import cells
+from npi.formats.plans.table.dialects import GANTT_PROJECT
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
@@ -25,7 +26,7 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
         top = min((level for level in levels if level is not None), default=0)
         nest_by_depth(draft.rows, (top if level is None else level for level in levels))
     elif "outline_number" in sheet:
-        _by_number(draft, sheet["outline_number"])
+        _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
         nest_by_depth(draft.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
     elif "name" in sheet and any(spaces := sheet.leading_spaces("name")):
@@ -43,19 +44,27 @@ def _by_name(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
         if parent := next(filter(None, (lookup.nearest(name, n) for name in cell.splitlines())), None):
             row["parent"] = parent
         elif cell:
-            message = f'{described(row)} is part of "{cell.splitlines()[0]}", which is not in the plan'
-            remedy = "It stands on its own." if draft.exported else "Add it, or clear the cell."
-            draft.fault(sheet.lines[n], "unknown-parent", message, remedy)
+            _report_unknown_parent(draft, row, sheet.lines[n], cell.splitlines()[0])
 
 
-def _by_number(draft: Draft, outline: list[str]) -> None:
+def _by_number(values: Values) -> None:
+    draft, outline = values.draft, values.sheet["outline_number"]
     # A spreadsheet takes 2.3 for a number, and may save it as 2,3.
     respelled = (unicodedata.normalize("NFKC", number).replace(",", ".") for number in outline)
     numbers = [number.removesuffix(".0").rstrip(".") for number in respelled]
     id_of = {number: row["id"] for number, row in zip(numbers, draft.rows, strict=True) if number}
-    for number, row in zip(numbers, draft.rows, strict=True):
-        if parent := id_of.get(number.rpartition(".")[0]):
-            row["parent"] = parent
+    for number, row, line in zip(numbers, draft.rows, draft.lines, strict=True):
+        above = number.rpartition(".")[0]
+        if above in id_of:
+            row["parent"] = id_of[above]
+        elif above and values.dialect is GANTT_PROJECT:  # others may number tasks 2.1 and 2.2 with no row 2
+            _report_unknown_parent(draft, row, line, above)
+
+
+def _report_unknown_parent(draft: Draft, row: Row, line: int, parent: str) -> None:
+    message = f'{described(row)} is part of "{parent}", which is not in the plan'
+    remedy = "It stands on its own." if draft.exported else "Add it, or clear the cell."
+    draft.fault(line, "unknown-parent", message, remedy)
 
 
 def _by_spaces(values: Values, spaces: list[int]) -> None:

@@ -13,6 +13,7 @@ _RULE = re.compile(r":?-{3,}:?")
 def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     key = "id" if "id" in sheet else "name"
     ids, durations, title = sheet[key], sheet["duration"], sheet.title(key)
+    # To look at every row would slow a large plan.
     doubtful = {0, len(ids) - 1} if ids else set()
     if "" in ids or "" in durations or title in ids:
         doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
@@ -33,8 +34,9 @@ def _is_stray(sheet: Sheet, row: int) -> bool:
         return True
     if filled == [task_id] and task_id.isdigit() and draft.exported:
         return True  # a blank row keeps its number
-    totals = _TOTAL.fullmatch(task_id or filled[0]) and not (name if task_id else linked)
-    if totals or (len(filled) == 1 and re.match(r"#\s|```", filled[0])):
+    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not linked and not (task_id and name)
+    is_remark = len(filled) == 1 and re.match(r"#\s|```", filled[0])
+    if is_total or is_remark:
         draft.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
         return True
     if "id" not in sheet or task_id:

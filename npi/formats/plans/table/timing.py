@@ -6,10 +6,10 @@ from functools import partial
 
 from npi.formats.plans.draft import Row, described
 from npi.formats.plans.outline import with_descendants
+from npi.formats.plans.spans import Spans
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
 from npi.formats.plans.table.office_hours import in_our_hours
-from npi.formats.plans.table.spans import Spans
 from npi.formats.plans.table.values import Values
 from npi.formats.reading import StoredDates
 from npi.formats.tables.dates import Dates
