@@ -48,8 +48,6 @@ def field_slice(first: str, last: str) -> slice:
     return slice(Result._fields.index(first), Result._fields.index(last) + 1)
 
 
-RUN_FIELDS = field_slice("workload", "build")
-"""Whose run it was, on what and at what scale."""
 PER_RESULT_LABELS = frozenset({SINCE})
 """These differ from one result to the next, and so are no part of a series."""
 

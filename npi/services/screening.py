@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.evidence import RUN_FIELDS, Result, field_slice
+from npi.model.evidence import Result, field_slice
 from npi.model.hostlist import expand_hosts
 from npi.model.wording import count
 
@@ -20,6 +20,7 @@ MOST_DIAGNOSTICS = 100
 _HARMLESS_SKEW = timedelta(minutes=1)
 _MOST_REMEMBERED = 200_000
 _UNIT_TO_DEVICE = field_slice("unit", "device")
+_WORKLOAD_TO_BUILD = field_slice("workload", "build")
 
 
 class Report:
@@ -73,7 +74,7 @@ class Screen:
                 fault = "in the future" if ran > self._now else "from a clock that was never set"
                 return self._refusal(result, "bad-time", f"{ran.isoformat()} is {fault}", "Check the clock.")
             self.ahead += 1
-        traits = (result.check, result.metric, result[_UNIT_TO_DEVICE], result[RUN_FIELDS])
+        traits = (result.check, result.metric, result[_UNIT_TO_DEVICE], result[_WORKLOAD_TO_BUILD])
         if traits not in self._sound:
             if fault := _fault(result):
                 return self._refusal(result, "bad-result", fault, "")

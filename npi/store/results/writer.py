@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from sqlmodel import Session, col, select
 
-from npi.model.evidence import PER_RESULT_LABELS, RUN_FIELDS, Result, Subject, field_slice
+from npi.model.evidence import PER_RESULT_LABELS, Result, Subject, field_slice
 from npi.store.results.bulk import Row, insert_results, insert_series
 from npi.store.results.layout import EPOCH, STATUS_CODES, TICK, digest, time_of
 from npi.store.results.reader import StoredEvidence
@@ -73,7 +73,8 @@ class BatchWriter:
         """Its id is a digest of these fields in this order. Stores hold it, so neither may change."""
         subject = Subject("check", result.check) if result.check else Subject("metric", result.metric or "")
         labels = orjson.dumps(dict(result.labels), option=orjson.OPT_SORT_KEYS).decode()
-        shared = (result.unit, result.node, result.device, *result[RUN_FIELDS], labels)
+        run = (result.workload, result.group, result.run_by, result.stack, result.gpus, result.build)
+        shared = (result.unit, result.node, result.device, *run, labels)
         self._series_ids[traits] = series = digest(orjson.dumps((self._program_id, subject.key, shared)))
         self._new_series.append((self._program_id, series, subject.key, subject.name, *shared))
         self.subjects.add(subject.key)

@@ -249,6 +249,7 @@ KERNEL_LOG = """\
 [Mon Mar  8 09:10:00 2027] NVRM: Xid (0000:5e:00): 119, timeout
 [Mon Mar  8 09:30:00 2027] mlx5_core 0000:1a:00.0 ib0: Link down
 [Mon Mar  8 09:30:40 2027] mlx5_core 0000:1a:00.0 ib0: Link up
+[Mon Mar  8 09:45:00 2027] mlx5_core 0000:2b:00.0 ib1: Link up
 [Mon Mar  8 10:00:00 2027] audit: nothing of note
 """
 

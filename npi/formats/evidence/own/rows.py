@@ -119,10 +119,12 @@ class Rows:
     def _shared(self, row: Mapping[str, Any]) -> Result:
         if "time" not in row and self.feed.supplied.time is None:
             raise ValueError("The row has no time. Add one, or give --time.")
-        texts: dict[str, Any] = {name: cells.text_of(row[name], name) for name in _TEXT_FIELDS if name in row}
+        fields: dict[str, Any] = {
+            name: cells.text_of(row[name], name) for name in _TEXT_FIELDS if name in row
+        }
         time = cells.time_of(row["time"], self.dates, self.feed.zone) if "time" in row else None
-        parsed = {name: parse(row[name]) or None for name, parse in _PARSED_FIELDS.items() if name in row}
-        return Result(time, **texts, **parsed)
+        fields |= {name: parse(row[name]) or None for name, parse in _PARSED_FIELDS.items() if name in row}
+        return Result(time, **fields)
 
     def _figure(self, row: Mapping[str, Any]) -> dict[str, Any]:
         unit = cells.text_of(row["unit"], "unit") if "unit" in row else None
