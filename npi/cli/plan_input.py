@@ -53,14 +53,15 @@ def read_path(
 
 
 def mapping(column: list[str] | None) -> dict[str, str]:
+    headers = {}
     for each in column or ():
-        if "=" not in each:
+        field, equals, header = each.partition("=")
+        if not equals:
             raise typer.BadParameter(
                 f'"{each}" has no "=". Write it like "duration=Days".', param_hint="--column"
             )
-    return {
-        field.strip(): header.strip() for field, _, header in (each.partition("=") for each in column or ())
-    }
+        headers[field.strip()] = header.strip()
+    return headers
 
 
 def order(date_order: Order | None) -> "dates.DateOrder | None":

@@ -30,7 +30,7 @@ def print_schedule(
 
 def _print_gates(schedule: Schedule) -> None:
     gates = [schedule.timing(task.id) for task in schedule.tasks if node_kind(task.id) == "gate"]
-    rows = [(gate.task.title, *_cells(gate)[1:3]) for gate in gates]
+    rows = [(gate.task.title, _finish(gate.early_start, gate.early_finish), _float(gate)) for gate in gates]
     if rows:
         print_table("Gates, judged without evidence", ("Gate", "Date", "Float"), rows)
 
@@ -47,21 +47,30 @@ def _print_critical_path(schedule: Schedule, to: str | None, drag: Days | None) 
 
 
 def _print_tasks(title: str, schedule: Schedule, ids: Sequence[str], drag: Days | None) -> None:
-    headers = ("Id", "Task", "Start", "Finish", "Float", "Free", "", *(() if drag is None else ("Drag",)))
-    dragged = ([] if drag is None else [_days(drag[schedule.position(task_id)])] for task_id in ids)
-    timings = map(schedule.timing, ids)
-    rows = ((t.task.id, t.task.title, *_cells(t), *more) for t, more in zip(timings, dragged, strict=True))
+    headers = ["Id", "Task", "Start", "Finish", "Float", "Free", ""]
+    rows = [_cells(schedule.timing(task_id)) for task_id in ids]
+    if drag is not None:
+        headers.append("Drag")
+        for task_id, row in zip(ids, rows, strict=True):
+            row.append(_days(drag[schedule.position(task_id)]))
     print_table(title, headers, rows)
 
 
-def _cells(timing: Timing) -> tuple[str, ...]:
+def _cells(timing: Timing) -> list[str]:
     notes = {"summary": timing.summary, "critical": timing.critical, "done": timing.done}
-    return (
+    return [
+        timing.task.id,
+        timing.task.title,
         day(timing.early_start),
         _finish(timing.early_start, timing.early_finish),
-        *("" if timing.done else _days(days) for days in (timing.total_float_days, timing.free_float_days)),
+        _float(timing),
+        "" if timing.done else _days(timing.free_float_days),
         ", ".join(note for note, holds in notes.items() if holds),
-    )
+    ]
+
+
+def _float(timing: Timing) -> str:
+    return "" if timing.done else _days(timing.total_float_days)
 
 
 def _finish(start: datetime, finish: datetime) -> str:

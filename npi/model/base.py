@@ -18,10 +18,15 @@ def _listed(value: object) -> object:
 OneOrMany = BeforeValidator(_listed)
 """Lets `signers: ads-lead` stand for `signers: [ads-lead]`."""
 
+LONGEST_ID, LONGEST_SLUG = 200, 100
+
 Id = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_ID, pattern=r"^[^\x00-\x1f]+$"),
 ]
-Slug = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^\w[\w.\- ]*$")]
+Slug = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=LONGEST_SLUG, pattern=r"^\w[\w.\- ]*$")
+]
 """An id that also appears in URLs and in references such as `axis:hardware:dvt`."""
 
 Ids = Annotated[tuple[Id, ...], OneOrMany]

@@ -25,6 +25,11 @@ def shift_minutes(shift: str) -> tuple[int, int]:
     raise ValueError(f'"{shift}" is not a shift. Write it like 08:00-12:00; split a night shift at 24:00.')
 
 
+def clock_time(minute: int) -> str:
+    """Minutes from midnight as a shift spells them: 08:00, or 24:00."""
+    return f"{minute // 60:02}:{minute % 60:02}"
+
+
 def _in_order(shifts: tuple[str, ...]) -> tuple[str, ...]:
     ordered = sorted(shifts, key=shift_minutes)
     for first, second in pairwise(ordered):

@@ -60,15 +60,18 @@ ZERO = Duration(0)
 def parse_duration(text: str) -> Duration:
     """A bare number is in days."""
     match = _TEXT.fullmatch(text.strip().lower())
-    if not match or (unit := _UNITS.get(match[4] or ("" if match[3] else "d"))) is None:
+    sign, digits, elapsed, spelling = match.groups() if match else ("", "", "", "")
+    unit = _UNITS.get(spelling) if spelling or elapsed else "d"
+    if not match or unit is None:
         raise ValueError(f'"{text}" is not a duration. Write it like 5d, 4h or 2w, or 3ed for elapsed days.')
-    duration = Duration(float(match[1] + match[2]), unit, bool(match[3]))
+    duration = Duration(float(sign + digits), unit, bool(elapsed))
     if abs(duration.amount) * _ELAPSED_MINUTES.get(unit, 1440) > MOST_YEARS * 365 * 1440:
         raise ValueError(f'"{text}" is over {MOST_YEARS} years. Check the number and its unit.')
     return duration
 
 
-def _as_length(value: object) -> Duration:
+def as_length(value: object) -> Duration:
+    """Unlike a lag, it is neither negative nor a percentage."""
     duration = value if isinstance(value, Duration) else parse_duration(str(value))
     if duration.amount < 0 or duration.unit == "%":
         raise ValueError(f'"{duration}" is not a length of time. Use zero or more, such as 5d.')
@@ -78,7 +81,7 @@ def _as_length(value: object) -> Duration:
 def typed_length(text: str | None) -> Duration | None:
     """From an option or a field. None if it was left empty."""
     try:
-        return _as_length(text) if text and text.strip() else None
+        return as_length(text) if text and text.strip() else None
     except ValueError as error:
         raise InputError(Diagnostic("bad-value", str(error))) from None
 
@@ -94,6 +97,6 @@ def as_timedelta(age: Duration) -> timedelta:
 _AS_TEXT = PlainSerializer(str, return_type=str)
 _SCHEMA = WithJsonSchema({"type": ["string", "number"], "examples": ["5d", "4h", "3ed"]})
 
-Length = Annotated[Duration, PlainValidator(_as_length), _AS_TEXT, _SCHEMA]
+Length = Annotated[Duration, PlainValidator(as_length), _AS_TEXT, _SCHEMA]
 Age = Annotated[Length, AfterValidator(_as_elapsed)]
 """Always elapsed time: `max_age: 7d` is one week."""

@@ -12,7 +12,9 @@ LinkType = Literal["FS", "SS", "FF", "SF"]
 
 LONGEST_LINK = 1000
 _TEXT = re.compile(
-    r"(.+?)(?:\s+(FS|SS|FF|SF)\s*([+-].+)?|\s*(\+\s*[\d.].*)|\s+(-\s*[\d.].*))?", re.IGNORECASE | re.DOTALL
+    r"(?P<task>.+?)"
+    r"(?:\s+(?P<type>FS|SS|FF|SF)\s*(?P<typed_lag>[+-].+)?|\s*(?P<lag>\+\s*[\d.].*)|\s+(?P<lead>-\s*[\d.].*))?",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
@@ -42,8 +44,8 @@ def parse_link(text: str) -> Link:
     match = _TEXT.fullmatch(text.strip())
     if not match:
         raise ValueError('A link is empty. Name a task, such as "bringup" or "bringup SS+2d".')
-    lag = match[3] or match[4] or match[5]
-    return Link(match[1], cast(LinkType, (match[2] or "FS").upper()), parse_duration(lag) if lag else ZERO)
+    kind, lag = (match["type"] or "FS").upper(), match["typed_lag"] or match["lag"] or match["lead"]
+    return Link(match["task"], cast(LinkType, kind), parse_duration(lag) if lag else ZERO)
 
 
 def _as_link(value: object) -> Link:

@@ -7,8 +7,13 @@ import numpy as np
 from npi.schedule.network import Network
 from npi.schedule.worktime import NEVER, Ints, WorkTime
 
-Route = tuple[WorkTime, WorkTime, WorkTime]
-"""The calendars of the node that is read, of the lag, and of the node that is written."""
+
+class Route(NamedTuple):
+    """The calendars of the node that is read, of the lag, and of the node that is written."""
+
+    read: WorkTime
+    lag: WorkTime
+    written: WorkTime
 
 
 class Move(NamedTuple):
@@ -31,8 +36,10 @@ class Span(NamedTuple):
     edges: slice | Ints
     slots: Ints
     places: Ints
+    """Where each reads its time, and the place of the node that it writes, in a sweep's order."""
     lagged: bool
     far: bool
+    """Some edge arrives at its node's far end."""
     route: Route | None
 
 
@@ -48,7 +55,7 @@ def routes_of(
     route_of = np.zeros_like(begin)
     route_of[crossing] = inverse + 1
     routes = [
-        (calendars[key // count**2], calendars[key // count % count], calendars[key % count])
+        Route(calendars[key // count**2], calendars[key // count % count], calendars[key % count])
         for key in distinct.tolist()
     ]
     return route_of, [None, *routes]
@@ -58,11 +65,11 @@ def carry(span: Span, times: Ints, moves: Moves) -> Ints:
     edges, slots, _, lagged, far, route = span
     ticks: Ints = times.take(slots)
     if route:
-        ticks = _convert(ticks, route[0], route[1])
+        ticks = _convert(ticks, route.read, route.lag)
     if lagged:
         ticks = (ticks & moves.lag.keep[edges]) + moves.lag.add[edges]
     if route:
-        ticks = _convert(ticks, route[1], route[2])
+        ticks = _convert(ticks, route.lag, route.written)
     if far:
         ticks = (ticks & moves.length.keep[edges]) + moves.length.add[edges]
     return ticks

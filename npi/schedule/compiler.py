@@ -98,7 +98,10 @@ def _done(draft: Draft, role: Ints, level: Ints, edges: Edges) -> Flags:
     done[target[into_hubs]] = role[target[into_hubs]] == Role.HUB
     into_hubs = into_hubs[np.argsort(level[target[into_hubs]], kind="stable")]
     for before, hub in zip(source[into_hubs].tolist(), target[into_hubs].tolist(), strict=True):
-        done[hub] = done[hub] & done[before] if draft.role[hub] == Role.HUB else done[hub] | done[before]
+        if draft.role[hub] == Role.HUB:
+            done[hub] &= done[before]
+        else:  # a summary has started once any of its tasks has
+            done[hub] |= done[before]
     return done
 
 

@@ -23,7 +23,7 @@ class NearPath:
 def near_paths(schedule: Schedule, to: str | None = None, most: int = 5) -> list[NearPath]:
     """The critical path, then the next-longest. By default they lead to the finish."""
     critical = schedule.path_to(to)
-    network, count = schedule.network, len(schedule.tasks)
+    network = schedule.network
     floats = schedule.float_days_to(to)
     taken = np.zeros(len(network.nodes.task), dtype=np.bool_)
     taken[[network.index[task_id] for task_id in critical]] = True
@@ -31,9 +31,8 @@ def near_paths(schedule: Schedule, to: str | None = None, most: int = 5) -> list
     next_nodes = _tightest_successors(schedule, to)
     candidates = np.flatnonzero(np.isfinite(floats) & ~network.summary)
     # Of tasks with equal float, the one furthest along ends the path.
-    for end in candidates[
-        np.lexsort((-network.nodes.level[:count][candidates], floats[candidates]))
-    ].tolist():
+    tightest_first = np.lexsort((-network.nodes.level[candidates], floats[candidates]))
+    for end in candidates[tightest_first].tolist():
         if len(paths) >= most:
             break
         if not taken[end]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.wording import count, day, some
-from npi.schedule.network import Network, Role, Times
+from npi.schedule.network import PROJECT_CALENDAR, Network, Role, Times
 from npi.schedule.paths import DrivingLinks
 from npi.schedule.worktime import BITS, wall_time
 
@@ -81,6 +81,7 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
     held = (
         (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
     )
+    # Not those that a link would start now anyway.
     held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
     held[driving.edges.target[np.isin(driving.edges.source, list(network.typed_finish))]] = False
     return [
@@ -91,8 +92,11 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
 
 
 def _starts_now(network: Network, number: int) -> bool:
+    """It is under way, or was planned for the status date anyway."""
     task = network.tasks[number]
-    planned = task.manual.start if task.manual else task.constraint.date if task.constraint else None
-    return bool(task.percent_complete) or (
-        planned is not None and network.calendars[0].as_start(planned) == network.status
-    )
+    if task.percent_complete:
+        return True
+    planned = task.constraint.date if task.constraint else None
+    if task.manual:
+        planned = task.manual.start
+    return planned is not None and network.calendars[PROJECT_CALENDAR].as_start(planned) == network.status

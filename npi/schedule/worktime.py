@@ -137,7 +137,7 @@ class WorkTime:
 
     def _grow(self, table: _Table, earlier: bool) -> _Table:
         first, last, span = table.days.start, table.days.stop, len(table.days)
-        if first == _FIRST_DAY if earlier else last == _LAST_DAY:
+        if (earlier and first == _FIRST_DAY) or (not earlier and last == _LAST_DAY):
             raise InputError(OUT_OF_RANGE)
         if earlier:
             return self._lay_out(range(max(_FIRST_DAY, first - span), last))

@@ -82,7 +82,7 @@ def _export(program: Program, schedule: Schedule, status_date: date | None, revi
 
 
 def _gate_rows(program: Program, schedule: Schedule) -> list[Task]:
-    """None where the tasks' own phases say it all."""
+    """There are none where no gate, criterion or sign-off takes time, has a date or is waited for."""
     nodes = [task for task in schedule.tasks if node_kind(task.id) != "task"]
     named = {link.predecessor for task in (*program.tasks, *nodes) for link in task.after}
     awaited = any(node_kind(link.predecessor) != "task" for task in program.tasks for link in task.after)

@@ -53,7 +53,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 def placed_cycles(reading: Reading, error: CycleError) -> InputError:
     """Each cycle, at the line of its first task."""
-    firsts = (min(members, key=lambda node: node_kind(node) != "task") for members in error.members)
+    firsts = (next((node for node in ring if node_kind(node) == "task"), ring[0]) for ring in error.members)
     return InputError(
         *(found.at(*reading.place_of(n)) for n, found in zip(firsts, error.diagnostics, strict=True))
     )

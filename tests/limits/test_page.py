@@ -6,8 +6,7 @@ from npi.formats import source, yaml_tree
 from npi.formats.evidence.otlp import MOST_REQUEST_RECORDS
 from npi.formats.plans import through_mpxj
 from npi.formats.plans.mspdi import records
-from npi.formats.plans.table import sheet
-from npi.formats.tables import delimited, workbook
+from npi.formats.tables import delimited, table, workbook
 from npi.model import diagnostics, duration, hostlist, links, moments
 from npi.model.sizes import MOST_ITEMS, MOST_SERVERS
 from npi.services import approving, scenarios, screening, settings, statements
@@ -42,7 +41,7 @@ def enforced():
         "Times its own size": source.MOST_PACKING_RATIO,
         "A workbook, unpacked": size(workbook.MOST_UNPACKED_BYTES),
         "Rows in a worksheet": workbook.MOST_ROWS,
-        "Cells in a table": min(workbook.MOST_CELLS, sheet.MOST_CELLS),
+        "Cells in a table": table.MOST_CELLS,
         "Characters in a CSV cell": delimited.MOST_CELL_CHARACTERS,
         "Levels of nesting in a program file": yaml_tree.MOST_DEPTH,
         "Keys and values": yaml_tree.MOST_VALUES,

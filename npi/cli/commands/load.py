@@ -131,8 +131,8 @@ def _show_outcome(outcome: "Outcome") -> None:
     from npi.reports.import_words import change_line, conflict_line, missing_line
 
     new = [each for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
-    hidden = set(map(id, new[_MOST_NEW_TASKS_SHOWN:]))
-    lines = [change_line(change) for change in outcome.changes if id(change) not in hidden]
+    hidden = {change.path for change in new[_MOST_NEW_TASKS_SHOWN:]}
+    lines = [change_line(change) for change in outcome.changes if change.path not in hidden]
     if hidden:
         lines.append(f"+ {count(len(hidden), 'more task')}")
     for line in (*lines, *map(conflict_line, outcome.conflicts), *map(missing_line, outcome.missing)):

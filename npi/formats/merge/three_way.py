@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from npi.formats.merge.outcome import ALL, Change, Choices, Conflict, MissingTask, Outcome
-from npi.formats.merge.trees import SECTIONS, KeyPath, Tree, is_branch
+from npi.formats.merge.trees import SECTIONS, KeyPath, Tree, is_branch, summary_ids
 from npi.model.diagnostics import Diagnostic, raise_errors, suggest
 
 _ABSENT: Any = object()
@@ -32,38 +32,41 @@ class _Merger:
         order, reordered = _order(base, tool, file)
         if reordered and len(path) == 1 and path[0] in SECTIONS:
             self.outcome.changes.append(Change(path, "reorder"))
-        values = (
-            (key, self.value((*path, key), *(side.get(key, _ABSENT) for side in (base, tool, file))))
-            for key in order
-        )
-        return {key: value for key, value in values if value is not _ABSENT}
+        merged = {}
+        for key in order:
+            sides = base.get(key, _ABSENT), tool.get(key, _ABSENT), file.get(key, _ABSENT)
+            if (value := self.value((*path, key), *sides)) is not _ABSENT:
+                merged[key] = value
+        return merged
 
     def value(self, path: KeyPath, base: Any, tool: Any, file: Any) -> Any:
-        is_item = len(path) == 2 and path[0] in SECTIONS
         if len(path) > 1 and tool == file:
             return tool
+        is_item = len(path) == 2 and path[0] in SECTIONS
+        # An item that one side lacks comes or goes whole.
         if is_branch(path) and not (is_item and (tool is _ABSENT or file is _ABSENT)):
             sides: list[Tree] = [{} if side is _ABSENT else side for side in (base, tool, file)]
             merged = self.branch(path, *sides)
             return merged if merged or is_item else _ABSENT
-        if file in (base, tool):
-            self.outcome.kept_edits += base is not _ABSENT and tool != file
+        if file == tool:
+            return tool
+        if file == base:
+            if base is not _ABSENT:
+                self.outcome.kept_edits += 1
             return tool
         if is_item and path[0] == "tasks" and file is _ABSENT:
             return self._missing(path[1], base, tool)
         if tool != base and self._conflict(path, base, tool, file) != "file":
             return tool
-        action: Literal["add", "change", "remove"] = (
-            "add" if tool is _ABSENT else "remove" if file is _ABSENT else "change"
-        )
-        self.outcome.changes.append(Change(path, action, _shown(tool), _shown(file)))
+        self.outcome.changes.append(Change(path, _action(tool, file), _shown(tool), _shown(file)))
         return file
 
     def _conflict(self, path: KeyPath, base: Any, tool: Any, file: Any) -> str | None:
         take, keep = self.choices.take, self.choices.keep
         winner: Literal["tool", "file"] | None = None
-        for key in (ALL, ".".join(path)):
-            winner = "file" if key in take else "tool" if key in keep else winner
+        for key in (ALL, ".".join(path)):  # a choice by name overrides `all`
+            if key in take or key in keep:
+                winner = "file" if key in take else "tool"
         self.outcome.conflicts.append(Conflict(path, _shown(base), _shown(tool), _shown(file), winner))
         return winner
 
@@ -71,9 +74,16 @@ class _Merger:
         retire, keep = self.choices.retire, self.choices.keep
         state: Literal["proposed", "retired", "kept"] = "proposed"
         for key in (ALL, task_id):
-            state = "retired" if key in retire else "kept" if key in keep else state
+            if key in retire or key in keep:
+                state = "retired" if key in retire else "kept"
         self.outcome.missing.append(MissingTask(task_id, tool.get("name", ""), tool != base, state))
         return _ABSENT if state == "retired" else tool
+
+
+def _action(before: Any, after: Any) -> Literal["add", "change", "remove"]:
+    if before is _ABSENT:
+        return "add"
+    return "remove" if after is _ABSENT else "change"
 
 
 def _shown(value: Any) -> Any:
@@ -81,25 +91,33 @@ def _shown(value: Any) -> Any:
 
 
 def _order(base: Tree, tool: Tree, file: Tree) -> tuple[list[str], bool]:
-    """The tool's order, unless the file's has changed. What is new follows what it follows in the file."""
+    """The tool's order, unless the file's has changed; and whether it has."""
     shared = [key for key in file if key in base and key in tool]
     members = set(shared)
     reordered = all(shared != [key for key in side if key in members] for side in (base, tool))
     moved = iter(shared)
     order = [next(moved) if reordered and key in members else key for key in tool]
-    following: dict[str | None, list[str]] = {}
-    previous = None
+    return _with_new_keys(order, tool, file), reordered
+
+
+def _with_new_keys(order: list[str], tool: Tree, file: Tree) -> list[str]:
+    """Each follows what it follows in the file. Those at its top go before the first key that it shares."""
+    leading: list[str] = []
+    following: dict[str, list[str]] = {}
+    run = leading
     for key in file:
         if key in tool:
-            previous = key
+            run = following[key] = []
         else:
-            following.setdefault(previous, []).append(key)
-    first = next((key for key in order if key in file), None)
-    leading = following.pop(None, [])
-    merged = [
-        each for key in order for each in (*(leading if key == first else ()), key, *following.get(key, ()))
-    ]
-    return (merged if first is not None else merged + leading), reordered
+            run.append(key)
+    merged: list[str] = []
+    for key in order:
+        if key in following:
+            merged += (*leading, key, *following[key])
+            leading = []
+        else:
+            merged.append(key)
+    return merged + leading
 
 
 def _check_choices(choices: Choices, outcome: Outcome) -> None:
@@ -123,17 +141,19 @@ def _check_choices(choices: Choices, outcome: Outcome) -> None:
 
 def _drop_references(merged: Tree, retired: set[str], tool: Tree) -> None:
     """Links to a retired task go with it, and its children move up. A summary left empty takes no time."""
-    for section in ("tasks", "criteria") if retired else ():
-        for key, item in merged.get(section, {}).items():
-            kept = item | {
-                "after": {n: links for n, links in item.get("after", {}).items() if n not in retired}
-            }
-            while kept.get("parent") in retired:
-                kept["parent"] = tool["tasks"][kept["parent"]].get("parent")
-            merged[section][key] = kept
     tasks = merged.get("tasks", {})
-    emptied = {task.get("parent") for task in tool["tasks"].values()} - {
-        task.get("parent") for task in tasks.values()
-    }
+    if retired:
+        for items in (tasks, merged.get("criteria", {})):
+            items.update({key: _without(item, retired, tool["tasks"]) for key, item in items.items()})
+    emptied = summary_ids(tool["tasks"]) - summary_ids(tasks)
     for key in emptied & tasks.keys():
         tasks[key] = {"estimate": "0d"} | tasks[key]
+
+
+def _without(item: Tree, retired: set[str], tasks: Tree) -> Tree:
+    kept: Tree = item | {
+        "after": {name: links for name, links in item.get("after", {}).items() if name not in retired}
+    }
+    while kept.get("parent") in retired:
+        kept["parent"] = tasks[kept["parent"]].get("parent")
+    return kept

@@ -40,6 +40,10 @@ def section_of(items: Iterable[Any]) -> Tree:
     return section
 
 
+def summary_ids(tasks: Tree) -> set[str]:
+    return {fields["parent"] for fields in tasks.values() if fields.get("parent")}
+
+
 def program_of(tree: Tree) -> Program:
     listed = {name: [_item(*pair) for pair in tree.get(name, {}).items()] for name in SECTIONS}
     # A phase that exited on no known day holds None, which validation would take for a blank.

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 
-from npi.formats.merge.trees import Tree, task_of
+from npi.formats.merge.trees import Tree, summary_ids, task_of
 from npi.formats.plans.table.cells import tags
 from npi.model.base import Frozen
 from npi.model.calendar import OFFICE_HOURS, shift_minutes
@@ -19,7 +19,7 @@ _UNREAD_ONCE_FINISHED = ("percent_complete", "remaining")
 def filled_in(file: Tree, base: Tree, carried: Collection[str], program: Program) -> Tree:
     """Takes from the base each setting and task field that the file has no place for, or only respells."""
     known, spellings = base.get("tasks", {}), _Spellings(program)
-    summaries = _summaries(file["tasks"]) & _summaries(known)
+    summaries = summary_ids(file["tasks"]) & summary_ids(known)
     tasks = dict(file["tasks"])
     for task_id in tasks.keys() & known.keys():
         fields, was = tasks[task_id], known[task_id]
@@ -28,10 +28,6 @@ def filled_in(file: Tree, base: Tree, carried: Collection[str], program: Program
         tasks[task_id] = spellings.as_before(unsaid | fields, was)
     calendars = base.get("calendars", {}) | file.get("calendars", {})  # other tasks may use an old one
     return base | file | {"tasks": tasks} | ({"calendars": calendars} if calendars else {})
-
-
-def _summaries(tasks: Tree) -> set[str]:
-    return {fields["parent"] for fields in tasks.values() if "parent" in fields}
 
 
 def _unread(file: Tree, base: Tree, summary: bool) -> tuple[str, ...]:

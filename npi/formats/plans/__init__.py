@@ -53,6 +53,7 @@ def _collection_paused() -> Iterator[None]:
         yield
     finally:
         if enabled:
-            gc.freeze()  # with unfreeze, makes them old, so that the next collection passes them by
+            # Together these move every object to the oldest generation, which is seldom searched.
+            gc.freeze()
             gc.unfreeze()
             gc.enable()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,8 +15,9 @@ from npi.formats.plans.gate_rows import settle_gate_rows
 from npi.formats.plans.summaries import clear_summaries
 from npi.formats.reading import OutsideLink, PlanOptions, Reading, StoredDates
 from npi.formats.source import Source
+from npi.model.base import LONGEST_ID
 from npi.model.calendar import Calendar
-from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.diagnostics import MOST_SUGGESTIONS, Diagnostic, suggest
 from npi.model.duration import ZERO, Duration
 from npi.model.links import Link
 from npi.model.nodes import axis_node, gate_node
@@ -24,11 +25,11 @@ from npi.model.placement import with_inherited_placement
 from npi.model.plan import MOST_TASKS, Task, checked_task
 from npi.model.program import Program
 
-_MOST_SUGGESTIONS = 50
-_BAD_ID = re.compile(r"[\x00-\x1f]|.{201}")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _TRUSTED = {"id", "name", "kind", "estimate", "after", "parent", "notes", "axis", "phase", "group", "owner"}
 """Readers hand these over in their final form, so a row with no others needs no validation."""
 
+_Named = TypeVar("_Named", bound=names.Named)
 Row = dict[str, Any]
 """The fields of a `Task`."""
 
@@ -58,9 +59,8 @@ class Draft:
 
     @cached_property
     def calendar(self) -> Calendar:
-        return self.settings.get("calendar") or (
-            self.options.joins.calendar if self.options.joins else Calendar()
-        )
+        joined = self.options.joins
+        return self.settings.get("calendar") or (joined.calendar if joined else Calendar())
 
     def add(self, row: Row, line: int) -> None:
         self.rows.append(row)
@@ -120,11 +120,12 @@ class Draft:
         """Keeps the first row of each id, and gives its line."""
         ids = list(map(itemgetter("id"), self.rows))
         line_of = dict(zip(ids, self.lines, strict=True))
-        if len(line_of) == len(ids) and "".join(ids).isprintable() and max(map(len, ids), default=0) <= 200:
+        longest = max(map(len, ids), default=0)
+        if len(line_of) == len(ids) and "".join(ids).isprintable() and longest <= LONGEST_ID:
             return line_of
         line_of, kept = {}, []
         for row, line in zip(self.rows, self.lines, strict=True):
-            if _BAD_ID.search(row["id"]):
+            if _CONTROL_CHARACTER.search(row["id"]) or len(row["id"]) > LONGEST_ID:
                 self.error(line, "bad-id", f'"{row["id"][:80]}" is not an id', "Use one short line of text.")
             elif row["id"] in line_of:
                 first = f"{self.source.name}:{line_of[row['id']]}"
@@ -139,25 +140,27 @@ class Draft:
     def _sections_in_use(self) -> dict[str, Any]:
         """Defines the axes, phases and groups that rows name, and gives the rows their ids."""
         present: set[str] = set().union(*self.rows)
-        definers: dict[str, tuple[str, Callable[[str], names.Named]]] = {
-            "axis": ("axes", lambda name: names.axis_named(name, self.options.library)),
-            "phase": ("phases", names.phase_named),
-            "group": ("product_groups", names.group_named),
-        }
         sections: dict[str, Any] = {}
-        for key in present & definers.keys():
-            section, define = definers[key][0], cache(definers[key][1])
-            defined: dict[str, Any] = {}
-            for row in (row for row in self.rows if key in row):
+        if "axis" in present:
+            sections["axes"] = self._defined("axis", partial(names.axis_named, library=self.options.library))
+        if "phase" in present:
+            sections["phases"] = names.in_phase_order(self._defined("phase", names.phase_named))
+        if "group" in present:
+            sections["product_groups"] = self._defined("group", names.group_named)
+        return sections
+
+    def _defined(self, key: str, define: Callable[[str], _Named]) -> tuple[_Named, ...]:
+        define = cache(define)
+        defined: dict[str, _Named] = {}
+        for row in self.rows:
+            if key in row:
                 item = define(row[key])
                 row[key] = defined.setdefault(item.id, item).id
-            in_use = tuple(defined.values())
-            sections[section] = names.in_phase_order(in_use) if key == "phase" else in_use
-        return sections
+        return tuple(defined.values())
 
     def _check_links(self, ids: Iterable[str], nodes: set[str]) -> None:
         known = {*ids, *nodes}
-        if known.issuperset([link[0] for row in self.rows for link in row.get("after", ())]):
+        if known.issuperset([link.predecessor for row in self.rows for link in row.get("after", ())]):
             return
         for row, line in zip(self.rows, self.lines, strict=True):
             links = row.get("after", ())
@@ -169,10 +172,10 @@ class Draft:
     def _missing_link(self, row: Row, link: Link, line: int, ids: Iterable[str]) -> None:
         message = f'{described(row)} depends on "{link.predecessor}", which is not in the plan'
         remedy = "The link is left out." if self.exported else "Add it, or remove the link."
-        if not self.exported and len(self.diagnostics) + len(self.outside_links) < _MOST_SUGGESTIONS:
+        if not self.exported and len(self.diagnostics) + len(self.outside_links) < MOST_SUGGESTIONS:
             remedy = suggest(link.predecessor, ids, remedy)
         self.fault(line, "unknown-link", message, remedy)
-        if self.options.joins:
+        if self.options.joins:  # the program may have it, and then nothing is said
             self.outside_links.append(OutsideLink(row["id"], link, self.diagnostics.pop()))
 
     def _check_estimates(self) -> None:

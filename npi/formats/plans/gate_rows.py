@@ -1,5 +1,6 @@
 """Rows for gates, criteria and sign-offs, which an export of a program holds beside its tasks."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from npi.model.links import relinked
@@ -15,8 +16,8 @@ def settle_gate_rows(draft: "Draft") -> None:
     if not reserved:
         return
     if draft.options.joins:
-        kept = [pair for pair in zip(draft.rows, draft.lines, strict=True) if pair[0]["id"] not in reserved]
-        draft.rows, draft.lines = [row for row, _ in kept], [line for _, line in kept]
+        kept = [row["id"] not in reserved for row in draft.rows]
+        draft.rows, draft.lines = list(compress(draft.rows, kept)), list(compress(draft.lines, kept))
         draft.stored_dates.clear()  # without those rows, they cannot be reproduced
         outcome = "are not imported, since the program has its own"
     else:

@@ -12,7 +12,7 @@ from npi.formats.plans.names import Named, file_stem, label, matching_id
 from npi.formats.plans.outline import with_descendants
 from npi.formats.reading import OutsideLink, Reading
 from npi.formats.tables.dates import DateOrder
-from npi.model.base import Frozen, Id
+from npi.model.base import LONGEST_ID, Frozen, Id
 from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.duration import Duration
@@ -23,7 +23,6 @@ from npi.model.plan import Constraint, ServerSupply, Task
 from npi.model.program import Program
 
 _SECTIONS = {"axis": "axes", "phase": "phases", "group": "product_groups"}
-_LONGEST_ID = 200
 
 
 class Placement(Frozen):
@@ -61,10 +60,11 @@ def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
         tasks = _held_until(tasks, plan.start)
     if "minutes_per_day" in stated and plan.minutes_per_day != program.minutes_per_day:
         tasks = [_rescaled(task, plan.minutes_per_day, program.minutes_per_day) for task in tasks]
+    # The plan's main calendar, which its tasks know as None, is named after its file.
+    main = {None: plan.calendar} if "calendar" in stated and plan.calendar != program.calendar else {}
     names: dict[str | None, str] = {}
-    own = {None: plan.calendar} if "calendar" in stated and plan.calendar != program.calendar else {}
-    for name, calendar in (own | plan.calendars).items():
-        names[name] = label(prefix + name if name else prefix + file_stem(file)) or "plan"
+    for name, calendar in (main | plan.calendars).items():
+        names[name] = label(prefix + (name or file_stem(file))) or "plan"
         part.calendars[names[name]] = calendar
     tasks = [_updated(task, calendar=names.get(task.calendar, task.calendar)) for task in tasks]
     part.tasks = prefixed(tasks, prefix)
@@ -110,8 +110,8 @@ def _faults(plan: Program, file: str, how: Joining) -> Iterator[Diagnostic]:
     names = {name for task in plan.tasks for name in (task.id, task.name)}
     for name in how.summaries.keys() - names:
         yield Diagnostic("unknown-summary", f'"{file}" has no task "{name}"', suggest(name, sorted(names)))
-    if max((len(task.id) for task in plan.tasks), default=0) + len(how.prefix or "") > _LONGEST_ID:
-        message = f'With its prefix, an id in "{file}" is over {_LONGEST_ID} characters'
+    if max((len(task.id) for task in plan.tasks), default=0) + len(how.prefix or "") > LONGEST_ID:
+        message = f'With its prefix, an id in "{file}" is over {LONGEST_ID} characters'
         yield Diagnostic("bad-id", message, "Use a shorter prefix.")
 
 
@@ -125,6 +125,7 @@ def _placed(plan: Program, program: Program, how: Joining) -> Sequence[Task]:
     placed, nowhere = [], Placement()
     for task in plan.tasks:
         stated = how.summaries.get(task.id) or how.summaries.get(task.name) or nowhere
+        # The first that gives a value wins. A task under a summary inherits the rest from it.
         places = (stated, task) if task.parent else (stated, task, how)
         written = {key: next(filter(None, (vars(each)[key] for each in places)), None) for key in _SECTIONS}
         placed.append(_updated(task, **{key: known_as(key, name) for key, name in written.items() if name}))
@@ -134,7 +135,8 @@ def _placed(plan: Program, program: Program, how: Joining) -> Sequence[Task]:
 def _held_until(tasks: Sequence[Task], start: date) -> list[Task]:
     """The tasks that began with their own plan do not move to the program's start."""
     pushed = (task.id for task in tasks if any(link.type != "FF" for link in task.after))
-    exempt = with_descendants(pushed, ((task.id, task.parent) for task in tasks)) | {t.parent for t in tasks}
+    summaries = {task.parent for task in tasks}
+    exempt = with_descendants(pushed, ((task.id, task.parent) for task in tasks)) | summaries
     constraint = Constraint(type="start_no_earlier_than", date=start)
     return [
         task if task.id in exempt or task.constraint or task.manual else _updated(task, constraint=constraint)

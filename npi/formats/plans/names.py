@@ -7,10 +7,8 @@ from pathlib import PurePath
 from typing import Protocol
 
 from npi.formats.library import Library
+from npi.model.base import LONGEST_ID, LONGEST_SLUG
 from npi.model.program import PHASE_NAMES, Axis, Phase, ProductGroup, standard_phase
-
-_LONGEST_SLUG = 100
-_LONGEST_ID = 200
 
 
 class Named(Protocol):
@@ -27,12 +25,12 @@ def folded(name: str) -> str:
 
 def label(text: str) -> str:
     """Free text as an owner's, axis's or calendar's name: on one line, and short enough."""
-    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())[:_LONGEST_ID].strip()
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())[:LONGEST_ID].strip()
 
 
 def slug(name: str) -> str:
     kept = (char if char.isalpha() or char.isdecimal() or char in "._" else " " for char in name.lower())
-    return "-".join("".join(kept).split())[:_LONGEST_SLUG].strip("-.") or "unnamed"
+    return "-".join("".join(kept).split())[:LONGEST_SLUG].strip("-.") or "unnamed"
 
 
 def file_stem(file_name: str) -> str:
@@ -64,10 +62,10 @@ def group_named(name: str) -> ProductGroup:
 
 
 def phase_named(name: str) -> Phase:
-    """ "PoR/Design" is por, and "EVT 2" is evt2."""
+    """The name "PoR/Design" gives por, and "EVT 2" gives evt2."""
     stem = name.rstrip("0123456789")
     if found := matching_id([stem], map(Phase.model_validate, PHASE_NAMES)):
-        return Phase.model_validate((found + name[len(stem) :])[:_LONGEST_SLUG])
+        return Phase.model_validate((found + name[len(stem) :])[:LONGEST_SLUG])
     return Phase.model_validate({"id": slug(name), "name": name})
 
 

@@ -28,7 +28,8 @@ def clear_summaries(rows: list[_Row]) -> tuple[_Lengths, _Lengths]:
         if own and own.amount and row["id"] not in estimated_below:
             heirs = _heirs(children[row["id"]])
             handed_down |= dict.fromkeys(heirs, own)
-            lost |= {} if heirs else {row["id"]: own}
+            if not heirs:
+                lost[row["id"]] = own
     return handed_down, lost
 
 

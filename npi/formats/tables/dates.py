@@ -101,8 +101,10 @@ def _spelling(text: str, every_order: bool = False) -> _Spelling:
 
 def _time(clock: re.Match[str], words: list[str]) -> time:
     hour = int(clock[1])
-    if hour <= 12 and (afternoon := not AFTERNOON.isdisjoint(words)) | (not MORNING.isdisjoint(words)):
-        hour = hour % 12 + 12 * afternoon
+    if hour < 12 and not AFTERNOON.isdisjoint(words):
+        hour += 12
+    elif hour == 12 and AFTERNOON.isdisjoint(words) and not MORNING.isdisjoint(words):
+        hour = 0
     return time(hour, int(clock[2]), int(clock[3] or 0))
 
 
@@ -112,6 +114,7 @@ def _with_month_name(numbers: list[str], month: int) -> tuple[str, str, str]:
 
 
 def _all_numbers(numbers: list[str], text: str, every_order: bool) -> dict[DateOrder, tuple[str, str, str]]:
+    """Year, month and day in each order that is in use with that punctuation: 4.3.27 is never month first."""
     first, second, third = numbers
     if len(first) == 4 or re.search("[年년]", text):
         return dict.fromkeys(_ORDERS, (first, second, third))

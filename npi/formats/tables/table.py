@@ -9,6 +9,7 @@ from npi.formats.source import Source
 
 MOST_TITLE_ROWS = 50
 MOST_COLUMNS = 16_384
+MOST_CELLS = 30_000_000
 
 Cells = tuple[int, list[str]]
 """The line or worksheet row where a row begins, and its cells as text."""
@@ -62,16 +63,18 @@ def find_table(source: Source, score: Score) -> Table | None:
     """The row that scores highest is the header; with no score anywhere, the first of the fullest rows."""
     grids = _grids(source)
     candidates = (
-        (score(header), header, line, grid)
+        Table(
+            grid, header, line, score(header), tuple(each.sheet for each in grids if each.sheet != grid.sheet)
+        )
         for grid in grids
         for line, cells in islice(grid.top(), MOST_TITLE_ROWS + 1)
         if len(cells) <= MOST_COLUMNS and any(header := [cell.strip() for cell in cells])
     )
-    best = max(candidates, key=lambda each: (each[0], each[0] or sum(map(bool, each[1]))), default=None)
-    if best is None:
-        return None
-    points, header, line, grid = best
-    return Table(grid, header, line, points, tuple(each.sheet for each in grids if each.sheet != grid.sheet))
+    return max(candidates, key=_likelihood, default=None)
+
+
+def _likelihood(table: Table) -> tuple[int, int]:
+    return table.score, 0 if table.score else sum(map(bool, table.header))
 
 
 def _grids(source: Source) -> Sequence[Grid]:

@@ -14,11 +14,10 @@ import openpyxl
 from openpyxl.utils import column_index_from_string
 
 from npi.formats.source import Source
-from npi.formats.tables.table import Cells, Merged
+from npi.formats.tables.table import MOST_CELLS, Cells, Merged
 from npi.model.diagnostics import InputError
 
 MOST_UNPACKED_BYTES = 256 * 2**20
-MOST_CELLS = 30_000_000
 MOST_ROWS = 1_048_576
 MOST_SHEETS = 200
 UNCALCULATED = "#NOT CALCULATED"

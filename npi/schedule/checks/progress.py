@@ -58,9 +58,8 @@ def _due_by_now(scope: Scope) -> dict[int, int] | str:
         return _NO_BASELINE
     if (status := scope.network.status) is None:
         return _NO_STATUS
-    return {
-        n: finish for n, finish in scope.baselines.items() if finish <= status
-    } or "No baseline finish has passed yet."
+    due = {number: finish for number, finish in scope.baselines.items() if finish <= status}
+    return due or "No baseline finish has passed yet."
 
 
 def missed_finishes(scope: Scope) -> Check:
@@ -124,6 +123,5 @@ def _last_due(scope: Scope) -> tuple[int, int | None] | None:
 
 def _due_date(task: Task) -> date | None:
     constraint = task.constraint
-    return task.deadline or (
-        constraint.date if constraint and constraint.hard and "finish" in constraint.type else None
-    )
+    pinned_finish = constraint.date if constraint and constraint.hard and not constraint.on_start else None
+    return task.deadline or pinned_finish

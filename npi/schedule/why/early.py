@@ -95,9 +95,9 @@ def _constraint_sets(schedule: Schedule, node: int) -> bool:
     assert constraint
     if constraint.type == "as_late_as_possible" or not constraint.date:
         return node in schedule.network.as_late_as_possible
-    if "later" in constraint.type:
+    if not constraint.holds_back:
         return bool(schedule.overridden[node])
-    return _is_at(schedule, node, constraint.date, finish="finish" in constraint.type)
+    return _is_at(schedule, node, constraint.date, finish=not constraint.on_start)
 
 
 def _status_date(schedule: Schedule, node: int) -> Iterator[Cause]:

@@ -21,11 +21,8 @@ def late_causes(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
     reached, successors = [node], dict[int, None]()
     for source in reached:
         if due[source]:
-            yield _due(
-                schedule,
-                source,
-                "Its" if source == node else f"Its summary {name(schedule.tasks[source])}'s",
-            )
+            whose = "Its" if source == node else f"Its summary {name(schedule.tasks[source])}'s"
+            yield _due(schedule, source, whose)
         for target in tight.target[tight.source == source].tolist():
             if network.nodes.role[target] == Role.WORK:
                 successors[target] = None
@@ -33,10 +30,8 @@ def late_causes(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
                 reached.append(target)
     for successor in list(successors)[:_MOST_SUCCESSORS]:
         task = schedule.tasks[successor]
-        text = (
-            f"It leads to {name(task)}, which must finish by {minute(schedule.timing(task.id).late_finish)}."
-        )
-        yield Cause("link", text, task.id)
+        latest = minute(schedule.timing(task.id).late_finish)
+        yield Cause("link", f"It leads to {name(task)}, which must finish by {latest}.", task.id)
     if not successors and not due[reached].any():
         yield Cause("plan_finish", f"Only the plan's finish limits it, {minute(schedule.finish)}.")
 
@@ -52,10 +47,7 @@ def _due(schedule: Schedule, node: int, whose: str) -> Cause:
                 return Cause("deadline", f"{owner} deadline is {as_typed(deadline)}.")
         holder = int(network.parent[holder])
     if task.manual:
-        typed = as_typed(task.manual.finish or task.manual.start)
-        return Cause(
-            "manual",
-            f"{whose} typed {'finish' if task.manual.finish else 'start'}, {typed}, counts as a deadline.",
-        )
+        end, typed = ("finish", task.manual.finish) if task.manual.finish else ("start", task.manual.start)
+        return Cause("manual", f"{whose} typed {end}, {as_typed(typed)}, counts as a deadline.")
     assert task.constraint
     return Cause("constraint", f"{whose} constraint is: {constraint_words(task.constraint)}.")

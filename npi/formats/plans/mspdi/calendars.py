@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from npi.formats.plans.mspdi.codes import DAY_TYPES
 from npi.formats.plans.mspdi.records import BadValueError, Record
 from npi.formats.plans.mspdi.recurrence import recurring_days, recurs
-from npi.model.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday
+from npi.model.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday, clock_time
 
 MOST_SPECIAL_DAYS = 200_000
 MOST_BASES = 20
@@ -44,7 +44,8 @@ class Calendars:
             # Holidays win over work weeks, and a calendar's own over its base's.
             special = [*self._work_weeks(record, week), *inherited, *self._exceptions(record)]
             self._special_days += len(special) - len(inherited)
-            self._read[uid] = week, list(dict.fromkeys(reversed(special)))[::-1]
+            last_of_each = dict.fromkeys(reversed(special))
+            self._read[uid] = week, list(reversed(last_of_each))
         return self._read[uid]
 
     def _work_weeks(self, calendar: Record, usual: _Week) -> Iterator[CalendarException]:
@@ -64,9 +65,12 @@ class Calendars:
             hours = _hours(record, OFFICE_HOURS)
             for day in self._counted([day for day in days if day >= self._earliest], record):
                 yield CalendarException(first=day, hours=hours)
+        # The old form cannot recur, so it may repeat a whole series as one long holiday.
         spans = set(map(_period, series))
-        old_style = [day for day in calendar.all("WeekDays", "WeekDay") if day.number("DayType", -1) == 0]
-        old_style = [day for day in old_style if _period(day) not in spans]
+        days_of_the_week = calendar.all("WeekDays", "WeekDay")
+        old_style = [
+            day for day in days_of_the_week if day.number("DayType", -1) == 0 and _period(day) not in spans
+        ]
         for record in (*old_style, *(record for record in listed if not recurs(record))):
             first, last = _period(record)
             hours = _hours(record, OFFICE_HOURS)
@@ -113,7 +117,7 @@ def _hours(day: Record, default: tuple[str, ...]) -> tuple[str, ...]:
             joined[-1][1] = max(joined[-1][1], end)
         else:
             joined.append([start, end])
-    return tuple("-".join(f"{m // 60:02}:{m % 60:02}" for m in span) for span in joined) or default
+    return tuple(f"{clock_time(start)}-{clock_time(end)}" for start, end in joined) or default
 
 
 def _minute(shift: Record, tag: str) -> int:

@@ -29,8 +29,11 @@ OWN_FIELDS = {
 }
 """The custom text fields that carry what MS Project has no place for, by their aliases."""
 
+DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority")
+"""The task fields that travel as JSON in the custom field for details."""
+
 SETTINGS_NOTE = "npi settings: "
-"""Begins the note on the project's summary that carries the rest."""
+"""Begins the note on the project's summary that carries the plan's own settings."""
 
 
 def is_elapsed(unit_format: int) -> bool:
@@ -38,4 +41,4 @@ def is_elapsed(unit_format: int) -> bool:
 
 
 def is_percent(unit_format: int) -> bool:
-    return unit_format % 32 in (19, 20)
+    return unit_format % 32 in (UNIT_FORMATS["%"], UNIT_FORMATS["%"] + 1)

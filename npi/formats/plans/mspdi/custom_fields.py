@@ -3,13 +3,10 @@
 import json
 
 from npi.formats.plans.draft import Draft, Row
-from npi.formats.plans.mspdi.codes import OWN_FIELDS
+from npi.formats.plans.mspdi.codes import DETAILS, OWN_FIELDS
 from npi.formats.plans.mspdi.records import Record
 from npi.formats.plans.names import folded, label
 from npi.model.diagnostics import suggest
-
-_DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority")
-"""The task fields that travel as JSON in one custom field."""
 
 _MAPPABLE = ("axis", "phase", "group", "owner")
 
@@ -55,8 +52,8 @@ class CustomFields:
             return {}
         try:
             details = json.loads(text)
-            # The empty default makes the row one that is validated.
-            return {"tags": ()} | {key: details[key] for key in _DETAILS if key in details}
+            # A row with `tags` is always validated, as `kind` alone would not be.
+            return {"tags": ()} | {key: details[key] for key in DETAILS if key in details}
         except (ValueError, TypeError, RecursionError):
             message = f'The field "{OWN_FIELDS["details"]}" is not as npi wrote it, so it is left out'
             self._draft.warn(task.line, "bad-value", message)

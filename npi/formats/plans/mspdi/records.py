@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, time
 from typing import TypeVar
 from xml.parsers import expat
 
@@ -70,7 +70,7 @@ def _whole_number(text: str) -> int:
 
 def _local_time(text: str) -> datetime:
     moment = parse_moment(text)
-    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime(*moment.timetuple()[:3])
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime.combine(moment, time())
 
 
 def _minutes(text: str) -> int:

@@ -12,7 +12,7 @@ from npi.model.plan import DEFAULT_PRIORITY, Constraint, ManualDates
 
 def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
     """Links name their predecessors by UID."""
-    fields = {
+    fields: Row = {
         "name": task.text("Name"),
         "notes": task.text("Notes"),
         "after": tuple(_link(link, minutes_per_day) for link in task.all("PredecessorLink")),

@@ -10,6 +10,7 @@ from npi.formats.exporting import Export
 from npi.formats.plans.mspdi.calendar_writer import calendar_element
 from npi.formats.plans.mspdi.codes import (
     CONSTRAINTS,
+    DETAILS,
     LINK_TYPES,
     NAMESPACE,
     OWN_FIELDS,
@@ -18,11 +19,12 @@ from npi.formats.plans.mspdi.codes import (
 )
 from npi.formats.plans.mspdi.elements import element, span
 from npi.formats.plans.own_settings import settings_text
-from npi.model.duration import Duration
+from npi.model.duration import ZERO, Duration
 from npi.model.links import Link
 from npi.model.plan import Task
 
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
+_HIGHEST_PRIORITY = 1000
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
 _CONSTRAINT_CODES = {kind: code for code, kind in CONSTRAINTS.items()}
 
@@ -73,11 +75,9 @@ class _Writer:
 
     def _calendars(self) -> Iterator[str]:
         named = self.program.calendars
-        own = (1, "Project calendar" if "Standard" in named else "Standard", self.program.calendar)
-        for uid, name, calendar in (
-            own,
-            *((uid, name, named[name]) for name, uid in self.calendar_uids.items()),
-        ):
+        calendars = [(1, "Project calendar" if "Standard" in named else "Standard", self.program.calendar)]
+        calendars += ((uid, name, named[name]) for name, uid in self.calendar_uids.items())
+        for uid, name, calendar in calendars:
             yield calendar_element(uid, name, calendar, self.export.public_holidays(calendar))
 
     def _project_summary(self) -> str:
@@ -88,12 +88,12 @@ class _Writer:
 
     def _task(self, row: int, task: Task, level: int) -> str:
         computed, constraint = self.export.computed.get(task.id), task.constraint
-        start, finish = computed[:2] if computed else (None, None)
+        start, finish = (computed.start, computed.finish) if computed else (None, None)
         if task.manual:
             start, finish = self._start(task, task.manual.start), self._finish(task, task.manual.finish)
-        own = None if task.id in self.summaries else task.estimate
-        minutes = own.minutes(self.per_day) if own else computed.working_minutes if computed else 0
-        on_start = constraint and "start" in constraint.type
+        estimate = None if task.id in self.summaries else task.estimate
+        spanned = computed.working_minutes if computed else 0
+        minutes = estimate.minutes(self.per_day) if estimate else spanned
         baseline = self._finish(task, task.baseline_finish)
         return element(
             "Task",
@@ -106,11 +106,11 @@ class _Writer:
             Active=task.active,
             Manual=bool(task.manual),
             OutlineLevel=level,
-            Priority=min(max(task.priority, 0), 1000),
+            Priority=min(max(task.priority, 0), _HIGHEST_PRIORITY),
             Start=start,
             Finish=finish,
             Duration=span(minutes),
-            DurationFormat=_unit_format(own or Duration(0)),
+            DurationFormat=_unit_format(estimate or ZERO),
             Milestone=task.kind != "task",
             Summary=task.id in self.summaries,
             Critical=computed and computed.critical,
@@ -118,10 +118,16 @@ class _Writer:
             **self._progress(task, minutes),
             ConstraintType=_CONSTRAINT_CODES[constraint.type] if constraint else 0,
             CalendarUID=self.calendar_uids.get(task.calendar or "", -1),
-            ConstraintDate=constraint and (self._start if on_start else self._finish)(task, constraint.date),
+            ConstraintDate=self._constraint_date(task),
             Deadline=self._finish(task, task.deadline),
             Notes=task.notes or None,
         )
+
+    def _constraint_date(self, task: Task) -> datetime | None:
+        if not task.constraint:
+            return None
+        with_time = self._start if task.constraint.on_start else self._finish
+        return with_time(task, task.constraint.date)
 
     def _progress(self, task: Task, minutes: int) -> dict[str, object]:
         percent = 100 if task.finished else task.percent_complete or 0
@@ -150,9 +156,12 @@ class _Writer:
         )
 
     def _custom_fields(self, task: Task) -> Iterator[str]:
-        keys = {"range", "servers", "tags"} | ({"kind"} if task.kind == "tapeout" else set())
-        keys |= set() if task.actual_start else {"remaining"}
-        keys |= set() if 0 <= task.priority <= 1000 else {"priority"}
+        fits_ms_project = {
+            "kind": task.kind != "tapeout",
+            "remaining": bool(task.actual_start),
+            "priority": 0 <= task.priority <= _HIGHEST_PRIORITY,
+        }
+        keys = {key for key in DETAILS if not fits_ms_project.get(key)}
         details = task.model_dump(mode="json", include=keys, exclude_defaults=True)
         values: dict[str, Any] = vars(task) | {"details": details and json.dumps(details)}
         for key, field_id in _FIELD_IDS.items():

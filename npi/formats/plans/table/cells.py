@@ -9,7 +9,7 @@ from npi.formats.plans.table import translations
 from npi.formats.plans.table.fields import header_words
 from npi.formats.tables.numbers import Numbers
 from npi.model.diagnostics import suggest
-from npi.model.duration import Duration, parse_duration
+from npi.model.duration import Duration, as_length, parse_duration
 from npi.model.plan import ConstraintType
 
 PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "null"))
@@ -49,7 +49,8 @@ _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asa
 def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int = 480) -> Duration:
     """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, `8:30`, or a bare number."""
     plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-").removeprefix("~")
-    plain = _CLOCK.sub(r"\1h \2m", plain) if _CLOCK.fullmatch(plain) else plain
+    if clock := _CLOCK.fullmatch(plain):
+        plain = f"{clock[1]}h {clock[2]}m"
     if several := _SEVERAL_PARTS.fullmatch(plain):
         minutes = sum(parse_duration(part).minutes(minutes_per_day) for part in re.findall(_PART, plain))
         return parse_duration(f"{several[1]}{Duration.of_minutes(minutes, minutes_per_day)}")
@@ -59,7 +60,7 @@ def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int
         if not word and unit in _NO_FIXED_LENGTH:
             raise ValueError(f'"{text}" is in {unit}, by its header. Write it like 5d, 4h or 2w.')
         if unit == "s":
-            if 0 < amount < 60:  # it is days or weeks in some other spelling
+            if 0 < amount < 60:  # no estimate is so short: "s" is weeks in some languages
                 raise ValueError(f'"{text}" counts as seconds here. Write it like 5d, 4h or 2w.')
             return parse_duration(f"{sign}{Duration.of_minutes(round(amount / 60), minutes_per_day)}")
         try:
@@ -70,10 +71,7 @@ def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int
 
 
 def length(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> Duration:
-    duration = span(text, numbers, bare_unit, minutes_per_day)
-    if duration.amount < 0 or duration.unit == "%":
-        raise ValueError(f'"{text}" is not a length of time. Use zero or more, such as 5d.')
-    return duration
+    return as_length(span(text, numbers, bare_unit, minutes_per_day))
 
 
 def unit_in(header: str) -> str | None:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from npi.formats.plans.names import folded
 from npi.formats.plans.table import translations
@@ -74,21 +75,28 @@ _UNIT = re.compile(r"\(.*\)|\[.*\]|(?<=[a-z])[ _]+(?:in )?(?:working )?(?:days|h
 _CUSTOM_FIELD = re.compile(r"custom field \((.*)\)")
 
 
+class Usual(NamedTuple):
+    """What a header usually names."""
+
+    field: str
+    rank: int
+    """Among that field's headers. Where a table has several, the lowest wins."""
+
+
 def header_key(header: str) -> str:
     plain = unicodedata.normalize("NFKC", header).casefold().strip()
     return folded(plain.replace("%", "percent").replace("#", "no")) or plain
 
 
 _KNOWN = {
-    header_key(header): (field, rank)
+    header_key(header): Usual(field, rank)
     for field, headers in _USUAL_HEADERS.items()
     for rank, header in enumerate(f"{headers},{translations.HEADERS.get(field, '')}".split(","))
     if header
 }
 
 
-def usual_field(header: str) -> tuple[str, int] | None:
-    """The field that this header usually names, and its rank among that field's headers."""
+def usual_field(header: str) -> Usual | None:
     plain = unicodedata.normalize("NFKC", header).casefold().strip()
     if custom := _CUSTOM_FIELD.fullmatch(plain):
         plain = custom[1]
@@ -102,17 +110,19 @@ def header_words(header: str) -> str:
 
 def field_named(name: str) -> str | None:
     """A mapping may call a field by any of its usual headers, such as `estimate` for `duration`."""
-    return name if name in FIELDS else (usual_field(name) or (None,))[0]
+    if name in FIELDS:
+        return name
+    return usual.field if (usual := usual_field(name)) else None
 
 
 def header_score(header: Sequence[str], mapping: Mapping[str, str]) -> int:
     mapped = {header_key(name) for name in mapping.values()} - {""}
-    known = {found[0] for cell in header if len(cell) < 100 and (found := usual_field(cell))}
+    known = {found.field for cell in header if len(cell) < 100 and (found := usual_field(cell))}
     # GanttProject translates every header but the first.
     translated = 3 if len(header) >= 10 and header[0] == "ID" else 0
     return max(translated, len(known) + len(mapped.intersection(map(header_key, header))))
 
 
-def task_keys(fields: Sequence[str]) -> set[str]:
+def task_keys(fields: Iterable[str]) -> set[str]:
     """The keys of a task that these fields can set."""
     return {key for field in fields for key in _TASK_KEYS.get(field, (field,))}

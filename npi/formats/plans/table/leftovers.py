@@ -39,9 +39,9 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
 def _note_what_would_move_dates(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:
     """In a long list of unread columns, these would be missed."""
     draft, table = sheet.draft, sheet.table
-    for header in () if dialect.exported else unused:
+    for header in unused:
         for pattern, example in _PARTS_OF_A_CELL.items():
-            if re.fullmatch(pattern, header_words(header)):
+            if not dialect.exported and re.fullmatch(pattern, header_words(header)):
                 message = f'The column "{header}" is not read, so it moves no date'
                 draft.warn(table.header_line, "split-column", message, f"Write each {example}.")
     if dialect is JIRA and (kinds := [name for name in unused if _JIRA_ORDER.search(name)]):

@@ -14,8 +14,12 @@ from npi.model.links import Link, LinkType
 _TRANSLATED = {code: kind for kind, codes in translations.LINK_TYPES.items() for code in codes.split()}
 _TYPES = "FS|SS|FF|SF"
 _TYPED = re.compile(
-    rf"(.+?)(?:(?:[\s:-]+\(?|\()((?i:{_TYPES}))|(?<=[\d\"])((?i:{_TYPES})|{'|'.join(_TRANSLATED)})|({_TYPES}))"
-    r"\s*([+\-=>].*?)?\)?"
+    r"(?P<name>.+?)(?:"
+    # Straight after a word, only capitals are a type: `class` is a name.
+    rf"(?:[\s:-]+\(?|\()(?P<apart>(?i:{_TYPES}))"
+    rf"|(?<=[\d\"])(?P<after_number>(?i:{_TYPES})|{'|'.join(_TRANSLATED)})"
+    rf"|(?P<after_word>{_TYPES})"
+    r")\s*(?P<lag>[+\-=>].*?)?\)?"
 )
 _LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")
 _PIECE = re.compile(r'[ \t]*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
@@ -51,7 +55,8 @@ def _texts(cell: str, find: Finder) -> Iterator[str]:
         begin = pieces[first].start(1)
         longer = range(min(len(pieces) - 1, first + _MOST_COMMAS_IN_A_NAME), first, -1)
         last = next((n for n in longer if find(cell[begin : pieces[n].end()].strip())), first)
-        if last == first < len(pieces) - 1 and _is_split_lag(cell, pieces[first], pieces[first + 1], find):
+        has_next = last + 1 < len(pieces)
+        if last == first and has_next and _is_split_lag(cell, pieces[first], pieces[first + 1], find):
             last += 1
         if text := cell[begin : pieces[last].end()].strip():
             yield text
@@ -68,7 +73,8 @@ def _link(text: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Lin
     name, kind, lag = text, "FS", ""
     if len(text) <= _LONGEST_LINK and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
         if typed := _TYPED.fullmatch(text):
-            name, kind, lag = typed[1], (typed[2] or typed[3] or typed[4]).upper(), typed[5] or ""
+            name, lag = typed["name"], typed["lag"] or ""
+            kind = (typed["apart"] or typed["after_number"] or typed["after_word"]).upper()
         elif lagged := _LAGGED.fullmatch(text):
             name, lag = lagged[1], lagged[2]
     name = _unquoted(name.strip())
@@ -83,7 +89,9 @@ def _link(text: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Lin
 def _lag(text: str) -> Duration:
     if days := _GANTT_LAG.fullmatch(text):
         text = days[1]
-    lag = span(text, Numbers(("0,5",) if "," in text else ())) if text else ZERO
+    if not text:
+        return ZERO
+    lag = span(text, Numbers(("0,5",) if "," in text else ()))  # within a lag, a comma is a decimal mark
     return lag if lag.amount else ZERO
 
 

@@ -8,6 +8,7 @@ from npi.formats.plans.draft import Draft, described
 from npi.formats.plans.table.link_cells import links_in
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.sheet import Sheet
+from npi.model.diagnostics import cause_and_remedy
 from npi.model.duration import ZERO, parse_duration
 from npi.model.links import Link, LinkType
 
@@ -16,7 +17,7 @@ _SIMPLE = re.compile(r"(\S{1,200}?) ?(FS|SS|FF|SF)([+-][0-9]{1,4}[dh]?)?")
 
 
 class _SimpleLinks(dict[str, Link]):
-    """Most links are an id, perhaps with a type and a lag. Any other text raises KeyError."""
+    """The quick way, for most links: an id, perhaps with a type and a lag. Other text raises KeyError."""
 
     def __missing__(self, text: str) -> Link:
         simple = _SIMPLE.fullmatch(text)
@@ -33,13 +34,12 @@ def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
     whole = "".join(column)
     separator = next((mark for mark in (", ", ",", "; ", ";") if mark in whole), " ")
     for n, (row, cell) in enumerate(zip(draft.rows, column, strict=True)):
-        if cell:
-            try:
-                row["after"] = (
-                    (simple(cell),) if cell in lookup.row_of else tuple(map(simple, cell.split(separator)))
-                )
-            except KeyError:
-                row["after"] = tuple(dict.fromkeys(_links(draft, sheet, lookup, "predecessors", n)))
+        if not cell:
+            continue
+        try:
+            row["after"] = tuple(map(simple, (cell,) if cell in lookup.row_of else cell.split(separator)))
+        except KeyError:
+            row["after"] = tuple(dict.fromkeys(_links(draft, sheet, lookup, "predecessors", n)))
     if "successors" in sheet:
         _read_successors(draft, sheet, lookup)
     if sheet.overlong and "predecessors" in sheet:
@@ -49,7 +49,9 @@ def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
 def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
     """Without quotes, `a,b` fills the next column too, and pushes an empty cell past the last header."""
     beside = sheet.places["predecessors"][0] + 1
-    for n, line in enumerate(sheet.lines if beside < len(sheet.header) else ()):
+    if beside == len(sheet.header):
+        return
+    for n, line in enumerate(sheet.lines):
         if line in sheet.overlong and sheet["predecessors"][n] and sheet.cells_of(n)[beside] in lookup.row_of:
             message = f'This row has a cell too many, and a task\'s id under "{sheet.header[beside]}"'
             draft.fault(line, "extra-cells", message, "Put quotes around its list of links.")
@@ -76,7 +78,7 @@ def _links(draft: Draft, sheet: Sheet, lookup: Lookup, field: str, row: int) -> 
         return lookup.nearest(text, row, lambda other: bool(name) and name in mirror[other])
 
     def bad_lag(error: ValueError) -> None:
-        cause, _, remedy = str(error).rpartition(". ")
+        cause, remedy = cause_and_remedy(error)
         message = f"{described(draft.rows[row])}, {sheet.title(field)}: the lag {cause}"
         draft.fault(sheet.lines[row], "bad-value", message, "It is left out." if draft.exported else remedy)
 

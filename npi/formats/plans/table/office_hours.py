@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import date, datetime, time, timedelta
 
 from npi.formats.plans.draft import Draft
-from npi.model.calendar import shift_minutes
+from npi.model.calendar import clock_time, shift_minutes
 
 _Columns = dict[str, list[date | None]]
 
@@ -16,9 +16,7 @@ def in_our_hours(draft: Draft, columns: _Columns) -> _Columns:
     ours = shift_minutes(shifts[0])[0], shift_minutes(shifts[-1])[1]
     if opens is None or closes is None or closes - opens < draft.minutes_per_day or (opens, closes) == ours:
         return columns
-    theirs, as_read = (
-        " to ".join(f"{m // 60:02}:{m % 60:02}" for m in day) for day in ((opens, closes), ours)
-    )
+    theirs, as_read = " to ".join(map(clock_time, (opens, closes))), " to ".join(map(clock_time, ours))
     draft.note(None, "office-hours", f"Its working day of {theirs} is read as {as_read}")
     ours_for = dict(zip((opens, closes), ours, strict=True))
 

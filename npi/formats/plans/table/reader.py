@@ -42,8 +42,9 @@ def read(source: Source, options: PlanOptions) -> Reading:
     read_dates(values)
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
     note_what_is_left(sheet, dialect, unused)
-    nested = any("parent" in row for row in draft.rows)
-    carried = fields.task_keys([*sheet.places, *(["parent"] if nested else [])])
+    carried = fields.task_keys(sheet.places)
+    if any("parent" in row for row in draft.rows):  # indents give it without a column
+        carried.add("parent")
     reading, ids_shift = draft.reading(), dialect.ids_shift or "id" not in sheet
     return replace(
         reading,
@@ -78,16 +79,17 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
     if not sheet.table.score and not draft.options.columns and sum(map(bool, sheet.header)) < 2:
         remedy = "Use a program file, MS Project XML, CSV, Excel or PSPLIB."
         raise draft.source.error("unknown-format", "It is not a plan in a format that npi reads", remedy)
-    wanted = {"id": "id" in sheet or "name" in sheet}
-    wanted["duration"] = "duration" in sheet or sheet.is_dated or dialect.exported
-    for field in (field for field, found in wanted.items() if not found):
-        message = f"None of its columns ({headers}) is known as the {field}"
-        draft.error(
-            sheet.table.header_line, "missing-column", message, f'Name it: --column "{field}=HEADER".'
-        )
-    if any(
-        found.code in ("missing-column", "unknown-column", "unknown-field") for found in draft.diagnostics
-    ):
+    found = {
+        "id": "id" in sheet or "name" in sheet,
+        "duration": "duration" in sheet or sheet.is_dated or dialect.exported,
+    }
+    for field in found:
+        if not found[field]:
+            message = f"None of its columns ({headers}) is known as the {field}"
+            draft.error(
+                sheet.table.header_line, "missing-column", message, f'Name it: --column "{field}=HEADER".'
+            )
+    if any(each.code in ("missing-column", "unknown-column", "unknown-field") for each in draft.diagnostics):
         raise_errors(draft.diagnostics)
 
 

@@ -9,15 +9,23 @@ from itertools import compress
 from npi.formats.plans.draft import Draft
 from npi.formats.plans.table import fields
 from npi.formats.tables.formulas import unguarded
-from npi.formats.tables.table import Table
+from npi.formats.tables.table import MOST_CELLS, Table
 from npi.model.diagnostics import suggest
 from npi.model.plan import MOST_TASKS
 
-MOST_CELLS = 30_000_000
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
-_GANTT_PROJECT = "id name start finish duration percent_complete - owner predecessors outline_number"
+_GANTT_PROJECT = {"id": 0, "name": 1, "start": 2, "finish": 3, "duration": 4, "percent_complete": 5}
+_GANTT_PROJECT |= {"owner": 7, "predecessors": 8, "outline_number": 9}
+"""Its headers are translated, but its columns keep these places."""
+_GANTT_PROJECT_CELLS = {
+    "id": r"\d+",
+    "start": r"\D*\d+\D+\d.*",
+    "duration": r"\d+",
+    "percent_complete": r"\d+",
+    "outline_number": r"\d+(\.\d+)*",
+}
 
 
 class Sheet:
@@ -80,30 +88,28 @@ class Sheet:
         return another
 
     def _is_translated_gantt_project(self) -> bool:
-        shapes = {0: r"\d+", 4: r"\d+", 5: r"\d+", 9: r"\d+(\.\d+)*"}
-        return (
-            len(self.header) >= 10
-            and self.header[0].upper() == "ID"
-            and bool(self.lines)
-            and all(
-                re.fullmatch(shape, cell) for n, shape in shapes.items() for cell in self._columns[n][:20]
-            )
-            and all(re.search(r"\d\D+\d", cell) for cell in self._columns[2][:20])
+        if len(self.header) < 10 or self.header[0].upper() != "ID" or not self.lines:
+            return False
+        return all(
+            re.fullmatch(shape, cell)
+            for field, shape in _GANTT_PROJECT_CELLS.items()
+            for cell in self._columns[_GANTT_PROJECT[field]][:20]
         )
 
     def _matched(self) -> dict[str, list[int]]:
         mapped = self._mapped()
         taken = {n for places in mapped.values() for n in places}
-        ranked: dict[str, list[tuple[bool, int, int]]] = {}
-        for n, header in enumerate(self.header):
-            if n not in taken and (found := fields.usual_field(header)):
-                ranked.setdefault(found[0], []).append((n not in self._filled, found[1], n))
-        usual = {
-            field: [n for *_, n in sorted(columns)][: None if field in _SEVERAL_COLUMNS else 1]
-            for field, columns in ranked.items()
-        }
-        placed = {field: [n] for n, field in enumerate(_GANTT_PROJECT.split()) if field != "-"}
-        chosen = (placed if self.by_position else {}) | usual | mapped
+        ranked = [
+            (n not in self._filled, found.rank, n, found.field)
+            for n, header in enumerate(self.header)
+            if n not in taken and (found := fields.usual_field(header))
+        ]
+        usual: dict[str, list[int]] = {field: [] for *_, field in ranked}
+        for *_, n, field in sorted(ranked):  # an empty column comes last, whatever its header
+            if field in _SEVERAL_COLUMNS or not usual[field]:
+                usual[field].append(n)
+        placed = {field: [n] for field, n in _GANTT_PROJECT.items()} if self.by_position else {}
+        chosen = placed | usual | mapped
         return {field: places for field, places in chosen.items() if places}
 
     def _mapped(self) -> dict[str, list[int]]:
@@ -130,8 +136,12 @@ class Sheet:
         """The field's cell in each row, blank if it has no column. Several columns give a line each."""
         if field not in self._cleaned:
             columns = list(map(self.column, self.places.get(field, ())))
-            joined = ("\n".join(filter(None, cells)) for cells in zip(*columns, strict=True))
-            self._cleaned[field] = columns[0] if len(columns) == 1 else list(joined) or [""] * len(self.lines)
+            if len(columns) > 1:
+                self._cleaned[field] = [
+                    "\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)
+                ]
+            else:
+                self._cleaned[field] = columns[0] if columns else [""] * len(self.lines)
         return self._cleaned[field]
 
     def column(self, place: int) -> list[str]:

@@ -59,14 +59,23 @@ def read_dates(values: Values) -> None:
     for each in rows:
         _settle_finish(values, each, spans)
     _settle_plan_start(values, rows)
-    for each, *forecast in zip(rows, read["forecast_start"], read["forecast_finish"], strict=True):
+    for each in rows:
         _place(values, each)
-        start, finish = forecast if values.dialect is OWN else (each.start, each.finish)
-        # A program's forecast also rests on evidence, so its own export has nothing to compare.
-        if (start or finish) and not (values.dialect is OWN and draft.options.joins):
-            draft.stored_dates[each.row["id"]] = StoredDates(
-                start, finish, own_forecast=values.dialect is OWN
-            )
+    _keep_stored_dates(values, rows, read)
+
+
+def _keep_stored_dates(values: Values, rows: list[_Dated], read: dict[str, list[date | None]]) -> None:
+    draft = values.draft
+    if values.dialect is not OWN:
+        stored = [StoredDates(each.start, each.finish) for each in rows]
+    elif draft.options.joins:
+        return  # a program's forecast rests on evidence too, so its own export has nothing to compare
+    else:
+        forecasts = zip(read["forecast_start"], read["forecast_finish"], strict=True)
+        stored = [StoredDates(start, finish, own_forecast=True) for start, finish in forecasts]
+    for each, theirs in zip(rows, stored, strict=True):
+        if theirs.start or theirs.finish:
+            draft.stored_dates[each.row["id"]] = theirs
 
 
 def _moment(dates: Dates, text: str) -> date:
@@ -125,6 +134,7 @@ def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
 
 
 def _place(values: Values, each: _Dated) -> None:
+    """A row's own dates become an actual start, manual dates or a constraint, unless they are results."""
     row, dialect = each.row, values.dialect
     ended = row.get("actual_finish")
     if each.start and ended and not each.manual and date_of(each.start) < date_of(ended):

@@ -56,5 +56,5 @@ LINK_TYPES = {
 
 YES = "ja oui sí si sì sim tak да 是 はい 예"
 NO = "nein nee non não nie нет 否 いいえ 아니요"
-NOTHING = "nv nc nd нд"
+NOTHING = ("NV", "NC", "ND", "НД")
 MANUAL = "manu|handmatig|ręcz|ручн|手动|手動|수동"

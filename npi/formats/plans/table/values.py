@@ -11,9 +11,12 @@ from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OW
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tables.dates import AmbiguousDateError
 from npi.formats.tables.numbers import Numbers
+from npi.model.diagnostics import cause_and_remedy
 from npi.model.duration import Duration
+from npi.model.plan import DEFAULT_PRIORITY
 
 _Value = TypeVar("_Value")
+_NAMES = ("axis", "phase", "group", "owner", "tags", "calendar")
 
 
 class Values:
@@ -25,24 +28,30 @@ class Values:
         column = self.sheet[field]
         parsed: dict[str, _Value] = {}
         faults: dict[str, ValueError] = {}
-        blank = {"", *translations.NOTHING.upper().split()} if self.dialect is MS_PROJECT else {""}
-        for text in set(column) - blank:
+        for text in set(column):
             try:
-                if text.casefold() not in cells.PLACEHOLDERS or (self.dialect is OWN and parse is label):
+                if not self._is_blank(text, field):
                     parsed[text] = parse(text)
             except ValueError as error:
                 faults[text] = error
-        for row, text in enumerate(column if faults else ()):
-            if text in faults:
-                self._report(row, field, faults[text], code)
+        if faults:
+            for row, text in enumerate(column):
+                if text in faults:
+                    self._report(row, field, faults[text], code)
         return list(map(parsed.get, column))
+
+    def _is_blank(self, text: str, field: str) -> bool:
+        if self.dialect is OWN and field in _NAMES:  # npi writes no placeholders, so "NA" is someone's name
+            return not text
+        translated = self.dialect is MS_PROJECT and text in translations.NOTHING
+        return not text or translated or text.casefold() in cells.PLACEHOLDERS
 
     def _report(self, row: int, field: str, error: ValueError, code: str) -> None:
         draft, line = self.draft, self.sheet.lines[row]
-        cause, _, remedy = str(error).rpartition(". ")
-        message = f"{described(draft.rows[row])}, {self.sheet.title(field)}: {cause or remedy}"
+        cause, remedy = cause_and_remedy(error)
+        message = f"{described(draft.rows[row])}, {self.sheet.title(field)}: {cause}"
         if not isinstance(error, AmbiguousDateError):
-            draft.fault(line, code, message, remedy if cause else "")
+            draft.fault(line, code, message, remedy)
         elif all(found.code != "ambiguous-date" for found in draft.diagnostics):
             remedy = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
             draft.error(line, "ambiguous-date", message, remedy)
@@ -81,7 +90,7 @@ class Values:
             "tags": (cells.tags, ()),
             "calendar": (self._calendar, ""),
             "servers": (lambda text: cells.servers(text, Numbers(())), 0),
-            "priority": (lambda text: cells.whole_number(text, Numbers(())), 500),
+            "priority": (lambda text: cells.whole_number(text, Numbers(())), DEFAULT_PRIORITY),
         }
         for field, (parse, default) in simple.items():
             if field in sheet:
@@ -115,7 +124,7 @@ class Values:
                 row["range"] = ends
 
     def _read_progress(self) -> None:
-        sheet, rows = self.sheet, self.draft.rows
+        sheet = self.sheet
         if "percent_complete" in sheet:
             numbers = self.numbers("percent_complete")
             scale = 1 if self.dialect is GANTT_PROJECT or self._has_whole_percents(numbers) else 100
@@ -123,12 +132,16 @@ class Values:
             self.put("percent_complete", self.of("percent_complete", parse), 0)
         if "status" in sheet:
             self.put("percent_complete", [100.0 if cells.is_done(text) else None for text in sheet["status"]])
-        for row, left in zip(rows, self.lengths("remaining") if "remaining" in sheet else (), strict=False):
-            # Jira and MS Project repeat the estimate here until work is logged.
+        if "remaining" in sheet:
+            self._read_remaining()
+
+    def _read_remaining(self) -> None:
+        for row, left in zip(self.draft.rows, self.lengths("remaining"), strict=True):
             if left and self.dialect is JIRA:
                 row.setdefault("estimate", left)
-            untouched = left == row.get("estimate") or row.get("percent_complete") == 100
-            if left and not (self.dialect.exported and untouched):
+            # Jira and MS Project repeat the estimate here until work is logged.
+            says_nothing = left == row.get("estimate") or row.get("percent_complete") == 100
+            if left and not (self.dialect.exported and says_nothing):
                 row["remaining"] = left
 
     def _has_whole_percents(self, numbers: Numbers) -> bool:

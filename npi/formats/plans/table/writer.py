@@ -12,7 +12,7 @@ from npi.formats.plans.own_settings import as_cells, settings_text
 from npi.formats.plans.table.dialects import RESULT_HEADERS
 from npi.formats.plans.table.link_cells import written_link
 from npi.formats.tables.formulas import guarded
-from npi.model.plan import Plan, Task
+from npi.model.plan import DEFAULT_PRIORITY, Plan, Task
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell as ExcelCell
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Cell = str | float | date | None
 
 _MOST_INDENT = 15
-_ALWAYS = ("ID", "Name", "Duration", "Predecessors", "Owner", "% complete", "Actual start", "Actual finish")
+_FIRST = ("ID", "Name", "Duration", "Predecessors")
+_ALWAYS = (*_FIRST, "Owner", "% complete", "Actual start", "Actual finish")
 _INPUTS: dict[str, Callable[[Task], object]] = {
     "ID": lambda task: task.id,
     "Name": lambda task: task.name,
@@ -47,7 +48,7 @@ _INPUTS: dict[str, Callable[[Task], object]] = {
     "Best case": lambda task: task.range and str(task.range[0]),
     "Worst case": lambda task: task.range and str(task.range[1]),
     "Servers": lambda task: _pools(task.servers) if isinstance(task.servers, dict) else task.servers,
-    "Levelling priority": lambda task: task.priority != 500 and str(task.priority),
+    "Levelling priority": lambda task: task.priority != DEFAULT_PRIORITY and str(task.priority),
     "Active": lambda task: not task.active and "no",
     "Tags": lambda task: ", ".join(task.tags),
     "Notes": lambda task: task.notes,
@@ -84,11 +85,13 @@ def write_excel(export: Export) -> bytes:
     sheet.freeze_panes = "C2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(outline) + 1}"
     sheet.append([_excel_cell(sheet, header, font=bold) for header in columns])
-    for row, place in zip_longest(zip_longest(*columns.values()), outline):
+    styles = ((depth, task.id in summaries) for task, depth in outline)
+    for row in zip_longest(*columns.values()):
         cells = [_excel_cell(sheet, value) for value in row]
-        if place and (place[1] or place[0].id in summaries):
-            cells[1].alignment = Alignment(indent=min(place[1], _MOST_INDENT))
-            cells[1].font = Font(bold=place[0].id in summaries)
+        depth, is_summary = next(styles, (0, False))  # the settings may run on below the tasks
+        if depth or is_summary:
+            name = cells[_FIRST.index("Name")]
+            name.alignment, name.font = Alignment(indent=min(depth, _MOST_INDENT)), Font(bold=is_summary)
         sheet.append(cells)
     data = io.BytesIO()
     book.save(data)
@@ -106,7 +109,7 @@ def _columns(export: Export, tasks: list[Task]) -> dict[str, list[Any]]:
     settings: list[Cell] = [*as_cells(text)]
     if (between := len(tasks) - 2 * len(settings)) >= 0:
         settings = [*settings, *[None] * between, *settings]  # deleting the first task must not lose them
-    return {header: used[header] for header in _ALWAYS[:4]} | outputs | used | {"npi settings": settings}
+    return {header: used[header] for header in _FIRST} | outputs | used | {"npi settings": settings}
 
 
 def _pools(servers: dict[str, int]) -> str:
@@ -115,9 +118,8 @@ def _pools(servers: dict[str, int]) -> str:
 
 def _as_text(value: Cell) -> object:
     if isinstance(value, datetime):
-        return value.isoformat(
-            " " if value.time() != time() else "T", "seconds" if value.second else "minutes"
-        )
+        separator = "T" if value.time() == time() else " "  # or a midnight would be read as its whole day
+        return value.isoformat(separator, "seconds" if value.second else "minutes")
     return guarded(value) if isinstance(value, str) else value
 
 
