@@ -48,12 +48,14 @@ def _roles(records: Records) -> Iterator[tuple[str, Role]]:
         (tuple(_proposed_signers(records)), "proposed signer", True),
         *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
         *((group.members, f"member of {group.title}", False) for group in program.product_groups),
-        (tuple(criteria_people(program)), "criterion owner", False),
         (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
         (program.viewers, "viewer", False),
     ]
     for names, title, signs in holders:
         yield from ((name, Role(program.id, title, signs)) for name in names)
+    # Criteria mostly name people who have a wider role, so this one is listed only for the others.
+    for name in criteria_people(program).difference(*(names for names, _, _ in holders)):
+        yield name, Role(program.id, "criterion owner")
 
 
 def _proposed_signers(records: Records) -> Iterator[str]:

@@ -5,6 +5,7 @@ from npi.model.diagnostics import InputError, NotFound, Refused
 from npi.model.evidence import Result
 from npi.services.access import Forbidden
 from npi.services.evidence_acts import attest, carry_forward, request_withdrawal
+from npi.services.identity.accounts import list_people
 from npi.services.requests import revoke
 from tests.gating.signoff.atlas import DAY, NODES, XID
 
@@ -22,6 +23,8 @@ def test_being_named_by_a_criterion_is_a_role(start):
     atlas.do("officer", attest, "safety", LINK)
     atlas.waive(by="lab")
     assert (atlas.state("safety"), atlas.state("xid")) == ("met", "waived")
+    roles = {each.name: [role.title for role in each.roles] for each in list_people(atlas.context("admin"))}
+    assert (roles["lab"], roles["officer"]) == (["criterion owner"], ["criterion owner"])
 
 
 def test_a_plain_build_holds_from_the_start_and_a_change_of_it_from_its_load(atlas):
