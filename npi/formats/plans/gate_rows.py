@@ -15,13 +15,15 @@ def settle_gate_rows(draft: "Draft") -> None:
     reserved = {row["id"] for row in draft.rows if row["id"].startswith(RESERVED_PREFIXES)}
     if not reserved:
         return
-    if draft.options.joins:
+    as_tasks, program = {name: name.replace(":", "/") for name in reserved}, draft.options.joins
+    # A program that was made from this file already has them as tasks.
+    if program and {task.id for task in program.tasks}.isdisjoint(as_tasks.values()):
         kept = [row["id"] not in reserved for row in draft.rows]
         draft.rows, draft.lines = list(compress(draft.rows, kept)), list(compress(draft.lines, kept))
         draft.stored_dates.clear()  # without those rows, they cannot be reproduced
         outcome = "are not imported, since the program has its own"
     else:
-        _rename(draft, {name: name.replace(":", "/") for name in reserved})
+        _rename(draft, as_tasks)
         outcome = "are read as ordinary tasks"
     draft.note(None, "gate-rows", f"Its rows for gates, criteria and sign-offs ({len(reserved)}) {outcome}")
 

@@ -134,14 +134,25 @@ def _placed(plan: Program, program: Program, how: Joining) -> Sequence[Task]:
 
 def _held_until(tasks: Sequence[Task], start: date) -> list[Task]:
     """The tasks that began with their own plan do not move to the program's start."""
-    pushed = (task.id for task in tasks if any(link.type != "FF" for link in task.after))
+    active = {task.id for task in tasks if task.active}
+    pushed = (
+        task.id
+        for task in tasks
+        if any(link.type != "FF" and link.predecessor in active for link in task.after)
+    )
     summaries = {task.parent for task in tasks}
     exempt = with_descendants(pushed, ((task.id, task.parent) for task in tasks)) | summaries
-    constraint = Constraint(type="start_no_earlier_than", date=start)
-    return [
-        task if task.id in exempt or task.constraint or task.manual else _updated(task, constraint=constraint)
-        for task in tasks
-    ]
+    hold = Constraint(type="start_no_earlier_than", date=start)
+    return [task if task.id in exempt or task.manual else _held(task, hold) for task in tasks]
+
+
+def _held(task: Task, hold: Constraint) -> Task:
+    """A task has one constraint. With no link to override, "finish no later than" equals a deadline."""
+    if task.constraint is None:
+        return _updated(task, constraint=hold)
+    if task.constraint.type == "finish_no_later_than" and not task.deadline:
+        return _updated(task, constraint=hold, deadline=task.constraint.date)
+    return task
 
 
 def _rescaled(task: Task, old: int, new: int) -> Task:

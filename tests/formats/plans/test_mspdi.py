@@ -159,3 +159,14 @@ def test_the_rest_of_a_started_task_runs_from_where_it_resumes(resume, finish):
 def test_multiple_critical_paths_are_noted():
     [note] = read(project(xml_task(1), MultipleCriticalPaths=1)).diagnostics
     assert note.code == "multiple-paths"
+
+
+def test_a_calendar_entry_with_no_period_is_left_out_with_a_warning():
+    entries = (
+        xml("Exception", DayWorking=0),
+        xml("Exception", period("2027-03-02", "2027-03-02"), DayWorking=0),
+    )
+    calendars = xml("Calendars", xml("Calendar", xml("Exceptions", *entries), UID=1))
+    reading = read(project(xml_task(1), parts=[calendars], CalendarUID=1))
+    assert [each.first for each in reading.program.calendar.exceptions] == [date(2027, 3, 2)]
+    assert [found.code for found in reading.diagnostics] == ["undated-entry"]

@@ -286,7 +286,8 @@ def test_a_finish_before_the_start_is_an_error_at_its_row():
     assert "before it starts" in found[0].message
 
 
-def test_a_last_row_called_sum_is_a_task_if_it_has_links():
+def test_a_last_row_called_sum_is_a_task_only_if_it_links_by_name():
+    assert list(tasks("id,duration,predecessors\n1,2,\n2,1,1\nSum,3,1")) == ["1", "2"]
     assert list(tasks("id,duration,predecessors\ncount,2,\nsum,1,count")) == ["count", "sum"]
 
 

@@ -6,9 +6,10 @@ from npi.formats.merge.outcome import Choices
 from npi.formats.plans.joining import Joining
 from npi.formats.source import Source
 from npi.model.diagnostics import Refused
+from npi.schedule.schedule import schedule_plan
 from npi.services.imports.merging import apply_import, preview_import
 from npi.services.imports.uploads import Upload, columns_of
-from tests.formats.plans.reading import project, xml_task
+from tests.formats.plans.reading import project, xml_link, xml_task
 from tests.services.test_exports import EVERYTHING, GATED
 
 ATLAS = """
@@ -249,3 +250,12 @@ def test_a_date_that_moves_within_its_day_is_a_change(bring, tool):
     bring(project(xml_task(1, Deadline="2027-03-05T08:00:00")), name="hw.xml")
     bring(project(xml_task(1, Deadline="2027-03-05T17:00:00")), name="hw.xml")
     assert tool.tasks["1"].deadline.hour == 17
+
+
+def test_no_first_task_of_a_later_plan_moves_to_the_programs_start(bring, tool):
+    due = {"ConstraintType": 7, "ConstraintDate": "2027-07-30T17:00:00"}
+    elements = xml_task(1, **due), xml_task(2, Active=0), xml_task(3, xml_link(2))
+    bring(project(*elements, StartDate="2027-06-07T08:00:00"), name="hw.xml")
+    schedule = schedule_plan(tool.program)
+    assert [schedule.timing(name).early_start.month for name in "13"] == [6, 6]
+    assert tool.tasks["1"].deadline.month == 7

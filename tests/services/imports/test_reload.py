@@ -182,3 +182,10 @@ def test_a_table_with_no_dates_takes_a_new_start_and_then_keeps_it(npi, write, t
     for options in ((), ("--start", "2027-05-03"), ()):
         assert npi("load", table, "--as", "tpm", *options).code == 0
     assert str(tool.program.start) == "2027-05-03"
+
+
+def test_an_export_that_became_a_program_of_its_own_loads_again_unchanged(reload, npi, tmp_path):
+    npi("export", "atlas", "-o", tmp_path / "copy.csv")
+    npi("load", tmp_path / "copy.csv", "--as", "tpm")
+    again = npi("load", tmp_path / "copy.csv", "--as", "tpm")
+    assert again.out.strip() == "copy is unchanged at revision 1."

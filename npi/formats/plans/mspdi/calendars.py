@@ -23,6 +23,8 @@ class Calendars:
         self._earliest, self._latest = start - HORIZON, start + HORIZON
         self._read: dict[str, tuple[_Week, list[CalendarException]]] = {}
         self._special_days = 0
+        self.undated: list[Record] = []
+        """Entries of the calendars read so far that name no day, and are left out."""
 
     def get(self, uid: str) -> Calendar | None:
         """None if there is no such calendar, or if its week has no working time."""
@@ -49,7 +51,7 @@ class Calendars:
         return self._read[uid]
 
     def _work_weeks(self, calendar: Record, usual: _Week) -> Iterator[CalendarException]:
-        for record in calendar.all("WorkWeeks", "WorkWeek"):
+        for record in self._dated(calendar.all("WorkWeeks", "WorkWeek")):
             week, (first, last) = _week(record, usual), self._clipped(record)
             days = [first + timedelta(n) for n in range((last - first).days + 1)]
             for day in self._counted(days, record):
@@ -58,7 +60,7 @@ class Calendars:
                     yield CalendarException(first=day, hours=week[weekday])
 
     def _exceptions(self, calendar: Record) -> Iterator[CalendarException]:
-        listed = calendar.all("Exceptions", "Exception")
+        listed = self._dated(calendar.all("Exceptions", "Exception"))
         series = [record for record in listed if recurs(record)]
         for record in series:
             days = recurring_days(record, _period(record)[0], self._clipped(record)[1])
@@ -67,14 +69,21 @@ class Calendars:
                 yield CalendarException(first=day, hours=hours)
         # The old form cannot recur, so it may repeat a whole series as one long holiday.
         spans = set(map(_period, series))
-        days_of_the_week = calendar.all("WeekDays", "WeekDay")
-        old_style = [
-            day for day in days_of_the_week if day.number("DayType", -1) == 0 and _period(day) not in spans
-        ]
+        old_style = [day for day in calendar.all("WeekDays", "WeekDay") if day.number("DayType", -1) == 0]
+        old_style = [day for day in self._dated(old_style) if _period(day) not in spans]
         for record in (*old_style, *(record for record in listed if not recurs(record))):
             first, last = _period(record)
             hours = _hours(record, OFFICE_HOURS)
             yield CalendarException(first=first, last=None if last == first else last, hours=hours)
+
+    def _dated(self, records: list[Record]) -> list[Record]:
+        dated = []
+        for record in records:
+            if any(period.moment("FromDate") for period in record.all("TimePeriod")):
+                dated.append(record)
+            else:
+                self.undated.append(record)
+        return dated
 
     def _clipped(self, record: Record) -> tuple[date, date]:
         first, last = _period(record)
@@ -101,7 +110,7 @@ def _period(record: Record) -> tuple[date, date]:
         first, last = period.moment("FromDate"), period.moment("ToDate")
         if first and (last or first).date() >= first.date():
             return first.date(), (last or first).date()
-    raise BadValueError("This calendar entry has no period, or one that ends before it begins", record.line)
+    raise BadValueError("This calendar entry ends before it begins", record.line)
 
 
 def _hours(day: Record, default: tuple[str, ...]) -> tuple[str, ...]:

@@ -117,6 +117,8 @@ class _Reader:
             self.draft.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
 
     def _note_what_is_left(self) -> None:
+        for entry in self.calendars.undated:
+            self.draft.warn(entry.line, "undated-entry", "This calendar entry names no day, and is left out")
         if self.custom.unused:
             message = f"These custom fields are not read: {some(self.custom.unused, 12)}"
             self.draft.note(

@@ -36,7 +36,7 @@ class Splits:
         """None if the task has run without a break."""
         start, estimate = row["actual_start"], row["estimate"]
         done = estimate.minutes(self._draft.minutes_per_day) - remaining
-        if not remaining or done < 0:
+        if not remaining or done < 0 or resume <= start:
             return None
         if estimate.elapsed:
             return resume + timedelta(minutes=remaining) if resume > start + timedelta(minutes=done) else None

@@ -27,20 +27,22 @@ def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
 def _is_stray(sheet: Sheet, row: int) -> bool:
     draft, line, cells = sheet.draft, sheet.lines[row], sheet.cells_of(row)
     filled = [cell for cell in cells if cell]
-    task_id, name, linked = sheet["id"][row], sheet["name"][row], bool(sheet["predecessors"][row])
+    task_id, name, links = sheet["id"][row], sheet["name"][row], sheet["predecessors"][row]
     if cells == sheet.header or filled == [sheet["settings"][row]]:
         return True
     if all(map(_RULE.fullmatch, filled)):
         return True
     if filled == [task_id] and task_id.isdigit() and draft.exported:
         return True  # a blank row keeps its number
-    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not linked and not (task_id and name)
+    # A total may add up the numbers under Predecessors too.
+    like_a_task = (name or any(map(str.isalpha, links))) if task_id else links
+    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not like_a_task
     is_remark = len(filled) == 1 and re.match(r"#\s|```", filled[0])
     if is_total or is_remark:
         draft.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
         return True
     if "id" not in sheet or task_id:
         return False
-    report = draft.fault if linked or sheet["duration"][row] else draft.warn
+    report = draft.fault if links or sheet["duration"][row] else draft.warn
     report(line, "missing-id", f'The row "{(name or filled[0])[:60]}" has no id', "Give it one to import it.")
     return True
