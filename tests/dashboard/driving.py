@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support.people import PASSWORD
+
 
 class Person:
     def __init__(self, page, url):
@@ -11,6 +13,16 @@ class Person:
     def settle(self):
         self.page.wait_for_timeout(250)  # the run that an input starts may not have begun yet
         self.page.locator("[data-test-script-state=notRunning]").wait_for()
+
+    def join(self, link, name=None):
+        """Only the first administrator chooses a name."""
+        self.page.goto(link)
+        if name:
+            self.page.get_by_label("Name").fill(name)
+        self.page.get_by_label("New password").fill(PASSWORD)
+        self.page.get_by_label("Repeat it").fill(PASSWORD)
+        self.page.get_by_role("button", name="Save and sign in").click()
+        self.main.get_by_role("heading", level=1).wait_for()
 
     def open(self, address):
         self.page.goto(f"{self.url}/{address}")
@@ -35,9 +47,10 @@ class Person:
         self.settle()
 
     def choose(self, label, option):
-        self.main.get_by_role("combobox", name=label).first.click()
+        field = self.main.get_by_role("combobox", name=label).first
+        field.click()
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        field.blur()  # closes a list of several choices; Escape would also clear a single one
         self.settle()
 
     def press(self, name):

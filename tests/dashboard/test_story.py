@@ -8,7 +8,6 @@ from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests.dashboard.driving import Person
-from tests.support.browser import sign_in
 
 HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] :smile: $a$"
 HOSTILE += " a -> b -- c www.x.org a@x.org"
@@ -29,13 +28,10 @@ def excel_plan(path):
     return path
 
 
-def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
+def test_the_whole_story(start_server, new_page, npi, write, tmp_path):
     server = start_server("serve")
-    people = {}
-    for name in ("tpm", "ads-lead", "feed-lead"):
-        people[name] = Person(new_page(), server.url)
-        sign_in(people[name].page, server, store, name)
-    tpm, ads, feed = people.values()
+    tpm, ads, feed = (Person(new_page(), server.url) for _ in range(3))
+    tpm.join(re.search(r"http\S+/invitation/\S+", server.output)[0], name="tpm")
 
     def gate():
         return next(each for each in npi("status", "atlas", "--json").json["gates"] if each["phase"] == "dvt")
@@ -66,6 +62,13 @@ def test_the_whole_story(start_server, store, new_page, npi, write, tmp_path):
         tpm.type("Signers", f"{group}-lead")
         tpm.press("Add the group")
         tpm.sees(f"Saved as revision {number}")
+
+    tpm.view("People")
+    for signer, name in ((ads, "ads-lead"), (feed, "feed-lead")):
+        tpm.choose("Person", name)
+        tpm.press("Make a one-time link")
+        tpm.sees(re.compile(f"Send this to {name}".replace("-", ".?-.?")))
+        signer.join(tpm.main.locator("code").inner_text())
 
     tpm.view("Criteria")
     tpm.choose("Criterion", "Add my own")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from npi.gating.requests import undecided_requests
+from npi.model.acts import Lifted, Vetoed, acts_of
 from npi.model.people import name_key
 from npi.services.access import criteria_people
 from npi.services.context import Context
@@ -32,6 +33,17 @@ def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
             for name, role in dict.fromkeys(_roles(records)):
                 roles[name].append(role)
     return dict(roles)
+
+
+def stake_in(session: Session, program_id: str, name: str) -> str | None:
+    """What a stranger who took this signer's name could undo, as the end of a sentence."""
+    entries = read_ledger(session, program_id).entries
+    if any(name_key(entry.actor.name) == name_key(name) for entry in entries):
+        return "has already acted there"
+    lifted = {number for _, act in acts_of(entries, Lifted) for number in act.vetoes}
+    if any(entry.number not in lifted for entry, _ in acts_of(entries, Vetoed)):
+        return "a veto is open there"
+    return None
 
 
 def spellings(name: str, roles: dict[str, list[Role]]) -> list[str]:

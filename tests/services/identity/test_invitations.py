@@ -22,6 +22,7 @@ from npi.services.identity.invitations import (
 )
 from npi.services.identity.sessions import session_caller, sign_in
 from npi.services.identity.tokens import create_token, token_caller
+from npi.services.vetoes import lift, veto
 from tests.support.people import ATLAS, PASSWORD, join, load_program, nobody, person
 
 
@@ -106,21 +107,38 @@ def test_a_reset_shuts_out_the_old_password_sessions_and_personal_tokens(store, 
         sign_in(nobody(store), "tpm", PASSWORD, "")
 
 
+def test_an_administrator_sends_a_signers_first_invitation(store, admin):
+    assert accept(store, invite(admin, "ads-lead")).name == "ads-lead"
+
+
 @pytest.mark.parametrize(
     "name", ["ads-lead", "ADS-Lead", " ads-lead ", "\uff41ds-lead", "stand-in", "admin2"]
 )
-def test_an_administrator_gets_no_link_for_a_signer_a_delegate_or_an_administrator(store, admin, name):
-    delegate(person(store, "ads-lead"), "atlas", "ads", "stand-in", ["dvt"], date(2027, 4, 1))
+def test_an_administrator_cannot_reset_a_signer_a_delegate_or_an_administrator(store, admin, name):
+    join(store, "ads-lead")
+    join(store, "stand-in")
     join(store, "admin2", administrator=True)
+    delegate(person(store, "ads-lead"), "atlas", "ads", "stand-in", ["dvt"], date(2099, 4, 1))
     with pytest.raises(Forbidden, match="must come from the operator"):
         invite(admin, name)
 
 
-def test_an_administrators_link_dies_if_the_name_becomes_a_signer(store, admin):
-    link = invite(admin, "search-lead")
-    load_program(store, ATLAS.replace("id: atlas", "id: borealis").replace("ads-lead", "search-lead"))
-    with pytest.raises(Forbidden, match="must come from the operator"):
-        accept(store, link)
+def test_an_administrator_gets_no_link_for_a_signer_who_has_acted_without_an_account(store, admin):
+    delegate(operator_context(store, "ads-lead"), "atlas", "ads", "stand-in", ["dvt"], date(2099, 4, 1))
+    with pytest.raises(Forbidden, match="has already acted"):
+        invite(admin, "ADS-Lead")
+
+
+def test_an_administrators_link_for_a_signer_waits_while_a_veto_is_open(store, admin):
+    link = invite(admin, "second-lead")
+    borealis = ATLAS.replace("id: atlas", "id: borealis")
+    load_program(store, borealis.replace("[ads-lead]", "[ads-lead, second-lead]"))
+    veto(person(store, "ads-lead"), "borealis", "dvt", "ads", "Loss diverges")
+    for attempt in (lambda: accept(store, link), lambda: invite(admin, "second-lead")):
+        with pytest.raises(Forbidden, match="a veto is open"):
+            attempt()
+    lift(person(store, "ads-lead"), "borealis", "dvt", "ads", "Fixed in the driver")
+    assert accept(store, link).name == "second-lead"
 
 
 def test_an_administrator_cannot_make_or_disable_another(store, admin):
