@@ -1,5 +1,6 @@
 """Changes to a program, field by field, so that two people's edits meet only where they truly clash."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from npi.model.base import Frozen, Id
 from npi.model.diagnostics import NotFound, Refused
+from npi.model.placement import INHERITED
 from npi.model.plan import Task
 from npi.model.program import Program
 
@@ -32,6 +34,32 @@ def edits_between(before: Program, after: Program) -> Iterator[TaskEdit]:
             changed = {key: now.get(key) for key in then | now if then.get(key) != now.get(key)}
             yield TaskEdit(id=task.id, fields=changed)
     yield from (TaskEdit(id=task_id, action="remove") for task_id in old)
+
+
+def with_followers(program: Program, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
+    """Adds edits, so that the tasks that share a summary's axis, phase or group follow it to a new one."""
+    stated = {(edit.id, key) for edit in edits for key in INHERITED if key in edit.fields}
+    if not stated:
+        return list(edits)
+    tasks = {task.id: task for task in program.tasks}
+    removed = {edit.id for edit in edits if edit.action == "remove"}
+    children = defaultdict(list)
+    for task in program.tasks:
+        if task.id not in removed:
+            children[task.parent].append(task)
+    every_edit = list(edits)
+    for edit in every_edit:  # it grows, so that children pass a change on to theirs
+        for child in children.get(edit.id, ()):
+            fields = {
+                key: edit.fields[key]
+                for key in INHERITED
+                if key in edit.fields
+                and (child.id, key) not in stated
+                and getattr(child, key) == getattr(tasks[edit.id], key) != edit.fields[key]
+            }
+            if fields:
+                every_edit.append(TaskEdit(id=child.id, fields=fields))
+    return every_edit
 
 
 def refuse_clashes(base: Program, current: Program, edits: Sequence[TaskEdit]) -> None:

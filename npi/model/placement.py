@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from npi.model.plan import Task
 
-_INHERITED = ("axis", "phase", "group")
+INHERITED = ("axis", "phase", "group")
 
 
 def with_inherited_placement(tasks: Sequence[Task]) -> tuple[Task, ...]:
@@ -18,7 +18,7 @@ def with_inherited_placement(tasks: Sequence[Task]) -> tuple[Task, ...]:
         parent = placed[index]
         for child in children.pop(parent.id, ()):
             own = vars(placed[child])
-            if taken := {key: vars(parent)[key] for key in _INHERITED if vars(parent)[key] and not own[key]}:
+            if taken := {key: vars(parent)[key] for key in INHERITED if vars(parent)[key] and not own[key]}:
                 placed[child] = placed[child].model_copy(update=taken)
             outermost_first.append(child)
     return tuple(placed)

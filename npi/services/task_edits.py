@@ -6,7 +6,7 @@ from datetime import datetime
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
-from npi.model.edits import TaskEdit, edits_between, refuse_clashes, written
+from npi.model.edits import TaskEdit, edits_between, refuse_clashes, with_followers, written
 from npi.model.placement import with_inherited_placement
 from npi.model.plan import Task
 from npi.model.program import Program
@@ -44,7 +44,7 @@ def edit_tasks(
 ) -> Revision:
     """`base_revision` is the one that the editor saw. Others' later edits stay, unless they clash."""
     with changing(context, program_id) as records:
-        program = _edited(records, base_revision, edits)
+        program = _edited(records, base_revision, with_followers(records.program, edits))
         return revise(
             records, program, reason or f"Edited {count(len(edits), 'task')}: {some([e.id for e in edits])}"
         )
@@ -55,7 +55,8 @@ def preview_edits(
 ) -> list[GateMove]:
     """What saving them would do to each open gate."""
     with viewing(context, program_id) as records:
-        program, before = _edited(records, base_revision, edits), status_of(records).assessment
+        program = _edited(records, base_revision, with_followers(records.program, edits))
+        before = status_of(records).assessment
     after = assess(program, before.standing, before.status_date)
     moves = []
     for gate in before.standing.gates:

@@ -153,3 +153,23 @@ def test_a_copy_keeps_the_components_that_its_criteria_depend_on(acting):
     edit_program(acting(), "p", 1, {"builds": builds, "criteria": criteria})
     copy_program(acting(), "p", {"id": "next", "start": "2028-01-03"})
     assert status(acting(), "next").assessment.program.build == {"driver": "550"}
+
+
+def test_the_tasks_that_share_a_summarys_phase_follow_it_and_an_undo_moves_only_those(acting, npi, write):
+    nested = """
+    id: nested
+    start: 2027-03-08
+    phases: [evt, dvt, pvt]
+    tpms: [tpm]
+    tasks:
+      - {id: top, phase: dvt}
+      - {id: middle, parent: top}
+      - {id: inherits, parent: middle, estimate: 1d}
+      - {id: earlier, parent: top, phase: evt, estimate: 1d}
+      - {id: later, parent: top, phase: pvt, estimate: 1d}
+    """
+    assert npi("load", write("nested.yaml", nested)).code == 0
+    edit_tasks(acting(), "nested", 1, edit("top", phase="pvt"))
+    assert [task.phase for task in tasks(acting(), "nested").values()] == ["pvt", "pvt", "pvt", "evt", "pvt"]
+    undo_task_edits(acting(), "nested", 2)
+    assert [task.phase for task in tasks(acting(), "nested").values()] == ["dvt", "dvt", "dvt", "evt", "pvt"]
