@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic
+from npi.model.nodes import node_kind
 from npi.model.wording import count, day, some
 from npi.schedule.network import PROJECT_CALENDAR, Network, Role, Times
 from npi.schedule.paths import DrivingLinks
@@ -42,7 +43,9 @@ def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Di
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
         message = f'"{task.id}" is overdue: it has run past its {planned}'
         yield _warning("overdue", message, "Record its finish or its `remaining` time.")
-    if late := [network.tasks[number].id for number in unstarted]:
+    # Nobody records the start of a criterion's rework or of a review.
+    names = (network.tasks[number].id for number in unstarted)
+    if late := [name for name in names if node_kind(name) == "task"]:
         message = f"{count(len(late), 'task')} overdue to start, moved to the status date: {some(late)}"
         yield _warning("late-start", message, "Record an `actual_start` for those that have begun.")
     for number, finish in network.typed_finish.items():

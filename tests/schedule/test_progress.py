@@ -13,6 +13,17 @@ def test_unstarted_work_cannot_begin_before_the_status_date():
     assert codes(schedule) == ["late-start"]
 
 
+def test_a_review_is_not_a_task_that_is_overdue_to_start(npi, write):
+    program = """
+    id: p
+    start: 2027-03-01
+    product_groups: [{id: ads, signers: [ads-lead], review: 5d}]
+    tasks: [{id: a, phase: dvt, estimate: 5d}]
+    """
+    run = npi("schedule", write("p.yaml", program), "--as-of", "2027-03-08")
+    assert "1 task overdue to start, moved to the status date: a." in run.err
+
+
 @pytest.mark.parametrize(("status", "first"), [(None, 15), (march(22), 15), (march(10), 8)])
 def test_complete_work_with_no_dates_keeps_its_planned_place_up_to_the_status_date(status, first):
     done = task("A", 2, percent_complete=100, constraint=constraint("start_no_earlier_than", 15))
