@@ -90,7 +90,7 @@ def what_if(
 
 def _by_task(option: str, texts: list[str] | None, parse: Callable[[str], object]) -> dict[str, list[object]]:
     """From `TASK=VALUE`."""
-    from npi.model.diagnostics import InputError
+    from npi.model.diagnostics import InputError, NotText
 
     values = defaultdict(list)
     for text in texts or ():
@@ -98,7 +98,10 @@ def _by_task(option: str, texts: list[str] | None, parse: Callable[[str], object
         if not (task and value):
             raise typer.BadParameter(f'"{text}" needs a task, then "=", then a value.', param_hint=option)
         try:
+            text.encode()
             values[task].append(parse(value))
+        except UnicodeEncodeError as error:
+            raise NotText(error) from None
         except (ValueError, InputError) as error:
             raise typer.BadParameter(str(error), param_hint=option) from None
     return values

@@ -13,7 +13,7 @@ from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
 from npi.model.diagnostics import InputError
 from npi.model.program import Program
-from npi.services.access import require_tpm
+from npi.services.access import Forbidden, require_tpm
 from npi.services.context import Context
 from npi.services.files import options_for, read_file
 from npi.services.imports.bases import Base, Bases
@@ -77,8 +77,10 @@ def read_upload(context: Context, program_id: str, upload: Upload) -> tuple[Read
 def require_importer(records: Records) -> None:
     """A program that names no TPM could otherwise never change, so its operator may stand in."""
     caller, program = records.context.caller, records.program
-    if program.tpms or not caller.name or not (caller.operator or caller.administrator):
+    if program.tpms or not (caller.operator or caller.administrator):
         require_tpm(caller, program, "revise it")
+    elif not caller.name:
+        raise Forbidden(f"{program.title} is already stored. Name the person who revises it with --as.")
 
 
 def _opened(context: Context, program_id: str) -> tuple[Program, Bases]:

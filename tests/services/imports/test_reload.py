@@ -115,7 +115,8 @@ def test_a_loaded_plans_own_start_and_day_follow_the_file(npi, write, tool):
 
 def test_a_program_with_no_tpm_can_be_given_one_by_a_named_operator(npi, write, tool):
     npi("load", write("atlas.yaml", without(ATLAS, "tpms")))
-    assert npi("load", write("atlas.yaml", ATLAS)).code == 1
+    unnamed = npi("load", write("atlas.yaml", ATLAS))
+    assert (unnamed.code, "Name the person who revises it with --as" in unnamed.err) == (1, True)
     assert npi("load", write("atlas.yaml", ATLAS), "--as", "tpm").code == 0
     assert tool.program.tpms == ("tpm",)
 
