@@ -1,4 +1,4 @@
-"""Advice that was written for a terminal, for a page."""
+"""Advice marks names with backticks, which suit a terminal. A page shows quotation marks."""
 
 import re
 
@@ -6,10 +6,10 @@ from npi.schedule.checks import Check
 
 
 def quoted(advice: str) -> str:
-    """Quotation marks for its backticks. Not for text that may hold a user's own."""
+    """Only for npi's own words: backticks in a user's text must stay."""
     return re.sub(r"`([^`]+)`", r"“\1”", advice)
 
 
 def check_finding(check: Check) -> str:
-    """That of a check which was judged may name a task."""
+    """A judged check's summary may hold a task's name, so it is left as it is."""
     return quoted(check.summary) if check.state == "not_judged" else check.summary

@@ -17,8 +17,9 @@ BUNDLED_FONTS = Path(str(files("font_roboto") / "files"))
 LINE_HEIGHT = 1.2  # in ems
 
 _UNITS = 1000
+_LAST_CYRILLIC = 0x52F
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\p{Bidi_Control}\ufeff]")
-_AFTER_A_JOINT = regex.compile(r"(?<=[-/_])")
+_AFTER_A_JOINT = regex.compile(r"(?<=[-/_@])")
 _WIDE = r"\p{East_Asian_Width=W}\p{East_Asian_Width=F}"
 _WORD = regex.compile(rf"[{_WIDE}][，。、；：！？）」]?[ \n]*|[^ \n{_WIDE}]+[ \n]*|[ \n]+")  # noqa: RUF001
 
@@ -114,13 +115,16 @@ def _pieces(text: str, width: float, size: float, bold: bool) -> Iterator[str]:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    """In ems. Arial's capitals and punctuation are the most over Roboto's."""
+    """In ems: Roboto's width, with an allowance for Arial, whose capitals and punctuation are much wider."""
     if unicodedata.category(character) in ("Mn", "Me", "Cf", "Cc"):
         return 0.0
-    if ord(character) > 0x52F and not "\u1e00" <= character <= "\u206f":
-        narrow = character.isalpha() and unicodedata.east_asian_width(character) not in "WF"
-        return 0.75 if narrow else 1.05 if character.isalpha() else 1.2
-    allowance = 1.14 if not (character.islower() or character.isdigit()) else 1.08 if bold else 1.03
+    if ord(character) > _LAST_CYRILLIC and not "\u1e00" <= character <= "\u206f":  # so not in Roboto
+        if not character.isalpha():
+            return 1.2
+        return 1.05 if unicodedata.east_asian_width(character) in "WF" else 0.75
+    allowance = 1.14
+    if character.islower() or character.isdigit():
+        allowance = 1.08 if bold else 1.03
     return _face(bold).getlength(character) / _UNITS * allowance
 
 

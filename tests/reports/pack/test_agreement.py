@@ -124,5 +124,5 @@ def test_the_html_fits_a_phone_and_prints_its_summary_on_one_page(awkward, page,
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     assert page.title() == awkward.title
     printed = text_of(".pdf", page.pdf(prefer_css_page_size=True))
-    assert printed.index("Product groups by gate") < printed.index("Chance of its date")
+    assert printed.index("Product groups by gate") < printed.index("Unpadded forecast")
     assert printed.count("DRAFT") > 2

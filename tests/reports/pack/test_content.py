@@ -162,6 +162,26 @@ def test_a_long_name_is_shortened_on_the_page_and_whole_in_the_workbook(store, c
     assert listed(pack, "Critical path")[0][0] == name
 
 
+def test_a_gate_that_nothing_judged_is_never_green(store, clock):
+    bare = Atlas(store, phases=["hack", "evt", "dvt"], exited=["hack"], tasks=[], criteria=[])
+    declared, unjudged = draft_pack(*bare.here, "hack"), draft_pack(*bare.here, "evt")
+    assert (declared.summary.tone, unjudged.summary.tone) == ("neutral", "neutral")
+    assert [row[1].text for row in table_of(unjudged, "Gates").rows[:2]] == ["□ Declared", "· No criteria"]
+
+
+def test_a_plan_that_leads_to_no_gate_says_so_and_shows_its_own_path(store, clock):
+    house = Atlas(store, tasks=[{"id": "roof", "estimate": "10d"}], criteria=[], product_groups=[])
+    pack = draft_pack(*house.here, "dvt")
+    assert pack.summary.reason.endswith("the forecast ignores the plan. Its finish: 19 Mar 2027.")
+    assert table_of(pack, "Critical path").rows == (("roof", "8 Mar 2027", "19 Mar 2027", "10"),)
+
+
+def test_tasks_outside_the_gates_are_counted(store, clock):
+    pack = draft_pack(*Atlas(store, tasks=[*PROGRAM["tasks"], {"id": "x", "estimate": "1d"}]).here, "dvt")
+    assert dict(listed(pack, "Assumptions"))["Outside the gates"].startswith("1 unfinished task leads")
+    assert "ignores the plan" not in pack.summary.reason
+
+
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("more", ["", "\nexited: [concept, hack, por, evt, dvt]"])
 def test_the_barest_program_has_a_pack(store, clock, npi, tmp_path, ending, more):

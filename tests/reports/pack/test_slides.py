@@ -71,7 +71,7 @@ def test_a_long_table_goes_on_under_its_heading_with_every_row_once(crowded):
 
 def test_rows_that_overflow_the_first_slide_are_counted_and_listed_later(crowded):
     shown = len(tables(crowded, VERDICT)[0]) - 1
-    assert f"{30 - shown} more. The whole list is on a later slide." in texts(crowded.slides[0].shapes)
+    assert f"{30 - shown} more on a later slide. From the plan." in texts(crowded.slides[0].shapes)
     assert [row[0] for part in tables(crowded, "Blockers") for row in part[1:]] == MANY
 
 

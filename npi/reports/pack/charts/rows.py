@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from math import ceil
 from typing import TypeVar
 
 from npi.reports.pack.charts.scales import MARKER_STROKES, Scale, day_scale, day_ticks, marker_words
@@ -116,6 +117,6 @@ def _name(text: str, x: Scale, y: float, em: float) -> Label:
 
 def _parts(items: Sequence[Item], height: float, em: float) -> Iterator[Sequence[Item]]:
     """As few parts as fit, of about the same length."""
-    parts = -(-len(items) // max(1, int(height / (_ROW * em))))
-    each = -(-len(items) // parts)
+    parts = ceil(len(items) / max(1, int(height / (_ROW * em))))
+    each = ceil(len(items) / parts)
     return (items[start : start + each] for start in range(0, len(items), each))

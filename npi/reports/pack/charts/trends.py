@@ -53,9 +53,8 @@ def _zones(chart: FeverChart, x: Scale, y: Scale, em: float) -> Iterator[Shape]:
     for shade, (below, above) in zip(shades, pairwise(edges), strict=True):
         yield Area((*below, *reversed(above)), shade.fill)
     yield from (Line(edge, MUTED) for edge in edges[1:-1])
-    middles = _spread(
-        [(below[1][1] + above[1][1]) / 2 for below, above in pairwise(edges)], 1.1 * em, y.start
-    )
+    right_ends = [y(last) for _, last in limits]
+    middles = _spread([(below + above) / 2 for below, above in pairwise(right_ends)], 1.1 * em, y.start)
     for name, shade, middle in zip(("Green", "Amber", "Red"), shades, middles, strict=True):
         yield Label(x.end + em / 2, middle, name, colour=shade.ink)
 

@@ -1,18 +1,21 @@
 """What a review pack says."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from npi.model.wording import day
+from npi.readiness.goals import goal
+from npi.reports.goal_words import date_words
 from npi.reports.pack.content import criteria, decisions, grids, groups, health, movement, path
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.figures import key_figures
-from npi.reports.pack.content.lists import Part, WholeList, clip, tone_of
+from npi.reports.pack.content.lists import Part, WholeList, clip, gate_state, tone_of
 from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
 from npi.reports.words import reason_words, verdict_sentence
 
-_FIRST_PAGE_ROWS = (6, 5, 10, 10)
-"""Of the blockers, the decisions and the two grids."""
-_FIRST_PAGE_CHARACTERS, _LONGEST_REASON = 140, 260
+_MOST_BLOCKERS, _MOST_DECISIONS, _MOST_GRID_ROWS = 6, 5, 10  # on page one
+_FIRST_PAGE_CHARACTERS, _LONGEST_REASON = 160, 260
+_DRAFT, _SAMPLE = "DRAFT", "SAMPLE DATA"
 _GATES = "Gates"
 _SECTIONS = {
     "What moved, and why": movement.what_moved,
@@ -22,63 +25,67 @@ _SECTIONS = {
     "Waivers and lapsing evidence": criteria.lapses,
     "Changes to the bar or the signers": movement.changed_terms,
     "PVT cleanliness and carry-over": health.clean_phases,
-    "Servers": health.servers,
     "Plan checks": health.plan_checks,
+    "Servers": health.servers,
     "Assumptions and ledger": health.assumptions,
 }
 
 
 def draft_of(facts: Facts) -> Pack:
-    first = [
-        each(facts)
-        for each in (decisions.blockers, decisions.decisions, grids.axes_by_gate, grids.groups_by_gate)
+    first_page = [
+        (decisions.blockers(facts), _MOST_BLOCKERS),
+        (decisions.decisions(facts), _MOST_DECISIONS),
+        (grids.axes_by_gate(facts), _MOST_GRID_ROWS),
+        (grids.groups_by_gate(facts), _MOST_GRID_ROWS),
     ]
-    cut = [
-        each
-        for each, most in zip(first, _FIRST_PAGE_ROWS, strict=True)
-        if not each.fits(most, _FIRST_PAGE_CHARACTERS)
-    ]
+    shortened = [whole for whole, most in first_page if not whole.fits(most, _FIRST_PAGE_CHARACTERS)]
     gates = grids.all_gates(facts)
-    opening: dict[str, list[Part]] = {_GATES: [gates, *cut]}
+    opening: dict[str, list[Part]] = {_GATES: [gates, *shortened]}
     sections = {title: list(parts(facts)) for title, parts in _SECTIONS.items()}
-    lists = [*first, gates, *(part for parts in sections.values() for part in parts), path.all_tasks(facts)]
-    program, newest, moment = facts.program, facts.now.entries[-1].hash, facts.now.moment
+    for_workbook = [
+        *(whole for whole, _ in first_page),
+        gates,
+        *(part for parts in sections.values() for part in parts if isinstance(part, WholeList)),
+        path.all_tasks(facts),
+    ]
+    program, moment = facts.program, facts.now.moment
     return Pack(
-        title=f"{clip(program.title, 80)}: {facts.gate.phase.name} review",
-        subtitle=f"Draft, not frozen. As of {day(moment)} {moment:%H:%M %Z}",
-        marks=("DRAFT", *["SAMPLE DATA"] * program.sample),
+        title=f"{clip(program.title)}: {facts.gate.phase.name} review",
+        subtitle=f"Draft, not frozen. {_as_of(moment)}",
+        marks=(_DRAFT, _SAMPLE) if program.sample else (_DRAFT,),
         moment=moment,
-        ledger_hash=newest,
+        ledger_hash=facts.now.entries[-1].hash,
         footer=f"{clip(program.id, 40)} · {day(moment)}",
-        summary=_summary(facts, first),
+        summary=_summary(facts, first_page),
         sections=tuple(
             Section(title=title, blocks=tuple(_blocks(parts)))
             for title, parts in (opening | sections).items()
         ),
-        listings=tuple(each.listing() for each in lists if isinstance(each, WholeList) and each.rows),
+        listings=tuple(whole.listing() for whole in for_workbook if whole.rows),
     )
 
 
 def as_frozen(draft: Pack, number: int, by: str) -> Pack:
-    moment = draft.moment
     named = {
-        "subtitle": f"Review {number}, frozen by {by}. As of {day(moment)} {moment:%H:%M %Z}",
-        "marks": draft.marks[1:],
+        "subtitle": f"Review {number}, frozen by {by}. {_as_of(draft.moment)}",
+        "marks": tuple(mark for mark in draft.marks if mark != _DRAFT),
         "footer": f"Review {number} · {draft.footer}",
     }
     return draft.model_copy(update=named)
 
 
-def _summary(facts: Facts, lists: Sequence[WholeList]) -> Summary:
-    assessment, phase_id = facts.assessment, facts.gate.phase.id
+def _as_of(moment: datetime) -> str:
+    return f"As of {day(moment)} {moment:%H:%M %Z}"
+
+
+def _summary(facts: Facts, first_page: Iterable[tuple[WholeList, int]]) -> Summary:
     blockers, needed, axes, signoffs = (
-        each.table(most, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"')
-        for each, most in zip(lists, _FIRST_PAGE_ROWS, strict=True)
+        whole.table(most, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"') for whole, most in first_page
     )
     return Summary(
-        verdict=verdict_sentence(assessment, phase_id),
-        tone=tone_of(facts.gate.state),
-        reason=clip(reason_words(assessment, phase_id), _LONGEST_REASON).removeprefix("."),
+        verdict=verdict_sentence(facts.assessment, facts.gate.phase.id),
+        tone=tone_of(gate_state(facts.assessment, facts.gate.phase.id)),
+        reason=_reason(facts),
         figures=key_figures(facts),
         blockers=blockers,
         decisions=needed,
@@ -86,6 +93,17 @@ def _summary(facts: Facts, lists: Sequence[WholeList]) -> Summary:
         groups=signoffs,
         trend=movement.fever_chart(facts) or movement.forecast_chart(facts),
     )
+
+
+def _reason(facts: Facts) -> str:
+    if facts.gate.declared:
+        return "It closed before the program was loaded, and so was declared, not judged."
+    reason = clip(reason_words(facts.assessment, facts.gate.phase.id), _LONGEST_REASON)
+    if not facts.gates_ignore_plan:
+        return reason
+    finish = date_words(goal(facts.assessment, None))
+    caveat = f"No unfinished task leads to a gate, so the forecast ignores the plan. Its finish: {finish}."
+    return f"{reason} {caveat}".lstrip()
 
 
 def _blocks(parts: Iterable[Part]) -> Iterator[Block]:

@@ -20,15 +20,8 @@ _HEADINGS = columns(
 
 
 def criteria(facts: Facts) -> Iterator[Part]:
-    verdicts, name = facts.assessment.standing.verdicts, facts.gate.phase.name
-    states = Counter(verdicts[each.id].state for each in facts.criteria)
-    tally = ", ".join(f"{states[state]:,} {state}" for state in _WORST_FIRST if states[state])
-    others = len(facts.program.criteria) - len(facts.criteria)
-    yield (
-        f"{name} has {count(len(facts.criteria), 'criterion', 'criteria')}{f': {tally}' * bool(tally)}."
-        + " They are judged on today's evidence, not on that of its exit." * bool(tally and not facts.is_open)
-        + f' The {others:,} of other gates are in the workbook\'s sheet "All criteria".' * bool(others)
-    )
+    verdicts = facts.assessment.standing.verdicts
+    yield " ".join(_opening(facts))
     worst_first = sorted(facts.criteria, key=lambda each: _WORST_FIRST.index(verdicts[each.id].state))
     rows = [_row(facts, each) for each in worst_first]
     yield WholeList(
@@ -41,12 +34,24 @@ def criteria(facts: Facts) -> Iterator[Part]:
     yield _all_criteria(facts)
 
 
+def _opening(facts: Facts) -> Iterator[str]:
+    verdicts, name = facts.assessment.standing.verdicts, facts.gate.phase.name
+    states = Counter(verdicts[each.id].state for each in facts.criteria)
+    if not states:
+        yield f"{name} has no criteria."
+    else:
+        tally = ", ".join(f"{states[state]:,} {state}" for state in _WORST_FIRST if states[state])
+        yield f"{name} has {count(len(facts.criteria), 'criterion', 'criteria')}: {tally}."
+        if not facts.is_open:
+            yield "They are judged on today's evidence, not on that of its exit."
+    if others := len(facts.program.criteria) - len(facts.criteria):
+        yield f'Other gates have {others:,}: see the workbook\'s sheet "All criteria".'
+
+
 def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
     standing = facts.assessment.standing
-    verdict, build = (
-        standing.verdicts[criterion.id],
-        standing.builds.at(facts.now.moment, criterion.depends_on),
-    )
+    verdict = standing.verdicts[criterion.id]
+    build = standing.builds.at(facts.now.moment, criterion.depends_on)
     return (
         criterion.title,
         state_cell(verdict.state),
@@ -67,11 +72,10 @@ def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
 
 def _all_criteria(facts: Facts) -> WholeList:
     verdicts = facts.assessment.standing.verdicts
-    rows = [
-        (each.id, each.phase, each.axis, each.group, *_row(facts, each), *map(", ".join, nodes))
-        for each in facts.program.criteria
-        if (nodes := (verdicts[each.id].failing, verdicts[each.id].silent))
-    ]
+    rows = []
+    for each in facts.program.criteria:
+        failing, silent = ", ".join(verdicts[each.id].failing), ", ".join(verdicts[each.id].silent)
+        rows.append((each.id, each.phase, each.axis, each.group, *_row(facts, each), failing, silent))
     place = columns(("Id", 2), ("Phase", 1), ("Axis", 1.6), ("Group", 1.2))
     troubled = columns(("Failing nodes", 2.5), ("Silent nodes", 2.5))
     return WholeList("All criteria", [*place, *_HEADINGS, *troubled], rows, most=0)
@@ -80,7 +84,7 @@ def _all_criteria(facts: Facts) -> WholeList:
 def lapses(facts: Facts) -> Iterator[Part]:
     standing = facts.assessment.standing
     rows = [_waiver_row(facts, each) for each in standing.waivers if each.state == "live"]
-    headings = columns(("Criterion", 3), ("Nodes", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
+    headings = columns(("Criterion", 3), ("Covers", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
     yield WholeList("Waivers in force", headings, rows, "No waiver is in force.")
     ending = sorted(
         (facts.local(when), each.title)
@@ -102,7 +106,7 @@ def _waiver_row(facts: Facts, waiver: Waiver) -> Sequence[Value]:
     early = state_cell("waived", "before its gate", f"▲ {ends}")
     return (
         f"{criterion.title} ({facts.program.phase(criterion.phase).name})",
-        terms.nodes,
+        terms.nodes or "the whole criterion",
         terms.reason,
         f"to {waiver.requester} by {waiver.approver} (entry {waiver.number})",
         early if _before_gate(facts, criterion, terms.expires) else ends,

@@ -51,8 +51,9 @@ def _on_the_gate(facts: Facts) -> _Decisions:
 def _on_failures(facts: Facts) -> _Decisions:
     gate, standing = facts.gate, facts.assessment.standing
     owners = {blocker.node: blocker.owner for blocker in gate.blockers}
-    for each in (each for each in facts.criteria if standing.verdicts[each.id].state == "failed"):
-        yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
+    for each in facts.criteria:
+        if standing.verdicts[each.id].state == "failed":
+            yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
 
 
 def _on_requests(facts: Facts) -> _Decisions:
@@ -62,6 +63,8 @@ def _on_requests(facts: Facts) -> _Decisions:
 
 
 def _on_dates(facts: Facts) -> _Decisions:
+    if facts.gates_ignore_plan:
+        yield "Give the plan's tasks their phases, so that they move the gates.", facts.tpms
     if facts.fever and facts.fever.zone == "red":
         commitment = day(facts.fever.baseline.terms.commitment)
         yield f"The buffer is red: recover time, or move the commitment of {commitment}.", facts.tpms

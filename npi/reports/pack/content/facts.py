@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+import numpy as np
+
 from npi.gating.gates import Gate
 from npi.model.criteria import Criterion
-from npi.model.nodes import gate_node
+from npi.model.nodes import gate_node, node_kind
 from npi.model.program import Program
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, fever
 from npi.readiness.diffs import Diff, Snapshot
+from npi.readiness.goals import Goal, goal
 from npi.readiness.playbook.findings import Audit
 from npi.readiness.risk import Odds, Risk, assess_risk
 from npi.schedule.checks import Check
@@ -79,8 +82,38 @@ class Facts:
         )
 
     @cached_property
+    def unfinished(self) -> list[int]:
+        """The schedule's positions of the detail tasks with work left."""
+        schedule = self.assessment.schedule
+        summary, done = schedule.network.summary, schedule.network.nodes.done
+        return [
+            n
+            for n, task in enumerate(schedule.tasks)
+            if node_kind(task.id) == "task" and not summary[n] and not done[n]
+        ]
+
+    @cached_property
+    def unattached(self) -> int:
+        """How many unfinished tasks lead to no gate."""
+        floats = self.assessment.schedule.float_days_to(gate_node(self.program.phases[-1].id))
+        return int(np.isinf(floats[self.unfinished]).sum())
+
+    @property
+    def gates_ignore_plan(self) -> bool:
+        """As after an import whose tasks have no phase."""
+        return self.is_open and 0 < self.unattached == len(self.unfinished)
+
+    @cached_property
+    def path_goal(self) -> Goal:
+        """Where the critical path leads: to the gate, or to the finish if nothing takes time before it."""
+        schedule, phase_id = self.assessment.schedule, self.gate.phase.id
+        path = self.assessment.path_to(phase_id)
+        takes_time = any(schedule.durations[schedule.position(node)] for node in path)
+        return goal(self.assessment, None if self.gates_ignore_plan and not takes_time else phase_id)
+
+    @cached_property
     def drag(self) -> Days:
-        return drag_days(self.assessment.schedule, self.node)
+        return drag_days(self.assessment.schedule, self.path_goal.node)
 
     @cached_property
     def supply(self) -> SupplyCheck:

@@ -15,7 +15,8 @@ def _forecast(facts: Facts) -> Figure:
     phase, moved = facts.gate.phase, facts.diff.account
     value = forecast_words(facts.assessment, phase.id)
     if not facts.is_open:
-        return Figure(label=f"{phase.name} exit", value=value)
+        recorded = f"Recorded by {facts.gate.exit.by}" if facts.gate.exit else ""
+        return Figure(label=f"{phase.name} exit", value=value, note=recorded)
     since = f"; {move_words(moved.days)} since {day(facts.diff.before.moment)}" if moved else ""
     return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{since}")
 
@@ -51,14 +52,19 @@ def _buffer(facts: Facts) -> Figure:
         return Figure(label="Buffer", value="no baseline")
     note = f"Used {used_words(reading)}"
     if (ahead := -round(reading.used_days, 2)) > 0:
-        note = f"{count(ahead, 'day')} ahead of the baseline" + ", at best" * bool(reading.goal.open_ends)
+        note = f"{count(ahead, 'day')} ahead of the baseline"
+        if reading.goal.open_ends:
+            note += ", at best"
     return Figure(label="Buffer", value=ZONE_WORDS[reading.zone], note=note)
 
 
 def _criteria(facts: Facts) -> Figure:
     states = [facts.assessment.standing.verdicts[each.id].state for each in facts.criteria]
     signoffs = [each.state for each in facts.gate.signoffs]
-    notes = [f"{states.count('waived')} waived"] * ("waived" in states)
-    notes += [f"{signoffs.count('approved')} of {len(signoffs)} groups approved"] * bool(signoffs)
+    notes = []
+    if waived := states.count("waived"):
+        notes.append(f"{waived} waived")
+    if signoffs:
+        notes.append(f"{signoffs.count('approved')} of {count(len(signoffs), 'group')} approved")
     value = f"{states.count('met')} of {len(states)} met" if states else "none"
     return Figure(label="Criteria", value=value, note="; ".join(notes))

@@ -7,7 +7,7 @@ from npi.model.wording import count, day
 from npi.readiness.grids import AxisCell, axis_grid
 from npi.reports.goal_words import chance_words, date_words
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Value, WholeList, clip, columns, numbers, state_cell
+from npi.reports.pack.content.lists import Value, WholeList, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column
 from npi.reports.words import forecast_words
 
@@ -49,7 +49,7 @@ def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:
     odds = facts.odds(gate.phase.id)
     return (
         gate.phase.name,
-        state_cell("declared" if gate.declared else gate.state),
+        state_cell(gate_state(facts.assessment, gate.phase.id)),
         forecast_words(facts.assessment, gate.phase.id),
         date_words(odds.goal, odds.spread.date(80)) if odds else "",
         chance_words(odds) if odds else "",
@@ -66,11 +66,12 @@ def _nearest(facts: Facts, gates: list[Gate]) -> tuple[list[Gate], str]:
     here = next((n for n, gate in enumerate(gates) if gate is facts.gate), 0)
     first = max(0, min(here - MOST_GATES // 2, len(gates) - MOST_GATES))
     rest = len(gates) - MOST_GATES
-    return gates[first : first + MOST_GATES], f"{count(rest, 'gate')} further off left out." * (rest > 0)
+    note = f"{count(rest, 'gate')} further off left out." if rest > 0 else ""
+    return gates[first : first + MOST_GATES], note
 
 
 def _headings(first: str, gates: Sequence[Gate]) -> list[Column]:
-    return columns((first, 1.6), *((clip(gate.phase.name, 24), 1) for gate in gates))
+    return columns((first, 1.6), *((clip(gate.phase.name, 40), 1) for gate in gates))
 
 
 def _axis_cell(cell: AxisCell | None) -> Value:

@@ -1,6 +1,6 @@
 """Each product group's decision, workloads, vetoes and conditions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from npi.gating.conditions import Condition
 from npi.gating.signoffs import SignOff
@@ -27,7 +27,8 @@ def groups(facts: Facts) -> Iterator[Part]:
 
 
 def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
-    group, decided = signoff.group, signoff.decision if signoff.state != "pending" else None
+    group = signoff.group
+    decided = None if signoff.state == "pending" else signoff.decision
     return (
         group.title,
         state_cell(signoff.state, f"{decided.by}, {day(facts.local(decided.time))}" if decided else ""),
@@ -57,13 +58,7 @@ def _vetoes(facts: Facts) -> WholeList:
             f"{entry.by}, {day(facts.local(entry.time))}",
             veto.reason,
             veto.lifts_when,
-            "; ".join(
-                [
-                    *(titles.get(name, name) for name in veto.tasks),
-                    *([str(veto.estimate)] if veto.estimate else []),
-                ]
-            )
-            or "no estimate",
+            _awaited(veto, titles),
         )
         for gate in facts.assessment.standing.gates
         for signoff in gate.signoffs
@@ -71,6 +66,13 @@ def _vetoes(facts: Facts) -> WholeList:
     ]
     headings = columns(("Group", 2), ("Raised", 1.8), ("Reason", 4), ("Lifts when", 3), ("Waits for", 2.5))
     return WholeList("Open vetoes", headings, rows)
+
+
+def _awaited(veto: Vetoed, titles: Mapping[str, str]) -> str:
+    steps = [titles.get(task_id, task_id) for task_id in veto.tasks]
+    if veto.estimate:
+        steps.append(str(veto.estimate))
+    return "; ".join(steps) or "no estimate"
 
 
 def _condition(facts: Facts, condition: Condition) -> Sequence[Value]:

@@ -1,6 +1,6 @@
 """Whether the plan can be believed: a clean PVT, the servers, the plan checks and the assumptions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from npi.model.wording import count, day, figure
 from npi.readiness.goals import goal
@@ -10,12 +10,14 @@ from npi.readiness.servers import level_program
 from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, WholeList, columns, numbers, state_cell
+from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
 from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.risk.simulation import DEFAULT_RUNS
 
 MOST_TASKS_LEVELLED = 20_000
+
+_TOO_LARGE_TO_AUDIT = "The other practices take too long on a plan of this size: run “npi playbook”."
 
 
 def clean_phases(facts: Facts) -> Iterator[Part]:
@@ -28,9 +30,7 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
         )
         for each in audits
     ]
-    note = "The other practices take too long on a plan of this size: run “npi playbook”." * (
-        not facts.audits
-    )
+    note = "" if facts.audits else _TOO_LARGE_TO_AUDIT
     yield WholeList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
     findings = [(each.title, found.text) for each in audits for found in each.findings]
     yield WholeList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, most=15)
@@ -40,12 +40,14 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
 def _carry_over(facts: Facts) -> WholeList:
     schedule = facts.assessment.schedule
     carried = [(each, name) for each in facts.assessment.standing.gates for name in each.carried_over]
-    rows = []
-    for gate, name in carried:
-        timing = schedule.timing(name) if name in schedule.network.index else None
-        state = "Removed" if not timing else "Finished" if timing.done else "Open"
-        task = (timing.task.title, timing.task.owner, timing.early_finish) if timing else (name, None, None)
-        rows.append((gate.phase.name, state, *task))
+    rows: list[Sequence[Value]] = []
+    for gate, task_id in carried:
+        if task_id in schedule.network.index:
+            timing = schedule.timing(task_id)
+            state = "Finished" if timing.done else "Open"
+            rows.append((gate.phase.name, state, timing.task.title, timing.task.owner, timing.early_finish))
+        else:
+            rows.append((gate.phase.name, "Removed", task_id, None, None))
     headings = columns(("From", 1.2), ("Now", 1.2), ("Task", 6), ("Owner", 2), ("Finish", 1.5))
     open_first = sorted(rows, key=lambda row: row[1] != "Open")
     return WholeList("Carry-over", headings, open_first, "No recorded exit has carried work over.", most=20)
@@ -89,7 +91,7 @@ def assumptions(facts: Facts) -> Iterator[Part]:
     yield WholeList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
     yield (
-        f"Made from revision {facts.revision} and ledger entries 1 to {newest.number:,}. The newest hash:\n"
+        f"Made from revision {facts.revision} and the ledger up to entry {newest.number:,}, whose hash is:\n"
         f"{newest.hash}\n"
         f"To check that nothing has been rewritten since, run: npi audit {facts.program.id} --hash HASH"
     )
@@ -101,6 +103,10 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     if program.sample:
         yield "The data", "This is a sample. All of its data is invented."
     yield "Forecasts", "Unpadded, as if servers were no limit. Unfinished work runs from the status date on."
+    if facts.is_open and facts.unattached:
+        left_out = count(facts.unattached, "unfinished task leads", "unfinished tasks lead")
+        finish = date_words(goal(facts.assessment, None))
+        yield "Outside the gates", f"{left_out} to no gate. The finish of the whole plan: {finish}."
     yield (
         "Days",
         f"Working days of {hours}; time to production is in calendar days. Dates are in {program.timezone}.",

@@ -6,15 +6,16 @@ from datetime import date
 
 from npi.model.moments import date_of
 from npi.model.wording import day, figure
+from npi.readiness.assessment import Assessment
 from npi.reports.pack.document import Cell, Chart, Column, Listing, State, Table, Tone
-from npi.reports.words import STATE_WORDS
+from npi.reports.words import STATE_WORDS, gate_look
 
 MOST_ROWS, MOST_CHARACTERS, LONGEST_LABEL = 40, 400, 60
 
 Value = str | State | float | date | None
 
 _TONES: dict[Tone, tuple[str, ...]] = {
-    "good": ("met", "approved", "ready", "exited", "passed", "clear", "live"),
+    "good": ("met", "approved", "ready", "exited", "passed", "clear"),
     "warning": ("stale", "waived", "awaiting_signoff"),
     "bad": ("failed", "vetoed", "blocked", "flagged"),
 }
@@ -37,14 +38,17 @@ class WholeList:
         return len(self.rows) <= most and all(_clipped(cell, characters) == cell for cell in cells)
 
     def table(self, most: int, characters: int = MOST_CHARACTERS, whole_in: str = "") -> Table:
-        rows = tuple(tuple(_clipped(_cell(value), characters) for value in row) for row in self.rows[:most])
+        """Without the columns that are empty in every row shown."""
+        cells = [[_clipped(_cell(value), characters) for value in row] for row in self.rows[:most]]
+        used = [n for n in range(len(self.columns)) if not cells or any(row[n] for row in cells)]
+        rows = tuple(tuple(row[n] for n in used) for row in cells)
         whole_in = whole_in or f'the workbook\'s sheet "{self.title}"'
         if len(self.rows) > most:
             cut = f"The first {most} of {len(self.rows):,}: see {whole_in}."
         else:
             cut = "" if self.fits(most, characters) else f"Text ending in … is shortened: see {whole_in}."
         note = f"{self.note} {cut}".strip() if rows else self.empty
-        return Table(title=self.title, columns=tuple(self.columns), rows=rows, note=note)
+        return Table(title=self.title, columns=tuple(self.columns[n] for n in used), rows=rows, note=note)
 
     def listing(self) -> Listing:
         dates = (n for n in range(len(self.columns)) if any(isinstance(row[n], date) for row in self.rows))
@@ -68,6 +72,11 @@ def tone_of(state: str) -> Tone:
     return next((tone for tone, states in _TONES.items() if state in states), "neutral")
 
 
+def gate_state(assessment: Assessment, phase_id: str) -> str:
+    """Neither a declared gate nor one without criteria was judged, so neither is shown as good."""
+    return "declared" if assessment.gate(phase_id).declared else gate_look(assessment, phase_id)
+
+
 def state_cell(state: str, note: str = "", words: str = "") -> State:
     return State(text=words or STATE_WORDS[state], tone=tone_of(state), note=note)
 
@@ -82,13 +91,15 @@ def _cell(value: Value) -> Cell:
         return " ".join(value.split())
     if isinstance(value, State):
         return value
-    return "" if value is None else day(value) if isinstance(value, date) else figure(round(value, 2))
+    if isinstance(value, date):
+        return day(value)
+    return "" if value is None else figure(round(value, 2))
 
 
 def _clipped(cell: Cell, most: int) -> Cell:
-    return (
-        clip(cell, most) if isinstance(cell, str) else cell.model_copy(update={"note": clip(cell.note, most)})
-    )
+    if isinstance(cell, str):
+        return clip(cell, most)
+    return cell.model_copy(update={"note": clip(cell.note, most)})
 
 
 def _stored(value: Value) -> str | float | None:

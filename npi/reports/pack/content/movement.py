@@ -1,9 +1,10 @@
 """What moved and why, and how the forecast and the buffer have run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from npi.gating.changes import Listed, listed_changes
 from npi.model.moments import date_of
+from npi.readiness.diffs import Snapshot
 from npi.readiness.slips.account import Account
 from npi.reports.diff_words import (
     days_by_cause,
@@ -17,10 +18,20 @@ from npi.reports.diff_words import (
 )
 from npi.reports.goal_words import cause_words
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
-from npi.reports.pack.document import Bar, Bars, FeverChart, FeverPoint, ForecastChart, ForecastPoint, Marker
+from npi.reports.pack.content.lists import Part, WholeList, columns, gate_state, numbers, state_cell
+from npi.reports.pack.document import (
+    Bar,
+    Bars,
+    FeverChart,
+    FeverPoint,
+    ForecastChart,
+    ForecastPoint,
+    Marker,
+    State,
+)
 
 _MOST_BARS = 12
+_LOWER_BOUND = "The last point is only a lower bound: some delay has no estimate."
 
 
 def what_moved(facts: Facts) -> Iterator[Part]:
@@ -29,11 +40,8 @@ def what_moved(facts: Facts) -> Iterator[Part]:
     if diff.account and diff.account.shares:
         yield _causes_chart(diff.account)
         yield _causes(diff.account)
-    rows: list[Sequence[Value]] = [
-        (
-            each.title,
-            *(state_cell(state or "", words=state_words(state)) for state in (each.before, each.after)),
-        )
+    rows = [
+        (each.title, _state(diff.before, each.phase, each.before), _state(diff.after, each.phase, each.after))
         for each in state_changes(diff)
     ]
     headings = columns(("Gate, sign-off or criterion", 5), ("Was", 2), ("Is", 2))
@@ -42,10 +50,17 @@ def what_moved(facts: Facts) -> Iterator[Part]:
         yield chart
 
 
+def _state(side: Snapshot, phase_id: str, state: str | None) -> State:
+    if state is None:
+        return State(text=state_words(state), tone="neutral")
+    return state_cell(gate_state(side.assessment, phase_id) if state == "ready" else state)
+
+
 def _causes_chart(moved: Account) -> Bars:
     causes = days_by_cause(moved)
-    if rest := causes[_MOST_BARS - 1 :] if len(causes) > _MOST_BARS else []:
-        causes = [*causes[: _MOST_BARS - 1], ("other causes", sum(days for _, days in rest))]
+    if len(causes) > _MOST_BARS:
+        named, rest = causes[: _MOST_BARS - 1], causes[_MOST_BARS - 1 :]
+        causes = [*named, ("other causes", sum(days for _, days in rest))]
     bars = tuple(Bar(label=cause.capitalize(), value=days, text=signed_days(days)) for cause, days in causes)
     return Bars(
         title="The move by cause, in working days", bars=bars, note=f"Total: {signed_days(moved.days)}."
@@ -72,7 +87,7 @@ def fever_chart(facts: Facts) -> FeverChart | None:
         if (then := point.fever) and then.baseline.number == reading.baseline.number
     )
     zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
-    note = "The last point is only a lower bound: some delay has no estimate." * bool(reading.goal.open_ends)
+    note = _LOWER_BOUND if reading.goal.open_ends else ""
     return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red, note=note)
 
 
@@ -86,13 +101,13 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
     levels = {"Deadline": phase.deadline}
     if reading and reading.goal.phase == phase.id:
         levels["Commitment"] = reading.baseline.terms.commitment
-    open_ended = [when for when, goal in goals.items() if goal.open_ends]
+    open_ended = sum(1 for goal in goals.values() if goal.open_ends)
+    note = f'{open_ended} of these {len(goals)} forecasts were only "no earlier than".' if open_ended else ""
     return ForecastChart(
         title=f"{phase.name} forecast over time",
         points=tuple(ForecastPoint(day=when, forecast=goal.date.date()) for when, goal in goals.items()),
         markers=tuple(Marker(label=label, day=date_of(when)) for label, when in levels.items() if when),
-        note=f'{len(open_ended)} of these {len(goals)} forecasts were only "no earlier than".'
-        * bool(open_ended),
+        note=note,
     )
 
 

@@ -23,7 +23,7 @@ def critical_path(facts: Facts) -> Iterator[Part]:
         yield f"{facts.gate.phase.name} has exited, so no work leads to it."
         return
     schedule = facts.assessment.schedule
-    path = [schedule.timing(node) for node in facts.assessment.path_to(facts.gate.phase.id)]
+    path = [schedule.timing(node) for node in schedule.path_to(facts.path_goal.node)]
     yield _gantt(facts, path)
     rows = [
         (each.task.title, each.task.owner, each.early_start, each.early_finish, _drag(facts, each.task.id))
@@ -33,10 +33,14 @@ def critical_path(facts: Facts) -> Iterator[Part]:
         *columns(("Step", 5.5), ("Owner", 2), ("Start", 1.5), ("Finish", 1.5)),
         *numbers("Drag, days"),
     ]
-    note = "Drag is the working days by which the gate comes in if that step takes no time."
+    note = f"Drag is the working days by which {_end(facts)} comes in if that step takes no time."
     yield WholeList("Critical path", headings, rows, note=note)
     yield _near_paths(facts)
     yield from _long_poles(facts)
+
+
+def _end(facts: Facts) -> str:
+    return "the gate" if facts.path_goal.phase else "the finish"
 
 
 def _drag(facts: Facts, node: str) -> float:
@@ -45,49 +49,50 @@ def _drag(facts: Facts, node: str) -> float:
 
 def _gantt(facts: Facts, path: Sequence[Timing]) -> Gantt:
     """A long path is drawn whole, several steps to a bar."""
-    *steps, gate = path
+    *steps, last = path
     size = math.ceil(len(steps) / (_MOST_SPANS - 1)) or 1
     spans = [_span(steps[first : first + size]) for first in range(0, len(steps), size)]
+    phase_id = facts.path_goal.phase
     markers = [Marker(label="Status date", day=facts.now.moment.date())]
-    if facts.fever and facts.fever.goal.phase == facts.gate.phase.id:
+    if facts.fever and facts.fever.goal.phase == phase_id:
         markers.append(Marker(label="Commitment", day=facts.fever.baseline.terms.commitment))
-    elif deadline := facts.gate.phase.deadline:
+    elif phase_id and (deadline := facts.gate.phase.deadline):
         markers.append(Marker(label="Deadline", day=date_of(deadline)))
     return Gantt(
-        title=f"Critical path to the {facts.gate.phase.name} gate",
-        spans=(*spans, _span([gate])),
+        title=f"Critical path to the {facts.path_goal.title}" if phase_id else "Critical path to the finish",
+        spans=(*spans, _span([last])),
         markers=tuple(markers),
-        note=f"The path has {len(path):,} steps, drawn {size:,} to a bar." * (size > 1),
+        note=f"The path has {len(path):,} steps, drawn {size:,} to a bar." if size > 1 else "",
     )
 
 
 def _span(steps: Sequence[Timing]) -> Span:
     start, finish = min(each.early_start for each in steps), max(each.early_finish for each in steps)
-    first, more = steps[0].task, f" and {len(steps) - 1:,} more" * (len(steps) > 1)
-    return Span(
-        label=clip(first.title, 45) + more if more else clip(first.title),
-        start=start.date(),
-        finish=finish.date(),
-        style="milestone" if start >= finish else "work" if more or node_kind(first.id) == "task" else "wait",
-    )
+    first, others = steps[0].task, len(steps) - 1
+    label = f"{clip(first.title, 45)} and {others:,} more" if others else clip(first.title)
+    if start >= finish:
+        return Span(label=label, start=start.date(), finish=finish.date(), style="milestone")
+    is_work = others or node_kind(first.id) == "task"
+    return Span(label=label, start=start.date(), finish=finish.date(), style="work" if is_work else "wait")
 
 
 def _near_paths(facts: Facts) -> WholeList:
-    rows = [
-        _near_path(facts, each)
-        for each in near_paths(facts.assessment.schedule, facts.node, most=1 + _MOST_NEAR_PATHS)[1:]
-    ]
+    paths = near_paths(facts.assessment.schedule, facts.path_goal.node, most=1 + _MOST_NEAR_PATHS)
+    rows = [_near_path(facts, each) for each in paths[1:]]  # the first is the critical path
     headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
-    note = f"The nearest {_MOST_NEAR_PATHS} at most. Float is to this gate, in working days."
-    return WholeList("Near-critical paths", headings, rows, "No other path leads to the gate.", note)
+    note = f"The nearest {_MOST_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
+    return WholeList("Near-critical paths", headings, rows, f"No other path leads to {_end(facts)}.", note)
 
 
 def _near_path(facts: Facts, path: NearPath) -> Sequence[Value]:
     def title(node: str) -> str:
         return facts.assessment.schedule.timing(node).task.title
 
-    ends = path.tasks if len(path.tasks) <= 3 else (path.tasks[0], None, path.tasks[-1])
-    words = " → ".join(title(node) if node else f"({count(len(path.tasks) - 2, 'step')})" for node in ends)
+    if len(path.tasks) <= 3:
+        words = " → ".join(map(title, path.tasks))
+    else:
+        first, *between, last = path.tasks
+        words = f"{title(first)} → ({count(len(between), 'step')}) → {title(last)}"
     return words, title(path.joins) if path.joins else "", len(path.tasks), path.float_days
 
 
@@ -95,15 +100,15 @@ def _long_poles(facts: Facts) -> Iterator[Part]:
     tasks, drag = facts.assessment.schedule.tasks, facts.drag
     poles = sorted(np.flatnonzero(drag > 0).tolist(), key=lambda n: -drag[n])
     if not poles:
-        yield "There is no long pole: shortening any one step leaves the gate where it is."
+        yield f"There is no long pole: shortening any one step leaves {_end(facts)} where it is."
         return
     bars = (
         Bar(label=clip(tasks[n].title), value=drag[n], text=days_words(drag[n])) for n in poles[:_MOST_POLES]
     )
-    note = f'The longest {_MOST_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
-    yield Bars(
-        title="Long poles: drag in working days", bars=tuple(bars), note=note * (len(poles) > _MOST_POLES)
-    )
+    note = ""
+    if len(poles) > _MOST_POLES:
+        note = f'The longest {_MOST_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
+    yield Bars(title="Long poles: drag in working days", bars=tuple(bars), note=note)
     rows = [(tasks[n].title, tasks[n].owner, float(drag[n])) for n in poles]
     yield WholeList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, most=0)
 
@@ -121,12 +126,10 @@ def all_tasks(facts: Facts) -> WholeList:
 
 def _task_row(timing: Timing, float_to_gate: float) -> Sequence[Value]:
     task = timing.task
-    progress = (
-        "Finished" if timing.done else "Started" if task.actual_start or task.percent_complete else "Open"
-    )
-    floats = (float_to_gate if math.isfinite(float_to_gate) else None, timing.total_float_days)
-    return (
-        *(task.id, task.title, task.parent, task.phase, task.axis, task.owner),
-        *(timing.early_start, timing.early_finish, progress),
-        *((None, None) if timing.done else floats),
-    )
+    names = (task.id, task.title, task.parent, task.phase, task.axis, task.owner)
+    dates = (timing.early_start, timing.early_finish)
+    if timing.done:
+        return (*names, *dates, "Finished", None, None)
+    progress = "Started" if task.actual_start or task.percent_complete else "Open"
+    to_gate = float_to_gate if math.isfinite(float_to_gate) else None
+    return (*names, *dates, progress, to_gate, timing.total_float_days)

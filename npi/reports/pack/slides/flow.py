@@ -55,15 +55,13 @@ class Flow:
     def _add_table(self, table: Table) -> None:
         measured = MeasuredTable(table, self._frame.width, self._table_size)
         rows, title = measured.rows, table.title
-        if (
-            self._room < BODY.height / 2
-            and (whole := table_height(table, self._frame.width, self._table_size)) <= BODY.height
-        ):
-            self._need(whole)
+        if self._room < BODY.height / 2:  # a table that would fit on a slide of its own is not split
+            whole = table_height(table, self._frame.width, self._table_size)
+            if whole <= BODY.height:
+                self._need(whole)
         while rows:
-            count = self._rows_here(
-                measured, rows, self._room - _caption_height(self._frame.width, title), table.note
-            )
+            room = self._room - _caption_height(self._frame.width, title)
+            count = self._rows_here(measured, rows, room, table.note)
             if count >= min(_FEWEST_ROWS, len(rows)) or self._top == BODY.top:
                 shown, rows = rows[: max(1, count)], rows[max(1, count) :]
                 self._add_caption(title)
@@ -80,9 +78,8 @@ class Flow:
         return min(measured.fitting(rows, room), max(len(rows) - _FEWEST_ROWS, len(rows) // 2))
 
     def _add_chart(self, chart: Chart) -> None:
-        around = _caption_height(self._frame.width, chart.title) + min(
-            BODY.height / 4, _note_height(self._frame.width, chart.note)
-        )
+        note_height = min(BODY.height / 4, _note_height(self._frame.width, chart.note))
+        around = _caption_height(self._frame.width, chart.title) + note_height
         tallest = self._frame.height - around
         fills_the_rest = (
             isinstance(chart, FeverChart | ForecastChart) and self._room - around >= _LOWEST_TREND

@@ -16,7 +16,6 @@ _TREND_HEIGHT = 340
 _TILE_INSET, _TILE_GAP = 7, 8
 _MOST_REASON_LINES = 3
 _TABLE_SIZES = (12, 11, 10)
-_OVERLEAF = "The whole list is on a later slide."
 
 
 def add_summary(deck: Deck, summary: Summary) -> None:
@@ -78,9 +77,9 @@ def _cut_to_fit(table: Table, frame: Frame, size: float) -> Table:
     shown = table
     while shown.rows and not _fit([shown], frame, size):
         rows = shown.rows[:-1]
-        shown = table.model_copy(
-            update={"rows": rows, "note": f"{len(table.rows) - len(rows)} more. {_OVERLEAF}"}
-        )
+        # Its own note stays, as it may say that the table is only the start of its list.
+        note = f"{len(table.rows) - len(rows)} more on a later slide. {table.note}".rstrip()
+        shown = table.model_copy(update={"rows": rows, "note": note})
     return shown
 
 
@@ -100,7 +99,7 @@ def _add_standing_slide(deck: Deck, summary: Summary) -> None:
 
 
 def _split(frame: Frame, share: float) -> tuple[Frame, Frame]:
-    first = frame._replace(width=frame.width * share - GAP)
-    return first, frame._replace(
-        left=frame.left + frame.width * share + GAP, width=frame.width * (1 - share) - GAP
-    )
+    border = frame.width * share
+    first = frame._replace(width=border - GAP)
+    second = frame._replace(left=frame.left + border + GAP, width=frame.width - border - GAP)
+    return first, second
