@@ -8,7 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from npi.dashboard.remedies import error_text
-from npi.dashboard.text import md
+from npi.dashboard.text import first_lines, md
 from npi.dashboard.visit import Visit
 from npi.gating.sentences import describe
 from npi.model.acts import Entry
@@ -95,8 +95,7 @@ def saved(revision: Revision) -> str:
 
 def show_error(error: NpiError) -> None:
     lines = error_text(error).splitlines()
-    rest = [f"… and {len(lines) - _MOST_ERROR_LINES:,} more."] * (len(lines) > _MOST_ERROR_LINES)
-    st.error(md("\n".join(lines[:_MOST_ERROR_LINES] + rest)))
+    st.error(md(first_lines(lines, _MOST_ERROR_LINES)))
 
 
 def show_notice(notice: str) -> None:

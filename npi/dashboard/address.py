@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import date
+from math import ceil
 
 import streamlit as st
 
+from npi.dashboard.choices import Options, distinct, phase_names
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
@@ -13,19 +15,19 @@ from npi.gating.gates import Gate
 def select(
     label: str,
     parameter: str,
-    options: Mapping[str, str],
+    options: Options,
     default: str | None = None,
     width: int = 220,
     *,
     locked: bool = False,
 ) -> str:
-    """`options` maps each value to its words. The default is the first."""
+    """The default is the first."""
     key, changed = _bound(parameter, _value(label, parameter, options, default))
     return str(
         st.selectbox(
             label,
             list(options),
-            format_func=options.__getitem__,
+            format_func=distinct(options).__getitem__,
             key=key,
             on_change=changed,
             width=width,
@@ -34,7 +36,7 @@ def select(
     )
 
 
-def select_program(titles: Mapping[str, str], chosen: str) -> None:
+def select_program(titles: Options, chosen: str) -> None:
     key = "address-program"
     st.session_state[key] = chosen
 
@@ -43,17 +45,19 @@ def select_program(titles: Mapping[str, str], chosen: str) -> None:
         kept = {name: st.query_params[name] for name in ("view", "as") if name in st.query_params}
         st.query_params.from_dict({"program": st.session_state[key]} | kept)
 
-    st.selectbox("Program", list(titles), format_func=titles.__getitem__, key=key, on_change=changed)
+    st.selectbox(
+        "Program", list(titles), format_func=distinct(titles).__getitem__, key=key, on_change=changed
+    )
 
 
-def switch(label: str, parameter: str, options: Mapping[str, str], default: str | None = None) -> str:
+def switch(label: str, parameter: str, options: Options, default: str | None = None) -> str:
     """A row of buttons. Unlike tabs, it lets the page compute only the view that is shown."""
     key, changed = _bound(parameter, _value(label, parameter, options, default))
     chosen = st.segmented_control(
         label,
         list(options),
         required=True,
-        format_func=lambda value: md(options[value]),
+        format_func=lambda value: md(distinct(options)[value]),
         key=key,
         on_change=changed,
         label_visibility="collapsed",
@@ -89,16 +93,12 @@ def search(label: str, *, locked: bool = False) -> str:
 
 def gate(visit: Visit) -> Gate:
     standing = visit.assessment.standing
-    return standing.gate(select("Gate", "gate", _gate_names(visit), visit.next_gate.phase.id))
+    return standing.gate(select("Gate", "gate", phase_names(visit.program), visit.next_gate.phase.id))
 
 
 def gate_buttons(visit: Visit) -> Gate:
     standing = visit.assessment.standing
-    return standing.gate(switch("Gate", "gate", _gate_names(visit), visit.next_gate.phase.id))
-
-
-def _gate_names(visit: Visit) -> dict[str, str]:
-    return {phase.id: phase.name for phase in visit.program.phases}
+    return standing.gate(switch("Gate", "gate", phase_names(visit.program), visit.next_gate.phase.id))
 
 
 def goal_phase(visit: Visit, default: str | None) -> str | None:
@@ -112,14 +112,14 @@ def window(total: int, size: int, parameter: str = "page", *, locked: bool = Fal
     """Pages through rows, so that the browser never gets more than it can paint at once."""
     if total <= size:
         return slice(0, total)
-    pages, asked = -(-total // size), st.query_params.get(parameter, "1")
+    pages, asked = ceil(total / size), st.query_params.get(parameter, "1")
     key, changed = _bound(parameter, min(max(int(asked), 1), pages) if asked.isdecimal() else 1)
     label = f"Page, of {pages:,} ({total:,} rows)"
     page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220, disabled=locked))
     return slice((page - 1) * size, page * size)
 
 
-def _value(label: str, parameter: str, options: Mapping[str, str], default: str | None) -> str:
+def _value(label: str, parameter: str, options: Options, default: str | None) -> str:
     fallback = next(iter(options)) if default is None else default
     asked = st.query_params.get(parameter, fallback)
     if asked not in options:
@@ -130,6 +130,7 @@ def _value(label: str, parameter: str, options: Mapping[str, str], default: str 
 
 
 def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
+    """The key of a control that shows that value, and the callback that puts its changes in the address."""
     key = f"address-{parameter}"
     st.session_state[key] = value
 

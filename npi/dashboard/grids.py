@@ -17,14 +17,14 @@ _MOST_BLOCKERS = 40
 
 def node_url(visit: Visit, node: str) -> str:
     """The page on which that node of the graph is dealt with."""
-    kind, *names = node.split(":")
-    if node_kind(node) == "criterion":
+    kind, names = node_kind(node), node.split(":")[1:]
+    if kind == "criterion":
         return visit.url("criteria", criterion=names[0])
-    if node_kind(node) in ("signoff", "veto"):
+    if kind in ("signoff", "veto"):
         return visit.url("sign-off", group=names[0], gate=names[1])
-    return (
-        visit.url("overview", gate=names[0]) if kind == "gate" and names else visit.url("schedule", task=node)
-    )
+    if kind == "gate":
+        return visit.url("overview", gate=names[0])
+    return visit.url("schedule", task=node)
 
 
 def blockers(visit: Visit, gate: Gate) -> None:
@@ -63,13 +63,13 @@ def axes_by_phase(visit: Visit) -> None:
         (axis.title, *(_axis_cell(visit, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))
         for axis in visit.program.axes
     ]
-    dated = (
-        _dated(
-            chip(gate_look(visit.assessment, gate.phase.id)), forecast_words(visit.assessment, gate.phase.id)
-        )
-        for gate in judged
-    )
-    table(("Axis", *(gate.phase.name for gate in judged)), [*rows, (Markup("<b>Gate</b>"), *dated)])
+    rows.append((Markup("<b>Gate</b>"), *(_gate_cell(visit, gate) for gate in judged)))
+    table(("Axis", *(gate.phase.name for gate in judged)), rows)
+
+
+def _gate_cell(visit: Visit, gate: Gate) -> Markup:
+    assessment, phase_id = visit.assessment, gate.phase.id
+    return _dated(chip(gate_look(assessment, phase_id)), forecast_words(assessment, phase_id))
 
 
 def _axis_cell(visit: Visit, gate: Gate, cell: AxisCell | None) -> Markup | str:
@@ -99,5 +99,5 @@ def _group_cell(visit: Visit, gate: Gate, group_id: str) -> Markup | str:
     if signoff is None:
         return "not asked"
     decided = signoff.decision if signoff.state != "pending" else None
-    note = f"{decided.by}, {day(decided.time.astimezone(visit.program.zone))}" if decided else ""
+    note = f"{decided.by}, {day(visit.local(decided.time))}" if decided else ""
     return noted(link(chip(signoff.state), visit.url("sign-off", group=group_id, gate=gate.phase.id)), note)

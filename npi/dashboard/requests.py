@@ -25,10 +25,12 @@ def _show_request(visit: Visit, request: Request) -> None:
         st.caption(md(f"Asked {visit.when(request.entry.time)}. Waits for one of: {names}."))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             reason = st.text_input("Reason", key=fresh(f"reason-{request.number}"), width=340)
-            confirmed = st.button("Confirm", key=f"confirm-{request.number}", type="primary")
-            rejected = st.button("Reject", key=f"reject-{request.number}")
-        if confirmed or rejected:
-            record(visit, lambda: (confirm if confirmed else reject)(*arguments, reason))
+            confirmed = st.button("Confirm", key=fresh(f"confirm-{request.number}"), type="primary")
+            rejected = st.button("Reject", key=fresh(f"reject-{request.number}"))
+        if confirmed:
+            record(visit, lambda: confirm(*arguments, reason))
+        if rejected:
+            record(visit, lambda: reject(*arguments, reason))
 
 
 def revoke_button(visit: Visit, number: int, words: str) -> None:

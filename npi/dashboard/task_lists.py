@@ -1,11 +1,13 @@
 """Choosing among a plan's tasks without sending them all to the browser."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import streamlit as st
 
 from npi.dashboard import address
+from npi.dashboard.blocks import next_step
 from npi.dashboard.visit import Visit
 from npi.model.nodes import node_kind
 from npi.model.plan import Task
@@ -49,6 +51,10 @@ def title_of(visit: Visit, node: str) -> str:
     return schedule.tasks[schedule.position(node)].title if node in schedule.network.index else node
 
 
+def show_no_tasks(visit: Visit) -> None:
+    next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+
+
 def choose_task(visit: Visit, nothing: str | None = None, *, unfinished: bool = False) -> Task | None:
     """`nothing` names a first choice that stands for no task."""
     tasks = visit.program.tasks
@@ -61,7 +67,7 @@ def choose_task(visit: Visit, nothing: str | None = None, *, unfinished: bool = 
     by_id = visit.per_plan("by id", lambda: {task.id: task for task in visit.program.tasks})
     listed = (task for task in tasks if not (unfinished and task.finished))
     options = {"": nothing} if nothing else {}
-    options |= {task.id: label(task) for task, _ in zip(listed, range(_MOST_LISTED), strict=False)}
+    options |= {task.id: label(task) for task in islice(listed, _MOST_LISTED)}
     if asked in by_id:
         options[asked] = label(by_id[asked])
     return by_id.get(address.select("Task", "task", options, width=420)) if options else None

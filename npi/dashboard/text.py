@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from collections.abc import Sequence
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CONVERTED = re.compile(r"(?<=[-<>=~])(?=[-<>=])|(?<=:)(?=\S)|(?=@)|(?<=www)(?=\.)", re.IGNORECASE)
@@ -14,6 +15,12 @@ def md(text: object) -> str:
     """For Markdown."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _CONVERTED.sub(_WORD_JOINER, str(text)))
     return "  \n".join(line.strip() for line in escaped.splitlines())
+
+
+def first_lines(lines: Sequence[str], most: int) -> str:
+    """Says how many more there are."""
+    shown = "\n".join(lines[:most])
+    return f"{shown}\n… and {len(lines) - most:,} more." if len(lines) > most else shown
 
 
 def plotted(text: str, most: int = 200) -> str:

@@ -73,7 +73,10 @@ class Visit:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}
         return f"./{page}?{urlencode({'program': self.program_id} | parameters | persona)}"
 
-    def when(self, moment: datetime) -> str:
+    def local(self, moment: datetime) -> datetime:
         """In the program's time zone, the same for every viewer."""
-        local = moment.astimezone(self.program.zone)
+        return moment.astimezone(self.program.zone)
+
+    def when(self, moment: datetime) -> str:
+        local = self.local(moment)
         return f"{day(local)} {local:%H:%M}"

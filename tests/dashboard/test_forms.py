@@ -3,9 +3,12 @@
 import pytest
 
 from npi.dashboard.typed import names, pairs
+from npi.formats.evidence import Supplied
+from npi.formats.source import Source
 from npi.model.diagnostics import InputError
 from npi.model.edits import TaskEdit
-from npi.services.program_edits import start_program
+from npi.services.ingest import add_evidence
+from npi.services.program_edits import edit_program, start_program
 from npi.services.status import status
 from npi.services.task_edits import edit_tasks
 from tests.dashboard.reading import field, plain, press, text_of
@@ -127,6 +130,37 @@ def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):
     app = upload(set_up("import"), "plan.xml", plan)
     press(field(app, "Phase").set_value("Lot").run(), "Import it")
     assert {task.id: task.phase for task in stored().tasks}["9"] == "dvt"
+
+
+def test_an_undo_stays_on_its_revision_when_another_is_saved(open_page, stored, demo):
+    tpm = demo.persona_context("tpm")
+    edit_tasks(tpm, "atlas", 1, [TaskEdit(id="a", fields={"estimate": "7d"})])
+    app = field(open_page("update", program="atlas", view="undo"), "Revision").set_value("2").run()
+    edit_tasks(tpm, "atlas", 2, [TaskEdit(id="c", fields={"estimate": "9d"})])
+    press(app, "Undo its task changes")
+    assert [str(task.estimate) for task in stored().tasks] == ["2d", "3d", "9d"]
+
+
+def test_a_withdrawal_stays_on_its_batch_when_another_arrives(open_page, stored, demo):
+    def add(check):
+        row = f'{{"time": "2026-01-05T10:00:00Z", "check": "{check}", "status": "pass"}}'
+        add_evidence(demo.persona_context("tpm"), "atlas", Source.of_bytes("r", row.encode()), Supplied())
+
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"tpms": ["tpm", "second-tpm"]})
+    add("boot")
+    app = open_page("criteria", program="atlas", view="batches")
+    field(app, "Batch").set_value(1)
+    field(app, "Why it is wrong").set_value("Wrong rack")
+    add("fans")
+    assert not press(app, "Ask to withdraw it").error
+    assert status(demo.persona_context("tpm"), "atlas").entries[-1].act.batch == 1
+
+
+def test_criteria_of_one_name_can_be_told_apart(set_up, demo):
+    same = {"name": "Boots", "phase": "dvt", "rule": {"kind": "all_pass", "check": "boot", "per": "run"}}
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"criteria": [same | {"id": n} for n in "xy"]})
+    app = field(set_up("criteria"), "Criterion").set_value("x").run()
+    assert field(app, "Id").value == "x"
 
 
 @pytest.mark.parametrize("typed", ["sam, kim", "sam; kim;", "sam\N{FULLWIDTH COMMA}kim"])

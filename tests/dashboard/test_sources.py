@@ -28,6 +28,7 @@ def test_a_tpm_adds_syncs_and_removes_a_source(open_page, demo, write, monkeypat
     monkeypatch.setenv("NPI_SOURCE_FOLDERS", str(results.parent))
     labelled(app.button, "Sync now").click().run()
     assert "Synced" in text_of(app) and "1 added" in app.success[0].value
+    labelled(app.selectbox, "Source").set_value("health")
     labelled(app.button, "Remove the source").click().run()
     assert source_health(demo.operator_context(), "atlas") == []
 

@@ -59,7 +59,10 @@ def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever
             name=plotted(points[-1][1].title),
             mode="lines+markers",
             line={"color": colour},
-            marker={"symbol": [symbol + "-open" * bool(goal.open_ends) for _, goal in points], "size": 8},
+            marker={
+                "symbol": [f"{symbol}-open" if goal.open_ends else symbol for _, goal in points],
+                "size": 8,
+            },
             customdata=[f"{day(when)}: {date_words(goal)}" for when, goal in points],
             hovertemplate="%{customdata}<extra></extra>",
         )

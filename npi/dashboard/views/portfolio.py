@@ -8,6 +8,7 @@ import streamlit as st
 from npi.dashboard.blocks import chip, link, next_step, noted, table
 from npi.dashboard.headline import buffer_figure, current_fever
 from npi.dashboard.visit import Visit
+from npi.gating.todos import Todo
 from npi.model.wording import count
 from npi.reports.words import forecast_words, gate_look, ttp_words
 from npi.services.waiting import waiting_for
@@ -44,16 +45,15 @@ def _row(visit: Visit) -> Sequence[object]:
 
 
 def _waiting(visit: Visit) -> Iterator[Sequence[object]]:
-    for todo in visit.per_evidence(
-        ("waiting", visit.context.caller), lambda: waiting_for(visit.context, visit.program_id)
-    ):
-        if todo.kind == "request":
-            url = visit.url("review", view="requests")
-        elif todo.kind == "exit":
-            url = visit.url("review", view="exit")
-        else:
-            url = visit.url(
-                "sign-off",
-                **{key: name for key, name in (("gate", todo.phase), ("group", todo.group)) if name},
-            )
-        yield visit.program.title, link(todo.text, url)
+    viewer = visit.context.caller
+    for todo in visit.per_evidence(("waiting", viewer), lambda: waiting_for(visit.context, visit.program_id)):
+        yield visit.program.title, link(todo.text, _url(visit, todo))
+
+
+def _url(visit: Visit, todo: Todo) -> str:
+    if todo.kind == "request":
+        return visit.url("review", view="requests")
+    if todo.kind == "exit":
+        return visit.url("review", view="exit")
+    place = {"gate": todo.phase, "group": todo.group}
+    return visit.url("sign-off", **{key: name for key, name in place.items() if name})

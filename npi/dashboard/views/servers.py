@@ -1,6 +1,7 @@
 """Servers bound parallelism: demand against supply, the dates that follow, and how many it takes."""
 
 from datetime import date, timedelta
+from itertools import islice
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from npi.dashboard.blocks import link, long_table, next_step, table
 from npi.dashboard.charts.bars import ranked_bars
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.servers import curve_chart, demand_chart
+from npi.dashboard.choices import axis_names
 from npi.dashboard.headline import baseline_of, committed_phase
 from npi.dashboard.progress import progress_bar
 from npi.dashboard.text import md
@@ -22,6 +24,7 @@ from npi.reports.words import move_words, ttp_days_words, ttp_words
 from npi.schedule.levelling.demand import Demand, check_supply, server_demand
 
 _WEEK = timedelta(days=7)
+_MOST_WAITING = 15
 _SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
@@ -47,11 +50,12 @@ def _pool(visit: Visit) -> str:
 def _show_demand(visit: Visit) -> None:
     demand, pool = _demand(visit), _pool(visit)
     supply = visit.per_plan("supply", lambda: check_supply(visit.assessment.schedule))
-    (st.warning if supply.state in ("exceeded", "unstated") else st.success)(md(supply.sentence))
+    say = st.warning if supply.state in ("exceeded", "unstated") else st.success
+    say(md(supply.sentence))
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > visit.today]:
         draw(demand_chart(weeks))
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
-    axes = {axis.id: axis.title for axis in visit.program.axes}
+    axes = axis_names(visit.program)
     hours = sorted(demand.by_axis.items(), key=lambda each: -each[1])
     draw(ranked_bars([(axes.get(axis or "", "No axis"), round(n)) for axis, n in hours], "Server-hours"))
 
@@ -73,9 +77,8 @@ def _show_levelled(visit: Visit) -> None:
     st.caption(md(levelled_sentence(levelled)))
     st.subheader("The work that waits longest for servers", anchor=False)
     tasks, delays = levelled.schedule.tasks, levelled.delay_days
-    waiting = [
-        n for n in (-delays).argsort(kind="stable")[:2000].tolist() if delays[n] > 0 and tasks[n].servers
-    ][:15]
+    longest_first = (-delays).argsort(kind="stable").tolist()
+    waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MOST_WAITING)
     listed = [
         (
             link(tasks[n].title, visit.url("schedule", task=tasks[n].id)),

@@ -1,14 +1,14 @@
 """The shared buffer, and how likely the dates are."""
 
 from npi.dashboard import address
-from npi.dashboard.blocks import next_step
+from npi.dashboard.task_lists import show_no_tasks
 from npi.dashboard.views.buffer import baseline, fever, risk
 from npi.dashboard.visit import Visit
 
 
 def show(visit: Visit) -> None:
     if not visit.program.tasks:
-        next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+        show_no_tasks(visit)
         return
     address.tabs(
         visit,

@@ -31,7 +31,7 @@ def show(visit: Visit) -> None:
         ("Method", "Buffer (working days)", "Commitment"),
         [(METHOD_WORDS[s.method], s.days, s.commitment) for s in sizes],
     )
-    with st.form(fresh("baseline"), enter_to_submit=False):
+    with st.form(fresh(f"baseline-{phase}"), enter_to_submit=False):
         with st.container(horizontal=True):
             method = st.selectbox(
                 "Size the buffer", get_args(SizingMethod), format_func=METHOD_WORDS.__getitem__

@@ -27,7 +27,7 @@ def show(visit: Visit) -> None:
         return
     baseline, terms = reading.baseline, reading.baseline.terms
     figures(
-        Figure("Baseline", day(terms.forecast), f"Set {day(baseline.entry.time)}"),
+        Figure("Baseline", day(terms.forecast), f"Set {day(visit.local(baseline.entry.time))}"),
         date_figure(f"{reading.goal.title} forecast", reading.goal, reading.goal.date, "Unpadded"),
         Figure("Commitment", day(terms.commitment), f"Buffer sized {METHOD_WORDS[terms.method]}"),
         buffer_figure(reading),
@@ -46,7 +46,9 @@ def show(visit: Visit) -> None:
 def show_forecasts(visit: Visit) -> None:
     points, reading = _trend(visit), current_fever(visit)
     latest = points[-1][1].forecasts
-    gates = [phase for phase in latest if phase or len(latest) == 1 or (reading and not reading.goal.phase)]
+    # None is the plan's finish, which is drawn only if there is no gate or it is what was committed to.
+    draws_finish = len(latest) == 1 or (reading is not None and reading.goal.phase is None)
+    gates = [phase for phase in latest if phase or draws_finish]
     series = [
         [(when, point.forecasts[phase]) for when, point in points if phase in point.forecasts]
         for phase in gates
@@ -58,4 +60,4 @@ def show_forecasts(visit: Visit) -> None:
 def _trend(visit: Visit) -> Sequence[tuple[date, TrendPoint]]:
     with progress_bar("Assessing earlier weeks…") as progress:
         points = visit.per_evidence("trend", lambda: trend(visit.context, visit.status, progress=progress))
-    return [(point.moment.astimezone(visit.program.zone).date(), point) for point in points]
+    return [(visit.local(point.moment).date(), point) for point in points]

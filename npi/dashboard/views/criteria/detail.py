@@ -9,6 +9,7 @@ from npi.dashboard.blocks import banner, long_table
 from npi.dashboard.charts.base import draw, draw_clickable
 from npi.dashboard.charts.evidence import fleet_map, trend_chart
 from npi.dashboard.text import md
+from npi.dashboard.typed import pairs_text
 from npi.dashboard.views.criteria import waivers
 from npi.dashboard.visit import Visit
 from npi.model.builds import build_text, changed_components
@@ -24,10 +25,9 @@ _MOST_RECORDS = 100
 def show(visit: Visit, criterion: Criterion) -> None:
     standing = visit.assessment.standing
     verdict = standing.verdicts[criterion.id]
+    build = standing.builds.at(visit.status.marks.moment, criterion.depends_on)
     facts = {
-        "Build": build_text(standing.builds.at(visit.status.marks.moment, criterion.depends_on)).replace(
-            ",", ", "
-        ),
+        "Build": pairs_text(build),
         "Newest result": verdict.newest and visit.when(verdict.newest),
         "Lapses": verdict.lapses and visit.when(verdict.lapses),
         "A failure costs": criterion.rework,

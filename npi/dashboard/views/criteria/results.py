@@ -7,12 +7,15 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from npi.dashboard.actions import fresh, record
 from npi.dashboard.blocks import long_table
+from npi.dashboard.choices import NONE, group_names, one_of
 from npi.dashboard.remedies import on_screen
-from npi.dashboard.text import md
+from npi.dashboard.text import first_lines, md
+from npi.dashboard.typed import filled_in
 from npi.dashboard.visit import Visit
 from npi.formats.evidence import Supplied
 from npi.formats.source import Source
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.evidence import Batch
 from npi.services.evidence.overview import batches, names
 from npi.services.evidence_acts import request_withdrawal
 from npi.services.ingest import add_evidence
@@ -32,7 +35,8 @@ def show_upload(visit: Visit) -> None:
         st.session_state[fresh("outcomes")] = outcomes
         st.rerun()
     for stored, words in st.session_state.get(fresh("outcomes"), ()):
-        (st.success if stored else st.warning)(md(words))
+        say = st.success if stored else st.warning
+        say(md(words))
     show_unread_names(visit)
 
 
@@ -44,14 +48,13 @@ def show_unread_names(visit: Visit) -> None:
 
 
 def _supplied(visit: Visit) -> Supplied:
-    groups = {"": "None"} | {group.id: group.title for group in visit.program.product_groups}
     with st.container(horizontal=True):
         ran = st.datetime_input(f"When it ran ({md(visit.program.timezone)})", None)
         node, build = st.text_input("Node"), st.text_input("Build", placeholder="firmware=1.2")
         gpus = st.number_input("GPUs", 1, value=None)
         metric = st.text_input("Metric", help="The name for the series of a Prometheus reply")
     with st.container(horizontal=True):
-        group = st.selectbox("Product group", groups, format_func=groups.__getitem__)
+        group = one_of("Product group", NONE | group_names(visit.program), fresh("results-group"))
         workload, run_by, stack = st.text_input("Workload"), st.text_input("Run by"), st.text_input("Stack")
     texts = {
         "node": node,
@@ -78,14 +81,8 @@ def _add(visit: Visit, file: UploadedFile, supplied: Supplied) -> tuple[bool, st
 
 
 def _listed(sentence: str, diagnostics: Sequence[Diagnostic]) -> str:
-    rest = len(diagnostics) - _MOST_DIAGNOSTICS
-    return "\n".join(
-        [
-            sentence,
-            *(str(on_screen(each)) for each in diagnostics[:_MOST_DIAGNOSTICS]),
-            *[f"… and {rest:,} more."] * (rest > 0),
-        ]
-    )
+    lines = [sentence, *(str(on_screen(each)) for each in diagnostics)]
+    return first_lines(lines, 1 + _MOST_DIAGNOSTICS)
 
 
 def show_batches(visit: Visit) -> None:
@@ -93,28 +90,25 @@ def show_batches(visit: Visit) -> None:
     if not listed:
         st.caption("No result has come yet. Upload some, or connect the cluster under Sources.")
         return
-    rows = [
-        (
-            b.number,
-            visit.when(b.time),
-            b.by,
-            b.origin,
-            b.added,
-            b.duplicates,
-            b.rejected,
-            "Withdrawn" * each.withdrawn,
-        )
-        for each in listed
-        if (b := each.batch)
-    ]
+    rows = [_batch_row(visit, each.batch, each.withdrawn) for each in listed]
     long_table(("Batch", "Came", "By", "From", "Added", "Known", "Rejected", "State"), rows)
     if len(listed) == _MOST_BATCHES:
         st.caption(f"The newest {_MOST_BATCHES}.")
+    _show_withdrawal(visit)
+
+
+def _batch_row(visit: Visit, batch: Batch, withdrawn: bool) -> Sequence[object]:
+    counts, state = (batch.added, batch.duplicates, batch.rejected), "Withdrawn" if withdrawn else ""
+    return batch.number, visit.when(batch.time), batch.by, batch.origin, *counts, state
+
+
+def _show_withdrawal(visit: Visit) -> None:
     with st.form(fresh("withdraw"), enter_to_submit=False):
         with st.container(horizontal=True):
-            number = st.number_input("Batch", 1, listed[0].batch.number, listed[0].batch.number, width=160)
-            reason = st.text_input(
-                "Why it is wrong", help="A second person confirms, and the next review lists it."
-            )
-        if st.form_submit_button("Ask to withdraw it"):
-            record(visit, lambda: request_withdrawal(visit.context, visit.program_id, number, reason))
+            # Nothing in it depends on the batches, or one that arrived meanwhile would reset the number.
+            number = st.number_input("Batch", 1, value=None, width=160)
+            hint = "A second person confirms, and the next review lists it."
+            reason = st.text_input("Why it is wrong", help=hint)
+        pressed = st.form_submit_button("Ask to withdraw it")
+    if pressed and filled_in({"Batch": number}) and number:
+        record(visit, lambda: request_withdrawal(visit.context, visit.program_id, number, reason))

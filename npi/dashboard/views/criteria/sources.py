@@ -9,7 +9,9 @@ from markupsafe import Markup
 
 from npi.dashboard.actions import fresh, show_error
 from npi.dashboard.blocks import chip, next_step, noted, table
-from npi.dashboard.text import md
+from npi.dashboard.choices import NONE, group_names, one_of, target
+from npi.dashboard.text import first_lines, md
+from npi.dashboard.typed import filled_in
 from npi.dashboard.views.setup.lists import Tree, save, settings
 from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
@@ -87,9 +89,14 @@ def _show_sync(visit: Visit) -> None:
 
 
 def _show_outcome(synced: Synced) -> None:
-    found = (*synced.failures, *synced.diagnostics)[:_MOST_DIAGNOSTICS]
-    shown = st.error if synced.failures else st.warning if synced.rejected else st.success
-    shown(md("\n".join(map(str, (synced, *found)))))
+    lines = [str(each) for each in (synced, *synced.failures, *synced.diagnostics)]
+    words = md(first_lines(lines, 1 + _MOST_DIAGNOSTICS))
+    if synced.failures:
+        st.error(words)
+    elif synced.rejected:
+        st.warning(words)
+    else:
+        st.success(words)
 
 
 def _show_adding(visit: Visit) -> None:
@@ -135,16 +142,17 @@ _FIELDS: dict[str, Callable[[], Tree]] = {
 
 
 def _supplied(visit: Visit) -> Tree:
-    groups = {"": "None"} | {group.id: group.title for group in visit.program.product_groups}
+    groups = NONE | group_names(visit.program)
     st.caption("Optional, for results that do not say:")
     with st.container(horizontal=True):
         texts = {key: st.text_input(key.capitalize()) for key in ("node", "workload", "stack")}
-        return texts | {"group": st.selectbox("Product group", groups, format_func=groups.__getitem__)}
+        return texts | {"group": one_of("Product group", groups, fresh("source-group"))}
 
 
 def _show_removing(visit: Visit) -> None:
     current, revision = settings(visit).get("sources", []), visit.status.revision
     with st.form(fresh("remove-source"), border=False):
-        chosen = st.selectbox("Source", [each["id"] for each in current], help="Its results stay.")
-        if st.form_submit_button("Remove the source"):
+        names = {each["id"]: each["id"] for each in current}
+        chosen = target("Source", names, fresh("source"), help="Its results stay.")
+        if st.form_submit_button("Remove the source") and filled_in({"Source": chosen}):
             save(visit, revision, {"sources": [each for each in current if each["id"] != chosen] or None})

@@ -50,10 +50,8 @@ def show_all(visit: Visit) -> None:
 
 def show_actions(visit: Visit, criterion: Criterion) -> None:
     standing = visit.assessment.standing
-    verdict, own = (
-        standing.verdicts[criterion.id],
-        [w for w in standing.waivers if w.terms.criterion == criterion.id],
-    )
+    verdict = standing.verdicts[criterion.id]
+    own = [waiver for waiver in standing.waivers if waiver.terms.criterion == criterion.id]
     if own:
         waivers_table(visit, own)
     show_requests(
@@ -74,7 +72,7 @@ def show_actions(visit: Visit, criterion: Criterion) -> None:
 def _request(visit: Visit, criterion: Criterion) -> None:
     with st.popover("Ask for a waiver"), st.form(fresh(f"waive-{criterion.id}"), border=False):
         reason = st.text_input("Why it can be waived")
-        until = st.date_input("Until", visit.today + timedelta(days=14))
+        until = st.date_input("Until", visit.today + timedelta(days=14), key=fresh(f"until-{criterion.id}"))
         nodes = st.text_input("Nodes", placeholder="Those failing or silent now").strip()
         if st.form_submit_button("Ask"):
             record(

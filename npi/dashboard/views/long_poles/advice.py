@@ -47,7 +47,7 @@ def show_checks(visit: Visit) -> None:
             chip(*_CHIPS[each.state]),
             each.name,
             each.limit,
-            noted(check_finding(each), quoted(each.remedy) * (each.state == "failed")),
+            noted(check_finding(each), quoted(each.remedy) if each.state == "failed" else ""),
         )
         for each in checks
     ]

@@ -6,6 +6,7 @@ from npi.dashboard import address
 from npi.dashboard.blocks import link, say_if_cut, table
 from npi.dashboard.charts.bars import ranked_bars
 from npi.dashboard.charts.base import draw
+from npi.dashboard.choices import axis_names
 from npi.dashboard.grids import node_url
 from npi.dashboard.headline import committed_phase
 from npi.dashboard.progress import progress_bar
@@ -33,7 +34,7 @@ def show_drag(visit: Visit) -> None:
     draw(ranked_bars([(pole.task.title, pole.drag_days) for pole in found.poles[:_MOST_BARS]], _MEASURE))
     if len(found.poles) > _MOST_BARS:
         st.caption(f"The {_MOST_BARS} greatest of {len(found.poles):,}.")
-    axes = {axis.id: axis.title for axis in visit.program.axes}
+    axes = axis_names(visit.program)
     joint = {
         "By owner": [(each.name or "No owner", each.drag_days) for each in found.owners],
         "By axis": [(axes.get(each.name or "", "No axis"), each.drag_days) for each in found.axes],

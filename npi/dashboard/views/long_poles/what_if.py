@@ -1,5 +1,6 @@
 """Does it matter? Supposed changes, and named scenarios side by side."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from npi.dashboard import address
 from npi.dashboard.actions import attempt, fresh, saved
 from npi.dashboard.blocks import next_step, noted, table
+from npi.dashboard.choices import target
 from npi.dashboard.headline import baseline_of
 from npi.dashboard.task_lists import choose_task, title_of
 from npi.dashboard.text import md
@@ -34,6 +36,12 @@ _KINDS = {
     "fail": "A criterion fails",
     "servers": "The servers change",
 }
+_TYPED = {
+    "late": ("By", "by", "4d"),
+    "estimates": ("Takes", "takes", "10d"),
+    "link": ("Waits for", "after", "id SS+2d"),
+}
+"""The label, the parameter in the address and an example."""
 
 
 def show(visit: Visit) -> None:
@@ -74,20 +82,17 @@ def _supposed(visit: Visit, kind: str) -> dict[str, Any] | None:
         supply["from"] = address.text("From", "from", str(visit.today)) or str(visit.today)
         return {kind: [supply]} if supply["count"] else None
     task = choose_task(visit, "Choose one", unfinished=True)
-    if task is None or kind == "drop":
-        return {kind: [task.id]} if task else None
+    if task is None:
+        return None
+    if kind == "drop":
+        return {kind: [task.id]}
     if kind == "unlink":
         links = {"": "Choose one"} | {
             link.predecessor: title_of(visit, link.predecessor) for link in task.after
         }
-        value = address.select("No longer waits for", "from", links, width=420)
+        value = address.select("No longer waits for", "unlink", links, width=420)
     else:
-        label, example = {
-            "late": ("By", "4d"),
-            "estimates": ("Takes", "10d"),
-            "link": ("Waits for", "id SS+2d"),
-        }[kind]
-        value = address.text(label, "by", example)
+        value = address.text(*_TYPED[kind])
     return {kind: {task.id: value}} if value else None
 
 
@@ -100,7 +105,8 @@ def _show_impact(outcome: Impact) -> None:
         for move in outcome.moves
     ]
     if outcome.buffer:
-        rows.append(("Buffer used", used_words(outcome.buffer[0]), used_words(outcome.buffer[1]), ""))
+        before, after = outcome.buffer
+        rows.append(("Buffer used", used_words(before), used_words(after), ""))
     table(("", "Now", "Then", "Move"), rows)
     st.caption(f"{supply_words(outcome.levelled)}.")
 
@@ -116,32 +122,30 @@ def show_scenarios(visit: Visit) -> None:
         )
         return
     compared = visit.per_ledger(("scenarios", repr(kept)), lambda: compare_scenarios(*arguments))
-    outcomes = [each.impact for each in compared if each.impact]
-    if outcomes:
-        rows: list[list[str]] = [[m.before.title, date_words(m.before)] for m in outcomes[0].moves] + [
-            ["Time to production", _ttp(outcomes[0], 0)]
-        ]
-        for outcome in outcomes:
-            cells = [
-                *(noted(date_words(move.after), _moved(outcome, move)) for move in outcome.moves),
-                _ttp(outcome, 1),
-            ]
-            for row, cell in zip(rows, cells, strict=True):
-                row.append(cell)
-        rows.append(["Changes", "", *(some(outcome.scenario.changes) for outcome in outcomes)])
-        table(("", "The plan", *(each.saved.name for each in compared if each.impact)), rows)
-        st.caption(f"{supply_words(outcomes[0].levelled)}.")
+    if outcomes := {each.saved.name: each.impact for each in compared if each.impact}:
+        _show_side_by_side(visit, outcomes)
     for each in compared:
         if each.fault:
             st.warning(md(f"{each.saved.name} no longer fits the plan: {each.fault}"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Scenario", [each.name for each in kept], width=300)
-        adopted = st.button("Adopt it as a revision", key=fresh("adopt"))
-        removed = st.button("Remove it", key=fresh("remove-scenario"))
-    if adopted:
+        name = target("Scenario", {each.name: each.name for each in kept}, fresh("scenario"), width=300)
+        adopted = st.button("Adopt it as a revision", key=fresh("adopt"), disabled=not name)
+        removed = st.button("Remove it", key=fresh("remove-scenario"), disabled=not name)
+    if adopted and name:
         attempt(lambda: adopt_scenario(*arguments, name), saved)
-    if removed:
+    if removed and name:
         attempt(lambda: remove_scenario(*arguments, name), f"Removed {name}.")
+
+
+def _show_side_by_side(visit: Visit, outcomes: Mapping[str, Impact]) -> None:
+    first = next(iter(outcomes.values()))
+    titles = [*(move.before.title for move in first.moves), "Time to production", "Changes"]
+    columns = [[*(date_words(move.before) for move in first.moves), _ttp(visit, first)[0], ""]]
+    for outcome in outcomes.values():
+        dates = (noted(date_words(move.after), _moved(outcome, move)) for move in outcome.moves)
+        columns.append([*dates, _ttp(visit, outcome)[1], some(outcome.scenario.changes)])
+    table(("", "The plan", *outcomes), zip(titles, *columns, strict=True))
+    st.caption(f"{supply_words(first.levelled)}.")
 
 
 def _moved(outcome: Impact, move: Move) -> str:
@@ -149,6 +153,12 @@ def _moved(outcome: Impact, move: Move) -> str:
     return "" if outcome.unfit else move_words(move.days)
 
 
-def _ttp(outcome: Impact, side: int) -> str:
-    days, goal = outcome.ttp_days[side], (outcome.main.before, outcome.main.after)[side]
-    return ttp_days_words(days, bool(goal.open_ends))
+def _ttp(visit: Visit, outcome: Impact) -> tuple[str, str]:
+    """Before and after. It is only a bound where the production gate's date is."""
+    production = visit.program.production_phase.id
+    move = next((each for each in outcome.moves if each.before.phase == production), None)
+    before, after = outcome.ttp_days
+    return (
+        ttp_days_words(before, bool(move and move.before.open_ends)),
+        ttp_days_words(after, bool(move and move.after.open_ends)),
+    )

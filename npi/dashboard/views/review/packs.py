@@ -34,7 +34,7 @@ def show(visit: Visit) -> None:
     st.subheader("Draft of now", anchor=False)
     st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
     _downloads(f"{visit.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
-    if st.button(md(f"Freeze a {gate.phase.name} review"), key=fresh("freeze"), type="primary"):
+    if st.button(md(f"Freeze a {gate.phase.name} review"), fresh(f"freeze-{gate.phase.id}"), type="primary"):
         with st.spinner("Writing the pack…"):
             attempt(
                 lambda: freeze_review(*here, gate.phase.id),
@@ -107,7 +107,7 @@ def show_comparison(visit: Visit) -> None:
 
 def _period(visit: Visit) -> tuple[ReviewOrDate, int | None]:
     reviews = {
-        str(each.terms.number): f"Review {each.terms.number}, {day(each.terms.moment)}"
+        str(each.terms.number): f"Review {each.terms.number}, {day(visit.local(each.terms.moment))}"
         for each in reversed(reviews_of(visit.status.entries))
     }
     start = address.select("From", "since", reviews | {"date": "A date"})
@@ -126,7 +126,7 @@ def _show_diff(visit: Visit, diff: Diff) -> None:
     state_changes_table(visit, diff, _MOST_STATES, "No gate, sign-off or criterion changed its state.")
     st.subheader("Changes to the bar or the signers", anchor=False)
     rows = [
-        (visit.when(each.entry.time), each.change.text, "Loosens" * each.change.loosens)
+        (visit.when(each.entry.time), each.change.text, "Loosens" if each.change.loosens else "")
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")

@@ -6,9 +6,10 @@ from itertools import pairwise
 import streamlit as st
 
 from npi.dashboard import address, task_lists
-from npi.dashboard.blocks import link, next_step, table
+from npi.dashboard.blocks import link, table
 from npi.dashboard.charts.base import draw_clickable
 from npi.dashboard.charts.gantt import Row, gantt
+from npi.dashboard.choices import axis_names, phase_names
 from npi.dashboard.views.schedule import rows, task_detail
 from npi.dashboard.visit import Visit
 from npi.model.nodes import gate_node, node_kind
@@ -18,11 +19,12 @@ from npi.reports.goal_words import date_words
 from npi.schedule.near_paths import near_paths
 
 _WINDOW = 50
+_ALL_PHASES = "*"
 
 
 def show(visit: Visit) -> None:
     if not visit.program.tasks:
-        next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+        task_lists.show_no_tasks(visit)
         return
     with st.container():
         if node := st.query_params.get("task"):
@@ -62,18 +64,12 @@ def _show_path(visit: Visit) -> None:
 def _show_outline(visit: Visit) -> None:
     groups = visit.per_plan("outline", lambda: rows.outline(visit))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        phases = {"": "All open phases", "*": "All phases"} | {
-            each.id: each.name for each in visit.program.phases
-        }
+        phases = {"": "All open phases", _ALL_PHASES: "All phases"} | phase_names(visit.program)
         phase = address.select("Phase", "phase", phases)
-        axis = address.select(
-            "Axis", "axis", {"": "All axes"} | {each.id: each.title for each in visit.program.axes}
-        )
-        exited = {gate.phase.id for gate in visit.assessment.standing.gates if gate.state == "exited"}
+        axis = address.select("Axis", "axis", {"": "All axes"} | axis_names(visit.program))
         chosen = [
             group
-            for group in groups
-            if (group.phase == phase or phase == "*" or (not phase and group.phase not in exited))
+            for group in _of_phase(visit, groups, phase)
             if not axis or group.axis == axis or group.is_gate
         ]
         opened = set(st.query_params.get_all("open"))
@@ -83,6 +79,15 @@ def _show_outline(visit: Visit) -> None:
         shown = lines[address.window(len(lines), _WINDOW)]
     st.caption("Click a group to open or close it, and a task to see why it has its date.")
     _draw(visit, rows.outline_rows(visit, shown))
+
+
+def _of_phase(visit: Visit, groups: Sequence[rows.Group], phase: str) -> Sequence[rows.Group]:
+    if phase == _ALL_PHASES:
+        return groups
+    if phase:
+        return [group for group in groups if group.phase == phase]
+    exited = {gate.phase.id for gate in visit.assessment.standing.gates if gate.state == "exited"}
+    return [group for group in groups if group.phase not in exited]
 
 
 def _show_search(visit: Visit) -> None:
@@ -103,8 +108,7 @@ def _draw(visit: Visit, shown: Sequence[Row], arrows: Sequence[tuple[str, str]] 
 
 def _clicked(row_id: str) -> None:
     if row_id.startswith(rows.GROUP_PREFIX):
-        st.query_params["open"] = sorted(
-            {*st.query_params.get_all("open")} ^ {row_id.removeprefix(rows.GROUP_PREFIX)}
-        )
+        opened, toggled = set(st.query_params.get_all("open")), row_id.removeprefix(rows.GROUP_PREFIX)
+        st.query_params["open"] = sorted(opened ^ {toggled})
     else:
         st.query_params["task"] = row_id

@@ -16,7 +16,7 @@ from npi.schedule.worktime import wall_time
 from npi.services.baselines import baseline_status
 
 GROUP_PREFIX = "\x1f"
-"""No task's id holds it."""
+"""Marks the id of a group's row. It is a control character, which no task's id can hold."""
 _KIND_WORDS = {"criterion": "Criterion: ", "veto": "Veto: "}
 
 
@@ -49,46 +49,51 @@ def without_pass_throughs(schedule: Schedule, path: Sequence[str]) -> list[str]:
 
 
 def node_rows(visit: Visit, nodes: Sequence[str], critical: bool = False) -> list[Row]:
-    schedule, baseline = visit.assessment.schedule, baseline_of(visit)
-    then = None
-    if baseline:
-        held = visit.per_plan(
-            ("baseline", baseline.entry.hash),
-            lambda: baseline_status(visit.context, visit.program_id, baseline),
-        )
-        then = held.assessment.schedule
-    rows = []
-    for timing in map(schedule.timing, nodes):
-        task, slack = timing.task, f"{day_count(timing.total_float_days)} of float"
-        planned = (
-            then.timing(task.id).early_finish
-            if then and task.id in then.network.index
-            else task.baseline_finish
-        )
-        rows.append(
-            Row(
-                task.id,
-                _KIND_WORDS.get(node_kind(task.id), "") + task.title,
-                _look(timing, critical),
-                timing.early_start,
-                timing.early_finish,
-                " · ".join(filter(None, (task.owner, "" if timing.done or critical else slack))),
-                None if timing.done or critical else timing.late_finish,
-                planned,
-            )
-        )
-    return rows
+    """`critical` says that the nodes are a critical path, whatever their float to the plan's finish."""
+    baselined = _baseline_schedule(visit)
+    return [_node_row(visit.assessment.schedule.timing(node), baselined, critical) for node in nodes]
+
+
+def _baseline_schedule(visit: Visit) -> Schedule | None:
+    if not (baseline := baseline_of(visit)):
+        return None
+    then = visit.per_plan(
+        ("baseline", baseline.entry.hash), lambda: baseline_status(visit.context, visit.program_id, baseline)
+    )
+    return then.assessment.schedule
+
+
+def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row:
+    task, shows_float = timing.task, not (timing.done or critical)
+    slack = f"{day_count(timing.total_float_days)} of float" if shows_float else ""
+    planned = task.baseline_finish
+    if baselined and task.id in baselined.network.index:
+        planned = baselined.timing(task.id).early_finish
+    return Row(
+        id=task.id,
+        label=_KIND_WORDS.get(node_kind(task.id), "") + task.title,
+        look=_look(timing, critical),
+        start=timing.early_start,
+        finish=timing.early_finish,
+        note=" · ".join(filter(None, (task.owner, slack))),
+        float_until=timing.late_finish if shows_float else None,
+        baseline_finish=planned,
+    )
 
 
 def _look(timing: Timing, critical: bool) -> Look:
     kind = node_kind(timing.task.id)
-    if kind == "gate" or timing.task.kind == "tapeout":
-        return "Gate" if kind == "gate" else "Tape-out"
+    if kind == "gate":
+        return "Gate"
+    if timing.task.kind == "tapeout":
+        return "Tape-out"
     if timing.early_start >= timing.early_finish:
         return "Milestone"
     if kind != "task":
         return "Rework, veto or review"
-    return "Done" if timing.done else "Critical" if critical or timing.critical else "Has float"
+    if timing.done:
+        return "Done"
+    return "Critical" if critical or timing.critical else "Has float"
 
 
 def outline(visit: Visit) -> list[Group]:
@@ -106,10 +111,8 @@ def outline(visit: Visit) -> list[Group]:
     for phase, prefix in phases:
         for axis, title in axes:
             if found := members.get((phase, axis)):
-                start, finish = (
-                    schedule.dates.early_start[found].min(),
-                    schedule.dates.early_finish[found].max(),
-                )
+                start = schedule.dates.early_start[found].min()
+                finish = schedule.dates.early_finish[found].max()
                 nodes = [schedule.tasks[n].id for n in found]
                 groups.append(Group(phase, axis, prefix + title, nodes, wall_time(start), wall_time(finish)))
         if phase:

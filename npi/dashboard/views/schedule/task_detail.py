@@ -27,16 +27,8 @@ def show(visit: Visit, node: str) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(md(task.title), anchor=False)
-            if node_kind(node) == "task":
-                st.html(
-                    link("Edit", visit.url("update", view="add-or-edit-a-task", task=node)), width="content"
-                )
-                st.html(
-                    link("What if it is late?", visit.url("long-poles", view="what-if", task=node)),
-                    width="content",
-                )
-            else:
-                st.html(link("Open", node_url(visit, node)), width="content")
+            for words, url in _related_pages(visit, node).items():
+                st.html(link(words, url), width="content")
             st.button("Close", on_click=_close)
         figures(
             Figure("Start", day(timing.early_start)),
@@ -53,6 +45,17 @@ def show(visit: Visit, node: str) -> None:
         table(("Why it has these dates",), rows)
         say_if_cut(_MOST_CAUSES, len(causes))
         st.graphviz_chart(_neighbourhood(visit, node, set(why.path)))
+
+
+def _related_pages(visit: Visit, node: str) -> dict[str, str]:
+    if node_kind(node) == "axis":
+        return {}
+    if node_kind(node) != "task":
+        return {"Open": node_url(visit, node)}
+    return {
+        "Edit": visit.url("update", view="add-or-edit-a-task", task=node),
+        "What if it is late?": visit.url("long-poles", view="what-if", task=node),
+    }
 
 
 def _close() -> None:

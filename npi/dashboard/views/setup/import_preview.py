@@ -38,7 +38,7 @@ def show_report(report: ImportReport) -> None:
 
 def show_changes(program: Program, preview: Preview) -> None:
     outcome = preview.outcome
-    kept = f" {count(outcome.kept_edits, 'edit')} made here will be kept." * bool(outcome.kept_edits)
+    kept = f" {count(outcome.kept_edits, 'edit')} made here will be kept." if outcome.kept_edits else ""
     st.text(f"{count(len(outcome.changes), 'change')}.{kept}{_finish_sentence(preview)}")
     added = [each.after for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
     phased = {task.id for task in program.tasks if task.phase}

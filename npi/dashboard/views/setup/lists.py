@@ -15,6 +15,15 @@ from npi.services.program_edits import edit_program, settings_of
 Tree = dict[str, Any]
 
 
+def _day_of(moment: str) -> str:
+    """The table returns a day as an ISO 8601 date or time."""
+    return moment[:10]
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {"names": names, "pairs": pairs, "date": _day_of}
+_DTYPES = {"date": "datetime64[s]", "flag": "bool", "number": "float"}
+
+
 @dataclass(frozen=True)
 class Column:
     key: str
@@ -36,10 +45,7 @@ class Column:
             return bool(cell)
         if cell is None or not str(cell).strip():
             return None
-        convert: Callable[[str], Any] = {"names": names, "pairs": pairs, "date": lambda text: text[:10]}.get(
-            self.kind, str
-        )
-        return convert(str(cell).strip())
+        return _PARSERS.get(self.kind, str)(str(cell).strip())
 
     def config(self) -> Any:
         if self.kind == "date":
@@ -74,16 +80,13 @@ def edit_list(
     current = settings(visit).get(key, []) if items is None else items
     revision, shown = as_first_shown(f"list-{key}", (visit.status.revision, current), not touched)
     frame = pd.DataFrame([{each.key: each.cell(item.get(each.key)) for each in columns} for item in shown])
-    types = {
-        each.key: {"date": "datetime64[s]", "flag": "bool", "number": "float"}.get(each.kind, "string")
-        for each in columns
-    }
+    types = {each.key: _DTYPES.get(each.kind, "string") for each in columns}
     frame = frame.reindex(columns=list(types)).astype(types)
     config = {each.key: each.config() for each in columns}
     st.data_editor(
         frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
     )
-    if st.button("Save", key=f"save-{key}", type="primary", disabled=not touched):
+    if st.button("Save", key=fresh(f"save-{key}"), type="primary", disabled=not touched):
         save(visit, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
 
 

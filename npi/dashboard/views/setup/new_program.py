@@ -8,6 +8,7 @@ import streamlit as st
 
 from npi.dashboard.actions import attempt, fresh
 from npi.dashboard.blocks import next_step
+from npi.dashboard.choices import one_of
 from npi.dashboard.typed import filled_in, id_from
 from npi.dashboard.views.setup.import_preview import show_report
 from npi.dashboard.visit import Visit
@@ -28,11 +29,11 @@ def show(visit: Visit) -> None:
     with st.form(fresh("new-program"), enter_to_submit=False):
         with st.container(horizontal=True):
             name = st.text_input("Name", placeholder="Atlas training platform")
-            origin = st.selectbox("Begin with", origins, format_func=origins.__getitem__)
+            origin = one_of("Begin with", origins, fresh("origin"))
         with st.container(horizontal=True):
-            start = st.date_input("Start", date.today())
+            start = st.date_input("Start", date.today(), key=fresh("new-start"))
             supplier_ga = st.date_input("Supplier GA, if known", None)
-            joins = st.selectbox("It is now in", _PHASES, format_func=_PHASES.__getitem__, help=_JOINING)
+            joins = one_of("It is now in", _PHASES, fresh("joins"), help=_JOINING)
         pressed = st.form_submit_button("Create the program", type="primary")
     program_id = id_from(name)
     if pressed and filled_in({"Name, with a letter or a digit": program_id}):

@@ -7,10 +7,11 @@ import streamlit as st
 
 from npi.dashboard.actions import attempt, fresh, saved
 from npi.dashboard.blocks import long_table
+from npi.dashboard.choices import NONE, axis_names, one_of, phase_names, several_of
 from npi.dashboard.text import md
 from npi.dashboard.views.setup.import_preview import show_changes, show_report
 from npi.dashboard.visit import Visit
-from npi.formats.merge.outcome import ALL, Choices, Outcome
+from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.plans.joining import Joining
 from npi.formats.source import Source
 from npi.formats.validation import validated
@@ -21,6 +22,7 @@ from npi.services.imports.merging import Imported, Preview, apply_import, previe
 from npi.services.imports.uploads import Columns, Upload, columns_of
 
 _DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_SIDES = {"file": "Take the file's", "tool": "Keep the edit made here"}
 _MOST_CONFLICTS = 30
 _Key = Callable[[str], str]
 
@@ -79,17 +81,13 @@ def _imported(done: Imported) -> str:
 def _placement(visit: Visit, key: _Key) -> dict[str, str | None]:
     program = visit.program
     choices = {
-        "axis": ("Axis, for rows with none", {"": "None"} | {axis.id: axis.title for axis in program.axes}),
-        "phase": (
-            "Phase, for rows with none",
-            {"": "None"} | {phase.id: phase.name for phase in program.phases},
-        ),
+        "axis": ("Axis, for rows with none", NONE | axis_names(program)),
+        "phase": ("Phase, for rows with none", NONE | phase_names(program)),
         "date_order": ("Dates like 03/04/2027", _DATE_ORDERS),
     }
     with st.container(horizontal=True):
         chosen = {
-            name: st.selectbox(label, options, format_func=options.__getitem__, key=key(name)) or None
-            for name, (label, options) in choices.items()
+            name: one_of(label, options, key(name)) or None for name, (label, options) in choices.items()
         }
         hint = "Keeps the ids of several plans apart, such as `hw/`."
         return chosen | {"prefix": st.text_input("Prefix for its ids", key=key("prefix"), help=hint) or None}
@@ -99,27 +97,20 @@ def _mapping(columns: Columns | None, key: _Key) -> dict[str, str]:
     """The fields whose column differs from the one that was matched."""
     if columns is None:
         return {}
-    headers, changed = ["", *dict.fromkeys(filter(None, columns.headers))], {}
-    with st.expander(
-        f"Columns: {len(columns.mapping)} of {len(headers) - 1} matched",
-        len(columns.mapping) < 3 or "duration" not in columns.mapping,
-    ):
+    headers = {header: header for header in columns.headers if header}
+    changed = {}
+    poorly_matched = len(columns.mapping) < 3 or "duration" not in columns.mapping
+    with st.expander(f"Columns: {len(columns.mapping)} of {len(headers)} matched", poorly_matched):
         numbered = [f"{number}. {header}" for number, header in enumerate(columns.headers, start=1)]
         long_table(numbered, (row[: len(numbered)] for row in columns.sample))
         with st.container(horizontal=True):
             for field in columns.fields:
                 matched = columns.mapping.get(field, "")
-                index = headers.index(matched) if matched in headers else 0
                 label = field.replace("_", " ").capitalize()
-                chosen = st.selectbox(
-                    label,
-                    headers,
-                    index,
-                    lambda name: name or "Not in the file",
-                    key(f"column-{field}"),
-                    width=190,
+                chosen = one_of(
+                    label, {"": "Not in the file"} | headers, key(f"column-{field}"), matched, width=190
                 )
-                if chosen != headers[index]:
+                if chosen != headers.get(matched, ""):
                     changed[field] = chosen
     return changed
 
@@ -137,21 +128,30 @@ def _custom_fields(unused: Sequence[str], key: _Key) -> dict[str, str]:
 
 
 def _choices(outcome: Outcome, key: _Key) -> Choices:
+    listed, further = outcome.conflicts[:_MOST_CONFLICTS], outcome.conflicts[_MOST_CONFLICTS:]
     sides: dict[str | None, set[str]] = {"file": set(), "tool": set(), None: set()}
-    names = {"file": "Take the file's", "tool": "Keep the edit made here"}
-    asked = {each.key: words.conflict_line(each)[2:] for each in outcome.conflicts[:_MOST_CONFLICTS]}
-    if rest := len(outcome.conflicts) - len(asked):
-        long_table(
-            ("Further conflicts",),
-            ((words.conflict_line(c)[2:],) for c in outcome.conflicts[_MOST_CONFLICTS:]),
-        )
-        asked[ALL] = f"The other {rest:,} conflicts"
-    for name, line in asked.items():
-        side = st.radio(md(line), names, None, names.__getitem__, key(f"conflict-{name}"), horizontal=True)
-        sides[side] |= {each.key for each in outcome.conflicts[_MOST_CONFLICTS:]} if name == ALL else {name}
-    missing = {each.id: words.missing_line(each)[2:] for each in outcome.missing if each.state == "proposed"}
-    retired: list[str] = []
-    if missing:
-        label = f"{count(len(missing), 'task is', 'tasks are')} no longer in the file. Choose those to retire"
-        retired = st.multiselect(label, missing, format_func=missing.__getitem__, key=key("retire"))
-    return Choices(frozenset(sides["file"]), frozenset(sides["tool"]), frozenset(retired))
+    for conflict in listed:
+        question = _unmarked(words.conflict_line(conflict))
+        sides[_side(question, key(f"conflict-{conflict.key}"))].add(conflict.key)
+    if further:
+        long_table(("Further conflicts",), ((_unmarked(words.conflict_line(each)),) for each in further))
+        side = _side(f"The other {len(further):,} conflicts", key("further-conflicts"))
+        sides[side].update(each.key for each in further)
+    return Choices(frozenset(sides["file"]), frozenset(sides["tool"]), frozenset(_retired(outcome, key)))
+
+
+def _side(question: str, key: str) -> str | None:
+    return st.radio(md(question), _SIDES, None, _SIDES.__getitem__, key, horizontal=True)
+
+
+def _retired(outcome: Outcome, key: _Key) -> list[str]:
+    proposed = (each for each in outcome.missing if each.state == "proposed")
+    if not (missing := {each.id: _unmarked(words.missing_line(each)) for each in proposed}):
+        return []
+    label = f"{count(len(missing), 'task is', 'tasks are')} no longer in the file. Choose those to retire"
+    return several_of(label, missing, key("retire"))
+
+
+def _unmarked(line: str) -> str:
+    """Without the sign, such as "!", that begins it in a terminal."""
+    return line.partition(" ")[2]

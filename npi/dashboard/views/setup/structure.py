@@ -5,6 +5,7 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from npi.dashboard.actions import fresh
+from npi.dashboard.choices import one_of, phase_names, several_of
 from npi.dashboard.typed import filled_in, id_from, names, pairs, pairs_text
 from npi.dashboard.views.setup.lists import (
     Column,
@@ -23,7 +24,6 @@ _SEPARATED = "Separated by commas"
 
 def show_program(visit: Visit) -> None:
     program, (revision, was) = visit.program, as_opened(visit, fresh("save-program"))
-    phases = {phase.id: phase.name for phase in program.phases}
     zones = list(dict.fromkeys([program.timezone, *sorted(available_timezones())]))
     with st.form(fresh("program"), enter_to_submit=False):
         with st.container(horizontal=True):
@@ -31,10 +31,8 @@ def show_program(visit: Visit) -> None:
             start = st.date_input("Start", date_of(program.start), key=fresh("start"))
             supplier_ga = st.date_input("Supplier GA", program.supplier_ga, key=fresh("supplier-ga"))
         with st.container(horizontal=True):
-            default = list(phases).index(program.production_phase.id)
-            production = st.selectbox(
-                "In production at the exit of", phases, default, phases.__getitem__, key=fresh("ga")
-            )
+            usual = program.production_phase.id
+            production = one_of("In production at the exit of", phase_names(program), fresh("ga"), usual)
             zone = st.selectbox("Time zone", zones, key=fresh("zone"))
             country = st.text_input(
                 "Public holidays of",
@@ -49,28 +47,21 @@ def show_program(visit: Visit) -> None:
             )
         pressed = st.form_submit_button("Save", type="primary", key=fresh("save-program"))
     if pressed:
-        calendar = {
-            key: value
-            for key, value in (was.get("calendar", {}) | {"country": country.strip()}).items()
-            if value
-        }
+        calendar = {key: value for key, value in was.get("calendar", {}).items() if key != "country"}
+        if country.strip():
+            calendar["country"] = country.strip()
         typed = {
             "name": name,
             "start": was["start"] if str(start) == was["start"][:10] else str(start),
             "supplier_ga": supplier_ga and str(supplier_ga),
-            "production_gate": was.get("production_gate")
-            if production == program.production_phase.id
-            else production,
+            "production_gate": was.get("production_gate") if production == usual else production,
             "timezone": None if zone == "UTC" else zone,
             "calendar": calendar,
             "tpms": names(tpms),
             "viewers": names(viewers),
         }
-        save(
-            visit,
-            revision,
-            {key: value or None for key, value in typed.items() if (value or None) != was.get(key)},
-        )
+        changes = {key: value or None for key, value in typed.items() if (value or None) != was.get(key)}
+        save(visit, revision, changes)
     _show_phases(visit)
 
 
@@ -98,9 +89,7 @@ def show_axes(visit: Visit) -> None:
     used = {axis.id for axis in visit.program.axes}
     offered = {name: str(axis.get("name", name)) for name, axis in library().axes.items() if name not in used}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.multiselect(
-            "From the library", offered, format_func=offered.__getitem__, key=fresh("axes"), width=420
-        )
+        chosen = several_of("From the library", offered, fresh("axes"), width=420)
         pressed = st.button("Add", key=fresh("add-axes"), disabled=not chosen)
     if pressed:
         save(visit, visit.status.revision, {"axes": [*settings(visit).get("axes", []), *chosen]})

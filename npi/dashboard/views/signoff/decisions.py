@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from npi.dashboard.actions import fresh, record
+from npi.dashboard.choices import several_of
 from npi.dashboard.requests import revoke_button, show_requests
 from npi.dashboard.task_lists import label
 from npi.dashboard.text import md
@@ -39,10 +40,10 @@ def show(visit: Visit, gate: Gate, signoff: SignOff, may_decide: bool) -> None:
             md(f"Only {', '.join(group.signers) or 'a signer'} or a delegate decides for {group.title}.")
         )
     else:
-        first = "Lift the veto" if signoff.state == "vetoed" else "Approve"
+        first, decide = ("Lift the veto", _lift) if signoff.state == "vetoed" else ("Approve", _approve)
         approving, vetoing, delegating = st.tabs([first, "Veto", "Delegate"])
         with approving:
-            (_lift if signoff.state == "vetoed" else _approve)(visit, gate, group)
+            decide(visit, gate, group)
         with vetoing:
             _veto(visit, gate, group)
         with delegating:
@@ -93,15 +94,14 @@ def _veto(visit: Visit, gate: Gate, group: ProductGroup) -> None:
     names = {
         task.id: label(task) for task in open_tasks[:_MOST_TASKS_LISTED] if task.id in schedule.network.index
     }
-    with st.form(fresh(f"veto-{gate.phase.id}-{group.id}"), border=False, enter_to_submit=False):
+    key = fresh(f"veto-{gate.phase.id}-{group.id}")
+    with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Why you veto")
         lifts_when = st.text_input("What would lift it")
         with st.container(horizontal=True):
             hint = "With no estimate and no tasks, the gate's date becomes “no earlier than”."
             estimate = st.text_input("Time that will take", placeholder="5d", help=hint, width=200)
-            tasks = st.multiselect(
-                "Tasks that it waits for", names, format_func=names.__getitem__, accept_new_options=True
-            )
+            tasks = several_of("Tasks that it waits for", names, f"{key}-tasks", accept_new_options=True)
         pressed = st.form_submit_button(md(f"Veto {gate.phase.name} for {group.title}"))
     where = (visit.context, visit.program_id, gate.phase.id, group.id)
     if pressed:
@@ -128,12 +128,13 @@ def _delegate(visit: Visit, gate: Gate, group: ProductGroup) -> None:
     gates = {
         each.phase.id: each.phase.name for each in standing.gates if each.signoffs and each.state != "exited"
     }
-    with st.form(fresh(f"delegate-{group.id}"), border=False, enter_to_submit=False):
+    key = fresh(f"delegate-{gate.phase.id}-{group.id}")
+    with st.form(key, border=False, enter_to_submit=False):
         with st.container(horizontal=True):
             person = st.text_input("Who decides for you").strip()
-            phases = st.multiselect("At these gates", gates, [gate.phase.id], gates.__getitem__)
-            first = st.date_input("From", visit.today)
-            last = st.date_input("Until", visit.today + timedelta(days=14))
+            phases = several_of("At these gates", gates, f"{key}-gates", [gate.phase.id])
+            first = st.date_input("From", visit.today, key=f"{key}-from")
+            last = st.date_input("Until", visit.today + timedelta(days=14), key=f"{key}-until")
         pressed = st.form_submit_button("Delegate")
     if pressed:
         record(

@@ -5,12 +5,12 @@ import streamlit as st
 from npi.dashboard.blocks import banner, table
 from npi.dashboard.criteria_table import criteria_table
 from npi.dashboard.text import md
+from npi.dashboard.typed import pairs_text
 from npi.dashboard.views.criteria.waivers import waivers_table
 from npi.dashboard.visit import Visit
 from npi.gating.approvals import criteria_before
 from npi.gating.gates import Gate
 from npi.gating.signoffs import SignOff
-from npi.model.builds import build_text
 from npi.model.wording import count, some
 from npi.services.history import ledger
 
@@ -46,7 +46,7 @@ def show_grounds(visit: Visit, gate: Gate, signoff: SignOff) -> None:
     facts = {
         "Workloads": ", ".join(group.workloads),
         "Production stack": group.stack,
-        "Build": build_text(standing.builds.at(visit.status.marks.moment)).replace(",", ", "),
+        "Build": pairs_text(standing.builds.at(visit.status.marks.moment)),
     }
     st.caption(md(" · ".join(f"{name}: {value}" for name, value in facts.items() if value)))
     criteria_table(

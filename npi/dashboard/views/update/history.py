@@ -4,8 +4,9 @@ import streamlit as st
 
 from npi.dashboard.actions import attempt, fresh, saved
 from npi.dashboard.blocks import link, say_if_cut, table
+from npi.dashboard.choices import target
 from npi.dashboard.visit import Visit
-from npi.model.acts import Revised
+from npi.model.acts import Revised, acts_of
 from npi.model.wording import some
 from npi.reports.pack.advice import quoted
 from npi.services.task_activity import silent_owners
@@ -39,21 +40,17 @@ def show_silent_owners(visit: Visit) -> None:
 
 
 def show_revisions(visit: Visit) -> None:
-    revised = {
-        e.act.revision: (e, e.act) for e in reversed(visit.status.entries) if isinstance(e.act, Revised)
-    }
-    recent = list(revised)[:_MOST_SHOWN]
-    if len(revised) > 1:
+    revisions = list(acts_of(visit.status.entries, Revised))[::-1]
+    recent = revisions[:_MOST_SHOWN]
+    if numbers := [str(act.revision) for _, act in recent if act.revision > 1]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            number = st.selectbox("Revision", [each for each in recent if each > 1], width=140)
-            pressed = st.button("Undo its task changes", key=fresh("undo"))
-        if pressed:
-            attempt(lambda: undo_task_edits(visit.context, visit.program_id, number), saved)
+            chosen = target("Revision", {each: each for each in numbers}, fresh("revision"), width=200)
+            pressed = st.button("Undo its task changes", key=fresh("undo"), disabled=not chosen)
+        if pressed and chosen:
+            attempt(lambda: undo_task_edits(visit.context, visit.program_id, int(chosen)), saved)
         st.caption(
             "An undo is a new revision. It leaves others' later edits alone, and is refused if they clash."
         )
-    rows = [
-        (act.revision, visit.when(e.time), e.by, act.reason) for e, act in map(revised.__getitem__, recent)
-    ]
+    rows = [(act.revision, visit.when(entry.time), entry.by, act.reason) for entry, act in recent]
     table(("Revision", "When", "Who", "Why"), rows)
-    say_if_cut(_MOST_SHOWN, len(revised), "The ledger, on the Review page, has them all.")
+    say_if_cut(_MOST_SHOWN, len(revisions), "The ledger, on the Review page, has them all.")

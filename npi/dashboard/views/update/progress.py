@@ -9,7 +9,6 @@ import streamlit as st
 
 from npi.dashboard import address, task_lists
 from npi.dashboard.actions import as_first_shown, fresh
-from npi.dashboard.blocks import next_step
 from npi.dashboard.views.update.saving import preview_and_save
 from npi.dashboard.visit import Visit
 from npi.model.edits import TaskEdit
@@ -30,7 +29,7 @@ _WHILE_EDITED = "Save or discard your changes, below the table, before you choos
 
 def show(visit: Visit) -> None:
     if not visit.program.tasks:
-        next_step("There are no tasks yet.", "Import a plan.", visit.url("set-up", view="import"))
+        task_lists.show_no_tasks(visit)
         return
     # Other rows make another table, which would lose what was typed into this one.
     last_table = st.session_state.get(fresh("progress-table"))
@@ -73,21 +72,21 @@ def show(visit: Visit) -> None:
 
 
 def _scoped(visit: Visit, scope: str) -> list[int]:
+    """The schedule's positions of the tasks in that scope, earliest first."""
     schedule, positions = visit.assessment.schedule, task_lists.by_start(visit)
-
-    def chosen() -> list[int]:
-        tasks, done = schedule.tasks, schedule.network.nodes.done
-        unfinished = [n for n in positions if not done[n]]
-        if scope == "mine":
-            axes = {axis.id for axis in visit.program.axes if visit.user in axis.owners}
-            return [n for n in unfinished if tasks[n].owner == visit.user or tasks[n].axis in axes]
-        soon = wall_minutes(visit.today + timedelta(days=15))
-        return [n for n in unfinished if scope == "open" or schedule.dates.early_start[n] < soon]
-
-    return (
-        positions
-        if scope == "all"
-        else visit.per_plan((scope, visit.user if scope == "mine" else ""), chosen)
+    if scope == "all":
+        return positions
+    done = schedule.network.nodes.done
+    unfinished = visit.per_plan("unfinished", lambda: [n for n in positions if not done[n]])
+    if scope == "open":
+        return unfinished
+    if scope == "due":
+        starts, soon = schedule.dates.early_start, wall_minutes(visit.today + timedelta(days=15))
+        return visit.per_plan("due", lambda: [n for n in unfinished if starts[n] < soon])
+    tasks, user = schedule.tasks, visit.user
+    axes = {axis.id for axis in visit.program.axes if user in axis.owners}
+    return visit.per_plan(
+        ("mine", user), lambda: [n for n in unfinished if tasks[n].owner == user or tasks[n].axis in axes]
     )
 
 

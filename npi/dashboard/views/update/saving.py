@@ -13,7 +13,7 @@ from npi.model.wording import count
 from npi.readiness.goals import goal
 from npi.reports.goal_words import date_words
 from npi.reports.words import move_words
-from npi.services.task_edits import edit_tasks, preview_edits
+from npi.services.task_edits import GateMove, edit_tasks, preview_edits
 
 
 def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]) -> None:
@@ -30,20 +30,16 @@ def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]
         sound = False
     else:
         sound = True
-        goals = (goal(visit.assessment, move.phase) for move in moves)
-        rows = [
-            (
-                each.title,
-                date_words(each, move.before),
-                date_words(each, move.after),
-                move_words(move.working_days),
-            )
-            for each, move in zip(goals, moves, strict=True)
-        ]
-        table(("Gate", "Now", "After saving", "Move"), rows)
+        table(("Gate", "Now", "After saving", "Move"), (_row(visit, move) for move in moves))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         reason = st.text_input("Note for the ledger", key=fresh("note"), width=380)
         pressed = st.button("Save", key=fresh("save-edits"), type="primary", disabled=not sound)
         st.button("Discard", on_click=start_afresh)
     if pressed:
         attempt(lambda: edit_tasks(*arguments, reason), saved)
+
+
+def _row(visit: Visit, move: GateMove) -> Sequence[str]:
+    moved = goal(visit.assessment, move.phase)
+    dates = (date_words(moved, move.before), date_words(moved, move.after))
+    return moved.title, *dates, move_words(move.working_days)

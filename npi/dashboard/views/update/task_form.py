@@ -6,7 +6,8 @@ from typing import Any, get_args
 import streamlit as st
 
 from npi.dashboard.actions import as_first_shown, fresh
-from npi.dashboard.task_lists import choose_task
+from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names, several_of
+from npi.dashboard.task_lists import choose_task, label
 from npi.dashboard.text import md
 from npi.dashboard.typed import filled_in, id_from
 from npi.dashboard.views.update.saving import preview_and_save
@@ -39,12 +40,7 @@ def show(visit: Visit) -> None:
     with st.container(border=True):
         with st.container(horizontal=True):
             typed = _identity(was, key)
-            task_id = (
-                task.id
-                if task
-                else st.text_input("Id", key=key("id"), placeholder="From the name").strip()
-                or id_from(typed["name"])
-            )
+            task_id = task.id if task else _new_id(typed["name"], key)
         with st.container(horizontal=True):
             typed |= _placement(visit, was, key)
         with st.container(horizontal=True):
@@ -62,6 +58,10 @@ def show(visit: Visit) -> None:
         preview_and_save(
             visit, revision, [TaskEdit(id=task_id, action="update" if task else "add", fields=fields)]
         )
+
+
+def _new_id(name: str, key: _Key) -> str:
+    return st.text_input("Id", key=key("id"), placeholder="From the name").strip() or id_from(name)
 
 
 def _needed(task_id: str, typed: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,19 +90,15 @@ def _removal(visit: Visit, task_id: str) -> list[TaskEdit]:
 
 def _identity(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     name = st.text_input("Name", was.get("name", ""), key=key("name"))
-    kind = _one_of("Kind", _KINDS, was.get("kind", "task"), key("kind"))
+    kind = one_of("Kind", _KINDS, key("kind"), was.get("kind"))
     return {"name": name, "kind": None if kind == "task" else kind}
 
 
 def _placement(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     program = visit.program
-    choices = {
-        "axis": {axis.id: axis.title for axis in program.axes},
-        "phase": {phase.id: phase.name for phase in program.phases},
-        "group": {group.id: group.title for group in program.product_groups},
-    }
+    choices = {"axis": axis_names(program), "phase": phase_names(program), "group": group_names(program)}
     placed = {
-        field: _one_of(field.title(), {"": "None"} | options, was.get(field, ""), key(field))
+        field: one_of(field.title(), NONE | options, key(field), was.get(field))
         for field, options in choices.items()
     }
     return placed | {"owner": st.text_input("Owner", was.get("owner", ""), key=key("owner"))}
@@ -129,7 +125,7 @@ def _size(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
 
 def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     held = was.get("constraint", {})
-    kind = _one_of("Constraint", _CONSTRAINTS, held.get("type", ""), key("constraint"))
+    kind = one_of("Constraint", _CONSTRAINTS, key("constraint"), held.get("type"))
     constraint = {"type": kind} if kind else None
     if constraint and kind != "as_late_as_possible":
         constraint["date"] = st.text_input(
@@ -151,13 +147,12 @@ def _links(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     schedule = visit.assessment.schedule
     held = {_link_text(link): link for link in was.get("after", ())}
     nodes = [*schedule.tasks[:_MOST_SUGGESTED], *schedule.tasks[-_MOST_SUGGESTED:]]
-    names = {each.id: each.title for each in nodes if node_kind(each.id) not in ("signoff", "veto")}
-    after = st.multiselect(
+    offered = {each.id: label(each) for each in nodes if node_kind(each.id) not in ("signoff", "veto")}
+    after = several_of(
         "Waits for",
-        list(held | names),
+        {link: link for link in held} | offered,
+        key("after"),
         list(held),
-        format_func=lambda link: f"{names[link]} ({link})" if names.get(link, link) != link else link,
-        key=key("after"),
         accept_new_options=True,
         help="Choose, or type an id with a link type and lag, such as `bringup SS+2d`.",
     )
@@ -171,7 +166,3 @@ def _links(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
 
 def _link_text(link: str | Mapping[str, str]) -> str:
     return link if isinstance(link, str) else f"{link['task']} {link['type']} {link['lag']}"
-
-
-def _one_of(label: str, options: Mapping[str, str], value: str, key: str) -> str:
-    return st.selectbox(label, list(options), list(options).index(value), options.__getitem__, key=key)
