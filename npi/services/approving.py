@@ -14,7 +14,7 @@ from npi.model.program import Phase, ProductGroup
 from npi.services.context import Context
 from npi.services.deciders import open_signoff
 from npi.services.records import Records, changing
-from npi.services.repeats import record_once
+from npi.services.repeats import record_once, repeat_of
 from npi.services.statements import not_past, optional, stated
 
 MOST_CONDITIONS = 100
@@ -57,7 +57,10 @@ def approve(
             requirements=requirements_at(records.program, phase.id, group.id),
         )
         still_open = [records.entries[c.number - 1] for c in records.standing().conditions if not c.closed]
-        entry = record_once(records, approval, [signoff.decision] if signoff.state == "approved" else [])
+        # With a new condition it is a new decision, and not a retry of the one that stands.
+        adds_nothing = all(repeat_of(records, condition, still_open) for condition in attached)
+        in_force = [signoff.decision] if signoff.state == "approved" and adds_nothing else []
+        entry = record_once(records, approval, in_force)
         for condition in attached:
             record_once(records, condition, still_open)
         return entry

@@ -88,6 +88,16 @@ def test_a_delegate_approves_with_a_condition_that_the_signer_closes(npi, report
     assert "closed condition 4" in npi("ledger", "atlas", "--since", 4).out
 
 
+def test_a_condition_added_to_a_standing_approval_is_shown_and_a_retry_adds_nothing(npi, report):
+    approve = ("approve", "atlas", "dvt", *ADS)
+    assert npi(*approve).code == 0
+    with_condition = (*approve, "--condition", "Runbook", "--owner", "tpm", "--due", "2027-03-20")
+    added = npi(*with_condition).out
+    assert added.startswith("Entry 3: ads-lead approved")
+    assert "Entry 4: ads-lead set a condition" in added
+    assert npi(*with_condition).out == added
+
+
 def test_a_veto_is_recorded_even_if_one_of_its_tasks_is_wrong(npi, report):
     assert npi("veto", "atlas", "dvt", *ADS, *WHY, "--estimate", "soon").code == 2
     vetoed = npi("veto", "atlas", "dvt", *ADS, *WHY, "--estimate", "2d", "--task", "fix", "--task", "nope")
