@@ -1,5 +1,8 @@
 """Every view of every page, on each sample and on a program with nothing in it."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from npi.dashboard.main import PAGES
@@ -168,3 +171,11 @@ def test_production_before_the_suppliers_ga_is_not_a_negative_number(open_page, 
     tasks = [{"id": "ramp", "phase": "pvt", "estimate": "5d"}]  # ends on Friday 8 March
     start_program(demo.persona_context("tpm"), settings | {"tasks": tasks})
     assert "10 days early" in text_of(open_page("overview", program="early"))
+
+
+def test_a_damaged_program_hides_no_other_from_the_portfolio(open_page, demo, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "npi.db")) as database, database:
+        database.execute("UPDATE ledger_entry SET actor = 'x' WHERE program_id = 'heron' AND number = 2")
+    app = open_page("portfolio")
+    assert "heron" in app.error[0].value
+    assert "Kestrel" in text_of(app)

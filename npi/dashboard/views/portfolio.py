@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from npi.dashboard.actions import show_error
 from npi.dashboard.blocks import chip, link, next_step, noted, table
 from npi.dashboard.headline import buffer_figure, current_fever
 from npi.dashboard.visit import Visit
 from npi.gating.todos import Todo
+from npi.model.diagnostics import NpiError
 from npi.model.wording import count
 from npi.reports.words import forecast_words, gate_look, ttp_words
 from npi.services.waiting import waiting_for
@@ -20,13 +22,25 @@ def show(visit: Visit) -> None:
             "There is no program here yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up"
         )
         return
-    visits = [replace(visit, program_id=program.id) for program in visit.programs]
+    visits = list(_readable(visit))
     table(
         ("Program", "Next gate", "Verdict", "Forecast", "Time to production", "Buffer used"),
         map(_row, visits),
     )
     st.subheader("Waiting for you", anchor=False)
     table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
+
+
+def _readable(visit: Visit) -> Iterator[Visit]:
+    """A program that cannot be assessed is reported, and hides no other."""
+    for program in visit.programs:
+        to_program = replace(visit, program_id=program.id)
+        try:
+            _ = to_program.status
+        except NpiError as error:
+            show_error(error)
+        else:
+            yield to_program
 
 
 def _row(visit: Visit) -> Sequence[object]:
