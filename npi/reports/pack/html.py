@@ -22,8 +22,8 @@ def render(pack: Pack) -> bytes:
     return page.render(pack=pack, tones=TONES, drawn=_drawn, running_footer=_css_string(running)).encode()
 
 
-def _drawn(chart: Chart) -> Markup:
-    return Markup(chart_svg(chart))
+def _drawn(chart: Chart, small: bool) -> Markup:
+    return Markup(chart_svg(chart, small))
 
 
 def _css_string(text: str) -> Markup:

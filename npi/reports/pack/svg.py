@@ -9,15 +9,16 @@ from npi.reports.pack.document import Bars, Chart, Gantt
 from npi.reports.pack.lettering import one_line
 
 _ROWS_CANVAS = Canvas(720, 1_000_000, 11)  # a web page has no foot to break at
-_TREND_CANVAS = Canvas(480, 240, 11)
+_TREND_CANVAS, _SMALL_CANVAS = Canvas(720, 220, 11), Canvas(380, 230, 11)
 _FAMILIES = ("Roboto", "Arial", "Helvetica")
 _DASHES = {"solid": "none", "dashed": "4 2.5", "dotted": "1 2"}
 _MIDDLE_TO_BASELINE = 0.35  # in ems
 
 
-def chart_svg(chart: Chart) -> str:
-    """Without the chart's title and note."""
-    [drawing] = drawings(chart, _ROWS_CANVAS if isinstance(chart, Gantt | Bars) else _TREND_CANVAS)
+def chart_svg(chart: Chart, small: bool = False) -> str:
+    """Without the chart's title and note. A small trend stands beside a table, and must still be legible."""
+    trend_canvas = _SMALL_CANVAS if small else _TREND_CANVAS
+    [drawing] = drawings(chart, _ROWS_CANVAS if isinstance(chart, Gantt | Bars) else trend_canvas)
     return drawing_svg(drawing, chart.title)
 
 

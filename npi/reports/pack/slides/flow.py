@@ -67,7 +67,8 @@ class Flow:
                 self._add_caption(title)
                 measured.add(self._shapes, self._frame.left, self._top, shown)
                 self._top += measured.height(shown)
-                title = table.title and f"{table.title} (continued)"
+                # The next slide's own title may already say so.
+                title = "" if table.title in ("", self._title) else f"{table.title} (continued)"
             if rows:
                 self._turn()
         self._add_note(table.note)

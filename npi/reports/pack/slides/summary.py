@@ -20,7 +20,8 @@ _TABLE_SIZES = (12, 11, 10)
 
 def add_summary(deck: Deck, summary: Summary) -> None:
     overflow = _add_decision_slide(deck, summary)
-    _add_standing_slide(deck, summary)
+    if summary.axes.rows or summary.groups.rows or summary.trend:
+        _add_standing_slide(deck, summary)
     for table in overflow:
         flow = Flow(deck, table.title, deck.add_slide(table.title), BODY, _TABLE_SIZES[0])
         flow.add(table.model_copy(update={"title": ""}))
