@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from npi.model.base import Frozen, Id, Ids
-from npi.model.duration import Age, Duration
+from npi.model.duration import Age, Duration, as_timedelta
 from npi.model.quantities import Confidence, Count, Share, Span, Statistic
 
 Names = Annotated[Ids, Field(min_length=1)]
@@ -29,6 +29,21 @@ class WindowRule(EvidenceRule):
     """Judges all results of the last `window`. With a window, `max_age` bounds only the newest."""
 
     window: Span | None = None
+
+
+class WatchRule(WindowRule):
+    """Means something only once the nodes have been watched for `min_span`."""
+
+    min_span: Span | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.min_span and self.window and as_timedelta(self.min_span) >= as_timedelta(self.window):
+            raise ValueError(
+                "Only time inside the window counts, and results always lag, so this min_span is never "
+                "reached. Make it shorter than the window."
+            )
+        return self
 
 
 class AllPass(EvidenceRule):
@@ -102,7 +117,7 @@ class Outliers(WindowRule):
     min_peers: Annotated[int, Field(ge=3)] = 3
 
 
-class EventRate(WindowRule):
+class EventRate(WatchRule):
     """Few enough events: the results of a `metric`, the failures of a `check` or the rises of a `counter`."""
 
     kind: Literal["event_rate"]
@@ -112,7 +127,6 @@ class EventRate(WindowRule):
     accept_warn: bool = False
     at_most: Annotated[float, Field(ge=0)] = 0
     per: Literal["node", "fleet", "1000_node_days"] = "node"
-    min_span: Span | None = None
 
     @model_validator(mode="after")
     def _names_its_events(self) -> Self:
@@ -121,23 +135,21 @@ class EventRate(WindowRule):
         return self
 
 
-class LinkFlaps(WindowRule):
+class LinkFlaps(WatchRule):
     """No link goes down more than `at_most` times, or for longer than NCCL waits."""
 
     kind: Literal["link_flaps"]
     at_most: Annotated[int, Field(ge=0)] = 0
     nccl_ib_timeout: Annotated[int, Field(ge=1, le=31)] = 20
     nccl_ib_retry_cnt: Annotated[int, Field(ge=1, le=7)] = 7
-    min_span: Span | None = None
 
 
-class Availability(WindowRule):
+class Availability(WatchRule):
     """The nodes were up for enough of the time in which they were watched."""
 
     kind: Literal["availability"]
     check: Id = "slurm node"
     at_least: Share
-    min_span: Span | None = None
 
 
 class JobRule(WindowRule):
@@ -166,14 +178,13 @@ class FailureRate(JobRule):
     """The job states that count as failures. By default, every failed job counts."""
 
 
-class EffectiveTrainingTime(JobRule):
+class EffectiveTrainingTime(JobRule, WatchRule):
     """Enough of the jobs' time is left after restarts, and after the work lost since a checkpoint."""
 
     kind: Literal["effective_training_time"]
     at_least: Share
     checkpoint_every: Span = Duration(1, "h", elapsed=True)
     restart: Age = Duration(10, "m", elapsed=True)
-    min_span: Span | None = None
 
 
 class Soak(JobRule):

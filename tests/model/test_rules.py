@@ -26,6 +26,7 @@ RATE = {"kind": "pass_rate", "check": "diag"}
         (RATE | {"at_least": 1, "confidence": "100%"}, "less than 1"),
         (RATE | {"at_least": 1, "check": []}, "at least 1 item"),
         ({"kind": "event_rate", "check": "a", "metric": "b"}, "counts one thing"),
+        ({"kind": "link_flaps", "window": "1w", "min_span": "168h"}, "shorter than the window"),
         ({"kind": "scaling", "metric": "m", "from_gpus": 8, "to_gpus": 8, "at_least": 1}, "small run first"),
     ],
 )
