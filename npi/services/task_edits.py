@@ -1,8 +1,6 @@
 """Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
@@ -13,6 +11,7 @@ from npi.model.program import Program
 from npi.model.references import missing_estimates, reference_faults
 from npi.model.wording import count, some
 from npi.readiness.assessment import assess
+from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.access import require_owner
 from npi.services.context import Caller, Context
 from npi.services.records import Records, changing, viewing
@@ -31,14 +30,6 @@ _OWNERS_FIELDS = {
 }
 
 
-@dataclass(frozen=True)
-class GateMove:
-    phase: str
-    before: datetime
-    after: datetime
-    working_days: float
-
-
 def edit_tasks(
     context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit], reason: str = ""
 ) -> Revision:
@@ -52,18 +43,12 @@ def edit_tasks(
 
 def preview_edits(
     context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit]
-) -> list[GateMove]:
-    """What saving them would do to each open gate."""
+) -> tuple[Move, ...]:
+    """What saving them would do to each open gate, and to the plan's finish."""
     with viewing(context, program_id) as records:
         program = _edited(records, base_revision, with_followers(records.program, edits))
         before = status_of(records).assessment
-    after = assess(program, before.standing, before.status_date)
-    moves = []
-    for gate in before.standing.gates:
-        if gate.state != "exited":
-            was, now = (each.forecast(gate.phase.id).date for each in (before, after))
-            moves.append(GateMove(gate.phase.id, was, now, before.schedule.days_between(was, now)))
-    return moves
+    return moves_between(before, assess(program, before.standing, before.status_date))
 
 
 def undo_task_edits(context: Context, program_id: str, revision: int) -> Revision:

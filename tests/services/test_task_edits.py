@@ -71,9 +71,16 @@ def test_an_edit_of_a_task_removed_meanwhile_is_refused(acting):
 
 
 def test_a_preview_gives_the_gates_move_and_saves_nothing(acting):
-    (move,) = preview_edits(acting(), "p", 1, edit("a", remaining="9d"))
-    assert move.working_days == 4
+    moves = preview_edits(acting(), "p", 1, edit("a", remaining="9d"))
+    assert [(move.after.title, move.days) for move in moves] == [("DVT gate", 4), ("Finish", 4)]
     assert status(acting(), "p").revision == 1
+
+
+def test_a_preview_gives_the_finish_of_a_plan_that_leads_to_no_gate(acting, npi, write):
+    bare = "{id: bare, start: 2027-03-08, tpms: [tpm], tasks: [{id: a, estimate: 5d}]}"
+    assert npi("load", write("bare.yaml", bare)).code == 0
+    moves = preview_edits(acting(), "bare", 1, edit("a", estimate="7d"))
+    assert [(move.after.title, move.days) for move in moves] == [("Finish", 2)]
 
 
 def test_undo_reverses_one_revision_and_keeps_later_edits(acting):

@@ -85,12 +85,18 @@ def impact(
         scenario,
         levelled,
         main,
-        tuple(_move(before, after, each) for each in (*open_phases(assessment), None)),
+        moves_between(before, after),
         () if levelled else _delays(before, scenario, main.before),
         (fever(before, baseline), fever(after, baseline)) if baseline else None,
         (before.ttp_days, after.ttp_days),
         unfit,
     )
+
+
+def moves_between(before: Assessment, after: Assessment) -> tuple[Move, ...]:
+    """Of each open gate that work leads to, before or after; then of the plan's finish."""
+    phases = max(open_phases(before), open_phases(after), key=len)
+    return tuple(_move(before, after, each) for each in (*phases, None))
 
 
 def _levelled(assessment: Assessment, phase_id: str | None, progress: Progress | None) -> Assessment:

@@ -10,10 +10,10 @@ from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
 from npi.model.edits import TaskEdit
 from npi.model.wording import count
-from npi.readiness.goals import goal
+from npi.readiness.what_if.impact import Move
 from npi.reports.goal_words import date_words
 from npi.reports.words import move_words
-from npi.services.task_edits import GateMove, edit_tasks, preview_edits
+from npi.services.task_edits import edit_tasks, preview_edits
 
 
 def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]) -> None:
@@ -30,7 +30,7 @@ def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]
         sound = False
     else:
         sound = True
-        table(("Gate", "Now", "After saving", "Move"), (_row(visit, move) for move in moves))
+        table(("", "Now", "After saving", "Move"), map(_row, moves))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         reason = st.text_input("Note for the ledger", key=fresh("note"), width=380)
         pressed = st.button("Save", key=fresh("save-edits"), type="primary", disabled=not sound)
@@ -39,7 +39,5 @@ def preview_and_save(visit: Visit, base_revision: int, edits: Sequence[TaskEdit]
         attempt(lambda: edit_tasks(*arguments, reason), saved)
 
 
-def _row(visit: Visit, move: GateMove) -> Sequence[str]:
-    moved = goal(visit.assessment, move.phase)
-    dates = (date_words(moved, move.before), date_words(moved, move.after))
-    return moved.title, *dates, move_words(move.working_days)
+def _row(move: Move) -> Sequence[str]:
+    return move.after.title, date_words(move.before), date_words(move.after), move_words(move.days)
