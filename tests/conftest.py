@@ -7,9 +7,10 @@ from textwrap import dedent
 
 import pytest
 import time_machine
+import typer
 from hypothesis import settings
 
-from npi.cli.main import main
+from npi.cli.main import application, main
 from npi.store.database import Store
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -78,9 +79,16 @@ class Run:
         return json.loads(self.out)
 
 
+@pytest.fixture(scope="session")
+def command_line():
+    """Built once, since building it takes longer than most commands."""
+    return typer.main.get_command(application())
+
+
 @pytest.fixture
-def npi(capsys):
+def npi(capsys, monkeypatch, command_line):
     """Runs the real command line, in this process."""
+    monkeypatch.setattr("npi.cli.main.application", lambda: command_line)
 
     def run(*arguments):
         capsys.readouterr()

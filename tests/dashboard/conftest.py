@@ -1,7 +1,10 @@
 from datetime import date
+from functools import cache
 from shutil import copy
+from unittest.mock import patch
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from npi.services.demo.replay import replay_samples
@@ -25,6 +28,14 @@ def demo(samples_file, tmp_path, database_url):
     site = open_site(database_url, demo=True)
     yield site
     site.store.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def components_scanned_once():
+    """Streamlit's tester reads every installed package's metadata for each page, which doubles its time."""
+    scan = manifest_scanner.scan_component_manifests
+    with patch.object(manifest_scanner, "scan_component_manifests", cache(scan)):
+        yield
 
 
 def _script(path):

@@ -61,14 +61,12 @@ def arguments(name, command, odd, value):
     return [*name.split(), *options, "--", *positional]
 
 
-APPLICATION = typer.main.get_command(main.application())
-COMMANDS = dict(commands(APPLICATION))
+COMMANDS = dict(commands(typer.main.get_command(main.application())))
 
 
 @pytest.fixture
 def stored(npi, write, clock, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(main, "application", lambda: APPLICATION)  # building it takes longer than a command
     text = PROGRAM.replace("signers: [ads-lead]", "signers: [ads-lead, tpm]").replace(
         "criteria:", "  - {id: soak, phase: dvt, estimate: 9d, servers: 1, after: burnin}\ncriteria:"
     )
