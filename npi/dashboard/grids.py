@@ -49,7 +49,8 @@ def _described(visit: Visit, gate: Gate, blocker: Blocker) -> tuple[Markup, Mark
         return chip(verdict.state), noted(link(visit.program.criterion(name).title, url), verdict.summary)
     if kind in ("veto", "signoff"):
         signoff = gate.signoff(name)
-        return chip(signoff.state), noted(link(signoff.group.title, url), blocker.text.partition(": ")[2])
+        why = blocker.text.partition(": ")[2] or blocker.text
+        return chip(signoff.state), noted(link(signoff.group.title, url), why)
     if blocker.node == gate_node(gate.phase.id):  # it lacks criteria, or a condition is open
         judged = any(each.phase == gate.phase.id for each in visit.program.criteria)
         url = visit.url("sign-off", gate=gate.phase.id) if judged else visit.url("set-up", view="criteria")

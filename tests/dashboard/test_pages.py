@@ -179,3 +179,7 @@ def test_a_damaged_program_hides_no_other_from_the_portfolio(open_page, demo, tm
     app = open_page("portfolio")
     assert "heron" in app.error[0].value
     assert "Kestrel" in text_of(app)
+
+
+def test_the_overview_says_what_a_pending_group_has_yet_to_do(open_page):
+    assert "Ads has not signed off" in text_of(open_page("overview", program="osprey"))
