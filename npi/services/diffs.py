@@ -31,9 +31,14 @@ def past_week(
 ) -> Diff:
     """Or since the first load, if that is later."""
     after = _named(context, program_id, until)
-    if (start := after.moment - _WEEK) < after.entries[0].time:
+    if (start := week_before(after.moment)) < after.entries[0].time:
         return _between(_first_load(context, after), after, phase_id)
     return _diff(context, after, phase_id, start)
+
+
+def week_before(moment: datetime) -> datetime:
+    """A whole hour, so that a feed of new results does not have the past judged again each time."""
+    return (moment - _WEEK).replace(minute=0, second=0, microsecond=0)
 
 
 def compare_status(context: Context, now: Status, phase_id: str, since: ReviewOrDate | None) -> Diff:

@@ -1,6 +1,6 @@
 import random
 from collections import Counter
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -9,7 +9,7 @@ import pytest
 from npi.model.duration import Duration
 from npi.reports.diff_words import days_by_cause, move_sentence, rounded_shares
 from npi.reports.weekly import weekly_status
-from npi.services.diffs import compare, past_week
+from npi.services.diffs import compare, past_week, week_before
 from npi.services.reviews import freeze_review
 from npi.services.status import status
 from npi.services.vetoes import lift, veto
@@ -129,3 +129,8 @@ def working_hours(moment):
     """Since the program's start, on the default calendar: 8 to 12 and 13 to 17, Monday to Friday."""
     today = sum(hour < moment.hour for hour in (8, 9, 10, 11, 13, 14, 15, 16)) * (moment.weekday() < 5)
     return 8 * int(np.busday_count("2027-03-01", moment.date())) + today
+
+
+def test_the_past_week_keeps_its_start_for_an_hour():
+    moments = (datetime(2027, 3, 8, 12, minute, tzinfo=UTC) for minute in (0, 59))
+    assert set(map(week_before, moments)) == {datetime(2027, 3, 1, 12, tzinfo=UTC)}

@@ -1,7 +1,6 @@
 """Ready or not, and why; when; and what has changed."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import streamlit as st
 
@@ -28,9 +27,8 @@ from npi.readiness.graph import bearing_on_dates
 from npi.reports.goal_words import chance_words
 from npi.reports.words import gate_look, move_words, reason_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
-from npi.services.diffs import compare_status
+from npi.services.diffs import compare_status, week_before
 
-_WEEK = timedelta(days=7)
 _MOST_LISTED = 12
 
 
@@ -123,5 +121,5 @@ def _show_changes(visit: Visit, gate: Gate) -> None:
 def _past_week(visit: Visit) -> Diff:
     """The weekly status's period, but from the shared status, so that the present is not judged again."""
     now = visit.status
-    since = max(now.marks.moment - _WEEK, now.entries[0].time)
+    since = max(week_before(now.marks.moment.astimezone(visit.program.zone)), now.entries[0].time)
     return compare_status(visit.context, now, visit.next_gate.phase.id, since)
