@@ -91,10 +91,10 @@ def _seen(rule: EventRate, name: str, scope: Scope) -> _Seen:
         return _failures(rule, scope.check(name), scope)
     if rule.counter:
         return _rises(scope.metric(name), scope)
-    return _results(rule, scope.metric(name), scope)
+    return _results(scope.metric(name), scope)
 
 
-def _results(rule: EventRate, view: View, scope: Scope) -> _Seen:
+def _results(view: View, scope: Scope) -> _Seen:
     """Each result is one event, whatever its value. A value of 0 says that there was none."""
     every = view.tallies(values=True)
     with_zeros = [each for each in every if each.status in SOUND and each.lowest == 0]
@@ -105,7 +105,7 @@ def _results(rule: EventRate, view: View, scope: Scope) -> _Seen:
     ]
     mixed = view.only(each.series for each in with_zeros if each.highest).having(SOUND)
     events += [_Events(record.series, 1, record.time) for record in mixed.records() if record.value]
-    watched = _snapshots(rule, view, with_zeros, scope) if with_zeros else {}
+    watched = _snapshots(view, with_zeros, scope) if with_zeros else {}
     return events, _with_errors(watched, every, scope) | kernel_logs(scope)
 
 
@@ -114,7 +114,7 @@ def _failures(rule: EventRate, view: View, scope: Scope) -> _Seen:
     graded = [(each, outcome_of(each.status, each.series, rule.accept_warn)) for each in every]
     events = [_Events(each.series, each.results, each.last) for each, outcome in graded if outcome == "fail"]
     looks = [each for each, outcome in graded if outcome != "unknown"]
-    return events, _with_errors(_snapshots(rule, view, looks, scope), every, scope)
+    return events, _with_errors(_snapshots(view, looks, scope), every, scope)
 
 
 def _rises(view: View, scope: Scope) -> _Seen:
@@ -126,8 +126,8 @@ def _rises(view: View, scope: Scope) -> _Seen:
     return events, _with_errors({node: first_to_last(own) for node, own in repeated.items()}, every, scope)
 
 
-def _snapshots(rule: EventRate, view: View, looks: Sequence[Tally], scope: Scope) -> dict[str, Watch]:
-    gaps = fleet_gaps(view) if rule.min_span else []
+def _snapshots(view: View, looks: Sequence[Tally], scope: Scope) -> dict[str, Watch]:
+    gaps = fleet_gaps(view)
     return {node: by_snapshots(own, gaps) for node, own in by_node(looks, scope.roster).items()}
 
 

@@ -29,16 +29,13 @@ class Watch(NamedTuple):
     until: datetime
     broken: datetime | None = None
     """When a look at the node last ended in an error, or was skipped."""
-    unseen: float = 0
-    """Those of its seconds that lie in long gaps between snapshots."""
 
     def mark(self, min_span: Duration | None, value: float | None = None) -> Mark:
         """For a node on which nothing was found wrong."""
         if self.broken and self.broken >= self.until:
             return Mark("unknown", self.broken, "its latest result is an error or a skip")
-        seen = self.seconds - self.unseen
-        if min_span and seen < (wanted := as_timedelta(min_span).total_seconds()):
-            return Mark("unknown", self.until, f"watched for only {hours(seen)} of {hours(wanted)}")
+        if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
+            return Mark("unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}")
         return Mark("pass", self.until, value=value)
 
 
@@ -94,7 +91,7 @@ def by_snapshots(tallies: Sequence[Tally], gaps: Sequence[Interval]) -> Watch:
     watch, first = first_to_last(tallies), min(each.first for each in tallies)
     in_gaps = covered((max(start, first), min(end, watch.until)) for start, end in gaps)
     at_most = (sum(each.results for each in tallies) - 1) * LONGEST_SILENCE.total_seconds()
-    return watch._replace(unseen=max(in_gaps, watch.seconds - at_most))
+    return watch._replace(seconds=min(watch.seconds - in_gaps, at_most))
 
 
 def node_days(watched: Mapping[str, Watch], roster: Roster) -> float:

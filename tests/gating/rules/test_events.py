@@ -105,6 +105,15 @@ def test_a_gap_between_checks_is_not_time_watched_but_one_between_a_counters_rea
     assert lab(rule | {"counter": "bw"}, "n1").after(*(value(7, "n1", each) for each in hours)).state == "met"
 
 
+def test_a_gap_between_checks_does_not_thin_out_a_rate(lab):
+    rule = {"kind": "event_rate", "check": "diag", "per": "1000_node_days", "at_most": 200}
+    results = (check("fail", hours=200), *(check("pass", hours=each) for each in (199, 198, 2, 1)))
+    verdict = lab(rule, "n1").after(*results)
+    # Two hours, a day of the gap, and one more hour.
+    assert (verdict.state, verdict.value) == ("failed", pytest.approx(1000 * 24 / 27))
+    assert (verdict.sample.size, verdict.sample.of) == (27, "node-hour")
+
+
 @pytest.mark.parametrize(
     ("rule", "look"),
     [
