@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
 from typing import TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
+from propcache.api import cached_property
 
 from npi.gating.gates import Gate
 from npi.model.program import Program

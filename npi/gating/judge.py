@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
 from typing import TypeVar
+
+from propcache.api import cached_property
 
 from npi.gating.definitions import definitions_of
 from npi.gating.verdicts import Case, judge_criterion

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from typing import Literal
+
+from propcache.api import cached_property
 
 from npi.gating.counting.scope import Scope, reach
 from npi.gating.rules import examine, subjects_of

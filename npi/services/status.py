@@ -90,8 +90,11 @@ class _Watch:
             return self._held(head, evidence, context.clock()) or self._renewed(context, program_id)
 
     def _held(self, head: str, evidence: int, now: datetime) -> Status | None:
+        """One that has got further than the records that the viewer saw will do."""
         held = self._status
-        if held is None or held.entries[-1].hash != head or held.marks.evidence < evidence:
+        if held is None or held.marks.evidence < evidence:
+            return None
+        if all(entry.hash != head for entry in reversed(held.entries)):
             return None
         return held if held.marks.moment <= max(now, held.entries[-1].time) < _expiry(held) else None
 

@@ -2,11 +2,14 @@
 
 import gc
 import random
+import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from npi.dashboard.visit import Visit
 from npi.gating import verdicts
 from npi.model.diagnostics import NotFound
 from npi.model.edits import TaskEdit
@@ -19,6 +22,7 @@ from npi.services.records import changing, visible_programs
 from npi.services.status import shared_status, status
 from npi.services.task_edits import edit_tasks
 from npi.services.trends import trend
+from npi.store.heads import ledger_heads
 
 PROGRAM = """
 id: p
@@ -144,6 +148,22 @@ def test_time_task_edits_and_other_checks_cause_no_judging_of_a_verdict_that_las
     report("links", "pass")
     shared_status(acting(), "p")
     assert (judged.count("ageless"), judged.count("ageing")) == (1, 2)
+
+
+def test_a_viewer_who_asked_before_an_edit_shares_the_status_that_was_made_after_it(acting, monkeypatch):
+    with acting().store.reading() as session:
+        heads = ledger_heads(session)
+    edit(acting, estimate="6d")
+    newest = shared_status(acting(), "p")
+    monkeypatch.setattr("npi.services.status.ledger_heads", lambda _: heads)
+    assert shared_status(acting(), "p") is newest
+
+
+def test_one_viewers_wait_for_a_status_does_not_hold_up_anothers(acting, monkeypatch):
+    both_inside = threading.Barrier(2, timeout=30)
+    monkeypatch.setattr("npi.dashboard.visit.shared_status", lambda *_: both_inside.wait())
+    with ThreadPoolExecutor() as pool:
+        assert set(pool.map(lambda program: Visit(acting(), [], program).status, "pq")) == {0, 1}
 
 
 def test_derived_work_lasts_as_long_as_what_it_rests_on(acting, report, clock):

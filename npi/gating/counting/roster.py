@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.model.hostlist import expand_hosts
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.gating.case import Case
 from npi.gating.counting.filters import Demand, demands, label_demands, names_build, reference_builds

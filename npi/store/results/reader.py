@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Literal
 
 import orjson
+from propcache.api import cached_property
 from sqlalchemy import Connection, text
 from sqlmodel import Session
 
