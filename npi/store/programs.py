@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from npi.model.acts import Revised
 from npi.model.program import Program
+from npi.store.documents import parsed_program
 from npi.store.locks import Lock, hold
 from npi.store.tables.programs import ProgramRow, RevisionRow
 
@@ -65,4 +66,4 @@ def read_revision(session: Session, program_id: str, revised: Revised) -> Progra
     document = revision_document(session, program_id, revised.revision)
     if document is None or digest_of(document) != revised.digest:
         raise AlteredRevision
-    return Program.model_validate_json(document)
+    return parsed_program(document)
