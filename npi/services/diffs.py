@@ -30,10 +30,11 @@ def past_week(
     context: Context, program_id: str, phase_id: str | None = None, until: ReviewOrDate | None = None
 ) -> Diff:
     """Or since the first load, if that is later."""
-    after = _named(context, program_id, until)
-    if (start := week_before(after.moment)) < after.entries[0].time:
-        return _between(_first_load(context, after), after, phase_id)
-    return _diff(context, after, phase_id, start)
+    return _week_until(context, _named(context, program_id, until), phase_id)
+
+
+def past_week_of(context: Context, now: Status, phase_id: str | None = None) -> Diff:
+    return _week_until(context, _snapshot(now), phase_id)
 
 
 def week_before(moment: datetime) -> datetime:
@@ -43,6 +44,12 @@ def week_before(moment: datetime) -> datetime:
 
 def compare_status(context: Context, now: Status, phase_id: str, since: ReviewOrDate | None) -> Diff:
     return _diff(context, _snapshot(now), phase_id, since)
+
+
+def _week_until(context: Context, after: Snapshot, phase_id: str | None) -> Diff:
+    if (start := week_before(after.moment)) < after.entries[0].time:
+        return _between(_first_load(context, after), after, phase_id)
+    return _diff(context, after, phase_id, start)
 
 
 def _diff(context: Context, after: Snapshot, phase_id: str | None, since: ReviewOrDate | None) -> Diff:

@@ -86,6 +86,7 @@ BY_ROLE = {
     diffs.compare: (VIEWERS, P),
     diffs.compare_status: (VIEWERS, lambda scene: scene.status, "dvt", None),
     diffs.past_week: (VIEWERS, P),
+    diffs.past_week_of: (VIEWERS, lambda scene: scene.status),
     evidence_acts.attest: (AXIS_OWNERS, P, "documented", "https://docs.example/1"),
     evidence_acts.carry_forward: (STEWARDS, P, "soaked", "Unrelated change"),
     evidence_acts.request_withdrawal: (REPORTERS, P, 1, "Wrong cluster"),

@@ -20,14 +20,13 @@ from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
 from npi.gating.sentences import describe
 from npi.model.wording import day
-from npi.readiness.diffs import Diff
 from npi.readiness.flags import gate_flags
 from npi.readiness.goals import goal
 from npi.readiness.graph import bearing_on_dates
 from npi.reports.goal_words import chance_words
 from npi.reports.words import gate_look, move_words, reason_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
-from npi.services.diffs import compare_status, week_before
+from npi.services.diffs import past_week_of
 
 _MOST_LISTED = 12
 
@@ -102,7 +101,8 @@ def _show_dates(visit: Visit) -> None:
 
 
 def _show_changes(visit: Visit, gate: Gate) -> None:
-    diff = replace(visit.per_evidence("past week", lambda: _past_week(visit)), phase=gate.phase)
+    week = visit.per_evidence("past week", lambda: past_week_of(visit.context, visit.status))
+    diff = replace(week, phase=gate.phase)
     before = diff.before
     st.subheader(f"What changed since {day(before.moment)}", anchor=False)
     # The account is the slow part, and outlasts results that move no date.
@@ -116,10 +116,3 @@ def _show_changes(visit: Visit, gate: Gate) -> None:
     lines = [(visit.when(entry.time), describe(entry, visit.program)) for entry in recent[:_MOST_LISTED]]
     table(("When", "Ledger"), lines, "Nobody has recorded anything.")
     say_if_cut(_MOST_LISTED, len(recent), "The ledger, on the Review page, has them all.")
-
-
-def _past_week(visit: Visit) -> Diff:
-    """The weekly status's period, but from the shared status, so that the present is not judged again."""
-    now = visit.status
-    since = max(week_before(now.marks.moment.astimezone(visit.program.zone)), now.entries[0].time)
-    return compare_status(visit.context, now, visit.next_gate.phase.id, since)

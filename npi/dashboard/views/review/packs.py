@@ -21,7 +21,7 @@ from npi.reports.diff_words import forecast_moves, move_sentence, work_sentence
 from npi.reports.pack.document import Pack
 from npi.reports.weekly import weekly_status
 from npi.reports.words import gate_look, verdict_sentence
-from npi.services.diffs import compare, past_week
+from npi.services.diffs import compare, compare_status, past_week_of
 from npi.services.pack_files import FORMATS, PackFormat
 from npi.services.reviews import draft_pack, freeze_review, frozen_pack
 
@@ -91,18 +91,25 @@ def _show_failures() -> None:
 
 
 def show_comparison(visit: Visit) -> None:
-    here = (visit.context, visit.program_id)
     with st.container(horizontal=True):
         phase, (since, until) = address.gate(visit).phase.id, _period(visit)
     try:
         with st.spinner("Comparing…"):  # not cached: a diff holds two whole plans
-            _show_diff(visit, compare(*here, phase, since, until))
+            _show_diff(visit, _compared(visit, phase, since, until))
     except NpiError as error:
         show_error(error)
     st.subheader("Weekly status", anchor=False)
     st.caption("The past seven days, in Markdown, to paste into a chat.")
-    weekly = visit.per_evidence(("weekly", phase), lambda: weekly_status(past_week(*here, phase)))
+    weekly = visit.per_evidence(
+        ("weekly", phase), lambda: weekly_status(past_week_of(visit.context, visit.status, phase))
+    )
     st.code(weekly, language=None, wrap_lines=True)
+
+
+def _compared(visit: Visit, phase_id: str, since: ReviewOrDate, until: int | None) -> Diff:
+    if until is None:  # the shared status spares judging the present again
+        return compare_status(visit.context, visit.status, phase_id, since)
+    return compare(visit.context, visit.program_id, phase_id, since, until)
 
 
 def _period(visit: Visit) -> tuple[ReviewOrDate, int | None]:
