@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from npi.gating.gates import Gate
 from npi.gating.signoffs import SignOff
@@ -41,14 +42,23 @@ def bearing_on_dates(standing: Standing) -> Hashable:
 
 def unfinished_tasks(program: Program) -> set[str]:
     """The ids of active tasks with work left, and of the summaries above them."""
-    parents = {task.id: task.parent for task in program.tasks}
-    summaries = {task.parent for task in program.tasks if task.active}
-    unfinished: set[str] = set()
-    for task in program.tasks:
-        name = task.id if task.active and not task.finished and task.id not in summaries else None
-        while name and name not in unfinished:
-            unfinished.add(name)
-            name = parents.get(name)
+    return _unfinished(program, _details(program))
+
+
+def _details(program: Program) -> list[Task]:
+    active = [task for task in program.tasks if task.active]
+    summaries = {task.parent for task in active}
+    return [task for task in active if task.id not in summaries]
+
+
+def _unfinished(program: Program, details: list[Task]) -> set[str]:
+    left = [task for task in details if not task.finished]
+    above = {task.parent for task in left if task.parent}
+    unfinished = {task.id for task in left}
+    parents = {task.id: task.parent for task in program.tasks} if above else {}
+    while above:
+        unfinished |= above
+        above = {parent for name in above if (parent := parents.get(name))} - unfinished
     return unfinished
 
 
@@ -56,19 +66,18 @@ _Work = Mapping[tuple[str | None, str | None], list[str]]
 """The ids of the active detail tasks, by phase and axis."""
 
 
-def _work_of(program: Program) -> _Work:
-    summaries = {task.parent for task in program.tasks if task.active}
+def _work_of(details: list[Task]) -> _Work:
     work: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
-    for task in program.tasks:
-        if task.phase and task.active and task.id not in summaries:
+    for task in details:
+        if task.phase:
             work[task.phase, task.axis].append(task.id)
     return dict(work)
 
 
-def _open_nodes(program: Program, standing: Standing, work: _Work) -> set[str]:
+def _open_nodes(program: Program, standing: Standing, details: list[Task], work: _Work) -> set[str]:
     """The tasks, criteria, axis exits and gates that are not behind us, or that follow one that is not."""
     exited = {gate.phase.id for gate in standing.gates if gate.state == "exited"}
-    found = unfinished_tasks(program)
+    found = _unfinished(program, details)
     found.update(gate_node(phase.id) for phase in program.phases if phase.id not in exited)
     for (phase, axis), names in work.items():
         if phase and axis and not found.isdisjoint(names):
@@ -95,10 +104,14 @@ class _Builder:
         self.program, self.standing = program, standing
         self.nodes: list[Task] = []
         self.unestimated: dict[str, str] = {}
-        self.active = {task.id for task in program.tasks if task.active}
-        self.work = _work_of(program)
-        self.open = _open_nodes(program, standing, self.work)
+        details = _details(program)
+        self.work = _work_of(details)
+        self.open = _open_nodes(program, standing, details, self.work)
         """Sign-offs and vetoes join it as they are added."""
+
+    @cached_property
+    def active(self) -> set[str]:
+        return {task.id for task in self.program.tasks if task.active}
 
     def graph(self) -> Graph:
         carried: list[Link] = []
@@ -106,11 +119,11 @@ class _Builder:
         for gate in self.standing.gates:
             inputs = self._add_phase(gate)
             if gate.state == "exited":
-                self._add_exited(gate)
+                self.nodes.append(_gate_task(gate, actual_finish=gate.exited_on or self.program.start))
                 carried += self._carried_over(gate)
             else:
                 inputs += _links([gate_node(before.phase.id)] if before else [], "gates close in order")
-                self._add_open(gate, (*inputs, *carried))
+                self.nodes.append(_gate_task(gate, after=(*inputs, *carried), deadline=gate.phase.deadline))
                 carried = []
             before = gate
         nodes = (*self.program.tasks, *self.nodes)
@@ -227,12 +240,6 @@ class _Builder:
 
     def _waits(self, links: Iterable[Link]) -> bool:
         return any(link.predecessor in self.open for link in links)
-
-    def _add_open(self, gate: Gate, after: tuple[Link, ...]) -> None:
-        self.nodes.append(_gate_task(gate, after=after, deadline=gate.phase.deadline))
-
-    def _add_exited(self, gate: Gate) -> None:
-        self.nodes.append(_gate_task(gate, actual_finish=gate.exited_on or self.program.start))
 
 
 def _gate_task(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from operator import attrgetter
 
 import numpy as np
 
@@ -24,6 +24,7 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
         raise InputError(Diagnostic("too-large", message, "Split it into several programs."))
     draft = Draft(plan, status_date, pins_hold)
     nodes, edges = _arrays(draft, wire(draft))
+    late = (node for node, limits in draft.limits.items() if limits.as_late_as_possible)
     if nodes.duration.sum() + np.abs(edges.lag).sum() > NEVER >> (BITS + 2):
         raise InputError(OUT_OF_RANGE)  # before ticks can overflow
     network = Network(
@@ -42,20 +43,22 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
         overrun=frozenset(node for node, limits in draft.limits.items() if limits.overrun),
         warnings=tuple(draft.warnings),
         pins_hold=pins_hold,
-        as_late_as_possible=np.flatnonzero(_limit(draft, "as_late_as_possible", 0)),
+        as_late_as_possible=np.array(sorted(late), dtype=np.int64),
         first_start={task: node for (task, kind), node in draft.hubs.items() if kind == "first start"},
         late_length=_stated(draft, "late_length"),
     )
     return _with_summary_lags(network)
 
 
-def _stated(draft: Draft, name: str) -> dict[int, Any]:
-    return {node: value for node, each in draft.limits.items() if (value := getattr(each, name)) is not None}
+def _stated(draft: Draft, name: str) -> dict[int, int]:
+    values = zip(draft.limits, map(attrgetter(name), draft.limits.values()), strict=True)
+    return {node: value for node, value in values if value is not None}
 
 
 def _limit(draft: Draft, name: str, default: int) -> Ints:
     values = np.full(len(draft.node_task), default, dtype=np.int64)
-    values[list(draft.limits)] = [getattr(limits, name) for limits in draft.limits.values()]
+    stated = map(attrgetter(name), draft.limits.values())
+    values[np.fromiter(draft.limits, dtype=np.int64)] = np.fromiter(stated, dtype=np.int64)
     return values
 
 
@@ -93,16 +96,17 @@ def _done(draft: Draft, role: Ints, level: Ints, edges: Edges) -> Flags:
     """Finished tasks, actual starts, and the hubs that only those lead to."""
     source, target = edges.source, edges.target
     done: Flags = role == Role.ACTUAL_START
-    done[[node for node in draft.limits if role[node] == Role.WORK and draft.tasks[node].finished]] = True
+    done[draft.finished] = True
     into_hubs = np.flatnonzero(role[target] >= Role.HUB)
     done[target[into_hubs]] = role[target[into_hubs]] == Role.HUB
     into_hubs = into_hubs[np.argsort(level[target[into_hubs]], kind="stable")]
+    flags, needs_all = done.tolist(), (role == Role.HUB).tolist()
     for before, hub in zip(source[into_hubs].tolist(), target[into_hubs].tolist(), strict=True):
-        if draft.role[hub] == Role.HUB:
-            done[hub] &= done[before]
+        if needs_all[hub]:
+            flags[hub] &= flags[before]
         else:  # a summary has started once any of its tasks has
-            done[hub] |= done[before]
-    return done
+            flags[hub] |= flags[before]
+    return np.array(flags, dtype=np.bool_)
 
 
 def _start_floors(draft: Draft, work: Flags, calendar: Ints, done: Flags, edges: Edges) -> Ints:

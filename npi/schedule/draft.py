@@ -46,10 +46,12 @@ class Draft:
         self.role = [Role.WORK.value] * len(tasks)
         self.duration = [0] * len(tasks)
         self.limits: dict[int, Limits] = {}
+        self.finished: list[int] = []
         self.hubs: dict[tuple[int, Hub], int] = {}
         self.implied: list[Implied] = []
         self.warnings: list[Diagnostic] = []
         self._actual_start: dict[int, int] = {}
+        self._settings: dict[tuple[int, int], Setting] = {}
         self._add_tasks()
 
     def _add_tasks(self) -> None:
@@ -70,13 +72,18 @@ class Draft:
         self._hand_down_deadlines()
 
     def _setting(self, number: int) -> Setting:
-        worktime, office = self.calendars[self.calendar[number]], self.calendars[self.office[number]]
-        return Setting(worktime, office, self.plan.minutes_per_day, self.status, self.pins_hold)
+        if (key := (self.calendar[number], self.office[number])) not in self._settings:
+            worktime, office = (self.calendars[each] for each in key)
+            per_day = self.plan.minutes_per_day
+            self._settings[key] = Setting(worktime, office, per_day, self.status, self.pins_hold)
+        return self._settings[key]
 
     def _limit_task(self, number: int, task: Task) -> None:
         setting = self._setting(number)
         self.limits[number] = limits = limits_of(task, self.duration[number], setting)
         self.duration[number] = limits.duration
+        if task.finished:
+            self.finished.append(number)
         if limits.typed_start is not None and (task.actual_start or task.finished):
             self._actual_start[number] = marker = self._new_node(number, Role.ACTUAL_START)
             self.limits[marker] = Limits(

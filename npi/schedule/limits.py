@@ -11,7 +11,7 @@ _LIMITING = itemgetter(
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Limits:
     """Floors, ceilings and caps are ticks; `typed_start` and `typed_finish` are wall times."""
 

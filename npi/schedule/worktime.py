@@ -68,6 +68,8 @@ class WorkTime:
     def __init__(self, calendar: Calendar, origin: date) -> None:
         self.calendar = calendar
         self._origin = day_number(origin)
+        self._day_starts: dict[date, int] = {}
+        self._day_ends: dict[date, int] = {}
         self._lay_out(range(self._origin - 60, self._origin + 800))
 
     def ticks(self, wall: ArrayLike) -> Ints:
@@ -117,19 +119,23 @@ class WorkTime:
 
     def as_start(self, moment: date) -> int:
         """The wall time of a start. A bare date is its first working minute, or 08:00 on a day off."""
-        midnight = wall_minutes(moment)
         if isinstance(moment, datetime):
-            return midnight
-        resumes = self.wall(self.tick(midnight) | GAP)
-        return resumes if resumes < midnight + 1440 else midnight + 8 * 60
+            return wall_minutes(moment)
+        if moment not in self._day_starts:
+            midnight = wall_minutes(moment)
+            resumes = self.wall(self.tick(midnight) | GAP)
+            self._day_starts[moment] = resumes if resumes < midnight + 1440 else midnight + 8 * 60
+        return self._day_starts[moment]
 
     def as_finish(self, moment: date) -> int:
         """The wall time of a finish. A bare date is its last working minute, or 17:00 on a day off."""
-        midnight = wall_minutes(moment)
         if isinstance(moment, datetime):
-            return midnight
-        stops = self.wall(self.tick(midnight + 1440) & ~GAP)
-        return stops if stops > midnight else midnight + 17 * 60
+            return wall_minutes(moment)
+        if moment not in self._day_ends:
+            midnight = wall_minutes(moment)
+            stops = self.wall(self.tick(midnight + 1440) & ~GAP)
+            self._day_ends[moment] = stops if stops > midnight else midnight + 17 * 60
+        return self._day_ends[moment]
 
     def work_between(self, start: ArrayLike, finish: ArrayLike) -> Ints:
         """Working minutes from one wall time to another."""
