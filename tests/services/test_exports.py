@@ -151,3 +151,27 @@ def test_a_table_keeps_its_settings_when_its_first_task_is_deleted():
 def test_a_table_that_has_lost_its_settings_says_so():
     table = export_file(read("id,duration\na,1"), ".csv").replace(b"npi settings", b"other")
     assert "bad-settings" in [found.code for found in read(table).diagnostics]
+
+
+BEYOND_MS_PROJECT = """
+    id: atlas
+    start: 2027-03-01
+    tasks:
+      - {id: a, estimate: 10d, actual_start: 2027-03-01, percent_complete: 33.3}
+      - {id: b, estimate: 10d, percent_complete: 0.5}
+      - {id: c, estimate: 10d, remaining: 2d, priority: 2000}
+"""
+
+
+def test_xml_keeps_the_fraction_of_a_percent():
+    again = read(export_file(read(BEYOND_MS_PROJECT), ".xml")).program.tasks
+    assert [(task.percent_complete, task.remaining) for task in again[:2]] == [(33.3, None), (0.5, None)]
+    assert (str(again[2].remaining), again[2].priority) == ("2d", 2000)
+
+
+def test_an_edit_in_ms_project_wins_over_the_detail_that_npi_wrote():
+    xml = export_file(read(BEYOND_MS_PROJECT), ".xml")
+    xml = xml.replace(b"<PercentComplete>33<", b"<PercentComplete>60<")
+    xml = xml.replace(b"<Priority>1000<", b"<ActualStart>2027-03-01T08:00:00</ActualStart><Priority>7<")
+    a, _, c = read(xml).program.tasks
+    assert (a.percent_complete, c.priority, c.remaining) == (60, 7, None)

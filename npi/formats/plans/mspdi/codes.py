@@ -4,6 +4,8 @@ from npi.model.calendar import Weekday
 from npi.model.links import LinkType
 from npi.model.plan import ConstraintType
 
+_HIGHEST_PRIORITY = 1000
+
 NAMESPACE = "http://schemas.microsoft.com/project"
 LINK_TYPES: dict[int, LinkType] = {0: "FF", 1: "FS", 2: "SF", 3: "SS"}
 CONSTRAINTS: dict[int, ConstraintType] = {
@@ -29,11 +31,15 @@ OWN_FIELDS = {
 }
 """The custom text fields that carry what MS Project has no place for, by their aliases."""
 
-DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority")
+DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority", "percent_complete")
 """The task fields that travel as JSON in the custom field for details."""
 
 SETTINGS_NOTE = "npi settings: "
 """Begins the note on the project's summary that carries the plan's own settings."""
+
+
+def nearest_priority(priority: int) -> int:
+    return min(max(priority, 0), _HIGHEST_PRIORITY)
 
 
 def is_elapsed(unit_format: int) -> bool:

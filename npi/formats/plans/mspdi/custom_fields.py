@@ -1,12 +1,14 @@
 """MSPDI's custom task fields, which serve as a table's columns do."""
 
 import json
+from typing import Any
 
 from npi.formats.plans.draft import Draft, Row
-from npi.formats.plans.mspdi.codes import DETAILS, OWN_FIELDS
+from npi.formats.plans.mspdi.codes import DETAILS, OWN_FIELDS, nearest_priority
 from npi.formats.plans.mspdi.records import Record
 from npi.formats.plans.names import folded, label
 from npi.model.diagnostics import suggest
+from npi.model.plan import DEFAULT_PRIORITY
 
 _MAPPABLE = ("axis", "phase", "group", "owner")
 
@@ -53,7 +55,9 @@ class CustomFields:
         try:
             details = json.loads(text)
             # A row with `tags` is always validated, as `kind` alone would not be.
-            return {"tags": ()} | {key: details[key] for key in DETAILS if key in details}
+            return {"tags": ()} | {
+                key: details[key] for key in DETAILS if key in details and _stands(key, details[key], task)
+            }
         except (ValueError, TypeError, RecursionError):
             message = f'The field "{OWN_FIELDS["details"]}" is not as npi wrote it, so it is left out'
             self._draft.warn(task.line, "bad-value", message)
@@ -64,3 +68,15 @@ class CustomFields:
             return ""
         values = task.all("ExtendedAttribute")
         return next((each.text("Value") for each in values if each.text("FieldID") == self._ids[key]), "")
+
+
+def _stands(key: str, detail: Any, task: Record) -> bool:
+    """A detail gives way once MS Project's own field for it has been edited."""
+    match key:
+        case "percent_complete":
+            return bool(0 < detail - task.number("PercentComplete") < 1)
+        case "priority":
+            return nearest_priority(detail) == task.number("Priority", DEFAULT_PRIORITY)
+        case "remaining":
+            return not task.moment("ActualStart")
+    return True

@@ -84,7 +84,8 @@ class _Reader:
 
     def _fields(self, task: Record, summary: bool) -> Row:
         try:
-            row = task_fields(task, self.draft.settings["minutes_per_day"], summary)
+            custom = self.custom.fields(task)
+            row = task_fields(task, self.draft.minutes_per_day, summary, custom.get("percent_complete"))
         except BadValueError as error:
             self.draft.error(error.line, "bad-value", f'Task "{task.text("UID")}": {error}', _REMEDY)
             return {"kind": "milestone"}
@@ -92,7 +93,7 @@ class _Reader:
             row["calendar"] = calendar
         if people := self.resources.names(task):
             row["owner"] = people[0]
-        return row | self.custom.fields(task)
+        return row | custom
 
     def _calendar_name(self, task: Record) -> str | None:
         uid = task.text("CalendarUID")

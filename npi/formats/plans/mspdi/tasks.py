@@ -10,8 +10,8 @@ from npi.model.links import Link
 from npi.model.plan import DEFAULT_PRIORITY, Constraint, ManualDates
 
 
-def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
-    """Links name their predecessors by UID."""
+def task_fields(task: Record, minutes_per_day: int, summary: bool, exact_percent: float | None) -> Row:
+    """Links name their predecessors by UID. `exact_percent` keeps the fraction that MS Project cannot."""
     fields: Row = {
         "name": task.text("Name"),
         "notes": task.text("Notes"),
@@ -22,7 +22,8 @@ def task_fields(task: Record, minutes_per_day: int, summary: bool) -> Row:
         "baseline_finish": _baseline_finish(task),
     }
     if not summary:
-        fields |= {"estimate": _length(task, "Duration", minutes_per_day)} | _progress(task, minutes_per_day)
+        fields |= {"estimate": _length(task, "Duration", minutes_per_day)}
+        fields |= _progress(task, minutes_per_day, exact_percent)
         if task.flag("Milestone"):
             fields["kind"] = "milestone"
     stated: Row = {key: value for key, value in fields.items() if value}
@@ -74,11 +75,11 @@ def _typed_dates(task: Record) -> ManualDates | None:
     return ManualDates(start=start, finish=finish and max(start, finish)) if start else None
 
 
-def _progress(task: Record, minutes_per_day: int) -> Row:
+def _progress(task: Record, minutes_per_day: int, exact_percent: float | None) -> Row:
     start, finish = task.moment("ActualStart"), task.moment("ActualFinish")
     if finish:
         return {"actual_start": start, "actual_finish": finish}
-    percent, remaining = task.number("PercentComplete"), task.minutes("RemainingDuration")
+    percent, remaining = exact_percent or task.number("PercentComplete"), task.minutes("RemainingDuration")
     follows_from_percent = remaining == round((task.minutes("Duration") or 0) * (1 - percent / 100))
     stated = (
         _length(task, "RemainingDuration", minutes_per_day) if start and not follows_from_percent else None

@@ -16,6 +16,7 @@ from npi.formats.plans.mspdi.codes import (
     OWN_FIELDS,
     SETTINGS_NOTE,
     UNIT_FORMATS,
+    nearest_priority,
 )
 from npi.formats.plans.mspdi.elements import element, span
 from npi.formats.plans.own_settings import settings_text
@@ -24,7 +25,6 @@ from npi.model.links import Link
 from npi.model.plan import Task
 
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
-_HIGHEST_PRIORITY = 1000
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
 _CONSTRAINT_CODES = {kind: code for code, kind in CONSTRAINTS.items()}
 
@@ -106,7 +106,7 @@ class _Writer:
             Active=task.active,
             Manual=bool(task.manual),
             OutlineLevel=level,
-            Priority=min(max(task.priority, 0), _HIGHEST_PRIORITY),
+            Priority=nearest_priority(task.priority),
             Start=start,
             Finish=finish,
             Duration=span(minutes),
@@ -159,7 +159,8 @@ class _Writer:
         fits_ms_project = {
             "kind": task.kind != "tapeout",
             "remaining": bool(task.actual_start),
-            "priority": 0 <= task.priority <= _HIGHEST_PRIORITY,
+            "priority": task.priority == nearest_priority(task.priority),
+            "percent_complete": task.finished or not (task.percent_complete or 0) % 1,
         }
         keys = {key for key in DETAILS if not fits_ms_project.get(key)}
         details = task.model_dump(mode="json", include=keys, exclude_defaults=True)
