@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from npi.formats.misplaced import refuse_evidence
 from npi.formats.plans import psplib
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
@@ -33,6 +34,7 @@ def _reader(source: Source) -> Callable[[Source, PlanOptions], Reading]:
         return through_mpxj.read
     if re.match(r"<[?!\w]", head):
         if not re.search(r"<(\w+:)?Project[\s>/]", head) or "<APIBusinessObjects" in head:
+            refuse_evidence(source)
             raise source.error("unknown-format", "It is XML or HTML, but not MS Project XML", _ANOTHER_FORMAT)
         from npi.formats.plans.mspdi import reader as mspdi
 

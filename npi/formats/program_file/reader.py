@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from npi.formats.misplaced import refuse_evidence
 from npi.formats.program_file.plan_files import PlanFile, TakenTasks, link_across_files, take_tasks
 from npi.formats.program_file.written_names import WrittenNames
 from npi.formats.reading import Place, PlanOptions, Reading
@@ -71,6 +72,8 @@ class _Reader:
 
     def _top_level(self) -> dict[str, Any]:
         tree = self.document.tree
+        if not isinstance(tree, dict) or tree.keys().isdisjoint(("start", "tasks", "plans", "criteria")):
+            refuse_evidence(self.source)
         if not isinstance(tree, dict):
             remedy = "Begin with `id:` and `start:`, and list the tasks under `tasks:`."
             raise self.source.error("bad-value", "A program file holds keys with values", remedy, 1)

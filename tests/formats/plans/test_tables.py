@@ -293,3 +293,59 @@ def test_a_last_row_called_sum_is_a_task_only_if_it_links_by_name():
 
 def test_a_phase_in_full_width_letters_is_the_usual_one():
     assert tasks("id,duration,phase\na,1,\uff24\uff36\uff34")["a"].phase == "dvt"
+
+
+@pytest.mark.parametrize("row", ["B,2m,", "B,1m 2w,", "B,5g,A+1m", 'B,"1,5 M",'])
+def test_in_another_language_a_short_m_could_be_minutes_or_months(row):
+    (found,) = errors(f"Nome,Durata,Predecessori\nA,5g,\n{row}")
+    assert (found.line, found.code) == (3, "ambiguous-unit")
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "estimate"),
+    [
+        ("Durata", "2min", "2m"),
+        ("Durata", "2 mesi", "2mo"),
+        ("Durata", "45m", "45m"),
+        ("Durata", "1h 10m", "70m"),
+        ("Durata (mesi)", "2m", "2mo"),
+        ("Duration (minutes)", "2m", "2m"),
+    ],
+)
+def test_minutes_and_months_that_leave_no_doubt_are_read_without_a_word(header, cell, estimate):
+    reading = read(f"id,{header}\na,{cell}")
+    assert (str(reading.program.tasks[0].estimate), reading.diagnostics) == (estimate, ())
+
+
+def test_in_english_a_short_m_is_minutes_with_one_note():
+    reading = read("id,duration\na,2m\nb,3m", strict=True)
+    assert [str(task.estimate) for task in reading.program.tasks] == ["2m", "3m"]
+    assert [(found.line, found.code) for found in reading.diagnostics] == [(2, "ambiguous-unit")]
+
+
+def test_a_lag_in_days_and_hours_goes_by_the_programs_length_of_day():
+    program = Program(id="atlas", start=MONDAY, minutes_per_day=600)
+    assert links(read("id,duration,after\na,1,\nb,1,a FS+1d 4h", joins=program)) == {"b": ["a FS+14h"]}
+
+
+@pytest.mark.parametrize(
+    ("successors", "after", "expected"),
+    [
+        ("b", "a SS", ["a SS"]),
+        ("b SS", "a SS", ["a SS"]),
+        ("b SS", "a FF", ["a FF", "a SS"]),
+        ("b SS;b FF", "", ["a SS", "a FF"]),
+    ],
+)
+def test_a_successor_is_left_out_only_if_it_repeats_a_link(successors, after, expected):
+    assert links(read(f"id,duration,after,successors\na,1,,{successors}\nb,1,{after},")) == {"b": expected}
+
+
+def test_a_range_takes_its_missing_side_from_the_rows_dates():
+    task = tasks("id,start,finish,worst\na,2027-03-01,2027-03-05,9d")["a"]
+    assert list(map(str, task.range)) == ["5d", "9d"]
+
+
+def test_a_constraint_date_with_no_type_is_not_dropped_silently():
+    reading = read("id,duration,constraint,constraint date\na,1,,2027-04-01\nb,1,ASAP,2027-04-01")
+    assert places(reading.diagnostics) == [(2, "untyped-constraint")]

@@ -46,7 +46,7 @@ _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asa
 }
 
 
-def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int = 480) -> Duration:
+def span(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> Duration:
     """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, `8:30`, or a bare number."""
     plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-").removeprefix("~")
     if clock := _CLOCK.fullmatch(plain):
@@ -57,6 +57,8 @@ def span(text: str, numbers: Numbers, bare_unit: str = "d", minutes_per_day: int
     if match := _LENGTH.fullmatch(plain):
         sign, elapsed, digits, word = match.groups()
         amount, unit = numbers.parse(digits), word.replace(" ", "").rstrip(".") or bare_unit
+        if (unit, bare_unit) == ("m", "mo"):
+            unit = "mo"
         if not word and unit in _NO_FIXED_LENGTH:
             raise ValueError(f'"{text}" is in {unit}, by its header. Write it like 5d, 4h or 2w.')
         if unit == "s":

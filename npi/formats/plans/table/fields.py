@@ -103,6 +103,11 @@ def usual_field(header: str) -> Usual | None:
     return _KNOWN.get(header_key(plain)) or _KNOWN.get(header_key(_UNIT.sub("", plain[:200])))
 
 
+def is_translated(header: str) -> bool:
+    usual = usual_field(header)
+    return usual is not None and usual.rank >= len(_USUAL_HEADERS[usual.field].split(","))
+
+
 def header_words(header: str) -> str:
     """`durationDays` and `Duration_(days)` are both `duration days`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).lower()))
@@ -121,6 +126,12 @@ def header_score(header: Sequence[str], mapping: Mapping[str, str]) -> int:
     # GanttProject translates every header but the first.
     translated = 3 if len(header) >= 10 and header[0] == "ID" else 0
     return max(translated, len(known) + len(mapped.intersection(map(header_key, header))))
+
+
+def could_head_a_plan(header: Sequence[str]) -> bool:
+    """One known header is not enough: a log's bare `#` counts as that of the ids."""
+    known = {found.field for found in map(usual_field, header) if found}
+    return len(known) > 1 and not known.isdisjoint(("id", "name", "outline_number", "duration"))
 
 
 def task_keys(fields: Iterable[str]) -> set[str]:

@@ -34,9 +34,11 @@ _LONGEST_LINK = 500
 Finder = Callable[[str], str | None]
 """From what a cell calls a row to its id."""
 
+LagReader = Callable[[str], Duration]
 
-def links_in(cell: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Iterator[Link]:
-    """A link to no row keeps the name that the cell gave. One whose lag cannot be read has none."""
+
+def links_in(cell: str, find: Finder, read_lag: LagReader) -> Iterator[Link]:
+    """A link to no row keeps the name that the cell gave."""
     if (listed := _BRACKETED.fullmatch(cell)) and not find(cell):
         cell = listed[1].replace("'", "")
     for text in _texts(cell, find):
@@ -45,7 +47,7 @@ def links_in(cell: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> 
         elif text.casefold() not in PLACEHOLDERS:
             words = _BETWEEN_IDS.split(text)
             for each in words if len(words) > 1 and all(map(find, words)) else (text,):
-                yield _link(each, find, bad_lag)
+                yield _link(each, find, read_lag)
 
 
 def _texts(cell: str, find: Finder) -> Iterator[str]:
@@ -69,7 +71,7 @@ def _is_split_lag(cell: str, piece: re.Match[str], following: re.Match[str], fin
     return bool(joined_by_comma and looks_split and not find(piece[1]) and not find(following[1]))
 
 
-def _link(text: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Link:
+def _link(text: str, find: Finder, read_lag: LagReader) -> Link:
     name, kind, lag = text, "FS", ""
     if len(text) <= _LONGEST_LINK and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
         if typed := _TYPED.fullmatch(text):
@@ -78,20 +80,15 @@ def _link(text: str, find: Finder, bad_lag: Callable[[ValueError], None]) -> Lin
         elif lagged := _LAGGED.fullmatch(text):
             name, lag = lagged[1], lagged[2]
     name = _unquoted(name.strip())
-    link = Link(find(name) or name, cast(LinkType, _TRANSLATED.get(kind, kind)))
-    try:
-        return link._replace(lag=_lag(lag))
-    except ValueError as error:
-        bad_lag(error)
-        return link
+    link_type = cast(LinkType, _TRANSLATED.get(kind, kind))
+    return Link(find(name) or name, link_type, read_lag(lag) if lag else ZERO)
 
 
-def _lag(text: str) -> Duration:
+def parse_lag(text: str, minutes_per_day: int) -> Duration:
     if days := _GANTT_LAG.fullmatch(text):
         text = days[1]
-    if not text:
-        return ZERO
-    lag = span(text, Numbers(("0,5",) if "," in text else ()))  # within a lag, a comma is a decimal mark
+    numbers = Numbers(("0,5",) if "," in text else ())  # within a lag, a comma is a decimal mark
+    lag = span(text, numbers, "d", minutes_per_day)
     return lag if lag.amount else ZERO
 
 

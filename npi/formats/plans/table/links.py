@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import cast
 
 from npi.formats.plans.draft import Draft, described
-from npi.formats.plans.table.link_cells import links_in
+from npi.formats.plans.table.dialects import PLAIN
+from npi.formats.plans.table.link_cells import links_in, parse_lag
 from npi.formats.plans.table.lookup import Lookup
+from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.values import Values
 from npi.model.diagnostics import cause_and_remedy
-from npi.model.duration import ZERO, parse_duration
+from npi.model.duration import ZERO, Duration, parse_duration
 from npi.model.links import Link, LinkType
 
 _MIRRORS = {"predecessors": "successors", "successors": "predecessors"}
@@ -28,7 +31,8 @@ class _SimpleLinks(dict[str, Link]):
         return link
 
 
-def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
+def read_links(values: Values, lookup: Lookup) -> None:
+    draft, sheet = values.draft, values.sheet
     column = sheet["predecessors"]
     simple = _SimpleLinks(zip(lookup.ids, map(Link, lookup.ids), strict=True)).__getitem__
     whole = "".join(column)
@@ -39,9 +43,9 @@ def read_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
         try:
             row["after"] = tuple(map(simple, (cell,) if cell in lookup.row_of else cell.split(separator)))
         except KeyError:
-            row["after"] = tuple(dict.fromkeys(_links(draft, sheet, lookup, "predecessors", n)))
+            row["after"] = tuple(dict.fromkeys(_links(values, lookup, "predecessors", n)))
     if "successors" in sheet:
-        _read_successors(draft, sheet, lookup)
+        _read_successors(values, lookup)
     if sheet.overlong and "predecessors" in sheet:
         _report_spilled_links(draft, sheet, lookup)
 
@@ -57,29 +61,38 @@ def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
             draft.fault(line, "extra-cells", message, "Put quotes around its list of links.")
 
 
-def _read_successors(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
-    """A link that is listed at both of its ends counts once."""
+def _read_successors(values: Values, lookup: Lookup) -> None:
+    """A link that is listed at both of its ends counts once, also where this end omits its type and lag."""
+    draft, sheet = values.draft, values.sheet
     for n, row in enumerate(draft.rows):
-        for link in _links(draft, sheet, lookup, "successors", n):
+        for link in _links(values, lookup, "successors", n):
             if link.predecessor not in lookup.row_of:
                 message = f'{described(row)} comes before "{link.predecessor}", which is not in the plan'
                 remedy = "The link is left out." if draft.exported else "Add it, or remove the link."
                 draft.fault_once(sheet.lines[n], "unknown-link", message, remedy)
                 continue
             successor = draft.rows[lookup.row_of[link.predecessor]]
-            if all(known.predecessor != row["id"] for known in successor.get("after", ())):
-                successor["after"] = (*successor.get("after", ()), link._replace(predecessor=row["id"]))
+            known, new = successor.get("after", ()), link._replace(predecessor=row["id"])
+            if all(new not in (each, Link(each.predecessor)) for each in known):
+                successor["after"] = (*known, new)
 
 
-def _links(draft: Draft, sheet: Sheet, lookup: Lookup, field: str, row: int) -> Iterator[Link]:
+def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Link]:
+    draft, sheet = values.draft, values.sheet
     name, mirror = sheet["name"][row], sheet[_MIRRORS[field]]
 
     def find(text: str) -> str | None:
         return lookup.nearest(text, row, lambda other: bool(name) and name in mirror[other])
 
-    def bad_lag(error: ValueError) -> None:
-        cause, remedy = cause_and_remedy(error)
+    def read_lag(text: str) -> Duration:
+        if values.dialect is PLAIN and could_be_months(text):
+            report_doubt(sheet, row, field, text)
+        try:
+            return parse_lag(text, draft.minutes_per_day)
+        except ValueError as error:
+            cause, remedy = cause_and_remedy(error)
         message = f"{described(draft.rows[row])}, {sheet.title(field)}: the lag {cause}"
         draft.fault(sheet.lines[row], "bad-value", message, "It is left out." if draft.exported else remedy)
+        return ZERO
 
-    return links_in(sheet[field][row], find, bad_lag)
+    return links_in(sheet[field][row], find, read_lag)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from npi.formats.misplaced import refuse_evidence
 from npi.formats.plans.draft import Draft
 from npi.formats.plans.own_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
@@ -19,15 +20,14 @@ from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.values import Values
 from npi.formats.reading import PlanOptions, Reading
 from npi.formats.source import Source
-from npi.formats.tables.table import find_table
-from npi.model.diagnostics import raise_errors
+from npi.formats.tables.table import Table, find_table
+from npi.model.diagnostics import InputError, raise_errors
 from npi.model.wording import some
 
 
 def read(source: Source, options: PlanOptions) -> Reading:
-    sheet, dialect = matched_sheet(source, options)
+    sheet, dialect = _plan_sheet(source, options)
     draft = sheet.draft
-    _require_columns(sheet, dialect)
     if settings := joined_cells(sheet["settings"]):
         read_settings(draft, settings, sheet.lines[0])
     elif dialect is OWN and sheet.has_header(RESULT_HEADERS[0]):
@@ -37,9 +37,10 @@ def read(source: Source, options: PlanOptions) -> Reading:
     _begin_rows(sheet)
     values, lookup = Values(draft, sheet, dialect), Lookup(draft, sheet, dialect.links_by_row)
     values.read()
-    read_links(draft, sheet, lookup)
+    read_links(values, lookup)
     read_hierarchy(values, lookup)
     read_dates(values)
+    values.read_ranges()
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
     note_what_is_left(sheet, dialect, unused)
     carried = fields.task_keys(sheet.places)
@@ -56,9 +57,29 @@ def read(source: Source, options: PlanOptions) -> Reading:
 
 
 def matched_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
+    return _matched(source, options, _table(source, options))
+
+
+def _plan_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
+    table = _table(source, options)
+    try:
+        sheet, dialect = _matched(source, options, table)
+        _require_columns(sheet, dialect)
+    except InputError:
+        if not options.columns and not fields.could_head_a_plan(table.header):
+            refuse_evidence(source)
+        raise
+    return sheet, dialect
+
+
+def _table(source: Source, options: PlanOptions) -> Table:
     table = find_table(source, partial(fields.header_score, mapping=options.columns))
     if table is None:
         raise source.error("empty-file", "It is empty", "Save or export the plan again.")
+    return table
+
+
+def _matched(source: Source, options: PlanOptions, table: Table) -> tuple[Sheet, Dialect]:
     sheet = Sheet(Draft(source, options, PLAIN.name), table)
     dialect = dialect_of(sheet)
     sheet.draft.format, sheet.draft.exported = dialect.name, dialect.exported

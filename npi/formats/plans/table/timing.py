@@ -92,6 +92,13 @@ def _read_constraints(values: Values, dates: list[date | None]) -> None:
     values.put(
         "constraint", [kind and {"type": kind, "date": day} for kind, day in zip(kinds, dates, strict=True)]
     )
+    draft = values.draft
+    for row, line, kind, day in zip(draft.rows, draft.lines, values.sheet["constraint"], dates, strict=True):
+        if day and not kind:
+            message = (
+                f"{described(row)} has a constraint date and no constraint type, so the date is not used"
+            )
+            draft.warn(line, "untyped-constraint", message, "Add a type, such as start no earlier than.")
 
 
 def _linked(rows: list[Row]) -> set[str]:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from npi.formats.plans.draft import Draft, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
-from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, Dialect
+from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
+from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tables.dates import AmbiguousDateError
 from npi.formats.tables.numbers import Numbers
@@ -72,10 +73,15 @@ class Values:
             bare_unit=unit,
             minutes_per_day=self.draft.minutes_per_day,
         )
+        column = self.sheet[field]
+        if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
+            for row, text in enumerate(column):
+                if could_be_months(text):
+                    report_doubt(self.sheet, row, field, text)
         return self.of(field, parse, code)
 
     def read(self) -> None:
-        """All but dates, links and hierarchy."""
+        """All but dates, links, hierarchy and ranges."""
         sheet = self.sheet
         for row, estimate in zip(self.draft.rows, self.lengths("duration", "bad-estimate"), strict=True):
             if estimate:
@@ -101,8 +107,6 @@ class Values:
             self.put(
                 "kind", ["milestone" if flag else None for flag in self.of("milestone", cells.yes_or_no)]
             )
-        if "best" in sheet or "worst" in sheet:
-            self._read_ranges()
         self._read_progress()
 
     def _calendar(self, name: str) -> str:
@@ -114,8 +118,10 @@ class Values:
         remedy = "Define it under calendars in a program file that lists this table under plans."
         raise ValueError(f'the calendar "{name[:80]}" is not defined. {remedy}')
 
-    def _read_ranges(self) -> None:
-        """A side that is not given is the estimate."""
+    def read_ranges(self) -> None:
+        """A side that is not given is the estimate, which may have come from the row's dates."""
+        if "best" not in self.sheet and "worst" not in self.sheet:
+            return
         for row, best, worst in zip(
             self.draft.rows, self.lengths("best"), self.lengths("worst"), strict=True
         ):
