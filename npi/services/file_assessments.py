@@ -15,4 +15,4 @@ def assess_file(reading: Reading, as_of: date | None = None) -> Assessment:
     try:
         return assess(program, unjudged(program), local_to(program, as_of) if as_of else None)
     except CycleError as error:
-        raise placed_cycles(reading, error) from None
+        raise placed_cycles(reading.place_of, error) from None

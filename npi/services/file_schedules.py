@@ -19,7 +19,7 @@ def schedule_file(reading: Reading, as_of: date | None = None) -> Schedule:
     try:
         return _schedule(program, as_of)
     except CycleError as error:
-        raise placed_cycles(reading, error) from None
+        raise placed_cycles(reading.place_of, error) from None
 
 
 def _schedule(program: Program, as_of: date | None) -> Schedule:

@@ -1,5 +1,6 @@
 """Any plan or program file, read and checked, with no store. What only some files need is imported late."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from npi.formats.plans import read_plan
 from npi.formats.program_file.recognition import exported_revision, is_program_file
-from npi.formats.reading import PlanOptions, Reading
+from npi.formats.reading import Place, PlanOptions, Reading
 from npi.formats.source import Source
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
 from npi.model.nodes import node_kind
@@ -51,12 +52,10 @@ def write_file(path: Path, data: bytes) -> None:
         ) from None
 
 
-def placed_cycles(reading: Reading, error: CycleError) -> InputError:
+def placed_cycles(place_of: Callable[[str], Place], error: CycleError) -> InputError:
     """Each cycle, at the line of its first task."""
     firsts = (next((node for node in ring if node_kind(node) == "task"), ring[0]) for ring in error.members)
-    return InputError(
-        *(found.at(*reading.place_of(n)) for n, found in zip(firsts, error.diagnostics, strict=True))
-    )
+    return InputError(*(found.at(*place_of(n)) for n, found in zip(firsts, error.diagnostics, strict=True)))
 
 
 def _cycles(reading: Reading) -> tuple[Diagnostic, ...]:
@@ -67,7 +66,7 @@ def _cycles(reading: Reading) -> tuple[Diagnostic, ...]:
     try:
         assess(program, unjudged(program), None)
     except CycleError as error:
-        return placed_cycles(replace(reading, program=program), error).diagnostics
+        return placed_cycles(reading.place_of, error).diagnostics
     except InputError:
         pass  # follows from a fault that is already reported
     return ()

@@ -14,17 +14,10 @@ from npi.services.context import Context
 from npi.services.files import placed_cycles, read_file
 from npi.services.import_report import import_report
 from npi.services.imports.bases import Bases, Origin
-from npi.services.imports.merging import (
-    NO_CHOICES,
-    Imported,
-    Preview,
-    apply_import,
-    preview_import,
-    store_reading,
-)
+from npi.services.imports.merging import NO_CHOICES, Imported, Preview, preview_reading, store_reading
 from npi.services.imports.plan_sides import stated_tree
-from npi.services.imports.uploads import Upload
-from npi.services.records import changing
+from npi.services.imports.uploads import Upload, read_upload
+from npi.services.records import changing, viewing
 from npi.services.revisions import Revision, creating
 from npi.store.programs import program_ids
 
@@ -55,9 +48,12 @@ def load_file(
     reading = read_file(upload.source, options) if is_program_file(upload.source) else None
     program_id = reading.program.id if reading else slug(file_stem(upload.source.name))
     if _is_stored(context, program_id):
+        reading, how = (reading, upload.how) if reading else read_upload(context, program_id, upload)
         if only_preview:
-            return Imported(preview_import(context, program_id, upload, choices), None)
-        return apply_import(context, program_id, upload, choices, reason=reason)
+            with viewing(context, program_id) as records:
+                return Imported(preview_reading(records, reading, upload.name, how, choices), None)
+        with changing(context, program_id) as records:
+            return store_reading(records, reading, upload.name, how, choices, reason)
     reading = reading or read_file(upload.source, options)
     preview = Preview(program_id, 0, import_report(reading), Outcome())
     if only_preview:
@@ -82,4 +78,4 @@ def _create(context: Context, reading: Reading, reason: str, origin: Origin | No
                 Bases(records).put(origin, stated_tree(reading, reading.program.tasks), None)
             return Revision(records.revised.revision)
     except CycleError as error:
-        raise placed_cycles(reading, error) from None
+        raise placed_cycles(reading.place_of, error) from None

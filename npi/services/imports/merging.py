@@ -51,7 +51,7 @@ def preview_import(
 ) -> Preview:
     reading, how = read_upload(context, program_id, upload)
     with viewing(context, program_id) as records:
-        return _Merge(records, reading, upload.name, how, choices).preview()
+        return preview_reading(records, reading, upload.name, how, choices)
 
 
 def apply_import(
@@ -71,6 +71,11 @@ def apply_import(
                 f"The program has moved from revision {previewed} to {now}. Preview the import again."
             )
         return store_reading(records, reading, upload.name, how, choices, reason)
+
+
+def preview_reading(records: Records, reading: Reading, file: str, how: Joining, choices: Choices) -> Preview:
+    require_importer(records)
+    return _Merge(records, reading, file, how, choices).preview()
 
 
 def store_reading(
@@ -123,7 +128,7 @@ class _Merge:
         try:
             return self._finish(self.records.program), self._finish(self.program)
         except CycleError as error:
-            raise placed_cycles(replace(self.reading, place_of=self.sides.place_of), error) from None
+            raise placed_cycles(self.sides.place_of, error) from None
 
     def _finish(self, program: Program) -> datetime:
         return assess(program, unjudged(program), self.records.today).schedule.finish
