@@ -63,10 +63,7 @@ class _Comparison:
         self.compared = len(gaps)
         self.differing = {name: gap for name, gap in gaps.items() if any(gap)}
         """The working minutes by which the file's start and finish are later than ours."""
-        self._differing_child = {self._task(name).parent: name for name in reversed(self.differing)}
-
-    def _task(self, task_id: str) -> Task:
-        return self.schedule.tasks[self.schedule.position(task_id)]
+        self._differing_child = {schedule.task(name).parent: name for name in reversed(self.differing)}
 
     def _gaps(self, n: int, theirs: StoredDates) -> tuple[int, int]:
         worktime = self._calendars.get(self.schedule.tasks[n].calendar, self.schedule.calendar)
@@ -77,7 +74,7 @@ class _Comparison:
         return _gap(worktime, start, theirs.start, as_start), _gap(worktime, finish, theirs.finish, as_finish)
 
     def cause(self, task_id: str) -> str:
-        task, (start, finish) = self._task(task_id), self.differing[task_id]
+        task, (start, finish) = self.schedule.task(task_id), self.differing[task_id]
         if self.schedule.network.summary[self.schedule.position(task_id)]:
             if child := self._differing_child.get(task_id):
                 return f'It spans its tasks, and the dates of "{child}" differ'
@@ -108,11 +105,7 @@ class _Comparison:
 
     def _predecessors(self, task: Task) -> list[str]:
         """Its own, and those of the summaries above it."""
-        names = [link.predecessor for link in task.after]
-        while task.parent and task.parent in self.schedule.network.index:
-            task = self._task(task.parent)
-            names += (link.predecessor for link in task.after)
-        return names
+        return [link.predecessor for each in self.schedule.lineage(task) for link in each.after]
 
 
 def _gap(

@@ -53,7 +53,7 @@ class Assessment:
         """When the graph expects it to be out of the way, unless it has no estimate."""
         if blocker.node in self.graph.unestimated:
             return None
-        return self.schedule.timing(blocker.node).early_finish
+        return self.schedule.finish_of(blocker.node)
 
     @property
     def internal_ga(self) -> Forecast:
@@ -89,7 +89,7 @@ class Assessment:
 
     def _forecast(self, gate: Gate) -> Forecast:
         schedule, node = self.schedule, gate_node(gate.phase.id)
-        when = schedule.timing(node).early_finish
+        when = schedule.finish_of(node)
         if gate.state == "exited":
             return Forecast(when)
         open_ends: tuple[str, ...] = ()

@@ -42,6 +42,6 @@ def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
                     found["met"],
                     found["waived"],
                     open_tasks or 0,
-                    assessment.schedule.timing(node).early_finish,
+                    assessment.schedule.finish_of(node),
                 )
     return grid

@@ -16,7 +16,6 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.cuts import successive_cuts
-from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.progress import Progress
 from npi.schedule.runs.forward import Runs
 from npi.schedule.runs.trials import Trials
@@ -140,9 +139,7 @@ def decouplings(
     gains = trials.gains_without(tried, progress)
     found = []
     for edge, gain in zip(tried[gains > 0].tolist(), gains[gains > 0].tolist(), strict=True):
-        number = int(holder[edges.target[edge]])
-        successor = schedule.tasks[number]
-        link = successor.after[edges.link[edge] - schedule.network.first_link[number]]
+        successor, link = schedule.network.declared(edges, edge)
         found.append(Decoupling(link, successor, gain / assessment.program.minutes_per_day))
     found.sort(key=lambda each: -each.gain_days)
     return Decouplings(target, tuple(found), len(declared) - len(tried))
@@ -154,8 +151,7 @@ def _trials(schedule: Schedule, target: Goal) -> Trials:
 
 
 def _remaining_days(schedule: Schedule, task: int) -> float:
-    elapsed = schedule.network.nodes.calendar[task] == ELAPSED_CALENDAR
-    return int(schedule.durations[task]) / (1440 if elapsed else schedule.network.plan.minutes_per_day)
+    return int(schedule.durations[task]) / schedule.network.day_minutes(task)
 
 
 def _joint_drag(trials: Trials, field: Literal["owner", "axis"]) -> tuple[JointDrag, ...]:

@@ -11,8 +11,9 @@ from npi.readiness.goals import Goal, goal, main_phase, open_phases
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
 from npi.schedule.levelling.dropping import Drops, work_to_drop
 from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.levelling.holdings import uses_ahead
 from npi.schedule.levelling.level import BestSoFar, Levelled, level
-from npi.schedule.levelling.sizing import CurvePoint, Needed, pools_needed, server_curve, servers_needed
+from npi.schedule.levelling.sizing import CurvePoint, Needed, server_curve, servers_needed
 from npi.schedule.levelling.supply import with_total
 from npi.schedule.progress import Progress
 from npi.schedule.schedule import schedule_plan
@@ -84,7 +85,7 @@ def server_outlook(
         levelled = level_program(assessment, to=target)
     except NeverFits as error:
         faults = error.diagnostics
-    check, pools = check_supply(schedule), pools_needed(schedule)
+    check, pools = check_supply(schedule), uses_ahead(schedule)
     parts = len(pools) + (2 if by else 0)
     curves = {
         pool: server_curve(schedule, pool, target.node, _part(progress, number, parts))
@@ -104,7 +105,7 @@ def server_outlook(
 def with_servers(assessment: Assessment, totals: Mapping[str, int]) -> Assessment:
     """As if each of those pools had that many servers from its first delivery on, or else from the start."""
     schedule, supply = assessment.schedule, assessment.program.servers
-    known = {*pools_needed(schedule), *(each.pool for each in supply)}
+    known = {*uses_ahead(schedule), *(each.pool for each in supply)}
     for pool, count in totals.items():
         if pool not in known:
             raise NotFound("pool", pool, sorted(known))

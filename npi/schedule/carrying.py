@@ -65,17 +65,18 @@ def carry(span: Span, times: Ints, moves: Moves) -> Ints:
     edges, slots, _, lagged, far, route = span
     ticks: Ints = times.take(slots)
     if route:
-        ticks = _convert(ticks, route.read, route.lag)
+        ticks = converted(ticks, route.read, route.lag)
     if lagged:
         ticks = (ticks & moves.lag.keep[edges]) + moves.lag.add[edges]
     if route:
-        ticks = _convert(ticks, route.lag, route.written)
+        ticks = converted(ticks, route.lag, route.written)
     if far:
         ticks = (ticks & moves.length.keep[edges]) + moves.length.add[edges]
     return ticks
 
 
-def _convert(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
+def converted(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
+    """The same instants on another calendar. NEVER stays NEVER."""
     if source is target:
         return ticks
     bounded = np.abs(ticks) < NEVER // 2

@@ -135,15 +135,25 @@ class Network:
         begun[self.nodes.task[self.nodes.role == Role.ACTUAL_START]] = True
         return begun
 
-    def declared(self, edge: int) -> tuple[Task, Link]:
-        """The link behind an edge, with the task that holds it."""
-        holder = int(self.nodes.task[self.edges.target[edge]])
-        return self.tasks[holder], self.tasks[holder].after[self.edges.link[edge] - self.first_link[holder]]
+    def declared(self, edges: Edges, edge: int) -> tuple[Task, Link]:
+        """The link behind one of those edges, with the task that holds it."""
+        holder = int(self.nodes.task[edges.target[edge]])
+        return self.tasks[holder], self.tasks[holder].after[edges.link[edge] - self.first_link[holder]]
 
     @cached_property
     def first_link(self) -> list[int]:
         """Where each task's links begin among the declared links, and then how many there are."""
         return list(accumulate((len(task.after) for task in self.tasks), initial=0))
+
+    def calendar_of(self, node: int) -> WorkTime:
+        return self.calendars[int(self.nodes.calendar[node])]
+
+    def is_elapsed(self, node: int) -> bool:
+        return bool(self.nodes.calendar[node] == ELAPSED_CALENDAR)
+
+    def day_minutes(self, node: int) -> int:
+        """The length of one of the node's own days, working or elapsed."""
+        return 1440 if self.is_elapsed(node) else self.plan.minutes_per_day
 
     def office_calendar(self, task: int) -> WorkTime:
         """The task's working calendar, even if it runs in elapsed time."""

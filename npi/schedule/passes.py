@@ -8,7 +8,7 @@ from npi.schedule.carrying import Move, Moves
 from npi.schedule.lags import lags_at
 from npi.schedule.network import Edges, Flags, Network, Role, Times
 from npi.schedule.sweep import Ends, Sweep
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints
+from npi.schedule.worktime import BITS, GAP, NEVER, Ints, shifted
 
 
 class Passes:
@@ -29,15 +29,10 @@ class Passes:
 
     @cached_property
     def _backward_through_pins(self) -> Sweep:
-        edges = self.network.edges
-        leads = edges.binds | (
-            edges.pushes & ~self.network.nodes.done[edges.target] & self._pins[edges.source]
-        )
+        edges, done = self.network.edges, self.network.nodes.done
+        pins = self.network.pinned & ~done
+        leads = edges.binds | (edges.pushes & ~done[edges.target] & pins[edges.source])
         return self._backward if (leads == edges.binds).all() else Sweep(self.network, leads, backward=True)
-
-    @property
-    def _pins(self) -> Flags:
-        return self.network.pinned & ~self.network.nodes.done
 
     @property
     def pushing(self) -> Edges:
@@ -48,7 +43,7 @@ class Passes:
         """The earliest start that the plan's start, the status date and a node's own dates allow."""
         floor, late = self._floor.copy(), self._finish_floored
         floor[late] = np.maximum(
-            floor[late], _start_for(self.network.nodes.finish_floor[late], durations[late])
+            floor[late], shifted(self.network.nodes.finish_floor[late], -durations[late] << BITS)
         )
         return floor
 
@@ -69,7 +64,7 @@ class Passes:
         nodes = self.network.nodes
         if not self.network.pinned.any():
             return self._no_ceiling
-        return np.minimum(nodes.start_ceiling, _start_for(nodes.finish_ceiling, durations))
+        return np.minimum(nodes.start_ceiling, shifted(nodes.finish_ceiling, -durations << BITS))
 
     def backward(self, durations: Ints, early: Times, caps: Ints, *, through_pins: bool = False) -> Times:
         """Late dates, each the last instant that is equal in working time. `caps` limits the finishes.
@@ -143,7 +138,3 @@ class Passes:
                 return latest
             # Hubs are not tasks: they give way, one layer in each round.
             start[hubs] = finish[hubs] = latest[hubs]
-
-
-def _start_for(finish: Ints, durations: Ints) -> Ints:
-    return np.where(durations > 0, (finish & ~GAP) - (durations << BITS), finish)

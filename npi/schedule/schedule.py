@@ -1,5 +1,6 @@
 """The dates, float and critical path of a plan."""
 
+from collections.abc import Iterator
 from datetime import date, datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -94,6 +95,23 @@ class Schedule:
         if task_id not in self.network.index:
             raise NotFound("task", task_id, self.network.index)
         return self.network.index[task_id]
+
+    def task(self, task_id: str) -> Task:
+        return self.tasks[self.position(task_id)]
+
+    def lineage(self, task: Task) -> Iterator[Task]:
+        """The task, then the summaries above it."""
+        number = self.position(task.id)
+        while number >= 0:
+            yield self.tasks[number]
+            number = int(self.network.parent[number])
+
+    def start_of(self, task_id: str) -> datetime:
+        return wall_time(self.dates.early_start[self.position(task_id)])
+
+    def finish_of(self, task_id: str | None) -> datetime:
+        """With None, the plan's. Unlike `timing`, it computes no float."""
+        return self.finish if task_id is None else wall_time(self.dates.early_finish[self.position(task_id)])
 
     def timing(self, task_id: str) -> Timing:
         n = self.position(task_id)

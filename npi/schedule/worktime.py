@@ -39,6 +39,11 @@ def wall_time(minutes: int | np.int64) -> datetime:
     return EPOCH + timedelta(minutes=int(minutes))
 
 
+def shifted(ticks: Ints, by: Ints) -> Ints:
+    """Adds work, given in ticks. Adding none keeps a time within a break."""
+    return np.where(by != 0, (ticks & ~GAP) + by, ticks)
+
+
 class _Table:
     """The shifts of a range of days. It never changes, so threads can share a calendar."""
 
@@ -140,6 +145,10 @@ class WorkTime:
     def work_between(self, start: ArrayLike, finish: ArrayLike) -> Ints:
         """Working minutes from one wall time to another."""
         return (self.ticks(finish) >> BITS) - (self.ticks(start) >> BITS)
+
+    def after_work(self, wall: int, minutes: int) -> int:
+        """The wall time at which that much work, begun then, is done."""
+        return self.wall((self.tick(wall) & ~GAP) + (minutes << BITS))
 
     def _grow(self, table: _Table, earlier: bool) -> _Table:
         first, last, span = table.days.start, table.days.stop, len(table.days)

@@ -111,7 +111,7 @@ def _early_finishers(schedule: Schedule) -> Iterator[Sign]:
     for owner, tasks in finished.items():
         estimated = taken = 0.0
         for n, estimate in tasks:
-            worktime = network.calendars[network.nodes.calendar[n]]
+            worktime = network.calendar_of(n)
             day = 1440 if estimate.elapsed else per_day
             estimated += estimate.minutes(per_day) / day
             taken += int(worktime.work_between(dates.early_start[n], dates.early_finish[n])) / day

@@ -10,8 +10,6 @@ from npi.model.duration import Duration
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal
 from npi.readiness.risk import assess_risk
-from npi.schedule.advance import after_work
-from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import remaining_ranges
 from npi.schedule.worktime import wall_minutes, wall_time
@@ -63,13 +61,13 @@ def commitment_after(assessment: Assessment, target: Goal, buffer: Duration) -> 
     wall = wall_minutes(target.date)
     if buffer.elapsed:
         return wall_time(wall + minutes).date()
-    return wall_time(after_work(calendar, wall, minutes) - 1).date()
+    return wall_time(calendar.after_work(wall, minutes) - 1).date()
 
 
 def _root_sum_squares(assessment: Assessment, target: Goal) -> tuple[float, int]:
     """Of how far each worst case on the critical path lies beyond its estimate."""
-    schedule, program = assessment.schedule, assessment.program
-    ranges, calendar = remaining_ranges(schedule, program.risk), schedule.network.nodes.calendar
+    schedule = assessment.schedule
+    ranges = remaining_ranges(schedule, assessment.program.risk)
     chain = [schedule.position(node) for node in schedule.path_to(target.node)]
-    per_day = [1440 if calendar[n] == ELAPSED_CALENDAR else program.minutes_per_day for n in chain]
+    per_day = [schedule.network.day_minutes(n) for n in chain]
     return math.hypot(*((ranges.worst - ranges.likely)[chain] / per_day)), int(ranges.assumed[chain].sum())

@@ -54,7 +54,7 @@ def _running_on(work: Work, task: Task) -> Iterator[Finding]:
     """No gate waits for a task with no phase, so it can drift into PVT unseen."""
     schedule, opening = work.schedule, work.before_pvt[-1].phase
     opens, closes = (
-        schedule.timing(gate_node(phase.id)).early_finish for phase in (opening, work.phases("pvt")[-1].phase)
+        schedule.finish_of(gate_node(phase.id)) for phase in (opening, work.phases("pvt")[-1].phase)
     )
     timing = schedule.timing(task.id)
     if timing.early_start < closes and (days := schedule.days_between(opens, timing.early_finish)) > 0:

@@ -1,7 +1,6 @@
 """Left-shift: PVT work that only a gate keeps out of DVT."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from npi.model.nodes import axis_node, gate_node
 from npi.model.plan import Task
@@ -11,7 +10,7 @@ from npi.readiness.playbook.findings import Audit, Finding, Practice
 from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
 from npi.readiness.playbook.work import Work
 from npi.schedule.levelling.faults import NeverFits
-from npi.schedule.levelling.level import finish_at, level
+from npi.schedule.levelling.level import level
 from npi.schedule.schedule import Schedule
 
 _PRACTICE = Practice(
@@ -62,10 +61,10 @@ def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
         return level(freed, goal=target.node).schedule
 
     def gain(schedule: Schedule) -> float:
-        return max(0, now.days_between(finish_at(schedule, target.node), finish_at(now, target.node)))
+        return max(0, now.days_between(schedule.finish_of(target.node), now.finish_of(target.node)))
 
-    together, opens = shifted(list(waits)), finish_at(now, gate_node(opening.id))
-    movable = [name for name in waits if _start(together, name) < min(opens, _start(now, name))]
+    together, opens = shifted(list(waits)), now.finish_of(gate_node(opening.id))
+    movable = [name for name in waits if together.start_of(name) < min(opens, now.start_of(name))]
     if movable and len(movable) < len(waits):
         together = shifted(movable)
     gains = _own_gains(work.schedule, target.node, movable, lambda name: gain(shifted([name])))
@@ -87,10 +86,6 @@ def _own_gains(
 
 
 def _finding(now: Schedule, shifted: Schedule, name: str, wait: GateWait, days: float | None) -> Finding:
-    task, held_by = (now.tasks[now.position(each)] for each in (name, wait.link.predecessor))
-    dates = f"{day(_start(shifted, name))}, not {day(_start(now, name))}"
+    task, held_by = now.task(name), now.task(wait.link.predecessor)
+    dates = f"{day(shifted.start_of(name))}, not {day(now.start_of(name))}"
     return Finding(name, f'{task.title} could start on {dates}, but waits for "{held_by.title}"', days)
-
-
-def _start(schedule: Schedule, name: str) -> datetime:
-    return schedule.timing(name).early_start

@@ -9,7 +9,6 @@ from npi.model.wording import count, day
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
 from npi.readiness.playbook.work import Work
-from npi.schedule.levelling.level import finish_at
 
 _DECOUPLED = Practice(
     "decoupled-tapeouts",
@@ -46,7 +45,7 @@ def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
         return tapeout, waits
     validation = {gate_node(gate.phase.id) for name in ("evt", "dvt", "pvt") for gate in work.phases(name)}
     for before, after in reversed(list(pairwise(schedule.path_to(tapeout.id)))):
-        task = schedule.tasks[schedule.position(after)]
+        task = schedule.task(after)
         if before in validation and (waits := gate_waits(schedule, task, [before])):
             return task, waits
     return None
@@ -54,13 +53,13 @@ def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
 
 def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait], priced: bool) -> Finding:
     schedule, days = work.schedule, None
-    gate = schedule.tasks[schedule.position(waits[0].link.predecessor)]
+    gate = schedule.task(waits[0].link.predecessor)
     text = f"{tapeout.title} {'waited' if tapeout.finished else 'waits'} for the {gate.title}"
     if waiting is not tapeout:
         text += f", through {waiting.title}"
     if priced and not tapeout.finished:
-        freed = finish_at(unlinked(schedule, {waiting.id: waits}), tapeout.id)
-        days = schedule.days_between(freed, finish_at(schedule, tapeout.id))
+        freed = unlinked(schedule, {waiting.id: waits}).finish_of(tapeout.id)
+        days = schedule.days_between(freed, schedule.finish_of(tapeout.id))
         if days > 0:
             text += f"; without that it could be on {day(freed)}"
     return Finding(tapeout.id, text, days)
@@ -77,7 +76,7 @@ def early_performance(work: Work) -> Audit:
             "Nothing is marked as performance validation.", "Tag such work `performance`."
         )
     late = list(_late_performance(work, tapeout, nodes))
-    when = f"{tapeout.title} ({day(finish_at(work.schedule, tapeout.id))})"
+    when = f"{tapeout.title} ({day(work.schedule.finish_of(tapeout.id))})"
     return _EARLY_PERFORMANCE.judged(
         late,
         f"Performance validation after {when}: {len(late):,} of {len(nodes):,}.",
@@ -87,7 +86,7 @@ def early_performance(work: Work) -> Audit:
 
 def _late_performance(work: Work, tapeout: Task, nodes: list[str]) -> Iterator[Finding]:
     schedule, unestimated = work.schedule, work.assessment.graph.unestimated
-    taped_out = finish_at(schedule, tapeout.id)
+    taped_out = schedule.finish_of(tapeout.id)
     for timing in map(schedule.timing, nodes):
         node, days = timing.task, schedule.days_between(taped_out, timing.early_finish)
         if node.id in unestimated:

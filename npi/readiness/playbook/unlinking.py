@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from npi.model.links import Link
 from npi.model.plan import Task
-from npi.schedule.levelling.variants import lineage, rescheduled
+from npi.schedule.levelling.variants import rescheduled
 from npi.schedule.schedule import Schedule
 
 _MOST_TRIALS, _TRIAL_PLACINGS = 25, 50_000
@@ -22,7 +22,7 @@ def gate_waits(schedule: Schedule, task: Task, nodes: Collection[str]) -> list[G
     """The links from those nodes that hold the task."""
     return [
         GateWait(holder, link)
-        for holder in lineage(schedule, task)
+        for holder in schedule.lineage(task)
         for link in holder.after
         if link.predecessor in nodes
     ]
@@ -37,7 +37,7 @@ def unlinked(schedule: Schedule, waits: Mapping[str, Sequence[GateWait]]) -> Sch
     for task, summary in zip(schedule.tasks, schedule.network.summary.tolist(), strict=True):
         handed_down = []
         if task.parent and not summary and task.id not in waits:
-            _, *above = lineage(schedule, task)
+            _, *above = schedule.lineage(task)
             handed_down = [
                 link for each in above if each.id in cut for link in each.after if link in cut[each.id]
             ]

@@ -10,7 +10,6 @@ from npi.model.nodes import node_kind
 from npi.model.plan import Task
 from npi.model.program import standard_phase
 from npi.readiness.assessment import Assessment
-from npi.schedule.levelling.variants import lineage
 
 _PVT_AS_A_WORD = re.compile(r"(?<![a-z])pvt(?![a-z])", re.IGNORECASE)
 
@@ -41,7 +40,7 @@ class Work:
 
     def tags(self, task: Task) -> set[str]:
         """Its own and its summaries'."""
-        above = lineage(self.schedule, task) if task.parent else (task,)
+        above = self.schedule.lineage(task) if task.parent else (task,)
         return {tag.casefold() for each in above for tag in each.tags}
 
     def is_enablement(self, task: Task) -> bool:
@@ -58,9 +57,8 @@ class Work:
     @cached_property
     def tapeouts(self) -> list[Task]:
         """In order of date."""
-        finishes, position = self.schedule.dates.early_finish, self.schedule.position
         tapeouts = (task for task in self.tasks if task.kind == "tapeout")
-        return sorted(tapeouts, key=lambda task: int(finishes[position(task.id)]))
+        return sorted(tapeouts, key=lambda task: self.schedule.finish_of(task.id))
 
     @property
     def pvt_tapeout(self) -> Task | None:

@@ -128,7 +128,7 @@ class Timeline:
         tick = self._schedule.early.start[number]
         if tick >> BITS <= network.nodes.start_floor[number] >> BITS:
             return None
-        return self._minutes(network.calendars[network.nodes.calendar[number]].walls(tick))
+        return self._minutes(network.calendar_of(number).walls(tick))
 
     def _minutes(self, wall: ArrayLike) -> int:
         return int(self._calendar.ticks(wall)) >> BITS

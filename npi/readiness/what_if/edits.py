@@ -13,7 +13,6 @@ from npi.model.scenarios import Scenario
 from npi.readiness.what_if.dropping import without_tasks
 from npi.readiness.what_if.lateness import delayed
 from npi.schedule.levelling.holdings import needs_of
-from npi.schedule.levelling.variants import lineage
 from npi.schedule.schedule import Schedule
 
 
@@ -84,7 +83,7 @@ def _task(tasks: Mapping[str, Task], name: str) -> Task:
 
 def _unlinked(schedule: Schedule, task: Task, predecessors: Sequence[str]) -> Task:
     present = [link.predecessor for link in task.after]
-    inherited = {link.predecessor: above.id for above in lineage(schedule, task) for link in above.after}
+    inherited = {link.predecessor: above.id for above in schedule.lineage(task) for link in above.after}
     for name in predecessors:
         if name not in present:
             remedy = suggest(name, present)

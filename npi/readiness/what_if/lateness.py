@@ -6,27 +6,25 @@ import numpy as np
 
 from npi.model.duration import ZERO, Duration
 from npi.model.plan import Constraint, Task
-from npi.schedule.advance import after_work
-from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import NEVER, WorkTime, wall_time
+from npi.schedule.worktime import NEVER, wall_time
 
 
 def delayed(schedule: Schedule, number: int, delay: Duration) -> Task:
     """That node, starting as it does now and finishing that much later."""
     task, per_day = schedule.tasks[number], schedule.network.plan.minutes_per_day
-    worktime, finish = _worktime(schedule, number), int(schedule.dates.early_finish[number])
-    elapsed = bool(schedule.network.nodes.calendar[number] == ELAPSED_CALENDAR)
+    worktime, finish = schedule.network.calendar_of(number), int(schedule.dates.early_finish[number])
+    elapsed = schedule.network.is_elapsed(number)
     extra = delay.minutes(per_day)
     if elapsed != delay.elapsed:
-        later = finish + extra if delay.elapsed else after_work(schedule.calendar, finish, extra)
+        later = finish + extra if delay.elapsed else schedule.calendar.after_work(finish, extra)
         extra = max(0, int(worktime.work_between(finish, later)))
     estimate = (task.estimate or ZERO).minutes(per_day) + extra
     changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
     if task.actual_start or task.remaining or task.percent_complete or task.manual:
         changes["remaining"] = Duration.of_minutes(int(schedule.durations[number]) + extra, per_day, elapsed)
     if _would_start_sooner(schedule, number, extra):
-        ends = wall_time(after_work(worktime, finish, extra))
+        ends = wall_time(worktime.after_work(finish, extra))
         changes["constraint"] = Constraint(type="finish_no_earlier_than", date=ends)
         if (pin := task.constraint) and pin.type in ("must_finish_on", "finish_no_later_than"):
             changes["deadline"] = task.deadline or pin.date  # so that the missed pin still shows
@@ -44,9 +42,9 @@ def finish_float_days(schedule: Schedule, node: str, goal: str | None) -> float 
     planned = schedule.network.walls(schedule.early.finish)[target].max()
 
     def moves_goal(minutes: int) -> bool:
-        later = after_work(schedule.calendar, finish, minutes)
+        later = schedule.calendar.after_work(finish, minutes)
         durations = schedule.durations.copy()
-        durations[number] += max(0, int(_worktime(schedule, number).work_between(finish, later)))
+        durations[number] += max(0, int(schedule.network.calendar_of(number).work_between(finish, later)))
         early = schedule.passes.forward(durations, floors=schedule.early.start)
         return bool(
             schedule.calendar.work_between(planned, schedule.network.walls(early.finish)[target].max()) > 0
@@ -73,7 +71,3 @@ def _would_start_sooner(schedule: Schedule, number: int, extra: int) -> bool:
     durations = schedule.durations.copy()
     durations[number] += extra
     return bool(schedule.passes.forward(durations).start[number] < schedule.early.start[number])
-
-
-def _worktime(schedule: Schedule, number: int) -> WorkTime:
-    return schedule.network.calendars[int(schedule.network.nodes.calendar[number])]

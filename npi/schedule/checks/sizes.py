@@ -1,7 +1,6 @@
 """Checks of each unfinished task's float, length and owner."""
 
 from npi.schedule.checks.check import Check, CountRule, Scope
-from npi.schedule.network import ELAPSED_CALENDAR
 
 LONG_DAYS = 44
 
@@ -44,7 +43,7 @@ def _working_days(scope: Scope, number: int) -> float:
     minutes = max(
         int(scope.schedule.durations[number]), task.estimate.minutes(per_day) if task.estimate else 0
     )
-    if scope.network.nodes.calendar[number] == ELAPSED_CALENDAR:
+    if scope.network.is_elapsed(number):
         start = int(scope.schedule.dates.early_start[number])
         minutes = int(scope.schedule.calendar.work_between(start, start + minutes))
     return minutes / per_day

@@ -11,7 +11,7 @@ import numpy as np
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan import DEFAULT_POOL
 from npi.model.wording import day
-from npi.schedule.levelling.holdings import Holdings, PoolUse, pool_uses
+from npi.schedule.levelling.holdings import Holdings, PoolUse, pool_uses, uses_ahead
 from npi.schedule.levelling.supply import Steps, supply_steps
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
@@ -85,7 +85,7 @@ def pool_words(servers: int, pool: str) -> str:
 def check_supply(schedule: Schedule) -> SupplyCheck:
     """Whether the work that is left ever needs more servers than there are."""
     supply = schedule.network.plan.servers
-    uses = {pool: use for pool, use in pool_uses(schedule).items() if use.ahead.task.size}
+    uses = uses_ahead(schedule)
     if not uses or not supply:
         return SupplyCheck("unstated" if uses else "unused")
     shortages = [

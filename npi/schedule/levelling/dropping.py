@@ -10,9 +10,9 @@ from npi.model.nodes import node_kind
 from npi.model.plan import Task
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.levelling.holdings import needs_of
-from npi.schedule.levelling.level import finish_at, level
+from npi.schedule.levelling.level import level
 from npi.schedule.levelling.sizing import meets
-from npi.schedule.levelling.variants import lineage, rescheduled
+from npi.schedule.levelling.variants import rescheduled
 from npi.schedule.progress import Progress
 from npi.schedule.schedule import Schedule
 
@@ -79,7 +79,7 @@ def _candidates(schedule: Schedule) -> list[Task]:
         for task in work
         if task.priority < top
         and not (task.actual_start or task.percent_complete)
-        and judged.isdisjoint(each.id for each in lineage(schedule, task))
+        and judged.isdisjoint(each.id for each in schedule.lineage(task))
     ]
     return sorted(lesser, key=lambda task: (task.priority, -_server_hours(schedule, task)))
 
@@ -131,8 +131,7 @@ class _Trials:
                 self._progress(len(self._dates), self._most)
             changed = rescheduled(self._schedule, [task.model_copy(update=_DROPPED) for task in dropped])
             try:
-                levelled = level(changed, goal=self._goal)
-                self._dates[names] = finish_at(levelled.schedule, self._goal)
+                self._dates[names] = level(changed, goal=self._goal).schedule.finish_of(self._goal)
             except NeverFits:
                 self._dates[names] = None
         return self._dates[names]

@@ -9,7 +9,6 @@ from npi.model.diagnostics import InputError
 from npi.model.plan import DEFAULT_POOL, Task
 from npi.model.sizes import too_many_servers
 from npi.schedule.levelling.supply import Steps
-from npi.schedule.levelling.timeline import finish_of
 from npi.schedule.network import Flags
 from npi.schedule.schedule import Schedule
 from npi.schedule.worktime import NEVER, Ints
@@ -81,14 +80,18 @@ def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
     return uses
 
 
+def uses_ahead(schedule: Schedule) -> dict[str, PoolUse]:
+    """Of the pools that unfinished work needs."""
+    return {pool: use for pool, use in pool_uses(schedule).items() if use.ahead.task.size}
+
+
 def _worked_until(schedule: Schedule, number: int) -> int:
     """With no status date: when the done part of a started task ended. Its remainder may wait after that."""
     network, estimate = schedule.network, schedule.tasks[number].estimate
     whole = estimate.minutes(network.plan.minutes_per_day) if estimate else 0
     worked = whole - int(schedule.durations[number])
-    worktime = network.calendars[network.nodes.calendar[number]]
     start = int(schedule.dates.early_start[number])
-    return worktime.wall(finish_of(worktime.tick(start), worked)) if worked > 0 else start
+    return network.calendar_of(number).after_work(start, worked) if worked > 0 else start
 
 
 def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from npi.schedule.levelling.variants import unpinned
 from npi.schedule.passes import Passes
 from npi.schedule.progress import Progress
 from npi.schedule.schedule import Days, Schedule
-from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
+from npi.schedule.worktime import BITS, Ints, wall_minutes
 
 _NO_SUPPLY = Diagnostic(
     "no-supply",
@@ -132,12 +131,6 @@ def starting_at(problem: Problem, starts: Ints) -> Schedule:
         start_ceiling=np.where(problem.settled, starts, network.nodes.start_ceiling),
     )
     return Schedule(Passes(replace(network, nodes=nodes, edges=problem.edges)), problem.schedule.durations)
-
-
-def finish_at(schedule: Schedule, goal: str | None) -> datetime:
-    if goal is None:
-        return schedule.finish
-    return wall_time(schedule.dates.early_finish[schedule.position(goal)])
 
 
 def _days(unlevelled: Schedule, minutes: Ints) -> Days:

@@ -13,12 +13,12 @@ import numpy as np
 
 from npi.model.plan import Task
 from npi.schedule.lags import lags_at
-from npi.schedule.levelling.holdings import pool_uses
+from npi.schedule.levelling.holdings import uses_ahead
 from npi.schedule.levelling.supply import Supply, supply_steps
 from npi.schedule.levelling.timeline import Free, converter, finish_of
 from npi.schedule.network import Flags, Role
 from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints
+from npi.schedule.worktime import BITS, GAP, NEVER, Ints, shifted
 
 
 class Wait(NamedTuple):
@@ -38,7 +38,7 @@ class Problem:
         self.schedule, nodes = schedule, schedule.network.nodes
         self.goal = None if goal is None else schedule.position(goal)
         """The node to finish soonest; None for the whole plan."""
-        self.uses = {pool: use for pool, use in pool_uses(schedule).items() if use.ahead.task.size}
+        self.uses = uses_ahead(schedule)
         self.needs = np.zeros((len(nodes.task), len(self.uses)), dtype=np.int64)
         for column, use in enumerate(self.uses.values()):
             self.needs[use.ahead.task, column] = use.ahead.servers
@@ -80,8 +80,7 @@ class Problem:
         return Free(np.append(-NEVER, self.schedule.calendar.ticks(walls[1:])), np.maximum(servers, 0))
 
     def finishes(self, starts: Ints) -> Ints:
-        lengths = self.schedule.durations
-        return np.where(lengths > 0, (starts & ~GAP) + (lengths << BITS), starts)
+        return shifted(starts, self.schedule.durations << BITS)
 
     def work(self, ticks: Ints) -> Ints:
         """Every node's tick, as working minutes on the program's calendar."""
@@ -131,5 +130,4 @@ class Problem:
 
 
 def _is_pinned(task: Task) -> bool:
-    kind = task.constraint.type if task.constraint else ""
-    return task.manual is not None or kind.startswith("must") or "no_later" in kind
+    return bool(task.manual or (task.constraint and task.constraint.hard))

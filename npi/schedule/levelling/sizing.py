@@ -15,7 +15,7 @@ from npi.model.moments import date_of
 from npi.model.sizes import MOST_SERVERS
 from npi.schedule.levelling.faults import NeverFits
 from npi.schedule.levelling.holdings import pool_uses
-from npi.schedule.levelling.level import finish_at, search, starting_at
+from npi.schedule.levelling.level import search, starting_at
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.supply import Supply, with_total
 from npi.schedule.levelling.timer import Timer
@@ -42,11 +42,6 @@ class Needed(NamedTuple):
 def meets(when: datetime, by: date) -> bool:
     """A bare date lasts all day."""
     return when <= (by if isinstance(by, datetime) else datetime.combine(by, time.min) + timedelta(days=1))
-
-
-def pools_needed(schedule: Schedule) -> list[str]:
-    """Those that unfinished work needs."""
-    return [pool for pool, use in pool_uses(schedule).items() if use.ahead.task.size]
 
 
 def servers_needed(
@@ -137,7 +132,7 @@ class _Trials:
     def date(self, totals: Mapping[str, int]) -> datetime:
         """`datetime.max` if a task then finds no room in another pool, whose servers go back."""
         try:
-            return finish_at(self._levelled(totals), self._goal)
+            return self._levelled(totals).finish_of(self._goal)
         except NeverFits:
             return datetime.max
 

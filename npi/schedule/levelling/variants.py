@@ -1,6 +1,6 @@
 """Other schedules of the same plan."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,14 +25,6 @@ def rescheduled(schedule: Schedule, changed: Iterable[Task]) -> Schedule:
     plan, by_id = schedule.network.plan, {task.id: task for task in changed}
     tasks = tuple(by_id.get(task.id, task) for task in plan.tasks)
     return Schedule(Passes(_forecast_network(schedule, plan.model_copy(update={"tasks": tasks}))))
-
-
-def lineage(schedule: Schedule, task: Task) -> Iterator[Task]:
-    """The task, then the summaries above it."""
-    number = schedule.position(task.id)
-    while number >= 0:
-        yield schedule.tasks[number]
-        number = int(schedule.network.parent[number])
 
 
 def _forecast_network(schedule: Schedule, plan: Plan) -> Network:

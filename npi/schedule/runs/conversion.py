@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.carrying import converted
+from npi.schedule.worktime import BITS, GAP, Ints, WorkTime
 
 _LONGEST_TABLE = 4_000_000
 """Working minutes: over thirty years of office hours."""
@@ -29,11 +30,10 @@ class Conversion:
                 return self._computed(ticks)
             further = np.arange(len(self._table), most + most // 4 + 1) << BITS
             self._table = np.concatenate([self._table, self._computed(further)])
-        converted: Ints = self._table.take(work)
+        found: Ints = self._table.take(work)
         if (in_breaks := ticks & GAP != 0).any():
-            converted[in_breaks] = self._computed(ticks[in_breaks])
-        return converted
+            found[in_breaks] = self._computed(ticks[in_breaks])
+        return found
 
     def _computed(self, ticks: Ints) -> Ints:
-        bounded = np.abs(ticks) < NEVER // 2
-        return np.where(bounded, self._target.ticks(self._source.walls(ticks * bounded)), ticks)
+        return converted(ticks, self._source, self._target)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from npi.schedule.network import PROJECT_CALENDAR, Network, Role
 from npi.schedule.runs.conversion import Conversion
 from npi.schedule.runs.layout import Layout, Route, Step
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
 
 Bits = NDArray[np.uint8]
 """A row of flags, eight runs to the byte."""
@@ -99,9 +99,9 @@ class Runs:
         start: Ints = combine.reduce(bounds, initial=NEVER if step.earliest else -NEVER)
         combine(start, self._floor[rows], out=start)
         if step.limited:
-            np.maximum(start, _shifted(self._finish_floor[rows], -length), out=start)
+            np.maximum(start, shifted(self._finish_floor[rows], -length), out=start)
             np.minimum(start, self._start_ceiling[rows], out=start)
-            np.minimum(start, _shifted(self._finish_ceiling[rows], -length), out=start)
+            np.minimum(start, shifted(self._finish_ceiling[rows], -length), out=start)
         return start
 
     def _carried(self, route: Route, ticks: Ints, durations: Ints, lengths: Ints) -> Ints:
@@ -114,10 +114,10 @@ class Runs:
             if route.follows_duration:
                 length = lengths[row[self.network.nodes.task[edges.source[route.edges]]]]
                 lag = np.rint(edges.share[route.edges, None] * length).astype(np.int64)
-            ticks = _shifted(ticks, lag << BITS)
+            ticks = shifted(ticks, lag << BITS)
         ticks = self._conversion(through, end)(ticks)
         if route.to_finish:
-            ticks = _shifted(ticks, -durations[row[edges.target[route.edges]]] << BITS)
+            ticks = shifted(ticks, -durations[row[edges.target[route.edges]]] << BITS)
         return ticks
 
     def _conversion(self, source: int, target: int) -> Conversion:
@@ -131,15 +131,12 @@ class Runs:
         node = self.layout.edges.target[edge]
         if self.layout.degree[node] > 1:
             return -NEVER
-        return int(self.calendar_of(node).ticks(self.network.start))
-
-    def calendar_of(self, node: int) -> WorkTime:
-        return self.network.calendars[int(self.network.nodes.calendar[node])]
+        return int(self.network.calendar_of(node).ticks(self.network.start))
 
     def finish_of(self, ran: Pass, goal: int | None) -> Ints:
         """The wall time at which that node, or else the plan, finishes in each run."""
         if goal is not None:
-            return self.calendar_of(goal).walls(ran.finish[self.layout.row[goal]])
+            return self.network.calendar_of(goal).walls(ran.finish[self.layout.row[goal]])
         latest = [worktime.walls(ran.finish[rows].max(axis=0)) for worktime, rows in self._last_rows]
         walls: Ints = np.max(latest or [np.full(ran.finish.shape[1], self.network.start)], axis=0)
         return walls
@@ -183,7 +180,3 @@ class Runs:
             (self.network.calendars[number], self.layout.row[last[nodes.calendar[last] == number]])
             for number in np.unique(nodes.calendar[last]).tolist()
         ]
-
-
-def _shifted(ticks: Ints, by: Ints) -> Ints:
-    return np.where(by != 0, (ticks & ~GAP) + by, ticks)

@@ -77,7 +77,7 @@ class Trials:
         """A task that has lost its successor may now be the last."""
         sources = self.runs.layout.edges.source[edges].tolist()
         return [
-            int(self.runs.calendar_of(node).walls(ran.finish[self.runs.layout.row[node], run]))
+            int(self.runs.network.calendar_of(node).walls(ran.finish[self.runs.layout.row[node], run]))
             for run, node in enumerate(sources)
         ]
 

@@ -9,7 +9,6 @@ from npi.model.calendar import Calendar
 from npi.model.special_days import public_holidays
 from npi.model.wording import count, day, some
 from npi.schedule.naming import minute
-from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
 from npi.schedule.shifts import shifts_between
 from npi.schedule.why.cause import Cause
@@ -20,7 +19,7 @@ def calendar_causes(schedule: Schedule, node: int, since: int) -> Iterator[Cause
     network, task = schedule.network, schedule.tasks[node]
     if network.summary[node] or network.nodes.done[node]:
         return
-    if network.nodes.calendar[node] == ELAPSED_CALENDAR:
+    if network.is_elapsed(node):
         yield Cause("calendar", "It runs in elapsed time, through nights, weekends and holidays.")
         return
     worktime = network.office_calendar(node)

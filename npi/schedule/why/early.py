@@ -8,7 +8,6 @@ import numpy as np
 from npi.model.plan import Task
 from npi.model.wording import day_count
 from npi.schedule.naming import minute
-from npi.schedule.network import ELAPSED_CALENDAR
 from npi.schedule.schedule import Schedule
 from npi.schedule.why.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.worktime import BITS, wall_time
@@ -59,9 +58,9 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
 
 def _left(schedule: Schedule, node: int) -> str:
     network, minutes = schedule.network, int(schedule.durations[node])
-    if network.nodes.calendar[node] == ELAPSED_CALENDAR:
-        return day_count(minutes / 1440, "elapsed")
-    return day_count(minutes / network.plan.minutes_per_day, "working")
+    return day_count(
+        minutes / network.day_minutes(node), "elapsed" if network.is_elapsed(node) else "working"
+    )
 
 
 def _own_dates(schedule: Schedule, node: int) -> Iterator[Cause]:

@@ -53,7 +53,7 @@ def _add_link(found: Links, link: Link, text: str, moment: int, spare_days: floa
 
 def _link_words(schedule: Schedule, edge: int, node: int, name: Namer) -> tuple[Link, str, int]:
     """The edge's link, a sentence for it, and the wall time that it counts from."""
-    holder, link = schedule.network.declared(edge)
+    holder, link = schedule.network.declared(schedule.network.edges, edge)
     before, dates = schedule.position(link.predecessor), schedule.dates
     event, walls = ("finishes", dates.early_finish) if link.type[0] == "F" else ("starts", dates.early_start)
     waits = "finishes after" if link.type[1] == "F" else "starts after"
