@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from npi.cli.options import moment
+from npi.cli.options import moment, parsing
 
 if TYPE_CHECKING:
     from npi.formats.evidence import Supplied
@@ -37,10 +37,8 @@ def supplied(when: date | None, node: str | None, *others: str | int | None) -> 
     from npi.formats.evidence import Supplied
     from npi.model.hostlist import expand_hosts
 
-    try:
+    with parsing("--node"):
         expand_hosts(node or "")
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--node") from None
     ran = when if when is None or isinstance(when, datetime) else datetime.combine(when, time())
     given: list[Any] = [each.strip() or None if isinstance(each, str) else each for each in (node, *others)]
     return Supplied(ran, *given)

@@ -28,9 +28,22 @@ ORDER_OF_USE = (
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # commands build millions of objects, and no cycles
 
 
-class _InOrderOfUse(TyperGroup):
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _mark_flags(self, ctx)
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: Any) -> list[str]:
         return [name for name in dict.fromkeys((*ORDER_OF_USE, *self.commands)) if name in self.commands]
+
+
+def _mark_flags(command: Any, ctx: Any) -> None:
+    """Help would show `<bool>` after a flag, as if it took a value."""
+    for parameter in command.get_params(ctx):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _mark_flags(each, ctx)
 
 
 def _show_version(asked: bool) -> None:
@@ -52,7 +65,7 @@ def _common_options(
 def application() -> typer.Typer:
     app = typer.Typer(
         name="npi",
-        cls=_InOrderOfUse,
+        cls=_Commands,
         callback=_common_options,
         epilog="To look around: npi demo. To begin with your own plan: npi schedule FILE, then npi init.",
         context_settings={"help_option_names": ["--help", "-h"]},

@@ -1,5 +1,7 @@
 """The arguments and options that many commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,13 +21,20 @@ SITE_PANEL = "Running a site"
 DEFAULT_PORT = 8501
 
 
+@contextmanager
+def parsing(option: str | None = None) -> Iterator[None]:
+    """Reports a ValueError as a bad value of that option. Within an option's `parser`, Typer names it."""
+    try:
+        yield
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
 def moment(text: str) -> date:
     from npi.model.moments import parse_moment
 
-    try:
+    with parsing():
         return parse_moment(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A program file, or a plan from another tool.")]

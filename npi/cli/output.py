@@ -51,6 +51,12 @@ def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[obje
     (_print_wrapped if len(cells) <= _MOST_WRAPPED_ROWS else _print_plain)(title, headers, cells)
 
 
+def print_top(title: str, headers: Sequence[str], rows: Sequence[Sequence[object]], total: int) -> None:
+    """The first rows of a list of `total`, under a title that says so. Nothing if there are none."""
+    if rows:
+        print_table(title + (f" ({len(rows)} of {total:,})" if total > len(rows) else ""), headers, rows)
+
+
 def _print_plain(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     lines = [headers, *([" ".join(cell.split()) for cell in row] for row in rows)]
     widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]

@@ -4,6 +4,8 @@ from datetime import date
 
 import typer
 
+from npi.cli.options import parsing
+
 _MOST_DIGITS = 9
 
 
@@ -24,8 +26,6 @@ def delivery(text: str, today: date) -> dict[str, object]:
 
     total, dated, when = text.partition("@")
     pool, count = pool_total(total)
-    try:
+    with parsing("--servers"):
         since = parse_moment(when) if dated else today
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--servers") from None
     return {"pool": pool, "count": count, "from": date_of(since)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from npi.cli.output import print_table, say, say_if_sample
+from npi.cli.output import print_table, print_top, say, say_if_sample
 from npi.model.wording import day, figure, some
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import ForDate, LevelledProgram, ServerOutlook
@@ -44,11 +44,8 @@ def _print_delays(levelled: Levelled, top: int) -> None:
         needs = ", ".join(pool_words(servers, pool) for pool, servers in needs_of(task).items())
         dates = day(timing.early_start), day(timing.early_finish)
         rows.append((task.id, task.title, needs, *dates, days_words(levelled.delay_days[number])))
-    if rows:
-        shown = f" ({top} of {len(delayed):,})" if len(delayed) > top else ""
-        print_table(
-            f"Delayed work on servers{shown}", ("Id", "Task", "Needs", "Start", "Finish", "Days later"), rows
-        )
+    headers = ("Id", "Task", "Needs", "Start", "Finish", "Days later")
+    print_top("Delayed work on servers", headers, rows, len(delayed))
 
 
 def print_outlook(outlook: ServerOutlook) -> None:

@@ -41,5 +41,10 @@ def test_help_lists_every_command_in_the_order_of_use(npi):
     assert places == sorted(places)
 
 
+def test_help_shows_no_value_after_a_flag(npi):
+    for command in ([], ["status"], ["review", "list"]):
+        assert "bool" not in npi(*command, "--help").out.lower()
+
+
 def test_version_is_the_packages(npi):
     assert npi("--version").out == f"npi {version('npi')}\n"

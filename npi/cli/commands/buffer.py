@@ -8,7 +8,7 @@ import typer
 
 from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
-from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, Start, moment, operator
+from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, Start, moment, operator, parsing
 from npi.cli.output import print_json, print_table, say
 from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
@@ -45,10 +45,8 @@ def baseline(
 
     if sum(each is not None for each in (method, buffer, commit)) > 1:
         raise typer.BadParameter("Give only one of --method, --buffer and --commit.")
-    try:
+    with parsing("--buffer"):
         size = parse_duration(buffer) if buffer is not None else (method or commit)
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--buffer") from None
     with progress_bar("Runs") as progress:
         fever = set_baseline(operator(user), program, size, reason, phase_id=to, progress=progress)
     if json:

@@ -7,7 +7,7 @@ import typer
 from npi.cli.file_or_program import FileOrProgram
 from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
-from npi.cli.output import print_json, print_table, say
+from npi.cli.output import print_json, print_table, print_top, say
 from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
@@ -59,13 +59,11 @@ def _print_poles(found: "LongPoles", top: int) -> None:
     if not longest:
         say("No task brings the date in by itself.\n")
     for title, poles in (("Long poles", longest), ("Shortening these would delay it", backwards)):
-        if rows := [_pole_row(pole) for pole in poles[:top]]:
-            shown = f" ({top} of {len(poles):,})" if len(poles) > top else ""
-            print_table(title + shown, ("Id", "Task", "Owner", "Axis", "Days left", "Drag"), rows)
+        rows = [_pole_row(pole) for pole in poles[:top]]
+        print_top(title, ("Id", "Task", "Owner", "Axis", "Days left", "Drag"), rows, len(poles))
     for noun, joint in (("Owner", found.owners), ("Axis", found.axes)):
-        if joint:
-            rows_of_two = [(each.name or "(none)", days_words(each.drag_days)) for each in joint[:top]]
-            print_table(f"By {noun.lower()}", (noun, "Drag of all its work"), rows_of_two)
+        rows = [(each.name or "(none)", days_words(each.drag_days)) for each in joint[:top]]
+        print_top(f"By {noun.lower()}", (noun, "Drag of all its work"), rows, len(joint))
 
 
 def _pole_row(pole: "Pole") -> tuple[str | None, ...]:
@@ -114,8 +112,6 @@ def _print_links(links: "Decouplings", top: int) -> None:
     from npi.reports.goal_words import days_words
 
     rows = [(each.successor.id, each.link, days_words(each.gain_days)) for each in links.links[:top]]
-    if rows:
-        shown = f" ({top} of {len(links.links):,})" if len(links.links) > top else ""
-        print_table("Links worth removing" + shown, ("Task", "Waits for", "Gain without it"), rows)
+    print_top("Links worth removing", ("Task", "Waits for", "Gain without it"), rows, len(links.links))
     if links.untried:
         say(f"Not tried: {count(links.untried, 'driving link')} from shorter tasks.")

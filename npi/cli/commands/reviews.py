@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator
+from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator, parsing
 from npi.cli.output import print_json, print_table, say, say_if_sample
 
 if TYPE_CHECKING:
@@ -128,10 +128,8 @@ def diff(
 def _review_or_date(text: str | None, option: str) -> "ReviewOrDate | None":
     from npi.model.reviews import parse_review_or_date
 
-    try:
+    with parsing(option):
         return None if text is None else parse_review_or_date(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint=option) from None
 
 
 def _print_diff(found: "Diff") -> None:

@@ -48,14 +48,15 @@ def compare(
     from npi.reports.goal_words import supply_words
     from npi.reports.what_if_json import compared_json
     from npi.services.scenarios import compare_scenarios
-    from npi.services.status import status
+    from npi.services.versions import stored_revision
 
+    context = operator()
     with progress_bar("Scenarios") as progress:
-        compared = compare_scenarios(operator(), program, names or (), levelled=levelled, progress=progress)
+        compared = compare_scenarios(context, program, names or (), levelled=levelled, progress=progress)
     if json:
         print_json([compared_json(each) for each in compared])
         return
-    say_if_sample(status(operator(), program).assessment.program)
+    say_if_sample(stored_revision(context, program)[1])
     if not compared:
         say(_NONE_SAVED)
     if impacts := {each.saved.name: each.impact for each in compared if each.impact}:

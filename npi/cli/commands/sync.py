@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operator
+from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operator, parsing
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
@@ -20,10 +20,8 @@ commands = typer.Typer()
 def _interval(text: str) -> timedelta:
     from npi.model.intervals import parse_interval
 
-    try:
+    with parsing():
         return parse_interval(text)
-    except ValueError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 Every = Annotated[
