@@ -12,7 +12,7 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.flags import gate_flags
 from npi.reports.goal_words import fever_sentence
-from npi.reports.words import STATE_WORDS, forecast_words, ttp_words, verdict_sentence
+from npi.reports.words import STATE_WORDS, forecast_words, summary_beside_basis, ttp_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
 
 
@@ -92,4 +92,4 @@ def _print_criteria(assessment: Assessment) -> None:
 
 def _verdict_cells(verdict: Verdict) -> tuple[str, str]:
     basis = f"\nBasis: {verdict.basis}" if verdict.basis else ""
-    return STATE_WORDS[verdict.state], verdict.summary + basis
+    return STATE_WORDS[verdict.state], summary_beside_basis(verdict) + basis

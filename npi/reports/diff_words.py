@@ -15,6 +15,13 @@ def snapshot_words(snapshot: Snapshot) -> str:
     return f"review {snapshot.review} ({when})" if snapshot.review else when
 
 
+def gate_move_words(moved: Account) -> str:
+    """From a firm date to an open-ended one, the move is only a bound."""
+    if moved.before.open_ends or not moved.after.open_ends or not round(moved.days, 2):
+        return move_words(moved.days)
+    return f"{'at least' if moved.days > 0 else 'at most'} {move_words(moved.days)}"
+
+
 def move_sentence(diff: Diff) -> str:
     since, moved = f"Since {snapshot_words(diff.before)}", diff.account
     if moved is None:
@@ -23,7 +30,7 @@ def move_sentence(diff: Diff) -> str:
     if not round(moved.days, 2):
         formerly = f" (was {was})" if was != now else ""
         return f"{since}, the {moved.after.title} has not moved: {now}{formerly}."
-    return f"{since}, the {moved.after.title} has moved {move_words(moved.days)}: it was {was}, and is {now}."
+    return f"{since}, the {moved.after.title} has moved {gate_move_words(moved)}: it was {was}, and is {now}."
 
 
 def work_sentence(diff: Diff) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from npi.model.criteria import Verdict
 from npi.model.nodes import node_kind
 from npi.model.wording import count, day, day_count
 from npi.readiness.assessment import Assessment
@@ -83,6 +84,12 @@ def reason_words(assessment: Assessment, phase_id: str) -> str:
     parts += [count(states[state], *words) for state, words in _CRITERIA_WORDS.items() if states[state]]
     parts += [blocker.text.rstrip(".") for blocker in gate.blockers if node_kind(blocker.node) == "gate"]
     return "; ".join(parts) + "."
+
+
+def summary_beside_basis(verdict: Verdict) -> str:
+    """Its summary, without what its basis also says: a low first-pass yield is in both."""
+    first_pass_yield = verdict.basis.partition("; ")[0]
+    return verdict.summary.replace(f"; {first_pass_yield}", "") if verdict.first_pass else verdict.summary
 
 
 def axis_cell_words(cell: AxisCell) -> str:

@@ -34,6 +34,11 @@ def test_a_verdict_comes_with_its_basis(npi):
     assert basis in npi("gate", "atlas", "pvt").out
 
 
+def test_a_low_first_pass_yield_is_printed_once(npi):
+    assert "first-pass yield" in npi("status", "atlas", "--json").json["criteria"][0]["summary"]
+    assert npi("status", "atlas").out.count("first-pass yield") == 1
+
+
 def test_the_buffer_shows_once_there_is_a_baseline(npi, clock):
     assert npi("status", "atlas", "--json").json["buffer"] is None
     assert "buffer" not in npi("status", "atlas").out

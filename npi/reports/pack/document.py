@@ -151,6 +151,7 @@ class Listing(Frozen):
     dates: tuple[int, ...] = ()
     """The columns whose text is an ISO 8601 date."""
     rows: tuple[tuple[str | float | None, ...], ...]
+    note: Text = ""
 
 
 class Pack(Frozen):

@@ -47,6 +47,7 @@ def _summary_rows(pack: Pack) -> Iterator[Sequence[str]]:
         yield table.title, f'{rows:,}: see the sheet "{table.title}".' if rows else table.note
     yield "Ledger hash", pack.ledger_hash
     yield from ((section.title, words) for section in pack.sections if (words := "\n".join(_words(section))))
+    yield from ((f'Sheet "{listing.title}"', listing.note) for listing in pack.listings if listing.note)
 
 
 def _words(section: Section) -> Iterator[str]:

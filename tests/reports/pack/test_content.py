@@ -74,6 +74,26 @@ def test_a_criterion_has_its_coverage_build_and_age(atlas):
     assert coverage.startswith("1 of 2 nodes current")
 
 
+def test_a_low_first_pass_yield_is_printed_once(atlas):
+    atlas.results("2027-03-05T12:00:00Z", n01="fail")
+    atlas.results(n01="pass", n02="pass")
+    ((_, _, evidence, coverage, *_),) = listed(draft_pack(*atlas.here, "dvt"), "Criteria of this gate")
+    assert (evidence, "first-pass yield 1 of 2" in coverage) == ("2 of 2 nodes pass", True)
+
+
+@pytest.mark.parametrize(
+    ("estimate", "move"), [("6d", "at most 4 working days earlier"), ("12d", "at least 2 working days later")]
+)
+def test_a_move_to_an_open_ended_forecast_is_only_a_bound(atlas, estimate, move):
+    freeze_review(*atlas.here, "dvt")
+    atlas.edit("burnin", estimate=estimate)
+    veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges")
+    pack = draft_pack(*atlas.here, "dvt")
+    assert move in pack.summary.figures[0].note
+    assert move in pack.sections[1].blocks[0].text
+    assert "lower bound" in pack.summary.axes.note
+
+
 def test_evidence_that_lapses_before_the_gate_is_listed(atlas):
     atlas.results(n01="pass", n02="pass")
     assert listed(draft_pack(*atlas.here, "dvt"), "Evidence that lapses") == (
@@ -151,6 +171,7 @@ def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock,
     assert (len(gantt.spans), gantt.spans[-2].finish) == (25, gantt.spans[-1].finish)
     book = sheets(pack_format(".xlsx").render(pack))
     assert len(book["Critical path"]) == 302
+    assert any(row[0] == 'Sheet "Playbook"' and "npi playbook" in row[1] for row in book["Summary"])
     assert {row[0] for row in book["Schedule"]} >= {task["id"] for task in chain}
 
 

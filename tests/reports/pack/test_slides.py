@@ -62,6 +62,11 @@ def test_charts_are_flat_native_shapes_with_ids_of_their_own(crowded):
         assert not slide.element.xpath(".//p:pic | .//p:style | .//a:gradFill")
 
 
+def test_a_charts_labels_never_wrap(crowded):
+    wraps = {wrap for slide in crowded.slides for wrap in slide.element.xpath(".//p:grpSp//a:bodyPr/@wrap")}
+    assert wraps == {"none"}
+
+
 def test_a_long_table_goes_on_under_its_heading_with_every_row_once(crowded):
     parts = tables(crowded, "Critical path")
     assert len(parts) > 1

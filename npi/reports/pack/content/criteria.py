@@ -11,6 +11,7 @@ from npi.model.criteria import Criterion, CriterionState
 from npi.model.wording import age, count
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
+from npi.reports.words import summary_beside_basis
 
 _MOST_CRITERIA = 120
 _WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
@@ -55,7 +56,7 @@ def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
     return (
         criterion.title,
         state_cell(verdict.state),
-        verdict.summary,
+        summary_beside_basis(verdict),
         "; ".join(filter(None, (_nodes_heard(facts, criterion), verdict.basis))),
         build_text(build).replace(",", ", "),
         age(facts.now.moment - verdict.newest) if verdict.newest else "no result",

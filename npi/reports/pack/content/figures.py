@@ -1,10 +1,11 @@
 """The key figures of page one."""
 
 from npi.model.wording import count, day
+from npi.reports.diff_words import gate_move_words
 from npi.reports.goal_words import ZONE_WORDS, chance_words, date_words, used_words
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.document import Figure
-from npi.reports.words import forecast_words, move_words, ttp_words
+from npi.reports.words import forecast_words, ttp_words
 
 
 def key_figures(facts: Facts) -> tuple[Figure, ...]:
@@ -17,7 +18,7 @@ def _forecast(facts: Facts) -> Figure:
     if not facts.is_open:
         recorded = f"Recorded by {facts.gate.exit.by}" if facts.gate.exit else ""
         return Figure(label=f"{phase.name} exit", value=value, note=recorded)
-    since = f"; {move_words(moved.days)} since {day(facts.diff.before.moment)}" if moved else ""
+    since = f"; {gate_move_words(moved)} since {day(facts.diff.before.moment)}" if moved else ""
     return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{since}")
 
 

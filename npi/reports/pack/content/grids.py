@@ -22,6 +22,9 @@ def axes_by_gate(facts: Facts) -> WholeList:
         (axis.title, *(_axis_cell(grid.get((axis.id, gate.phase.id))) for gate in gates))
         for axis in (facts.program.axes if gates else ())
     ]
+    if any(cell.open_tasks for cell in grid.values()):
+        bound = ", or a lower bound if a delay has no estimate" if facts.assessment.graph.unestimated else ""
+        note = f"A date is the axis's forecast{bound}. {note}".rstrip()
     return WholeList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
 
 

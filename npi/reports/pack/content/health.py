@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from npi.model.wording import count, day, figure
+from npi.model.wording import count, day, day_count, figure
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.work import Work
@@ -13,7 +13,6 @@ from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
 from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
 from npi.schedule.levelling.faults import NeverFits
-from npi.schedule.risk.simulation import DEFAULT_RUNS
 
 MOST_TASKS_LEVELLED = 20_000
 
@@ -26,7 +25,7 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
         (
             each.title,
             state_cell(each.state, words=AUDIT_WORDS[each.state]),
-            f"{each.summary} {quoted(each.remedy)}",
+            f"{each.summary} {quoted(each.remedy)}".rstrip(),
         )
         for each in audits
     ]
@@ -66,11 +65,13 @@ def _levelled(facts: Facts) -> str:
         return (
             "A plan of this size is not levelled for the pack: run “npi level” for dates within the supply."
         )
+    unlevelled = goal(facts.assessment, facts.gate.phase.id)
     try:
-        within = level_program(facts.assessment, to=goal(facts.assessment, facts.gate.phase.id)).goal
+        within = level_program(facts.assessment, to=unlevelled).goal
     except NeverFits as error:
         return f"No date fits the supply. {error.diagnostics[0]}"
-    return f"If work waits for servers, the {within.title} is {date_words(within)}."
+    still = "still " if date_words(within) == date_words(unlevelled) else ""
+    return f"If work waits for servers, the {within.title} is {still}{date_words(within)}."
 
 
 def plan_checks(facts: Facts) -> Iterator[Part]:
@@ -115,13 +116,12 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
         "Evidence",
         "Only current results on the present build count. Missing or stale evidence is never met.",
     )
-    settings = risk.simulation.settings
-    runs = (
-        f"{DEFAULT_RUNS:,} runs; {settings.distribution} ranges; correlation {figure(settings.correlation)}."
-    )
-    yield "P80", f"{runs} {default_range_words(risk)}"
+    runs, settings = count(risk.simulation.runs, "run"), risk.simulation.settings
+    drawn = f"{runs}; correlation {figure(settings.correlation)}; {settings.distribution} ranges."
+    yield "P80", f"{drawn} {default_range_words(risk)}"
     if facts.fever:
         baseline = facts.fever.baseline
         terms, set_by = baseline.terms, f"{baseline.entry.by} on {day(facts.local(baseline.entry.time))}"
-        sized = f"on a forecast of {day(terms.forecast)}, with a buffer {METHOD_WORDS[terms.method]}"
+        buffer = f"{day_count(facts.fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})"
+        sized = f"on a forecast of {day(terms.forecast)}, with a buffer of {buffer}"
         yield "Commitment", f"Baseline {baseline.number}, set by {set_by}, {sized}. {terms.reason}"

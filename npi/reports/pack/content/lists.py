@@ -53,7 +53,9 @@ class WholeList:
     def listing(self) -> Listing:
         dates = (n for n in range(len(self.columns)) if any(isinstance(row[n], date) for row in self.rows))
         rows = tuple(tuple(map(_stored, row)) for row in self.rows)
-        return Listing(title=self.title, columns=tuple(self.columns), dates=tuple(dates), rows=rows)
+        return Listing(
+            title=self.title, columns=tuple(self.columns), dates=tuple(dates), rows=rows, note=self.note
+        )
 
 
 Part = str | WholeList | Chart

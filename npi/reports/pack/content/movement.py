@@ -102,7 +102,10 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
     if reading and reading.goal.phase == phase.id:
         levels["Commitment"] = reading.baseline.terms.commitment
     open_ended = sum(1 for goal in goals.values() if goal.open_ends)
-    note = f'{open_ended} of these {len(goals)} forecasts were only "no earlier than".' if open_ended else ""
+    last = ", including the last" if goals[max(goals)].open_ends else ""
+    note = (
+        f'Only "no earlier than": {open_ended} of these {len(goals)} forecasts{last}.' if open_ended else ""
+    )
     return ForecastChart(
         title=f"{phase.name} forecast over time",
         points=tuple(ForecastPoint(day=when, forecast=goal.date.date()) for when, goal in goals.items()),

@@ -145,7 +145,9 @@ def _add_label(shapes: SlideShapes, label: Label, size: float) -> Native:
     share, align = _ANCHORS[label.anchor]
     width, height = text_width(label.text, size, label.bold) + size / 4, size * LINE_HEIGHT
     frame = Frame(label.x - share * width, label.y - height / 2, width, height)
-    return add_text(shapes, frame, [Words(label.text, size, label.colour, label.bold)], align)
+    box = add_text(shapes, frame, [Words(label.text, size, label.colour, label.bold)], align)
+    box.text_frame.word_wrap = False  # in a wider font, or once edited, it would wrap onto the next label
+    return box
 
 
 def _add_line(shapes: SlideShapes, line: Line) -> Native | Connector:
