@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npi.model.acts import (
+    Act,
     Approved,
     Entry,
     GroupAct,
@@ -49,34 +50,36 @@ def sign_off(
     group: ProductGroup, phase_id: str, entries: Sequence[Entry], unrecorded: Sequence[WentStale] = ()
 ) -> SignOff:
     """`unrecorded` has gone stale since the ledger was last written."""
-    signoff = SignOff(group)
-    acts: list[tuple[Entry | None, GroupAct]] = [
-        *acts_of(entries, GroupAct),
-        *((None, act) for act in unrecorded),
+    own = [
+        entry for entry, act in acts_of(entries, GroupAct) if (act.group, act.phase) == (group.id, phase_id)
     ]
-    for entry, act in acts:
+    if vetoes := open_vetoes(own):
+        reasons = "; ".join(veto.reason for _, veto in acts_of(vetoes, Vetoed))
+        return SignOff(group, "vetoed", vetoes[-1], reasons, vetoes)
+    signoff = SignOff(group)
+    for entry in own:
+        signoff = _after(signoff, entry, entry.act)
+    for act in unrecorded:
         if (act.group, act.phase) == (group.id, phase_id):
-            signoff = _after(signoff, entry, act)
+            signoff = _after(signoff, None, act)
     return signoff
 
 
-def _after(signoff: SignOff, entry: Entry | None, act: GroupAct) -> SignOff:
+def open_vetoes(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+    """Oldest first."""
+    lifted = {number for _, act in acts_of(entries, Lifted) for number in act.vetoes}
+    return tuple(entry for entry, _ in acts_of(entries, Vetoed) if entry.number not in lifted)
+
+
+def _after(signoff: SignOff, entry: Entry | None, act: Act) -> SignOff:
     match act:
         case Approved():
             return SignOff(signoff.group, "approved", entry)
         case WentStale():
             return replace(signoff, state="stale", reason=act.reason)
-        case Vetoed() if entry:
-            return _vetoed(signoff.group, (*signoff.veto_entries, entry))
         case Lifted():
-            left = tuple(veto for veto in signoff.veto_entries if veto.number not in act.vetoes)
-            return _vetoed(signoff.group, left) if left else SignOff(signoff.group, "pending", entry)
+            return SignOff(signoff.group, "pending", entry)
     return signoff
-
-
-def _vetoed(group: ProductGroup, vetoes: tuple[Entry, ...]) -> SignOff:
-    reasons = "; ".join(veto.reason for _, veto in acts_of(vetoes, Vetoed))
-    return SignOff(group, "vetoed", vetoes[-1], reasons, vetoes)
 
 
 def needs_second_signer(signoff: SignOff, signer: str, entries: Sequence[Entry]) -> bool:

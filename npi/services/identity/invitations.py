@@ -11,7 +11,7 @@ from npi.services.access import Forbidden, require_administrator, require_operat
 from npi.services.context import Context
 from npi.services.identity.book import AccountBook, changing_accounts
 from npi.services.identity.passwords import hash_password
-from npi.services.identity.roles import Role, roles_by_name, spellings, stake_in
+from npi.services.identity.roles import Role, roles_by_name, spellings
 from npi.services.identity.sessions import forget_attempts, open_session
 from npi.services.identity.tokens import revoke_personal_tokens
 from npi.store import identity as stored
@@ -43,7 +43,7 @@ def invite(context: Context, name: str) -> Link:
         roles = roles_by_name(context, book.session)
         account = book.enabled_account(name, spellings(name, roles))
         if not context.caller.operator:
-            _refuse_if_guarded(book.session, account, roles)
+            _refuse_if_guarded(account, roles)
         stored.remove_invitations(book.session, account.name)
         book.log(f"made a reset link for {account.name}" if account.joined else f"invited {account.name}")
         return _new_link(book, account.name)
@@ -99,21 +99,21 @@ def _first_administrator(context: Context, book: AccountBook, name: str) -> Acco
     return account
 
 
-def _refuse_if_guarded(session: Session, account: AccountRow, roles: dict[str, list[Role]]) -> None:
-    if why := _why_guarded(session, account, roles):
+def _refuse_if_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> None:
+    if why := _why_guarded(account, roles):
         raise Forbidden(
             f"{account.name} is {why}. Whoever sees a link can use it, "
             "so theirs must come from the operator, who runs `npi user invite`."
         )
 
 
-def _why_guarded(session: Session, account: AccountRow, roles: dict[str, list[Role]]) -> str | None:
+def _why_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> str | None:
     """An administrator may send a signer's first invitation, but take over nobody who can sign."""
     if account.administrator:
         return "an administrator"
     held = (role for name in spellings(account.name, roles) for role in roles[name])
     for role in (role for role in held if role.signs):
-        if stake := "has joined" if account.joined else stake_in(session, role.program, account.name):
+        if stake := "has joined" if account.joined else role.stake:
             return f"a {role.title} in {role.program}, and {stake}"
     return None
 
@@ -124,7 +124,7 @@ def _live(context: Context, session: Session, secret: str) -> InvitationRow:
         raise DeadLink
     if not invitation.from_operator:  # a role or a veto may have come since the link was made
         account = session.get_one(AccountRow, invitation.account)
-        _refuse_if_guarded(session, account, roles_by_name(context, session))
+        _refuse_if_guarded(account, roles_by_name(context, session))
     return invitation
 
 

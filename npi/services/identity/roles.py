@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from npi.gating.requests import undecided_requests
-from npi.model.acts import Lifted, Vetoed, acts_of
+from npi.gating.signoffs import open_vetoes
 from npi.model.people import name_key
 from npi.services.access import criteria_people
 from npi.services.context import Context
@@ -23,6 +23,8 @@ class Role:
     title: str
     signs: bool = False
     """Its holder may approve and veto, now or once a proposal is confirmed."""
+    stake: str | None = None
+    """What a stranger who took this signer's name could undo, as the end of a sentence."""
 
 
 def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
@@ -33,17 +35,6 @@ def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
             for name, role in dict.fromkeys(_roles(records)):
                 roles[name].append(role)
     return dict(roles)
-
-
-def stake_in(session: Session, program_id: str, name: str) -> str | None:
-    """What a stranger who took this signer's name could undo, as the end of a sentence."""
-    entries = read_ledger(session, program_id).entries
-    if any(name_key(entry.actor.name) == name_key(name) for entry in entries):
-        return "has already acted there"
-    lifted = {number for _, act in acts_of(entries, Lifted) for number in act.vetoes}
-    if any(entry.number not in lifted for entry, _ in acts_of(entries, Vetoed)):
-        return "a veto is open there"
-    return None
 
 
 def spellings(name: str, roles: dict[str, list[Role]]) -> list[str]:
@@ -63,8 +54,12 @@ def _roles(records: Records) -> Iterator[tuple[str, Role]]:
         (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
         (program.viewers, "viewer", False),
     ]
+    acted = set(map(name_key, {entry.actor.name for entry in records.entries}))
+    vetoed = "a veto is open there" if open_vetoes(records.entries) else None
     for names, title, signs in holders:
-        yield from ((name, Role(program.id, title, signs)) for name in names)
+        for name in names:
+            stake = "has already acted there" if name_key(name) in acted else vetoed
+            yield name, Role(program.id, title, signs, stake if signs else None)
     # Criteria mostly name people who have a wider role, so this one is listed only for the others.
     for name in criteria_people(program).difference(*(names for names, _, _ in holders)):
         yield name, Role(program.id, "criterion owner")
