@@ -1,6 +1,6 @@
 """Who may do what. Every service asks here. A role is a person's name in the program."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from npi.model.diagnostics import Refused
 from npi.model.program import ProductGroup, Program
@@ -13,7 +13,11 @@ class Forbidden(Refused):
 
 def people_of(program: Program) -> set[str]:
     """Everyone whom the program names."""
-    return {*_named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+    return {*named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+
+
+def named_outside_tasks(program: Program) -> set[str]:
+    return {*_reporters(program), *criteria_people(program), *program.viewers}
 
 
 def criteria_people(program: Program) -> set[str]:
@@ -21,17 +25,6 @@ def criteria_people(program: Program) -> set[str]:
     owners = (each.owner for each in program.criteria if each.owner)
     attesters = (name for each in program.criteria if each.rule.kind == "attested" for name in each.rule.by)
     return {*owners, *attesters}
-
-
-def may_view(caller: Caller, program: Program, others: Collection[str] = ()) -> bool:
-    """`others` may also see it, as delegates do."""
-    if caller.program not in (None, program.id):
-        return False
-    if caller.operator or caller.administrator or _is_operators_token(caller):
-        return True
-    # Most people are found without a walk through the tasks.
-    named = {*_named_outside_tasks(program), *others}
-    return caller.name in named or caller.name in people_of(program)
 
 
 def require_scope(caller: Caller, scope: Scope) -> None:
@@ -76,21 +69,17 @@ def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
 def require_reporter(caller: Caller, program: Program) -> None:
     """To add evidence."""
     unnamed_operator = caller.operator and caller.name is None
-    if not (unnamed_operator or _is_operators_token(caller) or caller.name in _reporters(program)):
+    if not (unnamed_operator or is_operators_token(caller) or caller.name in _reporters(program)):
         raise Forbidden(f"{caller.name} has no role in {program.title} that may add evidence.")
 
 
-def _is_operators_token(caller: Caller) -> bool:
+def is_operators_token(caller: Caller) -> bool:
     """An evidence token that belongs to no person."""
     return caller.name is None and caller.program is not None and "evidence" in (caller.scopes or ())
 
 
 def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:
     return (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
-
-
-def _named_outside_tasks(program: Program) -> set[str]:
-    return {*_reporters(program), *criteria_people(program), *program.viewers}
 
 
 def _reporters(program: Program) -> set[str]:

@@ -4,22 +4,28 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from npi.model.program import Program
-from npi.services.access import may_view, people_of
+from npi.services.access import is_operators_token, named_outside_tasks, people_of
 from npi.services.context import Caller
 
 
 @dataclass(frozen=True)
 class Audience:
-    """As `may_view`, but looks through the tasks for their owners only once, however often it is asked."""
+    """Looks through the program at most once, however often it is asked."""
 
     program: Program
     delegates: tuple[str, ...]
 
     def admits(self, caller: Caller) -> bool:
-        without_tasks = self.program.model_copy(update={"tasks": ()})
-        return may_view(caller, without_tasks, self.delegates) or may_view(
-            caller, without_tasks, self._people
-        )
+        if caller.program not in (None, self.program.id):
+            return False
+        if caller.operator or caller.administrator or is_operators_token(caller):
+            return True
+        # Most people are found without a walk through the tasks.
+        return caller.name in self._outside_tasks or caller.name in self._people
+
+    @cached_property
+    def _outside_tasks(self) -> set[str]:
+        return {*named_outside_tasks(self.program), *self.delegates}
 
     @cached_property
     def _people(self) -> set[str]:

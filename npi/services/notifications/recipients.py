@@ -1,7 +1,7 @@
 """Who may be sent a program's news. Asked when it is queued, and again when it is sent."""
 
 from npi.model.notices import Channel, Message, Notice
-from npi.services.access import may_view
+from npi.services.audience import Audience
 from npi.services.context import Caller
 from npi.services.notifications.channels import Channels, is_address
 from npi.services.records import Records
@@ -22,8 +22,8 @@ def addressed(
 
 def address_of(records: Records, channels: Channels, name: str) -> str | None:
     """Anyone may name anyone in a program, so a name serves as an address only if its owner has joined."""
-    delegates = [each.terms.delegate for each in records.delegations]
-    if not (channels.mail and may_view(Caller("api", name), records.program, delegates)):
+    audience = Audience(records.program, tuple(each.terms.delegate for each in records.delegations))
+    if not (channels.mail and audience.admits(Caller("api", name))):
         return None
     account = find_account(records.session, name)
     if account and account.disabled:
