@@ -1,5 +1,6 @@
 """Bodies of requests and responses."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -53,6 +54,8 @@ def too_large(limit: int) -> HTTPException:
     return HTTPException(413, f"The request is larger than {limit // 2**20} MiB. Send it in parts.")
 
 
-def json_response(value: object, status_code: int = 200) -> Response:
+def json_response(
+    value: object, status_code: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
     content = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Response(content, status_code, {"Cache-Control": "no-store"}, "application/json")
+    return Response(content, status_code, headers, "application/json")

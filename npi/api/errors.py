@@ -13,11 +13,12 @@ from npi.api import otlp
 from npi.api.bodies import json_response
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, NpiError
 from npi.services.access import Forbidden
+from npi.services.identity.sessions import Throttled
 from npi.store.database import StoreUnavailable
 
 RETRY_AFTER = {"Retry-After": "5"}
 
-_STATUSES = ((NotFound, 404), (InputError, 400), (Forbidden, 403), (StoreUnavailable, 503), (NpiError, 409))
+_STATUSES = ((NotFound, 404), (InputError, 400), (Forbidden, 403), (NpiError, 409))
 _CAUSES = {"extra_forbidden": "There is no such key", "tuple_type": "Input should be a list"}
 """Where pydantic's words are about Python."""
 
@@ -45,8 +46,13 @@ def add_error_handlers(api: FastAPI) -> None:
     )
 
 
-def status_of(error: NpiError) -> int:
-    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+def answer_to(error: NpiError) -> tuple[int, str, Mapping[str, str]]:
+    """Its status, the text that anyone may be shown, and any headers."""
+    if isinstance(error, StoreUnavailable):
+        return 503, error.public_text(), RETRY_AFTER
+    if isinstance(error, Throttled):
+        return 429, str(error), {"Retry-After": str(error.seconds)}
+    return next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error), {}
 
 
 def failure(
@@ -58,17 +64,12 @@ def failure(
 ) -> Response:
     if otlp.is_otlp(request):
         return otlp.refused(request, status, text, headers)
-    response = json_response({"error": text, "diagnostics": diagnostics}, status)
-    response.headers.update(headers or {})
-    return response
+    return json_response({"error": text, "diagnostics": diagnostics}, status, headers)
 
 
 def _product_failure(request: Request, error: NpiError) -> Response:
-    if isinstance(error, StoreUnavailable):
-        return failure(request, 503, error.public_text(), headers=RETRY_AFTER)
-    return failure(
-        request, status_of(error), str(error), error.diagnostics if isinstance(error, InputError) else ()
-    )
+    status, text, headers = answer_to(error)
+    return failure(request, status, text, error.diagnostics if isinstance(error, InputError) else (), headers)
 
 
 def _invalid_request(request: Request, error: RequestValidationError) -> Response:

@@ -62,6 +62,10 @@ def test_pages_are_neither_cached_nor_framed(signed_in):
     assert (headers["cache-control"], headers["x-frame-options"]) == ("no-store", "DENY")
 
 
+def test_the_apis_answers_are_not_cached(signed_in):
+    assert signed_in.get("/api/health").headers["cache-control"] == "no-store"
+
+
 def test_a_links_address_is_not_passed_on_as_a_referrer(site):
     assert visitor().get("/account/invitation/secret").headers["referrer-policy"] == "strict-origin"
 

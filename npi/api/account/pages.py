@@ -8,14 +8,12 @@ from fastapi import Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
-from npi.api.errors import RETRY_AFTER, status_of
+from npi.api.errors import answer_to
 from npi.model.diagnostics import NpiError
 from npi.services import settings
 from npi.services.access import Forbidden
 from npi.services.identity.passwords import SHORTEST_PASSWORD
-from npi.services.identity.sessions import Throttled
 from npi.services.site import SESSION_COOKIE
-from npi.store.database import StoreUnavailable
 
 LONGEST_PATH = 2000
 
@@ -41,11 +39,7 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
 
 
 def page_with_error(request: Request, template: str, error: NpiError, **values: object) -> Response:
-    status, text, headers = status_of(error), str(error), {}
-    if isinstance(error, StoreUnavailable):
-        text, headers = error.public_text(), RETRY_AFTER
-    if isinstance(error, Throttled):
-        status, headers = 429, {"Retry-After": str(error.seconds)}
+    status, text, headers = answer_to(error)
     response = page(request, template, status, error=text, **values)
     response.headers.update(headers)
     return response

@@ -86,11 +86,10 @@ def get_diff(
 @router.get("/weekly", **_answers_with("text/markdown"))
 def get_weekly_status(context: Reader, program_id: str, phase: Phase = None) -> Response:
     """As `npi diff --markdown`."""
-    text = weekly_status(past_week(context, program_id, phase))
-    return Response(text, headers={"Cache-Control": "no-store"}, media_type="text/markdown")
+    return Response(weekly_status(past_week(context, program_id, phase)), media_type="text/markdown")
 
 
 def _download(pack: Pack, name: str, ending: str) -> Response:
     written_as = pack_format(f".{ending}")
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"', "Cache-Control": "no-store"}
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"'}
     return Response(written_as.render(pack), headers=headers, media_type=written_as.media_type)
