@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from functools import cached_property
 from textwrap import shorten
 from typing import Literal, TypeVarTuple
 
 from pydantic import ValidationError
 
+from npi.formats.evidence.values import run_id
 from npi.formats.source import Source
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence import Result
@@ -54,6 +56,11 @@ class Feed:
         if self.first_line == 1:
             return self.source.lines()
         return ((number + self.first_line - 1, line) for number, line in self.source.lines())
+
+    @cached_property
+    def content_id(self) -> str:
+        """The `run_id` of the whole file."""
+        return run_id(line for _, line in self.lines())
 
     def origin(self, line: int | None) -> str:
         return self.source.name if line is None else f"{self.source.name}:{line}"

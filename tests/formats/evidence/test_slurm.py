@@ -1,10 +1,13 @@
+import io
 import json
 from datetime import UTC, datetime
+from unittest.mock import Mock
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.formats.evidence.reading import read
+from npi.formats.source import Source
+from tests.formats.evidence.reading import Read, read
 from tests.formats.evidence.samples import SACCT, SACCT_JSON, SCONTROL, SINFO
 
 
@@ -140,6 +143,17 @@ def test_node_states_are_read_from_json():
     groups = [{"nodes": {"nodes": ["n01", "n02"]}, "node": {"state": ["DOWN"]}}]
     assert states(json.dumps({"meta": {"slurm": {}}, "nodes": nodes})) == {"n01": "fail", "n02": "pass"}
     assert states(json.dumps({"meta": {"slurm": {}}, "sinfo": groups})) == {"n01": "fail", "n02": "fail"}
+
+
+def test_a_file_is_not_read_again_for_each_of_its_json_reports():
+    def openings(reports):
+        nodes = ({"name": f"n{number}", "state": ["IDLE"]} for number in range(reports))
+        data = "\n".join(json.dumps({"meta": {"slurm": {}}, "nodes": [node]}) for node in nodes).encode()
+        opener = Mock(side_effect=lambda: io.BytesIO(data))
+        assert len(Read(Source("sample", opener)).results) == reports
+        return opener.call_count
+
+    assert openings(20) == openings(1)
 
 
 def test_a_node_that_did_not_change_is_new_evidence_in_a_snapshot_that_did():

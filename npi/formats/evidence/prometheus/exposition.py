@@ -6,7 +6,7 @@ from datetime import datetime
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.prometheus.series import point, series_of
-from npi.formats.evidence.values import run_id, unix_time
+from npi.formats.evidence.values import unix_time
 from npi.model.evidence import Result
 
 _TELLING_LINE = re.compile(
@@ -17,13 +17,12 @@ _SECONDS_UNTIL_1973 = 1e8
 
 
 def _read(feed: Feed) -> Items:
-    scrape = run_id(line for _, line in feed.lines())
     for number, line in feed.lines():
         if line.strip() and not line.lstrip().startswith("#"):
-            yield from feed.attempt(number, _samples, feed, line, number, scrape)
+            yield from feed.attempt(number, _samples, feed, line, number)
 
 
-def _samples(feed: Feed, line: str, number: int, scrape: str) -> Iterator[Result]:
+def _samples(feed: Feed, line: str, number: int) -> Iterator[Result]:
     from prometheus_client.parser import text_string_to_metric_families
 
     try:
@@ -34,9 +33,8 @@ def _samples(feed: Feed, line: str, number: int, scrape: str) -> Iterator[Result
     for sample in samples:
         time = _time(float(sample.timestamp)) if sample.timestamp else None
         series = series_of(feed, sample.name, sample.labels)
-        yield point(
-            series._replace(job=None if time else scrape, origin=feed.origin(number)), time, sample.value
-        )
+        scrape = None if time else feed.content_id
+        yield point(series._replace(job=scrape, origin=feed.origin(number)), time, sample.value)
 
 
 def _time(seconds: float) -> datetime:

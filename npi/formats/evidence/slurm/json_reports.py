@@ -65,7 +65,7 @@ class _NodeGroup(Shape):
     gres: str | None = Field(default=None, validation_alias=AliasPath("gres", "total"))
 
 
-def job_of_json(written: Any) -> Job:
+def _job_of(written: Any) -> Job:
     job = _Job.model_validate(written)
     gres = {found.name or "": found.count for found in job.allocated if found.type == "gres"}
     return Job(
@@ -84,7 +84,7 @@ def job_of_json(written: Any) -> Job:
 
 
 def _job(feed: Feed, written: Any, origin: str) -> Iterator[Result]:
-    yield job_result(feed, job_of_json(written), origin)
+    yield job_result(feed, _job_of(written), origin)
 
 
 def _node(written: Any, origin: str) -> Iterator[Result]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from npi.formats.evidence.feed import Feed, Item, Items
-from npi.formats.evidence.values import gpu_count, overall, run_id
+from npi.formats.evidence.values import gpu_count, overall
 from npi.model.evidence import Result, Status
 from npi.model.hostlist import expand_hosts
 from npi.model.vocabulary import SLURM_NODE
@@ -49,8 +49,7 @@ def snapshot(feed: Feed, items: Iterable[Item]) -> Items:
             yield item
         elif (known := nodes.get(item.node)) is None or overall([known.status, item.status]) != known.status:
             nodes[item.node] = item
-    content = run_id(line for _, line in feed.lines())
-    yield from (result._replace(job=content) for result in nodes.values())
+    yield from (result._replace(job=feed.content_id) for result in nodes.values())
 
 
 def _status(state: str) -> Status:
