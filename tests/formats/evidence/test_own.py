@@ -144,3 +144,9 @@ def test_pasted_text_gives_the_plain_names_and_keeps_its_emoji():
     }
     result = read(lines(CHECK | pasted)).results[0]
     assert (result.check, result.status, result.message) == ("cold boot", "pass", pasted["message"])
+
+
+def test_a_column_named_origin_is_not_left_out_in_silence():
+    got = read("time,check,status,Origin\n2027-03-08,boot,pass,vendor\n")
+    assert (got.one("boot").origin, got.one("boot").labels) == ("sample:2", {})
+    assert 'warning: "origin" is left out' in got.said

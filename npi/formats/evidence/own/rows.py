@@ -70,9 +70,11 @@ class Rows:
     dates: Dates = field(default_factory=lambda: Dates(()))
     numbers: Numbers = field(default_factory=lambda: Numbers(()))
     unknown: dict[str, None] = field(default_factory=dict)
+    gives_origin: bool = False
 
     def results(self, written: Mapping[str, Any], origin: str) -> Items:
         row, labels = self._sorted_out(written)
+        self.gives_origin |= "origin" in row
         if not ("check" in row or "metric" in row):
             raise ValueError("The row names nothing. Give a check and its status, or a metric and its value.")
         shared = self._shared(row)._replace(labels=labels, origin=origin)
@@ -88,6 +90,9 @@ class Rows:
         for name in list(self.unknown)[:_MOST_NAMED_COLUMNS]:
             remedy = suggest(name, Result._fields, "A rule can filter by it under `labels`.")
             yield self.feed.remark("warning", "unknown-column", f'"{name}" is kept only as a label', remedy)
+        if self.gives_origin:
+            message = '"origin" is left out: a result\'s origin is its file and line'
+            yield self.feed.remark("warning", "unknown-column", message, "Rename it, to keep it as a label.")
 
     def _measurement(self, row: Mapping[str, Any], named: Result) -> Items:
         status = cells.status_of(row["status"]) if "status" in row else None
