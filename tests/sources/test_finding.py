@@ -39,6 +39,13 @@ def test_a_pattern_through_too_many_files_is_refused(folder, monkeypatch):
         Search(allowed_folders()).files(f"{folder}/**/*")
 
 
+def test_a_pattern_of_any_depth_counts_each_file_and_folder_once(folder, monkeypatch):
+    monkeypatch.setattr(finding, "MOST_ENTRIES", len([*NAMES, "x", "x/y"]))
+    for name in NAMES:
+        put(folder / name, "")
+    assert len(Search(allowed_folders()).files(f"{folder}/**/a5.log")) == 1
+
+
 def test_with_no_setting_no_folder_is_read_and_the_message_names_it(atlas, tmp_path):
     atlas.connect({"kind": "files", "path": str(put(tmp_path / "r.jsonl", result_line()))})
     assert "add a folder to NPI_SOURCE_FOLDERS" in atlas.failure()

@@ -46,9 +46,18 @@ class Search:
         return sorted(found.values(), key=lambda each: (each.stat.st_mtime_ns, each.path))
 
     def _walk(self, folder: Path, parts: Sequence[str], fields: Mapping[str, str]) -> Iterator[Found]:
-        entries, part, rest = self._listing(folder), parts[0], parts[1:]
+        return self._among(self._listing(folder), folder, parts, fields)
+
+    def _among(
+        self,
+        entries: Sequence[os.DirEntry[str]],
+        folder: Path,
+        parts: Sequence[str],
+        fields: Mapping[str, str],
+    ) -> Iterator[Found]:
+        part, rest = parts[0], parts[1:]
         if part == _ANY_DEPTH:
-            yield from self._walk(folder, rest, fields)
+            yield from self._among(entries, folder, rest, fields)
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
                     yield from self._walk(folder / entry.name, parts, fields)
