@@ -127,3 +127,10 @@ def test_every_links_gain_equals_the_plan_without_it():
                 if (gain := whole.schedule.days_between(finish, whole.schedule.finish)) > 0:
                     expected[link.split()[0], each["id"]] = gain
         assert links(whole) == expected, seed
+
+
+def test_a_link_off_the_critical_path_can_gain_through_a_summarys_percent_lag():
+    inside = task("a", 2, "X", parent="S"), task("b", 8, "X", parent="S")
+    # Without its link, `a` starts S four days sooner. So S is 12 days long, and leads Z by 6 and not 4.
+    found = links(assessed(task("X", 4), {"id": "S"}, *inside, task("Z", 20, "S -50%")))
+    assert found["X", "a"] == 2

@@ -31,9 +31,11 @@ class Trials:
     @cached_property
     def support(self) -> Ints:
         """Edges that suffice to hold the goal where it is: only a change to one of them, or to a task at
-        its end, can bring it in. That is one driving chain, which branches at the start of a summary."""
-        layout, role = self.runs.layout, self.runs.network.nodes.role
-        nodes, seen, support = self.ends[:1], set(self.ends[:1]), list[int]()
+        its end, can bring it in. That is one driving chain, which branches at the start of a summary,
+        and the chains to both ends of each summary whose length sets a lag."""
+        layout, network, lagging = self.runs.layout, self.runs.network, self.runs.lagging_summaries.tolist()
+        nodes = list(dict.fromkeys([*self.ends[:1], *lagging, *(network.first_start[n] for n in lagging)]))
+        role, seen, support = network.nodes.role, set(nodes), list[int]()
         for node in nodes:
             edges = layout.edges_into(node) if role[node] == Role.FIRST_START else self.drivers(node)[:1]
             support += edges
