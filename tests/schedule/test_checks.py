@@ -99,3 +99,10 @@ def test_what_cannot_be_judged_says_why_and_is_never_a_pass():
 
 def test_an_empty_plan_passes_nothing():
     assert {check.state for check in check_plan(scheduled(status=march(8)))} == {"not_judged"}
+
+
+def test_the_critical_path_test_calls_tasks_by_their_names():
+    found = checked(B={"name": "Bring-up"}, C={"name": "Burn-in", "manual": typed(15)}, D={"estimate": 1})
+    assert found["critical-path"].summary == 'The critical path starts at "Burn-in", which no delay moves.'
+    found = checked(B={"name": "Bring-up"})
+    assert found["critical-path"].summary == 'A delay of 600 days to "Bring-up" reaches the finish.'

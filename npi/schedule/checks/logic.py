@@ -6,7 +6,6 @@ import numpy as np
 
 from npi.model.links import Link
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
-from npi.schedule.naming import label
 from npi.schedule.network import Flags
 from npi.schedule.worktime import NEVER, Ints
 
@@ -92,11 +91,11 @@ def delay_reaches_finish(scope: Scope) -> Check:
     floors[path[0]] = network.ticks_at(int(before[path[0]]) + INJECTED_DAYS * 1440)[path[0]]
     moved = (network.walls(schedule.passes.forward(schedule.durations, floors).start) - before) / 1440
     arrives = float(moved[path[-1]]) / INJECTED_DAYS
-    injected = f"A delay of {INJECTED_DAYS} days to {label(scope.tasks[path[0]])}"
+    injected = f'A delay of {INJECTED_DAYS} days to "{scope.tasks[path[0]].title}"'
     if arrives >= _ARRIVES:
         return _DELAY.judged(True, f"{injected} reaches the finish.", min(1, arrives), ())
     stop = next(number for number in path if moved[number] < _ARRIVES * INJECTED_DAYS)
-    summary = f"{injected} stops at {label(scope.tasks[stop])}."
+    summary = f'{injected} stops at "{scope.tasks[stop].title}".'
     if stop == path[0]:
-        summary = f"The critical path starts at {label(scope.tasks[stop])}, which no delay moves."
+        summary = f'The critical path starts at "{scope.tasks[stop].title}", which no delay moves.'
     return _DELAY.judged(False, summary, max(0, arrives), scope.ids([stop]))

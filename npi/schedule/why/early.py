@@ -57,10 +57,8 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
 
 
 def _left(schedule: Schedule, node: int) -> str:
-    network, minutes = schedule.network, int(schedule.durations[node])
-    return day_count(
-        minutes / network.day_minutes(node), "elapsed" if network.is_elapsed(node) else "working"
-    )
+    days = int(schedule.durations[node]) / schedule.network.day_minutes(node)
+    return day_count(days, "elapsed" if schedule.network.is_elapsed(node) else "working")
 
 
 def _own_dates(schedule: Schedule, node: int) -> Iterator[Cause]:
