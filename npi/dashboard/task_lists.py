@@ -1,18 +1,25 @@
 """Choosing among a plan's tasks without sending them all to the browser."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from npi.dashboard import address
 from npi.dashboard.blocks import next_step
+from npi.dashboard.choices import several_of
 from npi.dashboard.visit import Visit
 from npi.model.nodes import node_kind
 from npi.model.plan import Task
 
 _MOST_LISTED = 400
+MOST_OFFERED = 500
+"""In a list that also takes a typed id."""
+
+_Link = str | Mapping[str, str]
+"""As in the program file."""
 
 
 def by_start(visit: Visit) -> list[int]:
@@ -43,6 +50,16 @@ def matching(visit: Visit, words: str) -> list[int]:
 
 def label(task: Task) -> str:
     return task.id if task.title == task.id else f"{task.title} ({task.id})"
+
+
+def choose_links(
+    words: str, links: Iterable[_Link], offered: Iterable[Task], key: str, **look: Any
+) -> list[_Link]:
+    """Those of `links` that stay chosen come back as they were written."""
+    held = {each if isinstance(each, str) else "{task} {type} {lag}".format_map(each): each for each in links}
+    options = {text: text for text in held} | {task.id: label(task) for task in offered}
+    chosen = several_of(words, options, key, list(held), accept_new_options=True, **look)
+    return [held.get(text, text) for text in chosen]
 
 
 def title_of(visit: Visit, node: str) -> str:

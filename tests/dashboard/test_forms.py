@@ -7,6 +7,7 @@ from npi.formats.evidence import Supplied
 from npi.formats.source import Source
 from npi.model.diagnostics import InputError
 from npi.model.edits import TaskEdit
+from npi.services.identity.tokens import create_token, list_tokens
 from npi.services.ingest import add_evidence
 from npi.services.program_edits import edit_program, start_program
 from npi.services.status import status
@@ -154,6 +155,40 @@ def test_a_withdrawal_stays_on_its_batch_when_another_arrives(open_page, stored,
     add("fans")
     assert not press(app, "Ask to withdraw it").error
     assert status(demo.persona_context("tpm"), "atlas").entries[-1].act.batch == 1
+
+
+def test_a_revocation_stays_on_its_token_when_another_is_made(set_up, demo):
+    tpm = demo.persona_context("tpm")
+    for _ in range(3):
+        create_token(tpm, ["read"])
+    chosen = list_tokens(tpm)[1].id
+    app = field(set_up("tokens"), "Token").set_value(chosen).run()
+    create_token(tpm, ["read"])
+    press(app, "Revoke it")
+    assert [token.id for token in list_tokens(tpm) if token.state == "revoked"] == [chosen]
+
+
+def test_a_token_is_for_the_chosen_one_of_two_programs_of_one_name(set_up, demo):
+    tpm = demo.persona_context("tpm")
+    for name in ("x", "y"):
+        start_program(tpm, ATLAS | {"id": name, "name": "Twin"})
+    for name in ("x", "y"):
+        app = set_up("tokens")
+        field(app, "In program").set_value(name)
+        app.multiselect[0].set_value(["read"])
+        press(app, "Make a token")
+    assert sorted(token.program for token in list_tokens(tpm)) == ["x", "y"]
+
+
+def test_a_criterions_link_with_a_reason_reads_as_a_link_and_keeps_it(set_up, stored, demo):
+    rule = {"kind": "all_pass", "check": "boot", "per": "run"}
+    criterion = {"id": "x", "phase": "dvt", "rule": rule, "after": [{"task": "a", "why": "It boots them"}]}
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"criteria": [criterion]})
+    app = set_up("criteria", criterion="x")
+    assert app.multiselect[0].value == ["a FS 0d"]
+    field(app, "Rework").set_value("2d")
+    assert press(app, "Save the criterion").success
+    assert stored().criterion("x").after[0].why == "It boots them"
 
 
 def test_criteria_of_one_name_can_be_told_apart(set_up, demo):

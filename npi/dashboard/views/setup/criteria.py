@@ -7,8 +7,8 @@ import streamlit as st
 
 from npi.dashboard import address
 from npi.dashboard.actions import fresh
-from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names, several_of
-from npi.dashboard.task_lists import label as task_label
+from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names
+from npi.dashboard.task_lists import MOST_OFFERED, choose_links
 from npi.dashboard.text import md
 from npi.dashboard.typed import filled_in, id_from
 from npi.dashboard.views.criteria.results import show_unread_names
@@ -25,7 +25,6 @@ _KINDS = {
     get_args(rule.model_fields["kind"].annotation)[0]: rule for rule in (*get_args(MeasuredRule), Attested)
 }
 _NESTED = ("kind", "labels", "relative_to")
-_MOST_TASKS_LISTED = 500
 
 
 def show(visit: Visit) -> None:
@@ -127,13 +126,8 @@ def _placement(visit: Visit, was: Tree) -> Tree:
             key: typed_field(key, was.get(key), scope)
             for key in ("owner", "rework", "rerun", "nodes", "tolerance", "grace")
         }
-    links = {str(link): link for link in was.get("after", ())}
-    titles = {task.id: task_label(task) for task in program.tasks[:_MOST_TASKS_LISTED]}
-    options = {text: text for text in links} | titles
-    after = several_of(
-        "Follows these tasks", options, fresh(f"{scope}-after"), list(links), accept_new_options=True
-    )
-    return placed | {"after": [links.get(name, name) for name in after]}
+    links, offered = was.get("after", ()), program.tasks[:MOST_OFFERED]
+    return placed | {"after": choose_links("Follows these tasks", links, offered, fresh(f"{scope}-after"))}
 
 
 def _with(visit: Visit, replaced: str | None, written: Tree | None) -> Tree:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from npi.dashboard.actions import attempt, fresh
 from npi.dashboard.blocks import long_table, table
+from npi.dashboard.choices import one_of, target
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.model.wording import day, some
@@ -65,9 +66,7 @@ def show_tokens(visit: Visit) -> None:
             scopes = st.multiselect(
                 "May", SCOPES, help="An evidence token can do nothing else, and needs a program."
             )
-            program = st.selectbox(
-                "In program", titles, list(titles).index(visit.program_id), titles.__getitem__
-            )
+            program = one_of("In program", titles, fresh("token-program"), visit.program_id)
             days = st.number_input("Days", 1, value=DEFAULT_TOKEN_DAYS, width=140)
         pressed = st.form_submit_button("Make a token", type="primary")
     if pressed:
@@ -80,11 +79,11 @@ def show_tokens(visit: Visit) -> None:
         for t in tokens
     ]
     table(("Token", "For", "Acts as", "May", "Program", "Expires", "State"), rows, "You have no token.")
-    if tokens:
+    if active := {token.id: token.id for token in tokens if token.state == "active"}:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = st.selectbox("Token", [token.id for token in tokens], width=220)
-            revoked = st.button("Revoke it", key=fresh("revoke-token"))
-        if revoked:
+            chosen = target("Token", active, fresh("token-to-revoke"), width=220)
+            revoked = st.button("Revoke it", key=fresh("revoke-token"), disabled=not chosen)
+        if revoked and chosen:
             attempt(lambda: revoke_token(visit.context, chosen), "The token is revoked.")
 
 

@@ -6,8 +6,8 @@ from typing import Any, get_args
 import streamlit as st
 
 from npi.dashboard.actions import as_first_shown, fresh
-from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names, several_of
-from npi.dashboard.task_lists import choose_task, label
+from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names
+from npi.dashboard.task_lists import MOST_OFFERED, choose_links, choose_task
 from npi.dashboard.text import md
 from npi.dashboard.typed import filled_in, id_from
 from npi.dashboard.views.update.saving import preview_and_save
@@ -22,7 +22,6 @@ _CONSTRAINTS = {"": "As soon as possible"} | {
     kind: kind.replace("_", " ").capitalize() for kind in get_args(ConstraintType)
 }
 _USUAL_PRIORITY = Task.model_fields["priority"].default
-_MOST_SUGGESTED = 500
 _Key = Callable[[str], str]
 
 
@@ -144,25 +143,13 @@ def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
 
 
 def _links(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
-    schedule = visit.assessment.schedule
-    held = {_link_text(link): link for link in was.get("after", ())}
-    nodes = [*schedule.tasks[:_MOST_SUGGESTED], *schedule.tasks[-_MOST_SUGGESTED:]]
-    offered = {each.id: label(each) for each in nodes if node_kind(each.id) not in ("signoff", "veto")}
-    after = several_of(
-        "Waits for",
-        {link: link for link in held} | offered,
-        key("after"),
-        list(held),
-        accept_new_options=True,
-        help="Choose, or type an id with a link type and lag, such as `bringup SS+2d`.",
-    )
+    nodes = visit.assessment.schedule.tasks
+    ends = (*nodes[:MOST_OFFERED], *nodes[-MOST_OFFERED:])
+    offered = (each for each in ends if node_kind(each.id) not in ("signoff", "veto"))
+    hint = "Choose, or type an id with a link type and lag, such as `bringup SS+2d`."
     tags = was.get("tags", [])
     known = list(dict.fromkeys([*tags, "enablement", "tooling", "performance"]))
     return {
-        "after": [held.get(link, link) for link in after],
+        "after": choose_links("Waits for", was.get("after", ()), offered, key("after"), help=hint),
         "tags": st.multiselect("Tags", known, tags, key=key("tags"), accept_new_options=True),
     }
-
-
-def _link_text(link: str | Mapping[str, str]) -> str:
-    return link if isinstance(link, str) else f"{link['task']} {link['type']} {link['lag']}"
