@@ -56,7 +56,7 @@ def carry_forward(
     """Lets the results of an earlier build, by default the last, count for the present one."""
     with changing(context, program_id) as records:
         criterion, judge = records.program.criterion(criterion_id), records.judge()
-        require_carrier(records, criterion, "carry its evidence forward")
+        _require_carrier(records, criterion)
         if not (builds := judge.builds.before(records.moment, criterion.depends_on)):
             raise Refused(f'The build under "{criterion.id}" has not changed, so there is nothing to carry.')
         carried = CarriedForward(
@@ -70,7 +70,8 @@ def carry_forward(
         return record_once(records, carried, _last_like(records, carried))
 
 
-def require_carrier(records: Records, criterion: Criterion, action: str) -> None:
+def _require_carrier(records: Records, criterion: Criterion) -> None:
+    action = "carry its evidence forward"
     if criterion.group:
         require_signer(records.context.caller, records.program.group(criterion.group), action)
     else:

@@ -7,8 +7,6 @@ from npi.services.access import people_of
 from npi.services.context import Context
 from npi.services.status import shared_status
 
-__all__ = ["Todo", "groups_of", "waiting_for"]
-
 
 def waiting_for(context: Context, program_id: str) -> list[Todo]:
     desk = _desk(context, program_id)

@@ -7,19 +7,14 @@ from npi.dashboard.blocks import chip, long_table, noted, say_if_cut, table
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.reports.pack.advice import check_finding, quoted
+from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
 from npi.services.plan_checks import checks_of
 from npi.services.playbook import playbook_of
 
 _MOST_FINDINGS = 25
 _MOST_TASKS = 2000
-_CHIPS = {
-    "flagged": ("warn", "▲ Flagged"),
-    "clear": ("pass", "✔ Clear"),
-    "not_checked": ("skipped", "○ Not checked"),
-    "failed": ("warn", "▲ Flagged"),
-    "passed": ("pass", "✔ Passed"),
-    "not_judged": ("skipped", "○ Not judged"),
-}
+_LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"}
+"""Advice blocks nothing, so it is never red."""
 
 
 def show_playbook(visit: Visit) -> None:
@@ -27,7 +22,11 @@ def show_playbook(visit: Visit) -> None:
     table(
         ("", "Practice", "Finding"),
         [
-            (chip(*_CHIPS[each.state]), each.title, noted(each.summary, quoted(each.remedy)))
+            (
+                chip(_LOOKS.get(each.state, "skipped"), AUDIT_WORDS[each.state]),
+                each.title,
+                noted(each.summary, quoted(each.remedy)),
+            )
             for each in audits
         ],
     )
@@ -44,7 +43,7 @@ def show_checks(visit: Visit) -> None:
     st.caption("The 14 DCMA checks, as advice. They count unfinished detail tasks.")
     rows = [
         (
-            chip(*_CHIPS[each.state]),
+            chip(_LOOKS.get(each.state, "skipped"), CHECK_WORDS[each.state]),
             each.name,
             each.limit,
             noted(check_finding(each), quoted(each.remedy) if each.state == "failed" else ""),
