@@ -10,6 +10,7 @@ from npi.dashboard.choices import Options, distinct, phase_names
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
+from npi.model.moments import date_of, parse_moment
 
 
 def select(
@@ -53,11 +54,12 @@ def select_program(titles: Options, chosen: str) -> None:
 def switch(label: str, parameter: str, options: Options, default: str | None = None) -> str:
     """A row of buttons. Unlike tabs, it lets the page compute only the view that is shown."""
     key, changed = _bound(parameter, _value(label, parameter, options, default))
+    words = distinct(options)
     chosen = st.segmented_control(
         label,
         list(options),
         required=True,
-        format_func=lambda value: md(distinct(options)[value]),
+        format_func=lambda value: md(words[value]),
         key=key,
         on_change=changed,
         label_visibility="collapsed",
@@ -80,7 +82,7 @@ def text(label: str, parameter: str, example: str, width: int = 160, *, locked: 
 
 def day(label: str, parameter: str, default: date) -> date:
     try:
-        value = date.fromisoformat(st.query_params.get(parameter, ""))
+        value = date_of(parse_moment(st.query_params.get(parameter, "")))
     except ValueError:
         value = default
     key, changed = _bound(parameter, value)

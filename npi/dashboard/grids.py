@@ -6,7 +6,8 @@ from markupsafe import Markup
 
 from npi.dashboard.blocks import chip, link, noted, table
 from npi.dashboard.visit import Visit
-from npi.gating.gates import Blocker, Gate
+from npi.gating.blockers import Blocker, open_conditions
+from npi.gating.gates import Gate
 from npi.model.nodes import gate_node, node_kind
 from npi.model.wording import day
 from npi.readiness.grids import AxisCell, axis_grid
@@ -51,10 +52,19 @@ def _described(visit: Visit, gate: Gate, blocker: Blocker) -> tuple[Markup, Mark
         signoff = gate.signoff(name)
         why = blocker.text.partition(": ")[2] or blocker.text
         return chip(signoff.state), noted(link(signoff.group.title, url), why)
-    if blocker.node == gate_node(gate.phase.id):  # it lacks criteria, or a condition is open
-        judged = any(each.phase == gate.phase.id for each in visit.program.criteria)
-        url = visit.url("sign-off", gate=gate.phase.id) if judged else visit.url("set-up", view="criteria")
+    if blocker.node == gate_node(gate.phase.id):
+        url = _own_blocker_url(visit, gate, blocker)
     return chip("pending", "○ Open"), link(blocker.text, url)
+
+
+def _own_blocker_url(visit: Visit, gate: Gate, blocker: Blocker) -> str:
+    """A gate blocks itself by an open condition, or else by having no criteria."""
+    conditions = zip(
+        open_conditions(visit.program, gate.phase, gate.conditions), gate.conditions, strict=True
+    )
+    if condition := dict(conditions).get(blocker):
+        return visit.url("sign-off", group=condition.terms.group, gate=condition.terms.phase)
+    return visit.url("set-up", view="criteria")
 
 
 def axes_by_phase(visit: Visit) -> None:

@@ -7,8 +7,8 @@ import streamlit as st
 from npi.dashboard.actions import fresh, record
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
-from npi.gating.requests import Request, confirmers
-from npi.gating.sentences import describe
+from npi.gating.requests import Request
+from npi.gating.sentences import awaited, describe
 from npi.services.requests import confirm, reject, revoke
 
 
@@ -21,8 +21,8 @@ def _show_request(visit: Visit, request: Request) -> None:
     arguments = (visit.context, visit.program_id, request.number)
     with st.container(border=True):
         st.markdown(md(describe(request.entry, visit.program)))
-        names = ", ".join(sorted(confirmers(visit.program, request))) or "an administrator"
-        st.caption(md(f"Asked {visit.when(request.entry.time)}. Waits for one of: {names}."))
+        people = "; and for ".join(awaited(visit.program, request))
+        st.caption(md(f"Asked {visit.when(request.entry.time)}. Waits for {people}."))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             reason = st.text_input("Reason", key=fresh(f"reason-{request.number}"), width=340)
             confirmed = st.button("Confirm", key=fresh(f"confirm-{request.number}"), type="primary")

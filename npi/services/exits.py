@@ -26,12 +26,12 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
             )
         if fault := first_fault(records, since=records.revised.revision):
             raise Damaged(program_id, fault.text)
-        carried = _unfinished_through(program, gate.phase)
+        carried = unfinished_through(program, gate.phase)
         return records.record(Exited(phase=gate.phase.id, carried_over=carried, reason=optional(reason)))
 
 
-def _unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
-    """The phase's own tasks, and those that were carried into it."""
+def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
+    """What its exit would carry over: the phase's own tasks, and those that were carried into it."""
     phases = {each.id for each in program.phases[: program.phases.index(phase) + 1]}
     unfinished = unfinished_tasks(program) - {task.parent for task in program.tasks if task.active}
     return tuple(task.id for task in program.tasks if task.phase in phases and task.id in unfinished)

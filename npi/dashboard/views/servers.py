@@ -31,9 +31,7 @@ _SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 
 def show(visit: Visit) -> None:
     if not _demand(visit).by_pool:
         url = visit.url("update", view="add-or-edit-a-task")
-        next_step(
-            "No unfinished task says that it needs servers.", "Give tasks their number of servers.", url
-        )
+        next_step("No task says that it needs servers.", "Give tasks their number of servers.", url)
         return
     address.tabs(visit, {"Demand": _show_demand, "Levelled dates": _show_levelled, "How many": _show_sizing})
 
@@ -56,8 +54,8 @@ def _show_demand(visit: Visit) -> None:
         draw(demand_chart(weeks))
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
     axes = axis_names(visit.program)
-    hours = sorted(demand.by_axis.items(), key=lambda each: -each[1])
-    draw(ranked_bars([(axes.get(axis or "", "No axis"), round(n)) for axis, n in hours], "Server-hours"))
+    hours = [(axes.get(axis or "", "No axis"), round(n)) for axis, n in demand.by_axis.items()]
+    draw(ranked_bars(hours, "Server-hours"))
 
 
 def _show_levelled(visit: Visit) -> None:
@@ -93,11 +91,10 @@ def _show_levelled(visit: Visit) -> None:
 def _show_sizing(visit: Visit) -> None:
     baseline, phase = baseline_of(visit), committed_phase(visit)
     target = goal(visit.assessment, phase)
+    due = baseline.terms.commitment if baseline and baseline.terms.phase == phase else target.date.date()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pool = _pool(visit)
-        by = address.day(
-            f"{md(target.title)} by", "by", baseline.terms.commitment if baseline else target.date.date()
-        )
+        by = address.day(f"{md(target.title)} by", "by", due)
         if st.button("Work it out", type="primary"):
             st.query_params["run"] = "1"
     if "run" not in st.query_params:

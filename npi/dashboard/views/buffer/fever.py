@@ -14,6 +14,7 @@ from npi.dashboard.slips import account_table
 from npi.dashboard.visit import Visit
 from npi.model.wording import day
 from npi.readiness.buffer.fever import TrendPoint
+from npi.readiness.goals import Goal
 from npi.reports.goal_words import METHOD_WORDS
 from npi.services.baselines import buffer_account
 from npi.services.trends import trend
@@ -28,7 +29,7 @@ def show(visit: Visit) -> None:
     baseline, terms = reading.baseline, reading.baseline.terms
     figures(
         Figure("Baseline", day(terms.forecast), f"Set {day(visit.local(baseline.entry.time))}"),
-        date_figure(f"{reading.goal.title} forecast", reading.goal, reading.goal.date, "Unpadded"),
+        _outcome_figure(visit, reading.goal),
         Figure("Commitment", day(terms.commitment), f"Buffer sized {METHOD_WORDS[terms.method]}"),
         buffer_figure(reading),
         Figure("Chain completed", f"{reading.complete_percent:.0f}%"),
@@ -41,6 +42,12 @@ def show(visit: Visit) -> None:
         ("account", baseline.entry.hash), lambda: buffer_account(visit.context, visit.assessment, baseline)
     )
     account_table(visit, used, most=15)
+
+
+def _outcome_figure(visit: Visit, target: Goal) -> Figure:
+    if target.phase and visit.assessment.gate(target.phase).state == "exited":
+        return Figure(f"{target.title} exited", day(target.date))
+    return date_figure(f"{target.title} forecast", target, target.date, "Unpadded")
 
 
 def show_forecasts(visit: Visit) -> None:

@@ -5,12 +5,14 @@ import streamlit as st
 from npi.dashboard import address, grids
 from npi.dashboard.actions import fresh, record
 from npi.dashboard.blocks import banner, long_table
+from npi.dashboard.task_lists import title_of
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
 from npi.gating.gates import Gate
+from npi.model.program import Phase
 from npi.model.wording import count
 from npi.reports.words import gate_look, verdict_sentence
-from npi.services.exits import exit_gate, reopen
+from npi.services.exits import exit_gate, reopen, unfinished_through
 
 
 def show(visit: Visit) -> None:
@@ -21,17 +23,20 @@ def show(visit: Visit) -> None:
         return
     if gate.blockers:
         grids.blockers(visit, gate)
-    left = sum(n for (_, phase), n in visit.assessment.graph.open_tasks.items() if phase == gate.phase.id)
-    if left:
-        st.caption(
-            f"An exit now would carry {count(left, 'unfinished task')} over to the next gate, by name."
-        )
+    _show_unfinished(visit, gate.phase)
     with st.form(fresh(f"exit-{gate.phase.id}"), border=False, enter_to_submit=False):
         reason = st.text_input("Note for the ledger")
         words = md(f"Record the {gate.phase.name} exit")
         pressed = st.form_submit_button(words, type="primary", disabled=gate.state != "ready")
     if pressed:
         record(visit, lambda: exit_gate(visit.context, visit.program_id, gate.phase.id, reason))
+
+
+def _show_unfinished(visit: Visit, phase: Phase) -> None:
+    program = visit.program
+    if left := visit.per_plan(("unfinished through", phase.id), lambda: unfinished_through(program, phase)):
+        whither = "" if phase == program.phases[-1] else " to the next gate"
+        st.caption(f"An exit now would carry {count(len(left), 'unfinished task')} over{whither}, by name.")
 
 
 def _show_exited(visit: Visit, gate: Gate) -> None:
@@ -41,8 +46,7 @@ def _show_exited(visit: Visit, gate: Gate) -> None:
     st.caption(md(f"Recorded by {gate.exit.by}, {visit.when(gate.exit.time)}."))
     if gate.carried_over:
         st.subheader("Carried over", anchor=False)
-        titles = visit.per_plan("titles", lambda: {task.id: task.title for task in visit.program.tasks})
-        long_table(("Id", "Task"), ((name, titles.get(name, "")) for name in gate.carried_over))
+        long_table(("Id", "Task"), ((name, title_of(visit, name)) for name in gate.carried_over))
     with st.expander("Reopen this gate"), st.form(fresh(f"reopen-{gate.phase.id}"), border=False):
         reason = st.text_input("Why")
         if st.form_submit_button("Reopen"):

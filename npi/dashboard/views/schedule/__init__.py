@@ -64,7 +64,7 @@ def _show_path(visit: Visit) -> None:
 def _show_outline(visit: Visit) -> None:
     groups = visit.per_plan("outline", lambda: rows.outline(visit))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        phases = {"": "All open phases", _ALL_PHASES: "All phases"} | phase_names(visit.program)
+        phases = {"": "All that is open", _ALL_PHASES: "All phases"} | phase_names(visit.program)
         phase = address.select("Phase", "phase", phases)
         axis = address.select("Axis", "axis", {"": "All axes"} | axis_names(visit.program))
         chosen = [
@@ -87,7 +87,8 @@ def _of_phase(visit: Visit, groups: Sequence[rows.Group], phase: str) -> Sequenc
     if phase:
         return [group for group in groups if group.phase == phase]
     exited = {gate.phase.id for gate in visit.assessment.standing.gates if gate.state == "exited"}
-    return [group for group in groups if group.phase not in exited]
+    open_tasks = visit.assessment.graph.open_tasks  # an exited phase's are carried over
+    return [each for each in groups if each.phase not in exited or open_tasks.get((each.axis, each.phase))]
 
 
 def _show_search(visit: Visit) -> None:

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,9 +9,10 @@ import streamlit as st
 from npi.dashboard.actions import fresh, record
 from npi.dashboard.choices import several_of
 from npi.dashboard.requests import revoke_button, show_requests
-from npi.dashboard.task_lists import label
+from npi.dashboard.task_lists import MOST_OFFERED, label
 from npi.dashboard.text import md
 from npi.dashboard.visit import Visit
+from npi.gating.conditions import takes_conditions
 from npi.gating.gates import Gate
 from npi.gating.requests import confirmers
 from npi.gating.signoffs import SignOff
@@ -24,8 +24,6 @@ from npi.services.approving import NewCondition, approve
 from npi.services.conditions import close_condition
 from npi.services.delegates import delegate
 from npi.services.vetoes import lift, veto
-
-_MOST_TASKS_LISTED = 500
 
 
 def show(visit: Visit, gate: Gate, signoff: SignOff, may_decide: bool) -> None:
@@ -57,23 +55,18 @@ def _approve(visit: Visit, gate: Gate, group: ProductGroup) -> None:
     st.session_state[f"{key}-seen"] = visit.status.marks.token
     with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Comment (optional)")
-        with st.expander("With conditions, which block the next gate until you close them"):
-            blank = (
-                pd.DataFrame(columns=["text", "owner", "due"])
-                .astype("string")
-                .astype({"due": "datetime64[s]"})
-            )
-            columns: dict[str, Any] = {
-                "text": "Condition",
-                "owner": "Owner",
-                "due": st.column_config.DateColumn("Due"),
-            }
-            typed = st.data_editor(blank, num_rows="dynamic", column_config=columns, placeholder="")
+        typed = _conditions_table() if takes_conditions(visit.program, gate.phase) else pd.DataFrame()
         pressed = st.form_submit_button(md(f"Approve {gate.phase.name} for {group.title}"), type="primary")
-
     where = (visit.context, visit.program_id, gate.phase.id, group.id)
     if pressed:
         record(visit, lambda: approve(*where, reason, seen=seen, conditions=_conditions(typed)))
+
+
+def _conditions_table() -> pd.DataFrame:
+    types = {"Condition": "string", "Owner": "string", "Due": "datetime64[s]"}
+    blank, due = pd.DataFrame(columns=list(types)).astype(types), st.column_config.DateColumn()
+    with st.expander("With conditions, which block the next gate until you close them"):
+        return st.data_editor(blank, num_rows="dynamic", column_config={"Due": due}, placeholder="")
 
 
 def _conditions(typed: pd.DataFrame) -> list[NewCondition]:
@@ -91,9 +84,7 @@ def _veto(visit: Visit, gate: Gate, group: ProductGroup) -> None:
         ("veto tasks", gate.phase.id),
         lambda: [task for task in visit.program.tasks if task.phase == gate.phase.id and not task.finished],
     )
-    names = {
-        task.id: label(task) for task in open_tasks[:_MOST_TASKS_LISTED] if task.id in schedule.network.index
-    }
+    names = {task.id: label(task) for task in open_tasks[:MOST_OFFERED] if task.id in schedule.network.index}
     key = fresh(f"veto-{gate.phase.id}-{group.id}")
     with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Why you veto")
@@ -121,7 +112,7 @@ def _lift(visit: Visit, gate: Gate, group: ProductGroup) -> None:
 def _delegate(visit: Visit, gate: Gate, group: ProductGroup) -> None:
     standing = visit.assessment.standing
     for each in standing.delegations:
-        if each.terms.group == group.id and each.terms.last_day >= visit.today:
+        if each.terms.group == group.id:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{each.terms.delegate} for {each.signer}, until {day(each.terms.last_day)}")
                 revoke_button(visit, each.number, "End it")

@@ -1,0 +1,96 @@
+"""The later gates: conditions, requests and exits."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from npi.services.approving import NewCondition, approve
+from npi.services.baselines import set_baseline
+from npi.services.evidence_acts import attest
+from npi.services.exits import exit_gate
+from npi.services.program_edits import edit_program, start_program
+from npi.services.status import status
+from tests.dashboard.reading import plain, press, text_of
+
+ATLAS = {
+    "id": "atlas",
+    "start": "2027-03-01",
+    "tpms": ["tpm"],
+    "phases": ["dvt", "pvt", "mp"],
+    "product_groups": [{"id": name, "signers": [f"{name}-lead"]} for name in ("ads", "feed")],
+    "criteria": [{"id": name, "phase": name, "rule": {"kind": "attested"}} for name in ("dvt", "pvt")],
+    "tasks": [{"id": name, "phase": name, "estimate": "2d", "servers": 1} for name in ("dvt", "pvt", "mp")],
+}
+
+
+@pytest.fixture
+def tpm(demo):
+    start_program(demo.persona_context("tpm"), ATLAS)
+    return demo.persona_context("tpm")
+
+
+@pytest.fixture
+def leave(demo, tpm):
+    """Takes the program through a gate. The conditions are the second group's."""
+
+    def leave(phase, *conditions):
+        attest(tpm, "atlas", phase, "https://reports.example")
+        approve(demo.persona_context("ads-lead"), "atlas", phase, "ads")
+        approve(demo.persona_context("feed-lead"), "atlas", phase, "feed", conditions=conditions)
+        exit_gate(tpm, "atlas", phase)
+
+    return leave
+
+
+def captions(app):
+    return " ".join(map(plain, app.caption))
+
+
+def test_an_exit_counts_the_tasks_that_were_carried_into_its_phase(open_page, leave):
+    leave("dvt")
+    assert "2 unfinished tasks over to" in captions(open_page("review", program="atlas", view="exit"))
+    leave("pvt")
+    app = open_page("review", program="atlas", view="exit")
+    assert "3 unfinished tasks" in captions(app)
+    assert "next gate" not in captions(app)
+    assert "3 unfinished tasks" in plain(press(app, "Record the MP exit").success[0])
+
+
+def test_the_outline_opens_with_the_work_that_was_carried_over(open_page, leave):
+    leave("dvt")
+    app = open_page("schedule", program="atlas", view="by-axis-and-phase")
+    assert "DVT" in app.get("plotly_chart")[0].proto.spec
+
+
+def test_a_commitment_to_an_exited_gate_is_neither_forecast_nor_asked_of_the_finish(open_page, tpm, leave):
+    set_baseline(tpm, "atlas", date.today() + timedelta(days=400), phase_id="pvt")
+    leave("dvt")
+    leave("pvt")
+    assert "PVT gate exited" in text_of(open_page("buffer", program="atlas"))
+    by = open_page("servers", program="atlas", view="how-many").date_input[0]
+    assert (by.label, by.value) == ("Finish by", status(tpm, "atlas").assessment.schedule.finish.date())
+
+
+def test_a_date_in_the_address_that_no_plan_can_hold_gives_way_to_the_default(open_page, tpm):
+    app = open_page("servers", program="atlas", view="how-many", by="9999-12-31", run="1")
+    assert app.date_input[0].value.year < 3000
+
+
+def test_a_condition_that_blocks_a_gate_links_to_its_group(open_page, leave):
+    leave("dvt", NewCondition("Fix the alerts", "sam", date.today() + timedelta(days=9)))
+    tables = [each.proto.body for each in open_page("review", program="atlas", view="exit").get("html")]
+    assert any("sign-off?program=atlas&amp;group=feed&amp;gate=dvt" in each for each in tables)
+
+
+@pytest.mark.parametrize(("gate", "offered"), [("dvt", True), ("pvt", False)])
+def test_the_last_sign_off_gate_offers_no_conditions(open_page, tpm, gate, offered):
+    app = open_page("sign-off", program="atlas", gate=gate, **{"as": "ads-lead"})
+    assert any("conditions" in each.label for each in app.expander) == offered
+
+
+def test_a_request_that_needs_two_people_does_not_say_that_one_will_do(open_page, tpm):
+    groups = [{"id": name, "signers": [f"{name}-deputy"]} for name in ("ads", "feed")]
+    edit_program(tpm, "atlas", 1, {"product_groups": groups})
+    shown = captions(open_page("review", program="atlas", view="requests"))
+    assert "Waits for ads-lead or an administrator" in shown
+    assert "and for feed-lead or an administrator" in shown
