@@ -97,7 +97,8 @@ def _done(draft: Draft, role: Ints, level: Ints, edges: Edges) -> Flags:
     source, target = edges.source, edges.target
     done: Flags = role == Role.ACTUAL_START
     done[draft.finished] = True
-    into_hubs = np.flatnonzero(role[target] >= Role.HUB)
+    if not (into_hubs := np.flatnonzero(role[target] >= Role.HUB)).size:
+        return done
     done[target[into_hubs]] = role[target[into_hubs]] == Role.HUB
     into_hubs = into_hubs[np.argsort(level[target[into_hubs]], kind="stable")]
     flags, needs_all = done.tolist(), (role == Role.HUB).tolist()
