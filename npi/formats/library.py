@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from propcache.api import cached_property
 
 from npi.formats.bundled import BUNDLED
 from npi.formats.source import Source

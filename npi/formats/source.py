@@ -9,9 +9,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import IO
+
+from propcache.api import cached_property
 
 from npi.formats.encodings import code_page, is_mostly_utf8, unicode_form
 from npi.model.diagnostics import Diagnostic, InputError

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import yaml
+from propcache.api import cached_property
 
 from npi.formats.source import Source
 from npi.model.diagnostics import MOST_ERRORS, Diagnostic, InputError, raise_errors

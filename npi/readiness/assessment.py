@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from propcache.api import cached_property
 
 from npi.gating.gates import Blocker, Gate
 from npi.gating.standing import Standing

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple, TypeVar
+
+from propcache.api import cached_property
 
 from npi.gating.changes import Listed, listed_changes
 from npi.model.acts import Entry

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.gating.gates import Gate
 from npi.gating.signoffs import SignOff

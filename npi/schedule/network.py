@@ -7,12 +7,12 @@ length: the actual start of a started task, and the hubs through which a summary
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.links import Link

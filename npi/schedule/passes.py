@@ -1,8 +1,7 @@
 """The forward and backward passes."""
 
-from functools import cached_property
-
 import numpy as np
+from propcache.api import cached_property
 
 from npi.schedule.carrying import Move, Moves
 from npi.schedule.lags import lags_at

@@ -1,8 +1,7 @@
 """Driving links: those that set a task's date, and the chains that they form."""
 
-from functools import cached_property
-
 import numpy as np
+from propcache.api import cached_property
 
 from npi.schedule.network import Flags, Role, Times
 from npi.schedule.passes import Passes

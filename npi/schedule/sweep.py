@@ -3,11 +3,11 @@
 A node's *near* end is the one that the sweep solves for: its start going forwards, its finish going back.
 """
 
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
 from npi.schedule.carrying import Move, Moves, Route, Span, carry, carry_one, routes_of
 from npi.schedule.network import Flags, Network, Role

@@ -1,7 +1,8 @@
 """Who may see a program."""
 
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.model.program import Program
 from npi.services.access import is_operators_token, named_outside_tasks, people_of

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
 from textwrap import shorten
 from typing import Literal, TypeVarTuple
 
+from propcache.api import cached_property
 from pydantic import ValidationError
 
 from npi.formats.evidence.values import run_id

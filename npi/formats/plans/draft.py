@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, Literal, TypeVar
 
+from propcache.api import cached_property
 from pydantic import ValidationError
 
 from npi.formats.plans import names

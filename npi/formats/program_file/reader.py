@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
+from propcache.api import cached_property
 from pydantic import BaseModel, ValidationError
 
 from npi.formats.misplaced import refuse_evidence

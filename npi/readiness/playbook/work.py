@@ -1,7 +1,8 @@
 """How the audits recognise kinds of work."""
 
 import re
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.gating.flags import is_enablement
 from npi.gating.gates import Gate

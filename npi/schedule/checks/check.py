@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import Literal
+
+from propcache.api import cached_property
 
 from npi.model.links import Link
 from npi.model.nodes import node_kind

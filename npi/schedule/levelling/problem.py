@@ -6,10 +6,10 @@ date, constraints and finished predecessors alike.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
 from npi.model.plan import Task
 from npi.schedule.lags import lags_at

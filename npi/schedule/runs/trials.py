@@ -1,9 +1,9 @@
 """Trying many small changes to one plan, each on its own, to see what each gains."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from npi.schedule.network import Flags, Role
 from npi.schedule.progress import Progress

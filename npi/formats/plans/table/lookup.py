@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from npi.formats.plans.draft import Draft
 from npi.formats.plans.table.sheet import Sheet

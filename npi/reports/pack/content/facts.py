@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from npi.gating.gates import Gate
 from npi.model.criteria import Criterion
