@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import date, datetime, time
+from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
@@ -33,15 +33,15 @@ Metric = Annotated[str | None, _lacking("NAME", "A name for the series of a Prom
 
 
 def supplied(when: date | None, node: str | None, *others: str | int | None) -> "Supplied":
-    """Takes the options in the order of its fields. A bare date means the start of that day."""
+    """Takes the options in the order of its fields."""
     from npi.formats.evidence import Supplied
     from npi.model.hostlist import expand_hosts
+    from npi.model.moments import datetime_of
 
     with parsing("--node"):
         expand_hosts(node or "")
-    ran = when if when is None or isinstance(when, datetime) else datetime.combine(when, time())
     given: list[Any] = [each.strip() or None if isinstance(each, str) else each for each in (node, *others)]
-    return Supplied(ran, *given)
+    return Supplied(datetime_of(when) if when else None, *given)
 
 
 @contextmanager

@@ -4,15 +4,13 @@ from collections.abc import Iterable
 
 from npi.dashboard.blocks import chip, link, noted, table
 from npi.dashboard.visit import Visit
-from npi.model.criteria import Criterion
+from npi.model.criteria import WORST_FIRST, Criterion
 from npi.model.wording import age
-
-_WORST_FIRST = ("failed", "stale", "missing", "waived", "met")
 
 
 def worst_first(visit: Visit, criteria: Iterable[Criterion]) -> list[Criterion]:
     verdicts = visit.assessment.standing.verdicts
-    return sorted(criteria, key=lambda criterion: _WORST_FIRST.index(verdicts[criterion.id].state))
+    return sorted(criteria, key=lambda criterion: WORST_FIRST.index(verdicts[criterion.id].state))
 
 
 def criteria_table(visit: Visit, criteria: Iterable[Criterion], empty: str) -> None:

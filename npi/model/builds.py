@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime
 from itertools import pairwise
 
+from npi.model.moments import datetime_of
 from npi.model.program import DatedBuild, Program
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
@@ -97,5 +98,4 @@ def _spelling(word: str, known: Sequence[str]) -> str:
 
 
 def _begins(build: DatedBuild, program: Program) -> datetime:
-    local = build.since if isinstance(build.since, datetime) else datetime.combine(build.since, time())
-    return local.replace(tzinfo=program.zone)
+    return datetime_of(build.since).replace(tzinfo=program.zone)

@@ -14,6 +14,7 @@ from npi.model.rules import Rule
 from npi.model.wording import count
 
 CriterionState = Literal["met", "failed", "missing", "stale", "waived"]
+WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
 
 
 class Criterion(Frozen):

@@ -55,6 +55,11 @@ def date_of(moment: date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
+def datetime_of(moment: date) -> datetime:
+    """A bare date means the start of that day."""
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+
+
 def _as_local(value: object) -> date:
     moment = value if isinstance(value, date) else parse_moment(str(value))
     if isinstance(moment, datetime) and moment.tzinfo:

@@ -1,6 +1,7 @@
 """A program: its plan, and the phases, axes, criteria and product groups that judge it."""
 
 import re
+from datetime import date, datetime
 from typing import Annotated, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -144,6 +145,12 @@ class Program(Plan):
         if self.production_gate:
             return self.phase(self.production_gate)
         return ([phase for phase in self.phases if standard_phase(phase.id) == "pvt"] or self.phases)[-1]
+
+    def local(self, moment: date) -> date:
+        """A time that names its zone, as the program's own clock shows it. Schedules know no zones."""
+        if isinstance(moment, datetime) and moment.tzinfo:
+            return moment.astimezone(self.zone).replace(tzinfo=None)
+        return moment
 
     def phase(self, phase_id: str) -> Phase:
         return _find("phase", phase_id, self.phases)

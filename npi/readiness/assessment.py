@@ -115,10 +115,3 @@ def assess(
     graph = readiness_graph(program, standing)
     schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
     return Assessment(program, standing, status_date, graph, schedule)
-
-
-def local_to(program: Program, moment: date) -> date:
-    """A time that names its zone, as the program's own clock shows it. Schedules know no zones."""
-    if isinstance(moment, datetime) and moment.tzinfo:
-        return moment.astimezone(program.zone).replace(tzinfo=None)
-    return moment

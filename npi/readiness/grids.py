@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from npi.model.criteria import CriterionState
+from npi.model.criteria import WORST_FIRST, CriterionState
 from npi.model.nodes import axis_node
 from npi.readiness.assessment import Assessment
-
-_WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
             key, node = (axis.id, gate.phase.id), axis_node(axis.id, gate.phase.id)
             found, open_tasks = states[key], assessment.graph.open_tasks.get(key)
             if found or open_tasks is not None:
-                worst = next((state for state in _WORST_FIRST if found[state]), None)
+                worst = next((state for state in WORST_FIRST if found[state]), None)
                 grid[key] = AxisCell(
                     "declared" if gate.declared else worst or "unjudged",
                     found.total(),

@@ -10,7 +10,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan import Task
 from npi.model.program import Program
 from npi.model.risk import Distribution, RiskSettings
-from npi.readiness.assessment import Assessment, local_to
+from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.schedule.progress import Progress
 from npi.schedule.risk.simulation import DEFAULT_RUNS, Simulation, Spread, simulate
@@ -94,6 +94,6 @@ def assess_risk(
         progress=progress,
     )
     due: dict[str | None, date | None] = {phase.id: phase.deadline for phase in program.phases}
-    due |= {phase: local_to(program, when) for phase, when in (promised or {}).items()}
+    due |= {phase: program.local(when) for phase, when in (promised or {}).items()}
     odds = [Odds(each, simulation.spreads[each.node], due.get(each.phase)) for each in (target, *gates)]
     return Risk(odds[0], tuple(odds[1:]), simulation)

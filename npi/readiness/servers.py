@@ -6,7 +6,7 @@ from datetime import date
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
 from npi.model.moments import date_of
-from npi.readiness.assessment import Assessment, local_to
+from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal, main_phase, open_phases
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
 from npi.schedule.levelling.dropping import Drops, work_to_drop
@@ -93,7 +93,7 @@ def server_outlook(
     }
     for_date = None
     if by:
-        by = local_to(assessment.program, by)
+        by = assessment.program.local(by)
         needed = servers_needed(schedule, by, target.node, _part(progress, parts - 2, parts))
         drops = work_to_drop(schedule, by, target.node, _part(progress, parts - 1, parts))
         for_date = ForDate(by, needed, drops, supply_unstated=check.state == "unstated")

@@ -21,7 +21,6 @@ from npi.services.records import Records
 from npi.store.copying import is_empty, replace_contents
 from npi.store.database import Store
 from npi.store.heads import ledger_heads
-from npi.store.ledger import read_ledger
 from npi.store.locks import Lock, hold
 from npi.store.programs import program_ids
 
@@ -78,7 +77,7 @@ def _copy(context: Context, source: Session, target: Session) -> Copied:
 
 def _faults(context: Context, session: Session) -> Iterator[tuple[str, str]]:
     for program_id in program_ids(session):
-        records = Records(context, session, program_id, read_ledger(session, program_id))
+        records = Records(context, session, program_id)
         if not (records.entries or records.ledger.fault):
             yield program_id, "It has no entries"
         elif fault := first_fault(records):

@@ -7,7 +7,7 @@ from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.duration import Duration
 from npi.model.moments import date_of
 from npi.model.wording import day
-from npi.readiness.assessment import Assessment, local_to
+from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, baselines, current_baseline, fever, phase_in_question
 from npi.readiness.buffer.sizing import chain_days, commitment_after, suggested_size
 from npi.readiness.goals import Goal, goal
@@ -82,7 +82,7 @@ def _commitment(
     if isinstance(size, Duration):
         commitment = commitment_after(assessment, target, size)
     else:
-        commitment = date_of(local_to(assessment.program, size))
+        commitment = date_of(assessment.program.local(size))
     if assessment.schedule.days_between(target.date, commitment) <= 0:
         raise Refused(
             f"Committing to {day(commitment)} leaves no buffer: the unpadded forecast is {day(target.date)}. "

@@ -1,7 +1,7 @@
 """The schedule of a file."""
 
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 
 from npi.formats.reading import Reading
 from npi.model.diagnostics import NotFound
@@ -14,10 +14,8 @@ from npi.services.files import placed_cycles
 def schedule_file(reading: Reading, as_of: date | None = None) -> Schedule:
     """Pinned dates hold, as in MS Project. Gates take part if the file uses them."""
     program = reading.program
-    if isinstance(as_of, datetime) and as_of.tzinfo:
-        as_of = as_of.astimezone(program.zone).replace(tzinfo=None)
     try:
-        return _schedule(program, as_of)
+        return _schedule(program, program.local(as_of) if as_of else None)
     except CycleError as error:
         raise placed_cycles(reading.place_of, error) from None
 

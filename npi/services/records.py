@@ -21,7 +21,7 @@ from npi.services.context import Context
 from npi.services.horizon import horizon_after, last_change
 from npi.services.memo import Memo
 from npi.store.heads import last_batch_reaching, ledger_heads
-from npi.store.ledger import Ledger, append_entry, read_ledger
+from npi.store.ledger import append_entry, read_ledger
 from npi.store.programs import AlteredRevision, lock_program, read_revision
 from npi.store.results import StoredEvidence, evidence_mark
 
@@ -58,9 +58,9 @@ class Damaged(Refused):
 class Records:
     """A program's ledger, revision and evidence at one moment, and the way to add to its ledger."""
 
-    def __init__(self, context: Context, session: Session, program_id: str, ledger: Ledger) -> None:
+    def __init__(self, context: Context, session: Session, program_id: str) -> None:
         self.context, self.session, self.program_id = context, session, program_id
-        self.ledger = ledger
+        self.ledger = read_ledger(session, program_id)
         """As it was when the transaction began."""
         self.entries = list(self.ledger.entries)
         # Entries stay in order of time, even where two hosts' clocks disagree.
@@ -232,7 +232,7 @@ def program_if_visible(context: Context, session: Session, program_id: str, head
     """`head` is the hash of its newest entry. While that stays the same, the ledger is not read again."""
 
     def read() -> Audience | None:
-        return _audience_of(Records(context, session, program_id, read_ledger(session, program_id)))
+        return _audience_of(Records(context, session, program_id))
 
     # A delegation begins and ends at midnight, which in every time zone is on a minute.
     version = (head, context.clock().replace(second=0, microsecond=0))
@@ -241,7 +241,7 @@ def program_if_visible(context: Context, session: Session, program_id: str, head
 
 def open_records(context: Context, session: Session, program_id: str) -> Records:
     """To someone with no role in it, a program does not exist. Its ledger may be damaged."""
-    records = Records(context, session, program_id, read_ledger(session, program_id))
+    records = Records(context, session, program_id)
     caller, exists = context.caller, bool(records.entries or records.ledger.fault)
     sees_all = (caller.operator or caller.administrator) and caller.program is None
     if not exists or not (sees_all or _admitted(context, _audience_of(records))):

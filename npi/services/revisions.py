@@ -25,7 +25,7 @@ from npi.services.imports.bases import Bases
 from npi.services.records import Damaged, Records
 from npi.services.statements import optional
 from npi.services.versions import program_at
-from npi.store.ledger import add_proposal, proposed_document, read_ledger
+from npi.store.ledger import add_proposal, proposed_document
 from npi.store.programs import add_program, add_revision, digest_of, document_of, lock_program
 
 
@@ -64,7 +64,7 @@ def creating(context: Context, program: Program, reason: str) -> Iterator[Record
         if lock_program(session, program.id):
             raise Refused(f'The id "{program.id}" is taken. Choose another.')
         add_program(session, program.id)
-        records = Records(context, session, program.id, read_ledger(session, program.id))
+        records = Records(context, session, program.id)
         _store(records, program, document_of(program), optional(reason))
         yield records
 

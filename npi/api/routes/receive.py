@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import AsyncIterator
-from datetime import datetime, time
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -18,6 +17,7 @@ from npi.formats.evidence import Supplied
 from npi.formats.evidence.otlp import Signal
 from npi.formats.source import Source
 from npi.model.hostlist import expand_hosts
+from npi.model.moments import datetime_of
 from npi.services.context import Context
 from npi.services.ingest import add_evidence, add_otlp
 from npi.services.screening import LONGEST_NAME, MOST_GPUS
@@ -67,8 +67,8 @@ class Uploading(JsonBody):
     @property
     def supplied(self) -> Supplied:
         given = {name: value for name, value in self if value and name not in ("filename", "strict")}
-        if self.time and not isinstance(self.time, datetime):
-            given["time"] = datetime.combine(self.time, time())
+        if self.time:
+            given["time"] = datetime_of(self.time)
         return Supplied(**given)
 
 

@@ -13,7 +13,6 @@ from npi.model.people import name_key
 from npi.services.access import criteria_people
 from npi.services.context import Context
 from npi.services.records import Damaged, Records
-from npi.store.ledger import read_ledger
 from npi.store.programs import program_ids
 
 
@@ -30,7 +29,7 @@ class Role:
 def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
     roles: dict[str, list[Role]] = defaultdict(list)
     for program_id in program_ids(session):
-        records = Records(context, session, program_id, read_ledger(session, program_id))
+        records = Records(context, session, program_id)
         with suppress(Damaged):  # nobody can act in such a program, and the others must go on
             for name, role in dict.fromkeys(_roles(records)):
                 roles[name].append(role)

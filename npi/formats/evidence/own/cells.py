@@ -1,7 +1,7 @@
 """Single values, as people type them."""
 
 import re
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, tzinfo
 from unicodedata import normalize
 
 from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, unix_time
@@ -11,6 +11,7 @@ from npi.model.builds import build_text
 from npi.model.diagnostics import suggest
 from npi.model.evidence import Status
 from npi.model.hostlist import expand_hosts
+from npi.model.moments import datetime_of
 
 _STATUS_WORDS: dict[Status, tuple[str, ...]] = {
     "pass": ("pass", "passed", "ok", "success", "true", "yes", "\u2713", "\u2714", "\u2705"),
@@ -56,7 +57,7 @@ def time_of(written: object, dates: Dates, zone: tzinfo) -> datetime:
         moment = dates.parse(text)
     except AmbiguousDateError as error:
         raise ValueError(f"{error} Write it like 2027-03-08 10:00.") from None
-    local = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    local = datetime_of(moment)
     return local.replace(tzinfo=local.tzinfo or zone).astimezone(UTC)
 
 

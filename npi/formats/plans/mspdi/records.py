@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime, time
+from datetime import datetime
 from typing import TypeVar
 from xml.parsers import expat
 
 from npi.formats.source import Source
-from npi.model.moments import parse_moment
+from npi.model.moments import datetime_of, parse_moment
 
 MOST_DEPTH = 32
 MOST_RECORDS = 3_000_000
@@ -69,8 +69,7 @@ def _whole_number(text: str) -> int:
 
 
 def _local_time(text: str) -> datetime:
-    moment = parse_moment(text)
-    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return datetime_of(parse_moment(text)).replace(tzinfo=None)
 
 
 def _minutes(text: str) -> int:

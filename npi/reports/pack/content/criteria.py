@@ -7,14 +7,13 @@ from datetime import datetime
 from npi.gating.verdicts import counts_roster
 from npi.gating.waivers import Waiver, last_day
 from npi.model.builds import build_text
-from npi.model.criteria import Criterion, CriterionState
+from npi.model.criteria import WORST_FIRST, Criterion
 from npi.model.wording import age, count
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
 from npi.reports.words import summary_beside_basis
 
 _MOST_CRITERIA = 120
-_WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
 _HEADINGS = columns(
     ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4), ("Coverage", 4), ("Build", 1.8), ("Age", 1)
 )
@@ -23,7 +22,7 @@ _HEADINGS = columns(
 def criteria(facts: Facts) -> Iterator[Part]:
     verdicts = facts.assessment.standing.verdicts
     yield " ".join(_opening(facts))
-    worst_first = sorted(facts.criteria, key=lambda each: _WORST_FIRST.index(verdicts[each.id].state))
+    worst_first = sorted(facts.criteria, key=lambda each: WORST_FIRST.index(verdicts[each.id].state))
     rows = [_row(facts, each) for each in worst_first]
     yield WholeList(
         "Criteria of this gate",
@@ -41,7 +40,7 @@ def _opening(facts: Facts) -> Iterator[str]:
     if not states:
         yield f"{name} has no criteria."
     else:
-        tally = ", ".join(f"{states[state]:,} {state}" for state in _WORST_FIRST if states[state])
+        tally = ", ".join(f"{states[state]:,} {state}" for state in WORST_FIRST if states[state])
         yield f"{name} has {count(len(facts.criteria), 'criterion', 'criteria')}: {tally}."
         if not facts.is_open:
             yield "They are judged on today's evidence, not on that of its exit."
