@@ -6,6 +6,7 @@ from npi.dashboard.blocks import chip, link, noted, table
 from npi.dashboard.visit import Visit
 from npi.model.criteria import WORST_FIRST, Criterion
 from npi.model.wording import age
+from npi.reports.words import summary_beside_basis
 
 
 def worst_first(visit: Visit, criteria: Iterable[Criterion]) -> list[Criterion]:
@@ -25,5 +26,6 @@ def criteria_table(visit: Visit, criteria: Iterable[Criterion], empty: str) -> N
         title = link(criterion.title, visit.url("criteria", criterion=criterion.id))
         facts = [f"Newest result {age(now - verdict.newest)} ago" if verdict.newest else "", verdict.basis]
         newest = "; ".join(filter(None, facts))
-        rows.append((chip(verdict.state), noted(title, " · ".join(whose)), noted(verdict.summary, newest)))
+        evidence = noted(summary_beside_basis(verdict), newest)
+        rows.append((chip(verdict.state), noted(title, " · ".join(whose)), evidence))
     table(("State", "Criterion", "Evidence"), rows, empty)

@@ -11,7 +11,7 @@ from npi.gating.gates import Gate
 from npi.model.nodes import gate_node, node_kind
 from npi.model.wording import day
 from npi.readiness.grids import AxisCell, axis_grid
-from npi.reports.words import axis_cell_words, forecast_words, gate_look
+from npi.reports.words import axis_cell_words, axis_date_words, forecast_words, gate_look
 
 _MOST_BLOCKERS = 40
 
@@ -68,8 +68,8 @@ def _own_blocker_url(visit: Visit, gate: Gate, blocker: Blocker) -> str:
 
 
 def axes_by_phase(visit: Visit) -> None:
-    grid, gates = axis_grid(visit.assessment), visit.assessment.standing.gates
-    judged = [gate for gate in gates if not gate.declared]
+    grid = visit.per_plan("axis grid", lambda: axis_grid(visit.assessment))
+    judged = [gate for gate in visit.assessment.standing.gates if not gate.declared]
     rows: list[Sequence[object]] = [
         (axis.title, *(_axis_cell(visit, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))
         for axis in visit.program.axes
@@ -87,7 +87,7 @@ def _axis_cell(visit: Visit, gate: Gate, cell: AxisCell | None) -> Markup | str:
     if cell is None:
         return "\N{EN DASH}"
     state = link(chip(cell.state), visit.url("criteria", gate=gate.phase.id))
-    return noted(_dated(state, day(cell.forecast) if cell.open_tasks else ""), axis_cell_words(cell))
+    return noted(_dated(state, axis_date_words(cell)), axis_cell_words(cell))
 
 
 def _dated(state: Markup, when: str) -> Markup:

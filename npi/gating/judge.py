@@ -22,6 +22,11 @@ Rulings = dict[tuple[str, datetime], Verdict]
 """Verdicts before waivers, by criterion and moment. Judging reads evidence, so each is kept."""
 
 
+def unrevoked_on_criteria(entries: Sequence[Entry]) -> list[Entry]:
+    revoked = answers(entries, Revoked)
+    return [entry for entry, _ in acts_of(entries, CriterionAct) if entry.number not in revoked]
+
+
 @dataclass(frozen=True)
 class Judge:
     program: Program
@@ -86,8 +91,7 @@ class Judge:
 
     @cached_property
     def _on_criteria(self) -> list[Entry]:
-        revoked = answers(self.entries, Revoked)
-        return [entry for entry, _ in acts_of(self.entries, CriterionAct) if entry.number not in revoked]
+        return unrevoked_on_criteria(self.entries)
 
     def _live(self, criterion: Criterion, moment: datetime) -> list[Waiver]:
         return live_waivers(self.waivers if moment == self.moment else self._waivers_at(moment), criterion.id)

@@ -38,7 +38,7 @@ class Desk:
 
     def todos(self) -> Iterator[Todo]:
         for gate in (each for each in self.standing.gates if each.state != "exited"):
-            mine = self._groups(gate.phase.id)
+            mine = self.groups(gate.phase.id)
             for signoff in (each for each in gate.signoffs if each.group.id in mine):
                 yield from self._decision(gate, signoff)
             if gate.state == "ready" and self.person in self.program.tpms:
@@ -70,10 +70,10 @@ class Desk:
     def _conditions(self) -> Iterator[Todo]:
         for condition in (each for each in self.standing.conditions if not each.closed):
             terms = condition.terms
-            if self.person == terms.owner or terms.group in self._groups(terms.phase):
+            if self.person == terms.owner or terms.group in self.groups(terms.phase):
                 late = "overdue since" if terms.due < self.today else "due"
                 text = f"A condition is open: {terms.text} ({terms.owner}, {late} {day(terms.due)})."
                 yield Todo("condition", text, terms.phase, terms.group, condition.number)
 
-    def _groups(self, phase_id: str) -> list[str]:
+    def groups(self, phase_id: str) -> list[str]:
         return groups_decided_by(self.program, self.standing.delegations, self.person, phase_id, self.today)

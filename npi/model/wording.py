@@ -8,6 +8,12 @@ def count(number: float, noun: str, plural: str = "") -> str:
     return f"{figure(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
+def with_article(name: str) -> str:
+    """Capitals are read letter by letter: `an MP`, but `a DVT`."""
+    vowel_sounds = "AEFHILMNORSX" if name[:2].isupper() else "AEIOU"
+    return f"{'an' if name[:1].upper() in vowel_sounds else 'a'} {name}"
+
+
 def day_count(days: float, kind: str = "") -> str:
     """To two places: `1 day`, or `2.25 working days` with that kind."""
     return count(round(days, 2), f"{kind} day".lstrip())

@@ -55,6 +55,13 @@ class Assessment:
             return None
         return self.schedule.finish_of(blocker.node)
 
+    def open_ends(self, node: str) -> tuple[str, ...]:
+        """What leads to that node, needs time and has no estimate."""
+        if not (unestimated := self.graph.unestimated):
+            return ()
+        leads_here = np.isfinite(self.schedule.float_days_to(node))
+        return tuple(why for each, why in unestimated.items() if leads_here[self.schedule.position(each)])
+
     @property
     def internal_ga(self) -> Forecast:
         return self.forecast(self.program.production_phase.id)
@@ -92,11 +99,7 @@ class Assessment:
         when = schedule.finish_of(node)
         if gate.state == "exited":
             return Forecast(when)
-        open_ends: tuple[str, ...] = ()
-        if unestimated := self.graph.unestimated:
-            leads_here = np.isfinite(schedule.float_days_to(node))
-            open_ends = tuple(why for each, why in unestimated.items() if leads_here[schedule.position(each)])
-        open_ends += tuple(self._overdue_conditions(gate))
+        open_ends = (*self.open_ends(node), *self._overdue_conditions(gate))
         deadline = gate.phase.deadline
         return Forecast(when, open_ends, schedule.days_between(when, deadline) if deadline else None)
 

@@ -16,6 +16,7 @@ from npi.model.links import Link
 from npi.model.nodes import axis_node, criterion_node, gate_node, signoff_node, veto_node
 from npi.model.plan import Plan, Task
 from npi.model.program import Program
+from npi.model.wording import with_article
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class _Builder:
         for criterion in self.program.criteria:
             if criterion.phase == phase:
                 judged[criterion.axis].append(self._add_criterion(criterion, gate))
-        reviewed = _links(judged[None], f"a {name} criterion feeds the {name} gate")
+        reviewed = _links(judged[None], f"{with_article(name)} criterion feeds the {name} gate")
         for axis in self.program.axes:
             why = f"{axis.title} work and criteria of {name} feed that axis's exit"
             after = _links([*self.work.get((phase, axis.id), ()), *judged[axis.id]], why)
@@ -158,7 +159,7 @@ class _Builder:
         ]
         return [
             *(_links(signoffs, f"the {name} gate waits for every sign-off") or reviewed),
-            *_links(self.work.get((phase, None), ()), f"a {name} task feeds the {name} gate"),
+            *_links(self.work.get((phase, None), ()), f"{with_article(name)} task feeds the {name} gate"),
         ]
 
     def _add_criterion(self, criterion: Criterion, gate: Gate) -> str:

@@ -19,6 +19,8 @@ class AxisCell:
     waived: int
     open_tasks: int
     forecast: datetime
+    open_ended: bool = False
+    """The forecast is only "no earlier than"."""
 
 
 def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
@@ -41,5 +43,6 @@ def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
                     found["waived"],
                     open_tasks or 0,
                     assessment.schedule.finish_of(node),
+                    bool(open_tasks and assessment.open_ends(node)),
                 )
     return grid

@@ -66,6 +66,8 @@ def default_range_words(risk: Risk) -> str:
 
 
 def cause_words(share: Share) -> str:
+    if share.cause == "gate_exit" and 0 < share.days < 1:
+        return "hours until the exit was recorded"
     used, returned = CAUSE_WORDS[share.cause]
     return returned if share.minutes < 0 else used
 

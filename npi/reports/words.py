@@ -92,6 +92,11 @@ def summary_beside_basis(verdict: Verdict) -> str:
     return verdict.summary.replace(f"; {first_pass_yield}", "") if verdict.first_pass else verdict.summary
 
 
+def axis_date_words(cell: AxisCell) -> str:
+    """Short, to fit a grid. An axis with no work left has no date of its own."""
+    return ("≥ " if cell.open_ended else "") + day(cell.forecast) if cell.open_tasks else ""
+
+
 def axis_cell_words(cell: AxisCell) -> str:
     parts = (
         f"{cell.met} of {cell.criteria} met" if cell.criteria else "",

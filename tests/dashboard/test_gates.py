@@ -4,13 +4,15 @@ from datetime import date, timedelta
 
 import pytest
 
+from npi.model.edits import TaskEdit
 from npi.services.approving import NewCondition, approve
 from npi.services.baselines import set_baseline
 from npi.services.evidence_acts import attest
 from npi.services.exits import exit_gate
 from npi.services.program_edits import edit_program, start_program
 from npi.services.status import status
-from tests.dashboard.reading import plain, press, text_of
+from npi.services.task_edits import edit_tasks
+from tests.dashboard.reading import field, plain, press, text_of
 
 ATLAS = {
     "id": "atlas",
@@ -94,3 +96,30 @@ def test_a_request_that_needs_two_people_does_not_say_that_one_will_do(open_page
     shown = captions(open_page("review", program="atlas", view="requests"))
     assert "Waits for ads-lead or an administrator" in shown
     assert "and for feed-lead or an administrator" in shown
+
+
+def test_a_finished_program_has_no_forecast_and_no_p80(open_page, tpm, leave):
+    edits = [TaskEdit(id=each["id"], fields={"percent_complete": 100}) for each in ATLAS["tasks"]]
+    edit_tasks(tpm, "atlas", 1, edits)
+    leave("dvt")
+    leave("pvt")
+    assert "P80" in text_of(open_page("overview", program="atlas"))
+    exit_gate(tpm, "atlas", "mp")
+    shown = text_of(open_page("overview", program="atlas"))
+    assert ("All work is done" in shown, "P80" in shown) == (True, False)
+
+
+def test_revoking_the_last_attestation_leaves_the_one_before_it_in_force(open_page, tpm):
+    attest(tpm, "atlas", "dvt", "https://reports.example/1", "It cracked", holds=False)
+    attest(tpm, "atlas", "dvt", "https://reports.example/2")
+    for state in ("failed", "missing"):
+        app = open_page("criteria", program="atlas", criterion="dvt")
+        field(app, "Why").set_value("The wrong unit was tested")
+        next(each for each in app.button if "Revoke the attestation" in each.label).click().run()
+        assert status(tpm, "atlas").assessment.standing.verdicts["dvt"].state == state
+
+
+@pytest.mark.parametrize("page", ["portfolio", "sign-off"])
+def test_a_page_asks_for_no_second_status(open_page, tpm, monkeypatch, page):
+    monkeypatch.delattr("npi.services.waiting.shared_status")
+    assert not open_page(page, program="atlas").error

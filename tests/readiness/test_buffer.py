@@ -115,3 +115,4 @@ def test_an_owner_is_named_after_three_finishes_far_under_estimate(finished, las
     actuals = {"actual_start": "2027-03-01", "actual_finish": f"2027-03-0{last_day}"}
     done = [task(f"t{n}", 5, owner="lab", **actuals) for n in range(finished)]
     assert signs(*done, task("next", 10, owner="lab")) == [("early_finisher", "lab", 6, True)] * expected
+    assert signs(*done) == []  # with no work left, there is no estimate to cut

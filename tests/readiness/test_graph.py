@@ -10,8 +10,10 @@ from npi.model.acts import Actor, Approved, Entry, Exited, Vetoed
 from npi.model.builds import BuildHistory
 from npi.model.criteria import Verdict
 from npi.model.program import Program
+from npi.model.wording import with_article
 from npi.readiness.assessment import assess
 from npi.readiness.grids import axis_grid
+from npi.reports.words import axis_date_words
 
 TODAY = date(2027, 3, 8)
 DONE = {"actual_start": "2027-03-01", "actual_finish": "2027-03-05"}
@@ -131,6 +133,19 @@ def test_a_task_begun_after_a_met_criterion_is_not_out_of_sequence():
 def test_an_axis_with_finished_work_and_no_criteria_is_not_green():
     grid = axis_grid(assessed(tasks=[{"id": "b", "axis": "hw", "phase": "pvt", "estimate": "1d"} | DONE]))
     assert (grid["hw", "dvt"].state, grid["hw", "pvt"].state) == ("met", "unjudged")
+
+
+@pytest.mark.parametrize(("rework", "expected"), [({}, "≥ 12 Mar 2027"), ({"rework": "1d"}, "15 Mar 2027")])
+def test_an_axis_behind_a_failure_with_no_estimate_has_only_a_bound_for_its_date(rework, expected):
+    tasks = [{"id": name, "axis": "hw", "phase": name, "estimate": "5d"} for name in ("dvt", "pvt")]
+    criterion = CRITERION | {"after": ["dvt"]} | rework
+    grid = axis_grid(assessed("failed", tasks=tasks, criteria=[criterion]))
+    assert [axis_date_words(grid["hw", name]) for name in ("dvt", "pvt")] == [expected, "12 Mar 2027"]
+
+
+@pytest.mark.parametrize(("name", "words"), [("EVT", "an EVT"), ("MP", "an MP"), ("Hack", "a Hack")])
+def test_a_phase_gets_the_article_that_it_is_spoken_with(name, words):
+    assert with_article(name) == words
 
 
 @pytest.mark.parametrize("after", ["criterion:c", "axis:hw:dvt"])

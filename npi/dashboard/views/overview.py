@@ -23,8 +23,9 @@ from npi.model.wording import day
 from npi.readiness.flags import gate_flags
 from npi.readiness.goals import goal
 from npi.readiness.graph import bearing_on_dates
+from npi.reports.diff_words import gate_move_words
 from npi.reports.goal_words import chance_words
-from npi.reports.words import gate_look, move_words, reason_words, verdict_sentence
+from npi.reports.words import gate_look, reason_words, verdict_sentence
 from npi.schedule.levelling.demand import check_supply
 from npi.services.diffs import past_week_of
 
@@ -81,6 +82,10 @@ def show(visit: Visit) -> None:
 
 def _show_dates(visit: Visit) -> None:
     assessment, phase, reading = visit.assessment, committed_phase(visit), current_fever(visit)
+    if assessment.standing.next_gate is None and assessment.schedule.last_task is None:
+        finished = Figure("Finished", day(assessment.schedule.finish), "All work is done")
+        figures(finished, ttp_figure(assessment), buffer_figure(reading))
+        return
     target, odds = goal(assessment, phase), risk_of(visit, phase).odds
     commitment = Figure("Commitment", "None yet", "Set one under Buffer and risk")
     if reading:
@@ -108,7 +113,7 @@ def _show_changes(visit: Visit, gate: Gate) -> None:
     # The account is the slow part, and outlasts results that move no date.
     then = (before.entries[-1].hash, before.moment.date(), bearing_on_dates(before.assessment.standing))
     if moved := visit.per_plan(("moved", gate.phase.id, then), lambda: diff.account):
-        st.markdown(md(f"{gate.phase.name} gate: {move_words(moved.days)}."))
+        st.markdown(md(f"{gate.phase.name} gate: {gate_move_words(moved)}."))
         if moved.shares:
             account_table(visit, moved, most=5)
     state_changes_table(visit, diff, _MOST_LISTED, "No gate, sign-off or criterion changed its state.")

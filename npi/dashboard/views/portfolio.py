@@ -59,8 +59,7 @@ def _row(visit: Visit) -> Sequence[object]:
 
 
 def _waiting(visit: Visit) -> Iterator[Sequence[object]]:
-    viewer = visit.context.caller
-    for todo in visit.per_evidence(("waiting", viewer), lambda: waiting_for(visit.context, visit.program_id)):
+    for todo in waiting_for(visit.context, visit.program_id, visit.status):
         yield visit.program.title, link(todo.text, _url(visit, todo))
 
 

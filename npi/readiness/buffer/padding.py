@@ -115,7 +115,7 @@ def _early_finishers(schedule: Schedule) -> Iterator[Sign]:
             day = 1440 if estimate.elapsed else per_day
             estimated += estimate.minutes(per_day) / day
             taken += int(worktime.work_between(dates.early_start[n], dates.early_finish[n])) / day
-        if len(tasks) >= FEWEST_FINISHED and estimated and taken <= FAR_UNDER * estimated:
+        if ahead[owner] and len(tasks) >= FEWEST_FINISHED and estimated and taken <= FAR_UNDER * estimated:
             days = round(sum(_span_days(schedule, n) for n in ahead[owner]) * (1 - taken / estimated), 1)
             text = (
                 f"{owner} finished {count(len(tasks), 'task')} in {figure(taken)} of {figure(estimated)} "

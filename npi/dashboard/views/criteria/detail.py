@@ -15,6 +15,7 @@ from npi.dashboard.visit import Visit
 from npi.model.builds import build_text, changed_components
 from npi.model.criteria import Criterion
 from npi.model.rules import Attested
+from npi.reports.words import summary_beside_basis
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
 
@@ -33,7 +34,7 @@ def show(visit: Visit, criterion: Criterion) -> None:
         "A failure costs": criterion.rework,
     }
     notes = [
-        verdict.summary,
+        summary_beside_basis(verdict),
         verdict.basis[:1].upper() + verdict.basis[1:],
         " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
     ]

@@ -9,12 +9,18 @@ from npi.dashboard.actions import fresh, record
 from npi.dashboard.blocks import link, table
 from npi.dashboard.requests import revoke_button, show_requests
 from npi.dashboard.visit import Visit
+from npi.gating.judge import unrevoked_on_criteria
 from npi.gating.waivers import Waiver, last_day
-from npi.model.acts import WaiverRequested
+from npi.model import acts
 from npi.model.criteria import Criterion
 from npi.model.rules import Attested
 from npi.services.evidence_acts import attest, carry_forward
 from npi.services.waivers import request_waiver
+
+_REVOCABLE: dict[type[acts.CriterionAct], str] = {
+    acts.Attested: "the attestation",
+    acts.CarriedForward: "the carrying forward",
+}
 
 
 def waivers_table(visit: Visit, waivers: Iterable[Waiver]) -> None:
@@ -43,7 +49,9 @@ def waivers_table(visit: Visit, waivers: Iterable[Waiver]) -> None:
 
 def show_all(visit: Visit) -> None:
     standing = visit.assessment.standing
-    show_requests(visit, (each for each in standing.requests if isinstance(each.entry.act, WaiverRequested)))
+    show_requests(
+        visit, (each for each in standing.requests if isinstance(each.entry.act, acts.WaiverRequested))
+    )
     waivers_table(visit, reversed(standing.waivers))
     st.caption("To ask for a waiver, open the criterion under Verdicts.")
 
@@ -67,6 +75,14 @@ def show_actions(visit: Visit, criterion: Criterion) -> None:
         for waiver in own:
             if waiver.state == "live":
                 revoke_button(visit, waiver.number, f"Revoke waiver {waiver.number}")
+        _revoke_the_last(visit, criterion)
+
+
+def _revoke_the_last(visit: Visit, criterion: Criterion) -> None:
+    entries = unrevoked_on_criteria(visit.status.entries)
+    for kind, words in _REVOCABLE.items():
+        if own := [entry for entry, act in acts.acts_of(entries, kind) if act.criterion == criterion.id]:
+            revoke_button(visit, own[-1].number, f"Revoke {words} of {visit.when(own[-1].time)}")
 
 
 def _request(visit: Visit, criterion: Criterion) -> None:

@@ -15,7 +15,7 @@ from npi.dashboard.visit import Visit
 from npi.gating.reviews import Review, reviews_of
 from npi.model.diagnostics import NpiError
 from npi.model.reviews import ReviewOrDate
-from npi.model.wording import day
+from npi.model.wording import day, with_article
 from npi.readiness.diffs import Diff
 from npi.reports.diff_words import forecast_moves, move_sentence, work_sentence
 from npi.reports.pack.document import Pack
@@ -34,7 +34,8 @@ def show(visit: Visit) -> None:
     st.subheader("Draft of now", anchor=False)
     st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
     _downloads(f"{visit.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
-    if st.button(md(f"Freeze a {gate.phase.name} review"), fresh(f"freeze-{gate.phase.id}"), type="primary"):
+    words = md(f"Freeze {with_article(gate.phase.name)} review")
+    if st.button(words, fresh(f"freeze-{gate.phase.id}"), type="primary"):
         with st.spinner("Writing the pack…"):
             attempt(
                 lambda: freeze_review(*here, gate.phase.id),

@@ -23,7 +23,8 @@ def show(visit: Visit) -> None:
             address.select("Gate", "gate", {name: each.phase.name for name, each in gates.items()}, coming)
         ]
         groups = {signoff.group.id: signoff.group.title for signoff in gate.signoffs}
-        mine = [name for name in groups_of(visit.context, visit.program_id, gate.phase.id) if name in groups]
+        decided = groups_of(visit.context, visit.program_id, gate.phase.id, visit.status)
+        mine = [name for name in decided if name in groups]
         signoff = gate.signoff(address.select("Product group", "group", groups, next(iter(mine), None)))
     evidence.show_standing(visit, gate, signoff)
     decisions.show(visit, gate, signoff, may_decide=signoff.group.id in mine)

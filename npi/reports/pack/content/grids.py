@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from npi.gating.gates import Gate
-from npi.model.wording import count, day
+from npi.model.wording import count
 from npi.readiness.grids import AxisCell, axis_grid
 from npi.reports.goal_words import chance_words, date_words
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Value, WholeList, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column
-from npi.reports.words import forecast_words
+from npi.reports.words import axis_date_words, forecast_words
 
 MOST_GATES = 7
 
@@ -23,7 +23,7 @@ def axes_by_gate(facts: Facts) -> WholeList:
         for axis in (facts.program.axes if gates else ())
     ]
     if any(cell.open_tasks for cell in grid.values()):
-        bound = ", or a lower bound if a delay has no estimate" if facts.assessment.graph.unestimated else ""
+        bound = "; ≥ means no earlier than" if any(cell.open_ended for cell in grid.values()) else ""
         note = f"A date is the axis's forecast{bound}. {note}".rstrip()
     return WholeList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
 
@@ -78,4 +78,4 @@ def _headings(first: str, gates: Sequence[Gate]) -> list[Column]:
 
 
 def _axis_cell(cell: AxisCell | None) -> Value:
-    return state_cell(cell.state, day(cell.forecast) if cell.open_tasks else "") if cell else None
+    return state_cell(cell.state, axis_date_words(cell)) if cell else None
