@@ -13,6 +13,6 @@ def assess_file(reading: Reading, as_of: date | None = None) -> Assessment:
     """As in any forecast, links push pinned dates: a pin must not hide a slip."""
     program = reading.program
     try:
-        return assess(program, unjudged(program)(program, as_of) if as_of else None)
+        return assess(program, unjudged(program), program.local(as_of) if as_of else None)
     except CycleError as error:
         raise placed_cycles(reading.place_of, error) from None
