@@ -1,6 +1,8 @@
 """What app.py hands to Streamlit: its options, the routes beside the dashboard, and the start-up work."""
 
+import ctypes
 import gc
+import platform
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
@@ -30,6 +32,7 @@ _OPTIONS = {
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A large plan is millions of objects and no cycles. At Python's 700 they are searched again and again."""
+_M_ARENA_MAX = -8
 
 
 def configure_streamlit(theme: Mapping[str, object]) -> None:
@@ -47,6 +50,13 @@ def mounts() -> list[Mount]:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _share_one_heap()
     watch_downloads(runtime.get_instance().media_file_mgr)
     with background_work():
         yield
+
+
+def _share_one_heap() -> None:
+    """Every click has a thread. glibc would deal them out to many heaps, each growing to its own peak."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
