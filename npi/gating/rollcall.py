@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from propcache.api import cached_property
@@ -131,9 +131,12 @@ class RollCall:
 
     def _end(self, mark: Mark) -> datetime:
         """When that pass grows too old."""
+        window, age = self._spans
+        return min((mark.needs or mark.time) + window, mark.time + age)
+
+    @cached_property
+    def _spans(self) -> tuple[timedelta, timedelta]:
+        """How far back results count, and how old a pass's newest may be."""
         rule = self.scope.rule
-        limits = (
-            ((mark.needs or mark.time), reach(rule)),
-            (mark.time, rule.max_age and as_timedelta(rule.max_age)),
-        )
-        return min(time + span for time, span in limits if span)
+        window = reach(rule) or timedelta()
+        return window, as_timedelta(rule.max_age) if rule.max_age else window

@@ -27,6 +27,9 @@ class Roster:
             return ()
         return tuple(host for host in self.hosts(node) if host not in self._known)
 
+    def with_strangers(self, nodes: set[str | None]) -> set[str | None]:
+        return set(filter(self.strangers, nodes - self._known))
+
     def admits(self, node: str | None) -> bool:
         """It names no node, or one on the roster."""
         strangers = self.strangers(node)

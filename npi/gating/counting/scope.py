@@ -79,13 +79,14 @@ class Scope:
     def view(self, subject: Subject) -> View:
         """A run counts wherever it ran, unless the criterion is about certain nodes, or about all jobs."""
         confined = self.per_node or self.criterion.nodes or isinstance(self.rule, JobRule)
-        admits = self.roster.admits
-        series = [each for each in self._own(subject) if not confined or admits(each.node)]
+        series = self._own(subject)
+        if confined and (outside := self._off_roster(series)):
+            excluded = {each.id for each in outside if not self.roster.admits(each.node)}
+            series = [each for each in series if each.id not in excluded]
         return self._view(subject, series, self.demands(subject))
 
     def off_roster(self, subject: Subject) -> View:
-        series = [each for each in self._own(subject) if self.roster.strangers(each.node)]
-        return self._view(subject, series, self.demands(subject))
+        return self._view(subject, self._off_roster(self._own(subject)), self.demands(subject))
 
     def of_strange_builds(self, subject: Subject) -> View:
         own = self._own(subject)
@@ -109,6 +110,10 @@ class Scope:
         labels = label_demands(self.rule) if subject != WATCH else ()
         return [*demands(self.case.program, self.criterion, self.rule), *labels]
 
+    def _off_roster(self, series: Sequence[Series]) -> list[Series]:
+        nodes = self.roster.with_strangers({each.node for each in series})
+        return [each for each in series if each.node in nodes] if nodes else []
+
     def _own(self, subject: Subject) -> Sequence[Series]:
         series, others = self.case.evidence.series(subject), reference_builds(self.case.program)
         return [each for each in series if not names_build(each, others)] if others else series
@@ -118,7 +123,7 @@ class Scope:
         kept: dict[int, Series] = {}
         alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
         for each in series:
-            unmet = [demand for demand in wanted if not demand.met_by(each)]
+            unmet = wanted and [demand for demand in wanted if not demand.met_by(each)]
             if not unmet or all(demand.unprinted(each) for demand in unmet):
                 kept[each.id] = each
                 alike[each.build, not unmet].append(each.id)

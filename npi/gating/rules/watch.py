@@ -81,7 +81,12 @@ def first_to_last(tallies: Iterable[Tally]) -> Watch:
 
 def fleet_gaps(view: View) -> list[Interval]:
     """When no node had been looked at for over `LONGEST_SILENCE`. It may overstate each by a minute."""
-    times = sorted(step.last for step in view.steps(timedelta(minutes=1)))
+    # A coarse look is much quicker, and misses no gap.
+    return _gaps(view, LONGEST_SILENCE / 2) and _gaps(view, timedelta(minutes=1))
+
+
+def _gaps(view: View, precision: timedelta) -> list[Interval]:
+    times = sorted(step.last for step in view.steps(precision))
     gaps = ((last + LONGEST_SILENCE, resumed) for last, resumed in pairwise(times))
     return [(start, end) for start, end in gaps if start < end]
 

@@ -46,6 +46,17 @@ class StoredEvidence:
             self._by_subject[subject.key] = self._series_where("subject = :key", key=subject.key)
         return self._by_subject[subject.key]
 
+    def assume_series(self, subject: Subject, series: Iterable[Series]) -> None:
+        """Spares reading them, for a caller who knows all that the subject has. One may come twice."""
+        by_id = {each.id: each for each in series}
+        self._by_id.update(by_id)
+        self._by_subject[subject.key] = list(by_id.values())
+
+    def series_since(self, subject: Subject, since: datetime) -> Sequence[Series]:
+        """Those with a result that ran then or later, also if that is still ahead."""
+        one = f"SELECT 1 FROM result r WHERE r.series = series.id AND r.time >= {ticks(since)} LIMIT 1"
+        return self._series_where(f"subject = :key AND ({one}) = 1", key=subject.key)
+
     def series_near(self, host: str) -> Sequence[Series]:
         """Those that may have run on the host: its name begins theirs, or they name several."""
         begins = _literally(host.partition(".")[0].lower()) + "%"
