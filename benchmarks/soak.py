@@ -15,7 +15,7 @@ from benchmarks.dashboard_stores import HUGE, LARGE, add_stores_option
 from benchmarks.timing import against, print_markdown
 from npi.dashboard.main import PAGES
 
-FEED_SECONDS, NODES_FED, EDIT_SECONDS = 2, 10, 20
+FEED_SECONDS, NODES_FED, EDIT_SECONDS, SAMPLE_SECONDS = 2, 10, 20, 1
 _Outcome = TypeVar("_Outcome")
 PERIODS = 12
 MOST_GROWTH = 1.05
@@ -51,11 +51,15 @@ def browsing(viewers: Sequence[Viewer]) -> Iterator[list[float]]:
 def watch(server: Server, viewers: Sequence[Viewer], minutes: float) -> Iterator[Period]:
     rounds, began = browsing(viewers), time.monotonic()
     for number in range(1, PERIODS + 1):
-        period = Period([], [])
-        while not period.clicks or time.monotonic() - began < 60 * minutes * number / PERIODS:
-            period.clicks.extend(next(rounds))
-            period.megabytes.append(server.megabytes())
-        yield period
+        clicks, over = list[float](), threading.Event()
+        with ThreadPoolExecutor() as pool:
+            megabytes = pool.submit(repeat, server.megabytes, SAMPLE_SECONDS, over)
+            try:
+                while not clicks or time.monotonic() - began < 60 * minutes * number / PERIODS:
+                    clicks.extend(next(rounds))
+            finally:
+                over.set()
+        yield Period(clicks, megabytes.result() or [server.megabytes()])
 
 
 def soak(server: Server, viewers: Sequence[Viewer], minutes: float) -> float:
@@ -65,10 +69,11 @@ def soak(server: Server, viewers: Sequence[Viewer], minutes: float) -> float:
     def row(period: Period) -> list[object]:
         memory.append(median(period.megabytes))
         clicks = len(period.clicks), f"{median(period.clicks):.1f} s", f"{max(period.clicks):.1f} s"
-        return [f"{(time.monotonic() - began) / 60:.1f}", f"{memory[-1]:,.0f} MB", *clicks]
+        megabytes = f"{memory[-1]:,.0f} MB", f"{max(period.megabytes):,.0f} MB"
+        return [f"{(time.monotonic() - began) / 60:.1f}", *megabytes, *clicks]
 
     title = f"{server.size.title} and {server.size.results:,} results, for {minutes:g} minutes"
-    headers = ("Minute", "Server's memory", "Clicks", "Median", "Slowest")
+    headers = ("Minute", "Server's memory", "Its peak", "Clicks", "Median", "Slowest")
     print_markdown(title, headers, map(row, watch(server, viewers, minutes)))
     quarter = PERIODS // 4
     return median(memory[-quarter:]) / median(memory[-2 * quarter : -quarter])
@@ -77,7 +82,7 @@ def soak(server: Server, viewers: Sequence[Viewer], minutes: float) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_stores_option(parser)
-    parser.add_argument("--minutes", type=float, default=12)
+    parser.add_argument("--minutes", type=float, default=24)
     parser.add_argument("--huge", action="store_true", help=f"serve {HUGE.title}, not {LARGE.title}")
     given, stop = parser.parse_args(), threading.Event()
     size = HUGE if given.huge else LARGE

@@ -32,7 +32,7 @@ _OPTIONS = {
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A large plan is millions of objects and no cycles. At Python's 700 they are searched again and again."""
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def configure_streamlit(theme: Mapping[str, object]) -> None:
@@ -50,13 +50,15 @@ def mounts() -> list[Mount]:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    _share_one_heap()
+    _tune_glibc()
     watch_downloads(runtime.get_instance().media_file_mgr)
     with background_work():
         yield
 
 
-def _share_one_heap() -> None:
-    """Every click has a thread. glibc would deal them out to many heaps, each growing to its own peak."""
+def _tune_glibc() -> None:
+    """Every click has a thread. glibc would deal them out to many heaps, each staying at its own peak."""
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**20)  # so that a simulation's arrays go back to the system
