@@ -297,7 +297,7 @@ def test_a_phase_in_full_width_letters_is_the_usual_one():
 
 @pytest.mark.parametrize("row", ["B,2m,", "B,1m 2w,", "B,5g,A+1m", 'B,"1,5 M",'])
 def test_in_another_language_a_short_m_could_be_minutes_or_months(row):
-    (found,) = errors(f"Nome,Durata,Predecessori\nA,5g,\n{row}")
+    (found,) = read(f"Nome,Durata,Predecessori\nA,5g,\n{row}", strict=True).diagnostics
     assert (found.line, found.code) == (3, "ambiguous-unit")
 
 
@@ -333,6 +333,7 @@ def test_a_lag_in_days_and_hours_goes_by_the_programs_length_of_day():
     [
         ("b", "a SS", ["a SS"]),
         ("b SS", "a SS", ["a SS"]),
+        ("b FF", "a FF-2d", ["a FF-2d"]),
         ("b SS", "a FF", ["a FF", "a SS"]),
         ("b SS;b FF", "", ["a SS", "a FF"]),
     ],
@@ -347,5 +348,7 @@ def test_a_range_takes_its_missing_side_from_the_rows_dates():
 
 
 def test_a_constraint_date_with_no_type_is_not_dropped_silently():
-    reading = read("id,duration,constraint,constraint date\na,1,,2027-04-01\nb,1,ASAP,2027-04-01")
-    assert places(reading.diagnostics) == [(2, "untyped-constraint")]
+    reading = read(
+        "id,duration,constraint,constraint date\na,1,,2027-04-01\nb,1,ASAP,2027-04-01", strict=True
+    )
+    assert [(found.line, found.code) for found in reading.diagnostics] == [(2, "untyped-constraint")]

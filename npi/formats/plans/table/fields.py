@@ -103,11 +103,6 @@ def usual_field(header: str) -> Usual | None:
     return _KNOWN.get(header_key(plain)) or _KNOWN.get(header_key(_UNIT.sub("", plain[:200])))
 
 
-def is_translated(header: str) -> bool:
-    usual = usual_field(header)
-    return usual is not None and usual.rank >= len(_USUAL_HEADERS[usual.field].split(","))
-
-
 def header_words(header: str) -> str:
     """`durationDays` and `Duration_(days)` are both `duration days`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).lower()))

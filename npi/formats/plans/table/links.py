@@ -62,7 +62,7 @@ def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
 
 
 def _read_successors(values: Values, lookup: Lookup) -> None:
-    """A link that is listed at both of its ends counts once, also where this end omits its type and lag."""
+    """A link that is listed at both of its ends counts once, also where this end says less about it."""
     draft, sheet = values.draft, values.sheet
     for n, row in enumerate(draft.rows):
         for link in _links(values, lookup, "successors", n):
@@ -73,7 +73,7 @@ def _read_successors(values: Values, lookup: Lookup) -> None:
                 continue
             successor = draft.rows[lookup.row_of[link.predecessor]]
             known, new = successor.get("after", ()), link._replace(predecessor=row["id"])
-            if all(new not in (each, Link(each.predecessor)) for each in known):
+            if all(new not in (each, each._replace(lag=ZERO), Link(each.predecessor)) for each in known):
                 successor["after"] = (*known, new)
 
 

@@ -3,7 +3,6 @@
 import re
 
 from npi.formats.plans.draft import described
-from npi.formats.plans.table.fields import is_translated
 from npi.formats.plans.table.sheet import Sheet
 
 _MOST_MONTHS = 24
@@ -17,11 +16,9 @@ def could_be_months(text: str) -> bool:
 
 
 def report_doubt(sheet: Sheet, row: int, field: str, text: str) -> None:
-    """In English `m` has its documented meaning, so there it is only a note."""
-    draft, line = sheet.draft, sheet.lines[row]
-    cell = f'{described(draft.rows[row])}, {sheet.title(field)}: the m in "{text[:80]}"'
-    remedy = "Write min for minutes, or mo for months."
-    if any(is_translated(sheet.title(each)) for each in ("name", "duration", "predecessors")):
-        draft.error(line, "ambiguous-unit", f"{cell} could be minutes or months", remedy)
-    elif all(found.code != "ambiguous-unit" for found in draft.diagnostics):
-        draft.note(line, "ambiguous-unit", f"{cell} is read as minutes, here and in any other row", remedy)
+    """Once, and only as a note: `m` has a documented meaning, which `--strict` accepts."""
+    draft, code = sheet.draft, "ambiguous-unit"
+    if all(found.code != code for found in draft.diagnostics):
+        cell = f'{described(draft.rows[row])}, {sheet.title(field)}: the m in "{text[:80]}"'
+        message = f"{cell} is read as minutes, here and in any other row"
+        draft.note(sheet.lines[row], code, message, "Write min for minutes, or mo for months.")

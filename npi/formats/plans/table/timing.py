@@ -98,7 +98,7 @@ def _read_constraints(values: Values, dates: list[date | None]) -> None:
             message = (
                 f"{described(row)} has a constraint date and no constraint type, so the date is not used"
             )
-            draft.warn(line, "untyped-constraint", message, "Add a type, such as start no earlier than.")
+            draft.note(line, "untyped-constraint", message, "Add a type, such as start no earlier than.")
 
 
 def _linked(rows: list[Row]) -> set[str]:

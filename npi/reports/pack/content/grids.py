@@ -23,7 +23,7 @@ def axes_by_gate(facts: Facts) -> WholeList:
         for axis in (facts.program.axes if gates else ())
     ]
     if any(cell.open_tasks for cell in grid.values()):
-        bound = "; ≥ means no earlier than" if any(cell.open_ended for cell in grid.values()) else ""
+        bound = "; ≥ marks a lower bound" if any(cell.open_ended for cell in grid.values()) else ""
         note = f"A date is the axis's forecast{bound}. {note}".rstrip()
     return WholeList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
 
