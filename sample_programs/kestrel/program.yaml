@@ -53,7 +53,7 @@ criteria:
      owner: network-lead, rework: 3d, rerun: 1d, rule: {kind: all_pass, check: check iblink, max_age: 14d}}
   - {id: all-reduce, name: All-reduce bandwidth on 64 GPUs, axis: infrastructure, phase: dvt, after: [nccl-tune],
      owner: network-lead, rework: 8d, rerun: 1d,
-     rule: {kind: threshold, metric: nccl_busbw_largest, at_least: 360, unit: GB/s, min_gpus: 64}}
+     rule: {kind: threshold, metric: nccl_busbw_largest, at_least: 360, unit: GB/s, labels: {ranks: 64}}}
   - {id: ads-dvt, name: Ads ranking throughput, axis: workloads, phase: dvt, group: ads, after: [ads-perf],
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: examples_per_s_per_gpu, at_least: 9000}}
   - {id: feed-dvt, name: Feed throughput, axis: workloads, phase: dvt, group: feed, after: [feed-perf],
