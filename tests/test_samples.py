@@ -2,13 +2,12 @@ from datetime import UTC, date, datetime, time
 
 import pytest
 
-from npi.formats.evidence import Supplied, read_results
+from npi.formats.evidence import Supplied
 from npi.formats.source import Source
 from npi.readiness.playbook.audits import audit_playbook
 from npi.services.context import Caller, Context
 from npi.services.demo.replay import replay_samples
-from npi.services.ingest import ingest
-from npi.services.records import changing
+from npi.services.ingest import add_evidence
 from npi.services.status import status
 from tests.formats.evidence.samples import nccl_log
 
@@ -38,10 +37,7 @@ def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store):
     now = datetime(2027, 3, 1, 9, tzinfo=UTC)
     context = Context(store, Caller("cli", operator=True), lambda: now)
     log = nccl_log(hosts=[f"k{1 + rank // 8:02}" for rank in range(512)], busbw=(340,))
-    with changing(context, "kestrel") as records:
-        ingest(
-            records, "large.log", read_results(Source.of_bytes("large.log", log.encode()), Supplied()), now
-        )
+    add_evidence(context, "kestrel", Source.of_bytes("large.log", log.encode()), Supplied(now))
 
     verdict = status(context, "kestrel").assessment.standing.verdicts["all-reduce"]
     assert (verdict.state, verdict.value) == ("met", 371.8)

@@ -65,7 +65,7 @@ def choose_links(
 def title_of(visit: Visit, node: str) -> str:
     """Its id, if it is not scheduled."""
     schedule = visit.assessment.schedule
-    return schedule.tasks[schedule.position(node)].title if node in schedule.network.index else node
+    return schedule.task(node).title if node in schedule.network.index else node
 
 
 def show_no_tasks(visit: Visit) -> None:

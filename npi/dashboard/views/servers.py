@@ -81,7 +81,7 @@ def _show_levelled(visit: Visit) -> None:
         (
             link(tasks[n].title, visit.url("schedule", task=tasks[n].id)),
             float(delays[n]),
-            levelled.schedule.timing(tasks[n].id).early_start,
+            levelled.schedule.start_of(tasks[n].id),
         )
         for n in waiting
     ]

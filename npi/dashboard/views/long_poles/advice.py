@@ -56,9 +56,6 @@ def show_checks(visit: Visit) -> None:
             name: f"{each.name} ({len(each.tasks):,})" for name, each in offending.items()
         }
         if chosen := address.select("Show the tasks behind", "check", names, width=320):
-            schedule = visit.assessment.schedule
-            tasks = (
-                schedule.tasks[schedule.position(name)] for name in offending[chosen].tasks[:_MOST_TASKS]
-            )
+            tasks = map(visit.assessment.schedule.task, offending[chosen].tasks[:_MOST_TASKS])
             long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))
             say_if_cut(_MOST_TASKS, len(offending[chosen].tasks))

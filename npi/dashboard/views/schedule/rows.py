@@ -68,7 +68,7 @@ def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row
     slack = f"{day_count(timing.total_float_days)} of float" if shows_float else ""
     planned = task.baseline_finish
     if baselined and task.id in baselined.network.index:
-        planned = baselined.timing(task.id).early_finish
+        planned = baselined.finish_of(task.id)
     return Row(
         id=task.id,
         label=_KIND_WORDS.get(node_kind(task.id), "") + task.title,
@@ -116,7 +116,7 @@ def outline(visit: Visit) -> list[Group]:
                 nodes = [schedule.tasks[n].id for n in found]
                 groups.append(Group(phase, axis, prefix + title, nodes, wall_time(start), wall_time(finish)))
         if phase:
-            when = schedule.timing(gate_node(phase)).early_finish
+            when = schedule.finish_of(gate_node(phase))
             groups.append(Group(phase, None, "", [gate_node(phase)], when, when, is_gate=True))
     return groups
 

@@ -75,9 +75,8 @@ class Values:
         )
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
-            for row, text in enumerate(column):
-                if could_be_months(text):
-                    report_doubt(self.sheet, row, field, text)
+            row = next(row for row, text in enumerate(column) if could_be_months(text))
+            report_doubt(self.sheet, row, field, column[row])
         return self.of(field, parse, code)
 
     def read(self) -> None:
