@@ -1,7 +1,9 @@
 """What a release wrote, every later version opens whole. Each folder is one release's, and never changes.
 
-`store.db.gz` is its backup, which is also a packed SQLite store. `answers.json` holds what its commands
-printed at `moment`, without the sentences written for people. Later versions may add keys.
+`store.db.gz` is its SQLite file, packed, and `backup.db.gz` its backup. In `first`, one backup is both.
+`answers.json` holds what its commands printed at `moment`, without the sentences written for people. Later
+versions may add keys. `documents.json.gz`, which `first` lacks, holds each revision as the API gave it, and
+the statements and table rows that each frozen pack printed in each format.
 """
 
 import gzip
@@ -20,11 +22,27 @@ from npi.services.identity.tokens import token_caller
 from npi.store.database import Store
 from npi.store.tables import all_tables
 from tests.faults.contents import contents
+from tests.reports.reading_back import ENDINGS, text_of
 from tests.support.people import PASSWORD, nobody
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
+FORMAT_1_KINDS = {
+    *("revised", "revision_proposed", "approved", "went_stale", "vetoed", "lift_requested", "lifted"),
+    *("condition_set", "condition_closed", "delegated", "waiver_requested", "attested", "carried_forward"),
+    *("withdrawal_requested", "confirmed", "rejected", "revoked", "exited", "reopened", "baselined"),
+    "review_frozen",
+}
 
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+with_documents = pytest.mark.parametrize(
+    "release",
+    [folder for folder in RELEASES if (folder / "documents.json.gz").exists()],
+    ids=lambda folder: folder.name,
+)
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
@@ -42,6 +60,16 @@ def unpacked(release, tmp_path):
     return tmp_path / "npi.db"
 
 
+@pytest.fixture
+def backup(release):
+    return release / ("store.db.gz" if release.name == "first" else "backup.db.gz")
+
+
+@pytest.fixture
+def documents(release):
+    return json.loads(gzip.decompress((release / "documents.json.gz").read_bytes()))
+
+
 def as_far_as(then, now):
     """`now`, without the keys that have been added since."""
     if isinstance(then, dict) and isinstance(now, dict):
@@ -56,16 +84,25 @@ def assert_same_answers(npi, answers):
         assert as_far_as(then, npi(*command.split(), "--json").json) == then, command
 
 
+def row_counts(path, tables):
+    with closing(sqlite3.connect(path)) as connection:
+        return {name: connection.execute(f'SELECT count(*) FROM "{name}"').fetchone()[0] for name in tables}
+
+
+def assert_every_row(url, rows):
+    with closing(Store(url)) as store:
+        assert as_far_as(rows, {name: found.total() for name, found in contents(store).items()}) == rows
+
+
+def unspaced(text):
+    """A line may break anywhere."""
+    return "".join(text.split())
+
+
 def test_its_store_opens_with_every_row_and_gives_the_same_answers_and_hash(
     npi, kept, unpacked, database_url
 ):
-    with closing(sqlite3.connect(unpacked)) as connection:
-        rows = {
-            name: connection.execute(f'SELECT count(*) FROM "{name}"').fetchone()[0]
-            for name in kept["tables"]
-        }
-    with closing(Store(database_url)) as store:
-        assert as_far_as(rows, {name: found.total() for name, found in contents(store).items()}) == rows
+    assert_every_row(database_url, row_counts(unpacked, kept["tables"]))
     assert_same_answers(npi, kept["store"])
 
 
@@ -74,10 +111,26 @@ def test_its_store_migrates_to_exactly_the_declared_tables(unpacked, store):
         assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
 
 
-def test_its_backup_restores_into_postgresql(npi, kept, postgres_url, monkeypatch):
-    monkeypatch.setenv("NPI_DATABASE_URL", postgres_url)
-    assert npi("restore", "store.db.gz").code == 0
+def test_its_backup_restores_with_every_row_and_gives_the_same_answers(npi, kept, backup, any_url, write):
+    rows = row_counts(write("backup.db", gzip.decompress(backup.read_bytes())), kept["tables"])
+    assert npi("restore", backup).code == 0
+    assert_every_row(any_url, rows)
     assert_same_answers(npi, kept["store"])
+
+
+def test_its_ledger_passes_the_audit(npi, kept, unpacked):
+    assert npi("audit", "atlas").code == 0
+
+
+def test_its_ledger_holds_every_kind_of_entry_of_format_1(npi, kept, unpacked):
+    assert {entry["kind"] for entry in npi("ledger", "atlas", "--json").json} >= FORMAT_1_KINDS
+
+
+@with_documents
+def test_its_every_revision_opens_with_the_same_content(kept, documents, unpacked, api):
+    for route, then in documents["revisions"].items():
+        answer = api.get(f"/programs/atlas/{route}", headers={"Authorization": f"Bearer {kept['token']}"})
+        assert as_far_as(then, answer.json()) == then, route
 
 
 def test_its_password_and_token_still_work(kept, unpacked, store):
@@ -88,6 +141,17 @@ def test_its_password_and_token_still_work(kept, unpacked, store):
 def test_its_frozen_review_still_prints(npi, kept, unpacked, tmp_path):
     assert npi("report", "atlas", "dvt", "--review", 1, "-o", tmp_path / "review.html").code == 0
     assert kept["reviewed_hash"] in (tmp_path / "review.html").read_text(encoding="utf-8")
+
+
+@with_documents
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_its_frozen_packs_still_say_what_they_said(npi, kept, documents, unpacked, tmp_path, ending):
+    for review in kept["store"]["review list atlas"]:
+        number, path = review["number"], tmp_path / f"review-{review['number']}{ending}"
+        assert npi("report", "atlas", review["phase"], "--review", number, "-o", path).code == 0
+        printed = unspaced(text_of(ending, path.read_bytes()))
+        said = documents["packs"][str(number)][ending]
+        assert [statement for statement in said if unspaced(statement) not in printed] == [], path.name
 
 
 def test_its_evidence_is_still_known_and_its_ledger_goes_on(npi, kept, unpacked):
