@@ -3,12 +3,12 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from npi.api.door import Door
 from npi.api.hosting import configure_streamlit, lifespan, mounts
+from npi.api.middleware import SessionMiddleware
 from npi.dashboard.main import main
 from npi.dashboard.theme import THEME
 
 configure_streamlit(THEME)
 
 # `streamlit run` looks for this very assignment.
-app = st.App(main, routes=mounts(), middleware=[Middleware(Door)], lifespan=lifespan)
+app = st.App(main, routes=mounts(), middleware=[Middleware(SessionMiddleware)], lifespan=lifespan)

@@ -14,7 +14,7 @@ from benchmarks.timing import against, print_markdown
 from npi.dashboard.main import PAGES
 
 TITLES = [page.title for page in PAGES]
-MOST_RATIOS = (2, 3)
+MAX_RATIOS = (2, 3)
 """Of the large and the huge program to the sample."""
 HEADERS = (SAMPLE.title, f"{LARGE.title}, {LARGE.results:,} results", "Ratio", HUGE.title, "Ratio")
 CROWDED_PAGES = ("Overview", "Schedule", "Criteria")
@@ -58,7 +58,7 @@ def crowd(browser: Browser, server: Server) -> Iterator[float]:
 def show(title: str, times: Times, first: str = "Page") -> None:
     def row(name: str, sample: float, *larger: float) -> Iterator[str]:
         yield from (name, f"{sample:.2f} s")
-        for seconds, most in zip(larger, MOST_RATIOS, strict=True):
+        for seconds, most in zip(larger, MAX_RATIOS, strict=True):
             yield from (f"{seconds:.2f} s", against(seconds / sample, at_most=most))
 
     print_markdown(title, (first, *HEADERS), (list(row(name, *each)) for name, each in times.items()))

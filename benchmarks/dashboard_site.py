@@ -19,14 +19,14 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.dashboard_stores import NODES, TPM, Size, kept_store
 from benchmarks.evidence import CHECKS
-from npi.model.edits import TaskEdit
-from npi.services.identity.accounts import operator_context
-from npi.services.identity.book import changing_accounts
-from npi.services.identity.sessions import open_session
-from npi.services.identity.tokens import create_token
-from npi.services.records import viewing
-from npi.services.site import SESSION_COOKIE
-from npi.services.task_edits import edit_tasks
+from npi.model.plan.edits import TaskEdit
+from npi.services.auth.account_store import write_accounts
+from npi.services.auth.accounts import operator_context
+from npi.services.auth.sessions import open_session
+from npi.services.auth.tokens import create_token
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.site import SESSION_COOKIE
+from npi.services.state.transaction import read_program
 from npi.store.database import Store
 from npi.store.identity import find_account
 
@@ -100,7 +100,7 @@ class Server:
     def edit_a_task(self) -> None:
         """From this process, as the command line would."""
         context = operator_context(self.store, TPM)
-        with viewing(context, self.size.program) as records:
+        with read_program(context, self.size.program) as records:
             revision, tasks = records.revised.revision, records.program.tasks
         task = self.chance.choice([task for task in tasks if task.estimate and not task.actual_start])
         edit = TaskEdit(id=task.id, fields={"estimate": f"{task.estimate.amount + 1:g}d"})  # type: ignore[union-attr]
@@ -109,7 +109,7 @@ class Server:
 
 class Viewer:
     def __init__(self, browser: Browser, server: Server, name: str) -> None:
-        with changing_accounts(operator_context(server.store, None)) as book:
+        with write_accounts(operator_context(server.store, None)) as book:
             secret = open_session(book, find_account(book.session, name) or book.add(name))
         context = browser.new_context(viewport={"width": 1440, "height": 900})
         context.set_default_timeout(_PATIENCE_SECONDS * 1000)

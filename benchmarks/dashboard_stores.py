@@ -13,20 +13,20 @@ from zlib import crc32
 
 from benchmarks import evidence, plans
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
-from npi.model.duration import Duration
-from npi.model.plan import Task
-from npi.model.program import Program
-from npi.schedule.schedule import schedule_plan
-from npi.services.baselines import set_baseline
-from npi.services.context import Caller, Context
-from npi.services.demo.dates import as_known_on
-from npi.services.demo.replay import replay_samples
-from npi.services.evidence_acts import attest
-from npi.services.ingest import add_evidence
-from npi.services.records import changing
-from npi.services.revisions import create_program, revise
-from npi.services.vetoes import veto
+from npi.formats.input_file import InputFile
+from npi.model.plan.duration import Duration
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
+from npi.schedule.cpm.schedule import schedule_plan
+from npi.services.admin.demo.dates import as_known_on
+from npi.services.admin.demo.replay import replay_samples
+from npi.services.decisions.evidence import attest
+from npi.services.decisions.vetoes import veto
+from npi.services.evidence.ingest import add_evidence
+from npi.services.plans.baselines import set_baseline
+from npi.services.plans.revisions import create_program, revise
+from npi.services.state.context import Caller, Context
+from npi.services.state.transaction import write_program
 from npi.store.database import Store
 from npi.store.schema import MIGRATIONS
 
@@ -89,12 +89,12 @@ def _run_program(store: Store, size: Size, results: Path) -> None:
         context, program = acting(weeks_ago), _slipped(program, seed=weeks_ago)
         for number in range(_ATTESTATIONS // _WEEKLY_UPDATES):
             attest(context, program.id, "report", f"https://reports.example/{weeks_ago}/{number}")
-        with changing(context, program.id) as records:
+        with write_program(context, program.id) as records:
             revise(records, as_known_on(program, context.clock()), "Weekly progress")
     veto(acting(0, "ads-lead"), program.id, "dvt", "ads", "Tail latency doubles", Duration(10))
     with results.open("w") as file:
         file.writelines(evidence.gcm_lines(size.results, NODES))
-    add_evidence(Context(store, Caller("cli", TPM)), program.id, Source.of_path(results), Supplied())
+    add_evidence(Context(store, Caller("cli", TPM)), program.id, InputFile.of_path(results), Supplied())
     results.unlink()
 
 

@@ -20,13 +20,13 @@ from ortools.sat.python import cp_model
 
 from benchmarks.plans import START, Row, as_peer, as_plan, deep, layered, wide
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown
-from npi.formats.source import Source
-from npi.model.plan import Plan, ServerSupply
+from npi.formats.input_file import InputFile
+from npi.model.plan.tasks import Plan, ServerSupply
+from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.levelling.demand import check_supply
-from npi.schedule.levelling.holdings import needs_of
 from npi.schedule.levelling.level import Levelled, level
-from npi.schedule.schedule import schedule_plan
-from npi.services.files import options_for, read_file
+from npi.schedule.levelling.usage import needs_of
+from npi.services.imports.files import options_for, read_file
 
 PSPLIB = Path(__file__).resolve().parents[2] / "shared" / "data" / "plans" / "psplib"
 LARGE = 10_000
@@ -61,7 +61,7 @@ def plain_cpsat(plan: Plan, seconds: float) -> float:
 
 
 def measure(path: Path, known: dict[str, int], seconds: float, with_peer: bool) -> Instance:
-    plan = read_file(Source.of_path(path), options_for(path, START)).program
+    plan = read_file(InputFile.of_path(path), options_for(path, START)).program
     schedule, began = schedule_plan(plan), time.monotonic()
     found = level(schedule, time_limit=seconds)
     spent = time.monotonic() - began

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from benchmarks.plans import OTHER_CALENDARS, START, Row, calendar_of
-from npi.model.calendar import WEEKDAYS, Calendar, shift_minutes
+from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes
 
 
 def start_java() -> None:

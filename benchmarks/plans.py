@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.networkx_peer import Peer
-from npi.model.calendar import WEEKDAYS, Calendar
-from npi.model.duration import Duration
-from npi.model.links import Link
-from npi.model.plan import Plan, Task
+from npi.model.plan.calendar import WEEKDAYS, Calendar
+from npi.model.plan.duration import Duration
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Plan, Task
 
 START = date(2027, 3, 1)
 WIDE_LEVELS, DEEP_LEVELS = 100, 5000

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from benchmarks import mpxj_peer, networkx_peer
 from benchmarks.plans import START, Row, as_peer, as_plan, deep, wide, write_csv
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown, process_usage
-from npi.schedule.compiler import compile_plan
-from npi.schedule.passes import Passes
-from npi.schedule.schedule import Schedule
+from npi.schedule.cpm.passes import Passes
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.compiler import compile_plan
 
 SMALL, LARGE = 5_000, 50_000
 SHAPES = {"wide": wide, "deep": deep}
-MOST_MEGABYTES = 500
+MAX_MEGABYTES = 500
 
 
 class Case(NamedTuple):
@@ -82,7 +82,7 @@ def _whole_process(seconds: dict[Case, float], folder: Path) -> Iterator[tuple[o
         peer = process_usage([sys.executable, "-P", networkx_peer.__file__, path])
         seconds[case] = ours.seconds
         ratio = against(ours.seconds / peer.seconds, at_most=1.5 if case.tasks == LARGE else None)
-        memory = f"{ours.megabytes:.0f} MB ({'met' if ours.megabytes < MOST_MEGABYTES else 'MISSED'})"
+        memory = f"{ours.megabytes:.0f} MB ({'met' if ours.megabytes < MAX_MEGABYTES else 'MISSED'})"
         yield case, milliseconds(ours.seconds), milliseconds(peer.seconds), ratio, memory
 
 
@@ -98,7 +98,7 @@ def main() -> None:
     process: dict[Case, float] = {}
     loaded: dict[Case, float] = {}
     with tempfile.TemporaryDirectory() as folder:
-        headers = ("Plan", "npi", "networkx script", "Ratio", f"Memory, under {MOST_MEGABYTES} MB")
+        headers = ("Plan", "npi", "networkx script", "Ratio", f"Memory, under {MAX_MEGABYTES} MB")
         print_markdown("npi schedule plan.csv --json", headers, _whole_process(process, Path(folder)))
     peers = ("Plan", "npi", "networkx", "MPXJ", "Faster than networkx", "Faster than MPXJ")
     print_markdown("Recomputing a loaded plan", peers, _recomputing(loaded))

@@ -10,14 +10,14 @@ from pathlib import Path
 from benchmarks.networkx_peer import Peer
 from benchmarks.plans import Row, as_peer, as_plan, deep, wide, write_csv
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown, process_usage
-from npi.model.plan import Plan
-from npi.model.risk import RiskSettings
+from npi.model.plan.tasks import Plan
+from npi.model.program.risk import RiskSettings
+from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.drag import drag_days
 from npi.schedule.risk.simulation import simulate
-from npi.schedule.schedule import schedule_plan
 
 TASKS, RUNS, PEER_RUNS = 50_000, 1000, 10
-RISK_TARGET, DRAG_TARGET, MOST_MEGABYTES = 60, 3, 1000
+RISK_TARGET, DRAG_TARGET, MAX_MEGABYTES = 60, 3, 1000
 DEFAULT = RiskSettings()
 PERT = RiskSettings(distribution="pert", correlation=0.5)
 
@@ -76,7 +76,7 @@ def main() -> None:
         usage = process_usage(
             [sys.executable, "-m", "npi", "risk", path, "--json", "--runs", RUNS], repeats=1
         )
-    verdict = "met" if usage.megabytes < MOST_MEGABYTES else "MISSED"
+    verdict = "met" if usage.megabytes < MAX_MEGABYTES else "MISSED"
     print(f"\n`npi risk` in all: {usage.seconds:.1f} s, {usage.megabytes:,.0f} MB (under 1 GB: {verdict})")
 
 

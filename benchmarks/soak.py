@@ -18,7 +18,7 @@ from npi.dashboard.main import PAGES
 FEED_SECONDS, NODES_FED, EDIT_SECONDS, SAMPLE_SECONDS = 2, 10, 20, 1
 _Outcome = TypeVar("_Outcome")
 PERIODS = 12
-MOST_GROWTH = 1.05
+MAX_GROWTH = 1.05
 """Of the last quarter's memory over that of the quarter before."""
 
 
@@ -96,7 +96,7 @@ def main() -> None:
             stop.set()
         batches = feed.result()
         print(f"\n{sum(batches):,} results in {len(batches):,} uploads, and {len(edits.result())} edits.")
-    print(f"The last quarter's memory against the third's: {against(growth, at_most=MOST_GROWTH)}")
+    print(f"The last quarter's memory against the third's: {against(growth, at_most=MAX_GROWTH)}")
 
 
 if __name__ == "__main__":

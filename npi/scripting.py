@@ -11,16 +11,18 @@ from typing import Any, TypeVar, cast
 import orjson
 
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
+from npi.model.dates import parse_moment
 from npi.model.diagnostics import Diagnostic, InputError, InputWarning
-from npi.model.moments import parse_moment
-from npi.reports.evidence_json import result_json
-from npi.reports.schedule_json import schedule_json
-from npi.reports.status_json import status_json
+from npi.reports.schemas.evidence import result_json
+from npi.reports.schemas.schedule import schedule_json
+from npi.reports.schemas.status import status_json
 from npi.schedule.drag import drag_days
-from npi.services import file_schedules, files, ingest, settings
-from npi.services.identity.accounts import operator_context
-from npi.services.status import status
+from npi.services import settings
+from npi.services.auth.accounts import operator_context
+from npi.services.evidence import ingest
+from npi.services.imports import file_schedules, files
+from npi.services.state.snapshots import load_snapshot
 from npi.store.database import Store
 
 _Json = TypeVar("_Json", dict[str, Any], list[dict[str, Any]])
@@ -36,15 +38,15 @@ def schedule_file(
 ) -> dict[str, Any]:
     """The dates, float and critical path of a plan or program file, as `npi schedule --json`."""
     file = Path(path)
-    reading = files.read_file(Source.of_path(file), files.options_for(file, _moment(start), strict))
-    schedule = file_schedules.schedule_file(reading, _moment(as_of))
-    _warn([*reading.diagnostics, *schedule.warnings])
+    parsed = files.read_file(InputFile.of_path(file), files.options_for(file, _moment(start), strict))
+    schedule = file_schedules.schedule_file(parsed, _moment(as_of))
+    _warn([*parsed.diagnostics, *schedule.warnings])
     return _plain(schedule_json(schedule, drag=drag_days(schedule) if drag else None))
 
 
 def parse_evidence(path: str | PathLike[str], *, strict: bool = False) -> list[dict[str, Any]]:
     """The results in a file, as `npi evidence parse --json`."""
-    parsed = ingest.parse_evidence(Source.of_path(Path(path)), Supplied(), strict=strict)
+    parsed = ingest.parse_evidence(InputFile.of_path(Path(path)), Supplied(), strict=strict)
     _warn(parsed.diagnostics)
     return _plain([result_json(result) for result in parsed.results])
 
@@ -54,7 +56,7 @@ def program_status(
 ) -> dict[str, Any]:
     """A stored program's gates, forecasts and verdicts, as `npi status --json`."""
     with closing(Store(database_url or settings.database_url())) as store:
-        found = status(operator_context(store, None), program, _moment(as_of))
+        found = load_snapshot(operator_context(store, None), program, _moment(as_of))
     return _plain(status_json(found.assessment, found.entries))
 
 

@@ -3,12 +3,12 @@ from datetime import UTC, date, datetime, time
 import pytest
 
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.readiness.playbook.audits import audit_playbook
-from npi.services.context import Caller, Context
-from npi.services.demo.replay import replay_samples
-from npi.services.ingest import add_evidence
-from npi.services.status import status
+from npi.services.admin.demo.replay import replay_samples
+from npi.services.evidence.ingest import add_evidence
+from npi.services.state.context import Caller, Context
+from npi.services.state.snapshots import load_snapshot
 from tests.formats.evidence.samples import nccl_log
 
 
@@ -16,9 +16,11 @@ from tests.formats.evidence.samples import nccl_log
 def test_the_samples_tell_their_stories_on_any_day(store, today):
     replay_samples(store, today)
     context = Context(store, Caller("cli", operator=True), lambda: datetime.combine(today, time(9), UTC))
-    kestrel, osprey, heron = (status(context, name).assessment for name in ("kestrel", "osprey", "heron"))
+    kestrel, osprey, heron = (
+        load_snapshot(context, name).assessment for name in ("kestrel", "osprey", "heron")
+    )
 
-    dvt, verdicts = kestrel.standing.next_gate, kestrel.standing.verdicts
+    dvt, verdicts = kestrel.evaluation.next_gate, kestrel.evaluation.verdicts
     assert (dvt.phase.id, dvt.state) == ("dvt", "blocked")
     assert [name for name, verdict in verdicts.items() if verdict.state == "failed"] == ["xid-clean"]
     assert [each.group.id for each in dvt.signoffs if each.state == "vetoed"] == ["genai"]
@@ -37,7 +39,7 @@ def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store):
     now = datetime(2027, 3, 1, 9, tzinfo=UTC)
     context = Context(store, Caller("cli", operator=True), lambda: now)
     log = nccl_log(hosts=[f"k{1 + rank // 8:02}" for rank in range(512)], busbw=(340,))
-    add_evidence(context, "kestrel", Source.of_bytes("large.log", log.encode()), Supplied(now))
+    add_evidence(context, "kestrel", InputFile.of_bytes("large.log", log.encode()), Supplied(now))
 
-    verdict = status(context, "kestrel").assessment.standing.verdicts["all-reduce"]
+    verdict = load_snapshot(context, "kestrel").assessment.evaluation.verdicts["all-reduce"]
     assert (verdict.state, verdict.value) == ("met", 371.8)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from npi.model.diagnostics import NpiError
-from npi.services.context import Context
-from npi.services.notifications import rounds
-from npi.services.site import current_site
+from npi.services.notifications.job import EVERY_SECONDS, notify_if_set_up
+from npi.services.state.context import Context
+from npi.services.state.site import current_site
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class Job:
     every_seconds: float
 
 
-JOBS: tuple[Job, ...] = (Job(rounds.notify_if_set_up, rounds.EVERY_SECONDS),)
+JOBS: tuple[Job, ...] = (Job(notify_if_set_up, EVERY_SECONDS),)
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 from cachetools import LRUCache
 
-from npi.services.site import SESSION_COOKIE
+from npi.services.state.site import SESSION_COOKIE
 
 DOWNLOADS = "/media/"
-MOST_REMEMBERED = 100_000
+MAX_REMEMBERED = 100_000
 
-_offered: LRUCache[tuple[str, str | None], bool] = LRUCache(MOST_REMEMBERED)
-_owner_of_deferred: LRUCache[str, str | None] = LRUCache(MOST_REMEMBERED)
+_offered: LRUCache[tuple[str, str | None], bool] = LRUCache(MAX_REMEMBERED)
+_owner_of_deferred: LRUCache[str, str | None] = LRUCache(MAX_REMEMBERED)
 _lock = threading.Lock()
 
 

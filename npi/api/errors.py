@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 from npi.api import otlp
 from npi.api.bodies import json_response
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, NpiError
-from npi.services.access import Forbidden
-from npi.services.identity.sessions import Throttled
+from npi.services.auth.permissions import Forbidden
+from npi.services.auth.sessions import Throttled
 from npi.store.database import StoreUnavailable
 
 RETRY_AFTER = {"Retry-After": "5"}

@@ -13,7 +13,7 @@ from npi.api.account.application import account_application
 from npi.api.application import api_application
 from npi.api.background import background_work
 from npi.api.downloads import watch_downloads
-from npi.services.settings import MOST_UPLOAD_BYTES, public_url
+from npi.services.settings import MAX_UPLOAD_BYTES, public_url
 
 # Set in code, as a config.toml is found only from the right folder.
 _OPTIONS = {
@@ -28,7 +28,7 @@ _OPTIONS = {
     "server.enableAgentApi": False,
     "server.fileWatcherType": "none",
     "server.headless": True,
-    "server.maxUploadSize": MOST_UPLOAD_BYTES // 2**20,
+    "server.maxUploadSize": MAX_UPLOAD_BYTES // 2**20,
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A large plan is millions of objects and no cycles. At Python's 700 they are searched again and again."""

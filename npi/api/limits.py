@@ -1,26 +1,37 @@
-"""How large and how frequent requests may be."""
+"""Limits on the size and rate of requests, and on concurrent ingests."""
 
 import math
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from time import monotonic
 
+import anyio
 from cachetools import LRUCache
-from fastapi import Request
+from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from npi.api.bodies import too_large
-from npi.api.errors import failure
+from npi.api.errors import RETRY_AFTER, failure
 from npi.api.otlp import is_otlp
-from npi.services.settings import MOST_UPLOAD_BYTES
+from npi.services.settings import MAX_UPLOAD_BYTES
 
-MOST_FORM_BYTES = 2**20
-MOST_TRACKED_ADDRESSES = 100_000
+MAX_FORM_BYTES = 2**20
+MAX_TRACKED_ADDRESSES = 100_000
 
 _BODY_LIMIT = "npi.body_limit"
 
 
+MAX_CONCURRENT_INGESTS = 2
+"""For one program. One of them writes while the other waits for the store."""
+INGEST_WAIT_SECONDS = 5
+
+_slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
+
+
 def allow_upload(request: Request, most_bytes: int | None = None) -> None:
-    request.scope[_BODY_LIMIT].bytes = most_bytes or MOST_UPLOAD_BYTES
+    request.scope[_BODY_LIMIT].bytes = most_bytes or MAX_UPLOAD_BYTES
 
 
 def address_of(scope: Scope) -> str:
@@ -45,7 +56,7 @@ class BodyLimit:
 
 class _LimitedBody:
     def __init__(self, receive: Receive, headers: Headers) -> None:
-        self.bytes = MOST_FORM_BYTES
+        self.bytes = MAX_FORM_BYTES
         self._receive = receive
         self._declared = int(headers.get("content-length", 0))
         self._received = 0
@@ -65,7 +76,7 @@ class RateLimit:
 
     def __init__(self, app: ASGIApp, per_minute: int) -> None:
         self.app, self.per_minute = app, per_minute
-        self._refilled_at: LRUCache[str, float] = LRUCache(MOST_TRACKED_ADDRESSES)
+        self._refilled_at: LRUCache[str, float] = LRUCache(MAX_TRACKED_ADDRESSES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if wait := self._seconds_to_wait(address_of(scope)):
@@ -84,3 +95,18 @@ class RateLimit:
             return math.ceil(owed - 60)
         self._refilled_at[address] = now + owed
         return 0
+
+
+@asynccontextmanager
+async def ingest_slot(program_id: str) -> AsyncIterator[None]:
+    turns = _slots[program_id]
+    try:
+        with anyio.fail_after(INGEST_WAIT_SECONDS):
+            await turns.acquire()
+    except TimeoutError:
+        text = "Other deliveries are ahead of this one. Nothing was changed. Try again shortly."
+        raise HTTPException(503, text, RETRY_AFTER) from None
+    try:
+        yield
+    finally:
+        turns.release()

@@ -14,7 +14,7 @@ from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportM
 
 from npi.api.bodies import content_encoding, media_type, too_large
 from npi.formats.evidence.otlp import Signal
-from npi.services.screening import printable
+from npi.services.evidence.validation import printable
 
 PREFIX = "/otlp"
 PROTOBUF, JSON = "application/x-protobuf", "application/json"

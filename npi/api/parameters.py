@@ -7,9 +7,9 @@ from typing import Annotated
 from fastapi import Path, Query
 from pydantic import PlainValidator, WithJsonSchema
 
-from npi.model.moments import parse_moment
+from npi.model.dates import parse_moment
 
-_LARGEST_NUMBER = 2**31 - 1
+_MAX_NUMBER = 2**31 - 1
 _LOST_PLUS = re.compile(r"T[\d:.]+ \d\d(:?\d\d)?$")
 
 
@@ -26,4 +26,4 @@ When = Annotated[
     WithJsonSchema({"type": "string", "examples": ["2027-03-08", "2027-03-08T12:00:00Z"]}),
 ]
 AsOf = Annotated[When | None, Query(description="Judge at this date or time. By default, now.")]
-Number = Annotated[int, Path(ge=1, le=_LARGEST_NUMBER)]
+Number = Annotated[int, Path(ge=1, le=_MAX_NUMBER)]

@@ -7,8 +7,8 @@ import typer
 from npi.cli.output import say
 
 if TYPE_CHECKING:
-    from npi.model.acts import Entry
-    from npi.services.context import Context
+    from npi.model.ledger.events import Entry
+    from npi.services.state.context import Context
 
 EntryNumber = Annotated[int, typer.Argument(metavar="ENTRY", help="Its number in the ledger.")]
 CriterionId = Annotated[str, typer.Argument(metavar="CRITERION", help="A criterion's id.")]
@@ -16,7 +16,7 @@ CriterionId = Annotated[str, typer.Argument(metavar="CRITERION", help="A criteri
 
 def say_recorded(context: "Context", program_id: str, entry: "Entry") -> None:
     """The entry, what followed from it, and whom it waits for."""
-    from npi.services.history import ledger
+    from npi.services.reviews.ledger import ledger
 
     later = ledger(context, program_id, since=entry.number - 1)
     # The entries of one change share their time. Others may have acted since, above all before a retry.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from npi.services.context import Context
+    from npi.services.state.context import Context
 
 PLAN_PANEL = "Plans"
 EVIDENCE_PANEL = "Evidence"
@@ -31,7 +31,7 @@ def parsing(option: str | None = None) -> Iterator[None]:
 
 
 def moment(text: str) -> date:
-    from npi.model.moments import parse_moment
+    from npi.model.dates import parse_moment
 
     with parsing():
         return parse_moment(text)
@@ -52,7 +52,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes 
 
 def operator(user: str | None = None) -> "Context":
     """Whoever can open the database is its operator."""
-    from npi.services.identity.accounts import operator_context
+    from npi.services.auth.accounts import operator_context
     from npi.services.settings import database_url
     from npi.store.database import Store
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from npi.model.program import Program
+    from npi.model.program.program import Program
 
-_MOST_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
+_MAX_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _PIPED_WIDTH = 200  # so that grep finds most rows on one line
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -48,7 +48,7 @@ def _write(data: bytes) -> None:
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     cells = [["" if cell is None else _inert(cell) for cell in row] for row in rows]
-    (_print_wrapped if len(cells) <= _MOST_WRAPPED_ROWS else _print_plain)(title, headers, cells)
+    (_print_wrapped if len(cells) <= _MAX_WRAPPED_ROWS else _print_plain)(title, headers, cells)
 
 
 def print_top(title: str, headers: Sequence[str], rows: Sequence[Sequence[object]], total: int) -> None:

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 import uvicorn
 
-from npi.api.door import is_loopback
+from npi.api.middleware import is_loopback
 from npi.cli.options import DEFAULT_PORT
 from npi.cli.output import say, tell
 from npi.formats.bundled import BUNDLED
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.services import settings
-from npi.services.identity.invitations import first_administrator_link
+from npi.services.auth.invitations import first_administrator_link
 from npi.services.notifications.channels import read_channels
-from npi.services.site import Site, open_site
+from npi.services.state.site import Site, open_site
 
 _SHUTDOWN_SECONDS = 10
 

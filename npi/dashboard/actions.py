@@ -7,16 +7,16 @@ from typing import TypeVar
 
 import streamlit as st
 
-from npi.dashboard.remedies import error_text
-from npi.dashboard.text import first_lines, md
-from npi.dashboard.visit import Visit
-from npi.gating.sentences import describe
-from npi.model.acts import Entry
+from npi.dashboard.context import PageContext
+from npi.dashboard.errors import error_text
+from npi.dashboard.escaping import first_lines, md
+from npi.gating.ledger_text import describe
 from npi.model.diagnostics import NpiError
-from npi.services.revisions import Revision
+from npi.model.ledger.events import Entry
+from npi.services.plans.revisions import Revision
 
 _Outcome = TypeVar("_Outcome")
-_MOST_ERROR_LINES = 30
+_MAX_ERROR_LINES = 30
 
 
 @dataclass
@@ -46,7 +46,7 @@ def begin_run() -> str:
     return report() if report else ""
 
 
-def attempt(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]) -> None:
+def submit(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]) -> None:
     """A refusal leaves the page, and what was typed into it, as it is.
 
     Give its button a `fresh` key, or put it in a form that has one, so that a double click acts once.
@@ -64,23 +64,23 @@ def attempt(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str
         st.rerun()
 
 
-def record(visit: Visit, action: Callable[[], Entry]) -> None:
+def record(page: PageContext, action: Callable[[], Entry]) -> None:
     """Attempts something that ends in a ledger entry, and reads that entry back."""
-    attempt(action, lambda entry: describe(entry, visit.program))
+    submit(action, lambda entry: describe(entry, page.program))
 
 
-def start_afresh() -> None:
+def reset_widgets() -> None:
     _saves().count += 1
 
 
-def fresh(name: str) -> str:
+def widget_key(name: str) -> str:
     """A key for an input that should empty after each success, and differ between programs."""
     return f"{name}-{st.query_params.get('program')}-{st.session_state['saves-drawn']}"
 
 
 def as_first_shown(name: str, value: _Outcome, untouched: bool) -> _Outcome:
     """Holds on to what an input was drawn from while it has edits, since they refer to that."""
-    key = fresh(f"shown-{name}")
+    key = widget_key(f"shown-{name}")
     if untouched or key not in st.session_state:
         st.session_state[key] = value
     held: _Outcome = st.session_state[key]
@@ -95,7 +95,7 @@ def saved(revision: Revision) -> str:
 
 def show_error(error: NpiError) -> None:
     lines = error_text(error).splitlines()
-    st.error(md(first_lines(lines, _MOST_ERROR_LINES)))
+    st.error(md(first_lines(lines, _MAX_ERROR_LINES)))
 
 
 def show_notice(notice: str) -> None:

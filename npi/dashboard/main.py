@@ -8,8 +8,9 @@ import streamlit as st
 
 from npi.dashboard import sidebar
 from npi.dashboard.actions import begin_run, show_error, show_notice
-from npi.dashboard.blocks import apply_style, next_step
-from npi.dashboard.text import md
+from npi.dashboard.components.layout import apply_style, next_step
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.dashboard.views import (
     buffer,
     criteria,
@@ -23,30 +24,29 @@ from npi.dashboard.views import (
     signoff,
     update,
 )
-from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
 
 
-class Page(NamedTuple):
+class PageSpec(NamedTuple):
     path: str
     title: str
     icon: str
-    show: Callable[[Visit], None]
+    show: Callable[[PageContext], None]
     needs_program: bool = True
 
 
 PAGES = (
-    Page("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False),
-    Page("overview", "Overview", "speed", overview.show),
-    Page("schedule", "Schedule", "view_timeline", schedule.show),
-    Page("update", "Update", "edit_note", update.show),
-    Page("long-poles", "Long poles", "content_cut", long_poles.show),
-    Page("buffer", "Buffer and risk", "monitoring", buffer.show),
-    Page("servers", "Servers", "dns", servers.show),
-    Page("criteria", "Criteria", "fact_check", criteria.show),
-    Page("sign-off", "Sign-off", "approval", signoff.show),
-    Page("review", "Review", "co_present", review.show),
-    Page("set-up", "Set-up", "settings", setup.show, needs_program=False),
+    PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False),
+    PageSpec("overview", "Overview", "speed", overview.show),
+    PageSpec("schedule", "Schedule", "view_timeline", schedule.show),
+    PageSpec("update", "Update", "edit_note", update.show),
+    PageSpec("long-poles", "Long poles", "content_cut", long_poles.show),
+    PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show),
+    PageSpec("servers", "Servers", "dns", servers.show),
+    PageSpec("criteria", "Criteria", "fact_check", criteria.show),
+    PageSpec("sign-off", "Sign-off", "approval", signoff.show),
+    PageSpec("review", "Review", "co_present", review.show),
+    PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False),
 )
 
 
@@ -56,47 +56,47 @@ def main() -> None:
     # The first page lives at the root, but its own address should open it too.
     first = PAGES[0]
     pages = [_listed(first, "home", default=True), _listed(first, first.path, hidden=True)]
-    st.navigation([*pages, *(_listed(page, page.path) for page in PAGES[1:])], expanded=True).run()
+    st.navigation([*pages, *(_listed(spec, spec.path) for spec in PAGES[1:])], expanded=True).run()
 
 
-def _listed(page: Page, path: str, *, default: bool = False, hidden: bool = False) -> st.Page:
+def _listed(spec: PageSpec, path: str, *, default: bool = False, hidden: bool = False) -> st.Page:
     def run() -> None:
         try:
-            show_page(page)
+            show_page(spec)
         except Exception:
-            logging.getLogger(__name__).exception("The %s page failed", page.title)
+            logging.getLogger(__name__).exception("The %s page failed", spec.title)
             st.error("This page met a fault in npi. Your records are safe; the server's log has the details.")
 
     return st.Page(
         run,
-        title=page.title,
-        icon=f":material/{page.icon}:",
+        title=spec.title,
+        icon=f":material/{spec.icon}:",
         url_path=path,
         default=default,
         visibility="hidden" if hidden else "visible",
     )
 
 
-def show_page(page: Page) -> None:
+def show_page(spec: PageSpec) -> None:
     try:
-        _show_titled(page)
+        _show_titled(spec)
     except NpiError as error:
         show_error(error)
 
 
-def _show_titled(page: Page) -> None:
+def _show_titled(spec: PageSpec) -> None:
     notice = begin_run()
-    visit = sidebar.begin_visit()
-    if visit is None:
+    page = sidebar.page_context()
+    if page is None:
         return
-    about_a_program = bool(visit.program_id) and page.path != "portfolio"
-    title = f"{page.title} · {visit.program.title}" if about_a_program else page.title
+    about_a_program = bool(page.program_id) and spec.path != "portfolio"
+    title = f"{spec.title} · {page.program.title}" if about_a_program else spec.title
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(md(title), anchor=False, width="content")
-        if any(each.sample for each in visit.programs if not about_a_program or each.id == visit.program_id):
+        if any(each.sample for each in page.programs if not about_a_program or each.id == page.program_id):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
     show_notice(notice)
-    if page.needs_program and not visit.program_id:
+    if spec.needs_program and not page.program_id:
         next_step("You have no program yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up")
     else:
-        page.show(visit)
+        spec.show(page)

@@ -3,19 +3,19 @@
 import streamlit as st
 from markupsafe import Markup
 
-from npi.dashboard import address
-from npi.dashboard.blocks import link, next_step
-from npi.dashboard.visit import Visit
+from npi.dashboard import query_params
+from npi.dashboard.components.layout import link, next_step
+from npi.dashboard.context import PageContext
 from npi.model.diagnostics import NotFound
-from npi.services.access import people_of
-from npi.services.context import Context
-from npi.services.records import visible_programs
-from npi.services.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
+from npi.services.auth.permissions import people_of
+from npi.services.state.context import Context
+from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
+from npi.services.state.transaction import visible_programs
 
 _FIRST_PERSONA = "tpm"
 
 
-def begin_visit() -> Visit | None:
+def page_context() -> PageContext | None:
     site = current_site()
     chooser = st.sidebar.container()
     context = _persona(site) if site.demo else _signed_in(site)
@@ -27,7 +27,7 @@ def begin_visit() -> Visit | None:
     if (asked := st.query_params.get("program")) and asked not in titles:
         raise NotFound("program open to you with the id", asked, titles)
     if not titles:
-        return Visit(context, programs, "")
+        return PageContext(context, programs, "")
     # The menu's links clear the address, so the session remembers the program across them.
     last = st.session_state.get("program")
     chosen = asked or (last if last in titles else max(programs, key=lambda each: len(each.tasks)).id)
@@ -35,8 +35,8 @@ def begin_visit() -> Visit | None:
         st.query_params["program"] = chosen
     st.session_state["program"] = chosen
     with chooser:
-        address.select_program(titles, chosen)
-    return Visit(context, programs, chosen)
+        query_params.select_program(titles, chosen)
+    return PageContext(context, programs, chosen)
 
 
 def _signed_in(site: Site) -> Context | None:
@@ -57,5 +57,5 @@ def _persona(site: Site) -> Context:
     name = asked if asked in people else _FIRST_PERSONA
     st.session_state["persona"] = st.query_params["as"] = name
     with st.sidebar:
-        address.select("Demo: act as", "as", {person: person for person in people})
+        query_params.select("Demo: act as", "as", {person: person for person in people})
     return site.persona_context(name, administrator=name == _FIRST_PERSONA)

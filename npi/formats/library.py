@@ -9,7 +9,7 @@ from typing import Any
 from propcache.api import cached_property
 
 from npi.formats.bundled import BUNDLED
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors, suggest
 
 Tree = dict[str, Any]
@@ -71,7 +71,7 @@ def _entries_in(folder: Path, kind: str) -> Iterator[Tree]:
 
     seen: set[str] = set()
     for path in sorted(path for path in folder.rglob("*.y*ml") if not path.name.startswith(".")):
-        document = read_document(Source.of_path(path))
+        document = read_document(InputFile.of_path(path))
         raise_errors(document.diagnostics)
         tree = without_blanks(document.tree)
         for index, entry in enumerate(tree if isinstance(tree, list) else [tree] if tree else []):

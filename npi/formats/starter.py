@@ -6,7 +6,7 @@ from string import Template
 from typing import Any
 
 from npi.formats.program_file.plan_files import PlanFile
-from npi.model.program import Program
+from npi.model.program.program import Program
 
 _TEXT = {"type": ["string", "number"]}
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from npi.model.diagnostics import Diagnostic, InputError, NotText, cause_and_remedy, suggest
-from npi.model.references import Fault, Path
+from npi.model.program.references import Fault, Path
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _LONG_QUOTE = re.compile(r'("[^"]{300})[^"]+')

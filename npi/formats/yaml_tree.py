@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 import yaml
 from propcache.api import cached_property
 
-from npi.formats.source import Source
-from npi.model.diagnostics import MOST_ERRORS, Diagnostic, InputError, raise_errors
+from npi.formats.input_file import InputFile
+from npi.model.diagnostics import MAX_ERRORS, Diagnostic, InputError, raise_errors
 
-MOST_DEPTH = 50
-MOST_VALUES = 10_000_000
-MOST_ALIASED_VALUES = 2_000_000
-MOST_ALIASED_CHARACTERS = 64 * 2**20
-_TOO_DEEP = ("too-deep", f"It nests over {MOST_DEPTH} levels deep", "Flatten it.")
+MAX_DEPTH = 50
+MAX_VALUES = 10_000_000
+MAX_ALIASED_VALUES = 2_000_000
+MAX_ALIASED_CHARACTERS = 64 * 2**20
+_TOO_DEEP = ("too-deep", f"It nests over {MAX_DEPTH} levels deep", "Flatten it.")
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 @dataclass
 class Document:
-    source: Source
+    source: InputFile
     text: str
     tree: Any = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Document:
         return nodes
 
 
-def read_document(source: Source) -> Document:
+def read_document(source: InputFile) -> Document:
     text = _as_typed(source.text())
     if text.lstrip().startswith("{"):
         text = _json_as_yaml(text)
@@ -128,9 +128,9 @@ class _Builder:
 
     def _written(self, event: Any, depth: int) -> Any:
         self._values += 1
-        if self._values > MOST_VALUES:
+        if self._values > MAX_VALUES:
             raise self._error(
-                event, "too-large", f"It holds over {MOST_VALUES:,} keys and values", "Split it."
+                event, "too-large", f"It holds over {MAX_VALUES:,} keys and values", "Split it."
             )
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             self._report(event, "yaml-tag", f'The tag "{event.tag}" has no meaning here', "Put it in quotes.")
@@ -143,7 +143,7 @@ class _Builder:
         )
 
     def _reach(self, event: Any, depth: int) -> None:
-        if depth > MOST_DEPTH:
+        if depth > MAX_DEPTH:
             raise self._error(event, *_TOO_DEEP)
         self._deepest = max(self._deepest, depth)
 
@@ -180,8 +180,8 @@ class _Builder:
         self._characters += characters
         self._aliased_values += values
         self._aliased_characters += characters
-        if self._aliased_values > MOST_ALIASED_VALUES or self._aliased_characters > MOST_ALIASED_CHARACTERS:
-            most = f"{MOST_ALIASED_VALUES:,} values or {MOST_ALIASED_CHARACTERS >> 20} MB"
+        if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_characters > MAX_ALIASED_CHARACTERS:
+            most = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_CHARACTERS >> 20} MB"
             raise self._error(event, "too-large", f"Its aliases stand for over {most}", "Use fewer.")
         return value
 
@@ -190,5 +190,5 @@ class _Builder:
 
     def _report(self, event: Any, code: str, message: str, remedy: str) -> None:
         self._document.diagnostics.extend(self._error(event, code, message, remedy).diagnostics)
-        if len(self._document.diagnostics) > MOST_ERRORS:
+        if len(self._document.diagnostics) > MAX_ERRORS:
             raise_errors(self._document.diagnostics)

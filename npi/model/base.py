@@ -1,5 +1,6 @@
 """The base of every model, and the small types that they share."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
@@ -18,15 +19,22 @@ def _listed(value: object) -> object:
 OneOrMany = BeforeValidator(_listed)
 """Lets `signers: ads-lead` stand for `signers: [ads-lead]`."""
 
-LONGEST_ID, LONGEST_SLUG = 200, 100
+MAX_ID_LENGTH, MAX_SLUG_LENGTH = 200, 100
 
 Id = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_ID, pattern=r"^[^\x00-\x1f]+$"),
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=MAX_ID_LENGTH, pattern=r"^[^\x00-\x1f]+$"
+    ),
 ]
 Slug = Annotated[
-    str, StringConstraints(strip_whitespace=True, max_length=LONGEST_SLUG, pattern=r"^\w[\w.\- ]*$")
+    str, StringConstraints(strip_whitespace=True, max_length=MAX_SLUG_LENGTH, pattern=r"^\w[\w.\- ]*$")
 ]
 """An id that also appears in URLs and in references such as `axis:hardware:dvt`."""
 
 Ids = Annotated[tuple[Id, ...], OneOrMany]
+
+
+def name_key(name: str) -> str:
+    """Equal for the spellings that one account holds, such as `tpm` and `TPM`."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Literal
 
-MOST_ERRORS = 1000
-MOST_SUGGESTIONS = 50  # fuzzy matching is slow, and a large plan may have many errors
-_MOST_CANDIDATES = 5000
+MAX_ERRORS = 1000
+MAX_SUGGESTIONS = 50  # fuzzy matching is slow, and a large plan may have many errors
+_MAX_CANDIDATES = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +72,8 @@ class Refused(NpiError):
 
 def raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
     errors = (found for found in diagnostics if found.severity == "error")
-    if first := list(islice(errors, MOST_ERRORS)):
-        more = Diagnostic("more", f"These are the first {MOST_ERRORS:,} errors", "Mend them, and try again.")
+    if first := list(islice(errors, MAX_ERRORS)):
+        more = Diagnostic("more", f"These are the first {MAX_ERRORS:,} errors", "Mend them, and try again.")
         raise InputError(*first, *([more] if next(errors, None) else []))
 
 
@@ -85,7 +85,7 @@ def cause_and_remedy(error: object) -> tuple[str, str]:
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """A remedy for a misspelt name: the nearest known one, else the choices if they are few."""
-    choices = {choice.casefold(): choice for choice in islice(known, _MOST_CANDIDATES)}
+    choices = {choice.casefold(): choice for choice in islice(known, _MAX_CANDIDATES)}
     if close := get_close_matches(name.casefold(), choices, n=1):
         return f'Did you mean "{choices[close[0]]}"?'
     if otherwise or not 0 < len(choices) <= 30:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from propcache.api import cached_property
 
-from npi.gating.gates import Blocker, Gate
-from npi.gating.standing import Standing
-from npi.model.moments import date_of
-from npi.model.nodes import gate_node
-from npi.model.program import Program
+from npi.gating.gates.blockers import Blocker
+from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.gates.gates import Gate
+from npi.model.dates import date_of
+from npi.model.plan.graph_ids import gate_node
+from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
-from npi.schedule.schedule import Schedule, schedule_plan
+from npi.schedule.cpm.schedule import Schedule, schedule_plan
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,7 +26,7 @@ class Forecast:
     """Unpadded, and as if servers were no limit."""
 
     date: datetime
-    open_ends: tuple[str, ...] = ()
+    unestimated_reasons: tuple[str, ...] = ()
     """Why the date is only "no earlier than"."""
     float_days: float | None = None
     """Working days from it to the phase's deadline, if it has one."""
@@ -34,13 +35,13 @@ class Forecast:
 @dataclass(frozen=True)
 class Assessment:
     program: Program
-    standing: Standing
+    evaluation: ProgramEvaluation
     status_date: date | None
     graph: Graph
     schedule: Schedule
 
     def gate(self, phase_id: str) -> Gate:
-        return self.standing.gate(self.program.phase(phase_id).id)
+        return self.evaluation.gate(self.program.phase(phase_id).id)
 
     def forecast(self, phase_id: str) -> Forecast:
         return self._forecasts[self.program.phase(phase_id).id]
@@ -55,7 +56,7 @@ class Assessment:
             return None
         return self.schedule.finish_of(blocker.node)
 
-    def open_ends(self, node: str) -> tuple[str, ...]:
+    def unestimated_reasons(self, node: str) -> tuple[str, ...]:
         """What leads to that node, needs time and has no estimate."""
         if not (unestimated := self.graph.unestimated):
             return ()
@@ -92,19 +93,21 @@ class Assessment:
 
     @cached_property
     def _forecasts(self) -> dict[str, Forecast]:
-        return {gate.phase.id: self._forecast(gate) for gate in self.standing.gates}
+        return {gate.phase.id: self._forecast(gate) for gate in self.evaluation.gates}
 
     def _forecast(self, gate: Gate) -> Forecast:
         schedule, node = self.schedule, gate_node(gate.phase.id)
         when = schedule.finish_of(node)
         if gate.state == "exited":
             return Forecast(when)
-        open_ends = (*self.open_ends(node), *self._overdue_conditions(gate))
+        unestimated_reasons = (*self.unestimated_reasons(node), *self._overdue_conditions(gate))
         deadline = gate.phase.deadline
-        return Forecast(when, open_ends, schedule.days_between(when, deadline) if deadline else None)
+        return Forecast(
+            when, unestimated_reasons, schedule.days_between(when, deadline) if deadline else None
+        )
 
     def _overdue_conditions(self, gate: Gate) -> Iterator[str]:
-        gates = self.standing.gates
+        gates = self.evaluation.gates
         for earlier in gates[: gates.index(gate) + 1]:
             for terms in (condition.terms for condition in earlier.conditions):
                 if self.status_date and terms.due < date_of(self.status_date):
@@ -112,9 +115,9 @@ class Assessment:
 
 
 def assess(
-    program: Program, standing: Standing, status_date: date | None, *, pins_hold: bool = False
+    program: Program, evaluation: ProgramEvaluation, status_date: date | None, *, pins_hold: bool = False
 ) -> Assessment:
     """By default links push pinned dates later, so that a pin cannot hide a slip."""
-    graph = readiness_graph(program, standing)
+    graph = readiness_graph(program, evaluation)
     schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
-    return Assessment(program, standing, status_date, graph, schedule)
+    return Assessment(program, evaluation, status_date, graph, schedule)

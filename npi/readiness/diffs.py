@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 from propcache.api import cached_property
 
-from npi.gating.changes import Listed, listed_changes
-from npi.model.acts import Entry
-from npi.model.plan import Task
-from npi.model.program import Phase
+from npi.gating.revisions.changes import Listed, listed_changes
+from npi.model.ledger.events import Entry
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Phase
 from npi.readiness.assessment import Assessment
 from npi.readiness.slips.account import Account, account
 
@@ -18,7 +18,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class DiffSide:
     assessment: Assessment
     entries: tuple[Entry, ...]
     moment: datetime
@@ -39,8 +39,8 @@ class StateChange:
 
 @dataclass(frozen=True)
 class Diff:
-    before: Snapshot
-    after: Snapshot
+    before: DiffSide
+    after: DiffSide
     phase: Phase
 
     @cached_property
@@ -83,7 +83,7 @@ class Diff:
 
 def forecast_phases(assessment: Assessment) -> set[str]:
     """A gate that was declared closed has no forecast."""
-    return {gate.phase.id for gate in assessment.standing.gates if not gate.declared}
+    return {gate.phase.id for gate in assessment.evaluation.gates if not gate.declared}
 
 
 def _only_in(one: Assessment, other: Assessment) -> list[Task]:
@@ -110,12 +110,12 @@ def _changed(before: Mapping[_Key, _State], after: Mapping[_Key, _State]) -> lis
 def _gate_states(assessment: Assessment) -> dict[str, _State]:
     return {
         gate.phase.id: _State(gate.phase.id, f"{gate.phase.name} gate", gate.phase.id, gate.state)
-        for gate in assessment.standing.gates
+        for gate in assessment.evaluation.gates
     }
 
 
 def _criterion_states(assessment: Assessment) -> dict[str, _State]:
-    verdicts = assessment.standing.verdicts
+    verdicts = assessment.evaluation.verdicts
     return {
         each.id: _State(each.id, each.title, each.phase, verdicts[each.id].state)
         for each in assessment.program.criteria
@@ -124,7 +124,7 @@ def _criterion_states(assessment: Assessment) -> dict[str, _State]:
 
 def _signoff_states(assessment: Assessment) -> dict[tuple[str, str], _State]:
     states = {}
-    for gate in assessment.standing.gates:
+    for gate in assessment.evaluation.gates:
         for signoff in gate.signoffs:
             phase, group = gate.phase, signoff.group
             title = f"{phase.name} sign-off by {group.title}"

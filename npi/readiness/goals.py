@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from npi.model.nodes import gate_node
+from npi.model.plan.graph_ids import gate_node
 from npi.readiness.assessment import Assessment
 
 
@@ -13,7 +13,7 @@ class Goal:
     """None for the plan's finish."""
     title: str
     date: datetime
-    open_ends: tuple[str, ...]
+    unestimated_reasons: tuple[str, ...]
     """Why the date, and every figure that follows from it, is only "no earlier than"."""
 
     @property
@@ -25,14 +25,14 @@ def goal(assessment: Assessment, phase_id: str | None) -> Goal:
     if phase_id is None:
         return Goal(None, "Finish", assessment.schedule.finish, tuple(assessment.graph.unestimated.values()))
     phase, forecast = assessment.program.phase(phase_id), assessment.forecast(phase_id)
-    return Goal(phase.id, f"{phase.name} gate", forecast.date, forecast.open_ends)
+    return Goal(phase.id, f"{phase.name} gate", forecast.date, forecast.unestimated_reasons)
 
 
 def open_phases(assessment: Assessment) -> list[str]:
     """Those not yet exited, from the first that has a task or a criterion."""
     program = assessment.program
     used = {task.phase for task in program.tasks if task.active} | {each.phase for each in program.criteria}
-    gates = assessment.standing.gates
+    gates = assessment.evaluation.gates
     first = next((n for n, gate in enumerate(gates) if gate.phase.id in used), len(gates))
     return [gate.phase.id for gate in gates[first:] if gate.state != "exited"]
 

@@ -7,16 +7,16 @@ from datetime import date
 
 from propcache.api import cached_property
 
-from npi.gating.gates import Gate
-from npi.gating.signoffs import SignOff
-from npi.gating.standing import Standing
-from npi.model.criteria import Criterion
-from npi.model.duration import ZERO, Duration
-from npi.model.links import Link
-from npi.model.nodes import axis_node, criterion_node, gate_node, signoff_node, veto_node
-from npi.model.plan import Plan, Task
-from npi.model.program import Program
-from npi.model.wording import with_article
+from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.gates.gates import Gate
+from npi.gating.signoff.signoffs import SignOff
+from npi.model.formatting import with_article
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.graph_ids import axis_node, criterion_node, gate_node, signoff_node, veto_node
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Plan, Task
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import Program
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,16 @@ class Graph:
     """The number unfinished, for each axis and phase that has any task."""
 
 
-def readiness_graph(program: Program, standing: Standing) -> Graph:
-    return _Builder(program, standing).graph()
+def readiness_graph(program: Program, evaluation: ProgramEvaluation) -> Graph:
+    return _Builder(program, evaluation).graph()
 
 
-def bearing_on_dates(standing: Standing) -> Hashable:
+def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
     """All of a standing that the graph is built from: new results that change no state leave it equal."""
     return (
-        tuple((name, each.state, each.unresolved_failure) for name, each in standing.verdicts.items()),
-        tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in standing.gates),
-        tuple((each.state, repr(each.vetoes)) for gate in standing.gates for each in gate.signoffs),
+        tuple((name, each.state, each.unresolved_failure) for name, each in evaluation.verdicts.items()),
+        tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in evaluation.gates),
+        tuple((each.state, repr(each.vetoes)) for gate in evaluation.gates for each in gate.signoffs),
     )
 
 
@@ -76,9 +76,11 @@ def _work_of(details: list[Task]) -> _Work:
     return dict(work)
 
 
-def _open_nodes(program: Program, standing: Standing, details: list[Task], work: _Work) -> set[str]:
+def _open_nodes(
+    program: Program, evaluation: ProgramEvaluation, details: list[Task], work: _Work
+) -> set[str]:
     """The tasks, criteria, axis exits and gates that are not behind us, or that follow one that is not."""
-    exited = {gate.phase.id for gate in standing.gates if gate.state == "exited"}
+    exited = {gate.phase.id for gate in evaluation.gates if gate.state == "exited"}
     found = _unfinished(program, details)
     found.update(gate_node(phase.id) for phase in program.phases if phase.id not in exited)
     for (phase, axis), names in work.items():
@@ -87,7 +89,7 @@ def _open_nodes(program: Program, standing: Standing, details: list[Task], work:
     followers: dict[str, list[str]] = defaultdict(list)
     for criterion in program.criteria:
         node = criterion_node(criterion.id)
-        if criterion.phase not in exited and not standing.verdicts[criterion.id].satisfied:
+        if criterion.phase not in exited and not evaluation.verdicts[criterion.id].satisfied:
             found.add(node)
         for link in criterion.after:
             followers[link.predecessor].append(node)
@@ -102,13 +104,13 @@ def _open_nodes(program: Program, standing: Standing, details: list[Task], work:
 
 
 class _Builder:
-    def __init__(self, program: Program, standing: Standing) -> None:
-        self.program, self.standing = program, standing
+    def __init__(self, program: Program, evaluation: ProgramEvaluation) -> None:
+        self.program, self.evaluation = program, evaluation
         self.nodes: list[Task] = []
         self.unestimated: dict[str, str] = {}
         details = _details(program)
         self.work = _work_of(details)
-        self.open = _open_nodes(program, standing, details, self.work)
+        self.open = _open_nodes(program, evaluation, details, self.work)
         """Sign-offs and vetoes join it as they are added."""
 
     @cached_property
@@ -118,7 +120,7 @@ class _Builder:
     def graph(self) -> Graph:
         carried: list[Link] = []
         before = None
-        for gate in self.standing.gates:
+        for gate in self.evaluation.gates:
             inputs = self._add_phase(gate)
             if gate.state == "exited":
                 self.nodes.append(_gate_task(gate, actual_finish=gate.exited_on or self.program.start))
@@ -163,14 +165,18 @@ class _Builder:
         ]
 
     def _add_criterion(self, criterion: Criterion, gate: Gate) -> str:
-        node, verdict = criterion_node(criterion.id), self.standing.verdicts[criterion.id]
+        node, verdict = criterion_node(criterion.id), self.evaluation.verdicts[criterion.id]
         length: Duration | None = ZERO
         if gate.state != "exited" and not verdict.satisfied:
             if verdict.needs_rework:
                 length, lack = criterion.rework, "has failed and states no rework time"
             elif verdict.state == "stale" or not self._waits(criterion.after):
                 length, lack = criterion.rerun, "is due and states no rerun time"
-                if verdict.state == "missing" and not criterion.after and gate is not self.standing.next_gate:
+                if (
+                    verdict.state == "missing"
+                    and not criterion.after
+                    and gate is not self.evaluation.next_gate
+                ):
                     length = length or ZERO  # nothing says that a later phase's criterion is due yet
             if length is None:
                 self.unestimated[node] = f"{criterion.title} {lack}"

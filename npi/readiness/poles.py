@@ -9,21 +9,21 @@ from typing import Literal
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.links import Link
-from npi.model.nodes import node_kind
-from npi.model.plan import Task
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
+from npi.schedule.batch.forward import Runs
+from npi.schedule.batch.trials import Trials
+from npi.schedule.calendars.worktime import wall_time
+from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.cuts import successive_cuts
 from npi.schedule.progress import Progress
-from npi.schedule.runs.forward import Runs
-from npi.schedule.runs.trials import Trials
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import wall_time
 
-DEFAULT_CUT_PERCENT, DEFAULT_STEPS, MOST_STEPS = 25.0, 10, 200
-MOST_LINKS_TRIED = 500
+DEFAULT_CUT_PERCENT, DEFAULT_STEPS, MAX_STEPS = 25.0, 10, 200
+MAX_LINKS_TRIED = 500
 WORTHWHILE_SHARE = 0.25
 """Returns diminish once no later step gains this share of what the best step does."""
 
@@ -83,7 +83,7 @@ class Decouplings:
     links: tuple[Decoupling, ...]
     """Each gain is for that link alone. The greatest comes first."""
     untried: int
-    """Driving links beyond MOST_LINKS_TRIED, which follow the shortest tasks."""
+    """Driving links beyond MAX_LINKS_TRIED, which follow the shortest tasks."""
 
 
 def long_poles(assessment: Assessment, phase_id: str | None, progress: Progress | None = None) -> LongPoles:
@@ -103,9 +103,9 @@ def cutting_plan(
     progress: Progress | None = None,
 ) -> CuttingPlan:
     """Each step cuts a pole that has not been cut yet by that share of its remaining time."""
-    if not (0 < cut_percent <= 100 and 1 <= most_steps <= MOST_STEPS):
+    if not (0 < cut_percent <= 100 and 1 <= most_steps <= MAX_STEPS):
         message = f"A plan of {most_steps} steps that each cut {cut_percent:g}% cannot be made"
-        remedy = f"Cut more than 0% and at most 100%, in 1 to {MOST_STEPS} steps."
+        remedy = f"Cut more than 0% and at most 100%, in 1 to {MAX_STEPS} steps."
         raise InputError(Diagnostic("cut", message, remedy))
     schedule, target = assessment.schedule, goal(assessment, phase_id)
     cut = np.rint(schedule.durations * cut_percent / 100).astype(np.int64)
@@ -135,7 +135,7 @@ def decouplings(
         if edges.link[edge] >= 0 and node_kind(schedule.tasks[holder[edges.target[edge]]].id) == "task"
     ]
     declared.sort(key=lambda edge: -schedule.durations[edges.source[edge]])
-    tried = np.array(declared[:MOST_LINKS_TRIED], dtype=np.int64)
+    tried = np.array(declared[:MAX_LINKS_TRIED], dtype=np.int64)
     gains = trials.gains_without(tried, progress)
     found = []
     for edge, gain in zip(tried[gains > 0].tolist(), gains[gains > 0].tolist(), strict=True):

@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
+from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
-from npi.model.moments import date_of
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal, main_phase, open_phases
+from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
+from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.dropping import Drops, work_to_drop
-from npi.schedule.levelling.faults import NeverFits
-from npi.schedule.levelling.holdings import uses_ahead
 from npi.schedule.levelling.level import BestSoFar, Levelled, level
 from npi.schedule.levelling.sizing import CurvePoint, Needed, server_curve, servers_needed
 from npi.schedule.levelling.supply import with_total
+from npi.schedule.levelling.usage import uses_ahead
 from npi.schedule.progress import Progress
-from npi.schedule.schedule import schedule_plan
 
-MOST_SECONDS = 86_400
+MAX_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def level_program(
     report: Callable[[BestSoFar], None] | None = None,
 ) -> LevelledProgram:
     """Work that leads `to` that date has first call on the servers; by default, to the production gate."""
-    if not 0 <= time_limit <= MOST_SECONDS:
+    if not 0 <= time_limit <= MAX_SECONDS:
         message = f"A time limit of {time_limit:g} seconds is out of range"
-        raise InputError(Diagnostic("time-limit", message, f"Use 0 to {MOST_SECONDS:,}."))
+        raise InputError(Diagnostic("time-limit", message, f"Use 0 to {MAX_SECONDS:,}."))
     to = to or goal(assessment, main_phase(assessment))
     levelled = level(
         assessment.schedule, goal=to.node, time_limit=time_limit, progress=progress, report=report

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
-from npi.model.nodes import gate_node
-from npi.model.plan import Task
-from npi.model.wording import day, some
-from npi.schedule.network import Network
+from npi.model.formatting import format_date, truncated_list
+from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.tasks import Task
+from npi.schedule.network.network import Network
 
 
 def label(task: Task) -> str:
@@ -14,7 +14,7 @@ def label(task: Task) -> str:
 
 
 def minute(moment: datetime) -> str:
-    return f"{moment:%a} {day(moment)} {moment:%H:%M}"
+    return f"{moment:%a} {format_date(moment)} {moment:%H:%M}"
 
 
 def find_node(network: Network, name: str) -> str:
@@ -28,7 +28,7 @@ def find_node(network: Network, name: str) -> str:
         return found[0]
     if found:
         raise InputError(
-            Diagnostic("ambiguous", f'Several tasks go by "{name}"', f"Use its id: {some(found)}.")
+            Diagnostic("ambiguous", f'Several tasks go by "{name}"', f"Use its id: {truncated_list(found)}.")
         )
     if any(task.id == name for task in network.plan.tasks):
         raise InputError(

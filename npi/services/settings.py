@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 from npi.formats.library import Library
 from npi.model.diagnostics import Diagnostic, InputError
 
-MOST_UPLOAD_BYTES = 256 * 2**20
+MAX_UPLOAD_BYTES = 256 * 2**20
 
 
 def database_url() -> str:

@@ -5,8 +5,8 @@ from weakref import WeakValueDictionary
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
-from npi.model.plan import Task
-from npi.model.program import Program
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
 
 _TASKS: WeakValueDictionary[bytes, Task] = WeakValueDictionary()
 """Each task that some revision in memory holds, by its JSON."""

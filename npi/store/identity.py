@@ -6,8 +6,8 @@ from datetime import datetime
 
 from sqlmodel import Session, col, delete, func, select
 
-from npi.model.acts import Actor
-from npi.model.people import name_key
+from npi.model.base import name_key
+from npi.model.ledger.events import Actor
 from npi.store.tables.identity import (
     AccountEventRow,
     AccountRow,

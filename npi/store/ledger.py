@@ -11,8 +11,8 @@ from typing import NamedTuple
 from sqlalchemy import String, select, type_coerce
 from sqlmodel import Session, col
 
-from npi.model.acts import Act, Actor, Entry
-from npi.model.audit import Fault
+from npi.model.ledger.audit import Fault
+from npi.model.ledger.events import Actor, Entry, Event
 from npi.store.tables.ledger import LedgerLengthRow, ProposalRow
 from npi.store.tables.programs import EntryRow
 
@@ -60,9 +60,9 @@ def _wrong_length(found: int, written: object) -> Fault:
 
 
 def append_entry(
-    session: Session, program_id: str, previous: Entry | None, time: datetime, actor: Actor, act: Act
+    session: Session, program_id: str, previous: Entry | None, time: datetime, actor: Actor, event: Event
 ) -> Entry:
-    number, text = previous.number + 1 if previous else 1, act.model_dump_json()
+    number, text = previous.number + 1 if previous else 1, event.model_dump_json()
     digest = _chained_hash(previous.hash if previous else "", program_id, number, time, actor, text)
     session.add(
         EntryRow(
@@ -77,7 +77,7 @@ def append_entry(
     )
     session.merge(LedgerLengthRow(program_id=program_id, entries=number))
     session.flush()
-    return Entry(number=number, time=time.astimezone(UTC), actor=actor, act=act, hash=digest)
+    return Entry(number=number, time=time.astimezone(UTC), actor=actor, event=event, hash=digest)
 
 
 def add_proposal(session: Session, program_id: str, entry: int, document: str) -> None:
@@ -110,8 +110,8 @@ def _checked(program_id: str, previous_hash: str, row: _Row) -> tuple[Entry | No
     try:
         time = row.time if isinstance(row.time, datetime) else datetime.fromisoformat(str(row.time))
         time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-        actor, act = {"name": row.actor, "via": row.via}, json.loads(str(row.act))
-        fields = {"number": row.number, "time": time, "actor": actor, "act": act, "hash": row.hash}
+        actor, event = {"name": row.actor, "via": row.via}, json.loads(str(row.act))
+        fields = {"number": row.number, "time": time, "actor": actor, "event": event, "hash": row.hash}
         entry = Entry.model_validate(fields)
     except (ValueError, OverflowError, RecursionError):
         return None, False

@@ -8,13 +8,13 @@ from typing import cast
 
 from sqlmodel import Session, col, delete, func, select, update
 
-from npi.model.notices import Channel, Cursor, Message
+from npi.model.notifications import Channel, Cursor, Message
 from npi.store.locks import Lock, hold
 from npi.store.tables.notices import NoticeCursorRow, OutboxRow
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutboxMessage:
     id: str
     program_id: str
     channel: Channel
@@ -46,7 +46,7 @@ def move_cursor(session: Session, program_id: str, old: Cursor | None, new: Curs
     return True
 
 
-def add_letters(
+def add_messages(
     session: Session,
     program_id: str,
     message: Message,
@@ -68,41 +68,41 @@ def add_letters(
     )
 
 
-def read_letters(session: Session) -> list[Letter]:
-    return [_letter(row) for row in session.exec(select(OutboxRow).order_by(col(OutboxRow.number)))]
+def read_messages(session: Session) -> list[OutboxMessage]:
+    return [_message(row) for row in session.exec(select(OutboxRow).order_by(col(OutboxRow.number)))]
 
 
-def next_letter(session: Session, due_by: datetime) -> Letter | None:
+def next_message(session: Session, due_by: datetime) -> OutboxMessage | None:
     """Each recipient's news of a program goes in order, so that a lifting never overtakes its veto."""
     queues = OutboxRow.program_id, OutboxRow.channel, OutboxRow.recipient
     heads = select(func.min(OutboxRow.number)).where(col(OutboxRow.due).is_not(None)).group_by(*queues)
     due = select(OutboxRow).where(col(OutboxRow.number).in_(heads), col(OutboxRow.due) <= due_by)
     row = session.exec(due.order_by(col(OutboxRow.number)).limit(1)).first()
-    return _letter(row) if row else None
+    return _message(row) if row else None
 
 
-def claim_letter(session: Session, due_by: datetime, until: datetime) -> Letter | None:
+def claim_message(session: Session, due_by: datetime, until: datetime) -> OutboxMessage | None:
     """If its process dies, it falls due again at `until`."""
     hold(session.connection(), Lock.OUTBOX)
-    if letter := next_letter(session, due_by):
-        postpone_letter(session, letter.id, until, letter.attempts, letter.error)
-    return letter
+    if queued := next_message(session, due_by):
+        postpone_message(session, queued.id, until, queued.attempts, queued.error)
+    return queued
 
 
-def postpone_letter(
-    session: Session, letter_id: str, due: datetime | None, attempts: int, error: str
+def postpone_message(
+    session: Session, message_id: str, due: datetime | None, attempts: int, error: str
 ) -> None:
     hold(session.connection(), Lock.OUTBOX)
     session.exec(
         update(OutboxRow)
-        .where(col(OutboxRow.id) == letter_id)
+        .where(col(OutboxRow.id) == message_id)
         .values(due=due, attempts=attempts, error=error)
     )
 
 
-def remove_letter(session: Session, letter_id: str) -> None:
+def remove_message(session: Session, message_id: str) -> None:
     hold(session.connection(), Lock.OUTBOX)
-    session.exec(delete(OutboxRow).where(col(OutboxRow.id) == letter_id))
+    session.exec(delete(OutboxRow).where(col(OutboxRow.id) == message_id))
 
 
 def remove_given_up(session: Session, created_before: datetime) -> None:
@@ -112,8 +112,8 @@ def remove_given_up(session: Session, created_before: datetime) -> None:
     )
 
 
-def _letter(row: OutboxRow) -> Letter:
+def _message(row: OutboxRow) -> OutboxMessage:
     channel, message = cast(Channel, row.channel), Message.model_validate_json(row.message)
-    return Letter(
+    return OutboxMessage(
         row.id, row.program_id, channel, row.recipient, message, row.created, row.due, row.attempts, row.error
     )

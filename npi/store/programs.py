@@ -6,13 +6,13 @@ import threading
 from cachetools import LRUCache, cached
 from sqlmodel import Session, col, select
 
-from npi.model.acts import Revised
-from npi.model.program import Program
+from npi.model.ledger.events import Revised
+from npi.model.program.program import Program
 from npi.store.documents import parsed_program
 from npi.store.locks import Lock, hold
 from npi.store.tables.programs import ProgramRow, RevisionRow
 
-_MOST_REVISIONS_KEPT, _MOST_TASKS_KEPT = 8, 250_000
+_MAX_REVISIONS_KEPT, _MAX_TASKS_KEPT = 8, 250_000
 
 
 class AlteredRevision(Exception):
@@ -58,10 +58,10 @@ def revision_document(session: Session, program_id: str, number: int) -> str | N
 
 def _weight(program: Program) -> int:
     """Its tasks, but enough that the cache holds no more than its number of revisions."""
-    return min(max(len(program.tasks), _MOST_TASKS_KEPT // _MOST_REVISIONS_KEPT), _MOST_TASKS_KEPT)
+    return min(max(len(program.tasks), _MAX_TASKS_KEPT // _MAX_REVISIONS_KEPT), _MAX_TASKS_KEPT)
 
 
-@cached(LRUCache(_MOST_TASKS_KEPT, _weight), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
+@cached(LRUCache(_MAX_TASKS_KEPT, _weight), key=lambda _, __, revised: revised.digest, lock=threading.Lock())
 def read_revision(session: Session, program_id: str, revised: Revised) -> Program:
     document = revision_document(session, program_id, revised.revision)
     if document is None or digest_of(document) != revised.digest:

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session, col, select
 
-from npi.model.scenarios import SavedScenario, Scenario
+from npi.model.plan.scenarios import SavedScenario, Scenario
 from npi.store.tables.scenarios import ScenarioRow
 
 

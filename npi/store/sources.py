@@ -6,8 +6,7 @@ from dataclasses import asdict
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, delete, select
 
-from npi.model.sources import EvidenceSource
-from npi.model.syncs import Health
+from npi.model.program.sources import EvidenceSource, Health
 from npi.store.tables.sources import CursorRow, HealthRow
 
 _KEYS_AT_ONCE = 500

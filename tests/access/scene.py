@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from npi.model.edits import TaskEdit
-from npi.model.scenarios import Scenario
+from npi.model.plan.edits import TaskEdit
+from npi.model.plan.scenarios import Scenario
 from npi.readiness.buffer.fever import Baseline, current_baseline
-from npi.services import baselines, decisions, delegates, reviews, scenarios, task_edits, waivers
-from npi.services.context import Caller, Context
-from npi.services.identity.accounts import operator_context
-from npi.services.identity.tokens import create_token
-from npi.services.status import Status, status
+from npi.services.auth.accounts import operator_context
+from npi.services.auth.tokens import create_token
+from npi.services.decisions import approvals, delegations, exits, vetoes, waivers
+from npi.services.decisions.approvals import NewCondition
+from npi.services.plans import baselines, scenarios, task_edits
+from npi.services.reviews import packs
+from npi.services.state.context import Caller, Context
+from npi.services.state.snapshots import ProgramSnapshot, load_snapshot
 from tests.support.people import add_result, join, load_program, person
 
 NOW = datetime.fromisoformat("2027-03-08T12:00:00Z")
@@ -72,7 +75,7 @@ class Scene:
     delegation: int
     waiver: int
     token: str
-    status: Status
+    status: ProgramSnapshot
     baseline: Baseline
 
 
@@ -84,18 +87,18 @@ def set_scene(store):
     task_edits.edit_tasks(tpm, "atlas", 1, [TaskEdit(id="burnin", fields={"estimate": "6d"})])
     baselines.set_baseline(tpm, "atlas", LATER)
     scenarios.save_scenario(tpm, "atlas", "Late", SCENARIO)
-    delegation = delegates.delegate(signer, "atlas", "ads", "delegate", ["dvt", "pvt"], LATER)
+    delegation = delegations.delegate(signer, "atlas", "ads", "delegate", ["dvt", "pvt"], LATER)
     for phase in ("por", "dvt"):
-        decisions.approve(person(store, "other-signer"), "atlas", phase, "feed")
-    decisions.approve(signer, "atlas", "por", "ads")
-    decisions.exit_gate(tpm, "atlas", "por")
-    conditions = [decisions.NewCondition("Rerun", "tpm", LATER)]
-    approval = decisions.approve(signer, "atlas", "dvt", "ads", conditions=conditions)
-    decisions.veto(signer, "atlas", "pvt", "ads", "Slow")
+        approvals.approve(person(store, "other-signer"), "atlas", phase, "feed")
+    approvals.approve(signer, "atlas", "por", "ads")
+    exits.exit_gate(tpm, "atlas", "por")
+    conditions = [NewCondition("Rerun", "tpm", LATER)]
+    approval = approvals.approve(signer, "atlas", "dvt", "ads", conditions=conditions)
+    vetoes.veto(signer, "atlas", "pvt", "ads", "Slow")
     waiver = waivers.request_waiver(person(store, "axis-owner"), "atlas", "soaked", "No rack", LATER)
-    reviews.freeze_review(tpm, "atlas", "por")
+    packs.freeze_review(tpm, "atlas", "por")
     join(store, "administrator", administrator=True)
     token = create_token(person(store, "member"), ["evidence"], "atlas").token
-    now = status(tpm, "atlas")
+    now = load_snapshot(tpm, "atlas")
     baseline = current_baseline(now.assessment, now.entries)
     return Scene(approval.number + 1, delegation.number, waiver.number, token.id, now, baseline)

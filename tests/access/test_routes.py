@@ -2,7 +2,7 @@
 
 import pytest
 
-from npi.services.identity.tokens import SCOPES
+from npi.services.auth.tokens import SCOPES
 from tests.access.scene import (
     AXIS_OWNERS,
     DECIDERS,

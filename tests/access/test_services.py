@@ -9,9 +9,9 @@ import pytest
 
 import npi.services
 from npi.model.diagnostics import NotFound
-from npi.services.access import Forbidden
-from npi.services.backup import restore
-from npi.services.records import visible_programs
+from npi.services.admin.backup import restore
+from npi.services.auth.permissions import Forbidden
+from npi.services.state.transaction import visible_programs
 from tests.access.scene import EVERYONE, OPERATOR, VIEWERS, context_of
 from tests.access.services_table import BY_ROLE, PARTS_OF_SERVICES, TRIED_APART
 

@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from npi.api.door import Door
 from npi.api.hosting import configure_streamlit, lifespan, mounts
+from npi.api.middleware import SessionMiddleware
 
 
 def main():
@@ -13,4 +13,4 @@ def main():
 
 
 configure_streamlit({})
-app = st.App(main, routes=mounts(), middleware=[Middleware(Door)], lifespan=lifespan)
+app = st.App(main, routes=mounts(), middleware=[Middleware(SessionMiddleware)], lifespan=lifespan)

@@ -1,9 +1,9 @@
 import pytest
 
 from npi.api.account.pages import local_path
-from npi.services.identity.accounts import operator_context
-from npi.services.identity.invitations import invite
-from npi.services.site import SESSION_COOKIE
+from npi.services.auth.accounts import operator_context
+from npi.services.auth.invitations import invite
+from npi.services.state.site import SESSION_COOKIE
 from npi.store.identity import find_account
 from tests.api.web import submit, visitor
 from tests.support.api import session_for

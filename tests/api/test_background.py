@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from npi.api import background
 from npi.api.background import Job, background_work
-from npi.services import site as site_module
+from npi.services.state import site as site_module
 
 
 def test_a_job_that_fails_is_logged_and_runs_again(site, monkeypatch, caplog):

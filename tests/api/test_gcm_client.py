@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from npi.services.evidence import overview, raw
-from npi.services.status import status
+from npi.services.state.snapshots import load_snapshot
 from tests.formats.evidence.samples import nccl_log
 from tests.support.people import ATLAS, load_program, person
 
@@ -50,7 +50,9 @@ def shell(tmp_path):
 
 @pytest.fixture
 def verdict(store):
-    return lambda: status(person(store, "tpm"), "atlas").assessment.standing.verdicts["xid-clean"].state
+    return lambda: (
+        load_snapshot(person(store, "tpm"), "atlas").assessment.evaluation.verdicts["xid-clean"].state
+    )
 
 
 class LosesTheFirstAnswer(BaseHTTPRequestHandler):

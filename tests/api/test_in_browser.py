@@ -7,8 +7,8 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from npi.services.identity.accounts import operator_context, set_disabled
-from npi.services.identity.invitations import invite
+from npi.services.auth.accounts import operator_context, set_disabled
+from npi.services.auth.invitations import invite
 from npi.store.database import Store
 from tests.support.browser import sign_in
 from tests.support.people import ATLAS, PASSWORD, join, load_program

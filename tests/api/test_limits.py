@@ -28,7 +28,7 @@ def test_json_over_a_mebibyte_is_refused_before_the_token_is_looked_at(api, sent
 def test_a_file_may_be_larger_up_to_the_upload_limit(api, bearer, sent, monkeypatch):
     token = bearer("tpm", "plan")
     assert api.post("/programs", content=sent(LARGE), headers=token).status_code == 201
-    monkeypatch.setattr(limits, "MOST_UPLOAD_BYTES", len(LARGE) - 1)
+    monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", len(LARGE) - 1)
     assert api.post("/programs", content=sent(LARGE), headers=token).status_code == 413
 
 

@@ -2,10 +2,10 @@ import httpx2
 import pytest
 
 from npi.model.diagnostics import Refused
-from npi.services.identity.accounts import operator_context, set_disabled
-from npi.services.identity.invitations import invite
-from npi.services.identity.sessions import change_password
-from npi.services.site import SESSION_COOKIE
+from npi.services.auth.accounts import operator_context, set_disabled
+from npi.services.auth.invitations import invite
+from npi.services.auth.sessions import change_password
+from npi.services.state.site import SESSION_COOKIE
 from tests.api.web import visitor
 from tests.support.people import ATLAS, PASSWORD, join, load_program, person
 from tests.support.provider import new_key, running_provider

@@ -8,8 +8,8 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 
-from npi.api.door import Door
 from npi.api.hosting import mounts
+from npi.api.middleware import SessionMiddleware
 
 HOME = "http://127.0.0.1:8501"
 
@@ -25,7 +25,7 @@ def visitor(address="127.0.0.1", url=HOME):
         WebSocketRoute("/stream", _socket),
         Route("/{path:path}", lambda _: PlainTextResponse("dashboard")),
     ]
-    app = Starlette(routes=[*mounts(), *dashboard], middleware=[Middleware(Door)])
+    app = Starlette(routes=[*mounts(), *dashboard], middleware=[Middleware(SessionMiddleware)])
     return TestClient(app, url, follow_redirects=False, client=(address, 50000))
 
 

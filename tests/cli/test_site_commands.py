@@ -6,7 +6,7 @@ import pytest
 
 from npi.cli.server import serve
 from npi.model.diagnostics import InputError
-from npi.services.identity.invitations import invited_name
+from npi.services.auth.invitations import invited_name
 from tests.support.people import load_program, nobody
 
 ROOT = Path(__file__).parents[2]

@@ -7,8 +7,8 @@ import pytest
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
-from npi.services.demo.replay import replay_samples
-from npi.services.site import open_site
+from npi.services.admin.demo.replay import replay_samples
+from npi.services.state.site import open_site
 from npi.store.database import Store
 
 

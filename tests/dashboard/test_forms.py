@@ -2,16 +2,16 @@
 
 import pytest
 
-from npi.dashboard.typed import names, pairs
+from npi.dashboard.components.inputs import names, pairs
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import InputError
-from npi.model.edits import TaskEdit
-from npi.services.identity.tokens import create_token, list_tokens
-from npi.services.ingest import add_evidence
-from npi.services.program_edits import edit_program, start_program
-from npi.services.status import status
-from npi.services.task_edits import edit_tasks
+from npi.model.plan.edits import TaskEdit
+from npi.services.auth.tokens import create_token, list_tokens
+from npi.services.evidence.ingest import add_evidence
+from npi.services.plans.program_edits import edit_program, start_program
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, plain, press, text_of
 
 ATLAS = {
@@ -32,7 +32,7 @@ ATLAS = {
 def stored(demo):
     """Gives the program as it is now."""
     start_program(demo.persona_context("tpm"), ATLAS)
-    return lambda name="atlas": status(demo.persona_context("tpm"), name).assessment.program
+    return lambda name="atlas": load_snapshot(demo.persona_context("tpm"), name).assessment.program
 
 
 @pytest.fixture
@@ -145,7 +145,7 @@ def test_an_undo_stays_on_its_revision_when_another_is_saved(open_page, stored, 
 def test_a_withdrawal_stays_on_its_batch_when_another_arrives(open_page, stored, demo):
     def add(check):
         row = f'{{"time": "2026-01-05T10:00:00Z", "check": "{check}", "status": "pass"}}'
-        add_evidence(demo.persona_context("tpm"), "atlas", Source.of_bytes("r", row.encode()), Supplied())
+        add_evidence(demo.persona_context("tpm"), "atlas", InputFile.of_bytes("r", row.encode()), Supplied())
 
     edit_program(demo.persona_context("tpm"), "atlas", 1, {"tpms": ["tpm", "second-tpm"]})
     add("boot")
@@ -154,7 +154,7 @@ def test_a_withdrawal_stays_on_its_batch_when_another_arrives(open_page, stored,
     field(app, "Why it is wrong").set_value("Wrong rack")
     add("fans")
     assert not press(app, "Ask to withdraw it").error
-    assert status(demo.persona_context("tpm"), "atlas").entries[-1].act.batch == 1
+    assert load_snapshot(demo.persona_context("tpm"), "atlas").entries[-1].event.batch == 1
 
 
 def test_a_revocation_stays_on_its_token_when_another_is_made(set_up, demo):

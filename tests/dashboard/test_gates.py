@@ -4,14 +4,14 @@ from datetime import date, timedelta
 
 import pytest
 
-from npi.model.edits import TaskEdit
-from npi.services.approving import NewCondition, approve
-from npi.services.baselines import set_baseline
-from npi.services.evidence_acts import attest
-from npi.services.exits import exit_gate
-from npi.services.program_edits import edit_program, start_program
-from npi.services.status import status
-from npi.services.task_edits import edit_tasks
+from npi.model.plan.edits import TaskEdit
+from npi.services.decisions.approvals import NewCondition, approve
+from npi.services.decisions.evidence import attest
+from npi.services.decisions.exits import exit_gate
+from npi.services.plans.baselines import set_baseline
+from npi.services.plans.program_edits import edit_program, start_program
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, plain, press, text_of
 
 ATLAS = {
@@ -70,7 +70,10 @@ def test_a_commitment_to_an_exited_gate_is_neither_forecast_nor_asked_of_the_fin
     leave("pvt")
     assert "PVT gate exited" in text_of(open_page("buffer", program="atlas"))
     by = open_page("servers", program="atlas", view="how-many").date_input[0]
-    assert (by.label, by.value) == ("Finish by", status(tpm, "atlas").assessment.schedule.finish.date())
+    assert (by.label, by.value) == (
+        "Finish by",
+        load_snapshot(tpm, "atlas").assessment.schedule.finish.date(),
+    )
 
 
 def test_a_date_in_the_address_that_no_plan_can_hold_gives_way_to_the_default(open_page, tpm):
@@ -116,10 +119,10 @@ def test_revoking_the_last_attestation_leaves_the_one_before_it_in_force(open_pa
         app = open_page("criteria", program="atlas", criterion="dvt")
         field(app, "Why").set_value("The wrong unit was tested")
         next(each for each in app.button if "Revoke the attestation" in each.label).click().run()
-        assert status(tpm, "atlas").assessment.standing.verdicts["dvt"].state == state
+        assert load_snapshot(tpm, "atlas").assessment.evaluation.verdicts["dvt"].state == state
 
 
 @pytest.mark.parametrize("page", ["portfolio", "sign-off"])
 def test_a_page_asks_for_no_second_status(open_page, tpm, monkeypatch, page):
-    monkeypatch.delattr("npi.services.waiting.shared_status")
+    monkeypatch.delattr("npi.services.decisions.inbox.current_snapshot")
     assert not open_page(page, program="atlas").error

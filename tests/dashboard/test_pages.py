@@ -6,19 +6,19 @@ from contextlib import closing
 import pytest
 
 from npi.dashboard.main import PAGES
-from npi.model.edits import TaskEdit
-from npi.model.scenarios import Scenario
-from npi.model.wording import day
-from npi.reports.words import move_words
-from npi.services.approving import approve
-from npi.services.baselines import set_baseline
-from npi.services.diffs import past_week
-from npi.services.evidence_acts import attest
-from npi.services.program_edits import edit_program, start_program
-from npi.services.scenarios import save_scenario
-from npi.services.status import status
-from npi.services.task_edits import edit_tasks
-from npi.services.vetoes import veto
+from npi.model.formatting import format_date
+from npi.model.plan.edits import TaskEdit
+from npi.model.plan.scenarios import Scenario
+from npi.reports.text.status import move_words
+from npi.services.decisions.approvals import approve
+from npi.services.decisions.evidence import attest
+from npi.services.decisions.vetoes import veto
+from npi.services.plans.baselines import set_baseline
+from npi.services.plans.program_edits import edit_program, start_program
+from npi.services.plans.scenarios import save_scenario
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.reviews.diffs import past_week
+from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, press, text_of
 
 
@@ -39,7 +39,7 @@ def test_every_view_opens_without_an_error(open_page, demo, page, program):
 
 
 def test_every_criterion_opens_with_its_verdict(open_page, demo):
-    verdicts = status(demo.persona_context("tpm"), "kestrel").assessment.standing.verdicts
+    verdicts = load_snapshot(demo.persona_context("tpm"), "kestrel").assessment.evaluation.verdicts
     for name, verdict in verdicts.items():
         assert verdict.summary in text_of(open_page("criteria", program="kestrel", criterion=name))
 
@@ -48,7 +48,9 @@ def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tm
     def all_say(state, sentence):
         gate = next(g for g in npi("status", "osprey", "--json").json["gates"] if g["phase"] == "pvt")
         assert npi("report", "osprey", "pvt", "-o", tmp_path / "pack.html").code == 0
-        forecast = day(status(demo.persona_context("tpm"), "osprey").assessment.forecast("pvt").date)
+        forecast = format_date(
+            load_snapshot(demo.persona_context("tpm"), "osprey").assessment.forecast("pvt").date
+        )
         assert gate["state"] == state
         shown = text_of(open_page("overview", program="osprey"))
         for text in (npi("status", "osprey").out, shown, (tmp_path / "pack.html").read_text()):
@@ -90,10 +92,10 @@ def test_an_unknown_name_in_the_address_is_said_not_swallowed(open_page):
 def test_a_form_left_open_does_not_overwrite_what_someone_else_saved(open_page, demo):
     tpm = demo.persona_context("tpm")
     app = open_page("set-up", program="heron")
-    edit_program(tpm, "heron", status(tpm, "heron").revision, {"name": "Renamed"})
+    edit_program(tpm, "heron", load_snapshot(tpm, "heron").revision, {"name": "Renamed"})
     field(app.run(), "Viewers").set_value("finance")
     assert not press(app, "Save").error
-    program = status(tpm, "heron").assessment.program
+    program = load_snapshot(tpm, "heron").assessment.program
     assert (program.name, program.viewers) == ("Renamed", ("finance",))
 
 
@@ -101,7 +103,9 @@ def test_the_second_editor_of_a_tasks_estimate_is_told_rather_than_obeyed(open_p
     tpm = demo.persona_context("tpm")
     app = open_page("update", program="heron", view="add-or-edit-a-task", task="ramp")
     field(app, "Estimate, unpadded").set_value("9d").run()
-    edit_tasks(tpm, "heron", status(tpm, "heron").revision, [TaskEdit(id="ramp", fields={"estimate": "7d"})])
+    edit_tasks(
+        tpm, "heron", load_snapshot(tpm, "heron").revision, [TaskEdit(id="ramp", fields={"estimate": "7d"})]
+    )
     assert "is now 7d" in app.run().error[0].value
     assert next(each for each in app.button if each.label == "Save").disabled
 
@@ -109,18 +113,22 @@ def test_the_second_editor_of_a_tasks_estimate_is_told_rather_than_obeyed(open_p
 def test_a_criterion_from_the_library_is_added_with_its_parameters(open_page, demo):
     app = open_page("set-up", program="heron", view="criteria", use="pair-bandwidth")
     assert not press(app, "Add the criterion").error
-    assert status(demo.persona_context("tpm"), "heron").assessment.program.criterion("pair-bandwidth").source
+    assert (
+        load_snapshot(demo.persona_context("tpm"), "heron")
+        .assessment.program.criterion("pair-bandwidth")
+        .source
+    )
 
 
 def test_scenarios_are_kept_compared_and_leave_the_plan_alone(open_page, demo):
     tpm = demo.persona_context("tpm")
-    revision = status(tpm, "kestrel").revision
+    revision = load_snapshot(tpm, "kestrel").revision
     for name, days in (("Small slip", "2d"), ("Large slip", "9d")):
         save_scenario(tpm, "kestrel", name, Scenario(late={"pvt-racked": days}))
     shown = text_of(open_page("long-poles", program="kestrel", view="scenarios"))
     assert "2 working days later" in shown
     assert "9 working days later" in shown
-    assert status(tpm, "kestrel").revision == revision
+    assert load_snapshot(tpm, "kestrel").revision == revision
 
 
 def test_a_gate_with_nothing_behind_it_is_not_green(open_page, demo):
@@ -134,7 +142,7 @@ def test_a_gate_with_nothing_behind_it_is_not_green(open_page, demo):
 def test_the_overview_and_the_weekly_status_tell_of_the_same_week(open_page, demo):
     week = past_week(demo.persona_context("tpm"), "kestrel")
     app = open_page("overview", program="kestrel")
-    assert app.subheader[-1].value == f"What changed since {day(week.before.moment)}"
+    assert app.subheader[-1].value == f"What changed since {format_date(week.before.moment)}"
     assert move_words(week.account.days) in app.markdown[-1].value
 
 

@@ -1,5 +1,5 @@
-from npi.services.syncing import source_health
-from tests.dashboard.test_pages import text_of
+from npi.services.evidence.sync import source_health
+from tests.dashboard.reading import text_of
 from tests.support.people import ATLAS, load_program, result_line
 
 

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from npi.formats.program_file.plan_files import PlanFile
 from npi.formats.starter import program_file_schema
-from npi.model.criteria import Criterion
-from npi.model.plan import Task
-from npi.model.program import Axis, Phase, ProductGroup, Program
+from npi.model.plan.tasks import Task
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import Axis, Phase, ProductGroup, Program
 from tests.docs.pages import ROOT, blocks, code_in, first_column, page, rows, section
 
 PAGE = page("program-file")

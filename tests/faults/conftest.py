@@ -1,6 +1,6 @@
 import pytest
 
-from npi.services import ingest
+from npi.services.evidence import ingest
 from tests.faults.contents import contents_at
 from tests.faults.steps import STEPS, run
 

@@ -6,19 +6,20 @@ from datetime import UTC, date, datetime
 from functools import partial
 
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
-from npi.services import decisions
-from npi.services.audit import audit
-from npi.services.context import Caller, Context
+from npi.formats.input_file import InputFile
+from npi.services.admin.audit import audit
+from npi.services.decisions import approvals, exits, vetoes
+from npi.services.decisions.approvals import NewCondition
+from npi.services.evidence.ingest import add_evidence
+from npi.services.imports.loading import load_file
 from npi.services.imports.uploads import Upload
-from npi.services.ingest import add_evidence
-from npi.services.loading import load_file
+from npi.services.state.context import Caller, Context
 from npi.store.database import Store
-from tests.gating.signoff.atlas import NODES, SETTINGS, XID
+from tests.services.decisions.atlas import NODES, SETTINGS, XID
 
 NOW = datetime(2027, 3, 8, 12, tzinfo=UTC)
 PLAN = b"id,name,duration,start,predecessors\n1,Rack,3d,2027-03-01,\n2,Cable,2d,,1\n"
-CONDITIONS = [decisions.NewCondition(text, "hw-owner", date(2027, 4, 1)) for text in ("Fix fans", "Retest")]
+CONDITIONS = [NewCondition(text, "hw-owner", date(2027, 4, 1)) for text in ("Fix fans", "Retest")]
 
 
 def context(store, name="tpm"):
@@ -26,7 +27,7 @@ def context(store, name="tpm"):
 
 
 def load(store, name, data):
-    return load_file(context(store), Upload(Source.of_bytes(name, data)))
+    return load_file(context(store), Upload(InputFile.of_bytes(name, data)))
 
 
 def load_program(store, **changes):
@@ -46,7 +47,7 @@ def add_results(store, hour, status="pass", each_node=25):
         for node in NODES
     )
     data = "".join(json.dumps(row) + "\n" for row in rows).encode()
-    return add_evidence(context(store), "atlas", Source.of_bytes("results.jsonl", data), Supplied())
+    return add_evidence(context(store), "atlas", InputFile.of_bytes("results.jsonl", data), Supplied())
 
 
 def decide(store, service, group, reason="", **options):
@@ -58,14 +59,14 @@ STEPS = {
     "load a program": load_program,
     "revise it": partial(load_program, tasks=[{"id": "burnin", "estimate": "5d"}]),
     "add passes": partial(add_results, hour=9),
-    "approve with conditions": partial(decide, service=decisions.approve, group="ads", conditions=CONDITIONS),
+    "approve with conditions": partial(decide, service=approvals.approve, group="ads", conditions=CONDITIONS),
     "add failures, which make that stale": partial(add_results, hour=10, status="fail"),
-    "veto": partial(decide, service=decisions.veto, group="feed", reason="Loss diverges"),
+    "veto": partial(decide, service=vetoes.veto, group="feed", reason="Loss diverges"),
     "add later passes": partial(add_results, hour=11),
-    "lift": partial(decide, service=decisions.lift, group="feed", reason="Fixed"),
-    "approve again": partial(decide, service=decisions.approve, group="ads"),
-    "approve": partial(decide, service=decisions.approve, group="feed"),
-    "exit": lambda store: decisions.exit_gate(context(store), "atlas", "dvt"),
+    "lift": partial(decide, service=vetoes.lift, group="feed", reason="Fixed"),
+    "approve again": partial(decide, service=approvals.approve, group="ads"),
+    "approve": partial(decide, service=approvals.approve, group="feed"),
+    "exit": lambda store: exits.exit_gate(context(store), "atlas", "dvt"),
 }
 
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
-from npi.services import decisions
-from npi.services.history import ledger
-from npi.services.status import status
+from npi.services.decisions import vetoes
+from npi.services.reviews.ledger import ledger
+from npi.services.state.snapshots import load_snapshot
 from npi.store.database import Store, StoreUnavailable
 from tests.faults.contents import contents
 from tests.faults.steps import add_results, context, decide, load_program, verifies
@@ -74,10 +74,10 @@ def test_across_restarts_every_answered_request_is_stored_exactly_once(postgres,
     with closing(Store(postgres_url)) as store:
         load_program(store)
         feed = Client(partial(add_one_more_run, store))
-        signer = Client(lambda number: decide(store, decisions.veto, "ads", f"Fault {number}"))
-        restart_under([feed, signer, Client(lambda _: status(context(store), "atlas"))], postgres)
-        vetoes = Counter(line.entry.act.reason for line in ledger(context(store), "atlas", since=1))
-        assert vetoes == {f"Fault {number + 1}": 1 for number in range(signer.answered)}
+        signer = Client(lambda number: decide(store, vetoes.veto, "ads", f"Fault {number}"))
+        restart_under([feed, signer, Client(lambda _: load_snapshot(context(store), "atlas"))], postgres)
+        reasons = Counter(line.entry.event.reason for line in ledger(context(store), "atlas", since=1))
+        assert reasons == {f"Fault {number + 1}": 1 for number in range(signer.answered)}
         stored = contents(store)
         assert (stored["result"].total(), stored["batch"].total()) == (4 * feed.answered, feed.answered)
         assert verifies(store)

@@ -2,13 +2,13 @@
 
 import pytest
 
-from npi.services import decisions
-from npi.services.baselines import set_baseline
-from npi.services.delegates import delegate
-from npi.services.evidence_acts import attest, carry_forward
-from npi.services.requests import reject, revoke
+from npi.services.decisions import vetoes
+from npi.services.decisions.confirmations import reject, revoke
+from npi.services.decisions.delegations import delegate
+from npi.services.decisions.evidence import attest, carry_forward
+from npi.services.plans.baselines import set_baseline
 from tests.faults.steps import CONDITIONS
-from tests.gating.signoff.atlas import DAY, NEXT_WEEK, SOAK, XID, Atlas
+from tests.services.decisions.atlas import DAY, NEXT_WEEK, SOAK, XID, Atlas
 
 SAFETY = {"id": "safety", "phase": "pvt", "rule": {"kind": "attested", "max_age": "7d"}}
 ACTS = {
@@ -30,21 +30,21 @@ def atlas(store):
     return made.green()
 
 
-@pytest.mark.parametrize("act", ACTS)
-def test_a_repeat_answers_with_the_first_entry_and_adds_none(atlas, act):
-    first = ACTS[act](atlas)
+@pytest.mark.parametrize("event", ACTS)
+def test_a_repeat_answers_with_the_first_entry_and_adds_none(atlas, event):
+    first = ACTS[event](atlas)
     atlas.approve("feed")
     kinds = atlas.kinds()
-    assert (ACTS[act](atlas), atlas.kinds()) == (first, kinds)
+    assert (ACTS[event](atlas), atlas.kinds()) == (first, kinds)
 
 
 @pytest.mark.parametrize(
-    ("act", "end"), [("waive", reject), ("delegate", revoke), ("attest", revoke), ("carry", revoke)]
+    ("event", "end"), [("waive", reject), ("delegate", revoke), ("attest", revoke), ("carry", revoke)]
 )
-def test_what_was_taken_back_can_be_done_again(atlas, act, end):
-    first = ACTS[act](atlas)
-    atlas.do("ads-lead" if act == "delegate" else "tpm", end, first, "A mistake")
-    assert ACTS[act](atlas) == first + 2
+def test_what_was_taken_back_can_be_done_again(atlas, event, end):
+    first = ACTS[event](atlas)
+    atlas.do("ads-lead" if event == "delegate" else "tpm", end, first, "A mistake")
+    assert ACTS[event](atlas) == first + 2
 
 
 def test_a_lifted_veto_can_be_raised_again_in_the_same_words(atlas):
@@ -57,7 +57,7 @@ def test_a_lifted_veto_can_be_raised_again_in_the_same_words(atlas):
 def test_another_signer_or_another_reason_is_no_repeat(atlas):
     atlas.veto("ads")
     atlas.veto("ads", by="ads-second")
-    atlas.do("ads-lead", decisions.veto, "dvt", "ads", "It also hangs")
+    atlas.do("ads-lead", vetoes.veto, "dvt", "ads", "It also hangs")
     assert len(atlas.gate().signoff("ads").vetoes) == 3
 
 
@@ -66,7 +66,7 @@ def test_approving_again_after_going_stale_keeps_each_open_condition_once(atlas)
     atlas.check(n1="fail")
     atlas.check(n1="pass")
     ACTS["approve"](atlas)
-    assert (atlas.groups()["ads"], len(atlas.standing().conditions)) == ("approved", len(CONDITIONS))
+    assert (atlas.groups()["ads"], len(atlas.evaluation().conditions)) == ("approved", len(CONDITIONS))
 
 
 def test_the_same_attestation_on_a_later_day_renews_it(atlas):

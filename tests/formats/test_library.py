@@ -6,9 +6,9 @@ import pytest
 from npi.formats.library import Library
 from npi.gating.rules import subjects_of
 from npi.model.diagnostics import InputError
-from npi.model.program import Axis
-from npi.model.units import factor
-from npi.services.library import library_criteria
+from npi.model.evidence.unit_conversion import factor
+from npi.model.program.program import Axis
+from npi.services.plans.library import library_criteria
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import JUNIT, SAMPLES, nccl_log
 

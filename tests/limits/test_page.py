@@ -2,14 +2,19 @@ import re
 from pathlib import Path
 
 from npi.api import limits, otlp
-from npi.formats import source, yaml_tree
-from npi.formats.evidence.otlp import MOST_REQUEST_RECORDS
-from npi.formats.plans import through_mpxj
+from npi.formats import input_file, yaml_tree
+from npi.formats.evidence.otlp import MAX_REQUEST_RECORDS
+from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mspdi import records
-from npi.formats.tables import delimited, table, workbook
-from npi.model import diagnostics, duration, hostlist, links, moments
-from npi.model.sizes import MOST_ITEMS, MOST_SERVERS
-from npi.services import approving, scenarios, screening, settings, statements
+from npi.formats.tabular import delimited, table, workbook
+from npi.model import dates, diagnostics
+from npi.model.evidence import hostlist
+from npi.model.plan import duration, links
+from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
+from npi.services import settings, text_validation
+from npi.services.decisions import approvals
+from npi.services.evidence import validation
+from npi.services.plans import scenarios
 from npi.store import engines
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
@@ -24,40 +29,40 @@ def enforced():
     return {
         **{
             key.replace("_", " ").capitalize().replace("Plans", "Plan files"): n
-            for key, n in MOST_ITEMS.items()
+            for key, n in MAX_ITEMS.items()
         },
-        "Saved scenarios": scenarios.MOST_SCENARIOS,
-        "Nodes in a host list": hostlist.MOST_NODES,
-        "Characters in a host's name": hostlist.LONGEST_HOST_NAME,
-        "Characters in a link": links.LONGEST_LINK,
-        "Servers that one task needs": MOST_SERVERS,
-        "Years that a date may name": f"{moments.YEARS[0]} to {moments.YEARS[-1]}",
-        "Years in a duration": duration.MOST_YEARS,
-        "Characters in a reason": statements.MOST_CHARACTERS,
-        "Conditions on one approval": approving.MOST_CONDITIONS,
-        "A file that is read whole": size(source.MOST_WHOLE_BYTES),
-        "A line of a file": size(source.MOST_LINE_CHARACTERS),
-        "A gzip file": size(source.MOST_UNPACKED_BYTES),
-        "Times its own size": source.MOST_PACKING_RATIO,
-        "A workbook, unpacked": size(workbook.MOST_UNPACKED_BYTES),
-        "Rows in a worksheet": workbook.MOST_ROWS,
-        "Cells in a table": table.MOST_CELLS,
-        "Characters in a CSV cell": delimited.MOST_CELL_CHARACTERS,
-        "Levels of nesting in a program file": yaml_tree.MOST_DEPTH,
-        "Keys and values": yaml_tree.MOST_VALUES,
-        "Values that YAML aliases": yaml_tree.MOST_ALIASED_VALUES,
-        "Text that YAML aliases": size(yaml_tree.MOST_ALIASED_CHARACTERS),
-        "Levels of nesting in MS Project": records.MOST_DEPTH,
-        "Records in MS Project": records.MOST_RECORDS,
-        "Seconds for MPXJ": through_mpxj.MOST_SECONDS,
-        "Errors listed": diagnostics.MOST_ERRORS,
-        "Characters in the name of a check": screening.LONGEST_NAME,
-        "Characters in a message": screening.LONGEST_MESSAGE,
-        "Hours that a result's time": int(screening.CLOCK_SKEW.total_seconds() // 3600),
-        "An upload": size(settings.MOST_UPLOAD_BYTES),
+        "Saved scenarios": scenarios.MAX_SCENARIOS,
+        "Nodes in a host list": hostlist.MAX_NODES,
+        "Characters in a host's name": hostlist.MAX_HOST_NAME_LENGTH,
+        "Characters in a link": links.MAX_LINK_LENGTH,
+        "Servers that one task needs": MAX_SERVERS,
+        "Years that a date may name": f"{dates.YEARS[0]} to {dates.YEARS[-1]}",
+        "Years in a duration": duration.MAX_YEARS,
+        "Characters in a reason": text_validation.MAX_CHARACTERS,
+        "Conditions on one approval": approvals.MAX_CONDITIONS,
+        "A file that is read whole": size(input_file.MAX_WHOLE_BYTES),
+        "A line of a file": size(input_file.MAX_LINE_CHARACTERS),
+        "A gzip file": size(input_file.MAX_UNPACKED_BYTES),
+        "Times its own size": input_file.MAX_PACKING_RATIO,
+        "A workbook, unpacked": size(workbook.MAX_UNPACKED_BYTES),
+        "Rows in a worksheet": workbook.MAX_ROWS,
+        "Cells in a table": table.MAX_CELLS,
+        "Characters in a CSV cell": delimited.MAX_CELL_CHARACTERS,
+        "Levels of nesting in a program file": yaml_tree.MAX_DEPTH,
+        "Keys and values": yaml_tree.MAX_VALUES,
+        "Values that YAML aliases": yaml_tree.MAX_ALIASED_VALUES,
+        "Text that YAML aliases": size(yaml_tree.MAX_ALIASED_CHARACTERS),
+        "Levels of nesting in MS Project": records.MAX_DEPTH,
+        "Records in MS Project": records.MAX_RECORDS,
+        "Seconds for MPXJ": mpxj_reader.MAX_SECONDS,
+        "Errors listed": diagnostics.MAX_ERRORS,
+        "Characters in the name of a check": validation.MAX_NAME_LENGTH,
+        "Characters in a message": validation.MAX_MESSAGE_LENGTH,
+        "Hours that a result's time": int(validation.CLOCK_SKEW.total_seconds() // 3600),
+        "An upload": size(settings.MAX_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
-        "Records in an OTLP request": MOST_REQUEST_RECORDS,
-        "A form": size(limits.MOST_FORM_BYTES),
+        "Records in an OTLP request": MAX_REQUEST_RECORDS,
+        "A form": size(limits.MAX_FORM_BYTES),
         "Requests a minute": settings.requests_per_minute(),
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,
     }

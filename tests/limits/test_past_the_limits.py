@@ -123,6 +123,6 @@ def test_input_past_a_limit_is_refused(case, write, database_url):
 
 
 def test_a_program_file_of_too_many_values_is_refused(npi, write, monkeypatch):
-    monkeypatch.setattr(yaml_tree, "MOST_VALUES", 5000)
+    monkeypatch.setattr(yaml_tree, "MAX_VALUES", 5000)
     refused = npi("load", write("atlas.yaml", listed("viewers", "v#", 5000)))
     assert (refused.code, "over 5,000 keys and values" in refused.err) == (2, True)

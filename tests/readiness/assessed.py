@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from npi.gating.standing import unjudged
-from npi.model.criteria import Verdict
+from npi.gating.gates.evaluation import without_evidence
+from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import assess
 from tests.schedule.random_programs import program, task
 
@@ -12,9 +12,9 @@ RULE = {"kind": "all_pass", "check": "xid errors"}
 
 def assessed(*tasks, on=None, states=None, **settings):
     built = program(*tasks, **settings)
-    standing = unjudged(built)
+    evaluation = without_evidence(built)
     verdicts = {name: Verdict(state=state, summary="") for name, state in (states or {}).items()}
-    return assess(built, replace(standing, verdicts={**standing.verdicts, **verdicts}), on)
+    return assess(built, replace(evaluation, verdicts={**evaluation.verdicts, **verdicts}), on)
 
 
 def gated(*tasks, rework="4d", burnin=None, **changes):

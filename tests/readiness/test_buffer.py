@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from npi.model.buffer import BufferSettings
+from npi.model.program.buffer import BufferSettings
 from npi.readiness.buffer.fever import zone_of
 from npi.readiness.buffer.padding import padding_signs
 from npi.readiness.buffer.sizing import suggested_size

@@ -4,16 +4,16 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from npi.gating.gates import judge_gates
-from npi.gating.standing import Standing
-from npi.model.acts import Actor, Approved, Entry, Exited, Vetoed
-from npi.model.builds import BuildHistory
-from npi.model.criteria import Verdict
-from npi.model.program import Program
-from npi.model.wording import with_article
+from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.gates.gates import judge_gates
+from npi.model.formatting import with_article
+from npi.model.ledger.events import Actor, Approved, Entry, Exited, Vetoed
+from npi.model.program.builds import BuildHistory
+from npi.model.program.criteria import Verdict
+from npi.model.program.program import Program
 from npi.readiness.assessment import assess
-from npi.readiness.grids import axis_grid
-from npi.reports.words import axis_date_words
+from npi.readiness.axis_grid import axis_grid
+from npi.reports.text.status import axis_date_words
 
 TODAY = date(2027, 3, 8)
 DONE = {"actual_start": "2027-03-01", "actual_finish": "2027-03-05"}
@@ -45,9 +45,11 @@ def assessed(
     verdicts = {criterion.id: Verdict(state="missing", summary="") for criterion in program.criteria}
     verdicts["c"] = Verdict(state=state, summary="", unresolved_failure=old_failure)
     when, actor = datetime(2027, 3, 5, 15, tzinfo=UTC), Actor(name="x", via="cli")
-    entries = [Entry(number=n, time=when, actor=actor, act=act, hash="") for n, act in enumerate(acts, 1)]
+    entries = [
+        Entry(number=n, time=when, actor=actor, event=event, hash="") for n, event in enumerate(acts, 1)
+    ]
     gates = judge_gates(program, verdicts, entries)
-    return assess(program, Standing(verdicts, gates, BuildHistory.of(program)), TODAY)
+    return assess(program, ProgramEvaluation(verdicts, gates, BuildHistory.of(program)), TODAY)
 
 
 def days(assessment, phase="dvt"):
@@ -70,7 +72,7 @@ def days(assessment, phase="dvt"):
 def test_a_criterion_takes_the_time_of_its_state(state, task, expected):
     assessment = assessed(state, task)
     assert days(assessment) == expected
-    assert not assessment.forecast("dvt").open_ends
+    assert not assessment.forecast("dvt").unestimated_reasons
 
 
 def test_a_failure_that_has_grown_old_still_takes_its_rework():
@@ -80,8 +82,8 @@ def test_a_failure_that_has_grown_old_still_takes_its_rework():
 @pytest.mark.parametrize("state", ["failed", "stale", "missing"])
 def test_with_no_estimate_this_and_every_later_forecast_is_no_earlier_than(state):
     assessment = assessed(state, criterion={})
-    assert assessment.forecast("dvt").open_ends
-    assert assessment.forecast("pvt").open_ends
+    assert assessment.forecast("dvt").unestimated_reasons
+    assert assessment.forecast("pvt").unestimated_reasons
 
 
 def test_a_pending_sign_off_takes_the_review_time_and_an_approved_one_none():
@@ -96,7 +98,7 @@ def test_a_veto_takes_its_estimate_or_tasks_and_then_the_review():
     assessment = assessed(review="1d", tasks=fix, acts=[Vetoed(**veto, tasks=("fix",))])
     assert days(assessment) == 10
     assert assessment.path_to("dvt") == ["fix", "veto:ads:dvt", "signoff:ads:dvt", "gate:dvt"]
-    assert assessed(acts=[Vetoed(**veto)]).forecast("dvt").open_ends
+    assert assessed(acts=[Vetoed(**veto)]).forecast("dvt").unestimated_reasons
 
 
 def test_a_task_waits_for_a_gate_only_if_it_says_so():

@@ -4,7 +4,7 @@ from npi.model.diagnostics import InputError
 from npi.readiness import poles
 from npi.readiness.goals import main_phase
 from npi.readiness.poles import cutting_plan, decouplings, long_poles
-from npi.schedule.schedule import Schedule
+from npi.schedule.cpm.schedule import Schedule
 from tests.readiness.assessed import assessed, gated
 from tests.schedule.random_programs import EVERYTHING, FACTORY, STATUS, random_tasks, task
 
@@ -111,7 +111,7 @@ def test_a_wait_for_a_gate_can_be_removed_but_the_gates_own_links_cannot():
 
 
 def test_links_that_were_not_tried_are_counted(monkeypatch):
-    monkeypatch.setattr(poles, "MOST_LINKS_TRIED", 1)
+    monkeypatch.setattr(poles, "MAX_LINKS_TRIED", 1)
     found = decouplings(assessed(task("A", 2), task("B", 9, "A"), task("C", 4, "B")), None)
     assert ([each.successor.id for each in found.links], found.untried) == (["C"], 1)
 

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from npi.model.diagnostics import InputError
-from npi.model.scenarios import Scenario
+from npi.model.plan.scenarios import Scenario
+from npi.readiness.what_if.apply import apply_scenario
 from npi.readiness.what_if.impact import impact
-from npi.readiness.what_if.supposing import supposing
 from tests.readiness.assessed import assessed, gated
 from tests.schedule.random_programs import EVERYTHING, FACTORY, STATUS, random_tasks, task
 
@@ -45,7 +45,9 @@ def test_a_late_task_finishes_exactly_that_much_later_however_it_is_placed():
         )
         for timing in (plan.schedule.timing(each.id) for each in plan.program.tasks):
             if not (timing.summary or timing.done or timing.task.calendar):
-                late = supposing(plan, Scenario(late={timing.task.id: "4d"})).schedule.timing(timing.task.id)
+                late = apply_scenario(plan, Scenario(late={timing.task.id: "4d"})).schedule.timing(
+                    timing.task.id
+                )
                 assert plan.schedule.days_between(timing.early_finish, late.early_finish) == 4, (seed, timing)
                 tried += 1
     assert tried > 100
@@ -97,7 +99,7 @@ def test_a_failing_criterion_costs_its_rework():
 
 def test_a_failure_with_no_rework_estimate_matters_though_no_date_moves():
     found = suppose(gated(rework=None), fail="xid")
-    assert (found.main.days, found.matters, bool(found.main.after.open_ends)) == (0, True, True)
+    assert (found.main.days, found.matters, bool(found.main.after.unestimated_reasons)) == (0, True, True)
 
 
 def test_a_change_of_servers_is_compared_on_levelled_dates():
@@ -156,6 +158,6 @@ def test_servers_can_be_supposed_for_a_plan_that_never_fits_its_own():
         task("A", 5, servers=48), task("B", 5, servers=48), servers=[{"from": "2027-03-01", "count": 16}]
     )
     found = suppose(plan, servers=[{"from": "2027-03-01", "count": 64}])
-    assert (found.main.after.date.date(), found.main.after.open_ends) == (date(2027, 3, 12), ())
-    assert found.main.before.open_ends == (found.unfit,)
+    assert (found.main.after.date.date(), found.main.after.unestimated_reasons) == (date(2027, 3, 12), ())
+    assert found.main.before.unestimated_reasons == (found.unfit,)
     assert '"A" needs 48 servers' in found.unfit

@@ -17,8 +17,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from npi.services.identity.sessions import sign_in
-from npi.services.identity.tokens import token_caller
+from npi.services.auth.sessions import sign_in
+from npi.services.auth.tokens import token_caller
 from npi.store.database import Store
 from npi.store.tables import all_tables
 from tests.faults.contents import contents

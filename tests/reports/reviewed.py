@@ -3,12 +3,12 @@
 import json
 
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
-from npi.model.edits import TaskEdit
+from npi.formats.input_file import InputFile
+from npi.model.plan.edits import TaskEdit
 from npi.reports.pack.document import Table
-from npi.services.ingest import add_evidence
-from npi.services.status import status
-from npi.services.task_edits import edit_tasks
+from npi.services.evidence.ingest import add_evidence
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.snapshots import load_snapshot
 from tests.support.people import load_program, person
 
 PROGRAM = {
@@ -54,12 +54,14 @@ class Atlas:
         load_program(self.store, json.dumps(PROGRAM | changes), "tpm")
 
     def edit(self, task, action="update", **fields):
-        edit_tasks(*self.here, status(*self.here).revision, [TaskEdit(id=task, action=action, fields=fields)])
+        edit_tasks(
+            *self.here, load_snapshot(*self.here).revision, [TaskEdit(id=task, action=action, fields=fields)]
+        )
 
     def results(self, time=None, **statuses):
         time = time or self.tpm.clock().isoformat()
         rows = ({"time": time, "check": "xid errors", "status": s, "node": n} for n, s in statuses.items())
-        source = Source.of_bytes("results.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
+        source = InputFile.of_bytes("results.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
         return add_evidence(*self.here, source, Supplied())
 
 

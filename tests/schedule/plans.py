@@ -2,8 +2,8 @@
 
 from datetime import date, datetime
 
-from npi.model.plan import Plan, Task
-from npi.schedule.schedule import schedule_plan
+from npi.model.plan.tasks import Plan, Task
+from npi.schedule.cpm.schedule import schedule_plan
 
 
 def task(task_id, estimate=None, *after, **fields):

@@ -4,7 +4,7 @@ import random
 from datetime import date, datetime, time, timedelta
 from typing import get_args
 
-from npi.model.plan import ConstraintType, Plan, Task
+from npi.model.plan.tasks import ConstraintType, Plan, Task
 
 START = date(2027, 3, 1)
 CALENDARS = {

@@ -3,7 +3,7 @@
 import random
 from datetime import date, timedelta
 
-from npi.model.program import Program
+from npi.model.program.program import Program
 
 START = date(2027, 3, 1)
 STATUS = date(2027, 3, 10)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from npi.schedule.batch.forward import Runs
+from npi.schedule.cpm.schedule import Schedule, schedule_plan
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.longest_paths import is_additive
-from npi.schedule.runs.forward import Runs
-from npi.schedule.schedule import Schedule, schedule_plan
 from tests.schedule.random_programs import (
     EVERYTHING,
     FACTORY,

@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 from npi.model.diagnostics import InputError
-from npi.model.risk import RiskSettings
+from npi.model.program.risk import RiskSettings
+from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.risk.simulation import simulate
-from npi.schedule.schedule import schedule_plan
 from tests.schedule.random_programs import EVERYTHING, STATUS, program, random_program, task
 
 CERTAIN = RiskSettings(best_percent=100, worst_percent=100)

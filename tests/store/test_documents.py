@@ -4,7 +4,7 @@ import weakref
 import pytest
 from pydantic import ValidationError
 
-from npi.model.program import Program
+from npi.model.program.program import Program
 from npi.store.documents import parsed_program
 from npi.store.programs import document_of
 

@@ -6,12 +6,14 @@ from collections import Counter
 from contextlib import closing
 
 from npi.model.diagnostics import Refused
-from npi.model.edits import TaskEdit
-from npi.services.audit import audit
-from npi.services.decisions import approve, exit_gate, veto
-from npi.services.records import viewing
-from npi.services.revisions import create_program
-from npi.services.task_edits import edit_tasks
+from npi.model.plan.edits import TaskEdit
+from npi.services.admin.audit import audit
+from npi.services.decisions.approvals import approve
+from npi.services.decisions.exits import exit_gate
+from npi.services.decisions.vetoes import veto
+from npi.services.plans.revisions import create_program
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.transaction import read_program
 from npi.store.database import Store
 from tests.store.processes import WAIT_SECONDS, at_once, forking
 from tests.support.people import ATLAS, add_result, load_program, person, reading_of
@@ -29,22 +31,22 @@ criteria: [{id: xid-clean, axis: hardware, phase: dvt, rule: {kind: all_pass, ch
 """
 
 
-def succeeds(act, *arguments):
+def succeeds(event, *arguments):
     try:
-        act(*arguments)
+        event(*arguments)
     except Refused:
         return False
     return True
 
 
-def race(url, line, name, act, *arguments):
+def race(url, line, name, event, *arguments):
     """Up to 2 ms of seeded delay lets each side win, and is less than either transaction takes."""
     delays, outcomes = random.Random(name), []
     with closing(Store(url)) as store:
         for number in range(RACES):
             line.wait(WAIT_SECONDS)
             time.sleep(delays.uniform(0, 0.002))
-            outcomes.append(succeeds(act, person(store, name), f"p{number}", *arguments))
+            outcomes.append(succeeds(event, person(store, name), f"p{number}", *arguments))
     return outcomes
 
 
@@ -65,15 +67,15 @@ def test_in_200_races_of_a_veto_against_an_exit_no_gate_exits_after_its_veto(any
     outcomes = Counter()
     with closing(Store(any_url)) as store:
         for number in range(RACES):
-            with viewing(person(store, "tpm"), f"p{number}") as records:
-                acts = tuple(entry.act.kind for entry in records.entries[2:])
-                outcomes[vetoed[number], exited[number], acts, records.standing().gate("dvt").state] += 1
+            with read_program(person(store, "tpm"), f"p{number}") as tx:
+                acts = tuple(entry.event.kind for entry in tx.entries[2:])
+                outcomes[vetoed[number], exited[number], acts, tx.evaluation().gate("dvt").state] += 1
     assert set(outcomes) == {(True, False, ("vetoed",), "blocked"), (False, True, ("exited",), "exited")}
 
 
 def current(store):
-    with viewing(person(store, "tpm"), "atlas") as records:
-        return records.revised.revision, {task.id: task for task in records.program.tasks}
+    with read_program(person(store, "tpm"), "atlas") as tx:
+        return tx.revised.revision, {task.id: task for task in tx.program.tasks}
 
 
 def add_tasks(url, prefix):

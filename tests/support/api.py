@@ -4,11 +4,11 @@ import pytest
 from starlette.testclient import TestClient
 
 from npi.api.application import api_application
-from npi.services import site as site_module
-from npi.services.identity.accounts import operator_context
-from npi.services.identity.book import changing_accounts
-from npi.services.identity.sessions import open_session
-from npi.services.identity.tokens import create_token
+from npi.services.auth.account_store import write_accounts
+from npi.services.auth.accounts import operator_context
+from npi.services.auth.sessions import open_session
+from npi.services.auth.tokens import create_token
+from npi.services.state import site as site_module
 from npi.store.identity import find_account
 
 
@@ -36,5 +36,5 @@ def bearer_for(store, name, *scopes, program=None):
 
 
 def session_for(store, name):
-    with changing_accounts(operator_context(store, None)) as book:
+    with write_accounts(operator_context(store, None)) as book:
         return open_session(book, find_account(book.session, name) or book.add(name))

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from npi.services.site import SESSION_COOKIE
+from npi.services.state.site import SESSION_COOKIE
 from tests.support.api import session_for
 
 WAIT_MS = 60_000

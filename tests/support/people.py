@@ -3,13 +3,13 @@
 import json
 
 from npi.formats.evidence import Supplied
-from npi.formats.source import Source
-from npi.services.context import Caller, Context
-from npi.services.files import options_for, read_file
-from npi.services.identity.accounts import operator_context, set_administrator
-from npi.services.identity.invitations import accept_invitation, invite
-from npi.services.ingest import add_evidence
-from npi.services.loading import load
+from npi.formats.input_file import InputFile
+from npi.services.auth.accounts import operator_context, set_administrator
+from npi.services.auth.invitations import accept_invitation, invite
+from npi.services.evidence.ingest import add_evidence
+from npi.services.imports.files import options_for, read_file
+from npi.services.imports.loading import load
+from npi.services.state.context import Caller, Context
 
 PASSWORD = "correct horse battery"
 
@@ -34,7 +34,7 @@ criteria:
 
 
 def reading_of(text=ATLAS):
-    return read_file(Source.of_bytes("atlas.yaml", text.encode()), options_for(None))
+    return read_file(InputFile.of_bytes("atlas.yaml", text.encode()), options_for(None))
 
 
 def load_program(store, text=ATLAS, name=None):
@@ -48,7 +48,7 @@ def result_line(status="pass", time="2020-01-01T00:00:00Z"):
 
 
 def add_result(store, status="pass", time="2020-01-01T00:00:00Z", program="atlas"):
-    source = Source.of_bytes("results.jsonl", result_line(status, time))
+    source = InputFile.of_bytes("results.jsonl", result_line(status, time))
     return add_evidence(operator_context(store, None), program, source, Supplied())
 
 

@@ -11,11 +11,11 @@ from jinja2 import Environment, PackageLoader
 from npi.api.errors import answer_to
 from npi.model.diagnostics import NpiError
 from npi.services import settings
-from npi.services.access import Forbidden
-from npi.services.identity.passwords import SHORTEST_PASSWORD
-from npi.services.site import SESSION_COOKIE
+from npi.services.auth.passwords import MIN_PASSWORD_LENGTH
+from npi.services.auth.permissions import Forbidden
+from npi.services.state.site import SESSION_COOKIE
 
-LONGEST_PATH = 2000
+MAX_PATH_LENGTH = 2000
 
 Field = Annotated[str, Form()]
 
@@ -30,7 +30,7 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
     html = _templates.get_template(f"{template}.html").render(
         csrf=csrf,
         single_sign_on=settings.single_sign_on() is not None,
-        shortest=SHORTEST_PASSWORD,
+        shortest=MIN_PASSWORD_LENGTH,
         **values,
     )
     response = HTMLResponse(html, status, {"Content-Security-Policy": _POLICY})
@@ -53,7 +53,7 @@ def require_own_form(request: Request, csrf: Field = "") -> None:
 
 def local_path(wanted: str) -> str:
     """Browsers read `//host` and `/\\host` as another site, and drop tabs and line breaks first."""
-    local = re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) and len(wanted) <= LONGEST_PATH
+    local = re.fullmatch(r"/(?!/)[^\\\x00-\x1f\x7f]*", wanted) and len(wanted) <= MAX_PATH_LENGTH
     return wanted if local else "/"
 
 

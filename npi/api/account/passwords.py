@@ -9,9 +9,9 @@ from fastapi.responses import RedirectResponse
 from npi.api.account.pages import Field, local_path, page, page_with_error, require_own_form, signed_in
 from npi.api.limits import address_of
 from npi.model.diagnostics import Diagnostic, InputError, NpiError
-from npi.services.context import Context
-from npi.services.identity import invitations, sessions
-from npi.services.site import LOGIN_URL, SESSION_COOKIE, current_site
+from npi.services.auth import invitations, sessions
+from npi.services.state.context import Context
+from npi.services.state.site import LOGIN_URL, SESSION_COOKIE, current_site
 
 router = APIRouter()
 

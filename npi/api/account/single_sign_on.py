@@ -12,8 +12,8 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from npi.api.account.pages import local_path, signed_in
 from npi.services import settings
-from npi.services.identity.outside import OutsideIdentity, sign_in_outside
-from npi.services.site import current_site
+from npi.services.auth.oidc import OidcIdentity, sign_in_with_oidc
+from npi.services.state.site import current_site
 
 _SECONDS_TO_FINISH = 600
 
@@ -65,10 +65,10 @@ async def finish(request: Request) -> Response:
         token = await client.authorize_access_token(request, claims_options=expected)
         claims = token["userinfo"] if "id_token" in token else {}
         verified = claims.get("email_verified") in (True, "true") and claims.get("email")
-        identity = OutsideIdentity(issuer, str(claims["sub"]), str(verified) if verified else None)
+        identity = OidcIdentity(issuer, str(claims["sub"]), str(verified) if verified else None)
     wanted, invitation = request.session.pop("next", "/"), request.session.pop("invitation", None)
     secret = await run_in_threadpool(
-        sign_in_outside, current_site().anonymous_context(), identity, invitation
+        sign_in_with_oidc, current_site().anonymous_context(), identity, invitation
     )
     return signed_in(request, secret, wanted)
 

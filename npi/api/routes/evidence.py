@@ -6,20 +6,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from npi.api.bodies import json_response
-from npi.api.callers import Reader
+from npi.api.dependencies import Reader
 from npi.api.parameters import AsOf
-from npi.reports.evidence_json import batch_json, record_json
+from npi.reports.schemas.evidence import batch_json, record_json
 from npi.services.evidence import overview, raw
 
-MOST_LISTED = 10_000
+MAX_LISTED = 10_000
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Evidence"])
 
-Limit = Annotated[int, Query(ge=1, le=MOST_LISTED, description="How many of the newest to list.")]
+Limit = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many of the newest to list.")]
 
 
 @router.get("/batches")
-def list_batches(context: Reader, program_id: str, limit: Limit = raw.USUAL_RECORDS) -> Response:
+def list_batches(context: Reader, program_id: str, limit: Limit = raw.DEFAULT_RECORDS) -> Response:
     """The deliveries of results, as `npi evidence batches --json`."""
     listed = overview.batches(context, program_id, limit)
     return json_response([batch_json(each.batch, each.withdrawn) for each in listed])
@@ -31,7 +31,7 @@ def list_criterion_results(
     program_id: str,
     criterion_id: str,
     node: str | None = None,
-    limit: Limit = raw.USUAL_RECORDS,
+    limit: Limit = raw.DEFAULT_RECORDS,
     as_of: AsOf = None,
 ) -> Response:
     """The records behind a criterion, as `npi evidence records --json`."""
@@ -40,7 +40,7 @@ def list_criterion_results(
 
 @router.get("/nodes/{node}/results")
 def list_node_results(
-    context: Reader, program_id: str, node: str, limit: Limit = raw.USUAL_RECORDS, as_of: AsOf = None
+    context: Reader, program_id: str, node: str, limit: Limit = raw.DEFAULT_RECORDS, as_of: AsOf = None
 ) -> Response:
     """The records of every check and metric on one node."""
     return _records(raw.node_records(context, program_id, node, limit, as_of))

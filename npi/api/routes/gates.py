@@ -4,11 +4,12 @@ from fastapi import Response
 from pydantic import Field
 
 from npi.api.bodies import JsonBody
-from npi.api.callers import Decider
-from npi.api.entries import Reasoned, Remarked, decisions_router, recorded
-from npi.model.duration import Length
-from npi.model.moments import Day
-from npi.services import decisions
+from npi.api.decisions import Reasoned, Remarked, decisions_router, recorded
+from npi.api.dependencies import Decider
+from npi.model.dates import Day
+from npi.model.plan.duration import Length
+from npi.services.decisions import approvals, exits, vetoes
+from npi.services.decisions.approvals import NewCondition
 
 router = decisions_router("/programs/{program_id}/gates/{phase_id}")
 
@@ -39,8 +40,8 @@ class Lift(Reasoned):
 @router.post("/approve", status_code=201)
 def approve(context: Decider, program_id: str, phase_id: str, body: Approval) -> Response:
     """Sign off for a product group."""
-    conditions = [decisions.NewCondition(each.text, each.owner, each.due) for each in body.conditions]
-    entry = decisions.approve(
+    conditions = [NewCondition(each.text, each.owner, each.due) for each in body.conditions]
+    entry = approvals.approve(
         context, program_id, phase_id, body.group, body.reason, seen=body.seen, conditions=conditions
     )
     return recorded(context, program_id, entry)
@@ -49,7 +50,7 @@ def approve(context: Decider, program_id: str, phase_id: str, body: Approval) ->
 @router.post("/veto", status_code=201)
 def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Response:
     """Block the gate for a product group. `unlinked` gives each task that it cannot wait for, and why."""
-    entry = decisions.veto(
+    entry = vetoes.veto(
         context,
         program_id,
         phase_id,
@@ -59,26 +60,24 @@ def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Respon
         lifts_when=body.lifts_when,
         tasks=body.tasks,
     )
-    unlinked = dict(entry.act.unlinked) if entry.act.kind == "vetoed" else {}
+    unlinked = dict(entry.event.unlinked) if entry.event.kind == "vetoed" else {}
     return recorded(context, program_id, entry, unlinked=unlinked)
 
 
 @router.post("/lift", status_code=201)
 def lift(context: Decider, program_id: str, phase_id: str, body: Lift) -> Response:
     """Lift a product group's veto. That is not an approval."""
-    return recorded(
-        context, program_id, decisions.lift(context, program_id, phase_id, body.group, body.reason)
-    )
+    return recorded(context, program_id, vetoes.lift(context, program_id, phase_id, body.group, body.reason))
 
 
 @router.post("/exit", status_code=201)
 def exit_gate(context: Decider, program_id: str, phase_id: str, body: Remarked | None = None) -> Response:
     """Close a gate that is ready."""
-    entry = decisions.exit_gate(context, program_id, phase_id, body.reason if body else "")
+    entry = exits.exit_gate(context, program_id, phase_id, body.reason if body else "")
     return recorded(context, program_id, entry)
 
 
 @router.post("/reopen", status_code=201)
 def reopen(context: Decider, program_id: str, phase_id: str, body: Reasoned) -> Response:
     """Open the last exited gate again."""
-    return recorded(context, program_id, decisions.reopen(context, program_id, phase_id, body.reason))
+    return recorded(context, program_id, exits.reopen(context, program_id, phase_id, body.reason))

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from npi.services.site import current_site
+from npi.services.state.site import current_site
 
 router = APIRouter(tags=["Site"])
 

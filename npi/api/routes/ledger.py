@@ -5,12 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from npi.api.bodies import json_response
-from npi.api.callers import Reader
+from npi.api.dependencies import Reader
 from npi.api.parameters import AsOf
-from npi.reports.ledger_json import audit_json, entry_json, todo_json
-from npi.services.audit import audit
-from npi.services.history import ledger
-from npi.services.waiting import waiting_for
+from npi.reports.schemas.ledger import audit_json, entry_json, todo_json
+from npi.services.admin.audit import audit
+from npi.services.decisions.inbox import waiting_for
+from npi.services.reviews.ledger import ledger
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Ledger"])
 

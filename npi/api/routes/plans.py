@@ -6,20 +6,20 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
-from npi.api.callers import Planner
+from npi.api.dependencies import Planner
+from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Choices
-from npi.formats.plans.joining import Joining
-from npi.formats.source import Source
+from npi.formats.plans.joining import ImportOptions
 from npi.formats.validation import validated
 from npi.model.diagnostics import Refused
-from npi.model.edits import TaskEdit
-from npi.reports.import_words import conflict_line
-from npi.services.files import options_for
+from npi.model.plan.edits import TaskEdit
+from npi.reports.text.imports import conflict_line
+from npi.services.imports.files import options_for
+from npi.services.imports.loading import load_file
 from npi.services.imports.merging import Imported, apply_import
 from npi.services.imports.uploads import Upload
-from npi.services.loading import load_file
-from npi.services.revisions import Revision
-from npi.services.task_edits import edit_tasks
+from npi.services.plans.revisions import Revision
+from npi.services.plans.task_edits import edit_tasks
 
 router = APIRouter(
     prefix="/programs",
@@ -45,8 +45,8 @@ class Loading(JsonBody):
     retire: list[str] = Field([], description="Tasks to remove, of those that the file no longer has.")
 
     def upload(self, content: bytes) -> Upload:
-        how = validated(Joining, self.model_dump(include=set(Joining.model_fields)))
-        return Upload(Source.of_bytes(self.filename, content), how, options_for(None, strict=self.strict))
+        how = validated(ImportOptions, self.model_dump(include=set(ImportOptions.model_fields)))
+        return Upload(InputFile.of_bytes(self.filename, content), how, options_for(None, strict=self.strict))
 
     @property
     def choices(self) -> Choices:

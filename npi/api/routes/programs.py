@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Response
 
 from npi.api.bodies import json_response
-from npi.api.callers import Reader
+from npi.api.dependencies import Reader
 from npi.api.parameters import Number
-from npi.model.program import Program
-from npi.services import versions
-from npi.services.records import visible_programs
+from npi.model.program.program import Program
+from npi.services.plans import revision_history
+from npi.services.state.transaction import visible_programs
 
 router = APIRouter(prefix="/programs", tags=["Programs"])
 
@@ -23,7 +23,7 @@ def list_programs(context: Reader) -> Response:
 @router.get("/{program_id}")
 def get_program(context: Reader, program_id: str) -> Response:
     """The current revision: its number, and the program with the keys of a program file."""
-    return _document(*versions.stored_revision(context, program_id))
+    return _document(*revision_history.stored_revision(context, program_id))
 
 
 @router.get("/{program_id}/revisions")
@@ -32,13 +32,13 @@ def list_revisions(context: Reader, program_id: str) -> Response:
     return json_response(
         [
             {
-                "revision": act.revision,
+                "revision": event.revision,
                 "entry": entry.number,
                 "time": entry.time,
                 "by": entry.by,
-                "reason": act.reason,
+                "reason": event.reason,
             }
-            for entry, act in versions.list_revisions(context, program_id)
+            for entry, event in revision_history.list_revisions(context, program_id)
         ]
     )
 
@@ -46,7 +46,7 @@ def list_revisions(context: Reader, program_id: str) -> Response:
 @router.get("/{program_id}/revisions/{number}")
 def get_revision(context: Reader, program_id: str, number: Number) -> Response:
     """An earlier revision."""
-    return _document(*versions.stored_revision(context, program_id, number))
+    return _document(*revision_history.stored_revision(context, program_id, number))
 
 
 def _document(number: int, program: Program) -> Response:

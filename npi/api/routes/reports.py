@@ -6,15 +6,15 @@ from fastapi import APIRouter, Query, Response
 from pydantic import PlainValidator, WithJsonSchema
 
 from npi.api.bodies import JsonBody, json_response
-from npi.api.callers import Decider, Reader
+from npi.api.dependencies import Decider, Reader
 from npi.api.parameters import AsOf, Number, time_text
-from npi.model.reviews import ReviewOrDate, parse_review_or_date
+from npi.model.ledger.reviews import ReviewOrDate, parse_review_or_date
 from npi.reports.pack.document import Pack
-from npi.reports.review_json import diff_json, review_json
-from npi.reports.weekly import weekly_status
-from npi.services.diffs import compare, past_week
-from npi.services.pack_files import FORMATS, pack_format
-from npi.services.reviews import draft_pack, freeze_review, frozen_pack, list_reviews
+from npi.reports.schemas.review import diff_json, review_json
+from npi.reports.text.weekly import weekly_status
+from npi.services.reviews.diffs import compare, past_week
+from npi.services.reviews.pack_formats import FORMATS, pack_format
+from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack, list_reviews
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Reviews"])
 

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Response
 
 from npi.api.bodies import json_response
-from npi.api.callers import Reader
+from npi.api.dependencies import Reader
 from npi.api.parameters import AsOf
-from npi.reports.schedule_json import schedule_json
-from npi.reports.status_json import gate_json, status_json
-from npi.services.status import status
+from npi.reports.schemas.schedule import schedule_json
+from npi.reports.schemas.status import gate_json, status_json
+from npi.services.state.snapshots import load_snapshot
 
 router = APIRouter(prefix="/programs/{program_id}", tags=["Status"])
 
@@ -15,19 +15,19 @@ router = APIRouter(prefix="/programs/{program_id}", tags=["Status"])
 @router.get("/status")
 def get_status(context: Reader, program_id: str, as_of: AsOf = None) -> Response:
     """As `npi status --json`."""
-    found = status(context, program_id, as_of)
+    found = load_snapshot(context, program_id, as_of)
     return json_response(status_json(found.assessment, found.entries))
 
 
 @router.get("/gates/{phase_id}")
 def get_gate(context: Reader, program_id: str, phase_id: str, as_of: AsOf = None) -> Response:
     """As `npi gate --json`, with `seen` to pass to an approval."""
-    found = status(context, program_id, as_of)
+    found = load_snapshot(context, program_id, as_of)
     gate = found.assessment.gate(phase_id)
-    return json_response(gate_json(found.assessment, gate) | {"seen": found.marks.token})
+    return json_response(gate_json(found.assessment, gate) | {"seen": found.watermark.token})
 
 
 @router.get("/schedule")
 def get_schedule(context: Reader, program_id: str, as_of: AsOf = None) -> Response:
     """As `npi schedule --json`, with the delays that evidence and decisions bring."""
-    return json_response(schedule_json(status(context, program_id, as_of).assessment.schedule))
+    return json_response(schedule_json(load_snapshot(context, program_id, as_of).assessment.schedule))

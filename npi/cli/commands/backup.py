@@ -9,7 +9,7 @@ from npi.cli.options import SITE_PANEL, operator
 from npi.cli.output import say, tell
 
 if TYPE_CHECKING:
-    from npi.services.backup import Copied
+    from npi.services.admin.backup import Copied
 
 commands = typer.Typer()
 
@@ -19,7 +19,7 @@ Backup = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, such a
 @commands.command(rich_help_panel=SITE_PANEL)
 def backup(file: Backup) -> None:
     """Write the whole store to a new file, even while it is in use."""
-    from npi.services.backup import back_up
+    from npi.services.admin.backup import back_up
 
     _report(back_up(operator(), file), f"written to {file}")
 
@@ -27,15 +27,15 @@ def backup(file: Backup) -> None:
 @commands.command(rich_help_panel=SITE_PANEL)
 def restore(file: Backup) -> None:
     """Fill an empty store, SQLite or PostgreSQL, from a backup."""
-    from npi.services.backup import restore
+    from npi.services.admin.backup import restore
 
     _report(restore(operator(), file), f"restored from {file}")
 
 
 def _report(copied: "Copied", outcome: str) -> None:
-    from npi.model.wording import count
+    from npi.model.formatting import pluralize
 
-    say(f"{count(len(copied.newest_hashes), 'program')} ({count(copied.rows, 'row')}) {outcome}.")
+    say(f"{pluralize(len(copied.newest_hashes), 'program')} ({pluralize(copied.rows, 'row')}) {outcome}.")
     for program, newest in copied.newest_hashes.items():
         if program not in copied.faults:
             say(f"  {program}: newest ledger hash {newest}")

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram
-from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, Start, moment, operator, parsing
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -39,9 +38,9 @@ def baseline(
     json: Json = False,
 ) -> None:
     """Record today's unpadded forecast, and commit to a date a shared buffer after it."""
-    from npi.model.duration import parse_duration
-    from npi.reports.buffer_json import baseline_json, fever_json
-    from npi.services.baselines import set_baseline
+    from npi.model.plan.duration import parse_duration
+    from npi.reports.schemas.buffer import baseline_json, fever_json
+    from npi.services.plans.baselines import set_baseline
 
     if sum(each is not None for each in (method, buffer, commit)) > 1:
         raise typer.BadParameter("Give only one of --method, --buffer and --commit.")
@@ -71,9 +70,9 @@ def buffer(
     from npi.readiness.buffer.fever import fever
     from npi.readiness.buffer.sizing import suggested_sizes
     from npi.readiness.goals import goal
-    from npi.reports.buffer_json import buffer_json
-    from npi.reports.goal_words import fever_sentence
-    from npi.services.baselines import buffer_account
+    from npi.reports.schemas.buffer import buffer_json
+    from npi.reports.text.goals import fever_sentence
+    from npi.services.plans.baselines import buffer_account
 
     assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
@@ -96,20 +95,20 @@ def buffer(
 
 
 def _say_baseline(fever: "Fever") -> None:
-    from npi.model.wording import day, day_count
-    from npi.reports.goal_words import METHOD_WORDS
+    from npi.model.formatting import format_date, format_days
+    from npi.reports.text.goals import METHOD_WORDS
 
     terms = fever.baseline.terms
-    forecast = ("no earlier than " if terms.no_earlier_than else "") + day(terms.forecast)
+    forecast = ("no earlier than " if terms.no_earlier_than else "") + format_date(terms.forecast)
     say(
         f"Baseline {fever.baseline.number} of the {fever.goal.title}: {forecast}. "
-        f"Commitment: {day(terms.commitment)}. "
-        f"Buffer: {day_count(fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})."
+        f"Commitment: {format_date(terms.commitment)}. "
+        f"Buffer: {format_days(fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})."
     )
 
 
 def _print_account(account: "Account", top: int) -> None:
-    from npi.reports.goal_words import cause_words, days_words
+    from npi.reports.text.goals import cause_words, days_words
 
     rows = [
         (each.task.id, each.task.title, cause_words(each), days_words(each.days))
@@ -123,15 +122,15 @@ def _print_account(account: "Account", top: int) -> None:
 
 
 def _print_sizes(sizes: Sequence["Size"], target: "Goal") -> None:
-    from npi.model.wording import count
-    from npi.reports.goal_words import METHOD_WORDS, date_words
+    from npi.model.formatting import pluralize
+    from npi.reports.text.goals import METHOD_WORDS, date_words
 
     rows = [
         (
             METHOD_WORDS[size.method],
             size.days,
             date_words(target, size.commitment),
-            f"the default range, for {count(size.default_ranges, 'task')}" if size.default_ranges else "",
+            f"the default range, for {pluralize(size.default_ranges, 'task')}" if size.default_ranges else "",
         )
         for size in sizes
     ]

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.inputs.goal import FileOrProgram, names_a_file
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
 from npi.cli.options import PLAN_PANEL, AsOf, Json, Start, operator
 from npi.cli.output import print_json, print_table, say
-from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
     from npi.schedule.checks import Check
 
 commands = typer.Typer()
 
-_MOST_OFFENDERS = 20
+_MAX_OFFENDERS = 20
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
@@ -30,19 +30,19 @@ def check(
     json: Json = False,
 ) -> None:
     """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
-    from npi.reports.schedule_json import checks_json
+    from npi.reports.schemas.schedule import checks_json
 
     if names_a_file(plan):
         from npi.schedule.checks import check_plan
-        from npi.services.file_schedules import schedule_file
+        from npi.services.imports.file_schedules import schedule_file
 
         checks = check_plan(schedule_file(read_path(Path(plan), start, strict, column, date_order), as_of))
     else:
-        from npi.services.plan_checks import checks_of
-        from npi.services.status import status
+        from npi.services.plans.checks import checks_of
+        from npi.services.state.snapshots import load_snapshot
 
         context = operator()
-        checks = checks_of(context, status(context, plan, as_of))
+        checks = checks_of(context, load_snapshot(context, plan, as_of))
     if json:
         print_json(checks_json(checks))
     else:
@@ -50,8 +50,8 @@ def check(
 
 
 def _print_checks(checks: Sequence["Check"]) -> None:
-    from npi.model.wording import some
-    from npi.reports.words import CHECK_WORDS
+    from npi.model.formatting import truncated_list
+    from npi.reports.text.status import CHECK_WORDS
 
     states: list[str] = [each.state for each in checks]
     title = ", ".join(f"{states.count(state)} {state.replace('_', ' ')}" for state in CHECK_WORDS)
@@ -59,6 +59,6 @@ def _print_checks(checks: Sequence["Check"]) -> None:
     print_table(f"Plan checks: {title}", ("Check", "Result", "Limit", "Found"), rows)
     for each in checks:
         if each.tasks:
-            say(f"{each.name}: {some(each.tasks, _MOST_OFFENDERS)}. {each.remedy}")
-    if any(len(each.tasks) > _MOST_OFFENDERS for each in checks):
+            say(f"{each.name}: {truncated_list(each.tasks, _MAX_OFFENDERS)}. {each.remedy}")
+    if any(len(each.tasks) > _MAX_OFFENDERS for each in checks):
         say("--json lists every task.")

@@ -9,7 +9,7 @@ from npi.cli.options import EVIDENCE_PANEL, Json
 from npi.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
-    from npi.services.library import LibraryCriterion
+    from npi.services.plans.library import LibraryCriterion
 
 commands = typer.Typer()
 
@@ -26,8 +26,8 @@ def criteria(
     json: Json = False,
 ) -> None:
     """List the criteria in the library, or explain one."""
-    from npi.reports.library_json import library_criterion_json
-    from npi.services.library import library_criteria, library_criterion
+    from npi.reports.schemas.library import library_criterion_json
+    from npi.services.plans.library import library_criteria, library_criterion
     from npi.services.settings import library
 
     found = [library_criterion(library(), name)] if name else library_criteria(library(), axis, phase)

@@ -10,7 +10,7 @@ from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, m
 from npi.cli.output import tell
 
 if TYPE_CHECKING:
-    from npi.services.decisions import NewCondition
+    from npi.services.decisions.approvals import NewCondition
 
 commands = typer.Typer()
 
@@ -35,15 +35,15 @@ def approve(
     ] = None,
 ) -> None:
     """Sign off a gate for a product group."""
-    from npi.services import decisions
+    from npi.services.decisions import approvals
 
     conditions, context = _conditions(condition or [], owner or [], due or []), operator(user)
-    entry = decisions.approve(context, program, phase, group, reason, seen=seen, conditions=conditions)
+    entry = approvals.approve(context, program, phase, group, reason, seen=seen, conditions=conditions)
     say_recorded(context, program, entry)
 
 
 def _conditions(texts: list[str], owners: list[str], dates: list[date]) -> list["NewCondition"]:
-    from npi.services.decisions import NewCondition
+    from npi.services.decisions.approvals import NewCondition
 
     if not len(texts) == len(owners) == len(dates):
         raise typer.BadParameter("Give each --condition its own --owner and --due.")
@@ -53,7 +53,7 @@ def _conditions(texts: list[str], owners: list[str], dates: list[date]) -> list[
 @commands.command(rich_help_panel=GATE_PANEL)
 def close(program: ProgramId, number: EntryNumber, user: As, reason: Reason) -> None:
     """Close a condition of a product group's approval."""
-    from npi.services.conditions import close_condition
+    from npi.services.decisions.approvals import close_condition
 
     context = operator(user)
     say_recorded(context, program, close_condition(context, program, number, reason))
@@ -73,27 +73,30 @@ def veto(
     task: Annotated[list[str] | None, typer.Option(metavar="TASK", help="A task that it waits for.")] = None,
 ) -> None:
     """Block a gate for a product group."""
-    from npi.model.duration import typed_length
-    from npi.services import decisions
+    from npi.model.plan.duration import typed_length
+    from npi.services.decisions import vetoes
 
     length, context = typed_length(estimate), operator(user)
-    entry = decisions.veto(
+    entry = vetoes.veto(
         context, program, phase, group, reason, length, lifts_when=lifts_when, tasks=task or ()
     )
     say_recorded(context, program, entry)
-    if entry.act.kind == "vetoed":
-        tell(*(f'The veto stands, but does not wait for "{name}". {why}' for name, why in entry.act.unlinked))
+    if entry.event.kind == "vetoed":
+        tell(
+            *(f'The veto stands, but does not wait for "{name}". {why}' for name, why in entry.event.unlinked)
+        )
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
 def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Reason) -> None:
     """Lift a product group's veto. That is not an approval."""
-    from npi.services import decisions
+
+    from npi.services.decisions import vetoes
 
     context = operator(user)
-    entry = decisions.lift(context, program, phase, group, reason)
+    entry = vetoes.lift(context, program, phase, group, reason)
     say_recorded(context, program, entry)
-    if entry.act.kind == "lift_requested":
+    if entry.event.kind == "lift_requested":
         tell(
             "The veto still stands: a signer whom an administrator appointed after it needs a second signer."
         )
@@ -103,19 +106,20 @@ def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Rea
 @commands.command("exit", rich_help_panel=GATE_PANEL)
 def exit_gate(program: ProgramId, phase: PhaseId, user: As, reason: Reason = "") -> None:
     """Close a gate that is ready."""
-    from npi.services import decisions
+
+    from npi.services.decisions import exits
 
     context = operator(user)
-    say_recorded(context, program, decisions.exit_gate(context, program, phase, reason))
+    say_recorded(context, program, exits.exit_gate(context, program, phase, reason))
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
 def reopen(program: ProgramId, phase: PhaseId, user: As, reason: Reason) -> None:
     """Open the last exited gate again. Its approvals go stale."""
-    from npi.services import decisions
+    from npi.services.decisions import exits
 
     context = operator(user)
-    say_recorded(context, program, decisions.reopen(context, program, phase, reason))
+    say_recorded(context, program, exits.reopen(context, program, phase, reason))
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -133,8 +137,8 @@ def delegate(
     reason: Reason = "",
 ) -> None:
     """Let someone decide in a signer's place."""
-    from npi.services import delegates
+    from npi.services.decisions import delegations
 
     context = operator(user)
-    entry = delegates.delegate(context, program, group, to, phases, until, first_day, reason)
+    entry = delegations.delegate(context, program, group, to, phases, until, first_day, reason)
     say_recorded(context, program, entry)

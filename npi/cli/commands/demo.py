@@ -18,7 +18,7 @@ def demo(port: Port = DEFAULT_PORT) -> None:
     from tempfile import TemporaryDirectory
 
     from npi.cli.server import serve
-    from npi.services.demo.replay import replay_samples
+    from npi.services.admin.demo.replay import replay_samples
     from npi.store.database import Store
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` removes the store too

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli import evidence_input as given
+from npi.cli.inputs import evidence as given
 from npi.cli.options import EVIDENCE_PANEL, AsOf, Json, OptionalAs, ProgramId, operator
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
-    from npi.model.evidence import Result
+    from npi.model.evidence.results import Result
 
 evidence = typer.Typer(help="Read, add and look into results.", no_args_is_help=True)
 commands = typer.Typer()
@@ -20,7 +20,7 @@ commands.add_typer(evidence, name="evidence", rich_help_panel=EVIDENCE_PANEL)
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file that has a bad record.")]
 Most = Annotated[int, typer.Option("--limit", min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
 _HEADERS = ("Time", "Check or metric", "Status", "Value", "Node", "Device")
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 
 
 @evidence.command()
@@ -39,12 +39,14 @@ def parse(
     metric: given.Metric = None,
 ) -> None:
     """Show the results in a file, and store nothing."""
-    from npi.formats.source import Source
-    from npi.reports.evidence_json import result_json
-    from npi.services.ingest import parse_evidence
+    from npi.formats.input_file import InputFile
+    from npi.reports.schemas.evidence import result_json
+    from npi.services.evidence.ingest import parse_evidence
 
     supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
-    parsed = parse_evidence(Source.of_path(file), supplied, strict=strict, most=None if json else _MOST_ROWS)
+    parsed = parse_evidence(
+        InputFile.of_path(file), supplied, strict=strict, most=None if json else _MAX_ROWS
+    )
     tell(*parsed.diagnostics)
     if json:
         print_json([result_json(result) for result in parsed.results])
@@ -72,7 +74,7 @@ def add(
 ) -> None:
     """Add results, in any format that npi reads. Each file is one batch, stored whole or not at all."""
     from npi.model.diagnostics import InputError, NotFound
-    from npi.services.ingest import add_evidence
+    from npi.services.evidence.ingest import add_evidence
 
     supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
     context, refused = operator(user), False
@@ -94,7 +96,7 @@ def add(
 @evidence.command()
 def batches(program: ProgramId, limit: Most = 100, json: Json = False) -> None:
     """List the deliveries of results, newest first."""
-    from npi.reports.evidence_json import batch_json
+    from npi.reports.schemas.evidence import batch_json
     from npi.services.evidence import overview
 
     listed = overview.batches(operator(), program, limit)
@@ -133,7 +135,7 @@ def records(
     json: Json = False,
 ) -> None:
     """List the raw records behind a criterion, or those of a node, newest first."""
-    from npi.reports.evidence_json import record_json
+    from npi.reports.schemas.evidence import record_json
     from npi.services.evidence import raw
 
     if criterion:
@@ -150,8 +152,8 @@ def records(
 
 
 def _cells(result: "Result") -> Sequence[object]:
-    from npi.model.wording import figure
+    from npi.model.formatting import format_number
 
     time = result.time.isoformat(" ", "seconds") if result.time else None
-    value = None if result.value is None else f"{figure(result.value)} {result.unit or ''}"
+    value = None if result.value is None else f"{format_number(result.value)} {result.unit or ''}"
     return time, result.check or result.metric, result.status, value, result.node, result.device

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
+from npi.cli.inputs.goal import FileOrProgram, names_a_file
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
 from npi.cli.options import PLAN_PANEL, AsOf, Start, operator
 from npi.cli.output import say
-from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 commands = typer.Typer()
 
@@ -31,8 +31,8 @@ def export(
     date_order: DateOrder = None,
 ) -> None:
     """Write a plan for MS Project or a spreadsheet, or as a program file."""
-    from npi.services.exports import export_file, export_program
-    from npi.services.files import write_file
+    from npi.services.imports.exports import export_file, export_program
+    from npi.services.imports.files import write_file
 
     if names_a_file(subject):
         if output.resolve() == Path(subject).resolve():

@@ -11,18 +11,18 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=GATE_PANEL)
 def gate(program: ProgramId, phase: PhaseId, as_of: AsOf = None, json: Json = False) -> None:
     """Show one gate. Exits 1 unless it is ready or has exited."""
-    from npi.cli.status_tables import print_gate
-    from npi.reports.status_json import gate_json
-    from npi.services.status import status
+    from npi.cli.tables.status import print_gate
+    from npi.reports.schemas.status import gate_json
+    from npi.services.state.snapshots import load_snapshot
 
-    found = status(operator(), program, as_of)
+    found = load_snapshot(operator(), program, as_of)
     shown = found.assessment.gate(phase)
     if json:
-        print_json(gate_json(found.assessment, shown) | {"seen": found.marks.token})
+        print_json(gate_json(found.assessment, shown) | {"seen": found.watermark.token})
     else:
         print_gate(found.assessment, shown)
         if shown.signoffs and shown.state != "exited":
-            say(f"To approve just what is shown here, add --seen {found.marks.token}")
+            say(f"To approve just what is shown here, add --seen {found.watermark.token}")
     if shown.state not in ("ready", "exited"):
         raise typer.Exit(1)
 
@@ -30,8 +30,8 @@ def gate(program: ProgramId, phase: PhaseId, as_of: AsOf = None, json: Json = Fa
 @commands.command(rich_help_panel=GATE_PANEL)
 def waiting(program: ProgramId, user: As, json: Json = False) -> None:
     """List what waits for one person."""
-    from npi.reports.ledger_json import todo_json
-    from npi.services.waiting import waiting_for
+    from npi.reports.schemas.ledger import todo_json
+    from npi.services.decisions.inbox import waiting_for
 
     todos = waiting_for(operator(user), program)
     if json:

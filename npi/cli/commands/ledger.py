@@ -19,10 +19,10 @@ def ledger(
     json: Json = False,
 ) -> None:
     """List who did what, when and why."""
-    from npi.reports.ledger_json import entry_json
-    from npi.services import history
+    from npi.reports.schemas.ledger import entry_json
+    from npi.services.reviews.ledger import ledger as ledger_lines
 
-    lines = history.ledger(operator(), program, since, group, as_of)
+    lines = ledger_lines(operator(), program, since, group, as_of)
     if json:
         print_json([entry_json(line.entry, line.text, line.waits_for) for line in lines])
         return
@@ -47,9 +47,9 @@ def audit(
     json: Json = False,
 ) -> None:
     """Verify the ledger. Exits 1 if it was altered, and names the first such entry."""
-    from npi.model.wording import count
-    from npi.reports.ledger_json import audit_json
-    from npi.services.audit import audit
+    from npi.model.formatting import pluralize
+    from npi.reports.schemas.ledger import audit_json
+    from npi.services.admin.audit import audit
 
     found = audit(operator(), program, known_hash)
     if json:
@@ -57,7 +57,7 @@ def audit(
     elif found.fault:
         say(f"The ledger of {program} is not intact. {found.fault.text}.")
     else:
-        say(f"The ledger of {program} is intact: {count(found.entries, 'entry', 'entries')}.")
+        say(f"The ledger of {program} is intact: {pluralize(found.entries, 'entry', 'entries')}.")
         say(f"Newest hash: {found.newest_hash}")
         if found.matched:
             say(f"The given hash is that of entry {found.matched}, so nothing up to it has changed.")

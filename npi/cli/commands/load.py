@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, mapping, order, tell_report
 from npi.cli.options import PLAN_PANEL, As, File, OptionalAs, ProgramId, Reason, Start, operator
 from npi.cli.output import say
-from npi.cli.plan_input import Columns, DateOrder, Strict, mapping, order, tell_report
 
 if TYPE_CHECKING:
     from npi.formats.merge.outcome import Choices, Outcome
@@ -27,7 +27,7 @@ Keep = Annotated[
 Retire = Annotated[
     list[str] | None, typer.Option(metavar="TASK|all", help="Remove a task that the file lacks.")
 ]
-_MOST_NEW_TASKS_SHOWN = 20
+_MAX_NEW_TASKS_SHOWN = 20
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
@@ -45,14 +45,14 @@ def load(
     date_order: DateOrder = None,
 ) -> None:
     """Store a program, or its next revision."""
-    from npi.formats.plans.joining import Joining
-    from npi.formats.source import Source
-    from npi.services.files import options_for
+    from npi.formats.input_file import InputFile
+    from npi.formats.plans.joining import ImportOptions
+    from npi.services.imports.files import options_for
+    from npi.services.imports.loading import load_file
     from npi.services.imports.uploads import Upload
-    from npi.services.loading import load_file
 
-    how = Joining(columns=mapping(column), date_order=order(date_order))
-    upload = Upload(Source.of_path(file), how, options_for(file, start, strict))
+    how = ImportOptions(columns=mapping(column), date_order=order(date_order))
+    upload = Upload(InputFile.of_path(file), how, options_for(file, start, strict))
     _show(load_file(operator(user), upload, _choices(take, keep, retire), reason, preview), preview)
 
 
@@ -76,10 +76,10 @@ def import_plan(
     date_order: DateOrder = None,
 ) -> None:
     """Merge a plan into a stored program. Edits made in the tool survive."""
-    from npi.formats.plans.joining import Joining
-    from npi.formats.source import Source
+    from npi.formats.input_file import InputFile
+    from npi.formats.plans.joining import ImportOptions
     from npi.formats.validation import validated
-    from npi.services.files import options_for
+    from npi.services.imports.files import options_for
     from npi.services.imports.merging import Imported, apply_import, preview_import
     from npi.services.imports.uploads import Upload
 
@@ -90,7 +90,7 @@ def import_plan(
         "columns": mapping(column),
         "date_order": order(date_order),
     }
-    upload = Upload(Source.of_path(file), validated(Joining, how), options_for(file, strict=strict))
+    upload = Upload(InputFile.of_path(file), validated(ImportOptions, how), options_for(file, strict=strict))
     context, choices = operator(user), _choices(take, keep, retire)
     if preview:
         _show(Imported(preview_import(context, program, upload, choices), None), preview)
@@ -106,18 +106,21 @@ def _choices(take: list[str] | None, keep: list[str] | None, retire: list[str] |
 
 def _show(imported: "Imported", only_preview: bool) -> None:
     from npi.model.diagnostics import Refused
-    from npi.model.wording import count, day
+    from npi.model.formatting import format_date, pluralize
 
     preview, revision = imported.preview, imported.revision
     tell_report(preview.report)
     _show_outcome(preview.outcome)
     if preview.finish and preview.finish[0].date() != preview.finish[1].date():
-        say(f"This moves the finish of its work from {day(preview.finish[0])} to {day(preview.finish[1])}.")
+        say(
+            f"This moves the finish of its work from {format_date(preview.finish[0])} to "
+            f"{format_date(preview.finish[1])}."
+        )
     if only_preview:
         say(f"This is a preview: nothing in {preview.program_id} has changed.")
     elif revision is None:
         raise Refused(
-            f"Nothing was stored, because of {count(len(preview.outcome.unsettled), 'conflict')}. Settle "
+            f"Nothing was stored, because of {pluralize(len(preview.outcome.unsettled), 'conflict')}. Settle "
             "each with --take KEY (the file's value) or --keep KEY (the tool's); KEY may be `all`."
         )
     elif revision.waiting:
@@ -127,17 +130,17 @@ def _show(imported: "Imported", only_preview: bool) -> None:
 
 
 def _show_outcome(outcome: "Outcome") -> None:
-    from npi.model.wording import count
-    from npi.reports.import_words import change_line, conflict_line, missing_line
+    from npi.model.formatting import pluralize
+    from npi.reports.text.imports import change_line, conflict_line, missing_line
 
     new = [each for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
-    hidden = {change.path for change in new[_MOST_NEW_TASKS_SHOWN:]}
+    hidden = {change.path for change in new[_MAX_NEW_TASKS_SHOWN:]}
     lines = [change_line(change) for change in outcome.changes if change.path not in hidden]
     if hidden:
-        lines.append(f"+ {count(len(hidden), 'more task')}")
+        lines.append(f"+ {pluralize(len(hidden), 'more task')}")
     for line in (*lines, *map(conflict_line, outcome.conflicts), *map(missing_line, outcome.missing)):
         say(line)
     if outcome.kept_edits:
-        say(f"Kept from the tool: {count(outcome.kept_edits, 'edit')}.")
+        say(f"Kept from the tool: {pluralize(outcome.kept_edits, 'edit')}.")
     if any(task.state == "proposed" for task in outcome.missing):
         say("Missing tasks stay in the plan until you choose: --retire TASK, --retire all, or --keep TASK.")

@@ -8,9 +8,9 @@ from npi.cli.options import SITE_PANEL, operator
 from npi.cli.output import print_table, say, tell
 
 if TYPE_CHECKING:
-    from npi.services.context import Context
     from npi.services.notifications.channels import Channels
-    from npi.store.outbox import Letter
+    from npi.services.state.context import Context
+    from npi.store.outbox import OutboxMessage
 
 commands = typer.Typer()
 
@@ -24,8 +24,8 @@ _HEADERS = ("Queued", "To", "Subject", "Attempts", "Last error", "Next attempt")
 def notify(test: Test = None) -> None:
     """Send the notifications that are due, and list those still unsent. Exits 1 if one failed."""
     from npi.model.diagnostics import Diagnostic, InputError
-    from npi.model.wording import count
-    from npi.services.notifications import rounds, sending
+    from npi.model.formatting import pluralize
+    from npi.services.notifications import job, sending
     from npi.services.notifications.channels import read_channels
 
     channels = read_channels()
@@ -36,18 +36,18 @@ def notify(test: Test = None) -> None:
     if test:
         _send_test(context, channels, test)
         return
-    outcome = rounds.notify(context, channels)
+    outcome = job.notify(context, channels)
     tell(*outcome.faults)
     if outcome.sent:
-        say(f"{count(outcome.sent, 'message')} sent.")
-    if letters := sending.unsent(context):
-        print_table("Unsent", _HEADERS, map(_cells, letters))
+        say(f"{pluralize(outcome.sent, 'message')} sent.")
+    if messages := sending.unsent(context):
+        print_table("Unsent", _HEADERS, map(_cells, messages))
     raise typer.Exit(1 if outcome.faults else 0)
 
 
 def _send_test(context: "Context", channels: "Channels", program_id: str) -> None:
     from npi.model.diagnostics import Refused
-    from npi.services.notifications.trial import send_test
+    from npi.services.notifications.send_test import send_test
 
     trial = send_test(context, channels, program_id)
     tell(*(f"warning: {text}" for text in trial.warnings))
@@ -59,7 +59,7 @@ def _send_test(context: "Context", channels: "Channels", program_id: str) -> Non
         raise Refused(f"No webhook lists {program_id}, and none of its TPMs has an e-mail address.")
 
 
-def _cells(letter: "Letter") -> tuple[object, ...]:
-    queued, due = (f"{when:%Y-%m-%d %H:%M %Z}" if when else "never" for when in (letter.created, letter.due))
-    recipient = f"{letter.recipient} ({letter.channel})"
-    return queued, recipient, letter.message.subject, letter.attempts, letter.error, due
+def _cells(queued: "OutboxMessage") -> tuple[object, ...]:
+    created, due = (f"{when:%Y-%m-%d %H:%M %Z}" if when else "never" for when in (queued.created, queued.due))
+    recipient = f"{queued.recipient} ({queued.channel})"
+    return created, recipient, queued.message.subject, queued.attempts, queued.error, due

@@ -2,11 +2,10 @@
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram
-from npi.cli.goal_input import open_goal
+from npi.cli.inputs.goal import FileOrProgram, open_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
 from npi.cli.output import print_json, print_table, say, say_if_sample
-from npi.cli.plan_input import Columns, DateOrder, Strict
 
 commands = typer.Typer()
 
@@ -23,8 +22,8 @@ def padding(
 ) -> None:
     """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
     from npi.readiness.buffer.padding import padding_signs
-    from npi.reports.buffer_json import padding_json
-    from npi.reports.goal_words import days_words
+    from npi.reports.schemas.buffer import padding_json
+    from npi.reports.text.goals import days_words
 
     assessment = open_goal(subject, None, as_of, start, strict, column, date_order).assessment
     signs = padding_signs(assessment.schedule)

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
-from npi.cli.goal_input import Top
+from npi.cli.inputs.goal import FileOrProgram, Top, names_a_file
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample
-from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
     from npi.readiness.playbook.findings import Audit
-    from npi.services.playbook import Playbook
+    from npi.services.reviews.playbook import Playbook
 
 commands = typer.Typer()
 
@@ -30,8 +29,8 @@ def playbook(
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
-    from npi.reports.playbook_json import playbook_json
-    from npi.services import playbook as service
+    from npi.reports.schemas.playbook import playbook_json
+    from npi.services.reviews import playbook as service
 
     if names_a_file(subject):
         found = service.file_playbook(read_path(Path(subject), start, strict, column, date_order), as_of)
@@ -50,12 +49,12 @@ def playbook(
 
 
 def _print_audit(audit: "Audit", top: int) -> None:
-    from npi.model.wording import day_count
-    from npi.reports.words import AUDIT_WORDS
+    from npi.model.formatting import format_days
+    from npi.reports.text.status import AUDIT_WORDS
 
     say(f"\n{AUDIT_WORDS[audit.state]}: {audit.title}\n  {audit.summary}")
     for finding in audit.findings[:top]:
-        stake = f" ({day_count(finding.days, 'working')})" if finding.days else ""
+        stake = f" ({format_days(finding.days, 'working')})" if finding.days else ""
         say(f"  - {finding.text}{stake}")
     if len(audit.findings) > top:
         say(f"  - and {len(audit.findings) - top:,} more")
@@ -64,12 +63,12 @@ def _print_audit(audit: "Audit", top: int) -> None:
 
 
 def _print_arrivals(found: "Playbook") -> None:
-    from npi.model.builds import build_text
-    from npi.model.wording import day
+    from npi.model.formatting import format_date
+    from npi.model.program.builds import build_text
 
     rows = []
     for each in found.arrivals:
         arrived = each.arrived.astimezone(found.program.zone)
         hours = "none" if each.hours is None else f"{each.hours:,.1f}"
-        rows.append((build_text(each.build), f"{day(arrived)} {arrived:%H:%M}", hours))
+        rows.append((build_text(each.build), f"{format_date(arrived)} {arrived:%H:%M}", hours))
     print_table("Builds", ("Build", "Arrived", "Hours to a workload result"), rows)

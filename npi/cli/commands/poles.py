@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram
-from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
 from npi.cli.output import print_json, print_table, print_top, say
-from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def poles(
 ) -> None:
     """Find the long poles, plan their cutting, and list the links worth removing."""
     from npi.readiness.poles import cutting_plan, decouplings, long_poles
-    from npi.reports.poles_json import poles_json
+    from npi.reports.schemas.poles import poles_json
 
     assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     with progress_bar("Cutting") as progress:
@@ -52,7 +51,7 @@ def poles(
 
 
 def _print_poles(found: "LongPoles", top: int) -> None:
-    from npi.reports.goal_words import days_words
+    from npi.reports.text.goals import days_words
 
     longest = [pole for pole in found.poles if pole.drag_days > 0]
     backwards = [pole for pole in reversed(found.poles) if pole.drag_days < 0]
@@ -67,7 +66,7 @@ def _print_poles(found: "LongPoles", top: int) -> None:
 
 
 def _pole_row(pole: "Pole") -> tuple[str | None, ...]:
-    from npi.reports.goal_words import days_words
+    from npi.reports.text.goals import days_words
 
     task = pole.task
     return (
@@ -81,8 +80,8 @@ def _pole_row(pole: "Pole") -> tuple[str | None, ...]:
 
 
 def _print_plan(plan: "CuttingPlan") -> None:
-    from npi.model.wording import count, figure, some
-    from npi.reports.goal_words import date_words, days_words
+    from npi.model.formatting import format_number, pluralize, truncated_list
+    from npi.reports.text.goals import date_words, days_words
 
     if not plan.steps:
         say("No cut brings the date in: fixed dates or lags set it, or no work is left.\n")
@@ -90,17 +89,18 @@ def _print_plan(plan: "CuttingPlan") -> None:
     rows = [
         (
             number,
-            some([task.title for task in step.tasks]) + (" (together)" if len(step.tasks) > 1 else ""),
+            truncated_list([task.title for task in step.tasks])
+            + (" (together)" if len(step.tasks) > 1 else ""),
             days_words(step.gain_days),
             days_words(step.total_days),
             date_words(plan.goal, step.date),
         )
         for number, step in enumerate(plan.steps, start=1)
     ]
-    title = f"Cutting each pole by {figure(plan.cut_percent)}%"
+    title = f"Cutting each pole by {format_number(plan.cut_percent)}%"
     print_table(title, ("Step", "Cut", "Gain", "Total", "Date"), rows)
     if plan.diminishes_after is None:
-        say(f"Returns still hold after {count(len(rows), 'step')}: raise --steps.\n")
+        say(f"Returns still hold after {pluralize(len(rows), 'step')}: raise --steps.\n")
     elif plan.diminishes_after < len(rows):
         say(f"Returns diminish after step {plan.diminishes_after}.\n")
     else:
@@ -108,10 +108,10 @@ def _print_plan(plan: "CuttingPlan") -> None:
 
 
 def _print_links(links: "Decouplings", top: int) -> None:
-    from npi.model.wording import count
-    from npi.reports.goal_words import days_words
+    from npi.model.formatting import pluralize
+    from npi.reports.text.goals import days_words
 
     rows = [(each.successor.id, each.link, days_words(each.gain_days)) for each in links.links[:top]]
     print_top("Links worth removing", ("Task", "Waits for", "Gain without it"), rows, len(links.links))
     if links.untried:
-        say(f"Not tried: {count(links.untried, 'driving link')} from shorter tasks.")
+        say(f"Not tried: {pluralize(links.untried, 'driving link')} from shorter tasks.")

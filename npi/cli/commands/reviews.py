@@ -9,7 +9,7 @@ from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, op
 from npi.cli.output import print_json, print_table, say, say_if_sample
 
 if TYPE_CHECKING:
-    from npi.model.reviews import ReviewOrDate
+    from npi.model.ledger.reviews import ReviewOrDate
     from npi.readiness.diffs import Diff
 
 commands = typer.Typer()
@@ -43,9 +43,9 @@ def report(
     since: Since = None,
 ) -> None:
     """Write a review pack: a draft of now, or a frozen review."""
-    from npi.services.files import write_file
-    from npi.services.pack_files import pack_format
-    from npi.services.reviews import draft_pack, frozen_pack
+    from npi.services.imports.files import write_file
+    from npi.services.reviews.pack_formats import pack_format
+    from npi.services.reviews.packs import draft_pack, frozen_pack
 
     written_as = pack_format(output.suffix)
     if review is None:
@@ -63,8 +63,8 @@ def report(
 @reviews.command()
 def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, json: Json = False) -> None:
     """Keep the pack of now as a numbered review, which never changes."""
-    from npi.reports.review_json import review_json
-    from npi.services.reviews import freeze_review
+    from npi.reports.schemas.review import review_json
+    from npi.services.reviews.packs import freeze_review
 
     frozen = freeze_review(operator(user), program, phase, _review_or_date(since, "--since"))
     if json:
@@ -78,16 +78,17 @@ def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, js
 @reviews.command("list")
 def list_reviews(program: ProgramId, json: Json = False) -> None:
     """List the frozen reviews."""
-    from npi.model.wording import day
-    from npi.reports.review_json import review_json
-    from npi.services.reviews import list_reviews
+    from npi.model.formatting import format_date
+    from npi.reports.schemas.review import review_json
+    from npi.services.reviews.packs import list_reviews
 
     found = list_reviews(operator(), program)
     if json:
         print_json([review_json(each) for each in found])
     elif found:
         rows = [
-            (r.terms.number, r.terms.phase, day(r.terms.moment), r.entry.by, r.terms.verdict) for r in found
+            (r.terms.number, r.terms.phase, format_date(r.terms.moment), r.entry.by, r.terms.verdict)
+            for r in found
         ]
         print_table("Reviews", ("Number", "Phase", "Frozen", "By", "Verdict"), rows)
     else:
@@ -104,9 +105,9 @@ def diff(
     json: Json = False,
 ) -> None:
     """Show what moved a gate since a review or date, and why."""
-    from npi.reports.review_json import diff_json
-    from npi.reports.weekly import weekly_status
-    from npi.services.diffs import compare, past_week
+    from npi.reports.schemas.review import diff_json
+    from npi.reports.text.weekly import weekly_status
+    from npi.services.reviews.diffs import compare, past_week
 
     if markdown and json:
         raise typer.BadParameter("Choose --markdown or --json, not both.")
@@ -126,15 +127,15 @@ def diff(
 
 
 def _review_or_date(text: str | None, option: str) -> "ReviewOrDate | None":
-    from npi.model.reviews import parse_review_or_date
+    from npi.model.ledger.reviews import parse_review_or_date
 
     with parsing(option):
         return None if text is None else parse_review_or_date(text)
 
 
 def _print_diff(found: "Diff") -> None:
-    from npi.reports import diff_words as words
-    from npi.reports.goal_words import cause_words
+    from npi.reports.text import diffs as words
+    from npi.reports.text.goals import cause_words
 
     say_if_sample(found.after.assessment.program)
     say(words.move_sentence(found))

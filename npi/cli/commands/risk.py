@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram
-from npi.cli.goal_input import ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, print_table, say, tell
-from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -44,8 +43,8 @@ def risk(
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
     from npi.readiness.risk import assess_risk, risk_settings
-    from npi.reports.goal_words import default_range_words
-    from npi.reports.risk_json import risk_json
+    from npi.reports.schemas.risk import risk_json
+    from npi.reports.text.goals import default_range_words
 
     assessment, baseline, phase = open_goal(
         subject, to, as_of, start, strict, column, date_order, whole_file=True
@@ -69,8 +68,8 @@ def risk(
 
 
 def _print_risk(found: "Risk", top: int) -> None:
-    from npi.model.wording import count, figure
-    from npi.reports.goal_words import chance_words, date_words
+    from npi.model.formatting import format_number, pluralize
+    from npi.reports.text.goals import chance_words, date_words
 
     ran = found.simulation
     every = (
@@ -86,8 +85,10 @@ def _print_risk(found: "Risk", top: int) -> None:
         )
         for odds in every
     ]
-    how = f"{ran.settings.distribution}, correlation {figure(ran.settings.correlation)}, seed {ran.seed}"
-    print_table(f"{count(ran.runs, 'run')}: {how}", ("Date", "Unpadded", "P50", "P80", "Chance"), dates)
+    how = (
+        f"{ran.settings.distribution}, correlation {format_number(ran.settings.correlation)}, seed {ran.seed}"
+    )
+    print_table(f"{pluralize(ran.runs, 'run')}: {how}", ("Date", "Unpadded", "P50", "P80", "Chance"), dates)
     drivers = [
         (each.task.id, each.task.title, each.task.owner, f"{each.criticality:.0%}", f"{each.sensitivity:.2f}")
         for each in found.drivers(top)

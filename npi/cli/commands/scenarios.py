@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.goal_input import Levelled
+from npi.cli.inputs.goal import Levelled
 from npi.cli.options import SHORTEN_PANEL, As, Json, OptionalAs, ProgramId, Reason, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.cli.progress import progress_bar
@@ -24,8 +24,8 @@ _NONE_SAVED = "No scenario is saved. `npi what-if --save NAME` keeps one."
 @scenario.command("list")
 def list_saved(program: ProgramId, json: Json = False) -> None:
     """List the saved scenarios."""
-    from npi.reports.what_if_json import saved_json
-    from npi.services.scenarios import list_scenarios
+    from npi.reports.schemas.what_if import saved_json
+    from npi.services.plans.scenarios import list_scenarios
 
     saved = list_scenarios(operator(), program)
     if json:
@@ -45,10 +45,10 @@ def compare(
     json: Json = False,
 ) -> None:
     """Show scenarios side by side, against the plan as it is now."""
-    from npi.reports.goal_words import supply_words
-    from npi.reports.what_if_json import compared_json
-    from npi.services.scenarios import compare_scenarios
-    from npi.services.versions import stored_revision
+    from npi.reports.schemas.what_if import compared_json
+    from npi.reports.text.goals import supply_words
+    from npi.services.plans.revision_history import stored_revision
+    from npi.services.plans.scenarios import compare_scenarios
 
     context = operator()
     with progress_bar("Scenarios") as progress:
@@ -72,7 +72,7 @@ def compare(
 @scenario.command()
 def adopt(program: ProgramId, name: Name, user: As, reason: Reason = "") -> None:
     """Make a scenario the plan's next revision."""
-    from npi.services.scenarios import adopt_scenario
+    from npi.services.plans.scenarios import adopt_scenario
 
     say(adopt_scenario(operator(user), program, name, reason).sentence(program))
 
@@ -80,15 +80,15 @@ def adopt(program: ProgramId, name: Name, user: As, reason: Reason = "") -> None
 @scenario.command()
 def remove(program: ProgramId, name: Name, user: OptionalAs = None) -> None:
     """Remove a saved scenario."""
-    from npi.services.scenarios import remove_scenario
+    from npi.services.plans.scenarios import remove_scenario
 
     remove_scenario(operator(user), program, name)
     say(f'Removed "{name}".')
 
 
 def _side_by_side(impacts: Sequence["Impact"]) -> Iterator[tuple[str, ...]]:
-    from npi.reports.diff_words import signed_days
-    from npi.reports.goal_words import ZONE_WORDS, date_words, used_words
+    from npi.reports.text.diffs import signed_days
+    from npi.reports.text.goals import ZONE_WORDS, date_words, used_words
 
     unfit = impacts[0].unfit
     yield "Changes", "", *("\n".join(each.scenario.changes) for each in impacts)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
 from npi.cli.options import PLAN_PANEL, AsOf, File, Json, Start
 from npi.cli.output import print_json, say_if_sample, tell
-from npi.cli.plan_input import Columns, DateOrder, Strict, read_path
 
 if TYPE_CHECKING:
-    from npi.formats.reading import Reading
-    from npi.schedule.schedule import Days, Schedule
+    from npi.formats.parsed_plan import ParsedPlan
+    from npi.schedule.cpm.schedule import Days, Schedule
 
 commands = typer.Typer()
 
@@ -46,7 +46,7 @@ def schedule(
 
 
 def _show(
-    reading: "Reading",
+    parsed: "ParsedPlan",
     as_of: date | None,
     to: str | None,
     paths: int,
@@ -55,20 +55,20 @@ def _show(
     json: bool,
 ) -> None:
     from npi.schedule.naming import find_node
-    from npi.services.file_schedules import schedule_file
+    from npi.services.imports.file_schedules import schedule_file
 
-    computed = schedule_file(reading, as_of)
+    computed = schedule_file(parsed, as_of)
     target = None if to is None else find_node(computed.network, to)
     tell(*computed.warnings)
     drags = _drag_days(computed, target) if drag else None
     if json:
-        from npi.reports.schedule_json import schedule_json
+        from npi.reports.schemas.schedule import schedule_json
 
         print_json(schedule_json(computed, target, drags))
     else:
-        from npi.cli.schedule_tables import print_schedule
+        from npi.cli.tables.schedule import print_schedule
 
-        say_if_sample(reading.program)
+        say_if_sample(parsed.program)
         print_schedule(computed, target, paths, drags, every_task)
 
 

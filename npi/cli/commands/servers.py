@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
-from npi.cli.goal_input import ToGate, Top, open_goal
+from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, names_a_file, open_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
+from npi.cli.inputs.servers import pool_total
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
 from npi.cli.output import print_json, tell
-from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
-from npi.cli.server_input import pool_total
 
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
@@ -51,10 +50,10 @@ def level(
     json: Json = False,
 ) -> None:
     """Find the dates with these servers. Ctrl-C ends the search with the best so far."""
-    from npi.cli.server_tables import print_levelled
+    from npi.cli.tables.servers import print_levelled
     from npi.readiness.goals import goal
     from npi.readiness.servers import as_scheduled, level_program
-    from npi.reports.servers_json import levelled_json
+    from npi.reports.schemas.servers import levelled_json
 
     assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, whole_file=True)
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
@@ -85,9 +84,9 @@ def servers(
     json: Json = False,
 ) -> None:
     """Show demand against supply, the date for each number of servers, and what a date takes."""
-    from npi.cli.server_tables import print_outlook
+    from npi.cli.tables.servers import print_outlook
     from npi.readiness.servers import server_outlook
-    from npi.reports.servers_json import outlook_json
+    from npi.reports.schemas.servers import outlook_json
 
     assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     with progress_bar("Levelling") as progress:
@@ -118,7 +117,7 @@ class _Reporter:
         self.waited(0, 0)
 
     def waited(self, spent_ms: int, limit_ms: int) -> None:
-        from npi.reports.goal_words import days_words
+        from npi.reports.text.goals import days_words
 
         quiet = _NEWS_SECONDS if self._best != self._told else _NO_NEWS_SECONDS
         if self._best and time.monotonic() >= self._told_at + quiet:

@@ -11,14 +11,14 @@ from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operato
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
-    from npi.model.syncs import Health
-    from npi.services.context import Context
+    from npi.model.program.sources import Health
+    from npi.services.state.context import Context
 
 commands = typer.Typer()
 
 
 def _interval(text: str) -> timedelta:
-    from npi.model.intervals import parse_interval
+    from npi.model.dates import parse_interval
 
     with parsing():
         return parse_interval(text)
@@ -43,8 +43,8 @@ def sync(program: ProgramId, every: Every = None, json: Json = False, user: Opti
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
 def sources(program: ProgramId, json: Json = False) -> None:
     """Show each source's last success and last error, and fetch nothing."""
-    from npi.reports.sources_json import health_json
-    from npi.services.syncing import source_health
+    from npi.reports.schemas.sources import health_json
+    from npi.services.evidence.sync import source_health
 
     listed = source_health(operator(), program)
     if json:
@@ -74,10 +74,10 @@ def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> N
 
 
 def _sync_once(context: "Context", program: str, json: bool) -> bool:
-    from npi.reports.sources_json import synced_json
-    from npi.services import syncing
+    from npi.reports.schemas.sources import synced_json
+    from npi.services.evidence.sync import sync as sync_sources
 
-    outcomes = syncing.sync(context, program)
+    outcomes = sync_sources(context, program)
     if json:
         print_json([synced_json(each) for each in outcomes])
     else:

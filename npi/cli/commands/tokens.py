@@ -25,7 +25,7 @@ def create(
     scopes: Scopes, user: OptionalAs = None, program: OneProgram = None, label: Label = "", days: Days = None
 ) -> None:
     """Print a new token. An evidence token needs --program; any other needs --as."""
-    from npi.services.identity.tokens import DEFAULT_TOKEN_DAYS, create_token
+    from npi.services.auth.tokens import DEFAULT_TOKEN_DAYS, create_token
 
     asked = [scope.strip() for given in scopes for scope in given.split(",")]
     new = create_token(operator(user), asked, program, label, DEFAULT_TOKEN_DAYS if days is None else days)
@@ -36,7 +36,7 @@ def create(
 @tokens.command("list")
 def list_tokens(json: Json = False) -> None:
     """List every token, without its secret."""
-    from npi.services.identity.tokens import list_tokens
+    from npi.services.auth.tokens import list_tokens
 
     found = list_tokens(operator())
     if json:
@@ -51,7 +51,7 @@ def list_tokens(json: Json = False) -> None:
 @tokens.command()
 def revoke(token_id: Annotated[str, typer.Argument(metavar="ID", help="From `npi token list`.")]) -> None:
     """Stop a token for good."""
-    from npi.services.identity.tokens import revoke_token
+    from npi.services.auth.tokens import revoke_token
 
     revoke_token(operator(), token_id)
     say(f"Token {token_id} is revoked.")

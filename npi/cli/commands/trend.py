@@ -25,11 +25,11 @@ def trend(
     """Show each gate's forecast and the buffer over time."""
     from npi.readiness.buffer.fever import baselines
     from npi.readiness.goals import open_phases
-    from npi.reports.buffer_json import trend_json
-    from npi.services.status import status
-    from npi.services.trends import trend
+    from npi.reports.schemas.buffer import trend_json
+    from npi.services.reviews.trends import trend
+    from npi.services.state.snapshots import load_snapshot
 
-    now = status(context := operator(), program, as_of)
+    now = load_snapshot(context := operator(), program, as_of)
     with progress_bar("Assessing") as progress:
         found = trend(context, now, points, progress)
     if json:
@@ -41,12 +41,12 @@ def trend(
 
 
 def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None]) -> None:
-    from npi.model.wording import day
-    from npi.reports.goal_words import ZONE_WORDS, date_words, supply_words, used_words
+    from npi.model.formatting import format_date
+    from npi.reports.text.goals import ZONE_WORDS, date_words, supply_words, used_words
 
     rows = []
     for point in points:
-        row = [day(point.moment)]
+        row = [format_date(point.moment)]
         row += (date_words(point.forecasts[each]) if each in point.forecasts else "" for each in phases)
         if fever := point.fever:
             row += (str(fever.baseline.number), f"{fever.complete_percent:.0f}%")

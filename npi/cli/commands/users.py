@@ -8,7 +8,7 @@ from npi.cli.options import DEFAULT_PORT, SITE_PANEL, Json, operator
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
-    from npi.services.identity.accounts import Person
+    from npi.services.auth.accounts import Person
 
 commands = typer.Typer()
 users = typer.Typer(help="Invite, list and disable people.", no_args_is_help=True)
@@ -20,7 +20,7 @@ Name = Annotated[str, typer.Argument(metavar="USER", help="The person, as progra
 @users.command()
 def invite(name: Name) -> None:
     """Print a one-time link with which a person joins, or resets their password."""
-    from npi.services.identity import invitations
+    from npi.services.auth import invitations
     from npi.services.settings import public_url
 
     site = public_url()
@@ -34,7 +34,7 @@ def invite(name: Name) -> None:
 @users.command("list")
 def list_users(json: Json = False) -> None:
     """List everyone who has an account or a role."""
-    from npi.services.identity.accounts import list_people
+    from npi.services.auth.accounts import list_people
 
     people = list_people(operator())
     if json:
@@ -46,7 +46,7 @@ def list_users(json: Json = False) -> None:
 @users.command()
 def disable(name: Name) -> None:
     """End a person's sessions and stop their tokens. Their decisions stand."""
-    from npi.services.identity.accounts import set_disabled
+    from npi.services.auth.accounts import set_disabled
 
     set_disabled(operator(), name, True)
     say(f"{name} is disabled.")
@@ -55,7 +55,7 @@ def disable(name: Name) -> None:
 @users.command()
 def enable(name: Name) -> None:
     """Let a disabled person back in."""
-    from npi.services.identity.accounts import set_disabled
+    from npi.services.auth.accounts import set_disabled
 
     set_disabled(operator(), name, False)
     say(f"{name} is enabled.")
@@ -66,7 +66,7 @@ def admin(
     name: Name, remove: Annotated[bool, typer.Option("--remove", help="Take it away.")] = False
 ) -> None:
     """Make an account an administrator."""
-    from npi.services.identity.accounts import set_administrator
+    from npi.services.auth.accounts import set_administrator
 
     set_administrator(operator(), name, not remove)
     say(f"{name} is {'not ' if remove else ''}an administrator.")
@@ -75,7 +75,7 @@ def admin(
 @users.command()
 def history() -> None:
     """List the latest changes to accounts and tokens, newest first."""
-    from npi.services.identity.accounts import account_history
+    from npi.services.auth.accounts import account_history
 
     rows = [(f"{e.time:%Y-%m-%d %H:%M}", e.actor, e.via, e.text) for e in account_history(operator())]
     print_table("Accounts and tokens", ("When (UTC)", "Who", "Through", "What"), rows)

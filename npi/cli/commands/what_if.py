@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from npi.cli.file_or_program import FileOrProgram, names_a_file
-from npi.cli.goal_input import Levelled, open_goal
+from npi.cli.inputs.goal import FileOrProgram, Levelled, names_a_file, open_goal
+from npi.cli.inputs.plan import Columns, DateOrder, Strict
+from npi.cli.inputs.servers import delivery
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
-from npi.cli.plan_input import Columns, DateOrder, Strict
 from npi.cli.progress import progress_bar
-from npi.cli.server_input import delivery
 
 if TYPE_CHECKING:
     from npi.readiness.what_if.impact import Impact
@@ -50,11 +49,11 @@ def what_if(
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
     from npi.formats.validation import validated
-    from npi.model.links import parse_link
-    from npi.model.scenarios import Scenario
+    from npi.model.plan.links import parse_link
+    from npi.model.plan.scenarios import Scenario
     from npi.readiness.what_if.impact import impact
-    from npi.reports.what_if_json import impact_json
-    from npi.services.scenarios import save_scenario
+    from npi.reports.schemas.what_if import impact_json
+    from npi.services.plans.scenarios import save_scenario
 
     assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order)
     today = assessment.status_date or assessment.program.start
@@ -108,7 +107,7 @@ def _by_task(option: str, texts: list[str] | None, parse: Callable[[str], object
 
 
 def _lengths(option: str, texts: list[str] | None) -> dict[str, object]:
-    from npi.model.duration import typed_length
+    from npi.model.plan.duration import typed_length
 
     values = _by_task(option, texts, typed_length)
     if twice := [task for task, given in values.items() if len(given) > 1]:
@@ -117,7 +116,7 @@ def _lengths(option: str, texts: list[str] | None) -> dict[str, object]:
 
 
 def _print_impact(found: "Impact") -> None:
-    from npi.reports.goal_words import (
+    from npi.reports.text.goals import (
         date_words,
         delay_sentence,
         fever_sentence,
@@ -125,13 +124,13 @@ def _print_impact(found: "Impact") -> None:
         supply_words,
         used_words,
     )
-    from npi.reports.words import move_words
+    from npi.reports.text.status import move_words
 
     say(f"If {'; '.join(found.scenario.changes)}:")
     say(impact_sentence(found))
     for delay in found.delays:
         say(delay_sentence(delay, found.main.before))
-    for why in found.main.after.open_ends:
+    for why in found.main.after.unestimated_reasons:
         say(f"  - {why}")
     if found.buffer:
         say(f"{fever_sentence(found.buffer[1])} Today it is {used_words(found.buffer[0])}.")

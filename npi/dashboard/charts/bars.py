@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure
-from npi.dashboard.text import plotted
+from npi.dashboard.escaping import plotted
 from npi.dashboard.theme import PLAIN
-from npi.reports.goal_words import days_words
+from npi.reports.text.goals import days_words
 
 
 def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length: int = 44) -> go.Figure:

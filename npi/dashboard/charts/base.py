@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import plotly.graph_objects as go
 import streamlit as st
 
-from npi.dashboard.text import plotted
+from npi.dashboard.escaping import plotted
 from npi.dashboard.theme import MUTED
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False}

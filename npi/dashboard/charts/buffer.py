@@ -7,14 +7,14 @@ from itertools import accumulate, cycle
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
-from npi.dashboard.text import plotted
+from npi.dashboard.escaping import plotted
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL
-from npi.model.buffer import BufferSettings
-from npi.model.wording import day
+from npi.model.formatting import format_date
+from npi.model.program.buffer import BufferSettings
 from npi.readiness.buffer.fever import Fever
 from npi.readiness.goals import Goal
 from npi.readiness.risk import Odds
-from npi.reports.goal_words import date_words
+from npi.reports.text.goals import date_words
 
 _LOOKS = ((PLAIN, "circle"), (SPECIAL, "square"), (CAUTION, "diamond"), (GOOD, "triangle-up"), (MUTED, "x"))
 
@@ -40,7 +40,7 @@ def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, Fever]]
         textposition="top right",
         line={"color": PLAIN},
         marker={"size": [6] * (len(used) - 1) + [13]},
-        customdata=[day(when) for when, _ in readings],
+        customdata=[format_date(when) for when, _ in readings],
         hovertemplate="%{customdata}: %{y:.0f}% used, %{x:.0f}% completed<extra></extra>",
         cliponaxis=False,
     )
@@ -60,10 +60,10 @@ def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever
             mode="lines+markers",
             line={"color": colour},
             marker={
-                "symbol": [f"{symbol}-open" if goal.open_ends else symbol for _, goal in points],
+                "symbol": [f"{symbol}-open" if goal.unestimated_reasons else symbol for _, goal in points],
                 "size": 8,
             },
-            customdata=[f"{day(when)}: {date_words(goal)}" for when, goal in points],
+            customdata=[f"{format_date(when)}: {date_words(goal)}" for when, goal in points],
             hovertemplate="%{customdata}<extra></extra>",
         )
     if reading:
@@ -82,7 +82,7 @@ def distribution_chart(odds: Odds) -> go.Figure:
         y=[100 * n / total for n in runs.values()],
         marker={"color": PLAIN, "opacity": 0.7},
         customdata=[
-            f"{100 * n / total:.0f}% by {day(when)}"
+            f"{100 * n / total:.0f}% by {format_date(when)}"
             for when, n in zip(runs, accumulate(runs.values()), strict=True)
         ],
         hovertemplate="%{customdata}<extra></extra>",

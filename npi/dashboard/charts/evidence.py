@@ -8,10 +8,10 @@ from math import ceil, sqrt
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
-from npi.dashboard.text import plotted
+from npi.dashboard.escaping import plotted
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL, STATE_COLOURS
-from npi.gating.node_states import NodeState
-from npi.gating.trends import Trend
+from npi.gating.verdicts.node_states import NodeState
+from npi.gating.verdicts.trends import Trend
 
 NODE_LOOKS = {
     "fail": ("Failing", BAD, "x"),

@@ -8,9 +8,9 @@ from typing import Literal
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, mark_x
-from npi.dashboard.text import plotted
+from npi.dashboard.escaping import plotted
 from npi.dashboard.theme import BAD, CAUTION, MUTED, PLAIN, SPECIAL
-from npi.model.wording import day
+from npi.model.formatting import format_date
 
 Look = Literal[
     "Critical", "Has float", "Done", "Rework, veto or review", "Group", "Milestone", "Gate", "Tape-out"
@@ -99,7 +99,11 @@ def _trace(look: str, placed: Sequence[tuple[int, Row]]) -> go.Bar | go.Scatter:
 
 
 def _tooltip(row: Row) -> str:
-    dates = day(row.finish) if row.look in _MARKERS else f"{day(row.start)} to {day(row.finish)}"
+    dates = (
+        format_date(row.finish)
+        if row.look in _MARKERS
+        else f"{format_date(row.start)} to {format_date(row.finish)}"
+    )
     return f"<b>{plotted(row.label)}</b><br>{dates}<br>{plotted(row.note)}"
 
 

@@ -1,1 +1,1 @@
-"""One module or package for each page, with a `show(visit)`."""
+"""One module or package for each page, with a `show(page)`."""

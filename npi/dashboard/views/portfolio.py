@@ -6,23 +6,23 @@ from dataclasses import replace
 import streamlit as st
 
 from npi.dashboard.actions import show_error
-from npi.dashboard.blocks import chip, link, next_step, noted, table
-from npi.dashboard.headline import buffer_figure, current_fever
-from npi.dashboard.visit import Visit
-from npi.gating.todos import Todo
+from npi.dashboard.components.headline import buffer_figure, current_fever
+from npi.dashboard.components.layout import chip, link, next_step, noted, table
+from npi.dashboard.context import PageContext
+from npi.gating.gates.inbox import Todo
 from npi.model.diagnostics import NpiError
-from npi.model.wording import count
-from npi.reports.words import forecast_words, gate_look, ttp_words
-from npi.services.waiting import waiting_for
+from npi.model.formatting import pluralize
+from npi.reports.text.status import forecast_words, gate_look, ttp_words
+from npi.services.decisions.inbox import waiting_for
 
 
-def show(visit: Visit) -> None:
-    if not visit.programs:
+def show(page: PageContext) -> None:
+    if not page.programs:
         next_step(
             "There is no program here yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up"
         )
         return
-    visits = list(_readable(visit))
+    visits = list(_readable(page))
     table(
         ("Program", "Next gate", "Verdict", "Forecast", "Time to production", "Buffer used"),
         map(_row, visits),
@@ -31,26 +31,26 @@ def show(visit: Visit) -> None:
     table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
 
 
-def _readable(visit: Visit) -> Iterator[Visit]:
+def _readable(page: PageContext) -> Iterator[PageContext]:
     """A program that cannot be assessed is reported, and hides no other."""
-    for program in visit.programs:
-        to_program = replace(visit, program_id=program.id)
+    for program in page.programs:
+        to_program = replace(page, program_id=program.id)
         try:
-            _ = to_program.status
+            _ = to_program.snapshot
         except NpiError as error:
             show_error(error)
         else:
             yield to_program
 
 
-def _row(visit: Visit) -> Sequence[object]:
-    assessment, gate, buffer = visit.assessment, visit.next_gate, buffer_figure(current_fever(visit))
+def _row(page: PageContext) -> Sequence[object]:
+    assessment, gate, buffer = page.assessment, page.next_gate, buffer_figure(current_fever(page))
     return (
-        link(visit.program.title, visit.url("overview")),
+        link(page.program.title, page.url("overview")),
         gate.phase.name if gate.state != "exited" else "All have exited",
         noted(
-            chip(gate_look(visit.assessment, gate.phase.id)),
-            count(len(gate.blockers), "blocker") if gate.state == "blocked" else "",
+            chip(gate_look(page.assessment, gate.phase.id)),
+            pluralize(len(gate.blockers), "blocker") if gate.state == "blocked" else "",
         ),
         forecast_words(assessment, gate.phase.id),
         ttp_words(assessment),
@@ -58,15 +58,15 @@ def _row(visit: Visit) -> Sequence[object]:
     )
 
 
-def _waiting(visit: Visit) -> Iterator[Sequence[object]]:
-    for todo in waiting_for(visit.context, visit.program_id, visit.status):
-        yield visit.program.title, link(todo.text, _url(visit, todo))
+def _waiting(page: PageContext) -> Iterator[Sequence[object]]:
+    for todo in waiting_for(page.context, page.program_id, page.snapshot):
+        yield page.program.title, link(todo.text, _url(page, todo))
 
 
-def _url(visit: Visit, todo: Todo) -> str:
+def _url(page: PageContext, todo: Todo) -> str:
     if todo.kind == "request":
-        return visit.url("review", view="requests")
+        return page.url("review", view="requests")
     if todo.kind == "exit":
-        return visit.url("review", view="exit")
+        return page.url("review", view="exit")
     place = {"gate": todo.phase, "group": todo.group}
-    return visit.url("sign-off", **{key: name for key, name in place.items() if name})
+    return page.url("sign-off", **{key: name for key, name in place.items() if name})

@@ -5,64 +5,67 @@ from itertools import islice
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.blocks import link, long_table, next_step, table
+from npi.dashboard import query_params
 from npi.dashboard.charts.bars import ranked_bars
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.servers import curve_chart, demand_chart
-from npi.dashboard.choices import axis_names
-from npi.dashboard.headline import baseline_of, committed_phase
-from npi.dashboard.progress import progress_bar
-from npi.dashboard.text import md
-from npi.dashboard.visit import Visit
-from npi.model.wording import day
+from npi.dashboard.components.choices import axis_names
+from npi.dashboard.components.headline import baseline_of, committed_phase
+from npi.dashboard.components.layout import link, long_table, next_step, progress_bar, table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
+from npi.model.formatting import format_date
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import level_program, server_outlook
-from npi.reports.goal_words import date_words
-from npi.reports.server_words import drops_sentence, levelled_sentence, needed_sentence
-from npi.reports.words import move_words, ttp_days_words, ttp_words
+from npi.reports.text.goals import date_words
+from npi.reports.text.servers import drops_sentence, levelled_sentence, needed_sentence
+from npi.reports.text.status import move_words, ttp_days_words, ttp_words
 from npi.schedule.levelling.demand import Demand, check_supply, server_demand
 
 _WEEK = timedelta(days=7)
-_MOST_WAITING = 15
+_MAX_WAITING = 15
 _SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
-def show(visit: Visit) -> None:
-    if not _demand(visit).by_pool:
-        url = visit.url("update", view="add-or-edit-a-task")
+def show(page: PageContext) -> None:
+    if not _demand(page).by_pool:
+        url = page.url("update", view="add-or-edit-a-task")
         next_step("No task says that it needs servers.", "Give tasks their number of servers.", url)
         return
-    address.tabs(visit, {"Demand": _show_demand, "Levelled dates": _show_levelled, "How many": _show_sizing})
+    query_params.tabs(
+        page, {"Demand": _show_demand, "Levelled dates": _show_levelled, "How many": _show_sizing}
+    )
 
 
-def _demand(visit: Visit) -> Demand:
-    return visit.per_plan("demand", lambda: server_demand(visit.assessment.schedule))
+def _demand(page: PageContext) -> Demand:
+    return page.cached("demand", lambda: server_demand(page.assessment.schedule), depends_on="plan")
 
 
-def _pool(visit: Visit) -> str:
-    pools = {name: name for name in _demand(visit).by_pool}
-    return address.select("Pool", "pool", pools) if len(pools) > 1 else next(iter(pools))
+def _pool(page: PageContext) -> str:
+    pools = {name: name for name in _demand(page).by_pool}
+    return query_params.select("Pool", "pool", pools) if len(pools) > 1 else next(iter(pools))
 
 
-def _show_demand(visit: Visit) -> None:
-    demand, pool = _demand(visit), _pool(visit)
-    supply = visit.per_plan("supply", lambda: check_supply(visit.assessment.schedule))
+def _show_demand(page: PageContext) -> None:
+    demand, pool = _demand(page), _pool(page)
+    supply = page.cached("supply", lambda: check_supply(page.assessment.schedule), depends_on="plan")
     say = st.warning if supply.state in ("exceeded", "unstated") else st.success
     say(md(supply.sentence))
-    if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > visit.today]:
+    if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
         draw(demand_chart(weeks))
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
-    axes = axis_names(visit.program)
+    axes = axis_names(page.program)
     hours = [(axes.get(axis or "", "No axis"), round(n)) for axis, n in demand.by_axis.items()]
     draw(ranked_bars(hours, "Server-hours"))
 
 
-def _show_levelled(visit: Visit) -> None:
-    before, seconds = visit.assessment, int(address.select("Effort", "effort", _SEARCH_SECONDS))
+def _show_levelled(page: PageContext) -> None:
+    before, seconds = page.assessment, int(query_params.select("Effort", "effort", _SEARCH_SECONDS))
     with progress_bar("Levelling…") as progress:
-        found = visit.per_plan(
-            ("level", seconds), lambda: level_program(before, time_limit=seconds, progress=progress)
+        found = page.cached(
+            ("level", seconds),
+            lambda: level_program(before, time_limit=seconds, progress=progress),
+            depends_on="plan",
         )
     after, levelled = found.assessment, found.levelled
     goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
@@ -76,10 +79,10 @@ def _show_levelled(visit: Visit) -> None:
     st.subheader("The work that waits longest for servers", anchor=False)
     tasks, delays = levelled.schedule.tasks, levelled.delay_days
     longest_first = (-delays).argsort(kind="stable").tolist()
-    waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MOST_WAITING)
+    waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MAX_WAITING)
     listed = [
         (
-            link(tasks[n].title, visit.url("schedule", task=tasks[n].id)),
+            link(tasks[n].title, page.url("schedule", task=tasks[n].id)),
             float(delays[n]),
             levelled.schedule.start_of(tasks[n].id),
         )
@@ -88,21 +91,23 @@ def _show_levelled(visit: Visit) -> None:
     table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
 
 
-def _show_sizing(visit: Visit) -> None:
-    baseline, phase = baseline_of(visit), committed_phase(visit)
-    target = goal(visit.assessment, phase)
+def _show_sizing(page: PageContext) -> None:
+    baseline, phase = baseline_of(page), committed_phase(page)
+    target = goal(page.assessment, phase)
     due = baseline.terms.commitment if baseline and baseline.terms.phase == phase else target.date.date()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pool = _pool(visit)
-        by = address.day(f"{md(target.title)} by", "by", due)
+        pool = _pool(page)
+        by = query_params.day(f"{md(target.title)} by", "by", due)
         if st.button("Work it out", type="primary"):
             st.query_params["run"] = "1"
     if "run" not in st.query_params:
         st.caption("This levels the plan many times over, which takes a while on a large one.")
         return
     with progress_bar("Levelling many times…") as progress:
-        outlook = visit.per_plan(
-            ("outlook", phase, by), lambda: server_outlook(visit.assessment, phase, by, progress)
+        outlook = page.cached(
+            ("outlook", phase, by),
+            lambda: server_outlook(page.assessment, phase, by, progress),
+            depends_on="plan",
         )
     if wanted := outlook.for_date:
         st.text(needed_sentence(wanted, target))
@@ -113,16 +118,16 @@ def _show_sizing(visit: Visit) -> None:
             ]
             long_table(("This must go", "Priority", "Server-hours"), rows)
     if curve := outlook.curves.get(pool):
-        of_production = phase == visit.program.production_phase.id
-        notes = [_note(visit, point.date, of_production) for point in curve]
+        of_production = phase == page.program.production_phase.id
+        notes = [_note(page, point.date, of_production) for point in curve]
         if len(curve) > 1:
             draw(curve_chart({point.servers: point.date for point in curve}, notes, target.title, by))
         table(("Servers", target.title), zip((point.servers for point in curve), notes, strict=True))
 
 
-def _note(visit: Visit, when: date, of_production: bool) -> str:
-    days = visit.assessment.ttp_days_at(when) if of_production else None
+def _note(page: PageContext, when: date, of_production: bool) -> str:
+    days = page.assessment.ttp_days_at(when) if of_production else None
     if days is None:
-        return day(when)
-    open_ended = bool(visit.assessment.internal_ga.open_ends)
-    return f"{day(when)} · time to production: {ttp_days_words(days, open_ended)}"
+        return format_date(when)
+    open_ended = bool(page.assessment.internal_ga.unestimated_reasons)
+    return f"{format_date(when)} · time to production: {ttp_days_words(days, open_ended)}"

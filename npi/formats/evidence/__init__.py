@@ -1,8 +1,8 @@
 """Results from a cluster's tools, recognised by content."""
 
 from npi.formats.evidence.catalogue import FORMATS, format_of
-from npi.formats.evidence.entry import read_otlp, read_prometheus, read_results
 from npi.formats.evidence.feed import Format, Supplied
+from npi.formats.evidence.reading import read_otlp, read_prometheus, read_results
 
 __all__ = [
     "FORMATS",

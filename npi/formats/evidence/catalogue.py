@@ -14,7 +14,7 @@ from npi.formats.evidence.prometheus import exposition, replies
 from npi.formats.evidence.slurm import json_reports as slurm_json
 from npi.formats.evidence.slurm import sacct, scontrol, sinfo
 from npi.formats.evidence.training import log as training_log
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 
 _PIECE_CHARACTERS = 128 * 2**10
 
@@ -51,7 +51,7 @@ _TESTS = (dcgm.FORMAT, nvbandwidth.FORMAT, mlperf.FORMAT, training_log.FORMAT, n
 _PRINTED = (*_TESTS, sacct.FORMAT, scontrol.FORMAT, sinfo.FORMAT, exposition.FORMAT)
 
 
-def format_of(source: Source) -> Format:
+def format_of(source: InputFile) -> Format:
     if form := next((form for form in FORMATS if form.recognises(source)), None):
         return form
     if not source.head.strip():
@@ -66,7 +66,7 @@ def format_of(source: Source) -> Format:
     raise source.error("unknown-format", "It is not in a known evidence format", remedy)
 
 
-def unread_formats(source: Source, read: Format) -> list[Format]:
+def unread_formats(source: InputFile, read: Format) -> list[Format]:
     """The other tests whose output the file holds."""
     if read not in _PRINTED:
         return []
@@ -74,12 +74,12 @@ def unread_formats(source: Source, read: Format) -> list[Format]:
     return [form for form in _TESTS if form not in same_run and form.recognises(source)]
 
 
-def _pieces(source: Source) -> Iterator[Source]:
+def _pieces(source: InputFile) -> Iterator[InputFile]:
     held: list[str] = []
     size = 0
     for _, line in source.lines():
         held.append(line)
         if (size := size + len(line)) > _PIECE_CHARACTERS:
-            yield Source.of_bytes(source.name, "".join(held).encode())
+            yield InputFile.of_bytes(source.name, "".join(held).encode())
             held, size = [], 0
-    yield Source.of_bytes(source.name, "".join(held).encode())
+    yield InputFile.of_bytes(source.name, "".join(held).encode())

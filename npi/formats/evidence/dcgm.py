@@ -11,8 +11,8 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
 from npi.formats.evidence.json_text import Shape, as_list, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import overall, run_id
-from npi.model.evidence import Result, Status
-from npi.model.wording import some
+from npi.model.evidence.results import Result, Status
+from npi.model.formatting import truncated_list
 
 _CHECK = "dcgm diag"
 _ROOTS = ("DCGM GPU Diagnostic", "DCGM Diagnostic")
@@ -124,7 +124,7 @@ def _outcomes(outcome: _Outcome, named: Result) -> Iterator[Result]:
 
 def _summary(tests: list[Result]) -> str | None:
     others = sorted({f"{result.check} ({result.status})" for result in tests if result.status != "pass"})
-    return some(others) or (None if tests else "No test ran")
+    return truncated_list(others) or (None if tests else "No test ran")
 
 
 def _read(feed: Feed) -> Items:

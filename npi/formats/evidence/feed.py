@@ -11,9 +11,9 @@ from propcache.api import cached_property
 from pydantic import ValidationError
 
 from npi.formats.evidence.values import run_id
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 Item = Result | Diagnostic
 Items = Iterator[Item]
@@ -21,7 +21,7 @@ Arguments = TypeVarTuple("Arguments")
 
 MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError)
 """What a record of the wrong shape raises."""
-_MOST_CAUSE_CHARACTERS = 300
+_MAX_CAUSE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class NotCounted(Exception):
 
 @dataclass
 class Feed:
-    source: Source
+    source: InputFile
     supplied: Supplied = field(default_factory=Supplied)
     zone: tzinfo = UTC
     first_line: int = 1
@@ -80,8 +80,8 @@ class Feed:
     def rejected(self, line: int | None, error: Exception) -> Diagnostic:
         cause, _, remedy = _explained(error).partition(". ")
         remedy = remedy or "Mend the record, or collect the file again."
-        cause = shorten(cause, _MOST_CAUSE_CHARACTERS, placeholder=" ...")
-        return Diagnostic("bad-line", cause, remedy[-_MOST_CAUSE_CHARACTERS:], self.source.name, line)
+        cause = shorten(cause, _MAX_CAUSE_CHARACTERS, placeholder=" ...")
+        return Diagnostic("bad-line", cause, remedy[-_MAX_CAUSE_CHARACTERS:], self.source.name, line)
 
     def remark(
         self, severity: Literal["warning", "note"], code: str, message: str, remedy: str = ""
@@ -100,7 +100,7 @@ class Feed:
 @dataclass(frozen=True)
 class Format:
     name: str
-    recognises: Callable[[Source], bool]
+    recognises: Callable[[InputFile], bool]
     read: Callable[[Feed], Items]
     by_line: bool = False
     """Whole lines that were appended to the file can be read without the rest."""

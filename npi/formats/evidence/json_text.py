@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from npi.formats.evidence.feed import Feed, Item, Items
 from npi.formats.evidence.values import run_id
 from npi.model.diagnostics import Diagnostic
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _OPENING = re.compile(r'^[ \t]*(?=\{\s*"|\[\s*\{|\{\s*\Z)', re.MULTILINE)
 _ADJOINING = re.compile(r"(?=\{)")
@@ -19,7 +19,7 @@ _UNINDENTED_OPENING = re.compile(r"^\{", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|\\)", re.IGNORECASE)
 _PLAIN = json.JSONDecoder()
 _BROKEN = "The JSON is cut off or damaged"
-_MOST_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
+_MAX_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
 
 
 class Shape(BaseModel):
@@ -74,7 +74,7 @@ def read_documents(
             document, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             items: Iterable[Item] = [feed.rejected(getattr(error, "lineno", line), ValueError(_BROKEN))]
-            if (broken := broken + 1) > _MOST_BROKEN_DOCUMENTS:
+            if (broken := broken + 1) > _MAX_BROKEN_DOCUMENTS:
                 raise feed.source.error(
                     "unreadable", "Most of its JSON is damaged", "Collect it again."
                 ) from None

@@ -11,9 +11,9 @@ from defusedxml.ElementTree import iterparse
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.values import finite, iso_time, overall, run_id
-from npi.formats.source import Source
-from npi.model.evidence import Result, Status
-from npi.model.wording import count
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result, Status
+from npi.model.formatting import pluralize
 
 _BY_CHILD: dict[str, Status] = {"failure": "fail", "error": "error", "skipped": "skipped"}
 _BY_ATTRIBUTE: dict[str, Status] = {
@@ -23,7 +23,7 @@ _BY_ATTRIBUTE: dict[str, Status] = {
     ),
     **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "blocked", "untested", "pending"), "skipped"),
 }
-_MOST_MESSAGE_CHARACTERS = 1000
+_MAX_MESSAGE_CHARACTERS = 1000
 
 
 @dataclass
@@ -73,7 +73,7 @@ def _take(
         suites[-1].statuses.append(status := _suite_status(element, suite))
         skipped = suite.statuses.count("skipped")
         yield suite.check._replace(
-            status=status, message=f"{count(skipped, 'test')} skipped" if skipped else None
+            status=status, message=f"{pluralize(skipped, 'test')} skipped" if skipped else None
         )
         yield from cases
         cases.clear()
@@ -88,7 +88,7 @@ def _case(element: Element, shared: Result) -> Result:
     if not name and status == "pass":  # what pytest leaves of the test in which it was interrupted
         status, message = "error", "The run was interrupted"
     return shared._replace(
-        check=name or "junit test", status=status, message=message[:_MOST_MESSAGE_CHARACTERS] or None
+        check=name or "junit test", status=status, message=message[:_MAX_MESSAGE_CHARACTERS] or None
     )
 
 
@@ -101,7 +101,7 @@ def _suite_status(element: Element, suite: _Suite) -> Status:
     return overall([*suite.statuses, *declared, *direct])
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     return source.head.lstrip().startswith("<") and bool(re.search(r"<testsuites?[\s>/]", source.head))
 
 

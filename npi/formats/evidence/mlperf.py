@@ -10,7 +10,7 @@ from pydantic import FiniteFloat, field_validator
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import Shape, as_object, parse_json
 from npi.formats.evidence.values import finite, gpu_count, unix_time
-from npi.model.evidence import Result, Status
+from npi.model.evidence.results import Result, Status
 
 _EVENT, _SYSTEM = ":::MLLOG", ":::SYSJSON"
 _OF_INFERENCE = '"loadgen_version"'

@@ -9,8 +9,8 @@ from pydantic import Field
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import Shape, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import finite, overall, run_id
-from npi.model.evidence import Result, Status
-from npi.model.hostlist import fold_hosts
+from npi.model.evidence.hostlist import fold_hosts
+from npi.model.evidence.results import Result, Status
 
 _CHECK = "nvbandwidth"
 _STATUS: dict[str, Status] = {"Passed": "pass", "Waived": "skipped"}

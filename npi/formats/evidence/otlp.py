@@ -12,13 +12,13 @@ from npi.formats.evidence.otlp_size import holds_over
 from npi.formats.evidence.own.rows import Rows
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
-from npi.formats.source import Source
-from npi.model.evidence import Result
-from npi.model.vocabulary import DELTA
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
+from npi.model.evidence.vocabulary import DELTA
 
 Signal = Literal["logs", "metrics"]
 
-MOST_REQUEST_RECORDS = 250_000
+MAX_REQUEST_RECORDS = 250_000
 """Exporters send hundreds or thousands at once."""
 
 _JSON_ROOT = re.compile(r'\s*\{\s*"resource_?(logs|metrics)"', re.IGNORECASE)
@@ -30,8 +30,8 @@ _ADDED_BY_THE_SDK = ("code.", "otel")
 def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Items:
     try:
         written = parse_json(body.decode() or "{}") if as_json else memoryview(body)
-        if holds_over(MOST_REQUEST_RECORDS, written, signal):
-            message = f"The request holds over {MOST_REQUEST_RECORDS:,} records"
+        if holds_over(MAX_REQUEST_RECORDS, written, signal):
+            message = f"The request holds over {MAX_REQUEST_RECORDS:,} records"
             raise feed.source.error("too-large", message, "Send smaller batches.")
         request = _from_json(written, signal) if as_json else _from_bytes(body, signal)
     except ValueError as error:
@@ -127,7 +127,7 @@ def _value(held: Any) -> Any:
     return kind and getattr(held, kind)
 
 
-def _saved_request(source: Source) -> tuple[Any, Signal] | None:
+def _saved_request(source: InputFile) -> tuple[Any, Signal] | None:
     """Protobuf does not say what it holds, but only metrics have names."""
     if not (source.head_bytes.startswith(b"\n") and b"\x12" in source.head_bytes[:4096]):
         return None

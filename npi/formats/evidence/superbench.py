@@ -7,15 +7,15 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import as_object, read_documents
 from npi.formats.evidence.values import finite, overall, run_id
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
-from npi.model.evidence import Result, Status
+from npi.model.evidence.results import Result, Status
 
 _CHECK = "superbench"
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{[^{}]*?"[\w:.-]{1,200}/[^"\n]{1,400}"\s*:\s*(?:-?\d|null|NaN)')
 _OWN_VERDICT = re.compile(r"/gpu_\d+_pass$|_correctness$")
 """1 or 0. A benchmark that finds a faulty GPU still returns 0."""
-_MOST_MISSING = 1_000_000
+_MAX_MISSING = 1_000_000
 
 
 def _figures(feed: Feed, document: Any, line: int) -> Iterator[Result]:
@@ -38,7 +38,7 @@ def _read(feed: Feed) -> Items:
         else:
             runs.setdefault(item.job, []).append(item)
     everywhere = dict.fromkeys((each.metric, each.device) for figures in runs.values() for each in figures)
-    if len(everywhere) * len(runs) - sum(map(len, runs.values())) > _MOST_MISSING:
+    if len(everywhere) * len(runs) - sum(map(len, runs.values())) > _MAX_MISSING:
         raise feed.source.error(
             "too-large", "Its nodes ran different benchmarks", "Give one file for each run."
         )
@@ -84,7 +84,7 @@ def _benchmark(figure: Result) -> str:
     return str(figure.metric).rpartition("/")[0]
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     return bool(_OPENING.match(source.head)) and ('"node"' in source.head or "/return_code" in source.head)
 
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from hashlib import blake2b
 
-from npi.model.evidence import Status
+from npi.model.evidence.results import Status
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "error", "warn", "pass")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_MOST_GPUS = 10_000_000
+_MAX_GPUS = 10_000_000
 
 
 def overall(statuses: Iterable[Status | None]) -> Status:
@@ -33,7 +33,7 @@ def finite(value: object) -> float | None:
 
 def gpu_count(value: object) -> int | None:
     number = finite(value)
-    return int(number) if number and number.is_integer() and 0 < number <= _MOST_GPUS else None
+    return int(number) if number and number.is_integer() and 0 < number <= _MAX_GPUS else None
 
 
 def unix_time(seconds: float) -> datetime:

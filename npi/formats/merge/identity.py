@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import count
 
 from npi.formats.merge.trees import Tree
-from npi.model.plan import Task
+from npi.model.plan.tasks import Task
 
 
 def shares_most_tasks(tasks: Sequence[Task], earlier: Tree) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from npi.formats.validation import validated
-from npi.model.plan import Task
-from npi.model.program import Program
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
 
 Tree = dict[str, Any]
 """As in the program file, but a list of things with ids is keyed by them, and `after` by predecessor."""

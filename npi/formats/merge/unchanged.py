@@ -7,10 +7,10 @@ from datetime import date, datetime, time, timedelta
 from npi.formats.merge.trees import Tree, summary_ids, task_of
 from npi.formats.plans.table.cells import tags
 from npi.model.base import Frozen
-from npi.model.calendar import OFFICE_HOURS, shift_minutes
-from npi.model.duration import Duration
-from npi.model.links import Link
-from npi.model.program import Program
+from npi.model.plan.calendar import OFFICE_HOURS, shift_minutes
+from npi.model.plan.duration import Duration
+from npi.model.plan.links import Link
+from npi.model.program.program import Program
 
 _UNREAD_ON_A_SUMMARY = ("estimate", "kind", "percent_complete")
 _UNREAD_ONCE_FINISHED = ("percent_complete", "remaining")

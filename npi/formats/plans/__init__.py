@@ -5,33 +5,33 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from npi.formats.misplaced import refuse_evidence
+from npi.formats.evidence_as_plan import refuse_evidence
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans import psplib
-from npi.formats.reading import PlanOptions, Reading
-from npi.formats.source import Source
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ANOTHER_FORMAT = "Use a program file, MS Project XML, CSV, Excel (.xlsx) or PSPLIB."
 
 
-def read_plan(source: Source, options: PlanOptions) -> Reading:
+def read_plan(source: InputFile, options: PlanOptions) -> ParsedPlan:
     with _collection_paused():
         return _reader(source)(source, options)
 
 
-def is_table(source: Source) -> bool:
+def is_table(source: InputFile) -> bool:
     from npi.formats.plans.table import reader
 
     return _reader(source) is reader.read
 
 
-def _reader(source: Source) -> Callable[[Source, PlanOptions], Reading]:
+def _reader(source: InputFile) -> Callable[[InputFile, PlanOptions], ParsedPlan]:
     """Each reader is imported only when it is needed."""
     head = source.head.lstrip()
     if source.head_bytes.startswith(_COMPOUND_FILE) or head.startswith("ERMHDR"):
-        from npi.formats.plans import through_mpxj
+        from npi.formats.plans import mpxj_reader
 
-        return through_mpxj.read
+        return mpxj_reader.read
     if re.match(r"<[?!\w]", head):
         if not re.search(r"<(\w+:)?Project[\s>/]", head) or "<APIBusinessObjects" in head:
             refuse_evidence(source)

@@ -8,19 +8,18 @@ from typing import Any
 
 from pydantic import Field
 
+from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.names import Named, file_stem, label, matching_id
 from npi.formats.plans.outline import with_descendants
-from npi.formats.reading import OutsideLink, Reading
-from npi.formats.tables.dates import DateOrder
-from npi.model.base import LONGEST_ID, Frozen, Id
-from npi.model.calendar import Calendar
+from npi.formats.tabular.dates import DateOrder
+from npi.model.base import MAX_ID_LENGTH, Frozen, Id
+from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, suggest
-from npi.model.duration import Duration
-from npi.model.links import Link, relinked
-from npi.model.moments import date_of
-from npi.model.placement import with_inherited_placement
-from npi.model.plan import Constraint, ServerSupply, Task
-from npi.model.program import Program
+from npi.model.plan.calendar import Calendar
+from npi.model.plan.duration import Duration
+from npi.model.plan.links import Link, relinked
+from npi.model.plan.tasks import Constraint, ServerSupply, Task, with_inherited_placement
+from npi.model.program.program import Program
 
 _SECTIONS = {"axis": "axes", "phase": "phases", "group": "product_groups"}
 
@@ -31,7 +30,7 @@ class Placement(Frozen):
     group: Id | None = None
 
 
-class Joining(Placement):
+class ImportOptions(Placement):
     """Its own axis, phase and group serve the tasks that get none from a column or a summary."""
 
     prefix: str | None = Field(default=None, max_length=100, pattern=r"^([^\s\x00-\x1f][^\x00-\x1f]*)?$")
@@ -52,8 +51,8 @@ class Part:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
-    plan, prefix, stated = reading.program, how.prefix or "", reading.stated or frozenset()
+def joined(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions) -> Part:
+    plan, prefix, stated = parsed.program, how.prefix or "", parsed.stated or frozenset()
     part = Part(diagnostics=list(_faults(plan, file, how)))
     tasks = _placed(plan, program, how)
     if "start" in stated and date_of(plan.start) != date_of(program.start):
@@ -71,7 +70,7 @@ def joined(reading: Reading, file: str, program: Program, how: Joining) -> Part:
     pools = {supply.pool for supply in program.servers}
     part.servers = tuple(supply for supply in plan.servers if supply.pool not in pools)
     part.outside_links = tuple(
-        each._replace(successor=prefix + each.successor) for each in reading.outside_links
+        each._replace(successor=prefix + each.successor) for each in parsed.outside_links
     )
     return part
 
@@ -106,16 +105,16 @@ def _updated(task: Task, **fields: Any) -> Task:
     return task if fields.items() <= vars(task).items() else task.model_copy(update=fields)
 
 
-def _faults(plan: Program, file: str, how: Joining) -> Iterator[Diagnostic]:
+def _faults(plan: Program, file: str, how: ImportOptions) -> Iterator[Diagnostic]:
     names = {name for task in plan.tasks for name in (task.id, task.name)}
     for name in how.summaries.keys() - names:
         yield Diagnostic("unknown-summary", f'"{file}" has no task "{name}"', suggest(name, sorted(names)))
-    if max((len(task.id) for task in plan.tasks), default=0) + len(how.prefix or "") > LONGEST_ID:
-        message = f'With its prefix, an id in "{file}" is over {LONGEST_ID} characters'
+    if max((len(task.id) for task in plan.tasks), default=0) + len(how.prefix or "") > MAX_ID_LENGTH:
+        message = f'With its prefix, an id in "{file}" is over {MAX_ID_LENGTH} characters'
         yield Diagnostic("bad-id", message, "Use a shorter prefix.")
 
 
-def _placed(plan: Program, program: Program, how: Joining) -> Sequence[Task]:
+def _placed(plan: Program, program: Program, how: ImportOptions) -> Sequence[Task]:
     @cache
     def known_as(key: str, written: str) -> str:
         own: Sequence[Named] = getattr(plan, _SECTIONS[key])

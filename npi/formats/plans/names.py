@@ -7,8 +7,8 @@ from pathlib import PurePath
 from typing import Protocol
 
 from npi.formats.library import Library
-from npi.model.base import LONGEST_ID, LONGEST_SLUG
-from npi.model.program import PHASE_NAMES, Axis, Phase, ProductGroup, standard_phase
+from npi.model.base import MAX_ID_LENGTH, MAX_SLUG_LENGTH
+from npi.model.program.program import PHASE_NAMES, Axis, Phase, ProductGroup, standard_phase
 
 
 class Named(Protocol):
@@ -25,12 +25,12 @@ def folded(name: str) -> str:
 
 def label(text: str) -> str:
     """Free text as an owner's, axis's or calendar's name: on one line, and short enough."""
-    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())[:LONGEST_ID].strip()
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())[:MAX_ID_LENGTH].strip()
 
 
 def slug(name: str) -> str:
     kept = (char if char.isalpha() or char.isdecimal() or char in "._" else " " for char in name.lower())
-    return "-".join("".join(kept).split())[:LONGEST_SLUG].strip("-.") or "unnamed"
+    return "-".join("".join(kept).split())[:MAX_SLUG_LENGTH].strip("-.") or "unnamed"
 
 
 def file_stem(file_name: str) -> str:
@@ -65,7 +65,7 @@ def phase_named(name: str) -> Phase:
     """The name "PoR/Design" gives por, and "EVT 2" gives evt2."""
     stem = name.rstrip("0123456789")
     if found := matching_id([stem], map(Phase.model_validate, PHASE_NAMES)):
-        return Phase.model_validate((found + name[len(stem) :])[:LONGEST_SLUG])
+        return Phase.model_validate((found + name[len(stem) :])[:MAX_SLUG_LENGTH])
     return Phase.model_validate({"id": slug(name), "name": name})
 
 

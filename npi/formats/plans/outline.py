@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from npi.formats.plans.draft import Row
+from npi.formats.plans.builder import Row
 
 
 def nest_by_depth(rows: Iterable[Row], depths: Iterable[int]) -> None:

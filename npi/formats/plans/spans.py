@@ -6,10 +6,10 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from npi.model.calendar import WEEKDAYS, Calendar, shift_minutes
-from npi.model.duration import MOST_YEARS, Duration, parse_duration
-from npi.model.moments import date_of
-from npi.model.special_days import special_days
+from npi.model.dates import date_of
+from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes
+from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
+from npi.model.plan.special_days import special_days
 
 _Shifts = list[tuple[int, int]]
 _MINUTE = timedelta(minutes=1)
@@ -23,7 +23,7 @@ class _Year(NamedTuple):
 
 
 class Spans:
-    """Raises ValueError for a span of over `MOST_YEARS`."""
+    """Raises ValueError for a span of over `MAX_YEARS`."""
 
     def __init__(self, calendar: Calendar, minutes_per_day: int) -> None:
         self._calendar, self._minutes_per_day = calendar, minutes_per_day
@@ -40,8 +40,8 @@ class Spans:
         return parse_duration(str(length))
 
     def minutes_between(self, start: date, finish: date) -> int:
-        if abs(finish.year - start.year) > MOST_YEARS:
-            raise ValueError(f"It is over {MOST_YEARS} years.")
+        if abs(finish.year - start.year) > MAX_YEARS:
+            raise ValueError(f"It is over {MAX_YEARS} years.")
         if finish.year < start.year:
             return 0
         whole_years = sum(self._year(year).worked_before[-1] for year in range(start.year, finish.year))
@@ -50,14 +50,14 @@ class Spans:
     def finish(self, start: datetime, minutes: int) -> datetime:
         """When that much work, begun then, is done."""
         left = self._worked_by(start, 0) + minutes
-        for number in range(start.year, start.year + MOST_YEARS):
+        for number in range(start.year, start.year + MAX_YEARS):
             year = self._year(number)
             if left <= year.worked_before[-1]:
                 day = bisect_left(year.worked_before, left) - 1
                 minute = _minute_by_which(year.shifts[day], left - year.worked_before[day])
                 return datetime(number, 1, 1) + timedelta(days=day, minutes=minute)
             left -= year.worked_before[-1]
-        raise ValueError(f"It is over {MOST_YEARS} years.")
+        raise ValueError(f"It is over {MAX_YEARS} years.")
 
     def _worked_by(self, moment: date, minute_of_a_whole_day: int) -> int:
         """Working minutes since its year began."""

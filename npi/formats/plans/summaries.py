@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from npi.model.duration import Duration
+from npi.model.plan.duration import Duration
 
 _Row = dict[str, Any]
 _Lengths = dict[str, Duration]

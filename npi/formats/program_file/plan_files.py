@@ -5,19 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
+from npi.formats.parsed_plan import OutsideLink, ParsedPlan, Place, PlanOptions
 from npi.formats.plans import read_plan
-from npi.formats.plans.joining import Joining, joined, with_links
+from npi.formats.plans.joining import ImportOptions, joined, with_links
 from npi.formats.plans.names import file_stem
-from npi.formats.reading import OutsideLink, Place, PlanOptions, Reading
-from npi.model.calendar import Calendar
 from npi.model.diagnostics import Diagnostic, InputError, suggest
-from npi.model.links import Link
-from npi.model.nodes import node_kind
-from npi.model.plan import Links
-from npi.model.program import Program
+from npi.model.plan.calendar import Calendar
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Links
+from npi.model.program.program import Program
 
 
-class PlanFile(Joining):
+class PlanFile(ImportOptions):
     file: str = Field(pattern=r"^[^\x00]+$")
     after: dict[str, Links] = Field(default_factory=dict)
     """Further links for its tasks, by their names or ids in the file."""
@@ -40,17 +40,17 @@ def take_tasks(
     program: Program, plan: PlanFile, one_of_several: bool, options: PlanOptions, taken: TakenTasks
 ) -> tuple[Program, list[Diagnostic]]:
     try:
-        reading = _read(program, plan, options)
+        parsed = _read(program, plan, options)
     except InputError as error:
         taken.whole = False
         return program, list(error.diagnostics)
     usual_prefix = f"{file_stem(plan.file)}/" if one_of_several else ""
     prefix = usual_prefix if plan.prefix is None else plan.prefix
-    stated_links, faults = _stated_links(reading, plan, prefix)
-    part = joined(reading, plan.file, program, plan.model_copy(update={"prefix": prefix}))
-    taken.origins |= {prefix + task.id: (reading.place_of, task.id) for task in reading.program.tasks}
+    stated_links, faults = _stated_links(parsed, plan, prefix)
+    part = joined(parsed, plan.file, program, plan.model_copy(update={"prefix": prefix}))
+    taken.origins |= {prefix + task.id: (parsed.place_of, task.id) for task in parsed.program.tasks}
     taken.outside_links += part.outside_links
-    if reading.row_numbers:
+    if parsed.row_numbers:
         taken.row_numbers[prefix] = tuple(task.id for task in part.tasks)
     update = {
         "tasks": (*program.tasks, *with_links(part.tasks, stated_links)),
@@ -58,7 +58,7 @@ def take_tasks(
         "servers": (*program.servers, *part.servers),
     }
     clashes = _calendar_clashes(program, plan, part.calendars)
-    return program.model_copy(update=update), [*reading.diagnostics, *part.diagnostics, *faults, *clashes]
+    return program.model_copy(update=update), [*parsed.diagnostics, *part.diagnostics, *faults, *clashes]
 
 
 def link_across_files(program: Program, taken: TakenTasks) -> tuple[Program, list[Diagnostic]]:
@@ -83,7 +83,7 @@ def link_across_files(program: Program, taken: TakenTasks) -> tuple[Program, lis
     return program.model_copy(update={"tasks": with_links(program.tasks, resolved)}), unresolved
 
 
-def _read(program: Program, plan: PlanFile, options: PlanOptions) -> Reading:
+def _read(program: Program, plan: PlanFile, options: PlanOptions) -> ParsedPlan:
     if options.beside is None:
         message = f'"{plan.file}" cannot be opened from an uploaded program file'
         raise InputError(Diagnostic("no-file-access", message, "Import that plan on its own."))
@@ -93,9 +93,9 @@ def _read(program: Program, plan: PlanFile, options: PlanOptions) -> Reading:
 
 
 def _stated_links(
-    reading: Reading, plan: PlanFile, prefix: str
+    parsed: ParsedPlan, plan: PlanFile, prefix: str
 ) -> tuple[list[tuple[str, Link]], list[Diagnostic]]:
-    tasks, links, faults = reading.program.tasks, [], []
+    tasks, links, faults = parsed.program.tasks, [], []
     for name, after in plan.after.items():
         by_id = [task.id for task in tasks if task.id == name]
         found = by_id or [task.id for task in tasks if task.name == name]

@@ -8,21 +8,20 @@ from typing import Any, TypeVar
 from propcache.api import cached_property
 from pydantic import BaseModel, ValidationError
 
-from npi.formats.misplaced import refuse_evidence
+from npi.formats.evidence_as_plan import refuse_evidence
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import ParsedPlan, Place, PlanOptions
+from npi.formats.program_file.declared_names import WrittenNames
 from npi.formats.program_file.plan_files import PlanFile, TakenTasks, link_across_files, take_tasks
-from npi.formats.program_file.written_names import WrittenNames
-from npi.formats.reading import Place, PlanOptions, Reading
-from npi.formats.source import Source
 from npi.formats.validation import validation_faults, without_blanks
 from npi.formats.yaml_tree import read_document
-from npi.model.criteria import Criterion
-from npi.model.diagnostics import MOST_ERRORS, Diagnostic, InputError, raise_errors, suggest
-from npi.model.nodes import criterion_node
-from npi.model.placement import with_inherited_placement
-from npi.model.plan import Task
-from npi.model.program import Axis, ProductGroup, Program
-from npi.model.references import Fault, Path, missing_estimates, reference_faults
-from npi.model.sizes import overlong_lists
+from npi.model.diagnostics import MAX_ERRORS, Diagnostic, InputError, raise_errors, suggest
+from npi.model.plan.graph_ids import criterion_node
+from npi.model.plan.tasks import Task, with_inherited_placement
+from npi.model.program.criteria import Criterion
+from npi.model.program.limits import overlong_lists
+from npi.model.program.program import Axis, ProductGroup, Program
+from npi.model.program.references import Fault, Path, missing_estimates, reference_faults
 
 FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -31,12 +30,12 @@ _STAND_INS = {"id": "unnamed", "start": "2000-01-01", "rule": {"kind": "all_pass
 """Take the place of required values that are wrong, so that what names their holder is still checked."""
 
 
-def read_program_file(source: Source, options: PlanOptions) -> Reading:
+def read_program_file(source: InputFile, options: PlanOptions) -> ParsedPlan:
     return _Reader(source, options).read()
 
 
 class _Reader:
-    def __init__(self, source: Source, options: PlanOptions) -> None:
+    def __init__(self, source: InputFile, options: PlanOptions) -> None:
         self.source, self.options = source, options
         self.document = read_document(source)
         self.diagnostics = list(self.document.diagnostics)
@@ -46,7 +45,7 @@ class _Reader:
         self.faulty: set[Path] = set()
         self.taken = TakenTasks()
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedPlan:
         tree = self._top_level()
         axes_listed, written = "axes" in tree, WrittenNames(tree)
         lists = {
@@ -68,7 +67,9 @@ class _Reader:
             if not (partly_read and written.may_have(fault, every_plan_read=self.taken.whole)):
                 self._report_on_program(fault)
         in_order = sorted(self.diagnostics, key=lambda found: (found.file or "", found.line or 0))
-        return Reading(program, FORMAT, tuple(in_order), self._place_of, row_numbers=self.taken.row_numbers)
+        return ParsedPlan(
+            program, FORMAT, tuple(in_order), self._place_of, row_numbers=self.taken.row_numbers
+        )
 
     def _top_level(self) -> dict[str, Any]:
         tree = self.document.tree
@@ -131,7 +132,7 @@ class _Reader:
         try:
             return model.model_validate(tree)
         except ValidationError as error:
-            faults = list(islice(validation_faults(model, tree, error, within=at), MOST_ERRORS + 1))
+            faults = list(islice(validation_faults(model, tree, error, within=at), MAX_ERRORS + 1))
         for fault in faults:
             self._report((*at, *fault.path), fault.diagnostic)
         self.faulty.add(at)
@@ -182,7 +183,7 @@ class _Reader:
     def _add(self, diagnostic: Diagnostic) -> None:
         self.diagnostics.append(diagnostic)
         self.errors += diagnostic.severity == "error"
-        if self.errors > MOST_ERRORS:
+        if self.errors > MAX_ERRORS:
             raise_errors(self.diagnostics)
 
     def _report_on_program(self, fault: Fault) -> None:

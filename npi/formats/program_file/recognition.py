@@ -2,13 +2,13 @@
 
 import re
 
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 
 REVISION_COMMENT = "# Exported by npi from revision "
 _KEYS = "format|id|start|tasks|plans|phases|criteria|product_groups"
 
 
-def is_program_file(source: Source) -> bool:
+def is_program_file(source: InputFile) -> bool:
     """A table's notes, a title row or an XML note may also hold a line such as `start: soon`."""
     head = source.head.lstrip()
     if re.match(r"(\[\s*)?\{", head):
@@ -19,6 +19,6 @@ def is_program_file(source: Source) -> bool:
     return bool(re.search(rf"""(?m)^ {{0,8}}(- )?["']?({_KEYS})["']? *:(\s|$)""", head))
 
 
-def exported_revision(source: Source) -> str | None:
+def exported_revision(source: InputFile) -> str | None:
     found = re.match(rf"{REVISION_COMMENT}([0-9a-f]{{64}})", source.head)
     return found[1] if found else None

@@ -5,9 +5,9 @@ from typing import Any
 
 import yaml
 
-from npi.formats.exporting import Export
+from npi.formats.plan_export import Export
 from npi.formats.program_file.recognition import REVISION_COMMENT
-from npi.model.program import Phase, Program
+from npi.model.program.program import Phase, Program
 
 _FIRST, _LAST = ("id", "name", "start"), ("tasks", "criteria")
 _Dumper: type[yaml.SafeDumper] = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

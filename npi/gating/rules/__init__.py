@@ -1,9 +1,8 @@
-"""One judge for each kind of rule. Each tells what it finds; `npi.gating.verdicts` draws the verdict."""
+"""One judge for each kind of rule. Each tells what it finds; `gating.verdicts` draws the verdict."""
 
 from collections.abc import Callable
 from typing import Any
 
-from npi.gating.counting.scope import WATCH, Scope
 from npi.gating.rules import (
     all_pass,
     availability,
@@ -18,12 +17,13 @@ from npi.gating.rules import (
     soak,
     threshold,
 )
-from npi.gating.rules.findings import Finding
-from npi.model import rules
-from npi.model.evidence import Subject
-from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP
+from npi.gating.rules.support.findings import Finding
+from npi.gating.selection.scope import WATCH, EvidenceScope
+from npi.model.evidence.results import Subject
+from npi.model.evidence.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP
+from npi.model.program import rules
 
-_JUDGES: dict[str, Callable[[Any, Scope], Finding]] = {
+_JUDGES: dict[str, Callable[[Any, EvidenceScope], Finding]] = {
     "all_pass": all_pass.judge,
     "availability": availability.judge,
     "effective_training_time": effective_training_time.judge,
@@ -39,7 +39,7 @@ _JUDGES: dict[str, Callable[[Any, Scope], Finding]] = {
 }
 
 
-def examine(scope: Scope) -> Finding:
+def examine(scope: EvidenceScope) -> Finding:
     return _JUDGES[scope.rule.kind](scope.rule, scope)
 
 

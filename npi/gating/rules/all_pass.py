@@ -4,16 +4,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import NO_NODE, Finding, Mark, by_node, on_hosts, worst
-from npi.gating.rules.grades import by_status, outcome_of
-from npi.gating.rules.latest import PASSED_OR_FAILED, Grade, by_time, latest_runs, node_marks, recent, streak
-from npi.model.criteria import FirstPass, Sample
-from npi.model.evidence import Record
-from npi.model.rules import AllPass
+from npi.gating.rules.support.findings import NO_NODE, Finding, NodeOutcome, by_node, on_hosts, worst
+from npi.gating.rules.support.grades import by_status, outcome_of
+from npi.gating.rules.support.latest import (
+    PASSED_OR_FAILED,
+    Grade,
+    by_time,
+    latest_runs,
+    node_marks,
+    recent,
+    streak,
+)
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.results import Record
+from npi.model.program.criteria import FirstPass, Sample
+from npi.model.program.rules import AllPass
 
 
-def judge(rule: AllPass, scope: Scope) -> Finding:
+def judge(rule: AllPass, scope: EvidenceScope) -> Finding:
     grade = partial(by_status, accept_warn=rule.accept_warn)
     if not scope.per_node:
         return _latest_run(rule, scope, grade)
@@ -29,7 +37,7 @@ def judge(rule: AllPass, scope: Scope) -> Finding:
     )
 
 
-def first_attempts(checks: Sequence[str], scope: Scope) -> dict[str, list[Record]]:
+def first_attempts(checks: Sequence[str], scope: EvidenceScope) -> dict[str, list[Record]]:
     """Each node's first run of each check on this build, however long ago."""
     ever, attempts = replace(scope, since=None), dict[str, list[Record]]()
     for check in checks:
@@ -39,30 +47,32 @@ def first_attempts(checks: Sequence[str], scope: Scope) -> dict[str, list[Record
     return attempts
 
 
-def first_pass_yield(checks: Sequence[str], accept_warn: bool, scope: Scope) -> FirstPass | None:
+def first_pass_yield(checks: Sequence[str], accept_warn: bool, scope: EvidenceScope) -> FirstPass | None:
     attempts = first_attempts(checks, scope)
     runs = [run for node, run in attempts.items() if node and not scope.roster.strangers(node)]
     passed = sum(all(outcome_of(r.status, r.series, accept_warn) == "pass" for r in run) for run in runs)
     return FirstPass(passed=passed, tried=len(runs)) if runs else None
 
 
-def _of_every_check(marks: Mapping[str, dict[str, Mark]]) -> dict[str, Mark]:
+def _of_every_check(marks: Mapping[str, dict[str, NodeOutcome]]) -> dict[str, NodeOutcome]:
     if len(marks) == 1:
         return next(iter(marks.values()))
     nodes = {node for found in marks.values() for node in found}
     return {node: _together({check: found.get(node) for check, found in marks.items()}) for node in nodes}
 
 
-def _together(marks: Mapping[str, Mark | None]) -> Mark:
+def _together(marks: Mapping[str, NodeOutcome | None]) -> NodeOutcome:
     found = [mark._replace(note=f"{check}: {mark.note}") for check, mark in marks.items() if mark]
-    lacking = [Mark("unknown", found[0].time, f"no {check}") for check, mark in marks.items() if not mark]
+    lacking = [
+        NodeOutcome("unknown", found[0].time, f"no {check}") for check, mark in marks.items() if not mark
+    ]
     decided = worst(found + lacking)
     if decided.outcome != "pass":
         return decided
-    return Mark("pass", min(mark.time for mark in found), needs=min(m.needs or m.time for m in found))
+    return NodeOutcome("pass", min(mark.time for mark in found), needs=min(m.needs or m.time for m in found))
 
 
-def _latest_run(rule: AllPass, scope: Scope, grade: Grade) -> Finding:
+def _latest_run(rule: AllPass, scope: EvidenceScope, grade: Grade) -> Finding:
     runs = {check: latest_runs(scope.check(check), rule.in_a_row) for check in rule.check}
     if not any(runs.values()):
         return Finding()

@@ -7,16 +7,25 @@ from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
-from npi.gating.counting.scope import Scope
-from npi.gating.counting.view import View
-from npi.gating.rules.findings import NO_NODE, Finding, Mark, Outcome, by_node, hours, percent, worst
-from npi.gating.rules.grades import by_status, outcome_of
-from npi.gating.rules.latest import by_time
-from npi.gating.rules.watch import LONGEST_SILENCE, by_snapshots, fleet_gaps
-from npi.model.criteria import Sample
-from npi.model.evidence import Record, Tally
-from npi.model.rules import Availability
-from npi.model.wording import count, some
+from npi.gating.rules.support.findings import (
+    NO_NODE,
+    Finding,
+    NodeOutcome,
+    Outcome,
+    by_node,
+    hours,
+    percent,
+    worst,
+)
+from npi.gating.rules.support.grades import by_status, outcome_of
+from npi.gating.rules.support.latest import by_time
+from npi.gating.rules.support.observed_time import MAX_SILENCE, by_snapshots, fleet_gaps
+from npi.gating.selection.scope import EvidenceScope
+from npi.gating.selection.view import ResultView
+from npi.model.evidence.results import Record, Tally
+from npi.model.formatting import pluralize, truncated_list
+from npi.model.program.criteria import Sample
+from npi.model.program.rules import Availability
 
 
 class _Shares(NamedTuple):
@@ -26,7 +35,7 @@ class _Shares(NamedTuple):
     unknown: float = 0
 
 
-def judge(rule: Availability, scope: Scope) -> Finding:
+def judge(rule: Availability, scope: EvidenceScope) -> Finding:
     view = scope.check(rule.check)
     if not (tallies := _tallies(view, scope)):
         return Finding()
@@ -45,11 +54,11 @@ def judge(rule: Availability, scope: Scope) -> Finding:
         {node: _unless_dropped_out(mark, newest) for node, mark in marks.items()},
         _fleet(rule, shares, newest),
         sample=Sample(size=sum(each.results for own in tallies.values() for each in own), of="snapshot"),
-        remarks=[f"least available: {some(lowest, 3)}"] if lowest else (),
+        remarks=[f"least available: {truncated_list(lowest, 3)}"] if lowest else (),
     )
 
 
-def _tallies(view: View, scope: Scope) -> dict[str, list[Tally]]:
+def _tallies(view: ResultView, scope: EvidenceScope) -> dict[str, list[Tally]]:
     """Of the nodes that were ever known to be up or down."""
     tallies = {
         node: own
@@ -74,21 +83,21 @@ def _shares(records: Sequence[Record]) -> _Shares:
     return _Shares(share("pass"), share("unknown"))
 
 
-def _unless_dropped_out(mark: Mark, newest: datetime) -> Mark:
-    if (silence := newest - mark.time) <= LONGEST_SILENCE:
+def _unless_dropped_out(mark: NodeOutcome, newest: datetime) -> NodeOutcome:
+    if (silence := newest - mark.time) <= MAX_SILENCE:
         return mark
     return mark._replace(
         outcome="unknown", note=f"not seen in the fleet's last {hours(silence.total_seconds())}"
     )
 
 
-def _fleet(rule: Availability, shares: Mapping[str, _Shares], time: datetime) -> Mark:
+def _fleet(rule: Availability, shares: Mapping[str, _Shares], time: datetime) -> NodeOutcome:
     up, unknown = fmean(each.up for each in shares.values()), fmean(each.unknown for each in shares.values())
-    note = f"{count(len(shares), 'node')} up {percent(up, rule.at_least)} of the time"
+    note = f"{pluralize(len(shares), 'node')} up {percent(up, rule.at_least)} of the time"
     note += f" (the bar is {percent(rule.at_least)})"
     if unknown:
         note += f", and unknown for {percent(unknown)}"
     bar = rule.at_least - 1e-12  # averaging must not push it under
     if up >= bar:
-        return Mark("pass", time, note, up)
-    return Mark("unknown" if up + unknown >= bar else "fail", time, note, up)
+        return NodeOutcome("pass", time, note, up)
+    return NodeOutcome("unknown" if up + unknown >= bar else "fail", time, note, up)

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from math import fsum
 
-from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Mark, hours, percent
-from npi.gating.rules.jobs import Job, jobs_of, nothing_finished, took_part
-from npi.gating.rules.watch import Watch, covered
-from npi.model.criteria import Sample
-from npi.model.duration import as_timedelta
-from npi.model.rules import EffectiveTrainingTime
-from npi.model.wording import count
+from npi.gating.rules.support.findings import Finding, NodeOutcome, hours, percent
+from npi.gating.rules.support.jobs import Job, jobs_of, nothing_finished, took_part
+from npi.gating.rules.support.observed_time import Watch, covered
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.formatting import pluralize
+from npi.model.plan.duration import as_timedelta
+from npi.model.program.criteria import Sample
+from npi.model.program.rules import EffectiveTrainingTime
 
 
-def judge(rule: EffectiveTrainingTime, scope: Scope) -> Finding:
+def judge(rule: EffectiveTrainingTime, scope: EvidenceScope) -> Finding:
     if not (jobs := jobs_of(rule, scope)):
         return Finding()
     if doubt := nothing_finished(jobs):
@@ -23,11 +23,11 @@ def judge(rule: EffectiveTrainingTime, scope: Scope) -> Finding:
     held = fsum(job.seconds * job.nodes for job in jobs) + fsum(_waits(jobs))
     share = fsum(_productive(rule, job) * job.nodes for job in jobs) / held
     note = f"{percent(share, rule.at_least)} of {hours(held)} of node time was productive"
-    note += f" (the bar is {percent(rule.at_least)}), with {count(interrupted, 'interruption')}"
+    note += f" (the bar is {percent(rule.at_least)}), with {pluralize(interrupted, 'interruption')}"
     ran = Watch(covered(job.interval for job in jobs), time).mark(rule.min_span)
     return Finding(
         took_part(jobs, scope),
-        Mark("fail" if share < rule.at_least else ran.outcome, time, note, share),
+        NodeOutcome("fail" if share < rule.at_least else ran.outcome, time, note, share),
         sample=Sample(size=len(jobs), of="job"),
         remarks=[ran.note] if ran.note else (),
     )

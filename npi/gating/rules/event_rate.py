@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from npi.gating.counting.scope import Scope
-from npi.gating.counting.view import View
-from npi.gating.rules.counters import rises
-from npi.gating.rules.findings import Finding, Mark, by_node
-from npi.gating.rules.grades import SOUND, on_device, outcome_of
-from npi.gating.rules.latest import DECISIVE
-from npi.gating.rules.samples import rate_sample
-from npi.gating.rules.watch import (
+from npi.gating.rules.support.confidence import rate_sample
+from npi.gating.rules.support.counters import rises
+from npi.gating.rules.support.findings import Finding, NodeOutcome, by_node
+from npi.gating.rules.support.grades import SOUND, on_device, outcome_of
+from npi.gating.rules.support.latest import DECISIVE
+from npi.gating.rules.support.observed_time import (
     UNWATCHED,
     Watch,
     by_snapshots,
@@ -20,9 +18,11 @@ from npi.gating.rules.watch import (
     kernel_logs,
     node_days,
 )
-from npi.model.evidence import Series, Tally
-from npi.model.rules import EventRate
-from npi.model.wording import count, figure, some
+from npi.gating.selection.scope import EvidenceScope
+from npi.gating.selection.view import ResultView
+from npi.model.evidence.results import Series, Tally
+from npi.model.formatting import format_number, pluralize, truncated_list
+from npi.model.program.rules import EventRate
 
 
 class _Events(NamedTuple):
@@ -35,7 +35,7 @@ _Seen = tuple[list[_Events], dict[str, Watch]]
 """The events, and how each node was watched for them."""
 
 
-def judge(rule: EventRate, scope: Scope) -> Finding:
+def judge(rule: EventRate, scope: EvidenceScope) -> Finding:
     name = rule.metric or rule.check or rule.counter or ""
     events, watched = _seen(rule, name, scope)
     per_node = by_node(events, scope.roster)
@@ -46,10 +46,12 @@ def judge(rule: EventRate, scope: Scope) -> Finding:
         times = [*(each.last for each in events), *(mark.time for mark in marks.values())]
         whole = _fleet(rule, name, total, days, max(times)) if times else None
         hit = sorted(filter(None, per_node), key=lambda node: (-_total(per_node[node]), node))
-        return Finding(marks, whole, sample=sample, remarks=[f"events on {some(hit)}"] if hit else ())
+        return Finding(
+            marks, whole, sample=sample, remarks=[f"events on {truncated_list(hit)}"] if hit else ()
+        )
     for node, own in per_node.items():
         marks[node] = _node(rule, own, marks.get(node))
-    limit = f"{figure(rule.at_most)} {name} events"
+    limit = f"{format_number(rule.at_most)} {name} events"
     return Finding(
         marks,
         passing=f"with at most {limit}" if rule.at_most else f"with no {name} event",
@@ -63,30 +65,30 @@ def _total(events: Sequence[_Events]) -> float:
     return sum(each.number for each in events)
 
 
-def _node(rule: EventRate, events: Sequence[_Events], watched: Mark | None) -> Mark:
+def _node(rule: EventRate, events: Sequence[_Events], watched: NodeOutcome | None) -> NodeOutcome:
     number, last = _total(events), max(each.last for each in events)
     if number <= rule.at_most:
-        return watched._replace(value=number) if watched else Mark("unknown", last, UNWATCHED)
-    note = count(number, "event")
+        return watched._replace(value=number) if watched else NodeOutcome("unknown", last, UNWATCHED)
+    note = pluralize(number, "event")
     if codes := sorted({code for each in events if (code := each.series.labels.get("code"))}):
-        note += f" of code {some(codes)}"
+        note += f" of code {truncated_list(codes)}"
     devices = {each.series.device for each in events}
     note = on_device(events[0].series, note) if len(devices) == 1 else f"{note} on {len(devices)} devices"
-    return Mark("fail", last, note, number, badness=number)
+    return NodeOutcome("fail", last, note, number, badness=number)
 
 
-def _fleet(rule: EventRate, name: str, total: float, days: float, time: datetime) -> Mark:
-    note, value = count(total, f"{name} event"), total
+def _fleet(rule: EventRate, name: str, total: float, days: float, time: datetime) -> NodeOutcome:
+    note, value = pluralize(total, f"{name} event"), total
     if rule.per == "1000_node_days":
         if days <= 0:
-            return Mark("unknown", time, f"{note}, but no node was watched for any length of time")
+            return NodeOutcome("unknown", time, f"{note}, but no node was watched for any length of time")
         value = 1000 * total / days
-        note += f" in {figure(round(days, 1))} node-days is {figure(round(value, 3))} per 1,000"
-    note += f" (the bar is at most {figure(rule.at_most)})"
-    return Mark("fail" if value > rule.at_most else "pass", time, note, value)
+        note += f" in {format_number(round(days, 1))} node-days is {format_number(round(value, 3))} per 1,000"
+    note += f" (the bar is at most {format_number(rule.at_most)})"
+    return NodeOutcome("fail" if value > rule.at_most else "pass", time, note, value)
 
 
-def _seen(rule: EventRate, name: str, scope: Scope) -> _Seen:
+def _seen(rule: EventRate, name: str, scope: EvidenceScope) -> _Seen:
     if rule.check:
         return _failures(rule, scope.check(name), scope)
     if rule.counter:
@@ -94,7 +96,7 @@ def _seen(rule: EventRate, name: str, scope: Scope) -> _Seen:
     return _results(scope.metric(name), scope)
 
 
-def _results(view: View, scope: Scope) -> _Seen:
+def _results(view: ResultView, scope: EvidenceScope) -> _Seen:
     """Each result is one event, whatever its value. A value of 0 says that there was none."""
     every = view.tallies(values=True)
     with_zeros = [each for each in every if each.status in SOUND and each.lowest == 0]
@@ -109,7 +111,7 @@ def _results(view: View, scope: Scope) -> _Seen:
     return events, _with_errors(watched, every, scope) | kernel_logs(scope)
 
 
-def _failures(rule: EventRate, view: View, scope: Scope) -> _Seen:
+def _failures(rule: EventRate, view: ResultView, scope: EvidenceScope) -> _Seen:
     every = view.tallies()
     graded = [(each, outcome_of(each.status, each.series, rule.accept_warn)) for each in every]
     events = [_Events(each.series, each.results, each.last) for each, outcome in graded if outcome == "fail"]
@@ -117,7 +119,7 @@ def _failures(rule: EventRate, view: View, scope: Scope) -> _Seen:
     return events, _with_errors(_snapshots(view, looks, scope), every, scope)
 
 
-def _rises(view: View, scope: Scope) -> _Seen:
+def _rises(view: ResultView, scope: EvidenceScope) -> _Seen:
     """A counter also counts between readings, however far apart. One reading alone shows nothing."""
     every = view.tallies(values=True)
     readings = [each for each in every if each.status in SOUND and each.total is not None]
@@ -126,12 +128,12 @@ def _rises(view: View, scope: Scope) -> _Seen:
     return events, _with_errors({node: first_to_last(own) for node, own in repeated.items()}, every, scope)
 
 
-def _snapshots(view: View, looks: Sequence[Tally], scope: Scope) -> dict[str, Watch]:
+def _snapshots(view: ResultView, looks: Sequence[Tally], scope: EvidenceScope) -> dict[str, Watch]:
     gaps = fleet_gaps(view)
     return {node: by_snapshots(own, gaps) for node, own in by_node(looks, scope.roster).items()}
 
 
-def _with_errors(watched: dict[str, Watch], every: Sequence[Tally], scope: Scope) -> dict[str, Watch]:
+def _with_errors(watched: dict[str, Watch], every: Sequence[Tally], scope: EvidenceScope) -> dict[str, Watch]:
     undecided = by_node((each for each in every if each.status not in DECISIVE), scope.roster)
     return watched | {
         node: watched[node]._replace(broken=max(each.last for each in own))

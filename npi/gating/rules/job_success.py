@@ -2,15 +2,14 @@
 
 from collections import Counter
 
-from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Outcome
-from npi.gating.rules.jobs import jobs_of, took_part
-from npi.gating.rules.samples import share_sample
-from npi.gating.rules.shares import share_mark
-from npi.model.rules import JobSuccess
+from npi.gating.rules.support.confidence import share_mark, share_sample
+from npi.gating.rules.support.findings import Finding, Outcome
+from npi.gating.rules.support.jobs import jobs_of, took_part
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.program.rules import JobSuccess
 
 
-def judge(rule: JobSuccess, scope: Scope) -> Finding:
+def judge(rule: JobSuccess, scope: EvidenceScope) -> Finding:
     if not (found := jobs_of(rule, scope)):
         return Finding()
     ignored = {state.upper() for state in rule.ignore_states}

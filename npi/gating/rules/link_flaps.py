@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Mark, Outcome, amount, by_node, worst
-from npi.gating.rules.grades import on_device
-from npi.gating.rules.samples import rate_sample
-from npi.gating.rules.watch import UNWATCHED, kernel_logs, node_days, seconds_of
-from npi.model.evidence import Record
-from npi.model.marks import INSTANT
-from npi.model.rules import LinkFlaps
-from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
-from npi.model.wording import count
+from npi.gating.rules.support.confidence import rate_sample
+from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, amount, by_node, worst
+from npi.gating.rules.support.grades import on_device
+from npi.gating.rules.support.observed_time import UNWATCHED, kernel_logs, node_days, seconds_of
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.results import Record
+from npi.model.evidence.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
+from npi.model.formatting import pluralize
+from npi.model.ledger.watermark import INSTANT
+from npi.model.program.rules import LinkFlaps
 
 _ONE_WAIT_SECONDS = 4.096e-6
 _EVENTS = (LINK_DOWN, LINK_OUTAGE, LINK_UP)
@@ -53,7 +53,7 @@ def nccl_patience(rule: LinkFlaps) -> float:
     return float(_ONE_WAIT_SECONDS * 2**rule.nccl_ib_timeout * rule.nccl_ib_retry_cnt)
 
 
-def judge(rule: LinkFlaps, scope: Scope) -> Finding:
+def judge(rule: LinkFlaps, scope: EvidenceScope) -> Finding:
     watched = kernel_logs(scope)
     marks = {node: watch.mark(rule.min_span, 0) for node, watch in watched.items()}
     events = [record for name in _EVENTS for record in scope.metric(name).records()]
@@ -64,8 +64,10 @@ def judge(rule: LinkFlaps, scope: Scope) -> Finding:
         if mark.outcome == "fail":
             marks[node] = mark
         else:
-            marks[node] = marks.get(node, Mark("unknown", mark.time, UNWATCHED))._replace(value=mark.value)
-    within = f"at most {count(rule.at_most, 'short flap')} a link" if rule.at_most else "no link flap"
+            marks[node] = marks.get(node, NodeOutcome("unknown", mark.time, UNWATCHED))._replace(
+                value=mark.value
+            )
+    within = f"at most {pluralize(rule.at_most, 'short flap')} a link" if rule.at_most else "no link flap"
     return Finding(
         marks,
         passing=f"with {within}",
@@ -75,7 +77,7 @@ def judge(rule: LinkFlaps, scope: Scope) -> Finding:
     )
 
 
-def _links(records: Sequence[Record], scope: Scope) -> dict[str, list[_Link]]:
+def _links(records: Sequence[Record], scope: EvidenceScope) -> dict[str, list[_Link]]:
     """By node."""
     found = {}
     for node, own in by_node(records, scope.roster).items():
@@ -86,7 +88,7 @@ def _links(records: Sequence[Record], scope: Scope) -> dict[str, list[_Link]]:
     return found
 
 
-def _down_already(scope: Scope, watched: Container[str]) -> list[Record]:
+def _down_already(scope: EvidenceScope, watched: Container[str]) -> list[Record]:
     """The links of those nodes that were down when the window began. Only a log with dates shows that."""
     if scope.since is None:
         return []
@@ -104,11 +106,11 @@ def _down_already(scope: Scope, watched: Container[str]) -> list[Record]:
     ]
 
 
-def _mark(rule: LinkFlaps, link: _Link) -> Mark:
+def _mark(rule: LinkFlaps, link: _Link) -> NodeOutcome:
     faults, flaps = list(_faults(rule, link)), link.flaps
-    note = on_device(link.records[0].series, ", ".join([count(flaps, "flap"), *faults]))
+    note = on_device(link.records[0].series, ", ".join([pluralize(flaps, "flap"), *faults]))
     outcome: Outcome = "fail" if flaps > rule.at_most or faults else "pass"
-    return Mark(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
+    return NodeOutcome(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
 
 
 def _faults(rule: LinkFlaps, link: _Link) -> Iterator[str]:

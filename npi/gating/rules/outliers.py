@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from npi.gating.counting.scope import Scope
-from npi.gating.counting.view import View
-from npi.gating.rules.findings import Finding, Mark, amount, by_node, percent, worst
-from npi.gating.rules.grades import Bar, common_unit
-from npi.gating.rules.latest import by_time, lanes, node_marks, recent
-from npi.gating.rules.statistics import figures
-from npi.model.evidence import Record, Series
-from npi.model.rules import Outliers
-from npi.model.wording import count
+from npi.gating.rules.support.findings import Finding, NodeOutcome, amount, by_node, percent, worst
+from npi.gating.rules.support.grades import Bar, common_unit
+from npi.gating.rules.support.latest import by_time, lanes, node_marks, recent
+from npi.gating.rules.support.statistics import figures
+from npi.gating.selection.scope import EvidenceScope
+from npi.gating.selection.view import ResultView
+from npi.model.evidence.results import Record, Series
+from npi.model.formatting import pluralize
+from npi.model.program.rules import Outliers
 
 
 class _Peer(NamedTuple):
@@ -23,22 +23,23 @@ class _Peer(NamedTuple):
     values: list[float]
 
 
-def judge(rule: Outliers, scope: Scope) -> Finding:
+def judge(rule: Outliers, scope: EvidenceScope) -> Finding:
     view = scope.metric(rule.metric)
     if not (records := recent(view)):
         return Finding()
     newest = max(record.time for record in records)
     unit, doubt = common_unit(rule.unit, (record.series for record in records))
     if doubt:
-        return Finding(whole=Mark("unknown", newest, doubt))
+        return Finding(whole=NodeOutcome("unknown", newest, doubt))
     marks = node_marks(records, scope.roster, Bar(unit).grade)
     found = _means(view, scope, unit) if rule.window else _latest(records, scope, unit)
     peers = [peer for peer in found if peer.node and not scope.roster.strangers(peer.node)]
     if len(peers) < rule.min_peers:
         note = (
-            f"Only {count(len(peers), 'GPU or node', 'GPUs or nodes')} to compare, of {rule.min_peers} needed"
+            f"Only {pluralize(len(peers), 'GPU or node', 'GPUs or nodes')} to "
+            f"compare, of {rule.min_peers} needed"
         )
-        return Finding(marks, Mark("unknown", newest, note))
+        return Finding(marks, NodeOutcome("unknown", newest, note))
     middle = median(median(peer.values) for peer in peers)
     bar = _around(rule, middle, unit)
     for node, series, values in peers:
@@ -54,7 +55,7 @@ def judge(rule: Outliers, scope: Scope) -> Finding:
     )
 
 
-def present_bar(rule: Outliers, scope: Scope) -> Bar | None:
+def present_bar(rule: Outliers, scope: EvidenceScope) -> Bar | None:
     """Roughly what `judge` holds each value against: around the median of the latest values."""
     records = scope.metric(rule.metric).latest()
     unit = common_unit(rule.unit, (record.series for record in records))[0]
@@ -67,7 +68,7 @@ def _around(rule: Outliers, middle: float, unit: str | None) -> Bar:
     return Bar(unit, None if rule.worse == "higher" else low, None if rule.worse == "lower" else high)
 
 
-def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[_Peer]:
+def _latest(records: list[Record], scope: EvidenceScope, unit: str | None) -> Iterator[_Peer]:
     grade = Bar(unit).grade
     for node, own in by_node(records, scope.roster).items():
         for lane in lanes(own):
@@ -79,7 +80,7 @@ def _latest(records: list[Record], scope: Scope, unit: str | None) -> Iterator[_
                 yield _Peer(node, lane[0].series, values)
 
 
-def _means(view: View, scope: Scope, unit: str | None) -> Iterator[_Peer]:
+def _means(view: ResultView, scope: EvidenceScope, unit: str | None) -> Iterator[_Peer]:
     def devices(series: Series) -> list[tuple[str, str | None]]:
         return [(host, series.device) for host in scope.roster.hosts(series.node)]
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from npi.gating.counting.scope import Scope
 from npi.gating.rules.all_pass import first_attempts, first_pass_yield
-from npi.gating.rules.findings import Finding, Mark, Outcome, on_hosts, worst
-from npi.gating.rules.grades import by_status, outcome_of
-from npi.gating.rules.samples import share_sample
-from npi.gating.rules.shares import share_mark
-from npi.model.rules import PassRate
-from npi.model.wording import count, some
+from npi.gating.rules.support.confidence import share_mark, share_sample
+from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, on_hosts, worst
+from npi.gating.rules.support.grades import by_status, outcome_of
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.formatting import pluralize, truncated_list
+from npi.model.program.rules import PassRate
 
 
 class _Attempts(NamedTuple):
@@ -22,7 +21,7 @@ class _Attempts(NamedTuple):
     last: datetime
 
 
-def judge(rule: PassRate, scope: Scope) -> Finding:
+def judge(rule: PassRate, scope: EvidenceScope) -> Finding:
     attempts = list(_first(rule, scope) if rule.first_attempts else _every(rule, scope))
     if not attempts:
         return Finding()
@@ -34,10 +33,15 @@ def judge(rule: PassRate, scope: Scope) -> Finding:
     noun = "first attempt" if rule.first_attempts else "attempt"
     whole = share_mark(rule, outcomes, noun, max(each.last for each in attempts))
     if lacking := [check for check in rule.check if len(rule.check) > 1 and not scope.check(check).latest()]:
-        whole = worst((whole, Mark("unknown", whole.time, f"{whole.note}; no result of {some(lacking)}")))
+        whole = worst(
+            (
+                whole,
+                NodeOutcome("unknown", whole.time, f"{whole.note}; no result of {truncated_list(lacking)}"),
+            )
+        )
     # A node need only have been tried. `badness` makes `on_hosts` keep its newest attempt.
     tried = (each for each in attempts if each.outcome != "unknown")
-    marks = ((each.node, Mark("pass", each.last, badness=each.last.timestamp())) for each in tried)
+    marks = ((each.node, NodeOutcome("pass", each.last, badness=each.last.timestamp())) for each in tried)
     return Finding(
         on_hosts(marks, scope.roster),
         whole,
@@ -47,7 +51,7 @@ def judge(rule: PassRate, scope: Scope) -> Finding:
     )
 
 
-def _every(rule: PassRate, scope: Scope) -> Iterator[_Attempts]:
+def _every(rule: PassRate, scope: EvidenceScope) -> Iterator[_Attempts]:
     for check in rule.check:
         for tally in scope.check(check).tallies():
             if tally.status != "skipped":
@@ -55,7 +59,7 @@ def _every(rule: PassRate, scope: Scope) -> Iterator[_Attempts]:
                 yield _Attempts(tally.series.node, outcome, tally.results, tally.last)
 
 
-def _first(rule: PassRate, scope: Scope) -> Iterator[_Attempts]:
+def _first(rule: PassRate, scope: EvidenceScope) -> Iterator[_Attempts]:
     """A retest never replaces a first attempt, not even one that has left the window."""
     for node, run in first_attempts(rule.check, scope).items():
         mark = worst([by_status(record, rule.accept_warn) for record in run])
@@ -65,4 +69,4 @@ def _first(rule: PassRate, scope: Scope) -> Iterator[_Attempts]:
 
 def _most_failures(failures: Counter[str]) -> str:
     ranked = sorted(failures, key=lambda node: (-failures[node], node))
-    return f"failures on {count(len(ranked), 'node')} ({some(ranked)})"
+    return f"failures on {pluralize(len(ranked), 'node')} ({truncated_list(ranked)})"

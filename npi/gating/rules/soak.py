@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from npi.gating.counting.scope import Scope
-from npi.gating.rules.findings import Finding, Mark, by_node, hours
-from npi.gating.rules.grades import by_status
-from npi.gating.rules.jobs import Job, jobs_of, took_part
-from npi.gating.rules.watch import covered
-from npi.model.criteria import Sample
-from npi.model.rules import Soak
-from npi.model.wording import figure
+from npi.gating.rules.support.findings import Finding, NodeOutcome, by_node, hours
+from npi.gating.rules.support.grades import by_status
+from npi.gating.rules.support.jobs import Job, jobs_of, took_part
+from npi.gating.rules.support.observed_time import covered
+from npi.gating.selection.scope import EvidenceScope
+from npi.model.formatting import format_number
+from npi.model.program.criteria import Sample
+from npi.model.program.rules import Soak
 
 
-def judge(rule: Soak, scope: Scope) -> Finding:
+def judge(rule: Soak, scope: EvidenceScope) -> Finding:
     jobs = [job for job in jobs_of(rule, scope) if not job.skipped]
-    goal = f"{figure(rule.hours)} h in one run" if rule.unbroken else f"{figure(rule.hours)} h"
+    goal = f"{format_number(rule.hours)} h in one run" if rule.unbroken else f"{format_number(rule.hours)} h"
     if scope.per_node:
         marks = {node: _soaked(rule, own) for node, own in by_node(jobs, scope.roster).items()}
         return Finding(marks, passing=f"soaked for {goal}", failing="failing their latest run")
@@ -33,7 +33,7 @@ def judge(rule: Soak, scope: Scope) -> Finding:
     )
 
 
-def _soaked(rule: Soak, jobs: Sequence[Job]) -> Mark:
+def _soaked(rule: Soak, jobs: Sequence[Job]) -> NodeOutcome:
     """A failure starts the count again, and runs that overlap count once."""
     failure = next((job for job in reversed(jobs) if job.outcome == "fail"), None)
     runs = [job.interval for job in jobs if job.outcome == "pass"]
@@ -45,9 +45,9 @@ def _soaked(rule: Soak, jobs: Sequence[Job]) -> Mark:
     seconds = max((covered([run]) for run in runs), default=0) if rule.unbroken else covered(runs)
     newest = jobs[-1].record
     if seconds < rule.hours * 3600:
-        return Mark(
-            "unknown", newest.time, f"only {hours(seconds)} of {figure(rule.hours)} h", seconds / 3600
+        return NodeOutcome(
+            "unknown", newest.time, f"only {hours(seconds)} of {format_number(rule.hours)} h", seconds / 3600
         )
     if jobs[-1].outcome == "unknown":
-        return Mark("unknown", newest.time, f"{hours(seconds)}, but the latest run's end is unknown")
-    return Mark("pass", newest.time, value=seconds / 3600)
+        return NodeOutcome("unknown", newest.time, f"{hours(seconds)}, but the latest run's end is unknown")
+    return NodeOutcome("pass", newest.time, value=seconds / 3600)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from npi.model.acts import Entry
-from npi.model.buffer import Baselined, BufferSettings
+from npi.model.ledger.events import Entry
+from npi.model.program.buffer import Baselined, BufferSettings
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.sizing import chain_days
 from npi.readiness.goals import Goal, goal, main_phase
@@ -53,7 +53,7 @@ class TrendPoint:
 
 def baselines(entries: Sequence[Entry]) -> list[Baseline]:
     """The oldest first."""
-    found = [(entry, entry.act) for entry in entries if isinstance(entry.act, Baselined)]
+    found = [(entry, entry.event) for entry in entries if isinstance(entry.event, Baselined)]
     return [Baseline(number, *each) for number, each in enumerate(found, start=1)]
 
 
@@ -89,7 +89,7 @@ def fever(assessment: Assessment, baseline: Baseline) -> Fever:
     used_percent = 100 * used / max(size, 1 / assessment.program.minutes_per_day)
     complete = _complete_percent(terms.chain_days, chain_days(assessment, target))
     zone = zone_of(assessment.program.buffer, used_percent, complete)
-    if zone == "green" and target.open_ends:
+    if zone == "green" and target.unestimated_reasons:
         zone = "unknown"
     return Fever(baseline, target, size, used, used_percent, complete, zone)
 

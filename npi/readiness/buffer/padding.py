@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from npi.model.nodes import node_kind
-from npi.model.plan import Task
-from npi.model.wording import count, figure
-from npi.schedule.schedule import Schedule
+from npi.model.formatting import format_number, pluralize
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import Task
+from npi.schedule.cpm.schedule import Schedule
 
-FEWEST_FINISHED, FAR_UNDER = 3, 0.7
+MIN_FINISHED, FAR_UNDER = 3, 0.7
 """An owner is named once this many finished tasks together took at most this share of their estimates."""
-SHORTEST_LAG_DAYS = 1
+MIN_LAG_DAYS = 1
 
 _RESERVE = r"buffers?|contingency|padding"
 # Hardware has buffers and margins of its own, so the word must be what the task is, not what it tests.
@@ -72,7 +72,9 @@ def _buffer_tasks(schedule: Schedule) -> Iterator[Sign]:
     for n, task in _open_tasks(schedule):
         if schedule.durations[n] and _holds_time(task):
             days = _span_days(schedule, n)
-            text = f'"{task.title}" reads as a buffer of {count(days, "day")}. Give it to the shared buffer.'
+            text = (
+                f'"{task.title}" reads as a buffer of {pluralize(days, "day")}. Give it to the shared buffer.'
+            )
             yield Sign("buffer_task", task.id, days, bool(schedule.critical[n]), text)
 
 
@@ -90,7 +92,7 @@ def _unexplained_lags(schedule: Schedule) -> Iterator[Sign]:
             else:
                 per_day = network.plan.minutes_per_day
                 days = link.lag.minutes(per_day) / (1440 if link.lag.elapsed else per_day)
-            if days >= SHORTEST_LAG_DAYS:
+            if days >= MIN_LAG_DAYS:
                 text = (
                     f'"{task.title}" waits {link.lag} after "{schedule.tasks[before].title}", and the link '
                     "does not say why. State its `why`, or remove the lag."
@@ -115,10 +117,12 @@ def _early_finishers(schedule: Schedule) -> Iterator[Sign]:
             day = 1440 if estimate.elapsed else per_day
             estimated += estimate.minutes(per_day) / day
             taken += int(worktime.work_between(dates.early_start[n], dates.early_finish[n])) / day
-        if ahead[owner] and len(tasks) >= FEWEST_FINISHED and estimated and taken <= FAR_UNDER * estimated:
+        if ahead[owner] and len(tasks) >= MIN_FINISHED and estimated and taken <= FAR_UNDER * estimated:
             days = round(sum(_span_days(schedule, n) for n in ahead[owner]) * (1 - taken / estimated), 1)
             text = (
-                f"{owner} finished {count(len(tasks), 'task')} in {figure(taken)} of {figure(estimated)} "
-                f"estimated days. At that rate, their remaining estimates hold {count(days, 'day')} to spare."
+                f"{owner} finished {pluralize(len(tasks), 'task')} in "
+                f"{format_number(taken)} of {format_number(estimated)} "
+                "estimated days. At that rate, their remaining estimates hold "
+                f"{pluralize(days, 'day')} to spare."
             )
             yield Sign("early_finisher", owner, days, bool(schedule.critical[ahead[owner]].any()), text)

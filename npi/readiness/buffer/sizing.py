@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import get_args
 
-from npi.model.buffer import SizingMethod
-from npi.model.duration import Duration
+from npi.model.plan.duration import Duration
+from npi.model.program.buffer import SizingMethod
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal
 from npi.readiness.risk import assess_risk
+from npi.schedule.calendars.worktime import wall_minutes, wall_time
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import remaining_ranges
-from npi.schedule.worktime import wall_minutes, wall_time
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from npi.model.builds import BEGINNING, Build, BuildHistory, build_text
-from npi.model.evidence import Result
-from npi.model.wording import age, count
+from npi.model.evidence.results import Result
+from npi.model.formatting import format_age, pluralize
+from npi.model.program.builds import BEGINNING, Build, BuildHistory, build_text
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 
 PROMPT = timedelta(hours=24)
-_MOST_PASSED_OVER = 200
+_MAX_PASSED_OVER = 200
 """How many results of other builds are looked past, in search of the first of a new one."""
 
 _PRACTICE = Practice(
@@ -57,7 +57,7 @@ def build_arrivals(builds: BuildHistory, now: datetime, first_result: FirstResul
 def _first_of(
     builds: BuildHistory, build: Build, since: datetime, until: datetime, first_result: FirstResult
 ) -> Result | None:
-    for _ in range(_MOST_PASSED_OVER):
+    for _ in range(_MAX_PASSED_OVER):
         result = first_result(since)
         if result is None or result.time is None or result.time > until:
             break
@@ -78,13 +78,13 @@ def first_workloads(arrivals: Sequence[Arrival] | None) -> Audit:
         return _PRACTICE.not_checked("No build has been here for a day, and none has a workload result yet.")
     return _PRACTICE.judged(
         map(_finding, slow),
-        f"{len(slow):,} of {count(len(arrivals), 'build')} went over a day without a workload result.",
-        f"The longest wait for a first workload result was {age(max(ran, default=PROMPT))}.",
+        f"{len(slow):,} of {pluralize(len(arrivals), 'build')} went over a day without a workload result.",
+        f"The longest wait for a first workload result was {format_age(max(ran, default=PROMPT))}.",
     )
 
 
 def _finding(arrival: Arrival) -> Finding:
-    name, waited = build_text(arrival.build), age(arrival.waited)
+    name, waited = build_text(arrival.build), format_age(arrival.waited)
     if arrival.first:
         return Finding(name, f"{name} had its first workload result after {waited}")
     if arrival.replaced:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from npi.model.nodes import gate_node
-from npi.model.plan import Task
-from npi.model.wording import count, day
+from npi.model.formatting import format_date, pluralize
+from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.tasks import Task
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 from npi.readiness.playbook.work import Work
 
@@ -24,8 +24,8 @@ def clean_pvt(work: Work) -> Audit:
     found = list(_findings(work, enablement))
     return _PRACTICE.judged(
         found,
-        f"PVT holds {count(len(found), 'task')} of enablement or tooling work.",
-        f"Of {count(len(enablement), 'task')} of enablement or tooling work, none falls in PVT.",
+        f"PVT holds {pluralize(len(found), 'task')} of enablement or tooling work.",
+        f"Of {pluralize(len(enablement), 'task')} of enablement or tooling work, none falls in PVT.",
     )
 
 
@@ -58,5 +58,5 @@ def _running_on(work: Work, task: Task) -> Iterator[Finding]:
     )
     timing = schedule.timing(task.id)
     if timing.early_start < closes and (days := schedule.days_between(opens, timing.early_finish)) > 0:
-        until = f"{day(timing.early_finish)}, past the {opening.name} gate"
+        until = f"{format_date(timing.early_finish)}, past the {opening.name} gate"
         yield Finding(task.id, f"{task.title} has no phase, and runs until {until}", days)

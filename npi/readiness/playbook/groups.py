@@ -1,6 +1,6 @@
 """Every product group runs a workload in DVT, and has time to review."""
 
-from npi.model.wording import count
+from npi.model.formatting import pluralize
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 from npi.readiness.playbook.work import Work
 
@@ -28,7 +28,7 @@ def dvt_workloads(work: Work) -> Audit:
     lacking = [group for group in program.product_groups if group.id not in served]
     return _WORKLOADS.judged(
         (Finding(group.id, f"{group.title} has no workload in DVT") for group in lacking),
-        f"DVT has no workload of {count(len(lacking), 'group')}.",
+        f"DVT has no workload of {pluralize(len(lacking), 'group')}.",
         "Every group has a workload in DVT.",
     )
 
@@ -42,6 +42,6 @@ def review_time(work: Work) -> Audit:
     lacking = [group for group in groups if not (group.review and group.review.amount)]
     return _REVIEW.judged(
         (Finding(group.id, f"{group.title} has no review time") for group in lacking),
-        f"The plan gives {count(len(lacking), 'group')} no time to review.",
+        f"The plan gives {pluralize(len(lacking), 'group')} no time to review.",
         "Every group has time to review.",
     )

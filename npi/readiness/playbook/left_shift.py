@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from npi.model.nodes import axis_node, gate_node
-from npi.model.plan import Task
-from npi.model.wording import count, day, day_count
+from npi.model.formatting import format_date, format_days, pluralize
+from npi.model.plan.graph_ids import axis_node, gate_node
+from npi.model.plan.tasks import Task
 from npi.readiness.goals import goal, main_phase
 from npi.readiness.playbook.findings import Audit, Finding, Practice
-from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
+from npi.readiness.playbook.gate_waits import GateWait, affordable_trials, gate_waits, unlinked
 from npi.readiness.playbook.work import Work
-from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.level import level
-from npi.schedule.schedule import Schedule
 
 _PRACTICE = Practice(
     "left-shift",
@@ -70,8 +70,8 @@ def _judged(work: Work, waits: dict[str, list[GateWait]]) -> Audit:
     gains = _own_gains(work.schedule, target.node, movable, lambda name: gain(shifted([name])))
     findings = [_finding(now, together, name, waits[name][0], gains.get(name)) for name in movable]
     flagged = (
-        f"Links and servers let {count(len(movable), 'PVT task')} start in {opening.name}. "
-        f"Together they bring the {target.title} in by {day_count(gain(together), 'working')}."
+        f"Links and servers let {pluralize(len(movable), 'PVT task')} start in {opening.name}. "
+        f"Together they bring the {target.title} in by {format_days(gain(together), 'working')}."
     )
     return _PRACTICE.judged(sorted(findings, key=lambda finding: -(finding.days or 0)), flagged, clear)
 
@@ -87,5 +87,5 @@ def _own_gains(
 
 def _finding(now: Schedule, shifted: Schedule, name: str, wait: GateWait, days: float | None) -> Finding:
     task, held_by = now.task(name), now.task(wait.link.predecessor)
-    dates = f"{day(shifted.start_of(name))}, not {day(now.start_of(name))}"
+    dates = f"{format_date(shifted.start_of(name))}, not {format_date(now.start_of(name))}"
     return Finding(name, f'{task.title} could start on {dates}, but waits for "{held_by.title}"', days)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from npi.model.nodes import criterion_node, gate_node
-from npi.model.plan import Task
-from npi.model.wording import count, day
+from npi.model.formatting import format_date, pluralize
+from npi.model.plan.graph_ids import criterion_node, gate_node
+from npi.model.plan.tasks import Task
 from npi.readiness.playbook.findings import Audit, Finding, Practice
-from npi.readiness.playbook.unlinking import GateWait, affordable_trials, gate_waits, unlinked
+from npi.readiness.playbook.gate_waits import GateWait, affordable_trials, gate_waits, unlinked
 from npi.readiness.playbook.work import Work
 
 _DECOUPLED = Practice(
@@ -30,7 +30,7 @@ def decoupled_tapeouts(work: Work) -> Audit:
     trials = affordable_trials(work.schedule)
     return _DECOUPLED.judged(
         (_held_finding(work, *each, priced=number < trials) for number, each in enumerate(held)),
-        f"The plan ties {count(len(held), 'tape-out')} to a gate.",
+        f"The plan ties {pluralize(len(held), 'tape-out')} to a gate.",
         "No tape-out waits on a gate.",
     )
 
@@ -61,7 +61,7 @@ def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait
         freed = unlinked(schedule, {waiting.id: waits}).finish_of(tapeout.id)
         days = schedule.days_between(freed, schedule.finish_of(tapeout.id))
         if days > 0:
-            text += f"; without that it could be on {day(freed)}"
+            text += f"; without that it could be on {format_date(freed)}"
     return Finding(tapeout.id, text, days)
 
 
@@ -76,7 +76,7 @@ def early_performance(work: Work) -> Audit:
             "Nothing is marked as performance validation.", "Tag such work `performance`."
         )
     late = list(_late_performance(work, tapeout, nodes))
-    when = f"{tapeout.title} ({day(work.schedule.finish_of(tapeout.id))})"
+    when = f"{tapeout.title} ({format_date(work.schedule.finish_of(tapeout.id))})"
     return _EARLY_PERFORMANCE.judged(
         late,
         f"Performance validation after {when}: {len(late):,} of {len(nodes):,}.",
@@ -94,6 +94,6 @@ def _late_performance(work: Work, tapeout: Task, nodes: list[str]) -> Iterator[F
         elif days > 0:
             yield Finding(
                 node.id,
-                f"{node.title} {'landed' if timing.done else 'lands'} on {day(timing.early_finish)}",
+                f"{node.title} {'landed' if timing.done else 'lands'} on {format_date(timing.early_finish)}",
                 days,
             )

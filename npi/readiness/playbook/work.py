@@ -4,12 +4,12 @@ import re
 
 from propcache.api import cached_property
 
-from npi.gating.flags import is_enablement
-from npi.gating.gates import Gate
-from npi.model.criteria import Criterion
-from npi.model.nodes import node_kind
-from npi.model.plan import Task
-from npi.model.program import standard_phase
+from npi.gating.gates.flags import is_enablement
+from npi.gating.gates.gates import Gate
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import Task
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import standard_phase
 from npi.readiness.assessment import Assessment
 
 _PVT_AS_A_WORD = re.compile(r"(?<![a-z])pvt(?![a-z])", re.IGNORECASE)
@@ -23,7 +23,7 @@ class Work:
             for task, summary in zip(self.schedule.tasks, self.schedule.network.summary.tolist(), strict=True)
             if not summary and node_kind(task.id) == "task"
         ]
-        self.gates = assessment.standing.gates
+        self.gates = assessment.evaluation.gates
         self._standard = {gate.phase.id: standard_phase(gate.phase.id) for gate in self.gates}
 
     def phases(self, standard: str) -> list[Gate]:

@@ -8,8 +8,8 @@ in waiting. What float swallowed on the way is taken off the earliest causes, wh
 from collections import Counter, deque
 from dataclasses import dataclass
 
-from npi.model.links import Link
-from npi.model.plan import Task
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
 from npi.readiness.slips.causes import Cause, Part, span_parts, waiting_cause

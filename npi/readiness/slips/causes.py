@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from npi.model.duration import ZERO
-from npi.model.nodes import node_kind
-from npi.model.plan import Task
+from npi.model.plan.duration import ZERO
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import Task
 from npi.readiness.slips.timeline import Point, Timeline
 
 Cause = Literal[
@@ -61,8 +61,8 @@ def waiting_cause(before: Timeline, after: Timeline, point: Point) -> Cause:
         if old.actual_finish or new.actual_finish:
             return "gate_exit"
         # Time that passes while a failure or a veto stands is that failure's or that veto's.
-        standing = _cause_by_kind(before, after, point.node)
-        return standing if standing in ("criterion_failed", "veto") else "time_passing"
+        evaluation = _cause_by_kind(before, after, point.node)
+        return evaluation if evaluation in ("criterion_failed", "veto") else "time_passing"
     if new.actual_start or new.actual_finish:
         return "started_late"
     if after.start_of(point) == after.now != before.now:
@@ -76,7 +76,7 @@ def _cause_by_kind(before: Timeline, after: Timeline, node: str) -> Cause:
     match node_kind(node):
         case "criterion":
             verdicts = (
-                each.assessment.standing.verdicts.get(node.partition(":")[2]) for each in (before, after)
+                each.assessment.evaluation.verdicts.get(node.partition(":")[2]) for each in (before, after)
             )
             failed = any(each and each.needs_rework for each in verdicts)
             return "criterion_failed" if failed else "criterion_rerun"

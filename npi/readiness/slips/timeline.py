@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from npi.model.duration import ZERO, Duration
-from npi.model.links import Link
-from npi.model.nodes import gate_node
-from npi.model.plan import Task
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
 from npi.readiness.assessment import Assessment
-from npi.schedule.worktime import BITS, WorkTime
+from npi.schedule.calendars.worktime import BITS, WorkTime
 
 FINISH = ""
 """Stands for the plan's finish, which follows every node. No node can have this id."""
@@ -62,7 +62,7 @@ class Timeline:
                 finishes[name] = max(finishes[child] for child in children)
             else:
                 starts[name] = finishes[name] = max([floor, *map(self.reach, self._borrowed[name])])
-        for gate in self.assessment.standing.gates:
+        for gate in self.assessment.evaluation.gates:
             if gate.state == "exited" and (name := gate_node(gate.phase.id)) in other.tasks:
                 self._borrowed[name] = other.links_into(name)
 

@@ -1,19 +1,23 @@
 """A scenario's changes to tasks and servers, made on a copy of the program."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TypeVar, cast
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
-from npi.model.duration import Duration
-from npi.model.links import Link
-from npi.model.nodes import node_kind
-from npi.model.plan import ServerSupply, Task
-from npi.model.program import Program
-from npi.model.references import link_targets
-from npi.model.scenarios import Scenario
-from npi.readiness.what_if.dropping import without_tasks
+from npi.model.plan.duration import Duration
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.links import Link, LinkType
+from npi.model.plan.scenarios import Scenario
+from npi.model.plan.tasks import ServerSupply, Task
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import Program
+from npi.model.program.references import link_targets
 from npi.readiness.what_if.lateness import delayed
-from npi.schedule.levelling.holdings import needs_of
-from npi.schedule.schedule import Schedule
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.usage import needs_of
+
+_Waiting = TypeVar("_Waiting", Task, Criterion)
 
 
 def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> Program:
@@ -113,3 +117,49 @@ def _supply(program: Program, changes: Sequence[ServerSupply]) -> tuple[ServerSu
         supply = [each for each in supply if each.pool != change.pool or each.since < change.since]
         supply.append(change)
     return tuple(supply)
+
+
+def without_tasks(program: Program, names: Collection[str]) -> Program:
+    """They stay in the plan as inactive. A summary takes its unfinished tasks with it."""
+    tasks = {task.id: task for task in program.tasks}
+    children = defaultdict(list)
+    for task in program.tasks:
+        if task.active and task.parent:
+            children[task.parent].append(task.id)
+    inside = list(names)
+    for name in inside:
+        inside += children.get(name, ())
+    dropped = {name for name in inside if name not in children and not tasks[name].finished}
+    emptied = list(dropped)
+    for name in emptied:
+        if (parent := tasks[name].parent) and parent not in dropped and dropped.issuperset(children[parent]):
+            dropped.add(parent)
+            emptied.append(parent)
+    waits = {name: [*_own_and_inherited(tasks, name), *map(Link, children.get(name, ()))] for name in dropped}
+    kept = tuple(
+        task.model_copy(update={"active": False}) if task.id in dropped else _bridged(task, waits)
+        for task in program.tasks
+    )
+    criteria = tuple(_bridged(criterion, waits) for criterion in program.criteria)
+    return program.model_copy(update={"tasks": kept, "criteria": criteria})
+
+
+def _own_and_inherited(tasks: Mapping[str, Task], name: str | None) -> Iterator[Link]:
+    while name:
+        yield from tasks[name].after
+        name = tasks[name].parent
+
+
+def _bridged(item: _Waiting, waits: Mapping[str, Sequence[Link]]) -> _Waiting:
+    """A link from a dropped task gives way to that task's own links, with their lags."""
+    if not any(link.predecessor in waits for link in item.after):
+        return item
+    links = list(dict.fromkeys(item.after))
+    seen = set(links)
+    for link in links:
+        for earlier in waits.get(link.predecessor, ()):
+            joined = earlier._replace(type=cast(LinkType, earlier.type[0] + link.type[1]))
+            if joined not in seen:
+                seen.add(joined)
+                links.append(joined)
+    return item.model_copy(update={"after": tuple(link for link in links if link.predecessor not in waits)})

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from npi.model.duration import as_timedelta
-from npi.model.nodes import gate_node
-from npi.model.plan import Task
-from npi.model.scenarios import SavedScenario, Scenario
+from npi.model.plan.duration import as_timedelta
+from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.scenarios import SavedScenario, Scenario
+from npi.model.plan.tasks import Task
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, fever, watched_phase
 from npi.readiness.goals import Goal, goal, open_phases
+from npi.readiness.what_if.apply import apply_scenario
 from npi.readiness.what_if.lateness import finish_float_days
-from npi.readiness.what_if.supposing import supposing
 from npi.schedule.progress import Progress
 
 
@@ -54,7 +54,10 @@ class Impact:
 
     @property
     def matters(self) -> bool:
-        return any(move.days or move.before.open_ends != move.after.open_ends for move in self.moves)
+        return any(
+            move.days or move.before.unestimated_reasons != move.after.unestimated_reasons
+            for move in self.moves
+        )
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def impact(
     progress: Progress | None = None,
 ) -> Impact:
     """A scenario that changes the servers is always compared on levelled dates."""
-    supposed, levelled = supposing(assessment, scenario), levelled or bool(scenario.servers)
+    supposed, levelled = apply_scenario(assessment, scenario), levelled or bool(scenario.servers)
     phase = watched_phase(assessment, baseline)
     before, after, unfit = assessment, supposed, ""
     if levelled:
@@ -109,14 +112,14 @@ def _levelled_if_it_fits(
     assessment: Assessment, phase_id: str | None, progress: Progress | None
 ) -> tuple[Assessment, str]:
     """A plan that never fits its servers is no error here: the scenario may be the very remedy."""
-    from npi.schedule.levelling.faults import NeverFits
+    from npi.schedule.levelling.diagnostics import NeverFits
 
     try:
         return _levelled(assessment, phase_id, progress), ""
     except NeverFits as error:
-        why, standing, graph = error.diagnostics[0].message, assessment.standing, assessment.graph
+        why, evaluation, graph = error.diagnostics[0].message, assessment.evaluation, assessment.graph
     # An unknown wait at the next gate leaves every later date open-ended too.
-    waiting = gate_node((standing.next_gate or standing.gates[-1]).phase.id)
+    waiting = gate_node((evaluation.next_gate or evaluation.gates[-1]).phase.id)
     return replace(assessment, graph=replace(graph, unestimated={**graph.unestimated, waiting: why})), why
 
 

@@ -4,10 +4,10 @@ from bisect import bisect_left
 
 import numpy as np
 
-from npi.model.duration import ZERO, Duration
-from npi.model.plan import Constraint, Task
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import NEVER, wall_time
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.tasks import Constraint, Task
+from npi.schedule.calendars.worktime import NEVER, wall_time
+from npi.schedule.cpm.schedule import Schedule
 
 
 def delayed(schedule: Schedule, number: int, delay: Duration) -> Task:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from npi.reports.pack.document import Cell, State, Table
-from npi.reports.pack.lettering import longest_word, text_width
+from npi.reports.pack.text_metrics import longest_word, text_width
 
 PADDING = 0.5  # on each side of a cell, in ems
 NOTE_SCALE = 0.88
 
 _KEPT_WHOLE = 7.5  # in ems: a date or a state does not wrap
-_LONGEST_UNBROKEN = 14
+_MAX_UNBROKEN_LENGTH = 14
 
 
 def column_widths(table: Table, total: float, size: float) -> list[float]:
@@ -45,7 +45,7 @@ def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float
     wholes = [text_width(*text) for text in texts]
     words = [longest_word(*text) for text in texts]
     # A word that must break anyway takes no room from the other columns.
-    kept = [word if word <= _LONGEST_UNBROKEN * size else _KEPT_WHOLE * size for word in words]
+    kept = [word if word <= _MAX_UNBROKEN_LENGTH * size else _KEPT_WHOLE * size for word in words]
     least = max(kept + [whole for whole in wholes if whole <= _KEPT_WHOLE * size])
     padding = 2 * PADDING * size + 0.1  # rounding must not wrap what just fits
     return least + padding, max(wholes) + padding

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from npi.formats.exporting import storable
+from npi.formats.plan_export import storable
 from npi.model.base import Frozen
 
 Text = Annotated[str, AfterValidator(storable)]

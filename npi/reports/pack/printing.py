@@ -1,7 +1,7 @@
 """What the PDF and the slides both do to a pack before they lay it out."""
 
 from npi.reports.pack.document import Pack, Paragraph, Section
-from npi.reports.pack.lettering import printable, reworded
+from npi.reports.pack.text_metrics import printable, reworded
 
 
 def for_print(pack: Pack) -> Pack:

@@ -6,7 +6,7 @@ from html import escape
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Area, Box, Canvas, Drawing, Label, Line, Point, Shape
 from npi.reports.pack.document import Bars, Chart, Gantt
-from npi.reports.pack.lettering import one_line
+from npi.reports.pack.text_metrics import one_line
 
 _ROWS_CANVAS = Canvas(720, 1_000_000, 11)  # a web page has no foot to break at
 _TREND_CANVAS, _SMALL_CANVAS = Canvas(720, 220, 11), Canvas(380, 230, 11)

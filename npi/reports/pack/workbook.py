@@ -12,12 +12,12 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from npi.formats.exporting import storable
+from npi.formats.plan_export import storable
 from npi.reports.pack.document import Listing, Pack, Paragraph, Section, Table
 
-_LONGEST_TEXT = 32_767
+_MAX_TEXT_LENGTH = 32_767
 _CUT = "… (cut: a cell holds no more)"
-_MOST_WRAPPED_ROWS = 2_000  # styling each cell triples the time
+_MAX_WRAPPED_ROWS = 2_000  # styling each cell triples the time
 _READ_AS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _WRAPPED = {"alignment": Alignment(wrap_text=True, vertical="top")}
 _BOLD = _WRAPPED | {"font": Font(bold=True)}
@@ -64,7 +64,7 @@ def _add_listing(book: Workbook, pack: Pack, listing: Listing) -> None:
     sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(listing.columns))}{len(listing.rows) + 1}"
     sheet.append([_cell(sheet, column.title, _HEADING) for column in listing.columns])
-    style = _WRAPPED if len(listing.rows) <= _MOST_WRAPPED_ROWS else {}
+    style = _WRAPPED if len(listing.rows) <= _MAX_WRAPPED_ROWS else {}
     for row in listing.rows:
         values = (_dated(value) if n in listing.dates else value for n, value in enumerate(row))
         sheet.append([_cell(sheet, value, style) for value in values])
@@ -103,4 +103,4 @@ def _cell(sheet: Any, value: str | float | date | None, style: dict[str, Any]) -
 def _literal(text: str) -> str:
     """Excel would read `_x0041_` as "A"."""
     text = _READ_AS_ESCAPE.sub("_x005F_", storable(text))
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - len(_CUT)] + _CUT
+    return text if len(text) <= _MAX_TEXT_LENGTH else text[: _MAX_TEXT_LENGTH - len(_CUT)] + _CUT

@@ -5,7 +5,7 @@ from datetime import date
 
 from npi.schedule.checks import logic, progress, sizes
 from npi.schedule.checks.check import Check, Scope
-from npi.schedule.schedule import Schedule
+from npi.schedule.cpm.schedule import Schedule
 
 __all__ = ["Check", "check_plan"]
 

@@ -7,10 +7,10 @@ from typing import Literal
 
 from propcache.api import cached_property
 
-from npi.model.links import Link
-from npi.model.nodes import node_kind
-from npi.model.wording import count
-from npi.schedule.schedule import Schedule
+from npi.model.formatting import pluralize
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.links import Link
+from npi.schedule.cpm.schedule import Schedule
 
 NOTHING_LEFT = "No unfinished task is left."
 
@@ -93,7 +93,7 @@ class CountRule:
         if not among:
             return self.rule.not_judged(if_none)
         found = len(offenders)
-        summary = f"{self.fault}: {found:,} of {count(among, self.noun)} ({found / among:.1%})."
+        summary = f"{self.fault}: {found:,} of {pluralize(among, self.noun)} ({found / among:.1%})."
         value = found / among if self.most_percent else found
         return self.rule.judged(
             found * 100 <= self.most_percent * among, summary, value, scope.ids(offenders)

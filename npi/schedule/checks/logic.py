@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from npi.model.links import Link
+from npi.model.plan.links import Link
+from npi.schedule.calendars.worktime import NEVER, Ints
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
-from npi.schedule.network import Flags
-from npi.schedule.worktime import NEVER, Ints
+from npi.schedule.network.network import Flags
 
 INJECTED_DAYS = 600
 _ARRIVES = 0.9  # weekends and shutdowns can swallow a little of it

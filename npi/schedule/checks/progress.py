@@ -2,13 +2,13 @@
 
 from datetime import date
 
-from npi.model.moments import date_of
-from npi.model.plan import Task
-from npi.model.wording import count, day, figure
+from npi.model.dates import date_of
+from npi.model.formatting import format_date, format_number, pluralize
+from npi.model.plan.tasks import Task
+from npi.schedule.calendars.worktime import wall_time
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
-from npi.schedule.worktime import wall_time
 
-LEAST_INDEX = 0.95
+MIN_INDEX = 0.95
 _NO_STATUS = "There is no status date. Give one with --as-of."
 _NO_BASELINE = "There is no baseline, and no task has a `baseline_finish`."
 
@@ -29,13 +29,13 @@ _MISSED = CountRule(
 _LENGTH_INDEX = Rule(
     "critical-path-length-index",
     "Critical path length index",
-    f"at least {LEAST_INDEX}",
+    f"at least {MIN_INDEX}",
     "Shorten the critical path, or move the date.",
 )
 _EXECUTION_INDEX = Rule(
     "baseline-execution-index",
     "Baseline execution index",
-    f"at least {LEAST_INDEX}",
+    f"at least {MIN_INDEX}",
     "Finish the overdue tasks.",
 )
 
@@ -77,9 +77,11 @@ def baseline_execution_index(scope: Scope) -> Check:
     done = scope.network.nodes.done
     finished = sum(bool(done[number]) for number in scope.baselines)
     index = finished / len(due)
-    summary = f"{index:.2f}: {count(finished, 'task')} finished, against {len(due):,} in the baseline by now."
+    summary = (
+        f"{index:.2f}: {pluralize(finished, 'task')} finished, against {len(due):,} in the baseline by now."
+    )
     return _EXECUTION_INDEX.judged(
-        index >= LEAST_INDEX, summary, index, scope.ids(n for n in due if not done[n])
+        index >= MIN_INDEX, summary, index, scope.ids(n for n in due if not done[n])
     )
 
 
@@ -101,12 +103,13 @@ def critical_path_length_index(scope: Scope) -> Check:
     allowed = int(schedule.calendar.work_between(now, due)) / per_day
     if needed <= 0:
         return _LENGTH_INDEX.not_judged("No working time is left on the critical path.")
-    index, until = allowed / needed, day(wall_time(due))
+    index, until = allowed / needed, format_date(wall_time(due))
     summary = (
-        f"{index:.2f}: it needs {count(needed, 'working day')}, and has {figure(allowed)} until {until}."
+        f"{index:.2f}: it needs {pluralize(needed, 'working day')}, and has "
+        f"{format_number(allowed)} until {until}."
     )
     path = schedule.path_to(None if node is None else scope.tasks[node].id) if index < 1 else []
-    return _LENGTH_INDEX.judged(index >= LEAST_INDEX, summary, index, tuple(path))
+    return _LENGTH_INDEX.judged(index >= MIN_INDEX, summary, index, tuple(path))
 
 
 def _last_due(scope: Scope) -> tuple[int, int | None] | None:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from npi.schedule.batch.forward import Runs
+from npi.schedule.batch.trials import Trials
+from npi.schedule.calendars.worktime import NEVER, Ints
+from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.drag.longest_paths import drag_by_longest_paths, is_additive
-from npi.schedule.network import Role
+from npi.schedule.network.network import Role
 from npi.schedule.progress import Progress
-from npi.schedule.runs.forward import Runs
-from npi.schedule.runs.trials import Trials
-from npi.schedule.schedule import Days, Schedule
-from npi.schedule.worktime import NEVER, Ints
 
 
 def drag_days(schedule: Schedule, to: str | None = None, progress: Progress | None = None) -> Days:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.schedule.network import Role
-from npi.schedule.runs.trials import Trials
-from npi.schedule.worktime import Ints
+from npi.schedule.batch.trials import Trials
+from npi.schedule.calendars.worktime import Ints
+from npi.schedule.network.network import Role
 
 _TRIED_AT_ONCE = 16
-_MOST_WIDENINGS = 8
+_MAX_WIDENINGS = 8
 
 
 class Cut(NamedTuple):
@@ -60,7 +60,7 @@ def _best_single(trials: Trials, shortened: Ints) -> list[Cut]:
 def _parallel_sets(trials: Trials, shortened: Ints) -> Iterator[Cut]:
     """Cuts across all driving chains, then across those that take over, until the cut is felt in full."""
     saved, tasks, after = trials.durations - shortened, np.empty(0, dtype=np.int64), trials
-    for _ in range(_MOST_WIDENINGS):
+    for _ in range(_MAX_WIDENINGS):
         if not (across := _across_driving_chains(after, after.durations - shortened)):
             return
         tasks = np.union1d(tasks, across)

@@ -7,9 +7,9 @@ by an edge that jumps over it.
 
 import numpy as np
 
-from npi.schedule.network import Edges, Network, Role
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import BITS, NEVER, Ints
+from npi.schedule.calendars.worktime import BITS, NEVER, Ints
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.network import Edges, Network, Role
 
 _NO_PATH = -NEVER >> BITS
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from npi.schedule.levelling.holdings import Holdings
-from npi.schedule.levelling.placer import Placer
+from npi.schedule.calendars.worktime import BITS, Ints, WorkTime
+from npi.schedule.levelling.serial_sgs import Placer
 from npi.schedule.levelling.supply import Steps, supply_steps
-from npi.schedule.network import ELAPSED_CALENDAR
-from npi.schedule.worktime import BITS, Ints, WorkTime
+from npi.schedule.levelling.usage import Holdings
+from npi.schedule.network.network import ELAPSED_CALENDAR
 
-_MOST_SIDE_BY_SIDE = 3
+_MAX_SIDE_BY_SIDE = 3
 
 
 def finish_bound(placer: Placer) -> int:
@@ -31,7 +31,7 @@ def finish_bound(placer: Placer) -> int:
 def _views(held: Holdings, supply: Steps) -> Iterator[tuple[Ints, Steps]]:
     """The pool as it is, and as slots: at most `n` tasks run at once that each need over 1/(n+1) of it."""
     yield held.servers, supply
-    for side_by_side in range(1, _MOST_SIDE_BY_SIDE + 1):
+    for side_by_side in range(1, _MAX_SIDE_BY_SIDE + 1):
         large = held.servers * (side_by_side + 1) > supply.counts.max()
         if large.any():
             yield large.astype(np.int64), Steps(supply.walls, supply.counts // held.servers[large].min())

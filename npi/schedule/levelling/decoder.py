@@ -5,9 +5,9 @@ All slots of all pools are lanes of one long integer, so that one addition tries
 
 from functools import cache
 
-from npi.schedule.levelling.lanes import Lanes
+from npi.schedule.calendars.worktime import Ints
 from npi.schedule.levelling.model import Lags, Model
-from npi.schedule.worktime import Ints
+from npi.schedule.levelling.packed_counts import PackedCounts
 
 
 class Decoder:
@@ -16,7 +16,9 @@ class Decoder:
     def __init__(self, model: Model, lags: Lags, floors: list[int], free: Ints) -> None:
         self.lengths, self._lags, self._floors = model.lengths, lags, floors
         needs = model.needs
-        lanes = Lanes(free.shape[1], max(max(map(max, needs)), min(int(free.max()), sum(map(sum, needs)))))
+        lanes = PackedCounts(
+            free.shape[1], max(max(map(max, needs)), min(int(free.max()), sum(map(sum, needs))))
+        )
         self._width = width = lanes.width
         self._empty = sum(lanes.taken(row) << (slot * width) for slot, row in enumerate(free.tolist()))
 

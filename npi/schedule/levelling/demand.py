@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan import DEFAULT_POOL
-from npi.model.wording import day
-from npi.schedule.levelling.holdings import Holdings, PoolUse, pool_uses, uses_ahead
+from npi.model.formatting import format_date
+from npi.model.plan.tasks import DEFAULT_POOL
+from npi.schedule.calendars.worktime import BITS, Ints, wall_minutes, wall_time
+from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.supply import Steps, supply_steps
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import BITS, Ints, wall_minutes, wall_time
+from npi.schedule.levelling.usage import Holdings, PoolUse, pool_uses, uses_ahead
 
-MOST_WEEKS = 52_000
+MAX_WEEKS = 52_000
 _WEEK = 7 * 1440
 _A_MONDAY = wall_minutes(date(2024, 1, 1))
 
@@ -44,7 +44,7 @@ class SupplyCheck:
         if self.state == "exceeded":
             first = self.shortages[0]
             return (
-                f"These dates exceed server supply, first from {day(first.start)}: "
+                f"These dates exceed server supply, first from {format_date(first.start)}: "
                 f"{pool_words(first.needed, first.pool)} needed, {first.supply:,} supplied."
             )
         return {
@@ -163,8 +163,8 @@ def _weeks(schedule: Schedule, pool: str, use: PoolUse, supply: Steps) -> Iterat
 
 def _mondays(start: int, finish: int) -> Ints:
     """From the one before `start` to the one after `finish`."""
-    if finish - start > MOST_WEEKS * _WEEK:
-        message = f"Work on servers spans more than {MOST_WEEKS:,} weeks"
+    if finish - start > MAX_WEEKS * _WEEK:
+        message = f"Work on servers spans more than {MAX_WEEKS:,} weeks"
         raise InputError(Diagnostic("too-many-weeks", message, "Check the longest estimates and lags."))
     return np.arange(start - (start - _A_MONDAY) % _WEEK, finish + _WEEK, _WEEK)
 

@@ -5,18 +5,18 @@ from collections.abc import Collection, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
-from npi.model.duration import ZERO
-from npi.model.nodes import node_kind
-from npi.model.plan import Task
-from npi.schedule.levelling.faults import NeverFits
-from npi.schedule.levelling.holdings import needs_of
+from npi.model.plan.duration import ZERO
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import Task
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.level import level
 from npi.schedule.levelling.sizing import meets
+from npi.schedule.levelling.usage import needs_of
 from npi.schedule.levelling.variants import rescheduled
 from npi.schedule.progress import Progress
-from npi.schedule.schedule import Schedule
 
-_RESTORING_PLACINGS, _FEWEST_RESTORINGS = 100_000, 6
+_RESTORING_PLACINGS, _MIN_RESTORINGS = 100_000, 6
 """Each try at taking tasks back levels the whole plan, so a large plan gets fewer tries."""
 _DROPPED = {"estimate": ZERO, "servers": 0} | dict.fromkeys(
     ("remaining", "percent_complete", "manual", "constraint", "deadline")
@@ -48,7 +48,7 @@ def work_to_drop(
 ) -> Drops:
     """Drops from the lowest priority up until the date is met, then takes back what still fits."""
     candidates = _candidates(schedule)
-    restorings = max(_FEWEST_RESTORINGS, _RESTORING_PLACINGS // max(1, len(schedule.tasks)))
+    restorings = max(_MIN_RESTORINGS, _RESTORING_PLACINGS // max(1, len(schedule.tasks)))
     trials = _Trials(schedule, by, goal, progress, len(candidates).bit_length() + 2 + restorings)
     dropped: list[Task] = []
     if not trials.meets([]):

@@ -8,18 +8,18 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic
+from npi.schedule.calendars.worktime import BITS, Ints, wall_minutes
+from npi.schedule.cpm.passes import Passes
+from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.levelling.demand import check_supply
-from npi.schedule.levelling.faults import move_warnings, no_room, require_room, supply_warnings
-from npi.schedule.levelling.placer import NoRoom, Placer
+from npi.schedule.levelling.diagnostics import move_warnings, no_room, require_room, supply_warnings
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.search import Figures, Search
+from npi.schedule.levelling.serial_sgs import NoRoom, Placer
 from npi.schedule.levelling.supply import Supply
 from npi.schedule.levelling.timer import Timer
 from npi.schedule.levelling.variants import unpinned
-from npi.schedule.passes import Passes
 from npi.schedule.progress import Progress
-from npi.schedule.schedule import Days, Schedule
-from npi.schedule.worktime import BITS, Ints, wall_minutes
 
 _NO_SUPPLY = Diagnostic(
     "no-supply",

@@ -9,12 +9,12 @@ from math import gcd
 
 import numpy as np
 
-from npi.schedule.levelling.placer import Placement, Placer
+from npi.schedule.calendars.worktime import BITS, Ints
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.network import PROJECT_CALENDAR
-from npi.schedule.worktime import BITS, Ints
+from npi.schedule.levelling.serial_sgs import Placement, Placer
+from npi.schedule.network.network import PROJECT_CALENDAR
 
-_MOST_SLOTS = 4096
+_MAX_SLOTS = 4096
 _HEADROOM = 1.3
 """A search also meets schedules that are longer than the one it starts from."""
 
@@ -61,7 +61,7 @@ def model_of(placer: Placer, known: Placement) -> Model:
     changes = np.clip((placer.free.ticks >> BITS) - origin, 0, None)
     times = [*lengths, *(lag for row in lags for _, lag in row), *(floors - origin).tolist()]
     finest = gcd(*times, *changes[changes < span].tolist()) or 1
-    unit = finest * _slots(span, finest * _MOST_SLOTS)
+    unit = finest * _slots(span, finest * _MAX_SLOTS)
     slack = np.maximum(0, (problem.due >> BITS) - (problem.finishes(known.starts) >> BITS))
     latest = (starts + np.minimum(slack, span) - origin).tolist()
     steps = np.searchsorted(changes, np.arange(0, span, unit), side="right") - 1

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from propcache.api import cached_property
 
-from npi.model.plan import Task
-from npi.schedule.lags import lags_at
-from npi.schedule.levelling.holdings import uses_ahead
+from npi.model.plan.tasks import Task
+from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, shifted
+from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.supply import Supply, supply_steps
 from npi.schedule.levelling.timeline import Free, converter, finish_of
-from npi.schedule.network import Flags, Role
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, shifted
+from npi.schedule.levelling.usage import uses_ahead
+from npi.schedule.network.lags import lags_at
+from npi.schedule.network.network import Flags, Role
 
 
 class Wait(NamedTuple):

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from npi.model.plan import ServerSupply
+from npi.model.plan.tasks import ServerSupply
+from npi.schedule.calendars.worktime import BITS
 from npi.schedule.levelling.bounds import finish_bound
-from npi.schedule.levelling.evolution import Candidate, Evolution
+from npi.schedule.levelling.genetic import Candidate, GeneticSearch
 from npi.schedule.levelling.model import model_of
-from npi.schedule.levelling.placer import NoRoom, Placement, Placer
-from npi.schedule.levelling.rules import by_rules
+from npi.schedule.levelling.priority_rules import by_rules
+from npi.schedule.levelling.serial_sgs import NoRoom, Placement, Placer
 from npi.schedule.levelling.supply import Supply
 from npi.schedule.levelling.timer import Timer
-from npi.schedule.network import PROJECT_CALENDAR
-from npi.schedule.worktime import BITS
+from npi.schedule.network.network import PROJECT_CALENDAR
 
 if TYPE_CHECKING:
     from npi.schedule.levelling.solver import Solver
@@ -59,7 +59,7 @@ class Search:
             return
         self._model = model_of(self._placer, known)
         self._round_bound_up()
-        evolution = Evolution(self._model)
+        evolution = GeneticSearch(self._model)
         for _ in range(steps):
             evolution.step()
         self._offer(evolution.best)
@@ -77,14 +77,17 @@ class Search:
                 raise
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
-    def _improve(self, evolution: Evolution, timer: Timer, pace: float) -> None:
-        from npi.schedule.levelling.solver import MOST_JOBS, Solver  # OR-Tools is slow to import
+    def _improve(self, evolution: GeneticSearch, timer: Timer, pace: float) -> None:
+        from npi.schedule.levelling.solver import (
+            MAX_JOBS,
+            Solver,  # OR-Tools is slow to import
+        )
 
         model = self._model
         bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0
         solver = Solver(model, lambda: evolution.best, bound)
         try:
-            if len(model.lengths) <= MOST_JOBS:
+            if len(model.lengths) <= MAX_JOBS:
                 solver.start()
             while timer.has_time(pace) and self._offered > (0, bound) and not self._proven():
                 evolution.step()
@@ -93,7 +96,7 @@ class Search:
             solver.halt()
         self._collect(evolution, solver)
 
-    def _collect(self, evolution: Evolution, solver: "Solver") -> int:
+    def _collect(self, evolution: GeneticSearch, solver: "Solver") -> int:
         """Takes in what both searches have found, and returns the solver's bound."""
         bound = solver.bound  # read first: the schedule that meets it is queued before it is raised
         while not solver.found.empty():

@@ -10,20 +10,20 @@ from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
+from npi.model.dates import date_of
 from npi.model.diagnostics import NotFound
-from npi.model.moments import date_of
-from npi.model.sizes import MOST_SERVERS
-from npi.schedule.levelling.faults import NeverFits
-from npi.schedule.levelling.holdings import pool_uses
+from npi.model.program.limits import MAX_SERVERS
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.level import search, starting_at
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.supply import Supply, with_total
 from npi.schedule.levelling.timer import Timer
+from npi.schedule.levelling.usage import pool_uses
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.progress import Progress
-from npi.schedule.schedule import Schedule
 
-_CURVE_PLACINGS, _FEWEST_TRIALS, _MOST_TRIALS = 100_000, 6, 40
+_CURVE_PLACINGS, _MIN_TRIALS, _MAX_TRIALS = 100_000, 6, 40
 """Each point of a curve levels the whole plan, so a large plan gets fewer."""
 
 
@@ -88,7 +88,7 @@ def server_curve(
     except NeverFits:
         return ()
     dates = {count: trials.date({pool: count}) for count in (trials.least(pool), most)}
-    budget = max(_FEWEST_TRIALS, min(_MOST_TRIALS, _CURVE_PLACINGS // len(schedule.tasks)))
+    budget = max(_MIN_TRIALS, min(_MAX_TRIALS, _CURVE_PLACINGS // len(schedule.tasks)))
     while len(dates) < budget and (count := _most_telling(dates)):
         if progress:
             progress(len(dates), budget)
@@ -119,15 +119,15 @@ class _Trials:
         self._start = date_of(self._problem.schedule.start)
         self._supply: Supply = schedule.network.plan.servers
         if not self._supply:
-            self._supply = self._with(dict.fromkeys(self.pools, MOST_SERVERS))
+            self._supply = self._with(dict.fromkeys(self.pools, MAX_SERVERS))
 
     def least(self, pool: str) -> int:
         return int(self._problem.uses[pool].ahead.servers.max())
 
     def ample(self, pools: list[str]) -> dict[str, int]:
         """The most that those pools can put to use."""
-        uses = pool_uses(self._levelled(dict.fromkeys(pools, MOST_SERVERS)))
-        return {pool: min(MOST_SERVERS, uses[pool].peak_ahead) for pool in pools}
+        uses = pool_uses(self._levelled(dict.fromkeys(pools, MAX_SERVERS)))
+        return {pool: min(MAX_SERVERS, uses[pool].peak_ahead) for pool in pools}
 
     def date(self, totals: Mapping[str, int]) -> datetime:
         """`datetime.max` if a task then finds no room in another pool, whose servers go back."""

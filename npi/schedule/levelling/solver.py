@@ -7,10 +7,10 @@ from random import Random
 from threading import Event, Thread
 
 from npi.schedule.levelling.cpsat import CpSat, Window
-from npi.schedule.levelling.evolution import Candidate
+from npi.schedule.levelling.genetic import Candidate
 from npi.schedule.levelling.model import Model
 
-MOST_JOBS = 3000
+MAX_JOBS = 3000
 """Beyond this, stating the model once takes longer than the genetic search needs for many gains."""
 
 _WHOLE_EFFORT, _STRETCH_EFFORT, _STRETCHES = 0.1, 0.003, 100

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.model.plan import ServerSupply
-from npi.model.sizes import MOST_SERVERS
-from npi.schedule.worktime import NEVER, Ints, wall_minutes
+from npi.model.plan.tasks import ServerSupply
+from npi.model.program.limits import MAX_SERVERS
+from npi.schedule.calendars.worktime import NEVER, Ints, wall_minutes
 
 Supply = Sequence[ServerSupply]
 
@@ -25,7 +25,7 @@ class Steps(NamedTuple):
 
 def supply_steps(supply: Supply, pool: str) -> Steps:
     """A pool is empty until its first entry, and a total holds from midnight."""
-    totals = {wall_minutes(each.since): min(each.count, MOST_SERVERS) for each in supply if each.pool == pool}
+    totals = {wall_minutes(each.since): min(each.count, MAX_SERVERS) for each in supply if each.pool == pool}
     walls, counts = zip((-NEVER, 0), *sorted(totals.items()), strict=True)
     return Steps(np.array(walls), np.array(counts))
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from npi.schedule.network import PROJECT_CALENDAR
-from npi.schedule.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.network.network import PROJECT_CALENDAR
 
 Convert = Callable[[int, int, int], int]
 """Takes a tick, its calendar's number and another's; gives the same instant on the other."""

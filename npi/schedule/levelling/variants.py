@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from npi.model.plan import Plan, Task
-from npi.schedule.compiler import compile_plan
-from npi.schedule.network import Network
-from npi.schedule.passes import Passes
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import wall_time
+from npi.model.plan.tasks import Plan, Task
+from npi.schedule.calendars.worktime import wall_time
+from npi.schedule.cpm.passes import Passes
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.compiler import compile_plan
+from npi.schedule.network.network import Network
 
 
 def unpinned(schedule: Schedule) -> Schedule:

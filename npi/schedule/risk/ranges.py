@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic
-from npi.model.duration import Duration
-from npi.model.plan import Task
-from npi.model.risk import RiskSettings
-from npi.model.wording import some
-from npi.schedule.network import ELAPSED_CALENDAR, Flags
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import Ints
+from npi.model.formatting import truncated_list
+from npi.model.plan.duration import Duration
+from npi.model.plan.tasks import Task
+from npi.model.program.risk import RiskSettings
+from npi.schedule.calendars.worktime import Ints
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.network import ELAPSED_CALENDAR, Flags
 
 
 @dataclass(frozen=True)
@@ -63,5 +63,5 @@ def _stated(task: Task, remaining: int, elapsed: bool, minutes_per_day: int) -> 
 
 
 def _warning(schedule: Schedule, tasks: list[int], message: str, remedy: str) -> list[Diagnostic]:
-    names = some([f'"{schedule.tasks[n].id}"' for n in tasks])
+    names = truncated_list([f'"{schedule.tasks[n].id}"' for n in tasks])
     return [Diagnostic("range", f"{message}: {names}", remedy, severity="warning")] if tasks else []

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.risk import RiskSettings
-from npi.schedule.network import Network
+from npi.model.program.risk import RiskSettings
+from npi.schedule.batch.forward import Bits, Runs
+from npi.schedule.calendars.worktime import NEVER, Ints, wall_minutes, wall_time
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import Ranges, remaining_ranges
 from npi.schedule.risk.sampling import Sampler, Shares
-from npi.schedule.runs.forward import Bits, Runs
-from npi.schedule.schedule import Schedule
-from npi.schedule.worktime import NEVER, Ints, wall_minutes, wall_time
 
 Floats = NDArray[np.float64]
 
-DEFAULT_RUNS, MOST_RUNS = 1000, 1_000_000
+DEFAULT_RUNS, MAX_RUNS = 1000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def simulate(
 
 
 def _check(runs: int, seed: int) -> None:
-    if not 1 <= runs <= MOST_RUNS:
-        raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MOST_RUNS:,}."))
+    if not 1 <= runs <= MAX_RUNS:
+        raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MAX_RUNS:,}."))
     if seed < 0:
         raise InputError(Diagnostic("seed", f"The seed {seed} is negative", "Use 0 or more."))
 

@@ -1,1 +1,1 @@
-"""Looking into stored evidence: from a verdict down to the raw records."""
+"""Storing evidence, pulling it from sources, and reading it back."""

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from npi.gating.counting.view import View
-from npi.gating.node_states import NodeState, node_states
 from npi.gating.rules import subjects_of
-from npi.gating.trends import Trend, trend
-from npi.model.evidence import Batch, Result, Series, Subject
-from npi.model.marks import Marks
-from npi.model.program import Program
-from npi.model.vocabulary import SLURM_JOB
-from npi.services.context import Context
-from npi.services.records import Records, viewing
+from npi.gating.selection.view import ResultView
+from npi.gating.verdicts.node_states import NodeState, node_states
+from npi.gating.verdicts.trends import Trend, trend
+from npi.model.evidence.results import Batch, Result, Series, Subject
+from npi.model.evidence.vocabulary import SLURM_JOB
+from npi.model.ledger.watermark import Watermark
+from npi.model.program.program import Program
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, read_program
 from npi.store.results import read_batches
 
-AsOf = date | Marks | None
+AsOf = date | Watermark | None
 
 
 @dataclass(frozen=True)
@@ -33,43 +33,43 @@ class Name:
 
 def batches(context: Context, program_id: str, most: int | None = None) -> list[ListedBatch]:
     """Newest first."""
-    with viewing(context, program_id) as records:
-        withdrawn = records.evidence.withdrawn
-        found = read_batches(records.session, program_id, most)
+    with read_program(context, program_id) as tx:
+        withdrawn = tx.evidence.withdrawn
+        found = read_batches(tx.session, program_id, most)
         return [ListedBatch(batch, batch.number in withdrawn) for batch in found]
 
 
 def names(context: Context, program_id: str) -> list[Name]:
     """The checks and metrics that have results."""
-    with viewing(context, program_id) as records:
-        read = {each.id: {s.key for s in subjects_of(each.rule)} for each in records.program.criteria}
+    with read_program(context, program_id) as tx:
+        read = {each.id: {s.key for s in subjects_of(each.rule)} for each in tx.program.criteria}
         return [
             Name(subject, tuple(criterion for criterion, keys in read.items() if subject.key in keys))
-            for subject in records.evidence.subjects()
+            for subject in tx.evidence.subjects()
         ]
 
 
 def criterion_nodes(
     context: Context, program_id: str, criterion_id: str, as_of: AsOf = None
 ) -> list[NodeState]:
-    with viewing(context, program_id, as_of) as records:
-        criterion = records.program.criterion(criterion_id)
-        return node_states(records.judge().case(criterion), criterion)
+    with read_program(context, program_id, as_of) as tx:
+        criterion = tx.program.criterion(criterion_id)
+        return node_states(tx.evaluator().inputs(criterion), criterion)
 
 
 def criterion_trend(
     context: Context, program_id: str, criterion_id: str, as_of: AsOf = None, most_points: int = 200
 ) -> Trend:
-    with viewing(context, program_id, as_of) as records:
-        criterion = records.program.criterion(criterion_id)
-        return trend(records.judge().case(criterion), criterion, most_points)
+    with read_program(context, program_id, as_of) as tx:
+        criterion = tx.program.criterion(criterion_id)
+        return trend(tx.evaluator().inputs(criterion), criterion, most_points)
 
 
-def first_workload_result(records: Records, since: datetime) -> Result | None:
+def first_workload_result(tx: ProgramTransaction, since: datetime) -> Result | None:
     """The first run at or after `since` that names a workload or a product group, and went well."""
-    evidence = records.evidence
-    series = (each for each in evidence.workload_series() if _is_workload(records.program, each))
-    found = View.of(evidence, series, records.moment).since(since).having((None, "pass")).earliest()
+    evidence = tx.evidence
+    series = (each for each in evidence.workload_series() if _is_workload(tx.program, each))
+    found = ResultView.of(evidence, series, tx.moment).since(since).having((None, "pass")).earliest()
     return min(found, key=lambda record: (record.time, record.series.id)).as_result() if found else None
 
 

@@ -1,1 +1,1 @@
-"""Bringing a file into a stored program."""
+"""Reading plan files, merging them into a stored program, and exporting."""

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 
 from npi.formats.merge.trees import Tree, tree_of
-from npi.formats.plans.joining import Joining
-from npi.model.acts import Revised, acts_of
+from npi.formats.plans.joining import ImportOptions
 from npi.model.base import Frozen
-from npi.services.records import Records
+from npi.model.ledger.events import Revised, events_of
+from npi.services.state.transaction import ProgramTransaction
 from npi.store.import_bases import base_sources, base_tree, put_base, remove_base
 
 
@@ -18,7 +18,7 @@ class Origin(Frozen):
     program_file: bool = False
     whole: bool = False
     """A plan that the program was made from, so its start and calendars are the program's."""
-    how: Joining = Joining()
+    how: ImportOptions = ImportOptions()
     exported_from: str | None = None
     """The digest of the revision of this program that it was exported from."""
     proposal: int | None = None
@@ -47,9 +47,9 @@ class Base:
 
 
 class Bases:
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        sources = base_sources(records.session, records.program_id)
+    def __init__(self, tx: ProgramTransaction) -> None:
+        self._records = tx
+        sources = base_sources(tx.session, tx.program_id)
         stored = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
         self._proposed = {base.origin.proposal: base for base in stored if base.origin.proposal}
         self._confirmed = [base for base in stored if not base.origin.proposal]
@@ -108,4 +108,4 @@ class Bases:
         remove_base(self._records.session, self._records.program_id, proposed.number)
 
     def _revisions(self) -> list[Revised]:
-        return [revised for _, revised in acts_of(self._records.entries, Revised)]
+        return [revised for _, revised in events_of(self._records.entries, Revised)]

@@ -6,24 +6,24 @@ from datetime import datetime
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.merge.three_way import merge, next_base
 from npi.formats.merge.trees import Tree, program_of, tree_of
-from npi.formats.plans.joining import Joining
-from npi.formats.reading import Reading
-from npi.gating.standing import unjudged
+from npi.formats.parsed_plan import ParsedPlan
+from npi.formats.plans.joining import ImportOptions
+from npi.gating.gates.evaluation import without_evidence
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
-from npi.model.placement import with_inherited_placement
-from npi.model.program import Program
-from npi.model.references import Fault, reference_faults
+from npi.model.plan.tasks import with_inherited_placement
+from npi.model.program.program import Program
+from npi.model.program.references import Fault, reference_faults
 from npi.readiness.assessment import assess
-from npi.schedule.ordering import CycleError
-from npi.services.context import Context
-from npi.services.files import placed_cycles
-from npi.services.import_report import ImportReport, import_report
+from npi.schedule.network.ordering import CycleError
 from npi.services.imports.bases import Bases
+from npi.services.imports.files import placed_cycles
 from npi.services.imports.plan_sides import plan_sides
+from npi.services.imports.report import ImportReport, import_report
 from npi.services.imports.sides import Sides, program_file_sides
 from npi.services.imports.uploads import Upload, read_upload, require_importer
-from npi.services.records import Records, changing, viewing
-from npi.services.revisions import Revision, revise
+from npi.services.plans.revisions import Revision, revise
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
 NO_CHOICES = Choices()
 
@@ -49,9 +49,9 @@ class Imported:
 def preview_import(
     context: Context, program_id: str, upload: Upload, choices: Choices = NO_CHOICES
 ) -> Preview:
-    reading, how = read_upload(context, program_id, upload)
-    with viewing(context, program_id) as records:
-        return preview_reading(records, reading, upload.name, how, choices)
+    parsed, how = read_upload(context, program_id, upload)
+    with read_program(context, program_id) as tx:
+        return preview_reading(tx, parsed, upload.name, how, choices)
 
 
 def apply_import(
@@ -63,31 +63,33 @@ def apply_import(
     reason: str = "",
 ) -> Imported:
     """With `previewed`, it is refused if the program has moved on from that revision."""
-    reading, how = read_upload(context, program_id, upload)
-    with changing(context, program_id) as records:
-        if previewed not in (None, records.revised.revision):
-            now = records.revised.revision
+    parsed, how = read_upload(context, program_id, upload)
+    with write_program(context, program_id) as tx:
+        if previewed not in (None, tx.revised.revision):
+            now = tx.revised.revision
             raise Refused(
                 f"The program has moved from revision {previewed} to {now}. Preview the import again."
             )
-        return store_reading(records, reading, upload.name, how, choices, reason)
+        return store_reading(tx, parsed, upload.name, how, choices, reason)
 
 
-def preview_reading(records: Records, reading: Reading, file: str, how: Joining, choices: Choices) -> Preview:
-    require_importer(records)
-    return _Merge(records, reading, file, how, choices).preview()
+def preview_reading(
+    tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices
+) -> Preview:
+    require_importer(tx)
+    return _Merge(tx, parsed, file, how, choices).preview()
 
 
 def store_reading(
-    records: Records, reading: Reading, file: str, how: Joining, choices: Choices, reason: str
+    tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices, reason: str
 ) -> Imported:
     """Inside `changing`."""
-    require_importer(records)
-    merged = _Merge(records, reading, file, how, choices)
+    require_importer(tx)
+    merged = _Merge(tx, parsed, file, how, choices)
     preview, sides = merged.preview(), merged.sides
     if merged.outcome.unsettled:
         return Imported(preview, None)
-    revision = revise(records, merged.program, reason)
+    revision = revise(tx, merged.program, reason)
     base = next_base(sides.base, sides.file, merged.outcome)
     if revision.request:
         merged.bases.propose(sides.origin, base, revision.request)
@@ -97,24 +99,26 @@ def store_reading(
 
 
 class _Merge:
-    def __init__(self, records: Records, reading: Reading, file: str, how: Joining, choices: Choices) -> None:
-        self.records, self.reading, self.bases = records, reading, Bases(records)
-        tool = tree_of(records.program)
+    def __init__(
+        self, tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices
+    ) -> None:
+        self.records, self.reading, self.bases = tx, parsed, Bases(tx)
+        tool = tree_of(tx.program)
         self.sides = self._sides(tool, file, how)
         tree, self.outcome = merge(self.sides.base, tool, self.sides.file, choices)
         merged = program_of(tree)
         self.program = merged.model_copy(update={"tasks": with_inherited_placement(merged.tasks)})
 
-    def _sides(self, tool: Tree, file: str, how: Joining) -> Sides:
-        reading, program = self.reading, self.records.program
-        if reading.stated is not None:
-            return plan_sides(self.bases, program, tool, reading, file, how)
-        if reading.program.id != program.id:
-            message = f'It is the program "{reading.program.id}", not "{program.id}"'
+    def _sides(self, tool: Tree, file: str, how: ImportOptions) -> Sides:
+        parsed, program = self.reading, self.records.program
+        if parsed.stated is not None:
+            return plan_sides(self.bases, program, tool, parsed, file, how)
+        if parsed.program.id != program.id:
+            message = f'It is the program "{parsed.program.id}", not "{program.id}"'
             raise InputError(
                 Diagnostic("other-program", message, "Load it on its own, or change its id.", file)
             )
-        return program_file_sides(self.bases, tool, reading, file)
+        return program_file_sides(self.bases, tool, parsed, file)
 
     def preview(self) -> Preview:
         diagnostics = (*self.reading.diagnostics, *self.sides.diagnostics)
@@ -131,7 +135,7 @@ class _Merge:
             raise placed_cycles(self.sides.place_of, error) from None
 
     def _finish(self, program: Program) -> datetime:
-        return assess(program, unjudged(program), self.records.today).schedule.finish
+        return assess(program, without_evidence(program), self.records.today).schedule.finish
 
     def _placed(self, fault: Fault) -> Diagnostic:
         if fault.path[0] != "tasks":

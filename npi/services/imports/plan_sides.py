@@ -6,77 +6,77 @@ from dataclasses import replace
 from npi.formats.merge.identity import ids_mean_other_tasks, numbered_rows, shares_most_tasks, stable_ids
 from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.merge.unchanged import filled_in
-from npi.formats.plans.joining import Joining, Part, joined, prefixed, renamed, with_links
-from npi.formats.reading import OutsideLink, Place, Reading
+from npi.formats.parsed_plan import OutsideLink, ParsedPlan, Place
+from npi.formats.plans.joining import ImportOptions, Part, joined, prefixed, renamed, with_links
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
-from npi.model.plan import Task
-from npi.model.program import Program
-from npi.model.references import link_targets
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
+from npi.model.program.references import link_targets
 from npi.services.imports.bases import Base, Bases, Origin
 from npi.services.imports.sides import Sides
 
 
 def plan_sides(
-    bases: Bases, program: Program, tool: Tree, reading: Reading, file: str, how: Joining
+    bases: Bases, program: Program, tool: Tree, parsed: ParsedPlan, file: str, how: ImportOptions
 ) -> Sides:
-    is_export = not how.prefix and bases.is_revision(reading.exported_from)
-    origin = Origin(file=file, how=how, exported_from=reading.exported_from if is_export else None)
+    is_export = not how.prefix and bases.is_revision(parsed.exported_from)
+    origin = Origin(file=file, how=how, exported_from=parsed.exported_from if is_export else None)
     last = bases.last(origin)
     base: Tree | None
     if is_export:
         base = bases.of_export(origin)
     else:
-        last = last or _renamed_file(bases, reading, origin.prefix)
+        last = last or _renamed_file(bases, parsed, origin.prefix)
         base = bases.tree(last) if last else None
     whole = bool(last and last.origin.whole)
-    part = _part(reading, file, program, how, fitted=not (whole or is_export))
-    new_ids = _stable_row_ids(bases, part.tasks, base, tool, origin.prefix) if reading.row_numbers else {}
+    part = _part(parsed, file, program, how, fitted=not (whole or is_export))
+    new_ids = _stable_row_ids(bases, part.tasks, base, tool, origin.prefix) if parsed.row_numbers else {}
     tasks, unresolved = _linked(part, program, new_ids)
     raise_errors([*part.diagnostics, *unresolved])
-    tree = stated_tree(reading, tasks) if whole else _additions(reading, program, part, tasks)
+    tree = stated_tree(parsed, tasks) if whole else _additions(parsed, program, part, tasks)
     carried = {key for fields in tree["tasks"].values() for key in fields}
     if base is None:
         # A file that is new to these tasks clears no value that it does not give to any of them.
         base = {"tasks": _borrowed(bases, tasks, tool, file)}
     else:
-        carried.update(reading.carried or Task.model_fields)
-    if whole and reading.program.start != program.start:
+        carried.update(parsed.carried or Task.model_fields)
+    if whole and parsed.program.start != program.start:
         # The file need not state it: --start may have moved it.
         base = {"start": tool["start"]} | base
-        tree["start"] = reading.program.start.isoformat()
+        tree["start"] = parsed.program.start.isoformat()
     filled = filled_in(tree, base, carried, program)
-    back_to_default = (reading.stated or frozenset()) - tree.keys() if whole else ()
+    back_to_default = (parsed.stated or frozenset()) - tree.keys() if whole else ()
     return Sides(
         base,
         {key: value for key, value in filled.items() if key not in back_to_default},
         origin.model_copy(update={"whole": whole}),
         last,
-        _places(reading, tasks),
-        (*unresolved, *_remarks(bases, reading, origin, is_new=last is None)),
+        _places(parsed, tasks),
+        (*unresolved, *_remarks(bases, parsed, origin, is_new=last is None)),
     )
 
 
-def stated_tree(reading: Reading, tasks: Sequence[Task]) -> Tree:
+def stated_tree(parsed: ParsedPlan, tasks: Sequence[Task]) -> Tree:
     """The settings that a plan states, and these as its tasks."""
-    tree = tree_of(reading.program.model_copy(update={"tasks": tuple(tasks)}))
-    return {key: tree[key] for key in (*sorted(reading.stated or ()), "tasks") if key in tree}
+    tree = tree_of(parsed.program.model_copy(update={"tasks": tuple(tasks)}))
+    return {key: tree[key] for key in (*sorted(parsed.stated or ()), "tasks") if key in tree}
 
 
-def _renamed_file(bases: Bases, reading: Reading, prefix: str) -> Base | None:
+def _renamed_file(bases: Bases, parsed: ParsedPlan, prefix: str) -> Base | None:
     """An import that held the same tasks, since files are renamed as they are saved."""
     alike = (base for base in bases.plans() if base.origin.prefix == prefix)
-    return next((base for base in alike if _held_its_tasks(bases, base, reading)), None)
+    return next((base for base in alike if _held_its_tasks(bases, base, parsed)), None)
 
 
-def _held_its_tasks(bases: Bases, base: Base, reading: Reading) -> bool:
-    return shares_most_tasks(prefixed(reading.program.tasks, base.origin.prefix), bases.tree(base)["tasks"])
+def _held_its_tasks(bases: Bases, base: Base, parsed: ParsedPlan) -> bool:
+    return shares_most_tasks(prefixed(parsed.program.tasks, base.origin.prefix), bases.tree(base)["tasks"])
 
 
-def _part(reading: Reading, file: str, program: Program, how: Joining, fitted: bool) -> Part:
+def _part(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions, fitted: bool) -> Part:
     """A file that stands for the whole program is not fitted to the program's start or calendars."""
     if fitted:
-        return joined(reading, file, program, how)
-    part = joined(replace(reading, stated=frozenset()), file, program, how)
+        return joined(parsed, file, program, how)
+    part = joined(replace(parsed, stated=frozenset()), file, program, how)
     new = {name: each for name, each in part.calendars.items() if name not in program.calendars}
     return replace(part, calendars=new)
 
@@ -106,9 +106,9 @@ def _linked(
     return with_links(renamed(part.tasks, new_ids), links), unresolved
 
 
-def _additions(reading: Reading, program: Program, part: Part, tasks: Sequence[Task]) -> Tree:
+def _additions(parsed: ParsedPlan, program: Program, part: Part, tasks: Sequence[Task]) -> Tree:
     """The plan's tasks and calendars, and its axes and servers if the program has none."""
-    added = {"calendars": part.calendars, "axes": reading.program.axes, "servers": part.servers}
+    added = {"calendars": part.calendars, "axes": parsed.program.axes, "servers": part.servers}
     wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
     tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
     return {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
@@ -124,18 +124,18 @@ def _borrowed(bases: Bases, tasks: Sequence[Task], tool: Tree, file: str) -> Tre
     return {task_id: imported[task_id] for task_id in held if task_id in imported}
 
 
-def _places(reading: Reading, tasks: Sequence[Task]) -> Callable[[str], Place]:
-    in_file = {new.id: old.id for old, new in zip(reading.program.tasks, tasks, strict=True)}
-    return lambda task_id: reading.place_of(in_file.get(task_id, ""))
+def _places(parsed: ParsedPlan, tasks: Sequence[Task]) -> Callable[[str], Place]:
+    in_file = {new.id: old.id for old, new in zip(parsed.program.tasks, tasks, strict=True)}
+    return lambda task_id: parsed.place_of(in_file.get(task_id, ""))
 
 
-def _remarks(bases: Bases, reading: Reading, origin: Origin, is_new: bool) -> Iterator[Diagnostic]:
+def _remarks(bases: Bases, parsed: ParsedPlan, origin: Origin, is_new: bool) -> Iterator[Diagnostic]:
     if origin.exported_from:
         message = "It was exported from this program, so its tasks are merged, and not its start or calendars"
         yield Diagnostic("own-export", message, file=origin.file, severity="note")
     elif is_new and not origin.prefix:
         with_prefix = (base for base in bases.plans() if base.origin.prefix)
-        if twin := next((base.origin for base in with_prefix if _held_its_tasks(bases, base, reading)), None):
+        if twin := next((base.origin for base in with_prefix if _held_its_tasks(bases, base, parsed)), None):
             message = f'Most of its tasks already came from "{twin.file}", and this adds them a second time'
             remedy = f'To update those instead, pass --prefix "{twin.prefix}".'
             yield Diagnostic("second-copy", message, remedy, origin.file, severity="warning")

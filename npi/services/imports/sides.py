@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from npi.formats.merge.identity import numbered_rows, stable_ids
 from npi.formats.merge.trees import Tree, tree_of
+from npi.formats.parsed_plan import ParsedPlan, Place
 from npi.formats.plans.joining import renamed
-from npi.formats.reading import Place, Reading
 from npi.model.diagnostics import Diagnostic
-from npi.model.links import relinked
-from npi.model.program import Program
+from npi.model.plan.links import relinked
+from npi.model.program.program import Program
 from npi.services.imports.bases import Base, Bases, Origin
 
 
@@ -23,8 +23,8 @@ class Sides:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
-def program_file_sides(bases: Bases, tool: Tree, reading: Reading, file: str) -> Sides:
-    exported_from = reading.exported_from if bases.is_revision(reading.exported_from) else None
+def program_file_sides(bases: Bases, tool: Tree, parsed: ParsedPlan, file: str) -> Sides:
+    exported_from = parsed.exported_from if bases.is_revision(parsed.exported_from) else None
     origin = Origin(file=file, program_file=True, exported_from=exported_from)
     last = bases.last(origin)
     if exported_from:
@@ -33,21 +33,21 @@ def program_file_sides(bases: Bases, tool: Tree, reading: Reading, file: str) ->
         base = bases.tree(last)
     else:
         base = bases.first_revision()
-    new_ids = _stable_row_ids(reading, base["tasks"], tool["tasks"])
+    new_ids = _stable_row_ids(parsed, base["tasks"], tool["tasks"])
     in_file = {new: old for old, new in new_ids.items()}
     return Sides(
         base,
-        tree_of(_with_ids(reading.program, new_ids)),
+        tree_of(_with_ids(parsed.program, new_ids)),
         origin,
         last,
-        lambda node: reading.place_of(in_file.get(node, node)),
+        lambda node: parsed.place_of(in_file.get(node, node)),
     )
 
 
-def _stable_row_ids(reading: Reading, earlier: Tree, held: Tree) -> dict[str, str]:
+def _stable_row_ids(parsed: ParsedPlan, earlier: Tree, held: Tree) -> dict[str, str]:
     """For the tasks that it takes from tables which number their rows."""
-    tasks, new_ids = {task.id: task for task in reading.program.tasks}, dict[str, str]()
-    for prefix, rows in reading.row_numbers.items():
+    tasks, new_ids = {task.id: task for task in parsed.program.tasks}, dict[str, str]()
+    for prefix, rows in parsed.row_numbers.items():
         others = tasks.keys() - rows
         old_rows = {
             row: fields for row, fields in numbered_rows(earlier, prefix).items() if row not in others

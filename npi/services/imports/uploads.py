@@ -3,29 +3,29 @@
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans import is_table
-from npi.formats.plans.joining import Joining
+from npi.formats.plans.joining import ImportOptions
 from npi.formats.plans.names import label
 from npi.formats.plans.table.fields import FIELDS
 from npi.formats.plans.table.reader import matched_sheet
 from npi.formats.program_file.recognition import is_program_file
-from npi.formats.reading import PlanOptions, Reading
-from npi.formats.source import Source
 from npi.model.diagnostics import InputError
-from npi.model.program import Program
-from npi.services.access import Forbidden, require_tpm
-from npi.services.context import Context
-from npi.services.files import options_for, read_file
+from npi.model.program.program import Program
+from npi.services.auth.permissions import Forbidden, require_tpm
 from npi.services.imports.bases import Base, Bases
-from npi.services.records import Records, viewing
+from npi.services.imports.files import options_for, read_file
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, read_program
 
 _SAMPLE_ROWS = 5
 
 
 @dataclass(frozen=True)
 class Upload:
-    source: Source
-    how: Joining = field(default_factory=Joining)
+    source: InputFile
+    how: ImportOptions = field(default_factory=ImportOptions)
     """What it leaves unset is as it was for the last import of this file."""
     options: PlanOptions = field(default_factory=lambda: options_for(None))
 
@@ -52,7 +52,7 @@ def columns_of(context: Context, program_id: str, upload: Upload) -> Columns | N
     program, bases = _opened(context, program_id)
     for how in _ways_to_read(upload, bases.plans()):
         sheet, dialect = matched_sheet(upload.source, _plan_options(upload, program, how))
-        if all(found.code != "unknown-column" for found in sheet.draft.diagnostics):
+        if all(found.code != "unknown-column" for found in sheet.builder.diagnostics):
             break
     sample = tuple(tuple(sheet.cells_of(row)) for row in range(min(_SAMPLE_ROWS, len(sheet.lines))))
     return Columns(
@@ -60,23 +60,23 @@ def columns_of(context: Context, program_id: str, upload: Upload) -> Columns | N
     )
 
 
-def read_upload(context: Context, program_id: str, upload: Upload) -> tuple[Reading, Joining]:
+def read_upload(context: Context, program_id: str, upload: Upload) -> tuple[ParsedPlan, ImportOptions]:
     """Outside any transaction, since a file may be slow to read."""
     program, bases = _opened(context, program_id)
     if is_program_file(upload.source):
         return read_file(upload.source, replace(upload.options, date_order=upload.how.date_order)), upload.how
-    reading, how = _read_plan(upload, program, _ways_to_read(upload, bases.plans()))
+    parsed, how = _read_plan(upload, program, _ways_to_read(upload, bases.plans()))
     # An export may be named like a plan that was imported with a prefix, which is not meant for it.
-    if bases.is_revision(reading.exported_from):
+    if bases.is_revision(parsed.exported_from):
         ways = _ways_to_read(upload, bases.plans(exports=True))
         if ways[0] != how:
             return _read_plan(upload, program, ways)
-    return reading, how
+    return parsed, how
 
 
-def require_importer(records: Records) -> None:
+def require_importer(tx: ProgramTransaction) -> None:
     """A program that names no TPM could otherwise never change, so its operator may stand in."""
-    caller, program = records.context.caller, records.program
+    caller, program = tx.context.caller, tx.program
     if program.tpms or not (caller.operator or caller.administrator):
         require_tpm(caller, program, "revise it")
     elif not caller.name:
@@ -84,12 +84,14 @@ def require_importer(records: Records) -> None:
 
 
 def _opened(context: Context, program_id: str) -> tuple[Program, Bases]:
-    with viewing(context, program_id) as records:
-        require_importer(records)
-        return records.program, Bases(records)
+    with read_program(context, program_id) as tx:
+        require_importer(tx)
+        return tx.program, Bases(tx)
 
 
-def _read_plan(upload: Upload, program: Program, ways: list[Joining]) -> tuple[Reading, Joining]:
+def _read_plan(
+    upload: Upload, program: Program, ways: list[ImportOptions]
+) -> tuple[ParsedPlan, ImportOptions]:
     """In the first way whose columns the file has."""
     *remembered, last = ways
     for how in remembered:
@@ -101,12 +103,12 @@ def _read_plan(upload: Upload, program: Program, ways: list[Joining]) -> tuple[R
     return read_file(upload.source, _plan_options(upload, program, last)), last
 
 
-def _plan_options(upload: Upload, program: Program, how: Joining) -> PlanOptions:
+def _plan_options(upload: Upload, program: Program, how: ImportOptions) -> PlanOptions:
     start = upload.options.start or program.start
     return replace(upload.options, start=start, joins=program, columns=how.columns, date_order=how.date_order)
 
 
-def _ways_to_read(upload: Upload, earlier: list[Base]) -> list[Joining]:
+def _ways_to_read(upload: Upload, earlier: list[Base]) -> list[ImportOptions]:
     """With each remembered mapping of columns that may serve, and last with none."""
     how = upload.how
     alike = [base.origin for base in earlier if how.prefix in (None, base.origin.prefix)]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.formats.validation import validation_faults, without_blanks
 from npi.formats.yaml_tree import read_document
 from npi.model.base import Frozen, Id, Ids
@@ -80,13 +80,13 @@ def read_channels() -> Channels | None:
     if not path:
         return None
     try:
-        return _channels_in(Source.of_path(Path(path).expanduser()))
+        return _channels_in(InputFile.of_path(Path(path).expanduser()))
     except InputError as error:
         heading = Diagnostic("bad-setting", "The file that NPI_NOTIFICATIONS names cannot be used")
         raise InputError(heading, *map(_without_secrets, error.diagnostics)) from None
 
 
-def _channels_in(source: Source) -> Channels:
+def _channels_in(source: InputFile) -> Channels:
     document = read_document(source)
     if document.diagnostics:
         raise InputError(*document.diagnostics)

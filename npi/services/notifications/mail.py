@@ -7,19 +7,19 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
-from npi.model.notices import Message
+from npi.model.notifications import Message
 from npi.services.notifications.channels import Mail
 from npi.services.notifications.failures import TIMEOUT_SECONDS, NotDelivered, unreachable
-from npi.store.outbox import Letter
+from npi.store.outbox import OutboxMessage
 
-MOST_SUBJECT_CHARACTERS = 200
+MAX_SUBJECT_CHARACTERS = 200
 
 
-def send(mail: Mail, address: str, letter: Letter, link: str | None) -> None:
+def send(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> None:
     try:
         with closing(_connect(mail)) as server:
             _introduce(server, mail)
-            server.send_message(_composed(mail, address, letter, link), mail.sender, [address])
+            server.send_message(_composed(mail, address, queued, link), mail.sender, [address])
             with suppress(OSError):  # it has been accepted, and must not be sent again
                 server.quit()
     except smtplib.SMTPRecipientsRefused as error:
@@ -48,18 +48,18 @@ def _introduce(server: smtplib.SMTP, mail: Mail) -> None:
         server.login(mail.user, mail.password.get_secret_value())
 
 
-def _composed(mail: Mail, address: str, letter: Letter, link: str | None) -> EmailMessage:
+def _composed(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> EmailMessage:
     composed = EmailMessage(SMTP.clone(cte_type="7bit"))
     composed["From"], composed["To"] = mail.sender, address
-    composed["Subject"] = _subject(letter.message)
-    composed["Date"] = format_datetime(letter.created)
-    composed["Message-ID"] = f"<{letter.id}@{mail.sender.partition('@')[2]}>"  # the same at every attempt
+    composed["Subject"] = _subject(queued.message)
+    composed["Date"] = format_datetime(queued.created)
+    composed["Message-ID"] = f"<{queued.id}@{mail.sender.partition('@')[2]}>"  # the same at every attempt
     composed["Auto-Submitted"] = "auto-generated"
-    composed.set_content("\n\n".join(filter(None, (letter.message.text, link))))
+    composed.set_content("\n\n".join(filter(None, (queued.message.text, link))))
     return composed
 
 
 def _subject(message: Message) -> str:
-    line = "".join(each if each.isprintable() else " " for each in message.subject[:MOST_SUBJECT_CHARACTERS])
+    line = "".join(each if each.isprintable() else " " for each in message.subject[:MAX_SUBJECT_CHARACTERS])
     # "=?" begins an encoded word, which the library would decode, line breaks and all.
     return " ".join(line.replace("=?", "= ?").split())

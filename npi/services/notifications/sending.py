@@ -5,90 +5,90 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
-from npi.services.access import require_operator
-from npi.services.context import Context
+from npi.services.auth.permissions import require_operator
 from npi.services.notifications import mail, webhook
 from npi.services.notifications.channels import Channels
 from npi.services.notifications.failures import NotDelivered
 from npi.services.notifications.recipients import address_of
-from npi.services.records import Damaged, viewing
 from npi.services.settings import public_url
+from npi.services.state.context import Context
+from npi.services.state.transaction import LedgerIntegrityError, read_program
 from npi.store import outbox
-from npi.store.outbox import Letter
+from npi.store.outbox import OutboxMessage
 
 CLAIM = timedelta(minutes=10)
-FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
+FIRST_WAIT, MAX_WAIT = timedelta(minutes=1), timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=3)
 KEEP_GIVEN_UP = timedelta(days=30)
 
 
-def send_due(context: Context, channels: Channels) -> list[Letter]:
+def send_due(context: Context, channels: Channels) -> list[OutboxMessage]:
     """Tries each due message once. Those that failed come back with their `error`."""
     require_operator(context.caller, "send notifications")
-    return [_attempt(context, channels, letter) for letter in _claims(context, context.clock())]
+    return [_attempt(context, channels, queued) for queued in _claims(context, context.clock())]
 
 
-def unsent(context: Context) -> list[Letter]:
+def unsent(context: Context) -> list[OutboxMessage]:
     require_operator(context.caller, "see the outbox")
     with context.store.reading() as session:
-        return outbox.read_letters(session)
+        return outbox.read_messages(session)
 
 
-def _claims(context: Context, due_by: datetime) -> Iterator[Letter]:
+def _claims(context: Context, due_by: datetime) -> Iterator[OutboxMessage]:
     """Each due message, taken from the other processes just before it is sent."""
     while _any_due(context, due_by):
         with context.store.writing() as session:
             outbox.remove_given_up(session, due_by - KEEP_GIVEN_UP)
-            letter = outbox.claim_letter(session, due_by, context.clock() + CLAIM)
-        if letter:
-            yield letter
+            queued = outbox.claim_message(session, due_by, context.clock() + CLAIM)
+        if queued:
+            yield queued
 
 
 def _any_due(context: Context, due_by: datetime) -> bool:
     """Usually nothing is, and then other writers need not wait."""
     with context.store.reading() as session:
-        return outbox.next_letter(session, due_by) is not None
+        return outbox.next_message(session, due_by) is not None
 
 
-def _attempt(context: Context, channels: Channels, letter: Letter) -> Letter:
+def _attempt(context: Context, channels: Channels, queued: OutboxMessage) -> OutboxMessage:
     try:
-        deliver(context, channels, letter)
+        deliver(context, channels, queued)
     except NotDelivered as failure:
-        due = _next_attempt(letter, failure, context.clock())
-        failed = replace(letter, due=due, attempts=letter.attempts + 1, error=str(failure))
+        due = _next_attempt(queued, failure, context.clock())
+        failed = replace(queued, due=due, attempts=queued.attempts + 1, error=str(failure))
         with context.store.writing() as session:
-            outbox.postpone_letter(session, letter.id, due, failed.attempts, failed.error)
+            outbox.postpone_message(session, queued.id, due, failed.attempts, failed.error)
         return failed
     with context.store.writing() as session:
-        outbox.remove_letter(session, letter.id)
-    return replace(letter, error="")
+        outbox.remove_message(session, queued.id)
+    return replace(queued, error="")
 
 
-def _next_attempt(letter: Letter, failure: NotDelivered, now: datetime) -> datetime | None:
-    if failure.final or now - letter.created >= GIVE_UP_AFTER:
+def _next_attempt(queued: OutboxMessage, failure: NotDelivered, now: datetime) -> datetime | None:
+    if failure.final or now - queued.created >= GIVE_UP_AFTER:
         return None
-    backed_off: timedelta = FIRST_WAIT * 2 ** min(letter.attempts, 10)
-    return now + min(max(backed_off, failure.wait), LONGEST_WAIT)
+    backed_off: timedelta = FIRST_WAIT * 2 ** min(queued.attempts, 10)
+    return now + min(max(backed_off, failure.wait), MAX_WAIT)
 
 
-def deliver(context: Context, channels: Channels, letter: Letter) -> None:
-    if letter.channel == "webhook":
-        if hook := channels.webhooks_of(letter.program_id).get(letter.recipient):
-            return webhook.post(hook, letter.message, _link(letter))
-    elif channels.mail and (address := _address(context, channels, letter)):
-        return mail.send(channels.mail, address, letter, _link(letter))
+def deliver(context: Context, channels: Channels, queued: OutboxMessage) -> None:
+    if queued.channel == "webhook":
+        if hook := channels.webhooks_of(queued.program_id).get(queued.recipient):
+            return webhook.post(hook, queued.message, _link(queued))
+    elif channels.mail and (address := _address(context, channels, queued)):
+        return mail.send(channels.mail, address, queued, _link(queued))
     raise NotDelivered("The recipient no longer gets this program's news", final=True)
 
 
-def _address(context: Context, channels: Channels, letter: Letter) -> str | None:
+def _address(context: Context, channels: Channels, queued: OutboxMessage) -> str | None:
     try:
-        with viewing(context, letter.program_id) as records:
-            return address_of(records, channels, letter.recipient)
-    except Damaged:
+        with read_program(context, queued.program_id) as tx:
+            return address_of(tx, channels, queued.recipient)
+    except LedgerIntegrityError:
         raise NotDelivered("The program's records are damaged, so its roles are not known") from None
 
 
-def _link(letter: Letter) -> str | None:
-    phase = letter.message.phase
-    query = urlencode({"program": letter.program_id} | ({"gate": phase} if phase else {}))
-    return f"{site}/{letter.message.page}?{query}" if (site := public_url()) else None
+def _link(queued: OutboxMessage) -> str | None:
+    phase = queued.message.phase
+    query = urlencode({"program": queued.program_id} | ({"gate": phase} if phase else {}))
+    return f"{site}/{queued.message.page}?{query}" if (site := public_url()) else None

@@ -4,11 +4,11 @@ import html
 import re
 from datetime import timedelta
 
-from npi.model.notices import Message
+from npi.model.notifications import Message
 from npi.services.notifications.channels import Webhook
 from npi.services.notifications.failures import TIMEOUT_SECONDS, NotDelivered, unreachable
 
-MOST_CHARACTERS = 3000
+MAX_CHARACTERS = 3000
 _FAULTS_OF_THE_MESSAGE = (400, 413, 422)
 """Any other status may pass, or be mended in the operator's file."""
 
@@ -34,5 +34,5 @@ def post(webhook: Webhook, message: Message, link: str | None) -> None:
 
 def _inert(text: str) -> str:
     """Slack needs only the escapes. Others that take its format read @names and Markdown links regardless."""
-    short = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} [cut short]"
+    short = text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]} [cut short]"
     return re.sub(r"(?<![^\W_])@|\](?=[(:\[])", "\\g<0>\u200b", html.escape(short, quote=False))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlmodel import Session, col, func, select
 
-from npi.model.evidence import Batch
+from npi.model.evidence.results import Batch
 from npi.store.tables.results import BatchRow
 
 

@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 from sqlalchemy import Connection
 
-from npi.model.evidence import Status
+from npi.model.evidence.results import Status
 
 STATUSES: tuple[Status | None, ...] = (None, "pass", "warn", "fail", "error", "skipped")
 """A status is stored as its place here."""

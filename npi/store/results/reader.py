@@ -12,7 +12,7 @@ from propcache.api import cached_property
 from sqlalchemy import Connection, text
 from sqlmodel import Session
 
-from npi.model.evidence import Record, Selection, Series, Status, Step, Subject, Tally
+from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.store.results.layout import (
     SERIES_COLUMNS,
     STATUS_CODES,

@@ -7,13 +7,13 @@ from typing import Any
 import orjson
 from sqlmodel import Session, col, select
 
-from npi.model.evidence import PER_RESULT_LABELS, Result, Subject, field_slice
+from npi.model.evidence.results import PER_RESULT_LABELS, Result, Subject, field_slice
 from npi.store.results.bulk import Row, insert_results, insert_series
 from npi.store.results.layout import EPOCH, STATUS_CODES, TICK, digest, time_of
 from npi.store.results.reader import StoredEvidence
 from npi.store.tables.results import UndatedRunRow
 
-_MOST_REMEMBERED = 200_000
+_MAX_REMEMBERED = 200_000
 _CHECK_TO_JOB = field_slice("check", "job")
 
 
@@ -40,7 +40,7 @@ class BatchWriter:
 
     def write(self, results: Sequence[Result], time: datetime | None) -> None:
         """`time` serves the results that hold none."""
-        if len(self._series_ids) + len(self._runs) > _MOST_REMEMBERED:
+        if len(self._series_ids) + len(self._runs) > _MAX_REMEMBERED:
             self._series_ids.clear()
             self._runs.clear()
         rows = [self._row(each if each.time or not time else self._dated(each, time)) for each in results]

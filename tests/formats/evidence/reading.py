@@ -2,8 +2,8 @@ from datetime import UTC
 from textwrap import dedent
 
 from npi.formats.evidence import Supplied, read_results
-from npi.formats.source import Source
-from npi.model.evidence import Result
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
 
 
 class Read:
@@ -42,4 +42,4 @@ class Read:
 
 def read(content, zone=UTC, **supplied):
     data = content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
-    return Read(Source.of_bytes("sample", data), zone, **supplied)
+    return Read(InputFile.of_bytes("sample", data), zone, **supplied)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from npi.formats.evidence import FORMATS, format_of, read_results
-from npi.formats.source import MOST_LINE_CHARACTERS, Source
+from npi.formats.input_file import MAX_LINE_CHARACTERS, InputFile
 from npi.model.diagnostics import InputError
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import SAMPLES, health_check, lines, nccl_log, typed
@@ -35,7 +35,7 @@ def test_every_format_has_a_sample_and_is_documented():
 @pytest.mark.parametrize("name", sorted(SAMPLES))
 def test_a_format_is_recognised_by_content_gzipped_or_not(name):
     plain = read(SAMPLES[name])
-    assert format_of(Source.of_bytes("x.txt", SAMPLES[name])).name == name
+    assert format_of(InputFile.of_bytes("x.txt", SAMPLES[name])).name == name
     assert plain.results and not plain.errors
     assert read(gzip.compress(SAMPLES[name])).results == plain.results
 
@@ -86,12 +86,12 @@ def test_a_file_that_is_not_evidence_is_refused(content, cause):
 
 def test_an_endless_line_is_refused():
     with pytest.raises(InputError, match="line is over"):
-        read(gzip.compress(SAMPLES["GCM file sink"] + b"x" * MOST_LINE_CHARACTERS, 1))
+        read(gzip.compress(SAMPLES["GCM file sink"] + b"x" * MAX_LINE_CHARACTERS, 1))
 
 
 def test_appended_lines_are_read_alone_and_keep_their_numbers():
-    form = format_of(Source.of_bytes("log", SAMPLES["GCM file sink"]))
-    appended = Source.of_bytes("log", b"garbage\n" + lines(typed(health_check())).encode())
+    form = format_of(InputFile.of_bytes("log", SAMPLES["GCM file sink"]))
+    appended = InputFile.of_bytes("log", b"garbage\n" + lines(typed(health_check())).encode())
     bad, good = read_results(appended, form=form, first_line=41)
     assert (form.by_line, bad.line, good.origin) == (True, 41, "log:42")
 

@@ -10,9 +10,9 @@ from pytest import approx
 
 from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.slurm.sacct import jobs
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import InputError
-from npi.model.hostlist import expand_hosts
+from npi.model.evidence.hostlist import expand_hosts
 from tests.formats.evidence.reading import Read
 
 
@@ -25,7 +25,7 @@ def samples(shared_data):
         assert {file for file in files if not file.endswith(("expected.json", ".request.json"))} == set(
             expected
         )
-        return [(Source.of_path(folder / file), want) for file, want in expected.items()]
+        return [(InputFile.of_path(folder / file), want) for file, want in expected.items()]
 
     return samples
 
@@ -69,7 +69,7 @@ def gcm_fields(result):
 
 
 def test_real_gcm_warnings_that_hide_a_failure_are_inconclusive(shared_data):
-    got = clean(Source.of_path(shared_data / "evidence/gcm/file_sink/health_checks.jsonl"))
+    got = clean(InputFile.of_path(shared_data / "evidence/gcm/file_sink/health_checks.jsonl"))
     plain = [
         each.check for each in got.results if each.status == "warn" and "inconclusive" not in each.labels
     ]
@@ -100,7 +100,7 @@ def test_nccl_tests(samples):
     ("name", "collective"), [("allreduce", "all_reduce"), ("broadcast", "broadcast"), ("allgather", None)]
 )
 def test_an_old_nccl_log_is_given_its_collective_only_where_the_rows_prove_it(shared_data, name, collective):
-    got = clean(Source.of_path(shared_data / f"evidence/nccl-tests/old_layout_{name}.log"))
+    got = clean(InputFile.of_path(shared_data / f"evidence/nccl-tests/old_layout_{name}.log"))
     assert got.one("nccl run").labels.get("collective") == collective
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from tests.formats.evidence.reading import Read, read
 from tests.formats.evidence.samples import SACCT, SACCT_JSON, SCONTROL, SINFO
 
@@ -150,7 +150,7 @@ def test_a_file_is_not_read_again_for_each_of_its_json_reports():
         nodes = ({"name": f"n{number}", "state": ["IDLE"]} for number in range(reports))
         data = "\n".join(json.dumps({"meta": {"slurm": {}}, "nodes": [node]}) for node in nodes).encode()
         opener = Mock(side_effect=lambda: io.BytesIO(data))
-        assert len(Read(Source("sample", opener)).results) == reports
+        assert len(Read(InputFile("sample", opener)).results) == reports
         return opener.call_count
 
     assert openings(20) == openings(1)

@@ -9,16 +9,16 @@ import openpyxl
 import pytest
 from openpyxl.styles import Alignment
 
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import InputError
-from npi.services.files import options_for, read_file
+from npi.services.imports.files import options_for, read_file
 
 MONDAY = date(2027, 3, 1)
 
 
 def read(content, name="plan.csv", **options):
     data = content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
-    return read_file(Source.of_bytes(name, data), replace(options_for(None), today=MONDAY, **options))
+    return read_file(InputFile.of_bytes(name, data), replace(options_for(None), today=MONDAY, **options))
 
 
 def tasks(content, **options):

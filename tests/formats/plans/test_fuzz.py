@@ -11,16 +11,16 @@ from xml.sax.saxutils import escape
 import pytest
 
 from npi.model.diagnostics import InputError
-from npi.model.program import Program
-from npi.model.references import reference_faults
-from npi.services.exports import export_file
-from npi.services.import_report import import_report
+from npi.model.program.program import Program
+from npi.model.program.references import reference_faults
+from npi.services.imports.exports import export_file
+from npi.services.imports.report import import_report
 from npi.store.programs import document_of
 from tests.formats.plans.reading import read
 from tests.formats.plans.test_dialects import JIRA
 from tests.formats.plans.test_psplib import PROBLEM
 from tests.formats.plans.test_tables import SEMICOLONS
-from tests.services.test_exports import EVERYTHING
+from tests.services.imports.test_exports import EVERYTHING
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 DATED = "ID,Task Mode,Name,Duration,Start,Finish,Predecessors,Outline Level\n" + "".join(

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from npi.services.file_schedules import schedule_file
+from npi.services.imports.file_schedules import schedule_file
 from tests.formats.plans.reading import errors, links, places, project, read, tasks, xml, xml_link, xml_task
 
 

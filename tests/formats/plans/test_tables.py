@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from npi.model.program import Program
-from npi.model.references import reference_faults
+from npi.model.program.program import Program
+from npi.model.program.references import reference_faults
 from tests.formats.plans.reading import MONDAY, errors, links, places, read, tasks, workbook
 
 CLEAN = 'id,name,duration,predecessors\n0402,Größe,2.5,\n1.10,Soak,3,0402\n1.1,Ship,1,"0402,1.10 SS+0.5d"\n'

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 import pytest
 
-from npi.formats.plans import through_mpxj
-from npi.services.exports import export_file
-from npi.services.file_schedules import schedule_file
+from npi.formats.plans import mpxj_reader
+from npi.services.imports.exports import export_file
+from npi.services.imports.file_schedules import schedule_file
 from tests.formats.plans.reading import errors, links, read
 
 needs_mpxj = pytest.mark.skipif(not (find_spec("mpxj") and shutil.which("java")), reason="no mpxj or no Java")
@@ -72,7 +72,7 @@ def test_without_java_the_message_says_so(monkeypatch, write):
 
 
 def test_without_mpxj_the_message_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(through_mpxj, "find_spec", lambda name: None)
+    monkeypatch.setattr(mpxj_reader, "find_spec", lambda name: None)
     assert "npi[mpxj]" in errors(COMPOUND_FILE)[0].remedy
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.gating.rules.lab import check, passes
+from tests.gating.lab import check, passes
 
 RULE = {"kind": "all_pass", "check": "diag"}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from npi.gating.verdicts import attesters
-from npi.model.criteria import Attestation
-from tests.gating.rules.lab import ago
+from npi.gating.rules.attested import attesters
+from npi.model.program.criteria import Attestation
+from tests.gating.lab import ago
 
 RULE = {"kind": "attested", "by": ["safety-lead"], "max_age": "1d"}
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.evidence.reading import read
-from tests.gating.rules.lab import ago, check, passes, value
+from tests.gating.lab import ago, check, passes, value
 
 XIDS = {"kind": "event_rate", "metric": "xid", "labels": {"class": "hardware"}, "window": "7d"}
 FLAPS = {"kind": "link_flaps", "window": "7d"}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from npi.gating.rules.confidence import highest_count, highest_share
-from tests.gating.rules.lab import check, passes
+from npi.gating.rules.support.confidence import highest_count, highest_share
+from tests.gating.lab import check, passes
 
 RATE = {"kind": "pass_rate", "check": "diag", "at_least": "90%"}
 STATUS = {"COMPLETED": "pass", "CANCELLED": "skipped", "REQUEUED": "error"}

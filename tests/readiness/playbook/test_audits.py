@@ -1,8 +1,8 @@
 import pytest
 
-from npi.gating.standing import unjudged
-from npi.model.placement import with_inherited_placement
-from npi.model.program import Program
+from npi.gating.gates.evaluation import without_evidence
+from npi.model.plan.tasks import with_inherited_placement
+from npi.model.program.program import Program
 from npi.readiness.assessment import assess
 from npi.readiness.playbook.audits import audit_playbook
 from tests.schedule.levelling.plans import START, delivery, march, task
@@ -16,7 +16,7 @@ def audits(*tasks, **more):
     fields = {"id": "atlas", "start": START, "phases": ["por", "dvt", "pvt"], "axes": axes, "tasks": tasks}
     program = Program.model_validate(fields | more)
     program = program.model_copy(update={"tasks": with_inherited_placement(program.tasks)})
-    return {audit.id: audit for audit in audit_playbook(assess(program, unjudged(program), None))}
+    return {audit.id: audit for audit in audit_playbook(assess(program, without_evidence(program), None))}
 
 
 def stakes(audit):

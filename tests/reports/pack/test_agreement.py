@@ -10,9 +10,9 @@ import pytest
 import time_machine
 from openpyxl import load_workbook
 
-from npi.services.demo.replay import SAMPLES, replay_samples
-from npi.services.pack_files import pack_format
-from npi.services.reviews import draft_pack
+from npi.services.admin.demo.replay import SAMPLES, replay_samples
+from npi.services.reviews.pack_formats import pack_format
+from npi.services.reviews.packs import draft_pack
 from npi.store.database import Store
 from tests.reports.reading_back import ENDINGS, parsed_html, sheets, text_of
 from tests.reports.reviewed import PROGRAM, Atlas

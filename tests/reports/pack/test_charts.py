@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Box, Canvas, Label, Line
 from npi.reports.pack.document import Gantt, Marker, Span
-from npi.reports.pack.lettering import text_width
 from npi.reports.pack.svg import chart_svg
+from npi.reports.pack.text_metrics import text_width
 from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, bars, fever, forecast, gantt, later
 
 CANVAS = Canvas(500, 200, 8)

@@ -3,15 +3,15 @@ from datetime import date
 import pytest
 
 from npi.reports.pack.document import FeverChart, Gantt
-from npi.services import reviews
-from npi.services.approving import NewCondition, approve
-from npi.services.baselines import set_baseline
-from npi.services.exits import exit_gate
-from npi.services.pack_files import pack_format
-from npi.services.requests import confirm
-from npi.services.reviews import draft_pack, freeze_review
-from npi.services.vetoes import veto
-from npi.services.waivers import request_waiver
+from npi.services.decisions.approvals import NewCondition, approve
+from npi.services.decisions.confirmations import confirm
+from npi.services.decisions.exits import exit_gate
+from npi.services.decisions.vetoes import veto
+from npi.services.decisions.waivers import request_waiver
+from npi.services.plans.baselines import set_baseline
+from npi.services.reviews import packs
+from npi.services.reviews.pack_formats import pack_format
+from npi.services.reviews.packs import draft_pack, freeze_review
 from tests.reports.reading_back import ENDINGS, sheets, text_of
 from tests.reports.reviewed import PROGRAM, Atlas, listed, table_of
 from tests.support.people import load_program
@@ -156,7 +156,7 @@ def test_a_shortage_of_servers_gives_the_date_within_the_supply(store, clock):
 
 
 def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock, monkeypatch):
-    monkeypatch.setattr(reviews, "MOST_TASKS_AUDITED", 100)
+    monkeypatch.setattr(packs, "MAX_TASKS_AUDITED", 100)
     chain = [
         {"id": f"t{n}", "phase": "dvt", "estimate": "1d", "after": [f"t{n - 1}"][:n]} for n in range(300)
     ]

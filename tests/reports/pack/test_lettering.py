@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from npi.reports.pack.columns import PADDING, column_widths
-from npi.reports.pack.lettering import shorten, text_width, wrap
+from npi.reports.pack.text_metrics import shorten, text_width, wrap
 from tests.reports.pack.printed import LONG_NAME, task_table
 
 

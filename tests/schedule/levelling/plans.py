@@ -3,9 +3,9 @@
 from datetime import date, timedelta
 from random import Random
 
-from npi.model.calendar import WEEKDAYS
-from npi.model.plan import Plan
-from npi.schedule.schedule import schedule_plan
+from npi.model.plan.calendar import WEEKDAYS
+from npi.model.plan.tasks import Plan
+from npi.schedule.cpm.schedule import schedule_plan
 
 START = date(2027, 3, 1)
 LAB = {"week": dict.fromkeys(WEEKDAYS, "06:00-22:00")}

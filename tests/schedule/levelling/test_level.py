@@ -5,8 +5,8 @@ import pytest
 
 from npi.model.diagnostics import InputError
 from npi.schedule.levelling.demand import check_supply
-from npi.schedule.levelling.evolution import Evolution
-from npi.schedule.levelling.faults import NeverFits
+from npi.schedule.levelling.diagnostics import NeverFits
+from npi.schedule.levelling.genetic import GeneticSearch
 from npi.schedule.levelling.level import level
 from tests.schedule.levelling.plans import days_of, delivery, march, scheduled, task
 
@@ -164,14 +164,14 @@ def test_what_does_not_count_is_reported(tasks, servers, code):
 
 
 def test_ctrl_c_gives_the_best_so_far_and_leaves_no_thread(monkeypatch):
-    step, threads = Evolution.step, threading.active_count()
+    step, threads = GeneticSearch.step, threading.active_count()
 
     def step_until_the_solver_runs(evolution):
         if threading.active_count() > threads:
             raise KeyboardInterrupt
         step(evolution)
 
-    monkeypatch.setattr(Evolution, "step", step_until_the_solver_runs)
+    monkeypatch.setattr(GeneticSearch, "step", step_until_the_solver_runs)
     tasks = [task(f"t{n}", 1 + n * 7 % 9, {"a": 1 + n * 5 % 7, "b": 1 + n * 3 % 8}) for n in range(60)]
     levelled = level(scheduled(*tasks, servers=[delivery(1, 10, pool) for pool in "ab"]), time_limit=600)
     assert levelled.interrupted

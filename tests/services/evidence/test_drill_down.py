@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 
 from npi.model.diagnostics import NotFound
-from npi.services.context import Caller, Context
 from npi.services.evidence import overview, raw
-from npi.services.records import viewing
-from npi.services.status import status
-from tests.gating.rules.lab import NOW, Lab, ago, check, passes, value
+from npi.services.state.context import Caller, Context
+from npi.services.state.snapshots import load_snapshot
+from npi.services.state.transaction import read_program
+from tests.gating.lab import NOW, Lab, ago, check, passes, value
 
 RULE = {"kind": "all_pass", "check": "diag", "max_age": "1d"}
 BAR = {"kind": "threshold", "metric": "bw", "at_least": 360, "unit": "GB/s"}
@@ -100,8 +100,8 @@ def test_the_trend_of_a_check_counts_its_statuses(store):
 
 def test_a_met_criterion_says_when_it_lapses(store):
     node = Lab(store, RULE, "n1")
-    before = status(node.context, node.id).assessment.standing.verdicts["c"]
-    after = status(node.add(*passes("n1")).context, node.id).assessment.standing.verdicts["c"]
+    before = load_snapshot(node.context, node.id).assessment.evaluation.verdicts["c"]
+    after = load_snapshot(node.add(*passes("n1")).context, node.id).assessment.evaluation.verdicts["c"]
     assert (before.lapses, after.lapses) == (None, NOW + timedelta(hours=23))
 
 
@@ -114,6 +114,6 @@ def test_the_first_workload_result_is_neither_a_health_check_nor_a_crash_nor_any
         value(2, hours=4, workload="ranker"),
         value(3, hours=3, group="ads"),
     )
-    with viewing(program.context, program.id) as records:
+    with read_program(program.context, program.id) as records:
         assert overview.first_workload_result(records, ago(8)).value == 2
         assert overview.first_workload_result(records, ago(1)) is None

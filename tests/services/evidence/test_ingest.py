@@ -9,15 +9,15 @@ from dataclasses import replace
 import pytest
 
 from npi.model.diagnostics import InputError
-from npi.services.context import Caller
+from npi.services.decisions.confirmations import confirm
+from npi.services.decisions.evidence import request_withdrawal
+from npi.services.evidence.ingest import CHUNK
 from npi.services.evidence.overview import batches, names
 from npi.services.evidence.raw import criterion_records
-from npi.services.evidence_acts import request_withdrawal
-from npi.services.ingest import CHUNK
-from npi.services.requests import confirm
-from npi.services.screening import LONGEST_MESSAGE, MOST_DIAGNOSTICS
-from npi.services.status import status
-from tests.gating.rules.lab import NOW, Lab, ago, check, passes, value
+from npi.services.evidence.validation import MAX_DIAGNOSTICS, MAX_MESSAGE_LENGTH
+from npi.services.state.context import Caller
+from npi.services.state.snapshots import load_snapshot
+from tests.gating.lab import NOW, Lab, ago, check, passes, value
 
 RULE = {"kind": "all_pass", "check": "diag", "max_age": "1d"}
 
@@ -101,10 +101,11 @@ def test_what_a_withdrawn_batch_held_no_longer_counts_and_may_come_again(node):
 
 
 def test_a_late_upload_cannot_rewrite_a_frozen_review(node):
-    marks = status(node.add(check("pass", hours=2)).context, node.id).marks
+    marks = load_snapshot(node.add(check("pass", hours=2)).context, node.id).watermark
     node.add(check("fail"))
     states = [
-        status(node.context, node.id, at).assessment.standing.verdicts["c"].state for at in (marks, None)
+        load_snapshot(node.context, node.id, at).assessment.evaluation.verdicts["c"].state
+        for at in (marks, None)
     ]
     assert states == ["met", "failed"]
 
@@ -159,9 +160,11 @@ def test_a_result_from_a_clock_that_runs_ahead_waits_for_its_time(store):
 
 def test_messages_and_diagnostics_are_bounded_and_say_so(store):
     node = Lab(store, RULE, "n1").add(check("fail", message="x" * 10**6), *[check("pass", hours=-99)] * 150)
-    assert (counts(node), len(node.ingested.diagnostics)) == ((1, 0, 150), MOST_DIAGNOSTICS + 1)
+    assert (counts(node), len(node.ingested.diagnostics)) == ((1, 0, 150), MAX_DIAGNOSTICS + 1)
     assert "50 more" in str(node.ingested.diagnostics[-1])
-    assert criterion_records(node.context, node.id, "c")[0].result.message[LONGEST_MESSAGE:] == " [cut short]"
+    assert (
+        criterion_records(node.context, node.id, "c")[0].result.message[MAX_MESSAGE_LENGTH:] == " [cut short]"
+    )
 
 
 def test_a_batch_that_no_criterion_reads_says_so(store):

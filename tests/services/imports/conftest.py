@@ -1,9 +1,9 @@
 import pytest
 
-from npi.model.edits import TaskEdit
-from npi.services.context import Caller, Context
-from npi.services.records import viewing
-from npi.services.task_edits import edit_tasks
+from npi.model.plan.edits import TaskEdit
+from npi.services.plans.task_edits import edit_tasks
+from npi.services.state.context import Caller, Context
+from npi.services.state.transaction import read_program
 
 
 class Tool:
@@ -14,13 +14,13 @@ class Tool:
 
     @property
     def program(self):
-        with viewing(self.context, "atlas") as records:
-            return records.program
+        with read_program(self.context, "atlas") as tx:
+            return tx.program
 
     @property
     def revision(self):
-        with viewing(self.context, "atlas") as records:
-            return records.revised.revision
+        with read_program(self.context, "atlas") as tx:
+            return tx.revised.revision
 
     @property
     def tasks(self):

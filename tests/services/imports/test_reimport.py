@@ -2,15 +2,15 @@
 
 import pytest
 
+from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Choices
-from npi.formats.plans.joining import Joining
-from npi.formats.source import Source
+from npi.formats.plans.joining import ImportOptions
 from npi.model.diagnostics import Refused
-from npi.schedule.schedule import schedule_plan
+from npi.schedule.cpm.schedule import schedule_plan
 from npi.services.imports.merging import apply_import, preview_import
 from npi.services.imports.uploads import Upload, columns_of
 from tests.formats.plans.reading import project, xml_link, xml_task
-from tests.services.test_exports import EVERYTHING, GATED
+from tests.services.imports.test_exports import EVERYTHING, GATED
 
 ATLAS = """
     id: atlas
@@ -206,14 +206,14 @@ def test_only_a_tpm_may_import(bring, npi, write):
 
 
 def test_an_upload_is_mapped_previewed_and_applied_on_the_revision_that_was_seen(bring, tool):
-    source = Source.of_bytes("lab.csv", b"Ref,Task,Length\nx,Rack,2\n")
+    source = InputFile.of_bytes("lab.csv", b"Ref,Task,Length\nx,Rack,2\n")
     columns = columns_of(tool.context, "atlas", Upload(source))
     assert (columns.headers, columns.mapping, columns.sample) == (
         ("Ref", "Task", "Length"),
         {"name": "Task"},
         (("x", "Rack", "2"),),
     )
-    upload = Upload(source, Joining(columns={"id": "Ref", "duration": "Length"}))
+    upload = Upload(source, ImportOptions(columns={"id": "Ref", "duration": "Length"}))
     seen = preview_import(tool.context, "atlas", upload)
     assert [change.key for change in seen.outcome.changes] == ["tasks.x"]
     tool.edit("A", owner="hw-lead")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from npi.services.context import Caller, Context
-from npi.services.loading import load
-from npi.services.records import viewing
+from npi.services.imports.loading import load
+from npi.services.state.context import Caller, Context
+from npi.services.state.transaction import read_program
 from tests.formats.plans.reading import project, read, xml_task
 
 ATLAS = """
@@ -125,8 +125,8 @@ def test_the_last_import_is_kept_in_either_database(any_store):
     context = Context(any_store, Caller("cli", "tpm", operator=True))
     for estimate in ("5d", "6d", "7d", "5d"):
         load(context, read(ATLAS.replace("5d", estimate)))
-    with viewing(context, "atlas") as records:
-        assert (records.revised.revision, str(records.program.tasks[0].estimate)) == (4, "5d")
+    with read_program(context, "atlas") as tx:
+        assert (tx.revised.revision, str(tx.program.tasks[0].estimate)) == (4, "5d")
 
 
 @pytest.mark.parametrize("then", ["ads-lead", "ads-third"])

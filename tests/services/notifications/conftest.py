@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from aiosmtpd.controller import Controller
 
-from npi.services.identity.accounts import operator_context
+from npi.services.auth.accounts import operator_context
 from npi.services.notifications.channels import read_channels
-from npi.services.notifications.rounds import notify
+from npi.services.notifications.job import notify
 
 PEOPLE = ("tpm", "viewer", "hardware-owner", "ads-lead", "ads-engineer", "deputy", "stranger")
 

@@ -10,11 +10,11 @@ import trustme
 from aiosmtpd.smtp import AuthResult
 from sqlalchemy import text
 
-from npi.services import decisions
-from npi.services.identity.accounts import operator_context
+from npi.services.auth.accounts import operator_context
+from npi.services.decisions import vetoes
 from npi.services.notifications import sending, webhook
 from npi.services.notifications.channels import read_channels
-from npi.services.notifications.queueing import queue_news
+from npi.services.notifications.job import queue_news
 from tests.support.people import ATLAS, load_program, person
 
 STILL = ATLAS.replace("start: 2027-03-01", "start: 2099-01-01")
@@ -22,7 +22,7 @@ MINUTE = timedelta(minutes=1)
 
 
 def veto(store, reason="Too slow"):
-    decisions.veto(person(store, "ads-lead"), "atlas", "dvt", "ads", reason)
+    vetoes.veto(person(store, "ads-lead"), "atlas", "dvt", "ads", reason)
 
 
 def unsent(store):
@@ -51,7 +51,7 @@ def test_a_failing_webhook_is_tried_ever_later_and_holds_up_no_mail(vetoed, run,
 def test_retry_after_is_honoured_and_a_lifting_never_overtakes_its_veto(vetoed, store, run, chat, clock):
     chat.answers.append((429, {"Retry-After": "300"}))
     run()
-    decisions.lift(person(store, "ads-lead"), "atlas", "dvt", "ads", "Fixed")
+    vetoes.lift(person(store, "ads-lead"), "atlas", "dvt", "ads", "Fixed")
     clock.shift(4 * MINUTE)
     run()
     assert chat.tries == 1
@@ -155,7 +155,7 @@ def test_mail_goes_only_to_a_trusted_server_with_the_right_login(
     def faults_with(password):
         settings["mail"] |= {"port": mailbox.port, "security": security, "user": "npi", "password": password}
         set_up(settings)
-        clock.shift(sending.LONGEST_WAIT)
+        clock.shift(sending.MAX_WAIT)
         return "".join(run().faults)
 
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

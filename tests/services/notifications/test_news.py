@@ -4,10 +4,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from npi.model.edits import TaskEdit
-from npi.services import decisions, delegates, requests, task_edits, waivers
-from npi.services.identity.accounts import operator_context, set_disabled
-from npi.services.status import status
+from npi.model.plan.edits import TaskEdit
+from npi.services.auth.accounts import operator_context, set_disabled
+from npi.services.decisions import approvals, confirmations, delegations, vetoes, waivers
+from npi.services.plans import task_edits
+from npi.services.state.snapshots import load_snapshot
 from tests.support.people import ATLAS, add_result, join, load_program, person
 
 DAY = timedelta(days=1)
@@ -45,23 +46,23 @@ def atlas(clock, store, told):
 
 
 def veto(store, program="atlas", reason="Too slow"):
-    decisions.veto(person(store, "ads-lead"), program, "dvt", "ads", reason)
+    vetoes.veto(person(store, "ads-lead"), program, "dvt", "ads", reason)
 
 
 def estimate(store, length):
     tpm = person(store, "tpm")
     edit = TaskEdit(id="burnin", fields={"estimate": length})
-    task_edits.edit_tasks(tpm, "atlas", status(tpm, "atlas").revision, [edit])
+    task_edits.edit_tasks(tpm, "atlas", load_snapshot(tpm, "atlas").revision, [edit])
 
 
 def waive(store, until):
     asked = waivers.request_waiver(person(store, "hardware-owner"), "atlas", "xid-clean", "No rack", until)
-    requests.confirm(person(store, "tpm"), "atlas", asked.number)
+    confirmations.confirm(person(store, "tpm"), "atlas", asked.number)
 
 
 def test_a_veto_and_its_lifting_are_each_told_once_in_order(atlas, store, told, mailbox):
     veto(store)
-    decisions.lift(person(store, "ads-lead"), "atlas", "dvt", "ads", "Fixed")
+    vetoes.lift(person(store, "ads-lead"), "atlas", "dvt", "ads", "Fixed")
     assert told() == [
         "A veto of DVT was raised\nads-lead vetoed DVT on behalf of Ads. Reason: Too slow.",
         "A veto of DVT was lifted\nads-lead lifted the DVT veto by Ads. Reason: Fixed.",
@@ -104,7 +105,7 @@ def test_a_new_delegate_is_asked_and_nobody_is_asked_twice(atlas, store, report,
     report("pass")
     subjects()
     assert set(mailbox.take()) == {"ads-lead"}
-    delegates.delegate(person(store, "ads-lead"), "atlas", "ads", "deputy", ["dvt"], date(2027, 4, 1))
+    delegations.delegate(person(store, "ads-lead"), "atlas", "ads", "deputy", ["dvt"], date(2027, 4, 1))
     assert (subjects(), mailbox.take()) == ([], ["deputy"])
 
 
@@ -112,7 +113,7 @@ def test_a_stale_approval_is_told_and_asked_for_again_once_it_can_be_given(
     atlas, store, report, told, mailbox
 ):
     report("pass")
-    decisions.approve(person(store, "ads-lead"), "atlas", "dvt", "ads")
+    approvals.approve(person(store, "ads-lead"), "atlas", "dvt", "ads")
     told(), mailbox.take()
     report("fail")
     (stale,) = told()
@@ -125,7 +126,7 @@ def test_a_stale_approval_is_told_and_asked_for_again_once_it_can_be_given(
 
 def test_a_stale_approval_that_can_be_given_at_once_is_one_message(atlas, store, report, told):
     report("pass")
-    decisions.approve(person(store, "ads-lead"), "atlas", "dvt", "ads")
+    approvals.approve(person(store, "ads-lead"), "atlas", "dvt", "ads")
     told()
     report("fail"), report("pass")
     assert [text.endswith("It can be given again now.") for text in told() + told()] == [True]
@@ -205,5 +206,5 @@ def test_a_quiet_round_schedules_none_of_many_programs_again(clock, store, run, 
         load_program(store, LATER.replace("id: atlas", f"id: other-{number}"))
     run()
     clock.shift(60)
-    monkeypatch.setattr("npi.services.status.assess", lambda *_: pytest.fail("Scheduled again"))
+    monkeypatch.setattr("npi.services.state.snapshots.assess", lambda *_: pytest.fail("Scheduled again"))
     assert run().faults == []

@@ -1,17 +1,17 @@
 """The shared buffer, and how likely the dates are."""
 
-from npi.dashboard import address
-from npi.dashboard.task_lists import show_no_tasks
+from npi.dashboard import query_params
+from npi.dashboard.components.task_lists import show_no_tasks
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.buffer import baseline, fever, risk
-from npi.dashboard.visit import Visit
 
 
-def show(visit: Visit) -> None:
-    if not visit.program.tasks:
-        show_no_tasks(visit)
+def show(page: PageContext) -> None:
+    if not page.program.tasks:
+        show_no_tasks(page)
         return
-    address.tabs(
-        visit,
+    query_params.tabs(
+        page,
         {
             "Buffer": fever.show,
             "Forecasts over time": fever.show_forecasts,

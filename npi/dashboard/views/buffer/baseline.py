@@ -4,34 +4,36 @@ from typing import get_args
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.actions import attempt, fresh
-from npi.dashboard.blocks import say_if_cut, table
-from npi.dashboard.headline import committed_phase
-from npi.dashboard.visit import Visit
-from npi.model.buffer import SizingMethod
+from npi.dashboard import query_params
+from npi.dashboard.actions import submit, widget_key
+from npi.dashboard.components.headline import committed_phase
+from npi.dashboard.components.layout import say_if_cut, table
+from npi.dashboard.context import PageContext
+from npi.model.program.buffer import SizingMethod
 from npi.readiness.buffer.fever import baselines
 from npi.readiness.buffer.padding import padding_signs
 from npi.readiness.buffer.sizing import suggested_size
 from npi.readiness.goals import goal
-from npi.reports.goal_words import METHOD_WORDS, date_words, fever_sentence
-from npi.services.baselines import set_baseline
+from npi.reports.text.goals import METHOD_WORDS, date_words, fever_sentence
+from npi.services.plans.baselines import set_baseline
 
-_MOST_SIGNS = 50
+_MAX_SIGNS = 50
 
 
-def show(visit: Visit) -> None:
-    assessment, phase = visit.assessment, address.goal_phase(visit, committed_phase(visit))
+def show(page: PageContext) -> None:
+    assessment, phase = page.assessment, query_params.goal_phase(page, committed_phase(page))
     target = goal(assessment, phase)
-    sizes = visit.per_plan(
-        ("sizes", phase), lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)]
+    sizes = page.cached(
+        ("sizes", phase),
+        lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)],
+        depends_on="plan",
     )
     st.text(f"The unpadded forecast is {date_words(target)}. The buffer goes on top of it.")
     table(
         ("Method", "Buffer (working days)", "Commitment"),
         [(METHOD_WORDS[s.method], s.days, s.commitment) for s in sizes],
     )
-    with st.form(fresh(f"baseline-{phase}"), enter_to_submit=False):
+    with st.form(widget_key(f"baseline-{phase}"), enter_to_submit=False):
         with st.container(horizontal=True):
             method = st.selectbox(
                 "Size the buffer", get_args(SizingMethod), format_func=METHOD_WORDS.__getitem__
@@ -40,27 +42,27 @@ def show(visit: Visit) -> None:
             reason = st.text_input("Why", help="A second baseline needs a reason. The old one is kept.")
         pressed = st.form_submit_button("Set the baseline", type="primary")
     if pressed:
-        attempt(
-            lambda: set_baseline(visit.context, visit.program_id, stated or method, reason, phase_id=phase),
+        submit(
+            lambda: set_baseline(page.context, page.program_id, stated or method, reason, phase_id=phase),
             fever_sentence,
         )
     rows = [
         (
             each.number,
-            visit.when(each.entry.time),
+            page.when(each.entry.time),
             each.entry.by,
             each.terms.forecast,
             each.terms.commitment,
             each.terms.reason,
         )
-        for each in reversed(baselines(visit.status.entries))
+        for each in reversed(baselines(page.snapshot.entries))
     ]
     table(("Baseline", "Set", "By", "Forecast then", "Commitment", "Why"), rows, "No baseline has been set.")
 
 
-def show_padding(visit: Visit) -> None:
-    signs = visit.per_plan("padding", lambda: padding_signs(visit.assessment.schedule))
+def show_padding(page: PageContext) -> None:
+    signs = page.cached("padding", lambda: padding_signs(page.assessment.schedule), depends_on="plan")
     st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
-    rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MOST_SIGNS]]
+    rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MAX_SIGNS]]
     table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
-    say_if_cut(_MOST_SIGNS, len(signs))
+    say_if_cut(_MAX_SIGNS, len(signs))

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.blocks import link, table
+from npi.dashboard import query_params
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.buffer import distribution_chart
-from npi.dashboard.grids import node_url
-from npi.dashboard.headline import committed_phase, risk_of
-from npi.dashboard.visit import Visit
-from npi.reports.goal_words import chance_words, date_words, default_range_words
+from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.headline import committed_phase, risk_of
+from npi.dashboard.components.layout import link, table
+from npi.dashboard.context import PageContext
+from npi.reports.text.goals import chance_words, date_words, default_range_words
 
 
-def show(visit: Visit) -> None:
-    risk = risk_of(visit, address.goal_phase(visit, committed_phase(visit)))
+def show(page: PageContext) -> None:
+    risk = risk_of(page, query_params.goal_phase(page, committed_phase(page)))
     draw(distribution_chart(risk.odds))
     rows = [
         (
@@ -28,7 +28,7 @@ def show(visit: Visit) -> None:
     st.subheader("What drives the spread", anchor=False)
     drivers = [
         (
-            link(each.task.title, node_url(visit, each.task.id)),
+            link(each.task.title, node_url(page, each.task.id)),
             each.task.owner,
             f"{each.criticality:.0%}",
             each.sensitivity,

@@ -4,33 +4,33 @@ from itertools import pairwise
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.blocks import banner, long_table
+from npi.dashboard import query_params
 from npi.dashboard.charts.base import draw, draw_clickable
 from npi.dashboard.charts.evidence import fleet_map, trend_chart
-from npi.dashboard.text import md
-from npi.dashboard.typed import pairs_text
+from npi.dashboard.components.inputs import pairs_text
+from npi.dashboard.components.layout import banner, long_table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria import waivers
-from npi.dashboard.visit import Visit
-from npi.model.builds import build_text, changed_components
-from npi.model.criteria import Criterion
-from npi.model.rules import Attested
-from npi.reports.words import summary_beside_basis
+from npi.model.program.builds import build_text, changed_components
+from npi.model.program.criteria import Criterion
+from npi.model.program.rules import Attested
+from npi.reports.text.status import summary_beside_basis
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
 
 _MAP_WINDOW = 2048
-_MOST_RECORDS = 100
+_MAX_RECORDS = 100
 
 
-def show(visit: Visit, criterion: Criterion) -> None:
-    standing = visit.assessment.standing
-    verdict = standing.verdicts[criterion.id]
-    build = standing.builds.at(visit.status.marks.moment, criterion.depends_on)
+def show(page: PageContext, criterion: Criterion) -> None:
+    evaluation = page.assessment.evaluation
+    verdict = evaluation.verdicts[criterion.id]
+    build = evaluation.builds.at(page.snapshot.watermark.moment, criterion.depends_on)
     facts = {
         "Build": pairs_text(build),
-        "Newest result": verdict.newest and visit.when(verdict.newest),
-        "Lapses": verdict.lapses and visit.when(verdict.lapses),
+        "Newest result": verdict.newest and page.when(verdict.newest),
+        "Lapses": verdict.lapses and page.when(verdict.lapses),
         "A failure costs": criterion.rework,
     }
     notes = [
@@ -39,13 +39,17 @@ def show(visit: Visit, criterion: Criterion) -> None:
         " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
     ]
     banner(verdict.state, criterion.title, filter(None, notes))
-    waivers.show_actions(visit, criterion)
+    waivers.show_actions(page, criterion)
     if not isinstance(criterion.rule, Attested):
-        by_node = _show_nodes(visit, criterion)
-        _show_trend(visit, criterion)
+        by_node = _show_nodes(page, criterion)
+        _show_trend(page, criterion)
         st.subheader("Raw records", anchor=False)
-        node = address.text("Of this node", "node", "Click one above, or type", width=260) if by_node else ""
-        _show_records(visit, criterion, node)
+        node = (
+            query_params.text("Of this node", "node", "Click one above, or type", width=260)
+            if by_node
+            else ""
+        )
+        _show_records(page, criterion, node)
     with st.expander("The rule"):
         if about := " ".join(filter(None, (criterion.rationale, criterion.source))):
             st.markdown(md(about))
@@ -53,42 +57,49 @@ def show(visit: Visit, criterion: Criterion) -> None:
         st.code("\n".join(f"{key}: {value}" for key, value in rule.items()), language=None, wrap_lines=True)
 
 
-def _show_nodes(visit: Visit, criterion: Criterion) -> bool:
+def _show_nodes(page: PageContext, criterion: Criterion) -> bool:
     """Whether it has any."""
-    where = (visit.context, visit.program_id, criterion.id)
-    nodes = visit.per_evidence(("nodes", criterion.id), lambda: criterion_nodes(*where, visit.status.marks))
+    where = (page.context, page.program_id, criterion.id)
+    nodes = page.cached(
+        ("nodes", criterion.id),
+        lambda: criterion_nodes(*where, page.snapshot.watermark),
+        depends_on="evidence",
+    )
     if len(nodes) > 1:
         st.subheader("Nodes", anchor=False)
-        shown = nodes[address.window(len(nodes), _MAP_WINDOW)]
+        shown = nodes[query_params.window(len(nodes), _MAP_WINDOW)]
         draw_clickable(fleet_map(shown), "fleet", lambda node: st.query_params.update(node=node))
     return bool(nodes)
 
 
-def _show_trend(visit: Visit, criterion: Criterion) -> None:
-    where, marks = (visit.context, visit.program_id, criterion.id), visit.status.marks
-    trend = visit.per_evidence(("trend", criterion.id), lambda: criterion_trend(*where, marks))
+def _show_trend(page: PageContext, criterion: Criterion) -> None:
+    where, marks = (page.context, page.program_id, criterion.id), page.snapshot.watermark
+    trend = page.cached(
+        ("trend", criterion.id), lambda: criterion_trend(*where, marks), depends_on="evidence"
+    )
     if not trend.points:
         return
     changes = [
         (moment, build_text(changed_components(before, after)))
-        for (_, before), (moment, after) in pairwise(visit.assessment.standing.builds.changes)
+        for (_, before), (moment, after) in pairwise(page.assessment.evaluation.builds.changes)
         if before != after and trend.points[0].time <= moment <= marks.moment
     ]
     st.subheader("Over time", anchor=False)
-    draw(trend_chart(trend, changes, visit.program.zone))
+    draw(trend_chart(trend, changes, page.program.zone))
 
 
-def _show_records(visit: Visit, criterion: Criterion, node: str) -> None:
-    records = visit.per_evidence(
+def _show_records(page: PageContext, criterion: Criterion, node: str) -> None:
+    records = page.cached(
         ("records", criterion.id, node),
-        lambda: criterion_records(visit.context, visit.program_id, criterion.id, node or None, _MOST_RECORDS),
+        lambda: criterion_records(page.context, page.program_id, criterion.id, node or None, _MAX_RECORDS),
+        depends_on="evidence",
     )
     if not records:
         st.caption("No result has come for it. Upload some, or connect the cluster.")
         return
     rows = [
         {
-            "Ran": each.result.time and visit.when(each.result.time),
+            "Ran": each.result.time and page.when(each.result.time),
             "Node": each.result.node,
             "Device": each.result.device,
             "Status": each.result.status,
@@ -104,5 +115,5 @@ def _show_records(visit: Visit, criterion: Criterion, node: str) -> None:
     ]
     headers = [header for header in rows[0] if any(row[header] not in (None, "") for row in rows)]
     long_table(headers, ([row[header] for header in headers] for row in rows))
-    if len(records) == _MOST_RECORDS:
-        st.caption(f"The newest {_MOST_RECORDS}.")
+    if len(records) == _MAX_RECORDS:
+        st.caption(f"The newest {_MAX_RECORDS}.")

@@ -7,18 +7,17 @@ from datetime import datetime
 import streamlit as st
 from markupsafe import Markup
 
-from npi.dashboard.actions import fresh, show_error
-from npi.dashboard.blocks import chip, next_step, noted, table
-from npi.dashboard.choices import NONE, group_names, one_of, target
-from npi.dashboard.text import first_lines, md
-from npi.dashboard.typed import filled_in
+from npi.dashboard.actions import show_error, widget_key
+from npi.dashboard.components.choices import NONE, group_names, one_of, target
+from npi.dashboard.components.inputs import filled_in
+from npi.dashboard.components.layout import chip, next_step, noted, table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import first_lines, md
 from npi.dashboard.views.setup.lists import Tree, save, settings
-from npi.dashboard.visit import Visit
 from npi.model.diagnostics import NpiError
-from npi.model.sources import EvidenceSource
-from npi.model.syncs import Health, Synced
-from npi.model.wording import age
-from npi.services.syncing import source_health, sync
+from npi.model.formatting import format_age
+from npi.model.program.sources import EvidenceSource, Health, Synced
+from npi.services.evidence.sync import source_health, sync
 
 _KINDS = {"files": "Files", "prometheus": "Prometheus", "sacct": "Slurm jobs", "sinfo": "Slurm nodes"}
 _STATES = {
@@ -26,71 +25,71 @@ _STATES = {
     "failing": ("fail", "Failing"),
     "never_synced": ("missing", "Never synced"),
 }
-_MOST_DIAGNOSTICS = 5
+_MAX_DIAGNOSTICS = 5
 
 
-def show(visit: Visit) -> None:
-    listed, is_tpm = source_health(visit.context, visit.program_id), visit.user in visit.program.tpms
+def show(page: PageContext) -> None:
+    listed, is_tpm = source_health(page.context, page.program_id), page.user in page.program.tpms
     if listed:
         headers = ("Source", "State", "Last success", "Last new result", "Last error")
-        table(headers, (_row(visit, *each) for each in listed))
-        st.caption(md(f"Sources are read only on a sync. To keep up, run: {_command(visit)}"))
+        table(headers, (_row(page, *each) for each in listed))
+        st.caption(md(f"Sources are read only on a sync. To keep up, run: {_command(page)}"))
     else:
         adding = "Add a source below" if is_tpm else "A TPM can add a source here"
         next_step(
             f"No source is connected. {adding}, to pull from files, Prometheus or Slurm. "
             "Or let the cluster push its results:",
             "make an evidence token under Set-up.",
-            visit.url("set-up", view="tokens"),
+            page.url("set-up", view="tokens"),
         )
     if not is_tpm:
         return
     if listed:
-        _show_sync(visit)
+        _show_sync(page)
     with st.expander("Add a source", expanded=not listed):
-        _show_adding(visit)
+        _show_adding(page)
     if listed:
         with st.expander("Remove a source"):
-            _show_removing(visit)
+            _show_removing(page)
 
 
-def _command(visit: Visit) -> str:
-    return shlex.join(["npi", "sync", visit.program_id, "--every", "5m"])
+def _command(page: PageContext) -> str:
+    return shlex.join(["npi", "sync", page.program_id, "--every", "5m"])
 
 
-def _row(visit: Visit, source: EvidenceSource, health: Health) -> Sequence[object]:
-    error = health.last_error_time and noted(visit.when(health.last_error_time), health.last_error)
+def _row(page: PageContext, source: EvidenceSource, health: Health) -> Sequence[object]:
+    error = health.last_error_time and noted(page.when(health.last_error_time), health.last_error)
     return (
         noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
         chip("stale", "Not synced lately")
-        if health.is_idle(visit.context.clock())
+        if health.is_idle(page.context.clock())
         else chip(*_STATES[health.state]),
-        _ago(visit, health.last_success),
-        _ago(visit, health.last_added),
+        _ago(page, health.last_success),
+        _ago(page, health.last_added),
         error or "None",
     )
 
 
-def _ago(visit: Visit, moment: datetime | None) -> Markup | str:
-    return noted(f"{age(visit.context.clock() - moment)} ago", visit.when(moment)) if moment else "Never"
+def _ago(page: PageContext, moment: datetime | None) -> Markup | str:
+    return noted(f"{format_age(page.context.clock() - moment)} ago", page.when(moment)) if moment else "Never"
 
 
-def _show_sync(visit: Visit) -> None:
+def _show_sync(page: PageContext) -> None:
     if st.button("Sync now", type="primary"):
         try:
             with st.spinner("Fetching…"):
-                st.session_state[fresh("synced")] = sync(visit.context, visit.program_id)
+                st.session_state[widget_key("synced")] = sync(page.context, page.program_id)
         except NpiError as error:
             show_error(error)
         else:
             st.rerun()
-    for synced in st.session_state.pop(fresh("synced"), ()):
+    for synced in st.session_state.pop(widget_key("synced"), ()):
         _show_outcome(synced)
 
 
 def _show_outcome(synced: Synced) -> None:
     lines = [str(each) for each in (synced, *synced.failures, *synced.diagnostics)]
-    words = md(first_lines(lines, 1 + _MOST_DIAGNOSTICS))
+    words = md(first_lines(lines, 1 + _MAX_DIAGNOSTICS))
     if synced.failures:
         st.error(words)
     elif synced.rejected:
@@ -99,16 +98,16 @@ def _show_outcome(synced: Synced) -> None:
         st.success(words)
 
 
-def _show_adding(visit: Visit) -> None:
+def _show_adding(page: PageContext) -> None:
     kind = st.radio("Kind", _KINDS, format_func=_KINDS.__getitem__, horizontal=True)
-    revision = visit.status.revision
-    with st.form(fresh(f"add-source-{kind}"), border=False, enter_to_submit=False):
+    revision = page.snapshot.revision
+    with st.form(widget_key(f"add-source-{kind}"), border=False, enter_to_submit=False):
         typed = {"id": st.text_input("Name", placeholder="health-checks"), **_FIELDS[kind]()}
-        typed |= _supplied(visit)
+        typed |= _supplied(page)
         st.caption("The operator's settings decide which folders, servers and commands a source may use.")
         if st.form_submit_button("Add the source"):
             source = {"kind": kind} | {key: text for key, text in typed.items() if text.strip()}
-            save(visit, revision, {"sources": [*settings(visit).get("sources", []), source]})
+            save(page, revision, {"sources": [*settings(page).get("sources", []), source]})
 
 
 def _files() -> Tree:
@@ -141,18 +140,18 @@ _FIELDS: dict[str, Callable[[], Tree]] = {
 }
 
 
-def _supplied(visit: Visit) -> Tree:
-    groups = NONE | group_names(visit.program)
+def _supplied(page: PageContext) -> Tree:
+    groups = NONE | group_names(page.program)
     st.caption("Optional, for results that do not say:")
     with st.container(horizontal=True):
         texts = {key: st.text_input(key.capitalize()) for key in ("node", "workload", "stack")}
-        return texts | {"group": one_of("Product group", groups, fresh("source-group"))}
+        return texts | {"group": one_of("Product group", groups, widget_key("source-group"))}
 
 
-def _show_removing(visit: Visit) -> None:
-    current, revision = settings(visit).get("sources", []), visit.status.revision
-    with st.form(fresh("remove-source"), border=False):
+def _show_removing(page: PageContext) -> None:
+    current, revision = settings(page).get("sources", []), page.snapshot.revision
+    with st.form(widget_key("remove-source"), border=False):
         names = {each["id"]: each["id"] for each in current}
-        chosen = target("Source", names, fresh("source"), help="Its results stay.")
+        chosen = target("Source", names, widget_key("source"), help="Its results stay.")
         if st.form_submit_button("Remove the source") and filled_in({"Source": chosen}):
-            save(visit, revision, {"sources": [each for each in current if each["id"] != chosen] or None})
+            save(page, revision, {"sources": [each for each in current if each["id"] != chosen] or None})

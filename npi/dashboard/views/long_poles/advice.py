@@ -2,23 +2,25 @@
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.blocks import chip, long_table, noted, say_if_cut, table
-from npi.dashboard.text import md
-from npi.dashboard.visit import Visit
+from npi.dashboard import query_params
+from npi.dashboard.components.layout import chip, long_table, noted, say_if_cut, table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.reports.pack.advice import check_finding, quoted
-from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
-from npi.services.plan_checks import checks_of
-from npi.services.playbook import playbook_of
+from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
+from npi.services.plans.checks import checks_of
+from npi.services.reviews.playbook import playbook_of
 
-_MOST_FINDINGS = 25
-_MOST_TASKS = 2000
+_MAX_FINDINGS = 25
+_MAX_TASKS = 2000
 _LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"}
 """Advice blocks nothing, so it is never red."""
 
 
-def show_playbook(visit: Visit) -> None:
-    audits = visit.per_evidence("playbook", lambda: playbook_of(visit.context, visit.status)).audits
+def show_playbook(page: PageContext) -> None:
+    audits = page.cached(
+        "playbook", lambda: playbook_of(page.context, page.snapshot), depends_on="evidence"
+    ).audits
     table(
         ("", "Practice", "Finding"),
         [
@@ -33,13 +35,13 @@ def show_playbook(visit: Visit) -> None:
     for audit in audits:
         if audit.findings:
             with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
-                rows = [(each.text,) for each in audit.findings[:_MOST_FINDINGS]]
+                rows = [(each.text,) for each in audit.findings[:_MAX_FINDINGS]]
                 table(("Finding",), rows)
-                say_if_cut(_MOST_FINDINGS, len(audit.findings), "A review pack's workbook lists them all.")
+                say_if_cut(_MAX_FINDINGS, len(audit.findings), "A review pack's workbook lists them all.")
 
 
-def show_checks(visit: Visit) -> None:
-    checks = visit.per_ledger("checks", lambda: checks_of(visit.context, visit.status))
+def show_checks(page: PageContext) -> None:
+    checks = page.cached("checks", lambda: checks_of(page.context, page.snapshot), depends_on="ledger")
     st.caption("The 14 DCMA checks, as advice. They count unfinished detail tasks.")
     rows = [
         (
@@ -55,7 +57,7 @@ def show_checks(visit: Visit) -> None:
         names = {"": "Choose a check"} | {
             name: f"{each.name} ({len(each.tasks):,})" for name, each in offending.items()
         }
-        if chosen := address.select("Show the tasks behind", "check", names, width=320):
-            tasks = map(visit.assessment.schedule.task, offending[chosen].tasks[:_MOST_TASKS])
+        if chosen := query_params.select("Show the tasks behind", "check", names, width=320):
+            tasks = map(page.assessment.schedule.task, offending[chosen].tasks[:_MAX_TASKS])
             long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))
-            say_if_cut(_MOST_TASKS, len(offending[chosen].tasks))
+            say_if_cut(_MAX_TASKS, len(offending[chosen].tasks))

@@ -1,13 +1,13 @@
 """Phase reviews: the packs, the exit and the ledger."""
 
-from npi.dashboard import address
+from npi.dashboard import query_params
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.review import exit, ledger, packs
-from npi.dashboard.visit import Visit
 
 
-def show(visit: Visit) -> None:
-    address.tabs(
-        visit,
+def show(page: PageContext) -> None:
+    query_params.tabs(
+        page,
         {
             "Packs": packs.show,
             "Compare": packs.show_comparison,

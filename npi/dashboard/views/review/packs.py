@@ -6,56 +6,56 @@ from functools import partial
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.actions import attempt, fresh, show_error
-from npi.dashboard.blocks import banner, table
-from npi.dashboard.slips import account_table, state_changes_table
-from npi.dashboard.text import md
-from npi.dashboard.visit import Visit
-from npi.gating.reviews import Review, reviews_of
+from npi.dashboard import query_params
+from npi.dashboard.actions import show_error, submit, widget_key
+from npi.dashboard.components.layout import banner, table
+from npi.dashboard.components.slips import account_table, state_changes_table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
+from npi.gating.gates.reviews import Review, reviews_of
 from npi.model.diagnostics import NpiError
-from npi.model.reviews import ReviewOrDate
-from npi.model.wording import day, with_article
+from npi.model.formatting import format_date, with_article
+from npi.model.ledger.reviews import ReviewOrDate
 from npi.readiness.diffs import Diff
-from npi.reports.diff_words import forecast_moves, move_sentence, work_sentence
 from npi.reports.pack.document import Pack
-from npi.reports.weekly import weekly_status
-from npi.reports.words import gate_look, verdict_sentence
-from npi.services.diffs import compare, compare_status, past_week_of
-from npi.services.pack_files import FORMATS, PackFormat
-from npi.services.reviews import draft_pack, freeze_review, frozen_pack
+from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
+from npi.reports.text.status import gate_look, verdict_sentence
+from npi.reports.text.weekly import weekly_status
+from npi.services.reviews.diffs import compare, compare_snapshot, past_week_of
+from npi.services.reviews.pack_formats import FORMATS, PackFormat
+from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
 
-_REVIEWS_A_PAGE, _MOST_CAUSES, _MOST_STATES = 10, 25, 200
+_REVIEWS_A_PAGE, _MAX_CAUSES, _MAX_STATES = 10, 25, 200
 
 
-def show(visit: Visit) -> None:
-    gate, here = address.gate(visit), (visit.context, visit.program_id)
-    banner(gate_look(visit.assessment, gate.phase.id), verdict_sentence(visit.assessment, gate.phase.id))
+def show(page: PageContext) -> None:
+    gate, here = query_params.gate(page), (page.context, page.program_id)
+    banner(gate_look(page.assessment, gate.phase.id), verdict_sentence(page.assessment, gate.phase.id))
     st.subheader("Draft of now", anchor=False)
     st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
-    _downloads(f"{visit.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
+    _downloads(f"{page.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
     words = md(f"Freeze {with_article(gate.phase.name)} review")
-    if st.button(words, fresh(f"freeze-{gate.phase.id}"), type="primary"):
+    if st.button(words, widget_key(f"freeze-{gate.phase.id}"), type="primary"):
         with st.spinner("Writing the pack…"):
-            attempt(
+            submit(
                 lambda: freeze_review(*here, gate.phase.id),
                 lambda new: f"Review {new.terms.number} is frozen.",
             )
-    _show_frozen(visit, reviews_of(visit.status.entries)[::-1])
+    _show_frozen(page, reviews_of(page.snapshot.entries)[::-1])
     _show_failures()
 
 
-def _show_frozen(visit: Visit, reviews: Sequence[Review]) -> None:
+def _show_frozen(page: PageContext, reviews: Sequence[Review]) -> None:
     st.subheader("Frozen reviews", anchor=False)
     if not reviews:
         st.caption("None yet. A TPM freezes one for each review meeting.")
-    for review in reviews[address.window(len(reviews), _REVIEWS_A_PAGE)]:
+    for review in reviews[query_params.window(len(reviews), _REVIEWS_A_PAGE)]:
         number = review.terms.number
         with st.container(border=True):
             st.markdown(f"**Review {number}:** {md(review.terms.verdict)}")
-            st.caption(md(f"Frozen by {review.entry.by}, {visit.when(review.terms.moment)}."))
-            stored = partial(frozen_pack, visit.context, visit.program_id, number)
-            _downloads(f"{visit.program_id}-review-{number}", stored)
+            st.caption(md(f"Frozen by {review.entry.by}, {page.when(review.terms.moment)}."))
+            stored = partial(frozen_pack, page.context, page.program_id, number)
+            _downloads(f"{page.program_id}-review-{number}", stored)
 
 
 def _downloads(name: str, pack: Callable[[], Pack]) -> None:
@@ -91,50 +91,54 @@ def _show_failures() -> None:
         st.caption("No cause is known here. If one did fail, the server's log has it.")
 
 
-def show_comparison(visit: Visit) -> None:
+def show_comparison(page: PageContext) -> None:
     with st.container(horizontal=True):
-        phase, (since, until) = address.gate(visit).phase.id, _period(visit)
+        phase, (since, until) = query_params.gate(page).phase.id, _period(page)
     try:
         with st.spinner("Comparing…"):  # not cached: a diff holds two whole plans
-            _show_diff(visit, _compared(visit, phase, since, until))
+            _show_diff(page, _compared(page, phase, since, until))
     except NpiError as error:
         show_error(error)
     st.subheader("Weekly status", anchor=False)
     st.caption("The past seven days, in Markdown, to paste into a chat.")
-    weekly = visit.per_evidence(
-        ("weekly", phase), lambda: weekly_status(past_week_of(visit.context, visit.status, phase))
+    weekly = page.cached(
+        ("weekly", phase),
+        lambda: weekly_status(past_week_of(page.context, page.snapshot, phase)),
+        depends_on="evidence",
     )
     st.code(weekly, language=None, wrap_lines=True)
 
 
-def _compared(visit: Visit, phase_id: str, since: ReviewOrDate, until: int | None) -> Diff:
+def _compared(page: PageContext, phase_id: str, since: ReviewOrDate, until: int | None) -> Diff:
     if until is None:  # the shared status spares judging the present again
-        return compare_status(visit.context, visit.status, phase_id, since)
-    return compare(visit.context, visit.program_id, phase_id, since, until)
+        return compare_snapshot(page.context, page.snapshot, phase_id, since)
+    return compare(page.context, page.program_id, phase_id, since, until)
 
 
-def _period(visit: Visit) -> tuple[ReviewOrDate, int | None]:
+def _period(page: PageContext) -> tuple[ReviewOrDate, int | None]:
     reviews = {
-        str(each.terms.number): f"Review {each.terms.number}, {day(visit.local(each.terms.moment))}"
-        for each in reversed(reviews_of(visit.status.entries))
+        str(each.terms.number): f"Review {each.terms.number}, {format_date(page.local(each.terms.moment))}"
+        for each in reversed(reviews_of(page.snapshot.entries))
     }
-    start = address.select("From", "since", reviews | {"date": "A date"})
-    since = address.day("Date", "date", visit.today - timedelta(days=7)) if start == "date" else int(start)
-    end = address.select("To", "until", {"now": "Now"} | reviews)
+    start = query_params.select("From", "since", reviews | {"date": "A date"})
+    since = (
+        query_params.day("Date", "date", page.today - timedelta(days=7)) if start == "date" else int(start)
+    )
+    end = query_params.select("To", "until", {"now": "Now"} | reviews)
     return since, None if end == "now" else int(end)
 
 
-def _show_diff(visit: Visit, diff: Diff) -> None:
+def _show_diff(page: PageContext, diff: Diff) -> None:
     st.markdown(f"**{md(move_sentence(diff))}** {md(work_sentence(diff))}")
     if diff.account:
-        account_table(visit, diff.account, _MOST_CAUSES)
+        account_table(page, diff.account, _MAX_CAUSES)
     st.subheader("Forecasts", anchor=False)
     table(("Gate", "Was", "Is"), forecast_moves(diff))
     st.subheader("Changes of state", anchor=False)
-    state_changes_table(visit, diff, _MOST_STATES, "No gate, sign-off or criterion changed its state.")
+    state_changes_table(page, diff, _MAX_STATES, "No gate, sign-off or criterion changed its state.")
     st.subheader("Changes to the bar or the signers", anchor=False)
     rows = [
-        (visit.when(each.entry.time), each.change.text, "Loosens" if each.change.loosens else "")
+        (page.when(each.entry.time), each.change.text, "Loosens" if each.change.loosens else "")
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")

@@ -5,55 +5,63 @@ from itertools import pairwise
 
 import streamlit as st
 
-from npi.dashboard import address, task_lists
-from npi.dashboard.blocks import link, table
+from npi.dashboard import query_params
 from npi.dashboard.charts.base import draw_clickable
 from npi.dashboard.charts.gantt import Row, gantt
-from npi.dashboard.choices import axis_names, phase_names
+from npi.dashboard.components import task_lists
+from npi.dashboard.components.choices import axis_names, phase_names
+from npi.dashboard.components.layout import link, table
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.schedule import rows, task_detail
-from npi.dashboard.visit import Visit
-from npi.model.nodes import gate_node, node_kind
-from npi.model.wording import day_count, some
+from npi.model.formatting import format_days, truncated_list
+from npi.model.plan.graph_ids import gate_node, node_kind
 from npi.readiness.goals import goal
-from npi.reports.goal_words import date_words
-from npi.schedule.near_paths import near_paths
+from npi.reports.text.goals import date_words
+from npi.schedule.cpm.near_paths import near_paths
 
 _WINDOW = 50
 _ALL_PHASES = "*"
 
 
-def show(visit: Visit) -> None:
-    if not visit.program.tasks:
-        task_lists.show_no_tasks(visit)
+def show(page: PageContext) -> None:
+    if not page.program.tasks:
+        task_lists.show_no_tasks(page)
         return
     with st.container():
         if node := st.query_params.get("task"):
-            task_detail.show(visit, node)
-    address.tabs(
-        visit, {"Critical path": _show_path, "By axis and phase": _show_outline, "Search": _show_search}
+            task_detail.show(page, node)
+    query_params.tabs(
+        page, {"Critical path": _show_path, "By axis and phase": _show_outline, "Search": _show_search}
     )
 
 
-def _show_path(visit: Visit) -> None:
-    assessment, coming = visit.assessment, visit.assessment.standing.next_gate
+def _show_path(page: PageContext) -> None:
+    assessment, coming = page.assessment, page.assessment.evaluation.next_gate
     schedule = assessment.schedule
     with st.container(horizontal=True, vertical_alignment="bottom"):
         driven = coming and len(assessment.path_to(coming.phase.id)) > 1
-        phase = address.goal_phase(visit, coming.phase.id if coming and driven else None)
+        phase = query_params.goal_phase(page, coming.phase.id if coming and driven else None)
         end = gate_node(phase) if phase else None
-        paths = visit.per_plan(("near paths", end), lambda: near_paths(schedule, end, most=15))
-        path = visit.per_plan(
-            ("path", end), lambda: rows.without_pass_throughs(schedule, schedule.path_to(end))
+        paths = page.cached(
+            ("near paths", end), lambda: near_paths(schedule, end, most=15), depends_on="plan"
         )
-        shown = path[address.window(len(path), _WINDOW)]
+        path = page.cached(
+            ("path", end),
+            lambda: rows.without_pass_throughs(schedule, schedule.path_to(end)),
+            depends_on="plan",
+        )
+        shown = path[query_params.window(len(path), _WINDOW)]
     target = goal(assessment, phase)
     st.text(f"{target.title}: {date_words(target)}. Click a bar to see why it has its date.")
-    _draw(visit, rows.node_rows(visit, shown, critical=True), list(pairwise(shown)))
+    _draw(page, rows.node_rows(page, shown, critical=True), list(pairwise(shown)))
     st.subheader("The next-longest paths", anchor=False)
     listed = [
         (
-            day_count(each.float_days),
-            link(some([task_lists.title_of(visit, n) for n in own], 6), visit.url("schedule", task=own[0])),
+            format_days(each.float_days),
+            link(
+                truncated_list([task_lists.title_of(page, n) for n in own], 6),
+                page.url("schedule", task=own[0]),
+            ),
         )
         for each in paths[1:]
         if (own := [n for n in rows.without_pass_throughs(schedule, each.tasks) if node_kind(n) != "signoff"])
@@ -61,48 +69,48 @@ def _show_path(visit: Visit) -> None:
     table(("Float", "Where it leaves the critical path"), listed[:5], "No other path leads there.")
 
 
-def _show_outline(visit: Visit) -> None:
-    groups = visit.per_plan("outline", lambda: rows.outline(visit))
+def _show_outline(page: PageContext) -> None:
+    groups = page.cached("outline", lambda: rows.outline(page), depends_on="plan")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        phases = {"": "All that is open", _ALL_PHASES: "All phases"} | phase_names(visit.program)
-        phase = address.select("Phase", "phase", phases)
-        axis = address.select("Axis", "axis", {"": "All axes"} | axis_names(visit.program))
+        phases = {"": "All that is open", _ALL_PHASES: "All phases"} | phase_names(page.program)
+        phase = query_params.select("Phase", "phase", phases)
+        axis = query_params.select("Axis", "axis", {"": "All axes"} | axis_names(page.program))
         chosen = [
             group
-            for group in _of_phase(visit, groups, phase)
+            for group in _of_phase(page, groups, phase)
             if not axis or group.axis == axis or group.is_gate
         ]
         opened = set(st.query_params.get_all("open"))
         lines = rows.outline_lines(
             chosen, lambda group: bool(axis) or len(chosen) == 1 or group.key in opened
         )
-        shown = lines[address.window(len(lines), _WINDOW)]
+        shown = lines[query_params.window(len(lines), _WINDOW)]
     st.caption("Click a group to open or close it, and a task to see why it has its date.")
-    _draw(visit, rows.outline_rows(visit, shown))
+    _draw(page, rows.outline_rows(page, shown))
 
 
-def _of_phase(visit: Visit, groups: Sequence[rows.Group], phase: str) -> Sequence[rows.Group]:
+def _of_phase(page: PageContext, groups: Sequence[rows.Group], phase: str) -> Sequence[rows.Group]:
     if phase == _ALL_PHASES:
         return groups
     if phase:
         return [group for group in groups if group.phase == phase]
-    exited = {gate.phase.id for gate in visit.assessment.standing.gates if gate.state == "exited"}
-    open_tasks = visit.assessment.graph.open_tasks  # an exited phase's are carried over
+    exited = {gate.phase.id for gate in page.assessment.evaluation.gates if gate.state == "exited"}
+    open_tasks = page.assessment.graph.open_tasks  # an exited phase's are carried over
     return [each for each in groups if each.phase not in exited or open_tasks.get((each.axis, each.phase))]
 
 
-def _show_search(visit: Visit) -> None:
-    schedule = visit.assessment.schedule
+def _show_search(page: PageContext) -> None:
+    schedule = page.assessment.schedule
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        words = address.search("Find")
-        found = task_lists.matching(visit, words) if words else task_lists.by_start(visit)
-        shown = [schedule.tasks[n].id for n in found[address.window(len(found), _WINDOW)]]
-    _draw(visit, rows.node_rows(visit, shown))
+        words = query_params.search("Find")
+        found = task_lists.matching(page, words) if words else task_lists.by_start(page)
+        shown = [schedule.tasks[n].id for n in found[query_params.window(len(found), _WINDOW)]]
+    _draw(page, rows.node_rows(page, shown))
 
 
-def _draw(visit: Visit, shown: Sequence[Row], arrows: Sequence[tuple[str, str]] = ()) -> None:
+def _draw(page: PageContext, shown: Sequence[Row], arrows: Sequence[tuple[str, str]] = ()) -> None:
     if shown:
-        draw_clickable(gantt(shown, visit.today, arrows), "gantt", _clicked)
+        draw_clickable(gantt(shown, page.today, arrows), "gantt", _clicked)
     else:
         st.caption("There is nothing to show here.")
 

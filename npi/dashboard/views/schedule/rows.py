@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from npi.dashboard import task_lists
 from npi.dashboard.charts.gantt import Look, Row
-from npi.dashboard.headline import baseline_of
-from npi.dashboard.visit import Visit
-from npi.model.nodes import gate_node, node_kind
-from npi.model.wording import day_count
-from npi.schedule.schedule import Schedule, Timing
-from npi.schedule.worktime import wall_time
-from npi.services.baselines import baseline_status
+from npi.dashboard.components import task_lists
+from npi.dashboard.components.headline import baseline_of
+from npi.dashboard.context import PageContext
+from npi.model.formatting import format_days
+from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.schedule.calendars.worktime import wall_time
+from npi.schedule.cpm.schedule import Schedule, Timing
+from npi.services.plans.baselines import baseline_snapshot
 
 GROUP_PREFIX = "\x1f"
 """Marks the id of a group's row. It is a control character, which no task's id can hold."""
@@ -48,24 +48,26 @@ def without_pass_throughs(schedule: Schedule, path: Sequence[str]) -> list[str]:
     ]
 
 
-def node_rows(visit: Visit, nodes: Sequence[str], critical: bool = False) -> list[Row]:
+def node_rows(page: PageContext, nodes: Sequence[str], critical: bool = False) -> list[Row]:
     """`critical` says that the nodes are a critical path, whatever their float to the plan's finish."""
-    baselined = _baseline_schedule(visit)
-    return [_node_row(visit.assessment.schedule.timing(node), baselined, critical) for node in nodes]
+    baselined = _baseline_schedule(page)
+    return [_node_row(page.assessment.schedule.timing(node), baselined, critical) for node in nodes]
 
 
-def _baseline_schedule(visit: Visit) -> Schedule | None:
-    if not (baseline := baseline_of(visit)):
+def _baseline_schedule(page: PageContext) -> Schedule | None:
+    if not (baseline := baseline_of(page)):
         return None
-    then = visit.per_plan(
-        ("baseline", baseline.entry.hash), lambda: baseline_status(visit.context, visit.program_id, baseline)
+    then = page.cached(
+        ("baseline", baseline.entry.hash),
+        lambda: baseline_snapshot(page.context, page.program_id, baseline),
+        depends_on="plan",
     )
     return then.assessment.schedule
 
 
 def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row:
     task, shows_float = timing.task, not (timing.done or critical)
-    slack = f"{day_count(timing.total_float_days)} of float" if shows_float else ""
+    slack = f"{format_days(timing.total_float_days)} of float" if shows_float else ""
     planned = task.baseline_finish
     if baselined and task.id in baselined.network.index:
         planned = baselined.finish_of(task.id)
@@ -96,14 +98,14 @@ def _look(timing: Timing, critical: bool) -> Look:
     return "Critical" if critical or timing.critical else "Has float"
 
 
-def outline(visit: Visit) -> list[Group]:
+def outline(page: PageContext) -> list[Group]:
     """Each phase's axes and then its gate; last, the tasks with no phase."""
-    program, schedule = visit.program, visit.assessment.schedule
+    program, schedule = page.program, page.assessment.schedule
     members: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
     delays = [
         n for n, task in enumerate(schedule.tasks) if node_kind(task.id) != "task" and schedule.durations[n]
     ]
-    for n in sorted((*task_lists.by_start(visit), *delays), key=schedule.dates.early_start.__getitem__):
+    for n in sorted((*task_lists.by_start(page), *delays), key=schedule.dates.early_start.__getitem__):
         members[schedule.tasks[n].phase, schedule.tasks[n].axis].append(n)
     phases = [*((phase.id, f"{phase.name} · ") for phase in program.phases), (None, "No phase · ")]
     axes = [*((axis.id, axis.title) for axis in program.axes), (None, "No axis")]
@@ -131,8 +133,8 @@ def outline_lines(groups: Sequence[Group], is_open: Callable[[Group], bool]) -> 
     return lines
 
 
-def outline_rows(visit: Visit, lines: Sequence[Line]) -> list[Row]:
-    nodes = iter(node_rows(visit, [line for line in lines if isinstance(line, str)]))
+def outline_rows(page: PageContext, lines: Sequence[Line]) -> list[Row]:
+    nodes = iter(node_rows(page, [line for line in lines if isinstance(line, str)]))
     return [next(nodes) if isinstance(line, str) else _group_row(*line) for line in lines]
 
 

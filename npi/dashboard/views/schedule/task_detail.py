@@ -4,57 +4,59 @@ from itertools import islice
 
 import streamlit as st
 
-from npi.dashboard.blocks import Figure, figures, link, say_if_cut, table
-from npi.dashboard.grids import node_url
-from npi.dashboard.text import dot_label, md
+from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.layout import Figure, figures, link, say_if_cut, table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import dot_label, md
 from npi.dashboard.theme import BAD, MUTED, PLAIN
-from npi.dashboard.visit import Visit
-from npi.model.nodes import node_kind
-from npi.model.wording import day, day_count
-from npi.schedule.why import explain
+from npi.model.formatting import format_date, format_days
+from npi.model.plan.graph_ids import node_kind
+from npi.schedule.explain import explain
 
-_MOST_NEIGHBOURS = 6
-_MOST_CAUSES = 10
+_MAX_NEIGHBOURS = 6
+_MAX_CAUSES = 10
 
 
-def show(visit: Visit, node: str) -> None:
-    schedule = visit.assessment.schedule
+def show(page: PageContext, node: str) -> None:
+    schedule = page.assessment.schedule
     if node not in schedule.network.index:
         st.warning(md(f'The plan has no active task "{node}".'))
         return
-    why = visit.per_plan(("why", node), lambda: explain(schedule, node, name=lambda task: f"“{task.title}”"))
+    why = page.cached(
+        ("why", node), lambda: explain(schedule, node, name=lambda task: f"“{task.title}”"), depends_on="plan"
+    )
     timing, task = why.timing, why.timing.task
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(md(task.title), anchor=False)
-            for words, url in _related_pages(visit, node).items():
+            for words, url in _related_pages(page, node).items():
                 st.html(link(words, url), width="content")
             st.button("Close", on_click=_close)
         figures(
-            Figure("Start", day(timing.early_start)),
-            Figure("Finish", day(timing.early_finish)),
-            Figure("Total float", "Done" if timing.done else day_count(timing.total_float_days)),
+            Figure("Start", format_date(timing.early_start)),
+            Figure("Finish", format_date(timing.early_finish)),
+            Figure("Total float", "Done" if timing.done else format_days(timing.total_float_days)),
             Figure("Estimate", str(task.estimate or "None")),
             Figure("Owner", task.owner or "None"),
         )
         causes = (*why.causes, *why.calendar, *why.late)
         rows = [
-            (link(c.text, visit.url("schedule", task=c.task_id)) if c.task_id else c.text,)
-            for c in causes[:_MOST_CAUSES]
+            (link(c.text, page.url("schedule", task=c.task_id)) if c.task_id else c.text,)
+            for c in causes[:_MAX_CAUSES]
         ]
         table(("Why it has these dates",), rows)
-        say_if_cut(_MOST_CAUSES, len(causes))
-        st.graphviz_chart(_neighbourhood(visit, node, set(why.path)))
+        say_if_cut(_MAX_CAUSES, len(causes))
+        st.graphviz_chart(_neighbourhood(page, node, set(why.path)))
 
 
-def _related_pages(visit: Visit, node: str) -> dict[str, str]:
+def _related_pages(page: PageContext, node: str) -> dict[str, str]:
     if node_kind(node) == "axis":
         return {}
     if node_kind(node) != "task":
-        return {"Open": node_url(visit, node)}
+        return {"Open": node_url(page, node)}
     return {
-        "Edit": visit.url("update", view="add-or-edit-a-task", task=node),
-        "What if it is late?": visit.url("long-poles", view="what-if", task=node),
+        "Edit": page.url("update", view="add-or-edit-a-task", task=node),
+        "What if it is late?": page.url("long-poles", view="what-if", task=node),
     }
 
 
@@ -62,13 +64,13 @@ def _close() -> None:
     st.query_params.pop("task", None)
 
 
-def _neighbourhood(visit: Visit, node: str, driving: set[str]) -> str:
-    schedule = visit.assessment.schedule
-    graph = visit.per_plan("structure", lambda: visit.assessment.structure)
+def _neighbourhood(page: PageContext, node: str, driving: set[str]) -> str:
+    schedule = page.assessment.schedule
+    graph = page.cached("structure", lambda: page.assessment.structure, depends_on="plan")
 
     def box(name: str, colour: str) -> str:
         timing = schedule.timing(name)
-        label = dot_label(timing.task.title, "done" if timing.done else day(timing.early_finish))
+        label = dot_label(timing.task.title, "done" if timing.done else format_date(timing.early_finish))
         return (
             f'n{schedule.position(name)} [label={label} color="{colour}" penwidth={2 if name == node else 1}]'
         )
@@ -76,8 +78,8 @@ def _neighbourhood(visit: Visit, node: str, driving: set[str]) -> str:
     here, lines = f"n{schedule.position(node)}", [box(node, PLAIN)]
     before = sorted(graph.predecessors(node), key=lambda name: name not in driving)
     for side, names in (("before", before), ("after", list(graph.successors(node)))):
-        ends = {f"n{schedule.position(name)}": name in driving for name in islice(names, _MOST_NEIGHBOURS)}
-        lines += (box(name, BAD if name in driving else MUTED) for name in islice(names, _MOST_NEIGHBOURS))
+        ends = {f"n{schedule.position(name)}": name in driving for name in islice(names, _MAX_NEIGHBOURS)}
+        lines += (box(name, BAD if name in driving else MUTED) for name in islice(names, _MAX_NEIGHBOURS))
         if rest := len(names) - len(ends):
             lines.append(f'{side} [label="{rest:,} more" style=dashed color="{MUTED}"]')
             ends[side] = False

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from npi.dashboard import address
+from npi.dashboard import query_params
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.setup import criteria, new_program, people, plan_import, structure
-from npi.dashboard.visit import Visit
 
 
-def show(visit: Visit) -> None:
-    of_the_program: dict[str, Callable[[Visit], None]] = {
+def show(page: PageContext) -> None:
+    of_the_program: dict[str, Callable[[PageContext], None]] = {
         "Program": structure.show_program,
         "Import": plan_import.show,
         "Axes": structure.show_axes,
@@ -21,4 +21,4 @@ def show(visit: Visit) -> None:
         "People": people.show_people,
         "Tokens": people.show_tokens,
     }
-    address.tabs(visit, (of_the_program if visit.program_id else {}) | of_the_site)
+    query_params.tabs(page, (of_the_program if page.program_id else {}) | of_the_site)

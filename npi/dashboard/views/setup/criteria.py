@@ -5,20 +5,20 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from npi.dashboard import address
-from npi.dashboard.actions import fresh
-from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names
-from npi.dashboard.task_lists import MOST_OFFERED, choose_links
-from npi.dashboard.text import md
-from npi.dashboard.typed import filled_in, id_from
+from npi.dashboard import query_params
+from npi.dashboard.actions import widget_key
+from npi.dashboard.components.choices import NONE, axis_names, group_names, one_of, phase_names
+from npi.dashboard.components.inputs import filled_in, id_from
+from npi.dashboard.components.task_lists import MAX_OFFERED, choose_links
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria.results import show_unread_names
 from npi.dashboard.views.setup.criterion_fields import field_label, typed_field
 from npi.dashboard.views.setup.lists import Tree, as_opened, save, settings
-from npi.dashboard.visit import Visit
-from npi.model.criteria import Criterion
-from npi.model.program import PHASE_NAMES
-from npi.model.rules import Attested, MeasuredRule, WindowRule
-from npi.services.library import library_criteria
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import PHASE_NAMES
+from npi.model.program.rules import Attested, MeasuredRule, WindowRule
+from npi.services.plans.library import library_criteria
 from npi.services.settings import library
 
 _KINDS = {
@@ -27,47 +27,49 @@ _KINDS = {
 _NESTED = ("kind", "labels", "relative_to")
 
 
-def show(visit: Visit) -> None:
-    phases = phase_names(visit.program)
-    titles = {each.id: f"Edit: {phases[each.phase]} · {each.title}" for each in visit.program.criteria}
-    chosen = address.select(
+def show(page: PageContext) -> None:
+    phases = phase_names(page.program)
+    titles = {each.id: f"Edit: {phases[each.phase]} · {each.title}" for each in page.program.criteria}
+    chosen = query_params.select(
         "Criterion", "criterion", {"": "Add from the library", "+": "Add my own"} | titles, width=440
     )
     if chosen:
-        held: Tree = next((each for each in settings(visit).get("criteria", []) if each["id"] == chosen), {})
-        _edit(visit, held)
+        held: Tree = next((each for each in settings(page).get("criteria", []) if each["id"] == chosen), {})
+        _edit(page, held)
     else:
-        _add_from_library(visit)
+        _add_from_library(page)
 
 
-def _add_from_library(visit: Visit) -> None:
-    entries = visit.per_plan(
-        "library", lambda: {each.criterion.id: each for each in library_criteria(library())}
+def _add_from_library(page: PageContext) -> None:
+    entries = page.cached(
+        "library",
+        lambda: {each.criterion.id: each for each in library_criteria(library())},
+        depends_on="plan",
     )
     axes = library().axes
     titles = {name: _library_title(each.criterion, axes) for name, each in entries.items()}
-    places = {(visit.next_gate.phase.id, axis.id) for axis in visit.program.axes}
+    places = {(page.next_gate.phase.id, axis.id) for axis in page.program.axes}
     fitting = (
         name for name, each in entries.items() if (each.criterion.phase, each.criterion.axis) in places
     )
-    due = next((name for name in fitting if name not in visit.assessment.standing.verdicts), None)
-    entry = entries[address.select("From the library", "use", titles, due, width=640)]
+    due = next((name for name in fitting if name not in page.assessment.evaluation.verdicts), None)
+    entry = entries[query_params.select("From the library", "use", titles, due, width=640)]
     criterion = entry.criterion
     st.markdown(md(criterion.rationale))
     st.caption(md(f"Source: {criterion.source}"))
-    with st.form(fresh(f"use-{criterion.id}"), enter_to_submit=False):
+    with st.form(widget_key(f"use-{criterion.id}"), enter_to_submit=False):
         with st.container(horizontal=True):
             given = {
                 name: typed_field(name, value, f"with-{criterion.id}")
                 for name, value in entry.parameters.items()
             }
-        placed = _placement(visit, criterion.model_dump(mode="json", exclude_defaults=True))
+        placed = _placement(page, criterion.model_dump(mode="json", exclude_defaults=True))
         pressed = st.form_submit_button("Add the criterion", type="primary")
     if pressed and filled_in({"Name": placed["id"]}):
         # Filled in here, since beside `use` an emptied field would get the library's value back.
         stated = {name: value for name, value in given.items() if value is not None}
         written = library().criterion({"use": criterion.id, "with": stated}) | placed
-        save(visit, visit.status.revision, _with(visit, None, written))
+        save(page, page.snapshot.revision, _with(page, None, written))
 
 
 def _library_title(criterion: Criterion, axes: Mapping[str, Mapping[str, Any]]) -> str:
@@ -76,18 +78,18 @@ def _library_title(criterion: Criterion, axes: Mapping[str, Mapping[str, Any]]) 
     return " · ".join(filter(None, (phase, axis, criterion.title)))
 
 
-def _edit(visit: Visit, held: Tree) -> None:
+def _edit(page: PageContext, held: Tree) -> None:
     kinds = {kind: field_label(kind) for kind in _KINDS}
     was = held.get("rule", {"kind": "all_pass"})
-    kind = one_of("Kind of rule", kinds, fresh(f"kind-{held.get('id')}"), was["kind"], width=280)
+    kind = one_of("Kind of rule", kinds, widget_key(f"kind-{held.get('id')}"), was["kind"], width=280)
     st.caption(md((_KINDS[kind].__doc__ or "").replace("`", "")))
     if kind != was["kind"]:
         was = {}
     fields = _KINDS[kind].model_fields
-    scope, button = f"rule-{held.get('id')}-{kind}", fresh(f"save-criterion-{held.get('id')}")
-    revision = as_opened(visit, button)[0] if held else visit.status.revision
+    scope, button = f"rule-{held.get('id')}-{kind}", widget_key(f"save-criterion-{held.get('id')}")
+    revision = as_opened(page, button)[0] if held else page.snapshot.revision
     own = [name for name in fields if name not in _NESTED and name not in WindowRule.model_fields]
-    with st.form(fresh(scope), enter_to_submit=False):
+    with st.form(widget_key(scope), enter_to_submit=False):
         with st.container(horizontal=True):
             rule = {name: typed_field(name, was.get(name), scope, fields[name]) for name in own}
         with st.expander("Age, window and filters"), st.container(horizontal=True):
@@ -96,7 +98,7 @@ def _edit(visit: Visit, held: Tree) -> None:
                 for name in fields
                 if name not in (*own, *_NESTED)
             }
-        placed = _placement(visit, held)
+        placed = _placement(page, held)
         reason = st.text_input("Why", help="A looser bar is listed in the next review.") if held else ""
         with st.container(horizontal=True):
             kept = st.form_submit_button("Save the criterion", type="primary", key=button)
@@ -104,15 +106,15 @@ def _edit(visit: Visit, held: Tree) -> None:
     required = {field_label(name): rule[name] for name in rule if fields[name].is_required()}
     if removed or (kept and filled_in(required | {"Name": placed["id"]})):
         written = None if removed else held | placed | {"rule": was | rule | {"kind": kind}}
-        save(visit, revision, _with(visit, held.get("id"), written), reason)
-    show_unread_names(visit)
+        save(page, revision, _with(page, held.get("id"), written), reason)
+    show_unread_names(page)
 
 
-def _placement(visit: Visit, was: Tree) -> Tree:
-    program, scope = visit.program, f"place-{was.get('id')}"
+def _placement(page: PageContext, was: Tree) -> Tree:
+    program, scope = page.program, f"place-{was.get('id')}"
     phases = phase_names(program)
     choices = {
-        "phase": (phases, was["phase"] if was.get("phase") in phases else visit.next_gate.phase.id),
+        "phase": (phases, was["phase"] if was.get("phase") in phases else page.next_gate.phase.id),
         "axis": (NONE | axis_names(program), was.get("axis")),
         "group": ({"": "Shared"} | group_names(program), was.get("group")),
     }
@@ -120,18 +122,20 @@ def _placement(visit: Visit, was: Tree) -> Tree:
         placed = {key: typed_field(key, was.get(key), scope) for key in ("name", "id")}
         placed["id"] = placed["id"] or id_from(placed["name"])
         for key, (options, preset) in choices.items():
-            placed[key] = one_of(key.title(), options, fresh(f"{scope}-{key}"), preset) or None
+            placed[key] = one_of(key.title(), options, widget_key(f"{scope}-{key}"), preset) or None
     with st.container(horizontal=True):
         placed |= {
             key: typed_field(key, was.get(key), scope)
             for key in ("owner", "rework", "rerun", "nodes", "tolerance", "grace")
         }
-    links, offered = was.get("after", ()), program.tasks[:MOST_OFFERED]
-    return placed | {"after": choose_links("Follows these tasks", links, offered, fresh(f"{scope}-after"))}
+    links, offered = was.get("after", ()), program.tasks[:MAX_OFFERED]
+    return placed | {
+        "after": choose_links("Follows these tasks", links, offered, widget_key(f"{scope}-after"))
+    }
 
 
-def _with(visit: Visit, replaced: str | None, written: Tree | None) -> Tree:
-    present = settings(visit).get("criteria", [])
+def _with(page: PageContext, replaced: str | None, written: Tree | None) -> Tree:
+    present = settings(page).get("criteria", [])
     criteria = (
         [written if each["id"] == replaced else each for each in present] if replaced else [*present, written]
     )

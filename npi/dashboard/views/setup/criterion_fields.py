@@ -5,9 +5,9 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from npi.dashboard.actions import fresh
-from npi.dashboard.text import md
-from npi.dashboard.typed import names
+from npi.dashboard.actions import widget_key
+from npi.dashboard.components.inputs import names
+from npi.dashboard.escaping import md
 
 _LISTS = ("check", "by", "states", "ignore_states")
 _EXAMPLES = {
@@ -35,7 +35,7 @@ def field_label(name: str) -> str:
 
 def typed_field(name: str, value: Any, scope: str, field: FieldInfo | None = None) -> Any:
     """Returns the value as it was if its text is unchanged, and None if the input is empty."""
-    shown, key, example = _text(value), fresh(f"{scope}-{name}"), _example(name, field)
+    shown, key, example = _text(value), widget_key(f"{scope}-{name}"), _example(name, field)
     label = md(field_label(name)) + (" (required)" if field and field.is_required() else "")
     look: dict[str, Any] = {
         "help": _HINTS.get(name),

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from npi.dashboard.blocks import long_table, say_if_cut
-from npi.dashboard.remedies import on_screen
+from npi.dashboard.components.layout import long_table, say_if_cut
+from npi.dashboard.errors import on_screen
 from npi.formats.merge.outcome import Change
-from npi.model.program import Program
-from npi.model.wording import count, day, some
-from npi.reports import import_words as words
-from npi.services.import_report import ImportReport
+from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.program.program import Program
+from npi.reports.text import imports as words
 from npi.services.imports.merging import Preview
+from npi.services.imports.report import ImportReport
 
-_MOST_ROWS = 2000
-_MOST_NOTES_OPEN = 10
+_MAX_ROWS = 2000
+_MAX_NOTES_OPEN = 10
 
 
 def show_report(report: ImportReport) -> None:
@@ -24,22 +24,22 @@ def show_report(report: ImportReport) -> None:
     if report.agreement.compared:
         st.text(words.agreement_sentence(report.agreement))
     if report.unused_columns:
-        st.text(f"Columns that are not used: {some(report.unused_columns, 12)}.")
+        st.text(f"Columns that are not used: {truncated_list(report.unused_columns, 12)}.")
     if total := len(notes) + len(differences):
         notes += (
-            words.difference_note(each, report.place_of(each.task.id)) for each in differences[:_MOST_ROWS]
+            words.difference_note(each, report.place_of(each.task.id)) for each in differences[:_MAX_ROWS]
         )
         warned = any(note.severity != "note" for note in notes)
-        with st.expander(f"{count(total, 'note')} on what was read", warned or total <= _MOST_NOTES_OPEN):
-            rows = ((note.line, note.message, note.remedy) for note in notes[:_MOST_ROWS])
+        with st.expander(f"{pluralize(total, 'note')} on what was read", warned or total <= _MAX_NOTES_OPEN):
+            rows = ((note.line, note.message, note.remedy) for note in notes[:_MAX_ROWS])
             long_table(("Line", "What", "What to do"), rows)
-            say_if_cut(_MOST_ROWS, total)
+            say_if_cut(_MAX_ROWS, total)
 
 
 def show_changes(program: Program, preview: Preview) -> None:
     outcome = preview.outcome
-    kept = f" {count(outcome.kept_edits, 'edit')} made here will be kept." if outcome.kept_edits else ""
-    st.text(f"{count(len(outcome.changes), 'change')}.{kept}{_finish_sentence(preview)}")
+    kept = f" {pluralize(outcome.kept_edits, 'edit')} made here will be kept." if outcome.kept_edits else ""
+    st.text(f"{pluralize(len(outcome.changes), 'change')}.{kept}{_finish_sentence(preview)}")
     added = [each.after for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
     phased = {task.id for task in program.tasks if task.phase}
     if added and not any(task.get("phase") or task.get("parent") in phased for task in added):
@@ -50,17 +50,17 @@ def show_changes(program: Program, preview: Preview) -> None:
     titles = {task.id: task.name for task in program.tasks}
     rows = [
         (each.action.capitalize(), _subject(each, titles), _value(each.before), _value(each.after))
-        for each in outcome.changes[:_MOST_ROWS]
+        for each in outcome.changes[:_MAX_ROWS]
     ]
     if rows:
         long_table(("Change", "What", "Was", "Becomes"), rows)
-        say_if_cut(_MOST_ROWS, len(outcome.changes))
+        say_if_cut(_MAX_ROWS, len(outcome.changes))
 
 
 def _finish_sentence(preview: Preview) -> str:
     if not preview.finish:
         return ""
-    before, after = map(day, preview.finish)
+    before, after = map(format_date, preview.finish)
     return (
         f" The finish stays at {after}." if before == after else f" The finish goes from {before} to {after}."
     )

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from npi.dashboard.actions import as_first_shown, attempt, fresh, saved
-from npi.dashboard.typed import names, pairs, pairs_text
-from npi.dashboard.visit import Visit
-from npi.services.program_edits import edit_program, settings_of
+from npi.dashboard.actions import as_first_shown, saved, submit, widget_key
+from npi.dashboard.components.inputs import names, pairs, pairs_text
+from npi.dashboard.context import PageContext
+from npi.services.plans.program_edits import edit_program, settings_of
 
 Tree = dict[str, Any]
 
@@ -53,32 +53,32 @@ class Column:
         return st.column_config.Column(self.title, help=self.hint)
 
 
-def settings(visit: Visit) -> Tree:
-    return visit.per_plan("settings", lambda: settings_of(visit.program))
+def settings(page: PageContext) -> Tree:
+    return page.cached("settings", lambda: settings_of(page.program), depends_on="plan")
 
 
-def save(visit: Visit, revision: int, changes: Mapping[str, Any], reason: str = "") -> None:
-    attempt(lambda: edit_program(visit.context, visit.program_id, revision, changes, reason), saved)
+def save(page: PageContext, revision: int, changes: Mapping[str, Any], reason: str = "") -> None:
+    submit(lambda: edit_program(page.context, page.program_id, revision, changes, reason), saved)
 
 
-def as_opened(visit: Visit, button: str) -> tuple[int, Tree]:
+def as_opened(page: PageContext, button: str) -> tuple[int, Tree]:
     """The revision and settings that filled the form whose button has that key, while it stays open."""
     return as_first_shown(
-        button, (visit.status.revision, settings(visit)), untouched=button not in st.session_state
+        button, (page.snapshot.revision, settings(page)), untouched=button not in st.session_state
     )
 
 
 def edit_list(
-    visit: Visit,
+    page: PageContext,
     key: str,
     columns: Sequence[Column],
     items: Sequence[Tree] | None = None,
     arrange: Callable[[list[Tree]], list[Tree]] = list,
 ) -> None:
-    editor = fresh(f"list-{key}")
+    editor = widget_key(f"list-{key}")
     touched = any(st.session_state.get(editor, {}).values())
-    current = settings(visit).get(key, []) if items is None else items
-    revision, shown = as_first_shown(f"list-{key}", (visit.status.revision, current), not touched)
+    current = settings(page).get(key, []) if items is None else items
+    revision, shown = as_first_shown(f"list-{key}", (page.snapshot.revision, current), not touched)
     frame = pd.DataFrame([{each.key: each.cell(item.get(each.key)) for each in columns} for item in shown])
     types = {each.key: _DTYPES.get(each.kind, "string") for each in columns}
     frame = frame.reindex(columns=list(types)).astype(types)
@@ -86,8 +86,8 @@ def edit_list(
     st.data_editor(
         frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
     )
-    if st.button("Save", key=fresh(f"save-{key}"), type="primary", disabled=not touched):
-        save(visit, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
+    if st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
+        save(page, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
 
 
 def _edited(items: Sequence[Tree], changes: Mapping[str, Any], columns: Sequence[Column]) -> list[Tree]:

@@ -4,26 +4,26 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from npi.dashboard.actions import attempt, fresh
-from npi.dashboard.blocks import long_table, table
-from npi.dashboard.choices import one_of, target
-from npi.dashboard.text import md
-from npi.dashboard.visit import Visit
-from npi.model.wording import day, some
-from npi.services.identity.accounts import list_people, set_disabled
-from npi.services.identity.invitations import invite
-from npi.services.identity.tokens import DEFAULT_TOKEN_DAYS, SCOPES, create_token, list_tokens, revoke_token
+from npi.dashboard.actions import submit, widget_key
+from npi.dashboard.components.choices import one_of, target
+from npi.dashboard.components.layout import long_table, table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
+from npi.model.formatting import format_date, truncated_list
+from npi.services.auth.accounts import list_people, set_disabled
+from npi.services.auth.invitations import invite
+from npi.services.auth.tokens import DEFAULT_TOKEN_DAYS, SCOPES, create_token, list_tokens, revoke_token
 from npi.services.settings import public_url
 
 
-def show_people(visit: Visit) -> None:
+def show_people(page: PageContext) -> None:
     st.caption("Roles are the names under Program, Axes and Groups. An account lets a name sign in.")
-    people = {person.name: person for person in list_people(visit.context)}
+    people = {person.name: person for person in list_people(page.context)}
     rows = [
         (
             person.name,
             person.sign_in.capitalize(),
-            some(
+            truncated_list(
                 ["Administrator"] * person.administrator
                 + [f"{role.title} ({role.program})" for role in person.roles]
             ),
@@ -42,38 +42,41 @@ def show_people(visit: Visit) -> None:
         )
         switched = st.button(
             "Enable" if disabled else "Disable",
-            key=fresh("switch"),
+            key=widget_key("switch"),
             disabled=not (person and person.has_account),
         )
     if invited and name:
-        made = invite(visit.context, name)
+        made = invite(page.context, name)
         st.success(
-            md(f"Send this to {name}. It works once, until {day(made.expires)}, and is not shown again.")
+            md(
+                f"Send this to {name}. It works once, until "
+                f"{format_date(made.expires)}, and is not shown again."
+            )
         )
         st.code(urljoin(public_url() or st.context.url or "", made.path), language=None, wrap_lines=True)
     if switched and name:
-        attempt(
-            lambda: set_disabled(visit.context, name, not disabled),
+        submit(
+            lambda: set_disabled(page.context, name, not disabled),
             f"{name} is {'enabled' if disabled else 'disabled'}.",
         )
 
 
-def show_tokens(visit: Visit) -> None:
-    titles = {program.id: program.title for program in visit.programs} | {"": "All of mine"}
-    with st.form(fresh("token"), enter_to_submit=False):
+def show_tokens(page: PageContext) -> None:
+    titles = {program.id: program.title for program in page.programs} | {"": "All of mine"}
+    with st.form(widget_key("token"), enter_to_submit=False):
         with st.container(horizontal=True):
             label = st.text_input("What it is for", placeholder="Slurm epilog")
             scopes = st.multiselect(
                 "May", SCOPES, help="An evidence token can do nothing else, and needs a program."
             )
-            program = one_of("In program", titles, fresh("token-program"), visit.program_id)
+            program = one_of("In program", titles, widget_key("token-program"), page.program_id)
             days = st.number_input("Days", 1, value=DEFAULT_TOKEN_DAYS, width=140)
         pressed = st.form_submit_button("Make a token", type="primary")
     if pressed:
-        attempt(lambda: create_token(visit.context, scopes, program or None, label, days).secret, _hand_over)
+        submit(lambda: create_token(page.context, scopes, program or None, label, days).secret, _hand_over)
     if secret := st.session_state.pop("token-secret", None):
         st.code(secret, language=None, wrap_lines=True)
-    tokens = list_tokens(visit.context)
+    tokens = list_tokens(page.context)
     rows = [
         (t.id, t.label, t.owner, ", ".join(t.scopes), t.program, t.expires, t.state.capitalize())
         for t in tokens
@@ -81,10 +84,10 @@ def show_tokens(visit: Visit) -> None:
     table(("Token", "For", "Acts as", "May", "Program", "Expires", "State"), rows, "You have no token.")
     if active := {token.id: token.id for token in tokens if token.state == "active"}:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = target("Token", active, fresh("token-to-revoke"), width=220)
-            revoked = st.button("Revoke it", key=fresh("revoke-token"), disabled=not chosen)
+            chosen = target("Token", active, widget_key("token-to-revoke"), width=220)
+            revoked = st.button("Revoke it", key=widget_key("revoke-token"), disabled=not chosen)
         if revoked and chosen:
-            attempt(lambda: revoke_token(visit.context, chosen), "The token is revoked.")
+            submit(lambda: revoke_token(page.context, chosen), "The token is revoked.")
 
 
 def _hand_over(secret: str) -> str:

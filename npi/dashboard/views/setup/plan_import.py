@@ -5,59 +5,66 @@ from functools import partial
 
 import streamlit as st
 
-from npi.dashboard.actions import attempt, fresh, saved
-from npi.dashboard.blocks import long_table
-from npi.dashboard.choices import NONE, axis_names, one_of, phase_names, several_of
-from npi.dashboard.text import md
+from npi.dashboard.actions import saved, submit, widget_key
+from npi.dashboard.components.choices import NONE, axis_names, one_of, phase_names, several_of
+from npi.dashboard.components.layout import long_table
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.dashboard.views.setup.import_preview import show_changes, show_report
-from npi.dashboard.visit import Visit
+from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Choices, Outcome
-from npi.formats.plans.joining import Joining
-from npi.formats.source import Source
+from npi.formats.plans.joining import ImportOptions
 from npi.formats.validation import validated
-from npi.model.wording import count
-from npi.reports import import_words as words
-from npi.services.exports import SUFFIXES, export_program
+from npi.model.formatting import pluralize
+from npi.reports.text import imports as words
+from npi.services.imports.exports import SUFFIXES, export_program
 from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
 from npi.services.imports.uploads import Columns, Upload, columns_of
 
 _DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _SIDES = {"file": "Take the file's", "tool": "Keep the edit made here"}
-_MOST_CONFLICTS = 30
+_MAX_CONFLICTS = 30
 _Key = Callable[[str], str]
 
 
-def show(visit: Visit) -> None:
+def show(page: PageContext) -> None:
     label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
-    if file := st.file_uploader(label, key=fresh("plan")):
-        _import(visit, Source.of_bytes(file.name, file.getvalue()), file.file_id)
-    elif visit.program.tasks:
-        _export(visit)
+    if file := st.file_uploader(label, key=widget_key("plan")):
+        _import(page, InputFile.of_bytes(file.name, file.getvalue()), file.file_id)
+    elif page.program.tasks:
+        _export(page)
     else:
         st.caption("A plain table needs only the columns id, name, duration and predecessors.")
 
 
-def _export(visit: Visit) -> None:
+def _export(page: PageContext) -> None:
     st.subheader("Export", anchor=False)
     with st.container(horizontal=True):
         for suffix, title in SUFFIXES.items():
-            made = partial(export_program, visit.context, visit.program_id, suffix)
-            st.download_button(title, made, visit.program_id + suffix, key=suffix, on_click="ignore")
+            made = partial(export_program, page.context, page.program_id, suffix)
+            st.download_button(title, made, page.program_id + suffix, key=suffix, on_click="ignore")
 
 
-def _import(visit: Visit, source: Source, file_id: str) -> None:
-    where = (visit.context, visit.program_id)
+def _import(page: PageContext, source: InputFile, file_id: str) -> None:
+    where = (page.context, page.program_id)
 
     def key(name: str) -> str:
         return f"import-{file_id}-{name}"
 
-    columns = visit.per_ledger(("columns", file_id), lambda: columns_of(*where, Upload(source)), "Reading…")
-    placement = _placement(visit, key)
+    columns = page.cached(
+        ("columns", file_id),
+        lambda: columns_of(*where, Upload(source)),
+        depends_on="ledger",
+        doing="Reading…",
+    )
+    placement = _placement(page, key)
 
     def previewed_with(mapping: dict[str, str]) -> tuple[Upload, Preview]:
-        upload = Upload(source, validated(Joining, placement | {"columns": mapping}))
+        upload = Upload(source, validated(ImportOptions, placement | {"columns": mapping}))
         what = ("preview", file_id, repr(upload.how))
-        return upload, visit.per_ledger(what, lambda: preview_import(*where, upload), "Comparing…")
+        return upload, page.cached(
+            what, lambda: preview_import(*where, upload), depends_on="ledger", doing="Comparing…"
+        )
 
     upload, preview = previewed_with(_mapping(columns, key))
     if columns is None and preview.report.unused_columns:
@@ -66,20 +73,18 @@ def _import(visit: Visit, source: Source, file_id: str) -> None:
     previewed = st.session_state.get(key("revision"), preview.revision)
     st.session_state[key("revision")] = preview.revision
     show_report(preview.report)
-    show_changes(visit.program, preview)
+    show_changes(page.program, preview)
     choices = _choices(preview.outcome, key)
-    if st.button("Import it", key=fresh("import"), type="primary"):
-        attempt(
-            lambda: apply_import(*where, upload, choices, previewed, f"Imported {upload.name}"), _imported
-        )
+    if st.button("Import it", key=widget_key("import"), type="primary"):
+        submit(lambda: apply_import(*where, upload, choices, previewed, f"Imported {upload.name}"), _imported)
 
 
 def _imported(done: Imported) -> str:
     return saved(done.revision) if done.revision else "Nothing was imported: some conflicts are not settled."
 
 
-def _placement(visit: Visit, key: _Key) -> dict[str, str | None]:
-    program = visit.program
+def _placement(page: PageContext, key: _Key) -> dict[str, str | None]:
+    program = page.program
     choices = {
         "axis": ("Axis, for rows with none", NONE | axis_names(program)),
         "phase": ("Phase, for rows with none", NONE | phase_names(program)),
@@ -128,7 +133,7 @@ def _custom_fields(unused: Sequence[str], key: _Key) -> dict[str, str]:
 
 
 def _choices(outcome: Outcome, key: _Key) -> Choices:
-    listed, further = outcome.conflicts[:_MOST_CONFLICTS], outcome.conflicts[_MOST_CONFLICTS:]
+    listed, further = outcome.conflicts[:_MAX_CONFLICTS], outcome.conflicts[_MAX_CONFLICTS:]
     sides: dict[str | None, set[str]] = {"file": set(), "tool": set(), None: set()}
     for conflict in listed:
         question = _unmarked(words.conflict_line(conflict))
@@ -148,7 +153,7 @@ def _retired(outcome: Outcome, key: _Key) -> list[str]:
     proposed = (each for each in outcome.missing if each.state == "proposed")
     if not (missing := {each.id: _unmarked(words.missing_line(each)) for each in proposed}):
         return []
-    label = f"{count(len(missing), 'task is', 'tasks are')} no longer in the file. Choose those to retire"
+    label = f"{pluralize(len(missing), 'task is', 'tasks are')} no longer in the file. Choose those to retire"
     return several_of(label, missing, key("retire"))
 
 

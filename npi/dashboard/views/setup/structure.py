@@ -4,48 +4,41 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from npi.dashboard.actions import fresh
-from npi.dashboard.choices import one_of, phase_names, several_of
-from npi.dashboard.typed import filled_in, id_from, names, pairs, pairs_text
-from npi.dashboard.views.setup.lists import (
-    Column,
-    Tree,
-    as_opened,
-    edit_list,
-    save,
-    settings,
-)
-from npi.dashboard.visit import Visit
-from npi.model.moments import date_of
+from npi.dashboard.actions import widget_key
+from npi.dashboard.components.choices import one_of, phase_names, several_of
+from npi.dashboard.components.inputs import filled_in, id_from, names, pairs, pairs_text
+from npi.dashboard.context import PageContext
+from npi.dashboard.views.setup.lists import Column, Tree, as_opened, edit_list, save, settings
+from npi.model.dates import date_of
 from npi.services.settings import library
 
 _SEPARATED = "Separated by commas"
 
 
-def show_program(visit: Visit) -> None:
-    program, (revision, was) = visit.program, as_opened(visit, fresh("save-program"))
+def show_program(page: PageContext) -> None:
+    program, (revision, was) = page.program, as_opened(page, widget_key("save-program"))
     zones = list(dict.fromkeys([program.timezone, *sorted(available_timezones())]))
-    with st.form(fresh("program"), enter_to_submit=False):
+    with st.form(widget_key("program"), enter_to_submit=False):
         with st.container(horizontal=True):
-            name = st.text_input("Name", program.name, key=fresh("name"))
-            start = st.date_input("Start", date_of(program.start), key=fresh("start"))
-            supplier_ga = st.date_input("Supplier GA", program.supplier_ga, key=fresh("supplier-ga"))
+            name = st.text_input("Name", program.name, key=widget_key("name"))
+            start = st.date_input("Start", date_of(program.start), key=widget_key("start"))
+            supplier_ga = st.date_input("Supplier GA", program.supplier_ga, key=widget_key("supplier-ga"))
         with st.container(horizontal=True):
             usual = program.production_phase.id
-            production = one_of("In production at the exit of", phase_names(program), fresh("ga"), usual)
-            zone = st.selectbox("Time zone", zones, key=fresh("zone"))
+            production = one_of("In production at the exit of", phase_names(program), widget_key("ga"), usual)
+            zone = st.selectbox("Time zone", zones, key=widget_key("zone"))
             country = st.text_input(
                 "Public holidays of",
                 program.calendar.country or "",
-                key=fresh("country"),
+                key=widget_key("country"),
                 placeholder="US, TW or DE-BY",
             )
         with st.container(horizontal=True):
-            tpms = st.text_input("TPMs", ", ".join(program.tpms), key=fresh("tpms"), help=_SEPARATED)
+            tpms = st.text_input("TPMs", ", ".join(program.tpms), key=widget_key("tpms"), help=_SEPARATED)
             viewers = st.text_input(
-                "Viewers", ", ".join(program.viewers), key=fresh("viewers"), help=_SEPARATED
+                "Viewers", ", ".join(program.viewers), key=widget_key("viewers"), help=_SEPARATED
             )
-        pressed = st.form_submit_button("Save", type="primary", key=fresh("save-program"))
+        pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-program"))
     if pressed:
         calendar = {key: value for key, value in was.get("calendar", {}).items() if key != "country"}
         if country.strip():
@@ -61,11 +54,11 @@ def show_program(visit: Visit) -> None:
             "viewers": names(viewers),
         }
         changes = {key: value or None for key, value in typed.items() if (value or None) != was.get(key)}
-        save(visit, revision, changes)
-    _show_phases(visit)
+        save(page, revision, changes)
+    _show_phases(page)
 
 
-def _show_phases(visit: Visit) -> None:
+def _show_phases(page: PageContext) -> None:
     st.subheader("Phases", anchor=False)
     columns = (
         Column("order", "Order", "number", "A new phase with 4.5 goes between the fourth and the fifth"),
@@ -75,9 +68,9 @@ def _show_phases(visit: Visit) -> None:
         Column("deadline", "Deadline", "date", "Gives negative float; it never pins the forecast"),
     )
     phases = [
-        each.model_dump(mode="json") | {"order": n} for n, each in enumerate(visit.program.phases, start=1)
+        each.model_dump(mode="json") | {"order": n} for n, each in enumerate(page.program.phases, start=1)
     ]
-    edit_list(visit, "phases", columns, phases, _in_order)
+    edit_list(page, "phases", columns, phases, _in_order)
 
 
 def _in_order(phases: list[Tree]) -> list[Tree]:
@@ -85,25 +78,25 @@ def _in_order(phases: list[Tree]) -> list[Tree]:
     return [phase | {"order": None} for phase in ordered]
 
 
-def show_axes(visit: Visit) -> None:
-    used = {axis.id for axis in visit.program.axes}
+def show_axes(page: PageContext) -> None:
+    used = {axis.id for axis in page.program.axes}
     offered = {name: str(axis.get("name", name)) for name, axis in library().axes.items() if name not in used}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = several_of("From the library", offered, fresh("axes"), width=420)
-        pressed = st.button("Add", key=fresh("add-axes"), disabled=not chosen)
+        chosen = several_of("From the library", offered, widget_key("axes"), width=420)
+        pressed = st.button("Add", key=widget_key("add-axes"), disabled=not chosen)
     if pressed:
-        save(visit, visit.status.revision, {"axes": [*settings(visit).get("axes", []), *chosen]})
+        save(page, page.snapshot.revision, {"axes": [*settings(page).get("axes", []), *chosen]})
     columns = (
         Column("id", "Id"),
         Column("name", "Name"),
         Column("owners", "Owners", "names", _SEPARATED),
         Column("in_production", "What “in production” means"),
     )
-    edit_list(visit, "axes", columns)
+    edit_list(page, "axes", columns)
 
 
-def show_groups(visit: Visit) -> None:
-    with st.form(fresh("group"), enter_to_submit=False):
+def show_groups(page: PageContext) -> None:
+    with st.form(widget_key("group"), enter_to_submit=False):
         with st.container(horizontal=True):
             name = st.text_input("Name", placeholder="Ads")
             group_id = st.text_input("Id", placeholder="From the name").strip() or id_from(name)
@@ -113,9 +106,9 @@ def show_groups(visit: Visit) -> None:
     if pressed and filled_in({"Name": group_id, "Signers": signers.strip()}):
         added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
         save(
-            visit,
-            visit.status.revision,
-            {"product_groups": [*settings(visit).get("product_groups", []), added]},
+            page,
+            page.snapshot.revision,
+            {"product_groups": [*settings(page).get("product_groups", []), added]},
         )
     st.caption("A change of signers waits for one of the group's present signers, or for an administrator.")
     columns = (
@@ -132,36 +125,36 @@ def show_groups(visit: Visit) -> None:
         Column("stack", "Production stack"),
         Column("review", "Review time", hint="Such as 5d"),
     )
-    edit_list(visit, "product_groups", columns)
+    edit_list(page, "product_groups", columns)
 
 
-def show_fleet(visit: Visit) -> None:
-    program, (revision, _) = visit.program, as_opened(visit, fresh("save-fleet"))
-    with st.form(fresh("fleet"), enter_to_submit=False):
+def show_fleet(page: PageContext) -> None:
+    program, (revision, _) = page.program, as_opened(page, widget_key("save-fleet"))
+    with st.form(widget_key("fleet"), enter_to_submit=False):
         with st.container(horizontal=True):
             nodes = st.text_input(
                 "Roster, as a Slurm host list",
                 program.nodes or "",
-                key=fresh("nodes"),
+                key=widget_key("nodes"),
                 placeholder="n[01-64]",
             )
             build = st.text_input(
                 "Build",
                 pairs_text(program.build),
-                key=fresh("build"),
+                key=widget_key("build"),
                 placeholder="hardware=DVT1, firmware=1.2",
             )
         reason = st.text_input(
             "Why", help="Taking a failing or silent node off the roster needs a reason and a second person."
         )
-        pressed = st.form_submit_button("Save", type="primary", key=fresh("save-fleet"))
+        pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-fleet"))
     if pressed:
-        save(visit, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
+        save(page, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
     builds, servers = st.columns(2, gap="large")
     with builds:
         st.subheader("Build changes", anchor=False)
         edit_list(
-            visit,
+            page,
             "builds",
             (Column("from", "From", "date"), Column("components", "What changes", "pairs", "firmware=1.3")),
         )
@@ -172,4 +165,4 @@ def show_fleet(visit: Visit) -> None:
             Column("count", "Total from that day"),
             Column("pool", "Pool"),
         )
-        edit_list(visit, "servers", columns)
+        edit_list(page, "servers", columns)

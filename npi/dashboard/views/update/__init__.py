@@ -1,13 +1,13 @@
 """Keeping the plan current."""
 
-from npi.dashboard import address
+from npi.dashboard import query_params
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.update import history, progress, task_form
-from npi.dashboard.visit import Visit
 
 
-def show(visit: Visit) -> None:
-    address.tabs(
-        visit,
+def show(page: PageContext) -> None:
+    query_params.tabs(
+        page,
         {
             "Progress": progress.show,
             "Add or edit a task": task_form.show,

@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from npi.dashboard import address, task_lists
-from npi.dashboard.actions import as_first_shown, fresh
+from npi.dashboard import query_params
+from npi.dashboard.actions import as_first_shown, widget_key
+from npi.dashboard.components import task_lists
+from npi.dashboard.context import PageContext
 from npi.dashboard.views.update.saving import preview_and_save
-from npi.dashboard.visit import Visit
-from npi.model.edits import TaskEdit
-from npi.model.moments import date_of
-from npi.schedule.worktime import wall_minutes
+from npi.model.dates import date_of
+from npi.model.plan.edits import TaskEdit
+from npi.schedule.calendars.worktime import wall_minutes
 
 _FIELDS = {
     "Owner": "owner",
@@ -27,25 +28,27 @@ _HOW_TO_EDIT = "Type into the columns with a pencil. You will see the effect on 
 _WHILE_EDITED = "Save or discard your changes, below the table, before you choose other tasks."
 
 
-def show(visit: Visit) -> None:
-    if not visit.program.tasks:
-        task_lists.show_no_tasks(visit)
+def show(page: PageContext) -> None:
+    if not page.program.tasks:
+        task_lists.show_no_tasks(page)
         return
     # Other rows make another table, which would lose what was typed into this one.
-    last_table = st.session_state.get(fresh("progress-table"))
+    last_table = st.session_state.get(widget_key("progress-table"))
     edited = bool(last_table and st.session_state.get(last_table, {}).get("edited_rows"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        own = visit.user not in visit.program.tpms and _scoped(visit, "mine")
-        scope = address.select("Show", "show", _SCOPES, "mine" if own else "due", width=280, locked=edited)
-        words = address.search("Search", locked=edited)
-        positions = _scoped(visit, scope)
+        own = page.user not in page.program.tpms and _scoped(page, "mine")
+        scope = query_params.select(
+            "Show", "show", _SCOPES, "mine" if own else "due", width=280, locked=edited
+        )
+        words = query_params.search("Search", locked=edited)
+        positions = _scoped(page, scope)
         if words:
-            found = set(task_lists.matching(visit, words))
+            found = set(task_lists.matching(page, words))
             positions = [n for n in positions if n in found]
-        shown = address.window(len(positions), 100, locked=edited)
-    key = fresh(f"progress-{scope}-{words}-{shown.start}")
-    st.session_state[fresh("progress-table")] = key
-    revision, rows = as_first_shown(key, (visit.status.revision, _rows(visit, positions[shown])), not edited)
+        shown = query_params.window(len(positions), 100, locked=edited)
+    key = widget_key(f"progress-{scope}-{words}-{shown.start}")
+    st.session_state[widget_key("progress-table")] = key
+    revision, rows = as_first_shown(key, (page.snapshot.revision, _rows(page, positions[shown])), not edited)
     if rows.empty:
         st.caption("No task matches. Choose another under Show.")
         return
@@ -68,30 +71,32 @@ def show(visit: Visit) -> None:
         height=min(38 + 35 * len(rows), 480),
         placeholder="",
     )
-    preview_and_save(visit, revision, list(_edits(list(rows["id"]), st.session_state[key]["edited_rows"])))
+    preview_and_save(page, revision, list(_edits(list(rows["id"]), st.session_state[key]["edited_rows"])))
 
 
-def _scoped(visit: Visit, scope: str) -> list[int]:
+def _scoped(page: PageContext, scope: str) -> list[int]:
     """The schedule's positions of the tasks in that scope, earliest first."""
-    schedule, positions = visit.assessment.schedule, task_lists.by_start(visit)
+    schedule, positions = page.assessment.schedule, task_lists.by_start(page)
     if scope == "all":
         return positions
     done = schedule.network.nodes.done
-    unfinished = visit.per_plan("unfinished", lambda: [n for n in positions if not done[n]])
+    unfinished = page.cached("unfinished", lambda: [n for n in positions if not done[n]], depends_on="plan")
     if scope == "open":
         return unfinished
     if scope == "due":
-        starts, soon = schedule.dates.early_start, wall_minutes(visit.today + timedelta(days=15))
-        return visit.per_plan("due", lambda: [n for n in unfinished if starts[n] < soon])
-    tasks, user = schedule.tasks, visit.user
-    axes = {axis.id for axis in visit.program.axes if user in axis.owners}
-    return visit.per_plan(
-        ("mine", user), lambda: [n for n in unfinished if tasks[n].owner == user or tasks[n].axis in axes]
+        starts, soon = schedule.dates.early_start, wall_minutes(page.today + timedelta(days=15))
+        return page.cached("due", lambda: [n for n in unfinished if starts[n] < soon], depends_on="plan")
+    tasks, user = schedule.tasks, page.user
+    axes = {axis.id for axis in page.program.axes if user in axis.owners}
+    return page.cached(
+        ("mine", user),
+        lambda: [n for n in unfinished if tasks[n].owner == user or tasks[n].axis in axes],
+        depends_on="plan",
     )
 
 
-def _rows(visit: Visit, positions: Sequence[int]) -> pd.DataFrame:
-    schedule = visit.assessment.schedule
+def _rows(page: PageContext, positions: Sequence[int]) -> pd.DataFrame:
+    schedule = page.assessment.schedule
     timings = [schedule.timing(schedule.tasks[n].id) for n in positions]
     rows = pd.DataFrame(
         {

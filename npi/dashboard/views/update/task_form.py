@@ -5,34 +5,34 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from npi.dashboard.actions import as_first_shown, fresh
-from npi.dashboard.choices import NONE, axis_names, group_names, one_of, phase_names
-from npi.dashboard.task_lists import MOST_OFFERED, choose_links, choose_task
-from npi.dashboard.text import md
-from npi.dashboard.typed import filled_in, id_from
+from npi.dashboard.actions import as_first_shown, widget_key
+from npi.dashboard.components.choices import NONE, axis_names, group_names, one_of, phase_names
+from npi.dashboard.components.inputs import filled_in, id_from
+from npi.dashboard.components.task_lists import MAX_OFFERED, choose_links, choose_task
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.dashboard.views.update.saving import preview_and_save
-from npi.dashboard.visit import Visit
-from npi.model.edits import TaskEdit, written
-from npi.model.nodes import node_kind
-from npi.model.plan import ConstraintType, Task
-from npi.model.wording import some
+from npi.model.formatting import truncated_list
+from npi.model.plan.edits import TaskEdit, written
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import ConstraintType, Task
 
 _KINDS = {"task": "Task", "milestone": "Milestone", "tapeout": "Tape-out"}
 _CONSTRAINTS = {"": "As soon as possible"} | {
     kind: kind.replace("_", " ").capitalize() for kind in get_args(ConstraintType)
 }
-_USUAL_PRIORITY = Task.model_fields["priority"].default
+_DEFAULT_PRIORITY = Task.model_fields["priority"].default
 _Key = Callable[[str], str]
 
 
-def show(visit: Visit) -> None:
+def show(page: PageContext) -> None:
     with st.container(horizontal=True):
-        task = choose_task(visit, "A new task")
+        task = choose_task(page, "A new task")
     name = f"task-{task.id if task else ''}"
-    current = (visit.status.revision, written(task) if task else {})
+    current = (page.snapshot.revision, written(task) if task else {})
 
     def key(field: str) -> str:
-        return fresh(f"{name}-{field}")
+        return widget_key(f"{name}-{field}")
 
     # Held while the form is open, so that someone else's save cannot replace what is being typed.
     revision, was = as_first_shown(name, current, untouched=key("name") not in st.session_state)
@@ -41,21 +41,21 @@ def show(visit: Visit) -> None:
             typed = _identity(was, key)
             task_id = task.id if task else _new_id(typed["name"], key)
         with st.container(horizontal=True):
-            typed |= _placement(visit, was, key)
+            typed |= _placement(page, was, key)
         with st.container(horizontal=True):
             typed |= _size(was, key)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             typed |= _dates(was, key)
-        typed |= _links(visit, was, key)
+        typed |= _links(page, was, key)
         typed["notes"] = st.text_area("Notes", was.get("notes", ""), key=key("notes"), height=68)
         remove = task is not None and st.checkbox("Remove this task", key=key("remove"))
     stated = {field: None if value in ("", []) else value for field, value in typed.items()}
     fields = {field: value for field, value in stated.items() if value != was.get(field)}
     if remove:
-        preview_and_save(visit, revision, _removal(visit, task_id))
+        preview_and_save(page, revision, _removal(page, task_id))
     elif fields and filled_in(_needed(task_id, typed)):
         preview_and_save(
-            visit, revision, [TaskEdit(id=task_id, action="update" if task else "add", fields=fields)]
+            page, revision, [TaskEdit(id=task_id, action="update" if task else "add", fields=fields)]
         )
 
 
@@ -71,18 +71,18 @@ def _needed(task_id: str, typed: Mapping[str, Any]) -> dict[str, Any]:
     return needed
 
 
-def _removal(visit: Visit, task_id: str) -> list[TaskEdit]:
+def _removal(page: PageContext, task_id: str) -> list[TaskEdit]:
     """Its successors' links to it go with it."""
     edits = [TaskEdit(id=task_id, action="remove")]
     successors = [
-        task for task in visit.program.tasks if any(link.predecessor == task_id for link in task.after)
+        task for task in page.program.tasks if any(link.predecessor == task_id for link in task.after)
     ]
     for task in successors:
         links = zip(task.after, written(task)["after"], strict=True)
         kept = [text for link, text in links if link.predecessor != task_id]
         edits.append(TaskEdit(id=task.id, fields={"after": kept or None}))
     if successors:
-        titles = some([task.title for task in successors], 10)
+        titles = truncated_list([task.title for task in successors], 10)
         st.warning(md(f"These wait for it, and will lose that link: {titles}."))
     return edits
 
@@ -93,8 +93,8 @@ def _identity(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     return {"name": name, "kind": None if kind == "task" else kind}
 
 
-def _placement(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
-    program = visit.program
+def _placement(page: PageContext, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
+    program = page.program
     choices = {"axis": axis_names(program), "phase": phase_names(program), "group": group_names(program)}
     placed = {
         field: one_of(field.title(), NONE | options, key(field), was.get(field))
@@ -117,9 +117,9 @@ def _size(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
         typed["servers"] = st.number_input("Servers", 0, value=servers, key=key("servers")) or None
     hint = "When servers are short, the higher goes first"
     priority = st.number_input(
-        "Priority", value=was.get("priority", _USUAL_PRIORITY), key=key("priority"), help=hint
+        "Priority", value=was.get("priority", _DEFAULT_PRIORITY), key=key("priority"), help=hint
     )
-    return typed | {"priority": None if priority == _USUAL_PRIORITY else priority}
+    return typed | {"priority": None if priority == _DEFAULT_PRIORITY else priority}
 
 
 def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
@@ -142,9 +142,9 @@ def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     return typed
 
 
-def _links(visit: Visit, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
-    nodes = visit.assessment.schedule.tasks
-    ends = (*nodes[:MOST_OFFERED], *nodes[-MOST_OFFERED:])
+def _links(page: PageContext, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
+    nodes = page.assessment.schedule.tasks
+    ends = (*nodes[:MAX_OFFERED], *nodes[-MAX_OFFERED:])
     offered = (each for each in ends if node_kind(each.id) not in ("signoff", "veto"))
     hint = "Choose, or type an id with a link type and lag, such as `bringup SS+2d`."
     tags = was.get("tags", [])

@@ -10,9 +10,9 @@ from npi.formats.evidence.feed import Feed, NotCounted
 from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
 from npi.formats.evidence.slurm.nodes import node_state
 from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time
-from npi.model.evidence import Result, Status
-from npi.model.hostlist import fold_hosts
-from npi.model.vocabulary import INCONCLUSIVE
+from npi.model.evidence.hostlist import fold_hosts
+from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import INCONCLUSIVE
 
 Record = Mapping[str, Any]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from npi.formats.evidence.kernel.stamps import Stamp
-from npi.model.evidence import Result
-from npi.model.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
+from npi.model.evidence.results import Result
+from npi.model.evidence.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
 
 _ADDRESS = r"(?P<address>[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.\d)"
 _CHANGE = re.compile(

@@ -11,8 +11,8 @@ from npi.formats.evidence.kernel.links import Links
 from npi.formats.evidence.kernel.stamps import Stamp, split_line
 from npi.formats.evidence.kernel.xids import Faults
 from npi.formats.evidence.values import plain_text
-from npi.model.evidence import Result
-from npi.model.vocabulary import KERNEL_LOG_SPAN
+from npi.model.evidence.results import Result
+from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN
 
 _TELLING_LINE = re.compile(
     r"NVRM: |SXid \(|mlx5_core \w{4}:|[\dZ\]] [\w.-]{1,255} kernel: |NIC Link is "

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from npi.formats.evidence.kernel.stamps import Stamp
-from npi.model.evidence import Result
-from npi.model.vocabulary import XID
+from npi.model.evidence.results import Result
+from npi.model.evidence.vocabulary import XID
 
 _CLASSES = {
     "hardware": (48, 64, 74, 79, 95, 140, 171, 172),

@@ -9,8 +9,8 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import Shape, read_documents
 from npi.formats.evidence.nccl.runs import Row, Run, results_of
 from npi.formats.evidence.values import finite, iso_time, run_id
-from npi.formats.source import Source
-from npi.model.evidence import Result
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
 
 
 class _Timing(Shape):
@@ -71,7 +71,7 @@ def _row(row: _Row) -> Row:
     return Row(row.size, timing.alg_bw, timing.bus_bw, bool(timing.nwrong or row.in_place.nwrong))
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     return (
         source.head.lstrip().startswith("{") and '"nccl_version"' in source.head and '"args"' in source.head
     )

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from npi.formats.evidence.feed import Feed
-from npi.model.evidence import Result, Status
-from npi.model.hostlist import fold_hosts
+from npi.model.evidence.hostlist import fold_hosts
+from npi.model.evidence.results import Result, Status
 
 CHECK = "nccl run"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from npi.formats.evidence.json_text import Shape
 
-_MOST_MATCHING_SECONDS = 0.1
-_MOST_PATTERN_CHARACTERS = 1000
+_MAX_MATCHING_SECONDS = 0.1
+_MAX_PATTERN_CHARACTERS = 1000
 
 
 class Validator(Shape):
@@ -31,13 +31,13 @@ def _matches(measured: Any, patterns: Any) -> bool:
     import regex  # unlike `re`, it can give up on a pattern that would take for ever
 
     if any(
-        len(pattern) > _MOST_PATTERN_CHARACTERS or regex.search(r"\{[\d,]*\d{4}", pattern)
+        len(pattern) > _MAX_PATTERN_CHARACTERS or regex.search(r"\{[\d,]*\d{4}", pattern)
         for pattern in _listed(patterns)
     ):
         raise ValueError("A validator's pattern is too large")
     try:
         return any(
-            regex.search(each, str(measured), timeout=_MOST_MATCHING_SECONDS) for each in _listed(patterns)
+            regex.search(each, str(measured), timeout=_MAX_MATCHING_SECONDS) for each in _listed(patterns)
         )
     except (regex.error, TimeoutError):
         raise ValueError("A validator's pattern is wrong, or too slow to match") from None

@@ -10,7 +10,7 @@ from npi.formats.evidence.ocp.artifacts import RunEnd, RunStart
 from npi.formats.evidence.ocp.runs import Run
 from npi.formats.evidence.values import iso_time
 from npi.model.diagnostics import Diagnostic
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _TELLING_KEY = re.compile(r'"test(?:Run|Step)Artifact"\s*:')
 

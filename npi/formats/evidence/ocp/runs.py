@@ -9,8 +9,8 @@ from npi.formats.evidence.feed import NotCounted
 from npi.formats.evidence.json_text import as_object
 from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, RunStart, Subcomponent
 from npi.formats.evidence.values import finite, overall, run_id
-from npi.model.evidence import Result, Status
-from npi.model.wording import some
+from npi.model.evidence.results import Result, Status
+from npi.model.formatting import truncated_list
 
 _STATUS: dict[str, Status] = {"PASS": "pass", "FAIL": "fail"}
 _FAULTS = ("fail", "error")
@@ -68,7 +68,7 @@ class Run:
         causes = [*self.errors, *(str(part.message) for part in found)]
         if end is None:
             causes.append("The run has no end")
-        whole = self.last._replace(check=self.name, status=status, message=some(causes) or None)
+        whole = self.last._replace(check=self.name, status=status, message=truncated_list(causes) or None)
         yield whole._replace(node=self.node, job=self.job)
         # Where a whole run names the parts that failed, its other parts are sound.
         explained = end is not None and end.status == "COMPLETE" and not self.errors and bool(found)

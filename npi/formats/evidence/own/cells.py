@@ -5,13 +5,13 @@ from datetime import UTC, datetime, tzinfo
 from unicodedata import normalize
 
 from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, unix_time
-from npi.formats.tables.dates import AmbiguousDateError, Dates
-from npi.formats.tables.numbers import Numbers
-from npi.model.builds import build_text
+from npi.formats.tabular.dates import AmbiguousDateError, Dates
+from npi.formats.tabular.numbers import Numbers
+from npi.model.dates import datetime_of
 from npi.model.diagnostics import suggest
-from npi.model.evidence import Status
-from npi.model.hostlist import expand_hosts
-from npi.model.moments import datetime_of
+from npi.model.evidence.hostlist import expand_hosts
+from npi.model.evidence.results import Status
+from npi.model.program.builds import build_text
 
 _STATUS_WORDS: dict[Status, tuple[str, ...]] = {
     "pass": ("pass", "passed", "ok", "success", "true", "yes", "\u2713", "\u2714", "\u2705"),

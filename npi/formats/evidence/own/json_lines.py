@@ -8,28 +8,28 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import as_object, parse_json_with, read_documents
 from npi.formats.evidence.own.rows import Rows, holds_results
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 
 _KEY = re.compile(r'"([^"\\\n]{1,40})"\s*:')
 _NAMING_KEY = re.compile(r'"(?:check|metric|test)(?:[ _]name)?"\s*:\s*"', re.IGNORECASE)
 _TIME_KEY = re.compile(r'"time"\s*:', re.IGNORECASE)
 _SPREAD_OUT = re.compile(r"\s*(?:\[\s*\{|\{[ \t]*\n)")
 _EXACT = json.JSONDecoder(parse_float=Decimal)  # version 1.10 is not 1.1
-_MOST_LINES_TRIED = 50
+_MAX_LINES_TRIED = 50
 
 
 def _is_row(text: str) -> bool:
     return bool(_NAMING_KEY.search(text) and (_TIME_KEY.search(text) or holds_results(_KEY.findall(text))))
 
 
-def _has_lines(source: Source) -> bool:
-    lines = (line.strip() for line in source.head.split("\n", _MOST_LINES_TRIED)[:_MOST_LINES_TRIED])
+def _has_lines(source: InputFile) -> bool:
+    lines = (line.strip() for line in source.head.split("\n", _MAX_LINES_TRIED)[:_MAX_LINES_TRIED])
     return not _SPREAD_OUT.match(source.head) and any(
         line.startswith("{") and _is_row(line) for line in lines
     )
 
 
-def _is_document(source: Source) -> bool:
+def _is_document(source: InputFile) -> bool:
     return bool(_SPREAD_OUT.match(source.head)) and _is_row("}".join(source.head.split("}", 3)[:3]))
 
 

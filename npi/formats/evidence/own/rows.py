@@ -9,10 +9,10 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Items
 from npi.formats.evidence.json_text import as_object
 from npi.formats.evidence.own import cells
-from npi.formats.tables.dates import Dates
-from npi.formats.tables.numbers import Numbers
+from npi.formats.tabular.dates import Dates
+from npi.formats.tabular.numbers import Numbers
 from npi.model.diagnostics import Diagnostic, suggest
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _TEXT_FIELDS = ("device", "job", "workload", "group", "run_by", "stack", "message")
 _PARSED_FIELDS: dict[str, Callable[[object], Any]] = {
@@ -43,7 +43,7 @@ _OTHER_NAMES = {
     "job_id": "job",
     "runby": "run_by",
 }
-_MOST_NAMED_COLUMNS = 20
+_MAX_NAMED_COLUMNS = 20
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +87,7 @@ class Rows:
             yield from self._measurement(row, shared._replace(metric=cells.text_of(row["metric"], "metric")))
 
     def remarks(self) -> Iterator[Diagnostic]:
-        for name in list(self.unknown)[:_MOST_NAMED_COLUMNS]:
+        for name in list(self.unknown)[:_MAX_NAMED_COLUMNS]:
             remedy = suggest(name, Result._fields, "A rule can filter by it under `labels`.")
             yield self.feed.remark("warning", "unknown-column", f'"{name}" is kept only as a label', remedy)
         if self.gives_origin:

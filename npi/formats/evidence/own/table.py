@@ -7,11 +7,11 @@ from itertools import islice
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.own.cells import without_zone
 from npi.formats.evidence.own.rows import Rows, fields_of, holds_results
-from npi.formats.source import Source
-from npi.formats.tables.dates import Dates
-from npi.formats.tables.numbers import Numbers
-from npi.formats.tables.table import Table, find_table, is_workbook
-from npi.model.wording import some
+from npi.formats.input_file import InputFile
+from npi.formats.tabular.dates import Dates
+from npi.formats.tabular.numbers import Numbers
+from npi.formats.tabular.table import Table, find_table, is_workbook
+from npi.model.formatting import truncated_list
 
 _TELLING_WORDS = ("status", "result", "outcome", "value")
 _SAMPLE_ROWS = 20_000
@@ -22,7 +22,7 @@ def _score(header: Sequence[str]) -> int:
     return sum(map(bool, fields_of(tuple(header)))) if holds_results(header) else 0
 
 
-def _table(source: Source) -> Table | None:
+def _table(source: InputFile) -> Table | None:
     # Splitting a long log at every separator is slow, and a header names at least one of these.
     if not (is_workbook(source) or any(word in source.head.casefold() for word in _TELLING_WORDS)):
         return None
@@ -47,13 +47,13 @@ def _read(feed: Feed) -> Items:
             yield from feed.attempt(line, rows.results, row, feed.origin(line))
     yield from rows.remarks()
     if table.other_sheets:
-        message = f'Only the sheet "{table.grid.sheet}" is read, not {some(table.other_sheets)}'
+        message = f'Only the sheet "{table.grid.sheet}" is read, not {truncated_list(table.other_sheets)}'
         yield feed.remark(
             "warning", "other-sheets", message, "Save any other results as a file of their own."
         )
 
 
-def _names(source: Source, table: Table) -> list[str]:
+def _names(source: InputFile, table: Table) -> list[str]:
     known = fields_of(tuple(table.header))
     names = [known[at] or name or f"column {at + 1}" for at, name in enumerate(table.header)]
     if twice := [name for name, times in Counter(names).items() if times > 1]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _TELLING_LINE = re.compile(
     r'^# TYPE \S+ (?:gauge|counter|untyped|summary|histogram)\b|^[A-Za-z_][\w:]*\{\w+="[^\n]*\} +[-+\dN]',

@@ -10,8 +10,8 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import Shape, read_documents
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
-from npi.formats.source import Source
-from npi.model.evidence import Result
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
 
 _UNNAMED = "prometheus"
 _TELLING_KEY = re.compile(r'"(?:resultType|errorType)"\s*:|"result"\s*:\s*\[\s*\{\s*"metric"')
@@ -53,7 +53,7 @@ def read_reply(feed: Feed, decoded: Any, metric: str | None, unit: str | None) -
         yield feed.remark("warning", "unnamed-series", message, "Name them with --metric.")
 
 
-def _successful(source: Source, decoded: Any) -> tuple[_Reply, _Data]:
+def _successful(source: InputFile, decoded: Any) -> tuple[_Reply, _Data]:
     try:
         reply = _Reply.model_validate(decoded)
         if reply.status == "success":
@@ -77,7 +77,7 @@ def _points(feed: Feed, row: Any, metric: str | None, unit: str | None) -> Itera
         yield point(series, unix_time(seconds), value)
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     return source.head.lstrip().startswith("{") and bool(_TELLING_KEY.search(source.head))
 
 

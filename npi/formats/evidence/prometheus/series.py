@@ -6,7 +6,7 @@ from datetime import datetime
 
 from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.values import finite
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _HOST_LABELS = ("Hostname", "hostname", "node", "nodename", "kubernetes_node", "host", "host.name")
 _DEVICE_LABELS = ("gpu", "gpu_id", "device")

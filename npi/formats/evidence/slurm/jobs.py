@@ -7,8 +7,8 @@ from datetime import datetime, timedelta, tzinfo
 
 from npi.formats.evidence.feed import Feed, NotCounted
 from npi.formats.evidence.values import gpu_count, iso_time, unix_time
-from npi.model.evidence import Result, Status
-from npi.model.vocabulary import SLURM_JOB
+from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import SLURM_JOB
 
 _STATUS: dict[str, Status] = {
     "COMPLETED": "pass",

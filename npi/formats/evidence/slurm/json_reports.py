@@ -11,8 +11,8 @@ from npi.formats.evidence.json_text import Shape, as_object, read_documents
 from npi.formats.evidence.slurm.jobs import Job, host_list, job_result
 from npi.formats.evidence.slurm.nodes import gres_gpus, node_state, on_hosts, snapshot
 from npi.formats.evidence.values import gpu_count, unix_time
-from npi.formats.source import Source
-from npi.model.evidence import Result
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
 
 _LIST = re.compile(r'"(?:jobs|nodes|sinfo)"\s*:\s*\[')
 _TELLING_KEY = re.compile(r'"(?:[Ss]lurm|job_id|derived_exit_code|slurmd_start_time|gres)"\s*:')
@@ -110,7 +110,7 @@ def _report(feed: Feed, document: Any, line: int) -> Items:
         yield from snapshot(feed, (item for row in rows for item in feed.attempt(line, convert, row, origin)))
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     head = source.head
     return head.lstrip().startswith(("{", "sacct:")) and bool(
         _LIST.search(head) and _TELLING_KEY.search(head)

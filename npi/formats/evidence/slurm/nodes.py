@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from npi.formats.evidence.feed import Feed, Item, Items
 from npi.formats.evidence.values import gpu_count, overall
-from npi.model.evidence import Result, Status
-from npi.model.hostlist import expand_hosts
-from npi.model.vocabulary import SLURM_NODE
+from npi.model.evidence.hostlist import expand_hosts
+from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import SLURM_NODE
 
 _UP = re.compile(
     r"idle|alloc(?:ated)?|mix(?:ed)?|comp(?:leting)?|resv|reserved|plnd|planned|npc|perfctrs|blocked"

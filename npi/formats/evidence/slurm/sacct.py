@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
 from npi.formats.evidence.slurm.jobs import Job, job_of_columns, job_result
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
 
 _FREE_TEXT = ("submitline", "constraints", "comment", "jobname", "admincomment", "systemcomment", "workdir")
-_MOST_LINES_BEFORE_HEADER = 20
-_MOST_LINES_IN_A_RECORD = 1000
+_MAX_LINES_BEFORE_HEADER = 20
+_MAX_LINES_IN_A_RECORD = 1000
 _RULER = re.compile(r"-+(?: -+)+\s*")
 
 Lines = Iterator[tuple[int, str]]
@@ -39,8 +39,8 @@ def _header(line: str) -> _Header | None:
     return None
 
 
-def _recognises(source: Source) -> bool:
-    return any(map(_header, source.head.split("\n", _MOST_LINES_BEFORE_HEADER)[:_MOST_LINES_BEFORE_HEADER]))
+def _recognises(source: InputFile) -> bool:
+    return any(map(_header, source.head.split("\n", _MAX_LINES_BEFORE_HEADER)[:_MAX_LINES_BEFORE_HEADER]))
 
 
 def jobs(feed: Feed) -> Iterator[tuple[int, Job] | Diagnostic]:
@@ -73,7 +73,7 @@ def _delimited(header: _Header, lines: Lines) -> Iterator[tuple[int, list[str]]]
     first, held, width = 0, list[str](), 0
     for number, line in chain(lines, [(0, header.line)]):
         whole = header.width_of(line) >= len(header.names) or line.strip() == header.line
-        if held and (whole or len(held) > _MOST_LINES_IN_A_RECORD):
+        if held and (whole or len(held) > _MAX_LINES_IN_A_RECORD):
             yield first, "".join(held).rstrip("\n").split(header.delimiter)
             held = []
         if line.strip() == header.line or not (held or line.strip()):

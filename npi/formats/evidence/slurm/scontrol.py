@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.slurm.nodes import gres_gpus, node_state, on_hosts, snapshot
 from npi.formats.evidence.values import gpu_count
-from npi.model.evidence import Result
+from npi.model.evidence.results import Result
 
 _OPENING = re.compile(r"^NodeName=\S", re.MULTILINE)
 _REASON = re.compile(r"\sReason=(.*?)(?=\s(?:Comment|Extra|InstanceId|ReservationName|TLSCertSet)=|$)", re.M)

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
 from npi.formats.evidence.slurm.nodes import gres_gpus, is_state, node_state, on_hosts, snapshot
-from npi.formats.source import Source
-from npi.model.evidence import Result
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result
 
 _NODE_COLUMNS = ("NODELIST", "HOSTNAMES")
-_MOST_LINES_BEFORE_HEADER = 20
+_MAX_LINES_BEFORE_HEADER = 20
 _HOSTS = re.compile(r"[A-Za-z][\w.,\[\]-]*")
 
 
@@ -24,12 +24,12 @@ def _is_bare_row(line: str) -> bool:
     return bool(_HOSTS.fullmatch(hosts)) and any(map(is_state, others))
 
 
-def _opening(source: Source) -> list[str]:
-    lines = source.head.split("\n", _MOST_LINES_BEFORE_HEADER)[:_MOST_LINES_BEFORE_HEADER]
+def _opening(source: InputFile) -> list[str]:
+    lines = source.head.split("\n", _MAX_LINES_BEFORE_HEADER)[:_MAX_LINES_BEFORE_HEADER]
     return [line for line in lines if line.strip()]
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     lines = _opening(source)
     return any(map(_is_header, lines)) or (bool(lines) and all(map(_is_bare_row, lines[:3])))
 

@@ -8,7 +8,7 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.training.runs import Logged, Run, results_of
 from npi.formats.evidence.training.steps import MEGATRON, TORCHTITAN, Settings, Step, read_step
 from npi.formats.evidence.values import gpu_count, iso_time, plain_text
-from npi.formats.source import Source
+from npi.formats.input_file import InputFile
 
 _START = re.compile(
     r"Starting job: |Training starts at step|using world size: \d+, data-parallel"
@@ -28,7 +28,7 @@ _GPUS = re.compile(
 )
 _SEQUENCE_LENGTH = re.compile(r"\sseq_length \.+ (\d{1,9})\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
-_MOST_CRASH_CHARACTERS = 300
+_MAX_CRASH_CHARACTERS = 300
 
 
 @dataclass
@@ -69,7 +69,7 @@ class _Log:
         if _END.search(line):
             self.run.ended = True
         elif crash := _CRASH.search(line):
-            self.run.crash = self.run.crash or line[crash.start() :].strip()[:_MOST_CRASH_CHARACTERS]
+            self.run.crash = self.run.crash or line[crash.start() :].strip()[:_MAX_CRASH_CHARACTERS]
         elif length := _SEQUENCE_LENGTH.search(line):
             self.settings.sequence_length = int(length[1])
         elif gpus := _GPUS.search(line):
@@ -84,7 +84,7 @@ def _read(feed: Feed) -> Items:
     yield from log.finish()
 
 
-def _recognises(source: Source) -> bool:
+def _recognises(source: InputFile) -> bool:
     head = plain_text(source.head)
     return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.training.steps import Step
 from npi.formats.evidence.values import run_id
-from npi.model.evidence import Result, Status
-from npi.model.vocabulary import INCONCLUSIVE
+from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import INCONCLUSIVE
 
 _THROUGHPUT = "tokens_per_s_per_gpu"
 _UNITS = {

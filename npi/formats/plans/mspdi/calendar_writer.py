@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from npi.formats.plans.mspdi.codes import DAY_TYPES
 from npi.formats.plans.mspdi.elements import element
-from npi.model.calendar import Calendar, clock_time, shift_minutes
+from npi.model.plan.calendar import Calendar, clock_time, shift_minutes
 
 _Hours = tuple[str, ...]
 

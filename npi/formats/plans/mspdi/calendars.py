@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from npi.formats.plans.mspdi.codes import DAY_TYPES
 from npi.formats.plans.mspdi.records import BadValueError, Record
 from npi.formats.plans.mspdi.recurrence import recurring_days, recurs
-from npi.model.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday, clock_time
+from npi.model.plan.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday, clock_time
 
-MOST_SPECIAL_DAYS = 200_000
-MOST_BASES = 20
+MAX_SPECIAL_DAYS = 200_000
+MAX_BASES = 20
 HORIZON = timedelta(days=30 * 365)
 """Patterns that repeat, often until 2149, are laid out this far either side of the plan's start."""
 
@@ -30,7 +30,7 @@ class Calendars:
         """None if there is no such calendar, or if its week has no working time."""
         if uid not in self.records:
             return None
-        week, exceptions = self._resolved(uid, MOST_BASES)
+        week, exceptions = self._resolved(uid, MAX_BASES)
         working = {day: week[day] for day in WEEKDAYS if week.get(day)}
         return Calendar(week=working, exceptions=tuple(exceptions)) if working else None
 
@@ -91,8 +91,8 @@ class Calendars:
 
     def _counted(self, days: list[date], record: Record) -> list[date]:
         self._special_days += len(days)
-        if self._special_days > MOST_SPECIAL_DAYS:
-            raise BadValueError(f"The calendars hold over {MOST_SPECIAL_DAYS:,} special days", record.line)
+        if self._special_days > MAX_SPECIAL_DAYS:
+            raise BadValueError(f"The calendars hold over {MAX_SPECIAL_DAYS:,} special days", record.line)
         return days
 
 

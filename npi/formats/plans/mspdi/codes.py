@@ -1,10 +1,10 @@
 """MSPDI's numbers and spellings, shared by its reader and its writer."""
 
-from npi.model.calendar import Weekday
-from npi.model.links import LinkType
-from npi.model.plan import ConstraintType
+from npi.model.plan.calendar import Weekday
+from npi.model.plan.links import LinkType
+from npi.model.plan.tasks import ConstraintType
 
-_HIGHEST_PRIORITY = 1000
+_MAX_PRIORITY = 1000
 
 NAMESPACE = "http://schemas.microsoft.com/project"
 LINK_TYPES: dict[int, LinkType] = {0: "FF", 1: "FS", 2: "SF", 3: "SS"}
@@ -39,7 +39,7 @@ SETTINGS_NOTE = "npi settings: "
 
 
 def nearest_priority(priority: int) -> int:
-    return min(max(priority, 0), _HIGHEST_PRIORITY)
+    return min(max(priority, 0), _MAX_PRIORITY)
 
 
 def is_elapsed(unit_format: int) -> bool:

@@ -3,32 +3,32 @@
 import json
 from typing import Any
 
-from npi.formats.plans.draft import Draft, Row
+from npi.formats.plans.builder import PlanBuilder, Row
 from npi.formats.plans.mspdi.codes import DETAILS, OWN_FIELDS, nearest_priority
 from npi.formats.plans.mspdi.records import Record
 from npi.formats.plans.names import folded, label
 from npi.model.diagnostics import suggest
-from npi.model.plan import DEFAULT_PRIORITY
+from npi.model.plan.tasks import DEFAULT_PRIORITY
 
 _MAPPABLE = ("axis", "phase", "group", "owner")
 
 
 class CustomFields:
-    def __init__(self, draft: Draft, root: Record) -> None:
-        self._draft = draft
+    def __init__(self, builder: PlanBuilder, root: Record) -> None:
+        self._builder = builder
         defined = root.all("ExtendedAttributes", "ExtendedAttribute")
         titles = {each.text("FieldID"): each.text("Alias") or each.text("FieldName") for each in defined}
         by_name = {
             folded(each.text(tag)): each.text("FieldID") for tag in ("FieldName", "Alias") for each in defined
         }
-        for field, header in draft.options.columns.items():
+        for field, header in builder.options.columns.items():
             if field not in _MAPPABLE:
                 remedy = f"Map only {', '.join(_MAPPABLE)}."
-                draft.error(None, "unknown-field", f'"{field}" cannot be mapped in MS Project XML', remedy)
+                builder.error(None, "unknown-field", f'"{field}" cannot be mapped in MS Project XML', remedy)
             elif header and folded(header) not in by_name:
                 message = f'It has no custom field "{header}"'
-                draft.error(None, "unknown-column", message, suggest(header, titles.values()))
-        wanted = OWN_FIELDS | {key: name for key, name in draft.options.columns.items() if key in _MAPPABLE}
+                builder.error(None, "unknown-column", message, suggest(header, titles.values()))
+        wanted = OWN_FIELDS | {key: name for key, name in builder.options.columns.items() if key in _MAPPABLE}
         self._ids = {
             key: by_name[folded(name)] for key, name in wanted.items() if name and folded(name) in by_name
         }
@@ -60,7 +60,7 @@ class CustomFields:
             }
         except (ValueError, TypeError, RecursionError):
             message = f'The field "{OWN_FIELDS["details"]}" is not as npi wrote it, so it is left out'
-            self._draft.warn(task.line, "bad-value", message)
+            self._builder.warn(task.line, "bad-value", message)
             return {}
 
     def _value(self, task: Record, key: str) -> str:

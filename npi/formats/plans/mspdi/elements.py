@@ -3,7 +3,7 @@
 from datetime import datetime
 from xml.sax.saxutils import escape
 
-from npi.formats.exporting import storable
+from npi.formats.plan_export import storable
 
 
 def element(tag: str, *children: str, **values: object) -> str:

@@ -4,7 +4,10 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from npi.formats.plans.draft import Draft, Row
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import ParsedPlan, PlanOptions, StoredDates
+from npi.formats.plans.builder import PlanBuilder, Row
+from npi.formats.plans.embedded_settings import read_settings
 from npi.formats.plans.mspdi.calendars import Calendars
 from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
@@ -14,59 +17,59 @@ from npi.formats.plans.mspdi.splits import Splits
 from npi.formats.plans.mspdi.tasks import task_fields
 from npi.formats.plans.names import label
 from npi.formats.plans.outline import nest_by_depth
-from npi.formats.plans.own_settings import read_settings
-from npi.formats.reading import PlanOptions, Reading, StoredDates
-from npi.formats.source import Source
-from npi.model.links import relinked
-from npi.model.moments import date_of
-from npi.model.plan import Task
-from npi.model.wording import count, some
+from npi.model.dates import date_of
+from npi.model.formatting import pluralize, truncated_list
+from npi.model.plan.links import relinked
+from npi.model.plan.tasks import Task
 
 FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
 
 
-def read(source: Source, options: PlanOptions) -> Reading:
+def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
     root = read_records(source)
     try:
-        return _Reader(Draft(source, options, FORMAT), root).read()
+        return _Reader(PlanBuilder(source, options, FORMAT), root).read()
     except BadValueError as error:
         raise source.error("bad-value", str(error), _REMEDY, error.line) from None
 
 
 class _Reader:
-    def __init__(self, draft: Draft, root: Record) -> None:
-        self.draft, self.root = draft, root
+    def __init__(self, builder: PlanBuilder, root: Record) -> None:
+        self.builder, self.root = builder, root
         self.tasks = [task for task in root.all("Tasks", "Task") if _is_a_task(task)]
         start = root.moment("StartDate") or min(filter(None, map(_start, self.tasks)), default=None)
         if start:
-            draft.settings["start"] = start
-        self.calendars = Calendars(root, date_of(start or draft.options.today))
+            builder.settings["start"] = start
+        self.calendars = Calendars(root, date_of(start or builder.options.today))
         self.resources = Resources(root, self.calendars)
-        self.custom = CustomFields(draft, root)
+        self.custom = CustomFields(builder, root)
         self.calendar_names: dict[str, str | None] = dict.fromkeys(("", "-1", root.text("CalendarUID")))
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedPlan:
         self._read_settings()
         levels = [
             task.number("OutlineLevel", task.text("OutlineNumber").count(".") + 1) for task in self.tasks
         ]
-        ids, splits = self.custom.ids(self.tasks), Splits(self.draft)
+        ids, splits = self.custom.ids(self.tasks), Splits(self.builder)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
             row["after"] = relinked(row.get("after", ()), ids)
             splits.keep_finish(task, row)
-            self.draft.add(row, task.line)
+            self.builder.add(row, task.line)
             self._keep_stored_dates(task, row["id"])
-        nest_by_depth(self.draft.rows, levels)
+        nest_by_depth(self.builder.rows, levels)
         self._note_what_is_left()
         carried = frozenset(Task.model_fields) - self.custom.absent
         return replace(
-            self.draft.reading(), columns=self.custom.used, unused_columns=self.custom.unused, carried=carried
+            self.builder.reading(),
+            columns=self.custom.used,
+            unused_columns=self.custom.unused,
+            carried=carried,
         )
 
     def _read_settings(self) -> None:
-        root, settings = self.root, self.draft.settings
+        root, settings = self.root, self.builder.settings
         settings["name"] = root.text("Title") or re.sub(r"(?i)\.(xml|mpp)$", "", root.text("Name"))
         settings["minutes_per_day"] = root.number("MinutesPerDay") or 480
         if not 1 <= settings["minutes_per_day"] <= 1440:
@@ -76,18 +79,18 @@ class _Reader:
             settings["calendar"] = calendar
         elif self.calendars.records:
             message = "The project's calendar is missing or has no working week, so the default week is used"
-            self.draft.warn(root.line, "unknown-calendar", message)
-        self.draft.status_date = root.moment("StatusDate")
+            self.builder.warn(root.line, "unknown-calendar", message)
+        self.builder.status_date = root.moment("StatusDate")
         for summary in root.all("Tasks", "Task")[:1]:
             if summary.text("UID") == "0" and summary.text("Notes").startswith(SETTINGS_NOTE):
-                read_settings(self.draft, summary.text("Notes").removeprefix(SETTINGS_NOTE), summary.line)
+                read_settings(self.builder, summary.text("Notes").removeprefix(SETTINGS_NOTE), summary.line)
 
     def _fields(self, task: Record, summary: bool) -> Row:
         try:
             custom = self.custom.fields(task)
-            row = task_fields(task, self.draft.minutes_per_day, summary, custom.get("percent_complete"))
+            row = task_fields(task, self.builder.minutes_per_day, summary, custom.get("percent_complete"))
         except BadValueError as error:
-            self.draft.error(error.line, "bad-value", f'Task "{task.text("UID")}": {error}', _REMEDY)
+            self.builder.error(error.line, "bad-value", f'Task "{task.text("UID")}": {error}', _REMEDY)
             return {"kind": "milestone"}
         if calendar := self._calendar_name(task):
             row["calendar"] = calendar
@@ -100,47 +103,53 @@ class _Reader:
         if uid not in self.calendar_names:
             self.calendar_names[uid] = None
             if calendar := self.calendars.get(uid):
-                named = self.draft.settings.setdefault("calendars", {})
+                named = self.builder.settings.setdefault("calendars", {})
                 name = label(self.calendars.records[uid].text("Name"))
                 if not name or name in named:
                     name = label(f"{uid} {name}")
                 self.calendar_names[uid], named[name] = name, calendar
             else:
                 message = f"Calendar {uid} is missing or has no working week, so its tasks use the project's"
-                self.draft.warn(task.line, "unknown-calendar", message)
+                self.builder.warn(task.line, "unknown-calendar", message)
         return self.calendar_names[uid]
 
     def _keep_stored_dates(self, task: Record, task_id: str) -> None:
         start, finish = _start(task), task.moment("Finish") or task.moment("EarlyFinish")
         # Until MS Project has saved it, an export holds the program's forecast, which rests on evidence too.
-        own_forecast = self.draft.exported_from and not task.text("EarlyStart")
-        if (start or finish) and not (own_forecast and self.draft.options.joins):
-            self.draft.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
+        own_forecast = self.builder.exported_from and not task.text("EarlyStart")
+        if (start or finish) and not (own_forecast and self.builder.options.joins):
+            self.builder.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
 
     def _note_what_is_left(self) -> None:
         for entry in self.calendars.undated:
-            self.draft.warn(entry.line, "undated-entry", "This calendar entry names no day, and is left out")
+            self.builder.warn(
+                entry.line, "undated-entry", "This calendar entry names no day, and is left out"
+            )
         if self.custom.unused:
-            message = f"These custom fields are not read: {some(self.custom.unused, 12)}"
-            self.draft.note(
+            message = f"These custom fields are not read: {truncated_list(self.custom.unused, 12)}"
+            self.builder.note(
                 None, "unused-columns", message, 'To read one, name its field: --column "axis=NAME".'
             )
         if shared := sum(len(self.resources.names(task)) > 1 for task in self.tasks):
-            message = f"Where a task has several resources ({count(shared, 'task')}), the first is its owner"
-            self.draft.note(None, "several-resources", message)
+            message = (
+                f"Where a task has several resources ({pluralize(shared, 'task')}), the first is its owner"
+            )
+            self.builder.note(None, "several-resources", message)
         if not self.root.flag("ScheduleFromStart", default=True):
             message = "It is planned back from its finish; npi plans forward from the start that this gave"
-            self.draft.note(None, "planned-backwards", message)
+            self.builder.note(None, "planned-backwards", message)
         if self.root.flag("MultipleCriticalPaths"):
             message = (
                 "It calculates multiple critical paths; npi counts float to the finish of the whole plan"
             )
-            self.draft.note(None, "multiple-paths", message, "To trace another path: npi schedule --to TASK.")
+            self.builder.note(
+                None, "multiple-paths", message, "To trace another path: npi schedule --to TASK."
+            )
         for task in self.tasks:
             if task.flag("IsSubproject") and task.text("SubprojectName"):
                 message = f'Task "{task.text("UID")}" stands for the file {task.text("SubprojectName")}'
                 remedy = "That file is not opened: list both under `plans` in a program file."
-                self.draft.note(task.line, "subproject", message, remedy)
+                self.builder.note(task.line, "subproject", message, remedy)
 
 
 def _is_a_task(task: Record) -> bool:

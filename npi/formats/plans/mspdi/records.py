@@ -6,14 +6,14 @@ from datetime import datetime
 from typing import TypeVar
 from xml.parsers import expat
 
-from npi.formats.source import Source
-from npi.model.moments import datetime_of, parse_moment
+from npi.formats.input_file import InputFile
+from npi.model.dates import datetime_of, parse_moment
 
-MOST_DEPTH = 32
-MOST_RECORDS = 3_000_000
+MAX_DEPTH = 32
+MAX_RECORDS = 3_000_000
 _BULK = "TimephasedData"
 _SPAN = re.compile(r"P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?")
-_LONGEST_MINUTES = 100 * 365 * 480
+_MAX_MINUTES = 100 * 365 * 480
 _Value = TypeVar("_Value")
 
 
@@ -76,12 +76,12 @@ def _minutes(text: str) -> int:
     if not (match := _SPAN.fullmatch(text)):
         raise ValueError(text)
     days, hours, minutes, seconds = (float(part or 0) for part in match.groups())
-    if (total := round(days * 1440 + hours * 60 + minutes + seconds / 60)) > _LONGEST_MINUTES:
+    if (total := round(days * 1440 + hours * 60 + minutes + seconds / 60)) > _MAX_MINUTES:
         raise OverflowError
     return total
 
 
-def read_records(source: Source) -> Record:
+def read_records(source: InputFile) -> Record:
     """The root element."""
     builder = _Builder(source)
     # The text is already decoded, whatever its declaration says.
@@ -96,7 +96,7 @@ def read_records(source: Source) -> Record:
 
 
 class _Builder:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         self.source, self.document = source, Record(1)
         self.open: list[Record | int] = [self.document]
         """An element stays a bare line number until it proves to have children."""
@@ -112,8 +112,8 @@ class _Builder:
     def _start(self, _tag: str, _attributes: object) -> None:
         if isinstance(line := self.open[-1], int):
             self.open[-1] = Record(line)
-            if len(self.open) > MOST_DEPTH or self.records > MOST_RECORDS:
-                message = f"It nests over {MOST_DEPTH} levels deep, or holds over {MOST_RECORDS:,} records"
+            if len(self.open) > MAX_DEPTH or self.records > MAX_RECORDS:
+                message = f"It nests over {MAX_DEPTH} levels deep, or holds over {MAX_RECORDS:,} records"
                 raise self.source.error("too-large", message, "Check the file, or split it.", line)
         self.open.append(self.parser.CurrentLineNumber)
         self.text.clear()

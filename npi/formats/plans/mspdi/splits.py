@@ -2,18 +2,18 @@
 
 from datetime import datetime, timedelta
 
-from npi.formats.plans.draft import Draft, Row, described
+from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.mspdi.records import BadValueError, Record
 from npi.formats.plans.spans import Spans
-from npi.model.plan import Constraint
-from npi.model.wording import day
+from npi.model.formatting import format_date
+from npi.model.plan.tasks import Constraint
 
 
 class Splits:
     """A task has no splits in npi. It keeps its finish through a constraint, and so do its successors."""
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, builder: PlanBuilder) -> None:
+        self._builder = builder
         self._spans: dict[str | None, Spans] = {}
 
     def keep_finish(self, task: Record, row: Row) -> None:
@@ -28,14 +28,14 @@ class Splits:
             raise BadValueError("Resume and RemainingDuration give it over 100 years", task.line) from None
         if finish:
             row["constraint"] = Constraint(type="finish_no_earlier_than", date=finish)
-            message = f"{described(row)} is split, and resumes on {day(resume)}"
-            outcome = f"It is read as finishing no earlier than {day(finish)}."
-            self._draft.note(task.line, "split-task", message, outcome)
+            message = f"{described(row)} is split, and resumes on {format_date(resume)}"
+            outcome = f"It is read as finishing no earlier than {format_date(finish)}."
+            self._builder.note(task.line, "split-task", message, outcome)
 
     def _later_finish(self, row: Row, resume: datetime, remaining: int) -> datetime | None:
         """None if the task has run without a break."""
         start, estimate = row["actual_start"], row["estimate"]
-        done = estimate.minutes(self._draft.minutes_per_day) - remaining
+        done = estimate.minutes(self._builder.minutes_per_day) - remaining
         if not remaining or done < 0 or resume <= start:
             return None
         if estimate.elapsed:
@@ -46,7 +46,7 @@ class Splits:
 
     def _spans_on(self, name: str | None) -> Spans:
         if name not in self._spans:
-            draft = self._draft
-            calendar = draft.settings["calendars"][name] if name else draft.calendar
-            self._spans[name] = Spans(calendar, draft.minutes_per_day)
+            builder = self._builder
+            calendar = builder.settings["calendars"][name] if name else builder.calendar
+            self._spans[name] = Spans(calendar, builder.minutes_per_day)
         return self._spans[name]

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from npi.formats.plans.draft import Row
+from npi.formats.plans.builder import Row
 from npi.formats.plans.mspdi.codes import CONSTRAINTS, LINK_TYPES, is_elapsed, is_percent
 from npi.formats.plans.mspdi.records import BadValueError, Record
-from npi.model.duration import ZERO, Duration, parse_duration
-from npi.model.links import Link
-from npi.model.plan import DEFAULT_PRIORITY, Constraint, ManualDates
+from npi.model.plan.duration import ZERO, Duration, parse_duration
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import DEFAULT_PRIORITY, Constraint, ManualDates
 
 
 def task_fields(task: Record, minutes_per_day: int, summary: bool, exact_percent: float | None) -> Row:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
-from npi.formats.exporting import Export
+from npi.formats.plan_export import Export
+from npi.formats.plans.embedded_settings import settings_text
 from npi.formats.plans.mspdi.calendar_writer import calendar_element
 from npi.formats.plans.mspdi.codes import (
     CONSTRAINTS,
@@ -19,10 +20,9 @@ from npi.formats.plans.mspdi.codes import (
     nearest_priority,
 )
 from npi.formats.plans.mspdi.elements import element, span
-from npi.formats.plans.own_settings import settings_text
-from npi.model.duration import ZERO, Duration
-from npi.model.links import Link
-from npi.model.plan import Task
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
 
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}

@@ -7,10 +7,10 @@ from typing import get_args
 from npi.formats.plans.names import folded, label
 from npi.formats.plans.table import translations
 from npi.formats.plans.table.fields import header_words
-from npi.formats.tables.numbers import Numbers
+from npi.formats.tabular.numbers import Numbers
 from npi.model.diagnostics import suggest
-from npi.model.duration import Duration, as_length, parse_duration
-from npi.model.plan import ConstraintType
+from npi.model.plan.duration import Duration, as_length, parse_duration
+from npi.model.plan.tasks import ConstraintType
 
 PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "null"))
 """What people and tools write for "nothing"."""

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import partial
 
-from npi.formats.plans.draft import Draft, Row, described
+from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import nest_by_depth
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import GANTT_PROJECT
@@ -16,91 +16,91 @@ _SPACES_PER_LEVEL = 3
 
 
 def read_hierarchy(values: Values, lookup: Lookup) -> None:
-    draft, sheet = values.draft, values.sheet
+    builder, sheet = values.builder, values.sheet
     if "parent" in sheet and any(sheet["parent"]):
-        _by_name(draft, sheet, lookup)
+        _by_name(builder, sheet, lookup)
     elif "outline_level" in sheet:
         levels = values.of(
             "outline_level", partial(cells.whole_number, numbers=values.numbers("outline_level"))
         )
         top = min((level for level in levels if level is not None), default=0)
-        nest_by_depth(draft.rows, (top if level is None else level for level in levels))
+        nest_by_depth(builder.rows, (top if level is None else level for level in levels))
     elif "outline_number" in sheet:
         _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
-        nest_by_depth(draft.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
+        nest_by_depth(builder.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
     elif "name" in sheet and any(spaces := sheet.leading_spaces("name")):
         _by_spaces(values, spaces)
     elif "id" in sheet and "duration" in sheet and "" in sheet["duration"]:
-        _by_dotted_ids(draft, sheet)
+        _by_dotted_ids(builder, sheet)
     if values.dialect.loose_hierarchy:
-        _lift_out_of_cycles(draft)
+        _lift_out_of_cycles(builder)
 
 
-def _by_name(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
-    for n, (row, cell) in enumerate(zip(draft.rows, sheet["parent"], strict=True)):
+def _by_name(builder: PlanBuilder, sheet: Sheet, lookup: Lookup) -> None:
+    for n, (row, cell) in enumerate(zip(builder.rows, sheet["parent"], strict=True)):
         if cell.casefold() in cells.PLACEHOLDERS and cell not in lookup.row_of:
             continue
         if parent := next(filter(None, (lookup.nearest(name, n) for name in cell.splitlines())), None):
             row["parent"] = parent
         elif cell:
-            _report_unknown_parent(draft, row, sheet.lines[n], cell.splitlines()[0])
+            _report_unknown_parent(builder, row, sheet.lines[n], cell.splitlines()[0])
 
 
 def _by_number(values: Values) -> None:
-    draft, outline = values.draft, values.sheet["outline_number"]
+    builder, outline = values.builder, values.sheet["outline_number"]
     # A spreadsheet takes 2.3 for a number, and may save it as 2,3.
     respelled = (unicodedata.normalize("NFKC", number).replace(",", ".") for number in outline)
     numbers = [number.removesuffix(".0").rstrip(".") for number in respelled]
-    id_of = {number: row["id"] for number, row in zip(numbers, draft.rows, strict=True) if number}
-    for number, row, line in zip(numbers, draft.rows, draft.lines, strict=True):
+    id_of = {number: row["id"] for number, row in zip(numbers, builder.rows, strict=True) if number}
+    for number, row, line in zip(numbers, builder.rows, builder.lines, strict=True):
         above = number.rpartition(".")[0]
         if above in id_of:
             row["parent"] = id_of[above]
         elif above and values.dialect is GANTT_PROJECT:  # others may number tasks 2.1 and 2.2 with no row 2
-            _report_unknown_parent(draft, row, line, above)
+            _report_unknown_parent(builder, row, line, above)
 
 
-def _report_unknown_parent(draft: Draft, row: Row, line: int, parent: str) -> None:
+def _report_unknown_parent(builder: PlanBuilder, row: Row, line: int, parent: str) -> None:
     message = f'{described(row)} is part of "{parent}", which is not in the plan'
-    remedy = "It stands on its own." if draft.exported else "Add it, or clear the cell."
-    draft.fault(line, "unknown-parent", message, remedy)
+    remedy = "It stands on its own." if builder.exported else "Add it, or clear the cell."
+    builder.fault(line, "unknown-parent", message, remedy)
 
 
 def _by_spaces(values: Values, spaces: list[int]) -> None:
     """A stray space must not turn the row above into a summary, which would lose its estimate."""
-    rows = values.draft.rows
+    rows = values.builder.rows
     parents = (row for row, depth, below in zip(rows, spaces, spaces[1:], strict=False) if below > depth)
     as_ms_project = values.dialect.schedules and all(depth % _SPACES_PER_LEVEL == 0 for depth in spaces)
-    if as_ms_project or not (values.draft.exported or any("estimate" in row for row in parents)):
+    if as_ms_project or not (values.builder.exported or any("estimate" in row for row in parents)):
         nest_by_depth(rows, spaces)
 
 
-def _by_dotted_ids(draft: Draft, sheet: Sheet) -> None:
+def _by_dotted_ids(builder: PlanBuilder, sheet: Sheet) -> None:
     """A row `2` with no estimate is the summary of `2.1` and `2.2`."""
-    headings = {row["id"] for row, cell in zip(draft.rows, sheet["duration"], strict=True) if not cell}
-    for row in draft.rows:
+    headings = {row["id"] for row, cell in zip(builder.rows, sheet["duration"], strict=True) if not cell}
+    for row in builder.rows:
         if (parent := row["id"].rpartition(".")[0]) in headings:
             row["parent"] = parent
 
 
-def _lift_out_of_cycles(draft: Draft) -> None:
+def _lift_out_of_cycles(builder: PlanBuilder) -> None:
     """A story may block its own epic. The link is kept, and the story leaves the epic."""
-    if not (any("parent" in row for row in draft.rows) and any(row.get("after") for row in draft.rows)):
+    if not (any("parent" in row for row in builder.rows) and any(row.get("after") for row in builder.rows)):
         return
     import networkx as nx
 
     graph: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
-    for row in draft.rows:
+    for row in builder.rows:
         start, finish = (row["id"], "start"), (row["id"], "finish")
         graph.add_edge(start, finish)
         graph.add_edges_from(((link.predecessor, "finish"), start) for link in row.get("after", ()))
         if parent := row.get("parent"):
             graph.add_edges_from((((parent, "start"), start), (finish, (parent, "finish"))))
     knot = {node: n for n, nodes in enumerate(nx.strongly_connected_components(graph)) for node in nodes}
-    for row, line in zip(draft.rows, draft.lines, strict=True):
+    for row, line in zip(builder.rows, builder.lines, strict=True):
         if "parent" in row and any(
             knot[row["id"], end] == knot[row["parent"], end] for end in ("start", "finish")
         ):
             message = f'{described(row)} is both part of "{row.pop("parent")}" and linked before or after it'
-            draft.warn(line, "linked-to-parent", message, "The link is kept, and it stands on its own.")
+            builder.warn(line, "linked-to-parent", message, "The link is kept, and it stands on its own.")

@@ -7,9 +7,9 @@ from typing import cast
 
 from npi.formats.plans.table import translations
 from npi.formats.plans.table.cells import PLACEHOLDERS, span
-from npi.formats.tables.numbers import Numbers
-from npi.model.duration import ZERO, Duration
-from npi.model.links import Link, LinkType
+from npi.formats.tabular.numbers import Numbers
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.links import Link, LinkType
 
 _TRANSLATED = {code: kind for kind, codes in translations.LINK_TYPES.items() for code in codes.split()}
 _TYPES = "FS|SS|FF|SF"
@@ -28,8 +28,8 @@ _BETWEEN_IDS = re.compile(r"\s+and\s+|[\s&|/\u3001\uff0c\uff1b]+")
 _GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
 _OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
 _REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
-_MOST_COMMAS_IN_A_NAME = 8
-_LONGEST_LINK = 500
+_MAX_COMMAS_IN_A_NAME = 8
+_MAX_LINK_LENGTH = 500
 
 Finder = Callable[[str], str | None]
 """From what a cell calls a row to its id."""
@@ -55,7 +55,7 @@ def _texts(cell: str, find: Finder) -> Iterator[str]:
     pieces, first = list(_PIECE.finditer(cell)), 0
     while first < len(pieces):
         begin = pieces[first].start(1)
-        longer = range(min(len(pieces) - 1, first + _MOST_COMMAS_IN_A_NAME), first, -1)
+        longer = range(min(len(pieces) - 1, first + _MAX_COMMAS_IN_A_NAME), first, -1)
         last = next((n for n in longer if find(cell[begin : pieces[n].end()].strip())), first)
         has_next = last + 1 < len(pieces)
         if last == first and has_next and _is_split_lag(cell, pieces[first], pieces[first + 1], find):
@@ -73,7 +73,7 @@ def _is_split_lag(cell: str, piece: re.Match[str], following: re.Match[str], fin
 
 def _link(text: str, find: Finder, read_lag: LagReader) -> Link:
     name, kind, lag = text, "FS", ""
-    if len(text) <= _LONGEST_LINK and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
+    if len(text) <= _MAX_LINK_LENGTH and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
         if typed := _TYPED.fullmatch(text):
             name, lag = typed["name"], typed["lag"] or ""
             kind = (typed["apart"] or typed["after_number"] or typed["after_word"]).upper()

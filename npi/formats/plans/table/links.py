@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from npi.formats.plans.draft import Draft, described
+from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.table.dialects import PLAIN
 from npi.formats.plans.table.link_cells import links_in, parse_lag
 from npi.formats.plans.table.lookup import Lookup
@@ -12,8 +12,8 @@ from npi.formats.plans.table.minutes_or_months import could_be_months, report_do
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
 from npi.model.diagnostics import cause_and_remedy
-from npi.model.duration import ZERO, Duration, parse_duration
-from npi.model.links import Link, LinkType
+from npi.model.plan.duration import ZERO, Duration, parse_duration
+from npi.model.plan.links import Link, LinkType
 
 _MIRRORS = {"predecessors": "successors", "successors": "predecessors"}
 _SIMPLE = re.compile(r"(\S{1,200}?) ?(FS|SS|FF|SF)([+-][0-9]{1,4}[dh]?)?")
@@ -32,12 +32,12 @@ class _SimpleLinks(dict[str, Link]):
 
 
 def read_links(values: Values, lookup: Lookup) -> None:
-    draft, sheet = values.draft, values.sheet
+    builder, sheet = values.builder, values.sheet
     column = sheet["predecessors"]
     simple = _SimpleLinks(zip(lookup.ids, map(Link, lookup.ids), strict=True)).__getitem__
     whole = "".join(column)
     separator = next((mark for mark in (", ", ",", "; ", ";") if mark in whole), " ")
-    for n, (row, cell) in enumerate(zip(draft.rows, column, strict=True)):
+    for n, (row, cell) in enumerate(zip(builder.rows, column, strict=True)):
         if not cell:
             continue
         try:
@@ -47,10 +47,10 @@ def read_links(values: Values, lookup: Lookup) -> None:
     if "successors" in sheet:
         _read_successors(values, lookup)
     if sheet.overlong and "predecessors" in sheet:
-        _report_spilled_links(draft, sheet, lookup)
+        _report_spilled_links(builder, sheet, lookup)
 
 
-def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
+def _report_spilled_links(builder: PlanBuilder, sheet: Sheet, lookup: Lookup) -> None:
     """Without quotes, `a,b` fills the next column too, and pushes an empty cell past the last header."""
     beside = sheet.places["predecessors"][0] + 1
     if beside == len(sheet.header):
@@ -58,27 +58,27 @@ def _report_spilled_links(draft: Draft, sheet: Sheet, lookup: Lookup) -> None:
     for n, line in enumerate(sheet.lines):
         if line in sheet.overlong and sheet["predecessors"][n] and sheet.cells_of(n)[beside] in lookup.row_of:
             message = f'This row has a cell too many, and a task\'s id under "{sheet.header[beside]}"'
-            draft.fault(line, "extra-cells", message, "Put quotes around its list of links.")
+            builder.fault(line, "extra-cells", message, "Put quotes around its list of links.")
 
 
 def _read_successors(values: Values, lookup: Lookup) -> None:
     """A link that is listed at both of its ends counts once, also where this end says less about it."""
-    draft, sheet = values.draft, values.sheet
-    for n, row in enumerate(draft.rows):
+    builder, sheet = values.builder, values.sheet
+    for n, row in enumerate(builder.rows):
         for link in _links(values, lookup, "successors", n):
             if link.predecessor not in lookup.row_of:
                 message = f'{described(row)} comes before "{link.predecessor}", which is not in the plan'
-                remedy = "The link is left out." if draft.exported else "Add it, or remove the link."
-                draft.fault_once(sheet.lines[n], "unknown-link", message, remedy)
+                remedy = "The link is left out." if builder.exported else "Add it, or remove the link."
+                builder.fault_once(sheet.lines[n], "unknown-link", message, remedy)
                 continue
-            successor = draft.rows[lookup.row_of[link.predecessor]]
+            successor = builder.rows[lookup.row_of[link.predecessor]]
             known, new = successor.get("after", ()), link._replace(predecessor=row["id"])
             if all(new not in (each, each._replace(lag=ZERO), Link(each.predecessor)) for each in known):
                 successor["after"] = (*known, new)
 
 
 def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Link]:
-    draft, sheet = values.draft, values.sheet
+    builder, sheet = values.builder, values.sheet
     name, mirror = sheet["name"][row], sheet[_MIRRORS[field]]
 
     def find(text: str) -> str | None:
@@ -88,11 +88,13 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
         if values.dialect is PLAIN and could_be_months(text):
             report_doubt(sheet, row, field, text)
         try:
-            return parse_lag(text, draft.minutes_per_day)
+            return parse_lag(text, builder.minutes_per_day)
         except ValueError as error:
             cause, remedy = cause_and_remedy(error)
-        message = f"{described(draft.rows[row])}, {sheet.title(field)}: the lag {cause}"
-        draft.fault(sheet.lines[row], "bad-value", message, "It is left out." if draft.exported else remedy)
+        message = f"{described(builder.rows[row])}, {sheet.title(field)}: the lag {cause}"
+        builder.fault(
+            sheet.lines[row], "bad-value", message, "It is left out." if builder.exported else remedy
+        )
         return ZERO
 
     return links_in(sheet[field][row], find, read_lag)

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 from propcache.api import cached_property
 
-from npi.formats.plans.draft import Draft
+from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table.sheet import Sheet
 
 
 class Lookup:
-    def __init__(self, draft: Draft, sheet: Sheet, by_row_number: bool) -> None:
-        self._draft, self._sheet, self._by_row_number = draft, sheet, by_row_number
-        self.ids: list[str] = [row["id"] for row in draft.rows]
+    def __init__(self, builder: PlanBuilder, sheet: Sheet, by_row_number: bool) -> None:
+        self._builder, self._sheet, self._by_row_number = builder, sheet, by_row_number
+        self.ids: list[str] = [row["id"] for row in builder.rows]
         self.row_of = dict(zip(self.ids, range(len(self.ids)), strict=True))
 
     def candidates(self, text: str) -> list[int]:
@@ -31,8 +31,8 @@ class Lookup:
             return self.ids[found[0]] if found else None
         chosen, lines = min(found, key=lambda n: (n > row, abs(n - row))), self._sheet.lines
         message = f'"{text}" names {len(found)} rows; the nearest is at line {lines[chosen]}'
-        remedy = "That one is taken." if self._draft.exported else "Name the row by its id."
-        self._draft.fault_once(lines[row], "ambiguous-name", message, remedy)
+        remedy = "That one is taken." if self._builder.exported else "Name the row by its id."
+        self._builder.fault_once(lines[row], "ambiguous-name", message, remedy)
         return self.ids[chosen]
 
     @cached_property

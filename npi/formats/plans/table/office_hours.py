@@ -3,21 +3,21 @@
 from collections import Counter
 from datetime import date, datetime, time, timedelta
 
-from npi.formats.plans.draft import Draft
-from npi.model.calendar import clock_time, shift_minutes
+from npi.formats.plans.builder import PlanBuilder
+from npi.model.plan.calendar import clock_time, shift_minutes
 
 _Columns = dict[str, list[date | None]]
 
 
-def in_our_hours(draft: Draft, columns: _Columns) -> _Columns:
+def in_our_hours(builder: PlanBuilder, columns: _Columns) -> _Columns:
     """Left at 09:00, every task would run an hour into the next day."""
     opens, closes = _usual_minute(columns["start"]), _usual_minute(columns["finish"])
-    shifts = next(filter(None, draft.calendar.week.values()))
+    shifts = next(filter(None, builder.calendar.week.values()))
     ours = shift_minutes(shifts[0])[0], shift_minutes(shifts[-1])[1]
-    if opens is None or closes is None or closes - opens < draft.minutes_per_day or (opens, closes) == ours:
+    if opens is None or closes is None or closes - opens < builder.minutes_per_day or (opens, closes) == ours:
         return columns
     theirs, as_read = " to ".join(map(clock_time, (opens, closes))), " to ".join(map(clock_time, ours))
-    draft.note(None, "office-hours", f"Its working day of {theirs} is read as {as_read}")
+    builder.note(None, "office-hours", f"Its working day of {theirs} is read as {as_read}")
     ours_for = dict(zip((opens, closes), ours, strict=True))
 
     def moved(moment: date | None) -> date | None:

@@ -4,38 +4,38 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from npi.formats.misplaced import refuse_evidence
-from npi.formats.plans.draft import Draft
-from npi.formats.plans.own_settings import joined_cells, read_settings
+from npi.formats.evidence_as_plan import refuse_evidence
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import ParsedPlan, PlanOptions
+from npi.formats.plans.builder import PlanBuilder
+from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
+from npi.formats.plans.table.column_guesses import guess_columns
 from npi.formats.plans.table.dialects import OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
-from npi.formats.plans.table.guesses import guess_columns
 from npi.formats.plans.table.hierarchy import read_hierarchy
-from npi.formats.plans.table.leftovers import note_what_is_left
 from npi.formats.plans.table.links import read_links
 from npi.formats.plans.table.lookup import Lookup
+from npi.formats.plans.table.non_task_rows import leave_out_stray_rows
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.stray_rows import leave_out_stray_rows
 from npi.formats.plans.table.timing import read_dates
+from npi.formats.plans.table.unread_columns import note_what_is_left
 from npi.formats.plans.table.values import Values
-from npi.formats.reading import PlanOptions, Reading
-from npi.formats.source import Source
-from npi.formats.tables.table import Table, find_table
+from npi.formats.tabular.table import Table, find_table
 from npi.model.diagnostics import InputError, raise_errors
-from npi.model.wording import some
+from npi.model.formatting import truncated_list
 
 
-def read(source: Source, options: PlanOptions) -> Reading:
+def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
     sheet, dialect = _plan_sheet(source, options)
-    draft = sheet.draft
+    builder = sheet.builder
     if settings := joined_cells(sheet["settings"]):
-        read_settings(draft, settings, sheet.lines[0])
+        read_settings(builder, settings, sheet.lines[0])
     elif dialect is OWN and sheet.has_header(RESULT_HEADERS[0]):
         message = "Its npi settings are gone, and with them its start, its calendars and its revision"
-        draft.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
+        builder.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
     leave_out_stray_rows(sheet, dialect)
     _begin_rows(sheet)
-    values, lookup = Values(draft, sheet, dialect), Lookup(draft, sheet, dialect.links_by_row)
+    values, lookup = Values(builder, sheet, dialect), Lookup(builder, sheet, dialect.links_by_row)
     values.read()
     read_links(values, lookup)
     read_hierarchy(values, lookup)
@@ -44,23 +44,23 @@ def read(source: Source, options: PlanOptions) -> Reading:
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
     note_what_is_left(sheet, dialect, unused)
     carried = fields.task_keys(sheet.places)
-    if any("parent" in row for row in draft.rows):  # indents give it without a column
+    if any("parent" in row for row in builder.rows):  # indents give it without a column
         carried.add("parent")
-    reading, ids_shift = draft.reading(), dialect.ids_shift or "id" not in sheet
+    parsed, ids_shift = builder.reading(), dialect.ids_shift or "id" not in sheet
     return replace(
-        reading,
+        parsed,
         columns={field: sheet.title(field) for field in sheet.places},
         unused_columns=unused,
         carried=frozenset(carried),
-        row_numbers={"": tuple(task.id for task in reading.program.tasks)} if ids_shift else {},
+        row_numbers={"": tuple(task.id for task in parsed.program.tasks)} if ids_shift else {},
     )
 
 
-def matched_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
+def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Dialect]:
     return _matched(source, options, _table(source, options))
 
 
-def _plan_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
+def _plan_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Dialect]:
     table = _table(source, options)
     try:
         sheet, dialect = _matched(source, options, table)
@@ -72,17 +72,17 @@ def _plan_sheet(source: Source, options: PlanOptions) -> tuple[Sheet, Dialect]:
     return sheet, dialect
 
 
-def _table(source: Source, options: PlanOptions) -> Table:
+def _table(source: InputFile, options: PlanOptions) -> Table:
     table = find_table(source, partial(fields.header_score, mapping=options.columns))
     if table is None:
         raise source.error("empty-file", "It is empty", "Save or export the plan again.")
     return table
 
 
-def _matched(source: Source, options: PlanOptions, table: Table) -> tuple[Sheet, Dialect]:
-    sheet = Sheet(Draft(source, options, PLAIN.name), table)
+def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[Sheet, Dialect]:
+    sheet = Sheet(PlanBuilder(source, options, PLAIN.name), table)
     dialect = dialect_of(sheet)
-    sheet.draft.format, sheet.draft.exported = dialect.name, dialect.exported
+    sheet.builder.format, sheet.builder.exported = dialect.name, dialect.exported
     ignored = set(dialect.ignored)
     if any(sheet["milestone"]) and not any(map(cells.is_yes_or_no, sheet["milestone"])):
         ignored.add("milestone")  # it names the milestone that each row is for
@@ -96,10 +96,10 @@ def _matched(source: Source, options: PlanOptions, table: Table) -> tuple[Sheet,
 
 
 def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
-    draft, headers = sheet.draft, some([name[:40] for name in sheet.header if name], 12)
-    if not sheet.table.score and not draft.options.columns and sum(map(bool, sheet.header)) < 2:
+    builder, headers = sheet.builder, truncated_list([name[:40] for name in sheet.header if name], 12)
+    if not sheet.table.score and not builder.options.columns and sum(map(bool, sheet.header)) < 2:
         remedy = "Use a program file, MS Project XML, CSV, Excel or PSPLIB."
-        raise draft.source.error("unknown-format", "It is not a plan in a format that npi reads", remedy)
+        raise builder.source.error("unknown-format", "It is not a plan in a format that npi reads", remedy)
     found = {
         "id": "id" in sheet or "name" in sheet,
         "duration": "duration" in sheet or sheet.is_dated or dialect.exported,
@@ -107,15 +107,17 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
     for field in found:
         if not found[field]:
             message = f"None of its columns ({headers}) is known as the {field}"
-            draft.error(
+            builder.error(
                 sheet.table.header_line, "missing-column", message, f'Name it: --column "{field}=HEADER".'
             )
-    if any(each.code in ("missing-column", "unknown-column", "unknown-field") for each in draft.diagnostics):
-        raise_errors(draft.diagnostics)
+    if any(
+        each.code in ("missing-column", "unknown-column", "unknown-field") for each in builder.diagnostics
+    ):
+        raise_errors(builder.diagnostics)
 
 
 def _begin_rows(sheet: Sheet) -> None:
-    draft = sheet.draft
+    builder = sheet.builder
     ids = sheet["id"] if "id" in sheet else list(map(str, sheet.numbers))
     if "." in (whole := "\n".join(ids)):
         if all(re.fullmatch(r"\d+\.0", name) for name in ids):
@@ -125,6 +127,6 @@ def _begin_rows(sheet: Sheet) -> None:
                 f'A spreadsheet has rounded the ids, as in "{rounded[0]}", so they no longer name their tasks'
             )
             remedy = "Import the file as the tool exported it, or go by row numbers with --column id=."
-            raise draft.source.error("rounded-ids", message, remedy, sheet.lines[ids.index(rounded[0])])
-    draft.rows = [{"id": task_id, "name": name} for task_id, name in zip(ids, sheet["name"], strict=True)]
-    draft.lines = list(sheet.lines)
+            raise builder.source.error("rounded-ids", message, remedy, sheet.lines[ids.index(rounded[0])])
+    builder.rows = [{"id": task_id, "name": name} for task_id, name in zip(ids, sheet["name"], strict=True)]
+    builder.lines = list(sheet.lines)

@@ -6,12 +6,13 @@ from bisect import bisect, bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
-from npi.formats.plans.draft import Draft
+from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table import fields
-from npi.formats.tables.formulas import unguarded
-from npi.formats.tables.table import MOST_CELLS, Table
+from npi.formats.tabular.formulas import unguarded
+from npi.formats.tabular.grid import MAX_CELLS
+from npi.formats.tabular.table import Table
 from npi.model.diagnostics import suggest
-from npi.model.plan import MOST_TASKS
+from npi.model.plan.tasks import MAX_TASKS
 
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
@@ -31,8 +32,8 @@ _GANTT_PROJECT_CELLS = {
 class Sheet:
     """Holds the rows that are not blank, by column."""
 
-    def __init__(self, draft: Draft, table: Table) -> None:
-        self.draft, self.table, self.header = draft, table, table.header
+    def __init__(self, builder: PlanBuilder, table: Table) -> None:
+        self.builder, self.table, self.header = builder, table, table.header
         self.lines: list[int] = []
         self.numbers: list[int] = []
         """Each row's place below the header, counting blank rows as a spreadsheet does."""
@@ -58,7 +59,7 @@ class Sheet:
 
     def _rows(self) -> Iterator[list[str]]:
         width, header, after_gap = len(self.header), self.header, False
-        most_rows = min(MOST_TASKS, MOST_CELLS // width)
+        most_rows = min(MAX_TASKS, MAX_CELLS // width)
         for number, (line, cells) in enumerate(self.table.rows(), start=1):
             if not "".join(cells).strip():
                 after_gap = True
@@ -66,7 +67,7 @@ class Sheet:
             if cells[0] == header[0] and self._begins_another_table(cells, line, after_gap):
                 return
             if len(self.lines) == most_rows:
-                raise self.draft.source.error("too-large", f"It holds over {most_rows:,} rows", "Split it.")
+                raise self.builder.source.error("too-large", f"It holds over {most_rows:,} rows", "Split it.")
             if len(cells) > width:
                 self._beyond_the_header(line, " ".join(cells[width:]).strip())
             after_gap = False
@@ -77,14 +78,14 @@ class Sheet:
     def _beyond_the_header(self, line: int, extra: str) -> None:
         if extra:
             message = f'This row has "{extra[:60]}" beyond the last header'
-            self.draft.error(line, "extra-cells", message, "Name that column, or quote a cell with commas.")
+            self.builder.error(line, "extra-cells", message, "Name that column, or quote a cell with commas.")
         else:
             self.overlong.add(line)
 
     def _begins_another_table(self, cells: list[str], line: int, after_gap: bool) -> bool:
         another = after_gap and bool(cells[0]) and [c.strip() for c in cells[:3]] != self.header[:3]
         if another:
-            self.draft.note(line, "second-table", "Another table begins here, and is not read")
+            self.builder.note(line, "second-table", "Another table begins here, and is not read")
         return another
 
     def _is_translated_gantt_project(self) -> bool:
@@ -115,14 +116,14 @@ class Sheet:
     def _mapped(self) -> dict[str, list[int]]:
         """An empty header keeps a field from being read."""
         mapped, keys = {}, list(map(fields.header_key, self.header))
-        for name, header in self.draft.options.columns.items():
+        for name, header in self.builder.options.columns.items():
             places = [n for n, key in enumerate(keys) if header and key == fields.header_key(header)]
             if not (field := fields.field_named(name)):
                 remedy = suggest(name, fields.FIELDS, f"Use one of: {', '.join(fields.FIELDS)}.")
-                self.draft.error(None, "unknown-field", f'A task has no field "{name}" to map', remedy)
+                self.builder.error(None, "unknown-field", f'A task has no field "{name}" to map', remedy)
             elif header and not places:
                 remedy = suggest(header, filter(None, self.header))
-                self.draft.error(
+                self.builder.error(
                     self.table.header_line, "unknown-column", f'It has no column "{header}"', remedy
                 )
             else:

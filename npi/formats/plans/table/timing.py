@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import partial
 
-from npi.formats.plans.draft import Row, described
+from npi.formats.parsed_plan import StoredDates
+from npi.formats.plans.builder import Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.spans import Spans
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
 from npi.formats.plans.table.office_hours import in_our_hours
 from npi.formats.plans.table.values import Values
-from npi.formats.reading import StoredDates
-from npi.formats.tables.dates import Dates
-from npi.model.moments import date_of
+from npi.formats.tabular.dates import Dates
+from npi.model.dates import date_of
 
 _DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
@@ -33,21 +33,21 @@ class _Dated:
 
 
 def read_dates(values: Values) -> None:
-    draft, sheet = values.draft, values.sheet
+    builder, sheet = values.builder, values.sheet
     if not any(field in sheet for field in (*_DATE_FIELDS, "constraint")):
         return
     dates = Dates(
-        (cell for field in _DATE_FIELDS for cell in set(sheet[field]) if cell), draft.options.date_order
+        (cell for field in _DATE_FIELDS for cell in set(sheet[field]) if cell), builder.options.date_order
     )
     read = {field: values.of(field, partial(_moment, dates)) for field in _DATE_FIELDS}
     if values.dialect.schedules:
-        read = in_our_hours(draft, read)
+        read = in_our_hours(builder, read)
     for field in _DIRECT:
         values.put(field, read[field])
     _read_constraints(values, read["constraint_date"])
-    summaries, linked = {row.get("parent") for row in draft.rows}, _linked(draft.rows)
+    summaries, linked = {row.get("parent") for row in builder.rows}, _linked(builder.rows)
     columns = zip(
-        draft.rows, draft.lines, read["start"], read["finish"], read["due"], sheet["mode"], strict=True
+        builder.rows, builder.lines, read["start"], read["finish"], read["due"], sheet["mode"], strict=True
     )
     rows = [
         _Dated(
@@ -55,7 +55,7 @@ def read_dates(values: Values) -> None:
         )
         for row, line, start, finish, due, mode in columns
     ]
-    spans = Spans(draft.calendar, draft.minutes_per_day)
+    spans = Spans(builder.calendar, builder.minutes_per_day)
     for each in rows:
         _settle_finish(values, each, spans)
     _settle_plan_start(values, rows)
@@ -65,17 +65,17 @@ def read_dates(values: Values) -> None:
 
 
 def _keep_stored_dates(values: Values, rows: list[_Dated], read: dict[str, list[date | None]]) -> None:
-    draft = values.draft
+    builder = values.builder
     if values.dialect is not OWN:
         stored = [StoredDates(each.start, each.finish) for each in rows]
-    elif draft.options.joins:
+    elif builder.options.joins:
         return  # a program's forecast rests on evidence too, so its own export has nothing to compare
     else:
         forecasts = zip(read["forecast_start"], read["forecast_finish"], strict=True)
         stored = [StoredDates(start, finish, own_forecast=True) for start, finish in forecasts]
     for each, theirs in zip(rows, stored, strict=True):
         if theirs.start or theirs.finish:
-            draft.stored_dates[each.row["id"]] = theirs
+            builder.stored_dates[each.row["id"]] = theirs
 
 
 def _moment(dates: Dates, text: str) -> date:
@@ -92,13 +92,15 @@ def _read_constraints(values: Values, dates: list[date | None]) -> None:
     values.put(
         "constraint", [kind and {"type": kind, "date": day} for kind, day in zip(kinds, dates, strict=True)]
     )
-    draft = values.draft
-    for row, line, kind, day in zip(draft.rows, draft.lines, values.sheet["constraint"], dates, strict=True):
+    builder = values.builder
+    for row, line, kind, day in zip(
+        builder.rows, builder.lines, values.sheet["constraint"], dates, strict=True
+    ):
         if day and not kind:
             message = (
                 f"{described(row)} has a constraint date and no constraint type, so the date is not used"
             )
-            draft.note(line, "untyped-constraint", message, "Add a type, such as start no earlier than.")
+            builder.note(line, "untyped-constraint", message, "Add a type, such as start no earlier than.")
 
 
 def _linked(rows: list[Row]) -> set[str]:
@@ -117,27 +119,27 @@ def _settle_finish(values: Values, each: _Dated, spans: Spans) -> None:
         return
     if date_of(each.finish) < date_of(each.start):
         message = f"{described(row)} finishes on {each.finish}, before it starts on {each.start}"
-        values.draft.fault(each.line, "bad-estimate", message, "Correct one of the two.")
+        values.builder.fault(each.line, "bad-estimate", message, "Correct one of the two.")
         each.finish = None
     elif "estimate" not in row and not each.manual and not (row.get("kind") and each.start == each.finish):
         try:
             row["estimate"] = spans.length(each.start, each.finish)
         except ValueError:
-            values.draft.fault(
+            values.builder.fault(
                 each.line, "bad-estimate", f"{described(row)} lasts too long", "Check its years."
             )
 
 
 def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
     """The earliest start, unless a start was given and some rows have only that to go by."""
-    draft = values.draft
+    builder = values.builder
     starts = [moment for each in rows if (moment := each.start or each.row.get("actual_start"))]
-    if not starts or "start" in draft.settings:
+    if not starts or "start" in builder.settings:
         return
     earliest = min(starts, key=lambda moment: moment.isoformat())
     undated = any(not (each.start or each.linked or each.summary) for each in rows)
-    if not undated or draft.options.start in (None, earliest):
-        draft.settings["start"] = earliest
+    if not undated or builder.options.start in (None, earliest):
+        builder.settings["start"] = earliest
 
 
 def _place(values: Values, each: _Dated) -> None:
@@ -150,7 +152,7 @@ def _place(values: Values, each: _Dated) -> None:
         row["manual"] = {"start": each.start, "finish": each.finish}
     elif "constraint" in row or (dialect.schedules and (each.linked or each.summary)):
         return
-    elif each.start and (each.start != values.draft.settings.get("start") or each.linked):
+    elif each.start and (each.start != values.builder.settings.get("start") or each.linked):
         row["constraint"] = {"type": "start_no_earlier_than", "date": each.start}
     elif each.finish and not each.start and not each.summary:
         row["constraint"] = {"type": "finish_no_earlier_than", "date": each.finish}

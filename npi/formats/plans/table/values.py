@@ -4,25 +4,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from npi.formats.plans.draft import Draft, described
+from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.tables.dates import AmbiguousDateError
-from npi.formats.tables.numbers import Numbers
+from npi.formats.tabular.dates import AmbiguousDateError
+from npi.formats.tabular.numbers import Numbers
 from npi.model.diagnostics import cause_and_remedy
-from npi.model.duration import Duration
-from npi.model.plan import DEFAULT_PRIORITY
+from npi.model.plan.duration import Duration
+from npi.model.plan.tasks import DEFAULT_PRIORITY
 
 _Value = TypeVar("_Value")
 _NAMES = ("axis", "phase", "group", "owner", "tags", "calendar")
 
 
 class Values:
-    def __init__(self, draft: Draft, sheet: Sheet, dialect: Dialect) -> None:
-        self.draft, self.sheet, self.dialect = draft, sheet, dialect
+    def __init__(self, builder: PlanBuilder, sheet: Sheet, dialect: Dialect) -> None:
+        self.builder, self.sheet, self.dialect = builder, sheet, dialect
 
     def of(self, field: str, parse: Callable[[str], _Value], code: str = "bad-value") -> list[_Value | None]:
         """Each row's value, or None. Each distinct text is parsed once."""
@@ -48,20 +48,20 @@ class Values:
         return not text or translated or text.casefold() in cells.PLACEHOLDERS
 
     def _report(self, row: int, field: str, error: ValueError, code: str) -> None:
-        draft, line = self.draft, self.sheet.lines[row]
+        builder, line = self.builder, self.sheet.lines[row]
         cause, remedy = cause_and_remedy(error)
-        message = f"{described(draft.rows[row])}, {self.sheet.title(field)}: {cause}"
+        message = f"{described(builder.rows[row])}, {self.sheet.title(field)}: {cause}"
         if not isinstance(error, AmbiguousDateError):
-            draft.fault(line, code, message, remedy)
-        elif all(found.code != "ambiguous-date" for found in draft.diagnostics):
+            builder.fault(line, code, message, remedy)
+        elif all(found.code != "ambiguous-date" for found in builder.diagnostics):
             remedy = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
-            draft.error(line, "ambiguous-date", message, remedy)
+            builder.error(line, "ambiguous-date", message, remedy)
 
     def numbers(self, field: str) -> Numbers:
         return Numbers(self.sheet[field], self.sheet.table.grid.separator)
 
     def put(self, key: str, values: list[Any], default: object = None) -> None:
-        for row, value in zip(self.draft.rows, values, strict=True):
+        for row, value in zip(self.builder.rows, values, strict=True):
             if value is not None and value != default:
                 row[key] = value
 
@@ -71,7 +71,7 @@ class Values:
             cells.length,
             numbers=self.numbers(field),
             bare_unit=unit,
-            minutes_per_day=self.draft.minutes_per_day,
+            minutes_per_day=self.builder.minutes_per_day,
         )
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
@@ -82,7 +82,7 @@ class Values:
     def read(self) -> None:
         """All but dates, links, hierarchy and ranges."""
         sheet = self.sheet
-        for row, estimate in zip(self.draft.rows, self.lengths("duration", "bad-estimate"), strict=True):
+        for row, estimate in zip(self.builder.rows, self.lengths("duration", "bad-estimate"), strict=True):
             if estimate:
                 row["estimate"] = estimate
         simple: dict[str, tuple[Callable[[str], object], object]] = {
@@ -109,8 +109,8 @@ class Values:
         self._read_progress()
 
     def _calendar(self, name: str) -> str:
-        joined = self.draft.options.joins
-        if name in self.draft.settings.get("calendars", ()) or (joined and name in joined.calendars):
+        joined = self.builder.options.joins
+        if name in self.builder.settings.get("calendars", ()) or (joined and name in joined.calendars):
             return name
         if name.casefold() == "standard":
             return ""
@@ -122,7 +122,7 @@ class Values:
         if "best" not in self.sheet and "worst" not in self.sheet:
             return
         for row, best, worst in zip(
-            self.draft.rows, self.lengths("best"), self.lengths("worst"), strict=True
+            self.builder.rows, self.lengths("best"), self.lengths("worst"), strict=True
         ):
             ends = (best or row.get("estimate"), worst or row.get("estimate"))
             if (best or worst) and all(ends):
@@ -141,7 +141,7 @@ class Values:
             self._read_remaining()
 
     def _read_remaining(self) -> None:
-        for row, left in zip(self.draft.rows, self.lengths("remaining"), strict=True):
+        for row, left in zip(self.builder.rows, self.lengths("remaining"), strict=True):
             if left and self.dialect is JIRA:
                 row.setdefault("estimate", left)
             # Jira and MS Project repeat the estimate here until work is logged.

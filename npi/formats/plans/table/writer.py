@@ -7,19 +7,19 @@ from datetime import date, datetime, time
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from npi.formats.exporting import Computed, Export, storable
-from npi.formats.plans.own_settings import as_cells, settings_text
+from npi.formats.plan_export import Computed, Export, storable
+from npi.formats.plans.embedded_settings import as_cells, settings_text
 from npi.formats.plans.table.dialects import RESULT_HEADERS
 from npi.formats.plans.table.link_cells import written_link
-from npi.formats.tables.formulas import guarded
-from npi.model.plan import DEFAULT_PRIORITY, Plan, Task
+from npi.formats.tabular.formulas import guarded
+from npi.model.plan.tasks import DEFAULT_PRIORITY, Plan, Task
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell as ExcelCell
 
 Cell = str | float | date | None
 
-_MOST_INDENT = 15
+_MAX_INDENT = 15
 _FIRST = ("ID", "Name", "Duration", "Predecessors")
 _ALWAYS = (*_FIRST, "Owner", "% complete", "Actual start", "Actual finish")
 _INPUTS: dict[str, Callable[[Task], object]] = {
@@ -91,7 +91,7 @@ def write_excel(export: Export) -> bytes:
         depth, is_summary = next(styles, (0, False))  # the settings may run on below the tasks
         if depth or is_summary:
             name = cells[_FIRST.index("Name")]
-            name.alignment, name.font = Alignment(indent=min(depth, _MOST_INDENT)), Font(bold=is_summary)
+            name.alignment, name.font = Alignment(indent=min(depth, _MAX_INDENT)), Font(bold=is_summary)
         sheet.append(cells)
     data = io.BytesIO()
     book.save(data)

@@ -4,8 +4,8 @@ from npi.reports.pack.charts.rows import bar_drawings, gantt_drawings
 from npi.reports.pack.charts.shapes import Canvas, Drawing, Label
 from npi.reports.pack.charts.trends import fever_drawing, forecast_drawing
 from npi.reports.pack.document import Bars, Chart, FeverChart, ForecastChart, Gantt
-from npi.reports.pack.lettering import one_line, reworded
 from npi.reports.pack.palette import MUTED
+from npi.reports.pack.text_metrics import one_line, reworded
 
 
 def drawings(chart: Chart, canvas: Canvas) -> list[Drawing]:

@@ -8,13 +8,13 @@ from typing import TypeVar
 from npi.reports.pack.charts.scales import MARKER_STROKES, Scale, day_scale, day_ticks, marker_words
 from npi.reports.pack.charts.shapes import Box, Canvas, Drawing, Label, Line, Shape, spot
 from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
-from npi.reports.pack.lettering import shorten, text_width
 from npi.reports.pack.palette import ACCENT, INK, MUTED, PAPER, RULE, TONES, WASH
+from npi.reports.pack.text_metrics import shorten, text_width
 
 Item = TypeVar("Item")
 
 _ROW, _LANE, _GAP = 1.7, 1.4, 0.6  # in ems
-_MOST_FOR_NAMES = 0.42
+_MAX_FOR_NAMES = 0.42
 _THINNEST_BAR = 1.5
 _KEY = {"work": "Work", "wait": "Rework, review or veto", "milestone": "Milestone"}
 
@@ -24,7 +24,7 @@ def gantt_drawings(chart: Gantt, canvas: Canvas) -> Iterator[Drawing]:
     em = canvas.font_size
     days = [day for span in chart.spans for day in (span.start, span.finish)]
     days += [marker.day for marker in chart.markers]
-    most = canvas.width * _MOST_FOR_NAMES
+    most = canvas.width * _MAX_FOR_NAMES
     flag_widths = [text_width(marker_words(marker, most - em, em), em) + em for marker in chart.markers]
     x = day_scale(days, max([_names_width(chart.spans, canvas), *flag_widths]), canvas.width - em)
     flags = _flags(chart.markers, x, canvas)
@@ -108,7 +108,7 @@ def bar_drawings(chart: Bars, canvas: Canvas) -> Iterator[Drawing]:
 def _names_width(items: Sequence[Span | Bar], canvas: Canvas) -> float:
     """Room to spare keeps the widest name from being shortened by rounding."""
     widest = max(text_width(item.label, canvas.font_size) for item in items)
-    return min(canvas.width * _MOST_FOR_NAMES, widest + 3 * _GAP * canvas.font_size)
+    return min(canvas.width * _MAX_FOR_NAMES, widest + 3 * _GAP * canvas.font_size)
 
 
 def _name(text: str, x: Scale, y: float, em: float) -> Label:

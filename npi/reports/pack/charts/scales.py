@@ -6,15 +6,15 @@ from itertools import count
 from math import ceil
 from typing import NamedTuple
 
-from npi.model.wording import day
+from npi.model.formatting import format_date
 from npi.reports.pack.charts.shapes import Stroke
 from npi.reports.pack.document import Marker
-from npi.reports.pack.lettering import shorten, text_width
+from npi.reports.pack.text_metrics import shorten, text_width
 
 MARKER_STROKES: tuple[Stroke, ...] = ("dashed", "dotted", "solid")
 
 _MARGIN = 0.04
-_FEWEST_SPARE_DAYS = 2
+_MIN_SPARE_DAYS = 2
 
 
 class Scale(NamedTuple):
@@ -31,7 +31,7 @@ def day_scale(days: Iterable[date], start: float, end: float) -> Scale:
     """Takes ordinals, and leaves a little room at both ends."""
     ordinals = [each.toordinal() for each in days]
     first, last = min(ordinals), max(ordinals)
-    spare = max(_FEWEST_SPARE_DAYS, (last - first) * _MARGIN)
+    spare = max(_MIN_SPARE_DAYS, (last - first) * _MARGIN)
     return Scale(max(1, first - spare), min(date.max.toordinal(), last + spare), start, end)
 
 
@@ -41,12 +41,12 @@ def day_ticks(scale: Scale, spacing: float) -> list[tuple[float, str]]:
     least_days = spacing * (scale.high - scale.low) / abs(scale.end - scale.start)
     if step := next((days for days in (1, 2, 7, 14, 28) if days >= least_days), None):
         days = [date.fromordinal(each) for each in range(first, last + 1) if (each - 1) % step == 0]
-        return [(scale(each.toordinal()), day(each).rpartition(" ")[0]) for each in days]
+        return [(scale(each.toordinal()), format_date(each).rpartition(" ")[0]) for each in days]
     months = next(each for each in _month_steps() if each * 30 >= least_days)
     years = range(date.fromordinal(first).year, date.fromordinal(last).year + 1)
     days = [date(year, 1 + at, 1) for year in years for at in range(12) if (year * 12 + at) % months == 0]
     return [
-        (scale(each.toordinal()), str(each.year) if months >= 12 else day(each).partition(" ")[2])
+        (scale(each.toordinal()), str(each.year) if months >= 12 else format_date(each).partition(" ")[2])
         for each in days
         if first <= each.toordinal() <= last
     ]
@@ -64,5 +64,5 @@ def round_step(extent: float, most: int) -> int:
 
 
 def marker_words(marker: Marker, width: float, size: float) -> str:
-    when = f" {day(marker.day)}"
+    when = f" {format_date(marker.day)}"
     return shorten(marker.label, width - text_width(when, size), size) + when

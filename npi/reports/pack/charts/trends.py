@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise
 from math import ceil, floor
 
-from npi.model.wording import day
+from npi.model.formatting import format_date
 from npi.reports.pack.charts.scales import (
     MARKER_STROKES,
     Scale,
@@ -15,10 +15,10 @@ from npi.reports.pack.charts.scales import (
 )
 from npi.reports.pack.charts.shapes import Anchor, Area, Canvas, Drawing, Label, Line, Point, Shape, spot
 from npi.reports.pack.document import FeverChart, ForecastChart, Marker
-from npi.reports.pack.lettering import LINE_HEIGHT, text_width
 from npi.reports.pack.palette import ACCENT, INK, MUTED, RULE, TONES
+from npi.reports.pack.text_metrics import LINE_HEIGHT, text_width
 
-_MOST_DOTS = 30  # more run together, and hide the line
+_MAX_DOTS = 30  # more run together, and hide the line
 
 
 def fever_drawing(chart: FeverChart, canvas: Canvas) -> Drawing:
@@ -39,7 +39,7 @@ def fever_drawing(chart: FeverChart, canvas: Canvas) -> Drawing:
         *_trail(points, points, em),
     ]
     now = chart.points[-1]
-    words = f"{day(now.day)}: {now.used_percent:.0f}%"
+    words = f"{format_date(now.day)}: {now.used_percent:.0f}%"
     start = canvas.width - text_width(words, em, True)
     shapes += [spot((start - 0.7 * em, 0.7 * em), 0.8 * em, INK), Label(start, 0.7 * em, words, bold=True)]
     return Drawing(canvas, shapes)
@@ -97,6 +97,6 @@ def _spread(wanted: Sequence[float], gap: float, lowest: float) -> list[float]:
 def _trail(path: Sequence[Point], points: Sequence[Point], em: float) -> Iterator[Shape]:
     if len(set(path)) > 1:
         yield Line(tuple(path), ACCENT, 1.5)
-    if len(points) <= _MOST_DOTS:
+    if len(points) <= _MAX_DOTS:
         yield from (spot(point, 0.45 * em, ACCENT) for point in points[:-1])
     yield spot(points[-1], 0.8 * em, INK)

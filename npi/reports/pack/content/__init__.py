@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from npi.model.wording import day
+from npi.model.formatting import format_date
 from npi.readiness.goals import goal
-from npi.reports.goal_words import date_words
 from npi.reports.pack.content import criteria, decisions, grids, groups, health, movement, path
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.figures import key_figures
 from npi.reports.pack.content.lists import Part, WholeList, clip, gate_state, tone_of
 from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
-from npi.reports.words import reason_words, verdict_sentence
+from npi.reports.text.goals import date_words
+from npi.reports.text.status import reason_words, verdict_sentence
 
-_MOST_BLOCKERS, _MOST_DECISIONS, _MOST_GRID_ROWS = 6, 5, 10  # on page one
-_FIRST_PAGE_CHARACTERS, _LONGEST_REASON = 160, 260
+_MAX_BLOCKERS, _MAX_DECISIONS, _MAX_GRID_ROWS = 6, 5, 10  # on page one
+_FIRST_PAGE_CHARACTERS, _MAX_REASON_LENGTH = 160, 260
 _DRAFT, _SAMPLE = "DRAFT", "SAMPLE DATA"
 _GATES = "Gates"
 _SECTIONS = {
@@ -33,10 +33,10 @@ _SECTIONS = {
 
 def draft_of(facts: Facts) -> Pack:
     first_page = [
-        (decisions.blockers(facts), _MOST_BLOCKERS),
-        (decisions.decisions(facts), _MOST_DECISIONS),
-        (grids.axes_by_gate(facts), _MOST_GRID_ROWS),
-        (grids.groups_by_gate(facts), _MOST_GRID_ROWS),
+        (decisions.blockers(facts), _MAX_BLOCKERS),
+        (decisions.decisions(facts), _MAX_DECISIONS),
+        (grids.axes_by_gate(facts), _MAX_GRID_ROWS),
+        (grids.groups_by_gate(facts), _MAX_GRID_ROWS),
     ]
     shortened = [whole for whole, most in first_page if not whole.fits(most, _FIRST_PAGE_CHARACTERS)]
     gates = grids.all_gates(facts)
@@ -55,7 +55,7 @@ def draft_of(facts: Facts) -> Pack:
         marks=(_DRAFT, _SAMPLE) if program.sample else (_DRAFT,),
         moment=moment,
         ledger_hash=facts.now.entries[-1].hash,
-        footer=f"{clip(program.id, 40)} · {day(moment)}",
+        footer=f"{clip(program.id, 40)} · {format_date(moment)}",
         summary=_summary(facts, first_page),
         sections=tuple(
             Section(title=title, blocks=tuple(_blocks(parts)))
@@ -75,7 +75,7 @@ def as_frozen(draft: Pack, number: int, by: str) -> Pack:
 
 
 def _as_of(moment: datetime) -> str:
-    return f"As of {day(moment)} {moment:%H:%M %Z}"
+    return f"As of {format_date(moment)} {moment:%H:%M %Z}"
 
 
 def _summary(facts: Facts, first_page: Iterable[tuple[WholeList, int]]) -> Summary:
@@ -98,7 +98,7 @@ def _summary(facts: Facts, first_page: Iterable[tuple[WholeList, int]]) -> Summa
 def _reason(facts: Facts) -> str:
     if facts.gate.declared:
         return "It closed before the program was loaded, and so was declared, not judged."
-    reason = clip(reason_words(facts.assessment, facts.gate.phase.id), _LONGEST_REASON)
+    reason = clip(reason_words(facts.assessment, facts.gate.phase.id), _MAX_REASON_LENGTH)
     if not facts.gates_ignore_plan:
         return reason
     finish = date_words(goal(facts.assessment, None))

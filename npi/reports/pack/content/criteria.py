@@ -4,23 +4,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from npi.gating.verdicts import counts_roster
-from npi.gating.waivers import Waiver, last_day
-from npi.model.builds import build_text
-from npi.model.criteria import WORST_FIRST, Criterion
-from npi.model.wording import age, count
+from npi.gating.selection.scope import counts_roster
+from npi.gating.verdicts.waivers import Waiver, last_day
+from npi.model.formatting import format_age, pluralize
+from npi.model.program.builds import build_text
+from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
-from npi.reports.words import summary_beside_basis
+from npi.reports.text.status import summary_beside_basis
 
-_MOST_CRITERIA = 120
+_MAX_CRITERIA = 120
 _HEADINGS = columns(
     ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4), ("Coverage", 4), ("Build", 1.8), ("Age", 1)
 )
 
 
 def criteria(facts: Facts) -> Iterator[Part]:
-    verdicts = facts.assessment.standing.verdicts
+    verdicts = facts.assessment.evaluation.verdicts
     yield " ".join(_opening(facts))
     worst_first = sorted(facts.criteria, key=lambda each: WORST_FIRST.index(verdicts[each.id].state))
     rows = [_row(facts, each) for each in worst_first]
@@ -29,19 +29,19 @@ def criteria(facts: Facts) -> Iterator[Part]:
         _HEADINGS,
         rows,
         note="Age is that of the newest result.",
-        most=_MOST_CRITERIA,
+        most=_MAX_CRITERIA,
     )
     yield _all_criteria(facts)
 
 
 def _opening(facts: Facts) -> Iterator[str]:
-    verdicts, name = facts.assessment.standing.verdicts, facts.gate.phase.name
+    verdicts, name = facts.assessment.evaluation.verdicts, facts.gate.phase.name
     states = Counter(verdicts[each.id].state for each in facts.criteria)
     if not states:
         yield f"{name} has no criteria."
     else:
         tally = ", ".join(f"{states[state]:,} {state}" for state in WORST_FIRST if states[state])
-        yield f"{name} has {count(len(facts.criteria), 'criterion', 'criteria')}: {tally}."
+        yield f"{name} has {pluralize(len(facts.criteria), 'criterion', 'criteria')}: {tally}."
         if not facts.is_open:
             yield "They are judged on today's evidence, not on that of its exit."
     if others := len(facts.program.criteria) - len(facts.criteria):
@@ -49,29 +49,29 @@ def _opening(facts: Facts) -> Iterator[str]:
 
 
 def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
-    standing = facts.assessment.standing
-    verdict = standing.verdicts[criterion.id]
-    build = standing.builds.at(facts.now.moment, criterion.depends_on)
+    evaluation = facts.assessment.evaluation
+    verdict = evaluation.verdicts[criterion.id]
+    build = evaluation.builds.at(facts.now.moment, criterion.depends_on)
     return (
         criterion.title,
         state_cell(verdict.state),
         summary_beside_basis(verdict),
         "; ".join(filter(None, (_nodes_heard(facts, criterion), verdict.basis))),
         build_text(build).replace(",", ", "),
-        age(facts.now.moment - verdict.newest) if verdict.newest else "no result",
+        format_age(facts.now.moment - verdict.newest) if verdict.newest else "no result",
     )
 
 
 def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
-    verdict, roster = facts.assessment.standing.verdicts[criterion.id], len(facts.program.roster(criterion))
+    verdict, roster = facts.assessment.evaluation.verdicts[criterion.id], len(facts.program.roster(criterion))
     if not (roster and counts_roster(criterion)):
         return ""
     heard = roster - len(verdict.silent) if verdict.newest else 0
-    return f"{heard:,} of {count(roster, 'node')} current"
+    return f"{heard:,} of {pluralize(roster, 'node')} current"
 
 
 def _all_criteria(facts: Facts) -> WholeList:
-    verdicts = facts.assessment.standing.verdicts
+    verdicts = facts.assessment.evaluation.verdicts
     rows = []
     for each in facts.program.criteria:
         failing, silent = ", ".join(verdicts[each.id].failing), ", ".join(verdicts[each.id].silent)
@@ -82,14 +82,14 @@ def _all_criteria(facts: Facts) -> WholeList:
 
 
 def lapses(facts: Facts) -> Iterator[Part]:
-    standing = facts.assessment.standing
-    rows = [_waiver_row(facts, each) for each in standing.waivers if each.state == "live"]
+    evaluation = facts.assessment.evaluation
+    rows = [_waiver_row(facts, each) for each in evaluation.waivers if each.state == "live"]
     headings = columns(("Criterion", 3), ("Covers", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
     yield WholeList("Waivers in force", headings, rows, "No waiver is in force.")
     ending = sorted(
         (facts.local(when), each.title)
         for each in facts.criteria
-        if (when := standing.verdicts[each.id].lapses) and _before_gate(facts, each, when)
+        if (when := evaluation.verdicts[each.id].lapses) and _before_gate(facts, each, when)
     )
     yield WholeList(
         "Evidence that lapses",

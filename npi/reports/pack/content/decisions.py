@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from npi.gating.sentences import awaited, describe
-from npi.gating.todos import Desk
-from npi.model.nodes import criterion_node
-from npi.model.wording import day
+from npi.gating.gates.inbox import Inbox
+from npi.gating.ledger_text import awaited, describe
+from npi.model.formatting import format_date
+from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.flags import gate_flags
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import WholeList, columns
@@ -35,12 +35,12 @@ def decisions(facts: Facts) -> WholeList:
 
 
 def _on_the_gate(facts: Facts) -> _Decisions:
-    gate, standing = facts.gate, facts.assessment.standing
+    gate, evaluation = facts.gate, facts.assessment.evaluation
     if gate.state == "ready":
         yield f"Record the {gate.phase.name} exit.", facts.tpms
     for signoff in gate.signoffs:
         group, signers = signoff.group, ", ".join(signoff.group.signers)
-        desk = Desk(facts.program, standing, facts.now.moment.date(), next(iter(group.signers), ""))
+        desk = Inbox(facts.program, evaluation, facts.now.moment.date(), next(iter(group.signers), ""))
         due = {(todo.kind, todo.phase, todo.group) for todo in desk.todos()}
         if signoff.state == "vetoed":
             yield f"Agree how and when {group.title} lifts its veto.", signers
@@ -49,15 +49,15 @@ def _on_the_gate(facts: Facts) -> _Decisions:
 
 
 def _on_failures(facts: Facts) -> _Decisions:
-    gate, standing = facts.gate, facts.assessment.standing
+    gate, evaluation = facts.gate, facts.assessment.evaluation
     owners = {blocker.node: blocker.owner for blocker in gate.blockers}
     for each in facts.criteria:
-        if standing.verdicts[each.id].state == "failed":
+        if evaluation.verdicts[each.id].state == "failed":
             yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
 
 
 def _on_requests(facts: Facts) -> _Decisions:
-    for request in facts.assessment.standing.requests:
+    for request in facts.assessment.evaluation.requests:
         text = f"Confirm or reject entry {request.number}: {describe(request.entry, facts.program)}"
         yield text, "; ".join(awaited(facts.program, request))
 
@@ -66,15 +66,18 @@ def _on_dates(facts: Facts) -> _Decisions:
     if facts.gates_ignore_plan:
         yield "Give the plan's tasks their phases, so that they move the gates.", facts.tpms
     if facts.fever and facts.fever.zone == "red":
-        commitment = day(facts.fever.baseline.terms.commitment)
+        commitment = format_date(facts.fever.baseline.terms.commitment)
         yield f"The buffer is red: recover time, or move the commitment of {commitment}.", facts.tpms
     forecast, deadline = facts.assessment.forecast(facts.gate.phase.id), facts.gate.phase.deadline
     if deadline and (forecast.float_days or 0) < 0:
-        yield f"The forecast misses the deadline of {day(deadline)}: recover time, or move it.", facts.tpms
-    for open_end in forecast.open_ends:
+        yield (
+            f"The forecast misses the deadline of {format_date(deadline)}: recover time, or move it.",
+            facts.tpms,
+        )
+    for open_end in forecast.unestimated_reasons:
         yield f"{open_end}: agree a date, so that the forecast is firm.", facts.tpms
     if facts.supply.state == "exceeded":
-        short = day(facts.supply.shortages[0].start)
+        short = format_date(facts.supply.shortages[0].start)
         yield f"Servers run short from {short}: add some, drop work, or accept later dates.", facts.tpms
 
 

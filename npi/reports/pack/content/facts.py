@@ -7,20 +7,20 @@ from datetime import datetime
 import numpy as np
 from propcache.api import cached_property
 
-from npi.gating.gates import Gate
-from npi.model.criteria import Criterion
-from npi.model.nodes import gate_node, node_kind
-from npi.model.program import Program
+from npi.gating.gates.gates import Gate
+from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, fever
-from npi.readiness.diffs import Diff, Snapshot
+from npi.readiness.diffs import Diff, DiffSide
 from npi.readiness.goals import Goal, goal
 from npi.readiness.playbook.findings import Audit
 from npi.readiness.risk import Odds, Risk, assess_risk
 from npi.schedule.checks import Check
+from npi.schedule.cpm.schedule import Days
 from npi.schedule.drag import drag_days
 from npi.schedule.levelling.demand import SupplyCheck, check_supply
-from npi.schedule.schedule import Days
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Facts:
     """None where the plan is too large to wait for them."""
 
     @property
-    def now(self) -> Snapshot:
+    def now(self) -> DiffSide:
         return self.diff.after
 
     @property

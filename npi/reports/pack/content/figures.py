@@ -1,11 +1,11 @@
 """The key figures of page one."""
 
-from npi.model.wording import count, day
-from npi.reports.diff_words import gate_move_words
-from npi.reports.goal_words import ZONE_WORDS, chance_words, date_words, used_words
+from npi.model.formatting import format_date, pluralize
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.document import Figure
-from npi.reports.words import forecast_words, ttp_words
+from npi.reports.text.diffs import gate_move_words
+from npi.reports.text.goals import ZONE_WORDS, chance_words, date_words, used_words
+from npi.reports.text.status import forecast_words, ttp_words
 
 
 def key_figures(facts: Facts) -> tuple[Figure, ...]:
@@ -18,7 +18,7 @@ def _forecast(facts: Facts) -> Figure:
     if not facts.is_open:
         recorded = f"Recorded by {facts.gate.exit.by}" if facts.gate.exit else ""
         return Figure(label=f"{phase.name} exit", value=value, note=recorded)
-    since = f"; {gate_move_words(moved)} since {day(facts.diff.before.moment)}" if moved else ""
+    since = f"; {gate_move_words(moved)} since {format_date(facts.diff.before.moment)}" if moved else ""
     return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{since}")
 
 
@@ -34,17 +34,23 @@ def _p80(facts: Facts) -> Figure:
 def _commitment(facts: Facts) -> Figure:
     if not facts.fever:
         deadline = facts.gate.phase.deadline
-        return Figure(label="Commitment", value="none", note=f"Deadline {day(deadline)}" if deadline else "")
+        return Figure(
+            label="Commitment", value="none", note=f"Deadline {format_date(deadline)}" if deadline else ""
+        )
     goal, odds = facts.fever.goal, facts.odds(facts.fever.goal.phase)
     note = f"Forecast {date_words(goal)}; chance {chance_words(odds).partition(' by ')[0]}" if odds else ""
     return Figure(
-        label=f"Commitment: {goal.title}", value=day(facts.fever.baseline.terms.commitment), note=note
+        label=f"Commitment: {goal.title}", value=format_date(facts.fever.baseline.terms.commitment), note=note
     )
 
 
 def _ttp(facts: Facts) -> Figure:
     supplier_ga, last = facts.program.supplier_ga, facts.program.production_phase.name
-    note = f"Supplier GA, {day(supplier_ga)}, to {last} exit" if supplier_ga else "No supplier GA is stated"
+    note = (
+        f"Supplier GA, {format_date(supplier_ga)}, to {last} exit"
+        if supplier_ga
+        else "No supplier GA is stated"
+    )
     return Figure(label="Time to production", value=ttp_words(facts.assessment), note=note)
 
 
@@ -53,19 +59,19 @@ def _buffer(facts: Facts) -> Figure:
         return Figure(label="Buffer", value="no baseline")
     note = f"Used {used_words(reading)}"
     if (ahead := -round(reading.used_days, 2)) > 0:
-        note = f"{count(ahead, 'day')} ahead of the baseline"
-        if reading.goal.open_ends:
+        note = f"{pluralize(ahead, 'day')} ahead of the baseline"
+        if reading.goal.unestimated_reasons:
             note += ", at best"
     return Figure(label="Buffer", value=ZONE_WORDS[reading.zone], note=note)
 
 
 def _criteria(facts: Facts) -> Figure:
-    states = [facts.assessment.standing.verdicts[each.id].state for each in facts.criteria]
+    states = [facts.assessment.evaluation.verdicts[each.id].state for each in facts.criteria]
     signoffs = [each.state for each in facts.gate.signoffs]
     notes = []
     if waived := states.count("waived"):
         notes.append(f"{waived} waived")
     if signoffs:
-        notes.append(f"{signoffs.count('approved')} of {count(len(signoffs), 'group')} approved")
+        notes.append(f"{signoffs.count('approved')} of {pluralize(len(signoffs), 'group')} approved")
     value = f"{states.count('met')} of {len(states)} met" if states else "none"
     return Figure(label="Criteria", value=value, note="; ".join(notes))

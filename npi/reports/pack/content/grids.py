@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from npi.gating.gates import Gate
-from npi.model.wording import count
-from npi.readiness.grids import AxisCell, axis_grid
-from npi.reports.goal_words import chance_words, date_words
+from npi.gating.gates.gates import Gate
+from npi.model.formatting import pluralize
+from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Value, WholeList, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column
-from npi.reports.words import axis_date_words, forecast_words
+from npi.reports.text.goals import chance_words, date_words
+from npi.reports.text.status import axis_date_words, forecast_words
 
-MOST_GATES = 7
+MAX_GATES = 7
 
 
 def axes_by_gate(facts: Facts) -> WholeList:
@@ -44,7 +44,7 @@ def _group_cell(gate: Gate, group_id: str) -> Value:
 
 def all_gates(facts: Facts) -> WholeList:
     headings = columns(("Gate", 1.5), ("State", 2), ("Unpadded forecast", 2.6), ("P80", 2.6))
-    rows = [_gate_row(facts, gate) for gate in facts.assessment.standing.gates]
+    rows = [_gate_row(facts, gate) for gate in facts.assessment.evaluation.gates]
     return WholeList("Gates", [*headings, *columns(("Chance of its date", 2.8)), *numbers("Blockers")], rows)
 
 
@@ -61,16 +61,16 @@ def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:
 
 
 def _undeclared(facts: Facts) -> list[Gate]:
-    return [gate for gate in facts.assessment.standing.gates if not gate.declared]
+    return [gate for gate in facts.assessment.evaluation.gates if not gate.declared]
 
 
 def _nearest(facts: Facts, gates: list[Gate]) -> tuple[list[Gate], str]:
     """As many as fit across a page, around the gate under review."""
     here = next((n for n, gate in enumerate(gates) if gate is facts.gate), 0)
-    first = max(0, min(here - MOST_GATES // 2, len(gates) - MOST_GATES))
-    rest = len(gates) - MOST_GATES
-    note = f"{count(rest, 'gate')} further off left out." if rest > 0 else ""
-    return gates[first : first + MOST_GATES], note
+    first = max(0, min(here - MAX_GATES // 2, len(gates) - MAX_GATES))
+    rest = len(gates) - MAX_GATES
+    note = f"{pluralize(rest, 'gate')} further off left out." if rest > 0 else ""
+    return gates[first : first + MAX_GATES], note
 
 
 def _headings(first: str, gates: Sequence[Gate]) -> list[Column]:

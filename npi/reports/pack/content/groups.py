@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from npi.gating.conditions import Condition
-from npi.gating.signoffs import SignOff
-from npi.model.acts import Vetoed, acts_of
-from npi.model.wording import day
+from npi.gating.signoff.conditions import Condition
+from npi.gating.signoff.signoffs import SignOff
+from npi.model.formatting import format_date
+from npi.model.ledger.events import Vetoed, events_of
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
 
@@ -22,7 +22,7 @@ def groups(facts: Facts) -> Iterator[Part]:
     headings = columns(
         ("Group", 2), ("Set at", 1), ("Condition", 5), ("Owner", 1.8), ("Due", 1.4), ("State", 1.8)
     )
-    open_first = sorted(facts.assessment.standing.conditions, key=lambda each: bool(each.closed))
+    open_first = sorted(facts.assessment.evaluation.conditions, key=lambda each: bool(each.closed))
     yield WholeList("Conditions", headings, [_condition(facts, each) for each in open_first])
 
 
@@ -31,15 +31,17 @@ def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
     decided = None if signoff.state == "pending" else signoff.decision
     return (
         group.title,
-        state_cell(signoff.state, f"{decided.by}, {day(facts.local(decided.time))}" if decided else ""),
+        state_cell(
+            signoff.state, f"{decided.by}, {format_date(facts.local(decided.time))}" if decided else ""
+        ),
         ", ".join(group.signers),
         (", ".join(group.workloads) or "none named") + (f" on {group.stack}" if group.stack else ""),
-        signoff.reason or (getattr(decided.act, "reason", "") if decided else ""),
+        signoff.reason or (getattr(decided.event, "reason", "") if decided else ""),
     )
 
 
 def _workloads(facts: Facts) -> WholeList:
-    verdicts = facts.assessment.standing.verdicts
+    verdicts = facts.assessment.evaluation.verdicts
     rows = [
         (group.title, each.title, state_cell(verdicts[each.id].state), verdicts[each.id].summary)
         for group in facts.program.product_groups
@@ -55,14 +57,14 @@ def _vetoes(facts: Facts) -> WholeList:
     rows = [
         (
             f"{signoff.group.title} ({gate.phase.name})",
-            f"{entry.by}, {day(facts.local(entry.time))}",
+            f"{entry.by}, {format_date(facts.local(entry.time))}",
             veto.reason,
             veto.lifts_when,
             _awaited(veto, titles),
         )
-        for gate in facts.assessment.standing.gates
+        for gate in facts.assessment.evaluation.gates
         for signoff in gate.signoffs
-        for entry, veto in acts_of(signoff.veto_entries, Vetoed)
+        for entry, veto in events_of(signoff.veto_entries, Vetoed)
     ]
     headings = columns(("Group", 2), ("Raised", 1.8), ("Reason", 4), ("Lifts when", 3), ("Waits for", 2.5))
     return WholeList("Open vetoes", headings, rows)
@@ -78,7 +80,7 @@ def _awaited(veto: Vetoed, titles: Mapping[str, str]) -> str:
 def _condition(facts: Facts, condition: Condition) -> Sequence[Value]:
     terms, program = condition.terms, facts.program
     if condition.closed:
-        state = state_cell("met", day(facts.local(condition.closed.time)), "✔ Closed")
+        state = state_cell("met", format_date(facts.local(condition.closed.time)), "✔ Closed")
     elif terms.due < facts.now.moment.date():
         state = state_cell("failed", words="✖ Overdue")
     else:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from npi.model.wording import count, day, day_count, figure
+from npi.model.formatting import format_date, format_days, format_number, pluralize
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.work import Work
 from npi.readiness.servers import level_program
-from npi.reports.goal_words import METHOD_WORDS, date_words, default_range_words
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
-from npi.reports.words import AUDIT_WORDS, CHECK_WORDS
-from npi.schedule.levelling.faults import NeverFits
+from npi.reports.text.goals import METHOD_WORDS, date_words, default_range_words
+from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
+from npi.schedule.levelling.diagnostics import NeverFits
 
-MOST_TASKS_LEVELLED = 20_000
+MAX_TASKS_LEVELLED = 20_000
 
 _TOO_LARGE_TO_AUDIT = "The other practices take too long on a plan of this size: run “npi playbook”."
 
@@ -38,7 +38,7 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
 
 def _carry_over(facts: Facts) -> WholeList:
     schedule = facts.assessment.schedule
-    carried = [(each, name) for each in facts.assessment.standing.gates for name in each.carried_over]
+    carried = [(each, name) for each in facts.assessment.evaluation.gates for name in each.carried_over]
     rows: list[Sequence[Value]] = []
     for gate, task_id in carried:
         if task_id in schedule.network.index:
@@ -61,7 +61,7 @@ def servers(facts: Facts) -> Iterator[Part]:
 
 
 def _levelled(facts: Facts) -> str:
-    if len(facts.program.tasks) > MOST_TASKS_LEVELLED:
+    if len(facts.program.tasks) > MAX_TASKS_LEVELLED:
         return (
             "A plan of this size is not levelled for the pack: run “npi level” for dates within the supply."
         )
@@ -87,8 +87,8 @@ def plan_checks(facts: Facts) -> Iterator[Part]:
 
 
 def assumptions(facts: Facts) -> Iterator[Part]:
-    open_ends = facts.assessment.forecast(facts.gate.phase.id).open_ends
-    rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in open_ends)]
+    unestimated_reasons = facts.assessment.forecast(facts.gate.phase.id).unestimated_reasons
+    rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in unestimated_reasons)]
     yield WholeList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
     yield (
@@ -100,12 +100,12 @@ def assumptions(facts: Facts) -> Iterator[Part]:
 
 def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     program, risk = facts.program, facts.risk
-    hours = count(program.minutes_per_day / 60, "hour")
+    hours = pluralize(program.minutes_per_day / 60, "hour")
     if program.sample:
         yield "The data", "This is a sample. All of its data is invented."
     yield "Forecasts", "Unpadded, as if servers were no limit. Unfinished work runs from the status date on."
     if facts.is_open and facts.unattached:
-        left_out = count(facts.unattached, "unfinished task leads", "unfinished tasks lead")
+        left_out = pluralize(facts.unattached, "unfinished task leads", "unfinished tasks lead")
         finish = date_words(goal(facts.assessment, None))
         yield "Outside the gates", f"{left_out} to no gate. The finish of the whole plan: {finish}."
     yield (
@@ -116,12 +116,15 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
         "Evidence",
         "Only current results on the present build count. Missing or stale evidence is never met.",
     )
-    runs, settings = count(risk.simulation.runs, "run"), risk.simulation.settings
-    drawn = f"{runs}; correlation {figure(settings.correlation)}; {settings.distribution} ranges."
+    runs, settings = pluralize(risk.simulation.runs, "run"), risk.simulation.settings
+    drawn = f"{runs}; correlation {format_number(settings.correlation)}; {settings.distribution} ranges."
     yield "P80", f"{drawn} {default_range_words(risk)}"
     if facts.fever:
         baseline = facts.fever.baseline
-        terms, set_by = baseline.terms, f"{baseline.entry.by} on {day(facts.local(baseline.entry.time))}"
-        buffer = f"{day_count(facts.fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})"
-        sized = f"on a forecast of {day(terms.forecast)}, with a buffer of {buffer}"
+        terms, set_by = (
+            baseline.terms,
+            f"{baseline.entry.by} on {format_date(facts.local(baseline.entry.time))}",
+        )
+        buffer = f"{format_days(facts.fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})"
+        sized = f"on a forecast of {format_date(terms.forecast)}, with a buffer of {buffer}"
         yield "Commitment", f"Baseline {baseline.number}, set by {set_by}, {sized}. {terms.reason}"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from npi.model.moments import date_of
-from npi.model.wording import day, figure
+from npi.model.dates import date_of
+from npi.model.formatting import format_date, format_number
 from npi.readiness.assessment import Assessment
 from npi.reports.pack.document import Cell, Chart, Column, Listing, State, Table, Tone
-from npi.reports.words import STATE_WORDS, gate_look
+from npi.reports.text.status import STATE_WORDS, gate_look
 
-MOST_ROWS, MOST_CHARACTERS, LONGEST_LABEL = 40, 400, 60
+MAX_ROWS, MAX_CHARACTERS, MAX_LABEL_LENGTH = 40, 400, 60
 
 Value = str | State | float | date | None
 
@@ -30,14 +30,14 @@ class WholeList:
     empty: str = ""
     """What the page says if there are no rows. With neither, the page leaves it out."""
     note: str = ""
-    most: int = MOST_ROWS
+    most: int = MAX_ROWS
     """The rows shown on the page. 0 keeps it for the workbook."""
 
     def fits(self, most: int, characters: int) -> bool:
         cells = (_cell(value) for row in self.rows for value in row)
         return len(self.rows) <= most and all(_clipped(cell, characters) == cell for cell in cells)
 
-    def table(self, most: int, characters: int = MOST_CHARACTERS, whole_in: str = "") -> Table:
+    def table(self, most: int, characters: int = MAX_CHARACTERS, whole_in: str = "") -> Table:
         """Without the columns that are empty in every row shown."""
         cells = [[_clipped(_cell(value), characters) for value in row] for row in self.rows[:most]]
         used = [n for n in range(len(self.columns)) if not cells or any(row[n] for row in cells)]
@@ -83,7 +83,7 @@ def state_cell(state: str, note: str = "", words: str = "") -> State:
     return State(text=words or STATE_WORDS[state], tone=tone_of(state), note=note)
 
 
-def clip(text: str, most: int = LONGEST_LABEL) -> str:
+def clip(text: str, most: int = MAX_LABEL_LENGTH) -> str:
     line = " ".join(text.split())
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"
 
@@ -94,8 +94,8 @@ def _cell(value: Value) -> Cell:
     if isinstance(value, State):
         return value
     if isinstance(value, date):
-        return day(value)
-    return "" if value is None else figure(round(value, 2))
+        return format_date(value)
+    return "" if value is None else format_number(round(value, 2))
 
 
 def _clipped(cell: Cell, most: int) -> Cell:

@@ -2,21 +2,10 @@
 
 from collections.abc import Iterator
 
-from npi.gating.changes import Listed, listed_changes
-from npi.model.moments import date_of
-from npi.readiness.diffs import Snapshot
+from npi.gating.revisions.changes import Listed, listed_changes
+from npi.model.dates import date_of
+from npi.readiness.diffs import DiffSide
 from npi.readiness.slips.account import Account
-from npi.reports.diff_words import (
-    days_by_cause,
-    move_sentence,
-    rounded_shares,
-    signed_days,
-    snapshot_words,
-    state_changes,
-    state_words,
-    work_sentence,
-)
-from npi.reports.goal_words import cause_words
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, WholeList, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import (
@@ -29,8 +18,19 @@ from npi.reports.pack.document import (
     Marker,
     State,
 )
+from npi.reports.text.diffs import (
+    days_by_cause,
+    move_sentence,
+    rounded_shares,
+    side_words,
+    signed_days,
+    state_changes,
+    state_words,
+    work_sentence,
+)
+from npi.reports.text.goals import cause_words
 
-_MOST_BARS = 12
+_MAX_BARS = 12
 _LOWER_BOUND = "The last point is only a lower bound: some delay has no estimate."
 
 
@@ -50,7 +50,7 @@ def what_moved(facts: Facts) -> Iterator[Part]:
         yield chart
 
 
-def _state(side: Snapshot, phase_id: str, state: str | None) -> State:
+def _state(side: DiffSide, phase_id: str, state: str | None) -> State:
     if state is None:
         return State(text=state_words(state), tone="neutral")
     return state_cell(gate_state(side.assessment, phase_id) if state == "ready" else state)
@@ -58,8 +58,8 @@ def _state(side: Snapshot, phase_id: str, state: str | None) -> State:
 
 def _causes_chart(moved: Account) -> Bars:
     causes = days_by_cause(moved)
-    if len(causes) > _MOST_BARS:
-        named, rest = causes[: _MOST_BARS - 1], causes[_MOST_BARS - 1 :]
+    if len(causes) > _MAX_BARS:
+        named, rest = causes[: _MAX_BARS - 1], causes[_MAX_BARS - 1 :]
         causes = [*named, ("other causes", sum(days for _, days in rest))]
     bars = tuple(Bar(label=cause.capitalize(), value=days, text=signed_days(days)) for cause, days in causes)
     return Bars(
@@ -87,7 +87,7 @@ def fever_chart(facts: Facts) -> FeverChart | None:
         if (then := point.fever) and then.baseline.number == reading.baseline.number
     )
     zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
-    note = _LOWER_BOUND if reading.goal.open_ends else ""
+    note = _LOWER_BOUND if reading.goal.unestimated_reasons else ""
     return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red, note=note)
 
 
@@ -101,8 +101,8 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
     levels = {"Deadline": phase.deadline}
     if reading and reading.goal.phase == phase.id:
         levels["Commitment"] = reading.baseline.terms.commitment
-    open_ended = sum(1 for goal in goals.values() if goal.open_ends)
-    last = ", including the last" if goals[max(goals)].open_ends else ""
+    open_ended = sum(1 for goal in goals.values() if goal.unestimated_reasons)
+    last = ", including the last" if goals[max(goals)].unestimated_reasons else ""
     note = (
         f'Only "no earlier than": {open_ended} of these {len(goals)} forecasts{last}.' if open_ended else ""
     )
@@ -117,7 +117,7 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
 def changed_terms(facts: Facts) -> Iterator[Part]:
     """What was loosened stays in every later pack, so that freezing twice cannot bury it."""
     before = facts.diff.before
-    none = f"No change to the bar, signers, roster or evidence since {snapshot_words(before)}."
+    none = f"No change to the bar, signers, roster or evidence since {side_words(before)}."
     yield _changes(facts, "Changes in this period", facts.diff.changes, none)
     earlier = [each for each in listed_changes(facts.program, before.entries) if each.change.loosens]
     yield _changes(facts, "Earlier loosening", earlier[::-1])

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from npi.model.moments import date_of
-from npi.model.nodes import node_kind
-from npi.model.wording import count
-from npi.reports.goal_words import days_words
+from npi.model.dates import date_of
+from npi.model.formatting import pluralize
+from npi.model.plan.graph_ids import node_kind
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, clip, columns, numbers
 from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
-from npi.schedule.near_paths import NearPath, near_paths
-from npi.schedule.schedule import Timing
+from npi.reports.text.goals import days_words
+from npi.schedule.cpm.near_paths import NearPath, near_paths
+from npi.schedule.cpm.schedule import Timing
 
-_MOST_SPANS, _MOST_POLES, _MOST_NEAR_PATHS = 25, 10, 8
+_MAX_SPANS, _MAX_POLES, _MAX_NEAR_PATHS = 25, 10, 8
 
 
 def critical_path(facts: Facts) -> Iterator[Part]:
@@ -50,7 +50,7 @@ def _drag(facts: Facts, node: str) -> float:
 def _gantt(facts: Facts, path: Sequence[Timing]) -> Gantt:
     """A long path is drawn whole, several steps to a bar."""
     *steps, last = path
-    size = math.ceil(len(steps) / (_MOST_SPANS - 1)) or 1
+    size = math.ceil(len(steps) / (_MAX_SPANS - 1)) or 1
     spans = [_span(steps[first : first + size]) for first in range(0, len(steps), size)]
     phase_id = facts.path_goal.phase
     markers = [Marker(label="Status date", day=facts.now.moment.date())]
@@ -77,10 +77,10 @@ def _span(steps: Sequence[Timing]) -> Span:
 
 
 def _near_paths(facts: Facts) -> WholeList:
-    paths = near_paths(facts.assessment.schedule, facts.path_goal.node, most=1 + _MOST_NEAR_PATHS)
+    paths = near_paths(facts.assessment.schedule, facts.path_goal.node, most=1 + _MAX_NEAR_PATHS)
     rows = [_near_path(facts, each) for each in paths[1:]]  # the first is the critical path
     headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
-    note = f"The nearest {_MOST_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
+    note = f"The nearest {_MAX_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
     return WholeList("Near-critical paths", headings, rows, f"No other path leads to {_end(facts)}.", note)
 
 
@@ -92,7 +92,7 @@ def _near_path(facts: Facts, path: NearPath) -> Sequence[Value]:
         words = " → ".join(map(title, path.tasks))
     else:
         first, *between, last = path.tasks
-        words = f"{title(first)} → ({count(len(between), 'step')}) → {title(last)}"
+        words = f"{title(first)} → ({pluralize(len(between), 'step')}) → {title(last)}"
     return words, title(path.joins) if path.joins else "", len(path.tasks), path.float_days
 
 
@@ -103,11 +103,11 @@ def _long_poles(facts: Facts) -> Iterator[Part]:
         yield f"There is no long pole: shortening any one step leaves {_end(facts)} where it is."
         return
     bars = (
-        Bar(label=clip(tasks[n].title), value=drag[n], text=days_words(drag[n])) for n in poles[:_MOST_POLES]
+        Bar(label=clip(tasks[n].title), value=drag[n], text=days_words(drag[n])) for n in poles[:_MAX_POLES]
     )
     note = ""
-    if len(poles) > _MOST_POLES:
-        note = f'The longest {_MOST_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
+    if len(poles) > _MAX_POLES:
+        note = f'The longest {_MAX_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
     yield Bars(title="Long poles: drag in working days", bars=tuple(bars), note=note)
     rows = [(tasks[n].title, tasks[n].owner, float(drag[n])) for n in poles]
     yield WholeList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, most=0)

@@ -8,10 +8,10 @@ from pathlib import Path
 import typst
 
 from npi.reports.pack.document import Pack
-from npi.reports.pack.lettering import reworded, texts
 from npi.reports.pack.pdf.fonts import STANDARD, refusing_boxes, typefaces_for
 from npi.reports.pack.pdf.inputs import template_inputs
 from npi.reports.pack.printing import for_print
+from npi.reports.pack.text_metrics import reworded, texts
 
 
 def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:

@@ -12,7 +12,7 @@ import regex
 import typst
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.reports.pack.lettering import BUNDLED_FONTS
+from npi.reports.pack.text_metrics import BUNDLED_FONTS
 
 STANDARD: Final = "a-2b"  # which makes a missing character an error
 
@@ -23,7 +23,7 @@ _CJK = regex.compile(r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _CHARACTER = regex.compile(r"\X")  # as a reader sees it: with its accents, or a whole emoji
 _UNDISPLAYED = regex.compile(r"the text `(.*)` could not be displayed")
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 _PROBE = b"#set text(font: json(bytes(sys.inputs.families)))\n#sys.inputs.text"
 
 
@@ -57,7 +57,7 @@ def typefaces_for(text: str, folders: Sequence[Path]) -> Typefaces:
     eastern = _JAPANESE + _CHINESE if _KANA.search(text) else _CHINESE
     hosted = Typefaces(typst.Fonts(font_paths=[BUNDLED_FONTS, *folders]), (_TEXT, _SYMBOLS, *eastern))
     letters = [each for each in characters if each[0].isalpha() and not each[0].isascii()]
-    if lacking := list(islice(_lacking(hosted, letters), _MOST_NAMED)):
+    if lacking := list(islice(_lacking(hosted, letters), _MAX_NAMED)):
         raise InputError(_missing_font(lacking))
     return hosted._replace(lacking=frozenset(_lacking(hosted, sorted(set(characters) - set(letters)))))
 

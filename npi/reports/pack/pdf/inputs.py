@@ -7,9 +7,9 @@ from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
 from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths, unwrapped_width
 from npi.reports.pack.document import Block, Cell, Chart, Pack, Paragraph, State, Summary, Table
-from npi.reports.pack.lettering import breakable, one_line, shorten, wrap
 from npi.reports.pack.pdf.fonts import Typefaces
 from npi.reports.pack.svg import drawing_svg
+from npi.reports.pack.text_metrics import breakable, one_line, shorten, wrap
 
 Data = dict[str, object]
 
@@ -18,7 +18,7 @@ _TABLE_SIZE, _SUMMARY_SIZE = 8.5, 8.0
 _ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 160, 8)
 _SUMMARY_CANVAS = Canvas(215, 135, 7.5)
 _FIGURES_ACROSS = 3
-_MOST_UNSPLIT_LINES = 20  # a taller row may break between pages
+_MAX_UNSPLIT_LINES = 20  # a taller row may break between pages
 
 
 def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
@@ -116,5 +116,5 @@ def _cell(cell: Cell, room: float, size: float) -> Data:
         "text": breakable(text, room, size, tone is not None),
         "tone": tone,
         "note": breakable(note, room, size * NOTE_SCALE),
-        "tall": len(wrap(text + note, room, size)) > _MOST_UNSPLIT_LINES,
+        "tall": len(wrap(text + note, room, size)) > _MAX_UNSPLIT_LINES,
     }

@@ -15,9 +15,9 @@ from pptx.util import Pt
 
 from npi.reports.pack.charts.shapes import Box
 from npi.reports.pack.document import Pack
-from npi.reports.pack.lettering import one_line, shorten, text_width
 from npi.reports.pack.palette import ACCENT, INK, MUTED, PAPER
-from npi.reports.pack.slides.pen import Frame, Words, add_box, add_text, fill_text
+from npi.reports.pack.slides.shapes import Frame, Words, add_box, add_text, fill_text
+from npi.reports.pack.text_metrics import one_line, shorten, text_width
 
 BODY = Frame(36, 78, 888, 420)
 
@@ -32,7 +32,7 @@ _PLACES = {
     PP_PLACEHOLDER.SLIDE_NUMBER: Frame(BODY.left + BODY.width - 50, 507, 50, 22),
 }
 _TITLE_SIZES = ((24, 1), (21, 1), (18, 1), (15, 2))  # with the lines that each may take
-_LONGEST_PROPERTY = 255
+_MAX_PROPERTY_LENGTH = 255
 
 
 class Deck:
@@ -108,7 +108,7 @@ class Deck:
 
     def _describe(self) -> None:
         about = self._file.core_properties
-        about.title = one_line(self._pack.title)[:_LONGEST_PROPERTY]
+        about.title = one_line(self._pack.title)[:_MAX_PROPERTY_LENGTH]
         about.author = about.last_modified_by = "npi"
         about.comments = ""
         about.created = about.modified = self._pack.moment.astimezone(UTC)

@@ -9,7 +9,7 @@ from npi.reports.pack.charts.shapes import Canvas
 from npi.reports.pack.document import Block, Chart, FeverChart, ForecastChart, Paragraph, Table
 from npi.reports.pack.palette import ACCENT, MUTED
 from npi.reports.pack.slides.deck import BODY, Deck
-from npi.reports.pack.slides.pen import Frame, Words, add_drawing, add_text, height_of
+from npi.reports.pack.slides.shapes import Frame, Words, add_drawing, add_text, height_of
 from npi.reports.pack.slides.tables import MeasuredTable, Row
 
 GAP, HEADING_HEIGHT = 14.0, 32.0
@@ -17,8 +17,8 @@ GAP, HEADING_HEIGHT = 14.0, 32.0
 _CAPTION_GAP = 4.0
 _HEADING_SIZE, _TEXT_SIZE, _NOTE_SIZE, _CHART_SIZE = 17, 14, 10, 11
 _LOWEST_TREND = 190
-_MOST_TEXT_LINES, _MOST_CAPTION_LINES = 20, 2
-_FEWEST_ROWS = 2  # left at the foot of a slide, or carried to the next
+_MAX_TEXT_LINES, _MAX_CAPTION_LINES = 20, 2
+_MIN_ROWS = 2  # left at the foot of a slide, or carried to the next
 
 
 class Flow:
@@ -62,7 +62,7 @@ class Flow:
         while rows:
             room = self._room - _caption_height(self._frame.width, title)
             count = self._rows_here(measured, rows, room, table.note)
-            if count >= min(_FEWEST_ROWS, len(rows)) or self._top == BODY.top:
+            if count >= min(_MIN_ROWS, len(rows)) or self._top == BODY.top:
                 shown, rows = rows[: max(1, count)], rows[max(1, count) :]
                 self._add_caption(title)
                 measured.add(self._shapes, self._frame.left, self._top, shown)
@@ -76,7 +76,7 @@ class Flow:
     def _rows_here(self, measured: MeasuredTable, rows: Sequence[Row], room: float, note: str) -> int:
         if measured.height(rows) + _note_height(self._frame.width, note) <= room:
             return len(rows)
-        return min(measured.fitting(rows, room), max(len(rows) - _FEWEST_ROWS, len(rows) // 2))
+        return min(measured.fitting(rows, room), max(len(rows) - _MIN_ROWS, len(rows) // 2))
 
     def _add_chart(self, chart: Chart) -> None:
         note_height = min(BODY.height / 4, _note_height(self._frame.width, chart.note))
@@ -104,7 +104,7 @@ class Flow:
             self._add_words(Words(note, _NOTE_SIZE, MUTED))
 
     def _add_words(self, words: Words) -> None:
-        for part in words.parts(self._frame.width, _MOST_TEXT_LINES) if words.text else ():
+        for part in words.parts(self._frame.width, _MAX_TEXT_LINES) if words.text else ():
             height = height_of([part], self._frame.width)
             self._need(height)
             add_text(self._shapes, self._frame._replace(top=self._top, height=height), [part])
@@ -134,7 +134,7 @@ def table_height(table: Table, width: float, size: float) -> float:
 
 
 def _caption(width: float, title: str) -> Words:
-    return Words(title, _TEXT_SIZE, bold=True).clipped(width, _MOST_CAPTION_LINES)
+    return Words(title, _TEXT_SIZE, bold=True).clipped(width, _MAX_CAPTION_LINES)
 
 
 def _caption_height(width: float, title: str) -> float:

@@ -8,8 +8,8 @@ from npi.reports.pack.slides.deck import BODY, Deck
 from npi.reports.pack.slides.flow import GAP, HEADING_HEIGHT, Flow, paragraph_height, table_height
 
 _ROOMY_SIZE, _DENSE_SIZE = 12, 11
-_MOST_ROOMY_COLUMNS = 4
-_MOST_SHARING = 3
+_MAX_ROOMY_COLUMNS = 4
+_MAX_SHARING = 3
 
 
 def add_sections(deck: Deck, sections: Sequence[Section]) -> None:
@@ -36,7 +36,7 @@ def _shared(sections: Sequence[Section]) -> Iterator[list[Section]]:
 
 def _can_share(sections: Sequence[Section]) -> bool:
     blocks = sum(_height(block) + GAP for section in sections for block in section.blocks)
-    return len(sections) <= _MOST_SHARING and blocks + len(sections) * HEADING_HEIGHT <= BODY.height
+    return len(sections) <= _MAX_SHARING and blocks + len(sections) * HEADING_HEIGHT <= BODY.height
 
 
 def _height(block: Block) -> float:
@@ -48,4 +48,4 @@ def _height(block: Block) -> float:
 
 def _table_size(sections: Sequence[Section]) -> float:
     tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
-    return _DENSE_SIZE if any(len(table.columns) > _MOST_ROOMY_COLUMNS for table in tables) else _ROOMY_SIZE
+    return _DENSE_SIZE if any(len(table.columns) > _MAX_ROOMY_COLUMNS for table in tables) else _ROOMY_SIZE

@@ -9,12 +9,12 @@ from npi.reports.pack.document import Figure, Summary, Table
 from npi.reports.pack.palette import MUTED, TONES, WASH
 from npi.reports.pack.slides.deck import BODY, Deck
 from npi.reports.pack.slides.flow import GAP, Flow, table_height
-from npi.reports.pack.slides.pen import Frame, Words, add_box, add_text, fill_text, height_of
+from npi.reports.pack.slides.shapes import Frame, Words, add_box, add_text, fill_text, height_of
 
 _BLOCKERS_SHARE, _GRIDS_SHARE = 0.62, 0.66
 _TREND_HEIGHT = 340
 _TILE_INSET, _TILE_GAP = 7, 8
-_MOST_REASON_LINES = 3
+_MAX_REASON_LINES = 3
 _TABLE_SIZES = (12, 11, 10)
 
 
@@ -31,7 +31,7 @@ def _add_decision_slide(deck: Deck, summary: Summary) -> list[Table]:
     """Returns the tables that had to be cut."""
     shapes, top = deck.add_slide(summary.verdict, TONES[summary.tone].ink), BODY.top
     if summary.reason:
-        reason = [Words(summary.reason, 14).clipped(BODY.width, _MOST_REASON_LINES)]
+        reason = [Words(summary.reason, 14).clipped(BODY.width, _MAX_REASON_LINES)]
         height = height_of(reason, BODY.width)
         add_text(shapes, BODY._replace(height=height), reason)
         top += height + _TILE_GAP

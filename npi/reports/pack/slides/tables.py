@@ -13,13 +13,13 @@ from pptx.util import Pt
 
 from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths
 from npi.reports.pack.document import Cell, State, Table
-from npi.reports.pack.lettering import LINE_HEIGHT
 from npi.reports.pack.palette import INK, MUTED, RULE, TONES
-from npi.reports.pack.slides.pen import Frame, Words, height_of, paint, rgb, write
+from npi.reports.pack.slides.shapes import Frame, Words, height_of, paint, rgb, write
+from npi.reports.pack.text_metrics import LINE_HEIGHT
 
 _INSET = 3.5
-_MOST_LINES = 14  # a taller row goes on in the next one
-_MOST_HEADING_LINES = 3
+_MAX_LINES = 14  # a taller row goes on in the next one
+_MAX_HEADING_LINES = 3
 _UNSTYLED = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # Office's "No Style, No Grid"
 
 
@@ -41,7 +41,7 @@ class MeasuredTable:
         titles = [Words(column.title, size, MUTED, True) for column in table.columns]
         self.heading = self._row(
             [
-                Entry([title.clipped(room, _MOST_HEADING_LINES)])
+                Entry([title.clipped(room, _MAX_HEADING_LINES)])
                 for title, room in zip(titles, self._rooms, strict=True)
             ]
         )
@@ -83,10 +83,10 @@ class MeasuredTable:
 
     def _entries(self, cell: Cell, room: float) -> list[Entry]:
         if not isinstance(cell, State):
-            return [Entry([part]) for part in Words(cell, self._size).parts(room, _MOST_LINES)]
+            return [Entry([part]) for part in Words(cell, self._size).parts(room, _MAX_LINES)]
         shade = TONES[cell.tone]
-        texts = Words(cell.text, self._size, shade.ink, True).parts(room, _MOST_LINES // 2)
-        notes = Words(cell.note, round(self._size * NOTE_SCALE, 1)).parts(room, _MOST_LINES // 2)
+        texts = Words(cell.text, self._size, shade.ink, True).parts(room, _MAX_LINES // 2)
+        notes = Words(cell.note, round(self._size * NOTE_SCALE, 1)).parts(room, _MAX_LINES // 2)
         return [Entry([part for part in pair if part], shade.fill) for pair in zip_longest(texts, notes)]
 
     def _row(self, entries: Sequence[Entry]) -> Row:

@@ -1,0 +1,1 @@
+"""Parsing the arguments that several commands share."""

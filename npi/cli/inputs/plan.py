@@ -1,0 +1,78 @@
+"""Reading the FILE of a command."""
+
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from npi.cli.output import tell
+
+if TYPE_CHECKING:
+    from npi.formats.parsed_plan import ParsedPlan
+    from npi.formats.tabular import dates
+    from npi.services.imports.report import ImportReport
+
+
+class Order(StrEnum):
+    dmy = "dmy"
+    mdy = "mdy"
+    ymd = "ymd"
+
+
+Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file with rows that cannot be used whole.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="FIELD=HEADER", help="Read a field from that column. Repeatable."),
+]
+DateOrder = Annotated[Order | None, typer.Option("--date-order", help="Settles dates such as 03/04/2027.")]
+
+
+def read_path(
+    path: Path,
+    start: date | None = None,
+    strict: bool = False,
+    column: list[str] | None = None,
+    date_order: Order | None = None,
+) -> "ParsedPlan":
+    from dataclasses import replace
+
+    from npi.formats.input_file import InputFile
+    from npi.services.imports.files import options_for, read_file
+
+    options = replace(options_for(path, start, strict), columns=mapping(column), date_order=order(date_order))
+    parsed = read_file(InputFile.of_path(path), options)
+    if parsed.stored_dates:
+        from npi.services.imports.report import import_report
+
+        tell_report(import_report(parsed))
+    else:
+        tell(*parsed.diagnostics)
+    return parsed
+
+
+def mapping(column: list[str] | None) -> dict[str, str]:
+    headers = {}
+    for each in column or ():
+        field, equals, header = each.partition("=")
+        if not equals:
+            raise typer.BadParameter(
+                f'"{each}" has no "=". Write it like "duration=Days".', param_hint="--column"
+            )
+        headers[field.strip()] = header.strip()
+    return headers
+
+
+def order(date_order: Order | None) -> "dates.DateOrder | None":
+    return date_order.value if date_order else None
+
+
+def tell_report(report: "ImportReport") -> None:
+    from npi.reports.text.imports import agreement_sentence, difference_note, read_sentence
+
+    tell(*report.diagnostics)
+    tell(*(difference_note(each, report.place_of(each.task.id)) for each in report.agreement.differences))
+    tell(read_sentence(report.format, report.tasks, report.summaries, report.links))
+    if report.agreement.compared:
+        tell(agreement_sentence(report.agreement))

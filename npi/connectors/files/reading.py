@@ -1,0 +1,136 @@
+"""What is new in one file, which may still be being written."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from npi.connectors.files.cursors import Cursor, Progress
+from npi.connectors.pull import Delivery, held
+from npi.formats.encodings import unicode_form
+from npi.formats.evidence import Format, Supplied, format_of, read_results
+from npi.formats.evidence.feed import Item
+from npi.formats.input_file import MAX_LINE_CHARACTERS, InputFile
+from npi.model.diagnostics import Diagnostic
+from npi.model.evidence.results import Result
+
+PIECE_BYTES = 8 * 2**20
+_ADVERSE = ("warn", "fail", "error")
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    source: InputFile
+    supplied: Supplied
+    zone: tzinfo
+    modified: datetime
+    key: str
+    family: str
+    stamp: str
+    """Empty until the file is quiet."""
+    read_before: bool
+
+    def news(self, known: Sequence[Cursor]) -> Iterator[Delivery]:
+        """`known` are the cursors of its family."""
+        form = format_of(self.source)
+        progress = Progress(Cursor(self.family, form.name))
+        by_line = form.by_line and unicode_form(self.source.head_bytes) in (None, "utf-8-sig")
+        with self.source.open() as stream:
+            progress.skip_known(stream, known)
+            if by_line:
+                yield from self._appended(form, stream, progress)
+                return
+            changed = bool(stream.read(1))
+        yield self._whole(form, progress) if changed else self._delivery([], progress, self.stamp)
+
+    def _appended(self, form: Format, stream: io.BufferedIOBase, progress: Progress) -> Iterator[Delivery]:
+        rest = b""
+        while piece := stream.read(PIECE_BYTES):
+            lines, rest = _split(rest + piece)
+            if len(rest) > MAX_LINE_CHARACTERS:
+                raise self.source.error("too-large", "A line never ends", "Check the file.")
+            items = self._read(form, lines, progress.cursor.lines + 1)
+            progress.advance(lines)
+            yield self._delivery(items, progress, rewritten=self.read_before)
+        # The cursor stays before an unended line. These formats are JSON, so half a line gives no result.
+        items = self._read(form, rest, progress.cursor.lines + 1)
+        if not self.stamp:
+            items = [item for item in items if isinstance(item, Result)]
+        yield self._delivery(items, progress, self.stamp)
+
+    def _whole(self, form: Format, progress: Progress) -> Delivery:
+        data = self.source.bytes()
+        ended = data if self.stamp or _looks_complete(data) else _split(data)[0]
+        items = held(read_results(InputFile.of_bytes(self.source.name, ended), self.supplied, self.zone))
+        kept = items if self.stamp else _without_unfinished(items, form)
+        rewritten = self.read_before and not progress.cursor.length
+        if len(kept) == len(items) and len(ended) == len(data):
+            progress.advance(data[progress.cursor.length :])
+            return self._delivery(items, progress, self.stamp, rewritten)
+        # Short of the end, so that the file is read again though it may not change.
+        progress.advance(data[progress.cursor.length : -1])
+        return self._delivery([*kept, waiting(self.source.name)], progress, rewritten=rewritten)
+
+    def _read(self, form: Format, lines: bytes, first_line: int) -> list[Item]:
+        piece = InputFile.of_bytes(self.source.name, lines)
+        return held(read_results(piece, self.supplied, self.zone, form, first_line))
+
+    def _delivery(
+        self, items: list[Item], progress: Progress, stamp: str = "", rewritten: bool = False
+    ) -> Delivery:
+        if rewritten:
+            items = [self._dated_if_adverse(item) for item in items]
+        undated = any(isinstance(item, Result) and not item.time for item in items)
+        cursor = progress.cursor._replace(stamp=stamp)
+        return Delivery(items, {self.key: cursor.text}, self.modified if undated else None)
+
+    def _dated_if_adverse(self, item: Item) -> Item:
+        """The store dates a run by the first time that it saw its text. A failure that recurs is new."""
+        if isinstance(item, Result) and not item.time and item.status in _ADVERSE:
+            return item._replace(time=self.modified)
+        return item
+
+
+def waiting(name: str, cause: str = "") -> Diagnostic:
+    message = "It may still be being written, so the rest waits for a later sync"
+    return Diagnostic("unfinished", message, cause, name, severity="note")
+
+
+def _split(data: bytes) -> tuple[bytes, bytes]:
+    """The whole lines, and the rest."""
+    end = data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1
+    return data[:end], data[end:]
+
+
+def _looks_complete(data: bytes) -> bool:
+    """JSON, XML and binary files need no last line end, and their readers notice a cut."""
+    return data.endswith((b"}", b"]", b">")) or b"\0" in data[:4096]
+
+
+def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
+    """A run that is still going reads as cut off, and would stand as an error for ever."""
+    last = _half_report(items) if form.of_reports else list(_unfinished(items, form))
+    remarks = [item for item in last if isinstance(item, Diagnostic) and item.severity != "error"]
+    return [*items[: len(items) - len(last)], *remarks]
+
+
+def _half_report(items: list[Item]) -> list[Item]:
+    """The last error and what follows it, if none of that passes."""
+    for place, item in reversed(list(enumerate(items))):
+        if isinstance(item, Diagnostic) and item.severity == "error":
+            return items[place:]
+        if isinstance(item, Result) and item.status in (None, "pass"):
+            break
+    return []
+
+
+def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:
+    """The errors at the end, last first. Of each node only the last run can still be going."""
+    runs = set()
+    for item in reversed(items):
+        if isinstance(item, Result):
+            if not form.of_runs or item.status != "error" or (item.check, item.node) in runs:
+                return
+            if item.check:
+                runs.add((item.check, item.node))
+        yield item

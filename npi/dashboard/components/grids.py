@@ -1,0 +1,112 @@
+"""The tables that say where a program stands."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from npi.dashboard.components.layout import chip, link, noted, table
+from npi.dashboard.context import PageContext
+from npi.gating.gates.blockers import Blocker, open_conditions
+from npi.gating.gates.gates import Gate
+from npi.model.formatting import format_date
+from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.readiness.axis_grid import AxisCell, axis_grid
+from npi.reports.text.status import axis_cell_words, axis_date_words, forecast_words, gate_look
+
+_MAX_BLOCKERS = 40
+
+
+def node_url(page: PageContext, node: str) -> str:
+    """The page on which that node of the graph is dealt with."""
+    kind, names = node_kind(node), node.split(":")[1:]
+    if kind == "criterion":
+        return page.url("criteria", criterion=names[0])
+    if kind in ("signoff", "veto"):
+        return page.url("sign-off", group=names[0], gate=names[1])
+    if kind == "gate":
+        return page.url("overview", gate=names[0])
+    return page.url("schedule", task=node)
+
+
+def blockers(page: PageContext, gate: Gate) -> None:
+    rows: list[Sequence[object]] = [
+        (
+            *_described(page, gate, blocker),
+            blocker.owner,
+            page.assessment.clears_on(blocker) or "no estimate",
+        )
+        for blocker in gate.blockers[:_MAX_BLOCKERS]
+    ]
+    if rest := len(gate.blockers) - len(rows):
+        rows.append(("", link(f"… and {rest:,} more", page.url("criteria", gate=gate.phase.id)), "", ""))
+    table(("", "What", "Owner", "Clears"), rows, "Nothing.")
+
+
+def _described(page: PageContext, gate: Gate, blocker: Blocker) -> tuple[Markup, Markup]:
+    kind, name, *_ = blocker.node.split(":")
+    url = node_url(page, blocker.node)
+    if kind == "criterion":
+        verdict = page.assessment.evaluation.verdicts[name]
+        return chip(verdict.state), noted(link(page.program.criterion(name).title, url), verdict.summary)
+    if kind in ("veto", "signoff"):
+        signoff = gate.signoff(name)
+        why = blocker.text.partition(": ")[2] or blocker.text
+        return chip(signoff.state), noted(link(signoff.group.title, url), why)
+    if blocker.node == gate_node(gate.phase.id):
+        url = _own_blocker_url(page, gate, blocker)
+    return chip("pending", "○ Open"), link(blocker.text, url)
+
+
+def _own_blocker_url(page: PageContext, gate: Gate, blocker: Blocker) -> str:
+    """A gate blocks itself by an open condition, or else by having no criteria."""
+    conditions = zip(open_conditions(page.program, gate.phase, gate.conditions), gate.conditions, strict=True)
+    if condition := dict(conditions).get(blocker):
+        return page.url("sign-off", group=condition.terms.group, gate=condition.terms.phase)
+    return page.url("set-up", view="criteria")
+
+
+def axes_by_phase(page: PageContext) -> None:
+    grid = page.cached("axis grid", lambda: axis_grid(page.assessment), depends_on="plan")
+    judged = [gate for gate in page.assessment.evaluation.gates if not gate.declared]
+    rows: list[Sequence[object]] = [
+        (axis.title, *(_axis_cell(page, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))
+        for axis in page.program.axes
+    ]
+    rows.append((Markup("<b>Gate</b>"), *(_gate_cell(page, gate) for gate in judged)))
+    table(("Axis", *(gate.phase.name for gate in judged)), rows)
+
+
+def _gate_cell(page: PageContext, gate: Gate) -> Markup:
+    assessment, phase_id = page.assessment, gate.phase.id
+    return _dated(chip(gate_look(assessment, phase_id)), forecast_words(assessment, phase_id))
+
+
+def _axis_cell(page: PageContext, gate: Gate, cell: AxisCell | None) -> Markup | str:
+    if cell is None:
+        return "\N{EN DASH}"
+    state = link(chip(cell.state), page.url("criteria", gate=gate.phase.id))
+    return noted(_dated(state, axis_date_words(cell)), axis_cell_words(cell))
+
+
+def _dated(state: Markup, when: str) -> Markup:
+    return Markup('{} <span class="npi-figure">{}</span>').format(state, when)
+
+
+def groups_by_gate(page: PageContext) -> None:
+    gates = [gate for gate in page.assessment.evaluation.gates if gate.signoffs]
+    rows = [
+        (group.title, *(_group_cell(page, gate, group.id) for gate in gates))
+        for group in (page.program.product_groups if gates else ())
+    ]
+    table(
+        ("Product group", *(gate.phase.name for gate in gates)), rows, "No gate asks a product group to sign."
+    )
+
+
+def _group_cell(page: PageContext, gate: Gate, group_id: str) -> Markup | str:
+    signoff = next((each for each in gate.signoffs if each.group.id == group_id), None)
+    if signoff is None:
+        return "not asked"
+    decided = signoff.decision if signoff.state != "pending" else None
+    note = f"{decided.by}, {format_date(page.local(decided.time))}" if decided else ""
+    return noted(link(chip(signoff.state), page.url("sign-off", group=group_id, gate=gate.phase.id)), note)

@@ -1,0 +1,75 @@
+"""The figures that several pages lead with."""
+
+from datetime import date
+
+from npi.dashboard.components.layout import Figure
+from npi.dashboard.context import PageContext
+from npi.model.formatting import format_date, format_days, pluralize
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
+from npi.readiness.goals import Goal
+from npi.readiness.risk import Risk, assess_risk
+from npi.reports.text.goals import ZONE_WORDS, days_words
+
+
+def baseline_of(page: PageContext) -> Baseline | None:
+    return page.cached(
+        "baseline", lambda: current_baseline(page.assessment, page.snapshot.entries), depends_on="ledger"
+    )
+
+
+def current_fever(page: PageContext) -> Fever | None:
+    baseline = baseline_of(page)
+    return fever(page.assessment, baseline) if baseline else None
+
+
+def committed_phase(page: PageContext) -> str | None:
+    """The gate that the program is steered by. None stands for the plan's finish."""
+    return page.cached(
+        "watched phase", lambda: watched_phase(page.assessment, baseline_of(page)), depends_on="ledger"
+    )
+
+
+def risk_of(page: PageContext, phase_id: str | None) -> Risk:
+    baseline = baseline_of(page)
+    promised = baseline.promised if baseline else {}
+    key = ("risk", phase_id, *promised.items())
+    return page.cached(
+        key,
+        lambda: assess_risk(page.assessment, phase_id, promised),
+        depends_on="plan",
+        doing="Simulating the ranges…",
+    )
+
+
+def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:
+    return Figure(
+        label, format_date(when), note, prefix="no earlier than" if goal.unestimated_reasons else ""
+    )
+
+
+def ttp_figure(assessment: Assessment) -> Figure:
+    label, days, supplier_ga = "Time to production", assessment.ttp_days, assessment.program.supplier_ga
+    if supplier_ga is None:
+        return Figure(label, "Not known", "Supplier GA is not set")
+    if days is None:
+        return Figure(label, "Not known", "The production gate's declared exit has no date")
+    side, bound = ("From", "at least") if days >= 0 else ("Before", "at most")
+    prefix = bound if assessment.internal_ga.unestimated_reasons else ""
+    value = pluralize(days, "day") if days >= 0 else f"{pluralize(-days, 'day')} early"
+    return Figure(label, value, f"{side} supplier GA, {format_date(supplier_ga)}", prefix)
+
+
+def buffer_figure(reading: Fever | None) -> Figure:
+    if reading is None:
+        return Figure("Buffer used", "No baseline")
+    if reading.used_days < 0:
+        ahead = f"{format_days(-reading.used_days)} ahead of the baseline"
+        if reading.goal.unestimated_reasons:
+            return Figure("Buffer used", "Not known", f"At best {ahead}")
+        return Figure("Buffer used", "None", f"{ZONE_WORDS[reading.zone]} · {ahead}")
+    used = f"{days_words(reading.used_days)} of {days_words(reading.buffer_days)} days"
+    note = f"{ZONE_WORDS[reading.zone]} · {used}"
+    return Figure(
+        "Buffer used", f"{'≥ ' if reading.goal.unestimated_reasons else ''}{reading.used_percent:.0f}%", note
+    )

@@ -1,0 +1,116 @@
+"""The pieces that pages are laid out from. Each escapes the text that it is given."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from time import monotonic
+
+import pandas as pd
+import streamlit as st
+from markupsafe import Markup, escape
+
+from npi.dashboard.escaping import md
+from npi.dashboard.theme import MUTED, STATE_COLOURS
+from npi.model.formatting import format_date
+from npi.reports.text.status import STATE_WORDS
+from npi.schedule.progress import Progress
+
+_STYLE = Path(__file__).with_name("style.css")
+
+
+_SECONDS_BETWEEN_PAINTS = 0.4
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    note: str = ""
+    prefix: str = ""
+
+
+def apply_style() -> None:
+    st.html(_STYLE)
+
+
+def chip(state: str, words: str = "") -> Markup:
+    template = Markup('<span class="npi-chip" style="--state:{}">{}</span>')
+    return template.format(STATE_COLOURS.get(state, MUTED), words or STATE_WORDS[state])
+
+
+def link(words: object, url: str) -> Markup:
+    return Markup('<a class="npi-link" href="{}" target="_self">{}</a>').format(url, words)
+
+
+def noted(main: object, note: object) -> Markup:
+    """With a quieter line under it."""
+    return Markup('{}<div class="npi-note">{}</div>').format(main, note) if note else escape(main)
+
+
+def banner(state: str, sentence: str, notes: Iterable[str] = ()) -> None:
+    lines = Markup().join(Markup('<div class="npi-note">{}</div>').format(note) for note in notes)
+    template = Markup('<div class="npi-banner" style="--state:{}">{}<div><strong>{}</strong>{}</div></div>')
+    st.html(template.format(STATE_COLOURS.get(state, MUTED), chip(state), sentence, lines))
+
+
+def figures(*shown: Figure) -> None:
+    card = Markup(
+        '<div><div class="npi-note">{}</div><small>{}</small> <b>{}</b><div class="npi-note">{}</div></div>'
+    )
+    cards = Markup().join(card.format(each.label, each.prefix, each.value, each.note) for each in shown)
+    st.html(Markup('<div class="npi-figures">{}</div>').format(cards))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    """For a few dozen rows. Long text wraps, and a cell may be a chip or a link."""
+    body = Markup().join(Markup("<tr>{}</tr>").format(Markup().join(map(_cell, row))) for row in rows)
+    if not body:
+        st.caption(md(empty))
+        return
+    head = Markup().join(Markup("<th>{}</th>").format(header) for header in headers)
+    template = Markup(
+        '<div class="npi-table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
+    )
+    st.html(template.format(head, body))
+
+
+def _cell(value: object) -> Markup:
+    if isinstance(value, date | int | float):
+        shown = format_date(value) if isinstance(value, date) else f"{round(value, 2) + 0:,.10g}"
+        return Markup('<td class="npi-figure">{}</td>').format(shown)
+    return Markup("<td>{}</td>").format("" if value is None else value)
+
+
+def long_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Scrolls, sorts and searches."""
+    st.dataframe(pd.DataFrame(rows, columns=list(headers)), hide_index=True, placeholder="")
+
+
+def say_if_cut(most: int, total: int, rest: str = "") -> None:
+    """Goes under a list that stops at `most`. `rest` says where the others are."""
+    if total > most:
+        st.caption(md(f"This shows {most:,} of {total:,}. {rest}"))
+
+
+def next_step(sentence: str, words: str, url: str) -> None:
+    """What an empty view says."""
+    st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, link(words, url)))
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Progress]:
+    """Quick work shows none."""
+    slot, painted = st.empty(), monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal painted
+        if monotonic() - painted > _SECONDS_BETWEEN_PAINTS:
+            painted = monotonic()
+            slot.progress(min(1.0, done / max(total, 1)), doing)
+
+    try:
+        yield report
+    finally:
+        slot.empty()

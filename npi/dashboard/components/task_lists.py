@@ -1,0 +1,92 @@
+"""Choosing among a plan's tasks without sending them all to the browser."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from npi.dashboard import query_params
+from npi.dashboard.components.choices import several_of
+from npi.dashboard.components.layout import next_step
+from npi.dashboard.context import PageContext
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.tasks import Task
+
+_MAX_LISTED = 400
+MAX_OFFERED = 500
+"""In a list that also takes a typed id."""
+
+_Link = str | Mapping[str, str]
+"""As in the program file."""
+
+
+def by_start(page: PageContext) -> list[int]:
+    """The schedule's positions of the program's own detail tasks, earliest first."""
+    schedule = page.assessment.schedule
+
+    def ordered() -> list[int]:
+        order = np.argsort(schedule.dates.early_start, kind="stable")
+        details = order[~schedule.network.summary[order]].tolist()
+        return [n for n in details if node_kind(schedule.tasks[n].id) == "task"]
+
+    return page.cached("by start", ordered, depends_on="plan")
+
+
+def matching(page: PageContext, words: str) -> list[int]:
+    """The positions of the nodes whose id, name or owner holds every word."""
+    tasks = page.assessment.schedule.tasks
+    texts = page.cached(
+        "texts", lambda: [f"{t.id} {t.name} {t.owner or ''}".casefold() for t in tasks], depends_on="plan"
+    )
+
+    def search() -> list[int]:
+        found: Sequence[int] = range(len(tasks))
+        for word in words.casefold().split():
+            found = [n for n in found if word in texts[n]]
+        return list(found)
+
+    return page.cached(("matching", words), search, depends_on="plan")
+
+
+def label(task: Task) -> str:
+    return task.id if task.title == task.id else f"{task.title} ({task.id})"
+
+
+def choose_links(
+    words: str, links: Iterable[_Link], offered: Iterable[Task], key: str, **look: Any
+) -> list[_Link]:
+    """Those of `links` that stay chosen come back as they were written."""
+    held = {each if isinstance(each, str) else "{task} {type} {lag}".format_map(each): each for each in links}
+    options = {text: text for text in held} | {task.id: label(task) for task in offered}
+    chosen = several_of(words, options, key, list(held), accept_new_options=True, **look)
+    return [held.get(text, text) for text in chosen]
+
+
+def title_of(page: PageContext, node: str) -> str:
+    """Its id, if it is not scheduled."""
+    schedule = page.assessment.schedule
+    return schedule.task(node).title if node in schedule.network.index else node
+
+
+def show_no_tasks(page: PageContext) -> None:
+    next_step("There are no tasks yet.", "Import a plan.", page.url("set-up", view="import"))
+
+
+def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bool = False) -> Task | None:
+    """`nothing` names a first choice that stands for no task."""
+    tasks = page.program.tasks
+    asked = st.query_params.get("task")
+    if len(tasks) > _MAX_LISTED and (words := query_params.search("Find a task")):
+        nodes = page.assessment.schedule.tasks
+        tasks = tuple(
+            nodes[n] for n in matching(page, words)[: 5 * _MAX_LISTED] if node_kind(nodes[n].id) == "task"
+        )
+    by_id = page.cached("by id", lambda: {task.id: task for task in page.program.tasks}, depends_on="plan")
+    listed = (task for task in tasks if not (unfinished and task.finished))
+    options = {"": nothing} if nothing else {}
+    options |= {task.id: label(task) for task in islice(listed, _MAX_LISTED)}
+    if asked in by_id:
+        options[asked] = label(by_id[asked])
+    return by_id.get(query_params.select("Task", "task", options, width=420)) if options else None

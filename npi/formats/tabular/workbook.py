@@ -1,0 +1,126 @@
+"""Excel workbooks. Each cell becomes the text that it stands for."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+from typing import Any
+
+import openpyxl
+from openpyxl.utils import column_index_from_string
+
+from npi.formats.input_file import InputFile
+from npi.formats.tabular.grid import MAX_CELLS, Cells, Merged
+from npi.model.diagnostics import InputError
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_ROWS = 1_048_576
+MAX_SHEETS = 200
+UNCALCULATED = "#NOT CALCULATED"
+"""Stands for a formula that was saved without its value."""
+
+_VALUELESS_FORMULA = re.compile(
+    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+_MERGED_DOWN = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+
+
+@dataclass
+class Sheet:
+    source: InputFile
+    worksheet: Any
+    sheet: str
+    separator: str = ""
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    merged: list[Merged] = field(default_factory=list)
+
+    def top(self) -> Iterator[Cells]:
+        return self._rows(uncalculated=set())
+
+    def rows(self) -> Iterator[Cells]:
+        with _as_input_error(self.source), self.worksheet._get_source() as part:
+            xml = part.read()
+            # While it streams, openpyxl does not tell of merged cells.
+            self.merged = [
+                Merged(column_index_from_string(column.decode()) - 1, int(first), int(last))
+                for column, first, last in _MERGED_DOWN.findall(xml)
+            ]
+        return self._rows({name.decode() for name in _VALUELESS_FORMULA.findall(xml)})
+
+    def _rows(self, uncalculated: set[str]) -> Iterator[Cells]:
+        self.worksheet.reset_dimensions()  # some writers state them wrongly
+        rows, cells = iter(self.worksheet.iter_rows()), 0
+        for line in range(1, MAX_ROWS + 2):
+            with _as_input_error(self.source):
+                if (row := next(rows, None)) is None:
+                    return
+                texts = [self._text(cell, uncalculated) for cell in row]
+            if (cells := cells + len(row)) > MAX_CELLS:
+                break
+            while texts and not texts[-1]:
+                texts.pop()
+            yield line, texts
+        message = f'The sheet "{self.sheet}" is over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells'
+        raise self.source.error("too-large", message, "Delete its empty rows and columns, or split it.")
+
+    def _text(self, cell: Any, uncalculated: set[str]) -> str:
+        if (value := cell.value) is None:
+            return UNCALCULATED if uncalculated and getattr(cell, "coordinate", "") in uncalculated else ""
+        if isinstance(value, str):
+            if cell.has_style and (indent := cell.alignment.indent):
+                self.indents[cell.row, cell.column - 1] = int(indent)
+            return value.replace("_x000D_", "")  # how Excel spells a carriage return
+        return cell_text(value, cell.number_format or "")
+
+
+def cell_text(value: object, number_format: str) -> str:
+    """Dates become ISO. A number keeps the zeros that its format shows, as in 0402 and 1.10."""
+    if isinstance(value, datetime):
+        value = (value + timedelta(milliseconds=500)).replace(microsecond=0)
+        return value.date().isoformat() if value.time() == time() else value.isoformat()
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds() / 3600:.15g}h"
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    if "%" in number_format:
+        return f"{value * 100:.12g}%"
+    if zeros := re.fullmatch(r"(0{1,30})(?:\.(0{1,30}))?", number_format):
+        shown = f"{value:0{len(number_format)}.{len(zeros[2] or '')}f}"
+        if float(shown) == value:
+            return shown
+    return str(int(value)) if value % 1 == 0 and abs(value) < 1e18 else f"{value:.15g}"
+
+
+def sheets(source: InputFile) -> list[Sheet]:
+    """Those that are shown come first, and the one that was open when it was saved before them."""
+    data = io.BytesIO(source.bytes())
+    with _as_input_error(source):
+        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED_BYTES:
+            message = f"It unpacks to over {MAX_UNPACKED_BYTES >> 20} MB"
+            raise source.error("too-large", message, "Save the table's sheet on its own, or as CSV.")
+        book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
+        ordered = sorted(
+            book.worksheets, key=lambda each: (each.sheet_state != "visible", each != book.active)
+        )
+    return [Sheet(source, worksheet, worksheet.title) for worksheet in ordered[:MAX_SHEETS]]
+
+
+@contextmanager
+def _as_input_error(source: InputFile) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        message = (
+            f"It is not an Excel workbook, or it is damaged ({str(error)[:100] or type(error).__name__})"
+        )
+        raise source.error("bad-workbook", message, "Save it again as .xlsx or CSV.") from None
+
+
+# It warns of each style or extension that it would not keep on saving, and nothing is saved here.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")

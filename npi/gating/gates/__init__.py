@@ -1,0 +1,1 @@
+"""Each gate's state and blockers, derived from verdicts and sign-offs."""

@@ -1,0 +1,65 @@
+"""Every verdict and gate of a program at one moment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from npi.gating.gates.gates import Gate, judge_gates
+from npi.gating.signoff.conditions import Condition, conditions_of
+from npi.gating.signoff.delegations import Delegation, delegations_of
+from npi.gating.signoff.requests import Request, undecided_requests
+from npi.gating.signoff.staleness import newly_stale
+from npi.gating.verdicts.evaluator import Evaluator
+from npi.gating.verdicts.waivers import Waiver
+from npi.model.ledger.events import Entry
+from npi.model.program.builds import BuildHistory
+from npi.model.program.criteria import Verdict
+from npi.model.program.program import Program
+
+
+@dataclass(frozen=True)
+class ProgramEvaluation:
+    verdicts: Mapping[str, Verdict]
+    gates: tuple[Gate, ...]
+    builds: BuildHistory
+    waivers: tuple[Waiver, ...] = ()
+    requests: tuple[Request, ...] = ()
+    """Those that still wait for someone."""
+    conditions: tuple[Condition, ...] = ()
+    delegations: tuple[Delegation, ...] = ()
+
+    def gate(self, phase_id: str) -> Gate:
+        return next(gate for gate in self.gates if gate.phase.id == phase_id)
+
+    @property
+    def next_gate(self) -> Gate | None:
+        return next((gate for gate in self.gates if gate.state != "exited"), None)
+
+
+def evaluate_program(evaluator: Evaluator, horizon: datetime | None = None) -> ProgramEvaluation:
+    """`horizon` is the moment up to which the ledger already holds all that went stale."""
+    program, entries = evaluator.program, evaluator.entries
+    verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
+    return ProgramEvaluation(
+        verdicts,
+        judge_gates(program, verdicts, entries, list(newly_stale(evaluator, horizon))),
+        evaluator.builds,
+        evaluator.waivers,
+        open_requests(evaluator),
+        conditions_of(program, entries),
+        delegations_of(program, entries, evaluator.moment.astimezone(program.zone).date()),
+    )
+
+
+def open_requests(evaluator: Evaluator) -> tuple[Request, ...]:
+    """A waiver that expired or was outdated while it waited is no longer asked for."""
+    over = {waiver.number for waiver in evaluator.waivers if waiver.state != "requested"}
+    return tuple(request for request in undecided_requests(evaluator.entries) if request.number not in over)
+
+
+def without_evidence(program: Program, entries: Sequence[Entry] = ()) -> ProgramEvaluation:
+    """A program with no evidence: as its file alone shows it, or with these decisions."""
+    verdicts = {
+        each.id: Verdict(state="missing", summary="No evidence was read") for each in program.criteria
+    }
+    return ProgramEvaluation(verdicts, judge_gates(program, verdicts, entries), BuildHistory.of(program))

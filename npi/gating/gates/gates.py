@@ -1,0 +1,124 @@
+"""A gate's state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+from npi.gating.gates import blockers
+from npi.gating.gates.blockers import Blocker
+from npi.gating.gates.flags import Flag, carried_enablement, regressions
+from npi.gating.signoff.conditions import Condition, conditions_of
+from npi.gating.signoff.signoffs import SignOff, sign_off
+from npi.model.diagnostics import NotFound
+from npi.model.ledger.events import Entry, Exited, GroupEvent, Reopened, WentStale, events_of
+from npi.model.program.criteria import Verdict
+from npi.model.program.program import Phase, Program, standard_phase
+
+GateState = Literal["blocked", "awaiting_signoff", "ready", "exited"]
+
+
+@dataclass(frozen=True)
+class Gate:
+    phase: Phase
+    state: GateState
+    blockers: tuple[Blocker, ...] = ()
+    """All that keeps it from being ready; when nothing blocks, the sign-offs awaited."""
+    signoffs: tuple[SignOff, ...] = ()
+    exit: Entry | None = None
+    exited_on: date | None = None
+    """Local to the program. A declared exit may have none."""
+    conditions: tuple[Condition, ...] = ()
+    """The open conditions that block it."""
+    flags: tuple[Flag, ...] = ()
+
+    @property
+    def declared(self) -> bool:
+        """It closed before the program was loaded, and so was never judged."""
+        return self.state == "exited" and self.exit is None
+
+    @property
+    def carried_over(self) -> tuple[str, ...]:
+        """The tasks that were unfinished at its exit."""
+        return self.exit.event.carried_over if self.exit and isinstance(self.exit.event, Exited) else ()
+
+    def signoff(self, group_id: str) -> SignOff:
+        for signoff in self.signoffs:
+            if signoff.group.id == group_id:
+                return signoff
+        raise NotFound(f"{self.phase.name} sign-off by", group_id, (each.group.id for each in self.signoffs))
+
+
+def exits_of(program: Program, entries: Sequence[Entry]) -> dict[str, Entry | None]:
+    """The phases that have exited, each with its entry unless it was only declared."""
+    exits: dict[str, Entry | None] = dict.fromkeys(program.exited)
+    for entry in entries:
+        if entry.event.kind == "exited":
+            exits[entry.event.phase] = entry
+        elif isinstance(entry.event, Reopened):
+            exits.pop(entry.event.phase, None)
+    return exits
+
+
+def judge_gates(
+    program: Program,
+    verdicts: Mapping[str, Verdict],
+    entries: Sequence[Entry],
+    unrecorded: Sequence[WentStale] = (),
+) -> tuple[Gate, ...]:
+    """`unrecorded` are the approvals that have gone stale since the ledger was last written."""
+    exits = exits_of(program, entries)
+    decisions = [entry for entry, _ in events_of(entries, GroupEvent)]
+    conditions = [each for each in conditions_of(program, decisions) if not each.closed]
+    gates: list[Gate] = []
+    due: tuple[Condition, ...] = ()  # a gate's open conditions block the next gate that has not exited
+    for phase in program.phases:
+        signoffs = tuple(
+            sign_off(group, phase.id, decisions, unrecorded) for group in program.groups_asked(phase)
+        )
+        if phase.id in exits:
+            gates.append(_exited(program, phase, signoffs, exits[phase.id]))
+        else:
+            gates.append(_open(program, phase, verdicts, signoffs, due, gates[-1] if gates else None))
+            due = ()
+        due += tuple(each for each in conditions if each.terms.phase == phase.id)
+    return _flagged(program, verdicts, gates)
+
+
+def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry: Entry | None) -> Gate:
+    if entry is None:
+        return Gate(phase, "exited", exited_on=program.exited[phase.id])
+    moment = entry.time.astimezone(program.zone).replace(tzinfo=None, second=0, microsecond=0)
+    # All who were asked then had approved. A group or a sign-off that came later was never asked.
+    given = tuple(each for each in signoffs if each.state == "approved")
+    return Gate(phase, "exited", (), given, entry, moment)
+
+
+def _open(
+    program: Program,
+    phase: Phase,
+    verdicts: Mapping[str, Verdict],
+    signoffs: tuple[SignOff, ...],
+    conditions: tuple[Condition, ...],
+    before: Gate | None,
+) -> Gate:
+    found = (
+        *blockers.open_vetoes(phase, signoffs),
+        *blockers.unmet_criteria(program, phase, verdicts),
+        *blockers.open_conditions(program, phase, conditions),
+        *([blockers.earlier_gate(program, before.phase)] if before and before.state != "exited" else []),
+    )
+    if found:
+        return Gate(phase, "blocked", found, signoffs, conditions=conditions)
+    awaited = tuple(blockers.awaited_signoffs(phase, signoffs))
+    return Gate(phase, "awaiting_signoff" if awaited else "ready", awaited, signoffs)
+
+
+def _flagged(program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate]) -> tuple[Gate, ...]:
+    """Flags about exited gates go on the next gate, or on the last once all have exited."""
+    following = next((gate for gate in gates if gate.state != "exited"), gates[-1])
+    judged = [gate for gate in gates if gate.exit]
+    flags = [flag for gate in judged for flag in regressions(program, gate.phase, verdicts)]
+    if judged and following.state != "exited" and standard_phase(following.phase.id) == "pvt":
+        flags += carried_enablement(program, judged[-1].carried_over, following.phase)
+    return tuple(replace(gate, flags=tuple(flags)) if gate is following else gate for gate in gates)

@@ -1,0 +1,195 @@
+"""Any ledger entry as one plain sentence, for every front end."""
+
+from collections.abc import Sequence
+
+from npi.gating.signoff.requests import Request, confirmers, guard_confirmers
+from npi.gating.verdicts.waivers import last_day
+from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.ledger import events
+from npi.model.ledger.changes import Guard
+from npi.model.ledger.events import Entry, Event
+from npi.model.ledger.reviews import ReviewFrozen
+from npi.model.program.buffer import Baselined
+from npi.model.program.builds import build_text
+from npi.model.program.program import Program
+
+_MAX_TASKS_NAMED = 10
+
+
+def describe(entry: Entry, program: Program) -> str:
+    """`program` only lends its names, so any revision of it will do."""
+    event, names = entry.event, _Names(program)
+    if isinstance(event, events.WentStale):
+        return _stop(
+            f"The {names.phase(event.phase)} approval by "
+            f"{names.group(event.group)} went stale: {event.reason}"
+        )
+    reason = getattr(event, "reason", "")
+    return _stop(f"{entry.by} {_deed(event, names)}") + (f" Reason: {_stop(reason)}" if reason else "")
+
+
+def subject(event: Event, program: Program) -> str:
+    """What a later entry calls this one, after "confirmed", "rejected" or "revoked"."""
+    names = _Names(program)
+    match event:
+        case events.WaiverRequested():
+            return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}'
+        case events.WithdrawalRequested():
+            return f"the withdrawal of batch {event.batch} ({event.origin})"
+        case events.LiftRequested():
+            return f"the lifting of the {names.phase(event.phase)} veto by {names.group(event.group)}"
+        case events.RevisionProposed():
+            return f"a revision that {'; '.join(dict.fromkeys(guard.text for guard in event.guards))}"
+        case events.Delegated():
+            return f"the delegation to {event.delegate} for {names.group(event.group)}"
+        case events.Attested():
+            return f'an attestation of "{event.criterion}"'
+        case events.CarriedForward():
+            return f'the carrying forward of the evidence for "{event.criterion}"'
+    return event.kind.replace("_", " ")
+
+
+def _scope(waiver: events.WaiverRequested) -> str:
+    nodes = f"nodes {waiver.nodes}" if waiver.nodes else ""
+    scope = " on ".join(filter(None, (nodes, build_text(waiver.build))))
+    return f" for {scope}" if scope else ""
+
+
+def awaited(program: Program, request: Request) -> tuple[str, ...]:
+    """Whom a request waits for; for a proposed revision, one line for each open guard."""
+    if not isinstance(request.event, events.RevisionProposed):
+        return (_either(confirmers(program, request), getattr(request.event, "group", None)),)
+    return tuple(
+        f"{_guard_people(program, guard, request.requester)}, since it {guard.text}"
+        for guard in request.open_guards.values()
+    )
+
+
+def _guard_people(program: Program, guard: Guard, requester: str) -> str:
+    people = guard_confirmers(program, guard, requester)
+    if not guard.group:
+        return _either(people, None)
+    if not people:
+        return "an administrator (`npi user admin` appoints one)"
+    return _either((*people, "an administrator"), guard.group)
+
+
+def _either(names: tuple[str, ...], group_id: str | None) -> str:
+    if not names:
+        role = "signer of the group" if group_id else "TPM, signer or axis owner"
+        return f"a second {role}, whom a revision must first name"
+    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+class _Names:
+    """A phase, group or task that has since been dropped goes by its id."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    def phase(self, phase_id: str) -> str:
+        return next((each.name for each in self.program.phases if each.id == phase_id), phase_id)
+
+    def group(self, group_id: str) -> str:
+        return next((each.title for each in self.program.product_groups if each.id == group_id), group_id)
+
+    def tasks(self, task_ids: Sequence[str]) -> str:
+        """An imported plan's ids are mere numbers."""
+        shown = set(task_ids[:_MAX_TASKS_NAMED])
+        names = {task.id: task.name for task in self.program.tasks if task.id in shown and task.name}
+        return truncated_list(
+            [f"{names[each]} ({each})" if each in names else each for each in task_ids], len(shown)
+        )
+
+
+def _deed(event: Event, names: _Names) -> str:
+    match event:
+        case events.WaiverRequested() | events.WithdrawalRequested() | events.LiftRequested():
+            return f"asked for {subject(event, names.program)}"
+        case events.GroupEvent():
+            return _group_deed(event, names.phase(event.phase), names.group(event.group))
+        case events.Answer():
+            partly = " a part of" if isinstance(event, events.Confirmed) and not event.final else ""
+            return f"{event.kind}{partly} entry {event.entry}, {event.subject}"
+        case events.Revised() | events.RevisionProposed():
+            return _revision_deed(event)
+        case events.Attested():
+            return (
+                f'attested that "{event.criterion}" '
+                f"{'holds' if event.holds else 'does not hold'} ({event.link})"
+            )
+        case events.CarriedForward():
+            builds = f"from {build_text(event.earlier) or 'no named build'} to {build_text(event.build)}"
+            return f'carried the evidence for "{event.criterion}" forward {builds}'
+    return _program_deed(event, names)
+
+
+def _group_deed(event: events.GroupEvent, phase: str, group: str) -> str:
+    match event:
+        case events.Approved():
+            return f"approved {phase} on behalf of {group}" + _requirements(event.requirements)
+        case events.Vetoed():
+            return f"vetoed {phase} on behalf of {group}" + _veto_terms(event)
+        case events.ConditionSet():
+            return (
+                f"set a condition of {group} on {phase}: {event.text} ({event.owner}, "
+                f"due {format_date(event.due)})"
+            )
+        case events.ConditionClosed():
+            return f"closed condition {event.condition} of {group}: {event.text}"
+    return f"lifted the {phase} veto by {group}"
+
+
+def _requirements(stated: events.Requirements | None) -> str:
+    if not stated:
+        return ""
+    bars = "; ".join(f'"{name}" is {bar}' for name, bar in stated.bars.items())
+    workloads = ", ".join(stated.workloads)
+    return f", recording its workloads ({workloads or 'none'}) and pass bars ({bars or 'none'})"
+
+
+def _veto_terms(veto: events.Vetoed) -> str:
+    terms = {"lifts when": veto.lifts_when, "estimate": veto.estimate, "tasks": ", ".join(veto.tasks)}
+    stated = "; ".join(f"{name}: {value}" for name, value in terms.items() if value)
+    return f" ({stated})" if stated else ""
+
+
+def _revision_deed(event: events.Revised | events.RevisionProposed) -> str:
+    texts = "; ".join(change.text for change in event.changes)
+    if isinstance(event, events.RevisionProposed):
+        return f"proposed a revision that would have {texts}"
+    changes = f", which {texts}" if texts else ""
+    if event.request:
+        return f"put proposal {event.request} into effect as revision {event.revision}{changes}"
+    return "loaded the program" if event.revision == 1 else f"stored revision {event.revision}{changes}"
+
+
+def _program_deed(event: Event, names: _Names) -> str:
+    match event:
+        case events.Delegated():
+            gates = ", ".join(map(names.phase, event.phases))
+            days = f"from {format_date(event.first_day)} to {format_date(event.last_day)}"
+            return f"delegated {gates} decisions for {names.group(event.group)} to {event.delegate}, {days}"
+        case events.Exited():
+            return f"recorded the {names.phase(event.phase)} exit" + _carried(event.carried_over, names)
+        case events.Reopened():
+            return f"reopened {names.phase(event.phase)}"
+        case ReviewFrozen():
+            return f"froze review {event.number}, of {names.phase(event.phase)}"
+        case Baselined():
+            target = f"the {names.phase(event.phase)} gate" if event.phase else "the plan's finish"
+            return (
+                f"committed {target} to {format_date(event.commitment)}, on a forecast "
+                f"of {format_date(event.forecast)}"
+            )
+    return subject(event, names.program)
+
+
+def _carried(task_ids: Sequence[str], names: _Names) -> str:
+    if not task_ids:
+        return ""
+    return f", carrying over {pluralize(len(task_ids), 'unfinished task')}: {names.tasks(task_ids)}"
+
+
+def _stop(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else f"{text}."

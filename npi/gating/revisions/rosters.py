@@ -1,0 +1,103 @@
+"""The failing and silent nodes that a revision would stop counting."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.rules import subjects_of
+from npi.gating.selection.scope import counts_roster
+from npi.gating.verdicts.evaluator import Evaluator
+from npi.model.ledger.changes import GateTest
+from npi.model.ledger.events import Revised, events_of
+from npi.model.program.criteria import Criterion, Verdict
+from npi.model.program.program import Program
+
+ReadRevision = Callable[[int], Program]
+
+
+class _Succession(NamedTuple):
+    """A criterion, and those that take its place in the new revision."""
+
+    evaluator: Evaluator
+    """Of the revision that holds the criterion."""
+    criterion: Criterion
+    heirs: Sequence[Criterion]
+
+
+def nodes_left_out(
+    evaluator: Evaluator, evaluation: ProgramEvaluation, new: Program, read_revision: ReadRevision
+) -> set[str]:
+    left_out: set[str] = set()
+    for former, criterion, heirs in (*_by_id(evaluator, new), *_by_test(evaluator, new, read_revision)):
+        roster = former.program.roster(criterion)
+        if any(new.roster(heir) == roster and not _stops_counting(criterion, heir) for heir in heirs):
+            continue
+        verdict = former.verdict(criterion)
+        troubled = _troubled(evaluation, criterion, verdict, len(roster))
+        if roster:  # a failed run may also name nodes that were never on it
+            troubled.intersection_update(roster)
+        left_out |= troubled.difference(*(_kept(new, criterion, heir, verdict) for heir in heirs))
+    return left_out
+
+
+def tests_set_aside(old: Program, new: Program) -> tuple[GateTest, ...]:
+    kept = _tests(new)
+    return tuple(test for test in _tests(old) if test not in kept)
+
+
+def _by_id(evaluator: Evaluator, new: Program) -> Iterator[_Succession]:
+    """A dropped criterion still guards the program's roster, but takes a roster of its own away with it."""
+    successors = {criterion.id: criterion for criterion in new.criteria}
+    for criterion in evaluator.program.criteria:
+        if criterion.id in successors or not criterion.nodes:
+            yield _Succession(evaluator, criterion, [successors.get(criterion.id, criterion)])
+
+
+def _by_test(evaluator: Evaluator, new: Program, read_revision: ReadRevision) -> Iterator[_Succession]:
+    """Each test as its gate last asked for it, so that renaming it or setting it aside hides no node."""
+    present = _tests(evaluator.program)
+    last_asked_in = {
+        test: revised.revision - 1
+        for _, revised in events_of(evaluator.entries, Revised)
+        for test in revised.set_aside
+    }
+    for test, heirs in _tests(new).items():
+        if test in present:
+            yield from (_Succession(evaluator, criterion, heirs) for criterion in present[test])
+        elif test in last_asked_in:
+            former = replace(evaluator, program=read_revision(last_asked_in[test]), verdicts_by_time={})
+            criteria = _tests(former.program).get(test, ())
+            yield from (_Succession(former, criterion, heirs) for criterion in criteria)
+
+
+def _tests(program: Program) -> dict[GateTest, list[Criterion]]:
+    tests = defaultdict(list)
+    for criterion in program.criteria:
+        if subjects := tuple(sorted({subject.key for subject in subjects_of(criterion.rule)})):
+            tests[GateTest(phase=criterion.phase, group=criterion.group, subjects=subjects)].append(criterion)
+    return dict(tests)
+
+
+def _stops_counting(criterion: Criterion, heir: Criterion) -> bool:
+    """A threshold that loses its own roster is judged by the latest run, whatever the program's roster."""
+    return bool(criterion.nodes) and not heir.nodes and counts_roster(criterion) and not counts_roster(heir)
+
+
+def _kept(new: Program, criterion: Criterion, heir: Criterion, verdict: Verdict) -> Sequence[str]:
+    """With no roster, a node counts whenever it reports, so only the silent ones drop out."""
+    if _stops_counting(criterion, heir):
+        return ()
+    return new.roster(heir) or verdict.failing
+
+
+def _troubled(
+    evaluation: ProgramEvaluation, criterion: Criterion, verdict: Verdict, roster_size: int
+) -> set[str]:
+    """Silent nodes are left out once the gate has exited, and while a later gate's test has run nowhere."""
+    gate = next((each for each in evaluation.gates if each.phase.id == criterion.phase), None)
+    untried = verdict.state == "missing" and len(verdict.silent) == roster_size
+    if (gate and gate.state == "exited") or (untried and gate is not evaluation.next_gate):
+        return set(verdict.failing)
+    return {*verdict.failing, *verdict.silent}

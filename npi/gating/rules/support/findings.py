@@ -1,0 +1,103 @@
+"""What a judge finds, before it is counted against the roster."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple, Protocol, TypeVar
+
+from npi.gating.selection.roster import Roster
+from npi.model.evidence.results import Series
+from npi.model.formatting import format_number
+from npi.model.program.criteria import FirstPass, Sample
+
+Outcome = Literal["pass", "unknown", "fail"]
+NO_NODE = ""
+"""Stands for the node of the results that name none."""
+
+_RANK = {"pass": 0, "unknown": 1, "fail": 2}
+
+
+class _OfSeries(Protocol):
+    @property
+    def series(self) -> Series: ...
+
+
+_Item = TypeVar("_Item", bound=_OfSeries)
+
+
+class NodeOutcome(NamedTuple):
+    """How one node stands, or the evidence as a whole."""
+
+    outcome: Outcome
+    time: datetime
+    """Of the newest result behind it."""
+    note: str = ""
+    value: float | None = None
+    badness: float = 0
+    """Orders marks of the same outcome."""
+    needs: datetime | None = None
+    """The oldest result that a pass cannot do without, if that is not the newest."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    nodes: Mapping[str, NodeOutcome] = field(default_factory=dict)
+    """Each node that has a result. In a rule on runs: each node of the runs that were judged."""
+    whole: NodeOutcome | None = None
+    """What is asked of the evidence as a whole. Its note is a clause of the summary."""
+    by_nodes: bool = False
+    """If `whole` fails, the failing nodes are all that is wrong."""
+    passing: str = "pass"
+    """Completes "60 of 64 nodes ..."."""
+    failing: str = "failing"
+    worst: str = ""
+    """Such as `lowest`, if the first failing node is worse than the others."""
+    sample: Sample | None = None
+    remarks: Collection[str] = ()
+    first_pass: FirstPass | None = None
+
+
+def severity(mark: NodeOutcome) -> tuple[int, float, str, float]:
+    """A total order, so that no choice among marks depends on the order of arrival."""
+    return _RANK[mark.outcome], mark.badness, mark.note, -mark.time.timestamp()
+
+
+def worst(marks: Collection[NodeOutcome]) -> NodeOutcome:
+    return next(iter(marks)) if len(marks) == 1 else max(marks, key=severity)
+
+
+def by_node(items: Iterable[_Item], roster: Roster) -> dict[str, list[_Item]]:
+    """A result of several nodes counts for each."""
+    grouped: dict[str, list[_Item]] = defaultdict(list)
+    for item in items:
+        for host in roster.hosts(item.series.node) or (NO_NODE,):
+            grouped[host].append(item)
+    return grouped
+
+
+def on_hosts(marked: Iterable[tuple[str | None, NodeOutcome]], roster: Roster) -> dict[str, NodeOutcome]:
+    """The worst mark of each host that the nodes name."""
+    marks: dict[str, NodeOutcome] = {}
+    for node, mark in marked:
+        for host in roster.hosts(node) or (NO_NODE,):
+            marks[host] = worst((mark, marks[host])) if host in marks else mark
+    return marks
+
+
+def amount(value: float, unit: str | None) -> str:
+    if not unit:
+        return format_number(value)
+    return f"{format_number(value)}%" if unit == "%" else f"{format_number(value)} {unit}"
+
+
+def percent(share: float, beside: float | None = None) -> str:
+    """With enough digits to tell it from the bar `beside`, and from none or all."""
+    others = {0, 1, beside} - {share, None}
+    digits = next((d for d in range(3, 9) if all(round(share, d) != other for other in others)), 9)
+    return f"{100 * share:.{digits - 2}f}".rstrip("0").rstrip(".") + "%"
+
+
+def hours(seconds: float) -> str:
+    """Rounded down, so that too few never read as enough."""
+    return f"{format_number(seconds // 360 / 10)} h"

@@ -1,0 +1,80 @@
+"""What a criterion demands of a result, apart from its age and build."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from npi.model.base import name_key
+from npi.model.evidence.results import PER_RESULT_LABELS, Series
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import ProductGroup, Program, standard_phase
+from npi.model.program.rules import MeasuredRule, Threshold
+
+
+class Demand(NamedTuple):
+    wording: str
+    """Completes "it must be ..."."""
+    met_by: Callable[[Series], bool]
+    unprinted: Callable[[Series], bool] = lambda _: False
+    """Whether the series lacks what is asked about. A run that broke off before printing it still counts."""
+
+
+def demands(program: Program, criterion: Criterion, rule: MeasuredRule) -> Iterator[Demand]:
+    """Who ran it, on what and at what scale."""
+    stack = rule.stack
+    if criterion.group:
+        group = program.group(criterion.group)
+        yield Demand(f"for the group {group.id}", lambda series: _is_for(group, series))
+        if standard_phase(criterion.phase) == "pvt":
+            people, stack = (*group.signers, *group.members), stack or group.stack
+            yield Demand(f"run by {group.title}'s own people", lambda series: _by_one_of(series, people))
+    if stack:
+        yield Demand(f"on the stack {stack}", lambda series: _among(series.stack, [stack]))
+    if workload := rule.workload:
+        yield Demand(f"of the workload {workload}", lambda series: _among(series.workload, [workload]))
+    if gpus := rule.min_gpus:
+        yield Demand(
+            f"on {gpus:,} GPUs or more",
+            lambda series: (series.gpus or 0) >= gpus,
+            lambda series: series.gpus is None,
+        )
+
+
+def label_demands(rule: MeasuredRule) -> list[Demand]:
+    return [_label(name, values) for name, values in rule.labels.items() if name not in PER_RESULT_LABELS]
+
+
+def reference_builds(program: Program) -> list[str]:
+    """The other platforms, whose results never count as this one's."""
+    rules = (criterion.rule for criterion in program.criteria)
+    references = (rule.relative_to for rule in rules if isinstance(rule, Threshold))
+    return [reference.build for reference in references if reference and reference.build]
+
+
+def names_build(series: Series, builds: Sequence[str]) -> bool:
+    """`H100` is named by `H100` and by `hardware=H100,firmware=1.2`."""
+    if not series.build:
+        return False
+    parts = [part.strip() for part in series.build.split(",")]
+    return any(_among(name, builds) for name in (series.build, *parts, *(p.partition("=")[2] for p in parts)))
+
+
+def _label(name: str, values: Sequence[str]) -> Demand:
+    return Demand(
+        f"labelled {name}={' or '.join(values)}",
+        lambda series: _among(series.labels.get(name), values),
+        lambda series: name not in series.labels,
+    )
+
+
+def _is_for(group: ProductGroup, series: Series) -> bool:
+    if series.group:
+        return _among(series.group, (group.id, group.title))
+    return _among(series.workload, group.workloads)
+
+
+def _by_one_of(series: Series, people: Sequence[str]) -> bool:
+    return name_key(series.run_by or "") in map(name_key, people)
+
+
+def _among(given: str | None, wanted: Sequence[str]) -> bool:
+    return given is not None and (given in wanted or given.casefold() in map(str.casefold, wanted))

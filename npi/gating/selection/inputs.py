@@ -1,0 +1,24 @@
+"""All that verdicts depend on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from npi.model.evidence.results import Evidence
+from npi.model.program.builds import BuildHistory
+from npi.model.program.criteria import Attestation
+from npi.model.program.program import Program
+
+
+@dataclass(frozen=True)
+class EvaluationInput:
+    program: Program
+    evidence: Evidence
+    builds: BuildHistory
+    moment: datetime
+    """Results, attestations and builds after this are not seen."""
+    attestations: Sequence[Attestation] = ()
+
+    def __post_init__(self) -> None:
+        # Ages are elapsed time, and arithmetic in a zone with summer time is not.
+        object.__setattr__(self, "moment", self.moment.astimezone(UTC))

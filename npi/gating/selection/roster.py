@@ -1,0 +1,53 @@
+"""The nodes that a criterion is counted against."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from propcache.api import cached_property
+
+from npi.model.evidence.hostlist import expand_hosts
+
+
+class Roster:
+    """Tools spell a host differently: `N01` and `n01.lab.example` are both the roster's `n01`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self._known = frozenset(names)
+
+    def hosts(self, node: str | None) -> tuple[str, ...]:
+        """The hosts that a result names, as the roster spells them."""
+        if node in self._known:
+            return (node,)
+        return tuple(self._spelt(host) for host in expand_hosts(node or ""))
+
+    def strangers(self, node: str | None) -> tuple[str, ...]:
+        """Those of them that are not on the roster, if there is one."""
+        if node in self._known or not self._known:
+            return ()
+        return tuple(host for host in self.hosts(node) if host not in self._known)
+
+    def with_strangers(self, nodes: set[str | None]) -> set[str | None]:
+        return set(filter(self.strangers, nodes - self._known))
+
+    def admits(self, node: str | None) -> bool:
+        """It names no node, or one on the roster."""
+        strangers = self.strangers(node)
+        return not strangers or len(strangers) < len(self.hosts(node))
+
+    def _spelt(self, host: str) -> str:
+        if host in self._known:
+            return host
+        folded = host.casefold()
+        short = folded.partition(".")[0]
+        return self._folded.get(folded) or self._folded.get(short) or self._shortened.get(folded) or host
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {name.casefold(): name for name in self.names}
+
+    @cached_property
+    def _shortened(self) -> dict[str, str]:
+        shorts = [name.casefold().partition(".")[0] for name in self.names]
+        uses = Counter(shorts)
+        return {short: name for short, name in zip(shorts, self.names, strict=True) if uses[short] == 1}

@@ -1,0 +1,116 @@
+"""The results of one check or metric that count."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from heapq import nlargest
+
+from npi.model.evidence.results import Evidence, Record, Selection, Series, Status, Step, Tally
+from npi.model.ledger.watermark import INSTANT
+
+
+@dataclass(frozen=True)
+class ResultView:
+    evidence: Evidence
+    series: Mapping[int, Series]
+    parts: tuple[Selection, ...]
+    """They do not overlap. A build that came back, or was carried forward, makes several."""
+
+    @classmethod
+    def of(cls, evidence: Evidence, series: Iterable[Series], until: datetime) -> "ResultView":
+        """All results of those series."""
+        by_id = {each.id: each for each in series}
+        return cls(evidence, by_id, (Selection(tuple(by_id), None, until),) if by_id else ())
+
+    def records(self) -> Iterator[Record]:
+        for part in self.parts:
+            yield from self.evidence.records(part)
+
+    def bounded(self) -> Iterator[tuple[Record, datetime | None]]:
+        """Each result, and the moment before which the time that it ran does not count."""
+        return ((record, part.since) for part in self.parts for record in self.evidence.records(part))
+
+    def latest(self, depth: int = 1) -> list[Record]:
+        """At least each series' results at its `depth` newest times."""
+        return [record for part in self.parts for record in self.evidence.latest(part, depth)]
+
+    def earliest(self) -> list[Record]:
+        return [record for part in self.parts for record in self.evidence.earliest(part)]
+
+    def tallies(self, values: bool = False) -> list[Tally]:
+        return [tally for part in self.parts for tally in self.evidence.tallies(part, values)]
+
+    def values(self) -> Iterator[tuple[Series, list[float], datetime]]:
+        """Each series' values from oldest to newest, and the time of the last."""
+        values: dict[int, list[float]] = defaultdict(list)
+        newest: dict[int, datetime] = {}
+        for part in sorted(self.parts, key=lambda part: part.until):
+            for series, found, last in self.evidence.values(part):
+                values[series] += found
+                newest[series] = last
+        return ((self.series[series], values[series], newest[series]) for series in values)
+
+    def steps(self, width: timedelta, values: bool = False) -> list[Step]:
+        return [step for part in self.parts for step in self.evidence.steps(part, width, values)]
+
+    def newest(self, most: int) -> list[Record]:
+        """Newest first. It looks further and further back, so that a long history costs nothing."""
+        if not (latest := self.latest()):
+            return []
+        end, start = max(r.time for r in latest), min(r.time for r in self.earliest())
+        found, span = list[Record](), timedelta(seconds=1)
+        while len(found) < most and end >= start:
+            since = end - min(span, end - start)
+            found += nlargest(most - len(found), self.since(since).until(end).records(), key=_order)
+            end, span = since - INSTANT, span * 4
+        return found
+
+    def holds(self, record: Record) -> bool:
+        labels = record.labels
+        return record.series.id in self.series and any(
+            record.series.id in part.series
+            and (part.since or record.time) <= record.time <= part.until
+            and (part.statuses is None or record.status in part.statuses)
+            and all(labels.get(name) in values for name, values in part.details)
+            for part in self.parts
+        )
+
+    def times(self) -> set[datetime]:
+        return {time for part in self.parts for time in self.evidence.times(part)}
+
+    def only(self, series: Iterable[Series]) -> "ResultView":
+        ids = {each.id for each in series}
+        return self._with(replace(p, series=tuple(filter(ids.__contains__, p.series))) for p in self.parts)
+
+    def having(self, statuses: Collection[Status | None]) -> "ResultView":
+        def narrowed(part: Selection) -> Selection:
+            kept = (each for each in statuses if part.statuses is None or each in part.statuses)
+            return replace(part, statuses=tuple(kept))
+
+        return self._with(map(narrowed, self.parts))
+
+    def since(self, moment: datetime) -> "ResultView":
+        return self._with(replace(part, since=max(moment, part.since or moment)) for part in self.parts)
+
+    def until(self, moment: datetime) -> "ResultView":
+        return self._with(replace(part, until=min(part.until, moment)) for part in self.parts)
+
+    def of_jobs(self, jobs: Iterable[str]) -> "ResultView":
+        wanted = ("job", tuple(jobs))
+        return self._with(replace(part, details=(*part.details, wanted)) for part in self.parts)
+
+    def plus(self, other: "ResultView") -> "ResultView":
+        """Both were narrowed from one view, and do not overlap."""
+        return self._with((*self.parts, *other.parts))
+
+    def _with(self, parts: Iterable[Selection]) -> "ResultView":
+        return replace(self, parts=tuple(filter(may_hold_results, parts)))
+
+
+def _order(record: Record) -> tuple[datetime, int, str]:
+    return record.time, record.batch, record.origin or ""
+
+
+def may_hold_results(part: Selection) -> bool:
+    return bool(part.series) and part.statuses != () and (part.since is None or part.since <= part.until)

@@ -1,0 +1,85 @@
+"""What an approval rests on, and how that differs between two moments."""
+
+from collections.abc import Iterator, Mapping
+
+from npi.gating.revisions.definitions import keys_of, roster_digest, value_text
+from npi.gating.verdicts.evaluator import Evaluator
+from npi.gating.verdicts.waivers import live_waivers
+from npi.model.ledger.events import Requirements, Seen, Terms
+from npi.model.program.builds import build_text
+from npi.model.program.criteria import Criterion
+from npi.model.program.program import Program, standard_phase
+
+_DEVELOPMENT_APPROVAL = "por"
+
+
+def criteria_before(program: Program, phase_id: str, group_id: str) -> list[Criterion]:
+    """The gate's shared criteria and the group's own."""
+    return [each for each in program.criteria if each.phase == phase_id and each.group in (None, group_id)]
+
+
+def present_terms(evaluator: Evaluator, criterion: Criterion) -> Terms:
+    return Terms(
+        definition=evaluator.definitions[criterion.id],
+        build=evaluator.builds.at(evaluator.moment, criterion.depends_on),
+        roster=roster_digest(evaluator.program, criterion),
+        waivers=tuple(each.number for each in live_waivers(evaluator.waivers, criterion.id)),
+    )
+
+
+def seen_by(evaluator: Evaluator, phase_id: str, group_id: str) -> dict[str, Seen]:
+    return {
+        criterion.id: Seen(
+            **vars(present_terms(evaluator, criterion)), state=evaluator.verdict(criterion).state
+        )
+        for criterion in criteria_before(evaluator.program, phase_id, group_id)
+    }
+
+
+def changed_terms(before: Mapping[str, Terms], now: Mapping[str, Terms]) -> dict[str, str]:
+    """For each criterion that is no longer what it was, apart from its verdict: why."""
+    changes = {name: f'the criterion "{name}" was removed or moved' for name in before if name not in now}
+    for name, seen in now.items():
+        if (was := before.get(name)) is None:
+            changes[name] = f'the criterion "{name}" was added'
+        elif seen.definition != was.definition:
+            changes[name] = f'the criterion "{name}" was redefined'
+        elif seen.build != was.build:
+            changes[name] = build_changed(name, seen.build)
+        elif seen.roster != was.roster:
+            changes[name] = f'the roster under "{name}" changed'
+        elif gained := sorted({*seen.waivers} - {*was.waivers}):
+            changes[name] = f'the criterion "{name}" gained waiver {gained[0]}'
+    return changes
+
+
+def build_changed(criterion_id: str, build: Mapping[str, str]) -> str:
+    return f'the build under "{criterion_id}" changed to {build_text(build) or "none"}'
+
+
+def differences(shown: Mapping[str, Seen], now: Mapping[str, Seen]) -> Iterator[str]:
+    """All that a signer who was shown the first has not seen."""
+    changed = changed_terms(shown, now)
+    yield from changed.values()
+    for name in (name for name in now if name not in changed):
+        if now[name].state != shown[name].state:
+            yield f'the criterion "{name}" was {shown[name].state} and is now {now[name].state}'
+        elif now[name].waivers != shown[name].waivers:
+            yield f'a waiver of "{name}" has ended'
+
+
+def requirements_at(program: Program, phase_id: str, group_id: str) -> Requirements | None:
+    """Only Development Approval records them."""
+    group = next((each for each in program.product_groups if each.id == group_id), None)
+    if group is None or standard_phase(phase_id) != _DEVELOPMENT_APPROVAL:
+        return None
+    own = (criterion for criterion in program.criteria if criterion.group == group.id)
+    bars = {criterion.id: _bar(program, criterion) for criterion in own}
+    return Requirements(workloads=group.workloads, stack=group.stack, bars=bars)
+
+
+def _bar(program: Program, criterion: Criterion) -> str:
+    keys = keys_of(program, criterion)
+    kind, phase = keys.pop("kind"), program.phase(keys.pop("phase"))
+    stated = {key: value for key, value in keys.items() if key not in ("axis", "group", "production_stack")}
+    return f"{kind} at {phase.name}: {value_text(stated)}"

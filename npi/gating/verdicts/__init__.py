@@ -1,0 +1,1 @@
+"""Turns a rule's finding into a criterion's verdict, and then applies waivers."""

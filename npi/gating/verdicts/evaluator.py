@@ -1,0 +1,112 @@
+"""A criterion's verdict at any moment, with all that the ledger says about its evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import TypeVar
+
+from propcache.api import cached_property
+
+from npi.gating.revisions.definitions import definitions_of
+from npi.gating.selection.inputs import EvaluationInput
+from npi.gating.verdicts.criterion import judge_criterion
+from npi.gating.verdicts.waivers import Waiver, live_waivers, waive, waivers_at
+from npi.model.evidence.results import Evidence
+from npi.model.ledger.events import (
+    Attested,
+    CarriedForward,
+    CriterionEvent,
+    Entry,
+    Revised,
+    Revoked,
+    answers,
+    events_of,
+)
+from npi.model.program.builds import BuildHistory
+from npi.model.program.criteria import Attestation, Criterion, Verdict
+from npi.model.program.program import Program
+
+_OnCriterion = TypeVar("_OnCriterion", bound=CriterionEvent)
+
+VerdictsByTime = dict[tuple[str, datetime], Verdict]
+"""Verdicts before waivers, by criterion and moment. Judging reads evidence, so each is kept."""
+
+
+def unrevoked_on_criteria(entries: Sequence[Entry]) -> list[Entry]:
+    revoked = answers(entries, Revoked)
+    return [entry for entry, _ in events_of(entries, CriterionEvent) if entry.number not in revoked]
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    program: Program
+    entries: Sequence[Entry]
+    evidence: Evidence
+    moment: datetime
+    verdicts_by_time: VerdictsByTime = field(default_factory=dict)
+
+    @cached_property
+    def builds(self) -> BuildHistory:
+        loaded = [(entry.time, event.build) for entry, event in events_of(self.entries, Revised)]
+        return BuildHistory.of(self.program, loaded)
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        return definitions_of(self.program)
+
+    @cached_property
+    def waivers(self) -> tuple[Waiver, ...]:
+        return self._waivers_at(self.moment)
+
+    def verdict(self, criterion: Criterion, moment: datetime | None = None) -> Verdict:
+        moment = moment or self.moment
+        if (criterion.id, moment) not in self.verdicts_by_time:
+            inputs = replace(self.inputs(criterion), moment=moment)
+            self.verdicts_by_time[criterion.id, moment] = judge_criterion(inputs, criterion)
+        verdict = self.verdicts_by_time[criterion.id, moment]
+        return verdict if verdict.satisfied else waive(self.program, verdict, self._live(criterion, moment))
+
+    def fails(self, criterion: Criterion, moment: datetime) -> bool:
+        """A silent node beside a waived failure blocks the gate, but is no new failure."""
+        verdict = self.verdict(criterion, moment)
+        if verdict.state != "failed":
+            return verdict.unresolved_failure
+        failures = verdict.model_copy(update={"silent": ()})
+        return not waive(self.program, failures, self._live(criterion, moment)).satisfied
+
+    def inputs(self, criterion: Criterion) -> EvaluationInput:
+        """All that this criterion's verdict rests on."""
+        carried = tuple(
+            (event.earlier, event.build) for _, event in self._in_force(CarriedForward, criterion)
+        )
+        attestations = tuple(
+            Attestation(
+                criterion=criterion.id,
+                by=entry.actor.name,
+                time=entry.time,
+                link=event.link,
+                note=event.reason,
+                holds=event.holds,
+            )
+            for entry, event in self._in_force(Attested, criterion)
+        )
+        return EvaluationInput(
+            self.program, self.evidence, replace(self.builds, carried=carried), self.moment, attestations
+        )
+
+    def _in_force(self, kind: type[_OnCriterion], criterion: Criterion) -> list[tuple[Entry, _OnCriterion]]:
+        return [
+            (entry, event)
+            for entry, event in events_of(self._on_criteria, kind)
+            if event.criterion == criterion.id and event.definition == self.definitions[criterion.id]
+        ]
+
+    @cached_property
+    def _on_criteria(self) -> list[Entry]:
+        return unrevoked_on_criteria(self.entries)
+
+    def _live(self, criterion: Criterion, moment: datetime) -> list[Waiver]:
+        return live_waivers(self.waivers if moment == self.moment else self._waivers_at(moment), criterion.id)
+
+    def _waivers_at(self, moment: datetime) -> tuple[Waiver, ...]:
+        return waivers_at(self.program, self.definitions, self.builds, self.entries, moment)

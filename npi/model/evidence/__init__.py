@@ -1,0 +1,1 @@
+"""Test results and measurements from a cluster."""

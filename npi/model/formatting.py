@@ -1,0 +1,40 @@
+"""Phrases that every front end should spell the same way."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+
+def pluralize(number: float, noun: str, plural: str = "") -> str:
+    return f"{format_number(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def with_article(name: str) -> str:
+    """Capitals are read letter by letter: `an MP`, but `a DVT`."""
+    vowel_sounds = "AEFHILMNORSX" if name[:2].isupper() else "AEIOU"
+    return f"{'an' if name[:1].upper() in vowel_sounds else 'a'} {name}"
+
+
+def format_days(days: float, kind: str = "") -> str:
+    """To two places: `1 day`, or `2.25 working days` with that kind."""
+    return pluralize(round(days, 2), f"{kind} day".lstrip())
+
+
+def format_number(value: float) -> str:
+    """A number with enough digits to tell it from a nearby bar, and no trailing zeros."""
+    return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value + 0.0:,.6g}"
+
+
+def truncated_list(names: Sequence[str], most: int = 5) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def format_date(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def format_age(span: timedelta) -> str:
+    minutes = max(0, int(span.total_seconds() // 60))
+    if minutes < 120:
+        return pluralize(minutes, "minute")
+    return pluralize(minutes // 60, "hour") if minutes < 48 * 60 else pluralize(minutes // (24 * 60), "day")

@@ -1,0 +1,252 @@
+"""What people do to a program. Each act is one entry of its ledger, and is known by that entry's number."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field
+
+from npi.model.base import Frozen
+from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
+from npi.model.ledger.reviews import ReviewFrozen
+from npi.model.plan.duration import Length
+from npi.model.program.buffer import Baselined
+from npi.model.program.criteria import CriterionState
+
+Interface = Literal["cli", "dashboard", "api", "demo"]
+
+
+class Actor(Frozen):
+    name: str
+    via: Interface
+
+
+class Reasoned(Frozen):
+    reason: str = ""
+
+
+class Revised(Reasoned):
+    kind: Literal["revised"] = "revised"
+    revision: int
+    digest: str
+    build: dict[str, str]
+    changes: tuple[Change, ...] = ()
+    appointments: tuple[Appointment, ...] = ()
+    request: int | None = None
+    """The proposal that it carries out."""
+    set_aside: tuple[GateTest, ...] = ()
+    """What the revision before asked for, and this one does not. It spares a search of every revision."""
+
+
+class RevisionProposed(Reasoned):
+    kind: Literal["revision_proposed"] = "revision_proposed"
+    base: int
+    digest: str
+    guards: tuple[Guard, ...]
+    changes: tuple[Change, ...] = ()
+    """All that a review would list, so that nobody confirms one change and unknowingly gets another."""
+
+
+class Terms(Frozen):
+    """What one criterion is judged on."""
+
+    definition: str
+    build: dict[str, str]
+    roster: str
+    waivers: tuple[int, ...]
+
+
+class Seen(Terms):
+    """One criterion as a signer saw it."""
+
+    state: CriterionState
+
+
+class Requirements(Frozen):
+    """What a product group asks of the platform, as it stood at Development Approval."""
+
+    workloads: tuple[str, ...]
+    stack: str | None
+    bars: dict[str, str]
+    """The pass bar of each of its own criteria."""
+
+
+class GroupEvent(Reasoned):
+    phase: str
+    group: str
+    acting_for: str | None = None
+    """The signer, where a delegate acts."""
+
+
+class Approved(GroupEvent):
+    kind: Literal["approved"] = "approved"
+    seen: dict[str, Seen]
+    requirements: Requirements | None = None
+
+
+class WentStale(GroupEvent):
+    kind: Literal["went_stale"] = "went_stale"
+
+
+class Vetoed(GroupEvent):
+    kind: Literal["vetoed"] = "vetoed"
+    lifts_when: str = ""
+    estimate: Length | None = None
+    tasks: tuple[str, ...] = ()
+    unlinked: tuple[tuple[str, str], ...] = ()
+    """Tasks that it named but cannot wait for, each with the reason."""
+
+
+class LiftRequested(GroupEvent):
+    kind: Literal["lift_requested"] = "lift_requested"
+
+
+class Lifted(GroupEvent):
+    kind: Literal["lifted"] = "lifted"
+    vetoes: tuple[int, ...]
+
+
+class ConditionSet(GroupEvent):
+    kind: Literal["condition_set"] = "condition_set"
+    text: str
+    owner: str
+    due: date
+
+
+class ConditionClosed(GroupEvent):
+    kind: Literal["condition_closed"] = "condition_closed"
+    condition: int
+    text: str
+
+
+class Delegated(Reasoned):
+    kind: Literal["delegated"] = "delegated"
+    group: str
+    delegate: str
+    phases: tuple[str, ...]
+    first_day: date
+    last_day: date
+
+
+class CriterionEvent(Reasoned):
+    criterion: str
+    definition: str
+    """The act holds only while the criterion still means this."""
+    group: str | None = None
+
+
+class WaiverRequested(CriterionEvent):
+    kind: Literal["waiver_requested"] = "waiver_requested"
+    nodes: str = ""
+    """A host list."""
+    unexplained: bool = False
+    """It covers a fault that no node explains, such as a slow run."""
+    build: dict[str, str]
+    expires: datetime
+
+
+class Attested(CriterionEvent):
+    kind: Literal["attested"] = "attested"
+    link: str
+    holds: bool = True
+
+
+class CarriedForward(CriterionEvent):
+    kind: Literal["carried_forward"] = "carried_forward"
+    earlier: dict[str, str]
+    build: dict[str, str]
+
+
+class WithdrawalRequested(Reasoned):
+    kind: Literal["withdrawal_requested"] = "withdrawal_requested"
+    batch: int
+    origin: str
+
+
+class Answer(Reasoned):
+    """An act on an earlier entry."""
+
+    entry: int
+    subject: str
+    """That entry in a few words, so that this one reads by itself."""
+
+
+class Confirmed(Answer):
+    kind: Literal["confirmed"] = "confirmed"
+    guards: tuple[int, ...] = ()
+    """For a proposed revision: the positions of the guards that this confirms."""
+    final: bool = True
+    """Nobody else is awaited."""
+
+
+class Rejected(Answer):
+    kind: Literal["rejected"] = "rejected"
+
+
+class Revoked(Answer):
+    kind: Literal["revoked"] = "revoked"
+
+
+class Exited(Reasoned):
+    kind: Literal["exited"] = "exited"
+    phase: str
+    carried_over: tuple[str, ...] = ()
+
+
+class Reopened(Reasoned):
+    kind: Literal["reopened"] = "reopened"
+    phase: str
+
+
+Event = Annotated[
+    Revised
+    | RevisionProposed
+    | Approved
+    | WentStale
+    | Vetoed
+    | LiftRequested
+    | Lifted
+    | ConditionSet
+    | ConditionClosed
+    | Delegated
+    | WaiverRequested
+    | Attested
+    | CarriedForward
+    | WithdrawalRequested
+    | Confirmed
+    | Rejected
+    | Revoked
+    | Exited
+    | Reopened
+    | Baselined
+    | ReviewFrozen,
+    Field(discriminator="kind"),
+]
+
+
+class Entry(Frozen):
+    number: int
+    time: datetime
+    actor: Actor
+    event: Event
+    hash: str
+
+    @property
+    def by(self) -> str:
+        """Who acted: "B for A" where B is A's delegate."""
+        signer = self.event.acting_for if isinstance(self.event, GroupEvent) else None
+        return f"{self.actor.name} for {signer}" if signer else self.actor.name
+
+
+_Kind = TypeVar("_Kind")
+
+
+def events_of(entries: Iterable[Entry], kind: type[_Kind]) -> Iterator[tuple[Entry, _Kind]]:
+    """The entries of one kind, each with its act."""
+    # Asking the class is several times faster than `isinstance`, which pydantic overrides.
+    return ((entry, entry.event) for entry in entries if kind in type(entry.event).__mro__)  # type: ignore[misc]
+
+
+def answers(entries: Iterable[Entry], kind: type[Answer]) -> dict[int, Entry]:
+    """By the number of the entry answered."""
+    return {event.entry: entry for entry, event in events_of(entries, kind)}

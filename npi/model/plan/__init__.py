@@ -1,0 +1,1 @@
+"""A plan: tasks, links, calendars and durations, and edits to them."""

@@ -1,0 +1,168 @@
+"""Tasks, and the plan that holds them: all that scheduling needs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from npi.model.base import Frozen, Id, Ids, OneOrMany
+from npi.model.dates import Day, Moment, date_of
+from npi.model.plan.calendar import Calendar
+from npi.model.plan.duration import Length
+from npi.model.plan.links import WrittenLink
+
+ConstraintType = Literal[
+    "as_late_as_possible",
+    "must_start_on",
+    "must_finish_on",
+    "start_no_earlier_than",
+    "start_no_later_than",
+    "finish_no_earlier_than",
+    "finish_no_later_than",
+]
+Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
+DEFAULT_POOL = "servers"
+DEFAULT_PRIORITY = 500
+MAX_TASKS = 500_000
+
+
+INHERITED = ("axis", "phase", "group")
+
+
+class Constraint(Frozen):
+    type: ConstraintType
+    date: Moment | None = None
+
+    @property
+    def hard(self) -> bool:
+        """Its date overrides links."""
+        return self.type.startswith("must") or self.type.endswith("later_than")
+
+    @property
+    def holds_back(self) -> bool:
+        """The task cannot come before its date."""
+        return self.type.startswith("must") or self.type.endswith("earlier_than")
+
+    @property
+    def on_start(self) -> bool:
+        """Its date is one for the task's start."""
+        return "start" in self.type
+
+    @model_validator(mode="after")
+    def _has_its_date(self) -> Self:
+        if self.date is None and self.type != "as_late_as_possible":
+            raise ValueError(f"{self.type} needs a date. Add one, such as date: 2027-03-01.")
+        return self
+
+
+class ManualDates(Frozen):
+    """Dates typed by hand, which links do not move."""
+
+    start: Moment
+    finish: Moment | None = None
+
+
+class Task(Frozen):
+    """A piece of work, a milestone, or the summary of the tasks that name it as `parent`."""
+
+    id: Id
+    name: str = ""
+    kind: Literal["task", "milestone", "tapeout"] = "task"
+    axis: Id | None = None
+    phase: Id | None = None
+    group: Id | None = None
+    owner: Id | None = None
+    parent: Id | None = None
+    estimate: Length | None = None
+    range: tuple[Length, Length] | None = None
+    after: Links = ()
+    calendar: Id | None = None
+    constraint: Constraint | None = None
+    deadline: Moment | None = None
+    manual: ManualDates | None = None
+    actual_start: Moment | None = None
+    actual_finish: Moment | None = None
+    remaining: Length | None = None
+    percent_complete: Annotated[float, Field(ge=0, le=100)] | None = None
+    baseline_finish: Moment | None = None
+    servers: NonNegativeInt | dict[Id, NonNegativeInt] = 0
+    priority: int = DEFAULT_PRIORITY
+    tags: Ids = ()
+    notes: str = ""
+    active: bool = True
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
+
+    @property
+    def finished(self) -> bool:
+        return self.actual_finish is not None or self.percent_complete == 100
+
+    @model_validator(mode="after")
+    def _finishes_after_it_starts(self) -> Self:
+        spans = [(self.actual_start, self.actual_finish)]
+        if self.manual:
+            spans.append((date_of(self.manual.start), self.manual.finish))
+        for start, finish in spans:
+            if start and finish and _is_before(finish, start):
+                raise ValueError(
+                    f"It finishes on {finish}, before it starts on {start}. Correct one of the two."
+                )
+        return self
+
+
+def _is_before(one: date, other: date) -> bool:
+    """A bare date is neither before nor after a time on that day."""
+    return one < other if type(one) is type(other) else date_of(one) < date_of(other)
+
+
+_TASK_DEFAULTS = {name: field.default for name, field in Task.model_fields.items()}
+
+
+def checked_task(fields: dict[str, object]) -> Task:
+    """A task from values that are already valid and of their final types, in a third of the time."""
+    task = Task.__new__(Task)
+    assign = object.__setattr__
+    assign(task, "__dict__", _TASK_DEFAULTS | fields)
+    assign(task, "__pydantic_fields_set__", set(fields))
+    assign(task, "__pydantic_extra__", None)
+    assign(task, "__pydantic_private__", None)
+    return task
+
+
+class ServerSupply(Frozen):
+    """The pool's total from that day on."""
+
+    since: Day = Field(alias="from")
+    count: NonNegativeInt
+    pool: Id = DEFAULT_POOL
+
+
+class Plan(Frozen):
+    name: str = ""
+    start: Moment
+    minutes_per_day: int = Field(default=480, ge=1, le=1440)
+    critical_float_days: float = 0
+    calendar: Calendar = Field(default_factory=Calendar)
+    calendars: dict[Id, Calendar] = Field(default_factory=dict)
+    servers: tuple[ServerSupply, ...] = ()
+    tasks: tuple[Task, ...] = ()
+
+
+def with_inherited_placement(tasks: Sequence[Task]) -> tuple[Task, ...]:
+    placed = list(tasks)
+    children: dict[str | None, list[int]] = defaultdict(list)
+    for index, task in enumerate(tasks):
+        children[task.parent].append(index)
+    outermost_first = children.pop(None, [])
+    for index in outermost_first:
+        parent = placed[index]
+        for child in children.pop(parent.id, ()):
+            own = vars(placed[child])
+            if taken := {key: vars(parent)[key] for key in INHERITED if vars(parent)[key] and not own[key]}:
+                placed[child] = placed[child].model_copy(update=taken)
+            outermost_first.append(child)
+    return tuple(placed)

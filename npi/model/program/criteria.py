@@ -1,0 +1,115 @@
+"""Exit criteria, and the verdicts on them."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from npi.model.base import Frozen, Id, Ids, Slug
+from npi.model.evidence.hostlist import HostList
+from npi.model.formatting import pluralize
+from npi.model.plan.duration import Age, Length
+from npi.model.plan.tasks import Links
+from npi.model.program.quantities import Share
+from npi.model.program.rules import Rule
+
+CriterionState = Literal["met", "failed", "missing", "stale", "waived"]
+WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
+
+
+class Criterion(Frozen):
+    id: Slug
+    name: str = ""
+    axis: Id | None = None
+    phase: Id
+    group: Id | None = None
+    owner: Id | None = None
+    after: Links = ()
+    rework: Length | None = None
+    rerun: Length | None = None
+    nodes: HostList | None = None
+    depends_on: Ids | None = None
+    """The build components whose change outdates its evidence. By default, all."""
+    tolerance: Annotated[Share, Field(lt=1)] = 0
+    """The share of the roster that may be failing or silent."""
+    grace: Age | None = None
+    """How long a failure may stand before the approvals that rest on it go stale."""
+    rule: Rule
+    rationale: str = ""
+    source: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
+
+
+class Attestation(Frozen):
+    """A person's word on a criterion of the kind `attested`. The newest stands."""
+
+    criterion: str
+    by: str
+    time: datetime
+    link: str
+    note: str = ""
+    holds: bool = True
+
+
+class Sample(Frozen):
+    """How much evidence a verdict rests on."""
+
+    size: int
+    of: str
+    """What was counted, such as `node` or `job`."""
+    rules_out: str = ""
+    """Such as `a failure rate above 4.6% (95% confidence)`."""
+
+
+class FirstPass(Frozen):
+    """How many nodes passed at their first attempt on this build."""
+
+    passed: int
+    tried: int
+
+
+class Verdict(Frozen):
+    state: CriterionState
+    summary: str
+    failing: tuple[str, ...] = ()
+    """The nodes that break the rule."""
+    silent: tuple[str, ...] = ()
+    """The roster nodes with no usable, current result."""
+    unexplained: bool = False
+    """Something is wrong that would remain if the failing and silent nodes were excused."""
+    tolerated: int = 0
+    """How many nodes may be failing or silent while it is met."""
+    off_roster: tuple[str, ...] = ()
+    """The nodes that have results but are not on the roster."""
+    value: float | None = None
+    """The figure that was held against the bar, for the kinds that have one."""
+    sample: Sample | None = None
+    first_pass: FirstPass | None = None
+    newest: datetime | None = None
+    lapses: datetime | None = None
+    """If it is met: when, at the latest, it stops being so unless new evidence comes."""
+    unresolved_failure: bool = False
+    """The evidence is too old to count, but it was a failure, and nothing has cleared it."""
+
+    @property
+    def satisfied(self) -> bool:
+        return self.state in ("met", "waived")
+
+    @property
+    def needs_rework(self) -> bool:
+        """A failure does not pass by growing old."""
+        return self.state == "failed" or self.unresolved_failure
+
+    @property
+    def basis(self) -> str:
+        """The first-pass yield and the sample, to show beside the summary."""
+        parts = []
+        if self.first_pass:
+            parts.append(f"first-pass yield {self.first_pass.passed:,} of {self.first_pass.tried:,}")
+        if self.sample:
+            rules_out = f", which rules out {self.sample.rules_out}" if self.sample.rules_out else ""
+            parts.append(f"a sample of {pluralize(self.sample.size, self.sample.of)}{rules_out}")
+        return "; ".join(parts)

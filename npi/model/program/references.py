@@ -1,0 +1,170 @@
+"""Checks that the names in a program refer to something."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
+from npi.model.plan.calendar import Calendar
+from npi.model.plan.graph_ids import RESERVED_PREFIXES, axis_node, criterion_node, gate_node
+from npi.model.plan.special_days import public_holidays
+from npi.model.plan.tasks import Task
+from npi.model.program.criteria import Criterion
+from npi.model.program.limits import overlong_lists, too_many_servers
+from npi.model.program.program import Program
+
+Path = tuple[str | int, ...]
+"""The way to a value in a program, such as `("tasks", 3, "after", 0)`."""
+
+
+class Fault(NamedTuple):
+    path: Path
+    diagnostic: Diagnostic
+    other: Path | None = None
+    """A second place that takes part, such as the first use of a repeated id."""
+    unknown: str = ""
+    """The name that refers to nothing, if that is the fault."""
+
+
+def reference_faults(program: Program) -> list[Fault]:
+    return [Fault((key,), diagnostic) for key, diagnostic in overlong_lists(vars(program))] or [
+        *_repeated_ids(program),
+        *_unknown_names(program),
+        *_unknown_components(program),
+        *_unknown_links(program),
+        *_phase_faults(program),
+        *_server_faults(program),
+        *_source_faults(program),
+        *_calendar_faults(program),
+    ]
+
+
+def missing_estimates(program: Program) -> Iterator[Fault]:
+    """Apart from the other faults, since another tool's export may lack estimates."""
+    summaries = {task.parent for task in program.tasks}
+    for index, task in enumerate(program.tasks):
+        if task.estimate is None and task.kind == "task" and task.id not in summaries and not task.manual:
+            remedy = "Add one, such as estimate: 5d, or make it kind: milestone."
+            yield Fault(
+                ("tasks", index), Diagnostic("missing-key", f'Task "{task.id}" has no estimate', remedy)
+            )
+
+
+def link_targets(program: Program) -> set[str]:
+    """Everything that `after` may name."""
+    return {
+        *(task.id for task in program.tasks),
+        *(criterion_node(criterion.id) for criterion in program.criteria),
+        *(gate_node(phase.id) for phase in program.phases),
+        *(axis_node(axis.id, phase.id) for axis in program.axes for phase in program.phases),
+    }
+
+
+def _repeated_ids(program: Program) -> Iterator[Fault]:
+    for key in ("phases", "axes", "product_groups", "criteria", "tasks", "sources"):
+        first: dict[str, int] = {}
+        for index, item in enumerate(getattr(program, key)):
+            if first.setdefault(item.id, index) != index:
+                message = f'The id "{item.id}" is used twice in {key}'
+                diagnostic = Diagnostic("duplicate-id", message, "Give each its own id.")
+                yield Fault((key, index, "id"), diagnostic, (key, first[item.id], "id"))
+    for index, task in enumerate(program.tasks):
+        if task.id.startswith(RESERVED_PREFIXES):
+            message = f'The task id "{task.id}" begins like the name of a gate, criterion or sign-off'
+            yield Fault(("tasks", index, "id"), Diagnostic("reserved-id", message, "Leave out the colon."))
+
+
+def _items(program: Program) -> Iterator[tuple[str, str, int, Task | Criterion]]:
+    lists: tuple[tuple[str, str, Sequence[Task | Criterion]], ...] = (
+        ("tasks", "Task", program.tasks),
+        ("criteria", "Criterion", program.criteria),
+    )
+    for key, noun, items in lists:
+        for index, item in enumerate(items):
+            yield key, noun, index, item
+
+
+def _unknown_names(program: Program) -> Iterator[Fault]:
+    known: dict[str, tuple[str, Collection[str]]] = {
+        "axis": ("axes", [axis.id for axis in program.axes]),
+        "phase": ("phases", [phase.id for phase in program.phases]),
+        "group": ("product_groups", [group.id for group in program.product_groups]),
+        "calendar": ("calendars", program.calendars),
+        "parent": ("tasks", {task.id for task in program.tasks}),
+    }
+    found = 0
+    for key, noun, index, item in _items(program):
+        for field, (section, names) in known.items():
+            name = vars(item).get(field)
+            if name is not None and name not in names:
+                message = f'{noun} "{item.id}" names the {field} "{name}", which is not in {section}'
+                found += 1
+                remedy = suggest(name, names if found <= MAX_SUGGESTIONS else (), f"Add it to {section}.")
+                yield Fault(
+                    (key, index, field), Diagnostic(f"unknown-{field}", message, remedy), unknown=name
+                )
+
+
+def _unknown_components(program: Program) -> Iterator[Fault]:
+    components = {*program.build, *(name for build in program.builds for name in build.components)}
+    for index, criterion in enumerate(program.criteria):
+        for name in criterion.depends_on or ():
+            if name not in components:
+                message = f'Criterion "{criterion.id}" depends on "{name}", which is not part of the build'
+                remedy = suggest(name, components, "Add it to build.")
+                diagnostic = Diagnostic("unknown-component", message, remedy)
+                yield Fault(("criteria", index, "depends_on"), diagnostic, unknown=name)
+
+
+def _unknown_links(program: Program) -> Iterator[Fault]:
+    targets = link_targets(program)
+    found = 0
+    for key, noun, index, item in _items(program):
+        for position, link in enumerate(item.after):
+            if link.predecessor not in targets:
+                found += 1
+                message = f'{noun} "{item.id}" depends on "{link.predecessor}", which is not in the plan'
+                candidates = sorted(targets) if found <= MAX_SUGGESTIONS else ()
+                remedy = suggest(link.predecessor, candidates, "Add it, or remove the link.")
+                remedy = "List several links as [a, b]." if "," in link.predecessor else remedy
+                diagnostic = Diagnostic("unknown-link", message, remedy)
+                yield Fault((key, index, "after", position), diagnostic, unknown=link.predecessor)
+
+
+def _server_faults(program: Program) -> Iterator[Fault]:
+    for index, task in enumerate(program.tasks):
+        if task.servers and (diagnostic := too_many_servers(task)):
+            yield Fault(("tasks", index, "servers"), diagnostic)
+
+
+def _phase_faults(program: Program) -> Iterator[Fault]:
+    phases = [phase.id for phase in program.phases]
+    named = [("exited", name) for name in program.exited]
+    if program.production_gate:
+        named.append(("production_gate", program.production_gate))
+    for key, name in named:
+        if name not in phases:
+            message = f'{key} names "{name}", which is not in phases'
+            yield Fault((key,), Diagnostic("unknown-phase", message, suggest(name, phases)), unknown=name)
+    declared = [name for name in phases if name in program.exited]
+    if skipped := [name for name in phases[: len(declared)] if name not in program.exited]:
+        message = f'"{declared[-1]}" is listed as exited, but the earlier "{skipped[0]}" is not'
+        yield Fault(("exited",), Diagnostic("exit-order", message, "Gates close in order: list both."))
+
+
+def _source_faults(program: Program) -> Iterator[Fault]:
+    groups = [group.id for group in program.product_groups]
+    for index, source in enumerate(program.sources):
+        if source.group is not None and source.group not in groups:
+            message = f'Source "{source.id}" names the group "{source.group}", which is not in product_groups'
+            remedy = suggest(source.group, groups, "Add it to product_groups.")
+            diagnostic = Diagnostic("unknown-group", message, remedy)
+            yield Fault(("sources", index, "group"), diagnostic, unknown=source.group)
+
+
+def _calendar_faults(program: Program) -> Iterator[Fault]:
+    calendars: dict[Path, Calendar] = {("calendars", name): each for name, each in program.calendars.items()}
+    for path, calendar in {("calendar",): program.calendar, **calendars}.items():
+        try:
+            public_holidays(calendar, program.start.year, program.start.year)
+        except InputError as error:
+            yield Fault((*path, "country"), error.diagnostics[0])

@@ -1,0 +1,157 @@
+"""Where a program's results are pulled from, and how each sync went.
+
+A source only asks. The operator's settings decide what it may reach.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from npi.model.base import Frozen, Id, Slug
+from npi.model.dates import Interval
+from npi.model.diagnostics import Diagnostic, suggest
+from npi.model.evidence.hostlist import HostList
+from npi.model.program.quantities import Count
+
+MAX_PATH_PARTS = 50
+PATH_FIELDS = ("node", "build", "workload", "group", "run_by", "stack")
+PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
+_ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)((?:/[\w.~%-]*)*)", re.I | re.A)
+
+
+_MAX_PAUSE = timedelta(days=1)
+
+
+def server_address(text: str) -> str:
+    """In the one spelling by which a source and the operator's list are compared."""
+    if not (parts := _ADDRESS.fullmatch(text)):
+        # The text is not repeated, since it may hold a password.
+        raise ValueError(
+            "This is not a server's address. Write it like https://prometheus.example.com:9090, "
+            "with no password or query."
+        )
+    return parts[1].lower() + parts[2].rstrip("/")
+
+
+def _pattern(path: str) -> str:
+    parts = path.split("/")
+    if parts[0] or ".." in parts or len(parts) > MAX_PATH_PARTS or not path.isprintable():
+        raise ValueError(f'"{path}" is not a full path. Write it like /data/health/*.jsonl, with no "..".')
+    if parts[-1] in ("", ".", "**"):
+        raise ValueError(f'"{path}" names folders. End it with a pattern for files, such as /*.jsonl.')
+    names = PLACEHOLDER.findall(path)
+    for name in names:
+        if name not in PATH_FIELDS:
+            raise ValueError(f'A path cannot supply "{name}". {suggest(name, PATH_FIELDS)}')
+        if names.count(name) > 1:
+            raise ValueError(f"The path has {{{name}}} twice. Write * for the second.")
+    return path
+
+
+def _partitions(names: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*(\s*,\s*\w[\w.-]*)*", names, re.A):
+        raise ValueError(f'"{names}" does not name partitions. Write it like pilot or pilot,burn-in.')
+    return "".join(names.split())
+
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
+_Partitions = Annotated[_Text, AfterValidator(_partitions)]
+
+
+class BaseSource(Frozen):
+    """The keys after `id` supply what the results do not say themselves."""
+
+    id: Slug
+    node: HostList | None = None
+    build: Id | None = None
+    workload: Id | None = None
+    group: Id | None = None
+    run_by: Id | None = None
+    stack: Id | None = None
+    gpus: Count | None = None
+
+
+class FilesSource(BaseSource):
+    kind: Literal["files"]
+    path: Annotated[_Text, AfterValidator(_pattern)]
+
+    @property
+    def target(self) -> str:
+        return self.path
+
+
+class PrometheusSource(BaseSource):
+    kind: Literal["prometheus"]
+    url: Annotated[_Text, AfterValidator(server_address)]
+    query: _Text
+    metric: Id | None = None
+    unit: Id | None = None
+    step: Interval = timedelta(minutes=1)
+    delay: Interval = timedelta(minutes=1)
+    """How long a sample may take to reach the server. Newer points wait, since they can still change."""
+    backfill: Interval = timedelta(days=1)
+
+    @property
+    def target(self) -> str:
+        return f"{self.query} at {self.url}"
+
+
+class SlurmSource(BaseSource):
+    partition: _Partitions | None = None
+
+    @property
+    def target(self) -> str:
+        return f"partition {self.partition}" if self.partition else "every partition"
+
+
+class SacctSource(SlurmSource):
+    kind: Literal["sacct"]
+    backfill: Interval = timedelta(days=7)
+
+
+class SinfoSource(SlurmSource):
+    kind: Literal["sinfo"]
+
+
+EvidenceSource = Annotated[
+    FilesSource | PrometheusSource | SacctSource | SinfoSource, Field(discriminator="kind")
+]
+
+
+@dataclass(frozen=True)
+class Health:
+    failing: bool = False
+    """Whether the last sync failed."""
+    last_success: datetime | None = None
+    last_added: datetime | None = None
+    """When a sync last brought a new result."""
+    last_error_time: datetime | None = None
+    last_error: str | None = None
+    """A failure or a rejected record. It stays after the source has recovered."""
+
+    @property
+    def state(self) -> Literal["ok", "failing", "never_synced"]:
+        return "failing" if self.failing else "ok" if self.last_success else "never_synced"
+
+    def is_idle(self, now: datetime) -> bool:
+        """It worked, but nothing has synced it for long."""
+        return not self.failing and self.last_success is not None and now - self.last_success > _MAX_PAUSE
+
+
+@dataclass(frozen=True)
+class Synced:
+    """One sync of one source. What it stored before a failure stays stored."""
+
+    source: str
+    added: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    failures: tuple[Diagnostic, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    def __str__(self) -> str:
+        counts = f"{self.added:,} added, {self.duplicates:,} already known, {self.rejected:,} rejected"
+        return f"{self.source}: {'failed; ' * bool(self.failures)}{counts}"

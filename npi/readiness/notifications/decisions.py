@@ -1,0 +1,104 @@
+"""News of sign-offs, vetoes and waivers."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from npi.gating.gates.gates import Gate
+from npi.gating.gates.inbox import Inbox
+from npi.gating.ledger_text import describe
+from npi.gating.signoff.delegations import delegates_at
+from npi.gating.signoff.signoffs import SignOff
+from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers
+from npi.model.evidence.hostlist import expand_hosts
+from npi.model.ledger.events import Entry, Lifted, Vetoed
+from npi.model.notifications import Message, Notice
+from npi.model.program.program import ProductGroup
+from npi.readiness.assessment import Assessment
+
+OLDEST_NEWS = timedelta(days=7)
+"""After a long pause, earlier vetoes are history."""
+WAIVER_WARNING = timedelta(days=3)
+
+Lasting = tuple[list[str], Notice]
+"""The keys of the states that a notice tells of. The first decides whether it is news."""
+
+
+def veto_notices(assessment: Assessment, entries: Sequence[Entry], moment: datetime) -> Iterator[Notice]:
+    program = assessment.program
+    names = {phase.id: phase.name for phase in program.phases}
+    owners = [name for axis in program.axes for name in axis.owners]
+    for entry in entries:
+        if isinstance(event := entry.event, Vetoed | Lifted) and moment - entry.time <= OLDEST_NEWS:
+            deed = "raised" if isinstance(event, Vetoed) else "lifted"
+            subject = f"A veto of {names.get(event.phase, event.phase)} was {deed}"
+            deciders = (_deciders(assessment, group, event.phase, moment) for group in program.product_groups)
+            message = Message(
+                subject=subject, text=describe(entry, program), page="sign-off", phase=event.phase
+            )
+            yield Notice(message, frozenset().union(program.tpms, owners, *deciders))
+
+
+def pending_notices(assessment: Assessment, moment: datetime) -> Iterator[Lasting]:
+    """They come from the standing, as time alone can bring them about without a ledger entry."""
+    for gate in (each for each in assessment.evaluation.gates if each.state != "exited"):
+        for signoff in gate.signoffs:
+            yield from _sign_off(assessment, gate, signoff, moment)
+    for waiver in assessment.evaluation.waivers:
+        if waiver.state == "live" and waiver.terms.expires - moment <= WAIVER_WARNING:
+            yield from _lapsing(assessment, waiver)
+
+
+def _sign_off(assessment: Assessment, gate: Gate, signoff: SignOff, moment: datetime) -> Iterator[Lasting]:
+    program, phase, group = assessment.program, gate.phase, signoff.group
+    deciders = _deciders(assessment, group, phase.id, moment)
+    # Each decision begins a new round, in which a criterion that comes and goes asks only once.
+    turn = f"{phase.id}:{group.id}:{signoff.decision.number if signoff.decision else 0}"
+    desk = Inbox(
+        program, assessment.evaluation, moment.astimezone(program.zone).date(), min(deciders, default="")
+    )
+    asked = [
+        todo
+        for todo in desk.todos()
+        if (todo.kind, todo.phase, todo.group) == ("sign_off", phase.id, group.id)
+    ]
+    if signoff.state == "stale":
+        subject = f"The {phase.name} approval by {group.title} went stale"
+        then = "It can be given again now." if asked else "It can be given again once the criteria are met."
+        text = f"{subject}: {signoff.reason.rstrip('.')}. {then}"
+        message = Message(subject=subject, text=text, page="sign-off", phase=phase.id)
+        # It also asks for the sign-off, so the plain request below need not be sent.
+        keys = [f"stale:{turn}", f"needed:{turn}"] if asked else [f"stale:{turn}"]
+        yield keys, Notice(message, deciders.union(program.tpms))
+    for todo in asked:
+        subject = f"{phase.name} needs sign-off by {group.title}"
+        message = Message(subject=subject, text=todo.text, page="sign-off", phase=phase.id)
+        yield [f"needed:{turn}"], Notice(message, deciders)
+
+
+def _lapsing(assessment: Assessment, waiver: Waiver) -> Iterator[Lasting]:
+    program, evaluation = assessment.program, assessment.evaluation
+    criterion = program.criterion(waiver.terms.criterion)
+    gate, verdict = evaluation.gate(criterion.phase), evaluation.verdicts[criterion.id]
+    renewed = any(_renews(other, waiver) for other in live_waivers(evaluation.waivers, criterion.id))
+    if gate.state == "exited" or verdict.state == "met" or renewed:
+        return
+    subject = f"The waiver of {criterion.title} ends on {last_day(program, waiver.terms)}"
+    text = f"Without waiver {waiver.number}, {criterion.title} blocks {gate.phase.name}: {verdict.summary}"
+    people = (*program.tpms, waiver.requester, waiver.approver, criterion.owner)
+    message = Message(subject=subject, text=text, page="criteria", phase=criterion.phase)
+    yield [f"lapsing:{waiver.number}"], Notice(message, frozenset(filter(None, people)))
+
+
+def _renews(other: Waiver, waiver: Waiver) -> bool:
+    new, old = other.terms, waiver.terms
+    covers = (
+        set(expand_hosts(new.nodes)) >= set(expand_hosts(old.nodes)) and new.unexplained >= old.unexplained
+    )
+    return covers and new.expires > old.expires
+
+
+def _deciders(assessment: Assessment, group: ProductGroup, phase_id: str, moment: datetime) -> frozenset[str]:
+    today = moment.astimezone(assessment.program.zone).date()
+    return frozenset(
+        (*group.signers, *delegates_at(assessment.evaluation.delegations, group.id, phase_id, today))
+    )

@@ -1,0 +1,1 @@
+"""Sentences that the commands, pages and packs share."""

@@ -1,0 +1,117 @@
+"""How a goal's dates, chances and buffer read. An open-ended forecast never reads as a firm one."""
+
+from datetime import date
+
+from npi.model.formatting import format_date, format_days, format_number, pluralize
+from npi.readiness.buffer.fever import Fever, Zone
+from npi.readiness.goals import Goal
+from npi.readiness.risk import Odds, Risk
+from npi.readiness.slips.account import Share
+from npi.readiness.slips.causes import Cause
+from npi.readiness.what_if.impact import Delay, Impact
+from npi.reports.text.status import move_words
+
+ZONE_WORDS: dict[Zone, str] = {"green": "✔ Green", "amber": "◆ Amber", "red": "✖ Red", "unknown": "○ Unknown"}
+METHOD_WORDS = {
+    "half-chain": "half the chain",
+    "root-sum-squares": "root sum of squares",
+    "p80": "from P80",
+    "stated": "as stated",
+}
+CAUSE_WORDS: dict[Cause, tuple[str, str]] = {
+    "estimate_changed": ("estimate raised", "estimate cut"),
+    "started_late": ("started late", "started early"),
+    "ran_long": ("ran long", "ran short"),
+    "task_added": ("task added",) * 2,
+    "task_removed": ("task removed",) * 2,
+    "link_changed": ("link added or changed", "link removed or changed"),
+    "criterion_failed": ("criterion failed", "failure cleared"),
+    "criterion_rerun": ("rerun due", "rerun done"),
+    "veto": ("veto", "veto lifted"),
+    "signoff": ("review due", "review done"),
+    "gate_exit": ("exited late", "exited early"),
+    "date_constraint": ("fixed date",) * 2,
+    "calendar": ("calendar",) * 2,
+    "time_passing": ("waited while time passed", "no longer waiting"),
+}
+"""For time used, and for time returned."""
+
+
+def days_words(days: float) -> str:
+    return format_number(round(days, 2))
+
+
+def date_words(goal: Goal, when: date | None = None) -> str:
+    """The goal's own date, or another that follows from it."""
+    return ("no earlier than " if goal.unestimated_reasons else "") + format_date(when or goal.date)
+
+
+def chance_words(odds: Odds) -> str:
+    if odds.due is None or odds.chance is None:
+        return ""
+    # Rounding must not promise certainty.
+    percent = format_number(100 if odds.chance == 1 else min(round(100 * odds.chance, 1), 99.9))
+    return f"{'at most ' if odds.goal.unestimated_reasons else ''}{percent}% by {format_date(odds.due)}"
+
+
+def default_range_words(risk: Risk) -> str:
+    """Empty if every task with work left states its own."""
+    settings, assumed = risk.simulation.settings, risk.assumed
+    if not assumed:
+        return ""
+    return (
+        f"{pluralize(assumed, 'task')} with no range took the default: "
+        f"{format_number(settings.best_percent)}% to "
+        f"{format_number(settings.worst_percent)}% of the estimate."
+    )
+
+
+def cause_words(share: Share) -> str:
+    if share.cause == "gate_exit" and 0 < share.days < 1:
+        return "hours until the exit was recorded"
+    used, returned = CAUSE_WORDS[share.cause]
+    return returned if share.minutes < 0 else used
+
+
+def used_words(fever: Fever) -> str:
+    if fever.used_days < 0:
+        none = "none so far" if fever.goal.unestimated_reasons else "none"
+        return f"{none}, {format_days(-fever.used_days)} ahead"
+    used = f"{days_words(fever.used_days)} of {format_days(fever.buffer_days)}"
+    return f"{'at least ' if fever.goal.unestimated_reasons else ''}{used} ({fever.used_percent:.0f}%)"
+
+
+def fever_sentence(fever: Fever) -> str:
+    return (
+        f"{ZONE_WORDS[fever.zone]}: buffer used {used_words(fever)}, "
+        f"with {fever.complete_percent:.0f}% of the chain completed."
+    )
+
+
+def impact_sentence(impact: Impact) -> str:
+    main = impact.main
+    if impact.unfit:
+        return f"{main.after.title}: {date_words(main.after)}. The plan as it is has no date: {impact.unfit}."
+    if not impact.matters:
+        return f"No date moves. {main.after.title}: {date_words(main.after)}."
+    others = (
+        ""
+        if main.days or main.after.unestimated_reasons != main.before.unestimated_reasons
+        else ", but other dates move"
+    )
+    return f"{main.after.title}: {date_words(main.after)} ({move_words(main.days)}){others}."
+
+
+def delay_sentence(delay: Delay, goal: Goal) -> str:
+    if delay.float_days is None:
+        return f"The {goal.title} does not wait for {delay.task.title} to finish."
+    if delay.float_days <= 0:
+        return f"{delay.task.title} has no float to absorb the delay."
+    return (
+        f"{delay.task.title} has {format_days(delay.float_days)} of float, "
+        f"which absorbs {days_words(delay.absorbed_days)} of {format_days(delay.days)}."
+    )
+
+
+def supply_words(levelled: bool) -> str:
+    return "Unpadded, " + ("within the supply of servers" if levelled else "as if servers were no limit")

@@ -1,0 +1,1 @@
+"""Working time as integers, and conversion between calendars."""

@@ -1,0 +1,92 @@
+"""Carrying a time along an edge: into its lag's calendar, over the lag, and into the next node's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from npi.schedule.calendars.worktime import NEVER, Ints, WorkTime
+from npi.schedule.network.network import Network
+
+
+class Route(NamedTuple):
+    """The calendars of the node that is read, of the lag, and of the node that is written."""
+
+    read: WorkTime
+    lag: WorkTime
+    written: WorkTime
+
+
+class Move(NamedTuple):
+    """Adding work to ticks, as `tick & keep` plus `add`. Adding none keeps a time within a break."""
+
+    keep: Ints
+    add: Ints
+
+
+class Moves(NamedTuple):
+    """By edge: its lag, then the length of the node if the edge arrives at its far end."""
+
+    lag: Move
+    length: Move
+
+
+class Span(NamedTuple):
+    """Edges that share a route."""
+
+    edges: slice | Ints
+    slots: Ints
+    places: Ints
+    """Where each reads its time, and the place of the node that it writes, in a sweep's order."""
+    lagged: bool
+    far: bool
+    """Some edge arrives at its node's far end."""
+    route: Route | None
+
+
+def routes_of(
+    network: Network, read: Ints, lag_calendar: Ints, written: Ints
+) -> tuple[Ints, list[Route | None]]:
+    """Each edge's place in a list of routes. The first is None: the edge stays on one calendar."""
+    calendars, count = network.calendars, len(network.calendars)
+    begin, end = network.nodes.calendar[read], network.nodes.calendar[written]
+    crossing = np.flatnonzero((begin != lag_calendar) | (end != lag_calendar))
+    keys = (begin[crossing] * count + lag_calendar[crossing]) * count + end[crossing]
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    route_of = np.zeros_like(begin)
+    route_of[crossing] = inverse + 1
+    routes = [
+        Route(calendars[key // count**2], calendars[key // count % count], calendars[key % count])
+        for key in distinct.tolist()
+    ]
+    return route_of, [None, *routes]
+
+
+def carry(span: Span, times: Ints, moves: Moves) -> Ints:
+    edges, slots, _, lagged, far, route = span
+    ticks: Ints = times.take(slots)
+    if route:
+        ticks = converted(ticks, route.read, route.lag)
+    if lagged:
+        ticks = (ticks & moves.lag.keep[edges]) + moves.lag.add[edges]
+    if route:
+        ticks = converted(ticks, route.lag, route.written)
+    if far:
+        ticks = (ticks & moves.length.keep[edges]) + moves.length.add[edges]
+    return ticks
+
+
+def converted(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
+    """The same instants on another calendar. NEVER stays NEVER."""
+    if source is target:
+        return ticks
+    bounded = np.abs(ticks) < NEVER // 2
+    return np.where(bounded, target.ticks(source.walls(ticks * bounded)), ticks)
+
+
+def carry_one(tick: int, route: Route | None, lag_keep: int, lag: int, length_keep: int, length: int) -> int:
+    """`carry` for one edge."""
+    if not route or abs(tick) >= NEVER // 2:
+        return (((tick & lag_keep) + lag) & length_keep) + length
+    begin, through, end = route
+    tick = ((tick if begin is through else through.tick(begin.wall(tick))) & lag_keep) + lag
+    return ((tick if through is end else end.tick(through.wall(tick))) & length_keep) + length

@@ -1,0 +1,1 @@
+"""The critical path method: forward and backward passes, dates, float and paths."""

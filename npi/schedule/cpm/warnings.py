@@ -1,0 +1,96 @@
+"""Progress and pinned dates that do not fit the plan."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from npi.model.diagnostics import Diagnostic
+from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.plan.graph_ids import node_kind
+from npi.schedule.calendars.worktime import BITS, wall_time
+from npi.schedule.cpm.paths import DrivingLinks
+from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role, Times
+
+
+def schedule_warnings(
+    network: Network, overriding_pins: list[int], unstarted: list[int]
+) -> Iterator[Diagnostic]:
+    yield from _out_of_sequence(network)
+    if pinned := [network.tasks[number].id for number in overriding_pins]:
+        message = (
+            f"{pluralize(len(pinned), 'task')} pinned earlier than the links allow: {truncated_list(pinned)}"
+        )
+        yield _warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
+    if network.status is not None:
+        yield from _overdue(network, network.status, unstarted)
+
+
+def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Diagnostic]:
+    for number in sorted(network.overrun):
+        task = network.tasks[number]
+        planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
+        message = f'"{task.id}" is overdue: it has run past its {planned}'
+        yield _warning("overdue", message, "Record its finish or its `remaining` time.")
+    # Nobody records the start of a criterion's rework or of a review.
+    names = (network.tasks[number].id for number in unstarted)
+    if late := [name for name in names if node_kind(name) == "task"]:
+        message = (
+            f"{pluralize(len(late), 'task')} overdue to start, moved to the "
+            f"status date: {truncated_list(late)}"
+        )
+        yield _warning("late-start", message, "Record an `actual_start` for those that have begun.")
+    for number, finish in network.typed_finish.items():
+        task, today = network.tasks[number], wall_time(status)
+        if task.actual_finish and wall_time(finish).date() > today.date():
+            message = f'"{task.id}" is recorded as finished after the status date, {format_date(today)}'
+            yield _warning("future-actual", message, "Check its `actual_finish`.")
+
+
+def _warning(code: str, message: str, remedy: str) -> Diagnostic:
+    return Diagnostic(code, message, remedy, severity="warning")
+
+
+def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
+    nodes, edges = network.nodes, network.edges
+    begun = np.zeros_like(nodes.done)
+    begun[: len(network.tasks)] = network.begun
+    jumped = begun[edges.target] & ~nodes.done[edges.target] & ~nodes.done[edges.source]
+    jumped &= ~edges.to_finish & (edges.lag >= 0)
+    for edge in np.flatnonzero(jumped).tolist():
+        source, target = edges.source[edge], edges.target[edge]
+        task, before = network.tasks[target], network.tasks[nodes.task[source]]
+        inherited = edges.link[edge] < 0
+        waited_for = f'what precedes "{before.id}"' if inherited else f'"{before.id}"'
+        event = "finished" if edges.from_finish[edge] else "started"
+        effect = "" if network.status is None else "; the rest of it waits"
+        message = f'"{task.id}" started out of sequence, before {waited_for} {event}{effect}'
+        yield _warning("out-of-sequence", message, "Remove the link if it no longer holds.")
+
+
+def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[int]:
+    nodes = network.nodes
+    if network.status is None or network.status <= network.start:
+        return []
+    now = network.ticks_at(network.status)
+    held = (
+        (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
+    )
+    # Not those that a link would start now anyway.
+    held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
+    held[driving.edges.target[np.isin(driving.edges.source, list(network.typed_finish))]] = False
+    return [
+        number
+        for number in np.flatnonzero(held).tolist()
+        if number not in network.typed_start and not _starts_now(network, number)
+    ]
+
+
+def _starts_now(network: Network, number: int) -> bool:
+    """It is under way, or was planned for the status date anyway."""
+    task = network.tasks[number]
+    if task.percent_complete:
+        return True
+    planned = task.constraint.date if task.constraint else None
+    if task.manual:
+        planned = task.manual.start
+    return planned is not None and network.calendars[PROJECT_CALENDAR].as_start(planned) == network.status

@@ -1,0 +1,106 @@
+"""What sets a task's early dates, other than its links."""
+
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+
+from npi.model.formatting import format_days
+from npi.model.plan.tasks import Task
+from npi.schedule.calendars.worktime import BITS, wall_time
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
+from npi.schedule.naming import minute
+
+
+def own_causes(schedule: Schedule, node: int, name: Namer, linked: bool) -> list[Cause]:
+    task, network = schedule.tasks[node], schedule.network
+    if network.summary[node]:
+        return list(_of_summary(schedule, node, name))
+    causes = [*_progress(schedule, node), *_own_dates(schedule, node), *_status_date(schedule, node)]
+    if causes or linked:
+        return causes
+    start = minute(wall_time(network.start))
+    unlinked = "Nothing else holds it back" if task.after else "It has no predecessor"
+    return [Cause("plan_start", f"{unlinked}, so it starts with the plan, {start}.")]
+
+
+def _of_summary(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
+    task, dates = schedule.tasks[node], schedule.dates
+    if node in schedule.network.typed_finish:
+        yield Cause("manual", "It is scheduled manually: its dates are as typed, whatever its tasks do.")
+        return
+    children = np.flatnonzero(schedule.network.parent == node)
+    first = schedule.tasks[children[dates.early_start[children].argmin()]]
+    last = children[dates.early_finish[children].argmax()]
+    yield Cause("child", f"It is a summary. It starts with {name(first)}.", first.id)
+    if task.manual and task.manual.finish and dates.early_finish[last] < dates.early_finish[node]:
+        yield Cause("manual", f"It finishes as typed, {as_typed(task.manual.finish)}.")
+    else:
+        yield Cause("child", f"It finishes with {name(schedule.tasks[last])}.", schedule.tasks[last].id)
+
+
+def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
+    task = schedule.tasks[node]
+    if task.actual_start:
+        yield Cause("actual", f"It started on {as_typed(task.actual_start)}.")
+    if task.actual_finish:
+        yield Cause("actual", f"It finished on {as_typed(task.actual_finish)}.")
+    elif task.finished:
+        yield Cause("actual", "It is complete, with no finish on record, so it keeps its planned place.")
+    elif node in schedule.network.overrun:
+        yield Cause(
+            "actual", f"It has run past its estimate. It keeps {_left(schedule, node)} until it says more."
+        )
+    elif task.actual_start:
+        yield Cause("actual", f"It has {_left(schedule, node)} left.")
+
+
+def _left(schedule: Schedule, node: int) -> str:
+    days = int(schedule.durations[node]) / schedule.network.day_minutes(node)
+    return format_days(days, "elapsed" if schedule.network.is_elapsed(node) else "working")
+
+
+def _own_dates(schedule: Schedule, node: int) -> Iterator[Cause]:
+    task = schedule.tasks[node]
+    if task.finished:
+        return
+    if task.manual and not task.actual_start:
+        yield from _manual(schedule, node, task)
+    elif task.constraint and not task.manual and _constraint_sets(schedule, node):
+        yield Cause("constraint", f"Its constraint is: {constraint_words(task.constraint)}.")
+
+
+def _manual(schedule: Schedule, node: int, task: Task) -> Iterator[Cause]:
+    assert task.manual
+    network, typed = schedule.network, as_typed(task.manual.start)
+    if network.pinned[node]:
+        yield Cause("manual", f"It is scheduled manually, to start on {typed}, whatever its links say.")
+    elif _is_at(schedule, node, task.manual.start):
+        yield Cause("manual", f"It is scheduled manually, to start on {typed}.")
+
+
+def _is_at(schedule: Schedule, node: int, moment: date, finish: bool = False) -> bool:
+    office = schedule.network.office_calendar(node)
+    wall = office.as_finish(moment) if finish else office.as_start(moment)
+    ticks = schedule.early.finish if finish else schedule.early.start
+    return bool(schedule.network.ticks_at(wall)[node] >> BITS == ticks[node] >> BITS)
+
+
+def _constraint_sets(schedule: Schedule, node: int) -> bool:
+    constraint = schedule.tasks[node].constraint
+    assert constraint
+    if constraint.type == "as_late_as_possible" or not constraint.date:
+        return node in schedule.network.as_late_as_possible
+    if not constraint.holds_back:
+        return bool(schedule.overridden[node])
+    return _is_at(schedule, node, constraint.date, finish=not constraint.on_start)
+
+
+def _status_date(schedule: Schedule, node: int) -> Iterator[Cause]:
+    network = schedule.network
+    if network.status is None or network.status == network.start or network.nodes.done[node]:
+        return
+    if network.ticks_at(network.status)[node] >> BITS == schedule.early.start[node] >> BITS:
+        work = "The rest of it runs from" if network.begun[node] else "Unstarted work cannot begin before"
+        yield Cause("status_date", f"{work} the status date, {minute(wall_time(network.status))}.")

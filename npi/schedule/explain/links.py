@@ -1,0 +1,86 @@
+"""The links that reach a task: its own, and those of the summaries above it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from npi.model.formatting import format_days
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
+from npi.schedule.calendars.worktime import BITS, NEVER, wall_time
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
+from npi.schedule.naming import minute
+from npi.schedule.network.network import Role
+
+
+@dataclass
+class Links:
+    since: int
+    """The wall time from which the task's dates are counted: its start, or what drives it."""
+    driving: list[Cause] = field(default_factory=list)
+    others: list[Cause] = field(default_factory=list)
+
+
+def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
+    network, edges = schedule.network, schedule.network.edges
+    found = Links(since=int(schedule.dates.early_start[node]))
+    if network.summary[node] or (network.nodes.done[node] and node in network.typed_start):
+        return found
+    spare = schedule.passes.spare_minutes(np.ones_like(edges.pushes), schedule.durations, schedule.early)
+    reached, per_day = [(node, 0, True)], network.plan.minutes_per_day
+    for target, behind, pushing in reached:
+        for edge in np.flatnonzero(edges.target == target).tolist():
+            minutes, pushes = behind + int(spare[edge]), pushing and bool(edges.pushes[edge])
+            if edges.link[edge] >= 0:
+                _add_link(found, *_link_words(schedule, edge, node, name), minutes / per_day, pushes)
+            else:
+                reached.append((int(edges.source[edge]), minutes, pushes))
+        if target != node and pushing and not behind:
+            found.driving += _summary_start(schedule, target, name)
+    return found
+
+
+def _add_link(found: Links, link: Link, text: str, moment: int, spare_days: float, pushes: bool) -> None:
+    if pushes and not spare_days:
+        found.since = min(found.since, moment)
+        found.driving.append(Cause("link", f"{text}.", link.predecessor, 0))
+    else:
+        length = format_days(abs(spare_days))
+        effect = f"It has {length} to spare" if spare_days >= 0 else f"It is overridden by {length}"
+        found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, spare_days))
+
+
+def _link_words(schedule: Schedule, edge: int, node: int, name: Namer) -> tuple[Link, str, int]:
+    """The edge's link, a sentence for it, and the wall time that it counts from."""
+    holder, link = schedule.network.declared(schedule.network.edges, edge)
+    before, dates = schedule.position(link.predecessor), schedule.dates
+    event, walls = ("finishes", dates.early_finish) if link.type[0] == "F" else ("starts", dates.early_start)
+    waits = "finishes after" if link.type[1] == "F" else "starts after"
+    subject = "It" if holder is schedule.tasks[node] else f"Its summary {name(holder)}"
+    text = f"{subject} {waits} {name(schedule.tasks[before])} {event}, {minute(wall_time(walls[before]))}"
+    if schedule.network.summary[before] and event == "finishes" and (last := _last_child(schedule, before)):
+        text += f", with {name(last)}"
+    lag = f"{'+' if link.lag.amount > 0 else ''}{link.lag}" if link.lag.amount else ""
+    why = f": {link.why}" if link.why else ""
+    return link, f"{text} ({link.type}{lag}{why})", int(walls[before])
+
+
+def _last_child(schedule: Schedule, node: int) -> Task | None:
+    while node >= 0 and schedule.network.nodes.role[node] != Role.WORK:
+        node = int(schedule.driving.main_driver[node])
+    return schedule.tasks[node] if node >= 0 else None
+
+
+def _summary_start(schedule: Schedule, hub: int, name: Namer) -> list[Cause]:
+    nodes = schedule.network.nodes
+    floor, summary = nodes.start_floor[hub], schedule.tasks[nodes.task[hub]]
+    if floor == -NEVER or floor >> BITS != schedule.early.start[hub] >> BITS:
+        return []
+    if summary.manual:
+        typed = as_typed(summary.manual.start)
+        text = f"Its summary {name(summary)} is scheduled manually, to start on {typed}."
+        return [Cause("manual", text, summary.id)]
+    assert summary.constraint
+    text = f"Its summary {name(summary)} has the constraint: {constraint_words(summary.constraint)}."
+    return [Cause("constraint", text, summary.id)]

@@ -1,0 +1,105 @@
+"""Which tasks hold how many servers, and when. A task keeps its servers over nights and weekends."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from npi.model.diagnostics import InputError
+from npi.model.plan.tasks import DEFAULT_POOL, Task
+from npi.model.program.limits import too_many_servers
+from npi.schedule.calendars.worktime import NEVER, Ints
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.supply import Steps
+from npi.schedule.network.network import Flags
+
+
+class Holdings(NamedTuple):
+    """Spans of wall time in which a task holds servers of one pool."""
+
+    task: Ints
+    servers: Ints
+    start: Ints
+    finish: Ints
+
+    def where(self, chosen: Flags) -> "Holdings":
+        return Holdings(*(column[chosen] for column in self))
+
+    def load(self) -> Steps:
+        walls, step = np.unique(np.concatenate([[-NEVER], self.start, self.finish]), return_inverse=True)
+        changes = np.zeros_like(walls)
+        np.add.at(changes, step[1:], np.concatenate([self.servers, -self.servers]))
+        return Steps(walls, np.cumsum(changes))
+
+
+class PoolUse(NamedTuple):
+    past: Holdings
+    """Work that is done, which nothing can move."""
+    ahead: Holdings
+
+    @property
+    def whole(self) -> Holdings:
+        return Holdings(*map(np.concatenate, zip(self.past, self.ahead, strict=True)))
+
+    @property
+    def peak_ahead(self) -> int:
+        """The most in use at once while unfinished work runs."""
+        whole, ahead = self.whole.load(), self.ahead.load()
+        return int(whole.counts.max(where=ahead.at(whole.walls) > 0, initial=0))
+
+
+def needs_of(task: Task) -> dict[str, int]:
+    stated = task.servers if isinstance(task.servers, dict) else {DEFAULT_POOL: task.servers}
+    return {pool: servers for pool, servers in stated.items() if servers}
+
+
+def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
+    """The pools that detail tasks name, in order of name."""
+    needs = _needs_by_pool(schedule)
+    if not needs:
+        return {}
+    network, dates, count = schedule.network, schedule.dates, len(schedule.tasks)
+    resumes = network.walls(schedule.early.start[:count])
+    ends = network.walls(schedule.early.finish[:count])
+    done = network.nodes.done[:count]
+    paused = np.where(done, dates.early_finish, resumes)
+    if network.status is not None:
+        paused = np.minimum(paused, network.status)
+    else:
+        for number in np.flatnonzero(network.begun & ~done).tolist():
+            paused[number] = min(paused[number], _worked_until(schedule, number))
+    uses = {}
+    for pool, rows in sorted(needs.items()):
+        task, servers = np.array(rows).T
+        past = Holdings(task, servers, dates.early_start[task], paused[task])
+        ahead = Holdings(task, servers, resumes[task], ends[task])
+        uses[pool] = PoolUse(
+            past.where(network.begun[task] & (past.finish > past.start)),
+            ahead.where(~done[task] & (schedule.durations[task] > 0)),
+        )
+    return uses
+
+
+def uses_ahead(schedule: Schedule) -> dict[str, PoolUse]:
+    """Of the pools that unfinished work needs."""
+    return {pool: use for pool, use in pool_uses(schedule).items() if use.ahead.task.size}
+
+
+def _worked_until(schedule: Schedule, number: int) -> int:
+    """With no status date: when the done part of a started task ended. Its remainder may wait after that."""
+    network, estimate = schedule.network, schedule.tasks[number].estimate
+    whole = estimate.minutes(network.plan.minutes_per_day) if estimate else 0
+    worked = whole - int(schedule.durations[number])
+    start = int(schedule.dates.early_start[number])
+    return network.calendar_of(number).after_work(start, worked) if worked > 0 else start
+
+
+def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:
+    needs = defaultdict(list)
+    for number, task in enumerate(schedule.tasks):
+        if task.servers and not schedule.network.summary[number]:
+            if fault := too_many_servers(task):
+                raise InputError(fault)
+            for pool, servers in needs_of(task).items():
+                needs[pool].append((number, servers))
+    return needs

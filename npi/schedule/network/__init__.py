@@ -1,0 +1,1 @@
+"""Compiles a plan into arrays of nodes and edges."""

@@ -1,0 +1,207 @@
+"""What a task's progress, constraint and typed dates do to its node."""
+
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+from npi.model.plan.tasks import Constraint, ManualDates, Task
+from npi.schedule.calendars.worktime import BITS, GAP, NEVER, WorkTime
+
+_LIMITING = itemgetter(
+    "actual_start", "actual_finish", "constraint", "deadline", "manual", "percent_complete", "remaining"
+)
+
+
+@dataclass(slots=True)
+class Limits:
+    """Floors, ceilings and caps are ticks; `typed_start` and `typed_finish` are wall times."""
+
+    duration: int
+    start_floor: int = -NEVER
+    finish_floor: int = -NEVER
+    start_ceiling: int = NEVER
+    finish_ceiling: int = NEVER
+    late_start_cap: int = NEVER
+    late_finish_cap: int = NEVER
+    anchored: bool = False
+    """It has a date of its own, which may precede the plan's start."""
+    ignores_predecessors: bool = False
+    ignores_successors: bool = False
+    typed_start: int | None = None
+    typed_finish: int | None = None
+    overrun: bool = False
+    whole_length: int | None = None
+    """Set where `duration` is only the part that remains."""
+    late_length: int | None = None
+    """A manual task's estimate, where its typed dates span something else."""
+    children_floor: int = -NEVER
+    as_late_as_possible: bool = False
+
+    def cap_finish(self, tick: int) -> None:
+        self.late_finish_cap = min(self.late_finish_cap, tick)
+
+
+@dataclass(frozen=True)
+class Setting:
+    worktime: WorkTime
+    office: WorkTime
+    """Gives a bare date its hours, also for a task in elapsed time."""
+    minutes_per_day: int
+    status: int | None
+    pins_hold: bool
+
+    def tick(self, wall: int) -> int:
+        return self.worktime.tick(wall)
+
+    def work_between(self, start: int, finish: int) -> int:
+        return max(0, (self.tick(finish) >> BITS) - (self.tick(start) >> BITS))
+
+    def holds(self, pinned: int) -> bool:
+        """No pin keeps unstarted work before the status date."""
+        return self.pins_hold and (self.status is None or pinned >> BITS >= self.tick(self.status) >> BITS)
+
+
+def has_limits(task: Task) -> bool:
+    return any(_LIMITING(vars(task)))
+
+
+def limits_of(task: Task, estimate: int, setting: Setting) -> Limits:
+    limits = Limits(estimate)
+    if task.finished:
+        _finished(task, limits, setting)
+        return limits
+    if task.deadline:
+        limits.cap_finish(setting.tick(setting.office.as_finish(task.deadline)))
+    if task.manual:
+        _manual(task, task.manual, limits, setting)
+    if task.actual_start:
+        _started(task, limits, setting)
+    elif limits.typed_start is None:
+        _partly_done(task, limits, setting)
+    if task.constraint and not task.manual:
+        _constrained(task.constraint, bool(task.actual_start), limits, setting)
+    return limits
+
+
+def _finished(task: Task, limits: Limits, setting: Setting) -> None:
+    limits.ignores_successors, limits.whole_length = True, limits.duration
+    if task.actual_start:
+        limits.typed_start = setting.office.as_start(task.actual_start)
+    if task.actual_finish:
+        limits.typed_finish = setting.office.as_finish(task.actual_finish)
+        limits.start_floor = setting.tick(limits.typed_finish)
+        if limits.typed_start is None:
+            begun = (limits.start_floor | GAP) - (limits.duration << BITS)
+            limits.typed_start = setting.worktime.wall(begun) if limits.duration else limits.typed_finish
+        limits.duration = 0
+    else:
+        # 100% with no finish date: it keeps its planned place, but cannot end in the future.
+        if limits.typed_start is None and task.manual:
+            limits.typed_start, _ = _typed_dates(task, task.manual, limits, setting)
+        if limits.typed_start is not None:
+            limits.start_floor = setting.tick(limits.typed_start)
+        elif task.constraint:
+            _hold_back(task.constraint, limits, setting)
+        if setting.status is not None:
+            limits.finish_ceiling = setting.tick(setting.status)
+    if limits.typed_start is not None:
+        limits.anchored = limits.ignores_predecessors = True
+
+
+def _typed_dates(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> tuple[int, int | None]:
+    """Also gives the node the length that they span."""
+    start = setting.office.as_start(dates.start)
+    if not dates.finish:
+        return start, None
+    finish = max(start, setting.office.as_finish(dates.finish))
+    instant = not limits.duration if task.estimate else task.kind != "task"
+    if instant and dates.start == dates.finish:
+        start = finish  # a milestone on a bare date
+    limits.duration = setting.work_between(start, finish)
+    return start, finish
+
+
+def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> None:
+    estimate = limits.duration
+    start, finish = _typed_dates(task, dates, limits, setting)
+    limits.start_floor, limits.anchored = setting.tick(start), True
+    if setting.holds(limits.start_floor) and not task.actual_start:
+        limits.ignores_predecessors, limits.start_ceiling = True, limits.start_floor
+        limits.typed_start, limits.typed_finish = start, finish
+        if task.estimate and estimate != limits.duration:
+            limits.late_length = estimate
+    elif not (setting.pins_hold and task.actual_start):
+        begins = limits.start_floor | GAP if limits.duration else limits.start_floor
+        limits.cap_finish(begins + (limits.duration << BITS))
+
+
+def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+    if constraint.type == "as_late_as_possible":
+        limits.as_late_as_possible = setting.pins_hold and not started
+    elif not (constraint.on_start and started):
+        _hold_back(constraint, limits, setting)
+        if constraint.hard:
+            _pin(constraint, started, limits, setting)
+
+
+def _constraint_tick(constraint: Constraint, setting: Setting) -> int:
+    assert constraint.date
+    as_wall = setting.office.as_start if constraint.on_start else setting.office.as_finish
+    return setting.tick(as_wall(constraint.date))
+
+
+def _hold_back(constraint: Constraint, limits: Limits, setting: Setting) -> None:
+    if not constraint.holds_back:
+        return
+    limits.anchored = True
+    if constraint.on_start:
+        limits.start_floor = _constraint_tick(constraint, setting)
+    else:
+        limits.finish_floor = _constraint_tick(constraint, setting)
+
+
+def _pin(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+    """Its date always limits the late dates. Where the pin holds, it limits the early ones too."""
+    tick = _constraint_tick(constraint, setting)
+    start = tick if constraint.on_start else tick - (limits.duration << BITS)
+    holds = not started and setting.holds(start)
+    ceiling = tick if holds else NEVER
+    if constraint.on_start:
+        limits.late_start_cap, limits.start_ceiling = tick, ceiling
+    else:
+        limits.cap_finish(tick)
+        limits.finish_ceiling = ceiling
+    limits.ignores_successors = holds and constraint.holds_back
+
+
+def _started(task: Task, limits: Limits, setting: Setting) -> None:
+    assert task.actual_start
+    limits.typed_start, limits.anchored = setting.office.as_start(task.actual_start), True
+    limits.start_floor = setting.tick(limits.typed_start)
+    limits.whole_length = estimate = limits.duration
+    remaining = _stated_remaining(task, estimate, setting)
+    if setting.status is None:
+        limits.ignores_predecessors = True
+        remaining = estimate if remaining is None else remaining
+        if estimate > remaining:
+            limits.start_floor = (limits.start_floor & ~GAP) + ((estimate - remaining) << BITS)
+    elif remaining is None:
+        remaining = estimate - setting.work_between(limits.typed_start, setting.status)
+        if remaining <= 0 < estimate:
+            # Never assumed done: it keeps a day until its owner says more.
+            limits.overrun, remaining = True, min(estimate, setting.minutes_per_day)
+    limits.duration = max(0, remaining)
+
+
+def _partly_done(task: Task, limits: Limits, setting: Setting) -> None:
+    """Progress with no actual start. A percentage shortens it only once a status date says from when."""
+    stated = _stated_remaining(task, limits.duration, setting)
+    if stated is not None and (task.remaining or setting.status is not None):
+        limits.whole_length, limits.duration = limits.duration, stated
+
+
+def _stated_remaining(task: Task, estimate: int, setting: Setting) -> int | None:
+    if task.remaining is not None:
+        # A task runs in one kind of time: 2d left of a 10ed soak are elapsed days too.
+        elapsed = (task.estimate or task.remaining).elapsed
+        return replace(task.remaining, elapsed=elapsed).minutes(setting.minutes_per_day)
+    return round(estimate * (1 - task.percent_complete / 100)) if task.percent_complete else None

@@ -1,0 +1,202 @@
+"""A plan as compact arrays: what the passes work on.
+
+Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them come helper nodes of no
+length: the actual start of a started task, and the hubs through which a summary's links reach its children.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from propcache.api import cached_property
+
+from npi.model.diagnostics import Diagnostic
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Plan, Task
+from npi.schedule.calendars.worktime import GAP, NEVER, Ints, WorkTime
+
+Flags = NDArray[np.bool_]
+
+PROJECT_CALENDAR, ELAPSED_CALENDAR = 0, 1
+
+
+def calendar_numbers(plan: Plan) -> dict[str | None, int]:
+    """Where the plan's named calendars are among a network's."""
+    return {name: number for number, name in enumerate(plan.calendars, start=ELAPSED_CALENDAR + 1)}
+
+
+class Role(IntEnum):
+    WORK = 0
+    ACTUAL_START = 1
+    HUB = 2
+    """Happens at the latest of its predecessors."""
+    FIRST_START = 3
+    """Happens at the earliest of its predecessors: the start of a summary."""
+
+
+class Times(NamedTuple):
+    """Ticks, by node."""
+
+    start: Ints
+    finish: Ints
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Limits are ticks on the node's own calendar, or plus or minus NEVER."""
+
+    task: Ints
+    role: Ints
+    calendar: Ints
+    duration: Ints
+    done: Flags
+    start_floor: Ints
+    finish_floor: Ints
+    start_ceiling: Ints
+    finish_ceiling: Ints
+    late_start_cap: Ints
+    late_finish_cap: Ints
+    level: Ints
+    """Every edge leads to a higher level."""
+
+
+@dataclass(frozen=True)
+class Edges:
+    source: Ints
+    target: Ints
+    from_finish: Flags
+    to_finish: Flags
+    lag: Ints
+    lag_calendar: Ints
+    link: Ints
+    """Position among the plan's declared links, or -1 for an edge that a summary implies."""
+    pushes: Flags
+    """It moves its target's early dates."""
+    binds: Flags
+    """It limits its source's late dates."""
+    share: NDArray[np.float64]
+    """A percent lag, as a fraction of its predecessor. `lag` holds it at the compiled durations."""
+
+    def joined(self, other: "Edges") -> "Edges":
+        names = [field.name for field in fields(self)]
+        return Edges(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
+
+    def where(self, chosen: Ints | Flags) -> "Edges":
+        return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Network:
+    plan: Plan
+    tasks: tuple[Task, ...]
+    """The plan's active tasks."""
+    index: Mapping[str, int]
+    parent: Ints
+    summary: Flags
+    calendars: tuple[WorkTime, ...]
+    nodes: Nodes
+    edges: Edges
+    start: int
+    status: int | None
+    """`start`, `status` and the two mappings below hold wall times."""
+    typed_start: Mapping[int, int]
+    """Actual and manual dates, which are shown as typed even outside working time."""
+    typed_finish: Mapping[int, int]
+    overrun: frozenset[int]
+    """Started tasks that are past their estimate and state no time left."""
+    warnings: tuple[Diagnostic, ...]
+    pins_hold: bool
+    as_late_as_possible: Ints
+    first_start: Mapping[int, int]
+    """The FIRST_START node of each summary that needs one."""
+    late_length: Mapping[int, int]
+    """Manual tasks whose late start, as in MS Project, goes by their estimate and not their typed dates."""
+
+    def late_lengths(self, durations: Ints) -> Ints:
+        if not self.late_length:
+            return durations
+        lengths = durations.copy()
+        lengths[list(self.late_length)] = list(self.late_length.values())
+        return lengths
+
+    @cached_property
+    def pinned(self) -> Flags:
+        """Nodes with a date past which no link moves them."""
+        return (self.nodes.start_ceiling < NEVER) | (self.nodes.finish_ceiling < NEVER)
+
+    @cached_property
+    def begun(self) -> Flags:
+        """By task: it has an actual start, or is finished."""
+        begun = self.nodes.done[: len(self.tasks)].copy()
+        begun[self.nodes.task[self.nodes.role == Role.ACTUAL_START]] = True
+        return begun
+
+    def declared(self, edges: Edges, edge: int) -> tuple[Task, Link]:
+        """The link behind one of those edges, with the task that holds it."""
+        holder = int(self.nodes.task[edges.target[edge]])
+        return self.tasks[holder], self.tasks[holder].after[edges.link[edge] - self.first_link[holder]]
+
+    @cached_property
+    def first_link(self) -> list[int]:
+        """Where each task's links begin among the declared links, and then how many there are."""
+        return list(accumulate((len(task.after) for task in self.tasks), initial=0))
+
+    def calendar_of(self, node: int) -> WorkTime:
+        return self.calendars[int(self.nodes.calendar[node])]
+
+    def is_elapsed(self, node: int) -> bool:
+        return bool(self.nodes.calendar[node] == ELAPSED_CALENDAR)
+
+    def day_minutes(self, node: int) -> int:
+        """The length of one of the node's own days, working or elapsed."""
+        return 1440 if self.is_elapsed(node) else self.plan.minutes_per_day
+
+    def office_calendar(self, task: int) -> WorkTime:
+        """The task's working calendar, even if it runs in elapsed time."""
+        return self.calendars[calendar_numbers(self.plan).get(self.tasks[task].calendar, PROJECT_CALENDAR)]
+
+    @cached_property
+    def percent_edges(self) -> Ints:
+        return np.flatnonzero(self.edges.share)
+
+    @cached_property
+    def children_by_level(self) -> list[Ints]:
+        """The tasks that have a parent, in batches: a summary comes in a later batch than its children."""
+        children = np.flatnonzero(self.parent >= 0)
+        levels = self.nodes.level[self.parent[children]]
+        order = np.argsort(levels, kind="stable")
+        return np.split(children[order], np.flatnonzero(np.diff(levels[order])) + 1)
+
+    @cached_property
+    def calendars_in_use(self) -> list[tuple[int, Ints]]:
+        """The number of each calendar that some node is on, with those nodes in order."""
+        calendar = self.nodes.calendar
+        return [
+            (number, np.flatnonzero(calendar == number))
+            for number in np.flatnonzero(np.bincount(calendar)).tolist()
+        ]
+
+    def walls(self, ticks: Ints) -> Ints:
+        """Wall times from the ticks of nodes 0, 1, 2..."""
+        if len(self.calendars_in_use) == 1:
+            return self.calendars[self.calendars_in_use[0][0]].walls(ticks)
+        walls = np.empty_like(ticks)
+        for number, nodes in self.calendars_in_use:
+            given = nodes[: nodes.searchsorted(len(ticks))]
+            walls[given] = self.calendars[number].walls(ticks[given])
+        return walls
+
+    def ticks_at(self, wall: int) -> Ints:
+        """One wall time, as each node's calendar sees it."""
+        ticks = np.zeros(len(self.calendars), dtype=np.int64)
+        for number, _ in self.calendars_in_use:
+            ticks[number] = self.calendars[number].tick(wall)
+        return ticks.take(self.nodes.calendar)
+
+    def within_breaks(self, ticks: Ints) -> Flags:
+        """By node: the time is after work has stopped and before it resumes."""
+        return (ticks & GAP > 0) & (self.walls(ticks) < self.walls(ticks | GAP))

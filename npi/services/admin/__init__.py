@@ -1,0 +1,1 @@
+"""The operator's tasks: audit, backup and the demo."""

@@ -1,0 +1,77 @@
+"""Verifying that the ledger, and the documents that it vouches for, are as they were written."""
+
+import re
+from collections.abc import Iterator
+
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.ledger.audit import Audit, Fault
+from npi.model.ledger.events import Entry, Revised, RevisionProposed
+from npi.model.ledger.reviews import ReviewFrozen
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, open_program
+from npi.store.ledger import proposed_document
+from npi.store.programs import digest_of, revision_document
+from npi.store.reviews import review_document
+
+MIN_HASH_LENGTH = 12
+
+
+def audit(context: Context, program_id: str, known_hash: str | None = None) -> Audit:
+    """Only a hash kept elsewhere, as in a review pack, can show that the whole chain was rewritten."""
+    wanted = None if known_hash is None else _hash_prefix(known_hash)
+    with context.store.reading() as session:
+        tx = open_program(context, session, program_id)
+        entries, fault = tx.entries, first_fault(tx)
+    sound = _before(fault, entries)
+    matched = next((entry.number for entry in sound if wanted and entry.hash.startswith(wanted)), None)
+    if wanted and not matched and not fault:
+        fault = Fault(None, f"No entry has the hash {wanted}: the ledger was cut short or rewritten since")
+    return Audit(len(entries), entries[-1].hash if entries else "", fault, matched)
+
+
+def first_fault(tx: ProgramTransaction, since: int = 1) -> Fault | None:
+    """`since` is the first revision whose document is checked."""
+    broken = tx.ledger.fault
+    sound = _before(broken, tx.entries)
+    faults = (fault for entry in sound for fault in _document_faults(tx, entry, since))
+    return next(faults, broken or _unvouched_revision(tx))
+
+
+def _before(fault: Fault | None, entries: list[Entry]) -> list[Entry]:
+    return entries[: fault.entry - 1] if fault and fault.entry else entries
+
+
+def _document_faults(tx: ProgramTransaction, entry: Entry, since: int) -> Iterator[Fault]:
+    event, session, program_id = entry.event, tx.session, tx.program_id
+    if isinstance(event, Revised) and event.revision >= since:
+        what, document = f"Revision {event.revision}", revision_document(session, program_id, event.revision)
+    elif isinstance(event, RevisionProposed) and event.base >= since:
+        what, document = "The proposed revision", proposed_document(session, program_id, entry.number)
+    elif isinstance(event, ReviewFrozen) and since == 1:
+        what, document = (
+            f"The pack of review {event.number}",
+            review_document(session, program_id, event.number),
+        )
+    else:
+        return
+    if document is None or digest_of(document) != event.digest:
+        fate = "is missing" if document is None else "was altered"
+        yield Fault(entry.number, f"{what}, stored by entry {entry.number}, {fate}")
+
+
+def _unvouched_revision(tx: ProgramTransaction) -> Fault | None:
+    """A revision beyond the ledger's last shows that entries were cut off its end."""
+    number, following = tx.revised.revision + 1, len(tx.entries) + 1
+    if revision_document(tx.session, tx.program_id, number) is None:
+        return None
+    return Fault(
+        following, f"Entry {following} is missing: revision {number} is stored, but no entry records it"
+    )
+
+
+def _hash_prefix(text: str) -> str:
+    digits = "".join(text.split()).lower().rstrip(".…")  # as copied from a page, where it may wrap
+    if not re.fullmatch(f"[0-9a-f]{{{MIN_HASH_LENGTH},64}}", digits):
+        remedy = f"Copy it from the review pack: at least its first {MIN_HASH_LENGTH} digits."
+        raise InputError(Diagnostic("bad-hash", "That is not a ledger hash", remedy))
+    return digits

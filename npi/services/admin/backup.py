@@ -1,0 +1,120 @@
+"""Backing up and restoring. A backup is a gzipped SQLite store, so an old one is migrated like any store."""
+
+import gzip
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import URL
+from sqlmodel import Session
+
+from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.services.admin.audit import first_fault
+from npi.services.auth.permissions import require_operator
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction
+from npi.store.copying import is_empty, replace_contents
+from npi.store.database import Store
+from npi.store.heads import ledger_heads
+from npi.store.locks import Lock, hold
+from npi.store.programs import program_ids
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+_FROM_BACKUP = "Give a file that `npi backup` wrote."
+
+
+@dataclass(frozen=True)
+class Copied:
+    rows: int
+    newest_hashes: dict[str, str]
+    """Of each program's ledger."""
+    faults: dict[str, str]
+    """The first that an audit finds in each program whose records were altered."""
+
+
+def back_up(context: Context, path: Path) -> Copied:
+    """One snapshot, while others go on working. The file appears whole or not at all."""
+    require_operator(context.caller, "back up the store")
+    with _file_errors(path, "cannot be written"):
+        if os.path.lexists(path):
+            raise _bad_file(path, "It already exists", "Choose a new name: a backup replaces nothing.")
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".npi-backup-") as folder:
+            plain, packed = Path(folder, "store"), Path(folder, "packed")
+            with context.store.reading() as source, _opened(plain) as copy, copy.writing() as target:
+                if is_empty(source.connection()):
+                    raise Refused("The store is empty, so no backup was made. Check NPI_DATABASE_URL.")
+                copied = _copy(context, source, target)
+            _pack(plain, packed)
+            packed.rename(path)
+    return copied
+
+
+def restore(context: Context, path: Path) -> Copied:
+    """Only into an empty store, and in one transaction."""
+    require_operator(context.caller, "restore a backup")
+    with tempfile.TemporaryDirectory(prefix="npi-restore-") as folder:
+        plain = Path(folder, "store")
+        _unpack(path, plain)
+        with _opened(plain) as backup, backup.reading() as source, context.store.writing() as target:
+            if is_empty(source.connection()):
+                raise _bad_file(path, "It holds no program and no account", _FROM_BACKUP)
+            hold(target.connection(), Lock.ACCOUNTS)
+            hold(target.connection(), Lock.NEW_PROGRAM)
+            if not is_empty(target.connection()):
+                raise Refused("The store is not empty. Set NPI_DATABASE_URL to a new one, and restore there.")
+            return _copy(context, source, target)
+
+
+def _copy(context: Context, source: Session, target: Session) -> Copied:
+    rows = replace_contents(source.connection(), target.connection())
+    return Copied(rows, ledger_heads(target), dict(_faults(context, target)))
+
+
+def _faults(context: Context, session: Session) -> Iterator[tuple[str, str]]:
+    for program_id in program_ids(session):
+        tx = ProgramTransaction(context, session, program_id)
+        if not (tx.entries or tx.ledger.fault):
+            yield program_id, "It has no entries"
+        elif fault := first_fault(tx):
+            yield program_id, fault.text
+
+
+def _opened(path: Path) -> closing[Store]:
+    return closing(Store(URL.create("sqlite", database=str(path)).render_as_string()))
+
+
+def _pack(plain: Path, packed: Path) -> None:
+    packed.touch(mode=0o600)
+    with plain.open("rb") as source, packed.open("wb") as file:
+        with gzip.GzipFile("npi.db", "wb", compresslevel=3, fileobj=file) as target:
+            shutil.copyfileobj(source, target)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _unpack(path: Path, plain: Path) -> None:
+    with _file_errors(path, "cannot be unpacked"), gzip.open(path) as source, plain.open("wb") as target:
+        try:
+            if source.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
+                raise gzip.BadGzipFile
+            target.write(_SQLITE_HEADER)
+            shutil.copyfileobj(source, target)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise _bad_file(path, "It is damaged, cut short or not a backup", _FROM_BACKUP) from None
+
+
+@contextmanager
+def _file_errors(path: Path, fault: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _bad_file(path, f"It {fault}: {error.strerror}", "Check the path and the free space.") from None
+
+
+def _bad_file(path: Path, fault: str, remedy: str) -> InputError:
+    return InputError(Diagnostic("bad-backup", fault, remedy, str(path)))

@@ -1,0 +1,109 @@
+"""A sample's story, told through the same services that people use."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from npi.formats.bundled import BUNDLED
+from npi.formats.evidence import Supplied, read_results
+from npi.formats.input_file import InputFile
+from npi.formats.yaml_tree import read_document
+from npi.model.evidence.results import Result
+from npi.model.program.program import Program
+from npi.services.admin.demo.dates import as_known_on, shifted, shifted_program, whole_weeks_until
+from npi.services.decisions.approvals import approve
+from npi.services.decisions.confirmations import confirm
+from npi.services.decisions.evidence import attest
+from npi.services.decisions.exits import exit_gate
+from npi.services.decisions.vetoes import veto
+from npi.services.decisions.waivers import request_waiver
+from npi.services.evidence.ingest import ingest
+from npi.services.imports.files import options_for, read_file
+from npi.services.plans.baselines import set_baseline
+from npi.services.plans.revisions import create_program, revise
+from npi.services.reviews.packs import freeze_review
+from npi.services.state.context import Caller, Context
+from npi.services.state.transaction import read_program, write_program
+from npi.store.database import Store
+
+SAMPLES = BUNDLED / "sample_programs"
+_MAX_UPDATES = 21
+_Tree = dict[str, Any]
+
+
+def replay_samples(store: Store, today: date) -> None:
+    for story in sorted(SAMPLES.glob("*/story.yaml")):
+        _Replay(store, story.parent, today).run()
+
+
+class _Replay:
+    def __init__(self, store: Store, folder: Path, today: date) -> None:
+        self.store, self.folder = store, folder
+        story = read_document(InputFile.of_path(folder / "story.yaml")).tree
+        self.shift = whole_weeks_until(date.fromisoformat(story["today"]), today)
+        self.story = shifted(story, self.shift)
+        path = folder / "program.yaml"
+        self.program = shifted_program(
+            read_file(InputFile.of_path(path), options_for(path)).program, self.shift
+        )
+
+    def run(self) -> None:
+        loaded, last = (
+            datetime.combine(date.fromisoformat(self.story[key]), time()) for key in ("loaded", "today")
+        )
+        create_program(self._as("tpm", loaded), as_known_on(self.program, loaded), "First load")
+        every = timedelta(weeks=-(-(last - loaded).days // (7 * _MAX_UPDATES)))
+        updates = (last - n * every for n in range(_MAX_UPDATES) if last - n * every > loaded)
+        steps: list[_Tree] = [
+            {"at": moment.isoformat(), "by": "tpm", "update": {"last": moment == last}} for moment in updates
+        ]
+        for step in sorted([*steps, *self.story["steps"]], key=lambda step: step["at"]):
+            context = self._as(step.pop("by"), datetime.fromisoformat(step.pop("at")))
+            ((event, terms),) = step.items()
+            self._acts(context, terms)[event]()
+
+    def _as(self, name: str, moment: datetime) -> Context:
+        return Context(self.store, Caller("demo", name), lambda: moment.replace(tzinfo=UTC))
+
+    def _acts(self, context: Context, terms: _Tree) -> dict[str, Callable[[], object]]:
+        here, get = (context, self.program.id), terms.__getitem__
+        reason = terms.get("reason", "")
+        return {
+            "update": lambda: self._update(context, terms.get("last", False)),
+            "evidence": lambda: self._add_evidence(context, terms),
+            "baseline": lambda: set_baseline(
+                *here, date.fromisoformat(get("commitment")), phase_id=get("phase")
+            ),
+            "attest": lambda: attest(*here, get("criterion"), get("link")),
+            "waiver": lambda: request_waiver(
+                *here, get("criterion"), reason, date.fromisoformat(get("until"))
+            ),
+            "confirm": lambda: confirm(*here, self._newest_entry(context), reason),
+            "approve": lambda: approve(*here, get("phase"), get("group")),
+            "veto": lambda: veto(
+                *here, get("phase"), get("group"), reason, lifts_when=get("lifts_when"), tasks=get("tasks")
+            ),
+            "review": lambda: freeze_review(*here, get("phase")),
+            "exit": lambda: exit_gate(*here, get("phase"), reason),
+        }
+
+    def _update(self, context: Context, last: bool) -> None:
+        program: Program = self.program if last else as_known_on(self.program, context.clock())
+        with write_program(context, program.id) as tx:
+            revise(tx, program, "Weekly progress")
+
+    def _add_evidence(self, context: Context, terms: _Tree) -> None:
+        name, gpus = terms["file"], int(terms["gpus"]) if "gpus" in terms else None
+        supplied = Supplied(group=terms.get("group"), workload=terms.get("workload"), gpus=gpus)
+        source = InputFile.of_bytes(name, (self.folder / "evidence" / name).read_bytes())
+        items = (
+            item._replace(time=item.time + self.shift) if isinstance(item, Result) and item.time else item
+            for item in read_results(source, supplied)
+        )
+        with write_program(context, self.program.id) as tx:
+            ingest(tx, name, items, context.clock())
+
+    def _newest_entry(self, context: Context) -> int:
+        with read_program(context, self.program.id) as tx:
+            return tx.entries[-1].number

@@ -1,0 +1,126 @@
+"""Who may do what. Every service asks here. A role is a person's name in the program."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from propcache.api import cached_property
+
+from npi.model.diagnostics import Refused
+from npi.model.program.program import ProductGroup, Program
+from npi.services.state.context import Caller, Scope
+
+
+class Forbidden(Refused):
+    """The caller lacks the role, or their token lacks the scope."""
+
+
+def people_of(program: Program) -> set[str]:
+    """Everyone whom the program names."""
+    return {*named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+
+
+def named_outside_tasks(program: Program) -> set[str]:
+    return {*_reporters(program), *criteria_people(program), *program.viewers}
+
+
+def criteria_people(program: Program) -> set[str]:
+    """The criteria's owners, and those whom their rules name to attest."""
+    owners = (each.owner for each in program.criteria if each.owner)
+    attesters = (name for each in program.criteria if each.rule.kind == "attested" for name in each.rule.by)
+    return {*owners, *attesters}
+
+
+def require_scope(caller: Caller, scope: Scope) -> None:
+    if caller.scopes is not None and scope not in caller.scopes:
+        raise Forbidden(
+            f'This needs a token with the scope "{scope}", not {", ".join(sorted(caller.scopes))}.'
+        )
+
+
+def require_administrator(caller: Caller, action: str) -> None:
+    if caller.scopes is not None or not (caller.operator or caller.administrator):
+        raise Forbidden(f"Only an administrator may {action}.")
+
+
+def require_operator(caller: Caller, action: str) -> None:
+    if not caller.operator:
+        raise Forbidden(f"Only the operator may {action}, on the command line.")
+
+
+def require_creator(caller: Caller, program: Program) -> None:
+    """To store a new program."""
+    if caller.program not in (None, program.id):
+        raise Forbidden(f'This token is only for the program "{caller.program}".')
+    if not (caller.operator or caller.administrator or caller.name in program.tpms):
+        raise Forbidden("Only one of its TPMs or an administrator may create a program.")
+
+
+def require_tpm(caller: Caller, program: Program, action: str) -> None:
+    """`action` completes "Only a TPM may ...", as in "record an exit"."""
+    _require(caller, program.tpms, f"Only a TPM of {program.title} may {action}.")
+
+
+def require_owner(caller: Caller, program: Program, axis_id: str | None, action: str) -> None:
+    """A TPM, or an owner of that axis."""
+    _require(caller, _owners(program, axis_id), f"Only a TPM or the axis's owner may {action}.")
+
+
+def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
+    _require(caller, group.signers, f"Only a signer of {group.title} may {action}.")
+
+
+def require_reporter(caller: Caller, program: Program) -> None:
+    """To add evidence."""
+    unnamed_operator = caller.operator and caller.name is None
+    if not (unnamed_operator or is_operators_token(caller) or caller.name in _reporters(program)):
+        raise Forbidden(f"{caller.name} has no role in {program.title} that may add evidence.")
+
+
+def is_operators_token(caller: Caller) -> bool:
+    """An evidence token that belongs to no person."""
+    return caller.name is None and caller.program is not None and "evidence" in (caller.scopes or ())
+
+
+def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:
+    return (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
+
+
+def _reporters(program: Program) -> set[str]:
+    owners = (name for axis in program.axes for name in axis.owners)
+    groups = (name for group in program.product_groups for name in (*group.signers, *group.members))
+    return {*program.tpms, *owners, *groups}
+
+
+def _require(caller: Caller, holders: Iterable[str], rule: str) -> None:
+    names = list(dict.fromkeys(holders))
+    if caller.name in names:
+        return
+    if not names:
+        load = "load it with --as" if caller.operator else "load it"
+        raise Forbidden(f"{rule} The program names none. Name one in the program file, and {load}.")
+    instead = f", not {caller.name}" if caller.name else "; name the person with --as"
+    raise Forbidden(f"{rule} That is {', '.join(names)}{instead}.")
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Looks through the program at most once, however often it is asked."""
+
+    program: Program
+    delegates: tuple[str, ...]
+
+    def admits(self, caller: Caller) -> bool:
+        if caller.program not in (None, self.program.id):
+            return False
+        if caller.operator or caller.administrator or is_operators_token(caller):
+            return True
+        # Most people are found without a walk through the tasks.
+        return caller.name in self._outside_tasks or caller.name in self._people
+
+    @cached_property
+    def _outside_tasks(self) -> set[str]:
+        return {*named_outside_tasks(self.program), *self.delegates}
+
+    @cached_property
+    def _people(self) -> set[str]:
+        return people_of(self.program)

@@ -1,0 +1,1 @@
+"""Recording decisions in the ledger: approvals, vetoes, waivers, exits and confirmations."""

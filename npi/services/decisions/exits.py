@@ -1,0 +1,52 @@
+"""Closing a gate, and opening it again."""
+
+from npi.gating.gates.gates import exits_of
+from npi.model.diagnostics import Refused
+from npi.model.ledger.events import Entry, Exited, Reopened
+from npi.model.program.program import Phase, Program
+from npi.readiness.graph import unfinished_tasks
+from npi.services.admin.audit import first_fault
+from npi.services.auth.permissions import require_tpm
+from npi.services.plans.revisions import check_schedulable
+from npi.services.state.context import Context
+from npi.services.state.transaction import LedgerIntegrityError, write_program
+from npi.services.text_validation import optional_text, required_text
+
+
+def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = "") -> Entry:
+    with write_program(context, program_id) as tx:
+        program = tx.program
+        require_tpm(context.caller, program, "record an exit")
+        gate = tx.evaluation().gate(program.phase(phase_id).id)
+        if gate.state == "exited":
+            raise Refused(f"{gate.phase.name} has already exited.")
+        if gate.state != "ready":
+            raise Refused(
+                f"{gate.phase.name} is not ready:" + "".join(f"\n  {b.text}" for b in gate.blockers)
+            )
+        if fault := first_fault(tx, since=tx.revised.revision):
+            raise LedgerIntegrityError(program_id, fault.text)
+        carried = unfinished_through(program, gate.phase)
+        return tx.record(Exited(phase=gate.phase.id, carried_over=carried, reason=optional_text(reason)))
+
+
+def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
+    """What its exit would carry over: the phase's own tasks, and those that were carried into it."""
+    phases = {each.id for each in program.phases[: program.phases.index(phase) + 1]}
+    unfinished = unfinished_tasks(program) - {task.parent for task in program.tasks if task.active}
+    return tuple(task.id for task in program.tasks if task.phase in phases and task.id in unfinished)
+
+
+def reopen(context: Context, program_id: str, phase_id: str, reason: str) -> Entry:
+    """Its approvals go stale, so it closes again only as it did the first time."""
+    with write_program(context, program_id) as tx:
+        program = tx.program
+        require_tpm(context.caller, program, "reopen a gate")
+        phase, exits = program.phase(phase_id), exits_of(program, tx.entries)
+        if phase.id not in exits:
+            raise Refused(f"{phase.name} has not exited.")
+        if (last := [each for each in program.phases if each.id in exits][-1]) != phase:
+            raise Refused(f"Gates close in order, so reopen {last.name} first.")
+        entry = tx.record(Reopened(phase=phase.id, reason=required_text(reason)))
+        check_schedulable(program, tx.entries)
+        return entry

@@ -1,0 +1,124 @@
+"""Pulling what is new from a program's sources.
+
+Fetching happens outside any transaction. A cursor is stored with the results that it has passed, so every
+stored cursor is true. Two syncs at once can at worst fetch a result twice, and it then counts once.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import groupby
+
+from npi.connectors.fetching import loads
+from npi.connectors.pull import Delivery, Pull
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.program.program import Program
+from npi.model.program.sources import EvidenceSource, Health, Synced
+from npi.services.auth.permissions import require_reporter
+from npi.services.evidence.ingest import Ingested, ingest
+from npi.services.evidence.validation import MAX_DIAGNOSTICS, printable
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, read_program, write_program
+from npi.store.programs import lock_program
+from npi.store.sources import put_cursors, put_health, read_cursors, read_health
+
+_ERRORS_REMEMBERED = 3
+_MAX_ERROR_LENGTH = 1_000
+
+
+def source_health(context: Context, program_id: str) -> list[tuple[EvidenceSource, Health]]:
+    """Fetches nothing."""
+    with read_program(context, program_id) as tx:
+        return [(each, read_health(tx.session, program_id, each.id)) for each in tx.program.sources]
+
+
+def sync(context: Context, program_id: str) -> list[Synced]:
+    """Each source in turn. One that fails is reported, and stops no other."""
+    with read_program(context, program_id) as tx:
+        program = tx.program
+        require_reporter(context.caller, program)
+    if not program.sources:
+        remedy = "Add one under sources, as docs/cluster.md shows."
+        raise InputError(Diagnostic("no-sources", f"{program.title} has no sources", remedy))
+    return [_sync_source(context, program, source) for source in program.sources]
+
+
+def _sync_source(context: Context, program: Program, source: EvidenceSource) -> Synced:
+    with context.store.reading() as session:
+        pull = Pull(program, read_cursors(session, program.id, source), context.clock())
+    synced = Synced(source.id)
+    for load in loads(source, pull):
+        try:
+            outcomes = _store(context, program.id, source, load)
+        except InputError as error:
+            synced = _with_failures(synced, error.diagnostics)
+            break
+        for outcome in outcomes:
+            synced = _with_outcome(synced, outcome)
+        synced = _with_failures(synced, (found for delivery in load for found in delivery.failures))
+    with context.store.writing() as session:
+        lock_program(session, program.id)
+        health = _after(read_health(session, program.id, source.id), synced, context.clock())
+        put_health(session, program.id, source.id, health)
+    return synced
+
+
+def _store(
+    context: Context, program_id: str, source: EvidenceSource, load: Sequence[Delivery]
+) -> list[Ingested]:
+    if not any(delivery.items or delivery.cursors for delivery in load):
+        return []
+    with write_program(context, program_id) as tx:
+        if source not in tx.program.sources:
+            raise InputError(Diagnostic("changed", "The source was changed during the sync", "Sync again."))
+        cursors = {key: position for delivery in load for key, position in delivery.cursors.items()}
+        put_cursors(tx.session, program_id, source, cursors)
+        return _ingest(tx, source, [delivery for delivery in load if delivery.items])
+
+
+def _ingest(tx: ProgramTransaction, source: EvidenceSource, load: Sequence[Delivery]) -> list[Ingested]:
+    """A fleet's files share a batch, but for those that are dated by their modification time."""
+    return [
+        ingest(tx, f"source {source.id}", (item for each in alike for item in each.items), time)
+        for time, alike in groupby(load, lambda delivery: delivery.time)
+    ]
+
+
+def _with_outcome(synced: Synced, outcome: Ingested) -> Synced:
+    return replace(
+        synced,
+        added=synced.added + outcome.added,
+        duplicates=synced.duplicates + outcome.duplicates,
+        rejected=synced.rejected + outcome.rejected,
+        diagnostics=_first((*synced.diagnostics, *outcome.diagnostics)),
+    )
+
+
+def _with_failures(synced: Synced, failures: Iterable[Diagnostic]) -> Synced:
+    return replace(synced, failures=_first((*synced.failures, *failures)))
+
+
+def _first(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Errors before remarks, each once, in text that can be stored."""
+    storable = (
+        replace(each, message=printable(each.message), file=each.file and printable(each.file))
+        for each in diagnostics
+    )
+    ordered = sorted(dict.fromkeys(storable), key=lambda each: each.severity != "error")
+    return tuple(ordered[:MAX_DIAGNOSTICS])
+
+
+def _after(health: Health, synced: Synced, now: datetime) -> Health:
+    health = replace(
+        health,
+        failing=bool(synced.failures),
+        last_success=health.last_success if synced.failures else now,
+        last_added=now if synced.added else health.last_added,
+    )
+    if not (synced.failures or synced.rejected):
+        return health
+    errors = synced.failures or [each for each in synced.diagnostics if each.severity == "error"]
+    lines = [printable(str(each))[:_MAX_ERROR_LENGTH] for each in errors[:_ERRORS_REMEMBERED]]
+    if synced.rejected:
+        lines.append(f"Records rejected: {synced.rejected:,}.")
+    return replace(health, last_error_time=now, last_error="\n".join(lines))

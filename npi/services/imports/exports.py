@@ -1,0 +1,107 @@
+"""A stored program, or any file that npi reads, as a file for another tool."""
+
+from collections.abc import Callable
+from datetime import date
+
+from npi.formats.parsed_plan import ParsedPlan
+from npi.formats.plan_export import Computed, Export
+from npi.formats.plans.mspdi.writer import write_mspdi
+from npi.formats.plans.table.writer import write_csv, write_excel
+from npi.formats.program_file.writer import write_json, write_yaml
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.special_days import public_holidays
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
+from npi.schedule.calendars.worktime import WorkTime, wall_time
+from npi.schedule.cpm.schedule import Schedule
+from npi.services.imports.file_schedules import schedule_file
+from npi.services.state.context import Context
+from npi.services.state.snapshots import snapshot_of
+from npi.services.state.transaction import read_program
+
+SUFFIXES = {
+    ".xml": "MS Project XML",
+    ".xlsx": "Excel",
+    ".csv": "CSV",
+    ".yaml": "Program file",
+    ".json": "Program file (JSON)",
+}
+YEARS_OF_SLIP = 5
+"""A country's holidays are written out this far past the finish."""
+
+_WRITERS: dict[str, Callable[[Export], bytes]] = {
+    ".xml": write_mspdi,
+    ".xlsx": write_excel,
+    ".csv": write_csv,
+    ".yaml": write_yaml,
+    ".yml": write_yaml,
+    ".json": write_json,
+}
+
+
+def export_program(context: Context, program_id: str, suffix: str, as_of: date | None = None) -> bytes:
+    write = _writer(suffix)
+    with read_program(context, program_id, as_of) as tx:
+        assessment, digest = snapshot_of(tx).assessment, tx.revised.digest
+    return write(_export(assessment.program, assessment.schedule, assessment.status_date, digest))
+
+
+def export_file(parsed: ParsedPlan, suffix: str, as_of: date | None = None) -> bytes:
+    write = _writer(suffix)
+    return write(_export(parsed.program, schedule_file(parsed, as_of), as_of, None))
+
+
+def _writer(suffix: str) -> Callable[[Export], bytes]:
+    if suffix.lower() not in _WRITERS:
+        message = f'npi does not export "{suffix}" files' if suffix else "The output's name has no extension"
+        raise InputError(
+            Diagnostic("unknown-format", message, f"End its name with one of {', '.join(SUFFIXES)}.")
+        )
+    return _WRITERS[suffix.lower()]
+
+
+def _export(program: Program, schedule: Schedule, status_date: date | None, revision: str | None) -> Export:
+    worktimes = {name: WorkTime(calendar, program.start) for name, calendar in program.calendars.items()}
+
+    def worktime(name: str | None) -> WorkTime:
+        return worktimes.get(name or "", schedule.calendar)
+
+    return Export(
+        program,
+        (*program.tasks, *_gate_rows(program, schedule)),
+        _computed(schedule),
+        status_date,
+        revision,
+        as_start=lambda moment, name: wall_time(worktime(name).as_start(moment)),
+        as_finish=lambda moment, name: wall_time(worktime(name).as_finish(moment)),
+        public_holidays=lambda each: public_holidays(
+            each, schedule.start.year - 1, schedule.finish.year + YEARS_OF_SLIP
+        ),
+    )
+
+
+def _gate_rows(program: Program, schedule: Schedule) -> list[Task]:
+    """There are none where no gate, criterion or sign-off takes time, has a date or is waited for."""
+    nodes = [task for task in schedule.tasks if node_kind(task.id) != "task"]
+    named = {link.predecessor for task in (*program.tasks, *nodes) for link in task.after}
+    awaited = any(node_kind(link.predecessor) != "task" for task in program.tasks for link in task.after)
+    dated = any(
+        node.deadline or node.actual_finish or (node.estimate and node.estimate.amount) for node in nodes
+    )
+    if not (awaited or dated or program.criteria):
+        return []
+    return [node for node in nodes if node.after or node.id in named or node_kind(node.id) != "axis"]
+
+
+def _computed(schedule: Schedule) -> dict[str, Computed]:
+    starts, finishes = schedule.dates.early_start, schedule.dates.early_finish
+    columns = zip(
+        map(wall_time, starts.tolist()),
+        map(wall_time, finishes.tolist()),
+        schedule.calendar.work_between(starts, finishes).clip(min=0).tolist(),
+        schedule.total_float_days.tolist(),
+        schedule.critical.tolist(),
+        strict=True,
+    )
+    return {task.id: Computed(*values) for task, values in zip(schedule.tasks, columns, strict=True)}

@@ -1,0 +1,81 @@
+"""Loading a file as a program, or as its next revision."""
+
+from dataclasses import replace
+
+from npi.formats.merge.outcome import Choices, Outcome
+from npi.formats.parsed_plan import ParsedPlan
+from npi.formats.plans.joining import ImportOptions
+from npi.formats.plans.names import file_stem, slug
+from npi.formats.program_file.recognition import is_program_file
+from npi.model.diagnostics import Refused
+from npi.model.formatting import truncated_list
+from npi.schedule.network.ordering import CycleError
+from npi.services.imports.bases import Bases, Origin
+from npi.services.imports.files import placed_cycles, read_file
+from npi.services.imports.merging import NO_CHOICES, Imported, Preview, preview_reading, store_reading
+from npi.services.imports.plan_sides import stated_tree
+from npi.services.imports.report import import_report
+from npi.services.imports.uploads import Upload, read_upload
+from npi.services.plans.revisions import Revision, creating
+from npi.services.state.context import Context
+from npi.services.state.transaction import read_program, write_program
+from npi.store.programs import program_ids
+
+
+def load(context: Context, parsed: ParsedPlan, reason: str = "") -> Revision:
+    """For a program file that has been read. Conflicts refuse it, and tasks that it lacks are kept."""
+    if not _is_stored(context, parsed.program.id):
+        return _create(context, parsed, reason)
+    with write_program(context, parsed.program.id) as tx:
+        imported = store_reading(tx, parsed, parsed.program.id, ImportOptions(), NO_CHOICES, reason)
+    if imported.revision is None:
+        keys = truncated_list([conflict.key for conflict in imported.preview.outcome.unsettled])
+        raise Refused(
+            f"Both the file and the tool have changed {keys}. Import the file, to choose between them."
+        )
+    return imported.revision
+
+
+def load_file(
+    context: Context,
+    upload: Upload,
+    choices: Choices = NO_CHOICES,
+    reason: str = "",
+    only_preview: bool = False,
+) -> Imported:
+    """A plan's program takes its id from the file's name."""
+    options = replace(upload.options, columns=upload.how.columns, date_order=upload.how.date_order)
+    parsed = read_file(upload.source, options) if is_program_file(upload.source) else None
+    program_id = parsed.program.id if parsed else slug(file_stem(upload.source.name))
+    if _is_stored(context, program_id):
+        parsed, how = (parsed, upload.how) if parsed else read_upload(context, program_id, upload)
+        if only_preview:
+            with read_program(context, program_id) as tx:
+                return Imported(preview_reading(tx, parsed, upload.name, how, choices), None)
+        with write_program(context, program_id) as tx:
+            return store_reading(tx, parsed, upload.name, how, choices, reason)
+    parsed = parsed or read_file(upload.source, options)
+    preview = Preview(program_id, 0, import_report(parsed), Outcome())
+    if only_preview:
+        return Imported(preview, None)
+    origin = None if parsed.stated is None else Origin(file=upload.name, whole=True, how=upload.how)
+    return Imported(preview, _create(context, parsed, reason, origin))
+
+
+def _is_stored(context: Context, program_id: str) -> bool:
+    with context.store.reading() as session:
+        return program_id in program_ids(session)
+
+
+def _create(context: Context, parsed: ParsedPlan, reason: str, origin: Origin | None = None) -> Revision:
+    """A plan names no people, so whoever loads it is its TPM."""
+    program, name = parsed.program, context.caller.name
+    if parsed.stated is not None and name:
+        program = program.model_copy(update={"tpms": (name,)})
+    try:
+        with creating(context, program, reason) as tx:
+            if origin:
+                Bases(tx).put(origin, stated_tree(parsed, parsed.program.tasks), None)
+            return Revision(tx.revised.revision)
+    except CycleError as error:
+        raise placed_cycles(parsed.place_of, error) from None

@@ -1,0 +1,87 @@
+"""The notification job: queues each program's new notices, then sends what is due."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+
+from npi.model.diagnostics import NpiError
+from npi.readiness.notifications import first_cursor, new_notices
+from npi.services.auth.permissions import require_operator
+from npi.services.notifications.channels import Channels, read_channels
+from npi.services.notifications.recipients import addressed
+from npi.services.notifications.sending import send_due
+from npi.services.state.context import Context
+from npi.services.state.snapshots import current_snapshot
+from npi.services.state.transaction import ProgramTransaction, read_program
+from npi.store.database import StoreUnavailable
+from npi.store.outbox import OutboxMessage, add_messages, move_cursor, read_cursor, read_cursors
+from npi.store.programs import program_ids
+
+EVERY_SECONDS = 60
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class NotifyResult:
+    sent: int
+    faults: list[str]
+
+
+def notify(context: Context, channels: Channels) -> NotifyResult:
+    """A program that cannot be judged, or a recipient who is out of reach, holds up no other."""
+    require_operator(context.caller, "send notifications")
+    with context.store.reading() as session:
+        programs = program_ids(session)
+    faults = []
+    for program_id in programs:
+        try:
+            queue_news(context, channels, program_id)
+        except StoreUnavailable:
+            raise
+        except NpiError as error:
+            faults.append(f"{program_id}: {error}")
+        except Exception:
+            _log.exception("Judging %s failed", program_id)
+            faults.append(f"{program_id}: npi failed to judge it.")
+    tried = send_due(context, channels)
+    failed = [_failure(queued) for queued in tried if queued.error]
+    return NotifyResult(len(tried) - len(failed), faults + failed)
+
+
+def notify_if_set_up(context: Context) -> None:
+    """The server's job. It reads the operator's file each time, so a change needs no restart."""
+    require_operator(context.caller, "send notifications")
+    if channels := read_channels():
+        for fault in notify(context, channels).faults:
+            _log.warning("%s", fault)
+
+
+def _failure(queued: OutboxMessage) -> str:
+    then = "It will be tried again." if queued.due else "It has been given up."
+    return f"{queued.program_id}: {queued.channel} to {queued.recipient}: {queued.error}. {then}"
+
+
+def queue_news(context: Context, channels: Channels, program_id: str) -> None:
+    """The program is judged without its lock. Of several processes, the first to move the cursor queues."""
+    require_operator(context.caller, "send notifications")
+    with context.store.reading() as session:
+        old = read_cursor(session, program_id)  # first, so that it is never ahead of the status
+    # Each program keeps its own present schedule, so a round pushes out none that viewers need.
+    status = current_snapshot(context, program_id)
+    with read_program(context, program_id) as tx:
+        assessment, entries, now = status.assessment, status.entries, status.watermark.moment
+        start = old or first_cursor(assessment, entries, now, _switched_on(tx))
+        notices, new = new_notices(assessment, entries, now, start)
+        outgoing = [addressed(tx, channels, notice) for notice in notices]
+    if new == old:
+        return
+    with context.store.writing() as session:
+        if move_cursor(session, program_id, old, new):
+            for message, recipients in outgoing:
+                add_messages(session, program_id, message, recipients, context.clock())
+
+
+def _switched_on(tx: ProgramTransaction) -> datetime:
+    """When notifications first ran on this site. All that a later program does is news."""
+    return min((each.started for each in read_cursors(tx.session).values()), default=tx.moment)

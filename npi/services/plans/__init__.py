@@ -1,0 +1,1 @@
+"""Editing a stored program: revisions, tasks, settings, scenarios and baselines."""

@@ -1,0 +1,191 @@
+"""Storing a program, and each later version of it. Every edit and import ends here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from npi.gating.gates.evaluation import without_evidence
+from npi.gating.gates.gates import exits_of
+from npi.gating.ledger_text import awaited, subject
+from npi.gating.revisions.differences import changes_between
+from npi.gating.revisions.guards import forbidden, guards
+from npi.gating.revisions.rebasing import rebased
+from npi.gating.revisions.rosters import tests_set_aside
+from npi.gating.signoff.requests import Request, signers_of, undecided_requests
+from npi.model.diagnostics import Refused, raise_errors
+from npi.model.ledger.changes import Appointment, Change, Guard
+from npi.model.ledger.events import Entry, Event, Rejected, Revised, RevisionProposed
+from npi.model.program.program import Program
+from npi.model.program.references import reference_faults
+from npi.readiness.assessment import assess
+from npi.services.auth.permissions import require_creator
+from npi.services.imports.bases import Bases
+from npi.services.plans.revision_history import program_at
+from npi.services.state.context import Context
+from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
+from npi.services.text_validation import optional_text
+from npi.store.ledger import add_proposal, proposed_document
+from npi.store.programs import add_program, add_revision, digest_of, document_of, lock_program
+
+
+@dataclass(frozen=True)
+class Revision:
+    number: int
+    """The revision that is now current."""
+    changed: bool = True
+    waiting: tuple[str, ...] = ()
+    """If the change is only proposed: who must confirm it, and why."""
+    request: int | None = None
+    """The proposal's ledger entry."""
+
+    def sentence(self, program_id: str) -> str:
+        if not self.waiting:
+            return f"{program_id} is {'now' if self.changed else 'unchanged'} at revision {self.number}."
+        people = "".join(f"\n  {line}" for line in self.waiting)
+        return (
+            f"{program_id} stays at revision {self.number}. "
+            f"The change is only proposed, as ledger entry {self.request}, and waits for:{people}"
+            f"\nThey agree in the dashboard, or with: npi confirm {program_id} {self.request}"
+        )
+
+
+def create_program(context: Context, program: Program, reason: str = "") -> Revision:
+    with creating(context, program, reason) as tx:
+        return Revision(tx.revised.revision)
+
+
+@contextmanager
+def creating(context: Context, program: Program, reason: str) -> Iterator[ProgramTransaction]:
+    """What is written inside is stored with the first revision, or neither is."""
+    require_creator(context.caller, program)
+    check_schedulable(program)
+    with context.store.writing() as session:
+        if lock_program(session, program.id):
+            raise Refused(f'The id "{program.id}" is taken. Choose another.')
+        add_program(session, program.id)
+        tx = ProgramTransaction(context, session, program.id)
+        _store(tx, program, document_of(program), optional_text(reason))
+        yield tx
+
+
+def revise(tx: ProgramTransaction, program: Program, reason: str = "") -> Revision:
+    """Inside `changing`, once the caller's role has been checked."""
+    reason, document = optional_text(reason), document_of(program)
+    if digest_of(document) == tx.revised.digest:
+        return Revision(tx.revised.revision, changed=False)
+    if needed := _validate_revision(tx, program):
+        return _propose(tx, program, document, needed, reason)
+    return _store(tx, program, document, reason)
+
+
+def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionProposed) -> Revision:
+    """Once `request` has all its confirmations. The rules are those of now, not of when it was made."""
+    document = proposed_document(tx.session, tx.program_id, request.number)
+    if document is None or digest_of(document) != proposal.digest:
+        raise LedgerIntegrityError(
+            tx.program_id, f"The revision proposed in entry {request.number} was altered"
+        )
+    base = program_at(tx, proposal.base)
+    program = rebased(base, Program.model_validate_json(document), tx.program)
+    confirmed = {(guard.kind, guard.group) for guard in proposal.guards}
+    for guard in _validate_revision(tx, program):
+        if (guard.kind, guard.group) not in confirmed:
+            raise Refused(f"By now it also {guard.text}. Reject this proposal, and make it again.")
+    Bases(tx).adopt(request.number)
+    return _store(tx, program, document_of(program), request.event.reason, request)
+
+
+def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
+    """As its file alone, and with the links that vetoes and reopened gates add."""
+    raise_errors(fault.diagnostic for fault in reference_faults(program))
+    assess(program, without_evidence(program), None)
+    if any(_adds_links(entry.event) for entry in entries):
+        assess(program, without_evidence(program, entries), None)
+
+
+def _adds_links(event: Event) -> bool:
+    return event.kind == "reopened" or (event.kind == "vetoed" and bool(event.tasks))
+
+
+def _validate_revision(tx: ProgramTransaction, program: Program) -> list[Guard]:
+    """Refuses what nobody may do, and returns what someone must confirm."""
+    old, needed = tx.program, []
+    if old.model_copy(update={"tasks": ()}) != program.model_copy(update={"tasks": ()}):
+        raise_errors(fault.diagnostic for fault in reference_faults(program))
+        evaluation = tx.evaluation()
+        if reasons := dict.fromkeys(forbidden(old, program, evaluation)):
+            raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
+        needed = guards(tx.evaluator(), program, evaluation, partial(program_at, tx))
+    check_schedulable(program, tx.entries)
+    return needed
+
+
+def _propose(
+    tx: ProgramTransaction, program: Program, document: str, needed: list[Guard], reason: str
+) -> Revision:
+    if not reason and (roster := next((guard for guard in needed if guard.kind == "roster"), None)):
+        raise Refused(f"The revision {roster.text}. That needs a reason, and then a second person.")
+    proposal = RevisionProposed(
+        base=tx.revised.revision,
+        digest=digest_of(document),
+        guards=tuple(needed),
+        changes=_changes(tx, program),
+        reason=reason,
+    )
+    request = next((each for each in undecided_requests(tx.entries) if _same(each, proposal)), None)
+    if request is None:
+        request = Request(tx.record(proposal), proposal)
+        add_proposal(tx.session, tx.program_id, request.number, document)
+        _supersede(tx, request)
+    return Revision(proposal.base, False, awaited(tx.program, request), request.number)
+
+
+def _supersede(tx: ProgramTransaction, newer: Request) -> None:
+    """Takes back the requester's earlier proposals of the same guarded changes."""
+    for older in undecided_requests(tx.entries[: newer.number - 1]):
+        if (older.requester, older.guards) == (newer.requester, newer.guards):
+            what, why = subject(older.event, tx.program), f"Entry {newer.number} replaces it"
+            tx.record(Rejected(entry=older.number, subject=what, reason=why))
+
+
+def _same(request: Request, proposal: RevisionProposed) -> bool:
+    return request.event.model_copy(update={"reason": proposal.reason}) == proposal
+
+
+def _store(
+    tx: ProgramTransaction, program: Program, document: str, reason: str, request: Request | None = None
+) -> Revision:
+    old = tx.program if tx.entries else None
+    revised = Revised(
+        revision=tx.revised.revision + 1 if old else 1,
+        digest=digest_of(document),
+        build=program.build,
+        reason=reason,
+        changes=_changes(tx, program) if old else (),
+        appointments=_appointments(old, request) if old and request else (),
+        request=request.number if request else None,
+        set_aside=tests_set_aside(old, program) if old else (),
+    )
+    add_revision(tx.session, program.id, revised.revision, document)
+    tx.record(revised)
+    return Revision(revised.revision)
+
+
+def _changes(tx: ProgramTransaction, program: Program) -> tuple[Change, ...]:
+    return changes_between(tx.program, program, exits_of(tx.program, tx.entries))
+
+
+def _appointments(old: Program, request: Request) -> tuple[Appointment, ...]:
+    return tuple(
+        Appointment(
+            group=guard.group,
+            signer=signer,
+            confirmed_by=entry.actor.name,
+            as_administrator=entry.actor.name not in signers_of(old, guard.group),
+        )
+        for entry, confirmed in request.confirmations
+        for guard in (request.guards[position] for position in confirmed.guards)
+        for signer in guard.appoints
+        if guard.group
+    )

@@ -1,0 +1,1 @@
+"""Material for phase reviews: packs, diffs, trends, playbook audits and the ledger."""

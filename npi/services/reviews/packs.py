@@ -1,0 +1,85 @@
+"""Review packs: drafting one, freezing one, and reading a frozen one back."""
+
+from datetime import date
+
+from npi.gating.gates.reviews import Review, find_review, reviews_of
+from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.ledger.reviews import ReviewFrozen, ReviewOrDate
+from npi.model.ledger.watermark import Watermark
+from npi.reports.pack.content import as_frozen, draft_of
+from npi.reports.pack.content.facts import Facts
+from npi.reports.pack.document import Pack
+from npi.services.auth.permissions import require_tpm
+from npi.services.plans.checks import checks_of
+from npi.services.reviews.diffs import compare_snapshot
+from npi.services.reviews.playbook import playbook_of
+from npi.services.reviews.trends import trend
+from npi.services.state.context import Context
+from npi.services.state.snapshots import ProgramSnapshot, load_snapshot, snapshot_of
+from npi.services.state.transaction import LedgerIntegrityError, read_program, write_program
+from npi.store.programs import digest_of
+from npi.store.reviews import add_review, review_document
+
+MAX_TASKS_AUDITED = 5_000
+"""The playbook levels the plan many times over."""
+
+
+def draft_pack(
+    context: Context,
+    program_id: str,
+    phase_id: str,
+    as_of: date | Watermark | None = None,
+    since: ReviewOrDate | None = None,
+) -> Pack:
+    return _draft(context, load_snapshot(context, program_id, as_of), phase_id, since)
+
+
+def freeze_review(
+    context: Context, program_id: str, phase_id: str, since: ReviewOrDate | None = None
+) -> Review:
+    """The pack is written from a snapshot before the program is locked, so that nobody waits for it."""
+    with read_program(context, program_id) as tx:
+        require_tpm(context.caller, tx.program, "freeze a review")
+        now = snapshot_of(tx)
+    draft = _draft(context, now, phase_id, since)
+    with write_program(context, program_id) as tx:
+        require_tpm(context.caller, tx.program, "freeze a review")
+        number = 1 + len(reviews_of(tx.entries))
+        document = as_frozen(draft, number, context.caller.actor.name).model_dump_json()
+        add_review(tx.session, program_id, number, document)
+        review = ReviewFrozen(
+            number=number,
+            phase=now.assessment.program.phase(phase_id).id,
+            verdict=draft.summary.verdict,
+            digest=digest_of(document),
+            moment=draft.moment,
+            entries=now.watermark.entries,
+            evidence=now.watermark.evidence,
+        )
+        return Review(tx.record(review), review)
+
+
+def list_reviews(context: Context, program_id: str) -> list[Review]:
+    """The oldest first."""
+    with read_program(context, program_id) as tx:
+        return reviews_of(tx.entries)
+
+
+def frozen_pack(context: Context, program_id: str, number: int, phase_id: str | None = None) -> Pack:
+    """With a phase, the review must be of that one."""
+    with read_program(context, program_id) as tx:
+        review = find_review(tx.entries, number).terms
+        document = review_document(tx.session, program_id, number)
+    if phase_id is not None and phase_id.casefold() != review.phase.casefold():
+        message = f'Review {number} is of "{review.phase}", not of "{phase_id}"'
+        raise InputError(Diagnostic("other-phase", message, f"`npi review list {program_id}` lists them."))
+    if document is None or digest_of(document) != review.digest:
+        raise LedgerIntegrityError(program_id, f"The pack of review {number} is missing or was altered")
+    return Pack.model_validate_json(document)
+
+
+def _draft(context: Context, now: ProgramSnapshot, phase_id: str, since: ReviewOrDate | None) -> Pack:
+    diff = compare_snapshot(context, now, phase_id, since)
+    affordable = len(now.assessment.program.tasks) <= MAX_TASKS_AUDITED
+    audits = playbook_of(context, now).audits if affordable else None
+    return draft_of(Facts(diff, now.revision, trend(context, now), checks_of(context, now), audits))

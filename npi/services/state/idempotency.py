@@ -1,0 +1,16 @@
+"""A caller who never got an answer sends the same act again. It must count once."""
+
+from collections.abc import Iterable
+
+from npi.model.ledger.events import Entry, Event
+from npi.services.state.transaction import ProgramTransaction
+
+
+def repeat_of(tx: ProgramTransaction, event: Event, in_force: Iterable[Entry | None]) -> Entry | None:
+    """Among the entries that are still in force, the one in which the caller did exactly this."""
+    name = tx.context.caller.actor.name
+    return next((each for each in in_force if each and (each.actor.name, each.event) == (name, event)), None)
+
+
+def record_once(tx: ProgramTransaction, event: Event, in_force: Iterable[Entry | None]) -> Entry:
+    return repeat_of(tx, event, in_force) or tx.record(event)
