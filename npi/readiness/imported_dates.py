@@ -8,7 +8,7 @@ from functools import cache
 from npi.formats.parsed_plan import StoredDates
 from npi.model.formatting import format_date, format_days, truncated_list
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import BITS, WorkTime, wall_minutes
+from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import calendar_numbers
 

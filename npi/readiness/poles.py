@@ -12,11 +12,11 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
+from npi.model.plan.worktime import wall_time
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
 from npi.schedule.batch.forward import Runs
 from npi.schedule.batch.trials import Trials
-from npi.schedule.calendars.worktime import wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.cuts import successive_cuts

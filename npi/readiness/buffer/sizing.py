@@ -6,11 +6,11 @@ from datetime import date
 from typing import get_args
 
 from npi.model.plan.duration import Duration
+from npi.model.plan.worktime import wall_minutes, wall_time
 from npi.model.program.buffer import SizingMethod
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal
 from npi.readiness.risk import assess_risk
-from npi.schedule.calendars.worktime import wall_minutes, wall_time
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import remaining_ranges
 

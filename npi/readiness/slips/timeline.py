@@ -9,8 +9,8 @@ from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
+from npi.model.plan.worktime import BITS, WorkTime
 from npi.readiness.assessment import Assessment
-from npi.schedule.calendars.worktime import BITS, WorkTime
 
 FINISH = ""
 """Stands for the plan's finish, which follows every node. No node can have this id."""

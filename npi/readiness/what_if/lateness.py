@@ -6,7 +6,7 @@ import numpy as np
 
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.tasks import Constraint, Task
-from npi.schedule.calendars.worktime import NEVER, wall_time
+from npi.model.plan.worktime import NEVER, wall_time
 from npi.schedule.cpm.schedule import Schedule
 
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from npi.model.plan.graph_ids import node_kind
+from npi.model.plan.worktime import wall_time
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import ForDate, LevelledProgram, ServerOutlook
 from npi.reports.schemas.poles import goal_json
-from npi.schedule.calendars.worktime import wall_time
 from npi.schedule.levelling.demand import Demand, Hours, SupplyCheck
 from npi.schedule.levelling.level import Levelled
 

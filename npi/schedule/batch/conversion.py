@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from npi.model.plan.worktime import BITS, GAP, Ints, WorkTime
 from npi.schedule.calendars.conversion import converted
-from npi.schedule.calendars.worktime import BITS, GAP, Ints, WorkTime
 
 _MAX_TABLE = 4_000_000
 """Working minutes: over thirty years of office hours."""

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
 from npi.schedule.batch.conversion import Conversion
 from npi.schedule.batch.layout import Layout, Route, Step
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
 from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role
 
 Bits = NDArray[np.uint8]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import NEVER, Ints
+from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.network.network import Edges, Network, Role
 
 _MAX_ROWS = 128

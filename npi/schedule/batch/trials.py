@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from propcache.api import cached_property
 
+from npi.model.plan.worktime import Ints
 from npi.schedule.batch.forward import Pass, Runs
-from npi.schedule.calendars.worktime import Ints
 from npi.schedule.network.network import Flags, Role
 from npi.schedule.progress import Progress
 

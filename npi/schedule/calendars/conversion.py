@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import NEVER, Ints, WorkTime
+from npi.model.plan.worktime import NEVER, Ints, WorkTime
 from npi.schedule.network.network import Network
 
 

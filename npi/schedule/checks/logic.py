@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from npi.model.plan.links import Link
-from npi.schedule.calendars.worktime import NEVER, Ints
+from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
 from npi.schedule.network.network import Flags
 

@@ -5,7 +5,7 @@ from datetime import date
 from npi.model.dates import date_of
 from npi.model.formatting import format_date, format_number, pluralize
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import wall_time
+from npi.model.plan.worktime import wall_time
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
 
 MIN_INDEX = 0.95

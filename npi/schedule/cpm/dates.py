@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.schedule.network.network import Flags, Network, Times
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, NEVER, Ints
+from npi.model.plan.worktime import BITS, NEVER, Ints
 from npi.schedule.cpm.dates import Dates, roll_up
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Network, Role, Times

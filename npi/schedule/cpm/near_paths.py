@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS
+from npi.model.plan.worktime import BITS
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Flags, Role
 

@@ -3,8 +3,8 @@
 import numpy as np
 from propcache.api import cached_property
 
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.calendars.conversion import Move, Moves
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.cpm.sweep import Ends, Sweep
 from npi.schedule.network.lags import lags_at
 from npi.schedule.network.network import Edges, Flags, Network, Role, Times

@@ -3,7 +3,7 @@
 import numpy as np
 from propcache.api import cached_property
 
-from npi.schedule.calendars.worktime import Ints
+from npi.model.plan.worktime import Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network.network import Flags, Role, Times
 

@@ -10,7 +10,7 @@ from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic, NotFound
 from npi.model.plan.tasks import Plan, Task
-from npi.schedule.calendars.worktime import GAP, NEVER, Ints, WorkTime, wall_time
+from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime, wall_time
 from npi.schedule.cpm.dates import Dates, roll_up, task_dates
 from npi.schedule.cpm.floats import float_minutes, overridden_minutes, summary_float_minutes
 from npi.schedule.cpm.passes import Passes

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from propcache.api import cached_property
 
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.schedule.calendars.conversion import Move, Moves, Route, Span, carry, carry_one, routes_of
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints
 from npi.schedule.network.network import Flags, Network, Role
 
 # Microseconds. They only choose between two ways to the same result. Crossing calendars outweighs the

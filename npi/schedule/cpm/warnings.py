@@ -7,7 +7,7 @@ import numpy as np
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.graph_ids import node_kind
-from npi.schedule.calendars.worktime import BITS, wall_time
+from npi.model.plan.worktime import BITS, wall_time
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role, Times
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.batch.forward import Runs
 from npi.schedule.batch.trials import Trials
-from npi.schedule.calendars.worktime import NEVER, Ints
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.drag.longest_paths import drag_by_longest_paths, is_additive
 from npi.schedule.network.network import Role

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npi.model.plan.worktime import Ints
 from npi.schedule.batch.trials import Trials
-from npi.schedule.calendars.worktime import Ints
 from npi.schedule.network.network import Role
 
 _TRIED_AT_ONCE = 16

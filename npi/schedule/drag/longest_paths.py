@@ -7,7 +7,7 @@ by an edge that jumps over it.
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, NEVER, Ints
+from npi.model.plan.worktime import BITS, NEVER, Ints
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Edges, Network, Role
 

@@ -8,7 +8,7 @@ import numpy as np
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.special_days import public_holidays
-from npi.schedule.calendars.worktime import Ints, shifts_between, wall_time
+from npi.model.plan.worktime import Ints, shifts_between, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause
 from npi.schedule.naming import minute

@@ -7,7 +7,7 @@ import numpy as np
 
 from npi.model.formatting import format_days
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import BITS, wall_time
+from npi.model.plan.worktime import BITS, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.naming import minute

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from npi.schedule.calendars.worktime import BITS
+from npi.model.plan.worktime import BITS
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.naming import minute

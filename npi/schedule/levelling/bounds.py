@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, Ints, WorkTime
+from npi.model.plan.worktime import BITS, Ints, WorkTime
 from npi.schedule.levelling.serial_sgs import Placer
 from npi.schedule.levelling.supply import Steps, supply_steps
 from npi.schedule.levelling.usage import Holdings

@@ -5,7 +5,7 @@ All slots of all pools are lanes of one long integer, so that one addition tries
 
 from functools import cache
 
-from npi.schedule.calendars.worktime import Ints
+from npi.model.plan.worktime import Ints
 from npi.schedule.levelling.model import Lags, Model
 from npi.schedule.levelling.packed_counts import PackedCounts
 

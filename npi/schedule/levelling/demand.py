@@ -11,7 +11,7 @@ import numpy as np
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import format_date
 from npi.model.plan.tasks import DEFAULT_POOL
-from npi.schedule.calendars.worktime import BITS, Ints, wall_minutes, wall_time
+from npi.model.plan.worktime import BITS, Ints, wall_minutes, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.supply import Steps, supply_steps
 from npi.schedule.levelling.usage import Holdings, PoolUse, pool_uses, uses_ahead

@@ -7,7 +7,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.model.formatting import format_date, pluralize, truncated_list
-from npi.schedule.calendars.worktime import BITS, Ints, wall_time
+from npi.model.plan.worktime import BITS, Ints, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.demand import pool_words
 from npi.schedule.levelling.problem import Problem

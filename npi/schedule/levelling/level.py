@@ -8,7 +8,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic
-from npi.schedule.calendars.worktime import BITS, Ints, wall_minutes
+from npi.model.plan.worktime import BITS, Ints, wall_minutes
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.levelling.demand import check_supply

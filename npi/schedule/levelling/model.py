@@ -9,7 +9,7 @@ from math import gcd
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, Ints
+from npi.model.plan.worktime import BITS, Ints
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import Placement, Placer
 from npi.schedule.network.network import PROJECT_CALENDAR

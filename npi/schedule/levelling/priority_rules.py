@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import NEVER, Ints
+from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import NoRoom, Placement, Placer
 

@@ -12,7 +12,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, shifted
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.supply import Supply, supply_steps
 from npi.schedule.levelling.timeline import Free, converter, finish_of

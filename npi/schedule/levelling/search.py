@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from npi.model.plan.tasks import ServerSupply
-from npi.schedule.calendars.worktime import BITS
+from npi.model.plan.worktime import BITS
 from npi.schedule.levelling.bounds import finish_bound
 from npi.schedule.levelling.genetic import Candidate, GeneticSearch
 from npi.schedule.levelling.model import model_of

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.model.program.limits import MAX_SERVERS
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints
 from npi.schedule.levelling.packed_counts import PackedCounts
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.supply import Supply

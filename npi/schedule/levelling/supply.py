@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.plan.tasks import ServerSupply
+from npi.model.plan.worktime import NEVER, Ints, wall_minutes
 from npi.model.program.limits import MAX_SERVERS
-from npi.schedule.calendars.worktime import NEVER, Ints, wall_minutes
 
 Supply = Sequence[ServerSupply]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
 from npi.schedule.network.network import PROJECT_CALENDAR
 
 Convert = Callable[[int, int, int], int]

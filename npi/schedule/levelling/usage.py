@@ -7,8 +7,8 @@ import numpy as np
 
 from npi.model.diagnostics import InputError
 from npi.model.plan.tasks import DEFAULT_POOL, Task
+from npi.model.plan.worktime import NEVER, Ints
 from npi.model.program.limits import too_many_servers
-from npi.schedule.calendars.worktime import NEVER, Ints
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.supply import Steps
 from npi.schedule.network.network import Flags

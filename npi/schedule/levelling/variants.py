@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from npi.model.plan.tasks import Plan, Task
-from npi.schedule.calendars.worktime import wall_time
+from npi.model.plan.worktime import wall_time
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.compiler import compile_plan

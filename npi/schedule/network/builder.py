@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import LinkType
 from npi.model.plan.tasks import Plan, Task
-from npi.schedule.calendars.worktime import NEVER, ROUND_THE_CLOCK, WorkTime
+from npi.model.plan.worktime import NEVER, ROUND_THE_CLOCK, WorkTime
 from npi.schedule.network.constraints import Limits, Setting, has_limits, limits_of
 from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, calendar_numbers
 from npi.schedule.network.summary_constraints import summary_limits, unused_constraint

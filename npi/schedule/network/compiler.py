@@ -8,7 +8,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.tasks import MAX_TASKS, Plan
-from npi.schedule.calendars.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
+from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network.builder import NetworkBuilder
 from npi.schedule.network.edges import build_edges

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from npi.model.plan.tasks import Constraint, ManualDates, Task
-from npi.schedule.calendars.worktime import BITS, GAP, NEVER, WorkTime
+from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime
 
 _LIMITING = itemgetter(
     "actual_start", "actual_finish", "constraint", "deadline", "manual", "percent_complete", "remaining"

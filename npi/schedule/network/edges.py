@@ -9,7 +9,7 @@ import numpy as np
 from npi.model.diagnostics import NotFound
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link, LinkType
-from npi.schedule.calendars.worktime import Ints
+from npi.model.plan.worktime import Ints
 from npi.schedule.network.builder import NetworkBuilder
 from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Role
 

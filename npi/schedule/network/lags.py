@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from npi.schedule.calendars.worktime import BITS, Ints
+from npi.model.plan.worktime import BITS, Ints
 from npi.schedule.network.network import Network, Times
 
 

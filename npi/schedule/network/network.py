@@ -17,7 +17,7 @@ from propcache.api import cached_property
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Plan, Task
-from npi.schedule.calendars.worktime import GAP, NEVER, Ints, WorkTime
+from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime
 
 Flags = NDArray[np.bool_]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import Ints
+from npi.model.plan.worktime import Ints
 from npi.schedule.naming import label
 
 

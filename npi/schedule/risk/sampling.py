@@ -9,8 +9,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from npi.model.plan.worktime import Ints
 from npi.model.program.risk import Distribution
-from npi.schedule.calendars.worktime import Ints
 
 Shares = NDArray[np.float32]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.worktime import NEVER, Ints, wall_minutes, wall_time
 from npi.model.program.risk import RiskSettings
 from npi.schedule.batch.forward import Bits, Runs
-from npi.schedule.calendars.worktime import NEVER, Ints, wall_minutes, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress

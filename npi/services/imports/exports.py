@@ -12,8 +12,8 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.special_days import public_holidays
 from npi.model.plan.tasks import Task
+from npi.model.plan.worktime import WorkTime, wall_time
 from npi.model.program.program import Program
-from npi.schedule.calendars.worktime import WorkTime, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.services.imports.file_schedules import schedule_file
 from npi.services.state.context import Context

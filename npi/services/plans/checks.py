@@ -2,8 +2,8 @@
 
 from datetime import date
 
+from npi.model.plan.worktime import wall_time
 from npi.readiness.buffer.fever import current_baseline
-from npi.schedule.calendars.worktime import wall_time
 from npi.schedule.checks import Check, check_plan
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.services.plans.baselines import baseline_snapshot

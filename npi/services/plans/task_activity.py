@@ -8,7 +8,7 @@ import numpy as np
 
 from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
-from npi.schedule.calendars.worktime import wall_minutes
+from npi.model.plan.worktime import wall_minutes
 from npi.services.state.context import Context
 from npi.services.state.snapshots import snapshot_of
 from npi.services.state.transaction import read_program

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from npi.formats.input_file import InputFile
-from npi.schedule.calendars.worktime import WorkTime, wall_minutes
+from npi.model.plan.worktime import WorkTime, wall_minutes
 from npi.services.imports.files import options_for, read_file
 
 SPACE = "{http://schemas.microsoft.com/project}"

@@ -11,7 +11,7 @@ from npi.dashboard.components.headline import baseline_of
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_days
 from npi.model.plan.graph_ids import gate_node, node_kind
-from npi.schedule.calendars.worktime import wall_time
+from npi.model.plan.worktime import wall_time
 from npi.schedule.cpm.schedule import Schedule, Timing
 from npi.services.plans.baselines import baseline_snapshot
 

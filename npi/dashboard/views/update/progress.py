@@ -14,7 +14,7 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.views.update.saving import preview_and_save
 from npi.model.dates import date_of
 from npi.model.plan.edits import TaskEdit
-from npi.schedule.calendars.worktime import wall_minutes
+from npi.model.plan.worktime import wall_minutes
 
 _FIELDS = {
     "Owner": "owner",

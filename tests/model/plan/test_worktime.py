@@ -5,7 +5,7 @@ import pytest
 
 from npi.model.diagnostics import InputError
 from npi.model.plan.calendar import Calendar
-from npi.schedule.calendars.worktime import WorkTime, wall_minutes
+from npi.model.plan.worktime import WorkTime, wall_minutes
 from tests.schedule.plans import days, march, scheduled, span, task
 from tests.schedule.random_plans import CALENDARS, OFFICE
 
