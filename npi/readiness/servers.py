@@ -14,8 +14,7 @@ from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.dropping import Drops, work_to_drop
 from npi.schedule.levelling.level import BestSoFar, Levelled, level
 from npi.schedule.levelling.sizing import CurvePoint, Needed, server_curve, servers_needed
-from npi.schedule.levelling.supply import with_total
-from npi.schedule.levelling.usage import uses_ahead
+from npi.schedule.levelling.usage import uses_ahead, with_total
 from npi.schedule.progress import Progress
 
 MAX_SECONDS = 86_400

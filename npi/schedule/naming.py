@@ -1,12 +1,15 @@
-"""Tasks and moments as people name and read them."""
+"""Formats tasks and times for messages, and finds a task by its id or name."""
 
 from datetime import datetime
+from functools import partial
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
 from npi.model.formatting import format_date, truncated_list
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.tasks import Task
 from npi.schedule.network.network import Network
+
+warning = partial(Diagnostic, severity="warning")
 
 
 def label(task: Task) -> str:

@@ -1,6 +1,6 @@
-"""How a long computation reports on itself."""
+"""The progress callback of long computations."""
 
 from collections.abc import Callable
 
 Progress = Callable[[int, int], None]
-"""Is told how much is done, and of how much. Raising from it stops the work."""
+"""Takes the amount done and the total. Raising from it stops the work."""

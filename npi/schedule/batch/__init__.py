@@ -1,1 +1,1 @@
-"""The forward pass for many sets of durations at once: what drag, long poles and risk are made of."""
+"""The forward pass for many sets of durations at once: used by drag, long poles and risk."""

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
-from npi.schedule.batch.conversion import Conversion
 from npi.schedule.batch.layout import Layout, Route, Step
+from npi.schedule.calendars.conversion import Conversion
 from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role
 
 Bits = NDArray[np.uint8]
@@ -46,7 +46,7 @@ class Runs:
         """Those whose length sets a percent lag."""
         self._last_rows = self._rows_that_may_end_last()
         self._conversions: dict[tuple[int, int], Conversion] = {}
-        self._room = np.empty((0, 0), dtype=np.int64)
+        self._times = np.empty((0, 0), dtype=np.int64)
 
     def forward(self, durations: Ints, *, trace: bool = False, without: Ints | None = None) -> Pass:
         """`without` names, for each run, one edge to leave out."""
@@ -65,9 +65,9 @@ class Runs:
 
     def _pass(self, durations: Ints, lengths: Ints, trace: bool, without: Ints | None) -> Pass:
         layout, runs = self.layout, durations.shape[1]
-        if self._room.shape != (2 * layout.count, runs):
-            self._room = np.empty((2 * layout.count, runs), dtype=np.int64)
-        times, starts = self._room, self._room[layout.count :]
+        if self._times.shape != (2 * layout.count, runs):
+            self._times = np.empty((2 * layout.count, runs), dtype=np.int64)
+        times, starts = self._times, self._times[layout.count :]
         drives = np.empty((len(layout.slots) if trace else 0, (runs + 7) // 8), dtype=np.uint8)
         for step in layout.steps:
             length = durations[step.rows] << BITS

@@ -30,8 +30,8 @@ class Trials:
 
     @cached_property
     def support(self) -> Ints:
-        """Edges that suffice to hold the goal where it is: only a change to one of them, or to a task at
-        its end, can bring it in. That is one driving chain, which branches at the start of a summary,
+        """The edges that set the goal's date: only a change to one of them, or to a task at its end, can
+        make it earlier. That is one driving chain, which branches at the start of a summary,
         and the chains to both ends of each summary whose length sets a lag."""
         layout, network, lagging = self.runs.layout, self.runs.network, self.runs.lagging_summaries.tolist()
         nodes = list(dict.fromkeys([*self.ends[:1], *lagging, *(network.first_start[n] for n in lagging)]))

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npi.model.plan.worktime import NEVER, Ints, WorkTime
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
 from npi.schedule.network.network import Network
+
+_MAX_TABLE = 4_000_000
+"""Working minutes: over thirty years of office hours."""
 
 
 class Route(NamedTuple):
@@ -90,3 +93,29 @@ def carry_one(tick: int, route: Route | None, lag_keep: int, lag: int, length_ke
     begin, through, end = route
     tick = ((tick if begin is through else through.tick(begin.wall(tick))) & lag_keep) + lag
     return ((tick if through is end else end.tick(through.wall(tick))) & length_keep) + length
+
+
+class Conversion:
+    """Converts ticks between two calendars. After enough use, whole working minutes come from a table."""
+
+    def __init__(self, source: WorkTime, target: WorkTime) -> None:
+        self._source, self._target = source, target
+        self._table, self._converted = np.empty(0, dtype=np.int64), 0
+
+    def __call__(self, ticks: Ints) -> Ints:
+        if self._source is self._target:
+            return ticks
+        work = ticks >> BITS
+        lowest, highest = int(work.min()), int(work.max())
+        self._converted += ticks.size
+        if lowest < 0 or highest >= _MAX_TABLE:
+            return converted(ticks, self._source, self._target)
+        if highest >= len(self._table):
+            if highest > self._converted:
+                return converted(ticks, self._source, self._target)
+            further = np.arange(len(self._table), highest + highest // 4 + 1) << BITS
+            self._table = np.concatenate([self._table, converted(further, self._source, self._target)])
+        found: Ints = self._table.take(work)
+        if (in_breaks := ticks & GAP != 0).any():
+            found[in_breaks] = converted(ticks[in_breaks], self._source, self._target)
+        return found

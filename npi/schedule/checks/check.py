@@ -79,14 +79,14 @@ class CountRule:
 
     id: str
     name: str
-    most_percent: int
+    max_percent: int
     fault: str
     remedy: str
     noun: str = "task"
 
     @property
     def rule(self) -> Rule:
-        limit = f"at most {self.most_percent}%" if self.most_percent else "none"
+        limit = f"at most {self.max_percent}%" if self.max_percent else "none"
         return Rule(self.id, self.name, limit, self.remedy)
 
     def judge(self, scope: Scope, offenders: Sequence[int], among: int, if_none: str = NOTHING_LEFT) -> Check:
@@ -94,7 +94,5 @@ class CountRule:
             return self.rule.not_judged(if_none)
         found = len(offenders)
         summary = f"{self.fault}: {found:,} of {pluralize(among, self.noun)} ({found / among:.1%})."
-        value = found / among if self.most_percent else found
-        return self.rule.judged(
-            found * 100 <= self.most_percent * among, summary, value, scope.ids(offenders)
-        )
+        value = found / among if self.max_percent else found
+        return self.rule.judged(found * 100 <= self.max_percent * among, summary, value, scope.ids(offenders))

@@ -7,6 +7,7 @@ import numpy as np
 from npi.model.plan.links import Link
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.checks.check import NOTHING_LEFT, Check, CountRule, Rule, Scope
+from npi.schedule.network.constraints import is_pinned
 from npi.schedule.network.network import Flags
 
 INJECTED_DAYS = 600
@@ -75,8 +76,7 @@ def link_types(scope: Scope) -> Check:
 
 
 def hard_constraints(scope: Scope) -> Check:
-    tasks = ((number, scope.tasks[number]) for number in scope.unfinished)
-    pinned = [number for number, task in tasks if task.manual or (task.constraint and task.constraint.hard)]
+    pinned = [number for number in scope.unfinished if is_pinned(scope.tasks[number])]
     return _HARD.judge(scope, pinned, len(scope.unfinished))
 
 

@@ -20,7 +20,7 @@ class NearPath:
     joins: str | None = None
 
 
-def near_paths(schedule: Schedule, to: str | None = None, most: int = 5) -> list[NearPath]:
+def near_paths(schedule: Schedule, to: str | None = None, limit: int = 5) -> list[NearPath]:
     """The critical path, then the next-longest. By default they lead to the finish."""
     critical = schedule.path_to(to)
     network = schedule.network
@@ -33,7 +33,7 @@ def near_paths(schedule: Schedule, to: str | None = None, most: int = 5) -> list
     # Of tasks with equal float, the one furthest along ends the path.
     tightest_first = np.lexsort((-network.nodes.level[candidates], floats[candidates]))
     for end in candidates[tightest_first].tolist():
-        if len(paths) >= most:
+        if len(paths) >= limit:
             break
         if not taken[end]:
             nodes, leaves = _back_from(schedule, end, taken)
@@ -41,7 +41,7 @@ def near_paths(schedule: Schedule, to: str | None = None, most: int = 5) -> list
             paths.append(
                 NearPath(tuple(schedule.tasks[n].id for n in nodes), float(floats[end]), leaves, joins)
             )
-    return paths[:most]
+    return paths[:limit]
 
 
 def _back_from(schedule: Schedule, end: int, taken: Flags) -> tuple[list[int], str | None]:

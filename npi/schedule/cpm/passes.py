@@ -6,7 +6,6 @@ from propcache.api import cached_property
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.calendars.conversion import Move, Moves
 from npi.schedule.cpm.sweep import Ends, Sweep
-from npi.schedule.network.lags import lags_at
 from npi.schedule.network.network import Edges, Flags, Network, Role, Times
 
 
@@ -51,11 +50,11 @@ class Passes:
         floor = self.floors(durations) if floors is None else np.maximum(self.floors(durations), floors)
         resume = (durations > 0) * GAP
         ends = Ends(floor, self._ceilings(durations), resume, (durations << BITS) - resume)
-        lags = lags_at(self.network, durations, None)
+        lags = self.network.lags_at(durations, None)
         while True:
             early = Times(*self._forward.run(ends, self._forward.moves(durations, lags)))
             # A summary's length comes from the pass itself. With no cycles, each round settles more of them.
-            used, lags = lags, lags_at(self.network, durations, early)
+            used, lags = lags, self.network.lags_at(durations, early)
             if lags is used or (lags == used).all():
                 return early
 
@@ -86,7 +85,7 @@ class Passes:
     def _backward_moves(self, sweep: Sweep, durations: Ints, lengths: Ints, early: Times) -> Moves:
         """A link from a summary's start binds only the children that start first."""
         network, edges = self.network, sweep.edges
-        moves = sweep.moves(lengths, lags_at(network, durations, early))
+        moves = sweep.moves(lengths, network.lags_at(durations, early))
         if not network.first_start:
             return moves
         walls = network.walls(early.start)
@@ -95,14 +94,14 @@ class Passes:
         return Moves(moves.lag, Move(moves.length.keep, np.where(later, NEVER, moves.length.add)))
 
     def bounds(self, durations: Ints, early: Times) -> Ints:
-        """For each of the `pushing` edges, the start tick that it alone asks of its target."""
+        """For each of the `pushing` edges, the start tick that it alone allows its target."""
         sweep = self._forward
-        return sweep.bounds(*early, sweep.moves(durations, lags_at(self.network, durations, early)))
+        return sweep.bounds(*early, sweep.moves(durations, self.network.lags_at(durations, early)))
 
     def spare_minutes(self, chosen: Flags, durations: Ints, early: Times) -> Ints:
         """For the chosen edges of the network, in order: how much later their target starts than they ask."""
         sweep = Sweep(self.network, chosen, backward=False)
-        bounds = sweep.bounds(*early, sweep.moves(durations, lags_at(self.network, durations, early)))
+        bounds = sweep.bounds(*early, sweep.moves(durations, self.network.lags_at(durations, early)))
         spare: Ints = (early.start[sweep.written] >> BITS) - (bounds >> BITS)
         return spare[np.argsort(sweep.numbers)]
 
@@ -135,5 +134,5 @@ class Passes:
             np.minimum.at(latest, sweep.written, sweep.bounds(finish, start, moves))
             if (finish[hubs] == latest[hubs]).all():
                 return latest
-            # Hubs are not tasks: they give way, one layer in each round.
+            # Hubs are not tasks, so they may move: one layer of them in each round.
             start[hubs] = finish[hubs] = latest[hubs]

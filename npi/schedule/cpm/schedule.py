@@ -11,8 +11,14 @@ from propcache.api import cached_property
 from npi.model.diagnostics import Diagnostic, NotFound
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime, wall_time
-from npi.schedule.cpm.dates import Dates, roll_up, task_dates
-from npi.schedule.cpm.floats import float_minutes, overridden_minutes, summary_float_minutes
+from npi.schedule.cpm.dates import (
+    Dates,
+    float_minutes,
+    overridden_minutes,
+    roll_up,
+    summary_float_minutes,
+    task_dates,
+)
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.cpm.warnings import late_starts, schedule_warnings
@@ -42,7 +48,7 @@ def schedule_plan(plan: Plan, status_date: date | None = None, *, pins_hold: boo
 
 
 class Schedule:
-    """Arrays are by task, in the order of `tasks`. Days are working days."""
+    """A plan's dates, float and paths. Arrays are in the order of `tasks`, and days are working days."""
 
     def __init__(self, passes: Passes, durations: Ints | None = None) -> None:
         self.passes, self.network = passes, passes.network

@@ -1,4 +1,4 @@
-"""One direction of travel through a network: each node takes the tightest bound that its edges bring.
+"""A forward or backward pass over a network: each node takes the tightest bound among its edges.
 
 A node's *near* end is the one that the sweep solves for: its start going forwards, its finish going back.
 """

@@ -9,6 +9,7 @@ from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.worktime import BITS, wall_time
 from npi.schedule.cpm.paths import DrivingLinks
+from npi.schedule.naming import warning
 from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role, Times
 
 
@@ -20,7 +21,7 @@ def schedule_warnings(
         message = (
             f"{pluralize(len(pinned), 'task')} pinned earlier than the links allow: {truncated_list(pinned)}"
         )
-        yield _warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
+        yield warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
     if network.status is not None:
         yield from _overdue(network, network.status, unstarted)
 
@@ -30,7 +31,7 @@ def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Di
         task = network.tasks[number]
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
         message = f'"{task.id}" is overdue: it has run past its {planned}'
-        yield _warning("overdue", message, "Record its finish or its `remaining` time.")
+        yield warning("overdue", message, "Record its finish or its `remaining` time.")
     # Nobody records the start of a criterion's rework or of a review.
     names = (network.tasks[number].id for number in unstarted)
     if late := [name for name in names if node_kind(name) == "task"]:
@@ -38,16 +39,12 @@ def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Di
             f"{pluralize(len(late), 'task')} overdue to start, moved to the "
             f"status date: {truncated_list(late)}"
         )
-        yield _warning("late-start", message, "Record an `actual_start` for those that have begun.")
+        yield warning("late-start", message, "Record an `actual_start` for those that have begun.")
     for number, finish in network.typed_finish.items():
         task, today = network.tasks[number], wall_time(status)
         if task.actual_finish and wall_time(finish).date() > today.date():
             message = f'"{task.id}" is recorded as finished after the status date, {format_date(today)}'
-            yield _warning("future-actual", message, "Check its `actual_finish`.")
-
-
-def _warning(code: str, message: str, remedy: str) -> Diagnostic:
-    return Diagnostic(code, message, remedy, severity="warning")
+            yield warning("future-actual", message, "Check its `actual_finish`.")
 
 
 def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
@@ -64,7 +61,7 @@ def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
         event = "finished" if edges.from_finish[edge] else "started"
         effect = "" if network.status is None else "; the rest of it waits"
         message = f'"{task.id}" started out of sequence, before {waited_for} {event}{effect}'
-        yield _warning("out-of-sequence", message, "Remove the link if it no longer holds.")
+        yield warning("out-of-sequence", message, "Remove the link if it no longer holds.")
 
 
 def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[int]:

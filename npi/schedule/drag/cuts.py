@@ -47,18 +47,18 @@ def _best_single(trials: Trials, shortened: Ints) -> list[Cut]:
     """Longest first, until no shorter task could gain more."""
     saved, tasks = trials.durations - shortened, trials.supporting_tasks
     tasks = tasks[np.argsort(-saved[tasks], kind="stable")]
-    best, most, first, size = tasks[:0], 0, 0, _TRIED_AT_ONCE
-    while first < len(tasks) and saved[tasks[first]] > most:
+    best, best_gain, first, size = tasks[:0], 0, 0, _TRIED_AT_ONCE
+    while first < len(tasks) and saved[tasks[first]] > best_gain:
         tried = tasks[first : first + size, None]
         gains = trials.gains(list(tried), shortened)
-        if gains.max() > most:
-            best, most = tried[gains.argmax()], gains.max()
+        if gains.max() > best_gain:
+            best, best_gain = tried[gains.argmax()], gains.max()
         first, size = first + size, size * 2
     return [_cut(trials, best, shortened)] if best.size else []
 
 
 def _parallel_sets(trials: Trials, shortened: Ints) -> Iterator[Cut]:
-    """Cuts across all driving chains, then across those that take over, until the cut is felt in full."""
+    """Cuts across all driving chains, then across those that take over, until the goal gains in full."""
     saved, tasks, after = trials.durations - shortened, np.empty(0, dtype=np.int64), trials
     for _ in range(_MAX_WIDENINGS):
         if not (across := _across_driving_chains(after, after.durations - shortened)):
@@ -90,11 +90,11 @@ def _across_driving_chains(trials: Trials, saved: Ints) -> list[int]:
     for node in sorted(drivers, key=nodes.level.__getitem__):
         assured[node] = least(leads[node])
     waiting = [(node, True) for node in trials.ends]
-    if not (bar := least(waiting)):
+    if not (threshold := least(waiting)):
         return []
     across, passed = set[int](), set[int]()
     for node, at_finish in waiting:
-        if at_finish and saving[node] >= bar:
+        if at_finish and saving[node] >= threshold:
             across.add(node)
         elif node not in passed:
             passed.add(node)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from npi.schedule.cpm.schedule import Schedule, Timing
 from npi.schedule.explain.calendar import calendar_causes
 from npi.schedule.explain.cause import Cause, Namer
-from npi.schedule.explain.early import own_causes
-from npi.schedule.explain.late import late_causes
+from npi.schedule.explain.dates import late_causes, own_causes
 from npi.schedule.explain.links import link_causes
 from npi.schedule.naming import label
 
@@ -28,7 +27,7 @@ class Explanation:
 
 
 def explain(schedule: Schedule, task_id: str, name: Namer = label) -> Explanation:
-    """`name` words the other tasks that a cause speaks of."""
+    """`name` formats the other tasks that a cause mentions."""
     node = schedule.position(task_id)
     links = link_causes(schedule, node, name)
     return Explanation(

@@ -32,23 +32,20 @@ def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
     for target, behind, pushing in reached:
         for edge in np.flatnonzero(edges.target == target).tolist():
             minutes, pushes = behind + int(spare[edge]), pushing and bool(edges.pushes[edge])
-            if edges.link[edge] >= 0:
-                _add_link(found, *_link_words(schedule, edge, node, name), minutes / per_day, pushes)
-            else:
+            if edges.link[edge] < 0:
                 reached.append((int(edges.source[edge]), minutes, pushes))
+                continue
+            link, text, moment = _link_words(schedule, edge, node, name)
+            if pushes and not minutes:
+                found.since = min(found.since, moment)
+                found.driving.append(Cause("link", f"{text}.", link.predecessor, 0))
+            else:
+                length = format_days(abs(minutes) / per_day)
+                effect = f"It has {length} to spare" if minutes >= 0 else f"It is overridden by {length}"
+                found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, minutes / per_day))
         if target != node and pushing and not behind:
             found.driving += _summary_start(schedule, target, name)
     return found
-
-
-def _add_link(found: Links, link: Link, text: str, moment: int, spare_days: float, pushes: bool) -> None:
-    if pushes and not spare_days:
-        found.since = min(found.since, moment)
-        found.driving.append(Cause("link", f"{text}.", link.predecessor, 0))
-    else:
-        length = format_days(abs(spare_days))
-        effect = f"It has {length} to spare" if spare_days >= 0 else f"It is overridden by {length}"
-        found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, spare_days))
 
 
 def _link_words(schedule: Schedule, edge: int, node: int, name: Namer) -> tuple[Link, str, int]:

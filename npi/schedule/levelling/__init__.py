@@ -1,1 +1,1 @@
-"""Servers: what a schedule asks of them, and the dates once work waits its turn."""
+"""Resource levelling: the demand for servers, and the dates when tasks wait for free ones."""

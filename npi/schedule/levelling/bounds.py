@@ -1,4 +1,4 @@
-"""A finish that no levelling can beat."""
+"""A lower bound on the levelled finish."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,7 @@ import numpy as np
 
 from npi.model.plan.worktime import BITS, Ints, WorkTime
 from npi.schedule.levelling.serial_sgs import Placer
-from npi.schedule.levelling.supply import Steps, supply_steps
-from npi.schedule.levelling.usage import Holdings
+from npi.schedule.levelling.usage import Holdings, Steps, supply_steps
 from npi.schedule.network.network import ELAPSED_CALENDAR
 
 _MAX_SIDE_BY_SIDE = 3
@@ -24,7 +23,7 @@ def finish_bound(placer: Placer) -> int:
             held = use.ahead.where((calendars == calendar) | (calendar == ELAPSED_CALENDAR))
             worktime, lengths = schedule.network.calendars[calendar], schedule.durations[held.task]
             for servers, supply in _views(held, supply_steps(placer.supply, pool)):
-                walls.append(_worked_off(worktime, held.start, servers * lengths, supply))
+                walls.append(_finish_of_work(worktime, held.start, servers * lengths, supply))
     return int(schedule.calendar.ticks(max(walls))) >> BITS
 
 
@@ -37,7 +36,7 @@ def _views(held: Holdings, supply: Steps) -> Iterator[tuple[Ints, Steps]]:
             yield large.astype(np.int64), Steps(supply.walls, supply.counts // held.servers[large].min())
 
 
-def _worked_off(worktime: WorkTime, ready: Ints, work: Ints, supply: Steps) -> int:
+def _finish_of_work(worktime: WorkTime, ready: Ints, work: Ints, supply: Steps) -> int:
     """The wall time at which the work ends, if no server idles while any of it is ready."""
     walls = np.unique(np.concatenate([ready, supply.walls[supply.walls > ready.min()]]))
     arriving = np.zeros_like(walls)

@@ -7,7 +7,7 @@ from functools import cache
 
 from npi.model.plan.worktime import Ints
 from npi.schedule.levelling.model import Lags, Model
-from npi.schedule.levelling.packed_counts import PackedCounts
+from npi.schedule.levelling.timeline import PackedCounts
 
 
 class Decoder:
@@ -29,10 +29,6 @@ class Decoder:
         self._needs = [stretched(lanes.packed(row), n) for row, n in zip(needs, self.lengths, strict=True)]
         self._overflows = [stretched(lanes.overflow, length) for length in self.lengths]
         self._leads = any(lag < 0 for row in lags for _, lag in row)
-
-    @classmethod
-    def forward(cls, model: Model) -> "Decoder":
-        return cls(model, model.lags, model.floors, model.free)
 
     @classmethod
     def backward(cls, model: Model, end: int) -> "Decoder":

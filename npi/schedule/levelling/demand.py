@@ -13,8 +13,7 @@ from npi.model.formatting import format_date
 from npi.model.plan.tasks import DEFAULT_POOL
 from npi.model.plan.worktime import BITS, Ints, wall_minutes, wall_time
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.levelling.supply import Steps, supply_steps
-from npi.schedule.levelling.usage import Holdings, PoolUse, pool_uses, uses_ahead
+from npi.schedule.levelling.usage import Holdings, PoolUse, Steps, pool_uses, supply_steps, uses_ahead
 
 MAX_WEEKS = 52_000
 _WEEK = 7 * 1440

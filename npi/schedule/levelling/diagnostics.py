@@ -1,4 +1,4 @@
-"""What levelling cannot do, or had to do, in words."""
+"""The errors and warnings of levelling."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.demand import pool_words
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import NoRoom, Placer
-from npi.schedule.levelling.supply import Supply, supply_steps
-from npi.schedule.levelling.usage import needs_of
+from npi.schedule.levelling.usage import Supply, needs_of, supply_steps
+from npi.schedule.naming import warning
 
 _MAX_LISTED = 20
 
@@ -26,10 +26,10 @@ def require_room(problem: Problem, supply: Supply) -> None:
     """Refuses tasks that need more than their pool ever has."""
     faults, stated = [], sorted({each.pool for each in supply})
     for pool, use in problem.uses.items():
-        most = int(supply_steps(supply, pool).counts.max())
-        large = use.ahead.where(use.ahead.servers > most)
+        peak = int(supply_steps(supply, pool).counts.max())
+        large = use.ahead.where(use.ahead.servers > peak)
         if pool in stated:
-            lack, remedy = f"there are never more than {most:,}", "Lower its `servers`, or raise the supply."
+            lack, remedy = f"there are never more than {peak:,}", "Lower its `servers`, or raise the supply."
         else:
             lack, remedy = "the supply has no such pool", suggest(pool, stated, "Add it to `servers`.")
         for task, servers in zip(large.task.tolist(), large.servers.tolist(), strict=True):
@@ -66,14 +66,14 @@ def supply_warnings(schedule: Schedule, supply: Supply) -> Iterator[Diagnostic]:
     summaries = (schedule.tasks[number] for number in np.flatnonzero(schedule.network.summary).tolist())
     if named := [task.id for task in summaries if needs_of(task)]:
         message = f"Servers on a summary are not counted: {truncated_list(named)}"
-        yield _warning("summary-servers", message, "State them on the tasks under it.")
+        yield warning("summary-servers", message, "State them on the tasks under it.")
     days = Counter((each.pool, each.since) for each in dict.fromkeys(supply))
     for (pool, since), entries in days.items():
         if entries > 1:
             message = (
                 f'The pool "{pool}" has {entries} totals from {format_date(since)}, and the last one counts'
             )
-            yield _warning("repeated-supply", message, "State one total for each day, not each delivery.")
+            yield warning("repeated-supply", message, "State one total for each day, not each delivery.")
 
 
 def move_warnings(problem: Problem, starts: Ints) -> Iterator[Diagnostic]:
@@ -86,8 +86,4 @@ def move_warnings(problem: Problem, starts: Ints) -> Iterator[Diagnostic]:
         ("deadline-missed", set(moved) - pinned - running, "must end past a deadline for lack of servers"),
     ):
         if names := [tasks[node].id for node in moved if node in chosen]:
-            yield _warning(code, f"{pluralize(len(names), 'task')} {effect}: {truncated_list(names)}")
-
-
-def _warning(code: str, message: str, remedy: str = "") -> Diagnostic:
-    return Diagnostic(code, message, remedy, severity="warning")
+            yield warning(code, f"{pluralize(len(names), 'task')} {effect}: {truncated_list(names)}")

@@ -1,4 +1,4 @@
-"""Which low-priority work must go, when neither the date nor the servers will give."""
+"""Which low-priority tasks to drop to meet a date with the servers that there are."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
@@ -41,10 +41,7 @@ class Drops(NamedTuple):
 
 
 def work_to_drop(
-    schedule: Schedule,
-    by: date,
-    goal: str | None = None,
-    progress: Progress | None = None,
+    schedule: Schedule, by: date, goal: str | None = None, progress: Progress | None = None
 ) -> Drops:
     """Drops from the lowest priority up until the date is met, then takes back what still fits."""
     candidates = _candidates(schedule)
@@ -116,10 +113,10 @@ class _Trials:
     """A dropped task takes no time and no servers. Its links stay, so the work around it keeps its order."""
 
     def __init__(
-        self, schedule: Schedule, by: date, goal: str | None, progress: Progress | None, most: int
+        self, schedule: Schedule, by: date, goal: str | None, progress: Progress | None, total: int
     ) -> None:
         self._schedule, self._by, self._goal = schedule, by, goal
-        self._progress, self._most = progress, most
+        self._progress, self._total = progress, total
         self._dates: dict[frozenset[str], datetime | None] = {}
 
     def meets(self, dropped: Collection[Task]) -> bool:
@@ -128,7 +125,7 @@ class _Trials:
     def date(self, dropped: Collection[Task]) -> datetime | None:
         if (names := frozenset(task.id for task in dropped)) not in self._dates:
             if self._progress:
-                self._progress(len(self._dates), self._most)
+                self._progress(len(self._dates), self._total)
             changed = rescheduled(self._schedule, [task.model_copy(update=_DROPPED) for task in dropped])
             try:
                 self._dates[names] = level(changed, goal=self._goal).schedule.finish_of(self._goal)

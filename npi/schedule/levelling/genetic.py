@@ -3,6 +3,7 @@
 Every child is justified: pushed as late as it can go and then as early, which closes gaps at both ends.
 """
 
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from npi.schedule.levelling.model import Model
 
 _POPULATION = 30
 _MUTATIONS = 3
-_KINSHIP = 0.55
-"""Two schedules are kin if their starts differ, on average, by less than this share of a job's length."""
+_SIMILAR_WITHIN = 0.55
+"""Schedules are similar if their starts differ, on average, by less than this share of a job's length."""
 _PATIENCE = 3000
 """Children without a gain before the population starts afresh."""
 
@@ -37,11 +38,11 @@ class GeneticSearch:
     def __init__(self, model: Model) -> None:
         self._model, self._random = model, Random(0)
         self._jobs = list(range(len(model.lengths)))
-        self._forward = Decoder.forward(model)
+        self._forward = Decoder(model, model.lags, model.floors, model.free)
         self.best = self._candidate(self._jobs, self._forward.starts(self._jobs))
         self._backward = Decoder.backward(model, min(self.best.goal, len(model.free)))
         self._tails = _tails(model)
-        self._kinship = _KINSHIP * sum(model.lengths)
+        self._similar_within = _SIMILAR_WITHIN * sum(model.lengths)
         self._populate()
         self._admit(self.best)
 
@@ -50,8 +51,8 @@ class GeneticSearch:
         if self._stalled > _PATIENCE:
             self._populate()
         self._stalled += 1
-        self._born += 1
-        if self._born <= _POPULATION:
+        self._children += 1
+        if self._children <= _POPULATION:
             order = self._sampled()
         else:
             order = self._mutated(self._crossed(self._chosen().order, self._chosen().order))
@@ -65,23 +66,23 @@ class GeneticSearch:
     def _populate(self) -> None:
         self._population: list[Candidate] = []
         self._starts = np.empty((_POPULATION, len(self._jobs)), dtype=np.int64)
-        self._stalled = self._born = 0
+        self._stalled = self._children = 0
 
     def _candidate(self, order: list[int], starts: list[int]) -> Candidate:
         past = sum(max(0, starts[job] - ceiling) for job, ceiling in self._model.ceilings.items())
         return Candidate(past, starts[-1], starts, self._forward.ordered(order, starts))
 
     def _sampled(self) -> list[int]:
-        """Longest remaining chain first, give or take."""
+        """Longest remaining chain first, with some noise."""
         spread = self._random.uniform(0.05, 0.5) * self.best.goal
         keys = [round(64 * (spread * self._random.random() - tail)) for tail in self._tails]
         return self._forward.ordered(self._jobs, keys, shuffled=True)
 
     def _chosen(self) -> Candidate:
-        return min(self._random.choices(self._population, k=2), key=_cost)
+        return min(self._random.choices(self._population, k=2), key=attrgetter("cost"))
 
     def _crossed(self, father: list[int], mother: list[int]) -> list[int]:
-        """A stretch of the father's order; what he has before and after it goes in the mother's order."""
+        """Two-point crossover: a slice of the father's order, with the rest in the mother's order."""
         size = len(father)
         length = self._random.randint(size // 4, 3 * size // 4)
         first = self._random.randint(0, size - length)
@@ -109,8 +110,11 @@ class GeneticSearch:
         return self._candidate(order, starts)
 
     def _admit(self, candidate: Candidate) -> None:
-        """It replaces its nearest kin, or else the worst, if it is no worse. Kin compete, to keep variety."""
-        population, candidate = self._population, min(self._justified(candidate), candidate, key=_cost)
+        """If no worse, it replaces a similar candidate (which keeps variety), or else the worst."""
+        population, candidate = (
+            self._population,
+            min(self._justified(candidate), candidate, key=attrgetter("cost")),
+        )
         costs = [each.cost for each in population]
         if candidate.cost <= self.best.cost:
             self.best = candidate  # even an equal one gives CP-SAT a new schedule to improve on
@@ -119,17 +123,13 @@ class GeneticSearch:
         if len(costs) == _POPULATION and candidate.cost > max(costs):
             return
         distances = np.abs(self._starts[: len(costs)] - candidate.starts).sum(axis=1)
-        if costs and distances.min() <= self._kinship:
+        if costs and distances.min() <= self._similar_within:
             place = int(distances.argmin())
         else:
             place = len(costs) if len(costs) < _POPULATION else costs.index(max(costs))
         if place == len(costs) or candidate.cost <= costs[place]:
             population[place : place + 1] = [candidate]  # replaces, or appends
             self._starts[place] = candidate.starts
-
-
-def _cost(candidate: Candidate) -> tuple[int, int]:
-    return candidate.cost
 
 
 def _tails(model: Model) -> list[int]:

@@ -12,12 +12,9 @@ from npi.model.plan.worktime import BITS, Ints, wall_minutes
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.levelling.demand import check_supply
-from npi.schedule.levelling.diagnostics import move_warnings, no_room, require_room, supply_warnings
+from npi.schedule.levelling.diagnostics import move_warnings, supply_warnings
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.levelling.search import Figures, Search
-from npi.schedule.levelling.serial_sgs import NoRoom, Placer
-from npi.schedule.levelling.supply import Supply
-from npi.schedule.levelling.timer import Timer
+from npi.schedule.levelling.search import Figures, Search, Timer
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.progress import Progress
 
@@ -87,39 +84,11 @@ def level(
             report(BestSoFar(*_days(schedule, np.array(figures)).tolist()))
 
     problem = Problem(unpinned(schedule), goal)
-    found = search(problem, supply, timer, in_days)
+    found = Search(problem, supply, in_days)
+    starts = found.run(timer)
     bound = float(_days(schedule, np.array(found.bound)))
-    warnings += tuple(move_warnings(problem, found.starts))
-    return Levelled(starting_at(problem, found.starts), schedule, bound, warnings, found.interrupted)
-
-
-class Found(NamedTuple):
-    starts: Ints
-    bound: int
-    interrupted: bool
-
-
-def search(
-    problem: Problem,
-    supply: Supply,
-    timer: Timer,
-    report: Callable[[Figures], None] | None = None,
-) -> Found:
-    require_room(problem, supply)
-    placer = Placer(problem, supply)
-    running, interrupted = Search(placer, report), False
-    try:
-        running.run(timer)
-    except NoRoom as stuck:
-        raise no_room(placer, stuck) from None
-    except KeyboardInterrupt:
-        if not timer.seconds or not running.best:
-            raise
-        interrupted = True
-    if running.best:
-        return Found(running.best.starts, running.bound, interrupted)
-    assert running.stuck
-    raise no_room(placer, running.stuck)
+    warnings += tuple(move_warnings(problem, starts))
+    return Levelled(starting_at(problem, starts), schedule, bound, warnings, found.interrupted)
 
 
 def starting_at(problem: Problem, starts: Ints) -> Schedule:

@@ -5,7 +5,7 @@ estimates it is an approximation, which still proposes good orders but proves no
 """
 
 from dataclasses import dataclass
-from math import gcd
+from math import ceil, gcd
 
 import numpy as np
 
@@ -61,15 +61,15 @@ def model_of(placer: Placer, known: Placement) -> Model:
     changes = np.clip((placer.free.ticks >> BITS) - origin, 0, None)
     times = [*lengths, *(lag for row in lags for _, lag in row), *(floors - origin).tolist()]
     finest = gcd(*times, *changes[changes < span].tolist()) or 1
-    unit = finest * _slots(span, finest * _MAX_SLOTS)
+    unit = finest * ceil(span / (finest * _MAX_SLOTS))
     slack = np.maximum(0, (problem.due >> BITS) - (problem.finishes(known.starts) >> BITS))
     latest = (starts + np.minimum(slack, span) - origin).tolist()
     steps = np.searchsorted(changes, np.arange(0, span, unit), side="right") - 1
     return Model(
         nodes=nodes,
-        lengths=[*(_slots(length, unit) for length in lengths), 0],
+        lengths=[*(ceil(length / unit) for length in lengths), 0],
         needs=[*problem.needs[nodes].tolist(), [0] * len(problem.uses)],
-        lags=[[(job, _slots(lag, unit)) for job, lag in row] for row in lags],
+        lags=[[(job, ceil(lag / unit)) for job, lag in row] for row in lags],
         floors=[*((floors - origin) // unit).tolist(), 0],
         ceilings={job_of[node]: latest[node] // unit for node in (*problem.running, *problem.pinned)},
         free=np.vstack([placer.free.servers[steps], placer.free.servers.max(axis=0)]),
@@ -77,11 +77,6 @@ def model_of(placer: Placer, known: Placement) -> Model:
         unit=unit,
         exact=unit == finest and _one_calendar(problem, nodes) and problem.summary_starts.isdisjoint(nodes),
     )
-
-
-def _slots(minutes: int, unit: int) -> int:
-    """Rounded up."""
-    return -(-minutes // unit)
 
 
 def _jobs(problem: Problem, known: Placement) -> list[int]:

@@ -78,7 +78,7 @@ def _supply_falls(placer: Placer) -> bool:
 
 
 def _promoting(placer: Placer, keys: Keys, must: bool) -> Iterator[Placement]:
-    """Where servers go back, the tasks that cannot do without them go first; then any that found no room."""
+    """Where the supply falls, tasks that need the higher supply go first; then any that found no room."""
     problem = placer.problem
     urgent = _first(problem, np.flatnonzero((problem.needs > placer.free.servers[-1]).any(axis=1)).tolist())
     for promotions in range(_MAX_PROMOTIONS + 1):

@@ -1,4 +1,4 @@
-"""What there is to level: a schedule's nodes, links and needs, as plain lists.
+"""The levelling problem: a schedule's nodes, links and needs, as plain lists.
 
 Levelling only delays. Each node's unlevelled start is its floor, and that one number stands for the status
 date, constraints and finished predecessors alike.
@@ -11,13 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from propcache.api import cached_property
 
-from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.levelling.supply import Supply, supply_steps
 from npi.schedule.levelling.timeline import Free, converter, finish_of
-from npi.schedule.levelling.usage import uses_ahead
-from npi.schedule.network.lags import lags_at
+from npi.schedule.levelling.usage import Supply, supply_steps, uses_ahead
+from npi.schedule.network.constraints import is_pinned
 from npi.schedule.network.network import Flags, Role
 
 
@@ -50,7 +48,7 @@ class Problem:
         self.convert = converter(schedule.network.calendars)
         self.waits: list[list[Wait]] = [[] for _ in self.floors]
         self.successors: list[list[int]] = [[] for _ in self.floors]
-        lags = lags_at(schedule.network, schedule.durations, schedule.early)
+        lags = schedule.network.lags_at(schedule.durations, schedule.early)
         self.edges = replace(schedule.network.edges, lag=lags, share=np.zeros(len(lags)))
         """A percent lag keeps its unlevelled length, even of a summary that levelling stretches."""
         edges = self.edges.where(self.edges.pushes & ~self.settled[self.edges.target])
@@ -114,7 +112,7 @@ class Problem:
     @cached_property
     def pinned(self) -> list[int]:
         """Tasks with a date that they must not pass."""
-        return self._unfinished([_is_pinned(task) for task in self.schedule.tasks], self.due < NEVER)
+        return self._unfinished([is_pinned(task) for task in self.schedule.tasks], self.due < NEVER)
 
     @cached_property
     def due(self) -> Ints:
@@ -127,7 +125,3 @@ class Problem:
     def _unfinished(self, tasks: Sequence[bool], also: Flags) -> list[int]:
         chosen = (also & ~self.schedule.network.nodes.done)[: len(tasks)] & np.array(tasks)
         return np.flatnonzero(chosen).tolist()
-
-
-def _is_pinned(task: Task) -> bool:
-    return bool(task.manual or (task.constraint and task.constraint.hard))

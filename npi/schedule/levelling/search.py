@@ -1,5 +1,6 @@
-"""From a first placement to the best that the time allows."""
+"""The search for a levelled schedule: priority rules, then a genetic search and CP-SAT if time allows."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
@@ -8,15 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from npi.model.plan.tasks import ServerSupply
-from npi.model.plan.worktime import BITS
+from npi.model.plan.worktime import BITS, Ints
 from npi.schedule.levelling.bounds import finish_bound
+from npi.schedule.levelling.diagnostics import no_room, require_room
 from npi.schedule.levelling.genetic import Candidate, GeneticSearch
 from npi.schedule.levelling.model import model_of
 from npi.schedule.levelling.priority_rules import by_rules
+from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import NoRoom, Placement, Placer
-from npi.schedule.levelling.supply import Supply
-from npi.schedule.levelling.timer import Timer
+from npi.schedule.levelling.usage import Supply
 from npi.schedule.network.network import PROJECT_CALENDAR
+from npi.schedule.progress import Progress
 
 if TYPE_CHECKING:
     from npi.schedule.levelling.solver import Solver
@@ -30,6 +33,22 @@ _SETUP_PACES = 3
 """Setting up the search takes about this many times as long as the priority rules did."""
 
 
+class Timer:
+    def __init__(self, seconds: float = 0, progress: Progress | None = None) -> None:
+        self.seconds, self._progress, self._began = seconds, progress, time.monotonic()
+
+    @property
+    def spent(self) -> float:
+        return time.monotonic() - self._began
+
+    def has_time(self, seconds: float) -> bool:
+        """Whether more than that is left. Asking also reports progress, in milliseconds."""
+        spent = self.spent
+        if self._progress and spent < self.seconds:
+            self._progress(int(spent * 1000), int(self.seconds * 1000) + 1)
+        return spent + seconds < self.seconds
+
+
 class Figures(NamedTuple):
     """Working minutes on the program's calendar."""
 
@@ -40,18 +59,35 @@ class Figures(NamedTuple):
 class Search:
     """`best` is valid at every moment, so that an interruption loses nothing."""
 
-    def __init__(self, placer: Placer, report: Callable[[Figures], None] | None = None) -> None:
-        self._placer, self._report = placer, report
+    def __init__(
+        self, problem: Problem, supply: Supply, report: Callable[[Figures], None] | None = None
+    ) -> None:
+        require_room(problem, supply)
+        self._placer, self._report = Placer(problem, supply), report
+        self.interrupted = False
         self.best: Placement | None = None
         self.stuck: NoRoom | None = None
-        self.bound = finish_bound(placer)
+        self.bound = finish_bound(self._placer)
         """A lower bound on the finish. If `best` keeps every pin, it holds among the schedules that do."""
-        problem = placer.problem
         unlevelled = problem.work(problem.schedule.early.finish)
         self._goal_bound = self.bound if problem.goal is None else int(unlevelled[problem.goal])
 
-    def run(self, timer: Timer) -> None:
-        """With no time on the timer, the same plan always gives the same result."""
+    def run(self, timer: Timer) -> Ints:
+        """The start of every node. With no time on the timer, the same plan always gives the same result."""
+        try:
+            self._search(timer)
+        except NoRoom as stuck:
+            raise no_room(self._placer, stuck) from None
+        except KeyboardInterrupt:
+            if not timer.seconds or not self.best:
+                raise
+            self.interrupted = True
+        if not self.best:
+            assert self.stuck
+            raise no_room(self._placer, self.stuck)
+        return self.best.starts
+
+    def _search(self, timer: Timer) -> None:
         known = self._by_rules()
         steps = min(_QUICK_STEPS, _QUICK_PLACINGS // len(known.order)) * (1 if self.best else _STUCK_EFFORT)
         pace = timer.spent  # a step of the search costs about as much as all up to here
@@ -78,10 +114,7 @@ class Search:
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
     def _improve(self, evolution: GeneticSearch, timer: Timer, pace: float) -> None:
-        from npi.schedule.levelling.solver import (
-            MAX_JOBS,
-            Solver,  # OR-Tools is slow to import
-        )
+        from npi.schedule.levelling.solver import MAX_JOBS, Solver  # OR-Tools is slow to import
 
         model = self._model
         bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0
@@ -131,7 +164,7 @@ class Search:
     def _keep(self, placement: Placement) -> None:
         if not self.best or placement.score < self.best.score:
             self.best = placement
-            self._tell()
+            self._report_best()
 
     def _round_bound_up(self) -> None:
         """In an exact model, delayed work ends on a slot's boundary, so the bound can move up to one."""
@@ -143,7 +176,7 @@ class Search:
         if self._model.exact and self._keeps_pins() and self._model.minute(slot) > self._goal_bound:
             self._goal_bound = self._model.minute(slot)
             self.bound = max(self.bound, self._goal_bound)
-            self._tell()
+            self._report_best()
 
     def _keeps_pins(self) -> bool:
         return self.best is not None and not self.best.score.running_delay and not self.best.score.past_pins
@@ -155,7 +188,7 @@ class Search:
         """Whether the best placement keeps every pin, and has its goal by then."""
         return self.best is not None and self._keeps_pins() and self.best.score.goal <= minute
 
-    def _tell(self) -> None:
+    def _report_best(self) -> None:
         if self._report and self.best:
             self._report(Figures(self.best.score.finish, self.bound))
 

@@ -12,10 +12,9 @@ import numpy as np
 
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.model.program.limits import MAX_SERVERS
-from npi.schedule.levelling.packed_counts import PackedCounts
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.levelling.supply import Supply
-from npi.schedule.levelling.timeline import Claim, Timeline
+from npi.schedule.levelling.timeline import Claim, PackedCounts, Timeline
+from npi.schedule.levelling.usage import Supply
 
 
 class Score(NamedTuple):

@@ -15,11 +15,10 @@ from npi.model.diagnostics import NotFound
 from npi.model.program.limits import MAX_SERVERS
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.diagnostics import NeverFits
-from npi.schedule.levelling.level import search, starting_at
+from npi.schedule.levelling.level import starting_at
 from npi.schedule.levelling.problem import Problem
-from npi.schedule.levelling.supply import Supply, with_total
-from npi.schedule.levelling.timer import Timer
-from npi.schedule.levelling.usage import pool_uses
+from npi.schedule.levelling.search import Search, Timer
+from npi.schedule.levelling.usage import Supply, pool_uses, with_total
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.progress import Progress
 
@@ -45,10 +44,7 @@ def meets(when: datetime, by: date) -> bool:
 
 
 def servers_needed(
-    schedule: Schedule,
-    by: date,
-    goal: str | None = None,
-    progress: Progress | None = None,
+    schedule: Schedule, by: date, goal: str | None = None, progress: Progress | None = None
 ) -> Needed:
     """Starts from ample servers, and cuts each pool in turn as far as the date allows."""
     trials = _Trials(schedule, goal)
@@ -71,10 +67,7 @@ def servers_needed(
 
 
 def server_curve(
-    schedule: Schedule,
-    pool: str,
-    goal: str | None = None,
-    progress: Progress | None = None,
+    schedule: Schedule, pool: str, goal: str | None = None, progress: Progress | None = None
 ) -> tuple[CurvePoint, ...]:
     """From the fewest servers that will do to the most that help. The other pools stay as supplied.
 
@@ -84,12 +77,12 @@ def server_curve(
     if pool not in trials.pools:
         raise NotFound("work left on the pool", pool, trials.pools)
     try:
-        most = trials.ample([pool])[pool]
+        ample = trials.ample([pool])[pool]
     except NeverFits:
         return ()
-    dates = {count: trials.date({pool: count}) for count in (trials.least(pool), most)}
+    dates = {count: trials.date({pool: count}) for count in (trials.least(pool), ample)}
     budget = max(_MIN_TRIALS, min(_MAX_TRIALS, _CURVE_PLACINGS // len(schedule.tasks)))
-    while len(dates) < budget and (count := _most_telling(dates)):
+    while len(dates) < budget and (count := _next_count(dates)):
         if progress:
             progress(len(dates), budget)
         dates[count] = trials.date({pool: count})
@@ -100,14 +93,14 @@ def server_curve(
     return tuple(points)
 
 
-def _most_telling(dates: Mapping[int, datetime]) -> int | None:
-    """The middle of the stretch of the curve that is least well known."""
+def _next_count(dates: Mapping[int, datetime]) -> int | None:
+    """The count to try next: the middle of the widest gap in the curve."""
     gaps = [
         ((dates[fewer] - dates[more]).total_seconds() * (more - fewer - 1), (fewer + more) // 2)
         for fewer, more in pairwise(sorted(dates))
     ]
-    doubt, middle = max(gaps, default=(0, 0))
-    return middle if doubt > 0 else None
+    area, middle = max(gaps, default=(0, 0))
+    return middle if area > 0 else None
 
 
 class _Trials:
@@ -140,7 +133,7 @@ class _Trials:
         problem = self._problem
         if not self.pools:
             return problem.schedule
-        return starting_at(problem, search(problem, self._with(totals), Timer()).starts)
+        return starting_at(problem, Search(problem, self._with(totals)).run(Timer()))
 
     def _with(self, totals: Mapping[str, int]) -> Supply:
         supply = self._supply

@@ -1,8 +1,8 @@
-"""The servers that are still free, as tasks take them one by one."""
+"""The servers that are still free while tasks are placed one by one."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,9 +16,25 @@ _LENGTH_BITS = 5
 """Tasks whose lengths agree in this many leading bits share what is known of where they do not fit."""
 
 
+class PackedCounts:
+    """Each pool has a lane of bits. Adding a need to `taken` sets a bit of `overflow` if it does not fit."""
+
+    def __init__(self, pools: int, limit: int) -> None:
+        self._lane = limit.bit_length() + 1
+        self._full = (1 << limit.bit_length()) - 1
+        self.width = max(1, pools) * self._lane
+        self.overflow = self.packed([self._full + 1] * pools)
+
+    def packed(self, counts: Iterable[int]) -> int:
+        return sum(count << (pool * self._lane) for pool, count in enumerate(counts))
+
+    def taken(self, free: Iterable[int]) -> int:
+        return self.packed(max(0, self._full - count) for count in free)
+
+
 class Claim(NamedTuple):
     need: int
-    """Packed by `Lanes`."""
+    """Packed by `PackedCounts`."""
     length: int
     calendar: int
 
@@ -43,7 +59,7 @@ def finish_of(start: int, length: int) -> int:
 
 
 class Timeline:
-    """A step function of `Lanes.taken` values. Its methods speak in ticks of the task's own calendar."""
+    """A step function of `PackedCounts.taken` values. Its methods take ticks of the task's own calendar."""
 
     def __init__(self, ticks: list[int], taken: list[int], overflow: int, convert: Convert) -> None:
         self._ticks, self._taken = [*ticks, NEVER], list(taken)

@@ -2,25 +2,23 @@
 
 from collections import defaultdict
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import LinkType
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import NEVER, ROUND_THE_CLOCK, WorkTime
-from npi.schedule.network.constraints import Limits, Setting, has_limits, limits_of
+from npi.schedule.network.constraints import (
+    Limits,
+    TaskContext,
+    has_limits,
+    limits_of,
+    summary_limits,
+    unused_constraint,
+)
 from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, calendar_numbers
-from npi.schedule.network.summary_constraints import summary_limits, unused_constraint
 
 Hub = Literal["starts after", "finishes after", "first start"]
-
-
-class Implied(NamedTuple):
-    """An edge that no link declares."""
-
-    source: int
-    target: int
-    type: LinkType
 
 
 class NetworkBuilder:
@@ -48,10 +46,11 @@ class NetworkBuilder:
         self.limits: dict[int, Limits] = {}
         self.finished: list[int] = []
         self.hubs: dict[tuple[int, Hub], int] = {}
-        self.implied: list[Implied] = []
+        self.implied: list[tuple[int, int, LinkType]] = []
+        """The source, target and type of each edge that no link declares."""
         self.warnings: list[Diagnostic] = []
         self._actual_start: dict[int, int] = {}
-        self._settings: dict[tuple[int, int], Setting] = {}
+        self._contexts: dict[tuple[int, int], TaskContext] = {}
         self._add_tasks()
 
     def _add_tasks(self) -> None:
@@ -69,43 +68,43 @@ class NetworkBuilder:
             self._add_summary(summary)
         for summary in self.children:
             self._delay_children(summary)
-        self._hand_down_deadlines()
+        self._inherit_deadlines()
 
-    def _setting(self, number: int) -> Setting:
-        if (key := (self.calendar[number], self.office[number])) not in self._settings:
+    def _context(self, number: int) -> TaskContext:
+        if (key := (self.calendar[number], self.office[number])) not in self._contexts:
             worktime, office = (self.calendars[each] for each in key)
             per_day = self.plan.minutes_per_day
-            self._settings[key] = Setting(worktime, office, per_day, self.status, self.pins_hold)
-        return self._settings[key]
+            self._contexts[key] = TaskContext(worktime, office, per_day, self.status, self.pins_hold)
+        return self._contexts[key]
 
     def _limit_task(self, number: int, task: Task) -> None:
-        setting = self._setting(number)
-        self.limits[number] = limits = limits_of(task, self.duration[number], setting)
+        context = self._context(number)
+        self.limits[number] = limits = limits_of(task, self.duration[number], context)
         self.duration[number] = limits.duration
         if task.finished:
             self.finished.append(number)
         if limits.typed_start is not None and (task.actual_start or task.finished):
             self._actual_start[number] = marker = self._new_node(number, Role.ACTUAL_START)
             self.limits[marker] = Limits(
-                0, setting.tick(limits.typed_start), ignores_predecessors=True, ignores_successors=True
+                0, context.tick(limits.typed_start), ignores_predecessors=True, ignores_successors=True
             )
             # It moves nothing, but lets a cycle through this start be seen.
-            self.implied.append(Implied(number, marker, "SS"))
+            self.implied.append((number, marker, "SS"))
 
     def _add_summary(self, summary: int) -> None:
         self.role[summary] = Role.HUB
-        self.implied += (Implied(child, summary, "FS") for child in self.children[summary])
+        self.implied += ((child, summary, "FS") for child in self.children[summary])
         if has_limits(task := self.tasks[summary]):
-            self.limits[summary] = summary_limits(task, self._setting(summary))
+            self.limits[summary] = summary_limits(task, self._context(summary))
             self.warnings += unused_constraint(task)
 
     def _delay_children(self, summary: int) -> None:
         if (limits := self.limits.get(summary)) and limits.children_floor > -NEVER:
-            start = -NEVER if limits.anchored else self._setting(summary).tick(self.start)
+            start = -NEVER if limits.anchored else self._context(summary).tick(self.start)
             self.limits[self.hub(summary, "starts after")] = Limits(0, max(limits.children_floor, start))
 
-    def _hand_down_deadlines(self) -> None:
-        """A must date cuts a task off from later dates, but must not hide that its summary is late."""
+    def _inherit_deadlines(self) -> None:
+        """A must-start or must-finish task ignores its successors, but not its summary's deadline."""
         reached = [(summary, NEVER) for summary in self.children if self.parent[summary] < 0]
         for summary, due in reached:
             if (own := self.limits.get(summary)) and own.late_finish_cap < NEVER:
@@ -114,7 +113,7 @@ class NetworkBuilder:
                 if child in self.children:
                     reached.append((child, due))
                 elif due < NEVER and (limits := self.limits.get(child)) and limits.ignores_successors:
-                    limits.cap_finish(self._setting(child).tick(due))
+                    limits.cap_finish(self._context(child).tick(due))
 
     def _new_node(self, task: int, role: Role) -> int:
         self.node_task.append(task)
@@ -124,7 +123,7 @@ class NetworkBuilder:
         return len(self.node_task) - 1
 
     def hub(self, task: int, kind: Hub) -> int:
-        """One node between a summary's links and its children, so that edges add up rather than multiply."""
+        """Joins a summary's links to its children, so that n links and m children need n + m edges."""
         unwired: list[int] = []
         top = self._hub_node(task, kind, unwired)
         for parent in unwired:
@@ -132,9 +131,9 @@ class NetworkBuilder:
             for child in self.children[parent]:
                 inner = self._hub_node(child, kind, unwired)
                 if kind == "first start":
-                    self.implied.append(Implied(inner, outer, "SS"))
+                    self.implied.append((inner, outer, "SS"))
                 else:
-                    self.implied.append(Implied(outer, inner, "FF" if kind == "finishes after" else "FS"))
+                    self.implied.append((outer, inner, "FF" if kind == "finishes after" else "FS"))
         return top
 
     def _hub_node(self, task: int, kind: Hub, unwired: list[int]) -> int:
@@ -145,6 +144,6 @@ class NetworkBuilder:
             first = kind == "first start"
             self.hubs[task, kind] = node = self._new_node(task, Role.FIRST_START if first else Role.HUB)
             if first and task in self.limits and (typed := self.limits[task].typed_start) is not None:
-                ceiling = self._setting(task).tick(typed)
+                ceiling = self._context(task).tick(typed)
                 self.limits[node] = Limits(0, start_ceiling=ceiling, ignores_predecessors=True)
         return self.hubs[task, kind]

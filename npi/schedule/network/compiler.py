@@ -12,7 +12,6 @@ from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network.builder import NetworkBuilder
 from npi.schedule.network.edges import build_edges
-from npi.schedule.network.lags import lags_at
 from npi.schedule.network.network import Edges, Flags, Network, Nodes, Role
 from npi.schedule.network.ordering import cycle_error, longest_chain_levels
 
@@ -42,6 +41,7 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
         typed_finish=_stated(builder, "typed_finish"),
         overrun=frozenset(node for node, limits in builder.limits.items() if limits.overrun),
         warnings=tuple(builder.warnings),
+        status_date=status_date,
         pins_hold=pins_hold,
         as_late_as_possible=np.array(sorted(late), dtype=np.int64),
         first_start={task: node for (task, kind), node in builder.hubs.items() if kind == "first start"},
@@ -129,5 +129,5 @@ def _with_summary_lags(network: Network) -> Network:
     nodes, edges = network.nodes, network.edges
     if not network.summary[nodes.task[edges.source[network.percent_edges]]].any():
         return network
-    lags = lags_at(network, nodes.duration, Passes(network).forward(nodes.duration))
+    lags = network.lags_at(nodes.duration, Passes(network).forward(nodes.duration))
     return replace(network, edges=replace(edges, lag=lags))

@@ -1,19 +1,25 @@
-"""What a task's progress, constraint and typed dates do to its node."""
+"""Turns the progress, constraint and manual dates of a task or summary into limits on its node."""
 
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
+from npi.model.diagnostics import Diagnostic
 from npi.model.plan.tasks import Constraint, ManualDates, Task
 from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime
 
 _LIMITING = itemgetter(
     "actual_start", "actual_finish", "constraint", "deadline", "manual", "percent_complete", "remaining"
 )
+_DELAYS = ("start_no_earlier_than", "must_start_on")
+_IS_DUE = ("finish_no_later_than", "must_finish_on")
 
 
 @dataclass(slots=True)
 class Limits:
-    """Floors, ceilings and caps are ticks; `typed_start` and `typed_finish` are wall times."""
+    """Floors and ceilings bound the early dates, and caps the late ones. All are ticks.
+
+    `typed_start` and `typed_finish` are the dates as the user gave them, as wall times.
+    """
 
     duration: int
     start_floor: int = -NEVER
@@ -41,7 +47,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Setting:
+class TaskContext:
     worktime: WorkTime
     office: WorkTime
     """Gives a bare date its hours, also for a task in elapsed time."""
@@ -64,106 +70,112 @@ def has_limits(task: Task) -> bool:
     return any(_LIMITING(vars(task)))
 
 
-def limits_of(task: Task, estimate: int, setting: Setting) -> Limits:
+def is_pinned(task: Task) -> bool:
+    return bool(task.manual or (task.constraint and task.constraint.hard))
+
+
+def limits_of(task: Task, estimate: int, context: TaskContext) -> Limits:
     limits = Limits(estimate)
     if task.finished:
-        _finished(task, limits, setting)
+        _finished(task, limits, context)
         return limits
     if task.deadline:
-        limits.cap_finish(setting.tick(setting.office.as_finish(task.deadline)))
+        limits.cap_finish(context.tick(context.office.as_finish(task.deadline)))
     if task.manual:
-        _manual(task, task.manual, limits, setting)
+        _manual(task, task.manual, limits, context)
     if task.actual_start:
-        _started(task, limits, setting)
+        _started(task, limits, context)
     elif limits.typed_start is None:
-        _partly_done(task, limits, setting)
+        _partly_done(task, limits, context)
     if task.constraint and not task.manual:
-        _constrained(task.constraint, bool(task.actual_start), limits, setting)
+        _constrained(task.constraint, bool(task.actual_start), limits, context)
     return limits
 
 
-def _finished(task: Task, limits: Limits, setting: Setting) -> None:
+def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
     limits.ignores_successors, limits.whole_length = True, limits.duration
     if task.actual_start:
-        limits.typed_start = setting.office.as_start(task.actual_start)
+        limits.typed_start = context.office.as_start(task.actual_start)
     if task.actual_finish:
-        limits.typed_finish = setting.office.as_finish(task.actual_finish)
-        limits.start_floor = setting.tick(limits.typed_finish)
+        limits.typed_finish = context.office.as_finish(task.actual_finish)
+        limits.start_floor = context.tick(limits.typed_finish)
         if limits.typed_start is None:
             begun = (limits.start_floor | GAP) - (limits.duration << BITS)
-            limits.typed_start = setting.worktime.wall(begun) if limits.duration else limits.typed_finish
+            limits.typed_start = context.worktime.wall(begun) if limits.duration else limits.typed_finish
         limits.duration = 0
     else:
         # 100% with no finish date: it keeps its planned place, but cannot end in the future.
         if limits.typed_start is None and task.manual:
-            limits.typed_start, _ = _typed_dates(task, task.manual, limits, setting)
+            limits.typed_start, _ = _manual_dates(task, task.manual, limits, context)
         if limits.typed_start is not None:
-            limits.start_floor = setting.tick(limits.typed_start)
+            limits.start_floor = context.tick(limits.typed_start)
         elif task.constraint:
-            _hold_back(task.constraint, limits, setting)
-        if setting.status is not None:
-            limits.finish_ceiling = setting.tick(setting.status)
+            _set_floor(task.constraint, limits, context)
+        if context.status is not None:
+            limits.finish_ceiling = context.tick(context.status)
     if limits.typed_start is not None:
         limits.anchored = limits.ignores_predecessors = True
 
 
-def _typed_dates(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> tuple[int, int | None]:
-    """Also gives the node the length that they span."""
-    start = setting.office.as_start(dates.start)
+def _manual_dates(
+    task: Task, dates: ManualDates, limits: Limits, context: TaskContext
+) -> tuple[int, int | None]:
+    """Also sets the duration to the working time between them."""
+    start = context.office.as_start(dates.start)
     if not dates.finish:
         return start, None
-    finish = max(start, setting.office.as_finish(dates.finish))
+    finish = max(start, context.office.as_finish(dates.finish))
     instant = not limits.duration if task.estimate else task.kind != "task"
     if instant and dates.start == dates.finish:
         start = finish  # a milestone on a bare date
-    limits.duration = setting.work_between(start, finish)
+    limits.duration = context.work_between(start, finish)
     return start, finish
 
 
-def _manual(task: Task, dates: ManualDates, limits: Limits, setting: Setting) -> None:
+def _manual(task: Task, dates: ManualDates, limits: Limits, context: TaskContext) -> None:
     estimate = limits.duration
-    start, finish = _typed_dates(task, dates, limits, setting)
-    limits.start_floor, limits.anchored = setting.tick(start), True
-    if setting.holds(limits.start_floor) and not task.actual_start:
+    start, finish = _manual_dates(task, dates, limits, context)
+    limits.start_floor, limits.anchored = context.tick(start), True
+    if context.holds(limits.start_floor) and not task.actual_start:
         limits.ignores_predecessors, limits.start_ceiling = True, limits.start_floor
         limits.typed_start, limits.typed_finish = start, finish
         if task.estimate and estimate != limits.duration:
             limits.late_length = estimate
-    elif not (setting.pins_hold and task.actual_start):
+    elif not (context.pins_hold and task.actual_start):
         begins = limits.start_floor | GAP if limits.duration else limits.start_floor
         limits.cap_finish(begins + (limits.duration << BITS))
 
 
-def _constrained(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+def _constrained(constraint: Constraint, started: bool, limits: Limits, context: TaskContext) -> None:
     if constraint.type == "as_late_as_possible":
-        limits.as_late_as_possible = setting.pins_hold and not started
+        limits.as_late_as_possible = context.pins_hold and not started
     elif not (constraint.on_start and started):
-        _hold_back(constraint, limits, setting)
+        _set_floor(constraint, limits, context)
         if constraint.hard:
-            _pin(constraint, started, limits, setting)
+            _pin(constraint, started, limits, context)
 
 
-def _constraint_tick(constraint: Constraint, setting: Setting) -> int:
+def _constraint_tick(constraint: Constraint, context: TaskContext) -> int:
     assert constraint.date
-    as_wall = setting.office.as_start if constraint.on_start else setting.office.as_finish
-    return setting.tick(as_wall(constraint.date))
+    as_wall = context.office.as_start if constraint.on_start else context.office.as_finish
+    return context.tick(as_wall(constraint.date))
 
 
-def _hold_back(constraint: Constraint, limits: Limits, setting: Setting) -> None:
+def _set_floor(constraint: Constraint, limits: Limits, context: TaskContext) -> None:
     if not constraint.holds_back:
         return
     limits.anchored = True
     if constraint.on_start:
-        limits.start_floor = _constraint_tick(constraint, setting)
+        limits.start_floor = _constraint_tick(constraint, context)
     else:
-        limits.finish_floor = _constraint_tick(constraint, setting)
+        limits.finish_floor = _constraint_tick(constraint, context)
 
 
-def _pin(constraint: Constraint, started: bool, limits: Limits, setting: Setting) -> None:
+def _pin(constraint: Constraint, started: bool, limits: Limits, context: TaskContext) -> None:
     """Its date always limits the late dates. Where the pin holds, it limits the early ones too."""
-    tick = _constraint_tick(constraint, setting)
+    tick = _constraint_tick(constraint, context)
     start = tick if constraint.on_start else tick - (limits.duration << BITS)
-    holds = not started and setting.holds(start)
+    holds = not started and context.holds(start)
     ceiling = tick if holds else NEVER
     if constraint.on_start:
         limits.late_start_cap, limits.start_ceiling = tick, ceiling
@@ -173,35 +185,70 @@ def _pin(constraint: Constraint, started: bool, limits: Limits, setting: Setting
     limits.ignores_successors = holds and constraint.holds_back
 
 
-def _started(task: Task, limits: Limits, setting: Setting) -> None:
+def _started(task: Task, limits: Limits, context: TaskContext) -> None:
     assert task.actual_start
-    limits.typed_start, limits.anchored = setting.office.as_start(task.actual_start), True
-    limits.start_floor = setting.tick(limits.typed_start)
+    limits.typed_start, limits.anchored = context.office.as_start(task.actual_start), True
+    limits.start_floor = context.tick(limits.typed_start)
     limits.whole_length = estimate = limits.duration
-    remaining = _stated_remaining(task, estimate, setting)
-    if setting.status is None:
+    remaining = _stated_remaining(task, estimate, context)
+    if context.status is None:
         limits.ignores_predecessors = True
         remaining = estimate if remaining is None else remaining
         if estimate > remaining:
             limits.start_floor = (limits.start_floor & ~GAP) + ((estimate - remaining) << BITS)
     elif remaining is None:
-        remaining = estimate - setting.work_between(limits.typed_start, setting.status)
+        remaining = estimate - context.work_between(limits.typed_start, context.status)
         if remaining <= 0 < estimate:
             # Never assumed done: it keeps a day until its owner says more.
-            limits.overrun, remaining = True, min(estimate, setting.minutes_per_day)
+            limits.overrun, remaining = True, min(estimate, context.minutes_per_day)
     limits.duration = max(0, remaining)
 
 
-def _partly_done(task: Task, limits: Limits, setting: Setting) -> None:
-    """Progress with no actual start. A percentage shortens it only once a status date says from when."""
-    stated = _stated_remaining(task, limits.duration, setting)
-    if stated is not None and (task.remaining or setting.status is not None):
+def _partly_done(task: Task, limits: Limits, context: TaskContext) -> None:
+    """Progress with no actual start. A percentage shortens it only if there is a status date."""
+    stated = _stated_remaining(task, limits.duration, context)
+    if stated is not None and (task.remaining or context.status is not None):
         limits.whole_length, limits.duration = limits.duration, stated
 
 
-def _stated_remaining(task: Task, estimate: int, setting: Setting) -> int | None:
+def _stated_remaining(task: Task, estimate: int, context: TaskContext) -> int | None:
     if task.remaining is not None:
         # A task runs in one kind of time: 2d left of a 10ed soak are elapsed days too.
         elapsed = (task.estimate or task.remaining).elapsed
-        return replace(task.remaining, elapsed=elapsed).minutes(setting.minutes_per_day)
+        return replace(task.remaining, elapsed=elapsed).minutes(context.minutes_per_day)
     return round(estimate * (1 - task.percent_complete / 100)) if task.percent_complete else None
+
+
+def summary_limits(task: Task, context: TaskContext) -> Limits:
+    """A summary's dates can delay its children or reduce their float, but never pin them."""
+    limits = Limits(0)
+    kind, day = (task.constraint.type, task.constraint.date) if task.constraint else (None, None)
+    for due in (task.deadline, day if kind in _IS_DUE and not task.manual else None):
+        if due:
+            limits.cap_finish(context.tick(context.office.as_finish(due)))
+    if task.manual:
+        _manual_summary(task.manual, limits, context)
+    elif day and kind in _DELAYS:
+        limits.children_floor = context.tick(context.office.as_start(day))
+    return limits
+
+
+def _manual_summary(dates: ManualDates, limits: Limits, context: TaskContext) -> None:
+    """As in MS Project, its successors follow the typed dates rather than its children's."""
+    start = context.office.as_start(dates.start)
+    limits.children_floor, limits.anchored = context.tick(start), True
+    if not dates.finish:
+        return
+    finish = max(start, context.office.as_finish(dates.finish))
+    limits.start_floor = context.tick(finish)
+    if context.holds(limits.start_floor):
+        limits.start_ceiling, limits.typed_start, limits.typed_finish = limits.start_floor, start, finish
+    else:
+        limits.cap_finish(limits.start_floor)
+
+
+def unused_constraint(task: Task) -> list[Diagnostic]:
+    if not task.constraint or task.constraint.type in (*_DELAYS, *_IS_DUE):
+        return []
+    message = f'"{task.id}" is a summary, so its constraint {task.constraint.type} has no effect'
+    return [Diagnostic("summary-constraint", message, "Put it on one of its tasks.", severity="warning")]

@@ -8,26 +8,18 @@ import numpy as np
 
 from npi.model.diagnostics import NotFound
 from npi.model.plan.duration import Duration
-from npi.model.plan.links import Link, LinkType
+from npi.model.plan.links import Link
 from npi.model.plan.worktime import Ints
 from npi.schedule.network.builder import NetworkBuilder
 from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Role
 
-_ENDS: dict[LinkType, tuple[bool, bool]] = {
-    "FS": (True, False),
-    "SS": (False, False),
-    "FF": (True, True),
-    "SF": (False, True),
-}
-"""Whether a link leaves from a finish, and whether it arrives at one."""
-
 
 def build_edges(builder: NetworkBuilder) -> Edges:
-    """Adds to the draft the hubs that the links need. Every edge still pushes and binds."""
+    """Also adds the hubs that the links need to the builder. The compiler sets `pushes` and `binds`."""
     declared = _declared(builder)
     sources, targets, kinds = zip(*builder.implied, strict=True) if builder.implied else ((), (), ())
     implied = _plain(builder, np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64))
-    ends = np.array([_ENDS[kind] for kind in kinds], dtype=np.bool_).reshape(-1, 2)
+    ends = np.array([end == "F" for kind in kinds for end in kind], dtype=np.bool_).reshape(-1, 2)
     implied = replace(implied, from_finish=ends[:, 0], to_finish=ends[:, 1], link=np.full(len(ends), -1))
     return declared.joined(implied)
 
@@ -55,7 +47,11 @@ def _declared(builder: NetworkBuilder) -> Edges:
     positions = map(builder.index.get, map(attrgetter("predecessor"), links), repeat(-1))
     source = np.fromiter(positions, dtype=np.int64, count=len(links))
     target = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), dtype=np.int64))
-    _refuse_unknown(builder, [links[edge].predecessor for edge in np.flatnonzero(source < 0)])
+    # A link from an inactive task is left out; one from an unknown task is an error.
+    if absent := [links[edge].predecessor for edge in np.flatnonzero(source < 0)]:
+        inactive = {task.id for task in builder.plan.tasks if not task.active}
+        if unknown := next((name for name in absent if name not in inactive), None):
+            raise NotFound("task", unknown, builder.index)
     edges = _plain(builder, source, target)
     special = np.array(builder.role, dtype=np.int64)[target] == Role.HUB
     special[[edge for edge, link in enumerate(links) if link.type != "FS" or link.lag.amount]] = True
@@ -64,16 +60,12 @@ def _declared(builder: NetworkBuilder) -> Edges:
     return edges.where(source >= 0) if (source < 0).any() else edges
 
 
-def _refuse_unknown(builder: NetworkBuilder, absent: list[str]) -> None:
-    """A link from an inactive task is left out; one from nowhere is an error."""
-    inactive = {task.id for task in builder.plan.tasks if not task.active} if absent else set()
-    if unknown := next((name for name in absent if name not in inactive), None):
-        raise NotFound("task", unknown, builder.index)
-
-
 def _refine(builder: NetworkBuilder, edges: Edges, edge: int, link: Link) -> None:
     before, after = builder.index[link.predecessor], int(edges.target[edge])
-    edges.from_finish[edge], edges.to_finish[edge] = from_finish, to_finish = _ENDS[link.type]
+    edges.from_finish[edge], edges.to_finish[edge] = from_finish, to_finish = (
+        link.type[0] == "F",
+        link.type[1] == "F",
+    )
     if not from_finish:
         edges.source[edge] = builder.hub(before, "first start")
     edges.target[edge] = builder.hub(after, "finishes after" if to_finish else "starts after")

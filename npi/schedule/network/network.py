@@ -6,6 +6,7 @@ length: the actual start of a started task, and the hubs through which a summary
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import date
 from enum import IntEnum
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from propcache.api import cached_property
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Plan, Task
-from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
 
 Flags = NDArray[np.bool_]
 
@@ -91,6 +92,8 @@ class Edges:
 
 @dataclass(frozen=True)
 class Network:
+    """A compiled plan. It is never changed, so schedules and threads may share it."""
+
     plan: Plan
     tasks: tuple[Task, ...]
     """The plan's active tasks."""
@@ -109,6 +112,7 @@ class Network:
     overrun: frozenset[int]
     """Started tasks that are past their estimate and state no time left."""
     warnings: tuple[Diagnostic, ...]
+    status_date: date | None
     pins_hold: bool
     as_late_as_possible: Ints
     first_start: Mapping[int, int]
@@ -200,3 +204,20 @@ class Network:
     def within_breaks(self, ticks: Ints) -> Flags:
         """By node: the time is after work has stopped and before it resumes."""
         return (ticks & GAP > 0) & (self.walls(ticks) < self.walls(ticks | GAP))
+
+    def lags_at(self, durations: Ints, early: Times | None) -> Ints:
+        """Every edge's lag in minutes. A summary has its length from `early`; without that, as compiled."""
+        edges, shared = self.edges, self.percent_edges
+        if not shared.size:
+            return edges.lag
+        lengths = durations.copy()
+        if early:
+            summaries, starts = list(self.first_start), list(self.first_start.values())
+            lengths[summaries] = np.maximum(
+                0, (early.finish[summaries] >> BITS) - (early.start[starts] >> BITS)
+            )
+        else:
+            shared = shared[~self.summary[self.nodes.task[edges.source[shared]]]]
+        lags = edges.lag.copy()
+        lags[shared] = np.rint(edges.share[shared] * lengths[self.nodes.task[edges.source[shared]]])
+        return lags

@@ -38,7 +38,7 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
 
 
 def _levels_in_order(count: int, source: Ints, target: Ints) -> Ints:
-    """Where every task is listed after its predecessors, one reading of the edges is enough."""
+    """Where every task is listed after its predecessors, one pass over the edges is enough."""
     levels = [0] * count
     for before, after in zip(source.tolist(), target.tolist(), strict=True):
         if levels[after] <= levels[before]:
@@ -47,27 +47,27 @@ def _levels_in_order(count: int, source: Ints, target: Ints) -> Ints:
 
 
 def cycle_error(tasks: Sequence[Task], node_task: Ints, source: Ints, target: Ints) -> CycleError:
-    """One cycle from each knot among the given edges."""
+    """One cycle from each strongly connected component of the given edges."""
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph(zip(source.tolist(), target.tolist(), strict=True))
     cycles = []
-    for knot in sorted(nx.strongly_connected_components(graph), key=min):
-        first = min(knot)
-        if len(knot) > 1 or graph.has_edge(first, first):
-            last = min(knot.intersection(graph.predecessors(first)))
-            ring = [tasks[node_task[node]] for node in nx.shortest_path(graph, first, last)]
+    for component in sorted(nx.strongly_connected_components(graph), key=min):
+        first = min(component)
+        if len(component) > 1 or graph.has_edge(first, first):
+            last = min(component.intersection(graph.predecessors(first)))
+            cycle = [tasks[node_task[node]] for node in nx.shortest_path(graph, first, last)]
             message = "These wait for each other in a circle:" + "".join(
-                f"\n  {step}" for step in _steps(ring)
+                f"\n  {step}" for step in _steps(cycle)
             )
             cycles.append(
-                ([task.id for task in ring], Diagnostic("cycle", message, "Remove one of these links."))
+                ([task.id for task in cycle], Diagnostic("cycle", message, "Remove one of these links."))
             )
     return CycleError(cycles)
 
 
-def _steps(ring: Sequence[Task]) -> Iterator[str]:
-    for before, after in zip(ring, [*ring[1:], ring[0]], strict=True):
+def _steps(cycle: Sequence[Task]) -> Iterator[str]:
+    for before, after in zip(cycle, [*cycle[1:], cycle[0]], strict=True):
         link = next((link for link in after.after if link.predecessor == before.id), None)
         if link:
             yield f"{label(after)} waits for {label(before)}" + (f" ({link.why})" if link.why else "")

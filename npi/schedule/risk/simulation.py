@@ -51,7 +51,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Simulation:
-    """Arrays are by task, and concern the goal."""
+    """The result of a Monte Carlo simulation. Arrays are by task, and concern the goal."""
 
     runs: int
     seed: int
@@ -76,7 +76,10 @@ def simulate(
     progress: Progress | None = None,
 ) -> Simulation:
     """The same schedule, settings, runs and seed always give the same answer."""
-    _check(runs, seed)
+    if not 1 <= runs <= MAX_RUNS:
+        raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MAX_RUNS:,}."))
+    if seed < 0:
+        raise InputError(Diagnostic("seed", f"The seed {seed} is negative", "Use 0 or more."))
     network, ranges = schedule.network, remaining_ranges(schedule, settings)
     passes = Runs(network, _planned_late_starts(schedule))
     order, task_rows = passes.layout.order, passes.layout.row[: len(network.tasks)]
@@ -103,13 +106,6 @@ def simulate(
     sensitivity = np.where(varies, moments.correlation()[task_rows], 0)
     spreads = {name: Spread(schedule, np.sort(each)) for name, each in walls.items()}
     return Simulation(runs, seed, settings, ranges, spreads, critical_runs / runs, sensitivity)
-
-
-def _check(runs: int, seed: int) -> None:
-    if not 1 <= runs <= MAX_RUNS:
-        raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MAX_RUNS:,}."))
-    if seed < 0:
-        raise InputError(Diagnostic("seed", f"The seed {seed} is negative", "Use 0 or more."))
 
 
 def _planned_late_starts(schedule: Schedule) -> Ints:

@@ -60,7 +60,7 @@ def test_only_work_that_leads_to_the_gate_is_on_its_paths():
 
 
 def test_an_equally_long_path_comes_next_with_no_float():
-    paths = near_paths(scheduled(task("A", 10), task("B", 10), task("Z", 2, "A", "B")), most=2)
+    paths = near_paths(scheduled(task("A", 10), task("B", 10), task("Z", 2, "A", "B")), limit=2)
     assert [(path.tasks, path.float_days) for path in paths] == [(("A", "Z"), 0), (("B",), 0)]
 
 
@@ -69,5 +69,5 @@ def test_every_unfinished_task_is_on_exactly_one_path(pins_hold):
     for seed in range(100):
         plan, status, _ = random_case(seed)
         schedule = schedule_plan(plan, status, pins_hold=pins_hold)
-        listed = [name for path in near_paths(schedule, most=1000) for name in path.tasks]
+        listed = [name for path in near_paths(schedule, limit=1000) for name in path.tasks]
         assert sorted(listed) == sorted(t.id for t in plan.tasks if t.estimate and not t.finished), seed

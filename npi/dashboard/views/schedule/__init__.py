@@ -43,7 +43,7 @@ def _show_path(page: PageContext) -> None:
         phase = query_params.goal_phase(page, coming.phase.id if coming and driven else None)
         end = gate_node(phase) if phase else None
         paths = page.cached(
-            ("near paths", end), lambda: near_paths(schedule, end, most=15), depends_on="plan"
+            ("near paths", end), lambda: near_paths(schedule, end, limit=15), depends_on="plan"
         )
         path = page.cached(
             ("path", end),

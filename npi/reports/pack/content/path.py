@@ -77,7 +77,7 @@ def _span(steps: Sequence[Timing]) -> Span:
 
 
 def _near_paths(facts: Facts) -> WholeList:
-    paths = near_paths(facts.assessment.schedule, facts.path_goal.node, most=1 + _MAX_NEAR_PATHS)
+    paths = near_paths(facts.assessment.schedule, facts.path_goal.node, limit=1 + _MAX_NEAR_PATHS)
     rows = [_near_path(facts, each) for each in paths[1:]]  # the first is the critical path
     headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
     note = f"The nearest {_MAX_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
