@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
+from npi.config import Settings
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.dates import parse_moment
@@ -18,7 +19,6 @@ from npi.reports.schemas.evidence import result_json
 from npi.reports.schemas.schedule import schedule_json
 from npi.reports.schemas.status import status_json
 from npi.schedule.drag import drag_days
-from npi.services import settings
 from npi.services.auth.accounts import operator_context
 from npi.services.evidence import ingest
 from npi.services.imports import file_schedules, files
@@ -55,7 +55,7 @@ def program_status(
     program: str, *, as_of: date | str | None = None, database_url: str | None = None
 ) -> dict[str, Any]:
     """A stored program's gates, forecasts and verdicts, as `npi status --json`."""
-    with closing(Store(database_url or settings.database_url())) as store:
+    with closing(Store(database_url or Settings().database_url)) as store:
         found = load_snapshot(operator_context(store, None), program, _moment(as_of))
     return _plain(status_json(found.assessment, found.entries))
 

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from npi.api import routes
 from npi.api.errors import ERROR_RESPONSES, add_error_handlers
 from npi.api.limits import BodyLimit, RateLimit
-from npi.services.settings import requests_per_minute
+from npi.config import Settings
 
 
 def api_application() -> FastAPI:
@@ -26,5 +26,5 @@ def api_application() -> FastAPI:
         api.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
     add_error_handlers(api)
     api.add_middleware(BodyLimit)
-    api.add_middleware(RateLimit, per_minute=requests_per_minute())
+    api.add_middleware(RateLimit, per_minute=Settings().requests_per_minute)
     return api

@@ -13,7 +13,7 @@ from npi.api.account.application import account_application
 from npi.api.application import api_application
 from npi.api.background import background_work
 from npi.api.downloads import watch_downloads
-from npi.services.settings import MAX_UPLOAD_BYTES, public_url
+from npi.config import MAX_UPLOAD_BYTES, Settings
 
 # Set in code, as a config.toml is found only from the right folder.
 _OPTIONS = {
@@ -36,7 +36,7 @@ _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def configure_streamlit(theme: Mapping[str, object]) -> None:
-    proxied = {"server.corsAllowedOrigins": [url] if (url := public_url()) else []}
+    proxied = {"server.corsAllowedOrigins": [url] if (url := Settings().public_url) else []}
     for key, value in {**_OPTIONS, **proxied, **theme}.items():
         config.set_option(key, value)
     # Streamlit would ask an outside service for this host's address.

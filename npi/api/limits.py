@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from npi.api.bodies import too_large
 from npi.api.errors import RETRY_AFTER, failure
 from npi.api.otlp import is_otlp
-from npi.services.settings import MAX_UPLOAD_BYTES
+from npi.config import MAX_UPLOAD_BYTES
 
 MAX_FORM_BYTES = 2**20
 MAX_TRACKED_ADDRESSES = 100_000

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from npi.api.downloads import DOWNLOADS, was_offered
 from npi.api.errors import RETRY_AFTER
 from npi.api.limits import address_of
-from npi.services.settings import public_url
+from npi.config import Settings
 from npi.services.state.site import LOGIN_URL, SESSION_COOKIE, current_site
 from npi.store.database import StoreUnavailable
 
@@ -75,11 +75,9 @@ def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
 def _same_origin(connection: HTTPConnection) -> bool:
     """Streamlit's own check ignores the port, and cookies do too."""
     origin = connection.headers.get("origin", "").lower()
-    if not origin:
+    if not origin or origin.partition("://")[2] == connection.headers.get("host", "").lower() != "":
         return True
-    if public_url() and origin == public_url():
-        return True
-    return origin.partition("://")[2] == connection.headers.get("host", "").lower() != ""
+    return origin == Settings().public_url
 
 
 def _local(connection: HTTPConnection) -> bool:

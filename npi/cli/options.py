@@ -52,8 +52,8 @@ Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes 
 
 def operator(user: str | None = None) -> "Context":
     """Whoever can open the database is its operator."""
+    from npi.config import Settings
     from npi.services.auth.accounts import operator_context
-    from npi.services.settings import database_url
     from npi.store.database import Store
 
-    return operator_context(Store(database_url()), user)
+    return operator_context(Store(Settings().database_url), user)

@@ -9,9 +9,9 @@ import uvicorn
 from npi.api.middleware import is_loopback
 from npi.cli.options import DEFAULT_PORT
 from npi.cli.output import say, tell
+from npi.config import Settings
 from npi.formats.bundled import BUNDLED
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.services import settings
 from npi.services.auth.invitations import first_administrator_link
 from npi.services.notifications.channels import read_channels
 from npi.services.state.site import Site, open_site
@@ -25,7 +25,7 @@ def serve(
     """Returns when the server is stopped."""
     if demo and not is_loopback(host):
         raise InputError(Diagnostic("bad-address", "The demo has no sign-in", "Serve it on 127.0.0.1."))
-    settings.check_server_settings()
+    Settings().check_for_server()
     if not demo:
         read_channels()  # a bad file stops the server too
     with _listen(host, port) as listener:
@@ -35,7 +35,7 @@ def serve(
             log_level="warning",
             access_log=False,  # an invitation's address is its secret
             server_header=False,
-            forwarded_allow_ips=settings.trusted_proxies(),
+            forwarded_allow_ips=Settings().trusted_proxies,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         _announce(site, host, listener.getsockname()[1])
@@ -55,8 +55,8 @@ def _listen(host: str, port: int) -> socket.socket:
 def _announce(site: Site, host: str, port: int) -> None:
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
-    public = None if site.demo else settings.public_url()
-    if not is_loopback(host) and not settings.behind_https():
+    public = None if site.demo else Settings().public_url
+    if not is_loopback(host) and not Settings().behind_https:
         tell("warning: passwords and tokens will cross the network unencrypted. Put an HTTPS proxy in front.")
     if not site.demo and (link := first_administrator_link(site.operator_context())):
         say(f"Open this link to create the administrator. It works once:\n  {public or url}{link.path}")

@@ -1,7 +1,7 @@
 """The axes and criteria that a program can take by id."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ _PARAMETER = re.compile(r"\$\{(\w+)\}")
 class Library:
     """Each of a team's `folders` may hold `axes/` and `criteria/`. Later folders win."""
 
-    folders: Sequence[Path] = ()
+    folders: Iterable[Path] = ()
 
     @cached_property
     def axes(self) -> Mapping[str, Tree]:

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from npi.api import limits, otlp
+from npi.config import MAX_UPLOAD_BYTES, Settings
 from npi.formats import input_file, yaml_tree
 from npi.formats.evidence.otlp import MAX_REQUEST_RECORDS
 from npi.formats.plans import mpxj_reader
@@ -11,7 +12,7 @@ from npi.model import dates, diagnostics
 from npi.model.evidence import hostlist
 from npi.model.plan import duration, links
 from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
-from npi.services import settings, text_validation
+from npi.services import text_validation
 from npi.services.decisions import approvals
 from npi.services.evidence import validation
 from npi.services.plans import scenarios
@@ -59,11 +60,11 @@ def enforced():
         "Characters in the name of a check": validation.MAX_NAME_LENGTH,
         "Characters in a message": validation.MAX_MESSAGE_LENGTH,
         "Hours that a result's time": int(validation.CLOCK_SKEW.total_seconds() // 3600),
-        "An upload": size(settings.MAX_UPLOAD_BYTES),
+        "An upload": size(MAX_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
         "Records in an OTLP request": MAX_REQUEST_RECORDS,
         "A form": size(limits.MAX_FORM_BYTES),
-        "Requests a minute": settings.requests_per_minute(),
+        "Requests a minute": Settings().requests_per_minute,
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,
     }
 

@@ -7,20 +7,20 @@ from starlette.exceptions import HTTPException
 from npi.api.account import passwords, single_sign_on
 from npi.api.account.pages import page, page_with_error
 from npi.api.limits import BodyLimit, RateLimit
+from npi.config import Settings
 from npi.model.diagnostics import NpiError
-from npi.services import settings
 
 
 def account_application() -> FastAPI:
     pages = FastAPI(openapi_url=None)
     pages.include_router(passwords.router)
-    if provider := settings.single_sign_on():
+    if provider := Settings().single_sign_on:
         single_sign_on.add_to(pages, provider)
     pages.exception_handler(NpiError)(_refusal)
     pages.exception_handler(HTTPException)(_http_failure)
     pages.exception_handler(RequestValidationError)(_malformed)
     pages.add_middleware(BodyLimit)
-    pages.add_middleware(RateLimit, per_minute=settings.requests_per_minute())
+    pages.add_middleware(RateLimit, per_minute=Settings().requests_per_minute)
     return pages
 
 

@@ -9,8 +9,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
 from npi.api.errors import answer_to
+from npi.config import Settings
 from npi.model.diagnostics import NpiError
-from npi.services import settings
 from npi.services.auth.passwords import MIN_PASSWORD_LENGTH
 from npi.services.auth.permissions import Forbidden
 from npi.services.state.site import SESSION_COOKIE
@@ -29,7 +29,7 @@ def page(request: Request, template: str, status: int = 200, **values: object) -
     csrf = csrf if re.fullmatch(r"[0-9a-f]{64}", csrf) else secrets.token_hex()
     html = _templates.get_template(f"{template}.html").render(
         csrf=csrf,
-        single_sign_on=settings.single_sign_on() is not None,
+        single_sign_on=Settings().single_sign_on is not None,
         shortest=MIN_PASSWORD_LENGTH,
         **values,
     )
@@ -59,10 +59,10 @@ def local_path(wanted: str) -> str:
 
 def signed_in(request: Request, secret: str, wanted: str = "/") -> Response:
     response = RedirectResponse(local_path(wanted), 303)
-    seconds = int(settings.session_lifetime().total_seconds())
+    seconds = Settings().session_hours * 3600
     response.set_cookie(SESSION_COOKIE, secret, seconds, httponly=True, secure=_over_https(request))
     return response
 
 
 def _over_https(request: Request) -> bool:
-    return request.scope["scheme"] == "https" or settings.behind_https()
+    return request.scope["scheme"] == "https" or Settings().behind_https

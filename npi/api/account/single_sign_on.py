@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware.sessions import SessionMiddleware
 
 from npi.api.account.pages import local_path, signed_in
-from npi.services import settings
+from npi.config import Settings, SingleSignOn
 from npi.services.auth.oidc import OidcIdentity, sign_in_with_oidc
 from npi.services.state.site import current_site
 
@@ -21,7 +21,7 @@ router = APIRouter()
 _log = logging.getLogger(__name__)
 
 
-def add_to(pages: FastAPI, provider: settings.SingleSignOn) -> None:
+def add_to(pages: FastAPI, provider: SingleSignOn) -> None:
     from authlib.integrations.starlette_client import OAuth  # slow to import, and most sites do without
 
     pages.state.provider = OAuth().register(
@@ -39,7 +39,7 @@ def add_to(pages: FastAPI, provider: settings.SingleSignOn) -> None:
         session_cookie="npi_sign_in",
         path="/account/sso",
         max_age=_SECONDS_TO_FINISH,
-        https_only=settings.behind_https(),
+        https_only=Settings().behind_https,
     )
 
 
@@ -47,7 +47,7 @@ def add_to(pages: FastAPI, provider: settings.SingleSignOn) -> None:
 async def begin(request: Request, next: str = "/", invitation: str = "") -> Any:
     request.session.clear()
     request.session.update(next=local_path(next), invitation=invitation[:100])
-    site = settings.public_url() or f"{request.url.scheme}://{request.url.netloc}"
+    site = Settings().public_url or f"{request.url.scheme}://{request.url.netloc}"
     with _provider_errors():
         return await request.app.state.provider.authorize_redirect(request, f"{site}/account/sso/callback")
 

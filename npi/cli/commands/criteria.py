@@ -27,8 +27,8 @@ def criteria(
 ) -> None:
     """List the criteria in the library, or explain one."""
     from npi.reports.schemas.library import library_criterion_json
+    from npi.services.imports.files import library
     from npi.services.plans.library import library_criteria, library_criterion
-    from npi.services.settings import library
 
     found = [library_criterion(library(), name)] if name else library_criteria(library(), axis, phase)
     if json:

@@ -15,6 +15,6 @@ Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to liste
 def serve(port: Port = DEFAULT_PORT, host: Host = "127.0.0.1") -> None:
     """Serve the dashboard and the API."""
     from npi.cli import server
-    from npi.services.settings import database_url
+    from npi.config import Settings
 
-    server.serve(database_url(), host, port)
+    server.serve(Settings().database_url, host, port)

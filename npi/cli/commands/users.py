@@ -20,10 +20,10 @@ Name = Annotated[str, typer.Argument(metavar="USER", help="The person, as progra
 @users.command()
 def invite(name: Name) -> None:
     """Print a one-time link with which a person joins, or resets their password."""
+    from npi.config import Settings
     from npi.services.auth import invitations
-    from npi.services.settings import public_url
 
-    site = public_url()
+    site = Settings().public_url
     link = invitations.invite(operator(), name)
     tell(f"Send this only to {link.name}. It works once, until {link.expires:%Y-%m-%d %H:%M} UTC.")
     if site is None:

@@ -5,12 +5,12 @@ import secrets
 from datetime import timedelta
 from ipaddress import ip_network
 
+from npi.config import Settings
 from npi.model.base import name_key
 from npi.model.diagnostics import Refused
 from npi.services.auth.account_store import AccountStore, write_accounts
 from npi.services.auth.passwords import hash_password, password_matches
 from npi.services.auth.permissions import Forbidden
-from npi.services.settings import session_lifetime
 from npi.services.state.context import Caller, Context
 from npi.store import identity as stored
 from npi.store.tables.identity import AccountRow, AttemptRow, SessionRow
@@ -70,7 +70,7 @@ def open_session(accounts: AccountStore, account: AccountRow) -> str:
     if account.disabled:
         raise Forbidden("This account is disabled. Ask an administrator.")
     stored.remove_expired_sessions(accounts.session, accounts.now)
-    secret, expires = secrets.token_urlsafe(), accounts.now + session_lifetime()
+    secret, expires = secrets.token_urlsafe(), accounts.now + timedelta(hours=Settings().session_hours)
     accounts.session.add(
         SessionRow(digest=stored.secret_digest(secret), account=account.name, expires=expires)
     )

@@ -1,12 +1,13 @@
 """Any plan or program file, read and checked, with no store. What only some files need is imported late."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from npi.formats.input_file import InputFile
+from npi.formats.library import Library
 from npi.formats.parsed_plan import ParsedPlan, Place, PlanOptions
 from npi.formats.plans import read_plan
 from npi.formats.program_file.recognition import exported_revision, is_program_file
@@ -15,7 +16,20 @@ from npi.model.plan.graph_ids import node_kind
 from npi.model.program.program import Program
 from npi.model.program.references import link_targets
 from npi.schedule.network.ordering import CycleError
-from npi.services.settings import library
+
+
+class _LibraryFolders:
+    """NPI_LIBRARY, read on first use: the settings are slow to import, and most plans need no library."""
+
+    def __iter__(self) -> Iterator[Path]:
+        from npi.config import Settings
+
+        return iter(Settings().library)
+
+
+def library() -> Library:
+    """The bundled axes and criteria, with the operator's own."""
+    return Library(_LibraryFolders())
 
 
 def options_for(path: Path | None, start: date | None = None, strict: bool = False) -> PlanOptions:

@@ -1,12 +1,12 @@
 """Where news may go: the operator's file, named by NPI_NOTIFICATIONS."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 
+from npi.config import Settings
 from npi.formats.input_file import InputFile
 from npi.formats.validation import validation_faults, without_blanks
 from npi.formats.yaml_tree import read_document
@@ -76,7 +76,7 @@ class Channels(Frozen):
 
 def read_channels() -> Channels | None:
     """None while notifications are off."""
-    path = os.environ.get("NPI_NOTIFICATIONS", "").strip()
+    path = Settings().notifications
     if not path:
         return None
     try:

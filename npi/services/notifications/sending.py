@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
+from npi.config import Settings
 from npi.services.auth.permissions import require_operator
 from npi.services.notifications import mail, webhook
 from npi.services.notifications.channels import Channels
 from npi.services.notifications.failures import NotDelivered
 from npi.services.notifications.recipients import address_of
-from npi.services.settings import public_url
 from npi.services.state.context import Context
 from npi.services.state.transaction import LedgerIntegrityError, read_program
 from npi.store import outbox
@@ -91,4 +91,4 @@ def _address(context: Context, channels: Channels, queued: OutboxMessage) -> str
 def _link(queued: OutboxMessage) -> str | None:
     phase = queued.message.phase
     query = urlencode({"program": queued.program_id} | ({"gate": phase} if phase else {}))
-    return f"{site}/{queued.message.page}?{query}" if (site := public_url()) else None
+    return f"{site}/{queued.message.page}?{query}" if (site := Settings().public_url) else None

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from npi.config import Settings
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.reports.pack.document import Pack
-from npi.services.settings import font_folders
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class PackFormat:
 def _pdf(pack: Pack) -> bytes:
     from npi.reports.pack import pdf
 
-    return pdf.render(pack, font_folders())
+    return pdf.render(pack, Settings().fonts)
 
 
 def _slides(pack: Pack) -> bytes:

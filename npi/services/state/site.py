@@ -3,10 +3,10 @@
 import threading
 from dataclasses import dataclass
 
+from npi.config import Settings
 from npi.model.diagnostics import Refused
 from npi.services.auth.sessions import session_caller
 from npi.services.auth.tokens import token_caller
-from npi.services.settings import database_url
 from npi.services.state.context import Caller, Context
 from npi.store.database import Store
 
@@ -56,4 +56,4 @@ def open_site(url: str, demo: bool = False) -> Site:
 
 def current_site() -> Site:
     with _opening:
-        return _site or open_site(database_url())
+        return _site or open_site(Settings().database_url)

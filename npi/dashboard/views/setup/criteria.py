@@ -18,8 +18,8 @@ from npi.dashboard.views.setup.lists import Tree, as_opened, save, settings
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import PHASE_NAMES
 from npi.model.program.rules import Attested, MeasuredRule, WindowRule
+from npi.services.imports.files import library
 from npi.services.plans.library import library_criteria
-from npi.services.settings import library
 
 _KINDS = {
     get_args(rule.model_fields["kind"].annotation)[0]: rule for rule in (*get_args(MeasuredRule), Attested)

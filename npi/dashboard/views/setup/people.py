@@ -4,6 +4,7 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
+from npi.config import Settings
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.components.choices import one_of, target
 from npi.dashboard.components.layout import long_table, table
@@ -13,7 +14,6 @@ from npi.model.formatting import format_date, truncated_list
 from npi.services.auth.accounts import list_people, set_disabled
 from npi.services.auth.invitations import invite
 from npi.services.auth.tokens import DEFAULT_TOKEN_DAYS, SCOPES, create_token, list_tokens, revoke_token
-from npi.services.settings import public_url
 
 
 def show_people(page: PageContext) -> None:
@@ -53,7 +53,9 @@ def show_people(page: PageContext) -> None:
                 f"{format_date(made.expires)}, and is not shown again."
             )
         )
-        st.code(urljoin(public_url() or st.context.url or "", made.path), language=None, wrap_lines=True)
+        st.code(
+            urljoin(Settings().public_url or st.context.url or "", made.path), language=None, wrap_lines=True
+        )
     if switched and name:
         submit(
             lambda: set_disabled(page.context, name, not disabled),

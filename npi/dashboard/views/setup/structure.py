@@ -10,7 +10,7 @@ from npi.dashboard.components.inputs import filled_in, id_from, names, pairs, pa
 from npi.dashboard.context import PageContext
 from npi.dashboard.views.setup.lists import Column, Tree, as_opened, edit_list, save, settings
 from npi.model.dates import date_of
-from npi.services.settings import library
+from npi.services.imports.files import library
 
 _SEPARATED = "Separated by commas"
 
