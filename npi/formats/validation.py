@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from npi.model.diagnostics import Diagnostic, InputError, NotText, cause_and_remedy, suggest
 from npi.model.program.references import Fault, Path
+from npi.model.program.rules import Rule, rule_kinds
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _LONG_QUOTE = re.compile(r'("[^"]{300})[^"]+')
@@ -160,7 +161,9 @@ def _tags(model: type[BaseModel]) -> tuple[Any, ...]:
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    if annotation is Rule:
+        yield from rule_kinds().values()
+    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     elif get_origin(annotation) in (tuple, dict, Union, UnionType, Annotated):
         for argument in get_args(annotation):

@@ -25,7 +25,7 @@ def describe(entry: Entry, program: Program) -> str:
             f"{names.group(event.group)} went stale: {event.reason}"
         )
     reason = getattr(event, "reason", "")
-    return _stop(f"{entry.by} {_deed(event, names)}") + (f" Reason: {_stop(reason)}" if reason else "")
+    return _stop(f"{entry.by} {_action(event, names)}") + (f" Reason: {_stop(reason)}" if reason else "")
 
 
 def subject(event: Event, program: Program) -> str:
@@ -102,17 +102,17 @@ class _Names:
         )
 
 
-def _deed(event: Event, names: _Names) -> str:
+def _action(event: Event, names: _Names) -> str:
     match event:
         case events.WaiverRequested() | events.WithdrawalRequested() | events.LiftRequested():
             return f"asked for {subject(event, names.program)}"
         case events.GroupEvent():
-            return _group_deed(event, names.phase(event.phase), names.group(event.group))
+            return _group_action(event, names.phase(event.phase), names.group(event.group))
         case events.Answer():
             partly = " a part of" if isinstance(event, events.Confirmed) and not event.final else ""
             return f"{event.kind}{partly} entry {event.entry}, {event.subject}"
         case events.Revised() | events.RevisionProposed():
-            return _revision_deed(event)
+            return _revision_action(event)
         case events.Attested():
             return (
                 f'attested that "{event.criterion}" '
@@ -121,10 +121,10 @@ def _deed(event: Event, names: _Names) -> str:
         case events.CarriedForward():
             builds = f"from {build_text(event.earlier) or 'no named build'} to {build_text(event.build)}"
             return f'carried the evidence for "{event.criterion}" forward {builds}'
-    return _program_deed(event, names)
+    return _program_action(event, names)
 
 
-def _group_deed(event: events.GroupEvent, phase: str, group: str) -> str:
+def _group_action(event: events.GroupEvent, phase: str, group: str) -> str:
     match event:
         case events.Approved():
             return f"approved {phase} on behalf of {group}" + _requirements(event.requirements)
@@ -154,7 +154,7 @@ def _veto_terms(veto: events.Vetoed) -> str:
     return f" ({stated})" if stated else ""
 
 
-def _revision_deed(event: events.Revised | events.RevisionProposed) -> str:
+def _revision_action(event: events.Revised | events.RevisionProposed) -> str:
     texts = "; ".join(change.text for change in event.changes)
     if isinstance(event, events.RevisionProposed):
         return f"proposed a revision that would have {texts}"
@@ -164,7 +164,7 @@ def _revision_deed(event: events.Revised | events.RevisionProposed) -> str:
     return "loaded the program" if event.revision == 1 else f"stored revision {event.revision}{changes}"
 
 
-def _program_deed(event: Event, names: _Names) -> str:
+def _program_action(event: Event, names: _Names) -> str:
     match event:
         case events.Delegated():
             gates = ", ".join(map(names.phase, event.phases))

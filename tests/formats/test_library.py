@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from npi.formats.library import Library
-from npi.gating.rules import subjects_of
 from npi.model.diagnostics import InputError
 from npi.model.evidence.unit_conversion import factor
 from npi.model.program.program import Axis
@@ -53,11 +52,11 @@ def test_every_criterion_reads_what_a_reader_gives_or_what_the_manual_asks_for()
     files = [*SAMPLES.values(), *suites, nccl_log("alltoall", ("n01", "n02"))]
     given = [result for file in files for result in read(file).results]
     for criterion in (each.criterion for each in SHIPPED):
-        for subject in subjects_of(criterion.rule):
+        for subject in criterion.rule.subjects:
             by_hand = re.search(rf"`{criterion.id}`.*{subject.kind} `{subject.name}`", MANUAL)
             found = [result for result in given if getattr(result, subject.kind) == subject.name]
             assert by_hand or subject.name in GCM_CHECKS or found, (criterion.id, subject)
-            if found and subject == subjects_of(criterion.rule)[0]:
+            if found and subject == criterion.rule.subjects[0]:
                 assert any(fits(criterion.rule, result) for result in found), criterion.id
 
 

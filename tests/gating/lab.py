@@ -51,6 +51,9 @@ class Lab:
             self.ingested = ingest(records, "test", results, time)
         return self
 
+    def result_times(self, since, adverse=False):
+        return self.ask(lambda inputs, it: it.rule.result_times(inputs, it, since, adverse))
+
     def ask(self, question, *arguments, **changes):
         with read_program(self.context, self.id) as records:
             criterion = records.program.criterion("c")

@@ -1,4 +1,4 @@
-"""What a stretch of the ledger means for a review, or for one product group."""
+"""What a range of ledger entries means for a review, or for one product group."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -5,7 +5,6 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from npi.gating.selection.scope import counts_roster
 from npi.model.evidence.hostlist import expand_hosts
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program
@@ -31,7 +30,7 @@ def definitions_of(program: Program) -> dict[str, str]:
 
 
 def roster_digest(program: Program, criterion: Criterion) -> str:
-    return _hosts_digest(criterion.nodes or program.nodes or "") if counts_roster(criterion) else ""
+    return _hosts_digest(criterion.nodes or program.nodes or "") if criterion.counts_roster else ""
 
 
 def value_text(value: object) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from npi.gating.revisions.definitions import keys_of, value_text
-from npi.gating.selection.scope import counts_roster
 from npi.model.evidence.hostlist import expand_hosts, fold_hosts
 from npi.model.formatting import format_date
 from npi.model.ledger.changes import Change
@@ -20,7 +19,7 @@ _FLOORS = {"at_least", "min_runs", "min_gpus", "min_nodes", "min_span", "in_a_ro
 
 def changes_between(old: Program, new: Program, exited: Collection[str]) -> tuple[Change, ...]:
     """`exited` are the phases whose criteria no longer block anything."""
-    others = (_phases, _declarations, _groups, _stewards, _rosters, _builds)
+    others = (_phases, _declarations, _groups, _tpms_and_owners, _rosters, _builds)
     return (*_criteria(old, new, exited), *(change for kind in others for change in kind(old, new)))
 
 
@@ -59,7 +58,7 @@ def _redefinition(
             values = f"from {value_text(before.get(key, 'unset'))} to {value_text(after.get(key, 'unset'))}"
             text = f'{"loosened" if looser else "changed"} {key} of "{now.id}" {values}'
             yield Change(kind="bar", text=text, loosens=looser, group=group)
-    if counts_roster(was) and not counts_roster(now):
+    if was.counts_roster and not now.counts_roster:
         yield Change(kind="bar", text=f'stopped judging "{now.id}" node by node', loosens=True, group=group)
 
 
@@ -121,7 +120,7 @@ def _groups(old: Program, new: Program) -> Iterator[Change]:
             yield Change(kind="signers", text=text, group=name)
 
 
-def _stewards(old: Program, new: Program) -> Iterator[Change]:
+def _tpms_and_owners(old: Program, new: Program) -> Iterator[Change]:
     """TPMs and axis owners are listed because they may confirm others' requests."""
     if set(old.tpms) != set(new.tpms):
         yield Change(kind="signers", text=f"changed the TPMs from {_names(old.tpms)} to {_names(new.tpms)}")

@@ -1,4 +1,4 @@
-"""The ways round a veto or a sign-off. Each is refused, or waits for the right person."""
+"""Revisions that would bypass a veto or a sign-off. Each is refused, or waits for the right person."""
 
 from collections.abc import Iterator
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from npi.gating.gates.evaluation import ProgramEvaluation
-from npi.gating.rules import subjects_of
-from npi.gating.selection.scope import counts_roster
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.ledger.changes import GateTest
 from npi.model.ledger.events import Revised, events_of
@@ -75,14 +73,14 @@ def _by_test(evaluator: Evaluator, new: Program, read_revision: ReadRevision) ->
 def _tests(program: Program) -> dict[GateTest, list[Criterion]]:
     tests = defaultdict(list)
     for criterion in program.criteria:
-        if subjects := tuple(sorted({subject.key for subject in subjects_of(criterion.rule)})):
+        if subjects := tuple(sorted({subject.key for subject in criterion.rule.subjects})):
             tests[GateTest(phase=criterion.phase, group=criterion.group, subjects=subjects)].append(criterion)
     return dict(tests)
 
 
 def _stops_counting(criterion: Criterion, heir: Criterion) -> bool:
     """A threshold that loses its own roster is judged by the latest run, whatever the program's roster."""
-    return bool(criterion.nodes) and not heir.nodes and counts_roster(criterion) and not counts_roster(heir)
+    return bool(criterion.nodes) and not heir.nodes and criterion.counts_roster and not heir.counts_roster
 
 
 def _kept(new: Program, criterion: Criterion, heir: Criterion, verdict: Verdict) -> Sequence[str]:

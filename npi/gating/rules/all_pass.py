@@ -3,38 +3,81 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Annotated, Literal
 
-from npi.gating.rules.support.findings import NO_NODE, Finding, NodeOutcome, by_node, on_hosts, worst
+from pydantic import Field
+
+from npi.gating.rules.base import MeasuredRule, Names, Per
+from npi.gating.rules.support.findings import NO_NODE, Finding, Rating, by_node, on_hosts, worst
 from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.rules.support.latest import (
     PASSED_OR_FAILED,
     Grade,
     by_time,
     latest_runs,
-    node_marks,
+    node_ratings,
     recent,
     streak,
 )
 from npi.gating.selection.scope import EvidenceScope
-from npi.model.evidence.results import Record
-from npi.model.program.criteria import FirstPass, Sample
-from npi.model.program.rules import AllPass
+from npi.model.evidence.results import Record, Subject
+from npi.model.program.criteria import Criterion, FirstPass, Sample
+from npi.model.program.quantities import Count
 
 
-def judge(rule: AllPass, scope: EvidenceScope) -> Finding:
-    grade = partial(by_status, accept_warn=rule.accept_warn)
-    if not scope.per_node:
-        return _latest_run(rule, scope, grade)
-    marks = {
-        check: node_marks(recent(scope.check(check), rule.in_a_row), scope.roster, grade, rule.in_a_row)
-        for check in rule.check
-    }
-    return Finding(
-        _of_every_check(marks),
-        passing="pass" if rule.in_a_row == 1 else f"pass {rule.in_a_row} times in a row",
-        failing=f"failing {' or '.join(rule.check)}",
-        first_pass=first_pass_yield(rule.check, rule.accept_warn, scope),
-    )
+class AllPass(MeasuredRule):
+    """Each roster node's latest result passes."""
+
+    kind: Literal["all_pass"]
+    check: Names
+    in_a_row: Annotated[Count, Field(le=10_000)] = 1
+    accept_warn: bool = False
+    per: Per = "node"
+
+    harmful_statuses = ("warn", "fail")
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        return tuple(Subject("check", name) for name in self.check)
+
+    def counts_roster(self, criterion: Criterion) -> bool:
+        return self.per == "node"
+
+    def can_fail_with_time(self, criterion: Criterion) -> bool:
+        """An old pass only leaves its node silent, which tips nothing unless there is a tolerance."""
+        return bool(self.max_age and criterion.tolerance)
+
+    def examine(self, scope: EvidenceScope) -> Finding:
+        grade = partial(by_status, accept_warn=self.accept_warn)
+        if not scope.per_node:
+            return self._latest_run(scope, grade)
+        ratings = {
+            check: node_ratings(recent(scope.check(check), self.in_a_row), scope.roster, grade, self.in_a_row)
+            for check in self.check
+        }
+        return Finding(
+            _of_every_check(ratings),
+            passing="pass" if self.in_a_row == 1 else f"pass {self.in_a_row} times in a row",
+            failing=f"failing {' or '.join(self.check)}",
+            first_pass=first_pass_yield(self.check, self.accept_warn, scope),
+        )
+
+    def _latest_run(self, scope: EvidenceScope, grade: Grade) -> Finding:
+        runs = {check: latest_runs(scope.check(check), self.in_a_row) for check in self.check}
+        if not any(runs.values()):
+            return Finding()
+        whole = _together(
+            {check: streak(own, grade, self.in_a_row) if own else None for check, own in runs.items()}
+        )
+        newest = (record for own in runs.values() if own for record in own[0])
+        nodes = on_hosts(((record.series.node, grade(record)) for record in newest), scope.roster)
+        passes = "passes" if self.in_a_row == 1 else f"passes {self.in_a_row} times in a row"
+        return Finding(
+            nodes,
+            whole._replace(note=whole.note or f"The latest run of {' and '.join(self.check)} {passes}"),
+            by_nodes=NO_NODE not in nodes and len(runs) == self.in_a_row == 1,
+            sample=Sample(size=min(self.in_a_row, *map(len, runs.values())), of="run"),
+        )
 
 
 def first_attempts(checks: Sequence[str], scope: EvidenceScope) -> dict[str, list[Record]]:
@@ -49,42 +92,24 @@ def first_attempts(checks: Sequence[str], scope: EvidenceScope) -> dict[str, lis
 
 def first_pass_yield(checks: Sequence[str], accept_warn: bool, scope: EvidenceScope) -> FirstPass | None:
     attempts = first_attempts(checks, scope)
-    runs = [run for node, run in attempts.items() if node and not scope.roster.strangers(node)]
+    runs = [run for node, run in attempts.items() if node and not scope.roster.unlisted(node)]
     passed = sum(all(outcome_of(r.status, r.series, accept_warn) == "pass" for r in run) for run in runs)
     return FirstPass(passed=passed, tried=len(runs)) if runs else None
 
 
-def _of_every_check(marks: Mapping[str, dict[str, NodeOutcome]]) -> dict[str, NodeOutcome]:
-    if len(marks) == 1:
-        return next(iter(marks.values()))
-    nodes = {node for found in marks.values() for node in found}
-    return {node: _together({check: found.get(node) for check, found in marks.items()}) for node in nodes}
+def _of_every_check(ratings: Mapping[str, dict[str, Rating]]) -> dict[str, Rating]:
+    if len(ratings) == 1:
+        return next(iter(ratings.values()))
+    nodes = {node for found in ratings.values() for node in found}
+    return {node: _together({check: found.get(node) for check, found in ratings.items()}) for node in nodes}
 
 
-def _together(marks: Mapping[str, NodeOutcome | None]) -> NodeOutcome:
-    found = [mark._replace(note=f"{check}: {mark.note}") for check, mark in marks.items() if mark]
+def _together(ratings: Mapping[str, Rating | None]) -> Rating:
+    found = [rating._replace(note=f"{check}: {rating.note}") for check, rating in ratings.items() if rating]
     lacking = [
-        NodeOutcome("unknown", found[0].time, f"no {check}") for check, mark in marks.items() if not mark
+        Rating("unknown", found[0].time, f"no {check}") for check, rating in ratings.items() if not rating
     ]
     decided = worst(found + lacking)
     if decided.outcome != "pass":
         return decided
-    return NodeOutcome("pass", min(mark.time for mark in found), needs=min(m.needs or m.time for m in found))
-
-
-def _latest_run(rule: AllPass, scope: EvidenceScope, grade: Grade) -> Finding:
-    runs = {check: latest_runs(scope.check(check), rule.in_a_row) for check in rule.check}
-    if not any(runs.values()):
-        return Finding()
-    whole = _together(
-        {check: streak(own, grade, rule.in_a_row) if own else None for check, own in runs.items()}
-    )
-    newest = (record for own in runs.values() if own for record in own[0])
-    nodes = on_hosts(((record.series.node, grade(record)) for record in newest), scope.roster)
-    passes = "passes" if rule.in_a_row == 1 else f"passes {rule.in_a_row} times in a row"
-    return Finding(
-        nodes,
-        whole._replace(note=whole.note or f"The latest run of {' and '.join(rule.check)} {passes}"),
-        by_nodes=NO_NODE not in nodes and len(runs) == rule.in_a_row == 1,
-        sample=Sample(size=min(rule.in_a_row, *map(len, runs.values())), of="run"),
-    )
+    return Rating("pass", min(rating.time for rating in found), needs=min(m.needs or m.time for m in found))

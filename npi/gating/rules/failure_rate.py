@@ -1,49 +1,60 @@
 """Failures per 1,000 node-days, with a bound on what a short test can show."""
 
 from math import fsum
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from npi.gating.rules.support.confidence import highest_count, rate_sample
-from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, percent
-from npi.gating.rules.support.jobs import Job, jobs_of, nothing_finished, took_part
+from npi.gating.rules.support.findings import Finding, Outcome, Rating, percent
+from npi.gating.rules.support.jobs import Job, JobRule, jobs_of, nothing_finished, took_part
 from npi.gating.rules.support.observed_time import DAY
-from npi.gating.selection.scope import EvidenceScope
+from npi.gating.selection.scope import BROKEN, EvidenceScope
+from npi.model.base import Ids
 from npi.model.formatting import format_number, pluralize
-from npi.model.program.rules import FailureRate
+from npi.model.program.quantities import Confidence
 
 
-def judge(rule: FailureRate, scope: EvidenceScope) -> Finding:
-    if not (jobs := jobs_of(rule, scope)):
-        return Finding()
-    time, node_days = jobs[-1].record.time, fsum(job.seconds * job.nodes for job in jobs) / DAY
-    if doubt := nothing_finished(jobs):
-        return doubt
-    outcomes = [_outcome(rule, job) for job in jobs]
-    failures, doubtful = outcomes.count("fail"), outcomes.count("unknown")
-    rate = 1000 * failures / node_days
-    bound = 1000 * highest_count(failures + doubtful, rule.confidence) / node_days
-    note = f"{pluralize(failures, 'failure')} in {format_number(round(node_days, 1))} node-days"
-    note += (
-        f" is {format_number(round(rate, 2))} per 1,000 (the bar is at most {format_number(rule.at_most)})"
-    )
-    outcome: Outcome = "fail" if rate > rule.at_most else "pass"
-    if rate <= rule.at_most < bound:
-        outcome, needed = "unknown", node_days * bound / rule.at_most
-        note += (
-            f", but {percent(rule.confidence)} confidence takes {format_number(int(needed) + 1)} node-days"
+class FailureRate(JobRule):
+    """Failures per 1,000 node-days are under the bar, and so is the rate's upper bound."""
+
+    kind: Literal["failure_rate"]
+    at_most: Annotated[float, Field(ge=0.000001)]
+    confidence: Confidence = 0.9
+    states: Ids = ()
+    """The job states that count as failures. By default, every failed job counts."""
+
+    harmful_statuses = BROKEN
+
+    def examine(self, scope: EvidenceScope) -> Finding:
+        if not (jobs := jobs_of(self, scope)):
+            return Finding()
+        time, node_days = jobs[-1].record.time, fsum(job.seconds * job.nodes for job in jobs) / DAY
+        if doubt := nothing_finished(jobs):
+            return doubt
+        outcomes = [self._outcome(job) for job in jobs]
+        failures, doubtful = outcomes.count("fail"), outcomes.count("unknown")
+        rate = 1000 * failures / node_days
+        bound = 1000 * highest_count(failures + doubtful, self.confidence) / node_days
+        note = f"{pluralize(failures, 'failure')} in {format_number(round(node_days, 1))} node-days"
+        note += f" is {format_number(round(rate, 2))} per 1,000"
+        note += f" (the bar is at most {format_number(self.at_most)})"
+        outcome: Outcome = "fail" if rate > self.at_most else "pass"
+        if rate <= self.at_most < bound:
+            outcome, needed = "unknown", int(node_days * bound / self.at_most) + 1
+            note += f", but {percent(self.confidence)} confidence takes {format_number(needed)} node-days"
+        return Finding(
+            took_part(jobs, scope),
+            Rating(outcome, time, note, rate),
+            sample=rate_sample(failures + doubtful, node_days, self.confidence),
+            remarks=[f"{pluralize(doubtful, 'job')} with an unknown end counted in the bound"]
+            if doubtful
+            else (),
         )
-    return Finding(
-        took_part(jobs, scope),
-        NodeOutcome(outcome, time, note, rate),
-        sample=rate_sample(failures + doubtful, node_days, rule.confidence),
-        remarks=[f"{pluralize(doubtful, 'job')} with an unknown end counted in the bound"]
-        if doubtful
-        else (),
-    )
 
-
-def _outcome(rule: FailureRate, job: Job) -> Outcome:
-    if rule.states and job.state:
-        if job.state in map(str.upper, rule.states):
-            return "fail"
-        return "unknown" if job.record.status == "error" else "pass"
-    return "pass" if job.skipped else job.outcome
+    def _outcome(self, job: Job) -> Outcome:
+        if self.states and job.state:
+            if job.state in map(str.upper, self.states):
+                return "fail"
+            return "unknown" if job.record.status == "error" else "pass"
+        return "pass" if job.skipped else job.outcome

@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
 
+from pydantic import Field
+
+from npi.gating.rules.base import ObservationRule
 from npi.gating.rules.support.confidence import rate_sample
-from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, amount, by_node, worst
+from npi.gating.rules.support.findings import Finding, Outcome, Rating, amount, by_node, worst
 from npi.gating.rules.support.grades import on_device
-from npi.gating.rules.support.observed_time import UNWATCHED, kernel_logs, node_days, seconds_of
-from npi.gating.selection.scope import EvidenceScope
-from npi.model.evidence.results import Record
+from npi.gating.rules.support.observed_time import UNOBSERVED, kernel_logs, node_days, seconds_of
+from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
+from npi.model.evidence.results import Record, Subject
 from npi.model.evidence.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
 from npi.model.formatting import pluralize
 from npi.model.ledger.watermark import INSTANT
-from npi.model.program.rules import LinkFlaps
 
 _ONE_WAIT_SECONDS = 4.096e-6
 _EVENTS = (LINK_DOWN, LINK_OUTAGE, LINK_UP)
@@ -31,50 +34,82 @@ class _Link:
     @property
     def flaps(self) -> int:
         """A growing log is read again and again: the line's own stamp tells one flap from another."""
-        told = (self.named(LINK_DOWN), self.named(LINK_OUTAGE))
-        return max(len({record.labels.get(SINCE, record.time) for record in records}) for records in told)
+        reported = (self.named(LINK_DOWN), self.named(LINK_OUTAGE))
+        return max(len({record.labels.get(SINCE, record.time) for record in records}) for records in reported)
 
-    def loose_downs(self) -> Iterator[tuple[Record, Record | None]]:
-        """Those whose end no outage tells, each with the next sign that the link was up."""
+    def unmatched_downs(self) -> Iterator[tuple[Record, Record | None]]:
+        """The link-down events with no matching outage, each with the next sign that the link was up."""
         outages = self.named(LINK_OUTAGE)
         ended, signs = {outage.labels.get(SINCE) for outage in outages}, [*self.named(LINK_UP), *outages]
         for down in self.named(LINK_DOWN):
             if SINCE in down.labels:
-                is_told = down.labels[SINCE] in ended
+                is_matched = down.labels[SINCE] in ended
             else:  # with no stamp to go by, any later outage is its end
-                is_told = any(outage.time > down.time for outage in outages)
-            if not is_told:
+                is_matched = any(outage.time > down.time for outage in outages)
+            if not is_matched:
                 later = (sign for sign in signs if sign.time > down.time)
                 yield down, min(later, key=lambda sign: sign.time, default=None)
 
 
-def nccl_patience(rule: LinkFlaps) -> float:
-    """The seconds until NCCL gives up on a link, by NVIDIA's formula."""
-    return float(_ONE_WAIT_SECONDS * 2**rule.nccl_ib_timeout * rule.nccl_ib_retry_cnt)
+class LinkFlaps(ObservationRule):
+    """No link goes down more than `at_most` times, or for longer than NCCL waits."""
 
+    kind: Literal["link_flaps"]
+    at_most: Annotated[int, Field(ge=0)] = 0
+    nccl_ib_timeout: Annotated[int, Field(ge=1, le=31)] = 20
+    nccl_ib_retry_cnt: Annotated[int, Field(ge=1, le=7)] = 7
 
-def judge(rule: LinkFlaps, scope: EvidenceScope) -> Finding:
-    watched = kernel_logs(scope)
-    marks = {node: watch.mark(rule.min_span, 0) for node, watch in watched.items()}
-    events = [record for name in _EVENTS for record in scope.metric(name).records()]
-    flaps = 0
-    for node, links in _links([*_down_already(scope, watched), *events], scope).items():
-        flaps += sum(link.flaps for link in links)
-        mark = worst([_mark(rule, link) for link in links])
-        if mark.outcome == "fail":
-            marks[node] = mark
-        else:
-            marks[node] = marks.get(node, NodeOutcome("unknown", mark.time, UNWATCHED))._replace(
-                value=mark.value
-            )
-    within = f"at most {pluralize(rule.at_most, 'short flap')} a link" if rule.at_most else "no link flap"
-    return Finding(
-        marks,
-        passing=f"with {within}",
-        failing="with a flapping link",
-        worst="worst",
-        sample=rate_sample(flaps, node_days(watched, scope.roster)),
-    )
+    counts_events = True
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        return *(Subject("metric", name) for name in _EVENTS), LOG_SPAN
+
+    def _nccl_timeout(self) -> float:
+        """The seconds until NCCL gives up on a link, by NVIDIA's formula."""
+        return float(_ONE_WAIT_SECONDS * 2**self.nccl_ib_timeout * self.nccl_ib_retry_cnt)
+
+    def examine(self, scope: EvidenceScope) -> Finding:
+        watched = kernel_logs(scope)
+        ratings = {node: observation.rating(self.min_span, 0) for node, observation in watched.items()}
+        events = [record for name in _EVENTS for record in scope.metric(name).records()]
+        flaps = 0
+        for node, links in _links([*_down_already(scope, watched), *events], scope).items():
+            flaps += sum(link.flaps for link in links)
+            rating = worst([self._rating(link) for link in links])
+            if rating.outcome == "fail":
+                ratings[node] = rating
+            else:
+                ratings[node] = ratings.get(node, Rating("unknown", rating.time, UNOBSERVED))._replace(
+                    value=rating.value
+                )
+        within = f"at most {pluralize(self.at_most, 'short flap')} a link" if self.at_most else "no link flap"
+        return Finding(
+            ratings,
+            passing=f"with {within}",
+            failing="with a flapping link",
+            worst="worst",
+            sample=rate_sample(flaps, node_days(watched, scope.roster)),
+        )
+
+    def _rating(self, link: _Link) -> Rating:
+        faults, flaps = list(self._faults(link)), link.flaps
+        note = on_device(link.records[0].series, ", ".join([pluralize(flaps, "flap"), *faults]))
+        outcome: Outcome = "fail" if flaps > self.at_most or faults else "pass"
+        return Rating(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
+
+    def _faults(self, link: _Link) -> Iterator[str]:
+        unmatched = list(link.unmatched_downs())
+        lengths = [None if outage.value is None else seconds_of(outage) for outage in link.named(LINK_OUTAGE)]
+        lengths += [_seconds_between(start, up) for start, up in unmatched if up]
+        longest, timeout = max(filter(None, lengths), default=0), self._nccl_timeout()
+        if longest > timeout:
+            down, waits = (amount(round(seconds, 2), "s") for seconds in (longest, timeout))
+            yield f"down for {down}, and NCCL waits {waits}"
+        if None in lengths:
+            yield "down for an unknown time"
+        if any(up is None for _, up in unmatched):
+            yield "still down"
 
 
 def _links(records: Sequence[Record], scope: EvidenceScope) -> dict[str, list[_Link]]:
@@ -101,29 +136,9 @@ def _down_already(scope: EvidenceScope, watched: Container[str]) -> list[Record]
         for node, links in _links(before, scope).items()
         if node in watched
         for link in links
-        for down, up in link.loose_downs()
+        for down, up in link.unmatched_downs()
         if up is None and _is_dated(down)
     ]
-
-
-def _mark(rule: LinkFlaps, link: _Link) -> NodeOutcome:
-    faults, flaps = list(_faults(rule, link)), link.flaps
-    note = on_device(link.records[0].series, ", ".join([pluralize(flaps, "flap"), *faults]))
-    outcome: Outcome = "fail" if flaps > rule.at_most or faults else "pass"
-    return NodeOutcome(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
-
-
-def _faults(rule: LinkFlaps, link: _Link) -> Iterator[str]:
-    loose = list(link.loose_downs())
-    lengths = [None if outage.value is None else seconds_of(outage) for outage in link.named(LINK_OUTAGE)]
-    lengths += [_seconds_between(down, up) for down, up in loose if up]
-    longest, patience = max(filter(None, lengths), default=0), nccl_patience(rule)
-    if longest > patience:
-        yield f"down for {amount(round(longest, 2), 's')}, and NCCL waits {amount(round(patience, 2), 's')}"
-    if None in lengths:
-        yield "down for an unknown time"
-    if any(up is None for _, up in loose):
-        yield "still down"
 
 
 def _name(record: Record) -> str:

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from npi.gating.rules.all_pass import first_attempts, first_pass_yield
-from npi.gating.rules.support.confidence import share_mark, share_sample
-from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, on_hosts, worst
+from npi.gating.rules.base import Names, Per, WindowRule
+from npi.gating.rules.support.confidence import share_rating, share_sample
+from npi.gating.rules.support.findings import Finding, Outcome, Rating, on_hosts, worst
 from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.results import Subject
 from npi.model.formatting import pluralize, truncated_list
-from npi.model.program.rules import PassRate
+from npi.model.program.criteria import Criterion
+from npi.model.program.quantities import Confidence, Count, Share
 
 
 class _Attempts(NamedTuple):
@@ -21,50 +24,72 @@ class _Attempts(NamedTuple):
     last: datetime
 
 
-def judge(rule: PassRate, scope: EvidenceScope) -> Finding:
-    attempts = list(_first(rule, scope) if rule.first_attempts else _every(rule, scope))
-    if not attempts:
-        return Finding()
-    outcomes, failures = Counter[Outcome](), Counter[str]()
-    for each in attempts:
-        outcomes[each.outcome] += each.number
-        if each.outcome == "fail":
-            failures.update(dict.fromkeys(scope.roster.hosts(each.node), each.number))
-    noun = "first attempt" if rule.first_attempts else "attempt"
-    whole = share_mark(rule, outcomes, noun, max(each.last for each in attempts))
-    if lacking := [check for check in rule.check if len(rule.check) > 1 and not scope.check(check).latest()]:
-        whole = worst(
-            (
-                whole,
-                NodeOutcome("unknown", whole.time, f"{whole.note}; no result of {truncated_list(lacking)}"),
+class PassRate(WindowRule):
+    """Enough of all attempts pass. With `confidence`, the rate's lower bound must reach the bar too."""
+
+    kind: Literal["pass_rate"]
+    check: Names
+    at_least: Share
+    min_runs: Count = 1
+    confidence: Confidence | None = None
+    first_attempts: bool = False
+    accept_warn: bool = False
+    per: Per = "node"
+
+    harmful_statuses = ("warn", "fail")
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        return tuple(Subject("check", name) for name in self.check)
+
+    def counts_roster(self, criterion: Criterion) -> bool:
+        return self.per == "node"
+
+    def examine(self, scope: EvidenceScope) -> Finding:
+        attempts = list(self._first(scope) if self.first_attempts else self._every(scope))
+        if not attempts:
+            return Finding()
+        outcomes, failures = Counter[Outcome](), Counter[str]()
+        for each in attempts:
+            outcomes[each.outcome] += each.number
+            if each.outcome == "fail":
+                failures.update(dict.fromkeys(scope.roster.hosts(each.node), each.number))
+        noun = "first attempt" if self.first_attempts else "attempt"
+        newest = max(each.last for each in attempts)
+        whole = share_rating(outcomes, noun, newest, self.at_least, self.min_runs, self.confidence)
+        if lacking := [
+            check for check in self.check if len(self.check) > 1 and not scope.check(check).latest()
+        ]:
+            whole = worst(
+                (
+                    whole,
+                    Rating("unknown", whole.time, f"{whole.note}; no result of {truncated_list(lacking)}"),
+                )
             )
+        # A node need only have been tried. `badness` makes `on_hosts` keep its newest attempt.
+        tried = (each for each in attempts if each.outcome != "unknown")
+        ratings = ((each.node, Rating("pass", each.last, badness=each.last.timestamp())) for each in tried)
+        return Finding(
+            on_hosts(ratings, scope.roster),
+            whole,
+            sample=share_sample(outcomes.total() - outcomes["pass"], outcomes.total(), noun, self.confidence),
+            remarks=[_most_failures(failures)] if failures else (),
+            first_pass=first_pass_yield(self.check, self.accept_warn, scope),
         )
-    # A node need only have been tried. `badness` makes `on_hosts` keep its newest attempt.
-    tried = (each for each in attempts if each.outcome != "unknown")
-    marks = ((each.node, NodeOutcome("pass", each.last, badness=each.last.timestamp())) for each in tried)
-    return Finding(
-        on_hosts(marks, scope.roster),
-        whole,
-        sample=share_sample(outcomes.total() - outcomes["pass"], outcomes.total(), noun, rule.confidence),
-        remarks=[_most_failures(failures)] if failures else (),
-        first_pass=first_pass_yield(rule.check, rule.accept_warn, scope),
-    )
 
+    def _every(self, scope: EvidenceScope) -> Iterator[_Attempts]:
+        for check in self.check:
+            for tally in scope.check(check).tallies():
+                if tally.status != "skipped":
+                    outcome = outcome_of(tally.status, tally.series, self.accept_warn)
+                    yield _Attempts(tally.series.node, outcome, tally.results, tally.last)
 
-def _every(rule: PassRate, scope: EvidenceScope) -> Iterator[_Attempts]:
-    for check in rule.check:
-        for tally in scope.check(check).tallies():
-            if tally.status != "skipped":
-                outcome = outcome_of(tally.status, tally.series, rule.accept_warn)
-                yield _Attempts(tally.series.node, outcome, tally.results, tally.last)
-
-
-def _first(rule: PassRate, scope: EvidenceScope) -> Iterator[_Attempts]:
-    """A retest never replaces a first attempt, not even one that has left the window."""
-    for node, run in first_attempts(rule.check, scope).items():
-        mark = worst([by_status(record, rule.accept_warn) for record in run])
-        if not scope.roster.strangers(node) and (scope.since is None or mark.time >= scope.since):
-            yield _Attempts(node, mark.outcome, 1, mark.time)
+    def _first(self, scope: EvidenceScope) -> Iterator[_Attempts]:
+        """A retest never replaces a first attempt, not even one that has left the window."""
+        for node, run in first_attempts(self.check, scope).items():
+            rating = worst([by_status(record, self.accept_warn) for record in run])
+            if not scope.roster.unlisted(node) and (scope.since is None or rating.time >= scope.since):
+                yield _Attempts(node, rating.outcome, 1, rating.time)
 
 
 def _most_failures(failures: Counter[str]) -> str:

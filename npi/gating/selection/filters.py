@@ -1,53 +1,55 @@
-"""What a criterion demands of a result, apart from its age and build."""
+"""The filters that a result must pass to count for a criterion, apart from its age and build."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from npi.model.base import name_key
 from npi.model.evidence.results import PER_RESULT_LABELS, Series
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import ProductGroup, Program, standard_phase
-from npi.model.program.rules import MeasuredRule, Threshold
+
+if TYPE_CHECKING:
+    from npi.gating.rules.base import MeasuredRule
 
 
-class Demand(NamedTuple):
+class Filter(NamedTuple):
+    """One condition on a series."""
+
     wording: str
     """Completes "it must be ..."."""
     met_by: Callable[[Series], bool]
-    unprinted: Callable[[Series], bool] = lambda _: False
-    """Whether the series lacks what is asked about. A run that broke off before printing it still counts."""
+    lacks_field: Callable[[Series], bool] = lambda _: False
+    """Whether the series lacks the field. A run that broke off before it printed the field still counts."""
 
 
-def demands(program: Program, criterion: Criterion, rule: MeasuredRule) -> Iterator[Demand]:
+def run_filters(program: Program, criterion: Criterion, rule: "MeasuredRule") -> Iterator[Filter]:
     """Who ran it, on what and at what scale."""
     stack = rule.stack
     if criterion.group:
         group = program.group(criterion.group)
-        yield Demand(f"for the group {group.id}", lambda series: _is_for(group, series))
+        yield Filter(f"for the group {group.id}", lambda series: _is_for(group, series))
         if standard_phase(criterion.phase) == "pvt":
             people, stack = (*group.signers, *group.members), stack or group.stack
-            yield Demand(f"run by {group.title}'s own people", lambda series: _by_one_of(series, people))
+            yield Filter(f"run by {group.title}'s own people", lambda series: _by_one_of(series, people))
     if stack:
-        yield Demand(f"on the stack {stack}", lambda series: _among(series.stack, [stack]))
+        yield Filter(f"on the stack {stack}", lambda series: _among(series.stack, [stack]))
     if workload := rule.workload:
-        yield Demand(f"of the workload {workload}", lambda series: _among(series.workload, [workload]))
+        yield Filter(f"of the workload {workload}", lambda series: _among(series.workload, [workload]))
     if gpus := rule.min_gpus:
-        yield Demand(
+        yield Filter(
             f"on {gpus:,} GPUs or more",
             lambda series: (series.gpus or 0) >= gpus,
             lambda series: series.gpus is None,
         )
 
 
-def label_demands(rule: MeasuredRule) -> list[Demand]:
+def label_filters(rule: "MeasuredRule") -> list[Filter]:
     return [_label(name, values) for name, values in rule.labels.items() if name not in PER_RESULT_LABELS]
 
 
 def reference_builds(program: Program) -> list[str]:
     """The other platforms, whose results never count as this one's."""
-    rules = (criterion.rule for criterion in program.criteria)
-    references = (rule.relative_to for rule in rules if isinstance(rule, Threshold))
-    return [reference.build for reference in references if reference and reference.build]
+    return [build for each in program.criteria if (build := each.rule.reference_build)]
 
 
 def names_build(series: Series, builds: Sequence[str]) -> bool:
@@ -58,8 +60,8 @@ def names_build(series: Series, builds: Sequence[str]) -> bool:
     return any(_among(name, builds) for name in (series.build, *parts, *(p.partition("=")[2] for p in parts)))
 
 
-def _label(name: str, values: Sequence[str]) -> Demand:
-    return Demand(
+def _label(name: str, values: Sequence[str]) -> Filter:
+    return Filter(
         f"labelled {name}={' or '.join(values)}",
         lambda series: _among(series.labels.get(name), values),
         lambda series: name not in series.labels,

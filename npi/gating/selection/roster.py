@@ -21,19 +21,19 @@ class Roster:
             return (node,)
         return tuple(self._spelt(host) for host in expand_hosts(node or ""))
 
-    def strangers(self, node: str | None) -> tuple[str, ...]:
+    def unlisted(self, node: str | None) -> tuple[str, ...]:
         """Those of them that are not on the roster, if there is one."""
         if node in self._known or not self._known:
             return ()
         return tuple(host for host in self.hosts(node) if host not in self._known)
 
-    def with_strangers(self, nodes: set[str | None]) -> set[str | None]:
-        return set(filter(self.strangers, nodes - self._known))
+    def naming_unlisted(self, nodes: set[str | None]) -> set[str | None]:
+        return set(filter(self.unlisted, nodes - self._known))
 
     def admits(self, node: str | None) -> bool:
         """It names no node, or one on the roster."""
-        strangers = self.strangers(node)
-        return not strangers or len(strangers) < len(self.hosts(node))
+        unlisted = self.unlisted(node)
+        return not unlisted or len(unlisted) < len(self.hosts(node))
 
     def _spelt(self, host: str) -> str:
         if host in self._known:

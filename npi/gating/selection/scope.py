@@ -3,63 +3,41 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from propcache.api import cached_property
 
-from npi.gating.selection.filters import Demand, demands, label_demands, names_build, reference_builds
-from npi.gating.selection.inputs import EvaluationInput
+from npi.gating.selection.filters import Filter, label_filters, names_build, reference_builds, run_filters
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.view import ResultView, may_hold_results
 from npi.model.evidence.results import PER_RESULT_LABELS, Selection, Series, Status, Subject
 from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN
 from npi.model.ledger.watermark import INSTANT
-from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion
-from npi.model.program.rules import (
-    AllPass,
-    Attested,
-    JobRule,
-    MeasuredRule,
-    PassRate,
-    Scaling,
-    Soak,
-    Threshold,
-    WindowRule,
-)
+from npi.model.program.inputs import EvaluationInput
 
-WATCH = Subject("metric", KERNEL_LOG_SPAN)
+if TYPE_CHECKING:
+    from npi.gating.rules.base import MeasuredRule
+
+LOG_SPAN = Subject("metric", KERNEL_LOG_SPAN)
 BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
 Period = tuple[datetime | None, datetime]
 
 
-def counts_roster(criterion: Criterion) -> bool:
-    """Whether it asks something of every node, so that a silent node keeps it from being met."""
-    rule = criterion.rule
-    if isinstance(rule, Threshold):
-        return rule.per == "node" if rule.per else criterion.nodes is not None
-    if isinstance(rule, AllPass | PassRate | Soak):
-        return rule.per == "node"
-    return not isinstance(rule, JobRule | Scaling | Attested)
-
-
-def reach(rule: MeasuredRule) -> timedelta | None:
-    """How far back results count."""
-    span = (rule.window if isinstance(rule, WindowRule) else None) or rule.max_age
-    return as_timedelta(span) if span else None
-
-
 @dataclass(frozen=True)
 class EvidenceScope:
+    """Gives a rule the results that count for its criterion."""
+
     inputs: EvaluationInput
     criterion: Criterion
-    rule: MeasuredRule
+    rule: "MeasuredRule"
     since: datetime | None
     any_build: bool = False
 
     @classmethod
-    def current(cls, inputs: EvaluationInput, criterion: Criterion, rule: MeasuredRule) -> "EvidenceScope":
-        span = reach(rule)
+    def current(cls, inputs: EvaluationInput, criterion: Criterion, rule: "MeasuredRule") -> "EvidenceScope":
+        span = rule.lookback
         return cls(inputs, criterion, rule, inputs.moment - span if span else None)
 
     @cached_property
@@ -68,7 +46,7 @@ class EvidenceScope:
 
     @cached_property
     def per_node(self) -> bool:
-        return counts_roster(self.criterion)
+        return self.rule.counts_roster(self.criterion)
 
     def check(self, name: str) -> ResultView:
         return self.view(Subject("check", name))
@@ -78,21 +56,21 @@ class EvidenceScope:
 
     def view(self, subject: Subject) -> ResultView:
         """A run counts wherever it ran, unless the criterion is about certain nodes, or about all jobs."""
-        confined = self.per_node or self.criterion.nodes or isinstance(self.rule, JobRule)
+        confined = self.per_node or self.criterion.nodes or self.rule.roster_only
         series = self._own(subject)
         if confined and (outside := self._off_roster(series)):
             excluded = {each.id for each in outside if not self.roster.admits(each.node)}
             series = [each for each in series if each.id not in excluded]
-        return self._view(subject, series, self.demands(subject))
+        return self._view(subject, series, self.filters(subject))
 
     def off_roster(self, subject: Subject) -> ResultView:
-        return self._view(subject, self._off_roster(self._own(subject)), self.demands(subject))
+        return self._view(subject, self._off_roster(self._own(subject)), self.filters(subject))
 
-    def of_strange_builds(self, subject: Subject) -> ResultView:
+    def of_unknown_builds(self, subject: Subject) -> ResultView:
         own = self._own(subject)
-        strange = set(filter(self.inputs.builds.is_strange, {each.build for each in own if each.build}))
-        series = [each for each in own if each.build in strange]
-        return replace(self, any_build=True)._view(subject, series, self.demands(subject))
+        unknown = set(filter(self.inputs.builds.is_unknown, {each.build for each in own if each.build}))
+        series = [each for each in own if each.build in unknown]
+        return replace(self, any_build=True)._view(subject, series, self.filters(subject))
 
     def unfiltered(self, subject: Subject) -> ResultView:
         return self._view(subject, self._own(subject), ())
@@ -100,34 +78,34 @@ class EvidenceScope:
     def reference(self, subject: Subject, build: str) -> ResultView:
         """Another platform's results, however old and whoever ran them."""
         series = [each for each in self.inputs.evidence.series(subject) if names_build(each, [build])]
-        alike = demands(self.inputs.program, self.criterion.model_copy(update={"group": None}), self.rule)
+        alike = run_filters(self.inputs.program, self.criterion.model_copy(update={"group": None}), self.rule)
         return replace(self, since=None, any_build=True)._view(
-            subject, series, [*alike, *label_demands(self.rule)]
+            subject, series, [*alike, *label_filters(self.rule)]
         )
 
-    def demands(self, subject: Subject) -> list[Demand]:
+    def filters(self, subject: Subject) -> list[Filter]:
         # Labels choose among events. The proof that a node was watched for them carries none.
-        labels = label_demands(self.rule) if subject != WATCH else ()
-        return [*demands(self.inputs.program, self.criterion, self.rule), *labels]
+        labels = label_filters(self.rule) if subject != LOG_SPAN else ()
+        return [*run_filters(self.inputs.program, self.criterion, self.rule), *labels]
 
     def _off_roster(self, series: Sequence[Series]) -> list[Series]:
-        nodes = self.roster.with_strangers({each.node for each in series})
+        nodes = self.roster.naming_unlisted({each.node for each in series})
         return [each for each in series if each.node in nodes] if nodes else []
 
     def _own(self, subject: Subject) -> Sequence[Series]:
         series, others = self.inputs.evidence.series(subject), reference_builds(self.inputs.program)
         return [each for each in series if not names_build(each, others)] if others else series
 
-    def _view(self, subject: Subject, series: Iterable[Series], wanted: Sequence[Demand]) -> ResultView:
-        """A series that only leaves a demand unanswered counts with just its runs that went wrong."""
+    def _view(self, subject: Subject, series: Iterable[Series], wanted: Sequence[Filter]) -> ResultView:
+        """A series that only lacks a filtered field counts with just its runs that went wrong."""
         kept: dict[int, Series] = {}
         alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
         for each in series:
-            unmet = wanted and [demand for demand in wanted if not demand.met_by(each)]
-            if not unmet or all(demand.unprinted(each) for demand in unmet):
+            unmet = wanted and [condition for condition in wanted if not condition.met_by(each)]
+            if not unmet or all(condition.lacks_field(each) for condition in unmet):
                 kept[each.id] = each
                 alike[each.build, not unmet].append(each.id)
-        labels = self.rule.labels.items() if subject != WATCH else ()
+        labels = self.rule.labels.items() if subject != LOG_SPAN else ()
         details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
         parts = (
             Selection(tuple(ids), since, until, None if meets_all else BROKEN, details)

@@ -12,6 +12,8 @@ from npi.model.ledger.watermark import INSTANT
 
 @dataclass(frozen=True)
 class ResultView:
+    """A query on the evidence that can be narrowed. Nothing is read until results are asked for."""
+
     evidence: Evidence
     series: Mapping[int, Series]
     parts: tuple[Selection, ...]
@@ -54,15 +56,15 @@ class ResultView:
     def steps(self, width: timedelta, values: bool = False) -> list[Step]:
         return [step for part in self.parts for step in self.evidence.steps(part, width, values)]
 
-    def newest(self, most: int) -> list[Record]:
+    def newest(self, limit: int) -> list[Record]:
         """Newest first. It looks further and further back, so that a long history costs nothing."""
         if not (latest := self.latest()):
             return []
         end, start = max(r.time for r in latest), min(r.time for r in self.earliest())
         found, span = list[Record](), timedelta(seconds=1)
-        while len(found) < most and end >= start:
+        while len(found) < limit and end >= start:
             since = end - min(span, end - start)
-            found += nlargest(most - len(found), self.since(since).until(end).records(), key=_order)
+            found += nlargest(limit - len(found), self.since(since).until(end).records(), key=_order)
             end, span = since - INSTANT, span * 4
         return found
 

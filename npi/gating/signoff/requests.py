@@ -1,4 +1,4 @@
-"""Acts that wait for a second person, and who that may be."""
+"""Requests that wait for a second person, and who that may be."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where each product group stands, folded from the ledger."""
+"""Each product group's sign-off state, derived from the ledger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

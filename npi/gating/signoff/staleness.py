@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from npi.gating.signoff.approvals import build_changed, changed_terms, criteria_before, present_terms
-from npi.gating.signoff.failure_times import candidate_failure_times
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.formatting import format_date
 from npi.model.ledger.events import Approved, Entry, Reopened, WentStale, events_of
@@ -122,10 +121,7 @@ class _Failures:
 
     def _turns_on_time(self, criterion: Criterion) -> bool:
         """Whether it can turn failed with no new result: as passes age, or a waiver or its grace runs out."""
-        rule = criterion.rule
-        # In a strict all_pass, an old pass only leaves its node silent. Elsewhere it may tip a share.
-        strict = rule.kind == "all_pass" and not criterion.tolerance
-        ages = getattr(rule, "window", None) or (rule.max_age and not strict)
+        ages = criterion.rule.can_fail_with_time(criterion)
         return bool(ages or criterion.grace or self._expiries(criterion))
 
     def _expiries(self, criterion: Criterion) -> list[datetime]:
@@ -135,7 +131,7 @@ class _Failures:
         """The moments after `since` at which the verdict may have got worse."""
         if (criterion.id, since) not in self._turns:
             evaluator = self.evaluator
-            results = candidate_failure_times(evaluator.inputs(criterion), criterion, since, adverse=True)
+            results = criterion.rule.result_times(evaluator.inputs(criterion), criterion, since, adverse=True)
             moments = (*self._expiries(criterion), *results)
             turns = sorted({each for each in moments if since < each <= evaluator.moment})
             self._turns[criterion.id, since] = _thinned(turns, len(evaluator.program.roster(criterion)))

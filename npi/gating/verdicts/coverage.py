@@ -1,4 +1,4 @@
-"""A judge's finding, counted against the roster."""
+"""A rule's finding, counted against the roster."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,23 +7,23 @@ from typing import Literal
 
 from propcache.api import cached_property
 
-from npi.gating.rules import examine, subjects_of
-from npi.gating.rules.support.findings import NO_NODE, Finding, NodeOutcome
-from npi.gating.selection.scope import EvidenceScope, reach
+from npi.gating.rules.support.findings import NO_NODE, Finding, Rating
+from npi.gating.selection.scope import EvidenceScope
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import as_timedelta
-from npi.model.program.rules import EventRate, LinkFlaps
 
 
 @dataclass(frozen=True)
 class NodeCoverage:
+    """Which nodes pass, fail or are silent, and the state that follows."""
+
     scope: EvidenceScope
     fresh_since: datetime | None = None
     """A pass whose newest result is older than this does not count."""
 
     @cached_property
     def finding(self) -> Finding:
-        return examine(self.scope)
+        return self.scope.rule.examine(self.scope)
 
     @cached_property
     def roster(self) -> tuple[str, ...]:
@@ -34,43 +34,45 @@ class NodeCoverage:
         if scope.roster.names:
             return tuple(scope.roster.names)
         ever = replace(scope, since=None)
-        records = (record for subject in subjects_of(scope.rule) for record in ever.view(subject).latest())
+        records = (record for subject in scope.rule.subjects for record in ever.view(subject).latest())
         return tuple(sorted({host for record in records for host in scope.roster.hosts(record.series.node)}))
 
     @cached_property
-    def marks(self) -> dict[str, NodeOutcome]:
-        """The mark of each node that counts and has a result."""
+    def ratings(self) -> dict[str, Rating]:
+        """The rating of each node that counts and has a result."""
         found = self.finding.nodes
         nodes = self.roster if self.scope.per_node else sorted(filter(None, found))
         return {node: self._aged(found[node]) for node in nodes if node in found}
 
     @cached_property
-    def whole(self) -> NodeOutcome | None:
-        """The mark of the evidence as a whole, in a rule that has one."""
+    def whole(self) -> Rating | None:
+        """The rating of the evidence as a whole, in a rule that has one."""
         return self._aged(self.finding.whole) if self.finding.whole else None
 
     @cached_property
-    def nodeless(self) -> NodeOutcome | None:
-        """The mark of results that name no node.
+    def nodeless(self) -> Rating | None:
+        """The rating of results that name no node.
 
         An event always counts. A failed check counts until every node on the roster has reported since.
         """
-        mark = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
-        if mark is None or not self.roster or isinstance(self.scope.rule, EventRate | LinkFlaps):
-            return self._aged(mark) if mark else None
-        cleared = not self.silent and all(each.time > mark.time for each in self.marks.values())
-        return None if cleared else mark
+        rating = self.finding.nodes.get(NO_NODE) if self.scope.per_node else None
+        if rating is None or not self.roster or self.scope.rule.counts_events:
+            return self._aged(rating) if rating else None
+        cleared = not self.silent and all(each.time > rating.time for each in self.ratings.values())
+        return None if cleared else rating
 
     @cached_property
     def failing(self) -> tuple[str, ...]:
         """The worst first."""
-        failing = [node for node, mark in self.marks.items() if mark.outcome == "fail"]
-        return tuple(sorted(failing, key=lambda node: self.marks[node].badness, reverse=True))
+        failing = [node for node, rating in self.ratings.items() if rating.outcome == "fail"]
+        return tuple(sorted(failing, key=lambda node: self.ratings[node].badness, reverse=True))
 
     @cached_property
     def silent(self) -> tuple[str, ...]:
-        marks = self.marks
-        return tuple(node for node in self.roster if node not in marks or marks[node].outcome == "unknown")
+        ratings = self.ratings
+        return tuple(
+            node for node in self.roster if node not in ratings or ratings[node].outcome == "unknown"
+        )
 
     @cached_property
     def tolerated(self) -> int:
@@ -80,7 +82,7 @@ class NodeCoverage:
     @cached_property
     def shortfall(self) -> str:
         """Why the nodes that have results are too few, whatever the roster."""
-        have = sum(mark.outcome != "unknown" for mark in self.marks.values())
+        have = sum(rating.outcome != "unknown" for rating in self.ratings.values())
         wanted = self.scope.rule.min_nodes
         if wanted and have < wanted:
             return f"it covers only {have:,} of the {pluralize(wanted, 'node')} needed"
@@ -88,7 +90,7 @@ class NodeCoverage:
 
     @cached_property
     def state(self) -> Literal["met", "failed", "missing"]:
-        if len(self.failing) > self.tolerated or any(mark.outcome == "fail" for mark in self._deciding()):
+        if len(self.failing) > self.tolerated or any(rating.outcome == "fail" for rating in self._deciding()):
             return "failed"
         return "missing" if self.unexplained or len(self.failing + self.silent) > self.tolerated else "met"
 
@@ -99,44 +101,46 @@ class NodeCoverage:
         if self.shortfall or not (self.roster or deciding):
             return True
         if self.finding.by_nodes and self.failing:
-            return any(mark.outcome == "unknown" for mark in self.marks.values())
-        return any(mark.outcome != "pass" for mark in deciding)
+            return any(rating.outcome == "unknown" for rating in self.ratings.values())
+        return any(rating.outcome != "pass" for rating in deciding)
 
     @property
     def newest(self) -> datetime | None:
-        marks = (*self.marks.values(), *self._deciding())
-        return max((mark.time for mark in marks), default=None)
+        ratings = (*self.ratings.values(), *self._deciding())
+        return max((rating.time for rating in ratings), default=None)
 
     @property
     def lapses(self) -> datetime | None:
         """When one node too many, or the whole, will have grown too old."""
-        if not reach(self.scope.rule):
+        if not self.scope.rule.lookback:
             return None
-        passes = [mark for mark in self.marks.values() if mark.outcome == "pass"] if self.roster else []
+        passes = (
+            [rating for rating in self.ratings.values() if rating.outcome == "pass"] if self.roster else []
+        )
         spare = self.tolerated - len(self.failing + self.silent)
         ends = sorted(map(self._end, passes))[spare : spare + 1]
         return min([*ends, *map(self._end, self._deciding())], default=None)
 
-    def _deciding(self) -> Iterator[NodeOutcome]:
-        """The marks that belong to no node. A pass that names no node counts only if there is no roster."""
+    def _deciding(self) -> Iterator[Rating]:
+        """The ratings that belong to no node. A pass that names no node counts only if there is no roster."""
         if self.whole:
             yield self.whole
         if self.nodeless and (self.nodeless.outcome == "fail" or not self.roster):
             yield self.nodeless
 
-    def _aged(self, mark: NodeOutcome) -> NodeOutcome:
-        if mark.outcome == "pass" and self.fresh_since and mark.time < self.fresh_since:
-            return mark._replace(outcome="unknown", note=mark.note or "too old")
-        return mark
+    def _aged(self, rating: Rating) -> Rating:
+        if rating.outcome == "pass" and self.fresh_since and rating.time < self.fresh_since:
+            return rating._replace(outcome="unknown", note=rating.note or "too old")
+        return rating
 
-    def _end(self, mark: NodeOutcome) -> datetime:
+    def _end(self, rating: Rating) -> datetime:
         """When that pass grows too old."""
         window, age = self._spans
-        return min((mark.needs or mark.time) + window, mark.time + age)
+        return min((rating.needs or rating.time) + window, rating.time + age)
 
     @cached_property
     def _spans(self) -> tuple[timedelta, timedelta]:
         """How far back results count, and how old a pass's newest may be."""
         rule = self.scope.rule
-        window = reach(rule) or timedelta()
+        window = rule.lookback or timedelta()
         return window, as_timedelta(rule.max_age) if rule.max_age else window

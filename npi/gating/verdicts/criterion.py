@@ -2,33 +2,32 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from npi.gating.rules import attested, subjects_of
 from npi.gating.rules.support.confidence import share_sample
-from npi.gating.rules.support.findings import NodeOutcome, on_hosts
+from npi.gating.rules.support.findings import Rating, on_hosts
 from npi.gating.rules.support.grades import by_status
-from npi.gating.selection.inputs import EvaluationInput
-from npi.gating.selection.scope import EvidenceScope, reach
+from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion, Sample, Verdict
-from npi.model.program.rules import Attested, MeasuredRule, WindowRule
+from npi.model.program.inputs import EvaluationInput
+
+if TYPE_CHECKING:
+    from npi.gating.rules.base import MeasuredRule
 
 
 def judge_criterion(inputs: EvaluationInput, criterion: Criterion) -> Verdict:
-    if isinstance(criterion.rule, Attested):
-        verdict = attested.judge(criterion.rule, inputs, criterion)
-    else:
-        verdict = _verdict(current_coverage(inputs, criterion, criterion.rule))
+    verdict = criterion.rule.verdict(inputs, criterion)
     if verdict.state == "met" and (change := _next_build(inputs, criterion)):
         return verdict.model_copy(update={"lapses": min(change, verdict.lapses or change)})
     return verdict
 
 
-def current_coverage(inputs: EvaluationInput, criterion: Criterion, rule: MeasuredRule) -> NodeCoverage:
+def current_coverage(inputs: EvaluationInput, criterion: Criterion, rule: "MeasuredRule") -> NodeCoverage:
     fresh_since = inputs.moment - as_timedelta(rule.max_age) if rule.max_age else None
     return NodeCoverage(EvidenceScope.current(inputs, criterion, rule), fresh_since)
 
@@ -36,24 +35,20 @@ def current_coverage(inputs: EvaluationInput, criterion: Criterion, rule: Measur
 def former_coverage(coverage: NodeCoverage, *, any_build: bool) -> NodeCoverage:
     """The same without the limit of age. A window ends with the newest result, and not now."""
     scope = replace(coverage.scope, since=None, any_build=any_build)
-    if isinstance(scope.rule, WindowRule) and scope.rule.window:
-        times = (
-            record.time for subject in subjects_of(scope.rule) for record in scope.view(subject).latest()
-        )
-        scope = replace(
-            scope, since=max(times, default=scope.inputs.moment) - as_timedelta(scope.rule.window)
-        )
+    if window := scope.rule.window_length:
+        times = (record.time for subject in scope.rule.subjects for record in scope.view(subject).latest())
+        scope = replace(scope, since=max(times, default=scope.inputs.moment) - window)
     return NodeCoverage(scope)
 
 
-def off_roster(scope: EvidenceScope) -> dict[str, NodeOutcome]:
-    records = (record for subject in subjects_of(scope.rule) for record in scope.off_roster(subject).latest())
-    marks = on_hosts(((record.series.node, by_status(record)) for record in records), scope.roster)
-    return {node: marks[node] for node in sorted(marks) if scope.roster.strangers(node)}
+def off_roster(scope: EvidenceScope) -> dict[str, Rating]:
+    records = (record for subject in scope.rule.subjects for record in scope.off_roster(subject).latest())
+    ratings = on_hosts(((record.series.node, by_status(record)) for record in records), scope.roster)
+    return {node: ratings[node] for node in sorted(ratings) if scope.roster.unlisted(node)}
 
 
-def _verdict(coverage: NodeCoverage) -> Verdict:
-    strangers, met = off_roster(coverage.scope), coverage.state == "met"
+def verdict_of(coverage: NodeCoverage) -> Verdict:
+    unlisted, met = off_roster(coverage.scope), coverage.state == "met"
     summary = summary_of(coverage)
     verdict = Verdict(
         state=coverage.state,
@@ -62,9 +57,9 @@ def _verdict(coverage: NodeCoverage) -> Verdict:
         silent=coverage.silent,
         unexplained=coverage.unexplained,
         tolerated=coverage.tolerated,
-        off_roster=tuple(strangers),
+        off_roster=tuple(unlisted),
         value=coverage.whole.value if coverage.whole else None,
-        sample=coverage.finding.sample or _nodes_heard(coverage),
+        sample=coverage.finding.sample or _node_sample(coverage),
         first_pass=coverage.finding.first_pass,
         newest=coverage.newest,
         lapses=coverage.lapses if met else None,
@@ -73,21 +68,19 @@ def _verdict(coverage: NodeCoverage) -> Verdict:
     clauses = (
         verdict.summary,
         uncounted_clause(coverage.scope) if verdict.state in ("missing", "stale") else "",
-        _strange_builds_clause(coverage) if met else "",
-        off_roster_clause(strangers) if strangers else "",
+        _unknown_builds_clause(coverage) if met else "",
+        off_roster_clause(unlisted) if unlisted else "",
     )
     return verdict.model_copy(update={"summary": "; ".join(filter(None, clauses))})
 
 
-def _strange_builds_clause(coverage: NodeCoverage) -> str:
+def _unknown_builds_clause(coverage: NodeCoverage) -> str:
     """A slip in a build's name can keep a failure out of the count, or let an old pass into it."""
     scope, counted = (
         coverage.scope,
-        [mark.time for mark in (*coverage.marks.values(), coverage.whole) if mark],
+        [rating.time for rating in (*coverage.ratings.values(), coverage.whole) if rating],
     )
-    records = (
-        each for subject in subjects_of(scope.rule) for each in scope.of_strange_builds(subject).latest()
-    )
+    records = (each for subject in scope.rule.subjects for each in scope.of_unknown_builds(subject).latest())
     since = min(counted, default=scope.inputs.moment)
     builds = sorted({str(record.series.build) for record in records if record.time >= since})
     return (
@@ -100,13 +93,13 @@ def _strange_builds_clause(coverage: NodeCoverage) -> str:
 def _stale(coverage: NodeCoverage, missing: Verdict) -> Verdict:
     """Stale, if there would be enough evidence but for its age or its build."""
     scope = coverage.scope
-    former = same_build = former_coverage(coverage, any_build=False) if reach(scope.rule) else coverage
+    former = same_build = former_coverage(coverage, any_build=False) if scope.rule.lookback else coverage
     if former.state == "missing" and _has_other_builds(scope):
         former = former_coverage(coverage, any_build=True)
     if former.state == "missing" or not former.newest:
         return missing
     cause = "too old" if former is same_build else "from another build"
-    if coverage.marks:
+    if coverage.ratings:
         summary = f"{missing.summary}; the rest of the evidence is {cause}"
         if former.state == "failed":
             summary += f" ({summary_of(former)})"
@@ -124,12 +117,12 @@ def _stale(coverage: NodeCoverage, missing: Verdict) -> Verdict:
 def _has_other_builds(scope: EvidenceScope) -> bool:
     anywhen = replace(scope, any_build=True, since=None)
     same = replace(scope, since=None)
-    return any(anywhen.view(subject).parts != same.view(subject).parts for subject in subjects_of(scope.rule))
+    return any(anywhen.view(subject).parts != same.view(subject).parts for subject in scope.rule.subjects)
 
 
-def _nodes_heard(coverage: NodeCoverage) -> Sample | None:
-    heard = len(coverage.roster) - len(coverage.silent)
-    return share_sample(len(coverage.failing), heard, "node") if heard else None
+def _node_sample(coverage: NodeCoverage) -> Sample | None:
+    reported = len(coverage.roster) - len(coverage.silent)
+    return share_sample(len(coverage.failing), reported, "node") if reported else None
 
 
 def _next_build(inputs: EvaluationInput, criterion: Criterion) -> datetime | None:

@@ -8,7 +8,6 @@ from typing import TypeVar
 from propcache.api import cached_property
 
 from npi.gating.revisions.definitions import definitions_of
-from npi.gating.selection.inputs import EvaluationInput
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.gating.verdicts.waivers import Waiver, live_waivers, waive, waivers_at
 from npi.model.evidence.results import Evidence
@@ -24,6 +23,7 @@ from npi.model.ledger.events import (
 )
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Attestation, Criterion, Verdict
+from npi.model.program.inputs import EvaluationInput
 from npi.model.program.program import Program
 
 _OnCriterion = TypeVar("_OnCriterion", bound=CriterionEvent)
@@ -39,6 +39,8 @@ def unrevoked_on_criteria(entries: Sequence[Entry]) -> list[Entry]:
 
 @dataclass(frozen=True)
 class Evaluator:
+    """Judges the criteria of one program from its evidence and ledger, and applies waivers."""
+
     program: Program
     entries: Sequence[Entry]
     evidence: Evidence

@@ -1,13 +1,13 @@
-"""How each node stands on one criterion."""
+"""The state of each node on one criterion."""
 
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from npi.gating.rules.support.findings import NodeOutcome
-from npi.gating.selection.inputs import EvaluationInput
+from npi.gating.rules.base import MeasuredRule
+from npi.gating.rules.support.findings import Rating
 from npi.gating.verdicts.criterion import current_coverage, former_coverage, off_roster
 from npi.model.program.criteria import Criterion
-from npi.model.program.rules import Attested
+from npi.model.program.inputs import EvaluationInput
 
 State = Literal["pass", "fail", "unusable", "stale", "silent", "off_roster"]
 
@@ -23,25 +23,25 @@ class NodeState(NamedTuple):
 
 def node_states(inputs: EvaluationInput, criterion: Criterion) -> list[NodeState]:
     """The roster in its order, then the others. In a rule on runs, the nodes of the runs that were judged."""
-    if isinstance(criterion.rule, Attested):
+    if not isinstance(criterion.rule, MeasuredRule):
         return []
     coverage = current_coverage(inputs, criterion, criterion.rule)
-    former = former_coverage(coverage, any_build=True).marks if coverage.silent else {}
+    former = former_coverage(coverage, any_build=True).ratings if coverage.silent else {}
     states = {
-        node: _state(node, coverage.marks.get(node), former.get(node))
-        for node in coverage.roster or coverage.marks
+        node: _state(node, coverage.ratings.get(node), former.get(node))
+        for node in coverage.roster or coverage.ratings
     }
-    for node, mark in off_roster(coverage.scope).items():
-        note = mark.note if mark.outcome == "fail" else ""
-        states.setdefault(node, NodeState(node, "off_roster", note, time=mark.time))
+    for node, rating in off_roster(coverage.scope).items():
+        note = rating.note if rating.outcome == "fail" else ""
+        states.setdefault(node, NodeState(node, "off_roster", note, time=rating.time))
     return list(states.values())
 
 
-def _state(node: str, mark: NodeOutcome | None, former: NodeOutcome | None) -> NodeState:
-    if mark and mark.outcome != "unknown":
-        return NodeState(node, mark.outcome, mark.note, mark.value, mark.time)
+def _state(node: str, rating: Rating | None, former: Rating | None) -> NodeState:
+    if rating and rating.outcome != "unknown":
+        return NodeState(node, rating.outcome, rating.note, rating.value, rating.time)
     if former and former.outcome != "unknown":
         return NodeState(node, "stale", former.note, former.value, former.time)
-    if mark:
-        return NodeState(node, "unusable", mark.note, mark.value, mark.time)
+    if rating:
+        return NodeState(node, "unusable", rating.note, rating.value, rating.time)
     return NodeState(node, "silent")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from npi.gating.rules import subjects_of
-from npi.gating.rules.support.findings import NodeOutcome
+from npi.gating.rules.support.findings import Rating
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.model.formatting import pluralize, truncated_list
@@ -14,7 +13,7 @@ _NAMED = 5
 def summary_of(coverage: NodeCoverage) -> str:
     text = "; ".join(filter(None, _clauses(coverage)))
     return text or (
-        f"No result for {truncated_list([subject.name for subject in subjects_of(coverage.scope.rule)], 3)}"
+        f"No result for {truncated_list([subject.name for subject in coverage.scope.rule.subjects], 3)}"
     )
 
 
@@ -30,11 +29,11 @@ def _clauses(coverage: NodeCoverage) -> Iterator[str]:
         yield f"{_of_roster(len(coverage.roster) - len(coverage.silent), coverage)} {finding.passing}"
     if nodeless:
         yield _nodeless(nodeless, coverage)
-    if not coverage.whole or coverage.marks:
+    if not coverage.whole or coverage.ratings:
         yield from _silent(coverage)
     if coverage.roster and coverage.state == "met" and (coverage.failing or coverage.silent):
         yield f"within the tolerance of {pluralize(coverage.tolerated, 'node')}"
-    if coverage.marks or coverage.whole:
+    if coverage.ratings or coverage.whole:
         yield coverage.shortfall
         yield from finding.remarks
     first = finding.first_pass
@@ -49,54 +48,54 @@ def _of_roster(number: int, coverage: NodeCoverage) -> str:
 def _failures(coverage: NodeCoverage) -> str:
     first, *others = coverage.failing
     lead = f"{coverage.finding.worst}: " if coverage.finding.worst and others else ""
-    return f"{lead}{first}, {coverage.marks[first].note}{_also(others)}"
+    return f"{lead}{first}, {coverage.ratings[first].note}{_also(others)}"
 
 
 def _also(others: Sequence[str]) -> str:
     return f"; also {truncated_list(others, _NAMED - 1)}" if others else ""
 
 
-def _nodeless(mark: NodeOutcome, coverage: NodeCoverage) -> str:
-    if mark.outcome == "fail":
-        return f"a result that names no node is {coverage.finding.failing} ({mark.note})"
+def _nodeless(rating: Rating, coverage: NodeCoverage) -> str:
+    if rating.outcome == "fail":
+        return f"a result that names no node is {coverage.finding.failing} ({rating.note})"
     if coverage.roster:
         return "results that name no node do not cover the roster"
     if coverage.whole:
         return ""
-    if mark.outcome == "pass":
+    if rating.outcome == "pass":
         return f"Results that name no node: {coverage.finding.passing}"
-    return f"No usable result ({mark.note})"
+    return f"No usable result ({rating.note})"
 
 
 def _silent(coverage: NodeCoverage) -> Iterator[str]:
-    unheard = [node for node in coverage.silent if node not in coverage.marks]
-    if doubtful := [node for node in coverage.silent if node in coverage.marks]:
+    absent = [node for node in coverage.silent if node not in coverage.ratings]
+    if doubtful := [node for node in coverage.silent if node in coverage.ratings]:
         first, *others = doubtful
-        yield f"{_have(doubtful)} no usable result ({first}, {coverage.marks[first].note}{_also(others)})"
-    if unheard:
-        yield f"{_have(unheard)} no result ({truncated_list(unheard, _NAMED)})"
+        yield f"{_have(doubtful)} no usable result ({first}, {coverage.ratings[first].note}{_also(others)})"
+    if absent:
+        yield f"{_have(absent)} no result ({truncated_list(absent, _NAMED)})"
 
 
 def _have(nodes: Sequence[str]) -> str:
     return f"{pluralize(len(nodes), 'node')} {'has' if len(nodes) == 1 else 'have'}"
 
 
-def off_roster_clause(marks: dict[str, NodeOutcome]) -> str:
-    failing = [node for node in sorted(marks) if marks[node].outcome == "fail"]
-    named = truncated_list([*failing, *sorted(marks.keys() - set(failing))], _NAMED)
+def off_roster_clause(ratings: dict[str, Rating]) -> str:
+    failing = [node for node in sorted(ratings) if ratings[node].outcome == "fail"]
+    named = truncated_list([*failing, *sorted(ratings.keys() - set(failing))], _NAMED)
     if failing:
         named += f"; {len(failing):,} failing"
-    return f"{pluralize(len(marks), 'node')} off the roster also reported ({named})"
+    return f"{pluralize(len(ratings), 'node')} off the roster also reported ({named})"
 
 
 def uncounted_clause(scope: EvidenceScope) -> str:
     """Why the newest result that was turned away does not count, if there is one."""
-    subject = subjects_of(scope.rule)[0]
-    if not (demands := scope.demands(subject)):
+    subject = scope.rule.subjects[0]
+    if not (filters := scope.filters(subject)):
         return ""
     view = scope.unfiltered(subject)
-    turned_away = (each for each in view.series.values() if not all(d.met_by(each) for d in demands))
-    others = view.only(turned_away).having((None, "pass")).latest()
+    rejected = (each for each in view.series.values() if not all(d.met_by(each) for d in filters))
+    others = view.only(rejected).having((None, "pass")).latest()
     newest = max(others, key=lambda record: (record.time, record.series.id), default=None)
-    unmet = [demand.wording for demand in demands if newest and not demand.met_by(newest.series)]
+    unmet = [condition.wording for condition in filters if newest and not condition.met_by(newest.series)]
     return f"another result does not count, as it is not {' or '.join(unmet)}" if unmet else ""

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import fsum
 
-from npi.gating.rules import subjects_of
-from npi.gating.rules.support.grades import SOUND, common_unit
-from npi.gating.rules.threshold import bar_of
-from npi.gating.selection.inputs import EvaluationInput
+from npi.gating.rules.base import MeasuredRule
+from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Step
 from npi.model.evidence.unit_conversion import factor
 from npi.model.program.criteria import Criterion
-from npi.model.program.rules import Attested, Outliers, Scaling, Threshold
+from npi.model.program.inputs import EvaluationInput
 
 
 @dataclass(frozen=True)
@@ -39,32 +37,28 @@ class Trend:
     at_most: float | None = None
 
 
-def trend(inputs: EvaluationInput, criterion: Criterion, most_points: int) -> Trend:
+def trend(inputs: EvaluationInput, criterion: Criterion, max_points: int) -> Trend:
     rule = criterion.rule
-    if isinstance(rule, Attested):
+    if not isinstance(rule, MeasuredRule):
         return Trend()
-    scope, subject = EvidenceScope(inputs, criterion, rule, None, any_build=True), subjects_of(rule)[0]
+    scope, subject = EvidenceScope(inputs, criterion, rule, None, any_build=True), rule.subjects[0]
     view = scope.view(subject)
-    if not isinstance(rule, Threshold | Outliers | Scaling):
-        return Trend(subject.name, _points(view, None, most_points))
-    stated = None if isinstance(rule, Scaling) else rule.unit
-    units = (each.unit for each in view.series.values() if each.unit)
-    unit = common_unit(stated, view.series.values())[0] or min(units, default="")
-    bar = bar_of(rule, scope, view)[0] if isinstance(rule, Threshold) else None
-    ends = (bar.at_least, bar.at_most) if bar else (None, None)
-    return Trend(subject.name, _points(view, unit, most_points), unit or None, *ends)
+    if not (bar := rule.chart_bar(scope, view)):
+        return Trend(subject.name, _points(view, None, max_points))
+    points = _points(view, bar.unit, max_points)
+    return Trend(subject.name, points, bar.unit or None, bar.at_least, bar.at_most)
 
 
-def _points(view: ResultView, unit: str | None, most: int) -> tuple[Point, ...]:
+def _points(view: ResultView, unit: str | None, limit: int) -> tuple[Point, ...]:
     """If `unit` is None, results are only counted. An empty one stands for plain numbers."""
     if not (latest := view.latest()):
         return ()
     span = max(record.time for record in latest) - min(record.time for record in view.earliest())
-    width = timedelta(seconds=span.total_seconds() // max(most - 1, 1) + 1)
-    stretches: dict[float, list[tuple[Step, float | None]]] = defaultdict(list)
+    width = timedelta(seconds=span.total_seconds() // max(limit - 1, 1) + 1)
+    intervals: dict[float, list[tuple[Step, float | None]]] = defaultdict(list)
     for step, scale in _steps(view, unit, width):
-        stretches[step.last.timestamp() // width.total_seconds()].append((step, scale))
-    return tuple(_point(stretches[place]) for place in sorted(stretches))
+        intervals[step.last.timestamp() // width.total_seconds()].append((step, scale))
+    return tuple(_point(intervals[place]) for place in sorted(intervals))
 
 
 def _steps(view: ResultView, unit: str | None, width: timedelta) -> Iterator[tuple[Step, float | None]]:

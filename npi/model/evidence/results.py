@@ -131,7 +131,7 @@ class Tally(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The results of one stretch of time that have one status."""
+    """The results of one interval that have one status."""
 
     last: datetime
     status: Status | None
@@ -154,7 +154,7 @@ class Selection:
 
 
 class Evidence(Protocol):
-    """Answers come in no particular order."""
+    """The queries that rules run on stored results. Answers come in no particular order."""
 
     def series(self, subject: Subject) -> Sequence[Series]: ...
 
@@ -176,7 +176,7 @@ class Evidence(Protocol):
         """Each series' id, its values from oldest to newest, and the time of the last."""
 
     def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
-        """Stretches begin at whole multiples of `width` since 1970."""
+        """Intervals begin at whole multiples of `width` since 1970."""
 
     def times(self, selection: Selection) -> Sequence[datetime]:
         """The distinct times."""

@@ -1,4 +1,4 @@
-"""What people do to a program. Each act is one entry of its ledger, and is known by that entry's number."""
+"""What people do to a program. Each event is one entry of its ledger, and is known by that entry's number."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
@@ -131,7 +131,7 @@ class Delegated(Reasoned):
 class CriterionEvent(Reasoned):
     criterion: str
     definition: str
-    """The act holds only while the criterion still means this."""
+    """The event counts only while the criterion's definition has this digest."""
     group: str | None = None
 
 
@@ -164,7 +164,7 @@ class WithdrawalRequested(Reasoned):
 
 
 class Answer(Reasoned):
-    """An act on an earlier entry."""
+    """An event that refers to an earlier entry."""
 
     entry: int
     subject: str
@@ -242,7 +242,7 @@ _Kind = TypeVar("_Kind")
 
 
 def events_of(entries: Iterable[Entry], kind: type[_Kind]) -> Iterator[tuple[Entry, _Kind]]:
-    """The entries of one kind, each with its act."""
+    """The entries of one kind, each with its event."""
     # Asking the class is several times faster than `isinstance`, which pydantic overrides.
     return ((entry, entry.event) for entry in entries if kind in type(entry.event).__mro__)  # type: ignore[misc]
 

@@ -17,7 +17,7 @@ def not_a_token() -> InputError:
 
 @dataclass(frozen=True)
 class Watermark:
-    """Fixes what is judged: the same marks always give the same assessment."""
+    """Fixes what is judged: the same watermark always gives the same assessment."""
 
     moment: datetime
     entries: int

@@ -51,7 +51,7 @@ class BuildHistory:
         actual = self.at(ran) | self._named_components(named, ran) if named else self.at(ran)
         return "" not in actual and any(build.items() <= actual.items() for build in self._accepted(wanted))
 
-    def is_strange(self, named: str) -> bool:
+    def is_unknown(self, named: str) -> bool:
         """It names none of the program's components, or a version that the program never had."""
         known = {pair for _, build in self.changes for pair in build.items()}
         components = {name for name, _ in known}
@@ -59,7 +59,7 @@ class BuildHistory:
         return bool(known) and not (listed and listed <= known)
 
     def _accepted(self, wanted: Build) -> list[Build]:
-        """What was carried to a build is carried on with it."""
+        """Carrying forward is transitive."""
         accepted = [wanted]
         for earlier, later in reversed(self.carried):
             if later in accepted:

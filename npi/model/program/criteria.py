@@ -11,7 +11,7 @@ from npi.model.formatting import pluralize
 from npi.model.plan.duration import Age, Length
 from npi.model.plan.tasks import Links
 from npi.model.program.quantities import Share
-from npi.model.program.rules import Rule
+from npi.model.program.rules import AnyRule
 
 CriterionState = Literal["met", "failed", "missing", "stale", "waived"]
 WORST_FIRST: tuple[CriterionState, ...] = ("failed", "stale", "missing", "waived", "met")
@@ -34,7 +34,7 @@ class Criterion(Frozen):
     """The share of the roster that may be failing or silent."""
     grace: Age | None = None
     """How long a failure may stand before the approvals that rest on it go stale."""
-    rule: Rule
+    rule: AnyRule
     rationale: str = ""
     source: str = ""
 
@@ -42,9 +42,13 @@ class Criterion(Frozen):
     def title(self) -> str:
         return self.name or self.id
 
+    @property
+    def counts_roster(self) -> bool:
+        return self.rule.counts_roster(self)
+
 
 class Attestation(Frozen):
-    """A person's word on a criterion of the kind `attested`. The newest stands."""
+    """A person's statement on a criterion of the kind `attested`. The newest counts."""
 
     criterion: str
     by: str
@@ -72,6 +76,8 @@ class FirstPass(Frozen):
 
 
 class Verdict(Frozen):
+    """Whether a criterion is met at one moment, and why."""
+
     state: CriterionState
     summary: str
     failing: tuple[str, ...] = ()

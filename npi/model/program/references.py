@@ -13,7 +13,7 @@ from npi.model.program.limits import overlong_lists, too_many_servers
 from npi.model.program.program import Program
 
 Path = tuple[str | int, ...]
-"""The way to a value in a program, such as `("tasks", 3, "after", 0)`."""
+"""The path to a value in a program, such as `("tasks", 3, "after", 0)`."""
 
 
 class Fault(NamedTuple):

@@ -26,7 +26,7 @@ def named_outside_tasks(program: Program) -> set[str]:
 def criteria_people(program: Program) -> set[str]:
     """The criteria's owners, and those whom their rules name to attest."""
     owners = (each.owner for each in program.criteria if each.owner)
-    attesters = (name for each in program.criteria if each.rule.kind == "attested" for name in each.rule.by)
+    attesters = (name for each in program.criteria for name in each.rule.people)
     return {*owners, *attesters}
 
 

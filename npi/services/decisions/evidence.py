@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from npi.gating.rules.attested import attesters
+from npi.gating.rules import attested
 from npi.gating.signoff.requests import undecided_requests, withdrawn_batches
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.ledger.events import (
@@ -34,11 +34,11 @@ def attest(
 ) -> Entry:
     with write_program(context, program_id) as tx:
         criterion = tx.program.criterion(criterion_id)
-        if criterion.rule.kind != "attested":
+        if not isinstance(criterion.rule, attested.Attested):
             raise Refused(
                 f'"{criterion.id}" is judged on results, so nobody can attest it. Ask for a waiver.'
             )
-        if context.caller.name not in (people := attesters(tx.program, criterion)):
+        if context.caller.name not in (people := criterion.rule.attesters(tx.program, criterion)):
             raise Forbidden(f'Only {", ".join(people) or "a named person"} may attest "{criterion.id}".')
         word = Attested(
             criterion=criterion.id,

@@ -8,7 +8,6 @@ from itertools import islice
 from npi.formats.evidence import Supplied, read_otlp, read_results
 from npi.formats.evidence.otlp import Signal
 from npi.formats.input_file import InputFile
-from npi.gating.rules import subjects_of
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
 from npi.model.formatting import pluralize
@@ -142,7 +141,7 @@ def _notes(program: Program, screen: ResultValidator, writer: BatchWriter) -> It
         message = f"The same output for the same node came before, and keeps the time given then, {first}"
         remedy = "If dcgmi or sinfo did run again, print the date before its output."
         yield Diagnostic("known-run", message, remedy, severity="warning")
-    wanted = {subject.key for criterion in program.criteria for subject in subjects_of(criterion.rule)}
+    wanted = {subject.key for criterion in program.criteria for subject in criterion.rule.subjects}
     if writer.added and wanted and wanted.isdisjoint(writer.subjects):
         remedy = "`npi evidence names` lists them."
         yield Diagnostic("unread", "No criterion reads its checks or metrics", remedy, severity="note")

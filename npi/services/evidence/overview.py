@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from npi.gating.rules import subjects_of
 from npi.gating.selection.view import ResultView
 from npi.gating.verdicts.node_states import NodeState, node_states
 from npi.gating.verdicts.trends import Trend, trend
@@ -42,7 +41,7 @@ def batches(context: Context, program_id: str, most: int | None = None) -> list[
 def names(context: Context, program_id: str) -> list[Name]:
     """The checks and metrics that have results."""
     with read_program(context, program_id) as tx:
-        read = {each.id: {s.key for s in subjects_of(each.rule)} for each in tx.program.criteria}
+        read = {each.id: {s.key for s in each.rule.subjects} for each in tx.program.criteria}
         return [
             Name(subject, tuple(criterion for criterion, keys in read.items() if subject.key in keys))
             for subject in tx.evidence.subjects()

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from npi.gating.rules import subjects_of
+from npi.gating.rules.base import MeasuredRule
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Record, Result, Series
 from npi.model.ledger.watermark import Watermark
-from npi.model.program.rules import Attested
 from npi.services.state.context import Context
 from npi.services.state.transaction import read_program
 
@@ -36,10 +35,10 @@ def criterion_records(
     """The newest results of its checks and metrics, whether they count or not."""
     with read_program(context, program_id, as_of) as tx:
         criterion = tx.program.criterion(criterion_id)
-        if isinstance(criterion.rule, Attested):
+        if not isinstance(criterion.rule, MeasuredRule):
             return []
         scope = EvidenceScope.current(tx.evaluator().inputs(criterion), criterion, criterion.rule)
-        evidence, subjects = scope.inputs.evidence, subjects_of(criterion.rule)
+        evidence, subjects = scope.inputs.evidence, criterion.rule.subjects
         series = _on(node, (each for subject in subjects for each in evidence.series(subject)))
         counted = {subject.key: scope.view(subject) for subject in subjects}
         return [
@@ -71,7 +70,7 @@ def _left_out(scope: EvidenceScope, counted: ResultView, record: Record) -> str:
     if counted.holds(record):
         return ""
     series, builds = record.series, scope.inputs.builds
-    if unmet := [demand.wording for demand in scope.demands(series.subject) if not demand.met_by(series)]:
+    if unmet := [each.wording for each in scope.filters(series.subject) if not each.met_by(series)]:
         return f"not {' or '.join(unmet)}"
     if not builds.belongs(
         series.build, record.time, builds.at(scope.inputs.moment, scope.criterion.depends_on)
@@ -79,4 +78,4 @@ def _left_out(scope: EvidenceScope, counted: ResultView, record: Record) -> str:
         return "from another build"
     if scope.since and record.time < scope.since:
         return "too old"
-    return "off the roster" if scope.roster.strangers(series.node) else "not asked for"
+    return "off the roster" if scope.roster.unlisted(series.node) else "not asked for"

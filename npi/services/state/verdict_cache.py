@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar, cast
 
-from npi.gating.selection.inputs import EvaluationInput
-from npi.gating.selection.scope import reach
+from npi.gating.rules.base import MeasuredRule
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.model.evidence.results import Evidence, Record, Selection, Series, Subject, Tally
 from npi.model.ledger.watermark import INSTANT
 from npi.model.program.criteria import Criterion, Verdict
-from npi.model.program.rules import AllPass, Attested, MeasuredRule
+from npi.model.program.inputs import EvaluationInput
 from npi.services.state.transaction import ProgramTransaction
 from npi.store.heads import any_result_after
 from npi.store.results import StoredEvidence, earliest_since
@@ -143,7 +142,7 @@ class VerdictCache:
         added_to = _catch_up(evidence, last)
         changed, room = {each.id for series in added_to.values() for each in series}, _MAX_CACHED_QUERIES
         for criterion, inputs in cases:
-            if isinstance(criterion.rule, Attested):
+            if not isinstance(criterion.rule, MeasuredRule):
                 continue
             kept = last.kept.get(criterion.id)
             if kept is None or kept.until < moment or not kept.subjects.isdisjoint(added_to):
@@ -179,9 +178,9 @@ def _judged(
 
 def _lasts_until(rule: MeasuredRule, reads: CachingEvidence) -> datetime:
     """An all_pass changes only as a result ages out. Other rules that look back change all the time."""
-    if (age := reach(rule)) is None:
+    if (age := rule.lookback) is None:
         return FOR_EVER
-    if not isinstance(rule, AllPass) or reads.asked_more:
+    if rule.kind != "all_pass" or reads.asked_more:
         return reads.moment
     edge = reads.moment - age
     answers = (answer for by_series in reads.notes.values() for answer in by_series.values())

@@ -1,6 +1,5 @@
 import pytest
 
-from npi.gating.rules.attested import attesters
 from npi.model.program.criteria import Attestation
 from tests.gating.lab import ago
 
@@ -41,4 +40,5 @@ def test_an_attestation_belongs_to_the_build_of_its_time(lab):
     ("criterion", "people"), [({"group": "ads"}, ("ads-lead",)), ({"owner": "hw-lead"}, ("hw-lead", "tpm"))]
 )
 def test_by_default_its_group_attests_or_else_its_owners_and_the_tpms(lab, criterion, people):
-    assert lab({"kind": "attested"}, **criterion).ask(lambda case, it: attesters(case.program, it)) == people
+    stated = lab({"kind": "attested"}, **criterion)
+    assert stated.ask(lambda case, it: it.rule.attesters(case.program, it)) == people

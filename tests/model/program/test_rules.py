@@ -6,9 +6,9 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from npi.model.evidence.unit_conversion import factor
-from npi.model.program.rules import Attested, MeasuredRule, Rule
+from npi.model.program.rules import AnyRule, rule_kinds
 
-RULES = TypeAdapter(Rule)
+RULES = TypeAdapter(AnyRule)
 BAR = {"kind": "threshold", "metric": "bw", "at_least": 1}
 RATE = {"kind": "pass_rate", "check": "diag"}
 
@@ -59,8 +59,8 @@ def test_only_units_of_one_kind_convert(given, wanted, scale):
     assert factor(given, wanted) == (scale and pytest.approx(scale))
 
 
-@pytest.mark.parametrize("spec", [*get_args(MeasuredRule), Attested])
+@pytest.mark.parametrize("spec", rule_kinds().values())
 def test_the_manual_names_every_kind_and_key(spec):
-    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "rules.md").read_text()
     (kind,) = get_args(spec.model_fields["kind"].annotation)
     assert {kind, *spec.model_fields} - {"kind"} <= set(re.findall(r"`(\w+)`", page))

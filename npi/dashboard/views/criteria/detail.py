@@ -12,9 +12,9 @@ from npi.dashboard.components.layout import banner, long_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria import waivers
+from npi.gating.rules.base import MeasuredRule
 from npi.model.program.builds import build_text, changed_components
 from npi.model.program.criteria import Criterion
-from npi.model.program.rules import Attested
 from npi.reports.text.status import summary_beside_basis
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
@@ -40,7 +40,7 @@ def show(page: PageContext, criterion: Criterion) -> None:
     ]
     banner(verdict.state, criterion.title, filter(None, notes))
     waivers.show_actions(page, criterion)
-    if not isinstance(criterion.rule, Attested):
+    if isinstance(criterion.rule, MeasuredRule):
         by_node = _show_nodes(page, criterion)
         _show_trend(page, criterion)
         st.subheader("Raw records", anchor=False)

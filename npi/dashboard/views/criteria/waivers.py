@@ -9,11 +9,11 @@ from npi.dashboard.actions import record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
 from npi.dashboard.components.layout import link, table
 from npi.dashboard.context import PageContext
+from npi.gating.rules.attested import Attested
 from npi.gating.verdicts.evaluator import unrevoked_on_criteria
 from npi.gating.verdicts.waivers import Waiver, last_day
 from npi.model.ledger import events
 from npi.model.program.criteria import Criterion
-from npi.model.program.rules import Attested
 from npi.services.decisions.evidence import attest, carry_forward
 from npi.services.decisions.waivers import request_waiver
 

@@ -1,7 +1,7 @@
 """Adding criteria from the library or by hand, and changing them."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
@@ -15,15 +15,13 @@ from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria.results import show_unread_names
 from npi.dashboard.views.setup.criterion_fields import field_label, typed_field
 from npi.dashboard.views.setup.lists import Tree, as_opened, save, settings
+from npi.gating.rules.base import WindowRule
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import PHASE_NAMES
-from npi.model.program.rules import Attested, MeasuredRule, WindowRule
+from npi.model.program.rules import rule_kinds
 from npi.services.imports.files import library
 from npi.services.plans.library import library_criteria
 
-_KINDS = {
-    get_args(rule.model_fields["kind"].annotation)[0]: rule for rule in (*get_args(MeasuredRule), Attested)
-}
 _NESTED = ("kind", "labels", "relative_to")
 
 
@@ -79,13 +77,13 @@ def _library_title(criterion: Criterion, axes: Mapping[str, Mapping[str, Any]]) 
 
 
 def _edit(page: PageContext, held: Tree) -> None:
-    kinds = {kind: field_label(kind) for kind in _KINDS}
+    kinds = {kind: field_label(kind) for kind in rule_kinds()}
     was = held.get("rule", {"kind": "all_pass"})
     kind = one_of("Kind of rule", kinds, widget_key(f"kind-{held.get('id')}"), was["kind"], width=280)
-    st.caption(md((_KINDS[kind].__doc__ or "").replace("`", "")))
+    st.caption(md((rule_kinds()[kind].__doc__ or "").replace("`", "")))
     if kind != was["kind"]:
         was = {}
-    fields = _KINDS[kind].model_fields
+    fields = rule_kinds()[kind].model_fields
     scope, button = f"rule-{held.get('id')}-{kind}", widget_key(f"save-criterion-{held.get('id')}")
     revision = as_opened(page, button)[0] if held else page.snapshot.revision
     own = [name for name in fields if name not in _NESTED and name not in WindowRule.model_fields]

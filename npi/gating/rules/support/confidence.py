@@ -6,10 +6,9 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 
-from npi.gating.rules.support.findings import NodeOutcome, Outcome, percent
+from npi.gating.rules.support.findings import Outcome, Rating, percent
 from npi.model.formatting import format_number, pluralize
 from npi.model.program.criteria import Sample
-from npi.model.program.rules import JobSuccess, PassRate
 
 _DEFAULT_CONFIDENCE = 0.95
 
@@ -73,22 +72,22 @@ def rate_sample(events: int, node_days: float, confidence: float = _DEFAULT_CONF
     return Sample(size=int(size), of=of, rules_out=rules_out)
 
 
-def share_mark(
-    rule: PassRate | JobSuccess, outcomes: Counter[Outcome], noun: str, time: datetime
-) -> NodeOutcome:
+def share_rating(
+    outcomes: Counter[Outcome], noun: str, time: datetime, bar: float, min_runs: int, confidence: float | None
+) -> Rating:
     """Errors never fail a rule, but they never help to meet it: they count against the share."""
-    passes, errors, tried, bar = outcomes["pass"], outcomes["unknown"], outcomes.total(), rule.at_least
+    passes, errors, tried = outcomes["pass"], outcomes["unknown"], outcomes.total()
     if tried == errors:
-        return NodeOutcome("unknown", time, f"No {noun} has passed or failed")
+        return Rating("unknown", time, f"No {noun} has passed or failed")
     share = passes / tried
     note = f"{passes:,} of {pluralize(tried, noun)} passed ({percent(share, bar)}; the bar is {percent(bar)})"
     if errors:
         note += f", and {errors:,} did not finish"
     if passes / (tried - errors) < bar:
-        return NodeOutcome("fail", time, note, share)
-    if tried - errors < rule.min_runs:
-        return NodeOutcome("unknown", time, f"{note}, but it needs {pluralize(rule.min_runs, noun)}", share)
-    if rule.confidence and (proven := 1 - highest_share(tried - passes, tried, rule.confidence)) < bar:
-        note += f", which shows only {percent(proven, bar)} with {percent(rule.confidence)} confidence"
-        return NodeOutcome("unknown", time, note, share)
-    return NodeOutcome("pass" if share >= bar else "unknown", time, note, share)
+        return Rating("fail", time, note, share)
+    if tried - errors < min_runs:
+        return Rating("unknown", time, f"{note}, but it needs {pluralize(min_runs, noun)}", share)
+    if confidence and (proven := 1 - highest_share(tried - passes, tried, confidence)) < bar:
+        note += f", which shows only {percent(proven, bar)} with {percent(confidence)} confidence"
+        return Rating("unknown", time, note, share)
+    return Rating("pass" if share >= bar else "unknown", time, note, share)

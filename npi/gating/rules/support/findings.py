@@ -1,4 +1,4 @@
-"""What a judge finds, before it is counted against the roster."""
+"""What a rule finds, before it is counted against the roster."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -26,8 +26,8 @@ class _OfSeries(Protocol):
 _Item = TypeVar("_Item", bound=_OfSeries)
 
 
-class NodeOutcome(NamedTuple):
-    """How one node stands, or the evidence as a whole."""
+class Rating(NamedTuple):
+    """The outcome for one node, or for the evidence as a whole, with its figure and reason."""
 
     outcome: Outcome
     time: datetime
@@ -35,16 +35,16 @@ class NodeOutcome(NamedTuple):
     note: str = ""
     value: float | None = None
     badness: float = 0
-    """Orders marks of the same outcome."""
+    """Orders ratings of the same outcome."""
     needs: datetime | None = None
     """The oldest result that a pass cannot do without, if that is not the newest."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    nodes: Mapping[str, NodeOutcome] = field(default_factory=dict)
+    nodes: Mapping[str, Rating] = field(default_factory=dict)
     """Each node that has a result. In a rule on runs: each node of the runs that were judged."""
-    whole: NodeOutcome | None = None
+    whole: Rating | None = None
     """What is asked of the evidence as a whole. Its note is a clause of the summary."""
     by_nodes: bool = False
     """If `whole` fails, the failing nodes are all that is wrong."""
@@ -58,13 +58,13 @@ class Finding:
     first_pass: FirstPass | None = None
 
 
-def severity(mark: NodeOutcome) -> tuple[int, float, str, float]:
-    """A total order, so that no choice among marks depends on the order of arrival."""
-    return _RANK[mark.outcome], mark.badness, mark.note, -mark.time.timestamp()
+def severity(rating: Rating) -> tuple[int, float, str, float]:
+    """A total order, so that no choice among ratings depends on the order of arrival."""
+    return _RANK[rating.outcome], rating.badness, rating.note, -rating.time.timestamp()
 
 
-def worst(marks: Collection[NodeOutcome]) -> NodeOutcome:
-    return next(iter(marks)) if len(marks) == 1 else max(marks, key=severity)
+def worst(ratings: Collection[Rating]) -> Rating:
+    return next(iter(ratings)) if len(ratings) == 1 else max(ratings, key=severity)
 
 
 def by_node(items: Iterable[_Item], roster: Roster) -> dict[str, list[_Item]]:
@@ -76,13 +76,13 @@ def by_node(items: Iterable[_Item], roster: Roster) -> dict[str, list[_Item]]:
     return grouped
 
 
-def on_hosts(marked: Iterable[tuple[str | None, NodeOutcome]], roster: Roster) -> dict[str, NodeOutcome]:
-    """The worst mark of each host that the nodes name."""
-    marks: dict[str, NodeOutcome] = {}
-    for node, mark in marked:
+def on_hosts(marked: Iterable[tuple[str | None, Rating]], roster: Roster) -> dict[str, Rating]:
+    """The worst rating of each host that the nodes name."""
+    ratings: dict[str, Rating] = {}
+    for node, rating in marked:
         for host in roster.hosts(node) or (NO_NODE,):
-            marks[host] = worst((mark, marks[host])) if host in marks else mark
-    return marks
+            ratings[host] = worst((rating, ratings[host])) if host in ratings else rating
+    return ratings
 
 
 def amount(value: float, unit: str | None) -> str:

@@ -1,11 +1,11 @@
-"""How one result stands: by its status, or by its value against a bar."""
+"""Rates one result: by its status, or by its value against a bar."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from npi.gating.rules.support.findings import NodeOutcome, Outcome, amount
+from npi.gating.rules.support.findings import Outcome, Rating, amount
 from npi.model.evidence.results import Record, Series, Status
 from npi.model.evidence.unit_conversion import factor
 from npi.model.evidence.vocabulary import INCONCLUSIVE
@@ -22,14 +22,14 @@ def outcome_of(status: Status | None, series: Series, accept_warn: bool = False)
     return status if status in ("pass", "fail") else "unknown"
 
 
-def by_status(record: Record, accept_warn: bool = False) -> NodeOutcome:
+def by_status(record: Record, accept_warn: bool = False) -> Rating:
     outcome = outcome_of(record.status, record.series, accept_warn)
     if outcome == "pass":
-        return NodeOutcome(outcome, record.time)
+        return Rating(outcome, record.time)
     note, failed = _WORDS[record.status], record.status == "fail"
     if quote := _quote(record.message or ""):
         note = quote if failed else f"{note}: {quote}"
-    return NodeOutcome(outcome, record.time, on_device(record.series, note), badness=1 if failed else 0)
+    return Rating(outcome, record.time, on_device(record.series, note), badness=1 if failed else 0)
 
 
 def _quote(message: str) -> str:
@@ -51,36 +51,44 @@ def common_unit(stated: str | None, series: Iterable[Series]) -> tuple[str | Non
     return units[0] if units else None, ""
 
 
+def chart_unit(stated: str | None, series: Collection[Series]) -> str:
+    """The common unit, or else the first by name. It is empty for plain numbers."""
+    return common_unit(stated, series)[0] or min((each.unit for each in series if each.unit), default="")
+
+
 @dataclass(frozen=True)
 class Bar:
     unit: str | None
     at_least: float | None = None
     at_most: float | None = None
 
-    def grade(self, record: Record) -> NodeOutcome:
+    def failure_times(self, records: Iterable[Record]) -> set[datetime]:
+        return {record.time for record in records if self.grade(record).outcome == "fail"}
+
+    def grade(self, record: Record) -> Rating:
         """The values of a run that failed or broke off mean nothing, however good they look."""
         if record.status not in SOUND:
-            mark = by_status(record)
-            return mark._replace(badness=math.inf) if mark.outcome == "fail" else mark
+            rating = by_status(record)
+            return rating._replace(badness=math.inf) if rating.outcome == "fail" else rating
         scale = factor(record.series.unit, self.unit)
         if scale is None:
-            return NodeOutcome("unknown", record.time, f"in {record.series.unit}, not {self.unit}")
+            return Rating("unknown", record.time, f"in {record.series.unit}, not {self.unit}")
         if record.value is None:
-            return NodeOutcome("unknown", record.time, "no value")
-        return self.mark(record.value * scale, record.time, record.series)
+            return Rating("unknown", record.time, "no value")
+        return self.rating(record.value * scale, record.time, record.series)
 
-    def mark(self, value: float, time: datetime, series: Series | None = None) -> NodeOutcome:
+    def rating(self, value: float, time: datetime, series: Series | None = None) -> Rating:
         if any(
             end is not None and math.isclose(value, end, rel_tol=1e-12)
             for end in (self.at_least, self.at_most)
         ):
-            return NodeOutcome("pass", time, "", value)  # converting or averaging must not push it over
+            return Rating("pass", time, "", value)  # converting or averaging must not push it over
         short = self.at_least - value if self.at_least is not None else -math.inf
         excess = max(short, value - self.at_most) if self.at_most is not None else short
         if excess <= 0:
-            return NodeOutcome("pass", time, "", value, excess)
+            return Rating("pass", time, "", value, excess)
         note = amount(value, self.unit)
-        return NodeOutcome("fail", time, on_device(series, note) if series else note, value, excess)
+        return Rating("fail", time, on_device(series, note) if series else note, value, excess)
 
     @property
     def passing(self) -> str:

@@ -3,14 +3,31 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from npi.gating.rules.support.findings import Finding, NodeOutcome, Outcome, on_hosts
+from npi.gating.rules.base import WindowRule
+from npi.gating.rules.support.findings import Finding, Outcome, Rating, on_hosts
 from npi.gating.rules.support.grades import outcome_of
 from npi.gating.rules.support.observed_time import Interval, interval_of, seconds_of
 from npi.gating.selection.scope import EvidenceScope
-from npi.model.evidence.results import Record, Series
-from npi.model.program.rules import JobRule
+from npi.model.base import Id
+from npi.model.evidence.results import Record, Series, Subject
+from npi.model.program.criteria import Criterion
 
 _WORST_FIRST = ("fail", "warn", "error", None, "skipped", "pass")
+
+
+class JobRule(WindowRule):
+    """Judges job records: results whose `value` is how long they ran, and whose `time` is their end."""
+
+    check: Id = "slurm job"
+
+    roster_only = True
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        return (Subject("check", self.check),)
+
+    def counts_roster(self, criterion: Criterion) -> bool:
+        return False
 
 
 class Job(NamedTuple):
@@ -57,15 +74,13 @@ def nothing_finished(jobs: Sequence[Job]) -> Finding | None:
     if any(job.seconds and job.outcome != "unknown" for job in jobs):
         return None
     return Finding(
-        whole=NodeOutcome(
-            "unknown", jobs[-1].record.time, "No job that passed or failed says how long it ran"
-        )
+        whole=Rating("unknown", jobs[-1].record.time, "No job that passed or failed says how long it ran")
     )
 
 
-def took_part(jobs: Iterable[Job], scope: EvidenceScope) -> dict[str, NodeOutcome]:
+def took_part(jobs: Iterable[Job], scope: EvidenceScope) -> dict[str, Rating]:
     last = {job.series.node: job.record.time for job in jobs}
-    return on_hosts(((node, NodeOutcome("pass", time)) for node, time in last.items()), scope.roster)
+    return on_hosts(((node, Rating("pass", time)) for node, time in last.items()), scope.roster)
 
 
 def _order(record: Record) -> tuple[object, ...]:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 
-from npi.gating.rules.support.findings import NodeOutcome, by_node, worst
+from npi.gating.rules.support.findings import Rating, by_node, worst
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Record, Status
 
-Grade = Callable[[Record], NodeOutcome]
+Grade = Callable[[Record], Rating]
 
 PASSED_OR_FAILED: tuple[Status, ...] = ("pass", "warn", "fail")
 DECISIVE: tuple[Status | None, ...] = (None, *PASSED_OR_FAILED)
@@ -26,24 +26,22 @@ def recent(view: ResultView, depth: int = 1) -> list[Record]:
     return records
 
 
-def node_marks(
-    records: Iterable[Record], roster: Roster, grade: Grade, runs: int = 1
-) -> dict[str, NodeOutcome]:
+def node_ratings(records: Iterable[Record], roster: Roster, grade: Grade, runs: int = 1) -> dict[str, Rating]:
     """Each node's worst device. A device passes when its newest `runs` runs all do."""
-    marks = {}
+    ratings = {}
     for node, own in by_node(records, roster).items():
         if len(own) == runs == 1:  # most nodes of a large fleet
-            marks[node] = grade(own[0])
+            ratings[node] = grade(own[0])
         else:
-            marks[node] = worst([streak(by_time(lane), grade, runs) for lane in lanes(own)])
-    return marks
+            ratings[node] = worst([streak(by_time(group), grade, runs) for group in by_device(own)])
+    return ratings
 
 
-def lanes(records: Sequence[Record]) -> list[list[Record]]:
+def by_device(records: Sequence[Record]) -> list[list[Record]]:
     """One node's results by device. One GPU's pass clears neither another's failure nor the whole node's.
 
     A later result for the whole node replaces those for its devices, and later ones for all its devices
-    replace it. A failure that was replaced stays in the lane, where it still breaks a run of passes.
+    replace it. A failure that was replaced stays in the group, where it still breaks a run of passes.
     """
     devices: dict[str | None, list[Record]] = defaultdict(list)
     for record in records:
@@ -52,9 +50,9 @@ def lanes(records: Sequence[Record]) -> list[list[Record]]:
         return list(devices.values())
     whole, parts = devices.pop(None), list(devices.values())
     if _retested(whole, parts):
-        return [lane + _failures(whole) for lane in parts]
-    kept = [lane for lane in parts if not _replaced(lane, whole)]
-    cleared = [record for lane in parts if _replaced(lane, whole) for record in _failures(lane)]
+        return [group + _failures(whole) for group in parts]
+    kept = [group for group in parts if not _replaced(group, whole)]
+    cleared = [record for group in parts if _replaced(group, whole) for record in _failures(group)]
     return [*kept, whole + cleared]
 
 
@@ -62,15 +60,15 @@ def _retested(whole: Sequence[Record], parts: Sequence[Sequence[Record]]) -> boo
     """A lone device clears no failure: the node may have others that have never reported."""
     if len(parts) == 1 and _failures(whole):
         return False
-    return all(_replaced(whole, lane) for lane in parts)
+    return all(_replaced(whole, group) for group in parts)
 
 
-def _failures(lane: Sequence[Record]) -> list[Record]:
-    return [record for record in lane if record.status in ("warn", "fail")]
+def _failures(group: Sequence[Record]) -> list[Record]:
+    return [record for record in group if record.status in ("warn", "fail")]
 
 
-def _replaced(lane: Sequence[Record], other: Sequence[Record]) -> bool:
-    newest = max(record.time for record in lane)
+def _replaced(group: Sequence[Record], other: Sequence[Record]) -> bool:
+    newest = max(record.time for record in group)
     return any(record.time > newest and record.status in DECISIVE for record in other)
 
 
@@ -99,7 +97,7 @@ def latest_runs(view: ResultView, depth: int = 1) -> list[list[Record]]:
     return [runs[0] + earlier, *by_time(others)]
 
 
-def streak(runs: Sequence[Sequence[Record]], grade: Grade, wanted: int = 1) -> NodeOutcome:
+def streak(runs: Sequence[Sequence[Record]], grade: Grade, wanted: int = 1) -> Rating:
     """The newest run decides, by its worst result; a pass needs `wanted` passes in a row."""
     newest = _graded(runs[0], grade)
     if newest.outcome == "unknown":
@@ -115,5 +113,5 @@ def streak(runs: Sequence[Sequence[Record]], grade: Grade, wanted: int = 1) -> N
     return newest._replace(needs=runs[wanted - 1][0].time)
 
 
-def _graded(run: Collection[Record], grade: Grade) -> NodeOutcome:
+def _graded(run: Collection[Record], grade: Grade) -> Rating:
     return worst([grade(record) for record in run])._replace(time=max(record.time for record in run))

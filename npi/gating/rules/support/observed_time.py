@@ -1,4 +1,4 @@
-"""For how long each node was watched. No events is good news only from a node that was."""
+"""For how long each node was observed. A lack of events counts only for that time."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from npi.gating.rules.support.findings import NO_NODE, NodeOutcome, hours
+from npi.gating.rules.support.findings import NO_NODE, Rating, hours
 from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.roster import Roster
-from npi.gating.selection.scope import WATCH, EvidenceScope
+from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Record, Tally
 from npi.model.evidence.unit_conversion import factor
@@ -19,26 +19,24 @@ Interval = tuple[datetime, datetime]
 DAY = 86400
 MAX_SILENCE = timedelta(days=1)
 """For how long one snapshot shows a node to have been watched."""
-UNWATCHED = "no log of the time between"
+UNOBSERVED = "no log of the time between"
 """The note for a node that has events, but no sign of having been watched for others."""
 _MAX_SECONDS = 50 * 365 * DAY
 
 
-class Watch(NamedTuple):
+class Observation(NamedTuple):
     seconds: float
     until: datetime
     broken: datetime | None = None
-    """When a look at the node last ended in an error, or was skipped."""
+    """When a check of the node last ended in an error, or was skipped."""
 
-    def mark(self, min_span: Duration | None, value: float | None = None) -> NodeOutcome:
+    def rating(self, min_span: Duration | None, value: float | None = None) -> Rating:
         """For a node on which nothing was found wrong."""
         if self.broken and self.broken >= self.until:
-            return NodeOutcome("unknown", self.broken, "its latest result is an error or a skip")
+            return Rating("unknown", self.broken, "its latest result is an error or a skip")
         if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
-            return NodeOutcome(
-                "unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}"
-            )
-        return NodeOutcome("pass", self.until, value=value)
+            return Rating("unknown", self.until, f"watched for only {hours(self.seconds)} of {hours(wanted)}")
+        return Rating("pass", self.until, value=value)
 
 
 def seconds_of(record: Record) -> float:
@@ -62,28 +60,29 @@ def covered(intervals: Iterable[Interval]) -> float:
     return total.total_seconds()
 
 
-def kernel_logs(scope: EvidenceScope) -> dict[str, Watch]:
+def kernel_logs(scope: EvidenceScope) -> dict[str, Observation]:
     spans: dict[str, list[Interval]] = defaultdict(list)
     broken: dict[str, datetime] = {}
-    for span, since in scope.view(WATCH).bounded():
+    for span, since in scope.view(LOG_SPAN).bounded():
         for host in scope.roster.hosts(span.series.node) or (NO_NODE,):
             if span.status in SOUND:
                 spans[host].append(interval_of(span, since))
             else:
                 broken[host] = max(span.time, broken.get(host, span.time))
     return {
-        node: Watch(covered(own), max(end for _, end in own), broken.get(node)) for node, own in spans.items()
+        node: Observation(covered(own), max(end for _, end in own), broken.get(node))
+        for node, own in spans.items()
     }
 
 
-def first_to_last(tallies: Iterable[Tally]) -> Watch:
+def first_to_last(tallies: Iterable[Tally]) -> Observation:
     times = [time for tally in tallies for time in (tally.first, tally.last)]
-    return Watch((max(times) - min(times)).total_seconds(), max(times))
+    return Observation((max(times) - min(times)).total_seconds(), max(times))
 
 
 def fleet_gaps(view: ResultView) -> list[Interval]:
-    """When no node had been looked at for over `MAX_SILENCE`. It may overstate each by a minute."""
-    # A coarse look is much quicker, and misses no gap.
+    """When no node had been checked for over `MAX_SILENCE`. It may overstate each by a minute."""
+    # A coarse query is much quicker, and misses no gap.
     return _gaps(view, MAX_SILENCE / 2) and _gaps(view, timedelta(minutes=1))
 
 
@@ -93,13 +92,18 @@ def _gaps(view: ResultView, precision: timedelta) -> list[Interval]:
     return [(start, end) for start, end in gaps if start < end]
 
 
-def by_snapshots(tallies: Sequence[Tally], gaps: Sequence[Interval]) -> Watch:
+def by_snapshots(tallies: Sequence[Tally], gaps: Sequence[Interval]) -> Observation:
     """From a node's first snapshot to its last. None of them stands for more than `MAX_SILENCE`."""
-    watch, first = first_to_last(tallies), min(each.first for each in tallies)
-    in_gaps = covered((max(start, first), min(end, watch.until)) for start, end in gaps)
+    observation, first = first_to_last(tallies), min(each.first for each in tallies)
+    in_gaps = covered((max(start, first), min(end, observation.until)) for start, end in gaps)
     at_most = (sum(each.results for each in tallies) - 1) * MAX_SILENCE.total_seconds()
-    return watch._replace(seconds=min(watch.seconds - in_gaps, at_most))
+    return observation._replace(seconds=min(observation.seconds - in_gaps, at_most))
 
 
-def node_days(watched: Mapping[str, Watch], roster: Roster) -> float:
-    return sum(watch.seconds for node, watch in watched.items() if node and not roster.strangers(node)) / DAY
+def node_days(watched: Mapping[str, Observation], roster: Roster) -> float:
+    return (
+        sum(
+            observation.seconds for node, observation in watched.items() if node and not roster.unlisted(node)
+        )
+        / DAY
+    )

@@ -7,8 +7,6 @@ from datetime import datetime
 from math import fsum
 from typing import TypeVar
 
-import numpy as np
-
 from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Series
@@ -64,4 +62,6 @@ def _figure(pool: _Pool, statistic: str) -> float:
         return min(pool.values) if statistic == "min" else max(pool.values)
     if statistic in _SUMMED:
         return fsum(pool.values) / (pool.size if statistic == "mean" else 1)
+    import numpy as np  # here, since every command that reads a program imports the rule kinds
+
     return float(np.percentile(pool.values, 50 if statistic == "median" else float(statistic[1:])))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from npi.gating.selection.scope import counts_roster
 from npi.gating.verdicts.waivers import Waiver, last_day
 from npi.model.formatting import format_age, pluralize
 from npi.model.program.builds import build_text
@@ -64,7 +63,7 @@ def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
 
 def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
     verdict, roster = facts.assessment.evaluation.verdicts[criterion.id], len(facts.program.roster(criterion))
-    if not (roster and counts_roster(criterion)):
+    if not (roster and criterion.counts_roster):
         return ""
     heard = roster - len(verdict.silent) if verdict.newest else 0
     return f"{heard:,} of {pluralize(roster, 'node')} current"

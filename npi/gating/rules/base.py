@@ -1,0 +1,117 @@
+"""The base classes of the rule kinds that judge results.
+
+To add a kind, subclass one of these in a new file, give it a `kind`, `subjects` and `examine`, and list it
+in `npi.model.program.rules.RULE_KINDS`.
+"""
+
+from abc import abstractmethod
+from datetime import datetime, timedelta
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from npi.gating.rules.support.findings import Finding
+from npi.gating.rules.support.grades import Bar
+from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
+from npi.gating.selection.view import ResultView
+from npi.gating.verdicts.criterion import current_coverage, verdict_of
+from npi.model.base import Id, Ids
+from npi.model.evidence.results import Status
+from npi.model.ledger.watermark import INSTANT
+from npi.model.plan.duration import as_timedelta
+from npi.model.program.criteria import Criterion, Verdict
+from npi.model.program.inputs import EvaluationInput
+from npi.model.program.quantities import Count, Span
+from npi.model.program.rules import Rule
+
+Names = Annotated[Ids, Field(min_length=1)]
+Per = Literal["node", "run"]
+"""`node` asks it of every node on the roster. `run` judges the runs, wherever they ran."""
+
+
+class MeasuredRule(Rule):
+    """A rule that judges results. Its fields are the filters that all such rules share."""
+
+    max_age: Span | None = None
+    workload: Id | None = None
+    stack: Id | None = None
+    min_gpus: Count | None = None
+    min_nodes: Count | None = None
+    labels: dict[Id, Names] = Field(default_factory=dict)
+    """Each label must have one of these values."""
+
+    harmful_statuses: ClassVar[tuple[Status, ...] | None] = None
+    """The statuses of the results that can make it fail. None means any."""
+    counts_events: ClassVar[bool] = False
+    """If so, a failure that names no node is not cleared by later results."""
+    roster_only: ClassVar[bool] = False
+    """Whether results from nodes off the roster are left out even when it judges runs."""
+
+    @abstractmethod
+    def examine(self, scope: EvidenceScope) -> Finding:
+        """What the results in scope show. `npi.gating.verdicts` counts that against the roster."""
+
+    @property
+    def window_length(self) -> timedelta | None:
+        return None
+
+    @property
+    def lookback(self) -> timedelta | None:
+        """How far back results count."""
+        return self.window_length or (as_timedelta(self.max_age) if self.max_age else None)
+
+    def counts_roster(self, criterion: Criterion) -> bool:
+        return True
+
+    def can_fail_with_time(self, criterion: Criterion) -> bool:
+        return self.lookback is not None
+
+    def verdict(self, inputs: EvaluationInput, criterion: Criterion) -> Verdict:
+        return verdict_of(current_coverage(inputs, criterion, self))
+
+    def result_times(
+        self, inputs: EvaluationInput, criterion: Criterion, since: datetime, adverse: bool = False
+    ) -> list[datetime]:
+        scope = EvidenceScope(inputs, criterion, self, since + INSTANT, any_build=True)
+        statuses = self.harmful_statuses if adverse else None
+        times: set[datetime] = set()
+        for subject in self.subjects:
+            if adverse and subject == LOG_SPAN:
+                continue  # it only proves that a node was observed
+            if inputs.evidence.any_since(subject, since + INSTANT, statuses):
+                view = scope.view(subject).having(statuses) if statuses else scope.view(subject)
+                times |= self.harmful_times(scope, view) if adverse else view.times()
+        return sorted(times)
+
+    def harmful_times(self, scope: EvidenceScope, view: ResultView) -> set[datetime]:
+        """The times of the results in view that may make it fail."""
+        return view.times()
+
+    def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar | None:
+        """The unit and limits with which to chart its values. None if its results are only counted."""
+        return None
+
+
+class WindowRule(MeasuredRule):
+    """Judges all results of the last `window`. With a window, `max_age` bounds only the newest."""
+
+    window: Span | None = None
+
+    @property
+    def window_length(self) -> timedelta | None:
+        return as_timedelta(self.window) if self.window else None
+
+
+class ObservationRule(WindowRule):
+    """Can be met only once the nodes have been observed for `min_span`."""
+
+    min_span: Span | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.min_span and self.window and as_timedelta(self.min_span) >= as_timedelta(self.window):
+            raise ValueError(
+                "Only time inside the window counts, and results always lag, so this min_span is never "
+                "reached. Make it shorter than the window."
+            )
+        return self
