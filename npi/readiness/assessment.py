@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from propcache.api import cached_property
 
-from npi.gating.gates.blockers import Blocker
 from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import Gate
 from npi.model.dates import date_of
+from npi.model.nodes.node import Blocker
 from npi.model.plan.graph_ids import gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph

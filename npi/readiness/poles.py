@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import wall_time
@@ -132,7 +131,7 @@ def decouplings(
     declared = [
         edge
         for edge in trials.support.tolist()
-        if edges.link[edge] >= 0 and node_kind(schedule.tasks[holder[edges.target[edge]]].id) == "task"
+        if edges.link[edge] >= 0 and schedule.tasks[holder[edges.target[edge]]].is_task
     ]
     declared.sort(key=lambda edge: -schedule.durations[edges.source[edge]])
     tried = np.array(declared[:MAX_LINKS_TRIED], dtype=np.int64)

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from npi.cli.output import print_table, say
 from npi.model.formatting import format_date, format_days, format_number
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.milestones import GateNode
+from npi.model.nodes.node import nodes_of
 from npi.schedule.cpm.near_paths import NearPath, near_paths
 from npi.schedule.cpm.schedule import Days, Schedule, Timing
 from npi.schedule.naming import label
@@ -21,7 +22,7 @@ def print_schedule(
     say(f"{dates}: {length}, as if servers were no limit.\n")
     _print_gates(schedule)
     if every_task:
-        _print_tasks("Tasks", schedule, [t.id for t in schedule.tasks if node_kind(t.id) == "task"], drag)
+        _print_tasks("Tasks", schedule, [t.id for t in schedule.tasks if t.is_task], drag)
     _print_critical_path(schedule, to, drag)
     if others := near_paths(schedule, to, paths + 1)[1:]:
         rows = ((_days(path.float_days), _chain(path), path.leaves, path.joins) for path in others)
@@ -29,7 +30,7 @@ def print_schedule(
 
 
 def _print_gates(schedule: Schedule) -> None:
-    gates = [schedule.timing(task.id) for task in schedule.tasks if node_kind(task.id) == "gate"]
+    gates = [schedule.timing(task.id) for task in nodes_of(schedule.tasks, GateNode)]
     rows = [(gate.task.title, _finish(gate.early_start, gate.early_finish), _float(gate)) for gate in gates]
     if rows:
         print_table("Gates, judged without evidence", ("Gate", "Date", "Float"), rows)

@@ -6,32 +6,29 @@ from markupsafe import Markup
 
 from npi.dashboard.components.layout import chip, link, noted, table
 from npi.dashboard.context import PageContext
-from npi.gating.gates.blockers import Blocker, open_conditions
 from npi.gating.gates.gates import Gate
 from npi.model.formatting import format_date
-from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.model.nodes.node import Blocker, Page, page_of
+from npi.model.plan.tasks import Task
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.reports.text.status import axis_cell_words, axis_date_words, forecast_words, gate_look
 
 _MAX_BLOCKERS = 40
 
 
-def node_url(page: PageContext, node: str) -> str:
-    """The page on which that node of the graph is dealt with."""
-    kind, names = node_kind(node), node.split(":")[1:]
-    if kind == "criterion":
-        return page.url("criteria", criterion=names[0])
-    if kind in ("signoff", "veto"):
-        return page.url("sign-off", group=names[0], gate=names[1])
-    if kind == "gate":
-        return page.url("overview", gate=names[0])
-    return page.url("schedule", task=node)
+def _page_url(page: PageContext, target: Page) -> str:
+    return page.url(target.name, **target.parameters)
+
+
+def node_url(page: PageContext, node: Task) -> str:
+    """The page on which people act on that task or node."""
+    return _page_url(page, page_of(node))
 
 
 def blockers(page: PageContext, gate: Gate) -> None:
     rows: list[Sequence[object]] = [
         (
-            *_described(page, gate, blocker),
+            *_described(page, blocker),
             blocker.owner,
             page.assessment.clears_on(blocker) or "no estimate",
         )
@@ -42,27 +39,11 @@ def blockers(page: PageContext, gate: Gate) -> None:
     table(("", "What", "Owner", "Clears"), rows, "Nothing.")
 
 
-def _described(page: PageContext, gate: Gate, blocker: Blocker) -> tuple[Markup, Markup]:
-    kind, name, *_ = blocker.node.split(":")
-    url = node_url(page, blocker.node)
-    if kind == "criterion":
-        verdict = page.assessment.evaluation.verdicts[name]
-        return chip(verdict.state), noted(link(page.program.criterion(name).title, url), verdict.summary)
-    if kind in ("veto", "signoff"):
-        signoff = gate.signoff(name)
-        why = blocker.text.partition(": ")[2] or blocker.text
-        return chip(signoff.state), noted(link(signoff.group.title, url), why)
-    if blocker.node == gate_node(gate.phase.id):
-        url = _own_blocker_url(page, gate, blocker)
+def _described(page: PageContext, blocker: Blocker) -> tuple[Markup, Markup]:
+    url = _page_url(page, blocker.page)
+    if blocker.state:
+        return chip(blocker.state), noted(link(blocker.subject, url), blocker.detail)
     return chip("pending", "○ Open"), link(blocker.text, url)
-
-
-def _own_blocker_url(page: PageContext, gate: Gate, blocker: Blocker) -> str:
-    """A gate blocks itself by an open condition, or else by having no criteria."""
-    conditions = zip(open_conditions(page.program, gate.phase, gate.conditions), gate.conditions, strict=True)
-    if condition := dict(conditions).get(blocker):
-        return page.url("sign-off", group=condition.terms.group, gate=condition.terms.phase)
-    return page.url("set-up", view="criteria")
 
 
 def axes_by_phase(page: PageContext) -> None:

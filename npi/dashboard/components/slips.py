@@ -17,7 +17,7 @@ def account_table(page: PageContext, moved: Account, most: int) -> None:
     known = page.assessment.schedule.network.index
     rows: list[Sequence[object]] = [
         (
-            link(share.task.title, node_url(page, share.task.id))
+            link(share.task.title, node_url(page, share.task))
             if share.task.id in known
             else share.task.title,
             cause_words(share),

@@ -11,7 +11,6 @@ from npi.dashboard import query_params
 from npi.dashboard.components.choices import several_of
 from npi.dashboard.components.layout import next_step
 from npi.dashboard.context import PageContext
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 
 _MAX_LISTED = 400
@@ -29,7 +28,7 @@ def by_start(page: PageContext) -> list[int]:
     def ordered() -> list[int]:
         order = np.argsort(schedule.dates.early_start, kind="stable")
         details = order[~schedule.network.summary[order]].tolist()
-        return [n for n in details if node_kind(schedule.tasks[n].id) == "task"]
+        return [n for n in details if schedule.tasks[n].is_task]
 
     return page.cached("by start", ordered, depends_on="plan")
 
@@ -80,9 +79,7 @@ def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bo
     asked = st.query_params.get("task")
     if len(tasks) > _MAX_LISTED and (words := query_params.search("Find a task")):
         nodes = page.assessment.schedule.tasks
-        tasks = tuple(
-            nodes[n] for n in matching(page, words)[: 5 * _MAX_LISTED] if node_kind(nodes[n].id) == "task"
-        )
+        tasks = tuple(nodes[n] for n in matching(page, words)[: 5 * _MAX_LISTED] if nodes[n].is_task)
     by_id = page.cached("by id", lambda: {task.id: task for task in page.program.tasks}, depends_on="plan")
     listed = (task for task in tasks if not (unfinished and task.finished))
     options = {"": nothing} if nothing else {}

@@ -65,7 +65,10 @@ def show(page: PageContext) -> None:
     if flags := gate_flags(assessment, gate.phase.id):
         table(
             ("Also watch",),
-            [(link(flag.text, grids.node_url(page, flag.node)),) for flag in flags[:_MAX_LISTED]],
+            [
+                (link(flag.text, grids.node_url(page, page.assessment.schedule.task(flag.node))),)
+                for flag in flags[:_MAX_LISTED]
+            ],
         )
         say_if_cut(_MAX_LISTED, len(flags))
     roomy = sum(not each.declared for each in assessment.evaluation.gates) <= 3

@@ -18,9 +18,10 @@ from npi.formats.plans import names
 from npi.formats.plans.summaries import clear_summaries
 from npi.model.base import MAX_ID_LENGTH
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, suggest
+from npi.model.nodes.kinds import RESERVED_PREFIXES
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import ZERO, Duration
-from npi.model.plan.graph_ids import RESERVED_PREFIXES, axis_node, gate_node
+from npi.model.plan.graph_ids import axis_node, gate_node
 from npi.model.plan.links import Link, relinked
 from npi.model.plan.tasks import MAX_TASKS, Task, checked_task, with_inherited_placement
 from npi.model.program.program import Program

@@ -10,8 +10,8 @@ from npi.formats.plans import read_plan
 from npi.formats.plans.joining import ImportOptions, joined, with_links
 from npi.formats.plans.names import file_stem
 from npi.model.diagnostics import Diagnostic, InputError, suggest
+from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.calendar import Calendar
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Links
 from npi.model.program.program import Program
@@ -74,7 +74,7 @@ def link_across_files(program: Program, taken: TakenTasks) -> tuple[Program, lis
         name = outside.link.predecessor
         # A bare number is a row of its own file, whatever another file numbers its rows.
         found = [] if name.isdigit() else full_ids.get(name, [])
-        if name in known or node_kind(name) != "task":
+        if name in known or is_node_id(name):
             found = [name]
         if len(found) == 1:
             resolved.append((outside.successor, outside.link._replace(predecessor=found[0])))

@@ -1,17 +1,20 @@
 """A gate's state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from npi.gating.gates import blockers
-from npi.gating.gates.blockers import Blocker
 from npi.gating.gates.flags import Flag, carried_enablement, regressions
 from npi.gating.signoff.conditions import Condition, conditions_of
 from npi.gating.signoff.signoffs import SignOff, sign_off
 from npi.model.diagnostics import NotFound
+from npi.model.formatting import format_date
 from npi.model.ledger.events import Entry, Exited, GroupEvent, Reopened, WentStale, events_of
+from npi.model.nodes.kinds import NODE_KINDS
+from npi.model.nodes.node import Blocker, Page, PhaseState
+from npi.model.nodes.signoff import SignOffNode, signoff_page
+from npi.model.plan.graph_ids import gate_node
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Phase, Program, standard_phase
 
@@ -79,7 +82,9 @@ def judge_gates(
         if phase.id in exits:
             gates.append(_exited(program, phase, signoffs, exits[phase.id]))
         else:
-            gates.append(_open(program, phase, verdicts, signoffs, due, gates[-1] if gates else None))
+            is_next = all(gate.state == "exited" for gate in gates)
+            state = PhaseState(program, phase, verdicts, signoffs, exited=False, is_next=is_next)
+            gates.append(_open(state, signoffs, due, gates[-1] if gates else None))
             due = ()
         due += tuple(each for each in conditions if each.terms.phase == phase.id)
     return _flagged(program, verdicts, gates)
@@ -95,23 +100,33 @@ def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry
 
 
 def _open(
-    program: Program,
-    phase: Phase,
-    verdicts: Mapping[str, Verdict],
-    signoffs: tuple[SignOff, ...],
-    conditions: tuple[Condition, ...],
-    before: Gate | None,
+    state: PhaseState, signoffs: tuple[SignOff, ...], conditions: tuple[Condition, ...], before: Gate | None
 ) -> Gate:
-    found = (
-        *blockers.open_vetoes(phase, signoffs),
-        *blockers.unmet_criteria(program, phase, verdicts),
-        *blockers.open_conditions(program, phase, conditions),
-        *([blockers.earlier_gate(program, before.phase)] if before and before.state != "exited" else []),
-    )
+    kinds = sorted(NODE_KINDS, key=lambda kind: kind.blocker_rank)
+    found = [blocker for kind in kinds for blocker in kind.blockers(state)]
+    found += _own_blockers(state.program, state.phase, conditions, before)
     if found:
-        return Gate(phase, "blocked", found, signoffs, conditions=conditions)
-    awaited = tuple(blockers.awaited_signoffs(phase, signoffs))
-    return Gate(phase, "awaiting_signoff" if awaited else "ready", awaited, signoffs)
+        return Gate(state.phase, "blocked", tuple(found), signoffs, conditions=conditions)
+    awaited = tuple(SignOffNode.awaited(state))
+    return Gate(state.phase, "awaiting_signoff" if awaited else "ready", awaited, signoffs)
+
+
+def _own_blockers(
+    program: Program, phase: Phase, conditions: Sequence[Condition], before: Gate | None
+) -> Iterator[Blocker]:
+    """The blockers that have no node but a gate's."""
+    node, tpms = gate_node(phase.id), ", ".join(program.tpms)
+    if phase.signoff and not any(criterion.phase == phase.id for criterion in program.criteria):
+        text = f"{phase.name} asks for sign-off but has no criteria"
+        yield Blocker(node, text, tpms, Page("set-up", {"view": "criteria"}))
+    for condition in conditions:
+        terms, group = condition.terms, program.group(condition.terms.group)
+        text = f"Condition {condition.number} of {group.title} is open: {terms.text}"
+        page = signoff_page(terms.group, terms.phase)
+        yield Blocker(node, f"{text} (due {format_date(terms.due)})", terms.owner, page)
+    if before and before.state != "exited":
+        page = Page("overview", {"gate": before.phase.id})
+        yield Blocker(gate_node(before.phase.id), f"{before.phase.name} has not exited", tpms, page)
 
 
 def _flagged(program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate]) -> tuple[Gate, ...]:

@@ -1,6 +1,4 @@
-"""The ids of the graph's nodes that are not tasks. `after` may name the first three kinds."""
-
-RESERVED_PREFIXES = ("criterion:", "axis:", "gate:", "signoff:", "veto:")
+"""How the ids of the graph's nodes are spelt."""
 
 
 def criterion_node(criterion_id: str) -> str:
@@ -21,7 +19,3 @@ def signoff_node(group_id: str, phase_id: str) -> str:
 
 def veto_node(group_id: str, phase_id: str) -> str:
     return f"veto:{group_id}:{phase_id}"
-
-
-def node_kind(node_id: str) -> str:
-    return node_id.partition(":")[0] if node_id.startswith(RESERVED_PREFIXES) else "task"

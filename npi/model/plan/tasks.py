@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
@@ -92,6 +92,13 @@ class Task(Frozen):
     tags: Ids = ()
     notes: str = ""
     active: bool = True
+
+    is_task: ClassVar[bool] = True
+    """False for a `Node`, which npi adds to the plan."""
+    label_prefix: ClassVar[str] = ""
+    """Goes before its title in a chart."""
+    always_shown: ClassVar[bool] = True
+    """A drawn path includes it even when it takes no time."""
 
     @property
     def title(self) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
+from npi.model.nodes.kinds import RESERVED_PREFIXES, linkable_nodes
 from npi.model.plan.calendar import Calendar
-from npi.model.plan.graph_ids import RESERVED_PREFIXES, axis_node, criterion_node, gate_node
 from npi.model.plan.special_days import public_holidays
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Criterion
@@ -51,12 +51,7 @@ def missing_estimates(program: Program) -> Iterator[Fault]:
 
 def link_targets(program: Program) -> set[str]:
     """Everything that `after` may name."""
-    return {
-        *(task.id for task in program.tasks),
-        *(criterion_node(criterion.id) for criterion in program.criteria),
-        *(gate_node(phase.id) for phase in program.phases),
-        *(axis_node(axis.id, phase.id) for axis in program.axes for phase in program.phases),
-    }
+    return {task.id for task in program.tasks} | linkable_nodes(program)
 
 
 def _repeated_ids(program: Program) -> Iterator[Fault]:

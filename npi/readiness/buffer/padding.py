@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from npi.model.formatting import format_number, pluralize
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 from npi.schedule.cpm.schedule import Schedule
 
@@ -50,9 +49,7 @@ def padding_signs(schedule: Schedule) -> list[Sign]:
 
 def _open_tasks(schedule: Schedule) -> Iterator[tuple[int, Task]]:
     done = schedule.network.nodes.done.tolist()
-    return (
-        (n, task) for n, task in enumerate(schedule.tasks) if not done[n] and node_kind(task.id) == "task"
-    )
+    return ((n, task) for n, task in enumerate(schedule.tasks) if not done[n] and task.is_task)
 
 
 def _span_days(schedule: Schedule, task: int) -> float:
@@ -108,7 +105,7 @@ def _early_finishers(schedule: Schedule) -> Iterator[Sign]:
         if task.owner and task.estimate and task.estimate.amount and not network.summary[n]:
             if task.actual_start and task.actual_finish:
                 finished[task.owner].append((n, task.estimate))
-            elif not task.finished and node_kind(task.id) == "task":
+            elif not task.finished and task.is_task:
                 ahead[task.owner].append(n)
     for owner, tasks in finished.items():
         estimated = taken = 0.0

@@ -6,7 +6,6 @@ from propcache.api import cached_property
 
 from npi.gating.gates.flags import is_enablement
 from npi.gating.gates.gates import Gate
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import standard_phase
@@ -21,7 +20,7 @@ class Work:
         self.tasks = [
             task
             for task, summary in zip(self.schedule.tasks, self.schedule.network.summary.tolist(), strict=True)
-            if not summary and node_kind(task.id) == "task"
+            if not summary and task.is_task
         ]
         self.gates = assessment.evaluation.gates
         self._standard = {gate.phase.id: standard_phase(gate.phase.id) for gate in self.gates}

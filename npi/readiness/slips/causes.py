@@ -1,28 +1,14 @@
 """Naming why one node starts or lasts differently in two assessments."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from npi.model.nodes.node import Node, nodes_of
 from npi.model.plan.duration import ZERO
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 from npi.readiness.slips.timeline import Point, Timeline
 
-Cause = Literal[
-    "estimate_changed",
-    "started_late",
-    "ran_long",
-    "task_added",
-    "task_removed",
-    "link_changed",
-    "criterion_failed",
-    "criterion_rerun",
-    "veto",
-    "signoff",
-    "gate_exit",
-    "date_constraint",
-    "calendar",
-    "time_passing",
-]
+Cause = str
+"""A key of `CAUSE_WORDS`: one of those given here, or a node's `slip_cause`."""
 
 
 class Part(NamedTuple):
@@ -36,7 +22,7 @@ def span_parts(before: Timeline, after: Timeline, node: str) -> list[Part]:
     """They add up to the change in its span."""
     longer = after.span(node) - before.span(node)
     old, new = before.tasks.get(node), after.tasks.get(node)
-    if not old or not new or node_kind(node) != "task":
+    if not old or not new or not new.is_task:
         return [Part(node, _cause_by_kind(before, after, node), longer)]
     if before.children.get(node) or after.children.get(node):
         return [Part(node, "estimate_changed", longer)]  # it was split up, or its tasks were merged
@@ -57,12 +43,11 @@ def waiting_cause(before: Timeline, after: Timeline, point: Point) -> Cause:
     old, new = before.tasks.get(point.node), after.tasks.get(point.node)
     if not old or not new:
         return _cause_by_kind(before, after, point.node)
-    if node_kind(point.node) != "task":
+    if not new.is_task:
         if old.actual_finish or new.actual_finish:
             return "gate_exit"
-        # Time that passes while a failure or a veto stands is that failure's or that veto's.
-        evaluation = _cause_by_kind(before, after, point.node)
-        return evaluation if evaluation in ("criterion_failed", "veto") else "time_passing"
+        waited = any(node.causes_waiting for node in nodes_of((old, new), Node))
+        return _cause_by_kind(before, after, point.node) if waited else "time_passing"
     if new.actual_start or new.actual_finish:
         return "started_late"
     if after.start_of(point) == after.now != before.now:
@@ -73,17 +58,10 @@ def waiting_cause(before: Timeline, after: Timeline, point: Point) -> Cause:
 
 
 def _cause_by_kind(before: Timeline, after: Timeline, node: str) -> Cause:
-    match node_kind(node):
-        case "criterion":
-            verdicts = (
-                each.assessment.evaluation.verdicts.get(node.partition(":")[2]) for each in (before, after)
-            )
-            failed = any(each and each.needs_rework for each in verdicts)
-            return "criterion_failed" if failed else "criterion_rerun"
-        case "veto":
-            return "veto"
-        case "signoff":
-            return "signoff"
+    versions = nodes_of((each.tasks[node] for each in (before, after) if node in each.tasks), Node)
+    # A criterion that had failed at either time is reported as failed.
+    if versions and (cause := max(versions, key=lambda each: each.causes_waiting).slip_cause):
+        return cause
     return "task_added" if node in after.tasks else "task_removed"
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import Gate
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.scenarios import Scenario
 from npi.model.program.criteria import Criterion, Verdict
 from npi.readiness.assessment import Assessment, assess
@@ -22,7 +22,7 @@ def apply_scenario(assessment: Assessment, scenario: Scenario) -> Assessment:
     late = {
         node: made_late(supposed.schedule, node, delay)
         for node, delay in scenario.late.items()
-        if node_kind(node) != "task"
+        if is_node_id(node)
     }
     if not late:
         return supposed

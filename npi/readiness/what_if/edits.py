@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TypeVar, cast
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
+from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.duration import Duration
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.links import Link, LinkType
 from npi.model.plan.scenarios import Scenario
 from npi.model.plan.tasks import ServerSupply, Task
@@ -30,7 +30,7 @@ def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> 
     for name, estimate in scenario.estimates.items():
         tasks[name] = _re_estimated(schedule, _task(tasks, name).id, estimate)
     for name, delay in scenario.late.items():
-        if node_kind(name) == "task":
+        if not is_node_id(name):
             tasks[name] = made_late(schedule, _task(tasks, name).id, delay)
     for name, predecessors in scenario.unlink.items():
         tasks[name] = _unlinked(schedule, _task(tasks, name), predecessors)

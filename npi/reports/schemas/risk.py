@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from npi.model.plan.graph_ids import node_kind
 from npi.readiness.risk import Odds, Risk
 from npi.reports.schemas.poles import goal_json
 
@@ -21,8 +20,10 @@ def risk_json(risk: Risk) -> dict[str, Any]:
         | ran.settings.model_dump()
         | {
             "gates": [odds_json(odds) for odds in risk.gates],
-            "tasks": [row for row in rows if node_kind(row["id"]) == "task"],
-            "nodes": [row for row in rows if node_kind(row["id"]) != "task" and row["criticality"]],
+            "tasks": [row for task, row in zip(tasks, rows, strict=False) if task.is_task],
+            "nodes": [
+                row for task, row in zip(tasks, rows, strict=False) if not task.is_task and row["criticality"]
+            ],
         }
     )
 

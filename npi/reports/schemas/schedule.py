@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.milestones import GateNode
+from npi.model.nodes.node import nodes_of
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.network.network import ELAPSED_CALENDAR
 
@@ -18,9 +19,8 @@ if TYPE_CHECKING:
 
 def schedule_json(schedule: Schedule, to: str | None = None, drag: Days | None = None) -> dict[str, Any]:
     """`to` is the node that the critical path leads to; by default, the finish."""
-    kinds = [node_kind(task.id) for task in schedule.tasks]
-    own = [kind == "task" for kind in kinds]
-    gates = [task.id for task, kind in zip(schedule.tasks, kinds, strict=True) if kind == "gate"]
+    own = [task.is_task for task in schedule.tasks]
+    gates = [gate.id for gate in nodes_of(schedule.tasks, GateNode)]
     return {
         "start": schedule.start,
         "finish": schedule.finish,
@@ -32,7 +32,7 @@ def schedule_json(schedule: Schedule, to: str | None = None, drag: Days | None =
 
 
 def _own_path(schedule: Schedule, to: str | None) -> list[str]:
-    return [node for node in schedule.path_to(to) if node_kind(node) == "task"]
+    return [node for node in schedule.path_to(to) if schedule.task(node).is_task]
 
 
 def _tasks(schedule: Schedule, own: list[bool], drag: Days | None) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.worktime import wall_time
 from npi.readiness.goals import goal, open_phases
 from npi.readiness.servers import ForDate, LevelledProgram, ServerOutlook
@@ -55,7 +54,7 @@ def _tasks(levelled: Levelled) -> list[dict[str, Any]]:
         for task, summary, start_day, finish_day, delay, begins, ends in zip(
             schedule.tasks, *(column.tolist() for column in columns), strict=True
         )
-        if node_kind(task.id) == "task"
+        if task.is_task
     ]
 
 

@@ -3,6 +3,7 @@
 from datetime import date
 
 from npi.model.formatting import format_date, format_days, format_number, pluralize
+from npi.model.nodes.kinds import NODE_KINDS
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
 from npi.readiness.risk import Odds, Risk
@@ -25,14 +26,11 @@ CAUSE_WORDS: dict[Cause, tuple[str, str]] = {
     "task_added": ("task added",) * 2,
     "task_removed": ("task removed",) * 2,
     "link_changed": ("link added or changed", "link removed or changed"),
-    "criterion_failed": ("criterion failed", "failure cleared"),
-    "criterion_rerun": ("rerun due", "rerun done"),
-    "veto": ("veto", "veto lifted"),
-    "signoff": ("review due", "review done"),
     "gate_exit": ("exited late", "exited early"),
     "date_constraint": ("fixed date",) * 2,
     "calendar": ("calendar",) * 2,
     "time_passing": ("waited while time passed", "no longer waiting"),
+    **{cause: words for kind in NODE_KINDS for cause, words in kind.slip_words.items()},
 }
 """For time used, and for time returned."""
 

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from npi.model.formatting import format_date, format_days, pluralize
-from npi.model.plan.graph_ids import node_kind
 from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import Assessment
 from npi.readiness.axis_grid import AxisCell
@@ -86,7 +85,7 @@ def reason_words(assessment: Assessment, phase_id: str) -> str:
     )
     parts = [f"{each.group.title} has vetoed" for each in gate.signoffs if each.state == "vetoed"]
     parts += [pluralize(states[state], *words) for state, words in _CRITERIA_WORDS.items() if states[state]]
-    parts += [blocker.text.rstrip(".") for blocker in gate.blockers if node_kind(blocker.node) == "gate"]
+    parts += [blocker.text.rstrip(".") for blocker in gate.blockers if not blocker.counted]
     return "; ".join(parts) + "."
 
 

@@ -8,7 +8,6 @@ from typing import Literal
 from propcache.api import cached_property
 
 from npi.model.formatting import pluralize
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.links import Link
 from npi.schedule.cpm.schedule import Schedule
 
@@ -36,7 +35,7 @@ class Scope:
     def __init__(self, schedule: Schedule, baseline: Mapping[str, date]) -> None:
         self._baseline = baseline
         self.schedule, self.network, self.tasks = schedule, schedule.network, schedule.tasks
-        self._own = [number for number, task in enumerate(self.tasks) if node_kind(task.id) == "task"]
+        self._own = [number for number, task in enumerate(self.tasks) if task.is_task]
         self.details = [number for number in self._own if not self.network.summary[number]]
         self.unfinished = [number for number in self.details if not self.network.nodes.done[number]]
 

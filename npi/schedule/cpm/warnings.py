@@ -6,7 +6,6 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import format_date, pluralize, truncated_list
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.worktime import BITS, wall_time
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.naming import warning
@@ -33,8 +32,8 @@ def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Di
         message = f'"{task.id}" is overdue: it has run past its {planned}'
         yield warning("overdue", message, "Record its finish or its `remaining` time.")
     # Nobody records the start of a criterion's rework or of a review.
-    names = (network.tasks[number].id for number in unstarted)
-    if late := [name for name in names if node_kind(name) == "task"]:
+    tasks = (network.tasks[number] for number in unstarted)
+    if late := [task.id for task in tasks if task.is_task]:
         message = (
             f"{pluralize(len(late), 'task')} overdue to start, moved to the "
             f"status date: {truncated_list(late)}"

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
 
+from npi.model.nodes.node import Node, nodes_of
 from npi.model.plan.duration import ZERO
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.diagnostics import NeverFits
@@ -62,13 +62,13 @@ def _candidates(schedule: Schedule) -> list[Task]:
     work = [
         task
         for number, task in enumerate(schedule.tasks)
-        if schedule.durations[number] and not network.nodes.done[number] and node_kind(task.id) == "task"
+        if schedule.durations[number] and not network.nodes.done[number] and task.is_task
     ]
     top = max((task.priority for task in work), default=0)
     judged = {
         link.predecessor
-        for node in schedule.tasks
-        if node_kind(node.id) in ("criterion", "veto")
+        for node in nodes_of(schedule.tasks, Node)
+        if node.protects_work
         for link in node.after
     }
     lesser = [
@@ -103,7 +103,7 @@ def _server_hours(schedule: Schedule, task: Task) -> float:
 def _described(schedule: Schedule, dropped: Sequence[Task]) -> tuple[Dropped, ...]:
     waiting: dict[str, list[str]] = {task.id: [] for task in dropped}
     for task in schedule.tasks:
-        if task.id not in waiting and node_kind(task.id) == "task":
+        if task.id not in waiting and task.is_task:
             for predecessor in {link.predecessor for link in task.after} & waiting.keys():
                 waiting[predecessor].append(task.id)
     return tuple(Dropped(task, _server_hours(schedule, task), tuple(waiting[task.id])) for task in dropped)

@@ -9,7 +9,7 @@ from npi.formats.plans.mspdi.writer import write_mspdi
 from npi.formats.plans.table.writer import write_csv, write_excel
 from npi.formats.program_file.writer import write_json, write_yaml
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.milestones import AxisNode
 from npi.model.plan.special_days import public_holidays
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import WorkTime, wall_time
@@ -83,15 +83,16 @@ def _export(program: Program, schedule: Schedule, status_date: date | None, revi
 
 def _gate_rows(program: Program, schedule: Schedule) -> list[Task]:
     """There are none where no gate, criterion or sign-off takes time, has a date or is waited for."""
-    nodes = [task for task in schedule.tasks if node_kind(task.id) != "task"]
+    nodes = [task for task in schedule.tasks if not task.is_task]
     named = {link.predecessor for task in (*program.tasks, *nodes) for link in task.after}
-    awaited = any(node_kind(link.predecessor) != "task" for task in program.tasks for link in task.after)
+    ids = {node.id for node in nodes}
+    awaited = any(link.predecessor in ids for task in program.tasks for link in task.after)
     dated = any(
         node.deadline or node.actual_finish or (node.estimate and node.estimate.amount) for node in nodes
     )
     if not (awaited or dated or program.criteria):
         return []
-    return [node for node in nodes if node.after or node.id in named or node_kind(node.id) != "axis"]
+    return [node for node in nodes if node.after or node.id in named or not isinstance(node, AxisNode)]
 
 
 def _computed(schedule: Schedule) -> dict[str, Computed]:

@@ -12,7 +12,7 @@ from npi.formats.parsed_plan import ParsedPlan, Place, PlanOptions
 from npi.formats.plans import read_plan
 from npi.formats.program_file.recognition import exported_revision, is_program_file
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.kinds import is_node_id
 from npi.model.program.program import Program
 from npi.model.program.references import link_targets
 from npi.schedule.network.ordering import CycleError
@@ -68,7 +68,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 def placed_cycles(place_of: Callable[[str], Place], error: CycleError) -> InputError:
     """Each cycle, at the line of its first task."""
-    firsts = (next((node for node in ring if node_kind(node) == "task"), ring[0]) for ring in error.members)
+    firsts = (next((node for node in ring if not is_node_id(node)), ring[0]) for ring in error.members)
     return InputError(*(found.at(*place_of(n)) for n, found in zip(firsts, error.diagnostics, strict=True)))
 
 

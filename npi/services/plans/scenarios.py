@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.scenarios import SavedScenario, Scenario
 from npi.readiness.buffer.fever import current_baseline
 from npi.readiness.what_if.apply import apply_scenario
@@ -84,7 +84,7 @@ def adopt_scenario(context: Context, program_id: str, name: str, reason: str = "
     with write_program(context, program_id) as tx:
         require_tpm(context.caller, tx.program, "adopt a scenario")
         scenario = _named(tx, [name])[0].scenario
-        if supposed := [*scenario.fail, *(node for node in scenario.late if node_kind(node) != "task")]:
+        if supposed := [*scenario.fail, *filter(is_node_id, scenario.late)]:
             raise Refused(
                 f'"{name}" supposes something of {", ".join(supposed)}, which evidence and signers decide, '
                 "not the plan. Save it again without that."

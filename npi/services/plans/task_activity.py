@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import numpy as np
 
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import wall_minutes
 from npi.services.state.context import Context
@@ -35,7 +34,7 @@ def silent_owners(context: Context, program_id: str) -> list[SilentOwner]:
     silent = defaultdict(list)
     for n in np.flatnonzero(due & ~network.summary & ~network.nodes.done[: len(due)]).tolist():
         task = schedule.tasks[n]
-        if node_kind(task.id) == "task" and then.get(task.id) == task:
+        if task.is_task and then.get(task.id) == task:
             silent[task.owner].append(task)
     owners = (SilentOwner(owner, tuple(tasks)) for owner, tasks in silent.items())
     return sorted(owners, key=lambda each: -len(each.tasks))

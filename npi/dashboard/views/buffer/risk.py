@@ -28,7 +28,7 @@ def show(page: PageContext) -> None:
     st.subheader("What drives the spread", anchor=False)
     drivers = [
         (
-            link(each.task.title, node_url(page, each.task.id)),
+            link(each.task.title, node_url(page, each.task)),
             each.task.owner,
             f"{each.criticality:.0%}",
             each.sensitivity,

@@ -66,7 +66,7 @@ def show_plan(page: PageContext) -> None:
     rows = [
         (
             number,
-            link(truncated_list([task.title for task in step.tasks]), node_url(page, step.tasks[0].id)),
+            link(truncated_list([task.title for task in step.tasks]), node_url(page, step.tasks[0])),
             "Tied: cut them together" if len(step.tasks) > 1 else step.tasks[0].owner,
             step.gain_days,
             step.total_days,
@@ -80,7 +80,7 @@ def show_plan(page: PageContext) -> None:
     st.subheader("Links worth removing", anchor=False)
     listed = [
         (
-            link(each.successor.title, node_url(page, each.successor.id)),
+            link(each.successor.title, node_url(page, each.successor)),
             title_of(page, each.link.predecessor),
             each.gain_days,
         )

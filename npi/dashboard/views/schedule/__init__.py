@@ -14,7 +14,9 @@ from npi.dashboard.components.layout import link, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.views.schedule import rows, task_detail
 from npi.model.formatting import format_days, truncated_list
-from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.model.nodes.node import nodes_of
+from npi.model.nodes.signoff import SignOffNode
+from npi.model.plan.graph_ids import gate_node
 from npi.readiness.goals import goal
 from npi.reports.text.goals import date_words
 from npi.schedule.cpm.near_paths import near_paths
@@ -55,6 +57,7 @@ def _show_path(page: PageContext) -> None:
     st.text(f"{target.title}: {date_words(target)}. Click a bar to see why it has its date.")
     _draw(page, rows.node_rows(page, shown, critical=True), list(pairwise(shown)))
     st.subheader("The next-longest paths", anchor=False)
+    signoffs = {node.id for node in nodes_of(schedule.tasks, SignOffNode)}
     listed = [
         (
             format_days(each.float_days),
@@ -64,7 +67,7 @@ def _show_path(page: PageContext) -> None:
             ),
         )
         for each in paths[1:]
-        if (own := [n for n in rows.without_pass_throughs(schedule, each.tasks) if node_kind(n) != "signoff"])
+        if (own := [n for n in rows.without_pass_throughs(schedule, each.tasks) if n not in signoffs])
     ]
     table(("Float", "Where it leaves the critical path"), listed[:5], "No other path leads there.")
 

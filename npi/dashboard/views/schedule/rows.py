@@ -10,14 +10,14 @@ from npi.dashboard.components import task_lists
 from npi.dashboard.components.headline import baseline_of
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_days
-from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.model.nodes.milestones import GateNode
+from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.worktime import wall_time
 from npi.schedule.cpm.schedule import Schedule, Timing
 from npi.services.plans.baselines import baseline_snapshot
 
 GROUP_PREFIX = "\x1f"
 """Marks the id of a group's row. It is a control character, which no task's id can hold."""
-_KIND_WORDS = {"criterion": "Criterion: ", "veto": "Veto: "}
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,7 @@ Line = tuple[Group, bool] | str
 
 def without_pass_throughs(schedule: Schedule, path: Sequence[str]) -> list[str]:
     """Leaves out the axis exits, criteria and sign-offs that take no time."""
-    return [
-        n
-        for n in path
-        if node_kind(n) in ("task", "gate", "veto") or schedule.durations[schedule.position(n)]
-    ]
+    return [n for n in path if schedule.task(n).always_shown or schedule.durations[schedule.position(n)]]
 
 
 def node_rows(page: PageContext, nodes: Sequence[str], critical: bool = False) -> list[Row]:
@@ -73,7 +69,7 @@ def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row
         planned = baselined.finish_of(task.id)
     return Row(
         id=task.id,
-        label=_KIND_WORDS.get(node_kind(task.id), "") + task.title,
+        label=task.label_prefix + task.title,
         look=_look(timing, critical),
         start=timing.early_start,
         finish=timing.early_finish,
@@ -84,14 +80,13 @@ def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row
 
 
 def _look(timing: Timing, critical: bool) -> Look:
-    kind = node_kind(timing.task.id)
-    if kind == "gate":
+    if isinstance(timing.task, GateNode):
         return "Gate"
     if timing.task.kind == "tapeout":
         return "Tape-out"
     if timing.early_start >= timing.early_finish:
         return "Milestone"
-    if kind != "task":
+    if not timing.task.is_task:
         return "Rework, veto or review"
     if timing.done:
         return "Done"
@@ -102,9 +97,7 @@ def outline(page: PageContext) -> list[Group]:
     """Each phase's axes and then its gate; last, the tasks with no phase."""
     program, schedule = page.program, page.assessment.schedule
     members: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-    delays = [
-        n for n, task in enumerate(schedule.tasks) if node_kind(task.id) != "task" and schedule.durations[n]
-    ]
+    delays = [n for n, task in enumerate(schedule.tasks) if not task.is_task and schedule.durations[n]]
     for n in sorted((*task_lists.by_start(page), *delays), key=schedule.dates.early_start.__getitem__):
         members[schedule.tasks[n].phase, schedule.tasks[n].axis].append(n)
     phases = [*((phase.id, f"{phase.name} · ") for phase in program.phases), (None, "No phase · ")]

@@ -10,7 +10,8 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import dot_label, md
 from npi.dashboard.theme import BAD, MUTED, PLAIN
 from npi.model.formatting import format_date, format_days
-from npi.model.plan.graph_ids import node_kind
+from npi.model.nodes.node import Node
+from npi.model.plan.tasks import Task
 from npi.schedule.explain import explain
 
 _MAX_NEIGHBOURS = 6
@@ -29,7 +30,7 @@ def show(page: PageContext, node: str) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(md(task.title), anchor=False)
-            for words, url in _related_pages(page, node).items():
+            for words, url in _related_pages(page, task).items():
                 st.html(link(words, url), width="content")
             st.button("Close", on_click=_close)
         figures(
@@ -49,14 +50,12 @@ def show(page: PageContext, node: str) -> None:
         st.graphviz_chart(_neighbourhood(page, node, set(why.path)))
 
 
-def _related_pages(page: PageContext, node: str) -> dict[str, str]:
-    if node_kind(node) == "axis":
-        return {}
-    if node_kind(node) != "task":
-        return {"Open": node_url(page, node)}
+def _related_pages(page: PageContext, task: Task) -> dict[str, str]:
+    if isinstance(task, Node):
+        return {"Open": node_url(page, task)} if task.page else {}
     return {
-        "Edit": page.url("update", view="add-or-edit-a-task", task=node),
-        "What if it is late?": page.url("long-poles", view="what-if", task=node),
+        "Edit": page.url("update", view="add-or-edit-a-task", task=task.id),
+        "What if it is late?": page.url("long-poles", view="what-if", task=task.id),
     }
 
 

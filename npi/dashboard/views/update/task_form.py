@@ -13,8 +13,8 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.update.saving import preview_and_save
 from npi.model.formatting import truncated_list
+from npi.model.nodes.kinds import linkable_nodes
 from npi.model.plan.edits import TaskEdit, written
-from npi.model.plan.graph_ids import node_kind
 from npi.model.plan.tasks import ConstraintType, Task
 
 _KINDS = {"task": "Task", "milestone": "Milestone", "tapeout": "Tape-out"}
@@ -145,7 +145,8 @@ def _dates(was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
 def _links(page: PageContext, was: Mapping[str, Any], key: _Key) -> dict[str, Any]:
     nodes = page.assessment.schedule.tasks
     ends = (*nodes[:MAX_OFFERED], *nodes[-MAX_OFFERED:])
-    offered = (each for each in ends if node_kind(each.id) not in ("signoff", "veto"))
+    linkable = linkable_nodes(page.program)
+    offered = (each for each in ends if each.is_task or each.id in linkable)
     hint = "Choose, or type an id with a link type and lag, such as `bringup SS+2d`."
     tags = was.get("tags", [])
     known = list(dict.fromkeys([*tags, "enablement", "tooling", "performance"]))

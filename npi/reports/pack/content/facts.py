@@ -8,7 +8,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.gating.gates.gates import Gate
-from npi.model.plan.graph_ids import gate_node, node_kind
+from npi.model.plan.graph_ids import gate_node
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
@@ -86,11 +86,7 @@ class Facts:
         """The schedule's positions of the detail tasks with work left."""
         schedule = self.assessment.schedule
         summary, done = schedule.network.summary, schedule.network.nodes.done
-        return [
-            n
-            for n, task in enumerate(schedule.tasks)
-            if node_kind(task.id) == "task" and not summary[n] and not done[n]
-        ]
+        return [n for n, task in enumerate(schedule.tasks) if task.is_task and not summary[n] and not done[n]]
 
     @cached_property
     def unattached(self) -> int:

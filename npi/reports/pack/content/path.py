@@ -7,7 +7,6 @@ import numpy as np
 
 from npi.model.dates import date_of
 from npi.model.formatting import pluralize
-from npi.model.plan.graph_ids import node_kind
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import Part, Value, WholeList, clip, columns, numbers
 from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
@@ -72,7 +71,7 @@ def _span(steps: Sequence[Timing]) -> Span:
     label = f"{clip(first.title, 45)} and {others:,} more" if others else clip(first.title)
     if start >= finish:
         return Span(label=label, start=start.date(), finish=finish.date(), style="milestone")
-    is_work = others or node_kind(first.id) == "task"
+    is_work = others or first.is_task
     return Span(label=label, start=start.date(), finish=finish.date(), style="work" if is_work else "wait")
 
 

@@ -1,0 +1,51 @@
+"""The nodes that never take time: an axis's exit from a phase, and the phase's gate."""
+
+from collections.abc import Iterator
+
+from npi.model.nodes.node import Node, Page, PhaseGraph, links_from
+from npi.model.plan.duration import ZERO
+from npi.model.plan.graph_ids import axis_node, gate_node
+from npi.model.program.program import Program
+
+
+class AxisNode(Node):
+    id_prefix = "axis:"
+    always_shown = False
+
+    @classmethod
+    def add_to(cls, graph: PhaseGraph) -> None:
+        phase = graph.state.phase
+        for axis in graph.state.program.axes:
+            inputs = [*graph.work.get((phase.id, axis.id), ()), *graph.axis_inputs[axis.id]]
+            node = cls.model_construct(
+                id=axis_node(axis.id, phase.id),
+                name=f"{axis.title} exits {phase.name}",
+                estimate=ZERO,
+                after=links_from(
+                    inputs, f"{axis.title} work and criteria of {phase.name} feed that axis's exit"
+                ),
+                phase=phase.id,
+                axis=axis.id,
+            )
+            graph.add(node)
+            if inputs:
+                why = f"every axis exit of {phase.name} feeds the {phase.name} gate"
+                graph.gate_inputs += links_from([node.id], why)
+
+    @classmethod
+    def link_targets(cls, program: Program) -> Iterator[str]:
+        return (axis_node(axis.id, phase.id) for axis in program.axes for phase in program.phases)
+
+
+class GateNode(Node):
+    """`readiness_graph` adds these itself, since they join one phase to the next."""
+
+    id_prefix = "gate:"
+
+    @classmethod
+    def link_targets(cls, program: Program) -> Iterator[str]:
+        return (gate_node(phase.id) for phase in program.phases)
+
+    @property
+    def page(self) -> Page:
+        return Page("overview", {"gate": self.phase or ""})

@@ -1,0 +1,150 @@
+"""The base class of every kind of node, and what a kind is given to build its nodes and blockers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
+
+from npi.model.ledger.events import Vetoed
+from npi.model.plan.duration import ZERO
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
+from npi.model.program.criteria import Verdict
+from npi.model.program.program import Phase, ProductGroup, Program
+
+
+class Page(NamedTuple):
+    """A dashboard page and its query parameters."""
+
+    name: str
+    parameters: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Blocker:
+    """One reason that a gate is not ready, with all that a page or report needs to show it."""
+
+    node: str
+    """The id of the node whose finish clears it."""
+    text: str
+    owner: str
+    page: Page
+    state: str = ""
+    """If set, a table shows this state with `subject` and `detail`, in place of `text`."""
+    subject: str = ""
+    detail: str = ""
+    counted: bool = False
+    """The gate's one-line summary already counts it, so does not quote `text`."""
+
+
+class GroupDecision(Protocol):
+    """The part of a `SignOff` that nodes read."""
+
+    @property
+    def group(self) -> ProductGroup: ...
+    @property
+    def state(self) -> str: ...
+    @property
+    def reason(self) -> str: ...
+    @property
+    def vetoes(self) -> Sequence[Vetoed]: ...
+
+
+@dataclass(frozen=True)
+class PhaseState:
+    """What is known of one phase."""
+
+    program: Program
+    phase: Phase
+    verdicts: Mapping[str, Verdict]
+    signoffs: Sequence[GroupDecision]
+    exited: bool
+    is_next: bool
+    """It is the first phase that has not exited."""
+
+
+@dataclass
+class PhaseGraph:
+    """The nodes that lead to one gate, while each kind adds its own."""
+
+    state: PhaseState
+    work: Mapping[tuple[str | None, str | None], list[str]]
+    """The ids of the active detail tasks, by phase and axis."""
+    open: set[str]
+    """The ids of the unfinished tasks and nodes of every phase."""
+    nodes: list[Task] = field(default_factory=list)
+    unestimated: dict[str, str] = field(default_factory=dict)
+    """Nodes that need time but have no estimate, each with the reason."""
+    axis_inputs: dict[str | None, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The nodes that each axis exit waits for."""
+    gate_inputs: list[Link] = field(default_factory=list)
+    """What the gate waits for. Sign-offs go between these and the gate."""
+
+    def add(self, node: "Node", is_open: bool = False) -> str:
+        """Returns its id. It is marked finished unless it is open or waits for something that is."""
+        if is_open or self.waits(node.after):
+            self.open.add(node.id)
+        self.nodes.append(node if node.id in self.open else node.model_copy(update={"percent_complete": 100}))
+        return node.id
+
+    def waits(self, links: Iterable[Link]) -> bool:
+        return any(link.predecessor in self.open for link in links)
+
+
+class Node(Task):
+    """A task that npi adds to the plan to schedule something other than work."""
+
+    is_task = False
+    id_prefix: ClassVar[str]
+    """Its ids begin with this, and no task's id may."""
+    blocker_rank: ClassVar[int] = 1
+    """Blockers of a lower rank are listed first."""
+    protects_work: ClassVar[bool] = False
+    """The tasks that it waits for are never proposed for dropping."""
+    slip_words: ClassVar[Mapping[str, tuple[str, str]]] = {}
+    """For each `slip_cause` that it gives, the words for a later date and for an earlier one."""
+
+    @classmethod
+    def add_to(cls, graph: PhaseGraph) -> None:
+        """Adds the phase's nodes of this kind."""
+
+    @classmethod
+    def blockers(cls, state: PhaseState) -> Iterable[Blocker]:
+        """Asked only of a phase that has not exited."""
+        return ()
+
+    @classmethod
+    def link_targets(cls, program: Program) -> Iterable[str]:
+        """The ids of this kind that a plan may name in `after`."""
+        return ()
+
+    @property
+    def page(self) -> Page | None:
+        """Where people act on it."""
+        return None
+
+    @property
+    def slip_cause(self) -> str | None:
+        """The cause that is reported when its length moves a date."""
+        return None
+
+    @property
+    def causes_waiting(self) -> bool:
+        """Days that pass while it is open are charged to `slip_cause`."""
+        return False
+
+
+_Kind = TypeVar("_Kind", bound=Node)
+
+
+def nodes_of(tasks: Iterable[Task], kind: type[_Kind]) -> list[_Kind]:
+    # `is_task` comes first, since isinstance is slow on pydantic models.
+    return [task for task in tasks if not task.is_task and isinstance(task, kind)]
+
+
+def page_of(task: Task) -> Page:
+    return (isinstance(task, Node) and task.page) or Page("schedule", {"task": task.id})
+
+
+def links_from(predecessors: Iterable[str], why: str) -> tuple[Link, ...]:
+    return tuple([Link(predecessor, "FS", ZERO, why) for predecessor in predecessors])

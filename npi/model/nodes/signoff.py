@@ -1,0 +1,119 @@
+"""A product group's sign-off as a node, and the veto that it must lift first."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from pydantic import Field
+
+from npi.model.nodes.node import Blocker, GroupDecision, Node, Page, PhaseGraph, PhaseState, links_from
+from npi.model.plan.duration import ZERO, Duration
+from npi.model.plan.graph_ids import signoff_node, veto_node
+
+
+class _GroupNode(Node):
+    group_id: str = Field(exclude=True)
+
+    @property
+    def page(self) -> Page:
+        return signoff_page(self.group_id, self.phase or "")
+
+
+class SignOffNode(_GroupNode):
+    id_prefix = "signoff:"
+    always_shown = False
+    slip_words: ClassVar = {"signoff": ("review due", "review done")}
+
+    @classmethod
+    def add_to(cls, graph: PhaseGraph) -> None:
+        phase, added = graph.state.phase, []
+        for signoff in () if graph.state.exited else graph.state.signoffs:
+            group, awaited = signoff.group, signoff.state != "approved"
+            vetoes = [VetoNode.add_for(signoff, graph)] if signoff.vetoes else []
+            node = cls.model_construct(
+                id=signoff_node(group.id, phase.id),
+                name=f"{group.title} signs off {phase.name}",
+                estimate=(awaited and group.review) or ZERO,
+                after=(*graph.gate_inputs, *links_from(vetoes, "a group signs off once its veto is lifted")),
+                phase=phase.id,
+                owner=next(iter(group.signers), None),
+                group_id=group.id,
+            )
+            added.append(graph.add(node, awaited))
+        if added:
+            graph.gate_inputs = [*links_from(added, f"the {phase.name} gate waits for every sign-off")]
+
+    @classmethod
+    def awaited(cls, state: PhaseState) -> Iterator[Blocker]:
+        """Separate from `blockers`, since sign-offs are listed only once nothing else blocks."""
+        for signoff in (each for each in state.signoffs if each.state != "approved"):
+            waits = (
+                f"must approve again: {signoff.reason}" if signoff.state == "stale" else "has not signed off"
+            )
+            if not signoff.group.signers:
+                waits += ", and the program names no signer for it"
+            yield _blocker(signoff_node(signoff.group.id, state.phase.id), signoff, state, waits)
+
+    @property
+    def slip_cause(self) -> str:
+        return "signoff"
+
+
+class VetoNode(_GroupNode):
+    id_prefix = "veto:"
+    label_prefix = "Veto: "
+    blocker_rank = 0
+    protects_work = True
+    slip_words: ClassVar = {"veto": ("veto", "veto lifted")}
+
+    @classmethod
+    def add_for(cls, signoff: GroupDecision, graph: PhaseGraph) -> str:
+        """One node stands for all of a group's open vetoes, and takes as long as the longest."""
+        group, program = signoff.group, graph.state.program
+        named = [name for veto in signoff.vetoes for name in veto.tasks]
+        active = {task.id for task in program.tasks if task.active} if named else set()
+        lengths = (veto.estimate or ZERO for veto in signoff.vetoes)
+        node = cls.model_construct(
+            id=veto_node(group.id, graph.state.phase.id),
+            name=f"{group.title} lifts its veto",
+            estimate=max(lengths, key=lambda length: _weeks(length, program.minutes_per_day)),
+            after=links_from((name for name in named if name in active), "the veto names this task"),
+            phase=graph.state.phase.id,
+            owner=next(iter(group.signers), None),
+            group_id=group.id,
+        )
+        if any(not veto.estimate and graph.open.isdisjoint(veto.tasks) for veto in signoff.vetoes):
+            graph.unestimated[node.id] = f"The veto by {group.title} has no estimate"
+        return graph.add(node, is_open=True)
+
+    @classmethod
+    def blockers(cls, state: PhaseState) -> Iterator[Blocker]:
+        for signoff in (each for each in state.signoffs if each.state == "vetoed"):
+            text = f"has vetoed: {signoff.reason}"
+            if lifts_when := "; ".join(veto.lifts_when for veto in signoff.vetoes if veto.lifts_when):
+                text += f" (lifts when: {lifts_when})"
+            yield _blocker(veto_node(signoff.group.id, state.phase.id), signoff, state, text)
+
+    @property
+    def slip_cause(self) -> str:
+        return "veto"
+
+    @property
+    def causes_waiting(self) -> bool:
+        return True
+
+
+def signoff_page(group_id: str, phase_id: str) -> Page:
+    return Page("sign-off", {"group": group_id, "gate": phase_id})
+
+
+def _blocker(node: str, signoff: GroupDecision, state: PhaseState, predicate: str) -> Blocker:
+    group, text = signoff.group, f"{signoff.group.title} {predicate}"
+    page, detail = signoff_page(group.id, state.phase.id), predicate.partition(": ")[2] or text
+    return Blocker(
+        node, text, ", ".join(group.signers), page, signoff.state, group.title, detail, counted=True
+    )
+
+
+def _weeks(length: Duration, minutes_per_day: int) -> float:
+    """Lets elapsed time be compared with working time."""
+    return length.minutes(minutes_per_day) / Duration(1, "w", length.elapsed).minutes(minutes_per_day)
