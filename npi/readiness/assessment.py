@@ -1,4 +1,4 @@
-"""Is it ready, what stands in the way, and when will it be: the one answer that every front end shows."""
+"""A program's gate states, blockers and forecast dates, which every front end shows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +9,13 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.gates.flags import Flag
 from npi.gating.gates.gates import Gate
+from npi.gating.verdicts.waivers import last_day
 from npi.model.dates import date_of
+from npi.model.formatting import format_date
 from npi.model.nodes.node import Blocker
-from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
 from npi.schedule.cpm.schedule import Schedule, schedule_plan
@@ -34,6 +37,8 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Assessment:
+    """A program on one day: its evaluation, the graph built from it, and that graph's schedule."""
+
     program: Program
     evaluation: ProgramEvaluation
     status_date: date | None
@@ -51,7 +56,7 @@ class Assessment:
         return self.schedule.path_to(gate_node(self.program.phase(phase_id).id))
 
     def clears_on(self, blocker: Blocker) -> datetime | None:
-        """When the graph expects it to be out of the way, unless it has no estimate."""
+        """When the graph expects it to clear, unless it has no estimate."""
         if blocker.node in self.graph.unestimated:
             return None
         return self.schedule.finish_of(blocker.node)
@@ -121,3 +126,24 @@ def assess(
     graph = readiness_graph(program, evaluation)
     schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
     return Assessment(program, evaluation, status_date, graph, schedule)
+
+
+def gate_flags(assessment: Assessment, phase_id: str) -> tuple[Flag, ...]:
+    gate = assessment.gate(phase_id)
+    if gate.state == "exited":
+        return gate.flags
+    return (*gate.flags, *_lapsing_waivers(assessment, gate.phase.id))
+
+
+def _lapsing_waivers(assessment: Assessment, phase_id: str) -> list[Flag]:
+    program, flags = assessment.program, []
+    forecast = assessment.forecast(phase_id).date.replace(tzinfo=program.zone)
+    for waiver in (each for each in assessment.evaluation.waivers if each.state == "live"):
+        criterion = program.criterion(waiver.terms.criterion)
+        if criterion.phase == phase_id and waiver.terms.expires <= forecast:
+            text = (
+                f"Waiver {waiver.number} of {criterion.title} ends on {last_day(program, waiver.terms)}, "
+                f"before the gate's forecast of {format_date(forecast)}"
+            )
+            flags.append(Flag("lapsing_waiver", text, criterion_node(criterion.id)))
+    return flags

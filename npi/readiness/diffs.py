@@ -64,7 +64,7 @@ class Diff:
 
     @property
     def changes(self) -> list[Listed]:
-        """To the bar, the signers, the roster or the evidence."""
+        """To the criteria, the signers, the roster or the evidence."""
         return listed_changes(self.after.assessment.program, self.after.entries, len(self.before.entries))
 
     @cached_property

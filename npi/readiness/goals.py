@@ -9,6 +9,8 @@ from npi.readiness.assessment import Assessment
 
 @dataclass(frozen=True)
 class Goal:
+    """The forecast date of one gate, or of the plan's finish."""
+
     phase: str | None
     """None for the plan's finish."""
     title: str

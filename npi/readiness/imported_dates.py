@@ -1,4 +1,4 @@
-"""How the dates that a plan's own tool stored compare with ours, and why each that differs does."""
+"""How the dates that a plan's own tool stored compare with ours, and the cause of each difference."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import calendar_numbers
 
-_NOT_HELD = "that the file does not state"
+_NOT_STATED = "that the file does not state"
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ class _Comparison:
         days = format_days(abs(gap) / self.schedule.network.plan.minutes_per_day, "working")
         if not start and self.stored[task.id].start:
             if gap > 0:
-                return f"Its dates span {days} more than its estimate, as over a holiday {_NOT_HELD}"
-            return f"Its dates span {days} less than its estimate, as with weekend work {_NOT_HELD}"
+                return f"Its dates span {days} more than its estimate, as over a holiday {_NOT_STATED}"
+            return f"Its dates span {days} less than its estimate, as with weekend work {_NOT_STATED}"
         if gap > 0:
-            return f"That is {days} later than it need be, as with a holiday or constraint {_NOT_HELD}"
+            return f"That is {days} later than it need be, as with a holiday or constraint {_NOT_STATED}"
         if links:
             return f"That is {days} earlier than its links allow ({truncated_list(links)})"
         return f"That is {days} earlier than its estimate allows, from {format_date(self.schedule.start)}"

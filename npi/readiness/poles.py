@@ -1,4 +1,4 @@
-"""Long poles: what holds a gate where it is, and what shortening or decoupling it would gain."""
+"""Long poles: the work that sets a gate's date, and the days gained by shortening or unlinking it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Pole:
 
 @dataclass(frozen=True)
 class JointDrag:
-    """What falls away if all of one owner's or axis's remaining work does. It is not the sum of the drags."""
+    """The days gained if one owner's or axis's remaining work took no time. Not the sum of its drags."""
 
     name: str | None
     drag_days: float
@@ -116,8 +116,8 @@ def cutting_plan(
         steps.append(Step(tasks, each.gain / per_day, total / per_day, wall_time(each.after.finish_wall)))
         if progress:
             progress(len(steps), most_steps)
-    bar = WORTHWHILE_SHARE * max((step.gain_days for step in steps), default=0)
-    worthwhile = max((n for n, step in enumerate(steps, start=1) if step.gain_days >= bar), default=0)
+    threshold = WORTHWHILE_SHARE * max((step.gain_days for step in steps), default=0)
+    worthwhile = max((n for n, step in enumerate(steps, start=1) if step.gain_days >= threshold), default=0)
     return CuttingPlan(target, cut_percent, tuple(steps), worthwhile if worthwhile < most_steps else None)
 
 

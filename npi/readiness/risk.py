@@ -18,7 +18,7 @@ from npi.schedule.risk.simulation import DEFAULT_RUNS, Simulation, Spread, simul
 
 @dataclass(frozen=True)
 class Odds:
-    """With open ends in the goal, each date is "no earlier than" and each chance "at most"."""
+    """If work has no estimate, each date is "no earlier than" and each chance "at most"."""
 
     goal: Goal
     spread: Spread
@@ -49,7 +49,7 @@ class Risk:
         """How many nodes took the default range."""
         return int(self.simulation.ranges.assumed.sum())
 
-    def drivers(self, most: int) -> list[Driver]:
+    def drivers(self, limit: int) -> list[Driver]:
         """The work that is both often critical and uncertain enough to move the date."""
         tasks = self.odds.spread.schedule.tasks
         criticality, sensitivity = self.simulation.criticality, self.simulation.sensitivity
@@ -57,7 +57,7 @@ class Risk:
         found = np.flatnonzero(takes_time & (criticality > 0))
         weight = criticality[found] * np.abs(sensitivity[found])
         ranked = found[np.lexsort((-criticality[found], -weight))]
-        return [Driver(tasks[n], float(criticality[n]), float(sensitivity[n])) for n in ranked[:most]]
+        return [Driver(tasks[n], float(criticality[n]), float(sensitivity[n])) for n in ranked[:limit]]
 
 
 def risk_settings(

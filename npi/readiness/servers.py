@@ -1,4 +1,4 @@
-"""Gate dates and time to production once the one graph waits for servers, and what a date would take."""
+"""Gate dates and time to production when tasks wait for servers, and the servers that a date needs."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class LevelledProgram:
     """The same, on the levelled schedule: its forecasts and time to production respect the servers."""
     levelled: Levelled
     goal: Goal
-    """The date that came first, as levelled."""
+    """The levelled date of the goal that had priority."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def level_program(
     progress: Progress | None = None,
     report: Callable[[BestSoFar], None] | None = None,
 ) -> LevelledProgram:
-    """Work that leads `to` that date has first call on the servers; by default, to the production gate."""
+    """Work that leads `to` that date gets servers first; by default, to the production gate."""
     if not 0 <= time_limit <= MAX_SECONDS:
         message = f"A time limit of {time_limit:g} seconds is out of range"
         raise InputError(Diagnostic("time-limit", message, f"Use 0 to {MAX_SECONDS:,}."))

@@ -8,9 +8,8 @@ from npi.gating.ledger_text import describe
 from npi.model.formatting import format_date
 from npi.model.ledger.events import Entry
 from npi.model.program.criteria import Verdict
-from npi.readiness.assessment import Assessment
+from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
-from npi.readiness.flags import gate_flags
 from npi.reports.text.goals import fever_sentence
 from npi.reports.text.status import (
     STATE_WORDS,

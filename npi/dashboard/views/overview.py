@@ -21,7 +21,7 @@ from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
 from npi.gating.ledger_text import describe
 from npi.model.formatting import format_date
-from npi.readiness.flags import gate_flags
+from npi.readiness.assessment import gate_flags
 from npi.readiness.goals import goal
 from npi.readiness.graph import schedule_inputs_key
 from npi.reports.text.diffs import gate_move_words

@@ -7,9 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from npi.model.dates import date_of
-from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes
+from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes, special_days
 from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
-from npi.model.plan.special_days import special_days
 
 _Shifts = list[tuple[int, int]]
 _MINUTE = timedelta(minutes=1)

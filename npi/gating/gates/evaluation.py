@@ -19,6 +19,8 @@ from npi.model.program.program import Program
 
 @dataclass(frozen=True)
 class ProgramEvaluation:
+    """All that follows from a program's evidence and ledger. It has no forecast dates."""
+
     verdicts: Mapping[str, Verdict]
     gates: tuple[Gate, ...]
     builds: BuildHistory

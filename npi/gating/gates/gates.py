@@ -23,6 +23,8 @@ GateState = Literal["blocked", "awaiting_signoff", "ready", "exited"]
 
 @dataclass(frozen=True)
 class Gate:
+    """The end of a phase: whether the program may pass it, and what blocks it."""
+
     phase: Phase
     state: GateState
     blockers: tuple[Blocker, ...] = ()

@@ -28,7 +28,7 @@ class Todo:
 
 @dataclass(frozen=True)
 class Inbox:
-    """One person's view of a program's standing."""
+    """The decisions that a program is waiting for from one person."""
 
     program: Program
     evaluation: ProgramEvaluation

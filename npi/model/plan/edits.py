@@ -1,4 +1,4 @@
-"""Changes to a program, field by field, so that two people's edits meet only where they truly clash."""
+"""Changes to a program, field by field, so that two edits conflict only if they change the same field."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

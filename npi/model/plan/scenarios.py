@@ -30,7 +30,7 @@ class Scenario(Frozen):
     """Criteria that fail."""
 
     def with_changes(self, other: "Scenario") -> "Scenario":
-        """Both together. Where they speak of the same task, link or delivery, the other wins."""
+        """Both together. Where both change the same task, link or delivery, the other wins."""
         settled = {*other.estimates, *other.late, *other.drop}
         return Scenario(
             estimates={task: v for task, v in self.estimates.items() if task not in settled}
@@ -59,7 +59,7 @@ class Scenario(Frozen):
 
 
 def _link_changes(*scenarios: Scenario) -> dict[str, Any]:
-    """The last word on each pair of tasks. Removing a link that was only supposed just takes it back."""
+    """The last change to each link wins. Unlinking a link that a scenario added cancels both."""
     latest: dict[tuple[str, str], Link | None] = {}
     for scenario in scenarios:
         for pair in ((task, name) for task, names in scenario.unlink.items() for name in names):

@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes
-from npi.model.plan.special_days import special_days
+from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes, special_days
 
 EPOCH = datetime(1970, 1, 1)
 

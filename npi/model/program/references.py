@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
 from npi.model.nodes.kinds import RESERVED_PREFIXES, linkable_nodes
-from npi.model.plan.calendar import Calendar
-from npi.model.plan.special_days import public_holidays
+from npi.model.plan.calendar import Calendar, public_holidays
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists, too_many_servers

@@ -1,4 +1,4 @@
-"""Signs that time is kept in reserve outside the shared buffer. They are questions to ask, not verdicts."""
+"""Signs that time is kept in reserve outside the shared buffer. They are advice, and block nothing."""
 
 import re
 from collections import defaultdict

@@ -39,7 +39,7 @@ def veto_notices(assessment: Assessment, entries: Sequence[Entry], moment: datet
 
 
 def pending_notices(assessment: Assessment, moment: datetime) -> Iterator[Lasting]:
-    """They come from the standing, as time alone can bring them about without a ledger entry."""
+    """They come from the evaluation, since time alone can cause them with no ledger entry."""
     for gate in (each for each in assessment.evaluation.gates if each.state != "exited"):
         for signoff in gate.signoffs:
             yield from _sign_off(assessment, gate, signoff, moment)

@@ -1,4 +1,4 @@
-"""Skunkworks: a new sample or firmware runs a real workload within hours."""
+"""Audits whether each new sample or firmware ran a real workload within a day."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from npi.model.program.builds import BEGINNING, Build, BuildHistory, build_text
 from npi.readiness.playbook.findings import Audit, Finding, Practice
 
 PROMPT = timedelta(hours=24)
-_MAX_PASSED_OVER = 200
-"""How many results of other builds are looked past, in search of the first of a new one."""
+_MAX_SKIPPED = 200
+"""How many results of other builds are skipped while searching for a new build's first."""
 
 _PRACTICE = Practice(
     "first-workload",
@@ -57,7 +57,7 @@ def build_arrivals(builds: BuildHistory, now: datetime, first_result: FirstResul
 def _first_of(
     builds: BuildHistory, build: Build, since: datetime, until: datetime, first_result: FirstResult
 ) -> Result | None:
-    for _ in range(_MAX_PASSED_OVER):
+    for _ in range(_MAX_SKIPPED):
         result = first_result(since)
         if result is None or result.time is None or result.time > until:
             break

@@ -9,7 +9,7 @@ from npi.model.plan.tasks import Task
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.variants import rescheduled
 
-_MAX_TRIALS, _TRIAL_PLACINGS = 25, 50_000
+_MAX_TRIALS, _MAX_TASKS_IN_ALL_TRIALS = 25, 50_000
 
 
 class GateWait(NamedTuple):
@@ -35,18 +35,18 @@ def unlinked(schedule: Schedule, waits: Mapping[str, Sequence[GateWait]]) -> Sch
         cut[holder.id].add(link)
     changed = []
     for task, summary in zip(schedule.tasks, schedule.network.summary.tolist(), strict=True):
-        handed_down = []
+        inherited = []
         if task.parent and not summary and task.id not in waits:
             _, *above = schedule.lineage(task)
-            handed_down = [
+            inherited = [
                 link for each in above if each.id in cut for link in each.after if link in cut[each.id]
             ]
-        if handed_down or task.id in cut:
+        if inherited or task.id in cut:
             kept = (link for link in task.after if link not in cut.get(task.id, ()))
-            changed.append(task.model_copy(update={"after": (*kept, *handed_down)}))
+            changed.append(task.model_copy(update={"after": (*kept, *inherited)}))
     return rescheduled(schedule, changed)
 
 
 def affordable_trials(schedule: Schedule) -> int:
     """How many findings get a gain of their own, each of which takes a whole new schedule."""
-    return min(_MAX_TRIALS, _TRIAL_PLACINGS // max(1, len(schedule.tasks)))
+    return min(_MAX_TRIALS, _MAX_TASKS_IN_ALL_TRIALS // max(1, len(schedule.tasks)))

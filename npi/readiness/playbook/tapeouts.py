@@ -29,7 +29,7 @@ def decoupled_tapeouts(work: Work) -> Audit:
     held = [(tapeout, *waiting) for tapeout in work.tapeouts if (waiting := _waiting(work, tapeout))]
     trials = affordable_trials(work.schedule)
     return _DECOUPLED.judged(
-        (_held_finding(work, *each, priced=number < trials) for number, each in enumerate(held)),
+        (_held_finding(work, *each, with_gain=number < trials) for number, each in enumerate(held)),
         f"The plan ties {pluralize(len(held), 'tape-out')} to a gate.",
         "No tape-out waits on a gate.",
     )
@@ -51,13 +51,15 @@ def _waiting(work: Work, tapeout: Task) -> tuple[Task, list[GateWait]] | None:
     return None
 
 
-def _held_finding(work: Work, tapeout: Task, waiting: Task, waits: list[GateWait], priced: bool) -> Finding:
+def _held_finding(
+    work: Work, tapeout: Task, waiting: Task, waits: list[GateWait], with_gain: bool
+) -> Finding:
     schedule, days = work.schedule, None
     gate = schedule.task(waits[0].link.predecessor)
     text = f"{tapeout.title} {'waited' if tapeout.finished else 'waits'} for the {gate.title}"
     if waiting is not tapeout:
         text += f", through {waiting.title}"
-    if priced and not tapeout.finished:
+    if with_gain and not tapeout.finished:
         freed = unlinked(schedule, {waiting.id: waits}).finish_of(tapeout.id)
         days = schedule.days_between(freed, schedule.finish_of(tapeout.id))
         if days > 0:

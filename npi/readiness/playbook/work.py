@@ -15,6 +15,8 @@ _PVT_AS_A_WORD = re.compile(r"(?<![a-z])pvt(?![a-z])", re.IGNORECASE)
 
 
 class Work:
+    """An assessment's detail tasks and gates, with the tests that classify them."""
+
     def __init__(self, assessment: Assessment) -> None:
         self.assessment, self.schedule = assessment, assessment.schedule
         self.tasks = [

@@ -1,8 +1,8 @@
 """Splitting a date's move among its causes.
 
 The walk goes back from the date along the link that explains the move: the one that drives now if it moved
-out, the one that drove before if it came in. Each node on the way answers for its own change in length and
-in waiting. What float swallowed on the way is taken off the earliest causes, which used it up first.
+out, the one that drove before if it came in. Each node on the way is charged its own change in length and
+in waiting. Delay that float absorbed is taken off the earliest causes, which used the float first.
 """
 
 from collections import Counter, deque
@@ -23,7 +23,7 @@ class Share:
     cause: Cause
     minutes: int
     days: float
-    """Working time by which it put the date back; negative if it brought it in."""
+    """Working time by which it delayed the date; negative if it made it earlier."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Account:
 
 
 def account(before: Assessment, after: Assessment, phase_id: str | None) -> Account:
-    """Of a gate that both have, or with None of the plan's finish. Time is on the later one's calendar."""
+    """Explains the move of a gate, or with None of the plan's finish, on the calendar of `after`."""
     was, now = goal(before, phase_id), goal(after, phase_id)
     walk = _Walk(*(Timeline(each, after.schedule.calendar) for each in (before, after)))
     end, per_day = Point(now.node or FINISH, True), after.program.minutes_per_day
@@ -53,7 +53,7 @@ def account(before: Assessment, after: Assessment, phase_id: str | None) -> Acco
 
 
 def _net_of_float(steps: list[Part | int]) -> list[Part]:
-    """`steps` runs backwards in time. A number is float, which swallows that much of what came before it."""
+    """`steps` runs backwards in time. A number is float, which absorbs that much of the earlier parts."""
     later, earlier = deque[Part](), deque[Part]()
     for step in reversed(steps):
         if isinstance(step, Part):
@@ -72,8 +72,8 @@ def _net_of_float(steps: list[Part | int]) -> list[Part]:
 class _Walk:
     def __init__(self, before: Timeline, after: Timeline) -> None:
         self.before, self.after = before, after
-        before.borrow_from(after)
-        after.borrow_from(before)
+        before.add_missing_nodes(after)
+        after.add_missing_nodes(before)
         self._steps: list[Part | int] = []
 
     def moved(self, point: Point) -> int:
@@ -97,7 +97,7 @@ class _Walk:
         children = (Point(name, point.at_finish) for name in deciding.children[point.node])
         child = max(children, key=lambda each: (sign * deciding.time(each), sign * other.time(each)))
         joined: Cause = "task_added" if deciding is self.after else "task_removed"
-        self._settle(moved, self.moved(child), child.node, joined)
+        self._charge_difference(moved, self.moved(child), child.node, joined)
         return child
 
     def _through_task(self, point: Point) -> Point | None:
@@ -105,21 +105,21 @@ class _Walk:
         if point.at_finish:
             self._steps += span_parts(before, after, node)
         begun = before.has_begun(point) and after.has_begun(point)
-        link, carried = (None, 0) if begun else self._carrier(point)
+        link, carried = (None, 0) if begun else self._driving_link(point)
         waited = after.start_of(point) - before.start_of(point) - carried
         self._steps.append(Part(node, waiting_cause(before, after, point), waited))
         if link is None:
             return None
         pushed = _bound(after, link, point) - _bound(before, link, point)
-        self._settle(carried, pushed, node, "link_changed")
+        self._charge_difference(carried, pushed, node, "link_changed")
         if link.type[1] == "F":
             self._steps += (part._replace(minutes=-part.minutes) for part in span_parts(before, after, node))
-        lagged = after.reach(link) - before.reach(link) - self.moved(Point.before(link))
+        lagged = after.link_time(link) - before.link_time(link) - self.moved(Point.before(link))
         cause: Cause = "estimate_changed" if link.lag.unit == "%" else "calendar"
         self._steps.append(Part(link.predecessor, cause, lagged))
         return Point.before(link)
 
-    def _carrier(self, point: Point) -> tuple[Link | None, int]:
+    def _driving_link(self, point: Point) -> tuple[Link | None, int]:
         """The link by which a move reached the node's start, and how much of it arrived."""
         before, after = self.before, self.after
         old_link, old_bound = _driver(before, after, point)
@@ -133,7 +133,7 @@ class _Walk:
         carried = new_bound - planned
         return (old_link if carried < 0 else new_link), carried
 
-    def _settle(self, arrived: int, sent: int, node: str, otherwise: Cause) -> None:
+    def _charge_difference(self, arrived: int, sent: int, node: str, otherwise: Cause) -> None:
         """Of a move that a link `sent`, what has not `arrived` went into float.
 
         If more arrived, or the opposite, the plan's structure has changed: that is charged to `otherwise`.
@@ -146,7 +146,7 @@ class _Walk:
 
 def _bound(timeline: Timeline, link: Link, point: Point) -> int:
     """The start that the link allows."""
-    return timeline.reach(link) - (timeline.span(point.node) if link.type[1] == "F" else 0)
+    return timeline.link_time(link) - (timeline.span(point.node) if link.type[1] == "F" else 0)
 
 
 def _driver(timeline: Timeline, other: Timeline, point: Point) -> tuple[Link | None, int | None]:

@@ -1,4 +1,4 @@
-"""One assessment's dates, in a form that can be laid beside another's."""
+"""One assessment's dates, in a form that can be compared with another's."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -45,9 +45,9 @@ class Timeline:
         for task in schedule.tasks:
             if task.parent and task.parent in self.tasks:
                 self.children[task.parent].append(task.id)
-        self._borrowed: dict[str, list[Link]] = {}
+        self._copied_links: dict[str, list[Link]] = {}
 
-    def borrow_from(self, other: "Timeline") -> None:
+    def add_missing_nodes(self, other: "Timeline") -> None:
         """A node that only the other has gets the place that it would have here if it took no time."""
         starts, finishes = self._times
         floor, levels = min(self.now, other.now), other._schedule.network.nodes.level
@@ -55,31 +55,31 @@ class Timeline:
         for name in absent:
             starts[name] = finishes[name] = floor
         for name in sorted(absent, key=lambda name: levels[other._schedule.position(name)]):
-            self._borrowed[name] = other.links_into(name)
+            self._copied_links[name] = other.links_into(name)
             if children := other.children.get(name):
                 self.children[name] = children
                 starts[name] = min(starts[child] for child in children)
                 finishes[name] = max(finishes[child] for child in children)
             else:
-                starts[name] = finishes[name] = max([floor, *map(self.reach, self._borrowed[name])])
+                starts[name] = finishes[name] = max([floor, *map(self.link_time, self._copied_links[name])])
         for gate in self.assessment.evaluation.gates:
             if gate.state == "exited" and (name := gate_node(gate.phase.id)) in other.tasks:
-                self._borrowed[name] = other.links_into(name)
+                self._copied_links[name] = other.links_into(name)
 
     def time(self, point: Point) -> int:
         return int(self._times[point.at_finish][point.node])
 
     def links_into(self, node: str) -> list[Link]:
         """Its own, and those that it inherits from its summaries."""
-        if node in self._borrowed:
-            return self._borrowed[node]
+        if node in self._copied_links:
+            return self._copied_links[node]
         links, task = list[Link](), self.tasks.get(node)
         while task:
             links += (link for link in task.after if link.predecessor in self.tasks)
             task = self.tasks.get(task.parent or FINISH)
         return links
 
-    def reach(self, link: Link) -> int:
+    def link_time(self, link: Link) -> int:
         """The time that the link allows at the end where it arrives."""
         point, lag = Point.before(link), link.lag
         if not lag.amount:

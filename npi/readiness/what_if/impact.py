@@ -1,4 +1,4 @@
-"""Does it matter? A scenario's effect on float, on each gate and on the buffer."""
+"""A scenario's effect on float, on each gate and on the buffer."""
 
 from dataclasses import dataclass, replace
 
@@ -111,7 +111,7 @@ def _levelled(assessment: Assessment, phase_id: str | None, progress: Progress |
 def _levelled_if_it_fits(
     assessment: Assessment, phase_id: str | None, progress: Progress | None
 ) -> tuple[Assessment, str]:
-    """A plan that never fits its servers is no error here: the scenario may be the very remedy."""
+    """A plan that never fits its servers is no error here: the scenario may add the servers."""
     from npi.schedule.levelling.diagnostics import NeverFits
 
     try:

@@ -64,7 +64,7 @@ def finish_float_days(schedule: Schedule, node: str, goal: str | None) -> float 
 
 
 def _would_start_sooner(schedule: Schedule, number: int, extra: int) -> bool:
-    """Work that is placed by its finish answers a longer estimate by starting sooner."""
+    """Work that is placed by its finish starts sooner when its estimate grows."""
     edges, nodes = schedule.network.edges, schedule.network.nodes
     if not (edges.to_finish[edges.target == number].any() or nodes.finish_floor[number] > -NEVER):
         return False

@@ -13,9 +13,8 @@ from npi.gating.verdicts.waivers import Waiver
 from npi.model.ledger.events import Entry
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program
-from npi.readiness.assessment import Assessment
+from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
-from npi.readiness.flags import gate_flags
 from npi.reports.schemas.buffer import baseline_json, fever_json
 from npi.schedule.levelling.demand import check_supply
 

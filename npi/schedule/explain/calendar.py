@@ -6,8 +6,7 @@ from datetime import date
 import numpy as np
 
 from npi.model.formatting import format_date, pluralize, truncated_list
-from npi.model.plan.calendar import Calendar
-from npi.model.plan.special_days import public_holidays
+from npi.model.plan.calendar import Calendar, public_holidays
 from npi.model.plan.worktime import Ints, shifts_between, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause

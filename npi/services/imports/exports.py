@@ -10,7 +10,7 @@ from npi.formats.plans.table.writer import write_csv, write_excel
 from npi.formats.program_file.writer import write_json, write_yaml
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.nodes.milestones import AxisNode
-from npi.model.plan.special_days import public_holidays
+from npi.model.plan.calendar import public_holidays
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import WorkTime, wall_time
 from npi.model.program.program import Program

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from npi.model.diagnostics import Refused
-from npi.readiness.flags import gate_flags
+from npi.readiness.assessment import gate_flags
 from npi.services.auth.permissions import Forbidden
 from npi.services.decisions.approvals import NewCondition
 from npi.services.decisions.exits import reopen

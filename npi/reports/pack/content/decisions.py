@@ -6,7 +6,7 @@ from npi.gating.gates.inbox import Inbox
 from npi.gating.ledger_text import awaited, describe
 from npi.model.formatting import format_date
 from npi.model.plan.graph_ids import criterion_node
-from npi.readiness.flags import gate_flags
+from npi.readiness.assessment import gate_flags
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import WholeList, columns
 
