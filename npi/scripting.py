@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import orjson
 
@@ -15,7 +15,8 @@ from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.dates import parse_moment
 from npi.model.diagnostics import Diagnostic, InputError, InputWarning
-from npi.reports.schemas.evidence import result_json
+from npi.reports.schemas.base import to_json
+from npi.reports.schemas.evidence import ResultJson
 from npi.reports.schemas.schedule import schedule_json
 from npi.reports.schemas.status import status_json
 from npi.schedule.drag import drag_days
@@ -24,8 +25,6 @@ from npi.services.evidence import ingest
 from npi.services.imports import file_schedules, files
 from npi.services.state.snapshots import load_snapshot
 from npi.store.database import Store
-
-_Json = TypeVar("_Json", dict[str, Any], list[dict[str, Any]])
 
 
 def schedule_file(
@@ -41,14 +40,14 @@ def schedule_file(
     parsed = files.read_file(InputFile.of_path(file), files.options_for(file, _moment(start), strict))
     schedule = file_schedules.schedule_file(parsed, _moment(as_of))
     _warn([*parsed.diagnostics, *schedule.warnings])
-    return _plain(schedule_json(schedule, drag=drag_days(schedule) if drag else None))
+    return dict(orjson.loads(to_json(schedule_json(schedule, drag=drag_days(schedule) if drag else None))))
 
 
 def parse_evidence(path: str | PathLike[str], *, strict: bool = False) -> list[dict[str, Any]]:
     """The results in a file, as `npi evidence parse --json`."""
     parsed = ingest.parse_evidence(InputFile.of_path(Path(path)), Supplied(), strict=strict)
     _warn(parsed.diagnostics)
-    return _plain([result_json(result) for result in parsed.results])
+    return list(orjson.loads(to_json(ResultJson.each(parsed.results))))
 
 
 def program_status(
@@ -57,7 +56,7 @@ def program_status(
     """A stored program's gates, forecasts and verdicts, as `npi status --json`."""
     with closing(Store(database_url or Settings().database_url)) as store:
         found = load_snapshot(operator_context(store, None), program, _moment(as_of))
-    return _plain(status_json(found.assessment, found.entries))
+    return dict(orjson.loads(to_json(status_json(found.assessment, found.entries))))
 
 
 def _moment(given: date | str | None) -> date | None:
@@ -71,7 +70,3 @@ def _moment(given: date | str | None) -> date | None:
 def _warn(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         warnings.warn(InputWarning(diagnostic), stacklevel=3)
-
-
-def _plain(value: _Json) -> _Json:
-    return cast(_Json, orjson.loads(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)))

@@ -7,19 +7,24 @@ import orjson
 from fastapi import Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, model_validator
 
-FILE_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
-"""How the API's description shows a body that is a file."""
+from npi.reports.schemas.base import to_json
+
+BINARY = {"schema": {"type": "string", "format": "binary"}}
+FILE_BODY: dict[str, Any] = {
+    "requestBody": {"required": True, "content": {"application/octet-stream": BINARY}}
+}
+"""The OpenAPI description of a request body that is a file."""
 
 
 class JsonBody(BaseModel):
-    """A misspelt key is an error, and is never ignored."""
+    """The base class of request bodies. An unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid")
 
     @model_validator(mode="before")
     @classmethod
     def _storable(cls, value: object) -> object:
-        """Python's JSON reader accepts things that could be neither stored nor quoted in a message."""
+        """Refuses values that Python's JSON reader accepts but that cannot be stored or printed."""
         try:
             orjson.dumps(value)
         except orjson.JSONEncodeError:
@@ -57,5 +62,4 @@ def too_large(limit: int) -> HTTPException:
 def json_response(
     value: object, status_code: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
-    content = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Response(content, status_code, headers, "application/json")
+    return Response(to_json(value), status_code, headers, "application/json")

@@ -1,17 +1,17 @@
-"""Failures, as statuses and one JSON shape."""
+"""Turns exceptions into HTTP statuses and error bodies."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from npi.api import otlp
 from npi.api.bodies import json_response
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, NpiError
+from npi.reports.schemas.base import Schema
 from npi.services.auth.permissions import Forbidden
 from npi.services.auth.sessions import Throttled
 from npi.store.database import StoreUnavailable
@@ -20,16 +20,17 @@ RETRY_AFTER = {"Retry-After": "5"}
 
 _STATUSES = ((NotFound, 404), (InputError, 400), (Forbidden, 403), (NpiError, 409))
 _CAUSES = {"extra_forbidden": "There is no such key", "tuple_type": "Input should be a list"}
-"""Where pydantic's words are about Python."""
+"""Replacements for the pydantic messages that use Python's terms."""
 
 
-class Failure(BaseModel):
+class Failure(Schema):
     error: str
     diagnostics: list[Diagnostic]
 
 
 ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Failure, "description": "Bad input, or refused. Nothing was changed."},
+    500: {"model": Failure, "description": "npi failed. The server's log says why."},
     503: {"model": Failure, "description": "The store is busy or out of reach. Retry after `Retry-After`."},
 }
 
@@ -64,7 +65,7 @@ def failure(
 ) -> Response:
     if otlp.is_otlp(request):
         return otlp.refused(request, status, text, headers)
-    return json_response({"error": text, "diagnostics": diagnostics}, status, headers)
+    return json_response(Failure.of(error=text, diagnostics=diagnostics), status, headers)
 
 
 def _product_failure(request: Request, error: NpiError) -> Response:

@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from google.protobuf.json_format import MessageToJson
@@ -12,7 +13,7 @@ from google.rpc import code_pb2, status_pb2  # type: ignore[import-untyped]
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 
-from npi.api.bodies import content_encoding, media_type, too_large
+from npi.api.bodies import BINARY, content_encoding, media_type, too_large
 from npi.formats.evidence.otlp import Signal
 from npi.services.evidence.validation import printable
 
@@ -30,6 +31,29 @@ _CODES = {
     413: code_pb2.RESOURCE_EXHAUSTED,
     500: code_pb2.INTERNAL,
     503: code_pb2.UNAVAILABLE,
+}
+
+
+def _content(**properties: object) -> dict[str, Any]:
+    """The OpenAPI description of a protobuf message in both encodings."""
+    return {"content": {PROTOBUF: BINARY, JSON: {"schema": {"type": "object", "properties": properties}}}}
+
+
+_TEXT = {"type": "string"}  # protobuf's JSON writes 64-bit counts as text too
+_PARTIAL = dict.fromkeys(("rejectedLogRecords", "rejectedDataPoints", "errorMessage"), _TEXT)
+_STATUS = _content(code={"type": "integer"}, message=_TEXT)
+ROUTE_OPTIONS: dict[str, Any] = {
+    "response_class": Response,
+    "openapi_extra": {"requestBody": _content()},
+    "responses": {
+        200: {
+            "description": "Stored, except for what `partial_success` counts.",
+            **_content(partialSuccess={"type": "object", "properties": _PARTIAL}),
+        },
+        "4XX": {"description": "A google.rpc.Status. Nothing was stored.", **_STATUS},
+        500: {"description": "A google.rpc.Status. The server's log says why.", **_STATUS},
+        503: {"description": "A google.rpc.Status. Retry after `Retry-After`.", **_STATUS},
+    },
 }
 
 

@@ -35,9 +35,9 @@ def tell(*messages: object) -> None:
 
 
 def print_json(value: object) -> None:
-    import orjson
+    from npi.reports.schemas.base import to_json
 
-    _write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY))
+    _write(to_json(value) + b"\n")
 
 
 def _write(data: bytes) -> None:

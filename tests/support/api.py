@@ -1,5 +1,10 @@
-"""The API in this process, and credentials for any name."""
+"""The API in this process, with each response checked against OpenAPI, and credentials for any name."""
 
+import json
+import re
+from functools import cache
+
+import jsonschema
 import pytest
 from starlette.testclient import TestClient
 
@@ -20,9 +25,29 @@ def site(store, monkeypatch):
     return opened
 
 
+@cache
+def openapi():
+    return api_application().openapi()
+
+
+def check_against_openapi(response):
+    """Fails unless the operation publishes this status and media type, and the body fits their schema."""
+    request, status = response.request, str(response.status_code)
+    for path, operations in openapi()["paths"].items():
+        operation = operations.get(request.method.lower())
+        if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), request.url.path):
+            published = operation["responses"].get(status) or operation["responses"][f"{status[0]}XX"]
+            media_type = response.headers["content-type"].partition(";")[0]
+            content = {key.partition(";")[0]: value for key, value in published["content"].items()}
+            schema = content[media_type]["schema"] | {"components": openapi()["components"]}
+            if media_type == "application/json":
+                jsonschema.Draft202012Validator(schema).validate(json.loads(response.read()))
+
+
 @pytest.fixture
 def api(site):
     with TestClient(api_application()) as client:
+        client.event_hooks["response"].append(check_against_openapi)
         yield client
 
 

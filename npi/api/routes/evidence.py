@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from npi.api.bodies import json_response
 from npi.api.dependencies import Reader
 from npi.api.parameters import AsOf
-from npi.reports.schemas.evidence import batch_json, record_json
+from npi.reports.schemas.evidence import BatchJson, RecordJson
 from npi.services.evidence import overview, raw
 
 MAX_LISTED = 10_000
@@ -18,14 +18,14 @@ router = APIRouter(prefix="/programs/{program_id}", tags=["Evidence"])
 Limit = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many of the newest to list.")]
 
 
-@router.get("/batches")
+@router.get("/batches", response_model=list[BatchJson])
 def list_batches(context: Reader, program_id: str, limit: Limit = raw.DEFAULT_RECORDS) -> Response:
     """The deliveries of results, as `npi evidence batches --json`."""
     listed = overview.batches(context, program_id, limit)
-    return json_response([batch_json(each.batch, each.withdrawn) for each in listed])
+    return json_response([BatchJson.of(each.batch, withdrawn=each.withdrawn) for each in listed])
 
 
-@router.get("/criteria/{criterion_id}/results")
+@router.get("/criteria/{criterion_id}/results", response_model=list[RecordJson])
 def list_criterion_results(
     context: Reader,
     program_id: str,
@@ -38,7 +38,7 @@ def list_criterion_results(
     return _records(raw.criterion_records(context, program_id, criterion_id, node, limit, as_of))
 
 
-@router.get("/nodes/{node}/results")
+@router.get("/nodes/{node}/results", response_model=list[RecordJson])
 def list_node_results(
     context: Reader, program_id: str, node: str, limit: Limit = raw.DEFAULT_RECORDS, as_of: AsOf = None
 ) -> Response:
@@ -47,4 +47,4 @@ def list_node_results(
 
 
 def _records(found: Iterable[raw.RawRecord]) -> Response:
-    return json_response([record_json(r.result, r.batch, r.left_out) for r in found])
+    return json_response([RecordJson.of(r.result, batch=r.batch, left_out=r.left_out) for r in found])

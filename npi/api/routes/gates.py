@@ -4,10 +4,11 @@ from fastapi import Response
 from pydantic import Field
 
 from npi.api.bodies import JsonBody
-from npi.api.decisions import Reasoned, Remarked, decisions_router, recorded
+from npi.api.decisions import Reasoned, Remarked, decisions_router, entry_responses, recorded
 from npi.api.dependencies import Decider
 from npi.model.dates import Day
 from npi.model.plan.duration import Length
+from npi.reports.schemas.ledger import VetoJson
 from npi.services.decisions import approvals, exits, vetoes
 from npi.services.decisions.approvals import NewCondition
 
@@ -47,9 +48,9 @@ def approve(context: Decider, program_id: str, phase_id: str, body: Approval) ->
     return recorded(context, program_id, entry)
 
 
-@router.post("/veto", status_code=201)
+@router.post("/veto", status_code=201, responses=entry_responses(VetoJson))
 def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Response:
-    """Block the gate for a product group. `unlinked` gives each task that it cannot wait for, and why."""
+    """Block the gate for a product group."""
     entry = vetoes.veto(
         context,
         program_id,
@@ -60,8 +61,7 @@ def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Respon
         lifts_when=body.lifts_when,
         tasks=body.tasks,
     )
-    unlinked = dict(entry.event.unlinked) if entry.event.kind == "vetoed" else {}
-    return recorded(context, program_id, entry, unlinked=unlinked)
+    return recorded(context, program_id, entry, VetoJson)
 
 
 @router.post("/lift", status_code=201)

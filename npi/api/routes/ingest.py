@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import ConfigDict, Field, field_validator
@@ -17,21 +17,12 @@ from npi.formats.evidence.otlp import Signal
 from npi.formats.input_file import InputFile
 from npi.model.dates import datetime_of
 from npi.model.evidence.hostlist import expand_hosts
+from npi.reports.schemas.evidence import IngestedJson
 from npi.services.evidence.ingest import add_evidence, add_otlp
 from npi.services.evidence.validation import MAX_GPUS, MAX_NAME_LENGTH
 from npi.services.state.context import Context
 
 _MAX_REMARKS = 10
-_OTLP_TYPES: dict[str, Any] = {"content": {otlp.PROTOBUF: {}, otlp.JSON: {}}}
-_OTLP_ROUTE: dict[str, Any] = {
-    "response_class": Response,
-    "openapi_extra": {"requestBody": _OTLP_TYPES},
-    "responses": {
-        200: {"description": "Stored, except for what `partial_success` counts.", **_OTLP_TYPES},
-        "4XX": {"description": "A google.rpc.Status. Nothing was stored.", **_OTLP_TYPES},
-        503: {"description": "A google.rpc.Status. Retry after `Retry-After`.", **_OTLP_TYPES},
-    },
-}
 _log = logging.getLogger(__name__)
 
 router = APIRouter(tags=["Evidence"])
@@ -91,13 +82,13 @@ _OtlpBody = Annotated[bytes, Depends(_otlp_body, scope="function")]
 _File = Annotated[bytes, Depends(_file, scope="function")]
 
 
-@router.post(f"{otlp.PREFIX}/v1/logs", **_OTLP_ROUTE)
+@router.post(f"{otlp.PREFIX}/v1/logs", **otlp.ROUTE_OPTIONS)
 def receive_logs(request: Request, context: Reporter, body: _OtlpBody) -> Response:
     """OTLP/HTTP logs, for the token's program."""
     return _received(request, context, body, "logs")
 
 
-@router.post(f"{otlp.PREFIX}/v1/metrics", **_OTLP_ROUTE)
+@router.post(f"{otlp.PREFIX}/v1/metrics", **otlp.ROUTE_OPTIONS)
 def receive_metrics(request: Request, context: Reporter, body: _OtlpBody) -> Response:
     """OTLP/HTTP gauges and sums, for the token's program."""
     return _received(request, context, body, "metrics")
@@ -107,7 +98,8 @@ def receive_metrics(request: Request, context: Reporter, body: _OtlpBody) -> Res
     "/programs/{program_id}/evidence",
     status_code=201,
     openapi_extra=FILE_BODY,
-    responses={200: {"description": "Nothing in it was new."}},
+    response_model=IngestedJson,
+    responses={200: {"model": IngestedJson, "description": "Nothing in it was new."}},
 )
 def upload_evidence(
     context: Reporter, program_id: str, body: _File, given: Annotated[Uploading, Query()]
@@ -115,7 +107,7 @@ def upload_evidence(
     """Add a file in any evidence format, as `npi evidence add` does."""
     source = InputFile.of_bytes(given.filename, body)
     outcome = add_evidence(context, program_id, source, given.supplied, strict=given.strict)
-    return json_response(outcome, 201 if outcome.added else 200)
+    return json_response(IngestedJson.of(outcome), 201 if outcome.added else 200)
 
 
 def _received(request: Request, context: Context, body: bytes, signal: Signal) -> Response:

@@ -1,6 +1,6 @@
 """Changing a plan: by a file, or task by task."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
@@ -13,22 +13,23 @@ from npi.formats.plans.joining import ImportOptions
 from npi.formats.validation import validated
 from npi.model.diagnostics import Refused
 from npi.model.plan.edits import TaskEdit
+from npi.reports.schemas.ledger import ImportedJson, RevisedJson
 from npi.reports.text.imports import conflict_line
 from npi.services.imports.files import options_for
 from npi.services.imports.loading import load_file
 from npi.services.imports.merging import Imported, apply_import
 from npi.services.imports.uploads import Upload
-from npi.services.plans.revisions import Revision
 from npi.services.plans.task_edits import edit_tasks
 
-router = APIRouter(
-    prefix="/programs",
-    tags=["Programs"],
-    responses={
-        200: {"description": "Nothing differs from the current revision."},
-        202: {"description": "Only proposed: it waits for the people in `waits_for`."},
-    },
-)
+router = APIRouter(prefix="/programs", tags=["Programs"])
+
+
+def _responses(model: type[RevisedJson]) -> dict[int | str, dict[str, Any]]:
+    return {
+        200: {"model": model, "description": "Nothing differs from the current revision."},
+        201: {"model": model, "description": "Stored as a new revision."},
+        202: {"model": model, "description": "Only proposed: it waits for the people in `waits_for`."},
+    }
 
 
 class Loading(JsonBody):
@@ -65,13 +66,15 @@ class TaskUpdates(JsonBody):
     reason: str = ""
 
 
-@router.post("", status_code=201, openapi_extra=FILE_BODY)
+@router.post("", status_code=201, openapi_extra=FILE_BODY, responses=_responses(ImportedJson))
 def load_program(context: Planner, body: RawBody, given: Annotated[Loading, Query()]) -> Response:
     """Store a file as a new program or as its next revision, as `npi load` does."""
     return _imported(load_file(context, given.upload(body), given.choices, given.reason))
 
 
-@router.post("/{program_id}/revisions", status_code=201, openapi_extra=FILE_BODY)
+@router.post(
+    "/{program_id}/revisions", status_code=201, openapi_extra=FILE_BODY, responses=_responses(ImportedJson)
+)
 def import_plan(
     context: Planner, program_id: str, body: RawBody, given: Annotated[Importing, Query()]
 ) -> Response:
@@ -81,10 +84,11 @@ def import_plan(
     )
 
 
-@router.patch("/{program_id}/tasks", status_code=201)
+@router.patch("/{program_id}/tasks", status_code=201, responses=_responses(RevisedJson))
 def update_tasks(context: Planner, program_id: str, body: TaskUpdates) -> Response:
     """Update, add or remove tasks, as one revision. 409 if someone has changed the same field since."""
-    return _revised(edit_tasks(context, program_id, body.base_revision, body.edits, body.reason))
+    revision = edit_tasks(context, program_id, body.base_revision, body.edits, body.reason)
+    return _revised(RevisedJson.of(revision))
 
 
 def _imported(imported: Imported) -> Response:
@@ -93,16 +97,8 @@ def _imported(imported: Imported) -> Response:
         conflicts = "".join(f"\n  {conflict_line(each)}" for each in outcome.unsettled)
         raise Refused(f"Nothing was stored. Settle each conflict with take=KEY or keep=KEY:{conflicts}")
     missing = {task.id: task.state for task in outcome.missing}
-    return _revised(
-        imported.revision, program=preview.program_id, missing=missing, diagnostics=preview.report.diagnostics
-    )
+    return _revised(ImportedJson.of(imported.revision, preview=preview, missing=missing))
 
 
-def _revised(revision: Revision, **more: object) -> Response:
-    outcome = {
-        "revision": revision.number,
-        "changed": revision.changed,
-        "request": revision.request,
-        "waits_for": revision.waiting,
-    }
-    return json_response(outcome | more, 202 if revision.waiting else 201 if revision.changed else 200)
+def _revised(revision: RevisedJson) -> Response:
+    return json_response(revision, 202 if revision.waits_for else 201 if revision.changed else 200)

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import PlainValidator, WithJsonSchema
 
-from npi.api.bodies import JsonBody, json_response
+from npi.api.bodies import BINARY, JsonBody, json_response
 from npi.api.dependencies import Decider, Reader
 from npi.api.parameters import AsOf, Number, time_text
 from npi.model.ledger.reviews import ReviewOrDate, parse_review_or_date
 from npi.reports.pack.document import Pack
-from npi.reports.schemas.review import diff_json, review_json
+from npi.reports.schemas.reviews import DiffJson, ReviewJson, diff_json
 from npi.reports.text.weekly import weekly_status
 from npi.services.reviews.diffs import compare, past_week
 from npi.services.reviews.pack_formats import FORMATS, pack_format
@@ -36,12 +36,12 @@ class NewReview(JsonBody):
     since: _Named | None = None
 
 
-def _answers_with(*media_types: str) -> dict[str, Any]:
-    """How the API's description shows an answer that is not JSON."""
-    return {"response_class": Response, "responses": {200: {"content": {each: {} for each in media_types}}}}
+def _file_responses(*media_types: str) -> dict[str, Any]:
+    """The OpenAPI description of a response that is a file."""
+    return {"response_class": Response, "responses": {200: {"content": dict.fromkeys(media_types, BINARY)}}}
 
 
-_PACK = _answers_with(*(each.media_type for each in FORMATS.values()))
+_PACK = _file_responses(*(each.media_type for each in FORMATS.values()))
 
 
 @router.get("/gates/{phase_id}/pack", **_PACK)
@@ -57,16 +57,16 @@ def get_draft_pack(
     return _download(draft_pack(context, program_id, phase_id, as_of, since), "draft", ending)
 
 
-@router.get("/reviews")
+@router.get("/reviews", response_model=list[ReviewJson])
 def get_reviews(context: Reader, program_id: str) -> Response:
     """As `npi review list --json`."""
-    return json_response([review_json(each) for each in list_reviews(context, program_id)])
+    return json_response(ReviewJson.each(list_reviews(context, program_id)))
 
 
-@router.post("/reviews", status_code=201)
+@router.post("/reviews", status_code=201, response_model=ReviewJson)
 def post_review(context: Decider, program_id: str, body: NewReview) -> Response:
     """As `npi review freeze --json`."""
-    return json_response(review_json(freeze_review(context, program_id, body.phase, body.since)), 201)
+    return json_response(ReviewJson.of(freeze_review(context, program_id, body.phase, body.since)), 201)
 
 
 @router.get("/reviews/{number}/pack", **_PACK)
@@ -75,7 +75,7 @@ def get_frozen_pack(context: Reader, program_id: str, number: Number, ending: Fo
     return _download(frozen_pack(context, program_id, number), f"review-{number}", ending)
 
 
-@router.get("/diff")
+@router.get("/diff", response_model=DiffJson)
 def get_diff(
     context: Reader, program_id: str, phase: Phase = None, since: Since = None, until: Until = None
 ) -> Response:
@@ -83,7 +83,7 @@ def get_diff(
     return json_response(diff_json(compare(context, program_id, phase, since, until)))
 
 
-@router.get("/weekly", **_answers_with("text/markdown"))
+@router.get("/weekly", **_file_responses("text/markdown"))
 def get_weekly_status(context: Reader, program_id: str, phase: Phase = None) -> Response:
     """As `npi diff --markdown`."""
     return Response(weekly_status(past_week(context, program_id, phase)), media_type="text/markdown")

@@ -39,7 +39,7 @@ def baseline(
 ) -> None:
     """Record today's unpadded forecast, and commit to a date a shared buffer after it."""
     from npi.model.plan.duration import parse_duration
-    from npi.reports.schemas.buffer import baseline_json, fever_json
+    from npi.reports.schemas.buffer import CommitmentJson
     from npi.services.plans.baselines import set_baseline
 
     if sum(each is not None for each in (method, buffer, commit)) > 1:
@@ -49,7 +49,7 @@ def baseline(
     with progress_bar("Runs") as progress:
         fever = set_baseline(operator(user), program, size, reason, phase_id=to, progress=progress)
     if json:
-        print_json({"baseline": baseline_json(fever.baseline), "buffer": fever_json(fever)})
+        print_json(CommitmentJson.of(fever=fever))
     else:
         _say_baseline(fever)
 
@@ -70,7 +70,7 @@ def buffer(
     from npi.readiness.buffer.fever import fever
     from npi.readiness.buffer.sizing import suggested_sizes
     from npi.readiness.goals import goal
-    from npi.reports.schemas.buffer import buffer_json
+    from npi.reports.schemas.buffer import BufferJson
     from npi.reports.text.goals import fever_sentence
     from npi.services.plans.baselines import buffer_account
 
@@ -82,7 +82,7 @@ def buffer(
     with progress_bar("Runs") as progress:
         sizes = suggested_sizes(assessment, target, progress)
     if json:
-        print_json(buffer_json(target, sizes, state, account))
+        print_json(BufferJson.of(goal=target, fever=state, account=account, suggested=sizes))
         return
     say_goal(assessment, target)
     if state and account:

@@ -30,7 +30,7 @@ def check(
     json: Json = False,
 ) -> None:
     """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
-    from npi.reports.schemas.schedule import checks_json
+    from npi.reports.schemas.checks import ChecksJson
 
     if names_a_file(plan):
         from npi.schedule.checks import check_plan
@@ -44,7 +44,7 @@ def check(
         context = operator()
         checks = checks_of(context, load_snapshot(context, plan, as_of))
     if json:
-        print_json(checks_json(checks))
+        print_json(ChecksJson.of(checks=checks))
     else:
         _print_checks(checks)
 

@@ -26,13 +26,16 @@ def criteria(
     json: Json = False,
 ) -> None:
     """List the criteria in the library, or explain one."""
-    from npi.reports.schemas.library import library_criterion_json
+    from npi.reports.schemas.evidence import LibraryCriterionJson
     from npi.services.imports.files import library
     from npi.services.plans.library import library_criteria, library_criterion
 
     found = [library_criterion(library(), name)] if name else library_criteria(library(), axis, phase)
     if json:
-        shapes = [library_criterion_json(each.criterion, each.parameters) for each in found]
+        shapes = [
+            LibraryCriterionJson.of(**each.criterion.model_dump(mode="json"), parameters=each.parameters)
+            for each in found
+        ]
         print_json(shapes[0] if name else shapes)
     elif name:
         _explain(found[0])

@@ -18,7 +18,7 @@ commands = typer.Typer()
 commands.add_typer(evidence, name="evidence", rich_help_panel=EVIDENCE_PANEL)
 
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file that has a bad record.")]
-Most = Annotated[int, typer.Option("--limit", min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
+Limit = Annotated[int, typer.Option("--limit", min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
 _HEADERS = ("Time", "Check or metric", "Status", "Value", "Node", "Device")
 _MAX_ROWS = 200
 
@@ -40,7 +40,7 @@ def parse(
 ) -> None:
     """Show the results in a file, and store nothing."""
     from npi.formats.input_file import InputFile
-    from npi.reports.schemas.evidence import result_json
+    from npi.reports.schemas.evidence import ResultJson
     from npi.services.evidence.ingest import parse_evidence
 
     supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
@@ -49,7 +49,7 @@ def parse(
     )
     tell(*parsed.diagnostics)
     if json:
-        print_json([result_json(result) for result in parsed.results])
+        print_json(ResultJson.each(parsed.results))
         return
     print_table(str(file), _HEADERS, map(_cells, parsed.results))
     if parsed.total > len(parsed.results):
@@ -94,32 +94,33 @@ def add(
 
 
 @evidence.command()
-def batches(program: ProgramId, limit: Most = 100, json: Json = False) -> None:
+def batches(program: ProgramId, limit: Limit = 100, json: Json = False) -> None:
     """List the deliveries of results, newest first."""
-    from npi.reports.schemas.evidence import batch_json
+    from npi.reports.schemas.evidence import BatchJson
     from npi.services.evidence import overview
 
     listed = overview.batches(operator(), program, limit)
-    rows = [batch_json(each.batch, each.withdrawn) for each in listed]
+    found = [BatchJson.of(each.batch, withdrawn=each.withdrawn) for each in listed]
     if json:
-        print_json(rows)
+        print_json(found)
         return
-    keys = ("number", "time", "by", "origin", "added", "duplicates", "rejected", "withdrawn")
-    shown = (
-        row | {"time": f"{row['time']:%Y-%m-%d %H:%M %Z}", "withdrawn": "yes" if row["withdrawn"] else ""}
-        for row in rows
-    )
-    print_table("Batches", [key.capitalize() for key in keys], ([row[key] for key in keys] for row in shown))
+    headers = ("Number", "Time", "By", "Origin", "Added", "Duplicates", "Rejected", "Withdrawn")
+    rows = []
+    for b in found:
+        time, withdrawn = f"{b.time:%Y-%m-%d %H:%M %Z}", "yes" if b.withdrawn else ""
+        rows.append((b.number, time, b.by, b.origin, b.added, b.duplicates, b.rejected, withdrawn))
+    print_table("Batches", headers, rows)
 
 
 @evidence.command()
 def names(program: ProgramId, json: Json = False) -> None:
     """List the checks and metrics that have results, and the criteria that read them."""
+    from npi.reports.schemas.evidence import NameJson
     from npi.services.evidence import overview
 
     found = overview.names(operator(), program)
     if json:
-        print_json([{**each.subject._asdict(), "criteria": each.criteria} for each in found])
+        print_json(NameJson.each(found))
     else:
         rows = ((*each.subject, ", ".join(each.criteria)) for each in found)
         print_table("Checks and metrics", ("Kind", "Name", "Read by"), rows)
@@ -130,12 +131,12 @@ def records(
     program: ProgramId,
     criterion: Annotated[str | None, typer.Argument(metavar="CRITERION", help="A criterion's id.")] = None,
     node: Annotated[str | None, typer.Option(metavar="HOST", help="Only this node's.")] = None,
-    limit: Most = 100,
+    limit: Limit = 100,
     as_of: AsOf = None,
     json: Json = False,
 ) -> None:
     """List the raw records behind a criterion, or those of a node, newest first."""
-    from npi.reports.schemas.evidence import record_json
+    from npi.reports.schemas.evidence import RecordJson
     from npi.services.evidence import raw
 
     if criterion:
@@ -145,7 +146,7 @@ def records(
     else:
         raise typer.BadParameter("Name a criterion, or a node with --node.")
     if json:
-        print_json([record_json(r.result, r.batch, r.left_out) for r in found])
+        print_json([RecordJson.of(r.result, batch=r.batch, left_out=r.left_out) for r in found])
     else:
         rows = ((*_cells(r.result), r.batch, r.result.origin, r.left_out) for r in found)
         print_table(criterion or node or "", (*_HEADERS, "Batch", "From", "Left out"), rows)

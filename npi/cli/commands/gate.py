@@ -18,7 +18,7 @@ def gate(program: ProgramId, phase: PhaseId, as_of: AsOf = None, json: Json = Fa
     found = load_snapshot(operator(), program, as_of)
     shown = found.assessment.gate(phase)
     if json:
-        print_json(gate_json(found.assessment, shown) | {"seen": found.watermark.token})
+        print_json(gate_json(found.assessment, shown, found.watermark.token))
     else:
         print_gate(found.assessment, shown)
         if shown.signoffs and shown.state != "exited":
@@ -30,12 +30,12 @@ def gate(program: ProgramId, phase: PhaseId, as_of: AsOf = None, json: Json = Fa
 @commands.command(rich_help_panel=GATE_PANEL)
 def waiting(program: ProgramId, user: As, json: Json = False) -> None:
     """List what waits for one person."""
-    from npi.reports.schemas.ledger import todo_json
+    from npi.reports.schemas.ledger import TodoJson
     from npi.services.decisions.inbox import waiting_for
 
     todos = waiting_for(operator(user), program)
     if json:
-        print_json([todo_json(todo) for todo in todos])
+        print_json(TodoJson.each(todos))
         return
     for todo in todos:
         say(f"Entry {todo.number}: {todo.text}" if todo.number else todo.text)

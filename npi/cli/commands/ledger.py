@@ -19,12 +19,12 @@ def ledger(
     json: Json = False,
 ) -> None:
     """List who did what, when and why."""
-    from npi.reports.schemas.ledger import entry_json
+    from npi.reports.schemas.ledger import EntryJson
     from npi.services.reviews.ledger import ledger as ledger_lines
 
     lines = ledger_lines(operator(), program, since, group, as_of)
     if json:
-        print_json([entry_json(line.entry, line.text, line.waits_for) for line in lines])
+        print_json(EntryJson.each(lines))
         return
     rows = (
         (
@@ -48,12 +48,12 @@ def audit(
 ) -> None:
     """Verify the ledger. Exits 1 if it was altered, and names the first such entry."""
     from npi.model.formatting import pluralize
-    from npi.reports.schemas.ledger import audit_json
+    from npi.reports.schemas.ledger import AuditJson
     from npi.services.admin.audit import audit
 
     found = audit(operator(), program, known_hash)
     if json:
-        print_json(audit_json(found))
+        print_json(AuditJson.of(found))
     elif found.fault:
         say(f"The ledger of {program} is not intact. {found.fault.text}.")
     else:

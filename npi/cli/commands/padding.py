@@ -22,13 +22,13 @@ def padding(
 ) -> None:
     """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
     from npi.readiness.buffer.padding import padding_signs
-    from npi.reports.schemas.buffer import padding_json
+    from npi.reports.schemas.buffer import PaddingJson
     from npi.reports.text.goals import days_words
 
     assessment = open_goal(subject, None, as_of, start, strict, column, date_order).assessment
     signs = padding_signs(assessment.schedule)
     if json:
-        print_json(padding_json(signs))
+        print_json(PaddingJson.each(signs))
         return
     say_if_sample(assessment.program)
     if signs:

@@ -29,7 +29,7 @@ def playbook(
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
-    from npi.reports.schemas.playbook import playbook_json
+    from npi.reports.schemas.playbook import PlaybookJson
     from npi.services.reviews import playbook as service
 
     if names_a_file(subject):
@@ -37,7 +37,7 @@ def playbook(
     else:
         found = service.playbook(operator(), subject, as_of)
     if json:
-        print_json(playbook_json(found.audits, found.arrivals))
+        print_json(PlaybookJson.of(found))
         return
     say_if_sample(found.program)
     say(found.program.title)

@@ -32,7 +32,7 @@ def poles(
 ) -> None:
     """Find the long poles, plan their cutting, and list the links worth removing."""
     from npi.readiness.poles import cutting_plan, decouplings, long_poles
-    from npi.reports.schemas.poles import poles_json
+    from npi.reports.schemas.shortening import PolesJson
 
     assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
     with progress_bar("Cutting") as progress:
@@ -42,7 +42,7 @@ def poles(
     with progress_bar("Links") as progress:
         links = decouplings(assessment, phase, progress)
     if json:
-        print_json(poles_json(found, plan, links))
+        print_json(PolesJson.of(found, plan=plan, decouplings=links))
         return
     say_goal(assessment, found.goal)
     _print_poles(found, top)

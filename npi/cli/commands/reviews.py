@@ -63,12 +63,12 @@ def report(
 @reviews.command()
 def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, json: Json = False) -> None:
     """Keep the pack of now as a numbered review, which never changes."""
-    from npi.reports.schemas.review import review_json
+    from npi.reports.schemas.reviews import ReviewJson
     from npi.services.reviews.packs import freeze_review
 
     frozen = freeze_review(operator(user), program, phase, _review_or_date(since, "--since"))
     if json:
-        print_json(review_json(frozen))
+        print_json(ReviewJson.of(frozen))
         return
     number = frozen.terms.number
     say(f"Review {number} is frozen. {frozen.terms.verdict}")
@@ -79,12 +79,12 @@ def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, js
 def list_reviews(program: ProgramId, json: Json = False) -> None:
     """List the frozen reviews."""
     from npi.model.formatting import format_date
-    from npi.reports.schemas.review import review_json
+    from npi.reports.schemas.reviews import ReviewJson
     from npi.services.reviews.packs import list_reviews
 
     found = list_reviews(operator(), program)
     if json:
-        print_json([review_json(each) for each in found])
+        print_json(ReviewJson.each(found))
     elif found:
         rows = [
             (r.terms.number, r.terms.phase, format_date(r.terms.moment), r.entry.by, r.terms.verdict)
@@ -105,7 +105,7 @@ def diff(
     json: Json = False,
 ) -> None:
     """Show what moved a gate since a review or date, and why."""
-    from npi.reports.schemas.review import diff_json
+    from npi.reports.schemas.reviews import diff_json
     from npi.reports.text.weekly import weekly_status
     from npi.services.reviews.diffs import compare, past_week
 

@@ -43,7 +43,7 @@ def risk(
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
     from npi.readiness.risk import assess_risk, risk_settings
-    from npi.reports.schemas.risk import risk_json
+    from npi.reports.schemas.shortening import risk_json
     from npi.reports.text.goals import default_range_words
 
     assessment, baseline, phase = open_goal(

@@ -24,12 +24,12 @@ _NONE_SAVED = "No scenario is saved. `npi what-if --save NAME` keeps one."
 @scenario.command("list")
 def list_saved(program: ProgramId, json: Json = False) -> None:
     """List the saved scenarios."""
-    from npi.reports.schemas.what_if import saved_json
+    from npi.reports.schemas.shortening import ScenarioJson
     from npi.services.plans.scenarios import list_scenarios
 
     saved = list_scenarios(operator(), program)
     if json:
-        print_json([saved_json(each) for each in saved])
+        print_json(ScenarioJson.each(saved))
     elif saved:
         rows = [(each.name, each.author, "; ".join(each.scenario.changes)) for each in saved]
         print_table("Scenarios", ("Name", "By", "Changes"), rows)
@@ -45,7 +45,7 @@ def compare(
     json: Json = False,
 ) -> None:
     """Show scenarios side by side, against the plan as it is now."""
-    from npi.reports.schemas.what_if import compared_json
+    from npi.reports.schemas.shortening import compared_json
     from npi.reports.text.goals import supply_words
     from npi.services.plans.revision_history import stored_revision
     from npi.services.plans.scenarios import compare_scenarios

@@ -43,12 +43,12 @@ def sync(program: ProgramId, every: Every = None, json: Json = False, user: Opti
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
 def sources(program: ProgramId, json: Json = False) -> None:
     """Show each source's last success and last error, and fetch nothing."""
-    from npi.reports.schemas.sources import health_json
+    from npi.reports.schemas.evidence import source_json
     from npi.services.evidence.sync import source_health
 
     listed = source_health(operator(), program)
     if json:
-        print_json([health_json(*each) for each in listed])
+        print_json([source_json(*each) for each in listed])
     elif not listed:
         say(f"{program} has no sources. docs/cluster.md shows how to add one.")
     else:
@@ -74,7 +74,7 @@ def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> N
 
 
 def _sync_once(context: "Context", program: str, json: bool) -> bool:
-    from npi.reports.schemas.sources import synced_json
+    from npi.reports.schemas.evidence import synced_json
     from npi.services.evidence.sync import sync as sync_sources
 
     outcomes = sync_sources(context, program)

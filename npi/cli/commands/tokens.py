@@ -36,11 +36,12 @@ def create(
 @tokens.command("list")
 def list_tokens(json: Json = False) -> None:
     """List every token, without its secret."""
+    from npi.reports.schemas.ledger import TokenJson
     from npi.services.auth.tokens import list_tokens
 
     found = list_tokens(operator())
     if json:
-        print_json(found)
+        print_json(TokenJson.each(found))
     else:
         rows = [
             (t.id, t.owner, t.label, " ".join(t.scopes), t.program, t.expires.date(), t.state) for t in found

@@ -25,7 +25,7 @@ def trend(
     """Show each gate's forecast and the buffer over time."""
     from npi.readiness.buffer.fever import baselines
     from npi.readiness.goals import open_phases
-    from npi.reports.schemas.buffer import trend_json
+    from npi.reports.schemas.buffer import TrendJson
     from npi.services.reviews.trends import trend
     from npi.services.state.snapshots import load_snapshot
 
@@ -33,7 +33,7 @@ def trend(
     with progress_bar("Assessing") as progress:
         found = trend(context, now, points, progress)
     if json:
-        print_json(trend_json(found, baselines(now.entries)))
+        print_json(TrendJson.of(baselines=baselines(now.entries), points=found))
         return
     say_if_sample(now.assessment.program)
     phases: list[str | None] = [*open_phases(now.assessment)]

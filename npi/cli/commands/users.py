@@ -34,11 +34,12 @@ def invite(name: Name) -> None:
 @users.command("list")
 def list_users(json: Json = False) -> None:
     """List everyone who has an account or a role."""
+    from npi.reports.schemas.ledger import PersonJson
     from npi.services.auth.accounts import list_people
 
     people = list_people(operator())
     if json:
-        print_json([_person_json(person) for person in people])
+        print_json(PersonJson.each(people))
     else:
         print_table("People", ("Name", "Sign-in", "Roles"), [(p.name, p.sign_in, _roles(p)) for p in people])
 
@@ -79,16 +80,6 @@ def history() -> None:
 
     rows = [(f"{e.time:%Y-%m-%d %H:%M}", e.actor, e.via, e.text) for e in account_history(operator())]
     print_table("Accounts and tokens", ("When (UTC)", "Who", "Through", "What"), rows)
-
-
-def _person_json(person: "Person") -> dict[str, object]:
-    roles = [{"program": role.program, "role": role.title} for role in person.roles]
-    return {
-        "name": person.name,
-        "sign_in": person.sign_in,
-        "administrator": person.administrator,
-        "roles": roles,
-    }
 
 
 def _roles(person: "Person") -> str:

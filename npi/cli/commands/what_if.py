@@ -52,7 +52,7 @@ def what_if(
     from npi.model.plan.links import parse_link
     from npi.model.plan.scenarios import Scenario
     from npi.readiness.what_if.impact import impact
-    from npi.reports.schemas.what_if import impact_json
+    from npi.reports.schemas.shortening import impact_json
     from npi.services.plans.scenarios import save_scenario
 
     assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order)

@@ -31,7 +31,7 @@ def why(
     json: Json = False,
 ) -> None:
     """Tell which link, constraint or calendar sets a task's dates."""
-    from npi.reports.schemas.schedule import explanation_json
+    from npi.reports.schemas.checks import ExplanationJson
     from npi.schedule.explain import explain
     from npi.schedule.naming import find_node
 
@@ -45,7 +45,7 @@ def why(
         schedule = load_snapshot(operator(), plan, as_of).assessment.schedule
     explanation = explain(schedule, find_node(schedule.network, task))
     if json:
-        print_json(explanation_json(explanation))
+        print_json(ExplanationJson.of(explanation, **explanation.timing._asdict()))
     else:
         _print_explanation(explanation)
 

@@ -1,1 +1,1 @@
-"""The JSON that commands print and routes return."""
+"""Pydantic models of the JSON that commands print and routes return. Keys are in field order."""

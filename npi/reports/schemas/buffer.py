@@ -1,65 +1,79 @@
-"""Baselines, the buffer and signs of padding as JSON."""
+"""Forecast dates, baselines and the buffer."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Literal
 
-from npi.readiness.buffer.fever import Baseline, Fever, TrendPoint
-from npi.readiness.buffer.padding import Sign
+from pydantic import BeforeValidator
+
+from npi.model.program.buffer import SizingMethod
+from npi.readiness.buffer.fever import Zone
 from npi.readiness.buffer.sizing import Size
-from npi.readiness.goals import Goal
-from npi.readiness.slips.account import Account
-from npi.reports.schemas.poles import goal_json
+from npi.reports.schemas.base import LocalTime, Number, Schema, TaskJson, Truthy, at
 
 
-def buffer_json(
-    goal: Goal, sizes: Sequence[Size], fever: Fever | None, account: Account | None
-) -> dict[str, Any]:
-    return goal_json(goal) | {
-        "baseline": baseline_json(fever.baseline) if fever else None,
-        "buffer": fever_json(fever) if fever else None,
-        "account": account_json(account) if account else [],
-        "suggested": [asdict(size) for size in sizes],
-    }
+class GoalJson(Schema):
+    """`phase` is null for the plan's finish."""
+
+    phase: str | None = at("goal.phase")
+    forecast: LocalTime = at("goal.date")
+    no_earlier_than: Truthy = at("goal.unestimated_reasons")
 
 
-def baseline_json(baseline: Baseline) -> dict[str, Any]:
-    who = {"number": baseline.number, "time": baseline.entry.time, "by": baseline.entry.actor.name}
-    return who | baseline.terms.model_dump(exclude={"kind", "evidence", "chain_days"})
+class BaselineJson(Schema):
+    number: int
+    time: datetime = at("entry.time")
+    by: str = at("entry.actor.name")
+    phase: str | None = at("terms.phase")
+    forecast: LocalTime = at("terms.forecast")
+    no_earlier_than: bool = at("terms.no_earlier_than")
+    commitment: LocalTime = at("terms.commitment")
+    method: SizingMethod | Literal["stated"] = at("terms.method")
+    reason: str = at("terms.reason")
 
 
-def fever_json(fever: Fever) -> dict[str, Any]:
-    return {
-        "baseline": fever.baseline.number,
-        "buffer_days": fever.buffer_days,
-        "used_days": fever.used_days,
-        "used_percent": fever.used_percent,
-        "complete_percent": fever.complete_percent,
-        "zone": fever.zone,
-    }
+class FeverJson(Schema):
+    baseline: int = at("baseline.number")
+    buffer_days: Number
+    used_days: Number
+    used_percent: Number
+    complete_percent: Number
+    zone: Zone
 
 
-def account_json(account: Account) -> list[dict[str, Any]]:
-    return [
-        {"id": share.task.id, "name": share.task.title, "cause": share.cause, "days": share.days}
-        for share in account.shares
+class ShareJson(TaskJson):
+    """One task's part in the move of a date."""
+
+    cause: str
+    days: Number
+
+
+class CommitmentJson(Schema):
+    baseline: BaselineJson | None = at("fever.baseline", None)
+    buffer: FeverJson | None = at("fever")
+
+
+class BufferJson(CommitmentJson, GoalJson):
+    account: list[ShareJson] = at("account.shares", [])
+    suggested: list[Size]
+
+
+class PaddingJson(Schema):
+    kind: str
+    subject: str
+    days: Number
+    critical: bool
+    text: str
+
+
+class TrendPointJson(Schema):
+    time: datetime = at("moment")
+    revision: int
+    forecasts: Annotated[
+        list[GoalJson], BeforeValidator(lambda goals: [GoalJson.of(goal=g) for g in goals.values()])
     ]
+    buffer: FeverJson | None = at("fever")
 
 
-def trend_json(points: Sequence[TrendPoint], baselines: Sequence[Baseline]) -> dict[str, Any]:
-    return {
-        "baselines": [baseline_json(baseline) for baseline in baselines],
-        "points": [
-            {
-                "time": point.moment,
-                "revision": point.revision,
-                "forecasts": [goal_json(goal) for goal in point.forecasts.values()],
-                "buffer": fever_json(point.fever) if point.fever else None,
-            }
-            for point in points
-        ],
-    }
-
-
-def padding_json(signs: Sequence[Sign]) -> list[dict[str, Any]]:
-    return [asdict(sign) for sign in signs]
+class TrendJson(Schema):
+    baselines: list[BaselineJson]
+    points: list[TrendPointJson]

@@ -1,21 +1,18 @@
-"""Playbook audits as JSON."""
+"""The playbook's audits, and how soon each build ran a workload."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from datetime import datetime
 
-from npi.readiness.playbook.arrivals import Arrival
 from npi.readiness.playbook.findings import Audit
+from npi.reports.schemas.base import Number, Schema, at
 
 
-def playbook_json(audits: Sequence[Audit], arrivals: Sequence[Arrival]) -> dict[str, Any]:
-    builds = [
-        {
-            "build": dict(each.build),
-            "arrived": each.arrived,
-            "first_workload_result": each.first.time if each.first else None,
-            "hours": each.hours,
-        }
-        for each in arrivals
-    ]
-    return {"audits": [asdict(audit) for audit in audits], "builds": builds}
+class ArrivalJson(Schema):
+    build: dict[str, str]
+    arrived: datetime
+    first_workload_result: datetime | None = at("first.time", None)
+    hours: Number | None
+
+
+class PlaybookJson(Schema):
+    audits: list[Audit]
+    builds: list[ArrivalJson] = at("arrivals")

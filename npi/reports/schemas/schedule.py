@@ -1,46 +1,85 @@
-"""Schedules, their explanations and their checks as the JSON that scripts rely on."""
+"""A schedule. Its tasks and links are typed dicts that are not validated, since there may be 50,000."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from itertools import chain, compress
-from typing import TYPE_CHECKING, Any
+from typing import Any, NotRequired
 
 import numpy as np
+from pydantic import ConfigDict, Field
+from typing_extensions import TypedDict
 
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import nodes_of
+from npi.reports.schemas.base import LocalTime, Number, Schema, at
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.network.network import ELAPSED_CALENDAR
 
-if TYPE_CHECKING:
-    from npi.schedule.checks import Check
-    from npi.schedule.explain import Explanation
+
+class TimingJson(TypedDict):
+    id: str
+    name: str
+    summary: bool
+    early_start: LocalTime
+    early_finish: LocalTime
+    late_start: LocalTime
+    late_finish: LocalTime
+    total_float_days: float
+    free_float_days: float
+    critical: bool
+    drag_days: NotRequired[float]
 
 
-def schedule_json(schedule: Schedule, to: str | None = None, drag: Days | None = None) -> dict[str, Any]:
+LinkJson = TypedDict("LinkJson", {"from": str, "to": str, "type": str, "lag_days": float, "driving": bool})
+
+
+class GatePathJson(Schema):
+    phase: str = at("task.phase")
+    forecast: LocalTime = at("early_finish")
+    total_float_days: Number
+    critical_path: list[str]
+
+
+class ScheduleJson(Schema):
+    """`gates` is absent if the plan has none."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+    start: LocalTime
+    finish: LocalTime
+    duration_days: Number
+    critical_path: list[str]
+    tasks: list[TimingJson]
+    links: list[LinkJson]
+    gates: list[GatePathJson] = Field(default_factory=list)
+
+    def plain(self) -> dict[str, Any]:
+        return {key: value for key, value in self if key != "gates" or value}
+
+
+def schedule_json(schedule: Schedule, to: str | None = None, drag: Days | None = None) -> ScheduleJson:
     """`to` is the node that the critical path leads to; by default, the finish."""
     own = [task.is_task for task in schedule.tasks]
     gates = [gate.id for gate in nodes_of(schedule.tasks, GateNode)]
-    return {
-        "start": schedule.start,
-        "finish": schedule.finish,
-        "duration_days": schedule.duration_days,
-        "critical_path": _own_path(schedule, to),
-        "tasks": _tasks(schedule, own, drag),
-        "links": _links(schedule, own),
-    } | ({"gates": [_gate(schedule, gate) for gate in gates]} if gates else {})
+    return ScheduleJson.model_construct(
+        start=schedule.start,
+        finish=schedule.finish,
+        duration_days=schedule.duration_days,
+        critical_path=_own_path(schedule, to),
+        tasks=_tasks(schedule, own, drag),
+        links=_links(schedule, own),
+        gates=[GatePathJson.of(schedule.timing(g), critical_path=_own_path(schedule, g)) for g in gates],
+    )
 
 
 def _own_path(schedule: Schedule, to: str | None) -> list[str]:
     return [node for node in schedule.path_to(to) if schedule.task(node).is_task]
 
 
-def _tasks(schedule: Schedule, own: list[bool], drag: Days | None) -> list[dict[str, Any]]:
+def _tasks(schedule: Schedule, own: list[bool], drag: Days | None) -> list[TimingJson]:
     """Built from whole columns, which is ten times faster than task by task."""
     dates = (walls.astype("datetime64[m]") for walls in schedule.dates)
     floats = schedule.total_float_days, schedule.free_float_days
     columns = (column.tolist() for column in (schedule.network.summary, *dates, *floats, schedule.critical))
-    rows = [
+    rows: list[TimingJson] = [
         {
             "id": task.id,
             "name": task.name or task.id,
@@ -63,7 +102,7 @@ def _tasks(schedule: Schedule, own: list[bool], drag: Days | None) -> list[dict[
     return list(compress(rows, own))
 
 
-def _links(schedule: Schedule, own: list[bool]) -> list[dict[str, Any]]:
+def _links(schedule: Schedule, own: list[bool]) -> list[LinkJson]:
     network = schedule.network
     declared = network.edges.where(network.edges.link >= 0)
     driving, lag_days = schedule.driving.declared, np.zeros(len(schedule.driving.declared))
@@ -77,26 +116,3 @@ def _links(schedule: Schedule, own: list[bool]) -> list[dict[str, Any]]:
         {"from": link.predecessor, "to": holder, "type": link.type, "lag_days": lag, "driving": drives}
         for link, holder, lag, drives in compress(rows, np.repeat(own, counts).tolist())
     ]
-
-
-def _gate(schedule: Schedule, node: str) -> dict[str, Any]:
-    timing = schedule.timing(node)
-    return {
-        "phase": timing.task.phase,
-        "forecast": timing.early_finish,
-        "total_float_days": timing.total_float_days,
-        "critical_path": _own_path(schedule, node),
-    }
-
-
-def explanation_json(explanation: "Explanation") -> dict[str, Any]:
-    timing = explanation.timing
-    figures = {key: value for key, value in timing._asdict().items() if key != "task"}
-    causes = {
-        key: list(map(asdict, getattr(explanation, key))) for key in ("causes", "calendar", "others", "late")
-    }
-    return {"id": timing.task.id, "name": timing.task.title, **figures, **causes, "path": explanation.path}
-
-
-def checks_json(checks: Sequence["Check"]) -> dict[str, Any]:
-    return {"checks": [asdict(check) for check in checks]}

@@ -1,106 +1,139 @@
-"""An assessment as the JSON that scripts rely on."""
+"""A program's gates, criteria, waivers and open requests."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from datetime import datetime
 
-from npi.gating.gates.gates import Gate
+from npi.gating.gates.flags import Flag
+from npi.gating.gates.gates import Gate, GateState
 from npi.gating.ledger_text import awaited, describe
-from npi.gating.signoff.conditions import Condition
-from npi.gating.signoff.requests import Request
-from npi.gating.signoff.signoffs import SignOff
-from npi.gating.verdicts.waivers import Waiver
-from npi.model.ledger.events import Entry
-from npi.model.program.criteria import Criterion
-from npi.model.program.program import Program
+from npi.gating.signoff.signoffs import GroupState
+from npi.gating.verdicts.waivers import WaiverState
+from npi.model.ledger.events import Entry, Requirements
+from npi.model.program.criteria import CriterionState, FirstPass, Sample
 from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
-from npi.reports.schemas.buffer import baseline_json, fever_json
+from npi.reports.schemas.base import LocalTime, Number, Schema, TextOrNull, Truthy, at
+from npi.reports.schemas.buffer import BaselineJson, FeverJson
 from npi.schedule.levelling.demand import check_supply
 
 
-def status_json(assessment: Assessment, entries: Sequence[Entry]) -> dict[str, Any]:
+class SignOffJson(Schema):
+    id: str = at("group.id")
+    state: GroupState
+    by: TextOrNull
+    reason: str
+    requirements: Requirements | None
+
+
+class ConditionJson(Schema):
+    number: int
+    group: str = at("terms.group")
+    text: str = at("terms.text")
+    owner: str = at("terms.owner")
+    due: LocalTime = at("terms.due")
+
+
+class GateJson(Schema):
+    phase: str = at("phase.id")
+    state: GateState
+    declared: bool
+    forecast: LocalTime = at("forecast.date")
+    no_earlier_than: Truthy = at("forecast.unestimated_reasons")
+    deadline_float_days: Number | None = at("forecast.float_days")
+    blockers: list[str]
+    flags: list[Flag]
+    groups: list[SignOffJson] = at("signoffs")
+    conditions: list[ConditionJson]
+    carried_over: list[str]
+    critical_path: list[str]
+
+
+class SeenGateJson(GateJson):
+    """Pass `seen` to an approval, so that it is refused if the gate has changed since."""
+
+    seen: str
+
+
+class CriterionJson(Schema):
+    id: str = at("criterion.id")
+    name: str = at("criterion.title")
+    axis: str | None = at("criterion.axis")
+    phase: str = at("criterion.phase")
+    group: str | None = at("criterion.group")
+    state: CriterionState
+    summary: str
+    basis: str
+    failing_nodes: list[str] = at("failing")
+    silent_nodes: list[str] = at("silent")
+    off_roster_nodes: list[str] = at("off_roster")
+    value: Number | None
+    sample: Sample | None
+    first_pass: FirstPass | None
+    newest: datetime | None
+    lapses: datetime | None
+
+
+class WaiverJson(Schema):
+    number: int
+    state: WaiverState
+    reason: str = at("terms.reason")
+    criterion: str = at("terms.criterion")
+    group: str | None = at("terms.group")
+    nodes: str = at("terms.nodes")
+    build: dict[str, str] = at("terms.build")
+    expires: datetime = at("terms.expires")
+    requester: str
+    approver: str | None
+
+
+class RequestJson(Schema):
+    number: int
+    text: str
+    waits_for: list[str]
+
+
+class StatusJson(Schema):
+    id: str = at("program.id")
+    name: str = at("program.title")
+    sample: bool = at("program.sample")
+    status_date: LocalTime | None
+    ttp_days: int | None
+    supply: str
+    baseline: BaselineJson | None
+    buffer: FeverJson | None
+    gates: list[GateJson]
+    criteria: list[CriterionJson]
+    waivers: list[WaiverJson] = at("evaluation.waivers")
+    requests: list[RequestJson]
+
+
+def status_json(assessment: Assessment, entries: Sequence[Entry]) -> StatusJson:
     program, evaluation = assessment.program, assessment.evaluation
     baseline = current_baseline(assessment, entries)
-    return {
-        "id": program.id,
-        "name": program.title,
-        "sample": program.sample,
-        "status_date": assessment.status_date,
-        "ttp_days": assessment.ttp_days,
-        "supply": check_supply(assessment.schedule).state,
-        "baseline": baseline_json(baseline) if baseline else None,
-        "buffer": fever_json(fever(assessment, baseline)) if baseline else None,
-        "gates": [gate_json(assessment, gate) for gate in evaluation.gates],
-        "criteria": [_criterion(assessment, criterion) for criterion in program.criteria],
-        "waivers": [_waiver(waiver) for waiver in evaluation.waivers],
-        "requests": [_request(program, request) for request in evaluation.requests],
-    }
+    return StatusJson.of(
+        assessment,
+        supply=check_supply(assessment.schedule).state,
+        baseline=baseline,
+        buffer=fever(assessment, baseline) if baseline else None,
+        gates=[GateJson.of(gate, **_gate_values(assessment, gate)) for gate in evaluation.gates],
+        criteria=[
+            CriterionJson.of(evaluation.verdicts[each.id], criterion=each) for each in program.criteria
+        ],
+        requests=[
+            RequestJson.of(each, text=describe(each.entry, program), waits_for=awaited(program, each))
+            for each in evaluation.requests
+        ],
+    )
 
 
-def gate_json(assessment: Assessment, gate: Gate) -> dict[str, Any]:
-    forecast = assessment.forecast(gate.phase.id)
+def gate_json(assessment: Assessment, gate: Gate, seen: str) -> SeenGateJson:
+    return SeenGateJson.of(gate, **_gate_values(assessment, gate), seen=seen)
+
+
+def _gate_values(assessment: Assessment, gate: Gate) -> dict[str, object]:
     return {
-        "phase": gate.phase.id,
-        "state": gate.state,
-        "declared": gate.declared,
-        "forecast": forecast.date,
-        "no_earlier_than": bool(forecast.unestimated_reasons),
-        "deadline_float_days": forecast.float_days,
+        "forecast": assessment.forecast(gate.phase.id),
         "blockers": [f"{blocker.text} [{blocker.node}]" for blocker in gate.blockers],
-        "flags": [asdict(flag) for flag in gate_flags(assessment, gate.phase.id)],
-        "groups": [_signoff(signoff) for signoff in gate.signoffs],
-        "conditions": [_condition(condition) for condition in gate.conditions],
-        "carried_over": gate.carried_over,
+        "flags": gate_flags(assessment, gate.phase.id),
         "critical_path": assessment.path_to(gate.phase.id),
-    }
-
-
-def _signoff(signoff: SignOff) -> dict[str, Any]:
-    return {
-        "id": signoff.group.id,
-        "state": signoff.state,
-        "by": signoff.by or None,
-        "reason": signoff.reason,
-        "requirements": signoff.requirements.model_dump() if signoff.requirements else None,
-    }
-
-
-def _condition(condition: Condition) -> dict[str, Any]:
-    return {
-        "number": condition.number,
-        **condition.terms.model_dump(include={"group", "text", "owner", "due"}),
-    }
-
-
-def _waiver(waiver: Waiver) -> dict[str, Any]:
-    return {
-        "number": waiver.number,
-        "state": waiver.state,
-        **waiver.terms.model_dump(include={"criterion", "group", "nodes", "build", "expires", "reason"}),
-        "requester": waiver.requester,
-        "approver": waiver.approver,
-    }
-
-
-def _request(program: Program, request: Request) -> dict[str, Any]:
-    text = describe(request.entry, program)
-    return {"number": request.number, "text": text, "waits_for": awaited(program, request)}
-
-
-def _criterion(assessment: Assessment, criterion: Criterion) -> dict[str, Any]:
-    verdict = assessment.evaluation.verdicts[criterion.id]
-    return {
-        "id": criterion.id,
-        "name": criterion.title,
-        "axis": criterion.axis,
-        "phase": criterion.phase,
-        "group": criterion.group,
-        "state": verdict.state,
-        "summary": verdict.summary,
-        "basis": verdict.basis,
-        "failing_nodes": verdict.failing,
-        "silent_nodes": verdict.silent,
-        "off_roster_nodes": verdict.off_roster,
-        **verdict.model_dump(include={"value", "sample", "first_pass", "newest", "lapses"}),
     }
