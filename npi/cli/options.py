@@ -40,6 +40,10 @@ def moment(text: str) -> date:
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A program file, or a plan from another tool.")]
 ProgramId = Annotated[str, typer.Argument(metavar="PROGRAM", help="A stored program's id.")]
 PhaseId = Annotated[str, typer.Argument(metavar="PHASE", help="A phase's id, such as dvt.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The file's text encoding, such as cp1252, if it is misread."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 AsOf = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Judge at this date or time.")]
 Start = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="For a plan with no start.")]

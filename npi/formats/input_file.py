@@ -1,13 +1,15 @@
 """A file's bytes, wherever they came from, and their text."""
 
+import codecs
 import gzip
 import io
 import os
+import re
 import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +17,6 @@ from typing import IO
 
 from propcache.api import cached_property
 
-from npi.formats.encodings import code_page, is_mostly_utf8, unicode_form
 from npi.model.diagnostics import Diagnostic, InputError
 
 MAX_WHOLE_BYTES = 256 * 2**20
@@ -25,22 +26,54 @@ MAX_PACKING_RATIO = 500
 """Applies past `MAX_WHOLE_BYTES`. Logs pack about twenty to one."""
 _HEAD_BYTES = 256 * 2**10
 _SCAN_BYTES = 2**20
+_SAMPLE_BYTES = 16 * 2**10
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+_LIKELY_ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *(
+        "cp1250",
+        "cp1251",
+        "cp1252",
+        "cp1253",
+        "cp1255",
+        "cp1256",
+        "cp874",
+        "cp932",
+        "cp949",
+        "cp950",
+        "gb18030",
+    ),
+]
+_NOT_FILE_ENCODINGS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap")
+# All but the start of a run of ASCII, and the zeros that a crash leaves in a log. Neither shows an encoding.
+_FILLER = re.compile(rb"(?<=[\x01-\x7f]{48})(?:[\x01-\x7f]{4})++|\x00{8,}")
+_ENCODING_REMEDY = "Give --encoding a name such as utf-8, utf-16-le, cp1252 or shift_jis, or leave it out."
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """Gzip is unpacked, and line ends become `\\n`."""
+    """A file that a reader can open any number of times. Gzip is unpacked, and line ends become `\\n`."""
 
     name: str
     opener: Callable[[], IO[bytes]]
+    given_encoding: str | None = None
+    """From `--encoding`. Without it the encoding is detected."""
+
+    def __post_init__(self) -> None:
+        if self.given_encoding and not _is_encoding(self.given_encoding):
+            message = f'"{self.given_encoding[:80]}" is not a text encoding'
+            raise self.error("unknown-encoding", message, _ENCODING_REMEDY)
 
     @classmethod
-    def of_path(cls, path: Path) -> "InputFile":
-        return cls(str(path), _Reopening(path))
+    def of_path(cls, path: Path, encoding: str | None = None) -> "InputFile":
+        return cls(str(path), _Reopening(path), encoding)
 
     @classmethod
-    def of_bytes(cls, name: str, data: bytes) -> "InputFile":
-        return cls(name, lambda: io.BytesIO(data))
+    def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "InputFile":
+        return cls(name, lambda: io.BytesIO(data), encoding)
 
     def error(self, code: str, message: str, remedy: str = "", line: int | None = None) -> InputError:
         return InputError(Diagnostic(code, message, remedy, self.name, line))
@@ -65,23 +98,39 @@ class InputFile:
     @cached_property
     def head(self) -> str:
         """The beginning of the text, by which a format is recognised."""
-        data = self.head_bytes
-        encoding = unicode_form(data) or ("utf-8" if is_mostly_utf8(data) else self.encoding)
-        return _with_newlines(data.decode(encoding, errors="replace"))
+        # Finding the encoding may read far into the file, and ASCII needs none.
+        encoding = "ascii" if _is_ascii(self.head_bytes) and not self.given_encoding else self.encoding
+        return _normalized(self.head_bytes.decode(encoding, errors="replace"))
 
     @cached_property
     def encoding(self) -> str:
-        """The first text beyond ASCII decides, however far in it comes."""
-        if form := unicode_form(self.head_bytes):
-            return form
+        if self.head_bytes.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+            return "utf-8"  # not text, so there is nothing to detect or check
+        sample = self._sample()
+        if not self.given_encoding:
+            return _detect_encoding(sample)
+        if not _is_written_in(sample or self.head_bytes, self.given_encoding):
+            message = f"It is not in {self.given_encoding}. It looks like {_detect_encoding(sample)}"
+            raise self.error("wrong-encoding", message, _ENCODING_REMEDY)
+        return self.given_encoding
+
+    def encoding_notes(self) -> tuple[Diagnostic, ...]:
+        """Tells of a guess that is not Unicode, since such a guess may be wrong."""
+        if self.given_encoding or self.encoding.startswith("utf"):
+            return ()
+        message = f"It is not in Unicode, and is read as {self.encoding}"
+        remedy = "If names look wrong, name its encoding with --encoding, or save it as UTF-8."
+        return (Diagnostic("code-page", message, remedy, self.name, severity="note"),)
+
+    def _sample(self) -> bytes:
+        """The first text that is not ASCII, however far in it comes. Empty if there is none."""
         with self.open() as stream:
             for _ in range(MAX_WHOLE_BYTES // _SCAN_BYTES):
                 if not (data := stream.read(_SCAN_BYTES)):
                     break
-                if not data.isascii():
-                    data += stream.read(_SCAN_BYTES)
-                    return "utf-8" if is_mostly_utf8(data) else code_page(data)
-        return "utf-8"
+                if not _is_ascii(data):
+                    return _shortened(_FILLER.sub(b"", data + stream.readline(_SCAN_BYTES)))
+        return b""
 
     def bytes(self) -> bytes:
         with self.open() as stream:
@@ -91,7 +140,7 @@ class InputFile:
         return data
 
     def text(self) -> str:
-        return _with_newlines(self.bytes().decode(self.encoding, errors="replace"))
+        return _normalized(self.bytes().decode(self.encoding, errors="replace"))
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, without holding the file in memory."""
@@ -101,7 +150,7 @@ class InputFile:
                 if len(line) == MAX_LINE_CHARACTERS:
                     message = f"This line is over {MAX_LINE_CHARACTERS >> 20} MB long"
                     raise self.error("too-large", message, "Check the file, or split it.", number)
-                yield number, line
+                yield number, line if number > 1 else line.removeprefix("\ufeff")
 
 
 class _Reopening:
@@ -142,5 +191,55 @@ class _Unpacking(gzip.GzipFile):
         return data
 
 
-def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _detect_encoding(sample: bytes) -> str:
+    # Valid UTF-8 needs no guess, and the library takes a table of ticks and crosses for Cyrillic.
+    if _is_utf8(sample):
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    # A few accents fit several code pages equally well. Of those, Windows-1252 is the most used.
+    ranked = sorted(
+        from_bytes(sample, cp_isolation=_LIKELY_ENCODINGS),
+        key=lambda match: (round(match.chaos, 2), "cp1252" not in match.could_be_from_charset),
+    )
+    fitting = ranked[0].could_be_from_charset if ranked else ["cp1252"]
+    return "cp1252" if "cp1252" in fitting else codecs.lookup(fitting[0]).name
+
+
+def _is_ascii(data: bytes) -> bool:
+    """UTF-16 text may be all ASCII bytes too, but has zeros among them."""
+    return data.isascii() and b"\0" not in data
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.count(0) <= len(data) // 8 and data.decode(errors="replace").encode() == data
+
+
+def _shortened(sample: bytes) -> bytes:
+    """Cut between two characters: at a multiple of four bytes, after a space, comma or the like."""
+    ends = (end for end in range(_SAMPLE_BYTES, len(sample), 4) if sample[end - 1] < ord("0"))
+    return sample[: next(ends, None)]
+
+
+def _is_encoding(name: str) -> bool:
+    with suppress(LookupError, ValueError):
+        return bool("a".encode(name)) and codecs.lookup(name).name not in _NOT_FILE_ENCODINGS
+    return False
+
+
+def _is_written_in(sample: bytes, encoding: str) -> bool:
+    """A log with a damaged character or two still counts as written in its encoding."""
+    try:
+        text = codecs.getincrementaldecoder(encoding)("replace").decode(sample)
+    except UnicodeError:  # utf-16 with no byte-order mark
+        return False
+    if _is_utf8(sample):
+        return text.removeprefix("\ufeff") == sample.decode("utf-8-sig")
+    if b"\n" in sample and "\n" not in text:
+        return False
+    beyond_ascii = sum(not char.isascii() for char in text)
+    return text.count("\ufffd") * 2 < max(1, beyond_ascii) and text.count("\0") <= len(text) // 4
+
+
+def _normalized(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

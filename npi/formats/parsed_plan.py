@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from npi.formats.input_file import InputFile
 from npi.formats.library import Library
-from npi.formats.tabular.dates import DateOrder
+from npi.model.dates import DateOrder
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import Link
 from npi.model.program.program import Program

@@ -22,8 +22,10 @@ from npi.model.diagnostics import InputError
         ("cp1252", "Größe prüfen, 5 € “net”"),
         ("cp1250", "Montaż płyty głównej"),
         ("cp1251", "Сборка стойки"),
-        ("gbk", "主板调试 老化测试"),
-        ("cp950", "主機板測試"),
+        ("cp1252", "café"),
+        ("cp1252", "Première pièce, señal"),
+        ("utf-8", "\u2705\u274c"),
+        ("utf-8", "é è à"),
         ("cp932", "基板の立ち上げ"),
         ("cp949", "회로 개발"),
     ],
@@ -39,8 +41,70 @@ def test_a_code_page_is_found_however_late_its_first_accent_comes():
     assert list(source.lines())[-1] == (200_001, "café\n")
 
 
-def test_one_damaged_byte_does_not_make_utf8_a_code_page():
-    assert InputFile.of_bytes("log", "é ü 主板 ".encode() + b"\xff").text() == "é ü 主板 \ufffd"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "cp949"])
+@pytest.mark.parametrize("shift", range(3))
+def test_the_sample_of_a_long_file_is_not_cut_inside_a_character(encoding, shift):
+    text = "x" * shift + "1,회로 개발,전원 검증\n" * 2000
+    assert InputFile.of_bytes("p.csv", text.encode(encoding)).text() == text
+
+
+@pytest.mark.parametrize("zeros", [1, 7, 40, 41, 4096])
+def test_zeros_in_a_log_do_not_make_it_utf16(zeros):
+    text = "kernel: up\n" * 9 + "\0" * zeros + "kernel: 45 °C\n"
+    assert InputFile.of_bytes("log", text.encode()).text() == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("gbk", "主板调试 老化测试"), ("cp950", "主機板測試"), ("utf-16-le", "\ufeffa"), ("UTF8", "\ufeffé")],
+)
+def test_a_given_encoding_is_used_without_a_note(encoding, name):
+    source, text = (
+        InputFile.of_bytes("p.csv", f"{name}\n".encode(encoding), encoding),
+        name.lstrip("\ufeff") + "\n",
+    )
+    assert (source.head, source.text(), list(source.lines())) == (text, text, [(1, text)])
+    assert not source.encoding_notes()
+
+
+def test_one_damaged_byte_does_not_refuse_the_given_encoding():
+    assert InputFile.of_bytes("log", "é ü 主板 ".encode() + b"\xff", "utf-8").text() == "é ü 主板 \ufffd"
+
+
+@pytest.mark.parametrize(
+    ("saved", "given"),
+    [
+        ("cp1252", "utf-8"),
+        ("utf-8", "cp1252"),
+        ("utf-8", "utf-16"),
+        ("utf-8", "utf-16-le"),
+        ("utf-16", "cp1252"),
+        ("cp1252", "utf-16-le"),
+    ],
+)
+def test_a_wrong_encoding_is_refused(saved, given):
+    with pytest.raises(InputError, match=f"It is not in {given}. It looks like {saved}"):
+        InputFile.of_bytes("p.csv", "id,name\n1,Prüfung\n".encode(saved), given).text()
+
+
+@pytest.mark.parametrize("name", ["klingon", "hex", "rot13", "unicode_escape", "undefined", "a\0"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(InputError, match="is not a text encoding"):
+        InputFile.of_bytes("p.csv", b"id", name)
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        (["schedule"], "id,name,duration\n1,Montáž skříně,2\n"),
+        (["evidence", "parse"], "check,status,time\nMontáž skříně,pass,2027-03-01\n"),
+    ],
+)
+def test_a_guess_is_noted_and_the_option_corrects_it(npi, tmp_path, command, text):
+    (path := tmp_path / "saved.csv").write_bytes(text.encode("cp1250"))
+    assert "--encoding" in npi(*command, str(path)).err
+    named = npi(*command, str(path), "--encoding", "cp1250")
+    assert ("skříně" in named.out, "Unicode" in named.err) == (True, False)
 
 
 def test_xml_is_decoded_as_it_declares():

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from npi.model.dates import parse_moment
+from npi.model.dates import Dates, parse_moment
 
 
 @pytest.mark.parametrize(
@@ -16,10 +16,17 @@ from npi.model.dates import parse_moment
         "June 25, 2027",
         "25.06.2027",
         "6/25/2027",
+        "25/06/27",
+        "Fri 25 juin 2027",
+        "2027-W25-5",
     ],
 )
 def test_a_spelling_with_one_meaning_is_read(text):
-    assert parse_moment(text) == date(2027, 6, 25)
+    assert parse_moment(text) == Dates([text]).parse(text) == date(2027, 6, 25)
+
+
+def test_sept_is_september_in_an_option_as_in_a_table():
+    assert parse_moment("1 Sept 2027") == Dates(()).parse("1 Sept 2027") == date(2027, 9, 1)
 
 
 @pytest.mark.parametrize("text", ["2027-06-25T08:30", "2027-06-25 8:30", "25 Jun 2027, 08:30:00"])
@@ -34,7 +41,18 @@ def test_ambiguous_day_and_month_are_named_with_both_readings():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "soon", "2027-02-30", "2027-13-01", "25/06/27", "2027-06-25 25:00", "0027-03-01"]
+    "text",
+    [
+        "",
+        "soon",
+        "2027-02-30",
+        "2027-13-01",
+        "46450",
+        "1 Mar 27 10am",
+        "1 Mar 2027 10:00 PST",
+        "2027-06-25 25:00",
+        "0027-03-01",
+    ],
 )
 def test_anything_else_is_refused(text):
     with pytest.raises(ValueError, match=r"is not a date|outside the years"):

@@ -38,6 +38,9 @@ class Uploading(JsonBody):
         description="Names the batch and its results' origin.",
     )
     strict: bool = Field(False, description="Refuse a file that has a bad record.")
+    encoding: str | None = Field(
+        None, description="The file's text encoding, such as cp1252, if it is misread."
+    )
     time: When | None = Field(None, description="When it ran. With no zone, the program's.")
     node: str | None = Field(None, description="Where it ran: a host, or a host list.")
     build: str | None = Field(None, description="On which build, as in firmware=1.2,hardware=DVT1.")
@@ -56,7 +59,9 @@ class Uploading(JsonBody):
 
     @property
     def supplied(self) -> Supplied:
-        given = {name: value for name, value in self if value and name not in ("filename", "strict")}
+        given = {
+            name: value for name, value in self if value and name not in ("filename", "strict", "encoding")
+        }
         if self.time:
             given["time"] = datetime_of(self.time)
         return Supplied(**given)
@@ -105,7 +110,7 @@ def upload_evidence(
     context: Reporter, program_id: str, body: _File, given: Annotated[Uploading, Query()]
 ) -> Response:
     """Add a file in any evidence format, as `npi evidence add` does."""
-    source = InputFile.of_bytes(given.filename, body)
+    source = InputFile.of_bytes(given.filename, body, given.encoding)
     outcome = add_evidence(context, program_id, source, given.supplied, strict=given.strict)
     return json_response(IngestedJson.of(outcome), 201 if outcome.added else 200)
 

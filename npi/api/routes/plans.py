@@ -38,6 +38,9 @@ class Loading(JsonBody):
     )
     reason: str = ""
     strict: bool = Field(False, description="Refuse a file that has warnings.")
+    encoding: str | None = Field(
+        None, description="The file's text encoding, such as cp1252, if it is misread."
+    )
     date_order: str | None = Field(
         None, description="dmy, mdy or ymd, for a table whose dates are ambiguous."
     )
@@ -47,7 +50,8 @@ class Loading(JsonBody):
 
     def upload(self, content: bytes) -> Upload:
         how = validated(ImportOptions, self.model_dump(include=set(ImportOptions.model_fields)))
-        return Upload(InputFile.of_bytes(self.filename, content), how, options_for(None, strict=self.strict))
+        source = InputFile.of_bytes(self.filename, content, self.encoding)
+        return Upload(source, how, options_for(None, strict=self.strict))
 
     @property
     def choices(self) -> Choices:

@@ -8,7 +8,19 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
-from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, Start, moment, operator, parsing
+from npi.cli.options import (
+    SHORTEN_PANEL,
+    As,
+    AsOf,
+    Encoding,
+    Json,
+    ProgramId,
+    Reason,
+    Start,
+    moment,
+    operator,
+    parsing,
+)
 from npi.cli.output import print_json, print_table, say
 from npi.cli.progress import progress_bar
 
@@ -64,6 +76,7 @@ def buffer(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Show the shared buffer, what has used it, and the size that each method suggests today."""
@@ -74,7 +87,7 @@ def buffer(
     from npi.reports.text.goals import fever_sentence
     from npi.services.plans.baselines import buffer_account
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
+    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
     committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
     target = goal(assessment, committed.terms.phase if committed else phase)
     state = fever(assessment, committed) if committed else None

@@ -8,7 +8,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, Json, Start, operator
+from npi.cli.options import PLAN_PANEL, AsOf, Encoding, Json, Start, operator
 from npi.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def check(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
@@ -36,7 +37,9 @@ def check(
         from npi.schedule.checks import check_plan
         from npi.services.imports.file_schedules import schedule_file
 
-        checks = check_plan(schedule_file(read_path(Path(plan), start, strict, column, date_order), as_of))
+        checks = check_plan(
+            schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
+        )
     else:
         from npi.services.plans.checks import checks_of
         from npi.services.state.snapshots import load_snapshot

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs import evidence as given
-from npi.cli.options import EVIDENCE_PANEL, AsOf, Json, OptionalAs, ProgramId, operator
+from npi.cli.options import EVIDENCE_PANEL, AsOf, Encoding, Json, OptionalAs, ProgramId, operator
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def parse(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of results.")],
     json: Json = False,
     strict: Strict = False,
+    encoding: Encoding = None,
     time: given.Time = None,
     node: given.Node = None,
     build: given.Build = None,
@@ -45,7 +46,7 @@ def parse(
 
     supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
     parsed = parse_evidence(
-        InputFile.of_path(file), supplied, strict=strict, most=None if json else _MAX_ROWS
+        InputFile.of_path(file, encoding), supplied, strict=strict, most=None if json else _MAX_ROWS
     )
     tell(*parsed.diagnostics)
     if json:
@@ -62,6 +63,7 @@ def add(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Files of results.")],
     user: OptionalAs = None,
     strict: Strict = False,
+    encoding: Encoding = None,
     time: given.Time = None,
     node: given.Node = None,
     build: given.Build = None,
@@ -80,7 +82,7 @@ def add(
     context, refused = operator(user), False
     for file in files:
         try:
-            with given.with_progress(file) as (source, progress):
+            with given.with_progress(file, encoding) as (source, progress):
                 outcome = add_evidence(context, program, source, supplied, strict=strict, progress=progress)
         except NotFound:
             raise

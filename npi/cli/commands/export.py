@@ -7,7 +7,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, Start, operator
+from npi.cli.options import PLAN_PANEL, AsOf, Encoding, Start, operator
 from npi.cli.output import say
 
 commands = typer.Typer()
@@ -29,6 +29,7 @@ def export(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write a plan for MS Project or a spreadsheet, or as a program file."""
     from npi.services.imports.exports import export_file, export_program
@@ -39,7 +40,9 @@ def export(
             raise typer.BadParameter(
                 "That is the file being read. Choose another name.", param_hint="--output"
             )
-        data = export_file(read_path(Path(subject), start, strict, column, date_order), output.suffix, as_of)
+        data = export_file(
+            read_path(Path(subject), start, strict, column, date_order, encoding), output.suffix, as_of
+        )
     else:
         data = export_program(operator(), subject, output.suffix, as_of)
     write_file(output, data)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, mapping, order, tell_report
-from npi.cli.options import PLAN_PANEL, As, File, OptionalAs, ProgramId, Reason, Start, operator
+from npi.cli.options import PLAN_PANEL, As, Encoding, File, OptionalAs, ProgramId, Reason, Start, operator
 from npi.cli.output import say
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def load(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
 ) -> None:
     """Store a program, or its next revision."""
     from npi.formats.input_file import InputFile
@@ -52,7 +53,7 @@ def load(
     from npi.services.imports.uploads import Upload
 
     how = ImportOptions(columns=mapping(column), date_order=order(date_order))
-    upload = Upload(InputFile.of_path(file), how, options_for(file, start, strict))
+    upload = Upload(InputFile.of_path(file, encoding), how, options_for(file, start, strict, encoding))
     _show(load_file(operator(user), upload, _choices(take, keep, retire), reason, preview), preview)
 
 
@@ -74,6 +75,7 @@ def import_plan(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
 ) -> None:
     """Merge a plan into a stored program. Edits made in the tool survive."""
     from npi.formats.input_file import InputFile
@@ -90,7 +92,11 @@ def import_plan(
         "columns": mapping(column),
         "date_order": order(date_order),
     }
-    upload = Upload(InputFile.of_path(file), validated(ImportOptions, how), options_for(file, strict=strict))
+    upload = Upload(
+        InputFile.of_path(file, encoding),
+        validated(ImportOptions, how),
+        options_for(file, None, strict, encoding),
+    )
     context, choices = operator(user), _choices(take, keep, retire)
     if preview:
         _show(Imported(preview_import(context, program, upload, choices), None), preview)

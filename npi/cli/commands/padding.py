@@ -4,7 +4,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, open_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start
 from npi.cli.output import print_json, print_table, say, say_if_sample
 
 commands = typer.Typer()
@@ -18,6 +18,7 @@ def padding(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
@@ -25,7 +26,7 @@ def padding(
     from npi.reports.schemas.buffer import PaddingJson
     from npi.reports.text.goals import days_words
 
-    assessment = open_goal(subject, None, as_of, start, strict, column, date_order).assessment
+    assessment = open_goal(subject, None, as_of, start, strict, column, date_order, encoding).assessment
     signs = padding_signs(assessment.schedule)
     if json:
         print_json(PaddingJson.each(signs))

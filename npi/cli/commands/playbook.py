@@ -7,7 +7,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, Top, names_a_file
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, operator
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def playbook(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
@@ -33,7 +34,9 @@ def playbook(
     from npi.services.reviews import playbook as service
 
     if names_a_file(subject):
-        found = service.file_playbook(read_path(Path(subject), start, strict, column, date_order), as_of)
+        found = service.file_playbook(
+            read_path(Path(subject), start, strict, column, date_order, encoding), as_of
+        )
     else:
         found = service.playbook(operator(), subject, as_of)
     if json:

@@ -6,7 +6,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start
 from npi.cli.output import print_json, print_table, print_top, say
 from npi.cli.progress import progress_bar
 
@@ -28,13 +28,14 @@ def poles(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Find the long poles, plan their cutting, and list the links worth removing."""
     from npi.readiness.poles import cutting_plan, decouplings, long_poles
     from npi.reports.schemas.shortening import PolesJson
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
     with progress_bar("Cutting") as progress:
         plan = cutting_plan(assessment, phase, cut, steps, progress)
     with progress_bar("Drag") as progress:

@@ -7,7 +7,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, moment
 from npi.cli.output import print_json, print_table, say, tell
 from npi.cli.progress import progress_bar
 
@@ -39,6 +39,7 @@ def risk(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
@@ -47,7 +48,7 @@ def risk(
     from npi.reports.text.goals import default_range_words
 
     assessment, baseline, phase = open_goal(
-        subject, to, as_of, start, strict, column, date_order, whole_file=True
+        subject, to, as_of, start, strict, column, date_order, encoding, whole_file=True
     )
     settings = risk_settings(assessment.program, distribution, correlation)
     promised = (baseline.promised if baseline else {}) | ({phase: by} if by else {})

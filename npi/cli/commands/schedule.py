@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, File, Json, Start
+from npi.cli.options import PLAN_PANEL, AsOf, Encoding, File, Json, Start
 from npi.cli.output import print_json, say_if_sample, tell
 
 if TYPE_CHECKING:
@@ -38,11 +38,20 @@ def schedule(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Compute a file's dates, float and critical path."""
     with _collector_paused():
-        _show(read_path(file, start, strict, column, date_order), as_of, to, paths, every_task, drag, json)
+        _show(
+            read_path(file, start, strict, column, date_order, encoding),
+            as_of,
+            to,
+            paths,
+            every_task,
+            drag,
+            json,
+        )
 
 
 def _show(

@@ -10,7 +10,7 @@ import typer
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, names_a_file, open_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.inputs.servers import pool_total
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, Start, moment
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, moment
 from npi.cli.output import print_json, tell
 from npi.cli.progress import progress_bar
 
@@ -47,6 +47,7 @@ def level(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Find the dates with these servers. Ctrl-C ends the search with the best so far."""
@@ -55,7 +56,9 @@ def level(
     from npi.readiness.servers import as_scheduled, level_program
     from npi.reports.schemas.servers import levelled_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, whole_file=True)
+    assessment, _, phase = open_goal(
+        subject, to, as_of, start, strict, column, date_order, encoding, whole_file=True
+    )
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
     target, reporter = goal(assessment, phase), _Reporter()
     found = level_program(
@@ -81,6 +84,7 @@ def servers(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Show demand against supply, the date for each number of servers, and what a date takes."""
@@ -88,7 +92,7 @@ def servers(
     from npi.readiness.servers import server_outlook
     from npi.reports.schemas.servers import outlook_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order)
+    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
     with progress_bar("Levelling") as progress:
         outlook = server_outlook(_supposing(assessment, totals), phase, by, progress)
     tell(*(outlook.levelled.levelled.warnings if outlook.levelled else outlook.faults))

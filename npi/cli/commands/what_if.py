@@ -9,7 +9,7 @@ import typer
 from npi.cli.inputs.goal import FileOrProgram, Levelled, names_a_file, open_goal
 from npi.cli.inputs.plan import Columns, DateOrder, Strict
 from npi.cli.inputs.servers import delivery
-from npi.cli.options import SHORTEN_PANEL, AsOf, Json, OptionalAs, Start, operator
+from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, OptionalAs, Start, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 from npi.cli.progress import progress_bar
 
@@ -45,6 +45,7 @@ def what_if(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
@@ -55,7 +56,7 @@ def what_if(
     from npi.reports.schemas.shortening import impact_json
     from npi.services.plans.scenarios import save_scenario
 
-    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order)
+    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order, encoding)
     today = assessment.status_date or assessment.program.start
     changes = {
         "late": _lengths("--late", late),

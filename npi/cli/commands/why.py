@@ -7,7 +7,7 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, Json, Start, operator
+from npi.cli.options import PLAN_PANEL, AsOf, Encoding, Json, Start, operator
 from npi.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def why(
     strict: Strict = False,
     column: Columns = None,
     date_order: DateOrder = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Tell which link, constraint or calendar sets a task's dates."""
@@ -38,7 +39,7 @@ def why(
     if names_a_file(plan):
         from npi.services.imports.file_schedules import schedule_file
 
-        schedule = schedule_file(read_path(Path(plan), start, strict, column, date_order), as_of)
+        schedule = schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
     else:
         from npi.services.state.snapshots import load_snapshot
 

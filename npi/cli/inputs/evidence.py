@@ -45,7 +45,9 @@ def supplied(when: date | None, node: str | None, *others: str | int | None) -> 
 
 
 @contextmanager
-def with_progress(path: Path) -> Iterator[tuple["InputFile", Callable[[int], None] | None]]:
+def with_progress(
+    path: Path, encoding: str | None
+) -> Iterator[tuple["InputFile", Callable[[int], None] | None]]:
     """The file, and what to call with the number of results read. A large file gets a bar on stderr."""
     from npi.formats.input_file import InputFile
 
@@ -53,7 +55,7 @@ def with_progress(path: Path) -> Iterator[tuple["InputFile", Callable[[int], Non
     with suppress(OSError):  # reading it reports that
         size = path.stat().st_size
     if size < _BYTES_WORTH_A_BAR:
-        yield InputFile.of_path(path), None
+        yield InputFile.of_path(path, encoding), None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -73,5 +75,5 @@ def with_progress(path: Path) -> Iterator[tuple["InputFile", Callable[[int], Non
             with suppress(ValueError):  # it is closed once the reader has it all
                 bar.update(task, completed=opened[-1].tell())
 
-        yield InputFile(str(path), opener), advance
+        yield InputFile(str(path), opener, encoding), advance
         bar.update(task, completed=size)

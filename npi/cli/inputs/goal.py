@@ -46,6 +46,7 @@ def open_goal(
     strict: bool,
     column: list[str] | None = None,
     date_order: Order | None = None,
+    encoding: str | None = None,
     *,
     whole_file: bool = False,
 ) -> Opened:
@@ -55,7 +56,7 @@ def open_goal(
     if names_a_file(subject):
         from npi.services.imports.file_schedules import assess_file
 
-        assessment = assess_file(read_path(Path(subject), start, strict, column, date_order), as_of)
+        assessment = assess_file(read_path(Path(subject), start, strict, column, date_order, encoding), as_of)
         return Opened(assessment, None, phase_in_question(assessment, None, to, whole_plan=whole_file))
 
     from npi.services.state.snapshots import load_snapshot

@@ -11,7 +11,7 @@ from npi.cli.output import tell
 
 if TYPE_CHECKING:
     from npi.formats.parsed_plan import ParsedPlan
-    from npi.formats.tabular import dates
+    from npi.model import dates
     from npi.services.imports.report import ImportReport
 
 
@@ -35,14 +35,17 @@ def read_path(
     strict: bool = False,
     column: list[str] | None = None,
     date_order: Order | None = None,
+    encoding: str | None = None,
 ) -> "ParsedPlan":
     from dataclasses import replace
 
     from npi.formats.input_file import InputFile
     from npi.services.imports.files import options_for, read_file
 
-    options = replace(options_for(path, start, strict), columns=mapping(column), date_order=order(date_order))
-    parsed = read_file(InputFile.of_path(path), options)
+    options = replace(
+        options_for(path, start, strict, encoding), columns=mapping(column), date_order=order(date_order)
+    )
+    parsed = read_file(InputFile.of_path(path, encoding), options)
     if parsed.stored_dates:
         from npi.services.imports.report import import_report
 

@@ -7,7 +7,6 @@ from datetime import datetime, tzinfo
 
 from npi.connectors.files.cursors import Cursor, Progress
 from npi.connectors.pull import Delivery, held
-from npi.formats.encodings import unicode_form
 from npi.formats.evidence import Format, Supplied, format_of, read_results
 from npi.formats.evidence.feed import Item
 from npi.formats.input_file import MAX_LINE_CHARACTERS, InputFile
@@ -34,7 +33,8 @@ class OpenFile:
         """`known` are the cursors of its family."""
         form = format_of(self.source)
         progress = Progress(Cursor(self.family, form.name))
-        by_line = form.by_line and unicode_form(self.source.head_bytes) in (None, "utf-8-sig")
+        # UTF-16, which has zero bytes from its first character on, cannot be split at the byte of a line end.
+        by_line = form.by_line and b"\0" not in self.source.head_bytes[:4]
         with self.source.open() as stream:
             progress.skip_known(stream, known)
             if by_line:

@@ -43,3 +43,19 @@ def filled_in(required: Mapping[str, object]) -> bool:
     if empty := [label for label, value in required.items() if value in (None, "")]:
         st.error(md(f"Fill in: {', '.join(empty)}."))
     return not empty
+
+
+def encoding_input(key: str) -> str | None:
+    """What `--encoding` is on the command line. None leaves the encoding to be detected."""
+    common = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp932", "cp949", "cp950", "gb18030")
+    hint = "If names look wrong, choose or type the encoding that the file was saved in."
+    return st.selectbox(
+        "Text encoding",
+        common,
+        None,
+        key=key,
+        help=hint,
+        placeholder="Detect it",
+        accept_new_options=True,
+        width=220,
+    )

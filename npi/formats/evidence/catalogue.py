@@ -1,54 +1,42 @@
 """Every format of evidence, and which one a file is in."""
 
 from collections.abc import Iterator
+from pkgutil import resolve_name
 
-from npi.formats.evidence import dcgm, junit, mlperf, nvbandwidth, otlp, superbench
 from npi.formats.evidence.feed import Format
-from npi.formats.evidence.gcm import sinks
-from npi.formats.evidence.kernel import log as kernel_log
-from npi.formats.evidence.nccl import json_report as nccl_json
-from npi.formats.evidence.nccl import log as nccl_log
-from npi.formats.evidence.ocp import log as ocp_log
-from npi.formats.evidence.own import json_lines, table
-from npi.formats.evidence.prometheus import exposition, replies
-from npi.formats.evidence.slurm import json_reports as slurm_json
-from npi.formats.evidence.slurm import sacct, scontrol, sinfo
-from npi.formats.evidence.training import log as training_log
 from npi.formats.input_file import InputFile
 
 _PIECE_CHARACTERS = 128 * 2**10
 
+# Each is a `Format` in a module of this package, and the first that recognises a file reads it.
 # A format that can quote another comes before it: GCM's messages hold whole DCGM reports and NCCL logs.
-FORMATS: tuple[Format, ...] = (
-    otlp.PROTOBUF,
-    otlp.JSON,
-    junit.FORMAT,
-    sinks.FILE,
-    sinks.PRETTY,
-    sinks.STDOUT,
-    json_lines.LINES,
-    json_lines.DOCUMENT,
-    ocp_log.FORMAT,
-    replies.FORMAT,
-    dcgm.FORMAT,
-    nvbandwidth.FORMAT,
-    nccl_json.FORMAT,
-    slurm_json.FORMAT,
-    superbench.FORMAT,
-    sacct.FORMAT,
-    scontrol.FORMAT,
-    sinfo.FORMAT,
-    exposition.FORMAT,
-    table.FORMAT,
-    mlperf.FORMAT,
-    training_log.FORMAT,
-    nccl_log.FORMAT,
-    kernel_log.FORMAT,
+_READERS = (
+    "otlp:PROTOBUF",
+    "otlp:JSON",
+    "junit:FORMAT",
+    "gcm.sinks:FILE",
+    "gcm.sinks:PRETTY",
+    "gcm.sinks:STDOUT",
+    "own.json_lines:LINES",
+    "own.json_lines:DOCUMENT",
+    "ocp.log:FORMAT",
+    "prometheus.replies:FORMAT",
+    "dcgm:FORMAT",
+    "nvbandwidth:FORMAT",
+    "nccl.json_report:FORMAT",
+    "slurm.json_reports:FORMAT",
+    "superbench:FORMAT",
+    "slurm.sacct:FORMAT",
+    "slurm.scontrol:FORMAT",
+    "slurm.sinfo:FORMAT",
+    "prometheus.exposition:FORMAT",
+    "own.table:FORMAT",
+    "mlperf:FORMAT",
+    "training.log:FORMAT",
+    "nccl.log:FORMAT",
+    "kernel.log:FORMAT",
 )
-
-# What a job script may print into one file. The other formats hold such output only as a quotation.
-_TESTS = (dcgm.FORMAT, nvbandwidth.FORMAT, mlperf.FORMAT, training_log.FORMAT, nccl_log.FORMAT)
-_PRINTED = (*_TESTS, sacct.FORMAT, scontrol.FORMAT, sinfo.FORMAT, exposition.FORMAT)
+FORMATS: tuple[Format, ...] = tuple(resolve_name(f"{__package__}.{name}") for name in _READERS)
 
 
 def format_of(source: InputFile) -> Format:
@@ -68,10 +56,10 @@ def format_of(source: InputFile) -> Format:
 
 def unread_formats(source: InputFile, read: Format) -> list[Format]:
     """The other tests whose output the file holds."""
-    if read not in _PRINTED:
+    if not read.printed:
         return []
-    same_run = (read, training_log.FORMAT) if read is mlperf.FORMAT else (read,)
-    return [form for form in _TESTS if form not in same_run and form.recognises(source)]
+    tests = (form for form in FORMATS if form.printed not in (None, "report", read.printed))
+    return [form for form in tests if form.recognises(source)]
 
 
 def _pieces(source: InputFile) -> Iterator[InputFile]:

@@ -133,5 +133,9 @@ def _read(feed: Feed) -> Items:
 
 
 FORMAT = Format(
-    "dcgmi diag", lambda source: any(f'"{root}"' in source.head for root in _ROOTS), _read, of_reports=True
+    "dcgmi diag",
+    lambda source: any(f'"{root}"' in source.head for root in _ROOTS),
+    _read,
+    of_reports=True,
+    printed="dcgm",
 )

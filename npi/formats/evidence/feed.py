@@ -110,6 +110,10 @@ class Format:
     """Written as a run goes, so that one which is still going reads as cut off."""
     of_reports: bool = False
     """Written as whole reports. A cut one gives a bad line, followed by results with the status `error`."""
+    printed: str | None = None
+    """For output that a job script may print into one file with other output: the name of its test, or
+    "report" if it is no test's. Another test's output in the same file then gets a warning."""
+    binary: bool = False
 
 
 def _explained(error: Exception) -> str:

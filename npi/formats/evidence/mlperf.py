@@ -134,4 +134,6 @@ def _outcome(run: _Run) -> tuple[Status, str | None]:
     return "pass", None
 
 
-FORMAT = Format("MLPerf log", lambda source: _EVENT in source.head, _read, buried=True, of_runs=True)
+FORMAT = Format(
+    "MLPerf log", lambda source: _EVENT in source.head, _read, buried=True, of_runs=True, printed="training"
+)

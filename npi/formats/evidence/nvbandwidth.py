@@ -85,4 +85,10 @@ def _read(feed: Feed) -> Items:
     return read_documents(feed, _run, [damaged_report(feed, _CHECK)])
 
 
-FORMAT = Format("nvbandwidth", lambda source: bool(_ROOT.search(source.head)), _read, of_reports=True)
+FORMAT = Format(
+    "nvbandwidth",
+    lambda source: bool(_ROOT.search(source.head)),
+    _read,
+    of_reports=True,
+    printed="nvbandwidth",
+)

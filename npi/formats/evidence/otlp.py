@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, Literal
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.gcm.records import results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
-from npi.formats.evidence.otlp_size import holds_over
 from npi.formats.evidence.own.rows import Rows
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
@@ -29,23 +29,36 @@ _ADDED_BY_THE_SDK = ("code.", "otel")
 
 def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Items:
     try:
-        written = parse_json(body.decode() or "{}") if as_json else memoryview(body)
-        if holds_over(MAX_REQUEST_RECORDS, written, signal):
-            message = f"The request holds over {MAX_REQUEST_RECORDS:,} records"
-            raise feed.source.error("too-large", message, "Send smaller batches.")
-        request = _from_json(written, signal) if as_json else _from_bytes(body, signal)
+        request = (
+            _from_json(parse_json(body.decode() or "{}"), signal) if as_json else _from_bytes(body, signal)
+        )
     except ValueError as error:
         remedy = "Check the exporter's protocol and the content type."
         raise feed.source.error(
             "undecodable", f"It is not an OTLP {signal} request: {error}", remedy
         ) from None
+    if _has_too_many_records(request, signal):
+        message = f"The request holds over {MAX_REQUEST_RECORDS:,} records"
+        raise feed.source.error("too-large", message, "Send smaller batches.")
     return _read(feed, request, signal, None)
 
 
-def _samples(resource: Any) -> Iterator[tuple[Any, Any]]:
-    for metric in (metric for scope in resource.scope_metrics for metric in scope.metrics):
-        if kind := metric.WhichOneof("data"):
-            yield from ((metric, sample) for sample in getattr(metric, kind).data_points)
+def _has_too_many_records(request: Any, signal: Signal) -> bool:
+    """The groups that hold records have the same limit, since even an empty one takes time to read."""
+    logs = ("resource_logs", "scope_logs", "log_records")
+    level = [request]
+    for name in logs if signal == "logs" else ("resource_metrics", "scope_metrics", "metrics"):
+        level = list(
+            islice((part for group in level for part in getattr(group, name)), MAX_REQUEST_RECORDS + 1)
+        )
+        if len(level) > MAX_REQUEST_RECORDS:
+            return True
+    return signal == "metrics" and sum(len(_data_points(metric)) for metric in level) > MAX_REQUEST_RECORDS
+
+
+def _data_points(metric: Any) -> Any:
+    kind = metric.WhichOneof("data")
+    return getattr(metric, kind).data_points if kind else ()
 
 
 def _empty_request(signal: Signal) -> Any:
@@ -84,8 +97,9 @@ def _read(feed: Feed, request: Any, signal: Signal, line: int | None) -> Items:
     for resource in request.resource_metrics:
         described = _attributes(resource.resource.attributes)
         host = described.get("k8s.node.name") or described.get("host.name")  # a pod's host name is its own
-        for metric, sample in _samples(resource):
-            yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
+        for metric in (metric for scope in resource.scope_metrics for metric in scope.metrics):
+            for sample in _data_points(metric):
+                yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
 
 
 def _log_results(feed: Feed, record: Any, origin: str) -> Items:
@@ -154,7 +168,9 @@ def _read_document(feed: Feed, document: Any, line: int) -> Items:
     return _read(feed, _from_json(document, signal), signal, line)
 
 
-PROTOBUF = Format("OTLP protobuf", lambda source: _saved_request(source) is not None, _read_protobuf)
+PROTOBUF = Format(
+    "OTLP protobuf", lambda source: _saved_request(source) is not None, _read_protobuf, binary=True
+)
 JSON = Format(
     "OTLP JSON",
     lambda source: bool(_JSON_ROOT.match(source.head)),

@@ -30,6 +30,8 @@ def read_results(
     """
     feed = Feed(source, supplied or Supplied(), zone, first_line)
     read = form or format_of(source)
+    if not read.binary:
+        yield from source.encoding_notes()
     for other in unread_formats(source, read):
         message = f"It holds the output of two tools. Read: {read.name}. Left out: {other.name}"
         yield feed.remark("warning", "other-format", message, "Give each tool a file of its own.")

@@ -1,49 +1,38 @@
-"""Plans from other tools, recognised by content."""
+"""Reads plans from other tools. The format is recognised by content."""
 
 import gc
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
 
-from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions
-from npi.formats.plans import psplib
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_ANOTHER_FORMAT = "Use a program file, MS Project XML, CSV, Excel (.xlsx) or PSPLIB."
+# Modules of this package, each with `recognises(source)` and `read(source, options)`. They are imported and
+# asked in this order. A file that none of them recognises is read as a table.
+_READERS = (
+    "mpxj_reader",
+    "mspdi.reader",
+    "psplib",
+)
 
 
 def read_plan(source: InputFile, options: PlanOptions) -> ParsedPlan:
+    reader = _reader_of(source) or import_module(f"{__name__}.table.reader")
     with _collection_paused():
-        return _reader(source)(source, options)
+        parsed: ParsedPlan = reader.read(source, options)
+    return replace(parsed, diagnostics=(*parsed.diagnostics, *source.encoding_notes()))
 
 
 def is_table(source: InputFile) -> bool:
-    from npi.formats.plans.table import reader
-
-    return _reader(source) is reader.read
+    return _reader_of(source) is None
 
 
-def _reader(source: InputFile) -> Callable[[InputFile, PlanOptions], ParsedPlan]:
-    """Each reader is imported only when it is needed."""
-    head = source.head.lstrip()
-    if source.head_bytes.startswith(_COMPOUND_FILE) or head.startswith("ERMHDR"):
-        from npi.formats.plans import mpxj_reader
-
-        return mpxj_reader.read
-    if re.match(r"<[?!\w]", head):
-        if not re.search(r"<(\w+:)?Project[\s>/]", head) or "<APIBusinessObjects" in head:
-            refuse_evidence(source)
-            raise source.error("unknown-format", "It is XML or HTML, but not MS Project XML", _ANOTHER_FORMAT)
-        from npi.formats.plans.mspdi import reader as mspdi
-
-        return mspdi.read
-    if psplib.recognises(source):
-        return psplib.read
-    from npi.formats.plans.table import reader as table
-
-    return table.read
+def _reader_of(source: InputFile) -> ModuleType | None:
+    readers = (import_module(f"{__name__}.{name}") for name in _READERS)
+    return next((reader for reader in readers if reader.recognises(source)), None)
 
 
 @contextmanager

@@ -11,9 +11,8 @@ from pydantic import Field
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.names import Named, file_stem, label, matching_id
 from npi.formats.plans.outline import with_descendants
-from npi.formats.tabular.dates import DateOrder
 from npi.model.base import MAX_ID_LENGTH, Frozen, Id
-from npi.model.dates import date_of
+from npi.model.dates import DateOrder, date_of
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import Duration

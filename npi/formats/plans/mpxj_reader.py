@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from npi.formats.input_file import InputFile
+from npi.formats.input_file import OLE_SIGNATURE, InputFile
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.mpxj_converter import NO_JAVA
 from npi.formats.plans.mspdi import reader
@@ -17,6 +17,10 @@ MAX_SECONDS = 300
 
 _OR_XML = "or save the plan as MS Project XML"
 _SPREADSHEET_STREAMS = ("Workbook", "EncryptedPackage")
+
+
+def recognises(source: InputFile) -> bool:
+    return source.head_bytes.startswith(OLE_SIGNATURE) or source.head.lstrip().startswith("ERMHDR")
 
 
 def read(source: InputFile, options: PlanOptions) -> ParsedPlan:

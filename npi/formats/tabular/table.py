@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from npi.formats.input_file import InputFile
+from npi.formats.input_file import ZIP_SIGNATURE, InputFile
 from npi.formats.tabular.delimited import splittings
 from npi.formats.tabular.grid import Cells, Grid
 
@@ -33,7 +33,7 @@ class Table:
 
 
 def is_workbook(source: InputFile) -> bool:
-    return source.head_bytes.startswith(b"PK\x03\x04")
+    return source.head_bytes.startswith(ZIP_SIGNATURE)
 
 
 def find_table(source: InputFile, score: Score) -> Table | None:

@@ -32,9 +32,11 @@ def library() -> Library:
     return Library(_LibraryFolders())
 
 
-def options_for(path: Path | None, start: date | None = None, strict: bool = False) -> PlanOptions:
+def options_for(
+    path: Path | None, start: date | None = None, strict: bool = False, encoding: str | None = None
+) -> PlanOptions:
     """With a path, a program file may name the files beside it."""
-    beside = (lambda name: InputFile.of_path(path.parent / name)) if path else None
+    beside = (lambda name: InputFile.of_path(path.parent / name, encoding)) if path else None
     return PlanOptions(date.today(), start, strict, library=library(), beside=beside)
 
 
@@ -43,7 +45,9 @@ def read_file(source: InputFile, options: PlanOptions) -> ParsedPlan:
     if is_program_file(source):
         from npi.formats.program_file.reader import read_program_file
 
-        parsed = replace(read_program_file(source, options), exported_from=exported_revision(source))
+        parsed = read_program_file(source, options)
+        diagnostics = (*parsed.diagnostics, *source.encoding_notes())
+        parsed = replace(parsed, diagnostics=diagnostics, exported_from=exported_revision(source))
     else:
         parsed = read_plan(source, options)
     if any(found.severity == "error" for found in parsed.diagnostics):

@@ -2,9 +2,9 @@ from datetime import date, datetime
 
 import pytest
 
-from npi.formats.tabular.dates import AmbiguousDateError, Dates
 from npi.formats.tabular.formulas import guarded, unguarded
 from npi.formats.tabular.numbers import Numbers
+from npi.model.dates import AmbiguousDateError, Dates
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from npi.dashboard.actions import record, widget_key
 from npi.dashboard.components.choices import NONE, group_names, one_of
-from npi.dashboard.components.inputs import filled_in
+from npi.dashboard.components.inputs import encoding_input, filled_in
 from npi.dashboard.components.layout import long_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import on_screen
@@ -27,11 +27,12 @@ _MAX_DIAGNOSTICS = 10
 def show_upload(page: PageContext) -> None:
     hint = "GCM, nccl-tests, DCGM, Slurm, OCP, SuperBench, training and kernel logs, JUnit, or your own table"
     files = st.file_uploader(f"Results: {hint}", accept_multiple_files=True, key=widget_key("results"))
+    encoding = encoding_input(widget_key("results-encoding")) if files else None
     with st.expander("What the files may lack: time, node, build, group…"):
         supplied = _supplied(page)
     if st.button("Add the results", type="primary", disabled=not files):
         with st.spinner("Reading and storing…"):
-            outcomes = [_add(page, file, supplied) for file in files]
+            outcomes = [_add(page, file, supplied, encoding) for file in files]
         st.session_state[widget_key("outcomes")] = outcomes
         st.rerun()
     for stored, words in st.session_state.get(widget_key("outcomes"), ()):
@@ -69,12 +70,11 @@ def _supplied(page: PageContext) -> Supplied:
     return Supplied(time=ran and ran.replace(tzinfo=page.program.zone), gpus=gpus, **given)
 
 
-def _add(page: PageContext, file: UploadedFile, supplied: Supplied) -> tuple[bool, str]:
+def _add(page: PageContext, file: UploadedFile, supplied: Supplied, encoding: str | None) -> tuple[bool, str]:
     """Whether all of it was stored, and the report. One bad file stops no other."""
     try:
-        outcome = add_evidence(
-            page.context, page.program_id, InputFile.of_bytes(file.name, file.getvalue()), supplied
-        )
+        source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
+        outcome = add_evidence(page.context, page.program_id, source, supplied)
     except InputError as error:
         return False, _listed(f"{file.name}: nothing was added.", error.diagnostics)
     return not outcome.rejected, _listed(f"{file.name}: {outcome}", outcome.diagnostics)

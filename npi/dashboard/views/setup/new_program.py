@@ -8,7 +8,7 @@ import streamlit as st
 
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.components.choices import one_of
-from npi.dashboard.components.inputs import filled_in, id_from
+from npi.dashboard.components.inputs import encoding_input, filled_in, id_from
 from npi.dashboard.components.layout import next_step
 from npi.dashboard.context import PageContext
 from npi.dashboard.views.setup.import_preview import show_report
@@ -44,7 +44,8 @@ def show(page: PageContext) -> None:
         else:
             _create(program_id, lambda: start_program(page.context, template_settings(source, joins) | given))
     if file := st.file_uploader("Or load a program file, or a plan as it is", key=widget_key("program-file")):
-        _load(page, Upload(InputFile.of_bytes(file.name, file.getvalue())))
+        encoding = encoding_input(f"load-{file.file_id}-encoding")
+        _load(page, Upload(InputFile.of_bytes(file.name, file.getvalue(), encoding)))
 
 
 def _load(page: PageContext, upload: Upload) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from npi.dashboard.actions import saved, submit, widget_key
 from npi.dashboard.components.choices import NONE, axis_names, one_of, phase_names, several_of
+from npi.dashboard.components.inputs import encoding_input
 from npi.dashboard.components.layout import long_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -30,7 +31,10 @@ _Key = Callable[[str], str]
 def show(page: PageContext) -> None:
     label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
     if file := st.file_uploader(label, key=widget_key("plan")):
-        _import(page, InputFile.of_bytes(file.name, file.getvalue()), file.file_id)
+        encoding = encoding_input(f"import-{file.file_id}-encoding")
+        _import(
+            page, InputFile.of_bytes(file.name, file.getvalue(), encoding), f"{file.file_id}{encoding or ''}"
+        )
     elif page.program.tasks:
         _export(page)
     else:

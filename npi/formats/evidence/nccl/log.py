@@ -205,4 +205,5 @@ FORMAT = Format(
     _read,
     buried=True,
     of_runs=True,
+    printed="nccl",
 )

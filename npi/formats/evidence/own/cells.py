@@ -5,9 +5,8 @@ from datetime import UTC, datetime, tzinfo
 from unicodedata import normalize
 
 from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, unix_time
-from npi.formats.tabular.dates import AmbiguousDateError, Dates
 from npi.formats.tabular.numbers import Numbers
-from npi.model.dates import datetime_of
+from npi.model.dates import AmbiguousDateError, Dates, datetime_of
 from npi.model.diagnostics import suggest
 from npi.model.evidence.hostlist import expand_hosts
 from npi.model.evidence.results import Status

@@ -9,8 +9,8 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Items
 from npi.formats.evidence.json_text import as_object
 from npi.formats.evidence.own import cells
-from npi.formats.tabular.dates import Dates
 from npi.formats.tabular.numbers import Numbers
+from npi.model.dates import Dates
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.evidence.results import Result
 

@@ -8,9 +8,9 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.own.cells import without_zone
 from npi.formats.evidence.own.rows import Rows, fields_of, holds_results
 from npi.formats.input_file import InputFile
-from npi.formats.tabular.dates import Dates
 from npi.formats.tabular.numbers import Numbers
 from npi.formats.tabular.table import Table, find_table, is_workbook
+from npi.model.dates import Dates
 from npi.model.formatting import truncated_list
 
 _TELLING_WORDS = ("status", "result", "outcome", "value")

@@ -42,4 +42,9 @@ def _time(seconds: float) -> datetime:
     return unix_time(round(seconds * 1000, 3) if seconds < _SECONDS_UNTIL_1973 else seconds)
 
 
-FORMAT = Format("Prometheus exporter text", lambda source: bool(_TELLING_LINE.search(source.head)), _read)
+FORMAT = Format(
+    "Prometheus exporter text",
+    lambda source: bool(_TELLING_LINE.search(source.head)),
+    _read,
+    printed="report",
+)

@@ -112,4 +112,4 @@ def _job(feed: Feed, header: _Header, cells: list[str]) -> Job:
     raise ValueError(f"The row has {len(cells)} fields, and the header has {len(header.names)}")
 
 
-FORMAT = Format("sacct", _recognises, _read)
+FORMAT = Format("sacct", _recognises, _read, printed="report")

@@ -51,4 +51,5 @@ FORMAT = Format(
     "scontrol show node",
     lambda source: bool(_OPENING.search(source.head)),
     lambda feed: snapshot(feed, _nodes(feed)),
+    printed="report",
 )

@@ -100,4 +100,4 @@ def _guessed_cells(line: str) -> dict[str, str]:
     return {"NODELIST": hosts, "STATE": states[0], "GRES": gres}
 
 
-FORMAT = Format("sinfo", _recognises, lambda feed: snapshot(feed, _rows(feed)))
+FORMAT = Format("sinfo", _recognises, lambda feed: snapshot(feed, _rows(feed)), printed="report")

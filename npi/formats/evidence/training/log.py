@@ -89,4 +89,6 @@ def _recognises(source: InputFile) -> bool:
     return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
 
 
-FORMAT = Format("torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True)
+FORMAT = Format(
+    "torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True, printed="training"
+)

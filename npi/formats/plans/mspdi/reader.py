@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
+from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions, StoredDates
 from npi.formats.plans.builder import PlanBuilder, Row
@@ -26,7 +27,16 @@ FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
 
 
+def recognises(source: InputFile) -> bool:
+    """Any XML or HTML, so that `read` can say what is wrong with the other kinds."""
+    return bool(re.match(r"\s*<[?!\w]", source.head))
+
+
 def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
+    if not re.search(r"<(\w+:)?Project[\s>/]", source.head) or "<APIBusinessObjects" in source.head:
+        refuse_evidence(source)
+        remedy = "Use a program file, MS Project XML, CSV, Excel (.xlsx) or PSPLIB."
+        raise source.error("unknown-format", "It is XML or HTML, but not MS Project XML", remedy)
     root = read_records(source)
     try:
         return _Reader(PlanBuilder(source, options, FORMAT), root).read()

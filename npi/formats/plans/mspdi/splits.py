@@ -4,9 +4,11 @@ from datetime import datetime, timedelta
 
 from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.mspdi.records import BadValueError, Record
-from npi.formats.plans.spans import Spans
+from npi.model.diagnostics import InputError
 from npi.model.formatting import format_date
+from npi.model.plan.duration import MAX_YEARS
 from npi.model.plan.tasks import Constraint
+from npi.model.plan.worktime import WorkTime, wall_minutes, wall_time
 
 
 class Splits:
@@ -14,7 +16,7 @@ class Splits:
 
     def __init__(self, builder: PlanBuilder) -> None:
         self._builder = builder
-        self._spans: dict[str | None, Spans] = {}
+        self._worktimes: dict[str | None, WorkTime] = {}
 
     def keep_finish(self, task: Record, row: Row) -> None:
         constraint, resume = row.get("constraint"), task.moment("Resume")
@@ -24,7 +26,7 @@ class Splits:
             return
         try:
             finish = self._later_finish(row, resume, task.minutes("RemainingDuration") or 0)
-        except ValueError:
+        except (ValueError, InputError):
             raise BadValueError("Resume and RemainingDuration give it over 100 years", task.line) from None
         if finish:
             row["constraint"] = Constraint(type="finish_no_earlier_than", date=finish)
@@ -40,13 +42,18 @@ class Splits:
             return None
         if estimate.elapsed:
             return resume + timedelta(minutes=remaining) if resume > start + timedelta(minutes=done) else None
-        spans = self._spans_on(row.get("calendar"))
+        worktime = self._worktime(row.get("calendar"))
         # Durations are rounded to the minute.
-        return spans.finish(resume, remaining) if spans.minutes_between(start, resume) > done + 1 else None
+        if worktime.work_between(wall_minutes(start), wall_minutes(resume)) <= done + 1:
+            return None
+        finish = wall_time(worktime.after_work(wall_minutes(resume), remaining))
+        if finish.year - start.year > MAX_YEARS:
+            raise ValueError(f"It is over {MAX_YEARS} years.")
+        return finish
 
-    def _spans_on(self, name: str | None) -> Spans:
-        if name not in self._spans:
+    def _worktime(self, name: str | None) -> WorkTime:
+        if name not in self._worktimes:
             builder = self._builder
             calendar = builder.settings["calendars"][name] if name else builder.calendar
-            self._spans[name] = Spans(calendar, builder.minutes_per_day)
-        return self._spans[name]
+            self._worktimes[name] = WorkTime(calendar, builder.options.today)
+        return self._worktimes[name]

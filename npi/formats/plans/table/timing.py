@@ -7,13 +7,13 @@ from functools import partial
 from npi.formats.parsed_plan import StoredDates
 from npi.formats.plans.builder import Row, described
 from npi.formats.plans.outline import with_descendants
-from npi.formats.plans.spans import Spans
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
 from npi.formats.plans.table.office_hours import in_our_hours
 from npi.formats.plans.table.values import Values
-from npi.formats.tabular.dates import Dates
-from npi.model.dates import date_of
+from npi.model.dates import Dates, date_of
+from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
+from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 
 _DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
@@ -55,9 +55,9 @@ def read_dates(values: Values) -> None:
         )
         for row, line, start, finish, due, mode in columns
     ]
-    spans = Spans(builder.calendar, builder.minutes_per_day)
+    worktime = WorkTime(builder.calendar, builder.options.today)
     for each in rows:
-        _settle_finish(values, each, spans)
+        _settle_finish(values, each, worktime)
     _settle_plan_start(values, rows)
     for each in rows:
         _place(values, each)
@@ -108,7 +108,7 @@ def _linked(rows: list[Row]) -> set[str]:
     return with_descendants((row["id"] for row in rows if row.get("after")), parents)
 
 
-def _settle_finish(values: Values, each: _Dated, spans: Spans) -> None:
+def _settle_finish(values: Values, each: _Dated, worktime: WorkTime) -> None:
     """A due date ends a row that has nothing else to give its length. Otherwise it is a deadline."""
     row = each.row
     if each.due and not each.finish and (values.dialect is ASANA or (each.start and "estimate" not in row)):
@@ -123,11 +123,23 @@ def _settle_finish(values: Values, each: _Dated, spans: Spans) -> None:
         each.finish = None
     elif "estimate" not in row and not each.manual and not (row.get("kind") and each.start == each.finish):
         try:
-            row["estimate"] = spans.length(each.start, each.finish)
+            row["estimate"] = _length(worktime, each.start, each.finish, values.builder.minutes_per_day)
         except ValueError:
             values.builder.fault(
                 each.line, "bad-estimate", f"{described(row)} lasts too long", "Check its years."
             )
+
+
+def _length(worktime: WorkTime, start: date, finish: date, minutes_per_day: int) -> Duration:
+    """A finish day is included. Work that lies wholly on days off takes elapsed time."""
+    if finish.year - start.year > MAX_YEARS:
+        raise ValueError(f"It is over {MAX_YEARS} years.")
+    begins, ends = worktime.as_start(start), worktime.as_finish(finish)
+    minutes = max(0, (worktime.tick(ends) >> BITS) - (worktime.tick(begins) >> BITS))
+    length = Duration.of_minutes(minutes, minutes_per_day)
+    if not minutes and not isinstance(finish, datetime):
+        length = Duration.of_minutes(max(0, wall_minutes(finish) + 17 * 60 - begins), elapsed=True)
+    return parse_duration(str(length))  # checks its range
 
 
 def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:

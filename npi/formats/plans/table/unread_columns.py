@@ -32,9 +32,6 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
     if table.other_sheets:
         message = f'The sheet "{table.grid.sheet}" is read, and not {truncated_list(table.other_sheets)}'
         builder.note(None, "other-sheets", message)
-    if not table.grid.sheet and not builder.source.encoding.startswith("utf"):
-        message = f"It is not in Unicode, and is read as {builder.source.encoding}"
-        builder.note(None, "code-page", message, "If names look wrong, save it as UTF-8.")
     if dialect is JIRA and any("estimate" in row for row in builder.rows):
         builder.note(None, "effort", "Jira's estimates are effort; each is read as one person's working time")
 

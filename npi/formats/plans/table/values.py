@@ -10,8 +10,8 @@ from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.tabular.dates import AmbiguousDateError
 from npi.formats.tabular.numbers import Numbers
+from npi.model.dates import AmbiguousDateError
 from npi.model.diagnostics import cause_and_remedy
 from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import DEFAULT_PRIORITY
