@@ -23,7 +23,7 @@ ORDER_OF_USE = (
     *("level", "servers", "playbook"),
     *("demo", "serve", "user", "token", "notify", "backup", "restore"),
 )
-"""Of the commands in `npi --help`, and so of its panels. Any other command comes last."""
+"""The order of the commands and panels in `npi --help`. Any other command comes last."""
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # commands build millions of objects, and no cycles
 

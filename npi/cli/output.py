@@ -14,14 +14,14 @@ _PIPED_WIDTH = 200  # so that grep finds most rows on one line
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def _inert(text: object) -> str:
-    """Users' text must not drive the terminal."""
+def _printable(text: object) -> str:
+    """Replaces control characters, so that users' text cannot send escape codes to the terminal."""
     return _CONTROL.sub("\ufffd", str(text))
 
 
 def say(text: object = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    _write(f"{_inert(text)}\n".encode(encoding, "replace"))
+    _write(f"{_printable(text)}\n".encode(encoding, "replace"))
 
 
 def say_if_sample(program: "Program") -> None:
@@ -31,7 +31,7 @@ def say_if_sample(program: "Program") -> None:
 
 def tell(*messages: object) -> None:
     for message in messages:
-        print(_inert(message), file=sys.stderr)
+        print(_printable(message), file=sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -41,13 +41,13 @@ def print_json(value: object) -> None:
 
 
 def _write(data: bytes) -> None:
-    """At once, so that a failure shows here and a log keeps its order."""
+    """Flushes, so that a write error is raised here and a log keeps its order."""
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
 
 
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    cells = [["" if cell is None else _inert(cell) for cell in row] for row in rows]
+    cells = [["" if cell is None else _printable(cell) for cell in row] for row in rows]
     (_print_wrapped if len(cells) <= _MAX_WRAPPED_ROWS else _print_plain)(title, headers, cells)
 
 
@@ -69,9 +69,9 @@ def _print_wrapped(title: str, headers: Sequence[str], rows: Sequence[Sequence[s
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(title=Text(_inert(title)), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(title=Text(_printable(title)), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
     for header in headers:
-        table.add_column(Text(_inert(header)), overflow="fold")
+        table.add_column(Text(_printable(header)), overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
     console = Console(width=shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns)

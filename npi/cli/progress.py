@@ -15,7 +15,7 @@ _QUIET_SECONDS, _REDRAW_SECONDS, _LOG_SECONDS = 1.0, 0.1, 10.0
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Quick work shows nothing. A terminal gets one line that is redrawn; a log, a line now and then."""
+    """Quick work shows nothing. A terminal gets one redrawn line, and a log a line every ten seconds."""
     terminal, due, drawn = sys.stderr.isatty(), time.monotonic() + _QUIET_SECONDS, ""
 
     def show(done: int, total: int) -> None:

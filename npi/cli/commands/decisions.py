@@ -1,16 +1,13 @@
 """`npi approve`, `close`, `veto`, `lift`, `exit`, `reopen` and `delegate`."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from npi.cli.ledger_output import EntryNumber, say_recorded
-from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, moment, operator
+from npi.cli.options import GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, moment
 from npi.cli.output import tell
-
-if TYPE_CHECKING:
-    from npi.services.decisions.approvals import NewCondition
+from npi.cli.recording import EntryNumber, record
 
 commands = typer.Typer()
 
@@ -37,17 +34,11 @@ def approve(
     """Sign off a gate for a product group."""
     from npi.services.decisions import approvals
 
-    conditions, context = _conditions(condition or [], owner or [], due or []), operator(user)
-    entry = approvals.approve(context, program, phase, group, reason, seen=seen, conditions=conditions)
-    say_recorded(context, program, entry)
-
-
-def _conditions(texts: list[str], owners: list[str], dates: list[date]) -> list["NewCondition"]:
-    from npi.services.decisions.approvals import NewCondition
-
+    texts, owners, dates = condition or [], owner or [], due or []
     if not len(texts) == len(owners) == len(dates):
         raise typer.BadParameter("Give each --condition its own --owner and --due.")
-    return list(map(NewCondition, texts, owners, dates))
+    conditions = list(map(approvals.NewCondition, texts, owners, dates))
+    record(user, program, approvals.approve, phase, group, reason, seen=seen, conditions=conditions)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -55,8 +46,7 @@ def close(program: ProgramId, number: EntryNumber, user: As, reason: Reason) -> 
     """Close a condition of a product group's approval."""
     from npi.services.decisions.approvals import close_condition
 
-    context = operator(user)
-    say_recorded(context, program, close_condition(context, program, number, reason))
+    record(user, program, close_condition, number, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -76,11 +66,10 @@ def veto(
     from npi.model.plan.duration import typed_length
     from npi.services.decisions import vetoes
 
-    length, context = typed_length(estimate), operator(user)
-    entry = vetoes.veto(
-        context, program, phase, group, reason, length, lifts_when=lifts_when, tasks=task or ()
+    length, tasks = typed_length(estimate), task or ()
+    entry = record(
+        user, program, vetoes.veto, phase, group, reason, length, lifts_when=lifts_when, tasks=tasks
     )
-    say_recorded(context, program, entry)
     if entry.event.kind == "vetoed":
         tell(
             *(f'The veto stands, but does not wait for "{name}". {why}' for name, why in entry.event.unlinked)
@@ -90,12 +79,9 @@ def veto(
 @commands.command(rich_help_panel=GATE_PANEL)
 def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Reason) -> None:
     """Lift a product group's veto. That is not an approval."""
-
     from npi.services.decisions import vetoes
 
-    context = operator(user)
-    entry = vetoes.lift(context, program, phase, group, reason)
-    say_recorded(context, program, entry)
+    entry = record(user, program, vetoes.lift, phase, group, reason)
     if entry.event.kind == "lift_requested":
         tell(
             "The veto still stands: a signer whom an administrator appointed after it needs a second signer."
@@ -106,11 +92,9 @@ def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Rea
 @commands.command("exit", rich_help_panel=GATE_PANEL)
 def exit_gate(program: ProgramId, phase: PhaseId, user: As, reason: Reason = "") -> None:
     """Close a gate that is ready."""
-
     from npi.services.decisions import exits
 
-    context = operator(user)
-    say_recorded(context, program, exits.exit_gate(context, program, phase, reason))
+    record(user, program, exits.exit_gate, phase, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -118,8 +102,7 @@ def reopen(program: ProgramId, phase: PhaseId, user: As, reason: Reason) -> None
     """Open the last exited gate again. Its approvals go stale."""
     from npi.services.decisions import exits
 
-    context = operator(user)
-    say_recorded(context, program, exits.reopen(context, program, phase, reason))
+    record(user, program, exits.reopen, phase, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -139,6 +122,4 @@ def delegate(
     """Let someone decide in a signer's place."""
     from npi.services.decisions import delegations
 
-    context = operator(user)
-    entry = delegations.delegate(context, program, group, to, phases, until, first_day, reason)
-    say_recorded(context, program, entry)
+    record(user, program, delegations.delegate, group, to, phases, until, first_day, reason)

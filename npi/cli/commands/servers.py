@@ -31,7 +31,7 @@ TimeLimit = Annotated[
 ]
 By = Annotated[date | None, typer.Option(parser=moment, metavar="DATE", help="Find what this date takes.")]
 
-_NEWS_SECONDS, _NO_NEWS_SECONDS = 1, 10
+_CHANGED_SECONDS, _UNCHANGED_SECONDS = 1, 10
 """The least time between two lines of progress: if the figures have changed, and if not."""
 
 
@@ -109,7 +109,7 @@ def _supposing(assessment: "Assessment", totals: list[str] | None) -> "Assessmen
 
 
 class _Reporter:
-    """Tells the first figures, then changes once a second, and now and then that it is still at work."""
+    """Prints the search's best result so far on standard error."""
 
     def __init__(self) -> None:
         self._best: BestSoFar | None = None
@@ -123,7 +123,7 @@ class _Reporter:
     def waited(self, spent_ms: int, limit_ms: int) -> None:
         from npi.reports.text.goals import days_words
 
-        quiet = _NEWS_SECONDS if self._best != self._told else _NO_NEWS_SECONDS
+        quiet = _CHANGED_SECONDS if self._best != self._told else _UNCHANGED_SECONDS
         if self._best and time.monotonic() >= self._told_at + quiet:
             self._told, self._told_at = self._best, time.monotonic()
             days, bound = map(days_words, self._best)

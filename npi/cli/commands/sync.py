@@ -58,7 +58,7 @@ def sources(program: ProgramId, json: Json = False) -> None:
 
 
 def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> None:
-    """Only a first round that is refused ends it: later, a TPM may be half-way through a change."""
+    """An error stops it only in the first round. A later one may come from a half-finished edit."""
     from npi.model.diagnostics import NpiError
     from npi.store.database import StoreUnavailable
 

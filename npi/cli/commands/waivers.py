@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from npi.cli.ledger_output import CriterionId, EntryNumber, say_recorded
-from npi.cli.options import EVIDENCE_PANEL, GATE_PANEL, As, ProgramId, Reason, moment, operator
+from npi.cli.options import EVIDENCE_PANEL, GATE_PANEL, As, ProgramId, Reason, moment
+from npi.cli.recording import CriterionId, EntryNumber, record
 
 commands = typer.Typer()
 
@@ -25,8 +25,7 @@ def waive(
     """Ask for a waiver of a criterion. A second person confirms it."""
     from npi.services.decisions.waivers import request_waiver
 
-    context = operator(user)
-    say_recorded(context, program, request_waiver(context, program, criterion, reason, until, nodes))
+    record(user, program, request_waiver, criterion, reason, until, nodes)
 
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
@@ -41,8 +40,7 @@ def attest(
     """Give your word on a criterion that no test measures."""
     from npi.services.decisions import evidence
 
-    context = operator(user)
-    say_recorded(context, program, evidence.attest(context, program, criterion, link, reason, not fails))
+    record(user, program, evidence.attest, criterion, link, reason, not fails)
 
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
@@ -59,8 +57,7 @@ def carry(
     """Let a criterion's results from an earlier build count for the present one."""
     from npi.services.decisions.evidence import carry_forward
 
-    context = operator(user)
-    say_recorded(context, program, carry_forward(context, program, criterion, reason, earlier))
+    record(user, program, carry_forward, criterion, reason, earlier)
 
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)
@@ -73,8 +70,7 @@ def withdraw(
     """Ask for a wrong batch of results to stop counting. A second person confirms it."""
     from npi.services.decisions.evidence import request_withdrawal
 
-    context = operator(user)
-    say_recorded(context, program, request_withdrawal(context, program, batch, reason))
+    record(user, program, request_withdrawal, batch, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -82,8 +78,7 @@ def confirm(program: ProgramId, number: EntryNumber, user: As, reason: Reason = 
     """Agree to a waiver, a withdrawal, a lifting or a revision that waits for you."""
     from npi.services.decisions import confirmations
 
-    context = operator(user)
-    say_recorded(context, program, confirmations.confirm(context, program, number, reason))
+    record(user, program, confirmations.confirm, number, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -91,8 +86,7 @@ def reject(program: ProgramId, number: EntryNumber, user: As, reason: Reason) ->
     """Turn down a request, or take back your own."""
     from npi.services.decisions import confirmations
 
-    context = operator(user)
-    say_recorded(context, program, confirmations.reject(context, program, number, reason))
+    record(user, program, confirmations.reject, number, reason)
 
 
 @commands.command(rich_help_panel=GATE_PANEL)
@@ -100,5 +94,4 @@ def revoke(program: ProgramId, number: EntryNumber, user: As, reason: Reason) ->
     """End a waiver, a delegation, an attestation or a carrying forward."""
     from npi.services.decisions import confirmations
 
-    context = operator(user)
-    say_recorded(context, program, confirmations.revoke(context, program, number, reason))
+    record(user, program, confirmations.revoke, number, reason)

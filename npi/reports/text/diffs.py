@@ -1,4 +1,4 @@
-"""How the difference between two moments reads."""
+"""Sentences about the difference between two moments."""
 
 from collections import Counter
 from itertools import accumulate, pairwise
@@ -16,7 +16,7 @@ def side_words(snapshot: DiffSide) -> str:
 
 
 def gate_move_words(moved: Account) -> str:
-    """From a firm date to an open-ended one, the move is only a bound."""
+    """If only one of the two dates is open-ended, the move is given as "at least" or "at most"."""
     if moved.before.unestimated_reasons or not moved.after.unestimated_reasons or not round(moved.days, 2):
         return move_words(moved.days)
     return f"{'at least' if moved.days > 0 else 'at most'} {move_words(moved.days)}"
@@ -39,7 +39,7 @@ def work_sentence(diff: Diff) -> str:
 
 
 def rounded_shares(moved: Account) -> list[tuple[Share, float]]:
-    """Each with its days to two places, rounded so that the printed figures add up too."""
+    """Each share with its days to two decimal places, rounded so that they add up to the total."""
     running = [round(100 * days) for days in accumulate((share.days for share in moved.shares), initial=0.0)]
     running[-1] = round(100 * round(moved.days, 2))
     return [
@@ -61,7 +61,7 @@ def signed_days(days: float) -> str:
 
 
 def state_changes(diff: Diff) -> list[StateChange]:
-    """Those of the gate in question first."""
+    """The changes of state, with those of the diff's own gate first."""
     changes = [*diff.gates, *diff.signoffs, *diff.criteria]
     return sorted(changes, key=lambda change: change.phase != diff.phase.id)
 

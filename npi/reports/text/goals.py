@@ -1,4 +1,4 @@
-"""How a goal's dates, chances and buffer read. An open-ended forecast never reads as a firm one."""
+"""Sentences about a goal's dates, chances and buffer. An open-ended forecast is always marked as such."""
 
 from datetime import date
 
@@ -53,7 +53,7 @@ def chance_words(odds: Odds) -> str:
 
 
 def default_range_words(risk: Risk) -> str:
-    """Empty if every task with work left states its own."""
+    """Empty if every task with work left has its own range."""
     settings, assumed = risk.simulation.settings, risk.assumed
     if not assumed:
         return ""

@@ -1,4 +1,4 @@
-"""How answers about servers read, in every front end."""
+"""Sentences about server supply and levelled dates."""
 
 from npi.model.formatting import format_date, format_days, pluralize
 from npi.readiness.goals import Goal

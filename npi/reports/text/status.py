@@ -1,4 +1,4 @@
-"""How states and forecasts read, in every front end."""
+"""Labels and sentences for states and forecasts."""
 
 from collections import Counter
 
@@ -56,7 +56,7 @@ def ttp_days_words(days: int | None, open_ended: bool) -> str:
 
 
 def gate_look(assessment: Assessment, phase_id: str) -> str:
-    """A key of STATE_WORDS. A gate with no criteria can be ready, but nothing makes it green."""
+    """A key of STATE_WORDS. A gate with no criteria can be ready, but is never shown as green."""
     gate = assessment.gate(phase_id)
     judged = any(criterion.phase == gate.phase.id for criterion in assessment.program.criteria)
     return "unjudged" if gate.state == "ready" and not judged else gate.state
@@ -90,7 +90,7 @@ def reason_words(assessment: Assessment, phase_id: str) -> str:
 
 
 def summary_beside_basis(verdict: Verdict) -> str:
-    """Its summary, without what its basis also says: a low first-pass yield is in both."""
+    """The verdict's summary, without the first-pass yield if the basis repeats it."""
     first_pass_yield = verdict.basis.partition("; ")[0]
     return verdict.summary.replace(f"; {first_pass_yield}", "") if verdict.first_pass else verdict.summary
 

@@ -59,7 +59,7 @@ def _causes(diff: Diff) -> list[str]:
 
 
 def _changes(diff: Diff) -> list[str]:
-    """What loosens a gate comes first, so that it is never among those left out."""
+    """Changes that loosen a gate come first, so that they are not cut from a long list."""
     return [each.change.text for each in diff.changes if each.change.loosens] + [
         f"{each.title}: {state_words(each.after)} (was {state_words(each.before)})"
         for each in state_changes(diff)
@@ -85,5 +85,5 @@ def _list(title: str, items: Sequence[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    """Escapes no more than it must, since some chats show the backslashes."""
+    """Escapes as few characters as possible, since some chats show the backslashes."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
