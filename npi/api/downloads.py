@@ -1,4 +1,4 @@
-"""Whose each of the dashboard's downloads is. Streamlit itself serves one to anyone who has its address."""
+"""Records which session each download belongs to. Streamlit alone would serve it to anyone with the URL."""
 
 import threading
 from collections.abc import Callable
@@ -23,7 +23,10 @@ def was_offered(path: str, cookie: str | None) -> bool:
 
 
 def watch_downloads(files: Any) -> None:
-    """Wraps Streamlit's media file manager. Were a wrapper ever bypassed, the download would be refused."""
+    """Wraps Streamlit's internal media file manager, since no public hook gives a download's URL.
+
+    If a later Streamlit bypasses these wrappers, downloads are refused, not exposed.
+    """
     add, add_deferred, execute_deferred = files.add, files.add_deferred, files.execute_deferred
 
     def run_deferred(file_id: str) -> str:
@@ -31,13 +34,13 @@ def watch_downloads(files: Any) -> None:
             cookie = _owner_of_deferred.get(file_id)
         return _offer(execute_deferred(file_id), cookie)
 
-    files.add = _noted(add, _offer)
-    files.add_deferred = _noted(add_deferred, _defer)
+    files.add = _recording(add, _offer)
+    files.add_deferred = _recording(add_deferred, _defer)
     files.execute_deferred = run_deferred
 
 
-def _noted(method: Callable[..., str], note: Callable[[str, str | None], str]) -> Callable[..., str]:
-    return lambda *given, **named: note(method(*given, **named), st.context.cookies.get(SESSION_COOKIE))
+def _recording(method: Callable[..., str], record: Callable[[str, str | None], str]) -> Callable[..., str]:
+    return lambda *given, **named: record(method(*given, **named), st.context.cookies.get(SESSION_COOKIE))
 
 
 def _offer(path: str, cookie: str | None) -> str:

@@ -31,7 +31,7 @@ _OPTIONS = {
     "server.maxUploadSize": MAX_UPLOAD_BYTES // 2**20,
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A large plan is millions of objects and no cycles. At Python's 700 they are searched again and again."""
+"""A large plan is millions of objects with no cycles. Python's default of 700 rescans them too often."""
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
@@ -39,7 +39,7 @@ def configure_streamlit(theme: Mapping[str, object]) -> None:
     proxied = {"server.corsAllowedOrigins": [url] if (url := Settings().public_url) else []}
     for key, value in {**_OPTIONS, **proxied, **theme}.items():
         config.set_option(key, value)
-    # Streamlit would ask an outside service for this host's address.
+    # Streamlit asks an outside service for this host's address, and has no option to turn that off.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
@@ -57,7 +57,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _tune_glibc() -> None:
-    """Every click has a thread. glibc would deal them out to many heaps, each staying at its own peak."""
+    """Keeps the server's memory from growing.
+
+    Streamlit runs each click in a new thread. By default glibc spreads threads over many heaps, and each
+    heap stays at its peak size. MALLOC_ARENA_MAX does the same, but only if set before Python starts.
+    """
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)

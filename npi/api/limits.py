@@ -4,13 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from time import monotonic
 
 import anyio
-from cachetools import LRUCache
 from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from throttled import MemoryStore, Throttled, per_min
 
 from npi.api.bodies import too_large
 from npi.api.errors import RETRY_AFTER, failure
@@ -30,8 +29,8 @@ INGEST_WAIT_SECONDS = 5
 _slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
 
 
-def allow_upload(request: Request, most_bytes: int | None = None) -> None:
-    request.scope[_BODY_LIMIT].bytes = most_bytes or MAX_UPLOAD_BYTES
+def allow_upload(request: Request, max_bytes: int | None = None) -> None:
+    request.scope[_BODY_LIMIT].bytes = max_bytes or MAX_UPLOAD_BYTES
 
 
 def address_of(scope: Scope) -> str:
@@ -43,7 +42,7 @@ def _delivers_evidence(request: Request) -> bool:
 
 
 class BodyLimit:
-    """FastAPI reads JSON and forms before it asks who is calling, so a body starts with the small limit."""
+    """Limits a body to MAX_FORM_BYTES until `allow_upload`, since FastAPI reads it before authenticating."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -76,25 +75,19 @@ class RateLimit:
 
     def __init__(self, app: ASGIApp, per_minute: int) -> None:
         self.app, self.per_minute = app, per_minute
-        self._refilled_at: LRUCache[str, float] = LRUCache(MAX_TRACKED_ADDRESSES)
+        store = MemoryStore(options={"MAX_SIZE": MAX_TRACKED_ADDRESSES})
+        self._limiter = Throttled(using="gcra", quota=per_min(per_minute), store=store)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if wait := self._seconds_to_wait(address_of(scope)):
+        result = self._limiter.limit(address_of(scope) or "unknown")
+        if result.limited:
+            wait = max(1, math.ceil(result.state.retry_after))
             text = f"This address has sent over {self.per_minute} requests a minute. Retry in {wait} s."
             request = Request(scope)
             status = 503 if _delivers_evidence(request) else 429  # GCM's client drops its data on 429
             await failure(request, status, text, headers={"Retry-After": str(wait)})(scope, receive, send)
         else:
             await self.app(scope, receive, send)
-
-    def _seconds_to_wait(self, address: str) -> int:
-        """Each request puts off the time when the allowance is full again, which may be a minute away."""
-        now = monotonic()
-        owed = max(self._refilled_at.get(address, now) - now, 0) + 60 / self.per_minute
-        if owed > 60:
-            return math.ceil(owed - 60)
-        self._refilled_at[address] = now + owed
-        return 0
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """Checks each request's origin and session. Plain ASGI, so that it covers the dashboard's WebSocket too."""
 
+import re
 from ipaddress import ip_address
 from urllib.parse import quote, urlencode
 
@@ -16,7 +17,8 @@ from npi.config import Settings
 from npi.services.state.site import LOGIN_URL, SESSION_COOKIE, current_site
 from npi.store.database import StoreUnavailable
 
-_CHECK_THEIR_OWN_CALLERS = ("/api/", "/account/")
+_SELF_AUTHENTICATING_PATHS = ("/api/", "/account/")
+_STREAMLIT_ASSET = re.compile(r"/static/(js|css|media)/[\w-][\w.-]*", re.ASCII)
 _HEADERS = {
     "X-Frame-Options": "DENY",
     "X-Content-Type-Options": "nosniff",
@@ -50,12 +52,20 @@ async def _refusal(connection: HTTPConnection) -> Response | None:
         return PlainTextResponse(text, 403)
     if current_site().demo:
         return None if _local(connection) else PlainTextResponse("The demo answers only on loopback.", 403)
-    if connection.scope["path"].startswith(_CHECK_THEIR_OWN_CALLERS):
+    if connection.scope["path"].startswith(_SELF_AUTHENTICATING_PATHS) or _is_public_asset(connection.scope):
         return None
     try:
         return await run_in_threadpool(_dashboard_refusal, connection)
     except StoreUnavailable as error:
         return PlainTextResponse(error.public_text(), 503, RETRY_AFTER)
+
+
+def _is_public_asset(scope: Scope) -> bool:
+    """Streamlit's own scripts, styles and fonts, which hold none of the site's data.
+
+    An open tab loads them on demand, and needs them even to say that its session has ended.
+    """
+    return scope.get("method") in ("GET", "HEAD") and bool(_STREAMLIT_ASSET.fullmatch(scope["path"]))
 
 
 def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
@@ -65,7 +75,7 @@ def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
             return PlainTextResponse("There is no such download. Get it again from the dashboard.", 404)
         return None
     if connection.scope.get("method", "GET") not in ("GET", "HEAD"):
-        # A client that followed a redirect would take the sign-in page's 200 for a receipt.
+        # A client that followed a redirect would take the sign-in page's 200 as success.
         return PlainTextResponse("Sign in first. The API is under /api, and OTLP under /api/otlp.", 403)
     query = connection.scope["query_string"].decode("latin-1")
     wanted = quote(path) + (f"?{query}" if query else "")

@@ -2,9 +2,11 @@
 
 import re
 from contextlib import closing
+from pathlib import Path
 
 import httpx2
 import pytest
+import streamlit
 from playwright.sync_api import expect
 
 from npi.services.auth.accounts import operator_context, set_disabled
@@ -118,6 +120,21 @@ def test_an_open_tab_shows_nothing_more_once_its_account_is_disabled(server, sto
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Schedule").click()
     expect(page.get_by_text("You are signed out")).to_be_visible()
     expect(page.locator("body")).not_to_contain_text("Atlas")
+
+
+def test_a_tab_that_loads_its_scripts_late_still_says_that_it_is_signed_out(server, store, page):
+    sign_in(page, server, store, "late-loader")
+    page.goto(f"{server.url}/set-up")
+    expect_signed_in_as(page, "late-loader")
+    set_disabled(operator_context(store, None), "late-loader", True)
+    scripts = (Path(streamlit.__file__).parent / "static/static/js").glob("*.js")
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(each => each.name).join()")
+    unloaded = min(
+        (each for each in scripts if each.name not in loaded), key=lambda each: each.stat().st_size
+    )
+    page.evaluate("path => import(path).then(() => null)", f"/static/js/{unloaded.name}")  # raises if refused
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Schedule").click()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
 
 
 def test_a_program_is_invisible_without_a_role_and_the_demos_persona_is_ignored(server, store, page):

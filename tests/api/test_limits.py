@@ -34,7 +34,7 @@ def test_a_file_may_be_larger_up_to_the_upload_limit(api, bearer, sent, monkeypa
 
 def test_an_address_over_its_rate_waits_and_others_do_not(site, monkeypatch):
     monkeypatch.setenv("NPI_REQUESTS_PER_MINUTE", "3")
-    monkeypatch.setattr(limits, "monotonic", lambda: now)
+    monkeypatch.setattr("throttled.utils.now_mono_f", lambda: now)
     application, now = api_application(), 0
     eager, other = (TestClient(application, client=(f"192.0.2.{n}", 1)) for n in (1, 2))
     answers = [eager.get("/health") for _ in range(4)]

@@ -37,6 +37,19 @@ def test_nothing_of_the_dashboard_answers_a_stranger(site, path):
     assert (response.status_code, response.headers["location"].partition("?")[0]) == (303, "/account/login")
 
 
+@pytest.mark.parametrize("path", ["js/index.a-B_1.js", "css/index.a1.css", "media/Sans.a1.woff2"])
+def test_streamlits_own_files_can_be_read_without_a_session(site, path):
+    assert visitor().get(f"/static/{path}").status_code == 200
+    assert visitor().post(f"/static/{path}").status_code == 403
+
+
+@pytest.mark.parametrize(
+    "path", ["/static/js/%2e%2e", "/static/js/..%2f..%2fmedia/a.pdf", "/static/js/", "/app/static/js/a.js"]
+)
+def test_a_path_that_only_resembles_one_of_streamlits_files_needs_a_session(site, path):
+    assert visitor().get(path).status_code == 303
+
+
 def test_the_socket_opens_only_with_a_session(signed_in):
     assert socket_opens(signed_in, origin=HOME)
     assert not socket_opens(visitor(), origin=HOME)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from npi.dashboard.actions import record, widget_key
 from npi.dashboard.components.choices import NONE, group_names, one_of
