@@ -1,7 +1,17 @@
 """Packs written for the PDF, slide and chart tests."""
 
+import json
+import shutil
+import subprocess
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from xml.etree import ElementTree
 
+import pytest
+import typst
+
+from npi.reports.pack.charts.shapes import Drawing
 from npi.reports.pack.document import (
     Bar,
     Bars,
@@ -21,6 +31,8 @@ from npi.reports.pack.document import (
     Summary,
     Table,
 )
+from npi.reports.pack.svg import drawing_svg
+from npi.reports.pack.text_metrics import BUNDLED_FONTS
 
 START = date(2027, 3, 8)
 VERDICT = "DVT is not ready: 2 blockers. Forecast: 14 May 2027."
@@ -110,3 +122,24 @@ def pack_of(names, title="Atlas: DVT review"):
             Section(title="What moved", blocks=[bars(names), forecast()]),
         ],
     )
+
+
+@cache
+def _fonts():
+    return typst.Fonts(font_paths=[BUNDLED_FONTS])
+
+
+def printed_spans(labels, canvas):
+    """Each label's left and right edge, as Poppler finds them in a PDF that has one label on each page."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("poppler-utils is not installed")
+    margin = 500  # so that a label that leaves the canvas is still on the page
+    wide = canvas._replace(width=canvas.width + 2 * margin)
+    images = [drawing_svg(Drawing(wide, [replace(each, x=each.x + margin)]), "") for each in labels]
+    source = f"""#set page(width: auto, height: auto, margin: 0pt)
+        #for svg in json(bytes(sys.inputs.images)) {{ page(image(bytes(svg), width: {wide.width}pt)) }}"""
+    document = typst.compile(source.encode(), font_paths=_fonts(), sys_inputs={"images": json.dumps(images)})
+    found = subprocess.run(["pdftotext", "-bbox", "-", "-"], input=document, capture_output=True, check=True)
+    pages = ElementTree.fromstring(found.stdout).findall(".//{*}page")[: len(labels)]
+    edges = [[float(word.get(edge)) - margin for word in page for edge in ("xMin", "xMax")] for page in pages]
+    return [(min(each), max(each)) for each in edges]

@@ -10,8 +10,16 @@ from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Box, Canvas, Label, Line
 from npi.reports.pack.document import Gantt, Marker, Span
 from npi.reports.pack.svg import chart_svg
-from npi.reports.pack.text_metrics import text_width
-from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, bars, fever, forecast, gantt, later
+from tests.reports.pack.printed import (
+    LONG_NAME,
+    LOOKS_LIKE_CODE,
+    bars,
+    fever,
+    forecast,
+    gantt,
+    later,
+    printed_spans,
+)
 
 CANVAS = Canvas(500, 200, 8)
 NAMES = st.lists(st.sampled_from(["A", "Burn-in", LONG_NAME, "液冷" * 40]), min_size=1, max_size=30)
@@ -31,10 +39,10 @@ def shapes_of(chart, kind):
     ]
 
 
-def extent(label, size):
-    width = text_width(label.text, size, label.bold)
-    left = label.x - width * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
-    return left, label.y - size / 2, left + width, label.y + size / 2
+def printed_extents(shapes, canvas):
+    labels, half = [each for each in shapes if isinstance(each, Label) and each.text], canvas.font_size / 2
+    spans = zip(labels, printed_spans(labels, canvas), strict=True)
+    return [(left, label.y - half, right, label.y + half) for label, (left, right) in spans]
 
 
 def svg_texts(chart):
@@ -45,8 +53,8 @@ def svg_texts(chart):
 @given(PLACED)
 def test_labels_stay_on_the_canvas_and_clear_of_each_other(placed):
     chart, canvas = placed
-    for (width, height, size), shapes in drawings(chart, canvas):
-        extents = [extent(shape, size) for shape in shapes if isinstance(shape, Label)]
+    for drawn, shapes in drawings(chart, canvas):
+        (width, height, _), extents = drawn, printed_extents(shapes, drawn)
         assert height <= canvas.height
         for left, top, right, bottom in extents:
             assert -0.01 <= left <= right <= width + 0.01 and 0 <= top <= bottom <= height
