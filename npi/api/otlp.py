@@ -1,4 +1,4 @@
-"""OTLP/HTTP on the wire: its content types, packing and answers."""
+"""The OTLP/HTTP protocol: content types, compression and responses."""
 
 import gzip
 import io
@@ -20,7 +20,7 @@ from npi.services.evidence.validation import printable
 PREFIX = "/otlp"
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 MAX_REQUEST_BYTES = 32 * 2**20
-"""Packed or unpacked. A request is decoded whole; one from GCM is about 1 KiB."""
+"""Both before and after decompression. A request is decoded whole; one from GCM is about 1 KiB."""
 
 _CODES = {
     401: code_pb2.UNAUTHENTICATED,

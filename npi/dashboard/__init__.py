@@ -1,1 +1,1 @@
-"""The Streamlit pages."""
+"""The Streamlit dashboard. `main` lists the pages in `views`, which call services and show the results."""

@@ -1,4 +1,4 @@
-"""Doing something from a page, and saying how it went."""
+"""Runs a page's write actions once each, and shows their success or error."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _MAX_ERROR_LINES = 30
 
 @dataclass
 class _Saves:
-    """A session's successes.
+    """Counts a session's successful actions.
 
     A second click starts a second run, and stops the first at its next use of `st`, even of the session's
     state. So a success is noted here, where nothing can come between it and the action.
@@ -38,7 +38,7 @@ def _saves() -> _Saves:
 
 
 def begin_run() -> str:
-    """Settles the keys of this run's inputs. Returns what to say of the last action, if anything."""
+    """Fixes this run's widget keys. Returns the last action's success message, if any."""
     saves = _saves()
     with saves.acting:
         count, report, saves.report = saves.count, saves.report, None
@@ -47,9 +47,9 @@ def begin_run() -> str:
 
 
 def submit(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]) -> None:
-    """A refusal leaves the page, and what was typed into it, as it is.
+    """Runs the action and reruns the page. On an error, it shows the error and keeps what was typed.
 
-    Give its button a `fresh` key, or put it in a form that has one, so that a double click acts once.
+    Give its button a `widget_key`, or put it in a form that has one, so that a double click acts once.
     """
     saves, drawn = _saves(), st.session_state["saves-drawn"]
     try:
@@ -65,7 +65,7 @@ def submit(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]
 
 
 def record(page: PageContext, action: Callable[[], Entry]) -> None:
-    """Attempts something that ends in a ledger entry, and reads that entry back."""
+    """Submits an action that adds a ledger entry, and describes that entry as its success message."""
     submit(action, lambda entry: describe(entry, page.program))
 
 
@@ -79,7 +79,7 @@ def widget_key(name: str) -> str:
 
 
 def as_first_shown(name: str, value: _Outcome, untouched: bool) -> _Outcome:
-    """Holds on to what an input was drawn from while it has edits, since they refer to that."""
+    """While an input has unsaved edits, returns the value that it was first drawn from."""
     key = widget_key(f"shown-{name}")
     if untouched or key not in st.session_state:
         st.session_state[key] = value

@@ -1,4 +1,4 @@
-"""One run of a page: who is looking, and at which program."""
+"""The viewer, the selected program and its cached data, for one run of a page."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class PageContext:
 
     @property
     def next_gate(self) -> Gate:
-        """Or the last, once all have exited."""
+        """The first open gate, or the last gate once all have exited."""
         return self.assessment.evaluation.next_gate or self.assessment.evaluation.gates[-1]
 
     @property

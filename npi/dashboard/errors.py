@@ -1,4 +1,4 @@
-"""Where a remedy names an option of the command line, the control that does the same here."""
+"""Rewrites errors for the dashboard: a command-line option in a remedy becomes the matching control."""
 
 import re
 from dataclasses import replace
@@ -21,12 +21,12 @@ _CONTROLS = {
 _OPTION = re.compile(r"--[a-z-]+")
 
 
-def on_screen(found: Diagnostic) -> Diagnostic:
+def for_dashboard(found: Diagnostic) -> Diagnostic:
     controls = (_CONTROLS[option] for option in _OPTION.findall(found.remedy) if option in _CONTROLS)
     return replace(found, remedy=next(controls, found.remedy))
 
 
 def error_text(error: NpiError) -> str:
     if isinstance(error, InputError):
-        return "\n".join(str(on_screen(found)) for found in error.diagnostics)
+        return "\n".join(str(for_dashboard(found)) for found in error.diagnostics)
     return str(error)

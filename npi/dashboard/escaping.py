@@ -12,21 +12,21 @@ _WORD_JOINER = "\u2060"
 
 
 def md(text: object) -> str:
-    """For Markdown."""
+    """Escapes text for Markdown."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _CONVERTED.sub(_WORD_JOINER, str(text)))
     return "  \n".join(line.strip() for line in escaped.splitlines())
 
 
-def first_lines(lines: Sequence[str], most: int) -> str:
-    """Says how many more there are."""
-    shown = "\n".join(lines[:most])
-    return f"{shown}\n… and {len(lines) - most:,} more." if len(lines) > most else shown
+def first_lines(lines: Sequence[str], limit: int) -> str:
+    """Truncates to `limit` lines, and says how many were left out."""
+    shown = "\n".join(lines[:limit])
+    return f"{shown}\n… and {len(lines) - limit:,} more." if len(lines) > limit else shown
 
 
-def plotted(text: str, most: int = 200) -> str:
+def chart_text(text: str, limit: int = 200) -> str:
     """For a chart's labels and tooltips."""
     one_line = " ".join(text.split())
-    return html.escape(one_line if len(one_line) <= most else one_line[: most - 1] + "…", quote=False)
+    return html.escape(one_line if len(one_line) <= limit else one_line[: limit - 1] + "…", quote=False)
 
 
 def dot_label(*lines: str) -> str:

@@ -1,4 +1,4 @@
-"""The dashboard's script: who is looking, the menu, and the chosen page."""
+"""The dashboard's entry point: builds the menu and runs the selected page."""
 
 import logging
 from collections.abc import Callable

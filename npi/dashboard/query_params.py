@@ -1,4 +1,4 @@
-"""Controls whose value lives in the page's address, so that every view can be pasted into a chat."""
+"""Controls that keep their value in the URL's query string, so that every view can be linked to."""
 
 from collections.abc import Callable, Mapping
 from datetime import date

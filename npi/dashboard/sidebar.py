@@ -1,4 +1,4 @@
-"""The viewer and their program, settled at the start of every run."""
+"""Finds the viewer and the selected program at the start of every run."""
 
 import streamlit as st
 from markupsafe import Markup

@@ -1,4 +1,4 @@
-"""Colours. Each also reads on a dark page, and none is ever a state's only mark."""
+"""Colours. Each is legible on a dark page, and no state is shown by colour alone."""
 
 THEME = {
     "theme.baseRadius": "0.4rem",

@@ -38,7 +38,7 @@ LOGS, METRICS, UPLOAD = "/otlp/v1/logs", "/otlp/v1/metrics", "/programs/atlas/ev
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 0.05)
-    monkeypatch.setattr(limits, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(limits, "INGEST_WAIT_SECONDS", 0.05)
 
 
 @pytest.fixture

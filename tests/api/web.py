@@ -1,4 +1,4 @@
-"""The door, the account pages and the API in this process, before a stand-in for the dashboard."""
+"""The middleware, the account pages and the API in this process, before a stand-in for the dashboard."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Rendering a page, guarding its form, and the session's cookie."""
+"""Page rendering, CSRF protection and the session cookie."""
 
 import re
 import secrets
@@ -46,7 +46,7 @@ def page_with_error(request: Request, template: str, error: NpiError, **values: 
 
 
 def require_own_form(request: Request, csrf: Field = "") -> None:
-    """Another site can make a browser post here, but cannot read the cookie."""
+    """The CSRF check. Another site can make a browser post here, but cannot read the cookie."""
     if not (csrf and secrets.compare_digest(csrf.encode(), request.cookies.get(_CSRF_COOKIE, "").encode())):
         raise Forbidden("That form has expired, or cookies are blocked. Open the page again.")
 

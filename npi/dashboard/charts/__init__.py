@@ -1,1 +1,1 @@
-"""Plotly figures. They draw what they are given."""
+"""Plotly figures. They take computed values and call no services."""

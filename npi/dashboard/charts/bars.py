@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure
-from npi.dashboard.escaping import plotted
+from npi.dashboard.escaping import chart_text
 from npi.dashboard.theme import PLAIN
 from npi.reports.text.goals import days_words
 
@@ -21,10 +21,10 @@ def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length:
         text=[days_words(value) for _, value in values],
         textposition="outside",
         cliponaxis=False,
-        customdata=[plotted(name) for name, _ in values],
+        customdata=[chart_text(name) for name, _ in values],
         hovertemplate="%{customdata}<extra></extra>",
     )
-    labels = [plotted(name, label_length) for name, _ in values]
+    labels = [chart_text(name, label_length) for name, _ in values]
     chart.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
     chart.update_layout(margin={"t": 5, "r": 40})
     return chart

@@ -7,7 +7,7 @@ from itertools import accumulate, cycle
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
-from npi.dashboard.escaping import plotted
+from npi.dashboard.escaping import chart_text
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL
 from npi.model.formatting import format_date
 from npi.model.program.buffer import BufferSettings
@@ -56,7 +56,7 @@ def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever
         chart.add_scatter(
             x=[when for when, _ in points],
             y=[goal.date for _, goal in points],
-            name=plotted(points[-1][1].title),
+            name=chart_text(points[-1][1].title),
             mode="lines+markers",
             line={"color": colour},
             marker={

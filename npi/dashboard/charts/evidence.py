@@ -8,7 +8,7 @@ from math import ceil, sqrt
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
-from npi.dashboard.escaping import plotted
+from npi.dashboard.escaping import chart_text
 from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL, STATE_COLOURS
 from npi.gating.verdicts.node_states import NodeState
 from npi.gating.verdicts.trends import Trend
@@ -25,7 +25,7 @@ _PATTERNS = {"fail": "x", "warn": "/", "error": ".", "skipped": "-"}
 
 
 def fleet_map(nodes: Sequence[NodeState]) -> go.Figure:
-    """One mark a node, in roster order."""
+    """One marker for each node, in roster order."""
     across = 16 * max(1, min(4, ceil(sqrt(len(nodes)) / 8)))
     pitch, down = 26 if across <= 32 else 13, ceil(len(nodes) / across)
     chart = figure(70 + pitch * down)
@@ -41,12 +41,12 @@ def fleet_map(nodes: Sequence[NodeState]) -> go.Figure:
                 mode="markers",
                 marker={"color": colour, "symbol": symbol, "size": pitch * 0.72},
                 customdata=[
-                    [node.node, plotted(f"{node.node}: {node.note or words}", 120)] for _, node in placed
+                    [node.node, chart_text(f"{node.node}: {node.note or words}", 120)] for _, node in placed
                 ],
                 hovertemplate="%{customdata[1]}<extra></extra>",
                 unselected={"marker": {"opacity": 1}},
             )
-    labels = [plotted(nodes[row * across].node, 20) for row in range(down)]
+    labels = [chart_text(nodes[row * across].node, 20) for row in range(down)]
     chart.update_yaxes(
         tickvals=list(range(down)),
         ticktext=labels,

@@ -8,7 +8,7 @@ from typing import Literal
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, mark_x
-from npi.dashboard.escaping import plotted
+from npi.dashboard.escaping import chart_text
 from npi.dashboard.theme import BAD, CAUTION, MUTED, PLAIN, SPECIAL
 from npi.model.formatting import format_date
 
@@ -60,7 +60,9 @@ def gantt(rows: Sequence[Row], today: date | None, arrows: Sequence[tuple[str, s
         )
     if today:
         mark_x(chart, today, "Today")
-    labels = [("<b>{}</b>" if row.look == "Group" else "{}").format(plotted(row.label, 44)) for row in rows]
+    labels = [
+        ("<b>{}</b>" if row.look == "Group" else "{}").format(chart_text(row.label, 44)) for row in rows
+    ]
     chart.update_yaxes(tickvals=list(range(len(rows))), ticktext=labels, range=[len(rows) - 0.4, -1.3])
     chart.update_yaxes(showgrid=False, zeroline=False, fixedrange=True)
     chart.update_xaxes(type="date", side="top", showgrid=True, tickformat="%-d %b<br>%Y")
@@ -104,7 +106,7 @@ def _tooltip(row: Row) -> str:
         if row.look in _MARKERS
         else f"{format_date(row.start)} to {format_date(row.finish)}"
     )
-    return f"<b>{plotted(row.label)}</b><br>{dates}<br>{plotted(row.note)}"
+    return f"<b>{chart_text(row.label)}</b><br>{dates}<br>{chart_text(row.note)}"
 
 
 def _add_float(chart: go.Figure, placed: Sequence[tuple[int, Row]]) -> None:

@@ -1,7 +1,7 @@
-"""Lists to choose from, whose choice cannot slide to another item.
+"""Select boxes that keep their selection when the options change.
 
-Streamlit knows an option only by its words, and forgets the choice in a list without a key whenever the
-list changes. So every list here has a key, and words that differ.
+Streamlit knows an option only by its label, and forgets the choice in a list without a key whenever the
+list changes. So every list here has a key, and unique labels.
 """
 
 from collections import Counter
@@ -13,13 +13,13 @@ import streamlit as st
 from npi.model.program.program import Program
 
 Options = Mapping[str, str]
-"""Each value's words."""
+"""The label of each value."""
 
 NONE = {"": "None"}
 
 
 def distinct(options: Options) -> dict[str, str]:
-    """Adds its value to each option that shares its words with another."""
+    """Makes labels unique, by adding the value to any label that is repeated."""
     uses = Counter(options.values())
     return {value: words if uses[words] == 1 else f"{words} ({value})" for value, words in options.items()}
 
@@ -31,7 +31,7 @@ def one_of(label: str, options: Options, key: str, preset: str | None = None, **
 
 
 def target(label: str, options: Options, key: str, **look: Any) -> str | None:
-    """What a button will undo, remove or adopt. None until it is chosen, and again if it leaves the list."""
+    """Selects the item that a button acts on. None until one is chosen, or if it leaves the list."""
     chosen = st.selectbox(label, list(options), None, distinct(options).__getitem__, key=key, **look)
     return chosen if chosen in options else None
 

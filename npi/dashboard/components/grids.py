@@ -1,4 +1,4 @@
-"""The tables that say where a program stands."""
+"""Status tables: gates, axes, product groups and blockers."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def _page_url(page: PageContext, target: Page) -> str:
 
 
 def node_url(page: PageContext, node: Task) -> str:
-    """The page on which people act on that task or node."""
+    """The URL of the page that handles that graph node."""
     return _page_url(page, page_of(node))
 
 

@@ -24,7 +24,7 @@ def current_fever(page: PageContext) -> Fever | None:
 
 
 def committed_phase(page: PageContext) -> str | None:
-    """The gate that the program is steered by. None stands for the plan's finish."""
+    """The phase whose date the program has committed to, or None for the plan's finish."""
     return page.cached(
         "watched phase", lambda: watched_phase(page.assessment, baseline_of(page)), depends_on="ledger"
     )

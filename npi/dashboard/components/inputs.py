@@ -1,4 +1,4 @@
-"""What people type into a field."""
+"""Parses and checks the text of input fields."""
 
 import re
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ def id_from(name: str | None) -> str:
 
 
 def filled_in(required: Mapping[str, object]) -> bool:
-    """Asks for those that are empty, by their labels."""
+    """Whether all fields have a value. If not, shows a message that names the empty ones."""
     if empty := [label for label, value in required.items() if value in (None, "")]:
         st.error(md(f"Fill in: {', '.join(empty)}."))
     return not empty

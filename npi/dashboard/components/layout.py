@@ -45,7 +45,7 @@ def link(words: object, url: str) -> Markup:
 
 
 def noted(main: object, note: object) -> Markup:
-    """With a quieter line under it."""
+    """Text with a muted note under it."""
     return Markup('{}<div class="npi-note">{}</div>').format(main, note) if note else escape(main)
 
 
@@ -88,20 +88,20 @@ def long_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     st.dataframe(pd.DataFrame(rows, columns=list(headers)), hide_index=True, placeholder="")
 
 
-def say_if_cut(most: int, total: int, rest: str = "") -> None:
-    """Goes under a list that stops at `most`. `rest` says where the others are."""
-    if total > most:
-        st.caption(md(f"This shows {most:,} of {total:,}. {rest}"))
+def truncation_note(limit: int, total: int, rest: str = "") -> None:
+    """Goes under a list that stops at `limit`. `rest` says where the others are."""
+    if total > limit:
+        st.caption(md(f"This shows {limit:,} of {total:,}. {rest}"))
 
 
 def next_step(sentence: str, words: str, url: str) -> None:
-    """What an empty view says."""
+    """The message of an empty view, with a link to the next step."""
     st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, link(words, url)))
 
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Progress]:
-    """Quick work shows none."""
+    """A progress bar that appears only if the work is slow."""
     slot, painted = st.empty(), monotonic()
 
     def report(done: int, total: int) -> None:

@@ -1,9 +1,9 @@
-"""What has moved between two moments: a date, split among its causes, and states."""
+"""Tables of what changed between two times: the causes of a date's move, and state changes."""
 
 from collections.abc import Sequence
 
 from npi.dashboard.components.grids import node_url
-from npi.dashboard.components.layout import chip, link, say_if_cut, table
+from npi.dashboard.components.layout import chip, link, table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.model.formatting import pluralize
 from npi.readiness.diffs import Diff, DiffSide
@@ -13,7 +13,7 @@ from npi.reports.text.goals import cause_words
 from npi.reports.text.status import gate_look
 
 
-def account_table(page: PageContext, moved: Account, most: int) -> None:
+def account_table(page: PageContext, moved: Account, limit: int) -> None:
     known = page.assessment.schedule.network.index
     rows: list[Sequence[object]] = [
         (
@@ -24,16 +24,16 @@ def account_table(page: PageContext, moved: Account, most: int) -> None:
             share.task.owner,
             signed_days(share.days),
         )
-        for share in moved.shares[:most]
+        for share in moved.shares[:limit]
     ]
-    if rest := moved.shares[most:]:
+    if rest := moved.shares[limit:]:
         rows.append(
             (pluralize(len(rest), "other cause"), "", "", signed_days(sum(share.days for share in rest)))
         )
     table(("What", "Cause", "Owner", "Working days"), rows, "Nothing has moved it.")
 
 
-def state_changes_table(page: PageContext, diff: Diff, most: int, empty: str) -> None:
+def state_changes_table(page: PageContext, diff: Diff, limit: int, empty: str) -> None:
     changes, criteria = state_changes(diff), set(diff.criteria)
     rows = [
         (
@@ -43,10 +43,10 @@ def state_changes_table(page: PageContext, diff: Diff, most: int, empty: str) ->
             _state(diff.before, each.phase, each.before),
             _state(diff.after, each.phase, each.after),
         )
-        for each in changes[:most]
+        for each in changes[:limit]
     ]
     table(("What", "Was", "Is"), rows, empty)
-    say_if_cut(most, len(changes), "A review pack's workbook lists them all.")
+    truncation_note(limit, len(changes), "A review pack's workbook lists them all.")
 
 
 def _state(side: DiffSide, phase_id: str, state: str | None) -> str:

@@ -64,7 +64,7 @@ def choose_links(
 
 
 def title_of(page: PageContext, node: str) -> str:
-    """Its id, if it is not scheduled."""
+    """The task's title, or its id if it is not scheduled."""
     schedule = page.assessment.schedule
     return schedule.task(node).title if node in schedule.network.index else node
 
@@ -74,7 +74,7 @@ def show_no_tasks(page: PageContext) -> None:
 
 
 def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bool = False) -> Task | None:
-    """`nothing` names a first choice that stands for no task."""
+    """`nothing` is the label of a first option that means no task."""
     tasks = page.program.tasks
     asked = st.query_params.get("task")
     if len(tasks) > _MAX_LISTED and (words := query_params.search("Find a task")):

@@ -1,4 +1,4 @@
-"""Ready or not, and why; when; and what has changed."""
+"""The Overview page: readiness, blockers, forecast dates and recent changes."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from npi.dashboard.components.headline import (
     risk_of,
     ttp_figure,
 )
-from npi.dashboard.components.layout import Figure, banner, figures, link, next_step, say_if_cut, table
+from npi.dashboard.components.layout import Figure, banner, figures, link, next_step, table, truncation_note
 from npi.dashboard.components.slips import account_table, state_changes_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -70,7 +70,7 @@ def show(page: PageContext) -> None:
                 for flag in flags[:_MAX_LISTED]
             ],
         )
-        say_if_cut(_MAX_LISTED, len(flags))
+        truncation_note(_MAX_LISTED, len(flags))
     roomy = sum(not each.declared for each in assessment.evaluation.gates) <= 3
     axes, groups = (
         st.container(key="grids").columns([2, 1], gap="large") if roomy else (st.container(), st.container())
@@ -119,14 +119,14 @@ def _show_changes(page: PageContext, gate: Gate) -> None:
     diff = replace(week, phase=gate.phase)
     before = diff.before
     st.subheader(f"What changed since {format_date(before.moment)}", anchor=False)
-    # The account is the slow part, and outlasts results that move no date.
+    # Finding the causes is slow, so they stay cached when new results move no date.
     then = (before.entries[-1].hash, before.moment.date(), schedule_inputs_key(before.assessment.evaluation))
     if moved := page.cached(("moved", gate.phase.id, then), lambda: diff.account, depends_on="plan"):
         st.markdown(md(f"{gate.phase.name} gate: {gate_move_words(moved)}."))
         if moved.shares:
-            account_table(page, moved, most=5)
+            account_table(page, moved, limit=5)
     state_changes_table(page, diff, _MAX_LISTED, "No gate, sign-off or criterion changed its state.")
     recent = page.snapshot.entries[len(before.entries) :][::-1]
     lines = [(page.when(entry.time), describe(entry, page.program)) for entry in recent[:_MAX_LISTED]]
     table(("When", "Ledger"), lines, "Nobody has recorded anything.")
-    say_if_cut(_MAX_LISTED, len(recent), "The ledger, on the Review page, has them all.")
+    truncation_note(_MAX_LISTED, len(recent), "The ledger, on the Review page, has them all.")

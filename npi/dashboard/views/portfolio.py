@@ -32,7 +32,7 @@ def show(page: PageContext) -> None:
 
 
 def _readable(page: PageContext) -> Iterator[PageContext]:
-    """A program that cannot be assessed is reported, and hides no other."""
+    """Shows an error for each program that cannot be assessed, and returns the rest."""
     for program in page.programs:
         to_program = replace(page, program_id=program.id)
         try:

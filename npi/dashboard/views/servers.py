@@ -1,4 +1,4 @@
-"""Servers bound parallelism: demand against supply, the dates that follow, and how many it takes."""
+"""The Servers page: demand against supply, the resulting dates, and how many servers are needed."""
 
 from datetime import date, timedelta
 from itertools import islice

@@ -130,7 +130,11 @@ _TASK_DEFAULTS = {name: field.default for name, field in Task.model_fields.items
 
 
 def checked_task(fields: dict[str, object]) -> Task:
-    """A task from values that are already valid and of their final types, in a third of the time."""
+    """A task from values that are already valid and of their final types.
+
+    It sets pydantic's attributes directly, since it runs for every row of an import: `model_validate` takes
+    twice as long, and `model_construct` over ten times. A test checks that it equals a validated task.
+    """
     task = Task.__new__(Task)
     assign = object.__setattr__
     assign(task, "__dict__", _TASK_DEFAULTS | fields)

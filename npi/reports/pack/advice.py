@@ -1,4 +1,4 @@
-"""Advice marks names with backticks, which suit a terminal. A page shows quotation marks."""
+"""Turns the backticks in advice, which suit a terminal, into quotation marks."""
 
 import re
 

@@ -14,15 +14,15 @@ _MAX_UNBROKEN_LENGTH = 14
 
 def column_widths(table: Table, total: float, size: float) -> list[float]:
     """In the table's own proportions, except that none splits words or wastes room that another needs."""
-    least, most = _limits(table, size)
+    minimum, maximum = _limits(table, size)
     weights = [column.width for column in table.columns]
     if not weights:
         return []
-    if sum(least) >= total:
-        return _shared(total, [1.0] * len(least), [0.0] * len(least), least)
-    if sum(most) <= total:
-        return _shared(total, weights, most, [total] * len(most))
-    return _shared(total, weights, least, most)
+    if sum(minimum) >= total:
+        return _shared(total, [1.0] * len(minimum), [0.0] * len(minimum), minimum)
+    if sum(maximum) <= total:
+        return _shared(total, weights, maximum, [total] * len(maximum))
+    return _shared(total, weights, minimum, maximum)
 
 
 def unwrapped_width(table: Table, size: float) -> float:
@@ -34,7 +34,7 @@ def _limits(table: Table, size: float) -> tuple[list[float], list[float]]:
         _needs(column.title, [row[index] for row in table.rows], size)
         for index, column in enumerate(table.columns)
     ]
-    return [least for least, _ in needs], [most for _, most in needs]
+    return [minimum for minimum, _ in needs], [maximum for _, maximum in needs]
 
 
 def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float]:
@@ -46,16 +46,16 @@ def _needs(title: str, cells: Sequence[Cell], size: float) -> tuple[float, float
     words = [longest_word(*text) for text in texts]
     # A word that must break anyway takes no room from the other columns.
     kept = [word if word <= _MAX_UNBROKEN_LENGTH * size else _KEPT_WHOLE * size for word in words]
-    least = max(kept + [whole for whole in wholes if whole <= _KEPT_WHOLE * size])
+    minimum = max(kept + [whole for whole in wholes if whole <= _KEPT_WHOLE * size])
     padding = 2 * PADDING * size + 0.1  # rounding must not wrap what just fits
-    return least + padding, max(wholes) + padding
+    return minimum + padding, max(wholes) + padding
 
 
-def _shared(total: float, weights: list[float], least: list[float], most: list[float]) -> list[float]:
+def _shared(total: float, weights: list[float], minimum: list[float], maximum: list[float]) -> list[float]:
     """Bisects for the width per unit of weight at which the columns, each within its limits, add up."""
 
     def widths(unit: float) -> list[float]:
-        limits = zip(weights, least, most, strict=True)
+        limits = zip(weights, minimum, maximum, strict=True)
         return [min(high, max(low, weight * unit)) for weight, low, high in limits]
 
     below, above = 0.0, total / min(weights)

@@ -1,4 +1,4 @@
-"""A review pack as finished words and plain data, which every format renders without judging anything."""
+"""The document model of a review pack: final text and data, which each format only renders."""
 
 from datetime import date, datetime
 from typing import Annotated, Literal
@@ -10,7 +10,7 @@ from npi.model.base import Frozen
 
 Text = Annotated[str, AfterValidator(storable)]
 Tone = Literal["good", "warning", "bad", "neutral"]
-"""Only ever repeats what the words say, so that a pack reads in greyscale."""
+"""A colour that only repeats what the text says, so that a pack can be read in greyscale."""
 
 
 class State(Frozen):

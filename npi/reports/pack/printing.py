@@ -1,12 +1,12 @@
-"""What the PDF and the slides both do to a pack before they lay it out."""
+"""Prepares a pack for the PDF and slides: drops repeated titles and unprintable characters."""
 
 from npi.reports.pack.document import Pack, Paragraph, Section
-from npi.reports.pack.text_metrics import printable, reworded
+from npi.reports.pack.text_metrics import map_text, printable
 
 
 def for_print(pack: Pack) -> Pack:
     sections = tuple(map(_titled_once, pack.sections))
-    return reworded(pack.model_copy(update={"sections": sections, "listings": ()}), printable)
+    return map_text(pack.model_copy(update={"sections": sections, "listings": ()}), printable)
 
 
 def _titled_once(section: Section) -> Section:

@@ -8,7 +8,7 @@ from npi.reports.pack.charts.shapes import Area, Box, Canvas, Drawing, Label, Li
 from npi.reports.pack.document import Bars, Chart, Gantt
 from npi.reports.pack.text_metrics import one_line
 
-_ROWS_CANVAS = Canvas(720, 1_000_000, 11)  # a web page has no foot to break at
+_ROWS_CANVAS = Canvas(720, 1_000_000, 11)  # a web page has no page breaks
 _TREND_CANVAS, _SMALL_CANVAS = Canvas(720, 220, 11), Canvas(380, 230, 11)
 _FAMILIES = ("Roboto", "Arial", "Helvetica")
 _DASHES = {"solid": "none", "dashed": "4 2.5", "dotted": "1 2"}

@@ -24,7 +24,7 @@ _WIDE = r"\p{East_Asian_Width=W}\p{East_Asian_Width=F}"
 _WORD = regex.compile(rf"[{_WIDE}][，。、；：！？）」]?[ \n]*|[^ \n{_WIDE}]+[ \n]*|[ \n]+")  # noqa: RUF001
 
 
-def reworded(model: Model, change: Callable[[str], str]) -> Model:
+def map_text(model: Model, change: Callable[[str], str]) -> Model:
     """A copy with all its text changed."""
 
     def visit(value: object) -> object:
@@ -32,7 +32,7 @@ def reworded(model: Model, change: Callable[[str], str]) -> Model:
             return change(value)
         if isinstance(value, tuple):
             return tuple(map(visit, value))
-        return reworded(value, change) if isinstance(value, BaseModel) else value
+        return map_text(value, change) if isinstance(value, BaseModel) else value
 
     return model.model_copy(update={name: visit(value) for name, value in model})
 
@@ -47,7 +47,7 @@ def texts(value: object) -> Iterator[str]:
 
 
 def printable(text: str) -> str:
-    """Without the characters that a PDF may not hold, or that would turn their neighbours round."""
+    """Removes characters that a PDF may not hold, and controls that reverse the text's direction."""
     return "\n".join(_UNPRINTABLE.sub("", line.replace("\t", " ")) for line in text.splitlines())
 
 

@@ -1,4 +1,4 @@
-"""The site's accounts inside one transaction: the way in for every change to them."""
+"""The site's accounts inside one transaction. Every change to an account goes through it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,7 +38,7 @@ class AccountStore:
         return account
 
     def add(self, name: str, spellings: Sequence[str] = ()) -> AccountRow:
-        """Under the programs' spelling of that name, if they have one."""
+        """Adds an account, spelled as the programs spell that name if any does."""
         name = one_line(spellings[0] if spellings else name, "name")
         if name_key(name) == OPERATOR or find_account(self.session, name):
             raise InputError(Diagnostic("bad-name", f'The name "{name}" is taken', "Choose another."))

@@ -1,4 +1,4 @@
-"""The people of a site, as its administrators see and manage them."""
+"""Listing and managing accounts, for administrators."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -37,7 +37,7 @@ class AccountEvent:
 
 
 def operator_context(store: Store, name: str | None) -> Context:
-    """Whoever has the store, acting as a person who may have an account."""
+    """The context of someone with direct database access, optionally acting as a named person."""
     if name is None:
         return Context(store, Caller("cli", operator=True))
     with store.reading() as session:
@@ -83,7 +83,7 @@ def set_disabled(context: Context, name: str, disabled: bool) -> None:
 
 
 def set_administrator(context: Context, name: str, administrator: bool) -> None:
-    """An administrator who could appoint another could be their own second person."""
+    """Operator only: an administrator could otherwise appoint a second account to confirm their requests."""
     require_operator(context.caller, "appoint or remove an administrator")
     with write_accounts(context) as accounts:
         if administrator and stored.find_account(accounts.session, name) is None:

@@ -64,7 +64,7 @@ def invited_name(context: Context, secret: str) -> str | None:
 
 def accept_invitation(context: Context, secret: str, password: str, name: str = "") -> str:
     """The new session's secret. Only the first administrator's `name` is read."""
-    invited_name(context, secret)  # a dead link is not worth a hash
+    invited_name(context, secret)  # refuse a bad link before the slow hash
     password_hash = hash_password(password)
     with write_accounts(context) as accounts:
         account = claim_account(context, accounts, secret, name)
@@ -74,7 +74,7 @@ def accept_invitation(context: Context, secret: str, password: str, name: str = 
 
 
 def claim_account(context: Context, accounts: AccountStore, secret: str, name: str) -> AccountRow:
-    """Uses up the link, and shuts out whoever had the account before."""
+    """Consumes the link, and ends the account's earlier ways of signing in."""
     invitation = _live(context, accounts.session, secret)
     if invitation.account is None:
         account = _first_administrator(context, accounts, name)
@@ -108,7 +108,7 @@ def _refuse_if_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> Non
 
 
 def _why_guarded(account: AccountRow, roles: dict[str, list[Role]]) -> str | None:
-    """An administrator may send a signer's first invitation, but take over nobody who can sign."""
+    """An administrator may send a signer's first invitation, but may not reset a signer's account."""
     if account.administrator:
         return "an administrator"
     held = (role for name in spellings(account.name, roles) for role in roles[name])

@@ -22,19 +22,19 @@ def hash_password(password: str) -> str:
         remedy = f"Use {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters."
         raise InputError(Diagnostic("bad-password", f"The password has {len(password)} characters", remedy))
     with _turns:
-        return _hasher.hash(_typed_anywhere(password))
+        return _hasher.hash(_normalized(password))
 
 
 def password_matches(password: str, stored: str | None) -> bool:
     """Takes as long with no stored hash, so that the time does not tell which names exist."""
     with _turns:
         try:
-            return _hasher.verify(stored or _decoy(), _typed_anywhere(password))
+            return _hasher.verify(stored or _decoy(), _normalized(password))
         except (VerificationError, InvalidHashError):
             return False
 
 
-def _typed_anywhere(password: str) -> bytes:
+def _normalized(password: str) -> bytes:
     """Keyboards differ in how they compose an accented letter."""
     return unicodedata.normalize("NFKC", password[: MAX_PASSWORD_LENGTH + 1]).encode(errors="replace")
 

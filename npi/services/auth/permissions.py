@@ -1,4 +1,4 @@
-"""Who may do what. Every service asks here. A role is a person's name in the program."""
+"""The permission checks that every service calls. A person has a role if the program names them in it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -104,7 +104,7 @@ def _require(caller: Caller, holders: Iterable[str], rule: str) -> None:
 
 @dataclass(frozen=True)
 class Audience:
-    """Looks through the program at most once, however often it is asked."""
+    """Says who may see a program. It scans the program at most once, however often it is asked."""
 
     program: Program
     delegates: tuple[str, ...]

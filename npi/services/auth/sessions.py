@@ -109,12 +109,12 @@ def _still_proved(accounts: AccountStore, name: str, checked_hash: str, address:
 def _count_attempt(accounts: AccountStore, name_digest: str, address: str) -> None:
     recent = stored.attempts_since(accounts.session, accounts.now - ATTEMPT_WINDOW)
     on_name = [each for each in recent if each.name_digest == name_digest]
-    for attempts, most in (
+    for attempts, limit in (
         ([each for each in on_name if each.address == address], MAX_ATTEMPTS),
         (on_name, MAX_ATTEMPTS_IN_ALL),
         ([each for each in recent if each.address == address], MAX_ATTEMPTS_IN_ALL),
     ):
-        if len(attempts) >= most:
+        if len(attempts) >= limit:
             raise Throttled(min(each.time for each in attempts) + ATTEMPT_WINDOW - accounts.now)
     accounts.session.add(
         AttemptRow(id=secrets.token_hex(), name_digest=name_digest, address=address, time=accounts.now)

@@ -79,7 +79,7 @@ def create_token(
 
 
 def list_tokens(context: Context) -> list[Token]:
-    """One's own, and the evidence tokens of programs that one runs. An administrator sees all."""
+    """The caller's tokens, and the evidence tokens of their programs. An administrator sees all."""
     led = _programs_led(context)
     with context.store.reading() as session:
         return [_token(row, context.clock()) for row in _managed(context.caller, session, led)]
@@ -95,7 +95,7 @@ def revoke_token(context: Context, token_id: str) -> None:
 
 
 def revoke_personal_tokens(accounts: AccountStore, name: str) -> None:
-    """Evidence tokens stay: a forgotten password should not silence a cluster."""
+    """Keeps evidence tokens, so that a password reset does not stop a cluster's uploads."""
     for row in stored.all_tokens(accounts.session):
         if row.account == name and row.scopes != "evidence":
             _revoke(accounts, row, by=name)

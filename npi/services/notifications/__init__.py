@@ -1,1 +1,1 @@
-"""Telling people and chat channels what happened, through an outbox."""
+"""Sends notifications by mail and webhook. They are queued in an outbox, and retried if they fail."""

@@ -1,4 +1,4 @@
-"""Where news may go: the operator's file, named by NPI_NOTIFICATIONS."""
+"""Reads the webhooks and mail settings from the file that NPI_NOTIFICATIONS names."""
 
 import re
 from pathlib import Path
@@ -101,7 +101,7 @@ def _channels_in(source: InputFile) -> Channels:
 
 
 def _without_secrets(found: Diagnostic) -> Diagnostic:
-    """A slip of the hand can put a secret anywhere, even in a key, so no message quotes the file."""
+    """A typing mistake can put a secret anywhere, even in a key, so no message quotes the file."""
     causes = {
         "unknown-key": "This key is not known",
         "duplicate-key": "This key is given twice",

@@ -6,7 +6,7 @@ TIMEOUT_SECONDS = 15
 
 
 class NotDelivered(Exception):
-    """Its text is our own. A server's answer, or a library's error, may repeat a secret."""
+    """A failed delivery. It never quotes the server or a library, whose text may hold a secret."""
 
     def __init__(self, text: str, *, final: bool = False, wait: timedelta = timedelta()) -> None:
         super().__init__(text)
@@ -14,7 +14,7 @@ class NotDelivered(Exception):
 
 
 def unreachable(error: BaseException) -> NotDelivered:
-    """Names the system's error beneath a library's."""
+    """Describes the operating system error that caused a library's exception."""
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, TimeoutError):

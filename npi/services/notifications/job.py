@@ -83,5 +83,5 @@ def queue_news(context: Context, channels: Channels, program_id: str) -> None:
 
 
 def _switched_on(tx: ProgramTransaction) -> datetime:
-    """When notifications first ran on this site. All that a later program does is news."""
+    """When notifications first ran on this site. A program created later notifies all its events."""
     return min((each.started for each in read_cursors(tx.session).values()), default=tx.moment)

@@ -1,4 +1,4 @@
-"""Who may be sent a program's news. Asked when it is queued, and again when it is sent."""
+"""Who may receive a program's notifications. Checked on queueing, and again on sending."""
 
 from npi.model.notifications import Channel, Message, Notice
 from npi.services.auth.permissions import Audience

@@ -1,4 +1,4 @@
-"""Emptying the outbox. No transaction is open while a message is on its way."""
+"""Sends the messages in the outbox. No transaction is open during a send."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -35,7 +35,7 @@ def unsent(context: Context) -> list[OutboxMessage]:
 
 
 def _claims(context: Context, due_by: datetime) -> Iterator[OutboxMessage]:
-    """Each due message, taken from the other processes just before it is sent."""
+    """Claims each due message just before it is sent, so that no other process sends it."""
     while _any_due(context, due_by):
         with context.store.writing() as session:
             outbox.remove_given_up(session, due_by - KEEP_GIVEN_UP)
@@ -45,7 +45,7 @@ def _claims(context: Context, due_by: datetime) -> Iterator[OutboxMessage]:
 
 
 def _any_due(context: Context, due_by: datetime) -> bool:
-    """Usually nothing is, and then other writers need not wait."""
+    """Checks without the write lock, since usually nothing is due."""
     with context.store.reading() as session:
         return outbox.next_message(session, due_by) is not None
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 import typst
 
-from npi.reports.pack.charts.shapes import Drawing
+from npi.reports.pack.charts.shapes import Canvas, Drawing
 from npi.reports.pack.document import (
     Bar,
     Bars,
@@ -129,17 +129,26 @@ def _fonts():
     return typst.Fonts(font_paths=[BUNDLED_FONTS])
 
 
-def printed_spans(labels, canvas):
-    """Each label's left and right edge, as Poppler finds them in a PDF that has one label on each page."""
+_SPANS = {}  # by label at the origin and font size, as rendering is slow and labels repeat
+
+
+def printed_spans(labels, size):
+    """Each label's left and right edge, as Poppler finds them in a rendered PDF."""
+    keys = [(replace(each, x=0, y=0), size) for each in labels]
+    if new := list(dict.fromkeys(key for key in keys if key not in _SPANS)):
+        _SPANS.update(zip(new, _rendered_spans([label for label, _ in new], size), strict=True))
+    return [tuple(label.x + edge for edge in _SPANS[key]) for label, key in zip(labels, keys, strict=True)]
+
+
+def _rendered_spans(labels, size):
     if not shutil.which("pdftotext"):
         pytest.skip("poppler-utils is not installed")
-    margin = 500  # so that a label that leaves the canvas is still on the page
-    wide = canvas._replace(width=canvas.width + 2 * margin)
-    images = [drawing_svg(Drawing(wide, [replace(each, x=each.x + margin)]), "") for each in labels]
-    source = f"""#set page(width: auto, height: auto, margin: 0pt)
-        #for svg in json(bytes(sys.inputs.images)) {{ page(image(bytes(svg), width: {wide.width}pt)) }}"""
-    document = typst.compile(source.encode(), font_paths=_fonts(), sys_inputs={"images": json.dumps(images)})
+    canvas, middle = Canvas(3000, 40, size), 1500
+    images = [drawing_svg(Drawing(canvas, [replace(each, x=middle, y=20)]), "") for each in labels]
+    source = b"""#set page(width: 3000pt, height: 40pt, margin: 0pt)
+        #for svg in json(bytes(sys.inputs.images)) { page(image(bytes(svg), width: 100%)) }"""
+    document = typst.compile(source, font_paths=_fonts(), sys_inputs={"images": json.dumps(images)})
     found = subprocess.run(["pdftotext", "-bbox", "-", "-"], input=document, capture_output=True, check=True)
-    pages = ElementTree.fromstring(found.stdout).findall(".//{*}page")[: len(labels)]
-    edges = [[float(word.get(edge)) - margin for word in page for edge in ("xMin", "xMax")] for page in pages]
+    pages = ElementTree.fromstring(found.stdout).findall(".//{*}page")
+    edges = [[float(word.get(edge)) - middle for word in page for edge in ("xMin", "xMax")] for page in pages]
     return [(min(each), max(each)) for each in edges]

@@ -39,9 +39,9 @@ def shapes_of(chart, kind):
     ]
 
 
-def printed_extents(shapes, canvas):
-    labels, half = [each for each in shapes if isinstance(each, Label) and each.text], canvas.font_size / 2
-    spans = zip(labels, printed_spans(labels, canvas), strict=True)
+def printed_extents(shapes, size):
+    labels, half = [each for each in shapes if isinstance(each, Label) and each.text], size / 2
+    spans = zip(labels, printed_spans(labels, size), strict=True)
     return [(left, label.y - half, right, label.y + half) for label, (left, right) in spans]
 
 
@@ -53,8 +53,8 @@ def svg_texts(chart):
 @given(PLACED)
 def test_labels_stay_on_the_canvas_and_clear_of_each_other(placed):
     chart, canvas = placed
-    for drawn, shapes in drawings(chart, canvas):
-        (width, height, _), extents = drawn, printed_extents(shapes, drawn)
+    for (width, height, size), shapes in drawings(chart, canvas):
+        extents = printed_extents(shapes, size)
         assert height <= canvas.height
         for left, top, right, bottom in extents:
             assert -0.01 <= left <= right <= width + 0.01 and 0 <= top <= bottom <= height

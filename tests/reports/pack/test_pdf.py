@@ -10,7 +10,7 @@ import typst
 
 from npi.model.diagnostics import InputError
 from npi.reports.pack import pdf
-from npi.reports.pack.pdf.fonts import STANDARD, refusing_boxes
+from npi.reports.pack.pdf.fonts import STANDARD, missing_glyph_errors
 from tests.reports.pack.printed import LEDGER_HASH, LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler-utils is not installed")
@@ -107,7 +107,7 @@ def test_the_message_names_the_script_that_needs_a_font(remove_fonts):
 
 
 def test_a_box_that_only_typesetting_finds_is_a_message_too():
-    with pytest.raises(InputError, match='no installed font has "液"'), refusing_boxes():
+    with pytest.raises(InputError, match='no installed font has "液"'), missing_glyph_errors():
         typst.compile("液".encode(), ignore_system_fonts=True, timestamp=0, pdf_standards=STANDARD)
 
 

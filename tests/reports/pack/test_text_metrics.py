@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npi.reports.pack.charts.shapes import Canvas, Label
+from npi.reports.pack.charts.shapes import Label
 from npi.reports.pack.columns import PADDING, column_widths
 from npi.reports.pack.text_metrics import shorten, wrap
 from tests.reports.pack.printed import LONG_NAME, printed_spans, task_table
@@ -13,7 +13,7 @@ def test_wrapping_loses_nothing_and_no_line_is_too_wide(text, width):
     lines = wrap(text, width, 10)
     assert "".join(lines) == text
     labels = [Label(0, 10, line.rstrip()) for line in lines if line.strip()]
-    assert all(right <= width for _, right in printed_spans(labels, Canvas(width, 20, 10)))
+    assert all(right <= width for _, right in printed_spans(labels, 10))
 
 
 def test_shortening_is_marked_and_keeps_an_accent_with_its_letter():

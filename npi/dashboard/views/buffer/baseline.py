@@ -1,4 +1,4 @@
-"""Committing to a date, and time that is hidden outside the shared buffer."""
+"""Setting the committed date, and finding padding outside the shared buffer."""
 
 from typing import get_args
 
@@ -7,7 +7,7 @@ import streamlit as st
 from npi.dashboard import query_params
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.components.headline import committed_phase
-from npi.dashboard.components.layout import say_if_cut, table
+from npi.dashboard.components.layout import table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.model.program.buffer import SizingMethod
 from npi.readiness.buffer.fever import baselines
@@ -65,4 +65,4 @@ def show_padding(page: PageContext) -> None:
     st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
     rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MAX_SIGNS]]
     table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
-    say_if_cut(_MAX_SIGNS, len(signs))
+    truncation_note(_MAX_SIGNS, len(signs))

@@ -44,7 +44,7 @@ def show(page: PageContext) -> None:
         lambda: buffer_account(page.context, page.assessment, baseline),
         depends_on="plan",
     )
-    account_table(page, used, most=15)
+    account_table(page, used, limit=15)
 
 
 def _outcome_figure(page: PageContext, target: Goal) -> Figure:

@@ -1,4 +1,4 @@
-"""From a verdict, to its nodes, to the raw record; and getting results in."""
+"""The Criteria page: verdicts, their nodes and raw records, uploads and sources."""
 
 import streamlit as st
 

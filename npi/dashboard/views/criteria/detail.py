@@ -58,7 +58,7 @@ def show(page: PageContext, criterion: Criterion) -> None:
 
 
 def _show_nodes(page: PageContext, criterion: Criterion) -> bool:
-    """Whether it has any."""
+    """Returns whether the criterion has any nodes to show."""
     where = (page.context, page.program_id, criterion.id)
     nodes = page.cached(
         ("nodes", criterion.id),

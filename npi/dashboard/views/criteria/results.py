@@ -1,4 +1,4 @@
-"""Uploading results, and the batches that have come."""
+"""Uploading results, and listing the batches received."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from npi.dashboard.components.choices import NONE, group_names, one_of
 from npi.dashboard.components.inputs import encoding_input, filled_in
 from npi.dashboard.components.layout import long_table
 from npi.dashboard.context import PageContext
-from npi.dashboard.errors import on_screen
+from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import first_lines, md
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
@@ -81,7 +81,7 @@ def _add(page: PageContext, file: UploadedFile, supplied: Supplied, encoding: st
 
 
 def _listed(sentence: str, diagnostics: Sequence[Diagnostic]) -> str:
-    lines = [sentence, *(str(on_screen(each)) for each in diagnostics)]
+    lines = [sentence, *(str(for_dashboard(each)) for each in diagnostics)]
     return first_lines(lines, 1 + _MAX_DIAGNOSTICS)
 
 

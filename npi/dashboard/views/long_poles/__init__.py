@@ -1,4 +1,4 @@
-"""Shortening the way to a gate."""
+"""The Long poles page: what would bring a gate's date forward."""
 
 from npi.dashboard import query_params
 from npi.dashboard.components.task_lists import show_no_tasks

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.components.layout import chip, long_table, noted, say_if_cut, table
+from npi.dashboard.components.layout import chip, long_table, noted, table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.reports.pack.advice import check_finding, quoted
@@ -37,7 +37,9 @@ def show_playbook(page: PageContext) -> None:
             with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
                 rows = [(each.text,) for each in audit.findings[:_MAX_FINDINGS]]
                 table(("Finding",), rows)
-                say_if_cut(_MAX_FINDINGS, len(audit.findings), "A review pack's workbook lists them all.")
+                truncation_note(
+                    _MAX_FINDINGS, len(audit.findings), "A review pack's workbook lists them all."
+                )
 
 
 def show_checks(page: PageContext) -> None:
@@ -60,4 +62,4 @@ def show_checks(page: PageContext) -> None:
         if chosen := query_params.select("Show the tasks behind", "check", names, width=320):
             tasks = map(page.assessment.schedule.task, offending[chosen].tasks[:_MAX_TASKS])
             long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))
-            say_if_cut(_MAX_TASKS, len(offending[chosen].tasks))
+            truncation_note(_MAX_TASKS, len(offending[chosen].tasks))

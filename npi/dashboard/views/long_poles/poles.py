@@ -8,7 +8,7 @@ from npi.dashboard.charts.base import draw
 from npi.dashboard.components.choices import axis_names
 from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import committed_phase
-from npi.dashboard.components.layout import link, progress_bar, say_if_cut, table
+from npi.dashboard.components.layout import link, progress_bar, table, truncation_note
 from npi.dashboard.components.task_lists import title_of
 from npi.dashboard.context import PageContext
 from npi.model.formatting import pluralize, truncated_list
@@ -89,6 +89,6 @@ def show_plan(page: PageContext) -> None:
     table(
         ("If this", "did not wait for", "Gain (days), alone"), listed, "Removing any one link gains nothing."
     )
-    say_if_cut(_MAX_LINKS, len(links.links))
+    truncation_note(_MAX_LINKS, len(links.links))
     if links.untried:
         st.caption(f"{pluralize(links.untried, 'driving link')} after the shortest tasks were not tried.")

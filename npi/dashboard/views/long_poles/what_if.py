@@ -1,4 +1,4 @@
-"""Does it matter? Supposed changes, and named scenarios side by side."""
+"""What-if changes, and named scenarios side by side."""
 
 from collections.abc import Mapping
 from typing import Any

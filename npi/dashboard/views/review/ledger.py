@@ -1,4 +1,4 @@
-"""The ledger, and the requests that wait to enter it."""
+"""The ledger, and the requests that await confirmation."""
 
 import streamlit as st
 

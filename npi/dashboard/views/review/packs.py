@@ -77,7 +77,7 @@ def _rendered(written_as: PackFormat, pack: Callable[[], Pack], failures: list[N
 
 
 def _failures() -> list[NpiError]:
-    """A download is made outside any run of the page, and Streamlit says only that it failed."""
+    """Downloads are built outside any page run, and Streamlit does not say why one failed."""
     failures: list[NpiError] = st.session_state.setdefault("pack-failures", [])
     return failures
 

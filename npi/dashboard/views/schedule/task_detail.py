@@ -5,7 +5,7 @@ from itertools import islice
 import streamlit as st
 
 from npi.dashboard.components.grids import node_url
-from npi.dashboard.components.layout import Figure, figures, link, say_if_cut, table
+from npi.dashboard.components.layout import Figure, figures, link, table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import dot_label, md
 from npi.dashboard.theme import BAD, MUTED, PLAIN
@@ -46,7 +46,7 @@ def show(page: PageContext, node: str) -> None:
             for c in causes[:_MAX_CAUSES]
         ]
         table(("Why it has these dates",), rows)
-        say_if_cut(_MAX_CAUSES, len(causes))
+        truncation_note(_MAX_CAUSES, len(causes))
         st.graphviz_chart(_neighbourhood(page, node, set(why.path)))
 
 

@@ -1,4 +1,4 @@
-"""Starting a program and shaping it, with no shell and no YAML."""
+"""The Set-up page: creating and configuring a program."""
 
 from collections.abc import Callable
 

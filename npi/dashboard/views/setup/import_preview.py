@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from npi.dashboard.components.layout import long_table, say_if_cut
-from npi.dashboard.errors import on_screen
+from npi.dashboard.components.layout import long_table, truncation_note
+from npi.dashboard.errors import for_dashboard
 from npi.formats.merge.outcome import Change
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.program.program import Program
@@ -20,7 +20,7 @@ _MAX_NOTES_OPEN = 10
 def show_report(report: ImportReport) -> None:
     st.subheader("Preview", anchor=False)
     st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
-    notes, differences = list(map(on_screen, report.diagnostics)), report.agreement.differences
+    notes, differences = list(map(for_dashboard, report.diagnostics)), report.agreement.differences
     if report.agreement.compared:
         st.text(words.agreement_sentence(report.agreement))
     if report.unused_columns:
@@ -33,7 +33,7 @@ def show_report(report: ImportReport) -> None:
         with st.expander(f"{pluralize(total, 'note')} on what was read", warned or total <= _MAX_NOTES_OPEN):
             rows = ((note.line, note.message, note.remedy) for note in notes[:_MAX_ROWS])
             long_table(("Line", "What", "What to do"), rows)
-            say_if_cut(_MAX_ROWS, total)
+            truncation_note(_MAX_ROWS, total)
 
 
 def show_changes(program: Program, preview: Preview) -> None:
@@ -54,7 +54,7 @@ def show_changes(program: Program, preview: Preview) -> None:
     ]
     if rows:
         long_table(("Change", "What", "Was", "Becomes"), rows)
-        say_if_cut(_MAX_ROWS, len(outcome.changes))
+        truncation_note(_MAX_ROWS, len(outcome.changes))
 
 
 def _finish_sentence(preview: Preview) -> str:

@@ -162,5 +162,5 @@ def _retired(outcome: Outcome, key: _Key) -> list[str]:
 
 
 def _unmarked(line: str) -> str:
-    """Without the sign, such as "!", that begins it in a terminal."""
+    """Strips the prefix, such as "!", that the line has in a terminal."""
     return line.partition(" ")[2]

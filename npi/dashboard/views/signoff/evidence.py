@@ -1,4 +1,4 @@
-"""What a signer decides on."""
+"""The evidence shown to a signer before they decide."""
 
 import streamlit as st
 

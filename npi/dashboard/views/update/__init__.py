@@ -1,4 +1,4 @@
-"""Keeping the plan current."""
+"""The Update page: recording progress and editing tasks."""
 
 from npi.dashboard import query_params
 from npi.dashboard.context import PageContext

@@ -1,10 +1,10 @@
-"""Who has not updated, and taking an update back."""
+"""Overdue updates, and undoing an update."""
 
 import streamlit as st
 
 from npi.dashboard.actions import saved, submit, widget_key
 from npi.dashboard.components.choices import target
-from npi.dashboard.components.layout import link, say_if_cut, table
+from npi.dashboard.components.layout import link, table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.model.formatting import truncated_list
 from npi.model.ledger.events import Revised, events_of
@@ -30,11 +30,11 @@ def show_silent_owners(page: PageContext) -> None:
         for each in owners[:_MAX_OWNERS]
     ]
     table(("Owner", "Tasks", "Which"), rows, "There is none.")
-    say_if_cut(_MAX_OWNERS, len(owners))
+    truncation_note(_MAX_OWNERS, len(owners))
     if warnings := page.assessment.schedule.warnings:
         st.subheader("Progress that does not fit the plan", anchor=False)
         table(("What", "What to do"), ((each.message, quoted(each.remedy)) for each in warnings[:_MAX_SHOWN]))
-        say_if_cut(_MAX_SHOWN, len(warnings))
+        truncation_note(_MAX_SHOWN, len(warnings))
 
 
 def show_revisions(page: PageContext) -> None:
@@ -51,4 +51,4 @@ def show_revisions(page: PageContext) -> None:
         )
     rows = [(event.revision, page.when(entry.time), entry.by, event.reason) for entry, event in recent]
     table(("Revision", "When", "Who", "Why"), rows)
-    say_if_cut(_MAX_SHOWN, len(revisions), "The ledger, on the Review page, has them all.")
+    truncation_note(_MAX_SHOWN, len(revisions), "The ledger, on the Review page, has them all.")

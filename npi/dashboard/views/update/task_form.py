@@ -72,7 +72,7 @@ def _needed(task_id: str, typed: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _removal(page: PageContext, task_id: str) -> list[TaskEdit]:
-    """Its successors' links to it go with it."""
+    """Removing a task also removes its successors' links to it."""
     edits = [TaskEdit(id=task_id, action="remove")]
     successors = [
         task for task in page.program.tasks if any(link.predecessor == task_id for link in task.after)

@@ -5,12 +5,12 @@ from npi.reports.pack.charts.shapes import Canvas, Drawing, Label
 from npi.reports.pack.charts.trends import fever_drawing, forecast_drawing
 from npi.reports.pack.document import Bars, Chart, FeverChart, ForecastChart, Gantt
 from npi.reports.pack.palette import MUTED
-from npi.reports.pack.text_metrics import one_line, reworded
+from npi.reports.pack.text_metrics import map_text, one_line
 
 
 def drawings(chart: Chart, canvas: Canvas) -> list[Drawing]:
     """At least one drawing, and more if the chart's rows overflow the canvas."""
-    match reworded(chart, one_line):
+    match map_text(chart, one_line):
         case Gantt() as gantt if gantt.spans:
             return list(gantt_drawings(gantt, canvas))
         case Bars() as bars if bars.bars:

@@ -24,8 +24,8 @@ def gantt_drawings(chart: Gantt, canvas: Canvas) -> Iterator[Drawing]:
     em = canvas.font_size
     days = [day for span in chart.spans for day in (span.start, span.finish)]
     days += [marker.day for marker in chart.markers]
-    most = canvas.width * _MAX_FOR_NAMES
-    flag_widths = [text_width(marker_words(marker, most - em, em), em) + em for marker in chart.markers]
+    max_width = canvas.width * _MAX_FOR_NAMES
+    flag_widths = [text_width(marker_words(marker, max_width - em, em), em) + em for marker in chart.markers]
     x = day_scale(days, max([_names_width(chart.spans, canvas), *flag_widths]), canvas.width - em)
     flags = _flags(chart.markers, x, canvas)
     top = max((flag.y + _LANE * em / 2 for flag in flags), default=0)
@@ -106,7 +106,7 @@ def bar_drawings(chart: Bars, canvas: Canvas) -> Iterator[Drawing]:
 
 
 def _names_width(items: Sequence[Span | Bar], canvas: Canvas) -> float:
-    """Room to spare keeps the widest name from being shortened by rounding."""
+    """Adds a little, so that rounding does not shorten the widest name."""
     widest = max(text_width(item.label, canvas.font_size) for item in items)
     return min(canvas.width * _MAX_FOR_NAMES, widest + 3 * _GAP * canvas.font_size)
 

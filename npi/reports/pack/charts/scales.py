@@ -57,10 +57,10 @@ def _month_steps() -> Iterator[int]:
     yield from count(12, 12)
 
 
-def round_step(extent: float, most: int) -> int:
+def round_step(extent: float, limit: int) -> int:
     """The smallest of 25, 50, 100, 250... that covers the extent in at most so many steps."""
     steps = (base * 10**power for power in count() for base in (25, 50, 100))
-    return int(next(step for step in steps if step * most >= extent))
+    return int(next(step for step in steps if step * limit >= extent))
 
 
 def marker_words(marker: Marker, width: float, size: float) -> str:

@@ -1,4 +1,4 @@
-"""Charts of how things have stood over time: the buffer's fever chart, and the forecast."""
+"""Charts over time: the buffer's fever chart, and the forecast."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise

@@ -1,4 +1,4 @@
-"""What a review pack says."""
+"""Builds a review pack's content, which is the same in every format."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -8,7 +8,7 @@ from npi.readiness.goals import goal
 from npi.reports.pack.content import criteria, decisions, grids, groups, health, movement, path
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.figures import key_figures
-from npi.reports.pack.content.lists import Part, WholeList, clip, gate_state, tone_of
+from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
 from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
 from npi.reports.text.goals import date_words
 from npi.reports.text.status import reason_words, verdict_sentence
@@ -38,14 +38,14 @@ def draft_of(facts: Facts) -> Pack:
         (grids.axes_by_gate(facts), _MAX_GRID_ROWS),
         (grids.groups_by_gate(facts), _MAX_GRID_ROWS),
     ]
-    shortened = [whole for whole, most in first_page if not whole.fits(most, _FIRST_PAGE_CHARACTERS)]
+    shortened = [whole for whole, limit in first_page if not whole.fits(limit, _FIRST_PAGE_CHARACTERS)]
     gates = grids.all_gates(facts)
     opening: dict[str, list[Part]] = {_GATES: [gates, *shortened]}
     sections = {title: list(parts(facts)) for title, parts in _SECTIONS.items()}
     for_workbook = [
         *(whole for whole, _ in first_page),
         gates,
-        *(part for parts in sections.values() for part in parts if isinstance(part, WholeList)),
+        *(part for parts in sections.values() for part in parts if isinstance(part, FullList)),
         path.all_tasks(facts),
     ]
     program, moment = facts.program, facts.now.moment
@@ -78,9 +78,9 @@ def _as_of(moment: datetime) -> str:
     return f"As of {format_date(moment)} {moment:%H:%M %Z}"
 
 
-def _summary(facts: Facts, first_page: Iterable[tuple[WholeList, int]]) -> Summary:
+def _summary(facts: Facts, first_page: Iterable[tuple[FullList, int]]) -> Summary:
     blockers, needed, axes, signoffs = (
-        whole.table(most, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"') for whole, most in first_page
+        whole.table(limit, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"') for whole, limit in first_page
     )
     return Summary(
         verdict=verdict_sentence(facts.assessment, facts.gate.phase.id),
@@ -110,7 +110,7 @@ def _blocks(parts: Iterable[Part]) -> Iterator[Block]:
     for part in parts:
         if isinstance(part, str):
             yield Paragraph(text=part)
-        elif not isinstance(part, WholeList):
+        elif not isinstance(part, FullList):
             yield part
-        elif part.most and (part.rows or part.empty):
-            yield part.table(part.most)
+        elif part.limit and (part.rows or part.empty):
+            yield part.table(part.limit)

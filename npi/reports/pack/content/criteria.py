@@ -9,7 +9,7 @@ from npi.model.formatting import format_age, pluralize
 from npi.model.program.builds import build_text
 from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
+from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
 from npi.reports.text.status import summary_beside_basis
 
 _MAX_CRITERIA = 120
@@ -23,12 +23,12 @@ def criteria(facts: Facts) -> Iterator[Part]:
     yield " ".join(_opening(facts))
     worst_first = sorted(facts.criteria, key=lambda each: WORST_FIRST.index(verdicts[each.id].state))
     rows = [_row(facts, each) for each in worst_first]
-    yield WholeList(
+    yield FullList(
         "Criteria of this gate",
         _HEADINGS,
         rows,
         note="Age is that of the newest result.",
-        most=_MAX_CRITERIA,
+        limit=_MAX_CRITERIA,
     )
     yield _all_criteria(facts)
 
@@ -69,7 +69,7 @@ def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
     return f"{heard:,} of {pluralize(roster, 'node')} current"
 
 
-def _all_criteria(facts: Facts) -> WholeList:
+def _all_criteria(facts: Facts) -> FullList:
     verdicts = facts.assessment.evaluation.verdicts
     rows = []
     for each in facts.program.criteria:
@@ -77,20 +77,20 @@ def _all_criteria(facts: Facts) -> WholeList:
         rows.append((each.id, each.phase, each.axis, each.group, *_row(facts, each), failing, silent))
     place = columns(("Id", 2), ("Phase", 1), ("Axis", 1.6), ("Group", 1.2))
     troubled = columns(("Failing nodes", 2.5), ("Silent nodes", 2.5))
-    return WholeList("All criteria", [*place, *_HEADINGS, *troubled], rows, most=0)
+    return FullList("All criteria", [*place, *_HEADINGS, *troubled], rows, limit=0)
 
 
 def lapses(facts: Facts) -> Iterator[Part]:
     evaluation = facts.assessment.evaluation
     rows = [_waiver_row(facts, each) for each in evaluation.waivers if each.state == "live"]
     headings = columns(("Criterion", 3), ("Covers", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
-    yield WholeList("Waivers in force", headings, rows, "No waiver is in force.")
+    yield FullList("Waivers in force", headings, rows, "No waiver is in force.")
     ending = sorted(
         (facts.local(when), each.title)
         for each in facts.criteria
         if (when := evaluation.verdicts[each.id].lapses) and _before_gate(facts, each, when)
     )
-    yield WholeList(
+    yield FullList(
         "Evidence that lapses",
         columns(("Criterion", 6), ("Stops counting", 2)),
         [(title, when) for when, title in ending],

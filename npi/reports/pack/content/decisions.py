@@ -8,7 +8,7 @@ from npi.model.formatting import format_date
 from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.assessment import gate_flags
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import WholeList, columns
+from npi.reports.pack.content.lists import FullList, columns
 
 _Decisions = Iterator[tuple[str, str]]
 _ANSWERS = {
@@ -18,20 +18,20 @@ _ANSWERS = {
 }
 
 
-def blockers(facts: Facts) -> WholeList:
+def blockers(facts: Facts) -> FullList:
     rows = [
         (each.text, each.owner or "no owner", facts.assessment.clears_on(each) or "no estimate")
         for each in facts.gate.blockers
     ]
-    return WholeList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4)), rows, "None.")
+    return FullList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4)), rows, "None.")
 
 
-def decisions(facts: Facts) -> WholeList:
+def decisions(facts: Facts) -> FullList:
     """Those on the whole gate come first, so that many failures cannot push them off page one."""
     while_open = [_on_the_gate, _on_dates, _on_failures] if facts.is_open else []
     kinds = [*while_open, _on_requests, _on_flags]
     rows = [row for kind in kinds for row in kind(facts)]
-    return WholeList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
+    return FullList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
 
 
 def _on_the_gate(facts: Facts) -> _Decisions:

@@ -1,4 +1,4 @@
-"""All that a pack is written from."""
+"""The data that a pack's content is built from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ from npi.gating.gates.gates import Gate
 from npi.model.formatting import pluralize
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Value, WholeList, clip, columns, gate_state, numbers, state_cell
+from npi.reports.pack.content.lists import FullList, Value, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column
 from npi.reports.text.goals import chance_words, date_words
 from npi.reports.text.status import axis_date_words, forecast_words
@@ -14,7 +14,7 @@ from npi.reports.text.status import axis_date_words, forecast_words
 MAX_GATES = 7
 
 
-def axes_by_gate(facts: Facts) -> WholeList:
+def axes_by_gate(facts: Facts) -> FullList:
     grid = axis_grid(facts.assessment)
     judged = {phase for _, phase in grid}
     gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.phase.id in judged])
@@ -25,27 +25,27 @@ def axes_by_gate(facts: Facts) -> WholeList:
     if any(cell.open_tasks for cell in grid.values()):
         bound = "; ≥ marks a lower bound" if any(cell.open_ended for cell in grid.values()) else ""
         note = f"A date is the axis's forecast{bound}. {note}".rstrip()
-    return WholeList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
+    return FullList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
 
 
-def groups_by_gate(facts: Facts) -> WholeList:
+def groups_by_gate(facts: Facts) -> FullList:
     gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.signoffs])
     rows: list[Sequence[Value]] = [
         (group.title, *(_group_cell(gate, group.id) for gate in gates))
         for group in (facts.program.product_groups if gates else ())
     ]
     empty = "No gate asks a product group to sign."
-    return WholeList("Product groups by gate", _headings("Product group", gates), rows, empty, note)
+    return FullList("Product groups by gate", _headings("Product group", gates), rows, empty, note)
 
 
 def _group_cell(gate: Gate, group_id: str) -> Value:
     return next((state_cell(each.state) for each in gate.signoffs if each.group.id == group_id), "not asked")
 
 
-def all_gates(facts: Facts) -> WholeList:
+def all_gates(facts: Facts) -> FullList:
     headings = columns(("Gate", 1.5), ("State", 2), ("Unpadded forecast", 2.6), ("P80", 2.6))
     rows = [_gate_row(facts, gate) for gate in facts.assessment.evaluation.gates]
-    return WholeList("Gates", [*headings, *columns(("Chance of its date", 2.8)), *numbers("Blockers")], rows)
+    return FullList("Gates", [*headings, *columns(("Chance of its date", 2.8)), *numbers("Blockers")], rows)
 
 
 def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:

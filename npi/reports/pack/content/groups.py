@@ -7,7 +7,7 @@ from npi.gating.signoff.signoffs import SignOff
 from npi.model.formatting import format_date
 from npi.model.ledger.events import Vetoed, events_of
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, Value, WholeList, columns, state_cell
+from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
 
 
 def groups(facts: Facts) -> Iterator[Part]:
@@ -16,14 +16,14 @@ def groups(facts: Facts) -> Iterator[Part]:
         ("Group", 2), ("Decision", 2), ("Signers", 1.8), ("Workloads and stack", 3.5), ("Why", 4)
     )
     rows = [_decision(facts, each) for each in gate.signoffs]
-    yield WholeList("Sign-offs", headings, rows, f"{gate.phase.name} asks no product group to sign.")
+    yield FullList("Sign-offs", headings, rows, f"{gate.phase.name} asks no product group to sign.")
     yield _workloads(facts)
     yield _vetoes(facts)
     headings = columns(
         ("Group", 2), ("Set at", 1), ("Condition", 5), ("Owner", 1.8), ("Due", 1.4), ("State", 1.8)
     )
     open_first = sorted(facts.assessment.evaluation.conditions, key=lambda each: bool(each.closed))
-    yield WholeList("Conditions", headings, [_condition(facts, each) for each in open_first])
+    yield FullList("Conditions", headings, [_condition(facts, each) for each in open_first])
 
 
 def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
@@ -40,7 +40,7 @@ def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
     )
 
 
-def _workloads(facts: Facts) -> WholeList:
+def _workloads(facts: Facts) -> FullList:
     verdicts = facts.assessment.evaluation.verdicts
     rows = [
         (group.title, each.title, state_cell(verdicts[each.id].state), verdicts[each.id].summary)
@@ -49,10 +49,10 @@ def _workloads(facts: Facts) -> WholeList:
         if each.group == group.id
     ]
     headings = columns(("Group", 2), ("Criterion", 3.5), ("State", 1.3), ("Evidence", 5.5))
-    return WholeList("The groups' own workloads", headings, rows)
+    return FullList("The groups' own workloads", headings, rows)
 
 
-def _vetoes(facts: Facts) -> WholeList:
+def _vetoes(facts: Facts) -> FullList:
     titles = {task.id: task.title for task in facts.program.tasks}
     rows = [
         (
@@ -67,7 +67,7 @@ def _vetoes(facts: Facts) -> WholeList:
         for entry, veto in events_of(signoff.veto_entries, Vetoed)
     ]
     headings = columns(("Group", 2), ("Raised", 1.8), ("Reason", 4), ("Lifts when", 3), ("Waits for", 2.5))
-    return WholeList("Open vetoes", headings, rows)
+    return FullList("Open vetoes", headings, rows)
 
 
 def _awaited(veto: Vetoed, titles: Mapping[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""Whether the plan can be believed: a clean PVT, the servers, the plan checks and the assumptions."""
+"""Plan health: a clean PVT, the servers, the plan checks and the assumptions."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from npi.readiness.playbook.work import Work
 from npi.readiness.servers import level_program
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, Value, WholeList, columns, numbers, state_cell
+from npi.reports.pack.content.lists import FullList, Part, Value, columns, numbers, state_cell
 from npi.reports.text.goals import METHOD_WORDS, date_words, default_range_words
 from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
 from npi.schedule.levelling.diagnostics import NeverFits
@@ -30,13 +30,13 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
         for each in audits
     ]
     note = "" if facts.audits else _TOO_LARGE_TO_AUDIT
-    yield WholeList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
+    yield FullList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
     findings = [(each.title, found.text) for each in audits for found in each.findings]
-    yield WholeList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, most=15)
+    yield FullList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, limit=15)
     yield _carry_over(facts)
 
 
-def _carry_over(facts: Facts) -> WholeList:
+def _carry_over(facts: Facts) -> FullList:
     schedule = facts.assessment.schedule
     carried = [(each, name) for each in facts.assessment.evaluation.gates for name in each.carried_over]
     rows: list[Sequence[Value]] = []
@@ -49,7 +49,7 @@ def _carry_over(facts: Facts) -> WholeList:
             rows.append((gate.phase.name, "Removed", task_id, None, None))
     headings = columns(("From", 1.2), ("Now", 1.2), ("Task", 6), ("Owner", 2), ("Finish", 1.5))
     open_first = sorted(rows, key=lambda row: row[1] != "Open")
-    return WholeList("Carry-over", headings, open_first, "No recorded exit has carried work over.", most=20)
+    return FullList("Carry-over", headings, open_first, "No recorded exit has carried work over.", limit=20)
 
 
 def servers(facts: Facts) -> Iterator[Part]:
@@ -57,7 +57,7 @@ def servers(facts: Facts) -> Iterator[Part]:
     yield f"{supply.sentence} {_levelled(facts)}" if supply.shortages and facts.is_open else supply.sentence
     rows = [(each.pool, each.start, each.finish, each.needed, each.supply) for each in supply.shortages]
     headings = [*columns(("Pool", 3), ("From", 2), ("To", 2)), *numbers("Needed", "Supplied")]
-    yield WholeList("Server shortages", headings, rows, most=10)
+    yield FullList("Server shortages", headings, rows, limit=10)
 
 
 def _levelled(facts: Facts) -> str:
@@ -79,17 +79,17 @@ def plan_checks(facts: Facts) -> Iterator[Part]:
         (each.name, state_cell(each.state, words=CHECK_WORDS[each.state]), each.limit, check_finding(each))
         for each in sorted(facts.checks, key=lambda each: each.state != "failed")
     ]
-    yield WholeList(
+    yield FullList(
         "Plan checks", columns(("Check", 2.4), ("State", 1.6), ("Limit", 2.6), ("Finding", 6)), rows
     )
     named = [(each.name, task) for each in facts.checks for task in each.tasks]
-    yield WholeList("Tasks that checks name", columns(("Check", 3), ("Task id", 4)), named, most=0)
+    yield FullList("Tasks that checks name", columns(("Check", 3), ("Task id", 4)), named, limit=0)
 
 
 def assumptions(facts: Facts) -> Iterator[Part]:
     unestimated_reasons = facts.assessment.forecast(facts.gate.phase.id).unestimated_reasons
     rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in unestimated_reasons)]
-    yield WholeList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
+    yield FullList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
     yield (
         f"Made from revision {facts.revision} and the ledger up to entry {newest.number:,}, whose hash is:\n"

@@ -1,4 +1,4 @@
-"""Whole lists, and how they are shortened for the page without hiding that they were."""
+"""Full lists for the workbook, and their truncated tables for the page, which say what was cut."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,31 +22,31 @@ _TONES: dict[Tone, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class WholeList:
+class FullList:
     title: str
     """Also names its sheet in the workbook: at most 31 characters, and none of the user's."""
     columns: Sequence[Column]
     rows: Sequence[Sequence[Value]]
     empty: str = ""
-    """What the page says if there are no rows. With neither, the page leaves it out."""
+    """Shown if there are no rows. With no rows and no such text, the table is left out."""
     note: str = ""
-    most: int = MAX_ROWS
+    limit: int = MAX_ROWS
     """The rows shown on the page. 0 keeps it for the workbook."""
 
-    def fits(self, most: int, characters: int) -> bool:
+    def fits(self, limit: int, characters: int) -> bool:
         cells = (_cell(value) for row in self.rows for value in row)
-        return len(self.rows) <= most and all(_clipped(cell, characters) == cell for cell in cells)
+        return len(self.rows) <= limit and all(_clipped(cell, characters) == cell for cell in cells)
 
-    def table(self, most: int, characters: int = MAX_CHARACTERS, whole_in: str = "") -> Table:
+    def table(self, limit: int, characters: int = MAX_CHARACTERS, whole_in: str = "") -> Table:
         """Without the columns that are empty in every row shown."""
-        cells = [[_clipped(_cell(value), characters) for value in row] for row in self.rows[:most]]
+        cells = [[_clipped(_cell(value), characters) for value in row] for row in self.rows[:limit]]
         used = [n for n in range(len(self.columns)) if not cells or any(row[n] for row in cells)]
         rows = tuple(tuple(row[n] for n in used) for row in cells)
         whole_in = whole_in or f'the workbook\'s sheet "{self.title}"'
-        if len(self.rows) > most:
-            cut = f"The first {most} of {len(self.rows):,}: see {whole_in}."
+        if len(self.rows) > limit:
+            cut = f"The first {limit} of {len(self.rows):,}: see {whole_in}."
         else:
-            cut = "" if self.fits(most, characters) else f"Text ending in … is shortened: see {whole_in}."
+            cut = "" if self.fits(limit, characters) else f"Text ending in … is shortened: see {whole_in}."
         note = f"{self.note} {cut}".strip() if rows else self.empty
         return Table(title=self.title, columns=tuple(self.columns[n] for n in used), rows=rows, note=note)
 
@@ -58,8 +58,8 @@ class WholeList:
         )
 
 
-Part = str | WholeList | Chart
-"""Of a section. Text is a paragraph."""
+Part = str | FullList | Chart
+"""A part of a section. A string is a paragraph."""
 
 
 def columns(*widths: tuple[str, float]) -> list[Column]:
@@ -83,9 +83,9 @@ def state_cell(state: str, note: str = "", words: str = "") -> State:
     return State(text=words or STATE_WORDS[state], tone=tone_of(state), note=note)
 
 
-def clip(text: str, most: int = MAX_LABEL_LENGTH) -> str:
+def clip(text: str, limit: int = MAX_LABEL_LENGTH) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def _cell(value: Value) -> Cell:
@@ -98,10 +98,10 @@ def _cell(value: Value) -> Cell:
     return "" if value is None else format_number(round(value, 2))
 
 
-def _clipped(cell: Cell, most: int) -> Cell:
+def _clipped(cell: Cell, limit: int) -> Cell:
     if isinstance(cell, str):
-        return clip(cell, most)
-    return cell.model_copy(update={"note": clip(cell.note, most)})
+        return clip(cell, limit)
+    return cell.model_copy(update={"note": clip(cell.note, limit)})
 
 
 def _stored(value: Value) -> str | float | None:

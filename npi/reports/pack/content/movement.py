@@ -7,7 +7,7 @@ from npi.model.dates import date_of
 from npi.readiness.diffs import DiffSide
 from npi.readiness.slips.account import Account
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, WholeList, columns, gate_state, numbers, state_cell
+from npi.reports.pack.content.lists import FullList, Part, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import (
     Bar,
     Bars,
@@ -45,7 +45,7 @@ def what_moved(facts: Facts) -> Iterator[Part]:
         for each in state_changes(diff)
     ]
     headings = columns(("Gate, sign-off or criterion", 5), ("Was", 2), ("Is", 2))
-    yield WholeList("Changes of state", headings, rows, "No gate, sign-off or criterion changed its state.")
+    yield FullList("Changes of state", headings, rows, "No gate, sign-off or criterion changed its state.")
     if facts.fever and (chart := forecast_chart(facts)):  # with no baseline, it is on page one
         yield chart
 
@@ -67,13 +67,13 @@ def _causes_chart(moved: Account) -> Bars:
     )
 
 
-def _causes(moved: Account) -> WholeList:
+def _causes(moved: Account) -> FullList:
     rows = [
         (each.task.title, cause_words(each), each.task.owner, days) for each, days in rounded_shares(moved)
     ]
     headings = [*columns(("What", 5), ("Cause", 2.5), ("Owner", 2)), *numbers("Working days")]
     note = f"All the causes add up to {signed_days(moved.days)}. Delay that float absorbed is not counted."
-    return WholeList("Causes of the move", headings, rows, note=note, most=20)
+    return FullList("Causes of the move", headings, rows, note=note, limit=20)
 
 
 def fever_chart(facts: Facts) -> FeverChart | None:
@@ -115,7 +115,7 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
 
 
 def changed_terms(facts: Facts) -> Iterator[Part]:
-    """What was loosened stays in every later pack, so that freezing twice cannot bury it."""
+    """Loosened criteria are listed in every later pack, so that freezing twice cannot hide them."""
     before = facts.diff.before
     none = f"No change to the bar, signers, roster or evidence since {side_words(before)}."
     yield _changes(facts, "Changes in this period", facts.diff.changes, none)
@@ -123,7 +123,7 @@ def changed_terms(facts: Facts) -> Iterator[Part]:
     yield _changes(facts, "Earlier loosening", earlier[::-1])
 
 
-def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") -> WholeList:
+def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") -> FullList:
     loosens = state_cell("waived", words="▲ Loosens")
     rows = [
         (
@@ -134,6 +134,4 @@ def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") ->
         )
         for each in sorted(listed, key=lambda each: not each.change.loosens)
     ]
-    return WholeList(
-        title, columns(("When", 1.3), ("Kind", 1.1), ("Change", 7), ("Effect", 1.4)), rows, empty
-    )
+    return FullList(title, columns(("When", 1.3), ("Kind", 1.1), ("Change", 7), ("Effect", 1.4)), rows, empty)

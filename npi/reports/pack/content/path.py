@@ -8,7 +8,7 @@ import numpy as np
 from npi.model.dates import date_of
 from npi.model.formatting import pluralize
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import Part, Value, WholeList, clip, columns, numbers
+from npi.reports.pack.content.lists import FullList, Part, Value, clip, columns, numbers
 from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
 from npi.reports.text.goals import days_words
 from npi.schedule.cpm.near_paths import NearPath, near_paths
@@ -33,7 +33,7 @@ def critical_path(facts: Facts) -> Iterator[Part]:
         *numbers("Drag, days"),
     ]
     note = f"Drag is the working days by which {_end(facts)} comes in if that step takes no time."
-    yield WholeList("Critical path", headings, rows, note=note)
+    yield FullList("Critical path", headings, rows, note=note)
     yield _near_paths(facts)
     yield from _long_poles(facts)
 
@@ -75,12 +75,12 @@ def _span(steps: Sequence[Timing]) -> Span:
     return Span(label=label, start=start.date(), finish=finish.date(), style="work" if is_work else "wait")
 
 
-def _near_paths(facts: Facts) -> WholeList:
+def _near_paths(facts: Facts) -> FullList:
     paths = near_paths(facts.assessment.schedule, facts.path_goal.node, limit=1 + _MAX_NEAR_PATHS)
     rows = [_near_path(facts, each) for each in paths[1:]]  # the first is the critical path
     headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
     note = f"The nearest {_MAX_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
-    return WholeList("Near-critical paths", headings, rows, f"No other path leads to {_end(facts)}.", note)
+    return FullList("Near-critical paths", headings, rows, f"No other path leads to {_end(facts)}.", note)
 
 
 def _near_path(facts: Facts, path: NearPath) -> Sequence[Value]:
@@ -109,10 +109,10 @@ def _long_poles(facts: Facts) -> Iterator[Part]:
         note = f'The longest {_MAX_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
     yield Bars(title="Long poles: drag in working days", bars=tuple(bars), note=note)
     rows = [(tasks[n].title, tasks[n].owner, float(drag[n])) for n in poles]
-    yield WholeList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, most=0)
+    yield FullList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, limit=0)
 
 
-def all_tasks(facts: Facts) -> WholeList:
+def all_tasks(facts: Facts) -> FullList:
     schedule = facts.assessment.schedule
     floats = schedule.float_days_to(facts.node).tolist()
     rows = [
@@ -120,7 +120,7 @@ def all_tasks(facts: Facts) -> WholeList:
     ]
     names = columns(("Id", 2), ("Name", 6), ("Under", 2), ("Phase", 1), ("Axis", 2), ("Owner", 2))
     dates = columns(("Start", 1.5), ("Finish", 1.5), ("Progress", 1.3))
-    return WholeList("Schedule", [*names, *dates, *numbers("Float to the gate", "Total float")], rows, most=0)
+    return FullList("Schedule", [*names, *dates, *numbers("Float to the gate", "Total float")], rows, limit=0)
 
 
 def _task_row(timing: Timing, float_to_gate: float) -> Sequence[Value]:

@@ -63,7 +63,7 @@ def typefaces_for(text: str, folders: Sequence[Path]) -> Typefaces:
 
 
 @contextmanager
-def refusing_boxes() -> Iterator[None]:
+def missing_glyph_errors() -> Iterator[None]:
     """Characters that print alone may still have no font in combination, as when scripts' marks are mixed."""
     try:
         yield

@@ -62,7 +62,7 @@ class Deck:
         return plain.getvalue()
 
     def _add_eyebrow(self, shapes: SlideShapes) -> None:
-        """A long title gives way to the subtitle, which says which review this is."""
+        """A long title is shortened to leave room for the subtitle, which names the review."""
         which = "  ·  " + shorten(one_line(self._pack.subtitle), _EYEBROW.width * 0.6, _EYEBROW_SIZE)
         room = _EYEBROW.width - text_width(which, _EYEBROW_SIZE)
         words = shorten(one_line(self._pack.title), room, _EYEBROW_SIZE) + which
