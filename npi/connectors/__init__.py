@@ -1,1 +1,1 @@
-"""Pulling results from a cluster."""
+"""Connectors pull results from a cluster's files, Prometheus and Slurm, without touching the store."""

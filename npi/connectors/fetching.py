@@ -1,4 +1,4 @@
-"""Fetching from a source of any kind, in loads that each suit one transaction."""
+"""Fetching from a source of any kind, in groups small enough for one transaction each."""
 
 import logging
 import time
@@ -44,7 +44,7 @@ def _one_turn(source: EvidenceSource, pull: Pull) -> Iterator[Delivery]:
                 return
     except InputError as error:
         yield Delivery(failures=error.diagnostics)
-    except Exception:  # even a fault of ours must not stop the other sources
+    except Exception:  # even a bug in npi must not stop the other sources
         _log.exception("Fetching from %s failed", source.id)
         yield Delivery(failures=[Diagnostic("fault", "npi failed on this source", "Its log has the cause.")])
 

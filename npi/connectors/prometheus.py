@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from npi.connectors.allowlist import allowed_server
-from npi.connectors.prometheus_client import TooMuch, connect, query_range
-from npi.connectors.pull import Delivery, Pull, failure, held, key_of
+from npi.connectors.prometheus_client import RangeTooLarge, connect, query_range
+from npi.connectors.pull import Delivery, Pull, bounded_list, failure, key_of
 from npi.formats.evidence import read_prometheus
 from npi.formats.evidence.feed import Item
 from npi.model.diagnostics import Diagnostic
@@ -21,20 +21,20 @@ _RESULTS_AIMED_AT = 100_000
 def fetch_points(source: PrometheusSource, pull: Pull) -> Iterator[Delivery]:
     server, key = allowed_server(source.url), key_of(source.url, source.query, source.metric)
     due, found = _due(source, pull, pull.cursors.get(key)), False
-    if key not in pull.cursors:  # so that a server that is down from the start loses nothing either
+    if key not in pull.cursors:  # saves the starting point, in case the first query fails
         yield Delivery(cursors={key: str(due.start - 1)})
-    points, most = _FIRST_POINTS, MAX_POINTS
+    points, limit = _FIRST_POINTS, MAX_POINTS
     with connect(server) as client:
         while asked := due[:points]:
             try:
                 items = _items(source, pull, query_range(client, source.query, asked))
-            except TooMuch:
+            except RangeTooLarge:
                 if len(asked) == 1:
                     raise
-                points = most = len(asked) // 2
+                points = limit = len(asked) // 2
                 continue
             due, found = due[points:], found or bool(items)
-            points = max(1, min(most, _RESULTS_AIMED_AT * len(asked) // max(1, len(items))))
+            points = max(1, min(limit, _RESULTS_AIMED_AT * len(asked) // max(1, len(items))))
             if not (due or found):
                 items = [Diagnostic("no-results", "The query matches nothing", severity="warning")]
             yield Delivery(items, {key: str(asked[-1])})
@@ -49,7 +49,7 @@ def _due(source: PrometheusSource, pull: Pull, reached: str | None) -> range:
 
 def _items(source: PrometheusSource, pull: Pull, reply: Any) -> list[Item]:
     supplied = replace(pull.supplied(source), metric=source.metric)
-    items = held(read_prometheus(reply, supplied, source.url, unit=source.unit))
+    items = bounded_list(read_prometheus(reply, supplied, source.url, unit=source.unit))
     for found in (item for item in items if isinstance(item, Diagnostic)):
         if found.code == "unnamed-series":
             raise failure(found.code, "The query leaves its series with no name", "Give the source a metric.")

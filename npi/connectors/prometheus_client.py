@@ -20,7 +20,7 @@ _MAX_CAUSE_CHARACTERS = 300
 _LATER = "Nothing is lost: the next sync goes on from here."
 
 
-class TooMuch(InputError):
+class RangeTooLarge(InputError):
     """A shorter range may succeed."""
 
 
@@ -42,7 +42,7 @@ def connect(server: Server) -> httpx2.Client:
 def query_range(client: httpx2.Client, query: str, times: range) -> Any:
     """The decoded reply, for those Unix times."""
     parameters = {"query": query, "start": str(times[0]), "end": str(times[-1]), "step": str(times.step)}
-    parameters["partial_response"] = "false"  # Thanos would else leave out a store that is down
+    parameters["partial_response"] = "false"  # Thanos would otherwise leave out a store that is down
     for pause in RETRY_PAUSES:
         try:
             return _ask(client, parameters)
@@ -73,7 +73,9 @@ def _body(response: httpx2.Response) -> bytearray:
             raise httpx2.ReadTimeout("The reply trickles")
         if len(body) > MAX_REPLY_BYTES:
             message = f"The reply is over {MAX_REPLY_BYTES >> 20} MB"
-            raise TooMuch(Diagnostic("too-large", message, "Narrow the query, or aggregate its series."))
+            raise RangeTooLarge(
+                Diagnostic("too-large", message, "Narrow the query, or aggregate its series.")
+            )
     return body
 
 
@@ -90,7 +92,7 @@ def _refusal(response: httpx2.Response, reply: Any) -> InputError:
     cause = str(reply.get("error", "")) if isinstance(reply, dict) else ""
     message = f"The server answered {status}: {cause[:_MAX_CAUSE_CHARACTERS] or response.reason_phrase}"
     if "too many samples" in cause or "query timed out" in cause:
-        return TooMuch(Diagnostic(code, message, "Narrow the query."))
+        return RangeTooLarge(Diagnostic(code, message, "Narrow the query."))
     if status in _WORTH_A_RETRY:
         return _Unavailable(Diagnostic(code, message, _LATER))
     if status in (401, 403):

@@ -1,4 +1,4 @@
-"""What every kind of source is handed, and what it hands back. None of them sees the store."""
+"""The input (`Pull`) and output (`Delivery`) of every connector."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ MAX_ITEMS = 1_000_000
 
 @dataclass(frozen=True)
 class Pull:
+    """What a connector needs for one sync."""
+
     program: Program
     cursors: Mapping[str, str]
     """How far the source had been read when this sync began."""
@@ -51,7 +53,7 @@ def key_of(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-def held(items: Iterable[Item]) -> list[Item]:
+def bounded_list(items: Iterable[Item]) -> list[Item]:
     found = list(islice(items, MAX_ITEMS + 1))
     if len(found) > MAX_ITEMS:
         raise failure("too-large", f"It gives over {MAX_ITEMS:,} records at once", "Split it.")

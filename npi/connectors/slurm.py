@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from npi.connectors.allowlist import allowed_command
 from npi.connectors.commands import run_command
-from npi.connectors.pull import Delivery, Pull, failure, held, key_of
+from npi.connectors.pull import Delivery, Pull, bounded_list, failure, key_of
 from npi.formats.evidence import Format, read_results
 from npi.formats.evidence.feed import Item
 from npi.formats.evidence.slurm import sacct, sinfo
@@ -35,7 +35,7 @@ def fetch_jobs(source: SacctSource, pull: Pull) -> Iterator[Delivery]:
     key, now = key_of("sacct", source.partition), pull.now.astimezone(UTC)
     if key in pull.cursors:
         cursor = _Cursor.model_validate_json(pull.cursors[key])
-    else:  # stored at once, so that a database that is down from the start loses nothing either
+    else:  # saves the starting point, in case the first query fails
         cursor = _Cursor(settled=now - source.backfill + LATE_RECORDS, synced=now)
         yield Delivery(cursors={key: cursor.model_dump_json()})
     # Slurm's database catches up only after an outage, so the next sync covers this one's time again.
@@ -65,7 +65,7 @@ def _ask(source: SlurmSource, pull: Pull, form: Format, *arguments: str) -> list
     output = run_command(command, [*arguments, *partition])
     table = InputFile.of_bytes(command, output.data)
     readable = form.recognises(table)
-    items = held(read_results(table, pull.supplied(source), UTC, form)) if readable else []
+    items = bounded_list(read_results(table, pull.supplied(source), UTC, form)) if readable else []
     # Slurm can report that its database is down, print a bare header and still exit with 0.
     if not readable or (not items and "error:" in output.complaint):
         message = f"{command} gave no table: {output.complaint or 'its output has no header'}"

@@ -1,1 +1,1 @@
-"""One reader or writer for each file format."""
+"""Reads and writes files: plans, program files and evidence. Nothing here uses the store or the scheduler."""

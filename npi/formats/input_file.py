@@ -69,7 +69,7 @@ class InputFile:
 
     @classmethod
     def of_path(cls, path: Path, encoding: str | None = None) -> "InputFile":
-        return cls(str(path), _Reopening(path), encoding)
+        return cls(str(path), _PathOpener(path), encoding)
 
     @classmethod
     def of_bytes(cls, name: str, data: bytes, encoding: str | None = None) -> "InputFile":
@@ -85,7 +85,7 @@ class InputFile:
                 zipped = stream.read(2) == b"\x1f\x8b"
                 stream.seek(0)
                 assert isinstance(stream, io.BufferedIOBase)
-                yield _Unpacking(stream) if zipped else stream
+                yield _BoundedGzipFile(stream) if zipped else stream
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error("unreadable", f"It cannot be read: {cause}", "Check the file.") from None
@@ -115,7 +115,7 @@ class InputFile:
         return self.given_encoding
 
     def encoding_notes(self) -> tuple[Diagnostic, ...]:
-        """Tells of a guess that is not Unicode, since such a guess may be wrong."""
+        """A note for a guess that is not Unicode, since such a guess may be wrong."""
         if self.given_encoding or self.encoding.startswith("utf"):
             return ()
         message = f"It is not in Unicode, and is read as {self.encoding}"
@@ -153,7 +153,7 @@ class InputFile:
                 yield number, line if number > 1 else line.removeprefix("\ufeff")
 
 
-class _Reopening:
+class _PathOpener:
     """Readers open a file several times. A pipe can be read only once, and so is copied to a file."""
 
     def __init__(self, path: Path) -> None:
@@ -174,7 +174,7 @@ class _Reopening:
         return self()
 
 
-class _Unpacking(gzip.GzipFile):
+class _BoundedGzipFile(gzip.GzipFile):
     def __init__(self, packed: io.BufferedIOBase) -> None:
         super().__init__(fileobj=packed, mode="rb")
         self._packed, self._unpacked = packed, 0

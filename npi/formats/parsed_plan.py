@@ -1,4 +1,4 @@
-"""What a reader of plans or programs is told, and what it hands back."""
+"""The input (`PlanOptions`) and output (`ParsedPlan`) of the readers of plans and programs."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ Place = tuple[str, int | None]
 
 @dataclass(frozen=True)
 class PlanOptions:
-    """What a file may leave open."""
+    """The options for reading a plan, and defaults for what the file does not state."""
 
     today: date
     start: date | None = None
@@ -31,7 +31,7 @@ class PlanOptions:
     date_order: DateOrder | None = None
     """Settles dates such as 03/04/2027."""
     joins: Program | None = None
-    """The program that the plan is to join, whose calendar serves a table and whose nodes links may name."""
+    """The program that the plan is to join, which gives a table its calendar, and nodes to link to."""
 
 
 class StoredDates(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a writer of plans is handed."""
+"""The input of the plan writers."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -23,6 +23,8 @@ class Computed(NamedTuple):
 
 @dataclass(frozen=True)
 class Export:
+    """A scheduled program, ready to be written as a plan."""
+
     program: Program
     rows: tuple[Task, ...]
     """Its tasks, and the gates, criteria and sign-offs that bear on their dates."""

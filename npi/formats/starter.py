@@ -1,4 +1,4 @@
-"""What helps to write a program file: a commented one to begin from, and a schema for editors."""
+"""Aids for writing a program file: a commented one to begin from, and a schema for editors."""
 
 from datetime import date, timedelta
 from pathlib import Path

@@ -181,8 +181,8 @@ class _Builder:
         self._aliased_values += values
         self._aliased_characters += characters
         if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_characters > MAX_ALIASED_CHARACTERS:
-            most = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_CHARACTERS >> 20} MB"
-            raise self._error(event, "too-large", f"Its aliases stand for over {most}", "Use fewer.")
+            limit = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_CHARACTERS >> 20} MB"
+            raise self._error(event, "too-large", f"Its aliases stand for over {limit}", "Use fewer.")
         return value
 
     def _error(self, event: Any, code: str, message: str, remedy: str) -> InputError:

@@ -260,6 +260,8 @@ def test_a_bad_line_is_named_and_the_rest_kept_unless_strict(api, token, stored)
         ("time=2027-03-08T10:00:00+02:00", nccl_log(), 400, "not a date"),
         ("nodes=n01", result_line(), 400, "nodes"),
         ("node=n[1-", result_line(), 400, "node"),
+        ("encoding=klingon", result_line(), 400, "not a text encoding"),
+        ("encoding=utf-16", result_line(), 400, "not in utf-16"),
         ("gpus=0", result_line(), 400, "gpus"),
         ("group=adz", result_line(), 404, 'Did you mean "ads"'),
     ],
@@ -273,3 +275,9 @@ def test_a_bad_upload_says_why_and_adds_nothing(api, token, stored, query, body,
 def test_a_form_is_refused_with_the_way_to_send_a_file(api, token):
     response = api.post(UPLOAD, files={"file": result_line()}, headers=token)
     assert (response.status_code, "--data-binary" in response.json()["error"]) == (415, True)
+
+
+def test_an_upload_is_read_in_the_encoding_that_it_names(api, token, stored):
+    body = "check,status,time\nskříně,pass,2027-03-01\n".encode("cp1250")
+    assert api.post(f"{UPLOAD}?encoding=cp1250", content=body, headers=token).status_code == 201
+    assert stored()[0].check == "skříně"

@@ -1,4 +1,4 @@
-"""How far a file has been read. It is known by its content, since names and inodes change hands."""
+"""How far a file has been read. A file is identified by content, since names and inodes are reused."""
 
 import io
 import os

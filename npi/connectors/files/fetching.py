@@ -1,19 +1,24 @@
 """Going through a source's files. One that cannot be read stops no other."""
 
+import errno
+import io
 import os
 import re
+import stat
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from npi.connectors.allowlist import Folders, allowed_folders
 from npi.connectors.files.cursors import Cursor, stamp_of
 from npi.connectors.files.finding import ROTATION, Found, Search, unreadable
-from npi.connectors.files.opening import opened, snapshot
 from npi.connectors.files.reading import OpenFile, waiting
 from npi.connectors.pull import Delivery, Pull, failure, key_of
+from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.sources import FilesSource
 
@@ -21,6 +26,9 @@ QUIET = timedelta(minutes=5)
 """A file that has not changed for this long is taken to be finished."""
 _WRONG_CLOCK = timedelta(hours=1)
 """So is a file dated this far ahead: waiting for its time to come could hide a failure for long."""
+
+
+_PASS_THROUGH = os.O_DIRECTORY | getattr(os, "O_PATH", os.O_RDONLY)
 
 
 def fetch_files(source: FilesSource, pull: Pull) -> Iterator[Delivery]:
@@ -32,7 +40,7 @@ def fetch_files(source: FilesSource, pull: Pull) -> Iterator[Delivery]:
         raise failure("no-files", f"No file matches {source.path}", "Check the pattern and the mount.")
     follower = _Follower(source, pull, search.folders)
     for found in files:
-        yield from follower.news(found)
+        yield from follower.read_new(found)
     if not search.failures and (gone := pull.cursors.keys() - map(_key, files)):
         yield Delivery(cursors=dict.fromkeys(gone))
 
@@ -45,7 +53,7 @@ class _Follower:
         for cursor in self._cursors.values():
             self._families[cursor.family].append(cursor)
 
-    def news(self, found: Found) -> Iterator[Delivery]:
+    def read_new(self, found: Found) -> Iterator[Delivery]:
         known = self._cursors.get(_key(found))
         if known and known.stamp == stamp_of(found.stat):
             return
@@ -63,9 +71,9 @@ class _Follower:
         file = self._file(found, descriptor)
         try:
             if file.source.head.strip():  # an empty file is what rotation leaves
-                yield from filter(self._is_news, file.news(self._families[file.family]))
+                yield from filter(self._has_changes, file.read_new(self._families[file.family]))
         except InputError as error:
-            if file.stamp or error.diagnostics[0].code == "too-large":  # waiting cannot mend that
+            if file.stamp or error.diagnostics[0].code == "too-large":  # waiting will not fix that
                 raise
             yield Delivery([waiting(file.source.name, f"So far: {error.diagnostics[0].at(None)}")])
 
@@ -86,7 +94,7 @@ class _Follower:
             read_before=_key(found) in self._cursors,
         )
 
-    def _is_news(self, delivery: Delivery) -> bool:
+    def _has_changes(self, delivery: Delivery) -> bool:
         return bool(delivery.items) or not delivery.cursors.items() <= self._pull.cursors.items()
 
 
@@ -96,3 +104,47 @@ def _key(found: Found) -> str:
 
 def _placed(diagnostics: Sequence[Diagnostic], path: Path) -> list[Diagnostic]:
     return [each if each.file else each.at(str(path)) for each in diagnostics]
+
+
+class _Snapshot(io.RawIOBase):
+    """An open file up to the size that it had, with a position of its own."""
+
+    def __init__(self, descriptor: int, size: int) -> None:
+        self._descriptor, self._size, self._position = descriptor, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        room = memoryview(buffer)[: max(0, self._size - self._position)]
+        read = os.preadv(self._descriptor, [room], self._position)
+        self._position += read
+        return read
+
+
+@contextmanager
+def opened(path: Path, folders: Folders) -> Iterator[int]:
+    """Opens one folder at a time and follows no link, in case one was added since the path was checked."""
+    real = folders.resolve(path)
+    descriptor = os.open(real.anchor, _PASS_THROUGH)
+    try:
+        for depth, part in enumerate(real.parts[1:], start=2):
+            flags = os.O_RDONLY | os.O_NONBLOCK if depth == len(real.parts) else _PASS_THROUGH
+            descriptor, outer = os.open(part, flags | os.O_NOFOLLOW, dir_fd=descriptor), descriptor
+            os.close(outer)
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "it is not a plain file")
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def snapshot(name: str, descriptor: int, size: int) -> InputFile:
+    return InputFile(name, lambda: io.BufferedReader(_Snapshot(descriptor, size)))

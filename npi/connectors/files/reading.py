@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from npi.connectors.files.cursors import Cursor, Progress
-from npi.connectors.pull import Delivery, held
+from npi.connectors.pull import Delivery, bounded_list
 from npi.formats.evidence import Format, Supplied, format_of, read_results
 from npi.formats.evidence.feed import Item
 from npi.formats.input_file import MAX_LINE_CHARACTERS, InputFile
@@ -19,6 +19,8 @@ _ADVERSE = ("warn", "fail", "error")
 
 @dataclass(frozen=True)
 class OpenFile:
+    """A source's file during one sync."""
+
     source: InputFile
     supplied: Supplied
     zone: tzinfo
@@ -29,7 +31,7 @@ class OpenFile:
     """Empty until the file is quiet."""
     read_before: bool
 
-    def news(self, known: Sequence[Cursor]) -> Iterator[Delivery]:
+    def read_new(self, known: Sequence[Cursor]) -> Iterator[Delivery]:
         """`known` are the cursors of its family."""
         form = format_of(self.source)
         progress = Progress(Cursor(self.family, form.name))
@@ -61,7 +63,9 @@ class OpenFile:
     def _whole(self, form: Format, progress: Progress) -> Delivery:
         data = self.source.bytes()
         ended = data if self.stamp or _looks_complete(data) else _split(data)[0]
-        items = held(read_results(InputFile.of_bytes(self.source.name, ended), self.supplied, self.zone))
+        items = bounded_list(
+            read_results(InputFile.of_bytes(self.source.name, ended), self.supplied, self.zone)
+        )
         kept = items if self.stamp else _without_unfinished(items, form)
         rewritten = self.read_before and not progress.cursor.length
         if len(kept) == len(items) and len(ended) == len(data):
@@ -73,7 +77,7 @@ class OpenFile:
 
     def _read(self, form: Format, lines: bytes, first_line: int) -> list[Item]:
         piece = InputFile.of_bytes(self.source.name, lines)
-        return held(read_results(piece, self.supplied, self.zone, form, first_line))
+        return bounded_list(read_results(piece, self.supplied, self.zone, form, first_line))
 
     def _delivery(
         self, items: list[Item], progress: Progress, stamp: str = "", rewritten: bool = False
@@ -108,7 +112,7 @@ def _looks_complete(data: bytes) -> bool:
 
 
 def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
-    """A run that is still going reads as cut off, and would stand as an error for ever."""
+    """A run that is still going reads as cut off, and would be stored as an error for good."""
     last = _half_report(items) if form.of_reports else list(_unfinished(items, form))
     remarks = [item for item in last if isinstance(item, Diagnostic) and item.severity != "error"]
     return [*items[: len(items) - len(last)], *remarks]

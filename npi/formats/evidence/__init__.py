@@ -1,4 +1,4 @@
-"""Results from a cluster's tools, recognised by content."""
+"""Reads results from a cluster's tools. `catalogue` lists the readers, and picks one by a file's content."""
 
 from npi.formats.evidence.catalogue import FORMATS, format_of
 from npi.formats.evidence.feed import Format, Supplied

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
-from npi.formats.evidence.json_text import Shape, as_list, as_object, damaged_report, read_documents
+from npi.formats.evidence.json_text import ToolRecord, as_list, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import overall, run_id
 from npi.model.evidence.results import Result, Status
 from npi.model.formatting import truncated_list
@@ -27,7 +27,7 @@ _STATUS: dict[str, Status] = {
 }
 
 
-class _Warning(Shape):
+class _Warning(ToolRecord):
     text: str = Field(default="", validation_alias=AliasChoices("warning", "warnings"))
     error_id: str | None = None
     error_severity: str | None = None
@@ -38,24 +38,24 @@ def _as_warnings(written: Any) -> Any:
     return [{"warning": item} if isinstance(item, str) else item for item in as_list(written)]
 
 
-class _Outcome(Shape):
+class _Outcome(ToolRecord):
     status: str
     entity_group: str = "GPU"
     ids: str = Field(default="", validation_alias=AliasChoices("entity_id", "gpu_id", "gpu_ids"))
     warnings: Annotated[list[_Warning], BeforeValidator(_as_warnings)] = Field(default=[])
 
 
-class _Test(Shape):
+class _Test(ToolRecord):
     name: str
     results: list[_Outcome] | None = None
     test_summary: _Outcome | None = None
 
 
-class _Category(Shape):
+class _Category(ToolRecord):
     tests: list[_Test | None] | None = None
 
 
-class _Report(Shape):
+class _Report(ToolRecord):
     test_categories: list[_Category | None] | None = None
     runtime_error: str | None = None
 
@@ -101,7 +101,7 @@ def _test(test: _Test, shared: Result) -> Iterator[Result]:
         if not parts:
             yield summary
         elif summary.status != "pass" and overall([*parts, summary.status]) != overall(parts):
-            # Laid on each device that was tested, so that it stands until each has passed again.
+            # Given to each device that was tested, so that it applies until each has passed again.
             yield from (summary._replace(device=device) for device in devices)
 
 

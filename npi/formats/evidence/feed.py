@@ -1,4 +1,4 @@
-"""What every reader is handed, and how it reports the records that give no result."""
+"""The interface of evidence readers: `Format` describes a reader, and `Feed` is its input."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ _MAX_CAUSE_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Supplied:
-    """What a file may lack. A value in the file wins, except for `metric`."""
+    """What the user supplies for a file that lacks it. A value in the file wins, except for `metric`."""
 
     time: datetime | None = None
     node: str | None = None
@@ -41,11 +41,13 @@ class Supplied:
 
 
 class NotCounted(Exception):
-    """A sound record that is not evidence. The argument names its kind, in the plural."""
+    """A valid record that is not evidence. The argument names its kind, in the plural."""
 
 
 @dataclass
 class Feed:
+    """One file being read, with the supplied values and the count of records that gave no result."""
+
     source: InputFile
     supplied: Supplied = field(default_factory=Supplied)
     zone: tzinfo = UTC
@@ -99,13 +101,15 @@ class Feed:
 
 @dataclass(frozen=True)
 class Format:
+    """An evidence reader: how to recognise its files, and how to read them."""
+
     name: str
     recognises: Callable[[InputFile], bool]
     read: Callable[[Feed], Items]
     by_line: bool = False
     """Whole lines that were appended to the file can be read without the rest."""
     buried: bool = False
-    """A log, whose first telling line may come after any amount of other text."""
+    """A log, whose first recognisable line may come after any amount of other text."""
     of_runs: bool = False
     """Written as a run goes, so that one which is still going reads as cut off."""
     of_reports: bool = False

@@ -22,7 +22,7 @@ _BROKEN = "The JSON is cut off or damaged"
 _MAX_BROKEN_DOCUMENTS = 100  # finding each one's line scans the text before it
 
 
-class Shape(BaseModel):
+class ToolRecord(BaseModel):
     """The part of a tool's record that is read. Tools add keys between versions, so others are ignored."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
@@ -61,7 +61,7 @@ def read_documents(
     if_broken: Iterable[Item] = (),
     decoder: json.JSONDecoder = _PLAIN,
 ) -> Items:
-    """Converts each document, given with its line. `if_broken` stands for one that cannot be read."""
+    """Converts each document, given with its line. `if_broken` is yielded for one that cannot be read."""
     text = _storable(feed.source.text())
     position, line, broken = 0, 1, 0
     if not (opening := _OPENING.search(text)):
@@ -89,7 +89,7 @@ def read_documents(
 
 
 def damaged_report(feed: Feed, check: str) -> Result:
-    """Stands for a run whose report cannot be read, so that an older pass does not."""
+    """An error result for a run whose report cannot be read, so that an older pass stops counting."""
     content = run_id([feed.source.text()])
     return Result(
         None, check, "error", job=content, message="The report is damaged", origin=feed.origin(None)

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import FiniteFloat, field_validator
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, as_object, parse_json
+from npi.formats.evidence.json_text import ToolRecord, as_object, parse_json
 from npi.formats.evidence.values import finite, gpu_count, unix_time
 from npi.model.evidence.results import Result, Status
 
@@ -17,7 +17,7 @@ _OF_INFERENCE = '"loadgen_version"'
 _RANKS_START_WITHIN_MS = 60_000
 
 
-class _Event(Shape):
+class _Event(ToolRecord):
     time_ms: FiniteFloat
     key: str
     value: Any = None

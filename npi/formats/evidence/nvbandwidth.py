@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, as_object, damaged_report, read_documents
+from npi.formats.evidence.json_text import ToolRecord, as_object, damaged_report, read_documents
 from npi.formats.evidence.values import finite, overall, run_id
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result, Status
@@ -17,7 +17,7 @@ _STATUS: dict[str, Status] = {"Passed": "pass", "Waived": "skipped"}
 _ROOT = re.compile(r'"nvbandwidth"\s*:\s*\{')
 
 
-class _Case(Shape):
+class _Case(ToolRecord):
     name: str = Field(min_length=1)
     status: str
     error: str | None = None
@@ -26,7 +26,7 @@ class _Case(Shape):
     bandwidth_matrix: list[list[str]] | None = None
 
 
-class _Report(Shape):
+class _Report(ToolRecord):
     hostname: str | None = Field(default=None, alias="Hostname")
     devices: list[str] | None = Field(default=None, alias="GPU Device list")
     error: str | None = None

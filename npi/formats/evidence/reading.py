@@ -1,4 +1,4 @@
-"""The ways in: a file, an OTLP request, or a reply from Prometheus."""
+"""Reads results from a file, an OTLP request, or a reply from Prometheus."""
 
 from dataclasses import fields
 from datetime import UTC, tzinfo
@@ -24,9 +24,9 @@ def read_results(
 ) -> Items:
     """Streams the results, and an error for each record that is wrong.
 
-    `zone` serves times that name none. `supplied.time` only helps a reader to complete partial times: a
+    `zone` is for times that name none. `supplied.time` only helps a reader to complete partial times: a
     result with no time of its own keeps `time=None`, since the store must know it by its content.
-    `form` and `first_line` serve for lines that were appended to a file whose format is known.
+    `form` and `first_line` are for lines that were appended to a file whose format is known.
     """
     feed = Feed(source, supplied or Supplied(), zone, first_line)
     read = form or format_of(source)
@@ -38,7 +38,7 @@ def read_results(
     items = _completed(feed, read.read(feed))
     for item in items:
         yield item
-        if isinstance(item, Result):  # the rest need no looking at
+        if isinstance(item, Result):  # one result is enough to rule out the warning below
             yield from items
             return
     if form is None:

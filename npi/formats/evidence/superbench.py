@@ -53,7 +53,7 @@ def _read(feed: Feed) -> Items:
 
 
 def _judged(figures: list[Result]) -> Iterator[Result]:
-    """Of one node. A figure that the other nodes have and it lacks is a failure to run."""
+    """One node's results. A figure that the other nodes have and it lacks counts as an error."""
     codes = [figure for figure in figures if _is_return_code(figure)]
     faulty = {
         _benchmark(each) for each in figures if each.value == 0 and _OWN_VERDICT.search(str(each.metric))

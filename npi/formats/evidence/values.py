@@ -44,7 +44,7 @@ def unix_time(seconds: float) -> datetime:
 
 
 def iso_time(text: str, zone: tzinfo) -> datetime:
-    """In UTC. `zone` serves a time that names none."""
+    """In UTC. `zone` is for a time that names none."""
     try:
         moment = datetime.fromisoformat(text.strip().upper())
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)

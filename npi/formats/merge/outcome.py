@@ -1,4 +1,4 @@
-"""What a merge is told to do where it cannot know, and what it did."""
+"""The user's choices for a merge's conflicts, and the merge's outcome."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -1,4 +1,4 @@
-"""A plan from another tool cannot say all that a program does. What it cannot say has not changed."""
+"""Keeps the values that another tool's format cannot hold, so that a merge sees no change in them."""
 
 import unicodedata
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""What every plan reader fills in, and the checks that turn it into a valid program."""
+"""`PlanBuilder`, which plan readers fill with rows, and the checks that turn those into a valid program."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -37,6 +37,8 @@ Row = dict[str, Any]
 
 @dataclass
 class PlanBuilder:
+    """Collects a plan's rows, settings and diagnostics as it is read. `build` checks them."""
+
     source: InputFile
     options: PlanOptions
     format: str
@@ -51,7 +53,7 @@ class PlanBuilder:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     outside_links: list[OutsideLink] = field(default_factory=list)
     exported_from: str | None = None
-    _said: set[tuple[int, str]] = field(default_factory=set)
+    _reported: set[tuple[int, str]] = field(default_factory=set)
 
     @property
     def minutes_per_day(self) -> int:
@@ -83,17 +85,17 @@ class PlanBuilder:
         (self.warn if self.exported else self.error)(line, code, message, remedy)
 
     def fault_once(self, line: int, code: str, message: str, remedy: str = "") -> None:
-        if (line, message) not in self._said:
-            self._said.add((line, message))
+        if (line, message) not in self._reported:
+            self._reported.add((line, message))
             self.fault(line, code, message, remedy)
 
-    def reading(self) -> ParsedPlan:
+    def build(self) -> ParsedPlan:
         if not self.rows and not self.diagnostics:
             raise self.source.error("no-tasks", "It holds no tasks", "Add a row for each task.")
         if len(self.rows) > MAX_TASKS:
             raise self.source.error("too-large", f"It holds over {MAX_TASKS:,} tasks", "Split it.")
         _settle_gate_rows(self)
-        line_of = self._with_sound_ids()
+        line_of = self._drop_bad_ids()
         sections = self._sections_in_use()
         self._check_links(line_of, _nodes(sections))
         self._check_estimates()
@@ -117,7 +119,7 @@ class PlanBuilder:
             exported_from=self.exported_from,
         )
 
-    def _with_sound_ids(self) -> dict[str, int]:
+    def _drop_bad_ids(self) -> dict[str, int]:
         """Keeps the first row of each id, and gives its line."""
         ids = list(map(itemgetter("id"), self.rows))
         line_of = dict(zip(ids, self.lines, strict=True))
@@ -176,7 +178,7 @@ class PlanBuilder:
         if not self.exported and len(self.diagnostics) + len(self.outside_links) < MAX_SUGGESTIONS:
             remedy = suggest(link.predecessor, ids, remedy)
         self.fault(line, "unknown-link", message, remedy)
-        if self.options.joins:  # the program may have it, and then nothing is said
+        if self.options.joins:  # reported only if the program lacks it too
             self.outside_links.append(OutsideLink(row["id"], link, self.diagnostics.pop()))
 
     def _check_estimates(self) -> None:

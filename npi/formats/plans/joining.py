@@ -30,7 +30,7 @@ class Placement(Frozen):
 
 
 class ImportOptions(Placement):
-    """Its own axis, phase and group serve the tasks that get none from a column or a summary."""
+    """How to import a plan. The axis, phase and group are defaults for tasks that have none."""
 
     prefix: str | None = Field(default=None, max_length=100, pattern=r"^([^\s\x00-\x1f][^\x00-\x1f]*)?$")
     summaries: dict[str, Placement] = Field(default_factory=dict)
@@ -131,7 +131,7 @@ def _placed(plan: Program, program: Program, how: ImportOptions) -> Sequence[Tas
 
 
 def _held_until(tasks: Sequence[Task], start: date) -> list[Task]:
-    """The tasks that began with their own plan do not move to the program's start."""
+    """Constrains the tasks that began with their own plan, so they do not move to the program's start."""
     active = {task.id for task in tasks if task.active}
     pushed = (
         task.id

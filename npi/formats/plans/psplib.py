@@ -38,7 +38,7 @@ def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
         ServerSupply(since=since, count=count, pool=pool)
         for pool, count in zip(pools, capacities, strict=False)
     )
-    return builder.reading()
+    return builder.build()
 
 
 def _section(source: InputFile, text: str, title: str) -> _Section:

@@ -26,15 +26,15 @@ def clear_summaries(rows: list[_Row]) -> tuple[_Lengths, _Lengths]:
         row.pop("percent_complete", None)
         own = row.pop("estimate", None) or handed_down.get(row["id"])
         if own and own.amount and row["id"] not in estimated_below:
-            heirs = _heirs(children[row["id"]])
-            handed_down |= dict.fromkeys(heirs, own)
-            if not heirs:
+            starting = _starting_tasks(children[row["id"]])
+            handed_down |= dict.fromkeys(starting, own)
+            if not starting:
                 lost[row["id"]] = own
     return handed_down, lost
 
 
-def _heirs(tasks: list[_Row]) -> list[str]:
-    """Those that start with their summary, so that it ends where its own estimate says."""
+def _starting_tasks(tasks: list[_Row]) -> list[str]:
+    """The tasks that start with their summary. They take its estimate, so that it keeps its length."""
     ids = {row["id"] for row in tasks}
     return [
         row["id"]

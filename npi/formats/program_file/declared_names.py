@@ -1,4 +1,4 @@
-"""What a program file defines, read or not. To name something that has an error is not another error."""
+"""The names that a program file defines, so that a reference to a faulty item is not a second error."""
 
 from typing import Any
 

@@ -55,7 +55,7 @@ class _Reader:
             "product_groups": self._items(tree, "product_groups", ProductGroup),
         }
         plans = self._items(tree, "plans", PlanFile)
-        program = self._salvaged(Program, tree, ())
+        program = self._without_bad_keys(Program, tree, ())
         if program is None:
             raise InputError(*self.diagnostics)
         program = self._with_plan_files(program.model_copy(update=lists), plans)
@@ -104,7 +104,7 @@ class _Reader:
         items, self.written_at[key] = [], []
         for index, item in enumerate(written):
             try:
-                read = self._salvaged(model, self._expanded(key, item), (key, index))
+                read = self._without_bad_keys(model, self._expanded(key, item), (key, index))
             except InputError as error:
                 read = None
                 for diagnostic in error.diagnostics:
@@ -127,7 +127,7 @@ class _Reader:
             return library.axes.get(str(item.get("id")), {}) | item
         return item
 
-    def _salvaged(self, model: type[_Model], tree: Any, at: Path) -> _Model | None:
+    def _without_bad_keys(self, model: type[_Model], tree: Any, at: Path) -> _Model | None:
         """The model, without the keys that are wrong."""
         try:
             return model.model_validate(tree)

@@ -18,6 +18,8 @@ Score = Callable[[Sequence[str]], int]
 
 @dataclass(frozen=True)
 class Table:
+    """A grid, and the header row that was found in it."""
+
     grid: Grid
     header: list[str]
     header_line: int

@@ -1,4 +1,4 @@
-"""Excel workbooks. Each cell becomes the text that it stands for."""
+"""Excel workbooks. Each cell is converted to text."""
 
 import io
 import re
@@ -44,7 +44,7 @@ class Sheet:
     def rows(self) -> Iterator[Cells]:
         with _as_input_error(self.source), self.worksheet._get_source() as part:
             xml = part.read()
-            # While it streams, openpyxl does not tell of merged cells.
+            # While it streams, openpyxl does not report merged cells.
             self.merged = [
                 Merged(column_index_from_string(column.decode()) - 1, int(first), int(last))
                 for column, first, last in _MERGED_DOWN.findall(xml)

@@ -36,7 +36,7 @@ _CLUSTER_TOTALS = ("nodes_", "total_")
 
 
 def results_of(feed: Feed, record: Record, origin: str, sent: datetime | None = None) -> Iterator[Result]:
-    """`sent` serves the collectors whose records hold no time."""
+    """`sent` is the time for collectors whose records hold no time."""
     if "health_check" in record or "_msg" in record:
         yield health_check(record, origin)
     elif "gpu_id" in record:

@@ -10,11 +10,11 @@ from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 
 _TYPED_KEY = r'"(?:int|double|normal|tags)":\s?\{'
 _TYPED_LINE = re.compile(rf"^\{{ ?{_TYPED_KEY}", re.MULTILINE)
-_TELLING_KEY = r'"(?:health_check|derived_cluster|gpu_util|NODE_NAME|sacct)"\s?:'
+_SIGNATURE_KEY = r'"(?:health_check|derived_cluster|gpu_util|NODE_NAME|sacct)"\s?:'
 _FLAT_LINE = re.compile(
-    rf'^(?:[^\n{{]{{0,80}}\[)?\{{(?!.*"(?:check|metric)"\s?:).*?{_TELLING_KEY}', re.MULTILINE
+    rf'^(?:[^\n{{]{{0,80}}\[)?\{{(?!.*"(?:check|metric)"\s?:).*?{_SIGNATURE_KEY}', re.MULTILINE
 )
-_PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n(?:[^{{}}]*{_TELLING_KEY}|\s*{_TYPED_KEY})")
+_PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n(?:[^{{}}]*{_SIGNATURE_KEY}|\s*{_TYPED_KEY})")
 _RECORDS = re.compile(r'\[?\{\s?"')
 
 
@@ -23,7 +23,7 @@ def _read_file(feed: Feed) -> Items:
     for number, line in feed.lines():
         try:
             typed = parse_json(line)
-            # Nearly every record is a sound health check, and there are millions.
+            # Nearly every record is a valid health check, and there are millions.
             yield health_check(typed["normal"] | typed["int"] | typed["double"], f"{name}:{number}")
         except MALFORMED:
             if line.strip():

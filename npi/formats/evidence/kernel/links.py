@@ -28,7 +28,7 @@ class _Outage(NamedTuple):
 
 @dataclass
 class Links:
-    """Of one host. An adapter tells each change twice, as an interface and as an RDMA port."""
+    """One host's link outages. An adapter logs each change twice: as an interface and as an RDMA port."""
 
     down: dict[str, _Outage] = field(default_factory=dict)
     heard: set[str] = field(default_factory=set)
@@ -44,7 +44,9 @@ class Links:
         if change["state"].lower() == "down":
             return self._went_down(name, _Outage(stamp, change["address"], change["port"] is not None))
         if (outage := self.down.pop(name, None)) is None:
-            if is_first and stamp.time:  # it may end an outage in an earlier log, which takes a date to tell
+            if (
+                is_first and stamp.time
+            ):  # it may end an outage in an earlier log, but matching them needs a date
                 return Result(stamp.time, metric=LINK_UP, value=1.0, device=name)
             return None
         seconds = stamp.seconds_after(outage.since)

@@ -14,7 +14,7 @@ from npi.formats.evidence.values import plain_text
 from npi.model.evidence.results import Result
 from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN
 
-_TELLING_LINE = re.compile(
+_SIGNATURE_LINE = re.compile(
     r"NVRM: |SXid \(|mlx5_core \w{4}:|[\dZ\]] [\w.-]{1,255} kernel: |NIC Link is "
     r"|^(?:\S{1,255}: |<\d+>|\w+ *:\w+ *: )?\[(?: *\d+\.\d{6}|\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})\][ \[]"
     r"|^\d+,\d+,\d+,[-c+][^;\n]*;|^\d{4}-\d\d-\d\dT[\d:]{8},\d{6}[+-]",
@@ -103,5 +103,5 @@ def _read(feed: Feed) -> Items:
 
 
 FORMAT = Format(
-    "kernel log", lambda source: bool(_TELLING_LINE.search(plain_text(source.head))), _read, buried=True
+    "kernel log", lambda source: bool(_SIGNATURE_LINE.search(plain_text(source.head))), _read, buried=True
 )

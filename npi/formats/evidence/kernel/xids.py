@@ -27,7 +27,7 @@ _GPU = re.compile(r"GPU (?:at )?(?:PCI:)?([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-
 
 @dataclass
 class Faults:
-    """Of one host."""
+    """The GPU faults in one host's log."""
 
     counted: dict[tuple[str, str | None, int], Stamp] = field(default_factory=dict)
     last_cause: Stamp | None = None

@@ -6,38 +6,38 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, Field, FiniteFloat
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, read_documents
+from npi.formats.evidence.json_text import ToolRecord, read_documents
 from npi.formats.evidence.nccl.runs import Row, Run, results_of
 from npi.formats.evidence.values import finite, iso_time, run_id
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
 
 
-class _Timing(Shape):
+class _Timing(ToolRecord):
     alg_bw: FiniteFloat
     bus_bw: FiniteFloat
     nwrong: float | None = None
 
 
-class _Row(Shape):
+class _Row(ToolRecord):
     size: int
     out_of_place: _Timing | None = None
     in_place: _Timing
 
 
-class _Device(Shape):
+class _Device(ToolRecord):
     rank: int
     hostname: str
 
 
-class _Footer(Shape):
+class _Footer(ToolRecord):
     okay: str | bool = True
 
     # Early reports misspell it.
     bandwidth: float | None = Field(default=None, validation_alias=AliasChoices("bandwidth", "bandwidith"))
 
 
-class _Report(Shape):
+class _Report(ToolRecord):
     args: list[str] = Field(default=[])
     start_time: str | None = None
     end_time: str | None = None

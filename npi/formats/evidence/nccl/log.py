@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
-from npi.formats.evidence.nccl.prefixes import Prefix, prefix_of
 from npi.formats.evidence.nccl.runs import Row, Run, results_of
 from npi.formats.evidence.values import finite, iso_time, plain_text, run_id
 
-_TELLING_LINE = re.compile(
+_SIGNATURE_LINE = re.compile(
     r"# nThread \d+ nGpus|# nccl-tests version|# Collective test starting|# Avg bus bandwidth"
     r"|algbw +busbw|: Test (?:NCCL|CUDA|HIP) failure"
 )
@@ -21,6 +21,33 @@ _ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|c
 _FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA |HIP )?(?:failure|timeout).*")
 _FOOTER = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *(\S+) *(\w*)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s*$")
+
+
+_PREFIX = re.compile(
+    r"(?:\d{4}-\d\d-\d\dT\S+ )?"  # a container's log
+    r"(?:"
+    r"[^#<\[]{0,40}(?P<tag>\[[^\]]{1,300}\])?<std(?:out|err)>:"  # Open MPI
+    r"|(?P<bracketed>\[(?:\d{1,7}|pod/\S+)\]) "  # MPICH, kubectl
+    r"| *(?P<task>\d{1,7}): "  # srun
+    r"|(?P<host>[A-Za-z][\w.-]{0,254}|\d+(?:\.\d+){3}): (?!Test )"  # pdsh, clush
+    r")?"
+)
+
+
+class Prefix(NamedTuple):
+    """What a launcher puts before a line."""
+
+    process: str
+    """Empty if the line does not say."""
+    is_host: bool
+    """A remote shell names hosts, and each runs a test of its own. Ranks may share one."""
+    length: int
+
+
+def prefix_of(line: str) -> Prefix:
+    found = _PREFIX.match(line)
+    assert found is not None  # every part is optional
+    return Prefix(found[found.lastgroup] if found.lastgroup else "", found.lastgroup == "host", found.end())
 
 
 @dataclass
@@ -51,10 +78,10 @@ class _Log:
         printed = self._broken_by(failure[1], prefix) if failure else self._written_by(prefix, stage)
         if printed and not failure and _starts_another(printed, stage, line):
             printed = None
-        if printed is None and (failure or _TELLING_LINE.search(line) or _RANK.search(line)):
-            if earlier := self.open.pop(prefix.speaker, None):
+        if printed is None and (failure or _SIGNATURE_LINE.search(line) or _RANK.search(line)):
+            if earlier := self.open.pop(prefix.process, None):
                 yield from _finished(self.feed, earlier)
-            printed = self.open[prefix.speaker] = _Printed(Run(number, self.command))
+            printed = self.open[prefix.process] = _Printed(Run(number, self.command))
             self.command = None
         if "_perf " in line and "#" not in line[:2] and len(programs := _COMMAND.findall(line)) == 1:
             self.command = programs[0]  # only the command line names the collective of an old log
@@ -73,14 +100,14 @@ class _Log:
 
     def _written_by(self, prefix: Prefix, stage: int | None) -> _Printed | None:
         """The run that a line belongs to. A rank that opened none of its own is part of the latest."""
-        own = self.open.get(prefix.speaker)
+        own = self.open.get(prefix.process)
         if own or prefix.is_host or stage is not None:
             return own
         return next(reversed(self.open.values()), None)
 
     def _broken_by(self, host: str, prefix: Prefix) -> _Printed | None:
         """The run that the host's failure belongs to. None if that run broke before it printed anything."""
-        own = self.open.get(prefix.speaker)
+        own = self.open.get(prefix.process)
         runs = [own] if own else []
         if not prefix.is_host:  # any rank may report it, not only the one that prints the run
             runs += reversed(self.open.values())
@@ -201,7 +228,7 @@ def _row(columns: list[str], cells: list[str]) -> Row:
 
 FORMAT = Format(
     "nccl-tests",
-    lambda source: bool(_TELLING_LINE.search(plain_text(source.head))),
+    lambda source: bool(_SIGNATURE_LINE.search(plain_text(source.head))),
     _read,
     buried=True,
     of_runs=True,

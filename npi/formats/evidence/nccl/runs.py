@@ -1,4 +1,4 @@
-"""One run of one collective, and what it is as evidence."""
+"""One run of one collective, and the results that it gives."""
 
 import math
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from npi.formats.evidence.values import iso_time
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result
 
-_TELLING_KEY = re.compile(r'"test(?:Run|Step)Artifact"\s*:')
+_SIGNATURE_KEY = re.compile(r'"test(?:Run|Step)Artifact"\s*:')
 
 
 @dataclass
@@ -21,7 +21,7 @@ class _Log:
     run: Run | None = None
 
     def take(self, number: int, line: str) -> Iterator[Result]:
-        if not (line.lstrip().startswith("{") or '"sequenceNumber"' in line or _TELLING_KEY.search(line)):
+        if not (line.lstrip().startswith("{") or '"sequenceNumber"' in line or _SIGNATURE_KEY.search(line)):
             raise NotCounted("lines of plain text")
         record = as_object(parse_json(line[max(0, line.find("{")) :]))
         if "schemaVersion" in record:
@@ -68,7 +68,7 @@ def _read(feed: Feed) -> Items:
 
 FORMAT = Format(
     "OCP Test and Validation",
-    lambda source: bool(_TELLING_KEY.search(source.head)),
+    lambda source: bool(_SIGNATURE_KEY.search(source.head)),
     _read,
     buried=True,
     of_runs=True,

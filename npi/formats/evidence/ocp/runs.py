@@ -70,7 +70,7 @@ class Run:
             causes.append("The run has no end")
         whole = self.last._replace(check=self.name, status=status, message=truncated_list(causes) or None)
         yield whole._replace(node=self.node, job=self.job)
-        # Where a whole run names the parts that failed, its other parts are sound.
+        # Where a whole run names the parts that failed, its other parts passed.
         explained = end is not None and end.status == "COMPLETE" and not self.errors and bool(found)
         for part in _with_faults_last(self.parts):
             doubted = status != "pass" and not explained and part.status in (None, "pass")

@@ -48,7 +48,7 @@ _MAX_NAMED_COLUMNS = 20
 
 @lru_cache(maxsize=256)
 def fields_of(names: tuple[str, ...]) -> tuple[str | None, ...]:
-    """The field that each name stands for. Another name for a field serves only if its own is absent."""
+    """The field that each name stands for. An alias is used only if the field's own name is absent."""
     plain = [re.sub(r"[\W_]+", "_", name.casefold()).strip("_") for name in names]
     found = [name if name in Result._fields else None for name in plain]
     for place, name in enumerate(plain):

@@ -13,7 +13,7 @@ from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.dates import Dates
 from npi.model.formatting import truncated_list
 
-_TELLING_WORDS = ("status", "result", "outcome", "value")
+_SIGNATURE_WORDS = ("status", "result", "outcome", "value")
 _SAMPLE_ROWS = 20_000
 """Those that settle the order of dates and the decimal mark."""
 
@@ -24,7 +24,7 @@ def _score(header: Sequence[str]) -> int:
 
 def _table(source: InputFile) -> Table | None:
     # Splitting a long log at every separator is slow, and a header names at least one of these.
-    if not (is_workbook(source) or any(word in source.head.casefold() for word in _TELLING_WORDS)):
+    if not (is_workbook(source) or any(word in source.head.casefold() for word in _SIGNATURE_WORDS)):
         return None
     table = find_table(source, _score)
     return table if table and table.score else None

@@ -9,7 +9,7 @@ from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
 from npi.model.evidence.results import Result
 
-_TELLING_LINE = re.compile(
+_SIGNATURE_LINE = re.compile(
     r'^# TYPE \S+ (?:gauge|counter|untyped|summary|histogram)\b|^[A-Za-z_][\w:]*\{\w+="[^\n]*\} +[-+\dN]',
     re.MULTILINE,
 )
@@ -26,7 +26,7 @@ def _samples(feed: Feed, line: str, number: int) -> Iterator[Result]:
     from prometheus_client.parser import text_string_to_metric_families
 
     try:
-        # One line at a time, so that a bad one costs only itself.
+        # One line at a time, so that a bad line loses no other.
         samples = [sample for family in text_string_to_metric_families(line) for sample in family.samples]
     except (ValueError, IndexError):
         raise ValueError('This is not a sample such as name{label="x"} 1') from None
@@ -44,7 +44,7 @@ def _time(seconds: float) -> datetime:
 
 FORMAT = Format(
     "Prometheus exporter text",
-    lambda source: bool(_TELLING_LINE.search(source.head)),
+    lambda source: bool(_SIGNATURE_LINE.search(source.head)),
     _read,
     printed="report",
 )

@@ -7,22 +7,22 @@ from typing import Any
 from pydantic import ValidationError
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, read_documents
+from npi.formats.evidence.json_text import ToolRecord, read_documents
 from npi.formats.evidence.prometheus.series import point, series_of
 from npi.formats.evidence.values import unix_time
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
 
 _UNNAMED = "prometheus"
-_TELLING_KEY = re.compile(r'"(?:resultType|errorType)"\s*:|"result"\s*:\s*\[\s*\{\s*"metric"')
+_SIGNATURE_KEY = re.compile(r'"(?:resultType|errorType)"\s*:|"result"\s*:\s*\[\s*\{\s*"metric"')
 
 
-class _Data(Shape):
+class _Data(ToolRecord):
     resultType: str
     result: list[Any] | None
 
 
-class _Reply(Shape):
+class _Reply(ToolRecord):
     status: str
     data: Any = None
     errorType: str = "error"
@@ -32,7 +32,7 @@ class _Reply(Shape):
     """VictoriaMetrics says so when a store did not answer."""
 
 
-class _Series(Shape):
+class _Series(ToolRecord):
     metric: dict[str, str]
     value: tuple[float, str] | None = None
     values: list[tuple[float, str]] | None = None
@@ -78,7 +78,7 @@ def _points(feed: Feed, row: Any, metric: str | None, unit: str | None) -> Itera
 
 
 def _recognises(source: InputFile) -> bool:
-    return source.head.lstrip().startswith("{") and bool(_TELLING_KEY.search(source.head))
+    return source.head.lstrip().startswith("{") and bool(_SIGNATURE_KEY.search(source.head))
 
 
 def _read(feed: Feed) -> Items:

@@ -38,7 +38,7 @@ def series_of(feed: Feed, metric: str, labels: Mapping[str, str], unit: str | No
 
 
 def _take_host(labels: dict[str, str]) -> tuple[str | None, str | None]:
-    """Removes and returns the host's name, and that of any container which passed for it."""
+    """Removes and returns the host's name, and that of any container that was given as the host."""
     container = None
     for name in _HOST_LABELS:
         if name not in labels or (name == "node" and labels[name].isdigit()):  # that is a NUMA node

@@ -1,4 +1,4 @@
-"""A job as Slurm accounts for it, and what it is as evidence."""
+"""A job as Slurm accounts for it, and the results that it gives."""
 
 import re
 from collections.abc import Mapping

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AliasPath, BeforeValidator, Field
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.json_text import Shape, as_object, read_documents
+from npi.formats.evidence.json_text import ToolRecord, as_object, read_documents
 from npi.formats.evidence.slurm.jobs import Job, host_list, job_result
 from npi.formats.evidence.slurm.nodes import gres_gpus, node_state, on_hosts, snapshot
 from npi.formats.evidence.values import gpu_count, unix_time
@@ -15,7 +15,7 @@ from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
 
 _LIST = re.compile(r'"(?:jobs|nodes|sinfo)"\s*:\s*\[')
-_TELLING_KEY = re.compile(r'"(?:[Ss]lurm|job_id|derived_exit_code|slurmd_start_time|gres)"\s*:')
+_SIGNATURE_KEY = re.compile(r'"(?:[Ss]lurm|job_id|derived_exit_code|slurmd_start_time|gres)"\s*:')
 
 
 def _unwrapped(value: Any) -> Any:
@@ -26,19 +26,19 @@ _Number = Annotated[int | None, BeforeValidator(_unwrapped)]
 _Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
-class _Times(Shape):
+class _Times(ToolRecord):
     start: _Number = None
     end: _Number = None
     elapsed: _Number = None
 
 
-class _Resource(Shape):
+class _Resource(ToolRecord):
     type: str
     name: str | None = None
     count: int = 0
 
 
-class _Job(Shape):
+class _Job(ToolRecord):
     job_id: int
     state: _Words = Field(validation_alias=AliasPath("state", "current"), min_length=1)
     time: _Times
@@ -50,7 +50,7 @@ class _Job(Shape):
     allocated: list[_Resource] = Field(default=[], validation_alias=AliasPath("tres", "allocated"))
 
 
-class _Node(Shape):
+class _Node(ToolRecord):
     name: str
     state: _Words
     state_flags: list[str] = Field(default=[])
@@ -58,7 +58,7 @@ class _Node(Shape):
     gres: str | None = None
 
 
-class _NodeGroup(Shape):
+class _NodeGroup(ToolRecord):
     names: list[str] = Field(validation_alias=AliasPath("nodes", "nodes"))
     state: _Words = Field(validation_alias=AliasPath("node", "state"))
     reason: str | None = Field(default=None, validation_alias=AliasPath("reason", "description"))
@@ -113,7 +113,7 @@ def _report(feed: Feed, document: Any, line: int) -> Items:
 def _recognises(source: InputFile) -> bool:
     head = source.head
     return head.lstrip().startswith(("{", "sacct:")) and bool(
-        _LIST.search(head) and _TELLING_KEY.search(head)
+        _LIST.search(head) and _SIGNATURE_KEY.search(head)
     )
 
 

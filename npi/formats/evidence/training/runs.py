@@ -1,4 +1,4 @@
-"""One training run, and what it is as evidence."""
+"""One training run, and the results that it gives."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -26,7 +26,7 @@ class Step:
 
 @dataclass
 class Settings:
-    """What Megatron prints once, and its throughput for each GPU needs."""
+    """The settings that Megatron prints once, which are needed to work out throughput per GPU."""
 
     gpus: int | None = None
     sequence_length: int | None = None

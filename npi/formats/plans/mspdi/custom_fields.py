@@ -56,7 +56,9 @@ class CustomFields:
             details = json.loads(text)
             # A row with `tags` is always validated, as `kind` alone would not be.
             return {"tags": ()} | {
-                key: details[key] for key in DETAILS if key in details and _stands(key, details[key], task)
+                key: details[key]
+                for key in DETAILS
+                if key in details and _still_applies(key, details[key], task)
             }
         except (ValueError, TypeError, RecursionError):
             message = f'The field "{OWN_FIELDS["details"]}" is not as npi wrote it, so it is left out'
@@ -70,8 +72,8 @@ class CustomFields:
         return next((each.text("Value") for each in values if each.text("FieldID") == self._ids[key]), "")
 
 
-def _stands(key: str, detail: Any, task: Record) -> bool:
-    """A detail gives way once MS Project's own field for it has been edited."""
+def _still_applies(key: str, detail: Any, task: Record) -> bool:
+    """Whether an exported detail still applies: not once MS Project's own field has been edited."""
     match key:
         case "percent_complete":
             return bool(0 < detail - task.number("PercentComplete") < 1)

@@ -1,8 +1,10 @@
 """Reads MS Project XML."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 
 from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
@@ -13,7 +15,6 @@ from npi.formats.plans.mspdi.calendars import Calendars
 from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
 from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
-from npi.formats.plans.mspdi.resources import Resources
 from npi.formats.plans.mspdi.splits import Splits
 from npi.formats.plans.mspdi.tasks import task_fields
 from npi.formats.plans.names import label
@@ -25,6 +26,9 @@ from npi.model.plan.tasks import Task
 
 FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
+
+
+_WORK = 1
 
 
 def recognises(source: InputFile) -> bool:
@@ -72,7 +76,7 @@ class _Reader:
         self._note_what_is_left()
         carried = frozenset(Task.model_fields) - self.custom.absent
         return replace(
-            self.builder.reading(),
+            self.builder.build(),
             columns=self.custom.used,
             unused_columns=self.custom.unused,
             carried=carried,
@@ -173,3 +177,38 @@ def _is_a_task(task: Record) -> bool:
 
 def _start(task: Record) -> datetime | None:
     return task.moment("Start") or task.moment("EarlyStart")
+
+
+class Resources:
+    """Resources give tasks their owners, and explain dates that differ from npi's."""
+
+    def __init__(self, root: Record, calendars: Calendars) -> None:
+        self._project_calendar = root.text("CalendarUID")
+        self._same_hours = cache(lambda one, other: calendars.get(one) == calendars.get(other))
+        people = {
+            record.text("UID"): record
+            for record in root.all("Resources", "Resource")
+            if record.number("Type", _WORK) == _WORK and record.text("Name")
+        }
+        self._assigned: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
+        for assignment in root.all("Assignments", "Assignment"):
+            if person := people.get(assignment.text("ResourceUID")):
+                self._assigned[assignment.text("TaskUID")].append((assignment, person))
+
+    def names(self, task: Record) -> list[str]:
+        return [label(person.text("Name")) for _, person in self._assigned[task.text("UID")]]
+
+    def unmodelled(self, task: Record) -> str:
+        """What MS Project may have moved this task for, and npi does not."""
+        assigned = self._assigned[task.text("UID")]
+        if any(record.number("LevelingDelay") for record in (task, *(each for each, _ in assigned))):
+            return "a levelling delay"
+        own = task.text("CalendarUID") if task.number("CalendarUID", -1) >= 0 else self._project_calendar
+        for assignment, person in assigned:
+            theirs = person.text("CalendarUID") if person.number("CalendarUID", -1) >= 0 else own
+            if not task.flag("IgnoreResourceCalendar") and not self._same_hours(own, theirs):
+                return f'the calendar of its resource "{label(person.text("Name"))}"'
+            if assignment.number("Delay") or assignment.number("WorkContour"):
+                return f'a delay or contour in the work of its resource "{label(person.text("Name"))}"'
+        stop, resume = task.moment("Stop"), task.moment("Resume")
+        return "a split in its work" if stop and resume and stop.date() < resume.date() else ""

@@ -50,8 +50,8 @@ def recurring_days(exception: Record, first: date, last: date) -> list[date]:
     begin, end = (datetime.combine(day, time()) for day in (first, last))
     interval = 1 if frequency == _YEARLY else min(max(1, exception.number("Period", 1)), 999)
     rule = rrule(frequency, begin, interval, wkst=_SUNDAY, until=end, **pattern)
-    most = exception.number("Occurrences") if exception.flag("EnteredByOccurrences") else 0
-    return [moment.date() for moment in islice(rule, most if most > 0 else None)]
+    limit = exception.number("Occurrences") if exception.flag("EnteredByOccurrences") else 0
+    return [moment.date() for moment in islice(rule, limit if limit > 0 else None)]
 
 
 def _pattern(exception: Record, kind: int, first: date) -> dict[str, Any]:

@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta
 from typing import Any
+from xml.sax.saxutils import escape
 
-from npi.formats.plan_export import Export
+from npi.formats.plan_export import Export, storable
 from npi.formats.plans.embedded_settings import settings_text
-from npi.formats.plans.mspdi.calendar_writer import calendar_element
 from npi.formats.plans.mspdi.codes import (
     CONSTRAINTS,
+    DAY_TYPES,
     DETAILS,
     LINK_TYPES,
     NAMESPACE,
@@ -19,7 +20,7 @@ from npi.formats.plans.mspdi.codes import (
     UNIT_FORMATS,
     nearest_priority,
 )
-from npi.formats.plans.mspdi.elements import element, span
+from npi.model.plan.calendar import Calendar, clock_time, shift_minutes
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
@@ -27,6 +28,9 @@ from npi.model.plan.tasks import Task
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
 _CONSTRAINT_CODES = {kind: code for code, kind in CONSTRAINTS.items()}
+
+
+_Hours = tuple[str, ...]
 
 
 def write_mspdi(export: Export) -> bytes:
@@ -178,3 +182,61 @@ class _Writer:
 
 def _unit_format(length: Duration) -> int:
     return UNIT_FORMATS[length.unit] + length.elapsed
+
+
+def element(tag: str, *children: str, **values: object) -> str:
+    """Its values in their order, which MS Project insists on, and then its children. None is left out."""
+    inner = "".join(f"<{key}>{_text(value)}</{key}>" for key, value in values.items() if value is not None)
+    return f"<{tag}>{inner}{''.join(children)}</{tag}>\n"
+
+
+def span(minutes: int) -> str:
+    return f"PT{minutes // 60}H{minutes % 60}M0S"
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    return str(int(value)) if isinstance(value, bool) else escape(storable(str(value)))
+
+
+def calendar_element(uid: int, name: str, calendar: Calendar, public_holidays: Iterable[date]) -> str:
+    week = (_weekday(number, calendar.week.get(weekday, ())) for number, weekday in DAY_TYPES.items())
+    exceptions = [_exception(*run) for run in _special_runs(calendar, public_holidays)]
+    children = element("WeekDays", *week), element("Exceptions", *exceptions) if exceptions else ""
+    return element("Calendar", *children, UID=uid, Name=name, IsBaseCalendar=True, BaseCalendarUID=-1)
+
+
+def _weekday(number: int, hours: _Hours) -> str:
+    return element("WeekDay", _shifts(hours), DayType=number, DayWorking=bool(hours))
+
+
+def _special_runs(calendar: Calendar, public_holidays: Iterable[date]) -> list[tuple[date, date, _Hours]]:
+    """Laid out day by day and joined again, since MS Project refuses exceptions that overlap."""
+    special: dict[date, _Hours] = dict.fromkeys((*public_holidays, *calendar.holidays), ())
+    for each in calendar.exceptions:
+        length = ((each.last or each.first) - each.first).days + 1
+        special |= {each.first + timedelta(n): each.hours for n in range(length)}
+    runs: list[tuple[date, date, _Hours]] = []
+    for day, hours in sorted(special.items()):
+        first = day
+        if special.get(day - timedelta(1)) == hours:
+            first, _, _ = runs.pop()
+        runs.append((first, day, hours))
+    return runs
+
+
+def _exception(first: date, last: date, hours: _Hours) -> str:
+    begins, ends = datetime.combine(first, time()), datetime.combine(last, time(23, 59))
+    period = element("TimePeriod", FromDate=begins, ToDate=ends)
+    # The schema puts these values after the period.
+    rest = f"<Occurrences>1</Occurrences><Type>1</Type><DayWorking>{int(bool(hours))}</DayWorking>"
+    return element("Exception", period, rest, _shifts(hours), EnteredByOccurrences=False)
+
+
+def _shifts(hours: _Hours) -> str:
+    shifts = [
+        element("WorkingTime", FromTime=f"{clock_time(start)}:00", ToTime=f"{clock_time(end % 1440)}:00")
+        for start, end in map(shift_minutes, hours)
+    ]
+    return element("WorkingTimes", *shifts) if shifts else ""

@@ -12,6 +12,8 @@ _ROW_LINK = re.compile(r"#[A-Z]|\d+(\.0)?\s*($|[,;+-]|[A-Z\u0410-\u042f]{2}\b)")
 
 @dataclass(frozen=True)
 class Dialect:
+    """The conventions of one tool's export."""
+
     name: str
     exported: bool = True
     """Another tool wrote it, so what cannot be used is a warning."""
@@ -71,7 +73,7 @@ def _looks_like_gantt_project(sheet: Sheet) -> bool:
 
 
 def _links_count_rows(sheet: Sheet) -> bool:
-    """Rather than name ids, names or outline numbers, as someone who types a plan would."""
+    """Whether links are row numbers, and not ids, names or outline numbers."""
     if "id" in sheet and (any(map(str.isdigit, sheet["id"])) or not any(sheet["predecessors"])):
         return False
     filled = [cell for cell in sheet["predecessors"] if cell and cell.casefold() not in PLACEHOLDERS]

@@ -8,7 +8,7 @@ from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.table.dialects import PLAIN
 from npi.formats.plans.table.link_cells import links_in, parse_lag
 from npi.formats.plans.table.lookup import Lookup
-from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
+from npi.formats.plans.table.minutes_or_months import could_be_months, note_ambiguous_unit
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
 from npi.model.diagnostics import cause_and_remedy
@@ -86,7 +86,7 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
 
     def read_lag(text: str) -> Duration:
         if values.dialect is PLAIN and could_be_months(text):
-            report_doubt(sheet, row, field, text)
+            note_ambiguous_unit(sheet, row, field, text)
         try:
             return parse_lag(text, builder.minutes_per_day)
         except ValueError as error:

@@ -15,7 +15,7 @@ def could_be_months(text: str) -> bool:
     return found is not None and 0 < float(found[1].replace(",", ".")) <= _MAX_MONTHS
 
 
-def report_doubt(sheet: Sheet, row: int, field: str, text: str) -> None:
+def note_ambiguous_unit(sheet: Sheet, row: int, field: str, text: str) -> None:
     """Once, and only as a note: `m` has a documented meaning, which `--strict` accepts."""
     builder, code = sheet.builder, "ambiguous-unit"
     if all(found.code != code for found in builder.diagnostics):

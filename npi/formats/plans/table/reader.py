@@ -10,12 +10,10 @@ from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
-from npi.formats.plans.table.column_guesses import guess_columns
-from npi.formats.plans.table.dialects import OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
+from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.links import read_links
 from npi.formats.plans.table.lookup import Lookup
-from npi.formats.plans.table.non_task_rows import leave_out_stray_rows
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.unread_columns import note_what_is_left
@@ -23,6 +21,18 @@ from npi.formats.plans.table.values import Values
 from npi.formats.tabular.table import Table, find_table
 from npi.model.diagnostics import InputError, raise_errors
 from npi.model.formatting import truncated_list
+
+_LINKS = re.compile(r"\b(predecessor|depend(s|ent|enc)|prerequisite|preceded|preceding)")
+_LENGTHS = re.compile(r"\b(duration|effort|(est|estimated|expected) (days|hours|weeks))\b")
+_OTHER_SENSES = re.compile(
+    r"\b(type|lag|count|number of|dependents|dependent (tasks|activities)|baseline\d*|actual|remaining"
+    r"|variance|best|worst|optimistic|pessimistic|min|max)\b"
+)
+
+
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+_RULE = re.compile(r":?-{3,}:?")
+"""The line under a Markdown table's header."""
 
 
 def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
@@ -46,7 +56,7 @@ def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
     carried = fields.task_keys(sheet.places)
     if any("parent" in row for row in builder.rows):  # indents give it without a column
         carried.add("parent")
-    parsed, ids_shift = builder.reading(), dialect.ids_shift or "id" not in sheet
+    parsed, ids_shift = builder.build(), dialect.ids_shift or "id" not in sheet
     return replace(
         parsed,
         columns={field: sheet.title(field) for field in sheet.places},
@@ -130,3 +140,77 @@ def _begin_rows(sheet: Sheet) -> None:
             raise builder.source.error("rounded-ids", message, remedy, sheet.lines[ids.index(rounded[0])])
     builder.rows = [{"id": task_id, "name": name} for task_id, name in zip(ids, sheet["name"], strict=True)]
     builder.lines = list(sheet.lines)
+
+
+def guess_columns(sheet: Sheet) -> None:
+    """Maps columns that have no usual header, where their header and cells leave little doubt."""
+    if "duration" not in sheet and not sheet.is_dated:
+        _take(sheet, "duration", _headed(sheet, _LENGTHS))
+    links = sheet.places.get("predecessors") or _headed(sheet, _LINKS)[:1]
+    if not links or ("id" in sheet and "predecessors" in sheet):
+        return
+    named = {word.strip() for cell in set(sheet.column(links[0])) for word in re.split("[,;]", cell)} - {""}
+    if "id" not in sheet and named.isdisjoint(sheet["name"]):
+        words = {word for word in named if not word.isdigit()}
+        _take(sheet, "id", [n for n in sheet.unread() if n != links[0] and _has_ids(sheet.column(n), words)])
+    # A column of remarks, such as "External dependencies", names no row.
+    if not named.isdisjoint((*sheet["id"], *sheet["name"])) or any(word[0].isdigit() for word in named):
+        _take(sheet, "predecessors", links)
+
+
+def _has_ids(cells: list[str], linked_to: set[str]) -> bool:
+    return all(cells) and len(set(cells)) == len(cells) and not linked_to.isdisjoint(cells)
+
+
+def _headed(sheet: Sheet, telling: re.Pattern[str]) -> list[int]:
+    headers = ((n, fields.header_words(sheet.header[n])) for n in sheet.unread())
+    return [n for n, words in headers if telling.search(words) and not _OTHER_SENSES.search(words)]
+
+
+def _take(sheet: Sheet, field: str, columns: list[int]) -> None:
+    builder = sheet.builder
+    if columns and field not in sheet and field not in map(fields.field_named, builder.options.columns):
+        sheet.assign(field, columns[:1])
+        message = f'The column "{sheet.title(field)}" is read as the {field}'
+        builder.note(
+            sheet.table.header_line, "guessed-column", message, f'If it is not: --column "{field}=".'
+        )
+
+
+def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
+    """Drops headings, totals, remarks and a project's own summary."""
+    key = "id" if "id" in sheet else "name"
+    ids, durations, title = sheet[key], sheet["duration"], sheet.title(key)
+    # To look at every row would slow a large plan.
+    doubtful = {0, len(ids) - 1} if ids else set()
+    if "" in ids or "" in durations or title in ids:
+        doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
+    stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
+    if dialect is MS_PROJECT:
+        stray |= {n for n, name in enumerate(ids) if name == "0"}
+    if stray:
+        sheet.leave_out(stray)
+
+
+def _is_stray(sheet: Sheet, row: int) -> bool:
+    builder, line, cells = sheet.builder, sheet.lines[row], sheet.cells_of(row)
+    filled = [cell for cell in cells if cell]
+    task_id, name, links = sheet["id"][row], sheet["name"][row], sheet["predecessors"][row]
+    if cells == sheet.header or filled == [sheet["settings"][row]]:
+        return True
+    if all(map(_RULE.fullmatch, filled)):
+        return True
+    if filled == [task_id] and task_id.isdigit() and builder.exported:
+        return True  # a blank row keeps its number
+    # A total may add up the numbers under Predecessors too.
+    like_a_task = (name or any(map(str.isalpha, links))) if task_id else links
+    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not like_a_task
+    is_remark = len(filled) == 1 and re.match(r"#\s|```", filled[0])
+    if is_total or is_remark:
+        builder.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
+        return True
+    if "id" not in sheet or task_id:
+        return False
+    report = builder.fault if links or sheet["duration"][row] else builder.warn
+    report(line, "missing-id", f'The row "{(name or filled[0])[:60]}" has no id', "Give it one to import it.")
+    return True

@@ -1,22 +1,26 @@
 """What a table's dates do: they start the plan, hold tasks back, give lengths, or are only compared."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from npi.formats.parsed_plan import StoredDates
-from npi.formats.plans.builder import Row, described
+from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN
-from npi.formats.plans.table.office_hours import in_our_hours
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
+from npi.model.plan.calendar import clock_time, shift_minutes
 from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 
 _DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
+
+
+_Columns = dict[str, list[date | None]]
 
 
 @dataclass
@@ -168,3 +172,31 @@ def _place(values: Values, each: _Dated) -> None:
         row["constraint"] = {"type": "start_no_earlier_than", "date": each.start}
     elif each.finish and not each.start and not each.summary:
         row["constraint"] = {"type": "finish_no_earlier_than", "date": each.finish}
+
+
+def in_our_hours(builder: PlanBuilder, columns: _Columns) -> _Columns:
+    """An export has no calendar. Moves its hours to ours, or a 09:00 start would overrun each day."""
+    opens, closes = _usual_minute(columns["start"]), _usual_minute(columns["finish"])
+    shifts = next(filter(None, builder.calendar.week.values()))
+    ours = shift_minutes(shifts[0])[0], shift_minutes(shifts[-1])[1]
+    if opens is None or closes is None or closes - opens < builder.minutes_per_day or (opens, closes) == ours:
+        return columns
+    theirs, as_read = " to ".join(map(clock_time, (opens, closes))), " to ".join(map(clock_time, ours))
+    builder.note(None, "office-hours", f"Its working day of {theirs} is read as {as_read}")
+    ours_for = dict(zip((opens, closes), ours, strict=True))
+
+    def moved(moment: date | None) -> date | None:
+        if isinstance(moment, datetime) and _minute(moment) in ours_for:
+            return datetime.combine(moment, time()) + timedelta(minutes=ours_for[_minute(moment)])
+        return moment
+
+    return {field: list(map(moved, column)) for field, column in columns.items()}
+
+
+def _usual_minute(moments: list[date | None]) -> int | None:
+    minutes = Counter(_minute(moment) for moment in moments if isinstance(moment, datetime))
+    return minutes.most_common(1)[0][0] if minutes else None
+
+
+def _minute(moment: datetime) -> int:
+    return moment.hour * 60 + moment.minute

@@ -31,7 +31,7 @@ HEADERS = {
     "active": "aktiv, actif, activo, ativo, attiva, actief, aktywny, активная",
     "notes": "notizen, remarques, notas, anotações, заметки, 备注, 노트",
 }
-"""By field, most telling first."""
+"""By field, best match first."""
 
 JIRA_KEYS = ("Vorgangsschlüssel", "Clave de incidencia", "Chave da item", "Chave do item", "Clé de ticket")
 

@@ -1,4 +1,4 @@
-"""Tells what a table holds that is not read, or is read on an assumption."""
+"""Reports what a table holds that is not read, or is read on an assumption."""
 
 import re
 

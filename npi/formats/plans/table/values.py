@@ -8,7 +8,7 @@ from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
-from npi.formats.plans.table.minutes_or_months import could_be_months, report_doubt
+from npi.formats.plans.table.minutes_or_months import could_be_months, note_ambiguous_unit
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import AmbiguousDateError
@@ -76,7 +76,7 @@ class Values:
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
             row = next(row for row, text in enumerate(column) if could_be_months(text))
-            report_doubt(self.sheet, row, field, column[row])
+            note_ambiguous_unit(self.sheet, row, field, column[row])
         return self.of(field, parse, code)
 
     def read(self) -> None:
