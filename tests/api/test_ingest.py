@@ -278,6 +278,6 @@ def test_a_form_is_refused_with_the_way_to_send_a_file(api, token):
 
 
 def test_an_upload_is_read_in_the_encoding_that_it_names(api, token, stored):
-    body = "check,status,time\nskříně,pass,2027-03-01\n".encode("cp1250")
+    body = "check,status,time,node\nskříně,pass,2027-03-01,n01\n".encode("cp1250")
     assert api.post(f"{UPLOAD}?encoding=cp1250", content=body, headers=token).status_code == 201
     assert stored()[0].check == "skříně"

@@ -206,3 +206,19 @@ def test_names_are_parted_as_people_list_them(typed):
 def test_a_build_with_no_component_gets_an_example():
     with pytest.raises(InputError, match="like hardware=DVT1"):
         pairs("DVT1")
+
+
+def test_a_plan_that_is_guessed_wrongly_is_imported_in_the_chosen_encoding(set_up, stored):
+    plan = "id,name,duration\nz,Montáž skříně,2\n".encode("cp1250")
+    app = set_up("import").file_uploader[0].set_value(("plan.csv", plan, "text/csv")).run()
+    assert "It is not in utf-8" in plain(field(app, "Text encoding").set_value("utf-8").run().error[0])
+    press(field(app, "Text encoding").set_value("cp1250").run(), "Import it")
+    assert stored().tasks[-1].name == "Montáž skříně"
+
+
+def test_results_are_added_in_the_chosen_encoding(open_page, stored):
+    rows = "time,check,status\n2020-03-01,skříně,pass\n".encode("cp1250")
+    app = open_page("criteria", program="atlas", view="upload-results")
+    app = app.file_uploader[0].set_value([("results.csv", rows, "text/csv")]).run()
+    app = press(field(app, "Text encoding").set_value("cp1250").run(), "Add the results")
+    assert "skříně" in app.dataframe[0].value.to_string()
