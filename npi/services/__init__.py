@@ -1,1 +1,1 @@
-"""One module for each use case. They own transactions, the clock and permissions."""
+"""The use cases, grouped by subject. They own transactions, the clock and permissions."""

@@ -1,4 +1,4 @@
-"""Checking what people type into the ledger, where it stays for ever."""
+"""Validates the text and dates that go into the ledger."""
 
 import re
 from datetime import date

@@ -29,6 +29,8 @@ class StoreUnavailable(NpiError):
 
 
 class Store:
+    """A SQLite or PostgreSQL database, migrated on opening."""
+
     def __init__(self, url: str) -> None:
         self.engine = engine_for(url)
         self._writer = self.engine.execution_options(write=True)

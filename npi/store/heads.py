@@ -1,4 +1,4 @@
-"""How far the records have got, found without reading them."""
+"""The newest ledger entry and batch of each program, found with one small query."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Locks on things that have no row of their own."""
+"""Advisory locks, for work that has no row to lock."""
 
 from enum import IntEnum
 

@@ -15,6 +15,8 @@ from npi.store.tables.notices import NoticeCursorRow, OutboxRow
 
 @dataclass(frozen=True)
 class OutboxMessage:
+    """A notification that is queued for one recipient."""
+
     id: str
     program_id: str
     channel: Channel

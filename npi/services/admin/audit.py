@@ -1,4 +1,4 @@
-"""Verifying that the ledger, and the documents that it vouches for, are as they were written."""
+"""Verifies the hash chain of the ledger, and the digests of the revisions and packs that it records."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def first_fault(tx: ProgramTransaction, since: int = 1) -> Fault | None:
     broken = tx.ledger.fault
     sound = _before(broken, tx.entries)
     faults = (fault for entry in sound for fault in _document_faults(tx, entry, since))
-    return next(faults, broken or _unvouched_revision(tx))
+    return next(faults, broken or _unrecorded_revision(tx))
 
 
 def _before(fault: Fault | None, entries: list[Entry]) -> list[Entry]:
@@ -59,7 +59,7 @@ def _document_faults(tx: ProgramTransaction, entry: Entry, since: int) -> Iterat
         yield Fault(entry.number, f"{what}, stored by entry {entry.number}, {fate}")
 
 
-def _unvouched_revision(tx: ProgramTransaction) -> Fault | None:
+def _unrecorded_revision(tx: ProgramTransaction) -> Fault | None:
     """A revision beyond the ledger's last shows that entries were cut off its end."""
     number, following = tx.revised.revision + 1, len(tx.entries) + 1
     if revision_document(tx.session, tx.program_id, number) is None:

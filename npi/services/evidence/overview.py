@@ -30,11 +30,11 @@ class Name:
     """The ids of those that read it."""
 
 
-def batches(context: Context, program_id: str, most: int | None = None) -> list[ListedBatch]:
+def batches(context: Context, program_id: str, limit: int | None = None) -> list[ListedBatch]:
     """Newest first."""
     with read_program(context, program_id) as tx:
         withdrawn = tx.evidence.withdrawn
-        found = read_batches(tx.session, program_id, most)
+        found = read_batches(tx.session, program_id, limit)
         return [ListedBatch(batch, batch.number in withdrawn) for batch in found]
 
 
@@ -57,11 +57,11 @@ def criterion_nodes(
 
 
 def criterion_trend(
-    context: Context, program_id: str, criterion_id: str, as_of: AsOf = None, most_points: int = 200
+    context: Context, program_id: str, criterion_id: str, as_of: AsOf = None, max_points: int = 200
 ) -> Trend:
     with read_program(context, program_id, as_of) as tx:
         criterion = tx.program.criterion(criterion_id)
-        return trend(tx.evaluator().inputs(criterion), criterion, most_points)
+        return trend(tx.evaluator().inputs(criterion), criterion, max_points)
 
 
 def first_workload_result(tx: ProgramTransaction, since: datetime) -> Result | None:

@@ -29,7 +29,7 @@ def criterion_records(
     program_id: str,
     criterion_id: str,
     node: str | None = None,
-    most: int = DEFAULT_RECORDS,
+    limit: int = DEFAULT_RECORDS,
     as_of: date | Watermark | None = None,
 ) -> list[RawRecord]:
     """The newest results of its checks and metrics, whether they count or not."""
@@ -43,7 +43,7 @@ def criterion_records(
         counted = {subject.key: scope.view(subject) for subject in subjects}
         return [
             RawRecord(each.as_result(), each.batch, _left_out(scope, counted[each.series.subject.key], each))
-            for each in ResultView.of(evidence, series, tx.moment).newest(most)
+            for each in ResultView.of(evidence, series, tx.moment).newest(limit)
         ]
 
 
@@ -51,14 +51,14 @@ def node_records(
     context: Context,
     program_id: str,
     node: str,
-    most: int = DEFAULT_RECORDS,
+    limit: int = DEFAULT_RECORDS,
     as_of: date | Watermark | None = None,
 ) -> list[RawRecord]:
     """The newest results of every check and metric on the node."""
     with read_program(context, program_id, as_of) as tx:
         evidence = tx.evidence
         view = ResultView.of(evidence, _on(node, evidence.series_near(node)), tx.moment)
-        return [RawRecord(each.as_result(), each.batch) for each in view.newest(most)]
+        return [RawRecord(each.as_result(), each.batch) for each in view.newest(limit)]
 
 
 def _on(node: str | None, series: Iterable[Series]) -> Iterable[Series]:

@@ -48,7 +48,7 @@ class Base:
 
 class Bases:
     def __init__(self, tx: ProgramTransaction) -> None:
-        self._records = tx
+        self._tx = tx
         sources = base_sources(tx.session, tx.program_id)
         stored = [Base(number, Origin.model_validate_json(source)) for number, source in sources]
         self._proposed = {base.origin.proposal: base for base in stored if base.origin.proposal}
@@ -64,10 +64,10 @@ class Bases:
         return next((base for base in self._confirmed if base.origin.lineage == origin.lineage), None)
 
     def tree(self, base: Base) -> Tree:
-        return dict(json.loads(base_tree(self._records.session, self._records.program_id, base.number)))
+        return dict(json.loads(base_tree(self._tx.session, self._tx.program_id, base.number)))
 
     def first_revision(self) -> Tree:
-        return tree_of(self._records.program_of(self._revisions()[0]))
+        return tree_of(self._tx.program_of(self._revisions()[0]))
 
     def is_revision(self, digest: str | None) -> bool:
         return any(revised.digest == digest for revised in self._revisions())
@@ -78,7 +78,7 @@ class Bases:
         if last and last.origin.exported_from == origin.exported_from:
             return self.tree(last)
         revised = next(each for each in self._revisions() if each.digest == origin.exported_from)
-        tree = tree_of(self._records.program_of(revised))
+        tree = tree_of(self._tx.program_of(revised))
         return tree if origin.program_file else {"tasks": tree["tasks"]}
 
     def imported_tasks(self) -> Tree:
@@ -92,7 +92,7 @@ class Bases:
     def put(self, origin: Origin, tree: Tree, replacing: Base | None) -> None:
         source = origin.model_dump_json(exclude_defaults=True)
         number = replacing.number if replacing else None
-        put_base(self._records.session, self._records.program_id, source, json.dumps(tree), number)
+        put_base(self._tx.session, self._tx.program_id, source, json.dumps(tree), number)
 
     def propose(self, origin: Origin, tree: Tree, proposal: int) -> None:
         self.put(origin.model_copy(update={"proposal": proposal}), tree, self._proposed.get(proposal))
@@ -105,7 +105,7 @@ class Bases:
         last = self.last(origin)
         if last is None or last.number < proposed.number:
             self.put(origin, self.tree(proposed), last)
-        remove_base(self._records.session, self._records.program_id, proposed.number)
+        remove_base(self._tx.session, self._tx.program_id, proposed.number)
 
     def _revisions(self) -> list[Revised]:
-        return [revised for _, revised in events_of(self._records.entries, Revised)]
+        return [revised for _, revised in events_of(self._tx.entries, Revised)]

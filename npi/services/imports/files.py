@@ -1,4 +1,4 @@
-"""Any plan or program file, read and checked, with no store. What only some files need is imported late."""
+"""Reads and validates a plan or program file, with no store. Slow imports wait until they are needed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

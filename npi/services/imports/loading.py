@@ -12,7 +12,7 @@ from npi.model.formatting import truncated_list
 from npi.schedule.network.ordering import CycleError
 from npi.services.imports.bases import Bases, Origin
 from npi.services.imports.files import placed_cycles, read_file
-from npi.services.imports.merging import NO_CHOICES, Imported, Preview, preview_reading, store_reading
+from npi.services.imports.merging import NO_CHOICES, Imported, Preview, preview_parsed, store_parsed
 from npi.services.imports.plan_sides import stated_tree
 from npi.services.imports.report import import_report
 from npi.services.imports.uploads import Upload, read_upload
@@ -27,7 +27,7 @@ def load(context: Context, parsed: ParsedPlan, reason: str = "") -> Revision:
     if not _is_stored(context, parsed.program.id):
         return _create(context, parsed, reason)
     with write_program(context, parsed.program.id) as tx:
-        imported = store_reading(tx, parsed, parsed.program.id, ImportOptions(), NO_CHOICES, reason)
+        imported = store_parsed(tx, parsed, parsed.program.id, ImportOptions(), NO_CHOICES, reason)
     if imported.revision is None:
         keys = truncated_list([conflict.key for conflict in imported.preview.outcome.unsettled])
         raise Refused(
@@ -51,9 +51,9 @@ def load_file(
         parsed, how = (parsed, upload.how) if parsed else read_upload(context, program_id, upload)
         if only_preview:
             with read_program(context, program_id) as tx:
-                return Imported(preview_reading(tx, parsed, upload.name, how, choices), None)
+                return Imported(preview_parsed(tx, parsed, upload.name, how, choices), None)
         with write_program(context, program_id) as tx:
-            return store_reading(tx, parsed, upload.name, how, choices, reason)
+            return store_parsed(tx, parsed, upload.name, how, choices, reason)
     parsed = parsed or read_file(upload.source, options)
     preview = Preview(program_id, 0, import_report(parsed), Outcome())
     if only_preview:

@@ -51,7 +51,7 @@ def preview_import(
 ) -> Preview:
     parsed, how = read_upload(context, program_id, upload)
     with read_program(context, program_id) as tx:
-        return preview_reading(tx, parsed, upload.name, how, choices)
+        return preview_parsed(tx, parsed, upload.name, how, choices)
 
 
 def apply_import(
@@ -70,20 +70,20 @@ def apply_import(
             raise Refused(
                 f"The program has moved from revision {previewed} to {now}. Preview the import again."
             )
-        return store_reading(tx, parsed, upload.name, how, choices, reason)
+        return store_parsed(tx, parsed, upload.name, how, choices, reason)
 
 
-def preview_reading(
+def preview_parsed(
     tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices
 ) -> Preview:
     require_importer(tx)
     return _Merge(tx, parsed, file, how, choices).preview()
 
 
-def store_reading(
+def store_parsed(
     tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices, reason: str
 ) -> Imported:
-    """Inside `changing`."""
+    """Inside `write_program`."""
     require_importer(tx)
     merged = _Merge(tx, parsed, file, how, choices)
     preview, sides = merged.preview(), merged.sides
@@ -102,7 +102,7 @@ class _Merge:
     def __init__(
         self, tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices
     ) -> None:
-        self.records, self.reading, self.bases = tx, parsed, Bases(tx)
+        self.tx, self.parsed, self.bases = tx, parsed, Bases(tx)
         tool = tree_of(tx.program)
         self.sides = self._sides(tool, file, how)
         tree, self.outcome = merge(self.sides.base, tool, self.sides.file, choices)
@@ -110,7 +110,7 @@ class _Merge:
         self.program = merged.model_copy(update={"tasks": with_inherited_placement(merged.tasks)})
 
     def _sides(self, tool: Tree, file: str, how: ImportOptions) -> Sides:
-        parsed, program = self.reading, self.records.program
+        parsed, program = self.parsed, self.tx.program
         if parsed.stated is not None:
             return plan_sides(self.bases, program, tool, parsed, file, how)
         if parsed.program.id != program.id:
@@ -121,21 +121,21 @@ class _Merge:
         return program_file_sides(self.bases, tool, parsed, file)
 
     def preview(self) -> Preview:
-        diagnostics = (*self.reading.diagnostics, *self.sides.diagnostics)
-        report = replace(import_report(self.reading), diagnostics=diagnostics)
+        diagnostics = (*self.parsed.diagnostics, *self.sides.diagnostics)
+        report = replace(import_report(self.parsed), diagnostics=diagnostics)
         # Until its conflicts are settled, the merged program need not hold together.
         finish = None if self.outcome.unsettled else self._checked_finishes()
-        return Preview(self.records.program_id, self.records.revised.revision, report, self.outcome, finish)
+        return Preview(self.tx.program_id, self.tx.revised.revision, report, self.outcome, finish)
 
     def _checked_finishes(self) -> tuple[datetime, datetime]:
         raise_errors(map(self._placed, reference_faults(self.program)))
         try:
-            return self._finish(self.records.program), self._finish(self.program)
+            return self._finish(self.tx.program), self._finish(self.program)
         except CycleError as error:
             raise placed_cycles(self.sides.place_of, error) from None
 
     def _finish(self, program: Program) -> datetime:
-        return assess(program, without_evidence(program), self.records.today).schedule.finish
+        return assess(program, without_evidence(program), self.tx.today).schedule.finish
 
     def _placed(self, fault: Fault) -> Diagnostic:
         if fault.path[0] != "tasks":

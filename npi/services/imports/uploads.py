@@ -1,4 +1,4 @@
-"""A file on its way into a program, read the way that it was last time."""
+"""Reads an uploaded file with the options and column mapping of its last import."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath

@@ -1,4 +1,4 @@
-"""Who owes an update on their tasks."""
+"""Finds the owners whose tasks have had no update for a week."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ def compare(
 def past_week(
     context: Context, program_id: str, phase_id: str | None = None, until: ReviewOrDate | None = None
 ) -> Diff:
-    """Or since the first load, if that is later."""
+    """The last seven days, or since the first load if that is later."""
     return _week_until(context, _named(context, program_id, until), phase_id)
 
 

@@ -14,6 +14,8 @@ from npi.services.state.transaction import read_program
 
 @dataclass(frozen=True)
 class Line:
+    """A ledger entry with its description."""
+
     entry: Entry
     text: str
     waits_for: tuple[str, ...] = ()

@@ -16,6 +16,8 @@ Scope = Literal["read", "plan", "decide", "evidence"]
 
 @dataclass(frozen=True)
 class Caller:
+    """Who is calling a service, through which front end, and with which rights."""
+
     via: Interface
     name: str | None = None
     operator: bool = False
@@ -37,7 +39,7 @@ def _now() -> datetime:
 
 @dataclass(frozen=True)
 class Context:
-    """The first argument of every service."""
+    """The store, the caller and the clock: the first argument of every service."""
 
     store: Store
     caller: Caller

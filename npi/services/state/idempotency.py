@@ -1,4 +1,4 @@
-"""A caller who never got an answer sends the same act again. It must count once."""
+"""Makes decisions idempotent: a retried request returns its first entry and records nothing."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from npi.services.state.transaction import ProgramTransaction
 
 
 def repeat_of(tx: ProgramTransaction, event: Event, in_force: Iterable[Entry | None]) -> Entry | None:
-    """Among the entries that are still in force, the one in which the caller did exactly this."""
+    """The entry, among those still in force, in which the caller already recorded this event."""
     name = tx.context.caller.actor.name
     return next((each for each in in_force if each and (each.actor.name, each.event) == (name, event)), None)
 

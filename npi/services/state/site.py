@@ -17,6 +17,8 @@ LOGOUT_URL = "/account/logout"
 
 @dataclass(frozen=True)
 class Site:
+    """The store that a server serves. It turns a cookie or a token into a `Context`."""
+
     store: Store
     demo: bool = False
     """Nobody signs in: a visitor picks a persona. Served only on loopback."""

@@ -1,4 +1,4 @@
-"""How results are spelt in the tables, for the reader and the writer alike."""
+"""How results are encoded in the tables. The reader and the writer share it."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta

@@ -1,4 +1,4 @@
-"""How far each program's news has been told, and the messages that are still to be sent."""
+"""Each program's notification cursor, and the queue of messages to send."""
 
 from datetime import datetime
 

@@ -82,7 +82,7 @@ def test_a_thinned_trend_keeps_its_dips_and_its_bar(any_store):
     runs = Lab(any_store, BAR).add(
         *results, value(0.5, hours=50, unit="TB/s"), value(1, hours=9, status="error")
     )
-    trend = overview.criterion_trend(runs.context, runs.id, "c", most_points=20)
+    trend = overview.criterion_trend(runs.context, runs.id, "c", max_points=20)
     assert (trend.name, trend.unit, trend.at_least) == ("bw", "GB/s", 360)
     assert 15 <= len(trend.points) <= 20
     assert (min(p.lowest for p in trend.points), max(p.highest for p in trend.points)) == (100, 500)

@@ -1,4 +1,4 @@
-"""Moving a sample in time."""
+"""Shifts a sample's dates, so that its story ends this week."""
 
 import re
 from datetime import date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""A sample's story, told through the same services that people use."""
+"""Replays a sample's story.yaml through the same services that people use."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
