@@ -70,8 +70,6 @@ class Dates:
             raise ValueError(
                 f'"{text}" is not in the order of the other dates ({order}). Write it like 2027-03-01.'
             )
-        if re.match(r"\d{4}-\d\d-\d\d", text) and int(text[:4]) not in YEARS:
-            raise ValueError(f'"{text[:80]}" is outside the years {YEARS[0]} to {YEARS[-1]}. Check the year.')
         raise ValueError(f'"{text[:80]}" is not a date. Write it like 2027-03-01 or 1 Mar 2027.')
 
 
@@ -81,13 +79,17 @@ def parse_moment(text: str) -> date:
     if moment := _iso(text):
         return moment
     # Outside a table, five digits are more likely a typo than a serial, and a zone must not be ignored.
-    if _SERIAL.fullmatch(text) or _ZONE_AFTER_TIME.search(text):
-        raise ValueError(f'"{text}" is not a date. Write it like 2027-03-01 or 1 Mar 2027.')
     try:
-        return Dates([text]).parse(text)
+        if not (_SERIAL.fullmatch(text) or _ZONE_AFTER_TIME.search(text)):
+            return Dates([text]).parse(text)
     except AmbiguousDateError as error:
         choices = " or ".join(map(str, error.days))
         raise ValueError(f'In "{text}", day and month are ambiguous. Write {choices}.') from None
+    except ValueError:
+        if re.match(r"\d{4}-\d\d-\d\d", text) and int(text[:4]) not in YEARS:
+            message = f'"{text}" is outside the years {YEARS[0]} to {YEARS[-1]}. Check the year.'
+            raise ValueError(message) from None
+    raise ValueError(f'"{text}" is not a date. Write it like 2027-03-01 or 2027-03-01T08:00.')
 
 
 def _iso(text: str) -> date | None:
