@@ -54,15 +54,15 @@ class PageContext:
         return self.snapshot.today
 
     def cached(
-        self, key: Hashable, compute: Callable[[], _Value], *, depends_on: Dependency, doing: str = "Working…"
+        self,
+        key: Hashable,
+        compute: Callable[[], _Value],
+        *,
+        depends_on: Dependency | tuple[Dependency, ...],
+        doing: str = "Working…",
     ) -> _Value:
-        """Computed once for all viewers. If it depends on who asks, `key` must name them.
-
-        It is kept until the graph or its dates change (`plan`), or also until a ledger entry is added
-        (`ledger`), or also until a result arrives, a verdict changes or the hour ends (`evidence`).
-        """
-        cache = self.snapshot.derived.cache(depends_on)
-        return cache.get_or_compute(key, compute, waiting=lambda: st.spinner(doing))
+        """`ProgramSnapshot.cached`, with a spinner while it is computed."""
+        return self.snapshot.cached(key, compute, depends_on=depends_on, waiting=lambda: st.spinner(doing))
 
     def url(self, path: str, **parameters: str) -> str:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import String, select, type_coerce
+from sqlalchemy import String, func, select, type_coerce
 from sqlmodel import Session, col
 
 from npi.model.ledger.audit import Fault
@@ -36,20 +36,25 @@ class _Row(NamedTuple):
     hash: object
 
 
-def read_ledger(session: Session, program_id: str) -> Ledger:
-    entries, faults, previous, count = [], [], "", 0
-    for count, row in enumerate(_rows(session, program_id), start=1):
+def read_ledger(session: Session, program_id: str, known: Sequence[Entry] = ()) -> Ledger:
+    """`known` were verified by an earlier read. While they are all still there, only the rest are read."""
+    length = session.get(LedgerLengthRow, program_id)
+    rows = list(_rows(session, program_id, len(known)))
+    found = session.scalar(select(func.count()).where(col(EntryRow.program_id) == program_id)) or 0
+    if known and not (rows and rows.pop(0).hash == known[-1].hash and found == len(known) + len(rows)):
+        return read_ledger(session, program_id)
+    entries, faults, previous = list(known), [], known[-1].hash if known else ""
+    for number, row in enumerate(rows, start=len(known) + 1):
         entry, chained = _checked(program_id, previous, row)
         previous = str(row.hash)
         if entry:
             entries.append(entry)
-        if isinstance(row.number, int) and row.number > count:
-            faults.append(Fault(count, f"Entry {count} is missing"))
+        if isinstance(row.number, int) and row.number > number:
+            faults.append(Fault(number, f"Entry {number} is missing"))
         elif not chained:
-            faults.append(Fault(count, f"Entry {count} does not match its hash: it was altered"))
-    length = session.get(LedgerLengthRow, program_id)
-    if length and length.entries != count:
-        faults.append(_wrong_length(count, length.entries))
+            faults.append(Fault(number, f"Entry {number} does not match its hash: it was altered"))
+    if length and length.entries != found:
+        faults.append(_wrong_length(found, length.entries))
     return Ledger(entries, faults[0] if faults else None)
 
 
@@ -90,7 +95,7 @@ def proposed_document(session: Session, program_id: str, entry: int) -> str | No
     return str(row.document) if row else None
 
 
-def _rows(session: Session, program_id: str) -> Iterator[_Row]:
+def _rows(session: Session, program_id: str, first: int) -> Iterator[_Row]:
     time = type_coerce(col(EntryRow.time), String)  # unparsed, so that a damaged one can be named
     query = select(
         col(EntryRow.number),
@@ -101,10 +106,11 @@ def _rows(session: Session, program_id: str) -> Iterator[_Row]:
         col(EntryRow.hash),
     )
     query = query.where(col(EntryRow.program_id) == program_id).order_by(col(EntryRow.number))
+    query = query.where(col(EntryRow.number) >= first) if first else query
     return map(_Row._make, session.connection().execute(query).all())
 
 
-@lru_cache(maxsize=50_000)  # every request reads the whole ledger, and all but its end is as it was
+@lru_cache(maxsize=50_000)  # every decision verifies the whole ledger, and all but its end is as it was
 def _checked(program_id: str, previous_hash: str, row: _Row) -> tuple[Entry | None, bool]:
     """The entry, if it can be read, and whether it matches its hash."""
     try:

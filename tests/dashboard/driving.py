@@ -27,40 +27,40 @@ class Person:
     def open(self, address):
         self.page.goto(f"{self.url}/{address}")
         self.main.get_by_role("heading", level=1).wait_for()
-        self.record_stale_approvals()
+        self.settle()
 
     def go(self, page_title, view=None):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=page_title).click()
         expect(self.main.get_by_role("heading", level=1)).to_contain_text(page_title)
-        self.record_stale_approvals()
+        self.settle()
         if view:
             self.view(view)
 
     def view(self, title):
         self.main.get_by_test_id("stButtonGroup").get_by_text(title, exact=True).click()
-        self.record_stale_approvals()
+        self.settle()
 
     def type(self, label, text):
         field = self.main.get_by_role("textbox", name=label, exact=True).first
         field.fill(text)
         field.blur()
-        self.record_stale_approvals()
+        self.settle()
 
     def choose(self, label, option):
         field = self.main.get_by_role("combobox", name=label).first
         field.click()
         self.page.get_by_role("option", name=option).first.click()
         field.blur()  # closes a list of several choices; Escape would also clear a single one
-        self.record_stale_approvals()
+        self.settle()
 
     def press(self, name):
         self.main.get_by_role("button", name=name).locator("visible=true").first.click()
-        self.record_stale_approvals()
+        self.settle()
 
     def upload(self, path):
         self.main.locator("input[type=file]").set_input_files(path)
         self.sees(path.name)
-        self.record_stale_approvals()
+        self.settle()
 
     def sees(self, text):
         expect(self.main).to_contain_text(text)

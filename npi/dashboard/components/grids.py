@@ -47,7 +47,7 @@ def _described(page: PageContext, blocker: Blocker) -> tuple[Markup, Markup]:
 
 
 def axes_by_phase(page: PageContext) -> None:
-    grid = page.cached("axis grid", lambda: axis_grid(page.assessment), depends_on="plan")
+    grid = page.cached("axis grid", lambda: axis_grid(page.assessment), depends_on="schedule")
     judged = [gate for gate in page.assessment.evaluation.gates if not gate.declared]
     rows: list[Sequence[object]] = [
         (axis.title, *(_axis_cell(page, gate, grid.get((axis.id, gate.phase.id))) for gate in judged))

@@ -14,7 +14,9 @@ from npi.reports.text.goals import ZONE_WORDS, days_words
 
 def baseline_of(page: PageContext) -> Baseline | None:
     return page.cached(
-        "baseline", lambda: current_baseline(page.assessment, page.snapshot.entries), depends_on="ledger"
+        "baseline",
+        lambda: current_baseline(page.assessment, page.snapshot.entries),
+        depends_on=("schedule", "decisions"),
     )
 
 
@@ -26,7 +28,9 @@ def current_fever(page: PageContext) -> Fever | None:
 def committed_phase(page: PageContext) -> str | None:
     """The phase whose date the program has committed to, or None for the plan's finish."""
     return page.cached(
-        "watched phase", lambda: watched_phase(page.assessment, baseline_of(page)), depends_on="ledger"
+        "watched phase",
+        lambda: watched_phase(page.assessment, baseline_of(page)),
+        depends_on=("schedule", "decisions"),
     )
 
 
@@ -37,7 +41,7 @@ def risk_of(page: PageContext, phase_id: str | None) -> Risk:
     return page.cached(
         key,
         lambda: assess_risk(page.assessment, phase_id, promised),
-        depends_on="plan",
+        depends_on="schedule",
         doing="Simulating the ranges…",
     )
 

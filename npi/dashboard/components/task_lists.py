@@ -30,14 +30,14 @@ def by_start(page: PageContext) -> list[int]:
         details = order[~schedule.network.summary[order]].tolist()
         return [n for n in details if schedule.tasks[n].is_task]
 
-    return page.cached("by start", ordered, depends_on="plan")
+    return page.cached("by start", ordered, depends_on="schedule")
 
 
 def matching(page: PageContext, words: str) -> list[int]:
     """The positions of the nodes whose id, name or owner holds every word."""
     tasks = page.assessment.schedule.tasks
     texts = page.cached(
-        "texts", lambda: [f"{t.id} {t.name} {t.owner or ''}".casefold() for t in tasks], depends_on="plan"
+        "texts", lambda: [f"{t.id} {t.name} {t.owner or ''}".casefold() for t in tasks], depends_on="schedule"
     )
 
     def search() -> list[int]:
@@ -46,7 +46,7 @@ def matching(page: PageContext, words: str) -> list[int]:
             found = [n for n in found if word in texts[n]]
         return list(found)
 
-    return page.cached(("matching", words), search, depends_on="plan")
+    return page.cached(("matching", words), search, depends_on="schedule")
 
 
 def label(task: Task) -> str:
@@ -80,7 +80,9 @@ def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bo
     if len(tasks) > _MAX_LISTED and (words := query_params.search("Find a task")):
         nodes = page.assessment.schedule.tasks
         tasks = tuple(nodes[n] for n in matching(page, words)[: 5 * _MAX_LISTED] if nodes[n].is_task)
-    by_id = page.cached("by id", lambda: {task.id: task for task in page.program.tasks}, depends_on="plan")
+    by_id = page.cached(
+        "by id", lambda: {task.id: task for task in page.program.tasks}, depends_on=("schedule", "decisions")
+    )
     listed = (task for task in tasks if not (unfinished and task.finished))
     options = {"": nothing} if nothing else {}
     options |= {task.id: label(task) for task in islice(listed, _MAX_LISTED)}

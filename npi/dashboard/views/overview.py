@@ -110,18 +110,22 @@ def _show_dates(page: PageContext) -> None:
         buffer_figure(reading),
     )
     st.caption(
-        md(page.cached("supply", lambda: check_supply(assessment.schedule), depends_on="plan").sentence)
+        md(page.cached("supply", lambda: check_supply(assessment.schedule), depends_on="schedule").sentence)
     )
 
 
 def _show_changes(page: PageContext, gate: Gate) -> None:
-    week = page.cached("past week", lambda: past_week_of(page.context, page.snapshot), depends_on="evidence")
+    week = page.cached(
+        "past week",
+        lambda: past_week_of(page.context, page.snapshot),
+        depends_on=("schedule", "evidence", "ledger"),
+    )
     diff = replace(week, phase=gate.phase)
     before = diff.before
     st.subheader(f"What changed since {format_date(before.moment)}", anchor=False)
     # Finding the causes is slow, so they stay cached when new results move no date.
     then = (before.entries[-1].hash, before.moment.date(), schedule_inputs_key(before.assessment.evaluation))
-    if moved := page.cached(("moved", gate.phase.id, then), lambda: diff.account, depends_on="plan"):
+    if moved := page.cached(("moved", gate.phase.id, then), lambda: diff.account, depends_on="schedule"):
         st.markdown(md(f"{gate.phase.name} gate: {gate_move_words(moved)}."))
         if moved.shares:
             account_table(page, moved, limit=5)

@@ -38,7 +38,7 @@ def show(page: PageContext) -> None:
 
 
 def _demand(page: PageContext) -> Demand:
-    return page.cached("demand", lambda: server_demand(page.assessment.schedule), depends_on="plan")
+    return page.cached("demand", lambda: server_demand(page.assessment.schedule), depends_on="schedule")
 
 
 def _pool(page: PageContext) -> str:
@@ -48,7 +48,7 @@ def _pool(page: PageContext) -> str:
 
 def _show_demand(page: PageContext) -> None:
     demand, pool = _demand(page), _pool(page)
-    supply = page.cached("supply", lambda: check_supply(page.assessment.schedule), depends_on="plan")
+    supply = page.cached("supply", lambda: check_supply(page.assessment.schedule), depends_on="schedule")
     say = st.warning if supply.state in ("exceeded", "unstated") else st.success
     say(md(supply.sentence))
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
@@ -65,7 +65,7 @@ def _show_levelled(page: PageContext) -> None:
         found = page.cached(
             ("level", seconds),
             lambda: level_program(before, time_limit=seconds, progress=progress),
-            depends_on="plan",
+            depends_on="schedule",
         )
     after, levelled = found.assessment, found.levelled
     goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
@@ -107,7 +107,7 @@ def _show_sizing(page: PageContext) -> None:
         outlook = page.cached(
             ("outlook", phase, by),
             lambda: server_outlook(page.assessment, phase, by, progress),
-            depends_on="plan",
+            depends_on="schedule",
         )
     if wanted := outlook.for_date:
         st.text(needed_sentence(wanted, target))

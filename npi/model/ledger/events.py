@@ -36,6 +36,8 @@ class Revised(Reasoned):
     """The proposal that it carries out."""
     set_aside: tuple[GateTest, ...] = ()
     """What the revision before asked for, and this one does not. It spares a search of every revision."""
+    delta: bool = False
+    """Its document holds only what changed since the revision before."""
 
 
 class RevisionProposed(Reasoned):

@@ -11,6 +11,9 @@ from npi.model.diagnostics import NotFound, Refused
 from npi.model.plan.tasks import INHERITED, Task
 from npi.model.program.program import Program
 
+STRUCTURAL_FIELDS = frozenset(("id", "kind", "parent", "after", "active", "calendar", "servers", *INHERITED))
+"""The fields of a task that decide its links, or that name something else in the program."""
+
 
 class TaskEdit(Frozen):
     id: Id
@@ -21,6 +24,10 @@ class TaskEdit(Frozen):
 
 def written(task: Task) -> dict[str, Any]:
     return task.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"id"})
+
+
+def same_structure(one: Task, other: Task) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in STRUCTURAL_FIELDS)
 
 
 def edits_between(before: Program, after: Program) -> Iterator[TaskEdit]:
@@ -63,7 +70,8 @@ def with_followers(program: Program, edits: Sequence[TaskEdit]) -> list[TaskEdit
 
 def refuse_clashes(base: Program, current: Program, edits: Sequence[TaskEdit]) -> None:
     """`base` is what the editor saw."""
-    seen, now = ({task.id: task for task in program.tasks} for program in (base, current))
+    now = {task.id: task for task in current.tasks}
+    seen = now if base is current else {task.id: task for task in base.tasks}
     clashes = [clash for edit in edits for clash in _clashes(edit, seen, now)]
     if clashes:
         listed = "".join(f"\n  {clash}" for clash in clashes)

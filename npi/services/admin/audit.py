@@ -10,8 +10,8 @@ from npi.model.ledger.reviews import ReviewFrozen
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, open_program
 from npi.store.ledger import proposed_document
-from npi.store.programs import digest_of, revision_document
 from npi.store.reviews import review_document
+from npi.store.revisions import digest_of, revision_document
 
 MIN_HASH_LENGTH = 12
 
@@ -20,7 +20,7 @@ def audit(context: Context, program_id: str, known_hash: str | None = None) -> A
     """Only a hash kept elsewhere, as in a review pack, can show that the whole chain was rewritten."""
     wanted = None if known_hash is None else _hash_prefix(known_hash)
     with context.store.reading() as session:
-        tx = open_program(context, session, program_id)
+        tx = open_program(context, session, program_id, verify=True)
         entries, fault = tx.entries, first_fault(tx)
     sound = _before(fault, entries)
     matched = next((entry.number for entry in sound if wanted and entry.hash.startswith(wanted)), None)

@@ -77,7 +77,7 @@ def _copy(context: Context, source: Session, target: Session) -> Copied:
 
 def _faults(context: Context, session: Session) -> Iterator[tuple[str, str]]:
     for program_id in program_ids(session):
-        tx = ProgramTransaction(context, session, program_id)
+        tx = ProgramTransaction(context, session, program_id, verify=True)
         if not (tx.entries or tx.ledger.fault):
             yield program_id, "It has no entries"
         elif fault := first_fault(tx):

@@ -24,7 +24,7 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
             raise Refused(
                 f"{gate.phase.name} is not ready:" + "".join(f"\n  {b.text}" for b in gate.blockers)
             )
-        if fault := first_fault(tx, since=tx.revised.revision):
+        if fault := first_fault(tx, since=tx.revisions_since_checkpoint(tx.revised)[0].revision):
             raise LedgerIntegrityError(program_id, fault.text)
         carried = unfinished_through(program, gate.phase)
         return tx.record(Exited(phase=gate.phase.id, carried_over=carried, reason=optional_text(reason)))

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
+from typing import NamedTuple
 
 from npi.gating.gates.evaluation import without_evidence
 from npi.gating.gates.gates import exits_of
@@ -16,6 +18,7 @@ from npi.gating.signoff.requests import Request, signers_of, undecided_requests
 from npi.model.diagnostics import Refused, raise_errors
 from npi.model.ledger.changes import Appointment, Change, Guard
 from npi.model.ledger.events import Entry, Event, Rejected, Revised, RevisionProposed
+from npi.model.plan.edits import same_structure
 from npi.model.program.program import Program
 from npi.model.program.references import reference_faults
 from npi.readiness.assessment import assess
@@ -23,10 +26,23 @@ from npi.services.auth.permissions import require_creator
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
 from npi.services.state.context import Context
-from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
+from npi.services.state.snapshots import last_assessment, present_assessment
+from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction, cache_revision
 from npi.services.text_validation import optional_text
 from npi.store.ledger import add_proposal, proposed_document
-from npi.store.programs import add_program, add_revision, digest_of, document_of, lock_program
+from npi.store.programs import add_program, lock_program
+from npi.store.revisions import (
+    Delta,
+    StoredRevision,
+    add_revision,
+    apply_deltas,
+    delta_between,
+    digest_of,
+    document_of,
+    needs_checkpoint,
+    parse_checkpoint,
+    without_tasks,
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,15 @@ class Revision:
         )
 
 
+class _Prepared(NamedTuple):
+    """The next revision, before it is stored."""
+
+    document: str
+    revision: StoredRevision
+    relinked: bool = True
+    """Whether the settings or the plan's structure may have changed, and not only lengths or progress."""
+
+
 def create_program(context: Context, program: Program, reason: str = "") -> Revision:
     with creating(context, program, reason) as tx:
         return Revision(tx.revised.revision)
@@ -65,18 +90,19 @@ def creating(context: Context, program: Program, reason: str) -> Iterator[Progra
             raise Refused(f'The id "{program.id}" is taken. Choose another.')
         add_program(session, program.id)
         tx = ProgramTransaction(context, session, program.id)
-        _store(tx, program, document_of(program), optional_text(reason))
+        _store(tx, _prepare(None, program), optional_text(reason))
         yield tx
 
 
 def revise(tx: ProgramTransaction, program: Program, reason: str = "") -> Revision:
-    """Inside `changing`, once the caller's role has been checked."""
-    reason, document = optional_text(reason), document_of(program)
-    if digest_of(document) == tx.revised.digest:
+    """Inside `write_program`, once the caller's role has been checked."""
+    reason, delta = optional_text(reason), delta_between(tx.revision, program)
+    if delta is None:
         return Revision(tx.revised.revision, changed=False)
-    if needed := _validate_revision(tx, program):
-        return _propose(tx, program, document, needed, reason)
-    return _store(tx, program, document, reason)
+    prepared = _prepare(tx.revision, program, delta)
+    if needed := _validate_revision(tx, prepared):
+        return _propose(tx, program, needed, reason)
+    return _store(tx, prepared, reason)
 
 
 def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionProposed) -> Revision:
@@ -89,11 +115,12 @@ def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionP
     base = program_at(tx, proposal.base)
     program = rebased(base, Program.model_validate_json(document), tx.program)
     confirmed = {(guard.kind, guard.group) for guard in proposal.guards}
-    for guard in _validate_revision(tx, program):
+    prepared = _prepare(tx.revision, program, delta_between(tx.revision, program))
+    for guard in _validate_revision(tx, prepared):
         if (guard.kind, guard.group) not in confirmed:
             raise Refused(f"By now it also {guard.text}. Reject this proposal, and make it again.")
     Bases(tx).adopt(request.number)
-    return _store(tx, program, document_of(program), request.event.reason, request)
+    return _store(tx, prepared, request.event.reason, request)
 
 
 def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
@@ -108,24 +135,40 @@ def _adds_links(event: Event) -> bool:
     return event.kind == "reopened" or (event.kind == "vetoed" and bool(event.tasks))
 
 
-def _validate_revision(tx: ProgramTransaction, program: Program) -> list[Guard]:
+def _prepare(base: StoredRevision | None, program: Program, delta: Delta | None = None) -> _Prepared:
+    """Parses the document, so that the cache holds just what another process would read."""
+    if base is None or delta is None or needs_checkpoint(base, delta):
+        document = document_of(program)
+        return _Prepared(document, cache_revision(parse_checkpoint(document)))
+    document = document_of(delta)
+    revision = cache_revision(apply_deltas(base, [document]))
+    in_place = revision.settings_version == base.settings_version and delta.removed == tuple(delta.inserted)
+    pairs = ((base.program.tasks[position], task) for position, task in delta.inserted.items())
+    return _Prepared(document, revision, not (in_place and all(starmap(same_structure, pairs))))
+
+
+def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guard]:
     """Refuses what nobody may do, and returns what someone must confirm."""
-    old, needed = tx.program, []
-    if old.model_copy(update={"tasks": ()}) != program.model_copy(update={"tasks": ()}):
+    old, program, needed = tx.program, prepared.revision.program, []
+    if prepared.revision.settings_version != tx.revision.settings_version:
         raise_errors(fault.diagnostic for fault in reference_faults(program))
         evaluation = tx.evaluation()
         if reasons := dict.fromkeys(forbidden(old, program, evaluation)):
             raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
         needed = guards(tx.evaluator(), program, evaluation, partial(program_at, tx))
-    check_schedulable(program, tx.entries)
+    last = last_assessment(tx)
+    if not prepared.relinked and last and without_tasks(last.program) == without_tasks(old):
+        # No cycle can be new, but a date may be out of range. The next status reuses this schedule.
+        present_assessment(tx, prepared.revision, last.evaluation)
+    else:
+        check_schedulable(program, tx.entries)
     return needed
 
 
-def _propose(
-    tx: ProgramTransaction, program: Program, document: str, needed: list[Guard], reason: str
-) -> Revision:
+def _propose(tx: ProgramTransaction, program: Program, needed: list[Guard], reason: str) -> Revision:
     if not reason and (roster := next((guard for guard in needed if guard.kind == "roster"), None)):
         raise Refused(f"The revision {roster.text}. That needs a reason, and then a second person.")
+    document = document_of(program)
     proposal = RevisionProposed(
         base=tx.revised.revision,
         digest=digest_of(document),
@@ -154,12 +197,13 @@ def _same(request: Request, proposal: RevisionProposed) -> bool:
 
 
 def _store(
-    tx: ProgramTransaction, program: Program, document: str, reason: str, request: Request | None = None
+    tx: ProgramTransaction, prepared: _Prepared, reason: str, request: Request | None = None
 ) -> Revision:
-    old = tx.program if tx.entries else None
+    old, program = tx.program if tx.entries else None, prepared.revision.program
     revised = Revised(
         revision=tx.revised.revision + 1 if old else 1,
-        digest=digest_of(document),
+        digest=prepared.revision.digest,
+        delta=prepared.revision.replay_cost > 0,
         build=program.build,
         reason=reason,
         changes=_changes(tx, program) if old else (),
@@ -167,7 +211,7 @@ def _store(
         request=request.number if request else None,
         set_aside=tests_set_aside(old, program) if old else (),
     )
-    add_revision(tx.session, program.id, revised.revision, document)
+    add_revision(tx.session, program.id, revised.revision, prepared.document)
     tx.record(revised)
     return Revision(revised.revision)
 

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
 from npi.model.formatting import pluralize, truncated_list
-from npi.model.plan.edits import TaskEdit, edits_between, refuse_clashes, with_followers, written
+from npi.model.plan.edits import (
+    STRUCTURAL_FIELDS,
+    TaskEdit,
+    edits_between,
+    refuse_clashes,
+    with_followers,
+    written,
+)
 from npi.model.plan.tasks import Task, with_inherited_placement
 from npi.model.program.program import Program
 from npi.model.program.references import missing_estimates, reference_faults
@@ -15,7 +22,7 @@ from npi.services.auth.permissions import require_owner
 from npi.services.plans.revision_history import program_at
 from npi.services.plans.revisions import Revision, revise
 from npi.services.state.context import Caller, Context
-from npi.services.state.snapshots import snapshot_of
+from npi.services.state.snapshots import current_snapshot
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
 _OWNERS_FIELDS = {
@@ -48,7 +55,7 @@ def preview_edits(
     """What saving them would do to each open gate, and to the plan's finish."""
     with read_program(context, program_id) as tx:
         program = _edited(tx, base_revision, with_followers(tx.program, edits))
-        before = snapshot_of(tx).assessment
+    before = current_snapshot(context, program_id).assessment
     return moves_between(before, assess(program, before.evaluation, before.status_date))
 
 
@@ -81,12 +88,14 @@ def _edited(tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit
         except InputError as error:
             faults += error.diagnostics
     raise_errors(faults)
-    edited = program.model_copy(update={"tasks": with_inherited_placement(list(tasks.values()))})
+    structural = any(edit.action != "update" or STRUCTURAL_FIELDS & edit.fields.keys() for edit in edits)
+    placed = with_inherited_placement(list(tasks.values())) if structural else tuple(tasks.values())
+    edited = program.model_copy(update={"tasks": placed})
     touched = {edit.id for edit in edits if edit.action == "add" or "estimate" in edit.fields}
-    unestimated = (
-        each for each in missing_estimates(edited) if edited.tasks[int(each.path[1])].id in touched
-    )
-    raise_errors(fault.diagnostic for fault in (*reference_faults(edited), *unestimated))
+    found = reference_faults(edited) if structural else []
+    if any(name in tasks and tasks[name].estimate is None for name in touched):
+        found += (each for each in missing_estimates(edited) if placed[int(each.path[1])].id in touched)
+    raise_errors(fault.diagnostic for fault in found)
     return edited
 
 

@@ -8,7 +8,7 @@ from npi.readiness.buffer.fever import TrendPoint, baselines, current_baseline, 
 from npi.readiness.goals import goal
 from npi.schedule.progress import Progress
 from npi.services.plans.baselines import baseline_snapshot
-from npi.services.state.cache import Cache
+from npi.services.state.cache import history
 from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, snapshot_of
 from npi.services.state.transaction import read_program
@@ -16,7 +16,7 @@ from npi.services.state.transaction import read_program
 DEFAULT_POINTS, MIN_POINTS, MAX_POINTS = 24, 4, 200
 _TASKS_ASSESSED = 150_000
 """By default a large plan gets fewer points, so that its trend costs about this many tasks' assessment."""
-_POINTS = Cache(10 * MAX_POINTS)
+_POINT_WEIGHT = 50
 
 
 def trend(
@@ -56,7 +56,9 @@ def _spread(first: date, today: date, count: int) -> list[date]:
 def _point_on(context: Context, program_id: str, day: date) -> TrendPoint:
     """Today's edits and results leave the past alone, so it is assessed once."""
     with read_program(context, program_id, day) as tx:
-        return _POINTS.get_or_compute(tx.fingerprint, lambda: _point(snapshot_of(tx)))
+        return history.get_or_compute(
+            ("trend point", tx.fingerprint), lambda: _point(snapshot_of(tx)), weight=_POINT_WEIGHT
+        )
 
 
 def _point(then: ProgramSnapshot) -> TrendPoint:

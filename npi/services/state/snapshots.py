@@ -1,145 +1,194 @@
-"""A stored program's assessment."""
+"""A stored program's assessment at one moment, and the versions by which work on it is cached."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Literal, TypeVar
 
+from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.model.ledger.events import Entry
 from npi.model.ledger.watermark import INSTANT, Watermark
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
-from npi.services.state.cache import Cache
+from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.context import Context
-from npi.services.state.transaction import (
-    MAX_CACHED_PROGRAMS,
-    ProgramTransaction,
-    program_if_visible,
-    read_program,
-)
+from npi.services.state.transaction import ProgramTransaction, program_if_visible, read_program
 from npi.services.state.verdict_cache import VerdictCache
 from npi.store.heads import ledger_heads
 from npi.store.results import evidence_mark
+from npi.store.revisions import StoredRevision, digest_of
 
-_MAX_SCHEDULES, _MAX_TASKS_SCHEDULED = 12, 250_000
-"""Of the schedules that are held in memory, beside each program's present one."""
-_MAX_DERIVED = 48
+Dependency = Literal["settings", "schedule", "decisions", "evidence", "ledger"]
+"""What a cached value is computed from. Each has a version of its own, which changes with:
 
-_SCHEDULES, _SNAPSHOTS = Cache(_MAX_TASKS_SCHEDULED), Cache(MAX_CACHED_PROGRAMS)
+- `settings`: the program outside its tasks, except its viewers
+- `schedule`: the settings, the tasks except their notes, the day, and each state that moves a date
+- `decisions`: the settings, and each ledger entry that is not a plain revision
+- `evidence`: the decisions, each batch of results, any verdict and the hour
+- `ledger`: every ledger entry, so also notes and viewers
+"""
 
-Dependency = Literal["plan", "ledger", "evidence"]
-
-
-@dataclass(frozen=True)
-class Derived:
-    """What viewers have worked out from a status, by what it depends on. It is kept until that changes."""
-
-    of_plan: Cache = field(default_factory=lambda: Cache(_MAX_DERIVED))
-    of_ledger: Cache = field(default_factory=lambda: Cache(_MAX_DERIVED))
-    of_evidence: Cache = field(default_factory=lambda: Cache(_MAX_DERIVED))
-
-    def cache(self, depends_on: Dependency) -> Cache:
-        return {"plan": self.of_plan, "ledger": self.of_ledger, "evidence": self.of_evidence}[depends_on]
+_MIN_ASSESSMENT_WEIGHT = 20_000
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
 class ProgramSnapshot:
+    """A program as it stood at a watermark. Commands, routes, pages and packs all show one of these."""
+
     assessment: Assessment
     revision: int
     entries: tuple[Entry, ...]
     watermark: Watermark
-    dates_key: Hashable = None
-    """Equal for two statuses whose graphs and dates are equal."""
-    derived: Derived = field(default_factory=Derived, compare=False, repr=False)
+    versions: Mapping[Dependency, str]
+    """The same in every process."""
+    cache: Cache = field(compare=False, repr=False)
 
     @property
     def today(self) -> date:
         return self.watermark.moment.astimezone(self.assessment.program.zone).date()
 
+    def version_of(self, depends_on: Dependency | tuple[Dependency, ...]) -> frozenset[tuple[str, str]]:
+        names = (depends_on,) if isinstance(depends_on, str) else depends_on
+        return frozenset((name, self.versions[name]) for name in names)
+
+    def cached(
+        self,
+        key: Hashable,
+        compute: Callable[[], _Value],
+        *,
+        depends_on: Dependency | tuple[Dependency, ...],
+        waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> _Value:
+        """Computed once for all callers. If it depends on who asks, `key` must name them."""
+        version = self.version_of(depends_on)
+        return self.cache.get_or_compute(("derived", key), compute, version=version, waiting=waiting)
+
 
 def load_snapshot(
     context: Context, program_id: str, as_of: date | Watermark | None = None
 ) -> ProgramSnapshot:
-    with read_program(context, program_id, as_of) as tx:
-        return snapshot_of(tx)
-
-
-def snapshot_of(tx: ProgramTransaction, like: ProgramSnapshot | None = None) -> ProgramSnapshot:
-    """`like` is an earlier status, whose schedule is used again if nothing that bears on dates differs."""
-    program, evaluation, today = tx.program, tx.evaluation(), tx.today
-    key = (tx.revised.digest, today, schedule_inputs_key(evaluation))
-    if like and like.dates_key == key:
-        scheduled = like.assessment
-    else:
-        weight = max(len(program.tasks), _MAX_TASKS_SCHEDULED // _MAX_SCHEDULES)
-        scheduled = _SCHEDULES.get_or_compute(key, lambda: assess(program, evaluation, today), weight=weight)
-    assessment = replace(scheduled, evaluation=evaluation)
-    return ProgramSnapshot(assessment, tx.revised.revision, tuple(tx.entries), tx.watermark, key)
+    """Exactly as of now, or as of that moment."""
+    if as_of is not None:
+        with read_program(context, program_id, as_of) as tx:
+            return snapshot_of(tx)
+    with context.store.reading() as session:
+        head = ledger_heads(session).get(program_id)
+        visible = head and program_if_visible(context, session, program_id, head)
+    with _present(context, program_id).refreshing if visible else nullcontext():
+        return _refresh(context, program_id)
 
 
 def current_snapshot(context: Context, program_id: str) -> ProgramSnapshot:
-    """Of now, for many viewers. Until a record arrives or the minute ends, it costs two small queries."""
+    """For many viewers. Until a record arrives or the minute ends, it costs two small queries."""
     with context.store.reading() as session:
         head, evidence = ledger_heads(session).get(program_id), evidence_mark(session, program_id)
         visible = head and program_if_visible(context, session, program_id, head)
     if not (head and visible):
-        return load_snapshot(context, program_id)  # which says why not
-    return _SNAPSHOTS.get_or_compute((context.store, program_id), _SnapshotCache).status(
-        context, program_id, head, evidence
+        return _refresh(context, program_id)  # which says why not
+    present = _present(context, program_id)
+    if snapshot := present.covering(head, evidence, context.clock()):
+        return snapshot
+    with present.refreshing:  # those who wait here hold no connection, and share the first one's answer
+        return present.covering(head, evidence, context.clock()) or _refresh(context, program_id)
+
+
+def snapshot_of(tx: ProgramTransaction) -> ProgramSnapshot:
+    """Judges the criteria in that transaction. Only the dates come from the cache."""
+    evaluation, revision = tx.evaluation(), tx.revision
+    if tx.rewound:
+        key = ("assessment", *_assessment_version(revision, evaluation, tx.today))
+        weight = max(len(revision.program.tasks), _MIN_ASSESSMENT_WEIGHT)
+        dated = history.get_or_compute(
+            key, lambda: assess(revision.program, evaluation, tx.today), weight=weight
+        )
+    else:
+        dated = present_assessment(tx, revision, evaluation)
+    return ProgramSnapshot(
+        replace(dated, evaluation=evaluation),
+        tx.revised.revision,
+        tuple(tx.entries),
+        tx.watermark,
+        _versions(tx, evaluation),
+        Cache(1) if tx.rewound else tx.cache,
     )
 
 
-class _SnapshotCache:
-    """One program's present status. Replacing it frees all that was derived from the one before."""
+def present_assessment(
+    tx: ProgramTransaction, revision: StoredRevision, evaluation: ProgramEvaluation
+) -> Assessment:
+    return tx.cache.get_or_compute(
+        "assessment",
+        lambda: assess(revision.program, evaluation, tx.today),
+        version=_assessment_version(revision, evaluation, tx.today),
+    )
 
-    def __init__(self) -> None:
-        self._judging = threading.Lock()
-        self._status: ProgramSnapshot | None = None
-        self._verdicts = VerdictCache()
 
-    def status(self, context: Context, program_id: str, head: str, evidence: int) -> ProgramSnapshot:
-        if held := self._held(head, evidence, context.clock()):
-            return held
-        with self._judging:  # those who wait here hold no connection, and share the first one's answer
-            return self._held(head, evidence, context.clock()) or self._renewed(context, program_id)
+def last_assessment(tx: ProgramTransaction) -> Assessment | None:
+    """The newest that this process has made of the present. It may be out of date."""
+    found: Assessment | None = tx.cache.peek("assessment")
+    return found
 
-    def _held(self, head: str, evidence: int, now: datetime) -> ProgramSnapshot | None:
-        """One that has got further than the records that the viewer saw will do."""
-        held = self._status
+
+@dataclass
+class _Present:
+    """A program's newest snapshot, and the verdicts that the next one starts from."""
+
+    refreshing: threading.Lock = field(default_factory=threading.Lock)
+    snapshot: ProgramSnapshot | None = None
+    verdicts: VerdictCache = field(default_factory=VerdictCache)
+
+    def covering(self, head: str, evidence: int, now: datetime) -> ProgramSnapshot | None:
+        """The snapshot, if it holds that ledger entry and that batch and has not expired."""
+        held = self.snapshot
         if held is None or held.watermark.evidence < evidence:
             return None
         if all(entry.hash != head for entry in reversed(held.entries)):
             return None
         return held if held.watermark.moment <= max(now, held.entries[-1].time) < _expiry(held) else None
 
-    def _renewed(self, context: Context, program_id: str) -> ProgramSnapshot:
-        before = self._status
-        with read_program(context, program_id) as tx:
-            self._verdicts.fill(tx)
-            now = snapshot_of(tx, before)
-        self._status = replace(now, derived=_still_true(before, now)) if before else now
-        return self._status
+
+def _present(context: Context, program_id: str) -> _Present:
+    return program_cache(context.store, program_id).get_or_compute("present", _Present)
 
 
-def _expiry(held: ProgramSnapshot) -> datetime:
+def _refresh(context: Context, program_id: str) -> ProgramSnapshot:
+    """The caller holds the `refreshing` lock."""
+    with read_program(context, program_id) as tx:
+        present = _present(context, program_id)
+        present.verdicts.fill(tx)
+        snapshot = present.snapshot = snapshot_of(tx)
+    current = frozenset(snapshot.versions.items())
+    tx.cache.discard(lambda version: isinstance(version, frozenset) and not version <= current)
+    return snapshot
+
+
+def _expiry(snapshot: ProgramSnapshot) -> datetime:
     """The end of its minute, when a day, a build or a waiver may change, or sooner if a pass lapses."""
-    moment, verdicts = held.watermark.moment, held.assessment.evaluation.verdicts.values()
+    moment, verdicts = snapshot.watermark.moment, snapshot.assessment.evaluation.verdicts.values()
     lapses = (verdict.lapses + INSTANT for verdict in verdicts if verdict.lapses and verdict.lapses >= moment)
     return min([moment.replace(second=0, microsecond=0) + timedelta(minutes=1), *lapses])
 
 
-def _still_true(before: ProgramSnapshot, now: ProgramSnapshot) -> Derived:
-    kept = before.derived
-    if before.dates_key != now.dates_key:
-        return Derived()
-    if before.entries[-1].hash != now.entries[-1].hash:
-        return Derived(kept.of_plan)
-    if _evidence_shown(before) != _evidence_shown(now):
-        return Derived(kept.of_plan, kept.of_ledger)
-    return kept
+def _assessment_version(
+    revision: StoredRevision, evaluation: ProgramEvaluation, today: date
+) -> tuple[Hashable, ...]:
+    return revision.digest, today, schedule_inputs_key(evaluation)
 
 
-def _evidence_shown(held: ProgramSnapshot) -> object:
-    """The hour is part of it, since trends and raw records age even while no verdict changes."""
-    return held.watermark.evidence, held.watermark.moment.hour, held.assessment.evaluation
+def _versions(tx: ProgramTransaction, evaluation: ProgramEvaluation) -> dict[Dependency, str]:
+    settings, tasks = tx.revision.settings_version, tx.revision.tasks_version
+    decided = (each for each in reversed(tx.entries) if each.event.kind != "revised" or each.event.changes)
+    decisions = settings, next(decided, tx.entries[0]).hash
+    verdicts = [(verdict.state, verdict.summary) for verdict in evaluation.verdicts.values()]
+    hour = tx.moment.timestamp() // 3600  # trends and raw records age even while no verdict changes
+    inputs: dict[Dependency, object] = {
+        "settings": settings,
+        "schedule": (settings, tasks, tx.today, schedule_inputs_key(evaluation)),
+        "decisions": decisions,
+        "evidence": (decisions, tx.watermark.evidence, verdicts, hour),
+        "ledger": tx.entries[-1].hash,
+    }
+    return {name: digest_of(repr(value)) for name, value in inputs.items()}

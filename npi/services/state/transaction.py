@@ -14,21 +14,26 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import Cause, live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.model.diagnostics import NotFound, NpiError, Refused
-from npi.model.ledger.events import Actor, Entry, Event, Revised
+from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import INSTANT, Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
-from npi.services.state.cache import Cache
+from npi.services.state.cache import history, program_cache
 from npi.services.state.context import Context
 from npi.store.heads import last_batch_reaching, ledger_heads
-from npi.store.ledger import append_entry, read_ledger
-from npi.store.programs import AlteredRevision, lock_program, read_revision
+from npi.store.ledger import Ledger, append_entry, read_ledger
+from npi.store.programs import lock_program
 from npi.store.results import StoredEvidence, earliest_since, evidence_mark, find_batch
+from npi.store.revisions import (
+    AlteredRevision,
+    StoredRevision,
+    apply_deltas,
+    parse_checkpoint,
+    verified_documents,
+)
 
-MAX_CACHED_PROGRAMS = 200
-"""How many programs' present state a server holds in memory. Any more are served, but slowly."""
-_PRESENT_PROGRAMS, _AUDIENCES = Cache(MAX_CACHED_PROGRAMS), Cache(MAX_CACHED_PROGRAMS)
-_PAST_EVALUATIONS = Cache(128)
+_EVALUATION_WEIGHT, _MIN_REVISION_WEIGHT = 3_000, 2_000
+"""In the cache of history, where one task weighs 1."""
 
 _SYSTEM_ACTOR = "npi"
 """The actor of an entry that nobody caused."""
@@ -46,22 +51,32 @@ class LedgerIntegrityError(Refused):
 class ProgramTransaction:
     """A program's ledger, revision and evidence at one moment, and the way to add to its ledger."""
 
-    def __init__(self, context: Context, session: Session, program_id: str) -> None:
+    def __init__(self, context: Context, session: Session, program_id: str, verify: bool = False) -> None:
+        """With `verify`, the whole ledger is read and checked against its hashes."""
         self.context, self.session, self.program_id = context, session, program_id
-        self.ledger = read_ledger(session, program_id)
+        self.cache = program_cache(context.store, program_id)
+        self.ledger = self._read_ledger(verify)
         """As it was when the transaction began."""
         self.entries = list(self.ledger.entries)
         # Entries stay in order of time, even where two hosts' clocks disagree.
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
         self._last_change: Watermark | None = None
-        self._recorded = self._rewound = False
+        self._recorded = self.rewound = False
         self._verdicts_by_time: dict[tuple[int, int], VerdictsByTime] = {}
         self._evaluations: dict[Watermark, ProgramEvaluation] = {}
 
+    def _read_ledger(self, verify: bool) -> Ledger:
+        """Otherwise only new entries are read, and the whole ledger once a minute."""
+        minute = self.context.clock().timestamp() // 60
+        verified_in, known = self.cache.peek("ledger") or (None, ())
+        ledger = read_ledger(self.session, self.program_id, () if verify or verified_in != minute else known)
+        self.cache.put("ledger", (minute, () if ledger.fault else ledger.entries))
+        return ledger
+
     def rewind(self, as_of: date | Watermark) -> None:
         """A bare date means the end of that day; a time with no zone is local to the program."""
-        self._rewound = True
+        self.rewound = True
         if isinstance(as_of, Watermark):
             self.moment, self._evidence_mark = as_of.moment, as_of.evidence
             self.entries = self.entries[: as_of.entries]
@@ -79,27 +94,52 @@ class ProgramTransaction:
         raise LedgerIntegrityError(self.program_id, "The ledger holds no revision")
 
     @property
-    def program(self) -> Program:
+    def revision(self) -> StoredRevision:
         revised = self.revised
-        if self._rewound:
-            return self.program_of(revised)
-        # Kept apart, so that no number of other programs or past revisions pushes it out.
-        here = (self.context.store, self.program_id)
-        return _PRESENT_PROGRAMS.get_or_compute(
-            here, lambda: self.program_of(revised), version=revised.digest
+        if self.rewound:
+            return self._load_revision(revised)
+        return self.cache.get_or_compute(
+            "revision", lambda: self._load_revision(revised), version=revised.digest
         )
 
+    @property
+    def program(self) -> Program:
+        return self.revision.program
+
     def program_of(self, revised: Revised) -> Program:
+        return self._load_revision(revised).program
+
+    def revisions_since_checkpoint(self, last: Revised) -> list[Revised]:
+        """The checkpoint and the deltas that make up that revision."""
+        revisions = [revised for _, revised in events_of(self.entries, Revised)][: last.revision]
+        return revisions[max(n for n, revised in enumerate(revisions) if not revised.delta) :]
+
+    def _load_revision(self, revised: Revised) -> StoredRevision:
         try:
-            return read_revision(self.session, self.program_id, revised)
-        except AlteredRevision:
-            raise LedgerIntegrityError(
-                self.program_id, f"Revision {revised.revision} was altered or is missing"
-            ) from None
+            return self._cached_revision(revised) or self._replay(self.revisions_since_checkpoint(revised))
+        except AlteredRevision as error:
+            raise LedgerIntegrityError(self.program_id, str(error)) from None
         except ValidationError:
-            raise LedgerIntegrityError(
-                self.program_id, f"Revision {revised.revision} cannot be read"
-            ) from None
+            fault = f"Revision {revised.revision} cannot be read"
+            raise LedgerIntegrityError(self.program_id, fault) from None
+
+    def _cached_revision(self, revised: Revised) -> StoredRevision | None:
+        present: StoredRevision | None = self.cache.peek("revision")
+        return present if present and present.digest == revised.digest else history.peek(revised.digest)
+
+    def _replay(self, revisions: list[Revised]) -> StoredRevision:
+        """Applies the deltas to the newest of those revisions in the cache, or else to the checkpoint."""
+        for position in reversed(range(len(revisions))):
+            if base := self._cached_revision(revisions[position]):
+                break
+        else:
+            (document,) = verified_documents(self.session, self.program_id, revisions[:1])
+            base = cache_revision(parse_checkpoint(document))
+        if not (deltas := revisions[position + 1 :]):
+            return base
+        return cache_revision(
+            apply_deltas(base, list(verified_documents(self.session, self.program_id, deltas)))
+        )
 
     @property
     def today(self) -> date:
@@ -139,8 +179,10 @@ class ProgramTransaction:
     def evaluation(self) -> ProgramEvaluation:
         if (marks := self.watermark) not in self._evaluations:
             self._evaluations[marks] = (
-                _PAST_EVALUATIONS.get_or_compute(self.fingerprint, self._judged)
-                if self._rewound
+                history.get_or_compute(
+                    ("evaluation", self.fingerprint), self._judged, weight=_EVALUATION_WEIGHT
+                )
+                if self.rewound
                 else self._judged()
             )
         return self._evaluations[marks]
@@ -184,6 +226,13 @@ class ProgramTransaction:
         return self.entries[-1]
 
 
+def cache_revision(revision: StoredRevision) -> StoredRevision:
+    tasks = len(revision.program.tasks)
+    weight = tasks // 20 if revision.replay_cost else tasks  # a delta shares most of its tasks
+    history.put(revision.digest, revision, weight=max(weight, _MIN_REVISION_WEIGHT))
+    return revision
+
+
 @contextmanager
 def read_program(
     context: Context, program_id: str, as_of: date | Watermark | None = None
@@ -216,7 +265,7 @@ def write_program(context: Context, program_id: str) -> Iterator[ProgramTransact
 def _locked(context: Context, program_id: str) -> Iterator[ProgramTransaction]:
     with context.store.writing() as session:
         lock_program(session, program_id)
-        tx = open_program(context, session, program_id)
+        tx = open_program(context, session, program_id, verify=True)
         if tx.ledger.fault:
             raise LedgerIntegrityError(program_id, tx.ledger.fault.text)
         yield tx
@@ -236,12 +285,16 @@ def program_if_visible(context: Context, session: Session, program_id: str, head
 
     # A delegation begins and ends at midnight, which in every time zone is on a minute.
     version = (head, context.clock().replace(second=0, microsecond=0))
-    return _admitted(context, _AUDIENCES.get_or_compute((context.store, program_id), read, version=version))
+    return _admitted(
+        context, program_cache(context.store, program_id).get_or_compute("audience", read, version=version)
+    )
 
 
-def open_program(context: Context, session: Session, program_id: str) -> ProgramTransaction:
+def open_program(
+    context: Context, session: Session, program_id: str, verify: bool = False
+) -> ProgramTransaction:
     """To someone with no role in it, a program does not exist. Its ledger may be damaged."""
-    tx = ProgramTransaction(context, session, program_id)
+    tx = ProgramTransaction(context, session, program_id, verify)
     caller, exists = context.caller, bool(tx.entries or tx.ledger.fault)
     sees_all = (caller.operator or caller.administrator) and caller.program is None
     if not exists or not (sees_all or _admitted(context, _audience_of(tx))):

@@ -19,7 +19,7 @@ class RevisionRow(SQLModel, table=True):
     program_id: str = Field(primary_key=True, foreign_key="program.id")
     number: int = Field(primary_key=True)
     document: str
-    """The whole program as JSON, with all that it took from files and the library."""
+    """JSON: a delta, or the whole program with all that it took from files and the library."""
 
 
 class EntryRow(SQLModel, table=True):

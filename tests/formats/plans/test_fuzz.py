@@ -15,7 +15,7 @@ from npi.model.program.program import Program
 from npi.model.program.references import reference_faults
 from npi.services.imports.exports import export_file
 from npi.services.imports.report import import_report
-from npi.store.programs import document_of
+from npi.store.revisions import document_of
 from tests.formats.plans.reading import read
 from tests.formats.plans.test_dialects import JIRA
 from tests.formats.plans.test_psplib import PROBLEM

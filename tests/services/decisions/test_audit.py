@@ -4,9 +4,9 @@ from sqlalchemy import text
 from npi.model.diagnostics import InputError, NotFound
 from npi.services.admin.audit import audit
 from npi.services.reviews.packs import freeze_review
+from npi.services.state.cache import clear_cache
 from npi.services.state.snapshots import load_snapshot
 from npi.services.state.transaction import LedgerIntegrityError, visible_programs
-from npi.store.programs import read_revision
 from tests.services.decisions.atlas import ADS, Atlas
 
 EDITS = {
@@ -127,7 +127,7 @@ def test_a_gate_does_not_exit_on_an_altered_revision(atlas):
 
 def test_an_altered_revision_is_not_judged_by_a_process_that_reads_it_anew(atlas):
     tamper(atlas, "UPDATE revision SET document = replace(document, '380', '1') WHERE number = 2")
-    read_revision.cache_clear()
+    clear_cache()
     with pytest.raises(LedgerIntegrityError, match="Revision 2 was altered"):
         load_snapshot(atlas.context("admin"), "atlas", as_of=atlas.now)
 

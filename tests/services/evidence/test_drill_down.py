@@ -49,7 +49,7 @@ def test_a_criterions_records_come_newest_first_and_say_why_they_do_not_count(fl
         "from another build",
         "too old",
     ]
-    assert [each.result.node for each in raw.criterion_records(fleet.context, fleet.id, "c", most=2)] == [
+    assert [each.result.node for each in raw.criterion_records(fleet.context, fleet.id, "c", limit=2)] == [
         "n1",
         "N2.lab",
     ]

@@ -6,23 +6,27 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from typing import get_args
 
 import pytest
 
 from npi.dashboard.context import PageContext
-from npi.gating.verdicts import criterion
+from npi.gating.rules import base
 from npi.model.diagnostics import NotFound
 from npi.model.evidence.results import Result
 from npi.model.plan.edits import TaskEdit
 from npi.services.decisions.delegations import delegate
 from npi.services.decisions.evidence import attest
 from npi.services.evidence.ingest import ingest
+from npi.services.plans.program_edits import edit_program
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.trends import trend
 from npi.services.state.context import Caller, Context
-from npi.services.state.snapshots import current_snapshot, load_snapshot
+from npi.services.state.snapshots import Dependency, current_snapshot, load_snapshot
 from npi.services.state.transaction import visible_programs, write_program
 from npi.store.heads import ledger_heads
+from tests.services.state.afresh import snapshot_afresh
 
 PROGRAM = """
 id: p
@@ -65,7 +69,7 @@ def report(acting):
 def shown(acting):
     def shown(criterion):
         evaluation = current_snapshot(acting(), "p").assessment.evaluation
-        assert evaluation == load_snapshot(acting(), "p").assessment.evaluation
+        assert evaluation == snapshot_afresh(acting(), "p").assessment.evaluation
         return evaluation.verdicts[criterion].state
 
     return shown
@@ -73,8 +77,10 @@ def shown(acting):
 
 @pytest.fixture
 def judged(monkeypatch):
-    names, real = [], criterion.current_coverage
-    monkeypatch.setattr(criterion, "current_call", lambda *given: names.append(given[1].id) or real(*given))
+    names, real = [], base.current_coverage
+    monkeypatch.setattr(
+        criterion, "current_coverage", lambda *given: names.append(given[1].id) or real(*given)
+    )
     return names
 
 
@@ -163,30 +169,33 @@ def test_one_viewers_wait_for_a_status_does_not_hold_up_anothers(acting, monkeyp
     both_inside = threading.Barrier(2, timeout=30)
     monkeypatch.setattr("npi.dashboard.context.current_snapshot", lambda *_: both_inside.wait())
     with ThreadPoolExecutor() as pool:
-        assert set(pool.map(lambda program: PageContext(acting(), [], program).status, "pq")) == {0, 1}
+        assert set(pool.map(lambda program: PageContext(acting(), [], program).snapshot, "pq")) == {0, 1}
 
 
-def test_derived_work_lasts_as_long_as_what_it_rests_on(acting, report, clock):
-    def survivors(change):
-        before = vars(current_snapshot(acting(), "p").derived)
+def test_each_change_moves_only_the_versions_that_it_bears_on(acting, report, clock):
+    def moved_by(change):
+        before = current_snapshot(acting(), "p").versions
         change()
-        return [
-            name
-            for name, memo in vars(current_snapshot(acting(), "p").derived).items()
-            if memo is before[name]
-        ]
+        return {name for name, now in current_snapshot(acting(), "p").versions.items() if now != before[name]}
 
-    report("burn-in", "pass", hours=-1)
+    def set_up(**changes):
+        edit_program(acting(), "p", load_snapshot(acting(), "p").revision, changes)
+
+    report("links", "pass", hours=-1)
     attest(acting(), "p", "report", "https://reports.example/1")
-    assert survivors(lambda: clock.shift(60)) == ["of_plan", "of_ledger", "of_evidence"]
-    assert survivors(lambda: report("burn-in", "pass")) == ["of_plan", "of_ledger"]
-    assert survivors(lambda: attest(acting(), "p", "report", "https://reports.example/2")) == ["of_plan"]
-    assert survivors(lambda: report("burn-in", "fail")) == []
-    assert survivors(lambda: edit(acting, estimate="6d")) == []
+    assert moved_by(lambda: clock.shift(60)) == set()
+    assert moved_by(lambda: edit(acting, notes="Parts are on the dock")) == {"ledger"}
+    assert moved_by(lambda: set_up(viewers=["auditor"])) == {"ledger"}
+    assert moved_by(lambda: edit(acting, estimate="6d")) == {"ledger", "schedule"}
+    assert moved_by(lambda: report("other", "pass")) == {"evidence"}
+    assert moved_by(lambda: report("links", "fail")) == {"evidence", "schedule"}
+    again = partial(attest, acting(), "p", "report", "https://reports.example/2")
+    assert moved_by(again) == {"ledger", "decisions", "evidence"}
+    assert moved_by(lambda: set_up(nodes="n[1-2]")) == set(get_args(Dependency))
 
 
 def test_work_derived_from_an_old_plan_is_freed(acting):
-    old = weakref.ref(current_snapshot(acting(), "p").derived.of_plan.get_or_compute("work", set))
+    old = weakref.ref(current_snapshot(acting(), "p").cached("work", set, depends_on="schedule"))
     assert old() is not None
     edit(acting, estimate="6d")
     current_snapshot(acting(), "p")

@@ -49,7 +49,7 @@ class Watched(Lab):
 
     def kept_verdicts(self):
         with read_program(self.context, self.id) as tx:
-            self.lasting.evaluator(tx)
+            self.lasting.fill(tx)
             return tx.evaluation().verdicts
 
 
@@ -97,7 +97,9 @@ def test_a_failure_that_is_dated_ahead_counts_only_while_the_clock_is_past_it(st
 def test_one_nodes_new_result_has_only_its_series_read_while_there_is_room(
     store, monkeypatch, room, expected
 ):
-    monkeypatch.setattr(verdict_cache, "_MAX_ANSWERS", room)  # each of three nodes' first and last result
+    monkeypatch.setattr(
+        verdict_cache, "_MAX_CACHED_QUERIES", room
+    )  # each of three nodes' first and last result
     lab = Watched(store, RULES[0]).add(*passes("n1", "n2", "n3", hours=2))
     lab.kept_verdicts()
     asked, latest = [], StoredEvidence.latest

@@ -26,7 +26,7 @@ def show(page: PageContext) -> None:
     sizes = page.cached(
         ("sizes", phase),
         lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)],
-        depends_on="plan",
+        depends_on="schedule",
     )
     st.text(f"The unpadded forecast is {date_words(target)}. The buffer goes on top of it.")
     table(
@@ -61,7 +61,7 @@ def show(page: PageContext) -> None:
 
 
 def show_padding(page: PageContext) -> None:
-    signs = page.cached("padding", lambda: padding_signs(page.assessment.schedule), depends_on="plan")
+    signs = page.cached("padding", lambda: padding_signs(page.assessment.schedule), depends_on="schedule")
     st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
     rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MAX_SIGNS]]
     table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")

@@ -42,7 +42,7 @@ def show(page: PageContext) -> None:
     used = page.cached(
         ("account", baseline.entry.hash),
         lambda: buffer_account(page.context, page.assessment, baseline),
-        depends_on="plan",
+        depends_on="schedule",
     )
     account_table(page, used, limit=15)
 
@@ -70,6 +70,8 @@ def show_forecasts(page: PageContext) -> None:
 def _trend(page: PageContext) -> Sequence[tuple[date, TrendPoint]]:
     with progress_bar("Assessing earlier weeks…") as progress:
         points = page.cached(
-            "trend", lambda: trend(page.context, page.snapshot, progress=progress), depends_on="evidence"
+            "trend",
+            lambda: trend(page.context, page.snapshot, progress=progress),
+            depends_on=("schedule", "evidence"),
         )
     return [(page.local(point.moment).date(), point) for point in points]

@@ -19,7 +19,7 @@ _LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"
 
 def show_playbook(page: PageContext) -> None:
     audits = page.cached(
-        "playbook", lambda: playbook_of(page.context, page.snapshot), depends_on="evidence"
+        "playbook", lambda: playbook_of(page.context, page.snapshot), depends_on=("schedule", "evidence")
     ).audits
     table(
         ("", "Practice", "Finding"),
@@ -43,7 +43,9 @@ def show_playbook(page: PageContext) -> None:
 
 
 def show_checks(page: PageContext) -> None:
-    checks = page.cached("checks", lambda: checks_of(page.context, page.snapshot), depends_on="ledger")
+    checks = page.cached(
+        "checks", lambda: checks_of(page.context, page.snapshot), depends_on=("schedule", "decisions")
+    )
     st.caption("The 14 DCMA checks, as advice. They count unfinished detail tasks.")
     rows = [
         (

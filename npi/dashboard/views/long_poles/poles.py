@@ -24,7 +24,7 @@ def show_drag(page: PageContext) -> None:
     phase = query_params.goal_phase(page, committed_phase(page))
     with progress_bar("Finding each task's drag…") as progress:
         found = page.cached(
-            ("poles", phase), lambda: long_poles(page.assessment, phase, progress), depends_on="plan"
+            ("poles", phase), lambda: long_poles(page.assessment, phase, progress), depends_on="schedule"
         )
     st.text(f"{found.goal.title}: {date_words(found.goal)}. Drag is how far it comes in without that work.")
     if not found.poles:
@@ -58,10 +58,10 @@ def show_plan(page: PageContext) -> None:
         plan = page.cached(
             ("cuts", phase, cut),
             lambda: cutting_plan(assessment, phase, cut, DEFAULT_STEPS, progress),
-            depends_on="plan",
+            depends_on="schedule",
         )
         links = page.cached(
-            ("decouple", phase), lambda: decouplings(assessment, phase, progress), depends_on="plan"
+            ("decouple", phase), lambda: decouplings(assessment, phase, progress), depends_on="schedule"
         )
     rows = [
         (

@@ -54,7 +54,7 @@ def show(page: PageContext) -> None:
     outcome = page.cached(
         ("impact", repr(change)),
         lambda: impact(page.assessment, scenario, baseline_of(page), levelled=bool(scenario.servers)),
-        depends_on="ledger",
+        depends_on=("schedule", "decisions"),
     )
     _show_impact(outcome)
     known = {each.name: each.scenario for each in list_scenarios(page.context, page.program_id)}
@@ -129,7 +129,7 @@ def show_scenarios(page: PageContext) -> None:
         )
         return
     compared = page.cached(
-        ("scenarios", repr(kept)), lambda: compare_scenarios(*arguments), depends_on="ledger"
+        ("scenarios", repr(kept)), lambda: compare_scenarios(*arguments), depends_on=("schedule", "decisions")
     )
     if outcomes := {each.saved.name: each.impact for each in compared if each.impact}:
         _show_side_by_side(page, outcomes)

@@ -36,7 +36,7 @@ def show(page: PageContext) -> None:
 def _show_unfinished(page: PageContext, phase: Phase) -> None:
     program = page.program
     if left := page.cached(
-        ("unfinished through", phase.id), lambda: unfinished_through(program, phase), depends_on="plan"
+        ("unfinished through", phase.id), lambda: unfinished_through(program, phase), depends_on="schedule"
     ):
         whither = "" if phase == program.phases[-1] else " to the next gate"
         st.caption(

@@ -104,7 +104,7 @@ def show_comparison(page: PageContext) -> None:
     weekly = page.cached(
         ("weekly", phase),
         lambda: weekly_status(past_week_of(page.context, page.snapshot, phase)),
-        depends_on="evidence",
+        depends_on=("schedule", "evidence", "ledger"),
     )
     st.code(weekly, language=None, wrap_lines=True)
 

@@ -45,12 +45,12 @@ def _show_path(page: PageContext) -> None:
         phase = query_params.goal_phase(page, coming.phase.id if coming and driven else None)
         end = gate_node(phase) if phase else None
         paths = page.cached(
-            ("near paths", end), lambda: near_paths(schedule, end, limit=15), depends_on="plan"
+            ("near paths", end), lambda: near_paths(schedule, end, limit=15), depends_on="schedule"
         )
         path = page.cached(
             ("path", end),
             lambda: rows.without_pass_throughs(schedule, schedule.path_to(end)),
-            depends_on="plan",
+            depends_on="schedule",
         )
         shown = path[query_params.window(len(path), _WINDOW)]
     target = goal(assessment, phase)
@@ -73,7 +73,7 @@ def _show_path(page: PageContext) -> None:
 
 
 def _show_outline(page: PageContext) -> None:
-    groups = page.cached("outline", lambda: rows.outline(page), depends_on="plan")
+    groups = page.cached("outline", lambda: rows.outline(page), depends_on="schedule")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         phases = {"": "All that is open", _ALL_PHASES: "All phases"} | phase_names(page.program)
         phase = query_params.select("Phase", "phase", phases)

@@ -56,7 +56,7 @@ def _baseline_schedule(page: PageContext) -> Schedule | None:
     then = page.cached(
         ("baseline", baseline.entry.hash),
         lambda: baseline_snapshot(page.context, page.program_id, baseline),
-        depends_on="plan",
+        depends_on="schedule",
     )
     return then.assessment.schedule
 

@@ -24,7 +24,9 @@ def show(page: PageContext, node: str) -> None:
         st.warning(md(f'The plan has no active task "{node}".'))
         return
     why = page.cached(
-        ("why", node), lambda: explain(schedule, node, name=lambda task: f"“{task.title}”"), depends_on="plan"
+        ("why", node),
+        lambda: explain(schedule, node, name=lambda task: f"“{task.title}”"),
+        depends_on="schedule",
     )
     timing, task = why.timing, why.timing.task
     with st.container(border=True):
@@ -65,7 +67,7 @@ def _close() -> None:
 
 def _neighbourhood(page: PageContext, node: str, driving: set[str]) -> str:
     schedule = page.assessment.schedule
-    graph = page.cached("structure", lambda: page.assessment.structure, depends_on="plan")
+    graph = page.cached("structure", lambda: page.assessment.structure, depends_on="schedule")
 
     def box(name: str, colour: str) -> str:
         timing = schedule.timing(name)

@@ -42,7 +42,7 @@ def _add_from_library(page: PageContext) -> None:
     entries = page.cached(
         "library",
         lambda: {each.criterion.id: each for each in library_criteria(library())},
-        depends_on="plan",
+        depends_on="settings",
     )
     axes = library().axes
     titles = {name: _library_title(each.criterion, axes) for name, each in entries.items()}

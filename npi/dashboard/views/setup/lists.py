@@ -54,7 +54,7 @@ class Column:
 
 
 def settings(page: PageContext) -> Tree:
-    return page.cached("settings", lambda: settings_of(page.program), depends_on="plan")
+    return page.cached("settings", lambda: settings_of(page.program), depends_on=("schedule", "decisions"))
 
 
 def save(page: PageContext, revision: int, changes: Mapping[str, Any], reason: str = "") -> None:

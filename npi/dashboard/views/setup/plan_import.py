@@ -67,7 +67,10 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
         upload = Upload(source, validated(ImportOptions, placement | {"columns": mapping}))
         what = ("preview", file_id, repr(upload.how))
         return upload, page.cached(
-            what, lambda: preview_import(*where, upload), depends_on="ledger", doing="Comparing…"
+            what,
+            lambda: preview_import(*where, upload),
+            depends_on=("schedule", "ledger"),
+            doing="Comparing…",
         )
 
     upload, preview = previewed_with(_mapping(columns, key))

@@ -82,7 +82,7 @@ def _veto(page: PageContext, gate: Gate, group: ProductGroup) -> None:
     open_tasks = page.cached(
         ("veto tasks", gate.phase.id),
         lambda: [task for task in page.program.tasks if task.phase == gate.phase.id and not task.finished],
-        depends_on="plan",
+        depends_on="schedule",
     )
     names = {task.id: label(task) for task in open_tasks[:MAX_OFFERED] if task.id in schedule.network.index}
     key = widget_key(f"veto-{gate.phase.id}-{group.id}")

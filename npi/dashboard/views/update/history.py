@@ -18,7 +18,9 @@ _MAX_OWNERS = 200
 
 def show_silent_owners(page: PageContext) -> None:
     owners = page.cached(
-        "silent owners", lambda: silent_owners(page.context, page.program_id), depends_on="ledger"
+        "silent owners",
+        lambda: silent_owners(page.context, page.program_id),
+        depends_on=("schedule", "ledger"),
     )
     st.caption("Work that is under way or should be, and that nobody has updated for a week.")
     rows = [

@@ -80,18 +80,20 @@ def _scoped(page: PageContext, scope: str) -> list[int]:
     if scope == "all":
         return positions
     done = schedule.network.nodes.done
-    unfinished = page.cached("unfinished", lambda: [n for n in positions if not done[n]], depends_on="plan")
+    unfinished = page.cached(
+        "unfinished", lambda: [n for n in positions if not done[n]], depends_on="schedule"
+    )
     if scope == "open":
         return unfinished
     if scope == "due":
         starts, soon = schedule.dates.early_start, wall_minutes(page.today + timedelta(days=15))
-        return page.cached("due", lambda: [n for n in unfinished if starts[n] < soon], depends_on="plan")
+        return page.cached("due", lambda: [n for n in unfinished if starts[n] < soon], depends_on="schedule")
     tasks, user = schedule.tasks, page.user
     axes = {axis.id for axis in page.program.axes if user in axis.owners}
     return page.cached(
         ("mine", user),
         lambda: [n for n in unfinished if tasks[n].owner == user or tasks[n].axis in axes],
-        depends_on="plan",
+        depends_on="schedule",
     )
 
 

@@ -25,7 +25,7 @@ def preview_and_save(page: PageContext, base_revision: int, edits: Sequence[Task
         moves = page.cached(
             ("edits", page.user, base_revision, repr(edits)),
             lambda: preview_edits(*arguments),
-            depends_on="ledger",
+            depends_on=("schedule", "ledger"),
         )
     except NpiError as error:
         show_error(error)
