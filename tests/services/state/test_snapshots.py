@@ -79,7 +79,7 @@ def shown(acting):
 def judged(monkeypatch):
     names, real = [], base.current_coverage
     monkeypatch.setattr(
-        criterion, "current_coverage", lambda *given: names.append(given[1].id) or real(*given)
+        base, "current_coverage", lambda *given: names.append(given[1].id) or real(*given)
     )
     return names
 
