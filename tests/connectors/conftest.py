@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from npi.connectors import prometheus_client
+from npi.connectors import prometheus
 from tests.connectors.pulling import Atlas
 
 
@@ -11,7 +11,7 @@ from tests.connectors.pulling import Atlas
 def nothing_allowed(monkeypatch):
     for name in ("NPI_SOURCE_FOLDERS", "NPI_PROMETHEUS_URLS", "NPI_SACCT", "NPI_SINFO"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(prometheus_client, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(prometheus, "RETRY_PAUSES", (0, 0))
 
 
 @pytest.fixture

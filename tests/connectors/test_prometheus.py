@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from npi.connectors import fetching, prometheus_client
+from npi.connectors import fetching, prometheus
 from tests.connectors.pulling import NOW
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -84,7 +84,7 @@ def test_a_server_that_is_down_for_longer_than_the_backfill_from_the_start_loses
 
 
 def test_a_server_that_hangs_times_out(atlas, server, monkeypatch):
-    monkeypatch.setattr(prometheus_client, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(prometheus, "TIMEOUT_SECONDS", 0.05)
     released = threading.Event()
     server.trouble = lambda times: not released.wait(30)
     assert "did not answer in time" in atlas.failure()
@@ -98,7 +98,7 @@ def test_a_range_with_too_many_samples_is_halved(atlas, server):
 
 
 def test_a_reply_that_is_too_large_for_one_point_is_refused(atlas, server, monkeypatch):
-    monkeypatch.setattr(prometheus_client, "MAX_REPLY_BYTES", 50)
+    monkeypatch.setattr(prometheus, "MAX_REPLY_BYTES", 50)
     assert "Narrow the query" in atlas.failure()
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from npi.connectors import commands
+from npi.connectors import slurm
 from tests.connectors.pulling import NOW, put
 from tests.formats.evidence.samples import SINFO
 
@@ -126,14 +126,14 @@ def test_with_no_setting_a_command_on_the_path_is_not_run(atlas, install, monkey
     ],
 )
 def test_a_command_that_gives_no_table_fails_with_the_cause(atlas, install, monkeypatch, kind, body, cause):
-    monkeypatch.setattr(commands, "MAX_OUTPUT_BYTES", 2**20)
+    monkeypatch.setattr(slurm, "MAX_OUTPUT_BYTES", 2**20)
     install(kind, body)
     atlas.connect({"kind": kind})
     assert cause in atlas.failure()
 
 
 def test_a_command_that_hangs_is_stopped(atlas, install, monkeypatch):
-    monkeypatch.setattr(commands, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(slurm, "TIMEOUT_SECONDS", 0.2)
     install("sinfo", "import time; time.sleep(600)")
     atlas.connect({"kind": "sinfo"})
     assert "did not finish in 0.2 s" in atlas.failure()

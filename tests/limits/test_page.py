@@ -7,7 +7,7 @@ from npi.formats import input_file, yaml_tree
 from npi.formats.evidence.otlp import MAX_REQUEST_RECORDS
 from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mspdi import records
-from npi.formats.tabular import delimited, grid, workbook
+from npi.formats.tabular import grid, table, workbook
 from npi.model import dates, diagnostics
 from npi.model.evidence import hostlist
 from npi.model.plan import duration, links
@@ -48,7 +48,7 @@ def enforced():
         "A workbook, unpacked": size(workbook.MAX_UNPACKED_BYTES),
         "Rows in a worksheet": workbook.MAX_ROWS,
         "Cells in a table": grid.MAX_CELLS,
-        "Characters in a CSV cell": delimited.MAX_CELL_CHARACTERS,
+        "Characters in a CSV cell": table.MAX_CELL_CHARACTERS,
         "Levels of nesting in a program file": yaml_tree.MAX_DEPTH,
         "Keys and values": yaml_tree.MAX_VALUES,
         "Values that YAML aliases": yaml_tree.MAX_ALIASED_VALUES,

@@ -1,11 +1,25 @@
-"""`npi load` and `npi import`."""
+"""`npi init`, `load`, `import` and `export`: programs and plans to and from files."""
 
+from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.inputs.plan import Columns, DateOrder, Strict, mapping, order, tell_report
-from npi.cli.options import PLAN_PANEL, As, Encoding, File, OptionalAs, ProgramId, Reason, Start, operator
+from npi.cli.inputs.goal import FileOrProgram, names_a_file
+from npi.cli.inputs.plan import Columns, DateOrder, Strict, mapping, order, read_path, tell_report
+from npi.cli.options import (
+    PLAN_PANEL,
+    As,
+    AsOf,
+    Encoding,
+    File,
+    OptionalAs,
+    ProgramId,
+    Reason,
+    Start,
+    operator,
+)
 from npi.cli.output import say
 
 if TYPE_CHECKING:
@@ -28,6 +42,36 @@ Retire = Annotated[
     list[str] | None, typer.Option(metavar="TASK|all", help="Remove a task that the file lacks.")
 ]
 _MAX_NEW_TASKS_SHOWN = 20
+
+Output = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Ends in .xml (MS Project), .xlsx, .csv, .yaml or .json."
+    ),
+]
+
+
+@commands.command(rich_help_panel=PLAN_PANEL)
+def init(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it.")] = Path("program.yaml"),
+) -> None:
+    """Write a commented program file to begin from, and its JSON Schema for editors."""
+    import json
+
+    from npi.formats.starter import program_file_schema, starter_program
+    from npi.model.diagnostics import Diagnostic, InputError
+
+    schema = file.parent / "program.schema.json"
+    try:
+        with file.open("x", encoding="utf-8") as written:
+            written.write(f"# yaml-language-server: $schema={schema.name}\n{starter_program(date.today())}")
+        schema.write_text(json.dumps(program_file_schema(), indent=1), encoding="utf-8")
+    except OSError as error:
+        message = f"It cannot be written: {error.strerror}"
+        raise InputError(
+            Diagnostic("unwritable", message, "Name another file.", str(error.filename))
+        ) from None
+    say(f"Wrote {file} and {schema}. Edit the first, then run: npi load {file}")
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
@@ -150,3 +194,32 @@ def _show_outcome(outcome: "Outcome") -> None:
         say(f"Kept from the tool: {pluralize(outcome.kept_edits, 'edit')}.")
     if any(task.state == "proposed" for task in outcome.missing):
         say("Missing tasks stay in the plan until you choose: --retire TASK, --retire all, or --keep TASK.")
+
+
+@commands.command(rich_help_panel=PLAN_PANEL)
+def export(
+    subject: FileOrProgram,
+    output: Output,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write a plan for MS Project or a spreadsheet, or as a program file."""
+    from npi.services.imports.exports import export_file, export_program
+    from npi.services.imports.files import write_file
+
+    if names_a_file(subject):
+        if output.resolve() == Path(subject).resolve():
+            raise typer.BadParameter(
+                "That is the file being read. Choose another name.", param_hint="--output"
+            )
+        data = export_file(
+            read_path(Path(subject), start, strict, column, date_order, encoding), output.suffix, as_of
+        )
+    else:
+        data = export_program(operator(), subject, output.suffix, as_of)
+    write_file(output, data)
+    say(f"Wrote {output}.")

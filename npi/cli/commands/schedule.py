@@ -1,20 +1,25 @@
-"""`npi schedule`."""
+"""`npi schedule`, `why` and `check`: the dates of a plan, their reasons and its quality."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from npi.cli.inputs.goal import FileOrProgram, names_a_file
 from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, Encoding, File, Json, Start
-from npi.cli.output import print_json, say_if_sample, tell
+from npi.cli.options import PLAN_PANEL, AsOf, Encoding, File, Json, Start, operator
+from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 
 if TYPE_CHECKING:
     from npi.formats.parsed_plan import ParsedPlan
+    from npi.schedule.checks import Check
     from npi.schedule.cpm.schedule import Days, Schedule
+    from npi.schedule.explain import Explanation
+
 
 commands = typer.Typer()
 
@@ -24,6 +29,11 @@ Paths = Annotated[
 ]
 All = Annotated[bool, typer.Option("--all", help="List every task too.")]
 Drag = Annotated[bool, typer.Option("--drag", help="Add the days saved if each task took no more time.")]
+
+TaskName = Annotated[str, typer.Argument(metavar="TASK", help="A task's id or name, or a gate's phase.")]
+_MAX_LINES = 10
+
+_MAX_OFFENDERS = 20
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
@@ -97,3 +107,109 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+@commands.command(rich_help_panel=PLAN_PANEL)
+def why(
+    plan: FileOrProgram,
+    task: TaskName,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
+    """Tell which link, constraint or calendar sets a task's dates."""
+    from npi.reports.schemas.schedule import ExplanationJson
+    from npi.schedule.explain import explain
+    from npi.schedule.naming import find_node
+
+    if names_a_file(plan):
+        from npi.services.imports.file_schedules import schedule_file
+
+        schedule = schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
+    else:
+        from npi.services.state.snapshots import load_snapshot
+
+        schedule = load_snapshot(operator(), plan, as_of).assessment.schedule
+    explanation = explain(schedule, find_node(schedule.network, task))
+    if json:
+        print_json(ExplanationJson.of(explanation, **explanation.timing._asdict()))
+    else:
+        _print_explanation(explanation)
+
+
+def _print_explanation(explanation: "Explanation") -> None:
+    from npi.model.formatting import format_days
+    from npi.schedule.naming import label, minute
+
+    timing = explanation.timing
+    start, finish = minute(timing.early_start), minute(timing.early_finish)
+    say(f"{label(timing.task)}: {start if start == finish else f'{start} to {finish}'}")
+    float_days = format_days(timing.total_float_days)
+    _print_lines("Set by", [cause.text for cause in explanation.causes])
+    _print_lines("Calendar", [cause.text for cause in explanation.calendar])
+    _print_lines("Other links", [cause.text for cause in explanation.others])
+    _print_lines(f"Float of {float_days}, limited by", [cause.text for cause in explanation.late])
+    if len(path := explanation.path) > 1:
+        shown = path if len(path) <= _MAX_LINES else ("...", *path[-_MAX_LINES:])
+        _print_lines("Driving chain", [" > ".join(shown)])
+
+
+def _print_lines(title: str, lines: list[str]) -> None:
+    if lines:
+        say(f"\n{title}:")
+    for line in lines[:_MAX_LINES]:
+        say(f"  {line}")
+    if len(lines) > _MAX_LINES:
+        say(f"  And {len(lines) - _MAX_LINES:,} more. --json lists them all.")
+
+
+@commands.command(rich_help_panel=PLAN_PANEL)
+def check(
+    plan: FileOrProgram,
+    as_of: AsOf = None,
+    start: Start = None,
+    strict: Strict = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
+    """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
+    from npi.reports.schemas.schedule import ChecksJson
+
+    if names_a_file(plan):
+        from npi.schedule.checks import check_plan
+        from npi.services.imports.file_schedules import schedule_file
+
+        checks = check_plan(
+            schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
+        )
+    else:
+        from npi.services.plans.checks import checks_of
+        from npi.services.state.snapshots import load_snapshot
+
+        context = operator()
+        checks = checks_of(context, load_snapshot(context, plan, as_of))
+    if json:
+        print_json(ChecksJson.of(checks=checks))
+    else:
+        _print_checks(checks)
+
+
+def _print_checks(checks: Sequence["Check"]) -> None:
+    from npi.model.formatting import truncated_list
+    from npi.reports.text.status import CHECK_WORDS
+
+    states: list[str] = [each.state for each in checks]
+    title = ", ".join(f"{states.count(state)} {state.replace('_', ' ')}" for state in CHECK_WORDS)
+    rows = ((each.name, CHECK_WORDS[each.state], each.limit, each.summary) for each in checks)
+    print_table(f"Plan checks: {title}", ("Check", "Result", "Limit", "Found"), rows)
+    for each in checks:
+        if each.tasks:
+            say(f"{each.name}: {truncated_list(each.tasks, _MAX_OFFENDERS)}. {each.remedy}")
+    if any(len(each.tasks) > _MAX_OFFENDERS for each in checks):
+        say("--json lists every task.")

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any, Literal
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.gcm.records import results_of
+from npi.formats.evidence.gcm import results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 from npi.formats.evidence.own.rows import Rows
-from npi.formats.evidence.prometheus.series import point, series_of
+from npi.formats.evidence.prometheus import point, series_of
 from npi.formats.evidence.values import unix_time
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result

@@ -4,10 +4,9 @@ from dataclasses import fields
 from datetime import UTC, tzinfo
 from typing import Any
 
-from npi.formats.evidence import otlp
+from npi.formats.evidence import otlp, prometheus
 from npi.formats.evidence.catalogue import format_of, unread_formats
 from npi.formats.evidence.feed import Feed, Format, Items, Supplied
-from npi.formats.evidence.prometheus import replies
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result
@@ -58,7 +57,7 @@ def read_prometheus(
 ) -> Items:
     """Raises `InputError` if the decoded reply is an error, or is not a reply."""
     feed = Feed(InputFile.of_bytes(origin, b""), supplied or Supplied())
-    return _completed(feed, replies.read_reply(feed, reply, feed.supplied.metric, unit))
+    return _completed(feed, prometheus.read_reply(feed, reply, feed.supplied.metric, unit))
 
 
 def _completed(feed: Feed, items: Items) -> Items:

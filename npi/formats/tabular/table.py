@@ -1,19 +1,24 @@
-"""Finds the table in a file: its sheet or separator, and its header below any title rows."""
+"""Finds the table in a workbook or CSV file: its sheet or separator, and its header below any title rows."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 
 from npi.formats.input_file import ZIP_SIGNATURE, InputFile
-from npi.formats.tabular.delimited import splittings
-from npi.formats.tabular.grid import Cells, Grid
+from npi.formats.tabular.grid import Cells, Grid, Merged
+from npi.model.diagnostics import InputError
 
 MAX_TITLE_ROWS = 50
 MAX_COLUMNS = 16_384
 
-
 Score = Callable[[Sequence[str]], int]
 """How much a row looks like the header that is sought, such as the number of names it knows."""
+
+MAX_CELL_CHARACTERS = 2**20
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
 
 @dataclass(frozen=True)
@@ -62,3 +67,54 @@ def _grids(source: InputFile) -> Sequence[Grid]:
 
         return sheets(source)
     return splittings(source)
+
+
+@dataclass
+class Delimited:
+    source: InputFile
+    separator: str
+    sheet: str = ""
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    merged: list[Merged] = field(default_factory=list)
+
+    def top(self) -> Iterator[Cells]:
+        # The wrong separator, or the end of the head, may leave a quote open.
+        with suppress(InputError):
+            yield from self._split(enumerate(io.StringIO(self.source.head), start=1))
+
+    def rows(self) -> Iterator[Cells]:
+        return self._split(self.source.lines())
+
+    def _split(self, lines: Iterable[tuple[int, str]]) -> Iterator[Cells]:
+        taken: list[str] = []
+
+        def feed() -> Iterator[str]:
+            for _, text in lines:
+                taken.append(text)
+                yield text
+
+        line = 1
+        try:
+            for cells in csv.reader(feed(), delimiter=self.separator, skipinitialspace=True):
+                # A stray quote is harmless within a line, but across lines it would swallow rows.
+                if len(taken) > 1:
+                    list(csv.reader(taken, delimiter=self.separator, skipinitialspace=True, strict=True))
+                indented = taken[0].startswith("  ") or f"{self.separator}  " in taken[0]
+                yield line, self._with_indents(cells, taken) if indented else cells
+                line += len(taken)
+                taken.clear()
+        except csv.Error:
+            message = (
+                f"A quote in this row is never closed, or a cell is over {MAX_CELL_CHARACTERS:,} characters"
+            )
+            remedy = 'Close it. Inside a quoted cell, write a quote twice ("").'
+            raise self.source.error("bad-quote", message, remedy, line) from None
+
+    def _with_indents(self, cells: list[str], lines: list[str]) -> list[str]:
+        """Leading spaces may show an outline, but hide the quote that opens a cell."""
+        spaced = next(csv.reader(lines, delimiter=self.separator))
+        return spaced if [cell.lstrip(" ") for cell in spaced] == [c.lstrip(" ") for c in cells] else cells
+
+
+def splittings(source: InputFile) -> list[Delimited]:
+    return [Delimited(source, mark) for mark in ",;\t|" if mark == "," or mark in source.head]

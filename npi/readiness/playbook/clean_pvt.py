@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from npi.model.formatting import format_date, pluralize
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.tasks import Task
-from npi.readiness.playbook.findings import Audit, Finding, Practice
-from npi.readiness.playbook.work import Work
+from npi.readiness.playbook.findings import Audit, Finding, Practice, Work
 
 _PRACTICE = Practice(
     "clean-pvt", "PVT stays clean", "Finish it in DVT, so that PVT is free for the product groups' own runs."

@@ -1,8 +1,7 @@
 """Every product group runs a workload in DVT, and has time to review."""
 
 from npi.model.formatting import pluralize
-from npi.readiness.playbook.findings import Audit, Finding, Practice
-from npi.readiness.playbook.work import Work
+from npi.readiness.playbook.findings import Audit, Finding, Practice, Work
 
 _WORKLOADS = Practice(
     "dvt-workloads",

@@ -6,9 +6,8 @@ from npi.model.formatting import format_date, format_days, pluralize
 from npi.model.plan.graph_ids import axis_node, gate_node
 from npi.model.plan.tasks import Task
 from npi.readiness.goals import goal, main_phase
-from npi.readiness.playbook.findings import Audit, Finding, Practice
+from npi.readiness.playbook.findings import Audit, Finding, Practice, Work
 from npi.readiness.playbook.gate_waits import GateWait, affordable_trials, gate_waits, unlinked
-from npi.readiness.playbook.work import Work
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.level import level

@@ -6,9 +6,8 @@ from itertools import pairwise
 from npi.model.formatting import format_date, pluralize
 from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.plan.tasks import Task
-from npi.readiness.playbook.findings import Audit, Finding, Practice
+from npi.readiness.playbook.findings import Audit, Finding, Practice, Work
 from npi.readiness.playbook.gate_waits import GateWait, affordable_trials, gate_waits, unlinked
-from npi.readiness.playbook.work import Work
 
 _DECOUPLED = Practice(
     "decoupled-tapeouts",

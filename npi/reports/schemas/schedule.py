@@ -1,4 +1,7 @@
-"""A schedule. Its tasks and links are typed dicts that are not validated, since there may be 50,000."""
+"""A schedule, why a task has its dates, and the plan checks.
+
+Tasks and links are typed dicts that are not validated, since there may be 50,000.
+"""
 
 from itertools import chain, compress
 from typing import Any, NotRequired
@@ -9,8 +12,10 @@ from typing_extensions import TypedDict
 
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import nodes_of
-from npi.reports.schemas.base import LocalTime, Number, Schema, at
+from npi.reports.schemas.base import LocalTime, Number, Schema, TaskJson, at
+from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days, Schedule
+from npi.schedule.explain.cause import Cause
 from npi.schedule.network.network import ELAPSED_CALENDAR
 
 
@@ -116,3 +121,24 @@ def _links(schedule: Schedule, own: list[bool]) -> list[LinkJson]:
         {"from": link.predecessor, "to": holder, "type": link.type, "lag_days": lag, "driving": drives}
         for link, holder, lag, drives in compress(rows, np.repeat(own, counts).tolist())
     ]
+
+
+class ExplanationJson(TaskJson):
+    summary: bool
+    early_start: LocalTime
+    early_finish: LocalTime
+    late_start: LocalTime
+    late_finish: LocalTime
+    total_float_days: Number
+    free_float_days: Number
+    critical: bool
+    done: bool
+    causes: list[Cause]
+    calendar: list[Cause]
+    others: list[Cause]
+    late: list[Cause]
+    path: list[str]
+
+
+class ChecksJson(Schema):
+    checks: list[Check]

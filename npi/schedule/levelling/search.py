@@ -24,6 +24,7 @@ from npi.schedule.progress import Progress
 if TYPE_CHECKING:
     from npi.schedule.levelling.solver import Solver
 
+
 _QUICK_STEPS = 40
 _QUICK_PLACINGS = 6000
 """The heuristic takes up to _QUICK_STEPS steps of the genetic search, and places at most this many jobs."""
@@ -114,7 +115,10 @@ class Search:
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
     def _improve(self, evolution: GeneticSearch, timer: Timer, pace: float) -> None:
-        from npi.schedule.levelling.solver import MAX_JOBS, Solver  # OR-Tools is slow to import
+        from npi.schedule.levelling.solver import (
+            MAX_JOBS,
+            Solver,  # OR-Tools is slow to import
+        )
 
         model = self._model
         bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0

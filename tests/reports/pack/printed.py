@@ -31,7 +31,7 @@ from npi.reports.pack.document import (
     Summary,
     Table,
 )
-from npi.reports.pack.svg import drawing_svg
+from npi.reports.pack.html import drawing_svg
 from npi.reports.pack.text_metrics import BUNDLED_FONTS
 
 START = date(2027, 3, 8)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Box, Canvas, Label, Line
 from npi.reports.pack.document import Gantt, Marker, Span
-from npi.reports.pack.svg import chart_svg
+from npi.reports.pack.html import chart_svg
 from tests.reports.pack.printed import (
     LONG_NAME,
     LOOKS_LIKE_CODE,

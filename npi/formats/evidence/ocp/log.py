@@ -1,18 +1,130 @@
-"""The stream of records, which may hold several runs."""
+"""A stream of diagnostic runs. A run's own verdict is not trusted over its diagnoses and limits."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
 from npi.formats.evidence.json_text import as_object, parse_json
-from npi.formats.evidence.ocp.artifacts import RunEnd, RunStart
-from npi.formats.evidence.ocp.runs import Run
-from npi.formats.evidence.values import iso_time
+from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, RunStart, Subcomponent
+from npi.formats.evidence.values import finite, iso_time, overall, run_id
 from npi.model.diagnostics import Diagnostic
-from npi.model.evidence.results import Result
+from npi.model.evidence.results import Result, Status
+from npi.model.formatting import truncated_list
+
+_STATUS: dict[str, Status] = {"PASS": "pass", "FAIL": "fail"}
+_FAULTS = ("fail", "error")
 
 _SIGNATURE_KEY = re.compile(r'"test(?:Run|Step)Artifact"\s*:')
+
+
+@dataclass
+class Run:
+    last: Result
+    """The time and origin of its latest line."""
+    started: bool = False
+    name: str = "ocp"
+    node: str | None = None
+    job: str | None = None
+    """Makes its parts one run to a rule, though each has its own time."""
+    devices: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, str] = field(default_factory=dict)
+    series: dict[tuple[str, str | None], Measurement] = field(default_factory=dict)
+    parts: list[Result] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def start(self, start: RunStart, here: Result, node: str | None) -> None:
+        self.started, self.name, self.node = True, f"ocp {start.name}", node
+        self.job = run_id([self.name, str(here.time)])
+        parts = [part for dut in start.dutInfo for part in dut.parts]
+        names = Counter(part.name for part in parts)
+        self.devices = {
+            part.hardwareInfoId: part.name for part in parts if part.name and names[part.name] == 1
+        }
+
+    def take(self, artifact: dict[str, Any]) -> None:
+        step, earlier_element = str(artifact.get("testStepId", "")), artifact.get("measurementElement")
+        if (written := artifact.get("testStepStart")) is not None:
+            self.steps[step] = str(as_object(written).get("name", step))
+        elif (written := artifact.get("diagnosis")) is not None:
+            self.parts += self._diagnosed(self.steps.get(step, step), Diagnosis.model_validate(written))
+        elif (written := artifact.get("measurementSeriesStart")) is not None:
+            series = Measurement.model_validate(written)
+            self.series[step, series.measurementSeriesId] = series
+        elif (written := artifact.get("measurementSeriesElement", earlier_element)) is not None:
+            element = Measurement.model_validate(written)
+            if (step, element.measurementSeriesId) not in self.series:
+                raise ValueError("The element's series was never started")
+            self.parts.append(self._measured(self.series[step, element.measurementSeriesId], element))
+        elif (written := artifact.get("measurement")) is not None:
+            measurement = Measurement.model_validate(written)
+            self.parts.append(self._measured(measurement, measurement))
+        elif (written := artifact.get("error")) is not None:
+            self.errors.append(str(as_object(written).get("symptom") or "an error"))
+        elif as_object(artifact.get("testStepEnd", {})).get("status") == "ERROR":
+            self.errors.append(f"step {self.steps.get(step, step)} ended in an error")
+
+    def results(self, end: RunEnd | None) -> Iterator[Result]:
+        found = [part for part in self.parts if part.status in _FAULTS]
+        status = overall([self._declared(end), *(part.status for part in found)])
+        causes = [*self.errors, *(str(part.message) for part in found)]
+        if end is None:
+            causes.append("The run has no end")
+        whole = self.last._replace(check=self.name, status=status, message=truncated_list(causes) or None)
+        yield whole._replace(node=self.node, job=self.job)
+        # Where a whole run names the parts that failed, its other parts passed.
+        explained = end is not None and end.status == "COMPLETE" and not self.errors and bool(found)
+        for part in _with_faults_last(self.parts):
+            doubted = status != "pass" and not explained and part.status in (None, "pass")
+            yield part._replace(node=self.node, job=self.job, status=status if doubted else part.status)
+
+    def _declared(self, end: RunEnd | None) -> Status:
+        if end and end.result == "FAIL":
+            return "fail"
+        if self.errors or not self.started or end is None:
+            return "error"
+        if end.status in ("SKIP", "SKIPPED"):
+            return "skipped"
+        return "pass" if (end.status, end.result) == ("COMPLETE", "PASS") else "error"
+
+    def _diagnosed(self, step: str, diagnosis: Diagnosis) -> Iterator[Result]:
+        result = self.last._replace(
+            check=f"{self.name}/{step}",
+            status=_STATUS.get(diagnosis.type, "error"),
+            message=": ".join(filter(None, (diagnosis.verdict, diagnosis.message))),
+        )
+        for part in diagnosis.hardwareInfoId or [""]:
+            yield result._replace(device=self._device(part, diagnosis.subcomponent))
+
+    def _measured(self, what: Measurement, element: Measurement) -> Result:
+        if not what.name:
+            raise KeyError("name")
+        value = finite(element.value) if not isinstance(element.value, str) else None
+        device = self._device(what.hardwareInfoId, what.subcomponent)
+        result = self.last._replace(metric=what.name, value=value, unit=what.unit or None, device=device)
+        limits = [*what.validators, *(element.validators if element is not what else ())]
+        if broken := next((limit for limit in limits if not limit.accepts(element.value)), None):
+            return result._replace(status="fail", message=f"{what.name} is {element.value}; wanted {broken}")
+        if value is None and isinstance(element.value, float):
+            return result._replace(status="error", message=f"{what.name} is {element.value}")
+        if value is None:
+            raise NotCounted("measurements that are not numbers")
+        return result
+
+    def _device(self, part: str | None, within: Subcomponent | None) -> str | None:
+        names = [part and self.devices.get(part, part)]
+        if within:
+            names += within.name, within.location
+        return "/".join(filter(None, names)) or None
+
+
+def _with_faults_last(parts: Sequence[Result]) -> Iterator[Result]:
+    """A fault takes the time of the last result of its name, so that the same run does not clear it."""
+    ends = {(part.check, part.metric): part.time for part in parts}
+    for part in parts:
+        yield part._replace(time=ends[part.check, part.metric]) if part.status in _FAULTS else part
 
 
 @dataclass

@@ -15,8 +15,7 @@ from npi.formats.plans.mspdi.calendars import Calendars
 from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
 from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
-from npi.formats.plans.mspdi.splits import Splits
-from npi.formats.plans.mspdi.tasks import task_fields
+from npi.formats.plans.mspdi.tasks import Splits, task_fields
 from npi.formats.plans.names import label
 from npi.formats.plans.outline import nest_by_depth
 from npi.model.dates import date_of
@@ -26,7 +25,6 @@ from npi.model.plan.tasks import Task
 
 FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
-
 
 _WORK = 1
 

@@ -1,22 +1,121 @@
-"""Gives each row its links, from the columns of predecessors and of successors."""
+"""Gives each row its links, from the columns of predecessors and of successors.
 
+A cell holds a list: `3,8`, `3FS-2,5d`, `152FS -6d`, `5-SS=P2D`, `"rack, power" SS+2d`, or names.
+"""
+
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import cast
 
 from npi.formats.plans.builder import PlanBuilder, described
+from npi.formats.plans.table import translations
+from npi.formats.plans.table.cells import PLACEHOLDERS, span
 from npi.formats.plans.table.dialects import PLAIN
-from npi.formats.plans.table.link_cells import links_in, parse_lag
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.minutes_or_months import could_be_months, note_ambiguous_unit
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
+from npi.formats.tabular.numbers import Numbers
 from npi.model.diagnostics import cause_and_remedy
 from npi.model.plan.duration import ZERO, Duration, parse_duration
 from npi.model.plan.links import Link, LinkType
 
+_TRANSLATED = {code: kind for kind, codes in translations.LINK_TYPES.items() for code in codes.split()}
+_TYPES = "FS|SS|FF|SF"
+_TYPED = re.compile(
+    r"(?P<name>.+?)(?:"
+    # Straight after a word, only capitals are a type: `class` is a name.
+    rf"(?:[\s:-]+\(?|\()(?P<apart>(?i:{_TYPES}))"
+    rf"|(?<=[\d\"])(?P<after_number>(?i:{_TYPES})|{'|'.join(_TRANSLATED)})"
+    rf"|(?P<after_word>{_TYPES})"
+    r")\s*(?P<lag>[+\-=>].*?)?\)?"
+)
+_LAGGED = re.compile(r"(.+?)\s*(\+\s*e?[\d.].*|(?<=\s)-\s*[\d.].*|-[\d.,]+\s*(?:e?[hdw]|days?|%))")
+_PIECE = re.compile(r'[ \t]*("(?:[^"\\]|\\.)*"[^,;\n]*|[^,;\n]+)')
+_BRACKETED = re.compile(r"\[([^\[\]]*)\]")
+_BETWEEN_IDS = re.compile(r"\s+and\s+|[\s&|/\u3001\uff0c\uff1b]+")
+_GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
+_OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
+_REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
+_MAX_COMMAS_IN_A_NAME = 8
+_MAX_LINK_LENGTH = 500
+
+Finder = Callable[[str], str | None]
+"""From what a cell calls a row to its id."""
+
+LagReader = Callable[[str], Duration]
+
 _MIRRORS = {"predecessors": "successors", "successors": "predecessors"}
 _SIMPLE = re.compile(r"(\S{1,200}?) ?(FS|SS|FF|SF)([+-][0-9]{1,4}[dh]?)?")
+
+
+def links_in(cell: str, find: Finder, read_lag: LagReader) -> Iterator[Link]:
+    """A link to no row keeps the name that the cell gave."""
+    if (listed := _BRACKETED.fullmatch(cell)) and not find(cell):
+        cell = listed[1].replace("'", "")
+    for text in _texts(cell, find):
+        if found := find(text):
+            yield Link(found)
+        elif text.casefold() not in PLACEHOLDERS:
+            words = _BETWEEN_IDS.split(text)
+            for each in words if len(words) > 1 and all(map(find, words)) else (text,):
+                yield _link(each, find, read_lag)
+
+
+def _texts(cell: str, find: Finder) -> Iterator[str]:
+    """A comma separates links, unless it is part of a name or a lag's decimal mark."""
+    pieces, first = list(_PIECE.finditer(cell)), 0
+    while first < len(pieces):
+        begin = pieces[first].start(1)
+        longer = range(min(len(pieces) - 1, first + _MAX_COMMAS_IN_A_NAME), first, -1)
+        last = next((n for n in longer if find(cell[begin : pieces[n].end()].strip())), first)
+        has_next = last + 1 < len(pieces)
+        if last == first and has_next and _is_split_lag(cell, pieces[first], pieces[first + 1], find):
+            last += 1
+        if text := cell[begin : pieces[last].end()].strip():
+            yield text
+        first = last + 1
+
+
+def _is_split_lag(cell: str, piece: re.Match[str], following: re.Match[str], find: Finder) -> bool:
+    joined_by_comma = cell[piece.end() : following.start(1)] == ","
+    looks_split = _OPEN_LAG.search(piece[1][-40:]) and _REST_OF_LAG.match(following[1])
+    return bool(joined_by_comma and looks_split and not find(piece[1]) and not find(following[1]))
+
+
+def _link(text: str, find: Finder, read_lag: LagReader) -> Link:
+    name, kind, lag = text, "FS", ""
+    if len(text) <= _MAX_LINK_LENGTH and not re.fullmatch(r'"(?:[^"\\]|\\.)*"', text):
+        if typed := _TYPED.fullmatch(text):
+            name, lag = typed["name"], typed["lag"] or ""
+            kind = (typed["apart"] or typed["after_number"] or typed["after_word"]).upper()
+        elif lagged := _LAGGED.fullmatch(text):
+            name, lag = lagged[1], lagged[2]
+    name = _unquoted(name.strip())
+    link_type = cast(LinkType, _TRANSLATED.get(kind, kind))
+    return Link(find(name) or name, link_type, read_lag(lag) if lag else ZERO)
+
+
+def parse_lag(text: str, minutes_per_day: int) -> Duration:
+    if days := _GANTT_LAG.fullmatch(text):
+        text = days[1]
+    numbers = Numbers(("0,5",) if "," in text else ())  # within a lag, a comma is a decimal mark
+    lag = span(text, numbers, "d", minutes_per_day)
+    return lag if lag.amount else ZERO
+
+
+def _unquoted(name: str) -> str:
+    try:
+        return str(json.loads(name)) if name.startswith('"') else name
+    except ValueError:
+        return name
+
+
+def written_link(link: Link) -> str:
+    """As `links_in` reads it back."""
+    plain = re.fullmatch(r"[\w.:/-]+", link.predecessor) and link.predecessor.casefold() not in PLACEHOLDERS
+    return str(link if plain else link._replace(predecessor=json.dumps(link.predecessor, ensure_ascii=False)))
 
 
 class _SimpleLinks(dict[str, Link]):

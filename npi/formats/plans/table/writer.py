@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 from npi.formats.plan_export import Computed, Export, storable
 from npi.formats.plans.embedded_settings import as_cells, settings_text
 from npi.formats.plans.table.dialects import RESULT_HEADERS
-from npi.formats.plans.table.link_cells import written_link
+from npi.formats.plans.table.links import written_link
 from npi.formats.tabular.formulas import guarded
 from npi.model.plan.tasks import DEFAULT_PRIORITY, Plan, Task
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell as ExcelCell
+
 
 Cell = str | float | date | None
 

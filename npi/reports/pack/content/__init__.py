@@ -5,7 +5,7 @@ from datetime import datetime
 
 from npi.model.formatting import format_date
 from npi.readiness.goals import goal
-from npi.reports.pack.content import criteria, decisions, grids, groups, health, movement, path
+from npi.reports.pack.content import criteria, decisions, grids, health, movement, path
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.figures import key_figures
 from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
@@ -21,7 +21,7 @@ _SECTIONS = {
     "What moved, and why": movement.what_moved,
     "Critical path": path.critical_path,
     "Criteria": criteria.criteria,
-    "Product groups": groups.groups,
+    "Product groups": decisions.groups,
     "Waivers and lapsing evidence": criteria.lapses,
     "Changes to the bar or the signers": movement.changed_terms,
     "PVT cleanliness and carry-over": health.clean_phases,

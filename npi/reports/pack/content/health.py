@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from npi.model.formatting import format_date, format_days, format_number, pluralize
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
-from npi.readiness.playbook.work import Work
+from npi.readiness.playbook.findings import Work
 from npi.readiness.servers import level_program
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts

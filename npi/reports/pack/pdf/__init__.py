@@ -7,11 +7,24 @@ from pathlib import Path
 
 import typst
 
-from npi.reports.pack.document import Pack
-from npi.reports.pack.pdf.fonts import STANDARD, missing_glyph_errors, typefaces_for
-from npi.reports.pack.pdf.inputs import template_inputs
+from npi.reports.pack import palette
+from npi.reports.pack.charts import drawings
+from npi.reports.pack.charts.shapes import Canvas
+from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths, unwrapped_width
+from npi.reports.pack.document import Block, Cell, Chart, Pack, Paragraph, State, Summary, Table
+from npi.reports.pack.html import drawing_svg
+from npi.reports.pack.pdf.fonts import STANDARD, Typefaces, missing_glyph_errors, typefaces_for
 from npi.reports.pack.printing import for_print
-from npi.reports.pack.text_metrics import map_text, texts
+from npi.reports.pack.text_metrics import breakable, map_text, one_line, shorten, texts, wrap
+
+Data = dict[str, object]
+
+_WIDTH, _GUTTER = 515.0, 14.0  # A4, within its margins
+_TABLE_SIZE, _SUMMARY_SIZE = 8.5, 8.0
+_ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 160, 8)
+_SUMMARY_CANVAS = Canvas(215, 135, 7.5)
+_FIGURES_ACROSS = 3
+_MAX_UNSPLIT_LINES = 20  # a taller row may break between pages
 
 
 def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:
@@ -27,3 +40,102 @@ def render(pack: Pack, font_folders: Sequence[Path] = ()) -> bytes:
             timestamp=int(pack.moment.timestamp()),
             pdf_standards=STANDARD,
         )
+
+
+def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
+    colours = {name: getattr(palette, name.upper()) for name in ("ink", "muted", "rule", "wash", "accent")}
+    return {
+        "style": {"width": _WIDTH, "gutter": _GUTTER, "padding": PADDING, "note-scale": NOTE_SCALE},
+        "colours": colours,
+        "tones": {tone: shade._asdict() for tone, shade in palette.TONES.items()},
+        "families": typefaces.families,
+        "notice": typefaces.notice,
+        "name": one_line(pack.title),
+        "title": breakable(pack.title, _WIDTH, 19, True),
+        "subtitle": breakable(pack.subtitle, _WIDTH, 9.5),
+        "header": shorten(one_line(pack.title), _WIDTH * 0.72, 8),
+        "marks": pack.marks,
+        "footer": shorten(one_line(pack.footer), _WIDTH, 7),
+        "ledger-hash": pack.ledger_hash,
+        "summary": _summary(pack.summary, typefaces),
+        "sections": [
+            {
+                "title": breakable(section.title, _WIDTH, 14, True),
+                "blocks": [_block(block, typefaces) for block in section.blocks],
+            }
+            for section in pack.sections
+        ],
+    }
+
+
+def _summary(summary: Summary, typefaces: Typefaces) -> Data:
+    tile = _WIDTH / _FIGURES_ACROSS - _GUTTER
+    beside_trend = _WIDTH - _GUTTER - _SUMMARY_CANVAS.width if summary.trend else _WIDTH
+    return {
+        "verdict": breakable(summary.verdict, _WIDTH - 2 * _GUTTER, 13, True),
+        "reason": breakable(summary.reason, _WIDTH - 2 * _GUTTER, 9.5),
+        "tone": summary.tone,
+        "figures-across": _FIGURES_ACROSS,
+        "figures": [
+            {key: breakable(text, tile, 12 if key == "value" else 8, True) for key, text in figure}
+            for figure in summary.figures
+        ],
+        "blockers": _table(summary.blockers, _WIDTH, _SUMMARY_SIZE),
+        "decisions": _table(summary.decisions, beside_trend, _SUMMARY_SIZE),
+        "grids": _grids((summary.axes, summary.groups)),
+        "trend": _chart(summary.trend, _SUMMARY_CANVAS, typefaces) if summary.trend else None,
+    }
+
+
+def _grids(grids: Sequence[Table]) -> list[list[Data]]:
+    """In rows: side by side if nothing then wraps."""
+    needs = [unwrapped_width(grid, _SUMMARY_SIZE) for grid in grids]
+    spare = (_WIDTH - _GUTTER - sum(needs)) / len(grids)
+    if spare < 0:
+        return [[_table(grid, _WIDTH, _SUMMARY_SIZE)] for grid in grids]
+    return [[_table(grid, need + spare, _SUMMARY_SIZE) for grid, need in zip(grids, needs, strict=True)]]
+
+
+def _block(block: Block, typefaces: Typefaces) -> Data:
+    if isinstance(block, Paragraph):
+        return {"kind": "paragraph", "text": breakable(block.text, _WIDTH, 9.5)}
+    if isinstance(block, Table):
+        return _table(block, _WIDTH, _TABLE_SIZE)
+    return _chart(block, _ROWS_CANVAS if block.kind in ("gantt", "bars") else _TREND_CANVAS, typefaces)
+
+
+def _captions(block: Table | Chart, width: float) -> Data:
+    title, note = breakable(block.title, width, 10, True), breakable(block.note, width, 9)
+    return {"title": title, "note": note, "width": width}
+
+
+def _chart(chart: Chart, canvas: Canvas, typefaces: Typefaces) -> Data:
+    parts = [drawing_svg(drawing, chart.title, typefaces.families) for drawing in drawings(chart, canvas)]
+    return {"kind": "chart", **_captions(chart, canvas.width), "parts": parts}
+
+
+def _table(table: Table, width: float, size: float) -> Data:
+    widths = column_widths(table, width, size)
+    rooms = [each - 2 * PADDING * size for each in widths]
+    return {
+        "kind": "table",
+        **_captions(table, width),
+        "size": size,
+        "columns": [
+            {"title": breakable(column.title, room, size, True), "width": share, "numeric": column.numeric}
+            for column, share, room in zip(table.columns, widths, rooms, strict=True)
+        ],
+        "rows": [
+            [_cell(cell, room, size) for cell, room in zip(row, rooms, strict=True)] for row in table.rows
+        ],
+    }
+
+
+def _cell(cell: Cell, room: float, size: float) -> Data:
+    text, tone, note = (cell.text, cell.tone, cell.note) if isinstance(cell, State) else (cell, None, "")
+    return {
+        "text": breakable(text, room, size, tone is not None),
+        "tone": tone,
+        "note": breakable(note, room, size * NOTE_SCALE),
+        "tall": len(wrap(text + note, room, size)) > _MAX_UNSPLIT_LINES,
+    }

@@ -1,4 +1,7 @@
-"""News of sign-offs, vetoes and waivers."""
+"""What to tell people since the last look at a program: sign-offs, vetoes, waivers and slipping gates.
+
+Stalled work moves a forecast by a day each day. That is reported once in a while, and a jump at once.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -10,8 +13,9 @@ from npi.gating.signoff.delegations import delegates_at
 from npi.gating.signoff.signoffs import SignOff
 from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers
 from npi.model.evidence.hostlist import expand_hosts
+from npi.model.formatting import format_date, pluralize
 from npi.model.ledger.events import Entry, Lifted, Vetoed
-from npi.model.notifications import Message, Notice
+from npi.model.notifications import Cursor, Forecasts, Message, Notice, SlipWatch
 from npi.model.program.program import ProductGroup
 from npi.readiness.assessment import Assessment
 
@@ -21,6 +25,33 @@ WAIVER_WARNING = timedelta(days=3)
 
 Lasting = tuple[list[str], Notice]
 """The keys of the states that a notice tells of. The first decides whether it is news."""
+
+MIN_SLIP_DAYS = 1
+MIN_JUMP_DAYS = 2
+"""In working days, beyond what the time since the last look explains."""
+QUIET = timedelta(days=14)
+
+
+def first_cursor(
+    assessment: Assessment, entries: Sequence[Entry], moment: datetime, since: datetime
+) -> Cursor:
+    """What happened up to `since` is history."""
+    past = sum(entry.time <= since for entry in entries)
+    return Cursor(started=since, entries=past, told={}, slips=first_watch(assessment, moment))
+
+
+def new_notices(
+    assessment: Assessment, entries: Sequence[Entry], moment: datetime, cursor: Cursor
+) -> tuple[list[Notice], Cursor]:
+    notices = list(veto_notices(assessment, entries[cursor.entries :], moment))
+    told = dict(cursor.told)
+    for keys, notice in pending_notices(assessment, moment):
+        first_time, untold = keys[0] not in told, notice.people - told.get(keys[0], frozenset())
+        if first_time or untold:
+            notices.append(Notice(notice.message, untold, for_webhooks=first_time))
+            told |= {key: told.get(key, frozenset()) | untold for key in keys}
+    slipped, slips = slip_notices(assessment, moment, cursor.slips)
+    return notices + slipped, Cursor(started=cursor.started, entries=len(entries), told=told, slips=slips)
 
 
 def veto_notices(assessment: Assessment, entries: Sequence[Entry], moment: datetime) -> Iterator[Notice]:
@@ -101,4 +132,50 @@ def _deciders(assessment: Assessment, group: ProductGroup, phase_id: str, moment
     today = moment.astimezone(assessment.program.zone).date()
     return frozenset(
         (*group.signers, *delegates_at(assessment.evaluation.delegations, group.id, phase_id, today))
+    )
+
+
+def first_watch(assessment: Assessment, moment: datetime) -> SlipWatch:
+    now = _forecasts(assessment, moment)
+    return SlipWatch(seen=now, believed=now.dates)
+
+
+def slip_notices(
+    assessment: Assessment, moment: datetime, watch: SlipWatch
+) -> tuple[list[Notice], SlipWatch]:
+    """At most one, for all the gates that slipped."""
+    now, between = _forecasts(assessment, moment), assessment.schedule.days_between
+    believed = {phase: watch.believed.get(phase, date) for phase, date in now.dates.items()}
+    slipped = [phase for phase, date in now.dates.items() if between(believed[phase], date) >= MIN_SLIP_DAYS]
+    quiet = watch.told_on is not None and now.day - watch.told_on < QUIET
+    jump = MIN_JUMP_DAYS + (now.day - watch.seen.day).days
+    if slipped and (not quiet or any(between(watch.seen.dates[p], now.dates[p]) >= jump for p in slipped)):
+        notice = _notice(assessment, {phase: believed[phase] for phase in slipped})
+        believed |= {phase: now.dates[phase] for phase in slipped}
+        return [notice], SlipWatch(seen=now, believed=believed, told_on=now.day)
+    if not quiet:  # only then, so that a date that swings back and forth is told once
+        believed = {phase: min(date, now.dates[phase]) for phase, date in believed.items()}
+    return [], SlipWatch(seen=now, believed=believed, told_on=watch.told_on)
+
+
+def _forecasts(assessment: Assessment, moment: datetime) -> Forecasts:
+    phases = (gate.phase.id for gate in assessment.evaluation.gates if gate.state != "exited")
+    dates = {phase: assessment.forecast(phase).date for phase in phases}
+    return Forecasts(day=moment.astimezone(assessment.program.zone).date(), dates=dates)
+
+
+def _notice(assessment: Assessment, earlier: dict[str, datetime]) -> Notice:
+    program = assessment.program
+    subject = f"The forecast for {', '.join(program.phase(phase).name for phase in earlier)} slipped"
+    text = "\n".join(_sentence(assessment, phase, date) for phase, date in earlier.items())
+    owners = (name for axis in program.axes for name in axis.owners)
+    return Notice(Message(subject=subject, text=text, page="overview"), frozenset((*program.tpms, *owners)))
+
+
+def _sentence(assessment: Assessment, phase_id: str, earlier: datetime) -> str:
+    forecast = assessment.forecast(phase_id)
+    slip = pluralize(round(assessment.schedule.days_between(earlier, forecast.date), 1), "working day")
+    later = ("no earlier than " if forecast.unestimated_reasons else "") + format_date(forecast.date)
+    return (
+        f"{assessment.program.phase(phase_id).name} moved by {slip}, from {format_date(earlier)} to {later}."
     )

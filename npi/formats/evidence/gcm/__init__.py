@@ -1,1 +1,0 @@
-"""GCM, GPU Cluster Monitoring: its health checks and collectors."""

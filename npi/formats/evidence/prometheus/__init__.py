@@ -1,1 +1,0 @@
-"""Replies of the Prometheus API, and the text that exporters serve."""

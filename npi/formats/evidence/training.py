@@ -1,0 +1,255 @@
+"""The training logs of torchtitan and Megatron, with any number of ranks and restarts."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import median
+from typing import NamedTuple
+
+from npi.formats.evidence.feed import Feed, Format, Items
+from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, run_id
+from npi.formats.input_file import InputFile
+from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import INCONCLUSIVE
+
+TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12})(?:/\d+ = [\d.]+%)? +loss: ")
+MEGATRON = re.compile(r"\biteration +(\d{1,12})/ *(\d{1,12}) \|")
+_TOKENS_PER_GPU = (
+    "tokens per gpu per second (tgs)",
+    "tokens per GPU (tokens/s/GPU)",
+    "tokens/s/GPU inst/harmonic mean",
+)
+_TFLOPS_PER_GPU = ("throughput per GPU (TFLOP/s/GPU)", "compute per GPU (TFLOP/s/GPU)", "TFLOPs")
+
+_THROUGHPUT = "tokens_per_s_per_gpu"
+_UNITS = {
+    _THROUGHPUT: "tokens/s",
+    "tflops_per_gpu": "TFLOP/s",
+    "mfu": "%",
+    "samples_per_s": "samples/s",
+    "step_time": "s",
+    "loss": None,
+}
+_OF_EACH_STEP = {
+    _THROUGHPUT: "step_tokens_per_s_per_gpu",
+    "tflops_per_gpu": "step_tflops_per_gpu",
+    "step_time": "step_duration",
+    "loss": "step_loss",
+}
+
+_START = re.compile(
+    r"Starting job: |Training starts at step|using world size: \d+, data-parallel"
+    r"|\[before the start of training"
+)
+_PREAMBLE = re.compile(r"\[titan\] |using world size: \d+, data-parallel")
+_END = re.compile(r"Training completed|\[after training is done\]|\[exiting program (?:at |after \d)")
+_CRASH = re.compile(
+    r"Traceback \(most recent|CUDA error|out of memory|ChildFailedError|Segmentation fault|Watchdog caught"
+    r"|nccl(?:System|Remote|Internal|UnhandledCuda)Error|\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED"
+    r"|srun: error: |exits with return code|SignalException|exiting program after receiving|death signal"
+    r"|HIP error|oom[_-]kill|exited on signal|Fatal Python error|KeyboardInterrupt|RuntimeError: "
+)
+_GPUS = re.compile(
+    r"(?:using world size: |\sworld_size \.+ )(\d+)|device mesh with .{0,200}\[([\d, ]+)\]"
+    r"|device mesh with parallelism: (.{0,200}?\btp=\d+)"
+)
+_SEQUENCE_LENGTH = re.compile(r"\sseq_length \.+ (\d{1,9})\b")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
+_MAX_CRASH_CHARACTERS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    figures: dict[str, float]
+    """By the name of the run's metric."""
+    diverged: bool = False
+    is_last: bool = False
+
+
+@dataclass
+class Settings:
+    """The settings that Megatron prints once, which are needed to work out throughput per GPU."""
+
+    gpus: int | None = None
+    sequence_length: int | None = None
+
+
+def read_step(line: str, settings: Settings) -> Step | None:
+    if found := TORCHTITAN.search(line):
+        return _torchtitan(int(found[1]), line[found.start() :])
+    if found := MEGATRON.search(line):
+        return _megatron(int(found[1]), int(found[2]), line[found.end() :], settings)
+    return None
+
+
+def _torchtitan(number: int, text: str) -> Step:
+    cells = {name: cell.replace(",", "").rstrip("%") for name, cell in re.findall(r"\b(\w+): +(\S+)", text)}
+    # A line that ends in its throughput may have been cut inside the number.
+    name = next((name for name in ("per_device_tps", "tps", "wps") if name in cells), "")
+    if (speed := finite(cells.get(name))) is None or list(cells)[-1] == name:
+        raise ValueError("The step's line has no whole throughput. Collect the log again.")
+    figures = {
+        "tokens_per_s_per_gpu": speed,
+        "tflops_per_gpu": finite(cells.get("tflops")),
+        "mfu": finite(cells.get("mfu")) if "%" in text.partition("mfu:")[2] else None,
+        "loss": finite(cells.get("loss")),
+    }
+    return Step(number, _known(figures), diverged=figures["loss"] is None)
+
+
+def _megatron(number: int, total: int, text: str, settings: Settings) -> Step:
+    whole_cells = (cell.partition(":") for cell in text.split("|")[:-1])
+    cells = {name.strip(): _first_number(value) for name, _, value in whole_cells}
+    milliseconds = cells.get("elapsed time per iteration (ms)")
+    seconds = milliseconds / 1000 if milliseconds else cells.get("elapsed time per iteration (s)")
+    if not seconds or seconds < 0:
+        raise ValueError("The iteration's line has no elapsed time. Collect the log again.")
+    batch, length = cells.get("global batch size"), cells.get("actual seqlen") or settings.sequence_length
+    tokens = batch * length / seconds / settings.gpus if batch and length and settings.gpus else None
+    losses = [cells[name] for name in ("lm loss", "lm_loss") if name in cells]
+    figures = {
+        "tokens_per_s_per_gpu": tokens or next(filter(None, map(cells.get, _TOKENS_PER_GPU)), None),
+        "tflops_per_gpu": next(filter(None, map(cells.get, _TFLOPS_PER_GPU)), None),
+        "samples_per_s": cells.get("samples per second") or (batch and batch / seconds),
+        "step_time": seconds,
+        "loss": next(iter(losses), None),
+    }
+    diverged = bool(cells.get("number of nan iterations")) or None in losses
+    return Step(number, _known(figures), diverged, is_last=number >= total)
+
+
+def _first_number(cell: str) -> float | None:
+    """Some forks add the running average, as in `410.5/402.1` or `410.5 (avg 402.1)`."""
+    return finite(re.split(r"[/(]", cell)[0])
+
+
+def _known(figures: dict[str, float | None]) -> dict[str, float]:
+    return {name: value for name, written in figures.items() if (value := finite(written)) is not None}
+
+
+class Logged(NamedTuple):
+    step: Step
+    line: int
+    time: datetime | None
+
+
+@dataclass
+class Run:
+    line: int = 1
+    steps: list[Logged] = field(default_factory=list)
+    started: bool = False
+    """The log shows its start, so it is not just an excerpt."""
+    ended: bool = False
+    crash: str | None = None
+    time: datetime | None = None
+    gpus: int | None = None
+
+
+def results_of(feed: Feed, run: Run) -> Iterator[Result]:
+    status, message = _outcome(run)
+    content = (
+        None if run.time else run_id([*(repr(logged.step) for logged in run.steps[:2]), run.crash or ""])
+    )
+    shared = Result(run.time, job=content, gpus=run.gpus, origin=feed.origin(run.line))
+    labels = {INCONCLUSIVE: "true"} if status == "warn" else {}
+    yield shared._replace(check="training run", status=status, message=message, labels=labels)
+    if status == "fail" or (status == "error" and run.started):
+        shared = shared._replace(status=status, message=message)
+    yield from _summary(run, shared)
+    yield from _each_step(feed, run, shared)
+
+
+def _outcome(run: Run) -> tuple[Status, str | None]:
+    if run.steps and (last := run.steps[-1].step).diverged:
+        return "fail", f"The loss is not a number at step {last.number}"
+    if run.ended and run.steps:
+        return ("warn", f"It failed after its last step: {run.crash}") if run.crash else ("pass", None)
+    return ("fail", run.crash) if run.crash else ("error", "The log does not show the run's end")
+
+
+def _summary(run: Run, shared: Result) -> Iterator[Result]:
+    steady = run.steps[1:] or [logged for logged in run.steps if logged.step.number > 1]
+    for metric, unit in _UNITS.items():
+        values = [logged.step.figures[metric] for logged in steady if metric in logged.step.figures]
+        if values:
+            yield shared._replace(
+                metric=metric, unit=unit, value=values[-1] if metric == "loss" else median(values)
+            )
+        elif shared.status:
+            yield shared._replace(metric=metric, unit=unit)
+
+
+def _each_step(feed: Feed, run: Run, shared: Result) -> Iterator[Result]:
+    for index, (step, line, time) in enumerate(run.steps):
+        at_step = shared._replace(
+            time=time or run.time, message=f"Step {step.number}", origin=feed.origin(line)
+        )
+        for name, metric in _OF_EACH_STEP.items():
+            if name in step.figures and (index or name != _THROUGHPUT):
+                yield at_step._replace(metric=metric, unit=_UNITS[name], value=step.figures[name])
+
+
+@dataclass
+class _Log:
+    feed: Feed
+    settings: Settings
+    run: Run = field(default_factory=Run)
+
+    def take(self, number: int, line: str) -> Items:
+        step = read_step(line, self.settings)
+        time = iso_time(stamp[0], self.feed.zone) if (stamp := _TIME.search(line, 0, 200)) else None
+        started = step is None and _START.search(line) is not None
+        if self.run.steps and (started or (step and self._goes_back(step))):
+            yield from self.finish()
+            self.run = Run(number)
+        self.run.started |= started
+        self.run.time = time or self.run.time
+        if step is None:
+            self._take_message(line)
+        elif not self.run.steps or step.number > self.run.steps[-1].step.number:
+            self.run.steps.append(Logged(step, number, time))
+            self.run.crash, self.run.gpus = None, self.settings.gpus
+            self.run.ended = step.is_last
+
+    def finish(self) -> Items:
+        yield from results_of(self.feed, self.run)
+        if self.run.steps and "tokens_per_s_per_gpu" not in self.run.steps[-1].step.figures:
+            message = "Tokens per second are left out: the log lacks the sequence length or the GPU count"
+            yield self.feed.remark(
+                "warning", "no-throughput", message, "Give the log from its start, or --gpus."
+            )
+
+    def _goes_back(self, step: Step) -> bool:
+        """Other ranks repeat the last step, or lag by one. A restart goes further back."""
+        return len(self.run.steps) > 1 and step.number < self.run.steps[-2].step.number
+
+    def _take_message(self, line: str) -> None:
+        if _END.search(line):
+            self.run.ended = True
+        elif crash := _CRASH.search(line):
+            self.run.crash = self.run.crash or line[crash.start() :].strip()[:_MAX_CRASH_CHARACTERS]
+        elif length := _SEQUENCE_LENGTH.search(line):
+            self.settings.sequence_length = int(length[1])
+        elif gpus := _GPUS.search(line):
+            sizes = re.findall(r"\d+", gpus[1] or gpus[2] or gpus[3])
+            self.settings.gpus = gpu_count(math.prod(map(float, sizes)))
+
+
+def _read(feed: Feed) -> Items:
+    log = _Log(feed, Settings(gpus=feed.supplied.gpus))
+    for number, line in feed.lines():
+        yield from feed.attempt(number, log.take, number, plain_text(line))
+    yield from log.finish()
+
+
+def _recognises(source: InputFile) -> bool:
+    head = plain_text(source.head)
+    return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
+
+
+FORMAT = Format(
+    "torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True, printed="training"
+)

@@ -1,1 +1,0 @@
-"""The logs of training jobs."""
