@@ -10,7 +10,7 @@ from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.plan.edits import TaskEdit
 from npi.services.admin import audit, backup
-from npi.services.auth import account_store, accounts, invitations, oidc, permissions, sessions, tokens
+from npi.services.auth import account_store, accounts, invitations, oidc, roles, sessions, tokens
 from npi.services.decisions import (
     approvals,
     confirmations,
@@ -175,7 +175,7 @@ PARTS_OF_SERVICES = {
     invitations.claim_account,
     transaction.open_program,
     transaction.program_if_visible,
-    permissions.roles_by_name,
+    roles.roles_by_name,
     sending.deliver,
 }
 """No front end may use one."""

@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
-from npi.cli.inputs.plan import Columns, DateOrder, Strict
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.options import (
     SHORTEN_PANEL,
     As,
     AsOf,
-    Encoding,
     Json,
     ProgramId,
     Reason,
-    Start,
     moment,
     operator,
     parsing,
 )
 from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.cli.progress import progress_bar
+from npi.model.formatting import format_date, format_days, pluralize
 
 if TYPE_CHECKING:
     from npi.readiness.buffer.fever import Fever, TrendPoint
@@ -68,16 +67,13 @@ def baseline(
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def buffer(
     subject: FileOrProgram,
     to: ToGate = None,
     top: Top = 10,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Show the shared buffer, what has used it, and the size that each method suggests today."""
@@ -88,7 +84,7 @@ def buffer(
     from npi.reports.text.goals import fever_sentence
     from npi.services.plans.baselines import buffer_account
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
+    assessment, baseline, phase = open_goal(subject, to, as_of, reading)
     committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
     target = goal(assessment, committed.terms.phase if committed else phase)
     state = fever(assessment, committed) if committed else None
@@ -109,7 +105,6 @@ def buffer(
 
 
 def _say_baseline(fever: "Fever") -> None:
-    from npi.model.formatting import format_date, format_days
     from npi.reports.text.goals import METHOD_WORDS
 
     terms = fever.baseline.terms
@@ -136,7 +131,6 @@ def _print_account(account: "Account", top: int) -> None:
 
 
 def _print_sizes(sizes: Sequence["Size"], target: "Goal") -> None:
-    from npi.model.formatting import pluralize
     from npi.reports.text.goals import METHOD_WORDS, date_words
 
     rows = [
@@ -180,7 +174,6 @@ def trend(
 
 
 def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None]) -> None:
-    from npi.model.formatting import format_date
     from npi.reports.text.goals import ZONE_WORDS, date_words, supply_words, used_words
 
     rows = []
@@ -198,22 +191,16 @@ def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None]) -
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def padding(
-    subject: FileOrProgram,
-    as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
-    json: Json = False,
+    subject: FileOrProgram, as_of: AsOf = None, reading: FileOptions = NO_OPTIONS, json: Json = False
 ) -> None:
     """Look for time kept outside the shared buffer: buffer tasks, unexplained lags, generous estimates."""
     from npi.readiness.buffer.padding import padding_signs
     from npi.reports.schemas.buffer import PaddingJson
     from npi.reports.text.goals import days_words
 
-    assessment = open_goal(subject, None, as_of, start, strict, column, date_order, encoding).assessment
+    assessment = open_goal(subject, None, as_of, reading).assessment
     signs = padding_signs(assessment.schedule)
     if json:
         print_json(PaddingJson.each(signs))

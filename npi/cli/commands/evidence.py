@@ -9,6 +9,8 @@ import typer
 from npi.cli.inputs import evidence as given
 from npi.cli.options import EVIDENCE_PANEL, AsOf, Encoding, Json, OptionalAs, ProgramId, operator
 from npi.cli.output import print_json, print_table, say, tell
+from npi.model.diagnostics import InputError, NotFound
+from npi.model.formatting import format_number
 
 if TYPE_CHECKING:
     from npi.model.evidence.results import Result
@@ -75,7 +77,6 @@ def add(
     metric: given.Metric = None,
 ) -> None:
     """Add results, in any format that npi reads. Each file is one batch, stored whole or not at all."""
-    from npi.model.diagnostics import InputError, NotFound
     from npi.services.evidence.ingest import add_evidence
 
     supplied = given.supplied(time, node, build, workload, group, run_by, stack, gpus, metric)
@@ -155,8 +156,6 @@ def records(
 
 
 def _cells(result: "Result") -> Sequence[object]:
-    from npi.model.formatting import format_number
-
     time = result.time.isoformat(" ", "seconds") if result.time else None
     value = None if result.value is None else f"{format_number(result.value)} {result.unit or ''}"
     return time, result.check or result.metric, result.status, value, result.node, result.device

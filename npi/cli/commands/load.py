@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
-from npi.cli.inputs.plan import Columns, DateOrder, Strict, mapping, order, read_path, tell_report
+from npi.cli.inputs.plan import (
+    NO_OPTIONS,
+    Columns,
+    DateOrder,
+    FileOptions,
+    Strict,
+    mapping,
+    order,
+    read_path,
+    tell_report,
+    with_file_options,
+)
 from npi.cli.options import (
     PLAN_PANEL,
     As,
@@ -21,6 +32,8 @@ from npi.cli.options import (
     operator,
 )
 from npi.cli.output import say
+from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.formatting import format_date, pluralize
 
 if TYPE_CHECKING:
     from npi.formats.merge.outcome import Choices, Outcome
@@ -59,7 +72,6 @@ def init(
     import json
 
     from npi.formats.starter import program_file_schema, starter_program
-    from npi.model.diagnostics import Diagnostic, InputError
 
     schema = file.parent / "program.schema.json"
     try:
@@ -155,9 +167,6 @@ def _choices(take: list[str] | None, keep: list[str] | None, retire: list[str] |
 
 
 def _show(imported: "Imported", only_preview: bool) -> None:
-    from npi.model.diagnostics import Refused
-    from npi.model.formatting import format_date, pluralize
-
     preview, revision = imported.preview, imported.revision
     tell_report(preview.report)
     _show_outcome(preview.outcome)
@@ -180,7 +189,6 @@ def _show(imported: "Imported", only_preview: bool) -> None:
 
 
 def _show_outcome(outcome: "Outcome") -> None:
-    from npi.model.formatting import pluralize
     from npi.reports.text.imports import change_line, conflict_line, missing_line
 
     new = [each for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
@@ -197,15 +205,9 @@ def _show_outcome(outcome: "Outcome") -> None:
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
+@with_file_options
 def export(
-    subject: FileOrProgram,
-    output: Output,
-    as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    subject: FileOrProgram, output: Output, as_of: AsOf = None, reading: FileOptions = NO_OPTIONS
 ) -> None:
     """Write a plan for MS Project or a spreadsheet, or as a program file."""
     from npi.services.imports.exports import export_file, export_program
@@ -216,9 +218,7 @@ def export(
             raise typer.BadParameter(
                 "That is the file being read. Choose another name.", param_hint="--output"
             )
-        data = export_file(
-            read_path(Path(subject), start, strict, column, date_order, encoding), output.suffix, as_of
-        )
+        data = export_file(read_path(Path(subject), reading), output.suffix, as_of)
     else:
         data = export_program(operator(), subject, output.suffix, as_of)
     write_file(output, data)

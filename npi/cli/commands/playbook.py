@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, Top, names_a_file
-from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, operator
+from npi.cli.inputs.plan import (
+    NO_OPTIONS,
+    FileOptions,
+    read_path,
+    with_file_options,
+)
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample
+from npi.model.formatting import format_date, format_days
 
 if TYPE_CHECKING:
     from npi.readiness.playbook.findings import Audit
@@ -18,15 +24,12 @@ commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def playbook(
     subject: FileOrProgram,
     top: Top = 10,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
@@ -34,9 +37,7 @@ def playbook(
     from npi.services.reviews import playbook as service
 
     if names_a_file(subject):
-        found = service.file_playbook(
-            read_path(Path(subject), start, strict, column, date_order, encoding), as_of
-        )
+        found = service.file_playbook(read_path(Path(subject), reading), as_of)
     else:
         found = service.playbook(operator(), subject, as_of)
     if json:
@@ -52,7 +53,6 @@ def playbook(
 
 
 def _print_audit(audit: "Audit", top: int) -> None:
-    from npi.model.formatting import format_days
     from npi.reports.text.status import AUDIT_WORDS
 
     say(f"\n{AUDIT_WORDS[audit.state]}: {audit.title}\n  {audit.summary}")
@@ -66,7 +66,6 @@ def _print_audit(audit: "Audit", top: int) -> None:
 
 
 def _print_arrivals(found: "Playbook") -> None:
-    from npi.model.formatting import format_date
     from npi.model.program.builds import build_text
 
     rows = []

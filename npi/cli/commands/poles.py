@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
-from npi.cli.inputs.plan import Columns, DateOrder, Strict
-from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, moment
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, moment
 from npi.cli.output import print_json, print_table, print_top, say, tell
 from npi.cli.progress import progress_bar
+from npi.model.formatting import format_number, pluralize, truncated_list
 
 if TYPE_CHECKING:
     from npi.readiness.poles import CuttingPlan, Decouplings, LongPoles, Pole
@@ -20,6 +21,7 @@ commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def poles(
     subject: FileOrProgram,
     to: ToGate = None,
@@ -27,18 +29,14 @@ def poles(
     steps: Annotated[int, typer.Option(metavar="N", help="The most steps to plan.")] = 10,
     top: Top = 10,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Find the long poles, plan their cutting, and list the links worth removing."""
     from npi.readiness.poles import cutting_plan, decouplings, long_poles
     from npi.reports.schemas.shortening import PolesJson
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
+    assessment, _, phase = open_goal(subject, to, as_of, reading)
     with progress_bar("Cutting") as progress:
         plan = cutting_plan(assessment, phase, cut, steps, progress)
     with progress_bar("Drag") as progress:
@@ -84,7 +82,6 @@ def _pole_row(pole: "Pole") -> tuple[str | None, ...]:
 
 
 def _print_plan(plan: "CuttingPlan") -> None:
-    from npi.model.formatting import format_number, pluralize, truncated_list
     from npi.reports.text.goals import date_words, days_words
 
     if not plan.steps:
@@ -112,7 +109,6 @@ def _print_plan(plan: "CuttingPlan") -> None:
 
 
 def _print_links(links: "Decouplings", top: int) -> None:
-    from npi.model.formatting import pluralize
     from npi.reports.text.goals import days_words
 
     rows = [(each.successor.id, each.link, days_words(each.gain_days)) for each in links.links[:top]]
@@ -122,6 +118,7 @@ def _print_links(links: "Decouplings", top: int) -> None:
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def risk(
     subject: FileOrProgram,
     runs: Annotated[int, typer.Option(metavar="N", help="How many schedules to draw.")] = 1000,
@@ -139,11 +136,7 @@ def risk(
     to: ToGate = None,
     top: Top = 10,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
@@ -151,9 +144,7 @@ def risk(
     from npi.reports.schemas.shortening import risk_json
     from npi.reports.text.goals import default_range_words
 
-    assessment, baseline, phase = open_goal(
-        subject, to, as_of, start, strict, column, date_order, encoding, whole_file=True
-    )
+    assessment, baseline, phase = open_goal(subject, to, as_of, reading, whole_file=True)
     settings = risk_settings(assessment.program, distribution, correlation)
     promised = (baseline.promised if baseline else {}) | ({phase: by} if by else {})
     with progress_bar("Runs") as progress:
@@ -173,7 +164,6 @@ def risk(
 
 
 def _print_risk(found: "Risk", top: int) -> None:
-    from npi.model.formatting import format_number, pluralize
     from npi.reports.text.goals import chance_words, date_words
 
     ran = found.simulation

@@ -7,6 +7,7 @@ import typer
 
 from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator, parsing
 from npi.cli.output import print_json, print_table, say, say_if_sample
+from npi.model.formatting import format_date, pluralize
 
 if TYPE_CHECKING:
     from npi.model.ledger.reviews import ReviewOrDate
@@ -79,7 +80,6 @@ def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, js
 @reviews.command("list")
 def list_reviews(program: ProgramId, json: Json = False) -> None:
     """List the frozen reviews."""
-    from npi.model.formatting import format_date
     from npi.reports.schemas.reviews import ReviewJson
     from npi.services.reviews.packs import list_reviews
 
@@ -191,7 +191,6 @@ def audit(
     json: Json = False,
 ) -> None:
     """Verify the ledger. Exits 1 if it was altered, and names the first such entry."""
-    from npi.model.formatting import pluralize
     from npi.reports.schemas.ledger import AuditJson
     from npi.services.admin.audit import audit
 

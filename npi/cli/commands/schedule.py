@@ -10,9 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
-from npi.cli.inputs.plan import Columns, DateOrder, Strict, read_path
-from npi.cli.options import PLAN_PANEL, AsOf, Encoding, File, Json, Start, operator
+from npi.cli.inputs.plan import (
+    NO_OPTIONS,
+    FileOptions,
+    read_path,
+    with_file_options,
+)
+from npi.cli.options import PLAN_PANEL, AsOf, File, Json, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
+from npi.model.formatting import format_days, truncated_list
 
 if TYPE_CHECKING:
     from npi.formats.parsed_plan import ParsedPlan
@@ -37,6 +43,7 @@ _MAX_OFFENDERS = 20
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
+@with_file_options
 def schedule(
     file: File,
     to: To = None,
@@ -44,24 +51,12 @@ def schedule(
     every_task: All = False,
     drag: Drag = False,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Compute a file's dates, float and critical path."""
     with _collector_paused():
-        _show(
-            read_path(file, start, strict, column, date_order, encoding),
-            as_of,
-            to,
-            paths,
-            every_task,
-            drag,
-            json,
-        )
+        _show(read_path(file, reading), as_of, to, paths, every_task, drag, json)
 
 
 def _show(
@@ -110,15 +105,12 @@ def _collector_paused() -> Iterator[None]:
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
+@with_file_options
 def why(
     plan: FileOrProgram,
     task: TaskName,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Tell which link, constraint or calendar sets a task's dates."""
@@ -129,7 +121,7 @@ def why(
     if names_a_file(plan):
         from npi.services.imports.file_schedules import schedule_file
 
-        schedule = schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
+        schedule = schedule_file(read_path(Path(plan), reading), as_of)
     else:
         from npi.services.state.snapshots import load_snapshot
 
@@ -142,7 +134,6 @@ def why(
 
 
 def _print_explanation(explanation: "Explanation") -> None:
-    from npi.model.formatting import format_days
     from npi.schedule.naming import label, minute
 
     timing = explanation.timing
@@ -168,15 +159,9 @@ def _print_lines(title: str, lines: list[str]) -> None:
 
 
 @commands.command(rich_help_panel=PLAN_PANEL)
+@with_file_options
 def check(
-    plan: FileOrProgram,
-    as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
-    json: Json = False,
+    plan: FileOrProgram, as_of: AsOf = None, reading: FileOptions = NO_OPTIONS, json: Json = False
 ) -> None:
     """Run 14 checks of a plan's quality. They are advice, so the exit status is 0."""
     from npi.reports.schemas.schedule import ChecksJson
@@ -185,9 +170,7 @@ def check(
         from npi.schedule.checks import check_plan
         from npi.services.imports.file_schedules import schedule_file
 
-        checks = check_plan(
-            schedule_file(read_path(Path(plan), start, strict, column, date_order, encoding), as_of)
-        )
+        checks = check_plan(schedule_file(read_path(Path(plan), reading), as_of))
     else:
         from npi.services.plans.checks import checks_of
         from npi.services.state.snapshots import load_snapshot
@@ -201,7 +184,6 @@ def check(
 
 
 def _print_checks(checks: Sequence["Check"]) -> None:
-    from npi.model.formatting import truncated_list
     from npi.reports.text.status import CHECK_WORDS
 
     states: list[str] = [each.state for each in checks]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, names_a_file, open_goal
-from npi.cli.inputs.plan import Columns, DateOrder, Strict
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.inputs.servers import pool_total
-from npi.cli.options import SHORTEN_PANEL, AsOf, Encoding, Json, Start, moment
+from npi.cli.options import SHORTEN_PANEL, AsOf, Json, moment
 from npi.cli.output import print_json, tell
 from npi.cli.progress import progress_bar
 
@@ -36,6 +36,7 @@ _CHANGED_SECONDS, _UNCHANGED_SECONDS = 1, 10
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def level(
     subject: FileOrProgram,
     time_limit: TimeLimit = 5,
@@ -43,11 +44,7 @@ def level(
     to: ToGate = None,
     top: Top = 20,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Find the dates with these servers. Ctrl-C ends the search with the best so far."""
@@ -56,9 +53,7 @@ def level(
     from npi.readiness.servers import as_scheduled, level_program
     from npi.reports.schemas.servers import levelled_json
 
-    assessment, _, phase = open_goal(
-        subject, to, as_of, start, strict, column, date_order, encoding, whole_file=True
-    )
+    assessment, _, phase = open_goal(subject, to, as_of, reading, whole_file=True)
     assessment = _supposing(as_scheduled(assessment) if names_a_file(subject) else assessment, totals)
     target, reporter = goal(assessment, phase), _Reporter()
     found = level_program(
@@ -74,17 +69,14 @@ def level(
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def servers(
     subject: FileOrProgram,
     by: By = None,
     totals: Servers = None,
     to: ToGate = None,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Show demand against supply, the date for each number of servers, and what a date takes."""
@@ -92,7 +84,7 @@ def servers(
     from npi.readiness.servers import server_outlook
     from npi.reports.schemas.servers import outlook_json
 
-    assessment, _, phase = open_goal(subject, to, as_of, start, strict, column, date_order, encoding)
+    assessment, _, phase = open_goal(subject, to, as_of, reading)
     with progress_bar("Levelling") as progress:
         outlook = server_outlook(_supposing(assessment, totals), phase, by, progress)
     tell(*(outlook.levelled.levelled.warnings if outlook.levelled else outlook.faults))

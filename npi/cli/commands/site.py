@@ -7,6 +7,8 @@ import typer
 
 from npi.cli.options import DEFAULT_PORT, SITE_PANEL, Port, operator
 from npi.cli.output import print_table, say, tell
+from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.formatting import pluralize
 
 if TYPE_CHECKING:
     from npi.services.admin.backup import Copied
@@ -74,8 +76,6 @@ def restore(file: Backup) -> None:
 
 
 def _report(copied: "Copied", outcome: str) -> None:
-    from npi.model.formatting import pluralize
-
     say(f"{pluralize(len(copied.newest_hashes), 'program')} ({pluralize(copied.rows, 'row')}) {outcome}.")
     for program, newest in copied.newest_hashes.items():
         if program not in copied.faults:
@@ -89,8 +89,6 @@ def _report(copied: "Copied", outcome: str) -> None:
 @commands.command(rich_help_panel=SITE_PANEL)
 def notify(test: Test = None) -> None:
     """Send the notifications that are due, and list those still unsent. Exits 1 if one failed."""
-    from npi.model.diagnostics import Diagnostic, InputError
-    from npi.model.formatting import pluralize
     from npi.services.notifications import job, sending
     from npi.services.notifications.channels import read_channels
 
@@ -112,7 +110,6 @@ def notify(test: Test = None) -> None:
 
 
 def _send_test(context: "Context", channels: "Channels", program_id: str) -> None:
-    from npi.model.diagnostics import Refused
     from npi.services.notifications.send_test import send_test
 
     trial = send_test(context, channels, program_id)

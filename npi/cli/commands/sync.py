@@ -9,6 +9,7 @@ import typer
 
 from npi.cli.options import EVIDENCE_PANEL, Json, OptionalAs, ProgramId, operator, parsing
 from npi.cli.output import print_json, print_table, say, tell
+from npi.model.diagnostics import NpiError
 
 if TYPE_CHECKING:
     from npi.model.program.sources import Health
@@ -59,7 +60,6 @@ def sources(program: ProgramId, json: Json = False) -> None:
 
 def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> None:
     """An error stops it only in the first round. A later one may come from a half-finished edit."""
-    from npi.model.diagnostics import NpiError
     from npi.store.database import StoreUnavailable
 
     for rounds in count():

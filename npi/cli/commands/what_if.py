@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, Levelled, names_a_file, open_goal
-from npi.cli.inputs.plan import Columns, DateOrder, Strict
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.inputs.servers import delivery
 from npi.cli.options import (
     SHORTEN_PANEL,
     As,
     AsOf,
-    Encoding,
     Json,
     OptionalAs,
     ProgramId,
     Reason,
-    Start,
     operator,
 )
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 from npi.cli.progress import progress_bar
+from npi.model.diagnostics import InputError, NotText
 
 if TYPE_CHECKING:
     from npi.readiness.what_if.impact import Impact
@@ -42,6 +41,7 @@ def _repeated(metavar: str, text: str) -> Any:
 
 
 @commands.command("what-if", rich_help_panel=SHORTEN_PANEL)
+@with_file_options
 def what_if(
     subject: FileOrProgram,
     late: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It finishes this much later.")] = None,
@@ -59,11 +59,7 @@ def what_if(
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep it as a named scenario.")] = None,
     user: OptionalAs = None,
     as_of: AsOf = None,
-    start: Start = None,
-    strict: Strict = False,
-    column: Columns = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
@@ -74,7 +70,7 @@ def what_if(
     from npi.reports.schemas.shortening import impact_json
     from npi.services.plans.scenarios import save_scenario
 
-    assessment, baseline, _ = open_goal(subject, None, as_of, start, strict, column, date_order, encoding)
+    assessment, baseline, _ = open_goal(subject, None, as_of, reading)
     today = assessment.status_date or assessment.program.start
     changes = {
         "late": _lengths("--late", late),
@@ -108,8 +104,6 @@ def what_if(
 
 def _by_task(option: str, texts: list[str] | None, parse: Callable[[str], object]) -> dict[str, list[object]]:
     """From `TASK=VALUE`."""
-    from npi.model.diagnostics import InputError, NotText
-
     values = defaultdict(list)
     for text in texts or ():
         task, _, value = (part.strip() for part in text.rpartition("="))

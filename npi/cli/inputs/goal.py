@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from npi.cli.inputs.plan import Order, read_path
+from npi.cli.inputs.plan import FileOptions, read_path
 from npi.cli.options import operator
 from npi.cli.output import say, say_if_sample
+from npi.model.formatting import truncated_list
 
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
@@ -39,16 +40,7 @@ class Opened(NamedTuple):
 
 
 def open_goal(
-    subject: str,
-    to: str | None,
-    as_of: date | None,
-    start: date | None,
-    strict: bool,
-    column: list[str] | None = None,
-    date_order: Order | None = None,
-    encoding: str | None = None,
-    *,
-    whole_file: bool = False,
+    subject: str, to: str | None, as_of: date | None, reading: FileOptions, *, whole_file: bool = False
 ) -> Opened:
     """With `whole_file`, a file's default date is its finish, so that days compare with `npi schedule`."""
     from npi.readiness.buffer.fever import current_baseline, phase_in_question
@@ -56,7 +48,7 @@ def open_goal(
     if names_a_file(subject):
         from npi.services.imports.file_schedules import assess_file
 
-        assessment = assess_file(read_path(Path(subject), start, strict, column, date_order, encoding), as_of)
+        assessment = assess_file(read_path(Path(subject), reading), as_of)
         return Opened(assessment, None, phase_in_question(assessment, None, to, whole_plan=whole_file))
 
     from npi.services.state.snapshots import load_snapshot
@@ -67,7 +59,6 @@ def open_goal(
 
 
 def say_goal(assessment: "Assessment", goal: "Goal") -> None:
-    from npi.model.formatting import truncated_list
     from npi.reports.text.goals import date_words, supply_words
 
     say_if_sample(assessment.program)

@@ -1,12 +1,16 @@
 """Reading the FILE of a command."""
 
-from datetime import date
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from npi.cli.options import Encoding, Start
 from npi.cli.output import tell
 
 if TYPE_CHECKING:
@@ -29,19 +33,39 @@ Columns = Annotated[
 DateOrder = Annotated[Order | None, typer.Option("--date-order", help="Settles dates such as 03/04/2027.")]
 
 
-def read_path(
-    path: Path,
-    start: date | None = None,
-    strict: bool = False,
-    column: list[str] | None = None,
-    date_order: Order | None = None,
-    encoding: str | None = None,
-) -> "ParsedPlan":
-    from dataclasses import replace
+class FileOptions(NamedTuple):
+    """The options of every command that reads a plan."""
 
+    start: Start = None
+    strict: Strict = False
+    column: Columns = None
+    date_order: DateOrder = None
+    encoding: Encoding = None
+
+
+NO_OPTIONS = FileOptions()
+
+
+def with_file_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of `FileOptions` in place of the command's `reading` parameter."""
+    own, fields = inspect.signature(command), inspect.signature(FileOptions).parameters
+    parameters, at = list(own.parameters.values()), list(own.parameters).index("reading")
+    parameters[at : at + 1] = fields.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        reading = FileOptions(*map(given.pop, fields))
+        command(**given, reading=reading)
+
+    vars(run)["__signature__"] = own.replace(parameters=parameters)
+    return run
+
+
+def read_path(path: Path, reading: FileOptions) -> "ParsedPlan":
     from npi.formats.input_file import InputFile
     from npi.services.imports.files import options_for, read_file
 
+    start, strict, column, date_order, encoding = reading
     options = replace(
         options_for(path, start, strict, encoding), columns=mapping(column), date_order=order(date_order)
     )

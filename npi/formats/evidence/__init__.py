@@ -4,12 +4,4 @@ from npi.formats.evidence.catalogue import FORMATS, format_of
 from npi.formats.evidence.feed import Format, Supplied
 from npi.formats.evidence.reading import read_otlp, read_prometheus, read_results
 
-__all__ = [
-    "FORMATS",
-    "Format",
-    "Supplied",
-    "format_of",
-    "read_otlp",
-    "read_prometheus",
-    "read_results",
-]
+__all__ = ["FORMATS", "Format", "Supplied", "format_of", "read_otlp", "read_prometheus", "read_results"]

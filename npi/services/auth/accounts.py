@@ -7,7 +7,8 @@ from typing import Literal
 from npi.model.base import name_key
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.services.auth.account_store import write_accounts
-from npi.services.auth.permissions import Role, require_administrator, require_operator, roles_by_name
+from npi.services.auth.permissions import require_administrator, require_operator
+from npi.services.auth.roles import Role, roles_by_name
 from npi.services.state.context import Caller, Context
 from npi.store import identity as stored
 from npi.store.database import Store

@@ -9,14 +9,8 @@ from sqlmodel import Session
 from npi.model.diagnostics import Refused
 from npi.services.auth.account_store import AccountStore, write_accounts
 from npi.services.auth.passwords import hash_password
-from npi.services.auth.permissions import (
-    Forbidden,
-    Role,
-    require_administrator,
-    require_operator,
-    roles_by_name,
-    spellings,
-)
+from npi.services.auth.permissions import Forbidden, require_administrator, require_operator
+from npi.services.auth.roles import Role, roles_by_name, spellings
 from npi.services.auth.sessions import forget_attempts, open_session
 from npi.services.auth.tokens import revoke_personal_tokens
 from npi.services.state.context import Context

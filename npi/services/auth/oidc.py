@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from npi.services.auth.account_store import AccountStore, write_accounts
 from npi.services.auth.invitations import claim_account
-from npi.services.auth.permissions import Forbidden, roles_by_name, spellings
+from npi.services.auth.permissions import Forbidden
+from npi.services.auth.roles import roles_by_name, spellings
 from npi.services.auth.sessions import open_session
 from npi.services.state.context import Context
 from npi.store import identity as stored

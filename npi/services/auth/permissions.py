@@ -1,21 +1,13 @@
 """The permission checks that every service calls. A person has a role if the program names them in it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from propcache.api import cached_property
-from sqlmodel import Session
 
-from npi.gating.signoff.requests import undecided_requests
-from npi.gating.signoff.signoffs import open_vetoes
-from npi.model.base import name_key
 from npi.model.diagnostics import Refused
 from npi.model.program.program import ProductGroup, Program
-from npi.services.state.context import Caller, Context, Scope
-from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
-from npi.store.programs import program_ids
+from npi.services.state.context import Caller, Scope
 
 
 class Forbidden(Refused):
@@ -132,57 +124,3 @@ class Audience:
     @cached_property
     def _people(self) -> set[str]:
         return people_of(self.program)
-
-
-@dataclass(frozen=True)
-class Role:
-    program: str
-    title: str
-    signs: bool = False
-    """Its holder may approve and veto, now or once a proposal is confirmed."""
-    stake: str | None = None
-    """What a stranger who took this signer's name could undo, as the end of a sentence."""
-
-
-def roles_by_name(context: Context, session: Session) -> dict[str, list[Role]]:
-    roles: dict[str, list[Role]] = defaultdict(list)
-    for program_id in program_ids(session):
-        tx = ProgramTransaction(context, session, program_id)
-        with suppress(LedgerIntegrityError):  # nobody can act in such a program, and the others must go on
-            for name, role in dict.fromkeys(_roles(tx)):
-                roles[name].append(role)
-    return dict(roles)
-
-
-def spellings(name: str, roles: dict[str, list[Role]]) -> list[str]:
-    """How the programs write this name, whatever its case. The exact match comes first."""
-    return sorted((each for each in roles if name_key(each) == name_key(name)), key=lambda each: each != name)
-
-
-def _roles(tx: ProgramTransaction) -> Iterator[tuple[str, Role]]:
-    program = tx.program
-    holders = [
-        (program.tpms, "TPM", False),
-        *((group.signers, f"signer for {group.title}", True) for group in program.product_groups),
-        *(((each.terms.delegate,), f"delegate of {each.signer}", True) for each in tx.delegations),
-        (tuple(_proposed_signers(tx)), "proposed signer", True),
-        *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
-        *((group.members, f"member of {group.title}", False) for group in program.product_groups),
-        (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
-        (program.viewers, "viewer", False),
-    ]
-    acted = set(map(name_key, {entry.actor.name for entry in tx.entries}))
-    vetoed = "a veto is open there" if open_vetoes(tx.entries) else None
-    for names, title, signs in holders:
-        for name in names:
-            stake = "has already acted there" if name_key(name) in acted else vetoed
-            yield name, Role(program.id, title, signs, stake if signs else None)
-    # Criteria mostly name people who have a wider role, so this one is listed only for the others.
-    for name in criteria_people(program).difference(*(names for names, _, _ in holders)):
-        yield name, Role(program.id, "criterion owner")
-
-
-def _proposed_signers(tx: ProgramTransaction) -> Iterator[str]:
-    for request in undecided_requests(tx.entries):
-        if request.event.kind == "revision_proposed":
-            yield from (name for guard in request.event.guards for name in guard.appoints)

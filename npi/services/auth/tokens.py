@@ -10,7 +10,8 @@ from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
 from npi.services.auth.account_store import AccountStore, one_line, write_accounts
-from npi.services.auth.permissions import Forbidden, require_reporter, roles_by_name, spellings
+from npi.services.auth.permissions import Forbidden, require_reporter
+from npi.services.auth.roles import roles_by_name, spellings
 from npi.services.auth.sessions import person_of
 from npi.services.state.context import Caller, Context, Scope
 from npi.services.state.transaction import read_program, visible_programs
