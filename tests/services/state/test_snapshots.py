@@ -78,9 +78,7 @@ def shown(acting):
 @pytest.fixture
 def judged(monkeypatch):
     names, real = [], base.current_coverage
-    monkeypatch.setattr(
-        base, "current_coverage", lambda *given: names.append(given[1].id) or real(*given)
-    )
+    monkeypatch.setattr(base, "current_coverage", lambda *given: names.append(given[1].id) or real(*given))
     return names
 
 
