@@ -11,7 +11,7 @@ from benchmarks.networkx_peer import Peer
 from benchmarks.plans import Row, as_peer, as_plan, deep, wide, write_csv
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown, process_usage
 from npi.model.plan.tasks import Plan
-from npi.model.program.risk import RiskSettings
+from npi.model.program.buffer import RiskSettings
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.drag import drag_days
 from npi.schedule.risk.simulation import simulate

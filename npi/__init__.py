@@ -10,6 +10,7 @@ from npi.model.diagnostics import Diagnostic, InputError, InputWarning, NpiError
 if TYPE_CHECKING:
     from npi.scripting import parse_evidence, program_status, schedule_file
 
+
 __all__ = [
     "Diagnostic",
     "InputError",

@@ -21,7 +21,6 @@ MAX_TRACKED_ADDRESSES = 100_000
 
 _BODY_LIMIT = "npi.body_limit"
 
-
 MAX_CONCURRENT_INGESTS = 2
 """For one program. One of them writes while the other waits for the store."""
 INGEST_WAIT_SECONDS = 5

@@ -1,17 +1,25 @@
-"""Printing. Results go to standard output, and messages to standard error."""
+"""Printing. Results go to standard output, and messages and progress to standard error."""
 
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+import typer
 
 if TYPE_CHECKING:
     from npi.model.program.program import Program
 
+
 _MAX_WRAPPED_ROWS = 500  # rich takes about a millisecond a row
 _PIPED_WIDTH = 200  # so that grep finds most rows on one line
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+INTERRUPTED = 130
+_QUIET_SECONDS, _REDRAW_SECONDS, _LOG_SECONDS = 1.0, 0.1, 10.0
 
 
 def _printable(text: object) -> str:
@@ -77,3 +85,26 @@ def _print_wrapped(title: str, headers: Sequence[str], rows: Sequence[Sequence[s
     console = Console(width=shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns)
     lines = console.render_lines(table, pad=False)
     say("\n".join("".join(segment.text for segment in line).rstrip() for line in lines))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Quick work shows nothing. A terminal gets one redrawn line, and a log a line every ten seconds."""
+    terminal, due, drawn = sys.stderr.isatty(), time.monotonic() + _QUIET_SECONDS, ""
+
+    def show(done: int, total: int) -> None:
+        nonlocal due, drawn
+        if time.monotonic() >= due:
+            due = time.monotonic() + (_REDRAW_SECONDS if terminal else _LOG_SECONDS)
+            drawn = f"{label}: {done / max(total, 1):4.0%}"
+            print(drawn, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
+
+    try:
+        try:
+            yield show
+        finally:
+            if terminal and drawn:
+                print(" " * len(drawn), end="\r", file=sys.stderr, flush=True)
+    except KeyboardInterrupt:
+        tell("Stopped before it finished.")
+        raise typer.Exit(INTERRUPTED) from None

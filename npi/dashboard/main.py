@@ -1,14 +1,15 @@
-"""The dashboard's entry point: builds the menu and runs the selected page."""
+"""The dashboard's entry point: finds the viewer and the program, builds the menu and runs the page."""
 
 import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
 import streamlit as st
+from markupsafe import Markup
 
-from npi.dashboard import sidebar
+from npi.dashboard import query_params
 from npi.dashboard.actions import begin_run, show_error, show_notice
-from npi.dashboard.components.layout import apply_style, next_step
+from npi.dashboard.components.layout import apply_style, link, next_step
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views import (
@@ -24,7 +25,13 @@ from npi.dashboard.views import (
     signoff,
     update,
 )
-from npi.model.diagnostics import NpiError
+from npi.model.diagnostics import NotFound, NpiError
+from npi.services.auth.permissions import people_of
+from npi.services.state.context import Context
+from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
+from npi.services.state.transaction import visible_programs
+
+_FIRST_PERSONA = "tpm"
 
 
 class PageSpec(NamedTuple):
@@ -86,7 +93,7 @@ def show_page(spec: PageSpec) -> None:
 
 def _show_titled(spec: PageSpec) -> None:
     notice = begin_run()
-    page = sidebar.page_context()
+    page = page_context()
     if page is None:
         return
     about_a_program = bool(page.program_id) and spec.path != "portfolio"
@@ -100,3 +107,49 @@ def _show_titled(spec: PageSpec) -> None:
         next_step("You have no program yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up")
     else:
         spec.show(page)
+
+
+def page_context() -> PageContext | None:
+    site = current_site()
+    chooser = st.sidebar.container()
+    context = _persona(site) if site.demo else _signed_in(site)
+    if context is None:
+        next_step("You are signed out.", "Sign in", LOGIN_URL)
+        return None
+    programs = visible_programs(context)
+    titles = {program.id: program.title for program in programs}
+    if (asked := st.query_params.get("program")) and asked not in titles:
+        raise NotFound("program open to you with the id", asked, titles)
+    if not titles:
+        return PageContext(context, programs, "")
+    # The menu's links clear the address, so the session remembers the program across them.
+    last = st.session_state.get("program")
+    chosen = asked or (last if last in titles else max(programs, key=lambda each: len(each.tasks)).id)
+    if not asked:
+        st.query_params["program"] = chosen
+    st.session_state["program"] = chosen
+    with chooser:
+        query_params.select_program(titles, chosen)
+    return PageContext(context, programs, chosen)
+
+
+def _signed_in(site: Site) -> Context | None:
+    """Looked up on every run, since a revoked viewer's connection stays open."""
+    context = site.session_context(st.context.cookies.get(SESSION_COOKIE))
+    if context:
+        line = Markup('<div class="npi-note">{} · {}</div>').format(
+            context.caller.name, link("Sign out", LOGOUT_URL)
+        )
+        st.sidebar.html(line)
+    return context
+
+
+def _persona(site: Site) -> Context:
+    programs = visible_programs(site.persona_context(_FIRST_PERSONA, administrator=True))
+    people = sorted({_FIRST_PERSONA, *(name for program in programs for name in people_of(program))})
+    asked = st.query_params.get("as", st.session_state.get("persona"))
+    name = asked if asked in people else _FIRST_PERSONA
+    st.session_state["persona"] = st.query_params["as"] = name
+    with st.sidebar:
+        query_params.select("Demo: act as", "as", {person: person for person in people})
+    return site.persona_context(name, administrator=name == _FIRST_PERSONA)

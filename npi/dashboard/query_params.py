@@ -6,7 +6,7 @@ from math import ceil
 
 import streamlit as st
 
-from npi.dashboard.components.choices import Options, distinct, phase_names
+from npi.dashboard.components.inputs import Options, distinct, phase_names
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate

@@ -56,11 +56,8 @@ class Library:
     def _entries(self, kind: str) -> Iterator[Tree]:
         for folder in (BUNDLED, *self.folders):
             if not folder.is_dir():
-                raise InputError(
-                    Diagnostic(
-                        "not-found", "There is no such library folder", "Check NPI_LIBRARY.", str(folder)
-                    )
-                )
+                message = "There is no such library folder"
+                raise InputError(Diagnostic("not-found", message, "Check NPI_LIBRARY.", str(folder)))
             yield from _entries_in(folder / kind, kind)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.tasks import Task
+from npi.model.program.buffer import Distribution, RiskSettings
 from npi.model.program.program import Program
-from npi.model.program.risk import Distribution, RiskSettings
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.schedule.progress import Progress

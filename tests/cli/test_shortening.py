@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from npi.cli import progress
+from npi.cli import output
 
 TABLE = 'id,name,duration,predecessors\nA,Board,10,\nB,Firmware,10,\nZ,Bring-up,2,"A,B"\n'
 PROGRAM = """
@@ -87,7 +87,7 @@ def test_a_wrong_risk_option_is_bad_usage(npi, table, wrong):
 
 
 def test_ctrl_c_stops_a_run_cleanly_and_progress_goes_to_standard_error(npi, table, monkeypatch):
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(output, "_QUIET_SECONDS", 0)
     ran = npi("risk", *table, "--json")
     assert (ran.json["runs"], "Runs: 100%" in ran.err) == (1000, True)
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from npi.model.diagnostics import InputError
-from npi.model.program.risk import RiskSettings
+from npi.model.program.buffer import RiskSettings
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.risk.simulation import simulate
 from tests.schedule.random_programs import EVERYTHING, STATUS, program, random_program, task

@@ -8,19 +8,8 @@ import typer
 
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
-from npi.cli.options import (
-    SHORTEN_PANEL,
-    As,
-    AsOf,
-    Json,
-    ProgramId,
-    Reason,
-    moment,
-    operator,
-    parsing,
-)
-from npi.cli.output import print_json, print_table, say, say_if_sample
-from npi.cli.progress import progress_bar
+from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, moment, operator, parsing
+from npi.cli.output import print_json, print_table, progress_bar, say, say_if_sample
 from npi.model.formatting import format_date, format_days, pluralize
 
 if TYPE_CHECKING:

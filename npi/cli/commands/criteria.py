@@ -11,6 +11,7 @@ from npi.cli.output import print_json, print_table, say
 if TYPE_CHECKING:
     from npi.services.plans.library import LibraryCriterion
 
+
 commands = typer.Typer()
 
 _WIDTH = 100

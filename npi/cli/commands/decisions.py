@@ -1,15 +1,55 @@
 """The commands that record decisions: sign-offs, vetoes, waivers, attestations and phase exits."""
 
+from collections.abc import Callable
 from datetime import date
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Concatenate, ParamSpec
 
 import typer
 
-from npi.cli.options import EVIDENCE_PANEL, GATE_PANEL, As, Group, PhaseId, ProgramId, Reason, moment
-from npi.cli.output import tell
-from npi.cli.recording import CriterionId, EntryNumber, record
+from npi.cli.options import (
+    EVIDENCE_PANEL,
+    GATE_PANEL,
+    As,
+    Group,
+    PhaseId,
+    ProgramId,
+    Reason,
+    moment,
+    operator,
+)
+from npi.cli.output import say, tell
+
+if TYPE_CHECKING:
+    from npi.model.ledger.events import Entry
+    from npi.services.state.context import Context
+
+
+P = ParamSpec("P")
+EntryNumber = Annotated[int, typer.Argument(metavar="ENTRY", help="Its number in the ledger.")]
+CriterionId = Annotated[str, typer.Argument(metavar="CRITERION", help="A criterion's id.")]
 
 commands = typer.Typer()
+
+
+def record(
+    user: str,
+    program_id: str,
+    decide: Callable[Concatenate["Context", str, P], "Entry"],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> "Entry":
+    """Calls the service `decide` as that user, and prints the new ledger entries and whom they wait for."""
+    from npi.services.reviews.ledger import ledger
+
+    context = operator(user)
+    entry = decide(context, program_id, *args, **kwargs)
+    later = ledger(context, program_id, since=entry.number - 1)
+    # The entries of one change share their time. Later entries may be from other people.
+    for line in (each for each in later if each.entry.time == entry.time):
+        say(f"Entry {line.entry.number}: {line.text}")
+        for whom in line.waits_for:
+            say(f"It waits for {whom}: npi confirm {program_id} {line.entry.number}")
+    return entry
 
 
 @commands.command(rich_help_panel=GATE_PANEL)

@@ -15,6 +15,7 @@ from npi.model.formatting import format_number
 if TYPE_CHECKING:
     from npi.model.evidence.results import Result
 
+
 evidence = typer.Typer(help="Read, add and look into results.", no_args_is_help=True)
 commands = typer.Typer()
 commands.add_typer(evidence, name="evidence", rich_help_panel=EVIDENCE_PANEL)

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from npi.formats.merge.outcome import Choices, Outcome
     from npi.services.imports.merging import Imported
 
+
 commands = typer.Typer()
 
 Preview = Annotated[bool, typer.Option("--preview", help="Show what would change, and change nothing.")]
@@ -148,11 +149,8 @@ def import_plan(
         "columns": mapping(column),
         "date_order": order(date_order),
     }
-    upload = Upload(
-        InputFile.of_path(file, encoding),
-        validated(ImportOptions, how),
-        options_for(file, None, strict, encoding),
-    )
+    source = InputFile.of_path(file, encoding)
+    upload = Upload(source, validated(ImportOptions, how), options_for(file, None, strict, encoding))
     context, choices = operator(user), _choices(take, keep, retire)
     if preview:
         _show(Imported(preview_import(context, program, upload, choices), None), preview)

@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, Top, names_a_file
-from npi.cli.inputs.plan import (
-    NO_OPTIONS,
-    FileOptions,
-    read_path,
-    with_file_options,
-)
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, read_path, with_file_options
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample
 from npi.model.formatting import format_date, format_days
@@ -19,6 +14,7 @@ from npi.model.formatting import format_date, format_days
 if TYPE_CHECKING:
     from npi.readiness.playbook.findings import Audit
     from npi.services.reviews.playbook import Playbook
+
 
 commands = typer.Typer()
 
@@ -33,7 +29,7 @@ def playbook(
     json: Json = False,
 ) -> None:
     """Audit a program against the playbook: a clean PVT, left-shift, tape-outs, groups and builds."""
-    from npi.reports.schemas.playbook import PlaybookJson
+    from npi.reports.schemas.shortening import PlaybookJson
     from npi.services.reviews import playbook as service
 
     if names_a_file(subject):

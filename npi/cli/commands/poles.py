@@ -8,8 +8,7 @@ import typer
 from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, moment
-from npi.cli.output import print_json, print_table, print_top, say, tell
-from npi.cli.progress import progress_bar
+from npi.cli.output import print_json, print_table, print_top, progress_bar, say, tell
 from npi.model.formatting import format_number, pluralize, truncated_list
 
 if TYPE_CHECKING:

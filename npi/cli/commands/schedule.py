@@ -10,12 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.inputs.goal import FileOrProgram, names_a_file
-from npi.cli.inputs.plan import (
-    NO_OPTIONS,
-    FileOptions,
-    read_path,
-    with_file_options,
-)
+from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, read_path, with_file_options
 from npi.cli.options import PLAN_PANEL, AsOf, File, Json, operator
 from npi.cli.output import print_json, print_table, say, say_if_sample, tell
 from npi.model.formatting import format_days, truncated_list
@@ -87,7 +82,7 @@ def _show(
 
 
 def _drag_days(computed: "Schedule", target: str | None) -> "Days":
-    from npi.cli.progress import progress_bar
+    from npi.cli.output import progress_bar
     from npi.schedule.drag import drag_days
 
     with progress_bar("Drag") as progress:

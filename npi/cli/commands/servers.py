@@ -11,12 +11,12 @@ from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, names_a_file, open_g
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.inputs.servers import pool_total
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, moment
-from npi.cli.output import print_json, tell
-from npi.cli.progress import progress_bar
+from npi.cli.output import print_json, progress_bar, tell
 
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
     from npi.schedule.levelling.level import BestSoFar
+
 
 commands = typer.Typer()
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from npi.services.state.context import Context
     from npi.store.outbox import OutboxMessage
 
+
 commands = typer.Typer()
 
 Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]

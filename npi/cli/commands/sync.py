@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from npi.model.program.sources import Health
     from npi.services.state.context import Context
 
+
 commands = typer.Typer()
 
 

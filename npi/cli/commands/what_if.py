@@ -9,18 +9,8 @@ import typer
 from npi.cli.inputs.goal import FileOrProgram, Levelled, names_a_file, open_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.inputs.servers import delivery
-from npi.cli.options import (
-    SHORTEN_PANEL,
-    As,
-    AsOf,
-    Json,
-    OptionalAs,
-    ProgramId,
-    Reason,
-    operator,
-)
-from npi.cli.output import print_json, print_table, say, say_if_sample, tell
-from npi.cli.progress import progress_bar
+from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, OptionalAs, ProgramId, Reason, operator
+from npi.cli.output import print_json, print_table, progress_bar, say, say_if_sample, tell
 from npi.model.diagnostics import InputError, NotText
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from npi.formats.evidence import Supplied
     from npi.formats.input_file import InputFile
 
+
 _BYTES_WORTH_A_BAR = 2 * 2**20
 
 

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from npi.readiness.buffer.fever import Baseline
     from npi.readiness.goals import Goal
 
+
 ToGate = Annotated[
     str | None,
     typer.Option(metavar="PHASE", help="A gate, if not the one committed to or the production gate."),
 ]
 Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to show. JSON has them all.")]
 Levelled = Annotated[bool, typer.Option("--levelled", help="Compare dates that respect the servers.")]
-
 
 FileOrProgram = Annotated[
     str, typer.Argument(metavar="FILE|PROGRAM", help="A plan or program file, or a stored program's id.")

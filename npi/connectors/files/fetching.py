@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from npi.connectors.allowlist import Folders, allowed_folders
-from npi.connectors.files.cursors import Cursor, stamp_of
 from npi.connectors.files.finding import ROTATION, Found, Search, unreadable
-from npi.connectors.files.reading import OpenFile, waiting
+from npi.connectors.files.reading import Cursor, OpenFile, stamp_of, waiting
 from npi.connectors.pull import Delivery, Pull, failure, key_of
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError
@@ -26,7 +25,6 @@ QUIET = timedelta(minutes=5)
 """A file that has not changed for this long is taken to be finished."""
 _WRONG_CLOCK = timedelta(hours=1)
 """So is a file dated this far ahead: waiting for its time to come could hide a failure for long."""
-
 
 _PASS_THROUGH = os.O_DIRECTORY | getattr(os, "O_PATH", os.O_RDONLY)
 

@@ -1,13 +1,14 @@
-"""What all charts share."""
+"""What all charts share, and a ranked bar chart."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, timedelta
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from npi.dashboard.escaping import chart_text
-from npi.dashboard.theme import MUTED
+from npi.dashboard.theme import MUTED, PLAIN
+from npi.reports.text.goals import days_words
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -62,3 +63,23 @@ def draw_clickable(chart: go.Figure, key: str, on_click: Callable[[str], None]) 
                 on_click(str(value))
 
     st.plotly_chart(chart, config=CONFIG, key=key, on_select=clicked, selection_mode="points")
+
+
+def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length: int = 44) -> go.Figure:
+    chart = figure(80 + 26 * len(values), x=measure)
+    rows = list(range(len(values)))
+    chart.add_bar(
+        x=[value for _, value in values],
+        y=rows,
+        orientation="h",
+        marker={"color": PLAIN},
+        text=[days_words(value) for _, value in values],
+        textposition="outside",
+        cliponaxis=False,
+        customdata=[chart_text(name) for name, _ in values],
+        hovertemplate="%{customdata}<extra></extra>",
+    )
+    labels = [chart_text(name, label_length) for name, _ in values]
+    chart.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
+    chart.update_layout(margin={"t": 5, "r": 40})
+    return chart

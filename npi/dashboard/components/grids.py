@@ -1,17 +1,24 @@
-"""Status tables: gates, axes, product groups and blockers."""
+"""Status tables: gates, axes, product groups, blockers and criteria."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
 from npi.dashboard.components.layout import chip, link, noted, table
 from npi.dashboard.context import PageContext
 from npi.gating.gates.gates import Gate
-from npi.model.formatting import format_date
+from npi.model.formatting import format_age, format_date
 from npi.model.nodes.node import Blocker, Page, page_of
 from npi.model.plan.tasks import Task
+from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.readiness.axis_grid import AxisCell, axis_grid
-from npi.reports.text.status import axis_cell_words, axis_date_words, forecast_words, gate_look
+from npi.reports.text.status import (
+    axis_cell_words,
+    axis_date_words,
+    forecast_words,
+    gate_look,
+    summary_beside_basis,
+)
 
 _MAX_BLOCKERS = 40
 
@@ -91,3 +98,28 @@ def _group_cell(page: PageContext, gate: Gate, group_id: str) -> Markup | str:
     decided = signoff.decision if signoff.state != "pending" else None
     note = f"{decided.by}, {format_date(page.local(decided.time))}" if decided else ""
     return noted(link(chip(signoff.state), page.url("sign-off", group=group_id, gate=gate.phase.id)), note)
+
+
+def worst_first(page: PageContext, criteria: Iterable[Criterion]) -> list[Criterion]:
+    verdicts = page.assessment.evaluation.verdicts
+    return sorted(criteria, key=lambda criterion: WORST_FIRST.index(verdicts[criterion.id].state))
+
+
+def criteria_table(page: PageContext, criteria: Iterable[Criterion], empty: str) -> None:
+    program, evaluation, now = page.program, page.assessment.evaluation, page.snapshot.watermark.moment
+    rows = []
+    for criterion in worst_first(page, criteria):
+        verdict = evaluation.verdicts[criterion.id]
+        whose = [program.axis(criterion.axis).title] if criterion.axis else []
+        whose += [program.group(criterion.group).title] if criterion.group else []
+        if gpus := getattr(criterion.rule, "min_gpus", None):
+            whose.append(f"{gpus:,} GPUs or more")
+        title = link(criterion.title, page.url("criteria", criterion=criterion.id))
+        facts = [
+            f"Newest result {format_age(now - verdict.newest)} ago" if verdict.newest else "",
+            verdict.basis,
+        ]
+        newest = "; ".join(filter(None, facts))
+        evidence = noted(summary_beside_basis(verdict), newest)
+        rows.append((chip(verdict.state), noted(title, " · ".join(whose)), evidence))
+    table(("State", "Criterion", "Evidence"), rows, empty)

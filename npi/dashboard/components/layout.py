@@ -19,7 +19,6 @@ from npi.schedule.progress import Progress
 
 _STYLE = Path(__file__).with_name("style.css")
 
-
 _SECONDS_BETWEEN_PAINTS = 0.4
 
 

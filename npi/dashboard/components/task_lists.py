@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.components.choices import several_of
+from npi.dashboard.components.inputs import several_of
 from npi.dashboard.components.layout import next_step
 from npi.dashboard.context import PageContext
 from npi.model.plan.tasks import Task

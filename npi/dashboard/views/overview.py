@@ -40,11 +40,8 @@ def show(page: PageContext) -> None:
         reason_words(assessment, gate.phase.id),
         *assessment.forecast(gate.phase.id).unestimated_reasons[:3],
     ]
-    banner(
-        gate_look(page.assessment, gate.phase.id),
-        verdict_sentence(assessment, gate.phase.id),
-        filter(None, notes),
-    )
+    look = gate_look(page.assessment, gate.phase.id)
+    banner(look, verdict_sentence(assessment, gate.phase.id), filter(None, notes))
     if not program.tasks:
         next_step(
             "There is no plan yet, so the dates mean little.",
@@ -63,13 +60,11 @@ def show(page: PageContext) -> None:
         st.subheader(md(f"What stands in the way of {gate.phase.name}"), anchor=False)
         grids.blockers(page, gate)
     if flags := gate_flags(assessment, gate.phase.id):
-        table(
-            ("Also watch",),
-            [
-                (link(flag.text, grids.node_url(page, page.assessment.schedule.task(flag.node))),)
-                for flag in flags[:_MAX_LISTED]
-            ],
-        )
+        flag_rows = [
+            (link(flag.text, grids.node_url(page, page.assessment.schedule.task(flag.node))),)
+            for flag in flags[:_MAX_LISTED]
+        ]
+        table(("Also watch",), flag_rows)
         truncation_note(_MAX_LISTED, len(flags))
     roomy = sum(not each.declared for each in assessment.evaluation.gates) <= 3
     axes, groups = (

@@ -6,11 +6,10 @@ from itertools import islice
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.charts.bars import ranked_bars
-from npi.dashboard.charts.base import draw
+from npi.dashboard.charts.base import draw, ranked_bars
 from npi.dashboard.charts.servers import curve_chart, demand_chart
-from npi.dashboard.components.choices import axis_names
 from npi.dashboard.components.headline import baseline_of, committed_phase
+from npi.dashboard.components.inputs import axis_names
 from npi.dashboard.components.layout import link, long_table, next_step, progress_bar, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md

@@ -38,12 +38,8 @@ def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
         parsed = reader.read(InputFile.of_bytes(source.name, _as_xml(source, data)), options)
     except InputError as error:
         raise InputError(*map(_without_line, error.diagnostics)) from None
-    return replace(
-        parsed,
-        format=kind,
-        diagnostics=tuple(map(_without_line, parsed.diagnostics)),
-        place_of=lambda _: (source.name, None),
-    )
+    diagnostics = tuple(map(_without_line, parsed.diagnostics))
+    return replace(parsed, format=kind, diagnostics=diagnostics, place_of=lambda _: (source.name, None))
 
 
 def _without_line(diagnostic: Diagnostic) -> Diagnostic:

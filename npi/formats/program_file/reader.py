@@ -1,4 +1,7 @@
-"""Reads a program file, and reports all of its errors at once."""
+"""Reads a program file, and reports all of its errors at once.
+
+A faulty item's name still counts as declared, so that a reference to it is not a second error.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +14,6 @@ from pydantic import BaseModel, ValidationError
 from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import ParsedPlan, Place, PlanOptions
-from npi.formats.program_file.declared_names import WrittenNames
 from npi.formats.program_file.plan_files import PlanFile, TakenTasks, link_across_files, take_tasks
 from npi.formats.validation import validation_faults, without_blanks
 from npi.formats.yaml_tree import read_document
@@ -20,7 +22,7 @@ from npi.model.plan.graph_ids import criterion_node
 from npi.model.plan.tasks import Task, with_inherited_placement
 from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists
-from npi.model.program.program import Axis, ProductGroup, Program
+from npi.model.program.program import DEFAULT_PHASES, Axis, ProductGroup, Program
 from npi.model.program.references import Fault, Path, missing_estimates, reference_faults
 
 FORMAT = "program file"
@@ -210,3 +212,44 @@ class _Reader:
     def _paths(self) -> dict[str, Path]:
         paths: dict[str, Path] = {task.id: ("tasks", n) for n, task in enumerate(self.program.tasks)}
         return paths | {criterion_node(c.id): ("criteria", n) for n, c in enumerate(self.program.criteria)}
+
+
+class WrittenNames:
+    def __init__(self, tree: dict[str, Any]) -> None:
+        self._tasks, self._criteria = _names(tree.get("tasks")), _names(tree.get("criteria"))
+        self._axes, self._phases = _names(tree.get("axes")), _names(tree.get("phases", [*DEFAULT_PHASES]))
+        components = _names(tree.get("build"))
+        for build in _items(tree.get("builds")):
+            components |= _names(build.get("components") if isinstance(build, dict) else None)
+        self._by_code = {
+            "unknown-axis": self._axes,
+            "unknown-phase": self._phases,
+            "unknown-group": _names(tree.get("product_groups")),
+            "unknown-calendar": _names(tree.get("calendars")),
+            "unknown-component": components,
+        }
+
+    def may_have(self, fault: Fault, every_plan_read: bool) -> bool:
+        """Whether the file defines the name that the fault misses, or a plan that it could not open might."""
+        if not fault.unknown:
+            return False
+        if fault.diagnostic.code in self._by_code:
+            return fault.unknown in self._by_code[fault.diagnostic.code]
+        match fault.unknown.split(":"):
+            case ["criterion", criterion]:
+                return criterion in self._criteria
+            case ["gate", phase]:
+                return phase in self._phases
+            case ["axis", axis, phase]:
+                return phase in self._phases and (axis in self._axes or not every_plan_read)
+        return fault.unknown in self._tasks or not every_plan_read
+
+
+def _items(written: Any) -> list[Any]:
+    """Of a list, of a mapping's keys, or of one item alone."""
+    return list(written) if isinstance(written, list | dict) else [written]
+
+
+def _names(written: Any) -> set[str]:
+    names = (item.get("id", item.get("use")) if isinstance(item, dict) else item for item in _items(written))
+    return {name for name in names if isinstance(name, str)}

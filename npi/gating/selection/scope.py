@@ -20,6 +20,7 @@ from npi.model.program.inputs import EvaluationInput
 if TYPE_CHECKING:
     from npi.gating.rules.base import MeasuredRule
 
+
 LOG_SPAN = Subject("metric", KERNEL_LOG_SPAN)
 BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
 Period = tuple[datetime | None, datetime]

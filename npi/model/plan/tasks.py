@@ -27,7 +27,6 @@ DEFAULT_POOL = "servers"
 DEFAULT_PRIORITY = 500
 MAX_TASKS = 500_000
 
-
 INHERITED = ("axis", "phase", "group")
 
 

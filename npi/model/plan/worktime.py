@@ -18,7 +18,6 @@ from npi.model.plan.calendar import WEEKDAYS, Calendar, shift_minutes, special_d
 
 EPOCH = datetime(1970, 1, 1)
 
-
 Ints = NDArray[np.int64]
 
 BITS = 22

@@ -1,4 +1,4 @@
-"""Baselines and the one shared buffer."""
+"""Baselines, the one shared buffer, and how uncertain the estimates are taken to be."""
 
 from datetime import date
 from typing import Annotated, Literal, Self
@@ -10,6 +10,8 @@ from npi.model.base import Frozen
 SizingMethod = Literal["half-chain", "root-sum-squares", "p80"]
 
 _Percent = Annotated[float, Field(ge=0, le=100)]
+
+Distribution = Literal["triangular", "pert"]
 
 
 class BufferSettings(Frozen):
@@ -40,3 +42,12 @@ class Baselined(Frozen):
     evidence: int
     """How far the evidence had got, so that this moment can be assessed again."""
     reason: str = ""
+
+
+class RiskSettings(Frozen):
+    best_percent: Annotated[float, Field(ge=0, le=100)] = 90
+    worst_percent: Annotated[float, Field(ge=100, le=1000)] = 150
+    """The range of work that states none, as a percentage of its estimate."""
+    distribution: Distribution = "triangular"
+    correlation: Annotated[float, Field(ge=0, le=1)] = 0
+    """How far all tasks run long or short together."""

@@ -13,9 +13,8 @@ from npi.model.diagnostics import NotFound
 from npi.model.evidence.hostlist import HostList, expand_hosts
 from npi.model.plan.duration import Length
 from npi.model.plan.tasks import Plan
-from npi.model.program.buffer import BufferSettings
+from npi.model.program.buffer import BufferSettings, RiskSettings
 from npi.model.program.criteria import Criterion
-from npi.model.program.risk import RiskSettings
 from npi.model.program.sources import EvidenceSource
 
 PHASE_NAMES = {

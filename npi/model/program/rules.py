@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from npi.model.program.criteria import Criterion, Verdict
     from npi.model.program.inputs import EvaluationInput
 
+
 RULE_KINDS = (
     "npi.gating.rules.all_pass:AllPass",
     "npi.gating.rules.pass_rate:PassRate",

@@ -21,7 +21,6 @@ PATH_FIELDS = ("node", "build", "workload", "group", "run_by", "stack")
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)((?:/[\w.~%-]*)*)", re.I | re.A)
 
-
 _MAX_PAUSE = timedelta(days=1)
 
 

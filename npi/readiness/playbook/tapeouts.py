@@ -78,11 +78,8 @@ def early_performance(work: Work) -> Audit:
         )
     late = list(_late_performance(work, tapeout, nodes))
     when = f"{tapeout.title} ({format_date(work.schedule.finish_of(tapeout.id))})"
-    return _EARLY_PERFORMANCE.judged(
-        late,
-        f"Performance validation after {when}: {len(late):,} of {len(nodes):,}.",
-        f"All performance validation lands by {when}.",
-    )
+    failure = f"Performance validation after {when}: {len(late):,} of {len(nodes):,}."
+    return _EARLY_PERFORMANCE.judged(late, failure, f"All performance validation lands by {when}.")
 
 
 def _late_performance(work: Work, tapeout: Task, nodes: list[str]) -> Iterator[Finding]:

@@ -1,10 +1,11 @@
-"""Long poles, schedule risk and what-if scenarios."""
+"""Long poles, schedule risk, what-if scenarios and the playbook's audits."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
+from npi.readiness.playbook.findings import Audit
 from npi.reports.schemas.base import LocalTime, Number, Schema, TaskIds, TaskJson, TextOrNull, at
 from npi.reports.schemas.buffer import FeverJson, GoalJson
 
@@ -153,3 +154,15 @@ class ComparedJson(ScenarioJson):
 def compared_json(compared: "Compared") -> ComparedJson:
     impact = impact_json(compared.impact) if compared.impact else None
     return ComparedJson.of(compared.saved, impact=impact, fault=compared.fault)
+
+
+class ArrivalJson(Schema):
+    build: dict[str, str]
+    arrived: datetime
+    first_workload_result: datetime | None = at("first.time", None)
+    hours: Number | None
+
+
+class PlaybookJson(Schema):
+    audits: list[Audit]
+    builds: list[ArrivalJson] = at("arrivals")

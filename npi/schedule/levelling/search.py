@@ -115,10 +115,7 @@ class Search:
         return self.best or next(by_rules(Placer(self._placer.problem, _never_falling(self._placer.supply))))
 
     def _improve(self, evolution: GeneticSearch, timer: Timer, pace: float) -> None:
-        from npi.schedule.levelling.solver import (
-            MAX_JOBS,
-            Solver,  # OR-Tools is slow to import
-        )
+        from npi.schedule.levelling.solver import MAX_JOBS, Solver
 
         model = self._model
         bound = (self._goal_bound - model.origin) // model.unit if model.exact else 0

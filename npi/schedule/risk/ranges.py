@@ -9,7 +9,7 @@ from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints
-from npi.model.program.risk import RiskSettings
+from npi.model.program.buffer import RiskSettings
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import ELAPSED_CALENDAR, Flags
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.plan.worktime import Ints
-from npi.model.program.risk import Distribution
+from npi.model.program.buffer import Distribution
 
 Shares = NDArray[np.float32]
 

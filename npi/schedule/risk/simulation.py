@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes, wall_time
-from npi.model.program.risk import RiskSettings
+from npi.model.program.buffer import RiskSettings
 from npi.schedule.batch.forward import Bits, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network

@@ -18,7 +18,6 @@ from npi.store.results import StoredEvidence, earliest_since
 _MAX_CACHED_QUERIES = 200_000
 """Of one program, in about 100 MB. The criteria past it read all their series each time."""
 
-
 FOR_EVER = datetime.max.replace(tzinfo=UTC)
 _EVER_SINCE = datetime.min.replace(tzinfo=UTC)
 _Item = TypeVar("_Item", Record, Tally)

@@ -1,25 +1,38 @@
 """The Criteria page: verdicts, their nodes and raw records, uploads and sources."""
 
+from itertools import pairwise
+
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.components.criteria_table import criteria_table
-from npi.dashboard.components.layout import next_step
+from npi.dashboard.charts.base import draw, draw_clickable
+from npi.dashboard.charts.evidence import fleet_map, trend_chart
+from npi.dashboard.components.grids import criteria_table
+from npi.dashboard.components.inputs import pairs_text
+from npi.dashboard.components.layout import banner, long_table, next_step
 from npi.dashboard.context import PageContext
-from npi.dashboard.views.criteria import detail, results, sources, waivers
+from npi.dashboard.escaping import md
+from npi.dashboard.views.criteria import results, sources, waivers
+from npi.gating.rules.base import MeasuredRule
+from npi.model.program.builds import build_text, changed_components
+from npi.model.program.criteria import Criterion
+from npi.reports.text.status import summary_beside_basis
+from npi.services.evidence.overview import criterion_nodes, criterion_trend
+from npi.services.evidence.raw import criterion_records
+
+_MAP_WINDOW = 2048
+_MAX_RECORDS = 100
 
 
 def show(page: PageContext) -> None:
-    query_params.tabs(
-        page,
-        {
-            "Verdicts": _show_verdicts,
-            "Upload results": results.show_upload,
-            "Batches": results.show_batches,
-            "Sources": sources.show,
-            "Waivers": waivers.show_all,
-        },
-    )
+    tabs = {
+        "Verdicts": _show_verdicts,
+        "Upload results": results.show_upload,
+        "Batches": results.show_batches,
+        "Sources": sources.show,
+        "Waivers": waivers.show_all,
+    }
+    query_params.tabs(page, tabs)
 
 
 def _show_verdicts(page: PageContext) -> None:
@@ -38,4 +51,100 @@ def _show_verdicts(page: PageContext) -> None:
             page, (each for each in program.criteria if each.phase == gate.phase.id), "This gate has none."
         )
     else:
-        detail.show(page, program.criterion(chosen))
+        _show_criterion(page, program.criterion(chosen))
+
+
+def _show_criterion(page: PageContext, criterion: Criterion) -> None:
+    evaluation = page.assessment.evaluation
+    verdict = evaluation.verdicts[criterion.id]
+    build = evaluation.builds.at(page.snapshot.watermark.moment, criterion.depends_on)
+    facts = {
+        "Build": pairs_text(build),
+        "Newest result": verdict.newest and page.when(verdict.newest),
+        "Lapses": verdict.lapses and page.when(verdict.lapses),
+        "A failure costs": criterion.rework,
+    }
+    notes = [
+        summary_beside_basis(verdict),
+        verdict.basis[:1].upper() + verdict.basis[1:],
+        " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
+    ]
+    banner(verdict.state, criterion.title, filter(None, notes))
+    waivers.show_actions(page, criterion)
+    if isinstance(criterion.rule, MeasuredRule):
+        by_node = _show_nodes(page, criterion)
+        _show_trend(page, criterion)
+        st.subheader("Raw records", anchor=False)
+        node = (
+            query_params.text("Of this node", "node", "Click one above, or type", width=260)
+            if by_node
+            else ""
+        )
+        _show_records(page, criterion, node)
+    with st.expander("The rule"):
+        if about := " ".join(filter(None, (criterion.rationale, criterion.source))):
+            st.markdown(md(about))
+        rule = criterion.rule.model_dump(mode="json", exclude_defaults=True)
+        st.code("\n".join(f"{key}: {value}" for key, value in rule.items()), language=None, wrap_lines=True)
+
+
+def _show_nodes(page: PageContext, criterion: Criterion) -> bool:
+    """Returns whether the criterion has any nodes to show."""
+    where = (page.context, page.program_id, criterion.id)
+    nodes = page.cached(
+        ("nodes", criterion.id),
+        lambda: criterion_nodes(*where, page.snapshot.watermark),
+        depends_on="evidence",
+    )
+    if len(nodes) > 1:
+        st.subheader("Nodes", anchor=False)
+        shown = nodes[query_params.window(len(nodes), _MAP_WINDOW)]
+        draw_clickable(fleet_map(shown), "fleet", lambda node: st.query_params.update(node=node))
+    return bool(nodes)
+
+
+def _show_trend(page: PageContext, criterion: Criterion) -> None:
+    where, marks = (page.context, page.program_id, criterion.id), page.snapshot.watermark
+    trend = page.cached(
+        ("trend", criterion.id), lambda: criterion_trend(*where, marks), depends_on="evidence"
+    )
+    if not trend.points:
+        return
+    changes = [
+        (moment, build_text(changed_components(before, after)))
+        for (_, before), (moment, after) in pairwise(page.assessment.evaluation.builds.changes)
+        if before != after and trend.points[0].time <= moment <= marks.moment
+    ]
+    st.subheader("Over time", anchor=False)
+    draw(trend_chart(trend, changes, page.program.zone))
+
+
+def _show_records(page: PageContext, criterion: Criterion, node: str) -> None:
+    records = page.cached(
+        ("records", criterion.id, node),
+        lambda: criterion_records(page.context, page.program_id, criterion.id, node or None, _MAX_RECORDS),
+        depends_on="evidence",
+    )
+    if not records:
+        st.caption("No result has come for it. Upload some, or connect the cluster.")
+        return
+    rows = [
+        {
+            "Ran": each.result.time and page.when(each.result.time),
+            "Node": each.result.node,
+            "Device": each.result.device,
+            "Status": each.result.status,
+            "Value": each.result.value,
+            "Unit": each.result.unit,
+            "Message": each.result.message,
+            "Left out": each.left_out,
+            "Run by": each.result.run_by,
+            "From": each.result.origin,
+            "Batch": each.batch,
+        }
+        for each in records
+    ]
+    headers = [header for header in rows[0] if any(row[header] not in (None, "") for row in rows)]
+    long_table(headers, ([row[header] for header in headers] for row in rows))
+    if len(records) == _MAX_RECORDS:
+        st.caption(f"The newest {_MAX_RECORDS}.")

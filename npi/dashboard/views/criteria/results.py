@@ -6,8 +6,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from npi.dashboard.actions import record, widget_key
-from npi.dashboard.components.choices import NONE, group_names, one_of
-from npi.dashboard.components.inputs import encoding_input, filled_in
+from npi.dashboard.components.inputs import NONE, encoding_input, filled_in, group_names, one_of
 from npi.dashboard.components.layout import long_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard

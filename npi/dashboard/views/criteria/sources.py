@@ -8,8 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from npi.dashboard.actions import show_error, widget_key
-from npi.dashboard.components.choices import NONE, group_names, one_of, target
-from npi.dashboard.components.inputs import filled_in
+from npi.dashboard.components.inputs import NONE, filled_in, group_names, one_of, target
 from npi.dashboard.components.layout import chip, next_step, noted, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import first_lines, md

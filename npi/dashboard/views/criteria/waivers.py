@@ -40,11 +40,8 @@ def waivers_table(page: PageContext, waivers: Iterable[Waiver]) -> None:
         )
         for each in waivers
     ]
-    table(
-        ("Criterion", "State", "Covers", "Why", "Until", "Asked by", "Approved by"),
-        rows,
-        "There is no waiver.",
-    )
+    headers = ("Criterion", "State", "Covers", "Why", "Until", "Asked by", "Approved by")
+    table(headers, rows, "There is no waiver.")
 
 
 def show_all(page: PageContext) -> None:

@@ -1,23 +1,175 @@
 """The Long poles page: what would bring a gate's date forward."""
 
+import streamlit as st
+
 from npi.dashboard import query_params
-from npi.dashboard.components.task_lists import show_no_tasks
+from npi.dashboard.charts.base import draw, ranked_bars
+from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.headline import committed_phase
+from npi.dashboard.components.inputs import axis_names
+from npi.dashboard.components.layout import (
+    chip,
+    link,
+    long_table,
+    noted,
+    progress_bar,
+    table,
+    truncation_note,
+)
+from npi.dashboard.components.task_lists import show_no_tasks, title_of
 from npi.dashboard.context import PageContext
-from npi.dashboard.views.long_poles import advice, poles, what_if
+from npi.dashboard.escaping import md
+from npi.dashboard.views.long_poles import what_if
+from npi.model.formatting import pluralize, truncated_list
+from npi.readiness.poles import DEFAULT_STEPS, cutting_plan, decouplings, long_poles
+from npi.reports.pack.advice import check_finding, quoted
+from npi.reports.text.goals import date_words
+from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
+from npi.services.plans.checks import checks_of
+from npi.services.reviews.playbook import playbook_of
+
+_MAX_BARS = 15
+_MAX_LINKS = 10
+_MEASURE = "Drag, in working days"
+
+_MAX_FINDINGS = 25
+_MAX_TASKS = 2000
+_LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"}
+"""Advice blocks nothing, so it is never red."""
 
 
 def show(page: PageContext) -> None:
     if not page.program.tasks:
         show_no_tasks(page)
         return
-    query_params.tabs(
-        page,
-        {
-            "Drag": poles.show_drag,
-            "Cutting plan": poles.show_plan,
-            "What if": what_if.show,
-            "Scenarios": what_if.show_scenarios,
-            "Playbook": advice.show_playbook,
-            "Plan checks": advice.show_checks,
-        },
+    tabs = {
+        "Drag": show_drag,
+        "Cutting plan": show_plan,
+        "What if": what_if.show,
+        "Scenarios": what_if.show_scenarios,
+        "Playbook": show_playbook,
+        "Plan checks": show_checks,
+    }
+    query_params.tabs(page, tabs)
+
+
+def show_drag(page: PageContext) -> None:
+    phase = query_params.goal_phase(page, committed_phase(page))
+    with progress_bar("Finding each task's drag…") as progress:
+        found = page.cached(
+            ("poles", phase), lambda: long_poles(page.assessment, phase, progress), depends_on="schedule"
+        )
+    st.text(f"{found.goal.title}: {date_words(found.goal)}. Drag is how far it comes in without that work.")
+    if not found.poles:
+        st.caption(
+            "No single task has drag: nothing is left, or parallel paths tie. The cutting plan names ties."
+        )
+        return
+    draw(ranked_bars([(pole.task.title, pole.drag_days) for pole in found.poles[:_MAX_BARS]], _MEASURE))
+    if len(found.poles) > _MAX_BARS:
+        st.caption(f"The {_MAX_BARS} greatest of {len(found.poles):,}.")
+    axes = axis_names(page.program)
+    joint = {
+        "By owner": [(each.name or "No owner", each.drag_days) for each in found.owners],
+        "By axis": [(axes.get(each.name or "", "No axis"), each.drag_days) for each in found.axes],
+    }
+    for column, (title, values) in zip(st.columns(2, gap="large"), joint.items(), strict=True):
+        if values:
+            column.subheader(title, anchor=False)
+            with column:
+                draw(ranked_bars(values[:_MAX_BARS], _MEASURE, 26))
+
+
+def show_plan(page: PageContext) -> None:
+    assessment = page.assessment
+    with st.container(horizontal=True):
+        phase = query_params.goal_phase(page, committed_phase(page))
+        cut = int(
+            query_params.select("Cut each pole by", "cut", {str(n): f"{n}%" for n in (10, 25, 50, 100)}, "25")
+        )
+    with progress_bar("Cutting the longest pole, again and again…") as progress:
+        plan = page.cached(
+            ("cuts", phase, cut),
+            lambda: cutting_plan(assessment, phase, cut, DEFAULT_STEPS, progress),
+            depends_on="schedule",
+        )
+        links = page.cached(
+            ("decouple", phase), lambda: decouplings(assessment, phase, progress), depends_on="schedule"
+        )
+    rows = [
+        (
+            number,
+            link(truncated_list([task.title for task in step.tasks]), node_url(page, step.tasks[0])),
+            "Tied: cut them together" if len(step.tasks) > 1 else step.tasks[0].owner,
+            step.gain_days,
+            step.total_days,
+            date_words(plan.goal, step.date),
+        )
+        for number, step in enumerate(plan.steps, start=1)
+    ]
+    table(("Step", "Cut", "Owner", "Gain (days)", "In all", plan.goal.title), rows, "No cut gains anything.")
+    if plan.steps and plan.diminishes_after is not None:
+        st.text(f"Returns diminish after {pluralize(plan.diminishes_after, 'step')}.")
+    st.subheader("Links worth removing", anchor=False)
+    listed = [
+        (
+            link(each.successor.title, node_url(page, each.successor)),
+            title_of(page, each.link.predecessor),
+            each.gain_days,
+        )
+        for each in links.links[:_MAX_LINKS]
+    ]
+    table(
+        ("If this", "did not wait for", "Gain (days), alone"), listed, "Removing any one link gains nothing."
     )
+    truncation_note(_MAX_LINKS, len(links.links))
+    if links.untried:
+        st.caption(f"{pluralize(links.untried, 'driving link')} after the shortest tasks were not tried.")
+
+
+def show_playbook(page: PageContext) -> None:
+    audits = page.cached(
+        "playbook", lambda: playbook_of(page.context, page.snapshot), depends_on=("schedule", "evidence")
+    ).audits
+    audit_rows = [
+        (
+            chip(_LOOKS.get(each.state, "skipped"), AUDIT_WORDS[each.state]),
+            each.title,
+            noted(each.summary, quoted(each.remedy)),
+        )
+        for each in audits
+    ]
+    table(("", "Practice", "Finding"), audit_rows)
+    for audit in audits:
+        if audit.findings:
+            with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
+                rows = [(each.text,) for each in audit.findings[:_MAX_FINDINGS]]
+                table(("Finding",), rows)
+                truncation_note(
+                    _MAX_FINDINGS, len(audit.findings), "A review pack's workbook lists them all."
+                )
+
+
+def show_checks(page: PageContext) -> None:
+    checks = page.cached(
+        "checks", lambda: checks_of(page.context, page.snapshot), depends_on=("schedule", "decisions")
+    )
+    st.caption("The 14 DCMA checks, as advice. They count unfinished detail tasks.")
+    rows = [
+        (
+            chip(_LOOKS.get(each.state, "skipped"), CHECK_WORDS[each.state]),
+            each.name,
+            each.limit,
+            noted(check_finding(each), quoted(each.remedy) if each.state == "failed" else ""),
+        )
+        for each in checks
+    ]
+    table(("", "Check", "Limit", "Result"), rows)
+    if offending := {each.id: each for each in checks if each.tasks}:
+        names = {"": "Choose a check"} | {
+            name: f"{each.name} ({len(each.tasks):,})" for name, each in offending.items()
+        }
+        if chosen := query_params.select("Show the tasks behind", "check", names, width=320):
+            tasks = map(page.assessment.schedule.task, offending[chosen].tasks[:_MAX_TASKS])
+            long_table(("Id", "Task", "Owner"), ((task.id, task.title, task.owner) for task in tasks))
+            truncation_note(_MAX_TASKS, len(offending[chosen].tasks))

@@ -7,8 +7,8 @@ import streamlit as st
 
 from npi.dashboard import query_params
 from npi.dashboard.actions import saved, submit, widget_key
-from npi.dashboard.components.choices import target
 from npi.dashboard.components.headline import baseline_of
+from npi.dashboard.components.inputs import target
 from npi.dashboard.components.layout import next_step, noted, table
 from npi.dashboard.components.task_lists import choose_task, title_of
 from npi.dashboard.context import PageContext

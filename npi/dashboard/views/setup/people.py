@@ -6,7 +6,7 @@ import streamlit as st
 
 from npi.config import Settings
 from npi.dashboard.actions import submit, widget_key
-from npi.dashboard.components.choices import one_of, target
+from npi.dashboard.components.inputs import one_of, target
 from npi.dashboard.components.layout import long_table, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -40,11 +40,8 @@ def show_people(page: PageContext) -> None:
         invited = st.button(
             "Make a one-time link", disabled=not name, help="An invitation, or a password reset"
         )
-        switched = st.button(
-            "Enable" if disabled else "Disable",
-            key=widget_key("switch"),
-            disabled=not (person and person.has_account),
-        )
+        label = "Enable" if disabled else "Disable"
+        switched = st.button(label, key=widget_key("switch"), disabled=not (person and person.has_account))
     if invited and name:
         made = invite(page.context, name)
         st.success(

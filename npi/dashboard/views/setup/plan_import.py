@@ -1,31 +1,35 @@
 """Importing a plan, with its columns mapped and its changes previewed; and exporting one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
 
 from npi.dashboard.actions import saved, submit, widget_key
-from npi.dashboard.components.choices import NONE, axis_names, one_of, phase_names, several_of
-from npi.dashboard.components.inputs import encoding_input
-from npi.dashboard.components.layout import long_table
+from npi.dashboard.components.inputs import NONE, axis_names, encoding_input, one_of, phase_names, several_of
+from npi.dashboard.components.layout import long_table, truncation_note
 from npi.dashboard.context import PageContext
+from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
-from npi.dashboard.views.setup.import_preview import show_changes, show_report
 from npi.formats.input_file import InputFile
-from npi.formats.merge.outcome import Choices, Outcome
+from npi.formats.merge.outcome import Change, Choices, Outcome
 from npi.formats.plans.joining import ImportOptions
 from npi.formats.validation import validated
-from npi.model.formatting import pluralize
+from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.program.program import Program
 from npi.reports.text import imports as words
 from npi.services.imports.exports import SUFFIXES, export_program
 from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
+from npi.services.imports.report import ImportReport
 from npi.services.imports.uploads import Columns, Upload, columns_of
 
 _DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _SIDES = {"file": "Take the file's", "tool": "Keep the edit made here"}
 _MAX_CONFLICTS = 30
 _Key = Callable[[str], str]
+
+_MAX_ROWS = 2000
+_MAX_NOTES_OPEN = 10
 
 
 def show(page: PageContext) -> None:
@@ -167,3 +171,64 @@ def _retired(outcome: Outcome, key: _Key) -> list[str]:
 def _unmarked(line: str) -> str:
     """Strips the prefix, such as "!", that the line has in a terminal."""
     return line.partition(" ")[2]
+
+
+def show_report(report: ImportReport) -> None:
+    st.subheader("Preview", anchor=False)
+    st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
+    notes, differences = list(map(for_dashboard, report.diagnostics)), report.agreement.differences
+    if report.agreement.compared:
+        st.text(words.agreement_sentence(report.agreement))
+    if report.unused_columns:
+        st.text(f"Columns that are not used: {truncated_list(report.unused_columns, 12)}.")
+    if total := len(notes) + len(differences):
+        notes += (
+            words.difference_note(each, report.place_of(each.task.id)) for each in differences[:_MAX_ROWS]
+        )
+        warned = any(note.severity != "note" for note in notes)
+        with st.expander(f"{pluralize(total, 'note')} on what was read", warned or total <= _MAX_NOTES_OPEN):
+            rows = ((note.line, note.message, note.remedy) for note in notes[:_MAX_ROWS])
+            long_table(("Line", "What", "What to do"), rows)
+            truncation_note(_MAX_ROWS, total)
+
+
+def show_changes(program: Program, preview: Preview) -> None:
+    outcome = preview.outcome
+    kept = f" {pluralize(outcome.kept_edits, 'edit')} made here will be kept." if outcome.kept_edits else ""
+    st.text(f"{pluralize(len(outcome.changes), 'change')}.{kept}{_finish_sentence(preview)}")
+    added = [each.after for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
+    phased = {task.id for task in program.tasks if task.phase}
+    if added and not any(task.get("phase") or task.get("parent") in phased for task in added):
+        st.warning(
+            "No new task has a phase, so they may move no gate. "
+            "Choose one under “Phase, for rows with none”, or give them theirs later under Update."
+        )
+    titles = {task.id: task.name for task in program.tasks}
+    rows = [
+        (each.action.capitalize(), _subject(each, titles), _value(each.before), _value(each.after))
+        for each in outcome.changes[:_MAX_ROWS]
+    ]
+    if rows:
+        long_table(("Change", "What", "Was", "Becomes"), rows)
+        truncation_note(_MAX_ROWS, len(outcome.changes))
+
+
+def _finish_sentence(preview: Preview) -> str:
+    if not preview.finish:
+        return ""
+    before, after = map(format_date, preview.finish)
+    return (
+        f" The finish stays at {after}." if before == after else f" The finish goes from {before} to {after}."
+    )
+
+
+def _subject(change: Change, titles: Mapping[str, str]) -> str:
+    if change.path[0] != "tasks" or len(change.path) == 1:
+        return change.key
+    _, task_id, *field = change.path
+    task = f"{titles[task_id]} ({task_id})" if titles.get(task_id) else f"Task {task_id}"
+    return f"{task}: {' '.join(field).replace('_', ' ')}" if field else task
+
+
+def _value(value: object) -> str:
+    return "" if value is None else words.value_words(value)

@@ -5,8 +5,16 @@ from zoneinfo import available_timezones
 import streamlit as st
 
 from npi.dashboard.actions import widget_key
-from npi.dashboard.components.choices import one_of, phase_names, several_of
-from npi.dashboard.components.inputs import filled_in, id_from, names, pairs, pairs_text
+from npi.dashboard.components.inputs import (
+    filled_in,
+    id_from,
+    names,
+    one_of,
+    pairs,
+    pairs_text,
+    phase_names,
+    several_of,
+)
 from npi.dashboard.context import PageContext
 from npi.dashboard.views.setup.lists import Column, Tree, as_opened, edit_list, save, settings
 from npi.model.dates import date_of
@@ -105,11 +113,8 @@ def show_groups(page: PageContext) -> None:
         pressed = st.form_submit_button("Add the group")
     if pressed and filled_in({"Name": group_id, "Signers": signers.strip()}):
         added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
-        save(
-            page,
-            page.snapshot.revision,
-            {"product_groups": [*settings(page).get("product_groups", []), added]},
-        )
+        changes = {"product_groups": [*settings(page).get("product_groups", []), added]}
+        save(page, page.snapshot.revision, changes)
     st.caption("A change of signers waits for one of the group's present signers, or for an administrator.")
     columns = (
         Column("id", "Id"),

@@ -6,8 +6,15 @@ from typing import Any, get_args
 import streamlit as st
 
 from npi.dashboard.actions import as_first_shown, widget_key
-from npi.dashboard.components.choices import NONE, axis_names, group_names, one_of, phase_names
-from npi.dashboard.components.inputs import filled_in, id_from
+from npi.dashboard.components.inputs import (
+    NONE,
+    axis_names,
+    filled_in,
+    group_names,
+    id_from,
+    one_of,
+    phase_names,
+)
 from npi.dashboard.components.task_lists import MAX_OFFERED, choose_links, choose_task
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md

@@ -22,7 +22,6 @@ _FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA |HIP )?
 _FOOTER = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *(\S+) *(\w*)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s*$")
 
-
 _PREFIX = re.compile(
     r"(?:\d{4}-\d\d-\d\dT\S+ )?"  # a container's log
     r"(?:"

@@ -11,7 +11,6 @@ from npi.formats.evidence.json_text import ToolRecord, as_list, as_object
 _MAX_MATCHING_SECONDS = 0.1
 _MAX_PATTERN_CHARACTERS = 1000
 
-
 _BOUNDS = {"minimum": "GREATER_THAN_OR_EQUAL", "maximum": "LESS_THAN_OR_EQUAL"}
 
 

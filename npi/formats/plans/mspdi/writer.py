@@ -29,7 +29,6 @@ _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELD
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
 _CONSTRAINT_CODES = {kind: code for code, kind in CONSTRAINTS.items()}
 
-
 _Hours = tuple[str, ...]
 
 

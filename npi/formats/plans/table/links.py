@@ -13,9 +13,8 @@ from npi.formats.plans.table import translations
 from npi.formats.plans.table.cells import PLACEHOLDERS, span
 from npi.formats.plans.table.dialects import PLAIN
 from npi.formats.plans.table.lookup import Lookup
-from npi.formats.plans.table.minutes_or_months import could_be_months, note_ambiguous_unit
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.values import Values
+from npi.formats.plans.table.values import Values, could_be_months, note_ambiguous_unit
 from npi.formats.tabular.numbers import Numbers
 from npi.model.diagnostics import cause_and_remedy
 from npi.model.plan.duration import ZERO, Duration, parse_duration

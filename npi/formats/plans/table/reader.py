@@ -29,7 +29,6 @@ _OTHER_SENSES = re.compile(
     r"|variance|best|worst|optimistic|pessimistic|min|max)\b"
 )
 
-
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _RULE = re.compile(r":?-{3,}:?")
 """The line under a Markdown table's header."""

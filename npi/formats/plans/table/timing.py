@@ -19,7 +19,6 @@ from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 _DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
 
-
 _Columns = dict[str, list[date | None]]
 
 

@@ -19,12 +19,8 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
     builder, table = sheet.builder, sheet.table
     if unused:
         remedy = 'To read one, name its field: --column "FIELD=HEADER".'
-        builder.note(
-            table.header_line,
-            "unused-columns",
-            f"These columns are not read: {truncated_list(unused, 12)}",
-            remedy,
-        )
+        text = f"These columns are not read: {truncated_list(unused, 12)}"
+        builder.note(table.header_line, "unused-columns", text, remedy)
     _note_what_would_move_dates(sheet, dialect, unused)
     if dialect is OWN and builder.options.joins:
         message = "Its forecast dates are results, so a change to one is not read"

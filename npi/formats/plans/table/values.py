@@ -1,5 +1,9 @@
-"""Reads each field's cells into the rows, and reports each cell that cannot be read."""
+"""Reads each field's cells into the rows, and reports each cell that cannot be read.
 
+To npi and MS Project `2m` is two minutes, but someone who types a plan may mean two months.
+"""
+
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -8,7 +12,6 @@ from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
-from npi.formats.plans.table.minutes_or_months import could_be_months, note_ambiguous_unit
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import AmbiguousDateError
@@ -18,6 +21,10 @@ from npi.model.plan.tasks import DEFAULT_PRIORITY
 
 _Value = TypeVar("_Value")
 _NAMES = ("axis", "phase", "group", "owner", "tags", "calendar")
+
+_MAX_MONTHS = 24
+# After a larger unit, as in `1h 30m`, it can only be minutes.
+_LEADING_M = re.compile(r"[~+-]?\s*([0-9]+(?:[.,][0-9]+)?)\s*m(?![^\W\d])", re.IGNORECASE)
 
 
 class Values:
@@ -67,12 +74,8 @@ class Values:
 
     def lengths(self, field: str, code: str = "bad-value") -> list[Duration | None]:
         unit = cells.unit_in(self.sheet.title(field)) or self.dialect.bare_unit
-        parse = partial(
-            cells.length,
-            numbers=self.numbers(field),
-            bare_unit=unit,
-            minutes_per_day=self.builder.minutes_per_day,
-        )
+        minutes = self.builder.minutes_per_day
+        parse = partial(cells.length, numbers=self.numbers(field), bare_unit=unit, minutes_per_day=minutes)
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
             row = next(row for row, text in enumerate(column) if could_be_months(text))
@@ -157,3 +160,17 @@ class Values:
             except ValueError:
                 continue  # it has its own sign, or is reported with its row
         return False
+
+
+def could_be_months(text: str) -> bool:
+    found = _LEADING_M.match(text)
+    return found is not None and 0 < float(found[1].replace(",", ".")) <= _MAX_MONTHS
+
+
+def note_ambiguous_unit(sheet: Sheet, row: int, field: str, text: str) -> None:
+    """Once, and only as a note: `m` has a documented meaning, which `--strict` accepts."""
+    builder, code = sheet.builder, "ambiguous-unit"
+    if all(found.code != code for found in builder.diagnostics):
+        cell = f'{described(builder.rows[row])}, {sheet.title(field)}: the m in "{text[:80]}"'
+        message = f"{cell} is read as minutes, here and in any other row"
+        builder.note(sheet.lines[row], code, message, "Write min for minutes, or mo for months.")

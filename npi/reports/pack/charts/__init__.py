@@ -6,15 +6,24 @@ from math import ceil, floor
 from typing import TypeVar
 
 from npi.model.formatting import format_date
-from npi.reports.pack.charts.scales import (
+from npi.reports.pack.charts.shapes import (
     MARKER_STROKES,
+    Anchor,
+    Area,
+    Box,
+    Canvas,
+    Drawing,
+    Label,
+    Line,
+    Point,
     Scale,
+    Shape,
     day_scale,
     day_ticks,
     marker_words,
     round_step,
+    spot,
 )
-from npi.reports.pack.charts.shapes import Anchor, Area, Box, Canvas, Drawing, Label, Line, Point, Shape, spot
 from npi.reports.pack.document import Bar, Bars, Chart, FeverChart, ForecastChart, Gantt, Marker, Span
 from npi.reports.pack.palette import ACCENT, INK, MUTED, PAPER, RULE, TONES, WASH
 from npi.reports.pack.text_metrics import LINE_HEIGHT, map_text, one_line, shorten, text_width

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from npi.model.formatting import format_date
 from npi.readiness.goals import goal
-from npi.reports.pack.content import criteria, decisions, grids, health, movement, path
+from npi.reports.pack.content import criteria, decisions, health, movement, path, summary
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.figures import key_figures
 from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
+from npi.reports.pack.content.summary import key_figures
 from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
 from npi.reports.text.goals import date_words
 from npi.reports.text.status import reason_words, verdict_sentence
@@ -35,11 +35,11 @@ def draft_of(facts: Facts) -> Pack:
     first_page = [
         (decisions.blockers(facts), _MAX_BLOCKERS),
         (decisions.decisions(facts), _MAX_DECISIONS),
-        (grids.axes_by_gate(facts), _MAX_GRID_ROWS),
-        (grids.groups_by_gate(facts), _MAX_GRID_ROWS),
+        (summary.axes_by_gate(facts), _MAX_GRID_ROWS),
+        (summary.groups_by_gate(facts), _MAX_GRID_ROWS),
     ]
     shortened = [whole for whole, limit in first_page if not whole.fits(limit, _FIRST_PAGE_CHARACTERS)]
-    gates = grids.all_gates(facts)
+    gates = summary.all_gates(facts)
     opening: dict[str, list[Part]] = {_GATES: [gates, *shortened]}
     sections = {title: list(parts(facts)) for title, parts in _SECTIONS.items()}
     for_workbook = [

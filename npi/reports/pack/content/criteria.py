@@ -23,13 +23,8 @@ def criteria(facts: Facts) -> Iterator[Part]:
     yield " ".join(_opening(facts))
     worst_first = sorted(facts.criteria, key=lambda each: WORST_FIRST.index(verdicts[each.id].state))
     rows = [_row(facts, each) for each in worst_first]
-    yield FullList(
-        "Criteria of this gate",
-        _HEADINGS,
-        rows,
-        note="Age is that of the newest result.",
-        limit=_MAX_CRITERIA,
-    )
+    note = "Age is that of the newest result."
+    yield FullList("Criteria of this gate", _HEADINGS, rows, note=note, limit=_MAX_CRITERIA)
     yield _all_criteria(facts)
 
 

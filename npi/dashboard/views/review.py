@@ -1,4 +1,4 @@
-"""Drafting, freezing and downloading review packs, and comparing two moments."""
+"""The Review page: packs, comparisons, a gate's exit and the ledger."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -7,20 +7,28 @@ from functools import partial
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import show_error, submit, widget_key
-from npi.dashboard.components.layout import banner, table
+from npi.dashboard.actions import record, show_error, submit, widget_key
+from npi.dashboard.components import grids
+from npi.dashboard.components.confirmations import show_requests
+from npi.dashboard.components.layout import banner, long_table, table
 from npi.dashboard.components.slips import account_table, state_changes_table
+from npi.dashboard.components.task_lists import title_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.gating.gates.gates import Gate
 from npi.gating.gates.reviews import Review, reviews_of
+from npi.gating.ledger_text import describe
 from npi.model.diagnostics import NpiError
-from npi.model.formatting import format_date, with_article
+from npi.model.formatting import format_date, pluralize, with_article
 from npi.model.ledger.reviews import ReviewOrDate
+from npi.model.program.program import Phase
 from npi.readiness.diffs import Diff
 from npi.reports.pack.document import Pack
 from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
 from npi.reports.text.status import gate_look, verdict_sentence
 from npi.reports.text.weekly import weekly_status
+from npi.services.admin.audit import audit
+from npi.services.decisions.exits import exit_gate, reopen, unfinished_through
 from npi.services.reviews.diffs import compare, compare_snapshot, past_week_of
 from npi.services.reviews.pack_formats import FORMATS, PackFormat
 from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
@@ -29,6 +37,17 @@ _REVIEWS_A_PAGE, _MAX_CAUSES, _MAX_STATES = 10, 25, 200
 
 
 def show(page: PageContext) -> None:
+    tabs = {
+        "Packs": _show_packs,
+        "Compare": _show_comparison,
+        "Exit": _show_exit,
+        "Requests": _show_open_requests,
+        "Ledger": _show_ledger,
+    }
+    query_params.tabs(page, tabs)
+
+
+def _show_packs(page: PageContext) -> None:
     gate, here = query_params.gate(page), (page.context, page.program_id)
     banner(gate_look(page.assessment, gate.phase.id), verdict_sentence(page.assessment, gate.phase.id))
     st.subheader("Draft of now", anchor=False)
@@ -91,7 +110,7 @@ def _show_failures() -> None:
         st.caption("No cause is known here. If one did fail, the server's log has it.")
 
 
-def show_comparison(page: PageContext) -> None:
+def _show_comparison(page: PageContext) -> None:
     with st.container(horizontal=True):
         phase, (since, until) = query_params.gate(page).phase.id, _period(page)
     try:
@@ -142,3 +161,71 @@ def _show_diff(page: PageContext, diff: Diff) -> None:
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")
+
+
+def _show_exit(page: PageContext) -> None:
+    gate = query_params.gate(page)
+    banner(gate_look(page.assessment, gate.phase.id), verdict_sentence(page.assessment, gate.phase.id))
+    if gate.state == "exited":
+        _show_exited(page, gate)
+        return
+    if gate.blockers:
+        grids.blockers(page, gate)
+    _show_unfinished(page, gate.phase)
+    with st.form(widget_key(f"exit-{gate.phase.id}"), border=False, enter_to_submit=False):
+        reason = st.text_input("Note for the ledger")
+        words = md(f"Record the {gate.phase.name} exit")
+        pressed = st.form_submit_button(words, type="primary", disabled=gate.state != "ready")
+    if pressed:
+        record(page, lambda: exit_gate(page.context, page.program_id, gate.phase.id, reason))
+
+
+def _show_unfinished(page: PageContext, phase: Phase) -> None:
+    program = page.program
+    if left := page.cached(
+        ("unfinished through", phase.id), lambda: unfinished_through(program, phase), depends_on="schedule"
+    ):
+        whither = "" if phase == program.phases[-1] else " to the next gate"
+        st.caption(
+            f"An exit now would carry {pluralize(len(left), 'unfinished task')} over{whither}, by name."
+        )
+
+
+def _show_exited(page: PageContext, gate: Gate) -> None:
+    if gate.exit is None:
+        st.caption("It closed before the program was loaded, and so was declared, not judged.")
+        return
+    st.caption(md(f"Recorded by {gate.exit.by}, {page.when(gate.exit.time)}."))
+    if gate.carried_over:
+        st.subheader("Carried over", anchor=False)
+        long_table(("Id", "Task"), ((name, title_of(page, name)) for name in gate.carried_over))
+    with st.expander("Reopen this gate"), st.form(widget_key(f"reopen-{gate.phase.id}"), border=False):
+        reason = st.text_input("Why")
+        if st.form_submit_button("Reopen"):
+            record(page, lambda: reopen(page.context, page.program_id, gate.phase.id, reason))
+
+
+def _show_ledger(page: PageContext) -> None:
+    entries = page.snapshot.entries[::-1]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        known = st.text_input("A review pack's hash, to check against (optional)", width=420).strip()
+        pressed = st.button("Verify the ledger")
+        shown = query_params.window(len(entries), 50)
+    if pressed:
+        found = audit(page.context, page.program_id, known or None)
+        if found.fault:
+            st.error(md(found.fault.text))
+        else:
+            matched = f" The hash is that of entry {found.matched}." if found.matched else ""
+            st.success(f"All {pluralize(found.entries, 'entry', 'entries')} are intact.{matched}")
+    rows = [(e.number, page.when(e.time), describe(e, page.program), e.actor.via) for e in entries[shown]]
+    table(("Entry", "When", "What", "Through"), rows)
+    st.caption("Newest hash")
+    st.code(entries[0].hash, language=None, wrap_lines=True)
+
+
+def _show_open_requests(page: PageContext) -> None:
+    requests = page.assessment.evaluation.requests
+    show_requests(page, requests)
+    if not requests:
+        st.caption("No waiver, withdrawal or guarded change waits for a second person.")

@@ -1,4 +1,4 @@
-"""Approving, vetoing, lifting, delegating and closing conditions."""
+"""The Sign-off page: a product group's workloads against its bar, and its decision."""
 
 from datetime import timedelta
 from functools import partial
@@ -6,26 +6,122 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from npi.dashboard import query_params
 from npi.dashboard.actions import record, widget_key
-from npi.dashboard.components.choices import several_of
 from npi.dashboard.components.confirmations import revoke_button, show_requests
+from npi.dashboard.components.grids import criteria_table
+from npi.dashboard.components.inputs import pairs_text, several_of
+from npi.dashboard.components.layout import banner, next_step, table
 from npi.dashboard.components.task_lists import MAX_OFFERED, label
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.dashboard.views.criteria.waivers import waivers_table
 from npi.gating.gates.gates import Gate
+from npi.gating.signoff.approvals import criteria_before
 from npi.gating.signoff.conditions import takes_conditions
 from npi.gating.signoff.requests import confirmers
 from npi.gating.signoff.signoffs import SignOff
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.formatting import format_date
+from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.duration import typed_length
 from npi.model.program.program import ProductGroup
 from npi.services.decisions.approvals import NewCondition, approve, close_condition
 from npi.services.decisions.delegations import delegate
+from npi.services.decisions.inbox import groups_of
 from npi.services.decisions.vetoes import lift, veto
+from npi.services.reviews.ledger import ledger
+
+_MAX_CHANGES = 15
 
 
-def show(page: PageContext, gate: Gate, signoff: SignOff, may_decide: bool) -> None:
+def show(page: PageContext) -> None:
+    evaluation = page.assessment.evaluation
+    gates = {gate.phase.id: gate for gate in evaluation.gates if gate.signoffs}
+    if not gates:
+        next_step(
+            "No gate asks a product group to sign.", "Add product groups.", page.url("set-up", view="groups")
+        )
+        return
+    coming = next((name for name, gate in gates.items() if gate.state != "exited"), list(gates)[-1])
+    with st.container(horizontal=True):
+        gate = gates[
+            query_params.select(
+                "Gate", "gate", {name: each.phase.name for name, each in gates.items()}, coming
+            )
+        ]
+        groups = {signoff.group.id: signoff.group.title for signoff in gate.signoffs}
+        decided = groups_of(page.context, page.program_id, gate.phase.id, page.snapshot)
+        mine = [name for name in decided if name in groups]
+        signoff = gate.signoff(query_params.select("Product group", "group", groups, next(iter(mine), None)))
+    _show_state(page, gate, signoff)
+    _show_decisions(page, gate, signoff, may_decide=signoff.group.id in mine)
+    _show_evidence(page, gate, signoff)
+
+
+def _show_state(page: PageContext, gate: Gate, signoff: SignOff) -> None:
+    group, phase, decision = signoff.group.title, gate.phase.name, signoff.decision
+    sentence = {
+        "pending": f"{group} has not decided on {phase}.",
+        "approved": f"{group} has approved {phase}.",
+        "stale": f"{group} must approve {phase} again: {signoff.reason}",
+        "vetoed": f"{group} has vetoed {phase}: {signoff.reason}",
+    }[signoff.state]
+    notes = [f"It lifts when: {veto.lifts_when}" for veto in signoff.vetoes if veto.lifts_when]
+    if decision and signoff.state != "pending":
+        notes.append(f"By {decision.by}, {page.when(decision.time)}")
+    verdicts = page.assessment.evaluation.verdicts
+    before = criteria_before(page.program, gate.phase.id, signoff.group.id)
+    if gate.state != "exited":
+        unmet = [each.title for each in before if not verdicts[each.id].satisfied]
+        signed_for = pluralize(len(before), "criterion", "criteria")
+        notes.append(f"Met or waived: {len(before) - len(unmet)} of the {signed_for} that it signs for.")
+        if unmet and signoff.state != "approved":
+            notes.append(f"An approval must wait for: {truncated_list(unmet)}.")
+    banner(signoff.state, sentence, notes)
+
+
+def _show_evidence(page: PageContext, gate: Gate, signoff: SignOff) -> None:
+    group, evaluation = signoff.group, page.assessment.evaluation
+    before = criteria_before(page.program, gate.phase.id, group.id)
+    st.subheader(md(f"{group.title}: its workloads against its bar"), anchor=False)
+    facts = {
+        "Workloads": ", ".join(group.workloads),
+        "Production stack": group.stack,
+        "Build": pairs_text(evaluation.builds.at(page.snapshot.watermark.moment)),
+    }
+    st.caption(md(" · ".join(f"{name}: {value}" for name, value in facts.items() if value)))
+    criteria_table(
+        page, (each for each in before if each.group), "The group has no criterion of its own here."
+    )
+    ids = {criterion.id for criterion in before}
+    if waivers := [
+        each for each in evaluation.waivers if each.terms.criterion in ids and each.state == "live"
+    ]:
+        st.subheader("Waivers that an approval accepts", anchor=False)
+        waivers_table(page, waivers)
+    st.subheader("Shared criteria", anchor=False)
+    criteria_table(page, (each for each in before if not each.group), "This gate has none.")
+    _show_changes(page, signoff)
+
+
+def _show_changes(page: PageContext, signoff: SignOff) -> None:
+    since = signoff.decision.number if signoff.decision else 0
+    st.subheader(
+        "What changed since the group's last decision" if since else "What has happened", anchor=False
+    )
+    group_id = signoff.group.id
+    lines = page.cached(
+        ("changes", group_id, since),
+        lambda: ledger(page.context, page.program_id, since, group_id),
+        depends_on="ledger",
+    )
+    rows = [(page.when(line.entry.time), line.text) for line in reversed(lines[-_MAX_CHANGES:])]
+    table(("When", "What"), rows, "Nothing in the ledger bears on it.")
+    if len(lines) > _MAX_CHANGES:
+        st.caption(f"The ledger, on the Review page, has the {len(lines) - _MAX_CHANGES:,} earlier entries.")
+
+
+def _show_decisions(page: PageContext, gate: Gate, signoff: SignOff, may_decide: bool) -> None:
     group, program = signoff.group, page.program
     requests = page.assessment.evaluation.requests
     show_requests(page, (each for each in requests if page.user in confirmers(program, each)))

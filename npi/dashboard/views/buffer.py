@@ -1,0 +1,190 @@
+"""The Buffer and risk page: the baseline, the shared buffer's use, and how likely the dates are."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import get_args
+
+import streamlit as st
+
+from npi.dashboard import query_params
+from npi.dashboard.actions import submit, widget_key
+from npi.dashboard.charts.base import draw
+from npi.dashboard.charts.buffer import distribution_chart, fever_chart, forecast_chart
+from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.headline import (
+    buffer_figure,
+    committed_phase,
+    current_fever,
+    date_figure,
+    risk_of,
+)
+from npi.dashboard.components.layout import (
+    Figure,
+    figures,
+    link,
+    next_step,
+    progress_bar,
+    table,
+    truncation_note,
+)
+from npi.dashboard.components.slips import account_table
+from npi.dashboard.components.task_lists import show_no_tasks
+from npi.dashboard.context import PageContext
+from npi.model.formatting import format_date
+from npi.model.program.buffer import SizingMethod
+from npi.readiness.buffer.fever import TrendPoint, baselines
+from npi.readiness.buffer.padding import padding_signs
+from npi.readiness.buffer.sizing import suggested_size
+from npi.readiness.goals import Goal, goal
+from npi.reports.text.goals import METHOD_WORDS, chance_words, date_words, default_range_words, fever_sentence
+from npi.services.plans.baselines import buffer_account, set_baseline
+from npi.services.reviews.trends import trend
+
+_MAX_SIGNS = 50
+
+
+def show(page: PageContext) -> None:
+    if not page.program.tasks:
+        show_no_tasks(page)
+        return
+    tabs = {
+        "Buffer": _show_buffer,
+        "Forecasts over time": _show_forecasts,
+        "Risk": _show_risk,
+        "Baseline": _show_baseline,
+        "Padding": _show_padding,
+    }
+    query_params.tabs(page, tabs)
+
+
+def _show_buffer(page: PageContext) -> None:
+    reading = current_fever(page)
+    if reading is None:
+        sentence = "The buffer is the gap between a baseline and a commitment, and there is none yet."
+        next_step(sentence, "Set a baseline.", page.url("buffer", view="baseline"))
+        return
+    baseline, terms = reading.baseline, reading.baseline.terms
+    figures(
+        Figure(
+            "Baseline", format_date(terms.forecast), f"Set {format_date(page.local(baseline.entry.time))}"
+        ),
+        _outcome_figure(page, reading.goal),
+        Figure("Commitment", format_date(terms.commitment), f"Buffer sized {METHOD_WORDS[terms.method]}"),
+        buffer_figure(reading),
+        Figure("Chain completed", f"{reading.complete_percent:.0f}%"),
+    )
+    past = [(when, point.fever) for when, point in _trend(page)[:-1] if point.fever]
+    readings = [(when, each) for when, each in past if each.baseline.number == baseline.number]
+    draw(fever_chart(page.program.buffer, [*readings, (page.today, reading)]))
+    st.subheader("Who used or returned the buffer", anchor=False)
+    used = page.cached(
+        ("account", baseline.entry.hash),
+        lambda: buffer_account(page.context, page.assessment, baseline),
+        depends_on="schedule",
+    )
+    account_table(page, used, limit=15)
+
+
+def _outcome_figure(page: PageContext, target: Goal) -> Figure:
+    if target.phase and page.assessment.gate(target.phase).state == "exited":
+        return Figure(f"{target.title} exited", format_date(target.date))
+    return date_figure(f"{target.title} forecast", target, target.date, "Unpadded")
+
+
+def _show_forecasts(page: PageContext) -> None:
+    points, reading = _trend(page), current_fever(page)
+    latest = points[-1][1].forecasts
+    # None is the plan's finish, which is drawn only if there is no gate or it is what was committed to.
+    draws_finish = len(latest) == 1 or (reading is not None and reading.goal.phase is None)
+    gates = [phase for phase in latest if phase or draws_finish]
+    series = [
+        [(when, point.forecasts[phase]) for when, point in points if phase in point.forecasts]
+        for phase in gates
+    ]
+    draw(forecast_chart(series, reading))
+    st.caption("A rising line is a slipping gate. An open marker is a date that was only “no earlier than”.")
+
+
+def _trend(page: PageContext) -> Sequence[tuple[date, TrendPoint]]:
+    with progress_bar("Assessing earlier weeks…") as progress:
+        points = page.cached(
+            "trend",
+            lambda: trend(page.context, page.snapshot, progress=progress),
+            depends_on=("schedule", "evidence"),
+        )
+    return [(page.local(point.moment).date(), point) for point in points]
+
+
+def _show_risk(page: PageContext) -> None:
+    risk = risk_of(page, query_params.goal_phase(page, committed_phase(page)))
+    draw(distribution_chart(risk.odds))
+    rows = [
+        (
+            odds.goal.title,
+            *(date_words(odds.goal, when) for when in (None, odds.spread.date(50), odds.spread.date(80))),
+            chance_words(odds),
+        )
+        for odds in risk.gates or (risk.odds,)
+    ]
+    table(("", "Unpadded", "P50", "P80", "Chance of the date due"), rows)
+    st.caption(f"Seeded simulation, as if servers were no limit. {default_range_words(risk)}")
+    st.subheader("What drives the spread", anchor=False)
+    drivers = [
+        (
+            link(each.task.title, node_url(page, each.task)),
+            each.task.owner,
+            f"{each.criticality:.0%}",
+            each.sensitivity,
+        )
+        for each in risk.drivers(10)
+    ]
+    headers = ("Work", "Owner", "Critical in", "Correlation with the date")
+    table(headers, drivers, "No uncertain work leads there.")
+
+
+def _show_baseline(page: PageContext) -> None:
+    assessment, phase = page.assessment, query_params.goal_phase(page, committed_phase(page))
+    target = goal(assessment, phase)
+    sizes = page.cached(
+        ("sizes", phase),
+        lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)],
+        depends_on="schedule",
+    )
+    st.text(f"The unpadded forecast is {date_words(target)}. The buffer goes on top of it.")
+    table(
+        ("Method", "Buffer (working days)", "Commitment"),
+        [(METHOD_WORDS[s.method], s.days, s.commitment) for s in sizes],
+    )
+    with st.form(widget_key(f"baseline-{phase}"), enter_to_submit=False):
+        with st.container(horizontal=True):
+            method = st.selectbox(
+                "Size the buffer", get_args(SizingMethod), format_func=METHOD_WORDS.__getitem__
+            )
+            stated = st.date_input("Or commit to this date", None)
+            reason = st.text_input("Why", help="A second baseline needs a reason. The old one is kept.")
+        pressed = st.form_submit_button("Set the baseline", type="primary")
+    if pressed:
+        submit(
+            lambda: set_baseline(page.context, page.program_id, stated or method, reason, phase_id=phase),
+            fever_sentence,
+        )
+    rows = [
+        (
+            each.number,
+            page.when(each.entry.time),
+            each.entry.by,
+            each.terms.forecast,
+            each.terms.commitment,
+            each.terms.reason,
+        )
+        for each in reversed(baselines(page.snapshot.entries))
+    ]
+    table(("Baseline", "Set", "By", "Forecast then", "Commitment", "Why"), rows, "No baseline has been set.")
+
+
+def _show_padding(page: PageContext) -> None:
+    signs = page.cached("padding", lambda: padding_signs(page.assessment.schedule), depends_on="schedule")
+    st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
+    rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MAX_SIGNS]]
+    table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
+    truncation_note(_MAX_SIGNS, len(signs))
