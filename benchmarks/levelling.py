@@ -25,7 +25,7 @@ from npi.model.plan.tasks import Plan, ServerSupply
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.levelling.demand import check_supply
 from npi.schedule.levelling.level import Levelled, level
-from npi.schedule.levelling.usage import needs_of
+from npi.schedule.network.network import needs_of
 from npi.services.imports.files import options_for, read_file
 
 PSPLIB = Path(__file__).resolve().parents[2] / "shared" / "data" / "plans" / "psplib"

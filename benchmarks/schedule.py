@@ -61,7 +61,7 @@ def _recomputing(seconds: dict[Case, float]) -> Iterator[tuple[object, ...]]:
         Case(shape, n, three) for three in (False, True) for shape in SHAPES for n in (SMALL, LARGE)
     ):
         rows = case.rows()
-        passes = Passes(compile_plan(as_plan(rows, case.three_calendars)))
+        passes = Passes(compile_plan(as_plan(rows, case.three_calendars)).network)
         schedule = recompute(passes)
         seconds[case] = ours = cpu_seconds(partial(recompute, passes), repeats=7)
         networkx, mpxj = (

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import compress
 from typing import TYPE_CHECKING
 
-import numpy as np
 from propcache.api import cached_property
 
 from npi.gating.gates.evaluation import ProgramEvaluation
@@ -65,8 +65,8 @@ class Assessment:
         """What leads to that node, needs time and has no estimate."""
         if not (unestimated := self.graph.unestimated):
             return ()
-        leads_here = np.isfinite(self.schedule.float_days_to(node))
-        return tuple(why for each, why in unestimated.items() if leads_here[self.schedule.position(each)])
+        first_node = len(self.schedule.tasks) - (len(self.graph.plan.tasks) - len(self.graph.index.tasks))
+        return tuple(compress(unestimated.values(), self.schedule.leads_to(node, [*unestimated], first_node)))
 
     @property
     def internal_ga(self) -> Forecast:
@@ -120,11 +120,22 @@ class Assessment:
 
 
 def assess(
-    program: Program, evaluation: ProgramEvaluation, status_date: date | None, *, pins_hold: bool = False
+    program: Program,
+    evaluation: ProgramEvaluation,
+    status_date: date | None,
+    *,
+    pins_hold: bool = False,
+    like: Assessment | None = None,
 ) -> Assessment:
-    """By default links push pinned dates later, so that a pin cannot hide a slip."""
-    graph = readiness_graph(program, evaluation)
-    schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold)
+    """By default links push pinned dates later, so that a pin cannot hide a slip.
+
+    `like` is any earlier assessment. It never changes the result, and the result does not refer to it. If
+    only lengths and progress differ, its network is patched; if no date can differ, its dates are used.
+    """
+    graph = readiness_graph(program, evaluation, like=like.graph if like else None)
+    schedule = schedule_plan(
+        graph.plan, status_date, pins_hold=pins_hold, like=like.schedule if like else None
+    )
     return Assessment(program, evaluation, status_date, graph, schedule)
 
 

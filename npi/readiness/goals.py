@@ -32,8 +32,7 @@ def goal(assessment: Assessment, phase_id: str | None) -> Goal:
 
 def open_phases(assessment: Assessment) -> list[str]:
     """Those not yet exited, from the first that has a task or a criterion."""
-    program = assessment.program
-    used = {task.phase for task in program.tasks if task.active} | {each.phase for each in program.criteria}
+    used = {*assessment.graph.index.phases, *(each.phase for each in assessment.program.criteria)}
     gates = assessment.evaluation.gates
     first = next((n for n, gate in enumerate(gates) if gate.phase.id in used), len(gates))
     return [gate.phase.id for gate in gates[first:] if gate.state != "exited"]

@@ -10,6 +10,7 @@ from npi.model.formatting import with_article
 from npi.model.nodes.kinds import NODE_KINDS
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import PhaseGraph, PhaseState, links_from
+from npi.model.nodes.task_index import TaskIndex, index_tasks
 from npi.model.plan.graph_ids import axis_node, criterion_node, gate_node
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Plan, Task
@@ -24,12 +25,13 @@ class Graph:
     """Nodes that need time but have no estimate, each with the reason."""
     open_tasks: Mapping[tuple[str | None, str | None], int]
     """The number unfinished, for each axis and phase that has any task."""
+    index: TaskIndex
 
 
-def readiness_graph(program: Program, evaluation: ProgramEvaluation) -> Graph:
-    details = _details(program)
-    work = _work_of(details)
-    open_ids = _open_nodes(program, evaluation, details, work)
+def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Graph | None = None) -> Graph:
+    """`like` is any earlier graph. It never changes the result, but saves reading every task."""
+    index = index_tasks(program.tasks, like.index if like else None)
+    open_ids = _open_nodes(program, evaluation, index)
     nodes: list[Task] = []
     unestimated: dict[str, str] = {}
     previous: list[str] = []
@@ -38,23 +40,24 @@ def readiness_graph(program: Program, evaluation: ProgramEvaluation) -> Graph:
         phase, exited = gate.phase, gate.state == "exited"
         is_next = gate is evaluation.next_gate
         state = PhaseState(program, phase, evaluation.verdicts, gate.signoffs, exited, is_next)
-        graph = PhaseGraph(state, work, open_ids, nodes, unestimated)
+        graph = PhaseGraph(state, index, open_ids, nodes, unestimated)
         for kind in NODE_KINDS:
             kind.add_to(graph)
         if exited:
             nodes.append(_gate_node(phase, actual_finish=gate.exited_on or program.start))
-            tasks = (name for (each, _), names in work.items() if each == phase.id for name in names)
+            cells = (cell for cell in index.work if cell[0] == phase.id and index.open_by_cell[cell])
+            tasks = (name for cell in cells for name in index.work[cell])
             why = f"unfinished {phase.name} work is carried over to the next gate"
-            carried += links_from((name for name in tasks if name in open_ids), why)
+            carried += links_from((name for name in tasks if name in index.open_details), why)
         else:
             why = f"{with_article(phase.name)} task feeds the {phase.name} gate"
-            own = links_from(work.get((phase.id, None), ()), why)
+            own = index.links_from_work((phase.id, None), why)
             after = (*graph.gate_inputs, *own, *links_from(previous, "gates close in order"), *carried)
             nodes.append(_gate_node(phase, after=after, deadline=phase.deadline))
             carried = []
         previous = [gate_node(phase.id)]
-    left = {(axis, phase): len(open_ids.intersection(names)) for (phase, axis), names in work.items()}
-    return Graph(program.model_copy(update={"tasks": (*program.tasks, *nodes)}), unestimated, left)
+    left = {(axis, phase): index.open_by_cell[phase, axis] for phase, axis in index.work}
+    return Graph(program.model_copy(update={"tasks": program.tasks + tuple(nodes)}), unestimated, left, index)
 
 
 def _gate_node(phase: Phase, **fields: Any) -> GateNode:
@@ -72,50 +75,12 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
     )
 
 
-def unfinished_tasks(program: Program) -> set[str]:
-    """The ids of active tasks with work left, and of the summaries above them."""
-    return _unfinished(program, _details(program))
-
-
-def _details(program: Program) -> list[Task]:
-    active = [task for task in program.tasks if task.active]
-    summaries = {task.parent for task in active}
-    return [task for task in active if task.id not in summaries]
-
-
-def _unfinished(program: Program, details: list[Task]) -> set[str]:
-    left = [task for task in details if not task.finished]
-    above = {task.parent for task in left if task.parent}
-    unfinished = {task.id for task in left}
-    parents = {task.id: task.parent for task in program.tasks} if above else {}
-    while above:
-        unfinished |= above
-        above = {parent for name in above if (parent := parents.get(name))} - unfinished
-    return unfinished
-
-
-_Work = Mapping[tuple[str | None, str | None], list[str]]
-"""The ids of the active detail tasks, by phase and axis."""
-
-
-def _work_of(details: list[Task]) -> _Work:
-    work: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
-    for task in details:
-        if task.phase:
-            work[task.phase, task.axis].append(task.id)
-    return dict(work)
-
-
-def _open_nodes(
-    program: Program, evaluation: ProgramEvaluation, details: list[Task], work: _Work
-) -> set[str]:
-    """The tasks, criteria, axis exits and gates that are unfinished, or that follow an unfinished one."""
+def _open_nodes(program: Program, evaluation: ProgramEvaluation, index: TaskIndex) -> set[str]:
+    """The summaries, criteria, axis exits and gates that are unfinished, or that follow an unfinished one."""
     exited = {gate.phase.id for gate in evaluation.gates if gate.state == "exited"}
-    found = _unfinished(program, details)
+    found = index.open_summaries()
     found.update(gate_node(phase.id) for phase in program.phases if phase.id not in exited)
-    for (phase, axis), names in work.items():
-        if phase and axis and not found.isdisjoint(names):
-            found.add(axis_node(axis, phase))
+    found.update(axis_node(axis, phase) for phase, axis in index.open_by_cell if phase and axis)
     followers: dict[str, list[str]] = defaultdict(list)
     for criterion in program.criteria:
         node = criterion_node(criterion.id)
@@ -125,7 +90,7 @@ def _open_nodes(
             followers[link.predecessor].append(node)
         if criterion.axis:
             followers[node].append(axis_node(criterion.axis, criterion.phase))
-    unvisited = [node for node in followers if node in found]
+    unvisited = [node for node in followers if node in found or node in index.open_details]
     while unvisited:
         reached = set(followers.get(unvisited.pop(), ())) - found
         found |= reached

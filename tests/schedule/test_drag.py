@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from npi.schedule.batch.forward import Runs
+from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Schedule, schedule_plan
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.longest_paths import is_additive
@@ -116,8 +117,13 @@ def test_many_runs_at_once_give_the_dates_of_the_forward_pass(features):
         tenths = np.random.default_rng(seed).integers(0, 30, (len(schedule.durations), 9))
         durations = schedule.durations[:, None] * tenths // 10
         finishes = runs.forward(durations[runs.layout.order]).finish[runs.layout.row]
+        by_level = Passes(schedule.network)
+        by_level._forward._narrow = False
         for column, lengths in zip(finishes.T, durations.T, strict=True):
-            assert column.tolist() == schedule.passes.forward(lengths.copy()).finish.tolist(), seed
+            assert column.tolist() == by_level.forward(lengths.copy()).finish.tolist(), seed
+            # Node by node, a milestone may get another tick for the same instant.
+            by_node = schedule.passes.forward(lengths.copy()).finish
+            assert schedule.network.walls(column).tolist() == schedule.network.walls(by_node).tolist(), seed
 
 
 def test_a_wide_plan_is_laid_out_in_several_steps_without_losing_an_edge():

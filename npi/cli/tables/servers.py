@@ -11,7 +11,7 @@ from npi.reports.text.servers import drops_sentence, levelled_sentence, needed_s
 from npi.reports.text.status import ttp_words
 from npi.schedule.levelling.demand import Demand, pool_words
 from npi.schedule.levelling.level import Levelled
-from npi.schedule.levelling.usage import needs_of
+from npi.schedule.network.network import needs_of
 
 
 def print_levelled(found: LevelledProgram, top: int) -> None:

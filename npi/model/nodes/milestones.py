@@ -16,18 +16,18 @@ class AxisNode(Node):
     def add_to(cls, graph: PhaseGraph) -> None:
         phase = graph.state.phase
         for axis in graph.state.program.axes:
-            inputs = [*graph.work.get((phase.id, axis.id), ()), *graph.axis_inputs[axis.id]]
+            why = f"{axis.title} work and criteria of {phase.name} feed that axis's exit"
+            cell, criteria = (phase.id, axis.id), links_from(graph.axis_inputs[axis.id], why)
+            inputs = graph.tasks.links_from_work(cell, why) + criteria
             node = cls.model_construct(
                 id=axis_node(axis.id, phase.id),
                 name=f"{axis.title} exits {phase.name}",
                 estimate=ZERO,
-                after=links_from(
-                    inputs, f"{axis.title} work and criteria of {phase.name} feed that axis's exit"
-                ),
+                after=inputs,
                 phase=phase.id,
                 axis=axis.id,
             )
-            graph.add(node)
+            graph.add(node, cell in graph.tasks.open_by_cell, criteria)
             if inputs:
                 why = f"every axis exit of {phase.name} feeds the {phase.name} gate"
                 graph.gate_inputs += links_from([node.id], why)

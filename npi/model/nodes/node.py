@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 from npi.model.ledger.events import Vetoed
+from npi.model.nodes.task_index import TaskIndex
 from npi.model.plan.duration import ZERO
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
@@ -68,10 +69,9 @@ class PhaseGraph:
     """The nodes that lead to one gate, while each kind adds its own."""
 
     state: PhaseState
-    work: Mapping[tuple[str | None, str | None], list[str]]
-    """The ids of the active detail tasks, by phase and axis."""
+    tasks: TaskIndex
     open: set[str]
-    """The ids of the unfinished tasks and nodes of every phase."""
+    """The ids of the unfinished summaries and nodes of every phase."""
     nodes: list[Task] = field(default_factory=list)
     unestimated: dict[str, str] = field(default_factory=dict)
     """Nodes that need time but have no estimate, each with the reason."""
@@ -80,15 +80,21 @@ class PhaseGraph:
     gate_inputs: list[Link] = field(default_factory=list)
     """What the gate waits for. Sign-offs go between these and the gate."""
 
-    def add(self, node: "Node", is_open: bool = False) -> str:
-        """Returns its id. It is marked finished unless it is open or waits for something that is."""
-        if is_open or self.waits(node.after):
+    def add(self, node: "Node", is_open: bool = False, links: Iterable[Link] | None = None) -> str:
+        """Returns its id. It is marked finished unless it is open or waits for something that is.
+
+        `links` are those of its links that need looking at, if not all.
+        """
+        if is_open or self.waits(node.after if links is None else links):
             self.open.add(node.id)
         self.nodes.append(node if node.id in self.open else node.model_copy(update={"percent_complete": 100}))
         return node.id
 
     def waits(self, links: Iterable[Link]) -> bool:
-        return any(link.predecessor in self.open for link in links)
+        return any(self.is_open(link.predecessor) for link in links)
+
+    def is_open(self, name: str) -> bool:
+        return name in self.open or name in self.tasks.open_details
 
 
 class Node(Task):

@@ -69,19 +69,18 @@ class VetoNode(_GroupNode):
     def add_for(cls, signoff: GroupDecision, graph: PhaseGraph) -> str:
         """One node stands for all of a group's open vetoes, and takes as long as the longest."""
         group, program = signoff.group, graph.state.program
-        named = [name for veto in signoff.vetoes for name in veto.tasks]
-        active = {task.id for task in program.tasks if task.active} if named else set()
+        named = [name for veto in signoff.vetoes for name in veto.tasks if name in graph.tasks.active]
         lengths = (veto.estimate or ZERO for veto in signoff.vetoes)
         node = cls.model_construct(
             id=veto_node(group.id, graph.state.phase.id),
             name=f"{group.title} lifts its veto",
             estimate=max(lengths, key=lambda length: _weeks(length, program.minutes_per_day)),
-            after=links_from((name for name in named if name in active), "the veto names this task"),
+            after=links_from(named, "the veto names this task"),
             phase=graph.state.phase.id,
             owner=next(iter(group.signers), None),
             group_id=group.id,
         )
-        if any(not veto.estimate and graph.open.isdisjoint(veto.tasks) for veto in signoff.vetoes):
+        if any(not veto.estimate and not any(map(graph.is_open, veto.tasks)) for veto in signoff.vetoes):
             graph.unestimated[node.id] = f"The veto by {group.title} has no estimate"
         return graph.add(node, is_open=True)
 

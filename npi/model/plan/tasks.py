@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import compress
+from operator import is_not
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
@@ -160,6 +162,16 @@ class Plan(Frozen):
     calendars: dict[Id, Calendar] = Field(default_factory=dict)
     servers: tuple[ServerSupply, ...] = ()
     tasks: tuple[Task, ...] = ()
+
+
+def replaced_tasks(old: Sequence[Task], new: Sequence[Task]) -> list[tuple[Task, Task]] | None:
+    """The pairs that stand in the same place and are not one object. None if the lengths differ.
+
+    Revisions of a plan share their unchanged tasks, so this finds an edit without reading any task.
+    """
+    if len(old) != len(new):
+        return None
+    return [] if old is new else [(old[n], new[n]) for n in compress(range(len(new)), map(is_not, old, new))]
 
 
 def with_inherited_placement(tasks: Sequence[Task]) -> tuple[Task, ...]:

@@ -70,7 +70,7 @@ def shifted(ticks: Ints, by: Ints) -> Ints:
     return np.where(by != 0, (ticks & ~GAP) + by, ticks)
 
 
-class _Table:
+class ShiftTable:
     """The shifts of a range of days. It never changes, so threads can share a calendar."""
 
     def __init__(self, days: range, starts: Ints, ends: Ints, origin: int) -> None:
@@ -104,7 +104,7 @@ class WorkTime:
         self._lay_out(range(self._origin - 60, self._origin + 800))
 
     def ticks(self, wall: ArrayLike) -> Ints:
-        walls, table = np.asarray(wall, dtype=np.int64), self._table
+        walls, table = np.asarray(wall, dtype=np.int64), self.table
         while walls.size and ((earlier := walls.min() <= table.starts[0]) or walls.max() >= table.starts[-1]):
             table = self._grow(table, bool(earlier))
         shift = table.starts.searchsorted(walls) - 1
@@ -114,7 +114,7 @@ class WorkTime:
         return ticks
 
     def walls(self, tick: ArrayLike) -> Ints:
-        ticks, table = np.asarray(tick, dtype=np.int64), self._table
+        ticks, table = np.asarray(tick, dtype=np.int64), self.table
         if not ticks.size:
             return ticks.copy()
         work = ticks >> BITS
@@ -131,7 +131,7 @@ class WorkTime:
 
     def tick(self, wall: int) -> int:
         """`ticks` for one value."""
-        starts, ends, worked = self._table.scalars
+        starts, ends, worked = self.table.scalars
         shift = bisect_left(starts, wall)
         if not 0 < shift < len(starts):
             return int(self.ticks(wall))
@@ -140,7 +140,7 @@ class WorkTime:
 
     def wall(self, tick: int) -> int:
         """`walls` for one value."""
-        starts, ends, worked = self._table.scalars
+        starts, ends, worked = self.table.scalars
         work = tick >> BITS
         shift = bisect_left(worked, work)
         if not 0 < shift < len(starts) - 1:
@@ -176,7 +176,7 @@ class WorkTime:
         """The wall time at which that much work, begun then, is done."""
         return self.wall((self.tick(wall) & ~GAP) + (minutes << BITS))
 
-    def _grow(self, table: _Table, earlier: bool) -> _Table:
+    def _grow(self, table: ShiftTable, earlier: bool) -> ShiftTable:
         first, last, span = table.days.start, table.days.stop, len(table.days)
         if (earlier and first == _FIRST_DAY) or (not earlier and last == _LAST_DAY):
             raise InputError(OUT_OF_RANGE)
@@ -184,12 +184,12 @@ class WorkTime:
             return self._lay_out(range(max(_FIRST_DAY, first - span), last))
         return self._lay_out(range(first, min(_LAST_DAY, last + span)))
 
-    def _lay_out(self, days: range) -> _Table:
+    def _lay_out(self, days: range) -> ShiftTable:
         starts, ends = shifts_between(self.calendar, days)
         while len(starts) < 3:
             if days.stop == _LAST_DAY:
                 raise InputError(OUT_OF_RANGE)
             days = range(days.start, min(_LAST_DAY, days.stop + len(days)))
             starts, ends = shifts_between(self.calendar, days)
-        self._table = table = _Table(days, starts, ends, self._origin * 1440)
+        self.table = table = ShiftTable(days, starts, ends, self._origin * 1440)
         return table

@@ -15,7 +15,7 @@ from npi.model.program.program import Program
 from npi.model.program.references import link_targets
 from npi.readiness.what_if.lateness import delayed
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.levelling.usage import needs_of
+from npi.schedule.network.network import needs_of
 
 _Waiting = TypeVar("_Waiting", Task, Criterion)
 

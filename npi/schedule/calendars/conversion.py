@@ -46,17 +46,18 @@ class Span(NamedTuple):
     route: Route | None
 
 
-def routes_of(
-    network: Network, read: Ints, lag_calendar: Ints, written: Ints
-) -> tuple[Ints, list[Route | None]]:
+def routes_of(network: Network, read: Ints, edges: Ints, written: Ints) -> tuple[Ints, list[Route | None]]:
     """Each edge's place in a list of routes. The first is None: the edge stays on one calendar."""
     calendars, count = network.calendars, len(network.calendars)
+    if len(network.calendars_in_use) == 1 and (network.edges.lag_calendar == network.nodes.calendar[0]).all():
+        return np.zeros(len(read), dtype=np.int64), [None]
     begin, end = network.nodes.calendar[read], network.nodes.calendar[written]
+    lag_calendar = network.edges.lag_calendar[edges]
     crossing = np.flatnonzero((begin != lag_calendar) | (end != lag_calendar))
     keys = (begin[crossing] * count + lag_calendar[crossing]) * count + end[crossing]
-    distinct, inverse = np.unique(keys, return_inverse=True)
+    distinct = np.unique(keys)
     route_of = np.zeros_like(begin)
-    route_of[crossing] = inverse + 1
+    route_of[crossing] = distinct.searchsorted(keys) + 1
     routes = [
         Route(calendars[key // count**2], calendars[key // count % count], calendars[key % count])
         for key in distinct.tolist()
@@ -84,15 +85,6 @@ def converted(ticks: Ints, source: WorkTime, target: WorkTime) -> Ints:
         return ticks
     bounded = np.abs(ticks) < NEVER // 2
     return np.where(bounded, target.ticks(source.walls(ticks * bounded)), ticks)
-
-
-def carry_one(tick: int, route: Route | None, lag_keep: int, lag: int, length_keep: int, length: int) -> int:
-    """`carry` for one edge."""
-    if not route or abs(tick) >= NEVER // 2:
-        return (((tick & lag_keep) + lag) & length_keep) + length
-    begin, through, end = route
-    tick = ((tick if begin is through else through.tick(begin.wall(tick))) & lag_keep) + lag
-    return ((tick if through is end else end.tick(through.wall(tick))) & length_keep) + length
 
 
 class Conversion:

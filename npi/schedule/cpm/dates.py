@@ -1,6 +1,5 @@
 """The dates and float of tasks: ticks become wall times, typed dates are kept, summaries roll up."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +18,27 @@ class Dates(NamedTuple):
     late_finish: Ints
 
 
-def task_dates(network: Network, durations: Ints, early: Times, late: Times) -> Dates:
+def early_dates(network: Network, walls: Times) -> Times:
+    """Wall times by task, from those of the tasks' nodes."""
+    typed_start, typed_finish = network.typed_start < NEVER, network.typed_finish < NEVER
+    start = np.where(typed_start | network.summary, network.typed_start, walls.start)
+    finish = np.where(typed_finish, network.typed_finish, walls.finish)
+    roll_up(network, start, np.minimum, keep=typed_start)
+    roll_up(network, finish, np.maximum, keep=typed_finish)
+    return Times(start, finish)
+
+
+def task_dates(network: Network, durations: Ints, early: Times, late: Times, shown: Times) -> Dates:
+    """`shown` holds the `early_dates`."""
     count = len(network.tasks)
-    start, finish = (network.walls(ticks[:count]) for ticks in early)
-    for walls, typed in ((start, network.typed_start), (finish, network.typed_finish)):
-        walls[list(typed)] = list(typed.values())
     # Work finishes as a shift ends. A milestone stays where its successor's late start puts it.
     finishes = late.finish[:count] & ~((network.late_lengths(durations)[:count] > 0) * GAP)
-    late_finish = _late(network, finishes, early.finish, finish, network.nodes.done[:count])
-    late_start = _late(network, late.start[:count], early.start, start, network.begun)
-    if network.summary.any():
-        start[network.summary] = late_start[network.summary] = NEVER
-        start[list(network.typed_start)] = list(network.typed_start.values())
-        late_finish[network.summary] = -NEVER
-        roll_up(network, start, np.minimum, keep=network.typed_start)
-        roll_up(network, finish, np.maximum, keep=network.typed_finish)
-        roll_up(network, late_start, np.minimum)
-        roll_up(network, late_finish, np.maximum)
-    return Dates(start, finish, late_start, late_finish)
+    late_finish = _late(network, finishes, early.finish, shown.finish, network.nodes.done[:count])
+    late_start = _late(network, late.start[:count], early.start, shown.start, network.begun)
+    late_start[network.summary], late_finish[network.summary] = NEVER, -NEVER
+    roll_up(network, late_start, np.minimum)
+    roll_up(network, late_finish, np.maximum)
+    return Dates(*shown, late_start, late_finish)
 
 
 def _late(network: Network, late: Ints, early: Ints, shown: Ints, past: Flags) -> Ints:
@@ -44,12 +46,10 @@ def _late(network: Network, late: Ints, early: Ints, shown: Ints, past: Flags) -
     return np.where(past | (late >> BITS == early[: len(late)] >> BITS), shown, network.walls(late))
 
 
-def roll_up(network: Network, values: Ints, combine: np.ufunc, keep: Collection[int] = ()) -> None:
+def roll_up(network: Network, values: Ints, combine: np.ufunc, keep: Flags | None = None) -> None:
     """Combines into each summary's value those of its children, except for the summaries to `keep`."""
-    kept = np.zeros(len(values), dtype=np.bool_)
-    kept[list(keep)] = True
     for batch in network.children_by_level:
-        children = batch[~kept[network.parent[batch]]]
+        children = batch if keep is None else batch[~keep[network.parent[batch]]]
         combine.at(values, network.parent[children], values[children])
 
 
@@ -82,10 +82,10 @@ def summary_float_minutes(network: Network, dates: Dates) -> Ints:
 
 def overridden_minutes(passes: Passes, durations: Ints, early: Times) -> Ints:
     """By node: how much earlier a pinned date keeps it than it could otherwise start."""
-    nodes = passes.network.nodes
-    pinned = passes.network.pinned & ~nodes.done & (nodes.role != Role.FIRST_START)
+    network, nodes = passes.network, passes.network.nodes
+    pinned = network.pinned & ~nodes.done & (nodes.role != Role.FIRST_START)
     if not pinned.any():
         return np.zeros_like(durations)
     wanted = passes.floors(durations)
-    np.maximum.at(wanted, passes.pushing.target, passes.bounds(durations, early))
+    np.maximum.at(wanted, network.edges.target[passes.pushing], passes.bounds(durations, early))
     return np.where(pinned, np.maximum(0, (wanted >> BITS) - (early.start >> BITS)), 0)

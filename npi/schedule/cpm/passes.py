@@ -5,7 +5,8 @@ from propcache.api import cached_property
 
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.calendars.conversion import Move, Moves
-from npi.schedule.cpm.sweep import Ends, Sweep
+from npi.schedule.cpm.node_sweep import Ends
+from npi.schedule.cpm.sweep import Sweep
 from npi.schedule.network.network import Edges, Flags, Network, Role, Times
 
 
@@ -15,11 +16,14 @@ class Passes:
     def __init__(self, network: Network) -> None:
         self.network = network
         nodes = network.nodes
-        self._forward = Sweep(network, network.edges.pushes, backward=False)
         self._floor = np.where(nodes.role == Role.FIRST_START, NEVER, nodes.start_floor)
         self._finish_floored = np.flatnonzero(nodes.finish_floor > -NEVER)
         self._start_capped = np.flatnonzero(nodes.late_start_cap < NEVER)
         self._no_ceiling = np.full_like(nodes.duration, NEVER)
+
+    @cached_property
+    def _forward(self) -> Sweep:
+        return Sweep(self.network, self.network.edges.pushes, backward=False)
 
     @cached_property
     def _backward(self) -> Sweep:
@@ -29,13 +33,13 @@ class Passes:
     def _backward_through_pins(self) -> Sweep:
         edges, done = self.network.edges, self.network.nodes.done
         pins = self.network.pinned & ~done
-        leads = edges.binds | (edges.pushes & ~done[edges.target] & pins[edges.source])
+        leads = edges.binds | (edges.pushes & ~done.take(edges.target) & pins.take(edges.source))
         return self._backward if (leads == edges.binds).all() else Sweep(self.network, leads, backward=True)
 
     @property
-    def pushing(self) -> Edges:
-        """The edges that `bounds` and `driving` report on, in their order."""
-        return self._forward.edges
+    def pushing(self) -> Ints:
+        """The numbers of the edges that `bounds` and `driving` report on, in their order."""
+        return self._forward.numbers
 
     def floors(self, durations: Ints) -> Ints:
         """The earliest start that the plan's start, the status date and a node's own dates allow."""
@@ -84,11 +88,11 @@ class Passes:
 
     def _backward_moves(self, sweep: Sweep, durations: Ints, lengths: Ints, early: Times) -> Moves:
         """A link from a summary's start binds only the children that start first."""
-        network, edges = self.network, sweep.edges
+        network = self.network
         moves = sweep.moves(lengths, network.lags_at(durations, early))
         if not network.first_start:
             return moves
-        walls = network.walls(early.start)
+        edges, walls = sweep.edges, network.walls(early.start)
         first = network.nodes.role[edges.target] == Role.FIRST_START
         later = first & (walls[edges.source] > network.walls(early.start | GAP)[edges.target])
         return Moves(moves.lag, Move(moves.length.keep, np.where(later, NEVER, moves.length.add)))
@@ -108,7 +112,7 @@ class Passes:
     def driving(self, durations: Ints, early: Times) -> Flags:
         """For each of the `pushing` edges, whether it sets its target's date."""
         bounds, target = self.bounds(durations, early), self._forward.written
-        drives: Flags = bounds >> BITS == early.start[target] >> BITS
+        drives: Flags = bounds >> BITS == (early.start >> BITS).take(target)
         if len(self.network.calendars_in_use) > 1:
             # A milestone that follows weekend work is set by that work, not by what ended on Friday.
             exact, set_exactly = bounds == early.start[target], np.zeros(len(durations), dtype=np.bool_)
@@ -119,10 +123,11 @@ class Passes:
     def late_bounds(
         self, durations: Ints, early: Times, late: Times, *, through_pins: bool = False
     ) -> tuple[Edges, Ints]:
-        """The edges that limit late dates, and the finish tick that each alone allows its source."""
+        """The edges that limit late dates, in order, and the finish that each alone allows its source."""
         sweep = self._backward_through_pins if through_pins else self._backward
         moves = self._backward_moves(sweep, durations, self.network.late_lengths(durations), early)
-        return sweep.edges, sweep.bounds(late.finish, late.start, moves)
+        order = np.argsort(sweep.numbers)
+        return sweep.edges.where(order), sweep.bounds(late.finish, late.start, moves)[order]
 
     def free_finish(self, durations: Ints, early: Times, caps: Ints) -> Ints:
         """How late each node can finish without moving another task."""

@@ -1,6 +1,7 @@
 """The dates, float and critical path of a plan."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime, wall_time
 from npi.schedule.cpm.dates import (
     Dates,
+    early_dates,
     float_minutes,
     overridden_minutes,
     roll_up,
@@ -20,10 +22,10 @@ from npi.schedule.cpm.dates import (
     task_dates,
 )
 from npi.schedule.cpm.passes import Passes
-from npi.schedule.cpm.paths import DrivingLinks
+from npi.schedule.cpm.paths import DrivingLinks, short_walk
 from npi.schedule.cpm.warnings import late_starts, schedule_warnings
-from npi.schedule.network.compiler import compile_plan
-from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Role, Times
+from npi.schedule.network.compiler import Compiled, compile_plan, patch_plan
+from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Network, Role, Times
 
 Days = NDArray[np.float64]
 
@@ -43,12 +45,33 @@ class Timing(NamedTuple):
     done: bool
 
 
-def schedule_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> "Schedule":
-    return Schedule(Passes(compile_plan(plan, status_date, pins_hold=pins_hold)))
+_SAME_FOR_SAME_NETWORK = (
+    *("late", "early_walls", "early_dates", "dates"),
+    *("overridden", "total_float_days", "free_float_days"),
+)
+"""The cached properties that read no task."""
+
+
+def schedule_plan(
+    plan: Plan, status_date: date | None = None, *, pins_hold: bool = True, like: "Schedule | None" = None
+) -> "Schedule":
+    """`like` is any earlier schedule. It never changes the result, but saves time if no link differs."""
+    earlier = like and like.compiled
+    compiled = patch_plan(earlier, plan, status_date, pins_hold=pins_hold) if earlier else None
+    compiled = compiled or compile_plan(plan, status_date, pins_hold=pins_hold)
+    if like and earlier and compiled.table is earlier.table:
+        schedule = like.for_network(compiled.network)
+    else:
+        schedule = Schedule(Passes(compiled.network))
+    schedule.compiled = compiled
+    return schedule
 
 
 class Schedule:
     """A plan's dates, float and paths. Arrays are in the order of `tasks`, and days are working days."""
+
+    compiled: Compiled | None = None
+    """Set if it is the plan's own schedule: not levelled, and with no other durations."""
 
     def __init__(self, passes: Passes, durations: Ints | None = None) -> None:
         self.passes, self.network = passes, passes.network
@@ -58,12 +81,31 @@ class Schedule:
         self.finish_wall = self._latest_finish()
         self._end = self.network.ticks_at(self.finish_wall)
         self._end[len(self.tasks) :] = NEVER
-        caps = np.minimum(passes.deadlines(self.durations), self._end)
-        self.late = passes.backward(self.durations, self.early, caps)
         if (delayed := self.network.as_late_as_possible).size:
             floors = np.full_like(self.durations, -NEVER)
             floors[delayed] = self.late.start[delayed] & ~GAP
             self.early = passes.forward(self.durations, floors)
+
+    def for_network(self, network: Network) -> "Schedule":
+        """The same dates, without a pass, for a network with the same nodes and edges."""
+        same, known = object.__new__(Schedule), vars(self).copy()
+        vars(same).update({name: known[name] for name in _SAME_FOR_SAME_NETWORK if name in known})
+        same.passes, same.network, same.tasks = copy(self.passes), network, network.tasks
+        same.passes.network = network
+        same.durations, same.early, same.finish_wall, same._end = (
+            self.durations,
+            self.early,
+            self.finish_wall,
+            self._end,
+        )
+        if "driving" in known:
+            vars(same)["driving"] = self.driving.for_network(network)
+        return same
+
+    @cached_property
+    def late(self) -> Times:
+        caps = np.minimum(self.passes.deadlines(self.durations), self._end)
+        return self.passes.backward(self.durations, self.early, caps)
 
     def _latest_finish(self) -> int:
         network, finish = self.network, self.early.finish
@@ -82,11 +124,11 @@ class Schedule:
     def start(self) -> datetime:
         """The plan's first working minute, or its earliest task if that is earlier."""
         begins = self.calendar.wall(self.calendar.tick(self.network.start) | GAP)
-        return wall_time(self.dates.early_start.min(initial=min(begins, self.finish_wall)))
+        return wall_time(self.early_dates.start.min(initial=min(begins, self.finish_wall)))
 
     @property
     def finish(self) -> datetime:
-        return wall_time(self.dates.early_finish.max(initial=self.finish_wall))
+        return wall_time(self.early_dates.finish.max(initial=self.finish_wall))
 
     @property
     def duration_days(self) -> float:
@@ -113,11 +155,11 @@ class Schedule:
             number = int(self.network.parent[number])
 
     def start_of(self, task_id: str) -> datetime:
-        return wall_time(self.dates.early_start[self.position(task_id)])
+        return wall_time(self.early_dates.start[self.position(task_id)])
 
     def finish_of(self, task_id: str | None) -> datetime:
         """With None, the plan's. Unlike `timing`, it computes no float."""
-        return self.finish if task_id is None else wall_time(self.dates.early_finish[self.position(task_id)])
+        return self.finish if task_id is None else wall_time(self.early_dates.finish[self.position(task_id)])
 
     def timing(self, task_id: str) -> Timing:
         n = self.position(task_id)
@@ -136,8 +178,18 @@ class Schedule:
         )
 
     @cached_property
+    def early_walls(self) -> Times:
+        """Wall times, by task, of the work that is left."""
+        return Times(*(self.network.walls(ticks[: len(self.tasks)]) for ticks in self.early))
+
+    @cached_property
+    def early_dates(self) -> Times:
+        """The early half of `dates`, which needs no backward pass."""
+        return early_dates(self.network, self.early_walls)
+
+    @cached_property
     def dates(self) -> Dates:
-        return task_dates(self.network, self.durations, self.early, self.late)
+        return task_dates(self.network, self.durations, self.early, self.late, self.early_dates)
 
     @cached_property
     def overridden(self) -> Ints:
@@ -177,6 +229,16 @@ class Schedule:
         roll_up(self.network, minutes, np.minimum)
         return self._days(minutes, unbounded=np.inf)
 
+    def leads_to(self, task_id: str, among: Sequence[str], first: int) -> list[bool]:
+        """For each of those detail tasks, whether it has a finite `float_days_to` that one.
+
+        It takes no pass if the links between the tasks from position `first` on decide it.
+        """
+        network, goal, sources = self.network, self.position(task_id), list(map(self.position, among))
+        if (found := short_walk(network, sources, goal, first)) is not None:
+            return found
+        return list(np.isfinite(self.float_days_to(task_id)[sources]).tolist())
+
     def _days(self, minutes: Ints, unbounded: float) -> Days:
         return np.where(minutes < NEVER, minutes / self.network.plan.minutes_per_day, unbounded)
 
@@ -201,7 +263,7 @@ class Schedule:
         unfinished = np.flatnonzero((nodes.role[:count] == Role.WORK) & ~nodes.done[:count])
         if not unfinished.size:
             return None
-        finish = self.calendar.ticks(self.dates.early_finish[unfinished])
+        finish = self.calendar.ticks(self.early_dates.finish[unfinished])
         latest = int(finish.max())
         on_a_day_off = self.calendar.wall(latest) < self.calendar.wall(latest | GAP)
         last = unfinished[finish >= (latest if on_a_day_off else latest & ~GAP)]

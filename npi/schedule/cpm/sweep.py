@@ -3,29 +3,20 @@
 A node's *near* end is the one that the sweep solves for: its start going forwards, its finish going back.
 """
 
-from itertools import islice
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from propcache.api import cached_property
 
-from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
-from npi.schedule.calendars.conversion import Move, Moves, Route, Span, carry, carry_one, routes_of
-from npi.schedule.network.network import Flags, Network, Role
+from npi.model.plan.worktime import BITS, GAP, Ints
+from npi.schedule.calendars.conversion import Move, Moves, Span, carry, routes_of
+from npi.schedule.cpm.node_sweep import Ends, NodeSweep, Reads
+from npi.schedule.network.network import Edges, Flags, Network, Role, stable_order
 
-# Microseconds. They only choose between two ways to the same result. Crossing calendars outweighs the
-# rest, and is paid for each span when going by level, but for each edge when going by node.
+# Microseconds. They only choose between two ways to the same result.
 _LEVEL_COST, _CROSSING_SPAN_COST = 3.5, 33
-_ITEM_COST, _CROSSING_EDGE_COST = 0.15, 2.5
-
-
-class Ends(NamedTuple):
-    """By node. The far end is `near | resume` plus `span`."""
-
-    near: Ints
-    ceiling: Ints
-    resume: Ints
-    span: Ints
+_ITEM_COST, _CROSSING_NODE_COST, _LAGGED_EDGE_COST = 0.15, 0.8, 1
 
 
 class _Level(NamedTuple):
@@ -39,35 +30,44 @@ class Sweep:
     """Times are kept in the order of visiting: all near ends, then all far ends."""
 
     def __init__(self, network: Network, chosen: Flags, backward: bool) -> None:
-        nodes, self.backward = network.nodes, backward
+        nodes, edges, self.backward = network.nodes, network.edges, backward
+        self._nodes, self._all_edges, self._calendars = nodes, edges, network.calendars
         # The starts of summaries take a minimum, so they get levels of their own.
         first_starts = nodes.role == Role.FIRST_START
-        rank = -nodes.level if backward else nodes.level * 2 + first_starts
-        self._order = np.argsort(rank, kind="stable")
+        rank = nodes.level.max(initial=0) - nodes.level if backward else nodes.level * 2 + first_starts
+        self._order = stable_order(rank)
         self._place = np.empty_like(self._order)
         self._place[self._order] = np.arange(len(rank))
         self._ranks = rank[self._order]
         self._takes_least = (first_starts | backward)[self._order]
         self._capped = (network.pinned & (not backward))[self._order]
 
-        arrivals = network.edges.source if backward else network.edges.target
+        reads, writes = (edges.target, edges.source) if backward else (edges.source, edges.target)
         numbers = np.flatnonzero(chosen)
-        self.numbers = numbers[np.argsort(self._place[arrivals[numbers]], kind="stable")]
-        """Where each of its edges is among the network's."""
-        self.edges = edges = network.edges.where(self.numbers)
-        read, self.written = (edges.target, edges.source) if backward else (edges.source, edges.target)
-        self._slots = self._place[read] + len(rank) * (~edges.to_finish if backward else edges.from_finish)
-        self._places = self._place[self.written]
-        self._lagged = (edges.lag != 0) | (edges.share != 0)
-        self._far = ~edges.from_finish if backward else edges.to_finish
-        self._route_of, self._routes = routes_of(network, read, edges.lag_calendar, self.written)
-        self._still = Move(np.full(len(read), -1), np.zeros(len(read), dtype=np.int64))
-        self._usual_lags = network.edges.lag
-        self._usual_lag = self._move(edges.lag) if self._lagged.any() else self._still
+        numbers = numbers.take(stable_order(rank.take(writes.take(numbers))))
+        read, written = reads.take(numbers), writes.take(numbers)
+        route_of, self._routes = routes_of(network, read, numbers, written)
+        if len(self._routes) > 1:
+            order = stable_order(rank.take(written) * len(self._routes) + route_of)
+            numbers, read, written, route_of = (
+                each.take(order) for each in (numbers, read, written, route_of)
+            )
+        self.numbers, self.written, self._route_of = numbers, written, route_of
+        """Where each of its edges is among the network's. They are in order of level, then of route."""
+        self._slots, self._places = self._place.take(read), self._place.take(written)
+        self._slots += len(rank) * (~edges.to_finish if backward else edges.from_finish).take(numbers)
+        self._lagged = ((edges.lag != 0) | (edges.share != 0)).take(numbers)
+        self._far = (~edges.from_finish if backward else edges.to_finish).take(numbers)
+        self._still = Move(np.broadcast_to(-1, len(read)), np.broadcast_to(0, len(read)))
+        self._usual_lag = self._move(edges.lag.take(numbers)) if self._lagged.any() else self._still
         self._narrow = self._is_narrow()
 
+    @cached_property
+    def edges(self) -> Edges:
+        return self._all_edges.where(self.numbers)
+
     def moves(self, durations: Ints, lags: Ints) -> Moves:
-        lag = self._usual_lag if lags is self._usual_lags else self._move(lags[self.numbers])
+        lag = self._usual_lag if lags is self._all_edges.lag else self._move(lags[self.numbers])
         length = self._move(-durations[self.written] * self._far) if self._far.any() else self._still
         return Moves(lag, length)
 
@@ -83,14 +83,18 @@ class Sweep:
         ends.near.take(order, out=times[:count], mode="clip")
         ceiling = ends.ceiling.take(order) if self._capped.any() else ends.ceiling
         placed = Ends(times[:count], ceiling, ends.resume.take(order), ends.span.take(order))
-        (self._node_by_node if self._narrow else self._level_by_level)(times, placed, moves)
+        if self._narrow:
+            times[:count] = self._by_node.near_ends(placed, moves) | placed.resume
+            np.add(times[:count], placed.span, out=times[count:])
+        else:
+            self._level_by_level(times, placed, moves)
         return times[:count].take(self._place), times[count:].take(self._place)
 
     def bounds(self, near: Ints, far: Ints, moves: Moves) -> Ints:
         """What each edge alone asks of the near end of the node that it leads to."""
         times = np.concatenate([near.take(self._order), far.take(self._order)])
         bounds = np.empty_like(self._slots)
-        for span in self._whole:
+        for span in self._spans_by_route:
             bounds[span.edges] = carry(span, times, moves)
         return bounds
 
@@ -106,81 +110,56 @@ class Sweep:
             here |= resume[nodes]
             np.add(here, length[nodes], out=far[nodes])
 
-    def _node_by_node(self, solved: Ints, ends: Ends, moves: Moves) -> None:
-        """The same in plain Python, which is faster where a level holds only a few edges."""
-        times, count = solved.tolist(), len(ends.near)
-        edges = zip(self._slot_list, self._details(moves), strict=True)
-        for place, (near, ceiling, resume, length, (arriving, takes_least)) in enumerate(
-            zip(*(column.tolist() for column in ends), self._arrivals, strict=True)
-        ):
-            for slot, detail in islice(edges, arriving):
-                bound = carry_one(times[slot], *detail) if detail else times[slot]
-                if bound < near if takes_least else bound > near:
-                    near = bound
-            times[place] = near = (near if near < ceiling else ceiling) | resume
-            times[place + count] = near + length
-        solved[:] = times
-
-    def _details(self, moves: Moves) -> list[tuple[Route | None, int, int, int, int] | None]:
-        """Most edges only copy a time, and have none."""
-        details: list[tuple[Route | None, int, int, int, int] | None] = [None] * len(self._slots)
-        edges = self._special
-        routes = map(self._routes.__getitem__, self._route_of[edges].tolist())
-        columns = (column[edges].tolist() for move in moves for column in move)
-        for edge, detail in zip(edges.tolist(), zip(routes, *columns, strict=True), strict=True):
-            details[edge] = detail
-        return details
-
     @cached_property
-    def _special(self) -> Ints:
-        return np.flatnonzero(self._lagged | self._far | (self._route_of > 0))
-
-    @cached_property
-    def _slot_list(self) -> list[int]:
-        return list(self._slots.tolist())
-
-    @cached_property
-    def _arrivals(self) -> list[tuple[int, bool]]:
-        counts = np.bincount(self._places, minlength=len(self._order))
-        return list(zip(counts.tolist(), self._takes_least.tolist(), strict=True))
+    def _by_node(self) -> NodeSweep:
+        lag_calendar = self._all_edges.lag_calendar.take(self.numbers)
+        reads = Reads(self._slots, self._places, lag_calendar, self._lagged | self._far)
+        calendars = self._calendars if len(self._routes) > 1 else ()
+        calendar = self._nodes.calendar.take(self._order)
+        return NodeSweep(reads, calendar, calendars, self._takes_least, self._capped, self.backward)
 
     def _is_narrow(self) -> bool:
-        crossing = self._route_of > 0
-        spans = set(
-            (self._ranks[self._places[crossing]] * len(self._routes) + self._route_of[crossing]).tolist()
-        )
-        by_level = np.count_nonzero(np.diff(self._ranks)) * _LEVEL_COST + len(spans) * _CROSSING_SPAN_COST
-        by_node = (2 * len(self._order) + len(crossing)) * _ITEM_COST + crossing.sum() * _CROSSING_EDGE_COST
-        return bool(by_node < by_level)
+        count, crossing_spans = len(self._order), np.count_nonzero(self._route_of[self._span_cuts[:-1]])
+        by_level = np.count_nonzero(np.diff(self._ranks)) * _LEVEL_COST + crossing_spans * _CROSSING_SPAN_COST
+        by_node = (2 * count + len(self._slots)) * _ITEM_COST
+        by_node += np.count_nonzero(self._lagged | self._far) * _LAGGED_EDGE_COST
+        return bool(by_node + bool(crossing_spans) * count * _CROSSING_NODE_COST < by_level)
 
     @cached_property
-    def _whole(self) -> list[Span]:
-        return self._spans(0, len(self._slots))
+    def _span_cuts(self) -> Ints:
+        """Where each run of edges with one level and one route begins, and where the last ends."""
+        ranks, begins = self._ranks.take(self._places), np.ones(len(self._places) + 1, dtype=np.bool_)
+        begins[1:-1] = (ranks[1:] != ranks[:-1]) | (self._route_of[1:] != self._route_of[:-1])
+        return np.flatnonzero(begins)
 
     @cached_property
     def _levels(self) -> list[_Level]:
-        cuts = np.append(np.flatnonzero(np.diff(self._ranks, prepend=-NEVER)), len(self._ranks))
-        edge_cuts = self._places.searchsorted(cuts).tolist()
-        capped = np.diff(np.append(0, np.cumsum(self._capped))[cuts]) > 0
+        cuts = self._span_cuts
+        lagged, far = (
+            np.logical_or.reduceat(flags, cuts[:-1]).tolist() for flags in (self._lagged, self._far)
+        )
+        routes = map(self._routes.__getitem__, self._route_of[cuts[:-1]].tolist())
+        runs = [slice(first, last) for first, last in pairwise(cuts.tolist())]
+        slots, places = map(self._slots.__getitem__, runs), map(self._places.__getitem__, runs)
+        spans = list(map(Span, runs, slots, places, lagged, far, routes))
+        firsts = np.flatnonzero(np.diff(self._ranks, prepend=-1))
+        first_spans = self._ranks[self._places[cuts[:-1]]].searchsorted(self._ranks[firsts])
         return [
-            _Level(
-                slice(first, last),
-                np.minimum if self._takes_least[first] else np.maximum,
-                bool(capped[level]),
-                self._spans(*edge_cuts[level : level + 2]),
+            _Level(slice(*nodes), np.minimum if least else np.maximum, capped, spans[first:last])
+            for nodes, least, capped, (first, last) in zip(
+                pairwise([*firsts.tolist(), len(self._ranks)]),
+                self._takes_least[firsts].tolist(),
+                np.logical_or.reduceat(self._capped, firsts).tolist(),
+                pairwise([*first_spans.tolist(), len(spans)]),
+                strict=True,
             )
-            for level, (first, last) in enumerate(zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True))
         ]
 
-    def _spans(self, first: int, last: int) -> list[Span]:
-        if len(self._routes) == 1:
-            return [self._span(slice(first, last), None)]
-        route_of = self._route_of[first:last]
-        routes = np.flatnonzero(np.bincount(route_of)).tolist()
-        return [
-            self._span(first + np.flatnonzero(route_of == route), self._routes[route]) for route in routes
-        ]
-
-    def _span(self, edges: slice | Ints, route: Route | None) -> Span:
-        lagged, far = np.count_nonzero(self._lagged[edges]), np.count_nonzero(self._far[edges])
-        return Span(edges, self._slots[edges], self._places[edges], bool(lagged), bool(far), route)
+    @cached_property
+    def _spans_by_route(self) -> list[Span]:
+        spans = []
+        for number, route in enumerate(self._routes):
+            edges = np.flatnonzero(self._route_of == number) if len(self._routes) > 1 else slice(None)
+            lagged, far = bool(self._lagged[edges].any()), bool(self._far[edges].any())
+            spans.append(Span(edges, self._slots[edges], self._places[edges], lagged, far, route))
+        return spans

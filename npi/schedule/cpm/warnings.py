@@ -6,7 +6,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import format_date, pluralize, truncated_list
-from npi.model.plan.worktime import BITS, wall_time
+from npi.model.plan.worktime import BITS, NEVER, wall_time
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.naming import warning
 from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role, Times
@@ -39,9 +39,10 @@ def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Di
             f"status date: {truncated_list(late)}"
         )
         yield warning("late-start", message, "Record an `actual_start` for those that have begun.")
-    for number, finish in network.typed_finish.items():
+    later = (network.typed_finish < NEVER) & (network.typed_finish // 1440 > status // 1440)
+    for number in np.flatnonzero(later).tolist():
         task, today = network.tasks[number], wall_time(status)
-        if task.actual_finish and wall_time(finish).date() > today.date():
+        if task.actual_finish:
             message = f'"{task.id}" is recorded as finished after the status date, {format_date(today)}'
             yield warning("future-actual", message, "Check its `actual_finish`.")
 
@@ -73,11 +74,13 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
     )
     # Not those that a link would start now anyway.
     held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
-    held[driving.edges.target[np.isin(driving.edges.source, list(network.typed_finish))]] = False
+    held[
+        driving.edges.target[np.isin(driving.edges.source, np.flatnonzero(network.typed_finish < NEVER))]
+    ] = False
     return [
         number
         for number in np.flatnonzero(held).tolist()
-        if number not in network.typed_start and not _starts_now(network, number)
+        if network.typed_start[number] == NEVER and not _starts_now(network, number)
     ]
 
 

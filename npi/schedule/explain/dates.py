@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from npi.model.formatting import format_days
-from npi.model.plan.worktime import BITS, wall_time
+from npi.model.plan.worktime import BITS, NEVER, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
 from npi.schedule.naming import minute
@@ -29,7 +29,7 @@ def own_causes(schedule: Schedule, node: int, name: Namer, linked: bool) -> list
 
 def _of_summary(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
     task, dates = schedule.tasks[node], schedule.dates
-    if node in schedule.network.typed_finish:
+    if schedule.network.typed_finish[node] < NEVER:
         yield Cause("manual", "It is scheduled manually: its dates are as typed, whatever its tasks do.")
         return
     children = np.flatnonzero(schedule.network.parent == node)

@@ -25,7 +25,7 @@ class Links:
 def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
     network, edges = schedule.network, schedule.network.edges
     found = Links(since=int(schedule.dates.early_start[node]))
-    if network.summary[node] or (network.nodes.done[node] and node in network.typed_start):
+    if network.summary[node] or (network.nodes.done[node] and network.typed_start[node] < NEVER):
         return found
     spare = schedule.passes.spare_minutes(np.ones_like(edges.pushes), schedule.durations, schedule.early)
     reached, per_day = [(node, 0, True)], network.plan.minutes_per_day

@@ -12,8 +12,9 @@ from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.demand import pool_words
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import NoRoom, Placer
-from npi.schedule.levelling.usage import Supply, needs_of, supply_steps
+from npi.schedule.levelling.usage import Supply, supply_steps
 from npi.schedule.naming import warning
+from npi.schedule.network.network import needs_of
 
 _MAX_LISTED = 20
 

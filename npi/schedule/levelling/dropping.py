@@ -12,8 +12,8 @@ from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.level import level
 from npi.schedule.levelling.sizing import meets
-from npi.schedule.levelling.usage import needs_of
 from npi.schedule.levelling.variants import rescheduled
+from npi.schedule.network.network import needs_of
 from npi.schedule.progress import Progress
 
 _RESTORING_PLACINGS, _MIN_RESTORINGS = 100_000, 6

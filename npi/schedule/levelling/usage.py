@@ -1,16 +1,14 @@
 """How many servers each pool has, and which tasks hold them. A task keeps its servers overnight."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
-from npi.model.diagnostics import InputError
-from npi.model.plan.tasks import DEFAULT_POOL, ServerSupply, Task
+from npi.model.plan.tasks import ServerSupply
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes
-from npi.model.program.limits import MAX_SERVERS, too_many_servers
+from npi.model.program.limits import MAX_SERVERS
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Flags
 
@@ -75,30 +73,23 @@ class PoolUse(NamedTuple):
         return int(whole.counts.max(where=ahead.at(whole.walls) > 0, initial=0))
 
 
-def needs_of(task: Task) -> dict[str, int]:
-    stated = task.servers if isinstance(task.servers, dict) else {DEFAULT_POOL: task.servers}
-    return {pool: servers for pool, servers in stated.items() if servers}
-
-
 def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
     """The pools that detail tasks name, in order of name."""
-    needs = _needs_by_pool(schedule)
+    needs = schedule.network.server_needs
     if not needs:
         return {}
-    network, dates, count = schedule.network, schedule.dates, len(schedule.tasks)
-    resumes = network.walls(schedule.early.start[:count])
-    ends = network.walls(schedule.early.finish[:count])
+    network, dates, count = schedule.network, schedule.early_dates, len(schedule.tasks)
+    resumes, ends = schedule.early_walls
     done = network.nodes.done[:count]
-    paused = np.where(done, dates.early_finish, resumes)
+    paused = np.where(done, dates.finish, resumes)
     if network.status is not None:
         paused = np.minimum(paused, network.status)
     else:
         for number in np.flatnonzero(network.begun & ~done).tolist():
             paused[number] = min(paused[number], _worked_until(schedule, number))
     uses = {}
-    for pool, rows in sorted(needs.items()):
-        task, servers = np.array(rows).T
-        past = Holdings(task, servers, dates.early_start[task], paused[task])
+    for pool, (task, servers) in needs.items():
+        past = Holdings(task, servers, dates.start[task], paused[task])
         ahead = Holdings(task, servers, resumes[task], ends[task])
         uses[pool] = PoolUse(
             past.where(network.begun[task] & (past.finish > past.start)),
@@ -117,16 +108,5 @@ def _worked_until(schedule: Schedule, number: int) -> int:
     network, estimate = schedule.network, schedule.tasks[number].estimate
     whole = estimate.minutes(network.plan.minutes_per_day) if estimate else 0
     worked = whole - int(schedule.durations[number])
-    start = int(schedule.dates.early_start[number])
+    start = int(schedule.early_dates.start[number])
     return network.calendar_of(number).after_work(start, worked) if worked > 0 else start
-
-
-def _needs_by_pool(schedule: Schedule) -> dict[str, list[tuple[int, int]]]:
-    needs = defaultdict(list)
-    for number, task in enumerate(schedule.tasks):
-        if task.servers and not schedule.network.summary[number]:
-            if fault := too_many_servers(task):
-                raise InputError(fault)
-            for pool, servers in needs_of(task).items():
-                needs[pool].append((number, servers))
-    return needs

@@ -14,7 +14,7 @@ def unpinned(schedule: Schedule) -> Schedule:
     """The same schedule, except that links push pinned dates: a pin must not hide a wait for servers."""
     if not (old := schedule.network).pins_hold:
         return schedule
-    network, count = compile_plan(old.plan, old.status_date, pins_hold=False), len(schedule.tasks)
+    network, count = compile_plan(old.plan, old.status_date, pins_hold=False).network, len(schedule.tasks)
     return Schedule(Passes(network), np.append(schedule.durations[:count], network.nodes.duration[count:]))
 
 

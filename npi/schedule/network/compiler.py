@@ -1,127 +1,116 @@
-"""Turns a plan into a `Network`."""
+"""Turns a plan into a `Network`: afresh, or by patching the network of an earlier version of the plan."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from datetime import date
-from operator import attrgetter
+from itertools import count
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.model.plan.tasks import MAX_TASKS, Plan
-from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
+from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
+from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
-from npi.schedule.network.builder import NetworkBuilder
-from npi.schedule.network.edges import build_edges
-from npi.schedule.network.network import Edges, Flags, Network, Nodes, Role
-from npi.schedule.network.ordering import cycle_error, longest_chain_levels
+from npi.schedule.network import constraints, structure
+from npi.schedule.network.assembly import LimitsTable, assemble
+from npi.schedule.network.constraints import Limits, limits_of
+from npi.schedule.network.network import Network
+from npi.schedule.network.structure import Structure
+
+_plan_structure, _task_structure = attrgetter(*structure.PLAN_FIELDS), attrgetter(*structure.TASK_FIELDS)
+_summary_inputs, _task_inputs = attrgetter(*constraints.SUMMARY_FIELDS), itemgetter(*constraints.TASK_FIELDS)
 
 
-def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> Network:
+@dataclass(frozen=True)
+class Compiled:
+    """A network, and what it was assembled from."""
+
+    network: Network
+    structure: Structure
+    table: LimitsTable
+
+
+def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> Compiled:
     """With `pins_hold` off, every task is as early as its links allow, and its pins become deadlines."""
     if len(plan.tasks) > MAX_TASKS:
         message = f"The plan has {len(plan.tasks):,} tasks, and the limit is {MAX_TASKS:,}"
         raise InputError(Diagnostic("too-large", message, "Split it into several programs."))
-    builder = NetworkBuilder(plan, status_date, pins_hold)
-    nodes, edges = _arrays(builder, build_edges(builder))
-    late = (node for node, limits in builder.limits.items() if limits.as_late_as_possible)
-    if nodes.duration.sum() + np.abs(edges.lag).sum() > NEVER >> (BITS + 2):
-        raise InputError(OUT_OF_RANGE)  # before ticks can overflow
-    network = Network(
-        plan=plan,
-        tasks=builder.tasks,
-        index=builder.index,
-        parent=np.array(builder.parent, dtype=np.int64),
-        summary=nodes.role[: len(builder.tasks)] == Role.HUB,
-        calendars=builder.calendars,
-        nodes=nodes,
-        edges=edges,
-        start=builder.start,
-        status=builder.status,
-        typed_start=_stated(builder, "typed_start"),
-        typed_finish=_stated(builder, "typed_finish"),
-        overrun=frozenset(node for node, limits in builder.limits.items() if limits.overrun),
-        warnings=tuple(builder.warnings),
-        status_date=status_date,
-        pins_hold=pins_hold,
-        as_late_as_possible=np.array(sorted(late), dtype=np.int64),
-        first_start={task: node for (task, kind), node in builder.hubs.items() if kind == "first start"},
-        late_length=_stated(builder, "late_length"),
-    )
-    return _with_summary_lags(network)
+    tasks = tuple(filter(attrgetter("active"), plan.tasks))
+    built = Structure(plan, tasks, status_date, pins_hold)
+    details = np.flatnonzero(~built.summary)
+    rows, row_of = _distinct_limits(built, tasks, details.tolist())
+    row = np.empty(len(tasks) + len(built.hubs), dtype=np.int64)
+    row[details], row[list(built.limits)] = row_of, len(rows) + np.arange(len(built.limits))
+    table = {name: column[row] for name, column in _columns([*rows, *built.limits.values()]).items()}
+    return Compiled(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
 
 
-def _stated(builder: NetworkBuilder, name: str) -> dict[int, int]:
-    values = zip(builder.limits, map(attrgetter(name), builder.limits.values()), strict=True)
-    return {node: value for node, value in values if value is not None}
+def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hold: bool) -> Compiled | None:
+    """As `compile_plan`, or None if the structure differs. With equal limits it shares the table."""
+    old, built = like.network, like.structure
+    if (status_date, pins_hold, *_plan_structure(plan)) != (
+        old.status_date,
+        old.pins_hold,
+        *_plan_structure(old.plan),
+    ):
+        return None
+    replaced = replaced_tasks(old.plan.tasks, plan.tasks)
+    if replaced is None or list(plan.calendars) != list(old.plan.calendars):
+        return None
+    changed: dict[int, Task] = {}
+    for before, task in replaced:
+        if _task_structure(before) != _task_structure(task):
+            return None
+        if task.active:
+            changed[number := built.index[task.id]] = task
+            if built.summary[number] and _summary_inputs(before) != _summary_inputs(task):
+                return None
+    tasks = plan.tasks
+    if len(old.tasks) < len(tasks):
+        tasks = tuple(map(changed.get, count(), old.tasks))
+    table = _patched_table(like, tasks, [number for number in changed if not built.summary[number]])
+    if table is like.table:
+        network = replace(old, plan=plan, tasks=tasks)
+    else:
+        network = _with_summary_lags(assemble(plan, tasks, built, table, old))
+    if "server_needs" in vars(old) and all(before.servers == task.servers for before, task in replaced):
+        vars(network)["server_needs"] = old.server_needs
+    return Compiled(network, built, table)
 
 
-def _limit(builder: NetworkBuilder, name: str, default: int) -> Ints:
-    values = np.full(len(builder.node_task), default, dtype=np.int64)
-    stated = map(attrgetter(name), builder.limits.values())
-    values[np.fromiter(builder.limits, dtype=np.int64)] = np.fromiter(stated, dtype=np.int64)
-    return values
+def _patched_table(like: Compiled, tasks: Sequence[Task], changed: list[int]) -> LimitsTable:
+    rows, row_of = _distinct_limits(like.structure, tasks, changed)
+    numbers, patched = np.array(changed, dtype=np.int64), {}
+    for name, column in _columns(rows).items():
+        if (like.table[name][numbers] != column[row_of]).any():
+            patched[name] = like.table[name].copy()
+            patched[name][numbers] = column[row_of]
+    return {**like.table, **patched} if patched else like.table
 
 
-def _arrays(builder: NetworkBuilder, edges: Edges) -> tuple[Nodes, Edges]:
-    task, role, calendar, duration = (
-        np.array(column, dtype=np.int64)
-        for column in (builder.node_task, builder.role, builder.calendar, builder.duration)
-    )
-    source, target = edges.source, edges.target
-    level = longest_chain_levels(len(task), source, target)
-    if (stuck := level[source] < 0).any():
-        raise cycle_error(builder.tasks, task, source[stuck], target[stuck])
-    done = _done(builder, role, level, edges)
-    pushes = _limit(builder, "ignores_predecessors", 0)[target] == 0
-    binds = (_limit(builder, "ignores_successors", 0)[source] == 0) & ~done[target]
-    binds &= pushes | (role[target] != Role.FIRST_START)
-    nodes = Nodes(
-        task=task,
-        role=role,
-        calendar=calendar,
-        duration=duration,
-        done=done,
-        start_floor=_start_floors(builder, role == Role.WORK, calendar, done, edges),
-        finish_floor=_limit(builder, "finish_floor", -NEVER),
-        start_ceiling=_limit(builder, "start_ceiling", NEVER),
-        finish_ceiling=_limit(builder, "finish_ceiling", NEVER),
-        late_start_cap=_limit(builder, "late_start_cap", NEVER),
-        late_finish_cap=_limit(builder, "late_finish_cap", NEVER),
-        level=level,
-    )
-    return nodes, replace(edges, pushes=pushes, binds=binds)
+def _distinct_limits(
+    built: Structure, tasks: Sequence[Task], numbers: list[int]
+) -> tuple[list[Limits], Ints]:
+    """The limits of those detail tasks, worked out once for all that are alike, and which is whose."""
+    first_alike: dict[object, int] = {}
+    inputs = map(_task_inputs, map(vars, map(tasks.__getitem__, numbers)))
+    alike = np.fromiter(map(first_alike.setdefault, inputs, numbers), dtype=np.int64)
+    rows = []
+    for number in first_alike.values():
+        length = (task := tasks[number]).estimate or task.remaining
+        rows.append(limits_of(task, built.context(number, elapsed=bool(length and length.elapsed))))
+    return rows, np.searchsorted(list(first_alike.values()), alike)
 
 
-def _done(builder: NetworkBuilder, role: Ints, level: Ints, edges: Edges) -> Flags:
-    """Finished tasks, actual starts, and the hubs that only those lead to."""
-    source, target = edges.source, edges.target
-    done: Flags = role == Role.ACTUAL_START
-    done[builder.finished] = True
-    if not (into_hubs := np.flatnonzero(role[target] >= Role.HUB)).size:
-        return done
-    done[target[into_hubs]] = role[target[into_hubs]] == Role.HUB
-    into_hubs = into_hubs[np.argsort(level[target[into_hubs]], kind="stable")]
-    flags, needs_all = done.tolist(), (role == Role.HUB).tolist()
-    for before, hub in zip(source[into_hubs].tolist(), target[into_hubs].tolist(), strict=True):
-        if needs_all[hub]:
-            flags[hub] &= flags[before]
-        else:  # a summary has started once any of its tasks has
-            flags[hub] |= flags[before]
-    return np.array(flags, dtype=np.bool_)
-
-
-def _start_floors(builder: NetworkBuilder, work: Flags, calendar: Ints, done: Flags, edges: Edges) -> Ints:
-    floors = _limit(builder, "start_floor", -NEVER)
-    # As in MS Project, a lead or an SF link may put a task before the plan's start; an FF link may not.
-    from_start = np.ones(len(floors), dtype=np.bool_)
-    from_start[edges.target] = False
-    from_start[edges.target[edges.from_finish & edges.to_finish]] = True
-    from_start &= work & (_limit(builder, "anchored", 0) == 0)
-    for wall, chosen in ((builder.start, from_start), (builder.status, work & ~done)):
-        if wall is not None:
-            ticks = np.array([worktime.tick(wall) for worktime in builder.calendars])
-            floors[chosen] = np.maximum(floors[chosen], ticks[calendar[chosen]])
-    return floors
+def _columns(rows: Sequence[Limits]) -> LimitsTable:
+    return {
+        field.name: np.array(
+            [NEVER if value is None else value for value in map(attrgetter(field.name), rows)],
+            dtype=np.bool_ if field.type is bool else np.int64,
+        )
+        for field in fields(Limits)
+    }
 
 
 def _with_summary_lags(network: Network) -> Network:

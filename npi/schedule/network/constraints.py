@@ -1,15 +1,18 @@
 """Turns the progress, constraint and manual dates of a task or summary into limits on its node."""
 
 from dataclasses import dataclass, replace
-from operator import itemgetter
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.tasks import Constraint, ManualDates, Task
 from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime
 
-_LIMITING = itemgetter(
-    "actual_start", "actual_finish", "constraint", "deadline", "manual", "percent_complete", "remaining"
+TASK_FIELDS = (
+    *("estimate", "kind", "calendar", "constraint", "deadline", "manual"),
+    *("actual_start", "actual_finish", "percent_complete", "remaining"),
 )
+"""Two tasks that agree in these have the same limits."""
+SUMMARY_FIELDS = ("constraint", "deadline", "manual")
+"""All that `summary_limits` reads."""
 _DELAYS = ("start_no_earlier_than", "must_start_on")
 _IS_DUE = ("finish_no_later_than", "must_finish_on")
 
@@ -21,7 +24,11 @@ class Limits:
     `typed_start` and `typed_finish` are the dates as the user gave them, as wall times.
     """
 
-    duration: int
+    calendar: int
+    duration: int = 0
+    finished: bool = False
+    started: bool = False
+    """Its start is in the past, and has a node of its own."""
     start_floor: int = -NEVER
     finish_floor: int = -NEVER
     start_ceiling: int = NEVER
@@ -48,6 +55,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class TaskContext:
+    calendar: int
+    """The number of `worktime` among the network's calendars."""
     worktime: WorkTime
     office: WorkTime
     """Gives a bare date its hours, also for a task in elapsed time."""
@@ -66,16 +75,12 @@ class TaskContext:
         return self.pins_hold and (self.status is None or pinned >> BITS >= self.tick(self.status) >> BITS)
 
 
-def has_limits(task: Task) -> bool:
-    return any(_LIMITING(vars(task)))
-
-
 def is_pinned(task: Task) -> bool:
     return bool(task.manual or (task.constraint and task.constraint.hard))
 
 
-def limits_of(task: Task, estimate: int, context: TaskContext) -> Limits:
-    limits = Limits(estimate)
+def limits_of(task: Task, context: TaskContext) -> Limits:
+    limits = Limits(context.calendar, task.estimate.minutes(context.minutes_per_day) if task.estimate else 0)
     if task.finished:
         _finished(task, limits, context)
         return limits
@@ -93,7 +98,8 @@ def limits_of(task: Task, estimate: int, context: TaskContext) -> Limits:
 
 
 def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
-    limits.ignores_successors, limits.whole_length = True, limits.duration
+    limits.finished = limits.ignores_successors = True
+    limits.whole_length = limits.duration
     if task.actual_start:
         limits.typed_start = context.office.as_start(task.actual_start)
     if task.actual_finish:
@@ -114,7 +120,7 @@ def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
         if context.status is not None:
             limits.finish_ceiling = context.tick(context.status)
     if limits.typed_start is not None:
-        limits.anchored = limits.ignores_predecessors = True
+        limits.started = limits.anchored = limits.ignores_predecessors = True
 
 
 def _manual_dates(
@@ -187,7 +193,8 @@ def _pin(constraint: Constraint, started: bool, limits: Limits, context: TaskCon
 
 def _started(task: Task, limits: Limits, context: TaskContext) -> None:
     assert task.actual_start
-    limits.typed_start, limits.anchored = context.office.as_start(task.actual_start), True
+    limits.typed_start = context.office.as_start(task.actual_start)
+    limits.started = limits.anchored = True
     limits.start_floor = context.tick(limits.typed_start)
     limits.whole_length = estimate = limits.duration
     remaining = _stated_remaining(task, estimate, context)
@@ -221,7 +228,7 @@ def _stated_remaining(task: Task, estimate: int, context: TaskContext) -> int | 
 
 def summary_limits(task: Task, context: TaskContext) -> Limits:
     """A summary's dates can delay its children or reduce their float, but never pin them."""
-    limits = Limits(0)
+    limits = Limits(context.calendar)
     kind, day = (task.constraint.type, task.constraint.date) if task.constraint else (None, None)
     for due in (task.deadline, day if kind in _IS_DUE and not task.manual else None):
         if due:

@@ -4,21 +4,24 @@ Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them 
 length: the actual start of a started task, and the hubs through which a summary's links reach its children.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import date
 from enum import IntEnum
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from propcache.api import cached_property
 
-from npi.model.diagnostics import Diagnostic
+from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.links import Link
-from npi.model.plan.tasks import Plan, Task
+from npi.model.plan.tasks import DEFAULT_POOL, Plan, Task
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.model.program.limits import too_many_servers
 
 Flags = NDArray[np.bool_]
 
@@ -28,6 +31,22 @@ PROJECT_CALENDAR, ELAPSED_CALENDAR = 0, 1
 def calendar_numbers(plan: Plan) -> dict[str | None, int]:
     """Where the plan's named calendars are among a network's."""
     return {name: number for number, name in enumerate(plan.calendars, start=ELAPSED_CALENDAR + 1)}
+
+
+def needs_of(task: Task) -> dict[str, int]:
+    stated = task.servers if isinstance(task.servers, dict) else {DEFAULT_POOL: task.servers}
+    return {pool: servers for pool, servers in stated.items() if servers}
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable argsort of keys from 0 up. In 16 bits, numpy does it in linear time."""
+    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+
+
+def batches(keys: Ints) -> list[Ints]:
+    """The positions of equal keys, for each key from the lowest up."""
+    order = stable_order(keys)
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
 
 class Role(IntEnum):
@@ -40,7 +59,7 @@ class Role(IntEnum):
 
 
 class Times(NamedTuple):
-    """Ticks, by node."""
+    """Ticks by node, unless it is said that they are wall times."""
 
     start: Ints
     finish: Ints
@@ -82,10 +101,6 @@ class Edges:
     share: NDArray[np.float64]
     """A percent lag, as a fraction of its predecessor. `lag` holds it at the compiled durations."""
 
-    def joined(self, other: "Edges") -> "Edges":
-        names = [field.name for field in fields(self)]
-        return Edges(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
-
     def where(self, chosen: Ints | Flags) -> "Edges":
         return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
@@ -105,10 +120,10 @@ class Network:
     edges: Edges
     start: int
     status: int | None
-    """`start`, `status` and the two mappings below hold wall times."""
-    typed_start: Mapping[int, int]
-    """Actual and manual dates, which are shown as typed even outside working time."""
-    typed_finish: Mapping[int, int]
+    """`start`, `status` and the two arrays below hold wall times."""
+    typed_start: Ints
+    """By task: an actual or manual date, which is shown as typed even outside working time; or NEVER."""
+    typed_finish: Ints
     overrun: frozenset[int]
     """Started tasks that are past their estimate and state no time left."""
     warnings: tuple[Diagnostic, ...]
@@ -165,15 +180,25 @@ class Network:
 
     @cached_property
     def percent_edges(self) -> Ints:
-        return np.flatnonzero(self.edges.share)
+        return np.flatnonzero(self.edges.share != 0)
 
     @cached_property
     def children_by_level(self) -> list[Ints]:
         """The tasks that have a parent, in batches: a summary comes in a later batch than its children."""
         children = np.flatnonzero(self.parent >= 0)
-        levels = self.nodes.level[self.parent[children]]
-        order = np.argsort(levels, kind="stable")
-        return np.split(children[order], np.flatnonzero(np.diff(levels[order])) + 1)
+        return [children[batch] for batch in batches(self.nodes.level[self.parent[children]])]
+
+    @cached_property
+    def server_needs(self) -> dict[str, Ints]:
+        """By pool, in order of name: a row of the detail tasks that need it, and a row of their servers."""
+        needs = defaultdict(list)
+        for number in compress(range(len(self.tasks)), map(attrgetter("servers"), self.tasks)):
+            if not self.summary[number]:
+                if fault := too_many_servers(self.tasks[number]):
+                    raise InputError(fault)
+                for pool, servers in needs_of(self.tasks[number]).items():
+                    needs[pool].append((number, servers))
+        return {pool: np.array(needs[pool]).T for pool in sorted(needs)}
 
     @cached_property
     def calendars_in_use(self) -> list[tuple[int, Ints]]:

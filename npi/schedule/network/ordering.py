@@ -9,6 +9,9 @@ from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints
 from npi.schedule.naming import label
 
+_NODES_PER_LEVEL, _FREE_NODES = 40, 200
+"""One level in numpy takes as long as that many nodes in Python. The first few levels may be narrower."""
+
 
 class CycleError(InputError):
     def __init__(self, cycles: Sequence[tuple[Sequence[str], Diagnostic]]) -> None:
@@ -19,14 +22,25 @@ class CycleError(InputError):
 
 def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
     """Each node's distance from a node with no predecessor; -1 on or after a cycle."""
-    by_source = np.argsort(source, kind="stable")
-    if (source < target).all():
-        return _levels_in_order(count, source[by_source], target[by_source])
-    successors = target[by_source].tolist()
-    offsets = np.searchsorted(source[by_source], np.arange(count + 1)).tolist()
-    waiting = np.bincount(target, minlength=count).tolist()
-    levels = [0] * count
-    ready = [node for node in range(count) if not waiting[node]]
+    successors, leaving = target[np.argsort(source)], np.bincount(source, minlength=count)
+    offsets, waiting = np.append(0, np.cumsum(leaving)), np.bincount(target, minlength=count)
+    levels, ready = np.full(count, -1), np.flatnonzero(waiting == 0)
+    # A level at a time while that pays, which for a deep and narrow plan is not long.
+    level = reached = 0
+    while ready.size and reached + _FREE_NODES >= level * _NODES_PER_LEVEL:
+        levels[ready], sizes = level, leaving[ready]
+        after = successors[np.repeat(offsets[ready + 1] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())]
+        np.subtract.at(waiting, after, 1)
+        level, reached, ready = level + 1, reached + len(ready), np.unique(after[waiting[after] == 0])
+    levels[ready] = level
+    if not ready.size:
+        return levels
+    return _levels_by_node(*(each.tolist() for each in (levels, ready, waiting, successors, offsets)))
+
+
+def _levels_by_node(
+    levels: list[int], ready: list[int], waiting: list[int], successors: list[int], offsets: list[int]
+) -> Ints:
     # The list grows as it is read, level by level, so a node is released by its deepest predecessor.
     for node in ready:
         for successor in successors[offsets[node] : offsets[node + 1]]:
@@ -34,15 +48,6 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
             if not waiting[successor]:
                 levels[successor] = levels[node] + 1
                 ready.append(successor)
-    return np.where(np.array(waiting) > 0, -1, np.array(levels, dtype=np.int64))
-
-
-def _levels_in_order(count: int, source: Ints, target: Ints) -> Ints:
-    """Where every task is listed after its predecessors, one pass over the edges is enough."""
-    levels = [0] * count
-    for before, after in zip(source.tolist(), target.tolist(), strict=True):
-        if levels[after] <= levels[before]:
-            levels[after] = levels[before] + 1
     return np.array(levels, dtype=np.int64)
 
 

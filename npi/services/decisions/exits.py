@@ -3,8 +3,8 @@
 from npi.gating.gates.gates import exits_of
 from npi.model.diagnostics import Refused
 from npi.model.ledger.events import Entry, Exited, Reopened
+from npi.model.nodes.task_index import index_tasks
 from npi.model.program.program import Phase, Program
-from npi.readiness.graph import unfinished_tasks
 from npi.services.admin.audit import first_fault
 from npi.services.auth.permissions import require_tpm
 from npi.services.plans.revisions import check_schedulable
@@ -33,7 +33,7 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
 def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
     """What its exit would carry over: the phase's own tasks, and those that were carried into it."""
     phases = {each.id for each in program.phases[: program.phases.index(phase) + 1]}
-    unfinished = unfinished_tasks(program) - {task.parent for task in program.tasks if task.active}
+    unfinished = index_tasks(program.tasks).open_details
     return tuple(task.id for task in program.tasks if task.phase in phases and task.id in unfinished)
 
 

@@ -38,14 +38,14 @@ def test_an_outline_may_be_deeper_than_pythons_stack():
     assert [cause.task_id for cause in explain(schedule, "s1200").causes] == ["A"]
 
 
-@pytest.mark.parametrize(("width", "node_by_node"), [(10, True), (50, False)])
+@pytest.mark.parametrize(("width", "node_by_node"), [(10, True), (400, False)])
 def test_many_links_across_calendars_are_carried_a_level_at_a_time(width, node_by_node):
     names = (None, "lab", "factory")
     tasks = [
         task(str(n), 1, *(str(n - width - k) for k in range(3) if n >= width + k), calendar=names[n % 3])
         for n in range(20 * width)
     ]
-    network = compile_plan(plan(*tasks, calendars={"lab": SEVEN_DAYS, "factory": SEVEN_DAYS}))
+    network = compile_plan(plan(*tasks, calendars={"lab": SEVEN_DAYS, "factory": SEVEN_DAYS})).network
     assert Sweep(network, network.edges.pushes, backward=False)._is_narrow() == node_by_node
 
 

@@ -1,0 +1,181 @@
+"""Builds a network's arrays from its structure and the limits of its nodes, with no loop over tasks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi.model.diagnostics import InputError
+from npi.model.plan.tasks import Plan, Task
+from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
+from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Flags, Network, Nodes, Role, batches
+from npi.schedule.network.ordering import cycle_error, longest_chain_levels
+from npi.schedule.network.structure import Structure
+
+LimitsTable = Mapping[str, NDArray[Any]]
+"""A column for each field of `Limits`, and a row for each node of a structure. NEVER stands for None."""
+
+
+def assemble(
+    plan: Plan, tasks: tuple[Task, ...], structure: Structure, table: LimitsTable, like: Network | None = None
+) -> Network:
+    """`like` is a network of the same structure, whose levels are used again if they still hold."""
+    count, assembly = len(tasks), _Assembly(structure, table)
+    level = assembly.levels(like)
+    if level.min(initial=0) < 0:
+        stuck = level[assembly.source] < 0
+        raise cycle_error(tasks, assembly.task, assembly.source[stuck], assembly.target[stuck])
+    nodes = assembly.nodes(level)
+    edges = assembly.edges(nodes)
+    if nodes.duration.sum() + np.abs(edges.lag[structure.lags.edge]).sum() > NEVER >> (BITS + 2):
+        raise InputError(OUT_OF_RANGE)  # before ticks can overflow
+    hubs = ((task, node) for (task, kind), node in structure.hubs.items() if kind == "first start")
+    return Network(
+        plan=plan,
+        tasks=tasks,
+        index=structure.index,
+        parent=structure.parent,
+        summary=structure.summary,
+        calendars=structure.calendars,
+        nodes=nodes,
+        edges=edges,
+        start=structure.start,
+        status=structure.status,
+        typed_start=table["typed_start"][:count],
+        typed_finish=table["typed_finish"][:count],
+        overrun=frozenset(np.flatnonzero(table["overrun"]).tolist()),
+        warnings=tuple(structure.warnings),
+        status_date=structure.status_date,
+        pins_hold=structure.pins_hold,
+        as_late_as_possible=np.flatnonzero(table["as_late_as_possible"]),
+        first_start={task: node + len(assembly.started) for task, node in hubs},
+        late_length={
+            n: int(table["late_length"][n]) for n in np.flatnonzero(table["late_length"] < NEVER).tolist()
+        },
+    )
+
+
+class _Assembly:
+    """Puts a node for each actual start between the tasks and the hubs. Links from a start then leave it."""
+
+    def __init__(self, structure: Structure, table: LimitsTable) -> None:
+        self._structure, self._table = structure, table
+        self._count = count = len(structure.parent)
+        self.started = started = np.flatnonzero(table["started"])
+        self._starts = np.arange(count, count + len(started))
+        self.task = np.concatenate([np.arange(count), started, structure.hub_task])
+        roles = (structure.summary * Role.HUB, np.full_like(started, Role.ACTUAL_START), structure.hub_role)
+        self._role = np.concatenate(roles)
+        source, target = structure.source, structure.target
+        if structure.hubs:
+            source, target = (ends + (ends >= count) * len(started) for ends in (source, target))
+        # The edge from a task to its actual start moves nothing, but lets a cycle through it be seen.
+        self.source, self.target = self._by_edge(source, started), self._by_edge(target, self._starts)
+        self._from_finish = self._by_edge(structure.from_finish, False)
+        self._to_finish = self._by_edge(structure.to_finish, False)
+        reads = np.flatnonzero(~structure.from_finish)
+        self._read = structure.source[reads]
+        """The nodes of the structure whose start some edge reads."""
+        moved = reads[table["started"][self._read]]
+        places = moved + (moved >= len(structure.link)) * len(started)
+        self.source[places] = count + started.searchsorted(structure.source[moved])
+
+    def _by_node(self, column: NDArray[Any], actual_starts: Any) -> NDArray[Any]:
+        return _inserted(column, self._count, len(self.started), actual_starts)
+
+    def _by_edge(self, column: NDArray[Any], to_actual_starts: Any) -> NDArray[Any]:
+        return _inserted(column, len(self._structure.link), len(self.started), to_actual_starts)
+
+    def levels(self, like: Network | None) -> Ints:
+        if like:
+            is_start = like.nodes.role == Role.ACTUAL_START
+            was_started = np.zeros_like(self._table["started"])
+            was_started[like.nodes.task[is_start]] = True
+            if (was_started == self._table["started"])[self._read].all():
+                level = like.nodes.level[~is_start]
+                return self._by_node(level, level[self.started] + 1)
+        return longest_chain_levels(len(self.task), self.source, self.target)
+
+    def nodes(self, level: Ints) -> Nodes:
+        table, by_node = self._table, self._by_node
+        calendar, done = by_node(table["calendar"], table["calendar"][self.started]), self._done(level)
+        return Nodes(
+            task=self.task,
+            role=self._role,
+            calendar=calendar,
+            duration=by_node(table["duration"], 0),
+            done=done,
+            start_floor=self._start_floors(calendar, done),
+            finish_floor=by_node(table["finish_floor"], -NEVER),
+            start_ceiling=by_node(table["start_ceiling"], NEVER),
+            finish_ceiling=by_node(table["finish_ceiling"], NEVER),
+            late_start_cap=by_node(table["late_start_cap"], NEVER),
+            late_finish_cap=self._finish_caps(),
+            level=level,
+        )
+
+    def edges(self, nodes: Nodes) -> Edges:
+        structure, table, source, target = self._structure, self._table, self.source, self.target
+        pushes = ~self._by_node(table["ignores_predecessors"], True)
+        bound = ~nodes.done & (pushes | (self._role != Role.FIRST_START))
+        binds = ~self._by_node(table["ignores_successors"], True).take(source) & bound.take(target)
+        link = np.full_like(source, -1)
+        link[: len(structure.link)] = structure.link
+        lag, share = np.zeros(len(source), dtype=np.int64), np.zeros(len(source))
+        lag_calendar = nodes.calendar.take(target)
+        edge, before, minutes, calendar, shares = structure.lags
+        # A percent lag on work that has begun is a share of its whole length, which no longer changes.
+        fixed = table["whole_length"][before] < NEVER
+        length = np.where(fixed, table["whole_length"][before], table["duration"][before])
+        lag[edge], share[edge] = minutes + np.rint(shares * length), np.where(fixed, 0, shares)
+        elapsed = (shares != 0) & (table["calendar"][before] == ELAPSED_CALENDAR)
+        lag_calendar[edge] = np.where(elapsed, ELAPSED_CALENDAR, calendar)
+        ends = source, target, self._from_finish, self._to_finish
+        return Edges(*ends, lag, lag_calendar, link, pushes.take(target), binds, share)
+
+    def _done(self, level: Ints) -> Flags:
+        """Finished tasks, actual starts, and the hubs that only those lead to."""
+        done, role = self._by_node(self._table["finished"], True), self._role
+        into_hubs = np.flatnonzero((role >= Role.HUB).take(self.target))
+        sources, hubs = self.source[into_hubs], self.target[into_hubs]
+        done[hubs] = needs_all = (role == Role.HUB)[hubs]
+        for batch in batches(level[hubs]):
+            # A summary has started once any of its tasks has, and finished once all have.
+            deciding = batch[done[sources[batch]] != needs_all[batch]]
+            done[hubs[deciding]] = ~needs_all[deciding]
+        return done
+
+    def _start_floors(self, calendar: Ints, done: Flags) -> Ints:
+        structure, table, work = self._structure, self._table, self._role == Role.WORK
+        actual_starts = self._ticks(self.started, table["typed_start"][self.started])
+        floors = self._by_node(table["start_floor"], actual_starts)
+        # As in MS Project, a lead or an SF link may put a task before the plan's start; an FF link may not.
+        from_start = np.ones(len(floors), dtype=np.bool_)
+        from_start[self.target] = False
+        from_start[self.target[self._from_finish & self._to_finish]] = True
+        from_start &= work & ~self._by_node(table["anchored"], False)
+        for wall, chosen in ((structure.start, from_start), (structure.status, work & ~done)):
+            if wall is not None:
+                ticks = np.array([worktime.tick(wall) for worktime in structure.calendars])
+                np.maximum(floors, ticks.take(calendar), out=floors, where=chosen)
+        return floors
+
+    def _finish_caps(self) -> Ints:
+        """A must-start or must-finish task ignores its successors, but not its summary's deadline."""
+        caps, due = self._by_node(self._table["late_finish_cap"], NEVER), self._structure.summary_due
+        tasks = np.flatnonzero(self._table["ignores_successors"][: self._count] & (due < NEVER))
+        caps[tasks] = np.minimum(caps[tasks], self._ticks(tasks, due[tasks]))
+        return caps
+
+    def _ticks(self, tasks: Ints, walls: Ints) -> Ints:
+        calendar, ticks = self._table["calendar"][tasks], np.empty_like(walls)
+        for number in np.flatnonzero(np.bincount(calendar)).tolist():
+            ticks[calendar == number] = self._structure.calendars[number].ticks(walls[calendar == number])
+        return ticks
+
+
+def _inserted(column: NDArray[Any], place: int, count: int, values: Any) -> NDArray[Any]:
+    return np.concatenate(
+        [column[:place], np.broadcast_to(values, count), column[place:]], dtype=column.dtype
+    )

@@ -1,0 +1,181 @@
+"""The part of a network that lengths and progress do not change: its outline, hubs and links."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import chain, repeat
+from operator import attrgetter, itemgetter
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from npi.model.diagnostics import Diagnostic, NotFound
+from npi.model.plan.duration import ZERO
+from npi.model.plan.links import Link, LinkType
+from npi.model.plan.tasks import Plan, Task
+from npi.model.plan.worktime import NEVER, ROUND_THE_CLOCK, Ints, WorkTime
+from npi.schedule.network.constraints import Limits, TaskContext, summary_limits, unused_constraint
+from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, calendar_numbers
+
+PLAN_FIELDS = ("start", "minutes_per_day", "calendar", "calendars")
+TASK_FIELDS = ("id", "active", "parent", "calendar", "after")
+"""With the dates of summaries, these are all that a structure is built from."""
+
+Hub = Literal["starts after", "finishes after", "first start"]
+
+
+class Lags(NamedTuple):
+    """The edges that have a lag."""
+
+    edge: Ints
+    predecessor: Ints
+    minutes: Ints
+    calendar: Ints
+    share: np.ndarray
+    """Of the predecessor's length, for a percent lag."""
+
+
+class Structure:
+    """It holds no plan and no task, and never changes once built, so many networks can share it.
+
+    Its nodes are the tasks and then the hubs. Its edges are the plan's links and then the implied ones.
+    """
+
+    def __init__(self, plan: Plan, tasks: Sequence[Task], status_date: date | None, pins_hold: bool) -> None:
+        self.status_date, self.pins_hold, self.minutes_per_day = status_date, pins_hold, plan.minutes_per_day
+        specs = (plan.calendar, ROUND_THE_CLOCK, *plan.calendars.values())
+        self.calendars = tuple(WorkTime(spec, plan.start) for spec in specs)
+        as_start = self.calendars[PROJECT_CALENDAR].as_start
+        self.start = as_start(plan.start)
+        self.status = max(self.start, as_start(status_date)) if status_date else None
+        ids, parents, calendars, links = (
+            zip(*map(attrgetter("id", "parent", "calendar", "after"), tasks), strict=True)
+            if tasks
+            else [()] * 4
+        )
+        self.index: dict[str, int] = dict(zip(ids, range(len(tasks)), strict=True))
+        self.parent = _ints(map(self.index.get, parents, repeat(-1)))
+        self.office = _ints(map(calendar_numbers(plan).get, calendars, repeat(PROJECT_CALENDAR)))
+        """Each task's working calendar, even if it runs in elapsed time."""
+        self.limits: dict[int, Limits] = {}
+        """Those of every summary and hub."""
+        self.hubs: dict[tuple[int, Hub], int] = {}
+        self.warnings: list[Diagnostic] = []
+        self._children: dict[int, list[int]] = defaultdict(list)
+        self._implied: list[tuple[int, int, LinkType]] = []
+        self._add_summaries(tasks)
+        self._add_edges(plan, links)
+        self.summary = np.isin(np.arange(len(tasks)), list(self._children))
+        self.hub_task = _ints(task for task, _ in self.hubs)
+        self.hub_role = _ints(
+            Role.FIRST_START if kind == "first start" else Role.HUB for _, kind in self.hubs
+        )
+        self.summary_due = self._summary_deadlines()
+        """By task: the earliest deadline of the summaries above it, as a wall time."""
+        del self._children, self._implied
+
+    def context(self, task: int, elapsed: bool = False) -> TaskContext:
+        office = int(self.office[task])
+        own = ELAPSED_CALENDAR if elapsed else office
+        calendars = self.calendars[own], self.calendars[office]
+        return TaskContext(own, *calendars, self.minutes_per_day, self.status, self.pins_hold)
+
+    def _add_summaries(self, tasks: Sequence[Task]) -> None:
+        for child, parent in enumerate(self.parent.tolist()):
+            if parent >= 0:
+                self._children[parent].append(child)
+        for summary in self._children:
+            self.limits[summary] = summary_limits(tasks[summary], self.context(summary))
+            self.warnings += unused_constraint(tasks[summary])
+        for summary in self._children:
+            if (limits := self.limits[summary]).children_floor > -NEVER:
+                start = -NEVER if limits.anchored else self.context(summary).tick(self.start)
+                self.limits[self._hub(summary, "starts after")].start_floor = max(
+                    limits.children_floor, start
+                )
+
+    def _summary_deadlines(self) -> Ints:
+        due = np.full_like(self.parent, NEVER)
+        reached = [(summary, NEVER) for summary in self._children if self.parent[summary] < 0]
+        for summary, wall in reached:
+            if (limits := self.limits[summary]).late_finish_cap < NEVER:
+                wall = min(wall, self.calendars[limits.calendar].wall(limits.late_finish_cap))
+            if wall < NEVER:
+                due[self._children[summary]] = wall
+            reached += ((child, wall) for child in self._children.keys() & self._children[summary])
+        return due
+
+    def _add_edges(self, plan: Plan, held: Sequence[Sequence[Link]]) -> None:
+        links = list(chain.from_iterable(held))
+        source = _ints(map(self.index.get, map(itemgetter(0), links), repeat(-1)))
+        target = np.repeat(np.arange(len(held)), _ints(map(len, held)))
+        known = source >= 0
+        # A link from an inactive task is left out; one from an unknown task is an error.
+        if absent := [links[edge].predecessor for edge in np.flatnonzero(~known)]:
+            inactive = {task.id for task in plan.tasks if not task.active}
+            if unknown := next((name for name in absent if name not in inactive), None):
+                raise NotFound("task", unknown, self.index)
+        special = np.isin(target, list(self._children))
+        special[
+            [
+                edge
+                for edge, (_, kind, lag, _) in enumerate(links)
+                if kind != "FS" or (lag is not ZERO and lag.amount)
+            ]
+        ] = True
+        self.link = np.flatnonzero(known)
+        """For each edge that a link declares, the link's position among the plan's."""
+        source, target = source[known], target[known]
+        from_finish, to_finish, lags = np.ones(len(source), np.bool_), np.zeros(len(source), np.bool_), []
+        for edge in np.flatnonzero(special[known]).tolist():
+            (_, kind, lag, _), before, after = links[self.link[edge]], int(source[edge]), int(target[edge])
+            from_finish[edge], to_finish[edge] = kind[0] == "F", kind[1] == "F"
+            if kind[0] == "S":
+                source[edge] = self._hub(before, "first start")
+            target[edge] = self._hub(after, "finishes after" if kind[1] == "F" else "starts after")
+            if lag.amount:
+                share = lag.amount / 100 if lag.unit == "%" else 0
+                if share:
+                    self._hub(before, "first start")  # a summary's length is measured from there
+                minutes = 0 if share else lag.minutes(self.minutes_per_day)
+                lags.append(
+                    (edge, before, minutes, ELAPSED_CALENDAR if lag.elapsed else self.office[after], share)
+                )
+        *whole, shares = zip(*lags, strict=True) if lags else [()] * 5
+        self.lags = Lags._make([*map(_ints, whole), np.array(shares, dtype=np.float64)])
+        children = _ints(chain.from_iterable(self._children.values()))
+        sources, targets, kinds = zip(*self._implied, strict=True) if self._implied else [()] * 3
+        ends = np.array([end == "F" for kind in kinds for end in kind], dtype=np.bool_)
+        self.source = np.concatenate([source, children, _ints(sources)])
+        self.target = np.concatenate([target, self.parent[children], _ints(targets)])
+        self.from_finish = np.concatenate([from_finish, np.ones(len(children), np.bool_), ends[0::2]])
+        self.to_finish = np.concatenate([to_finish, np.zeros(len(children), np.bool_), ends[1::2]])
+
+    def _hub(self, task: int, kind: Hub) -> int:
+        """Joins a summary's links to its children, so that n links and m children need n + m edges."""
+        unwired: list[int] = []
+        top = self._hub_node(task, kind, unwired)
+        for parent in unwired:
+            outer = self.hubs[parent, kind]
+            for child in self._children[parent]:
+                inner = self._hub_node(child, kind, unwired)
+                if kind == "first start":
+                    self._implied.append((inner, outer, "SS"))
+                else:
+                    self._implied.append((outer, inner, "FF" if kind == "finishes after" else "FS"))
+        return top
+
+    def _hub_node(self, task: int, kind: Hub, unwired: list[int]) -> int:
+        if task not in self._children:
+            return task
+        if (task, kind) not in self.hubs:
+            unwired.append(task)
+            self.hubs[task, kind] = node = len(self.parent) + len(self.hubs)
+            self.limits[node] = limits = Limits(self.limits[task].calendar)
+            if kind == "first start" and (typed := self.limits[task].typed_start) is not None:
+                limits.start_ceiling, limits.ignores_predecessors = self.context(task).tick(typed), True
+        return self.hubs[task, kind]
+
+
+def _ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, dtype=np.int64)

@@ -1,0 +1,225 @@
+"""`assess(like=...)` gives what a fresh assessment gives, and compiles or runs a pass only if it must."""
+
+import gc
+import random
+import weakref
+from collections import Counter
+from dataclasses import fields, replace
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from npi.gating.gates.evaluation import without_evidence
+from npi.model.diagnostics import InputError
+from npi.model.plan.duration import Duration
+from npi.model.plan.links import Link
+from npi.model.plan.tasks import Task
+from npi.model.program.criteria import Verdict
+from npi.model.program.program import Program
+from npi.readiness.assessment import assess
+from npi.schedule.cpm import schedule as scheduling
+from npi.schedule.cpm.sweep import Sweep
+from npi.schedule.levelling.demand import check_supply
+from npi.schedule.levelling.level import level
+from tests.readiness.assessed import RULE, gated
+from tests.schedule.random_plans import START, random_case
+
+PROGRAMS, EDITS = 60, 10
+PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete")
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    counts = Counter()
+    for owner, name in ((scheduling, "compile_plan"), (Sweep, "run")):
+        real = getattr(owner, name)
+
+        def counted(*args, name=name, real=real, **keys):
+            counts[name] += 1
+            return real(*args, **keys)
+
+        monkeypatch.setattr(owner, name, counted)
+    return counts
+
+
+def random_program(seed, chance):
+    """Tasks in `dvt` feed its criterion and gate. The rest have no phase, and one follows a criterion."""
+    plan, status, pins_hold = random_case(seed)
+    names = [task.id for task in plan.tasks]
+    tasks = [
+        task.model_copy(
+            update={
+                "phase": chance.choice((None, "dvt", "pvt")),
+                "axis": chance.choice((None, "hw")),
+                "servers": chance.choice((0, 0, 2)),
+            }
+        )
+        for task in plan.tasks
+    ]
+    tasks += [
+        Task(id="unused", estimate="1d", active=False),
+        Task(id="follow-up", estimate="2d", after="criterion:pvt", phase=chance.choice((None, "dvt"))),
+    ]
+    criteria = [
+        {"id": phase, "phase": phase, "axis": "hw", "rule": RULE, "after": chance.sample(names, 1)}
+        | chance.choice(({}, {"rework": "3d", "rerun": "2ed"}))
+        for phase in ("dvt", "pvt")
+    ]
+    settings = {
+        "id": "p",
+        "tasks": tasks,
+        "phases": ["dvt", "pvt"],
+        "axes": [{"id": "hw"}],
+        "product_groups": [{"id": "ads", "review": "2d"}],
+        "criteria": criteria,
+        "servers": [{"from": START, "count": 3}],
+    }
+    return Program.model_validate(dict(plan) | settings), status, pins_hold
+
+
+def with_task(program, number, **changes):
+    tasks = list(program.tasks)
+    tasks[number] = tasks[number].model_copy(update=changes)
+    return program.model_copy(update={"tasks": tuple(tasks)})
+
+
+def edit(chance, program, evaluation, status):
+    """A new program, evaluation and status date, and the most work that the change may cost."""
+    number = chance.randrange(len(program.tasks))
+    task, day = program.tasks[number], START + timedelta(chance.randint(-3, 16))
+    length = Duration(chance.choice((0, 3, 8, 20)), "h", chance.random() < 0.3)
+    unstarted = dict.fromkeys(PROGRESS)
+    is_summary = any(each.parent == task.id for each in program.tasks)
+    dated = "compile" if is_summary else "patch"
+    changes, cost = chance.choice(
+        (
+            ({"notes": str(day), "owner": "lab", "name": "New", "range": (length, length)}, "nothing"),
+            ({"servers": chance.randint(0, 3)}, "nothing"),
+            ({"estimate": length}, "patch"),
+            ({"remaining": length}, "patch"),
+            ({"percent_complete": chance.choice((None, 40, 100))}, "patch"),
+            (unstarted, "patch"),
+            (unstarted | {"actual_start": day}, "patch"),
+            (unstarted | {"actual_finish": day}, "patch"),
+            (unstarted | {"actual_start": day, "actual_finish": day + timedelta(2)}, "patch"),
+            ({"deadline": day}, dated),
+            ({"constraint": None, "manual": None}, dated),
+            ({"after": task.after[1:]}, "compile"),
+            ({"calendar": chance.choice((None, "factory"))}, "compile"),
+            ({"phase": None}, "compile"),
+            ("verdict", "patch"),
+            ("sign-off", "patch"),
+            ("viewer", "nothing"),
+            ("day", "compile"),
+            ("hours", "compile"),
+        )
+    )
+    if changes == "verdict":
+        verdict = Verdict(state=chance.choice(("met", "failed", "stale", "missing")), summary="")
+        evaluation = replace(
+            evaluation, verdicts=evaluation.verdicts | {chance.choice(("dvt", "pvt")): verdict}
+        )
+    elif changes == "sign-off":
+        first, *others = evaluation.gates
+        signoffs = tuple(replace(each, state=chance.choice(("approved", "stale"))) for each in first.signoffs)
+        evaluation = replace(evaluation, gates=(replace(first, signoffs=signoffs), *others))
+    elif changes == "viewer":
+        program = program.model_copy(update={"viewers": (str(day),)})
+    elif changes == "hours":
+        program = program.model_copy(update={"minutes_per_day": chance.choice((420, 600))})
+    elif changes == "day":
+        status = day
+    else:
+        program = with_task(program, number, **changes)
+    return program, evaluation, status, cost
+
+
+def answers(assessment):
+    schedule, network = assessment.schedule, assessment.schedule.network
+    names = [task.id for task in schedule.tasks]
+    return {
+        "plan": assessment.graph.plan.tasks,
+        "open": (assessment.graph.open_tasks, assessment.graph.unestimated),
+        "arrays": [
+            getattr(part, field.name).tolist()
+            for part in (network.nodes, network.edges)
+            for field in fields(part)
+        ],
+        "timings": [schedule.timing(name) for name in names],
+        "paths": [schedule.path_to(name) for name in (None, *names)],
+        "driving": schedule.driving.declared.tolist(),
+        "warnings": schedule.warnings,
+        "forecasts": [assessment.forecast(phase) for phase in ("dvt", "pvt")],
+        "supply": check_supply(schedule),
+    }
+
+
+def test_a_chain_of_patched_assessments_equals_fresh_ones(calls):
+    costs = Counter()
+    for seed in range(PROGRAMS):
+        chance = random.Random(seed)
+        program, status, pins_hold = random_program(seed, chance)
+        evaluation = without_evidence(program)
+        like = assess(program, evaluation, status, pins_hold=pins_hold)
+        before = answers(like)
+        for step in range(EDITS):
+            program, evaluation, status, allowed = edit(chance, program, evaluation, status)
+            calls.clear()
+            patched = assess(program, evaluation, status, pins_hold=pins_hold, like=like)
+            cost = "compile" if calls["compile_plan"] else "patch" if calls["run"] else "nothing"
+            assert allowed == "compile" or cost in (allowed, "nothing"), (seed, step)
+            costs[cost] += 1
+            fresh = answers(assess(program, evaluation, status, pins_hold=pins_hold))
+            assert answers(patched) == fresh, (seed, step)
+            assert answers(like) == before, (seed, step)
+            like, before = patched, fresh
+    assert costs["patch"] > 150 and costs["nothing"] > 100 and costs["compile"] > 50
+
+
+def test_unestimated_reasons_are_those_of_the_nodes_with_float_to_that_one():
+    found = 0
+    for seed in range(40):
+        program, status, pins_hold = random_program(seed, random.Random(seed))
+        failed = dict.fromkeys(("dvt", "pvt"), Verdict(state="failed", summary=""))
+        evaluation = replace(without_evidence(program), verdicts=failed)
+        assessment = assess(program, evaluation, status, pins_hold=pins_hold)
+        schedule, unestimated = assessment.schedule, assessment.graph.unestimated
+        for task in schedule.tasks:
+            leads = np.isfinite(schedule.float_days_to(task.id))
+            expected = tuple(why for node, why in unestimated.items() if leads[schedule.position(node)])
+            assert assessment.unestimated_reasons(task.id) == expected, (seed, task.id)
+            found += len(expected)
+    assert found > 100
+
+
+@pytest.mark.parametrize("change", [{"notes": "x"}, {"estimate": Duration(9)}])
+def test_the_result_does_not_keep_the_earlier_assessment_alive(change):
+    like = gated()
+    answers(like)
+    patched = assess(with_task(like.program, 0, **change), like.evaluation, None, like=like)
+    parts = (like, like.graph, like.graph.plan, like.program, like.schedule, like.schedule.network)
+    references = [weakref.ref(part) for part in parts]
+    del like, parts
+    gc.collect()
+    assert [each() for each in references] == [None] * len(references)
+    assert patched.forecast("dvt")
+
+
+def test_a_levelled_or_unrelated_assessment_may_be_given_too():
+    crowd = [{"id": name, "estimate": "9d", "servers": 1, "phase": "dvt"} for name in "ab"]
+    fresh = gated(*crowd, servers=[{"from": START, "count": 1}])
+    levelled = replace(fresh, schedule=level(fresh.schedule).schedule)
+    assert levelled.schedule.finish > fresh.schedule.finish
+    for like in (levelled, gated()):
+        assert answers(assess(fresh.program, fresh.evaluation, None, like=like)) == answers(fresh)
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [({"after": (Link("ramp"),)}, "in a circle"), ({"estimate": Duration(1e9)}, "outside the years")],
+)
+def test_an_edit_that_cannot_be_scheduled_is_refused_as_it_is_afresh(change, error):
+    like = gated()
+    with pytest.raises(InputError, match=error):
+        assess(with_task(like.program, 0, **change), like.evaluation, None, like=like)
