@@ -56,4 +56,4 @@ def test_a_listed_kind_names_its_own_slip_and_is_not_listed_as_a_task(before_and
     before, after = before_and_after
     [share] = account(before, after, "dvt").shares
     assert (share.task.id, share.cause, share.days) == ("hold:customs", "hold", 20)
-    assert [task["id"] for task in schedule_json(after.schedule)["tasks"]] == ["a"]
+    assert [task["id"] for task in schedule_json(after.schedule).tasks] == ["a"]
