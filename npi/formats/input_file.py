@@ -26,30 +26,13 @@ MAX_PACKING_RATIO = 500
 """Applies past `MAX_WHOLE_BYTES`. Logs pack about twenty to one."""
 _HEAD_BYTES = 256 * 2**10
 _SCAN_BYTES = 2**20
-_SAMPLE_BYTES = 16 * 2**10
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
-_LIKELY_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *(
-        "cp1250",
-        "cp1251",
-        "cp1252",
-        "cp1253",
-        "cp1255",
-        "cp1256",
-        "cp874",
-        "cp932",
-        "cp949",
-        "cp950",
-        "gb18030",
-    ),
-]
 _NOT_FILE_ENCODINGS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap")
 # All but the start of a run of ASCII, and the zeros that a crash leaves in a log. Neither shows an encoding.
-_FILLER = re.compile(rb"(?<=[\x01-\x7f]{48})(?:[\x01-\x7f]{4})++|\x00{8,}")
+_FILLER = re.compile(rb"(?<=[\x01-\x7f]{48})(?:[\x01-\x7f]{4})++|(?<=[\x01-\x7f]{8})\x00++|\x00{8,}")
 _ENCODING_REMEDY = "Give --encoding a name such as utf-8, utf-16-le, cp1252 or shift_jis, or leave it out."
 
 
@@ -86,7 +69,7 @@ class InputFile:
                 stream.seek(0)
                 assert isinstance(stream, io.BufferedIOBase)
                 yield _BoundedGzipFile(stream) if zipped else stream
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, zlib.error, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error("unreadable", f"It cannot be read: {cause}", "Check the file.") from None
 
@@ -104,32 +87,36 @@ class InputFile:
 
     @cached_property
     def encoding(self) -> str:
-        if self.head_bytes.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
-            return "utf-8"  # not text, so there is nothing to detect or check
-        sample = self._sample()
-        if not self.given_encoding:
-            return _detect_encoding(sample)
-        if not _is_written_in(sample or self.head_bytes, self.given_encoding):
-            message = f"It is not in {self.given_encoding}. It looks like {_detect_encoding(sample)}"
-            raise self.error("wrong-encoding", message, _ENCODING_REMEDY)
-        return self.given_encoding
+        if self.given_encoding or not self._sample:
+            return self.given_encoding or "utf-8"
+        import chardet  # slow to import, and ASCII needs no guess
+
+        era = chardet.EncodingEra.MODERN_WEB
+        guess = chardet.detect(self._sample, encoding_era=era, prefer_superset=True, compat_names=False)
+        return guess["encoding"] or "utf-8"  # None for a binary file
 
     def encoding_notes(self) -> tuple[Diagnostic, ...]:
-        """A note for a guess that is not Unicode, since such a guess may be wrong."""
+        """Says when the encoding may be wrong."""
+        if "\ufffd" in self._sample.decode(self.encoding, errors="replace")[:-1]:
+            message = f"Some of its bytes are not {self.encoding}, and are read as \ufffd"
+            return (Diagnostic("undecodable", message, _ENCODING_REMEDY, self.name, severity="warning"),)
         if self.given_encoding or self.encoding.startswith("utf"):
             return ()
         message = f"It is not in Unicode, and is read as {self.encoding}"
         remedy = "If names look wrong, name its encoding with --encoding, or save it as UTF-8."
         return (Diagnostic("code-page", message, remedy, self.name, severity="note"),)
 
+    @cached_property
     def _sample(self) -> bytes:
         """The first text that is not ASCII, however far in it comes. Empty if there is none."""
+        if self.head_bytes.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+            return b""
         with self.open() as stream:
             for _ in range(MAX_WHOLE_BYTES // _SCAN_BYTES):
                 if not (data := stream.read(_SCAN_BYTES)):
                     break
                 if not _is_ascii(data):
-                    return _shortened(_FILLER.sub(b"", data + stream.readline(_SCAN_BYTES)))
+                    return _FILLER.sub(b"", data + stream.readline(_SCAN_BYTES))
         return b""
 
     def bytes(self) -> bytes:
@@ -191,54 +178,15 @@ class _BoundedGzipFile(gzip.GzipFile):
         return data
 
 
-def _detect_encoding(sample: bytes) -> str:
-    # Valid UTF-8 needs no guess, and the library takes a table of ticks and crosses for Cyrillic.
-    if _is_utf8(sample):
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    # A few accents fit several code pages equally well. Of those, Windows-1252 is the most used.
-    ranked = sorted(
-        from_bytes(sample, cp_isolation=_LIKELY_ENCODINGS),
-        key=lambda match: (round(match.chaos, 2), "cp1252" not in match.could_be_from_charset),
-    )
-    fitting = ranked[0].could_be_from_charset if ranked else ["cp1252"]
-    return "cp1252" if "cp1252" in fitting else codecs.lookup(fitting[0]).name
-
-
 def _is_ascii(data: bytes) -> bool:
     """UTF-16 text may be all ASCII bytes too, but has zeros among them."""
     return data.isascii() and b"\0" not in data
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.count(0) <= len(data) // 8 and data.decode(errors="replace").encode() == data
-
-
-def _shortened(sample: bytes) -> bytes:
-    """Cut between two characters: at a multiple of four bytes, after a space, comma or the like."""
-    ends = (end for end in range(_SAMPLE_BYTES, len(sample), 4) if sample[end - 1] < ord("0"))
-    return sample[: next(ends, None)]
 
 
 def _is_encoding(name: str) -> bool:
     with suppress(LookupError, ValueError):
         return bool("a".encode(name)) and codecs.lookup(name).name not in _NOT_FILE_ENCODINGS
     return False
-
-
-def _is_written_in(sample: bytes, encoding: str) -> bool:
-    """A log with a damaged character or two still counts as written in its encoding."""
-    try:
-        text = codecs.getincrementaldecoder(encoding)("replace").decode(sample)
-    except UnicodeError:  # utf-16 with no byte-order mark
-        return False
-    if _is_utf8(sample):
-        return text.removeprefix("\ufeff") == sample.decode("utf-8-sig")
-    if b"\n" in sample and "\n" not in text:
-        return False
-    beyond_ascii = sum(not char.isascii() for char in text)
-    return text.count("\ufffd") * 2 < max(1, beyond_ascii) and text.count("\0") <= len(text) // 4
 
 
 def _normalized(text: str) -> str:

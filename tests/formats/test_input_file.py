@@ -23,7 +23,6 @@ from npi.model.diagnostics import InputError
         ("cp1250", "Montaż płyty głównej"),
         ("cp1251", "Сборка стойки"),
         ("cp1252", "café"),
-        ("cp1252", "Première pièce, señal"),
         ("utf-8", "\u2705\u274c"),
         ("utf-8", "é è à"),
         ("cp932", "基板の立ち上げ"),
@@ -56,7 +55,13 @@ def test_zeros_in_a_log_do_not_make_it_utf16(zeros):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("gbk", "主板调试 老化测试"), ("cp950", "主機板測試"), ("utf-16-le", "\ufeffa"), ("UTF8", "\ufeffé")],
+    [
+        ("cp1252", "Première pièce, señal"),
+        ("gbk", "主板调试 老化测试"),
+        ("cp950", "主機板測試"),
+        ("utf-16-le", "\ufeffa"),
+        ("UTF8", "\ufeffé"),
+    ],
 )
 def test_a_given_encoding_is_used_without_a_note(encoding, name):
     source, text = (
@@ -67,24 +72,15 @@ def test_a_given_encoding_is_used_without_a_note(encoding, name):
     assert not source.encoding_notes()
 
 
-def test_one_damaged_byte_does_not_refuse_the_given_encoding():
-    assert InputFile.of_bytes("log", "é ü 主板 ".encode() + b"\xff", "utf-8").text() == "é ü 主板 \ufffd"
+def test_bytes_that_are_not_in_the_given_encoding_are_replaced_and_noted():
+    source = InputFile.of_bytes("log", "é ü 主板 ".encode() + b"\xff\n", "utf-8")
+    assert source.text() == "é ü 主板 \ufffd\n"
+    assert "not utf-8" in source.encoding_notes()[0].message
 
 
-@pytest.mark.parametrize(
-    ("saved", "given"),
-    [
-        ("cp1252", "utf-8"),
-        ("utf-8", "cp1252"),
-        ("utf-8", "utf-16"),
-        ("utf-8", "utf-16-le"),
-        ("utf-16", "cp1252"),
-        ("cp1252", "utf-16-le"),
-    ],
-)
-def test_a_wrong_encoding_is_refused(saved, given):
-    with pytest.raises(InputError, match=f"It is not in {given}. It looks like {saved}"):
-        InputFile.of_bytes("p.csv", "id,name\n1,Prüfung\n".encode(saved), given).text()
+def test_utf16_that_is_named_without_its_byte_order_is_bad_input():
+    with pytest.raises(InputError, match="BOM"):
+        list(InputFile.of_bytes("p.csv", b"id,name\n", "utf-16").lines())
 
 
 @pytest.mark.parametrize("name", ["klingon", "hex", "rot13", "unicode_escape", "undefined", "a\0"])

@@ -181,7 +181,7 @@ def test_several_processes_send_each_message_once(any_store, settings, npi, chat
     for number in range(10):
         veto(any_store, f"Fault {number}")
     script = (
-        "import httpx2, npi.services.notifications.rounds, npi.cli.main as cli;"
+        "import httpx2, npi.services.notifications.job, npi.cli.main as cli;"
         "print(flush=True); input(); cli.main(['notify'])"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
