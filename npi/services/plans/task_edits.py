@@ -56,7 +56,7 @@ def preview_edits(
     with read_program(context, program_id) as tx:
         program = _edited(tx, base_revision, with_followers(tx.program, edits))
     before = current_snapshot(context, program_id).assessment
-    return moves_between(before, assess(program, before.evaluation, before.status_date))
+    return moves_between(before, assess(program, before.evaluation, before.status_date, like=before))
 
 
 def undo_task_edits(context: Context, program_id: str, revision: int) -> Revision:

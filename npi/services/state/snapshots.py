@@ -119,9 +119,10 @@ def snapshot_of(tx: ProgramTransaction) -> ProgramSnapshot:
 def present_assessment(
     tx: ProgramTransaction, revision: StoredRevision, evaluation: ProgramEvaluation
 ) -> Assessment:
+    """Patches the last one where it can."""
     return tx.cache.get_or_compute(
         "assessment",
-        lambda: assess(revision.program, evaluation, tx.today),
+        lambda: assess(revision.program, evaluation, tx.today, like=last_assessment(tx)),
         version=_assessment_version(revision, evaluation, tx.today),
     )
 

@@ -1,0 +1,85 @@
+"""From an edit to the new date: a PATCH of one task and the next status, through a real server's API."""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import date
+from statistics import median
+
+import httpx2
+from sqlalchemy import text
+
+from benchmarks.dashboard_site import Server, serving
+from benchmarks.dashboard_stores import HUGE, SAMPLE, TPM, add_stores_option
+from benchmarks.timing import against, milliseconds, print_markdown
+from npi.model.plan.tasks import Task
+from npi.services.auth.accounts import operator_context
+from npi.services.auth.tokens import create_token
+from npi.services.plans.revision_history import stored_revision
+
+MAX_RATIO, QUICK_ENOUGH_SECONDS, MAX_KILOBYTES = 5, 0.25, 20
+EDITS: dict[str, Callable[[Task], dict[str, object]]] = {
+    "an estimate": lambda _: {"estimate": "13d"},
+    "a start and its time left": lambda _: {"actual_start": str(date.today()), "remaining": "7d"},
+    "a finish": lambda _: {"actual_start": str(date.today()), "actual_finish": str(date.today())},
+    "a note": lambda _: {"notes": "The parts have shipped"},
+    "a link removed": lambda task: {"after": [link.predecessor for link in task.after[1:]]},
+}
+
+
+class Editor:
+    def __init__(self, server: Server) -> None:
+        context, self._store = operator_context(server.store, TPM), server.store
+        self._revision, program = stored_revision(context, server.size.program)
+        self._tasks = [
+            task for task in program.tasks if task.estimate and task.after and not task.actual_start
+        ]
+        random.Random(1).shuffle(self._tasks)
+        self._client = httpx2.Client(
+            base_url=f"{server.url}/api/programs/{program.id}",
+            headers={"Authorization": f"Bearer {create_token(context, ['read', 'plan'], None).secret}"},
+            timeout=300,
+            trust_env=False,
+        )
+        self._client.get("/status").raise_for_status()
+
+    def seconds(self, fields: Callable[[Task], dict[str, object]]) -> float:
+        task, began = self._tasks.pop(), time.perf_counter()
+        body = {"base_revision": self._revision, "edits": [{"id": task.id, "fields": fields(task)}]}
+        self._revision = self._client.patch("/tasks", json=body).raise_for_status().json()["revision"]
+        self._client.get("/status").raise_for_status()
+        return time.perf_counter() - began
+
+    def stored_bytes(self) -> int:
+        sizes = "(SELECT sum(length(document)) FROM revision) + (SELECT sum(length(act)) FROM ledger_entry)"
+        with self._store.engine.connect() as connection:
+            return int(connection.scalar(text(f"SELECT {sizes}")))
+
+
+def row(name: str, editors: list[Editor], rounds: int) -> list[str]:
+    """The two programs take turns, so that other load on the machine slows them alike."""
+    before = editors[1].stored_bytes()
+    times = [[editor.seconds(EDITS[name]) for editor in editors] for _ in range(rounds)]
+    small, large = map(median, zip(*times, strict=True))
+    ratio = against(large / small, at_most=max(MAX_RATIO, QUICK_ENOUGH_SECONDS / small))
+    kilobytes = (editors[1].stored_bytes() - before) / rounds / 1000
+    stored = f"{kilobytes:.1f} KB ({'met' if kilobytes <= MAX_KILOBYTES else 'MISSED'})"
+    return [name, milliseconds(small), milliseconds(large), ratio, stored]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_stores_option(parser)
+    parser.add_argument("--rounds", type=int, default=7, help="how often each edit is timed")
+    given = parser.parse_args()
+    with ExitStack() as stack:
+        editors = [Editor(stack.enter_context(serving(given.stores, size))) for size in (SAMPLE, HUGE)]
+        headers = ("Edit", SAMPLE.title, HUGE.title, "Ratio", "Stored")
+        title = f"An edit and the next status: the median of {given.rounds} (elapsed time)"
+        print_markdown(title, headers, (row(name, editors, given.rounds) for name in EDITS))
+
+
+if __name__ == "__main__":
+    main()
