@@ -1,13 +1,15 @@
 """Opening a store, and its transactions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from sqlalchemy import exc
 from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, NotText, NpiError
 from npi.store.engines import engine_for
+from npi.store.locks import WriterQueue, hold_deliveries
 from npi.store.schema import bring_up_to_date, require_current
 
 _INSUFFICIENT_PRIVILEGE = "42501"
@@ -40,6 +42,8 @@ class Store:
         except NpiError:
             self.close()
             raise
+        is_sqlite = self.engine.dialect.name == "sqlite"
+        self._queue = WriterQueue(Path(str(self.engine.url.database))) if is_sqlite else None
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -50,11 +54,34 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Commits at the end, or changes nothing."""
-        with _translated_errors(), Session(self._writer) as session:
+        turn = self._queue.ahead_of_deliveries() if self._queue else nullcontext()
+        with _translated_errors(), turn, Session(self._writer) as session:
             require_current(session.connection())
             yield session
-            session.flush()
             _commit(session)
+
+    @contextmanager
+    def delivering(self, program_id: str) -> Iterator[Session]:
+        """Like `writing`, but behind all other changes, and with no other delivery to the program."""
+        turn = self._queue.as_delivery() if self._queue else nullcontext()
+        # The session keeps one connection, and so its settings, through `give_way`.
+        with _translated_errors(), turn, self._writer.connect() as connection, Session(connection) as session:
+            if not self._queue:
+                hold_deliveries(session.connection(), program_id)
+            require_current(session.connection())
+            yield session
+            _commit(session)
+
+    def others_wait(self) -> bool:
+        """For the delivery that is writing. On PostgreSQL nobody does."""
+        return self._queue is not None and self._queue.others_wait()
+
+    def give_way(self, delivery: Session) -> None:
+        """Commits what it has written so far, and goes on once the others are done."""
+        assert self._queue is not None
+        _commit(delivery)
+        self._queue.let_others_pass()
+        require_current(delivery.connection())
 
     def check(self) -> None:
         with self.reading() as session:
@@ -65,6 +92,7 @@ class Store:
 
 
 def _commit(session: Session) -> None:
+    session.flush()
     try:
         session.commit()
     except exc.DBAPIError as error:

@@ -2,10 +2,19 @@
 
 from datetime import datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from npi.store.tables.programs import EntryRow, ProgramRow
 from npi.store.tables.results import BatchRow
+
+_HEAD = select(EntryRow.hash).where(EntryRow.program_id == bindparam("program_id"))
+_HEAD = _HEAD.order_by(col(EntryRow.number).desc()).limit(1)
+
+
+def ledger_head(session: Session, program_id: str) -> str | None:
+    """The hash of its newest entry."""
+    return session.connection().execute(_HEAD, {"program_id": program_id}).scalar()
 
 
 def ledger_heads(session: Session) -> dict[str, str]:

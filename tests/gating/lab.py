@@ -47,8 +47,7 @@ class Lab:
         create_program(self.context, Program.model_validate(tree | (program or {})))
 
     def add(self, *results, time=None):
-        with write_program(self.context, self.id) as records:
-            self.ingested = ingest(records, "test", results, time)
+        self.ingested = ingest(self.context, self.id, "test", results, time)
         return self
 
     def result_times(self, since, adverse=False):

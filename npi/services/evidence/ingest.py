@@ -1,9 +1,13 @@
-"""Adding evidence."""
+"""Adding evidence. It only appends: `services/state/staleness.py` finds what the results make stale."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from itertools import islice
+from typing import NamedTuple
+
+from sqlmodel import Session
 
 from npi.formats.evidence import Supplied, read_otlp, read_results
 from npi.formats.evidence.otlp import Signal
@@ -12,16 +16,22 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
 from npi.model.formatting import pluralize
 from npi.model.program.program import Program
-from npi.services.auth.permissions import require_reporter
+from npi.services.auth.permissions import Forbidden, require_reporter
+from npi.gating.signoff.requests import withdrawn_batches
+from npi.services.state.cache import Cache
+from npi.store.heads import ledger_head
+from npi.store.programs import lock_program
 from npi.services.evidence.validation import IngestReport, ResultValidator, printable
 from npi.services.state.context import Context
-from npi.services.state.transaction import ProgramTransaction, write_program
+from npi.services.state.transaction import MAX_CACHED_PROGRAMS, ProgramTransaction, open_intact_program
 from npi.store.results.batches import add_batch
-from npi.store.results.bulk import room_for_indexes
-from npi.store.results.writer import BatchWriter
+from npi.store.results.delivery import Delivery
+from npi.store.results.writer import BatchWriter, Spool
 
 CHUNK = 2_000
 """Results held in memory at once."""
+
+_TERMS = Cache(MAX_CACHED_PROGRAMS)
 
 
 @dataclass(frozen=True)
@@ -68,49 +78,134 @@ def add_evidence(
     progress: Callable[[int], None] | None = None,
 ) -> Ingested:
     """One file, as one batch. It is bad input if no record is good or, with `strict`, if any is bad."""
-    with write_program(context, program_id) as tx:
-        supplied = _in_terms_of(tx.program, supplied)
-        items = read_results(source, supplied, tx.program.zone)
-        outcome = ingest(tx, source.name, items, supplied.time, progress)
-        _refuse_bad_input(outcome.added + outcome.duplicates, outcome.rejected, outcome.diagnostics, strict)
-        return outcome
+    with closing(Intake(context, program_id)) as intake:
+        supplied = _in_terms_of(intake.program, supplied)
+        items = read_results(source, supplied, intake.program.zone)
+        report = intake.read(source.name, items, supplied.time, progress)
+        _refuse_bad_input(report.passed, report.rejected, report.diagnostics, strict)
+        return intake.store()[0]
 
 
 def add_otlp(context: Context, program_id: str, body: bytes, signal: Signal, as_json: bool) -> Ingested:
     """One unpacked export request, as one batch. It is bad input only if it cannot be decoded."""
     origin = f"OTLP {signal}"
     timeless = Diagnostic("no-time", "A record does not hold the time it ran", "Set its timestamp.", origin)
-    with write_program(context, program_id) as tx:
-        items = read_otlp(body, signal, as_json, tx.program.zone, origin)
+    with closing(Intake(context, program_id)) as intake:
+        items = read_otlp(body, signal, as_json, intake.program.zone, origin)
         dated = (timeless if isinstance(each, Result) and not each.time else each for each in items)
-        return ingest(tx, origin, dated, None)
+        intake.read(origin, dated, None)
+        return intake.store()[0]
 
 
 def ingest(
-    tx: ProgramTransaction,
-    origin: str,
-    items: Iterable[Result | Diagnostic],
-    time: datetime | None,
-    progress: Callable[[int], None] | None = None,
+    context: Context, program_id: str, origin: str, items: Iterable[Result | Diagnostic], time: datetime | None
 ) -> Ingested:
-    """Inside `changing`. Keeps the good results and reports the rest. `time` serves those that hold none."""
-    require_reporter(tx.context.caller, tx.program)
-    report, screen = IngestReport(origin), ResultValidator(origin, tx.moment, time)
-    writer = BatchWriter(tx.evidence)
-    with room_for_indexes(tx.session.connection()):
-        for chunk in _chunks(report.results(map(screen.checked, items))):
-            writer.write(chunk, time)
+    """Results that are already parsed, as one batch."""
+    with closing(Intake(context, program_id)) as intake:
+        intake.read(origin, items, time)
+        return intake.store()[0]
+
+
+class _Terms(NamedTuple):
+    """All that a delivery needs from the ledger."""
+
+    program: Program
+    withdrawn: frozenset[int]
+    last_entry: datetime
+    wanted: frozenset[str]
+    """The checks and metrics that criteria read."""
+
+
+class _Checked(NamedTuple):
+    origin: str
+    spool: Spool
+    report: IngestReport
+    ahead: int
+
+
+class Intake:
+    """One delivery. `read` parses and checks a batch with no lock held, and `store` appends all that were."""
+
+    def __init__(self, context: Context, program_id: str) -> None:
+        self._context, self._program_id = context, program_id
+        self._batches: list[_Checked] = []
+        self._spools = ExitStack()
+        with context.store.reading() as session:
+            self._terms = _terms_for(context, session, program_id)
+
+    @property
+    def program(self) -> Program:
+        return self._terms.program
+
+    def read(
+        self,
+        origin: str,
+        items: Iterable[Result | Diagnostic],
+        time: datetime | None,
+        progress: Callable[[int], None] | None = None,
+    ) -> IngestReport:
+        """Keeps the good results and reports the rest. `time` serves those that hold none."""
+        report, validator = IngestReport(origin), ResultValidator(origin, self._now(), time)
+        spool = self._spools.enter_context(closing(Spool(self._program_id, time)))
+        for chunk in _chunks(report.results(map(validator.checked, items))):
+            spool.add(chunk)
             if progress:
                 progress(report.passed)
-    counts = writer.added, report.passed - writer.added, report.rejected
-    if writer.added:
-        actor = tx.context.caller.actor
-        batch = Batch(
-            writer.number, tx.moment, actor.name, actor.via, printable(origin), *counts, *writer.span
-        )
-        add_batch(tx.session, tx.program_id, batch)
-    notes = [note.at(origin) for note in _notes(tx.program, screen, writer)]
-    return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
+        self._batches.append(_Checked(origin, spool, report, validator.ahead))
+        return report
+
+    def store(self, also: Callable[[Session], None] | None = None) -> list[Ingested]:
+        """All batches appear at once. `also` runs in that commit, under the program's lock."""
+        context, program_id = self._context, self._program_id
+        with context.store.delivering(program_id) as session:
+            delivery, withdrawn = Delivery(context.store, session, program_id), None
+            # What counts as a duplicate changes if a batch was withdrawn in the meantime.
+            while withdrawn != self._terms.withdrawn:
+                withdrawn = self._terms.withdrawn
+                writers = delivery.write([each.spool for each in self._batches], withdrawn)
+                lock_program(session, program_id)
+                self._terms = _terms_for(context, session, program_id)
+            if also:
+                also(session)
+            return [self._finish(session, *pair) for pair in zip(self._batches, writers, strict=True)]
+
+    def close(self) -> None:
+        self._spools.close()
+
+    def _now(self) -> datetime:
+        return max(self._context.clock(), self._terms.last_entry)
+
+    def _finish(self, session: Session, checked: _Checked, writer: BatchWriter) -> Ingested:
+        report, actor, origin = checked.report, self._context.caller.actor, checked.origin
+        counts = writer.added, report.passed - writer.added, report.rejected
+        if writer.added:
+            arrival = self._now(), actor.name, actor.via, printable(origin)
+            add_batch(session, self._program_id, Batch(writer.number, *arrival, *counts, *writer.span))
+        notes = [note.at(origin) for note in _notes(self._terms, checked, writer)]
+        return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
+
+
+def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
+    """Checks the caller's role. While the ledger's newest entry stays the same, it costs one query."""
+
+    def opened() -> ProgramTransaction:
+        return open_intact_program(context, session, program_id)
+
+    head = ledger_head(session, program_id)
+    if head is None or context.caller.program not in (None, program_id):
+        opened()  # which says that there is no such program
+    terms = _TERMS.get_or_compute((context.store, program_id), lambda: _terms_of(opened()), version=head)
+    try:
+        require_reporter(context.caller, terms.program)
+    except Forbidden:
+        opened()  # to someone with no role in it, the program does not exist
+        raise
+    return terms
+
+
+def _terms_of(tx: ProgramTransaction) -> _Terms:
+    wanted = frozenset(subject.key for each in tx.program.criteria for subject in each.rule.subjects)
+    return _Terms(tx.program, withdrawn_batches(tx.entries), tx.entries[-1].time, wanted)
 
 
 def _refuse_bad_input(good: int, bad: int, diagnostics: Iterable[Diagnostic], strict: bool) -> None:
@@ -132,16 +227,15 @@ def _in_terms_of(program: Program, supplied: Supplied) -> Supplied:
     return replace(supplied, time=_zoned(supplied.time, program.zone), group=group)
 
 
-def _notes(program: Program, screen: ResultValidator, writer: BatchWriter) -> Iterator[Diagnostic]:
-    if screen.ahead:
-        message = f"{pluralize(screen.ahead, 'result')} will not count until the clock reaches the time given"
+def _notes(terms: _Terms, checked: _Checked, writer: BatchWriter) -> Iterator[Diagnostic]:
+    if checked.ahead:
+        message = f"{pluralize(checked.ahead, 'result')} will not count until the clock reaches the time given"
         yield Diagnostic("ahead", message, "Check the clock and the time zone.", severity="warning")
     if writer.dated_before:
-        first = writer.dated_before.astimezone(program.zone).isoformat(timespec="seconds")
+        first = writer.dated_before.astimezone(terms.program.zone).isoformat(timespec="seconds")
         message = f"The same output for the same node came before, and keeps the time given then, {first}"
         remedy = "If dcgmi or sinfo did run again, print the date before its output."
         yield Diagnostic("known-run", message, remedy, severity="warning")
-    wanted = {subject.key for criterion in program.criteria for subject in criterion.rule.subjects}
-    if writer.added and wanted and wanted.isdisjoint(writer.subjects):
+    if writer.added and terms.wanted and terms.wanted.isdisjoint(checked.spool.subjects):
         remedy = "`npi evidence names` lists them."
         yield Diagnostic("unread", "No criterion reads its checks or metrics", remedy, severity="note")

@@ -5,9 +5,12 @@ stored cursor is true. Two syncs at once can at worst fetch a result twice, and 
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
+
+from sqlmodel import Session
 
 from npi.connectors.fetching import loads
 from npi.connectors.pull import Delivery, Pull
@@ -15,10 +18,10 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
 from npi.model.program.sources import EvidenceSource, Health, Synced
 from npi.services.auth.permissions import require_reporter
-from npi.services.evidence.ingest import Ingested, ingest
+from npi.services.evidence.ingest import Ingested, Intake
 from npi.services.evidence.validation import MAX_DIAGNOSTICS, printable
 from npi.services.state.context import Context
-from npi.services.state.transaction import ProgramTransaction, read_program, write_program
+from npi.services.state.transaction import read_program
 from npi.store.programs import lock_program
 from npi.store.sources import put_cursors, put_health, read_cursors, read_health
 
@@ -68,20 +71,18 @@ def _store(
 ) -> list[Ingested]:
     if not any(delivery.items or delivery.cursors for delivery in load):
         return []
-    with write_program(context, program_id) as tx:
-        if source not in tx.program.sources:
+    cursors = {key: position for delivery in load for key, position in delivery.cursors.items()}
+
+    def move_cursors(session: Session) -> None:
+        if source not in intake.program.sources:
             raise InputError(Diagnostic("changed", "The source was changed during the sync", "Sync again."))
-        cursors = {key: position for delivery in load for key, position in delivery.cursors.items()}
-        put_cursors(tx.session, program_id, source, cursors)
-        return _ingest(tx, source, [delivery for delivery in load if delivery.items])
+        put_cursors(session, program_id, source, cursors)
 
-
-def _ingest(tx: ProgramTransaction, source: EvidenceSource, load: Sequence[Delivery]) -> list[Ingested]:
-    """A fleet's files share a batch, but for those that are dated by their modification time."""
-    return [
-        ingest(tx, f"source {source.id}", (item for each in alike for item in each.items), time)
-        for time, alike in groupby(load, lambda delivery: delivery.time)
-    ]
+    with closing(Intake(context, program_id)) as intake:
+        # A fleet's files share a batch, but for those that are dated by their modification time.
+        for time, alike in groupby((each for each in load if each.items), lambda each: each.time):
+            intake.read(f"source {source.id}", (item for each in alike for item in each.items), time)
+        return intake.store(also=move_cursors)
 
 
 def _with_outcome(synced: Synced, outcome: Ingested) -> Synced:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from math import nan
 from typing import Any
 
+import orjson
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
@@ -12,22 +13,26 @@ from npi.store.results.layout import SERIES_COLUMNS, is_sqlite, keep_to_indexes,
 
 Row = tuple[Any, ...]
 
-_RESULT_COLUMNS = "series, time, status, digest, batch, value, details, origin"
+_RESULT_COLUMNS = "series, time, status, digest, value, details, origin"
 _SQLITE_ROWS = 500
 _SQLITE_CACHE_KIB = 128 * 1024
+_MIN_ROWS_TO_COPY = 200
+"""COPY needs a temporary table, which costs PostgreSQL milliseconds to make and to empty."""
 
 
 def insert_series(connection: Connection, rows: Sequence[Row]) -> None:
     """Each row is the program's id, and then `SERIES_COLUMNS`."""
     if rows:
-        _insert(connection, "series", f"program_id, {SERIES_COLUMNS}", rows, "true")
+        columns = f"program_id, {SERIES_COLUMNS}"
+        _insert(connection, "series", columns, rows, columns, f"SELECT {columns} FROM new_series WHERE true")
 
 
-def insert_results(connection: Connection, rows: Sequence[Row], withdrawn: Collection[int]) -> int:
+def insert_results(connection: Connection, rows: Sequence[Row], batch: int, withdrawn: Collection[int]) -> int:
     """Counts the rows that were new."""
+    select = f"SELECT {_RESULT_COLUMNS}, {batch:d} FROM new_result n"
     same = "r.series = n.series AND r.time = n.time AND r.status = n.status AND r.digest = n.digest"
-    is_new = f"(SELECT 1 FROM result r WHERE {same}{not_withdrawn('r', withdrawn)} LIMIT 1) IS NULL"
-    return _insert(connection, "result", _RESULT_COLUMNS, rows, is_new)
+    select += f" WHERE (SELECT 1 FROM result r WHERE {same}{not_withdrawn('r', withdrawn)} LIMIT 1) IS NULL"
+    return _insert(connection, "result", _RESULT_COLUMNS, rows, f"{_RESULT_COLUMNS}, batch", select)
 
 
 @contextmanager
@@ -36,23 +41,33 @@ def room_for_indexes(connection: Connection) -> Iterator[None]:
     if not is_sqlite(connection):
         yield
         return
-    before = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
-    connection.exec_driver_sql(f"PRAGMA cache_size = -{_SQLITE_CACHE_KIB}")
+    driver: Any = connection.connection.driver_connection  # it needs no transaction
+    (before,) = driver.execute("PRAGMA cache_size").fetchone()
+    driver.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KIB}")
     try:
         yield
     finally:
-        connection.exec_driver_sql(f"PRAGMA cache_size = {before}")
+        driver.execute(f"PRAGMA cache_size = {before}")
 
 
-def _insert(connection: Connection, table: str, columns: str, rows: Sequence[Row], condition: str) -> int:
-    """Those rows, called `n`, that meet the condition and whose key is new."""
-    into, new = f"INTO {table} ({columns})", f"new_{table} ({columns})"
-    select = f"SELECT {columns} FROM new_{table} n WHERE {condition} ON CONFLICT DO NOTHING"
+def _insert(
+    connection: Connection, table: str, given: str, rows: Sequence[Row], filled: str, select: str
+) -> int:
+    """`select` reads the `given` columns from `new_TABLE`, and yields the `filled` ones. Known keys are left."""
+    into, new = f"INTO {table} ({filled})", f"new_{table} ({given})"
+    select += " ON CONFLICT DO NOTHING"
     if is_sqlite(connection):
         parts = (rows[start : start + _SQLITE_ROWS] for start in range(0, len(rows), _SQLITE_ROWS))
         return sum(_from_values(connection, into, new, select, part) for part in parts)
     keep_to_indexes(connection)
-    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS new_{table} (LIKE {table})")
+    if len(rows) < _MIN_ROWS_TO_COPY:
+        names = given.split(", ")
+        records = orjson.dumps([dict(zip(names, row, strict=True)) for row in rows]).decode()
+        source = f"SELECT {given} FROM json_populate_recordset(NULL::{table}, %s::json)"
+        return connection.exec_driver_sql(f"INSERT {into} WITH {new} AS ({source}) {select}", (records,)).rowcount
+    connection.exec_driver_sql(
+        f"CREATE TEMP TABLE IF NOT EXISTS new_{table} AS SELECT {given} FROM {table} WITH NO DATA"
+    )
     _copy(connection, f"COPY {new} FROM STDIN", rows)
     added = connection.exec_driver_sql(f"INSERT {into} {select}").rowcount
     connection.exec_driver_sql(f"TRUNCATE new_{table}")

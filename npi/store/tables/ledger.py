@@ -1,5 +1,7 @@
 """What is kept beside the ledger's entries."""
 
+from datetime import datetime
+
 from sqlmodel import Field, SQLModel
 
 from npi.store.tables.programs import ProgramRow
@@ -24,3 +26,17 @@ class LedgerLengthRow(SQLModel, table=True):
 
     program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
     entries: int
+
+
+class StalenessCheckpointRow(SQLModel, table=True):
+    """The first `entries` entries hold all that had gone stale by that moment and batch.
+
+    The rows of shorter ledgers serve questions about the past. Losing one costs only a longer search.
+    """
+
+    __tablename__ = "staleness_checkpoint"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entries: int = Field(primary_key=True)
+    moment: datetime
+    batch: int

@@ -1,4 +1,4 @@
-"""Evidence. Rows are only ever added."""
+"""Evidence. The rows of a finished batch are never changed or removed."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ _PROGRAM = f"{ProgramRow.__tablename__}.id"
 
 
 class BatchRow(SQLModel, table=True):
-    """Numbered from 1 under the program's lock, so batches commit in the order of their numbers."""
+    """Numbered from 1 by one delivery at a time, so batches commit in the order of their numbers."""
 
     __tablename__ = "batch"
 
@@ -75,3 +75,11 @@ class UndatedRunRow(SQLModel, table=True):
     batch: int = Field(primary_key=True)
     time: datetime
     build: str | None
+
+
+class UnfinishedDeliveryRow(SQLModel, table=True):
+    """A delivery has committed results whose batch has no row yet. If it was killed, the next removes them."""
+
+    __tablename__ = "unfinished_delivery"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)

@@ -66,8 +66,7 @@ class Atlas:
 
     def add(self, *results):
         """Returns the batch's number."""
-        with write_program(self.context("tpm"), self.id) as tx:
-            return ingest(tx, "results.jsonl", results, None).batch
+        return ingest(self.context("tpm"), self.id, "results.jsonl", results, None).batch
 
     def check(self, name="xid", **statuses):
         self.now += MINUTE

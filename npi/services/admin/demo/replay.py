@@ -101,8 +101,7 @@ class _Replay:
             item._replace(time=item.time + self.shift) if isinstance(item, Result) and item.time else item
             for item in read_results(source, supplied)
         )
-        with write_program(context, self.program.id) as tx:
-            ingest(tx, name, items, context.clock())
+        ingest(context, self.program.id, name, items, context.clock())
 
     def _newest_entry(self, context: Context) -> int:
         with read_program(context, self.program.id) as tx:

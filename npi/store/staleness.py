@@ -1,0 +1,20 @@
+"""How far the search for stale approvals has got."""
+
+from sqlmodel import Session, col, select
+
+from npi.model.ledger.watermark import Watermark
+from npi.store.tables.ledger import StalenessCheckpointRow as Row
+
+
+def read_checkpoint(session: Session, program_id: str, entries: int) -> Watermark | None:
+    """The furthest that holds for a ledger of that many entries."""
+    query = select(Row.moment, Row.entries, Row.batch).where(Row.program_id == program_id)
+    row = session.exec(query.where(Row.entries <= entries).order_by(col(Row.entries).desc()).limit(1)).first()
+    return Watermark(*row) if row else None
+
+
+def put_checkpoint(session: Session, program_id: str, reached: Watermark) -> None:
+    session.merge(
+        Row(program_id=program_id, entries=reached.entries, moment=reached.moment, batch=reached.evidence)
+    )
+    session.flush()
