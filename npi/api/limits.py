@@ -2,10 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 import anyio
+from anyio.lowlevel import RunVar
 from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -22,10 +24,12 @@ MAX_TRACKED_ADDRESSES = 100_000
 _BODY_LIMIT = "npi.body_limit"
 
 MAX_CONCURRENT_INGESTS = 2
-"""For one program. One of them writes while the other waits for the store."""
-INGEST_WAIT_SECONDS = 5
+"""For one program. One of them writes while the other is parsed. The rest wait in order, with no thread."""
+INGEST_WAIT_SECONDS = 120
 
 _slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
+_token_checks: RunVar[anyio.CapacityLimiter] = RunVar("token checks")
+_Checked = TypeVar("_Checked")
 
 
 def allow_upload(request: Request, max_bytes: int | None = None) -> None:
@@ -87,6 +91,13 @@ class RateLimit:
             await failure(request, status, text, headers={"Retry-After": str(wait)})(scope, receive, send)
         else:
             await self.app(scope, receive, send)
+
+
+async def checked_in_turn(check: Callable[..., _Checked], *arguments: object) -> _Checked:
+    """Deliveries check their tokens on one thread. A burst would otherwise take all, and hold up a veto."""
+    if (limiter := _token_checks.get(None)) is None:
+        _token_checks.set(limiter := anyio.CapacityLimiter(1))
+    return await anyio.to_thread.run_sync(check, *arguments, limiter=limiter)
 
 
 @asynccontextmanager

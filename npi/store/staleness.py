@@ -6,10 +6,12 @@ from npi.model.ledger.watermark import Watermark
 from npi.store.tables.ledger import StalenessCheckpointRow as Row
 
 
-def read_checkpoint(session: Session, program_id: str, entries: int) -> Watermark | None:
-    """The furthest that holds for a ledger of that many entries."""
+def read_checkpoint(session: Session, program_id: str, entries: int | None = None) -> Watermark | None:
+    """The furthest, or the furthest that holds for a ledger of that many entries."""
     query = select(Row.moment, Row.entries, Row.batch).where(Row.program_id == program_id)
-    row = session.exec(query.where(Row.entries <= entries).order_by(col(Row.entries).desc()).limit(1)).first()
+    if entries is not None:
+        query = query.where(Row.entries <= entries)
+    row = session.exec(query.order_by(col(Row.entries).desc()).limit(1)).first()
     return Watermark(*row) if row else None
 
 

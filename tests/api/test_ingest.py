@@ -208,6 +208,7 @@ def test_a_delivery_that_gets_no_turn_answers_503_and_other_routes_go_on(api, to
         return api.post(UPLOAD, content=result_line(), headers=token).status_code
 
     monkeypatch.setattr(ingest, "add_evidence", slow)
+    monkeypatch.setattr(limits, "INGEST_WAIT_SECONDS", 0.5)
     with ThreadPoolExecutor() as pool:
         for _ in range(limits.MAX_CONCURRENT_INGESTS):
             pool.submit(upload)

@@ -10,7 +10,7 @@ from npi.model.program.program import Program
 from npi.services.evidence.ingest import ingest
 from npi.services.plans.revisions import create_program
 from npi.services.state.context import Caller, Context
-from npi.services.state.transaction import read_program, write_program
+from npi.services.state.transaction import read_program
 
 NOW = datetime(2027, 3, 8, 12, tzinfo=UTC)
 ADS = {"id": "ads", "name": "Ads", "signers": ["ads-lead"], "members": ["ads-eng"], "stack": "prod"}
@@ -50,8 +50,9 @@ class Lab:
         self.ingested = ingest(self.context, self.id, "test", results, time)
         return self
 
-    def result_times(self, since, adverse=False):
-        return self.ask(lambda inputs, it: it.rule.result_times(inputs, it, since, adverse))
+    def harmful_times(self, since):
+        found = self.ask(lambda inputs, it: it.rule.harmful_results(inputs, it, since))
+        return sorted({ran for ran, _ in found})
 
     def ask(self, question, *arguments, **changes):
         with read_program(self.context, self.id) as records:

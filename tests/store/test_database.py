@@ -105,7 +105,9 @@ def test_a_writer_gives_up_on_a_lock_with_a_plain_message(any_url, monkeypatch):
 def test_the_store_and_its_side_files_are_private_to_their_owner(tmp_path):
     with closing(Store(f"sqlite:///{tmp_path}/new/npi.db")):
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("new/*")}
-    assert modes == dict.fromkeys(("npi.db", "npi.db-wal", "npi.db-shm"), 0o600)
+    assert modes == dict.fromkeys(
+        (f"npi.db{end}" for end in ("", "-wal", "-shm", "-deliveries", "-waiting")), 0o600
+    )
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,7 @@ def _repeat(context: "Context", program: str, json: bool, every: timedelta) -> N
 def _sync_once(context: "Context", program: str, json: bool) -> bool:
     from npi.reports.schemas.evidence import synced_json
     from npi.services.evidence.sync import sync as sync_sources
+    from npi.services.state.staleness import record_stale_approvals
 
     outcomes = sync_sources(context, program)
     if json:
@@ -85,6 +86,8 @@ def _sync_once(context: "Context", program: str, json: bool) -> bool:
         for each in outcomes:
             say(each)
             tell(*(f"{each.source}: {found}" for found in (*each.failures, *each.diagnostics)))
+    # With no server, nothing else would keep later reads from replaying all these batches.
+    record_stale_approvals(context, program)
     return not any(each.failures for each in outcomes)
 
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from npi.gating.gates.gates import Gate, judge_gates
 from npi.gating.signoff.conditions import Condition, conditions_of
 from npi.gating.signoff.delegations import Delegation, delegations_of
 from npi.gating.signoff.requests import Request, undecided_requests
-from npi.gating.signoff.staleness import newly_stale
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.gating.verdicts.waivers import Waiver
-from npi.model.ledger.events import Entry
+from npi.model.ledger.events import Entry, WentStale
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Program
@@ -38,13 +36,13 @@ class ProgramEvaluation:
         return next((gate for gate in self.gates if gate.state != "exited"), None)
 
 
-def evaluate_program(evaluator: Evaluator, horizon: datetime | None = None) -> ProgramEvaluation:
-    """`horizon` is the moment up to which the ledger already holds all that went stale."""
+def evaluate_program(evaluator: Evaluator, unrecorded: Sequence[WentStale]) -> ProgramEvaluation:
+    """`unrecorded` are the approvals that have gone stale, which the ledger does not say yet."""
     program, entries = evaluator.program, evaluator.entries
     verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
     return ProgramEvaluation(
         verdicts,
-        judge_gates(program, verdicts, entries, list(newly_stale(evaluator, horizon))),
+        judge_gates(program, verdicts, entries, unrecorded),
         evaluator.builds,
         evaluator.waivers,
         open_requests(evaluator),

@@ -26,12 +26,11 @@ class Attested(Rule):
     def people(self) -> tuple[str, ...]:
         return self.by
 
-    def result_times(
-        self, inputs: EvaluationInput, criterion: Criterion, since: datetime, adverse: bool = False
-    ) -> list[datetime]:
-        own = (each for each in inputs.attestations if each.criterion == criterion.id)
-        given = {each.time for each in own if not (adverse and each.holds)}
-        return sorted(time for time in given if since < time <= inputs.moment)
+    def harmful_results(
+        self, inputs: EvaluationInput, criterion: Criterion, since: datetime
+    ) -> set[tuple[datetime, int]]:
+        denials = (each for each in inputs.attestations if each.criterion == criterion.id and not each.holds)
+        return {(each.time, 0) for each in denials if since < each.time <= inputs.moment}
 
     def attesters(self, program: Program, criterion: Criterion) -> tuple[str, ...]:
         """Who may attest it."""

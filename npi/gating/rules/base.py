@@ -5,6 +5,7 @@ in `npi.model.program.rules.RULE_KINDS`.
 """
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -16,7 +17,7 @@ from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.gating.verdicts.criterion import current_coverage, verdict_of
 from npi.model.base import Id, Ids
-from npi.model.evidence.results import Status
+from npi.model.evidence.results import Record, Status
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion, Verdict
@@ -69,23 +70,27 @@ class MeasuredRule(Rule):
     def verdict(self, inputs: EvaluationInput, criterion: Criterion) -> Verdict:
         return verdict_of(current_coverage(inputs, criterion, self))
 
-    def result_times(
-        self, inputs: EvaluationInput, criterion: Criterion, since: datetime, adverse: bool = False
-    ) -> list[datetime]:
+    @property
+    def any_result_can_harm(self) -> bool:
+        return self.harmful_statuses is None
+
+    def harmful_results(
+        self, inputs: EvaluationInput, criterion: Criterion, since: datetime
+    ) -> set[tuple[datetime, int]]:
         scope = EvidenceScope(inputs, criterion, self, since + INSTANT, any_build=True)
-        statuses = self.harmful_statuses if adverse else None
-        times: set[datetime] = set()
+        statuses = self.harmful_statuses
+        found: set[tuple[datetime, int]] = set()
         for subject in self.subjects:
-            if adverse and subject == LOG_SPAN:
+            if subject == LOG_SPAN:
                 continue  # it only proves that a node was observed
             if inputs.evidence.any_since(subject, since + INSTANT, statuses):
                 view = scope.view(subject).having(statuses) if statuses else scope.view(subject)
-                times |= self.harmful_times(scope, view) if adverse else view.times()
-        return sorted(times)
+                found.update((each.time, each.batch) for each in self.harmful_records(scope, view))
+        return found
 
-    def harmful_times(self, scope: EvidenceScope, view: ResultView) -> set[datetime]:
-        """The times of the results in view that may make it fail."""
-        return view.times()
+    def harmful_records(self, scope: EvidenceScope, view: ResultView) -> Iterable[Record]:
+        """The results in view that may make it fail."""
+        return view.records()
 
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar | None:
         """The unit and limits with which to chart its values. None if its results are only counted."""

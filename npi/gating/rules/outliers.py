@@ -1,7 +1,6 @@
 """The slow GPU or node that reports healthy, found against its fleet."""
 
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from statistics import median
 from typing import Annotated, Literal, NamedTuple
@@ -46,11 +45,11 @@ class Outliers(WindowRule):
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar:
         return Bar(chart_unit(self.unit, view.series.values()))
 
-    def harmful_times(self, scope: EvidenceScope, view: ResultView) -> set[datetime]:
+    def harmful_records(self, scope: EvidenceScope, view: ResultView) -> Iterable[Record]:
         if not (bar := self._present_bar(EvidenceScope.current(scope.inputs, scope.criterion, self))):
-            return view.times()
+            return view.records()
         # Good results move the fleet's median, which may leave an earlier one behind.
-        return bar.failure_times(view.records()) | set(nlargest(1, view.times()))
+        return [*bar.failures(view.records()), *nlargest(1, view.latest(), key=lambda each: each.time)]
 
     def examine(self, scope: EvidenceScope) -> Finding:
         view = scope.metric(self.metric)

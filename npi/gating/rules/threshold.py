@@ -1,7 +1,7 @@
 """A statistic of a metric is within the bar."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 from statistics import median
 from typing import Annotated, Literal, Self
 
@@ -15,7 +15,7 @@ from npi.gating.rules.support.statistics import Figure, figures
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Frozen, Id
-from npi.model.evidence.results import Subject
+from npi.model.evidence.results import Record, Subject
 from npi.model.evidence.unit_conversion import factor
 from npi.model.formatting import format_number, pluralize, truncated_list
 from npi.model.program.criteria import Criterion, Sample
@@ -69,10 +69,14 @@ class Threshold(WindowRule):
     def counts_roster(self, criterion: Criterion) -> bool:
         return self.per == "node" if self.per else criterion.nodes is not None
 
-    def harmful_times(self, scope: EvidenceScope, view: ResultView) -> set[datetime]:
+    @property
+    def any_result_can_harm(self) -> bool:
+        return self.statistic == "sum" or bool(self.relative_to and not self.relative_to.value)
+
+    def harmful_records(self, scope: EvidenceScope, view: ResultView) -> Iterable[Record]:
         """Values that meet a bar cannot make their mean or a percentile miss it."""
         bar = None if self.statistic == "sum" else self._bar(scope, view)[0]
-        return bar.failure_times(view.records()) if bar else view.times()
+        return bar.failures(view.records()) if bar else view.records()
 
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar:
         bar = self._bar(scope, view)[0] or Bar(None)

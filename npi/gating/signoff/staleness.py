@@ -5,9 +5,9 @@ could have turned failed. The ledger is complete up to a horizon, and only the t
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import TypeVar
 
 from npi.gating.signoff.approvals import build_changed, changed_terms, criteria_before, present_terms
 from npi.gating.verdicts.evaluator import Evaluator
@@ -16,6 +16,7 @@ from npi.model.ledger.events import Approved, Entry, Reopened, WentStale, events
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion
+from npi.model.program.program import Program
 
 REPLAY_BUDGET = 200_000
 """Divided by a criterion's number of nodes: at how many moments one search judges it."""
@@ -23,13 +24,13 @@ MIN_REPLAYS = 100
 _MIN_NODES = 100
 """Judging fewer nodes than this is no quicker."""
 
-Cause = Literal["time", "evidence", "anything"]
-"""What may have happened since the horizon. The narrower it is, the fewer criteria need judging."""
+LiveApproval = tuple[Entry, Approved]
+_Item = TypeVar("_Item")
 
 
-def live_approvals(entries: Sequence[Entry]) -> list[tuple[Entry, Approved]]:
+def live_approvals(entries: Sequence[Entry]) -> list[LiveApproval]:
     """Those that the ledger still holds good, at gates that have not exited."""
-    live: dict[tuple[str, str], tuple[Entry, Approved]] = {}
+    live: dict[tuple[str, str], LiveApproval] = {}
     exited: set[str] = set()
     for entry in entries:
         event = entry.event
@@ -45,11 +46,17 @@ def live_approvals(entries: Sequence[Entry]) -> list[tuple[Entry, Approved]]:
 
 
 def newly_stale(
-    evaluator: Evaluator, horizon: datetime | None, cause: Cause = "anything"
+    evaluator: Evaluator,
+    horizon: datetime | None,
+    approvals: Sequence[LiveApproval],
+    judged: Container[str] | None = None,
 ) -> Iterator[WentStale]:
-    """`horizon` is the moment up to which the ledger already holds all that went stale."""
-    failures = _Failures(evaluator, horizon, cause)
-    for entry, approval in live_approvals(evaluator.entries):
+    """`horizon` is the moment up to which all that went stale is known.
+
+    With `judged`, only those criteria can have failed since.
+    """
+    failures = _Failures(evaluator, horizon, judged)
+    for entry, approval in approvals:
         if reasons := list(_reasons(evaluator, failures, entry, approval)):
             yield WentStale(phase=approval.phase, group=approval.group, reason="; ".join(reasons))
 
@@ -95,22 +102,21 @@ def _interim_build(
 class _Failures:
     """One search of the time since the horizon, shared by all approvals."""
 
-    def __init__(self, evaluator: Evaluator, horizon: datetime | None, cause: Cause) -> None:
-        self.evaluator, self.horizon, self.cause = evaluator, horizon, cause
+    def __init__(self, evaluator: Evaluator, horizon: datetime | None, judged: Container[str] | None) -> None:
+        self.evaluator, self.horizon, self.judged = evaluator, horizon, judged
         self._turns: dict[tuple[str, datetime], list[datetime]] = {}
 
     def since(self, approved: datetime, criterion: Criterion) -> str | None:
         """The first failure after that moment which outlasted the criterion's grace."""
-        if self.cause == "time" and not self._turns_on_time(criterion):
+        if self.judged is not None and criterion.id not in self.judged:
             return None
-        grace = as_timedelta(criterion.grace) if criterion.grace else timedelta()
+        grace = grace_of(criterion)
         unsearched = self.horizon - grace if self.horizon else approved - INSTANT
         earliest, latest = max(approved, unsearched), self.evaluator.moment - grace
         turns = self._turning_points(criterion, earliest)
         starts = {*turns, *([approved] if unsearched < approved else [])}
-        if starts or self.cause != "evidence":
-            # A failure may be older than the search, or come with time alone.
-            starts |= {earliest, latest} if grace else {latest}
+        # A failure may be older than the search, or come with time alone.
+        starts |= {earliest, latest} if grace else {latest}
         for start in sorted(start for start in starts if earliest <= start <= latest):
             if summary := self._lasting_failure(criterion, start, start + grace, turns):
                 local = start.astimezone(self.evaluator.program.zone)
@@ -119,11 +125,6 @@ class _Failures:
                 return f'the criterion "{criterion.id}" failed{lasted} ({when}: {summary})'
         return None
 
-    def _turns_on_time(self, criterion: Criterion) -> bool:
-        """Whether it can turn failed with no new result: as passes age, or a waiver or its grace runs out."""
-        ages = criterion.rule.can_fail_with_time(criterion)
-        return bool(ages or criterion.grace or self._expiries(criterion))
-
     def _expiries(self, criterion: Criterion) -> list[datetime]:
         return [each.terms.expires for each in self.evaluator.waivers if each.terms.criterion == criterion.id]
 
@@ -131,10 +132,10 @@ class _Failures:
         """The moments after `since` at which the verdict may have got worse."""
         if (criterion.id, since) not in self._turns:
             evaluator = self.evaluator
-            results = criterion.rule.result_times(evaluator.inputs(criterion), criterion, since, adverse=True)
-            moments = (*self._expiries(criterion), *results)
+            results = criterion.rule.harmful_results(evaluator.inputs(criterion), criterion, since)
+            moments = (*self._expiries(criterion), *(ran for ran, _ in results))
             turns = sorted({each for each in moments if since < each <= evaluator.moment})
-            self._turns[criterion.id, since] = _thinned(turns, len(evaluator.program.roster(criterion)))
+            self._turns[criterion.id, since] = thinned(turns, replay_budget(evaluator.program, criterion))
         return self._turns[criterion.id, since]
 
     def _lasting_failure(
@@ -149,7 +150,14 @@ class _Failures:
         return None if cleared else self.evaluator.verdict(criterion, start).summary
 
 
-def _thinned(moments: list[datetime], nodes: int) -> list[datetime]:
-    """Evenly, so that a huge backfill cannot hold the program's lock for minutes."""
-    most = max(MIN_REPLAYS, REPLAY_BUDGET // max(nodes, _MIN_NODES))
-    return moments[:: max(1, math.ceil(len(moments) / most))]
+def grace_of(criterion: Criterion) -> timedelta:
+    return as_timedelta(criterion.grace) if criterion.grace else timedelta()
+
+
+def replay_budget(program: Program, criterion: Criterion) -> int:
+    return max(MIN_REPLAYS, REPLAY_BUDGET // max(len(program.roster(criterion)), _MIN_NODES))
+
+
+def thinned(items: list[_Item], most: int) -> list[_Item]:
+    """Evenly, so that a huge backfill cannot make one search take minutes."""
+    return items[:: max(1, math.ceil(len(items) / most))]

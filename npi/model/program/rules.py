@@ -67,11 +67,16 @@ class Rule(Frozen):
     def verdict(self, inputs: "EvaluationInput", criterion: "Criterion") -> "Verdict":
         """The verdict on the evidence alone, before waivers."""
 
+    @property
+    def any_result_can_harm(self) -> bool:
+        """Whether it has no fixed status or bar that tells harmful results from the others."""
+        return False
+
     @abstractmethod
-    def result_times(
-        self, inputs: "EvaluationInput", criterion: "Criterion", since: datetime, adverse: bool = False
-    ) -> list[datetime]:
-        """When its evidence after `since` is dated, in order. `adverse` keeps only what can make it fail."""
+    def harmful_results(
+        self, inputs: "EvaluationInput", criterion: "Criterion", since: datetime
+    ) -> set[tuple[datetime, int]]:
+        """The time and batch (0 for none) of all its evidence after `since` that can make it fail."""
 
 
 @cache

@@ -59,7 +59,8 @@ def approve(
         still_open = [tx.entries[c.number - 1] for c in tx.evaluation().conditions if not c.closed]
         # With a new condition it is a new decision, and not a retry of the one that stands.
         adds_nothing = all(repeat_of(tx, condition, still_open) for condition in attached)
-        in_force = [signoff.decision] if signoff.state == "approved" and adds_nothing else []
+        stands = tx.evaluation().gate(phase.id).signoff(group.id).state == "approved"
+        in_force = [signoff.decision] if stands and adds_nothing else []
         entry = record_once(tx, approval, in_force)
         for condition in attached:
             record_once(tx, condition, still_open)

@@ -1,5 +1,6 @@
 """Who may decide for a product group, and who may ask for a waiver of a criterion."""
 
+from npi.gating.gates.evaluation import without_evidence
 from npi.gating.gates.gates import Gate
 from npi.gating.signoff.delegations import delegates_at
 from npi.gating.signoff.requests import responsible_people, second_people
@@ -41,10 +42,13 @@ def _refuse_if_delegate_elsewhere(tx: ProgramTransaction, group: ProductGroup, p
 def open_signoff(
     tx: ProgramTransaction, phase_id: str, group_id: str, action: str
 ) -> tuple[Gate, SignOff, str | None]:
-    """The sign-off that the caller is about to decide, and whom they act for."""
+    """The sign-off that the caller is about to decide, and whom they act for.
+
+    No evidence is read, so an approval that has gone stale may still show as approved.
+    """
     phase, group = tx.program.phase(phase_id), tx.program.group(group_id)
     signer = acting_for(tx, group, action, phase.id)
-    gate = tx.evaluation().gate(phase.id)
+    gate = without_evidence(tx.program, tx.entries).gate(phase.id)
     if gate.state == "exited":
         raise Refused(f"{phase.name} has already exited. A TPM may reopen it.")
     if not phase.signoff:

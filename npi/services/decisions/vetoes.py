@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from npi.gating.signoff.requests import second_people
+from npi.gating.signoff.requests import second_people, undecided_requests
 from npi.gating.signoff.signoffs import SignOff, needs_second_signer
 from npi.model.diagnostics import Refused, suggest
 from npi.model.ledger.events import Entry, Lifted, LiftRequested, Vetoed, events_of
@@ -107,7 +107,7 @@ def _own_vetoes(signoff: SignOff, delegate: str) -> Sequence[Entry]:
 
 def _seconds_another(tx: ProgramTransaction, asked: LiftRequested, signer: str) -> bool:
     """Whether another signer has already asked for this, which makes this one the second."""
-    for request in tx.evaluation().requests:
+    for request in undecided_requests(tx.entries):
         event = request.event
         if isinstance(event, LiftRequested) and (event.phase, event.group) == (asked.phase, asked.group):
             if signer not in second_people(tx.program, event, request.requester):

@@ -12,26 +12,24 @@ from sqlmodel import Session
 from npi.formats.evidence import Supplied, read_otlp, read_results
 from npi.formats.evidence.otlp import Signal
 from npi.formats.input_file import InputFile
+from npi.gating.signoff.requests import withdrawn_batches
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
 from npi.model.formatting import pluralize
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Forbidden, require_reporter
-from npi.gating.signoff.requests import withdrawn_batches
-from npi.services.state.cache import Cache
+from npi.services.evidence.validation import IngestReport, ResultValidator, printable
+from npi.services.state.cache import program_cache
+from npi.services.state.context import Context
+from npi.services.state.transaction import ProgramTransaction, open_intact_program
 from npi.store.heads import ledger_head
 from npi.store.programs import lock_program
-from npi.services.evidence.validation import IngestReport, ResultValidator, printable
-from npi.services.state.context import Context
-from npi.services.state.transaction import MAX_CACHED_PROGRAMS, ProgramTransaction, open_intact_program
 from npi.store.results.batches import add_batch
 from npi.store.results.delivery import Delivery
 from npi.store.results.writer import BatchWriter, Spool
 
 CHUNK = 2_000
 """Results held in memory at once."""
-
-_TERMS = Cache(MAX_CACHED_PROGRAMS)
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,11 @@ def add_otlp(context: Context, program_id: str, body: bytes, signal: Signal, as_
 
 
 def ingest(
-    context: Context, program_id: str, origin: str, items: Iterable[Result | Diagnostic], time: datetime | None
+    context: Context,
+    program_id: str,
+    origin: str,
+    items: Iterable[Result | Diagnostic],
+    time: datetime | None,
 ) -> Ingested:
     """Results that are already parsed, as one batch."""
     with closing(Intake(context, program_id)) as intake:
@@ -186,7 +188,7 @@ class Intake:
 
 
 def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
-    """Checks the caller's role. While the ledger's newest entry stays the same, it costs one query."""
+    """Checks the caller's role. Until an entry is added or the minute ends, it costs one query."""
 
     def opened() -> ProgramTransaction:
         return open_intact_program(context, session, program_id)
@@ -194,7 +196,9 @@ def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
     head = ledger_head(session, program_id)
     if head is None or context.caller.program not in (None, program_id):
         opened()  # which says that there is no such program
-    terms = _TERMS.get_or_compute((context.store, program_id), lambda: _terms_of(opened()), version=head)
+    version = head, context.clock().timestamp() // 60  # as for any read, the ledger is verified once a minute
+    cache = program_cache(context.store, program_id)
+    terms = cache.get_or_compute("delivery terms", lambda: _terms_of(opened()), version=version)
     try:
         require_reporter(context.caller, terms.program)
     except Forbidden:
@@ -229,7 +233,9 @@ def _in_terms_of(program: Program, supplied: Supplied) -> Supplied:
 
 def _notes(terms: _Terms, checked: _Checked, writer: BatchWriter) -> Iterator[Diagnostic]:
     if checked.ahead:
-        message = f"{pluralize(checked.ahead, 'result')} will not count until the clock reaches the time given"
+        message = (
+            f"{pluralize(checked.ahead, 'result')} will not count until the clock reaches the time given"
+        )
         yield Diagnostic("ahead", message, "Check the clock and the time zone.", severity="warning")
     if writer.dated_before:
         first = writer.dated_before.astimezone(terms.program.zone).isoformat(timespec="seconds")

@@ -12,6 +12,7 @@ from npi.services.notifications.recipients import addressed
 from npi.services.notifications.sending import send_due
 from npi.services.state.context import Context
 from npi.services.state.snapshots import current_snapshot
+from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import ProgramTransaction, read_program
 from npi.store.database import StoreUnavailable
 from npi.store.outbox import OutboxMessage, add_messages, move_cursor, read_cursor, read_cursors
@@ -65,6 +66,7 @@ def _failure(queued: OutboxMessage) -> str:
 def queue_news(context: Context, channels: Channels, program_id: str) -> None:
     """The program is judged without its lock. Of several processes, the first to move the cursor queues."""
     require_operator(context.caller, "send notifications")
+    record_stale_approvals(context, program_id)
     with context.store.reading() as session:
         old = read_cursor(session, program_id)  # first, so that it is never ahead of the status
     # Each program keeps its own present schedule, so a round pushes out none that viewers need.

@@ -212,7 +212,8 @@ def _store(
         set_aside=tests_set_aside(old, program) if old else (),
     )
     add_revision(tx.session, program.id, revised.revision, prepared.document)
-    tx.record(revised)
+    tasks_only = old is not None and prepared.revision.settings_version == tx.revision.settings_version
+    tx.record(revised, tasks_only=tasks_only)
     return Revision(revised.revision)
 
 

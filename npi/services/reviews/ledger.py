@@ -1,5 +1,6 @@
 """Reading the ledger."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,7 +10,9 @@ from npi.gating.revisions.changes import concerning
 from npi.model.ledger.events import Entry
 from npi.model.ledger.watermark import Watermark
 from npi.services.state.context import Context
+from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import read_program
+from npi.store.database import StoreUnavailable
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ def ledger(
     as_of: date | Watermark | None = None,
 ) -> list[Line]:
     """The entries after number `since`. With a group, only those that concern it."""
+    with suppress(StoreUnavailable):  # a store that is full or read-only can still be read
+        record_stale_approvals(context, program_id)
     with read_program(context, program_id, as_of) as tx:
         program, entries, since = tx.program, tx.entries, max(since, 0)
         chosen = (

@@ -1,8 +1,8 @@
 """A transaction on one program. Every service opens one with `read_program` or `write_program`."""
 
-from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import date, datetime, time
 
 from pydantic import ValidationError
@@ -10,8 +10,9 @@ from sqlmodel import Session
 
 from npi.gating.gates.evaluation import ProgramEvaluation, evaluate_program
 from npi.gating.signoff.delegations import Delegation, delegations_of
+from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.requests import withdrawn_batches
-from npi.gating.signoff.staleness import Cause, live_approvals, newly_stale
+from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.model.diagnostics import NotFound, NpiError, Refused
 from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
@@ -31,6 +32,8 @@ from npi.store.revisions import (
     parse_checkpoint,
     verified_documents,
 )
+from npi.services.state.checkpoints import checkpoint_of, lapses_since
+from npi.store.staleness import put_checkpoint
 
 _EVALUATION_WEIGHT, _MIN_REVISION_WEIGHT = 3_000, 2_000
 """In the cache of history, where one task weighs 1."""
@@ -38,6 +41,8 @@ _EVALUATION_WEIGHT, _MIN_REVISION_WEIGHT = 3_000, 2_000
 _SYSTEM_ACTOR = "npi"
 """The actor of an entry that nobody caused."""
 _BEARS_ON_VERDICTS = ("revised", "confirmed", "revoked", "attested", "carried_forward")
+_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "delegated")
+"""They hide no failure, cause none, and rely on no approval."""
 
 
 class LedgerIntegrityError(Refused):
@@ -61,8 +66,9 @@ class ProgramTransaction:
         # Entries stay in order of time, even where two hosts' clocks disagree.
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
-        self._last_change: Watermark | None = None
-        self._recorded = self.rewound = False
+        self.rewound = False
+        self._withdrawn_at_catch_up: frozenset[int] | None = None
+        self._lapses: dict[tuple[Watermark, bool], list[Lapse]] = {}
         self._verdicts_by_time: dict[tuple[int, int], VerdictsByTime] = {}
         self._evaluations: dict[Watermark, ProgramEvaluation] = {}
 
@@ -187,42 +193,54 @@ class ProgramTransaction:
             )
         return self._evaluations[marks]
 
-    def record(self, event: Event) -> Entry:
-        if not self._recorded:
-            self._record_stale("evidence")  # first, since an act such as a waiver may hide a failure
-            self._recorded = True
-        return self._append(self.context.caller.actor, event)
+    @property
+    def staleness_checkpoint(self) -> Watermark:
+        return checkpoint_of(self.entries, self.evidence, self.moment)
 
-    def record_expired_approvals(self) -> bool:
-        """Before a change: records the approvals that time alone has made stale. True if there were any."""
-        self._last_change = last_change(self.entries, self.evidence, self.moment)
-        return self._record_stale("time")
+    def unrecorded_lapses(self, judge_all: bool = True) -> list[Lapse]:
+        """The approvals that have gone stale since the checkpoint."""
+        if self._withdrawn_at_catch_up is not None and not self.rewound:
+            return self._caused_lapses()
+        if (key := (self.watermark, judge_all)) not in self._lapses and live_approvals(self.entries):
+            self._lapses[key] = lapses_since(self.staleness_checkpoint, self.evaluator(), self.evidence, judge_all)
+        return self._lapses.get(key, [])
 
-    def record_stale_approvals(self) -> None:
-        """After a change: records the approvals that it has made stale."""
-        self._record_stale("anything" if self._recorded else "evidence")
+    def record(self, event: Event, *, tasks_only: bool = False) -> Entry:
+        """`tasks_only` is for a revision that changes no setting."""
+        if self._withdrawn_at_catch_up is None and not (tasks_only or event.kind in _NEEDS_NO_JUDGING):
+            # First, since an event such as a waiver may hide a failure.
+            if live_approvals(self.entries):
+                self.record_lapses(self.unrecorded_lapses(), self.watermark)
+            self._withdrawn_at_catch_up = withdrawn_batches(self.entries)
+        return self._append(self.context.caller.actor, event, self.moment)
+
+    def record_lapses(self, lapses: Sequence[Lapse], reached: Watermark) -> None:
+        """Each is dated when it happened, unless a later entry is already there."""
+        system = Actor(name=_SYSTEM_ACTOR, via=self.context.caller.via)
+        for event, when, batch in lapses:
+            actor = Actor.model_validate({"name": batch.by, "via": batch.via}) if batch else system
+            self._append(actor, event, max(when, self.entries[-1].time))
+        put_checkpoint(self.session, self.program_id, replace(reached, entries=len(self.entries)))
+
+    def finish(self) -> None:
+        """Records the approvals that this transaction's own events have made stale."""
+        if self._withdrawn_at_catch_up is not None and live_approvals(self.entries):
+            for lapse in self._caused_lapses():
+                self._append(self.context.caller.actor, lapse.event, self.moment)
+            put_checkpoint(self.session, self.program_id, self.watermark)
+
+    def _caused_lapses(self) -> list[Lapse]:
+        """A withdrawal may uncover a failure at any time since the approval."""
+        horizon = self.moment if self._withdrawn_at_catch_up == withdrawn_batches(self.entries) else None
+        stale = newly_stale(self.evaluator(), horizon, live_approvals(self.entries))
+        return [Lapse(event, self.moment, None) for event in stale]
 
     def _judged(self) -> ProgramEvaluation:
-        return evaluate_program(self.evaluator(), self._horizon())
+        return evaluate_program(self.evaluator(), [lapse.event for lapse in self.unrecorded_lapses()])
 
-    def _record_stale(self, cause: Cause) -> bool:
-        if not live_approvals(self.entries):
-            return False
-        caller = self.context.caller
-        actor = Actor(name=_SYSTEM_ACTOR, via=caller.via) if cause == "time" else caller.actor
-        stale = list(newly_stale(self.evaluator(), self._horizon(), cause))
-        for event in stale:
-            self._append(actor, event)
-        return bool(stale)
-
-    def _horizon(self) -> datetime | None:
-        evidence = self.evidence
-        change = self._last_change or last_change(self.entries, evidence, self.moment)
-        return staleness_checked_until(change, self.entries, evidence)
-
-    def _append(self, actor: Actor, event: Event) -> Entry:
+    def _append(self, actor: Actor, event: Event, when: datetime) -> Entry:
         previous = self.entries[-1] if self.entries else None
-        self.entries.append(append_entry(self.session, self.program_id, previous, self.moment, actor, event))
+        self.entries.append(append_entry(self.session, self.program_id, previous, when, actor, event))
         return self.entries[-1]
 
 
@@ -238,9 +256,7 @@ def read_program(
     context: Context, program_id: str, as_of: date | Watermark | None = None
 ) -> Iterator[ProgramTransaction]:
     with context.store.reading() as session:
-        tx = open_program(context, session, program_id)
-        if tx.ledger.fault:
-            raise LedgerIntegrityError(program_id, tx.ledger.fault.text)
+        tx = open_intact_program(context, session, program_id)
         if as_of is not None:
             tx.rewind(as_of)
         yield tx
@@ -249,27 +265,18 @@ def read_program(
 @contextmanager
 def write_program(context: Context, program_id: str) -> Iterator[ProgramTransaction]:
     """Checks and changes inside are one transaction, which no other change to the program overlaps."""
-    lapsed = False
-    try:
-        with _locked(context, program_id) as tx:
-            lapsed = tx.record_expired_approvals()
-            yield tx
-    except NpiError:
-        if lapsed:  # the rollback also undid the record of what time had made stale
-            with _locked(context, program_id) as tx:
-                tx.record_expired_approvals()
-        raise
-
-
-@contextmanager
-def _locked(context: Context, program_id: str) -> Iterator[ProgramTransaction]:
     with context.store.writing() as session:
         lock_program(session, program_id)
-        tx = open_program(context, session, program_id, verify=True)
-        if tx.ledger.fault:
-            raise LedgerIntegrityError(program_id, tx.ledger.fault.text)
+        tx = open_intact_program(context, session, program_id, verify=True)
         yield tx
-        tx.record_stale_approvals()
+        tx.finish()
+
+
+def open_intact_program(context: Context, session: Session, program_id: str, verify: bool = False) -> ProgramTransaction:
+    tx = open_program(context, session, program_id, verify)
+    if tx.ledger.fault:
+        raise LedgerIntegrityError(program_id, tx.ledger.fault.text)
+    return tx
 
 
 def visible_programs(context: Context) -> list[Program]:
@@ -315,27 +322,3 @@ def _audience_of(tx: ProgramTransaction) -> Audience | None:
 
 def _admitted(context: Context, audience: Audience | None) -> Program | None:
     return audience.program if audience and audience.admits(context.caller) else None
-
-
-def last_change(entries: Sequence[Entry], evidence: StoredEvidence, moment: datetime) -> Watermark:
-    """The last entry or batch up to that moment. Each such change ended by recording what had gone stale."""
-
-    def received(batch: int) -> datetime:
-        found = find_batch(evidence.session, evidence.program_id, batch)
-        return found.time if found else entries[0].time
-
-    batch = evidence.mark
-    if (when := received(batch)) > moment:
-        batch = bisect_right(range(1, batch + 1), moment, key=received)
-        when = received(batch)
-    return Watermark(max(when, entries[-1].time), len(entries), batch)
-
-
-def staleness_checked_until(
-    change: Watermark, entries: Sequence[Entry], evidence: StoredEvidence
-) -> datetime | None:
-    """The time of that change, or of the oldest result added since. None after a withdrawal."""
-    if withdrawn_batches(entries[: change.entries]) != evidence.withdrawn:
-        return None
-    ran = earliest_since(evidence.session, evidence.program_id, change.evidence)
-    return min(change.moment, ran - INSTANT) if ran else change.moment

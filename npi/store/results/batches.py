@@ -10,7 +10,6 @@ from sqlmodel import Session, col, func, insert, select
 from npi.model.evidence.results import Batch
 from npi.store.tables.results import BatchRow
 
-
 # Every delivery runs these, and building a statement costs more than running it.
 _MARK = select(func.max(BatchRow.number)).where(BatchRow.program_id == bindparam("program_id"))
 _INSERT = insert(BatchRow)

@@ -27,7 +27,9 @@ def insert_series(connection: Connection, rows: Sequence[Row]) -> None:
         _insert(connection, "series", columns, rows, columns, f"SELECT {columns} FROM new_series WHERE true")
 
 
-def insert_results(connection: Connection, rows: Sequence[Row], batch: int, withdrawn: Collection[int]) -> int:
+def insert_results(
+    connection: Connection, rows: Sequence[Row], batch: int, withdrawn: Collection[int]
+) -> int:
     """Counts the rows that were new."""
     select = f"SELECT {_RESULT_COLUMNS}, {batch:d} FROM new_result n"
     same = "r.series = n.series AND r.time = n.time AND r.status = n.status AND r.digest = n.digest"
@@ -53,7 +55,7 @@ def room_for_indexes(connection: Connection) -> Iterator[None]:
 def _insert(
     connection: Connection, table: str, given: str, rows: Sequence[Row], filled: str, select: str
 ) -> int:
-    """`select` reads the `given` columns from `new_TABLE`, and yields the `filled` ones. Known keys are left."""
+    """`select` reads the `given` columns from `new_TABLE` and yields the `filled` ones. Counts new keys."""
     into, new = f"INTO {table} ({filled})", f"new_{table} ({given})"
     select += " ON CONFLICT DO NOTHING"
     if is_sqlite(connection):
@@ -64,7 +66,9 @@ def _insert(
         names = given.split(", ")
         records = orjson.dumps([dict(zip(names, row, strict=True)) for row in rows]).decode()
         source = f"SELECT {given} FROM json_populate_recordset(NULL::{table}, %s::json)"
-        return connection.exec_driver_sql(f"INSERT {into} WITH {new} AS ({source}) {select}", (records,)).rowcount
+        return connection.exec_driver_sql(
+            f"INSERT {into} WITH {new} AS ({source}) {select}", (records,)
+        ).rowcount
     connection.exec_driver_sql(
         f"CREATE TEMP TABLE IF NOT EXISTS new_{table} AS SELECT {given} FROM {table} WITH NO DATA"
     )

@@ -48,7 +48,9 @@ class Spool:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
-            raise StoreUnavailable(f"the disk of {gettempdir()} cannot be written: {error.strerror}") from None
+            raise StoreUnavailable(
+                f"the disk of {gettempdir()} cannot be written: {error.strerror}"
+            ) from None
         self.chunks += 1
 
     def __iter__(self) -> Iterator[Chunk]:

@@ -78,7 +78,7 @@ class UndatedRunRow(SQLModel, table=True):
 
 
 class UnfinishedDeliveryRow(SQLModel, table=True):
-    """A delivery has committed results whose batch has no row yet. If it was killed, the next removes them."""
+    """A delivery has committed results whose batch has no row. If it was killed, the next removes them."""
 
     __tablename__ = "unfinished_delivery"
 

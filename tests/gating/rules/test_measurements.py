@@ -154,7 +154,7 @@ def test_over_a_window_each_devices_mean_is_compared(lab):
 
 def test_only_odd_values_and_the_newest_are_setbacks_to_look_at(lab):
     fleet = lab(OUTLIERS).add(*gpus(4), *gpus(3, n2_1=50), *gpus(2), *gpus(1))
-    assert fleet.result_times(ago(5), True) == [ago(3), ago(1)]
+    assert fleet.harmful_times(ago(5)) == [ago(3), ago(1)]
 
 
 def test_too_few_peers_show_nothing(lab):

@@ -156,9 +156,8 @@ def test_a_run_that_broke_off_before_it_printed_a_label_still_counts(lab):
 
 def test_the_times_of_setbacks_leave_out_what_cannot_break_the_rule(lab):
     node = lab(RULE).add(check("fail", hours=5), check("fail", hours=3), check("pass", hours=2))
-    assert node.result_times(ago(5)) == [ago(3), ago(2)]
-    assert node.result_times(ago(5), True) == [ago(3)]
-    assert lab(BAR).add(value(1, hours=3), value(400)).result_times(ago(5), True) == [ago(3)]
+    assert node.harmful_times(ago(5)) == [ago(3)]
+    assert lab(BAR).add(value(1, hours=3), value(400)).harmful_times(ago(5)) == [ago(3)]
 
 
 EVERY_KIND = [

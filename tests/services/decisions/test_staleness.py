@@ -6,10 +6,12 @@ from npi.model.diagnostics import Refused
 from npi.model.evidence.results import Result
 from npi.services.decisions import confirmations
 from npi.services.decisions.evidence import attest, request_withdrawal
+from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import write_program
-from tests.services.decisions.atlas import DAY, HOUR, MINUTE, NODES, SOAK, SPEED, XID
+from tests.services.decisions.atlas import DAY, HOUR, MINUTE, SOAK, SPEED, XID
 
 STALE, APPROVED = {"ads": "stale", "feed": "stale"}, {"ads": "approved", "feed": "approved"}
+RATE = {"kind": "pass_rate", "check": "xid", "at_least": "70%", "window": "2h", "per": "run"}
 GRACEFUL = [XID | {"grace": "2h"}, SPEED, SOAK]
 
 
@@ -17,7 +19,7 @@ def xid(time, status, node="n1"):
     return Result(time, "xid", status, node=node)
 
 
-def test_a_failure_makes_approvals_stale_in_the_same_change_and_says_why(atlas):
+def test_a_failure_makes_approvals_stale_and_says_why(atlas):
     atlas.ready().check(n2="fail")
     assert atlas.groups() == STALE
     assert atlas.kinds()[-2:] == ["went_stale", "went_stale"]
@@ -188,7 +190,7 @@ def test_a_grace_that_runs_out_shows_on_a_read_with_no_write(start):
     atlas.now += 3 * HOUR
     assert atlas.groups() == STALE
     assert "beyond its grace period" in atlas.why("ads")
-    assert "went_stale" not in atlas.kinds()
+    assert atlas.read(lambda tx: tx.entries[-1].event.kind) == "approved"
 
 
 def test_a_backdated_pass_does_not_restore_what_was_shown_stale(start):
@@ -228,7 +230,7 @@ def test_a_build_dated_back_over_a_failure_in_its_grace_does_not_leave_approvals
     assert (atlas.state(), atlas.groups()["feed"]) == ("met", "stale")
 
 
-def test_a_refused_change_still_records_what_time_made_stale(start):
+def test_what_time_made_stale_refuses_an_exit_and_is_recorded_in_the_name_of_npi(start):
     atlas = start(builds=[{"from": "2027-03-10", "components": {"firmware": "2.0"}}]).ready()
     atlas.now += 2 * DAY
     with pytest.raises(Refused):
@@ -293,14 +295,65 @@ def judged(monkeypatch):
     return names
 
 
-def test_receiving_evidence_judges_nothing_without_a_live_approval_or_a_bad_result(atlas, judged):
-    atlas.green().check(n1="fail")
-    assert judged == []
-    atlas.ready()
+def test_results_vetoes_lifts_and_task_edits_judge_nothing(start, judged):
+    atlas = start(criteria=[XID | {"rule": XID["rule"] | {"max_age": "1d"}, "tolerance": "25%"}]).ready()
     judged.clear()
-    atlas.check(**dict.fromkeys(NODES, "pass"))
-    with write_program(atlas.context("tpm"), "atlas"):
-        assert judged == []
+    atlas.check(n1="fail", n2="fail")
+    atlas.veto("feed")
+    atlas.lift("feed")
+    atlas.revise(tasks=[{"id": "docs", "estimate": "3d"}])
+    atlas.check(n1="pass", n2="pass")
+    assert judged == []
+    assert atlas.groups() == {"ads": "stale", "feed": "pending"}
+
+
+def test_catching_up_skips_harmless_batches_and_repeats_nothing(atlas, judged):
+    atlas.ready()
+    for _ in range(10):
+        atlas.green()
+    judged.clear()
+    record_stale_approvals(atlas.context("viewer"), atlas.id)
+    assert sorted(judged) == ["speed", "xid"]  # once a minute, each is judged for the present
+    atlas.now += MINUTE / 2
+    atlas.add(xid(atlas.now, "pass"))
+    for _ in range(2):
+        record_stale_approvals(atlas.context("viewer"), atlas.id)
+    assert len(judged) == 2
+
+
+def test_a_share_that_tipped_with_time_alone_counts_although_a_backdated_batch_restores_it(start):
+    atlas = start(criteria=[XID | {"rule": RATE}]).green()
+    began, atlas.now = atlas.now, atlas.now + HOUR
+    atlas.add(xid(atlas.now, "fail"), xid(atlas.now, "pass", "n2"))
+    atlas.approve("ads")
+    atlas.now += 1.5 * HOUR
+    atlas.add(*(xid(began + HOUR / 2 + n * MINUTE, "pass") for n in range(20)))
+    assert (atlas.state(), atlas.groups()["ads"]) == ("met", "stale")
+    assert (atlas.lines()[-1].entry.by, atlas.lines()[-1].entry.time) == ("npi", atlas.now)
+
+
+def test_the_past_is_the_same_before_and_after_a_late_record(atlas):
+    atlas.ready().check(n1="fail")
+    failed = atlas.now
+    atlas.now += HOUR
+    atlas.add(xid(failed + MINUTE, "pass"))
+    atlas.veto("feed")
+    for _ in range(2):
+        assert atlas.groups(as_of=failed - MINUTE / 2) == APPROVED
+        assert atlas.groups(as_of=failed + HOUR / 2) == STALE
+        assert atlas.kinds()[-2:] == ["vetoed", "went_stale"]
+
+
+def test_a_search_that_another_overtakes_records_nothing_twice(atlas, monkeypatch):
+    atlas.ready().check(n1="fail")
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        record_stale_approvals(*arguments)
+        return write_program(*arguments)
+
+    monkeypatch.setattr("npi.services.state.staleness.write_program", overtaken)
+    assert atlas.kinds()[-3:] == ["approved", "went_stale", "went_stale"]
 
 
 def test_an_approval_judges_each_criterion_once(atlas, judged):
@@ -317,5 +370,5 @@ def test_a_huge_backfill_is_replayed_at_a_bounded_number_of_moments(start, judge
     atlas.now += DAY
     judged.clear()
     atlas.add(*(xid(atlas.now - minutes * MINUTE, "fail") for minutes in range(100)))
-    assert len(judged) == 11  # and the present
     assert atlas.groups() == APPROVED
+    assert len(judged) == 10 + 2  # and on arrival, and for the present

@@ -58,9 +58,8 @@ def acting(npi, write, store, clock):
 @pytest.fixture
 def report(acting):
     def report(check, outcome, **from_now):
-        with write_program(acting(), "p") as tx:
-            ran = datetime.now(UTC) + timedelta(**from_now)
-            assert ingest(tx, "test", [Result(ran, check, outcome, node="n1")], None).added
+        ran = datetime.now(UTC) + timedelta(**from_now)
+        assert ingest(acting(), "p", "test", [Result(ran, check, outcome, node="n1")], None).added
 
     return report
 

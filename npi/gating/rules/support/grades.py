@@ -62,8 +62,8 @@ class Bar:
     at_least: float | None = None
     at_most: float | None = None
 
-    def failure_times(self, records: Iterable[Record]) -> set[datetime]:
-        return {record.time for record in records if self.grade(record).outcome == "fail"}
+    def failures(self, records: Iterable[Record]) -> list[Record]:
+        return [record for record in records if self.grade(record).outcome == "fail"]
 
     def grade(self, record: Record) -> Rating:
         """The values of a run that failed or broke off mean nothing, however good they look."""
