@@ -17,6 +17,7 @@ from npi.api.bodies import too_large
 from npi.api.errors import RETRY_AFTER, failure
 from npi.api.otlp import is_otlp
 from npi.config import MAX_UPLOAD_BYTES
+from npi.store.locks import DELIVERY_WAIT_SECONDS
 
 MAX_FORM_BYTES = 2**20
 MAX_TRACKED_ADDRESSES = 100_000
@@ -25,7 +26,7 @@ _BODY_LIMIT = "npi.body_limit"
 
 MAX_CONCURRENT_INGESTS = 2
 """For one program. One of them writes while the other is parsed. The rest wait in order, with no thread."""
-INGEST_WAIT_SECONDS = 120
+INGEST_WAIT_SECONDS = DELIVERY_WAIT_SECONDS
 
 _slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
 _token_checks: RunVar[anyio.CapacityLimiter] = RunVar("token checks")

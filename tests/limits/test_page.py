@@ -16,7 +16,7 @@ from npi.services import text_validation
 from npi.services.decisions import approvals
 from npi.services.evidence import validation
 from npi.services.plans import scenarios
-from npi.store import engines
+from npi.store import engines, locks
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
@@ -66,6 +66,7 @@ def enforced():
         "A form": size(limits.MAX_FORM_BYTES),
         "Requests a minute": Settings().requests_per_minute,
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,
+        "Seconds that a delivery": locks.DELIVERY_WAIT_SECONDS,
     }
 
 
