@@ -1,5 +1,6 @@
 """Storing results: encoding them with no lock held, and then writing them as one batch."""
 
+import marshal
 import pickle
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
@@ -43,7 +44,9 @@ class Spool:
     def add(self, results: Sequence[Result]) -> None:
         undated = [each._replace(labels=dict(each.labels)) for each in results if not each.time]
         dated = [each for each in results if each.time] if undated else results
-        data = memoryview(pickle.dumps(Chunk(*self._encoder.encode(dated), undated), pickle.HIGHEST_PROTOCOL))
+        series, rows = self._encoder.encode(dated)
+        # The rows hold only numbers and text, for which marshal is twice as fast.
+        data = memoryview(pickle.dumps((series, marshal.dumps(rows), undated)))
         try:
             while data:
                 data = data[self._file.write(data) :]
@@ -55,7 +58,9 @@ class Spool:
 
     def __iter__(self) -> Iterator[Chunk]:
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self.chunks))
+        for _ in range(self.chunks):
+            series, rows, undated = pickle.load(self._file)
+            yield Chunk(series, marshal.loads(rows), undated)
 
     def close(self) -> None:
         self._file.close()
