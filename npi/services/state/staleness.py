@@ -25,7 +25,9 @@ def record_stale_approvals(context: Context, program_id: str) -> None:
         with read_program(context, program_id) as tx:
             return bool(live_approvals(tx.entries))
 
-    if head and program_cache(context.store, program_id).get_or_compute("has approvals", has_approvals, version=head):
+    if head and program_cache(context.store, program_id).get_or_compute(
+        "has approvals", has_approvals, version=head
+    ):
         for _ in range(_MAX_ATTEMPTS):
             if _search_and_record(context, program_id):
                 return

@@ -14,17 +14,18 @@ from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
-from npi.model.diagnostics import NotFound, NpiError, Refused
+from npi.model.diagnostics import NotFound, Refused
 from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
-from npi.model.ledger.watermark import INSTANT, Watermark
+from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
 from npi.services.state.cache import history, program_cache
+from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
-from npi.store.results import StoredEvidence, earliest_since, evidence_mark, find_batch
+from npi.store.results import StoredEvidence, evidence_mark
 from npi.store.revisions import (
     AlteredRevision,
     StoredRevision,
@@ -32,7 +33,6 @@ from npi.store.revisions import (
     parse_checkpoint,
     verified_documents,
 )
-from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.store.staleness import put_checkpoint
 
 _EVALUATION_WEIGHT, _MIN_REVISION_WEIGHT = 3_000, 2_000
@@ -202,7 +202,9 @@ class ProgramTransaction:
         if self._withdrawn_at_catch_up is not None and not self.rewound:
             return self._caused_lapses()
         if (key := (self.watermark, judge_all)) not in self._lapses and live_approvals(self.entries):
-            self._lapses[key] = lapses_since(self.staleness_checkpoint, self.evaluator(), self.evidence, judge_all)
+            self._lapses[key] = lapses_since(
+                self.staleness_checkpoint, self.evaluator(), self.evidence, judge_all
+            )
         return self._lapses.get(key, [])
 
     def record(self, event: Event, *, tasks_only: bool = False) -> Entry:
@@ -272,7 +274,9 @@ def write_program(context: Context, program_id: str) -> Iterator[ProgramTransact
         tx.finish()
 
 
-def open_intact_program(context: Context, session: Session, program_id: str, verify: bool = False) -> ProgramTransaction:
+def open_intact_program(
+    context: Context, session: Session, program_id: str, verify: bool = False
+) -> ProgramTransaction:
     tx = open_program(context, session, program_id, verify)
     if tx.ledger.fault:
         raise LedgerIntegrityError(program_id, tx.ledger.fault.text)

@@ -24,7 +24,7 @@ from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.trends import trend
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import Dependency, current_snapshot, load_snapshot
-from npi.services.state.transaction import visible_programs, write_program
+from npi.services.state.transaction import visible_programs
 from npi.store.heads import ledger_heads
 from tests.services.state.afresh import snapshot_afresh
 
