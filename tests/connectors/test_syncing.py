@@ -58,7 +58,7 @@ def test_a_cursor_does_not_move_if_its_results_are_not_stored(atlas, files, monk
 
     atlas.connect(files)
     with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
-        patch.setattr(sync, "ingest", full)
+        patch.setattr("npi.services.evidence.ingest.add_batch", full)
         atlas.sync()
     assert atlas.counts() == (1, 0, 0)
 
