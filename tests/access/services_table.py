@@ -23,7 +23,7 @@ from npi.services.decisions import (
 )
 from npi.services.evidence import ingest, overview, raw, sync
 from npi.services.imports import exports, loading, merging, uploads
-from npi.services.notifications import job, send_test, sending
+from npi.services.notifications import job, sending
 from npi.services.notifications.channels import Channels
 from npi.services.plans import (
     baselines,
@@ -143,7 +143,7 @@ BY_ROLE = {
     job.notify_if_set_up: (OPERATOR,),
     sending.send_due: (OPERATOR, Channels()),
     sending.unsent: (OPERATOR,),
-    send_test.send_test: (OPERATOR, Channels(), P),
+    sending.send_test: (OPERATOR, Channels(), P),
     # People and tokens.
     accounts.account_history: (ADMINISTRATORS,),
     accounts.list_people: (ADMINISTRATORS,),

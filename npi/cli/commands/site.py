@@ -111,7 +111,7 @@ def notify(test: Test = None) -> None:
 
 
 def _send_test(context: "Context", channels: "Channels", program_id: str) -> None:
-    from npi.services.notifications.send_test import send_test
+    from npi.services.notifications.sending import send_test
 
     trial = send_test(context, channels, program_id)
     tell(*(f"warning: {text}" for text in trial.warnings))

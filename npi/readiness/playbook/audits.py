@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from npi.readiness.assessment import Assessment
-from npi.readiness.playbook.arrivals import Arrival, first_workloads
 from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.findings import Audit, Work
-from npi.readiness.playbook.groups import dvt_workloads, review_time
 from npi.readiness.playbook.left_shift import left_shift
 from npi.readiness.playbook.tapeouts import decoupled_tapeouts, early_performance
+from npi.readiness.playbook.workloads import Arrival, dvt_workloads, first_workloads, review_time
 
 _OF_THE_PLAN = (clean_pvt, left_shift, decoupled_tapeouts, early_performance, dvt_workloads, review_time)
 

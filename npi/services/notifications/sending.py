@@ -1,25 +1,31 @@
-"""Sends the messages in the outbox. No transaction is open during a send."""
+"""Sends the messages in the outbox, and test messages. No transaction is open during a send."""
 
+import uuid
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from npi.config import Settings
+from npi.gating.signoff.requests import responsible_people
+from npi.model.notifications import Message, Notice
 from npi.services.auth.permissions import require_operator
 from npi.services.notifications import mail, webhook
 from npi.services.notifications.channels import Channels
 from npi.services.notifications.failures import NotDelivered
-from npi.services.notifications.recipients import address_of
+from npi.services.notifications.recipients import address_of, addressed
 from npi.services.state.context import Context
 from npi.services.state.transaction import LedgerIntegrityError, read_program
 from npi.store import outbox
 from npi.store.outbox import OutboxMessage
+from npi.store.programs import program_ids
 
 CLAIM = timedelta(minutes=10)
 FIRST_WAIT, MAX_WAIT = timedelta(minutes=1), timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=3)
 KEEP_GIVEN_UP = timedelta(days=30)
+
+_TEST = Message(subject="A test", text="This program's notifications reach you.", page="overview")
 
 
 def send_due(context: Context, channels: Channels) -> list[OutboxMessage]:
@@ -92,3 +98,40 @@ def _link(queued: OutboxMessage) -> str | None:
     phase = queued.message.phase
     query = urlencode({"program": queued.program_id} | ({"gate": phase} if phase else {}))
     return f"{site}/{queued.message.page}?{query}" if (site := Settings().public_url) else None
+
+
+@dataclass(frozen=True)
+class SendTestResult:
+    reached: list[str]
+    faults: list[str]
+    warnings: list[str]
+    """Of what may be a slip in the file, and would keep news from someone."""
+
+
+def send_test(context: Context, channels: Channels, program_id: str) -> SendTestResult:
+    """To the program's webhooks and TPMs. It skips the outbox, where it could wait behind an old failure."""
+    require_operator(context.caller, "send notifications")
+    with read_program(context, program_id) as tx:
+        message, recipients = addressed(tx, channels, Notice(_TEST, frozenset(tx.program.tpms)))
+        warnings = _unknown_programs(channels, program_ids(tx.session))
+        unaddressed = [name for name in responsible_people(tx.program) if not address_of(tx, channels, name)]
+    if channels.mail and unaddressed:
+        warnings.append(f"No mail goes to {', '.join(unaddressed)}. List them under mail.addresses.")
+    trial = SendTestResult([], [], warnings)
+    for channel, name in recipients:
+        try:
+            queued = OutboxMessage(uuid.uuid4().hex, program_id, channel, name, message, context.clock())
+            deliver(context, channels, queued)
+            trial.reached.append(f"{name} ({channel})")
+        except NotDelivered as failure:
+            trial.faults.append(f"The test did not reach {name} ({channel}): {failure}.")
+    return trial
+
+
+def _unknown_programs(channels: Channels, stored: list[str]) -> list[str]:
+    return [
+        f'The webhook {name} lists "{listed}", which is not a stored program.'
+        for name, webhook in channels.webhooks.items()
+        for listed in webhook.programs
+        if listed not in stored
+    ]

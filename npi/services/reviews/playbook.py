@@ -6,9 +6,9 @@ from datetime import date
 from npi.formats.parsed_plan import ParsedPlan
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
-from npi.readiness.playbook.arrivals import Arrival, build_arrivals
 from npi.readiness.playbook.audits import audit_playbook
 from npi.readiness.playbook.findings import Audit
+from npi.readiness.playbook.workloads import Arrival, build_arrivals
 from npi.services.evidence.overview import first_workload_result
 from npi.services.imports.file_schedules import assess_file
 from npi.services.state.context import Context
