@@ -211,7 +211,8 @@ def test_a_build_with_no_component_gets_an_example():
 def test_a_plan_that_is_guessed_wrongly_is_imported_in_the_chosen_encoding(set_up, stored):
     plan = "id,name,duration\nz,Montáž skříně,2\n".encode("cp1250")
     app = set_up("import").file_uploader[0].set_value(("plan.csv", plan, "text/csv")).run()
-    assert "bytes are not utf-8" in text_of(field(app, "Text encoding").set_value("utf-8").run())
+    wrong = field(app, "Text encoding").set_value("utf-8").run()
+    assert any("bytes are not utf-8" in table.value.to_csv() for table in wrong.dataframe)
     press(field(app, "Text encoding").set_value("cp1250").run(), "Import it")
     assert stored().tasks[-1].name == "Montáž skříně"
 
