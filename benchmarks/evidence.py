@@ -1,4 +1,4 @@
-"""Ingesting GCM health checks into SQLite against a bare script, and `npi status` as they pile up."""
+"""Ingesting GCM health checks against a bare script, and `npi status` over them and over Slurm jobs."""
 
 import argparse
 import json
@@ -30,6 +30,17 @@ store = sqlite3.connect(sys.argv[2])
 store.execute("CREATE TABLE result (time, node, name, result, job, cluster, type, message)")
 store.executemany("INSERT INTO result VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows())
 store.commit()
+"""
+
+JOB_RULES: list[dict[str, Any]] = [
+    {"kind": "job_success", "at_least": "90%"},
+    {"kind": "failure_rate", "at_most": 50},
+    {"kind": "effective_training_time", "at_least": "80%"},
+    {"kind": "soak", "hours": 72},
+]
+BARE_READ = """
+import sqlite3, sys
+sqlite3.connect(sys.argv[1]).execute("SELECT * FROM result JOIN series ON id = series").fetchall()
 """
 
 
@@ -90,14 +101,47 @@ def measure(records: int, nodes: int) -> list[object]:
     ]
 
 
+def job_hosts(chance: random.Random, nodes: int) -> str:
+    """Two to four ranges, of 16 nodes in all on average. Hardly any two jobs get the same."""
+    firsts = sorted(chance.sample(range(0, nodes - 10, 10), chance.randint(2, 4)))
+    return f"n[{','.join(f'{first:04}-{first + chance.randint(1, 8):04}' for first in firsts)}]"
+
+
+def sacct_lines(jobs: int, nodes: int) -> Iterator[str]:
+    chance, began = random.Random(1), time.time() - HISTORY_SECONDS
+    yield "JobID|JobName|User|State|End|ElapsedRaw|NodeList\n"
+    for number in range(jobs):
+        end = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(began + HISTORY_SECONDS * number / jobs))
+        state = chance.choices(["COMPLETED", "CANCELLED", "NODE_FAIL"], [970, 28, 2])[0]
+        seconds = chance.randrange(600, 20000)
+        yield f"{number}|train|ads-eng|{state}|{end}|{seconds}|{job_hosts(chance, nodes)}\n"
+
+
+def measure_jobs(jobs: int, nodes: int = 2000) -> list[object]:
+    with tempfile.TemporaryDirectory() as name:
+        folder, file = Path(name), Path(name) / "sacct.txt"
+        criteria = [
+            {"id": rule["kind"], "phase": "dvt", "rule": rule | {"window": "30d"}} for rule in JOB_RULES
+        ]
+        (folder / "fleet.json").write_text(json.dumps(program(nodes) | {"criteria": criteria}))
+        file.write_text("".join(sacct_lines(jobs, nodes)))
+        _, status = ingest_and_status(folder, file)
+        bare = process_usage([sys.executable, "-c", BARE_READ, file.with_suffix(".db")])
+    ratio = against(status.seconds / bare.seconds)
+    return [f"{bare.seconds:.2f} s", f"{status.seconds:.2f} s", ratio, f"{status.megabytes:.0f} MB"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000)
     parser.add_argument("--nodes", type=int, nargs="+", default=[64, 2000])
+    parser.add_argument("--jobs", type=int, default=100_000)
     given = parser.parse_args()
     headers = ["Nodes", "Bare script", "Ingest", "Ratio", "Memory", "Status, newest tenth", "Status", "Ratio"]
     rows = (measure(given.records, nodes) for nodes in given.nodes)
     print_markdown(f"{given.records:,} GCM records, 40 criteria ({machine()})", headers, rows)
+    title = f"{given.jobs:,} Slurm jobs on 2,000 nodes, under the four job rules ({machine()})"
+    print_markdown(title, ["Reading every row", "Status", "Ratio", "Memory"], [measure_jobs(given.jobs)])
 
 
 if __name__ == "__main__":

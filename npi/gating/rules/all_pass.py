@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from npi.gating.rules.base import MeasuredRule, Names, Per
-from npi.gating.rules.support.findings import NO_NODE, Finding, Rating, by_node, on_hosts, worst
+from npi.gating.rules.support.findings import Finding, Rating, by_node, on_hosts, worst
 from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.rules.support.latest import (
     PASSED_OR_FAILED,
@@ -19,6 +19,7 @@ from npi.gating.rules.support.latest import (
     recent,
     streak,
 )
+from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.evidence.results import Record, Subject
 from npi.model.program.criteria import Criterion, FirstPass, Sample

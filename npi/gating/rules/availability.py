@@ -1,33 +1,34 @@
 """The nodes were up for enough of the time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from itertools import pairwise
-from math import fsum
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from npi.gating.rules.base import ObservationRule
 from npi.gating.rules.support.findings import (
-    NO_NODE,
     Finding,
-    Outcome,
     Rating,
     by_node,
     hours,
     percent,
-    worst,
 )
-from npi.gating.rules.support.grades import by_status, outcome_of
-from npi.gating.rules.support.latest import by_time
+from npi.gating.rules.support.grades import outcome_of
 from npi.gating.rules.support.observed_time import MAX_SILENCE, by_snapshots, fleet_gaps
+from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import BROKEN, EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Id
-from npi.model.evidence.results import Record, Subject, Tally
+from npi.model.evidence.columns import STATUSES, TICKS_PER_SECOND, Columns
+from npi.model.evidence.results import Subject, Tally
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.program.criteria import Sample
 from npi.model.program.quantities import Share
+
+_RANKS = np.array([{"pass": 0, "warn": 2, "fail": 2}.get(status or "", 1) for status in STATUSES], np.int8)
+"""By status: up, unknown or down."""
 
 
 class _Shares(NamedTuple):
@@ -56,9 +57,8 @@ class Availability(ObservationRule):
             return Finding()
         # Only the nodes that were ever anything but up need reading in full.
         troubled = {node for node, own in tallies.items() if any(each.status != "pass" for each in own)}
-        records = view.only(each.series for node in troubled for each in tallies[node]).records()
-        snapshots = by_node(records, scope.roster)
-        shares = {node: _shares(snapshots[node]) if node in troubled else _Shares() for node in tallies}
+        snapshots = view.only(each.series for node in troubled for each in tallies[node]).columns()
+        shares = dict.fromkeys(tallies, _Shares()) | _shares(snapshots, troubled, scope)
         gaps = fleet_gaps(view) if self.min_span else []
         ratings = {
             node: by_snapshots(own, gaps).rating(self.min_span, shares[node].up)
@@ -100,17 +100,22 @@ def _tallies(view: ResultView, scope: EvidenceScope) -> dict[str, list[Tally]]:
     return tallies
 
 
-def _shares(records: Sequence[Record]) -> _Shares:
+def _shares(snapshots: Columns, nodes: Iterable[str], scope: EvidenceScope) -> dict[str, _Shares]:
     """Each state holds until the next snapshot, and the last for as long as the others did on average."""
-    states = [worst([by_status(record) for record in run]) for run in reversed(by_time(records))]
-    lengths = [(later.time - state.time).total_seconds() for state, later in pairwise(states)]
-    lengths.append(fmean(lengths) if lengths else 1)
-
-    def share(outcome: Outcome) -> float:
-        held = (length for state, length in zip(states, lengths, strict=True) if state.outcome == outcome)
-        return fsum(held) / fsum(lengths)
-
-    return _Shares(share("pass"), share("unknown"))
+    by_node, shares = scope.rows_by_node(snapshots), {}
+    ranks = _RANKS.take(snapshots.status)
+    for node in nodes:
+        times, states = snapshots.time[by_node[node]], ranks[by_node[node]]
+        lengths = times[1:] - times[:-1]
+        if not lengths.all():  # of the results at one time, the worst counts
+            states = np.maximum.reduceat(states, np.flatnonzero(np.append(1, lengths)))
+            lengths = lengths[lengths > 0]
+        held = (np.bincount(states[:-1], lengths, 3) / TICKS_PER_SECOND).tolist()
+        total = int(times[-1] - times[0]) / TICKS_PER_SECOND
+        last = total / len(lengths) if len(lengths) else 1
+        held[states[-1]] += last
+        shares[node] = _Shares(held[0] / (total + last), held[1] / (total + last))
+    return shares
 
 
 def _unless_dropped_out(rating: Rating, newest: datetime) -> Rating:

@@ -1,15 +1,17 @@
 """The share of the jobs' time that went into training that was kept."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
 from math import fsum
 from typing import Literal
 
+import numpy as np
+
 from npi.gating.rules.base import ObservationRule
 from npi.gating.rules.support.findings import Finding, Rating, hours, percent
-from npi.gating.rules.support.jobs import Job, JobRule, jobs_of, nothing_finished, took_part
+from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.rules.support.observed_time import Observation, covered
 from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.columns import TICKS_PER_SECOND
+from npi.model.evidence.series_index import Array
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import Age, Duration, as_timedelta
 from npi.model.program.criteria import Sample
@@ -25,36 +27,35 @@ class EffectiveTrainingTime(JobRule, ObservationRule):
     restart: Age = Duration(10, "m", elapsed=True)
 
     def examine(self, scope: EvidenceScope) -> Finding:
-        if not (jobs := jobs_of(self, scope)):
+        if not (jobs := Jobs.of(self, scope)):
             return Finding()
-        if doubt := nothing_finished(jobs):
+        if doubt := jobs.nothing_finished():
             return doubt
-        time, interrupted = jobs[-1].record.time, sum(job.outcome != "pass" for job in jobs)
-        held = fsum(job.seconds * job.nodes for job in jobs) + fsum(_waits(jobs))
-        share = fsum(self._productive(job) * job.nodes for job in jobs) / held
+        time, interrupted = jobs.newest, int((~jobs.passed).sum())
+        held = fsum((jobs.seconds * jobs.nodes).tolist()) + _waited(jobs)
+        share = fsum((self._productive(jobs) * jobs.nodes).tolist()) / held
         note = f"{percent(share, self.at_least)} of {hours(held)} of node time was productive"
         note += f" (the bar is {percent(self.at_least)}), with {pluralize(interrupted, 'interruption')}"
-        ran = Observation(covered(job.interval for job in jobs), time).rating(self.min_span)
+        ran = Observation(covered(jobs.start, jobs.runs.time), time).rating(self.min_span)
         return Finding(
-            took_part(jobs, scope),
+            jobs.took_part(),
             Rating("fail" if share < self.at_least else ran.outcome, time, note, share),
             sample=Sample(size=len(jobs), of="job"),
             remarks=[ran.note] if ran.note else (),
         )
 
-    def _productive(self, job: Job) -> float:
+    def _productive(self, jobs: Jobs) -> Array:
         """Each attempt pays for a start. An interrupted one loses half a checkpoint interval, on average."""
-        lost = as_timedelta(self.restart)
-        if job.outcome != "pass":
-            lost += as_timedelta(self.checkpoint_every) / 2
-        return max(job.seconds - lost.total_seconds(), 0)
+        restart = as_timedelta(self.restart)
+        interrupted = restart + as_timedelta(self.checkpoint_every) / 2
+        lost = np.where(jobs.passed, restart.total_seconds(), interrupted.total_seconds())
+        productive: Array = np.maximum(jobs.seconds - lost, 0)
+        return productive
 
 
-def _waits(jobs: Sequence[Job]) -> Iterator[float]:
+def _waited(jobs: Jobs) -> float:
     """The node-seconds for which requeued jobs stood still."""
-    ended: dict[str, datetime] = {}
-    for job in jobs:
-        if job.id:
-            if job.id in ended:
-                yield max((job.record.time - ended[job.id]).total_seconds() - job.seconds, 0) * job.nodes
-            ended[job.id] = job.record.time
+    rows = jobs.repeated()
+    again = np.diff(jobs.runs.job[rows]) == 0
+    between, later = np.diff(jobs.runs.time[rows])[again] / TICKS_PER_SECOND, rows[1:][again]
+    return fsum((np.maximum(between - jobs.seconds[later], 0) * jobs.nodes[later]).tolist())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from npi.gating.rules.base import ObservationRule
@@ -24,6 +25,7 @@ from npi.gating.rules.support.observed_time import (
 from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Id
+from npi.model.evidence.columns import time_of
 from npi.model.evidence.results import Series, Status, Subject, Tally
 from npi.model.formatting import format_number, pluralize, truncated_list
 
@@ -145,8 +147,10 @@ def _results(view: ResultView, scope: EvidenceScope) -> _Seen:
         for each in every
         if each.status in DECISIVE and not (each.status in SOUND and each.lowest == 0)
     ]
-    mixed = view.only(each.series for each in with_zeros if each.highest).having(SOUND)
-    events += [_Events(record.series, 1, record.time) for record in mixed.records() if record.value]
+    mixed = view.only(each.series for each in with_zeros if each.highest).having(SOUND).columns()
+    mixed = mixed[np.nan_to_num(mixed.value) != 0]
+    for series, rows in mixed.rows_by_series().items():
+        events.append(_Events(view.series[series], len(rows), time_of(mixed.time[rows[-1]])))
     watched = _snapshots(view, with_zeros, scope) if with_zeros else {}
     return events, _with_errors(watched, every, scope) | kernel_logs(scope)
 

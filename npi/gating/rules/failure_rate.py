@@ -3,11 +3,12 @@
 from math import fsum
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from npi.gating.rules.support.confidence import highest_count, rate_sample
 from npi.gating.rules.support.findings import Finding, Outcome, Rating, percent
-from npi.gating.rules.support.jobs import Job, JobRule, jobs_of, nothing_finished, took_part
+from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.rules.support.observed_time import DAY
 from npi.gating.selection.scope import BROKEN, EvidenceScope
 from npi.model.base import Ids
@@ -27,13 +28,12 @@ class FailureRate(JobRule):
     harmful_statuses = BROKEN
 
     def examine(self, scope: EvidenceScope) -> Finding:
-        if not (jobs := jobs_of(self, scope)):
+        if not (jobs := Jobs.of(self, scope)):
             return Finding()
-        time, node_days = jobs[-1].record.time, fsum(job.seconds * job.nodes for job in jobs) / DAY
-        if doubt := nothing_finished(jobs):
+        if doubt := jobs.nothing_finished():
             return doubt
-        outcomes = [self._outcome(job) for job in jobs]
-        failures, doubtful = outcomes.count("fail"), outcomes.count("unknown")
+        time, node_days = jobs.newest, fsum((jobs.seconds * jobs.nodes).tolist()) / DAY
+        failures, doubtful = self._failed_and_unknown(jobs)
         rate = 1000 * failures / node_days
         bound = 1000 * highest_count(failures + doubtful, self.confidence) / node_days
         note = f"{pluralize(failures, 'failure')} in {format_number(round(node_days, 1))} node-days"
@@ -44,7 +44,7 @@ class FailureRate(JobRule):
             outcome, needed = "unknown", int(node_days * bound / self.at_most) + 1
             note += f", but {percent(self.confidence)} confidence takes {format_number(needed)} node-days"
         return Finding(
-            took_part(jobs, scope),
+            jobs.took_part(),
             Rating(outcome, time, note, rate),
             sample=rate_sample(failures + doubtful, node_days, self.confidence),
             remarks=[f"{pluralize(doubtful, 'job')} with an unknown end counted in the bound"]
@@ -52,9 +52,10 @@ class FailureRate(JobRule):
             else (),
         )
 
-    def _outcome(self, job: Job) -> Outcome:
-        if self.states and job.state:
-            if job.state in map(str.upper, self.states):
-                return "fail"
-            return "unknown" if job.record.status == "error" else "pass"
-        return "pass" if job.skipped else job.outcome
+    def _failed_and_unknown(self, jobs: Jobs) -> tuple[int, int]:
+        failed, unknown = jobs.failed, jobs.runs.has([None, "error"])
+        if self.states:
+            stateless, listed = jobs.in_state([""]), jobs.in_state(self.states)
+            failed = np.where(stateless, failed, listed)
+            unknown = np.where(stateless, unknown, jobs.runs.has(["error"]) & ~listed)
+        return int(failed.sum()), int(unknown.sum())

@@ -11,9 +11,10 @@ from npi.gating.rules.base import ObservationRule
 from npi.gating.rules.support.confidence import rate_sample
 from npi.gating.rules.support.findings import Finding, Outcome, Rating, amount, by_node, worst
 from npi.gating.rules.support.grades import on_device
-from npi.gating.rules.support.observed_time import UNOBSERVED, kernel_logs, node_days, seconds_of
+from npi.gating.rules.support.observed_time import UNOBSERVED, kernel_logs, node_days
 from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.model.evidence.results import Record, Subject
+from npi.model.evidence.unit_conversion import factor
 from npi.model.evidence.vocabulary import LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE
 from npi.model.formatting import pluralize
 from npi.model.ledger.watermark import INSTANT
@@ -100,7 +101,7 @@ class LinkFlaps(ObservationRule):
 
     def _faults(self, link: _Link) -> Iterator[str]:
         unmatched = list(link.unmatched_downs())
-        lengths = [None if outage.value is None else seconds_of(outage) for outage in link.named(LINK_OUTAGE)]
+        lengths = [_seconds_down(outage) for outage in link.named(LINK_OUTAGE)]
         lengths += [_seconds_between(start, up) for start, up in unmatched if up]
         longest, timeout = max(filter(None, lengths), default=0), self._nccl_timeout()
         if longest > timeout:
@@ -149,6 +150,10 @@ def _is_dated(down: Record) -> bool:
     """Its time is its line's own, and not the one given to a whole log."""
     written = down.time.isoformat()
     return down.labels.get(SINCE, written).startswith(written)
+
+
+def _seconds_down(outage: Record) -> float | None:
+    return None if outage.value is None else outage.value * (factor(outage.series.unit, "s") or 0)
 
 
 def _seconds_between(down: Record, up: Record) -> float | None:

@@ -11,7 +11,7 @@ from npi.gating.rules.base import WindowRule
 from npi.gating.rules.support.findings import Finding, Rating, amount, by_node, percent, worst
 from npi.gating.rules.support.grades import Bar, chart_unit, common_unit
 from npi.gating.rules.support.latest import by_device, by_time, node_ratings, recent
-from npi.gating.rules.support.statistics import figures
+from npi.gating.rules.support.statistics import tallied_figures
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Id
@@ -111,5 +111,5 @@ def _means(view: ResultView, scope: EvidenceScope, unit: str | None) -> Iterator
         return [(host, series.device) for host in scope.roster.hosts(series.node)]
 
     named = {key: series for series in view.series.values() for key in devices(series)}
-    for (node, device), found in figures(view, "mean", unit, devices).items():
+    for (node, device), found in tallied_figures(view, "mean", unit, devices).items():
         yield _Peer(node, named[node, device], [found.value])

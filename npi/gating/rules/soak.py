@@ -1,16 +1,19 @@
 """Hours of passing runs since the last failure."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from npi.gating.rules.base import Per
-from npi.gating.rules.support.findings import Finding, Rating, by_node, hours
+from npi.gating.rules.support.findings import Finding, Rating, hours
 from npi.gating.rules.support.grades import by_status
-from npi.gating.rules.support.jobs import Job, JobRule, jobs_of, took_part
+from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.rules.support.observed_time import covered
 from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.columns import STATUSES, TICKS_PER_SECOND, time_of
+from npi.model.evidence.results import Selection
+from npi.model.evidence.series_index import Array
 from npi.model.formatting import format_number
 from npi.model.program.criteria import Criterion, Sample
 
@@ -30,45 +33,57 @@ class Soak(JobRule):
         return self.per == "node"
 
     def examine(self, scope: EvidenceScope) -> Finding:
-        jobs = [job for job in jobs_of(self, scope) if not job.skipped]
+        jobs = Jobs.of(self, scope)
+        jobs = jobs[~jobs.skipped]
         goal = (
             f"{format_number(self.hours)} h in one run" if self.unbroken else f"{format_number(self.hours)} h"
         )
         if scope.per_node:
-            ratings = {node: self._soaked(own) for node, own in by_node(jobs, scope.roster).items()}
+            ratings = {node: self._soaked(jobs, rows) for node, rows in scope.rows_by_node(jobs.runs).items()}
             return Finding(ratings, passing=f"soaked for {goal}", failing="failing their latest run")
         if not jobs:
             return Finding()
-        whole = self._soaked(jobs)
+        whole = self._soaked(jobs, np.arange(len(jobs)))
         words = {
             "pass": f"Soaked for {hours((whole.value or 0) * 3600)} (the bar is {goal})",
             "fail": f"The latest run failed ({whole.note})",
             "unknown": f"Soaked for {whole.note}",
         }
         return Finding(
-            took_part(jobs, scope),
+            jobs.took_part(),
             whole._replace(note=words[whole.outcome]),
             sample=Sample(size=len(jobs), of="run"),
         )
 
-    def _soaked(self, jobs: Sequence[Job]) -> Rating:
+    def _soaked(self, jobs: Jobs, rows: Array) -> Rating:
         """A failure starts the count again, and runs that overlap count once."""
-        failure = next((job for job in reversed(jobs) if job.outcome == "fail"), None)
-        runs = [job.interval for job in jobs if job.outcome == "pass"]
-        if failure:
-            failed = failure.record.time
-            if not (runs := [(max(start, failed), end) for start, end in runs if end > failed]):
-                rating = by_status(failure.record)
-                return rating._replace(note=failure.state or rating.note)
-        seconds = max((covered([run]) for run in runs), default=0) if self.unbroken else covered(runs)
-        newest = jobs[-1].record
+        time, newest = jobs.runs.time, rows[-1]
+        failures = rows[jobs.failed[rows]]
+        if len(failures):
+            failed = time[failures[-1]]
+            rows = rows[rows.searchsorted(time.searchsorted(failed, "right")) :]
+        passes = rows[jobs.passed[rows]]
+        if len(failures) and not len(passes):
+            return _failure(jobs, failures[-1])
+        start, end = jobs.start[passes], time[passes]
+        start = np.maximum(start, failed) if len(failures) else start
+        seconds = (
+            int((end - start).max(initial=0)) / TICKS_PER_SECOND if self.unbroken else covered(start, end)
+        )
+        last = time_of(time[newest])
         if seconds < self.hours * 3600:
-            return Rating(
-                "unknown",
-                newest.time,
-                f"only {hours(seconds)} of {format_number(self.hours)} h",
-                seconds / 3600,
-            )
-        if jobs[-1].outcome == "unknown":
-            return Rating("unknown", newest.time, f"{hours(seconds)}, but the latest run's end is unknown")
-        return Rating("pass", newest.time, value=seconds / 3600)
+            note = f"only {hours(seconds)} of {format_number(self.hours)} h"
+            return Rating("unknown", last, note, seconds / 3600)
+        if not (jobs.passed[newest] or jobs.failed[newest]):
+            return Rating("unknown", last, f"{hours(seconds)}, but the latest run's end is unknown")
+        return Rating("pass", last, value=seconds / 3600)
+
+
+def _failure(jobs: Jobs, row: int) -> Rating:
+    """Its note is the job's state or, with none, the result's message."""
+    runs = jobs.runs
+    series, time, status = runs.index[runs.series[row]], time_of(runs.time[row]), STATUSES[runs.status[row]]
+    if state := series.labels.get("state", "").upper():
+        return Rating("fail", time, state, badness=status == "fail")
+    records = jobs.scope.inputs.evidence.records(Selection((series.id,), time, time, (status,)))
+    return by_status(max(records, key=lambda record: (record.value or 0, record.details)))

@@ -8,10 +8,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from npi.gating.rules.base import Per, WindowRule
-from npi.gating.rules.support.findings import NO_NODE, Finding, Rating, amount, by_node, on_hosts, worst
+from npi.gating.rules.support.findings import Finding, Rating, amount, by_node, on_hosts, worst
 from npi.gating.rules.support.grades import SOUND, Bar, chart_unit, common_unit
 from npi.gating.rules.support.latest import latest_runs, node_ratings, recent, streak
-from npi.gating.rules.support.statistics import Figure, figures
+from npi.gating.rules.support.statistics import Figure, figure, node_figures
+from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Frozen, Id
@@ -117,7 +118,7 @@ class Threshold(WindowRule):
     def _measured(self, reference: Reference, scope: EvidenceScope, unit: str | None) -> float | None:
         view = scope.reference(Subject("metric", self.metric), reference.build or "")
         if self.statistic != "latest":
-            found = figures(view, self.statistic, unit, lambda _: [None]).get(None)
+            found = figure(view, self.statistic, unit)
             return found.value if found else None
         runs = latest_runs(view.having(SOUND))
         scaled = ((record.value, factor(record.series.unit, unit)) for record in (runs[0] if runs else ()))
@@ -129,7 +130,7 @@ class Threshold(WindowRule):
             ratings = node_ratings(recent(view, self.min_runs), scope.roster, bar.grade, self.min_runs)
         else:
             ratings = node_ratings(recent(view), scope.roster, Bar(bar.unit).grade)
-            found = figures(view, self.statistic, bar.unit, lambda s: scope.roster.hosts(s.node) or [NO_NODE])
+            found = node_figures(scope, view, self.statistic, bar.unit)
             sound = by_node(view.having(SOUND).latest(self.min_runs), scope.roster)
             for node in found.keys() & ratings.keys():
                 runs = len({record.time for record in sound[node]})
@@ -163,7 +164,7 @@ class Threshold(WindowRule):
             return Finding()
         whole = streak(runs, Bar(bar.unit).grade)
         sound = view.having(SOUND).latest(self.min_runs)
-        if found := figures(view, self.statistic, bar.unit, lambda _: [None]).get(None):
+        if found := figure(view, self.statistic, bar.unit):
             done = len({record.job or (record.time, record.series.node) for record in sound})
             whole = _with_latest(self._figure_rating(bar, found, done), whole)
         name = f"The {self.statistic} of {pluralize(found.size if found else 0, 'value')} of {self.metric}"

@@ -52,12 +52,12 @@ def reference_builds(program: Program) -> list[str]:
     return [build for each in program.criteria if (build := each.rule.reference_build)]
 
 
-def names_build(series: Series, builds: Sequence[str]) -> bool:
+def names_build(named: str | None, builds: Sequence[str]) -> bool:
     """`H100` is named by `H100` and by `hardware=H100,firmware=1.2`."""
-    if not series.build:
+    if not named:
         return False
-    parts = [part.strip() for part in series.build.split(",")]
-    return any(_among(name, builds) for name in (series.build, *parts, *(p.partition("=")[2] for p in parts)))
+    parts = [part.strip() for part in named.split(",")]
+    return any(_among(name, builds) for name in (named, *parts, *(p.partition("=")[2] for p in parts)))
 
 
 def _label(name: str, values: Sequence[str]) -> Filter:

@@ -1,11 +1,15 @@
 """The nodes that a criterion is counted against."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from propcache.api import cached_property
 
-from npi.model.evidence.hostlist import expand_hosts
+from npi.model.evidence.hostlist import stored_hosts
+
+NO_NODE = ""
+"""Stands for the node of the results that name none."""
 
 
 class Roster:
@@ -19,16 +23,17 @@ class Roster:
         """The hosts that a result names, as the roster spells them."""
         if node in self._known:
             return (node,)
-        return tuple(self._spelt(host) for host in expand_hosts(node or ""))
+        hosts = stored_hosts(node or "")
+        return hosts if not self._known or self.lists_all(hosts) else tuple(map(self._spelt, hosts))
 
     def unlisted(self, node: str | None) -> tuple[str, ...]:
         """Those of them that are not on the roster, if there is one."""
         if node in self._known or not self._known:
             return ()
-        return tuple(host for host in self.hosts(node) if host not in self._known)
+        return tuple(filterfalse(self._known.__contains__, self.hosts(node)))
 
-    def naming_unlisted(self, nodes: set[str | None]) -> set[str | None]:
-        return set(filter(self.unlisted, nodes - self._known))
+    def lists_all(self, hosts: Iterable[str]) -> bool:
+        return self._known.issuperset(hosts)
 
     def admits(self, node: str | None) -> bool:
         """It names no node, or one on the roster."""

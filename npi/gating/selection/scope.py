@@ -1,17 +1,19 @@
 """A criterion's evidence, within its limits of age and build."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from propcache.api import cached_property
 
 from npi.gating.selection.filters import Filter, label_filters, names_build, reference_builds, run_filters
-from npi.gating.selection.roster import Roster
+from npi.gating.selection.roster import NO_NODE, Roster
 from npi.gating.selection.view import ResultView, may_hold_results
+from npi.model.evidence.columns import Columns
 from npi.model.evidence.results import PER_RESULT_LABELS, Selection, Series, Status, Subject
+from npi.model.evidence.series_index import Array, SeriesIndex, SeriesKeys
 from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN
 from npi.model.ledger.watermark import INSTANT
 from npi.model.program.criteria import Criterion
@@ -24,6 +26,21 @@ if TYPE_CHECKING:
 LOG_SPAN = Subject("metric", KERNEL_LOG_SPAN)
 BROKEN: tuple[Status, ...] = ("warn", "fail", "error", "skipped")
 Period = tuple[datetime | None, datetime]
+
+
+class _Group(NamedTuple):
+    """All about a series that decides whether it counts."""
+
+    build: str | None
+    own: bool
+    """It is not of a reference platform."""
+    unlisted: bool
+    """It names a node that is not on the roster."""
+    admitted: bool
+    """It names no node, or one that is on the roster."""
+    meets_filters: bool
+    may_meet_filters: bool
+    """It meets every filter whose field it has."""
 
 
 @dataclass(frozen=True)
@@ -58,54 +75,85 @@ class EvidenceScope:
     def view(self, subject: Subject) -> ResultView:
         """A run counts wherever it ran, unless the criterion is about certain nodes, or about all jobs."""
         confined = self.per_node or self.criterion.nodes or self.rule.roster_only
-        series = self._own(subject)
-        if confined and (outside := self._off_roster(series)):
-            excluded = {each.id for each in outside if not self.roster.admits(each.node)}
-            series = [each for each in series if each.id not in excluded]
-        return self._view(subject, series, self.filters(subject))
+        return self._view(subject, lambda group: group.own and (group.admitted or not confined))
 
     def off_roster(self, subject: Subject) -> ResultView:
-        return self._view(subject, self._off_roster(self._own(subject)), self.filters(subject))
+        return self._view(subject, lambda group: group.own and group.unlisted)
 
     def of_unknown_builds(self, subject: Subject) -> ResultView:
-        own = self._own(subject)
-        unknown = set(filter(self.inputs.builds.is_unknown, {each.build for each in own if each.build}))
-        series = [each for each in own if each.build in unknown]
-        return replace(self, any_build=True)._view(subject, series, self.filters(subject))
+        is_unknown = self.inputs.builds.is_unknown
+        return replace(self, any_build=True)._view(
+            subject, lambda group: bool(group.own and group.build and is_unknown(group.build))
+        )
 
     def unfiltered(self, subject: Subject) -> ResultView:
-        return self._view(subject, self._own(subject), ())
+        return self._view(subject, lambda group: group.own, filtered=False)
 
     def reference(self, subject: Subject, build: str) -> ResultView:
         """Another platform's results, however old and whoever ran them."""
-        series = [each for each in self.inputs.evidence.series(subject) if names_build(each, [build])]
-        alike = run_filters(self.inputs.program, self.criterion.model_copy(update={"group": None}), self.rule)
-        return replace(self, since=None, any_build=True)._view(
-            subject, series, [*alike, *label_filters(self.rule)]
-        )
+        anyone = self.criterion.model_copy(update={"group": None})
+        scope = replace(self, criterion=anyone, since=None, any_build=True)
+        return scope._view(subject, lambda group: names_build(group.build, [build]))
+
+    def hosts(self, results: Columns) -> SeriesKeys[str]:
+        """The nodes that each series counts for, as the roster spells them."""
+        return self._hosts(results.index)
+
+    def host_lists(self, results: Columns) -> SeriesKeys[int]:
+        """A key that is equal for the series that name the same nodes."""
+        name = "host lists", self._roster_text
+        return results.index.keys(name, lambda series: [hash(self.roster.hosts(series.node))])
+
+    def rows_by_node(self, results: Columns) -> dict[str, Array]:
+        """A result of several nodes counts for each."""
+        return self.hosts(results).rows(results.series)
 
     def filters(self, subject: Subject) -> list[Filter]:
         # Labels choose among events. The proof that a node was watched for them carries none.
         labels = label_filters(self.rule) if subject != LOG_SPAN else ()
         return [*run_filters(self.inputs.program, self.criterion, self.rule), *labels]
 
-    def _off_roster(self, series: Sequence[Series]) -> list[Series]:
-        nodes = self.roster.naming_unlisted({each.node for each in series})
-        return [each for each in series if each.node in nodes] if nodes else []
+    @property
+    def _roster_text(self) -> str | None:
+        return self.criterion.nodes or self.inputs.program.nodes
 
-    def _own(self, subject: Subject) -> Sequence[Series]:
-        series, others = self.inputs.evidence.series(subject), reference_builds(self.inputs.program)
-        return [each for each in series if not names_build(each, others)] if others else series
+    def _hosts(self, index: SeriesIndex) -> SeriesKeys[str]:
+        hosts = self.roster.hosts
+        return index.keys(("hosts", self._roster_text), lambda series: hosts(series.node) or (NO_NODE,))
 
-    def _view(self, subject: Subject, series: Iterable[Series], wanted: Sequence[Filter]) -> ResultView:
+    def _groups(self, subject: Subject) -> dict[_Group, dict[int, Series]]:
+        program, criterion, roster = self.inputs.program, self.criterion, self.roster
+        index, filters, others = (
+            self.inputs.evidence.series(subject),
+            self.filters(subject),
+            reference_builds(program),
+        )
+        all_listed = not roster.names or roster.lists_all(filter(None, self._hosts(index).names))
+
+        def group_of(series: Series) -> _Group:
+            unmet = filters and [each for each in filters if not each.met_by(series)]
+            unlisted = not all_listed and bool(roster.unlisted(series.node))
+            return _Group(
+                series.build,
+                not (others and names_build(series.build, others)),
+                unlisted,
+                not unlisted or roster.admits(series.node),
+                not unmet,
+                not unmet or all(each.lacks_field(series) for each in unmet),
+            )
+
+        product_group = criterion.group and program.group(criterion.group)
+        wordings = tuple(each.wording for each in filters)
+        return index.groups((self._roster_text, wordings, product_group, tuple(others)), group_of)
+
+    def _view(self, subject: Subject, wanted: Callable[[_Group], bool], filtered: bool = True) -> ResultView:
         """A series that only lacks a filtered field counts with just its runs that went wrong."""
         kept: dict[int, Series] = {}
         alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
-        for each in series:
-            unmet = wanted and [condition for condition in wanted if not condition.met_by(each)]
-            if not unmet or all(condition.lacks_field(each) for condition in unmet):
-                kept[each.id] = each
-                alike[each.build, not unmet].append(each.id)
+        for group, series in self._groups(subject).items():
+            if wanted(group) and (group.may_meet_filters or not filtered):
+                kept |= series
+                alike[group.build, group.meets_filters or not filtered] += series
         labels = self.rule.labels.items() if subject != LOG_SPAN else ()
         details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
         parts = (

@@ -1,12 +1,17 @@
 """The results of one check or metric that count."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import reduce
 from heapq import nlargest
 
-from npi.model.evidence.results import Evidence, Record, Selection, Series, Status, Step, Tally
+import numpy as np
+
+from npi.model.evidence.columns import Columns, ticks
+from npi.model.evidence.queries import Evidence
+from npi.model.evidence.results import Record, Selection, Series, Status, Step, Tally
+from npi.model.evidence.series_index import Array, SeriesIndex
 from npi.model.ledger.watermark import INSTANT
 
 
@@ -29,9 +34,26 @@ class ResultView:
         for part in self.parts:
             yield from self.evidence.records(part)
 
-    def bounded(self) -> Iterator[tuple[Record, datetime | None]]:
-        """Each result, and the moment before which the time that it ran does not count."""
-        return ((record, part.since) for part in self.parts for record in self.evidence.records(part))
+    def columns(self) -> Columns:
+        found = [self.evidence.columns(part) for part in self.parts]
+        return reduce(Columns.merged, found) if found else Columns(SeriesIndex())
+
+    def runs(self) -> tuple[Columns, Array]:
+        """The results as runs that end at their time, and when the part of each that counts began."""
+        if not (found := [self.evidence.columns(part, as_runs=True) for part in self.parts]):
+            return Columns(SeriesIndex()), np.empty(0, np.int64)
+        starts = [
+            runs.starts().clip(min=ticks(part.since)) if part.since else runs.starts()
+            for runs, part in zip(found, self.parts, strict=True)
+        ]
+        if len(found) == 1:
+            return found[0], starts[0]
+        runs = found[0].followed_by(found[1:])
+        order = runs.order()
+        return runs[order], np.concatenate(starts)[order]
+
+    def last_time(self) -> datetime | None:
+        return max(filter(None, map(self.evidence.last_time, self.parts)), default=None)
 
     def latest(self, depth: int = 1) -> list[Record]:
         """At least each series' results at its `depth` newest times."""
@@ -42,16 +64,6 @@ class ResultView:
 
     def tallies(self, values: bool = False) -> list[Tally]:
         return [tally for part in self.parts for tally in self.evidence.tallies(part, values)]
-
-    def values(self) -> Iterator[tuple[Series, list[float], datetime]]:
-        """Each series' values from oldest to newest, and the time of the last."""
-        values: dict[int, list[float]] = defaultdict(list)
-        newest: dict[int, datetime] = {}
-        for part in sorted(self.parts, key=lambda part: part.until):
-            for series, found, last in self.evidence.values(part):
-                values[series] += found
-                newest[series] = last
-        return ((self.series[series], values[series], newest[series]) for series in values)
 
     def steps(self, width: timedelta, values: bool = False) -> list[Step]:
         return [step for part in self.parts for step in self.evidence.steps(part, width, values)]

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from npi.gating.signoff.approvals import criteria_before
 from npi.gating.signoff.staleness import grace_of, live_approvals, newly_stale, replay_budget, thinned
 from npi.gating.verdicts.evaluator import Evaluator
-from npi.model.evidence.results import Batch, Evidence
+from npi.model.evidence.queries import Evidence
+from npi.model.evidence.results import Batch
 from npi.model.ledger.events import WentStale
 from npi.model.ledger.watermark import INSTANT
 from npi.model.program.criteria import Criterion

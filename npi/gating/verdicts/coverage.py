@@ -7,7 +7,8 @@ from typing import Literal
 
 from propcache.api import cached_property
 
-from npi.gating.rules.support.findings import NO_NODE, Finding, Rating
+from npi.gating.rules.support.findings import Finding, Rating
+from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import as_timedelta

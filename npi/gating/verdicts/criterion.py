@@ -36,7 +36,7 @@ def former_coverage(coverage: NodeCoverage, *, any_build: bool) -> NodeCoverage:
     """The same without the limit of age. A window ends with the newest result, and not now."""
     scope = replace(coverage.scope, since=None, any_build=any_build)
     if window := scope.rule.window_length:
-        times = (record.time for subject in scope.rule.subjects for record in scope.view(subject).latest())
+        times = filter(None, (scope.view(subject).last_time() for subject in scope.rule.subjects))
         scope = replace(scope, since=max(times, default=scope.inputs.moment) - window)
     return NodeCoverage(scope)
 

@@ -10,7 +10,7 @@ from propcache.api import cached_property
 from npi.gating.revisions.definitions import definitions_of
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.gating.verdicts.waivers import Waiver, live_waivers, waive, waivers_at
-from npi.model.evidence.results import Evidence
+from npi.model.evidence.queries import Evidence
 from npi.model.ledger.events import (
     Attested,
     CarriedForward,

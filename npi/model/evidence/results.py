@@ -1,10 +1,10 @@
 """Results from a cluster, and the way to ask for them once they are stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 import orjson
 
@@ -151,35 +151,6 @@ class Selection:
     statuses: tuple[Status | None, ...] | None = None
     details: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """`job` or a per-result label, and the values that it may have."""
-
-
-class Evidence(Protocol):
-    """The queries that rules run on stored results. Answers come in no particular order."""
-
-    def series(self, subject: Subject) -> Sequence[Series]: ...
-
-    def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
-        """Whether it has such a result in any series. This is much quicker than listing them."""
-
-    def records(self, selection: Selection) -> Iterator[Record]: ...
-
-    def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:
-        """Each series' results at its `depth` newest times."""
-
-    def earliest(self, selection: Selection) -> Sequence[Record]:
-        """Each series' results at its oldest time."""
-
-    def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
-        """Without `values` the figures are left out, which is much quicker."""
-
-    def values(self, selection: Selection) -> Iterator[tuple[int, list[float], datetime]]:
-        """Each series' id, its values from oldest to newest, and the time of the last."""
-
-    def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
-        """Intervals begin at whole multiples of `width` since 1970."""
-
-    def times(self, selection: Selection) -> Sequence[datetime]:
-        """The distinct times."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from npi.model.evidence.results import Evidence
+from npi.model.evidence.queries import Evidence
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Attestation
 from npi.model.program.program import Program

@@ -182,7 +182,8 @@ class Intake:
         counts = writer.added, report.passed - writer.added, report.rejected
         if writer.added:
             arrival = self._now(), actor.name, actor.via, printable(origin)
-            add_batch(session, self._program_id, Batch(writer.number, *arrival, *counts, *writer.span))
+            batch = Batch(writer.number, *arrival, *counts, *writer.span)
+            add_batch(session, self._program_id, batch, writer.series)
         notes = [note.at(origin) for note in _notes(self._terms, checked, writer)]
         return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
 

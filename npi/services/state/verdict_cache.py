@@ -1,29 +1,30 @@
-"""Caches verdicts and evidence queries, so that only series with new results are read again."""
+"""Caches verdicts. A criterion is judged again only once a result has arrived for it, or has aged out.
 
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+It is then judged from earlier answers for the unchanged series, and from the `ResultCache` for the rest.
+"""
+
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from typing import Any, NamedTuple, TypeVar, cast
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple, TypeVar
 
 from npi.gating.rules.base import MeasuredRule
 from npi.gating.verdicts.criterion import judge_criterion
-from npi.model.evidence.results import Evidence, Record, Selection, Series, Subject, Tally
-from npi.model.ledger.watermark import INSTANT
-from npi.model.program.criteria import Criterion, Verdict
-from npi.model.program.inputs import EvaluationInput
+from npi.model.evidence.columns import Columns, ticks, time_of
+from npi.model.evidence.results import Record, Selection, Step, Subject, Tally
+from npi.model.evidence.series_index import SeriesIndex
+from npi.model.plan.duration import as_timedelta
+from npi.model.program.criteria import Verdict
+from npi.services.state.result_cache import EVER_SINCE, FOREVER, ResultCache, steps_of, tallies_of
 from npi.services.state.transaction import ProgramTransaction
-from npi.store.heads import any_result_after
-from npi.store.results import StoredEvidence, earliest_since
 
-_MAX_CACHED_QUERIES = 200_000
-"""Of one program, in about 100 MB. The criteria past it read all their series each time."""
+_MAX_CACHED_ANSWERS = 400_000
+"""Of one program, in about 200 MB. The criteria past it read all their series each time."""
 
-FOR_EVER = datetime.max.replace(tzinfo=UTC)
-_EVER_SINCE = datetime.min.replace(tzinfo=UTC)
 _Item = TypeVar("_Item", Record, Tally)
 
 
-class CachedQuery(NamedTuple):
+class _Answer(NamedTuple):
     """What one series gave. Until it gains a result, any start from `since` to `oldest` gives the same."""
 
     found: tuple[Any, ...]
@@ -31,50 +32,86 @@ class CachedQuery(NamedTuple):
     oldest: datetime
 
 
-QueryCache = dict[Hashable, dict[int, CachedQuery]]
-"""By question, and then by series."""
-
-
 @dataclass
-class CachingEvidence:
-    """Evidence at the present moment that notes what is read, and answers from earlier notes where it can."""
+class _CachingEvidence:
+    """The evidence for one judging of one criterion. It records what was read, and when that ages out."""
 
-    evidence: StoredEvidence
-    moment: datetime
-    earlier: Mapping[Hashable, Mapping[int, CachedQuery]]
+    results: ResultCache
+    ages: Sequence[timedelta]
+    """The rule's limits: its window and its `max_age`."""
+    earlier: Mapping[Hashable, Mapping[int, _Answer]]
     changed: Container[int]
-    """The series that may have gained a result since the earlier notes were taken."""
-    notes: QueryCache = field(default_factory=dict)
-    subjects: set[Subject] = field(default_factory=set)
-    asked_more: bool = False
-    """Whether anything was read that is not noted."""
+    """The series that have gained a result since the earlier answers."""
+    answers: dict[Hashable, dict[int, _Answer]] = field(default_factory=dict)
+    """By query, and then by series."""
+    needed: dict[str, datetime] = field(default_factory=dict)
+    """The key of each subject that was read, and from when its results are needed in memory."""
+    valid_until: datetime = FOREVER
 
-    def series(self, subject: Subject) -> Sequence[Series]:
-        self.subjects.add(subject)
-        return self.evidence.series(subject)
+    def series(self, subject: Subject) -> SeriesIndex:
+        self.results.track(subject)
+        self.needed.setdefault(subject.key, FOREVER)
+        return self.results.evidence.series(subject)
+
+    def records(self, selection: Selection) -> Sequence[Record]:
+        return self._answered("records", selection, self.results.evidence.records)
 
     def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:
-        return self._answered(("latest", depth), selection, lambda part: self.evidence.latest(part, depth))
+        stored = self.results.evidence
+        return self._answered(("latest", depth), selection, lambda part: stored.latest(part, depth))
 
     def earliest(self, selection: Selection) -> Sequence[Record]:
-        return self._answered("earliest", selection, self.evidence.earliest)
+        return self._answered("earliest", selection, self.results.evidence.earliest)
+
+    def last_time(self, selection: Selection) -> datetime | None:
+        if held := self.results.columns(selection, load=False):
+            self._note_times([last := time_of(held.time[-1])])
+            return last
+        return max((record.time for record in self.latest(selection)), default=None)
 
     def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
-        return self._answered(
-            ("tallies", values), selection, lambda part: self.evidence.tallies(part, values)
-        )
+        def read(part: Selection) -> Sequence[Tally]:
+            held = self.results.columns(part)
+            return self.results.evidence.tallies(part, values) if held is None else tallies_of(held, values)
 
-    def __getattr__(self, question: str) -> Any:
-        self.asked_more = True
-        return getattr(self.evidence, question)
+        self._note_need(selection)
+        tallies = self._answered(("tallies", values), selection, read)
+        self._note_times([each.last for each in tallies])
+        return tallies
+
+    def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
+        self._note_need(selection)
+        held = None if values else self.results.columns(selection)
+        steps = (
+            self.results.evidence.steps(selection, width, values) if held is None else steps_of(held, width)
+        )
+        self._note_times([each.last for each in steps])
+        return steps
+
+    def columns(self, selection: Selection, as_runs: bool = False) -> Columns:
+        self._note_need(selection)
+        if (found := self.results.columns(selection, as_runs)) is None:
+            found = self.results.evidence.columns(selection, as_runs)
+        moment = self.results.moment
+        for age in self.ages:
+            if current := found.between(moment - age, moment):
+                # A run counts less and less from when its start leaves the window.
+                oldest = current.starts().min() if as_runs else current.time[0]
+                self.valid_until = min(self.valid_until, time_of(max(oldest, ticks(moment - age))) + age)
+        return found
+
+    def __getattr__(self, query: str) -> Any:
+        """Any other query goes to the store, and its verdict is not reused."""
+        self.valid_until = self.results.moment
+        return getattr(self.results.evidence, query)
 
     def _answered(
-        self, what: Hashable, selection: Selection, read: Callable[[Selection], Sequence[_Item]]
+        self, what: Hashable, selection: Selection, read: Callable[[Selection], Iterable[_Item]]
     ) -> list[_Item]:
-        since, until = selection.since or _EVER_SINCE, selection.until
-        limits = selection.since is None, None if until == self.moment else until
-        question = what, limits, selection.statuses, selection.details
-        earlier, changed = self.earlier.get(question, {}), self.changed
+        since, until = selection.since or EVER_SINCE, selection.until
+        limits = selection.since is None, None if until == self.results.moment else until
+        query = what, limits, selection.statuses, selection.details
+        earlier, changed = self.earlier.get(query, {}), self.changed
         answers = {
             series: answer
             for series in selection.series
@@ -83,105 +120,92 @@ class CachingEvidence:
         }
         if unanswered := tuple(series for series in selection.series if series not in answers):
             answers |= _by_series(unanswered, since, read(replace(selection, series=unanswered)))
-        self.notes.setdefault(question, {}).update(answers)
-        return [item for answer in answers.values() for item in answer.found]
+        self.answers.setdefault(query, {}).update(answers)
+        items = [item for answer in answers.values() for item in answer.found]
+        self._note_times(list(map(_time, items)) if self.ages else ())
+        return items
+
+    def _note_need(self, selection: Selection) -> None:
+        key = self.results.evidence.subject_of(selection).key
+        self.needed[key] = min(self.needed[key], selection.since or EVER_SINCE)
+
+    def _note_times(self, times: Sequence[datetime]) -> None:
+        for age in self.ages:
+            edge = self.results.moment - age
+            if oldest := min((time for time in times if time >= edge), default=None):
+                self.valid_until = min(self.valid_until, oldest + age)
 
 
-def _by_series(asked: Sequence[int], since: datetime, items: Sequence[_Item]) -> dict[int, CachedQuery]:
-    answers = dict.fromkeys(asked, CachedQuery((), since, FOR_EVER))
+def _time(item: Record | Tally) -> datetime:
+    return item.time if isinstance(item, Record) else item.first
+
+
+def _by_series(asked: Sequence[int], since: datetime, items: Iterable[_Item]) -> dict[int, _Answer]:
+    found: dict[int, list[_Item]] = {series: [] for series in asked}
     for item in items:
-        so_far: CachedQuery = answers[item.series.id]
-        time = item.time if isinstance(item, Record) else item.first
-        answers[item.series.id] = CachedQuery((*so_far.found, item), since, min(so_far.oldest, time))
-    return answers
+        found[item.series.id].append(item)
+    return {
+        series: _Answer(tuple(own), since, min(map(_time, own), default=FOREVER))
+        for series, own in found.items()
+    }
 
 
 class _CachedVerdict(NamedTuple):
     verdict: Verdict
     """Before waivers."""
-    subjects: set[Subject]
-    """The checks and metrics that were read for it."""
-    until: datetime
-    notes: QueryCache
-
-
-@dataclass(frozen=True)
-class _Generation:
-    """One judging of all criteria."""
-
-    grounds: object
-    """All but the results that the verdicts rest on: settings, withdrawals and builds."""
-    mark: int
-    moment: datetime
-    kept: dict[str, _CachedVerdict] = field(default_factory=dict)
-    series: dict[Subject, Sequence[Series]] = field(default_factory=dict)
-
-    def leads_to(self, later: "_Generation") -> bool:
-        return self.grounds == later.grounds and self.mark <= later.mark and self.moment <= later.moment
+    valid_until: datetime
+    needed: Mapping[str, datetime]
+    answers: Mapping[Hashable, Mapping[int, _Answer]]
+    size: int
 
 
 class VerdictCache:
-    """One program's verdicts, from one assessment of the present to the next."""
+    """One program's verdicts, from one assessment of the present to the next. One thread at a time."""
 
     def __init__(self) -> None:
-        self._last: _Generation | None = None
+        self._results: ResultCache | None = None
+        self._settings: object = None
+        """All but the results that the verdicts rest on."""
+        self._verdicts: dict[str, _CachedVerdict] = {}
 
     def fill(self, tx: ProgramTransaction) -> None:
-        """Gives the records' judge its verdicts, judging again only the outdated ones."""
-        evaluator, evidence, moment = tx.evaluator(), tx.evidence, tx.moment
+        """Gives the transaction's evaluator its verdicts, judging again only the outdated ones."""
+        evaluator, moment = tx.evaluator(), tx.moment
         cases = [(each, evaluator.inputs(each)) for each in evaluator.program.criteria]
-        builds = [
-            (inputs.builds, [since <= moment for since, _ in inputs.builds.changes]) for _, inputs in cases
-        ]
-        grounds = (tx.program.model_copy(update={"tasks": ()}), evidence.withdrawn, builds)
-        now = _Generation(grounds, evidence.mark, moment)
-        last = (
-            self._last if self._last and self._last.leads_to(now) else _Generation(grounds, now.mark, moment)
-        )
-        added_to = _catch_up(evidence, last)
-        changed, room = {each.id for series in added_to.values() for each in series}, _MAX_CACHED_QUERIES
+        builds = [(each.builds, [since <= moment for since, _ in each.builds.changes]) for _, each in cases]
+        results, changed = self._advanced(tx, (tx.program.model_copy(update={"tasks": ()}), builds))
+        changed_series, room = set[int]().union(*changed.values()), _MAX_CACHED_ANSWERS
         for criterion, inputs in cases:
             if not isinstance(criterion.rule, MeasuredRule):
                 continue
-            kept = last.kept.get(criterion.id)
-            if kept is None or kept.until < moment or not kept.subjects.isdisjoint(added_to):
-                reads = CachingEvidence(evidence, moment, kept.notes if kept else {}, changed)
-                kept = _judged(inputs, criterion, criterion.rule, reads)
-            room -= sum(map(len, kept.notes.values()))
-            now.kept[criterion.id] = kept if room >= 0 else kept._replace(notes={})
-            now.series.update((subject, evidence.series(subject)) for subject in kept.subjects)
+            kept = self._verdicts.get(criterion.id)
+            if kept is None or kept.valid_until < moment or not changed.keys().isdisjoint(kept.needed):
+                earlier = kept.answers if kept else {}
+                reads = _CachingEvidence(results, _ages(criterion.rule), earlier, changed_series)
+                verdict = judge_criterion(replace(inputs, evidence=reads), criterion)
+                size = sum(len(each.found) or 1 for own in reads.answers.values() for each in own.values())
+                kept = _CachedVerdict(verdict, reads.valid_until, reads.needed, reads.answers, size)
+            room -= kept.size
+            self._verdicts[criterion.id] = kept if room >= 0 else kept._replace(answers={}, size=0)
             evaluator.verdicts_by_time[criterion.id, moment] = kept.verdict
-        self._last = now
+        results.trim(pair for kept in self._verdicts.values() for pair in kept.needed.items())
+        self._results = results
+
+    def _advanced(self, tx: ProgramTransaction, settings: object) -> tuple[ResultCache, dict[str, set[int]]]:
+        """The results as they are now, and what has changed. It drops the verdicts that cannot be checked."""
+        evidence, moment = tx.evidence, tx.moment.astimezone(UTC)
+        results, self._results = self._results, None  # after an error, the next fill starts afresh
+        changed = (
+            results.advance(evidence, moment) if results and results.can_advance(evidence, moment) else None
+        )
+        if results is None or changed is None:
+            results = ResultCache(evidence, moment)
+        if changed is None or settings != self._settings:
+            self._settings, self._verdicts = settings, {}
+            for index in results.evidence.known.by_subject.values():
+                index.clear_caches()
+        return results, changed or {}
 
 
-def _catch_up(evidence: StoredEvidence, last: _Generation) -> Mapping[Subject, Sequence[Series]]:
-    """Tells the evidence the series that are known, and returns those that may have gained a result."""
-    where = evidence.session, evidence.program_id
-    # A result that was dated ahead may have begun to count.
-    ahead = last.moment + INSTANT if any_result_after(*where, last.moment) else None
-    since = min(filter(None, (ahead, earliest_since(*where, last.mark))), default=None)
-    added_to = {}
-    for subject, known in last.series.items():
-        if added := evidence.series_since(subject, since) if since else ():
-            added_to[subject] = added
-        evidence.assume_series(subject, (*known, *added))
-    return added_to
-
-
-def _judged(
-    inputs: EvaluationInput, criterion: Criterion, rule: MeasuredRule, reads: CachingEvidence
-) -> _CachedVerdict:
-    verdict = judge_criterion(replace(inputs, evidence=cast(Evidence, reads)), criterion)
-    return _CachedVerdict(verdict, reads.subjects, _lasts_until(rule, reads), reads.notes)
-
-
-def _lasts_until(rule: MeasuredRule, reads: CachingEvidence) -> datetime:
-    """An all_pass changes only as a result ages out. Other rules that look back change all the time."""
-    if (age := rule.lookback) is None:
-        return FOR_EVER
-    if rule.kind != "all_pass" or reads.asked_more:
-        return reads.moment
-    edge = reads.moment - age
-    answers = (answer for by_series in reads.notes.values() for answer in by_series.values())
-    times = (record.time for answer in answers for record in answer.found)
-    return min((time for time in times if time >= edge), default=reads.moment) + age
+def _ages(rule: MeasuredRule) -> list[timedelta]:
+    return list(filter(None, (rule.window_length, as_timedelta(rule.max_age) if rule.max_age else None)))

@@ -4,15 +4,18 @@ from bisect import bisect_right
 from dataclasses import fields
 from datetime import datetime
 
+import orjson
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, func, insert, select
 
 from npi.model.evidence.results import Batch
-from npi.store.tables.results import BatchRow
+from npi.store.tables.results import BatchRow, BatchSeriesRow
+
+MAX_LISTED_SERIES = 20_000
 
 # Every delivery runs these, and building a statement costs more than running it.
 _MARK = select(func.max(BatchRow.number)).where(BatchRow.program_id == bindparam("program_id"))
-_INSERT = insert(BatchRow)
+_INSERT, _INSERT_SERIES = insert(BatchRow), insert(BatchSeriesRow)
 
 
 def evidence_mark(session: Session, program_id: str) -> int:
@@ -20,8 +23,11 @@ def evidence_mark(session: Session, program_id: str) -> int:
     return session.connection().execute(_MARK, {"program_id": program_id}).scalar() or 0
 
 
-def add_batch(session: Session, program_id: str, batch: Batch) -> None:
+def add_batch(session: Session, program_id: str, batch: Batch, series: set[int]) -> None:
     session.connection().execute(_INSERT, {"program_id": program_id, **vars(batch)})
+    if len(series) <= MAX_LISTED_SERIES:
+        row = {"program_id": program_id, "batch": batch.number, "series": orjson.dumps(list(series)).decode()}
+        session.connection().execute(_INSERT_SERIES, row)
 
 
 def batches_between(session: Session, program_id: str, after: int, last: int) -> list[Batch]:
@@ -52,6 +58,18 @@ def find_batch(session: Session, program_id: str, number: int) -> Batch | None:
     if not 0 < number <= evidence_mark(session, program_id):
         return None
     return _batch(session.get_one(BatchRow, (program_id, number)))
+
+
+def arrivals(session: Session, program_id: str, after: int, last: int) -> tuple[int, set[int] | None]:
+    """How many results those batches added, and to which series. None if a batch does not list them."""
+    listing = (col(BatchSeriesRow.program_id) == program_id) & (col(BatchSeriesRow.batch) == BatchRow.number)
+    query = select(BatchRow.added, BatchSeriesRow.series).outerjoin(BatchSeriesRow, listing)
+    query = query.where(BatchRow.program_id == program_id, BatchRow.number > after, BatchRow.number <= last)
+    added, series, listed = 0, set[int](), True
+    for number, ids in session.exec(query):
+        added, listed = added + number, listed and ids is not None
+        series.update(orjson.loads(ids or "[]"))
+    return added, series if listed else None
 
 
 def earliest_since(session: Session, program_id: str, mark: int) -> datetime | None:

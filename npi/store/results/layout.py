@@ -1,30 +1,16 @@
 """How results are encoded in the tables. The reader and the writer share it."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 
 from sqlalchemy import Connection
 
-from npi.model.evidence.results import Status
+from npi.model.evidence.columns import STATUSES
 
-STATUSES: tuple[Status | None, ...] = (None, "pass", "warn", "fail", "error", "skipped")
-"""A status is stored as its place here."""
 STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
 SERIES_COLUMNS = (
     "id, subject, name, unit, node, device, workload, product_group, run_by, stack, gpus, build, labels"
 )
-
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-TICK = timedelta(microseconds=1)
-
-
-def ticks(time: datetime) -> int:
-    return (time - EPOCH) // TICK
-
-
-def time_of(stored: int) -> datetime:
-    return EPOCH + TICK * stored
 
 
 def digest(data: bytes) -> int:

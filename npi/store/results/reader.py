@@ -1,28 +1,28 @@
 """Questions about stored results. Each is one seek in the index for each series that it names."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 import orjson
+from cachetools import LRUCache
 from propcache.api import cached_property
 from sqlalchemy import Connection, text
 from sqlmodel import Session
 
+from npi.model.evidence.columns import STATUSES, TICK, Columns, ticks, time_of
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
+from npi.model.evidence.series_index import SeriesIndex
 from npi.store.results.layout import (
     SERIES_COLUMNS,
     STATUS_CODES,
-    STATUSES,
-    TICK,
     is_sqlite,
     keep_to_indexes,
     not_withdrawn,
-    ticks,
-    time_of,
 )
 
 _RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, r.batch"
@@ -32,30 +32,47 @@ _labels = lru_cache(maxsize=4096)(orjson.loads)
 
 
 @dataclass(frozen=True)
+class KnownSeries:
+    """The series that have been read. A cache may keep them from one transaction to the next."""
+
+    by_id: dict[int, Series] = field(default_factory=dict)
+    by_subject: dict[str, SeriesIndex] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class StoredEvidence:
     session: Session
     program_id: str
     mark: int
     """Batches after this one are not seen."""
     withdrawn: frozenset[int] = frozenset()
-    _by_id: dict[int, Series] = field(default_factory=dict, init=False, compare=False, repr=False)
-    _by_subject: dict[str, list[Series]] = field(default_factory=dict, init=False, compare=False, repr=False)
+    known: KnownSeries = field(default_factory=KnownSeries, compare=False, repr=False)
+    _columns: LRUCache[Hashable, Columns] = field(
+        default_factory=lambda: LRUCache(4), init=False, compare=False, repr=False
+    )
 
-    def series(self, subject: Subject) -> Sequence[Series]:
-        if subject.key not in self._by_subject:
-            self._by_subject[subject.key] = self._series_where("subject = :key", key=subject.key)
-        return self._by_subject[subject.key]
+    def series(self, subject: Subject) -> SeriesIndex:
+        by_subject = self.known.by_subject
+        if subject.key not in by_subject:
+            by_subject[subject.key] = SeriesIndex(self._series_where("subject = :key", key=subject.key))
+        return by_subject[subject.key]
 
-    def assume_series(self, subject: Subject, series: Iterable[Series]) -> None:
-        """Spares reading them, for a caller who knows all that the subject has. One may come twice."""
-        by_id = {each.id: each for each in series}
-        self._by_id.update(by_id)
-        self._by_subject[subject.key] = list(by_id.values())
+    def subject_of(self, selection: Selection) -> Subject:
+        return self.known.by_id[selection.series[0]].subject
 
-    def series_since(self, subject: Subject, since: datetime) -> Sequence[Series]:
-        """Those with a result that ran then or later, also if that is still ahead."""
-        one = f"SELECT 1 FROM result r WHERE r.series = series.id AND r.time >= {ticks(since)} LIMIT 1"
-        return self._series_where(f"subject = :key AND ({one}) = 1", key=subject.key)
+    def learn_series(self, ids: Collection[int] | None) -> list[Series]:
+        """Adds those series, or all, to the subjects that are known. Returns the ones of these subjects."""
+        by_id, by_subject = self.known.by_id, self.known.by_subject
+        if ids is None:
+            found = [each for key in by_subject for each in self._series_where("subject = :key", key=key)]
+        else:
+            found = [by_id[each] for each in ids if each in by_id]
+            if new := ", ".join(f"{each:d}" for each in ids if each not in by_id):
+                found += self._series(f"id IN ({new})")
+        found = [each for each in found if each.subject.key in by_subject]
+        for each in found:
+            by_subject[each.subject.key].add([each])
+        return found
 
     def series_near(self, host: str) -> Sequence[Series]:
         """Those that may have run on the host: its name begins theirs, or they name several."""
@@ -97,18 +114,42 @@ class StoredEvidence:
     def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
         columns = f"r.series, r.status, count(*), min(r.time), max(r.time), {_FIGURES[values]}"
         return [
-            Tally(self._by_id[series], STATUSES[status], count, time_of(first), time_of(last), *rest)
+            Tally(self.known.by_id[series], STATUSES[status], count, time_of(first), time_of(last), *rest)
             for series, status, count, first, last, *rest in self._select(columns, selection, by="1, 2")
         ]
 
-    def values(self, selection: Selection) -> Iterator[tuple[int, list[float], datetime]]:
-        found: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        for series, time, value in self._select("r.series, r.time, r.value", selection):
-            if value is not None:
-                found[series].append((time, value))
-        for series, points in found.items():
-            points.sort()
-            yield series, [value for _, value in points], time_of(points[-1][0])
+    def columns(self, selection: Selection, as_runs: bool = False) -> Columns:
+        key = selection, as_runs  # several criteria often read the same jobs
+        if key not in self._columns:
+            self._columns[key] = self.read_columns(selection, as_runs)
+        return self._columns[key]
+
+    def read_columns(self, selection: Selection, as_runs: bool, after_batch: int = 0) -> Columns:
+        index = self.series(self.subject_of(selection))
+        names = "r.series, r.time, r.status, r.value" + (", r.details" if as_runs else "")
+        rows = self._select(names, selection, f"{_span('r', selection)} AND r.batch > {after_batch:d}")
+        parts = []
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            series, time, status, value, *details = zip(*some, strict=True)
+            parts.append(
+                Columns(
+                    index,
+                    np.array(list(map(index.positions.__getitem__, series)), np.int32),
+                    np.array(time, np.int64),
+                    np.array(status, np.int8),
+                    np.array(value, np.float64),
+                    np.array(list(map(_job_hash, *details)) if as_runs else (), np.int64),
+                )
+            )
+        found = Columns(index).followed_by(parts)
+        return found[found.order()]
+
+    def count(self, selection: Selection) -> int:
+        return sum(number for (number,) in self._select("count(*)", selection))
+
+    def last_time(self, selection: Selection) -> datetime | None:
+        [(last,)] = self._select("max(r.time)", selection, self._end(selection, "DESC"))
+        return None if last is None else time_of(last)
 
     def times(self, selection: Selection) -> Sequence[datetime]:
         return [time_of(time) for (time,) in self._select("DISTINCT r.time", selection)]
@@ -119,28 +160,32 @@ class StoredEvidence:
         return [Step(time_of(last), STATUSES[status], *rest) for last, status, *rest in rows]
 
     def _at_end(self, selection: Selection, order: str) -> list[Record]:
-        span = f"r.time = (SELECT x.time {self._of_series(selection)} ORDER BY x.time {order} LIMIT 1)"
-        return list(self._records(self._select(_RECORD, selection, span)))
+        return list(self._records(self._select(_RECORD, selection, self._end(selection, order))))
+
+    def _end(self, selection: Selection, order: str) -> str:
+        return f"r.time = (SELECT x.time {self._of_series(selection)} ORDER BY x.time {order} LIMIT 1)"
 
     def _series_where(self, condition: str, **values: str) -> list[Series]:
-        query = f"SELECT {SERIES_COLUMNS} FROM series WHERE program_id = :program AND {condition}"
-        rows = self._rows(query, program=self.program_id, **values)
+        return self._series(f"program_id = :program AND {condition}", program=self.program_id, **values)
+
+    def _series(self, condition: str, **values: str) -> list[Series]:
+        rows = self._rows(f"SELECT {SERIES_COLUMNS} FROM series WHERE {condition}", **values)
         found = [
             Series._make((number, _subject(key, name), *shared, _labels(labels)))
             for number, key, name, *shared, labels in rows
         ]
-        self._by_id.update((series.id, series) for series in found)
+        self.known.by_id.update((series.id, series) for series in found)
         return found
 
     def _records(self, rows: Iterable[Any]) -> Iterator[Record]:
-        by_id = self._by_id
+        by_id = self.known.by_id
         for series, time, status, value, details, origin, batch in rows:
             yield Record(by_id[series], time_of(time), STATUSES[status], value, details, origin, batch)
 
     def _select(self, columns: str, selection: Selection, span: str = "", by: str = "") -> Iterator[Any]:
         """From the results `r` of each series `s.value`. `span` replaces the selection's limits of time."""
         condition = f"r.series = s.value AND {span or _span('r', selection)} AND {self._fits('r', selection)}"
-        series: str | list[int] = list(selection.series)
+        series: str | list[int] = sorted(selection.series)  # in the order of the index
         if is_sqlite(self._connection):
             series = orjson.dumps(series).decode()
             source = f"json_each(:series) AS s CROSS JOIN result r WHERE {condition}"
@@ -177,6 +222,10 @@ class StoredEvidence:
         connection = self.session.connection()
         keep_to_indexes(connection)
         return connection
+
+
+def _job_hash(details: str) -> int:
+    return hash(orjson.loads(details).get("job") or "")  # the empty text gives 0
 
 
 def _span(alias: str, selection: Selection) -> str:

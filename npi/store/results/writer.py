@@ -11,16 +11,18 @@ from typing import Any, NamedTuple
 import orjson
 from sqlmodel import Session, col, select
 
+from npi.model.evidence.columns import EPOCH, TICK, time_of
 from npi.model.evidence.results import PER_RESULT_LABELS, Result, Subject, field_slice
 from npi.store.database import StoreUnavailable
+from npi.store.results.batches import MAX_LISTED_SERIES
 from npi.store.results.bulk import Row, insert_results, insert_series
-from npi.store.results.layout import EPOCH, STATUS_CODES, TICK, digest, time_of
+from npi.store.results.layout import STATUS_CODES, digest
 from npi.store.tables.results import UndatedRunRow
 
 _MAX_REMEMBERED = 200_000
 _MAX_SPOOL_MEMORY = 4 * 2**20
 _CHECK_TO_JOB = field_slice("check", "job")
-_TIME = itemgetter(1)
+_SERIES, _TIME = itemgetter(0), itemgetter(1)
 
 
 class Chunk(NamedTuple):
@@ -73,6 +75,8 @@ class BatchWriter:
         self._session, self._spool, self._withdrawn = session, spool, withdrawn
         self.number = number
         self.added = 0
+        self.series: set[int] = set()
+        """The ids of those that it delivers to. It stops growing once they are too many to list."""
         self.dated_before: datetime | None = None
         """The time that an earlier batch gave to one of the runs that hold none."""
         self._span: list[int] = []
@@ -89,6 +93,8 @@ class BatchWriter:
             self._runs.clear()
         series, rows = self._encoder.encode([self._dated(each) for each in chunk.undated])
         rows += chunk.rows
+        if len(self.series) <= MAX_LISTED_SERIES:
+            self.series.update(map(_SERIES, rows))
         times = [*self._span, *map(_TIME, rows)]
         self._span = [min(times), max(times)]
         connection = self._session.connection()

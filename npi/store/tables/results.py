@@ -28,6 +28,17 @@ class BatchRow(SQLModel, table=True):
     newest: datetime
 
 
+class BatchSeriesRow(SQLModel, table=True):
+    """Lets a cache find a batch's results. Large batches and old ones have no row."""
+
+    __tablename__ = "batch_series"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    batch: int = Field(primary_key=True)
+    series: str
+    """The ids of the series that it delivered to, as a JSON list."""
+
+
 class SeriesRow(SQLModel, table=True):
     __tablename__ = "series"
     __table_args__ = (Index(None, "program_id", "subject"),)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+
+import numpy as np
 
 from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.view import ResultView
@@ -40,14 +41,15 @@ def rises(view: ResultView, tallies: Sequence[Tally]) -> Iterator[tuple[Tally, f
     yield from ((each, each.total) for each in tallies if DELTA in each.series.labels and each.total)
     totals = [each for each in tallies if DELTA not in each.series.labels]
     moved = [counter for counter in _counters(totals) if counter.moved]
-    readings: dict[int, list[tuple[datetime, float]]] = defaultdict(list)
-    for record in view.only(t.series for each in moved for t in each.tallies).having(SOUND).records():
-        if record.value is not None:
-            readings[record.series.id].append((record.time, record.value))
+    readings = view.only(t.series for each in moved for t in each.tallies).having(SOUND).columns()
+    readings = readings[~np.isnan(readings.value)]
+    by_series = readings.rows_by_series()
     for counter in moved:
-        ids = {each.series.id for each in counter.tallies}
-        values = [value for _, value in sorted(reading for series in ids for reading in readings[series])]
-        if rise := sum(now - before if now >= before else now for before, now in pairwise(values)):
+        rows = np.concatenate([by_series[series] for series in {each.series.id for each in counter.tallies}])
+        values = readings.value[rows]
+        values = values[np.lexsort((values, readings.time[rows]))]
+        steps = values[1:] - values[:-1]
+        if rise := float(np.where(steps >= 0, steps, values[1:]).sum()):
             yield counter.newest, rise
 
 

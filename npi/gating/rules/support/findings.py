@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from npi.gating.selection.roster import Roster
+from npi.gating.selection.roster import NO_NODE, Roster
 from npi.model.evidence.results import Series
 from npi.model.formatting import format_number
 from npi.model.program.criteria import FirstPass, Sample
 
 Outcome = Literal["pass", "unknown", "fail"]
-NO_NODE = ""
-"""Stands for the node of the results that name none."""
 
 _RANK = {"pass": 0, "unknown": 1, "fail": 2}
 

@@ -1,18 +1,20 @@
-"""The attempts of jobs, for the rules that judge them."""
+"""Job records: results whose `value` is how long they ran, and whose `time` is their end."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+from propcache.api import cached_property
 
 from npi.gating.rules.base import WindowRule
-from npi.gating.rules.support.findings import Finding, Outcome, Rating, on_hosts
-from npi.gating.rules.support.grades import outcome_of
-from npi.gating.rules.support.observed_time import Interval, interval_of, seconds_of
+from npi.gating.rules.support.findings import Finding, Rating
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.base import Id
-from npi.model.evidence.results import Record, Series, Subject
+from npi.model.evidence.columns import Columns, time_of
+from npi.model.evidence.results import Subject
+from npi.model.evidence.series_index import Array, SeriesKeys
 from npi.model.program.criteria import Criterion
-
-_WORST_FIRST = ("fail", "warn", "error", None, "skipped", "pass")
 
 
 class JobRule(WindowRule):
@@ -30,58 +32,99 @@ class JobRule(WindowRule):
         return False
 
 
-class Job(NamedTuple):
-    record: Record
-    id: str | None
-    state: str
-    outcome: Outcome
-    seconds: float
-    nodes: int
-    interval: Interval
-    """The part of its run that is within the window, and on the present build."""
+@dataclass(frozen=True)
+class Jobs:
+    """Attempts, oldest first. Each array has one item for each, and `jobs[mask]` keeps some."""
+
+    scope: EvidenceScope
+    runs: Columns
+    start: Array
+    """Of the part of its run that is within the window, and on the present build."""
+
+    @classmethod
+    def of(cls, rule: JobRule, scope: EvidenceScope) -> "Jobs":
+        """An attempt that two tools reported counts once, at its worse outcome."""
+        jobs = cls(scope, *scope.check(rule.check).runs())
+        rows, job, time = jobs.repeated(), jobs.runs.job, jobs.runs.time
+        if not ((np.diff(job[rows]) == 0) & (np.diff(time[rows]) == 0)).any():
+            return jobs
+        columns = job[rows], time[rows], scope.host_lists(jobs.runs).first(jobs.runs.series[rows])
+        order = np.lexsort(columns)
+        same = np.all([np.diff(each[order]) == 0 for each in columns], axis=0)
+        kept = np.ones(len(jobs), bool)
+        kept[rows[order][1:][same]] = False
+        return jobs[kept]
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __getitem__(self, mask: Array) -> "Jobs":
+        return replace(self, runs=self.runs[mask], start=self.start[mask])
 
     @property
-    def series(self) -> Series:
-        return self.record.series
+    def newest(self) -> datetime:
+        return time_of(self.runs.time[-1])
 
-    @property
-    def skipped(self) -> bool:
-        return self.record.status == "skipped"
+    @cached_property
+    def passed(self) -> Array:
+        return self.runs.has(["pass"])
 
+    @cached_property
+    def failed(self) -> Array:
+        return self.runs.has(["warn", "fail"])
 
-def jobs_of(rule: JobRule, scope: EvidenceScope) -> list[Job]:
-    """Oldest first. An attempt that two tools reported counts once, at its worse outcome."""
-    attempts: dict[object, Job] = {}
-    for record, since in sorted(scope.check(rule.check).bounded(), key=lambda pair: _order(pair[0])):
-        series, job, hosts = record.series, record.job, scope.roster.hosts(record.series.node)
-        attempts.setdefault(
-            (job, record.time, hosts) if job else len(attempts),
-            Job(
-                record,
-                job,
-                series.labels.get("state", "").upper(),
-                outcome_of(record.status, series),
-                seconds_of(record),
-                len(hosts) or 1,
-                interval_of(record, since),
-            ),
+    @cached_property
+    def skipped(self) -> Array:
+        return self.runs.has(["skipped"])
+
+    @cached_property
+    def seconds(self) -> Array:
+        return self.runs.seconds()
+
+    @cached_property
+    def nodes(self) -> Array:
+        return self.scope.hosts(self.runs).counts(self.runs.series)
+
+    def in_state(self, states: Iterable[str]) -> Array:
+        """The empty state stands for the jobs that have none."""
+        wanted = {state.upper() for state in states}
+        return np.array([name in wanted for name in self._states.names], bool)[self._state_codes]
+
+    def state_counts(self) -> dict[str, int]:
+        counts = zip(self._states.names, np.bincount(self._state_codes).tolist(), strict=False)
+        return {state: number for state, number in counts if state and number}
+
+    def repeated(self) -> Array:
+        """The rows whose job has several, by job and then by time."""
+        job = self.runs.job
+        ids = np.sort(job[job != 0])
+        rows = np.flatnonzero(np.isin(job, ids[1:][np.diff(ids) == 0]))
+        return rows[job[rows].argsort(kind="stable")]
+
+    def nothing_finished(self) -> Finding | None:
+        """Errors and cancellations alone show nothing, however long they ran."""
+        if self.seconds[self.passed | self.failed].any():
+            return None
+        return Finding(
+            whole=Rating("unknown", self.newest, "No job that passed or failed says how long it ran")
         )
-    return list(attempts.values())
 
+    def took_part(self) -> dict[str, Rating]:
+        """A pass for each node. Of the last jobs on each host list that names it, the oldest dates it."""
+        runs, hosts, limits = self.runs, self.scope.hosts(self.runs), np.iinfo(np.int64)
+        lists = runs.index.keys("node", lambda series: [series.node]).first(runs.series)
+        last, times = np.full(len(runs.index), limits.min), np.full(len(hosts.names), limits.max)
+        np.maximum.at(last, lists, runs.time)
+        runs = runs[runs.time == last[lists]]
+        rows, codes = hosts.pairs(runs.series)
+        np.minimum.at(times, codes, runs.time.take(rows))
+        found = zip(hosts.names, times.tolist(), strict=True)
+        return {host: Rating("pass", time_of(time)) for host, time in found if time != limits.max}
 
-def nothing_finished(jobs: Sequence[Job]) -> Finding | None:
-    """Errors and cancellations alone show nothing, however long they ran."""
-    if any(job.seconds and job.outcome != "unknown" for job in jobs):
-        return None
-    return Finding(
-        whole=Rating("unknown", jobs[-1].record.time, "No job that passed or failed says how long it ran")
-    )
+    @cached_property
+    def _states(self) -> SeriesKeys[str]:
+        return self.runs.index.keys("state", lambda series: [series.labels.get("state", "").upper()])
 
-
-def took_part(jobs: Iterable[Job], scope: EvidenceScope) -> dict[str, Rating]:
-    last = {job.series.node: job.record.time for job in jobs}
-    return on_hosts(((node, Rating("pass", time)) for node, time in last.items()), scope.roster)
-
-
-def _order(record: Record) -> tuple[object, ...]:
-    return record.time, _WORST_FIRST.index(record.status), record.series.id, record.value or 0, record.details
+    @cached_property
+    def _state_codes(self) -> Array:
+        return self._states.first(self.runs.series)

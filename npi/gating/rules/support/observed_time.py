@@ -1,18 +1,20 @@
 """For how long each node was observed. A lack of events counts only for that time."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from npi.gating.rules.support.findings import NO_NODE, Rating, hours
+import numpy as np
+
+from npi.gating.rules.support.findings import Rating, hours
 from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.gating.selection.view import ResultView
-from npi.model.evidence.results import Record, Tally
-from npi.model.evidence.unit_conversion import factor
+from npi.model.evidence.columns import TICKS_PER_SECOND, time_of
+from npi.model.evidence.results import Tally
+from npi.model.evidence.series_index import Array
 from npi.model.plan.duration import Duration, as_timedelta
 
 Interval = tuple[datetime, datetime]
@@ -21,7 +23,6 @@ MAX_SILENCE = timedelta(days=1)
 """For how long one snapshot shows a node to have been watched."""
 UNOBSERVED = "no log of the time between"
 """The note for a node that has events, but no sign of having been watched for others."""
-_MAX_SECONDS = 50 * 365 * DAY
 
 
 class Observation(NamedTuple):
@@ -39,39 +40,26 @@ class Observation(NamedTuple):
         return Rating("pass", self.until, value=value)
 
 
-def seconds_of(record: Record) -> float:
-    """How long it ran, by its value. With no unit that is in seconds; with a wrong one it is nothing."""
-    seconds = (record.value or 0) * (factor(record.series.unit, "s") or 0)
-    return min(max(seconds, 0), _MAX_SECONDS)
-
-
-def interval_of(record: Record, since: datetime | None) -> Interval:
-    start = record.time - timedelta(seconds=seconds_of(record))
-    return max(start, since or start), record.time
-
-
-def covered(intervals: Iterable[Interval]) -> float:
-    """The seconds in their union."""
-    total, reached = timedelta(), None
-    for start, end in sorted(intervals):
-        start = max(start, reached or start)
-        total += max(end - start, timedelta())
-        reached = max(end, start)
-    return total.total_seconds()
+def covered(start: Array, end: Array) -> float:
+    """The seconds in the union of intervals, which are in ticks and in the order of their ends."""
+    if not len(end):
+        return 0.0
+    # The later intervals cover all from the earliest of their starts.
+    later = np.minimum.accumulate(start[:0:-1])[::-1]
+    uncovered = np.maximum(np.minimum(end[:-1], later) - start[:-1], 0)
+    return int(uncovered.sum() + end[-1] - start[-1]) / TICKS_PER_SECOND
 
 
 def kernel_logs(scope: EvidenceScope) -> dict[str, Observation]:
-    spans: dict[str, list[Interval]] = defaultdict(list)
-    broken: dict[str, datetime] = {}
-    for span, since in scope.view(LOG_SPAN).bounded():
-        for host in scope.roster.hosts(span.series.node) or (NO_NODE,):
-            if span.status in SOUND:
-                spans[host].append(interval_of(span, since))
-            else:
-                broken[host] = max(span.time, broken.get(host, span.time))
+    spans, start = scope.view(LOG_SPAN).runs()
+    sound, broken = spans.has(SOUND), spans[~spans.has(SOUND)]
+    spans, start = spans[sound], start[sound]
+    errors = {node: time_of(broken.time[rows[-1]]) for node, rows in scope.rows_by_node(broken).items()}
     return {
-        node: Observation(covered(own), max(end for _, end in own), broken.get(node))
-        for node, own in spans.items()
+        node: Observation(
+            covered(start[rows], spans.time[rows]), time_of(spans.time[rows[-1]]), errors.get(node)
+        )
+        for node, rows in scope.rows_by_node(spans).items()
     }
 
 
@@ -95,7 +83,8 @@ def _gaps(view: ResultView, precision: timedelta) -> list[Interval]:
 def by_snapshots(tallies: Sequence[Tally], gaps: Sequence[Interval]) -> Observation:
     """From a node's first snapshot to its last. None of them stands for more than `MAX_SILENCE`."""
     observation, first = first_to_last(tallies), min(each.first for each in tallies)
-    in_gaps = covered((max(start, first), min(end, observation.until)) for start, end in gaps)
+    overlaps = (min(end, observation.until) - max(start, first) for start, end in gaps)
+    in_gaps = sum((each for each in overlaps if each > timedelta()), timedelta()).total_seconds()
     at_most = (sum(each.results for each in tallies) - 1) * MAX_SILENCE.total_seconds()
     return observation._replace(seconds=min(observation.seconds - in_gaps, at_most))
 

@@ -1,67 +1,80 @@
-"""One figure for many measurements. All but the percentiles are summed by the store."""
+"""One figure for many measurements, over the runs that went well and whose unit fits."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
 from math import fsum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from npi.gating.rules.support.grades import SOUND
+from npi.gating.selection.roster import NO_NODE
+from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
-from npi.model.evidence.results import Series
+from npi.model.evidence.columns import Columns, time_of
+from npi.model.evidence.results import Series, Tally
+from npi.model.evidence.series_index import Array
 from npi.model.evidence.unit_conversion import factor
 
 _Key = TypeVar("_Key", bound=Hashable)
-_SUMMED = ("min", "max", "mean", "sum")
+_FROM_TALLIES = ("min", "max", "mean", "sum")
 
 
-@dataclass
-class Figure:
+class Figure(NamedTuple):
     value: float
     size: int
     newest: datetime
 
 
-@dataclass
-class _Pool:
-    values: list[float] = field(default_factory=list)
-    times: list[datetime] = field(default_factory=list)
-    size: int = 0
+def figure(view: ResultView, statistic: str, unit: str | None) -> Figure | None:
+    if statistic in _FROM_TALLIES:
+        return tallied_figures(view, statistic, unit, lambda _: [None]).get(None)
+    results, values = _values(view, unit)
+    return _percentile(values, statistic, results.time[-1]) if results else None
 
 
-def figures(
+def node_figures(
+    scope: EvidenceScope, view: ResultView, statistic: str, unit: str | None
+) -> dict[str, Figure]:
+    if statistic in _FROM_TALLIES:
+        return tallied_figures(view, statistic, unit, lambda each: scope.roster.hosts(each.node) or [NO_NODE])
+    results, values = _values(view, unit)
+    by_node = scope.rows_by_node(results).items()
+    return {node: _percentile(values[rows], statistic, results.time[rows[-1]]) for node, rows in by_node}
+
+
+def tallied_figures(
     view: ResultView, statistic: str, unit: str | None, keys: Callable[[Series], Iterable[_Key]]
 ) -> dict[_Key, Figure]:
-    """Over the runs that went well and whose unit fits. A series counts under each of its `keys`."""
-    pools: dict[_Key, _Pool] = defaultdict(_Pool)
-    found = _summed(view, statistic) if statistic in _SUMMED else _listed(view)
-    for series, values, size, newest in found:
-        if (scale := factor(series.unit, unit)) is not None:
-            for key in keys(series):
-                pools[key].values += [value * scale for value in values]
-                pools[key].times.append(newest)
-                pools[key].size += size
-    return {key: Figure(_figure(pool, statistic), pool.size, max(pool.times)) for key, pool in pools.items()}
-
-
-def _summed(view: ResultView, statistic: str) -> Iterable[tuple[Series, list[float], int, datetime]]:
+    """Any statistic but a percentile. A series counts under each of its `keys`."""
+    pools: dict[_Key, list[tuple[float, Tally]]] = defaultdict(list)
     for tally in view.having(SOUND).tallies(values=True):
         value = {"min": tally.lowest, "max": tally.highest}.get(statistic, tally.total)
-        if value is not None:
-            yield tally.series, [value], tally.results, tally.last
+        if value is not None and (scale := factor(tally.series.unit, unit)) is not None:
+            for key in keys(tally.series):
+                pools[key].append((value * scale, tally))
+    return {key: _pooled(pool, statistic) for key, pool in pools.items()}
 
 
-def _listed(view: ResultView) -> Iterable[tuple[Series, list[float], int, datetime]]:
-    for series, values, newest in view.having(SOUND).values():
-        yield series, values, len(values), newest
+def _pooled(pool: list[tuple[float, Tally]], statistic: str) -> Figure:
+    values, size = [value for value, _ in pool], sum(tally.results for _, tally in pool)
+    value = min(values) if statistic == "min" else max(values) if statistic == "max" else fsum(values)
+    return Figure(value / size if statistic == "mean" else value, size, max(tally.last for _, tally in pool))
 
 
-def _figure(pool: _Pool, statistic: str) -> float:
-    if statistic in ("min", "max"):
-        return min(pool.values) if statistic == "min" else max(pool.values)
-    if statistic in _SUMMED:
-        return fsum(pool.values) / (pool.size if statistic == "mean" else 1)
-    import numpy as np  # here, since every command that reads a program imports the rule kinds
+def _values(view: ResultView, unit: str | None) -> tuple[Columns, Array]:
+    results = view.having(SOUND).columns()
+    values = results.values_in(unit)
+    usable = ~np.isnan(values)
+    return results[usable], values[usable]
 
-    return float(np.percentile(pool.values, 50 if statistic == "median" else float(statistic[1:])))
+
+def _percentile(values: Array, statistic: str, newest: int) -> Figure:
+    """As `np.percentile`, whose overhead for each call is too much for thousands of nodes."""
+    position = (len(values) - 1) * ((50 if statistic == "median" else float(statistic[1:])) / 100)
+    below, part = int(position), position % 1
+    pair = np.sort(values)[below : below + 2].tolist()
+    low, high = pair[0], pair[-1]
+    value = low + (high - low) * part if part < 0.5 else high - (high - low) * (1 - part)
+    return Figure(value, len(values), time_of(newest))
