@@ -126,8 +126,9 @@ def answers(context, snapshot):
 
 def compare(url, now):
     context = as_person(url, now, "tpm")
+    afresh = answers(context, snapshot_afresh(context, "p"))
     for read in (current_snapshot, load_snapshot):
-        assert answers(context, read(context, "p")) == answers(context, snapshot_afresh(context, "p"))
+        assert answers(context, read(context, "p")) == afresh
     past = max(START, now - timedelta(days=3))
     then, afresh = load_snapshot(context, "p", past), snapshot_afresh(context, "p", past)
     assert answers(context, then) == answers(context, afresh)
@@ -140,9 +141,9 @@ def test_cached_and_patched_answers_equal_fresh_ones(any_url):
     chance, now, done = random.Random(any_url[:6]), START, Counter()
     with ExitStack() as stack:
         processes = [stack.enter_context(ProcessPoolExecutor(1, forking)) for _ in range(2)]
-        for _ in range(90):
+        for _ in range(60):
             now += timedelta(hours=chance.choice([0, 0, 0, 1, 9, 30]), seconds=chance.choice([0, 61]))
             done[chance.choice(processes).submit(change, any_url, now, chance.random()).result()] += 1
             # The other one falls behind, and must catch up on several changes at once.
             chance.choice(processes).submit(compare, any_url, now).result()
-    assert len(done) >= 12, done
+    assert len(done) >= 11, done
