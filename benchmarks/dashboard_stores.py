@@ -82,7 +82,7 @@ def _run_program(store: Store, size: Size, results: Path) -> None:
     def acting(weeks_ago: int, name: str = TPM) -> Context:
         return Context(store, Caller("cli", name), lambda: now - timedelta(weeks=weeks_ago))
 
-    program = _program(size, (now - _AGE).date())
+    program = generated_program(size, (now - _AGE).date())
     create_program(acting(_WEEKLY_UPDATES), as_known_on(program, acting(_WEEKLY_UPDATES).clock()))
     set_baseline(acting(_WEEKLY_UPDATES), program.id, Duration(40))
     for weeks_ago in reversed(range(_WEEKLY_UPDATES)):
@@ -98,7 +98,7 @@ def _run_program(store: Store, size: Size, results: Path) -> None:
     results.unlink()
 
 
-def _program(size: Size, start: date) -> Program:
+def generated_program(size: Size, start: date) -> Program:
     """With the actual dates of all its work, also of that which lies ahead."""
     fleet: dict[str, Any] = evidence.program(NODES)
     criteria = [

@@ -32,6 +32,14 @@ class Case(NamedTuple):
         return f"{self.shape}, {self.tasks:,}{', three calendars' if self.three_calendars else ''}"
 
 
+TARGETS: dict[Case, tuple[int | None, int | None]] = {
+    Case("wide", LARGE): (20, 100),
+    Case("deep", LARGE): (1, None),
+    Case("deep", LARGE, three_calendars=True): (1, None),
+}
+"""How many times faster than networkx, and than MPXJ."""
+
+
 def recompute(passes: Passes) -> Schedule:
     """Both passes, then every task's four calendar dates, total float and critical flag."""
     schedule = Schedule(passes)
@@ -67,7 +75,7 @@ def _recomputing(seconds: dict[Case, float]) -> Iterator[tuple[object, ...]]:
         networkx, mpxj = (
             peer(rows, schedule, case.three_calendars) for peer in (_networkx_seconds, _mpxj_seconds)
         )
-        targets = {Case("wide", LARGE): (20, 100), Case("deep", LARGE): (1, None)}.get(case, (None, None))
+        targets = TARGETS.get(case, (None, None))
         ratios = (
             against(peer / ours, at_least=least)
             for peer, least in zip((networkx, mpxj), targets, strict=True)

@@ -1,5 +1,7 @@
 """The forward and backward passes."""
 
+from copy import copy
+
 import numpy as np
 from propcache.api import cached_property
 
@@ -20,6 +22,12 @@ class Passes:
         self._finish_floored = np.flatnonzero(nodes.finish_floor > -NEVER)
         self._start_capped = np.flatnonzero(nodes.late_start_cap < NEVER)
         self._no_ceiling = np.full_like(nodes.duration, NEVER)
+
+    def for_network(self, network: Network) -> "Passes":
+        """With the sweeps built so far, for a network that differs at most in its durations."""
+        same = copy(self)
+        same.network = network
+        return same
 
     @cached_property
     def _forward(self) -> Sweep:

@@ -1,7 +1,6 @@
 """The dates, float and critical path of a plan."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -59,10 +58,13 @@ def schedule_plan(
     earlier = like and like.compiled
     compiled = patch_plan(earlier, plan, status_date, pins_hold=pins_hold) if earlier else None
     compiled = compiled or compile_plan(plan, status_date, pins_hold=pins_hold)
-    if like and earlier and compiled.table is earlier.table:
-        schedule = like.for_network(compiled.network)
+    network = compiled.network
+    if not like or network.edges is not like.network.edges:
+        schedule = Schedule(Passes(network))
+    elif network.nodes is not like.network.nodes:
+        schedule = Schedule(like.passes.for_network(network))
     else:
-        schedule = Schedule(Passes(compiled.network))
+        schedule = like.for_network(network)
     schedule.compiled = compiled
     return schedule
 
@@ -90,8 +92,7 @@ class Schedule:
         """The same dates, without a pass, for a network with the same nodes and edges."""
         same, known = object.__new__(Schedule), vars(self).copy()
         vars(same).update({name: known[name] for name in _SAME_FOR_SAME_NETWORK if name in known})
-        same.passes, same.network, same.tasks = copy(self.passes), network, network.tasks
-        same.passes.network = network
+        same.passes, same.network, same.tasks = self.passes.for_network(network), network, network.tasks
         same.durations, same.early, same.finish_wall, same._end = (
             self.durations,
             self.early,

@@ -1,6 +1,7 @@
 """Builds a network's arrays from its structure and the limits of its nodes, with no loop over tasks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from npi.schedule.network.structure import Structure
 
 LimitsTable = Mapping[str, NDArray[Any]]
 """A column for each field of `Limits`, and a row for each node of a structure. NEVER stands for None."""
+LENGTHS = {"duration", "whole_length"}
 
 
 def assemble(
@@ -28,8 +30,7 @@ def assemble(
         raise cycle_error(tasks, assembly.task, assembly.source[stuck], assembly.target[stuck])
     nodes = assembly.nodes(level)
     edges = assembly.edges(nodes)
-    if nodes.duration.sum() + np.abs(edges.lag[structure.lags.edge]).sum() > NEVER >> (BITS + 2):
-        raise InputError(OUT_OF_RANGE)  # before ticks can overflow
+    _check_range(structure, nodes.duration, edges)
     hubs = ((task, node) for (task, kind), node in structure.hubs.items() if kind == "first start")
     return Network(
         plan=plan,
@@ -54,6 +55,19 @@ def assemble(
             n: int(table["late_length"][n]) for n in np.flatnonzero(table["late_length"] < NEVER).tolist()
         },
     )
+
+
+def with_lengths(network: Network, structure: Structure, table: LimitsTable) -> Network:
+    """For a table that differs only in `LENGTHS`, where no lag is a percentage. It shares the edges."""
+    duration, count = network.nodes.duration.copy(), len(network.tasks)
+    duration[:count] = table["duration"][:count]
+    _check_range(structure, duration, network.edges)
+    return replace(network, nodes=replace(network.nodes, duration=duration))
+
+
+def _check_range(structure: Structure, durations: Ints, edges: Edges) -> None:
+    if durations.sum() + np.abs(edges.lag[structure.lags.edge]).sum() > NEVER >> (BITS + 2):
+        raise InputError(OUT_OF_RANGE)  # before ticks can overflow
 
 
 class _Assembly:

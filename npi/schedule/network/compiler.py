@@ -13,7 +13,7 @@ from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network import constraints, structure
-from npi.schedule.network.assembly import LimitsTable, assemble
+from npi.schedule.network.assembly import LENGTHS, LimitsTable, assemble, with_lengths
 from npi.schedule.network.constraints import Limits, limits_of
 from npi.schedule.network.network import Network
 from npi.schedule.network.structure import Structure
@@ -47,7 +47,7 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
 
 
 def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hold: bool) -> Compiled | None:
-    """As `compile_plan`, or None if the structure differs. With equal limits it shares the table."""
+    """As `compile_plan`, or None if the structure differs. It shares nodes or edges that are unchanged."""
     old, built = like.network, like.structure
     if (status_date, pins_hold, *_plan_structure(plan)) != (
         old.status_date,
@@ -70,8 +70,11 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
     if len(old.tasks) < len(tasks):
         tasks = tuple(map(changed.get, count(), old.tasks))
     table = _patched_table(like, tasks, [number for number in changed if not built.summary[number]])
-    if table is like.table:
+    differing = {name for name, column in table.items() if column is not like.table[name]}
+    if not differing:
         network = replace(old, plan=plan, tasks=tasks)
+    elif differing <= LENGTHS and not built.lags.share.any():
+        network = with_lengths(replace(old, plan=plan, tasks=tasks), built, table)
     else:
         network = _with_summary_lags(assemble(plan, tasks, built, table, old))
     if "server_needs" in vars(old) and all(before.servers == task.servers for before, task in replaced):
@@ -80,13 +83,14 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
 
 
 def _patched_table(like: Compiled, tasks: Sequence[Task], changed: list[int]) -> LimitsTable:
+    """It shares the columns that stay the same."""
     rows, row_of = _distinct_limits(like.structure, tasks, changed)
-    numbers, patched = np.array(changed, dtype=np.int64), {}
+    numbers, patched = np.array(changed, dtype=np.int64), dict(like.table)
     for name, column in _columns(rows).items():
         if (like.table[name][numbers] != column[row_of]).any():
             patched[name] = like.table[name].copy()
             patched[name][numbers] = column[row_of]
-    return {**like.table, **patched} if patched else like.table
+    return patched
 
 
 def _distinct_limits(

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from npi.model.diagnostics import InputError
@@ -9,6 +11,7 @@ from npi.schedule.cpm.sweep import Sweep
 from npi.schedule.explain import explain
 from npi.schedule.network.compiler import compile_plan
 from tests.schedule.plans import SEVEN_DAYS, plan, task
+from tests.schedule.random_plans import CALENDARS
 
 DAY = Duration(1)
 
@@ -52,3 +55,25 @@ def test_many_links_across_calendars_are_carried_a_level_at_a_time(width, node_b
 def test_a_plan_past_the_limit_is_refused():
     with pytest.raises(InputError, match="500,001 tasks, and the limit is 500,000"):
         schedule_plan(plan().model_copy(update={"tasks": (task("A", 1),) * (MAX_TASKS + 1)}))
+
+
+def test_both_sweeps_agree_over_decades_on_several_calendars(monkeypatch):
+    """The calendars' tables grow during the pass: forwards, and backwards from a deadline long missed."""
+    names, chance = (None, *CALENDARS), random.Random(1)
+    tasks = [
+        task(
+            str(n),
+            chance.randint(0, 90),
+            *(f"{n - k} {chance.choice(('FS', 'FS', 'SS+3d', 'FF-5eh'))}" for k in (1, 2) if n >= k),
+            calendar=chance.choice(names),
+            deadline="2027-06-01" if n == 199 else None,
+        )
+        for n in range(200)
+    ]
+    timings = []
+    for narrow in (True, False):
+        monkeypatch.setattr(Sweep, "_is_narrow", lambda sweep, narrow=narrow: narrow)
+        schedule = schedule_plan(plan(*tasks, calendars=CALENDARS))
+        timings.append([schedule.timing(str(n)) for n in range(200)])
+    assert timings[0] == timings[1]
+    assert timings[0][0].late_start.year < 2015 and timings[0][-1].early_finish.year > 2040
