@@ -9,6 +9,7 @@ from npi.services.admin.audit import first_fault
 from npi.services.auth.permissions import require_tpm
 from npi.services.plans.revisions import check_schedulable
 from npi.services.state.context import Context
+from npi.services.state.revision_cache import revisions_since_checkpoint
 from npi.services.state.transaction import LedgerIntegrityError, write_program
 from npi.services.text_validation import optional_text, required_text
 
@@ -24,7 +25,7 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
             raise Refused(
                 f"{gate.phase.name} is not ready:" + "".join(f"\n  {b.text}" for b in gate.blockers)
             )
-        if fault := first_fault(tx, since=tx.revisions_since_checkpoint(tx.revised)[0].revision):
+        if fault := first_fault(tx, since=revisions_since_checkpoint(tx.entries, tx.revised)[0].revision):
             raise LedgerIntegrityError(program_id, fault.text)
         carried = unfinished_through(program, gate.phase)
         return tx.record(Exited(phase=gate.phase.id, carried_over=carried, reason=optional_text(reason)))

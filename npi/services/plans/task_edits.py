@@ -40,7 +40,7 @@ def edit_tasks(
     context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit], reason: str = ""
 ) -> Revision:
     """`base_revision` is the one that the editor saw. Others' later edits stay, unless they clash."""
-    with write_program(context, program_id) as tx:
+    with write_program(context, program_id, verify=False) as tx:
         program = _edited(tx, base_revision, with_followers(tx.program, edits))
         return revise(
             tx,

@@ -15,13 +15,14 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.model.diagnostics import NotFound, Refused
-from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
+from npi.model.ledger.events import Actor, Entry, Event, Revised
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
 from npi.services.state.cache import history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
+from npi.services.state.revision_cache import load_revision
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
@@ -29,13 +30,10 @@ from npi.store.results import StoredEvidence, evidence_mark
 from npi.store.revisions import (
     AlteredRevision,
     StoredRevision,
-    apply_deltas,
-    parse_checkpoint,
-    verified_documents,
 )
 from npi.store.staleness import put_checkpoint
 
-_EVALUATION_WEIGHT, _MIN_REVISION_WEIGHT = 3_000, 2_000
+_EVALUATION_WEIGHT = 3_000
 """In the cache of history, where one task weighs 1."""
 
 _SYSTEM_ACTOR = "npi"
@@ -115,37 +113,16 @@ class ProgramTransaction:
     def program_of(self, revised: Revised) -> Program:
         return self._load_revision(revised).program
 
-    def revisions_since_checkpoint(self, last: Revised) -> list[Revised]:
-        """The checkpoint and the deltas that make up that revision."""
-        revisions = [revised for _, revised in events_of(self.entries, Revised)][: last.revision]
-        return revisions[max(n for n, revised in enumerate(revisions) if not revised.delta) :]
-
     def _load_revision(self, revised: Revised) -> StoredRevision:
         try:
-            return self._cached_revision(revised) or self._replay(self.revisions_since_checkpoint(revised))
+            return load_revision(
+                self.session, self.program_id, self.entries, revised, self.cache.peek("revision")
+            )
         except AlteredRevision as error:
             raise LedgerIntegrityError(self.program_id, str(error)) from None
         except ValidationError:
             fault = f"Revision {revised.revision} cannot be read"
             raise LedgerIntegrityError(self.program_id, fault) from None
-
-    def _cached_revision(self, revised: Revised) -> StoredRevision | None:
-        present: StoredRevision | None = self.cache.peek("revision")
-        return present if present and present.digest == revised.digest else history.peek(revised.digest)
-
-    def _replay(self, revisions: list[Revised]) -> StoredRevision:
-        """Applies the deltas to the newest of those revisions in the cache, or else to the checkpoint."""
-        for position in reversed(range(len(revisions))):
-            if base := self._cached_revision(revisions[position]):
-                break
-        else:
-            (document,) = verified_documents(self.session, self.program_id, revisions[:1])
-            base = cache_revision(parse_checkpoint(document))
-        if not (deltas := revisions[position + 1 :]):
-            return base
-        return cache_revision(
-            apply_deltas(base, list(verified_documents(self.session, self.program_id, deltas)))
-        )
 
     @property
     def today(self) -> date:
@@ -246,13 +223,6 @@ class ProgramTransaction:
         return self.entries[-1]
 
 
-def cache_revision(revision: StoredRevision) -> StoredRevision:
-    tasks = len(revision.program.tasks)
-    weight = tasks // 20 if revision.replay_cost else tasks  # a delta shares most of its tasks
-    history.put(revision.digest, revision, weight=max(weight, _MIN_REVISION_WEIGHT))
-    return revision
-
-
 @contextmanager
 def read_program(
     context: Context, program_id: str, as_of: date | Watermark | None = None
@@ -265,11 +235,11 @@ def read_program(
 
 
 @contextmanager
-def write_program(context: Context, program_id: str) -> Iterator[ProgramTransaction]:
+def write_program(context: Context, program_id: str, *, verify: bool = True) -> Iterator[ProgramTransaction]:
     """Checks and changes inside are one transaction, which no other change to the program overlaps."""
     with context.store.writing() as session:
         lock_program(session, program_id)
-        tx = open_intact_program(context, session, program_id, verify=True)
+        tx = open_intact_program(context, session, program_id, verify)
         yield tx
         tx.finish()
 

@@ -17,6 +17,7 @@ def snapshot_afresh(context, program_id, as_of=None):
         closing(Store(context.store.engine.url.render_as_string(hide_password=False))) as store,
         patch("npi.services.state.transaction.history", Cache(1)),
         patch("npi.services.state.snapshots.history", Cache(1)),
+        patch("npi.services.state.revision_cache.history", Cache(1)),
         read_program(replace(context, store=store), program_id, as_of) as tx,
     ):
         snapshot = snapshot_of(tx)
