@@ -16,7 +16,7 @@ from npi.schedule.network.network import Edges, Flags, Network, Role, stable_ord
 
 # Microseconds. They only choose between two ways to the same result.
 _LEVEL_COST, _CROSSING_SPAN_COST = 3.5, 33
-_ITEM_COST, _CROSSING_NODE_COST, _LAGGED_EDGE_COST = 0.15, 0.8, 1
+_ITEM_COST, _CROSSING_NODE_COST, _LAGGED_EDGE_COST = 0.15, 0.3, 1
 
 
 class _Level(NamedTuple):
