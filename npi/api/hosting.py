@@ -3,17 +3,22 @@
 import ctypes
 import gc
 import platform
+import threading
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from starlette.routing import Mount
 from streamlit import config, net_util, runtime
 
 from npi.api.account.application import account_application
 from npi.api.application import api_application
-from npi.api.background import background_work
 from npi.api.downloads import watch_downloads
 from npi.config import MAX_UPLOAD_BYTES, Settings
+from npi.model.diagnostics import NpiError
+from npi.services.figures.verdicts import page_snapshot
+from npi.services.state.site import Site, current_site
+from npi.services.state.transaction import visible_programs
+from npi.worker.child import child_worker
 
 # Set in code, as a config.toml is found only from the right folder.
 _OPTIONS = {
@@ -52,8 +57,19 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _tune_glibc()
     watch_downloads(runtime.get_instance().media_file_mgr)
-    with background_work():
+    site = current_site()
+    with child_worker(site):
+        threading.Thread(target=_warm_cache, args=(site,), daemon=True).start()
         yield
+
+
+def _warm_cache(site: Site) -> None:
+    """Reads and schedules each program before the first visitor asks. That visitor is shown any error."""
+    context = site.operator_context()
+    with suppress(NpiError):
+        for program in visible_programs(context):
+            with suppress(NpiError):
+                page_snapshot(context, program.id, site.worker_runs.is_set())
 
 
 def _tune_glibc() -> None:

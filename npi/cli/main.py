@@ -21,7 +21,7 @@ ORDER_OF_USE = (
     *("waive", "confirm", "reject", "revoke", "exit", "reopen"),
     *("poles", "what-if", "scenario", "risk", "baseline", "buffer", "trend", "padding"),
     *("level", "servers", "playbook"),
-    *("demo", "serve", "user", "token", "notify", "backup", "restore"),
+    *("demo", "serve", "worker", "user", "token", "notify", "backup", "restore"),
 )
 """The order of the commands and panels in `npi --help`. Any other command comes last."""
 

@@ -42,7 +42,7 @@ def begin_run() -> str:
     saves = _saves()
     with saves.acting:
         count, report, saves.report = saves.count, saves.report, None
-    st.session_state["saves-drawn"] = count
+    st.session_state.update({"saves-drawn": count, "has-inputs": False})
     return report() if report else ""
 
 
@@ -75,7 +75,13 @@ def reset_widgets() -> None:
 
 def widget_key(name: str) -> str:
     """A key for an input that should empty after each success, and differ between programs."""
+    st.session_state["has-inputs"] = True
     return f"{name}-{st.query_params.get('program')}-{st.session_state['saves-drawn']}"
+
+
+def has_inputs() -> bool:
+    """Whether this run has drawn a form, or a button that changes something."""
+    return bool(st.session_state["has-inputs"])
 
 
 def as_first_shown(name: str, value: _Outcome, untouched: bool) -> _Outcome:

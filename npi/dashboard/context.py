@@ -1,22 +1,44 @@
 """The viewer, the selected program and its cached data, for one run of a page."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
 from propcache.api import cached_property
+from pydantic import BaseModel
 
 from npi.gating.gates.gates import Gate
-from npi.model.formatting import format_date
+from npi.model.formatting import format_age, format_date
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
+from npi.services.figures.stored import Reading, StoredFigure, read_figure
+from npi.services.figures.verdicts import PageSnapshot, page_snapshot
 from npi.services.state.context import Context
-from npi.services.state.snapshots import Dependency, ProgramSnapshot, current_snapshot
+from npi.services.state.site import current_site
+from npi.services.state.snapshots import Dependency, ProgramSnapshot
 
 _Value = TypeVar("_Value")
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+@dataclass
+class Shown:
+    """What a page has shown of one program, to compare with what it would show now."""
+
+    states: object
+    evidence: str
+    trails: bool
+    awaited: list[tuple[StoredFigure[Any], BaseModel | None]] = field(default_factory=list)
+    """The figures that were outdated or missing, each with the value that was shown."""
+
+    @classmethod
+    def of(cls, page: PageSnapshot) -> "Shown":
+        versions, evaluation = page.snapshot.versions, page.snapshot.assessment.evaluation
+        nodes = hash(tuple((each.failing, bool(each.silent)) for each in evaluation.verdicts.values()))
+        return cls((versions["ledger"], versions["schedule"], nodes), versions["evidence"], page.trails)
 
 
 @dataclass
@@ -26,11 +48,27 @@ class PageContext:
     """Those that the viewer may see."""
     program_id: str
     """Empty while there is none."""
+    shown: dict[str, Shown] = field(default_factory=dict)
+    """By program."""
 
     @cached_property
-    def snapshot(self) -> ProgramSnapshot:
+    def _latest(self) -> PageSnapshot:
         with st.spinner("Assessing…"):
-            return current_snapshot(self.context, self.program_id)
+            latest = page_snapshot(self.context, self.program_id, current_site().worker_runs.is_set())
+        self.shown[self.program_id] = Shown.of(latest)
+        return latest
+
+    @property
+    def snapshot(self) -> ProgramSnapshot:
+        return self._latest.snapshot
+
+    @property
+    def verdicts_note(self) -> str:
+        """Empty unless the verdicts trail the newest result or the present time."""
+        if not self._latest.trails:
+            return ""
+        reason = "Newer results are not judged yet. " if self._latest.unjudged_results else ""
+        return f"{reason}Verdicts are {self._as_of(self.snapshot.watermark.moment)}."
 
     @property
     def assessment(self) -> Assessment:
@@ -63,6 +101,25 @@ class PageContext:
     ) -> _Value:
         """`ProgramSnapshot.cached`, with a spinner while it is computed."""
         return self.snapshot.cached(key, compute, depends_on=depends_on, waiting=lambda: st.spinner(doing))
+
+    def figure(self, figure: StoredFigure[_Model], doing: str = "Working…") -> Reading[_Model]:
+        """It may be outdated or missing, so show its `age_note` too."""
+        worker_runs = current_site().worker_runs.is_set()
+        reading = read_figure(self.context, self.snapshot, figure, worker_runs, lambda: st.spinner(doing))
+        if not reading.current:
+            self.shown[self.program_id].awaited.append((figure, reading.value))
+        return reading
+
+    def age_note(self, reading: Reading[Any]) -> str:
+        """Empty if it is current."""
+        if reading.outdated_since:
+            return f"{self._as_of(reading.outdated_since).capitalize()}."
+        return "" if reading.current else "Being worked out; it will appear here."
+
+    def _as_of(self, moment: datetime) -> str:
+        age = self.context.clock() - moment
+        seconds = max(1, round(age.total_seconds()))
+        return f"as of {f'{seconds} s' if seconds < 120 else format_age(age)} ago; updating"
 
     def url(self, path: str, **parameters: str) -> str:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}

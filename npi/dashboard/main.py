@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 from npi.dashboard import query_params
 from npi.dashboard.actions import begin_run, show_error, show_notice
-from npi.dashboard.components.layout import apply_style, link, next_step
+from npi.dashboard.components.layout import apply_style, link, next_step, updating_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.dashboard.updates import keep_up_to_date
 from npi.dashboard.views import (
     buffer,
     criteria,
@@ -40,17 +41,19 @@ class PageSpec(NamedTuple):
     icon: str
     show: Callable[[PageContext], None]
     needs_program: bool = True
+    live: bool = False
+    """It is for reading, so it may be redrawn unasked."""
 
 
 PAGES = (
-    PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False),
-    PageSpec("overview", "Overview", "speed", overview.show),
-    PageSpec("schedule", "Schedule", "view_timeline", schedule.show),
+    PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False, live=True),
+    PageSpec("overview", "Overview", "speed", overview.show, live=True),
+    PageSpec("schedule", "Schedule", "view_timeline", schedule.show, live=True),
     PageSpec("update", "Update", "edit_note", update.show),
     PageSpec("long-poles", "Long poles", "content_cut", long_poles.show),
-    PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show),
-    PageSpec("servers", "Servers", "dns", servers.show),
-    PageSpec("criteria", "Criteria", "fact_check", criteria.show),
+    PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show, live=True),
+    PageSpec("servers", "Servers", "dns", servers.show, live=True),
+    PageSpec("criteria", "Criteria", "fact_check", criteria.show, live=True),
     PageSpec("sign-off", "Sign-off", "approval", signoff.show),
     PageSpec("review", "Review", "co_present", review.show),
     PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False),
@@ -103,10 +106,12 @@ def _show_titled(spec: PageSpec) -> None:
         if any(each.sample for each in page.programs if not about_a_program or each.id == page.program_id):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
     show_notice(notice)
+    updating_note(page.verdicts_note if about_a_program else "")
     if spec.needs_program and not page.program_id:
         next_step("You have no program yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up")
     else:
         spec.show(page)
+    keep_up_to_date(page, may_rerun=spec.live)
 
 
 def page_context() -> PageContext | None:

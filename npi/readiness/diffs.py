@@ -1,9 +1,9 @@
 """What differs between two moments of one program."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from propcache.api import cached_property
 
@@ -13,8 +13,6 @@ from npi.model.plan.tasks import Task
 from npi.model.program.program import Phase
 from npi.readiness.assessment import Assessment
 from npi.readiness.slips.account import Account, account
-
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -52,15 +50,17 @@ class Diff:
 
     @property
     def gates(self) -> list[StateChange]:
-        return _changed(_gate_states(self.before.assessment), _gate_states(self.after.assessment))
+        return changed_states(_gate_states(self.before.assessment), _gate_states(self.after.assessment))
 
     @property
     def criteria(self) -> list[StateChange]:
-        return _changed(_criterion_states(self.before.assessment), _criterion_states(self.after.assessment))
+        return changed_states(
+            _criterion_states(self.before.assessment), _criterion_states(self.after.assessment)
+        )
 
     @property
     def signoffs(self) -> list[StateChange]:
-        return _changed(_signoff_states(self.before.assessment), _signoff_states(self.after.assessment))
+        return changed_states(_signoff_states(self.before.assessment), _signoff_states(self.after.assessment))
 
     @property
     def changes(self) -> list[Listed]:
@@ -98,7 +98,19 @@ class _State(NamedTuple):
     state: str
 
 
-def _changed(before: Mapping[_Key, _State], after: Mapping[_Key, _State]) -> list[StateChange]:
+class States(NamedTuple):
+    """Of all that has a state, at one moment."""
+
+    gates: dict[str, _State]
+    signoffs: dict[str, _State]
+    criteria: dict[str, _State]
+
+
+def states_of(assessment: Assessment) -> States:
+    return States(_gate_states(assessment), _signoff_states(assessment), _criterion_states(assessment))
+
+
+def changed_states(before: Mapping[str, _State], after: Mapping[str, _State]) -> list[StateChange]:
     found = []
     for key, each in {**before, **after}.items():
         was, now = (side[key].state if key in side else None for side in (before, after))
@@ -122,11 +134,11 @@ def _criterion_states(assessment: Assessment) -> dict[str, _State]:
     }
 
 
-def _signoff_states(assessment: Assessment) -> dict[tuple[str, str], _State]:
+def _signoff_states(assessment: Assessment) -> dict[str, _State]:
     states = {}
     for gate in assessment.evaluation.gates:
         for signoff in gate.signoffs:
             phase, group = gate.phase, signoff.group
             title = f"{phase.name} sign-off by {group.title}"
-            states[phase.id, group.id] = _State(group.id, title, phase.id, signoff.state)
+            states[f"{phase.id}:{group.id}"] = _State(group.id, title, phase.id, signoff.state)
     return states

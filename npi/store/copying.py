@@ -6,6 +6,7 @@ from sqlalchemy import Connection, RowMapping, Table, func, literal, select
 
 from npi.model.diagnostics import Refused
 from npi.store.tables import all_tables
+from npi.store.tables.figures import FigureRow
 from npi.store.tables.identity import AccountRow
 from npi.store.tables.programs import ProgramRow
 
@@ -22,11 +23,11 @@ def is_empty(connection: Connection) -> bool:
 
 
 def replace_contents(source: Connection, target: Connection) -> int:
-    """The number of rows copied."""
+    """The number of rows copied. Stored figures are left out, since the worker makes them again."""
     tables = all_tables().sorted_tables
     for table in reversed(tables):
         target.execute(table.delete())
-    return sum(_copy(source, target, table) for table in tables)
+    return sum(_copy(source, target, table) for table in tables if table.name != FigureRow.__tablename__)
 
 
 def _copy(source: Connection, target: Connection, table: Table) -> int:

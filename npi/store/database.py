@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, NotText, NpiError
 from npi.store.engines import engine_for
-from npi.store.locks import WriterQueue, hold_deliveries
+from npi.store.locks import WriterQueue, hold_deliveries, try_work_lock, try_worker_lock
 from npi.store.schema import bring_up_to_date, require_current
 
 _INSUFFICIENT_PRIVILEGE = "42501"
@@ -82,6 +82,26 @@ class Store:
         _commit(delivery)
         self._queue.let_others_pass()
         require_current(delivery.connection())
+
+    @contextmanager
+    def worker_turn(self) -> Iterator[bool]:
+        """Whether this process may work. SQLite has one worker at a time, and PostgreSQL any number."""
+        turn = try_worker_lock(Path(str(self.engine.url.database))) if self._queue else nullcontext(True)
+        with _translated_errors(), turn as ours:
+            yield ours
+
+    @contextmanager
+    def claiming(self, work: str) -> Iterator[bool]:
+        """Within a `worker_turn`: False if another worker is doing that work."""
+        if self._queue:
+            yield True
+            return
+        with (
+            _translated_errors(),
+            self.engine.connect() as connection,
+            try_work_lock(connection, work) as ours,
+        ):
+            yield ours
 
     def check(self) -> None:
         with self.reading() as session:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from npi.store.tables.programs import EntryRow, ProgramRow
 from npi.store.tables.results import BatchRow
@@ -34,3 +34,16 @@ def last_batch_reaching(session: Session, program_id: str, mark: int, moment: da
 def any_result_after(session: Session, program_id: str, moment: datetime) -> bool:
     ahead = select(BatchRow.number).where(BatchRow.program_id == program_id, BatchRow.newest > moment)
     return session.exec(ahead.limit(1)).first() is not None
+
+
+def evidence_marks(session: Session) -> dict[str, int]:
+    """The number of each program's newest batch."""
+    newest = select(func.max(BatchRow.number)).where(BatchRow.program_id == ProgramRow.id).scalar_subquery()
+    return dict(session.exec(select(ProgramRow.id, func.coalesce(newest, 0))).all())
+
+
+def has_results(session: Session, program_id: str, count: int) -> bool:
+    """Whether it has at least that many."""
+    batches = select(BatchRow.added).where(BatchRow.program_id == program_id, BatchRow.added > 0)
+    first = batches.limit(count).subquery()
+    return (session.exec(select(func.sum(first.c.added))).one() or 0) >= count

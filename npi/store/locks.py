@@ -5,7 +5,7 @@ import sqlite3
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from enum import IntEnum
 from pathlib import Path
 from zlib import crc32
@@ -27,6 +27,7 @@ class Lock(IntEnum):
     NEW_PROGRAM = 0x6E706903
     OUTBOX = 0x6E706904
     DELIVERIES = 0x6E706905
+    WORK = 0x6E706906
 
 
 def hold(connection: Connection, lock: Lock) -> None:
@@ -42,6 +43,27 @@ def hold_deliveries(connection: Connection, program_id: str) -> None:
         f"SELECT pg_advisory_xact_lock({Lock.DELIVERIES:d}, {crc32(program_id.encode()) >> 1}); "
         f"SET LOCAL lock_timeout = '{engines.LOCK_WAIT_SECONDS}s'"
     )
+
+
+@contextmanager
+def try_work_lock(connection: Connection, name: str) -> Iterator[bool]:
+    """On PostgreSQL: False if another worker has it. It ends with the block, or with the connection."""
+    key = Lock.WORK.value, crc32(name.encode()) >> 1
+    ours = bool(connection.scalar(select(func.pg_try_advisory_lock(*key))))
+    connection.commit()  # the lock outlives the transaction, which would hold up vacuuming
+    try:
+        yield ours
+    finally:
+        if ours:
+            connection.execute(select(func.pg_advisory_unlock(*key)))
+
+
+@contextmanager
+def try_worker_lock(database: Path) -> Iterator[bool]:
+    """On SQLite: False if another process is the store's worker."""
+    connection = _FileLock(database, "worker").acquire(_FileLock.EXCLUSIVE, 0)
+    with closing(connection) if connection else nullcontext():
+        yield connection is not None
 
 
 class WriterQueue:
@@ -89,18 +111,18 @@ class _FileLock:
 
     @contextmanager
     def held(self, mode: str, wait_seconds: float) -> Iterator[None]:
-        connection = self._acquire(mode, wait_seconds)
+        connection = self.acquire(mode, wait_seconds)
         if connection is None:
             raise exc.OperationalError(None, None, sqlite3.OperationalError("database is locked"))
         with closing(connection):
             yield
 
     def is_free(self, within: float) -> bool:
-        if connection := self._acquire(self.EXCLUSIVE, within):
+        if connection := self.acquire(self.EXCLUSIVE, within):
             connection.close()
         return connection is not None
 
-    def _acquire(self, mode: str, wait_seconds: float) -> sqlite3.Connection | None:
+    def acquire(self, mode: str, wait_seconds: float) -> sqlite3.Connection | None:
         """Closing the connection releases the lock. SQLite's own wait would sleep 100 ms at a time."""
         deadline = time.monotonic() + wait_seconds
         while True:

@@ -22,6 +22,7 @@ from npi.services.decisions import (
     waivers,
 )
 from npi.services.evidence import ingest, overview, raw, sync
+from npi.services.figures import catalog, stored, verdicts
 from npi.services.imports import exports, loading, merging, uploads
 from npi.services.notifications import job, sending
 from npi.services.notifications.channels import Channels
@@ -137,6 +138,15 @@ BY_ROLE = {
     inbox.groups_of: (VIEWERS, P, "dvt"),
     inbox.waiting_for: (VIEWERS, P),
     waivers.request_waiver: (STEWARDS, P, "soaked", "No rack", LATER),
+    # The worker and its figures.
+    catalog.week_figure: (VIEWERS, lambda scene: scene.status),
+    stored.program_changes: (OPERATOR,),
+    stored.read_figure: (VIEWERS, lambda scene: scene.status, catalog.SUPPLY, False),
+    stored.refresh_figure: (OPERATOR, P, catalog.SUPPLY),
+    sync.due_sources: (OPERATOR,),
+    sync.sync_if_due: (OPERATOR, P, "logs"),
+    verdicts.page_snapshot: (VIEWERS, P, True),
+    verdicts.refresh_verdicts: (OPERATOR, P),
     # Notifications.
     job.queue_news: (OPERATOR, Channels(), P),
     job.notify: (OPERATOR, Channels()),
@@ -177,5 +187,6 @@ PARTS_OF_SERVICES = {
     transaction.program_if_visible,
     roles.roles_by_name,
     sending.deliver,
+    stored.parse_figure,
 }
 """No front end may use one."""

@@ -1,4 +1,4 @@
-"""Running a site: `npi serve`, `demo`, `backup`, `restore` and `notify`."""
+"""Running a site: `npi serve`, `worker`, `demo`, `backup`, `restore` and `notify`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,11 +31,26 @@ _HEADERS = ("Queued", "To", "Subject", "Attempts", "Last error", "Next attempt")
 
 @commands.command(rich_help_panel=SITE_PANEL)
 def serve(port: Port = DEFAULT_PORT, host: Host = "127.0.0.1") -> None:
-    """Serve the dashboard and the API."""
+    """Serve the dashboard and the API, with a worker."""
     from npi.cli import server
     from npi.config import Settings
 
     server.serve(Settings().database_url, host, port)
+
+
+@commands.command(rich_help_panel=SITE_PANEL)
+def worker() -> None:
+    """Run a worker with no server: it pulls sources, sends notifications and refreshes figures."""
+    import signal
+
+    from npi.services.notifications.channels import read_channels
+    from npi.worker.runner import run_worker
+
+    read_channels()  # a bad file stops it now, as it does the server
+    context = operator()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would wait for a hung source's thread
+    tell("The worker is running. Stop it with Ctrl-C.")
+    run_worker(context)
 
 
 @commands.command(rich_help_panel=SITE_PANEL)

@@ -13,15 +13,16 @@ from npi.model.formatting import format_date
 from npi.model.program.buffer import BufferSettings
 from npi.readiness.buffer.fever import Fever
 from npi.readiness.goals import Goal
-from npi.readiness.risk import Odds
 from npi.reports.text.goals import date_words
+from npi.services.figures.catalog import RiskFigure
 
 _LOOKS = ((PLAIN, "circle"), (SPECIAL, "square"), (CAUTION, "diamond"), (GOOD, "triangle-up"), (MUTED, "x"))
 
 
-def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, Fever]]) -> go.Figure:
+def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, float, float]]) -> go.Figure:
+    """Each reading is a day, with the percentages of the chain completed and of the buffer used."""
+    days, completed, used = zip(*readings, strict=True)
     chart = figure(380, "Chain completed (%)", "Buffer used (%)")
-    used = [reading.used_percent for _, reading in readings]
     low, high = min(0, *used) - 5, max(100, *used) + 8
     edges = ((low, low), settings.amber, settings.red, (high, high))
     for name, colour, below, above in zip(
@@ -33,14 +34,14 @@ def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, Fever]]
         )
         chart.add_annotation(x=94, y=(below[1] + above[1]) / 2 - 3, text=name, showarrow=False)
     chart.add_scatter(
-        x=[reading.complete_percent for _, reading in readings],
+        x=completed,
         y=used,
         mode="lines+markers+text",
         text=[""] * (len(used) - 1) + ["Now"],
         textposition="top right",
         line={"color": PLAIN},
         marker={"size": [6] * (len(used) - 1) + [13]},
-        customdata=[format_date(when) for when, _ in readings],
+        customdata=[format_date(when) for when in days],
         hovertemplate="%{customdata}: %{y:.0f}% used, %{x:.0f}% completed<extra></extra>",
         cliponaxis=False,
     )
@@ -73,8 +74,8 @@ def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever
     return chart
 
 
-def distribution_chart(odds: Odds) -> go.Figure:
-    runs = dict(sorted(odds.spread.by_day().items()))
+def distribution_chart(risk: RiskFigure) -> go.Figure:
+    odds, runs = risk.odds, dict(sorted(risk.runs_by_day.items()))
     total = sum(runs.values())
     chart = figure(340, y="Share of runs (%)")
     chart.add_bar(
@@ -89,8 +90,8 @@ def distribution_chart(odds: Odds) -> go.Figure:
     )
     marks = {
         "Unpadded": odds.goal.date,
-        "P50": odds.spread.date(50),
-        "P80": odds.spread.date(80),
+        "P50": odds.p50,
+        "P80": odds.p80,
         "Due": odds.due,
     }
     for row, (words, when) in enumerate(marks.items()):

@@ -2,14 +2,17 @@
 
 from datetime import date
 
+import streamlit as st
+
 from npi.dashboard.components.layout import Figure
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_date, format_days, pluralize
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
 from npi.readiness.goals import Goal
-from npi.readiness.risk import Risk, assess_risk
 from npi.reports.text.goals import ZONE_WORDS, days_words
+from npi.services.figures.catalog import RISK, RiskFigure, risk_figure
+from npi.services.figures.stored import Reading
 
 
 def baseline_of(page: PageContext) -> Baseline | None:
@@ -34,16 +37,14 @@ def committed_phase(page: PageContext) -> str | None:
     )
 
 
-def risk_of(page: PageContext, phase_id: str | None) -> Risk:
-    baseline = baseline_of(page)
-    promised = baseline.promised if baseline else {}
-    key = ("risk", phase_id, *promised.items())
-    return page.cached(
-        key,
-        lambda: assess_risk(page.assessment, phase_id, promised),
-        depends_on="schedule",
-        doing="Simulating the ranges…",
-    )
+def risk_of(page: PageContext, phase_id: str | None) -> Reading[RiskFigure]:
+    """The worker simulates only the committed date."""
+    doing = "Simulating the ranges…"
+    if phase_id != committed_phase(page):
+        with st.spinner(doing):
+            return Reading(risk_figure(page.snapshot, phase_id))
+    reading = page.figure(RISK, doing)
+    return reading if reading.value and reading.value.odds.goal.phase == phase_id else Reading(None)
 
 
 def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:

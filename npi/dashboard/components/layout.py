@@ -93,6 +93,13 @@ def truncation_note(limit: int, total: int, rest: str = "") -> None:
         st.caption(md(f"This shows {limit:,} of {total:,}. {rest}"))
 
 
+def updating_note(words: str) -> None:
+    """Marks what is not up to date. The slot is always there, so that inputs below it keep their state."""
+    slot = st.empty()
+    if words:
+        slot.caption(f":material/update: {md(words)}")
+
+
 def next_step(sentence: str, words: str, url: str) -> None:
     """The message of an empty view, with a link to the next step."""
     st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, link(words, url)))

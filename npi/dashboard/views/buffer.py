@@ -1,7 +1,6 @@
 """The Buffer and risk page: the baseline, the shared buffer's use, and how likely the dates are."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import get_args
 
 import streamlit as st
@@ -10,7 +9,6 @@ from npi.dashboard import query_params
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.buffer import distribution_chart, fever_chart, forecast_chart
-from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import (
     buffer_figure,
     committed_phase,
@@ -21,24 +19,23 @@ from npi.dashboard.components.headline import (
 from npi.dashboard.components.layout import (
     Figure,
     figures,
-    link,
     next_step,
-    progress_bar,
     table,
     truncation_note,
+    updating_note,
 )
-from npi.dashboard.components.slips import account_table
+from npi.dashboard.components.slips import account_table, work_link
 from npi.dashboard.components.task_lists import show_no_tasks
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_date
 from npi.model.program.buffer import SizingMethod
-from npi.readiness.buffer.fever import TrendPoint, baselines
+from npi.readiness.buffer.fever import baselines
 from npi.readiness.buffer.padding import padding_signs
 from npi.readiness.buffer.sizing import suggested_size
 from npi.readiness.goals import Goal, goal
-from npi.reports.text.goals import METHOD_WORDS, chance_words, date_words, default_range_words, fever_sentence
-from npi.services.plans.baselines import buffer_account, set_baseline
-from npi.services.reviews.trends import trend
+from npi.reports.text.goals import METHOD_WORDS, date_words, fever_sentence
+from npi.services.figures.catalog import BUFFER_USE, TREND, PastPoint
+from npi.services.plans.baselines import set_baseline
 
 _MAX_SIGNS = 50
 
@@ -73,16 +70,21 @@ def _show_buffer(page: PageContext) -> None:
         buffer_figure(reading),
         Figure("Chain completed", f"{reading.complete_percent:.0f}%"),
     )
-    past = [(when, point.fever) for when, point in _trend(page)[:-1] if point.fever]
-    readings = [(when, each) for when, each in past if each.baseline.number == baseline.number]
-    draw(fever_chart(page.program.buffer, [*readings, (page.today, reading)]))
-    st.subheader("Who used or returned the buffer", anchor=False)
-    used = page.cached(
-        ("account", baseline.entry.hash),
-        lambda: buffer_account(page.context, page.assessment, baseline),
-        depends_on="schedule",
+    past = [
+        (point.day, point.buffer.complete_percent, point.buffer.used_percent)
+        for point in _past_points(page)
+        if point.buffer and point.buffer.baseline == baseline.number
+    ]
+    draw(
+        fever_chart(
+            page.program.buffer, [*past, (page.today, reading.complete_percent, reading.used_percent)]
+        )
     )
-    account_table(page, used, limit=15)
+    st.subheader("Who used or returned the buffer", anchor=False)
+    used = page.figure(BUFFER_USE)
+    updating_note(page.age_note(used))
+    if used.value:
+        account_table(page, used.value, limit=15)
 
 
 def _outcome_figure(page: PageContext, target: Goal) -> Figure:
@@ -92,51 +94,42 @@ def _outcome_figure(page: PageContext, target: Goal) -> Figure:
 
 
 def _show_forecasts(page: PageContext) -> None:
-    points, reading = _trend(page), current_fever(page)
-    latest = points[-1][1].forecasts
+    assessment, reading = page.assessment, current_fever(page)
+    gates: list[str | None] = [gate.phase.id for gate in assessment.evaluation.gates if not gate.declared]
     # None is the plan's finish, which is drawn only if there is no gate or it is what was committed to.
-    draws_finish = len(latest) == 1 or (reading is not None and reading.goal.phase is None)
-    gates = [phase for phase in latest if phase or draws_finish]
+    if not gates or (reading is not None and reading.goal.phase is None):
+        gates.append(None)
+    past = [(point.day, forecast) for point in _past_points(page) for forecast in point.forecasts]
     series = [
-        [(when, point.forecasts[phase]) for when, point in points if phase in point.forecasts]
+        [*((day, then) for day, then in past if then.phase == phase), (page.today, goal(assessment, phase))]
         for phase in gates
     ]
     draw(forecast_chart(series, reading))
     st.caption("A rising line is a slipping gate. An open marker is a date that was only “no earlier than”.")
 
 
-def _trend(page: PageContext) -> Sequence[tuple[date, TrendPoint]]:
-    with progress_bar("Assessing earlier weeks…") as progress:
-        points = page.cached(
-            "trend",
-            lambda: trend(page.context, page.snapshot, progress=progress),
-            depends_on=("schedule", "evidence"),
-        )
-    return [(page.local(point.moment).date(), point) for point in points]
+def _past_points(page: PageContext) -> Sequence[PastPoint]:
+    trend = page.figure(TREND, "Assessing earlier weeks…")
+    updating_note("" if trend.current else f"Earlier points: {page.age_note(trend).lower()}")
+    return trend.value.points if trend.value else ()
 
 
 def _show_risk(page: PageContext) -> None:
-    risk = risk_of(page, query_params.goal_phase(page, committed_phase(page)))
-    draw(distribution_chart(risk.odds))
+    reading = risk_of(page, query_params.goal_phase(page, committed_phase(page)))
+    updating_note(page.age_note(reading))
+    if (risk := reading.value) is None:
+        return
+    draw(distribution_chart(risk))
     rows = [
-        (
-            odds.goal.title,
-            *(date_words(odds.goal, when) for when in (None, odds.spread.date(50), odds.spread.date(80))),
-            chance_words(odds),
-        )
+        (odds.goal.title, *(date_words(odds.goal, when) for when in (None, odds.p50, odds.p80)), odds.chance)
         for odds in risk.gates or (risk.odds,)
     ]
     table(("", "Unpadded", "P50", "P80", "Chance of the date due"), rows)
-    st.caption(f"Seeded simulation, as if servers were no limit. {default_range_words(risk)}")
+    st.caption(f"Seeded simulation, as if servers were no limit. {risk.default_range}")
     st.subheader("What drives the spread", anchor=False)
     drivers = [
-        (
-            link(each.task.title, node_url(page, each.task)),
-            each.task.owner,
-            f"{each.criticality:.0%}",
-            each.sensitivity,
-        )
-        for each in risk.drivers(10)
+        (work_link(page, each), each.owner, f"{each.criticality:.0%}", each.sensitivity)
+        for each in risk.drivers
     ]
     headers = ("Work", "Owner", "Critical in", "Correlation with the date")
     table(headers, drivers, "No uncertain work leads there.")

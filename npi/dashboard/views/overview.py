@@ -1,6 +1,6 @@
 """The Overview page: readiness, blockers, forecast dates and recent changes."""
 
-from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -14,21 +14,29 @@ from npi.dashboard.components.headline import (
     risk_of,
     ttp_figure,
 )
-from npi.dashboard.components.layout import Figure, banner, figures, link, next_step, table, truncation_note
+from npi.dashboard.components.layout import (
+    Figure,
+    banner,
+    figures,
+    link,
+    next_step,
+    table,
+    truncation_note,
+    updating_note,
+)
 from npi.dashboard.components.slips import account_table, state_changes_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
 from npi.gating.ledger_text import describe
+from npi.model.dates import date_of
 from npi.model.formatting import format_date
 from npi.readiness.assessment import gate_flags
+from npi.readiness.diffs import states_of
 from npi.readiness.goals import goal
-from npi.readiness.graph import schedule_inputs_key
-from npi.reports.text.diffs import gate_move_words
-from npi.reports.text.goals import chance_words
 from npi.reports.text.status import gate_look, reason_words, verdict_sentence
-from npi.schedule.levelling.demand import check_supply
-from npi.services.reviews.diffs import past_week_of
+from npi.services.figures.catalog import PAST_WEEK, SUPPLY, week_figure
+from npi.services.figures.stored import Reading
 
 _MAX_LISTED = 12
 
@@ -39,6 +47,7 @@ def show(page: PageContext) -> None:
     notes = [
         reason_words(assessment, gate.phase.id),
         *assessment.forecast(gate.phase.id).unestimated_reasons[:3],
+        page.verdicts_note if gate.state == "ready" else "",
     ]
     look = gate_look(page.assessment, gate.phase.id)
     banner(look, verdict_sentence(assessment, gate.phase.id), filter(None, notes))
@@ -88,44 +97,50 @@ def _show_dates(page: PageContext) -> None:
         finished = Figure("Finished", format_date(assessment.schedule.finish), "All work is done")
         figures(finished, ttp_figure(assessment), buffer_figure(reading))
         return
-    target, odds = goal(assessment, phase), risk_of(page, phase).odds
+    target, risk = goal(assessment, phase), risk_of(page, phase)
+    odds, age = risk.value and risk.value.odds, page.age_note(risk)
     commitment = Figure("Commitment", "None yet", "Set one under Buffer and risk")
     if reading:
-        chance = chance_words(odds).partition(" by ")[0] if reading.goal.phase == phase else ""
-        commitment = Figure(
-            f"{reading.goal.title} commitment",
-            format_date(reading.baseline.terms.commitment),
-            f"Chance: {chance}" if chance else "",
-        )
+        committed = reading.baseline.terms.commitment
+        # An outdated chance may be that of meeting an earlier commitment.
+        fits = odds and reading.goal.phase == phase and odds.due == date_of(page.program.local(committed))
+        chance = odds.chance.partition(" by ")[0] if odds and fits else ""
+        note = " · ".join(filter(None, (f"Chance: {chance}", age))) if chance else ""
+        commitment = Figure(f"{reading.goal.title} commitment", format_date(committed), note)
+    p80 = Figure(f"{target.title} P80", "…", age)
+    if odds:
+        open_ended = target if target.unestimated_reasons else odds.goal
+        p80 = date_figure(p80.label, open_ended, odds.p80, age or "Met in 80% of simulated runs")
     figures(
         date_figure(f"{target.title} forecast", target, target.date, "Unpadded"),
         commitment,
-        date_figure(f"{target.title} P80", target, odds.spread.date(80), "Met in 80% of simulated runs"),
+        p80,
         ttp_figure(assessment),
         buffer_figure(reading),
     )
-    st.caption(
-        md(page.cached("supply", lambda: check_supply(assessment.schedule), depends_on="schedule").sentence)
-    )
+    supply = page.figure(SUPPLY)
+    sentence = supply.value.sentence if supply.value else "Servers:"
+    st.caption(md(f"{sentence} {page.age_note(supply)}".strip()))
 
 
 def _show_changes(page: PageContext, gate: Gate) -> None:
-    week = page.cached(
-        "past week",
-        lambda: past_week_of(page.context, page.snapshot),
-        depends_on=("schedule", "evidence", "ledger"),
-    )
-    diff = replace(week, phase=gate.phase)
-    before = diff.before
-    st.subheader(f"What changed since {format_date(before.moment)}", anchor=False)
-    # Finding the causes is slow, so they stay cached when new results move no date.
-    then = (before.entries[-1].hash, before.moment.date(), schedule_inputs_key(before.assessment.evaluation))
-    if moved := page.cached(("moved", gate.phase.id, then), lambda: diff.account, depends_on="schedule"):
-        st.markdown(md(f"{gate.phase.name} gate: {gate_move_words(moved)}."))
-        if moved.shares:
-            account_table(page, moved, limit=5)
-    state_changes_table(page, diff, _MAX_LISTED, "No gate, sign-off or criterion changed its state.")
-    recent = page.snapshot.entries[len(before.entries) :][::-1]
+    phase = gate.phase
+    if phase == page.next_gate.phase:
+        reading = page.figure(PAST_WEEK)
+    else:  # the worker explains only the next gate's move
+        compute = partial(week_figure, page.context, page.snapshot, phase.id)
+        reading = Reading(page.cached(("past week", phase.id), compute, depends_on=PAST_WEEK.depends_on))
+    week = reading.value
+    st.subheader(f"What changed since {format_date(week.since) if week else 'last week'}", anchor=False)
+    updating_note(page.age_note(reading))
+    if week is None:
+        return
+    if week.move and week.phase == phase.id:
+        st.markdown(md(f"{phase.name} gate: {week.move.words}."))
+        if week.move.slips:
+            account_table(page, week.move, limit=5)
+    state_changes_table(page, week.states, states_of(page.assessment), phase.id, _MAX_LISTED)
+    recent = page.snapshot.entries[week.entries :][::-1]
     lines = [(page.when(entry.time), describe(entry, page.program)) for entry in recent[:_MAX_LISTED]]
     table(("When", "Ledger"), lines, "Nobody has recorded anything.")
     truncation_note(_MAX_LISTED, len(recent), "The ledger, on the Review page, has them all.")

@@ -45,12 +45,13 @@ def _readable(page: PageContext) -> Iterator[PageContext]:
 
 def _row(page: PageContext) -> Sequence[object]:
     assessment, gate, buffer = page.assessment, page.next_gate, buffer_figure(current_fever(page))
+    blockers = pluralize(len(gate.blockers), "blocker") if gate.state == "blocked" else ""
     return (
         link(page.program.title, page.url("overview")),
         gate.phase.name if gate.state != "exited" else "All have exited",
         noted(
             chip(gate_look(page.assessment, gate.phase.id)),
-            pluralize(len(gate.blockers), "blocker") if gate.state == "blocked" else "",
+            " · ".join(filter(None, (blockers, page.verdicts_note))),
         ),
         forecast_words(assessment, gate.phase.id),
         ttp_words(assessment),

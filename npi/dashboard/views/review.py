@@ -22,13 +22,14 @@ from npi.model.diagnostics import NpiError
 from npi.model.formatting import format_date, pluralize, with_article
 from npi.model.ledger.reviews import ReviewOrDate
 from npi.model.program.program import Phase
-from npi.readiness.diffs import Diff
+from npi.readiness.diffs import Diff, states_of
 from npi.reports.pack.document import Pack
 from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
 from npi.reports.text.status import gate_look, verdict_sentence
 from npi.reports.text.weekly import weekly_status
 from npi.services.admin.audit import audit
 from npi.services.decisions.exits import exit_gate, reopen, unfinished_through
+from npi.services.figures.catalog import MoveFigure
 from npi.services.reviews.diffs import compare, compare_snapshot, past_week_of
 from npi.services.reviews.pack_formats import FORMATS, PackFormat
 from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
@@ -150,11 +151,12 @@ def _period(page: PageContext) -> tuple[ReviewOrDate, int | None]:
 def _show_diff(page: PageContext, diff: Diff) -> None:
     st.markdown(f"**{md(move_sentence(diff))}** {md(work_sentence(diff))}")
     if diff.account:
-        account_table(page, diff.account, _MAX_CAUSES)
+        account_table(page, MoveFigure.of(diff.account), _MAX_CAUSES)
     st.subheader("Forecasts", anchor=False)
     table(("Gate", "Was", "Is"), forecast_moves(diff))
     st.subheader("Changes of state", anchor=False)
-    state_changes_table(page, diff, _MAX_STATES, "No gate, sign-off or criterion changed its state.")
+    before, after = states_of(diff.before.assessment), states_of(diff.after.assessment)
+    state_changes_table(page, before, after, diff.phase.id, _MAX_STATES)
     st.subheader("Changes to the bar or the signers", anchor=False)
     rows = [
         (page.when(each.entry.time), each.change.text, "Loosens" if each.change.loosens else "")

@@ -1,7 +1,7 @@
 """The Servers page: demand against supply, the resulting dates, and how many servers are needed."""
 
 from datetime import date, timedelta
-from itertools import islice
+from functools import partial
 
 import streamlit as st
 
@@ -10,19 +10,20 @@ from npi.dashboard.charts.base import draw, ranked_bars
 from npi.dashboard.charts.servers import curve_chart, demand_chart
 from npi.dashboard.components.headline import baseline_of, committed_phase
 from npi.dashboard.components.inputs import axis_names
-from npi.dashboard.components.layout import link, long_table, next_step, progress_bar, table
+from npi.dashboard.components.layout import long_table, next_step, progress_bar, table, updating_note
+from npi.dashboard.components.slips import work_link
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.model.formatting import format_date
-from npi.readiness.goals import goal, open_phases
-from npi.readiness.servers import level_program, server_outlook
-from npi.reports.text.goals import date_words
-from npi.reports.text.servers import drops_sentence, levelled_sentence, needed_sentence
-from npi.reports.text.status import move_words, ttp_days_words, ttp_words
-from npi.schedule.levelling.demand import Demand, check_supply, server_demand
+from npi.readiness.goals import goal
+from npi.readiness.servers import server_outlook
+from npi.reports.text.servers import drops_sentence, needed_sentence
+from npi.reports.text.status import ttp_days_words
+from npi.schedule.levelling.demand import Demand, server_demand
+from npi.services.figures.catalog import LEVELLED, SUPPLY, levelled_figure
+from npi.services.figures.stored import Reading
 
 _WEEK = timedelta(days=7)
-_MAX_WAITING = 15
 _SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
@@ -47,9 +48,12 @@ def _pool(page: PageContext) -> str:
 
 def _show_demand(page: PageContext) -> None:
     demand, pool = _demand(page), _pool(page)
-    supply = page.cached("supply", lambda: check_supply(page.assessment.schedule), depends_on="schedule")
-    say = st.warning if supply.state in ("exceeded", "unstated") else st.success
-    say(md(supply.sentence))
+    supply = page.figure(SUPPLY)
+    if check := supply.value:
+        short = check.state in ("exceeded", "unstated")
+        say = st.warning if short else st.success if supply.current else st.info
+        say(md(check.sentence))
+    updating_note(page.age_note(supply))
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
         draw(demand_chart(weeks))
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
@@ -59,34 +63,19 @@ def _show_demand(page: PageContext) -> None:
 
 
 def _show_levelled(page: PageContext) -> None:
-    before, seconds = page.assessment, int(query_params.select("Effort", "effort", _SEARCH_SECONDS))
-    with progress_bar("Levelling…") as progress:
-        found = page.cached(
-            ("level", seconds),
-            lambda: level_program(before, time_limit=seconds, progress=progress),
-            depends_on="schedule",
-        )
-    after, levelled = found.assessment, found.levelled
-    goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
-    rows = [
-        (a.title, date_words(a), date_words(b), move_words(before.schedule.days_between(a.date, b.date)))
-        for a, b in goals
-    ]
-    rows.append(("Time to production", ttp_words(before), ttp_words(after), ""))
-    table(("", "With no limit on servers", "With these servers", "Move"), rows)
-    st.caption(md(levelled_sentence(levelled)))
+    if seconds := int(query_params.select("Effort", "effort", _SEARCH_SECONDS)):
+        with progress_bar("Levelling…") as progress:
+            search = partial(levelled_figure, page.assessment, seconds, progress)
+            reading = Reading(page.cached(("level", seconds), search, depends_on="schedule"))
+    else:
+        reading = page.figure(LEVELLED, "Levelling…")
+    updating_note(page.age_note(reading))
+    if (levelled := reading.value) is None:
+        return
+    table(("", "With no limit on servers", "With these servers", "Move"), levelled.dates)
+    st.caption(md(levelled.sentence))
     st.subheader("The work that waits longest for servers", anchor=False)
-    tasks, delays = levelled.schedule.tasks, levelled.delay_days
-    longest_first = (-delays).argsort(kind="stable").tolist()
-    waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MAX_WAITING)
-    listed = [
-        (
-            link(tasks[n].title, page.url("schedule", task=tasks[n].id)),
-            float(delays[n]),
-            levelled.schedule.start_of(tasks[n].id),
-        )
-        for n in waiting
-    ]
+    listed = [(work_link(page, each), each.days, each.start) for each in levelled.waits]
     table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
 
 

@@ -36,10 +36,13 @@ class ProgramEvaluation:
         return next((gate for gate in self.gates if gate.state != "exited"), None)
 
 
-def evaluate_program(evaluator: Evaluator, unrecorded: Sequence[WentStale]) -> ProgramEvaluation:
+def evaluate_program(
+    evaluator: Evaluator, unrecorded: Sequence[WentStale], verdicts: Mapping[str, Verdict] | None = None
+) -> ProgramEvaluation:
     """`unrecorded` are the approvals that have gone stale, which the ledger does not say yet."""
     program, entries = evaluator.program, evaluator.entries
-    verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
+    if verdicts is None:
+        verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
     return ProgramEvaluation(
         verdicts,
         judge_gates(program, verdicts, entries, unrecorded),

@@ -21,7 +21,7 @@ PATH_FIELDS = ("node", "build", "workload", "group", "run_by", "stack")
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)((?:/[\w.~%-]*)*)", re.I | re.A)
 
-_MAX_PAUSE = timedelta(days=1)
+_MAX_PAUSE, _MAX_LATENESS = timedelta(days=1), timedelta(minutes=15)
 
 
 def server_address(text: str) -> str:
@@ -61,9 +61,11 @@ _Partitions = Annotated[_Text, AfterValidator(_partitions)]
 
 
 class BaseSource(Frozen):
-    """The keys after `id` supply what the results do not say themselves."""
+    """The keys after `every` supply what the results do not say themselves."""
 
     id: Slug
+    every: Interval | None = None
+    """How long the worker waits after one sync before the next. Without it, the worker leaves it alone."""
     node: HostList | None = None
     build: Id | None = None
     workload: Id | None = None
@@ -135,9 +137,15 @@ class Health:
     def state(self) -> Literal["ok", "failing", "never_synced"]:
         return "failing" if self.failing else "ok" if self.last_success else "never_synced"
 
-    def is_idle(self, now: datetime) -> bool:
+    def is_idle(self, now: datetime, every: timedelta | None = None) -> bool:
         """It worked, but nothing has synced it for long."""
-        return not self.failing and self.last_success is not None and now - self.last_success > _MAX_PAUSE
+        pause = every + _MAX_LATENESS if every else _MAX_PAUSE
+        return not self.failing and self.last_success is not None and now - self.last_success > pause
+
+    def next_sync(self, every: timedelta, now: datetime) -> datetime:
+        """When the worker is due. A last sync that is dated ahead, by a wrong clock, does not put it off."""
+        last = max(filter(None, (self.last_success, self.last_error_time)), default=None)
+        return last + every if last and last <= now + _MAX_LATENESS else now
 
 
 @dataclass(frozen=True)

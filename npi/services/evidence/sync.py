@@ -17,11 +17,11 @@ from npi.connectors.pull import Delivery, Pull
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
 from npi.model.program.sources import EvidenceSource, Health, Synced
-from npi.services.auth.permissions import require_reporter
+from npi.services.auth.permissions import require_operator, require_reporter
 from npi.services.evidence.ingest import Ingested, Intake
 from npi.services.evidence.validation import MAX_DIAGNOSTICS, printable
 from npi.services.state.context import Context
-from npi.services.state.transaction import read_program
+from npi.services.state.transaction import read_program, visible_programs
 from npi.store.programs import lock_program
 from npi.store.sources import put_cursors, put_health, read_cursors, read_health
 
@@ -44,6 +44,31 @@ def sync(context: Context, program_id: str) -> list[Synced]:
         remedy = "Add one under sources, as docs/cluster.md shows."
         raise InputError(Diagnostic("no-sources", f"{program.title} has no sources", remedy))
     return [_sync_source(context, program, source) for source in program.sources]
+
+
+def due_sources(context: Context) -> list[tuple[str, str]]:
+    """The program and the id of each source whose `every` has passed."""
+    require_operator(context.caller, "pull sources")
+    stated = [(program, source) for program in visible_programs(context) for source in program.sources]
+    return [(program.id, source.id) for program, source in stated if _is_due(context, program.id, source)]
+
+
+def sync_if_due(context: Context, program_id: str, source_id: str) -> None:
+    """Another worker may have synced it since it was listed. A killed sync is still due."""
+    require_operator(context.caller, "pull sources")
+    with read_program(context, program_id) as tx:
+        program = tx.program
+    for source in program.sources:
+        if source.id == source_id and _is_due(context, program_id, source):
+            _sync_source(context, program, source)
+
+
+def _is_due(context: Context, program_id: str, source: EvidenceSource) -> bool:
+    if source.every is None:
+        return False
+    with context.store.reading() as session:
+        health, now = read_health(session, program_id, source.id), context.clock()
+    return health.next_sync(source.every, now) <= now
 
 
 def _sync_source(context: Context, program: Program, source: EvidenceSource) -> Synced:

@@ -51,7 +51,7 @@ def notify(context: Context, channels: Channels) -> NotifyResult:
 
 
 def notify_if_set_up(context: Context) -> None:
-    """The server's job. It reads the operator's file each time, so a change needs no restart."""
+    """The worker's job. It reads the operator's file each time, so a change needs no restart."""
     require_operator(context.caller, "send notifications")
     if channels := read_channels():
         for fault in notify(context, channels).faults:

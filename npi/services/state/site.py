@@ -1,7 +1,7 @@
 """The one site that a server process serves, and the callers that reach it."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from npi.config import Settings
 from npi.model.diagnostics import Refused
@@ -22,6 +22,8 @@ class Site:
     store: Store
     demo: bool = False
     """Nobody signs in: a visitor picks a persona. Served only on loopback."""
+    worker_runs: threading.Event = field(default_factory=threading.Event, compare=False)
+    """Set while this server's worker is alive. Otherwise pages compute all that they show."""
 
     def session_context(self, cookie: str | None) -> Context | None:
         """Ask on every rerun: an open page outlives its session."""

@@ -133,6 +133,12 @@ def last_assessment(tx: ProgramTransaction) -> Assessment | None:
     return found
 
 
+def last_snapshot(cache: Cache) -> ProgramSnapshot | None:
+    """The newest that this process has judged. It may be out of date."""
+    present: _Present | None = cache.peek("present")
+    return present.snapshot if present else None
+
+
 @dataclass
 class _Present:
     """A program's newest snapshot, and the verdicts that the next one starts from."""
@@ -148,7 +154,7 @@ class _Present:
             return None
         if all(entry.hash != head for entry in reversed(held.entries)):
             return None
-        return held if held.watermark.moment <= max(now, held.entries[-1].time) < _expiry(held) else None
+        return held if held.watermark.moment <= max(now, held.entries[-1].time) < expiry_of(held) else None
 
 
 def _present(context: Context, program_id: str) -> _Present:
@@ -166,7 +172,7 @@ def _refresh(context: Context, program_id: str) -> ProgramSnapshot:
     return snapshot
 
 
-def _expiry(snapshot: ProgramSnapshot) -> datetime:
+def expiry_of(snapshot: ProgramSnapshot) -> datetime:
     """The end of its minute, when a day, a build or a waiver may change, or sooner if a pass lapses."""
     moment, verdicts = snapshot.watermark.moment, snapshot.assessment.evaluation.verdicts.values()
     lapses = (verdict.lapses + INSTANT for verdict in verdicts if verdict.lapses and verdict.lapses >= moment)
@@ -179,17 +185,20 @@ def _assessment_version(
     return revision.digest, today, schedule_inputs_key(evaluation)
 
 
+def decisions_version(tx: ProgramTransaction) -> str:
+    decided = (each for each in reversed(tx.entries) if each.event.kind != "revised" or each.event.changes)
+    return digest_of(repr((tx.revision.settings_version, next(decided, tx.entries[0]).hash)))
+
+
 def _versions(tx: ProgramTransaction, evaluation: ProgramEvaluation) -> dict[Dependency, str]:
     settings, tasks = tx.revision.settings_version, tx.revision.tasks_version
-    decided = (each for each in reversed(tx.entries) if each.event.kind != "revised" or each.event.changes)
-    decisions = settings, next(decided, tx.entries[0]).hash
+    decisions = decisions_version(tx)
     verdicts = [(verdict.state, verdict.summary) for verdict in evaluation.verdicts.values()]
     hour = tx.moment.timestamp() // 3600  # trends and raw records age even while no verdict changes
     inputs: dict[Dependency, object] = {
         "settings": settings,
         "schedule": (settings, tasks, tx.today, schedule_inputs_key(evaluation)),
-        "decisions": decisions,
         "evidence": (decisions, tx.watermark.evidence, verdicts, hour),
         "ledger": tx.entries[-1].hash,
     }
-    return {name: digest_of(repr(value)) for name, value in inputs.items()}
+    return {name: digest_of(repr(value)) for name, value in inputs.items()} | {"decisions": decisions}

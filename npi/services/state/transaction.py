@@ -90,6 +90,11 @@ class ProgramTransaction:
         # Before its first load, a program is judged by its first revision.
         self.entries = [entry for entry in self.entries if entry.time <= self.moment] or self.entries[:1]
 
+    def assume(self, watermark: Watermark, evaluation: ProgramEvaluation) -> None:
+        """Takes an evaluation that was made elsewhere. Only for showing: nothing may be recorded after it."""
+        self.moment, self._evidence_mark = watermark.moment, watermark.evidence
+        self._evaluations[watermark] = evaluation
+
     @property
     def revised(self) -> Revised:
         for entry in reversed(self.entries):

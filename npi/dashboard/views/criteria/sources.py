@@ -30,9 +30,10 @@ _MAX_DIAGNOSTICS = 5
 def show(page: PageContext) -> None:
     listed, is_tpm = source_health(page.context, page.program_id), page.user in page.program.tpms
     if listed:
-        headers = ("Source", "State", "Last success", "Last new result", "Last error")
+        headers = ("Source", "State", "Last success", "Last new result", "Last error", "Next sync")
         table(headers, (_row(page, *each) for each in listed))
-        st.caption(md(f"Sources are read only on a sync. To keep up, run: {_command(page)}"))
+        if any(source.every is None for source, _ in listed):
+            st.caption(md(f"The server syncs only sources that say how often. Or run: {_command(page)}"))
     else:
         adding = "Add a source below" if is_tpm else "A TPM can add a source here"
         next_step(
@@ -61,12 +62,21 @@ def _row(page: PageContext, source: EvidenceSource, health: Health) -> Sequence[
     return (
         noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
         chip("stale", "Not synced lately")
-        if health.is_idle(page.context.clock())
+        if health.is_idle(page.context.clock(), source.every)
         else chip(*_STATES[health.state]),
         _ago(page, health.last_success),
         _ago(page, health.last_added),
         error or "None",
+        _next_sync(page, source, health),
     )
+
+
+def _next_sync(page: PageContext, source: EvidenceSource, health: Health) -> Markup | str:
+    if source.every is None:
+        return "When asked"
+    due = health.next_sync(source.every, now := page.context.clock())
+    every = source.model_dump(mode="json")["every"]
+    return noted(page.when(due) if due > now else "Due now", f"Every {every}")
 
 
 def _ago(page: PageContext, moment: datetime | None) -> Markup | str:
@@ -102,7 +112,8 @@ def _show_adding(page: PageContext) -> None:
     revision = page.snapshot.revision
     with st.form(widget_key(f"add-source-{kind}"), border=False, enter_to_submit=False):
         typed = {"id": st.text_input("Name", placeholder="health-checks"), **_FIELDS[kind]()}
-        typed |= _supplied(page)
+        hint = "How often the server syncs it. Leave it empty to sync only when asked."
+        typed |= {"every": st.text_input("Every", placeholder="5m", help=hint)} | _supplied(page)
         st.caption("The operator's settings decide which folders, servers and commands a source may use.")
         if st.form_submit_button("Add the source"):
             source = {"kind": kind} | {key: text for key, text in typed.items() if text.strip()}

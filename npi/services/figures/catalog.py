@@ -1,0 +1,235 @@
+"""The stored figures. To add one, write its model and its function, and list it at the end."""
+
+from datetime import date, datetime
+from itertools import islice
+from typing import Any
+
+from npi.model.base import Frozen
+from npi.model.dates import date_of
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import current_baseline, watched_phase
+from npi.readiness.diffs import States, states_of
+from npi.readiness.goals import Goal, goal, open_phases
+from npi.readiness.graph import schedule_inputs_key
+from npi.readiness.risk import Odds, assess_risk
+from npi.readiness.servers import level_program
+from npi.readiness.slips.account import Account
+from npi.reports.text.diffs import gate_move_words
+from npi.reports.text.goals import cause_words, chance_words, date_words, default_range_words
+from npi.reports.text.servers import levelled_sentence
+from npi.reports.text.status import move_words, ttp_words
+from npi.schedule.levelling.demand import check_supply
+from npi.schedule.progress import Progress
+from npi.services.figures.stored import StoredFigure
+from npi.services.plans.baselines import buffer_account
+from npi.services.reviews.diffs import past_week_of
+from npi.services.reviews.trends import trend
+from npi.services.state.context import Context
+from npi.services.state.snapshots import ProgramSnapshot
+
+_MAX_DRIVERS, _MAX_WAITING = 10, 15
+
+
+class GoalOdds(Frozen):
+    goal: Goal
+    p50: datetime
+    p80: datetime
+    due: date | None
+    chance: str
+
+    @classmethod
+    def of(cls, odds: Odds) -> "GoalOdds":
+        p50, p80, due = odds.spread.date(50), odds.spread.date(80), odds.due and date_of(odds.due)
+        return cls(goal=odds.goal, p50=p50, p80=p80, due=due, chance=chance_words(odds))
+
+
+class Work(Frozen):
+    """A node of the graph. It may have left the plan since."""
+
+    id: str
+    title: str
+    owner: str | None = None
+
+
+class RiskDriver(Work):
+    criticality: float
+    sensitivity: float
+
+
+class RiskFigure(Frozen):
+    odds: GoalOdds
+    gates: tuple[GoalOdds, ...]
+    runs_by_day: dict[date, int]
+    drivers: tuple[RiskDriver, ...]
+    default_range: str
+
+
+def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
+    baseline = current_baseline(snapshot.assessment, snapshot.entries)
+    promised = baseline.promised if baseline else {}
+
+    def simulate() -> RiskFigure:
+        risk = assess_risk(snapshot.assessment, phase_id, promised)
+        drivers = (
+            RiskDriver(
+                id=each.task.id,
+                title=each.task.title,
+                owner=each.task.owner,
+                criticality=each.criticality,
+                sensitivity=each.sensitivity,
+            )
+            for each in risk.drivers(_MAX_DRIVERS)
+        )
+        return RiskFigure(
+            odds=GoalOdds.of(risk.odds),
+            gates=tuple(map(GoalOdds.of, risk.gates)),
+            runs_by_day=risk.odds.spread.by_day(),
+            drivers=tuple(drivers),
+            default_range=default_range_words(risk),
+        )
+
+    return snapshot.cached(("risk", phase_id, *promised.items()), simulate, depends_on="schedule")
+
+
+def _watched_risk(_: Context, snapshot: ProgramSnapshot) -> RiskFigure:
+    baseline = current_baseline(snapshot.assessment, snapshot.entries)
+    return risk_figure(snapshot, watched_phase(snapshot.assessment, baseline))
+
+
+class SupplyFigure(Frozen):
+    state: str
+    sentence: str
+
+
+def _supply(_: Context, snapshot: ProgramSnapshot) -> SupplyFigure:
+    check = check_supply(snapshot.assessment.schedule)
+    return SupplyFigure(state=check.state, sentence=check.sentence)
+
+
+class Wait(Work):
+    days: float
+    start: datetime
+
+
+class LevelledFigure(Frozen):
+    dates: tuple[tuple[str, str, str, str], ...]
+    """For each goal: its title, its date with no limit on servers, its levelled date, and the move."""
+    sentence: str
+    waits: tuple[Wait, ...]
+
+
+def levelled_figure(
+    before: Assessment, seconds: float = 0, progress: Progress | None = None
+) -> LevelledFigure:
+    found = level_program(before, time_limit=seconds, progress=progress)
+    after, levelled = found.assessment, found.levelled
+    goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
+    dates = [
+        (a.title, date_words(a), date_words(b), move_words(before.schedule.days_between(a.date, b.date)))
+        for a, b in goals
+    ]
+    dates.append(("Time to production", ttp_words(before), ttp_words(after), ""))
+    tasks, delays, start_of = levelled.schedule.tasks, levelled.delay_days, levelled.schedule.start_of
+    longest_first = (-delays).argsort(kind="stable").tolist()
+    waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MAX_WAITING)
+    waits = (
+        Wait(id=tasks[n].id, title=tasks[n].title, days=float(delays[n]), start=start_of(tasks[n].id))
+        for n in waiting
+    )
+    return LevelledFigure(dates=tuple(dates), sentence=levelled_sentence(levelled), waits=tuple(waits))
+
+
+class Slip(Work):
+    cause: str
+    days: float
+
+
+class MoveFigure(Frozen):
+    """A date's move, by cause."""
+
+    words: str = ""
+    slips: tuple[Slip, ...] = ()
+
+    @classmethod
+    def of(cls, moved: Account) -> "MoveFigure":
+        slips = (
+            Slip(id=s.task.id, title=s.task.title, owner=s.task.owner, cause=cause_words(s), days=s.days)
+            for s in moved.shares
+        )
+        return cls(words=gate_move_words(moved), slips=tuple(slips))
+
+
+def _buffer_use(context: Context, snapshot: ProgramSnapshot) -> MoveFigure:
+    baseline = current_baseline(snapshot.assessment, snapshot.entries)
+    return MoveFigure.of(buffer_account(context, snapshot.assessment, baseline)) if baseline else MoveFigure()
+
+
+class WeekFigure(Frozen):
+    """How the program stood a week ago. A page compares these states with the present ones itself."""
+
+    since: datetime
+    entries: int
+    states: States
+    phase: str
+    move: MoveFigure | None
+
+
+def week_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None = None) -> WeekFigure:
+    diff = past_week_of(context, snapshot, phase_id)
+    before, states = diff.before, states_of(diff.before.assessment)
+    then = before.entries[-1].hash, before.moment.date(), schedule_inputs_key(before.assessment.evaluation)
+    # Finding the causes is slow, so they stay cached when new results move no date.
+    move = snapshot.cached(
+        ("moved", diff.phase.id, then),
+        lambda: diff.account and MoveFigure.of(diff.account),
+        depends_on="schedule",
+    )
+    return WeekFigure(
+        since=before.moment, entries=len(before.entries), states=states, phase=diff.phase.id, move=move
+    )
+
+
+class BufferPoint(Frozen):
+    baseline: int
+    complete_percent: float
+    used_percent: float
+
+
+class PastPoint(Frozen):
+    day: date
+    forecasts: tuple[Goal, ...]
+    buffer: BufferPoint | None
+
+
+class TrendFigure(Frozen):
+    points: tuple[PastPoint, ...]
+    """Only the past. A page adds the present itself."""
+
+
+def _trend(context: Context, snapshot: ProgramSnapshot) -> TrendFigure:
+    points = (
+        PastPoint(
+            day=each.moment.date(),
+            forecasts=tuple(each.forecasts.values()),
+            buffer=each.fever
+            and BufferPoint(
+                baseline=each.fever.baseline.number,
+                complete_percent=each.fever.complete_percent,
+                used_percent=each.fever.used_percent,
+            ),
+        )
+        for each in trend(context, snapshot)[:-1]
+    )
+    return TrendFigure(points=tuple(points))
+
+
+SUPPLY = StoredFigure("supply", SupplyFigure, _supply, "schedule")
+RISK = StoredFigure("risk", RiskFigure, _watched_risk, ("schedule", "decisions"))
+PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evidence"))
+BUFFER_USE = StoredFigure("buffer use", MoveFigure, _buffer_use, ("schedule", "decisions"))
+TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
+LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s.assessment), "schedule")
+
+OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (SUPPLY, RISK, PAST_WEEK)
+OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BUFFER_USE, TREND, LEVELLED)
+"""They have a thread of their own, so the Overview never waits for them."""

@@ -1,0 +1,1 @@
+"""The worker: repeats the work that no click should wait for."""
