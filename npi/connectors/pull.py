@@ -27,7 +27,7 @@ class Pull:
     now: datetime
 
     def supplied(self, source: BaseSource, **from_path: Any) -> Supplied:
-        given = source.model_dump(include=set(BaseSource.model_fields) - {"id"}) | from_path
+        given = source.model_dump(include=set(BaseSource.model_fields) - {"id", "every"}) | from_path
         given["group"] = given["group"] and self.program.group(given["group"]).id
         return Supplied(**given)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from npi.services.figures import stored, verdicts
+from tests.services.notifications.conftest import chat, set_up  # noqa: F401
 
 
 @pytest.fixture

@@ -120,7 +120,7 @@ def test_a_backup_leaves_figures_out(atlas, tmp_path):
 def report(atlas, status):
     atlas.now += SECOND
     results = [Result(check="xid", node=node, status=status, time=atlas.now) for node in NODES]
-    ingest(atlas.context("tpm"), "atlas", "test", results)
+    ingest(atlas.context("tpm"), "atlas", "test", results, atlas.now)
     atlas.now += SECOND
 
 

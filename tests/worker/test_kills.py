@@ -16,7 +16,6 @@ from npi.store.database import Store
 from npi.worker.jobs import JOBS
 from tests.faults import steps
 from tests.faults.contents import contents_at
-from tests.services.notifications.conftest import chat, set_up  # noqa: F401
 from tests.store.processes import forking
 
 IN_ORDER = sorted(JOBS, key=lambda job: (job.name != "sources", job.name != "stale approvals"))
@@ -54,18 +53,19 @@ def is_killed(*arguments, **options):
 
 def kills_until_done(job, url):
     """Each worker dies one point later than the last, counted from the last commit that changed something."""
-    point, before = 1, contents_at(url)
-    for kills in count():
-        if not is_killed(job, url, point):
-            return kills
+    kills, point, before = 0, 1, contents_at(url)
+    while is_killed(job, url, point):
         found = contents_at(url)
-        point, before = point + 1 if found == before else 1, found
+        kills, point, before = kills + 1, point + 1 if found == before else 1, found
+    return kills
 
 
 def approved_program(url, path):
     with closing(Store(url)) as store:
         source = {"id": "logs", "kind": "files", "path": str(path), "every": "1h"}
-        steps.load_program(store, sources=[source], tasks=[{"id": "burnin", "estimate": "5d", "phase": "pvt"}])
+        steps.load_program(
+            store, sources=[source], tasks=[{"id": "burnin", "estimate": "5d", "phase": "pvt"}]
+        )
         steps.add_results(store, hour=9, each_node=1)
         steps.decide(store, approvals.approve, "ads")
 
@@ -76,7 +76,13 @@ def comparable(url):
 
 
 def test_a_worker_killed_in_any_job_loses_nothing_and_stores_nothing_twice(
-    any_url, tmp_path, write, monkeypatch, all_are_large, chat, set_up  # noqa: F811
+    any_url,
+    tmp_path,
+    write,
+    monkeypatch,
+    all_are_large,
+    chat,
+    set_up,
 ):
     failure = {"time": "2027-03-08T10:00:00Z", "check": "xid", "status": "fail", "node": "n1"}
     path = write("logs/health.jsonl", json.dumps(failure) + "\n")
