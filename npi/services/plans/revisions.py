@@ -26,8 +26,9 @@ from npi.services.auth.permissions import require_creator
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
 from npi.services.state.context import Context
+from npi.services.state.revision_cache import cache_revision
 from npi.services.state.snapshots import last_assessment, present_assessment
-from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction, cache_revision
+from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
 from npi.services.text_validation import optional_text
 from npi.store.ledger import add_proposal, proposed_document
 from npi.store.programs import add_program, lock_program
