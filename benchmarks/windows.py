@@ -47,6 +47,10 @@ def _value(number: int, end: datetime) -> Result:
     return Result(end, metric="bw", value=CHANCE.gauss(400, 5), node=_node(number))
 
 
+def _counter(number: int, end: datetime) -> Result:
+    return Result(end, metric="ecc", value=end.toordinal(), node=_node(number))  # it rises once a day
+
+
 def _log(number: int, end: datetime) -> Result:
     return Result(end, metric=KERNEL_LOG_SPAN, value=1500, node=_node(number))
 
@@ -74,8 +78,11 @@ CASES: dict[str, tuple[Callable[[int, datetime], Result], dict[str, dict[str, An
             "p5 by node": BAR | {"statistic": "p5", "per": "node"},
             "p5 of all": BAR | {"statistic": "p5"},
             "outliers": {"kind": "outliers", "metric": "bw"},
-            "event_rate of a counter": {"kind": "event_rate", "counter": "bw", "at_most": 1e9},
         },
+    ),
+    "counters": (
+        _counter,
+        {"event_rate of a counter": {"kind": "event_rate", "counter": "ecc", "at_most": 9}},
     ),
     "logs": (_log, {"link_flaps": {"kind": "link_flaps"}}),
     "jobs": (_job, {rule["kind"]: rule for rule in JOB_RULES}),

@@ -82,20 +82,25 @@ class ResultCache:
             self._restart(self._windows[subject.key], as_runs=False)
 
     def columns(self, selection: Selection, as_runs: bool = False, load: bool = True) -> Columns | None:
-        """None if only the store can answer. Without `load`, it searches only what is in memory."""
+        """None if only the store can answer. `load` lets it read older results into memory."""
         window = self._windows[self.evidence.subject_of(selection).key]
         since = selection.since or EVER_SINCE
-        if selection.details or window.too_large:
+        if selection.details or window.too_large or (since < window.since and not load):
             return None
         if as_runs and not window.as_runs:
             self._restart(window, as_runs=True)
-        if load and since < window.since:
+        if since < window.since:
             older = Selection(tuple(window.results.index.ids), selection.since, window.since - TICK)
             window.too_large = self._size() + self.evidence.count(older) > MAX_CACHED_RESULTS
             if window.too_large:
                 return None
             self._extend(window, since)
         return window.results.selected(selection)
+
+    def last_time(self, selection: Selection) -> datetime | None:
+        """When the newest result ran, if it is in memory."""
+        held = self._windows[self.evidence.subject_of(selection).key].results.selected(selection)
+        return time_of(held.time[-1]) if held and not selection.details else None
 
     def trim(self, needed: Iterable[tuple[str, datetime]]) -> None:
         """Keeps each subject's results from the earliest time that is needed, if there is room."""

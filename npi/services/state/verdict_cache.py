@@ -42,6 +42,8 @@ class _CachingEvidence:
     earlier: Mapping[Hashable, Mapping[int, _Answer]]
     changed: Container[int]
     """The series that have gained a result since the earlier answers."""
+    judged_before: bool
+    """The store counts faster than it lists. So a command that judges once loads no results to count them."""
     answers: dict[Hashable, dict[int, _Answer]] = field(default_factory=dict)
     """By query, and then by series."""
     needed: dict[str, datetime] = field(default_factory=dict)
@@ -64,14 +66,14 @@ class _CachingEvidence:
         return self._answered("earliest", selection, self.results.evidence.earliest)
 
     def last_time(self, selection: Selection) -> datetime | None:
-        if held := self.results.columns(selection, load=False):
-            self._note_times([last := time_of(held.time[-1])])
+        if last := self.results.last_time(selection):
+            self._note_times([last])
             return last
         return max((record.time for record in self.latest(selection)), default=None)
 
     def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
         def read(part: Selection) -> Sequence[Tally]:
-            held = self.results.columns(part)
+            held = self.results.columns(part, load=self.judged_before)
             return self.results.evidence.tallies(part, values) if held is None else tallies_of(held, values)
 
         self._note_need(selection)
@@ -81,7 +83,7 @@ class _CachingEvidence:
 
     def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
         self._note_need(selection)
-        held = None if values else self.results.columns(selection)
+        held = None if values else self.results.columns(selection, load=self.judged_before)
         steps = (
             self.results.evidence.steps(selection, width, values) if held is None else steps_of(held, width)
         )
@@ -181,7 +183,7 @@ class VerdictCache:
             kept = self._verdicts.get(criterion.id)
             if kept is None or kept.valid_until < moment or not changed.keys().isdisjoint(kept.needed):
                 earlier = kept.answers if kept else {}
-                reads = _CachingEvidence(results, _ages(criterion.rule), earlier, changed_series)
+                reads = _CachingEvidence(results, _ages(criterion.rule), earlier, changed_series, bool(kept))
                 verdict = judge_criterion(replace(inputs, evidence=reads), criterion)
                 size = sum(len(each.found) or 1 for own in reads.answers.values() for each in own.values())
                 kept = _CachedVerdict(verdict, reads.valid_until, reads.needed, reads.answers, size)
