@@ -131,11 +131,11 @@ class Fleet:
         return int(answer[9:12]), answer.partition(b"\r\n\r\n")[2]
 
 
-async def under_approval(fleet: Fleet) -> list[object]:
-    await fleet.timed_post(0)
-    without = median([await fleet.timed_post(0) for _ in range(REPEATS)])
+async def under_approval(fleet: Fleet, unapproved: Fleet) -> list[object]:
+    """The two take turns, so that other load slows both alike."""
     fleet.approve()
-    approved = median([await fleet.timed_post(0) for _ in range(REPEATS)])
+    pairs = [(await fleet.timed_post(0), await unapproved.timed_post(0)) for _ in range(REPEATS)]
+    approved, without = map(median, zip(*pairs, strict=True))
     return [
         f"one result under an approval, {fleet.in_window:,} in the window",
         f"{milliseconds(approved)}; {milliseconds(without)} with no approval",
@@ -235,7 +235,7 @@ def measure(url: str, processes: int, given: argparse.Namespace) -> Iterator[lis
     with closing(Store(url)) as store, ExitStack() as servers:
         ports = [servers.enter_context(server(url)) for _ in range(processes)]
         yield asyncio.run(burst(Fleet(store, ports, given.burst, 0)))
-        yield asyncio.run(under_approval(Fleet(store, ports, given.nodes, given.window)))
+        yield asyncio.run(under_approval(*(Fleet(store, ports, given.nodes, given.window) for _ in range(2))))
         if given.seconds:
             yield asyncio.run(steady(Fleet(store, ports, given.nodes, given.steady_window), given.seconds))
 

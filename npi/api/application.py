@@ -8,7 +8,7 @@ from fastapi import FastAPI
 
 from npi.api import routes
 from npi.api.errors import ERROR_RESPONSES, add_error_handlers
-from npi.api.limits import BodyLimit, RateLimit
+from npi.api.limits import BodyLimit, DeliveryQueue, RateLimit
 from npi.config import Settings
 
 
@@ -26,5 +26,6 @@ def api_application() -> FastAPI:
         api.include_router(importlib.import_module(f"{routes.__name__}.{module.name}").router)
     add_error_handlers(api)
     api.add_middleware(BodyLimit)
+    api.add_middleware(DeliveryQueue)
     api.add_middleware(RateLimit, per_minute=Settings().requests_per_minute)
     return api

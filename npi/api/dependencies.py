@@ -8,7 +8,7 @@ from fastapi.dependencies.models import Dependant
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel
 
-from npi.api.limits import allow_upload, checked_in_turn
+from npi.api.limits import allow_upload
 from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.services.auth.permissions import require_scope
 from npi.services.state.context import Context, Scope
@@ -42,15 +42,7 @@ def _unauthorized(text: str) -> HTTPException:
 Reader = Annotated[Context, Security(_holder_of("read"), scopes=["read"])]
 Planner = Annotated[Context, Security(_holder_of("plan"), scopes=["plan"])]
 Decider = Annotated[Context, Security(_holder_of("decide"), scopes=["decide"])]
-
-_reporter_of = _holder_of("evidence")
-
-
-async def _reporter(request: Request, credentials: _Credentials) -> Context:
-    return await checked_in_turn(_reporter_of, request, credentials)
-
-
-Reporter = Annotated[Context, Security(_reporter, scopes=["evidence"])]
+Reporter = Annotated[Context, Security(_holder_of("evidence"), scopes=["evidence"])]
 
 
 def refuse_unknown_parameters(request: Request) -> None:

@@ -2,12 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from typing import TypeVar
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
 
 import anyio
-from anyio.lowlevel import RunVar
 from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -23,14 +21,13 @@ MAX_FORM_BYTES = 2**20
 MAX_TRACKED_ADDRESSES = 100_000
 
 _BODY_LIMIT = "npi.body_limit"
+_NO_TURN = "Other deliveries are ahead of this one. Nothing was changed. Try again shortly."
 
 MAX_CONCURRENT_INGESTS = 2
 """For one program. One of them writes while the other is parsed. The rest wait in order, with no thread."""
 INGEST_WAIT_SECONDS = DELIVERY_WAIT_SECONDS
 
 _slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
-_token_checks: RunVar[anyio.CapacityLimiter] = RunVar("token checks")
-_Checked = TypeVar("_Checked")
 
 
 def allow_upload(request: Request, max_bytes: int | None = None) -> None:
@@ -94,23 +91,52 @@ class RateLimit:
             await self.app(scope, receive, send)
 
 
-async def checked_in_turn(check: Callable[..., _Checked], *arguments: object) -> _Checked:
-    """Deliveries check their tokens on one thread. A burst would otherwise take all, and hold up a veto."""
-    if (limiter := _token_checks.get(None)) is None:
-        _token_checks.set(limiter := anyio.CapacityLimiter(1))
-    return await anyio.to_thread.run_sync(check, *arguments, limiter=limiter)
+class DeliveryQueue:
+    """Routes and authenticates one delivery at a time, so that other requests do not wait behind a burst.
+
+    A delivery leaves the queue when it begins to read its body, so a slow sender holds up nobody.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self._turn = anyio.Semaphore(1)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or not _delivers_evidence(Request(scope)):
+            await self.app(scope, receive, send)
+        elif await _acquired(self._turn):
+            await self._serve(scope, receive, send)
+        else:
+            await failure(Request(scope), 503, _NO_TURN, headers=RETRY_AFTER)(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with ExitStack() as turn:
+            turn.callback(self._turn.release)
+
+            async def receive_after_turn() -> Message:
+                turn.close()
+                return await receive()
+
+            async def send_after_turn(message: Message) -> None:
+                turn.close()
+                await send(message)
+
+            await self.app(scope, receive_after_turn, send_after_turn)
 
 
 @asynccontextmanager
 async def ingest_slot(program_id: str) -> AsyncIterator[None]:
     turns = _slots[program_id]
-    try:
-        with anyio.fail_after(INGEST_WAIT_SECONDS):
-            await turns.acquire()
-    except TimeoutError:
-        text = "Other deliveries are ahead of this one. Nothing was changed. Try again shortly."
-        raise HTTPException(503, text, RETRY_AFTER) from None
+    if not await _acquired(turns):
+        raise HTTPException(503, _NO_TURN, RETRY_AFTER)
     try:
         yield
     finally:
         turns.release()
+
+
+async def _acquired(turns: anyio.Semaphore) -> bool:
+    with anyio.move_on_after(INGEST_WAIT_SECONDS):
+        await turns.acquire()
+        return True
+    return False

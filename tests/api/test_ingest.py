@@ -1,9 +1,11 @@
+import asyncio
 import gzip
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import httpx2
 import pytest
 from google.protobuf.json_format import Parse
 from google.rpc import code_pb2
@@ -38,7 +40,6 @@ LOGS, METRICS, UPLOAD = "/otlp/v1/logs", "/otlp/v1/metrics", "/programs/atlas/ev
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 0.05)
-    monkeypatch.setattr(limits, "INGEST_WAIT_SECONDS", 0.05)
 
 
 @pytest.fixture
@@ -216,6 +217,29 @@ def test_a_delivery_that_gets_no_turn_answers_503_and_other_routes_go_on(api, to
         answers = upload(), api.get("/health").status_code
         release.set()
     assert (*answers, upload()) == (503, 200, 200)
+
+
+def test_a_burst_is_stored_at_the_first_try_although_one_sender_is_slow(token, stored, monkeypatch):
+    monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 30)
+
+    async def post_all():
+        begun, rest_done = asyncio.Event(), asyncio.Event()
+
+        async def slowly():
+            begun.set()
+            await rest_done.wait()
+            yield result_line()
+
+        transport = httpx2.ASGITransport(api_application())
+        async with httpx2.AsyncClient(transport=transport, base_url="http://npi", headers=token) as client:
+            slow = asyncio.create_task(client.post(UPLOAD, content=slowly()))
+            await begun.wait()
+            bodies = (result_line(time=f"2027-03-08T10:{minute:02}:00Z") for minute in range(20))
+            rest = await asyncio.gather(*(client.post(UPLOAD, content=body) for body in bodies))
+            rest_done.set()
+            return [each.status_code for each in (*rest, await slow)]
+
+    assert (asyncio.run(post_all()), len(stored())) == ([201] * 21, 21)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -1,14 +1,20 @@
+from importlib import import_module
+
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from npi.gating.signoff import staleness
 from npi.gating.verdicts import evaluator
 from npi.model.diagnostics import Refused
 from npi.model.evidence.results import Result
+from npi.model.ledger.watermark import INSTANT, Watermark
 from npi.services.decisions import confirmations
 from npi.services.decisions.evidence import attest, request_withdrawal
 from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import write_program
-from tests.services.decisions.atlas import DAY, HOUR, MINUTE, SOAK, SPEED, XID
+from npi.store.staleness import read_checkpoint
+from tests.services.decisions.atlas import DAY, HOUR, MINUTE, NODES, SOAK, SPEED, XID
 
 STALE, APPROVED = {"ads": "stale", "feed": "stale"}, {"ads": "approved", "feed": "approved"}
 RATE = {"kind": "pass_rate", "check": "xid", "at_least": "70%", "window": "2h", "per": "run"}
@@ -330,6 +336,43 @@ def test_a_share_that_tipped_with_time_alone_counts_although_a_backdated_batch_r
     atlas.add(*(xid(began + HOUR / 2 + n * MINUTE, "pass") for n in range(20)))
     assert (atlas.state(), atlas.groups()["ads"]) == ("met", "stale")
     assert (atlas.lines()[-1].entry.by, atlas.lines()[-1].entry.time) == ("npi", atlas.now)
+
+
+def test_a_failure_counts_although_the_next_batch_at_the_same_instant_dilutes_it(start):
+    atlas = start(criteria=[XID | {"rule": RATE}]).ready()
+    atlas.now += MINUTE
+    atlas.add(*(xid(atlas.now, "fail", node) for node in NODES))
+    atlas.add(*(xid(atlas.now - n * MINUTE, "pass") for n in range(1, 20)))
+    assert (atlas.state(), atlas.groups()) == ("met", STALE)
+
+
+def test_an_outlier_counts_although_the_fleet_later_joins_it(start):
+    atlas = start(criteria=[XID | {"rule": {"kind": "outliers", "metric": "bw", "within": "10%"}}])
+    ran = atlas.now
+
+    def measure(value, nodes):
+        atlas.now += MINUTE
+        atlas.add(*(Result(ran + (400 - value) * INSTANT, metric="bw", value=value, node=n) for n in nodes))
+
+    measure(400, NODES)
+    atlas.approve("ads")
+    measure(200, NODES[:1])
+    measure(200, NODES[1:])
+    assert (atlas.state(), atlas.groups()["ads"]) == ("met", "stale")
+
+
+def test_an_older_stores_checkpoints_are_its_last_change_before_each_entry(atlas, store):
+    approved = atlas.green().approve("ads")
+    atlas.check(n1="pass")
+    atlas.veto("feed")
+    atlas.check(n1="pass")
+    with store.writing() as session:
+        for table in ("staleness_checkpoint", "unfinished_delivery"):
+            session.connection().exec_driver_sql(f"DROP TABLE {table}")
+        with Operations.context(MigrationContext.configure(session.connection())):
+            import_module("npi.store.migrations.versions.0002_lazy_staleness").upgrade()
+        found = [read_checkpoint(session, atlas.id, entries) for entries in (2, 3)]
+    assert found == [Watermark(approved.time + MINUTE, 2, 3), Watermark(atlas.now, 3, 4)]
 
 
 def test_the_past_is_the_same_before_and_after_a_late_record(atlas):
