@@ -37,7 +37,7 @@ from npi.services.plans import (
     task_edits,
 )
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
-from npi.services.state import snapshots, transaction
+from npi.services.state import snapshots, staleness, transaction
 from tests.access.scene import (
     ADMINISTRATORS,
     AXIS_OWNERS,
@@ -88,6 +88,8 @@ BY_ROLE = {
     ledger.ledger: (VIEWERS, P),
     ingest.add_evidence: (REPORTERS | OPERATOR, P, InputFile.of_bytes("r.jsonl", result_line()), Supplied()),
     ingest.add_otlp: (REPORTERS | OPERATOR, P, protobuf(otlp_logs(health_check())), "logs", False),
+    ingest.ingest: (REPORTERS | OPERATOR, P, "results.jsonl", [], None),
+    staleness.record_stale_approvals: (VIEWERS, P),
     loading.load: (TPM, lambda _: reading_of(REVISED)),
     loading.load_file: (TPM, uploads.Upload(InputFile.of_bytes("atlas.yaml", REVISED.encode()))),
     merging.apply_import: (TPM, P, PLAN),
@@ -183,6 +185,7 @@ TRIED_APART = {
 PARTS_OF_SERVICES = {
     account_store.write_accounts,
     invitations.claim_account,
+    transaction.open_intact_program,
     transaction.open_program,
     transaction.program_if_visible,
     roles.roles_by_name,

@@ -5,7 +5,12 @@ from datetime import datetime
 from npi.gating.signoff.staleness import live_approvals
 from npi.services.state.cache import program_cache
 from npi.services.state.context import Context
-from npi.services.state.transaction import read_program, write_program
+from npi.services.state.transaction import (
+    open_intact_program,
+    program_if_visible,
+    read_program,
+    write_program,
+)
 from npi.store.heads import ledger_head
 from npi.store.results import evidence_mark
 from npi.store.staleness import read_checkpoint
@@ -17,6 +22,8 @@ def record_stale_approvals(context: Context, program_id: str) -> None:
     """Searches with no lock held. Until a batch arrives or the minute ends, it costs three small queries."""
     with context.store.reading() as session:
         head, mark = ledger_head(session, program_id), evidence_mark(session, program_id)
+        if not (head and program_if_visible(context, session, program_id, head)):
+            open_intact_program(context, session, program_id)  # which says why not
         reached = read_checkpoint(session, program_id)
     if reached and (reached.evidence, _minute(reached.moment)) == (mark, _minute(context.clock())):
         return
@@ -25,9 +32,7 @@ def record_stale_approvals(context: Context, program_id: str) -> None:
         with read_program(context, program_id) as tx:
             return bool(live_approvals(tx.entries))
 
-    if head and program_cache(context.store, program_id).get_or_compute(
-        "has approvals", has_approvals, version=head
-    ):
+    if program_cache(context.store, program_id).get_or_compute("has approvals", has_approvals, version=head):
         for _ in range(_MAX_ATTEMPTS):
             if _search_and_record(context, program_id):
                 return
