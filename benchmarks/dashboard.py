@@ -66,7 +66,7 @@ def show(title: str, times: Times, first: str = "Page") -> None:
 
 def measure(browser: Browser, servers: Sequence[Server], rounds: int) -> None:
     viewers = [Viewer(browser, server, TPM) for server in servers]
-    show(f"The first visit since the server started ({os.cpu_count()} cores; elapsed time)", tour(viewers))
+    show(f"The first visit after a restart ({os.cpu_count()} cores; elapsed time)", tour(viewers))
     show(f"A repaint: the median of {rounds}", repaints(viewers, rounds))
     note = "The first page bears the assessment that all share."
     show(
@@ -79,7 +79,7 @@ def measure(browser: Browser, servers: Sequence[Server], rounds: int) -> None:
     crowds = [list(crowd(browser, server)) for server in servers]
     figures = {"Median": [median(each) for each in crowds], "Slowest": [max(each) for each in crowds]}
     show(f"Ten viewers who click at once, on {', '.join(CROWDED_PAGES)}", figures, "Click")
-    print("\nThe servers' memory:", ", ".join(f"{server.megabytes():,.0f} MB" for server in servers))
+    print("\nThe memory of each server with its worker:", ", ".join(f"{server.megabytes():,.0f} MB" for server in servers))
 
 
 def main() -> None:

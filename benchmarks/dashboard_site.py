@@ -24,6 +24,8 @@ from npi.services.auth.account_store import write_accounts
 from npi.services.auth.accounts import operator_context
 from npi.services.auth.sessions import open_session
 from npi.services.auth.tokens import create_token
+from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES
+from npi.services.figures.stored import program_changes
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.site import SESSION_COOKIE
 from npi.services.state.transaction import read_program
@@ -75,8 +77,20 @@ class Server:
         self._token = create_token(operator_context(self.store, None), ["evidence"], self.size.program).secret
 
     def megabytes(self) -> float:
-        """Resident memory."""
-        return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) / 1024
+        """Resident memory, of the server and its worker."""
+        listed = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="]).splitlines()
+        processes = (tuple(map(int, line.split())) for line in listed)
+        return sum(size for pid, parent, size in processes if self.pid in (pid, parent)) / 1024
+
+    def wait_for_figures(self) -> None:
+        """Until the worker has stored them all, as it has on a site that has run before."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        names = {figure.name for figure in (*OVERVIEW_FIGURES, *OTHER_FIGURES)}
+        context = operator_context(self.store, None)
+        while not all(names <= stored for _, stored in program_changes(context).values()):
+            if time.monotonic() > deadline:
+                raise SystemExit("The worker stored no figures.")
+            time.sleep(0.5)
 
     def send_results(self, nodes: int) -> int:
         """Every check on that many nodes, over HTTP. One in 500 fails. Returns how many were added."""
@@ -150,18 +164,27 @@ def chromium() -> Iterator[Browser]:
 
 @contextmanager
 def serving(stores: Path, size: Size) -> Iterator[Server]:
+    """Just restarted: an earlier server on the same store was killed once its worker had caught up."""
     with tempfile.TemporaryDirectory(prefix="npi-benchmark-") as folder:
         url = f"sqlite:///{shutil.copy(kept_store(stores, size), folder)}"
-        command = [sys.executable, "-m", "npi", "serve", "--port", "0"]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("NPI_")}
-        environment["NPI_DATABASE_URL"] = url
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                address = _address(process)
-                with closing(Store(url)) as store:
-                    yield Server(size, store, address, process.pid)
-            finally:
-                process.kill()
+        with _started(url, size) as earlier:
+            earlier.wait_for_figures()
+        with _started(url, size) as server:
+            yield server
+
+
+@contextmanager
+def _started(url: str, size: Size) -> Iterator[Server]:
+    command = [sys.executable, "-m", "npi", "serve", "--port", "0"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NPI_")}
+    environment["NPI_DATABASE_URL"] = url
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = _address(process)
+            with closing(Store(url)) as store:
+                yield Server(size, store, address, process.pid)
+        finally:
+            process.kill()
 
 
 def _address(process: "subprocess.Popen[str]") -> str:
