@@ -83,7 +83,10 @@ class InputFile:
         """The beginning of the text, by which a format is recognised."""
         # Finding the encoding may read far into the file, and ASCII needs none.
         encoding = "ascii" if _is_ascii(self.head_bytes) and not self.given_encoding else self.encoding
-        return _normalized(self.head_bytes.decode(encoding, errors="replace"))
+        text = _normalized(self.head_bytes.decode(encoding, errors="replace"))
+        if self.given_encoding and b"\n" in self.head_bytes and "\n" not in text:
+            raise self.error("wrong-encoding", f"It is not in {encoding}", _ENCODING_REMEDY)
+        return text
 
     @cached_property
     def encoding(self) -> str:

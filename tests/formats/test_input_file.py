@@ -79,8 +79,11 @@ def test_bytes_that_are_not_in_the_given_encoding_are_replaced_and_noted():
 
 
 def test_utf16_that_is_named_without_its_byte_order_is_bad_input():
+    source = InputFile.of_bytes("p.csv", b"id,name\n", "utf-16")
+    with pytest.raises(InputError, match="It is not in utf-16"):
+        _ = source.head
     with pytest.raises(InputError, match="BOM"):
-        list(InputFile.of_bytes("p.csv", b"id,name\n", "utf-16").lines())
+        list(source.lines())
 
 
 @pytest.mark.parametrize("name", ["klingon", "hex", "rot13", "unicode_escape", "undefined", "a\0"])
