@@ -79,7 +79,10 @@ def measure(browser: Browser, servers: Sequence[Server], rounds: int) -> None:
     crowds = [list(crowd(browser, server)) for server in servers]
     figures = {"Median": [median(each) for each in crowds], "Slowest": [max(each) for each in crowds]}
     show(f"Ten viewers who click at once, on {', '.join(CROWDED_PAGES)}", figures, "Click")
-    print("\nThe memory of each server with its worker:", ", ".join(f"{server.megabytes():,.0f} MB" for server in servers))
+    print(
+        "\nThe memory of each server with its worker:",
+        ", ".join(f"{server.megabytes():,.0f} MB" for server in servers),
+    )
 
 
 def main() -> None:

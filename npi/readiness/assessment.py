@@ -1,7 +1,7 @@
 """A program's gate states, blockers and forecast dates, which every front end shows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
 from npi.schedule.cpm.schedule import Schedule, schedule_plan
+from npi.schedule.levelling.demand import check_supply
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,13 +27,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Forecast:
-    """Unpadded, and as if servers were no limit."""
+    """Unpadded. Unless it is that of `Assessment.with_servers`, it takes servers as no limit."""
 
     date: datetime
     unestimated_reasons: tuple[str, ...] = ()
     """Why the date is only "no earlier than"."""
     float_days: float | None = None
     """Working days from it to the phase's deadline, if it has one."""
+    unfit_reasons: tuple[str, ...] = ()
+    """Tasks that lead to it and can never fit the supply. With any, it has no date that could be promised."""
+
+    @property
+    def date_if_fits(self) -> datetime | None:
+        return None if self.unfit_reasons else self.date
 
 
 @dataclass(frozen=True)
@@ -63,10 +70,53 @@ class Assessment:
 
     def unestimated_reasons(self, node: str) -> tuple[str, ...]:
         """What leads to that node, needs time and has no estimate."""
-        if not (unestimated := self.graph.unestimated):
+        return self._leading_to(node, self.graph.unestimated)
+
+    def _leading_to(self, node: str, reasons: Mapping[str, str]) -> tuple[str, ...]:
+        if not reasons:
             return ()
         first_node = len(self.schedule.tasks) - (len(self.graph.plan.tasks) - len(self.graph.index.tasks))
-        return tuple(compress(unestimated.values(), self.schedule.leads_to(node, [*unestimated], first_node)))
+        return tuple(compress(reasons.values(), self.schedule.leads_to(node, [*reasons], first_node)))
+
+    @property
+    def with_servers(self) -> "Assessment":
+        """The same with the servers that exist. Whatever makes a promise uses its dates.
+
+        It is this one where the supply is enough or unstated. A task that can never fit is in its
+        `graph.unfit`, and in the `unfit_reasons` of each forecast that it leads to.
+        """
+        return self.with_server_links if self._lacks_servers else self
+
+    @property
+    def with_server_links(self) -> "Assessment":
+        """The dates of `with_servers`, for asking what other durations would do: risk, drag and cuts.
+
+        It holds who takes over whose servers even if nobody waits for them yet.
+        """
+        return self._linked or self
+
+    def committed_to(self, phase_id: str | None) -> "Assessment":
+        """As it would be with a baseline on that gate."""
+        return replace(self, evaluation=replace(self.evaluation, committed_phase=phase_id))
+
+    @cached_property
+    def _lacks_servers(self) -> bool:
+        return not self.schedule.network.handovers and check_supply(self.schedule).state == "exceeded"
+
+    @cached_property
+    def _linked(self) -> "Assessment | None":
+        if not self.program.servers:
+            return None
+        from npi.schedule.levelling.handovers import within_supply  # slow to import
+
+        still_open = {gate.phase.id for gate in self.evaluation.gates if gate.state != "exited"}
+        first = dict.fromkeys((self.evaluation.committed_phase, self.program.production_phase.id))
+        goals = [gate_node(phase) for phase in first if phase in still_open]
+        schedule, unfit = within_supply(self.schedule, goals)
+        if schedule is self.schedule:
+            return None
+        graph = replace(self.graph, unestimated={**unfit, **self.graph.unestimated}, unfit=unfit)
+        return replace(self, graph=graph, schedule=schedule)
 
     @property
     def internal_ga(self) -> Forecast:
@@ -107,9 +157,8 @@ class Assessment:
             return Forecast(when)
         unestimated_reasons = (*self.unestimated_reasons(node), *self._overdue_conditions(gate))
         deadline = gate.phase.deadline
-        return Forecast(
-            when, unestimated_reasons, schedule.days_between(when, deadline) if deadline else None
-        )
+        float_days = schedule.days_between(when, deadline) if deadline else None
+        return Forecast(when, unestimated_reasons, float_days, self._leading_to(node, self.graph.unfit))
 
     def _overdue_conditions(self, gate: Gate) -> Iterator[str]:
         gates = self.evaluation.gates

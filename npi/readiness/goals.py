@@ -17,6 +17,8 @@ class Goal:
     date: datetime
     unestimated_reasons: tuple[str, ...]
     """Why the date, and every figure that follows from it, is only "no earlier than"."""
+    unfit_reasons: tuple[str, ...] = ()
+    """Those of them that are tasks which can never fit the supply of servers."""
 
     @property
     def node(self) -> str | None:
@@ -25,9 +27,12 @@ class Goal:
 
 def goal(assessment: Assessment, phase_id: str | None) -> Goal:
     if phase_id is None:
-        return Goal(None, "Finish", assessment.schedule.finish, tuple(assessment.graph.unestimated.values()))
+        reasons = (tuple(each.values()) for each in (assessment.graph.unestimated, assessment.graph.unfit))
+        return Goal(None, "Finish", assessment.schedule.finish, *reasons)
     phase, forecast = assessment.program.phase(phase_id), assessment.forecast(phase_id)
-    return Goal(phase.id, f"{phase.name} gate", forecast.date, forecast.unestimated_reasons)
+    return Goal(
+        phase.id, f"{phase.name} gate", forecast.date, forecast.unestimated_reasons, forecast.unfit_reasons
+    )
 
 
 def open_phases(assessment: Assessment) -> list[str]:

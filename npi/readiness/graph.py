@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from npi.gating.gates.evaluation import ProgramEvaluation
@@ -26,6 +26,8 @@ class Graph:
     open_tasks: Mapping[tuple[str | None, str | None], int]
     """The number unfinished, for each axis and phase that has any task."""
     index: TaskIndex
+    unfit: Mapping[str, str] = field(default_factory=dict)
+    """With servers: the tasks that can never fit, each with the reason. They are `unestimated` too."""
 
 
 def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Graph | None = None) -> Graph:
@@ -72,6 +74,7 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
         tuple((name, each.state, each.unresolved_failure) for name, each in evaluation.verdicts.items()),
         tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in evaluation.gates),
         tuple((each.state, repr(each.vetoes)) for gate in evaluation.gates for each in gate.signoffs),
+        evaluation.committed_phase,
     )
 
 

@@ -101,7 +101,7 @@ def server_outlook(
     )
 
 
-def with_servers(assessment: Assessment, totals: Mapping[str, int]) -> Assessment:
+def with_totals(assessment: Assessment, totals: Mapping[str, int]) -> Assessment:
     """As if each of those pools had that many servers from its first delivery on, or else from the start."""
     schedule, supply = assessment.schedule, assessment.program.servers
     known = {*uses_ahead(schedule), *(each.pool for each in supply)}

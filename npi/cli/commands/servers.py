@@ -95,9 +95,9 @@ def servers(
 
 
 def _supposing(assessment: "Assessment", totals: list[str] | None) -> "Assessment":
-    from npi.readiness.servers import with_servers
+    from npi.readiness.servers import with_totals
 
-    return with_servers(assessment, dict(map(pool_total, totals))) if totals else assessment
+    return with_totals(assessment, dict(map(pool_total, totals))) if totals else assessment
 
 
 class _Reporter:

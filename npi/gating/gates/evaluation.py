@@ -27,6 +27,8 @@ class ProgramEvaluation:
     """Those that still wait for someone."""
     conditions: tuple[Condition, ...] = ()
     delegations: tuple[Delegation, ...] = ()
+    committed_phase: str | None = None
+    """That of the newest baseline. Work that leads to its gate has first call on the servers."""
 
     def gate(self, phase_id: str) -> Gate:
         return next(gate for gate in self.gates if gate.phase.id == phase_id)
@@ -51,7 +53,12 @@ def evaluate_program(
         open_requests(evaluator),
         conditions_of(program, entries),
         delegations_of(program, entries, evaluator.moment.astimezone(program.zone).date()),
+        committed_phase=_committed_phase(entries),
     )
+
+
+def _committed_phase(entries: Sequence[Entry]) -> str | None:
+    return next((each.event.phase for each in reversed(entries) if each.event.kind == "baselined"), None)
 
 
 def open_requests(evaluator: Evaluator) -> tuple[Request, ...]:
@@ -65,4 +72,5 @@ def without_evidence(program: Program, entries: Sequence[Entry] = ()) -> Program
     verdicts = {
         each.id: Verdict(state="missing", summary="No evidence was read") for each in program.criteria
     }
-    return ProgramEvaluation(verdicts, judge_gates(program, verdicts, entries), BuildHistory.of(program))
+    gates, builds = judge_gates(program, verdicts, entries), BuildHistory.of(program)
+    return ProgramEvaluation(verdicts, gates, builds, committed_phase=_committed_phase(entries))

@@ -82,6 +82,8 @@ def phase_in_question(
 
 
 def fever(assessment: Assessment, baseline: Baseline) -> Fever:
+    """By the date with servers."""
+    assessment = assessment.with_servers
     terms, schedule = baseline.terms, assessment.schedule
     target = goal(assessment, terms.phase)
     size, used = (schedule.days_between(terms.forecast, end) for end in (terms.commitment, target.date))
@@ -89,7 +91,9 @@ def fever(assessment: Assessment, baseline: Baseline) -> Fever:
     used_percent = 100 * used / max(size, 1 / assessment.program.minutes_per_day)
     complete = _complete_percent(terms.chain_days, chain_days(assessment, target))
     zone = zone_of(assessment.program.buffer, used_percent, complete)
-    if zone == "green" and target.unestimated_reasons:
+    if target.unfit_reasons:
+        zone = "red"
+    elif zone == "green" and target.unestimated_reasons:
         zone = "unknown"
     return Fever(baseline, target, size, used, used_percent, complete, zone)
 

@@ -39,7 +39,7 @@ def suggested_size(
     elif method == "root-sum-squares":
         days, assumed = _root_sum_squares(assessment, target)
     else:
-        risk = assess_risk(assessment, target.phase, progress=progress)
+        risk = assess_risk(assessment.with_server_links, target.phase, progress=progress)
         days, assumed = assessment.schedule.days_between(target.date, risk.odds.spread.date(80)), risk.assumed
     whole = max(1, math.ceil(round(days, 6)))
     return Size(method, whole, commitment_after(assessment, target, Duration(whole)), assumed)

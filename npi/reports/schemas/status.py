@@ -38,6 +38,7 @@ class GateJson(Schema):
     state: GateState
     declared: bool
     forecast: LocalTime = at("forecast.date")
+    with_servers: LocalTime | None
     no_earlier_than: Truthy = at("forecast.unestimated_reasons")
     deadline_float_days: Number | None = at("forecast.float_days")
     blockers: list[str]
@@ -133,6 +134,7 @@ def gate_json(assessment: Assessment, gate: Gate, seen: str) -> SeenGateJson:
 def _gate_values(assessment: Assessment, gate: Gate) -> dict[str, object]:
     return {
         "forecast": assessment.forecast(gate.phase.id),
+        "with_servers": assessment.with_servers.forecast(gate.phase.id).date_if_fits,
         "blockers": [f"{blocker.text} [{blocker.node}]" for blocker in gate.blockers],
         "flags": gate_flags(assessment, gate.phase.id),
         "critical_path": assessment.path_to(gate.phase.id),

@@ -46,7 +46,7 @@ class Timing(NamedTuple):
 
 _SAME_FOR_SAME_NETWORK = (
     *("late", "early_walls", "early_dates", "dates"),
-    *("overridden", "total_float_days", "free_float_days"),
+    *("overridden", "total_float_days", "free_float_days", "server_links"),
 )
 """The cached properties that read no task."""
 
@@ -102,6 +102,11 @@ class Schedule:
         if "driving" in known:
             vars(same)["driving"] = self.driving.for_network(network)
         return same
+
+    @cached_property
+    def server_links(self) -> dict[tuple[str, ...], tuple[object, "Schedule", list[int]]]:
+        """The cache of `within_supply`. By goals: its other inputs, its schedule, and the unfit tasks."""
+        return {}
 
     @cached_property
     def late(self) -> Times:

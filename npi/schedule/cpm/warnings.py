@@ -9,7 +9,7 @@ from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.worktime import BITS, NEVER, wall_time
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.naming import warning
-from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role, Times
+from npi.schedule.network.network import PROJECT_CALENDAR, SERVER_LINK, Network, Role, Times
 
 
 def schedule_warnings(
@@ -52,7 +52,7 @@ def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
     begun = np.zeros_like(nodes.done)
     begun[: len(network.tasks)] = network.begun
     jumped = begun[edges.target] & ~nodes.done[edges.target] & ~nodes.done[edges.source]
-    jumped &= ~edges.to_finish & (edges.lag >= 0)
+    jumped &= ~edges.to_finish & (edges.lag >= 0) & (edges.link != SERVER_LINK)
     for edge in np.flatnonzero(jumped).tolist():
         source, target = edges.source[edge], edges.target[edge]
         task, before = network.tasks[target], network.tasks[nodes.task[source]]

@@ -16,6 +16,7 @@ Kind = Literal[
     "constraint",
     "deadline",
     "link",
+    "servers",
     "child",
     "status_date",
     "plan_start",

@@ -1,17 +1,19 @@
 """The links that reach a task: its own, and those of the summaries above it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from npi.model.formatting import format_days
+from npi.model.formatting import format_date, format_days
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
-from npi.model.plan.worktime import BITS, NEVER, wall_time
+from npi.model.plan.worktime import BITS, NEVER, Ints, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
+from npi.schedule.levelling.demand import pool_words
 from npi.schedule.naming import minute
-from npi.schedule.network.network import Role
+from npi.schedule.network.network import SERVER_LINK, SUPPLY, Role
 
 
 @dataclass
@@ -30,7 +32,7 @@ def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
     spare = schedule.passes.spare_minutes(np.ones_like(edges.pushes), schedule.durations, schedule.early)
     reached, per_day = [(node, 0, True)], network.plan.minutes_per_day
     for target, behind, pushing in reached:
-        for edge in np.flatnonzero(edges.target == target).tolist():
+        for edge in np.flatnonzero((edges.target == target) & (edges.link != SERVER_LINK)).tolist():
             minutes, pushes = behind + int(spare[edge]), pushing and bool(edges.pushes[edge])
             if edges.link[edge] < 0:
                 reached.append((int(edges.source[edge]), minutes, pushes))
@@ -45,7 +47,25 @@ def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
                 found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, minutes / per_day))
         if target != node and pushing and not behind:
             found.driving += _summary_start(schedule, target, name)
+    if not found.driving:
+        found.driving += _server_waits(schedule, node, spare[edges.link == SERVER_LINK], name)
     return found
+
+
+def _server_waits(schedule: Schedule, node: int, spare: Ints, name: Namer) -> Iterator[Cause]:
+    """`spare` is by server link."""
+    if not (handovers := schedule.network.handovers):
+        return
+    links = handovers.links
+    for pool, source, _, servers, _ in links.where((links.target == node) & (spare == 0)).rows():
+        holder, until = schedule.tasks[source], minute(wall_time(schedule.early_dates.finish[source]))
+        text = f"It waits for the {pool_words(servers, pool)} that {name(holder)} holds until {until}."
+        yield Cause("servers", text, holder.id, 0)
+    delivered = handovers.where((handovers.target == node) & (handovers.source == SUPPLY))
+    for pool, _, _, servers, wall in delivered.where(delivered.wall > -NEVER).rows():
+        if schedule.network.calendar_of(node).tick(wall) >> BITS == schedule.early.start[node] >> BITS:
+            text = f"It waits for {pool_words(servers, pool)} to arrive on {format_date(wall_time(wall))}."
+            yield Cause("servers", text)
 
 
 def _link_words(schedule: Schedule, edge: int, node: int, name: Namer) -> tuple[Link, str, int]:

@@ -1,7 +1,8 @@
 """The errors and warnings of levelling."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -60,6 +61,22 @@ def no_room(placer: Placer, stuck: NoRoom) -> NeverFits:
             "never that many for long enough"
         )
     return NeverFits(Diagnostic("never-fits", message, "Keep the servers longer, or shorten or drop work."))
+
+
+def unfit_reasons(schedule: Schedule, unfit: Sequence[int]) -> dict[str, str]:
+    """By task id: why it found no room."""
+    supply, reasons = schedule.network.plan.servers, {}
+    peak = cache(lambda pool: int(supply_steps(supply, pool).counts.max()))
+    for task in map(schedule.tasks.__getitem__, unfit):
+        needs = needs_of(task)
+        if pool := next((pool for pool, servers in needs.items() if servers > peak(pool)), None):
+            needs = {pool: needs[pool]}
+            lack = f"there are never more than {peak(pool):,}" if peak(pool) else "there are none"
+        else:
+            lack = "no room was found for it before the supply falls"
+        need = " and ".join(pool_words(servers, pool) for pool, servers in needs.items())
+        reasons[task.id] = f"{task.title} needs {need}, but {lack}"
+    return reasons
 
 
 def supply_warnings(schedule: Schedule, supply: Supply) -> Iterator[Diagnostic]:

@@ -4,7 +4,7 @@ Levelling only delays. Each node's unlevelled start is its floor, and that one n
 date, constraints and finished predecessors alike.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.levelling.timeline import Free, converter, finish_of
 from npi.schedule.levelling.usage import Supply, supply_steps, uses_ahead
 from npi.schedule.network.constraints import is_pinned
-from npi.schedule.network.network import Flags, Role
+from npi.schedule.network.network import Edges, Flags, Role
 
 
 class Wait(NamedTuple):
@@ -27,6 +27,15 @@ class Wait(NamedTuple):
     to_finish: bool
     lag: int
     lag_calendar: int
+
+
+def waits_by_node(edges: Edges) -> dict[int, list[Wait]]:
+    columns = (edges.source, edges.from_finish, edges.to_finish, edges.lag, edges.lag_calendar)
+    waits: dict[int, list[Wait]] = {}
+    each = map(Wait, *(column.tolist() for column in columns))
+    for target, wait in zip(edges.target.tolist(), each, strict=True):
+        waits.setdefault(target, []).append(wait)
+    return waits
 
 
 class Problem:
@@ -46,17 +55,34 @@ class Problem:
         self.calendars: list[int] = nodes.calendar.tolist()
         self.summary_starts = set(np.flatnonzero(nodes.role == Role.FIRST_START).tolist())
         self.convert = converter(schedule.network.calendars)
-        self.waits: list[list[Wait]] = [[] for _ in self.floors]
-        self.successors: list[list[int]] = [[] for _ in self.floors]
         lags = schedule.network.lags_at(schedule.durations, schedule.early)
         self.edges = replace(schedule.network.edges, lag=lags, share=np.zeros(len(lags)))
         """A percent lag keeps its unlevelled length, even of a summary that levelling stretches."""
-        edges = self.edges.where(self.edges.pushes & ~self.settled[self.edges.target])
-        columns = (edges.source, edges.from_finish, edges.to_finish, edges.lag, edges.lag_calendar)
-        waits = map(Wait, *(column.tolist() for column in columns))
-        for target, wait in zip(edges.target.tolist(), waits, strict=True):
-            self.waits[target].append(wait)
-            self.successors[wait.source].append(target)
+
+    @cached_property
+    def waits(self) -> list[list[Wait]]:
+        waits = waits_by_node(self.edges.where(self.edges.pushes & ~self.settled[self.edges.target]))
+        return [waits.get(node, []) for node in range(len(self.floors))]
+
+    @cached_property
+    def successors(self) -> list[list[int]]:
+        successors: list[list[int]] = [[] for _ in self.floors]
+        for target, waits in enumerate(self.waits):
+            for wait in waits:
+                successors[wait.source].append(target)
+        return successors
+
+    @cached_property
+    def holders(self) -> Ints:
+        """The nodes that need servers."""
+        return np.flatnonzero(self.needs.any(axis=1))
+
+    @cached_property
+    def priorities(self) -> Ints:
+        """Of the `holders`, as ranks."""
+        stated = [self.schedule.tasks[node].priority for node in self.holders.tolist()]
+        rank = {priority: n for n, priority in enumerate(sorted(set(stated)))}
+        return np.array([rank[priority] for priority in stated], dtype=np.int64)
 
     def allowed_by(self, wait: Wait, node: int, source_start: int) -> int:
         """The earliest start that one link allows: `Passes.forward`, for a single edge."""
@@ -106,13 +132,15 @@ class Problem:
     @cached_property
     def running(self) -> list[int]:
         """Started tasks that wait for nothing."""
-        waiting = self.schedule.early.start > self.schedule.network.nodes.start_floor | GAP
-        return self._unfinished([task.actual_start is not None for task in self.schedule.tasks], ~waiting)
+        network = self.schedule.network
+        waiting = self.schedule.early.start > network.nodes.start_floor | GAP
+        return np.flatnonzero(network.begun & ~(waiting | network.nodes.done)[: len(network.tasks)]).tolist()
 
     @cached_property
     def pinned(self) -> list[int]:
         """Tasks with a date that they must not pass."""
-        return self._unfinished([is_pinned(task) for task in self.schedule.tasks], self.due < NEVER)
+        tasks, dated = self.schedule.tasks, (self.due < NEVER) & ~self.schedule.network.nodes.done
+        return [node for node in np.flatnonzero(dated[: len(tasks)]).tolist() if is_pinned(tasks[node])]
 
     @cached_property
     def due(self) -> Ints:
@@ -121,7 +149,3 @@ class Problem:
         due = np.maximum(schedule.passes.deadlines(schedule.durations), schedule.early.finish)
         due[self.running] = schedule.early.finish[self.running]
         return due
-
-    def _unfinished(self, tasks: Sequence[bool], also: Flags) -> list[int]:
-        chosen = (also & ~self.schedule.network.nodes.done)[: len(tasks)] & np.array(tasks)
-        return np.flatnonzero(chosen).tolist()

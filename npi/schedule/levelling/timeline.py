@@ -82,6 +82,10 @@ class Timeline:
         first, last = map(self._cut, self._span(claim, start))
         self._taken[first:last] = [taken + claim.need for taken in self._taken[first:last]]
 
+    def give_back(self, claim: Claim, start: int) -> None:
+        self.take(claim._replace(need=-claim.need), start)
+        self._closed.clear()
+
     def _next_opening(self, claim: Claim, ready: int) -> int:
         """Room only shrinks, so the starts that were closed to a claim stay closed.
 

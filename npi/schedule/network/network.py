@@ -5,7 +5,7 @@ length: the actual start of a started task, and the hubs through which a summary
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from datetime import date
 from enum import IntEnum
@@ -26,6 +26,8 @@ from npi.model.program.limits import too_many_servers
 Flags = NDArray[np.bool_]
 
 PROJECT_CALENDAR, ELAPSED_CALENDAR = 0, 1
+SERVER_LINK = -2
+SUPPLY = -1
 
 
 def calendar_numbers(plan: Plan) -> dict[str | None, int]:
@@ -93,7 +95,7 @@ class Edges:
     lag: Ints
     lag_calendar: Ints
     link: Ints
-    """Position among the plan's declared links, or -1 for an edge that a summary implies."""
+    """Position among the plan's declared links, -1 for an edge that a summary implies, or SERVER_LINK."""
     pushes: Flags
     """It moves its target's early dates."""
     binds: Flags
@@ -103,6 +105,35 @@ class Edges:
 
     def where(self, chosen: Ints | Flags) -> "Edges":
         return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+
+class Handovers(NamedTuple):
+    """Servers that pass from one task to another. From SUPPLY they are delivered, and to it they go back."""
+
+    pools: tuple[str, ...]
+    pool: Ints
+    source: Ints
+    target: Ints
+    servers: Ints
+    wall: Ints
+    """When they are delivered, go back or change hands. -NEVER for those that are there already."""
+
+    def where(self, chosen: Flags) -> "Handovers":
+        return Handovers(self.pools, *(column[chosen] for column in self[1:]))
+
+    def rows(self) -> Iterator[tuple[str, int, int, int, int]]:
+        pools = map(self.pools.__getitem__, self.pool.tolist())
+        columns = (self.source.tolist(), self.target.tolist(), self.servers.tolist(), self.wall.tolist())
+        return zip(pools, *columns, strict=True)
+
+    @property
+    def links(self) -> "Handovers":
+        return self.where((self.source != SUPPLY) & (self.target != SUPPLY))
+
+    @property
+    def returns(self) -> "Handovers":
+        """No link can make a task finish in time for these."""
+        return self.where(self.target == SUPPLY)
 
 
 @dataclass(frozen=True)
@@ -134,6 +165,8 @@ class Network:
     """The FIRST_START node of each summary that needs one."""
     late_length: Mapping[int, int]
     """Manual tasks whose late start, as in MS Project, goes by their estimate and not their typed dates."""
+    handovers: Handovers | None = None
+    """Set if its edges and floors keep it within the supply of servers."""
 
     def late_lengths(self, durations: Ints) -> Ints:
         if not self.late_length:

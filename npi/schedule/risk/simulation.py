@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes, wall_time
 from npi.model.program.buffer import RiskSettings
-from npi.schedule.batch.forward import Bits, Runs
+from npi.schedule.batch.forward import Bits, Pass, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress
@@ -63,6 +63,8 @@ class Simulation:
     """The share of runs in which it lay on a driving chain. A summary does if one of its tasks does."""
     sensitivity: Floats
     """The correlation of its duration with the date; 0 if it was never critical."""
+    over_supply: float = 0
+    """With server links: the share of runs in which a task kept servers past the time that they must go."""
 
 
 def simulate(
@@ -89,6 +91,7 @@ def simulate(
     walls = {name: np.empty(runs, dtype=np.int64) for name in nodes}
     critical_runs, moments = np.zeros(len(task_rows)), _Moments(len(order))
     durations, shares = np.empty((0, 0), dtype=np.int64), np.empty((0, 0), dtype=np.float32)
+    over_supply = 0
     for first in range(0, runs, passes.at_once):
         size = min(passes.at_once, runs - first)
         if size != durations.shape[1]:
@@ -100,12 +103,24 @@ def simulate(
             walls[name][first : first + size] = passes.finish_of(ran, node)
         critical_runs += _critical_runs(network, passes.on_driving_chains(ran, nodes[goal])[task_rows])
         moments.add(shares, passes.minutes(walls[goal][first : first + size]))
+        over_supply += _runs_over_supply(passes, ran)
         if progress:
             progress(first + size, runs)
     varies = (critical_runs > 0) & (ranges.worst > ranges.best)[: len(task_rows)]
     sensitivity = np.where(varies, moments.correlation()[task_rows], 0)
     spreads = {name: Spread(schedule, np.sort(each)) for name, each in walls.items()}
-    return Simulation(runs, seed, settings, ranges, spreads, critical_runs / runs, sensitivity)
+    return Simulation(
+        runs, seed, settings, ranges, spreads, critical_runs / runs, sensitivity, over_supply / runs
+    )
+
+
+def _runs_over_supply(passes: Runs, ran: Pass) -> int:
+    if not (handovers := passes.network.handovers):
+        return 0
+    returns, late = handovers.returns, np.zeros(ran.finish.shape[1], dtype=np.bool_)
+    for node, wall in zip(returns.source.tolist(), returns.wall.tolist(), strict=True):
+        late |= passes.finish_of(ran, node) > wall
+    return int(late.sum())
 
 
 def _planned_late_starts(schedule: Schedule) -> Ints:

@@ -42,9 +42,16 @@ def set_baseline(
             raise InputError(Diagnostic("no-reason", message, "Say why."))
         assessment = snapshot_of(tx).assessment
         earlier = current_baseline(assessment, tx.entries)
-        target = goal(assessment, phase_in_question(assessment, earlier, phase_id))
+        phase = phase_in_question(assessment, earlier, phase_id)
+        assessment = assessment.committed_to(phase).with_servers
+        target = goal(assessment, phase)
         if target.phase and assessment.gate(target.phase).state == "exited":
             raise Refused(f"The {target.title} has already exited.")
+        if target.unfit_reasons:
+            raise Refused(
+                f"There is no date to commit to: {target.unfit_reasons[0]}. "
+                "Raise the supply, or lower the task's servers."
+            )
         size = size or assessment.program.buffer.method
         terms = Baselined(
             phase=target.phase,
