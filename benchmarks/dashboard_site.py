@@ -36,7 +36,7 @@ TEAM = (TPM, "ads-lead", "feed-lead", "genai-lead", "video-lead", "speech-lead",
 TEAM_OF_TEN = (*TEAM, TPM, TPM)
 """They have a role in the sample and in the large programs."""
 _PATIENCE_SECONDS = 300
-_CHROMIUM_FLAGS = ("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+CHROMIUM_FLAGS = ("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 
 # Timed inside the page, from the click to the frame after the last chart and table is drawn.
 _TIMER = """
@@ -121,10 +121,14 @@ class Server:
         edit_tasks(context, self.size.program, revision, [edit])
 
 
+def session_cookie(store: Store, name: str) -> str:
+    with write_accounts(operator_context(store, None)) as book:
+        return open_session(book, find_account(book.session, name) or book.add(name))
+
+
 class Viewer:
     def __init__(self, browser: Browser, server: Server, name: str) -> None:
-        with write_accounts(operator_context(server.store, None)) as book:
-            secret = open_session(book, find_account(book.session, name) or book.add(name))
+        secret = session_cookie(server.store, name)
         context = browser.new_context(viewport={"width": 1440, "height": 900})
         context.set_default_timeout(_PATIENCE_SECONDS * 1000)
         context.add_cookies([{"name": SESSION_COOKIE, "value": secret, "url": server.url}])
@@ -158,7 +162,7 @@ class Viewer:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         found = shutil.which("chromium")  # or else Playwright's own
-        with closing(playwright.chromium.launch(executable_path=found, args=_CHROMIUM_FLAGS)) as browser:
+        with closing(playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)) as browser:
             yield browser
 
 

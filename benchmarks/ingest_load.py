@@ -5,11 +5,12 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -18,6 +19,9 @@ from statistics import median
 from typing import Any
 from uuid import uuid4
 
+from playwright.async_api import async_playwright
+
+from benchmarks.dashboard_site import CHROMIUM_FLAGS, session_cookie
 from benchmarks.timing import against, milliseconds, print_markdown
 from npi.model.evidence.results import Result
 from npi.model.program.program import Program
@@ -26,6 +30,7 @@ from npi.services.decisions.approvals import approve
 from npi.services.evidence.ingest import ingest
 from npi.services.plans.revisions import create_program
 from npi.services.state.context import Caller, Context
+from npi.services.state.site import SESSION_COOKIE
 from npi.store.database import Store
 
 TIMEOUT_SECONDS = 180
@@ -163,10 +168,31 @@ async def burst(fleet: Fleet) -> list[object]:
     ]
 
 
-async def steady(fleet: Fleet, seconds: int) -> list[object]:
+async def steady_on_a_page(fleet: Fleet, seconds: int) -> list[object]:
+    """The Criteria page stays open in Chromium, and nobody clicks."""
+    url = f"http://127.0.0.1:{fleet.ports[0]}"
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+        )
+        page = await browser.new_page()
+        cookie = session_cookie(fleet.store, "tpm")
+        await page.context.add_cookies([{"name": SESSION_COOKIE, "value": cookie, "url": url}])
+        await page.goto(f"{url}/criteria?program={fleet.id}")
+
+        async def shows(state: str) -> None:
+            chip = page.locator("tr", has_text="healthy").locator(".npi-chip", has_text=state)
+            await chip.wait_for(timeout=TIMEOUT_SECONDS * 1000)
+
+        return await steady(fleet, seconds, shows, "on an open page")
+
+
+async def steady(
+    fleet: Fleet, seconds: int, shows: Callable[[str], Awaitable[None]], where: str
+) -> list[object]:
     """Node 0 fails and recovers now and then. Every other node passes once a minute."""
     fleet.approve()
-    await fleet.wait_until("met")
+    await shows("met")
     began, posts = time.perf_counter(), []
 
     async def delay(node: int, due: float) -> float | None:
@@ -178,10 +204,10 @@ async def steady(fleet: Fleet, seconds: int) -> list[object]:
             await asyncio.sleep(min(FAILURE_EVERY_SECONDS, seconds / 2))
             failed = time.perf_counter()
             await fleet.post(0, "fail")
-            await fleet.wait_until("failed")
+            await shows("failed")
             delays.append(time.perf_counter() - failed)
             await fleet.post(0)
-            await fleet.wait_until("met")
+            await shows("met")
             await asyncio.to_thread(fleet.approve)
             if time.perf_counter() - began > seconds - FAILURE_EVERY_SECONDS:
                 break
@@ -198,7 +224,7 @@ async def steady(fleet: Fleet, seconds: int) -> list[object]:
         f"{fleet.nodes:,} nodes, each once a minute, for {seconds} s, {fleet.in_window:,} in the window",
         f"{len(waits):,} of {len(posts):,} stored; answered in {milliseconds(median(waits))} (median), "
         f"{milliseconds(max(waits))} (slowest), {milliseconds(at_end)} (last twentieth); "
-        f"a failure shows in {max(shown):.1f} s (slowest of {len(shown)})",
+        f"a failure shows {where} in {max(shown):.1f} s (slowest of {len(shown)})",
         f"no backlog: {_met(len(waits) == len(posts) and at_end < 1)}; within 5 s: {_met(max(shown) <= 5)}",
     ]
 
@@ -237,7 +263,9 @@ def measure(url: str, processes: int, given: argparse.Namespace) -> Iterator[lis
         yield asyncio.run(burst(Fleet(store, ports, given.burst, 0)))
         yield asyncio.run(under_approval(*(Fleet(store, ports, given.nodes, given.window) for _ in range(2))))
         if given.seconds:
-            yield asyncio.run(steady(Fleet(store, ports, given.nodes, given.steady_window), given.seconds))
+            fleet, watched = (Fleet(store, ports, given.nodes, given.steady_window) for _ in range(2))
+            yield asyncio.run(steady(fleet, given.seconds, fleet.wait_until, "through the API"))
+            yield asyncio.run(steady_on_a_page(watched, given.seconds))
 
 
 def main() -> None:
@@ -245,7 +273,12 @@ def main() -> None:
     parser.add_argument("--window", type=int, default=1_000_000, help="results in the approved window")
     parser.add_argument("--burst", type=int, default=200, help="nodes that post at once")
     parser.add_argument("--nodes", type=int, default=2000, help="nodes that post steadily")
-    parser.add_argument("--seconds", type=int, default=600, help="how long they do; 0 skips it")
+    parser.add_argument(
+        "--seconds",
+        type=int,
+        default=600,
+        help="how long they do, for the API and again for a page; 0 skips it",
+    )
     parser.add_argument("--steady-window", type=int, default=100_000, help="results in the window meanwhile")
     parser.add_argument("--postgresql", metavar="URL", help="a database to fill and use, instead of SQLite")
     given = parser.parse_args()

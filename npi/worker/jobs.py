@@ -65,7 +65,7 @@ def _notifications(context: Context) -> Iterator[Work]:
 
 
 JOBS = (
-    Job("verdicts", _verdicts, every_seconds=0.25, threads=2, rest=1),
+    Job("verdicts", _verdicts, every_seconds=0.25, threads=2, rest=0.5),
     Job("stale approvals", _approvals, every_seconds=1, rest=1),
     Job("overview figures", partial(_figures, OVERVIEW_FIGURES), every_seconds=1, rest=2),
     Job("other figures", partial(_figures, OTHER_FIGURES), every_seconds=2, rest=5),

@@ -1,7 +1,20 @@
+import time
+
 import pytest
 
 from npi.services.figures import stored, verdicts
+from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES
 from tests.services.notifications.conftest import chat, set_up  # noqa: F401
+
+FIGURES = len(OVERVIEW_FIGURES) + len(OTHER_FIGURES)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from npi.worker.jobs import JOBS
 from tests.faults import steps
 from tests.faults.contents import contents_at
 from tests.store.processes import forking
+from tests.worker.conftest import FIGURES
 
 IN_ORDER = sorted(JOBS, key=lambda job: (job.name != "sources", job.name != "stale approvals"))
 
@@ -106,6 +107,6 @@ def test_a_worker_killed_in_any_job_loses_nothing_and_stores_nothing_twice(
     assert news and sorted(chat.take()) == sorted(news)
     found = comparable(any_url)
     assert found == comparable(undisturbed)
-    assert (len(found["batch"]), len(found["figure"])) == (2, 7)
+    assert (len(found["batch"]), len(found["figure"])) == (2, FIGURES + 1)  # and the verdicts
     with closing(Store(any_url)) as store:
         assert steps.verifies(store)

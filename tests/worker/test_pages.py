@@ -20,7 +20,7 @@ from tests.dashboard.driving import Person
 from tests.faults.contents import contents
 from tests.services.decisions.atlas import NODES, SETTINGS, XID
 from tests.support.browser import sign_in
-from tests.worker.test_processes import eventually
+from tests.worker.conftest import FIGURES, eventually
 
 
 @contextmanager
@@ -40,7 +40,9 @@ def report(tpm, status, count):
     ingest(tpm, "atlas", "test", results, None)
 
 
-def test_a_page_says_what_is_outdated_and_updates_itself_but_never_under_a_form(store, start_server, new_page):
+def test_a_page_says_what_is_outdated_and_updates_itself_but_never_under_a_form(
+    store, start_server, new_page
+):
     tpm, tasks = operator_context(store, "tpm"), [{"id": "burnin", "phase": "pvt", "estimate": "5d"}]
     settings = SETTINGS | {"start": date.today(), "criteria": [XID | {"rework": "1d"}], "tasks": tasks}
     create_program(tpm, Program.model_validate(settings))
@@ -50,7 +52,7 @@ def test_a_page_says_what_is_outdated_and_updates_itself_but_never_under_a_form(
     for person, name, address in ((viewer, "viewer", "overview"), (signer, "ads-lead", "sign-off")):
         sign_in(person.page, server, store, name)
         person.open(f"{address}?program=atlas")
-    eventually(lambda: len(contents(store)["figure"]) == 7)
+    eventually(lambda: len(contents(store)["figure"]) == FIGURES + 1)
     p80 = viewer.main.locator(".npi-figures > div", has_text="P80")
     expect(p80).to_contain_text("Met in 80% of simulated runs")
     first = p80.locator("b").inner_text()

@@ -16,6 +16,7 @@ from npi.worker.jobs import Job, Work
 from npi.worker.runner import JobRunner
 from tests.faults.contents import contents
 from tests.support.people import ATLAS, load_program
+from tests.worker.conftest import FIGURES, eventually
 
 # It notes each call with its caller. The partition `hung` never answers the first time.
 SINFO = """#!{python}
@@ -35,14 +36,6 @@ sources:
   - {id: beta, kind: sinfo, partition: beta, every: 1h}
   - {id: manual, kind: sinfo, partition: manual}
 """
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 @pytest.fixture
@@ -77,7 +70,9 @@ def test_two_workers_pull_each_source_once_and_one_takes_over_from_the_other(any
             workers[process.pid] = process
         assert all(b"running" in each.stderr.readline() for each in workers.values())
         # The hung source holds up neither the other sources nor the figures.
-        eventually(lambda: synced(any_store) == {"alpha", "beta"} and len(contents(any_store)["figure"]) == 6)
+        eventually(
+            lambda: synced(any_store) == {"alpha", "beta"} and len(contents(any_store)["figure"]) == FIGURES
+        )
         (stuck,) = eventually(lambda: [int(pid) for name, pid in calls() if name == "hung"])
         workers[stuck].kill()
         eventually(lambda: "hung" in synced(any_store))
@@ -104,7 +99,7 @@ def test_the_demo_neither_pulls_nor_sends(store, calls, database_url):
     load_program(store, ATLAS + SOURCES)
     command = [sys.executable, "-m", "npi.worker.child", "--demo"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=Path(__file__).parents[2]):
-        eventually(lambda: len(contents(store)["figure"]) == 6)
+        eventually(lambda: len(contents(store)["figure"]) == FIGURES)
     assert (calls(), synced(store)) == ([], set())
 
 

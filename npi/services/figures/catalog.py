@@ -4,6 +4,8 @@ from datetime import date, datetime
 from itertools import islice
 from typing import Any
 
+from pydantic import Field
+
 from npi.model.base import Frozen
 from npi.model.dates import date_of
 from npi.readiness.assessment import Assessment
@@ -21,7 +23,7 @@ from npi.reports.text.status import move_words, ttp_words
 from npi.schedule.levelling.demand import check_supply
 from npi.schedule.progress import Progress
 from npi.services.figures.stored import StoredFigure
-from npi.services.plans.baselines import buffer_account
+from npi.services.plans.baselines import baseline_snapshot, buffer_account
 from npi.services.reviews.diffs import past_week_of
 from npi.services.reviews.trends import trend
 from npi.services.state.context import Context
@@ -164,6 +166,24 @@ def _buffer_use(context: Context, snapshot: ProgramSnapshot) -> MoveFigure:
     return MoveFigure.of(buffer_account(context, snapshot.assessment, baseline)) if baseline else MoveFigure()
 
 
+class BaselineFigure(Frozen):
+    entry: str = ""
+    """The hash of the baseline's ledger entry."""
+    finishes: dict[str, datetime] = Field(default_factory=dict)
+
+
+def _baseline_dates(context: Context, snapshot: ProgramSnapshot) -> BaselineFigure:
+    if (baseline := current_baseline(snapshot.assessment, snapshot.entries)) is None:
+        return BaselineFigure()
+
+    def dates() -> BaselineFigure:
+        schedule = baseline_snapshot(context, snapshot.assessment.program.id, baseline).assessment.schedule
+        finishes = {task.id: schedule.finish_of(task.id) for task in schedule.tasks}
+        return BaselineFigure(entry=baseline.entry.hash, finishes=finishes)
+
+    return snapshot.cached(("baseline dates", baseline.entry.hash), dates, depends_on=())
+
+
 class WeekFigure(Frozen):
     """How the program stood a week ago. A page compares these states with the present ones itself."""
 
@@ -226,10 +246,11 @@ def _trend(context: Context, snapshot: ProgramSnapshot) -> TrendFigure:
 SUPPLY = StoredFigure("supply", SupplyFigure, _supply, "schedule")
 RISK = StoredFigure("risk", RiskFigure, _watched_risk, ("schedule", "decisions"))
 PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evidence"))
+BASELINE_DATES = StoredFigure("baseline dates", BaselineFigure, _baseline_dates, "decisions")
 BUFFER_USE = StoredFigure("buffer use", MoveFigure, _buffer_use, ("schedule", "decisions"))
 TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
 LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s.assessment), "schedule")
 
 OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (SUPPLY, RISK, PAST_WEEK)
-OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BUFFER_USE, TREND, LEVELLED)
+OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BASELINE_DATES, BUFFER_USE, TREND, LEVELLED)
 """They have a thread of their own, so the Overview never waits for them."""

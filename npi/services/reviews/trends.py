@@ -4,11 +4,11 @@ from datetime import date, timedelta
 from itertools import chain
 
 from npi.model.diagnostics import Diagnostic, InputError
-from npi.readiness.buffer.fever import TrendPoint, baselines, current_baseline, fever
+from npi.readiness.buffer.fever import Baseline, TrendPoint, baselines, current_baseline, fever
 from npi.readiness.goals import goal
 from npi.schedule.progress import Progress
 from npi.services.plans.baselines import baseline_snapshot
-from npi.services.state.cache import history
+from npi.services.state.cache import Cache, program_cache
 from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, snapshot_of
 from npi.services.state.transaction import read_program
@@ -16,7 +16,6 @@ from npi.services.state.transaction import read_program
 DEFAULT_POINTS, MIN_POINTS, MAX_POINTS = 24, 4, 200
 _TASKS_ASSESSED = 150_000
 """By default a large plan gets fewer points, so that its trend costs about this many tasks' assessment."""
-_POINT_WEIGHT = 50
 
 
 def trend(
@@ -35,7 +34,7 @@ def trend(
     taken = {each.entry.time.astimezone(program.zone).date() for each in marked}
     days = [day for day in _spread(first, today, points - 1 - len(marked)) if day not in taken]
     past = chain(
-        (_point(baseline_snapshot(context, program.id, each)) for each in marked),
+        (_baseline_point(context, program.id, each) for each in marked),
         (_point_on(context, program.id, each) for each in days),
     )
     found = []
@@ -56,9 +55,20 @@ def _spread(first: date, today: date, count: int) -> list[date]:
 def _point_on(context: Context, program_id: str, day: date) -> TrendPoint:
     """Today's edits and results leave the past alone, so it is assessed once."""
     with read_program(context, program_id, day) as tx:
-        return history.get_or_compute(
-            ("trend point", tx.fingerprint), lambda: _point(snapshot_of(tx)), weight=_POINT_WEIGHT
-        )
+        return _points(context, program_id).get_or_compute(tx.fingerprint, lambda: _point(snapshot_of(tx)))
+
+
+def _baseline_point(context: Context, program_id: str, baseline: Baseline) -> TrendPoint:
+    with read_program(context, program_id):  # which checks the caller's role
+        points = _points(context, program_id)
+    return points.get_or_compute(
+        baseline.entry.hash, lambda: _point(baseline_snapshot(context, program_id, baseline))
+    )
+
+
+def _points(context: Context, program_id: str) -> Cache:
+    """Apart from the cache of history, where the assessments behind them would push them out."""
+    return program_cache(context.store, program_id).get_or_compute("trend points", lambda: Cache(MAX_POINTS))
 
 
 def _point(then: ProgramSnapshot) -> TrendPoint:

@@ -1,20 +1,21 @@
 """From the graph's nodes to the rows of a Gantt chart."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from npi.dashboard.charts.gantt import Look, Row
 from npi.dashboard.components import task_lists
 from npi.dashboard.components.headline import baseline_of
+from npi.dashboard.components.layout import updating_note
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_days
 from npi.model.nodes.milestones import GateNode
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.worktime import wall_time
 from npi.schedule.cpm.schedule import Schedule, Timing
-from npi.services.plans.baselines import baseline_snapshot
+from npi.services.figures.catalog import BASELINE_DATES
 
 GROUP_PREFIX = "\x1f"
 """Marks the id of a group's row. It is a control character, which no task's id can hold."""
@@ -46,27 +47,23 @@ def without_pass_throughs(schedule: Schedule, path: Sequence[str]) -> list[str]:
 
 def node_rows(page: PageContext, nodes: Sequence[str], critical: bool = False) -> list[Row]:
     """`critical` says that the nodes are a critical path, whatever their float to the plan's finish."""
-    baselined = _baseline_schedule(page)
+    baselined = _baseline_finishes(page)
     return [_node_row(page.assessment.schedule.timing(node), baselined, critical) for node in nodes]
 
 
-def _baseline_schedule(page: PageContext) -> Schedule | None:
+def _baseline_finishes(page: PageContext) -> Mapping[str, datetime]:
     if not (baseline := baseline_of(page)):
-        return None
-    then = page.cached(
-        ("baseline", baseline.entry.hash),
-        lambda: baseline_snapshot(page.context, page.program_id, baseline),
-        depends_on="schedule",
-    )
-    return then.assessment.schedule
+        return {}
+    dates = page.figure(BASELINE_DATES).value
+    if dates and dates.entry == baseline.entry.hash:  # a baseline's dates never change
+        return dates.finishes
+    updating_note("The baseline's dates are being worked out.")
+    return {}
 
 
-def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row:
+def _node_row(timing: Timing, baselined: Mapping[str, datetime], critical: bool) -> Row:
     task, shows_float = timing.task, not (timing.done or critical)
     slack = f"{format_days(timing.total_float_days)} of float" if shows_float else ""
-    planned = task.baseline_finish
-    if baselined and task.id in baselined.network.index:
-        planned = baselined.finish_of(task.id)
     return Row(
         id=task.id,
         label=task.label_prefix + task.title,
@@ -75,7 +72,7 @@ def _node_row(timing: Timing, baselined: Schedule | None, critical: bool) -> Row
         finish=timing.early_finish,
         note=" · ".join(filter(None, (task.owner, slack))),
         float_until=timing.late_finish if shows_float else None,
-        baseline_finish=planned,
+        baseline_finish=baselined.get(task.id, task.baseline_finish),
     )
 
 
