@@ -19,6 +19,7 @@ from npi.model.plan.edits import TaskEdit
 from npi.services.decisions.delegations import delegate
 from npi.services.decisions.evidence import attest
 from npi.services.evidence.ingest import ingest
+from npi.services.figures.verdicts import page_snapshot
 from npi.services.plans.program_edits import edit_program
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.trends import trend
@@ -164,9 +165,16 @@ def test_a_viewer_who_asked_before_an_edit_shares_the_status_that_was_made_after
 
 def test_one_viewers_wait_for_a_status_does_not_hold_up_anothers(acting, monkeypatch):
     both_inside = threading.Barrier(2, timeout=30)
-    monkeypatch.setattr("npi.dashboard.context.current_snapshot", lambda *_: both_inside.wait())
+    loaded = page_snapshot(acting(), "p", worker_runs=False)
+
+    def load(*_):
+        both_inside.wait()
+        return loaded
+
+    monkeypatch.setattr("npi.dashboard.context.page_snapshot", load)
     with ThreadPoolExecutor() as pool:
-        assert set(pool.map(lambda program: PageContext(acting(), [], program).snapshot, "pq")) == {0, 1}
+        shown = pool.map(lambda program: PageContext(acting(), [], program).snapshot, "pq")
+        assert [each is loaded.snapshot for each in shown] == [True, True]
 
 
 def test_each_change_moves_only_the_versions_that_it_bears_on(acting, report, clock):
