@@ -5,12 +5,13 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, select
+from sqlmodel import Session, col, delete, insert, select
 
 from npi.store.tables.figures import FigureRow
 
-_NAMED = (FigureRow.program_id == bindparam("program_id"), FigureRow.name == bindparam("name"))
+_NAMED = (col(FigureRow.program_id) == bindparam("program_id"), col(FigureRow.name) == bindparam("name"))
 _HEADER = select(FigureRow.version, FigureRow.moment, FigureRow.digest).where(*_NAMED)
+_DELETE = delete(FigureRow).where(*_NAMED)
 _DOCUMENT = select(FigureRow.document).where(*_NAMED)
 
 
@@ -37,15 +38,11 @@ def read_document(session: Session, program_id: str, name: str, digest: str) -> 
 def put_figure(
     session: Session, program_id: str, name: str, version: str, moment: datetime, document: str
 ) -> None:
-    row = FigureRow(
-        program_id=program_id,
-        name=name,
-        version=version,
-        moment=moment.isoformat(),
-        digest=_digest(document),
-        document=document,
-    )
-    session.merge(row)
+    """Without the ORM, since on SQLite every delivery waits for this."""
+    key = {"program_id": program_id, "name": name}
+    values = {"version": version, "moment": moment.isoformat(), "digest": _digest(document)}
+    session.connection().execute(_DELETE, key)
+    session.connection().execute(insert(FigureRow), key | values | {"document": document})
 
 
 def stored_figures(session: Session) -> dict[str, set[str]]:

@@ -16,7 +16,8 @@ from npi.services.state.site import Site, open_site
 RESTART_SECONDS = 2
 _PROVEN_SECONDS = 10
 """After a worker has died, pages rely on the next one only once it has lived this long."""
-_NICENESS = 5
+_NICENESS = 3
+"""Only a little: a starved worker would be slow to judge, and slow to release SQLite's write lock."""
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _log = logging.getLogger(__name__)

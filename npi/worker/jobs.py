@@ -64,11 +64,12 @@ def _notifications(context: Context) -> Iterator[Work]:
     yield Work("notifications", partial(notify_if_set_up, context))
 
 
+# Under a steady feed each round writes, and on SQLite deliveries wait for that. So keep rounds rare.
 JOBS = (
-    Job("verdicts", _verdicts, every_seconds=0.25, threads=2, rest=0.5),
-    Job("stale approvals", _approvals, every_seconds=1, rest=1),
-    Job("overview figures", partial(_figures, OVERVIEW_FIGURES), every_seconds=1, rest=2),
-    Job("other figures", partial(_figures, OTHER_FIGURES), every_seconds=2, rest=5),
+    Job("verdicts", _verdicts, every_seconds=0.5, threads=2, rest=0.5),
+    Job("stale approvals", _approvals, every_seconds=2, rest=1),
+    Job("overview figures", partial(_figures, OVERVIEW_FIGURES), every_seconds=2, rest=2),
+    Job("other figures", partial(_figures, OTHER_FIGURES), every_seconds=5, rest=5),
     Job("sources", _sources, every_seconds=1, threads=16, in_demo=False),
     Job("notifications", _notifications, every_seconds=EVERY_SECONDS, in_demo=False),
 )

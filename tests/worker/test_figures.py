@@ -185,7 +185,7 @@ def test_status_and_decisions_never_use_stored_verdicts(passing):
         passing.do("ads-lead", approvals.approve, "dvt", "ads", seen=seen.token)
 
 
-def test_a_page_shows_an_approval_as_stale_before_the_ledger_does(passing):
+def test_a_page_shows_an_approval_as_stale_after_a_failure_that_has_cleared(passing):
     passing.do("ads-lead", approvals.approve, "dvt", "ads")
     report(passing, "fail")
     report(passing, "pass")

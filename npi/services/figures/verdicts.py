@@ -20,6 +20,7 @@ from npi.services.state.snapshots import (
     last_snapshot,
     snapshot_of,
 )
+from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import program_if_visible, read_program
 from npi.store.figures import FigureHeader, put_figure, read_header
 from npi.store.heads import has_results, ledger_heads
@@ -54,9 +55,11 @@ def refresh_verdicts(context: Context, program_id: str) -> None:
         if not has_results(session, program_id, MANY_RESULTS):
             return
     snapshot = current_snapshot(context, program_id)
-    program, evaluation = snapshot.assessment.program, snapshot.assessment.evaluation
-    if judge_gates(program, evaluation.verdicts, snapshot.entries) != evaluation.gates:
-        return  # an approval has gone stale, and a page must not miss that; the ledger will soon record it
+    if _has_unrecorded_lapse(snapshot):  # a page sees stale approvals only in the ledger
+        record_stale_approvals(context, program_id)
+        if _has_unrecorded_lapse(snapshot := current_snapshot(context, program_id)):
+            return
+    evaluation = snapshot.assessment.evaluation
     judged = _Verdicts(
         verdicts=dict(evaluation.verdicts), evidence=snapshot.watermark.evidence, expires=expiry_of(snapshot)
     )
@@ -68,6 +71,11 @@ def refresh_verdicts(context: Context, program_id: str) -> None:
         with context.store.writing() as session:
             moment = snapshot.watermark.moment
             put_figure(session, program_id, VERDICTS, version, moment, judged.model_dump_json())
+
+
+def _has_unrecorded_lapse(snapshot: ProgramSnapshot) -> bool:
+    program, evaluation = snapshot.assessment.program, snapshot.assessment.evaluation
+    return judge_gates(program, evaluation.verdicts, snapshot.entries) != evaluation.gates
 
 
 def _same_records(one: _Verdicts, other: _Verdicts) -> bool:
