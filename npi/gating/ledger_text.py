@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from npi.gating.signoff.requests import Request, confirmers, guard_confirmers
-from npi.gating.verdicts.waivers import last_day
+from npi.gating.verdicts.waivers import covers_text, last_day
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.ledger import events
 from npi.model.ledger.changes import Guard
@@ -33,7 +33,8 @@ def subject(event: Event, program: Program) -> str:
     names = _Names(program)
     match event:
         case events.WaiverRequested():
-            return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}'
+            covers = "" if event.faults is None else f" (it covers {covers_text(event.faults, event.limit)})"
+            return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}{covers}'
         case events.WithdrawalRequested():
             return f"the withdrawal of batch {event.batch} ({event.origin})"
         case events.LiftRequested():

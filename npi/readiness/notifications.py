@@ -11,11 +11,11 @@ from npi.gating.gates.inbox import Inbox
 from npi.gating.ledger_text import describe
 from npi.gating.signoff.delegations import delegates_at
 from npi.gating.signoff.signoffs import SignOff
-from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers
-from npi.model.evidence.hostlist import expand_hosts
+from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers, uncovered
 from npi.model.formatting import format_date, pluralize
 from npi.model.ledger.events import Entry, Lifted, Vetoed
 from npi.model.notifications import Cursor, Forecasts, Message, Notice, SlipWatch
+from npi.model.program.criteria import Verdict
 from npi.model.program.program import ProductGroup
 from npi.readiness.assessment import Assessment
 
@@ -110,7 +110,7 @@ def _lapsing(assessment: Assessment, waiver: Waiver) -> Iterator[Lasting]:
     program, evaluation = assessment.program, assessment.evaluation
     criterion = program.criterion(waiver.terms.criterion)
     gate, verdict = evaluation.gate(criterion.phase), evaluation.verdicts[criterion.id]
-    renewed = any(_renews(other, waiver) for other in live_waivers(evaluation.waivers, criterion.id))
+    renewed = any(_renews(other, waiver, verdict) for other in live_waivers(evaluation.waivers, criterion.id))
     if gate.state == "exited" or verdict.state == "met" or renewed:
         return
     subject = f"The waiver of {criterion.title} ends on {last_day(program, waiver.terms)}"
@@ -120,12 +120,10 @@ def _lapsing(assessment: Assessment, waiver: Waiver) -> Iterator[Lasting]:
     yield [f"lapsing:{waiver.number}"], Notice(message, frozenset(filter(None, people)))
 
 
-def _renews(other: Waiver, waiver: Waiver) -> bool:
-    new, old = other.terms, waiver.terms
-    covers = (
-        set(expand_hosts(new.nodes)) >= set(expand_hosts(old.nodes)) and new.unexplained >= old.unexplained
-    )
-    return covers and new.expires > old.expires
+def _renews(other: Waiver, waiver: Waiver, verdict: Verdict) -> bool:
+    """It lasts longer, and leaves nothing open that this one covers."""
+    covers = uncovered(verdict.faults, [other]) == uncovered(verdict.faults, [other, waiver])
+    return covers and other.terms.expires > waiver.terms.expires
 
 
 def _deciders(assessment: Assessment, group: ProductGroup, phase_id: str, moment: datetime) -> frozenset[str]:

@@ -33,6 +33,12 @@ FORMAT_1_KINDS = {
     "review_frozen",
 }
 
+CORRECTED = {
+    # Jobs that overlap on a node count once, so 6.9 node-days are 2.3.
+    ("first", "status atlas --as-of 2026-03-09", "mtbf"): {"value": 432.0, "sample": {"size": 2}},
+}
+"""By release, command and criterion: the keys whose old answer was wrong."""
+
 with_documents = pytest.mark.parametrize(
     "release",
     [folder for folder in RELEASES if (folder / "documents.json.gz").exists()],
@@ -50,6 +56,10 @@ def kept(release, clock, monkeypatch):
     answers = json.loads((release / "answers.json").read_text(encoding="utf-8"))
     clock.move_to(datetime.fromisoformat(answers["moment"]))
     monkeypatch.chdir(release)
+    for (name, command, criterion), keys in CORRECTED.items():
+        for each in answers["store"][command]["criteria"] if name == release.name else ():
+            if each["id"] == criterion:
+                each |= {key: each[key] | new if isinstance(new, dict) else new for key, new in keys.items()}
     return answers
 
 

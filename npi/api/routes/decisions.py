@@ -122,6 +122,9 @@ class Waiver(Reasoned):
     nodes: str | None = Field(
         None, description="A host list. By default, the nodes that fail or are silent now."
     )
+    limit: float | str | None = Field(
+        None, description="The worst value to cover, such as 340 or `90%`. By default, the present one."
+    )
 
 
 class Attestation(Remarked):
@@ -146,7 +149,9 @@ class Delegation(Remarked):
 @router.post("/criteria/{criterion_id}/waive", status_code=202)
 def request_waiver(context: Decider, program_id: str, criterion_id: str, body: Waiver) -> Response:
     """Ask for a waiver, which a second person confirms."""
-    entry = waivers.request_waiver(context, program_id, criterion_id, body.reason, body.until, body.nodes)
+    entry = waivers.request_waiver(
+        context, program_id, criterion_id, body.reason, body.until, body.nodes, body.limit
+    )
     return _recorded(context, program_id, entry)
 
 

@@ -175,11 +175,15 @@ def waive(
     nodes: Annotated[
         str | None, typer.Option(metavar="HOSTS", help="By default, those failing or silent now.")
     ] = None,
+    limit: Annotated[
+        str | None,
+        typer.Option(metavar="VALUE", help="The worst value to cover. By default, the present one."),
+    ] = None,
 ) -> None:
     """Ask for a waiver of a criterion. A second person confirms it."""
     from npi.services.decisions.waivers import request_waiver
 
-    record(user, program, request_waiver, criterion, reason, until, nodes)
+    record(user, program, request_waiver, criterion, reason, until, nodes, limit)
 
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)

@@ -16,6 +16,10 @@ from npi.model.formatting import truncated_list
 
 _CHECK = "dcgm diag"
 _ROOTS = ("DCGM GPU Diagnostic", "DCGM Diagnostic")
+_SOFTWARE_CHECK = re.compile(
+    "dcgm (software|(deny|black)list|nvml|cuda (main|runtime|toolkit)|permissions|persistence|environment"
+    "|page retirement|graphics|inforom|fabric manager)"
+)
 _DATE_LINE = re.compile(r"[\w ,-]{0,40}\d\d:\d\d:\d\d[\w .,:+-]{0,40}\s*")
 _STATUS: dict[str, Status] = {
     "pass": "pass",
@@ -80,10 +84,21 @@ def _run(dates: Sequence[tuple[int, str]], feed: Feed, document: Any, line: int)
         statuses.append("error")
     if "Overall Result" in written and written["Overall Result"] != "Pass":
         statuses.append("fail")
+    status = overall(statuses)
     yield shared._replace(
-        check=_CHECK, status=overall(statuses), message=errors[0] if errors else _summary(tests)
+        check=_CHECK,
+        status="skipped" if status == "pass" and _left_a_gpu_untested(tests) else status,
+        message=errors[0] if errors else _summary(tests),
     )
     yield from tests
+
+
+def _left_a_gpu_untested(tests: list[Result]) -> bool:
+    """Every test of its hardware was skipped. The checks of the software pass without using it."""
+    hardware = [each for each in tests if not _SOFTWARE_CHECK.match(each.check or "")]
+    ran = {each.device for each in hardware if each.status != "skipped"}
+    gpus = {each.device for each in hardware if each.device and each.device.isdigit()}
+    return bool(hardware) and (not ran or (None not in ran and bool(gpus - ran)))
 
 
 def _reports(written: dict[str, Any]) -> list[Any]:

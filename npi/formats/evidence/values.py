@@ -8,6 +8,7 @@ from decimal import Decimal
 from hashlib import blake2b
 
 from npi.model.evidence.results import Status
+from npi.model.evidence.vocabulary import RUN_DIGEST
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "error", "warn", "pass")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -57,7 +58,7 @@ def run_id(content: Iterable[str]) -> str:
     digest = blake2b(digest_size=6)
     for part in content:
         digest.update("".join(part.split()).encode(errors="replace"))
-    return f"run-{digest.hexdigest()}"
+    return RUN_DIGEST + digest.hexdigest()
 
 
 def plain_text(text: str) -> str:

@@ -1,5 +1,6 @@
 """Each node's latest result passes."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,17 +9,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from npi.gating.rules.base import MeasuredRule, Names, Per
-from npi.gating.rules.support.findings import Finding, Rating, by_node, on_hosts, worst
-from npi.gating.rules.support.grades import by_status, outcome_of
+from npi.gating.rules.support.findings import Finding, Rating, by_node, worst
+from npi.gating.rules.support.grades import FAILED, by_status, outcome_of
 from npi.gating.rules.support.latest import (
     PASSED_OR_FAILED,
     Grade,
-    by_time,
+    by_run,
     latest_runs,
-    node_ratings,
-    recent,
-    streak,
 )
+from npi.gating.rules.support.per_test import LatestResults, widest_run
+from npi.gating.selection.identities import Identities
 from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.evidence.results import Record, Subject
@@ -53,8 +53,8 @@ class AllPass(MeasuredRule):
         if not scope.per_node:
             return self._latest_run(scope, grade)
         ratings = {
-            check: node_ratings(recent(scope.check(check), self.in_a_row), scope.roster, grade, self.in_a_row)
-            for check in self.check
+            subject.name: LatestResults(scope, subject, grade, self.in_a_row).by_node()
+            for subject in self.subjects
         }
         return Finding(
             _of_every_check(ratings),
@@ -63,21 +63,31 @@ class AllPass(MeasuredRule):
             first_pass=first_pass_yield(self.check, self.accept_warn, scope),
         )
 
+    def failed_attempts(self, scope: EvidenceScope) -> int:
+        failed = ("fail",) if self.accept_warn else FAILED
+        return sum(scope.check(check).having(failed).count() for check in self.check)
+
     def _latest_run(self, scope: EvidenceScope, grade: Grade) -> Finding:
         runs = {check: latest_runs(scope.check(check), self.in_a_row) for check in self.check}
         if not any(runs.values()):
             return Finding()
-        whole = _together(
-            {check: streak(own, grade, self.in_a_row) if own else None for check, own in runs.items()}
-        )
-        newest = (record for own in runs.values() if own for record in own[0])
-        nodes = on_hosts(((record.series.node, grade(record)) for record in newest), scope.roster)
+        rated = {
+            check: LatestResults(scope, Subject("check", check), grade).of_runs(own, self.in_a_row)
+            for check, own in runs.items()
+            if own
+        }
+        whole = _together({check: rated[check][0] if check in rated else None for check in runs})
+        on_nodes = defaultdict(list)
+        for check, (_, ratings) in rated.items():
+            for node, rating in ratings.items():
+                on_nodes[node].append(rating.within(check if len(runs) > 1 else ""))
         passes = "passes" if self.in_a_row == 1 else f"passes {self.in_a_row} times in a row"
         return Finding(
-            nodes,
+            {node: worst(own) for node, own in on_nodes.items()},
             whole._replace(note=whole.note or f"The latest run of {' and '.join(self.check)} {passes}"),
-            by_nodes=NO_NODE not in nodes and len(runs) == self.in_a_row == 1,
+            by_nodes=NO_NODE not in on_nodes and len(runs) == self.in_a_row == 1,
             sample=Sample(size=min(self.in_a_row, *map(len, runs.values())), of="run"),
+            widest=widest_run(record for own in runs.values() if own for record in own[0]),
         )
 
 
@@ -86,9 +96,17 @@ def first_attempts(checks: Sequence[str], scope: EvidenceScope) -> dict[str, lis
     ever, attempts = replace(scope, since=None), dict[str, list[Record]]()
     for check in checks:
         oldest = ever.check(check).having(PASSED_OR_FAILED).earliest()
+        tests = Identities(scope, Subject("check", check))
         for node, own in by_node(oldest, scope.roster).items():
-            attempts.setdefault(node, []).extend(own if len(own) == 1 else by_time(own)[-1])
+            attempts.setdefault(node, []).extend(own if len(own) == 1 else _first_of_each_test(own, tests))
     return attempts
+
+
+def _first_of_each_test(records: Sequence[Record], tests: Identities) -> list[Record]:
+    by_test = defaultdict(list)
+    for record in records:
+        by_test[tests.name(record.series)].append(record)
+    return [record for own in by_test.values() for record in by_run(own)[-1]]
 
 
 def first_pass_yield(checks: Sequence[str], accept_warn: bool, scope: EvidenceScope) -> FirstPass | None:
@@ -106,9 +124,15 @@ def _of_every_check(ratings: Mapping[str, dict[str, Rating]]) -> dict[str, Ratin
 
 
 def _together(ratings: Mapping[str, Rating | None]) -> Rating:
-    found = [rating._replace(note=f"{check}: {rating.note}") for check, rating in ratings.items() if rating]
+    found = [
+        rating.within(check)._replace(note=f"{check}: {rating.note}")
+        for check, rating in ratings.items()
+        if rating
+    ]
     lacking = [
-        Rating("unknown", found[0].time, f"no {check}") for check, rating in ratings.items() if not rating
+        Rating("unknown", found[0].time, f"no {check}", test=check)
+        for check, rating in ratings.items()
+        if not rating
     ]
     decided = worst(found + lacking)
     if decided.outcome != "pass":

@@ -15,8 +15,9 @@ from npi.gating.rules.support.findings import (
     hours,
     percent,
 )
-from npi.gating.rules.support.grades import outcome_of
+from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.rules.support.observed_time import MAX_SILENCE, by_snapshots, fleet_gaps
+from npi.gating.rules.support.per_test import LatestResults, with_gaps
 from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import BROKEN, EvidenceScope
 from npi.gating.selection.view import ResultView
@@ -25,6 +26,7 @@ from npi.model.evidence.columns import STATUSES, TICKS_PER_SECOND, Columns
 from npi.model.evidence.results import Subject, Tally
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.program.criteria import Sample
+from npi.model.program.faults import SHARE
 from npi.model.program.quantities import Share
 
 _RANKS = np.array([{"pass": 0, "warn": 2, "fail": 2}.get(status or "", 1) for status in STATUSES], np.int8)
@@ -65,11 +67,13 @@ class Availability(ObservationRule):
             for node, own in tallies.items()
         }
         newest = max(rating.time for rating in ratings.values())
+        ratings = {node: _unless_dropped_out(rating, newest) for node, rating in ratings.items()}
         lowest = sorted(troubled - {NO_NODE}, key=lambda node: (shares[node].up, node))
         return Finding(
-            {node: _unless_dropped_out(rating, newest) for node, rating in ratings.items()},
+            with_gaps(ratings, LatestResults(scope, self.subjects[0], by_status)),
             self._fleet(shares, newest),
             sample=Sample(size=sum(each.results for own in tallies.values() for each in own), of="snapshot"),
+            unit=SHARE,
             remarks=[f"least available: {truncated_list(lowest, 3)}"] if lowest else (),
         )
 
@@ -85,7 +89,7 @@ class Availability(ObservationRule):
         bar = self.at_least - 1e-12  # averaging must not push it under
         if up >= bar:
             return Rating("pass", time, note, up)
-        return Rating("unknown" if up + unknown >= bar else "fail", time, note, up)
+        return Rating("unknown" if up + unknown >= bar else "fail", time, note, up, how="below")
 
 
 def _tallies(view: ResultView, scope: EvidenceScope) -> dict[str, list[Tally]]:

@@ -40,6 +40,8 @@ class MeasuredRule(Rule):
     min_nodes: Count | None = None
     labels: dict[Id, Names] = Field(default_factory=dict)
     """Each label must have one of these values."""
+    ignore_labels: Ids = ()
+    """Labels that do not tell one test from another. `device`, `cluster` and `domain` may be among them."""
 
     harmful_statuses: ClassVar[tuple[Status, ...] | None] = None
     """The statuses of the results that can make it fail. None means any."""
@@ -91,6 +93,10 @@ class MeasuredRule(Rule):
     def harmful_records(self, scope: EvidenceScope, view: ResultView) -> Iterable[Record]:
         """The results in view that may make it fail."""
         return view.records()
+
+    def failed_attempts(self, scope: EvidenceScope) -> int:
+        """How many failures later results have cleared. A rule that counts them anyway gives 0."""
+        return 0
 
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar | None:
         """The unit and limits with which to chart its values. None if its results are only counted."""

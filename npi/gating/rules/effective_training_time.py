@@ -15,6 +15,7 @@ from npi.model.evidence.series_index import Array
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import Age, Duration, as_timedelta
 from npi.model.program.criteria import Sample
+from npi.model.program.faults import SHARE
 from npi.model.program.quantities import Share, Span
 
 
@@ -39,8 +40,9 @@ class EffectiveTrainingTime(JobRule, ObservationRule):
         ran = Observation(covered(jobs.start, jobs.runs.time), time).rating(self.min_span)
         return Finding(
             jobs.took_part(),
-            Rating("fail" if share < self.at_least else ran.outcome, time, note, share),
+            Rating("fail" if share < self.at_least else ran.outcome, time, note, share, how="below"),
             sample=Sample(size=len(jobs), of="job"),
+            unit=SHARE,
             remarks=[ran.note] if ran.note else (),
         )
 

@@ -1,7 +1,9 @@
 """Few enough events, on nodes that were watched for them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +13,7 @@ from npi.gating.rules.base import ObservationRule
 from npi.gating.rules.support.confidence import rate_sample
 from npi.gating.rules.support.counters import rises
 from npi.gating.rules.support.findings import Finding, Rating, by_node
-from npi.gating.rules.support.grades import SOUND, on_device, outcome_of
+from npi.gating.rules.support.grades import SOUND, by_status, on_device, outcome_of
 from npi.gating.rules.support.latest import DECISIVE
 from npi.gating.rules.support.observed_time import (
     UNOBSERVED,
@@ -22,11 +24,14 @@ from npi.gating.rules.support.observed_time import (
     kernel_logs,
     node_days,
 )
+from npi.gating.rules.support.per_test import LatestResults, with_gaps
+from npi.gating.selection.identities import Identities
 from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Id
 from npi.model.evidence.columns import time_of
-from npi.model.evidence.results import Series, Status, Subject, Tally
+from npi.model.evidence.results import Record, Series, Status, Subject, Tally
+from npi.model.evidence.vocabulary import XID
 from npi.model.formatting import format_number, pluralize, truncated_list
 
 
@@ -76,25 +81,39 @@ class EventRate(ObservationRule):
         ratings = {node: observation.rating(self.min_span, 0) for node, observation in watched.items()}
         total, days = _total(events), node_days(watched, scope.roster)
         sample = rate_sample(round(total), days)
+        tests = Identities(scope, self.subjects[0])
         if self.per != "node":
             times = [*(each.last for each in events), *(rating.time for rating in ratings.values())]
             whole = self._fleet(name, total, days, max(times)) if times else None
             hit = sorted(filter(None, per_node), key=lambda node: (-_total(per_node[node]), node))
             return Finding(
-                ratings, whole, sample=sample, remarks=[f"events on {truncated_list(hit)}"] if hit else ()
+                self._with_gaps(ratings, tests),
+                whole,
+                sample=sample,
+                remarks=[f"events on {truncated_list(hit)}"] if hit else (),
             )
         for node, own in per_node.items():
-            ratings[node] = self._node(own, ratings.get(node))
+            ratings[node] = self._node(own, ratings.get(node), tests)
         limit = f"{format_number(self.at_most)} {name} events"
         return Finding(
-            ratings,
+            self._with_gaps(ratings, tests),
             passing=f"with at most {limit}" if self.at_most else f"with no {name} event",
             failing=f"with over {limit}" if self.at_most else f"with {name} events",
             worst="most",
             sample=sample,
         )
 
-    def _node(self, events: Sequence[_Events], watched: Rating | None) -> Rating:
+    def _with_gaps(self, ratings: dict[str, Rating], tests: Identities) -> dict[str, Rating]:
+        """A device that has stopped reporting is not watched. A log names only the devices at fault."""
+        grade = partial(by_status, accept_warn=self.accept_warn) if self.check else _reading
+        if self.metric:
+            view = tests.ever()
+            reporting = view.only(each for each in view.series.values() if each.device).having(SOUND)
+            if not any(each.lowest == 0 for each in reporting.tallies(values=True)):
+                return ratings
+        return with_gaps(ratings, LatestResults(tests.scope, tests.subject, grade))
+
+    def _node(self, events: Sequence[_Events], watched: Rating | None, tests: Identities) -> Rating:
         number, last = _total(events), max(each.last for each in events)
         if number <= self.at_most:
             return watched._replace(value=number) if watched else Rating("unknown", last, UNOBSERVED)
@@ -103,7 +122,13 @@ class EventRate(ObservationRule):
             note += f" of code {truncated_list(codes)}"
         devices = {each.series.device for each in events}
         note = on_device(events[0].series, note) if len(devices) == 1 else f"{note} on {len(devices)} devices"
-        return Rating("fail", last, note, number, badness=number)
+        by_test = defaultdict[str, float](float)
+        for each in events:
+            by_test[tests.name(each.series)] += each.number
+        parts = (
+            Rating("fail", last, note, own, own, how="above", test=test) for test, own in by_test.items()
+        )
+        return Rating("fail", last, note, number, badness=number, parts=tuple(parts))
 
     def _fleet(self, name: str, total: float, days: float, time: datetime) -> Rating:
         note, value = pluralize(total, f"{name} event"), total
@@ -115,14 +140,14 @@ class EventRate(ObservationRule):
                 f" in {format_number(round(days, 1))} node-days is {format_number(round(value, 3))} per 1,000"
             )
         note += f" (the bar is at most {format_number(self.at_most)})"
-        return Rating("fail" if value > self.at_most else "pass", time, note, value)
+        return Rating("fail" if value > self.at_most else "pass", time, note, value, how="above")
 
     def _seen(self, name: str, scope: EvidenceScope) -> _Seen:
         if self.check:
             return self._failures(scope.check(name), scope)
         if self.counter:
             return _rises(scope.metric(name), scope)
-        return _results(scope.metric(name), scope)
+        return _results(name, scope)
 
     def _failures(self, view: ResultView, scope: EvidenceScope) -> _Seen:
         every = view.tallies()
@@ -134,12 +159,17 @@ class EventRate(ObservationRule):
         return events, _with_errors(_snapshots(view, checks, scope), every, scope)
 
 
+def _reading(record: Record) -> Rating:
+    return Rating("pass", record.time) if record.status in SOUND else by_status(record)
+
+
 def _total(events: Sequence[_Events]) -> float:
     return sum(each.number for each in events)
 
 
-def _results(view: ResultView, scope: EvidenceScope) -> _Seen:
+def _results(name: str, scope: EvidenceScope) -> _Seen:
     """Each result is one event, whatever its value. A value of 0 says that there was none."""
+    view = scope.metric(name)
     every = view.tallies(values=True)
     with_zeros = [each for each in every if each.status in SOUND and each.lowest == 0]
     events = [
@@ -152,7 +182,9 @@ def _results(view: ResultView, scope: EvidenceScope) -> _Seen:
     for series, rows in mixed.rows_by_series().items():
         events.append(_Events(view.series[series], len(rows), time_of(mixed.time[rows[-1]])))
     watched = _snapshots(view, with_zeros, scope) if with_zeros else {}
-    return events, _with_errors(watched, every, scope) | kernel_logs(scope)
+    return events, _with_errors(watched, every, scope) | kernel_logs(
+        scope, of_gpus=name.casefold().startswith((XID, "sxid"))
+    )
 
 
 def _rises(view: ResultView, scope: EvidenceScope) -> _Seen:

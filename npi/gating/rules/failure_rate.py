@@ -1,6 +1,5 @@
 """Failures per 1,000 node-days, with a bound on what a short test can show."""
 
-from math import fsum
 from typing import Annotated, Literal
 
 import numpy as np
@@ -32,7 +31,7 @@ class FailureRate(JobRule):
             return Finding()
         if doubt := jobs.nothing_finished():
             return doubt
-        time, node_days = jobs.newest, fsum((jobs.seconds * jobs.nodes).tolist()) / DAY
+        time, node_days = jobs.newest, jobs.busy_seconds() / DAY
         failures, doubtful = self._failed_and_unknown(jobs)
         rate = 1000 * failures / node_days
         bound = 1000 * highest_count(failures + doubtful, self.confidence) / node_days
@@ -45,7 +44,7 @@ class FailureRate(JobRule):
             note += f", but {percent(self.confidence)} confidence takes {format_number(needed)} node-days"
         return Finding(
             jobs.took_part(),
-            Rating(outcome, time, note, rate),
+            Rating(outcome, time, note, rate, how="above"),
             sample=rate_sample(failures + doubtful, node_days, self.confidence),
             remarks=[f"{pluralize(doubtful, 'job')} with an unknown end counted in the bound"]
             if doubtful

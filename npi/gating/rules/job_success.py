@@ -10,6 +10,7 @@ from npi.gating.rules.support.findings import Finding, Outcome
 from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.selection.scope import BROKEN, EvidenceScope
 from npi.model.base import Ids
+from npi.model.program.faults import SHARE
 from npi.model.program.quantities import Confidence, Count, Share
 
 
@@ -43,4 +44,5 @@ class JobSuccess(JobRule):
             share_rating(outcomes, "job", newest, self.at_least, self.min_runs, self.confidence),
             sample=share_sample(len(jobs) - passes, len(jobs), "job", self.confidence),
             remarks=remarks,
+            unit=SHARE,
         )

@@ -94,23 +94,27 @@ class LinkFlaps(ObservationRule):
         )
 
     def _rating(self, link: _Link) -> Rating:
-        faults, flaps = list(self._faults(link)), link.flaps
-        note = on_device(link.records[0].series, ", ".join([pluralize(flaps, "flap"), *faults]))
+        faults, flaps = dict(self._faults(link)), link.flaps
+        note = on_device(link.records[0].series, ", ".join([pluralize(flaps, "flap"), *faults.values()]))
         outcome: Outcome = "fail" if flaps > self.at_most or faults else "pass"
-        return Rating(outcome, max(record.time for record in link.records), note, flaps, badness=flaps)
+        time, test = max(record.time for record in link.records), link.records[0].series.device or ""
+        rating = Rating(outcome, time, note, flaps, badness=flaps, how="above", test=test)
+        parts = (Rating("fail", time, note, badness=flaps, test=kind).within(test) for kind in faults)
+        return rating._replace(parts=(rating, *parts)) if faults else rating
 
-    def _faults(self, link: _Link) -> Iterator[str]:
+    def _faults(self, link: _Link) -> Iterator[tuple[str, str]]:
+        """The kind of each, and its words."""
         unmatched = list(link.unmatched_downs())
         lengths = [_seconds_down(outage) for outage in link.named(LINK_OUTAGE)]
         lengths += [_seconds_between(start, up) for start, up in unmatched if up]
         longest, timeout = max(filter(None, lengths), default=0), self._nccl_timeout()
         if longest > timeout:
             down, waits = (amount(round(seconds, 2), "s") for seconds in (longest, timeout))
-            yield f"down for {down}, and NCCL waits {waits}"
+            yield "long outage", f"down for {down}, and NCCL waits {waits}"
         if None in lengths:
-            yield "down for an unknown time"
+            yield "outage of unknown length", "down for an unknown time"
         if any(up is None for _, up in unmatched):
-            yield "still down"
+            yield "still down", "still down"
 
 
 def _links(records: Sequence[Record], scope: EvidenceScope) -> dict[str, list[_Link]]:

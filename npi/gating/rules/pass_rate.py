@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import Literal, NamedTuple
 
 from npi.gating.rules.all_pass import first_attempts, first_pass_yield
@@ -10,10 +11,12 @@ from npi.gating.rules.base import Names, Per, WindowRule
 from npi.gating.rules.support.confidence import share_rating, share_sample
 from npi.gating.rules.support.findings import Finding, Outcome, Rating, on_hosts, worst
 from npi.gating.rules.support.grades import by_status, outcome_of
+from npi.gating.rules.support.per_test import LatestResults, with_gaps
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.evidence.results import Subject
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.program.criteria import Criterion
+from npi.model.program.faults import SHARE
 from npi.model.program.quantities import Confidence, Count, Share
 
 
@@ -69,11 +72,14 @@ class PassRate(WindowRule):
         # A node need only have been tried. `badness` makes `on_hosts` keep its newest attempt.
         tried = (each for each in attempts if each.outcome != "unknown")
         ratings = ((each.node, Rating("pass", each.last, badness=each.last.timestamp())) for each in tried)
+        grade = partial(by_status, accept_warn=self.accept_warn)
+        latest = (LatestResults(scope, subject, grade) for subject in self.subjects)
         return Finding(
-            on_hosts(ratings, scope.roster),
+            with_gaps(on_hosts(ratings, scope.roster), *(latest if scope.per_node else ())),
             whole,
             sample=share_sample(outcomes.total() - outcomes["pass"], outcomes.total(), noun, self.confidence),
             remarks=[_most_failures(failures)] if failures else (),
+            unit=SHARE,
             first_pass=first_pass_yield(self.check, self.accept_warn, scope),
         )
 

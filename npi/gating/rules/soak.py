@@ -6,10 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from npi.gating.rules.base import Per
-from npi.gating.rules.support.findings import Finding, Rating, hours
+from npi.gating.rules.support.findings import Finding, Rating, hours, worst
 from npi.gating.rules.support.grades import by_status
 from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.rules.support.observed_time import covered
+from npi.gating.rules.support.per_test import LatestResults, of_test, with_gaps
+from npi.gating.selection.identities import Identities
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.evidence.columns import STATUSES, TICKS_PER_SECOND, time_of
 from npi.model.evidence.results import Selection
@@ -38,12 +40,16 @@ class Soak(JobRule):
         goal = (
             f"{format_number(self.hours)} h in one run" if self.unbroken else f"{format_number(self.hours)} h"
         )
+        latest = LatestResults(scope, self.subjects[0], by_status)
         if scope.per_node:
-            ratings = {node: self._soaked(jobs, rows) for node, rows in scope.rows_by_node(jobs.runs).items()}
+            by_node = scope.rows_by_node(jobs.runs).items()
+            ratings = with_gaps(
+                {node: self._each_test(jobs, rows, latest.tests) for node, rows in by_node}, latest
+            )
             return Finding(ratings, passing=f"soaked for {goal}", failing="failing their latest run")
         if not jobs:
             return Finding()
-        whole = self._soaked(jobs, np.arange(len(jobs)))
+        whole = self._each_test(jobs, np.arange(len(jobs)), latest.tests)
         words = {
             "pass": f"Soaked for {hours((whole.value or 0) * 3600)} (the bar is {goal})",
             "fail": f"The latest run failed ({whole.note})",
@@ -53,6 +59,33 @@ class Soak(JobRule):
             jobs.took_part(),
             whole._replace(note=words[whole.outcome]),
             sample=Sample(size=len(jobs), of="run"),
+        )
+
+    def failed_attempts(self, scope: EvidenceScope) -> int:
+        return int(Jobs.of(self, scope).failed.sum())
+
+    def _each_test(self, jobs: Jobs, rows: Array, tests: Identities) -> Rating:
+        """All runs add up, but a test that has failed must soak again by itself."""
+        pooled = self._soaked(jobs, rows)
+        if tests.is_plain or not jobs.failed[rows].any():
+            return pooled
+        positions = jobs.runs.series[rows]
+        series = {place: jobs.runs.index[place] for place in np.unique(positions).tolist()}
+        labels = tests.on_one_node(list(series.values()))
+        keys = {place: (tests.device(each), labels[each.id]) for place, each in series.items()}
+        ratings = []
+        for device, own in {keys[place] for place in positions[jobs.failed[rows]].tolist()}:
+            same = [
+                place
+                for place, (on, has) in keys.items()
+                if own <= has and (device == on or None in (device, on))
+            ]
+            name = tests.name(next(series[place] for place in same if keys[place] == (device, own)), own)
+            ratings.append(of_test(self._soaked(jobs, rows[np.isin(positions, same)]), name, own))
+        return worst(
+            ratings
+            if pooled.outcome == "fail" and any(r.outcome == "fail" for r in ratings)
+            else [*ratings, pooled]
         )
 
     def _soaked(self, jobs: Jobs, rows: Array) -> Rating:
@@ -84,6 +117,8 @@ def _failure(jobs: Jobs, row: int) -> Rating:
     runs = jobs.runs
     series, time, status = runs.index[runs.series[row]], time_of(runs.time[row]), STATUSES[runs.status[row]]
     if state := series.labels.get("state", "").upper():
-        return Rating("fail", time, state, badness=status == "fail")
+        return Rating(
+            "fail", time, state, badness=status == "fail", how="failed" if status == "fail" else "warned"
+        )
     records = jobs.scope.inputs.evidence.records(Selection((series.id,), time, time, (status,)))
     return by_status(max(records, key=lambda record: (record.value or 0, record.details)))

@@ -1,5 +1,6 @@
 """A statistic of a metric is within the bar."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
@@ -9,14 +10,16 @@ from pydantic import Field, model_validator
 
 from npi.gating.rules.base import Per, WindowRule
 from npi.gating.rules.support.findings import Finding, Rating, amount, by_node, on_hosts, worst
-from npi.gating.rules.support.grades import SOUND, Bar, chart_unit, common_unit
-from npi.gating.rules.support.latest import latest_runs, node_ratings, recent, streak
-from npi.gating.rules.support.statistics import Figure, figure, node_figures
+from npi.gating.rules.support.grades import FAILED, SOUND, Bar, chart_unit, common_unit
+from npi.gating.rules.support.latest import latest_runs
+from npi.gating.rules.support.per_test import LatestResults, widest_run
+from npi.gating.rules.support.statistics import Figure, figure, node_figures, tallied_figures
+from npi.gating.selection.identities import Identities
 from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.base import Frozen, Id
-from npi.model.evidence.results import Record, Subject
+from npi.model.evidence.results import Record, Series, Subject
 from npi.model.evidence.unit_conversion import factor
 from npi.model.formatting import format_number, pluralize, truncated_list
 from npi.model.program.criteria import Criterion, Sample
@@ -79,6 +82,11 @@ class Threshold(WindowRule):
         bar = None if self.statistic == "sum" else self._bar(scope, view)[0]
         return bar.failures(view.records()) if bar else view.records()
 
+    def failed_attempts(self, scope: EvidenceScope) -> int:
+        view = scope.metric(self.metric)
+        bar = self._bar(scope, view)[0] if self.statistic == "latest" else None
+        return bar.failed_attempts(view) if bar else view.having(FAILED).count()
+
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar:
         bar = self._bar(scope, view)[0] or Bar(None)
         return replace(bar, unit=chart_unit(self.unit, view.series.values()))
@@ -96,7 +104,7 @@ class Threshold(WindowRule):
         else:
             finding = self._all_runs(scope, view, bar)
         remarks = (about, _other_units_remark(view, bar) if self.statistic != "latest" else "")
-        return replace(finding, remarks=list(filter(None, remarks)))
+        return replace(finding, unit=bar.unit, remarks=list(filter(None, remarks)))
 
     def _bar(self, scope: EvidenceScope, view: ResultView) -> tuple[Bar | None, str]:
         """The bar and where it comes from, or else why there is none."""
@@ -127,14 +135,16 @@ class Threshold(WindowRule):
 
     def _each_node(self, scope: EvidenceScope, view: ResultView, bar: Bar) -> Finding:
         if self.statistic == "latest":
-            ratings = node_ratings(recent(view, self.min_runs), scope.roster, bar.grade, self.min_runs)
+            ratings = LatestResults(scope, self.subjects[0], bar.grade, self.min_runs).by_node()
         else:
-            ratings = node_ratings(recent(view), scope.roster, Bar(bar.unit).grade)
+            latest = self._sound_runs(scope, bar)
+            ratings = latest.by_node()
             found = node_figures(scope, view, self.statistic, bar.unit)
             sound = by_node(view.having(SOUND).latest(self.min_runs), scope.roster)
             for node in found.keys() & ratings.keys():
                 runs = len({record.time for record in sound[node]})
                 ratings[node] = _with_latest(self._figure_rating(bar, found[node], runs), ratings[node])
+            ratings |= self._extremes(latest.tests, view, bar, ratings)
         of = "" if self.statistic == "latest" else f"with a {self.statistic} "
         broken = any(rating.outcome == "fail" and rating.value is None for rating in ratings.values())
         finding = Finding(
@@ -145,11 +155,10 @@ class Threshold(WindowRule):
     def _latest_run(self, scope: EvidenceScope, view: ResultView, bar: Bar) -> Finding:
         if not (runs := latest_runs(view, self.min_runs)):
             return Finding()
-        whole = streak(runs, bar.grade, self.min_runs)
-        nodes = on_hosts(((record.series.node, bar.grade(record)) for record in runs[0]), scope.roster)
+        whole, nodes = LatestResults(scope, self.subjects[0], bar.grade).of_runs(runs, self.min_runs)
         name = (
             self.metric
-            if len(runs[0]) == 1
+            if len(runs[0]) == 1 or whole.time < runs[0][0].time
             else f"The {bar.worst} of {len(runs[0]):,} values of {self.metric}"
         )
         return Finding(
@@ -157,12 +166,13 @@ class Threshold(WindowRule):
             _worded(whole, name, self.metric, bar),
             by_nodes=NO_NODE not in nodes and self.min_runs == 1,
             sample=Sample(size=min(len(runs), self.min_runs), of="run"),
+            widest=widest_run(runs[0]),
         )
 
     def _all_runs(self, scope: EvidenceScope, view: ResultView, bar: Bar) -> Finding:
         if not (runs := latest_runs(view)):
             return Finding()
-        whole = streak(runs, Bar(bar.unit).grade)
+        whole = self._sound_runs(scope, bar).of_runs(runs)[0]
         sound = view.having(SOUND).latest(self.min_runs)
         if found := figure(view, self.statistic, bar.unit):
             done = len({record.job or (record.time, record.series.node) for record in sound})
@@ -172,7 +182,42 @@ class Threshold(WindowRule):
             on_hosts(((record.series.node, Rating("pass", record.time)) for record in sound), scope.roster),
             _worded(whole, name, self.metric, bar),
             sample=Sample(size=found.size if found else 0, of="value"),
+            widest=widest_run(sound),
         )
+
+    def _sound_runs(self, scope: EvidenceScope, bar: Bar) -> LatestResults:
+        """Under a statistic, a test's latest run need only have gone well, until it leaves the window."""
+        sound = Bar(bar.unit).grade
+        aged = sound if self.statistic == "sum" else bar.grade
+        return LatestResults(scope, self.subjects[0], sound, aged_grade=aged)
+
+    def _extremes(
+        self, tests: Identities, view: ResultView, bar: Bar, ratings: dict[str, Rating]
+    ) -> dict[str, Rating]:
+        """The failing nodes again, each with the tests whose own lowest or highest value is the cause."""
+        failing = {node for node, rating in ratings.items() if rating.outcome == "fail"}
+        if tests.is_plain or not failing or self.statistic not in ("min", "max"):
+            return {}
+
+        def keys(series: Series) -> list[tuple[str, str]]:
+            hosts = tests.scope.roster.hosts(series.node) or (NO_NODE,)
+            return [(host, tests.name(series)) for host in hosts if host in failing]
+
+        found = defaultdict(list)
+        theirs = view.only(filter(keys, view.series.values()))
+        for (node, test), each in tallied_figures(theirs, self.statistic, bar.unit, keys).items():
+            if (rating := bar.rating(each.value, each.newest)).outcome == "fail":
+                found[node].append(
+                    rating._replace(test=test, note=", ".join(filter(None, (test, rating.note))))
+                )
+        named = {}
+        for node, own in found.items():
+            parts = ratings[node].parts or (ratings[node],)
+            if (pooled := next((p for p in parts if p.value is not None and not p.test), None)) and any(
+                each.value == pooled.value for each in own
+            ):
+                named[node] = worst([*own, *(part for part in parts if part is not pooled)])
+        return named
 
     def _figure_rating(self, bar: Bar, found: Figure, runs: int) -> Rating:
         rating = bar.rating(found.value, found.newest)

@@ -84,21 +84,21 @@ class NodeCoverage:
     def shortfall(self) -> str:
         """Why the nodes that have results are too few, whatever the roster."""
         have = sum(rating.outcome != "unknown" for rating in self.ratings.values())
-        wanted = self.scope.rule.min_nodes
+        have, wanted = min(have, self.finding.widest or have), self.scope.rule.min_nodes
         if wanted and have < wanted:
             return f"it covers only {have:,} of the {pluralize(wanted, 'node')} needed"
         return ""
 
     @cached_property
     def state(self) -> Literal["met", "failed", "missing"]:
-        if len(self.failing) > self.tolerated or any(rating.outcome == "fail" for rating in self._deciding()):
+        if len(self.failing) > self.tolerated or any(rating.outcome == "fail" for rating in self.deciding()):
             return "failed"
         return "missing" if self.unexplained or len(self.failing + self.silent) > self.tolerated else "met"
 
     @cached_property
     def unexplained(self) -> bool:
         """Whether excusing every failing and silent node would still leave something wrong."""
-        deciding = list(self._deciding())
+        deciding = list(self.deciding())
         if self.shortfall or not (self.roster or deciding):
             return True
         if self.finding.by_nodes and self.failing:
@@ -107,7 +107,7 @@ class NodeCoverage:
 
     @property
     def newest(self) -> datetime | None:
-        ratings = (*self.ratings.values(), *self._deciding())
+        ratings = (*self.ratings.values(), *self.deciding())
         return max((rating.time for rating in ratings), default=None)
 
     @property
@@ -120,9 +120,9 @@ class NodeCoverage:
         )
         spare = self.tolerated - len(self.failing + self.silent)
         ends = sorted(map(self._end, passes))[spare : spare + 1]
-        return min([*ends, *map(self._end, self._deciding())], default=None)
+        return min([*ends, *map(self._end, self.deciding())], default=None)
 
-    def _deciding(self) -> Iterator[Rating]:
+    def deciding(self) -> Iterator[Rating]:
         """The ratings that belong to no node. A pass that names no node counts only if there is no roster."""
         if self.whole:
             yield self.whole

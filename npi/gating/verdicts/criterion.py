@@ -9,11 +9,13 @@ from npi.gating.rules.support.findings import Rating, on_hosts
 from npi.gating.rules.support.grades import by_status
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
+from npi.gating.verdicts.faults import faults_of
 from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion, Sample, Verdict
+from npi.model.program.faults import Fault
 from npi.model.program.inputs import EvaluationInput
 
 if TYPE_CHECKING:
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 
 def judge_criterion(inputs: EvaluationInput, criterion: Criterion) -> Verdict:
     verdict = criterion.rule.verdict(inputs, criterion)
+    if not (verdict.satisfied or verdict.faults):  # a kind with no tests, such as `attested`
+        fault = Fault(how="failed" if verdict.needs_rework else "silent")
+        return verdict.model_copy(update={"faults": (fault,)})
     if verdict.state == "met" and (change := _next_build(inputs, criterion)):
         return verdict.model_copy(update={"lapses": min(change, verdict.lapses or change)})
     return verdict
@@ -49,13 +54,17 @@ def off_roster(scope: EvidenceScope) -> dict[str, Rating]:
 
 def verdict_of(coverage: NodeCoverage) -> Verdict:
     unlisted, met = off_roster(coverage.scope), coverage.state == "met"
-    summary = summary_of(coverage)
+    scope = coverage.scope
+    summary = summary_of(coverage, scope.rule.failed_attempts(scope) if met and not scope.inputs.brief else 0)
+    incomplete = not met and (coverage.silent or coverage.state == "missing")
+    former = former_coverage(coverage, any_build=False) if incomplete and scope.rule.lookback else None
     verdict = Verdict(
         state=coverage.state,
         summary=summary,
         failing=tuple(sorted(coverage.failing)),
         silent=coverage.silent,
         unexplained=coverage.unexplained,
+        faults=faults_of(coverage, former),
         tolerated=coverage.tolerated,
         off_roster=tuple(unlisted),
         value=coverage.whole.value if coverage.whole else None,
@@ -64,7 +73,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         newest=coverage.newest,
         lapses=coverage.lapses if met else None,
     )
-    verdict = _stale(coverage, verdict) if coverage.state == "missing" else verdict
+    verdict = _stale(coverage, former or coverage, verdict) if coverage.state == "missing" else verdict
     clauses = (
         verdict.summary,
         uncounted_clause(coverage.scope) if verdict.state in ("missing", "stale") else "",
@@ -90,10 +99,9 @@ def _unknown_builds_clause(coverage: NodeCoverage) -> str:
     )
 
 
-def _stale(coverage: NodeCoverage, missing: Verdict) -> Verdict:
+def _stale(coverage: NodeCoverage, same_build: NodeCoverage, missing: Verdict) -> Verdict:
     """Stale, if there would be enough evidence but for its age or its build."""
-    scope = coverage.scope
-    former = same_build = former_coverage(coverage, any_build=False) if scope.rule.lookback else coverage
+    scope, former = coverage.scope, same_build
     if former.state == "missing" and _has_other_builds(scope):
         former = former_coverage(coverage, any_build=True)
     if former.state == "missing" or not former.newest:

@@ -9,7 +9,16 @@ from propcache.api import cached_property
 
 from npi.gating.revisions.definitions import definitions_of
 from npi.gating.verdicts.criterion import judge_criterion
-from npi.gating.verdicts.waivers import Waiver, live_waivers, waive, waivers_at
+from npi.gating.verdicts.waivers import (
+    Waiver,
+    blocks,
+    faults_in_scope,
+    live_waivers,
+    uncovered,
+    waive,
+    waivers_at,
+)
+from npi.model.evidence.hostlist import expand_hosts
 from npi.model.evidence.queries import Evidence
 from npi.model.ledger.events import (
     Attested,
@@ -62,19 +71,27 @@ class Evaluator:
 
     def verdict(self, criterion: Criterion, moment: datetime | None = None) -> Verdict:
         moment = moment or self.moment
-        if (criterion.id, moment) not in self.verdicts_by_time:
-            inputs = replace(self.inputs(criterion), moment=moment)
-            self.verdicts_by_time[criterion.id, moment] = judge_criterion(inputs, criterion)
-        verdict = self.verdicts_by_time[criterion.id, moment]
+        verdict = self._judged(criterion, moment)
         return verdict if verdict.satisfied else waive(self.program, verdict, self._live(criterion, moment))
 
     def fails(self, criterion: Criterion, moment: datetime) -> bool:
         """A silent node beside a waived failure blocks the gate, but is no new failure."""
-        verdict = self.verdict(criterion, moment)
-        if verdict.state != "failed":
-            return verdict.unresolved_failure
-        failures = verdict.model_copy(update={"silent": ()})
-        return not waive(self.program, failures, self._live(criterion, moment)).satisfied
+        verdict = self._judged(criterion, moment, brief=True)
+        if not verdict.needs_rework:
+            return False
+        failures = [fault for fault in verdict.faults if fault.how != "silent"]
+        live = self._live(criterion, moment)
+        return not live or blocks(uncovered(failures, live), verdict.tolerated)
+
+    def _judged(self, criterion: Criterion, moment: datetime, brief: bool = False) -> Verdict:
+        """Before waivers."""
+        key, known = (criterion.id, moment), self.verdicts_by_time
+        brief_key = f"{criterion.id}: brief", moment
+        if verdict := known.get(key) or (known.get(brief_key) if brief else None):
+            return verdict
+        verdict = judge_criterion(replace(self.inputs(criterion), moment=moment, brief=brief), criterion)
+        known[brief_key if brief and verdict.satisfied else key] = verdict
+        return verdict
 
     def inputs(self, criterion: Criterion) -> EvaluationInput:
         """All that this criterion's verdict rests on."""
@@ -111,4 +128,18 @@ class Evaluator:
         return live_waivers(self.waivers if moment == self.moment else self._waivers_at(moment), criterion.id)
 
     def _waivers_at(self, moment: datetime) -> tuple[Waiver, ...]:
-        return waivers_at(self.program, self.definitions, self.builds, self.entries, moment)
+        waivers = waivers_at(self.program, self.definitions, self.builds, self.entries, moment)
+        return tuple(map(self._bound, waivers))
+
+    def _bound(self, waiver: Waiver) -> Waiver:
+        """A waiver that recorded no faults gets those of the evidence that had come when it was asked for."""
+        terms = waiver.terms
+        if terms.faults is not None or waiver.state not in ("requested", "live"):
+            return waiver
+        asked, criterion = self.entries[waiver.number - 1].time, self.program.criterion(terms.criterion)
+        key = f"{criterion.id}: waiver {waiver.number}", asked
+        if key not in self.verdicts_by_time:
+            inputs = replace(self.inputs(criterion), evidence=self.evidence.arrived_by(asked), moment=asked)
+            self.verdicts_by_time[key] = judge_criterion(inputs, criterion)
+        faults = faults_in_scope(self.verdicts_by_time[key], expand_hosts(terms.nodes), terms.unexplained)
+        return replace(waiver, faults=faults)

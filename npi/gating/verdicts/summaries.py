@@ -7,11 +7,14 @@ from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.model.formatting import pluralize, truncated_list
 
-_NAMED = 5
+_NAMED, _NAMED_TESTS = 5, 3
 
 
-def summary_of(coverage: NodeCoverage) -> str:
-    text = "; ".join(filter(None, _clauses(coverage)))
+def summary_of(coverage: NodeCoverage, failed_attempts: int = 0) -> str:
+    clauses = list(filter(None, _clauses(coverage)))
+    if failed_attempts > len(coverage.failing):
+        clauses[0] += f", after {pluralize(failed_attempts, 'failed attempt')}"
+    text = "; ".join(clauses)
     return text or (
         f"No result for {truncated_list([subject.name for subject in coverage.scope.rule.subjects], 3)}"
     )
@@ -48,11 +51,24 @@ def _of_roster(number: int, coverage: NodeCoverage) -> str:
 def _failures(coverage: NodeCoverage) -> str:
     first, *others = coverage.failing
     lead = f"{coverage.finding.worst}: " if coverage.finding.worst and others else ""
-    return f"{lead}{first}, {coverage.ratings[first].note}{_also(others)}"
+    return f"{lead}{first}, {coverage.ratings[first].note}{_also(first, others, coverage)}"
 
 
-def _also(others: Sequence[str]) -> str:
-    return f"; also {truncated_list(others, _NAMED - 1)}" if others else ""
+def _also(first: str, others: Sequence[str], coverage: NodeCoverage) -> str:
+    """Each with the tests to rerun, if it has several."""
+
+    def tests(node: str) -> list[str]:
+        rating = coverage.ratings[node]
+        return sorted({part.test for part in rating.parts or (rating,) if part.test})
+
+    def named(node: str, own: Sequence[str]) -> str:
+        more = [f"{len(own) - _NAMED_TESTS:,} more"] if len(own) > _NAMED_TESTS else []
+        return f"{node} [{' and '.join([*own[:_NAMED_TESTS], *more])}]" if own else node
+
+    rest = [test for test in tests(first) if test != coverage.ratings[first].test]
+    names = [named(first, rest)] if rest and coverage.ratings[first].test else []
+    names += [*(named(node, tests(node)) for node in others[:_NAMED]), *others[_NAMED:]]
+    return f"; also {truncated_list(names, _NAMED - 1)}" if names else ""
 
 
 def _nodeless(rating: Rating, coverage: NodeCoverage) -> str:
@@ -71,7 +87,8 @@ def _silent(coverage: NodeCoverage) -> Iterator[str]:
     absent = [node for node in coverage.silent if node not in coverage.ratings]
     if doubtful := [node for node in coverage.silent if node in coverage.ratings]:
         first, *others = doubtful
-        yield f"{_have(doubtful)} no usable result ({first}, {coverage.ratings[first].note}{_also(others)})"
+        note = coverage.ratings[first].note + _also(first, others, coverage)
+        yield f"{_have(doubtful)} no usable result ({first}, {note})"
     if absent:
         yield f"{_have(absent)} no result ({truncated_list(absent, _NAMED)})"
 

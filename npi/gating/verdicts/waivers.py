@@ -1,17 +1,18 @@
 """Waivers, and what they do to a verdict. Judge first, waive second."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from npi.gating.signoff.requests import granted
-from npi.model.evidence.hostlist import expand_hosts
-from npi.model.formatting import format_date
+from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.events import Entry, Rejected, Revoked, WaiverRequested, answers, events_of
 from npi.model.ledger.watermark import INSTANT
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Verdict
+from npi.model.program.faults import Fault, faults_text
 from npi.model.program.program import Program
 
 WaiverState = Literal["requested", "live", "expired", "revoked", "rejected", "outdated"]
@@ -25,6 +26,14 @@ class Waiver:
     requester: str
     state: WaiverState
     approver: str | None
+    faults: tuple[Fault, ...]
+    """What it covers, on the nodes as they are named now."""
+
+    @property
+    def covers(self) -> str:
+        if self.terms.faults is None and not self.faults:
+            return self.terms.nodes or "the whole criterion"
+        return covers_text(self.faults, self.terms.limit)
 
 
 def waivers_at(
@@ -50,7 +59,14 @@ def waivers_at(
 
     approvers = {number: entry.actor.name for number, entry in approvals.items()}
     return tuple(
-        Waiver(entry.number, terms, entry.actor.name, state(entry.number, terms), approvers.get(entry.number))
+        Waiver(
+            entry.number,
+            terms,
+            entry.actor.name,
+            state(entry.number, terms),
+            approvers.get(entry.number),
+            terms.faults or (),
+        )
         for entry, terms in events_of(known, WaiverRequested)
     )
 
@@ -61,19 +77,73 @@ def live_waivers(waivers: Sequence[Waiver], criterion_id: str) -> list[Waiver]:
 
 def waive(program: Program, verdict: Verdict, live: Sequence[Waiver]) -> Verdict:
     """The verdict keeps its numbers and nodes, so that what is wrong stays in sight."""
-    if verdict.satisfied or not live or not _covered(verdict, live):
+    if verdict.satisfied or not live:
         return verdict
+    left = uncovered(verdict.faults, live)
+    if blocks(left, verdict.tolerated):
+        numbers = truncated_list([str(each.number) for each in live])
+        summary = f"{verdict.summary}; not covered by waiver {numbers} ({faults_text(left, 3)})"
+        return verdict.model_copy(update={"summary": summary})
     which = ", ".join(f"waiver {each.number} until {last_day(program, each.terms)}" for each in live)
     summary = f"{verdict.summary} ({verdict.state}; {which})"
     return verdict.model_copy(update={"state": "waived", "summary": summary, "unresolved_failure": False})
 
 
-def _covered(verdict: Verdict, live: Sequence[Waiver]) -> bool:
-    troubled = {*verdict.failing, *verdict.silent}
-    if (verdict.unexplained or not troubled) and not any(each.terms.unexplained for each in live):
+def blocks(faults: Sequence[Fault], tolerated: int) -> bool:
+    nodes = {node for fault in faults for node in fault.nodes}
+    return len(nodes) > tolerated or not all(fault.nodes for fault in faults)
+
+
+def uncovered(faults: Iterable[Fault], waivers: Iterable[Waiver]) -> list[Fault]:
+    """The faults that none of the waivers covers, each with just the nodes on which none does."""
+    seen = defaultdict(list)
+    for waiver in waivers:
+        for fault in waiver.faults:
+            for node in fault.nodes or (None,):
+                seen[node].append((fault, waiver.terms.limit))
+    left = []
+    for fault in faults:
+        nodes = [
+            node for node in fault.nodes or (None,) if not any(_covers(*each, fault) for each in seen[node])
+        ]
+        if nodes:
+            left.append(fault.model_copy(update={"nodes": tuple(filter(None, nodes))}))
+    return left
+
+
+def _covers(seen: Fault, limit: float | None, now: Fault) -> bool:
+    if now.how == "silent":  # with no result at all, each of a node's tests was silent
+        return seen.test == now.test or (seen.how == "silent" and not seen.test)
+    if seen.test != now.test or (seen.how != now.how and (seen.how, now.how) != ("failed", "warned")):
         return False
-    excused = {node for each in live for node in expand_hosts(each.terms.nodes)}
-    return len(troubled - excused) <= verdict.tolerated
+    if seen.value is None:
+        return now.value is None
+    return seen.unit == now.unit and (
+        now.is_within(seen.value) or (limit is not None and now.is_within(limit))
+    )
+
+
+def faults_in_scope(verdict: Verdict, nodes: Collection[str], whole: bool) -> tuple[Fault, ...]:
+    """Those on the nodes and, with `whole`, those that no node explains. A sound node may only go silent."""
+    wanted, kept = set(nodes), []
+    for fault in verdict.faults:
+        if own := tuple(filter(wanted.__contains__, fault.nodes)):
+            kept.append(fault.model_copy(update={"nodes": own}))
+        elif whole and not fault.nodes:
+            kept.append(fault)
+    if sound := wanted.difference(*(fault.nodes for fault in kept)):
+        kept.append(Fault(nodes=tuple(sorted(sound)), how="silent"))
+    return tuple(kept)
+
+
+def covers_text(faults: Sequence[Fault], limit: float | None) -> str:
+    valued = next((each for each in faults if each.value is not None), None)
+    if valued is None:
+        return faults_text(faults) or "nothing"
+    if limit is None:
+        return f"{faults_text(faults)}, and no worse"
+    direction = "down" if valued.how == "below" else "up"
+    return f"{faults_text(faults)}, and {direction} to {valued.amount(limit)}"
 
 
 def last_day(program: Program, terms: WaiverRequested) -> str:

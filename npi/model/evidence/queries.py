@@ -31,6 +31,12 @@ class Evidence(Protocol):
     def tallies(self, selection: Selection, values: bool = False) -> Sequence[Tally]:
         """Without `values` the figures are left out, which is much quicker."""
 
+    def counts(self, selection: Selection) -> Sequence[Tally]:
+        """Tallies of results that are few among many, such as failures."""
+
+    def arrived_by(self, moment: datetime) -> "Evidence":
+        """Without the batches that came later."""
+
     def columns(self, selection: Selection, as_runs: bool = False) -> Columns:
         """The series are of one subject. `as_runs` adds the job, and says that values are lengths of time."""
 

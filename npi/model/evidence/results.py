@@ -41,6 +41,8 @@ class Result(NamedTuple):
     labels: Mapping[str, str] = MappingProxyType({})
     origin: str | None = None
     """The file and line of the raw record."""
+    identifying: tuple[str, ...] | None = None
+    """The labels that identify its test, in the own format. `identity` knows those of the tools."""
 
 
 def field_slice(first: str, last: str) -> slice:
@@ -78,6 +80,7 @@ class Series(NamedTuple):
     gpus: int | None
     build: str | None
     labels: Mapping[str, str]
+    identifying: tuple[str, ...] | None = None
 
 
 class Record(NamedTuple):
@@ -151,6 +154,8 @@ class Selection:
     statuses: tuple[Status | None, ...] | None = None
     details: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """`job` or a per-result label, and the values that it may have."""
+    outside: tuple[float | None, float | None] | None = None
+    """The value must be below the first or above the second. Only `Evidence.counts` takes it."""
 
 
 @dataclass(frozen=True)

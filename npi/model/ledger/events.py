@@ -12,6 +12,7 @@ from npi.model.ledger.reviews import ReviewFrozen
 from npi.model.plan.duration import Length
 from npi.model.program.buffer import Baselined
 from npi.model.program.criteria import CriterionState
+from npi.model.program.faults import Fault
 
 Interface = Literal["cli", "dashboard", "api", "demo"]
 
@@ -145,6 +146,10 @@ class WaiverRequested(CriterionEvent):
     """It covers a fault that no node explains, such as a slow run."""
     build: dict[str, str]
     expires: datetime
+    faults: tuple[Fault, ...] | None = None
+    """What it covers. An older npi recorded none: then it covers what was wrong when it was asked for."""
+    limit: float | None = None
+    """How much worse the values of those faults may get."""
 
 
 class Attested(CriterionEvent):

@@ -10,6 +10,7 @@ from npi.model.evidence.hostlist import HostList
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import Age, Length
 from npi.model.plan.tasks import Links
+from npi.model.program.faults import Fault
 from npi.model.program.quantities import Share
 from npi.model.program.rules import AnyRule
 
@@ -86,6 +87,8 @@ class Verdict(Frozen):
     """The roster nodes with no usable, current result."""
     unexplained: bool = False
     """Something is wrong that would remain if the failing and silent nodes were excused."""
+    faults: tuple[Fault, ...] = ()
+    """All that is wrong, test by test. A met criterion has those that its tolerance allows."""
     tolerated: int = 0
     """How many nodes may be failing or silent while it is met."""
     off_roster: tuple[str, ...] = ()

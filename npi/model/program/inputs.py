@@ -18,6 +18,8 @@ class EvaluationInput:
     moment: datetime
     """Results, attestations and builds after this are not seen."""
     attestations: Sequence[Attestation] = ()
+    brief: bool = False
+    """A met verdict need not count the failures before it, which takes reading its whole history."""
 
     def __post_init__(self) -> None:
         # Ages are elapsed time, and arithmetic in a zone with summer time is not.

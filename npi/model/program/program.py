@@ -124,6 +124,7 @@ class Program(Plan):
     build: dict[Id, Id] = Field(default_factory=dict)
     builds: tuple[DatedBuild, ...] = ()
     nodes: HostList | None = None
+    gpus_per_node: Annotated[int, Field(ge=1, le=1024)] | None = None
     product_groups: tuple[ProductGroup, ...] = ()
     criteria: tuple[Criterion, ...] = ()
     sources: tuple[EvidenceSource, ...] = ()

@@ -10,6 +10,7 @@ from npi.gating.signoff.signoffs import GroupState
 from npi.gating.verdicts.waivers import WaiverState
 from npi.model.ledger.events import Entry, Requirements
 from npi.model.program.criteria import CriterionState, FirstPass, Sample
+from npi.model.program.faults import Fault
 from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.reports.schemas.base import LocalTime, Number, Schema, TextOrNull, Truthy, at
@@ -67,6 +68,7 @@ class CriterionJson(Schema):
     failing_nodes: list[str] = at("failing")
     silent_nodes: list[str] = at("silent")
     off_roster_nodes: list[str] = at("off_roster")
+    faults: list[Fault]
     value: Number | None
     sample: Sample | None
     first_pass: FirstPass | None
@@ -81,6 +83,8 @@ class WaiverJson(Schema):
     criterion: str = at("terms.criterion")
     group: str | None = at("terms.group")
     nodes: str = at("terms.nodes")
+    faults: list[Fault]
+    limit: Number | None = at("terms.limit")
     build: dict[str, str] = at("terms.build")
     expires: datetime = at("terms.expires")
     requester: str

@@ -1,24 +1,38 @@
 """Asking for a waiver. `requests` confirms, rejects and revokes it."""
 
+import math
+import re
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from npi.gating.selection.roster import Roster
+from npi.gating.verdicts.waivers import faults_in_scope
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.evidence.hostlist import fold_hosts
+from npi.model.evidence.unit_conversion import factor
 from npi.model.formatting import truncated_list
 from npi.model.ledger.events import Entry, WaiverRequested
 from npi.model.program.criteria import Criterion, Verdict
+from npi.model.program.faults import SHARE, Fault
 from npi.services.decisions.permissions import ask_second_person, require_criterion_owner
 from npi.services.state.context import Context
 from npi.services.state.idempotency import repeat_of
 from npi.services.state.transaction import ProgramTransaction, write_program
 from npi.services.text_validation import required_text
 
+_LIMIT = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *([^\d\s,.]\S*|)")
+
 
 def request_waiver(
-    context: Context, program_id: str, criterion_id: str, reason: str, until: date, nodes: str | None = None
+    context: Context,
+    program_id: str,
+    criterion_id: str,
+    reason: str,
+    until: date,
+    nodes: str | None = None,
+    limit: str | float | None = None,
 ) -> Entry:
-    """For the present build. Without `nodes`, its scope is what is wrong now."""
+    """For the present build. Without `nodes`, it covers all that is wrong now, and no worse than `limit`."""
     with write_program(context, program_id) as tx:
         criterion, evaluator = tx.program.criterion(criterion_id), tx.evaluator()
         require_criterion_owner(tx, criterion, "ask for a waiver")
@@ -26,6 +40,7 @@ def request_waiver(
         if nodes is None and verdict.state == "met":
             raise Refused(f'"{criterion.id}" is met, so there is nothing to waive. Name the nodes to excuse.')
         scope = _troubled(verdict) if nodes is None else _named(tx, criterion, verdict, nodes)
+        faults = faults_in_scope(verdict, scope, whole=nodes is None)
         request = WaiverRequested(
             criterion=criterion.id,
             definition=evaluator.definitions[criterion.id],
@@ -35,13 +50,15 @@ def request_waiver(
             build=evaluator.builds.at(tx.moment, criterion.depends_on),
             expires=_expiry(tx, until),
             reason=required_text(reason),
+            faults=faults,
+            limit=None if limit is None else _limit(limit, faults),
         )
         in_force = (tx.entries[w.number - 1] for w in evaluator.waivers if w.state in ("requested", "live"))
         return repeat_of(tx, request, in_force) or ask_second_person(tx, request)
 
 
 def _troubled(verdict: Verdict) -> set[str]:
-    return {*verdict.failing, *verdict.silent} - {""}
+    return {node for fault in verdict.faults for node in fault.nodes}
 
 
 def _named(tx: ProgramTransaction, criterion: Criterion, verdict: Verdict, nodes: str) -> set[str]:
@@ -54,6 +71,30 @@ def _named(tx: ProgramTransaction, criterion: Criterion, verdict: Verdict, nodes
         message = f'The roster of "{criterion.id}" does not hold {truncated_list(strangers)}'
         raise InputError(Diagnostic("not-on-roster", message, "Check the names."))
     return named
+
+
+def _limit(written: str | float, faults: Sequence[Fault]) -> float:
+    """In the unit of the faults' values. The unit may follow the number."""
+    valued = [each for each in faults if each.value is not None]
+    if not valued:
+        raise _bad_limit("Nothing that is wrong has a value, so there is nothing to limit", "Leave it out.")
+    example = f"Write it like {valued[0].amount(valued[0].value or 0).replace(',', '')}."
+    found, unit = _LIMIT.fullmatch(str(written).strip()), valued[0].unit
+    if found and unit == SHARE:
+        scale = {"%": 0.01, "": 1.0}.get(found[2])
+    else:
+        scale = None if not found or (found[2] and not unit) else factor(found[2] or None, unit)
+    if not found or scale is None or not math.isfinite(limit := float(f"{float(found[1]) * scale:.12g}")):
+        raise _bad_limit(f'"{written}" is not a limit for this criterion', example)
+    sides = {each.how for each in valued if each.is_within(limit)}
+    if worse := [each for each in valued if not each.is_within(limit) and (each.how in sides or not sides)]:
+        message = f"A limit of {worse[0].amount(limit)} would not cover what is wrong now ({worse[0].text})"
+        raise _bad_limit(message, "Give a worse value, or leave it out.")
+    return limit
+
+
+def _bad_limit(message: str, remedy: str) -> InputError:
+    return InputError(Diagnostic("bad-limit", message, remedy))
 
 
 def _expiry(tx: ProgramTransaction, until: date) -> datetime:

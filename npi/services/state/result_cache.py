@@ -60,7 +60,11 @@ class ResultCache:
         if added > MAX_CACHED_RESULTS // 10:
             return None
         earliest, candidates = earliest_since(*where), defaultdict(list)
-        for series in evidence.learn_series(named) if added else ():
+        known = list(last.known.by_id.values()) if added and named is None else []
+        delivered = evidence.learn_series(named) if added else []
+        if evidence.has_relabelled(known or delivered):
+            return None
+        for series in delivered:
             candidates[series.subject.key].append(series.id)
         changed = {}
         for key, window in self._windows.items():

@@ -81,6 +81,9 @@ class _CachingEvidence:
         self._note_times([each.last for each in tallies])
         return tallies
 
+    def counts(self, selection: Selection) -> Sequence[Tally]:
+        return self._answered(("counts", selection.outside), selection, self.results.evidence.counts)
+
     def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
         self._note_need(selection)
         held = None if values else self.results.columns(selection, load=self.judged_before)

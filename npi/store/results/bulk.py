@@ -6,7 +6,7 @@ from math import nan
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
 from npi.store.results.layout import SERIES_COLUMNS, is_sqlite, keep_to_indexes, not_withdrawn
@@ -14,6 +14,9 @@ from npi.store.results.layout import SERIES_COLUMNS, is_sqlite, keep_to_indexes,
 Row = tuple[Any, ...]
 
 _RESULT_COLUMNS = "series, time, status, digest, value, details, origin"
+_WIDEN = text(
+    "UPDATE series SET identifying = :names WHERE id = :id AND length(identifying) < length(:names)"
+)
 _SQLITE_ROWS = 500
 _SQLITE_CACHE_KIB = 128 * 1024
 _MIN_ROWS_TO_COPY = 200
@@ -25,6 +28,9 @@ def insert_series(connection: Connection, rows: Sequence[Row]) -> None:
     if rows:
         columns = f"program_id, {SERIES_COLUMNS}"
         _insert(connection, "series", columns, rows, columns, f"SELECT {columns} FROM new_series WHERE true")
+    # A label that first came as a stray column identifies once it comes under `labels`.
+    if stated := [{"id": row[1], "names": row[-1]} for row in rows if row[-1] not in (None, "[]")]:
+        connection.execute(_WIDEN, stated)
 
 
 def insert_results(

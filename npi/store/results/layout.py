@@ -9,7 +9,8 @@ from npi.model.evidence.columns import STATUSES
 
 STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
 SERIES_COLUMNS = (
-    "id, subject, name, unit, node, device, workload, product_group, run_by, stack, gpus, build, labels"
+    "id, subject, name, unit, node, device, workload, product_group, run_by, stack, gpus, build, labels, "
+    "identifying"
 )
 
 

@@ -1,7 +1,7 @@
 """Questions about stored results. Each is one seek in the index for each series that it names."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice
@@ -15,8 +15,10 @@ from sqlalchemy import Connection, text
 from sqlmodel import Session
 
 from npi.model.evidence.columns import STATUSES, TICK, Columns, ticks, time_of
+from npi.model.evidence.identity import stray_labels
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.model.evidence.series_index import SeriesIndex
+from npi.store.results.batches import last_batch_by
 from npi.store.results.layout import (
     SERIES_COLUMNS,
     STATUS_CODES,
@@ -74,6 +76,14 @@ class StoredEvidence:
             by_subject[each.subject.key].add([each])
         return found
 
+    def has_relabelled(self, series: Iterable[Series]) -> bool:
+        """Whether a stray column of one of them has come again as an identifying label."""
+        stated = {each.id: each.identifying for each in series if stray_labels(each)}
+        if not stated:
+            return False
+        rows = self._rows(f"SELECT id, identifying FROM series WHERE id IN ({', '.join(map(str, stated))})")
+        return any(_names(names) != stated[number] for number, names in list(rows))
+
     def series_near(self, host: str) -> Sequence[Series]:
         """Those that may have run on the host: its name begins theirs, or they name several."""
         begins = _literally(host.partition(".")[0].lower()) + "%"
@@ -117,6 +127,12 @@ class StoredEvidence:
             Tally(self.known.by_id[series], STATUSES[status], count, time_of(first), time_of(last), *rest)
             for series, status, count, first, last, *rest in self._select(columns, selection, by="1, 2")
         ]
+
+    def counts(self, selection: Selection) -> Sequence[Tally]:
+        return self.tallies(selection)
+
+    def arrived_by(self, moment: datetime) -> "StoredEvidence":
+        return replace(self, mark=last_batch_by(self.session, self.program_id, self.mark, moment))
 
     def columns(self, selection: Selection, as_runs: bool = False) -> Columns:
         key = selection, as_runs  # several criteria often read the same jobs
@@ -171,8 +187,8 @@ class StoredEvidence:
     def _series(self, condition: str, **values: str) -> list[Series]:
         rows = self._rows(f"SELECT {SERIES_COLUMNS} FROM series WHERE {condition}", **values)
         found = [
-            Series._make((number, _subject(key, name), *shared, _labels(labels)))
-            for number, key, name, *shared, labels in rows
+            Series._make((number, _subject(key, name), *shared, _labels(labels), _names(identifying)))
+            for number, key, name, *shared, labels, identifying in rows
         ]
         self.known.by_id.update((series.id, series) for series in found)
         return found
@@ -204,6 +220,10 @@ class StoredEvidence:
         if selection.statuses is not None:
             codes = ", ".join(str(STATUS_CODES[status]) for status in selection.statuses)
             conditions.append(f"{alias}.status IN ({codes or 'NULL'})")
+        if selection.outside:
+            ends = zip("<>", selection.outside, strict=True)
+            beyond = (f"{alias}.value {sign} {float(end)!r}" for sign, end in ends if end is not None)
+            conditions.append(f"({' OR '.join(beyond)})")
         for place, (_, values) in enumerate(selection.details):
             options = (f"{alias}.details LIKE :d{place}_{index} ESCAPE '!'" for index in range(len(values)))
             conditions.append(f"({' OR '.join(options)})")
@@ -222,6 +242,11 @@ class StoredEvidence:
         connection = self.session.connection()
         keep_to_indexes(connection)
         return connection
+
+
+@lru_cache(maxsize=256)
+def _names(stored: str | None) -> tuple[str, ...] | None:
+    return None if stored is None else tuple(orjson.loads(stored))
 
 
 def _job_hash(details: str) -> int:

@@ -148,13 +148,15 @@ class _Encoder:
 
     def _row(self, result: Result) -> Row:
         # This runs millions of times: it unpacks the tuple once, and calls little.
-        time, check, status, metric, value, unit, node, device, job, *run, message, labels, origin = result
+        time, check, status, metric, value, unit, node, device, job, *run, message, labels, origin, names = (
+            result
+        )
         assert time is not None
         details = {"job": job, "message": message}
         if labels and not PER_RESULT_LABELS.isdisjoint(labels):
             details |= {name: labels[name] for name in sorted(PER_RESULT_LABELS.intersection(labels))}
             labels = {name: text for name, text in labels.items() if name not in PER_RESULT_LABELS}
-        traits = (check, metric, unit, node, device, *run, *labels.items())
+        traits = (check, metric, unit, node, device, *run, names, *labels.items())
         series = self._series_ids.get(traits) or self._add_series(traits, result._replace(labels=labels))
         encoded = orjson.dumps(details)
         if value is not None:
@@ -170,6 +172,8 @@ class _Encoder:
         run = (result.workload, result.group, result.run_by, result.stack, result.gpus, result.build)
         shared = (result.unit, result.node, result.device, *run, labels)
         self._series_ids[traits] = series = digest(orjson.dumps((self._program_id, subject.key, shared)))
-        self._new_series.append((self._program_id, series, subject.key, subject.name, *shared))
+        stated = None if result.identifying is None else sorted(result.labels.keys() & result.identifying)
+        names = None if stated is None else orjson.dumps(stated).decode()
+        self._new_series.append((self._program_id, series, subject.key, subject.name, *shared, names))
         self._subjects.add(subject.key)
         return series

@@ -58,6 +58,8 @@ class SeriesRow(SQLModel, table=True):
     gpus: int | None = Field(sa_type=BigInteger)
     build: str | None
     labels: str
+    identifying: str | None = None
+    """The names of the labels that identify its test, as JSON. It is no part of the id."""
 
 
 class ResultRow(SQLModel, table=True):

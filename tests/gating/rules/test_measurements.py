@@ -11,7 +11,7 @@ GBS = BAR | {"unit": "GB/s"}
 def test_by_default_the_latest_run_is_judged_whatever_the_roster(lab):
     verdict = lab(BAR, "n[01-64]").after(value(100, hours=2), value(391))
     assert (verdict.state, verdict.value, verdict.silent) == ("met", 391, ())
-    assert verdict.summary == "bw is 391 (the bar is at least 360)"
+    assert verdict.summary == "bw is 391 (the bar is at least 360), after 1 failed attempt"
 
 
 def test_the_worst_value_of_the_latest_run_decides(lab):

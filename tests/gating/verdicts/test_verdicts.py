@@ -89,7 +89,7 @@ def test_an_earlier_moment_sees_only_what_had_run_by_then(lab):
 
 def test_first_pass_yield_and_the_sample_stand_beside_the_verdict(lab):
     verdict = lab(RULE).after(check("fail", "n1", 5), check("error", "n2", 5), *passes("n1", "n2", "n3"))
-    assert verdict.summary == "3 of 3 nodes pass; first-pass yield 2 of 3"
+    assert verdict.summary == "3 of 3 nodes pass, after 1 failed attempt; first-pass yield 2 of 3"
     # 1 - 0.05 ** (1 / 3)
     assert verdict.basis.endswith("3 nodes, which rules out a failure rate above 63.2% (95% confidence)")
 

@@ -78,7 +78,10 @@ def test_a_low_first_pass_yield_is_printed_once(atlas):
     atlas.results("2027-03-05T12:00:00Z", n01="fail")
     atlas.results(n01="pass", n02="pass")
     ((_, _, evidence, coverage, *_),) = listed(draft_pack(*atlas.here, "dvt"), "Criteria of this gate")
-    assert (evidence, "first-pass yield 1 of 2" in coverage) == ("2 of 2 nodes pass", True)
+    assert (evidence, "first-pass yield 1 of 2" in coverage) == (
+        "2 of 2 nodes pass, after 1 failed attempt",
+        True,
+    )
 
 
 @pytest.mark.parametrize(

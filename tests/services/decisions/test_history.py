@@ -50,7 +50,7 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
     }
     signers = "changes the signers of Feed from feed-lead to feed-lead, stand-in"
     changed = signers.replace("changes", "changed")
-    waiver = 'a waiver of "xid" for nodes n4 on firmware=1.1 until 15 Mar 2027'
+    waiver = 'a waiver of "xid" for nodes n4 on firmware=1.1 until 15 Mar 2027 (it covers n4: failed)'
     assert [line.text for line in atlas.lines()] == [
         "tpm loaded the program.",
         "hw-owner asked for the withdrawal of batch 3 (results.jsonl). Reason: Flaky.",

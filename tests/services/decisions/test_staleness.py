@@ -414,4 +414,4 @@ def test_a_huge_backfill_is_replayed_at_a_bounded_number_of_moments(start, judge
     judged.clear()
     atlas.add(*(xid(atlas.now - minutes * MINUTE, "fail") for minutes in range(100)))
     assert atlas.groups() == APPROVED
-    assert len(judged) == 10 + 2  # and on arrival, and for the present
+    assert len(judged) == 10 + 3  # and on arrival, and for the present: briefly, and then in full

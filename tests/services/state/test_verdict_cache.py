@@ -197,13 +197,13 @@ def test_a_failure_that_is_dated_ahead_counts_only_while_the_clock_is_past_it(st
         assert lab.kept_verdicts()["c"].state == state
 
 
-@pytest.mark.parametrize(("room", "expected"), [(6, [1]), (5, [3])])
+@pytest.mark.parametrize(("room", "expected"), [(9, [1]), (8, [3])])
 def test_one_nodes_new_result_has_only_its_series_read_while_there_is_room(
     store, monkeypatch, room, expected
 ):
     monkeypatch.setattr(
         verdict_cache, "_MAX_CACHED_ANSWERS", room
-    )  # each of three nodes' first and last result
+    )  # each of three nodes' first and last result, and its failures
     lab = Watched(store, RULES[0]).add(*passes("n1", "n2", "n3", hours=2))
     lab.kept_verdicts()
     asked, latest = [], StoredEvidence.latest

@@ -11,7 +11,7 @@ from npi.dashboard.components.layout import link, table
 from npi.dashboard.context import PageContext
 from npi.gating.rules.attested import Attested
 from npi.gating.verdicts.evaluator import unrevoked_on_criteria
-from npi.gating.verdicts.waivers import Waiver, last_day
+from npi.gating.verdicts.waivers import Waiver, covers_text, last_day
 from npi.model.ledger import events
 from npi.model.program.criteria import Criterion
 from npi.services.decisions.evidence import attest, carry_forward
@@ -32,7 +32,7 @@ def waivers_table(page: PageContext, waivers: Iterable[Waiver]) -> None:
                 page.url("criteria", criterion=each.terms.criterion),
             ),
             each.state.title(),
-            each.terms.nodes or "The whole criterion",
+            each.covers,
             each.terms.reason,
             last_day(page.program, each.terms),
             each.requester,
@@ -86,16 +86,23 @@ def _revoke_the_last(page: PageContext, criterion: Criterion) -> None:
 
 def _request(page: PageContext, criterion: Criterion) -> None:
     with st.popover("Ask for a waiver"), st.form(widget_key(f"waive-{criterion.id}"), border=False):
+        faults = page.assessment.evaluation.verdicts[criterion.id].faults
+        st.text(f"It covers: {covers_text(faults, None)}")
         reason = st.text_input("Why it can be waived")
         until = st.date_input(
             "Until", page.today + timedelta(days=14), key=widget_key(f"until-{criterion.id}")
         )
         nodes = st.text_input("Nodes", placeholder="Those failing or silent now").strip()
+        limit = ""
+        if any(fault.value is not None for fault in faults):
+            limit = st.text_input(
+                "Limit", placeholder="The worst value to cover; by default, the present one"
+            ).strip()
         if st.form_submit_button("Ask"):
             record(
                 page,
                 lambda: request_waiver(
-                    page.context, page.program_id, criterion.id, reason, until, nodes or None
+                    page.context, page.program_id, criterion.id, reason, until, nodes or None, limit or None
                 ),
             )
 

@@ -11,7 +11,7 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.kernel.stamps import Stamp, split_line
 from npi.formats.evidence.values import plain_text
 from npi.model.evidence.results import Result
-from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN, LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE, XID
+from npi.model.evidence.vocabulary import DRIVER, KERNEL_LOG_SPAN, LINK_DOWN, LINK_OUTAGE, LINK_UP, SINCE, XID
 
 _ADDRESS = r"(?P<address>[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.\d)"
 _CHANGE = re.compile(
@@ -36,6 +36,9 @@ _COMPANION_SECONDS = 60
 _XID = re.compile(r"\b(S?)Xid \((?:PCI:)?([^)\s]{1,40})(?: [^)]{1,60})?\): (\d{1,9})\b")
 """A partitioned GPU adds its instance after the address."""
 _GPU = re.compile(r"GPU (?:at )?(?:PCI:)?([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-fA-F]{2})")
+
+_GPU_DRIVER = re.compile(r"\b(NVRM|nvidia|amdgpu|habanalabs|neuron|nouveau|i915|xe)(?::| [0-9a-f]{4}:| hl\d)")
+_KNOWN_DRIVERS = {"NVRM", "nvidia"}
 
 _SIGNATURE_LINE = re.compile(
     r"NVRM: |SXid \(|mlx5_core \w{4}:|[\dZ\]] [\w.-]{1,255} kernel: |NIC Link is "
@@ -173,6 +176,7 @@ class _Host:
     has_kernel_lines: bool = False
     damaged: bool = False
     """A fault's line could not be read, so the log does not show that the host was clean."""
+    drivers: set[str] = field(default_factory=set)
 
     def cover(self, stamp: Stamp) -> None:
         self.has_kernel_lines |= stamp.from_kernel
@@ -209,6 +213,8 @@ class _Log:
         host = self.hosts[node]
         if stamp.known:
             host.cover(stamp)
+        if driver := _GPU_DRIVER.search(text):
+            host.drivers.add(driver[1])
         try:
             event = host.faults.take(stamp, text) or host.links.take(stamp, text)
         except ValueError:
@@ -228,6 +234,9 @@ class _Log:
                     unit="s",
                     node=node,
                     message=f"From {host.first} to {host.last}",
+                    labels={DRIVER: min(host.drivers)}
+                    if host.drivers and not host.drivers & _KNOWN_DRIVERS
+                    else {},
                     origin=self.feed.origin(host.last.line),
                 )
 

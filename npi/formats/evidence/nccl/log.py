@@ -15,7 +15,7 @@ _SIGNATURE_LINE = re.compile(
 )
 _OPENINGS = ("# nccl-tests version", "# Collective test starting", "# nThread ")
 _COMMAND = re.compile(r"\b([a-z_]{1,20})_perf +-")
-_RANK = re.compile(r"# +Rank +(\d{1,9}) +(?:Group +\d+ +)?Pid +\d+ on +(\S{1,255}) device")
+_RANK = re.compile(r"# +Rank +(\d{1,9}) +(?:Group +(\d{1,9}) +)?Pid +\d+ on +(\S{1,255}) device")
 _HEADER = re.compile(r"# +(size +count .*busbw.*)")
 _ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|char|bf16|fp?8\w*)(?: .*|$)")
 _FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA |HIP )?(?:failure|timeout).*")
@@ -158,7 +158,8 @@ def _take_comment(printed: _Printed, line: str) -> None:
     if program := re.search(r"Collective test starting: *(\S+)", line):
         run.program = program[1]
     elif rank := _RANK.search(line):
-        run.mixed |= run.hosts.setdefault(int(rank[1]), rank[2]) != rank[2]
+        run.mixed |= run.hosts.setdefault(int(rank[1]), rank[3]) != rank[3]
+        run.groups[int(rank[1])] = int(rank[2] or 0)
     elif header := _HEADER.search(line):
         printed.columns = [name for name in header[1].split() if name != "timestamp"]
     elif footer := _FOOTER.search(line):

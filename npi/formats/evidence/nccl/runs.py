@@ -1,8 +1,9 @@
 """One run of one collective, and the results that it gives."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class Run:
     program: str | None = None
     hosts: dict[int, str] = field(default_factory=dict)
     """By rank."""
+    groups: dict[int, int] = field(default_factory=dict)
+    """By rank. `NCCL_TESTS_SPLIT` makes several, which exchange no data with each other."""
     rows: list[Row] = field(default_factory=list)
     average: float | None = None
     failures: list[str] = field(default_factory=list)
@@ -46,6 +49,19 @@ class Run:
 
 
 def results_of(feed: Feed, run: Run, content: str) -> Iterator[Result]:
+    """Each group is a run of its own. The log gives one set of figures for them all."""
+    groups: dict[int, dict[int, str]] = defaultdict(dict)
+    for rank, host in run.hosts.items():
+        groups[run.groups.get(rank, 0)][rank] = host
+    if len(groups) < 2:
+        yield from _results(feed, run, content)
+        return
+    strangers = run.reporters.difference(run.hosts.values())
+    for hosts in {tuple(sorted(each.values())): each for each in groups.values()}.values():
+        yield from _results(feed, replace(run, hosts=hosts, reporters=strangers), content)
+
+
+def _results(feed: Feed, run: Run, content: str) -> Iterator[Result]:
     status, message = _outcome(run)
     hosts = {feed.host(host) or host for host in (*run.hosts.values(), *run.reporters)}
     labels = {

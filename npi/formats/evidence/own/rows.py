@@ -1,4 +1,4 @@
-"""A row's results. Its unknown columns become labels."""
+"""A row's results. Its unknown columns become labels that only describe."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,6 +14,10 @@ from npi.model.dates import Dates
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.evidence.results import Result
 
+_FIELDS = tuple(name for name in Result._fields if name != "identifying")
+_STRAY_REMEDY = (
+    "A rule can filter by it. If it tells two tests apart, as a port does, give it under `labels`."
+)
 _TEXT_FIELDS = ("device", "job", "workload", "group", "run_by", "stack", "message")
 _PARSED_FIELDS: dict[str, Callable[[object], Any]] = {
     "node": cells.nodes_of,
@@ -50,7 +54,7 @@ _MAX_NAMED_COLUMNS = 20
 def fields_of(names: tuple[str, ...]) -> tuple[str | None, ...]:
     """The field that each name stands for. An alias is used only if the field's own name is absent."""
     plain = [re.sub(r"[\W_]+", "_", name.casefold()).strip("_") for name in names]
-    found = [name if name in Result._fields else None for name in plain]
+    found = [name if name in _FIELDS else None for name in plain]
     for place, name in enumerate(plain):
         if name in _OTHER_NAMES and _OTHER_NAMES[name] not in found:
             found[place] = _OTHER_NAMES[name]
@@ -73,11 +77,15 @@ class Rows:
     gives_origin: bool = False
 
     def results(self, written: Mapping[str, Any], origin: str) -> Items:
-        row, labels = self._sorted_out(written)
+        row, strays = self._sorted_out(written)
+        stated = _labels(row.get("labels", {}))
+        labels = strays | stated
         self.gives_origin |= "origin" in row
         if not ("check" in row or "metric" in row):
             raise ValueError("The row names nothing. Give a check and its status, or a metric and its value.")
-        shared = self._shared(row)._replace(labels=labels, origin=origin)
+        shared = self._shared(row)._replace(
+            labels=labels, origin=origin, identifying=tuple(stated) if labels else None
+        )
         if "check" in row:
             check = shared._replace(
                 check=cells.text_of(row["check"], "check"), status=cells.status_of(row["status"])
@@ -88,7 +96,7 @@ class Rows:
 
     def remarks(self) -> Iterator[Diagnostic]:
         for name in list(self.unknown)[:_MAX_NAMED_COLUMNS]:
-            remedy = suggest(name, Result._fields, "A rule can filter by it under `labels`.")
+            remedy = suggest(name, _FIELDS, _STRAY_REMEDY)
             yield self.feed.remark("warning", "unknown-column", f'"{name}" is kept only as a label', remedy)
         if self.gives_origin:
             message = '"origin" is left out: a result\'s origin is its file and line'
@@ -119,7 +127,7 @@ class Rows:
                 row[known] = value
             else:
                 labels[name], self.unknown[name] = str(value).strip(), None
-        return row, labels | _labels(row.get("labels", {}))
+        return row, labels
 
     def _shared(self, row: Mapping[str, Any]) -> Result:
         if "time" not in row and self.feed.supplied.time is None:

@@ -84,7 +84,7 @@ def share_rating(
     if errors:
         note += f", and {errors:,} did not finish"
     if passes / (tried - errors) < bar:
-        return Rating("fail", time, note, share)
+        return Rating("fail", time, note, share, how="below")
     if tried - errors < min_runs:
         return Rating("unknown", time, f"{note}, but it needs {pluralize(min_runs, noun)}", share)
     if confidence and (proven := 1 - highest_share(tried - passes, tried, confidence)) < bar:

@@ -10,6 +10,7 @@ from npi.gating.selection.roster import NO_NODE, Roster
 from npi.model.evidence.results import Series
 from npi.model.formatting import format_number
 from npi.model.program.criteria import FirstPass, Sample
+from npi.model.program.faults import How
 
 Outcome = Literal["pass", "unknown", "fail"]
 
@@ -36,6 +37,17 @@ class Rating(NamedTuple):
     """Orders ratings of the same outcome."""
     needs: datetime | None = None
     """The oldest result that a pass cannot do without, if that is not the newest."""
+    how: How = "failed"
+    """In what way it fails, if it does."""
+    test: str = ""
+    """Tells it from the node's other tests."""
+    parts: tuple["Rating", ...] = ()
+    """All that is wrong, if it is the worst of several that do not pass."""
+
+    def within(self, name: str) -> "Rating":
+        """With that put before the name of each of its tests."""
+        test = f"{name}, {self.test}" if name and self.test else name or self.test
+        return self._replace(test=test, parts=tuple(part.within(name) for part in self.parts))
 
 
 @dataclass(frozen=True)
@@ -54,15 +66,25 @@ class Finding:
     sample: Sample | None = None
     remarks: Collection[str] = ()
     first_pass: FirstPass | None = None
+    unit: str | None = None
+    """Of the values that fail."""
+    widest: int | None = None
+    """The most nodes that one of the runs spanned, if runs side by side do not add up."""
 
 
-def severity(rating: Rating) -> tuple[int, float, str, float]:
+def severity(rating: Rating) -> tuple[int, float, str, float, str]:
     """A total order, so that no choice among ratings depends on the order of arrival."""
-    return _RANK[rating.outcome], rating.badness, rating.note, -rating.time.timestamp()
+    return _RANK[rating.outcome], rating.badness, rating.note, -rating.time.timestamp(), rating.test
 
 
 def worst(ratings: Collection[Rating]) -> Rating:
-    return next(iter(ratings)) if len(ratings) == 1 else max(ratings, key=severity)
+    """It keeps the others that do not pass among its `parts`."""
+    if len(ratings) == 1:
+        return next(iter(ratings))
+    found, wrong = max(ratings, key=severity), [each for each in ratings if each.outcome != "pass"]
+    if len(wrong) < 2:
+        return found
+    return found._replace(parts=tuple(part for each in wrong for part in each.parts or (each,)))
 
 
 def by_node(items: Iterable[_Item], roster: Roster) -> dict[str, list[_Item]]:
@@ -76,11 +98,11 @@ def by_node(items: Iterable[_Item], roster: Roster) -> dict[str, list[_Item]]:
 
 def on_hosts(marked: Iterable[tuple[str | None, Rating]], roster: Roster) -> dict[str, Rating]:
     """The worst rating of each host that the nodes name."""
-    ratings: dict[str, Rating] = {}
+    ratings: dict[str, list[Rating]] = defaultdict(list)
     for node, rating in marked:
         for host in roster.hosts(node) or (NO_NODE,):
-            ratings[host] = worst((rating, ratings[host])) if host in ratings else rating
-    return ratings
+            ratings[host].append(rating)
+    return {host: worst(own) for host, own in ratings.items()}
 
 
 def amount(value: float, unit: str | None) -> str:

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from npi.gating.rules.support.findings import Outcome, Rating, amount
+from npi.gating.selection.identities import device_name
+from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Record, Series, Status
 from npi.model.evidence.unit_conversion import factor
 from npi.model.evidence.vocabulary import INCONCLUSIVE
+from npi.model.program.faults import How
 
 _MAX_QUOTE_LENGTH = 80
 _WORDS = {None: "no status", "warn": "warning", "fail": "failed", "error": "error", "skipped": "skipped"}
 SOUND: tuple[Status | None, ...] = (None, "pass")
 """The statuses of a measurement whose run went well."""
+FAILED: tuple[Status, ...] = ("warn", "fail")
 
 
 def outcome_of(status: Status | None, series: Series, accept_warn: bool = False) -> Outcome:
@@ -29,7 +33,8 @@ def by_status(record: Record, accept_warn: bool = False) -> Rating:
     note, failed = _WORDS[record.status], record.status == "fail"
     if quote := _quote(record.message or ""):
         note = quote if failed else f"{note}: {quote}"
-    return Rating(outcome, record.time, on_device(record.series, note), badness=1 if failed else 0)
+    how: How = "failed" if failed else "warned"
+    return Rating(outcome, record.time, on_device(record.series, note), badness=1 if failed else 0, how=how)
 
 
 def _quote(message: str) -> str:
@@ -38,9 +43,7 @@ def _quote(message: str) -> str:
 
 
 def on_device(series: Series, note: str) -> str:
-    if not series.device:
-        return note
-    return f"{'GPU ' if series.device.isdigit() else ''}{series.device}, {note}"
+    return f"{device_name(series.device)}, {note}" if series.device else note
 
 
 def common_unit(stated: str | None, series: Iterable[Series]) -> tuple[str | None, str]:
@@ -65,6 +68,15 @@ class Bar:
     def failures(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if self.grade(record).outcome == "fail"]
 
+    def failed_attempts(self, view: ResultView) -> int:
+        number = view.having(FAILED).count()
+        for unit in {series.unit for series in view.series.values()}:
+            if scale := factor(unit, self.unit):
+                low, high = (None if end is None else end / scale for end in (self.at_least, self.at_most))
+                alike = view.only(series for series in view.series.values() if series.unit == unit)
+                number += alike.having(SOUND).count(outside=(low, high))
+        return number
+
     def grade(self, record: Record) -> Rating:
         """The values of a run that failed or broke off mean nothing, however good they look."""
         if record.status not in SOUND:
@@ -88,7 +100,8 @@ class Bar:
         if excess <= 0:
             return Rating("pass", time, "", value, excess)
         note = amount(value, self.unit)
-        return Rating("fail", time, on_device(series, note) if series else note, value, excess)
+        how: How = "below" if short > 0 else "above"
+        return Rating("fail", time, on_device(series, note) if series else note, value, excess, how=how)
 
     @property
     def passing(self) -> str:

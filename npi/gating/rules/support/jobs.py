@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from math import fsum
 
 import numpy as np
 from propcache.api import cached_property
 
 from npi.gating.rules.base import WindowRule
 from npi.gating.rules.support.findings import Finding, Rating
+from npi.gating.rules.support.observed_time import covered
 from npi.gating.selection.scope import EvidenceScope
 from npi.model.base import Id
 from npi.model.evidence.columns import Columns, time_of
@@ -100,6 +102,14 @@ class Jobs:
         ids = np.sort(job[job != 0])
         rows = np.flatnonzero(np.isin(job, ids[1:][np.diff(ids) == 0]))
         return rows[job[rows].argsort(kind="stable")]
+
+    def busy_seconds(self) -> float:
+        """Summed over the nodes. Jobs that share a node count once for the time that they overlap."""
+        start, end = self.runs.starts(), self.runs.time
+        return fsum(
+            covered(start[rows], end[rows]) if node else fsum(self.seconds[rows].tolist())
+            for node, rows in self.scope.rows_by_node(self.runs).items()
+        )
 
     def nothing_finished(self) -> Finding | None:
         """Errors and cancellations alone show nothing, however long they ran."""

@@ -1,13 +1,14 @@
 """What "the latest result" means, for a node and for a run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from npi.gating.rules.support.findings import Rating, by_node, worst
-from npi.gating.selection.roster import Roster
+from npi.gating.rules.support.findings import Rating, worst
+from npi.gating.rules.support.grades import FAILED
 from npi.gating.selection.view import ResultView
-from npi.model.evidence.results import Record, Status
+from npi.model.evidence.identity import hides_its_mount, is_sample
+from npi.model.evidence.results import Record, Series, Status
 
 Grade = Callable[[Record], Rating]
 
@@ -16,6 +17,9 @@ DECISIVE: tuple[Status | None, ...] = (None, *PASSED_OR_FAILED)
 """An error or a skip says nothing, and so clears no failure."""
 _MAX_RUN = timedelta(days=30)
 _MAX_JOBS = 100
+_MAX_JOB = timedelta(hours=12)
+"""On one node. A job's name may come again, as that of a nightly job does, and then it is a rerun."""
+_MAX_ROUND_OF_MOUNTS = timedelta(seconds=30)
 
 
 def recent(view: ResultView, depth: int = 1) -> list[Record]:
@@ -26,18 +30,48 @@ def recent(view: ResultView, depth: int = 1) -> list[Record]:
     return records
 
 
-def node_ratings(records: Iterable[Record], roster: Roster, grade: Grade, runs: int = 1) -> dict[str, Rating]:
-    """Each node's worst device. A device passes when its newest `runs` runs all do."""
-    ratings = {}
-    for node, own in by_node(records, roster).items():
-        if len(own) == runs == 1:  # most nodes of a large fleet
-            ratings[node] = grade(own[0])
-        else:
-            ratings[node] = worst([streak(by_time(group), grade, runs) for group in by_device(own)])
-    return ratings
+def whole_runs(view: ResultView, depth: int = 1) -> list[Record]:
+    """As `recent`, with all results of each series' newest `depth` runs."""
+    found, reach = _by_series(recent(view, depth)), depth
+    several = [own[0].series for own in found.values() if any(_run_key(each) for each in own)]
+    if several and several[0].subject.kind == "check":
+        # The results of two jobs on one node may alternate, and a status is quick to search for.
+        failures = view.only(several).having(FAILED).since(_oldest(found, several) - _MAX_JOB).latest()
+        for record in failures:
+            found[record.series.id].append(record)
+    while several:
+        reach = depth + 1 if reach == depth else 8 * reach
+        deeper = _by_series(view.only(several).latest(reach))
+        several = [
+            own[0].series
+            for own in deeper.values()
+            if len({record.time for record in own}) == reach and len(by_run(own)) <= depth
+        ]
+        for series, own in deeper.items():
+            oldest = min(record.time for record in own)
+            found[series] = own + [record for record in found[series] if record.time < oldest]
+    return [record for own in found.values() for record in (own if len(own) == 1 else _needed(own, depth))]
 
 
-def by_device(records: Sequence[Record]) -> list[list[Record]]:
+def _by_series(records: Iterable[Record]) -> dict[int, list[Record]]:
+    found: dict[int, list[Record]] = defaultdict(list)
+    for record in records:
+        found[record.series.id].append(record)
+    return found
+
+
+def _oldest(found: Mapping[int, Sequence[Record]], series: Iterable[Series]) -> datetime:
+    return min(record.time for each in series for record in found[each.id])
+
+
+def _needed(records: Sequence[Record], depth: int) -> list[Record]:
+    """The newest runs and, if the newest ends in an error or a skip, the last one that said something."""
+    runs = by_run(records)
+    said = next((place for place, run in enumerate(runs) if any(r.status in DECISIVE for r in run)), 0)
+    return [record for place, run in enumerate(runs) if place < depth or place == said for record in run]
+
+
+def by_device(records: Sequence[Record], device_of: Callable[[Series], str | None]) -> list[list[Record]]:
     """One node's results by device. One GPU's pass clears neither another's failure nor the whole node's.
 
     A later result for the whole node replaces those for its devices, and later ones for all its devices
@@ -45,7 +79,7 @@ def by_device(records: Sequence[Record]) -> list[list[Record]]:
     """
     devices: dict[str | None, list[Record]] = defaultdict(list)
     for record in records:
-        devices[record.series.device].append(record)
+        devices[device_of(record.series)].append(record)
     if None not in devices or len(devices) == 1:
         return list(devices.values())
     whole, parts = devices.pop(None), list(devices.values())
@@ -64,7 +98,7 @@ def _retested(whole: Sequence[Record], parts: Sequence[Sequence[Record]]) -> boo
 
 
 def _failures(group: Sequence[Record]) -> list[Record]:
-    return [record for record in group if record.status in ("warn", "fail")]
+    return [record for record in group if record.status in FAILED]
 
 
 def _replaced(group: Sequence[Record], other: Sequence[Record]) -> bool:
@@ -78,6 +112,34 @@ def by_time(records: Iterable[Record]) -> list[list[Record]]:
     for record in records:
         runs[record.time].append(record)
     return [runs[time] for time in sorted(runs, reverse=True)]
+
+
+def by_run(records: Sequence[Record]) -> list[list[Record]]:
+    """One node's runs, newest first. The results of one moment are one run, and so are those of one job."""
+    if len(records) == 1:
+        return [[records[0]]]
+    moments = by_time(records)
+    if len(moments) == 1:
+        return moments
+    runs: list[list[Record]] = []
+    open_runs: dict[tuple[str, timedelta], list[Record]] = {}
+    for moment in moments:
+        keys = list(filter(None, map(_run_key, moment)))
+        joined = (
+            run for key in keys if (run := open_runs.get(key)) and run[0].time - moment[0].time <= key[1]
+        )
+        if (run := next(joined, None)) is None:
+            runs.append(run := [])
+        run += moment
+        open_runs.update(dict.fromkeys(keys, run))
+    return runs
+
+
+def _run_key(record: Record) -> tuple[str, timedelta] | None:
+    """What the results of one run share, and for how long a run can last."""
+    if job := record.job:
+        return None if is_sample(record.series) else (job, _MAX_JOB)
+    return ("", _MAX_ROUND_OF_MOUNTS) if hides_its_mount(record.series) else None
 
 
 def latest_runs(view: ResultView, depth: int = 1) -> list[list[Record]]:

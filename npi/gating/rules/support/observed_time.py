@@ -1,13 +1,14 @@
 """For how long each node was observed. A lack of events counts only for that time."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from npi.gating.rules.support.findings import Rating, hours
+from npi.gating.rules.support.findings import Rating, by_node, hours
 from npi.gating.rules.support.grades import SOUND
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.scope import LOG_SPAN, EvidenceScope
@@ -15,6 +16,7 @@ from npi.gating.selection.view import ResultView
 from npi.model.evidence.columns import TICKS_PER_SECOND, time_of
 from npi.model.evidence.results import Tally
 from npi.model.evidence.series_index import Array
+from npi.model.evidence.vocabulary import DRIVER
 from npi.model.plan.duration import Duration, as_timedelta
 
 Interval = tuple[datetime, datetime]
@@ -30,9 +32,13 @@ class Observation(NamedTuple):
     until: datetime
     broken: datetime | None = None
     """When a check of the node last ended in an error, or was skipped."""
+    driver: str = ""
+    """Its log is of this GPU driver, whose faults are not recognised."""
 
     def rating(self, min_span: Duration | None, value: float | None = None) -> Rating:
         """For a node on which nothing was found wrong."""
+        if self.driver:
+            return Rating("unknown", self.until, f"npi cannot recognise faults in a log of {self.driver}")
         if self.broken and self.broken >= self.until:
             return Rating("unknown", self.broken, "its latest result is an error or a skip")
         if min_span and self.seconds < (wanted := as_timedelta(min_span).total_seconds()):
@@ -50,7 +56,23 @@ def covered(start: Array, end: Array) -> float:
     return int(uncovered.sum() + end[-1] - start[-1]) / TICKS_PER_SECOND
 
 
-def kernel_logs(scope: EvidenceScope) -> dict[str, Observation]:
+def kernel_logs(scope: EvidenceScope, *, of_gpus: bool = False) -> dict[str, Observation]:
+    """`of_gpus` is for GPU faults, which a log shows only if npi knows the words of its driver."""
+    watched = _spans(scope)
+    ever = replace(scope, since=None).view(LOG_SPAN) if of_gpus else None
+    # A driver names itself at boot, so later logs of that node need not show it.
+    foreign = (
+        ever.only(each for each in ever.series.values() if DRIVER in each.labels).latest() if ever else ()
+    )
+    for node, own in by_node(foreign, scope.roster).items():
+        if node in watched:
+            watched[node] = watched[node]._replace(
+                seconds=0, driver=min(r.series.labels[DRIVER] for r in own)
+            )
+    return watched
+
+
+def _spans(scope: EvidenceScope) -> dict[str, Observation]:
     spans, start = scope.view(LOG_SPAN).runs()
     sound, broken = spans.has(SOUND), spans[~spans.has(SOUND)]
     spans, start = spans[sound], start[sound]

@@ -100,7 +100,7 @@ def _waiver_row(facts: Facts, waiver: Waiver) -> Sequence[Value]:
     early = state_cell("waived", "before its gate", f"▲ {ends}")
     return (
         f"{criterion.title} ({facts.program.phase(criterion.phase).name})",
-        terms.nodes or "the whole criterion",
+        waiver.covers,
         terms.reason,
         f"to {waiver.requester} by {waiver.approver} (entry {waiver.number})",
         early if _before_gate(facts, criterion, terms.expires) else ends,
