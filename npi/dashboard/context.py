@@ -72,11 +72,12 @@ class PageContext:
 
     @property
     def assessment(self) -> Assessment:
-        return self.snapshot.assessment
+        """With servers. The snapshot's own takes them as no limit."""
+        return self.snapshot.assessment.with_servers
 
     @property
     def program(self) -> Program:
-        return self.assessment.program
+        return self.snapshot.assessment.program
 
     @property
     def user(self) -> str:
@@ -85,7 +86,8 @@ class PageContext:
     @property
     def next_gate(self) -> Gate:
         """The first open gate, or the last gate once all have exited."""
-        return self.assessment.evaluation.next_gate or self.assessment.evaluation.gates[-1]
+        evaluation = self.snapshot.assessment.evaluation
+        return evaluation.next_gate or evaluation.gates[-1]
 
     @property
     def today(self) -> date:

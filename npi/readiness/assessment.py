@@ -66,7 +66,7 @@ class Assessment:
         """When the graph expects it to clear, unless it has no estimate."""
         if blocker.node in self.graph.unestimated:
             return None
-        return self.schedule.finish_of(blocker.node)
+        return self.with_servers.schedule.finish_of(blocker.node)
 
     def unestimated_reasons(self, node: str) -> tuple[str, ...]:
         """What leads to that node, needs time and has no estimate."""
@@ -126,7 +126,8 @@ class Assessment:
     def ttp_days(self) -> int | None:
         """Calendar days from supplier GA to internal GA."""
         gate = self.gate(self.program.production_phase.id)
-        return None if gate.declared and gate.exited_on is None else self.ttp_days_at(self.internal_ga.date)
+        when = None if gate.declared and gate.exited_on is None else self.internal_ga.date_if_fits
+        return self.ttp_days_at(when) if when else None
 
     def ttp_days_at(self, internal_ga: date) -> int | None:
         supplier_ga = self.program.supplier_ga
@@ -144,6 +145,8 @@ class Assessment:
             (each.predecessor, t.id) for t in tasks for each in t.after if each.predecessor in known
         )
         graph.add_edges_from((task.id, task.parent) for task in tasks if task.parent and task.parent in known)
+        if handovers := self.schedule.network.handovers:
+            graph.add_edges_from((tasks[a].id, tasks[b].id) for _, a, b, _, _ in handovers.links.rows())
         return graph
 
     @cached_property
@@ -197,7 +200,7 @@ def gate_flags(assessment: Assessment, phase_id: str) -> tuple[Flag, ...]:
 
 def _lapsing_waivers(assessment: Assessment, phase_id: str) -> list[Flag]:
     program, flags = assessment.program, []
-    forecast = assessment.forecast(phase_id).date.replace(tzinfo=program.zone)
+    forecast = assessment.with_servers.forecast(phase_id).date.replace(tzinfo=program.zone)
     for waiver in (each for each in assessment.evaluation.waivers if each.state == "live"):
         criterion = program.criterion(waiver.terms.criterion)
         if criterion.phase == phase_id and waiver.terms.expires <= forecast:

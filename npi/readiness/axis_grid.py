@@ -25,6 +25,7 @@ class AxisCell:
 
 def axis_grid(assessment: Assessment) -> dict[tuple[str, str], AxisCell]:
     """By axis id and phase id. A pair with no tasks and no criteria has no cell."""
+    assessment = assessment.with_servers
     program, evaluation = assessment.program, assessment.evaluation
     states: dict[tuple[str | None, str], Counter[CriterionState]] = defaultdict(Counter)
     for criterion in program.criteria:

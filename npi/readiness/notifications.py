@@ -158,7 +158,7 @@ def slip_notices(
 
 def _forecasts(assessment: Assessment, moment: datetime) -> Forecasts:
     phases = (gate.phase.id for gate in assessment.evaluation.gates if gate.state != "exited")
-    dates = {phase: assessment.forecast(phase).date for phase in phases}
+    dates = {phase: assessment.with_servers.forecast(phase).date for phase in phases}
     return Forecasts(day=moment.astimezone(assessment.program.zone).date(), dates=dates)
 
 
@@ -171,7 +171,7 @@ def _notice(assessment: Assessment, earlier: dict[str, datetime]) -> Notice:
 
 
 def _sentence(assessment: Assessment, phase_id: str, earlier: datetime) -> str:
-    forecast = assessment.forecast(phase_id)
+    forecast = assessment.with_servers.forecast(phase_id)
     slip = pluralize(round(assessment.schedule.days_between(earlier, forecast.date), 1), "working day")
     later = ("no earlier than " if forecast.unestimated_reasons else "") + format_date(forecast.date)
     return (

@@ -27,7 +27,9 @@ class Odds:
 
     @property
     def chance(self) -> float | None:
-        return self.spread.chance_by(self.due) if self.due else None
+        if self.due is None:
+            return None
+        return 0.0 if self.goal.unfit_reasons else self.spread.chance_by(self.due)
 
 
 @dataclass(frozen=True)

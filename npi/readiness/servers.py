@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 
 from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
@@ -10,14 +11,14 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal, main_phase, open_phases
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
-from npi.schedule.levelling.diagnostics import NeverFits
 from npi.schedule.levelling.dropping import Drops, work_to_drop
-from npi.schedule.levelling.level import BestSoFar, Levelled, level
+from npi.schedule.levelling.level import BestSoFar, Levelled, as_placed, level
 from npi.schedule.levelling.sizing import CurvePoint, Needed, server_curve, servers_needed
 from npi.schedule.levelling.usage import uses_ahead, with_total
 from npi.schedule.progress import Progress
 
 MAX_SECONDS = 86_400
+_MAX_FAULTS = 20
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class ForDate:
     drops: Drops
     supply_unstated: bool
     """Then `drops` takes servers as no limit."""
+    since: Mapping[str, date]
+    """By pool: the day from which the `needed` servers must be there."""
+    actual: Goal | None
+    """With the supply as it is stated, if it is."""
 
 
 @dataclass(frozen=True)
@@ -73,17 +78,28 @@ def level_program(
     return LevelledProgram(assessment, after, levelled, goal(after, to.phase))
 
 
+def as_forecast(assessment: Assessment, phase_id: str | None) -> LevelledProgram:
+    """The dates of `with_servers`, in the form that `level_program` gives."""
+    after = assessment.with_servers
+    return LevelledProgram(
+        assessment, after, as_placed(assessment.schedule, after.schedule), goal(after, phase_id)
+    )
+
+
+def unfit_faults(assessment: Assessment) -> tuple[Diagnostic, ...]:
+    remedy = "Raise the supply, or lower the task's servers."
+    reasons = islice(assessment.with_servers.graph.unfit.values(), _MAX_FAULTS)
+    return tuple(Diagnostic("never-fits", reason, remedy) for reason in reasons)
+
+
 def server_outlook(
     assessment: Assessment, phase_id: str | None, by: date | None = None, progress: Progress | None = None
 ) -> ServerOutlook:
     """Every answer about servers. It levels many times over, so it takes a while on a large plan."""
     schedule, target = assessment.schedule, goal(assessment, phase_id)
-    levelled: LevelledProgram | None = None
-    faults: tuple[Diagnostic, ...] = ()
-    try:
-        levelled = level_program(assessment, to=target)
-    except NeverFits as error:
-        faults = error.diagnostics
+    assessment = assessment.committed_to(phase_id)
+    faults = unfit_faults(assessment)
+    levelled = None if faults else as_forecast(assessment, phase_id)
     check, pools = check_supply(schedule), uses_ahead(schedule)
     parts = len(pools) + (2 if by else 0)
     curves = {
@@ -95,7 +111,11 @@ def server_outlook(
         by = assessment.program.local(by)
         needed = servers_needed(schedule, by, target.node, _part(progress, parts - 2, parts))
         drops = work_to_drop(schedule, by, target.node, _part(progress, parts - 1, parts))
-        for_date = ForDate(by, needed, drops, supply_unstated=check.state == "unstated")
+        supply, start = assessment.program.servers, date_of(schedule.start)
+        today = date_of(assessment.status_date or start)
+        since = {pool: max(today, with_total(supply, pool, 0, start)[-1].since) for pool in pools}
+        actual = goal(assessment.with_servers, phase_id) if supply else None
+        for_date = ForDate(by, needed, drops, check.state == "unstated", since, actual)
     return ServerOutlook(
         assessment, target, check, server_demand(schedule), levelled, faults, curves, for_date
     )

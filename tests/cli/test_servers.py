@@ -113,7 +113,7 @@ def test_servers_answers_for_a_date(npi, pair):
     assert found["by"]["servers_needed"] == {"servers": 96}
     assert [task["id"] for task in found["by"]["drop"]] == ["B"]
     out = npi("servers", pair, "--by", "2027-03-05").out
-    assert "5 Mar 2027 takes 96 servers." in out and "1 task must go" in out
+    assert "5 Mar 2027 takes 96 servers from 1 Mar 2027." in out and "1 task must go" in out
 
 
 def test_work_that_a_criterion_names_is_never_dropped(npi, write):
@@ -135,7 +135,7 @@ def test_work_with_progress_is_never_dropped(npi, write):
 def test_with_no_supply_nothing_is_said_to_fit(npi, write):
     path = write("bare.yaml", PAIR.replace("servers: [{from: 2027-03-01, count: 64}]", ""))
     out = npi("servers", path, "--by", "2027-03-05").out
-    assert "5 Mar 2027 takes 96 servers." in out
+    assert "5 Mar 2027 takes 96 servers from 1 Mar 2027." in out
     assert "Whether any work must go is not known" in out
 
 

@@ -54,7 +54,7 @@ def test_a_forecast_says_whether_it_respects_server_supply(npi, write):
     assert "These dates respect server supply." in npi("status", "atlas").out
     assert npi("load", write("atlas.yaml", PROGRAM.replace("64", "48")), "--as", "tpm").code == 0
     assert npi("status", "atlas", "--json").json["supply"] == "exceeded"
-    assert "64 servers needed, 48 supplied" in npi("status", "atlas").out
+    assert "With 64 servers from" in npi("status", "atlas").out
 
 
 def test_the_tables_fit_the_stated_width(npi, monkeypatch):

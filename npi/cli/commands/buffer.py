@@ -75,15 +75,17 @@ def buffer(
 
     assessment, baseline, phase = open_goal(subject, to, as_of, reading)
     committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
-    target = goal(assessment, committed.terms.phase if committed else phase)
+    phase = committed.terms.phase if committed else phase
+    dated = (assessment if committed else assessment.committed_to(phase)).with_servers
+    target = goal(dated, phase)
     state = fever(assessment, committed) if committed else None
     account = buffer_account(operator(), assessment, committed) if committed else None
     with progress_bar("Runs") as progress:
-        sizes = suggested_sizes(assessment, target, progress)
+        sizes = suggested_sizes(dated, target, progress)
     if json:
         print_json(BufferJson.of(goal=target, fever=state, account=account, suggested=sizes))
         return
-    say_goal(assessment, target)
+    say_goal(assessment, target, levelled=True)
     if state and account:
         _say_baseline(state)
         say(fever_sentence(state) + "\n")
@@ -159,10 +161,10 @@ def trend(
         return
     say_if_sample(now.assessment.program)
     phases: list[str | None] = [*open_phases(now.assessment)]
-    _print_trend(found, phases or [None])
+    _print_trend(found, phases or [None], bool(now.assessment.program.servers))
 
 
-def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None]) -> None:
+def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None], levelled: bool) -> None:
     from npi.reports.text.goals import ZONE_WORDS, date_words, supply_words, used_words
 
     rows = []
@@ -176,7 +178,7 @@ def _print_trend(points: Sequence["TrendPoint"], phases: Sequence[str | None]) -
     headers = ["As of", *(points[-1].forecasts[each].title for each in phases)]
     if any(point.fever for point in points):
         headers += ("Baseline", "Chain done", "Buffer used", "Zone")
-    print_table(supply_words(levelled=False), headers, rows)
+    print_table(supply_words(levelled), headers, rows)
 
 
 @commands.command(rich_help_panel=SHORTEN_PANEL)

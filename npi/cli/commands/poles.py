@@ -1,17 +1,19 @@
 """`npi poles` and `npi risk`: the work that drives a date."""
 
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.goal import FileOrProgram, Levelled, ToGate, Top, open_goal, say_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.options import SHORTEN_PANEL, AsOf, Json, moment
 from npi.cli.output import print_json, print_table, print_top, progress_bar, say, tell
 from npi.model.formatting import format_number, pluralize, truncated_list
 
 if TYPE_CHECKING:
+    from npi.readiness.assessment import Assessment
     from npi.readiness.poles import CuttingPlan, Decouplings, LongPoles, Pole
     from npi.readiness.risk import Risk
 
@@ -26,6 +28,7 @@ def poles(
     to: ToGate = None,
     cut: Annotated[float, typer.Option(metavar="PERCENT", help="How much each step cuts its pole.")] = 25,
     steps: Annotated[int, typer.Option(metavar="N", help="The most steps to plan.")] = 10,
+    levelled: Levelled = False,
     top: Top = 10,
     as_of: AsOf = None,
     reading: FileOptions = NO_OPTIONS,
@@ -36,6 +39,7 @@ def poles(
     from npi.reports.schemas.shortening import PolesJson
 
     assessment, _, phase = open_goal(subject, to, as_of, reading)
+    assessment = _with_server_links(assessment) if levelled else assessment
     with progress_bar("Cutting") as progress:
         plan = cutting_plan(assessment, phase, cut, steps, progress)
     with progress_bar("Drag") as progress:
@@ -45,10 +49,20 @@ def poles(
     if json:
         print_json(PolesJson.of(found, plan=plan, decouplings=links))
         return
-    say_goal(assessment, found.goal)
+    say_goal(assessment, found.goal, levelled)
     _print_poles(found, top)
     _print_plan(plan)
     _print_links(links, top)
+
+
+def _with_server_links(assessment: "Assessment") -> "Assessment":
+    from npi.readiness.servers import unfit_faults
+    from npi.schedule.levelling.demand import check_supply
+
+    if (check := check_supply(assessment.schedule)).state == "unstated":
+        tell(check.sentence)
+    tell(*(replace(fault, severity="warning") for fault in unfit_faults(assessment)))
+    return assessment.with_server_links
 
 
 def _print_poles(found: "LongPoles", top: int) -> None:
@@ -133,6 +147,7 @@ def risk(
         date | None, typer.Option(parser=moment, metavar="DATE", help="Give the chance of meeting this date.")
     ] = None,
     to: ToGate = None,
+    levelled: Levelled = False,
     top: Top = 10,
     as_of: AsOf = None,
     reading: FileOptions = NO_OPTIONS,
@@ -141,22 +156,23 @@ def risk(
     """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
     from npi.readiness.risk import assess_risk, risk_settings
     from npi.reports.schemas.shortening import risk_json
-    from npi.reports.text.goals import default_range_words
+    from npi.reports.text.goals import default_range_words, over_supply_words
 
     assessment, baseline, phase = open_goal(subject, to, as_of, reading, whole_file=True)
+    assessment = _with_server_links(assessment) if levelled else assessment
     settings = risk_settings(assessment.program, distribution, correlation)
     promised = (baseline.promised if baseline else {}) | ({phase: by} if by else {})
     with progress_bar("Runs") as progress:
         found = assess_risk(
             assessment, phase, promised, settings=settings, runs=runs, seed=seed, progress=progress
         )
-    tell(*found.simulation.ranges.warnings)
+    tell(*found.simulation.ranges.warnings, *filter(None, [over_supply_words(found)]))
     if json:
         if found.assumed:
             tell(default_range_words(found))
         print_json(risk_json(found))
         return
-    say_goal(assessment, found.odds.goal)
+    say_goal(assessment, found.odds.goal, levelled)
     _print_risk(found, top)
     if found.assumed:
         say(default_range_words(found))

@@ -108,24 +108,35 @@ def why(
     reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
-    """Tell which link, constraint or calendar sets a task's dates."""
-    from npi.reports.schemas.schedule import ExplanationJson
+    """Tell which link, constraint, calendar or wait for servers sets a task's dates."""
+    from npi.reports.schemas.schedule import ExplanationJson, WhyJson
     from npi.schedule.explain import explain
-    from npi.schedule.naming import find_node
+    from npi.schedule.naming import find_node, minute
 
     if names_a_file(plan):
-        from npi.services.imports.file_schedules import schedule_file
+        from npi.services.imports.file_schedules import assess_file, schedule_file
 
-        schedule = schedule_file(read_path(Path(plan), reading), as_of)
+        parsed = read_path(Path(plan), reading)
+        schedule = schedule_file(parsed, as_of)
+        assessment = assess_file(parsed, as_of) if parsed.program.servers else None
     else:
         from npi.services.state.snapshots import load_snapshot
 
-        schedule = load_snapshot(operator(), plan, as_of).assessment.schedule
-    explanation = explain(schedule, find_node(schedule.network, task))
+        assessment = load_snapshot(operator(), plan, as_of).assessment
+        schedule = assessment.schedule
+    node = find_node(schedule.network, task)
+    unlimited, waiting = explain(schedule, node), None
+    if assessment and assessment.with_servers.schedule.finish_of(node) != assessment.schedule.finish_of(node):
+        waiting = explain(assessment.with_servers.schedule, node)
+    if assessment and (unfit := assessment.with_servers.graph.unfit.get(node)):
+        tell(f"{unfit}. These dates take it as needing none.")
     if json:
-        print_json(ExplanationJson.of(explanation, **explanation.timing._asdict()))
-    else:
-        _print_explanation(explanation)
+        with_servers = waiting and ExplanationJson.of(waiting, **waiting.timing._asdict())
+        print_json(WhyJson.of(unlimited, **unlimited.timing._asdict(), with_servers=with_servers))
+        return
+    _print_explanation(waiting or unlimited)
+    if waiting:
+        say(f"\nWith no limit on servers it would finish on {minute(unlimited.timing.early_finish)}.")
 
 
 def _print_explanation(explanation: "Explanation") -> None:

@@ -22,7 +22,7 @@ ToGate = Annotated[
     typer.Option(metavar="PHASE", help="A gate, if not the one committed to or the production gate."),
 ]
 Top = Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to show. JSON has them all.")]
-Levelled = Annotated[bool, typer.Option("--levelled", help="Compare dates that respect the servers.")]
+Levelled = Annotated[bool, typer.Option("--levelled", help="Work on the dates with the servers that exist.")]
 
 FileOrProgram = Annotated[
     str, typer.Argument(metavar="FILE|PROGRAM", help="A plan or program file, or a stored program's id.")
@@ -58,11 +58,11 @@ def open_goal(
     return Opened(now.assessment, baseline, phase_in_question(now.assessment, baseline, to))
 
 
-def say_goal(assessment: "Assessment", goal: "Goal") -> None:
+def say_goal(assessment: "Assessment", goal: "Goal", levelled: bool) -> None:
     from npi.reports.text.goals import date_words, supply_words
 
     say_if_sample(assessment.program)
-    say(f"{goal.title}: {date_words(goal)}. {supply_words(levelled=False)}.")
+    say(f"{goal.title}: {date_words(goal)}. {supply_words(levelled and bool(assessment.program.servers))}.")
     if goal.unestimated_reasons:
         say(f"  {truncated_list(goal.unestimated_reasons)}.")
     say()

@@ -21,7 +21,8 @@ def print_levelled(found: LevelledProgram, top: int) -> None:
     say(f"{found.goal.title}: {date_words(found.goal)}. {whole}{levelled_sentence(found.levelled)}")
     if phases := open_phases(after):
         if after.ttp_days is not None:
-            say(f"Time to production: {ttp_words(after)} levelled, {ttp_words(before)} unlevelled.")
+            unlevelled = ttp_words(before, with_servers=False)
+            say(f"Time to production: {ttp_words(after)} levelled, {unlevelled} unlevelled.")
         rows = [
             (after.program.phase(phase).name, *(date_words(goal(each, phase)) for each in (after, before)))
             for phase in phases
@@ -72,7 +73,7 @@ def _print_demand(demand: Demand) -> None:
             week.pool,
             format_date(week.monday),
             week.peak,
-            week.supply,
+            week.supply_when_short,
             week.short or "",
             _hours(week.server_hours),
         )

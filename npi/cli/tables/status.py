@@ -9,8 +9,9 @@ from npi.model.formatting import format_date
 from npi.model.ledger.events import Entry
 from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import Assessment, gate_flags
-from npi.readiness.buffer.fever import current_baseline, fever
+from npi.readiness.buffer.fever import current_baseline, fever, watched_phase
 from npi.reports.text.goals import fever_sentence
+from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import (
     STATE_WORDS,
     forecast_words,
@@ -18,7 +19,6 @@ from npi.reports.text.status import (
     ttp_words,
     verdict_sentence,
 )
-from npi.schedule.levelling.demand import check_supply
 
 
 def print_status(assessment: Assessment, entries: Sequence[Entry]) -> None:
@@ -63,8 +63,9 @@ def _say_obstacles(assessment: Assessment, gate: Gate) -> None:
 
 def _say_outlook(assessment: Assessment, entries: Sequence[Entry]) -> None:
     say(f"\nTime to production: {ttp_words(assessment)}. Forecasts are unpadded.")
-    say(check_supply(assessment.schedule).sentence)
-    if baseline := current_baseline(assessment, entries):
+    baseline = current_baseline(assessment, entries)
+    say(supply_sentence(assessment, watched_phase(assessment, baseline)))
+    if baseline:
         state = fever(assessment, baseline)
         say(f"Commitment for the {state.goal.title}: {format_date(baseline.terms.commitment)}.")
         say(fever_sentence(state))

@@ -10,20 +10,21 @@ from npi.dashboard.theme import BAD, GOOD, PLAIN
 from npi.schedule.levelling.demand import Week
 
 
-def demand_chart(weeks: Sequence[Week]) -> go.Figure:
+def demand_chart(weeks: Sequence[Week], supply_stated: bool) -> go.Figure:
+    """In a week with a shortage, the line is the supply at that moment."""
     chart = figure(340, y="Servers, at the week's peak")
     for name, colour, pattern, short in (
         ("Demand", PLAIN, "", False),
         ("Demand over supply", BAD, "/", True),
     ):
-        if chosen := [week for week in weeks if bool(week.short) == short]:
+        if chosen := [week for week in weeks if bool(week.short and supply_stated) == short]:
             marker = {"color": colour, "pattern": {"shape": pattern, "solidity": 0.7}}
             x, y = [week.monday for week in chosen], [week.peak for week in chosen]
             chart.add_bar(x=x, y=y, name=name, marker=marker, width=6 * 86_400_000)
-    line = {"color": GOOD, "shape": "hvh", "width": 2.5}
-    chart.add_scatter(
-        x=[w.monday for w in weeks], y=[w.supply for w in weeks], name="Supply", mode="lines", line=line
-    )
+    if supply_stated:
+        x, y = [week.monday for week in weeks], [week.supply_when_short for week in weeks]
+        line = {"color": GOOD, "shape": "hvh", "width": 2.5}
+        chart.add_scatter(x=x, y=y, name="Supply", mode="lines+markers", line=line)
     chart.update_layout(barmode="overlay", showlegend=True, xaxis={"tickformat": "%-d %b<br>%Y"})
     return chart
 

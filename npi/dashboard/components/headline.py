@@ -48,6 +48,8 @@ def risk_of(page: PageContext, phase_id: str | None) -> Reading[RiskFigure]:
 
 
 def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:
+    if goal.unfit_reasons:
+        return Figure(label, "No date", goal.unfit_reasons[0])
     return Figure(
         label, format_date(when), note, prefix="no earlier than" if goal.unestimated_reasons else ""
     )
@@ -57,6 +59,8 @@ def ttp_figure(assessment: Assessment) -> Figure:
     label, days, supplier_ga = "Time to production", assessment.ttp_days, assessment.program.supplier_ga
     if supplier_ga is None:
         return Figure(label, "Not known", "Supplier GA is not set")
+    if unfit := assessment.internal_ga.unfit_reasons:
+        return Figure(label, "Not known", unfit[0])
     if days is None:
         return Figure(label, "Not known", "The production gate's declared exit has no date")
     side, bound = ("From", "at least") if days >= 0 else ("Before", "at most")
@@ -68,6 +72,8 @@ def ttp_figure(assessment: Assessment) -> Figure:
 def buffer_figure(reading: Fever | None) -> Figure:
     if reading is None:
         return Figure("Buffer used", "No baseline")
+    if reading.goal.unfit_reasons:
+        return Figure("Buffer used", "Not known", f"{ZONE_WORDS[reading.zone]} · A task can never fit")
     if reading.used_days < 0:
         ahead = f"{format_days(-reading.used_days)} ahead of the baseline"
         if reading.goal.unestimated_reasons:

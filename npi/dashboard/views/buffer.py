@@ -125,7 +125,10 @@ def _show_risk(page: PageContext) -> None:
         for odds in risk.gates or (risk.odds,)
     ]
     table(("", "Unpadded", "P50", "P80", "Chance of the date due"), rows)
-    st.caption(f"Seeded simulation, as if servers were no limit. {risk.default_range}")
+    servers = "within the supply of servers" if page.program.servers else "as if servers were no limit"
+    st.caption(f"Seeded simulation, {servers}. {risk.default_range}")
+    if risk.over_supply:
+        st.warning(risk.over_supply)
     st.subheader("What drives the spread", anchor=False)
     drivers = [
         (work_link(page, each), each.owner, f"{each.criticality:.0%}", each.sensitivity)
@@ -136,8 +139,13 @@ def _show_risk(page: PageContext) -> None:
 
 
 def _show_baseline(page: PageContext) -> None:
-    assessment, phase = page.assessment, query_params.goal_phase(page, committed_phase(page))
+    phase = query_params.goal_phase(page, committed_phase(page))
+    assessment = page.snapshot.assessment.committed_to(phase).with_servers
     target = goal(assessment, phase)
+    if target.unfit_reasons:
+        sentence = f"There is no date to commit to: {target.unfit_reasons[0]}."
+        next_step(sentence, "See the servers.", page.url("servers"))
+        return
     sizes = page.cached(
         ("sizes", phase),
         lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)],

@@ -34,8 +34,9 @@ from npi.model.formatting import format_date
 from npi.readiness.assessment import gate_flags
 from npi.readiness.diffs import states_of
 from npi.readiness.goals import goal
+from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import gate_look, reason_words, verdict_sentence
-from npi.services.figures.catalog import PAST_WEEK, SUPPLY, week_figure
+from npi.services.figures.catalog import PAST_WEEK, week_figure
 from npi.services.figures.stored import Reading
 
 _MAX_LISTED = 12
@@ -68,6 +69,8 @@ def show(page: PageContext) -> None:
     if gate.state != "exited":
         st.subheader(md(f"What stands in the way of {gate.phase.name}"), anchor=False)
         grids.blockers(page, gate)
+    if gate.state == "ready":
+        _show_open_work(page, gate)
     if flags := gate_flags(assessment, gate.phase.id):
         flag_rows = [
             (link(flag.text, grids.node_url(page, page.assessment.schedule.task(flag.node))),)
@@ -89,6 +92,19 @@ def show(page: PageContext) -> None:
     if program.tasks:
         with dates:  # last, since the simulation is the slowest part
             _show_dates(page)
+
+
+def _show_open_work(page: PageContext, gate: Gate) -> None:
+    """Tasks do not block a gate, so one can be ready while its work goes on."""
+    schedule, index = page.assessment.schedule, page.assessment.graph.index
+    cells = (names for (phase, _), names in index.work.items() if phase == gate.phase.id)
+    if left := [name for names in cells for name in names if name in index.open_details]:
+        rows = [
+            (link(task.title, grids.node_url(page, task)), task.owner, schedule.finish_of(task.id))
+            for task in map(schedule.task, left[:_MAX_LISTED])
+        ]
+        table(("Still open", "Owner", "Finish"), rows)
+        truncation_note(_MAX_LISTED, len(left))
 
 
 def _show_dates(page: PageContext) -> None:
@@ -118,9 +134,14 @@ def _show_dates(page: PageContext) -> None:
         ttp_figure(assessment),
         buffer_figure(reading),
     )
-    supply = page.figure(SUPPLY)
-    sentence = supply.value.sentence if supply.value else "Servers:"
-    st.caption(md(f"{sentence} {page.age_note(supply)}".strip()))
+    unlimited = page.snapshot.assessment
+    sentence = page.cached(
+        ("supply", phase), lambda: supply_sentence(unlimited, phase), depends_on="schedule"
+    )
+    if assessment is unlimited:
+        st.caption(md(sentence))
+    else:
+        next_step(sentence, "See what waits.", page.url("servers", view="levelled-dates"))
 
 
 def _show_changes(page: PageContext, gate: Gate) -> None:

@@ -24,7 +24,7 @@ from npi.services.figures.catalog import LEVELLED, SUPPLY, levelled_figure
 from npi.services.figures.stored import Reading
 
 _WEEK = timedelta(days=7)
-_SEARCH_SECONDS = {"0": "Quick", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
+_SEARCH_SECONDS = {"0": "As forecast", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
 def show(page: PageContext) -> None:
@@ -38,7 +38,9 @@ def show(page: PageContext) -> None:
 
 
 def _demand(page: PageContext) -> Demand:
-    return page.cached("demand", lambda: server_demand(page.assessment.schedule), depends_on="schedule")
+    return page.cached(
+        "demand", lambda: server_demand(page.snapshot.assessment.schedule), depends_on="schedule"
+    )
 
 
 def _pool(page: PageContext) -> str:
@@ -48,14 +50,17 @@ def _pool(page: PageContext) -> str:
 
 def _show_demand(page: PageContext) -> None:
     demand, pool = _demand(page), _pool(page)
-    supply = page.figure(SUPPLY)
-    if check := supply.value:
-        short = check.state in ("exceeded", "unstated")
-        say = st.warning if short else st.success if supply.current else st.info
+    supply, stated = page.figure(SUPPLY), bool(page.program.servers)
+    if not stated:
+        url = page.url("set-up", view="fleet")
+        next_step("The plan states no supply, so its dates take servers as no limit.", "State it.", url)
+    elif check := supply.value:
+        say = st.warning if check.state == "exceeded" else st.success if supply.current else st.info
         say(md(check.sentence))
     updating_note(page.age_note(supply))
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
-        draw(demand_chart(weeks))
+        draw(demand_chart(weeks, stated))
+        st.caption("Demand if no task waited for servers.")
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
     axes = axis_names(page.program)
     hours = [(axes.get(axis or "", "No axis"), round(n)) for axis, n in demand.by_axis.items()]
@@ -65,7 +70,7 @@ def _show_demand(page: PageContext) -> None:
 def _show_levelled(page: PageContext) -> None:
     if seconds := int(query_params.select("Effort", "effort", _SEARCH_SECONDS)):
         with progress_bar("Levelling…") as progress:
-            search = partial(levelled_figure, page.assessment, seconds, progress)
+            search = partial(levelled_figure, page.snapshot, seconds, progress)
             reading = Reading(page.cached(("level", seconds), search, depends_on="schedule"))
     else:
         reading = page.figure(LEVELLED, "Levelling…")
@@ -73,7 +78,8 @@ def _show_levelled(page: PageContext) -> None:
     if (levelled := reading.value) is None:
         return
     table(("", "With no limit on servers", "With these servers", "Move"), levelled.dates)
-    st.caption(md(levelled.sentence))
+    searched = " Other pages keep the forecast's order, which does not change from day to day."
+    st.caption(md(levelled.sentence + (searched if seconds else "")))
     st.subheader("The work that waits longest for servers", anchor=False)
     listed = [(work_link(page, each), each.days, each.start) for each in levelled.waits]
     table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
@@ -81,7 +87,7 @@ def _show_levelled(page: PageContext) -> None:
 
 def _show_sizing(page: PageContext) -> None:
     baseline, phase = baseline_of(page), committed_phase(page)
-    target = goal(page.assessment, phase)
+    target = goal(page.snapshot.assessment, phase)
     due = baseline.terms.commitment if baseline and baseline.terms.phase == phase else target.date.date()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pool = _pool(page)
@@ -94,7 +100,7 @@ def _show_sizing(page: PageContext) -> None:
     with progress_bar("Levelling many times…") as progress:
         outlook = page.cached(
             ("outlook", phase, by),
-            lambda: server_outlook(page.assessment, phase, by, progress),
+            lambda: server_outlook(page.snapshot.assessment, phase, by, progress),
             depends_on="schedule",
         )
     if wanted := outlook.for_date:
@@ -117,5 +123,5 @@ def _note(page: PageContext, when: date, of_production: bool) -> str:
     days = page.assessment.ttp_days_at(when) if of_production else None
     if days is None:
         return format_date(when)
-    open_ended = bool(page.assessment.internal_ga.unestimated_reasons)
+    open_ended = bool(page.snapshot.assessment.internal_ga.unestimated_reasons)
     return f"{format_date(when)} · time to production: {ttp_days_words(days, open_ended)}"

@@ -89,7 +89,8 @@ def fever(assessment: Assessment, baseline: Baseline) -> Fever:
     size, used = (schedule.days_between(terms.forecast, end) for end in (terms.commitment, target.date))
     # New holidays can leave a buffer with no working time at all.
     used_percent = 100 * used / max(size, 1 / assessment.program.minutes_per_day)
-    complete = _complete_percent(terms.chain_days, chain_days(assessment, target))
+    exited = terms.phase and assessment.gate(terms.phase).state == "exited"
+    complete = 100.0 if exited else _complete_percent(terms.chain_days, chain_days(assessment, target))
     zone = zone_of(assessment.program.buffer, used_percent, complete)
     if target.unfit_reasons:
         zone = "red"

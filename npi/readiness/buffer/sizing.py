@@ -26,8 +26,8 @@ class Size:
 
 
 def suggested_sizes(assessment: Assessment, target: Goal, progress: Progress | None = None) -> list[Size]:
-    """By every method; none once no time is left to protect."""
-    methods = get_args(SizingMethod) if chain_days(assessment, target) else ()
+    """By every method; none once no time is left to protect, or with no date."""
+    methods = get_args(SizingMethod) if chain_days(assessment, target) and not target.unfit_reasons else ()
     return [suggested_size(assessment, target, method, progress) for method in methods]
 
 

@@ -140,5 +140,10 @@ class ExplanationJson(TaskJson):
     path: list[str]
 
 
+class WhyJson(ExplanationJson):
+    with_servers: ExplanationJson | None
+    """Null unless a wait for servers moves it."""
+
+
 class ChecksJson(Schema):
     checks: list[Check]

@@ -81,6 +81,7 @@ class RiskJson(OddsJson):
     worst_percent: Number = at("simulation.settings.worst_percent")
     distribution: str = at("simulation.settings.distribution")
     correlation: Number = at("simulation.settings.correlation")
+    over_supply: Number = at("simulation.over_supply")
     gates: list[OddsJson]
     tasks: list[DriverJson]
     nodes: list[DriverJson]

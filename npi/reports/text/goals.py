@@ -10,7 +10,7 @@ from npi.readiness.risk import Odds, Risk
 from npi.readiness.slips.account import Share
 from npi.readiness.slips.causes import Cause
 from npi.readiness.what_if.impact import Delay, Impact
-from npi.reports.text.status import move_words
+from npi.reports.text.status import NO_DATE, move_words
 
 ZONE_WORDS: dict[Zone, str] = {"green": "✔ Green", "amber": "◆ Amber", "red": "✖ Red", "unknown": "○ Unknown"}
 METHOD_WORDS = {
@@ -41,6 +41,8 @@ def days_words(days: float) -> str:
 
 def date_words(goal: Goal, when: date | None = None) -> str:
     """The goal's own date, or another that follows from it."""
+    if goal.unfit_reasons:
+        return NO_DATE
     return ("no earlier than " if goal.unestimated_reasons else "") + format_date(when or goal.date)
 
 
@@ -49,7 +51,8 @@ def chance_words(odds: Odds) -> str:
         return ""
     # Rounding must not promise certainty.
     percent = format_number(100 if odds.chance == 1 else min(round(100 * odds.chance, 1), 99.9))
-    return f"{'at most ' if odds.goal.unestimated_reasons else ''}{percent}% by {format_date(odds.due)}"
+    bound = "at most " if odds.goal.unestimated_reasons and not odds.goal.unfit_reasons else ""
+    return f"{bound}{percent}% by {format_date(odds.due)}"
 
 
 def default_range_words(risk: Risk) -> str:
@@ -64,6 +67,16 @@ def default_range_words(risk: Risk) -> str:
     )
 
 
+def over_supply_words(risk: Risk) -> str:
+    """Empty if every run kept within the supply, or the runs took servers as no limit."""
+    if not (share := risk.simulation.over_supply):
+        return ""
+    return (
+        f"In {format_number(max(0.1, round(100 * share, 1)))}% of the runs a task keeps servers past the day "
+        "that they must go, so those runs may use more than exist and end too early."
+    )
+
+
 def cause_words(share: Share) -> str:
     if share.cause == "gate_exit" and 0 < share.days < 1:
         return "hours until the exit was recorded"
@@ -72,6 +85,8 @@ def cause_words(share: Share) -> str:
 
 
 def used_words(fever: Fever) -> str:
+    if fever.goal.unfit_reasons:
+        return "not known, as a task can never fit the servers"
     if fever.used_days < 0:
         none = "none so far" if fever.goal.unestimated_reasons else "none"
         return f"{none}, {format_days(-fever.used_days)} ahead"

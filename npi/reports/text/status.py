@@ -7,6 +7,8 @@ from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import Assessment
 from npi.readiness.axis_grid import AxisCell
 
+NO_DATE = "no date"
+"""For what follows a task that can never fit the supply of servers."""
 STATE_WORDS = {
     "met": "✔ Met",
     "failed": "✖ Failed",
@@ -33,7 +35,10 @@ _CRITERIA_WORDS = {
 
 
 def forecast_words(assessment: Assessment, phase_id: str) -> str:
-    gate, forecast = assessment.gate(phase_id), assessment.forecast(phase_id)
+    """The date with servers."""
+    gate, forecast = assessment.gate(phase_id), assessment.with_servers.forecast(phase_id)
+    if forecast.unfit_reasons:
+        return NO_DATE
     if gate.declared:
         return f"{format_date(gate.exited_on)} (declared)" if gate.exited_on else "declared"
     return (
@@ -43,8 +48,9 @@ def forecast_words(assessment: Assessment, phase_id: str) -> str:
     )
 
 
-def ttp_words(assessment: Assessment) -> str:
-    return ttp_days_words(assessment.ttp_days, bool(assessment.internal_ga.unestimated_reasons))
+def ttp_words(assessment: Assessment, *, with_servers: bool = True) -> str:
+    dated = assessment.with_servers if with_servers else assessment
+    return ttp_days_words(dated.ttp_days, bool(dated.internal_ga.unestimated_reasons))
 
 
 def ttp_days_words(days: int | None, open_ended: bool) -> str:
@@ -69,7 +75,11 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
         return f"{name} has exited: {when}."
     if gate.state == "ready":
         caveat = ", but no criterion judges it" if gate_look(assessment, phase_id) == "unjudged" else ""
-        return f"{name} is ready to exit{caveat}."
+        left = sum(
+            count for (_, phase), count in assessment.graph.open_tasks.items() if phase == gate.phase.id
+        )
+        work = f" {pluralize(left, 'task is', 'tasks are')} still open. Forecast: {when}." if left else ""
+        return f"{name} is ready to exit{caveat}.{work}"
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {pluralize(len(gate.blockers), 'group')}. Forecast: {when}."
     return f"{name} is not ready: {pluralize(len(gate.blockers), 'blocker')}. Forecast: {when}."

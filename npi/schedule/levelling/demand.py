@@ -64,6 +64,8 @@ class Week(NamedTuple):
     """The most that unfinished work lacks at once."""
     server_hours: float
     by_axis: Hours
+    supply_when_short: int
+    """What the pool has when work lacks most; with no shortage, `supply`."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,11 @@ def _weeks(schedule: Schedule, pool: str, use: PoolUse, supply: Steps) -> Iterat
     hours = _weekly_hours(schedule, held, mondays)
     for week, figures in enumerate(zip(peaks, supplies, shorts, strict=True)):
         by_axis = {axis: weekly[week] for axis, weekly in hours.items() if weekly[week]}
-        yield Week(pool, wall_time(mondays[week]).date(), *figures, sum(by_axis.values()), by_axis)
+        worst = firsts[week] + balance.short[firsts[week] : firsts[week + 1]].argmax()
+        when_short = int(balance.supply[worst]) if shorts[week] else supplies[week]
+        yield Week(
+            pool, wall_time(mondays[week]).date(), *figures, sum(by_axis.values()), by_axis, when_short
+        )
 
 
 def _mondays(start: int, finish: int) -> Ints:

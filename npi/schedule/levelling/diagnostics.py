@@ -75,7 +75,7 @@ def unfit_reasons(schedule: Schedule, unfit: Sequence[int]) -> dict[str, str]:
         else:
             lack = "no room was found for it before the supply falls"
         need = " and ".join(pool_words(servers, pool) for pool, servers in needs.items())
-        reasons[task.id] = f"{task.title} needs {need}, but {lack}"
+        reasons[task.id] = f'"{task.title}" needs {need}, but {lack}'
     return reasons
 
 

@@ -91,6 +91,15 @@ def level(
     return Levelled(starting_at(problem, starts), schedule, bound, warnings, found.interrupted)
 
 
+def as_placed(schedule: Schedule, placed: Schedule) -> Levelled:
+    """Dates that were levelled without a search. `placed` is `schedule` itself if nothing waits."""
+    if placed is schedule:
+        return level(schedule)
+    moves = move_warnings(Problem(unpinned(schedule)), placed.early.start)
+    warnings = (*supply_warnings(schedule, schedule.network.plan.servers), *moves)
+    return Levelled(placed, schedule, schedule.duration_days, warnings)
+
+
 def starting_at(problem: Problem, starts: Ints) -> Schedule:
     """An ordinary schedule in which no task starts before its levelled date, and finished work stays put."""
     network = problem.schedule.network

@@ -14,10 +14,16 @@ from npi.readiness.diffs import States, states_of
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.readiness.graph import schedule_inputs_key
 from npi.readiness.risk import Odds, assess_risk
-from npi.readiness.servers import level_program
+from npi.readiness.servers import as_forecast, level_program
 from npi.readiness.slips.account import Account
 from npi.reports.text.diffs import gate_move_words
-from npi.reports.text.goals import cause_words, chance_words, date_words, default_range_words
+from npi.reports.text.goals import (
+    cause_words,
+    chance_words,
+    date_words,
+    default_range_words,
+    over_supply_words,
+)
 from npi.reports.text.servers import levelled_sentence
 from npi.reports.text.status import move_words, ttp_words
 from npi.schedule.levelling.demand import check_supply
@@ -64,6 +70,7 @@ class RiskFigure(Frozen):
     runs_by_day: dict[date, int]
     drivers: tuple[RiskDriver, ...]
     default_range: str
+    over_supply: str = ""
 
 
 def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
@@ -71,7 +78,7 @@ def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
     promised = baseline.promised if baseline else {}
 
     def simulate() -> RiskFigure:
-        risk = assess_risk(snapshot.assessment, phase_id, promised)
+        risk = assess_risk(snapshot.assessment.with_server_links, phase_id, promised)
         drivers = (
             RiskDriver(
                 id=each.task.id,
@@ -88,6 +95,7 @@ def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
             runs_by_day=risk.odds.spread.by_day(),
             drivers=tuple(drivers),
             default_range=default_range_words(risk),
+            over_supply=over_supply_words(risk),
         )
 
     return snapshot.cached(("risk", phase_id, *promised.items()), simulate, depends_on="schedule")
@@ -121,16 +129,19 @@ class LevelledFigure(Frozen):
 
 
 def levelled_figure(
-    before: Assessment, seconds: float = 0, progress: Progress | None = None
+    snapshot: ProgramSnapshot, seconds: float = 0, progress: Progress | None = None
 ) -> LevelledFigure:
-    found = level_program(before, time_limit=seconds, progress=progress)
+    """With no time to search, these are the dates that every page shows."""
+    before = snapshot.assessment
+    first = goal(before, watched_phase(before, current_baseline(before, snapshot.entries)))
+    if seconds:
+        found = level_program(before, to=first, time_limit=seconds, progress=progress)
+    else:
+        found = as_forecast(before, first.phase)
     after, levelled = found.assessment, found.levelled
     goals = [(goal(before, phase), goal(after, phase)) for phase in [*open_phases(before), None]]
-    dates = [
-        (a.title, date_words(a), date_words(b), move_words(before.schedule.days_between(a.date, b.date)))
-        for a, b in goals
-    ]
-    dates.append(("Time to production", ttp_words(before), ttp_words(after), ""))
+    dates = [(a.title, date_words(a), date_words(b), _wait_words(before, a, b)) for a, b in goals]
+    dates.append(("Time to production", ttp_words(before, with_servers=False), ttp_words(after), ""))
     tasks, delays, start_of = levelled.schedule.tasks, levelled.delay_days, levelled.schedule.start_of
     longest_first = (-delays).argsort(kind="stable").tolist()
     waiting = islice((n for n in longest_first if delays[n] > 0 and tasks[n].servers), _MAX_WAITING)
@@ -139,6 +150,12 @@ def levelled_figure(
         for n in waiting
     )
     return LevelledFigure(dates=tuple(dates), sentence=levelled_sentence(levelled), waits=tuple(waits))
+
+
+def _wait_words(assessment: Assessment, unlimited: Goal, levelled: Goal) -> str:
+    if levelled.unfit_reasons:
+        return levelled.unfit_reasons[0]
+    return move_words(assessment.schedule.days_between(unlimited.date, levelled.date))
 
 
 class Slip(Work):
@@ -177,7 +194,9 @@ def _baseline_dates(context: Context, snapshot: ProgramSnapshot) -> BaselineFigu
         return BaselineFigure()
 
     def dates() -> BaselineFigure:
-        schedule = baseline_snapshot(context, snapshot.assessment.program.id, baseline).assessment.schedule
+        schedule = baseline_snapshot(
+            context, snapshot.assessment.program.id, baseline
+        ).assessment.with_servers.schedule
         finishes = {task.id: schedule.finish_of(task.id) for task in schedule.tasks}
         return BaselineFigure(entry=baseline.entry.hash, finishes=finishes)
 
@@ -249,7 +268,7 @@ PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evi
 BASELINE_DATES = StoredFigure("baseline dates", BaselineFigure, _baseline_dates, "decisions")
 BUFFER_USE = StoredFigure("buffer use", MoveFigure, _buffer_use, ("schedule", "decisions"))
 TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
-LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s.assessment), "schedule")
+LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s), "schedule")
 
 OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (SUPPLY, RISK, PAST_WEEK)
 OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BASELINE_DATES, BUFFER_USE, TREND, LEVELLED)

@@ -72,7 +72,7 @@ def _points(context: Context, program_id: str) -> Cache:
 
 
 def _point(then: ProgramSnapshot) -> TrendPoint:
-    assessment = then.assessment
+    assessment = then.assessment.with_servers
     phases = [gate.phase.id for gate in assessment.evaluation.gates if not gate.declared]
     baseline = current_baseline(assessment, then.entries)
     return TrendPoint(

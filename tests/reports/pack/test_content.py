@@ -61,7 +61,10 @@ def test_a_ready_gate_still_shows_its_forecast_and_asks_for_its_exit(atlas):
     )
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     pack = draft_pack(*atlas.here, "dvt")
-    assert (pack.summary.verdict, figures(pack)["DVT forecast"]) == ("DVT is ready to exit.", "19 Mar 2027")
+    assert (pack.summary.verdict, figures(pack)["DVT forecast"]) == (
+        "DVT is ready to exit. 1 task is still open. Forecast: 19 Mar 2027.",
+        "19 Mar 2027",
+    )
     assert pack.summary.decisions.rows == (("Record the DVT exit.", "tpm"),)
 
 
@@ -155,7 +158,7 @@ def test_a_shortage_of_servers_gives_the_date_within_the_supply(store, clock):
     racks = [{"id": name, "phase": "dvt", "estimate": "10d", "servers": 8} for name in ("burnin", "soak")]
     pack = draft_pack(*Atlas(store, tasks=racks, servers=[{"from": "2027-03-01", "count": 8}]).here, "dvt")
     said = next(section.blocks[0] for section in pack.sections if section.title == "Servers")
-    assert said.text.endswith("If work waits for servers, the DVT gate is 2 Apr 2027.")
+    assert said.text.endswith("8 working days. With 16 servers from 8 Mar 2027 it would be 23 Mar 2027.")
 
 
 def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock, monkeypatch):

@@ -12,9 +12,9 @@ def test_demand_is_given_by_week_axis_and_pool():
         scheduled(*tasks, servers=[delivery(1, 16), delivery(8, 64), delivery(1, 2, "cpu")])
     )
     assert demand.weeks == (
-        Week("cpu", march(1), 1, 2, 0, 16, {None: 16}),
-        Week("servers", march(1), 18, 16, 2, 528, {"hardware": 400, None: 128}),
-        Week("servers", march(8), 10, 64, 0, 160, {"hardware": 160}),
+        Week("cpu", march(1), 1, 2, 0, 16, {None: 16}, 2),
+        Week("servers", march(1), 18, 16, 2, 528, {"hardware": 400, None: 128}, 16),
+        Week("servers", march(8), 10, 64, 0, 160, {"hardware": 160}, 64),
     )
     assert (demand.server_hours, demand.by_pool) == (704, {"cpu": 16, "servers": 688})
     assert demand.by_axis == {"hardware": 560, None: 144}

@@ -105,9 +105,9 @@ def test_a_task_that_needs_loaned_servers_goes_before_they_are_returned():
 def test_a_task_with_no_room_is_named_with_the_reason():
     tasks = task("A", "5d", 40), task("B", "9d", 12), task("C", "1d", {"gpu": 1})
     assert within_supply(scheduled(*tasks, servers=[delivery(1, 12), delivery(8, 4)]), []).unfit == {
-        "A": "A needs 40 servers, but there are never more than 12",
-        "B": "B needs 12 servers, but no room was found for it before the supply falls",
-        "C": 'C needs 1 "gpu" server, but there are none',
+        "A": '"A" needs 40 servers, but there are never more than 12',
+        "B": '"B" needs 12 servers, but no room was found for it before the supply falls',
+        "C": '"C" needs 1 "gpu" server, but there are none',
     }
 
 

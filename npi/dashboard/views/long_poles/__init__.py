@@ -55,9 +55,10 @@ def show(page: PageContext) -> None:
 
 def show_drag(page: PageContext) -> None:
     phase = query_params.goal_phase(page, committed_phase(page))
+    linked = page.assessment.with_server_links
     with progress_bar("Finding each task's drag…") as progress:
         found = page.cached(
-            ("poles", phase), lambda: long_poles(page.assessment, phase, progress), depends_on="schedule"
+            ("poles", phase), lambda: long_poles(linked, phase, progress), depends_on="schedule"
         )
     st.text(f"{found.goal.title}: {date_words(found.goal)}. Drag is how far it comes in without that work.")
     if not found.poles:
@@ -81,7 +82,7 @@ def show_drag(page: PageContext) -> None:
 
 
 def show_plan(page: PageContext) -> None:
-    assessment = page.assessment
+    assessment = page.assessment.with_server_links
     with st.container(horizontal=True):
         phase = query_params.goal_phase(page, committed_phase(page))
         cut = int(

@@ -53,7 +53,9 @@ def show(page: PageContext) -> None:
     scenario = validated(Scenario, change)
     outcome = page.cached(
         ("impact", repr(change)),
-        lambda: impact(page.assessment, scenario, baseline_of(page), levelled=bool(scenario.servers)),
+        lambda: impact(
+            page.snapshot.assessment, scenario, baseline_of(page), levelled=bool(scenario.servers)
+        ),
         depends_on=("schedule", "decisions"),
     )
     _show_impact(outcome)

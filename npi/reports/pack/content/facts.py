@@ -39,7 +39,8 @@ class Facts:
 
     @property
     def assessment(self) -> Assessment:
-        return self.now.assessment
+        """With servers."""
+        return self.now.assessment.with_servers
 
     @property
     def program(self) -> Program:
@@ -73,7 +74,8 @@ class Facts:
     @cached_property
     def risk(self) -> Risk:
         """Of the plan's finish, with the odds of each open gate."""
-        return assess_risk(self.assessment, None, self.fever.baseline.promised if self.fever else None)
+        promised = self.fever.baseline.promised if self.fever else None
+        return assess_risk(self.assessment.with_server_links, None, promised)
 
     def odds(self, phase_id: str | None) -> Odds | None:
         """None for a gate that has exited, or that comes before any work."""
@@ -91,7 +93,7 @@ class Facts:
     @cached_property
     def unattached(self) -> int:
         """How many unfinished tasks lead to no gate."""
-        floats = self.assessment.schedule.float_days_to(gate_node(self.program.phases[-1].id))
+        floats = self.now.assessment.schedule.float_days_to(gate_node(self.program.phases[-1].id))
         return int(np.isinf(floats[self.unfinished]).sum())
 
     @property
@@ -109,11 +111,11 @@ class Facts:
 
     @cached_property
     def drag(self) -> Days:
-        return drag_days(self.assessment.schedule, self.path_goal.node)
+        return drag_days(self.assessment.with_server_links.schedule, self.path_goal.node)
 
     @cached_property
     def supply(self) -> SupplyCheck:
-        return check_supply(self.assessment.schedule)
+        return check_supply(self.now.assessment.schedule)
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.program.zone)

@@ -6,15 +6,18 @@ from npi.model.formatting import format_date, format_days, format_number, plural
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.findings import Work
-from npi.readiness.servers import level_program
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, Value, columns, numbers, state_cell
-from npi.reports.text.goals import METHOD_WORDS, date_words, default_range_words
+from npi.reports.text.goals import (
+    METHOD_WORDS,
+    date_words,
+    default_range_words,
+    over_supply_words,
+    supply_words,
+)
+from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
-from npi.schedule.levelling.diagnostics import NeverFits
-
-MAX_TASKS_LEVELLED = 20_000
 
 _TOO_LARGE_TO_AUDIT = "The other practices take too long on a plan of this size: run “npi playbook”."
 
@@ -54,24 +57,10 @@ def _carry_over(facts: Facts) -> FullList:
 
 def servers(facts: Facts) -> Iterator[Part]:
     supply = facts.supply
-    yield f"{supply.sentence} {_levelled(facts)}" if supply.shortages and facts.is_open else supply.sentence
+    yield supply_sentence(facts.now.assessment, facts.gate.phase.id if facts.is_open else None)
     rows = [(each.pool, each.start, each.finish, each.needed, each.supply) for each in supply.shortages]
     headings = [*columns(("Pool", 3), ("From", 2), ("To", 2)), *numbers("Needed", "Supplied")]
-    yield FullList("Server shortages", headings, rows, limit=10)
-
-
-def _levelled(facts: Facts) -> str:
-    if len(facts.program.tasks) > MAX_TASKS_LEVELLED:
-        return (
-            "A plan of this size is not levelled for the pack: run “npi level” for dates within the supply."
-        )
-    unlevelled = goal(facts.assessment, facts.gate.phase.id)
-    try:
-        within = level_program(facts.assessment, to=unlevelled).goal
-    except NeverFits as error:
-        return f"No date fits the supply. {error.diagnostics[0]}"
-    still = "still " if date_words(within) == date_words(unlevelled) else ""
-    return f"If work waits for servers, the {within.title} is {still}{date_words(within)}."
+    yield FullList("Server shortages", headings, rows, note="If no task waited for servers.", limit=10)
 
 
 def plan_checks(facts: Facts) -> Iterator[Part]:
@@ -103,7 +92,7 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     hours = pluralize(program.minutes_per_day / 60, "hour")
     if program.sample:
         yield "The data", "This is a sample. All of its data is invented."
-    yield "Forecasts", "Unpadded, as if servers were no limit. Unfinished work runs from the status date on."
+    yield "Forecasts", f"{supply_words(bool(program.servers))}. Unfinished work runs from the status date on."
     if facts.is_open and facts.unattached:
         left_out = pluralize(facts.unattached, "unfinished task leads", "unfinished tasks lead")
         finish = date_words(goal(facts.assessment, None))
@@ -118,7 +107,7 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     )
     runs, settings = pluralize(risk.simulation.runs, "run"), risk.simulation.settings
     drawn = f"{runs}; correlation {format_number(settings.correlation)}; {settings.distribution} ranges."
-    yield "P80", f"{drawn} {default_range_words(risk)}"
+    yield "P80", " ".join(filter(None, (drawn, default_range_words(risk), over_supply_words(risk))))
     if facts.fever:
         baseline = facts.fever.baseline
         terms, set_by = (

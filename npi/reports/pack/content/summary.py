@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from npi.gating.gates.gates import Gate
 from npi.model.formatting import format_date, pluralize
 from npi.readiness.axis_grid import AxisCell, axis_grid
+from npi.readiness.goals import goal
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Value, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column, Figure
@@ -26,7 +27,9 @@ def _forecast(facts: Facts) -> Figure:
         recorded = f"Recorded by {facts.gate.exit.by}" if facts.gate.exit else ""
         return Figure(label=f"{phase.name} exit", value=value, note=recorded)
     since = f"; {gate_move_words(moved)} since {format_date(facts.diff.before.moment)}" if moved else ""
-    return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{since}")
+    unlimited = date_words(goal(facts.now.assessment, phase.id))
+    gap = "" if unlimited == value else f"; {unlimited} with no limit on servers"
+    return Figure(label=f"{phase.name} forecast", value=value, note=f"Unpadded{gap}{since}")
 
 
 def _p80(facts: Facts) -> Figure:
@@ -65,7 +68,7 @@ def _buffer(facts: Facts) -> Figure:
     if not (reading := facts.fever):
         return Figure(label="Buffer", value="no baseline")
     note = f"Used {used_words(reading)}"
-    if (ahead := -round(reading.used_days, 2)) > 0:
+    if (ahead := -round(reading.used_days, 2)) > 0 and not reading.goal.unfit_reasons:
         note = f"{pluralize(ahead, 'day')} ahead of the baseline"
         if reading.goal.unestimated_reasons:
             note += ", at best"
