@@ -18,8 +18,7 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.schedule.cpm.schedule import schedule_plan
-from npi.services.admin.demo.dates import as_known_on
-from npi.services.admin.demo.replay import replay_samples
+from npi.services.admin.demo.replay import as_known_on, replay_samples
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.vetoes import veto
 from npi.services.evidence.ingest import add_evidence

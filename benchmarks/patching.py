@@ -14,7 +14,7 @@ from npi.model.program.buffer import Baselined
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment, assess
 from npi.reports.schemas.status import status_json
-from npi.services.admin.demo.dates import as_known_on
+from npi.services.admin.demo.replay import as_known_on
 
 MAX_SECONDS = 0.08
 TODAY = START + timedelta(weeks=64)

@@ -10,8 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from starlette.routing import Mount
 from streamlit import config, net_util, runtime
 
-from npi.api.account.application import account_application
-from npi.api.application import api_application
+from npi.api.application import account_application, api_application
 from npi.api.downloads import watch_downloads
 from npi.config import MAX_UPLOAD_BYTES, Settings
 from npi.model.diagnostics import NpiError

@@ -19,7 +19,7 @@ from npi.model.program.program import Program
 from npi.store.tables.programs import RevisionRow
 
 _COST_OF_A_DELTA = 50
-"""In tasks. A checkpoint is written once replaying the deltas would cost more than parsing the program."""
+"""Counted as this many tasks. A checkpoint is written once the deltas cost more than the whole program."""
 _MIN_CHECKPOINT_COST = 1000
 
 

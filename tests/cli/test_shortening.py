@@ -94,7 +94,7 @@ def test_ctrl_c_stops_a_run_cleanly_and_progress_goes_to_standard_error(npi, tab
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("npi.schedule.risk.sampling.Sampler.draw", interrupt)
+    monkeypatch.setattr("npi.schedule.risk.ranges.Sampler.draw", interrupt)
     stopped = npi("risk", *table, "--json")
     assert (stopped.code, stopped.out, "Stopped" in stopped.err) == (130, "", True)
 

@@ -16,14 +16,7 @@ from npi.dashboard.components.headline import (
     date_figure,
     risk_of,
 )
-from npi.dashboard.components.layout import (
-    Figure,
-    figures,
-    next_step,
-    table,
-    truncation_note,
-    updating_note,
-)
+from npi.dashboard.components.layout import Figure, figures, next_step, table, truncation_note, updating_note
 from npi.dashboard.components.slips import account_table, work_link
 from npi.dashboard.components.task_lists import show_no_tasks
 from npi.dashboard.context import PageContext

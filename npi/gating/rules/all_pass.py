@@ -11,12 +11,7 @@ from pydantic import Field
 from npi.gating.rules.base import MeasuredRule, Names, Per
 from npi.gating.rules.support.findings import Finding, Rating, by_node, worst
 from npi.gating.rules.support.grades import FAILED, by_status, outcome_of
-from npi.gating.rules.support.latest import (
-    PASSED_OR_FAILED,
-    Grade,
-    by_run,
-    latest_runs,
-)
+from npi.gating.rules.support.latest import PASSED_OR_FAILED, Grade, by_run, latest_runs
 from npi.gating.rules.support.per_test import LatestResults, widest_run
 from npi.gating.selection.identities import Identities
 from npi.gating.selection.roster import NO_NODE

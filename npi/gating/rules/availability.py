@@ -8,13 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from npi.gating.rules.base import ObservationRule
-from npi.gating.rules.support.findings import (
-    Finding,
-    Rating,
-    by_node,
-    hours,
-    percent,
-)
+from npi.gating.rules.support.findings import Finding, Rating, by_node, hours, percent
 from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.rules.support.observed_time import MAX_SILENCE, by_snapshots, fleet_gaps
 from npi.gating.rules.support.per_test import LatestResults, with_gaps

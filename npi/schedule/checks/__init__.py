@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 
-from npi.schedule.checks import logic, progress, sizes
+from npi.schedule.checks import logic, progress
 from npi.schedule.checks.check import Check, Scope
 from npi.schedule.cpm.schedule import Schedule
 
@@ -15,11 +15,11 @@ _CHECKS = (
     logic.lags,
     logic.link_types,
     logic.hard_constraints,
-    sizes.high_float,
-    sizes.negative_float,
-    sizes.long_tasks,
+    logic.high_float,
+    logic.negative_float,
+    logic.long_tasks,
     progress.invalid_dates,
-    sizes.unowned_work,
+    logic.unowned_work,
     progress.missed_finishes,
     logic.delay_reaches_finish,
     progress.critical_path_length_index,

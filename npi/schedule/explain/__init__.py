@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from npi.schedule.cpm.schedule import Schedule, Timing
-from npi.schedule.explain.calendar import calendar_causes
-from npi.schedule.explain.cause import Cause, Namer
+from npi.schedule.explain.cause import Cause, Namer, calendar_causes
 from npi.schedule.explain.dates import late_causes, own_causes
 from npi.schedule.explain.links import link_causes
 from npi.schedule.naming import label

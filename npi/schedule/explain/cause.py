@@ -1,12 +1,17 @@
-"""One reason for a date."""
+"""One reason for a date, and the reasons that a task's calendar gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from npi.model.formatting import format_date
+import numpy as np
+
+from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.plan.calendar import Calendar, public_holidays
 from npi.model.plan.tasks import Constraint, Task
+from npi.model.plan.worktime import Ints, shifts_between, wall_time
+from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.naming import minute
 
 Namer = Callable[[Task], str]
@@ -42,3 +47,50 @@ def as_typed(moment: date) -> str:
 def constraint_words(constraint: Constraint) -> str:
     words = constraint.type.replace("_", " ")
     return f"{words} {as_typed(constraint.date)}" if constraint.date else words
+
+
+def calendar_causes(schedule: Schedule, node: int, since: int) -> Iterator[Cause]:
+    network, task = schedule.network, schedule.tasks[node]
+    if network.summary[node] or network.nodes.done[node]:
+        return
+    if network.is_elapsed(node):
+        yield Cause("calendar", "It runs in elapsed time, through nights, weekends and holidays.")
+        return
+    worktime = network.office_calendar(node)
+    name = f'the calendar "{task.calendar}"' if task.calendar else "the plan's calendar"
+    if task.estimate and schedule.durations[node]:
+        yield Cause("calendar", f"Its estimate is {task.estimate} of working time on {name}.")
+    start = int(schedule.dates.early_start[node])
+    if start // 1440 - since // 1440 > 1 and not worktime.work_between(since, start):
+        yield Cause("calendar", f"On {name}, work next resumes on {minute(wall_time(start))}.")
+    days = range(since // 1440, (int(schedule.dates.early_finish[node]) - 1) // 1440 + 1)
+    yield from _unusual_days(worktime.calendar, days)
+
+
+def _unusual_days(calendar: Calendar, days: range) -> Iterator[Cause]:
+    if not days:
+        return
+    actual, usual = (_minutes_by_day(each, days) for each in (calendar, Calendar(week=calendar.week)))
+    names = public_holidays(calendar, _date(days[0]).year, _date(days[-1]).year)
+    for chosen, what in (
+        ((actual == 0) & (usual > 0), ("day off", "days off")),
+        ((actual > 0) & (actual != usual), ("day with other hours", "days with other hours")),
+    ):
+        dates = [_date(days[offset]) for offset in np.flatnonzero(chosen).tolist()]
+        listed = [
+            f"{format_date(each)} ({names[each]})" if each in names else format_date(each) for each in dates
+        ]
+        if listed:
+            yield Cause(
+                "calendar",
+                f"Its dates allow for {pluralize(len(listed), *what)}: {truncated_list(listed, 10)}.",
+            )
+
+
+def _minutes_by_day(calendar: Calendar, days: range) -> Ints:
+    starts, ends = shifts_between(calendar, days)
+    return np.bincount(starts // 1440 - days.start, ends - starts, len(days)).astype(np.int64)
+
+
+def _date(day_number: int) -> date:
+    return wall_time(day_number * 1440).date()

@@ -1,17 +1,30 @@
-"""The best and worst case of the work that is left."""
+"""The best and worst case of the work that is left, and drawing durations between them.
+
+A draw is a normal score, part of which all tasks of a run share: that is the correlation. The score is then
+looked up in a table of the distribution's quantiles, which is several times faster than drawing from it.
+"""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints
-from npi.model.program.buffer import RiskSettings
+from npi.model.program.buffer import Distribution, RiskSettings
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import ELAPSED_CALENDAR, Flags
+
+Shares = NDArray[np.float32]
+
+_SCORES = np.linspace(-6.25, 6.25, 2501)
+"""Wide enough for the sum of the shared and the own part, each of which stays within 4.4."""
+_SHAPES = 1000
+_ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -65,3 +78,50 @@ def _stated(task: Task, remaining: int, elapsed: bool, minutes_per_day: int) -> 
 def _warning(schedule: Schedule, tasks: list[int], message: str, remedy: str) -> list[Diagnostic]:
     names = truncated_list([f'"{schedule.tasks[n].id}"' for n in tasks])
     return [Diagnostic("range", f"{message}: {names}", remedy, severity="warning")] if tasks else []
+
+
+class Sampler:
+    """The arrays given and returned are by row, in any order."""
+
+    def __init__(
+        self, best: Ints, likely: Ints, worst: Ints, distribution: Distribution, correlation: float, seed: int
+    ) -> None:
+        self._random = np.random.default_rng(seed)
+        self._best, self._width = best[:, None], (worst - best).astype(np.float32)[:, None]
+        peaks = np.rint((likely - best) / np.maximum(worst - best, 1) * _SHAPES) / _SHAPES
+        shapes, shape = np.unique(peaks, return_inverse=True)
+        chances = np.array([NormalDist().cdf(score) for score in _SCORES])
+        self._table = np.array([_quantiles(distribution, peak, chances) for peak in shapes], dtype=np.float32)
+        self._centre = (shape * len(_SCORES) + len(_SCORES) // 2).astype(np.int32)[:, None]
+        scores = np.interp((np.arange(1 << 16) + 0.5) / (1 << 16), chances, _SCORES) / np.diff(_SCORES)[0]
+        self._shared, self._own = (
+            np.rint(scores * weight**0.5).astype(np.int32) for weight in (correlation, 1 - correlation)
+        )
+
+    def draw(self, durations: Ints, shares: Shares) -> None:
+        """Fills both, by row and run: minutes, and how far from the best case to the worst they lie."""
+        count, runs = durations.shape
+        shared = self._shared.take(self._sixteen_bits(1, runs))
+        for first in range(0, count, _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            places = self._own.take(self._sixteen_bits(*durations[rows].shape))
+            places += shared
+            places += self._centre[rows]
+            shares[rows] = drawn = self._table.take(places)
+            drawn *= self._width[rows]
+            durations[rows] = np.rint(drawn, out=drawn)
+            durations[rows] += self._best[rows]
+
+    def _sixteen_bits(self, rows: int, runs: int) -> NDArray[np.uint16]:
+        words: NDArray[np.uint64] = np.asarray(self._random.bit_generator.random_raw(rows * runs // 4 + 1))
+        return words.astype("<u8", copy=False).view("<u2")[: rows * runs].reshape(rows, runs)
+
+
+def _quantiles(distribution: Distribution, peak: float, chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """On the range from 0 to 1, with the most likely value at `peak`."""
+    if distribution == "triangular":
+        return np.where(chances < peak, np.sqrt(chances * peak), 1 - np.sqrt((1 - chances) * (1 - peak)))
+    edges = np.linspace(0, 1, 2001)
+    middles = (edges[1:] + edges[:-1]) / 2
+    below = np.append(0, np.cumsum(middles ** (4 * peak) * (1 - middles) ** (4 * (1 - peak))))
+    return np.interp(chances, below / below[-1], edges)

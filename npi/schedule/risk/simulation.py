@@ -14,8 +14,7 @@ from npi.schedule.batch.forward import Bits, Pass, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress
-from npi.schedule.risk.ranges import Ranges, remaining_ranges
-from npi.schedule.risk.sampling import Sampler, Shares
+from npi.schedule.risk.ranges import Ranges, Sampler, Shares, remaining_ranges
 
 Floats = NDArray[np.float64]
 

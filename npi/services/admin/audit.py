@@ -9,8 +9,8 @@ from npi.model.ledger.events import Entry, Revised, RevisionProposed
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, open_program
+from npi.store.documents import review_document
 from npi.store.ledger import proposed_document
-from npi.store.reviews import review_document
 from npi.store.revisions import digest_of, revision_document
 
 MIN_HASH_LENGTH = 12

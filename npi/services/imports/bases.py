@@ -8,7 +8,7 @@ from npi.formats.plans.joining import ImportOptions
 from npi.model.base import Frozen
 from npi.model.ledger.events import Revised, events_of
 from npi.services.state.transaction import ProgramTransaction
-from npi.store.import_bases import base_sources, base_tree, put_base, remove_base
+from npi.store.documents import base_sources, base_tree, put_base, remove_base
 
 
 class Origin(Frozen):

@@ -10,10 +10,10 @@ from npi.config import Settings
 from npi.gating.signoff.requests import responsible_people
 from npi.model.notifications import Message, Notice
 from npi.services.auth.permissions import require_operator
-from npi.services.notifications import mail, webhook
+from npi.services.notifications import transports
 from npi.services.notifications.channels import Channels
-from npi.services.notifications.failures import NotDelivered
 from npi.services.notifications.recipients import address_of, addressed
+from npi.services.notifications.transports import NotDelivered
 from npi.services.state.context import Context
 from npi.services.state.transaction import LedgerIntegrityError, read_program
 from npi.store import outbox
@@ -80,9 +80,9 @@ def _next_attempt(queued: OutboxMessage, failure: NotDelivered, now: datetime) -
 def deliver(context: Context, channels: Channels, queued: OutboxMessage) -> None:
     if queued.channel == "webhook":
         if hook := channels.webhooks_of(queued.program_id).get(queued.recipient):
-            return webhook.post(hook, queued.message, _link(queued))
+            return transports.post_webhook(hook, queued.message, _link(queued))
     elif channels.mail and (address := _address(context, channels, queued)):
-        return mail.send(channels.mail, address, queued, _link(queued))
+        return transports.send_mail(channels.mail, address, queued, _link(queued))
     raise NotDelivered("The recipient no longer gets this program's news", final=True)
 
 

@@ -16,7 +16,7 @@ from npi.services.plans.revisions import Revision, revise
 from npi.services.state.context import Context
 from npi.services.state.snapshots import snapshot_of
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
-from npi.store.scenarios import delete_scenario, read_scenarios, write_scenario
+from npi.store.documents import delete_scenario, read_scenarios, write_scenario
 
 MAX_SCENARIOS = 200
 

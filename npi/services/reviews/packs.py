@@ -17,7 +17,7 @@ from npi.services.reviews.trends import trend
 from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, load_snapshot, snapshot_of
 from npi.services.state.transaction import LedgerIntegrityError, read_program, write_program
-from npi.store.reviews import add_review, review_document
+from npi.store.documents import add_review, review_document
 from npi.store.revisions import digest_of
 
 MAX_TASKS_AUDITED = 5_000

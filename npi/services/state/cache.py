@@ -76,7 +76,7 @@ class Cache:
 _programs = Cache(MAX_CACHED_PROGRAMS)
 
 history = Cache(_MAX_HISTORY_TASKS)
-"""Revisions and past assessments of all programs, weighed in tasks. It cannot push out the present state."""
+"""Old revisions and assessments of all programs. It has its own limit, so they never evict the present."""
 
 
 def program_cache(store: Store, program_id: str) -> Cache:

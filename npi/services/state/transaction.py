@@ -27,10 +27,7 @@ from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
 from npi.store.results import StoredEvidence, evidence_mark
-from npi.store.revisions import (
-    AlteredRevision,
-    StoredRevision,
-)
+from npi.store.revisions import AlteredRevision, StoredRevision
 from npi.store.staleness import put_checkpoint
 
 _EVALUATION_WEIGHT = 3_000

@@ -19,13 +19,7 @@ from npi.model.evidence.identity import stray_labels
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.model.evidence.series_index import SeriesIndex
 from npi.store.results.batches import last_batch_by
-from npi.store.results.layout import (
-    SERIES_COLUMNS,
-    STATUS_CODES,
-    is_sqlite,
-    keep_to_indexes,
-    not_withdrawn,
-)
+from npi.store.results.layout import SERIES_COLUMNS, STATUS_CODES, is_sqlite, keep_to_indexes, not_withdrawn
 
 _RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, r.batch"
 _FIGURES = {True: "min(r.value), max(r.value), sum(r.value)", False: "NULL, NULL, NULL"}

@@ -1,4 +1,4 @@
-"""Programs, their revisions and their ledgers."""
+"""Programs, their revisions and ledgers, and the documents that are kept with them."""
 
 from datetime import datetime
 
@@ -33,3 +33,39 @@ class EntryRow(SQLModel, table=True):
     act: str
     """JSON. The hash covers this very text."""
     hash: str
+
+
+class ImportBaseRow(SQLModel, table=True):
+    """What a file held when it was last imported."""
+
+    __tablename__ = "import_base"
+
+    program_id: str = Field(primary_key=True, foreign_key="program.id")
+    number: int = Field(primary_key=True)
+    """Higher for a later import."""
+    source: str
+    """JSON: the file's name, and how it was read."""
+    tree: str
+    """JSON: what it held."""
+
+
+class ScenarioRow(SQLModel, table=True):
+    """Scratch work, which stays out of the ledger until it is adopted."""
+
+    __tablename__ = "scenario"
+
+    program_id: str = Field(primary_key=True, foreign_key="program.id")
+    name: str = Field(primary_key=True)
+    author: str
+    time: datetime
+    document: str
+    """The changes, as JSON."""
+
+
+class ReviewRow(SQLModel, table=True):
+    __tablename__ = "review"
+
+    program_id: str = Field(primary_key=True, foreign_key="program.id")
+    number: int = Field(primary_key=True)
+    document: str
+    """JSON: the finished pack, so that neither later records nor later releases can change what it says."""

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from npi.formats.tabular.formulas import guarded, unguarded
+from npi.formats.plans.table.cells import guarded, unguarded
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import AmbiguousDateError, Dates
 

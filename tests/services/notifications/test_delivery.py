@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from npi.services.auth.accounts import operator_context
 from npi.services.decisions import vetoes
-from npi.services.notifications import sending, webhook
+from npi.services.notifications import sending, transports
 from npi.services.notifications.channels import read_channels
 from npi.services.notifications.job import queue_news
 from tests.support.people import ATLAS, load_program, person
@@ -95,7 +95,7 @@ def test_what_waits_is_withheld_from_whoever_has_lost_the_program(
 
 def test_a_claim_whose_process_died_runs_out(vetoed, run, chat, clock, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(webhook, "post", lambda *_: sys.exit())
+        patch.setattr(transports, "post", lambda *_: sys.exit())
         run()
     run()
     assert chat.take() == []

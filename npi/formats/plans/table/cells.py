@@ -46,6 +46,9 @@ _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asa
 }
 
 
+_RISKY = re.compile(r"'*[=+\-@\t\r]")
+
+
 def span(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> Duration:
     """A duration or a lag: `15,5 days?`, `e3d`, `1w 2d`, `-50%`, `8:30`, or a bare number."""
     plain = unicodedata.normalize("NFKC", text[:80]).lower().replace("\u2212", "-").removeprefix("~")
@@ -144,3 +147,12 @@ def servers(text: str, numbers: Numbers) -> int | dict[str, int]:
         return whole_number(text, numbers)
     pairs = (part.rpartition(":") for part in re.split(r"(?<=\d)\s*[,;]", text))
     return {label(pool): whole_number(count, numbers) for pool, _, count in pairs}
+
+
+def guarded(text: str) -> str:
+    """Keeps text that looks like a formula from running when a spreadsheet opens a CSV file."""
+    return f"'{text}" if _RISKY.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _RISKY.match(text) else text

@@ -8,7 +8,7 @@ from itertools import compress
 
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table import fields
-from npi.formats.tabular.formulas import unguarded
+from npi.formats.plans.table.cells import unguarded
 from npi.formats.tabular.grid import MAX_CELLS
 from npi.formats.tabular.table import Table
 from npi.model.diagnostics import suggest

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from npi.formats.plan_export import Computed, Export, storable
 from npi.formats.plans.embedded_settings import as_cells, settings_text
+from npi.formats.plans.table.cells import guarded
 from npi.formats.plans.table.dialects import RESULT_HEADERS
 from npi.formats.plans.table.links import written_link
-from npi.formats.tabular.formulas import guarded
 from npi.model.plan.tasks import DEFAULT_PRIORITY, Plan, Task
 
 if TYPE_CHECKING:

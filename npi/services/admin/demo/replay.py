@@ -1,5 +1,6 @@
 """Replays a sample's story.yaml through the same services that people use."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
@@ -9,9 +10,10 @@ from npi.formats.bundled import BUNDLED
 from npi.formats.evidence import Supplied, read_results
 from npi.formats.input_file import InputFile
 from npi.formats.yaml_tree import read_document
+from npi.model.dates import date_of, parse_moment
 from npi.model.evidence.results import Result
+from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
-from npi.services.admin.demo.dates import as_known_on, shifted, shifted_program, whole_weeks_until
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.confirmations import confirm
 from npi.services.decisions.evidence import attest
@@ -30,6 +32,9 @@ from npi.store.database import Store
 SAMPLES = BUNDLED / "sample_programs"
 _MAX_UPDATES = 21
 _Tree = dict[str, Any]
+
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
 
 
 def replay_samples(store: Store, today: date) -> None:
@@ -106,3 +111,36 @@ class _Replay:
     def _newest_entry(self, context: Context) -> int:
         with read_program(context, self.program.id) as tx:
             return tx.entries[-1].number
+
+
+def whole_weeks_until(written_for: date, today: date) -> timedelta:
+    """Whole weeks keep every date on its weekday."""
+    return timedelta(weeks=(today - written_for).days // 7)
+
+
+def shifted(tree: Any, by: timedelta) -> Any:
+    if isinstance(tree, dict):
+        return {key: shifted(value, by) for key, value in tree.items()}
+    if isinstance(tree, list):
+        return [shifted(item, by) for item in tree]
+    return (parse_moment(tree) + by).isoformat() if isinstance(tree, str) and _DATE.fullmatch(tree) else tree
+
+
+def shifted_program(program: Program, by: timedelta) -> Program:
+    return Program.model_validate(
+        shifted(program.model_dump(mode="json", by_alias=True, exclude_defaults=True), by)
+    )
+
+
+def as_known_on(program: Program, moment: datetime) -> Program:
+    """Without the progress that had not happened by then."""
+    return program.model_copy(
+        update={"tasks": tuple(_as_known_on(task, moment.date()) for task in program.tasks)}
+    )
+
+
+def _as_known_on(task: Task, today: date) -> Task:
+    if task.actual_finish and date_of(task.actual_finish) < today:
+        return task
+    begun = task.actual_start if task.actual_start and date_of(task.actual_start) < today else None
+    return task.model_copy(update={"actual_start": begun, "actual_finish": None, "remaining": None})

@@ -1,21 +1,51 @@
-"""Sending by SMTP."""
+"""Delivers a message by SMTP, or to a Slack-compatible incoming webhook."""
 
+import html
+import re
 import smtplib
 import ssl
 from contextlib import closing, suppress
+from datetime import timedelta
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime
 
 from npi.model.notifications import Message
-from npi.services.notifications.channels import Mail
-from npi.services.notifications.failures import TIMEOUT_SECONDS, NotDelivered, unreachable
+from npi.services.notifications.channels import Mail, Webhook
 from npi.store.outbox import OutboxMessage
+
+TIMEOUT_SECONDS = 15
+
 
 MAX_SUBJECT_CHARACTERS = 200
 
 
-def send(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> None:
+MAX_CHARACTERS = 3000
+_PERMANENT_STATUSES = (400, 413, 422)
+"""Statuses that are not retried. Any other may be temporary, or fixed in the operator's file."""
+
+
+class NotDelivered(Exception):
+    """A failed delivery. It never quotes the server or a library, whose text may hold a secret."""
+
+    def __init__(self, text: str, *, final: bool = False, wait: timedelta = timedelta()) -> None:
+        super().__init__(text)
+        self.final, self.wait = final, wait
+
+
+def unreachable(error: BaseException) -> NotDelivered:
+    """Describes the operating system error that caused a library's exception."""
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, TimeoutError):
+            return NotDelivered(f"No answer came within {TIMEOUT_SECONDS} s")
+        if isinstance(cause, OSError) and cause.strerror:
+            return NotDelivered(f"The connection failed: {cause.strerror}")
+        cause = cause.__cause__ or cause.__context__
+    return NotDelivered(f"The exchange failed ({type(error).__name__})")
+
+
+def send_mail(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> None:
     try:
         with closing(_connect(mail)) as server:
             _introduce(server, mail)
@@ -63,3 +93,26 @@ def _subject(message: Message) -> str:
     line = "".join(each if each.isprintable() else " " for each in message.subject[:MAX_SUBJECT_CHARACTERS])
     # "=?" begins an encoded word, which the library would decode, line breaks and all.
     return " ".join(line.replace("=?", "= ?").split())
+
+
+def post_webhook(webhook: Webhook, message: Message, link: str | None) -> None:
+    import httpx2  # slow to import, and the command usually has nothing to send
+
+    text = _escaped(f"{message.subject}\n{message.text}") + (f"\n{link}" if link else "")
+    body = {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    try:
+        with httpx2.stream(
+            "POST", webhook.url.get_secret_value(), json=body, timeout=TIMEOUT_SECONDS
+        ) as answer:
+            status, asked = answer.status_code, answer.headers.get("retry-after", "")
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, OverflowError) as error:
+        raise unreachable(error) from None
+    if not 200 <= status < 300:
+        wait = timedelta(seconds=int(asked) if re.fullmatch("[0-9]{1,5}", asked) else 0)
+        raise NotDelivered(f"The webhook answered {status}", final=status in _PERMANENT_STATUSES, wait=wait)
+
+
+def _escaped(text: str) -> str:
+    """Slack needs only the escapes. Others that take its format read @names and Markdown links regardless."""
+    short = text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]} [cut short]"
+    return re.sub(r"(?<![^\W_])@|\](?=[(:\[])", "\\g<0>\u200b", html.escape(short, quote=False))
