@@ -173,6 +173,13 @@ def _program_action(event: Event, names: _Names) -> str:
             return f"delegated {gates} decisions for {names.group(event.group)} to {event.delegate}, {days}"
         case events.Exited():
             return f"recorded the {names.phase(event.phase)} exit" + _carried(event.carried_over, names)
+        case events.Restated():
+            what = f'the rework of "{event.criterion}"'
+            if event.group:
+                what = f"the {names.phase(event.phase)} veto by {names.group(event.group)}"
+            if event.tasks:
+                return f"said that {what} is done by {names.tasks(event.tasks)}"
+            return f"said that {what} has {event.left} left"
         case events.Reopened():
             return f"reopened {names.phase(event.phase)}"
         case ReviewFrozen():

@@ -14,7 +14,7 @@ from npi.gating.gates.gates import Gate
 from npi.gating.verdicts.waivers import last_day
 from npi.model.dates import date_of
 from npi.model.formatting import format_date
-from npi.model.nodes.node import Blocker
+from npi.model.nodes.node import Blocker, Node, nodes_of
 from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
@@ -188,6 +188,9 @@ def assess(
     schedule = schedule_plan(
         graph.plan, status_date, pins_hold=pins_hold, like=like.schedule if like else None
     )
+    overdue = nodes_of((schedule.tasks[number] for number in sorted(schedule.network.overrun)), Node)
+    if open_ended := {node.id: node.overdue_text for node in overdue if node.causes_waiting}:
+        graph = replace(graph, unestimated={**graph.unestimated, **open_ended})
     return Assessment(program, evaluation, status_date, graph, schedule)
 
 

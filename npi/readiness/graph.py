@@ -1,8 +1,9 @@
 """The one graph: a program's tasks, with its criteria, axis exits, sign-offs and gates as further tasks."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from npi.gating.gates.evaluation import ProgramEvaluation
@@ -26,8 +27,18 @@ class Graph:
     open_tasks: Mapping[tuple[str | None, str | None], int]
     """The number unfinished, for each axis and phase that has any task."""
     index: TaskIndex
+    not_due: Set[str]
+    """The criteria that nobody is expected to have met yet."""
     unfit: Mapping[str, str] = field(default_factory=dict)
     """With servers: the tasks that can never fit, each with the reason. They are `unestimated` too."""
+
+
+class _DatedProgram(Program):
+    days: Mapping[str, date]
+
+    @property
+    def counts_from(self) -> Mapping[str, date]:
+        return self.days
 
 
 def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Graph | None = None) -> Graph:
@@ -36,13 +47,18 @@ def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Gr
     open_ids = _open_nodes(program, evaluation, index)
     nodes: list[Task] = []
     unestimated: dict[str, str] = {}
+    counts_from, not_due = dict(evaluation.stated.days), set[str]()
+    for criterion in program.criteria:  # their verdicts already allow for the day of their definition
+        counts_from.pop(criterion_node(criterion.id), None)
     previous: list[str] = []
     carried: list[Link] = []
     for gate in evaluation.gates:
         phase, exited = gate.phase, gate.state == "exited"
         is_next = gate is evaluation.next_gate
-        state = PhaseState(program, phase, evaluation.verdicts, gate.signoffs, exited, is_next)
-        graph = PhaseGraph(state, index, open_ids, nodes, unestimated)
+        state = PhaseState(
+            program, phase, evaluation.verdicts, gate.signoffs, exited, is_next, evaluation.time_left
+        )
+        graph = PhaseGraph(state, index, open_ids, nodes, unestimated, counts_from, not_due)
         for kind in NODE_KINDS:
             kind.add_to(graph)
         if exited:
@@ -59,7 +75,8 @@ def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Gr
             carried = []
         previous = [gate_node(phase.id)]
     left = {(axis, phase): index.open_by_cell[phase, axis] for phase, axis in index.work}
-    return Graph(program.model_copy(update={"tasks": program.tasks + tuple(nodes)}), unestimated, left, index)
+    fields: dict[str, Any] = {**vars(program), "tasks": program.tasks + tuple(nodes), "days": counts_from}
+    return Graph(_DatedProgram.model_construct(**fields), unestimated, left, index, not_due)
 
 
 def _gate_node(phase: Phase, **fields: Any) -> GateNode:
@@ -71,10 +88,15 @@ def _gate_node(phase: Phase, **fields: Any) -> GateNode:
 def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
     """The parts of an evaluation that the graph reads. Results that change no state leave it equal."""
     return (
-        tuple((name, each.state, each.unresolved_failure) for name, each in evaluation.verdicts.items()),
+        tuple(
+            (name, each.state, each.unresolved_failure, each.since, each.restated)
+            for name, each in evaluation.verdicts.items()
+        ),
         tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in evaluation.gates),
         tuple((each.state, repr(each.vetoes)) for gate in evaluation.gates for each in gate.signoffs),
         evaluation.committed_phase,
+        tuple((node, *(each[:3] for each in left)) for node, left in evaluation.time_left.items()),
+        evaluation.stated.version,
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import judge_gates
+from npi.gating.gates.time_left import ledger_time_left
 from npi.model.formatting import with_article
 from npi.model.ledger.events import Actor, Approved, Entry, Exited, Vetoed
 from npi.model.program.builds import BuildHistory
@@ -45,11 +46,16 @@ def assessed(
     verdicts = {criterion.id: Verdict(state="missing", summary="") for criterion in program.criteria}
     verdicts["c"] = Verdict(state=state, summary="", unresolved_failure=old_failure)
     when, actor = datetime(2027, 3, 5, 15, tzinfo=UTC), Actor(name="x", via="cli")
+    times = {"vetoed": datetime.combine(TODAY, when.timetz())}
     entries = [
-        Entry(number=n, time=when, actor=actor, event=event, hash="") for n, event in enumerate(acts, 1)
+        Entry(number=n, time=times.get(event.kind, when), actor=actor, event=event, hash="")
+        for n, event in enumerate(acts, 1)
     ]
     gates = judge_gates(program, verdicts, entries)
-    return assess(program, ProgramEvaluation(verdicts, gates, BuildHistory.of(program)), TODAY)
+    left = ledger_time_left(program, entries, gates)
+    return assess(
+        program, ProgramEvaluation(verdicts, gates, BuildHistory.of(program), time_left=left), TODAY
+    )
 
 
 def days(assessment, phase="dvt"):

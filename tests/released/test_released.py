@@ -11,6 +11,8 @@ import json
 import sqlite3
 from contextlib import closing
 from datetime import datetime
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,17 @@ CORRECTED = {
     ("first", "status atlas --as-of 2026-03-09", "mtbf"): {"value": 432.0, "sample": {"size": 2}},
 }
 """By release, command and criterion: the keys whose old answer was wrong."""
+CORRECTED_DATES = {
+    # The veto was a day old, and its estimate now counts down.
+    ("format-1", "status atlas"): {
+        ("ttp_days",): 70,
+        ("buffer", "used_days"): 9.0,
+        ("buffer", "used_percent"): 90.0,
+        ("gates", 2, "forecast"): "2026-05-11T17:00:00",
+        ("gates", 2, "deadline_float_days"): 36.0,
+    },
+}
+"""By release and command: the path of each key that followed from a wrong date."""
 
 with_documents = pytest.mark.parametrize(
     "release",
@@ -60,6 +73,9 @@ def kept(release, clock, monkeypatch):
         for each in answers["store"][command]["criteria"] if name == release.name else ():
             if each["id"] == criterion:
                 each |= {key: each[key] | new if isinstance(new, dict) else new for key, new in keys.items()}
+    for (name, command), values in CORRECTED_DATES.items():
+        for (*path, key), value in values.items() if name == release.name else ():
+            reduce(getitem, path, answers["store"][command])[key] = value
     return answers
 
 

@@ -1,15 +1,18 @@
 """Every verdict and gate of a program at one moment."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from npi.gating.gates.gates import Gate, judge_gates
+from npi.gating.gates.time_left import StatedDays, ledger_time_left
 from npi.gating.signoff.conditions import Condition, conditions_of
 from npi.gating.signoff.delegations import Delegation, delegations_of
+from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.requests import Request, undecided_requests
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.gating.verdicts.waivers import Waiver
-from npi.model.ledger.events import Entry, WentStale
+from npi.model.ledger.events import Entry
+from npi.model.nodes.node import TimeLeft
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Program
@@ -27,6 +30,8 @@ class ProgramEvaluation:
     """Those that still wait for someone."""
     conditions: tuple[Condition, ...] = ()
     delegations: tuple[Delegation, ...] = ()
+    time_left: Mapping[str, tuple[TimeLeft, ...]] = field(default_factory=dict)
+    stated: StatedDays = field(default_factory=StatedDays)
     committed_phase: str | None = None
     """That of the newest baseline. Work that leads to its gate has first call on the servers."""
 
@@ -39,20 +44,27 @@ class ProgramEvaluation:
 
 
 def evaluate_program(
-    evaluator: Evaluator, unrecorded: Sequence[WentStale], verdicts: Mapping[str, Verdict] | None = None
+    evaluator: Evaluator,
+    unrecorded: Sequence[Lapse],
+    stated: StatedDays,
+    verdicts: Mapping[str, Verdict] | None = None,
 ) -> ProgramEvaluation:
     """`unrecorded` are the approvals that have gone stale, which the ledger does not say yet."""
     program, entries = evaluator.program, evaluator.entries
     if verdicts is None:
         verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
+    gates = judge_gates(program, verdicts, entries, [lapse.event for lapse in unrecorded])
+    lapsed = (entries[-1].model_copy(update={"event": each.event, "time": each.time}) for each in unrecorded)
     return ProgramEvaluation(
         verdicts,
-        judge_gates(program, verdicts, entries, unrecorded),
+        gates,
         evaluator.builds,
         evaluator.waivers,
         open_requests(evaluator),
         conditions_of(program, entries),
         delegations_of(program, entries, evaluator.moment.astimezone(program.zone).date()),
+        ledger_time_left(program, [*entries, *lapsed], gates),
+        stated,
         committed_phase=_committed_phase(entries),
     )
 
@@ -70,7 +82,11 @@ def open_requests(evaluator: Evaluator) -> tuple[Request, ...]:
 def without_evidence(program: Program, entries: Sequence[Entry] = ()) -> ProgramEvaluation:
     """A program with no evidence: as its file alone shows it, or with these decisions."""
     verdicts = {
-        each.id: Verdict(state="missing", summary="No evidence was read") for each in program.criteria
+        each.id: Verdict(state="missing", summary="No evidence was read", restated=True)
+        for each in program.criteria
     }
     gates, builds = judge_gates(program, verdicts, entries), BuildHistory.of(program)
-    return ProgramEvaluation(verdicts, gates, builds, committed_phase=_committed_phase(entries))
+    time_left = ledger_time_left(program, entries, gates)
+    return ProgramEvaluation(
+        verdicts, gates, builds, time_left=time_left, committed_phase=_committed_phase(entries)
+    )

@@ -1,7 +1,7 @@
 """Each node's latest result passes."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
@@ -16,6 +16,7 @@ from npi.gating.rules.support.per_test import LatestResults, widest_run
 from npi.gating.selection.identities import Identities
 from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
+from npi.gating.selection.view import ResultView
 from npi.model.evidence.results import Record, Subject
 from npi.model.program.criteria import Criterion, FirstPass, Sample
 from npi.model.program.quantities import Count
@@ -42,6 +43,13 @@ class AllPass(MeasuredRule):
     def can_fail_with_time(self, criterion: Criterion) -> bool:
         """An old pass only leaves its node silent, which tips nothing unless there is a tolerance."""
         return bool(self.max_age and criterion.tolerance)
+
+    @property
+    def latest_decides(self) -> bool:
+        return True
+
+    def failures(self, scope: EvidenceScope, view: ResultView, records: Iterable[Record]) -> Iterable[Record]:
+        return (each for each in records if outcome_of(each.status, each.series, self.accept_warn) == "fail")
 
     def examine(self, scope: EvidenceScope) -> Finding:
         grade = partial(by_status, accept_warn=self.accept_warn)

@@ -98,6 +98,15 @@ class MeasuredRule(Rule):
         """How many failures later results have cleared. A rule that counts them anyway gives 0."""
         return 0
 
+    @property
+    def latest_decides(self) -> bool:
+        """Whether a node that has failed stays so until it has another result."""
+        return False
+
+    def failures(self, scope: EvidenceScope, view: ResultView, records: Iterable[Record]) -> Iterable[Record]:
+        """Where `latest_decides`: those of the view's records that fail their node."""
+        return ()
+
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar | None:
         """The unit and limits with which to chart its values. None if its results are only counted."""
         return None

@@ -87,6 +87,14 @@ class Threshold(WindowRule):
         bar = self._bar(scope, view)[0] if self.statistic == "latest" else None
         return bar.failed_attempts(view) if bar else view.having(FAILED).count()
 
+    @property
+    def latest_decides(self) -> bool:
+        return self.statistic == "latest" and not self.any_result_can_harm
+
+    def failures(self, scope: EvidenceScope, view: ResultView, records: Iterable[Record]) -> Iterable[Record]:
+        bar = self._bar(scope, view)[0]
+        return (each for each in records if bar and bar.grade(each).outcome == "fail")
+
     def chart_bar(self, scope: EvidenceScope, view: ResultView) -> Bar:
         bar = self._bar(scope, view)[0] or Bar(None)
         return replace(bar, unit=chart_unit(self.unit, view.series.values()))

@@ -10,6 +10,7 @@ from npi.model.base import Frozen
 from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.model.plan.duration import Length
+from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.model.program.buffer import Baselined
 from npi.model.program.criteria import CriterionState
 from npi.model.program.faults import Fault
@@ -39,6 +40,10 @@ class Revised(Reasoned):
     """What the revision before asked for, and this one does not. It spares a search of every revision."""
     delta: bool = False
     """Its document holds only what changed since the revision before."""
+    stated: dict[str, date | None] | None = None
+    """What it changes of the days from which time counts down. An entry older than that has None."""
+    progress: bool = False
+    """It records a start, a finish or time left."""
 
 
 class RevisionProposed(Reasoned):
@@ -107,6 +112,21 @@ class LiftRequested(GroupEvent):
 class Lifted(GroupEvent):
     kind: Literal["lifted"] = "lifted"
     vetoes: tuple[int, ...]
+
+
+class Restated(Reasoned):
+    """How long a criterion's rework or a group's veto still takes, or the tasks that fix it."""
+
+    kind: Literal["restated"] = "restated"
+    phase: str
+    criterion: str | None = None
+    group: str | None = None
+    left: Length | None = None
+    tasks: tuple[str, ...] = ()
+
+    @property
+    def node(self) -> str:
+        return criterion_node(self.criterion) if self.criterion else veto_node(self.group or "", self.phase)
 
 
 class ConditionSet(GroupEvent):
@@ -213,6 +233,7 @@ Event = Annotated[
     | Vetoed
     | LiftRequested
     | Lifted
+    | Restated
     | ConditionSet
     | ConditionClosed
     | Delegated

@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from npi.model.formatting import with_article
-from npi.model.nodes.node import Blocker, Node, Page, PhaseGraph, PhaseState, links_from
+from npi.model.nodes.node import Blocker, Node, Page, PhaseGraph, PhaseState, TimeLeft, links_from
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.criteria import Criterion
@@ -32,12 +32,13 @@ class CriterionNode(Node):
     def add_to(cls, graph: PhaseGraph) -> None:
         state, name = graph.state, graph.state.phase.name
         for criterion in (each for each in state.program.criteria if each.phase == state.phase.id):
-            length, lack = _time_needed(criterion, graph)
+            fix = _fix(criterion, graph)
+            length, lack = _time_needed(criterion, fix, graph)
             node = cls.model_construct(
                 id=criterion_node(criterion.id),
                 name=criterion.title,
                 estimate=length or ZERO,
-                after=criterion.after,
+                after=criterion.after + links_from(fix.tasks if fix else (), "it fixes the failure"),
                 phase=criterion.phase,
                 axis=criterion.axis,
                 owner=criterion.owner,
@@ -45,6 +46,7 @@ class CriterionNode(Node):
                 needs_rework=state.verdicts[criterion.id].needs_rework,
             )
             graph.axis_inputs[criterion.axis].append(graph.add(node))
+            _count_down(node, criterion, fix, graph)
             if length is None:
                 graph.unestimated[node.id] = f"{criterion.title} {lack}"
         why = f"{with_article(name)} criterion feeds the {name} gate"
@@ -77,6 +79,10 @@ class CriterionNode(Node):
         return _page(self.criterion_id)
 
     @property
+    def overdue_text(self) -> str:
+        return f"The {'rework' if self.needs_rework else 'rerun'} of {self.title} is overdue"
+
+    @property
     def slip_cause(self) -> str:
         return "criterion_failed" if self.needs_rework else "criterion_rerun"
 
@@ -89,15 +95,64 @@ def _page(criterion_id: str) -> Page:
     return Page("criteria", {"criterion": criterion_id})
 
 
-def _time_needed(criterion: Criterion, graph: PhaseGraph) -> tuple[Duration | None, str]:
+def _fix(criterion: Criterion, graph: PhaseGraph) -> TimeLeft | None:
+    """What its owner has said since it failed, without the tasks that have left the plan."""
+    for stated in () if graph.state.exited else graph.state.time_left.get(criterion_node(criterion.id), ()):
+        tasks = tuple(name for name in stated.tasks if name in graph.tasks.active)
+        if (tasks or stated.length) and graph.state.verdicts[criterion.id].restated:
+            return stated._replace(tasks=tasks)
+    return None
+
+
+def _count_down(node: CriterionNode, criterion: Criterion, fix: TimeLeft | None, graph: PhaseGraph) -> None:
+    state, verdict = graph.state, graph.state.verdicts[criterion.id]
+    if state.exited or verdict.satisfied:
+        if state.program.updates and (verdict.since or node.id in graph.open):
+            graph.count_from(node, *filter(None, [verdict.since]))
+    elif _not_due(criterion, graph):
+        graph.not_due.add(node.id)
+    elif node.estimate and node.estimate.amount:
+        followed = {link.predecessor for link in criterion.after}
+        met = (
+            each.since
+            for name, each in state.verdicts.items()
+            if criterion_node(name) in followed and each.satisfied
+        )
+        graph.count_from(node, fix.since if fix else verdict.since, *met)
+
+
+def _not_due(criterion: Criterion, graph: PhaseGraph) -> bool:
+    """One that names nothing to follow is due once its phase is next, and the phase's work is done."""
+    state, verdict = graph.state, graph.state.verdicts[criterion.id]
+    if verdict.state != "missing" or verdict.needs_rework:
+        return False
+    if criterion.after:
+        return graph.waits(criterion.after)
+    own = criterion.phase, criterion.axis
+    cells = (
+        [own]
+        if criterion.axis and own in graph.tasks.work
+        else [cell for cell in graph.tasks.work if cell[0] == criterion.phase]
+    )
+    return not state.is_next or any(cell in graph.tasks.open_by_cell for cell in cells)
+
+
+def _time_needed(
+    criterion: Criterion, fix: TimeLeft | None, graph: PhaseGraph
+) -> tuple[Duration | None, str]:
     """The length, and what to say if the criterion does not state it."""
     verdict = graph.state.verdicts[criterion.id]
     if graph.state.exited or verdict.satisfied:
         return ZERO, ""
+    if fix and fix.tasks:
+        waits = any(map(graph.is_open, fix.tasks))
+        return criterion.rerun or (ZERO if waits else None), "has had its fix and states no rerun time"
     if verdict.needs_rework:
-        return criterion.rework, "has failed and states no rework time"
+        return fix.length if fix else criterion.rework, "has failed and states no rework time"
     if verdict.state != "stale" and graph.waits(criterion.after):
         return ZERO, ""
     if verdict.state == "missing" and not criterion.after and not graph.state.is_next:
         return criterion.rerun or ZERO, ""  # nothing says that a later phase's criterion is due yet
+    if _not_due(criterion, graph):
+        return criterion.rerun, "follows no task and states no rerun time"
     return criterion.rerun, "is due and states no rerun time"

@@ -28,6 +28,8 @@ class AxisNode(Node):
                 axis=axis.id,
             )
             graph.add(node, cell in graph.tasks.open_by_cell, criteria)
+            if graph.state.program.updates and node.id in graph.open:
+                graph.count_from(node)  # it is passed with the work that is taken as on plan
             if inputs:
                 why = f"every axis exit of {phase.name} feeds the {phase.name} gate"
                 graph.gate_inputs += links_from([node.id], why)

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
+from npi.model.dates import date_of
 from npi.model.ledger.events import Vetoed
 from npi.model.nodes.task_index import TaskIndex
-from npi.model.plan.duration import ZERO
+from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Verdict
@@ -38,6 +40,15 @@ class Blocker:
     """The gate's one-line summary already counts it, so does not quote `text`."""
 
 
+class TimeLeft(NamedTuple):
+    """What one ledger entry says of a node."""
+
+    since: date
+    length: Duration | None
+    tasks: tuple[str, ...]
+    time: datetime
+
+
 class GroupDecision(Protocol):
     """The part of a `SignOff` that nodes read."""
 
@@ -62,6 +73,7 @@ class PhaseState:
     exited: bool
     is_next: bool
     """It is the first phase that has not exited."""
+    time_left: Mapping[str, Sequence[TimeLeft]] = field(default_factory=dict)
 
 
 @dataclass
@@ -75,6 +87,10 @@ class PhaseGraph:
     nodes: list[Task] = field(default_factory=list)
     unestimated: dict[str, str] = field(default_factory=dict)
     """Nodes that need time but have no estimate, each with the reason."""
+    counts_from: dict[str, date] = field(default_factory=dict)
+    """The day from which a node's length runs, unless what it follows ends later. By default, today."""
+    not_due: set[str] = field(default_factory=set)
+    """Nodes that block the gate, and that nobody is expected to have cleared yet."""
     axis_inputs: dict[str | None, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The nodes that each axis exit waits for."""
     gate_inputs: list[Link] = field(default_factory=list)
@@ -89,6 +105,11 @@ class PhaseGraph:
             self.open.add(node.id)
         self.nodes.append(node if node.id in self.open else node.model_copy(update={"percent_complete": 100}))
         return node.id
+
+    def count_from(self, node: "Node", *days: date | None) -> None:
+        """From the last of those days. If one is unknown, it starts today as any other work does."""
+        if None not in days:
+            self.counts_from[node.id] = max([date_of(self.state.program.start), *filter(None, days)])
 
     def waits(self, links: Iterable[Link]) -> bool:
         return any(self.is_open(link.predecessor) for link in links)
@@ -128,6 +149,10 @@ class Node(Task):
     def page(self) -> Page | None:
         """Where people act on it."""
         return None
+
+    @property
+    def overdue_text(self) -> str:
+        return f"{self.title} is overdue"
 
     @property
     def slip_cause(self) -> str | None:

@@ -1,17 +1,29 @@
 """A product group's sign-off as a node, and the veto that it must lift first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from pydantic import Field
 
-from npi.model.nodes.node import Blocker, GroupDecision, Node, Page, PhaseGraph, PhaseState, links_from
-from npi.model.plan.duration import ZERO, Duration
+from npi.model.nodes.node import (
+    Blocker,
+    GroupDecision,
+    Node,
+    Page,
+    PhaseGraph,
+    PhaseState,
+    TimeLeft,
+    links_from,
+)
+from npi.model.plan.duration import ZERO
 from npi.model.plan.graph_ids import signoff_node, veto_node
+from npi.model.plan.worktime import WorkTime
+from npi.model.program.program import Program
 
 
 class _GroupNode(Node):
     group_id: str = Field(exclude=True)
+    group_title: str = Field(exclude=True)
 
     @property
     def page(self) -> Page:
@@ -25,7 +37,9 @@ class SignOffNode(_GroupNode):
 
     @classmethod
     def add_to(cls, graph: PhaseGraph) -> None:
-        phase, added = graph.state.phase, []
+        state, phase, added = graph.state, graph.state.phase, []
+        verdicts = (state.verdicts[each.id] for each in state.program.criteria if each.phase == phase.id)
+        met = [verdict.since if verdict.satisfied else None for verdict in verdicts]
         for signoff in () if graph.state.exited else graph.state.signoffs:
             group, awaited = signoff.group, signoff.state != "approved"
             vetoes = [VetoNode.add_for(signoff, graph)] if signoff.vetoes else []
@@ -37,8 +51,13 @@ class SignOffNode(_GroupNode):
                 phase=phase.id,
                 owner=next(iter(group.signers), None),
                 group_id=group.id,
+                group_title=group.title,
             )
             added.append(graph.add(node, awaited))
+            if awaited and met and group.review and group.review.amount and not vetoes:
+                graph.count_from(node, *met, *(each.since for each in state.time_left.get(node.id, ())))
+            elif not awaited and state.program.updates and node.id in graph.open:
+                graph.count_from(node)
         if added:
             graph.gate_inputs = [*links_from(added, f"the {phase.name} gate waits for every sign-off")]
 
@@ -54,6 +73,10 @@ class SignOffNode(_GroupNode):
             yield _blocker(signoff_node(signoff.group.id, state.phase.id), signoff, state, waits)
 
     @property
+    def overdue_text(self) -> str:
+        return f"The review by {self.group_title} is overdue"
+
+    @property
     def slip_cause(self) -> str:
         return "signoff"
 
@@ -67,20 +90,24 @@ class VetoNode(_GroupNode):
 
     @classmethod
     def add_for(cls, signoff: GroupDecision, graph: PhaseGraph) -> str:
-        """One node stands for all of a group's open vetoes, and takes as long as the longest."""
+        """One node stands for all of a group's open vetoes, and ends with the last of them."""
         group, program = signoff.group, graph.state.program
-        named = [name for veto in signoff.vetoes for name in veto.tasks if name in graph.tasks.active]
-        lengths = (veto.estimate or ZERO for veto in signoff.vetoes)
+        vetoes = graph.state.time_left[veto_node(group.id, graph.state.phase.id)]
+        named = [name for veto in vetoes for name in veto.tasks if name in graph.tasks.active]
+        last = _last_to_end(vetoes, program, together=any(map(graph.is_open, named)))
         node = cls.model_construct(
             id=veto_node(group.id, graph.state.phase.id),
             name=f"{group.title} lifts its veto",
-            estimate=max(lengths, key=lambda length: _weeks(length, program.minutes_per_day)),
+            estimate=last.length or ZERO,
             after=links_from(named, "the veto names this task"),
             phase=graph.state.phase.id,
             owner=next(iter(group.signers), None),
             group_id=group.id,
+            group_title=group.title,
         )
-        if any(not veto.estimate and not any(map(graph.is_open, veto.tasks)) for veto in signoff.vetoes):
+        if last.length and last.length.amount:
+            graph.count_from(node, last.since)
+        if any(not veto.length and not any(map(graph.is_open, veto.tasks)) for veto in vetoes):
             graph.unestimated[node.id] = f"The veto by {group.title} has no estimate"
         return graph.add(node, is_open=True)
 
@@ -91,6 +118,10 @@ class VetoNode(_GroupNode):
             if lifts_when := "; ".join(veto.lifts_when for veto in signoff.vetoes if veto.lifts_when):
                 text += f" (lifts when: {lifts_when})"
             yield _blocker(veto_node(signoff.group.id, state.phase.id), signoff, state, text)
+
+    @property
+    def overdue_text(self) -> str:
+        return f"The veto by {self.group_title} has outlasted its estimate"
 
     @property
     def slip_cause(self) -> str:
@@ -113,6 +144,17 @@ def _blocker(node: str, signoff: GroupDecision, state: PhaseState, predicate: st
     )
 
 
-def _weeks(length: Duration, minutes_per_day: int) -> float:
-    """Lets elapsed time be compared with working time."""
-    return length.minutes(minutes_per_day) / Duration(1, "w", length.elapsed).minutes(minutes_per_day)
+def _last_to_end(vetoes: Sequence[TimeLeft], program: Program, together: bool) -> TimeLeft:
+    """If they wait for tasks they all start `together`, and else each on its own day."""
+    if len(vetoes) == 1:
+        return vetoes[0]
+    worktime = WorkTime(program.calendar, program.start)
+
+    def end(veto: TimeLeft) -> int:
+        start, length = worktime.as_start(vetoes[-1].since if together else veto.since), veto.length or ZERO
+        minutes = length.minutes(program.minutes_per_day)
+        return (
+            0 if not minutes else start + minutes if length.elapsed else worktime.after_work(start, minutes)
+        )
+
+    return max(vetoes, key=end)

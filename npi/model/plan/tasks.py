@@ -1,7 +1,7 @@
 """Tasks, and the plan that holds them: all that scheduling needs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import compress
 from operator import is_not
@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from npi.model.base import Frozen, Id, Ids, OneOrMany
 from npi.model.dates import Day, Moment, date_of
 from npi.model.plan.calendar import Calendar
-from npi.model.plan.duration import Length
+from npi.model.plan.duration import Duration, Length
 from npi.model.plan.links import WrittenLink
 
 ConstraintType = Literal[
@@ -28,6 +28,8 @@ Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
 DEFAULT_POOL = "servers"
 DEFAULT_PRIORITY = 500
 MAX_TASKS = 500_000
+UPDATE_DAYS = 7
+"""With `updates: weekly`, how long a start or finish that has fallen due is taken as on plan."""
 
 INHERITED = ("axis", "phase", "group")
 
@@ -109,6 +111,13 @@ class Task(Frozen):
     def finished(self) -> bool:
         return self.actual_finish is not None or self.percent_complete == 100
 
+    @property
+    def time_left(self) -> Duration | float | None:
+        """What it states of its unfinished work: the `remaining` time, or else the percentage complete."""
+        if self.finished:
+            return None
+        return self.remaining or self.percent_complete or None
+
     @model_validator(mode="after")
     def _finishes_after_it_starts(self) -> Self:
         spans = [(self.actual_start, self.actual_finish)]
@@ -161,7 +170,13 @@ class Plan(Frozen):
     calendar: Calendar = Field(default_factory=Calendar)
     calendars: dict[Id, Calendar] = Field(default_factory=dict)
     servers: tuple[ServerSupply, ...] = ()
+    updates: Literal["weekly"] | None = None
     tasks: tuple[Task, ...] = ()
+
+    @property
+    def counts_from(self) -> Mapping[str, date]:
+        """By id: the day from which a stated length runs. A file knows none, so uses its status date."""
+        return {}
 
 
 def replaced_tasks(old: Sequence[Task], new: Sequence[Task]) -> list[tuple[Task, Task]] | None:

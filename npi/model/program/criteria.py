@@ -1,6 +1,6 @@
 """Exit criteria, and the verdicts on them."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -102,6 +102,10 @@ class Verdict(Frozen):
     """If it is met: when, at the latest, it stops being so unless new evidence comes."""
     unresolved_failure: bool = False
     """The evidence is too old to count, but it was a failure, and nothing has cleared it."""
+    since: date | None = None
+    """The day from which it has been met, failing or waiting. It is found only if a length runs from it."""
+    restated: bool = False
+    """The last restatement of its rework is of the present failure."""
 
     @property
     def satisfied(self) -> bool:

@@ -19,10 +19,12 @@ def delayed(schedule: Schedule, number: int, delay: Duration) -> Task:
     if elapsed != delay.elapsed:
         later = finish + extra if delay.elapsed else schedule.calendar.after_work(finish, extra)
         extra = max(0, int(worktime.work_between(finish, later)))
-    estimate = (task.estimate or ZERO).minutes(per_day) + extra
+    # A stated length runs from the day that it was stated.
+    left = int(schedule.durations[number] + schedule.network.counted[number]) + extra
+    estimate = (task.estimate or ZERO).minutes(per_day) + extra if task.is_task else left
     changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
     if task.actual_start or task.remaining or task.percent_complete or task.manual:
-        changes["remaining"] = Duration.of_minutes(int(schedule.durations[number]) + extra, per_day, elapsed)
+        changes["remaining"] = Duration.of_minutes(left, per_day, elapsed)
     if _would_start_sooner(schedule, number, extra):
         ends = wall_time(worktime.after_work(finish, extra))
         changes["constraint"] = Constraint(type="finish_no_earlier_than", date=ends)

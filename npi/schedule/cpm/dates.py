@@ -86,6 +86,5 @@ def overridden_minutes(passes: Passes, durations: Ints, early: Times) -> Ints:
     pinned = network.pinned & ~nodes.done & (nodes.role != Role.FIRST_START)
     if not pinned.any():
         return np.zeros_like(durations)
-    wanted = passes.floors(durations)
-    np.maximum.at(wanted, network.edges.target[passes.pushing], passes.bounds(durations, early))
+    wanted = passes.allowed_starts(durations, early)
     return np.where(pinned, np.maximum(0, (wanted >> BITS) - (early.start >> BITS)), 0)

@@ -18,15 +18,17 @@ class Passes:
     def __init__(self, network: Network) -> None:
         self.network = network
         nodes = network.nodes
-        self._floor = np.where(nodes.role == Role.FIRST_START, NEVER, nodes.start_floor)
+        self._floor = _start_floors(network)
         self._finish_floored = np.flatnonzero(nodes.finish_floor > -NEVER)
         self._start_capped = np.flatnonzero(nodes.late_start_cap < NEVER)
         self._no_ceiling = np.full_like(nodes.duration, NEVER)
 
     def for_network(self, network: Network) -> "Passes":
-        """With the sweeps built so far, for a network that differs at most in its durations."""
+        """With the sweeps built so far, for a network that differs at most in durations and start floors."""
         same = copy(self)
         same.network = network
+        if network.nodes.start_floor is not self.network.nodes.start_floor:
+            same._floor = _start_floors(network)
         return same
 
     @cached_property
@@ -110,6 +112,12 @@ class Passes:
         sweep = self._forward
         return sweep.bounds(*early, sweep.moves(durations, self.network.lags_at(durations, early)))
 
+    def allowed_starts(self, durations: Ints, early: Times) -> Ints:
+        """The start that each node's links and floors allow, whatever else set its date in `early`."""
+        allowed = self.floors(durations)
+        np.maximum.at(allowed, self._forward.written, self.bounds(durations, early))
+        return allowed
+
     def spare_minutes(self, chosen: Flags, durations: Ints, early: Times) -> Ints:
         """For the chosen edges of the network, in order: how much later their target starts than they ask."""
         sweep = Sweep(self.network, chosen, backward=False)
@@ -149,3 +157,7 @@ class Passes:
                 return latest
             # Hubs are not tasks, so they may move: one layer of them in each round.
             start[hubs] = finish[hubs] = latest[hubs]
+
+
+def _start_floors(network: Network) -> Ints:
+    return np.where(network.nodes.role == Role.FIRST_START, NEVER, network.nodes.start_floor)

@@ -22,7 +22,7 @@ from npi.schedule.cpm.dates import (
 )
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.paths import DrivingLinks, short_walk
-from npi.schedule.cpm.warnings import late_starts, schedule_warnings
+from npi.schedule.cpm.warnings import late_starts, overdue, schedule_warnings
 from npi.schedule.network.compiler import Compiled, compile_plan, patch_plan
 from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Network, Role, Times
 
@@ -180,7 +180,7 @@ class Schedule:
             float(self.total_float_days[n]),
             float(self.free_float_days[n]),
             bool(self.critical[n]),
-            bool(self.network.nodes.done[n]),
+            bool(self.network.finished[n]),
         )
 
     @cached_property
@@ -281,10 +281,18 @@ class Schedule:
         return late_starts(self.network, self.early, self.driving)
 
     @cached_property
+    def overdue(self) -> Flags:
+        """By task or node: its time has run out, or it is a milestone past its date."""
+        return overdue(self.passes, self.durations, self.early)
+
+    def is_overdue(self, task_id: str) -> bool:
+        return bool(self.overdue[self.position(task_id)])
+
+    @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
         return (
             *self.network.warnings,
-            *schedule_warnings(self.network, self._overriding_pins(), self.late_starts),
+            *schedule_warnings(self.network, self._overriding_pins(), self.late_starts, self.overdue),
         )
 
     def _overriding_pins(self) -> list[int]:

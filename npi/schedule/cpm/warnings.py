@@ -1,19 +1,21 @@
 """Progress and pinned dates that do not fit the plan."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import format_date, pluralize, truncated_list
-from npi.model.plan.worktime import BITS, NEVER, wall_time
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted, wall_time
+from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.naming import warning
-from npi.schedule.network.network import PROJECT_CALENDAR, SERVER_LINK, Network, Role, Times
+from npi.schedule.network.network import PROJECT_CALENDAR, SERVER_LINK, Flags, Network, Role, Times
 
 
 def schedule_warnings(
-    network: Network, overriding_pins: list[int], unstarted: list[int]
+    network: Network, overriding_pins: list[int], unstarted: list[int], late: Flags
 ) -> Iterator[Diagnostic]:
     yield from _out_of_sequence(network)
     if pinned := [network.tasks[number].id for number in overriding_pins]:
@@ -22,15 +24,41 @@ def schedule_warnings(
         )
         yield warning("pin-overrides-link", message, "`npi why` names the link; the pin may hide a slip.")
     if network.status is not None:
-        yield from _overdue(network, network.status, unstarted)
+        yield from _ran_out(network, late)
+        yield from _past_status(network, network.status, unstarted)
 
 
-def _overdue(network: Network, status: int, unstarted: list[int]) -> Iterator[Diagnostic]:
+def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
+    """By task. Unstarted work is overdue once it should have finished, or a weekly update has missed it."""
+    network, count = passes.network, len(passes.network.tasks)
+    found = np.zeros(count, dtype=np.bool_)
+    found[list(network.overrun)] = True
+    if network.status is None or network.status <= network.start:
+        return found
+    nodes, today = network.nodes, network.ticks_at(network.status // 1440 * 1440)[:count]
+    floors = np.append(network.own_floor, nodes.start_floor[count:])
+    unheld = passes.for_network(replace(network, nodes=replace(nodes, start_floor=floors)))
+    start, length = unheld.allowed_starts(durations, early)[:count], durations[:count]
+    due = start | (length > 0) * GAP if network.plan.updates else shifted(start, length << BITS)
+    due = np.where(length > 0, due, np.minimum(due, nodes.late_finish_cap[:count]))
+    waiting = network.is_task & ~network.summary & ~network.begun & (due < today)
+    waiting &= early.start[:count] <= network.ticks_at(network.status)[:count] | GAP  # not for servers
+    found[[n for n in np.flatnonzero(waiting).tolist() if not network.tasks[n].time_left]] = True
+    return found
+
+
+def _ran_out(network: Network, late: Flags) -> Iterator[Diagnostic]:
     for number in sorted(network.overrun):
         task = network.tasks[number]
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
-        message = f'"{task.id}" is overdue: it has run past its {planned}'
-        yield warning("overdue", message, "Record its finish or its `remaining` time.")
+        message = f'"{task.id}" is overdue: it has run past its {"time left" if task.time_left else planned}'
+        yield warning("overdue", message, "Record its finish or its `remaining` time." * task.is_task)
+    for number in np.flatnonzero(late & (network.nodes.duration[: len(late)] == 0)).tolist():
+        message = f'"{network.tasks[number].id}" is overdue: it is past its date'
+        yield warning("overdue", message, "Record its finish, or give it a new date.")
+
+
+def _past_status(network: Network, status: int, unstarted: list[int]) -> Iterator[Diagnostic]:
     # Nobody records the start of a criterion's rework or of a review.
     tasks = (network.tasks[number] for number in unstarted)
     if late := [task.id for task in tasks if task.is_task]:
@@ -87,7 +115,7 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
 def _starts_now(network: Network, number: int) -> bool:
     """It is under way, or was planned for the status date anyway."""
     task = network.tasks[number]
-    if task.percent_complete:
+    if task.time_left:
         return True
     planned = task.constraint.date if task.constraint else None
     if task.manual:

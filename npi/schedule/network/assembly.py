@@ -16,7 +16,7 @@ from npi.schedule.network.structure import Structure
 
 LimitsTable = Mapping[str, NDArray[Any]]
 """A column for each field of `Limits`, and a row for each node of a structure. NEVER stands for None."""
-LENGTHS = {"duration", "whole_length"}
+LENGTHS = {"duration", "whole_length", "counted", "ran_out"}
 
 
 def assemble(
@@ -46,6 +46,9 @@ def assemble(
         typed_start=table["typed_start"][:count],
         typed_finish=table["typed_finish"][:count],
         overrun=frozenset(np.flatnonzero(table["overrun"]).tolist()),
+        own_floor=assembly.own_floors[:count],
+        counted=table["counted"][:count],
+        finished=nodes.done[:count],
         warnings=tuple(structure.warnings),
         status_date=structure.status_date,
         pins_hold=structure.pins_hold,
@@ -62,7 +65,7 @@ def with_lengths(network: Network, structure: Structure, table: LimitsTable) -> 
     duration, count = network.nodes.duration.copy(), len(network.tasks)
     duration[:count] = table["duration"][:count]
     _check_range(structure, duration, network.edges)
-    return replace(network, nodes=replace(network.nodes, duration=duration))
+    return replace(network, nodes=replace(network.nodes, duration=duration), counted=table["counted"][:count])
 
 
 def _check_range(structure: Structure, durations: Ints, edges: Edges) -> None:
@@ -81,6 +84,7 @@ class _Assembly:
         self.task = np.concatenate([np.arange(count), started, structure.hub_task])
         roles = (structure.summary * Role.HUB, np.full_like(started, Role.ACTUAL_START), structure.hub_role)
         self._role = np.concatenate(roles)
+        self._calendar = self._by_node(table["calendar"], table["calendar"][started])
         source, target = structure.source, structure.target
         if structure.hubs:
             source, target = (ends + (ends >= count) * len(started) for ends in (source, target))
@@ -94,6 +98,7 @@ class _Assembly:
         moved = reads[table["started"][self._read]]
         places = moved + (moved >= len(structure.link)) * len(started)
         self.source[places] = count + started.searchsorted(structure.source[moved])
+        self.own_floors = self._own_floors()
 
     def _by_node(self, column: NDArray[Any], actual_starts: Any) -> NDArray[Any]:
         return _inserted(column, self._count, len(self.started), actual_starts)
@@ -113,14 +118,16 @@ class _Assembly:
 
     def nodes(self, level: Ints) -> Nodes:
         table, by_node = self._table, self._by_node
-        calendar, done = by_node(table["calendar"], table["calendar"][self.started]), self._done(level)
+        done = self._done(level)
         return Nodes(
             task=self.task,
             role=self._role,
-            calendar=calendar,
+            calendar=self._calendar,
             duration=by_node(table["duration"], 0),
             done=done,
-            start_floor=self._start_floors(calendar, done),
+            start_floor=self._held(
+                self.own_floors, self._structure.status, (self._role == Role.WORK) & ~done
+            ),
             finish_floor=by_node(table["finish_floor"], -NEVER),
             start_ceiling=by_node(table["start_ceiling"], NEVER),
             finish_ceiling=by_node(table["finish_ceiling"], NEVER),
@@ -160,8 +167,8 @@ class _Assembly:
             done[hubs[deciding]] = ~needs_all[deciding]
         return done
 
-    def _start_floors(self, calendar: Ints, done: Flags) -> Ints:
-        structure, table, work = self._structure, self._table, self._role == Role.WORK
+    def _own_floors(self) -> Ints:
+        table, work = self._table, self._role == Role.WORK
         actual_starts = self._ticks(self.started, table["typed_start"][self.started])
         floors = self._by_node(table["start_floor"], actual_starts)
         # As in MS Project, a lead or an SF link may put a task before the plan's start; an FF link may not.
@@ -169,11 +176,14 @@ class _Assembly:
         from_start[self.target] = False
         from_start[self.target[self._from_finish & self._to_finish]] = True
         from_start &= work & ~self._by_node(table["anchored"], False)
-        for wall, chosen in ((structure.start, from_start), (structure.status, work & ~done)):
-            if wall is not None:
-                ticks = np.array([worktime.tick(wall) for worktime in structure.calendars])
-                np.maximum(floors, ticks.take(calendar), out=floors, where=chosen)
-        return floors
+        return self._held(floors, self._structure.start, from_start)
+
+    def _held(self, floors: Ints, wall: int | None, chosen: Flags) -> Ints:
+        """The chosen nodes start no earlier than that."""
+        if wall is None:
+            return floors
+        ticks = np.array([worktime.tick(wall) for worktime in self._structure.calendars])
+        return np.where(chosen, np.maximum(floors, ticks.take(self._calendar)), floors)
 
     def _finish_caps(self) -> Ints:
         """A must-start or must-finish task ignores its successors, but not its summary's deadline."""

@@ -15,6 +15,7 @@ from npi.schedule.cpm.passes import Passes
 from npi.schedule.network import constraints, structure
 from npi.schedule.network.assembly import LENGTHS, LimitsTable, assemble, with_lengths
 from npi.schedule.network.constraints import Limits, limits_of
+from npi.schedule.network.countdown import Countdown, count_down
 from npi.schedule.network.network import Network
 from npi.schedule.network.structure import Structure
 
@@ -29,6 +30,9 @@ class Compiled:
     network: Network
     structure: Structure
     table: LimitsTable
+    stated: Network
+    """From `table` alone, before any time is counted down."""
+    countdown: Countdown | None = None
 
 
 def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> Compiled:
@@ -43,7 +47,7 @@ def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool
     row = np.empty(len(tasks) + len(built.hubs), dtype=np.int64)
     row[details], row[list(built.limits)] = row_of, len(rows) + np.arange(len(built.limits))
     table = {name: column[row] for name, column in _columns([*rows, *built.limits.values()]).items()}
-    return Compiled(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
+    return _counted_down(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
 
 
 def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hold: bool) -> Compiled | None:
@@ -70,16 +74,36 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
     if len(old.tasks) < len(tasks):
         tasks = tuple(map(changed.get, count(), old.tasks))
     table = _patched_table(like, tasks, [number for number in changed if not built.summary[number]])
-    differing = {name for name, column in table.items() if column is not like.table[name]}
-    if not differing:
-        network = replace(old, plan=plan, tasks=tasks)
-    elif differing <= LENGTHS and not built.lags.share.any():
-        network = with_lengths(replace(old, plan=plan, tasks=tasks), built, table)
-    else:
-        network = _with_summary_lags(assemble(plan, tasks, built, table, old))
+    stated = _reassembled(replace(like.stated, plan=plan, tasks=tasks), like.table, built, table)
+    compiled = _counted_down(stated, built, table, like)
     if "server_needs" in vars(old) and all(before.servers == task.servers for before, task in replaced):
-        vars(network)["server_needs"] = old.server_needs
-    return Compiled(network, built, table)
+        vars(compiled.network)["server_needs"] = old.server_needs
+    return compiled
+
+
+def _reassembled(old: Network, was: LimitsTable, built: Structure, table: LimitsTable) -> Network:
+    """`old` has the same plan, and was assembled from the table `was`."""
+    differing = {
+        name for name, column in table.items() if column is not was[name] and (column != was[name]).any()
+    }
+    if not differing:
+        return old
+    if differing <= LENGTHS and not built.lags.share.any():
+        return with_lengths(old, built, table)
+    return _with_summary_lags(assemble(old.plan, old.tasks, built, table, old))
+
+
+def _counted_down(
+    stated: Network, built: Structure, table: LimitsTable, like: Compiled | None = None
+) -> Compiled:
+    last = like.countdown if like else None
+    if not (countdown := count_down(stated, table, last.passes if last else None)):
+        return Compiled(stated, built, table, stated)
+    old, was = stated, table
+    if like and last:
+        old, was = replace(like.network, plan=stated.plan, tasks=stated.tasks), last.table
+    network = replace(_reassembled(old, was, built, countdown.table), finished=stated.finished)
+    return Compiled(network, built, table, stated, countdown)
 
 
 def _patched_table(like: Compiled, tasks: Sequence[Task], changed: list[int]) -> LimitsTable:

@@ -42,6 +42,10 @@ class Limits:
     typed_start: int | None = None
     typed_finish: int | None = None
     overrun: bool = False
+    ran_out: int = NEVER
+    """When an overrun task should have finished."""
+    counted: int = 0
+    """The working minutes since its stated length began to run. `count_down` sets it."""
     whole_length: int | None = None
     """Set where `duration` is only the part that remains."""
     late_length: int | None = None
@@ -207,6 +211,7 @@ def _started(task: Task, limits: Limits, context: TaskContext) -> None:
         remaining = estimate - context.work_between(limits.typed_start, context.status)
         if remaining <= 0 < estimate:
             # Never assumed done: it keeps a day until its owner says more.
+            limits.ran_out = (limits.start_floor & ~GAP) + (estimate << BITS)
             limits.overrun, remaining = True, min(estimate, context.minutes_per_day)
     limits.duration = max(0, remaining)
 

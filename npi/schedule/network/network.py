@@ -4,6 +4,7 @@ Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them 
 length: the actual start of a started task, and the hubs through which a summary's links reach its children.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -156,7 +157,13 @@ class Network:
     """By task: an actual or manual date, which is shown as typed even outside working time; or NEVER."""
     typed_finish: Ints
     overrun: frozenset[int]
-    """Started tasks that are past their estimate and state no time left."""
+    """Tasks and nodes whose time has run out. Each keeps a day."""
+    own_floor: Ints
+    """By task: its start floor apart from the status date."""
+    counted: Ints
+    """By task: the working minutes since its stated length began to run."""
+    finished: Flags
+    """By task: as `nodes.done`, but without the work that `updates: weekly` only takes as finished."""
     warnings: tuple[Diagnostic, ...]
     status_date: date | None
     pins_hold: bool
@@ -186,6 +193,11 @@ class Network:
         begun = self.nodes.done[: len(self.tasks)].copy()
         begun[self.nodes.task[self.nodes.role == Role.ACTUAL_START]] = True
         return begun
+
+    @cached_property
+    def is_task(self) -> Flags:
+        """By task: it is not one of the nodes that npi adds after the plan's own."""
+        return np.arange(len(self.tasks)) < bisect_left(self.tasks, True, key=lambda task: not task.is_task)
 
     def declared(self, edges: Edges, edge: int) -> tuple[Task, Link]:
         """The link behind one of those edges, with the task that holds it."""

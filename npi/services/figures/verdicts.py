@@ -113,5 +113,5 @@ def _with_verdicts(
             return None
         then = Watermark(header.moment, len(tx.entries), stored.evidence)
         evaluator = replace(tx.evaluator(), moment=header.moment)
-        tx.assume(then, evaluate_program(evaluator, (), stored.verdicts))
+        tx.assume(then, evaluate_program(evaluator, (), tx.stated_days, stored.verdicts))
         return snapshot_of(tx)

@@ -1,10 +1,12 @@
 """Storing a program, and each later version of it. Every edit and import ends here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from itertools import starmap
+from types import MappingProxyType
 from typing import NamedTuple
 
 from npi.gating.gates.evaluation import without_evidence
@@ -28,6 +30,7 @@ from npi.services.plans.revision_history import program_at
 from npi.services.state.context import Context
 from npi.services.state.revision_cache import cache_revision
 from npi.services.state.snapshots import last_assessment, present_assessment
+from npi.services.state.stated_days import Changes, stated_changes, with_changes
 from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
 from npi.services.text_validation import optional_text
 from npi.store.ledger import add_proposal, proposed_document
@@ -74,6 +77,8 @@ class _Prepared(NamedTuple):
     revision: StoredRevision
     relinked: bool = True
     """Whether the settings or the plan's structure may have changed, and not only lengths or progress."""
+    stated: Changes = MappingProxyType({})
+    progress: bool = False
 
 
 def create_program(context: Context, program: Program, reason: str = "") -> Revision:
@@ -91,16 +96,22 @@ def creating(context: Context, program: Program, reason: str) -> Iterator[Progra
             raise Refused(f'The id "{program.id}" is taken. Choose another.')
         add_program(session, program.id)
         tx = ProgramTransaction(context, session, program.id)
-        _store(tx, _prepare(None, program), optional_text(reason))
+        _store(tx, _dated(tx, _prepare(None, program), {}), optional_text(reason))
         yield tx
 
 
-def revise(tx: ProgramTransaction, program: Program, reason: str = "") -> Revision:
-    """Inside `write_program`, once the caller's role has been checked."""
+def revise(
+    tx: ProgramTransaction, program: Program, reason: str = "", restated: Mapping[str, date] | None = None
+) -> Revision:
+    """Inside `write_program`, once the caller's role has been checked.
+
+    `restated` gives the day on which those tasks' time left was stated, whether or not it has changed.
+    """
     reason, delta = optional_text(reason), delta_between(tx.revision, program)
-    if delta is None:
+    known, restated = tx.stated_days.days, restated or {}
+    if delta is None and all(known.get(name) == day for name, day in restated.items()):
         return Revision(tx.revised.revision, changed=False)
-    prepared = _prepare(tx.revision, program, delta)
+    prepared = _dated(tx, _prepare(tx.revision, program, delta or Delta(base=tx.revision.digest)), restated)
     if needed := _validate_revision(tx, prepared):
         return _propose(tx, program, needed, reason)
     return _store(tx, prepared, reason)
@@ -116,7 +127,7 @@ def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionP
     base = program_at(tx, proposal.base)
     program = rebased(base, Program.model_validate_json(document), tx.program)
     confirmed = {(guard.kind, guard.group) for guard in proposal.guards}
-    prepared = _prepare(tx.revision, program, delta_between(tx.revision, program))
+    prepared = _dated(tx, _prepare(tx.revision, program, delta_between(tx.revision, program)), {})
     for guard in _validate_revision(tx, prepared):
         if (guard.kind, guard.group) not in confirmed:
             raise Refused(f"By now it also {guard.text}. Reject this proposal, and make it again.")
@@ -133,7 +144,9 @@ def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
 
 
 def _adds_links(event: Event) -> bool:
-    return event.kind == "reopened" or (event.kind == "vetoed" and bool(event.tasks))
+    return event.kind == "reopened" or (
+        (event.kind == "vetoed" or event.kind == "restated") and bool(event.tasks)
+    )
 
 
 def _prepare(base: StoredRevision | None, program: Program, delta: Delta | None = None) -> _Prepared:
@@ -148,6 +161,16 @@ def _prepare(base: StoredRevision | None, program: Program, delta: Delta | None 
     return _Prepared(document, revision, not (in_place and all(starmap(same_structure, pairs))))
 
 
+def _dated(tx: ProgramTransaction, prepared: _Prepared, restated: Mapping[str, date]) -> _Prepared:
+    program = prepared.revision.program
+    old, known = (tx.program, tx.stated_days.days) if tx.entries else (None, {})
+    changes, progress = stated_changes(old, program, known, tx.moment.astimezone(program.zone).date())
+    unrecorded = known if old and tx.revised.stated is None else {}
+    return prepared._replace(
+        stated={**unrecorded, **changes, **restated}, progress=progress or bool(restated)
+    )
+
+
 def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guard]:
     """Refuses what nobody may do, and returns what someone must confirm."""
     old, program, needed = tx.program, prepared.revision.program, []
@@ -160,7 +183,8 @@ def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guar
     last = last_assessment(tx)
     if not prepared.relinked and last and without_tasks(last.program) == without_tasks(old):
         # No cycle can be new, but a date may be out of range. The next status reuses this schedule.
-        present_assessment(tx, prepared.revision, last.evaluation)
+        stated = with_changes(tx.stated_days, [prepared.stated])
+        present_assessment(tx, prepared.revision, replace(last.evaluation, stated=stated))
     else:
         check_schedulable(program, tx.entries)
     return needed
@@ -205,6 +229,8 @@ def _store(
         revision=tx.revised.revision + 1 if old else 1,
         digest=prepared.revision.digest,
         delta=prepared.revision.replay_cost > 0,
+        stated=dict(prepared.stated),
+        progress=prepared.progress,
         build=program.build,
         reason=reason,
         changes=_changes(tx, program) if old else (),

@@ -1,10 +1,12 @@
 """Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
 from npi.model.formatting import pluralize, truncated_list
+from npi.model.ledger.events import Revised, events_of
 from npi.model.plan.edits import (
     STRUCTURAL_FIELDS,
     TaskEdit,
@@ -13,7 +15,7 @@ from npi.model.plan.edits import (
     with_followers,
     written,
 )
-from npi.model.plan.tasks import Task, with_inherited_placement
+from npi.model.plan.tasks import Task, replaced_tasks, with_inherited_placement
 from npi.model.program.program import Program
 from npi.model.program.references import missing_estimates, reference_faults
 from npi.readiness.assessment import assess
@@ -21,8 +23,10 @@ from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.auth.permissions import require_owner
 from npi.services.plans.revision_history import program_at
 from npi.services.plans.revisions import Revision, revise
+from npi.services.state.cache import Cache
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot
+from npi.services.state.stated_days import stated_days, with_changes
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
 _OWNERS_FIELDS = {
@@ -46,6 +50,7 @@ def edit_tasks(
             tx,
             program,
             reason or f"Edited {pluralize(len(edits), 'task')}: {truncated_list([e.id for e in edits])}",
+            dict.fromkeys(_restated(tx.program, program, edits), tx.today),
         )
 
 
@@ -56,7 +61,21 @@ def preview_edits(
     with read_program(context, program_id) as tx:
         program = _edited(tx, base_revision, with_followers(tx.program, edits))
     before = current_snapshot(context, program_id).assessment
-    return moves_between(before, assess(program, before.evaluation, before.status_date, like=before))
+    restated = dict.fromkeys(_restated(before.program, program, edits))  # so they count from today
+    evaluation = replace(before.evaluation, stated=with_changes(before.evaluation.stated, [restated]))
+    return moves_between(before, assess(program, evaluation, before.status_date, like=before))
+
+
+def _restated(old: Program, new: Program, edits: Sequence[TaskEdit]) -> list[str]:
+    """The tasks whose time left the edits state, even if it is the same figure as before."""
+    keys = {edit.id: edit.fields.keys() for edit in edits}
+    replaced = replaced_tasks(old.tasks, new.tasks)
+    edited = new.tasks if replaced is None else (task for _, task in replaced)
+    return [
+        task.id
+        for task in edited
+        if task.time_left and ("remaining" if task.remaining else "percent_complete") in keys.get(task.id, ())
+    ]
 
 
 def undo_task_edits(context: Context, program_id: str, revision: int) -> Revision:
@@ -67,7 +86,11 @@ def undo_task_edits(context: Context, program_id: str, revision: int) -> Revisio
         edits = list(edits_between(program_at(tx, revision), program_at(tx, revision - 1)))
         if not edits:
             raise Refused(f"Revision {revision} changed no task.")
-        return revise(tx, _edited(tx, revision, edits), f"Undid the task changes of revision {revision}")
+        program, reason = _edited(tx, revision, edits), f"Undid the task changes of revision {revision}"
+        undone = next(entry for entry, each in events_of(tx.entries, Revised) if each.revision == revision)
+        then = stated_days(Cache(1), tx.entries[: undone.number - 1], program.zone, tx.program_of).days
+        restored = _restated(tx.program, program, edits)
+        return revise(tx, program, reason, {name: then[name] for name in restored if name in then})
 
 
 def _edited(tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit]) -> Program:

@@ -4,25 +4,30 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import lru_cache, partial
 
 from pydantic import ValidationError
 from sqlmodel import Session
 
 from npi.gating.gates.evaluation import ProgramEvaluation, evaluate_program
+from npi.gating.gates.time_left import StatedDays
+from npi.gating.gates.verdict_dates import with_verdict_dates
 from npi.gating.signoff.delegations import Delegation, delegations_of
 from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
+from npi.gating.verdicts.history import History, Memo
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.ledger.events import Actor, Entry, Event, Revised
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
-from npi.services.state.cache import history, program_cache
+from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
 from npi.services.state.revision_cache import load_revision
+from npi.services.state.stated_days import followed_nodes, stated_days
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
@@ -35,8 +40,10 @@ _EVALUATION_WEIGHT = 3_000
 
 _SYSTEM_ACTOR = "npi"
 """The actor of an entry that nobody caused."""
-_BEARS_ON_VERDICTS = ("revised", "confirmed", "revoked", "attested", "carried_forward")
-_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "delegated")
+_MAX_PAST_VERDICTS = 20_000
+_DECIDES_VERDICTS = ("confirmed", "revoked", "attested", "carried_forward")
+_BEARS_ON_VERDICTS = ("revised", *_DECIDES_VERDICTS)
+_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated")
 """They hide no failure, cause none, and rely on no approval."""
 
 
@@ -217,7 +224,31 @@ class ProgramTransaction:
         return [Lapse(event, self.moment, None) for event in stale]
 
     def _judged(self) -> ProgramEvaluation:
-        return evaluate_program(self.evaluator(), [lapse.event for lapse in self.unrecorded_lapses()])
+        evaluator = self.evaluator()
+        followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
+        evaluation = evaluate_program(evaluator, self.unrecorded_lapses(), self.stated_days)
+        return with_verdict_dates(evaluation, History(evaluator, self._memo(evaluator)), followed)
+
+    @property
+    def stated_days(self) -> StatedDays:
+        cache = self.cache.get_or_compute("past", lambda: Cache(1)) if self.rewound else self.cache
+        return stated_days(cache, self.entries, self.program.zone, self.program_of)
+
+    def _memo(self, evaluator: Evaluator) -> Memo:
+        """A past verdict is cached until a result that had run by then arrives, or a decision changes it."""
+        cache = self.cache.get_or_compute("past verdicts", lambda: Cache(_MAX_PAST_VERDICTS))
+        bearing = (each for each in reversed(self.entries) if each.event.kind in _DECIDES_VERDICTS)
+        grounds = (
+            self.revision.settings_version,
+            next(bearing, self.entries[0]).hash,
+            evaluator.builds.changes,
+        )
+        last_batch = lru_cache(
+            partial(last_batch_reaching, self.session, self.program_id, self.watermark.evidence)
+        )
+        return lambda key, moment, compute: cache.get_or_compute(
+            (key, moment), compute, version=(grounds, last_batch(moment))
+        )
 
     def _append(self, actor: Actor, event: Event, when: datetime) -> Entry:
         previous = self.entries[-1] if self.entries else None

@@ -1,0 +1,132 @@
+"""Counts stated time down to the status date, and applies `updates: weekly`.
+
+A forward pass places that work as if the status date did not hold it back. What then lies in the past is
+taken off its length, so the network that results is an ordinary one, with only the work that is left.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from npi.model.plan.tasks import UPDATE_DAYS
+from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
+from npi.schedule.cpm.passes import Passes
+from npi.schedule.network.assembly import LimitsTable
+from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Network, Role
+
+
+class Countdown(NamedTuple):
+    table: LimitsTable
+    passes: Passes
+    """Kept for their sweeps."""
+
+
+def count_down(network: Network, table: LimitsTable, like: Passes | None) -> Countdown | None:
+    """None if nothing counts down. `like` never changes the result."""
+    plan, status = network.plan, network.status
+    if status is None or status == network.start or not (plan.counts_from or plan.updates):
+        return None
+    work = _Work(network, table, status)
+    if not (work.counts | work.dated).any():
+        return None
+    unheld = replace(network, nodes=replace(network.nodes, start_floor=work.floors()))
+    passes = like.for_network(unheld) if like and like.network.edges is network.edges else Passes(unheld)
+    return Countdown(work.table_at(*work.place(passes)), passes)
+
+
+class _Work:
+    """Arrays are by task."""
+
+    def __init__(self, network: Network, table: LimitsTable, status: int) -> None:
+        self._network, self._table, self._status = network, table, status
+        self._count = count = len(network.tasks)
+        nodes = network.nodes
+        self._now, self._length = network.ticks_at(status)[:count], nodes.duration[:count]
+        self._kept = np.minimum(self._length, network.plan.minutes_per_day)
+        self._since = _ticks_of(network, network.plan.counts_from, status)
+        stated, detail = self._since > -NEVER, nodes.role[:count] == Role.WORK
+        self._weekly = network.is_task & bool(network.plan.updates)
+        self._unstarted = self._weekly & (table["whole_length"][:count] == NEVER)
+        self._overran = self._weekly & table["overrun"][:count]
+        runs = stated & (self._since < self._now) & ((self._length > 0) | ~network.is_task)
+        self.counts = detail & ~nodes.done[:count] & (runs | self._unstarted | self._overran)
+        self.dated = detail & nodes.done[:count] & stated & ~network.is_task
+        """Finished nodes that say on which day."""
+
+    def floors(self) -> Ints:
+        """By node: the earliest starts, where the status date holds back only what does not count down."""
+        floors, count = self._network.nodes.start_floor.copy(), self._count
+        own = np.maximum(self._network.own_floor, self._since)
+        own[self._overran] = (self._table["ran_out"][:count] - (self._length << BITS))[self._overran]
+        np.copyto(floors[:count], own, where=self.counts | self.dated)
+        return floors
+
+    def place(self, passes: Passes) -> tuple[Ints, Flags]:
+        """When each starts if it is on plan, and which are overdue.
+
+        What is overdue delays its successors, which may then not be. Each round settles more of them.
+        """
+        durations, count = self._network.nodes.duration, self._count
+        start, overdue = passes.forward(durations).start[:count], np.zeros(count, dtype=np.bool_)
+        delayed = np.where(self._unstarted, self._now, shifted(self._now, self._kept - self._length << BITS))
+        while ((found := self._overdue(start)) != overdue).any():
+            overdue, floors = found, np.full_like(durations, -NEVER)
+            np.copyto(floors[:count], delayed, where=overdue)
+            start = passes.allowed_starts(durations, passes.forward(durations, floors))[:count]
+        return start, overdue
+
+    def _overdue(self, start: Ints) -> Flags:
+        finish, has_length = shifted(start, self._length << BITS), self._length > 0
+        due = np.where(self._unstarted, start | has_length * GAP, finish)
+        last_week = self._network.ticks_at(self._status - UPDATE_DAYS * 1440)[: self._count]
+        ran_out = has_length & (finish >> BITS <= self._now >> BITS)
+        overdue: Flags = self.counts & np.where(self._weekly, due < last_week, ran_out)
+        return overdue
+
+    def table_at(self, start: Ints, overdue: Flags) -> LimitsTable:
+        """The limits as if the progress that is taken for granted had been recorded."""
+        length, now, table = self._length, self._now, dict(self._table)
+        start = start | (length > 0) * GAP
+        finish, spent = shifted(start, length << BITS), (now >> BITS) - (start >> BITS)
+        running = self.counts & ~overdue & np.where(length > 0, spent > 0, start < now)
+        ended, overrun = running & (spent >= length), overdue & ~self._unstarted
+        begun = running & self._weekly & (length > 0) & ~table["started"][: self._count]
+
+        def put(column: str, where: Flags, values: Any) -> None:
+            if where.any():
+                table[column] = table[column].copy()
+                np.copyto(table[column][: self._count], values, where=where)
+
+        put("whole_length", running & (table["whole_length"][: self._count] == NEVER), length)
+        put("counted", (running | overrun) & ~self._overran, spent)
+        put("duration", running, np.maximum(0, length - spent))
+        put("duration", overrun, self._kept)
+        put("overrun", overrun | running, overrun)
+        put("start_floor", self.dated, np.maximum(self._since, table["start_floor"][: self._count]))
+        put("start_floor", ended, finish)
+        put("typed_start", begun, self._walls(start, begun))
+        put("late_start_cap", begun, NEVER)
+        put("started", begun, True)
+        put("anchored", begun | ended, True)
+        for column in ("finished", "ignores_successors", "ignores_predecessors"):
+            put(column, ended, True)
+        return table
+
+    def _walls(self, ticks: Ints, chosen: Flags) -> Ints:
+        return self._network.walls(np.where(chosen, ticks, 0))
+
+
+def _ticks_of(network: Network, days: Mapping[str, date], status: int) -> Ints:
+    """By task: when its day begins, on its own calendar; or -NEVER."""
+    ticks, as_start = np.full(len(network.tasks), -NEVER), network.calendars[PROJECT_CALENDAR].as_start
+    tasks = np.fromiter(map(network.index.get, days, repeat(-1)), dtype=np.int64)
+    wall_of = {day: min(as_start(day), status) for day in set(days.values())}
+    walls = np.fromiter(map(wall_of.__getitem__, days.values()), dtype=np.int64)
+    for number, _ in network.calendars_in_use:
+        chosen = (tasks >= 0) & (network.nodes.calendar[tasks] == number)
+        ticks[tasks[chosen]] = network.calendars[number].ticks(walls[chosen])
+    return ticks
