@@ -37,6 +37,9 @@ def subject(event: Event, program: Program) -> str:
             return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}{covers}'
         case events.WithdrawalRequested():
             return f"the withdrawal of batch {event.batch} ({event.origin})"
+        case events.RemovalRequested():
+            units = [f"{each.serial or 'the unit'} at {each.node}" for each in event.units]
+            return f"the removal of failing or silent units from the roster: {truncated_list(units, 20)}"
         case events.LiftRequested():
             return f"the lifting of the {names.phase(event.phase)} veto by {names.group(event.group)}"
         case events.RevisionProposed():
@@ -107,6 +110,10 @@ def _action(event: Event, names: _Names) -> str:
     match event:
         case events.WaiverRequested() | events.WithdrawalRequested() | events.LiftRequested():
             return f"asked for {subject(event, names.program)}"
+        case events.RemovalRequested():
+            return f"asked for {subject(event, names.program)}"
+        case events.UnitsChanged():
+            return f"changed the units: {event.summary}"
         case events.GroupEvent():
             return _group_action(event, names.phase(event.phase), names.group(event.group))
         case events.Answer():

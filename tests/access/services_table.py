@@ -8,6 +8,7 @@ from pathlib import Path
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.formats.units import UnitEdit
 from npi.model.plan.edits import TaskEdit
 from npi.services.admin import audit, backup
 from npi.services.auth import account_store, accounts, invitations, oidc, roles, sessions, tokens
@@ -38,6 +39,8 @@ from npi.services.plans import (
 )
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
 from npi.services.state import snapshots, staleness, transaction
+from npi.services.units import changes as unit_changes
+from npi.services.units import views as unit_views
 from tests.access.scene import (
     ADMINISTRATORS,
     AXIS_OWNERS,
@@ -131,6 +134,13 @@ BY_ROLE = {
     task_edits.preview_edits: (TASK_EDITORS, P, 2, EDITS),
     task_edits.undo_task_edits: (TASK_EDITORS, P, 2),
     trends.trend: (VIEWERS, lambda scene: scene.status),
+    unit_changes.edit_units: (AXIS_OWNERS | {"other-owner"}, P, [UnitEdit(serial="SN-1", node="n01")]),
+    unit_changes.import_units: (
+        AXIS_OWNERS | {"other-owner"},
+        P,
+        InputFile.of_bytes("u.csv", b"serial\nSN-1\n"),
+    ),
+    unit_views.list_units: (VIEWERS, P),
     uploads.columns_of: (TPM, P, PLAN),
     uploads.read_upload: (TPM, P, PLAN),
     revision_history.list_revisions: (VIEWERS, P),

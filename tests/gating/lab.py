@@ -4,6 +4,7 @@ import uuid
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from npi.formats.input_file import InputFile
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.model.evidence.results import Result
 from npi.model.program.program import Program
@@ -11,6 +12,7 @@ from npi.services.evidence.ingest import ingest
 from npi.services.plans.revisions import create_program
 from npi.services.state.context import Caller, Context
 from npi.services.state.transaction import read_program
+from npi.services.units.changes import import_units
 
 NOW = datetime(2027, 3, 8, 12, tzinfo=UTC)
 ADS = {"id": "ads", "name": "Ads", "signers": ["ads-lead"], "members": ["ads-eng"], "stack": "prod"}
@@ -49,6 +51,16 @@ class Lab:
     def add(self, *results, time=None):
         self.ingested = ingest(self.context, self.id, "test", results, time)
         return self
+
+    def units(self, *rows, header="serial,node,from"):
+        """A number in a row is so many hours ago."""
+        cells = ([ago(c).isoformat() if isinstance(c, int | float) else c for c in row] for row in rows)
+        sheet = "\n".join([header, *map(",".join, cells)]).encode()
+        self.imported = import_units(self.person("tpm"), self.id, InputFile.of_bytes("units.csv", sheet))
+        return self
+
+    def person(self, name):
+        return replace(self.context, caller=Caller("cli", name))
 
     def harmful_times(self, since):
         found = self.ask(lambda inputs, it: it.rule.harmful_results(inputs, it, since))

@@ -17,6 +17,7 @@ NODE_LOOKS = {
     "fail": ("Failing", BAD, "x"),
     "unusable": ("Errored or skipped", CAUTION, "diamond"),
     "stale": ("Stale", CAUTION, "hourglass"),
+    "off_build": ("Off-build", CAUTION, "triangle-up"),
     "silent": ("Silent", MUTED, "square-open"),
     "off_roster": ("Off the roster", SPECIAL, "circle-open"),
     "pass": ("Passing", GOOD, "square"),

@@ -36,6 +36,10 @@ def _changes(program: Program, entry: Entry, entries: Sequence[Entry]) -> Iterat
         yield Change(
             kind="bar", text=_granted(program, origin, entry), loosens=True, group=origin.event.group
         )
+    elif isinstance(event, events.UnitsChanged):
+        yield Change(kind="roster", text=describe(entry, program))
+    elif isinstance(event, events.Confirmed) and isinstance(origin.event, events.RemovalRequested):
+        yield Change(kind="roster", text=_granted(program, origin, entry), loosens=True)
     elif isinstance(event, events.Delegated):
         yield Change(kind="signers", text=describe(entry, program), group=event.group)
     elif isinstance(event, events.Revoked) and isinstance(origin.event, events.Attested):

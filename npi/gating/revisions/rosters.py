@@ -6,7 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.gating.rules.base import MeasuredRule
+from npi.gating.selection.placement import Placement
+from npi.gating.selection.roster import Roster
+from npi.gating.verdicts.criterion import current_coverage, former_coverage
 from npi.gating.verdicts.evaluator import Evaluator
+from npi.model.fleet import Fleet, HeldUnit, UnitsTable
 from npi.model.ledger.changes import GateTest
 from npi.model.ledger.events import Revised, events_of
 from npi.model.program.criteria import Criterion, Verdict
@@ -27,17 +32,81 @@ class _Succession(NamedTuple):
 def nodes_left_out(
     evaluator: Evaluator, evaluation: ProgramEvaluation, new: Program, read_revision: ReadRevision
 ) -> set[str]:
-    left_out: set[str] = set()
+    left_out, revised = set[str](), replace(evaluator, program=new)
     for former, criterion, heirs in (*_by_id(evaluator, new), *_by_test(evaluator, new, read_revision)):
-        roster = former.program.roster(criterion)
-        if any(new.roster(heir) == roster and not _stops_counting(criterion, heir) for heir in heirs):
+        roster = former.roster(criterion)
+        if any(revised.roster(heir) == roster and not _stops_counting(criterion, heir) for heir in heirs):
             continue
         verdict = former.verdict(criterion)
         troubled = _troubled(evaluation, criterion, verdict, len(roster))
         if roster:  # a failed run may also name nodes that were never on it
             troubled.intersection_update(roster)
-        left_out |= troubled.difference(*(_kept(new, criterion, heir, verdict) for heir in heirs))
+        left_out |= troubled.difference(*(_kept(revised, criterion, heir, verdict) for heir in heirs))
     return left_out
+
+
+def units_left_out(before: Evaluator, evaluation: ProgramEvaluation, units: UnitsTable) -> set[HeldUnit]:
+    """The failing and silent units that this new table would stop counting."""
+    after = replace(before, units=units, verdicts_by_time={})
+    measured = (each for each in before.program.criteria if each.counts_roster)
+    return {unit for criterion in measured for unit in _units_left_out(before, after, evaluation, criterion)}
+
+
+def _units_left_out(
+    before: Evaluator, after: Evaluator, evaluation: ProgramEvaluation, criterion: Criterion
+) -> Iterator[HeldUnit]:
+    verdict = before.verdict(criterion)
+    troubled = _troubled(evaluation, criterion, verdict, len(before.roster(criterion)))
+    failing = _last_failing(before, criterion) if verdict.silent else set(verdict.failing)
+    placement, kept = Placement.of(after.fleet), Roster(after.roster(criterion))
+    leaving = {
+        unit: name
+        for name in troubled | failing
+        for unit in _units_behind(name, before.fleet, after.fleet, name in failing)
+        if after.fleet and (not kept.names or kept.unlisted(placement.name_of(unit)))
+    }
+    if not leaving:
+        return
+    # Judged again with them on the roster, since a row with an earlier date moves results between units.
+    trial = replace(
+        after, units=UnitsTable(after.units.rows, (*after.units.held, *leaving)), verdicts_by_time={}
+    )
+    placement, still_failing = Placement.of(trial.fleet), _last_failing(trial, criterion)
+    still_silent, now = set(trial.verdict(criterion).silent), after.verdict(criterion)
+    blocking = {*now.failing, *now.silent}
+    for unit, old_name in leaving.items():
+        name, successor = placement.name_of(unit), next(iter(kept.hosts(unit.node)), "")
+        was_silent = old_name in troubled and old_name not in failing and (unit.serial or name == unit.node)
+        # One silent unit in place of another turns nothing green.
+        if name in still_failing or (was_silent and name in still_silent and successor not in blocking):
+            yield unit
+
+
+def _units_behind(name: str, before: Fleet, after: Fleet, failing: bool) -> Iterator[HeldUnit]:
+    """The unit of that name and, for a failure, the others to which the new rows may give it."""
+    placement = Placement.of(before)
+    held = next((each for each in before.held if placement.name_of(each) == name), None)
+    unit = placement.unit_named(name)
+    yield held or HeldUnit(serial=unit.serial if unit else "", node=(unit and unit.node) or name)
+    if failing and not held:
+        nodes = (
+            {each.node for each in before.history[unit.serial]}
+            if unit
+            else {*Placement.of(after).nodes.hosts(name)}
+        )
+        for node in nodes:
+            new_stays = set(after.stays.get(node, ())).difference(before.stays.get(node, ()))
+            others = {serial for _, serial in new_stays} - {unit.serial if unit else ""}
+            yield from (HeldUnit(serial=serial, node=node) for serial in others)
+
+
+def _last_failing(evaluator: Evaluator, criterion: Criterion) -> set[str]:
+    """Also those whose failure has grown old, or was on another build."""
+    if not isinstance(criterion.rule, MeasuredRule):
+        return set()
+    coverage = current_coverage(evaluator.inputs(criterion), criterion, criterion.rule)
+    former = former_coverage(coverage, any_build=True).failing if coverage.silent else ()
+    return {*coverage.failing, *set(former).intersection(coverage.silent)}
 
 
 def tests_set_aside(old: Program, new: Program) -> tuple[GateTest, ...]:
@@ -83,11 +152,11 @@ def _stops_counting(criterion: Criterion, heir: Criterion) -> bool:
     return bool(criterion.nodes) and not heir.nodes and criterion.counts_roster and not heir.counts_roster
 
 
-def _kept(new: Program, criterion: Criterion, heir: Criterion, verdict: Verdict) -> Sequence[str]:
+def _kept(revised: Evaluator, criterion: Criterion, heir: Criterion, verdict: Verdict) -> Sequence[str]:
     """With no roster, a node counts whenever it reports, so only the silent ones drop out."""
     if _stops_counting(criterion, heir):
         return ()
-    return new.roster(heir) or verdict.failing
+    return revised.roster(heir) or verdict.failing
 
 
 def _troubled(

@@ -113,6 +113,7 @@ def _first_of_each_test(records: Sequence[Record], tests: Identities) -> list[Re
 
 
 def first_pass_yield(checks: Sequence[str], accept_warn: bool, scope: EvidenceScope) -> FirstPass | None:
+    scope = replace(scope, with_former=True)
     attempts = first_attempts(checks, scope)
     runs = [run for node, run in attempts.items() if node and not scope.roster.unlisted(node)]
     passed = sum(all(outcome_of(r.status, r.series, accept_warn) == "pass" for r in run) for run in runs)

@@ -42,6 +42,7 @@ class Availability(ObservationRule):
     at_least: Share
 
     harmful_statuses = BROKEN
+    is_rate = True
 
     @property
     def subjects(self) -> tuple[Subject, ...]:

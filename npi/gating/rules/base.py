@@ -50,6 +50,9 @@ class MeasuredRule(Rule):
     roster_only: ClassVar[bool] = False
     """Whether results from nodes off the roster are left out even when it judges runs."""
 
+    is_rate: ClassVar[bool] = False
+    """If so, a unit's results still count after it has left the roster."""
+
     @abstractmethod
     def examine(self, scope: EvidenceScope) -> Finding:
         """What the results in scope show. `npi.gating.verdicts` counts that against the roster."""

@@ -27,6 +27,8 @@ class EffectiveTrainingTime(JobRule, ObservationRule):
     checkpoint_every: Span = Duration(1, "h", elapsed=True)
     restart: Age = Duration(10, "m", elapsed=True)
 
+    is_rate = True
+
     def examine(self, scope: EvidenceScope) -> Finding:
         if not (jobs := Jobs.of(self, scope)):
             return Finding()

@@ -63,6 +63,7 @@ class EventRate(ObservationRule):
         return self
 
     counts_events = True
+    is_rate = True
 
     @property
     def harmful_statuses(self) -> tuple[Status, ...] | None:  # type: ignore[override]

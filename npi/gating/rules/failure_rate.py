@@ -25,6 +25,7 @@ class FailureRate(JobRule):
     """The job states that count as failures. By default, every failed job counts."""
 
     harmful_statuses = BROKEN
+    is_rate = True
 
     def examine(self, scope: EvidenceScope) -> Finding:
         if not (jobs := Jobs.of(self, scope)):

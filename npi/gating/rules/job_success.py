@@ -24,6 +24,7 @@ class JobSuccess(JobRule):
     ignore_states: Ids = ("CANCELLED", "PREEMPTED")
 
     harmful_statuses = BROKEN
+    is_rate = True
 
     def examine(self, scope: EvidenceScope) -> Finding:
         if not (found := Jobs.of(self, scope)):

@@ -40,6 +40,7 @@ class PassRate(WindowRule):
     per: Per = "node"
 
     harmful_statuses = ("warn", "fail")
+    is_rate = True
 
     @property
     def subjects(self) -> tuple[Subject, ...]:

@@ -1,21 +1,24 @@
 """A criterion's evidence, within its limits of age and build."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from propcache.api import cached_property
 
+from npi.gating.selection.by_unit import Provenance, UnitEvidence, UnitSeries, provenance_of
 from npi.gating.selection.filters import Filter, label_filters, names_build, reference_builds, run_filters
+from npi.gating.selection.placement import NO_VERSIONS, Placement, UnitRoster
 from npi.gating.selection.roster import NO_NODE, Roster
 from npi.gating.selection.view import ResultView, may_hold_results
 from npi.model.evidence.columns import Columns
-from npi.model.evidence.results import PER_RESULT_LABELS, Selection, Series, Status, Subject
+from npi.model.evidence.results import PER_RESULT_LABELS, Record, Selection, Series, Status, Subject
 from npi.model.evidence.series_index import Array, SeriesIndex, SeriesKeys
 from npi.model.evidence.vocabulary import KERNEL_LOG_SPAN
 from npi.model.ledger.watermark import INSTANT
+from npi.model.program.builds import BuildHistory, UnitVersions
 from npi.model.program.criteria import Criterion
 from npi.model.program.inputs import EvaluationInput
 
@@ -41,6 +44,9 @@ class _Group(NamedTuple):
     meets_filters: bool
     may_meet_filters: bool
     """It meets every filter whose field it has."""
+    former: bool
+    """It names a unit that has left the roster."""
+    provenance: Provenance
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,12 @@ class EvidenceScope:
     rule: "MeasuredRule"
     since: datetime | None
     any_build: bool = False
+    with_former: bool = False
+    """Whether the units that have left the roster count. In a rate they always do."""
+
+    def __post_init__(self) -> None:
+        evidence = UnitEvidence.of(self.inputs.evidence, Placement.of(self.inputs.fleet))
+        object.__setattr__(self, "inputs", replace(self.inputs, evidence=evidence))
 
     @classmethod
     def current(cls, inputs: EvaluationInput, criterion: Criterion, rule: "MeasuredRule") -> "EvidenceScope":
@@ -59,8 +71,12 @@ class EvidenceScope:
         return cls(inputs, criterion, rule, inputs.moment - span if span else None)
 
     @cached_property
+    def units(self) -> UnitRoster:
+        return Placement.of(self.inputs.fleet).roster(self._roster_text)
+
+    @cached_property
     def roster(self) -> Roster:
-        return Roster(self.inputs.program.roster(self.criterion))
+        return self.units.ever if self.with_former or self.rule.is_rate else self.units.current
 
     @cached_property
     def per_node(self) -> bool:
@@ -75,16 +91,46 @@ class EvidenceScope:
     def view(self, subject: Subject) -> ResultView:
         """A run counts wherever it ran, unless the criterion is about certain nodes, or about all jobs."""
         confined = self.per_node or self.criterion.nodes or self.rule.roster_only
-        return self._view(subject, lambda group: group.own and (group.admitted or not confined))
+        any_left = bool(self.units.current.names or not self.inputs.fleet)
+        with_former = self.with_former or self.rule.is_rate
+
+        def counts(group: _Group) -> bool:
+            admitted = any_left and (group.admitted or (with_former and group.former))
+            return group.own and (admitted or not confined) and not group.provenance.unknown_serial
+
+        return self._view(subject, counts)
+
+    def off_build(self, subject: Subject) -> Iterator[tuple[Record, bool]]:
+        """The latest of each series that names another build or serial, and whether it did when it ran."""
+        moment, components = self.inputs.moment, self.criterion.depends_on
+
+        def differs(builds: BuildHistory, named: str | None, when: datetime) -> bool:
+            return not builds.belongs(named, when, builds.at(when, components))
+
+        for group, series in list(self._groups(subject).items()):
+            versions, unknown_serial, is_share = group.provenance
+            if (group.build or unknown_serial) and group.own and group.may_meet_filters and not is_share:
+                builds = {each: self._builds(each) for each in versions}
+                other = {
+                    each for each in versions if unknown_serial or differs(builds[each], group.build, moment)
+                }
+                if other:
+                    found = (
+                        series if other == versions else self._shares(subject, list(series.values()), other)
+                    )
+                    for record in self.inputs.evidence.latest(Selection(tuple(found), self.since, moment)):
+                        then = any(differs(builds[each], group.build, record.time) for each in other)
+                        yield record, unknown_serial or then
 
     def off_roster(self, subject: Subject) -> ResultView:
         return self._view(subject, lambda group: group.own and group.unlisted)
 
     def of_unknown_builds(self, subject: Subject) -> ResultView:
-        is_unknown = self.inputs.builds.is_unknown
-        return replace(self, any_build=True)._view(
-            subject, lambda group: bool(group.own and group.build and is_unknown(group.build))
-        )
+        def is_unknown(group: _Group) -> bool:
+            builds = map(self._builds, group.provenance.versions)
+            return group.own and any(each.is_unknown(group.build) for each in builds if group.build)
+
+        return replace(self, any_build=True)._view(subject, is_unknown)
 
     def unfiltered(self, subject: Subject) -> ResultView:
         return self._view(subject, lambda group: group.own, filtered=False)
@@ -122,13 +168,14 @@ class EvidenceScope:
         return index.keys(("hosts", self._roster_text), lambda series: hosts(series.node) or (NO_NODE,))
 
     def _groups(self, subject: Subject) -> dict[_Group, dict[int, Series]]:
-        program, criterion, roster = self.inputs.program, self.criterion, self.roster
+        program, criterion, roster = self.inputs.program, self.criterion, self.units.current
         index, filters, others = (
             self.inputs.evidence.series(subject),
             self.filters(subject),
             reference_builds(program),
         )
         all_listed = not roster.names or roster.lists_all(filter(None, self._hosts(index).names))
+        provenance, former = provenance_of(index), self.units.former
 
         def group_of(series: Series) -> _Group:
             unmet = filters and [each for each in filters if not each.met_by(series)]
@@ -140,6 +187,8 @@ class EvidenceScope:
                 not unlisted or roster.admits(series.node),
                 not unmet,
                 not unmet or all(each.lacks_field(series) for each in unmet),
+                unlisted and not former.isdisjoint(roster.hosts(series.node)),
+                provenance(series.id),
             )
 
         product_group = criterion.group and program.group(criterion.group)
@@ -149,34 +198,61 @@ class EvidenceScope:
     def _view(self, subject: Subject, wanted: Callable[[_Group], bool], filtered: bool = True) -> ResultView:
         """A series that only lacks a filtered field counts with just its runs that went wrong."""
         kept: dict[int, Series] = {}
-        alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+        alike: dict[tuple[str | None, frozenset[UnitVersions], bool], list[int]] = defaultdict(list)
         for group, series in self._groups(subject).items():
-            if wanted(group) and (group.may_meet_filters or not filtered):
+            if wanted(group) and not group.provenance.is_share and (group.may_meet_filters or not filtered):
                 kept |= series
-                alike[group.build, group.meets_filters or not filtered] += series
+                alike[group.build, group.provenance.versions, group.meets_filters or not filtered] += series
         labels = self.rule.labels.items() if subject != LOG_SPAN else ()
         details = tuple((name, values) for name, values in labels if name in PER_RESULT_LABELS)
-        parts = (
+        parts: dict[tuple[Period, bool], list[int]] = defaultdict(list)
+        for (build, versions, meets_all), ids in alike.items():
+            for period, current in self._periods(build, versions):
+                if current == versions:
+                    parts[period, meets_all] += ids
+                elif self.per_node or self.rule.roster_only:  # a run as a whole needs all its units unchanged
+                    shares = self._shares(subject, [kept[each] for each in ids], current)
+                    kept |= shares
+                    parts[period, meets_all] += shares
+        selections = (
             Selection(tuple(ids), since, until, None if meets_all else BROKEN, details)
-            for (build, meets_all), ids in alike.items()
-            for since, until in self._periods(build)
+            for ((since, until), meets_all), ids in parts.items()
         )
-        return ResultView(self.inputs.evidence, kept, tuple(filter(may_hold_results, parts)))
+        return ResultView(self.inputs.evidence, kept, tuple(filter(may_hold_results, selections)))
 
-    def _periods(self, named: str | None) -> Iterator[Period]:
-        """When a result that names this build, or none, must have run to be of the present one."""
-        builds, moment = self.inputs.builds, self.inputs.moment
-        wanted = builds.at(moment, self.criterion.depends_on)
-        changes = sorted({time.astimezone(UTC) for time, _ in builds.changes[1:] if time <= moment})
+    def _shares(
+        self, subject: Subject, series: list[Series], versions: Set[UnitVersions]
+    ) -> dict[int, Series]:
+        index = self.inputs.evidence.series(subject)
+        assert isinstance(index, UnitSeries)
+        return {share.id: share for share in (index.share(each, versions) for each in series)}
+
+    def _builds(self, versions: UnitVersions) -> BuildHistory:
+        builds = self.inputs.builds
+        return builds if versions is NO_VERSIONS else builds.of_unit(versions, self.criterion.depends_on)
+
+    def _periods(
+        self, named: str | None, versions: frozenset[UnitVersions]
+    ) -> Iterator[tuple[Period, Set[UnitVersions]]]:
+        """When a result that names this build, or none, must have run to count, and for which versions."""
+        moment, components = self.inputs.moment, self.criterion.depends_on
+        if self.any_build:
+            yield (self.since, moment), versions
+            return
+        builds = {each: self._builds(each) for each in versions}
+        wanted = {each: own.at(moment, components) for each, own in builds.items()}
+        times = (time for own in builds.values() for time, _ in own.changes[1:])
+        changes = sorted({time.astimezone(UTC) for time in times if time <= moment})
         before_any = changes[0] - INSTANT if changes else moment
-        since, inside = self.since, False
+        since, current = self.since, set[UnitVersions]()
         for begins in (None, *changes):
-            probe = begins or before_any
-            belongs = self.any_build or builds.belongs(named, probe, wanted)
-            if begins and belongs and not inside:
+            now = {
+                each for each in versions if builds[each].belongs(named, begins or before_any, wanted[each])
+            }
+            if begins and now != current:
+                if current:
+                    yield (since, begins - INSTANT), current
                 since = max(begins, self.since or begins)
-            elif begins and inside and not belongs:
-                yield since, begins - INSTANT
-            inside = belongs
-        if inside:
-            yield since, moment
+            current = now
+        if current:
+            yield (since, moment), current

@@ -1,12 +1,16 @@
 """What an approval rests on, and how that differs between two moments."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
+from hashlib import sha256
 
 from npi.gating.revisions.definitions import keys_of, roster_digest, value_text
+from npi.gating.selection.placement import Placement
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.gating.verdicts.waivers import live_waivers
 from npi.model.ledger.events import Requirements, Seen, Terms
-from npi.model.program.builds import build_text
+from npi.model.ledger.watermark import INSTANT
+from npi.model.program.builds import BEGINNING, UnitVersions, build_text
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program, standard_phase
 
@@ -24,7 +28,32 @@ def present_terms(evaluator: Evaluator, criterion: Criterion) -> Terms:
         build=evaluator.builds.at(evaluator.moment, criterion.depends_on),
         roster=roster_digest(evaluator.program, criterion),
         waivers=tuple(each.number for each in live_waivers(evaluator.waivers, criterion.id)),
+        units=_units_digest(evaluator, criterion),
     )
+
+
+def _units_digest(evaluator: Evaluator, criterion: Criterion) -> str:
+    """A move changes nothing, since a unit's results go with it."""
+    if not (evaluator.fleet and criterion.rule.subjects):
+        return ""
+    placement, components = Placement.of(evaluator.fleet), criterion.depends_on
+    units = sorted(unit.serial for unit in map(placement.unit_named, evaluator.roster(criterion)) if unit)
+
+    @cache
+    def changes(versions: UnitVersions) -> list[object]:
+        own, found = evaluator.builds.of_unit(versions, components), list[object]()
+        for since in (versions.stated, *(since for since, _ in versions.changes[1:])):
+            if own.at(since, components) != own.at(max(since - INSTANT, BEGINNING), components):
+                found.append((since.timestamp(), build_text(own.at(since, components))))
+        return found
+
+    changed = [
+        (serial, own)
+        for serial in units
+        if (own := changes(placement.versions(serial, assumed=serial in evaluator.fleet.undated)))
+    ]
+    serials = units if criterion.counts_roster else []
+    return sha256(repr((serials, changed)).encode()).hexdigest()[:32] if serials or changed else ""
 
 
 def seen_by(evaluator: Evaluator, phase_id: str, group_id: str) -> dict[str, Seen]:
@@ -48,6 +77,8 @@ def changed_terms(before: Mapping[str, Terms], now: Mapping[str, Terms]) -> dict
             changes[name] = build_changed(name, seen.build)
         elif seen.roster != was.roster:
             changes[name] = f'the roster under "{name}" changed'
+        elif seen.units != was.units:
+            changes[name] = f'the units under "{name}" or their versions changed'
         elif gained := sorted({*seen.waivers} - {*was.waivers}):
             changes[name] = f'the criterion "{name}" gained waiver {gained[0]}'
     return changes

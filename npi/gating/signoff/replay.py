@@ -117,7 +117,7 @@ class Replay:
             for index in holders:
                 self._judge_after(index, index + 1, criterion)
         elif holders:
-            few = len({ran for ran, _ in harmful}) <= replay_budget(evaluator.program, criterion)
+            few = len({ran for ran, _ in harmful}) <= replay_budget(evaluator, criterion)
             for start, end in pairwise(sorted({0, *(self._samples() if few else ()), len(batches)})):
                 self._judge_after(start, end, criterion)
 

@@ -11,6 +11,7 @@ from npi.model.ledger.events import (
     Lifted,
     LiftRequested,
     Rejected,
+    RemovalRequested,
     RevisionProposed,
     Vetoed,
     WaiverRequested,
@@ -20,7 +21,7 @@ from npi.model.ledger.events import (
 )
 from npi.model.program.program import Program
 
-Asked = WaiverRequested | WithdrawalRequested | LiftRequested | RevisionProposed
+Asked = WaiverRequested | WithdrawalRequested | RemovalRequested | LiftRequested | RevisionProposed
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ def undecided_requests(entries: Sequence[Entry]) -> list[Request]:
     asked: list[tuple[Entry, Asked]] = [
         *events_of(entries, WaiverRequested),
         *events_of(entries, WithdrawalRequested),
+        *events_of(entries, RemovalRequested),
         *events_of(entries, RevisionProposed),
         *(pair for pair in events_of(entries, LiftRequested) if not _overtaken(*pair, entries)),
     ]
@@ -95,9 +97,11 @@ def confirmers(program: Program, request: Request) -> tuple[str, ...]:
 
 
 def second_people(
-    program: Program, event: WaiverRequested | WithdrawalRequested | LiftRequested, requester: str
+    program: Program,
+    event: WaiverRequested | WithdrawalRequested | RemovalRequested | LiftRequested,
+    requester: str,
 ) -> tuple[str, ...]:
-    if isinstance(event, WithdrawalRequested):
+    if isinstance(event, WithdrawalRequested | RemovalRequested):
         people = responsible_people(program)
     elif isinstance(event, LiftRequested) or event.group:
         people = signers_of(program, event.group)

@@ -16,7 +16,6 @@ from npi.model.ledger.events import Approved, Entry, Reopened, WentStale, events
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion
-from npi.model.program.program import Program
 
 REPLAY_BUDGET = 200_000
 """Divided by a criterion's number of nodes: at how many moments one search judges it."""
@@ -135,7 +134,7 @@ class _Failures:
             results = criterion.rule.harmful_results(evaluator.inputs(criterion), criterion, since)
             moments = (*self._expiries(criterion), *(ran for ran, _ in results))
             turns = sorted({each for each in moments if since < each <= evaluator.moment})
-            self._turns[criterion.id, since] = thinned(turns, replay_budget(evaluator.program, criterion))
+            self._turns[criterion.id, since] = thinned(turns, replay_budget(evaluator, criterion))
         return self._turns[criterion.id, since]
 
     def _lasting_failure(
@@ -154,8 +153,8 @@ def grace_of(criterion: Criterion) -> timedelta:
     return as_timedelta(criterion.grace) if criterion.grace else timedelta()
 
 
-def replay_budget(program: Program, criterion: Criterion) -> int:
-    return max(MIN_REPLAYS, REPLAY_BUDGET // max(len(program.roster(criterion)), _MIN_NODES))
+def replay_budget(evaluator: Evaluator, criterion: Criterion) -> int:
+    return max(MIN_REPLAYS, REPLAY_BUDGET // max(len(evaluator.roster(criterion)), _MIN_NODES))
 
 
 def thinned(items: list[_Item], most: int) -> list[_Item]:

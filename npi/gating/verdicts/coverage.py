@@ -1,15 +1,18 @@
 """A rule's finding, counted against the roster."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from propcache.api import cached_property
 
-from npi.gating.rules.support.findings import Finding, Rating
+from npi.gating.rules.support.findings import Finding, Rating, by_node
+from npi.gating.selection.by_unit import provenance_of
 from npi.gating.selection.roster import NO_NODE
 from npi.gating.selection.scope import EvidenceScope
+from npi.model.evidence.results import Record
+from npi.model.evidence.vocabulary import SERIAL
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import as_timedelta
 
@@ -32,8 +35,8 @@ class NodeCoverage:
         scope = self.scope
         if not scope.per_node:
             return ()
-        if scope.roster.names:
-            return tuple(scope.roster.names)
+        if names := scope.units.current.names:
+            return tuple(names)
         ever = replace(scope, since=None)
         records = (record for subject in scope.rule.subjects for record in ever.view(subject).latest())
         return tuple(sorted({host for record in records for host in scope.roster.hosts(record.series.node)}))
@@ -42,8 +45,37 @@ class NodeCoverage:
     def ratings(self) -> dict[str, Rating]:
         """The rating of each node that counts and has a result."""
         found = self.finding.nodes
+        if self.off_build:
+            found = {
+                **found,
+                **{node: each for node, each in self.off_build.items() if not _fails(found, node)},
+            }
         nodes = self.roster if self.scope.per_node else sorted(filter(None, found))
         return {node: self._aged(found[node]) for node in nodes if node in found}
+
+    @cached_property
+    def off_build(self) -> dict[str, Rating]:
+        """The roster nodes whose newest result names another build, or another serial."""
+        scope, found = self.scope, self.finding.nodes
+        if scope.any_build or not scope.per_node:
+            return {}
+        newest: dict[str, Record] = {}
+        for subject in scope.rule.subjects:
+            for record, did_then in sorted(scope.off_build(subject), key=lambda pair: pair[0].series.id):
+                for node in scope.roster.hosts(record.series.node):
+                    # One from before a change of build is only stale, unless an older one counts again.
+                    matters = found[node].time <= record.time if node in found else did_then
+                    if matters and record.time >= newest.get(node, record).time:
+                        newest[node] = record
+        if not newest:
+            return {}
+        counted = (record for subject in scope.rule.subjects for record in scope.view(subject).latest())
+        later = by_node(counted, scope.roster)
+        return {
+            node: Rating("unknown", last.time, _reported(last, scope))
+            for node in self.roster
+            if (last := newest.get(node)) and all(each.time <= last.time for each in later.get(node, ()))
+        }
 
     @cached_property
     def whole(self) -> Rating | None:
@@ -145,3 +177,14 @@ class NodeCoverage:
         rule = self.scope.rule
         window = rule.lookback or timedelta()
         return window, as_timedelta(rule.max_age) if rule.max_age else window
+
+
+def _fails(ratings: Mapping[str, Rating], node: str) -> bool:
+    return node in ratings and ratings[node].outcome == "fail"
+
+
+def _reported(record: Record, scope: EvidenceScope) -> str:
+    series = record.series
+    if provenance_of(scope.inputs.evidence.series(series.subject))(series.id).unknown_serial:
+        return f"reports the serial {series.labels[SERIAL]}, which is not in the units table"
+    return f"reports {series.build}"

@@ -49,7 +49,7 @@ def former_coverage(coverage: NodeCoverage, *, any_build: bool) -> NodeCoverage:
 def off_roster(scope: EvidenceScope) -> dict[str, Rating]:
     records = (record for subject in scope.rule.subjects for record in scope.off_roster(subject).latest())
     ratings = on_hosts(((record.series.node, by_status(record)) for record in records), scope.roster)
-    return {node: ratings[node] for node in sorted(ratings) if scope.roster.unlisted(node)}
+    return {node: ratings[node] for node in sorted(ratings) if scope.units.ever.unlisted(node)}
 
 
 def verdict_of(coverage: NodeCoverage) -> Verdict:
@@ -67,6 +67,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         faults=faults_of(coverage, former),
         tolerated=coverage.tolerated,
         off_roster=tuple(unlisted),
+        off_build=tuple(coverage.off_build),
         value=coverage.whole.value if coverage.whole else None,
         sample=coverage.finding.sample or _node_sample(coverage),
         first_pass=coverage.finding.first_pass,

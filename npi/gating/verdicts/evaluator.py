@@ -1,13 +1,15 @@
 """A criterion's verdict at any moment, with all that the ledger says about its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from typing import TypeVar
 
 from propcache.api import cached_property
 
 from npi.gating.revisions.definitions import definitions_of
+from npi.gating.selection.placement import Placement
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.gating.verdicts.waivers import (
     Waiver,
@@ -20,6 +22,7 @@ from npi.gating.verdicts.waivers import (
 )
 from npi.model.evidence.hostlist import expand_hosts
 from npi.model.evidence.queries import Evidence
+from npi.model.fleet import NO_UNITS, Fleet, UnitsTable
 from npi.model.ledger.events import (
     Attested,
     CarriedForward,
@@ -30,7 +33,7 @@ from npi.model.ledger.events import (
     answers,
     events_of,
 )
-from npi.model.program.builds import BuildHistory
+from npi.model.program.builds import BuildHistory, UnitVersions
 from npi.model.program.criteria import Attestation, Criterion, Verdict
 from npi.model.program.inputs import EvaluationInput
 from npi.model.program.program import Program
@@ -55,6 +58,14 @@ class Evaluator:
     evidence: Evidence
     moment: datetime
     verdicts_by_time: VerdictsByTime = field(default_factory=dict)
+    units: UnitsTable = NO_UNITS
+
+    @property
+    def fleet(self) -> Fleet:
+        return self.units.at(self.moment)
+
+    def roster(self, criterion: Criterion) -> Sequence[str]:
+        return Placement.of(self.fleet).roster(criterion.nodes or self.program.nodes).current.names
 
     @cached_property
     def builds(self) -> BuildHistory:
@@ -110,7 +121,12 @@ class Evaluator:
             for entry, event in self._in_force(Attested, criterion)
         )
         return EvaluationInput(
-            self.program, self.evidence, replace(self.builds, carried=carried), self.moment, attestations
+            self.program,
+            self.evidence,
+            replace(self.builds, carried=carried),
+            self.moment,
+            attestations,
+            units=self.units,
         )
 
     def _in_force(self, kind: type[_OnCriterion], criterion: Criterion) -> list[tuple[Entry, _OnCriterion]]:
@@ -129,7 +145,29 @@ class Evaluator:
 
     def _waivers_at(self, moment: datetime) -> tuple[Waiver, ...]:
         waivers = waivers_at(self.program, self.definitions, self.builds, self.entries, moment)
-        return tuple(map(self._bound, waivers))
+        return tuple(self._on_its_units(self._bound(waiver), moment) for waiver in waivers)
+
+    def _on_its_units(self, waiver: Waiver, moment: datetime) -> Waiver:
+        """A waiver moves with a unit. It does not pass to its replacement, or outlast a change of version."""
+        if waiver.state not in ("requested", "live") or not (fleet := self.units.at(moment)):
+            return waiver
+        placement, asked = Placement.of(fleet), self.entries[waiver.number - 1].time
+        components = self.program.criterion(waiver.terms.criterion).depends_on
+
+        @cache
+        def unchanged(versions: UnitVersions) -> bool:
+            builds = self.builds.of_unit(versions, components)
+            return builds.at(asked, components) == builds.at(moment, components)
+
+        def names_now(nodes: Sequence[str]) -> Iterator[str]:
+            for node in nodes:
+                unit = placement.stay_of(waiver.terms.serials.get(node, ""), node, asked)
+                if unchanged(unit.versions):
+                    yield node if placement.nodes.hosts(node) == (unit.name,) else unit.name
+
+        moved = ((fault, tuple(names_now(fault.nodes))) for fault in waiver.faults)
+        faults = [fault.model_copy(update={"nodes": now}) for fault, now in moved if now or not fault.nodes]
+        return replace(waiver, faults=tuple(faults), state=waiver.state if faults else "outdated")
 
     def _bound(self, waiver: Waiver) -> Waiver:
         """A waiver that recorded no faults gets those of the evidence that had come when it was asked for."""

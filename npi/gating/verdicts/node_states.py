@@ -9,7 +9,7 @@ from npi.gating.verdicts.criterion import current_coverage, former_coverage, off
 from npi.model.program.criteria import Criterion
 from npi.model.program.inputs import EvaluationInput
 
-State = Literal["pass", "fail", "unusable", "stale", "silent", "off_roster"]
+State = Literal["pass", "fail", "unusable", "stale", "silent", "off_build", "off_roster"]
 
 
 class NodeState(NamedTuple):
@@ -31,6 +31,9 @@ def node_states(inputs: EvaluationInput, criterion: Criterion) -> list[NodeState
         node: _state(node, coverage.ratings.get(node), former.get(node))
         for node in coverage.roster or coverage.ratings
     }
+    for node, rating in coverage.off_build.items():
+        if states[node].state != "fail":
+            states[node] = NodeState(node, "off_build", rating.note, time=rating.time)
     for node, rating in off_roster(coverage.scope).items():
         note = rating.note if rating.outcome == "fail" else ""
         states.setdefault(node, NodeState(node, "off_roster", note, time=rating.time))

@@ -85,7 +85,13 @@ def _nodeless(rating: Rating, coverage: NodeCoverage) -> str:
 
 def _silent(coverage: NodeCoverage) -> Iterator[str]:
     absent = [node for node in coverage.silent if node not in coverage.ratings]
-    if doubtful := [node for node in coverage.silent if node in coverage.ratings]:
+    if off_build := list(coverage.off_build):
+        first, *others = off_build
+        also = f"; also {truncated_list(others, _NAMED - 1)}" if others else ""
+        are = f"{pluralize(len(off_build), 'node')} {'are' if others else 'is'}"
+        yield f"{are} off-build ({first} {coverage.off_build[first].note}{also})"
+    rated = (node for node in coverage.silent if node in coverage.ratings)
+    if doubtful := [node for node in rated if node not in coverage.off_build]:
         first, *others = doubtful
         note = coverage.ratings[first].note + _also(first, others, coverage)
         yield f"{_have(doubtful)} no usable result ({first}, {note})"

@@ -108,7 +108,7 @@ class Columns:
     def starts(self) -> Array:
         """When each run began. Its time is its end."""
         starts: Array = self.time - np.rint(self.seconds() * TICKS_PER_SECOND).astype(np.int64)
-        return starts
+        return starts.clip(min=np.array(self.index.begins).take(self.series)) if self.index.begins else starts
 
     @property
     def _arrays(self) -> tuple[Array, ...]:

@@ -29,7 +29,7 @@ _USUALLY_DESCRIBING = re.compile(
     r"|dcgm_fi_.*|uuid|modelname|pci_bus_id|device|gpu_i_.*|err_(code|msg)|.*version|global_batch_size"
     r"|(.*[\W_])?(operator|technician|tester|engineer|user|owner|by|run|attempt|retry|iteration|shift|station"
     r"|notes?|comments?|remarks?|reason|details|ticket|log|url|duration|elapsed)([\W_]*(id|no|number|name))?\W*"
-    r"|id|error[\W_]?(id|code)"
+    r"|serial|id|error[\W_]?(id|code)"
 )
 
 _WHOLE_RUNS = {"nvidia smi ": "nvidia smi", "dcgm ": "dcgm diag", "nvbandwidth ": "nvbandwidth"}

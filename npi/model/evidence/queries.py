@@ -6,13 +6,16 @@ from typing import Protocol
 
 from npi.model.evidence.columns import Columns
 from npi.model.evidence.results import Record, Selection, Status, Step, Subject, Tally
-from npi.model.evidence.series_index import SeriesIndex
+from npi.model.evidence.series_index import Array, SeriesIndex
 
 
 class Evidence(Protocol):
     """Answers come in no particular order, except for `columns`."""
 
     def series(self, subject: Subject) -> SeriesIndex: ...
+
+    def extents(self, subject: Subject) -> Array:
+        """For each of its series, two ticks between which all results lie. A change gives a new array."""
 
     def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
         """Whether it has such a result in any series. This is much quicker than listing them."""

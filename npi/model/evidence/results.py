@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from npi.model.evidence.vocabulary import SINCE
+from npi.model.evidence.vocabulary import SERIAL, SINCE
 
 Status = Literal["pass", "warn", "fail", "error", "skipped"]
 
@@ -43,6 +43,10 @@ class Result(NamedTuple):
     """The file and line of the raw record."""
     identifying: tuple[str, ...] | None = None
     """The labels that identify its test, in the own format. `identity` knows those of the tools."""
+
+    @property
+    def serial(self) -> str | None:
+        return self.labels.get(SERIAL)
 
 
 def field_slice(first: str, last: str) -> slice:

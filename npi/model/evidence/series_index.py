@@ -13,6 +13,7 @@ from npi.model.evidence.results import Series
 
 Array = NDArray[Any]
 _Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
 
 
 class SeriesKeys(Generic[_Key]):
@@ -74,6 +75,8 @@ class SeriesIndex(list[Series]):
     def __init__(self, series: Iterable[Series] = ()) -> None:
         self.ids = array("q")
         self.positions: dict[int, int] = {}
+        self.begins = array("q")
+        """If not empty: for each series, the tick before which the time that a run took does not count."""
         self._caches: dict[Hashable, Any] = {}
         self.add(series)
 
@@ -97,6 +100,12 @@ class SeriesIndex(list[Series]):
         for each in self[sum(map(len, groups.values())) :]:
             groups[group_of(each)][each.id] = each
         return groups
+
+    def cached(self, name: Hashable, create: Callable[[], _Value]) -> _Value:
+        if name not in self._caches:
+            self._caches[name] = create()
+        found: _Value = self._caches[name]
+        return found
 
     def clear_caches(self) -> None:
         self._caches.clear()

@@ -27,3 +27,6 @@ DRIVER = "driver"
 """A label on a `KERNEL_LOG_SPAN`: the log's only GPU driver is one whose faults are not recognised."""
 SINCE = "since"
 """A label: the stamp of the line on which a link went down."""
+
+SERIAL = "serial"
+"""The label that holds the serial number of the unit that a result is about."""

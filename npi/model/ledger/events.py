@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from npi.model.base import Frozen
+from npi.model.fleet import HeldUnit
 from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.model.plan.duration import Length
@@ -62,6 +63,8 @@ class Terms(Frozen):
     build: dict[str, str]
     roster: str
     waivers: tuple[int, ...]
+    units: str = ""
+    """A digest of the serials on its roster, and of the changes to their versions."""
 
 
 class Seen(Terms):
@@ -170,6 +173,8 @@ class WaiverRequested(CriterionEvent):
     """What it covers. An older npi recorded none: then it covers what was wrong when it was asked for."""
     limit: float | None = None
     """How much worse the values of those faults may get."""
+    serials: dict[str, str] = Field(default_factory=dict)
+    """By node, for those in the units table."""
 
 
 class Attested(CriterionEvent):
@@ -188,6 +193,21 @@ class WithdrawalRequested(Reasoned):
     kind: Literal["withdrawal_requested"] = "withdrawal_requested"
     batch: int
     origin: str
+
+
+class UnitsChanged(Reasoned):
+    kind: Literal["units_changed"] = "units_changed"
+    digest: str
+    """Of its rows, which are stored beside the ledger."""
+    rows: int
+    summary: str
+    sheet: str = ""
+    """A digest of all rows of the file that it came from."""
+
+
+class RemovalRequested(Reasoned):
+    kind: Literal["removal_requested"] = "removal_requested"
+    units: tuple[HeldUnit, ...]
 
 
 class Answer(Reasoned):
@@ -241,6 +261,8 @@ Event = Annotated[
     | Attested
     | CarriedForward
     | WithdrawalRequested
+    | UnitsChanged
+    | RemovalRequested
     | Confirmed
     | Rejected
     | Revoked

@@ -22,6 +22,8 @@ class Watermark:
     moment: datetime
     entries: int
     evidence: int
+    units: int = 0
+    """As of a past date: the last entry whose units count, if it came after `entries`."""
 
     @property
     def token(self) -> str:

@@ -1,7 +1,7 @@
 """Which build a program had at each moment, and whether a result belongs to the present one."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
@@ -10,6 +10,8 @@ from npi.model.program.program import DatedBuild, Program
 
 BEGINNING = datetime(1900, 1, 1, tzinfo=UTC)
 Build = Mapping[str, str]
+Versions = tuple[tuple[str, str], ...]
+"""Components and their versions, in order of name."""
 
 
 def build_text(build: Build) -> str:
@@ -18,6 +20,16 @@ def build_text(build: Build) -> str:
 
 def changed_components(before: Build, after: Build) -> Build:
     return {name: version for name, version in after.items() if before.get(name) != version}
+
+
+@dataclass(frozen=True, eq=False)
+class UnitVersions:
+    """The versions that the units table gives a unit. They override the program's build."""
+
+    changes: tuple[tuple[datetime, Versions], ...] = ((BEGINNING, ()),)
+    """All of them from each moment on, oldest first."""
+    stated: datetime = BEGINNING
+    """Before this they are only assumed, and the program's build overrides them."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,21 @@ class BuildHistory:
     def at(self, moment: datetime, components: Collection[str] | None = None) -> dict[str, str]:
         build = next((build for since, build in reversed(self.changes) if since <= moment), {})
         return {name: version for name, version in build.items() if components is None or name in components}
+
+    def of_unit(self, unit: UnitVersions, components: Collection[str] | None) -> "BuildHistory":
+        """`components` are those that the criterion depends on."""
+        changes = []
+        for moment in sorted({unit.stated, *(since for since, _ in (*self.changes, *unit.changes))}):
+            own = dict(next((each for since, each in reversed(unit.changes) if since <= moment), ()))
+            changes.append(
+                (moment, self.at(moment) | own if unit.stated <= moment else own | self.at(moment))
+            )
+        now = [pair for pair in unit.changes[-1][1] if components is None or pair[0] in components]
+        carried = []
+        for earlier, later in self.carried:
+            kept = {name: version for name, version in now if earlier.get(name) == later.get(name)}
+            carried.append(({**earlier, **kept}, {**later, **kept}))
+        return replace(self, changes=tuple(changes), carried=tuple(carried))
 
     def belongs(self, named: str | None, ran: datetime, wanted: Build) -> bool:
         """Whether a result that ran then, naming that build if any, is of the wanted components."""

@@ -93,6 +93,8 @@ class Verdict(Frozen):
     """How many nodes may be failing or silent while it is met."""
     off_roster: tuple[str, ...] = ()
     """The nodes that have results but are not on the roster."""
+    off_build: tuple[str, ...] = ()
+    """The roster nodes whose newest result names another build or serial. They do not pass."""
     value: float | None = None
     """The figure that was held against the bar, for the kinds that have one."""
     sample: Sample | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from npi.model.evidence.queries import Evidence
+from npi.model.fleet import NO_UNITS, Fleet, UnitsTable
 from npi.model.program.builds import BuildHistory
 from npi.model.program.criteria import Attestation
 from npi.model.program.program import Program
@@ -20,6 +21,11 @@ class EvaluationInput:
     attestations: Sequence[Attestation] = ()
     brief: bool = False
     """A met verdict need not count the failures before it, which takes reading its whole history."""
+    units: UnitsTable = NO_UNITS
+
+    @property
+    def fleet(self) -> Fleet:
+        return self.units.at(self.moment)
 
     def __post_init__(self) -> None:
         # Ages are elapsed time, and arithmetic in a zone with summer time is not.

@@ -21,6 +21,7 @@ class ResultJson(Schema):
     value: Number | None
     unit: str | None
     node: str | None
+    serial: str | None
     device: str | None
     job: str | None
     workload: str | None

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.ledger.audit import Audit, Fault
-from npi.model.ledger.events import Entry, Revised, RevisionProposed
+from npi.model.ledger.events import Entry, Revised, RevisionProposed, UnitsChanged
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, open_program
 from npi.store.documents import review_document
 from npi.store.ledger import proposed_document
 from npi.store.revisions import digest_of, revision_document
+from npi.store.units import stored_units
 
 MIN_HASH_LENGTH = 12
 
@@ -47,6 +48,8 @@ def _document_faults(tx: ProgramTransaction, entry: Entry, since: int) -> Iterat
         what, document = f"Revision {event.revision}", revision_document(session, program_id, event.revision)
     elif isinstance(event, RevisionProposed) and event.base >= since:
         what, document = "The proposed revision", proposed_document(session, program_id, entry.number)
+    elif isinstance(event, UnitsChanged) and since == 1:
+        what, document = "The change of units", stored_units(session, program_id, entry.number)
     elif isinstance(event, ReviewFrozen) and since == 1:
         what, document = (
             f"The pack of review {event.number}",

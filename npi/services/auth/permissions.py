@@ -65,6 +65,12 @@ def require_owner(caller: Caller, program: Program, axis_id: str | None, action:
     _require(caller, _owners(program, axis_id), f"Only a TPM or the axis's owner may {action}.")
 
 
+def require_any_owner(caller: Caller, program: Program, action: str) -> None:
+    """A TPM, or an owner of any axis."""
+    owners = (name for axis in program.axes for name in axis.owners)
+    _require(caller, (*program.tpms, *owners), f"Only a TPM or an axis's owner may {action}.")
+
+
 def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
     _require(caller, group.signers, f"Only a signer of {group.title} may {action}.")
 

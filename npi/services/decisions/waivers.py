@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
+from npi.gating.selection.placement import Placement
 from npi.gating.selection.roster import Roster
 from npi.gating.verdicts.waivers import faults_in_scope
 from npi.model.diagnostics import Diagnostic, InputError, Refused
@@ -41,6 +42,7 @@ def request_waiver(
             raise Refused(f'"{criterion.id}" is met, so there is nothing to waive. Name the nodes to excuse.')
         scope = _troubled(verdict) if nodes is None else _named(tx, criterion, verdict, nodes)
         faults = faults_in_scope(verdict, scope, whole=nodes is None)
+        placement = Placement.of(evaluator.fleet)
         request = WaiverRequested(
             criterion=criterion.id,
             definition=evaluator.definitions[criterion.id],
@@ -51,6 +53,7 @@ def request_waiver(
             expires=_expiry(tx, until),
             reason=required_text(reason),
             faults=faults,
+            serials={node: unit.serial for node in sorted(scope) if (unit := placement.unit_named(node))},
             limit=None if limit is None else _limit(limit, faults),
         )
         in_force = (tx.entries[w.number - 1] for w in evaluator.waivers if w.state in ("requested", "live"))
@@ -62,7 +65,7 @@ def _troubled(verdict: Verdict) -> set[str]:
 
 
 def _named(tx: ProgramTransaction, criterion: Criterion, verdict: Verdict, nodes: str) -> set[str]:
-    roster = tx.program.roster(criterion)
+    roster = tx.evaluator().roster(criterion)
     try:
         named = set(Roster(roster).hosts(required_text(nodes, "host list")))
     except ValueError as error:

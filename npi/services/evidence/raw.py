@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from npi.gating.rules.base import MeasuredRule
+from npi.gating.selection.by_unit import UnitEvidence, provenance_of
 from npi.gating.selection.roster import Roster
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
@@ -39,10 +40,15 @@ def criterion_records(
             return []
         scope = EvidenceScope.current(tx.evaluator().inputs(criterion), criterion, criterion.rule)
         evidence, subjects = scope.inputs.evidence, criterion.rule.subjects
-        series = _on(node, (each for subject in subjects for each in evidence.series(subject)))
+        assert isinstance(evidence, UnitEvidence)
+        series = _on(node, (each for subject in subjects for each in evidence.every_series(subject)))
         counted = {subject.key: scope.view(subject) for subject in subjects}
         return [
-            RawRecord(each.as_result(), each.batch, _left_out(scope, counted[each.series.subject.key], each))
+            RawRecord(
+                evidence.as_stored(each).as_result(),
+                each.batch,
+                _left_out(scope, counted[each.series.subject.key], each),
+            )
             for each in ResultView.of(evidence, series, tx.moment).newest(limit)
         ]
 
@@ -70,12 +76,18 @@ def _left_out(scope: EvidenceScope, counted: ResultView, record: Record) -> str:
     if counted.holds(record):
         return ""
     series, builds = record.series, scope.inputs.builds
+    versions, unknown_serial, _ = provenance_of(scope.inputs.evidence.series(series.subject))(series.id)
+    if unknown_serial:
+        return "its serial is not in the units table"
     if unmet := [each.wording for each in scope.filters(series.subject) if not each.met_by(series)]:
         return f"not {' or '.join(unmet)}"
-    if not builds.belongs(
-        series.build, record.time, builds.at(scope.inputs.moment, scope.criterion.depends_on)
-    ):
-        return "from another build"
+    components = scope.criterion.depends_on
+    current = [
+        own.belongs(series.build, record.time, own.at(scope.inputs.moment, components))
+        for own in (builds.of_unit(each, components) for each in versions)
+    ]
+    if not all(current):
+        return "some of its units have changed since" if any(current) else "from another build"
     if scope.since and record.time < scope.since:
         return "too old"
     return "off the roster" if scope.roster.unlisted(series.node) else "not asked for"

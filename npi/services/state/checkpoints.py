@@ -12,7 +12,16 @@ from npi.store.results import StoredEvidence, earliest_since
 from npi.store.results.batches import batches_between, last_batch_by
 from npi.store.staleness import read_checkpoint
 
-_ALWAYS_CATCH_UP = ("approved", "confirmed", "revoked", "attested", "carried_forward", "exited", "reopened")
+_ALWAYS_CATCH_UP = (
+    "approved",
+    "confirmed",
+    "revoked",
+    "attested",
+    "carried_forward",
+    "exited",
+    "reopened",
+    "units_changed",
+)
 
 
 def checkpoint_of(entries: Sequence[Entry], evidence: StoredEvidence, moment: datetime) -> Watermark:

@@ -19,6 +19,7 @@ from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.gating.verdicts.history import History, Memo
 from npi.model.diagnostics import NotFound, Refused
+from npi.model.fleet import UnitsTable
 from npi.model.ledger.events import Actor, Entry, Event, Revised
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
@@ -28,6 +29,7 @@ from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
 from npi.services.state.revision_cache import load_revision
 from npi.services.state.stated_days import followed_nodes, stated_days
+from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
@@ -41,7 +43,7 @@ _EVALUATION_WEIGHT = 3_000
 _SYSTEM_ACTOR = "npi"
 """The actor of an entry that nobody caused."""
 _MAX_PAST_VERDICTS = 20_000
-_DECIDES_VERDICTS = ("confirmed", "revoked", "attested", "carried_forward")
+_DECIDES_VERDICTS = ("confirmed", "revoked", "attested", "carried_forward", *UNIT_EVENTS)
 _BEARS_ON_VERDICTS = ("revised", *_DECIDES_VERDICTS)
 _NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated")
 """They hide no failure, cause none, and rely on no approval."""
@@ -68,6 +70,7 @@ class ProgramTransaction:
         # Entries stay in order of time, even where two hosts' clocks disagree.
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
+        self._units_mark = 0
         self.rewound = False
         self._withdrawn_at_catch_up: frozenset[int] | None = None
         self._lapses: dict[tuple[Watermark, bool], list[Lapse]] = {}
@@ -87,12 +90,15 @@ class ProgramTransaction:
         self.rewound = True
         if isinstance(as_of, Watermark):
             self.moment, self._evidence_mark = as_of.moment, as_of.evidence
-            self.entries = self.entries[: as_of.entries]
+            self.entries, self._units_mark = self.entries[: as_of.entries], as_of.units
             return
         moment = as_of if isinstance(as_of, datetime) else datetime.combine(as_of, time.max)
         self.moment = moment if moment.tzinfo else moment.replace(tzinfo=self.program.zone)
         # Before its first load, a program is judged by its first revision.
         self.entries = [entry for entry in self.entries if entry.time <= self.moment] or self.entries[:1]
+        # Like a result, a row of the units table counts from its own date, whenever it was recorded.
+        later = self.ledger.entries[len(self.entries) :]
+        self._units_mark = max((each.number for each in later if each.event.kind in UNIT_EVENTS), default=0)
 
     def assume(self, watermark: Watermark, evaluation: ProgramEvaluation) -> None:
         """Takes an evaluation that was made elsewhere. Only for showing: nothing may be recorded after it."""
@@ -142,19 +148,29 @@ class ProgramTransaction:
         mark = self._evidence_mark
         if mark is None:
             mark = evidence_mark(self.session, self.program_id)
-        return Watermark(self.moment, len(self.entries), mark)
+        return Watermark(self.moment, len(self.entries), mark, self._units_mark)
 
     @property
     def fingerprint(self) -> Hashable:
         """Equal for records that are judged alike. Results that ran after the moment leave it equal."""
         batch = last_batch_reaching(self.session, self.program_id, self.watermark.evidence, self.moment)
-        return self.context.store, self.entries[-1].hash, batch, self.moment
+        return self.context.store, self.entries[-1].hash, batch, self.moment, self._units_mark
 
     @property
     def evidence(self) -> StoredEvidence:
         return StoredEvidence(
             self.session, self.program_id, self.watermark.evidence, withdrawn_batches(self.entries)
         )
+
+    @property
+    def units(self) -> UnitsTable:
+        later = self.ledger.entries[len(self.entries) : self._units_mark]
+        try:
+            return load_units(
+                self.session, self.program_id, self.entries, later, None if self.rewound else self.cache
+            )
+        except AlteredUnits as error:
+            raise LedgerIntegrityError(self.program_id, str(error)) from None
 
     @property
     def delegations(self) -> tuple[Delegation, ...]:
@@ -166,7 +182,7 @@ class ProgramTransaction:
             entry.number for entry in reversed(self.entries) if entry.event.kind in _BEARS_ON_VERDICTS
         )
         rulings = self._verdicts_by_time.setdefault((last, evidence.mark), {})
-        return Evaluator(self.program, tuple(self.entries), evidence, self.moment, rulings)
+        return Evaluator(self.program, tuple(self.entries), evidence, self.moment, rulings, self.units)
 
     def evaluation(self) -> ProgramEvaluation:
         if (marks := self.watermark) not in self._evaluations:

@@ -12,7 +12,7 @@ from npi.gating.rules.base import MeasuredRule
 from npi.gating.verdicts.criterion import judge_criterion
 from npi.model.evidence.columns import Columns, ticks, time_of
 from npi.model.evidence.results import Record, Selection, Step, Subject, Tally
-from npi.model.evidence.series_index import SeriesIndex
+from npi.model.evidence.series_index import Array, SeriesIndex
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Verdict
 from npi.services.state.result_cache import EVER_SINCE, FOREVER, ResultCache, steps_of, tallies_of
@@ -54,6 +54,9 @@ class _CachingEvidence:
         self.results.track(subject)
         self.needed.setdefault(subject.key, FOREVER)
         return self.results.evidence.series(subject)
+
+    def extents(self, subject: Subject) -> Array:
+        return self.results.evidence.extents(subject)
 
     def records(self, selection: Selection) -> Sequence[Record]:
         return self._answered("records", selection, self.results.evidence.records)
@@ -178,7 +181,8 @@ class VerdictCache:
         evaluator, moment = tx.evaluator(), tx.moment
         cases = [(each, evaluator.inputs(each)) for each in evaluator.program.criteria]
         builds = [(each.builds, [since <= moment for since, _ in each.builds.changes]) for _, each in cases]
-        results, changed = self._advanced(tx, (tx.program.model_copy(update={"tasks": ()}), builds))
+        settings = tx.program.model_copy(update={"tasks": ()}), builds, evaluator.fleet
+        results, changed = self._advanced(tx, settings)
         changed_series, room = set[int]().union(*changed.values()), _MAX_CACHED_ANSWERS
         for criterion, inputs in cases:
             if not isinstance(criterion.rule, MeasuredRule):

@@ -17,7 +17,7 @@ from sqlmodel import Session
 from npi.model.evidence.columns import STATUSES, TICK, Columns, ticks, time_of
 from npi.model.evidence.identity import stray_labels
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
-from npi.model.evidence.series_index import SeriesIndex
+from npi.model.evidence.series_index import Array, SeriesIndex
 from npi.store.results.batches import last_batch_by
 from npi.store.results.layout import SERIES_COLUMNS, STATUS_CODES, is_sqlite, keep_to_indexes, not_withdrawn
 
@@ -33,6 +33,8 @@ class KnownSeries:
 
     by_id: dict[int, Series] = field(default_factory=dict)
     by_subject: dict[str, SeriesIndex] = field(default_factory=dict)
+    extents: dict[str, tuple[Array, set[int]]] = field(default_factory=dict)
+    """By subject, with the ids of the series that have gained results since."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,24 @@ class StoredEvidence:
             by_subject[subject.key] = SeriesIndex(self._series_where("subject = :key", key=subject.key))
         return by_subject[subject.key]
 
+    def extents(self, subject: Subject) -> Array:
+        index = self.series(subject)
+        found, outdated = self.known.extents.get(subject.key) or (np.empty((0, 2), np.int64), set(index.ids))
+        if outdated:
+            found = np.concatenate([found, np.zeros((len(index) - len(found), 2), np.int64)])
+            ends = (f"(SELECT {end}(time) FROM result WHERE series = s.value)" for end in ("min", "max"))
+            columns, ids = ", ".join(f"coalesce({end}, 0)" for end in ends), sorted(outdated)
+            if is_sqlite(self._connection):
+                source, series = "json_each(:series) AS s", orjson.dumps(ids).decode()
+            else:
+                source, series = "unnest(CAST(:series AS bigint[])) AS s(value)", ids  # type: ignore[assignment]
+            read, *ends_read = zip(
+                *self._rows(f"SELECT s.value, {columns} FROM {source}", series=series), strict=True
+            )
+            found[list(map(index.positions.__getitem__, read))] = np.transpose(ends_read)
+        self.known.extents[subject.key] = found, set()
+        return found
+
     def subject_of(self, selection: Selection) -> Subject:
         return self.known.by_id[selection.series[0]].subject
 
@@ -68,6 +88,8 @@ class StoredEvidence:
         found = [each for each in found if each.subject.key in by_subject]
         for each in found:
             by_subject[each.subject.key].add([each])
+            if each.subject.key in self.known.extents:
+                self.known.extents[each.subject.key][1].add(each.id)
         return found
 
     def has_relabelled(self, series: Iterable[Series]) -> bool:

@@ -19,6 +19,16 @@ class ProposalRow(SQLModel, table=True):
     document: str
 
 
+class UnitRowsRow(SQLModel, table=True):
+    """The rows that one entry added to the units table."""
+
+    __tablename__ = "unit_rows"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entry: int = Field(primary_key=True)
+    document: str
+
+
 class LedgerLengthRow(SQLModel, table=True):
     """The chain alone cannot show that its last entries were deleted."""
 

@@ -234,7 +234,7 @@ def test_postgresql_gives_the_same_verdicts_as_sqlite(shared_store, postgres_url
         ("pass", "Firmware=B2,driver=550", "met", False),
         ("fail", "b2", "failed", False),
         ("pass", "fw=1.1", "met", True),
-        ("fail", "firmware=B22", "met", True),
+        ("fail", "firmware=B22", "stale", False),
     ],
 )
 def test_a_build_matches_in_any_case_and_an_unknown_one_is_told(lab, status, build, state, told):

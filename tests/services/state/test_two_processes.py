@@ -10,6 +10,7 @@ from functools import cache
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.formats.units import UnitEdit
 from npi.model.diagnostics import NpiError
 from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
@@ -28,6 +29,7 @@ from npi.services.plans.revision_history import stored_revision
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
+from npi.services.units.changes import edit_units
 from npi.store.database import Store
 from tests.services.state.afresh import snapshot_afresh
 from tests.store.processes import forking
@@ -84,6 +86,8 @@ def change(url, now, seed):
         asked = waivers.request_waiver(tpm, "p", "latest", "Known", now + timedelta(days=2))
         confirmations.confirm(signer, "p", asked.number)
 
+    since, versions = (now + timedelta(hours=chance.choice([-50, 0, 5]))).isoformat(), {"bmc": str(days % 2)}
+    unit = UnitEdit(serial=f"SN-{days % 3}", since=since, node=chance.choice(["n1", "n2"]), versions=versions)
     changes = {
         "estimate": lambda: edit(estimate=f"{days}d"),
         "progress": lambda: edit(actual_start=START.date(), remaining=f"{days}d"),
@@ -94,12 +98,13 @@ def change(url, now, seed):
         "build": lambda: edit_program(tpm, "p", revision, {"build": {"firmware": str(days % 2)}}),
         "report": report,
         "waive": waive,
+        "unit": lambda: edit_units(tpm, "p", [unit]),
         "approve": lambda: approvals.approve(signer, "p", "dvt", "ads"),
         "veto": lambda: vetoes.veto(signer, "p", "dvt", "ads", f"Slow {seed}", Duration(days)),
         "lift": lambda: vetoes.lift(signer, "p", "dvt", "ads", "Mended"),
         "baseline": lambda: set_baseline(tpm, "p", Duration(days), f"Plan {seed}"),
     }
-    name = chance.choice([*changes, *["report"] * 3, "approve", "lift"])
+    name = chance.choice([*changes, *["report"] * 3, "approve", "lift", "unit"])
     try:
         changes[name]()
     except NpiError:

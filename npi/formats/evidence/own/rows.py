@@ -13,8 +13,9 @@ from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import Dates
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.evidence.results import Result
+from npi.model.evidence.vocabulary import SERIAL
 
-_FIELDS = tuple(name for name in Result._fields if name != "identifying")
+_FIELDS = (*(name for name in Result._fields if name != "identifying"), SERIAL)
 _STRAY_REMEDY = (
     "A rule can filter by it. If it tells two tests apart, as a port does, give it under `labels`."
 )
@@ -42,6 +43,7 @@ _OTHER_NAMES = {
     "node_name": "node",
     "nodes": "node",
     "server": "node",
+    **dict.fromkeys(("serial_number", "serial_no", "s_n", "sn", "unit_serial"), SERIAL),
     "gpu": "device",
     "gpu_id": "device",
     "job_id": "job",
@@ -127,6 +129,8 @@ class Rows:
                 row[known] = value
             else:
                 labels[name], self.unknown[name] = str(value).strip(), None
+        if SERIAL in row:
+            labels[SERIAL] = cells.text_of(row[SERIAL], SERIAL)
         return row, labels
 
     def _shared(self, row: Mapping[str, Any]) -> Result:

@@ -1,0 +1,1 @@
+"""The units table: changing it, and showing it."""
