@@ -12,7 +12,7 @@ from pydantic import Field
 
 from npi.formats.evidence.own.cells import time_of, without_zone
 from npi.formats.input_file import InputFile
-from npi.formats.tabular.formulas import unguarded
+from npi.formats.plans.table.cells import unguarded
 from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.base import MAX_ID_LENGTH, Frozen
 from npi.model.dates import DateOrder, Dates

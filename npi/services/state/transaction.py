@@ -258,6 +258,7 @@ class ProgramTransaction:
             self.revision.settings_version,
             next(bearing, self.entries[0]).hash,
             evaluator.builds.changes,
+            self._units_mark,
         )
         last_batch = lru_cache(
             partial(last_batch_reaching, self.session, self.program_id, self.watermark.evidence)
