@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from npi.gating.gates.flags import NO_HISTORY, GateHistory
 from npi.gating.gates.gates import Gate, judge_gates
 from npi.gating.gates.time_left import StatedDays, ledger_time_left
 from npi.gating.signoff.conditions import Condition, conditions_of
@@ -34,6 +35,7 @@ class ProgramEvaluation:
     stated: StatedDays = field(default_factory=StatedDays)
     committed_phase: str | None = None
     """That of the newest baseline. Work that leads to its gate has first call on the servers."""
+    history: GateHistory = NO_HISTORY
 
     def gate(self, phase_id: str) -> Gate:
         return next(gate for gate in self.gates if gate.phase.id == phase_id)
@@ -47,13 +49,12 @@ def evaluate_program(
     evaluator: Evaluator,
     unrecorded: Sequence[Lapse],
     stated: StatedDays,
-    verdicts: Mapping[str, Verdict] | None = None,
+    verdicts: Mapping[str, Verdict],
+    history: GateHistory,
 ) -> ProgramEvaluation:
     """`unrecorded` are the approvals that have gone stale, which the ledger does not say yet."""
     program, entries = evaluator.program, evaluator.entries
-    if verdicts is None:
-        verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in program.criteria}
-    gates = judge_gates(program, verdicts, entries, [lapse.event for lapse in unrecorded])
+    gates = judge_gates(program, verdicts, entries, [lapse.event for lapse in unrecorded], history)
     lapsed = (entries[-1].model_copy(update={"event": each.event, "time": each.time}) for each in unrecorded)
     return ProgramEvaluation(
         verdicts,
@@ -66,6 +67,7 @@ def evaluate_program(
         ledger_time_left(program, [*entries, *lapsed], gates),
         stated,
         committed_phase=_committed_phase(entries),
+        history=history,
     )
 
 

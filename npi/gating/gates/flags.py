@@ -15,9 +15,28 @@ _ENABLEMENT_TAGS = {"enablement", "tooling"}
 
 @dataclass(frozen=True)
 class Flag:
-    kind: Literal["regression", "enablement", "lapsing_waiver"]
+    kind: Literal[
+        "eased", "removed", "typed_in", "regression", "never_passed", "enablement", "lapsing_waiver"
+    ]
     text: str
     node: str
+
+
+HOW_GREEN = ("eased", "removed", "typed_in")
+"""The kinds of flag that say how one person turned a criterion green."""
+
+
+@dataclass(frozen=True)
+class GateHistory:
+    """What earlier revisions and batches say about the gates."""
+
+    flags: tuple[tuple[str, Flag], ...] = ()
+    """Each with the id of its gate's phase."""
+    unjudged_at_exit: tuple[str, ...] = ()
+    """The criteria of exited gates that the exit did not judge on their present terms."""
+
+
+NO_HISTORY = GateHistory()
 
 
 def is_enablement(task: Task) -> bool:
@@ -26,10 +45,15 @@ def is_enablement(task: Task) -> bool:
     return bool(tags & _ENABLEMENT_TAGS) or (task.axis in _ENABLEMENT_AXES and "validation" not in tags)
 
 
-def regressions(program: Program, exited: Phase, verdicts: Mapping[str, Verdict]) -> Iterator[Flag]:
+def regressions(
+    program: Program, exited: Phase, verdicts: Mapping[str, Verdict], unjudged: Sequence[str]
+) -> Iterator[Flag]:
     for criterion in (each for each in program.criteria if each.phase == exited.id):
         verdict = verdicts[criterion.id]
-        if verdict.needs_rework:
+        if verdict.needs_rework and criterion.id in unjudged:
+            text = f"{criterion.title} never passed: {exited.name} exited without it. {verdict.summary}"
+            yield Flag("never_passed", text, criterion_node(criterion.id))
+        elif verdict.needs_rework:
             text = f"{criterion.title} has regressed since {exited.name} exited: {verdict.summary}"
             yield Flag("regression", text, criterion_node(criterion.id))
 

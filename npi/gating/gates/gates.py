@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from npi.gating.gates.flags import Flag, carried_enablement, regressions
+from npi.gating.gates.flags import NO_HISTORY, Flag, GateHistory, carried_enablement, regressions
 from npi.gating.signoff.conditions import Condition, conditions_of
 from npi.gating.signoff.signoffs import SignOff, sign_off
 from npi.model.diagnostics import NotFound
@@ -70,6 +70,7 @@ def judge_gates(
     verdicts: Mapping[str, Verdict],
     entries: Sequence[Entry],
     unrecorded: Sequence[WentStale] = (),
+    history: GateHistory = NO_HISTORY,
 ) -> tuple[Gate, ...]:
     """`unrecorded` are the approvals that have gone stale since the ledger was last written."""
     exits = exits_of(program, entries)
@@ -89,7 +90,7 @@ def judge_gates(
             gates.append(_open(state, signoffs, due, gates[-1] if gates else None))
             due = ()
         due += tuple(each for each in conditions if each.terms.phase == phase.id)
-    return _flagged(program, verdicts, gates)
+    return _flagged(program, verdicts, gates, history)
 
 
 def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry: Entry | None) -> Gate:
@@ -131,11 +132,21 @@ def _own_blockers(
         yield Blocker(gate_node(before.phase.id), f"{before.phase.name} has not exited", tpms, page)
 
 
-def _flagged(program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate]) -> tuple[Gate, ...]:
+def _flagged(
+    program: Program, verdicts: Mapping[str, Verdict], gates: list[Gate], history: GateHistory
+) -> tuple[Gate, ...]:
     """Flags about exited gates go on the next gate, or on the last once all have exited."""
     following = next((gate for gate in gates if gate.state != "exited"), gates[-1])
     judged = [gate for gate in gates if gate.exit]
-    flags = [flag for gate in judged for flag in regressions(program, gate.phase, verdicts)]
+    flags = [
+        flag
+        for gate in judged
+        for flag in regressions(program, gate.phase, verdicts, history.unjudged_at_exit)
+    ]
     if judged and following.state != "exited" and standard_phase(following.phase.id) == "pvt":
         flags += carried_enablement(program, judged[-1].carried_over, following.phase)
-    return tuple(replace(gate, flags=tuple(flags)) if gate is following else gate for gate in gates)
+    placed = [*history.flags, *((following.phase.id, flag) for flag in flags)]
+    return tuple(
+        replace(gate, flags=tuple(flag for phase_id, flag in placed if phase_id == gate.phase.id))
+        for gate in gates
+    )

@@ -25,7 +25,7 @@ def listed_changes(program: Program, entries: Sequence[Entry], since: int = 0) -
 
 
 def _changes(program: Program, entry: Entry, entries: Sequence[Entry]) -> Iterator[Change]:
-    event, origin = entry.event, _origin(entry, entries)
+    event, origin = entry.event, origin_of(entry, entries)
     if isinstance(event, events.Revised):
         yield from (_attributed(change, entry, origin) for change in event.changes)
     elif isinstance(event, events.CarriedForward):
@@ -58,7 +58,7 @@ def _granted(program: Program, request: Entry, confirmation: Entry) -> str:
     return f"{describe(request, program)} Confirmed by {confirmation.by}."
 
 
-def _origin(entry: Entry, entries: Sequence[Entry]) -> Entry:
+def origin_of(entry: Entry, entries: Sequence[Entry]) -> Entry:
     """The entry that this one answers or carries out, or else itself."""
     match entry.event:
         case events.Answer(entry=number) | events.Revised(request=int(number)):
@@ -68,7 +68,7 @@ def _origin(entry: Entry, entries: Sequence[Entry]) -> Entry:
 
 def concerning(group_id: str, entries: Sequence[Entry], since: int = 0) -> list[Entry]:
     """Leaves out task updates, and what belongs to other groups."""
-    return [entry for entry in entries[since:] if _concerns(group_id, _origin(entry, entries).event)]
+    return [entry for entry in entries[since:] if _concerns(group_id, origin_of(entry, entries).event)]
 
 
 def _concerns(group_id: str, event: Event) -> bool:

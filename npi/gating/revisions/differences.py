@@ -19,7 +19,7 @@ _FLOORS = {"at_least", "min_runs", "min_gpus", "min_nodes", "min_span", "in_a_ro
 
 def changes_between(old: Program, new: Program, exited: Collection[str]) -> tuple[Change, ...]:
     """`exited` are the phases whose criteria no longer block anything."""
-    others = (_phases, _declarations, _groups, _tpms_and_owners, _rosters, _builds)
+    others = (_gpus, _phases, _declarations, _groups, _tpms_and_owners, _rosters, _builds)
     return (*_criteria(old, new, exited), *(change for kind in others for change in kind(old, new)))
 
 
@@ -76,6 +76,12 @@ def _amount(criterion: Criterion, key: str) -> Any:
     if isinstance(value, Duration):
         return as_timedelta(value).total_seconds()
     return 0 if value is None and key == "grace" else value
+
+
+def _gpus(old: Program, new: Program) -> Iterator[Change]:
+    if (was := old.gpus_per_node) != (now := new.gpus_per_node):
+        text = f'changed "gpus_per_node" from {was or "unset"} to {now or "unset"}'
+        yield Change(kind="bar", text=text, loosens=(now or 0) < (was or 0))
 
 
 def _phases(old: Program, new: Program) -> Iterator[Change]:

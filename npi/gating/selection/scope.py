@@ -201,6 +201,8 @@ class EvidenceScope:
         alike: dict[tuple[str | None, frozenset[UnitVersions], bool], list[int]] = defaultdict(list)
         for group, series in self._groups(subject).items():
             if wanted(group) and not group.provenance.is_share and (group.may_meet_filters or not filtered):
+                if excluded := self.inputs.excluded_series:
+                    series = {number: each for number, each in series.items() if number not in excluded}
                 kept |= series
                 alike[group.build, group.provenance.versions, group.meets_filters or not filtered] += series
         labels = self.rule.labels.items() if subject != LOG_SPAN else ()

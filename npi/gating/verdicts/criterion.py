@@ -10,6 +10,7 @@ from npi.gating.rules.support.grades import by_status
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.gating.verdicts.faults import faults_of
+from npi.gating.verdicts.provenance import with_carried_builds, with_typed_in
 from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.watermark import INSTANT
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 def judge_criterion(inputs: EvaluationInput, criterion: Criterion) -> Verdict:
     verdict = criterion.rule.verdict(inputs, criterion)
+    verdict = with_typed_in(inputs, criterion, with_carried_builds(inputs, criterion, verdict))
     if not (verdict.satisfied or verdict.faults):  # a kind with no tests, such as `attested`
         fault = Fault(how="failed" if verdict.needs_rework else "silent")
         return verdict.model_copy(update={"faults": (fault,)})

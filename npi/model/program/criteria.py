@@ -76,6 +76,15 @@ class FirstPass(Frozen):
     tried: int
 
 
+class TypedIn(Frozen):
+    """One result that names many nodes, and hides a failure that their own results show."""
+
+    batch: int
+    nodes: str
+    hides: str
+    """The verdict's summary without it."""
+
+
 class Verdict(Frozen):
     """Whether a criterion is met at one moment, and why."""
 
@@ -108,6 +117,7 @@ class Verdict(Frozen):
     """The day from which it has been met, failing or waiting. It is found only if a length runs from it."""
     restated: bool = False
     """The last restatement of its rework is of the present failure."""
+    typed_in: TypedIn | None = None
 
     @property
     def satisfied(self) -> bool:

@@ -1,7 +1,7 @@
 """All that verdicts depend on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from npi.model.evidence.queries import Evidence
@@ -21,6 +21,8 @@ class EvaluationInput:
     attestations: Sequence[Attestation] = ()
     brief: bool = False
     """A met verdict need not count the failures before it, which takes reading its whole history."""
+    excluded_series: frozenset[int] = field(default=frozenset(), kw_only=True)
+    """To see what the verdict would be without them."""
     units: UnitsTable = NO_UNITS
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from npi.gating.gates.evaluation import evaluate_program
+from npi.gating.gates.flags import NO_HISTORY, GateHistory
 from npi.gating.gates.gates import judge_gates
 from npi.model.base import Frozen
 from npi.model.ledger.watermark import Watermark
@@ -34,6 +35,7 @@ class _Verdicts(Frozen):
     evidence: int
     """The last batch that was judged."""
     expires: datetime
+    history: GateHistory = NO_HISTORY
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,10 @@ def refresh_verdicts(context: Context, program_id: str) -> None:
             return
     evaluation = snapshot.assessment.evaluation
     judged = _Verdicts(
-        verdicts=dict(evaluation.verdicts), evidence=snapshot.watermark.evidence, expires=expiry_of(snapshot)
+        verdicts=dict(evaluation.verdicts),
+        evidence=snapshot.watermark.evidence,
+        expires=expiry_of(snapshot),
+        history=evaluation.history,
     )
     version = version_of(snapshot.versions["decisions"])
     with context.store.reading() as session:
@@ -75,7 +80,10 @@ def refresh_verdicts(context: Context, program_id: str) -> None:
 
 def _has_unrecorded_lapse(snapshot: ProgramSnapshot) -> bool:
     program, evaluation = snapshot.assessment.program, snapshot.assessment.evaluation
-    return judge_gates(program, evaluation.verdicts, snapshot.entries) != evaluation.gates
+    return (
+        judge_gates(program, evaluation.verdicts, snapshot.entries, (), evaluation.history)
+        != evaluation.gates
+    )
 
 
 def _same_records(one: _Verdicts, other: _Verdicts) -> bool:
@@ -113,5 +121,5 @@ def _with_verdicts(
             return None
         then = Watermark(header.moment, len(tx.entries), stored.evidence)
         evaluator = replace(tx.evaluator(), moment=header.moment)
-        tx.assume(then, evaluate_program(evaluator, (), tx.stated_days, stored.verdicts))
+        tx.assume(then, evaluate_program(evaluator, (), tx.stated_days, stored.verdicts, stored.history))
         return snapshot_of(tx)

@@ -9,9 +9,12 @@ from functools import lru_cache, partial
 from pydantic import ValidationError
 from sqlmodel import Session
 
+from npi.gating.gates.eased import Comparison, comparisons, gate_history
 from npi.gating.gates.evaluation import ProgramEvaluation, evaluate_program
 from npi.gating.gates.time_left import StatedDays
 from npi.gating.gates.verdict_dates import with_verdict_dates
+from npi.gating.revisions.changes import origin_of
+from npi.gating.revisions.former_terms import FormerTerms, criteria_revisions, former_terms
 from npi.gating.signoff.delegations import Delegation, delegations_of
 from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.requests import withdrawn_batches
@@ -20,7 +23,7 @@ from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.gating.verdicts.history import History, Memo
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.fleet import UnitsTable
-from npi.model.ledger.events import Actor, Entry, Event, Revised
+from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
@@ -33,11 +36,11 @@ from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
-from npi.store.results import StoredEvidence, evidence_mark
+from npi.store.results import StoredEvidence, evidence_mark, find_batch
 from npi.store.revisions import AlteredRevision, StoredRevision
 from npi.store.staleness import put_checkpoint
 
-_EVALUATION_WEIGHT = 3_000
+_EVALUATION_WEIGHT, _SETTINGS_WEIGHT = 3_000, 200
 """In the cache of history, where one task weighs 1."""
 
 _SYSTEM_ACTOR = "npi"
@@ -76,6 +79,7 @@ class ProgramTransaction:
         self._lapses: dict[tuple[Watermark, bool], list[Lapse]] = {}
         self._verdicts_by_time: dict[tuple[int, int], VerdictsByTime] = {}
         self._evaluations: dict[Watermark, ProgramEvaluation] = {}
+        self._comparisons: dict[Watermark, list[Comparison]] = {}
 
     def _read_ledger(self, verify: bool) -> Ledger:
         """Otherwise only new entries are read, and the whole ledger once a minute."""
@@ -242,7 +246,11 @@ class ProgramTransaction:
     def _judged(self) -> ProgramEvaluation:
         evaluator = self.evaluator()
         followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
-        evaluation = evaluate_program(evaluator, self.unrecorded_lapses(), self.stated_days)
+        lapses = self.unrecorded_lapses()
+        verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
+        batch_of = partial(find_batch, self.session, self.program_id)
+        found = gate_history(evaluator, verdicts, self.comparisons(), batch_of, self._settings_before)
+        evaluation = evaluate_program(evaluator, lapses, self.stated_days, verdicts, found)
         return with_verdict_dates(evaluation, History(evaluator, self._memo(evaluator)), followed)
 
     @property
@@ -266,6 +274,30 @@ class ProgramTransaction:
         return lambda key, moment, compute: cache.get_or_compute(
             (key, moment), compute, version=(grounds, last_batch(moment))
         )
+
+    def comparisons(self) -> list[Comparison]:
+        """The criteria's former terms, to judge beside the present ones. Most programs have none."""
+        if (marks := self.watermark) not in self._comparisons:
+            formers: list[FormerTerms] = []
+            if revisions := criteria_revisions(self.entries):
+                formers = history.get_or_compute(
+                    ("former terms", revisions[-1].hash), lambda: self._former_terms(revisions)
+                )
+            self._comparisons[marks] = comparisons(self.evaluator(), formers) if formers else []
+        return self._comparisons[marks]
+
+    def _former_terms(self, revisions: Sequence[Entry]) -> list[FormerTerms]:
+        steps = [(each, origin_of(each, self.entries).by, self._settings_before(each)) for each in revisions]
+        return former_terms(steps, self.program)
+
+    def _settings_before(self, entry: Entry) -> Program:
+        """The program just before that entry, without its tasks."""
+
+        def load() -> Program:
+            _, revised = next(events_of(reversed(self.entries[: entry.number - 1]), Revised))
+            return self.program_of(revised).model_copy(update={"tasks": ()})
+
+        return history.get_or_compute(("settings before", entry.hash), load, weight=_SETTINGS_WEIGHT)
 
     def _append(self, actor: Actor, event: Event, when: datetime) -> Entry:
         previous = self.entries[-1] if self.entries else None

@@ -179,15 +179,20 @@ class VerdictCache:
     def fill(self, tx: ProgramTransaction) -> None:
         """Gives the transaction's evaluator its verdicts, judging again only the outdated ones."""
         evaluator, moment = tx.evaluator(), tx.moment
-        cases = [(each, evaluator.inputs(each)) for each in evaluator.program.criteria]
-        builds = [(each.builds, [since <= moment for since, _ in each.builds.changes]) for _, each in cases]
+        judged = {each.id: (evaluator, each) for each in evaluator.program.criteria}
+        judged |= {each.former.key: (each.evaluator, each.criterion) for each in tx.comparisons()}
+        cases = [(key, judge.inputs(criterion)) for key, (judge, criterion) in judged.items()]
+        builds = [
+            (key, each.builds, [since <= moment for since, _ in each.builds.changes]) for key, each in cases
+        ]
         settings = tx.program.model_copy(update={"tasks": ()}), builds, evaluator.fleet
         results, changed = self._advanced(tx, settings)
         changed_series, room = set[int]().union(*changed.values()), _MAX_CACHED_ANSWERS
-        for criterion, inputs in cases:
+        for key, inputs in cases:
+            judge, criterion = judged[key]
             if not isinstance(criterion.rule, MeasuredRule):
                 continue
-            kept = self._verdicts.get(criterion.id)
+            kept = self._verdicts.get(key)
             if kept is None or kept.valid_until < moment or not changed.keys().isdisjoint(kept.needed):
                 earlier = kept.answers if kept else {}
                 reads = _CachingEvidence(results, _ages(criterion.rule), earlier, changed_series, bool(kept))
@@ -195,8 +200,8 @@ class VerdictCache:
                 size = sum(len(each.found) or 1 for own in reads.answers.values() for each in own.values())
                 kept = _CachedVerdict(verdict, reads.valid_until, reads.needed, reads.answers, size)
             room -= kept.size
-            self._verdicts[criterion.id] = kept if room >= 0 else kept._replace(answers={}, size=0)
-            evaluator.verdicts_by_time[criterion.id, moment] = kept.verdict
+            self._verdicts[key] = kept if room >= 0 else kept._replace(answers={}, size=0)
+            judge.verdicts_by_time[criterion.id, moment] = kept.verdict
         results.trim(pair for kept in self._verdicts.values() for pair in kept.needed.items())
         self._results = results
 

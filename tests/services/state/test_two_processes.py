@@ -24,7 +24,7 @@ from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import criterion_nodes
 from npi.services.imports.loading import load
 from npi.services.plans.baselines import set_baseline
-from npi.services.plans.program_edits import edit_program
+from npi.services.plans.program_edits import edit_program, settings_of
 from npi.services.plans.revision_history import stored_revision
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.context import Caller, Context
@@ -86,9 +86,16 @@ def change(url, now, seed):
         asked = waivers.request_waiver(tpm, "p", "latest", "Known", now + timedelta(days=2))
         confirmations.confirm(signer, "p", asked.number)
 
+    def ease():
+        criteria = settings_of(stored_revision(tpm, "p")[1])["criteria"]
+        criteria[0]["tolerance"] = chance.choice([0, 0.5])
+        criteria[1]["rule"]["at_least"] = chance.choice([0.1, 0.9])
+        edit_program(tpm, "p", revision, {"criteria": criteria})
+
     since, versions = (now + timedelta(hours=chance.choice([-50, 0, 5]))).isoformat(), {"bmc": str(days % 2)}
     unit = UnitEdit(serial=f"SN-{days % 3}", since=since, node=chance.choice(["n1", "n2"]), versions=versions)
     changes = {
+        "ease": ease,
         "estimate": lambda: edit(estimate=f"{days}d"),
         "progress": lambda: edit(actual_start=START.date(), remaining=f"{days}d"),
         "finish": lambda: edit(actual_finish=chance.choice([now.date(), None])),

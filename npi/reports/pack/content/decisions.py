@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from npi.gating.gates.flags import HOW_GREEN
 from npi.gating.gates.inbox import Inbox
 from npi.gating.ledger_text import awaited, describe
 from npi.gating.signoff.conditions import Condition
@@ -14,8 +15,10 @@ from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
 
 _Decisions = Iterator[tuple[str, str]]
+_MAX_LEADING_FLAGS = 3
 _ANSWERS = {
     "regression": "Reopen the gate or fix it",
+    "never_passed": "Reopen the gate or fix it",
     "enablement": "Finish it or accept it",
     "lapsing_waiver": "Fix it or renew the waiver",
 }
@@ -30,10 +33,19 @@ def blockers(facts: Facts) -> FullList:
 
 
 def decisions(facts: Facts) -> FullList:
-    """Those on the whole gate come first, so that many failures cannot push them off page one."""
+    """Flags on how it became green, then the whole gate: many failures cannot push those off page one."""
+    eased = [
+        (f"{flag.text}. Accept or undo that.", facts.tpms)
+        for flag in facts.gate.flags
+        if flag.kind in HOW_GREEN
+    ]
     while_open = [_on_the_gate, _on_dates, _on_failures] if facts.is_open else []
     kinds = [*while_open, _on_requests, _on_flags]
-    rows = [row for kind in kinds for row in kind(facts)]
+    rows = [
+        *eased[:_MAX_LEADING_FLAGS],
+        *(row for kind in kinds for row in kind(facts)),
+        *eased[_MAX_LEADING_FLAGS:],
+    ]
     return FullList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
 
 
@@ -86,7 +98,8 @@ def _on_dates(facts: Facts) -> _Decisions:
 
 def _on_flags(facts: Facts) -> _Decisions:
     for flag in gate_flags(facts.assessment, facts.gate.phase.id):
-        yield f"{_ANSWERS[flag.kind]}. {flag.text}.", facts.tpms
+        if flag.kind not in HOW_GREEN:
+            yield f"{_ANSWERS[flag.kind]}. {flag.text}.", facts.tpms
 
 
 def groups(facts: Facts) -> Iterator[Part]:

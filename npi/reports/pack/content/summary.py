@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from npi.gating.gates.flags import HOW_GREEN
 from npi.gating.gates.gates import Gate
 from npi.model.formatting import format_date, pluralize
 from npi.readiness.axis_grid import AxisCell, axis_grid
@@ -81,6 +82,8 @@ def _criteria(facts: Facts) -> Figure:
     notes = []
     if waived := states.count("waived"):
         notes.append(f"{waived} waived")
+    if flagged := sum(flag.kind in HOW_GREEN for flag in facts.gate.flags):
+        notes.append(f"{flagged} flagged")
     if signoffs:
         notes.append(f"{signoffs.count('approved')} of {pluralize(len(signoffs), 'group')} approved")
     value = f"{states.count('met')} of {len(states)} met" if states else "none"
