@@ -9,7 +9,9 @@ from typing import Literal
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
+from npi.model.plan.scenarios import Scenario
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import wall_time
 from npi.readiness.assessment import Assessment
@@ -58,6 +60,12 @@ class Step:
     gain_days: float
     total_days: float
     date: datetime
+    lengths: tuple[Duration, ...]
+    """The time that each of its tasks has left once it is cut."""
+
+    @property
+    def lengths_typed(self) -> list[str]:
+        return list(map(str, self.lengths))
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,11 @@ class CuttingPlan:
     steps: tuple[Step, ...]
     diminishes_after: int | None
     """How many steps are worth taking. None if returns still held at the last step tried."""
+
+    def scenario(self, steps: int) -> Scenario:
+        """The first so many steps, since each gains what it does only after those before it."""
+        cuts = (zip(step.tasks, step.lengths, strict=True) for step in self.steps[:steps])
+        return Scenario(remaining={task.id: length for each in cuts for task, length in each})
 
 
 @dataclass(frozen=True)
@@ -113,7 +126,12 @@ def cutting_plan(
     for each in islice(successive_cuts(_trials(schedule, target), schedule.durations - cut), most_steps):
         total += each.gain
         tasks = tuple(schedule.tasks[n] for n in each.tasks)
-        steps.append(Step(tasks, each.gain / per_day, total / per_day, wall_time(each.after.finish_wall)))
+        lengths = tuple(
+            Duration.of_minutes(int(schedule.durations[n] - cut[n]), per_day, schedule.network.is_elapsed(n))
+            for n in each.tasks
+        )
+        when = wall_time(each.after.finish_wall)
+        steps.append(Step(tasks, each.gain / per_day, total / per_day, when, lengths))
         if progress:
             progress(len(steps), most_steps)
     threshold = WORTHWHILE_SHARE * max((step.gain_days for step in steps), default=0)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -105,6 +106,7 @@ def _print_plan(plan: "CuttingPlan") -> None:
             number,
             truncated_list([task.title for task in step.tasks])
             + (" (together)" if len(step.tasks) > 1 else ""),
+            truncated_list(step.lengths_typed),
             days_words(step.gain_days),
             days_words(step.total_days),
             date_words(plan.goal, step.date),
@@ -112,7 +114,9 @@ def _print_plan(plan: "CuttingPlan") -> None:
         for number, step in enumerate(plan.steps, start=1)
     ]
     title = f"Cutting each pole by {format_number(plan.cut_percent)}%"
-    print_table(title, ("Step", "Cut", "Gain", "Total", "Date"), rows)
+    print_table(title, ("Step", "Cut", "To", "Gain", "Total", "Date"), rows)
+    cuts = (f"--remaining {quote(f'{task}={left}')}" for task, left in plan.scenario(1).remaining.items())
+    say(f"Try step 1 with npi what-if and {' '.join(cuts)}")
     if plan.diminishes_after is None:
         say(f"Returns still hold after {pluralize(len(rows), 'step')}: raise --steps.\n")
     elif plan.diminishes_after < len(rows):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from npi.cli.inputs.goal import FileOrProgram, Levelled, names_a_file, open_goal
+from npi.cli.inputs.goal import FileOrProgram, names_a_file, open_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.inputs.servers import delivery
 from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, OptionalAs, ProgramId, Reason, operator
@@ -23,6 +23,10 @@ scenario = typer.Typer(help="Compare, adopt or remove saved what-if scenarios.",
 commands.add_typer(scenario, name="scenario", rich_help_panel=SHORTEN_PANEL)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A saved scenario's name.")]
+MustFit = Annotated[
+    bool,
+    typer.Option("--levelled", help="Refuse a task that can never fit. Dates always respect the servers."),
+]
 _NONE_SAVED = "No scenario is saved. `npi what-if --save NAME` keeps one."
 
 
@@ -36,6 +40,7 @@ def what_if(
     subject: FileOrProgram,
     late: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It finishes this much later.")] = None,
     estimate: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It has this estimate.")] = None,
+    remaining: Annotated[list[str] | None, _repeated("TASK=LENGTH", "It has this much time left.")] = None,
     link: Annotated[list[str] | None, _repeated("TASK=LINK", 'It also waits, as in "b=a SS+2d".')] = None,
     unlink: Annotated[
         list[str] | None, _repeated("TASK=TASK", "The first does not wait for the second.")
@@ -45,7 +50,12 @@ def what_if(
         list[str] | None, _repeated("POOL=N@DATE", "The total; POOL= and @DATE are optional.")
     ] = None,
     fail: Annotated[list[str] | None, _repeated("CRITERION", "It fails.")] = None,
-    levelled: Levelled = False,
+    waive: Annotated[list[str] | None, _repeated("CRITERION", "It is waived.")] = None,
+    rework: Annotated[
+        list[str] | None, _repeated("CRITERION=LENGTH", "Its rework has this much left.")
+    ] = None,
+    lift: Annotated[list[str] | None, _repeated("GROUP[:PHASE]", "It lifts its veto.")] = None,
+    levelled: MustFit = False,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep it as a named scenario.")] = None,
     user: OptionalAs = None,
     as_of: AsOf = None,
@@ -54,22 +64,31 @@ def what_if(
 ) -> None:
     """Does it matter? Suppose changes, and see the float, the gates and the buffer. Options may repeat."""
     from npi.formats.validation import validated
+    from npi.model.plan.graph_ids import criterion_node
     from npi.model.plan.links import parse_link
     from npi.model.plan.scenarios import Scenario
     from npi.readiness.what_if.impact import impact
     from npi.reports.schemas.shortening import impact_json
+    from npi.reports.text.goals import change_lines, lost_deliveries_sentence
     from npi.services.plans.scenarios import save_scenario
 
     assessment, baseline, _ = open_goal(subject, None, as_of, reading)
     today = assessment.status_date or assessment.program.start
+    reworks = {
+        criterion_node(assessment.program.criterion(name).id): length
+        for name, length in _lengths("--rework", rework).items()
+    }
     changes = {
         "late": _lengths("--late", late),
         "estimates": _lengths("--estimate", estimate),
+        "remaining": _lengths("--remaining", remaining) | reworks,
         "link": _by_task("--link", link, parse_link),
         "unlink": _by_task("--unlink", unlink, str),
         "drop": list(dict.fromkeys(drop or ())),
         "servers": [delivery(text, today) for text in servers or ()],
         "fail": list(dict.fromkeys(fail or ())),
+        "waive": list(dict.fromkeys(waive or ())),
+        "lift": list(dict.fromkeys(lift or ())),
     }
     if not any(changes.values()):
         raise typer.BadParameter("Suppose something, such as --late burnin=4d.")
@@ -80,8 +99,8 @@ def what_if(
     if save is not None and not save.strip():
         raise typer.BadParameter("Give the scenario a name.", param_hint="--save")
     scenario = validated(Scenario, changes)
-    with progress_bar("Levelling") as progress:
-        found = impact(assessment, scenario, baseline, levelled=levelled, progress=progress)
+    found = impact(assessment, scenario, baseline, levelled=levelled)
+    tell(*filter(None, [lost_deliveries_sentence(found.lost_deliveries)]))
     if save is not None:
         saved = save_scenario(operator(user), assessment.program.id, save, scenario)
         tell(f'Saved as "{saved.name}". The plan is unchanged.')
@@ -89,6 +108,7 @@ def what_if(
         print_json(impact_json(found))
     else:
         say_if_sample(assessment.program)
+        say(f"If {'; '.join(change_lines(scenario, assessment.schedule))}:")
         _print_impact(found)
 
 
@@ -123,13 +143,12 @@ def _print_impact(found: "Impact") -> None:
         date_words,
         delay_sentence,
         fever_sentence,
+        impact_move_words,
         impact_sentence,
         supply_words,
         used_words,
     )
-    from npi.reports.text.status import move_words
 
-    say(f"If {'; '.join(found.scenario.changes)}:")
     say(impact_sentence(found))
     for delay in found.delays:
         say(delay_sentence(delay, found.main.before))
@@ -143,7 +162,7 @@ def _print_impact(found: "Impact") -> None:
             move.after.title,
             date_words(move.before),
             date_words(move.after),
-            "" if found.unfit else move_words(move.days),
+            impact_move_words(move),
         )
         for move in found.moves
     ]
@@ -170,7 +189,7 @@ def list_saved(program: ProgramId, json: Json = False) -> None:
 def compare(
     program: ProgramId,
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="By default, all.")] = None,
-    levelled: Levelled = False,
+    levelled: MustFit = False,
     json: Json = False,
 ) -> None:
     """Show scenarios side by side, against the plan as it is now."""
@@ -190,7 +209,8 @@ def compare(
         say(_NONE_SAVED)
     if impacts := {each.saved.name: each.impact for each in compared if each.impact}:
         columns = list(impacts.values())
-        print_table(supply_words(columns[0].levelled), ("", "The plan", *impacts), _side_by_side(columns))
+        title = supply_words(any(each.levelled for each in columns))
+        print_table(title, ("", "The plan", *impacts), _side_by_side(columns))
         if columns[0].unfit:
             say(f"The plan as it is has no date: {columns[0].unfit}.")
     for each in compared:
@@ -219,11 +239,10 @@ def _side_by_side(impacts: Sequence["Impact"]) -> Iterator[tuple[str, ...]]:
     from npi.reports.text.diffs import signed_days
     from npi.reports.text.goals import ZONE_WORDS, date_words, used_words
 
-    unfit = impacts[0].unfit
     yield "Changes", "", *("\n".join(each.scenario.changes) for each in impacts)
     for moves in zip(*(each.moves for each in impacts), strict=True):
         cells = (
-            date_words(move.after) + (f" ({signed_days(move.days)})" if move.days and not unfit else "")
+            date_words(move.after) + (f" ({signed_days(move.days)})" if move.days and move.is_known else "")
             for move in moves
         )
         yield moves[0].before.title, date_words(moves[0].before), *cells

@@ -19,7 +19,7 @@ _EARLY_PERFORMANCE = Practice(
     "Performance is validated before the PVT tape-out",
     "Run it on DVT hardware, while the design can still change.",
 )
-_MARK_TAPEOUTS = "Give tape-outs `kind: tapeout`."
+_MARK_TAPEOUTS = "Set the kind of each tape-out to `tapeout`."
 
 
 def decoupled_tapeouts(work: Work) -> Audit:

@@ -13,12 +13,12 @@ from npi.readiness.playbook.findings import Audit, Finding, Practice, Work
 _WORKLOADS = Practice(
     "dvt-workloads",
     "Every product group has a DVT workload",
-    "Add a DVT criterion or task with that `group`.",
+    "Give that group a criterion or a task in DVT.",
 )
 _REVIEW = Practice(
     "review-time",
     "Every product group has time to review",
-    "State the group's `review`, such as 5d: until then the forecast takes its sign-off as instant.",
+    "State the group's review time, such as 5d: until then the forecast takes its sign-off as instant.",
 )
 _NO_GROUPS = "The program names no product group."
 
@@ -113,7 +113,9 @@ def first_workloads(arrivals: Sequence[Arrival] | None) -> Audit:
     if arrivals is None:
         return _PRACTICE.not_checked("No evidence was read.", "Load the program, and audit it by its id.")
     if not arrivals:
-        return _PRACTICE.not_checked("No dated build has arrived.", "State each arrival under `builds`.")
+        return _PRACTICE.not_checked(
+            "No dated build has arrived.", "State the day on which each build arrives."
+        )
     slow = [each for each in arrivals if each.waited > PROMPT]
     ran = [each.waited for each in arrivals if each.first]
     if not slow and not ran:

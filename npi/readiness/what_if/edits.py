@@ -1,7 +1,8 @@
 """A scenario's changes to tasks and servers, made on a copy of the program."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import dropwhile
 from typing import TypeVar, cast
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
@@ -13,7 +14,7 @@ from npi.model.plan.tasks import ServerSupply, Task
 from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program
 from npi.model.program.references import link_targets
-from npi.readiness.what_if.lateness import delayed
+from npi.readiness.what_if.lateness import delayed, with_time_left
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import needs_of
 
@@ -22,9 +23,9 @@ _Waiting = TypeVar("_Waiting", Task, Criterion)
 
 def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> Program:
     """`schedule` is the program's as it stands, from which a delay is counted."""
-    late, estimated, dropped = set(scenario.late), set(scenario.estimates), set(scenario.drop)
-    if both := sorted((late & estimated) | (late & dropped) | (estimated & dropped)):
-        message = f'"{both[0]}" is changed in two ways'
+    ways = Counter([*scenario.late, *scenario.estimates, *scenario.remaining, *set(scenario.drop)])
+    if both := sorted(name for name, count in ways.items() if count > 1):
+        message = f'"{schedule.task(both[0]).title}" is changed in two ways'
         raise InputError(Diagnostic("scenario", message, "Make it late, re-estimate it or drop it."))
     tasks = {task.id: task for task in program.tasks}
     for name, estimate in scenario.estimates.items():
@@ -32,6 +33,9 @@ def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> 
     for name, delay in scenario.late.items():
         if not is_node_id(name):
             tasks[name] = made_late(schedule, _task(tasks, name).id, delay)
+    for name, length in scenario.remaining.items():
+        if not is_node_id(name):
+            tasks[name] = shortened(schedule, _task(tasks, name).id, length)
     for name, predecessors in scenario.unlink.items():
         tasks[name] = _unlinked(schedule, _task(tasks, name), predecessors)
     for name, links in scenario.link.items():
@@ -48,6 +52,10 @@ def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> 
 
 def made_late(schedule: Schedule, node: str, delay: Duration) -> Task:
     return delayed(schedule, _open_work(schedule, node), delay)
+
+
+def shortened(schedule: Schedule, node: str, left: Duration) -> Task:
+    return with_time_left(schedule, _open_work(schedule, node), left)
 
 
 def _re_estimated(schedule: Schedule, name: str, estimate: Duration) -> Task:
@@ -67,33 +75,36 @@ def _re_estimated(schedule: Schedule, name: str, estimate: Duration) -> Task:
 def _open_work(schedule: Schedule, node: str) -> int:
     number = schedule.position(node)
     if schedule.network.summary[number]:
-        raise InputError(Diagnostic("scenario", f'"{node}" is a summary', "Name one of its tasks."))
+        message = f'"{schedule.task(node).title}" is a summary'
+        raise InputError(Diagnostic("scenario", message, "Name one of its tasks."))
     _require_unfinished(schedule, node)
     return number
 
 
 def _require_unfinished(schedule: Schedule, node: str) -> None:
     if schedule.network.nodes.done[schedule.position(node)]:
-        raise InputError(Diagnostic("scenario", f'"{node}" has finished', "Name work that is still to do."))
+        message = f'"{schedule.task(node).title}" has finished'
+        raise InputError(Diagnostic("scenario", message, "Name work that is still to do."))
 
 
 def _task(tasks: Mapping[str, Task], name: str) -> Task:
     if name not in tasks:
         raise NotFound("task", name, tasks)
     if not tasks[name].active:
-        raise InputError(Diagnostic("scenario", f'"{name}" is inactive', "Name work that is in the plan."))
+        message = f'"{tasks[name].title}" is inactive'
+        raise InputError(Diagnostic("scenario", message, "Name work that is in the plan."))
     return tasks[name]
 
 
 def _unlinked(schedule: Schedule, task: Task, predecessors: Sequence[str]) -> Task:
     present = [link.predecessor for link in task.after]
-    inherited = {link.predecessor: above.id for above in schedule.lineage(task) for link in above.after}
+    inherited = {link.predecessor: above.title for above in schedule.lineage(task) for link in above.after}
     for name in predecessors:
         if name not in present:
             remedy = suggest(name, present)
             if name in inherited:
                 remedy = f'Its summary "{inherited[name]}" has that link: unlink the summary.'
-            raise InputError(Diagnostic("scenario", f'"{task.id}" has no link from "{name}"', remedy))
+            raise InputError(Diagnostic("scenario", f'"{task.title}" has no link from "{name}"', remedy))
     kept = tuple(link for link in task.after if link.predecessor not in predecessors)
     return task.model_copy(update={"after": kept})
 
@@ -117,6 +128,19 @@ def _supply(program: Program, changes: Sequence[ServerSupply]) -> tuple[ServerSu
         supply = [each for each in supply if each.pool != change.pool or each.since < change.since]
         supply.append(change)
     return tuple(supply)
+
+
+def lost_deliveries(program: Program, scenario: Scenario) -> tuple[ServerSupply, ...]:
+    """The later totals of the plan that the scenario's own replace."""
+    kept = {(each.pool, each.since) for each in _supply(program, scenario.servers)}
+    return tuple(each for each in program.servers if (each.pool, each.since) not in kept)
+
+
+def keeping_deliveries(program: Program, change: ServerSupply) -> tuple[ServerSupply, ...]:
+    """That total, and the pool's planned ones from the first that is higher."""
+    pool = sorted((each for each in program.servers if each.pool == change.pool), key=lambda each: each.since)
+    later = (each for each in pool if each.since > change.since)
+    return change, *dropwhile(lambda each: each.count <= change.count, later)
 
 
 def without_tasks(program: Program, names: Collection[str]) -> Program:

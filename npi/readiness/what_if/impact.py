@@ -1,17 +1,18 @@
 """A scenario's effect on float, on each gate and on the buffer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from math import isclose
 
+from npi.model.diagnostics import InputError
 from npi.model.plan.duration import as_timedelta
-from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.scenarios import SavedScenario, Scenario
-from npi.model.plan.tasks import Task
+from npi.model.plan.tasks import ServerSupply, Task
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, fever, watched_phase
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.readiness.what_if.apply import apply_scenario
+from npi.readiness.what_if.edits import lost_deliveries
 from npi.readiness.what_if.lateness import finish_float_days
-from npi.schedule.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Move:
     after: Goal
     days: float
     """Working days later."""
+
+    @property
+    def is_known(self) -> bool:
+        """Not if a task can never fit its servers, before or after."""
+        return not (self.before.unfit_reasons or self.after.unfit_reasons)
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,8 @@ class Impact:
     """Before and after."""
     ttp_days: tuple[int | None, int | None]
     unfit: str = ""
-    """Why the plan as it is cannot be levelled. Its dates are then unlevelled, and "no earlier than"."""
+    """Why the plan as it is has no main date: a task can never fit its servers."""
+    lost_deliveries: tuple[ServerSupply, ...] = ()
 
     @property
     def matters(self) -> bool:
@@ -69,30 +76,29 @@ class Compared:
 
 
 def impact(
-    assessment: Assessment,
-    scenario: Scenario,
-    baseline: Baseline | None = None,
-    *,
-    levelled: bool = False,
-    progress: Progress | None = None,
+    assessment: Assessment, scenario: Scenario, baseline: Baseline | None = None, *, levelled: bool = False
 ) -> Impact:
-    """A scenario that changes the servers is always compared on levelled dates."""
-    supposed, levelled = apply_scenario(assessment, scenario), levelled or bool(scenario.servers)
-    phase = watched_phase(assessment, baseline)
-    before, after, unfit = assessment, supposed, ""
-    if levelled:
-        after = _levelled(supposed, phase, progress)
-        before, unfit = _levelled_if_it_fits(assessment, phase, progress)
-    main = _move(before, after, phase)
+    """On the dates with servers. If `levelled`, or if it changes the servers, every task must then fit."""
+    before, after = assessment.with_servers, apply_scenario(assessment, scenario).with_servers
+    if after.graph.unfit and (levelled or scenario.servers):
+        from npi.readiness.servers import unfit_faults  # slow to import, and seldom needed
+
+        raise InputError(*unfit_faults(after))
+    main = _move(before, after, watched_phase(assessment, baseline))
+    delays = _delays(before, scenario, main.before)
+    if before.schedule.network.handovers or after.schedule.network.handovers:
+        # A delay may change who gets the servers first, and then float does not explain the move.
+        delays = tuple(each for each in delays if isclose(each.days - each.absorbed_days, main.days))
     return Impact(
         scenario,
-        levelled,
+        levelled or bool(after.program.servers),
         main,
         moves_between(before, after),
-        () if levelled else _delays(before, scenario, main.before),
+        delays,
         (fever(before, baseline), fever(after, baseline)) if baseline else None,
         (before.ttp_days, after.ttp_days),
-        unfit,
+        next(iter(main.before.unfit_reasons), ""),
+        lost_deliveries(assessment.program, scenario),
     )
 
 
@@ -100,27 +106,6 @@ def moves_between(before: Assessment, after: Assessment) -> tuple[Move, ...]:
     """Of each open gate that work leads to, before or after; then of the plan's finish."""
     phases = max(open_phases(before), open_phases(after), key=len)
     return tuple(_move(before, after, each) for each in (*phases, None))
-
-
-def _levelled(assessment: Assessment, phase_id: str | None, progress: Progress | None) -> Assessment:
-    from npi.readiness.servers import level_program  # slow to import, and seldom needed
-
-    return level_program(assessment, to=goal(assessment, phase_id), progress=progress).assessment
-
-
-def _levelled_if_it_fits(
-    assessment: Assessment, phase_id: str | None, progress: Progress | None
-) -> tuple[Assessment, str]:
-    """A plan that never fits its servers is no error here: the scenario may add the servers."""
-    from npi.schedule.levelling.diagnostics import NeverFits
-
-    try:
-        return _levelled(assessment, phase_id, progress), ""
-    except NeverFits as error:
-        why, evaluation, graph = error.diagnostics[0].message, assessment.evaluation, assessment.graph
-    # An unknown wait at the next gate leaves every later date open-ended too.
-    waiting = gate_node((evaluation.next_gate or evaluation.gates[-1]).phase.id)
-    return replace(assessment, graph=replace(graph, unestimated={**graph.unestimated, waiting: why})), why
 
 
 def _move(before: Assessment, after: Assessment, phase_id: str | None) -> Move:

@@ -1,4 +1,4 @@
-"""A node that starts as planned and finishes late."""
+"""A node that starts as planned and takes more or less time."""
 
 from bisect import bisect_left
 
@@ -12,20 +12,38 @@ from npi.schedule.cpm.schedule import Schedule
 
 def delayed(schedule: Schedule, number: int, delay: Duration) -> Task:
     """That node, starting as it does now and finishing that much later."""
-    task, per_day = schedule.tasks[number], schedule.network.plan.minutes_per_day
+    per_day = schedule.network.plan.minutes_per_day
     worktime, finish = schedule.network.calendar_of(number), int(schedule.dates.early_finish[number])
     elapsed = schedule.network.is_elapsed(number)
     extra = delay.minutes(per_day)
     if elapsed != delay.elapsed:
         later = finish + extra if delay.elapsed else schedule.calendar.after_work(finish, extra)
         extra = max(0, int(worktime.work_between(finish, later)))
+    return _lengthened(schedule, number, extra)
+
+
+def with_time_left(schedule: Schedule, number: int, length: Duration) -> Task:
+    """That node, with that much work left to do."""
+    network, start = schedule.network, int(schedule.early_walls.start[number])
+    left = length.minutes(network.plan.minutes_per_day)
+    if network.is_elapsed(number) != length.elapsed:
+        ends = start + left if length.elapsed else schedule.calendar.after_work(start, left)
+        left = max(0, int(network.calendar_of(number).work_between(start, ends)))
+    return _lengthened(schedule, number, left - int(schedule.durations[number]))
+
+
+def _lengthened(schedule: Schedule, number: int, extra: int) -> Task:
+    """`extra` is in minutes of the node's own calendar, and may be negative."""
+    task, per_day = schedule.tasks[number], schedule.network.plan.minutes_per_day
+    worktime, finish = schedule.network.calendar_of(number), int(schedule.dates.early_finish[number])
+    elapsed = schedule.network.is_elapsed(number)
     # A stated length runs from the day that it was stated.
     left = int(schedule.durations[number] + schedule.network.counted[number]) + extra
     estimate = (task.estimate or ZERO).minutes(per_day) + extra if task.is_task else left
-    changes: dict[str, object] = {"estimate": Duration.of_minutes(estimate, per_day, elapsed)}
+    changes: dict[str, object] = {"estimate": Duration.of_minutes(max(0, estimate), per_day, elapsed)}
     if task.actual_start or task.remaining or task.percent_complete or task.manual:
         changes["remaining"] = Duration.of_minutes(left, per_day, elapsed)
-    if _would_start_sooner(schedule, number, extra):
+    if extra > 0 and _would_start_sooner(schedule, number, extra):
         ends = wall_time(worktime.after_work(finish, extra))
         changes["constraint"] = Constraint(type="finish_no_earlier_than", date=ends)
         if (pin := task.constraint) and pin.type in ("must_finish_on", "finish_no_later_than"):

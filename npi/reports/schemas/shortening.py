@@ -33,6 +33,7 @@ class AxisDragJson(Schema):
 
 class CutJson(Schema):
     tasks: TaskIds
+    remaining: list[str] = at("lengths_typed")
     gain_days: Number
     total_days: Number
     forecast: LocalTime = at("date")
@@ -133,7 +134,7 @@ class ImpactJson(MoveJson):
 
 def impact_json(impact: "Impact") -> ImpactJson:
     def moved(move: "Move") -> dict[str, object]:
-        return {"goal": move.after, "move": None if impact.unfit else move}
+        return {"goal": move.after, "move": move if move.is_known else None}
 
     return ImpactJson.of(
         impact, **moved(impact.main), dates=[MoveJson.of(**moved(move)) for move in impact.moves]

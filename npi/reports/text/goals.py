@@ -1,16 +1,21 @@
 """Sentences about a goal's dates, chances and buffer. An open-ended forecast is always marked as such."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from npi.model.formatting import format_date, format_days, format_number, pluralize
 from npi.model.nodes.kinds import NODE_KINDS
+from npi.model.plan.scenarios import Named, Scenario
+from npi.model.plan.tasks import ServerSupply
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
 from npi.readiness.risk import Odds, Risk
 from npi.readiness.slips.account import Share
 from npi.readiness.slips.causes import Cause
-from npi.readiness.what_if.impact import Delay, Impact
+from npi.readiness.what_if.impact import Delay, Impact, Move
 from npi.reports.text.status import NO_DATE, move_words
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.levelling.demand import pool_words
 
 ZONE_WORDS: dict[Zone, str] = {"green": "✔ Green", "amber": "◆ Amber", "red": "✖ Red", "unknown": "○ Unknown"}
 METHOD_WORDS = {
@@ -103,6 +108,8 @@ def fever_sentence(fever: Fever) -> str:
 
 def impact_sentence(impact: Impact) -> str:
     main = impact.main
+    if main.after.unfit_reasons:
+        return f"{main.after.title}: {NO_DATE}. {main.after.unfit_reasons[0]}."
     if impact.unfit:
         return f"{main.after.title}: {date_words(main.after)}. The plan as it is has no date: {impact.unfit}."
     if not impact.matters:
@@ -113,6 +120,27 @@ def impact_sentence(impact: Impact) -> str:
         else ", but other dates move"
     )
     return f"{main.after.title}: {date_words(main.after)} ({move_words(main.days)}){others}."
+
+
+def impact_move_words(move: Move) -> str:
+    return move_words(move.days) if move.is_known else ""
+
+
+def change_lines(scenario: Scenario, schedule: Schedule) -> list[str]:
+    """As `Scenario.changes`, with names in place of ids."""
+
+    def words(part: str | Named) -> str:
+        if isinstance(part, str):
+            return part
+        return schedule.task(part.node).title if part.node in schedule.network.index else part.typed
+
+    return ["".join(map(words, phrase)) for phrase in scenario.phrases]
+
+
+def lost_deliveries_sentence(lost: Sequence[ServerSupply]) -> str:
+    """Empty if there are none."""
+    totals = [f"{pool_words(each.count, each.pool)} from {format_date(each.since)}" for each in lost]
+    return f"This removes from the plan: {', '.join(totals)}." if lost else ""
 
 
 def delay_sentence(delay: Delay, goal: Goal) -> str:

@@ -7,9 +7,10 @@ from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
 from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.scenarios import SavedScenario, Scenario
 from npi.readiness.buffer.fever import current_baseline
-from npi.readiness.what_if.apply import apply_scenario
-from npi.readiness.what_if.edits import edited_program
+from npi.readiness.what_if.apply import apply_scenario, as_saved, require_unchanged
+from npi.readiness.what_if.edits import edited_program, lost_deliveries
 from npi.readiness.what_if.impact import Compared, impact
+from npi.reports.text.goals import lost_deliveries_sentence
 from npi.schedule.progress import Progress
 from npi.services.auth.permissions import require_tpm
 from npi.services.plans.revisions import Revision, revise
@@ -31,18 +32,19 @@ def save_scenario(context: Context, program_id: str, name: str, scenario: Scenar
     if not scenario.changes:
         raise InputError(Diagnostic("scenario", "The scenario changes nothing", "Name at least one change."))
     with write_program(context, program_id) as tx:
+        assessment = snapshot_of(tx).assessment
         fields = {
             "name": name,
             "author": context.caller.actor.name,
             "time": tx.moment,
-            "scenario": scenario,
+            "scenario": as_saved(assessment, scenario),
         }
         saved, others = validated(SavedScenario, fields), read_scenarios(tx.session, program_id)
         if saved.name in others:
             _require_author(tx, others[saved.name], "replace")
         elif len(others) >= MAX_SCENARIOS:
             raise Refused(f"{tx.program.title} already has {MAX_SCENARIOS} scenarios. Remove one first.")
-        apply_scenario(snapshot_of(tx).assessment, scenario)
+        apply_scenario(assessment, scenario)
         write_scenario(tx.session, program_id, saved)
         return saved
 
@@ -61,11 +63,10 @@ def compare_scenarios(
     levelled: bool = False,
     progress: Progress | None = None,
 ) -> list[Compared]:
-    """By default all of them, against the plan as it is now. If one changes the servers, all are levelled."""
+    """By default all of them, against the plan as it is now."""
     with read_program(context, program_id) as tx:
         chosen, status = _named(tx, names), snapshot_of(tx)
     baseline = current_baseline(status.assessment, status.entries)
-    levelled = levelled or any(saved.scenario.servers for saved in chosen)
     compared = []
     for saved in chosen:
         try:
@@ -84,13 +85,18 @@ def adopt_scenario(context: Context, program_id: str, name: str, reason: str = "
     with write_program(context, program_id) as tx:
         require_tpm(context.caller, tx.program, "adopt a scenario")
         scenario = _named(tx, [name])[0].scenario
-        if supposed := [*scenario.fail, *filter(is_node_id, scenario.late)]:
+        nodes = filter(is_node_id, (*scenario.late, *scenario.remaining))
+        if supposed := [*scenario.fail, *scenario.waive, *scenario.lift, *nodes]:
             raise Refused(
                 f'"{name}" supposes something of {", ".join(supposed)}, which evidence and signers decide, '
                 "not the plan. Save it again without that."
             )
-        program = edited_program(tx.program, snapshot_of(tx).assessment.schedule, scenario)
+        assessment = snapshot_of(tx).assessment
+        require_unchanged(assessment, scenario)
+        program = edited_program(tx.program, assessment.schedule, scenario)
         why = f'Adopted the scenario "{name}": {reason or "; ".join(scenario.changes)}'
+        if lost := lost_deliveries_sentence(lost_deliveries(tx.program, scenario)):
+            why += f". {lost}"
         revision = revise(tx, program, why)
         if not revision.waiting:
             delete_scenario(tx.session, program_id, name)

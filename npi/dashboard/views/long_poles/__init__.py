@@ -21,7 +21,8 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.long_poles import what_if
 from npi.model.formatting import pluralize, truncated_list
-from npi.readiness.poles import DEFAULT_STEPS, cutting_plan, decouplings, long_poles
+from npi.readiness.playbook.findings import Audit, Finding
+from npi.readiness.poles import Decoupling, decouplings, long_poles
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.text.goals import date_words
 from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
@@ -34,6 +35,12 @@ _MEASURE = "Drag, in working days"
 
 _MAX_FINDINGS = 25
 _MAX_TASKS = 2000
+_MENDED_AT = {
+    "dvt-workloads": ("set-up", "criteria"),
+    "review-time": ("set-up", "groups"),
+    "first-workload": ("set-up", "fleet"),
+}
+"""The page and view for the audits that are not about tasks."""
 _LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"}
 """Advice blocks nothing, so it is never red."""
 
@@ -84,16 +91,10 @@ def show_drag(page: PageContext) -> None:
 def show_plan(page: PageContext) -> None:
     assessment = page.assessment.with_server_links
     with st.container(horizontal=True):
-        phase = query_params.goal_phase(page, committed_phase(page))
-        cut = int(
-            query_params.select("Cut each pole by", "cut", {str(n): f"{n}%" for n in (10, 25, 50, 100)}, "25")
-        )
-    with progress_bar("Cutting the longest pole, again and again…") as progress:
-        plan = page.cached(
-            ("cuts", phase, cut),
-            lambda: cutting_plan(assessment, phase, cut, DEFAULT_STEPS, progress),
-            depends_on="schedule",
-        )
+        plan = what_if.chosen_cutting_plan(page)
+    phase = plan.goal.phase
+    address = {"view": "what-if", "suppose": "cuts", "gate": phase or "", "cut": f"{plan.cut_percent:g}"}
+    with progress_bar("Trying the links…") as progress:
         links = page.cached(
             ("decouple", phase), lambda: decouplings(assessment, phase, progress), depends_on="schedule"
         )
@@ -101,14 +102,17 @@ def show_plan(page: PageContext) -> None:
         (
             number,
             link(truncated_list([task.title for task in step.tasks]), node_url(page, step.tasks[0])),
+            f"cut to {truncated_list(step.lengths_typed)}",
             "Tied: cut them together" if len(step.tasks) > 1 else step.tasks[0].owner,
             step.gain_days,
             step.total_days,
             date_words(plan.goal, step.date),
+            link("Try it", page.url("long-poles", **address, steps=str(number))),
         )
         for number, step in enumerate(plan.steps, start=1)
     ]
-    table(("Step", "Cut", "Owner", "Gain (days)", "In all", plan.goal.title), rows, "No cut gains anything.")
+    headers = ("Step", "Pole", "Time left", "Owner", "Gain (days)", "In all", plan.goal.title, "")
+    table(headers, rows, "No cut gains anything.")
     if plan.steps and plan.diminishes_after is not None:
         st.text(f"Returns diminish after {pluralize(plan.diminishes_after, 'step')}.")
     st.subheader("Links worth removing", anchor=False)
@@ -117,15 +121,27 @@ def show_plan(page: PageContext) -> None:
             link(each.successor.title, node_url(page, each.successor)),
             title_of(page, each.link.predecessor),
             each.gain_days,
+            link("Try it", page.url("long-poles", **_unlinking(each))),
         )
         for each in links.links[:_MAX_LINKS]
     ]
     table(
-        ("If this", "did not wait for", "Gain (days), alone"), listed, "Removing any one link gains nothing."
+        ("If this", "did not wait for", "Gain (days), alone", ""),
+        listed,
+        "Removing any one link gains nothing.",
     )
     truncation_note(_MAX_LINKS, len(links.links))
     if links.untried:
         st.caption(f"{pluralize(links.untried, 'driving link')} after the shortest tasks were not tried.")
+
+
+def _unlinking(found: Decoupling) -> dict[str, str]:
+    return {
+        "view": "what-if",
+        "suppose": "unlink",
+        "task": found.successor.id,
+        "unlink": found.link.predecessor,
+    }
 
 
 def show_playbook(page: PageContext) -> None:
@@ -136,7 +152,7 @@ def show_playbook(page: PageContext) -> None:
         (
             chip(_LOOKS.get(each.state, "skipped"), AUDIT_WORDS[each.state]),
             each.title,
-            noted(each.summary, quoted(each.remedy)),
+            noted(each.summary, each.remedy and link(quoted(each.remedy), _remedy_url(page, each))),
         )
         for each in audits
     ]
@@ -144,11 +160,26 @@ def show_playbook(page: PageContext) -> None:
     for audit in audits:
         if audit.findings:
             with st.expander(md(f"{audit.title} ({len(audit.findings):,})")):
-                rows = [(each.text,) for each in audit.findings[:_MAX_FINDINGS]]
+                rows = [
+                    (link(each.text, _finding_url(page, audit, each)),)
+                    for each in audit.findings[:_MAX_FINDINGS]
+                ]
                 table(("Finding",), rows)
                 truncation_note(
                     _MAX_FINDINGS, len(audit.findings), "A review pack's workbook lists them all."
                 )
+
+
+def _remedy_url(page: PageContext, audit: Audit) -> str:
+    path, view = _MENDED_AT.get(audit.id, ("update", "add-or-edit-a-task"))
+    return page.url(path, view=view)
+
+
+def _finding_url(page: PageContext, audit: Audit, finding: Finding) -> str:
+    schedule = page.assessment.schedule
+    if audit.id in _MENDED_AT or finding.subject not in schedule.network.index:
+        return _remedy_url(page, audit)
+    return node_url(page, schedule.task(finding.subject))
 
 
 def show_checks(page: PageContext) -> None:

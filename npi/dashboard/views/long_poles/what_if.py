@@ -1,24 +1,37 @@
 """What-if changes, and named scenarios side by side."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 
 from npi.dashboard import query_params
 from npi.dashboard.actions import saved, submit, widget_key
-from npi.dashboard.components.headline import baseline_of
+from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.headline import baseline_of, committed_phase
 from npi.dashboard.components.inputs import target
-from npi.dashboard.components.layout import next_step, noted, table
+from npi.dashboard.components.layout import link, next_step, noted, progress_bar, table
 from npi.dashboard.components.task_lists import choose_task, title_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.formats.validation import validated
-from npi.model.formatting import truncated_list
-from npi.model.plan.scenarios import Scenario
-from npi.readiness.what_if.impact import Impact, Move, impact
-from npi.reports.text.goals import date_words, delay_sentence, impact_sentence, supply_words, used_words
-from npi.reports.text.status import move_words, ttp_days_words
+from npi.model.plan.graph_ids import criterion_node
+from npi.model.plan.scenarios import Named, Scenario
+from npi.model.plan.tasks import DEFAULT_POOL, ServerSupply
+from npi.readiness.poles import DEFAULT_STEPS, CuttingPlan, cutting_plan
+from npi.readiness.what_if.apply import open_vetoes
+from npi.readiness.what_if.edits import keeping_deliveries
+from npi.readiness.what_if.impact import Impact, impact
+from npi.reports.text.goals import (
+    date_words,
+    delay_sentence,
+    impact_move_words,
+    impact_sentence,
+    lost_deliveries_sentence,
+    supply_words,
+    used_words,
+)
+from npi.reports.text.status import ttp_days_words
 from npi.services.plans.scenarios import (
     adopt_scenario,
     compare_scenarios,
@@ -27,6 +40,7 @@ from npi.services.plans.scenarios import (
     save_scenario,
 )
 
+_MAX_CHANGES = 10
 _KINDS = {
     "late": "A task is late",
     "estimates": "An estimate changes",
@@ -34,7 +48,11 @@ _KINDS = {
     "unlink": "A link is removed",
     "drop": "A task is dropped",
     "fail": "A criterion fails",
+    "waive": "A criterion is waived",
+    "rework": "A rework is shorter",
+    "lift": "A veto is lifted",
     "servers": "The servers change",
+    "cuts": "The poles are cut",
 }
 _TYPED = {
     "late": ("By", "by", "4d"),
@@ -46,18 +64,17 @@ _TYPED = {
 
 def show(page: PageContext) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        change = _supposed(page, query_params.select("Suppose", "suppose", _KINDS))
-    if not change:
+        kind = query_params.select("Suppose", "suppose", _KINDS)
+        scenario = _SUPPOSED.get(kind, _of_a_task)(page, kind)
+    if not scenario:
         st.caption("Choose what to suppose. Nothing here alters the plan.")
         return
-    scenario = validated(Scenario, change)
     outcome = page.cached(
-        ("impact", repr(change)),
-        lambda: impact(
-            page.snapshot.assessment, scenario, baseline_of(page), levelled=bool(scenario.servers)
-        ),
+        ("impact", repr(scenario)),
+        lambda: impact(page.snapshot.assessment, scenario, baseline_of(page)),
         depends_on=("schedule", "decisions"),
     )
+    st.html(Markup("If {}:").format(_changes(page, scenario)))
     _show_impact(outcome)
     known = {each.name: each.scenario for each in list_scenarios(page.context, page.program_id)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -77,40 +94,113 @@ def show(page: PageContext) -> None:
         submit(lambda: save_scenario(page.context, page.program_id, name, whole), f"Kept in {name}.")
 
 
-def _supposed(page: PageContext, kind: str) -> dict[str, Any] | None:
-    if kind == "fail":
-        criteria = {"": "Choose one"} | {each.id: each.title for each in page.program.criteria}
-        chosen = query_params.select("Criterion", "criterion", criteria, width=420)
-        return {kind: [chosen]} if chosen else None
-    if kind == "servers":
-        pools = {each.pool: each.pool for each in page.program.servers} or {"servers": "servers"}
-        supply = {
-            "pool": query_params.select("Pool", "pool", pools),
-            "count": query_params.text("Total", "count", "96"),
-        }
-        supply["from"] = query_params.text("From", "from", str(page.today)) or str(page.today)
-        return {kind: [supply]} if supply["count"] else None
+def _of_a_criterion(page: PageContext, kind: str) -> Scenario | None:
+    evaluation = page.assessment.evaluation
+    criteria = [each for each in page.program.criteria if evaluation.gate(each.phase).state != "exited"]
+    if kind == "waive":
+        criteria = [each for each in criteria if not evaluation.verdicts[each.id].satisfied]
+    if kind == "rework":
+        criteria = [each for each in criteria if evaluation.verdicts[each.id].needs_rework]
+    chosen = _choose("Criterion", {each.id: each.title for each in criteria})
+    if chosen and kind == "rework":
+        left = query_params.text("Time left", "left", "2d")
+        return validated(Scenario, {"remaining": {criterion_node(chosen): left}}) if left else None
+    return validated(Scenario, {kind: [chosen]}) if chosen else None
+
+
+def _of_a_veto(page: PageContext, _: str) -> Scenario | None:
+    program = page.program
+    vetoes = {
+        f"{group}:{phase}": f"{program.group(group).title}, at {program.phase(phase).name}"
+        for group, phase in open_vetoes(page.assessment.evaluation)
+    }
+    return Scenario(lift=(chosen,)) if (chosen := _choose("Veto", vetoes)) else None
+
+
+def _choose(label: str, options: dict[str, str]) -> str:
+    first = {"": "Choose one" if options else "There is none"}
+    return query_params.select(label, label.lower(), first | options, width=420)
+
+
+def _of_the_servers(page: PageContext, _: str) -> Scenario | None:
+    pools = {each.pool: each.pool for each in page.program.servers}
+    pools |= {pool: pool for pool in page.assessment.schedule.network.server_needs}
+    supply = {
+        "pool": query_params.select("Pool", "pool", pools or {DEFAULT_POOL: DEFAULT_POOL}),
+        "count": query_params.text("Total", "count", "96"),
+        "from": query_params.text("From", "from", str(page.today)) or str(page.today),
+    }
+    if not supply["count"]:
+        return None
+    return Scenario(servers=keeping_deliveries(page.program, validated(ServerSupply, supply)))
+
+
+def _of_the_cutting_plan(page: PageContext, _: str) -> Scenario | None:
+    plan = chosen_cutting_plan(page)
+    steps = {str(n): "Step 1" if n == 1 else f"Steps 1 to {n}" for n in range(1, len(plan.steps) + 1)}
+    return plan.scenario(int(query_params.select("Take", "steps", steps))) if steps else None
+
+
+def chosen_cutting_plan(page: PageContext) -> CuttingPlan:
+    """Shows the controls that choose it."""
+    phase = query_params.goal_phase(page, committed_phase(page))
+    shares = {str(n): f"{n}%" for n in (10, 25, 50, 100)}
+    cut = int(query_params.select("Cut each pole by", "cut", shares, "25"))
+    with progress_bar("Cutting the longest pole, again and again…") as progress:
+        return page.cached(
+            ("cuts", phase, cut),
+            lambda: cutting_plan(page.assessment.with_server_links, phase, cut, DEFAULT_STEPS, progress),
+            depends_on="schedule",
+        )
+
+
+def _of_a_task(page: PageContext, kind: str) -> Scenario | None:
     task = choose_task(page, "Choose one", unfinished=True)
     if task is None:
         return None
     if kind == "drop":
-        return {kind: [task.id]}
+        return Scenario(drop=(task.id,))
     if kind == "unlink":
         links = {"": "Choose one"} | {
-            link.predecessor: title_of(page, link.predecessor) for link in task.after
+            each.predecessor: title_of(page, each.predecessor) for each in task.after
         }
         value = query_params.select("No longer waits for", "unlink", links, width=420)
     else:
         value = query_params.text(*_TYPED[kind])
-    return {kind: {task.id: value}} if value else None
+    return validated(Scenario, {kind: {task.id: value}}) if value else None
+
+
+_SUPPOSED = {
+    **dict.fromkeys(("fail", "waive", "rework"), _of_a_criterion),
+    "lift": _of_a_veto,
+    "servers": _of_the_servers,
+    "cuts": _of_the_cutting_plan,
+}
+
+
+def _changes(page: PageContext, scenario: Scenario) -> Markup:
+    schedule = page.assessment.schedule
+
+    def shown(part: str | Named) -> str:
+        if isinstance(part, str):
+            return part
+        if part.node not in schedule.network.index:
+            return part.typed
+        return link(schedule.task(part.node).title, node_url(page, schedule.task(part.node)))
+
+    lines = [Markup().join(map(shown, phrase)) for phrase in scenario.phrases]
+    rest = [f"and {len(lines) - _MAX_CHANGES:,} more"] if len(lines) > _MAX_CHANGES else []
+    return Markup("; ").join([*lines[:_MAX_CHANGES], *rest])
 
 
 def _show_impact(outcome: Impact) -> None:
     st.subheader(md(impact_sentence(outcome)), anchor=False)
+    if outcome.lost_deliveries:
+        st.warning(md(lost_deliveries_sentence(outcome.lost_deliveries)))
     for delay in outcome.delays:
         st.text(delay_sentence(delay, outcome.main.after))
     rows = [
-        (move.after.title, date_words(move.before), date_words(move.after), _moved(outcome, move))
+        (move.after.title, date_words(move.before), date_words(move.after), impact_move_words(move))
         for move in outcome.moves
     ]
     if outcome.buffer:
@@ -153,15 +243,11 @@ def _show_side_by_side(page: PageContext, outcomes: Mapping[str, Impact]) -> Non
     titles = [*(move.before.title for move in first.moves), "Time to production", "Changes"]
     columns = [[*(date_words(move.before) for move in first.moves), _ttp(page, first)[0], ""]]
     for outcome in outcomes.values():
-        dates = (noted(date_words(move.after), _moved(outcome, move)) for move in outcome.moves)
-        columns.append([*dates, _ttp(page, outcome)[1], truncated_list(outcome.scenario.changes)])
+        lost = lost_deliveries_sentence(outcome.lost_deliveries)
+        dates = (noted(date_words(move.after), impact_move_words(move)) for move in outcome.moves)
+        columns.append([*dates, _ttp(page, outcome)[1], noted(_changes(page, outcome.scenario), lost)])
     table(("", "The plan", *outcomes), zip(titles, *columns, strict=True))
-    st.caption(f"{supply_words(first.levelled)}.")
-
-
-def _moved(outcome: Impact, move: Move) -> str:
-    """A plan that never fits its servers has no date to measure from."""
-    return "" if outcome.unfit else move_words(move.days)
+    st.caption(f"{supply_words(any(each.levelled for each in outcomes.values()))}.")
 
 
 def _ttp(page: PageContext, outcome: Impact) -> tuple[str, str]:
