@@ -19,7 +19,7 @@ from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
 from npi.schedule.cpm.schedule import Schedule, schedule_plan
-from npi.schedule.levelling.demand import check_supply
+from npi.schedule.levelling.demand import waits_for_servers
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -101,7 +101,7 @@ class Assessment:
 
     @cached_property
     def _lacks_servers(self) -> bool:
-        return not self.schedule.network.handovers and check_supply(self.schedule).state == "exceeded"
+        return waits_for_servers(self.schedule)
 
     @cached_property
     def _linked(self) -> "Assessment | None":

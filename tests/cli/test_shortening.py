@@ -315,3 +315,38 @@ def test_a_date_to_meet_lasts_all_day_and_a_time_may_name_its_zone(npi, write, b
 def test_a_files_status_date_may_name_its_zone(npi, write):
     asked = write("p.yaml", SOAK), "--as-of", "2027-03-02T02:00Z", "--json"
     assert npi("poles", *asked).json["forecast"] == npi("schedule", *asked).json["finish"]
+
+
+def test_a_failed_criterion_can_be_supposed_waived_or_reworked_sooner(npi, write, atlas):
+    assert "takes no time now" in npi("what-if", "atlas", "--rework", "xid=1d").err
+    add_result(npi, write, "fail")
+
+    def move(*options):
+        return npi("what-if", "atlas", "--json", *options).json["move_days"]
+
+    assert (move("--waive", "xid"), move("--rework", "xid=1d")) == (-4, -3)
+    assert npi("what-if", "atlas", "--waive", "xid", "--save", "waived", "--as", "tpm").code == 0
+    assert npi("scenario", "compare", "atlas", "--json").json[0]["impact"]["move_days"] == -4
+    assert npi("scenario", "adopt", "atlas", "waived", "--as", "tpm").code == 1
+    assert "two ways" in npi("what-if", "atlas", "--waive", "xid", "--fail", "xid").err
+
+
+def test_a_veto_can_be_supposed_lifted_or_given_a_length(npi, atlas):
+    assert "Ads has no open veto" in npi("what-if", "atlas", "--lift", "ads").err
+    npi("veto", "atlas", "dvt", "--group", "ads", "--as", "ads-lead", "--reason", "Slow")
+    lifted = npi("what-if", "atlas", "--lift", "ads", "--json").json
+    assert (lifted["forecast"][:10], lifted["no_earlier_than"]) == ("2027-04-02", False)
+    assert npi("what-if", "atlas", "--lift", "ads:dvt", "--json").json["forecast"] == lifted["forecast"]
+    stated = npi("what-if", "atlas", "--remaining", "veto:ads:dvt=20d", "--json").json
+    assert (stated["move_days"] >= 15, stated["no_earlier_than"]) == (True, False)
+
+
+def test_each_step_of_the_cutting_plan_gives_its_date_when_tried(npi, write, atlas):
+    add_result(npi, write, "fail")
+    steps, cuts = npi("poles", "atlas", "--json").json["steps"], []
+    assert len(steps) == 4
+    for step in steps:
+        cuts += (
+            f"--remaining={task}={left}" for task, left in zip(step["tasks"], step["remaining"], strict=True)
+        )
+        assert npi("what-if", "atlas", "--json", *cuts).json["forecast"] == step["forecast"]

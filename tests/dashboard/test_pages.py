@@ -1,7 +1,10 @@
 """Every view of every page, on each sample and on a program with nothing in it."""
 
+import html
+import re
 import sqlite3
 from contextlib import closing
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -19,7 +22,7 @@ from npi.services.plans.scenarios import save_scenario
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.diffs import past_week
 from npi.services.state.snapshots import load_snapshot
-from tests.dashboard.reading import field, press, text_of
+from tests.dashboard.reading import field, plain, press, text_of
 
 
 def views_of(app):
@@ -191,3 +194,38 @@ def test_a_damaged_program_hides_no_other_from_the_portfolio(open_page, demo, tm
 
 def test_the_overview_says_what_a_pending_group_has_yet_to_do(open_page):
     assert "Ads has not signed off" in text_of(open_page("overview", program="osprey"))
+
+
+def test_a_step_of_the_cutting_plan_says_what_to_cut_to_and_opens_as_a_what_if(open_page):
+    app = open_page("long-poles", program="kestrel", view="cutting-plan")
+    assert "cut to " in text_of(app)
+    address = re.search(r'href="./long-poles\?([^"]*steps=2[^"]*)"', app.get("html")[-2].proto.body)[1]
+    tried = open_page("long-poles", **dict(parse_qsl(html.unescape(address))))
+    assert text_of(tried).count(" left") >= 2
+    assert "earlier" in plain(tried.subheader[0])
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        {"suppose": "waive", "criterion": "xid-clean"},
+        {"suppose": "rework", "criterion": "xid-clean", "left": "1d"},
+        {"suppose": "lift", "veto": "genai:dvt"},
+    ],
+    ids=lambda address: address["suppose"],
+)
+def test_a_failure_or_a_veto_can_be_supposed_away(open_page, address):
+    app = open_page("long-poles", program="kestrel", view="what-if", **address)
+    assert "PVT gate" in plain(app.subheader[0])
+    assert any("If <a " in each.proto.body for each in app.get("html"))
+
+
+def test_supposed_servers_keep_the_later_deliveries(open_page):
+    app = open_page("long-poles", program="kestrel", view="what-if", suppose="servers", count="128")
+    assert "320 servers from" in text_of(app)
+    assert "later" not in plain(app.subheader[0])
+
+
+def test_playbook_findings_link_to_what_they_name(open_page):
+    app = open_page("long-poles", program="heron", view="playbook")
+    assert any('href="./schedule?program=heron&amp;task=' in each.proto.body for each in app.get("html"))

@@ -159,5 +159,5 @@ def test_servers_can_be_supposed_for_a_plan_that_never_fits_its_own():
     )
     found = suppose(plan, servers=[{"from": "2027-03-01", "count": 64}])
     assert (found.main.after.date.date(), found.main.after.unestimated_reasons) == (date(2027, 3, 12), ())
-    assert found.main.before.unestimated_reasons == (found.unfit,)
+    assert found.main.before.unfit_reasons == (found.unfit, found.unfit.replace('"A"', '"B"'))
     assert '"A" needs 48 servers' in found.unfit

@@ -221,9 +221,15 @@ def compare(
 @scenario.command()
 def adopt(program: ProgramId, name: Name, user: As, reason: Reason = "") -> None:
     """Make a scenario the plan's next revision."""
+    from npi.reports.text.goals import lost_deliveries_sentence
+    from npi.services.plans.revision_history import stored_revision
     from npi.services.plans.scenarios import adopt_scenario
 
-    say(adopt_scenario(operator(user), program, name, reason).sentence(program))
+    before = stored_revision(context := operator(user), program)[1].servers
+    say(adopt_scenario(context, program, name, reason).sentence(program))
+    kept = {(each.pool, each.since) for each in stored_revision(context, program)[1].servers}
+    if lost := [each for each in before if (each.pool, each.since) not in kept]:
+        say(lost_deliveries_sentence(lost))
 
 
 @scenario.command()

@@ -98,6 +98,24 @@ def check_supply(schedule: Schedule) -> SupplyCheck:
     return SupplyCheck("exceeded" if shortages else "respected", tuple(shortages))
 
 
+def waits_for_servers(schedule: Schedule) -> bool:
+    """Also where work that `updates: weekly` takes as done could not have had its servers."""
+    if schedule.network.handovers or not schedule.network.plan.servers:
+        return False
+    if check_supply(schedule).state == "exceeded":
+        return True
+    return bool((unreported := as_last_reported(schedule)) and check_supply(unreported).state == "exceeded")
+
+
+def as_last_reported(schedule: Schedule) -> Schedule | None:
+    """With `updates: weekly`: the work with no word of it yet, at the dates for which it was planned."""
+    countdown = schedule.compiled and schedule.compiled.countdown
+    if not (countdown and schedule.network.plan.updates):
+        return None
+    vars(countdown.passes.network)["server_needs"] = schedule.network.server_needs
+    return Schedule(countdown.passes)
+
+
 def server_demand(schedule: Schedule) -> Demand:
     """Finished work counts too, at its actual dates."""
     supply = schedule.network.plan.servers

@@ -14,12 +14,13 @@ import numpy as np
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.levelling.demand import check_supply
+from npi.schedule.levelling.demand import as_last_reported, check_supply
 from npi.schedule.levelling.diagnostics import unfit_reasons
-from npi.schedule.levelling.problem import Problem
+from npi.schedule.levelling.problem import Problem, pinned_tasks
 from npi.schedule.levelling.queue import Placed, by_target, queued
 from npi.schedule.levelling.usage import Steps, supply_steps
 from npi.schedule.levelling.variants import unpinned
+from npi.schedule.network.compiler import recounted
 from npi.schedule.network.network import SERVER_LINK, SUPPLY, Edges, Flags, Handovers, Network, Role
 from npi.schedule.network.ordering import longest_chain_levels
 
@@ -40,24 +41,40 @@ def within_supply(schedule: Schedule, goals: Sequence[str]) -> WithinSupply:
     The result is kept with the schedule's dates, so an edit that changes none of its inputs reuses it.
     """
     network = schedule.network
-    if network.handovers or check_supply(schedule).state in ("unstated", "unused"):
+    if network.handovers or not (network.plan.servers and (needs := network.server_needs)):
         return WithinSupply(schedule, {})
-    needs = network.server_needs
+    unreported = as_last_reported(schedule)
     inputs = (
         network.plan.servers,
         [(pool, rows.tobytes()) for pool, rows in needs.items()],
         [schedule.tasks[task].priority for rows in needs.values() for task in rows[0].tolist()],
+        pinned_tasks(schedule),
+        unreported and [each.tobytes() for each in (*unreported.early, unreported.network.nodes.done)],
     )
     known = schedule.server_links.get(tuple(goals))
     if not known or known[0] != inputs:
-        problem = Problem(unpinned(schedule))
-        placed = queued(problem, network.plan.servers, [schedule.position(goal) for goal in goals])
-        known = inputs, _linked(problem, placed), placed.unfit
+        known = inputs, *_levelled(_taken_as_on_plan(schedule, unreported, goals), goals)
     _, linked, unfit = known
     if linked.tasks is not schedule.tasks:
         linked = linked.for_network(replace(linked.network, plan=network.plan, tasks=network.tasks))
     schedule.server_links[tuple(goals)] = inputs, linked, unfit
     return WithinSupply(linked, unfit_reasons(schedule, unfit))
+
+
+def _taken_as_on_plan(schedule: Schedule, unreported: Schedule | None, goals: Sequence[str]) -> Schedule:
+    """Work with no word of it is taken to have begun once it had its servers."""
+    if not (unreported and schedule.compiled and check_supply(unreported).state == "exceeded"):
+        return schedule
+    network = recounted(schedule.compiled, _levelled(unreported, goals)[0].passes)
+    vars(network)["server_needs"] = schedule.network.server_needs
+    return Schedule(Passes(network))
+
+
+def _levelled(schedule: Schedule, goals: Sequence[str]) -> tuple[Schedule, list[int]]:
+    problem, placed = Problem(unpinned(schedule)), Placed(schedule.early.start, [])
+    if problem.uses:
+        placed = queued(problem, schedule.network.plan.servers, [schedule.position(goal) for goal in goals])
+    return _linked(problem, placed), placed.unfit
 
 
 def _linked(problem: Problem, placed: Placed) -> Schedule:
@@ -98,17 +115,18 @@ def _handovers(problem: Problem, placed: Placed) -> Handovers:
     rows: list[tuple[int, ...]] = []
     for number, (pool, use) in enumerate(problem.uses.items()):
         held = use.ahead.where(~np.isin(use.ahead.task, placed.unfit))
-        free = _free(supply_steps(network.plan.servers, pool), use.past.load(), network.status)
+        since = -NEVER if network.status is None else int(use.ahead.start.min(initial=network.status))
+        free = _free(supply_steps(network.plan.servers, pool), use.past.load(), since)
         events = _events(held.task, held.servers, start, finish, free)
         rows += ((number, *row) for row in chain.handovers(events))
     return Handovers(tuple(problem.uses), *np.array(rows, dtype=np.int64).reshape(-1, 5).T)
 
 
-def _free(supply: Steps, past: Steps, status: int | None) -> Steps:
-    """The supply less what finished work holds. Up to the status date it is one step."""
+def _free(supply: Steps, past: Steps, since: int) -> Steps:
+    """The supply less what finished work holds. Up to that wall time it is one step."""
     walls = np.union1d(supply.walls, past.walls)
-    walls = walls[walls > (-NEVER if status is None else status)]
-    asked = np.append(-NEVER if status is None else status, walls)
+    walls = walls[walls > since]
+    asked = np.append(since, walls)
     return Steps(np.append(-NEVER, walls), np.maximum(0, supply.at(asked) - past.at(asked)))
 
 
@@ -131,7 +149,7 @@ class _Chain:
 
     def __init__(self, predecessors: list[int], first: list[int], holders: int) -> None:
         self._predecessors, self._first = predecessors, first
-        self._reach = _MAX_LOOKED_BACK // holders
+        self._reach = _MAX_LOOKED_BACK // max(1, holders)
 
     def handovers(self, events: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, int, int, int]]:
         """Each is a source, a target, a number of servers and a wall time."""

@@ -95,7 +95,11 @@ def as_placed(schedule: Schedule, placed: Schedule) -> Levelled:
     """Dates that were levelled without a search. `placed` is `schedule` itself if nothing waits."""
     if placed is schedule:
         return level(schedule)
-    moves = move_warnings(Problem(unpinned(schedule)), placed.early.start)
+    # Work that weekly updates take as begun has nodes of its own, so only the tasks' starts carry over.
+    problem, count = Problem(unpinned(schedule)), len(schedule.tasks)
+    moves = move_warnings(
+        problem, np.append(placed.early.start[:count], problem.schedule.early.start[count:])
+    )
     warnings = (*supply_warnings(schedule, schedule.network.plan.servers), *moves)
     return Levelled(placed, schedule, schedule.duration_days, warnings)
 

@@ -38,6 +38,12 @@ def waits_by_node(edges: Edges) -> dict[int, list[Wait]]:
     return waits
 
 
+def pinned_tasks(schedule: Schedule) -> list[int]:
+    tasks, due = schedule.tasks, schedule.passes.deadlines(schedule.durations)
+    dated = (due < NEVER) & ~schedule.network.nodes.done
+    return [node for node in np.flatnonzero(dated[: len(tasks)]).tolist() if is_pinned(tasks[node])]
+
+
 class Problem:
     """Lists are by node, and times are ticks on each node's own calendar."""
 
@@ -139,8 +145,7 @@ class Problem:
     @cached_property
     def pinned(self) -> list[int]:
         """Tasks with a date that they must not pass."""
-        tasks, dated = self.schedule.tasks, (self.due < NEVER) & ~self.schedule.network.nodes.done
-        return [node for node in np.flatnonzero(dated[: len(tasks)]).tolist() if is_pinned(tasks[node])]
+        return pinned_tasks(self.schedule)
 
     @cached_property
     def due(self) -> Ints:

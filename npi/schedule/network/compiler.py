@@ -15,7 +15,7 @@ from npi.schedule.cpm.passes import Passes
 from npi.schedule.network import constraints, structure
 from npi.schedule.network.assembly import LENGTHS, LimitsTable, assemble, with_lengths
 from npi.schedule.network.constraints import Limits, limits_of
-from npi.schedule.network.countdown import Countdown, count_down
+from npi.schedule.network.countdown import Countdown, count_down, counted_along
 from npi.schedule.network.network import Network
 from npi.schedule.network.structure import Structure
 
@@ -104,6 +104,12 @@ def _counted_down(
         old, was = replace(like.network, plan=stated.plan, tasks=stated.tasks), last.table
     network = replace(_reassembled(old, was, built, countdown.table), finished=stated.finished)
     return Compiled(network, built, table, stated, countdown)
+
+
+def recounted(compiled: Compiled, passes: Passes) -> Network:
+    """Its network, if the work that counts down also kept to the further links of those passes."""
+    stated, table = compiled.stated, counted_along(compiled.stated, compiled.table, passes)
+    return replace(_reassembled(stated, compiled.table, compiled.structure, table), finished=stated.finished)
 
 
 def _patched_table(like: Compiled, tasks: Sequence[Task], changed: list[int]) -> LimitsTable:

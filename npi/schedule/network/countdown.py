@@ -38,6 +38,13 @@ def count_down(network: Network, table: LimitsTable, like: Passes | None) -> Cou
     return Countdown(work.table_at(*work.place(passes)), passes)
 
 
+def counted_along(network: Network, table: LimitsTable, passes: Passes) -> LimitsTable:
+    """As `count_down`, where `passes` are those of its own network with further links."""
+    assert network.status is not None
+    work = _Work(network, table, network.status)
+    return work.table_at(*work.place(passes))
+
+
 class _Work:
     """Arrays are by task."""
 

@@ -45,3 +45,8 @@ def test_a_shortage_that_spans_a_weekend_is_one_shortage():
 )
 def test_a_schedule_says_whether_it_respects_the_supply(needs, servers, state):
     assert check_supply(scheduled(task("A", "1d", needs), servers=servers)).state == state
+
+
+def test_a_week_that_is_short_gives_the_supply_at_that_moment():
+    (week,) = server_demand(scheduled(task("A", "5d", 16), servers=[delivery(1, 4), delivery(4, 32)])).weeks
+    assert (week.peak, week.supply, week.supply_when_short) == (16, 32, 4)

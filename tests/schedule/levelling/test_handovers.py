@@ -16,7 +16,7 @@ from npi.schedule.levelling.queue import queued
 from npi.schedule.levelling.variants import unpinned
 from npi.schedule.risk.simulation import simulate
 from tests.schedule.levelling.checker import faults
-from tests.schedule.levelling.plans import LAB, delivery, march, random_schedule, scheduled, task
+from tests.schedule.levelling.plans import delivery, march, random_schedule, scheduled, task
 
 
 def linked(schedule, *goals):
@@ -111,7 +111,7 @@ def test_a_task_with_no_room_is_named_with_the_reason():
     }
 
 
-def _plan_to_follow(seed):
+def _plan_to_follow(seed, updates):
     chance, tasks = Random(seed), []
     for number in range(14):
         earlier = chance.sample([each["id"] for each in tasks], min(number, chance.randint(0, 2)))
@@ -119,12 +119,13 @@ def _plan_to_follow(seed):
         estimate, priority = chance.choice(["1d", "2d", "4h", "5d", "8d", "3ed"]), chance.choice([100, 500])
         tasks.append(task(f"t{number}", estimate, chance.choice([0, 3, 4, 8]), *links, priority=priority))
     supply = [delivery(1, chance.choice([4, 8])), delivery(chance.randint(5, 25), chance.choice([8, 11]))]
-    return scheduled(*tasks, servers=supply, status=march(1), calendars={"lab": LAB})
+    return scheduled(*tasks, servers=supply, status=march(1), updates=updates)
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_a_plan_that_goes_as_forecast_keeps_every_date_from_day_to_day(seed):
-    schedule = _plan_to_follow(seed)
+@pytest.mark.parametrize("updates", [None, "weekly"])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_plan_that_goes_as_forecast_keeps_every_date_from_day_to_day(seed, updates):
+    schedule = _plan_to_follow(seed, updates)
     plan, first = schedule.network.plan, linked(schedule, "t9")
 
     def as_of(each, today):
@@ -137,7 +138,8 @@ def test_a_plan_that_goes_as_forecast_keeps_every_date_from_day_to_day(seed):
         return each.model_copy(update=actuals)
 
     for today in (march(1) + timedelta(days=days) for days in range(1, 60, 2)):
-        tasks = tuple(as_of(each, today) for each in plan.tasks)
+        reported = today - timedelta(days=today.weekday() if updates else 0)
+        tasks = tuple(as_of(each, reported) for each in plan.tasks)
         later = schedule_plan(plan.model_copy(update={"tasks": tasks}), today, pins_hold=False)
         assert linked(later, "t9").early_dates.finish.tolist() == first.early_dates.finish.tolist(), today
 

@@ -109,7 +109,10 @@ def change(url, now, seed):
         "approve": lambda: approvals.approve(signer, "p", "dvt", "ads"),
         "veto": lambda: vetoes.veto(signer, "p", "dvt", "ads", f"Slow {seed}", Duration(days)),
         "lift": lambda: vetoes.lift(signer, "p", "dvt", "ads", "Mended"),
-        "baseline": lambda: set_baseline(tpm, "p", Duration(days), f"Plan {seed}"),
+        "baseline": lambda: set_baseline(
+            tpm, "p", Duration(days), f"Plan {seed}", phase_id=chance.choice(["dvt", "pvt"])
+        ),
+        "servers": lambda: edit(servers=days % 6, priority=days),
     }
     name = chance.choice([*changes, *["report"] * 3, "approve", "lift", "unit"])
     try:
@@ -123,7 +126,7 @@ def answers(context, snapshot):
     found, cached = snapshot.assessment, snapshot.cached
 
     def poles():
-        return [(pole.task.id, pole.drag_days) for pole in long_poles(found, "pvt").poles]
+        return [(pole.task.id, pole.drag_days) for pole in long_poles(found.with_server_links, "pvt").poles]
 
     return {
         "status": to_json(status_json(found, snapshot.entries)),
