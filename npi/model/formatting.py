@@ -1,5 +1,6 @@
 """Phrases that every front end should spell the same way."""
 
+import math
 from collections.abc import Sequence
 from datetime import date, timedelta
 
@@ -17,6 +18,11 @@ def with_article(name: str) -> str:
 def format_days(days: float, kind: str = "") -> str:
     """To two places: `1 day`, or `2.25 working days` with that kind."""
     return pluralize(round(days, 2), f"{kind} day".lstrip())
+
+
+def half_days(days: float) -> float:
+    """To the nearest half day, which is how people read a move or a buffer."""
+    return math.copysign(math.floor(2 * abs(days) + 0.5) / 2, days) + 0.0
 
 
 def format_number(value: float) -> str:

@@ -12,7 +12,7 @@ from npi.model.ledger.events import Entry
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Phase
 from npi.readiness.assessment import Assessment
-from npi.readiness.slips.account import Account, account
+from npi.readiness.journal.account import Account
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,8 @@ class Diff:
     before: DiffSide
     after: DiffSide
     phase: Phase
-
-    @cached_property
-    def account(self) -> Account | None:
-        """The gate's move by cause, unless it had no forecast at one of the two moments."""
-        sides = (self.before.assessment, self.after.assessment)
-        dated = all(self.phase.id in forecast_phases(each) for each in sides)
-        return account(*sides, self.phase.id) if dated else None
+    account: Account | None
+    """The gate's move by cause, unless it had no forecast at one of the two moments."""
 
     @property
     def gates(self) -> list[StateChange]:

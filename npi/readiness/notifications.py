@@ -3,7 +3,7 @@
 Stalled work moves a forecast by a day each day. That is reported once in a while, and a jump at once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from npi.gating.gates.gates import Gate
@@ -12,7 +12,7 @@ from npi.gating.ledger_text import describe
 from npi.gating.signoff.delegations import delegates_at
 from npi.gating.signoff.signoffs import SignOff
 from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers, uncovered
-from npi.model.formatting import format_date, pluralize
+from npi.model.formatting import format_date, half_days, pluralize
 from npi.model.ledger.events import Entry, Lifted, Vetoed
 from npi.model.notifications import Cursor, Forecasts, Message, Notice, SlipWatch
 from npi.model.program.criteria import Verdict
@@ -25,6 +25,9 @@ WAIVER_WARNING = timedelta(days=3)
 
 Lasting = tuple[list[str], Notice]
 """The keys of the states that a notice tells of. The first decides whether it is news."""
+
+Causes = Callable[[str, datetime], Sequence[str]]
+"""Lines that say what has moved a phase's gate since it had that date."""
 
 MIN_SLIP_DAYS = 1
 MIN_JUMP_DAYS = 2
@@ -41,7 +44,11 @@ def first_cursor(
 
 
 def new_notices(
-    assessment: Assessment, entries: Sequence[Entry], moment: datetime, cursor: Cursor
+    assessment: Assessment,
+    entries: Sequence[Entry],
+    moment: datetime,
+    cursor: Cursor,
+    causes: Causes = lambda *_: (),
 ) -> tuple[list[Notice], Cursor]:
     notices = list(veto_notices(assessment, entries[cursor.entries :], moment))
     told = dict(cursor.told)
@@ -50,7 +57,7 @@ def new_notices(
         if first_time or untold:
             notices.append(Notice(notice.message, untold, for_webhooks=first_time))
             told |= {key: told.get(key, frozenset()) | untold for key in keys}
-    slipped, slips = slip_notices(assessment, moment, cursor.slips)
+    slipped, slips = slip_notices(assessment, moment, cursor.slips, causes)
     return notices + slipped, Cursor(started=cursor.started, entries=len(entries), told=told, slips=slips)
 
 
@@ -139,7 +146,7 @@ def first_watch(assessment: Assessment, moment: datetime) -> SlipWatch:
 
 
 def slip_notices(
-    assessment: Assessment, moment: datetime, watch: SlipWatch
+    assessment: Assessment, moment: datetime, watch: SlipWatch, causes: Causes = lambda *_: ()
 ) -> tuple[list[Notice], SlipWatch]:
     """At most one, for all the gates that slipped."""
     now, between = _forecasts(assessment, moment), assessment.schedule.days_between
@@ -148,7 +155,7 @@ def slip_notices(
     quiet = watch.told_on is not None and now.day - watch.told_on < QUIET
     jump = MIN_JUMP_DAYS + (now.day - watch.seen.day).days
     if slipped and (not quiet or any(between(watch.seen.dates[p], now.dates[p]) >= jump for p in slipped)):
-        notice = _notice(assessment, {phase: believed[phase] for phase in slipped})
+        notice = _notice(assessment, {phase: believed[phase] for phase in slipped}, causes)
         believed |= {phase: now.dates[phase] for phase in slipped}
         return [notice], SlipWatch(seen=now, believed=believed, told_on=now.day)
     if not quiet:  # only then, so that a date that swings back and forth is told once
@@ -162,17 +169,20 @@ def _forecasts(assessment: Assessment, moment: datetime) -> Forecasts:
     return Forecasts(day=moment.astimezone(assessment.program.zone).date(), dates=dates)
 
 
-def _notice(assessment: Assessment, earlier: dict[str, datetime]) -> Notice:
+def _notice(assessment: Assessment, earlier: dict[str, datetime], causes: Causes) -> Notice:
     program = assessment.program
     subject = f"The forecast for {', '.join(program.phase(phase).name for phase in earlier)} slipped"
-    text = "\n".join(_sentence(assessment, phase, date) for phase, date in earlier.items())
+    text = "\n".join(
+        "\n- ".join([_sentence(assessment, phase, date), *causes(phase, date)])
+        for phase, date in earlier.items()
+    )
     owners = (name for axis in program.axes for name in axis.owners)
     return Notice(Message(subject=subject, text=text, page="overview"), frozenset((*program.tpms, *owners)))
 
 
 def _sentence(assessment: Assessment, phase_id: str, earlier: datetime) -> str:
     forecast = assessment.with_servers.forecast(phase_id)
-    slip = pluralize(round(assessment.schedule.days_between(earlier, forecast.date), 1), "working day")
+    slip = pluralize(half_days(assessment.schedule.days_between(earlier, forecast.date)), "working day")
     later = ("no earlier than " if forecast.unestimated_reasons else "") + format_date(forecast.date)
     return (
         f"{assessment.program.phase(phase_id).name} moved by {slip}, from {format_date(earlier)} to {later}."

@@ -28,6 +28,7 @@ class Lock(IntEnum):
     OUTBOX = 0x6E706904
     DELIVERIES = 0x6E706905
     WORK = 0x6E706906
+    JOURNAL = 0x6E706907
 
 
 def hold(connection: Connection, lock: Lock) -> None:

@@ -9,6 +9,7 @@ from npi.services.evidence.sync import due_sources, sync_if_due
 from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES
 from npi.services.figures.stored import StoredFigure, program_changes, refresh_figure
 from npi.services.figures.verdicts import VERDICTS, refresh_verdicts
+from npi.services.journal.steps import extend_journal
 from npi.services.notifications.job import EVERY_SECONDS, notify_if_set_up
 from npi.services.state.context import Context
 from npi.services.state.staleness import record_stale_approvals
@@ -48,6 +49,11 @@ def _approvals(context: Context) -> Iterator[Work]:
         yield Work(f"{program}: stale approvals", partial(record_stale_approvals, context, program), version)
 
 
+def _journals(context: Context) -> Iterator[Work]:
+    for program, (version, _) in program_changes(context).items():
+        yield Work(f"{program}: journal", partial(extend_journal, context, program), version)
+
+
 def _figures(figures: Sequence[StoredFigure[Any]], context: Context) -> Iterator[Work]:
     for program, (version, stored) in program_changes(context).items():
         for figure in figures:
@@ -68,6 +74,7 @@ def _notifications(context: Context) -> Iterator[Work]:
 JOBS = (
     Job("verdicts", _verdicts, every_seconds=0.5, threads=2, rest=0.5),
     Job("stale approvals", _approvals, every_seconds=2, rest=1),
+    Job("journal", _journals, every_seconds=2, rest=2),
     Job("overview figures", partial(_figures, OVERVIEW_FIGURES), every_seconds=2, rest=2),
     Job("other figures", partial(_figures, OTHER_FIGURES), every_seconds=5, rest=5),
     Job("sources", _sources, every_seconds=1, threads=16, in_demo=False),

@@ -25,6 +25,8 @@ from npi.services.decisions import (
 from npi.services.evidence import ingest, overview, raw, sync
 from npi.services.figures import catalog, stored, verdicts
 from npi.services.imports import exports, loading, merging, uploads
+from npi.services.journal.accounts import account_between, account_since_date
+from npi.services.journal.steps import extend_journal, journal_steps
 from npi.services.notifications import job, sending
 from npi.services.notifications.channels import Channels
 from npi.services.plans import (
@@ -74,10 +76,14 @@ BY_ROLE = {
     audit.audit: (VIEWERS, P),
     backup.back_up: (OPERATOR, Path("backup.gz")),
     baselines.baseline_snapshot: (VIEWERS, P, lambda scene: scene.baseline),
-    baselines.buffer_account: (VIEWERS, lambda scene: scene.status.assessment, lambda scene: scene.baseline),
+    baselines.buffer_account: (VIEWERS, lambda scene: scene.status, lambda scene: scene.baseline),
     baselines.set_baseline: (TPM, P, LATER, "Replanned"),
     approvals.close_condition: (DECIDERS, P, lambda scene: scene.condition, "Done"),
     delegations.delegate: (SIGNER, P, "ads", "member", ["pvt"], LATER),
+    account_between: (VIEWERS, lambda scene: scene.status, lambda scene: scene.status, "dvt"),
+    account_since_date: (VIEWERS, lambda scene: scene.status, "dvt", LATER),
+    extend_journal: (VIEWERS, P),
+    journal_steps: (VIEWERS, P),
     diffs.compare: (VIEWERS, P),
     diffs.compare_snapshot: (VIEWERS, lambda scene: scene.status, "dvt", None),
     diffs.past_week: (VIEWERS, P),

@@ -26,7 +26,8 @@ def test_reviews_are_listed_with_their_verdicts(npi, atlas):
 def test_a_diff_starts_from_a_review_or_a_date(npi, atlas, since):
     found = npi("diff", "atlas", "--since", since, "--until", "2", "--json").json
     assert found["slip_days"] == 3
-    assert found["causes"] == [{"id": "burnin", "name": "Burn-in", "cause": "estimate_changed", "days": 3}]
+    burnin = {"id": "burnin", "name": "Burn-in", "owner": "hw-lead", "reason": ""}
+    assert found["causes"] == [burnin | {"cause": "estimate_changed", "days": 3}]
 
 
 def test_a_diff_reads_as_text_and_as_markdown(npi, atlas):

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, open_goal, say_goal
+from npi.cli.inputs.goal import FileOrProgram, ToGate, Top, names_a_file, open_goal, say_goal, stored_goal
 from npi.cli.inputs.plan import NO_OPTIONS, FileOptions, with_file_options
 from npi.cli.options import SHORTEN_PANEL, As, AsOf, Json, ProgramId, Reason, moment, operator, parsing
 from npi.cli.output import print_json, print_table, progress_bar, say, say_if_sample
-from npi.model.formatting import format_date, format_days, pluralize
+from npi.model.formatting import format_date, format_days, half_days, pluralize
 
 if TYPE_CHECKING:
     from npi.readiness.buffer.fever import Fever, TrendPoint
     from npi.readiness.buffer.sizing import Size
     from npi.readiness.goals import Goal
-    from npi.readiness.slips.account import Account
+    from npi.readiness.journal.account import Account
 
 
 commands = typer.Typer()
@@ -72,14 +72,21 @@ def buffer(
     from npi.reports.schemas.buffer import BufferJson
     from npi.reports.text.goals import fever_sentence
     from npi.services.plans.baselines import buffer_account
+    from npi.services.state.snapshots import load_snapshot
 
-    assessment, baseline, phase = open_goal(subject, to, as_of, reading)
+    snapshot = None if names_a_file(subject) else load_snapshot(operator(), subject, as_of)
+    assessment, baseline, phase = (
+        stored_goal(snapshot, to) if snapshot else open_goal(subject, to, as_of, reading)
+    )
     committed = baseline if baseline and (not to or baseline.terms.phase == phase) else None
     phase = committed.terms.phase if committed else phase
     dated = (assessment if committed else assessment.committed_to(phase)).with_servers
     target = goal(dated, phase)
     state = fever(assessment, committed) if committed else None
-    account = buffer_account(operator(), assessment, committed) if committed else None
+    with progress_bar("Journal") as progress:
+        account = (
+            buffer_account(operator(), snapshot, committed, progress) if snapshot and committed else None
+        )
     with progress_bar("Runs") as progress:
         sizes = suggested_sizes(dated, target, progress)
     if json:
@@ -103,22 +110,25 @@ def _say_baseline(fever: "Fever") -> None:
     say(
         f"Baseline {fever.baseline.number} of the {fever.goal.title}: {forecast}. "
         f"Commitment: {format_date(terms.commitment)}. "
-        f"Buffer: {format_days(fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})."
+        f"Buffer: {format_days(half_days(fever.buffer_days), 'working')} ({METHOD_WORDS[terms.method]})."
     )
 
 
 def _print_account(account: "Account", top: int) -> None:
+    from npi.reports.text.diffs import reason_words, rounded_shares
     from npi.reports.text.goals import cause_words, days_words
 
+    shares = rounded_shares(account)
     rows = [
-        (each.task.id, each.task.title, cause_words(each), days_words(each.days))
-        for each in account.shares[:top]
+        (s.subject.id, s.subject.title, cause_words(s), days_words(days), s.subject.owner, reason_words(s))
+        for s, days in shares[:top]
     ]
-    if rest := account.shares[top:]:
-        rows.append(("", f"{len(rest):,} more", "", days_words(sum(each.days for each in rest))))
+    if rest := shares[top:]:
+        rows.append(("", f"{len(rest):,} more", "", days_words(sum(days for _, days in rest)), "", ""))
     if rows:
-        total = ("", "Total", "", days_words(account.days))
-        print_table("What used or returned buffer", ("Id", "Task", "Cause", "Days"), [*rows, total])
+        total = ("", "Total", "", days_words(half_days(account.days)), "", "")
+        headers = ("Id", "Task", "Cause", "Days", "Owner", "Reason")
+        print_table("What used or returned buffer", headers, [*rows, total])
 
 
 def _print_sizes(sizes: Sequence["Size"], target: "Goal") -> None:

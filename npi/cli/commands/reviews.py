@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator, parsing
-from npi.cli.output import print_json, print_table, say, say_if_sample
+from npi.cli.output import print_json, print_table, progress_bar, say, say_if_sample
 from npi.model.formatting import format_date, pluralize
 
 if TYPE_CHECKING:
@@ -114,11 +114,11 @@ def diff(
         raise typer.BadParameter("Choose --markdown or --json, not both.")
     start, end = _review_or_date(since, "--since"), _review_or_date(until, "--until")
     weekly = markdown and start is None
-    found = (
-        past_week(operator(), program, phase, end)
-        if weekly
-        else compare(operator(), program, phase, start, end)
-    )
+    with progress_bar("Journal") as progress:
+        if weekly:
+            found = past_week(operator(), program, phase, end, progress)
+        else:
+            found = compare(operator(), program, phase, start, end, progress)
     if json:
         print_json(diff_json(found))
     elif markdown:
@@ -142,8 +142,11 @@ def _print_diff(found: "Diff") -> None:
     say(words.move_sentence(found))
     say(f"{words.work_sentence(found)}\n")
     if shares := words.rounded_shares(found.account) if found.account else []:
-        rows = [(s.task.title, cause_words(s), s.task.owner, words.signed_days(days)) for s, days in shares]
-        print_table("Causes", ("What", "Cause", "Owner", "Working days"), rows)
+        rows = [
+            (s.subject.title, cause_words(s), s.subject.owner, words.signed_days(days), words.reason_words(s))
+            for s, days in shares
+        ]
+        print_table("Causes", ("What", "Cause", "Owner", "Working days", "Reason"), rows)
     print_table("Forecasts", ("Gate", "Was", "Is"), words.forecast_moves(found))
     if changes := words.state_changes(found):
         states = [

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
     from npi.readiness.buffer.fever import Baseline
     from npi.readiness.goals import Goal
+    from npi.services.state.snapshots import ProgramSnapshot
 
 
 ToGate = Annotated[
@@ -43,7 +44,7 @@ def open_goal(
     subject: str, to: str | None, as_of: date | None, reading: FileOptions, *, whole_file: bool = False
 ) -> Opened:
     """With `whole_file`, a file's default date is its finish, so that days compare with `npi schedule`."""
-    from npi.readiness.buffer.fever import current_baseline, phase_in_question
+    from npi.readiness.buffer.fever import phase_in_question
 
     if names_a_file(subject):
         from npi.services.imports.file_schedules import assess_file
@@ -53,7 +54,12 @@ def open_goal(
 
     from npi.services.state.snapshots import load_snapshot
 
-    now = load_snapshot(operator(), subject, as_of)
+    return stored_goal(load_snapshot(operator(), subject, as_of), to)
+
+
+def stored_goal(now: "ProgramSnapshot", to: str | None) -> Opened:
+    from npi.readiness.buffer.fever import current_baseline, phase_in_question
+
     baseline = current_baseline(now.assessment, now.entries)
     return Opened(now.assessment, baseline, phase_in_question(now.assessment, baseline, to))
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from npi.dashboard.components.layout import Figure
 from npi.dashboard.context import PageContext
-from npi.model.formatting import format_date, format_days, pluralize
+from npi.model.formatting import format_date, format_days, half_days, pluralize
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
 from npi.readiness.goals import Goal
@@ -74,13 +74,15 @@ def buffer_figure(reading: Fever | None) -> Figure:
         return Figure("Buffer used", "No baseline")
     if reading.goal.unfit_reasons:
         return Figure("Buffer used", "Not known", f"{ZONE_WORDS[reading.zone]} · A task can never fit")
-    if reading.used_days < 0:
-        ahead = f"{format_days(-reading.used_days)} ahead of the baseline"
+    if (days := half_days(reading.used_days)) < 0:
+        ahead = f"{format_days(-days)} ahead of the baseline"
         if reading.goal.unestimated_reasons:
             return Figure("Buffer used", "Not known", f"At best {ahead}")
         return Figure("Buffer used", "None", f"{ZONE_WORDS[reading.zone]} · {ahead}")
-    used = f"{days_words(reading.used_days)} of {days_words(reading.buffer_days)} days"
+    used = f"{days_words(days)} of {days_words(half_days(reading.buffer_days))} days"
     note = f"{ZONE_WORDS[reading.zone]} · {used}"
     return Figure(
-        "Buffer used", f"{'≥ ' if reading.goal.unestimated_reasons else ''}{reading.used_percent:.0f}%", note
+        "Buffer used",
+        f"{'≥ ' if reading.goal.unestimated_reasons else ''}{max(0, reading.used_percent):.0f}%",
+        note,
     )

@@ -20,14 +20,13 @@ def work_link(page: PageContext, work: Work) -> str:
 
 def account_table(page: PageContext, moved: MoveFigure, limit: int) -> None:
     rows: list[Sequence[object]] = [
-        (work_link(page, slip), slip.cause, slip.owner, signed_days(slip.days))
+        (work_link(page, slip), slip.cause, slip.owner, signed_days(slip.days), slip.reason)
         for slip in moved.slips[:limit]
     ]
     if rest := moved.slips[limit:]:
-        rows.append(
-            (pluralize(len(rest), "other cause"), "", "", signed_days(sum(slip.days for slip in rest)))
-        )
-    table(("What", "Cause", "Owner", "Working days"), rows, "Nothing has moved it.")
+        days = signed_days(sum(slip.days for slip in rest))
+        rows.append((pluralize(len(rest), "other cause"), "", "", days, ""))
+    table(("What", "Cause", "Owner", "Working days", "Reason"), rows, "Nothing has moved it.")
 
 
 def state_changes_table(page: PageContext, before: States, after: States, phase_id: str, limit: int) -> None:

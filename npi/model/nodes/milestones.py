@@ -1,6 +1,7 @@
 """The nodes that never take time: an axis's exit from a phase, and the phase's gate."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from npi.model.nodes.node import Node, Page, PhaseGraph, links_from
 from npi.model.plan.duration import ZERO
@@ -43,6 +44,7 @@ class GateNode(Node):
     """`readiness_graph` adds these itself, since they join one phase to the next."""
 
     id_prefix = "gate:"
+    slip_words: ClassVar = {"gate_exit": ("exit waited", "exited early")}
 
     @classmethod
     def link_targets(cls, program: Program) -> Iterator[str]:
@@ -51,3 +53,7 @@ class GateNode(Node):
     @property
     def page(self) -> Page:
         return Page("overview", {"gate": self.phase or ""})
+
+    @property
+    def slip_cause(self) -> str:
+        return "gate_exit"

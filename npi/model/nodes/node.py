@@ -161,7 +161,7 @@ class Node(Task):
 
     @property
     def causes_waiting(self) -> bool:
-        """Days that pass while it is open are charged to `slip_cause`."""
+        """It waits for a fix. Once its stated time has run out, the days that pass are `not_updated`."""
         return False
 
 

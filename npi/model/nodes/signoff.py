@@ -33,7 +33,7 @@ class _GroupNode(Node):
 class SignOffNode(_GroupNode):
     id_prefix = "signoff:"
     always_shown = False
-    slip_words: ClassVar = {"signoff": ("review due", "review done")}
+    slip_words: ClassVar = {"signoff": ("review due or late", "review done")}
 
     @classmethod
     def add_to(cls, graph: PhaseGraph) -> None:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 from npi.model.program.buffer import SizingMethod
 from npi.readiness.buffer.fever import Zone
 from npi.readiness.buffer.sizing import Size
-from npi.reports.schemas.base import LocalTime, Number, Schema, TaskJson, Truthy, at
+from npi.reports.schemas.base import LocalTime, Number, Schema, Truthy, at
 
 
 class GoalJson(Schema):
@@ -40,11 +40,15 @@ class FeverJson(Schema):
     zone: Zone
 
 
-class ShareJson(TaskJson):
-    """One task's part in the move of a date."""
+class ShareJson(Schema):
+    """One task's or node's part in the move of a date."""
 
-    cause: str
+    id: str = at("subject.id")
+    name: str = at("subject.title")
+    cause: str = at("subject.cause")
     days: Number
+    owner: Annotated[str | None, BeforeValidator(lambda owner: owner or None)] = at("subject.owner")
+    reason: Annotated[str, BeforeValidator("; ".join)] = at("reasons")
 
 
 class CommitmentJson(Schema):

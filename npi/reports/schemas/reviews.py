@@ -21,7 +21,7 @@ class DiffSideJson(Schema):
     review: int | None
     forecast: LocalTime | None = at("forecast.date", None)
     no_earlier_than: Truthy = at("forecast.unestimated_reasons", False)
-    ttp_days: int | None = at("assessment.ttp_days")
+    ttp_days: int | None = at("assessment.with_servers.ttp_days")
 
 
 class ChangeJson(Schema):
@@ -49,9 +49,9 @@ class DiffJson(Schema):
 
 def diff_json(diff: Diff) -> DiffJson:
     before, after = (_side(side, diff.phase.id) for side in (diff.before, diff.after))
-    return DiffJson.of(diff, before=before, after=after, account=diff.account)
+    return DiffJson.of(diff, before=before, after=after)
 
 
 def _side(side: DiffSide, phase_id: str) -> DiffSideJson:
     known = any(phase.id == phase_id for phase in side.assessment.program.phases)
-    return DiffSideJson.of(side, forecast=side.assessment.forecast(phase_id) if known else None)
+    return DiffSideJson.of(side, forecast=side.assessment.with_servers.forecast(phase_id) if known else None)

@@ -1,13 +1,15 @@
 """Sentences about the difference between two moments."""
 
+import math
 from collections import Counter
-from itertools import accumulate, pairwise
 
-from npi.model.formatting import format_date, pluralize
+from npi.model.formatting import format_date, half_days, pluralize
 from npi.readiness.diffs import Diff, DiffSide, StateChange, forecast_phases
-from npi.readiness.slips.account import Account, Share
+from npi.readiness.journal.account import Account, Share
 from npi.reports.text.goals import cause_words, date_words, days_words
 from npi.reports.text.status import STATE_WORDS, forecast_words, move_words
+
+_MAX_REASONS, _MAX_REASON_LENGTH = 3, 200
 
 
 def side_words(snapshot: DiffSide) -> str:
@@ -39,25 +41,46 @@ def work_sentence(diff: Diff) -> str:
 
 
 def rounded_shares(moved: Account) -> list[tuple[Share, float]]:
-    """Each share with its days to two decimal places, rounded so that they add up to the total."""
-    running = [round(100 * days) for days in accumulate((share.days for share in moved.shares), initial=0.0)]
-    running[-1] = round(100 * round(moved.days, 2))
-    return [
-        (share, (to - so_far) / 100)
-        for share, (so_far, to) in zip(moved.shares, pairwise(running), strict=True)
-    ]
+    """In whole or half days that add up to the rounded total. A share that rounds to nothing is left out."""
+    exact = [2 * share.exact_days for share in moved.shares]
+    halves = list(map(math.floor, exact))
+    largest_remainders = sorted(range(len(exact)), key=lambda n: halves[n] - exact[n])
+    for n in largest_remainders[: round(2 * half_days(moved.days)) - sum(halves)]:
+        halves[n] += 1
+    return [(share, count / 2) for share, count in zip(moved.shares, halves, strict=True) if count]
 
 
 def days_by_cause(moved: Account) -> list[tuple[str, float]]:
     """The largest first. Time used and time returned are kept apart."""
-    totals: Counter[str] = Counter()
+    halves: Counter[str] = Counter()
     for share, days in rounded_shares(moved):
-        totals[cause_words(share)] += round(100 * days)
-    return [(cause, n / 100) for cause, n in sorted(totals.items(), key=lambda each: -abs(each[1]))]
+        halves[cause_words(share)] += round(2 * days)
+    return [(cause, n / 2) for cause, n in sorted(halves.items(), key=lambda each: -abs(each[1]))]
 
 
 def signed_days(days: float) -> str:
-    return ("+" if round(days, 2) > 0 else "") + days_words(days)
+    return ("+" if half_days(days) > 0 else "") + days_words(half_days(days))
+
+
+def reason_words(share: Share) -> str:
+    """The newest few."""
+    reasons = (" ".join(reason.split()) for reason in share.reasons[-_MAX_REASONS:])
+    return "; ".join(
+        text if len(text) <= _MAX_REASON_LENGTH else text[:_MAX_REASON_LENGTH] + "…" for text in reasons
+    )
+
+
+def cause_lines(moved: Account, most: int) -> list[str]:
+    """Such as `Parts, estimate raised: +8 (supply-lead: Held at customs)`."""
+    lines, shares = [], rounded_shares(moved)
+    rest = shares[most - 1 :] if len(shares) > most else []
+    for share, days in shares[: len(shares) - len(rest)]:
+        said = ": ".join(filter(None, (share.subject.owner, reason_words(share))))
+        line = f"{share.subject.title}, {cause_words(share)}: {signed_days(days)}"
+        lines.append(f"{line} ({said})" if said else line)
+    if rest:
+        lines.append(f"{len(rest):,} other causes: {signed_days(sum(days for _, days in rest))}")
+    return lines
 
 
 def state_changes(diff: Diff) -> list[StateChange]:
@@ -72,7 +95,7 @@ def state_words(state: str | None) -> str:
 
 def forecast_moves(diff: Diff) -> list[tuple[str, str, str]]:
     """Each gate's name, with its forecast before and after."""
-    before, after = diff.before.assessment, diff.after.assessment
+    before, after = diff.before.assessment.with_servers, diff.after.assessment.with_servers
     had, has = forecast_phases(before), forecast_phases(after)
     return [
         (each.name, forecast_words(before, each.id) if each.id in had else "", forecast_words(after, each.id))

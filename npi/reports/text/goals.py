@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from datetime import date
 
-from npi.model.formatting import format_date, format_days, format_number, pluralize
+from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize
 from npi.model.nodes.kinds import NODE_KINDS
 from npi.model.plan.scenarios import Named, Scenario
 from npi.model.plan.tasks import ServerSupply
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
+from npi.readiness.journal.account import Share
 from npi.readiness.risk import Odds, Risk
-from npi.readiness.slips.account import Share
-from npi.readiness.slips.causes import Cause
 from npi.readiness.what_if.impact import Delay, Impact, Move
 from npi.reports.text.status import NO_DATE, move_words
 from npi.schedule.cpm.schedule import Schedule
@@ -24,16 +23,18 @@ METHOD_WORDS = {
     "p80": "from P80",
     "stated": "as stated",
 }
-CAUSE_WORDS: dict[Cause, tuple[str, str]] = {
+CAUSE_WORDS: dict[str, tuple[str, str]] = {
     "estimate_changed": ("estimate raised", "estimate cut"),
     "started_late": ("started late", "started early"),
     "ran_long": ("ran long", "ran short"),
     "task_added": ("task added",) * 2,
     "task_removed": ("task removed",) * 2,
     "link_changed": ("link added or changed", "link removed or changed"),
-    "gate_exit": ("exited late", "exited early"),
     "date_constraint": ("fixed date",) * 2,
     "calendar": ("calendar",) * 2,
+    "servers": ("waits for servers", "servers freed"),
+    "recalculated": ("baseline made without servers or by older rules",) * 2,
+    "not_updated": ("not updated", "updated"),
     "time_passing": ("waited while time passed", "no longer waiting"),
     **{cause: words for kind in NODE_KINDS for cause, words in kind.slip_words.items()},
 }
@@ -83,20 +84,20 @@ def over_supply_words(risk: Risk) -> str:
 
 
 def cause_words(share: Share) -> str:
-    if share.cause == "gate_exit" and 0 < share.days < 1:
-        return "hours until the exit was recorded"
-    used, returned = CAUSE_WORDS[share.cause]
-    return returned if share.minutes < 0 else used
+    used, returned = CAUSE_WORDS[share.subject.cause]
+    return returned if share.days < 0 else used
 
 
 def used_words(fever: Fever) -> str:
     if fever.goal.unfit_reasons:
         return "not known, as a task can never fit the servers"
-    if fever.used_days < 0:
+    if (days := half_days(fever.used_days)) < 0:
         none = "none so far" if fever.goal.unestimated_reasons else "none"
-        return f"{none}, {format_days(-fever.used_days)} ahead"
-    used = f"{days_words(fever.used_days)} of {format_days(fever.buffer_days)}"
-    return f"{'at least ' if fever.goal.unestimated_reasons else ''}{used} ({fever.used_percent:.0f}%)"
+        return f"{none}, {format_days(-days)} ahead"
+    used = f"{days_words(days)} of {format_days(half_days(fever.buffer_days))}"
+    return (
+        f"{'at least ' if fever.goal.unestimated_reasons else ''}{used} ({max(0, fever.used_percent):.0f}%)"
+    )
 
 
 def fever_sentence(fever: Fever) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from npi.model.formatting import format_date, format_days, pluralize
+from npi.model.formatting import format_date, format_days, half_days, pluralize
 from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import Assessment
 from npi.readiness.axis_grid import AxisCell
@@ -122,4 +122,6 @@ def axis_cell_words(cell: AxisCell) -> str:
 def move_words(working_days: float) -> str:
     if not round(working_days, 2):
         return "no change"
-    return f"{format_days(abs(working_days), 'working')} {'later' if working_days > 0 else 'earlier'}"
+    days = half_days(abs(working_days))
+    length = format_days(days, "working") if days else "under half a working day"
+    return f"{length} {'later' if working_days > 0 else 'earlier'}"

@@ -7,14 +7,13 @@ from npi.model.formatting import format_date
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.diffs import Diff
 from npi.reports.text.diffs import (
+    cause_lines,
     move_sentence,
-    rounded_shares,
-    signed_days,
     state_changes,
     state_words,
     work_sentence,
 )
-from npi.reports.text.goals import cause_words, fever_sentence
+from npi.reports.text.goals import fever_sentence
 from npi.reports.text.status import ttp_words, verdict_sentence
 
 _MAX_ITEMS = 5
@@ -36,7 +35,7 @@ def weekly_status(diff: Diff) -> str:
         _plain(verdict_sentence(assessment, diff.phase.id)),
         _plain(" ".join([f"Time to production: {ttp_words(assessment)}.", *_commitment(diff)])),
         _plain(f"{move_sentence(diff)} {work_sentence(diff)}"),
-        _list("Why, in working days", _causes(diff)),
+        _list("Why, in working days", cause_lines(diff.account, _MAX_ITEMS) if diff.account else []),
         _list("Changed", _changes(diff)),
         _list("Blockers", _blockers(diff)),
     )
@@ -51,11 +50,6 @@ def _commitment(diff: Diff) -> list[str]:
         f"{reading.goal.title} committed to {format_date(baseline.terms.commitment)}.",
         fever_sentence(reading),
     ]
-
-
-def _causes(diff: Diff) -> list[str]:
-    shares = rounded_shares(diff.account) if diff.account else []
-    return [f"{share.task.title}, {cause_words(share)}: {signed_days(days)}" for share, days in shares]
 
 
 def _changes(diff: Diff) -> list[str]:

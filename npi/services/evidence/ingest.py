@@ -16,6 +16,7 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
 from npi.model.formatting import pluralize
+from npi.model.ledger.events import Entry
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Forbidden, require_reporter
 from npi.services.evidence.validation import IngestReport, ResultValidator, printable
@@ -113,7 +114,7 @@ class _Terms(NamedTuple):
 
     program: Program
     withdrawn: frozenset[int]
-    last_entry: datetime
+    last_entry: Entry
     wanted: frozenset[str]
     """The checks and metrics that criteria read."""
 
@@ -175,7 +176,7 @@ class Intake:
         self._spools.close()
 
     def _now(self) -> datetime:
-        return max(self._context.clock(), self._terms.last_entry)
+        return max(self._context.clock(), self._terms.last_entry.time)
 
     def _finish(self, session: Session, checked: _Checked, writer: BatchWriter) -> Ingested:
         report, actor, origin = checked.report, self._context.caller.actor, checked.origin
@@ -183,7 +184,7 @@ class Intake:
         if writer.added:
             arrival = self._now(), actor.name, actor.via, printable(origin)
             batch = Batch(writer.number, *arrival, *counts, *writer.span)
-            add_batch(session, self._program_id, batch, writer.series)
+            add_batch(session, self._program_id, batch, writer.series, self._terms.last_entry.number)
         notes = [note.at(origin) for note in _notes(self._terms, checked, writer)]
         return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
 
@@ -210,7 +211,7 @@ def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
 
 def _terms_of(tx: ProgramTransaction) -> _Terms:
     wanted = frozenset(subject.key for each in tx.program.criteria for subject in each.rule.subjects)
-    return _Terms(tx.program, withdrawn_batches(tx.entries), tx.entries[-1].time, wanted)
+    return _Terms(tx.program, withdrawn_batches(tx.entries), tx.entries[-1], wanted)
 
 
 def _refuse_bad_input(good: int, bad: int, diagnostics: Iterable[Diagnostic], strict: bool) -> None:

@@ -12,11 +12,10 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, watched_phase
 from npi.readiness.diffs import States, states_of
 from npi.readiness.goals import Goal, goal, open_phases
-from npi.readiness.graph import schedule_inputs_key
+from npi.readiness.journal.account import Account
 from npi.readiness.risk import Odds, assess_risk
 from npi.readiness.servers import as_forecast, level_program
-from npi.readiness.slips.account import Account
-from npi.reports.text.diffs import gate_move_words
+from npi.reports.text.diffs import gate_move_words, reason_words, rounded_shares
 from npi.reports.text.goals import (
     cause_words,
     chance_words,
@@ -161,6 +160,7 @@ def _wait_words(assessment: Assessment, unlimited: Goal, levelled: Goal) -> str:
 class Slip(Work):
     cause: str
     days: float
+    reason: str = ""
 
 
 class MoveFigure(Frozen):
@@ -172,15 +172,19 @@ class MoveFigure(Frozen):
     @classmethod
     def of(cls, moved: Account) -> "MoveFigure":
         slips = (
-            Slip(id=s.task.id, title=s.task.title, owner=s.task.owner, cause=cause_words(s), days=s.days)
-            for s in moved.shares
+            Slip(
+                **share.subject._asdict() | {"cause": cause_words(share)},
+                days=days,
+                reason=reason_words(share),
+            )
+            for share, days in rounded_shares(moved)
         )
         return cls(words=gate_move_words(moved), slips=tuple(slips))
 
 
 def _buffer_use(context: Context, snapshot: ProgramSnapshot) -> MoveFigure:
     baseline = current_baseline(snapshot.assessment, snapshot.entries)
-    return MoveFigure.of(buffer_account(context, snapshot.assessment, baseline)) if baseline else MoveFigure()
+    return MoveFigure.of(buffer_account(context, snapshot, baseline)) if baseline else MoveFigure()
 
 
 class BaselineFigure(Frozen):
@@ -216,13 +220,7 @@ class WeekFigure(Frozen):
 def week_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None = None) -> WeekFigure:
     diff = past_week_of(context, snapshot, phase_id)
     before, states = diff.before, states_of(diff.before.assessment)
-    then = before.entries[-1].hash, before.moment.date(), schedule_inputs_key(before.assessment.evaluation)
-    # Finding the causes is slow, so they stay cached when new results move no date.
-    move = snapshot.cached(
-        ("moved", diff.phase.id, then),
-        lambda: diff.account and MoveFigure.of(diff.account),
-        depends_on="schedule",
-    )
+    move = diff.account and MoveFigure.of(diff.account)
     return WeekFigure(
         since=before.moment, entries=len(before.entries), states=states, phase=diff.phase.id, move=move
     )

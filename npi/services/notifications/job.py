@@ -3,15 +3,18 @@
 import logging
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from npi.model.diagnostics import NpiError
 from npi.readiness.notifications import first_cursor, new_notices
+from npi.reports.text.diffs import cause_lines
 from npi.services.auth.permissions import require_operator
+from npi.services.journal.accounts import account_since_date
 from npi.services.notifications.channels import Channels, read_channels
 from npi.services.notifications.recipients import addressed
 from npi.services.notifications.sending import send_due
 from npi.services.state.context import Context
-from npi.services.state.snapshots import current_snapshot
+from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
 from npi.services.state.staleness import record_stale_approvals
 from npi.services.state.transaction import ProgramTransaction, read_program
 from npi.store.database import StoreUnavailable
@@ -19,6 +22,7 @@ from npi.store.outbox import OutboxMessage, add_messages, move_cursor, read_curs
 from npi.store.programs import program_ids
 
 EVERY_SECONDS = 60
+_MAX_CAUSES = 5
 
 _log = logging.getLogger(__name__)
 
@@ -71,10 +75,11 @@ def queue_news(context: Context, channels: Channels, program_id: str) -> None:
         old = read_cursor(session, program_id)  # first, so that it is never ahead of the status
     # Each program keeps its own present schedule, so a round pushes out none that viewers need.
     status = current_snapshot(context, program_id)
+    assessment, entries, now = status.assessment, status.entries, status.watermark.moment
     with read_program(context, program_id) as tx:
-        assessment, entries, now = status.assessment, status.entries, status.watermark.moment
         start = old or first_cursor(assessment, entries, now, _switched_on(tx))
-        notices, new = new_notices(assessment, entries, now, start)
+    notices, new = new_notices(assessment, entries, now, start, partial(_causes, context, status))
+    with read_program(context, program_id) as tx:
         outgoing = [addressed(tx, channels, notice) for notice in notices]
     if new == old:
         return
@@ -82,6 +87,11 @@ def queue_news(context: Context, channels: Channels, program_id: str) -> None:
         if move_cursor(session, program_id, old, new):
             for message, recipients in outgoing:
                 add_messages(session, program_id, message, recipients, context.clock())
+
+
+def _causes(context: Context, now: ProgramSnapshot, phase_id: str, earlier: datetime) -> list[str]:
+    moved = account_since_date(context, now, phase_id, earlier)
+    return cause_lines(moved, _MAX_CAUSES) if moved else []
 
 
 def _switched_on(tx: ProgramTransaction) -> datetime:

@@ -1,10 +1,12 @@
 """Committing to a date, and accounting for the buffer since."""
 
 from datetime import date
+from fractions import Fraction
 
 from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.formatting import format_date
+from npi.model.journal import Subject
 from npi.model.ledger.watermark import Watermark
 from npi.model.plan.duration import Duration
 from npi.model.program.buffer import Baselined, SizingMethod
@@ -12,9 +14,11 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, baselines, current_baseline, fever, phase_in_question
 from npi.readiness.buffer.sizing import chain_days, commitment_after, suggested_size
 from npi.readiness.goals import Goal, goal
-from npi.readiness.slips.account import Account, account
+from npi.readiness.journal.account import Account
+from npi.readiness.journal.moves import minutes_between
 from npi.schedule.progress import Progress
 from npi.services.auth.permissions import require_tpm
+from npi.services.journal.accounts import account_between
 from npi.services.state.context import Context
 from npi.services.state.idempotency import record_once
 from npi.services.state.snapshots import ProgramSnapshot, load_snapshot, snapshot_of
@@ -74,10 +78,23 @@ def baseline_snapshot(context: Context, program_id: str, baseline: Baseline) -> 
     )
 
 
-def buffer_account(context: Context, assessment: Assessment, baseline: Baseline) -> Account:
-    """Which work used or returned buffer. It adds up to the fever's `used_days`."""
-    then = baseline_snapshot(context, assessment.program.id, baseline)
-    return account(then.assessment, assessment, baseline.terms.phase)
+def buffer_account(
+    context: Context, now: ProgramSnapshot, baseline: Baseline, progress: Progress | None = None
+) -> Account:
+    """What used or returned buffer. It adds up to the fever's `used_days`."""
+    program, recorded = now.assessment.program, baseline.terms.forecast
+    then = baseline_snapshot(context, program.id, baseline)
+    found = account_between(context, then, now, baseline.terms.phase, progress)
+    opening, used = (
+        Fraction(
+            minutes_between(each.assessment, recorded, end.date), each.assessment.program.minutes_per_day
+        )
+        for each, end in ((then, found.before), (now, found.after))
+    )
+    found = found.with_share(Subject(program.id, f"Baseline {baseline.number}", "", "recalculated"), opening)
+    # The fever counts on today's calendar, and each charge on that of its own day.
+    rest = used - sum(share.exact_days for share in found.shares)
+    return found.with_share(Subject(program.id, "Days already counted", "", "calendar"), rest)
 
 
 def _commitment(

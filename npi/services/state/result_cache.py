@@ -11,7 +11,8 @@ from npi.model.evidence.columns import STATUSES, TICK, Columns, time_of
 from npi.model.evidence.results import Selection, Step, Subject, Tally
 from npi.model.evidence.series_index import Array
 from npi.store.heads import any_result_after
-from npi.store.results import StoredEvidence, arrivals, earliest_since
+from npi.store.results import StoredEvidence, arrivals
+from npi.store.results.batches import earliest_between
 from npi.store.results.reader import KnownSeries
 
 MAX_CACHED_RESULTS = 5_000_000
@@ -56,10 +57,10 @@ class ResultCache:
         """By subject key, the series whose results have changed. None if too many have arrived."""
         last, evidence = self.evidence, replace(evidence, known=self.evidence.known)
         where = evidence.session, evidence.program_id, last.mark
-        added, named = arrivals(*where, evidence.mark)
+        added, named = arrivals(*where, evidence.mark) if evidence.mark > last.mark else (0, None)
         if added > MAX_CACHED_RESULTS // 10:
             return None
-        earliest, candidates = earliest_since(*where), defaultdict(list)
+        earliest, candidates = earliest_between(*where, evidence.mark) if added else None, defaultdict(list)
         known = list(last.known.by_id.values()) if added and named is None else []
         delivered = evidence.learn_series(named) if added else []
         if evidence.has_relabelled(known or delivered):
@@ -78,6 +79,12 @@ class ResultCache:
                 changed[key] = {due.index.ids[position] for position in touched}
         self.evidence, self.moment = evidence, moment
         return changed
+
+    @property
+    def next_due(self) -> datetime:
+        """The last moment before the first result that is dated ahead."""
+        ahead = (each.results.between(self.moment + TICK, FOREVER) for each in self._windows.values())
+        return min((time_of(each.time[0]) - TICK for each in ahead if each), default=FOREVER)
 
     def track(self, subject: Subject) -> None:
         """From now on, `advance` reports its changes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import lru_cache, partial
@@ -11,6 +12,7 @@ from sqlmodel import Session
 
 from npi.gating.gates.eased import Comparison, comparisons, gate_history
 from npi.gating.gates.evaluation import ProgramEvaluation, evaluate_program
+from npi.gating.gates.flags import GateHistory
 from npi.gating.gates.time_left import StatedDays
 from npi.gating.gates.verdict_dates import with_verdict_dates
 from npi.gating.revisions.changes import origin_of
@@ -103,6 +105,14 @@ class ProgramTransaction:
         # Like a result, a row of the units table counts from its own date, whenever it was recorded.
         later = self.ledger.entries[len(self.entries) :]
         self._units_mark = max((each.number for each in later if each.event.kind in UNIT_EVENTS), default=0)
+
+    def at(self, watermark: Watermark) -> "ProgramTransaction":
+        """A rewound copy, for reading many moments in one transaction."""
+        then = copy(self)
+        then.entries = list(self.ledger.entries)
+        then._lapses, then._verdicts_by_time, then._evaluations = {}, {}, {}
+        then.rewind(watermark)
+        return then
 
     def assume(self, watermark: Watermark, evaluation: ProgramEvaluation) -> None:
         """Takes an evaluation that was made elsewhere. Only for showing: nothing may be recorded after it."""
@@ -244,12 +254,16 @@ class ProgramTransaction:
         return [Lapse(event, self.moment, None) for event in stale]
 
     def _judged(self) -> ProgramEvaluation:
-        evaluator = self.evaluator()
-        followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
-        lapses = self.unrecorded_lapses()
+        evaluator, lapses = self.evaluator(), self.unrecorded_lapses()
         verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
         batch_of = partial(find_batch, self.session, self.program_id)
         found = gate_history(evaluator, verdicts, self.comparisons(), batch_of, self._settings_before)
+        return self.evaluation_with(evaluator, lapses, found)
+
+    def evaluation_with(self, evaluator: Evaluator, lapses: Sequence[Lapse], found: GateHistory) -> ProgramEvaluation:
+        """For a caller that has found the unrecorded lapses itself."""
+        followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
+        verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
         evaluation = evaluate_program(evaluator, lapses, self.stated_days, verdicts, found)
         return with_verdict_dates(evaluation, History(evaluator, self._memo(evaluator)), followed)
 

@@ -205,6 +205,12 @@ class VerdictCache:
         results.trim(pair for kept in self._verdicts.values() for pair in kept.needed.items())
         self._results = results
 
+    @property
+    def valid_until(self) -> datetime:
+        """Up to then no result ages out or falls due, so only a new record or build can change a verdict."""
+        due = self._results.next_due if self._results else FOREVER
+        return min([due, *(each.valid_until for each in self._verdicts.values())])
+
     def _advanced(self, tx: ProgramTransaction, settings: object) -> tuple[ResultCache, dict[str, set[int]]]:
         """The results as they are now, and what has changed. It drops the verdicts that cannot be checked."""
         evidence, moment = tx.evidence, tx.moment.astimezone(UTC)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import fields
 from datetime import datetime
+from typing import NamedTuple
 
 import orjson
 from sqlalchemy import bindparam
@@ -16,6 +17,20 @@ MAX_LISTED_SERIES = 20_000
 # Every delivery runs these, and building a statement costs more than running it.
 _MARK = select(func.max(BatchRow.number)).where(BatchRow.program_id == bindparam("program_id"))
 _INSERT, _INSERT_SERIES = insert(BatchRow), insert(BatchSeriesRow)
+_ARRIVAL = select(BatchRow.time, BatchRow.entries).where(
+    BatchRow.program_id == bindparam("program_id"), BatchRow.number == bindparam("number")
+)
+
+
+class Arrival(NamedTuple):
+    time: datetime
+    entries: int | None
+
+
+def arrival_of(session: Session, program_id: str, number: int) -> Arrival:
+    return Arrival(
+        *session.connection().execute(_ARRIVAL, {"program_id": program_id, "number": number}).one()
+    )
 
 
 def evidence_mark(session: Session, program_id: str) -> int:
@@ -23,8 +38,8 @@ def evidence_mark(session: Session, program_id: str) -> int:
     return session.connection().execute(_MARK, {"program_id": program_id}).scalar() or 0
 
 
-def add_batch(session: Session, program_id: str, batch: Batch, series: set[int]) -> None:
-    session.connection().execute(_INSERT, {"program_id": program_id, **vars(batch)})
+def add_batch(session: Session, program_id: str, batch: Batch, series: set[int], entries: int) -> None:
+    session.connection().execute(_INSERT, {"program_id": program_id, "entries": entries, **vars(batch)})
     if len(series) <= MAX_LISTED_SERIES:
         row = {"program_id": program_id, "batch": batch.number, "series": orjson.dumps(list(series)).decode()}
         session.connection().execute(_INSERT_SERIES, row)
@@ -78,5 +93,11 @@ def earliest_since(session: Session, program_id: str, mark: int) -> datetime | N
     return session.exec(query.order_by(col(BatchRow.earliest)).limit(1)).first()
 
 
+def earliest_between(session: Session, program_id: str, after: int, last: int) -> datetime | None:
+    """Like `earliest_since`, but it reads only those batches."""
+    query = select(BatchRow.earliest).where(BatchRow.program_id == program_id)
+    return min(session.exec(query.where(BatchRow.number > after, BatchRow.number <= last)), default=None)
+
+
 def _batch(row: BatchRow) -> Batch:
-    return Batch(**row.model_dump(exclude={"program_id"}))
+    return Batch(**row.model_dump(exclude={"program_id", "entries"}))

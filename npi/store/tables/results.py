@@ -26,6 +26,8 @@ class BatchRow(SQLModel, table=True):
     rejected: int
     earliest: datetime
     newest: datetime
+    entries: int | None = None
+    """The ledger's length when it arrived. Old batches have only their time to place them."""
 
 
 class BatchSeriesRow(SQLModel, table=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from npi.model.formatting import format_date, format_days, format_number, pluralize
+from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
 from npi.readiness.playbook.findings import Work
@@ -114,6 +114,8 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
             baseline.terms,
             f"{baseline.entry.by} on {format_date(facts.local(baseline.entry.time))}",
         )
-        buffer = f"{format_days(facts.fever.buffer_days, 'working')} ({METHOD_WORDS[terms.method]})"
+        buffer = (
+            f"{format_days(half_days(facts.fever.buffer_days), 'working')} ({METHOD_WORDS[terms.method]})"
+        )
         sized = f"on a forecast of {format_date(terms.forecast)}, with a buffer of {buffer}"
         yield "Commitment", f"Baseline {baseline.number}, set by {set_by}, {sized}. {terms.reason}"

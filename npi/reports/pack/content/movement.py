@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from npi.gating.revisions.changes import Listed, listed_changes
 from npi.model.dates import date_of
 from npi.readiness.diffs import DiffSide
-from npi.readiness.slips.account import Account
+from npi.readiness.journal.account import Account
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import (
@@ -21,6 +21,7 @@ from npi.reports.pack.document import (
 from npi.reports.text.diffs import (
     days_by_cause,
     move_sentence,
+    reason_words,
     rounded_shares,
     side_words,
     signed_days,
@@ -37,7 +38,7 @@ _LOWER_BOUND = "The last point is only a lower bound: some delay has no estimate
 def what_moved(facts: Facts) -> Iterator[Part]:
     diff = facts.diff
     yield f"{move_sentence(diff)} {work_sentence(diff)}"
-    if diff.account and diff.account.shares:
+    if diff.account and rounded_shares(diff.account):
         yield _causes_chart(diff.account)
         yield _causes(diff.account)
     rows = [
@@ -69,10 +70,14 @@ def _causes_chart(moved: Account) -> Bars:
 
 def _causes(moved: Account) -> FullList:
     rows = [
-        (each.task.title, cause_words(each), each.task.owner, days) for each, days in rounded_shares(moved)
+        (each.subject.title, cause_words(each), each.subject.owner, reason_words(each), days)
+        for each, days in rounded_shares(moved)
     ]
-    headings = [*columns(("What", 5), ("Cause", 2.5), ("Owner", 2)), *numbers("Working days")]
-    note = f"All the causes add up to {signed_days(moved.days)}. Delay that float absorbed is not counted."
+    headings = [
+        *columns(("What", 3.5), ("Cause", 2.5), ("Owner", 1.8), ("Reason", 4)),
+        *numbers("Working days"),
+    ]
+    note = f"All the causes add up to {signed_days(moved.days)}. Each was charged when it moved the date."
     return FullList("Causes of the move", headings, rows, note=note, limit=20)
 
 

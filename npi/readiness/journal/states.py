@@ -1,0 +1,84 @@
+"""Charging a changed verdict, a decision or a setting to the node that it changed."""
+
+from collections.abc import Iterator
+
+from npi.model.journal import Charge, Subject
+from npi.model.ledger.events import Entry, Exited, GroupEvent
+from npi.model.nodes.criterion import CriterionNode
+from npi.model.nodes.milestones import GateNode
+from npi.model.nodes.node import Node, nodes_of
+from npi.model.nodes.signoff import SignOffNode, VetoNode
+from npi.model.plan.graph_ids import signoff_node
+from npi.readiness.assessment import Assessment
+from npi.readiness.journal.moves import driving_path, minutes_between, moves_of, subject_of
+
+
+def state_charges(
+    before: Assessment, after: Assessment, entry: Entry | None, reason: str
+) -> Iterator[Charge]:
+    """One event's whole move goes to one node: a veto also takes the new review that it brings."""
+    if not (moves := moves_of(before, after)):
+        return
+    if entry and isinstance(entry.event, Exited):
+        yield from _exit_charges(after, entry, entry.event, moves)
+        return
+    old, new = _nodes(before), _nodes(after)
+    changed = [
+        # A criterion that had failed on either side is reported as failed.
+        max(filter(None, (new.get(name), old.get(name))), key=lambda node: node.causes_waiting)
+        for name in old | new
+        if _terms(before, old.get(name)) != _terms(after, new.get(name))
+    ]
+    for phase, minutes in moves.items():
+        driving = set(driving_path(after if minutes > 0 else before, phase))
+        node = min(changed, key=lambda node: (_rank(node), node.id not in driving), default=None)
+        if node and node.slip_cause:
+            subject = subject_of(after, node, node.slip_cause)
+            if entry and isinstance(entry.event, GroupEvent) and isinstance(node, VetoNode | SignOffNode):
+                subject = subject._replace(owner=entry.by)
+        else:
+            cause = "servers" if entry and entry.event.kind == "baselined" else "link_changed"
+            subject = Subject(after.program.id, after.program.title, entry.by if entry else "", cause)
+        yield Charge(subject, reason or _finding(after, node), {phase: minutes})
+
+
+def _nodes(assessment: Assessment) -> dict[str, Node]:
+    added = assessment.graph.plan.tasks[len(assessment.program.tasks) :]
+    return {node.id: node for node in nodes_of(added, Node) if node.slip_cause}
+
+
+def _terms(assessment: Assessment, node: Node | None) -> object:
+    """What a node says itself. The links of gates and sign-offs only follow from other nodes."""
+    if node is None:
+        return None
+    links = () if isinstance(node, GateNode | SignOffNode) else node.after
+    since = assessment.graph.plan.counts_from.get(node.id) if node.estimate and node.estimate.amount else None
+    return node.estimate, node.remaining, node.actual_finish, node.slip_cause, links, since
+
+
+def _rank(node: Node) -> int:
+    """Reopening a gate changes its other nodes, and a veto or a failure changes sign-offs."""
+    return 0 if isinstance(node, GateNode) else 2 if isinstance(node, SignOffNode) else 1
+
+
+def _finding(assessment: Assessment, node: Node | None) -> str:
+    verdict = isinstance(node, CriterionNode) and assessment.evaluation.verdicts.get(node.criterion_id)
+    return verdict.summary if verdict else ""
+
+
+def _exit_charges(after: Assessment, entry: Entry, event: Exited, moves: dict[str, int]) -> Iterator[Charge]:
+    """A forecast moves by whole days, and an exit has an hour. The hours spent on a sign-off are its own."""
+    gate, nodes, waited = after.gate(event.phase), _nodes(after), 0
+    node = next(each for each in nodes.values() if isinstance(each, GateNode) and each.phase == event.phase)
+    approvals = [(each.decision, each.group) for each in gate.signoffs if each.decision]
+    if approvals and moves.get(event.phase, 0) > 0:
+        approval, group = max(approvals, key=lambda pair: pair[0].number)
+        times = (each.time.astimezone(after.program.zone).replace(tzinfo=None) for each in (approval, entry))
+        waited = max(0, moves[event.phase] - minutes_between(after, *times))
+        title = f"{group.title} signs off {gate.phase.name}"
+        signoff = Subject(signoff_node(group.id, event.phase), title, approval.by, "signoff")
+    for phase, minutes in moves.items():
+        if own := sorted((0, waited, minutes))[1]:
+            yield Charge(signoff, "", {phase: own})
+        if minutes != own:
+            yield Charge(subject_of(after, node, "gate_exit"), event.reason, {phase: minutes - own})

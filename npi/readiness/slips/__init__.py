@@ -1,1 +1,0 @@
-"""Why a date moved between two assessments, in parts that add up exactly."""
