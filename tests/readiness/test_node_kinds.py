@@ -1,11 +1,11 @@
 """A new kind of node needs only its class and its place in the list."""
 
 import pytest
-from npi.readiness.journal.states import state_charges
 
 from npi.model.nodes.kinds import NODE_KINDS
 from npi.model.nodes.node import Blocker, Node, Page, links_from, page_of
 from npi.model.plan.duration import Duration
+from npi.readiness.journal.states import state_charges
 from npi.reports.schemas.schedule import schedule_json
 from tests.readiness.test_graph import assessed, days
 
@@ -54,6 +54,9 @@ def test_a_listed_kind_blocks_its_gate_and_moves_its_date(before_and_after):
 
 def test_a_listed_kind_names_its_own_slip_and_is_not_listed_as_a_task(before_and_after):
     before, after = before_and_after
-    charged = {(each.subject.id, each.subject.cause, each.minutes.get("dvt")) for each in state_charges(before, after, None, "")}
+    charged = {
+        (each.subject.id, each.subject.cause, each.minutes.get("dvt"))
+        for each in state_charges(before, after, None, "")
+    }
     assert ("hold:customs", "hold", 20 * 480) in charged
     assert [task["id"] for task in schedule_json(after.schedule).tasks] == ["a"]

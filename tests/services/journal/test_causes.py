@@ -40,8 +40,8 @@ def burnt_in(stored, clock, **changes):
     atlas.save(burnin={"actual_start": "2027-03-01"})
     clock.move_to(at(12, 17))
     atlas.results(n01="pass", n02="pass")
-    atlas.save(burnin={"actual_finish": "2027-03-12"})
     clock.move_to(at(15))
+    atlas.save(burnin={"actual_finish": "2027-03-12"})
     return atlas
 
 
