@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from npi.gating.gates.evaluation import ProgramEvaluation
-from npi.gating.gates.flags import GateHistory
+from npi.gating.gates.flags import NO_HISTORY
 from npi.gating.signoff.replay import Lapse
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator
@@ -70,7 +70,9 @@ class Replay:
                 return replace(last.evaluation, stated=then.stated_days)
         self._verdicts.fill(then)
         evaluator = then.evaluator()
-        evaluation = then.evaluation_with(evaluator, self._lapses(then, evaluator), GateHistory())  # flags move no date
+        evaluation = then.evaluation_with(
+            evaluator, self._lapses(then, evaluator), NO_HISTORY
+        )  # flags move no date
         valid_until = min(self._verdicts.valid_until, _unchanged_until(evaluator, evaluation))
         self._judged = _Judged(evaluation, then.watermark, then.evidence.withdrawn, grounds, valid_until)
         return evaluation

@@ -260,7 +260,9 @@ class ProgramTransaction:
         found = gate_history(evaluator, verdicts, self.comparisons(), batch_of, self._settings_before)
         return self.evaluation_with(evaluator, lapses, found)
 
-    def evaluation_with(self, evaluator: Evaluator, lapses: Sequence[Lapse], found: GateHistory) -> ProgramEvaluation:
+    def evaluation_with(
+        self, evaluator: Evaluator, lapses: Sequence[Lapse], found: GateHistory
+    ) -> ProgramEvaluation:
         """For a caller that has found the unrecorded lapses itself."""
         followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
         verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
