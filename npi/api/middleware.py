@@ -74,6 +74,8 @@ def _dashboard_refusal(connection: HTTPConnection) -> Response | None:
         if path.startswith(DOWNLOADS) and not was_offered(path, cookie):
             return PlainTextResponse("There is no such download. Get it again from the dashboard.", 404)
         return None
+    if path.startswith(DOWNLOADS):  # a browser would save the sign-in page as the file
+        return PlainTextResponse("You are signed out. Sign in, and get the download again.", 403)
     if connection.scope.get("method", "GET") not in ("GET", "HEAD"):
         # A client that followed a redirect would take the sign-in page's 200 as success.
         return PlainTextResponse("Sign in first. The API is under /api, and OTLP under /api/otlp.", 403)

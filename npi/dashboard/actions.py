@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from npi.dashboard.components.layout import alert
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import error_text
 from npi.dashboard.escaping import first_lines, md
@@ -28,7 +31,7 @@ class _Saves:
     """
 
     count: int = 0
-    report: Callable[[], str] | None = None
+    report: Callable[[], tuple[str, str]] | None = None
     acting: Lock = field(default_factory=Lock)
 
 
@@ -37,16 +40,39 @@ def _saves() -> _Saves:
     return saves
 
 
-def begin_run() -> str:
-    """Fixes this run's widget keys. Returns the last action's success message, if any."""
+def begin_run() -> tuple[str, str]:
+    """Fixes this run's widget keys. Returns the last action's success message and warning, if any."""
     saves = _saves()
     with saves.acting:
         count, report, saves.report = saves.count, saves.report, None
     st.session_state.update({"saves-drawn": count, "has-inputs": False})
-    return report() if report else ""
+    return report() if report else ("", "")
 
 
-def submit(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]) -> None:
+def action_button(label: str, key: str | None = None, **options: Any) -> bool:
+    """A button that someone else's change may take away or disable. Without `key`, it submits its form.
+
+    Streamlit drops a click on a button that the next run does not offer. `show_lost_click` reports it.
+    """
+    click = {"lost-click": (label, st.session_state["saves-drawn"])}
+    draw = partial(st.button, key=key) if key else st.form_submit_button
+    pressed = draw(md(label), on_click=lambda: st.session_state.update(click), **options)
+    if pressed := pressed and not options.get("disabled"):
+        st.session_state.pop("lost-click", None)
+    return pressed
+
+
+def show_lost_click() -> None:
+    """Call it once the page is drawn. The second click of a double click is no refusal."""
+    label, drawn = st.session_state.pop("lost-click", ("", None))
+    if drawn == st.session_state["saves-drawn"]:
+        changed = "The program changed after this page was drawn. The page now shows how it stands."
+        alert(st.error, f"“{label}” was refused, and nothing was recorded. {changed}")
+
+
+def submit(
+    action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str], warning: Callable[[], str] = str
+) -> None:
     """Runs the action and reruns the page. On an error, it shows the error and keeps what was typed.
 
     Give its button a `widget_key`, or put it in a form that has one, so that a double click acts once.
@@ -57,16 +83,16 @@ def submit(action: Callable[[], _Outcome], done: str | Callable[[_Outcome], str]
             if saves.count == drawn:
                 outcome = action()
                 saves.count += 1
-                saves.report = lambda: done if isinstance(done, str) else done(outcome)
+                saves.report = lambda: (done if isinstance(done, str) else done(outcome), warning())
     except NpiError as error:
-        show_error(error)
+        alert(st.error, _shortened(error))
     else:
         st.rerun()
 
 
-def record(page: PageContext, action: Callable[[], Entry]) -> None:
+def record(page: PageContext, action: Callable[[], Entry], warning: Callable[[], str] = str) -> None:
     """Submits an action that adds a ledger entry, and describes that entry as its success message."""
-    submit(action, lambda entry: describe(entry, page.program))
+    submit(action, lambda entry: describe(entry, page.program), warning)
 
 
 def reset_widgets() -> None:
@@ -100,12 +126,20 @@ def saved(revision: Revision) -> str:
 
 
 def show_error(error: NpiError) -> None:
-    lines = error_text(error).splitlines()
-    st.error(md(first_lines(lines, _MAX_ERROR_LINES)))
+    st.error(md(_shortened(error)))
 
 
-def show_notice(notice: str) -> None:
+def _shortened(error: NpiError) -> str:
+    return first_lines(error_text(error).splitlines(), _MAX_ERROR_LINES)
+
+
+def show_notice(notice: str, warning: str) -> DeltaGenerator:
+    """Returns its slot."""
     # The slot is always there, so that the inputs below it keep their place and their state.
     slot = st.empty()
     if notice:
-        slot.success(md(notice))
+        with slot.container():
+            alert(st.success, notice)
+            if warning:
+                st.warning(md(warning))
+    return slot

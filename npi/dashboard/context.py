@@ -84,6 +84,10 @@ class PageContext:
         return self.context.caller.name or ""
 
     @property
+    def is_tpm(self) -> bool:
+        return self.user in self.program.tpms
+
+    @property
     def next_gate(self) -> Gate:
         """The first open gate, or the last gate once all have exited."""
         evaluation = self.snapshot.assessment.evaluation

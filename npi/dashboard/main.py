@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import begin_run, show_error, show_notice
+from npi.dashboard.actions import begin_run, show_error, show_lost_click, show_notice
 from npi.dashboard.components.layout import apply_style, link, next_step, updating_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -95,7 +95,7 @@ def show_page(spec: PageSpec) -> None:
 
 
 def _show_titled(spec: PageSpec) -> None:
-    notice = begin_run()
+    notice, warning = begin_run()
     page = page_context()
     if page is None:
         return
@@ -105,12 +105,14 @@ def _show_titled(spec: PageSpec) -> None:
         st.title(md(title), anchor=False, width="content")
         if any(each.sample for each in page.programs if not about_a_program or each.id == page.program_id):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
-    show_notice(notice)
+    slot = show_notice(notice, warning)
     updating_note(page.verdicts_note if about_a_program else "")
     if spec.needs_program and not page.program_id:
         next_step("You have no program yet. Ask a TPM for a role in theirs, or", "start one.", "./set-up")
     else:
         spec.show(page)
+    with slot:
+        show_lost_click()
     keep_up_to_date(page, may_rerun=spec.live)
 
 
@@ -119,7 +121,9 @@ def page_context() -> PageContext | None:
     chooser = st.sidebar.container()
     context = _persona(site) if site.demo else _signed_in(site)
     if context is None:
-        next_step("You are signed out.", "Sign in", LOGIN_URL)
+        next_step(
+            "You are signed out. Your session ended, or your account was disabled.", "Sign in", LOGIN_URL
+        )
         return None
     programs = visible_programs(context)
     titles = {program.id: program.title for program in programs}

@@ -12,6 +12,9 @@ from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
 from npi.model.dates import date_of, parse_moment
 
+_DEPENDENT = {"criterion": ("node",), "gate": ("by",), "task": ("unlink",), "pool": ("count",)}
+"""The parameters that belong to one value of another, and are cleared with it. Any change clears `page`."""
+
 
 def select(
     label: str,
@@ -67,7 +70,7 @@ def switch(label: str, parameter: str, options: Options, default: str | None = N
     return str(chosen)
 
 
-def tabs(page: PageContext, shown: Mapping[str, Callable[[PageContext], None]]) -> None:
+def tabs(page: PageContext, shown: Mapping[str, Callable[[PageContext], object]]) -> None:
     """A page's views, by title."""
     titles = {title.lower().replace(" ", "-"): title for title in shown}
     shown[titles[switch("View", "view", titles)]](page)
@@ -138,5 +141,7 @@ def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
 
     def changed() -> None:
         st.query_params[parameter] = str(st.session_state[key])
+        for name in {"page", *_DEPENDENT.get(parameter, ())} - {parameter}:
+            st.query_params.pop(name, None)
 
     return key, changed

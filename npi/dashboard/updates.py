@@ -10,7 +10,7 @@ from npi.model.diagnostics import NpiError
 from npi.services.figures.stored import read_figure
 from npi.services.figures.verdicts import page_snapshot
 from npi.services.state.context import Context
-from npi.services.state.site import current_site
+from npi.services.state.site import SESSION_COOKIE, current_site
 from npi.store.database import StoreUnavailable
 
 POLL_SECONDS = 2
@@ -24,6 +24,7 @@ def keep_up_to_date(page: PageContext, may_rerun: bool) -> None:
         return
     # The fragment lives as long as the browser's tab, so it must not hold the page and its snapshot.
     context, shown, drawn = page.context, page.shown, monotonic()
+    site, cookie = current_site(), st.context.cookies.get(SESSION_COOKIE)
     automatic, polling = may_rerun and not has_inputs(), False
 
     @st.fragment(run_every=POLL_SECONDS)
@@ -32,6 +33,8 @@ def keep_up_to_date(page: PageContext, may_rerun: bool) -> None:
         if not polling:  # the page has only just been drawn
             polling = True
             return
+        if not (site.demo or site.session_context(cookie)):  # its downloads would fail without a word
+            st.rerun()
         minor_too = automatic and monotonic() - drawn > _MINOR_CHANGE_SECONDS
         if not any(has_changed(context, program, each, minor_too) for program, each in shown.items()):
             return

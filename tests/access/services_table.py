@@ -151,6 +151,7 @@ BY_ROLE = {
     uploads.read_upload: (TPM, P, PLAN),
     revision_history.list_revisions: (VIEWERS, P),
     revision_history.stored_revision: (VIEWERS, P),
+    delegations.delegate_warning: (VIEWERS, P, "deputy"),
     vetoes.lift: (SIGNER, P, "pvt", "ads", "Fixed"),
     vetoes.veto: (DECIDERS, P, "dvt", "ads", "Slow"),
     inbox.groups_of: (VIEWERS, P, "dvt"),

@@ -29,12 +29,15 @@ def demo(site, monkeypatch):
     monkeypatch.setattr(site_module, "_site", replace(site, demo=True))
 
 
-@pytest.mark.parametrize(
-    "path", ["/", "/media/a.pdf", "/_stcore/metrics", "/api", "/accounts", "/static/a.js"]
-)
+@pytest.mark.parametrize("path", ["/", "/_stcore/metrics", "/api", "/accounts", "/static/a.js"])
 def test_nothing_of_the_dashboard_answers_a_stranger(site, path):
     response = visitor().get(path, headers={"Cookie": f"{SESSION_COOKIE}=a-guess"})
     assert (response.status_code, response.headers["location"].partition("?")[0]) == (303, "/account/login")
+
+
+def test_a_download_is_refused_in_words_and_not_redirected_to_the_sign_in_page(site):
+    response = visitor().get("/media/a.pdf", headers={"Cookie": f"{SESSION_COOKIE}=ended"})
+    assert (response.status_code, "signed out" in response.text) == (403, True)
 
 
 @pytest.mark.parametrize("path", ["js/index.a-B_1.js", "css/index.a1.css", "media/Sans.a1.woff2"])

@@ -70,6 +70,7 @@ class Veto(Reasoned):
 
 class Lift(Reasoned):
     group: str
+    seen: str | None = Field(None, description="The status's token. It is refused if a veto has come since.")
 
 
 @router.post("/gates/{phase_id}/approve", status_code=201)
@@ -101,7 +102,11 @@ def veto(context: Decider, program_id: str, phase_id: str, body: Veto) -> Respon
 @router.post("/gates/{phase_id}/lift", status_code=201)
 def lift(context: Decider, program_id: str, phase_id: str, body: Lift) -> Response:
     """Lift a product group's veto. That is not an approval."""
-    return _recorded(context, program_id, vetoes.lift(context, program_id, phase_id, body.group, body.reason))
+    return _recorded(
+        context,
+        program_id,
+        vetoes.lift(context, program_id, phase_id, body.group, body.reason, seen=body.seen),
+    )
 
 
 @router.post("/gates/{phase_id}/exit", status_code=201)

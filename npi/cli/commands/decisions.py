@@ -163,6 +163,8 @@ def delegate(
     from npi.services.decisions import delegations
 
     record(user, program, delegations.delegate, group, to, phases, until, first_day, reason)
+    if warning := delegations.delegate_warning(operator(user), program, to):
+        tell(f"warning: {warning}")
 
 
 @commands.command(rich_help_panel=GATE_PANEL)

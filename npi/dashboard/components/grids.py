@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+import streamlit as st
 from markupsafe import Markup
 
 from npi.dashboard.components.layout import chip, link, noted, table
 from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
 from npi.model.formatting import format_age, format_date
 from npi.model.nodes.node import Blocker, Page, page_of
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import WORST_FIRST, Criterion
+from npi.readiness.assessment import gate_flags
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.reports.text.status import (
     axis_cell_words,
@@ -30,6 +33,13 @@ def _page_url(page: PageContext, target: Page) -> str:
 def node_url(page: PageContext, node: Task) -> str:
     """The URL of the page that handles that graph node."""
     return _page_url(page, page_of(node))
+
+
+def flags(page: PageContext, gate: Gate) -> None:
+    """For whoever is about to approve or exit."""
+    found = gate_flags(page.assessment, gate.phase.id)
+    if found:
+        st.warning("\n\n".join(md(f"{flag.text}.") for flag in found), icon=":material/flag:")
 
 
 def blockers(page: PageContext, gate: Gate) -> None:

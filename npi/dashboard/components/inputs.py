@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from npi.dashboard.escaping import md
+from npi.dashboard.components.layout import alert
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
 
@@ -53,7 +53,7 @@ def id_from(name: str | None) -> str:
 def filled_in(required: Mapping[str, object]) -> bool:
     """Whether all fields have a value. If not, shows a message that names the empty ones."""
     if empty := [label for label, value in required.items() if value in (None, "")]:
-        st.error(md(f"Fill in: {', '.join(empty)}."))
+        alert(st.error, f"Fill in: {', '.join(empty)}.")
     return not empty
 
 

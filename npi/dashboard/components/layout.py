@@ -1,11 +1,12 @@
 """The pieces that pages are laid out from. Each escapes the text that it is given."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from time import monotonic
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
@@ -20,6 +21,11 @@ from npi.schedule.progress import Progress
 _STYLE = Path(__file__).with_name("style.css")
 
 _SECONDS_BETWEEN_PAINTS = 0.4
+_SCROLL_TO = """<span id="{0}"></span><script>
+for (const delay of [0, 400]) setTimeout(() => document.getElementById("{0}")
+  ?.closest("[data-testid=stVerticalBlock]").scrollIntoView({{block: "nearest"}}), delay)
+</script>"""
+"""Twice, because the page around it may still be changing."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,14 @@ class Figure:
 
 def apply_style() -> None:
     st.html(_STYLE)
+
+
+def alert(show: Callable[[str], object], words: str) -> None:
+    """The answer to a click, such as `st.error`. It scrolls into view, which matters on a phone."""
+    mark = f"npi-alert-{uuid4().hex}"  # a new script runs again, even for the same words
+    with st.container(gap=None):
+        show(md(words))
+        st.html(_SCROLL_TO.format(mark), unsafe_allow_javascript=True)
 
 
 def chip(state: str, words: str = "") -> Markup:

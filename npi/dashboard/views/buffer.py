@@ -149,6 +149,12 @@ def _show_baseline(page: PageContext) -> None:
         ("Method", "Buffer (working days)", "Commitment"),
         [(METHOD_WORDS[s.method], s.days, s.commitment) for s in sizes],
     )
+    if page.is_tpm:
+        _set_baseline(page, phase)
+    _show_baselines(page)
+
+
+def _set_baseline(page: PageContext, phase: str | None) -> None:
     with st.form(widget_key(f"baseline-{phase}"), enter_to_submit=False):
         with st.container(horizontal=True):
             method = st.selectbox(
@@ -162,6 +168,9 @@ def _show_baseline(page: PageContext) -> None:
             lambda: set_baseline(page.context, page.program_id, stated or method, reason, phase_id=phase),
             fever_sentence,
         )
+
+
+def _show_baselines(page: PageContext) -> None:
     rows = [
         (
             each.number,

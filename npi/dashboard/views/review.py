@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import record, show_error, submit, widget_key
+from npi.dashboard.actions import action_button, record, show_error, submit, widget_key
 from npi.dashboard.components import grids
 from npi.dashboard.components.confirmations import show_requests
 from npi.dashboard.components.layout import banner, long_table, table
@@ -54,8 +54,8 @@ def _show_packs(page: PageContext) -> None:
     st.subheader("Draft of now", anchor=False)
     st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
     _downloads(f"{page.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
-    words = md(f"Freeze {with_article(gate.phase.name)} review")
-    if st.button(words, widget_key(f"freeze-{gate.phase.id}"), type="primary"):
+    words = f"Freeze {with_article(gate.phase.name)} review"
+    if page.is_tpm and action_button(words, widget_key(f"freeze-{gate.phase.id}"), type="primary"):
         with st.spinner("Writing the pack…"):
             submit(
                 lambda: freeze_review(*here, gate.phase.id),
@@ -173,11 +173,15 @@ def _show_exit(page: PageContext) -> None:
         return
     if gate.blockers:
         grids.blockers(page, gate)
+    grids.flags(page, gate)
     _show_unfinished(page, gate.phase)
+    if not page.is_tpm:
+        st.caption("A TPM records the exit.")
+        return
     with st.form(widget_key(f"exit-{gate.phase.id}"), border=False, enter_to_submit=False):
         reason = st.text_input("Note for the ledger")
-        words = md(f"Record the {gate.phase.name} exit")
-        pressed = st.form_submit_button(words, type="primary", disabled=gate.state != "ready")
+        words = f"Record the {gate.phase.name} exit"
+        pressed = action_button(words, type="primary", disabled=gate.state != "ready")
     if pressed:
         record(page, lambda: exit_gate(page.context, page.program_id, gate.phase.id, reason))
 
@@ -201,9 +205,11 @@ def _show_exited(page: PageContext, gate: Gate) -> None:
     if gate.carried_over:
         st.subheader("Carried over", anchor=False)
         long_table(("Id", "Task"), ((name, title_of(page, name)) for name in gate.carried_over))
+    if not page.is_tpm:
+        return
     with st.expander("Reopen this gate"), st.form(widget_key(f"reopen-{gate.phase.id}"), border=False):
         reason = st.text_input("Why")
-        if st.form_submit_button("Reopen"):
+        if action_button("Reopen"):
             record(page, lambda: reopen(page.context, page.program_id, gate.phase.id, reason))
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import record, widget_key
+from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
-from npi.dashboard.components.grids import criteria_table
+from npi.dashboard.components.grids import criteria_table, flags
 from npi.dashboard.components.inputs import pairs_text, several_of
 from npi.dashboard.components.layout import banner, next_step, table
 from npi.dashboard.components.task_lists import MAX_OFFERED, label
@@ -23,10 +23,11 @@ from npi.gating.signoff.requests import confirmers
 from npi.gating.signoff.signoffs import SignOff
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.ledger.events import Vetoed, events_of
 from npi.model.plan.duration import typed_length
 from npi.model.program.program import ProductGroup
 from npi.services.decisions.approvals import NewCondition, approve, close_condition
-from npi.services.decisions.delegations import delegate
+from npi.services.decisions.delegations import delegate, delegate_warning
 from npi.services.decisions.inbox import groups_of
 from npi.services.decisions.vetoes import lift, veto
 from npi.services.reviews.ledger import ledger
@@ -64,10 +65,16 @@ def _show_state(page: PageContext, gate: Gate, signoff: SignOff) -> None:
         "pending": f"{group} has not decided on {phase}.",
         "approved": f"{group} has approved {phase}.",
         "stale": f"{group} must approve {phase} again: {signoff.reason}",
-        "vetoed": f"{group} has vetoed {phase}: {signoff.reason}",
+        "vetoed": f"{group} has {len(signoff.vetoes)} vetoes on {phase}."
+        if len(signoff.vetoes) > 1
+        else f"{group} has vetoed {phase}: {signoff.reason}",
     }[signoff.state]
-    notes = [f"It lifts when: {veto.lifts_when}" for veto in signoff.vetoes if veto.lifts_when]
-    if decision and signoff.state != "pending":
+    notes = []
+    for entry, raised in events_of(signoff.veto_entries, Vetoed):
+        reason = f": {raised.reason}" if len(signoff.vetoes) > 1 else ""
+        notes.append(f"By {entry.by}, {page.when(entry.time)}{reason}")
+        notes += [f"It lifts when: {raised.lifts_when}"] if raised.lifts_when else []
+    if decision and signoff.state in ("approved", "stale"):
         notes.append(f"By {decision.by}, {page.when(decision.time)}")
     verdicts = page.assessment.evaluation.verdicts
     before = criteria_before(page.program, gate.phase.id, signoff.group.id)
@@ -126,6 +133,7 @@ def _show_decisions(page: PageContext, gate: Gate, signoff: SignOff, may_decide:
     requests = page.assessment.evaluation.requests
     show_requests(page, (each for each in requests if page.user in confirmers(program, each)))
     _show_conditions(page, group)
+    flags(page, gate)
     if gate.state == "exited":
         st.caption(md(f"{gate.phase.name} has exited, so this decision is history."))
     elif not may_decide:
@@ -133,25 +141,30 @@ def _show_decisions(page: PageContext, gate: Gate, signoff: SignOff, may_decide:
             md(f"Only {', '.join(group.signers) or 'a signer'} or a delegate decides for {group.title}.")
         )
     else:
-        first, decide = ("Lift the veto", _lift) if signoff.state == "vetoed" else ("Approve", _approve)
-        approving, vetoing, delegating = st.tabs([first, "Veto", "Delegate"])
-        with approving:
-            decide(page, gate, group)
-        with vetoing:
-            _veto(page, gate, group)
-        with delegating:
-            _delegate(page, gate, group)
+        is_signer = page.user in group.signers
+        tabs = {} if signoff.state == "vetoed" else {"Approve": _approve}
+        if any(is_signer or each.actor.name == page.user for each in signoff.veto_entries):
+            tabs["Lift the veto"] = _lift
+        tabs |= {"Veto": _veto, "Delegate": _delegate}
+        for tab, decide in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
+            with tab:
+                decide(page, gate, group)
+
+
+def _seen(page: PageContext, key: str) -> str:
+    """The click belongs to the run that drew the page, which may have shown another status than this one."""
+    seen: str = st.session_state.get(f"{key}-seen", page.snapshot.watermark.token)
+    st.session_state[f"{key}-seen"] = page.snapshot.watermark.token
+    return seen
 
 
 def _approve(page: PageContext, gate: Gate, group: ProductGroup) -> None:
     key = widget_key(f"approve-{gate.phase.id}-{group.id}")
-    # The click belongs to the run that drew the page, which may have shown other verdicts than this one.
-    seen = st.session_state.get(f"{key}-seen", page.snapshot.watermark.token)
-    st.session_state[f"{key}-seen"] = page.snapshot.watermark.token
+    seen = _seen(page, key)
     with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Comment (optional)")
         typed = _conditions_table() if takes_conditions(page.program, gate.phase) else pd.DataFrame()
-        pressed = st.form_submit_button(md(f"Approve {gate.phase.name} for {group.title}"), type="primary")
+        pressed = action_button(f"Approve {gate.phase.name} for {group.title}", type="primary")
     where = (page.context, page.program_id, gate.phase.id, group.id)
     if pressed:
         record(page, lambda: approve(*where, reason, seen=seen, conditions=_conditions(typed)))
@@ -189,18 +202,20 @@ def _veto(page: PageContext, gate: Gate, group: ProductGroup) -> None:
             hint = "With no estimate and no tasks, the gate's date becomes “no earlier than”."
             estimate = st.text_input("Time that will take", placeholder="5d", help=hint, width=200)
             tasks = several_of("Tasks that it waits for", names, f"{key}-tasks", accept_new_options=True)
-        pressed = st.form_submit_button(md(f"Veto {gate.phase.name} for {group.title}"))
+        pressed = action_button(f"Veto {gate.phase.name} for {group.title}")
     where = (page.context, page.program_id, gate.phase.id, group.id)
     if pressed:
         record(page, lambda: veto(*where, reason, typed_length(estimate), lifts_when=lifts_when, tasks=tasks))
 
 
 def _lift(page: PageContext, gate: Gate, group: ProductGroup) -> None:
-    with st.form(widget_key(f"lift-{gate.phase.id}-{group.id}"), border=False, enter_to_submit=False):
+    key = widget_key(f"lift-{gate.phase.id}-{group.id}")
+    seen = _seen(page, key)
+    with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Why it no longer stands", help="Lifting is not approving.")
-        pressed = st.form_submit_button("Lift our veto", type="primary")
+        pressed = action_button("Lift our veto", type="primary")
     if pressed:
-        record(page, lambda: lift(page.context, page.program_id, gate.phase.id, group.id, reason))
+        record(page, lambda: lift(page.context, page.program_id, gate.phase.id, group.id, reason, seen=seen))
 
 
 def _delegate(page: PageContext, gate: Gate, group: ProductGroup) -> None:
@@ -210,6 +225,9 @@ def _delegate(page: PageContext, gate: Gate, group: ProductGroup) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{each.terms.delegate} for {each.signer}, until {format_date(each.terms.last_day)}")
                 revoke_button(page, each.number, "End it")
+    if page.user not in group.signers:
+        st.caption("A delegate cannot delegate.")
+        return
     gates = {
         each.phase.id: each.phase.name
         for each in evaluation.gates
@@ -222,17 +240,32 @@ def _delegate(page: PageContext, gate: Gate, group: ProductGroup) -> None:
             phases = several_of("At these gates", gates, f"{key}-gates", [gate.phase.id])
             first = st.date_input("From", page.today, key=f"{key}-from")
             last = st.date_input("Until", page.today + timedelta(days=14), key=f"{key}-until")
-        pressed = st.form_submit_button("Delegate")
+        pressed = action_button("Delegate")
     if pressed:
-        record(page, lambda: delegate(page.context, page.program_id, group.id, person, phases, last, first))
+        where = (page.context, page.program_id)
+        record(
+            page,
+            partial(delegate, *where, group.id, person, phases, last, first),
+            partial(delegate_warning, *where, person),
+        )
 
 
 def _show_conditions(page: PageContext, group: ProductGroup) -> None:
     for condition in page.assessment.evaluation.conditions:
         if condition.terms.group == group.id and condition.closed is None:
             terms, number = condition.terms, condition.number
+            words = f"Open condition: {terms.text} ({terms.owner}, due {format_date(terms.due)})"
+            blocked = (
+                gate.phase.id for gate in page.assessment.evaluation.gates if condition in gate.conditions
+            )
+            if not any(
+                group.id in groups_of(page.context, page.program_id, phase, page.snapshot)
+                for phase in (terms.phase, *blocked)
+            ):
+                st.text(f"{words}. A signer of {group.title} closes it.")
+                continue
             with st.form(widget_key(f"condition-{number}"), enter_to_submit=False):
-                st.text(f"Open condition: {terms.text} ({terms.owner}, due {format_date(terms.due)})")
+                st.text(words)
                 reason = st.text_input("How it was met")
-                if st.form_submit_button("Close the condition"):
+                if action_button("Close the condition"):
                     record(page, partial(close_condition, page.context, page.program_id, number, reason))

@@ -1,6 +1,6 @@
 """What an approval rests on, and how that differs between two moments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from hashlib import sha256
 
@@ -74,24 +74,30 @@ def changed_terms(before: Mapping[str, Terms], now: Mapping[str, Terms]) -> dict
         elif seen.definition != was.definition:
             changes[name] = f'the criterion "{name}" was redefined'
         elif seen.build != was.build:
-            changes[name] = build_changed(name, seen.build)
+            changes[name] = build_changed(was.build, seen.build)
         elif seen.roster != was.roster:
-            changes[name] = f'the roster under "{name}" changed'
+            changes[name] = "the roster changed"
         elif seen.units != was.units:
-            changes[name] = f'the units under "{name}" or their versions changed'
+            changes[name] = "the units or their versions changed"
         elif gained := sorted({*seen.waivers} - {*was.waivers}):
             changes[name] = f'the criterion "{name}" gained waiver {gained[0]}'
     return changes
 
 
-def build_changed(criterion_id: str, build: Mapping[str, str]) -> str:
-    return f'the build under "{criterion_id}" changed to {build_text(build) or "none"}'
+def build_changed(was: Mapping[str, str], now: Mapping[str, str]) -> str:
+    names = sorted(name for name in {*was, *now} if was.get(name) != now.get(name))
+    return "; ".join(f"{name} went from {was.get(name, 'none')} to {now.get(name, 'none')}" for name in names)
+
+
+def distinct_clauses(reasons: Iterable[str]) -> list[str]:
+    """One change of build or roster bears on many criteria, and is named once."""
+    return list(dict.fromkeys(clause for reason in reasons for clause in reason.split("; ")))
 
 
 def differences(shown: Mapping[str, Seen], now: Mapping[str, Seen]) -> Iterator[str]:
     """All that a signer who was shown the first has not seen."""
     changed = changed_terms(shown, now)
-    yield from changed.values()
+    yield from distinct_clauses(changed.values())
     for name in (name for name in now if name not in changed):
         if now[name].state != shown[name].state:
             yield f'the criterion "{name}" was {shown[name].state} and is now {now[name].state}'

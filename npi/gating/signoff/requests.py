@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from npi.model.base import name_key
 from npi.model.ledger.changes import Guard
 from npi.model.ledger.events import (
+    Attested,
+    CarriedForward,
     Confirmed,
+    Delegated,
     Entry,
     Lifted,
     LiftRequested,
@@ -19,6 +22,7 @@ from npi.model.ledger.events import (
     answers,
     events_of,
 )
+from npi.model.program.criteria import Criterion
 from npi.model.program.program import Program
 
 Asked = WaiverRequested | WithdrawalRequested | RemovalRequested | LiftRequested | RevisionProposed
@@ -141,6 +145,28 @@ def responsible_people(program: Program, axes: set[str | None] | None = None) ->
     owners = (name for axis in program.axes if axes is None or axis.id in axes for name in axis.owners)
     signers = (name for group in program.product_groups for name in group.signers)
     return tuple(dict.fromkeys((*program.tpms, *owners, *signers)))
+
+
+def criterion_owners(program: Program, criterion: Criterion) -> tuple[str, ...]:
+    """Who may ask for a waiver of it."""
+    return tuple(
+        dict.fromkeys(filter(None, (*responsible_people(program, {criterion.axis}), criterion.owner)))
+    )
+
+
+def revokers(program: Program, entry: Entry) -> tuple[str, ...]:
+    """Nobody, if it is not a kind of entry that can be revoked."""
+    event, author = entry.event, entry.actor.name
+    match event:
+        case WaiverRequested():
+            return (author, *program.tpms, *second_people(program, event, author))
+        case Delegated():
+            return (author, event.delegate, *signers_of(program, event.group))
+        case CarriedForward():
+            return (author, *(signers_of(program, event.group) if event.group else program.tpms))
+        case Attested():
+            return (author,)
+    return ()
 
 
 def signers_of(program: Program, group_id: str | None) -> tuple[str, ...]:

@@ -38,7 +38,8 @@ class SignOff:
 
     @property
     def by(self) -> str:
-        return self.decision.by if self.decision else ""
+        entries = self.veto_entries or filter(None, [self.decision])
+        return ", ".join(dict.fromkeys(entry.by for entry in entries))
 
     @property
     def requirements(self) -> Requirements | None:
@@ -56,7 +57,11 @@ def sign_off(
         if (event.group, event.phase) == (group.id, phase_id)
     ]
     if vetoes := open_vetoes(own):
-        reasons = "; ".join(veto.reason for _, veto in events_of(vetoes, Vetoed))
+        several = len({entry.by for entry in vetoes}) > 1
+        reasons = "; ".join(
+            f"{veto.reason} ({entry.by})" if several else veto.reason
+            for entry, veto in events_of(vetoes, Vetoed)
+        )
         return SignOff(group, "vetoed", vetoes[-1], reasons, vetoes)
     signoff = SignOff(group)
     for entry in own:

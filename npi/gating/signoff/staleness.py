@@ -9,7 +9,13 @@ from collections.abc import Container, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from npi.gating.signoff.approvals import build_changed, changed_terms, criteria_before, present_terms
+from npi.gating.signoff.approvals import (
+    build_changed,
+    changed_terms,
+    criteria_before,
+    distinct_clauses,
+    present_terms,
+)
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.formatting import format_date
 from npi.model.ledger.events import Approved, Entry, Reopened, WentStale, events_of
@@ -78,11 +84,11 @@ def _reasons(evaluator: Evaluator, failures: "_Failures", entry: Entry, approval
         return
     criteria = criteria_before(program, approval.phase, approval.group)
     changed = changed_terms(approval.seen, {each.id: present_terms(evaluator, each) for each in criteria})
-    yield from changed.values()
     for criterion in (each for each in criteria if each.id not in changed):
-        interim_build = _interim_build(evaluator, criterion, entry.time, approval)
-        if reason := interim_build or failures.since(entry.time, criterion):
-            yield reason
+        if interim_build := _interim_build(evaluator, criterion, entry.time, approval):
+            changed[criterion.id] = interim_build
+    yield from distinct_clauses(changed.values())
+    yield from filter(None, (failures.since(entry.time, each) for each in criteria if each.id not in changed))
 
 
 def _interim_build(
@@ -95,7 +101,7 @@ def _interim_build(
     )
     builds = (evaluator.builds.at(since, criterion.depends_on) for since in moments)
     other = next((build for build in builds if build != approval.seen[criterion.id].build), None)
-    return None if other is None else build_changed(criterion.id, other)
+    return None if other is None else build_changed(approval.seen[criterion.id].build, other)
 
 
 class _Failures:

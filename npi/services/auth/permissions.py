@@ -20,7 +20,7 @@ def people_of(program: Program) -> set[str]:
 
 
 def named_outside_tasks(program: Program) -> set[str]:
-    return {*_reporters(program), *criteria_people(program), *program.viewers}
+    return {*reporters_of(program), *criteria_people(program), *program.viewers}
 
 
 def criteria_people(program: Program) -> set[str]:
@@ -78,7 +78,7 @@ def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
 def require_reporter(caller: Caller, program: Program) -> None:
     """To add evidence."""
     unnamed_operator = caller.operator and caller.name is None
-    if not (unnamed_operator or is_operators_token(caller) or caller.name in _reporters(program)):
+    if not (unnamed_operator or is_operators_token(caller) or caller.name in reporters_of(program)):
         raise Forbidden(f"{caller.name} has no role in {program.title} that may add evidence.")
 
 
@@ -91,7 +91,7 @@ def _owners(program: Program, axis_id: str | None) -> tuple[str, ...]:
     return (*program.tpms, *(program.axis(axis_id).owners if axis_id else ()))
 
 
-def _reporters(program: Program) -> set[str]:
+def reporters_of(program: Program) -> set[str]:
     owners = (name for axis in program.axes for name in axis.owners)
     groups = (name for group in program.product_groups for name in (*group.signers, *group.members))
     return {*program.tpms, *owners, *groups}

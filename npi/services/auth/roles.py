@@ -10,6 +10,7 @@ from sqlmodel import Session
 from npi.gating.signoff.requests import undecided_requests
 from npi.gating.signoff.signoffs import open_vetoes
 from npi.model.base import name_key
+from npi.model.ledger.events import Vetoed, events_of
 from npi.services.auth.permissions import criteria_people
 from npi.services.state.context import Context
 from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
@@ -47,24 +48,36 @@ def _roles(tx: ProgramTransaction) -> Iterator[tuple[str, Role]]:
         (program.tpms, "TPM", False),
         *((group.signers, f"signer for {group.title}", True) for group in program.product_groups),
         *(((each.terms.delegate,), f"delegate of {each.signer}", True) for each in tx.delegations),
-        (tuple(_proposed_signers(tx)), "proposed signer", True),
+        (tuple(name for name, _ in _proposed_signers(tx)), "proposed signer", True),
         *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
         *((group.members, f"member of {group.title}", False) for group in program.product_groups),
         (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
         (program.viewers, "viewer", False),
     ]
     acted = set(map(name_key, {entry.actor.name for entry in tx.entries}))
-    vetoed = "a veto is open there" if open_vetoes(tx.entries) else None
+    vetoed = _under_veto(tx)
     for names, title, signs in holders:
         for name in names:
-            stake = "has already acted there" if name_key(name) in acted else vetoed
+            stake = "has already acted there" if name_key(name) in acted else vetoed.get(name_key(name))
             yield name, Role(program.id, title, signs, stake if signs else None)
     # Criteria mostly name people who have a wider role, so this one is listed only for the others.
     for name in criteria_people(program).difference(*(names for names, _, _ in holders)):
         yield name, Role(program.id, "criterion owner")
 
 
-def _proposed_signers(tx: ProgramTransaction) -> Iterator[str]:
+def _under_veto(tx: ProgramTransaction) -> dict[str, str]:
+    """Those who decide, or are proposed to, for a group that has an open veto. No other group can lift it."""
+    groups = {veto.group for _, veto in events_of(open_vetoes(tx.entries), Vetoed)}
+    deciders = (
+        *((name, group.id) for group in tx.program.product_groups for name in group.signers),
+        *((each.terms.delegate, each.terms.group) for each in tx.delegations),
+        *_proposed_signers(tx),
+    )
+    return {name_key(name): "a veto is open in their group" for name, group in deciders if group in groups}
+
+
+def _proposed_signers(tx: ProgramTransaction) -> Iterator[tuple[str, str | None]]:
+    """Each with the group's id."""
     for request in undecided_requests(tx.entries):
         if request.event.kind == "revision_proposed":
-            yield from (name for guard in request.event.guards for name in guard.appoints)
+            yield from ((name, guard.group) for guard in request.event.guards for name in guard.appoints)

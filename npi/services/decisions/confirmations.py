@@ -9,8 +9,7 @@ from npi.gating.signoff.requests import (
     confirmable_guards,
     confirmers,
     granted,
-    second_people,
-    signers_of,
+    revokers,
 )
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.ledger import events
@@ -81,16 +80,9 @@ def revoke(context: Context, program_id: str, number: int, reason: str) -> Entry
 
 
 def _revokers(tx: ProgramTransaction, entry: Entry) -> tuple[str, ...]:
-    event, program, author = entry.event, tx.program, entry.actor.name
-    match event:
-        case events.WaiverRequested():
-            return (author, *program.tpms, *second_people(program, event, author))
-        case events.Delegated():
-            return (author, event.delegate, *signers_of(program, event.group))
-        case events.CarriedForward():
-            return (author, *(signers_of(program, event.group) if event.group else program.tpms))
-        case events.Attested():
-            return (author,)
+    if people := revokers(tx.program, entry):
+        return people
+    event = entry.event
     remedy = f" It confirms entry {event.entry}." if isinstance(event, Confirmed) else ""
     raise Refused(
         f"Entry {entry.number} is not a waiver, a delegation, an attestation or a carrying forward.{remedy}"

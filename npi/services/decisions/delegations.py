@@ -5,14 +5,14 @@ from datetime import date
 
 from npi.model.base import name_key
 from npi.model.dates import date_of
-from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.diagnostics import Diagnostic, InputError, Refused, suggest
 from npi.model.ledger.events import Delegated, Entry
 from npi.model.program.program import Program
 from npi.services.auth.account_store import one_line
 from npi.services.auth.permissions import people_of, require_signer
 from npi.services.state.context import Context
 from npi.services.state.idempotency import record_once
-from npi.services.state.transaction import ProgramTransaction, write_program
+from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 from npi.services.text_validation import not_past, optional_text
 from npi.store.identity import find_account
 
@@ -47,6 +47,17 @@ def delegate(
             reason=optional_text(reason),
         )
         return record_once(tx, terms, (tx.entries[each.number - 1] for each in tx.delegations))
+
+
+def delegate_warning(context: Context, program_id: str, person: str) -> str:
+    """Empty unless nobody has that name. It may be a typing error, or someone yet to be invited."""
+    with read_program(context, program_id) as tx:
+        name, people = _as_known(tx, person.strip()), people_of(tx.program)
+        is_delegate = any(each.terms.delegate == name for each in tx.delegations)
+        if not is_delegate or name in people or find_account(tx.session, name):
+            return ""
+        remedy = "Invite them, or revoke this delegation."
+        return f'Nobody has the name "{name}". {suggest(name, sorted(people))} {remedy}'.replace("  ", " ")
 
 
 def _as_known(tx: ProgramTransaction, person: str) -> str:

@@ -3,7 +3,7 @@
 from npi.gating.gates.evaluation import without_evidence
 from npi.gating.gates.gates import Gate
 from npi.gating.signoff.delegations import delegates_at
-from npi.gating.signoff.requests import responsible_people, second_people
+from npi.gating.signoff.requests import criterion_owners, second_people
 from npi.gating.signoff.signoffs import SignOff
 from npi.model.diagnostics import Refused
 from npi.model.formatting import format_date
@@ -57,7 +57,7 @@ def open_signoff(
 
 
 def require_criterion_owner(tx: ProgramTransaction, criterion: Criterion, action: str) -> None:
-    people = dict.fromkeys(filter(None, (*responsible_people(tx.program, {criterion.axis}), criterion.owner)))
+    people = criterion_owners(tx.program, criterion)
     if tx.context.caller.name not in people:
         raise Forbidden(
             f"Only a TPM, a signer, or an owner of the criterion or its axis may {action}. "

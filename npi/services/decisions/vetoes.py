@@ -6,6 +6,7 @@ from npi.gating.signoff.requests import second_people, undecided_requests
 from npi.gating.signoff.signoffs import SignOff, needs_second_signer
 from npi.model.diagnostics import Refused, suggest
 from npi.model.ledger.events import Entry, Lifted, LiftRequested, Vetoed, events_of
+from npi.model.ledger.watermark import Watermark, not_a_token
 from npi.model.plan.duration import Duration
 from npi.model.plan.graph_ids import veto_node
 from npi.schedule.network.ordering import CycleError
@@ -82,14 +83,20 @@ def _unlinked(raised: Vetoed, task: str, why: str) -> Vetoed:
     return raised.model_copy(update={"tasks": tasks, "unlinked": (*raised.unlinked, (task, why))})
 
 
-def lift(context: Context, program_id: str, phase_id: str, group_id: str, reason: str) -> Entry:
-    """Returns a request where a second signer is needed."""
+def lift(
+    context: Context, program_id: str, phase_id: str, group_id: str, reason: str, *, seen: str | None = None
+) -> Entry:
+    """Returns a request where a second signer is needed. `seen` is the token of the status that was shown."""
     with write_program(context, program_id) as tx:
         gate, signoff, signer = open_signoff(tx, phase_id, group_id, "lift its veto")
         if signoff.state != "vetoed":
             raise Refused(f"{signoff.group.title} has no open veto on {gate.phase.name}.")
         phase, group, reason = gate.phase.id, signoff.group.id, required_text(reason)
         name = context.caller.actor.name
+        if seen is not None:
+            _require_seen(
+                tx, _own_vetoes(signoff, name) if signer else signoff.veto_entries, Watermark.of_token(seen)
+            )
         if not signer and needs_second_signer(signoff, name, tx.entries):
             asked = LiftRequested(phase=phase, group=group, reason=reason)
             if not _seconds_another(tx, asked, name):
@@ -97,6 +104,14 @@ def lift(context: Context, program_id: str, phase_id: str, group_id: str, reason
         vetoes = _own_vetoes(signoff, name) if signer else signoff.veto_entries
         numbers = tuple(each.number for each in vetoes)
         return tx.record(Lifted(phase=phase, group=group, acting_for=signer, vetoes=numbers, reason=reason))
+
+
+def _require_seen(tx: ProgramTransaction, vetoes: Sequence[Entry], shown: Watermark) -> None:
+    if shown.entries > len(tx.entries):
+        raise not_a_token()
+    later = events_of((each for each in vetoes if each.number > shown.entries), Vetoed)
+    if unseen := [f"{entry.by} added a veto ({raised.reason})" for entry, raised in later]:
+        raise Refused(f"Nothing was lifted. Since you saw it, {'; '.join(unseen)}. Look again first.")
 
 
 def _own_vetoes(signoff: SignOff, delegate: str) -> Sequence[Entry]:

@@ -141,6 +141,14 @@ def test_an_administrators_link_for_a_signer_waits_while_a_veto_is_open(store, a
     assert accept(store, link).name == "second-lead"
 
 
+def test_another_groups_veto_does_not_shut_out_an_invited_signer(store, admin):
+    link = invite(admin, "search-lead")
+    borealis = ATLAS.replace("id: atlas", "id: borealis")
+    load_program(store, borealis.replace("feed-lead@example.com", "search-lead"))
+    veto(person(store, "ads-lead"), "borealis", "dvt", "ads", "Loss diverges")
+    assert accept(store, link).name == "search-lead"
+
+
 def test_an_administrator_cannot_make_or_disable_another(store, admin):
     join(store, "helper")
     with pytest.raises(Forbidden):

@@ -100,9 +100,9 @@ def test_a_late_upload_cannot_rewrite_fixed_marks(atlas):
         ({"criteria": [XID | {"phase": "pvt"}, SPEED, SOAK]}, '"xid" was removed or moved'),
         ({"criteria": [XID | {"tolerance": "25%"}, SPEED, SOAK]}, '"xid" was redefined'),
         ({"criteria": GRACEFUL}, '"xid" was redefined'),
-        ({"build": {"firmware": "1.1", "hardware": "DVT1"}}, "changed to firmware=1.1,hardware=DVT1"),
-        ({"nodes": "n[1-3]"}, 'the roster under "xid" changed'),
-        ({"nodes": "n[1-5]"}, 'the roster under "xid" changed'),
+        ({"build": {"firmware": "1.1", "hardware": "DVT1"}}, "firmware went from 1.0 to 1.1"),
+        ({"nodes": "n[1-3]"}, "the roster changed"),
+        ({"nodes": "n[1-5]"}, "the roster changed"),
     ],
 )
 def test_a_change_to_what_was_approved_makes_it_stale(atlas, changes, why):
@@ -415,3 +415,8 @@ def test_a_huge_backfill_is_replayed_at_a_bounded_number_of_moments(start, judge
     atlas.add(*(xid(atlas.now - minutes * MINUTE, "fail") for minutes in range(100)))
     assert atlas.groups() == APPROVED
     assert len(judged) == 10 + 3  # and on arrival, and for the present: briefly, and then in full
+
+
+def test_a_stale_approval_names_a_change_of_build_once(atlas):
+    atlas.ready().revise(build={"firmware": "1.1", "hardware": "DVT1"})
+    assert atlas.why("ads") == "firmware went from 1.0 to 1.1"

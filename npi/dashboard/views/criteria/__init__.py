@@ -17,6 +17,7 @@ from npi.gating.rules.base import MeasuredRule
 from npi.model.program.builds import build_text, changed_components
 from npi.model.program.criteria import Criterion
 from npi.reports.text.status import summary_beside_basis
+from npi.services.auth.permissions import reporters_of
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
 
@@ -32,7 +33,13 @@ def show(page: PageContext) -> None:
         "Sources": sources.show,
         "Waivers": waivers.show_all,
     }
+    if page.user not in reporters_of(page.program):
+        tabs["Upload results"] = _show_who_uploads
     query_params.tabs(page, tabs)
+
+
+def _show_who_uploads(page: PageContext) -> None:
+    st.caption("A TPM, an axis's owner, or a signer or member of a product group adds results.")
 
 
 def _show_verdicts(page: PageContext) -> None:
@@ -126,7 +133,8 @@ def _show_records(page: PageContext, criterion: Criterion, node: str) -> None:
         depends_on="evidence",
     )
     if not records:
-        st.caption("No result has come for it. Upload some, or connect the cluster.")
+        nothing = "No result has come for it. Upload some, or connect the cluster."
+        st.caption(md(f'It has no result from "{node}". Clear the filter to see all.' if node else nothing))
         return
     rows = [
         {

@@ -15,6 +15,7 @@ from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch
+from npi.services.auth.permissions import reporters_of
 from npi.services.decisions.evidence import request_withdrawal
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import batches, names
@@ -95,7 +96,8 @@ def show_batches(page: PageContext) -> None:
     long_table(("Batch", "Came", "By", "From", "Added", "Known", "Rejected", "State"), rows)
     if len(listed) == _MAX_BATCHES:
         st.caption(f"The newest {_MAX_BATCHES}.")
-    _show_withdrawal(page)
+    if page.user in reporters_of(page.program):
+        _show_withdrawal(page)
 
 
 def _batch_row(page: PageContext, batch: Batch, withdrawn: bool) -> Sequence[object]:

@@ -28,7 +28,7 @@ _MAX_DIAGNOSTICS = 5
 
 
 def show(page: PageContext) -> None:
-    listed, is_tpm = source_health(page.context, page.program_id), page.user in page.program.tpms
+    listed, is_tpm = source_health(page.context, page.program_id), page.is_tpm
     if listed:
         headers = ("Source", "State", "Last success", "Last new result", "Last error", "Next sync")
         table(headers, (_row(page, *each) for each in listed))

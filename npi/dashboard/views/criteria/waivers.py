@@ -5,11 +5,12 @@ from datetime import timedelta
 
 import streamlit as st
 
-from npi.dashboard.actions import record, widget_key
+from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
 from npi.dashboard.components.layout import link, table
 from npi.dashboard.context import PageContext
 from npi.gating.rules.attested import Attested
+from npi.gating.signoff.requests import criterion_owners, signers_of
 from npi.gating.verdicts.evaluator import unrevoked_on_criteria
 from npi.gating.verdicts.waivers import Waiver, covers_text, last_day
 from npi.model.ledger import events
@@ -62,12 +63,14 @@ def show_actions(page: PageContext, criterion: Criterion) -> None:
     show_requests(
         page, (each for each in evaluation.requests if each.number in {waiver.number for waiver in own})
     )
+    program, owners = page.program, criterion_owners(page.program, criterion)
+    carriers = signers_of(program, criterion.group) if criterion.group else owners
     with st.container(horizontal=True):
-        if isinstance(criterion.rule, Attested):
+        if isinstance(criterion.rule, Attested) and page.user in criterion.rule.attesters(program, criterion):
             _attest(page, criterion, criterion.rule)
-        if not verdict.satisfied:
+        if not verdict.satisfied and page.user in owners:
             _request(page, criterion)
-        if verdict.state == "stale":
+        if verdict.state == "stale" and page.user in carriers:
             _carry_forward(page, criterion)
         for waiver in own:
             if waiver.state == "live":
@@ -98,7 +101,7 @@ def _request(page: PageContext, criterion: Criterion) -> None:
             limit = st.text_input(
                 "Limit", placeholder="The worst value to cover; by default, the present one"
             ).strip()
-        if st.form_submit_button("Ask"):
+        if action_button("Ask"):
             record(
                 page,
                 lambda: request_waiver(
@@ -114,7 +117,7 @@ def _attest(page: PageContext, criterion: Criterion, rule: Attested) -> None:
             "Finding", [True, False], format_func=lambda yes: "It holds" if yes else "It does not hold"
         )
         proof, note = st.text_input("Link to the proof"), st.text_input("Note")
-        if st.form_submit_button("Record it"):
+        if action_button("Record it"):
             record(
                 page, lambda: attest(page.context, page.program_id, criterion.id, proof, note, holds=holds)
             )
@@ -123,5 +126,5 @@ def _attest(page: PageContext, criterion: Criterion, rule: Attested) -> None:
 def _carry_forward(page: PageContext, criterion: Criterion) -> None:
     with st.popover("Carry evidence forward"), st.form(widget_key(f"carry-{criterion.id}"), border=False):
         reason = st.text_input("Why the earlier build's results still hold")
-        if st.form_submit_button("Carry them forward"):
+        if action_button("Carry them forward"):
             record(page, lambda: carry_forward(page.context, page.program_id, criterion.id, reason))

@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import saved, submit, widget_key
+from npi.dashboard.actions import action_button, saved, submit, widget_key
 from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import baseline_of, committed_phase
 from npi.dashboard.components.inputs import target
@@ -228,10 +228,14 @@ def show_scenarios(page: PageContext) -> None:
     for each in compared:
         if each.fault:
             st.warning(md(f"{each.saved.name} no longer fits the plan: {each.fault}"))
+    if not (own := {each.name: each.name for each in kept if page.is_tpm or each.author == page.user}):
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = target("Scenario", {each.name: each.name for each in kept}, widget_key("scenario"), width=300)
-        adopted = st.button("Adopt it as a revision", key=widget_key("adopt"), disabled=not name)
-        removed = st.button("Remove it", key=widget_key("remove-scenario"), disabled=not name)
+        name = target("Scenario", own, widget_key("scenario"), width=300)
+        adopted = page.is_tpm and action_button(
+            "Adopt it as a revision", widget_key("adopt"), disabled=not name
+        )
+        removed = action_button("Remove it", widget_key("remove-scenario"), disabled=not name)
     if adopted and name:
         submit(lambda: adopt_scenario(*arguments, name), saved)
     if removed and name:

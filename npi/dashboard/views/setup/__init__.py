@@ -44,6 +44,10 @@ def show(page: PageContext) -> None:
         "People": show_people,
         "Tokens": show_tokens,
     }
+    if not page.context.caller.administrator:
+        del of_the_site["People"]
+    if page.program_id and not page.is_tpm:
+        st.caption(md(f"Only a TPM changes the program: {', '.join(page.program.tpms) or 'it names none'}."))
     query_params.tabs(page, (of_the_program if page.program_id else {}) | of_the_site)
 
 

@@ -84,9 +84,15 @@ def edit_list(
     frame = frame.reindex(columns=list(types)).astype(types)
     config = {each.key: each.config() for each in columns}
     st.data_editor(
-        frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
+        frame,
+        key=editor,
+        num_rows="dynamic",
+        hide_index=True,
+        column_config=config,
+        placeholder="",
+        disabled=not page.is_tpm,
     )
-    if st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
+    if page.is_tpm and st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
         save(page, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
 
 

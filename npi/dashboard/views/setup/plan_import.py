@@ -34,7 +34,8 @@ _MAX_NOTES_OPEN = 10
 
 def show(page: PageContext) -> None:
     label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
-    if file := st.file_uploader(label, key=widget_key("plan")):
+    may_import = page.is_tpm or (page.context.caller.administrator and not page.program.tpms)
+    if may_import and (file := st.file_uploader(label, key=widget_key("plan"))):
         encoding = encoding_input(f"import-{file.file_id}-encoding")
         _import(
             page, InputFile.of_bytes(file.name, file.getvalue(), encoding), f"{file.file_id}{encoding or ''}"

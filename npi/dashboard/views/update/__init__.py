@@ -1,6 +1,6 @@
 """The Update page: recording progress and editing tasks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -35,18 +35,34 @@ _SCOPES = {"mine": "My tasks", "due": "Under way or due in two weeks", "open": "
 _HOW_TO_EDIT = "Type into the columns with a pencil. You will see the effect on the gates before you save."
 _WHILE_EDITED = "Save or discard your changes, below the table, before you choose other tasks."
 
+_WHO_EDITS = "A TPM, an axis's owner or a task's owner edits tasks."
+
 _MAX_SHOWN = 30
 _MAX_OWNERS = 200
 
 
 def show(page: PageContext) -> None:
-    tabs = {
+    tabs: dict[str, Callable[[PageContext], object]] = {
         "Progress": _show_progress,
         "Add or edit a task": task_form.show,
         "Not updated": show_silent_owners,
         "Undo": show_revisions,
     }
+    if not _edits_tasks(page):
+        tabs["Add or edit a task"] = lambda _: st.caption(_WHO_EDITS)
     query_params.tabs(page, tabs)
+
+
+def _edits_tasks(page: PageContext) -> bool:
+    owns_an_axis = any(page.user in axis.owners for axis in page.program.axes)
+    return (
+        page.is_tpm
+        or owns_an_axis
+        or page.user
+        in page.cached(
+            "task owners", lambda: {task.owner for task in page.program.tasks}, depends_on="ledger"
+        )
+    )
 
 
 def _show_progress(page: PageContext) -> None:
@@ -73,14 +89,15 @@ def _show_progress(page: PageContext) -> None:
     if rows.empty:
         st.caption("No task matches. Choose another under Show.")
         return
-    st.caption(_WHILE_EDITED if edited else _HOW_TO_EDIT)
+    may_edit = _edits_tasks(page)
+    st.caption(_WHILE_EDITED if edited else _HOW_TO_EDIT if may_edit else _WHO_EDITS)
     columns = {
         name: st.column_config.DateColumn(format="D MMM YYYY")
         for name in ("Forecast finish", "Started", "Finished")
     }
     columns["Time left"] = st.column_config.TextColumn(help="Days, or such as 4h or 2w")
     columns["Task"] = st.column_config.TextColumn(pinned=True)
-    locked = [name for name in rows.columns if name not in _FIELDS]
+    locked = [name for name in rows.columns if name not in _FIELDS or not may_edit]
     order = [name for name in rows.columns if name != "id"]
     st.data_editor(
         rows,
@@ -171,7 +188,9 @@ def show_silent_owners(page: PageContext) -> None:
 def show_revisions(page: PageContext) -> None:
     revisions = list(events_of(page.snapshot.entries, Revised))[::-1]
     recent = revisions[:_MAX_SHOWN]
-    if numbers := [str(event.revision) for _, event in recent if event.revision > 1]:
+    edits_others = page.is_tpm or any(page.user in axis.owners for axis in page.program.axes)
+    own = [event for entry, event in recent if edits_others or entry.by == page.user]
+    if numbers := [str(event.revision) for event in own if event.revision > 1]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = target("Revision", {each: each for each in numbers}, widget_key("revision"), width=200)
             pressed = st.button("Undo its task changes", key=widget_key("undo"), disabled=not chosen)

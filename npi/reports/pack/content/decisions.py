@@ -124,7 +124,7 @@ def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
     return (
         group.title,
         state_cell(
-            signoff.state, f"{decided.by}, {format_date(facts.local(decided.time))}" if decided else ""
+            signoff.state, f"{signoff.by}, {format_date(facts.local(decided.time))}" if decided else ""
         ),
         ", ".join(group.signers),
         (", ".join(group.workloads) or "none named") + (f" on {group.stack}" if group.stack else ""),
