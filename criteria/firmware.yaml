@@ -9,7 +9,9 @@
   rule:
     kind: attested
     statement: The ${images} images each have an owner, a signing key and a remote way to update and recover.
-  rationale: Recovery from a failed update needs hardware, such as a second flash, that cannot be added later.
+  rationale: >-
+    Recovery from a failed update needs hardware, such as a second flash, that cannot be added later. It
+    cannot see whether recovery works; update-and-rollback tests that.
   source: Example.
 
 - id: firmware-uniform
@@ -20,7 +22,9 @@
   rerun: 1d
   parameters: {check: nvidia smi bios version mismatch, max_age: 7d}
   rule: {kind: all_pass, check: "${check}", max_age: "${max_age}"}
-  rationale: Early parts arrive with whatever the factory had, and a result belongs to one build.
+  rationale: >-
+    Early parts arrive with whatever the factory had, and a result belongs to one build. It cannot see the
+    firmware of the BMC, BIOS, switches and adapters.
   source: Example. The name is GCM's.
 
 - id: sensors-healthy
@@ -31,7 +35,9 @@
   rerun: 1d
   parameters: {checks: [check sensors, ipmitool sel], max_age: 2d}
   rule: {kind: all_pass, check: "${checks}", max_age: "${max_age}"}
-  rationale: Repair automation acts on these, so a false alarm drains a good node.
+  rationale: >-
+    Repair automation acts on these, so a false alarm drains a good node. It cannot see a sensor that is
+    missing from the list, or an event log that was cleared before the check.
   source: Example. The names are GCM's.
 
 - id: update-and-rollback
@@ -42,7 +48,9 @@
   rerun: 2d
   parameters: {cycles: 3}
   rule: {kind: all_pass, check: [firmware update, firmware rollback], in_a_row: "${cycles}"}
-  rationale: Most later fixes ship as firmware, and one that cannot be undone puts the whole fleet at risk.
+  rationale: >-
+    Most later fixes ship as firmware, and one that cannot be undone puts the whole fleet at risk. It cannot
+    see an update that reports success and changes nothing, or recovery from a power cut.
   source: Example.
 
 - id: production-signed
@@ -55,7 +63,9 @@
   rule:
     kind: attested
     statement: Every image is signed with ${keys}, secure boot is on, and the debug ports are locked.
-  rationale: Locking a part changes how it boots and is debugged, so PVT must run on locked parts.
+  rationale: >-
+    Locking a part changes how it boots and is debugged, so PVT must run on locked parts. It cannot see a node
+    that still runs an unsigned image.
   source: Example.
 
 - id: fleet-update
@@ -71,5 +81,7 @@
     at_least: ${share}
     min_runs: ${updates}
     confidence: ${confidence}
-  rationale: Each failed update is a visit to the rack. About 300 clean ones rule out a failure rate above 1%.
+  rationale: >-
+    Each failed update is a visit to the rack. About 300 clean ones rule out a failure rate above 1%. It
+    cannot see a node that always fails among many good updates of others.
   source: Example.

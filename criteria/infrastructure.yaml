@@ -9,7 +9,9 @@
   rule:
     kind: attested
     statement: The owners of ${services} have committed capacity and dates for each phase's servers.
-  rationale: A validated server gives a product group nothing until the services around it are there.
+  rationale: >-
+    A validated server gives a product group nothing until the services around it are there. It cannot see a
+    date that slips after it was attested.
   source: Example.
 
 - id: fabric-links-up
@@ -20,7 +22,9 @@
   rerun: 1d
   parameters: {checks: [check ibstat, check iblink], max_age: 2d}
   rule: {kind: all_pass, check: "${checks}", max_age: "${max_age}"}
-  rationale: Collectives route round a dead link and only run slower. On Ethernet, use check ethlink.
+  rationale: >-
+    Collectives route round a dead link and only run slower. On Ethernet, use check ethlink. It cannot see a
+    link that is up and drops packets, or a port that the check is not set to expect.
   source: Example. The names are GCM's.
 
 - id: pair-bandwidth
@@ -40,7 +44,8 @@
     per: node
   rationale: >-
     nccl-tests prints OK for correct data at any speed, and a bad path can peak near the right figure. Pair
-    each node of a failing pair with a good one to tell them apart.
+    each node of a failing pair with a good one to tell them apart. It cannot see paths between nodes that
+    were never paired, or a listed collective that was never run.
   source: >-
     Example, from public logs of two nodes with one GPU each. At the largest size a healthy pair gives
     13.5 GB/s, and a faulty one 0.9.
@@ -61,7 +66,9 @@
     at_least: ${bandwidth}
     max_age: ${max_age}
     per: run
-  rationale: Congestion and poor routing show only when many nodes send at once.
+  rationale: >-
+    Congestion and poor routing show only when many nodes send at once. It cannot see the nodes outside the
+    latest run, which replaces a slower run on others. Pair it with pair-bandwidth.
   source: Example. A public log of ten 8 x H100 nodes shows 320 GB/s at 16 GiB.
 
 - id: no-link-flaps
@@ -80,7 +87,8 @@
     min_span: ${watched}
   rationale: >-
     A link that is down for longer than NCCL waits ends the job, and a short flap points to a poor cable. If
-    you allow some flaps, give the time-out that your jobs use.
+    you allow some flaps, give the time-out that your jobs use. It cannot see flaps between switches, which no
+    node logs, or errors on a link that stays up.
   source: NCCL's defaults since 2.23 are 20 and 7, or 30 s in all (NVIDIA/nccl). The spans are examples.
 
 - id: storage-mounted
@@ -91,7 +99,9 @@
   rerun: 1d
   parameters: {checks: [check mountpoint, check path access], max_age: 1d}
   rule: {kind: all_pass, check: "${checks}", max_age: "${max_age}"}
-  rationale: One node with a stale mount fails every job that lands on it.
+  rationale: >-
+    One node with a stale mount fails every job that lands on it. It cannot see a mount that the check is not
+    told of, or storage that is only slow.
   source: Example. The names are GCM's.
 
 - id: checkpoint-time
@@ -109,7 +119,9 @@
     at_most: ${seconds}
     min_runs: ${checkpoints}
     window: ${window}
-  rationale: Two minutes in each hour costs over 3% of the fleet, and rarer checkpoints lose more at each failure.
+  rationale: >-
+    Two minutes in each hour costs over 3% of the fleet, and rarer checkpoints lose more at each failure. It
+    cannot see whether a checkpoint can be restored, or is of a model of real size.
   source: Example.
 
 - id: ingestion-keeps-up
@@ -120,7 +132,9 @@
   rerun: 2d
   parameters: {percent: 2, max_age: 14d}
   rule: {kind: threshold, metric: data_wait, unit: "%", at_most: "${percent}", max_age: "${max_age}"}
-  rationale: Faster GPUs move the bottleneck to ingestion, which a benchmark on synthetic data never shows.
+  rationale: >-
+    Faster GPUs move the bottleneck to ingestion, which a benchmark on synthetic data never shows. It cannot
+    see whether the latest run read real data at scale. Set `workload` and `min_gpus`.
   source: Example.
 
 - id: canary-jobs
@@ -130,6 +144,14 @@
   rework: 5d
   rerun: 3d
   parameters: {share: 99%, jobs: 300, job_name: canary, window: 14d}
-  rule: {kind: job_success, workload: "${job_name}", at_least: "${share}", min_runs: "${jobs}", window: "${window}"}
-  rationale: A small job that is known to work fails only through the scheduler, the image or the storage.
+  rule:
+    kind: job_success
+    workload: ${job_name}
+    ignore_states: [PREEMPTED]
+    at_least: ${share}
+    min_runs: ${jobs}
+    window: ${window}
+  rationale: >-
+    A small job that is known to work fails only through the scheduler, the image or the storage. One that had
+    to be cancelled has failed. It cannot see nodes that no canary landed on, or canaries that never start.
   source: Example.

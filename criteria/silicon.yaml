@@ -9,7 +9,8 @@
   rule:
     kind: attested
     statement: The model of the chip meets each group's bar on its own workloads, with ${margin} to spare.
-  rationale: Once the masks are made, a shortfall costs a stepping.
+  rationale: >-
+    Once the masks are made, a shortfall costs a stepping. It cannot see errors in the model itself.
   source: Example.
 
 - id: emulation-regression
@@ -20,7 +21,9 @@
   rerun: 3d
   parameters: {suite: emulation, runs: 3}
   rule: {kind: all_pass, check: "junit ${suite}", per: run, in_a_row: "${runs}"}
-  rationale: Drivers and firmware that already run in emulation make bring-up a matter of days.
+  rationale: >-
+    Drivers and firmware that already run in emulation make bring-up a matter of days. It cannot see tests
+    that were removed from the suite, or timing and analogue faults.
   source: Example.
 
 - id: silicon-bring-up
@@ -31,7 +34,9 @@
   rerun: 2d
   parameters: {suite: bring-up}
   rule: {kind: all_pass, check: "junit ${suite}", per: run}
-  rationale: Whether another stepping is needed is the largest single question in the schedule.
+  rationale: >-
+    Whether another stepping is needed is the largest single question in the schedule. It cannot see blocks
+    that the suite has no test for, or parts other than the one that ran it last.
   source: Example.
 
 - id: voltage-margin
@@ -48,7 +53,9 @@
     statistic: min
     at_least: ${percent}
     min_runs: ${parts}
-  rationale: Test slow and fast parts, hot and cold. A part with no margin gives wrong answers as it ages.
+  rationale: >-
+    Test slow and fast parts, hot and cold. A part with no margin gives wrong answers as it ages. It cannot
+    see whether the results are of different parts and corners.
   source: Example.
 
 - id: no-silent-corruption
@@ -59,7 +66,9 @@
   rerun: 3d
   parameters: {check: reference answer, runs: 10}
   rule: {kind: all_pass, check: "${check}", in_a_row: "${runs}"}
-  rationale: Wrong arithmetic raises no error. Run a deterministic workload, and compare the bits.
+  rationale: >-
+    Wrong arithmetic raises no error. Run a deterministic workload, and compare the bits. It cannot see errors
+    rarer than these runs, units that the workload leaves idle, or a reference that is itself wrong.
   source: Example.
 
 - id: errata-closed
@@ -72,7 +81,9 @@
   rule:
     kind: attested
     statement: Each erratum is fixed or has a released workaround, and together they cost under ${cost} of speed.
-  rationale: Workarounds that are each small can add up to the platform's whole advantage.
+  rationale: >-
+    Workarounds that are each small can add up to the platform's whole advantage. It cannot see errata that
+    nobody has found yet.
   source: Example.
 
 - id: final-test-yield
@@ -89,5 +100,7 @@
     at_least: ${share}
     min_runs: ${parts}
     confidence: ${confidence}
-  rationale: The ramp's supply and cost assume this yield. Report one result for each part, with its serial as device.
+  rationale: >-
+    The ramp's supply and cost assume this yield. Report one result for each part, with its serial as device.
+    It cannot see retests, which count as more parts, so report only first attempts.
   source: Example.

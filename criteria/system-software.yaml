@@ -9,7 +9,9 @@
   rule:
     kind: attested
     statement: The ${components} each have a target version, an owner and a date from the supplier.
-  rationale: A driver that arrives late leaves the first servers idle.
+  rationale: >-
+    A driver that arrives late leaves the first servers idle. It cannot see whether those versions work
+    together.
   source: Example.
 
 - id: reboot-cycles
@@ -20,7 +22,10 @@
   rerun: 2d
   parameters: {boots: 20, check: boot}
   rule: {kind: all_pass, check: "${check}", in_a_row: "${boots}"}
-  rationale: Repair automation reboots nodes all day. Report each boot from your provisioning system as this check.
+  rationale: >-
+    Repair automation reboots nodes all day. Report each boot from your provisioning system as this check. It
+    cannot see a boot that hung and was never reported, so let the provisioning system report a time-out as a
+    failure.
   source: Example.
 
 - id: driver-deployed
@@ -33,7 +38,8 @@
   rule: {kind: all_pass, check: "${check}", max_age: "${max_age}"}
   rationale: >-
     A wrong setting fails later tests in ways that look like hardware. DCGM 3 splits this test: list its
-    parts, such as dcgm nvml library and dcgm persistence mode.
+    parts, such as dcgm nvml library and dcgm persistence mode. It cannot see nodes whose driver versions
+    differ; packages-pinned does.
   source: Example.
 
 - id: packages-pinned
@@ -44,7 +50,9 @@
   rerun: 1d
   parameters: {max_age: 2d}
   rule: {kind: all_pass, check: [package version, check module], max_age: "${max_age}"}
-  rationale: Results from nodes with different software cannot be compared or reproduced.
+  rationale: >-
+    Results from nodes with different software cannot be compared or reproduced. It cannot see packages that
+    the checks are not told of, or those inside a job's container.
   source: Example.
 
 - id: library-tests
@@ -55,7 +63,9 @@
   rerun: 1d
   parameters: {suite: pytest, runs: 3, max_age: 14d}
   rule: {kind: all_pass, check: "junit ${suite}", per: run, in_a_row: "${runs}", max_age: "${max_age}"}
-  rationale: New kernels and compilers can give wrong numbers without any error. One green run may be luck.
+  rationale: >-
+    New kernels and compilers can give wrong numbers without any error. One green run may be luck. It cannot
+    see tests that were removed from the suite, or nodes other than the one that ran it.
   source: Example.
 
 - id: no-gpu-hangs
@@ -73,8 +83,8 @@
     window: ${window}
     min_span: ${watched}
   rationale: >-
-    A time-out in the GPU's own processor ends the job as surely as broken hardware does. Codes that we do
-    not know count too.
+    A time-out in the GPU's own processor ends the job as surely as broken hardware does. Codes that we do not
+    know count too. It cannot see a hang that logs no Xid, or one that needs load on a fleet that stood idle.
   source: The codes are from NVIDIA's Xid catalogue, in our grouping. The spans are examples.
 
 - id: no-stuck-processes
@@ -90,5 +100,7 @@
     at_least: ${share}
     min_runs: ${runs}
     window: ${window}
-  rationale: A process stuck in the driver holds its GPU until a reboot. Run the checks in the epilog.
+  rationale: >-
+    A process stuck in the driver holds its GPU until a reboot. Run the checks in the epilog. It cannot see
+    one node that always fails among very many clean checks, or an epilog that hung before it reported.
   source: Example.

@@ -9,7 +9,9 @@
   rule:
     kind: attested
     statement: Each replaceable part has a diagnostic and telemetry, with an owner, due by ${ready_by}.
-  rationale: Tooling that is planned late is built during PVT, and crowds out the product groups' own tests.
+  rationale: >-
+    Tooling that is planned late is built during PVT, and crowds out the product groups' own tests. It cannot
+    see whether the diagnostics find faults; injected-faults-caught measures that.
   source: Example.
 
 - id: telemetry-flowing
@@ -19,8 +21,10 @@
   rework: 3d
   rerun: 1d
   parameters: {metric: DCGM_FI_DEV_GPU_TEMP, max_age: 1d}
-  rule: {kind: threshold, metric: "${metric}", unit: C, at_least: 1, max_age: "${max_age}", per: node}
-  rationale: A node that reports nothing looks healthy on a chart. A reading of zero is a dead sensor.
+  rule: {kind: threshold, metric: "${metric}", unit: C, at_least: 1, at_most: 150, max_age: "${max_age}", per: node}
+  rationale: >-
+    A node that reports nothing looks healthy on a chart. A reading of zero, or of over 150 C, is a dead
+    sensor. It cannot see a sensor that is stuck at a likely value.
   source: Example.
 
 - id: vendor-diagnostic
@@ -31,7 +35,9 @@
   rerun: 1d
   parameters: {diagnostic: memtester, max_age: 30d}
   rule: {kind: all_pass, check: "ocp ${diagnostic}", max_age: "${max_age}"}
-  rationale: The factory and the data centre should run the same test, in the OCP format, and agree.
+  rationale: >-
+    The factory and the data centre should run the same test, in the OCP format, and agree. It cannot see a
+    run with fewer steps or a shorter time than the factory's.
   source: Example.
 
 - id: health-checks-pass
@@ -44,7 +50,9 @@
     checks: [xid errors, nvidia smi gpu_num, nvidia smi ecc_uncorrected, check ibstat]
     max_age: 1d
   rule: {kind: all_pass, check: "${checks}", max_age: "${max_age}"}
-  rationale: It shows that the checks run on this platform. One that is switched off or cannot run does not pass.
+  rationale: >-
+    It shows that the checks run on this platform. One that is switched off or cannot run does not pass. It
+    cannot see a check that would pass on a broken node too; injected-faults-caught does.
   source: Example. The names are GCM's.
 
 - id: injected-faults-caught
@@ -57,7 +65,7 @@
   rule: {kind: pass_rate, check: injected fault caught, per: run, at_least: "${share}", min_runs: "${faults}"}
   rationale: >-
     Checks that only ever pass show nothing. Pull a cable or cap a clock, and record whether the tools named
-    the right part.
+    the right part. It cannot see whether the faults differ: twenty pulls of one cable count.
   source: Example.
 
 - id: time-to-diagnose
@@ -75,7 +83,9 @@
     at_most: ${minutes}
     min_runs: ${faults}
     window: ${window}
-  rationale: Every GPU of a job stands idle while one part is sought.
+  rationale: >-
+    Every GPU of a job stands idle while one part is sought. It cannot see failures whose cause was never
+    found, or a wrong diagnosis.
   source: MegaScale (arXiv 2402.15627, second-hand) reports under 10 minutes. The rest is an example.
 
 - id: debug-runbook
@@ -89,5 +99,7 @@
   rule:
     kind: attested
     statement: An engineer outside the program traced ${cases} with only the runbook and the released tools.
-  rationale: After the hand-over, the people who brought the platform up work on the next one.
+  rationale: >-
+    After the hand-over, the people who brought the platform up work on the next one. It cannot see faults of
+    other kinds, or a runbook that has aged since.
   source: Example.

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def test_every_criterion_explains_itself_and_uses_its_parameters():
     for each in SHIPPED:
         criterion = each.criterion
         assert criterion.name and criterion.rationale and criterion.rework and criterion.rerun, criterion.id
+        assert "It cannot see " in criterion.rationale, criterion.id
         assert re.search(r"[Ee]xample|arXiv|\(\w+/\w+\)", criterion.source), criterion.id
         assert set(re.findall(r"\$\{(\w+)\}", str(each.rule))) == set(each.parameters) != set(), criterion.id
 
@@ -108,6 +110,45 @@ def test_a_criterion_judges_a_real_file(npi, write, clock, shared_data, use, nod
     added = npi("evidence", "add", "a", shared_data / "evidence" / file, *options)
     assert added.code == 0, added.err
     assert [each["state"] for each in npi("status", "a", "--json").json["criteria"]] == [state]
+
+
+def reading(metric, value, time="2027-03-08T10:00Z", **fields):
+    return {"time": time, "metric": metric, "value": value, "node": "n01", **fields}
+
+
+def canaries(state):
+    job = {"time": "2027-03-08T10:00Z", "check": "slurm job", "workload": "canary", "node": "n01", "value": 60}
+    last = {"job": "2", "status": "pass" if state == "COMPLETED" else "fail", "labels": {"state": state}}
+    return [job | {"job": "1", "status": "pass", "labels": {"state": "COMPLETED"}}, job | last]
+
+
+def aged(metric, *runs):
+    """The same good runs today, and in January."""
+    times = ("2027-03-08T10:00Z", "2027-01-08T10:00Z")
+    return [[reading(metric, time=time, **run) for run in runs] for time in times]
+
+
+HEAT, POWER, TOKENS = "DCGM_FI_DEV_GPU_TEMP", "DCGM_FI_DEV_POWER_USAGE", "tokens_per_s_per_gpu"
+
+
+@pytest.mark.parametrize(
+    ("use", "healthy", "broken", "state"),
+    [
+        ("gpu-temperature", [reading(HEAT, 70)], [reading(HEAT, 0)], "failed"),
+        ("gpu-power", [reading(POWER, 650)], [reading(POWER, 0)], "failed"),
+        ("telemetry-flowing", [reading(HEAT, 70)], [reading(HEAT, 511)], "failed"),
+        ("model-flops-utilisation", [reading("mfu", 41)], [reading("mfu", 130)], "failed"),
+        ("{use: canary-jobs, with: {jobs: 1}}", canaries("COMPLETED"), canaries("CANCELLED"), "failed"),
+        ("host-to-gpu-bandwidth", *aged("host_to_device_memcpy_ce", {"value": 55}), "stale"),
+        ("speed-up", *aged(TOKENS, {"value": 400}), "stale"),
+        ("scaling-efficiency", *aged(TOKENS, {"value": 400, "gpus": 8}, {"value": 390, "gpus": 256}), "stale"),
+    ],
+)
+def test_a_broken_fleet_does_not_meet_what_a_healthy_one_does(npi, write, clock, use, healthy, broken, state):
+    for name, rows, expected in (("a", healthy, "met"), ("b", broken, state)):
+        npi("load", write("a.yaml", f"{{id: {name}, start: 2027-01-01, nodes: n01, criteria: [{use}]}}"))
+        assert npi("evidence", "add", name, write("a.jsonl", "\n".join(map(json.dumps, rows)))).code == 0
+        assert [each["state"] for each in npi("status", name, "--json").json["criteria"]] == [expected]
 
 
 def test_with_sets_parameters_and_other_keys_override():
