@@ -18,11 +18,9 @@ def test_a_frozen_review_becomes_the_start_of_the_comparison(open_page):
     assert "DVT is not ready" in compared.code[0].value
 
 
-def test_only_a_tpm_freezes(open_page):
-    assert (
-        "Only a TPM"
-        in press(open_page("review", program="kestrel", **{"as": "ads-lead"}), "Freeze").error[0].value
-    )
+def test_only_a_tpm_is_offered_freeze(open_page):
+    app = open_page("review", program="kestrel", **{"as": "ads-lead"})
+    assert not any(button.label.startswith("Freeze") for button in app.button)
 
 
 def test_a_comparison_that_runs_backwards_says_so(open_page):

@@ -117,7 +117,13 @@ def reading(metric, value, time="2027-03-08T10:00Z", **fields):
 
 
 def canaries(state):
-    job = {"time": "2027-03-08T10:00Z", "check": "slurm job", "workload": "canary", "node": "n01", "value": 60}
+    job = {
+        "time": "2027-03-08T10:00Z",
+        "check": "slurm job",
+        "workload": "canary",
+        "node": "n01",
+        "value": 60,
+    }
     last = {"job": "2", "status": "pass" if state == "COMPLETED" else "fail", "labels": {"state": state}}
     return [job | {"job": "1", "status": "pass", "labels": {"state": "COMPLETED"}}, job | last]
 
@@ -141,7 +147,11 @@ HEAT, POWER, TOKENS = "DCGM_FI_DEV_GPU_TEMP", "DCGM_FI_DEV_POWER_USAGE", "tokens
         ("{use: canary-jobs, with: {jobs: 1}}", canaries("COMPLETED"), canaries("CANCELLED"), "failed"),
         ("host-to-gpu-bandwidth", *aged("host_to_device_memcpy_ce", {"value": 55}), "stale"),
         ("speed-up", *aged(TOKENS, {"value": 400}), "stale"),
-        ("scaling-efficiency", *aged(TOKENS, {"value": 400, "gpus": 8}, {"value": 390, "gpus": 256}), "stale"),
+        (
+            "scaling-efficiency",
+            *aged(TOKENS, {"value": 400, "gpus": 8}, {"value": 390, "gpus": 256}),
+            "stale",
+        ),
     ],
 )
 def test_a_broken_fleet_does_not_meet_what_a_healthy_one_does(npi, write, clock, use, healthy, broken, state):

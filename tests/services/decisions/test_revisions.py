@@ -246,6 +246,7 @@ def test_a_criterion_that_was_set_aside_does_not_come_back_without_its_silent_no
 def test_adding_a_criterion_reads_no_earlier_revision(atlas, monkeypatch):
     for criteria in ([XID, SPEED], [XID]):
         atlas.revise(criteria=criteria)
+    atlas.evaluation()  # the gate's flags read each dropped criterion, once
     read, program_of = set(), ProgramTransaction.program_of
     monkeypatch.setattr(
         ProgramTransaction,
