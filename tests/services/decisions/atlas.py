@@ -102,8 +102,8 @@ class Atlas:
     def confirm(self, number, by):
         return self.do(by, confirmations.confirm, number)
 
-    def ask_waiver(self, criterion="xid", until=NEXT_WEEK, nodes=None, by="hw-owner"):
-        return self.do(by, request_waiver, criterion, "Board on order", until, nodes).number
+    def ask_waiver(self, criterion="xid", until=NEXT_WEEK, nodes=None, by="hw-owner", limit=None):
+        return self.do(by, request_waiver, criterion, "Board on order", until, nodes, limit).number
 
     def waive(self, confirmed_by="tpm", **terms):
         number = self.ask_waiver(**terms)

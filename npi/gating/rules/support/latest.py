@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from npi.gating.rules.support.findings import Rating, worst
 from npi.gating.rules.support.grades import FAILED
+from npi.gating.selection.scope import BROKEN
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.identity import hides_its_mount, is_sample
 from npi.model.evidence.results import Record, Series, Status
@@ -33,12 +34,14 @@ def recent(view: ResultView, depth: int = 1) -> list[Record]:
 def whole_runs(view: ResultView, depth: int = 1) -> list[Record]:
     """As `recent`, with all results of each series' newest `depth` runs."""
     found, reach = _by_series(recent(view, depth)), depth
-    several = [own[0].series for own in found.values() if any(_run_key(each) for each in own)]
+    several = [own[0].series for own in found.values() if any(map(_run_key, own))]
     if several and several[0].subject.kind == "check":
-        # The results of two jobs on one node may alternate, and a status is quick to search for.
-        failures = view.only(several).having(FAILED).since(_oldest(found, several) - _MAX_JOB).latest()
-        for record in failures:
-            found[record.series.id].append(record)
+        # Only a run with a result that did not pass has a worst one, and those are few and quick to find.
+        since = min(record.time for each in several for record in found[each.id]) - _MAX_JOB
+        broken = _by_series(view.only(several).having(BROKEN).since(since).latest())
+        several = [each for each in several if each.id in broken or _may_go_on(found[each.id])]
+        for series, own in broken.items():  # the results of two jobs on one node may alternate
+            found[series] += own
     while several:
         reach = depth + 1 if reach == depth else 8 * reach
         deeper = _by_series(view.only(several).latest(reach))
@@ -60,8 +63,9 @@ def _by_series(records: Iterable[Record]) -> dict[int, list[Record]]:
     return found
 
 
-def _oldest(found: Mapping[int, Sequence[Record]], series: Iterable[Series]) -> datetime:
-    return min(record.time for each in series for record in found[each.id])
+def _may_go_on(records: Sequence[Record]) -> bool:
+    """Whether a job has given several of these results, so that there may be more."""
+    return len(records) > 1 and len(by_run(records)) < len({record.time for record in records})
 
 
 def _needed(records: Sequence[Record], depth: int) -> list[Record]:
