@@ -69,6 +69,7 @@ class Availability(ObservationRule):
             self._fleet(shares, newest),
             sample=Sample(size=sum(each.results for own in tallies.values() for each in own), of="snapshot"),
             unit=SHARE,
+            causes=[(node, "") for node in lowest],
             remarks=[f"least available: {truncated_list(lowest, 3)}"] if lowest else (),
         )
 

@@ -45,6 +45,7 @@ class EffectiveTrainingTime(JobRule, ObservationRule):
             Rating("fail" if share < self.at_least else ran.outcome, time, note, share, how="below"),
             sample=Sample(size=len(jobs), of="job"),
             unit=SHARE,
+            causes=jobs.causes(~jobs.passed),
             remarks=[ran.note] if ran.note else (),
         )
 

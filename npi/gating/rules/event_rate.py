@@ -90,6 +90,7 @@ class EventRate(ObservationRule):
             return Finding(
                 self._with_gaps(ratings, tests),
                 whole,
+                causes=[(node, tests.name(each.series)) for node, own in per_node.items() for each in own],
                 sample=sample,
                 remarks=[f"events on {truncated_list(hit)}"] if hit else (),
             )

@@ -11,6 +11,7 @@ from npi.gating.rules.support.jobs import JobRule, Jobs
 from npi.gating.rules.support.observed_time import DAY
 from npi.gating.selection.scope import BROKEN, EvidenceScope
 from npi.model.base import Ids
+from npi.model.evidence.series_index import Array
 from npi.model.formatting import format_number, pluralize
 from npi.model.program.quantities import Confidence
 
@@ -33,7 +34,8 @@ class FailureRate(JobRule):
         if doubt := jobs.nothing_finished():
             return doubt
         time, node_days = jobs.newest, jobs.busy_seconds() / DAY
-        failures, doubtful = self._failed_and_unknown(jobs)
+        failed, unknown = self._failed_and_unknown(jobs)
+        failures, doubtful = int(failed.sum()), int(unknown.sum())
         rate = 1000 * failures / node_days
         bound = 1000 * highest_count(failures + doubtful, self.confidence) / node_days
         note = f"{pluralize(failures, 'failure')} in {format_number(round(node_days, 1))} node-days"
@@ -46,16 +48,17 @@ class FailureRate(JobRule):
         return Finding(
             jobs.took_part(),
             Rating(outcome, time, note, rate, how="above"),
+            causes=jobs.causes(failed),
             sample=rate_sample(failures + doubtful, node_days, self.confidence),
             remarks=[f"{pluralize(doubtful, 'job')} with an unknown end counted in the bound"]
             if doubtful
             else (),
         )
 
-    def _failed_and_unknown(self, jobs: Jobs) -> tuple[int, int]:
+    def _failed_and_unknown(self, jobs: Jobs) -> tuple[Array, Array]:
         failed, unknown = jobs.failed, jobs.runs.has([None, "error"])
         if self.states:
             stateless, listed = jobs.in_state([""]), jobs.in_state(self.states)
             failed = np.where(stateless, failed, listed)
             unknown = np.where(stateless, unknown, jobs.runs.has(["error"]) & ~listed)
-        return int(failed.sum()), int(unknown.sum())
+        return failed, unknown

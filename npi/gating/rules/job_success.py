@@ -46,4 +46,5 @@ class JobSuccess(JobRule):
             sample=share_sample(len(jobs) - passes, len(jobs), "job", self.confidence),
             remarks=remarks,
             unit=SHARE,
+            causes=jobs.causes(jobs.failed | jobs.skipped),
         )

@@ -12,8 +12,9 @@ from npi.gating.rules.support.confidence import share_rating, share_sample
 from npi.gating.rules.support.findings import Finding, Outcome, Rating, on_hosts, worst
 from npi.gating.rules.support.grades import by_status, outcome_of
 from npi.gating.rules.support.per_test import LatestResults, with_gaps
+from npi.gating.selection.identities import Identities
 from npi.gating.selection.scope import EvidenceScope
-from npi.model.evidence.results import Subject
+from npi.model.evidence.results import Series, Subject
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.program.criteria import Criterion
 from npi.model.program.faults import SHARE
@@ -25,6 +26,7 @@ class _Attempts(NamedTuple):
     outcome: Outcome
     number: int
     last: datetime
+    test: str = ""
 
 
 class PassRate(WindowRule):
@@ -81,15 +83,32 @@ class PassRate(WindowRule):
             sample=share_sample(outcomes.total() - outcomes["pass"], outcomes.total(), noun, self.confidence),
             remarks=[_most_failures(failures)] if failures else (),
             unit=SHARE,
+            causes=[
+                (node, each.test)
+                for each in attempts
+                if each.outcome == "fail"
+                for node in scope.roster.hosts(each.node)
+            ],
             first_pass=first_pass_yield(self.check, self.accept_warn, scope),
         )
 
     def _every(self, scope: EvidenceScope) -> Iterator[_Attempts]:
         for check in self.check:
+            tests = Identities(scope, Subject("check", check))
             for tally in scope.check(check).tallies():
                 if tally.status != "skipped":
                     outcome = outcome_of(tally.status, tally.series, self.accept_warn)
-                    yield _Attempts(tally.series.node, outcome, tally.results, tally.last)
+                    yield _Attempts(
+                        tally.series.node,
+                        outcome,
+                        tally.results,
+                        tally.last,
+                        self._test(tests, tally.series) if outcome == "fail" else "",
+                    )
+
+    def _test(self, tests: Identities, series: Series) -> str:
+        check = tests.subject.name if len(self.check) > 1 else ""
+        return ", ".join(filter(None, (check, tests.name(series))))
 
     def _first(self, scope: EvidenceScope) -> Iterator[_Attempts]:
         """A retest never replaces a first attempt, not even one that has left the window."""

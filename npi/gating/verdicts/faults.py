@@ -18,8 +18,13 @@ def faults_of(coverage: NodeCoverage, former: NodeCoverage | None) -> tuple[Faul
     if former:
         quiet = {node for node, _, how, _, _ in found if how == "silent"}
         everywhere = NO_NODE in quiet and not coverage.roster
-        found += (each for each in _wrong(former) if each[2] != "silent" and (everywhere or each[0] in quiet))
-    failed = {(node, test) for node, test, how, _, _ in found if how != "silent"}
+        found += (
+            each
+            for each in _wrong(former)
+            if each[2] != "silent"
+            and (everywhere or each[0] in quiet or (each[2] == "cause" and NO_NODE in quiet))
+        )
+    failed = {(node, test) for node, test, how, _, _ in found if how not in ("silent", "cause")}
     worst: dict[tuple[str, str, How], tuple[float | None, str | None]] = {}
     for node, test, how, value, unit in found:
         if how == "silent" and (node, test) in failed:
@@ -51,6 +56,8 @@ def _wrong(coverage: NodeCoverage) -> Iterator[_Wrong]:
     for rating in () if by_nodes else deciding:
         if rating.outcome != "pass":
             yield from _parts(NO_NODE, rating, finding.unit)
+    if coverage.whole and coverage.whole.outcome == "fail":
+        yield from ((node, test, "cause", None, None) for node, test in finding.causes if node)
     if coverage.shortfall:
         yield NO_NODE, "min_nodes", "silent", None, None
     if not (coverage.roster or deciding):

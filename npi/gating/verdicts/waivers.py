@@ -101,8 +101,10 @@ def uncovered(faults: Iterable[Fault], waivers: Iterable[Waiver]) -> list[Fault]
         for fault in waiver.faults:
             for node in fault.nodes or (None,):
                 seen[node].append((fault, waiver.terms.limit))
+    # Room for a rate is room for failures anywhere.
+    has_room = any(limit is not None and fault.value is not None for fault, limit in seen[None])
     left = []
-    for fault in faults:
+    for fault in (each for each in faults if not (has_room and each.how == "cause")):
         nodes = [
             node for node in fault.nodes or (None,) if not any(_covers(*each, fault) for each in seen[node])
         ]
@@ -113,7 +115,7 @@ def uncovered(faults: Iterable[Fault], waivers: Iterable[Waiver]) -> list[Fault]
 
 def _covers(seen: Fault, limit: float | None, now: Fault) -> bool:
     if now.how == "silent":  # with no result at all, each of a node's tests was silent
-        return seen.test == now.test or (seen.how == "silent" and not seen.test)
+        return (seen.test == now.test and seen.how != "cause") or (seen.how == "silent" and not seen.test)
     if seen.test != now.test or (seen.how != now.how and (seen.how, now.how) != ("failed", "warned")):
         return False
     if seen.value is None:
@@ -127,11 +129,11 @@ def faults_in_scope(verdict: Verdict, nodes: Collection[str], whole: bool) -> tu
     """Those on the nodes and, with `whole`, those that no node explains. A sound node may only go silent."""
     wanted, kept = set(nodes), []
     for fault in verdict.faults:
-        if own := tuple(filter(wanted.__contains__, fault.nodes)):
+        if fault.how == "cause" or not fault.nodes:
+            kept += [fault] if whole else []
+        elif own := tuple(filter(wanted.__contains__, fault.nodes)):
             kept.append(fault.model_copy(update={"nodes": own}))
-        elif whole and not fault.nodes:
-            kept.append(fault)
-    if sound := wanted.difference(*(fault.nodes for fault in kept)):
+    if sound := wanted.difference(*(fault.nodes for fault in kept if fault.how != "cause")):
         kept.append(Fault(nodes=tuple(sorted(sound)), how="silent"))
     return tuple(kept)
 

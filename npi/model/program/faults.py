@@ -6,8 +6,11 @@ from typing import Literal
 from npi.model.base import Frozen
 from npi.model.formatting import format_number, truncated_list
 
-How = Literal["silent", "warned", "failed", "below", "above"]
-"""`below` and `above` are a value on that side of the bar. `failed` has no value that means anything."""
+How = Literal["silent", "warned", "failed", "below", "above", "cause"]
+"""`below` and `above` are a value on that side of the bar. `failed` has no value that means anything.
+
+`cause` is a test whose failures count towards a rate that misses its bar.
+"""
 SHARE = "share"
 """The unit of a value from 0 to 1 that is shown in percent."""
 
@@ -37,7 +40,9 @@ class Fault(Frozen):
 
     @property
     def text(self) -> str:
-        state = {"silent": "no usable result", "warned": "warning"}.get(self.how, "failed")
+        state = {"silent": "no usable result", "warned": "warning", "cause": "failures"}.get(
+            self.how, "failed"
+        )
         where = ", ".join(filter(None, (truncated_list(self.nodes), self.test)))
         state = state if self.value is None else f"at {self.amount(self.value)}"
         return f"{where}: {state}" if where else state

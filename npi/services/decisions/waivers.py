@@ -61,7 +61,7 @@ def request_waiver(
 
 
 def _troubled(verdict: Verdict) -> set[str]:
-    return {node for fault in verdict.faults for node in fault.nodes}
+    return {node for fault in verdict.faults if fault.how != "cause" for node in fault.nodes}
 
 
 def _named(tx: ProgramTransaction, criterion: Criterion, verdict: Verdict, nodes: str) -> set[str]:

@@ -131,6 +131,15 @@ def test_a_waived_rate_may_not_fall(under, limit, state):
     assert report(atlas, check="xid", status="fail") == state  # 4 of 6
 
 
+def test_a_new_failing_node_blocks_a_waived_rate_even_as_the_rate_improves(under):
+    atlas = under({"kind": "pass_rate", "check": "xid", "at_least": "90%"})
+    atlas.check(n1="pass", n2="pass", n3="fail", n4="fail")
+    atlas.waive()
+    atlas.check(n1="pass", n2="pass", n3="pass", n4="fail")
+    assert atlas.state() == "waived"
+    assert report(atlas, check="xid", status="fail") == "failed"  # 5 of 9
+
+
 def test_waiving_a_late_attestation_does_not_waive_a_denial(under):
     atlas = under({"kind": "attested"})
     atlas.waive()

@@ -68,6 +68,8 @@ class Finding:
     first_pass: FirstPass | None = None
     unit: str | None = None
     """Of the values that fail."""
+    causes: Collection[tuple[str, str]] = ()
+    """The nodes and tests whose failures count against `whole`, in a rule on a rate."""
     widest: int | None = None
     """The most nodes that one of the runs spanned, if runs side by side do not add up."""
 

@@ -111,6 +111,10 @@ class Jobs:
             for node, rows in self.scope.rows_by_node(self.runs).items()
         )
 
+    def causes(self, mask: Array) -> list[tuple[str, str]]:
+        """The nodes of those jobs, as `Finding.causes`."""
+        return [(node, "") for node in self.scope.rows_by_node(self.runs[mask])] if mask.any() else []
+
     def nothing_finished(self) -> Finding | None:
         """Errors and cancellations alone show nothing, however long they ran."""
         if self.seconds[self.passed | self.failed].any():

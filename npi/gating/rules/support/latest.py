@@ -1,7 +1,7 @@
 """What "the latest result" means, for a node and for a run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 
 from npi.gating.rules.support.findings import Rating, worst
