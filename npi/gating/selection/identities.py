@@ -1,8 +1,10 @@
 """The test that each series of one check or metric is a result of, under one rule."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from npi.gating.selection.by_unit import UnitSeries
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.selection.view import ResultView
 from npi.model.evidence.hostlist import stored_hosts
@@ -18,6 +20,8 @@ class _Traits(NamedTuple):
     labels: Labels
     site: Labels
     shows_devices: bool
+    former_host: str
+    """The short name that it gave, if its unit has moved since."""
 
 
 class Identities:
@@ -32,7 +36,18 @@ class Identities:
         self._ignored = frozenset(name.casefold() for name in (*rule.ignore_labels, *fixed))
         self._listed = strays.intersection(rule.labels)
         name = "identities", strays, self._ignored, self._listed
-        groups = index.groups(name, lambda series: self._traits_of(series, strays))
+        stored = index.stored if isinstance(index, UnitSeries) else {}
+        known: dict[object, _Traits] = {}
+
+        def traits_of(placed: Series) -> _Traits:
+            series, node = stored.get(placed.id, placed), placed.node
+            if series.node != node or "." in (node or ""):
+                return self._traits_of(series, strays, node)
+            # Thousands of series differ only in their node.
+            key = series.identifying, not series.device, not series.gpus, *series.labels.items()
+            return known.get(key) or known.setdefault(key, self._traits_of(series, strays, node))
+
+        groups = index.groups(name, traits_of)
         sites = {pair for traits in groups for pair in traits.site}
         self._one_site = len(sites) == len(dict(sites))
         self.is_plain = self._one_site and not any(each.labels or each.shows_devices for each in groups)
@@ -51,12 +66,11 @@ class Identities:
         """By series id. Cluster and domain count only where the node's name is in use in several."""
         if self._one_site:
             return {each.id: self.labels(each) for each in series}
-        sites = {each.id: self._traits[each.id].site for each in series if each.id in self._traits}
-        names = [name for name, _ in NO_LABELS.union(*sites.values())]
-        return {
-            each.id: self.labels(each) | {pair for pair in sites.get(each.id, ()) if names.count(pair[0]) > 1}
-            for each in series
-        }
+        traits = {each.id: self._traits[each.id] for each in series}
+        # A unit that has moved to another cluster under another name is still one unit.
+        sites = {(own.former_host, *pair) for own in traits.values() for pair in own.site}
+        shared = {name for (_, name), uses in Counter(each[:2] for each in sites).items() if uses > 1}
+        return {n: own.labels | {pair for pair in own.site if pair[0] in shared} for n, own in traits.items()}
 
     def name(self, series: Series, labels: Labels | None = None) -> str:
         """Such as `GPU 3, port 2`. It is empty for a node's only test."""
@@ -70,7 +84,8 @@ class Identities:
     def ever(self, *, any_build: bool = False) -> ResultView:
         return replace(self.scope, since=None, any_build=any_build or self.scope.any_build).view(self.subject)
 
-    def _traits_of(self, series: Series, strays: frozenset[str]) -> _Traits:
+    def _traits_of(self, series: Series, strays: frozenset[str], node: str | None) -> _Traits:
+        """`series` is as it was stored, and `node` is where its unit is now."""
         labels = identifying_labels(series, strays)
         labels |= {name: series.labels[name] for name in self._listed if name in series.labels}
         if series.node and "." in series.node and not series.node[0].isdigit():
@@ -78,7 +93,8 @@ class Identities:
         folded = ((name.casefold(), value.casefold()) for name, value in labels.items() if value)
         pairs = frozenset(pair for pair in folded if pair[0] not in self._ignored)
         site = frozenset(pair for pair in pairs if pair[0] in _SITE)
-        return _Traits(pairs - site, site, bool(self.device(series) or self.gpus_of_run(series)))
+        former_host = (series.node or "").partition(".")[0] if site and series.node != node else ""
+        return _Traits(pairs - site, site, bool(self.device(series) or self.gpus_of_run(series)), former_host)
 
 
 def device_name(device: str | None) -> str:

@@ -7,12 +7,12 @@ import re
 from collections.abc import Container
 
 from npi.model.evidence.results import Series, Subject
-from npi.model.evidence.vocabulary import DELTA, DRIVER, INCONCLUSIVE
+from npi.model.evidence.vocabulary import DELTA, DRIVER, INCONCLUSIVE, SERIAL
 
 CLUSTER, DOMAIN = "cluster", "domain"
 """They tell apart two hosts of one short name. `domain` comes from the node's name."""
 
-_ALWAYS_DESCRIBING = (INCONCLUSIVE, DELTA)
+_ALWAYS_DESCRIBING = (INCONCLUSIVE, DELTA, SERIAL)
 _DESCRIBING_BY_NAME = {
     "nccl": ("ranks", "size"),
     "dcgm ": ("error_id", "error_severity"),
@@ -22,14 +22,14 @@ _DESCRIBING_BY_NAME = {
     "kernel_log": (DRIVER,),
 }
 """By how the name of the check or metric begins."""
-_GCM_LABELS = {"type", CLUSTER, INCONCLUSIVE}
+_GCM_LABELS = {"type", CLUSTER, INCONCLUSIVE, SERIAL}
 _USUALLY_DESCRIBING = re.compile(
     # Exporters: who scraped it, what ran on it, and what is installed. Then MLPerf, and a team's own columns.
     r"(exported_)?(instance|job|pod|pod_uid|namespace|container|hpc_job|service|endpoint)|prometheus.*"
     r"|dcgm_fi_.*|uuid|modelname|pci_bus_id|device|gpu_i_.*|err_(code|msg)|.*version|global_batch_size"
     r"|(.*[\W_])?(operator|technician|tester|engineer|user|owner|by|run|attempt|retry|iteration|shift|station"
     r"|notes?|comments?|remarks?|reason|details|ticket|log|url|duration|elapsed)([\W_]*(id|no|number|name))?\W*"
-    r"|serial|id|error[\W_]?(id|code)"
+    r"|id|error[\W_]?(id|code)"
 )
 
 _WHOLE_RUNS = {"nvidia smi ": "nvidia smi", "dcgm ": "dcgm diag", "nvbandwidth ": "nvbandwidth"}

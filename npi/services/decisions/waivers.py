@@ -43,6 +43,7 @@ def request_waiver(
         scope = _troubled(verdict) if nodes is None else _named(tx, criterion, verdict, nodes)
         faults = faults_in_scope(verdict, scope, whole=nodes is None)
         placement = Placement.of(evaluator.fleet)
+        named = {node for fault in faults for node in fault.nodes}
         request = WaiverRequested(
             criterion=criterion.id,
             definition=evaluator.definitions[criterion.id],
@@ -53,7 +54,7 @@ def request_waiver(
             expires=_expiry(tx, until),
             reason=required_text(reason),
             faults=faults,
-            serials={node: unit.serial for node in sorted(scope) if (unit := placement.unit_named(node))},
+            serials={node: unit.serial for node in sorted(named) if (unit := placement.unit_named(node))},
             limit=None if limit is None else _limit(limit, faults),
         )
         in_force = (tx.entries[w.number - 1] for w in evaluator.waivers if w.state in ("requested", "live"))

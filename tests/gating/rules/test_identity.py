@@ -1,12 +1,16 @@
 """A result speaks only for what it tested."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from npi.formats.evidence import Supplied, read_results
 from npi.formats.input_file import InputFile
+from npi.formats.units import UnitEdit
 from npi.model.evidence.results import Result
+from npi.services.state.context import Caller
+from npi.services.units.changes import edit_units
 from tests.gating.lab import ago, check, passes, value
 
 DIAG = {"kind": "all_pass", "check": "diag"}
@@ -190,6 +194,16 @@ def test_a_short_name_and_its_only_full_name_are_one_node(lab):
         check("pass", "n3.far"),
     )
     assert lab(DIAG).after(*results).state == "met"
+
+
+@pytest.mark.parametrize(("second", "state"), [("n2.prod", "met"), ("n1.prod", "failed")])
+def test_a_unit_that_moves_to_another_domain_is_one_unit(lab, second, state):
+    fleet = lab(DIAG, None)
+    for hours, node in [(9, "n1"), (2, "n2")]:
+        edit = UnitEdit(serial="SN-1", node=node, since=ago(hours).isoformat())
+        edit_units(replace(fleet.context, caller=Caller("api", "tpm")), fleet.id, [edit])
+    retest = check("pass", second, 1 if second == "n2.prod" else 3)
+    assert fleet.after(check("fail", "n1.pilot", 4), retest).state == state
 
 
 def reading(kind, gpu, hours, bad=False):

@@ -42,19 +42,15 @@ class LatestResults:
     def records(self) -> list[Record]:
         return whole_runs(self.scope.view(self.tests.subject), self.runs)
 
-    def by_node(self, nodes: Collection[str] | None = None) -> dict[str, Rating]:
-        """The worst test of each node that has a current result, or of those nodes."""
-        if self.tests.is_plain and self.runs == 1:  # most checks of a large fleet
+    def by_node(self) -> dict[str, Rating]:
+        """The worst test of each node that has a current result."""
+        if self.tests.is_plain:  # most checks of a large fleet
+            grade, runs = self.grade, self.runs
             return {
-                node: self.grade(own[0]) if len(own) == 1 else streak(by_run(own), self.grade)
+                node: grade(own[0]) if len(own) == runs == 1 else streak(by_run(own), grade, runs)
                 for node, own in self._current.items()
-                if nodes is None or node in nodes
             }
-        return {
-            node: worst([rating for rating, _ in self._rated(node)])
-            for node in self._current
-            if nodes is None or node in nodes
-        }
+        return {node: worst([rating for rating, _ in self._rated(node)]) for node in self._current}
 
     def gaps(self) -> dict[str, Rating]:
         """For a rule that pools results: the nodes on which a test has stopped giving any."""
