@@ -4,6 +4,7 @@ import pytest
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.readiness.outlook import outlook
 from npi.readiness.playbook.audits import audit_playbook
 from npi.services.admin.demo.replay import replay_samples
 from npi.services.evidence.ingest import add_evidence
@@ -26,6 +27,8 @@ def test_the_samples_tell_their_stories_on_any_day(store, today):
     assert [each.group.id for each in dvt.signoffs if each.state == "vetoed"] == ["genai"]
     assert kestrel.path_to("dvt")[0] == "criterion:xid-clean"
 
+    assert outlook(kestrel, "dvt").state == "at_risk"
+    assert outlook(osprey, "pvt").reasons == (("The review by Ads is overdue",) if today.weekday() else ())
     assert osprey.gate("pvt").state == "awaiting_signoff"
     assert osprey.ttp_days < 40 < 100 < kestrel.ttp_days < 150 < 500 < heron.ttp_days
 

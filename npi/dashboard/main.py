@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from npi.dashboard import query_params
 from npi.dashboard.actions import begin_run, show_error, show_lost_click, show_notice
+from npi.dashboard.components.headline import show_outlook
 from npi.dashboard.components.layout import apply_style, link, next_step, updating_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -105,6 +106,8 @@ def _show_titled(spec: PageSpec) -> None:
         st.title(md(title), anchor=False, width="content")
         if any(each.sample for each in page.programs if not about_a_program or each.id == page.program_id):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
+        if about_a_program and spec.needs_program:
+            show_outlook(page)
     slot = show_notice(notice, warning)
     updating_note(page.verdicts_note if about_a_program else "")
     if spec.needs_program and not page.program_id:

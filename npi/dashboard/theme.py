@@ -12,9 +12,9 @@ GOOD, BAD, CAUTION, PLAIN, MUTED, SPECIAL = "#2e9e5b", "#d9443c", "#d9921a", "#4
 
 STATE_COLOURS = {
     **dict.fromkeys(("met", "approved", "ready", "pass"), GOOD),
-    **dict.fromkeys(("failed", "vetoed", "blocked", "fail"), BAD),
-    **dict.fromkeys(("stale", "awaiting_signoff", "warn", "error"), CAUTION),
-    **dict.fromkeys(("missing", "pending", "skipped"), MUTED),
+    **dict.fromkeys(("failed", "vetoed", "blocked", "off_track", "fail"), BAD),
+    **dict.fromkeys(("stale", "awaiting_signoff", "at_risk", "warn", "error"), CAUTION),
+    **dict.fromkeys(("missing", "not_due", "pending", "skipped"), MUTED),
     "waived": SPECIAL,
-    "exited": PLAIN,
+    **dict.fromkeys(("exited", "on_track"), PLAIN),
 }

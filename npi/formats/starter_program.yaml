@@ -6,6 +6,7 @@ name: My platform
 start: $start
 supplier_ga: $supplier_ga   # time to production runs from here to the PVT exit
 timezone: UTC
+updates: weekly   # a start or finish that has fallen due is taken as on plan for a week
 
 # Leave this out for all seven: concept, hack, por, evt, dvt, pvt, mp.
 phases: [dvt, pvt]

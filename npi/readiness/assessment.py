@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from propcache.api import cached_property
 
@@ -70,9 +70,9 @@ class Assessment:
 
     def unestimated_reasons(self, node: str) -> tuple[str, ...]:
         """What leads to that node, needs time and has no estimate."""
-        return self._leading_to(node, self.graph.unestimated)
+        return self.leading_to(node, self.graph.unestimated)
 
-    def _leading_to(self, node: str, reasons: Mapping[str, str]) -> tuple[str, ...]:
+    def leading_to(self, node: str, reasons: Mapping[str, str]) -> tuple[str, ...]:
         if not reasons:
             return ()
         first_node = len(self.schedule.tasks) - (len(self.graph.plan.tasks) - len(self.graph.index.tasks))
@@ -150,6 +150,11 @@ class Assessment:
         return graph
 
     @cached_property
+    def derived(self) -> dict[object, Any]:
+        """A cache for what other modules work out from it."""
+        return {}
+
+    @cached_property
     def _forecasts(self) -> dict[str, Forecast]:
         return {gate.phase.id: self._forecast(gate) for gate in self.evaluation.gates}
 
@@ -158,12 +163,12 @@ class Assessment:
         when = schedule.finish_of(node)
         if gate.state == "exited":
             return Forecast(when)
-        unestimated_reasons = (*self.unestimated_reasons(node), *self._overdue_conditions(gate))
+        unestimated_reasons = (*self.unestimated_reasons(node), *self.overdue_conditions(gate))
         deadline = gate.phase.deadline
         float_days = schedule.days_between(when, deadline) if deadline else None
-        return Forecast(when, unestimated_reasons, float_days, self._leading_to(node, self.graph.unfit))
+        return Forecast(when, unestimated_reasons, float_days, self.leading_to(node, self.graph.unfit))
 
-    def _overdue_conditions(self, gate: Gate) -> Iterator[str]:
+    def overdue_conditions(self, gate: Gate) -> Iterator[str]:
         gates = self.evaluation.gates
         for earlier in gates[: gates.index(gate) + 1]:
             for terms in (condition.terms for condition in earlier.conditions):

@@ -4,6 +4,7 @@ Stalled work moves a forecast by a day each day. That is reported once in a whil
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from npi.gating.gates.gates import Gate
@@ -18,6 +19,7 @@ from npi.model.notifications import Cursor, Forecasts, Message, Notice, SlipWatc
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import ProductGroup
 from npi.readiness.assessment import Assessment
+from npi.readiness.outlook import outlook
 
 OLDEST_NEWS = timedelta(days=7)
 """After a long pause, earlier vetoes are history."""
@@ -58,7 +60,18 @@ def new_notices(
             notices.append(Notice(notice.message, untold, for_webhooks=first_time))
             told |= {key: told.get(key, frozenset()) | untold for key in keys}
     slipped, slips = slip_notices(assessment, moment, cursor.slips, causes)
-    return notices + slipped, Cursor(started=cursor.started, entries=len(entries), told=told, slips=slips)
+    notices = [_with_outlook(assessment, notice) for notice in notices + slipped]
+    return notices, Cursor(started=cursor.started, entries=len(entries), told=told, slips=slips)
+
+
+def _with_outlook(assessment: Assessment, notice: Notice) -> Notice:
+    """Its text leads with the outlook of the gate that it is about, or else of the next gate."""
+    message, gates = notice.message, assessment.evaluation.gates
+    gate = next((each for each in gates if each.phase.id == message.phase), assessment.evaluation.next_gate)
+    if not (gate and (found := outlook(assessment, gate.phase.id))):
+        return notice
+    text = f"Outlook for {gate.phase.name}: {found.state.replace('_', ' ')}.\n{message.text}"
+    return replace(notice, message=message.model_copy(update={"text": text}))
 
 
 def veto_notices(assessment: Assessment, entries: Sequence[Entry], moment: datetime) -> Iterator[Notice]:

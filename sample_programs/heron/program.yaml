@@ -4,6 +4,7 @@ id: heron
 name: Heron, run the old way
 sample: true
 start: 2026-03-02
+updates: weekly
 supplier_ga: 2026-03-02
 phases: [evt, dvt, pvt, mp]
 exited: {evt: 2026-07-08}

@@ -9,6 +9,7 @@ from pathlib import Path
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.formats.units import UnitEdit
+from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.services.admin import audit, backup
 from npi.services.auth import account_store, accounts, invitations, oidc, roles, sessions, tokens
@@ -19,6 +20,7 @@ from npi.services.decisions import (
     evidence,
     exits,
     inbox,
+    restating,
     vetoes,
     waivers,
 )
@@ -152,6 +154,7 @@ BY_ROLE = {
     revision_history.list_revisions: (VIEWERS, P),
     revision_history.stored_revision: (VIEWERS, P),
     delegations.delegate_warning: (VIEWERS, P, "deputy"),
+    restating.restate: (DECIDERS, P, "veto:ads:pvt", Duration(3)),
     vetoes.lift: (SIGNER, P, "pvt", "ads", "Fixed"),
     vetoes.veto: (DECIDERS, P, "dvt", "ads", "Slow"),
     inbox.groups_of: (VIEWERS, P, "dvt"),

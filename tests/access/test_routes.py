@@ -74,6 +74,7 @@ ROUTES = {
     f"POST {GATE}/approve": decides(DECIDERS, ADS, phase_id="dvt"),
     f"POST {GATE}/veto": decides(DECIDERS, ADS, phase_id="dvt"),
     f"POST {GATE}/lift": decides(SIGNER, ADS, phase_id="pvt"),
+    f"POST {P}/restatements": decides(DECIDERS, {"node": "veto:ads:pvt", "left": "3d"}),
     f"POST {GATE}/exit": decides(TPM, WHY, phase_id="dvt"),
     f"POST {GATE}/reopen": decides(TPM, WHY, phase_id="por"),
     f"POST {CRITERION}/attest": decides(

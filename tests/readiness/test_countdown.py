@@ -80,6 +80,9 @@ class Story:
         source = InputFile.of_bytes("r", "\n".join(map(json.dumps, rows)).encode())
         add_evidence(self.by("tpm", arrives or max(runs)[0]), "p", source, Supplied())
 
+    def now(self, when):
+        return load_snapshot(self.by("tpm", when), "p").assessment
+
     def seen(self, when):
         """The same from the cache, with none, and looking back from a later day."""
         context = self.by("tpm", when)
@@ -267,6 +270,13 @@ def test_a_start_or_finish_is_taken_as_on_plan_for_a_week(store):
     assert story.seen(9).schedule.is_overdue("a") and not story.seen(9).schedule.is_overdue("b")
     story.edit(9, "a", actual_start="2027-03-01")
     assert story.ends("b", 10, 11) == [31, 39]
+
+
+@pytest.mark.parametrize("updates", ["weekly", "null"])
+def test_a_task_is_not_overdue_on_the_day_that_it_is_added(store, updates):
+    story = Story(store, WEEKLY.replace("weekly", updates))
+    story.edit(15, "new", "add", estimate="2d")
+    assert [story.seen(day).schedule.is_overdue("new") for day in (15, 16, 24)] == [False, False, True]
 
 
 def test_without_the_setting_unrecorded_work_moves_at_once(store):

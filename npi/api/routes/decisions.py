@@ -14,7 +14,16 @@ from npi.model.diagnostics import NotFound
 from npi.model.ledger.events import Entry
 from npi.model.plan.duration import Length
 from npi.reports.schemas.ledger import EntryJson, VetoJson
-from npi.services.decisions import approvals, confirmations, delegations, evidence, exits, vetoes, waivers
+from npi.services.decisions import (
+    approvals,
+    confirmations,
+    delegations,
+    evidence,
+    exits,
+    restating,
+    vetoes,
+    waivers,
+)
 from npi.services.decisions.approvals import NewCondition
 from npi.services.reviews.ledger import Line, ledger
 from npi.services.state.context import Context
@@ -120,6 +129,19 @@ def exit_gate(context: Decider, program_id: str, phase_id: str, body: Remarked |
 def reopen(context: Decider, program_id: str, phase_id: str, body: Reasoned) -> Response:
     """Open the last exited gate again."""
     return _recorded(context, program_id, exits.reopen(context, program_id, phase_id, body.reason))
+
+
+class Restatement(Remarked):
+    node: str = Field(description="A failed criterion's id, or `veto:GROUP:PHASE`.")
+    left: Length | None = None
+    tasks: tuple[str, ...] = ()
+
+
+@router.post("/restatements", status_code=201)
+def restate(context: Decider, program_id: str, body: Restatement) -> Response:
+    """Say how long a rework or a veto still takes, or which tasks fix it."""
+    entry = restating.restate(context, program_id, body.node, body.left, body.tasks, body.reason)
+    return _recorded(context, program_id, entry)
 
 
 class Waiver(Reasoned):

@@ -129,6 +129,26 @@ def lift(program: ProgramId, phase: PhaseId, group: Group, user: As, reason: Rea
         raise typer.Exit(1)
 
 
+@commands.command(rich_help_panel=GATE_PANEL)
+def restate(
+    program: ProgramId,
+    node: Annotated[
+        str, typer.Argument(metavar="WHAT", help="A failed criterion's id, or veto:GROUP:PHASE.")
+    ],
+    user: As,
+    left: Annotated[
+        str | None, typer.Option(metavar="LENGTH", help="The time left from today, such as 5d.")
+    ] = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="TASK", help="A task that fixes it.")] = None,
+    reason: Reason = "",
+) -> None:
+    """Say how long a rework or a veto still takes, or which tasks fix it."""
+    from npi.model.plan.duration import typed_length
+    from npi.services.decisions import restating
+
+    record(user, program, restating.restate, node, typed_length(left), task or (), reason)
+
+
 @commands.command("exit", rich_help_panel=GATE_PANEL)
 def exit_gate(program: ProgramId, phase: PhaseId, user: As, reason: Reason = "") -> None:
     """Close a gate that is ready."""

@@ -9,15 +9,18 @@ from npi.dashboard.components.layout import chip, link, noted, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
-from npi.model.formatting import format_age, format_date
+from npi.model.formatting import format_age, format_date, pluralize
 from npi.model.nodes.node import Blocker, Page, page_of
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.readiness.assessment import gate_flags
 from npi.readiness.axis_grid import AxisCell, axis_grid
+from npi.readiness.outlook import due_blockers
 from npi.reports.text.status import (
     axis_cell_words,
     axis_date_words,
+    clears_cell,
+    criterion_look,
     forecast_words,
     gate_look,
     summary_beside_basis,
@@ -43,16 +46,20 @@ def flags(page: PageContext, gate: Gate) -> None:
 
 
 def blockers(page: PageContext, gate: Gate) -> None:
+    due = due_blockers(page.assessment, gate)
     rows: list[Sequence[object]] = [
         (
             *_described(page, blocker),
             blocker.owner,
-            page.assessment.clears_on(blocker) or "no estimate",
+            clears_cell(page.assessment, blocker),
         )
-        for blocker in gate.blockers[:_MAX_BLOCKERS]
+        for blocker in due[:_MAX_BLOCKERS]
     ]
-    if rest := len(gate.blockers) - len(rows):
+    if rest := len(due) - len(rows):
         rows.append(("", link(f"… and {rest:,} more", page.url("criteria", gate=gate.phase.id)), "", ""))
+    if not_due := len(gate.blockers) - len(due):
+        words = f"{pluralize(not_due, 'criterion is', 'criteria are')} not due yet"
+        rows.append((chip("not_due"), link(words, page.url("criteria", gate=gate.phase.id)), "", ""))
     table(("", "What", "Owner", "Clears"), rows, "Nothing.")
 
 
@@ -131,5 +138,7 @@ def criteria_table(page: PageContext, criteria: Iterable[Criterion], empty: str)
         ]
         newest = "; ".join(filter(None, facts))
         evidence = noted(summary_beside_basis(verdict), newest)
-        rows.append((chip(verdict.state), noted(title, " · ".join(whose)), evidence))
+        rows.append(
+            (chip(criterion_look(page.assessment, criterion.id)), noted(title, " · ".join(whose)), evidence)
+        )
     table(("State", "Criterion", "Evidence"), rows, empty)

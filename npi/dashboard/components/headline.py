@@ -3,16 +3,30 @@
 from datetime import date
 
 import streamlit as st
+from markupsafe import Markup
 
-from npi.dashboard.components.layout import Figure
+from npi.dashboard.components.layout import Figure, chip
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_date, format_days, half_days, pluralize
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
 from npi.readiness.goals import Goal
 from npi.reports.text.goals import ZONE_WORDS, days_words
+from npi.reports.text.status import gate_look, progress_words
 from npi.services.figures.catalog import RISK, RiskFigure, risk_figure
 from npi.services.figures.stored import Reading
+
+
+def show_outlook(page: PageContext) -> None:
+    """Beside a page's title: the next gate's outlook, and how old the progress is."""
+    assessment, gate = page.assessment, page.assessment.evaluation.next_gate
+    if gate:
+        line = Markup('{} {} <span class="npi-note" title="{}">{}</span>')
+        age, _, meaning = progress_words(assessment).partition(". ")
+        st.html(
+            line.format(gate.phase.name, chip(gate_look(assessment, gate.phase.id)), meaning, age),
+            width="content",
+        )
 
 
 def baseline_of(page: PageContext) -> Baseline | None:

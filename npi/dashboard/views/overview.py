@@ -35,7 +35,7 @@ from npi.readiness.assessment import gate_flags
 from npi.readiness.diffs import states_of
 from npi.readiness.goals import goal
 from npi.reports.text.servers import supply_sentence
-from npi.reports.text.status import gate_look, reason_words, verdict_sentence
+from npi.reports.text.status import gate_look, outlook_reasons, reason_words, verdict_sentence
 from npi.services.figures.catalog import PAST_WEEK, week_figure
 from npi.services.figures.stored import Reading
 
@@ -47,7 +47,12 @@ def show(page: PageContext) -> None:
     gate = query_params.gate_buttons(page)
     notes = [
         reason_words(assessment, gate.phase.id),
-        *assessment.forecast(gate.phase.id).unestimated_reasons[:3],
+        *(reasons := outlook_reasons(assessment, gate.phase.id)),
+        *(
+            why
+            for why in assessment.forecast(gate.phase.id).unestimated_reasons[:3]
+            if f"{why}." not in reasons
+        ),
         page.verdicts_note if gate.state == "ready" else "",
     ]
     look = gate_look(page.assessment, gate.phase.id)

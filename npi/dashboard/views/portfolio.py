@@ -6,12 +6,14 @@ from dataclasses import replace
 import streamlit as st
 
 from npi.dashboard.actions import show_error
+from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import buffer_figure, current_fever
 from npi.dashboard.components.layout import chip, link, next_step, noted, table
 from npi.dashboard.context import PageContext
 from npi.gating.gates.inbox import Todo
 from npi.model.diagnostics import NpiError
 from npi.model.formatting import pluralize
+from npi.readiness.outlook import due_blockers
 from npi.reports.text.status import forecast_words, gate_look, ttp_words
 from npi.services.decisions.inbox import waiting_for
 
@@ -24,7 +26,7 @@ def show(page: PageContext) -> None:
         return
     visits = list(_readable(page))
     table(
-        ("Program", "Next gate", "Verdict", "Forecast", "Time to production", "Buffer used"),
+        ("Program", "Next gate", "Outlook", "Forecast", "Time to production", "Buffer used"),
         map(_row, visits),
     )
     st.subheader("Waiting for you", anchor=False)
@@ -45,7 +47,11 @@ def _readable(page: PageContext) -> Iterator[PageContext]:
 
 def _row(page: PageContext) -> Sequence[object]:
     assessment, gate, buffer = page.assessment, page.next_gate, buffer_figure(current_fever(page))
-    blockers = pluralize(len(gate.blockers), "blocker") if gate.state == "blocked" else ""
+    due = due_blockers(assessment, gate)
+    blockers = {
+        "blocked": pluralize(len(due), "blocker") if due else "",
+        "awaiting_signoff": "Awaiting sign-off",
+    }.get(gate.state)
     return (
         link(page.program.title, page.url("overview")),
         gate.phase.name if gate.state != "exited" else "All have exited",
@@ -67,6 +73,11 @@ def _waiting(page: PageContext) -> Iterator[Sequence[object]]:
 def _url(page: PageContext, todo: Todo) -> str:
     if todo.kind == "request":
         return page.url("review", view="requests")
+    if todo.kind == "overdue":
+        node = page.assessment.schedule.task(todo.node) if todo.node else None
+        if node and not node.is_task:
+            return node_url(page, node)
+        return page.url("update", show="due", search=todo.node or "")
     if todo.kind == "exit":
         return page.url("review", view="exit")
     place = {"gate": todo.phase, "group": todo.group}

@@ -12,6 +12,7 @@ from npi.dashboard.components.confirmations import revoke_button, show_requests
 from npi.dashboard.components.grids import criteria_table, flags
 from npi.dashboard.components.inputs import pairs_text, several_of
 from npi.dashboard.components.layout import banner, next_step, table
+from npi.dashboard.components.restating import restate_form
 from npi.dashboard.components.task_lists import MAX_OFFERED, label
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
@@ -25,6 +26,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.ledger.events import Vetoed, events_of
 from npi.model.plan.duration import typed_length
+from npi.model.plan.graph_ids import veto_node
 from npi.model.program.program import ProductGroup
 from npi.services.decisions.approvals import NewCondition, approve, close_condition
 from npi.services.decisions.delegations import delegate, delegate_warning
@@ -145,6 +147,8 @@ def _show_decisions(page: PageContext, gate: Gate, signoff: SignOff, may_decide:
         tabs = {} if signoff.state == "vetoed" else {"Approve": _approve}
         if any(is_signer or each.actor.name == page.user for each in signoff.veto_entries):
             tabs["Lift the veto"] = _lift
+        if signoff.state == "vetoed":
+            tabs["Restate its time"] = _restate
         tabs |= {"Veto": _veto, "Delegate": _delegate}
         for tab, decide in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
             with tab:
@@ -216,6 +220,10 @@ def _lift(page: PageContext, gate: Gate, group: ProductGroup) -> None:
         pressed = action_button("Lift our veto", type="primary")
     if pressed:
         record(page, lambda: lift(page.context, page.program_id, gate.phase.id, group.id, reason, seen=seen))
+
+
+def _restate(page: PageContext, gate: Gate, group: ProductGroup) -> None:
+    restate_form(page, veto_node(group.id, gate.phase.id))
 
 
 def _delegate(page: PageContext, gate: Gate, group: ProductGroup) -> None:

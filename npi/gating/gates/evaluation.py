@@ -36,6 +36,7 @@ class ProgramEvaluation:
     committed_phase: str | None = None
     """That of the newest baseline. Work that leads to its gate has first call on the servers."""
     history: GateHistory = NO_HISTORY
+    baselines: tuple[Entry, ...] = ()
 
     def gate(self, phase_id: str) -> Gate:
         return next(gate for gate in self.gates if gate.phase.id == phase_id)
@@ -67,6 +68,7 @@ def evaluate_program(
         ledger_time_left(program, [*entries, *lapsed], gates),
         stated,
         committed_phase=_committed_phase(entries),
+        baselines=tuple(entry for entry in entries if entry.event.kind == "baselined"),
         history=history,
     )
 

@@ -18,12 +18,14 @@ from npi.model.program.program import Program
 
 @dataclass(frozen=True)
 class Todo:
-    kind: Literal["sign_off", "veto", "request", "condition", "exit"]
+    kind: Literal["sign_off", "veto", "request", "condition", "exit", "overdue"]
     text: str
     phase: str | None = None
     group: str | None = None
     number: int | None = None
     """The ledger entry to confirm, reject or close."""
+    node: str | None = None
+    """The task or node that is overdue."""
 
 
 @dataclass(frozen=True)

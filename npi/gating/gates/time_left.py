@@ -49,13 +49,14 @@ def ledger_time_left(
             case WentStale() | Lifted():
                 found[signoff_node(event.group, event.phase)] = (left(entry),)
     for gate in gates:
-        for signoff in (each for each in gate.signoffs if each.veto_entries):
-            node = veto_node(signoff.group.id, gate.phase.id)
+        for signoff in gate.signoffs:
+            said = found.pop(node := veto_node(signoff.group.id, gate.phase.id), ())
             vetoes = events_of(signoff.veto_entries, Vetoed)
             newer = [
                 left(at, veto.estimate, veto.tasks)
                 for at, veto in vetoes
                 if at.number > restated.get(node, 0)
             ]
-            found[node] = (*(found[node] if len(newer) < len(signoff.veto_entries) else ()), *newer)
+            if signoff.veto_entries:
+                found[node] = (*(said if len(newer) < len(signoff.veto_entries) else ()), *newer)
     return found

@@ -83,6 +83,10 @@ class CriterionNode(Node):
         return f"The {'rework' if self.needs_rework else 'rerun'} of {self.title} is overdue"
 
     @property
+    def overdue_remedy(self) -> str:
+        return super().overdue_remedy if self.needs_rework else "add its results"
+
+    @property
     def slip_cause(self) -> str:
         return "criterion_failed" if self.needs_rework else "criterion_rerun"
 

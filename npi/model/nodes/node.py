@@ -155,6 +155,10 @@ class Node(Task):
         return f"{self.title} is overdue"
 
     @property
+    def overdue_remedy(self) -> str:
+        return "restate its time left, or name the tasks that fix it"
+
+    @property
     def slip_cause(self) -> str | None:
         """The cause that is reported when its length moves a date."""
         return None

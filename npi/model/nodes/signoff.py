@@ -54,7 +54,8 @@ class SignOffNode(_GroupNode):
                 group_title=group.title,
             )
             added.append(graph.add(node, awaited))
-            if awaited and met and group.review and group.review.amount and not vetoes:
+            vetoed = veto_node(group.id, phase.id) in state.time_left  # also where a what-if lifts it
+            if awaited and met and group.review and group.review.amount and not vetoed:
                 graph.count_from(node, *met, *(each.since for each in state.time_left.get(node.id, ())))
             elif not awaited and state.program.updates and node.id in graph.open:
                 graph.count_from(node)
@@ -75,6 +76,10 @@ class SignOffNode(_GroupNode):
     @property
     def overdue_text(self) -> str:
         return f"The review by {self.group_title} is overdue"
+
+    @property
+    def overdue_remedy(self) -> str:
+        return "approve or veto"
 
     @property
     def slip_cause(self) -> str:

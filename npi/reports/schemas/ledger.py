@@ -45,6 +45,7 @@ class TodoJson(Schema):
     phase: str | None
     group: str | None
     number: int | None
+    node: str | None
 
 
 class ProgramJson(Schema):

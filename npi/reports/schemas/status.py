@@ -13,6 +13,7 @@ from npi.model.program.criteria import CriterionState, FirstPass, Sample
 from npi.model.program.faults import Fault
 from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
+from npi.readiness.outlook import OutlookState, outlook
 from npi.reports.schemas.base import LocalTime, Number, Schema, TextOrNull, Truthy, at
 from npi.reports.schemas.buffer import BaselineJson, FeverJson
 from npi.schedule.levelling.demand import check_supply
@@ -37,6 +38,7 @@ class ConditionJson(Schema):
 class GateJson(Schema):
     phase: str = at("phase.id")
     state: GateState
+    outlook: OutlookState | None = at("outlook.state", None)
     declared: bool
     forecast: LocalTime = at("forecast.date")
     with_servers: LocalTime | None
@@ -139,6 +141,7 @@ def _gate_values(assessment: Assessment, gate: Gate) -> dict[str, object]:
     return {
         "forecast": assessment.forecast(gate.phase.id),
         "with_servers": assessment.with_servers.forecast(gate.phase.id).date_if_fits,
+        "outlook": outlook(assessment, gate.phase.id),
         "blockers": [f"{blocker.text} [{blocker.node}]" for blocker in gate.blockers],
         "flags": gate_flags(assessment, gate.phase.id),
         "critical_path": assessment.path_to(gate.phase.id),

@@ -1,11 +1,16 @@
 """Labels and sentences for states and forecasts."""
 
 from collections import Counter
+from datetime import datetime
 
+from npi.model.dates import date_of
 from npi.model.formatting import format_date, format_days, half_days, pluralize
+from npi.model.nodes.node import Blocker
+from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.criteria import Verdict
 from npi.readiness.assessment import Assessment
 from npi.readiness.axis_grid import AxisCell
+from npi.readiness.outlook import due_blockers, outlook
 
 NO_DATE = "no date"
 """For what follows a task that can never fit the supply of servers."""
@@ -23,6 +28,10 @@ STATE_WORDS = {
     "ready": "✔ Ready",
     "exited": "■ Exited",
     "declared": "□ Declared",
+    "not_due": "· Not due",
+    "on_track": "● On track",
+    "at_risk": "▲ At risk",
+    "off_track": "✖ Off track",
     "unjudged": "· No criteria",
 }
 CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
@@ -31,7 +40,9 @@ _CRITERIA_WORDS = {
     "failed": ("criterion has failed", "criteria have failed"),
     "stale": ("criterion has stale evidence", "criteria have stale evidence"),
     "missing": ("criterion lacks evidence", "criteria lack evidence"),
+    "not_due": ("criterion is not due yet", "criteria are not due yet"),
 }
+_MAX_REASONS = 6
 
 
 def forecast_words(assessment: Assessment, phase_id: str) -> str:
@@ -62,10 +73,62 @@ def ttp_days_words(days: int | None, open_ended: bool) -> str:
 
 
 def gate_look(assessment: Assessment, phase_id: str) -> str:
-    """A key of STATE_WORDS. A gate with no criteria can be ready, but is never shown as green."""
+    """A key of STATE_WORDS: the outlook until it is ready. With no criteria it is never shown as green."""
     gate = assessment.gate(phase_id)
+    if gate.state != "ready" and (found := outlook(assessment, phase_id)):
+        return found.state
     judged = any(criterion.phase == gate.phase.id for criterion in assessment.program.criteria)
     return "unjudged" if gate.state == "ready" and not judged else gate.state
+
+
+def criterion_look(assessment: Assessment, criterion_id: str) -> str:
+    """A key of STATE_WORDS."""
+    if criterion_node(criterion_id) in assessment.graph.not_due:
+        return "not_due"
+    return assessment.evaluation.verdicts[criterion_id].state
+
+
+def outlook_words(assessment: Assessment, phase_id: str) -> str:
+    """Such as `At risk`. Empty for a gate that has exited."""
+    found = outlook(assessment, phase_id)
+    return found.state.replace("_", " ").capitalize() if found else ""
+
+
+def headline(assessment: Assessment, phase_id: str) -> str:
+    """The outlook and then the verdict, for where no coloured label leads."""
+    return ". ".join(
+        filter(None, (outlook_words(assessment, phase_id), verdict_sentence(assessment, phase_id)))
+    )
+
+
+def outlook_reasons(assessment: Assessment, phase_id: str) -> tuple[str, ...]:
+    found = outlook(assessment, phase_id)
+    return tuple(f"{reason.rstrip('.')}." for reason in found.reasons[:_MAX_REASONS]) if found else ()
+
+
+def progress_words(assessment: Assessment) -> str:
+    """How old the progress is, where the dates take work as on plan between updates."""
+    recorded, today = assessment.evaluation.stated.progress, assessment.status_date
+    if not (assessment.program.updates and recorded and today):
+        return ""
+    days = (date_of(today) - recorded).days
+    age = f"{pluralize(days, 'day')} ago, on {format_date(recorded)}" if days > 0 else "today"
+    return f"Progress was last recorded {age}. Work that fell due in the last week is taken as on plan."
+
+
+def clears_words(assessment: Assessment, node: str) -> str:
+    if assessment.schedule.is_overdue(node):
+        return "overdue"
+    return (
+        "no estimate"
+        if node in assessment.graph.unestimated
+        else format_date(assessment.schedule.finish_of(node))
+    )
+
+
+def clears_cell(assessment: Assessment, blocker: Blocker) -> datetime | str:
+    clears = None if assessment.schedule.is_overdue(blocker.node) else assessment.clears_on(blocker)
+    return clears or clears_words(assessment, blocker.node)
 
 
 def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
@@ -82,16 +145,20 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
         return f"{name} is ready to exit{caveat}.{work}"
     if gate.state == "awaiting_signoff":
         return f"{name} awaits sign-off by {pluralize(len(gate.blockers), 'group')}. Forecast: {when}."
-    return f"{name} is not ready: {pluralize(len(gate.blockers), 'blocker')}. Forecast: {when}."
+    if due := due_blockers(assessment, gate):
+        return f"{name} is not ready: {pluralize(len(due), 'blocker')}. Forecast: {when}."
+    return f"{name} is not ready yet, and nothing that is due blocks it. Forecast: {when}."
 
 
 def reason_words(assessment: Assessment, phase_id: str) -> str:
     """Why a gate is blocked, in one sentence. Empty if it is not."""
-    gate, verdicts = assessment.gate(phase_id), assessment.evaluation.verdicts
+    gate = assessment.gate(phase_id)
     if gate.state != "blocked":
         return ""
     states: Counter[str] = Counter(
-        verdicts[each.id].state for each in assessment.program.criteria if each.phase == gate.phase.id
+        criterion_look(assessment, each.id)
+        for each in assessment.program.criteria
+        if each.phase == gate.phase.id
     )
     parts = [f"{each.group.title} has vetoed" for each in gate.signoffs if each.state == "vetoed"]
     parts += [pluralize(states[state], *words) for state, words in _CRITERIA_WORDS.items() if states[state]]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from npi.model.formatting import format_date
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.diffs import Diff
+from npi.readiness.outlook import due_blockers
 from npi.reports.text.diffs import (
     cause_lines,
     move_sentence,
@@ -14,7 +15,13 @@ from npi.reports.text.diffs import (
     work_sentence,
 )
 from npi.reports.text.goals import fever_sentence
-from npi.reports.text.status import ttp_words, verdict_sentence
+from npi.reports.text.status import (
+    clears_words,
+    headline,
+    outlook_reasons,
+    progress_words,
+    ttp_words,
+)
 
 _MAX_ITEMS = 5
 _MARKUP = re.compile(
@@ -32,12 +39,13 @@ def weekly_status(diff: Diff) -> str:
     sample = " (sample: invented data)" if program.sample else ""
     parts = (
         f"**{_plain(program.title)}, {format_date(diff.after.moment)}**{sample}",
-        _plain(verdict_sentence(assessment, diff.phase.id)),
+        _plain(" ".join([headline(assessment, diff.phase.id), *outlook_reasons(assessment, diff.phase.id)])),
         _plain(" ".join([f"Time to production: {ttp_words(assessment)}.", *_commitment(diff)])),
         _plain(f"{move_sentence(diff)} {work_sentence(diff)}"),
         _list("Why, in working days", cause_lines(diff.account, _MAX_ITEMS) if diff.account else []),
         _list("Changed", _changes(diff)),
         _list("Blockers", _blockers(diff)),
+        _plain(progress_words(assessment)),
     )
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -61,14 +69,11 @@ def _changes(diff: Diff) -> list[str]:
 
 
 def _blockers(diff: Diff) -> list[str]:
-    assessment, lines = diff.after.assessment, []
-    for blocker in assessment.gate(diff.phase.id).blockers:
-        clears = assessment.clears_on(blocker)
-        lines.append(
-            f"{blocker.text} ({blocker.owner or 'no owner'}; "
-            f"{format_date(clears) if clears else 'no estimate'})"
-        )
-    return lines
+    assessment = diff.after.assessment
+    return [
+        f"{blocker.text} ({blocker.owner or 'no owner'}; {clears_words(assessment, blocker.node)})"
+        for blocker in due_blockers(assessment, assessment.gate(diff.phase.id))
+    ]
 
 
 def _list(title: str, items: Sequence[str]) -> str:

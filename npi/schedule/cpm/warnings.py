@@ -37,6 +37,7 @@ def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
         return found
     nodes, today = network.nodes, network.ticks_at(network.status // 1440 * 1440)[:count]
     floors = np.append(network.own_floor, nodes.start_floor[count:])
+    _hold_for_servers(network, early, floors)
     unheld = passes.for_network(replace(network, nodes=replace(nodes, start_floor=floors)))
     start, length = unheld.allowed_starts(durations, early)[:count], durations[:count]
     due = start | (length > 0) * GAP if network.plan.updates else shifted(start, length << BITS)
@@ -45,6 +46,16 @@ def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
     waiting &= early.start[:count] <= network.ticks_at(network.status)[:count] | GAP  # not for servers
     found[[n for n in np.flatnonzero(waiting).tolist() if not network.tasks[n].time_left]] = True
     return found
+
+
+def _hold_for_servers(network: Network, early: Times, floors: Ints) -> None:
+    """Work may have been waiting until the last servers of its pool were delivered or given up."""
+    as_start, done = network.calendars[PROJECT_CALENDAR].as_start, network.nodes.done
+    for pool, (tasks, _) in network.server_needs.items() if network.plan.servers else ():
+        delivered = (as_start(each.since) for each in network.plan.servers if each.pool == pool)
+        given_up = network.walls(early.finish)[tasks[done[tasks]]].max(initial=network.start)
+        last = max([int(given_up), *(wall for wall in delivered if wall <= (network.status or 0))])
+        floors[tasks] = np.maximum(floors[tasks], network.ticks_at(last)[tasks])
 
 
 def _ran_out(network: Network, late: Flags) -> Iterator[Diagnostic]:

@@ -51,10 +51,15 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
     elif task.finished:
         yield Cause("actual", "It is complete, with no finish on record, so it keeps its planned place.")
     elif node in schedule.network.overrun:
+        ran_out = "time left" if task.time_left else "estimate"
         yield Cause(
-            "actual", f"It has run past its estimate. It keeps {_left(schedule, node)} until it says more."
+            "actual", f"It has run past its {ran_out}. It keeps {_left(schedule, node)} until it says more."
         )
-    elif task.actual_start:
+    elif schedule.network.nodes.done[node]:
+        yield Cause("actual", "It is taken as finished on plan, until a week has passed with no word.")
+    elif schedule.network.begun[node] and not task.actual_start:
+        yield Cause("actual", f"It is taken as started on plan, and has {_left(schedule, node)} left.")
+    elif task.actual_start or schedule.network.counted[node]:
         yield Cause("actual", f"It has {_left(schedule, node)} left.")
 
 

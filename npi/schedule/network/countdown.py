@@ -31,7 +31,7 @@ def count_down(network: Network, table: LimitsTable, like: Passes | None) -> Cou
     if status is None or status == network.start or not (plan.counts_from or plan.updates):
         return None
     work = _Work(network, table, status)
-    if not (work.counts | work.dated).any():
+    if not (work.counts | work.dated | work.added).any():
         return None
     unheld = replace(network, nodes=replace(network.nodes, start_floor=work.floors()))
     passes = like.for_network(unheld) if like and like.network.edges is network.edges else Passes(unheld)
@@ -57,12 +57,15 @@ class _Work:
         self._since = _ticks_of(network, network.plan.counts_from, status)
         stated, detail = self._since > -NEVER, nodes.role[:count] == Role.WORK
         self._weekly = network.is_task & bool(network.plan.updates)
-        self._unstarted = self._weekly & (table["whole_length"][:count] == NEVER)
+        no_progress = network.is_task & (table["whole_length"][:count] == NEVER)
+        self._unstarted = self._weekly & no_progress
         self._overran = self._weekly & table["overrun"][:count]
-        runs = stated & (self._since < self._now) & ((self._length > 0) | ~network.is_task)
+        runs = stated & ~no_progress & (self._since < self._now) & ((self._length > 0) | ~network.is_task)
         self.counts = detail & ~nodes.done[:count] & (runs | self._unstarted | self._overran)
         self.dated = detail & nodes.done[:count] & stated & ~network.is_task
         """Finished nodes that say on which day."""
+        self.added = detail & stated & no_progress
+        """Unstarted tasks, which were not due before their day."""
 
     def floors(self) -> Ints:
         """By node: the earliest starts, where the status date holds back only what does not count down."""
@@ -113,7 +116,11 @@ class _Work:
         put("duration", running, np.maximum(0, length - spent))
         put("duration", overrun, self._kept)
         put("overrun", overrun | running, overrun)
-        put("start_floor", self.dated, np.maximum(self._since, table["start_floor"][: self._count]))
+        put(
+            "start_floor",
+            self.dated | self.added,
+            np.maximum(self._since, table["start_floor"][: self._count]),
+        )
         put("start_floor", ended, finish)
         put("typed_start", begun, self._walls(start, begun))
         put("late_start_cap", begun, NEVER)

@@ -2,6 +2,7 @@
 
 from npi.gating.gates.inbox import Inbox, Todo
 from npi.model.diagnostics import NotFound
+from npi.readiness.outlook import overdue_todos
 from npi.services.auth.permissions import people_of
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
@@ -9,8 +10,9 @@ from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
 
 def waiting_for(context: Context, program_id: str, now: ProgramSnapshot | None = None) -> list[Todo]:
     """A page passes the status that it shows, or results that keep arriving would be judged twice."""
-    desk = _inbox(context.caller, now or current_snapshot(context, program_id))
-    todos = list(desk.todos())
+    now = now or current_snapshot(context, program_id)
+    desk = _inbox(context.caller, now)
+    todos = [*desk.todos(), *overdue_todos(now.assessment, desk.person)]
     typed = context.caller.operator and desk.person  # with --as, and so perhaps misspelt
     if typed and not (todos or desk.administrator):
         known = people_of(desk.program).union(each.terms.delegate for each in desk.evaluation.delegations)

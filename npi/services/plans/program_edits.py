@@ -87,4 +87,8 @@ TEMPLATES = {
 
 def template_settings(name: str, current_phase: str) -> dict[str, Any]:
     """Keys of a program file. The phases before the current one are declared as exited."""
-    return {"axes": TEMPLATES[name].axes, "exited": DEFAULT_PHASES[: DEFAULT_PHASES.index(current_phase)]}
+    return {
+        "axes": TEMPLATES[name].axes,
+        "updates": "weekly",
+        "exited": DEFAULT_PHASES[: DEFAULT_PHASES.index(current_phase)],
+    }

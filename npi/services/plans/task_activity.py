@@ -27,14 +27,15 @@ def silent_owners(context: Context, program_id: str) -> list[SilentOwner]:
         schedule, today = snapshot_of(tx).assessment.schedule, tx.today
         if tx.entries[0].time > tx.moment - QUIET_SPAN:
             return []
+        stated, week_ago = tx.stated_days.days, today - QUIET_SPAN
         tx.rewind(tx.moment - QUIET_SPAN)
         then = {task.id: task for task in tx.program.tasks}
     network = schedule.network
     due = schedule.dates.early_start < wall_minutes(today + timedelta(days=1))
     silent = defaultdict(list)
-    for n in np.flatnonzero(due & ~network.summary & ~network.nodes.done[: len(due)]).tolist():
+    for n in np.flatnonzero(due & ~network.summary & ~network.finished).tolist():
         task = schedule.tasks[n]
-        if task.is_task and then.get(task.id) == task:
+        if task.is_task and then.get(task.id) == task and stated.get(task.id, week_ago) <= week_ago:
             silent[task.owner].append(task)
     owners = (SilentOwner(owner, tuple(tasks)) for owner, tasks in silent.items())
     return sorted(owners, key=lambda each: -len(each.tasks))

@@ -85,8 +85,8 @@ def _changed_tasks(old: Program | None, new: Program) -> Iterable[tuple[Task | N
 
 
 def _due_when_added(old: Program, new: Program, today: date) -> list[str]:
-    """Weekly updates must not take a task as begun before it was in the plan."""
-    if not (new.updates and old.tasks and today > date_of(new.start)):
+    """A task is neither taken as begun, nor overdue, from before it was in the plan."""
+    if not (old.tasks and today > date_of(new.start)):
         return []
     added = [task for was, task in _changed_tasks(old, new) if was is None and not any(_progress(task))]
     waiting = {task.id for task in added}

@@ -68,9 +68,9 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, 
         assert [words for words in expected if words.casefold() not in text] == [], ending
     book = sheets((tmp_path / "pack.xlsx").read_bytes())
     assert [row[0] for row in book["Blockers"][1:]] == [each.rpartition(" [")[0] for each in gate["blockers"]]
-    assert [(row[0], row[5].split()[-1].lower(), row[6]) for row in book["All criteria"][1:]] == [
-        (each["id"], each["state"], each["summary"]) for each in status["criteria"]
-    ]
+    assert [
+        (row[0], row[5][2:].lower().replace("not due", "missing"), row[6]) for row in book["All criteria"][1:]
+    ] == [(each["id"], each["state"], each["summary"]) for each in status["criteria"]]
     p80 = next(row[1] for row in book["Summary"] if row[0] == f"{name} P80")
     assert p80 in " ".join(npi("risk", sample, "--to", gate["phase"]).out.split())
 

@@ -62,7 +62,7 @@ def test_a_ready_gate_still_shows_its_forecast_and_asks_for_its_exit(atlas):
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     pack = draft_pack(*atlas.here, "dvt")
     assert (pack.summary.verdict, figures(pack)["DVT forecast"]) == (
-        "DVT is ready to exit. 1 task is still open. Forecast: 19 Mar 2027.",
+        "On track. DVT is ready to exit. 1 task is still open. Forecast: 19 Mar 2027.",
         "19 Mar 2027",
     )
     assert pack.summary.decisions.rows == (("Record the DVT exit.", "tpm"),)
@@ -73,7 +73,7 @@ def test_a_criterion_has_its_coverage_build_and_age(atlas):
     ((_, state, _, coverage, build, age),) = table_of(
         draft_pack(*atlas.here, "dvt"), "Criteria of this gate"
     ).rows
-    assert (state.text, build, age) == ("○ Missing", "firmware=1.2", "3 days")
+    assert (state.text, build, age) == ("· Not due", "firmware=1.2", "3 days")
     assert coverage.startswith("1 of 2 nodes current")
 
 
@@ -166,7 +166,8 @@ def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock,
     chain = [
         {"id": f"t{n}", "phase": "dvt", "estimate": "1d", "after": [f"t{n - 1}"][:n]} for n in range(300)
     ]
-    criteria = [PROGRAM["criteria"][0] | {"id": f"c{n}", "after": []} for n in range(9)]
+    chain.append({"id": "done", "estimate": "1d", "actual_finish": "2027-03-01"})
+    criteria = [PROGRAM["criteria"][0] | {"id": f"c{n}", "after": ["done"]} for n in range(9)]
     pack = draft_pack(*Atlas(store, tasks=chain, criteria=criteria).here, "dvt")
     path = table_of(pack, "Critical path")
     assert (len(path.rows), "The first 40 of 301" in path.note) == (40, True)

@@ -64,8 +64,10 @@ def test_a_veto_and_its_lifting_are_each_told_once_in_order(atlas, store, told, 
     veto(store)
     vetoes.lift(person(store, "ads-lead"), "atlas", "dvt", "ads", "Fixed")
     assert told() == [
-        "A veto of DVT was raised\nads-lead vetoed DVT on behalf of Ads. Reason: Too slow.",
-        "A veto of DVT was lifted\nads-lead lifted the DVT veto by Ads. Reason: Fixed.",
+        "A veto of DVT was raised\nOutlook for DVT: on track.\n"
+        "ads-lead vetoed DVT on behalf of Ads. Reason: Too slow.",
+        "A veto of DVT was lifted\nOutlook for DVT: on track.\n"
+        "ads-lead lifted the DVT veto by Ads. Reason: Fixed.",
     ]
     assert mailbox.take() == sorted(["ads-lead", "hardware-owner", "tpm"] * 2)
     assert (told(), mailbox.take()) == ([], [])
@@ -157,7 +159,9 @@ def test_a_waiver_that_is_no_longer_needed_lapses_quietly(atlas, store, clock, r
 def test_a_slip_of_several_gates_is_one_message_with_their_dates(atlas, store, told, mailbox):
     estimate(store, "8d")
     (text,) = told()
-    assert text.startswith("The forecast for DVT, PVT slipped\nDVT moved by 3 working days, from ")
+    assert text.startswith(
+        "The forecast for DVT, PVT slipped\nOutlook for DVT: on track.\nDVT moved by 3 working days, from "
+    )
     assert mailbox.take() == ["hardware-owner", "tpm"]
 
 

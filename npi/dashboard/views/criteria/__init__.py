@@ -16,7 +16,7 @@ from npi.dashboard.views.criteria import results, sources, waivers
 from npi.gating.rules.base import MeasuredRule
 from npi.model.program.builds import build_text, changed_components
 from npi.model.program.criteria import Criterion
-from npi.reports.text.status import summary_beside_basis
+from npi.reports.text.status import criterion_look, summary_beside_basis
 from npi.services.auth.permissions import reporters_of
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
@@ -76,7 +76,7 @@ def _show_criterion(page: PageContext, criterion: Criterion) -> None:
         verdict.basis[:1].upper() + verdict.basis[1:],
         " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
     ]
-    banner(verdict.state, criterion.title, filter(None, notes))
+    banner(criterion_look(page.assessment, criterion.id), criterion.title, filter(None, notes))
     waivers.show_actions(page, criterion)
     if isinstance(criterion.rule, MeasuredRule):
         by_node = _show_nodes(page, criterion)

@@ -8,12 +8,14 @@ import streamlit as st
 from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
 from npi.dashboard.components.layout import link, table
+from npi.dashboard.components.restating import restate_form
 from npi.dashboard.context import PageContext
 from npi.gating.rules.attested import Attested
 from npi.gating.signoff.requests import criterion_owners, signers_of
 from npi.gating.verdicts.evaluator import unrevoked_on_criteria
 from npi.gating.verdicts.waivers import Waiver, covers_text, last_day
 from npi.model.ledger import events
+from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.criteria import Criterion
 from npi.services.decisions.evidence import attest, carry_forward
 from npi.services.decisions.waivers import request_waiver
@@ -70,6 +72,13 @@ def show_actions(page: PageContext, criterion: Criterion) -> None:
             _attest(page, criterion, criterion.rule)
         if not verdict.satisfied and page.user in owners:
             _request(page, criterion)
+        if (
+            verdict.needs_rework
+            and page.user in owners
+            and evaluation.gate(criterion.phase).state != "exited"
+        ):
+            with st.popover("Restate the rework"):
+                restate_form(page, criterion_node(criterion.id))
         if verdict.state == "stale" and page.user in carriers:
             _carry_forward(page, criterion)
         for waiver in own:

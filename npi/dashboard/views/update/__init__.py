@@ -18,9 +18,12 @@ from npi.dashboard.views.update.saving import preview_and_save
 from npi.model.dates import date_of
 from npi.model.formatting import truncated_list
 from npi.model.ledger.events import Revised, events_of
+from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
+from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import wall_minutes
 from npi.reports.pack.advice import quoted
+from npi.schedule.cpm.schedule import Schedule
 from npi.services.plans.task_activity import silent_owners
 from npi.services.plans.task_edits import undo_task_edits
 
@@ -117,7 +120,7 @@ def _scoped(page: PageContext, scope: str) -> list[int]:
     schedule, positions = page.assessment.schedule, task_lists.by_start(page)
     if scope == "all":
         return positions
-    done = schedule.network.nodes.done
+    done = schedule.network.finished
     unfinished = page.cached(
         "unfinished", lambda: [n for n in positions if not done[n]], depends_on="schedule"
     )
@@ -137,6 +140,7 @@ def _scoped(page: PageContext, scope: str) -> list[int]:
 
 def _rows(page: PageContext, positions: Sequence[int]) -> pd.DataFrame:
     schedule = page.assessment.schedule
+    overdue = page.assessment.with_servers.schedule.overdue
     timings = [schedule.timing(schedule.tasks[n].id) for n in positions]
     rows = pd.DataFrame(
         {
@@ -144,15 +148,26 @@ def _rows(page: PageContext, positions: Sequence[int]) -> pd.DataFrame:
             "Task": timing.task.title,
             "Started": timing.task.actual_start and date_of(timing.task.actual_start),
             "Finished": timing.task.actual_finish and date_of(timing.task.actual_finish),
-            "Time left": str(timing.task.remaining or ""),
+            "Time left": _time_left(schedule, timing.task),
             "Estimate": str(timing.task.estimate or ""),
             "Owner": timing.task.owner or "",
+            "Overdue": "Overdue" if overdue[schedule.position(timing.task.id)] else "",
             "Forecast finish": timing.early_finish.date(),
             "Float (days)": None if timing.done else round(timing.total_float_days, 2),
         }
         for timing in timings
     )
     return rows if rows.empty else rows.astype({"Started": "datetime64[s]", "Finished": "datetime64[s]"})
+
+
+def _time_left(schedule: Schedule, task: Task) -> str:
+    """What is left today of the time that was stated. Once that has run out, the cell asks for more."""
+    number = schedule.position(task.id)
+    if not (task.remaining and schedule.network.counted[number]):
+        return str(task.remaining or "")
+    left = 0 if number in schedule.network.overrun else int(schedule.durations[number])
+    per_day, elapsed = schedule.network.plan.minutes_per_day, schedule.network.is_elapsed(number)
+    return str(Duration.of_minutes(left, per_day, elapsed)) if left else ""
 
 
 def _edits(ids: Sequence[str], edited_rows: Mapping[int, Mapping[str, Any]]) -> Iterator[TaskEdit]:

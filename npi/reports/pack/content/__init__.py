@@ -11,7 +11,7 @@ from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, ton
 from npi.reports.pack.content.summary import key_figures
 from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
 from npi.reports.text.goals import date_words
-from npi.reports.text.status import reason_words, verdict_sentence
+from npi.reports.text.status import headline, outlook_reasons, reason_words
 
 _MAX_BLOCKERS, _MAX_DECISIONS, _MAX_GRID_ROWS = 6, 5, 10  # on page one
 _FIRST_PAGE_CHARACTERS, _MAX_REASON_LENGTH = 160, 260
@@ -83,7 +83,7 @@ def _summary(facts: Facts, first_page: Iterable[tuple[FullList, int]]) -> Summar
         whole.table(limit, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"') for whole, limit in first_page
     )
     return Summary(
-        verdict=verdict_sentence(facts.assessment, facts.gate.phase.id),
+        verdict=headline(facts.assessment, facts.gate.phase.id),
         tone=tone_of(gate_state(facts.assessment, facts.gate.phase.id)),
         reason=_reason(facts),
         figures=key_figures(facts),
@@ -98,7 +98,8 @@ def _summary(facts: Facts, first_page: Iterable[tuple[FullList, int]]) -> Summar
 def _reason(facts: Facts) -> str:
     if facts.gate.declared:
         return "It closed before the program was loaded, and so was declared, not judged."
-    reason = clip(reason_words(facts.assessment, facts.gate.phase.id), _MAX_REASON_LENGTH)
+    where = facts.assessment, facts.gate.phase.id
+    reason = clip(" ".join([reason_words(*where), *outlook_reasons(*where)]), _MAX_REASON_LENGTH)
     if not facts.gates_ignore_plan:
         return reason
     finish = date_words(goal(facts.assessment, None))

@@ -10,7 +10,7 @@ from npi.model.program.builds import build_text
 from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
-from npi.reports.text.status import summary_beside_basis
+from npi.reports.text.status import criterion_look, summary_beside_basis
 
 _MAX_CRITERIA = 120
 _HEADINGS = columns(
@@ -48,7 +48,7 @@ def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
     build = evaluation.builds.at(facts.now.moment, criterion.depends_on)
     return (
         criterion.title,
-        state_cell(verdict.state),
+        state_cell(criterion_look(facts.assessment, criterion.id)),
         summary_beside_basis(verdict),
         "; ".join(filter(None, (_nodes_heard(facts, criterion), verdict.basis))),
         build_text(build).replace(",", ", "),

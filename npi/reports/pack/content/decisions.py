@@ -11,8 +11,10 @@ from npi.model.formatting import format_date
 from npi.model.ledger.events import Vetoed, events_of
 from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.assessment import gate_flags
+from npi.readiness.outlook import due_blockers
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
+from npi.reports.text.status import clears_cell, criterion_look
 
 _Decisions = Iterator[tuple[str, str]]
 _MAX_LEADING_FLAGS = 3
@@ -26,8 +28,8 @@ _ANSWERS = {
 
 def blockers(facts: Facts) -> FullList:
     rows = [
-        (each.text, each.owner or "no owner", facts.assessment.clears_on(each) or "no estimate")
-        for each in facts.gate.blockers
+        (each.text, each.owner or "no owner", clears_cell(facts.assessment, each))
+        for each in due_blockers(facts.assessment, facts.gate)
     ]
     return FullList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4)), rows, "None.")
 
@@ -135,7 +137,12 @@ def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
 def _workloads(facts: Facts) -> FullList:
     verdicts = facts.assessment.evaluation.verdicts
     rows = [
-        (group.title, each.title, state_cell(verdicts[each.id].state), verdicts[each.id].summary)
+        (
+            group.title,
+            each.title,
+            state_cell(criterion_look(facts.assessment, each.id)),
+            verdicts[each.id].summary,
+        )
         for group in facts.program.product_groups
         for each in facts.criteria
         if each.group == group.id

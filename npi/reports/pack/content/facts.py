@@ -87,7 +87,7 @@ class Facts:
     def unfinished(self) -> list[int]:
         """The schedule's positions of the detail tasks with work left."""
         schedule = self.assessment.schedule
-        summary, done = schedule.network.summary, schedule.network.nodes.done
+        summary, done = schedule.network.summary, schedule.network.finished
         return [n for n, task in enumerate(schedule.tasks) if task.is_task and not summary[n] and not done[n]]
 
     @cached_property

@@ -17,7 +17,7 @@ from npi.reports.text.goals import (
     supply_words,
 )
 from npi.reports.text.servers import supply_sentence
-from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS
+from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS, progress_words
 
 _TOO_LARGE_TO_AUDIT = "The other practices take too long on a plan of this size: run “npi playbook”."
 
@@ -77,7 +77,8 @@ def plan_checks(facts: Facts) -> Iterator[Part]:
 
 def assumptions(facts: Facts) -> Iterator[Part]:
     unestimated_reasons = facts.assessment.forecast(facts.gate.phase.id).unestimated_reasons
-    rows = [*_assumed(facts), *(("No earlier than", f"{why}.") for why in unestimated_reasons)]
+    progress = [("Progress", words)] if (words := progress_words(facts.assessment)) else []
+    rows = [*_assumed(facts), *progress, *(("No earlier than", f"{why}.") for why in unestimated_reasons)]
     yield FullList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
     yield (

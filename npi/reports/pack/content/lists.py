@@ -16,8 +16,8 @@ Value = str | State | float | date | None
 
 _TONES: dict[Tone, tuple[str, ...]] = {
     "good": ("met", "approved", "ready", "exited", "passed", "clear"),
-    "warning": ("stale", "waived", "awaiting_signoff"),
-    "bad": ("failed", "vetoed", "blocked", "flagged"),
+    "warning": ("stale", "waived", "awaiting_signoff", "at_risk"),
+    "bad": ("failed", "vetoed", "blocked", "flagged", "off_track"),
 }
 
 

@@ -7,6 +7,7 @@ from npi.gating.gates.gates import Gate
 from npi.model.formatting import format_date, pluralize
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.readiness.goals import goal
+from npi.readiness.outlook import due_blockers
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Value, clip, columns, gate_state, numbers, state_cell
 from npi.reports.pack.document import Column, Figure
@@ -132,7 +133,7 @@ def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:
         forecast_words(facts.assessment, gate.phase.id),
         date_words(odds.goal, odds.spread.date(80)) if odds else "",
         chance_words(odds) if odds else "",
-        len(gate.blockers),
+        len(due_blockers(facts.assessment, gate)),
     )
 
 

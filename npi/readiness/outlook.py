@@ -1,0 +1,146 @@
+"""Whether each open gate is on track, and what is overdue. A gate can be on track long before it is ready."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+import numpy as np
+
+from npi.gating.gates.gates import Gate
+from npi.gating.gates.inbox import Todo
+from npi.model.formatting import format_date, pluralize
+from npi.model.nodes.node import Blocker, Node
+from npi.model.plan.graph_ids import criterion_node, gate_node, signoff_node, veto_node
+from npi.model.plan.tasks import Task
+from npi.model.program.program import Program
+from npi.readiness.assessment import Assessment
+from npi.readiness.buffer.fever import Baseline, current_baseline, fever
+
+OutlookState = Literal["on_track", "at_risk", "off_track"]
+
+_REMEDY = "record its progress, or the time that is left"
+_MAX_TASKS_NAMED, _MAX_TODOS = 3, 50
+
+
+@dataclass(frozen=True)
+class Outlook:
+    state: OutlookState
+    reasons: tuple[str, ...] = ()
+    """Those that the gate's own blockers do not give."""
+
+
+def outlook(assessment: Assessment, phase_id: str) -> Outlook | None:
+    """By the dates with servers. None for a gate that has exited."""
+    gate = assessment.gate(phase_id)
+    if gate.state == "exited":
+        return None
+    if (key := ("outlook", gate.phase.id)) not in assessment.derived:
+        assessment.derived[key] = _outlook(assessment.with_servers, gate)
+    found: Outlook = assessment.derived[key]
+    return found
+
+
+def due_blockers(assessment: Assessment, gate: Gate) -> list[Blocker]:
+    """What people are shown as blockers: all but the criteria that are not due yet."""
+    return [blocker for blocker in gate.blockers if blocker.node not in assessment.graph.not_due]
+
+
+def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
+    baseline = current_baseline(assessment, assessment.evaluation.baselines)
+    if baseline and baseline.terms.phase and assessment.gate(baseline.terms.phase).state == "exited":
+        baseline = None
+    missed = tuple(_missed(assessment, gate, baseline))
+    troubles, own = _troubles(assessment, gate), {blocker.node for blocker in gate.blockers}
+    reasons = [*_overdue(assessment, gate), *(text for node, text in troubles.items() if node not in own)]
+    if missed:
+        return Outlook("off_track", (*missed, *reasons))
+    if baseline and (zone := fever(assessment, baseline).zone) in ("amber", "red"):
+        reasons.append(f"The buffer is {zone}")
+    return Outlook("at_risk" if reasons or troubles else "on_track", tuple(reasons))
+
+
+def _missed(assessment: Assessment, gate: Gate, baseline: Baseline | None) -> Iterator[str]:
+    program, forecast = assessment.program, assessment.forecast(gate.phase.id)
+    yield from forecast.unfit_reasons[:_MAX_TASKS_NAMED]
+    promised = {"deadline": gate.phase.deadline}
+    if baseline:
+        order = [*(phase.id for phase in program.phases), None]
+        if order.index(gate.phase.id) <= order.index(baseline.terms.phase):
+            promised["commitment"] = baseline.terms.commitment
+    for name, due in promised.items():
+        if due and _is_after(forecast.date, program.local(due)):
+            yield f"It misses the {name} of {format_date(due)}"
+
+
+def _is_after(moment: datetime, due: date) -> bool:
+    return moment > due if isinstance(due, datetime) else moment.date() > due
+
+
+def _troubles(assessment: Assessment, gate: Gate) -> dict[str, str]:
+    """By node: what leads to the gate and is failed, stale, vetoed, or due with no estimate."""
+    evaluation, graph, schedule = assessment.evaluation, assessment.graph, assessment.schedule
+    found = {node: why for node, why in graph.unestimated.items() if node not in graph.not_due}
+    for criterion in assessment.program.criteria:
+        if (state := evaluation.verdicts[criterion.id].state) in ("failed", "stale"):
+            fault = "has failed" if state == "failed" else "has stale evidence"
+            found[criterion_node(criterion.id)] = f"{criterion.title} {fault}"
+    for each in (each for each in evaluation.gates if each.state != "exited"):
+        for signoff in each.signoffs:
+            group, phase = signoff.group, each.phase
+            if signoff.state == "vetoed":
+                found[veto_node(group.id, phase.id)] = f"{group.title} has vetoed {phase.name}"
+            elif signoff.state == "stale":
+                found[signoff_node(group.id, phase.id)] = f"{group.title} must approve {phase.name} again"
+    found = {
+        node: why for node, why in found.items() if not schedule.network.nodes.done[schedule.position(node)]
+    }
+    leading = assessment.leading_to(gate_node(gate.phase.id), {node: node for node in found})
+    return {node: found[node] for node in leading}
+
+
+def _overdue(assessment: Assessment, gate: Gate) -> Iterator[str]:
+    schedule = assessment.schedule
+    yield from assessment.overdue_conditions(gate)
+    if not schedule.overdue.any():
+        return
+    floats = schedule.float_days_to(gate_node(gate.phase.id))
+    leading = np.flatnonzero(schedule.overdue & np.isfinite(floats))
+    for number in leading[np.argsort(floats[leading], kind="stable")][:_MAX_TASKS_NAMED].tolist():
+        yield _overdue_text(schedule.tasks[number])
+    if (more := len(leading) - _MAX_TASKS_NAMED) > 0:
+        yield pluralize(more, "more task is overdue", "more tasks are overdue")
+
+
+def _overdue_text(task: Task) -> str:
+    return task.overdue_text if isinstance(task, Node) else f"{task.title} is overdue"
+
+
+def overdue_todos(assessment: Assessment, person: str) -> list[Todo]:
+    """What has run out of time, and is theirs to finish or to give a new time."""
+    schedule, program = assessment.with_servers.schedule, assessment.program
+    overdue = (schedule.tasks[number] for number in np.flatnonzero(schedule.overdue).tolist())
+    theirs = sorted(
+        (task for task in overdue if person in _owners(program, task)), key=lambda task: task.is_task
+    )
+    todos = [
+        Todo(
+            "overdue",
+            f"{_overdue_text(task)}: {task.overdue_remedy if isinstance(task, Node) else _REMEDY}.",
+            task.phase,
+            getattr(task, "group_id", None),
+            node=task.id,
+        )
+        for task in theirs[:_MAX_TODOS]
+    ]
+    if (more := len(theirs) - _MAX_TODOS) > 0:
+        todos.append(Todo("overdue", f"{pluralize(more, 'more task is', 'more tasks are')} overdue."))
+    return todos
+
+
+def _owners(program: Program, task: Task) -> tuple[str, ...]:
+    if group := getattr(task, "group_id", None):
+        return program.group(group).signers or program.tpms
+    if task.owner:
+        return (task.owner,)
+    return (program.axis(task.axis).owners if task.axis else ()) or program.tpms
