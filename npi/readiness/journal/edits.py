@@ -66,11 +66,24 @@ def edit_charges(before: Assessment, after: Assessment, reason: str) -> Iterator
         if not (moves := moves_of(old, new)):
             continue
         if len(part := changes[start:end]) == 1:
-            yield from _task_charges(old, new, part[0], reason or _new_note(part[0]))
+            charges = _task_charges(old, new, part[0], reason or _new_note(part[0]))
+            yield from (_given_back(before, charge) for charge in charges)
         else:
             causes = Counter(cause for change in part for cause in change.causes) or Counter(["ran_long"])
             subject = Subject(after.program.id, "Several tasks at once", "", causes.most_common(1)[0][0])
             yield Charge(subject, reason, moves)
+
+
+def _given_back(before: Assessment, charge: Charge) -> Charge:
+    """A late report of a chain of tasks returns its days to the first, which was charged them."""
+    if charge.subject.cause not in ("not_updated", "time_passing"):
+        return charge
+    (phase,) = charge.minutes
+    for task in map(before.schedule.task, driving_path(before, phase)[:1]):
+        unstarted = task.is_task and not (task.actual_start or task.time_left or before.program.updates)
+        if before.schedule.is_overdue(task.id) or (unstarted and _starts_at_once(before, task.id)):
+            return Charge(subject_of(before, task, waiting_cause(before, task)), "", charge.minutes)
+    return charge
 
 
 def _changes(before: Assessment, after: Assessment) -> list[_Change]:
@@ -235,6 +248,11 @@ def _progress_charges(
             minutes -= share
     if minutes:
         cause = waiting if minutes < 0 and before.schedule.is_overdue(task.id) else "ran_long"
+        longer = minutes_between(
+            after, schedule.finish_of(task.id), after.with_servers.schedule.finish_of(task.id)
+        )
+        if longer * minutes <= 0 and (before.with_servers is not before or after.with_servers is not after):
+            cause = "servers"  # its own finish does not explain it: the queue for servers changed
         yield Charge(subject_of(after, task, cause), reason, {phase: minutes})
 
 

@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 
 import pytest
 
@@ -6,11 +7,13 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.journal import edits
+from npi.readiness.notifications import first_watch, slip_notices
 from npi.reports.text.diffs import move_sentence, rounded_shares
 from npi.reports.text.goals import used_words
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.exits import exit_gate
 from npi.services.decisions.vetoes import veto
+from npi.services.notifications import job
 from npi.services.plans.baselines import buffer_account, set_baseline
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.diffs import compare
@@ -153,9 +156,12 @@ def test_days_that_pass_go_to_the_work_that_stood_still(plan, clock):
 
 
 def test_a_late_report_of_work_that_went_to_plan_gives_its_days_back(stored, clock):
-    atlas = stored(tasks=[A], criteria=[])
+    atlas = stored(tasks=[task("A", 2), task("B", 7, "A")], criteria=[])
     clock.move_to(at(8))
-    atlas.save(A={"actual_start": "2027-03-01"})
+    assert atlas.causes() == {("A", "time_passing"): 5}
+    atlas.save(
+        A={"actual_start": "2027-03-01", "actual_finish": "2027-03-02"}, B={"actual_start": "2027-03-03"}
+    )
     assert atlas.causes() == {}
 
 
@@ -242,6 +248,22 @@ def test_a_comparison_starts_from_the_first_plan_and_then_from_the_baseline(stor
     set_baseline(*atlas.here, Duration(10))
     atlas.save(Z={"estimate": "4d"})
     assert atlas.causes() == {("Z", "estimate_changed"): 2}
+
+
+def test_a_slip_notice_lists_the_causes_since_the_date_that_was_told(stored, clock):
+    atlas = stored(**TWO_PATHS)
+    atlas.save(bringup={"estimate": "9d"})
+    told = load_snapshot(*atlas.here)
+    watch = first_watch(told.assessment, told.watermark.moment)
+    atlas.save("Bad firmware", driver={"estimate": "19d"})
+    now = load_snapshot(*atlas.here)
+    (notice,), _ = slip_notices(
+        now.assessment, now.watermark.moment, watch, partial(job._causes, atlas.tpm, now)
+    )
+    assert notice.message.text.splitlines()[:2] == [
+        "DVT moved by 3 working days, from 12 Apr 2027 to 15 Apr 2027.",
+        "- driver, estimate raised: +3 (driver-lead: Bad firmware)",
+    ]
 
 
 def test_the_parts_shown_are_half_days_that_add_up_to_the_total_shown(stored):
