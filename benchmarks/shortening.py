@@ -1,4 +1,4 @@
-"""Risk runs and drag on 50,000 tasks, beside networkx with a Python loop."""
+"""Risk runs and drag on 50,000 tasks, beside networkx with a Python loop; and what servers add."""
 
 import random
 import sys
@@ -10,14 +10,18 @@ from pathlib import Path
 from benchmarks.networkx_peer import Peer
 from benchmarks.plans import Row, as_peer, as_plan, deep, wide, write_csv
 from benchmarks.timing import against, cpu_seconds, machine, milliseconds, print_markdown, process_usage
-from npi.model.plan.tasks import Plan
+from npi.model.dates import date_of
+from npi.model.plan.tasks import DEFAULT_POOL, Plan
 from npi.model.program.buffer import RiskSettings
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.drag import drag_days
+from npi.schedule.levelling.handovers import within_supply
+from npi.schedule.levelling.usage import uses_ahead, with_total
 from npi.schedule.risk.simulation import simulate
 
 TASKS, RUNS, PEER_RUNS = 50_000, 1000, 10
 RISK_TARGET, DRAG_TARGET, MAX_MEGABYTES = 60, 3, 1000
+SERVER_TASKS, SERVERS_TARGET = 10_000, 2
 DEFAULT = RiskSettings()
 PERT = RiskSettings(distribution="pert", correlation=0.5)
 
@@ -66,8 +70,39 @@ def measured(shape: str, rows: Sequence[Row], with_variants: bool) -> Iterator[t
         yield f"{RUNS:,} risk runs", name, milliseconds(ours), milliseconds(all_runs), ratio
 
 
+def short_of_servers(rows: Sequence[Row], share: float) -> Plan:
+    """One task in five needs servers, and the pool has that share of the most that they want at once."""
+    chance, plan = random.Random(1), as_plan(rows)
+    needs = (chance.choice((1, 2, 8)) if chance.random() < 0.2 else 0 for _ in plan.tasks)
+    tasks = tuple(task.model_copy(update={"servers": n}) for task, n in zip(plan.tasks, needs, strict=True))
+    plan = plan.model_copy(update={"tasks": tasks})
+    count = max(8, round(share * uses_ahead(schedule_plan(plan))[DEFAULT_POOL].peak_ahead))
+    return plan.model_copy(update={"servers": with_total((), DEFAULT_POOL, count, date_of(plan.start))})
+
+
+def p80_with_servers(shape: str, share: float) -> tuple[str, ...]:
+    """Both times include compiling the plan, and ours with servers also levelling it."""
+    plan = short_of_servers({"wide": wide, "deep": deep}[shape](SERVER_TASKS), share)
+
+    def levelled() -> None:
+        simulate(within_supply(schedule_plan(plan, pins_hold=False), []).schedule, DEFAULT, runs=RUNS)
+
+    without, within = (
+        cpu_seconds(partial(our_runs, plan, DEFAULT), repeats=2),
+        cpu_seconds(levelled, repeats=2),
+    )
+    ratio = against(within / without, at_most=SERVERS_TARGET)
+    return f"{shape}, {share:.0%} of peak need", milliseconds(within), milliseconds(without), ratio
+
+
+def print_p80_with_servers() -> None:
+    rows = (p80_with_servers(*case) for case in (("wide", 0.5), ("wide", 0.15), ("deep", 0.5)))
+    print_markdown(f"P80 of {SERVER_TASKS:,} tasks", ("Plan", "With servers", "Without", "Ratio"), rows)
+
+
 def main() -> None:
     print(machine())
+    print_p80_with_servers()
     shapes = (("wide", wide(TASKS), True), ("deep", deep(TASKS), False))
     rows = (row for shape in shapes for row in measured(*shape))
     print_markdown(f"{TASKS:,} tasks", ("Work", "Plan", "npi", "networkx", "Ratio"), rows)

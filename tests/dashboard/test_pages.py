@@ -4,18 +4,22 @@ import html
 import re
 import sqlite3
 from contextlib import closing
+from datetime import date, timedelta
 from urllib.parse import parse_qsl
 
 import pytest
 
 from npi.dashboard.main import PAGES
 from npi.model.formatting import format_date
+from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.model.plan.scenarios import Scenario
 from npi.reports.text.status import move_words
+from npi.services.auth.accounts import operator_context
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.vetoes import veto
+from npi.services.imports.loading import load
 from npi.services.plans.baselines import set_baseline
 from npi.services.plans.program_edits import edit_program, start_program
 from npi.services.plans.scenarios import save_scenario
@@ -23,6 +27,7 @@ from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.diffs import past_week
 from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, plain, press, text_of
+from tests.support.people import reading_of
 
 
 def views_of(app):
@@ -229,3 +234,30 @@ def test_supposed_servers_keep_the_later_deliveries(open_page):
 def test_playbook_findings_link_to_what_they_name(open_page):
     app = open_page("long-poles", program="heron", view="playbook")
     assert any('href="./schedule?program=heron&amp;task=' in each.proto.body for each in app.get("html"))
+
+
+def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
+    tpm = operator_context(demo.store, "tpm")
+    start = date.today() + timedelta(weeks=4)
+
+    def supplied(count):
+        servers = f"[{{from: {start}, count: {count}}}]" if count else "[]"
+        tasks = ", ".join(
+            f"{{id: {name}, phase: pvt, estimate: 20d, servers: 16}}" for name in ("soak", "heat")
+        )
+        text = f"id: lab\nstart: {start}\nphases: [pvt]\ntpms: [tpm]\nservers: {servers}\ntasks: [{tasks}]"
+        load(tpm, reading_of(text))
+
+    supplied(0)
+    set_baseline(tpm, "lab", Duration(15))
+    assert "State it." in text_of(open_page("servers", program="lab"))
+    supplied(16)
+    shown = text_of(open_page("overview", program="lab"))
+    assert "Chance: 0%" in shown
+    assert "Waiting for servers costs the PVT gate 20 working days. With 32 servers from" in shown
+    supplied(12)
+    shown = text_of(open_page("overview", program="lab"))
+    assert '"soak" needs 16 servers, but there are never more than 12' in shown
+    assert ("No date" in shown, "Green" in shown) == (True, False)
+    for path, view in (("servers", "levelled-dates"), ("buffer", "risk"), ("buffer", "baseline")):
+        assert "no date" in text_of(open_page(path, program="lab", view=view))

@@ -164,7 +164,7 @@ class _Chain:
                 continue
             own = [] if node == SUPPLY else self._followed(node, released)
             # With enough other servers idle, the plan's own link is the only reason that it waits.
-            spare = total - sum(lot[1] for lot in own) >= servers
+            spare = own and total - sum(lot[1] for lot in own) >= servers
             total -= servers
             while servers:
                 lot = own[-1] if own else idle[0]
@@ -181,14 +181,13 @@ class _Chain:
     def _followed(self, node: int, released: Mapping[int, list[int]]) -> list[list[int]]:
         """The idle servers of the nearest work that must finish before the node starts, the nearest last."""
         predecessors, first = self._predecessors, self._first
-        reached = list(dict.fromkeys(predecessors[first[node] : first[node + 1]]))
-        seen = set(reached)
-        for visits, earlier in enumerate(reached):
-            if visits >= self._reach - 2 or len(reached) > self._reach:
+        reached = list(seen := dict.fromkeys(predecessors[first[node] : first[node + 1]]))
+        for earlier in reached:
+            if len(reached) >= self._reach:
                 break
-            further = predecessors[first[earlier] : min(first[earlier + 1], first[earlier] + self._reach)]
-            reached += (each for each in dict.fromkeys(further) if each not in seen)
-            seen.update(further)
+            further = dict.fromkeys(predecessors[first[earlier] : first[earlier + 1]])
+            reached += (each for each in further if each not in seen)
+            seen |= further
         return [released[each] for each in reversed(reached) if each in released]
 
 

@@ -7,6 +7,7 @@ A search could find a shorter schedule, but might find another one tomorrow.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from npi.schedule.cpm.passes import Passes
 from npi.schedule.levelling.problem import Problem, waits_by_node
 from npi.schedule.levelling.timeline import Claim, PackedCounts, Timeline
 from npi.schedule.levelling.usage import Supply
-from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Flags, Role
+from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Flags, Role, stable_order
 
 _TIER = 1 << 33
 """More minutes than any chain of work takes, so that no length outranks a tier."""
@@ -58,7 +59,7 @@ class _Queue:
         self._edges = edges.where(edges.pushes & ~nodes.done[edges.source] & ~nodes.done[edges.target])
         self._lanes = lanes = PackedCounts(len(problem.uses), MAX_SERVERS)
         holders = problem.holders.tolist()
-        needs = map(lanes.packed, problem.needs[problem.holders].tolist())
+        needs = map(cache(lanes.packed), zip(*problem.needs[problem.holders].T.tolist(), strict=True))
         self._claims = {
             node: Claim(need, problem.lengths[node], problem.calendars[node])
             for node, need in zip(holders, needs, strict=True)
@@ -76,10 +77,13 @@ class _Queue:
         waits = waits_by_node(edges.where(~plain))
         starts, lengths = list(problem.floors), problem.lengths
         finishes = problem.schedule.early.finish.tolist()
-        finish_at, unfit = finishes.__getitem__, []
+        unfit = []
         held = self._hold_for_running(order, timeline)
         for node in order:
-            start = max(map(finish_at, predecessors[first[node] : first[node + 1]]), default=-NEVER)
+            start = -NEVER
+            for earlier in predecessors[first[node] : first[node + 1]]:
+                if finishes[earlier] > start:  # in this loop, twice as fast as max()
+                    start = finishes[earlier]
             if node in waits:
                 allowed = [problem.allowed_by(wait, node, starts[wait.source]) for wait in waits[node]]
                 start = min(allowed) if node in problem.summary_starts else max(start, *allowed)
@@ -157,7 +161,7 @@ class _Queue:
 def by_target(edges: Edges, count: int) -> tuple[list[int], list[int]]:
     """The edges' sources in order of target, and where each node's begin."""
     first = np.append(0, np.cumsum(np.bincount(edges.target, minlength=count)))
-    return edges.source[np.argsort(edges.target, kind="stable")].tolist(), first.tolist()
+    return edges.source[stable_order(edges.target)].tolist(), first.tolist()
 
 
 def _is_plain(problem: Problem, edges: Edges) -> Flags:

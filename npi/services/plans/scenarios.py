@@ -85,13 +85,19 @@ def adopt_scenario(context: Context, program_id: str, name: str, reason: str = "
     with write_program(context, program_id) as tx:
         require_tpm(context.caller, tx.program, "adopt a scenario")
         scenario = _named(tx, [name])[0].scenario
+        assessment = snapshot_of(tx).assessment
         nodes = filter(is_node_id, (*scenario.late, *scenario.remaining))
-        if supposed := [*scenario.fail, *scenario.waive, *scenario.lift, *nodes]:
+        known = assessment.schedule.network.index
+        supposed = [assessment.schedule.task(node).title if node in known else node for node in nodes]
+        supposed += (tx.program.criterion(each).title for each in (*scenario.fail, *scenario.waive))
+        supposed += (
+            f"the veto by {tx.program.group(each.partition(':')[0]).title}" for each in scenario.lift
+        )
+        if supposed:
             raise Refused(
                 f'"{name}" supposes something of {", ".join(supposed)}, which evidence and signers decide, '
                 "not the plan. Save it again without that."
             )
-        assessment = snapshot_of(tx).assessment
         require_unchanged(assessment, scenario)
         program = edited_program(tx.program, assessment.schedule, scenario)
         why = f'Adopted the scenario "{name}": {reason or "; ".join(scenario.changes)}'
