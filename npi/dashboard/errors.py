@@ -8,7 +8,7 @@ from npi.model.diagnostics import Diagnostic, InputError, NpiError
 _LACKS = "under “What the files may lack”"
 _CONTROLS = {
     "--column": "Choose the column under “Columns”, in Set-up's Import.",
-    "--date-order": "Give their order under “Dates like 03/04/2027”, in Set-up's Import.",
+    "--date-order": "Give their order under “Dates like 03/04/2027”, where you import it.",
     "--encoding": "Choose or type the file's encoding under “Text encoding”.",
     "--prefix": "Keep them apart with a “Prefix for its ids”.",
     "--retire": "It is missing from the file: remove or change it under Update first.",

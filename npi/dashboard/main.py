@@ -17,6 +17,7 @@ from npi.dashboard.updates import keep_up_to_date
 from npi.dashboard.views import (
     buffer,
     criteria,
+    fleet,
     long_poles,
     overview,
     portfolio,
@@ -55,6 +56,7 @@ PAGES = (
     PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show, live=True),
     PageSpec("servers", "Servers", "dns", servers.show, live=True),
     PageSpec("criteria", "Criteria", "fact_check", criteria.show, live=True),
+    PageSpec("fleet", "Fleet", "grid_view", fleet.show, live=True),
     PageSpec("sign-off", "Sign-off", "approval", signoff.show),
     PageSpec("review", "Review", "co_present", review.show),
     PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False),

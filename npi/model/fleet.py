@@ -96,6 +96,10 @@ class Fleet:
     def find(self, serial: str) -> Unit | None:
         return self.units.get(serial) or self._by_key.get(serial_key(serial))
 
+    def find_by_host(self, host: str) -> Unit | None:
+        """Factory tools often give a serial where a hostname belongs."""
+        return None if host in self.stays else self.find(host)
+
     def serial_at(self, node: str) -> str:
         """Of the unit that is there now, or the empty text."""
         return stays[-1][1] if (stays := self.stays.get(node)) else ""

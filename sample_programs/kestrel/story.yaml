@@ -3,6 +3,7 @@ today: 2026-12-21
 loaded: 2026-09-21
 steps:
   - {at: 2026-09-21T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-06-04}}
+  - {at: 2026-11-16T09:00, by: tpm, units: {file: units.csv}}
   - {at: 2026-11-24T15:00, by: network-lead, evidence: {file: all-reduce-untuned.log}}
   - {at: 2026-11-26T11:00, by: hw-lead, attest: {criterion: shock-vibe, link: "https://reports.example/shock-vibe"}}
   - {at: 2026-12-08T12:00, by: fleet-lead, evidence: {file: provisioning.xml}}

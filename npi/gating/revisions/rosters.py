@@ -101,12 +101,17 @@ def _units_behind(name: str, before: Fleet, after: Fleet, failing: bool) -> Iter
 
 
 def _last_failing(evaluator: Evaluator, criterion: Criterion) -> set[str]:
-    """Also those whose failure has grown old, or was on another build."""
+    """Also those whose failure has grown old or was on another build, and those with a silent GPU."""
     if not isinstance(criterion.rule, MeasuredRule):
         return set()
     coverage = current_coverage(evaluator.inputs(criterion), criterion, criterion.rule)
     former = former_coverage(coverage, any_build=True).failing if coverage.silent else ()
-    return {*coverage.failing, *set(former).intersection(coverage.silent)}
+    lost_a_device = (
+        node
+        for node, rating in coverage.ratings.items()
+        if any(part.outcome == "unknown" and "GPU " in part.test for part in rating.parts or (rating,))
+    )
+    return {*coverage.failing, *lost_a_device, *set(former).intersection(coverage.silent)}
 
 
 def tests_set_aside(old: Program, new: Program) -> tuple[GateTest, ...]:

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -37,6 +39,11 @@ class Provenance(NamedTuple):
 _PLAIN = Provenance()
 
 
+@lru_cache(maxsize=1024)
+def _provenance(*versions: UnitVersions) -> Provenance:
+    return Provenance(frozenset(versions)) if versions else _PLAIN
+
+
 class UnitSeries(SeriesIndex):
     """Follows the stored series of one subject as they grow."""
 
@@ -54,7 +61,6 @@ class UnitSeries(SeriesIndex):
         self._covered = array("q")
         """For each stored series, the first tick and the end of the periods that have been added."""
         self._extents: Array | None = None
-        self._alike: dict[frozenset[UnitVersions], Provenance] = {}
 
     def follow(self, stored: SeriesIndex, extents: Array | None) -> None:
         """`extents` are the first and last tick of each stored series. With no table, none are needed."""
@@ -66,12 +72,18 @@ class UnitSeries(SeriesIndex):
         self._extents = extents
         if known < len(stored):
             spans = [(EVER, EVER)] * (len(stored) - known) if extents is None else extents[known:].tolist()
+            settled = self._placement.settled
             for series, (first, last) in zip(stored[known:], spans, strict=True):
-                periods = self._periods_of(series, first, last)
                 self.places.append(len(self))
-                self._add(series, series.id, periods[0])
-                self._covered.extend((periods[0].since, periods[0].until))
-                if len(periods) > 1:
+                period = settled.get(series.node or "")
+                if period and period.since <= first and SERIAL not in series.labels:  # nearly all of them
+                    self._register(series, period, _provenance(period.units[0].versions))
+                    self._covered.extend((period.since, NEVER))
+                    continue
+                period, *others = self._periods_of(series, first, last)
+                self._add(series, series.id, period)
+                self._covered.extend((period.since, period.until))
+                if others:
                     self._extend(series, len(self.places) - 1, first, last)
 
     def share(self, series: Series, versions: Collection[UnitVersions]) -> Series:
@@ -101,7 +113,10 @@ class UnitSeries(SeriesIndex):
         if serial and (unit := placement.fleet.find(serial)):
             return [placement.of_serial(unit)]
         if series.node and placement.fleet:
-            return list(placement.periods(placement.nodes.hosts(series.node), first, last))
+            hosts = placement.nodes.hosts(series.node)
+            if len(hosts) == 1 and (unit := placement.fleet.find_by_host(hosts[0])):
+                return [placement.of_serial(unit)]
+            return list(placement.periods(hosts, first, last))
         unlisted = [Stay(EVER, placement.serial_name(serial))] if serial and not series.node else []
         return [Period(EVER, NEVER, unlisted)]
 
@@ -112,14 +127,18 @@ class UnitSeries(SeriesIndex):
         if moved or new_id != stored.id:
             series = stored._replace(id=new_id, node=",".join(names) if moved else stored.node)
             self.stored[new_id] = stored
-        versions = frozenset([unit.versions for unit in units]) or _PLAIN.versions
-        provenance = self._alike.get(versions) or self._alike.setdefault(versions, Provenance(versions))
+        provenance = _provenance(*{unit.versions for unit in units})
         # Beside a device, it may be that device's own serial.
         if (serial := stored.labels.get(SERIAL)) and not stored.device and not placement.fleet.find(serial):
             provenance = provenance._replace(unknown_serial=any(map(placement.unit_named, names)))
-        self.provenance[new_id], self._periods[new_id] = provenance, period
+        self._register(series, period, provenance)
+
+    def _register(self, series: Series, period: Period, provenance: Provenance) -> None:
+        number = series.id
+        self.provenance[number], self._periods[number], self.positions[number] = provenance, period, len(self)
         self.begins.append(period.since)
-        self.add((series,))
+        self.ids.append(number)
+        self.append(series)
 
 
 @dataclass(frozen=True)
@@ -225,8 +244,10 @@ class UnitEvidence:
             yield selection, {}
             return
         alike: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for each in selection.series:
-            alike[index.cuts.get(each, (EVER, NEVER))].append(each)
+        if whole := list(filterfalse(index.cuts.__contains__, selection.series)):
+            alike[EVER, NEVER] = whole
+        for each in filter(index.cuts.__contains__, selection.series):
+            alike[index.cuts[each]].append(each)
         for (first, end), ids in alike.items():
             since, until = selection.since, selection.until
             if first != EVER:
@@ -234,8 +255,8 @@ class UnitEvidence:
             if end != NEVER:
                 until = min(until, time_of(end - 1))
             if since is None or since <= until:
-                renamed = {index.stored[i].id: index[index.positions[i]] for i in ids if i in index.stored}
-                asked = (*(each for each in ids if each not in index.stored), *renamed)
+                renamed = {index.stored[i].id: index[index.positions[i]] for i in index.stored.keys() & ids}
+                asked = (*filterfalse(index.stored.__contains__, ids), *renamed)
                 yield replace(selection, series=asked, since=since, until=until), renamed
 
 

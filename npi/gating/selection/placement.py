@@ -16,7 +16,7 @@ from npi.gating.selection.roster import Roster
 from npi.model.evidence.columns import ticks
 from npi.model.evidence.hostlist import expand_hosts
 from npi.model.fleet import Fleet, HeldUnit, Unit
-from npi.model.program.builds import BEGINNING, UnitVersions
+from npi.model.program.builds import BEGINNING, UnitVersions, Versions
 
 EVER, NEVER = ticks(BEGINNING), 2**62
 NO_VERSIONS = UnitVersions()
@@ -70,6 +70,17 @@ class Placement:
         """By serial."""
         return {serial: self._name(unit) for serial, unit in self.fleet.units.items()}
 
+    @cached_property
+    def settled(self) -> dict[str, Period]:
+        """By node, the present period of each unit that goes by that node's name."""
+        found = {}
+        for node, stays in self.fleet.stays.items():
+            since, serial = stays[-1]
+            if serial and self.names[serial] == node:
+                stay = Stay(_ticks(since), node, self.versions(serial, since == BEGINNING))
+                found[node] = Period(stay.since, NEVER, (stay,))
+        return found
+
     def unit_named(self, name: str) -> Unit | None:
         """`name` is as a verdict gives it."""
         return self._by_name.get(name) or self._by_name.get(next(iter(self.nodes.hosts(name)), ""))
@@ -104,11 +115,12 @@ class Placement:
 
     def periods(self, hosts: Sequence[str], first: int, last: int) -> Iterator[Period]:
         """Those that overlap these ticks."""
-        timelines = list(map(self.timeline, hosts))
-        present = [stays[-1] for stays in timelines]
+        settled = self.settled
+        present = [settled[host].units[0] if host in settled else self.timeline(host)[-1] for host in hosts]
         if (since := max(present).since) <= first:
             yield Period(since, NEVER, present)
             return
+        timelines = list(map(self.timeline, hosts))
         for since, until in pairwise([*sorted({stay.since for own in timelines for stay in own}), NEVER]):
             if since <= last and first < until:
                 units = [next(stay for stay in reversed(own) if stay.since <= since) for own in timelines]
@@ -121,13 +133,14 @@ class Placement:
 
     def versions(self, serial: str, assumed: bool = False) -> UnitVersions:
         """Equal ones are the same object. With `assumed`, the program's build wins before the first row."""
-        first, *later = history = self.fleet.history[serial]
-        changes = [
-            (now.since, now.versions) for was, now in pairwise(history) if was.versions != now.versions
-        ]
-        if not (first.versions or later):
+        history = self.fleet.history[serial]
+        first = history[0]
+        changes: tuple[tuple[datetime, Versions], ...] = ((BEGINNING, first.versions),)
+        if len(history) > 1:
+            changes += tuple((b.since, b.versions) for a, b in pairwise(history) if a.versions != b.versions)
+        if changes == NO_VERSIONS.changes:
             return NO_VERSIONS
-        key = ((BEGINNING, first.versions), *changes), first.since if assumed else BEGINNING
+        key = changes, first.since if assumed else BEGINNING
         return self._alike.get(key) or self._alike.setdefault(key, UnitVersions(*key))
 
     @cached_property
@@ -160,7 +173,8 @@ class Placement:
             names = list(listed.names)
             nodes = [node for node in fleet.stays if not listed.unlisted(node)]
             held = [each for each in fleet.held if not listed.unlisted(each.node)]
-            known = {stay.name for node in nodes for stay in self.timeline(node)}
+            known = {self.names[serial] for node in nodes for _, serial in fleet.stays[node] if serial}
+            known.update(f"former-{node}" for node in nodes)
         else:
             names = sorted(self.names[serial] for serial, unit in fleet.units.items() if unit.in_service)
             listed, held = Roster(names), list(fleet.held)

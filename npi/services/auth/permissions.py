@@ -66,9 +66,11 @@ def require_owner(caller: Caller, program: Program, axis_id: str | None, action:
 
 
 def require_any_owner(caller: Caller, program: Program, action: str) -> None:
-    """A TPM, or an owner of any axis."""
-    owners = (name for axis in program.axes for name in axis.owners)
-    _require(caller, (*program.tpms, *owners), f"Only a TPM or an axis's owner may {action}.")
+    _require(caller, tpms_and_owners(program), f"Only a TPM or an axis's owner may {action}.")
+
+
+def tpms_and_owners(program: Program) -> tuple[str, ...]:
+    return *program.tpms, *(name for axis in program.axes for name in axis.owners)
 
 
 def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:

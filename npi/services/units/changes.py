@@ -55,15 +55,19 @@ class UnitsOutcome:
     removal: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
 
-    def sentence(self, program_id: str) -> str:
+    @property
+    def done(self) -> str:
         known = f", {self.known:,} already known" if self.known else ""
-        text = f"{pluralize(self.added, 'row')} added{known}" + (
+        return f"{pluralize(self.added, 'row')} added{known}" + (
             f": {self.summary}." if self.summary else "."
         )
+
+    def sentence(self, program_id: str) -> str:
         if self.request is None:
-            return text
+            return self.done
         return (
-            f"{text}\nLedger entry {self.request} asks for {self.removal}. They still count, until "
+            f"{self.done}\n"
+            f"Ledger entry {self.request} asks for {self.removal}. They still count, until "
             f"{self.waiting[0]} agrees in the dashboard, or with: npi confirm {program_id} {self.request}"
         )
 

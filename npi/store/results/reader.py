@@ -107,6 +107,13 @@ class StoredEvidence:
             "(lower(node) LIKE :begins ESCAPE '!' OR node LIKE '%[%' OR node LIKE '%,%')", begins=begins
         )
 
+    def series_mentioning(self, word: str) -> Sequence[Series]:
+        """Those whose node or labels hold it, in any letter case."""
+        holds = "lower({}) LIKE lower(:word) ESCAPE '!'"
+        return self._series_where(
+            f"({holds.format('node')} OR {holds.format('labels')})", word=f"%{_literally(word)}%"
+        )
+
     def workload_series(self) -> Sequence[Series]:
         return self._series_where("(workload IS NOT NULL OR product_group IS NOT NULL)")
 

@@ -1,6 +1,7 @@
 """OCP 2.0 records, and the limits that they state. Records of the earlier layout use the same models."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from npi.formats.evidence.json_text import ToolRecord, as_list, as_object
 _MAX_MATCHING_SECONDS = 0.1
 _MAX_PATTERN_CHARACTERS = 1000
 
+_SERIAL_KEY = re.compile(r"((dut|unit|system|chassis|product)[ _-]?)?(serial([ _-]?(number|no))?|sn)", re.I)
 _BOUNDS = {"minimum": "GREATER_THAN_OR_EQUAL", "maximum": "LESS_THAN_OR_EQUAL"}
 
 
@@ -86,6 +88,17 @@ class Dut(ToolRecord):
     parts: Annotated[list[Part], BeforeValidator(as_list)] = Field(
         default=[], validation_alias=AliasChoices("hardwareInfos", "hardwareComponents")
     )
+    metadata: Any = None
+    platformInfos: Any = None
+
+    @property
+    def serial(self) -> str | None:
+        """The format has no field for it. The serial of a part, such as a GPU, is not the unit's."""
+        stated = list(self.metadata.items()) if isinstance(self.metadata, dict) else []
+        infos = (each.get("info") for each in _listed(self.platformInfos) if isinstance(each, dict))
+        stated += (info.replace("=", ":").partition(":")[::2] for info in infos if isinstance(info, str))
+        serials = (value for name, value in stated if _SERIAL_KEY.fullmatch(name.strip()))
+        return next((str(each).strip() for each in serials if isinstance(each, str | int)), None)
 
 
 class RunStart(ToolRecord):

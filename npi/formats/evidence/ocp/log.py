@@ -12,6 +12,7 @@ from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, R
 from npi.formats.evidence.values import finite, iso_time, overall, run_id
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import SERIAL
 from npi.model.formatting import truncated_list
 
 _STATUS: dict[str, Status] = {"PASS": "pass", "FAIL": "fail"}
@@ -27,6 +28,7 @@ class Run:
     started: bool = False
     name: str = "ocp"
     node: str | None = None
+    labels: dict[str, str] = field(default_factory=dict)
     job: str | None = None
     """Makes its parts one run to a rule, though each has its own time."""
     devices: dict[str, str] = field(default_factory=dict)
@@ -38,6 +40,8 @@ class Run:
     def start(self, start: RunStart, here: Result, node: str | None) -> None:
         self.started, self.name, self.node = True, f"ocp {start.name}", node
         self.job = run_id([self.name, str(here.time)])
+        if len(start.dutInfo) == 1 and (serial := start.dutInfo[0].serial):
+            self.labels = {SERIAL: serial}
         parts = [part for dut in start.dutInfo for part in dut.parts]
         names = Counter(part.name for part in parts)
         self.devices = {
@@ -73,12 +77,14 @@ class Run:
         if end is None:
             causes.append("The run has no end")
         whole = self.last._replace(check=self.name, status=status, message=truncated_list(causes) or None)
-        yield whole._replace(node=self.node, job=self.job)
+        yield whole._replace(node=self.node, job=self.job, labels=self.labels)
         # Where a whole run names the parts that failed, its other parts passed.
         explained = end is not None and end.status == "COMPLETE" and not self.errors and bool(found)
         for part in _with_faults_last(self.parts):
             doubted = status != "pass" and not explained and part.status in (None, "pass")
-            yield part._replace(node=self.node, job=self.job, status=status if doubted else part.status)
+            yield part._replace(
+                node=self.node, job=self.job, labels=self.labels, status=status if doubted else part.status
+            )
 
     def _declared(self, end: RunEnd | None) -> Status:
         if end and end.result == "FAIL":

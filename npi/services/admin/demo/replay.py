@@ -27,6 +27,7 @@ from npi.services.plans.revisions import create_program, revise
 from npi.services.reviews.packs import freeze_review
 from npi.services.state.context import Caller, Context
 from npi.services.state.transaction import read_program, write_program
+from npi.services.units.changes import import_units
 from npi.store.database import Store
 
 SAMPLES = BUNDLED / "sample_programs"
@@ -77,6 +78,7 @@ class _Replay:
         return {
             "update": lambda: self._update(context, terms.get("last", False)),
             "evidence": lambda: self._add_evidence(context, terms),
+            "units": lambda: import_units(*here, InputFile.of_path(self.folder / get("file"))),
             "baseline": lambda: set_baseline(
                 *here, date.fromisoformat(get("commitment")), phase_id=get("phase")
             ),
