@@ -144,7 +144,7 @@ def read_units(
             parser.diagnostics.append(
                 Diagnostic("bad-row", f'"{surplus}" is beyond the last column', remedy, source.name, line)
             )
-        elif given["serial"] and not _TOTAL.fullmatch(given["serial"]):
+        elif _key(given["serial"]) and not _TOTAL.fullmatch(given["serial"]):
             parser.add(line, given, {name: cells[at] for name, at in versions.items() if cells[at]})
         else:
             parser.skipped.append(str(line))
@@ -271,6 +271,8 @@ class _Parser:
                 raise ValueError(f'"{node}" is not one hostname. Give each unit a row of its own.')
             if state := cells.pop("state", None):
                 cells["state"] = self._state(state)
+            if slot := cells.get("slot"):
+                cells["slot"] = re.sub(r"(?<=\d)[.,]0+$", "", slot)
             since = self._time(cells["from"]) if cells.get("from") else None
             details = (*map(cells.get, DETAILS), pairs)
             self.rows.append(StatedRow(_serial(cells["serial"]), since, details, self._file, line))

@@ -49,7 +49,7 @@ def test_a_teams_workbook_is_read_and_its_other_columns_are_named(take, npi, tmp
         ("0017", "n01", "in service", "r1", {"bmc": "1.10"}),
         ("0018", None, "repair", "r1", {"bmc": "0.9"}),
     ]
-    assert "0 rows added" in take("Serial No.;Hostname\n17.0;N01\n").out
+    assert "0 rows added" in take("Serial No.;Hostname\n17.0;N01\n```\n").out
 
 
 def test_an_old_sheet_adds_nothing_and_undoes_no_swap(take, npi):
