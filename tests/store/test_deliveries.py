@@ -30,7 +30,7 @@ WAIT_SECONDS = 60
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
     monkeypatch.setattr(ingest, "CHUNK", 2)
-    monkeypatch.setattr(writer, "_MAX_SPOOL_MEMORY", 100)
+    monkeypatch.setattr("npi.store.results.spool._MAX_SPOOL_MEMORY", 100)
 
 
 def failures(atlas, check="xid"):

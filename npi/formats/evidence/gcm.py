@@ -10,7 +10,7 @@ from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items, NotCounted
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
 from npi.formats.evidence.slurm.nodes import node_state
-from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time
+from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time, unreadable
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import INCONCLUSIVE
@@ -109,13 +109,16 @@ def _gpu_metrics(record: Record, stamped: Result) -> Iterator[Result]:
     for name, (metric, unit, divisor) in _GPU_METRICS.items():
         if (value := finite(record.get(name))) is not None:
             yield gpu._replace(metric=metric, value=value / divisor, unit=unit)
+        elif record.get(name) is not None:
+            yield unreadable(gpu._replace(metric=metric, unit=unit), record[name])
 
 
 def _cluster_totals(record: Record, stamped: Result) -> Iterator[Result]:
     labels = _labels(None, record.get("cluster"), False)
     for name, written in record.items():
-        if name.startswith(_CLUSTER_TOTALS) and (value := finite(written)) is not None:
-            yield stamped._replace(metric=name, value=value, labels=labels)
+        if name.startswith(_CLUSTER_TOTALS) and written is not None:
+            total = stamped._replace(metric=name, value=finite(written), labels=labels)
+            yield unreadable(total, written) if total.value is None else total
 
 
 def _node(record: Record, origin: str) -> Result:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isnan, nan
 from statistics import median
 from typing import Any
 
@@ -11,6 +12,7 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import ToolRecord, as_object, parse_json
 from npi.formats.evidence.values import finite, gpu_count, unix_time
 from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import MLPERF_METRICS, MLPERF_RUN
 
 _EVENT, _SYSTEM = ":::MLLOG", ":::SYSJSON"
 _OF_INFERENCE = '"loadgen_version"'
@@ -40,6 +42,7 @@ class _Run:
     stop_ms: float | None = None
     outcomes: set[str] = field(default_factory=set)
     accuracy: float | None = None
+    names_throughput: bool = False
     throughputs: list[float] = field(default_factory=list)
 
     def is_over_at(self, event: _Event) -> bool:
@@ -60,11 +63,12 @@ class _Run:
                 self.stop_ms = event.time_ms
                 self.outcomes.add(str((event.metadata or {}).get("status", "with no status")).lower())
             case "eval_accuracy":
-                self.accuracy = finite(event.value)
+                self.accuracy = nan if finite(event.value) is None else finite(event.value)
             case "tracked_stats" | "throughput":
                 written = event.value.get("throughput") if isinstance(event.value, dict) else event.value
                 if (speed := finite(written)) is not None:
                     self.throughputs.append(speed)
+                self.names_throughput |= written is not None
 
 
 @dataclass
@@ -111,16 +115,15 @@ def _results(feed: Feed, run: _Run, gpus: int | None) -> Iterator[Result]:
         labels=run.settings,
         origin=feed.origin(run.line),
     )
-    yield shared._replace(check="mlperf run", status=status)
+    yield shared._replace(check=MLPERF_RUN, status=status)
     seconds = (run.stop_ms - run.start_ms) / 1000 if run.start_ms and run.stop_ms else None
-    throughput = median(run.throughputs) if run.throughputs else None
+    throughput = median(run.throughputs) if run.throughputs else nan if run.names_throughput else None
     measured = shared._replace(status=None if status == "pass" else status)
-    for metric, value, unit in (
-        ("time_to_train", seconds, "s"),
-        ("eval_accuracy", run.accuracy, None),
-        ("mlperf_throughput", throughput, None),
-    ):
-        if value is not None or measured.status:
+    figures = ((seconds, "s"), (run.accuracy, None), (throughput, None))
+    for metric, (value, unit) in zip(MLPERF_METRICS, figures, strict=True):
+        if value is not None and isnan(value):
+            yield measured._replace(metric=metric, unit=unit, status=measured.status or "error")
+        elif value is not None or measured.status:
             yield measured._replace(metric=metric, value=value, unit=unit)
 
 

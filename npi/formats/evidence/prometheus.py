@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import ToolRecord, read_documents
-from npi.formats.evidence.values import finite, unix_time
+from npi.formats.evidence.values import finite, stands_for_no_number, unix_time, unreadable
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
 
@@ -35,6 +35,7 @@ _SIGNATURE_LINE = re.compile(
     r'^# TYPE \S+ (?:gauge|counter|untyped|summary|histogram)\b|^[A-Za-z_][\w:]*\{\w+="[^\n]*\} +[-+\dN]',
     re.MULTILINE,
 )
+_VALUE = re.compile(r" ([^\s\d]\S{0,20})(?: [\d.]{1,20})?\s?$")
 _SECONDS_UNTIL_1973 = 1e8
 
 _UNNAMED = "prometheus"
@@ -66,7 +67,7 @@ def _take_host(labels: dict[str, str]) -> tuple[str | None, str | None]:
 def point(series: Result, time: datetime | None, written: object) -> Result:
     value = finite(written)
     if value is None or _is_dcgm_blank(series.metric or "", value):
-        return series._replace(time=time, status="error", message=f"The value is {str(written)[:40]}")
+        return unreadable(series._replace(time=time), written)
     return series._replace(time=time, value=value)
 
 
@@ -91,6 +92,9 @@ def _read_exposition(feed: Feed) -> Items:
 def _samples(feed: Feed, line: str, number: int) -> Iterator[Result]:
     from prometheus_client.parser import text_string_to_metric_families
 
+    written = _VALUE.search(line)
+    if written and stands_for_no_number(written[1]):
+        line = f"{line[: written.start(1)]}NaN{line[written.end(1) :]}"
     try:
         # One line at a time, so that a bad line loses no other.
         samples = [sample for family in text_string_to_metric_families(line) for sample in family.samples]
@@ -133,8 +137,8 @@ class _Reply(ToolRecord):
 
 class _Series(ToolRecord):
     metric: dict[str, str]
-    value: tuple[float, str] | None = None
-    values: list[tuple[float, str]] | None = None
+    value: tuple[float, str | None] | None = None
+    values: list[tuple[float, str | None]] | None = None
 
 
 def read_reply(feed: Feed, decoded: Any, metric: str | None, unit: str | None) -> Items:

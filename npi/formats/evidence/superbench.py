@@ -6,7 +6,7 @@ from typing import Any
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import as_object, read_documents
-from npi.formats.evidence.values import finite, overall, run_id
+from npi.formats.evidence.values import finite, overall, run_id, stands_for_no_number
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result, Status
@@ -23,7 +23,7 @@ def _figures(feed: Feed, document: Any, line: int) -> Iterator[Result]:
         node = feed.host(str(summary["node"])) if summary.get("node") else None
         shared = Result(None, node=node, job=run_id([repr(summary)]), origin=feed.origin(line))
         for key, written in summary.items():
-            if "/" in key and (written is None or isinstance(written, int | float)):
+            if "/" in key and (isinstance(written, int | float | None) or stands_for_no_number(written)):
                 metric, _, rank = key.rpartition(":") if re.search(r":\d+$", key) else (key, "", "")
                 yield shared._replace(metric=metric, device=rank or None, value=finite(written))
             elif key != "node":

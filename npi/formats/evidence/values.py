@@ -7,11 +7,16 @@ from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from hashlib import blake2b
 
-from npi.model.evidence.results import Status
+from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import RUN_DIGEST
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "error", "warn", "pass")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_NO_NUMBER = re.compile(
+    r"\[?(?:n/?a|[+-]?nan|[+-]?inf(?:inity)?|null|err(?:or)?!?|unknown error|#[a-z/0]+[!?]?)\]?",
+    re.IGNORECASE,
+)
+_MAX_QUOTED = 40
 _MAX_GPUS = 10_000_000
 
 
@@ -30,6 +35,16 @@ def finite(value: object) -> float | None:
     except (ValueError, OverflowError):
         return None
     return number if math.isfinite(number) else None
+
+
+def stands_for_no_number(written: object) -> bool:
+    """Such as `N/A` or `#DIV/0!`, for a tool whose other values may be text."""
+    return isinstance(written, str) and bool(_NO_NUMBER.fullmatch(written.strip()))
+
+
+def unreadable(result: Result, written: object) -> Result:
+    """The run really gave this value. If it were left out, an older figure would stand in for it."""
+    return result._replace(status="error", value=None, message=f"The value is {str(written)[:_MAX_QUOTED]}")
 
 
 def gpu_count(value: object) -> int | None:

@@ -17,6 +17,10 @@ _SPELLINGS = {
 }
 
 
+class AmbiguousNumberError(ValueError):
+    pass
+
+
 class Numbers:
     """The column's other cells settle whether 1,200 is a little over one or over a thousand."""
 
@@ -33,7 +37,7 @@ class Numbers:
         if doubt := _COULD_BE_THOUSANDS.fullmatch(plain):
             if not self._decimal and doubt[1] in self._doubtful:
                 whole, part = plain.replace(doubt[1], ""), f"{float(plain.replace(',', '.')):g}"
-                raise ValueError(
+                raise AmbiguousNumberError(
                     f'"{text}" could be {whole} or {part}. Write {whole}, or add a fourth decimal.'
                 )
             marks = self._decimal or "."

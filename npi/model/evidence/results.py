@@ -164,7 +164,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Batch:
-    """One delivery of results. A result belongs to the batch that first brought it."""
+    """One delivery of results. A result counts in the first batch that holds it and is not withdrawn."""
 
     number: int
     time: datetime

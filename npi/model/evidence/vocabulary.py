@@ -2,8 +2,13 @@
 
 SLURM_JOB = "slurm job"
 """A check: one finished attempt of a job. Its time is the end, and its value the seconds it ran."""
+SLURM_JOB_RUNNING = "slurm_job_running"
+"""The seconds for which an unfinished job has run."""
 SLURM_NODE = "slurm node"
 """A check: whether the node could run jobs at that moment."""
+
+MLPERF_RUN = "mlperf run"
+MLPERF_METRICS = ("time_to_train", "eval_accuracy", "mlperf_throughput")
 
 RUN_DIGEST = "run-"
 """Begins the `job` that a reader gives to a report that names none."""

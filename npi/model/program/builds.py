@@ -78,6 +78,14 @@ class BuildHistory:
         actual = self.at(ran) | self._named_components(named, ran) if named else self.at(ran)
         return "" not in actual and any(build.items() <= actual.items() for build in self._accepted(wanted))
 
+    def differs(self, named: str, ran: datetime, other: str | None, other_ran: datetime) -> bool:
+        """Whether it names another version of a component than the one that the other result ran on."""
+        theirs = self.at(other_ran) | (self._named_components(other, other_ran) if other else {})
+        ours = self._named_components(named, ran)
+        if not self.at(ran) and other and "=" not in named + other:
+            return named.casefold() != other.casefold()
+        return any(theirs.get(name, version) != version for name, version in ours.items())
+
     def is_unknown(self, named: str) -> bool:
         """It names none of the program's components, or a version that the program never had."""
         known = {pair for _, build in self.changes for pair in build.items()}

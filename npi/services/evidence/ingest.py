@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from npi.formats.input_file import InputFile
 from npi.gating.signoff.requests import withdrawn_batches
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
-from npi.model.formatting import pluralize
+from npi.model.formatting import pluralize, truncated_list
+from npi.model.program.builds import BuildHistory
 from npi.model.ledger.events import Entry
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Forbidden, require_reporter
@@ -27,7 +29,8 @@ from npi.store.heads import ledger_head
 from npi.store.programs import lock_program
 from npi.store.results.batches import add_batch
 from npi.store.results.delivery import Delivery
-from npi.store.results.writer import BatchWriter, Spool
+from npi.store.results.spool import Arrival, Spool
+from npi.store.results.writer import BatchWriter
 
 CHUNK = 2_000
 """Results held in memory at once."""
@@ -80,7 +83,7 @@ def add_evidence(
     with closing(Intake(context, program_id)) as intake:
         supplied = _in_terms_of(intake.program, supplied)
         items = read_results(source, supplied, intake.program.zone)
-        report = intake.read(source.name, items, supplied.time, progress)
+        report = intake.read(source.name, items, supplied, progress)
         _refuse_bad_input(report.passed, report.rejected, report.diagnostics, strict)
         return intake.store()[0]
 
@@ -92,7 +95,7 @@ def add_otlp(context: Context, program_id: str, body: bytes, signal: Signal, as_
     with closing(Intake(context, program_id)) as intake:
         items = read_otlp(body, signal, as_json, intake.program.zone, origin)
         dated = (timeless if isinstance(each, Result) and not each.time else each for each in items)
-        intake.read(origin, dated, None)
+        intake.read(origin, dated, Supplied())
         return intake.store()[0]
 
 
@@ -105,7 +108,7 @@ def ingest(
 ) -> Ingested:
     """Results that are already parsed, as one batch."""
     with closing(Intake(context, program_id)) as intake:
-        intake.read(origin, items, time)
+        intake.read(origin, items, Supplied(time))
         return intake.store()[0]
 
 
@@ -115,6 +118,7 @@ class _Terms(NamedTuple):
     program: Program
     withdrawn: frozenset[int]
     last_entry: Entry
+    builds: BuildHistory
     wanted: frozenset[str]
     """The checks and metrics that criteria read."""
 
@@ -144,12 +148,18 @@ class Intake:
         self,
         origin: str,
         items: Iterable[Result | Diagnostic],
-        time: datetime | None,
+        supplied: Supplied,
         progress: Callable[[int], None] | None = None,
+        from_source: bool = False,
     ) -> IngestReport:
-        """Keeps the good results and reports the rest. `time` serves those that hold none."""
-        report, validator = IngestReport(origin), ResultValidator(origin, self._now(), time)
-        spool = self._spools.enter_context(closing(Spool(self._program_id, time)))
+        """Keeps the good results and reports the rest. `supplied.time` serves those that hold none."""
+        now, by = self._now(), self._context.caller.actor.name
+        arrival = Arrival(self._program_id, now, by, printable(origin), vars(supplied), from_source)
+        if supplied.time and supplied.build and not from_source:  # only a person can state a new run
+            is_new_build = partial(self._terms.builds.differs, supplied.build, supplied.time)
+            arrival = replace(arrival, is_new_build=is_new_build)
+        report, validator = IngestReport(origin), ResultValidator(origin, now, supplied.time)
+        spool = self._spools.enter_context(closing(Spool(arrival)))
         for chunk in _chunks(report.results(map(validator.checked, items))):
             spool.add(chunk)
             if progress:
@@ -181,10 +191,10 @@ class Intake:
     def _finish(self, session: Session, checked: _Checked, writer: BatchWriter) -> Ingested:
         report, actor, origin = checked.report, self._context.caller.actor, checked.origin
         counts = writer.added, report.passed - writer.added, report.rejected
-        if writer.added:
+        if writer.is_batch:
             arrival = self._now(), actor.name, actor.via, printable(origin)
             batch = Batch(writer.number, *arrival, *counts, *writer.span)
-            add_batch(session, self._program_id, batch, writer.series, self._terms.last_entry.number)
+            add_batch(session, self._program_id, batch, writer.contents, self._terms.last_entry.number)
         notes = [note.at(origin) for note in _notes(self._terms, checked, writer)]
         return Ingested(*counts, (*report.diagnostics, *notes), writer.number if writer.added else None)
 
@@ -211,7 +221,8 @@ def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
 
 def _terms_of(tx: ProgramTransaction) -> _Terms:
     wanted = frozenset(subject.key for each in tx.program.criteria for subject in each.rule.subjects)
-    return _Terms(tx.program, withdrawn_batches(tx.entries), tx.entries[-1], wanted)
+    builds = tx.evaluator().builds
+    return _Terms(tx.program, withdrawn_batches(tx.entries), tx.entries[-1], builds, wanted)
 
 
 def _refuse_bad_input(good: int, bad: int, diagnostics: Iterable[Diagnostic], strict: bool) -> None:
@@ -235,15 +246,36 @@ def _in_terms_of(program: Program, supplied: Supplied) -> Supplied:
 
 def _notes(terms: _Terms, checked: _Checked, writer: BatchWriter) -> Iterator[Diagnostic]:
     if checked.ahead:
-        message = (
-            f"{pluralize(checked.ahead, 'result')} will not count until the clock reaches the time given"
-        )
+        message = f"The time of {pluralize(checked.ahead, 'result')} is ahead, so the time of arrival is used"
         yield Diagnostic("ahead", message, "Check the clock and the time zone.", severity="warning")
     if writer.dated_before:
         first = writer.dated_before.astimezone(terms.program.zone).isoformat(timespec="seconds")
         message = f"The same output for the same node came before, and keeps the time given then, {first}"
-        remedy = "If dcgmi or sinfo did run again, print the date before its output."
+        remedy = (
+            "If it ran again on a new build, name that with --build. "
+            "If dcgmi or sinfo ran again on the same build, print the date before its output."
+        )
         yield Diagnostic("known-run", message, remedy, severity="warning")
+    if writer.stated_new_run:
+        arrival = checked.spool.arrival
+        message = f"The same output came before. {arrival.by} states a new run on {arrival.supplied['build']}"
+        yield Diagnostic("new-run", f"{message}, so it counts", severity="note")
+    if writer.ignored_options:
+        yield _ignored_options(terms.program, writer)
     if writer.added and terms.wanted and terms.wanted.isdisjoint(checked.spool.subjects):
         remedy = "`npi evidence names` lists them."
         yield Diagnostic("unread", "No criterion reads its checks or metrics", remedy, severity="note")
+
+
+def _ignored_options(program: Program, writer: BatchWriter) -> Diagnostic:
+    names = " and ".join(sorted({name.replace("_", "-") for each in writer.ignored_options for name in each}))
+    held = sorted(writer.held_otherwise)
+    batches = f"{'batch' if len(held) == 1 else 'batches'} {truncated_list([str(each) for each in held])}"
+    message = (
+        f"{pluralize(writer.ignored_options.total(), 'result')} came before, in {batches}. "
+        f"A result counts once, as it first came, so the {names} given now will not apply"
+    )
+    remedy = (
+        f"To correct that, withdraw {batches}, as in `npi withdraw {program.id} {held[0]}`, and add it again."
+    )
+    return Diagnostic("other-options", message, remedy, severity="warning")

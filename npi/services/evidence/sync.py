@@ -14,6 +14,7 @@ from sqlmodel import Session
 
 from npi.connectors.fetching import loads
 from npi.connectors.pull import Delivery, Pull
+from npi.formats.evidence import Supplied
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
 from npi.model.program.sources import EvidenceSource, Health, Synced
@@ -77,7 +78,7 @@ def _sync_source(context: Context, program: Program, source: EvidenceSource) -> 
     synced = Synced(source.id)
     for load in loads(source, pull):
         try:
-            outcomes = _store(context, program.id, source, load)
+            outcomes = _store(context, program.id, source, load, pull.supplied(source))
         except InputError as error:
             synced = _with_failures(synced, error.diagnostics)
             break
@@ -92,7 +93,7 @@ def _sync_source(context: Context, program: Program, source: EvidenceSource) -> 
 
 
 def _store(
-    context: Context, program_id: str, source: EvidenceSource, load: Sequence[Delivery]
+    context: Context, program_id: str, source: EvidenceSource, load: Sequence[Delivery], supplied: Supplied
 ) -> list[Ingested]:
     if not any(delivery.items or delivery.cursors for delivery in load):
         return []
@@ -106,7 +107,8 @@ def _store(
     with closing(Intake(context, program_id)) as intake:
         # A fleet's files share a batch, but for those that are dated by their modification time.
         for time, alike in groupby((each for each in load if each.items), lambda each: each.time):
-            intake.read(f"source {source.id}", (item for each in alike for item in each.items), time)
+            items = (item for each in alike for item in each.items)
+            intake.read(f"source {source.id}", items, replace(supplied, time=time), from_source=True)
         return intake.store(also=move_cursors)
 
 

@@ -1,6 +1,6 @@
 """Inserting many rows the quickest way that each database has."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import nan
 from typing import Any
@@ -9,11 +9,8 @@ import orjson
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
-from npi.store.results.layout import SERIES_COLUMNS, is_sqlite, keep_to_indexes, not_withdrawn
+from npi.store.results.layout import RESULT_COLUMNS, NewSeries, Row, is_sqlite, keep_to_indexes
 
-Row = tuple[Any, ...]
-
-_RESULT_COLUMNS = "series, time, status, digest, value, details, origin"
 _WIDEN = text(
     "UPDATE series SET identifying = :names WHERE id = :id AND length(identifying) < length(:names)"
 )
@@ -23,24 +20,24 @@ _MIN_ROWS_TO_COPY = 200
 """COPY needs a temporary table, which costs PostgreSQL milliseconds to make and to empty."""
 
 
-def insert_series(connection: Connection, rows: Sequence[Row]) -> None:
-    """Each row is the program's id, and then `SERIES_COLUMNS`."""
+def insert_series(connection: Connection, rows: Sequence[NewSeries]) -> None:
     if rows:
-        columns = f"program_id, {SERIES_COLUMNS}"
+        columns = ", ".join(NewSeries._fields)
         _insert(connection, "series", columns, rows, columns, f"SELECT {columns} FROM new_series WHERE true")
     # A label that first came as a stray column identifies once it comes under `labels`.
-    if stated := [{"id": row[1], "names": row[-1]} for row in rows if row[-1] not in (None, "[]")]:
+    if stated := [
+        {"id": row.id, "names": row.identifying} for row in rows if row.identifying not in (None, "[]")
+    ]:
         connection.execute(_WIDEN, stated)
 
 
-def insert_results(
-    connection: Connection, rows: Sequence[Row], batch: int, withdrawn: Collection[int]
-) -> int:
-    """Counts the rows that were new."""
-    select = f"SELECT {_RESULT_COLUMNS}, {batch:d} FROM new_result n"
-    same = "r.series = n.series AND r.time = n.time AND r.status = n.status AND r.digest = n.digest"
-    select += f" WHERE (SELECT 1 FROM result r WHERE {same}{not_withdrawn('r', withdrawn)} LIMIT 1) IS NULL"
-    return _insert(connection, "result", _RESULT_COLUMNS, rows, f"{_RESULT_COLUMNS}, batch", select)
+def insert_results(connection: Connection, rows: Sequence[Row], batch: int) -> int:
+    """Counts the rows that the batch did not hold yet."""
+    if not rows:
+        return 0
+    given = ", ".join(RESULT_COLUMNS[: len(rows[0])])
+    select = f"SELECT {given}, {batch:d} FROM new_result WHERE true"
+    return _insert(connection, "result", given, rows, f"{given}, batch", select)
 
 
 @contextmanager
@@ -75,9 +72,7 @@ def _insert(
         return connection.exec_driver_sql(
             f"INSERT {into} WITH {new} AS ({source}) {select}", (records,)
         ).rowcount
-    connection.exec_driver_sql(
-        f"CREATE TEMP TABLE IF NOT EXISTS new_{table} AS SELECT {given} FROM {table} WITH NO DATA"
-    )
+    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS new_{table} AS TABLE {table} WITH NO DATA")
     _copy(connection, f"COPY {new} FROM STDIN", rows)
     added = connection.exec_driver_sql(f"INSERT {into} {select}").rowcount
     connection.exec_driver_sql(f"TRUNCATE new_{table}")

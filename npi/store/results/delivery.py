@@ -6,13 +6,14 @@ commits what it has written whenever another change waits. On PostgreSQL the two
 
 from collections.abc import Collection, Sequence
 
-from sqlmodel import Session, col, delete, exists, select
+from sqlmodel import Session, col, delete, exists, func, select
 
 from npi.store.database import Store
 from npi.store.results.batches import evidence_mark
 from npi.store.results.bulk import room_for_indexes
 from npi.store.results.layout import keep_to_indexes
-from npi.store.results.writer import BatchWriter, Spool
+from npi.store.results.spool import Spool
+from npi.store.results.writer import BatchWriter
 from npi.store.tables.results import ResultRow, SeriesRow, UndatedRunRow, UnfinishedDeliveryRow
 
 _SERIES_AT_ONCE = 200
@@ -40,7 +41,8 @@ class Delivery:
                     writer.write(chunk)
                     if chunks_left := chunks_left - 1:
                         self._give_way()
-                number += writer.added > 0
+                writer.finish()
+                number += writer.is_batch
         if self._unfinished:
             self._session.delete(self._unfinished)
             self._session.flush()
@@ -65,7 +67,7 @@ class Delivery:
             some = series[start : start + _SERIES_AT_ONCE]
             connection = session.connection()
             connection.execute(
-                delete(ResultRow).where(col(ResultRow.series).in_(some), col(ResultRow.batch) > mark)
+                delete(ResultRow).where(col(ResultRow.series).in_(some), func.abs(ResultRow.batch) > mark)
             )
             connection.execute(delete(SeriesRow).where(col(SeriesRow.id).in_(some), empty))
             self._give_way()

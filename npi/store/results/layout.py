@@ -1,7 +1,7 @@
 """How results are encoded in the tables. The reader and the writer share it."""
 
-from collections.abc import Collection
 from hashlib import blake2b
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -12,16 +12,36 @@ SERIES_COLUMNS = (
     "id, subject, name, unit, node, device, workload, product_group, run_by, stack, gpus, build, labels, "
     "identifying"
 )
+RESULT_COLUMNS = ("series", "time", "status", "digest", "value", "details", "origin", "stamped", "earlier")
+
+Row = tuple[Any, ...]
+"""A result's has the `RESULT_COLUMNS`. Few have the last two, so a whole chunk may leave them out."""
+
+
+class NewSeries(NamedTuple):
+    """A `SeriesRow` to insert."""
+
+    program_id: str
+    id: int
+    subject: str
+    name: str
+    unit: str | None
+    node: str | None
+    device: str | None
+    workload: str | None
+    product_group: str | None
+    run_by: str | None
+    stack: str | None
+    gpus: int | None
+    build: str | None
+    labels: str
+    identifying: str | None
+    place: int
+    place_without_node: int | None
 
 
 def digest(data: bytes) -> int:
     return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
-
-
-def not_withdrawn(alias: str, withdrawn: Collection[int]) -> str:
-    """A clause to append to a condition."""
-    numbers = ", ".join(f"{number:d}" for number in withdrawn)
-    return f" AND {alias}.batch NOT IN ({numbers})" if withdrawn else ""
 
 
 def is_sqlite(connection: Connection) -> bool:

@@ -19,9 +19,10 @@ from npi.model.evidence.identity import stray_labels
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.model.evidence.series_index import Array, SeriesIndex
 from npi.store.results.batches import last_batch_by
-from npi.store.results.layout import SERIES_COLUMNS, STATUS_CODES, is_sqlite, keep_to_indexes, not_withdrawn
+from npi.store.results.layout import SERIES_COLUMNS, STATUS_CODES, is_sqlite, keep_to_indexes
+from npi.store.results.repeats import counting_copies
 
-_RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, r.batch"
+_RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, abs(r.batch)"
 _FIGURES = {True: "min(r.value), max(r.value), sum(r.value)", False: "NULL, NULL, NULL"}
 _ROWS_AT_ONCE = 5000
 _labels = lru_cache(maxsize=4096)(orjson.loads)
@@ -166,7 +167,7 @@ class StoredEvidence:
     def read_columns(self, selection: Selection, as_runs: bool, after_batch: int = 0) -> Columns:
         index = self.series(self.subject_of(selection))
         names = "r.series, r.time, r.status, r.value" + (", r.details" if as_runs else "")
-        rows = self._select(names, selection, f"{_span('r', selection)} AND r.batch > {after_batch:d}")
+        rows = self._select(names, selection, f"{_span('r', selection)} AND abs(r.batch) > {after_batch:d}")
         parts = []
         while some := list(islice(rows, _ROWS_AT_ONCE)):
             series, time, status, value, *details = zip(*some, strict=True)
@@ -253,7 +254,21 @@ class StoredEvidence:
         return " AND ".join(conditions)
 
     def _visible(self, alias: str) -> str:
-        return f"{alias}.batch <= {self.mark:d}{not_withdrawn(alias, self.withdrawn)}"
+        """A copy has its batch's number negated, so that the index alone rules it out."""
+        batch = f"{alias}.batch"
+        if not self.withdrawn:
+            return f"{batch} BETWEEN 1 AND {self.mark:d}"
+        withdrawn = ", ".join(f"{number:d}" for number in self.withdrawn)
+        copies = f" OR {alias}.earlier IN ({self._counting_copies})" if self._counting_copies else ""
+        return (
+            f"abs({batch}) <= {self.mark:d} AND abs({batch}) NOT IN ({withdrawn}) AND ({batch} > 0{copies})"
+        )
+
+    @cached_property
+    def _counting_copies(self) -> str:
+        return ", ".join(
+            f"'{each}'" for each in counting_copies(self.session, self.program_id, self.withdrawn)
+        )
 
     def _rows(self, query: str, **values: object) -> Iterator[Any]:
         with self._connection.execute(text(query), values) as result:

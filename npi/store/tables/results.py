@@ -2,12 +2,18 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, Double, Index, SmallInteger
+from sqlalchemy import BigInteger, Double, Index, SmallInteger, text
 from sqlmodel import Field, SQLModel
 
 from npi.store.tables.programs import ProgramRow
 
 _PROGRAM = f"{ProgramRow.__tablename__}.id"
+
+
+def _partial_index(first: str, *others: str) -> Index:
+    """Of the few rows that have a value in the first column."""
+    filled = text(f"{first} IS NOT NULL")
+    return Index(None, first, *others, sqlite_where=filled, postgresql_where=filled)
 
 
 class BatchRow(SQLModel, table=True):
@@ -28,6 +34,34 @@ class BatchRow(SQLModel, table=True):
     newest: datetime
     entries: int | None = None
     """The ledger's length when it arrived. Old batches have only their time to place them."""
+    delivered: str | None
+    """A digest of all that was sent, by which a retry is known."""
+    digest: str | None
+    """Of the results that it stored."""
+    hash: str | None
+    """Of this row and the hash of the batch before."""
+
+
+class LastBatchRow(SQLModel, table=True):
+    """The chain alone cannot show that its last batches were deleted."""
+
+    __tablename__ = "last_batch"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    number: int
+    hash: str
+
+
+class RepeatRow(SQLModel, table=True):
+    """Each value of `ResultRow.earlier` in a batch."""
+
+    __tablename__ = "batch_repeat"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    first: int = Field(primary_key=True)
+    """The first batch that `earlier` names."""
+    earlier: str = Field(primary_key=True)
+    batch: int = Field(primary_key=True)
 
 
 class BatchSeriesRow(SQLModel, table=True):
@@ -43,7 +77,11 @@ class BatchSeriesRow(SQLModel, table=True):
 
 class SeriesRow(SQLModel, table=True):
     __tablename__ = "series"
-    __table_args__ = (Index(None, "program_id", "subject"),)
+    __table_args__ = (
+        Index(None, "program_id", "subject"),
+        Index(None, "place"),
+        _partial_index("place_without_node"),
+    )
 
     id: int = Field(primary_key=True, sa_type=BigInteger, sa_column_kwargs={"autoincrement": False})
     """A digest of the other columns, so that a writer needs no look-up."""
@@ -62,12 +100,17 @@ class SeriesRow(SQLModel, table=True):
     labels: str
     identifying: str | None = None
     """The names of the labels that identify its test, as JSON. It is no part of the id."""
+    place: int | None = Field(sa_type=BigInteger)
+    """Finds the series that differ from it only in their options."""
+    place_without_node: int | None = Field(sa_type=BigInteger)
+    """Only if an option may have supplied the node."""
 
 
 class ResultRow(SQLModel, table=True):
-    """Its key is its only index, which serves duplicates, the latest of a series, windows and counts."""
+    """Its key serves duplicates, the latest of a series, windows and counts."""
 
     __tablename__ = "result"
+    __table_args__ = (_partial_index("stamped", "series"),)
 
     series: int = Field(primary_key=True, sa_type=BigInteger)
     time: int = Field(primary_key=True, sa_type=BigInteger)
@@ -75,9 +118,14 @@ class ResultRow(SQLModel, table=True):
     status: int = Field(primary_key=True, sa_type=SmallInteger)
     digest: int = Field(primary_key=True, sa_type=BigInteger)
     batch: int = Field(primary_key=True)
+    """Negated for a copy of a result that earlier batches hold."""
     value: float | None = Field(sa_type=Double)
     details: str
     origin: str | None
+    stamped: int | None = Field(sa_type=BigInteger)
+    """The time that it states, if that was ahead of its arrival."""
+    earlier: str | None
+    """For a copy: the batches that held the result when it came, as in `3,7`."""
 
 
 class UndatedRunRow(SQLModel, table=True):

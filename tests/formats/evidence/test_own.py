@@ -75,11 +75,8 @@ def test_a_version_written_as_a_json_number_keeps_its_zeros():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"value": True}, "not a finite number"),
-        ({"value": "fast"}, "not a number"),
         ({"value": "1,200"}, "could be 1200 or 1.2"),
         ({"value": "3k"}, "multiplier"),
-        ({"value": None}, "has no value"),
         ({"status": "pased"}, 'Did you mean "pass"'),
         ({"time": "03/04/2027 10:00"}, "could be 4 Mar 2027 or 3 Apr 2027"),
         ({"time": "8 Mar 2027 10:00 PST"}, "not a time"),
@@ -95,11 +92,42 @@ def test_a_bad_row_is_reported_by_number_and_the_good_ones_are_kept(changes, cau
     assert cause in got.said
 
 
-@pytest.mark.parametrize("written", [float("nan"), float("-inf"), "NaN", "inf"])
+@pytest.mark.parametrize(
+    "written", [float("nan"), float("-inf"), "NaN", "inf", "n/a", "#DIV/0!", "fast", True, None, ""]
+)
 def test_a_run_that_measured_no_number_is_an_error_and_is_told_by_line(written):
     got = read(lines(MEASUREMENT, MEASUREMENT | {"value": written}))
     assert [(each.value, each.status) for each in got.results] == [(391.5, None), (None, "error")]
     assert got.said.startswith("sample:2: warning")
+
+
+@pytest.mark.parametrize(
+    ("status", "value", "stored"),
+    [("fail", "#REF!", "fail"), ("pass", "#REF!", "error"), ("pass", "n/a", "pass"), ("#N/A", "", "error")],
+)
+def test_a_check_with_an_unreadable_cell_is_kept(status, value, stored):
+    got = read(f"time,check,status,value\n2027-03-08,leak,{status},{value}\n")
+    assert ([each.status for each in got.results], got.bad_lines) == ([stored], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# TYPE temp gauge\ntemp{gpu="0"} N/A 1804500000000\n',
+        '{"status": "success", "data": {"resultType": "vector", "result": '
+        '[{"metric": {"__name__": "temp"}, "value": [1804500000, null]}]}}',
+        '{"node": "n1", "gemm/return_code": 0, "gemm/flops": "N/A"}',
+        ':::MLLOG {"time_ms": 1804500000000, "key": "run_start", "value": null}\n'
+        ':::MLLOG {"time_ms": 1804500001000, "key": "throughput", "value": "n/a"}\n'
+        ':::MLLOG {"time_ms": 1804500002000, "key": "run_stop", "metadata": {"status": "success"}}\n',
+    ],
+)
+def test_a_tool_that_prints_no_number_gives_an_error_too(text):
+    got = read(text)
+    assert ([each.status for each in got.results if each.metric and each.value is None], got.bad_lines) == (
+        ["error"],
+        [],
+    )
 
 
 def test_other_names_of_columns_keep_nodes_and_gpus_apart():

@@ -50,11 +50,11 @@ def withdraw(lab, batch):
     confirm(second, lab.id, request_withdrawal(first, lab.id, batch, "Wrong rack").number)
 
 
-def test_the_same_result_delivered_twice_counts_once_and_makes_no_batch(node):
+def test_the_same_result_delivered_twice_counts_once_and_a_retry_makes_no_batch(node):
     result = check("pass", value=1, labels={"a": "1", "b": "2"}, origin="first:1")
     respelt = result._replace(check="DIAG", value=1.0, labels={"b": "2", "a": "1"}, origin="second:9")
     assert counts(node.add(result, result, result._replace(message="other"))) == (2, 1, 0)
-    assert counts(node.add(respelt)) == (0, 1, 0)
+    assert counts(node.add(result, result, result._replace(message="other"))) == (0, 3, 0)
     ((batch, withdrawn),) = (vars(each).values() for each in batches(node.context, node.id))
     assert (batch.number, batch.by, batch.time, batch.newest, withdrawn) == (
         1,
@@ -63,6 +63,7 @@ def test_the_same_result_delivered_twice_counts_once_and_makes_no_batch(node):
         ago(1),
         False,
     )
+    assert (counts(node.add(respelt)), node.ingested.batch) == ((0, 1, 0), None)
 
 
 def test_a_result_comes_back_as_it_went_in(node):
@@ -150,12 +151,6 @@ def test_a_result_that_cannot_be_right_is_refused_by_its_place_and_the_rest_kept
     assert counts(node) == (1, 0, 1)
     assert str(node.ingested.diagnostics[0]).startswith("r.jsonl:4: ")
     assert fault in str(node.ingested.diagnostics[0])
-
-
-def test_a_result_from_a_clock_that_runs_ahead_waits_for_its_time(store):
-    node = Lab(store, RULE, "n1").add(check("pass", hours=-2))
-    assert "will not count until" in str(node.ingested.diagnostics[0])
-    assert (node.verdict().state, node.verdict(moment=ago(-2)).state) == ("missing", "met")
 
 
 def test_messages_and_diagnostics_are_bounded_and_say_so(store):

@@ -9,7 +9,7 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
 from npi.formats.evidence.json_text import as_object, parse_json
 from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, RunStart, Subcomponent
-from npi.formats.evidence.values import finite, iso_time, overall, run_id
+from npi.formats.evidence.values import finite, iso_time, overall, run_id, stands_for_no_number, unreadable
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import SERIAL
@@ -110,6 +110,8 @@ class Run:
         value = finite(element.value) if not isinstance(element.value, str) else None
         device = self._device(what.hardwareInfoId, what.subcomponent)
         result = self.last._replace(metric=what.name, value=value, unit=what.unit or None, device=device)
+        if stands_for_no_number(element.value) and (what.unit or what.validators or element.validators):
+            return unreadable(result, element.value)
         limits = [*what.validators, *(element.validators if element is not what else ())]
         if broken := next((limit for limit in limits if not limit.accepts(element.value)), None):
             return result._replace(status="fail", message=f"{what.name} is {element.value}; wanted {broken}")

@@ -4,8 +4,15 @@ import re
 from datetime import UTC, datetime, tzinfo
 from unicodedata import normalize
 
-from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, unix_time
-from npi.formats.tabular.numbers import Numbers
+from npi.formats.evidence.values import (
+    finite,
+    gpu_count,
+    iso_time,
+    plain_text,
+    stands_for_no_number,
+    unix_time,
+)
+from npi.formats.tabular.numbers import AmbiguousNumberError, Numbers
 from npi.model.dates import AmbiguousDateError, Dates, datetime_of
 from npi.model.diagnostics import suggest
 from npi.model.evidence.hostlist import expand_hosts
@@ -20,6 +27,7 @@ _STATUS_WORDS: dict[Status, tuple[str, ...]] = {
     "skipped": ("skipped", "skip", "not run", "n/a"),
 }
 _STATUS = {word: status for status, words in _STATUS_WORDS.items() for word in words}
+_PLACEHOLDERS = ("n/a", "na", "none", "-", "\u2013", "\u2014")
 _UNIX_TIME = re.compile(r"\d{9,10}(?:\.\d+)?|(?P<milliseconds>\d{13})")
 _ZONE_AFTER_CLOCK = re.compile(
     r"(.*:\d\d(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(Z|UTC|GMT|[A-Z]{2,4}T|(?:UTC|GMT)?[+-][\d:]+)"
@@ -37,6 +45,8 @@ def text_of(written: object, name: str) -> str:
 def status_of(written: object) -> Status:
     word = " ".join(normalize("NFKC", text_of(written, "status")).casefold().rstrip(".!\ufe0f").split())
     if word not in _STATUS:
+        if stands_for_no_number(word):
+            return "error"
         raise ValueError(f'"{word}" is not a status. {suggest(word, _STATUS_WORDS)}')
     return _STATUS[word]
 
@@ -64,23 +74,25 @@ def without_zone(text: str) -> str:
     return zoned[1] if (zoned := _ZONE_AFTER_CLOCK.fullmatch(text)) else text
 
 
-def value_of(written: object, unit: str | None, numbers: Numbers) -> tuple[float, str | None]:
-    """With its unit, which may follow the number."""
+def value_of(written: object, unit: str | None, numbers: Numbers) -> tuple[float | None, str | None]:
+    """With its unit, which may follow the number. None if it is no number; one with two readings raises."""
     if not isinstance(written, str):
-        if (value := finite(written)) is None:
-            raise ValueError(
-                f"{written} is not a finite number. For a run that gave none, set status to error."
-            )
-        return value, unit
+        return finite(written), unit
     if united := _WITH_UNIT.fullmatch(written.strip()):
         if united[2] in ("k", "K", "M") or unit not in (None, united[2]):
             raise ValueError(f'"{written}" has a multiplier or a second unit. Give the plain number.')
         written, unit = united[1], united[2]
-    return numbers.parse(written), unit
+    try:
+        return numbers.parse(written), unit
+    except AmbiguousNumberError:
+        raise
+    except ValueError:
+        return None, unit
 
 
-def is_nan_or_infinite(written: object) -> bool:
-    return str(written).strip().lstrip("+-").lower() in ("nan", "inf", "infinity")
+def is_placeholder(written: object) -> bool:
+    """What people type in the value column of a check that measures nothing."""
+    return isinstance(written, str) and written.strip().casefold() in _PLACEHOLDERS
 
 
 def gpus_of(written: object) -> int:

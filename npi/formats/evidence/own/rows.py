@@ -9,10 +9,11 @@ from typing import Any
 from npi.formats.evidence.feed import Feed, Items
 from npi.formats.evidence.json_text import as_object
 from npi.formats.evidence.own import cells
+from npi.formats.evidence.values import unreadable
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import Dates
 from npi.model.diagnostics import Diagnostic, suggest
-from npi.model.evidence.results import Result
+from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import SERIAL
 
 _FIELDS = (*(name for name in Result._fields if name != "identifying"), SERIAL)
@@ -89,12 +90,18 @@ class Rows:
             labels=labels, origin=origin, identifying=tuple(stated) if labels else None
         )
         if "check" in row:
-            check = shared._replace(
-                check=cells.text_of(row["check"], "check"), status=cells.status_of(row["status"])
-            )
-            yield check if "metric" in row else check._replace(**self._figure(row))
+            status: Status | None = cells.status_of(row["status"])
+            check = shared._replace(check=cells.text_of(row["check"], "check"), status=status)
+            if "metric" in row or cells.is_placeholder(row.get("value")):
+                yield check
+            else:
+                yield from self._with_figure(row, check)
         if "metric" in row:
-            yield from self._measurement(row, shared._replace(metric=cells.text_of(row["metric"], "metric")))
+            status = cells.status_of(row["status"]) if "status" in row else None
+            if status in (None, "pass") and "value" not in fields_of(tuple(written)):
+                raise ValueError("The metric has no value. Add one, or set status to error.")
+            metric = cells.text_of(row["metric"], "metric")
+            yield from self._with_figure(row, shared._replace(metric=metric, status=status))
 
     def remarks(self) -> Iterator[Diagnostic]:
         for name in list(self.unknown)[:_MAX_NAMED_COLUMNS]:
@@ -104,19 +111,18 @@ class Rows:
             message = '"origin" is left out: a result\'s origin is its file and line'
             yield self.feed.remark("warning", "unknown-column", message, "Rename it, to keep it as a label.")
 
-    def _measurement(self, row: Mapping[str, Any], named: Result) -> Items:
-        status = cells.status_of(row["status"]) if "status" in row else None
-        if "value" not in row and status in (None, "pass"):
-            raise ValueError("The metric has no value. Add one, or set status to error.")
-        if not cells.is_nan_or_infinite(row.get("value")):
-            yield named._replace(status=None if status == "pass" else status, **self._figure(row))
+    def _with_figure(self, row: Mapping[str, Any], named: Result) -> Items:
+        unit = cells.text_of(row["unit"], "unit") if "unit" in row else None
+        status = None if named.metric and named.status == "pass" else named.status
+        value, unit = cells.value_of(row["value"], unit, self.numbers) if "value" in row else (None, unit)
+        if value is not None or (status and "value" not in row):
+            yield named._replace(status=status, value=value, unit=unit)
             return
-        # The run really measured this. If the row were rejected, an older figure would stand in for it.
-        message = f"The value is {row['value']}"
-        yield named._replace(status="fail" if status == "fail" else "error", message=named.message or message)
-        yield Diagnostic(
-            "not-finite", f"{message}, so it does not pass", "", named.origin, severity="warning"
-        )
+        error = unreadable(named, row.get("value", "empty"))
+        status = status if status in ("fail", "skipped") else "error"
+        yield error._replace(status=status, unit=unit, message=named.message or error.message)
+        message = f"{error.message}, so it does not pass"
+        yield Diagnostic("not-finite", message, "", named.origin, severity="warning")
 
     def _sorted_out(self, written: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         row, labels = dict[str, Any](), dict[str, str]()
@@ -142,11 +148,6 @@ class Rows:
         time = cells.time_of(row["time"], self.dates, self.feed.zone) if "time" in row else None
         fields |= {name: parse(row[name]) or None for name, parse in _PARSED_FIELDS.items() if name in row}
         return Result(time, **fields)
-
-    def _figure(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        unit = cells.text_of(row["unit"], "unit") if "unit" in row else None
-        value, unit = cells.value_of(row["value"], unit, self.numbers) if "value" in row else (None, unit)
-        return {"value": value, "unit": unit}
 
 
 def _labels(written: object) -> dict[str, str]:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, tzinfo
 from npi.formats.evidence.feed import Feed, NotCounted
 from npi.formats.evidence.values import gpu_count, iso_time, unix_time
 from npi.model.evidence.results import Result, Status
-from npi.model.evidence.vocabulary import SLURM_JOB
+from npi.model.evidence.vocabulary import SLURM_JOB, SLURM_JOB_RUNNING
 
 _STATUS: dict[str, Status] = {
     "COMPLETED": "pass",
@@ -96,7 +96,7 @@ def job_result(feed: Feed, job: Job, origin: str) -> Result:
         return result._replace(check=SLURM_JOB, status=_STATUS.get(job.state, "error"))
     if seconds is None:
         raise NotCounted("running jobs with no elapsed time")
-    return result._replace(metric="slurm_job_running")
+    return result._replace(metric=SLURM_JOB_RUNNING)
 
 
 def host_list(written: str) -> str | None:

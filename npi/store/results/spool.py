@@ -1,0 +1,151 @@
+"""Encoding a batch's results as rows, with no lock held."""
+
+import marshal
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from operator import itemgetter
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import Any, NamedTuple
+
+import orjson
+
+from npi.model.evidence.columns import EPOCH, TICK, ticks
+from npi.model.evidence.results import PER_RESULT_LABELS, Result, Subject
+from npi.store.database import StoreUnavailable
+from npi.store.results.digests import place_of, series_id, sum_of
+from npi.store.results.layout import STATUS_CODES, NewSeries, Row, digest
+
+MAX_REMEMBERED = 200_000
+_MAX_SPOOL_MEMORY = 4 * 2**20
+_TIME = itemgetter(1)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """How a batch came."""
+
+    program_id: str
+    time: datetime
+    by: str
+    origin: str
+    supplied: Mapping[str, Any] = field(default_factory=dict)
+    """The options, by the name of a result's field. `time` serves the results that hold none."""
+    from_source: bool = False
+    """A source may fetch a result many times, and is still one sender of it."""
+    is_new_build: Callable[[str | None, datetime], bool] | None = None
+    """Whether the supplied build differs from that of a result which named this one and ran then."""
+
+
+class Chunk(NamedTuple):
+    series: list[NewSeries]
+    rows: list[Row]
+    total: int
+    """The `sum_of` the rows."""
+    undated: list[Result]
+    """Their time and build depend on what the store holds, so they are encoded as they are written."""
+
+
+class Spool:
+    """One batch's rows, ready to insert. Past a few megabytes they wait in an unnamed temporary file."""
+
+    def __init__(self, arrival: Arrival) -> None:
+        self.arrival = arrival
+        self.chunks = 0
+        self.total = 0
+        """The `sum_of` all that was sent."""
+        self.subjects: set[str] = set()
+        self.ahead: set[int] = set()
+        """The stated times that are not before its arrival."""
+        self._encoder = Encoder(arrival, self.subjects)
+        self._file = SpooledTemporaryFile(_MAX_SPOOL_MEMORY, buffering=0)  # noqa: SIM115
+
+    def add(self, results: Sequence[Result]) -> None:
+        undated = [each._replace(labels=dict(each.labels)) for each in results if not each.time]
+        dated = [each for each in results if each.time] if undated else results
+        series, rows = self._encoder.encode(dated)
+        total = sum_of(rows)
+        self.total += total
+        self._note_ahead(rows)
+        if undated:
+            time = self.arrival.supplied["time"]
+            _, as_sent = Encoder(self.arrival, set()).encode([each._replace(time=time) for each in undated])
+            self.total += sum_of(as_sent)
+            self._note_ahead(as_sent)
+        # The rows hold only numbers and text, for which marshal is twice as fast.
+        data = memoryview(pickle.dumps((marshal.dumps((list(map(tuple, series)), rows, total)), undated)))
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            raise StoreUnavailable(
+                f"the disk of {gettempdir()} cannot be written: {error.strerror}"
+            ) from None
+        self.chunks += 1
+
+    def __iter__(self) -> Iterator[Chunk]:
+        self._file.seek(0)
+        for _ in range(self.chunks):
+            plain, undated = pickle.load(self._file)
+            series, rows, total = marshal.loads(plain)
+            yield Chunk(list(map(NewSeries._make, series)), rows, total, undated)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _note_ahead(self, rows: Sequence[Row]) -> None:
+        self.ahead.update(filter(ticks(self.arrival.time).__le__, map(_TIME, rows)))
+
+
+class Encoder:
+    """Turns results into rows, and notes their subjects."""
+
+    def __init__(self, arrival: Arrival, subjects: set[str]) -> None:
+        self._arrival, self._subjects = arrival, subjects
+        self._series_ids: dict[tuple[Any, ...], int] = {}
+        self._new_series: list[NewSeries] = []
+
+    def encode(self, results: Sequence[Result]) -> tuple[list[NewSeries], list[Row]]:
+        """The series that it has not met before, and the rows of the results."""
+        if len(self._series_ids) > MAX_REMEMBERED:
+            self._series_ids.clear()
+        self._new_series = []
+        return self._new_series, list(map(self._row, results))
+
+    def _row(self, result: Result) -> Row:
+        # This runs millions of times: it unpacks the tuple once, and calls little.
+        time, check, status, metric, value, unit, node, device, job, *run, message, labels, origin, names = (
+            result
+        )
+        assert time is not None
+        details = {"job": job, "message": message}
+        if labels and not PER_RESULT_LABELS.isdisjoint(labels):
+            details |= {name: labels[name] for name in sorted(PER_RESULT_LABELS.intersection(labels))}
+            labels = {name: text for name, text in labels.items() if name not in PER_RESULT_LABELS}
+        traits = (check, metric, unit, node, device, *run, names, *labels.items())
+        series = self._series_ids.get(traits) or self._add_series(traits, result._replace(labels=labels))
+        encoded = orjson.dumps(details)
+        if value is not None:
+            value = float(value)
+        identity = digest(encoded if value is None else b"%b%r" % (encoded, value))
+        ran = (time - EPOCH) // TICK
+        return series, ran, STATUS_CODES[status], identity, value, encoded.decode(), origin
+
+    def _add_series(self, traits: tuple[Any, ...], result: Result) -> int:
+        subject = Subject("check", result.check) if result.check else Subject("metric", result.metric or "")
+        labels = orjson.dumps(dict(result.labels), option=orjson.OPT_SORT_KEYS).decode()
+        run = (result.workload, result.group, result.run_by, result.stack, result.gpus, result.build)
+        shared = (result.unit, result.node, result.device, *run, labels)
+        program_id, key, node = self._arrival.program_id, subject.key, result.node
+        self._series_ids[traits] = series = series_id(program_id, key, shared)
+        place, nodeless = place_of(program_id, key, result.unit, node, result.device, labels), None
+        if node and node == self._arrival.supplied.get("node"):
+            nodeless = place_of(program_id, key, result.unit, None, result.device, labels)
+        stated = None if result.identifying is None else sorted(result.labels.keys() & result.identifying)
+        names = None if stated is None else orjson.dumps(stated).decode()
+        self._new_series.append(
+            NewSeries(program_id, series, key, subject.name, *shared, names, place, nodeless)
+        )
+        self._subjects.add(key)
+        return series
