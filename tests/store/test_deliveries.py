@@ -183,7 +183,7 @@ def in_process(atlas, url, work):
 
 def post(atlas, turn):
     status = "fail" if turn == 3 else "pass"
-    atlas.add(*(Result(atlas.now + turn * MINUTE / 10, "xid", status, node=f"n{n}") for n in (1, 2, 3)))
+    atlas.add(*(Result(atlas.now - (8 - turn) * MINUTE / 10, "xid", status, node=f"n{n}") for n in (1, 2, 3)))
 
 
 def catch_up(atlas, _):

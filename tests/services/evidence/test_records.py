@@ -19,7 +19,7 @@ from tests.services.evidence.test_ingest import withdraw
 
 LATEST = {"kind": "all_pass", "check": "diag"}
 RATE = {"kind": "pass_rate", "check": "diag", "at_least": "90%"}
-BUILDS = {"build": {"firmware": "1.2"}, "builds": [{"from": "2027-03-08", "firmware": "1.3"}]}
+BUILDS = {"build": {"firmware": "1.2"}, "builds": [{"from": "2027-03-08", "components": {"firmware": "1.3"}}]}
 
 
 def row(status, hours=None, **more):

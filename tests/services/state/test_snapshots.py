@@ -100,10 +100,10 @@ def test_a_pass_lapses_on_the_second_and_not_on_the_minute(report, shown, clock)
     assert shown("ageing") == "stale"
 
 
-def test_a_result_from_a_clock_that_is_ahead_counts_when_its_time_comes(report, shown, clock):
+def test_a_result_from_a_clock_that_is_ahead_counts_at_once(report, shown, clock):
     report("burn-in", "pass")
     report("burn-in", "fail", minutes=3)
-    assert shown("ageless") == "met"
+    assert shown("ageless") == "failed"
     clock.shift(180)
     assert shown("ageless") == "failed"
 

@@ -191,7 +191,9 @@ def test_a_withdrawn_pass_is_not_remembered(store):
 
 
 def test_a_failure_that_is_dated_ahead_counts_only_while_the_clock_is_past_it(store):
-    lab = Watched(store, RULES[0]).add(*passes("n1", "n2", "n3"), check("fail", hours=-0.05))
+    lab = Watched(store, RULES[0]).add(*passes("n1", "n2", "n3"))
+    lab.now = NOW + timedelta(minutes=3)  # as on another server, whose clock is ahead
+    lab.add(check("fail", hours=-0.05))
     for minutes, state in [(0, "met"), (2, "met"), (4, "failed"), (1, "met")]:
         lab.now = NOW + timedelta(minutes=minutes)
         assert lab.kept_verdicts()["c"].state == state
