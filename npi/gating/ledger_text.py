@@ -36,7 +36,9 @@ def subject(event: Event, program: Program) -> str:
             covers = "" if event.faults is None else f" (it covers {covers_text(event.faults, event.limit)})"
             return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}{covers}'
         case events.WithdrawalRequested():
-            return f"the withdrawal of batch {event.batch} ({event.origin})"
+            others = truncated_list([str(number) for number in event.also_in])
+            kept = f", except for what is also in batch {others}" if others else ""
+            return f"the withdrawal of batch {event.batch} ({event.origin}){kept}"
         case events.RemovalRequested():
             units = [f"{each.serial or 'the unit'} at {each.node}" for each in event.units]
             return f"the removal of failing or silent units from the roster: {truncated_list(units, 20)}"

@@ -1,14 +1,16 @@
 """Copying every table from one store to another, of either kind, in bounded memory."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, RowMapping, Table, func, literal, select
+from sqlmodel import Session, col
 
 from npi.model.diagnostics import Refused
 from npi.store.tables import all_tables
 from npi.store.tables.figures import FigureRow
 from npi.store.tables.identity import AccountRow
-from npi.store.tables.programs import ProgramRow
+from npi.store.tables.programs import ProgramRow, RestoreRow
 
 _ROWS_AT_ONCE = 2000
 _LARGE_COLUMNS = {"document", "tree"}  # each value is a whole plan or pack
@@ -28,6 +30,20 @@ def replace_contents(source: Connection, target: Connection) -> int:
     for table in reversed(tables):
         target.execute(table.delete())
     return sum(_copy(source, target, table) for table in tables if table.name != FigureRow.__tablename__)
+
+
+def note_restore(session: Session, program_id: str, backup: datetime, now: datetime) -> None:
+    session.merge(RestoreRow(program_id=program_id, time=now, backup=min(backup, now)))
+
+
+def last_restore(session: Session, program_id: str, moment: datetime) -> tuple[datetime, datetime] | None:
+    """When its backup was made and when it was restored, for the last restore by that moment."""
+    rows = select(col(RestoreRow.backup), col(RestoreRow.time)).order_by(col(RestoreRow.time).desc())
+    rows = rows.where(
+        col(RestoreRow.program_id) == program_id, col(RestoreRow.time) <= moment.astimezone(UTC)
+    )
+    row = session.connection().execute(rows).first()
+    return (row[0], row[1]) if row else None
 
 
 def _copy(source: Connection, target: Connection, table: Table) -> int:

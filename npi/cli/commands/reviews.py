@@ -193,7 +193,7 @@ def audit(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Verify the ledger. Exits 1 if it was altered, and names the first such entry."""
+    """Verify the ledger and the evidence. Exits 1 if they were altered, and names the entry or batch."""
     from npi.reports.schemas.ledger import AuditJson
     from npi.services.admin.audit import audit
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
-from npi.model.plan.graph_ids import criterion_node
+from npi.model.formatting import format_age, format_date, truncated_list
+from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Phase, Program
@@ -16,7 +18,15 @@ _ENABLEMENT_TAGS = {"enablement", "tooling"}
 @dataclass(frozen=True)
 class Flag:
     kind: Literal[
-        "eased", "removed", "typed_in", "regression", "never_passed", "enablement", "lapsing_waiver"
+        "eased",
+        "removed",
+        "typed_in",
+        "late_failure",
+        "restored",
+        "regression",
+        "never_passed",
+        "enablement",
+        "lapsing_waiver",
     ]
     text: str
     node: str
@@ -34,6 +44,8 @@ class GateHistory:
     """Each with the id of its gate's phase."""
     unjudged_at_exit: tuple[str, ...] = ()
     """The criteria of exited gates that the exit did not judge on their present terms."""
+    restored: tuple[datetime, datetime] | None = None
+    """When the backup that this store came from was made, and when it was restored."""
 
 
 NO_HISTORY = GateHistory()
@@ -56,6 +68,35 @@ def regressions(
         elif verdict.needs_rework:
             text = f"{criterion.title} has regressed since {exited.name} exited: {verdict.summary}"
             yield Flag("regression", text, criterion_node(criterion.id))
+
+
+def late_failures(
+    program: Program, verdicts: Mapping[str, Verdict], gate: Phase, first: bool
+) -> Iterator[Flag]:
+    """The first open gate also gets those of the phases that have exited."""
+    phases = {each.id for each in program.phases[: program.phases.index(gate)] if first} | {gate.id}
+    for criterion in program.criteria:
+        if criterion.phase in phases and (late := verdicts[criterion.id].late_failure):
+            where = f" of {truncated_list(late.nodes)}" if late.nodes else ""
+            text = (
+                f"{criterion.title}: A failure{where} came in batch {late.batch}, after the pass that "
+                f"clears it. It is dated {_local(program, late.time)}, so the clock may have been behind"
+            )
+            yield Flag("late_failure", text, criterion_node(criterion.id))
+
+
+def restored_store(program: Program, backup: datetime, restored: datetime, gate: Phase) -> Flag:
+    text = (
+        f"This store was restored on {_local(program, restored)} from a backup that was "
+        f"{format_age(restored - backup)} old. Results, vetoes and decisions after {_local(program, backup)} "
+        "may be missing"
+    )
+    return Flag("restored", text, gate_node(gate.id))
+
+
+def _local(program: Program, moment: datetime) -> str:
+    local = moment.astimezone(program.zone)
+    return f"{format_date(local)} at {local:%H:%M}"
 
 
 def carried_enablement(program: Program, carried: Sequence[str], into: Phase) -> Iterator[Flag]:

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from npi.gating.gates.flags import NO_HISTORY, Flag, GateHistory, carried_enablement, regressions
+from npi.gating.gates.flags import (
+    NO_HISTORY,
+    Flag,
+    GateHistory,
+    carried_enablement,
+    late_failures,
+    regressions,
+    restored_store,
+)
 from npi.gating.signoff.conditions import Condition, conditions_of
 from npi.gating.signoff.signoffs import SignOff, sign_off
 from npi.model.diagnostics import NotFound
@@ -146,6 +154,11 @@ def _flagged(
     if judged and following.state != "exited" and standard_phase(following.phase.id) == "pvt":
         flags += carried_enablement(program, judged[-1].carried_over, following.phase)
     placed = [*history.flags, *((following.phase.id, flag) for flag in flags)]
+    for gate in (each for each in gates if each.state != "exited"):
+        late = late_failures(program, verdicts, gate.phase, first=gate is following)
+        placed += ((gate.phase.id, flag) for flag in late)
+        if history.restored:
+            placed.append((gate.phase.id, restored_store(program, *history.restored, gate.phase)))
     return tuple(
         replace(gate, flags=tuple(flag for phase_id, flag in placed if phase_id == gate.phase.id))
         for gate in gates

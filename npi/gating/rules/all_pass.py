@@ -66,9 +66,9 @@ class AllPass(MeasuredRule):
             first_pass=first_pass_yield(self.check, self.accept_warn, scope),
         )
 
-    def failed_attempts(self, scope: EvidenceScope) -> int:
+    def cleared_failures(self, scope: EvidenceScope) -> Iterable[ResultView]:
         failed = ("fail",) if self.accept_warn else FAILED
-        return sum(scope.check(check).having(failed).count() for check in self.check)
+        return [scope.check(check).having(failed) for check in self.check]
 
     def _latest_run(self, scope: EvidenceScope, grade: Grade) -> Finding:
         runs = {check: latest_runs(scope.check(check), self.in_a_row) for check in self.check}

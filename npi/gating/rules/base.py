@@ -97,9 +97,13 @@ class MeasuredRule(Rule):
         """The results in view that may make it fail."""
         return view.records()
 
+    def cleared_failures(self, scope: EvidenceScope) -> Iterable[ResultView]:
+        """The failures that a later result of their test clears. Each view is of one check or metric."""
+        return ()
+
     def failed_attempts(self, scope: EvidenceScope) -> int:
         """How many failures later results have cleared. A rule that counts them anyway gives 0."""
-        return 0
+        return sum(view.count() for view in self.cleared_failures(scope))
 
     @property
     def latest_decides(self) -> bool:

@@ -82,10 +82,10 @@ class Threshold(WindowRule):
         bar = None if self.statistic == "sum" else self._bar(scope, view)[0]
         return bar.failures(view.records()) if bar else view.records()
 
-    def failed_attempts(self, scope: EvidenceScope) -> int:
+    def cleared_failures(self, scope: EvidenceScope) -> Iterable[ResultView]:
         view = scope.metric(self.metric)
         bar = self._bar(scope, view)[0] if self.statistic == "latest" else None
-        return bar.failed_attempts(view) if bar else view.having(FAILED).count()
+        return bar.failing_views(view) if bar else [view.having(FAILED)]
 
     @property
     def latest_decides(self) -> bool:

@@ -65,10 +65,13 @@ class ResultView:
     def tallies(self, values: bool = False) -> list[Tally]:
         return [tally for part in self.parts for tally in self.evidence.tallies(part, values)]
 
-    def count(self, outside: tuple[float | None, float | None] | None = None) -> int:
-        """For results that are few among many. With `outside`, of the values beyond those limits."""
-        parts = (replace(part, outside=outside) for part in self.parts)
-        return sum(tally.results for part in parts for tally in self.evidence.counts(part))
+    def count(self) -> int:
+        """For results that are few among many."""
+        return sum(tally.results for part in self.parts for tally in self.evidence.counts(part))
+
+    def outside(self, low: float | None, high: float | None) -> "ResultView":
+        """The values beyond those limits. Only `count` and `latest` can be asked of it."""
+        return self._with(replace(part, outside=(low, high)) for part in self.parts)
 
     def steps(self, width: timedelta, values: bool = False) -> list[Step]:
         return [step for part in self.parts for step in self.evidence.steps(part, width, values)]

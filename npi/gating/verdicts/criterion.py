@@ -10,6 +10,7 @@ from npi.gating.rules.support.grades import by_status
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.gating.verdicts.faults import faults_of
+from npi.gating.verdicts.late_failures import late_failure
 from npi.gating.verdicts.provenance import with_carried_builds, with_typed_in
 from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
 from npi.model.formatting import format_date, truncated_list
@@ -57,12 +58,12 @@ def off_roster(scope: EvidenceScope) -> dict[str, Rating]:
 def verdict_of(coverage: NodeCoverage) -> Verdict:
     unlisted, met = off_roster(coverage.scope), coverage.state == "met"
     scope = coverage.scope
-    summary = summary_of(coverage, scope.rule.failed_attempts(scope) if met and not scope.inputs.brief else 0)
+    attempts = scope.rule.failed_attempts(scope) if met and not scope.inputs.brief else 0
     incomplete = not met and (coverage.silent or coverage.state == "missing")
     former = former_coverage(coverage, any_build=False) if incomplete and scope.rule.lookback else None
     verdict = Verdict(
         state=coverage.state,
-        summary=summary,
+        summary=summary_of(coverage, attempts),
         failing=tuple(sorted(coverage.failing)),
         silent=coverage.silent,
         unexplained=coverage.unexplained,
@@ -75,6 +76,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         first_pass=coverage.finding.first_pass,
         newest=coverage.newest,
         lapses=coverage.lapses if met else None,
+        late_failure=late_failure(scope) if attempts else None,
     )
     verdict = _stale(coverage, former or coverage, verdict) if coverage.state == "missing" else verdict
     clauses = (

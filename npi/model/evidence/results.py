@@ -159,7 +159,7 @@ class Selection:
     details: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """`job` or a per-result label, and the values that it may have."""
     outside: tuple[float | None, float | None] | None = None
-    """The value must be below the first or above the second. Only `Evidence.counts` takes it."""
+    """The value must be below the first or above the second. Only `counts` and `latest` take it."""
 
 
 @dataclass(frozen=True)

@@ -193,6 +193,8 @@ class WithdrawalRequested(Reasoned):
     kind: Literal["withdrawal_requested"] = "withdrawal_requested"
     batch: int
     origin: str
+    also_in: tuple[int, ...] = ()
+    """The other batches that hold some of its results, which will go on counting."""
 
 
 class UnitsChanged(Reasoned):
@@ -238,6 +240,9 @@ class Exited(Reasoned):
     kind: Literal["exited"] = "exited"
     phase: str
     carried_over: tuple[str, ...] = ()
+    evidence: int = 0
+    evidence_hash: str = ""
+    """Of the batch numbered `evidence`, which was the newest."""
 
 
 class Reopened(Reasoned):

@@ -26,6 +26,8 @@ class ReviewFrozen(Frozen):
     """In the program's time zone."""
     entries: int
     evidence: int
+    evidence_hash: str = ""
+    """Of the batch numbered `evidence`."""
 
     @property
     def watermark(self) -> Watermark:

@@ -85,6 +85,14 @@ class TypedIn(Frozen):
     """The verdict's summary without it."""
 
 
+class LateFailure(Frozen):
+    """Failures that came after the results that clear them. The batch and the time are the last one's."""
+
+    batch: int
+    time: datetime
+    nodes: tuple[str, ...]
+
+
 class Verdict(Frozen):
     """Whether a criterion is met at one moment, and why."""
 
@@ -118,6 +126,7 @@ class Verdict(Frozen):
     restated: bool = False
     """The last restatement of its rework is of the present failure."""
     typed_in: TypedIn | None = None
+    late_failure: LateFailure | None = None
 
     @property
     def satisfied(self) -> bool:

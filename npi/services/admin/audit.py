@@ -1,16 +1,18 @@
-"""Verifies the hash chain of the ledger, and the digests of the revisions and packs that it records."""
+"""Verifies the hash chains of the ledger and the batches, and the digests of all that they record."""
 
 import re
 from collections.abc import Iterator
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.ledger.audit import Audit, Fault
-from npi.model.ledger.events import Entry, Revised, RevisionProposed, UnitsChanged
+from npi.model.ledger.events import Entry, Exited, Revised, RevisionProposed, UnitsChanged
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, open_program
 from npi.store.documents import review_document
 from npi.store.ledger import proposed_document
+from npi.store.results.batches import batch_hash
+from npi.store.results.verification import evidence_fault
 from npi.store.revisions import digest_of, revision_document
 from npi.store.units import stored_units
 
@@ -22,7 +24,7 @@ def audit(context: Context, program_id: str, known_hash: str | None = None) -> A
     wanted = None if known_hash is None else _hash_prefix(known_hash)
     with context.store.reading() as session:
         tx = open_program(context, session, program_id, verify=True)
-        entries, fault = tx.entries, first_fault(tx)
+        entries, fault = tx.entries, first_fault(tx) or first_evidence_fault(tx)
     sound = _before(fault, entries)
     matched = next((entry.number for entry in sound if wanted and entry.hash.startswith(wanted)), None)
     if wanted and not matched and not fault:
@@ -36,6 +38,20 @@ def first_fault(tx: ProgramTransaction, since: int = 1) -> Fault | None:
     sound = _before(broken, tx.entries)
     faults = (fault for entry in sound for fault in _document_faults(tx, entry, since))
     return next(faults, broken or _unrecorded_revision(tx))
+
+
+def first_evidence_fault(tx: ProgramTransaction, max_results: int | None = None) -> Fault | None:
+    """A chain of batches that was computed again no longer has the hashes that exits and reviews hold."""
+    if found := evidence_fault(tx.session, tx.program_id, max_results):
+        return Fault(None, found)
+    for entry in tx.entries:
+        if isinstance(event := entry.event, Exited | ReviewFrozen) and event.evidence_hash not in (
+            "",
+            batch_hash(tx.session, tx.program_id, event.evidence),
+        ):
+            text = f"The evidence up to batch {event.evidence} is not what entry {entry.number} rested on"
+            return Fault(entry.number, text)
+    return None
 
 
 def _before(fault: Fault | None, entries: list[Entry]) -> list[Entry]:

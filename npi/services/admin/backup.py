@@ -8,17 +8,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import URL
 from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, Refused
-from npi.services.admin.audit import first_fault
+from npi.services.admin.audit import first_evidence_fault, first_fault
 from npi.services.auth.permissions import require_operator
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction
-from npi.store.copying import is_empty, replace_contents
+from npi.store.copying import is_empty, note_restore, replace_contents
 from npi.store.database import Store
 from npi.store.heads import ledger_heads
 from npi.store.locks import Lock, hold
@@ -44,12 +45,12 @@ def back_up(context: Context, path: Path) -> Copied:
         if os.path.lexists(path):
             raise _bad_file(path, "It already exists", "Choose a new name: a backup replaces nothing.")
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".npi-backup-") as folder:
-            plain, packed = Path(folder, "store"), Path(folder, "packed")
+            plain, packed, made = Path(folder, "store"), Path(folder, "packed"), context.clock()
             with context.store.reading() as source, _opened(plain) as copy, copy.writing() as target:
                 if is_empty(source.connection()):
                     raise Refused("The store is empty, so no backup was made. Check NPI_DATABASE_URL.")
                 copied = _copy(context, source, target)
-            _pack(plain, packed)
+            _pack(plain, packed, made)
             packed.rename(path)
     return copied
 
@@ -59,7 +60,7 @@ def restore(context: Context, path: Path) -> Copied:
     require_operator(context.caller, "restore a backup")
     with tempfile.TemporaryDirectory(prefix="npi-restore-") as folder:
         plain = Path(folder, "store")
-        _unpack(path, plain)
+        made = _unpack(path, plain)
         with _opened(plain) as backup, backup.reading() as source, context.store.writing() as target:
             if is_empty(source.connection()):
                 raise _bad_file(path, "It holds no program and no account", _FROM_BACKUP)
@@ -67,7 +68,10 @@ def restore(context: Context, path: Path) -> Copied:
             hold(target.connection(), Lock.NEW_PROGRAM)
             if not is_empty(target.connection()):
                 raise Refused("The store is not empty. Set NPI_DATABASE_URL to a new one, and restore there.")
-            return _copy(context, source, target)
+            copied = _copy(context, source, target)
+            for program_id in copied.newest_hashes:
+                note_restore(target, program_id, made, context.clock())
+            return copied
 
 
 def _copy(context: Context, source: Session, target: Session) -> Copied:
@@ -80,7 +84,7 @@ def _faults(context: Context, session: Session) -> Iterator[tuple[str, str]]:
         tx = ProgramTransaction(context, session, program_id, verify=True)
         if not (tx.entries or tx.ledger.fault):
             yield program_id, "It has no entries"
-        elif fault := first_fault(tx):
+        elif fault := first_fault(tx) or first_evidence_fault(tx):
             yield program_id, fault.text
 
 
@@ -88,16 +92,17 @@ def _opened(path: Path) -> closing[Store]:
     return closing(Store(URL.create("sqlite", database=str(path)).render_as_string()))
 
 
-def _pack(plain: Path, packed: Path) -> None:
+def _pack(plain: Path, packed: Path, made: datetime) -> None:
     packed.touch(mode=0o600)
     with plain.open("rb") as source, packed.open("wb") as file:
-        with gzip.GzipFile("npi.db", "wb", compresslevel=3, fileobj=file) as target:
+        with gzip.GzipFile("npi.db", "wb", compresslevel=3, fileobj=file, mtime=made.timestamp()) as target:
             shutil.copyfileobj(source, target)
         file.flush()
         os.fsync(file.fileno())
 
 
-def _unpack(path: Path, plain: Path) -> None:
+def _unpack(path: Path, plain: Path) -> datetime:
+    """When it was made: as its gzip header says, or else as the file does."""
     with _file_errors(path, "cannot be unpacked"), gzip.open(path) as source, plain.open("wb") as target:
         try:
             if source.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
@@ -106,6 +111,7 @@ def _unpack(path: Path, plain: Path) -> None:
             shutil.copyfileobj(source, target)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise _bad_file(path, "It is damaged, cut short or not a backup", _FROM_BACKUP) from None
+        return datetime.fromtimestamp(source.mtime or path.stat().st_mtime, UTC)
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from npi.services.state.idempotency import record_once
 from npi.services.state.transaction import ProgramTransaction, write_program
 from npi.services.text_validation import optional_text, required_text
 from npi.store.results import find_batch
+from npi.store.results.repeats import other_holders
 
 _RETRY_WINDOW = timedelta(minutes=10)
 """After it, the same attestation is no retry: it renews the first."""
@@ -109,6 +110,10 @@ def request_withdrawal(context: Context, program_id: str, batch: int, reason: st
         for request in undecided_requests(tx.entries):
             if isinstance(request.event, WithdrawalRequested) and request.event.batch == batch:
                 raise Refused(f"Entry {request.number} already asks for that, and waits for a second person.")
+        others = other_holders(tx.session, tx.program_id, batch, withdrawn_batches(tx.entries))
         return ask_second_person(
-            tx, WithdrawalRequested(batch=batch, origin=found.origin, reason=required_text(reason))
+            tx,
+            WithdrawalRequested(
+                batch=batch, origin=found.origin, also_in=tuple(others), reason=required_text(reason)
+            ),
         )

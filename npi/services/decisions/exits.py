@@ -5,16 +5,24 @@ from npi.model.diagnostics import Refused
 from npi.model.ledger.events import Entry, Exited, Reopened
 from npi.model.nodes.task_index import index_tasks
 from npi.model.program.program import Phase, Program
-from npi.services.admin.audit import first_fault
+from npi.services.admin.audit import first_evidence_fault, first_fault
 from npi.services.auth.permissions import require_tpm
 from npi.services.plans.revisions import check_schedulable
 from npi.services.state.context import Context
 from npi.services.state.revision_cache import revisions_since_checkpoint
-from npi.services.state.transaction import LedgerIntegrityError, write_program
+from npi.services.state.transaction import LedgerIntegrityError, read_program, write_program
 from npi.services.text_validation import optional_text, required_text
+from npi.store.results.batches import batch_hash
+
+MAX_RESULTS_VERIFIED = 5_000_000
+"""With more, an exit checks only the chain of batches, and `npi audit` the results."""
 
 
 def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = "") -> Entry:
+    with read_program(context, program_id) as tx:  # reading every result is too slow to do under the lock
+        require_tpm(context.caller, tx.program, "record an exit")
+        if fault := first_evidence_fault(tx, MAX_RESULTS_VERIFIED):
+            raise LedgerIntegrityError(program_id, fault.text)
     with write_program(context, program_id) as tx:
         program = tx.program
         require_tpm(context.caller, program, "record an exit")
@@ -28,7 +36,16 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
         if fault := first_fault(tx, since=revisions_since_checkpoint(tx.entries, tx.revised)[0].revision):
             raise LedgerIntegrityError(program_id, fault.text)
         carried = unfinished_through(program, gate.phase)
-        return tx.record(Exited(phase=gate.phase.id, carried_over=carried, reason=optional_text(reason)))
+        newest = tx.watermark.evidence
+        return tx.record(
+            Exited(
+                phase=gate.phase.id,
+                carried_over=carried,
+                reason=optional_text(reason),
+                evidence=newest,
+                evidence_hash=batch_hash(tx.session, program_id, newest),
+            )
+        )
 
 
 def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, load_snapshot, snapshot_of
 from npi.services.state.transaction import LedgerIntegrityError, read_program, write_program
 from npi.store.documents import add_review, review_document
+from npi.store.results.batches import batch_hash
 from npi.store.revisions import digest_of
 
 MAX_TASKS_AUDITED = 5_000
@@ -55,6 +56,7 @@ def freeze_review(
             moment=draft.moment,
             entries=now.watermark.entries,
             evidence=now.watermark.evidence,
+            evidence_hash=batch_hash(tx.session, program_id, now.watermark.evidence),
         )
         return Review(tx.record(review), review)
 

@@ -35,6 +35,7 @@ from npi.services.state.context import Context
 from npi.services.state.revision_cache import load_revision
 from npi.services.state.stated_days import followed_nodes, stated_days
 from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
+from npi.store.copying import last_restore
 from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
@@ -258,6 +259,7 @@ class ProgramTransaction:
         verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
         batch_of = partial(find_batch, self.session, self.program_id)
         found = gate_history(evaluator, verdicts, self.comparisons(), batch_of, self._settings_before)
+        found = replace(found, restored=last_restore(self.session, self.program_id, self.moment))
         return self.evaluation_with(evaluator, lapses, found)
 
     def evaluation_with(

@@ -85,7 +85,7 @@ class _CachingEvidence:
         return tallies
 
     def counts(self, selection: Selection) -> Sequence[Tally]:
-        return self._answered(("counts", selection.outside), selection, self.results.evidence.counts)
+        return self._answered("counts", selection, self.results.evidence.counts)
 
     def steps(self, selection: Selection, width: timedelta, values: bool = False) -> Sequence[Step]:
         self._note_need(selection)
@@ -118,7 +118,7 @@ class _CachingEvidence:
     ) -> list[_Item]:
         since, until = selection.since or EVER_SINCE, selection.until
         limits = selection.since is None, None if until == self.results.moment else until
-        query = what, limits, selection.statuses, selection.details
+        query = what, limits, selection.statuses, selection.details, selection.outside
         earlier, changed = self.earlier.get(query, {}), self.changed
         answers = {
             series: answer

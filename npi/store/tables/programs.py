@@ -69,3 +69,13 @@ class ReviewRow(SQLModel, table=True):
     number: int = Field(primary_key=True)
     document: str
     """JSON: the finished pack, so that neither later records nor later releases can change what it says."""
+
+
+class RestoreRow(SQLModel, table=True):
+    """It is kept outside the ledger, whose hashes a restore must leave as they were."""
+
+    __tablename__ = "restore"
+
+    program_id: str = Field(primary_key=True, foreign_key="program.id")
+    time: datetime = Field(primary_key=True)
+    backup: datetime

@@ -3,18 +3,20 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.services.decisions.evidence import request_withdrawal
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import batches
 from npi.services.evidence.raw import criterion_records
 from npi.services.state.context import Caller
 from npi.services.state.snapshots import load_snapshot
 from npi.store.results.repeats import MAX_HOLDERS
-from tests.gating.lab import NOW, Lab, ago, check
+from tests.gating.lab import NOW, Lab, ago, check, value
 from tests.services.evidence.test_ingest import withdraw
 
 LATEST = {"kind": "all_pass", "check": "diag"}
@@ -168,3 +170,30 @@ def test_a_retry_does_not_keep_a_withdrawn_result(store):
         send(lab, [row("pass", 1, node="n1")])
     withdraw(lab, 1)
     assert state(lab) == "missing"
+
+
+def flags(lab):
+    return [each.text for each in load_snapshot(lab.context, lab.id).assessment.evaluation.gate("dvt").flags]
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        (LATEST, partial(check, "pass"), partial(check, "fail")),
+        ({"kind": "threshold", "metric": "bw", "at_least": 100}, partial(value, 120), partial(value, 3)),
+    ],
+)
+def test_a_failure_that_comes_after_a_pass_and_is_dated_before_it_is_flagged(store, rule, good, bad):
+    lab = Lab(store, rule, "n1").add(bad("n1", 9)).add(good("n1", 1)).add(bad("n1", 60))
+    assert (state(lab), flags(lab)) == ("met", [])
+    [flag] = flags(lab.add(bad("n1", 8)))
+    assert state(lab) == "met" and "of n1 came in batch 4" in flag and "8 Mar 2027 at 04:00" in flag
+    assert flags(lab.add(good("n1", 0.5))) == []
+
+
+def test_who_confirms_a_withdrawal_is_told_what_will_stay(store):
+    lab = Lab(store, LATEST, "n1")
+    for name in ("a.jsonl", "b.jsonl"):
+        send(lab, [row("pass", 1, node="n1")], name)
+    asked = request_withdrawal(replace(lab.context, caller=Caller("cli", "tpm")), lab.id, 1, "Wrong rack")
+    assert asked.event.also_in == (2,)

@@ -1,7 +1,7 @@
 """Rates one result: by its status, or by its value against a bar."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -68,14 +68,13 @@ class Bar:
     def failures(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if self.grade(record).outcome == "fail"]
 
-    def failed_attempts(self, view: ResultView) -> int:
-        number = view.having(FAILED).count()
+    def failing_views(self, view: ResultView) -> Iterator[ResultView]:
+        yield view.having(FAILED)
         for unit in {series.unit for series in view.series.values()}:
             if scale := factor(unit, self.unit):
                 low, high = (None if end is None else end / scale for end in (self.at_least, self.at_most))
                 alike = view.only(series for series in view.series.values() if series.unit == unit)
-                number += alike.having(SOUND).count(outside=(low, high))
-        return number
+                yield alike.having(SOUND).outside(low, high)
 
     def grade(self, record: Record) -> Rating:
         """The values of a run that failed or broke off mean nothing, however good they look."""

@@ -21,6 +21,8 @@ _MAX_LEADING_FLAGS = 3
 _ANSWERS = {
     "regression": "Reopen the gate or fix it",
     "never_passed": "Reopen the gate or fix it",
+    "late_failure": "Run it again",
+    "restored": "Check that nothing was lost",
     "enablement": "Finish it or accept it",
     "lapsing_waiver": "Fix it or renew the waiver",
 }

@@ -1,4 +1,4 @@
-"""Copies of results, the times of those that were ahead of their arrival, and the chain of batches."""
+"""Copies of results, times that were ahead of their arrival, the chain of batches, and restores."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,8 +14,8 @@ from npi.model.evidence.columns import ticks, time_of
 from npi.store.results.digests import chained_hash, digest_of_sum, place_of
 from npi.store.results.scanning import read_batch_rows, scan_results
 
-revision = "0007"
-down_revision = "0006"
+revision = "0008"
+down_revision = "0007"
 
 _COLUMNS: dict[str, dict[str, Any]] = {
     "batch": {"delivered": sa.String, "digest": sa.String, "hash": sa.String},
@@ -31,6 +31,7 @@ def upgrade() -> None:
     _create_table("last_batch", {"number": sa.Integer, "hash": sa.String}, key=())
     repeat = {"first": sa.Integer, "earlier": sa.String, "batch": sa.Integer}
     _create_table("batch_repeat", repeat, key=tuple(repeat))
+    _create_table("restore", {"time": UTCDateTime, "backup": UTCDateTime}, key=("time",))
     for (program_id,) in _run("SELECT id FROM program").all():
         series = _add_places(program_id)
         _count_from_arrival(program_id)
