@@ -17,8 +17,8 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch, Result
 from npi.model.formatting import pluralize, truncated_list
-from npi.model.program.builds import BuildHistory
 from npi.model.ledger.events import Entry
+from npi.model.program.builds import BuildHistory
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Forbidden, require_reporter
 from npi.services.evidence.validation import IngestReport, ResultValidator, printable
@@ -29,7 +29,7 @@ from npi.store.heads import ledger_head
 from npi.store.programs import lock_program
 from npi.store.results.batches import add_batch
 from npi.store.results.delivery import Delivery
-from npi.store.results.spool import Arrival, Spool
+from npi.store.results.spool import Sending, Spool
 from npi.store.results.writer import BatchWriter
 
 CHUNK = 2_000
@@ -154,12 +154,12 @@ class Intake:
     ) -> IngestReport:
         """Keeps the good results and reports the rest. `supplied.time` serves those that hold none."""
         now, by = self._now(), self._context.caller.actor.name
-        arrival = Arrival(self._program_id, now, by, printable(origin), vars(supplied), from_source)
+        sending = Sending(self._program_id, now, by, printable(origin), vars(supplied), from_source)
         if supplied.time and supplied.build and not from_source:  # only a person can state a new run
             is_new_build = partial(self._terms.builds.differs, supplied.build, supplied.time)
-            arrival = replace(arrival, is_new_build=is_new_build)
+            sending = replace(sending, is_new_build=is_new_build)
         report, validator = IngestReport(origin), ResultValidator(origin, now, supplied.time)
-        spool = self._spools.enter_context(closing(Spool(arrival)))
+        spool = self._spools.enter_context(closing(Spool(sending)))
         for chunk in _chunks(report.results(map(validator.checked, items))):
             spool.add(chunk)
             if progress:
@@ -257,8 +257,8 @@ def _notes(terms: _Terms, checked: _Checked, writer: BatchWriter) -> Iterator[Di
         )
         yield Diagnostic("known-run", message, remedy, severity="warning")
     if writer.stated_new_run:
-        arrival = checked.spool.arrival
-        message = f"The same output came before. {arrival.by} states a new run on {arrival.supplied['build']}"
+        sending = checked.spool.sending
+        message = f"The same output came before. {sending.by} states a new run on {sending.supplied['build']}"
         yield Diagnostic("new-run", f"{message}, so it counts", severity="note")
     if writer.ignored_options:
         yield _ignored_options(terms.program, writer)

@@ -23,7 +23,7 @@ _TIME = itemgetter(1)
 
 
 @dataclass(frozen=True)
-class Arrival:
+class Sending:
     """How a batch came."""
 
     program_id: str
@@ -50,15 +50,15 @@ class Chunk(NamedTuple):
 class Spool:
     """One batch's rows, ready to insert. Past a few megabytes they wait in an unnamed temporary file."""
 
-    def __init__(self, arrival: Arrival) -> None:
-        self.arrival = arrival
+    def __init__(self, sending: Sending) -> None:
+        self.sending = sending
         self.chunks = 0
         self.total = 0
         """The `sum_of` all that was sent."""
         self.subjects: set[str] = set()
         self.ahead: set[int] = set()
         """The stated times that are not before its arrival."""
-        self._encoder = Encoder(arrival, self.subjects)
+        self._encoder = Encoder(sending, self.subjects)
         self._file = SpooledTemporaryFile(_MAX_SPOOL_MEMORY, buffering=0)  # noqa: SIM115
 
     def add(self, results: Sequence[Result]) -> None:
@@ -69,8 +69,8 @@ class Spool:
         self.total += total
         self._note_ahead(rows)
         if undated:
-            time = self.arrival.supplied["time"]
-            _, as_sent = Encoder(self.arrival, set()).encode([each._replace(time=time) for each in undated])
+            time = self.sending.supplied["time"]
+            _, as_sent = Encoder(self.sending, set()).encode([each._replace(time=time) for each in undated])
             self.total += sum_of(as_sent)
             self._note_ahead(as_sent)
         # The rows hold only numbers and text, for which marshal is twice as fast.
@@ -95,14 +95,14 @@ class Spool:
         self._file.close()
 
     def _note_ahead(self, rows: Sequence[Row]) -> None:
-        self.ahead.update(filter(ticks(self.arrival.time).__le__, map(_TIME, rows)))
+        self.ahead.update(filter(ticks(self.sending.time).__le__, map(_TIME, rows)))
 
 
 class Encoder:
     """Turns results into rows, and notes their subjects."""
 
-    def __init__(self, arrival: Arrival, subjects: set[str]) -> None:
-        self._arrival, self._subjects = arrival, subjects
+    def __init__(self, sending: Sending, subjects: set[str]) -> None:
+        self._sending, self._subjects = sending, subjects
         self._series_ids: dict[tuple[Any, ...], int] = {}
         self._new_series: list[NewSeries] = []
 
@@ -137,10 +137,10 @@ class Encoder:
         labels = orjson.dumps(dict(result.labels), option=orjson.OPT_SORT_KEYS).decode()
         run = (result.workload, result.group, result.run_by, result.stack, result.gpus, result.build)
         shared = (result.unit, result.node, result.device, *run, labels)
-        program_id, key, node = self._arrival.program_id, subject.key, result.node
+        program_id, key, node = self._sending.program_id, subject.key, result.node
         self._series_ids[traits] = series = series_id(program_id, key, shared)
         place, nodeless = place_of(program_id, key, result.unit, node, result.device, labels), None
-        if node and node == self._arrival.supplied.get("node"):
+        if node and node == self._sending.supplied.get("node"):
             nodeless = place_of(program_id, key, result.unit, None, result.device, labels)
         stated = None if result.identifying is None else sorted(result.labels.keys() & result.identifying)
         names = None if stated is None else orjson.dumps(stated).decode()

@@ -28,7 +28,7 @@ class BatchWriter:
     """Writes a spool's chunks inside a delivery. A result that only a withdrawn batch holds is new."""
 
     def __init__(self, session: Session, spool: Spool, number: int, withdrawn: Collection[int]) -> None:
-        self._session, self._arrival, self._withdrawn = session, spool.arrival, withdrawn
+        self._session, self._sending, self._withdrawn = session, spool.sending, withdrawn
         self.number = number
         self.added = 0
         self.contents = Contents(digest_of_sum(spool.total))
@@ -42,9 +42,9 @@ class BatchWriter:
         self._span: list[int] = []
         self._total: int | None = 0
         """The `sum_of` the stored rows. None once a row came twice, since the store does not say which."""
-        self._now, self._ahead = ticks(spool.arrival.time), sorted(spool.ahead)
-        self._encoder = Encoder(spool.arrival, spool.subjects)
-        self._finder = RepeatFinder(spool.arrival.supplied, number, withdrawn)
+        self._now, self._ahead = ticks(spool.sending.time), sorted(spool.ahead)
+        self._encoder = Encoder(spool.sending, spool.subjects)
+        self._finder = RepeatFinder(spool.sending.supplied, number, withdrawn)
         self._runs: dict[int, tuple[datetime, str | None, bool]] = {}
         self._unsaved_runs: list[UndatedRunRow] = []
         self._same_sending: dict[int, bool] = {}
@@ -127,13 +127,13 @@ class BatchWriter:
     def _is_same_sending(self, number: int) -> bool:
         """A retry is not another batch, nor is a source that fetches a result again."""
         if number not in self._same_sending:
-            arrival = self._arrival
-            batch = self._session.get(BatchRow, (arrival.program_id, number))  # None if of this delivery
+            sending = self._sending
+            batch = self._session.get(BatchRow, (sending.program_id, number))  # None if of this delivery
             self._same_sending[number] = batch is None or (
-                batch.origin == arrival.origin
+                batch.origin == sending.origin
                 and (
-                    arrival.from_source
-                    or (batch.by, batch.delivered) == (arrival.by, self.contents.delivered)
+                    sending.from_source
+                    or (batch.by, batch.delivered) == (sending.by, self.contents.delivered)
                 )
             )
         return self._same_sending[number]
@@ -149,20 +149,20 @@ class BatchWriter:
             self._runs[run] = self._time_and_build(run, result.build)
         time, build, is_stated = self._runs[run]
         if is_stated:
-            origin = f"{result.origin or self._arrival.origin} (a new run, stated by {self._arrival.by})"
+            origin = f"{result.origin or self._sending.origin} (a new run, stated by {self._sending.by})"
             result = result._replace(origin=origin)
         return result._replace(time=time, build=build)
 
     def _time_and_build(self, run: int, build: str | None) -> tuple[datetime, str | None, bool]:
         """Also whether the report has come before, and is now stated to be a new run on a new build."""
-        program_id, time = self._arrival.program_id, self._arrival.supplied["time"]
+        program_id, time = self._sending.program_id, self._sending.supplied["time"]
         query = select(UndatedRunRow).where(
             UndatedRunRow.program_id == program_id,
             UndatedRunRow.digest == run,
             col(UndatedRunRow.batch).not_in(self._withdrawn),
         )
         known = self._session.exec(query.order_by(col(UndatedRunRow.batch))).all()
-        is_new_build = self._arrival.is_new_build if build == self._arrival.supplied.get("build") else None
+        is_new_build = self._sending.is_new_build if build == self._sending.supplied.get("build") else None
         same = (e for e in known if not (is_new_build and e.time != time and is_new_build(e.build, e.time)))
         if earlier := next(same, None):
             if earlier.time != time:

@@ -23,7 +23,10 @@ PHASES = {"phases": [{"id": "dvt", "signoff": False}, "pvt"]}
 OURS = "series IN (SELECT id FROM series WHERE program_id = :id)"
 DROP_LAST = [
     f"DELETE FROM result WHERE abs(batch) = 3 AND {OURS}",
-    *(f"DELETE FROM {table} WHERE batch = 3 AND program_id = :id" for table in ("batch_series", "batch_repeat")),
+    *(
+        f"DELETE FROM {table} WHERE batch = 3 AND program_id = :id"
+        for table in ("batch_series", "batch_repeat")
+    ),
     "DELETE FROM batch WHERE number = 3 AND program_id = :id",
 ]
 
@@ -86,7 +89,12 @@ def test_a_gate_does_not_exit_on_altered_evidence(store):
 
 @pytest.mark.parametrize("decide", [exit_gate, freeze_review])
 def test_an_exit_or_a_review_shows_a_chain_that_was_mended_by_hand(store, decide):
-    lab = Lab(store, RULE, "n1", PHASES).add(check("fail", hours=3)).add(check("pass")).add(check("pass"), value(1))
+    lab = (
+        Lab(store, RULE, "n1", PHASES)
+        .add(check("fail", hours=3))
+        .add(check("pass"))
+        .add(check("pass"), value(1))
+    )
     decide(as_tpm(lab), lab.id, "dvt")
     assert audit(lab.context, lab.id).intact
     second = "SELECT hash FROM batch WHERE number = 2 AND program_id = :id"
