@@ -15,6 +15,7 @@ _CONTROLS = {
     "--servers": "State the server deliveries under Set-up, Fleet.",
     "--as-of": "",
     "--time": f"Say when it ran {_LACKS}.",
+    "--build": f"If it ran again on a new build, add it again, and name the build {_LACKS}.",
     "--gpus": f"Give the number of GPUs {_LACKS}.",
     "--metric": f"Name the metric {_LACKS}.",
 }

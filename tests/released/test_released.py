@@ -105,9 +105,19 @@ def as_far_as(then, now):
     return pytest.approx(now) if isinstance(now, float) else now
 
 
-def assert_same_answers(npi, answers):
+def without_restore_flag(now):
+    """Each open gate of a restored store has one more flag."""
+    if isinstance(now, list):
+        return [
+            without_restore_flag(e) for e in now if not (isinstance(e, dict) and e.get("kind") == "restored")
+        ]
+    return {key: without_restore_flag(value) for key, value in now.items()} if isinstance(now, dict) else now
+
+
+def assert_same_answers(npi, answers, restored=False):
     for command, then in answers.items():
-        assert as_far_as(then, npi(*command.split(), "--json").json) == then, command
+        now = npi(*command.split(), "--json").json
+        assert as_far_as(then, without_restore_flag(now) if restored else now) == then, command
 
 
 def row_counts(path, tables):
@@ -141,7 +151,7 @@ def test_its_backup_restores_with_every_row_and_gives_the_same_answers(npi, kept
     rows = row_counts(write("backup.db", gzip.decompress(backup.read_bytes())), kept["tables"])
     assert npi("restore", backup).code == 0
     assert_every_row(any_url, rows)
-    assert_same_answers(npi, kept["store"])
+    assert_same_answers(npi, kept["store"], restored=True)
 
 
 def test_its_ledger_passes_the_audit(npi, kept, unpacked):

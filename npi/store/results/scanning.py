@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -80,18 +80,53 @@ def scan_results(connection: Connection, series: Collection[int]) -> Scanned:
     """It reads on past a damaged page, so that the batches which lost results can be named."""
     scanned, ids = Scanned(), sorted(series)
     for start in range(0, len(ids), _SERIES_AT_ONCE):
-        try:
-            with connection.begin_nested():
-                for rows in stored_rows(connection, ids[start : start + _SERIES_AT_ONCE]):
-                    scanned.add(rows)
-        except DBAPIError as error:
-            if not is_damage(error):
-                raise
+        if not _try_scan(connection, some := ids[start : start + _SERIES_AT_ONCE], "true", scanned):
             scanned.damaged = True
+            for each in some:
+                _scan_around_damage(connection, each, _times(connection, each), scanned)
     return scanned
 
 
-def is_damage(error: DBAPIError) -> bool:
+def _try_scan(connection: Connection, series: Sequence[int], only: str, scanned: Scanned) -> bool:
+    """Adds all of those results, or none."""
+    part = Scanned()
+    with unless_damaged(connection):
+        for rows in stored_rows(connection, series, only):
+            part.add(rows)
+        scanned.sums.update(part.sums)
+        scanned.counts.update(part.counts)
+        scanned.earlier |= part.earlier
+        return True
+    return False
+
+
+def _scan_around_damage(connection: Connection, series: int, times: Sequence[int], scanned: Scanned) -> None:
+    read = not times or _try_scan(connection, [series], f"r.time BETWEEN {times[0]} AND {times[-1]}", scanned)
+    if not read and (half := len(times) // 2):
+        _scan_around_damage(connection, series, times[:half], scanned)
+        _scan_around_damage(connection, series, times[half:], scanned)
+
+
+def _times(connection: Connection, series: int) -> list[int]:
+    """From the index alone."""
+    with unless_damaged(connection):
+        found = connection.exec_driver_sql(f"SELECT DISTINCT time FROM result WHERE series = {series:d}")
+        return sorted(time for time in found.scalars() if isinstance(time, int))
+    return []
+
+
+@contextmanager
+def unless_damaged(connection: Connection) -> Iterator[None]:
+    """A damaged page ends the block, and leaves the transaction usable."""
+    try:
+        with connection.begin_nested():
+            yield
+    except DBAPIError as error:
+        if not _is_damage(error):
+            raise
+
+
+def _is_damage(error: DBAPIError) -> bool:
     """Rather than a store that is busy or out of reach."""
     code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
     return code.startswith(_DAMAGED) or "Could not decode" in str(error.orig)

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import text
-from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, select
 
 from npi.model.formatting import truncated_list
 from npi.store.results.digests import chained_hash, digest_of_sum, series_id
 from npi.store.results.layout import SERIES_COLUMNS
-from npi.store.results.scanning import BatchCells, is_damage, read_batch_rows, scan_results
+from npi.store.results.scanning import BatchCells, read_batch_rows, scan_results, unless_damaged
 from npi.store.tables.results import LastBatchRow, RepeatRow, UnfinishedDeliveryRow
 
 _DAMAGED = "Part of the store is damaged and cannot be read"
@@ -18,18 +17,14 @@ _DAMAGED = "Part of the store is damaged and cannot be read"
 
 def evidence_fault(session: Session, program_id: str, max_results: int | None = None) -> str | None:
     """The first that is found. With more results than `max_results`, only the batches' rows are checked."""
-    try:
-        with session.connection().begin_nested():
-            batches = list(read_batch_rows(session.connection(), program_id))
-            if fault := _broken_chain(session, program_id, batches):
-                return fault
-            if max_results is not None and sum(each.added for each in batches) > max_results:
-                return None
-            return next(_result_faults(session, program_id, batches), None)
-    except DBAPIError as error:
-        if is_damage(error):
-            return _DAMAGED
-        raise
+    with unless_damaged(session.connection()):
+        batches = list(read_batch_rows(session.connection(), program_id))
+        if fault := _broken_chain(session, program_id, batches):
+            return fault
+        if max_results is not None and sum(each.added for each in batches) > max_results:
+            return None
+        return next(_result_faults(session, program_id, batches), None)
+    return _DAMAGED
 
 
 def _broken_chain(session: Session, program_id: str, batches: Sequence[BatchCells]) -> str | None:

@@ -114,7 +114,7 @@ def test_a_zeroed_page_of_results_fails_the_audit(tmp_path):
     path.write_bytes(data)
     with closing(Store(f"sqlite:///{path}")) as store:
         said = audit(replace(lab.context, store=store), lab.id).fault.text
-    assert "damaged" in said and "batch 4" in said
+    assert said.endswith("cannot be read. Results of batch 4 (test) were lost")
 
 
 def test_a_restored_store_says_on_its_open_gates_how_old_its_backup_was(store, tmp_path):

@@ -1,0 +1,65 @@
+"""Uploading results, in a real browser."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from npi.formats.input_file import InputFile
+from npi.services.evidence.previews import preview_files
+from tests.dashboard.driving import Person
+from tests.gating.lab import Lab
+from tests.support.browser import sign_in
+
+REPORT = "time,check,status,device\n{},diag,pass,0\n"
+PROGRAM = """
+id: atlas
+start: 2020-01-06
+tpms: [tpm]
+nodes: "n[01-03]"
+criteria: [{id: diag, phase: dvt, rule: {kind: all_pass, check: diag}}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("roster", "name", "node"),
+    [
+        ("n[1-12]", "dcgm_N12_2027-03-08.csv", "n12"),
+        ("n[1-12]", "n1-to-n2.csv", ""),
+        ("n[1-12]", "n13.csv", ""),
+        ("gpu-1,gpu-1-b", "diag-gpu-1-b.csv", "gpu-1-b"),
+        ("n1.pilot.example,n1.prod.example", "n1.csv", ""),
+        ("n1.pilot.example,n1.prod.example", "n1.prod.example.csv", "n1.prod.example"),
+        (None, "diag-t17.csv", "t17"),
+    ],
+)
+def test_a_node_is_taken_from_a_name_that_holds_exactly_one(store, roster, name, node):
+    lab = Lab(store, {"kind": "all_pass", "check": "diag"}, roster)
+    source = InputFile.of_bytes(name, REPORT.format("2027-03-08").encode())
+    [preview] = preview_files(lab.context, lab.id, [source])
+    assert (preview.needs_node, preview.named_node) == (True, node)
+
+
+def test_many_nodes_reports_go_in_at_once_and_the_form_empties(start_server, page, store, npi, write):
+    npi("load", write("atlas.yaml", PROGRAM))
+    server, report = (
+        start_server("serve"),
+        REPORT.format((datetime.now(UTC) - timedelta(hours=1)).isoformat()),
+    )
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    tpm.open("criteria?program=atlas&view=upload-results")
+    files = [write(name, report) for name in ("diag-n01.csv", "n02_diag.csv", "third.csv")]
+    tpm.main.locator("input[type=file]").set_input_files(files)
+    tpm.sees("Say which node this is from: third.csv")
+    expect(tpm.main.get_by_role("textbox").nth(1)).to_have_value("n02")
+    expect(tpm.main.get_by_role("button", name="Add the results")).to_be_disabled()
+    tpm.main.get_by_role("textbox").nth(2).fill("n03")
+    page.keyboard.press("Enter")
+    tpm.settle()
+    tpm.press("Add the results")
+    tpm.sees(re.compile(r"\(n03\): 1 added"))
+    expect(tpm.main.get_by_role("button", name="Add the results")).to_be_disabled()
+    expect(tpm.main).not_to_contain_text("Node of")
+    assert npi("status", "atlas", "--json").json["criteria"][0]["state"] == "met"
