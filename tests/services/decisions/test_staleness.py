@@ -78,9 +78,9 @@ def test_a_late_failure_that_had_cleared_before_the_approval_does_not(atlas):
     assert atlas.groups() == APPROVED
 
 
-def test_a_failure_stamped_by_a_fast_clock_counts_once_its_time_comes(atlas):
-    atlas.ready().add(xid(atlas.now + 2 * MINUTE, "fail"), xid(atlas.now + 3 * MINUTE, "pass"))
-    atlas.now += HOUR
+def test_a_failure_stamped_by_a_fast_clock_counts_from_its_arrival(atlas):
+    atlas.ready().now += MINUTE
+    atlas.add(xid(atlas.now + 2 * MINUTE, "fail"), xid(atlas.now + 3 * MINUTE, "pass"))
     assert atlas.groups() == STALE
 
 
