@@ -48,7 +48,6 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, 
     states = [each["state"] for each in status["criteria"] if each["phase"] == gate["phase"]]
     approved = sum(group["state"] == "approved" for group in gate["groups"])
     verdict = re.search(rf"{name} (is|awaits) .*", npi("status", sample).out)[0].strip()
-    assert f" {len(gate['blockers'])} " in verdict
     expected = [
         verdict,
         f"{name} forecast {forecast_of(gate)}",
@@ -67,7 +66,10 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, 
         text = text_of(ending, path.read_bytes()).casefold()
         assert [words for words in expected if words.casefold() not in text] == [], ending
     book = sheets((tmp_path / "pack.xlsx").read_bytes())
-    assert [row[0] for row in book["Blockers"][1:]] == [each.rpartition(" [")[0] for each in gate["blockers"]]
+    not_due = tuple(f"[criterion:{row[0]}]" for row in book["All criteria"][1:] if "Not due" in row[5])
+    due = [each.rpartition(" [")[0] for each in gate["blockers"] if not each.endswith(not_due)]
+    assert [row[0] for row in book["Blockers"][1:]] == due
+    assert f" {len(due)} " in verdict
     assert [
         (row[0], row[5][2:].lower().replace("not due", "missing"), row[6]) for row in book["All criteria"][1:]
     ] == [(each["id"], each["state"], each["summary"]) for each in status["criteria"]]

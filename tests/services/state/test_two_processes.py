@@ -20,6 +20,7 @@ from npi.reports.schemas.base import to_json
 from npi.reports.schemas.schedule import schedule_json
 from npi.reports.schemas.status import status_json
 from npi.services.decisions import approvals, confirmations, vetoes, waivers
+from npi.services.decisions.restating import restate
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import criterion_nodes
 from npi.services.imports.loading import load
@@ -108,6 +109,8 @@ def change(url, now, seed):
         "unit": lambda: edit_units(tpm, "p", [unit]),
         "approve": lambda: approvals.approve(signer, "p", "dvt", "ads"),
         "veto": lambda: vetoes.veto(signer, "p", "dvt", "ads", f"Slow {seed}", Duration(days)),
+        "restate": lambda: restate(signer, "p", chance.choice(["latest", "veto:ads:dvt"]), Duration(days)),
+        "weekly": lambda: edit_program(tpm, "p", revision, {"updates": "weekly" if days % 3 else None}),
         "lift": lambda: vetoes.lift(signer, "p", "dvt", "ads", "Mended"),
         "baseline": lambda: set_baseline(
             tpm, "p", Duration(days), f"Plan {seed}", phase_id=chance.choice(["dvt", "pvt"])
