@@ -63,7 +63,7 @@ def _also(first: str, others: Sequence[str], coverage: NodeCoverage) -> str:
 
     def named(node: str, own: Sequence[str]) -> str:
         more = [f"{len(own) - _NAMED_TESTS:,} more"] if len(own) > _NAMED_TESTS else []
-        return f"{node} [{' and '.join([*own[:_NAMED_TESTS], *more])}]" if own else node
+        return f"{node} [{'; '.join([*own[:_NAMED_TESTS], *more])}]" if own else node
 
     rest = [test for test in tests(first) if test != coverage.ratings[first].test]
     names = [named(first, rest)] if rest and coverage.ratings[first].test else []
