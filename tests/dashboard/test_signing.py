@@ -1,14 +1,16 @@
 """Deciding on a page that others' changes have overtaken, and what each role is offered."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from npi.model.evidence.results import Result
 from npi.services.decisions.approvals import NewCondition, approve
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.exits import exit_gate
 from npi.services.decisions.vetoes import veto
 from npi.services.decisions.waivers import request_waiver
+from npi.services.evidence.ingest import ingest
 from npi.services.plans.program_edits import edit_program, start_program
 from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, plain, press, text_of
@@ -93,6 +95,24 @@ def test_the_flag_on_a_dropped_failure_is_on_the_pages_where_people_decide(do, p
     for app in (page_of("ads-lead", "sign-off"), page_of("tpm", "review", view="exit")):
         assert "only since tpm dropped it" in plain(app.warning[0])
     assert "only since tpm dropped it" in text_of(page_of("viewer", "overview"))
+
+
+def test_a_waiver_takes_a_limit_and_its_confirmer_sees_what_it_covers(do, page_of):
+    rule = {"kind": "threshold", "metric": "bw", "unit": "GB/s", "at_least": 360}
+    do("tpm", edit_program, 1, {"criteria": [*CRITERIA, {"id": "bw", "phase": "pvt", "rule": rule}]})
+    do(
+        "tpm",
+        ingest,
+        "bw",
+        [Result(datetime.now(UTC) - timedelta(hours=1), metric="bw", value=355, node="n2")],
+        None,
+    )
+    app = page_of("tpm", "criteria", criterion="bw")
+    field(app, "Why it can be waived").set_value("Cable on order")
+    field(app, "Limit").set_value("340")
+    assert press(app, "Ask").success
+    waiting = text_of(page_of("ads-lead", "criteria", criterion="bw"))
+    assert "Requested  n2: at 355 GB/s, and down to 340 GB/s" in waiting
 
 
 def test_another_criterion_clears_the_node_filter(page_of):

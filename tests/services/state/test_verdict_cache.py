@@ -97,7 +97,11 @@ def some_results(chance, now):
         case 0 | 1:
             return [Result(ran, None, status, "bw", chance.randrange(2, 9), **where)]
         case 2:
-            return [Result(ran, "diag", status, **where)]
+            return [
+                Result(
+                    ran, "diag", status, job=job, labels={"port": job[1:]} if job[1:] == "0" else {}, **where
+                )
+            ]
         case 3:
             name = chance.choice([LINK_DOWN, LINK_UP, LINK_OUTAGE, "xid", "xid"])
             event = Result(ran, metric=name, value=chance.randrange(2), **where)
@@ -159,6 +163,14 @@ def test_verdicts_stay_right_past_each_limit(store, monkeypatch, limit, value):
     lab = Watched(store, RULES[0], PROGRAM | {"nodes": None})
     for step in random_steps(lab, seed=2, steps=12):
         assert lab.kept_verdicts() == lab.verdicts(), step
+
+
+def test_a_stray_column_that_comes_again_as_a_label_changes_a_cached_verdict(any_store):
+    lab = Watched(any_store, RULES[0], {"nodes": "n1"})
+    for names, state in [((), "met"), (("port",), "failed")]:
+        lab.add(check("fail", hours=3, labels={"port": "2"}, identifying=names))
+        lab.add(check("pass", hours=2 - len(names), labels={"port": "1"}, identifying=names))
+        assert lab.kept_verdicts()["c"].state == state
 
 
 def test_a_window_is_judged_again_only_once_a_result_arrives_or_leaves(store, monkeypatch):
