@@ -61,8 +61,10 @@ def test_a_restored_store_has_the_same_rows_status_and_newest_hash(
     url = new_postgres_url() if target == "postgresql" else f"sqlite:///{tmp_path / 'new.db'}"
     monkeypatch.setenv("NPI_DATABASE_URL", url)
     assert before[1]["newest_hash"] in npi("restore", tmp_path / "backup.gz").out
-    assert [npi(*command).json for command in asked] == before
-    assert contents(url) == contents(any_url)
+    after = [npi(*command).json for command in asked]
+    assert {gate["flags"].pop()["kind"] for gate in after[0]["gates"]} == {"restored"}
+    assert after == before
+    assert contents(url) | {"restore": []} == contents(any_url)
     with closing(Store(url)) as restored:
         assert add_result(restored, time="2020-02-02T00:00:00Z").added == 1
 
