@@ -24,7 +24,7 @@ from npi.services.decisions import (
     vetoes,
     waivers,
 )
-from npi.services.evidence import ingest, overview, raw, sync
+from npi.services.evidence import ingest, overview, previews, raw, sync
 from npi.services.figures import catalog, stored, verdicts
 from npi.services.imports import exports, loading, merging, uploads
 from npi.services.journal.accounts import account_between, account_since_date
@@ -109,6 +109,7 @@ BY_ROLE = {
     overview.criterion_nodes: (VIEWERS, P, "clean"),
     overview.criterion_trend: (VIEWERS, P, "clean"),
     overview.names: (VIEWERS, P),
+    previews.preview_files: (VIEWERS, P, []),
     checks.checks_of: (VIEWERS, lambda scene: scene.status),
     playbook.playbook: (VIEWERS, P),
     playbook.playbook_of: (VIEWERS, lambda scene: scene.status),
