@@ -68,6 +68,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         silent=coverage.silent,
         unexplained=coverage.unexplained,
         faults=faults_of(coverage, former),
+        roster_size=len(coverage.roster),
         tolerated=coverage.tolerated,
         off_roster=tuple(unlisted),
         off_build=tuple(coverage.off_build),

@@ -86,7 +86,7 @@ class History:
     def _steps_per_day(self, criterion: Criterion) -> int:
         if isinstance(criterion.rule, MeasuredRule) and criterion.rule.window_length:
             return 0
-        nodes = max(1, len(self.evaluator.program.roster(criterion)))
+        nodes = max(1, len(self.evaluator.roster(criterion)))
         return max(MIN_STEPS_PER_DAY, min(MAX_STEPS_PER_DAY, _STEP_BUDGET // nodes))
 
     def _unmet_from(self, criterion: Criterion, moment: datetime, horizon: date) -> datetime:

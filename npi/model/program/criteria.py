@@ -106,6 +106,8 @@ class Verdict(Frozen):
     """Something is wrong that would remain if the failing and silent nodes were excused."""
     faults: tuple[Fault, ...] = ()
     """All that is wrong, test by test. A met criterion has those that its tolerance allows."""
+    roster_size: int = 0
+    """How many nodes it is counted against. It is 0 for a rule on runs."""
     tolerated: int = 0
     """How many nodes may be failing or silent while it is met."""
     off_roster: tuple[str, ...] = ()

@@ -57,8 +57,8 @@ def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
 
 
 def _nodes_heard(facts: Facts, criterion: Criterion) -> str:
-    verdict, roster = facts.assessment.evaluation.verdicts[criterion.id], len(facts.program.roster(criterion))
-    if not (roster and criterion.counts_roster):
+    verdict = facts.assessment.evaluation.verdicts[criterion.id]
+    if not (roster := verdict.roster_size):
         return ""
     heard = roster - len(verdict.silent) if verdict.newest else 0
     return f"{heard:,} of {pluralize(roster, 'node')} current"
