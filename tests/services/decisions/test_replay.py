@@ -44,7 +44,8 @@ class Eager:
     def deliver(self, by, results):
         self.judge()
         ingest(self.atlas.context(by), self.atlas.id, "results.jsonl", results, None)
-        self.judge(by, min(each.time for each in results))
+        arrived = self.atlas.now - len(results) * INSTANT  # those that are ahead count from just before now
+        self.judge(by, min(arrived, *(each.time for each in results)))
 
     def catch_up(self):
         self.judge()
