@@ -239,7 +239,7 @@ def test_a_burst_is_stored_at_the_first_try_although_one_sender_is_slow(token, s
             rest_done.set()
             return [each.status_code for each in (*rest, await slow)]
 
-    assert (asyncio.run(post_all()), len(stored())) == ([201] * 21, 21)
+    assert (asyncio.run(asyncio.wait_for(post_all(), 120)), len(stored())) == ([201] * 21, 21)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -88,7 +88,7 @@ def test_an_unchanged_program_file_does_not_undo_a_later_import(reload, npi, wri
 def test_an_exported_program_file_can_take_back_an_edit_made_in_the_tool(reload, npi, tmp_path, tool):
     tool.edit("rack", estimate="9d")
     npi("export", "atlas", "-o", tmp_path / "out.yaml")
-    reload((tmp_path / "out.yaml").read_text().replace("9d", "5d"))
+    reload((tmp_path / "out.yaml").read_text().replace("estimate: 9d", "estimate: 5d"))
     assert str(tool.tasks["rack"].estimate) == "5d"
 
 

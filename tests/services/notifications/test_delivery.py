@@ -95,7 +95,7 @@ def test_what_waits_is_withheld_from_whoever_has_lost_the_program(
 
 def test_a_claim_whose_process_died_runs_out(vetoed, run, chat, clock, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(transports, "post", lambda *_: sys.exit())
+        patch.setattr(transports, "post_webhook", lambda *_: sys.exit())
         run()
     run()
     assert chat.take() == []

@@ -31,7 +31,7 @@ def test_a_frozen_review_is_its_draft_without_the_mark(any_store, clock):
         draft.sections,
         draft.listings,
     )
-    assert (draft.watermark, frozen.watermark) == (("DRAFT",), ())
+    assert (draft.marks, frozen.marks) == (("DRAFT",), ())
     assert frozen.subtitle == "Review 1, frozen by tpm. As of 8 Mar 2027 12:00 UTC"
     assert audit(*atlas.here, frozen.ledger_hash).matched == 1
 
