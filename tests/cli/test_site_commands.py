@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from npi.cli.server import serve
+from npi.config import Settings
 from npi.model.diagnostics import InputError
 from npi.services.auth.invitations import invited_name
 from tests.support.people import load_program, nobody
@@ -80,4 +81,5 @@ def test_every_setting_is_documented():
     def settings_in(*paths):
         return {name for path in paths for name in re.findall(r"\bNPI_[A-Z_]*[A-Z]\b", path.read_text())}
 
-    assert settings_in(*ROOT.glob("npi/**/*.py")) == settings_in(ROOT / "docs/running.md")
+    declared = {field.alias for field in Settings.model_fields.values()}
+    assert declared | settings_in(*ROOT.glob("npi/**/*.py")) == settings_in(ROOT / "docs/running.md")

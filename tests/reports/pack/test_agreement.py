@@ -35,7 +35,7 @@ def written(iso):
 
 
 def forecast_of(gate):
-    return "no earlier than " * gate["no_earlier_than"] + written(gate["forecast"])
+    return "no earlier than " * gate["no_earlier_than"] + written(gate["with_servers"])
 
 
 @pytest.mark.parametrize("sample", sorted(path.parent.name for path in SAMPLES.glob("*/story.yaml")))
@@ -47,12 +47,14 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, 
     gate, name = ahead[0], ahead[0]["phase"].upper()
     states = [each["state"] for each in status["criteria"] if each["phase"] == gate["phase"]]
     approved = sum(group["state"] == "approved" for group in gate["groups"])
+    production = next(each for each in status["gates"] if each["phase"] == "pvt")
+    levelled, unlimited = (date.fromisoformat(production[key][:10]) for key in ("with_servers", "forecast"))
     verdict = re.search(rf"{name} (is|awaits) .*", npi("status", sample).out)[0].strip()
     expected = [
         verdict,
         f"{name} forecast {forecast_of(gate)}",
         *map(forecast_of, ahead),
-        f"{status['ttp_days']} days",
+        f"{status['ttp_days'] + (levelled - unlimited).days} days",
         f"{states.count('met')} of {len(states)} met",
         f"{approved} of {len(gate['groups'])} groups approved",
         *([written(status["baseline"]["commitment"])] if status["baseline"] else []),
@@ -74,7 +76,7 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, 
         (row[0], row[5][2:].lower().replace("not due", "missing"), row[6]) for row in book["All criteria"][1:]
     ] == [(each["id"], each["state"], each["summary"]) for each in status["criteria"]]
     p80 = next(row[1] for row in book["Summary"] if row[0] == f"{name} P80")
-    assert p80 in " ".join(npi("risk", sample, "--to", gate["phase"]).out.split())
+    assert p80 in " ".join(npi("risk", sample, "--to", gate["phase"], "--levelled").out.split())
 
 
 @pytest.fixture
