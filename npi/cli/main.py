@@ -17,7 +17,7 @@ ORDER_OF_USE = (
     *("init", "schedule", "why", "check", "load", "import", "export"),
     *("criteria", "evidence", "units", "sync", "sources", "attest", "carry", "withdraw"),
     *("status", "diff", "report", "review", "ledger", "audit"),
-    *("gate", "waiting", "approve", "close", "veto", "lift", "delegate"),
+    *("gate", "waiting", "approve", "close", "veto", "lift", "restate", "delegate"),
     *("waive", "confirm", "reject", "revoke", "exit", "reopen"),
     *("poles", "what-if", "scenario", "risk", "baseline", "buffer", "trend", "padding"),
     *("level", "servers", "playbook"),

@@ -40,13 +40,14 @@ def succeeds(event, *arguments):
 
 
 def race(url, line, name, event, *arguments):
-    """Up to 2 ms of seeded delay lets each side win, and is less than either transaction takes."""
-    delays, outcomes = random.Random(name), []
+    """The winner starts later next time, so the two stay close however long each takes to reach the lock."""
+    jitter, handicap, outcomes = random.Random(name), 0.0, []
     with closing(Store(url)) as store:
         for number in range(RACES):
             line.wait(WAIT_SECONDS)
-            time.sleep(delays.uniform(0, 0.002))
+            time.sleep(handicap + jitter.uniform(0, 0.002))
             outcomes.append(succeeds(event, person(store, name), f"p{number}", *arguments))
+            handicap = handicap + 0.002 if outcomes[-1] else max(0, handicap - 0.002)
     return outcomes
 
 

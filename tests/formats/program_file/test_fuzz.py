@@ -17,7 +17,7 @@ from tests.faults.contents import contents
 from tests.formats.plans.test_fuzz import ODD, mutated
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
-EVERY_KEY = Path(__file__).parents[1] / "released" / "first" / "program.yaml"
+EVERY_KEY = Path(__file__).parents[2] / "released" / "first" / "program.yaml"
 SAMPLES = sorted(BUNDLED.glob("sample_programs/*/program.yaml"))
 ODD_VALUES = [
     *ODD,

@@ -1,7 +1,9 @@
 from datetime import date, datetime
 from typing import get_args
 
-from npi.model.ledger.events import Event
+from npi.formats.input_file import InputFile
+from npi.model.fleet import HeldUnit
+from npi.model.ledger.events import Event, RemovalRequested, Restated
 from npi.model.program.buffer import Baselined
 from npi.services.decisions.approvals import NewCondition, close_condition
 from npi.services.decisions.confirmations import reject, revoke
@@ -11,6 +13,7 @@ from npi.services.decisions.exits import reopen
 from npi.services.decisions.inbox import waiting_for
 from npi.services.reviews.packs import freeze_review
 from npi.services.state.transaction import write_program
+from npi.services.units.changes import import_units
 from tests.services.decisions.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
 SAFETY = {"id": "safety", "phase": "pvt", "rule": {"kind": "attested"}}
@@ -44,6 +47,10 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
     with write_program(atlas.context("tpm"), "atlas") as tx:
         dates = {"forecast": datetime(2027, 4, 1, 17), "commitment": date(2027, 4, 15)}
         tx.record(Baselined(phase="pvt", method="stated", chain_days=18, evidence=1, **dates))
+        tx.record(Restated(phase="dvt", criterion="xid", left="3d"))
+        tx.record(RemovalRequested(units=[HeldUnit(serial="SN-4", node="n4")], reason="Scrapped"))
+    sheet = InputFile.of_bytes("units.csv", b"serial,node\nSN-1,n1\n")
+    atlas.do("tpm", import_units, sheet)
 
     assert set(atlas.kinds()) == {
         event.model_fields["kind"].default for event in get_args(get_args(Event)[0])
@@ -78,6 +85,9 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         "The DVT approval by Ads went stale: the gate was reopened.",
         "tpm froze review 1, of DVT.",
         "tpm committed the PVT gate to 15 Apr 2027, on a forecast of 1 Apr 2027.",
+        'tpm said that the rework of "xid" has 3d left.',
+        "tpm asked for the removal of failing or silent units from the roster: SN-4 at n4. Reason: Scrapped.",
+        "tpm changed the units: 1 unit new (SN-1).",
     ]
 
 
