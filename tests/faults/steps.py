@@ -41,7 +41,7 @@ def add_results(store, hour, status="pass", each_node=25):
             "check": "xid",
             "status": status,
             "node": node,
-            "job": str(job),
+            "job": f"{hour}.{job}",
         }
         for job in range(each_node)
         for node in NODES
