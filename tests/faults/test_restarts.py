@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
+from sqlalchemy import text
+
 from npi.services.decisions import vetoes
 from npi.services.reviews.ledger import ledger
 from npi.services.state.snapshots import load_snapshot
@@ -78,6 +80,7 @@ def test_across_restarts_every_answered_request_is_stored_exactly_once(postgres,
         restart_under([feed, signer, Client(lambda _: load_snapshot(context(store), "atlas"))], postgres)
         reasons = Counter(line.entry.event.reason for line in ledger(context(store), "atlas", since=1))
         assert reasons == {f"Fault {number + 1}": 1 for number in range(signer.answered)}
-        stored = contents(store)
-        assert (stored["result"].total(), stored["batch"].total()) == (4 * feed.answered, feed.answered)
+        with store.engine.connect() as connection:  # the other rows say which batches also held a result
+            counted = connection.scalar(text("SELECT count(*) FROM result WHERE batch > 0"))
+        assert (counted, contents(store)["batch"].total()) == (4 * feed.answered, feed.answered)
         assert verifies(store)

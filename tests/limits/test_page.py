@@ -13,10 +13,11 @@ from npi.model.evidence import hostlist
 from npi.model.plan import duration, links
 from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
 from npi.services import text_validation
-from npi.services.decisions import approvals
+from npi.services.decisions import approvals, exits
 from npi.services.evidence import validation
 from npi.services.plans import scenarios
 from npi.store import engines, locks
+from npi.store.results import repeats
 
 PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
 
@@ -60,6 +61,8 @@ def enforced():
         "Characters in the name of a check": validation.MAX_NAME_LENGTH,
         "Characters in a message": validation.MAX_MESSAGE_LENGTH,
         "Hours that a result's time": int(validation.CLOCK_SKEW.total_seconds() // 3600),
+        "Batches that are remembered": repeats.MAX_HOLDERS,
+        "Results that an exit checks": exits.MAX_RESULTS_VERIFIED,
         "An upload": size(MAX_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
         "Records in an OTLP request": MAX_REQUEST_RECORDS,

@@ -4,6 +4,7 @@ import pytest
 
 from npi.services.figures import stored, verdicts
 from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES
+from tests.services.notifications.conftest import chat, set_up  # noqa: F401
 
 FIGURES = len(OVERVIEW_FIGURES) + len(OTHER_FIGURES)
 
