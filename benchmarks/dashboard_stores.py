@@ -22,6 +22,7 @@ from npi.services.admin.demo.replay import as_known_on, replay_samples
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.vetoes import veto
 from npi.services.evidence.ingest import add_evidence
+from npi.services.journal.steps import journal_steps
 from npi.services.plans.baselines import set_baseline
 from npi.services.plans.revisions import create_program, revise
 from npi.services.state.context import Caller, Context
@@ -95,6 +96,7 @@ def _run_program(store: Store, size: Size, results: Path) -> None:
         file.writelines(evidence.gcm_lines(size.results, NODES))
     add_evidence(Context(store, Caller("cli", TPM)), program.id, InputFile.of_path(results), Supplied())
     results.unlink()
+    journal_steps(acting(0), program.id)  # as the worker has on a site that has run before
 
 
 def generated_program(size: Size, start: date) -> Program:

@@ -144,7 +144,7 @@ def test_the_whole_story(start_server, new_page, npi, write, tmp_path):
 def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(start_server, page):
     server = start_server("demo")
     person = Person(page, server.url)
-    person.open("schedule?program=kestrel")
+    person.open("schedule?program=kestrel&view=search&search=reliability+demonstration+run")
     person.sees("Sample: invented data")
     bar = person.main.locator(".barlayer .point").first.bounding_box()
     page.mouse.move(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2, steps=3)

@@ -183,7 +183,7 @@ def test_rework_runs_from_the_first_failure_and_is_then_overdue(store, rule):
     assert not story.seen(26).forecast("dvt").unestimated_reasons
     late = story.seen(31)
     assert late.forecast("dvt").date.day == 31 and late.schedule.is_overdue("criterion:burn-in")
-    assert late.forecast("dvt").unestimated_reasons == ("The rework of Burn-in is overdue",)
+    assert late.forecast("dvt").unestimated_reasons == ("The rework of “Burn-in” is overdue",)
 
 
 @pytest.mark.parametrize("rule", RULES)

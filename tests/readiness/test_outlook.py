@@ -84,7 +84,7 @@ def test_a_restated_rework_runs_from_that_day_until_the_criterion_is_met(store):
     story = Story(store, BURN_IN % ALL_PASS)
     story.report((march(3), "pf"))
     (todo,) = (each for each in waiting_for(story.by("lab-owner", 25), "p"))
-    assert todo.text.startswith("The rework of Burn-in is overdue: restate")
+    assert todo.text.startswith("The rework of “Burn-in” is overdue: restate")
     entry = restate(story.by("lab-owner", 25), "p", "burn-in", Duration(4))
     assert restate(story.by("lab-owner", 25), "p", "burn-in", Duration(4)) == entry
     story.report((march(26), "pf"))

@@ -80,7 +80,7 @@ class CriterionNode(Node):
 
     @property
     def overdue_text(self) -> str:
-        return f"The {'rework' if self.needs_rework else 'rerun'} of {self.title} is overdue"
+        return f"The {'rework' if self.needs_rework else 'rerun'} of “{self.title}” is overdue"
 
     @property
     def overdue_remedy(self) -> str:

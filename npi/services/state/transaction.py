@@ -1,5 +1,6 @@
 """A transaction on one program. Every service opens one with `read_program` or `write_program`."""
 
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -279,7 +280,10 @@ class ProgramTransaction:
     def _memo(self, evaluator: Evaluator) -> Memo:
         """A past verdict is cached until a result that had run by then arrives, or a decision changes it."""
         cache = self.cache.get_or_compute("past verdicts", lambda: Cache(_MAX_PAST_VERDICTS))
-        bearing = (each for each in reversed(self.entries) if each.event.kind in _DECIDES_VERDICTS)
+        deciding = [each for each in self.entries if each.event.kind in _DECIDES_VERDICTS]
+        # An attestation changes no verdict of an earlier moment.
+        attested = [each.time for each in deciding if each.event.kind == "attested"]
+        bearing = (each for each in reversed(deciding) if each.event.kind != "attested")
         grounds = (
             self.revision.settings_version,
             next(bearing, self.entries[0]).hash,
@@ -290,7 +294,7 @@ class ProgramTransaction:
             partial(last_batch_reaching, self.session, self.program_id, self.watermark.evidence)
         )
         return lambda key, moment, compute: cache.get_or_compute(
-            (key, moment), compute, version=(grounds, last_batch(moment))
+            (key, moment), compute, version=(grounds, last_batch(moment), bisect_right(attested, moment))
         )
 
     def comparisons(self) -> list[Comparison]:
