@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
+from npi.services.auth.accounts import operator_context, set_disabled
 from npi.services.state import site as site_module
 from npi.services.state.site import SESSION_COOKIE
 from tests.api.web import HOME, visitor
@@ -35,8 +36,9 @@ def test_nothing_of_the_dashboard_answers_a_stranger(site, path):
     assert (response.status_code, response.headers["location"].partition("?")[0]) == (303, "/account/login")
 
 
-def test_a_download_is_refused_in_words_and_not_redirected_to_the_sign_in_page(site):
-    response = visitor().get("/media/a.pdf", headers={"Cookie": f"{SESSION_COOKIE}=ended"})
+def test_a_disabled_persons_download_is_refused_in_words_and_not_redirected(signed_in, store):
+    set_disabled(operator_context(store, None), "tpm", True)
+    response = signed_in.get("/media/a.pdf")
     assert (response.status_code, "signed out" in response.text) == (403, True)
 
 

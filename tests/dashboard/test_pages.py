@@ -253,7 +253,8 @@ def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
     assert "State it." in text_of(open_page("servers", program="lab"))
     supplied(16)
     shown = text_of(open_page("overview", program="lab"))
-    assert "Chance: 0%" in shown
+    assert ("Chance: 0%" in shown, "Off track" in shown) == (True, True)
+    assert re.search(r"lab\s+PVT\W+Off track", text_of(open_page("portfolio")))
     assert "Waiting for servers costs the PVT gate 20 working days. With 32 servers from" in shown
     supplied(12)
     shown = text_of(open_page("overview", program="lab"))
