@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, time
+from shutil import copy
 
 import pytest
 
@@ -6,16 +7,24 @@ from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.readiness.outlook import outlook
 from npi.readiness.playbook.audits import audit_playbook
-from npi.services.admin.demo.replay import replay_samples
 from npi.services.evidence.ingest import add_evidence
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import load_snapshot
 from tests.formats.evidence.samples import nccl_log
 
 
-@pytest.mark.parametrize("today", [date(2027, 3, 1), date(2031, 8, 17)], ids=["a Monday", "a Sunday"])
-def test_the_samples_tell_their_stories_on_any_day(store, today):
-    replay_samples(store, today)
+@pytest.fixture
+def store_on(samples_on, tmp_path, request):
+    def store_on(day):
+        copy(samples_on(day), tmp_path / "npi.db")
+        return request.getfixturevalue("store")
+
+    return store_on
+
+
+@pytest.mark.parametrize("today", [date(2027, 3, 8), date(2031, 8, 17)], ids=["a Monday", "a Sunday"])
+def test_the_samples_tell_their_stories_on_any_day(store_on, today):
+    store = store_on(today)
     context = Context(store, Caller("cli", operator=True), lambda: datetime.combine(today, time(9), UTC))
     kestrel, osprey, heron = (
         load_snapshot(context, name).assessment for name in ("kestrel", "osprey", "heron")
@@ -37,9 +46,9 @@ def test_the_samples_tell_their_stories_on_any_day(store, today):
     assert len(flagged[1]) >= 5
 
 
-def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store):
-    replay_samples(store, date(2027, 3, 1))
-    now = datetime(2027, 3, 1, 9, tzinfo=UTC)
+def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store_on):
+    store = store_on(date(2027, 3, 8))
+    now = datetime(2027, 3, 8, 9, tzinfo=UTC)
     context = Context(store, Caller("cli", operator=True), lambda: now)
     log = nccl_log(hosts=[f"k{1 + rank // 8:02}" for rank in range(512)], busbw=(340,))
     add_evidence(context, "kestrel", InputFile.of_bytes("large.log", log.encode()), Supplied(now))

@@ -7,6 +7,7 @@ from npi.services.state.site import SESSION_COOKIE
 from npi.store.identity import find_account
 from tests.api.web import submit, visitor
 from tests.support.api import session_for
+from tests.support.fixed_costs import REAL_HASHER
 from tests.support.people import PASSWORD, join
 
 pytestmark = pytest.mark.usefixtures("site")
@@ -16,7 +17,8 @@ def log_in(client, **fields):
     return submit(client, "/account/login", **{"name": "tpm", "password": PASSWORD} | fields)
 
 
-def test_passwords_are_hashed_with_argon2id_at_the_recommended_cost(store):
+def test_passwords_are_hashed_with_argon2id_at_the_recommended_cost(store, monkeypatch):
+    monkeypatch.setattr("npi.services.auth.passwords._hasher", REAL_HASHER)
     join(store, "tpm")
     with store.reading() as session:
         assert find_account(session, "tpm").password_hash.startswith("$argon2id$v=19$m=65536,t=3,p=4$")

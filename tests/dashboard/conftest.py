@@ -4,21 +4,16 @@ from shutil import copy
 from unittest.mock import patch
 
 import pytest
+from streamlit import config
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
-from npi.services.admin.demo.replay import replay_samples
 from npi.services.state.site import open_site
-from npi.store.database import Store
 
 
 @pytest.fixture(scope="session")
-def samples_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("samples") / "demo.db"
-    store = Store(f"sqlite:///{path}")
-    replay_samples(store, date.today())
-    store.close()
-    return path
+def samples_file(samples_on):
+    return samples_on(date.today())
 
 
 @pytest.fixture
@@ -36,6 +31,12 @@ def components_scanned_once():
     scan = manifest_scanner.scan_component_manifests
     with patch.object(manifest_scanner, "scan_component_manifests", cache(scan)):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_collection_after_each_run():
+    """As in the server. A full collection takes longer than most pages."""
+    config.set_option("runner.postScriptGC", False)
 
 
 def _script(path):

@@ -2,31 +2,20 @@
 
 import io
 import re
-from contextlib import closing
 from datetime import UTC, date, datetime
 from shutil import copy
 
 import pytest
-import time_machine
 from openpyxl import load_workbook
 
-from npi.services.admin.demo.replay import SAMPLES, replay_samples
+from npi.services.admin.demo.replay import SAMPLES
 from npi.services.reviews.pack_formats import pack_format
 from npi.services.reviews.packs import draft_pack
-from npi.store.database import Store
 from tests.reports.reading_back import ENDINGS, parsed_html, sheets, text_of
 from tests.reports.reviewed import PROGRAM, Atlas
 
 NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
 AWKWARD = ("<script>alert(1)</script>", "=1+1", '#read("x")', "#N/A", "{{ 7 * 7 }} &amp; $x$ *y*")
-
-
-@pytest.fixture(scope="module")
-def samples_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("samples") / "samples.db"
-    with time_machine.travel(NOW, tick=False), closing(Store(f"sqlite:///{path}")) as store:
-        replay_samples(store, NOW.date())
-    return path
 
 
 def written(iso):
@@ -39,8 +28,8 @@ def forecast_of(gate):
 
 
 @pytest.mark.parametrize("sample", sorted(path.parent.name for path in SAMPLES.glob("*/story.yaml")))
-def test_all_four_formats_agree_with_status(npi, clock, samples_file, tmp_path, sample):
-    copy(samples_file, tmp_path / "npi.db")
+def test_all_four_formats_agree_with_status(npi, clock, samples_on, tmp_path, sample):
+    copy(samples_on(date(2027, 3, 8)), tmp_path / "npi.db")
     clock.move_to(NOW)
     status = npi("status", sample, "--json").json
     ahead = [gate for gate in status["gates"] if gate["state"] != "exited"]
