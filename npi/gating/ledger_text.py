@@ -33,7 +33,8 @@ def subject(event: Event, program: Program) -> str:
     names = _Names(program)
     match event:
         case events.WaiverRequested():
-            covers = "" if event.faults is None else f" (it covers {covers_text(event.faults, event.limit)})"
+            text = covers_text(event.faults or (), event.limit, event.bugs)
+            covers = "" if event.faults is None else f" (it covers {text})"
             return f'a waiver of "{event.criterion}"{_scope(event)} until {last_day(program, event)}{covers}'
         case events.WithdrawalRequested():
             others = truncated_list([str(number) for number in event.also_in])
@@ -116,6 +117,9 @@ def _action(event: Event, names: _Names) -> str:
             return f"asked for {subject(event, names.program)}"
         case events.UnitsChanged():
             return f"changed the units: {event.summary}"
+        case events.BugsChanged():
+            took = f"took the bugs of {event.origin}" if event.origin else "changed the bugs"
+            return f"{took}: {event.summary}"
         case events.GroupEvent():
             return _group_action(event, names.phase(event.phase), names.group(event.group))
         case events.Answer():

@@ -70,7 +70,7 @@ class Assessment:
 
     def unestimated_reasons(self, node: str) -> tuple[str, ...]:
         """What leads to that node, needs time and has no estimate."""
-        return self.leading_to(node, self.graph.unestimated)
+        return tuple(dict.fromkeys(self.leading_to(node, self.graph.unestimated)))
 
     def leading_to(self, node: str, reasons: Mapping[str, str]) -> tuple[str, ...]:
         if not reasons:
@@ -194,7 +194,8 @@ def assess(
         graph.plan, status_date, pins_hold=pins_hold, like=like.schedule if like else None
     )
     overdue = nodes_of((schedule.tasks[number] for number in sorted(schedule.network.overrun)), Node)
-    if open_ended := {node.id: node.overdue_text for node in overdue if node.causes_waiting}:
+    unexplained = (node for node in overdue if node.causes_waiting and node.id not in graph.unestimated)
+    if open_ended := {node.id: node.overdue_text for node in unexplained}:
         graph = replace(graph, unestimated={**graph.unestimated, **open_ended})
     return Assessment(program, evaluation, status_date, graph, schedule)
 

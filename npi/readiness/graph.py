@@ -15,6 +15,7 @@ from npi.model.nodes.task_index import TaskIndex, index_tasks
 from npi.model.plan.graph_ids import axis_node, criterion_node, gate_node
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Plan, Task
+from npi.model.program.criteria import Verdict
 from npi.model.program.program import Phase, Program
 
 
@@ -89,7 +90,7 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
     """The parts of an evaluation that the graph reads. Results that change no state leave it equal."""
     return (
         tuple(
-            (name, each.state, each.unresolved_failure, each.since, each.restated)
+            (name, each.state, each.unresolved_failure, each.since, each.restated, _awaited_bugs(each))
             for name, each in evaluation.verdicts.items()
         ),
         tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in evaluation.gates),
@@ -98,6 +99,10 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
         tuple((node, *(each[:3] for each in left)) for node, left in evaluation.time_left.items()),
         evaluation.stated.version,
     )
+
+
+def _awaited_bugs(verdict: Verdict) -> Hashable:
+    return (verdict.bugs, verdict.fixes, verdict.fixed) if verdict.needs_rework else ()
 
 
 def _open_nodes(program: Program, evaluation: ProgramEvaluation, index: TaskIndex) -> set[str]:

@@ -52,7 +52,8 @@ def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
         baseline = None
     missed = tuple(_missed(assessment, gate, baseline))
     troubles, own = _troubles(assessment, gate), {blocker.node for blocker in gate.blockers}
-    reasons = [*_overdue(assessment, gate), *(text for node, text in troubles.items() if node not in own)]
+    others = dict.fromkeys(text for node, text in troubles.items() if node not in own)
+    reasons = [*_overdue(assessment, gate), *others]
     if missed:
         return Outlook("off_track", (*missed, *reasons))
     if baseline and (zone := fever(assessment, baseline).zone) in ("amber", "red"):

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from npi.model.bugs.bug import Bug
 from npi.model.plan.edits import TaskEdit
 from npi.model.plan.scenarios import Scenario
 from npi.readiness.buffer.fever import Baseline, current_baseline
 from npi.services.auth.accounts import operator_context
 from npi.services.auth.tokens import create_token
+from npi.services.bugs.lists import take_bugs
 from npi.services.decisions import approvals, delegations, exits, vetoes, waivers
 from npi.services.decisions.approvals import NewCondition
 from npi.services.plans import baselines, scenarios, task_edits
 from npi.services.reviews import packs
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import ProgramSnapshot, load_snapshot
+from npi.services.state.transaction import write_program
 from tests.support.people import add_result, join, load_program, person
 
 NOW = datetime.fromisoformat("2027-03-08T12:00:00Z")
@@ -97,6 +100,8 @@ def set_scene(store):
     vetoes.veto(signer, "atlas", "pvt", "ads", "Slow")
     waiver = waivers.request_waiver(person(store, "axis-owner"), "atlas", "soaked", "No rack", LATER)
     packs.freeze_review(tpm, "atlas", "por")
+    with write_program(tpm, "atlas") as tx:
+        take_bugs(tx, "bugs.csv", [Bug("HW-1", "Confidential fault", "P2", "Open")])
     join(store, "administrator", administrator=True)
     token = create_token(person(store, "member"), ["evidence"], "atlas").token
     now = load_snapshot(tpm, "atlas")

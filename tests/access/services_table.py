@@ -13,6 +13,8 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.services.admin import audit, backup
 from npi.services.auth import account_store, accounts, invitations, oidc, roles, sessions, tokens
+from npi.services.bugs import edits as bug_edits
+from npi.services.bugs import views as bug_views
 from npi.services.decisions import (
     approvals,
     confirmations,
@@ -77,6 +79,9 @@ BY_ROLE = {
     approvals.approve: (DECIDERS, P, "dvt", "ads"),
     audit.audit: (VIEWERS, P),
     backup.back_up: (OPERATOR, Path("backup.gz")),
+    bug_edits.edit_bug: (AXIS_OWNERS | {"other-owner"}, P, "HW-1", bug_edits.BugEdit(owner="tpm"), "Mine"),
+    bug_edits.settle_bugs: (TPM, P, ["HW-1"], "Deleted"),
+    bug_views.list_bugs: (VIEWERS, P),
     baselines.baseline_snapshot: (VIEWERS, P, lambda scene: scene.baseline),
     baselines.buffer_account: (VIEWERS, lambda scene: scene.status, lambda scene: scene.baseline),
     baselines.set_baseline: (TPM, P, LATER, "Replanned"),

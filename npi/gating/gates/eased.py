@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 
+from npi.gating.bugs.easing import standing_easings
 from npi.gating.gates.flags import Flag, GateHistory
 from npi.gating.gates.gates import exits_of
 from npi.gating.revisions.definitions import definition_of
 from npi.gating.revisions.former_terms import FormerTerms, changes_criteria, describe_change
+from npi.gating.rules.open_bugs import OpenBugs
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.evidence.results import Batch
-from npi.model.formatting import format_date
+from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.events import Entry
 from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.criteria import Criterion, Verdict
 from npi.model.program.program import Program
 
-_MAX_CHANGES = 3
+_MAX_CHANGES, _MAX_BUGS = 3, 20
 """In one flag."""
 
 PlacedFlag = tuple[str, Flag]
@@ -90,6 +93,7 @@ def gate_history(
     flags = (
         *_eased_flags(evaluator.program, verdicts, compared),
         *_typed_in_flags(evaluator, verdicts, batch_of),
+        *_bug_flags(evaluator),
     )
     return GateHistory(flags, tuple(_unjudged_at_exit(evaluator, verdicts, compared, program_at)))
 
@@ -157,6 +161,24 @@ def _typed_in_flags(
                 hidden = f"batch {batch.number}; without it: {typed.hides}"
                 text = f"{criterion.title}: Met only since {added} ({hidden})"
                 yield phase_id, Flag("typed_in", text, criterion_node(criterion.id))
+
+
+def _bug_flags(evaluator: Evaluator) -> Iterator[PlacedFlag]:
+    program, listed = evaluator.program, evaluator.bugs.at(evaluator.moment)
+    order = [phase.id for phase in program.phases]
+    for criterion in program.criteria if listed.reclassed else ():
+        if not isinstance(criterion.rule, OpenBugs):
+            continue
+        told: dict[str, list[str]] = defaultdict(list)
+        gate_of = cache(partial(_gate_to_flag, evaluator, order[order.index(criterion.phase) :]))
+        scope = criterion.rule.scope(program, criterion, evaluator.bugs, evaluator.moment)
+        for (change, _, _), text in standing_easings(scope, listed):
+            if phase_id := gate_of(change.number):
+                by, why = change.origin if change.tracker else change.by, change.reason[:200]
+                told[phase_id].append(f"{by} {text} on {_day(program, change.time)}" + (why and f" ({why})"))
+        for phase_id, texts in told.items():
+            text = f"{criterion.title}: {truncated_list(texts[::-1], _MAX_BUGS)}"
+            yield phase_id, Flag("bug_eased", text, criterion_node(criterion.id))
 
 
 def _unjudged_at_exit(

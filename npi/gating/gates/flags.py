@@ -21,6 +21,7 @@ class Flag:
         "eased",
         "removed",
         "typed_in",
+        "bug_eased",
         "late_failure",
         "restored",
         "regression",
@@ -32,7 +33,7 @@ class Flag:
     node: str
 
 
-HOW_GREEN = ("eased", "removed", "typed_in")
+HOW_GREEN = ("eased", "removed", "typed_in", "bug_eased")
 """The kinds of flag that say how one person turned a criterion green."""
 
 

@@ -27,11 +27,13 @@ def with_verdict_dates(
         node, verdict = criterion_node(criterion.id), verdicts[criterion.id]
         restated = evaluation.time_left.get(node, ()) if verdict.needs_rework else ()
         horizons = [horizon_of[length] for length in lengths.get(node, ())]
+        horizons += [verdict.fixed.astimezone(program.zone).date()] if verdict.fixed else []
         if horizons := horizons + [each.since for each in restated]:
             since, after = history.period(criterion, min(horizons))
             changes = {
                 "since": max(since, evaluation.stated.days.get(node, since)),
                 "restated": any(after is None or after < each.time for each in restated),
+                "fixed": None if verdict.fixed and after and after >= verdict.fixed else verdict.fixed,
             }
             verdicts[criterion.id] = verdict.model_copy(update=changes)
     return replace(evaluation, verdicts=verdicts)

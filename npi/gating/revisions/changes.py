@@ -28,6 +28,10 @@ def _changes(program: Program, entry: Entry, entries: Sequence[Entry]) -> Iterat
     event, origin = entry.event, origin_of(entry, entries)
     if isinstance(event, events.Revised):
         yield from (_attributed(change, entry, origin) for change in event.changes)
+    elif isinstance(event, events.BugsChanged):
+        by = entry.model_copy(update={"actor": entry.actor.model_copy(update={"name": event.origin})})
+        author = by if event.tracker else entry
+        yield from (_attributed(change, author, author) for change in event.changes)
     elif isinstance(event, events.CarriedForward):
         yield Change(kind="evidence", text=describe(entry, program), loosens=True, group=event.group)
     elif isinstance(event, events.Confirmed) and isinstance(origin.event, events.WithdrawalRequested):
@@ -72,6 +76,6 @@ def concerning(group_id: str, entries: Sequence[Entry], since: int = 0) -> list[
 
 
 def _concerns(group_id: str, event: Event) -> bool:
-    if isinstance(event, events.Revised | events.RevisionProposed):
+    if isinstance(event, events.Revised | events.RevisionProposed | events.BugsChanged):
         return any(change.group in (None, group_id) for change in event.changes)
     return not isinstance(event, Baselined) and getattr(event, "group", None) in (None, group_id)

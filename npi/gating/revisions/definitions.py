@@ -18,6 +18,8 @@ def keys_of(program: Program, criterion: Criterion) -> dict[str, Any]:
     rule = keys.pop("rule")
     if criterion.group and (stack := program.group(criterion.group).stack):
         keys["production_stack"] = stack
+    if criterion.rule.kind == "open_bugs" and (words := program.bugs.model_dump(exclude_defaults=True)):
+        keys["bugs"] = words
     return {**rule, **keys}
 
 

@@ -29,7 +29,7 @@ def _criteria(old: Program, new: Program, exited: Collection[str]) -> Iterator[C
         if name not in after:
             text = f'dropped the criterion "{name}" from {old.phase(was.phase).name}'
             yield Change(kind="bar", text=text, loosens=True, group=was.group)
-        elif was != after[name] or old.product_groups != new.product_groups:
+        elif was != after[name] or (old.product_groups, old.bugs) != (new.product_groups, new.bugs):
             yield from _redefinition(old, was, new, after[name], exited)
     for name, now in after.items():
         if name not in before:

@@ -45,6 +45,7 @@ class FormerTerms:
                 "product_groups": tuple(groups.values()),
                 "phases": self.program.phases,
                 "axes": self.program.axes,
+                "bugs": self.program.bugs,
                 "gpus_per_node": max(self.program.gpus_per_node or 0, present.gpus_per_node or 0) or None,
             }
         )

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def judge_criterion(inputs: EvaluationInput, criterion: Criterion) -> Verdict:
     verdict = criterion.rule.verdict(inputs, criterion)
     verdict = with_typed_in(inputs, criterion, with_carried_builds(inputs, criterion, verdict))
-    if not (verdict.satisfied or verdict.faults):  # a kind with no tests, such as `attested`
+    if not (verdict.satisfied or verdict.faults or verdict.bugs):  # a kind with no tests, such as `attested`
         fault = Fault(how="failed" if verdict.needs_rework else "silent")
         return verdict.model_copy(update={"faults": (fault,)})
     if verdict.state == "met" and (change := _next_build(inputs, criterion)):

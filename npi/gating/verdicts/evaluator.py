@@ -17,9 +17,11 @@ from npi.gating.verdicts.waivers import (
     faults_in_scope,
     live_waivers,
     uncovered,
+    unwaived,
     waive,
     waivers_at,
 )
+from npi.model.bugs.history import NO_BUGS, BugHistory
 from npi.model.evidence.hostlist import expand_hosts
 from npi.model.evidence.queries import Evidence
 from npi.model.fleet import NO_UNITS, Fleet, UnitsTable
@@ -34,7 +36,7 @@ from npi.model.ledger.events import (
     events_of,
 )
 from npi.model.program.builds import BuildHistory, UnitVersions
-from npi.model.program.criteria import Attestation, Criterion, Verdict
+from npi.model.program.criteria import Attestation, Criterion, Verdict, too_many
 from npi.model.program.inputs import EvaluationInput
 from npi.model.program.program import Program
 
@@ -59,6 +61,7 @@ class Evaluator:
     moment: datetime
     verdicts_by_time: VerdictsByTime = field(default_factory=dict)
     units: UnitsTable = NO_UNITS
+    bugs: BugHistory = NO_BUGS
 
     @property
     def fleet(self) -> Fleet:
@@ -92,7 +95,9 @@ class Evaluator:
             return False
         failures = [fault for fault in verdict.faults if fault.how != "silent"]
         live = self._live(criterion, moment)
-        return not live or blocks(uncovered(failures, live), verdict.tolerated)
+        if not live or too_many(unwaived(verdict.bugs, live), verdict.bugs_allowed):
+            return True
+        return blocks(uncovered(failures, live), verdict.tolerated)
 
     def _judged(self, criterion: Criterion, moment: datetime, brief: bool = False) -> Verdict:
         """Before waivers."""
@@ -127,6 +132,7 @@ class Evaluator:
             self.moment,
             attestations,
             units=self.units,
+            bugs=self.bugs,
         )
 
     def _in_force(self, kind: type[_OnCriterion], criterion: Criterion) -> list[tuple[Entry, _OnCriterion]]:
@@ -149,6 +155,8 @@ class Evaluator:
 
     def _on_its_units(self, waiver: Waiver, moment: datetime) -> Waiver:
         """A waiver moves with a unit. It does not pass to its replacement, or outlast a change of version."""
+        if waiver.terms.bugs:
+            return waiver
         if waiver.state not in ("requested", "live") or not (fleet := self.units.at(moment)):
             return waiver
         placement, asked = Placement.of(fleet), self.entries[waiver.number - 1].time

@@ -7,11 +7,12 @@ from datetime import datetime
 from typing import Literal
 
 from npi.gating.signoff.requests import granted
+from npi.model.bugs.bug import BlockingBug, WaivedBug
 from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.events import Entry, Rejected, Revoked, WaiverRequested, answers, events_of
 from npi.model.ledger.watermark import INSTANT
 from npi.model.program.builds import BuildHistory
-from npi.model.program.criteria import Verdict
+from npi.model.program.criteria import Verdict, too_many
 from npi.model.program.faults import Fault, faults_text
 from npi.model.program.program import Program
 
@@ -33,7 +34,7 @@ class Waiver:
     def covers(self) -> str:
         if self.terms.faults is None and not self.faults:
             return self.terms.nodes or "the whole criterion"
-        return covers_text(self.faults, self.terms.limit)
+        return covers_text(self.faults, self.terms.limit, self.terms.bugs)
 
 
 def waivers_at(
@@ -79,14 +80,23 @@ def waive(program: Program, verdict: Verdict, live: Sequence[Waiver]) -> Verdict
     """The verdict keeps its numbers and nodes, so that what is wrong stays in sight."""
     if verdict.satisfied or not live:
         return verdict
-    left = uncovered(verdict.faults, live)
-    if blocks(left, verdict.tolerated):
+    left, bugs = uncovered(verdict.faults, live), unwaived(verdict.bugs, live)
+    if (fails := too_many(bugs, verdict.bugs_allowed)) or blocks(left, verdict.tolerated):
         numbers = truncated_list([str(each.number) for each in live])
-        summary = f"{verdict.summary}; not covered by waiver {numbers} ({faults_text(left, 3)})"
-        return verdict.model_copy(update={"summary": summary})
+        what = "; ".join(filter(None, (truncated_list([bug.id for bug in bugs]), faults_text(left, 3))))
+        summary = f"{verdict.summary}; not covered by waiver {numbers} ({what})"
+        failing = {"bugs": bugs, "unresolved_failure": fails and verdict.state == "stale"}
+        return verdict.model_copy(update={"summary": summary, **(failing if verdict.bugs else {})})
     which = ", ".join(f"waiver {each.number} until {last_day(program, each.terms)}" for each in live)
     summary = f"{verdict.summary} ({verdict.state}; {which})"
     return verdict.model_copy(update={"state": "waived", "summary": summary, "unresolved_failure": False})
+
+
+def unwaived(bugs: Sequence[BlockingBug], waivers: Iterable[Waiver]) -> tuple[BlockingBug, ...]:
+    named = defaultdict(list)
+    for waived in (bug for waiver in waivers for bug in waiver.terms.bugs):
+        named[waived.key].append(waived)
+    return tuple(bug for bug in bugs if not any(each.covers(bug) for each in named.get(bug.key, ())))
 
 
 def blocks(faults: Sequence[Fault], tolerated: int) -> bool:
@@ -138,7 +148,10 @@ def faults_in_scope(verdict: Verdict, nodes: Collection[str], whole: bool) -> tu
     return tuple(kept)
 
 
-def covers_text(faults: Sequence[Fault], limit: float | None) -> str:
+def covers_text(faults: Sequence[Fault], limit: float | None, bugs: Sequence[WaivedBug] = ()) -> str:
+    if bugs:
+        names = truncated_list([bug.id for bug in bugs], 20)
+        return "; ".join(filter(None, (f"the bug{'s' if bugs[1:] else ''} {names}", faults_text(faults))))
     valued = next((each for each in faults if each.value is not None), None)
     if valued is None:
         return faults_text(faults) or "nothing"

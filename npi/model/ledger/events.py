@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from npi.model.base import Frozen
+from npi.model.bugs.bug import WaivedBug
 from npi.model.fleet import HeldUnit
 from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
 from npi.model.ledger.reviews import ReviewFrozen
@@ -175,6 +176,7 @@ class WaiverRequested(CriterionEvent):
     """How much worse the values of those faults may get."""
     serials: dict[str, str] = Field(default_factory=dict)
     """By node, for those in the units table."""
+    bugs: tuple[WaivedBug, ...] = ()
 
 
 class Attested(CriterionEvent):
@@ -205,6 +207,18 @@ class UnitsChanged(Reasoned):
     summary: str
     sheet: str = ""
     """A digest of all rows of the file that it came from."""
+
+
+class BugsChanged(Reasoned):
+    kind: Literal["bugs_changed"] = "bugs_changed"
+    digest: str
+    """Of the bugs that changed, which are stored beside the ledger."""
+    rows: int
+    summary: str
+    origin: str = ""
+    """The file or source whose list it took. A person's edit has none."""
+    tracker: bool = False
+    changes: tuple[Change, ...] = ()
 
 
 class RemovalRequested(Reasoned):
@@ -267,6 +281,7 @@ Event = Annotated[
     | CarriedForward
     | WithdrawalRequested
     | UnitsChanged
+    | BugsChanged
     | RemovalRequested
     | Confirmed
     | Rejected

@@ -6,6 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from npi.model.formatting import with_article
+from npi.model.nodes.bug import AwaitedBugs, add_bugs
 from npi.model.nodes.node import Blocker, Node, Page, PhaseGraph, PhaseState, TimeLeft, links_from
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.graph_ids import criterion_node
@@ -33,12 +34,16 @@ class CriterionNode(Node):
         state, name = graph.state, graph.state.phase.name
         for criterion in (each for each in state.program.criteria if each.phase == state.phase.id):
             fix = _fix(criterion, graph)
-            length, lack = _time_needed(criterion, fix, graph)
+            bugs = add_bugs(state.verdicts[criterion.id], graph)
+            fix = _after_bugs(criterion, fix, bugs, graph)
+            length, lack = _time_needed(criterion, fix, bugs, graph)
             node = cls.model_construct(
                 id=criterion_node(criterion.id),
                 name=criterion.title,
                 estimate=length or ZERO,
-                after=criterion.after + links_from(fix.tasks if fix else (), "it fixes the failure"),
+                after=criterion.after
+                + links_from(fix.tasks if fix else (), "it fixes the failure")
+                + bugs.links,
                 phase=criterion.phase,
                 axis=criterion.axis,
                 owner=criterion.owner,
@@ -108,6 +113,16 @@ def _fix(criterion: Criterion, graph: PhaseGraph) -> TimeLeft | None:
     return None
 
 
+def _after_bugs(
+    criterion: Criterion, fix: TimeLeft | None, bugs: AwaitedBugs, graph: PhaseGraph
+) -> TimeLeft | None:
+    """Once the bug that fixed the failure has closed, the rerun runs from that day."""
+    fixed = graph.state.verdicts[criterion.id].fixed
+    if fixed is None or bugs.dated or (fix and (fix.tasks or fix.time > fixed)):
+        return fix
+    return TimeLeft(fixed.astimezone(graph.state.program.zone).date(), criterion.rerun, (), fixed)
+
+
 def _count_down(node: CriterionNode, criterion: Criterion, fix: TimeLeft | None, graph: PhaseGraph) -> None:
     state, verdict = graph.state, graph.state.verdicts[criterion.id]
     if state.exited or verdict.satisfied:
@@ -142,15 +157,19 @@ def _not_due(criterion: Criterion, graph: PhaseGraph) -> bool:
 
 
 def _time_needed(
-    criterion: Criterion, fix: TimeLeft | None, graph: PhaseGraph
+    criterion: Criterion, fix: TimeLeft | None, bugs: AwaitedBugs, graph: PhaseGraph
 ) -> tuple[Duration | None, str]:
     """The length, and what to say if the criterion does not state it."""
     verdict = graph.state.verdicts[criterion.id]
     if graph.state.exited or verdict.satisfied:
         return ZERO, ""
-    if fix and fix.tasks:
+    if bugs.dated:
+        return criterion.rerun or ZERO, ""
+    if fix and (fix.tasks or not fix.length):
         waits = any(map(graph.is_open, fix.tasks))
         return criterion.rerun or (ZERO if waits else None), "has had its fix and states no rerun time"
+    if bugs.nodes and not (fix or criterion.rework):
+        return ZERO, ""  # the bugs' nodes say that they have no date
     if verdict.needs_rework:
         return fix.length if fix else criterion.rework, "has failed and states no rework time"
     if verdict.state != "stale" and graph.waits(criterion.after):

@@ -123,7 +123,9 @@ class Node(Task):
 
     is_task = False
     id_prefix: ClassVar[str]
-    """Its ids begin with this, and no task's id may."""
+    """Its ids begin with this."""
+    reserves_prefix: ClassVar[bool] = True
+    """No task's id may. A kind that came after the first release cannot ask that of stored plans."""
     blocker_rank: ClassVar[int] = 1
     """Blockers of a lower rank are listed first."""
     protects_work: ClassVar[bool] = False

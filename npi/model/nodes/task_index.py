@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from npi.model.plan.duration import ZERO
+from npi.model.plan.graph_ids import bug_node
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task, replaced_tasks
 
@@ -33,6 +34,8 @@ class TaskIndex:
     open_by_cell: Counter[Cell]
     open_by_parent: Counter[str | None]
     """How many detail tasks are unfinished."""
+    bug_ids: frozenset[str] = frozenset()
+    """The ids of tasks that are spelt like a bug's node."""
     _links: dict[Cell, tuple[Link, ...]] = field(default_factory=dict, compare=False)
 
     def open_summaries(self) -> set[str]:
@@ -81,8 +84,11 @@ def _indexed(tasks: tuple[Task, ...]) -> TaskIndex:
     summaries, all_parents = {name for name, active in parents if active}, {name for name, _ in parents}
     work: dict[Cell, list[str]] = defaultdict(list)
     outline, active, phases, left, cells, above = {}, set(), set(), [], [], []
+    prefix, like_bugs = bug_node(""), []
     for task in tasks:
         name, is_active, parent, phase, axis = _placement(task)
+        if name.startswith(prefix):
+            like_bugs.append(name)
         if name in all_parents:
             outline[name] = parent
         if not is_active:
@@ -96,6 +102,5 @@ def _indexed(tasks: tuple[Task, ...]) -> TaskIndex:
                 left.append(name)
                 cells.append((phase, axis))
                 above.append(parent)
-    return TaskIndex(
-        tasks, active, phases, summaries, outline, dict(work), set(left), Counter(cells), Counter(above)
-    )
+    counts, bug_ids = (Counter(cells), Counter(above)), frozenset(like_bugs)
+    return TaskIndex(tasks, active, phases, summaries, outline, dict(work), set(left), *counts, bug_ids)

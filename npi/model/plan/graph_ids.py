@@ -19,3 +19,7 @@ def signoff_node(group_id: str, phase_id: str) -> str:
 
 def veto_node(group_id: str, phase_id: str) -> str:
     return f"veto:{group_id}:{phase_id}"
+
+
+def bug_node(bug_id: str) -> str:
+    return f"bug:{bug_id}"

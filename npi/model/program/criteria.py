@@ -1,11 +1,13 @@
 """Exit criteria, and the verdicts on them."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from npi.model.base import Frozen, Id, Ids, Slug
+from npi.model.bugs.bug import BlockingBug
 from npi.model.evidence.hostlist import HostList
 from npi.model.formatting import pluralize
 from npi.model.plan.duration import Age, Length
@@ -129,6 +131,13 @@ class Verdict(Frozen):
     """The last restatement of its rework is of the present failure."""
     typed_in: TypedIn | None = None
     late_failure: LateFailure | None = None
+    bugs: tuple[BlockingBug, ...] = ()
+    """The open bugs that it counts. If it is not waived, those that a waiver covers are left out."""
+    bugs_allowed: int = 0
+    fixes: tuple[BlockingBug, ...] = ()
+    """The open bugs that name its failure."""
+    fixed: datetime | None = None
+    """When the bug that had a date for its present failure was closed."""
 
     @property
     def satisfied(self) -> bool:
@@ -149,3 +158,8 @@ class Verdict(Frozen):
             rules_out = f", which rules out {self.sample.rules_out}" if self.sample.rules_out else ""
             parts.append(f"a sample of {pluralize(self.sample.size, self.sample.of)}{rules_out}")
         return "; ".join(parts)
+
+
+def too_many(bugs: Sequence[BlockingBug], allowed: int) -> bool:
+    """A bug that cannot be placed is never among those allowed."""
+    return len(bugs) > allowed or any(bug.unplaced for bug in bugs)

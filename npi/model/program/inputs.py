@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from npi.model.bugs.history import NO_BUGS, BugHistory
 from npi.model.evidence.queries import Evidence
 from npi.model.fleet import NO_UNITS, Fleet, UnitsTable
 from npi.model.program.builds import BuildHistory
@@ -24,6 +25,7 @@ class EvaluationInput:
     excluded_series: frozenset[int] = field(default=frozenset(), kw_only=True)
     """To see what the verdict would be without them."""
     units: UnitsTable = NO_UNITS
+    bugs: BugHistory = NO_BUGS
 
     @property
     def fleet(self) -> Fleet:

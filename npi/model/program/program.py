@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, model_validator
 
 from npi.model.base import Frozen, Id, Ids, OneOrMany, Slug
+from npi.model.bugs.words import BugWords
 from npi.model.dates import Day, Moment, ZoneName
 from npi.model.diagnostics import NotFound
 from npi.model.evidence.hostlist import HostList, expand_hosts
@@ -128,6 +129,7 @@ class Program(Plan):
     product_groups: tuple[ProductGroup, ...] = ()
     criteria: tuple[Criterion, ...] = ()
     sources: tuple[EvidenceSource, ...] = ()
+    bugs: BugWords = Field(default_factory=BugWords)
     buffer: BufferSettings = Field(default_factory=BufferSettings)
     risk: RiskSettings = Field(default_factory=RiskSettings)
 

@@ -30,6 +30,7 @@ RULE_KINDS = (
     "npi.gating.rules.soak:Soak",
     "npi.gating.rules.scaling:Scaling",
     "npi.gating.rules.attested:Attested",
+    "npi.gating.rules.open_bugs:OpenBugs",
 )
 """Named, not imported, because they are in the layer above. They load when a criterion is first parsed."""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from npi.model.journal import Charge, Subject
 from npi.model.ledger.events import Entry, Exited, GroupEvent
+from npi.model.nodes.bug import BugNode
 from npi.model.nodes.criterion import CriterionNode
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import Node, nodes_of
@@ -31,7 +32,11 @@ def state_charges(
     ]
     for phase, minutes in moves.items():
         driving = set(driving_path(after if minutes > 0 else before, phase))
-        node = min(changed, key=lambda node: (_rank(node), node.id not in driving), default=None)
+        node = min(
+            changed,
+            key=lambda node: (_rank(node), node.id not in driving, not isinstance(node, BugNode)),
+            default=None,
+        )
         if node and node.slip_cause:
             subject = subject_of(after, node, node.slip_cause)
             if entry and isinstance(entry.event, GroupEvent) and isinstance(node, VetoNode | SignOffNode):

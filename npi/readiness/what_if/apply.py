@@ -7,7 +7,7 @@ from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import Gate
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import format_date
-from npi.model.nodes.kinds import is_node_id
+from npi.model.nodes.kinds import names_node
 from npi.model.plan.scenarios import Scenario, TaskAsSaved
 from npi.model.program.criteria import Criterion, Verdict
 from npi.model.program.program import Program
@@ -25,8 +25,14 @@ def apply_scenario(assessment: Assessment, scenario: Scenario) -> Assessment:
     evaluation = _lifted(program, _judged(program, assessment.evaluation, scenario), scenario.lift)
     supposed = assess(program, evaluation, assessment.status_date, like=assessment)
     schedule, graph = supposed.schedule, supposed.graph
-    nodes = {n: made_late(schedule, n, delay) for n, delay in scenario.late.items() if is_node_id(n)}
-    restated = {node: left for node, left in scenario.remaining.items() if is_node_id(node)}
+    nodes = {
+        n: made_late(schedule, n, delay)
+        for n, delay in scenario.late.items()
+        if names_node(assessment.program, n)
+    }
+    restated = {
+        node: left for node, left in scenario.remaining.items() if names_node(assessment.program, node)
+    }
     for node, left in restated.items():
         if not (schedule.durations[schedule.position(node)] or node in graph.unestimated):
             message = f'"{schedule.task(node).title}" takes no time now, so there is none to change'
@@ -84,10 +90,16 @@ def _judged(program: Program, evaluation: ProgramEvaluation, scenario: Scenario)
         if (verdict := evaluation.verdicts[criterion.id]).satisfied:
             message = f'"{criterion.title}" is already {verdict.state}'
             raise InputError(Diagnostic("scenario", message, "Name a criterion that blocks its gate."))
-    verdicts = {each.id: Verdict(state="failed", summary="Supposed to fail") for each in failed}
+    verdicts = {each.id: _supposed_failure(evaluation.verdicts[each.id]) for each in failed}
     verdicts |= {each.id: Verdict(state="waived", summary="Supposed to be waived") for each in waived}
     gates = tuple(_with_stale_approvals(gate, failed) for gate in evaluation.gates)
     return replace(evaluation, verdicts={**evaluation.verdicts, **verdicts}, gates=gates)
+
+
+def _supposed_failure(real: Verdict) -> Verdict:
+    """It still waits for the bugs that it waits for now."""
+    bugs = {"bugs": real.bugs, "bugs_allowed": real.bugs_allowed, "fixes": real.fixes}
+    return Verdict(state="failed", summary="Supposed to fail").model_copy(update=bugs)
 
 
 def _with_stale_approvals(gate: Gate, failed: Sequence[Criterion]) -> Gate:

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from typing import TypeVar, cast
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, suggest
-from npi.model.nodes.kinds import is_node_id
+from npi.model.nodes.kinds import names_node
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link, LinkType
 from npi.model.plan.scenarios import Scenario
@@ -31,10 +31,10 @@ def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> 
     for name, estimate in scenario.estimates.items():
         tasks[name] = _re_estimated(schedule, _task(tasks, name).id, estimate)
     for name, delay in scenario.late.items():
-        if not is_node_id(name):
+        if not names_node(program, name):
             tasks[name] = made_late(schedule, _task(tasks, name).id, delay)
     for name, length in scenario.remaining.items():
-        if not is_node_id(name):
+        if not names_node(program, name):
             tasks[name] = shortened(schedule, _task(tasks, name).id, length)
     for name, predecessors in scenario.unlink.items():
         tasks[name] = _unlinked(schedule, _task(tasks, name), predecessors)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.ledger.audit import Audit, Fault
-from npi.model.ledger.events import Entry, Exited, Revised, RevisionProposed, UnitsChanged
+from npi.model.ledger.events import BugsChanged, Entry, Exited, Revised, RevisionProposed, UnitsChanged
 from npi.model.ledger.reviews import ReviewFrozen
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, open_program
+from npi.store.bugs import stored_bugs
 from npi.store.documents import review_document
 from npi.store.ledger import proposed_document
 from npi.store.results.batches import batch_hash
@@ -66,6 +67,9 @@ def _document_faults(tx: ProgramTransaction, entry: Entry, since: int) -> Iterat
         what, document = "The proposed revision", proposed_document(session, program_id, entry.number)
     elif isinstance(event, UnitsChanged) and since == 1:
         what, document = "The change of units", stored_units(session, program_id, entry.number)
+    elif isinstance(event, BugsChanged) and since == 1:
+        what = "The change of bugs"
+        document = stored_bugs(session, program_id, entry.number, entry.number).get(entry.number)
     elif isinstance(event, ReviewFrozen) and since == 1:
         what, document = (
             f"The pack of review {event.number}",

@@ -8,7 +8,8 @@ from datetime import date, datetime, time, timedelta
 from npi.gating.selection.placement import Placement
 from npi.gating.selection.roster import Roster
 from npi.gating.verdicts.waivers import faults_in_scope
-from npi.model.diagnostics import Diagnostic, InputError, Refused
+from npi.model.bugs.bug import WaivedBug
+from npi.model.diagnostics import Diagnostic, InputError, Refused, suggest
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.unit_conversion import factor
 from npi.model.formatting import truncated_list
@@ -32,16 +33,18 @@ def request_waiver(
     until: date,
     nodes: str | None = None,
     limit: str | float | None = None,
+    bugs: Sequence[str] = (),
 ) -> Entry:
-    """For the present build. Without `nodes`, it covers all that is wrong now, and no worse than `limit`."""
+    """For the present build. Without `nodes` or `bugs`, it covers all that is wrong now, up to `limit`."""
     with write_program(context, program_id) as tx:
         criterion, evaluator = tx.program.criterion(criterion_id), tx.evaluator()
         require_criterion_owner(tx, criterion, "ask for a waiver")
         verdict = evaluator.verdict(criterion)
-        if nodes is None and verdict.state == "met":
+        waived = _waived_bugs(tx, criterion, bugs, nodes)
+        if nodes is None and not waived and verdict.state == "met":
             raise Refused(f'"{criterion.id}" is met, so there is nothing to waive. Name the nodes to excuse.')
         scope = _troubled(verdict) if nodes is None else _named(tx, criterion, verdict, nodes)
-        faults = faults_in_scope(verdict, scope, whole=nodes is None)
+        faults = faults_in_scope(verdict, scope, whole=nodes is None and not bugs)
         placement = Placement.of(evaluator.fleet)
         named = {node for fault in faults for node in fault.nodes}
         request = WaiverRequested(
@@ -56,9 +59,36 @@ def request_waiver(
             faults=faults,
             serials={node: unit.serial for node in sorted(named) if (unit := placement.unit_named(node))},
             limit=None if limit is None else _limit(limit, faults),
+            bugs=waived,
         )
         in_force = (tx.entries[w.number - 1] for w in evaluator.waivers if w.state in ("requested", "live"))
         return repeat_of(tx, request, in_force) or ask_second_person(tx, request)
+
+
+def _waived_bugs(
+    tx: ProgramTransaction, criterion: Criterion, names: Sequence[str], nodes: str | None
+) -> tuple[WaivedBug, ...]:
+    """With no names, all that make it fail now. A name may be a list with commas."""
+    if criterion.rule.kind != "open_bugs":
+        if names:
+            raise _bad_bugs(f'"{criterion.id}" does not count bugs', "Leave them out.")
+        return ()
+    if nodes is not None:
+        raise _bad_bugs(f'"{criterion.id}" counts bugs, not nodes', "Name the bugs.")
+    verdict = criterion.rule.verdict(tx.evaluator().inputs(criterion), criterion)
+    listed, counted = tx.bugs.at(tx.moment), {bug.key: bug for bug in verdict.bugs}
+    chosen = {} if names or not verdict.needs_rework else counted
+    for name in (part for each in names for part in ([each] if listed.find(each) else each.split(","))):
+        bug = listed.find(name) or listed.find(name.strip().removeprefix("bug:"))
+        if bug is None or bug.key not in counted:
+            remedy = suggest(name, (each.id for each in verdict.bugs), "Name one that it counts.")
+            raise _bad_bugs(f'"{name.strip()}" is not an open bug that "{criterion.id}" counts', remedy)
+        chosen[bug.key] = counted[bug.key]
+    return tuple(WaivedBug(bug.id, bug.severity, bug.key, bug.opened) for _, bug in sorted(chosen.items()))
+
+
+def _bad_bugs(message: str, remedy: str) -> InputError:
+    return InputError(Diagnostic("bad-bugs", message, remedy))
 
 
 def _troubled(verdict: Verdict) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
-from npi.model.nodes.kinds import is_node_id
+from npi.model.nodes.kinds import names_node
 from npi.model.plan.scenarios import SavedScenario, Scenario
 from npi.readiness.buffer.fever import current_baseline
 from npi.readiness.what_if.apply import apply_scenario, as_saved, require_unchanged
@@ -86,7 +86,7 @@ def adopt_scenario(context: Context, program_id: str, name: str, reason: str = "
         require_tpm(context.caller, tx.program, "adopt a scenario")
         scenario = _named(tx, [name])[0].scenario
         assessment = snapshot_of(tx).assessment
-        nodes = filter(is_node_id, (*scenario.late, *scenario.remaining))
+        nodes = (each for each in (*scenario.late, *scenario.remaining) if names_node(tx.program, each))
         known = assessment.schedule.network.index
         supposed = [assessment.schedule.task(node).title if node in known else node for node in nodes]
         supposed += (tx.program.criterion(each).title for each in (*scenario.fail, *scenario.waive))

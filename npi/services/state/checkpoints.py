@@ -21,6 +21,7 @@ _ALWAYS_CATCH_UP = (
     "exited",
     "reopened",
     "units_changed",
+    "bugs_changed",
 )
 
 

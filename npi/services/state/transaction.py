@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from pydantic import ValidationError
 from sqlmodel import Session
 
+from npi.gating.bugs.fixes import with_fixes
 from npi.gating.gates.eased import Comparison, comparisons, gate_history
 from npi.gating.gates.evaluation import ProgramEvaluation, evaluate_program
 from npi.gating.gates.flags import GateHistory
@@ -24,12 +25,14 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.gating.verdicts.history import History, Memo
+from npi.model.bugs.history import BugHistory
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.fleet import UnitsTable
 from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
+from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
@@ -50,7 +53,9 @@ _EVALUATION_WEIGHT, _SETTINGS_WEIGHT = 3_000, 200
 _SYSTEM_ACTOR = "npi"
 """The actor of an entry that nobody caused."""
 _MAX_PAST_VERDICTS = 20_000
-_DECIDES_VERDICTS = ("confirmed", "revoked", "attested", "carried_forward", *UNIT_EVENTS)
+_LEAVES_PAST_VERDICTS = ("attested", "bugs_changed", "exited", "reopened")
+"""They change no verdict of an earlier moment."""
+_DECIDES_VERDICTS = ("confirmed", "revoked", "carried_forward", *UNIT_EVENTS, *_LEAVES_PAST_VERDICTS)
 _BEARS_ON_VERDICTS = ("revised", *_DECIDES_VERDICTS)
 _NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated")
 """They hide no failure, cause none, and rely on no approval."""
@@ -189,6 +194,15 @@ class ProgramTransaction:
             raise LedgerIntegrityError(self.program_id, str(error)) from None
 
     @property
+    def bugs(self) -> BugHistory:
+        entries = max(self.entries, self.ledger.entries, key=len)
+        try:
+            found = load_bugs(self.session, self.program_id, entries, self.cache)
+        except AlteredBugs as error:
+            raise LedgerIntegrityError(self.program_id, str(error)) from None
+        return replace(found, entries=len(self.entries))
+
+    @property
     def delegations(self) -> tuple[Delegation, ...]:
         return delegations_of(self.program, self.entries, self.today)
 
@@ -198,7 +212,9 @@ class ProgramTransaction:
             entry.number for entry in reversed(self.entries) if entry.event.kind in _BEARS_ON_VERDICTS
         )
         rulings = self._verdicts_by_time.setdefault((last, evidence.mark), {})
-        return Evaluator(self.program, tuple(self.entries), evidence, self.moment, rulings, self.units)
+        return Evaluator(
+            self.program, tuple(self.entries), evidence, self.moment, rulings, self.units, self.bugs
+        )
 
     def evaluation(self) -> ProgramEvaluation:
         if (marks := self.watermark) not in self._evaluations:
@@ -269,7 +285,9 @@ class ProgramTransaction:
         """For a caller that has found the unrecorded lapses itself."""
         followed = followed_nodes(self.cache, self.program) if self.program.updates else frozenset()
         verdicts = {criterion.id: evaluator.verdict(criterion) for criterion in self.program.criteria}
-        evaluation = evaluate_program(evaluator, lapses, self.stated_days, verdicts, found)
+        evaluation = evaluate_program(
+            evaluator, lapses, self.stated_days, with_fixes(evaluator, verdicts), found
+        )
         return with_verdict_dates(evaluation, History(evaluator, self._memo(evaluator)), followed)
 
     @property
@@ -281,9 +299,8 @@ class ProgramTransaction:
         """A past verdict is cached until a result that had run by then arrives, or a decision changes it."""
         cache = self.cache.get_or_compute("past verdicts", lambda: Cache(_MAX_PAST_VERDICTS))
         deciding = [each for each in self.entries if each.event.kind in _DECIDES_VERDICTS]
-        # An attestation changes no verdict of an earlier moment.
-        attested = [each.time for each in deciding if each.event.kind == "attested"]
-        bearing = (each for each in reversed(deciding) if each.event.kind != "attested")
+        dated = [each.time for each in deciding if each.event.kind in _LEAVES_PAST_VERDICTS]
+        bearing = (each for each in reversed(deciding) if each.event.kind not in _LEAVES_PAST_VERDICTS)
         grounds = (
             self.revision.settings_version,
             next(bearing, self.entries[0]).hash,
@@ -294,7 +311,7 @@ class ProgramTransaction:
             partial(last_batch_reaching, self.session, self.program_id, self.watermark.evidence)
         )
         return lambda key, moment, compute: cache.get_or_compute(
-            (key, moment), compute, version=(grounds, last_batch(moment), bisect_right(attested, moment))
+            (key, moment), compute, version=(grounds, last_batch(moment), bisect_right(dated, moment))
         )
 
     def comparisons(self) -> list[Comparison]:

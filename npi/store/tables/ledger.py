@@ -29,6 +29,26 @@ class UnitRowsRow(SQLModel, table=True):
     document: str
 
 
+class BugRowsRow(SQLModel, table=True):
+    """The bugs that one entry changed."""
+
+    __tablename__ = "bug_rows"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entry: int = Field(primary_key=True)
+    document: str
+
+
+class BugRenewalRow(SQLModel, table=True):
+    """When the list of bugs that an entry took was last found unchanged."""
+
+    __tablename__ = "bug_renewal"
+
+    program_id: str = Field(primary_key=True, foreign_key=_PROGRAM)
+    entry: int = Field(primary_key=True)
+    time: datetime
+
+
 class LedgerLengthRow(SQLModel, table=True):
     """The chain alone cannot show that its last entries were deleted."""
 

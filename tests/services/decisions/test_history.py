@@ -2,9 +2,11 @@ from datetime import date, datetime
 from typing import get_args
 
 from npi.formats.input_file import InputFile
+from npi.model.bugs.bug import Bug
 from npi.model.fleet import HeldUnit
 from npi.model.ledger.events import Event, RemovalRequested, Restated
 from npi.model.program.buffer import Baselined
+from npi.services.bugs.lists import take_bugs
 from npi.services.decisions.approvals import NewCondition, close_condition
 from npi.services.decisions.confirmations import reject, revoke
 from npi.services.decisions.delegations import delegate
@@ -49,6 +51,7 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         tx.record(Baselined(phase="pvt", method="stated", chain_days=18, evidence=1, **dates))
         tx.record(Restated(phase="dvt", criterion="xid", left="3d"))
         tx.record(RemovalRequested(units=[HeldUnit(serial="SN-4", node="n4")], reason="Scrapped"))
+        take_bugs(tx, "jira", [Bug("HW-1", "Hangs", "P0", "Open")], tracker=True)
     sheet = InputFile.of_bytes("units.csv", b"serial,node\nSN-1,n1\n")
     atlas.do("tpm", import_units, sheet)
 
@@ -87,6 +90,7 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         "tpm committed the PVT gate to 15 Apr 2027, on a forecast of 1 Apr 2027.",
         'tpm said that the rework of "xid" has 3d left.',
         "tpm asked for the removal of failing or silent units from the roster: SN-4 at n4. Reason: Scrapped.",
+        "tpm took the bugs of jira: 1 bug new and open (HW-1).",
         "tpm changed the units: 1 unit new (SN-1).",
     ]
 

@@ -1,0 +1,1 @@
+"""What bugs mean for criteria and gates."""

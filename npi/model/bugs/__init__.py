@@ -1,0 +1,1 @@
+"""Bugs, as the team's tracker or sheet lists them."""

@@ -1,0 +1,1 @@
+"""Bugs: taking lists of them, editing them, and showing them."""
