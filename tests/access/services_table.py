@@ -146,6 +146,7 @@ BY_ROLE = {
     task_activity.silent_owners: (VIEWERS, P),
     task_edits.edit_tasks: (TASK_EDITORS, P, 2, EDITS),
     task_edits.preview_edits: (TASK_EDITORS, P, 2, EDITS),
+    task_edits.revision_changes: (VIEWERS, P, 2),
     task_edits.undo_task_edits: (TASK_EDITORS, P, 2),
     trends.trend: (VIEWERS, lambda scene: scene.status),
     unit_changes.edit_units: (AXIS_OWNERS | {"other-owner"}, P, [UnitEdit(serial="SN-1", node="n01")]),

@@ -1,18 +1,27 @@
 """Changes to a program, field by field, so that two edits conflict only if they change the same field."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from npi.model.base import Frozen, Id
 from npi.model.diagnostics import NotFound, Refused
-from npi.model.plan.tasks import INHERITED, Task
+from npi.model.plan.order import TOP, children_of, out_of_order, positions_of
+from npi.model.plan.tasks import INHERITED, Task, replaced_tasks
 from npi.model.program.program import Program
 
 STRUCTURAL_FIELDS = frozenset(("id", "kind", "parent", "after", "active", "calendar", "servers", *INHERITED))
 """The fields of a task that decide its links, or that name something else in the program."""
+
+_FIELD_WORDS = {
+    "after": "predecessors",
+    "parent": "summary",
+    "remaining": "time left",
+    "manual": "typed dates",
+    "group": "product group",
+}
+_MAX_VALUE_LENGTH = 120
 
 
 class TaskEdit(Frozen):
@@ -20,6 +29,60 @@ class TaskEdit(Frozen):
     action: Literal["update", "add", "remove"] = "update"
     fields: dict[str, Any] = Field(default_factory=dict)
     """Keys and values as in the program file. None clears one."""
+    below: str | None = None
+    """The id of the task to list it after, or "" to list it first. Without it, a new task comes last."""
+
+
+class Clash(NamedTuple):
+    """Someone else has changed a field, or removed the task, since the editor saw it."""
+
+    edit: TaskEdit
+    title: str
+    field: str | None
+    """None if the task was removed."""
+    seen: Any = None
+    now: Any = None
+
+    def __str__(self) -> str:
+        if self.field is None:
+            return f'"{self.title}" was removed'
+        yours = "you removed the task"
+        if self.edit.action == "update":
+            yours = f"yours is {value_words(self.edit.fields[self.field])}"
+        now, was = value_words(self.now), value_words(self.seen)
+        return f'{field_words(self.field)} of "{self.title}" is now {now} (it was {was}; {yours})'
+
+
+class TasksById(Mapping[str, Task]):
+    """Looks tasks up by positions that are already known, so that a large plan is not read again."""
+
+    def __init__(self, tasks: Sequence[Task], positions: Mapping[str, int] | None = None) -> None:
+        self.tasks, self.positions = tasks, positions_of(tasks) if positions is None else positions
+
+    def __getitem__(self, task_id: str) -> Task:
+        return self.tasks[self.positions[task_id]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.positions)
+
+    def __len__(self) -> int:
+        return len(self.tasks)
+
+
+def field_words(key: str) -> str:
+    return _FIELD_WORDS.get(key, key.replace("_", " "))
+
+
+def value_words(value: Any) -> str:
+    """Of a value as it is written in the program file."""
+    if isinstance(value, dict):
+        text = " ".join(str(each).replace("_", " ") for each in value.values())
+    elif isinstance(value, list | tuple):
+        text = ", ".join(map(value_words, value))
+    else:
+        text = f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+    text = " ".join(text.split()) or "empty"
+    return text if len(text) <= _MAX_VALUE_LENGTH else text[: _MAX_VALUE_LENGTH - 1] + "…"
 
 
 def written(task: Task) -> dict[str, Any]:
@@ -31,31 +94,62 @@ def same_structure(one: Task, other: Task) -> bool:
 
 
 def edits_between(before: Program, after: Program) -> Iterator[TaskEdit]:
-    old = {task.id: task for task in before.tasks}
-    for task in after.tasks:
-        if (was := old.pop(task.id, None)) is None:
-            yield TaskEdit(id=task.id, action="add", fields=written(task))
-        elif was != task:
-            then, now = written(was), written(task)
-            changed = {key: now.get(key) for key in then | now if then.get(key) != now.get(key)}
-            yield TaskEdit(id=task.id, fields=changed)
+    replaced = replaced_tasks(before.tasks, after.tasks)
+    if replaced is not None and all(was.id == task.id for was, task in replaced):
+        yield from (_update(was, task) for was, task in replaced if was != task)
+        return
+    old = positions_of(before.tasks)
+    sources = [old.pop(task.id, -1) for task in after.tasks]
+    moved, above = out_of_order([n for n in sources if n >= 0]), TOP
+    for source, task in zip(sources, after.tasks, strict=True):
+        if source < 0:
+            yield TaskEdit(id=task.id, action="add", fields=written(task), below=above)
+        elif source in moved or ((was := before.tasks[source]) is not task and was != task):
+            yield _update(before.tasks[source], task, above if source in moved else None)
+        above = task.id
     yield from (TaskEdit(id=task_id, action="remove") for task_id in old)
 
 
-def with_followers(program: Program, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
+def _update(was: Task, task: Task, below: str | None = None) -> TaskEdit:
+    then, now = written(was), written(task)
+    changed = {key: now.get(key) for key in then | now if then.get(key) != now.get(key)}
+    return TaskEdit(id=task.id, fields=changed, below=below)
+
+
+def with_implied(tasks: TasksById, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
+    """A person's edits, with what they mean for other fields and other tasks."""
+    return _with_followers(tasks, [_with_progress(edit, tasks.get(edit.id)) for edit in edits])
+
+
+def _with_progress(edit: TaskEdit, task: Task | None) -> TaskEdit:
+    """Clears the earlier progress that would overrule the new. So time left reopens a finished task."""
+    if task is None or edit.action != "update":
+        return edit
+    fields, overruling = edit.fields, []
+    if _is_some_time(fields.get("remaining")):
+        overruling = ["actual_finish", "percent_complete"] if task.finished else []
+    elif fields.get("percent_complete") not in (None, "100", 100, task.percent_complete):
+        overruling = ["actual_finish", "remaining"]
+    elif task.actual_finish and fields.get("actual_finish", True) is None and task.percent_complete == 100:
+        overruling = ["percent_complete"]
+    cleared = {key: None for key in overruling if getattr(task, key) is not None}
+    return edit.model_copy(update={"fields": cleared | fields}) if cleared else edit
+
+
+def _is_some_time(value: object) -> bool:
+    return value is not None and any(digit in str(value) for digit in "123456789")
+
+
+def _with_followers(tasks: TasksById, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
     """Adds edits, so that the tasks that share a summary's axis, phase or group follow it to a new one."""
     stated = {(edit.id, key) for edit in edits for key in INHERITED if key in edit.fields}
     if not stated:
         return list(edits)
-    tasks = {task.id: task for task in program.tasks}
     removed = {edit.id for edit in edits if edit.action == "remove"}
-    children = defaultdict(list)
-    for task in program.tasks:
-        if task.id not in removed:
-            children[task.parent].append(task)
+    children = children_of(task for task in tasks.tasks if task.id not in removed)
     every_edit = list(edits)
     for edit in every_edit:  # it grows, so that children pass a change on to theirs
-        for child in children.get(edit.id, ()):
+        for child in children.get(edit.id, ()) if edit.id in tasks else ():
             fields = {
                 key: edit.fields[key]
                 for key in INHERITED
@@ -68,26 +162,23 @@ def with_followers(program: Program, edits: Sequence[TaskEdit]) -> list[TaskEdit
     return every_edit
 
 
-def refuse_clashes(base: Program, current: Program, edits: Sequence[TaskEdit]) -> None:
-    """`base` is what the editor saw."""
-    now = {task.id: task for task in current.tasks}
-    seen = now if base is current else {task.id: task for task in base.tasks}
-    clashes = [clash for edit in edits for clash in _clashes(edit, seen, now)]
-    if clashes:
+def refuse_clashes(seen: Mapping[str, Task], now: Mapping[str, Task], edits: Sequence[TaskEdit]) -> None:
+    """`seen` holds the tasks as the editor saw them."""
+    if clashes := [clash for edit in edits for clash in clashes_of(edit, seen, now)]:
         listed = "".join(f"\n  {clash}" for clash in clashes)
         raise Refused(f"Nothing was saved, because these changed in the meantime:{listed}")
 
 
-def _clashes(edit: TaskEdit, seen: dict[str, Task], now: dict[str, Task]) -> Iterator[str]:
+def clashes_of(edit: TaskEdit, seen: Mapping[str, Task], now: Mapping[str, Task]) -> Iterator[Clash]:
     if edit.action == "add":
         if edit.id in now:
             raise Refused(f'There is already a task "{edit.id}". Choose another id.')
     elif edit.id not in now:
         if edit.id not in seen:
             raise NotFound("task", edit.id, now)
-        yield f'"{edit.id}" was removed'
+        yield Clash(edit, seen[edit.id].title, None)
     elif now[edit.id] != seen.get(edit.id):
         then, current = written(seen[edit.id]) if edit.id in seen else {}, written(now[edit.id])
         for key in edit.fields if edit.action == "update" else then | current:
             if current.get(key) != then.get(key) and current.get(key) != edit.fields.get(key):
-                yield f'{key} of "{edit.id}" is now {current.get(key, "empty")}'
+                yield Clash(edit, seen.get(edit.id, now[edit.id]).title, key, then.get(key), current.get(key))

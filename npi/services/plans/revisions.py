@@ -25,6 +25,7 @@ from npi.model.program.program import Program
 from npi.model.program.references import reference_faults
 from npi.readiness.assessment import assess
 from npi.services.auth.permissions import require_creator
+from npi.services.auth.spelling import with_known_spellings
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
 from npi.services.state.context import Context
@@ -89,6 +90,8 @@ def create_program(context: Context, program: Program, reason: str = "") -> Revi
 @contextmanager
 def creating(context: Context, program: Program, reason: str) -> Iterator[ProgramTransaction]:
     """What is written inside is stored with the first revision, or neither is."""
+    with context.store.reading() as session:
+        program = with_known_spellings(session, program)
     require_creator(context.caller, program)
     check_schedulable(program)
     with context.store.writing() as session:
@@ -107,6 +110,7 @@ def revise(
 
     `restated` gives the day on which those tasks' time left was stated, whether or not it has changed.
     """
+    program = with_known_spellings(tx.session, program, tx.program)
     reason, delta = optional_text(reason), delta_between(tx.revision, program)
     known, restated = tx.stated_days.days, restated or {}
     if delta is None and all(known.get(name) == day for name, day in restated.items()):

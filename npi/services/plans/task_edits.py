@@ -1,24 +1,28 @@
 """Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
-from npi.model.formatting import pluralize, truncated_list
+from npi.model.formatting import pluralize
 from npi.model.ledger.events import Revised, events_of
+from npi.model.plan.changes import WHOLE_TASK, TaskChange, changes_in, only, summary_of
 from npi.model.plan.edits import (
     STRUCTURAL_FIELDS,
     TaskEdit,
+    TasksById,
     edits_between,
     refuse_clashes,
-    with_followers,
+    with_implied,
     written,
 )
+from npi.model.plan.order import children_of, reordered
 from npi.model.plan.tasks import Task, replaced_tasks, with_inherited_placement
 from npi.model.program.program import Program
 from npi.model.program.references import missing_estimates, reference_faults
-from npi.readiness.assessment import assess
+from npi.readiness.assessment import Assessment, assess
 from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.auth.permissions import require_owner
 from npi.services.plans.revision_history import program_at
@@ -26,7 +30,7 @@ from npi.services.plans.revisions import Revision, revise
 from npi.services.state.cache import Cache
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot
-from npi.services.state.stated_days import stated_days, with_changes
+from npi.services.state.stated_days import stated_changes, stated_days, with_changes
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
 _OWNERS_FIELDS = {
@@ -45,13 +49,22 @@ def edit_tasks(
 ) -> Revision:
     """`base_revision` is the one that the editor saw. Others' later edits stay, unless they clash."""
     with write_program(context, program_id, verify=False) as tx:
-        program = _edited(tx, base_revision, with_followers(tx.program, edits))
-        return revise(
-            tx,
-            program,
-            reason or f"Edited {pluralize(len(edits), 'task')}: {truncated_list([e.id for e in edits])}",
-            dict.fromkeys(_restated(tx.program, program, edits), tx.today),
-        )
+        tasks = TasksById(tx.program.tasks)
+        return save_edits(tx, base_revision, with_implied(tasks, edits), reason, tasks)
+
+
+def save_edits(
+    tx: ProgramTransaction,
+    base_revision: int,
+    edits: Sequence[TaskEdit],
+    reason: str = "",
+    tasks: TasksById | None = None,
+) -> Revision:
+    """Stores just these edits, inside `write_program`. `tasks` are the program's, if they are at hand."""
+    tasks = tasks or TasksById(tx.program.tasks)
+    program = _edited(tx, base_revision, edits, tasks)
+    restated = dict.fromkeys(_restated(tx.program, program, edits), tx.today)
+    return revise(tx, program, reason or summary_of(list(changes_in(edits, tasks))), restated)
 
 
 def preview_edits(
@@ -59,11 +72,22 @@ def preview_edits(
 ) -> tuple[Move, ...]:
     """What saving them would do to each open gate, and to the plan's finish."""
     with read_program(context, program_id) as tx:
-        program = _edited(tx, base_revision, with_followers(tx.program, edits))
+        tasks = TasksById(tx.program.tasks)
+        program = _edited(tx, base_revision, with_implied(tasks, edits), tasks)
     before = current_snapshot(context, program_id).assessment
-    restated = dict.fromkeys(_restated(before.program, program, edits))  # so they count from today
-    evaluation = replace(before.evaluation, stated=with_changes(before.evaluation.stated, [restated]))
-    return moves_between(before, assess(program, evaluation, before.status_date, like=before))
+    return moves_between(before.with_servers, assess_edited(before, program, edits).with_servers)
+
+
+def assess_edited(
+    saved: Assessment, program: Program, edits: Sequence[TaskEdit], like: Assessment | None = None
+) -> Assessment:
+    """As it will be once the edits that made `program` are saved today."""
+    today, stated = saved.status_date, saved.evaluation.stated
+    assert today is not None
+    changes, _ = stated_changes(saved.program, program, stated.days, today)
+    changes |= dict.fromkeys(_restated(saved.program, program, edits), today)
+    evaluation = replace(saved.evaluation, stated=with_changes(stated, [changes]))
+    return assess(program, evaluation, today, like=like or saved)
 
 
 def _restated(old: Program, new: Program, edits: Sequence[TaskEdit]) -> list[str]:
@@ -78,48 +102,97 @@ def _restated(old: Program, new: Program, edits: Sequence[TaskEdit]) -> list[str
     ]
 
 
-def undo_task_edits(context: Context, program_id: str, revision: int) -> Revision:
-    """Reverses what that revision did to tasks, as a new revision."""
+def revision_changes(context: Context, program_id: str, revision: int) -> list[TaskChange]:
+    """What that revision did to tasks."""
+    with read_program(context, program_id) as tx:
+        before, after = program_at(tx, max(1, revision - 1)), program_at(tx, revision)
+    return list(changes_in(edits_between(before, after), TasksById(before.tasks)))
+
+
+def undo_task_edits(
+    context: Context, program_id: str, revision: int, change: TaskChange | None = None
+) -> Revision:
+    """Reverses what that revision did to tasks, or only one of its changes, as a new revision."""
     with write_program(context, program_id) as tx:
         if revision < 2:
             raise Refused("The first revision cannot be undone.")
         edits = list(edits_between(program_at(tx, revision), program_at(tx, revision - 1)))
         if not edits:
             raise Refused(f"Revision {revision} changed no task.")
-        program, reason = _edited(tx, revision, edits), f"Undid the task changes of revision {revision}"
+        reason = f"Undid the task changes of revision {revision}"
+        if change:
+            edits, reason = _undoing(edits, change), f"Undid, of revision {revision}: {change}"
+        program = _edited(tx, revision, edits)
         undone = next(entry for entry, each in events_of(tx.entries, Revised) if each.revision == revision)
         then = stated_days(Cache(1), tx.entries[: undone.number - 1], program.zone, tx.program_of).days
         restored = _restated(tx.program, program, edits)
         return revise(tx, program, reason, {name: then[name] for name in restored if name in then})
 
 
-def _edited(tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit]) -> Program:
-    program = tx.program
-    refuse_clashes(program_at(tx, base_revision), program, edits)
-    tasks = {task.id: task for task in program.tasks}
+def _undoing(edits: Sequence[TaskEdit], change: TaskChange) -> list[TaskEdit]:
+    """The part of a revision's undo that reverses one change."""
+    parts = [only(edit, change.field) for edit in edits if edit.id == change.task]
+    if not any(change.field == WHOLE_TASK or part.fields or part.below is not None for part in parts):
+        raise Refused(f'"{change}" cannot be undone alone. Undo the whole revision, or edit the task.')
+    return parts
+
+
+def _edited(
+    tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit], tasks: TasksById | None = None
+) -> Program:
+    program, base = tx.program, program_at(tx, base_revision)
+    tasks = tasks or TasksById(program.tasks)
+    refuse_clashes(tasks if base is program else TasksById(base.tasks), tasks, edits)
+    return edited_program(tx.context.caller, program, tasks, edits)
+
+
+def edited_program(caller: Caller, program: Program, tasks: TasksById, edits: Sequence[TaskEdit]) -> Program:
+    """Checks each edit against the caller's role, and the result for faults. `tasks` are the program's."""
+    changed: dict[str, Task | None] = {}
     faults: list[Diagnostic] = []
     for edit in edits:
-        old = tasks.get(edit.id)
+        old = changed.get(edit.id, tasks.get(edit.id))
         _check_applicable(edit, old)
-        _require_editor(tx.context.caller, program, old, edit)
+        _require_editor(caller, program, old, edit)
         if edit.action == "remove":
-            del tasks[edit.id]
+            changed[edit.id] = None
             continue
         try:
             fields = (written(old) if old else {}) | edit.fields | {"id": edit.id}
-            tasks[edit.id] = validated(Task, fields, within=("tasks", 0))
+            changed[edit.id] = validated(Task, fields, within=("tasks", 0))
         except InputError as error:
             faults += error.diagnostics
     raise_errors(faults)
+    listed = _listed(tasks, changed, {edit.id: edit.below for edit in edits if edit.below is not None})
+    raise_errors(_orphans(listed, [tasks[name] for name in changed if name in tasks and not changed[name]]))
     structural = any(edit.action != "update" or STRUCTURAL_FIELDS & edit.fields.keys() for edit in edits)
-    placed = with_inherited_placement(list(tasks.values())) if structural else tuple(tasks.values())
+    placed = with_inherited_placement(listed) if structural else tuple(listed)
     edited = program.model_copy(update={"tasks": placed})
     touched = {edit.id for edit in edits if edit.action == "add" or "estimate" in edit.fields}
     found = reference_faults(edited) if structural else []
-    if any(name in tasks and tasks[name].estimate is None for name in touched):
+    if any((task := changed[name]) and task.estimate is None for name in touched):
         found += (each for each in missing_estimates(edited) if placed[int(each.path[1])].id in touched)
     raise_errors(fault.diagnostic for fault in found)
     return edited
+
+
+def _listed(tasks: TasksById, changed: Mapping[str, Task | None], below: Mapping[str, str]) -> list[Task]:
+    slots: list[Task | None] = list(tasks.tasks)
+    for name, task in changed.items():
+        if name in tasks:
+            slots[tasks.positions[name]] = task
+        else:
+            slots.append(task)
+    listed = [task for task in slots if task is not None] if None in changed.values() else slots
+    return reordered(cast(list[Task], listed), below) if below else cast(list[Task], listed)
+
+
+def _orphans(tasks: Sequence[Task], removed: Sequence[Task]) -> Iterator[Diagnostic]:
+    children = children_of(tasks) if removed else {}
+    for summary in removed:
+        if left := children.get(summary.id):
+            message = f'"{summary.title}" is the summary of {pluralize(len(left), "task")}'
+            yield Diagnostic("unknown-parent", message, "Remove them too, or give them another parent.")
 
 
 def _check_applicable(edit: TaskEdit, task: Task | None) -> None:
@@ -134,10 +207,10 @@ def _check_applicable(edit: TaskEdit, task: Task | None) -> None:
 
 def _require_editor(caller: Caller, program: Program, task: Task | None, edit: TaskEdit) -> None:
     own = task is not None and caller.name is not None and task.owner == caller.name
-    if own and edit.action == "update" and edit.fields.keys() <= _OWNERS_FIELDS:
+    if own and edit.action == "update" and edit.below is None and edit.fields.keys() <= _OWNERS_FIELDS:
         return
     axes = [task.axis] if task else []
     if edit.action == "add" or "axis" in edit.fields:
         axes.append(str(edit.fields.get("axis") or "") or None)
     for axis in axes:
-        require_owner(caller, program, axis, f'change "{edit.id}"')
+        require_owner(caller, program, axis, f'change "{task.title if task else edit.id}"')

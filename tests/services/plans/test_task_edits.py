@@ -2,11 +2,12 @@ import pytest
 
 from npi.model.diagnostics import InputError, Refused
 from npi.model.plan.edits import TaskEdit
-from npi.services.plans.program_edits import copy_program, edit_program
+from npi.services.plans.program_edits import copy_program, edit_program, start_program
 from npi.services.plans.task_activity import silent_owners
-from npi.services.plans.task_edits import edit_tasks, preview_edits, undo_task_edits
+from npi.services.plans.task_edits import edit_tasks, preview_edits, revision_changes, undo_task_edits
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
+from tests.support.api import session_for
 
 PROGRAM = """
 id: p
@@ -180,3 +181,64 @@ def test_the_tasks_that_share_a_summarys_phase_follow_it_and_an_undo_moves_only_
     assert [task.phase for task in tasks(acting(), "nested").values()] == ["pvt", "pvt", "pvt", "evt", "pvt"]
     undo_task_edits(acting(), "nested", 2)
     assert [task.phase for task in tasks(acting(), "nested").values()] == ["dvt", "dvt", "dvt", "evt", "pvt"]
+
+
+@pytest.mark.parametrize("finished", [{"percent_complete": 100}, {"actual_finish": "2027-03-08"}])
+@pytest.mark.parametrize("progress", [{"remaining": "2d"}, {"percent_complete": 60}])
+def test_time_left_reopens_a_finished_task(acting, finished, progress):
+    edit_tasks(acting(), "p", 1, edit("a", **finished))
+    edit_tasks(acting("tester"), "p", 2, edit("a", **progress))
+    assert str(load_snapshot(acting(), "p").assessment.schedule.finish_of("a").date()) == "2027-03-09"
+
+
+def test_no_time_left_reopens_nothing(acting):
+    edit_tasks(acting(), "p", 1, edit("a", percent_complete=100))
+    edit_tasks(acting(), "p", 2, edit("a", remaining="0d"))
+    assert tasks(acting())["a"].finished
+
+
+def test_a_name_in_another_case_is_the_same_person(acting, store):
+    session_for(store, "lab-tech")
+    edit_program(acting(), "p", 1, {"tpms": ["TPM"], "viewers": ["Lab-Tech"]})
+    edit_tasks(acting(), "p", 2, edit("b", owner="Tester"))
+    assert edit_tasks(acting("tester"), "p", 3, edit("b", remaining="1d")).number == 4
+    assert load_snapshot(acting("lab-tech"), "p").assessment.program.tpms == ("tpm",)
+
+
+def test_a_new_program_has_one_spelling_of_each_person(acting, store):
+    session_for(store, "tpm")
+    owned = [
+        {"id": name, "estimate": 1, "owner": owner} for name, owner in zip("ab", ("Lab", "LAB"), strict=True)
+    ]
+    start_program(acting(), {"id": "q", "start": "2027-03-08", "tpms": ["TPM"], "tasks": owned})
+    assert {task.owner for task in tasks(acting(), "q").values()} == {"Lab"}
+
+
+def test_a_revision_reads_by_name_and_one_change_is_undone_alone(acting):
+    edit_tasks(acting(), "p", 1, edit("a", name="Bring-up"))
+    edit_tasks(acting(), "p", 2, [*edit("a", estimate="7d", notes="Late"), *edit("b", after=None)])
+    changes = revision_changes(acting(), "p", 3)
+    said = ["Bring-up: estimate 5d → 7d", "Bring-up: notes empty → Late", "b: predecessors Bring-up → empty"]
+    assert list(map(str, changes)) == said
+    assert load_snapshot(acting(), "p").entries[-1].event.reason == f"Edited 2 tasks: {', '.join(said)}"
+    undo_task_edits(acting(), "p", 3, changes[0])
+    a, b = tasks(acting()).values()
+    assert (str(a.estimate), a.notes, b.after) == ("5d", "Late", ())
+
+
+def test_a_task_is_listed_where_its_edit_says_and_an_undo_restores_the_order(acting):
+    edit_tasks(acting(), "p", 1, [TaskEdit(id="c", action="add", fields={"estimate": 1}, below="a")])
+    edit_tasks(acting(), "p", 2, [TaskEdit(id="b", below=""), TaskEdit(id="c", action="remove")])
+    assert list(tasks(acting())) == ["b", "a"]
+    with pytest.raises(Refused, match="Only"):
+        edit_tasks(acting("tester"), "p", 3, [TaskEdit(id="a", below="")])
+    undo_task_edits(acting(), "p", 3)
+    assert list(tasks(acting())) == ["a", "c", "b"]
+
+
+def test_removing_a_summary_alone_is_one_error(acting):
+    summary = TaskEdit(id="s", action="add", fields={"name": "Lab"})
+    edit_tasks(acting(), "p", 1, [summary, *edit("a", parent="s"), *edit("b", parent="s")])
+    with pytest.raises(InputError) as refusal:
+        edit_tasks(acting(), "p", 2, [TaskEdit(id="s", action="remove")])
+    assert [each.message for each in refusal.value.diagnostics] == ['"Lab" is the summary of 2 tasks']
