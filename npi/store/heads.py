@@ -10,6 +10,13 @@ from npi.store.tables.results import BatchRow
 
 _HEAD = select(EntryRow.hash).where(EntryRow.program_id == bindparam("program_id"))
 _HEAD = _HEAD.order_by(col(EntryRow.number).desc()).limit(1)
+_LAST_REACHING = (
+    select(BatchRow.number)
+    .where(BatchRow.program_id == bindparam("program_id"), BatchRow.number <= bindparam("mark"))
+    .where(BatchRow.earliest <= bindparam("moment"))
+    .order_by(col(BatchRow.number).desc())
+    .limit(1)
+)
 
 
 def ledger_head(session: Session, program_id: str) -> str | None:
@@ -26,9 +33,8 @@ def ledger_heads(session: Session) -> dict[str, str]:
 
 def last_batch_reaching(session: Session, program_id: str, mark: int, moment: datetime) -> int:
     """Of the batches up to the mark, the last with a result that had run by that moment."""
-    batches = select(BatchRow.number).where(BatchRow.program_id == program_id, BatchRow.number <= mark)
-    reaching = batches.where(BatchRow.earliest <= moment).order_by(col(BatchRow.number).desc())
-    return session.exec(reaching.limit(1)).first() or 0
+    values = {"program_id": program_id, "mark": mark, "moment": moment}
+    return session.connection().execute(_LAST_REACHING, values).scalar() or 0
 
 
 def any_result_after(session: Session, program_id: str, moment: datetime) -> bool:

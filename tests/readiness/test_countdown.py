@@ -7,6 +7,7 @@ import pytest
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.gating.verdicts import evaluator
 from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.model.plan.scenarios import Scenario
@@ -290,3 +291,18 @@ def test_a_weekly_task_does_not_start_before_it_was_added_or_its_criterion_was_m
     story.report((march(5), "pp"))
     assert story.ends("new", 5, 10) == [9, 9]
     assert story.ends("next", 5, 10) == [11, 11]
+
+
+def test_the_days_before_a_criterions_first_result_are_not_judged(store, monkeypatch):
+    story = Story(store, BURN_IN.replace("15d", "60d") % ALL_PASS)
+    story.report((march(50), "pf"))
+    judge, moments = evaluator.judge_criterion, []
+
+    def judge_and_note(inputs, criterion):
+        moments.append(inputs.moment)
+        return judge(inputs, criterion)
+
+    monkeypatch.setattr(evaluator, "judge_criterion", judge_and_note)
+    verdict = snapshot_afresh(story.by("tpm", 52), "p").assessment.evaluation.verdicts["burn-in"]
+    assert verdict.since == march(50).date()
+    assert min(moments) >= march(50)

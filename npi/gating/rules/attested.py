@@ -26,6 +26,9 @@ class Attested(Rule):
     def people(self) -> tuple[str, ...]:
         return self.by
 
+    def has_evidence(self, inputs: EvaluationInput) -> bool:
+        return any(each.time <= inputs.moment for each in inputs.attestations)
+
     def harmful_results(
         self, inputs: EvaluationInput, criterion: Criterion, since: datetime
     ) -> set[tuple[datetime, int]]:

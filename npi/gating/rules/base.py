@@ -75,6 +75,9 @@ class MeasuredRule(Rule):
     def verdict(self, inputs: EvaluationInput, criterion: Criterion) -> Verdict:
         return verdict_of(current_coverage(inputs, criterion, self))
 
+    def has_evidence(self, inputs: EvaluationInput) -> bool:
+        return any(inputs.evidence.any_until(subject, inputs.moment) for subject in self.subjects)
+
     @property
     def any_result_can_harm(self) -> bool:
         return self.harmful_statuses is None

@@ -183,6 +183,9 @@ class UnitEvidence:
     def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
         return self.source.any_since(subject, since, statuses)
 
+    def any_until(self, subject: Subject, until: datetime) -> bool:
+        return self.source.any_until(subject, until)
+
     def records(self, selection: Selection) -> Iterable[Record]:
         return self._answers(selection, self.source.records)
 

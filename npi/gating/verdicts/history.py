@@ -1,7 +1,8 @@
 """Since when a criterion has been met, failing or waiting for evidence, found by judging it back in time.
 
-It is judged at the end of each earlier day. A failure is also judged just before its harmful results, so that
-a pass between two of them is seen; but not over the time in which some node has failed without a break.
+It is judged at the end of each earlier day, back to its first evidence. A failure is also judged just before
+its harmful results, so that a pass between two of them is seen; but not over the time in which some node has
+failed without a break.
 """
 
 from collections import defaultdict
@@ -63,7 +64,11 @@ class History:
             if began <= self._midnight(limit):
                 break
             moment = began - INSTANT
-            found = self._standing(criterion, moment)
+            earlier = self._standing(criterion, moment)
+            if earlier is None and now != "met":  # it was waiting on every day before, too
+                since = LONG_AGO if now == "waiting" else since
+                break
+            found = earlier or "waiting"
         else:
             after = moment
         return Period(LONG_AGO if since <= horizon else since, after)
@@ -77,10 +82,18 @@ class History:
         found: date | None = self.memo((criterion.id, "last harm"), before, search)
         return found
 
-    def _standing(self, criterion: Criterion, moment: datetime) -> Standing:
-        found: Standing = self.memo(
-            criterion.id, moment, lambda: standing(self.evaluator.verdict(criterion, moment))
-        )
+    def _standing(self, criterion: Criterion, moment: datetime) -> Standing | None:
+        """None if it had had no evidence or waiver by then."""
+        evaluator = self.evaluator
+
+        def judge() -> Standing | None:
+            waivers = (each.number for each in evaluator.waivers if each.terms.criterion == criterion.id)
+            asked = any(evaluator.entries[number - 1].time <= moment for number in waivers)
+            if asked or criterion.rule.has_evidence(replace(evaluator.inputs(criterion), moment=moment)):
+                return standing(evaluator.verdict(criterion, moment))
+            return None
+
+        found: Standing | None = self.memo(criterion.id, moment, judge)
         return found
 
     def _steps_per_day(self, criterion: Criterion) -> int:

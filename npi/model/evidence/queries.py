@@ -20,6 +20,8 @@ class Evidence(Protocol):
     def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
         """Whether it has such a result in any series. This is much quicker than listing them."""
 
+    def any_until(self, subject: Subject, until: datetime) -> bool: ...
+
     def records(self, selection: Selection) -> Iterable[Record]: ...
 
     def latest(self, selection: Selection, depth: int = 1) -> Sequence[Record]:

@@ -68,6 +68,10 @@ class Rule(Frozen):
     def verdict(self, inputs: "EvaluationInput", criterion: "Criterion") -> "Verdict":
         """The verdict on the evidence alone, before waivers."""
 
+    def has_evidence(self, inputs: "EvaluationInput") -> bool:
+        """False only if none has come by that moment, so that its verdict has always been `missing`."""
+        return True
+
     @property
     def any_result_can_harm(self) -> bool:
         """Whether it has no fixed status or bar that tells harmful results from the others."""

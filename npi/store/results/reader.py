@@ -128,7 +128,13 @@ class StoredEvidence:
 
     def any_since(self, subject: Subject, since: datetime, statuses: tuple[Status, ...] | None) -> bool:
         fits = self._fits("r", Selection((), since, since, statuses))
-        one = f"SELECT 1 FROM result r WHERE r.series = s.id AND r.time >= {ticks(since)} AND {fits} LIMIT 1"
+        return self._any(subject, f"r.time >= {ticks(since)} AND {fits}")
+
+    def any_until(self, subject: Subject, until: datetime) -> bool:
+        return self._any(subject, f"r.time <= {ticks(until)} AND {self._visible('r')}")
+
+    def _any(self, subject: Subject, condition: str) -> bool:
+        one = f"SELECT 1 FROM result r WHERE r.series = s.id AND {condition} LIMIT 1"
         query = f"SELECT 1 FROM series s WHERE program_id = :program AND subject = :key AND ({one}) = 1"
         return bool(list(self._rows(f"{query} LIMIT 1", program=self.program_id, key=subject.key)))
 
@@ -271,7 +277,13 @@ class StoredEvidence:
         )
 
     def _rows(self, query: str, **values: object) -> Iterator[Any]:
-        with self._connection.execute(text(query), values) as result:
+        connection = self._connection
+        # SQLite reads these parameters itself. Few queries come twice, so compiling them gains nothing.
+        with (
+            connection.exec_driver_sql(query, values)
+            if is_sqlite(connection)
+            else connection.execute(text(query), values)
+        ) as result:
             for rows in result.partitions(_ROWS_AT_ONCE):
                 yield from rows
 
