@@ -37,6 +37,8 @@ _OTHER_NAMES = {
         "deadline": "due duedate",
         "percent_complete": "progress done",
         "product_groups": "groups",
+        "probability": "likelihood chance",
+        "impact": "delay",
     }.items()
     for other in others.split()
 }

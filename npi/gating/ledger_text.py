@@ -12,6 +12,7 @@ from npi.model.ledger.reviews import ReviewFrozen
 from npi.model.program.buffer import Baselined
 from npi.model.program.builds import build_text
 from npi.model.program.program import Program
+from npi.model.registers.actions import ActionChanged, ActionEvent
 
 _MAX_TASKS_NAMED = 10
 
@@ -120,6 +121,10 @@ def _action(event: Event, names: _Names) -> str:
         case events.BugsChanged():
             took = f"took the bugs of {event.origin}" if event.origin else "changed the bugs"
             return f"{took}: {event.summary}"
+        case ActionChanged():
+            return _changed_action(event)
+        case ActionEvent():
+            return _raised_action(event)
         case events.GroupEvent():
             return _group_action(event, names.phase(event.phase), names.group(event.group))
         case events.Answer():
@@ -136,6 +141,28 @@ def _action(event: Event, names: _Names) -> str:
             builds = f"from {build_text(event.earlier) or 'no named build'} to {build_text(event.build)}"
             return f'carried the evidence for "{event.criterion}" forward {builds}'
     return _program_action(event, names)
+
+
+def _raised_action(event: ActionEvent) -> str:
+    terms = event.terms
+    due, state = f"due {format_date(terms.due)}" if terms.due else "", "" if terms.open else "already closed"
+    details = ", ".join(filter(None, (terms.owner, due, terms.review and f"from {terms.review}", state)))
+    return f"raised action {event.action}: {terms.text}" + (f" ({details})" if details else "")
+
+
+def _changed_action(event: ActionChanged) -> str:
+    was, now = event.was, event.terms
+    values = {
+        "text": (f'"{was.text}"', f'"{now.text}"'),
+        "owner": (was.owner, now.owner),
+        "due": tuple(each.due and format_date(each.due) for each in (was, now)),
+        "review": (was.review, now.review),
+    }
+    changes = ", ".join(
+        f"{key} from {a or 'none'} to {b or 'none'}" for key, (a, b) in values.items() if a != b
+    )
+    verb = "updated" if was.open == now.open else "reopened" if now.open else "closed"
+    return f"{verb} action {event.action}: {now.text}" + (f" ({changes})" if changes else "")
 
 
 def _group_action(event: events.GroupEvent, phase: str, group: str) -> str:
@@ -172,6 +199,7 @@ def _revision_action(event: events.Revised | events.RevisionProposed) -> str:
     texts = "; ".join(change.text for change in event.changes)
     if isinstance(event, events.RevisionProposed):
         return f"proposed a revision that would have {texts}"
+    texts = "; ".join(filter(None, (texts, *event.risks)))
     changes = f", which {texts}" if texts else ""
     if event.request:
         return f"put proposal {event.request} into effect as revision {event.revision}{changes}"

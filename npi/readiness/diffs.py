@@ -11,6 +11,7 @@ from npi.gating.revisions.changes import Listed, listed_changes
 from npi.model.ledger.events import Entry
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Phase
+from npi.model.registers.risks import risk_changes
 from npi.readiness.assessment import Assessment
 from npi.readiness.journal.account import Account
 
@@ -61,6 +62,10 @@ class Diff:
     def changes(self) -> list[Listed]:
         """To the criteria, the signers, the roster or the evidence."""
         return listed_changes(self.after.assessment.program, self.after.entries, len(self.before.entries))
+
+    @property
+    def risk_changes(self) -> list[str]:
+        return list(risk_changes(self.before.assessment.program.risks, self.after.assessment.program.risks))
 
     @cached_property
     def finished(self) -> list[Task]:

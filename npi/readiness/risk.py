@@ -1,4 +1,4 @@
-"""How likely each gate's date is, given the ranges of all that leads to it."""
+"""How likely each gate's date is, given the ranges and the risks of all that leads to it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Driver:
 
 
 @dataclass(frozen=True)
-class Risk:
+class RiskAnalysis:
     odds: Odds
     """Of the goal, which criticality and sensitivity also concern."""
     gates: tuple[Odds, ...]
@@ -81,8 +81,9 @@ def assess_risk(
     settings: RiskSettings | None = None,
     runs: int = DEFAULT_RUNS,
     seed: int = 0,
+    rank: bool = False,
     progress: Progress | None = None,
-) -> Risk:
+) -> RiskAnalysis:
     """`promised` holds dates to meet, by phase; None stands for the plan's finish."""
     program = assessment.program
     target, gates = goal(assessment, phase_id), [goal(assessment, each) for each in open_phases(assessment)]
@@ -93,9 +94,11 @@ def assess_risk(
         seed=seed,
         goal=target.node,
         watched=[gate.node for gate in gates],
+        risks=program.risks,
+        rank=rank,
         progress=progress,
     )
     due: dict[str | None, date | None] = {phase.id: phase.deadline for phase in program.phases}
     due |= {phase: program.local(when) for phase, when in (promised or {}).items()}
     odds = [Odds(each, simulation.spreads[each.node], due.get(each.phase)) for each in (target, *gates)]
-    return Risk(odds[0], tuple(odds[1:]), simulation)
+    return RiskAnalysis(odds[0], tuple(odds[1:]), simulation)

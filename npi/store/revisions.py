@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import is_not
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
@@ -16,11 +17,13 @@ from npi.model.base import Frozen
 from npi.model.ledger.events import Revised
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
+from npi.model.registers.risks import Risk
 from npi.store.tables.programs import RevisionRow
 
 _COST_OF_A_DELTA = 50
 """Counted as this many tasks. A checkpoint is written once the deltas cost more than the whole program."""
 _MIN_CHECKPOINT_COST = 1000
+_Item = TypeVar("_Item", Task, Risk)
 
 
 class AlteredRevision(Exception):
@@ -36,15 +39,18 @@ class Delta(Frozen):
     base: str
     """The digest of the revision before."""
     settings: Program | None = None
-    """The program without its tasks, if that changed."""
+    """The program without its tasks and risks, if that changed."""
     removed: tuple[int, ...] = ()
     """Positions in the base, ascending."""
     inserted: dict[int, Task] = Field(default_factory=dict)
     """By position in the result, ascending."""
+    removed_risks: tuple[int, ...] = ()
+    inserted_risks: dict[int, Risk] = Field(default_factory=dict)
 
     @property
     def cost(self) -> int:
-        return _COST_OF_A_DELTA + len(self.inserted) + len(self.settings.criteria if self.settings else ())
+        criteria = self.settings.criteria if self.settings else ()
+        return _COST_OF_A_DELTA + len(self.inserted) + len(self.inserted_risks) + len(criteria)
 
 
 @dataclass(frozen=True)
@@ -54,9 +60,10 @@ class StoredRevision:
     program: Program
     digest: str
     settings_version: str
-    """Changes with anything outside the tasks, except the list of viewers."""
+    """Changes with anything outside the tasks and the risks, except the list of viewers."""
     tasks_version: str
     """Changes with anything in the tasks, except their notes."""
+    risks_version: str
     replay_cost: int = 0
     """Of the deltas since the checkpoint. It is 0 for a checkpoint."""
 
@@ -70,7 +77,8 @@ def digest_of(document: str) -> str:
 
 
 def without_tasks(program: Program) -> Program:
-    return program.model_copy(update={"tasks": ()})
+    """And without the risks, which name them."""
+    return program.model_copy(update={"tasks": (), "risks": ()})
 
 
 def delta_between(base: StoredRevision, program: Program) -> Delta | None:
@@ -78,13 +86,16 @@ def delta_between(base: StoredRevision, program: Program) -> Delta | None:
     settings = without_tasks(program)
     same_settings = document_of(settings) == document_of(without_tasks(base.program))
     removed, inserted = _changed_positions(base.program.tasks, program.tasks)
-    if same_settings and not (removed or inserted):
+    removed_risks, inserted_risks = _changed_positions(base.program.risks, program.risks)
+    if same_settings and not (removed or inserted or removed_risks or inserted_risks):
         return None
     return Delta.model_construct(
         base=base.digest,
         settings=None if same_settings else settings,
         removed=tuple(removed),
         inserted={position: program.tasks[position] for position in inserted},
+        removed_risks=tuple(removed_risks),
+        inserted_risks={position: program.risks[position] for position in inserted_risks},
     )
 
 
@@ -94,24 +105,33 @@ def needs_checkpoint(base: StoredRevision, delta: Delta) -> bool:
 
 def parse_checkpoint(document: str) -> StoredRevision:
     program, digest = Program.model_validate_json(document), digest_of(document)
-    return StoredRevision(program, digest, _settings_version(program), digest)
+    return StoredRevision(program, digest, _settings_version(program), digest, digest)
 
 
 def apply_deltas(base: StoredRevision, documents: Sequence[str]) -> StoredRevision:
     settings, tasks = base.program, list(base.program.tasks)
     digest, tasks_version, cost = base.digest, base.tasks_version, base.replay_cost
+    risks, risks_version = base.program.risks, base.risks_version
     for document in documents:
         delta, digest = Delta.model_validate_json(document), digest_of(document)
         if not _changes_only_notes(tasks, delta):
             tasks_version = digest
-        for position in reversed(delta.removed):
-            del tasks[position]
-        for position, task in delta.inserted.items():
-            tasks.insert(position, task)
+        _splice(tasks, delta.removed, delta.inserted)
+        if delta.removed_risks or delta.inserted_risks:
+            risks = tuple(_splice(list(risks), delta.removed_risks, delta.inserted_risks))
+            risks_version = digest
         settings, cost = delta.settings or settings, cost + delta.cost
     version = base.settings_version if settings is base.program else _settings_version(settings)
-    program = settings.model_copy(update={"tasks": tuple(tasks)})
-    return StoredRevision(program, digest, version, tasks_version, cost)
+    program = settings.model_copy(update={"tasks": tuple(tasks), "risks": risks})
+    return StoredRevision(program, digest, version, tasks_version, risks_version, cost)
+
+
+def _splice(items: list[_Item], removed: Sequence[int], inserted: dict[int, _Item]) -> list[_Item]:
+    for position in reversed(removed):
+        del items[position]
+    for position, item in inserted.items():
+        items.insert(position, item)
+    return items
 
 
 def add_revision(session: Session, program_id: str, number: int, document: str) -> None:
@@ -138,7 +158,7 @@ def verified_documents(session: Session, program_id: str, revisions: Sequence[Re
         yield document
 
 
-def _changed_positions(old: Sequence[Task], new: Sequence[Task]) -> tuple[list[int], list[int]]:
+def _changed_positions(old: Sequence[_Item], new: Sequence[_Item]) -> tuple[list[int], list[int]]:
     """Those to remove from `old`, and those to insert from `new`."""
     if len(old) == len(new):  # an edit in place, found without looking into the other tasks
         replaced = list(compress(count(), map(is_not, old, new)))
@@ -163,4 +183,4 @@ def _changes_only_notes(tasks: Sequence[Task], delta: Delta) -> bool:
 
 
 def _settings_version(program: Program) -> str:
-    return digest_of(document_of(program.model_copy(update={"tasks": (), "viewers": ()})))
+    return digest_of(document_of(program.model_copy(update={"tasks": (), "risks": (), "viewers": ()})))

@@ -13,6 +13,7 @@ from npi.services.bugs.lists import take_bugs
 from npi.services.decisions import approvals, delegations, exits, vetoes, waivers
 from npi.services.decisions.approvals import NewCondition
 from npi.services.plans import baselines, scenarios, task_edits
+from npi.services.registers.actions import raise_action
 from npi.services.reviews import packs
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import ProgramSnapshot, load_snapshot
@@ -40,6 +41,7 @@ product_groups:
 sources: [{id: nodes, kind: sinfo}]
 tasks:
   - {id: burnin, axis: hardware, phase: pvt, estimate: 5d, owner: task-owner}
+risks: [{id: respin, probability: 40%, impact: 5d, task: burnin, owner: member}]
 criteria:
   - {id: designed, axis: hardware, phase: por, rule: {kind: all_pass, check: xid errors}}
   - {id: clean, axis: hardware, phase: dvt, rule: {kind: all_pass, check: xid errors}}
@@ -102,6 +104,7 @@ def set_scene(store):
     packs.freeze_review(tpm, "atlas", "por")
     with write_program(tpm, "atlas") as tx:
         take_bugs(tx, "bugs.csv", [Bug("HW-1", "Confidential fault", "P2", "Open")])
+    raise_action(tpm, "atlas", "Send the report", "member", LATER, 1)
     join(store, "administrator", administrator=True)
     token = create_token(person(store, "member"), ["evidence"], "atlas").token
     now = load_snapshot(tpm, "atlas")

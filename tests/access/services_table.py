@@ -43,6 +43,7 @@ from npi.services.plans import (
     task_activity,
     task_edits,
 )
+from npi.services.registers import actions, risks, sheets
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
 from npi.services.state import snapshots, staleness, transaction
 from npi.services.units import changes as unit_changes
@@ -171,6 +172,15 @@ BY_ROLE = {
     inbox.groups_of: (VIEWERS, P, "dvt"),
     inbox.waiting_for: (VIEWERS, P),
     waivers.request_waiver: (STEWARDS, P, "soaked", "No rack", LATER),
+    # Risks and actions. `member` owns one of each.
+    risks.list_risks: (VIEWERS, P),
+    risks.edit_risks: (TPM | {"member"}, P, 2, [risks.RiskEdit(id="respin", fields={"impact": "9d"})]),
+    sheets.import_risks: (TPM, P, InputFile.of_bytes("r.csv", b"id,probability,impact,task\nr,5%,1d,burnin")),
+    actions.list_actions: (VIEWERS, P),
+    actions.raise_action: (TPM, P, "Book the lab", "member", LATER),
+    actions.change_action: (TPM | {"member"}, P, 1, "Half done"),
+    actions.close_action: (TPM | {"member"}, P, 1, "Sent"),
+    sheets.import_actions: (TPM, P, InputFile.of_bytes("a.csv", b"action,owner\nBook the lab,member")),
     # The worker and its figures.
     catalog.week_figure: (VIEWERS, lambda scene: scene.status),
     stored.program_changes: (OPERATOR,),

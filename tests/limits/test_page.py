@@ -12,6 +12,7 @@ from npi.model import dates, diagnostics
 from npi.model.evidence import hostlist
 from npi.model.plan import duration, links
 from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
+from npi.model.registers.actions import MAX_ACTIONS
 from npi.services import text_validation
 from npi.services.decisions import approvals, exits
 from npi.services.evidence import validation
@@ -33,6 +34,7 @@ def enforced():
             key.replace("_", " ").capitalize().replace("Plans", "Plan files"): n
             for key, n in MAX_ITEMS.items()
         },
+        "Actions": MAX_ACTIONS,
         "Saved scenarios": scenarios.MAX_SCENARIOS,
         "Nodes in a host list": hostlist.MAX_NODES,
         "Characters in a host's name": hostlist.MAX_HOST_NAME_LENGTH,

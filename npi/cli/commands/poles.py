@@ -16,7 +16,11 @@ from npi.model.formatting import format_number, pluralize, truncated_list
 if TYPE_CHECKING:
     from npi.readiness.assessment import Assessment
     from npi.readiness.poles import CuttingPlan, Decouplings, LongPoles, Pole
-    from npi.readiness.risk import Risk
+    from npi.readiness.risk import RiskAnalysis
+    from npi.readiness.risk_register import ListedRisk
+
+MAX_RISKS_RANKED = 25
+"""Unless --rank asks for it, since each risk adds to the time."""
 
 
 commands = typer.Typer()
@@ -150,6 +154,9 @@ def risk(
     by: Annotated[
         date | None, typer.Option(parser=moment, metavar="DATE", help="Give the chance of meeting this date.")
     ] = None,
+    rank: Annotated[
+        bool, typer.Option("--rank", help=f"Rank the risks, even if over {MAX_RISKS_RANKED} are open.")
+    ] = False,
     to: ToGate = None,
     levelled: Levelled = False,
     top: Top = 10,
@@ -157,8 +164,9 @@ def risk(
     reading: FileOptions = NO_OPTIONS,
     json: Json = False,
 ) -> None:
-    """Simulate the tasks' ranges: P50, P80, the chance of the commitment, and what drives them."""
+    """Simulate the ranges and risks: P50, P80, the chance of the commitment, and what drives them."""
     from npi.readiness.risk import assess_risk, risk_settings
+    from npi.readiness.risk_register import gains_of, listed_risks, risk_warnings
     from npi.reports.schemas.shortening import risk_json
     from npi.reports.text.goals import default_range_words, over_supply_words
 
@@ -166,23 +174,28 @@ def risk(
     assessment = _with_server_links(assessment) if levelled else assessment
     settings = risk_settings(assessment.program, distribution, correlation)
     promised = (baseline.promised if baseline else {}) | ({phase: by} if by else {})
+    rank = rank or sum(each.state == "open" for each in assessment.program.risks) <= MAX_RISKS_RANKED
     with progress_bar("Runs") as progress:
         found = assess_risk(
-            assessment, phase, promised, settings=settings, runs=runs, seed=seed, progress=progress
+            assessment, phase, promised, settings=settings, runs=runs, seed=seed, rank=rank, progress=progress
         )
-    tell(*found.simulation.ranges.warnings, *filter(None, [over_supply_words(found)]))
+    listed = listed_risks(assessment, gains_of(found.simulation))
+    tell(*found.simulation.ranges.warnings, *risk_warnings(listed), *filter(None, [over_supply_words(found)]))
+    if not rank:
+        tell("The open risks were drawn. To see what retiring each would gain, add --rank.")
     if json:
         if found.assumed:
             tell(default_range_words(found))
-        print_json(risk_json(found))
+        print_json(risk_json(found, listed))
         return
     say_goal(assessment, found.odds.goal, levelled)
     _print_risk(found, top)
+    _print_risks([each for each in listed if each.status != "closed"], top)
     if found.assumed:
         say(default_range_words(found))
 
 
-def _print_risk(found: "Risk", top: int) -> None:
+def _print_risk(found: "RiskAnalysis", top: int) -> None:
     from npi.reports.text.goals import chance_words, date_words
 
     ran = found.simulation
@@ -209,3 +222,22 @@ def _print_risk(found: "Risk", top: int) -> None:
     ]
     if drivers:
         print_table("What drives it", ("Id", "Task", "Owner", "Criticality", "Sensitivity"), drivers)
+
+
+def _print_risks(listed: "list[ListedRisk]", top: int) -> None:
+    from npi.model.registers.risks import percent_text
+    from npi.reports.text.goals import days_words
+    from npi.reports.text.registers import risk_status_words
+
+    rows = [
+        (
+            each.risk.title,
+            each.task_title,
+            f"{percent_text(each.risk.probability)} of {each.risk.impact}",
+            *("" if days is None else days_words(days) for days in (each.p80_gain_days, each.mean_gain_days)),
+            risk_status_words(each),
+        )
+        for each in listed
+    ]
+    headers = ("Risk", "Task", "Odds", "P80 gain", "Mean gain", "State")
+    print_top("Risks, and the days that retiring each would gain", headers, rows[:top], len(rows))

@@ -155,6 +155,8 @@ def _print_diff(found: "Diff") -> None:
         print_table("Changes of state", ("What", "Was", "Is"), states)
     for each in found.changes:
         say(f"{'Loosens' if each.change.loosens else 'Changes'} the {each.change.kind}: {each.change.text}")
+    for text in found.risk_changes:
+        say(f"Risks: {text}.")
 
 
 @commands.command(rich_help_panel=REVIEW_PANEL)

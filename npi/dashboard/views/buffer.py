@@ -142,7 +142,7 @@ def _show_baseline(page: PageContext) -> None:
     sizes = page.cached(
         ("sizes", phase),
         lambda: [suggested_size(assessment, target, m) for m in get_args(SizingMethod)],
-        depends_on="schedule",
+        depends_on=("schedule", "risks"),
     )
     st.text(f"The unpadded forecast is {date_words(target)}. The buffer goes on top of it.")
     table(

@@ -11,7 +11,7 @@ Tree = dict[str, Any]
 """As in the program file, but a list of things with ids is keyed by them, and `after` by predecessor."""
 
 KeyPath = tuple[str, ...]
-SECTIONS = ("phases", "axes", "product_groups", "criteria", "tasks")
+SECTIONS = ("phases", "axes", "product_groups", "criteria", "tasks", "risks")
 _KEYED = ("calendars", "build", "exited")
 
 

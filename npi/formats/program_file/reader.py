@@ -24,6 +24,7 @@ from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists
 from npi.model.program.program import DEFAULT_PHASES, Axis, ProductGroup, Program
 from npi.model.program.references import Fault, Path, missing_estimates, reference_faults
+from npi.model.registers.risks import Risk
 
 FORMAT = "program file"
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -55,6 +56,7 @@ class _Reader:
             "criteria": self._items(tree, "criteria", Criterion),
             "axes": self._items(tree, "axes", Axis),
             "product_groups": self._items(tree, "product_groups", ProductGroup),
+            "risks": self._items(tree, "risks", Risk),
         }
         plans = self._items(tree, "plans", PlanFile)
         program = self._without_bad_keys(Program, tree, ())

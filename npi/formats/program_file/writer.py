@@ -9,7 +9,7 @@ from npi.formats.plan_export import Export
 from npi.formats.program_file.recognition import REVISION_COMMENT
 from npi.model.program.program import Phase, Program
 
-_FIRST, _LAST = ("id", "name", "start"), ("tasks", "criteria")
+_FIRST, _LAST = ("id", "name", "start"), ("tasks", "criteria", "risks")
 _Dumper: type[yaml.SafeDumper] = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from npi.model.diagnostics import Refused
 from npi.model.program.program import Program
 
-_LISTS_BY_ID = ("tasks", "criteria", "product_groups", "axes")
+_LISTS_BY_ID = ("tasks", "criteria", "product_groups", "axes", "risks")
 
 
 def rebased(base: Program, proposed: Program, current: Program) -> Program:

@@ -16,6 +16,7 @@ from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.model.program.buffer import Baselined
 from npi.model.program.criteria import CriterionState
 from npi.model.program.faults import Fault
+from npi.model.registers.actions import ActionChanged, ActionRaised
 
 Interface = Literal["cli", "dashboard", "api", "demo"]
 
@@ -46,6 +47,8 @@ class Revised(Reasoned):
     """What it changes of the days from which time counts down. An entry older than that has None."""
     progress: bool = False
     """It records a start, a finish or time left."""
+    risks: tuple[str, ...] = ()
+    """What it changes of the risks, in words."""
 
 
 class RevisionProposed(Reasoned):
@@ -288,6 +291,8 @@ Event = Annotated[
     | Revoked
     | Exited
     | Reopened
+    | ActionRaised
+    | ActionChanged
     | Baselined
     | ReviewFrozen,
     Field(discriminator="kind"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sized
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.tasks import MAX_TASKS, Task
+from npi.model.registers.risks import MAX_RISKS
 
 MAX_SERVERS = 10_000_000
 """The most that one task may need. A pool with more is counted as having this many."""
@@ -15,6 +16,7 @@ MAX_ITEMS = {
     "product_groups": 500,
     "plans": 500,
     "sources": 200,
+    "risks": MAX_RISKS,
 }
 
 

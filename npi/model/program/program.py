@@ -17,6 +17,7 @@ from npi.model.plan.tasks import Plan
 from npi.model.program.buffer import BufferSettings, RiskSettings
 from npi.model.program.criteria import Criterion
 from npi.model.program.sources import EvidenceSource
+from npi.model.registers.risks import Risk
 
 PHASE_NAMES = {
     "concept": "Concept",
@@ -132,6 +133,7 @@ class Program(Plan):
     bugs: BugWords = Field(default_factory=BugWords)
     buffer: BufferSettings = Field(default_factory=BufferSettings)
     risk: RiskSettings = Field(default_factory=RiskSettings)
+    risks: tuple[Risk, ...] = ()
 
     @property
     def title(self) -> str:

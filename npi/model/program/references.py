@@ -34,6 +34,7 @@ def reference_faults(program: Program) -> list[Fault]:
         *_server_faults(program),
         *_source_faults(program),
         *_calendar_faults(program),
+        *risk_faults(program),
     ]
 
 
@@ -48,13 +49,26 @@ def missing_estimates(program: Program) -> Iterator[Fault]:
             )
 
 
+def risk_faults(program: Program) -> Iterator[Fault]:
+    """Only a risk that is no longer open may outlast its task."""
+    tasks = {task.id for task in program.tasks} if program.risks else set()
+    lost = (
+        (n, risk) for n, risk in enumerate(program.risks) if risk.state == "open" and risk.task not in tasks
+    )
+    for found, (index, risk) in enumerate(lost):
+        message = f'The open risk "{risk.id}" names the task "{risk.task}", which is not in the plan'
+        nearest = suggest(risk.task, sorted(tasks) if found < MAX_SUGGESTIONS else (), " ")
+        remedy = f"{nearest} Give the risk another task, or retire it.".strip()
+        yield Fault(("risks", index, "task"), Diagnostic("unknown-task", message, remedy), unknown=risk.task)
+
+
 def link_targets(program: Program) -> set[str]:
     """Everything that `after` may name."""
     return {task.id for task in program.tasks} | linkable_nodes(program)
 
 
 def _repeated_ids(program: Program) -> Iterator[Fault]:
-    for key in ("phases", "axes", "product_groups", "criteria", "tasks", "sources"):
+    for key in ("phases", "axes", "product_groups", "criteria", "tasks", "sources", "risks"):
         first: dict[str, int] = {}
         for index, item in enumerate(getattr(program, key)):
             if first.setdefault(item.id, index) != index:

@@ -134,7 +134,7 @@ def _with_tasks(program: Program, tasks: tuple[Task, ...]) -> Program:
 
 
 def _settings_of(program: Program) -> dict[str, object]:
-    return {key: getattr(program, key) for key in Program.model_fields if key != "tasks"}
+    return {key: getattr(program, key) for key in Program.model_fields if key not in ("tasks", "risks")}
 
 
 def _stated(assessment: Assessment) -> str:

@@ -45,6 +45,7 @@ class DiffJson(Schema):
     finished: TaskIds
     added: TaskIds
     removed: TaskIds
+    risks: list[str] = at("risk_changes")
 
 
 def diff_json(diff: Diff) -> DiffJson:

@@ -1,16 +1,19 @@
 """Long poles, schedule risk, what-if scenarios and the playbook's audits."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from npi.readiness.playbook.findings import Audit
+from npi.readiness.risk_register import ListedRisk
 from npi.reports.schemas.base import LocalTime, Number, Schema, TaskIds, TaskJson, TextOrNull, at
 from npi.reports.schemas.buffer import FeverJson, GoalJson
+from npi.reports.schemas.registers import ListedRiskJson
 
 if TYPE_CHECKING:
-    from npi.readiness.risk import Odds, Risk
+    from npi.readiness.risk import Odds, RiskAnalysis
     from npi.readiness.what_if.impact import Compared, Impact, Move
 
 
@@ -86,9 +89,10 @@ class RiskJson(OddsJson):
     gates: list[OddsJson]
     tasks: list[DriverJson]
     nodes: list[DriverJson]
+    risks: list[ListedRiskJson]
 
 
-def risk_json(risk: "Risk") -> RiskJson:
+def risk_json(risk: "RiskAnalysis", listed: Sequence[ListedRisk] = ()) -> RiskJson:
     ran, tasks = risk.simulation, risk.odds.spread.schedule.tasks
     columns = (ran.criticality.tolist(), ran.sensitivity.round(4).tolist(), ran.ranges.assumed.tolist())
     rows = DriverJson.rows(zip((task.id for task in tasks), *columns, strict=False))
@@ -97,6 +101,7 @@ def risk_json(risk: "Risk") -> RiskJson:
         risk.odds,
         **_percentiles(risk.odds),
         simulation=ran,
+        risks=listed,
         gates=[OddsJson.of(odds, **_percentiles(odds)) for odds in risk.gates],
         tasks=[row for row in rows if row.id in own],
         nodes=[row for row in rows if row.id not in own and row.criticality],

@@ -10,7 +10,7 @@ from npi.model.plan.tasks import ServerSupply
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
 from npi.readiness.journal.account import Share
-from npi.readiness.risk import Odds, Risk
+from npi.readiness.risk import Odds, RiskAnalysis
 from npi.readiness.what_if.impact import Delay, Impact, Move
 from npi.reports.text.status import NO_DATE, move_words
 from npi.schedule.cpm.schedule import Schedule
@@ -61,7 +61,7 @@ def chance_words(odds: Odds) -> str:
     return f"{bound}{percent}% by {format_date(odds.due)}"
 
 
-def default_range_words(risk: Risk) -> str:
+def default_range_words(risk: RiskAnalysis) -> str:
     """Empty if every task with work left has its own range."""
     settings, assumed = risk.simulation.settings, risk.assumed
     if not assumed:
@@ -73,7 +73,7 @@ def default_range_words(risk: Risk) -> str:
     )
 
 
-def over_supply_words(risk: Risk) -> str:
+def over_supply_words(risk: RiskAnalysis) -> str:
     """Empty if every run kept within the supply, or the runs took servers as no limit."""
     if not (share := risk.simulation.over_supply):
         return ""

@@ -26,6 +26,15 @@ class Pass(NamedTuple):
     """If traced: by place, whether the edge sets its target's date."""
 
 
+class Delays(NamedTuple):
+    """Minutes by which some nodes start later than their links and dates allow."""
+
+    rows: Ints
+    """Ascending."""
+    minutes: Ints
+    """By position in `rows`, and by run."""
+
+
 class Runs:
     """Durations and times are by row of the layout, and by run. `floors` holds further starts to wait for."""
 
@@ -48,22 +57,31 @@ class Runs:
         self._conversions: dict[tuple[int, int], Conversion] = {}
         self._times = np.empty((0, 0), dtype=np.int64)
 
-    def forward(self, durations: Ints, *, trace: bool = False, without: Ints | None = None) -> Pass:
+    def forward(
+        self,
+        durations: Ints,
+        *,
+        trace: bool = False,
+        without: Ints | None = None,
+        delays: Delays | None = None,
+    ) -> Pass:
         """`without` names, for each run, one edge to leave out."""
         if not self.lagging_summaries.size:
-            return self._pass(durations, durations, trace, without)
+            return self._pass(durations, durations, trace, without, delays)
         finishes = self.layout.row[self.lagging_summaries]
         starts = self.layout.row[[self.network.first_start[each] for each in self.lagging_summaries]]
         lengths = durations.copy()
         while True:
             # A summary's length comes from the pass itself, so each round settles more of them.
-            ran = self._pass(durations, lengths, trace, without)
+            ran = self._pass(durations, lengths, trace, without, delays)
             spans = np.maximum(0, (ran.finish[finishes] >> BITS) - (ran.finish[starts] >> BITS))
             if (spans == lengths[finishes]).all():
                 return ran
             lengths[finishes] = spans
 
-    def _pass(self, durations: Ints, lengths: Ints, trace: bool, without: Ints | None) -> Pass:
+    def _pass(
+        self, durations: Ints, lengths: Ints, trace: bool, without: Ints | None, delays: Delays | None
+    ) -> Pass:
         layout, runs = self.layout, durations.shape[1]
         if self._times.shape != (2 * layout.count, runs):
             self._times = np.empty((2 * layout.count, runs), dtype=np.int64)
@@ -77,6 +95,8 @@ class Runs:
             if trace and step.degree:
                 ties = bounds <= start | GAP if step.earliest else bounds >= start & ~resume
                 drives[step.places] = np.packbits(ties.reshape(-1, runs), axis=1)
+            if delays and delays.rows.size:
+                _delay(start, step.rows, delays)
             start |= resume
             if step.start_is_read:
                 starts[step.rows] = start
@@ -180,3 +200,11 @@ class Runs:
             (self.network.calendars[number], self.layout.row[last[nodes.calendar[last] == number]])
             for number in np.unique(nodes.calendar[last]).tolist()
         ]
+
+
+def _delay(start: Ints, rows: slice, delays: Delays) -> None:
+    """`start` holds those rows. A delay ends as work would, before any break."""
+    first, stop = delays.rows.searchsorted((rows.start, rows.stop))
+    if first < stop:
+        chosen, minutes = delays.rows[first:stop] - rows.start, delays.minutes[first:stop]
+        start[chosen] = np.where(minutes > 0, (start[chosen] & ~GAP) + (minutes << BITS), start[chosen])

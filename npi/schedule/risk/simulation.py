@@ -1,4 +1,4 @@
-"""Many runs of one schedule, each with durations drawn from the tasks' ranges."""
+"""Many runs of one schedule, each with durations drawn from the tasks' ranges and the open risks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes, wall_time
 from npi.model.program.buffer import RiskSettings
+from npi.model.registers.risks import Risk
 from npi.schedule.batch.forward import Bits, Pass, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress
 from npi.schedule.risk.ranges import Ranges, Sampler, Shares, remaining_ranges
+from npi.schedule.risk.register import RiskSampler, placed_risks
 
 Floats = NDArray[np.float64]
 
@@ -49,6 +51,15 @@ class Spread:
 
 
 @dataclass(frozen=True)
+class RiskGain:
+    """Working days by which the goal would come in if that risk alone were retired."""
+
+    risk: Risk
+    p80_days: float
+    mean_days: float
+
+
+@dataclass(frozen=True)
 class Simulation:
     """The result of a Monte Carlo simulation. Arrays are by task, and concern the goal."""
 
@@ -64,6 +75,10 @@ class Simulation:
     """The correlation of its duration with the date; 0 if it was never critical."""
     over_supply: float = 0
     """With server links: the share of runs in which a task kept servers past the time that they must go."""
+    risks: tuple[Risk, ...] = ()
+    """Those that were drawn."""
+    ranking: tuple[RiskGain, ...] | None = None
+    """If it was asked for: the same risks, the greatest gain first."""
 
 
 def simulate(
@@ -74,9 +89,11 @@ def simulate(
     seed: int = 0,
     goal: str | None = None,
     watched: Sequence[str | None] = (),
+    risks: Sequence[Risk] = (),
+    rank: bool = False,
     progress: Progress | None = None,
 ) -> Simulation:
-    """The same schedule, settings, runs and seed always give the same answer."""
+    """The same inputs always give the same answer. To `rank` the risks takes many more passes."""
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MAX_RUNS:,}."))
     if seed < 0:
@@ -86,6 +103,8 @@ def simulate(
     order, task_rows = passes.layout.order, passes.layout.row[: len(network.tasks)]
     limits = (ranges.best[order], ranges.likely[order], ranges.worst[order])
     sampler = Sampler(*limits, settings.distribution, settings.correlation, seed)
+    placed = placed_risks(schedule, risks)
+    register = RiskSampler(schedule, passes, placed, seed)
     nodes = {name: None if name is None else schedule.position(name) for name in (goal, *watched)}
     walls = {name: np.empty(runs, dtype=np.int64) for name in nodes}
     critical_runs, moments = np.zeros(len(task_rows)), _Moments(len(order))
@@ -97,20 +116,41 @@ def simulate(
             durations = np.empty((len(order), size), dtype=np.int64)
             shares = np.empty((len(order), size), dtype=np.float32)
         sampler.draw(durations, shares)
-        ran = passes.forward(durations, trace=True)
+        strikes = register.strikes(first, size)
+        delays = register.add(strikes, durations)
+        ran = passes.forward(durations, trace=True, delays=delays)
         for name, node in nodes.items():
             walls[name][first : first + size] = passes.finish_of(ran, node)
-        critical_runs += _critical_runs(network, passes.on_driving_chains(ran, nodes[goal])[task_rows])
+        chained = passes.on_driving_chains(ran, nodes[goal])
+        critical_runs += _critical_runs(network, chained[task_rows])
         moments.add(shares, passes.minutes(walls[goal][first : first + size]))
         over_supply += _runs_over_supply(passes, ran)
+        if rank:
+            register.rerun_without_each(first, strikes, chained, durations, delays, nodes[goal])
         if progress:
             progress(first + size, runs)
     varies = (critical_runs > 0) & (ranges.worst > ranges.best)[: len(task_rows)]
     sensitivity = np.where(varies, moments.correlation()[task_rows], 0)
     spreads = {name: Spread(schedule, np.sort(each)) for name, each in walls.items()}
+    drawn = tuple(each.risk for each in placed)
+    ranking = _ranking(passes, register, drawn, walls[goal]) if rank else None
+    criticality = critical_runs / runs
     return Simulation(
-        runs, seed, settings, ranges, spreads, critical_runs / runs, sensitivity, over_supply / runs
+        runs, seed, settings, ranges, spreads, criticality, sensitivity, over_supply / runs, drawn, ranking
     )
+
+
+def _ranking(passes: Runs, register: RiskSampler, risks: Sequence[Risk], walls: Ints) -> tuple[RiskGain, ...]:
+    def p80_and_mean(each: Ints) -> Floats:
+        days = passes.minutes(each) / passes.network.plan.minutes_per_day
+        return np.array([np.percentile(days, 80, method="inverted_cdf"), days.mean()])
+
+    with_all = p80_and_mean(walls)
+    gains = [
+        RiskGain(risk, *(with_all - p80_and_mean(register.walls_without(number, walls))).round(6).tolist())
+        for number, risk in enumerate(risks)
+    ]
+    return tuple(sorted(gains, key=lambda gain: (-gain.p80_days, -gain.mean_days, gain.risk.id)))
 
 
 def _runs_over_supply(passes: Runs, ran: Pass) -> int:

@@ -1,11 +1,13 @@
 """The permission checks that every service calls. A person has a role if the program names them in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from propcache.api import cached_property
 
+from npi.gating.gates.actions import actions_of
 from npi.model.diagnostics import Refused
+from npi.model.ledger.events import Entry
 from npi.model.program.program import ProductGroup, Program
 from npi.services.state.context import Caller, Scope
 
@@ -20,7 +22,8 @@ def people_of(program: Program) -> set[str]:
 
 
 def named_outside_tasks(program: Program) -> set[str]:
-    return {*reporters_of(program), *criteria_people(program), *program.viewers}
+    risk_owners = (risk.owner for risk in program.risks if risk.owner)
+    return {*reporters_of(program), *criteria_people(program), *program.viewers, *risk_owners}
 
 
 def criteria_people(program: Program) -> set[str]:
@@ -63,6 +66,11 @@ def require_tpm(caller: Caller, program: Program, action: str) -> None:
 def require_owner(caller: Caller, program: Program, axis_id: str | None, action: str) -> None:
     """A TPM, or an owner of that axis."""
     _require(caller, _owners(program, axis_id), f"Only a TPM or the axis's owner may {action}.")
+
+
+def require_tpm_or(caller: Caller, program: Program, owner: str | None, action: str) -> None:
+    """A TPM, or the owner of one risk or action."""
+    _require(caller, filter(None, (*program.tpms, owner)), f"Only a TPM or its owner may {action}.")
 
 
 def require_any_owner(caller: Caller, program: Program, action: str) -> None:
@@ -116,6 +124,8 @@ class Audience:
 
     program: Program
     delegates: tuple[str, ...]
+    entries: Sequence[Entry] = ()
+    """The ledger, which names the owners of actions."""
 
     def admits(self, caller: Caller) -> bool:
         if caller.program not in (None, self.program.id):
@@ -131,4 +141,5 @@ class Audience:
 
     @cached_property
     def _people(self) -> set[str]:
-        return people_of(self.program)
+        owners = (action.terms.owner for action in actions_of(self.entries))
+        return {*people_of(self.program), *filter(None, owners)}

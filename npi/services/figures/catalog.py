@@ -14,6 +14,7 @@ from npi.readiness.diffs import States, states_of
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.readiness.journal.account import Account
 from npi.readiness.risk import Odds, assess_risk
+from npi.readiness.risk_register import risk_gains
 from npi.readiness.servers import as_forecast, level_program
 from npi.reports.text.diffs import gate_move_words, reason_words, rounded_shares
 from npi.reports.text.goals import (
@@ -97,12 +98,33 @@ def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
             over_supply=over_supply_words(risk),
         )
 
-    return snapshot.cached(("risk", phase_id, *promised.items()), simulate, depends_on="schedule")
+    return snapshot.cached(("risk", phase_id, *promised.items()), simulate, depends_on=("schedule", "risks"))
 
 
 def _watched_risk(_: Context, snapshot: ProgramSnapshot) -> RiskFigure:
     baseline = current_baseline(snapshot.assessment, snapshot.entries)
     return risk_figure(snapshot, watched_phase(snapshot.assessment, baseline))
+
+
+class RankingFigure(Frozen):
+    goal: str = ""
+    gains: dict[str, tuple[float, float]] = Field(default_factory=dict)
+    """By risk, the greatest first: the days of P80, and the mean days, that retiring it would gain."""
+
+
+def ranking_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RankingFigure:
+    def rank() -> RankingFigure:
+        linked = snapshot.assessment.with_server_links
+        return RankingFigure(goal=goal(linked, phase_id).title, gains=risk_gains(linked, phase_id))
+
+    if not snapshot.assessment.program.risks:
+        return RankingFigure()
+    return snapshot.cached(("risk ranking", phase_id), rank, depends_on=("schedule", "risks"))
+
+
+def _watched_ranking(_: Context, snapshot: ProgramSnapshot) -> RankingFigure:
+    baseline = current_baseline(snapshot.assessment, snapshot.entries)
+    return ranking_figure(snapshot, watched_phase(snapshot.assessment, baseline))
 
 
 class SupplyFigure(Frozen):
@@ -261,7 +283,10 @@ def _trend(context: Context, snapshot: ProgramSnapshot) -> TrendFigure:
 
 
 SUPPLY = StoredFigure("supply", SupplyFigure, _supply, "schedule")
-RISK = StoredFigure("risk", RiskFigure, _watched_risk, ("schedule", "decisions"))
+RISK = StoredFigure("risk", RiskFigure, _watched_risk, ("schedule", "risks", "decisions"))
+RISK_RANKING = StoredFigure(
+    "risk ranking", RankingFigure, _watched_ranking, ("schedule", "risks", "decisions")
+)
 PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evidence"))
 BASELINE_DATES = StoredFigure("baseline dates", BaselineFigure, _baseline_dates, "decisions")
 BUFFER_USE = StoredFigure("buffer use", MoveFigure, _buffer_use, ("schedule", "decisions"))
@@ -269,5 +294,5 @@ TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
 LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s), "schedule")
 
 OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (SUPPLY, RISK, PAST_WEEK)
-OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BASELINE_DATES, BUFFER_USE, TREND, LEVELLED)
+OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BASELINE_DATES, BUFFER_USE, TREND, LEVELLED, RISK_RANKING)
 """They have a thread of their own, so the Overview never waits for them."""

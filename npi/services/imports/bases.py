@@ -23,6 +23,8 @@ class Origin(Frozen):
     """The digest of the revision of this program that it was exported from."""
     proposal: int | None = None
     """The ledger entry that must be confirmed before this import counts."""
+    register_name: str | None = None
+    """For a sheet of a list such as the risks, which holds no plan."""
 
     @property
     def prefix(self) -> str:
@@ -35,6 +37,8 @@ class Origin(Frozen):
         An export holds the edits made in the tool, and the file that it is named after does not. Merged
         against the export, that file would seem to undo them all.
         """
+        if self.register_name:
+            return (self.register_name,)
         is_export = self.exported_from is not None
         any_name = self.program_file and not is_export
         return self.program_file, is_export, self.prefix, None if any_name else self.file
@@ -56,7 +60,9 @@ class Bases:
 
     def plans(self, exports: bool = False) -> list[Base]:
         """Newest first: those of other tools' files, or else those of this program's exports."""
-        plans = (base for base in self._confirmed if not base.origin.program_file)
+        plans = (
+            base for base in self._confirmed if not (base.origin.program_file or base.origin.register_name)
+        )
         return [base for base in plans if (base.origin.exported_from is not None) == exports]
 
     def last(self, origin: Origin) -> Base | None:

@@ -61,4 +61,8 @@ def _with_ids(program: Program, new_ids: Mapping[str, str]) -> Program:
         criterion.model_copy(update={"after": relinked(criterion.after, new_ids)})
         for criterion in program.criteria
     )
-    return program.model_copy(update={"tasks": renamed(program.tasks, new_ids), "criteria": criteria})
+    risks = tuple(
+        risk.model_copy(update={"task": new_ids.get(risk.task, risk.task)}) for risk in program.risks
+    )
+    tasks = renamed(program.tasks, new_ids)
+    return program.model_copy(update={"tasks": tasks, "criteria": criteria, "risks": risks})

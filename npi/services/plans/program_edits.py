@@ -18,12 +18,13 @@ from npi.services.state.transaction import read_program, write_program
 
 _PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "baseline_finish")
 _DATED = ("constraint", "deadline", "manual")
+_NEED_TASKS = ("unknown-link", "unknown-task")
 _NOT_COPIED = ("exited", "builds", "servers", "supplier_ga", "sources", "sample", "buffer")
 
 
 def settings_of(program: Program) -> dict[str, Any]:
     """As in the program file."""
-    return program.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"tasks"})
+    return program.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"tasks", "risks"})
 
 
 def edit_program(
@@ -39,7 +40,8 @@ def edit_program(
                 f"Nothing was saved: someone changed {', '.join(clashes)} meanwhile. Reload the page."
             )
         settings = _read(now | dict(changes) | {"id": current.id}, links_known=False)
-        program = settings.model_copy(update={"tasks": current.tasks})
+        risks = settings.risks if "risks" in changes else current.risks
+        program = settings.model_copy(update={"tasks": current.tasks, "risks": risks})
         return revise(tx, program, reason or f"Changed {', '.join(changes).replace('_', ' ')}")
 
 
@@ -49,7 +51,7 @@ def start_program(context: Context, settings: Mapping[str, Any]) -> Revision:
 
 
 def copy_program(context: Context, original_id: str, settings: Mapping[str, Any]) -> Revision:
-    """Another program's structure and estimates, without its dates, progress, evidence or decisions."""
+    """Another program's structure and estimates, without dates, progress, risks, evidence or decisions."""
     with read_program(context, original_id) as tx:
         original = tx.program
     kept = {key: value for key, value in settings_of(original).items() if key not in _NOT_COPIED}
@@ -66,7 +68,7 @@ def _read(settings: Mapping[str, Any], links_known: bool) -> Program:
     source = InputFile.of_bytes("settings", orjson.dumps(settings, default=str))
     parsed = read_program_file(source, options_for(None))
     # The tasks are not here, so links to them are checked when the revision is stored.
-    faults = [found for found in parsed.diagnostics if links_known or found.code != "unknown-link"]
+    faults = [found for found in parsed.diagnostics if links_known or found.code not in _NEED_TASKS]
     raise_errors(found.at(None) for found in faults)
     return parsed.program
 

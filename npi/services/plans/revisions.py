@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
-from itertools import starmap
+from itertools import islice, starmap
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -18,11 +18,13 @@ from npi.gating.revisions.rebasing import rebased
 from npi.gating.revisions.rosters import tests_set_aside
 from npi.gating.signoff.requests import Request, signers_of, undecided_requests
 from npi.model.diagnostics import Refused, raise_errors
+from npi.model.formatting import pluralize
 from npi.model.ledger.changes import Appointment, Change, Guard
 from npi.model.ledger.events import Entry, Event, Rejected, Revised, RevisionProposed
 from npi.model.plan.edits import same_structure
 from npi.model.program.program import Program
-from npi.model.program.references import reference_faults
+from npi.model.program.references import reference_faults, risk_faults
+from npi.model.registers.risks import risk_changes
 from npi.readiness.assessment import assess
 from npi.services.auth.permissions import require_creator
 from npi.services.auth.spelling import with_known_spellings
@@ -48,6 +50,9 @@ from npi.store.revisions import (
     parse_checkpoint,
     without_tasks,
 )
+
+_MAX_RISKS_NAMED = 20
+"""In one ledger entry."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +189,8 @@ def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guar
         if reasons := dict.fromkeys(forbidden(old, program, evaluation)):
             raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
         needed = guards(tx.evaluator(), program, evaluation, partial(program_at, tx))
+    elif prepared.revision.risks_version != tx.revision.risks_version:
+        raise_errors(fault.diagnostic for fault in risk_faults(program))
     last = last_assessment(tx)
     if not prepared.relinked and last and without_tasks(last.program) == without_tasks(old):
         # No cycle can be new, but a date may be out of range. The next status reuses this schedule.
@@ -241,6 +248,7 @@ def _store(
         appointments=_appointments(old, request) if old and request else (),
         request=request.number if request else None,
         set_aside=tests_set_aside(old, program) if old else (),
+        risks=_risk_changes(old, program) if old else (),
     )
     add_revision(tx.session, program.id, revised.revision, prepared.document)
     tasks_only = old is not None and prepared.revision.settings_version == tx.revision.settings_version
@@ -250,6 +258,12 @@ def _store(
 
 def _changes(tx: ProgramTransaction, program: Program) -> tuple[Change, ...]:
     return changes_between(tx.program, program, exits_of(tx.program, tx.entries))
+
+
+def _risk_changes(old: Program, new: Program) -> tuple[str, ...]:
+    changes = risk_changes(old.risks, new.risks)
+    named, rest = tuple(islice(changes, _MAX_RISKS_NAMED)), sum(1 for _ in changes)
+    return (*named, f"changed {pluralize(rest, 'more risk')}") if rest else named
 
 
 def _appointments(old: Program, request: Request) -> tuple[Appointment, ...]:

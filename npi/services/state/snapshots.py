@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.model.ledger.events import Entry
 from npi.model.ledger.watermark import INSTANT, Watermark
+from npi.model.registers.actions import ACTION_EVENTS
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
 from npi.services.state.cache import Cache, history, program_cache
@@ -20,12 +21,13 @@ from npi.store.heads import ledger_heads
 from npi.store.results import evidence_mark
 from npi.store.revisions import StoredRevision, digest_of
 
-Dependency = Literal["settings", "schedule", "decisions", "evidence", "ledger"]
+Dependency = Literal["settings", "schedule", "risks", "decisions", "evidence", "ledger"]
 """What a cached value is computed from. Each has a version of its own, which changes with:
 
-- `settings`: the program outside its tasks, except its viewers
+- `settings`: the program outside its tasks and risks, except its viewers
 - `schedule`: the settings, the tasks except their notes, the day, and each state that moves a date
-- `decisions`: the settings, and each ledger entry that is not a plain revision
+- `risks`: the risks, which move only simulated dates
+- `decisions`: the settings, and each ledger entry that is not a plain revision or about an action
 - `evidence`: the decisions, each batch of results, any verdict and the hour
 - `ledger`: every ledger entry, so also notes and viewers
 """
@@ -186,7 +188,8 @@ def _assessment_version(
 
 
 def decisions_version(tx: ProgramTransaction) -> str:
-    decided = (each for each in reversed(tx.entries) if each.event.kind != "revised" or each.event.changes)
+    entries = (each for each in reversed(tx.entries) if each.event.kind not in ACTION_EVENTS)
+    decided = (each for each in entries if each.event.kind != "revised" or each.event.changes)
     return digest_of(repr((tx.revision.settings_version, next(decided, tx.entries[0]).hash)))
 
 
@@ -199,6 +202,7 @@ def _versions(tx: ProgramTransaction, evaluation: ProgramEvaluation) -> dict[Dep
         "settings": settings,
         "schedule": (settings, tasks, tx.today, schedule_inputs_key(evaluation)),
         "evidence": (decisions, tx.watermark.evidence, verdicts, hour),
+        "risks": tx.revision.risks_version,
         "ledger": tx.entries[-1].hash,
     }
     return {name: digest_of(repr(value)) for name, value in inputs.items()} | {"decisions": decisions}

@@ -31,6 +31,7 @@ from npi.model.fleet import UnitsTable
 from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
+from npi.model.registers.actions import ACTION_EVENTS
 from npi.services.auth.permissions import Audience
 from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
@@ -57,7 +58,7 @@ _LEAVES_PAST_VERDICTS = ("attested", "bugs_changed", "exited", "reopened")
 """They change no verdict of an earlier moment."""
 _DECIDES_VERDICTS = ("confirmed", "revoked", "carried_forward", *UNIT_EVENTS, *_LEAVES_PAST_VERDICTS)
 _BEARS_ON_VERDICTS = ("revised", *_DECIDES_VERDICTS)
-_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated")
+_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated", *ACTION_EVENTS)
 """They hide no failure, cause none, and rely on no approval."""
 
 
@@ -411,7 +412,7 @@ def _programs(context: Context, session: Session) -> list[Program]:
 
 def _audience_of(tx: ProgramTransaction) -> Audience | None:
     with suppress(LedgerIntegrityError):  # then nobody's role is known; the operator is told on opening it
-        return Audience(tx.program, tuple(each.terms.delegate for each in tx.delegations))
+        return Audience(tx.program, tuple(each.terms.delegate for each in tx.delegations), tx.ledger.entries)
     return None
 
 

@@ -185,7 +185,7 @@ class VerdictCache:
         builds = [
             (key, each.builds, [since <= moment for since, _ in each.builds.changes]) for key, each in cases
         ]
-        settings = tx.program.model_copy(update={"tasks": ()}), builds, evaluator.fleet
+        settings = tx.program.model_copy(update={"tasks": (), "risks": ()}), builds, evaluator.fleet
         results, changed = self._advanced(tx, settings)
         changed_series, room = set[int]().union(*changed.values()), _MAX_CACHED_ANSWERS
         for key, inputs in cases:

@@ -13,6 +13,7 @@ from npi.services.decisions.delegations import delegate
 from npi.services.decisions.evidence import attest, carry_forward, request_withdrawal
 from npi.services.decisions.exits import reopen
 from npi.services.decisions.inbox import waiting_for
+from npi.services.registers.actions import close_action, raise_action
 from npi.services.reviews.packs import freeze_review
 from npi.services.state.transaction import write_program
 from npi.services.units.changes import import_units
@@ -54,6 +55,8 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         take_bugs(tx, "jira", [Bug("HW-1", "Hangs", "P0", "Open")], tracker=True)
     sheet = InputFile.of_bytes("units.csv", b"serial,node\nSN-1,n1\n")
     atlas.do("tpm", import_units, sheet)
+    atlas.do("tpm", raise_action, "Book the lab", "hw-owner", NEXT_WEEK, 1)
+    atlas.do("hw-owner", close_action, 1, "Booked")
 
     assert set(atlas.kinds()) == {
         event.model_fields["kind"].default for event in get_args(get_args(Event)[0])
@@ -92,6 +95,8 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         "tpm asked for the removal of failing or silent units from the roster: SN-4 at n4. Reason: Scrapped.",
         "tpm took the bugs of jira: 1 bug new and open (HW-1).",
         "tpm changed the units: 1 unit new (SN-1).",
+        "tpm raised action 1: Book the lab (hw-owner, due 15 Mar 2027, from Review 1).",
+        "hw-owner closed action 1: Book the lab. Reason: Booked.",
     ]
 
 

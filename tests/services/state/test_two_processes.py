@@ -23,11 +23,13 @@ from npi.services.decisions import approvals, confirmations, vetoes, waivers
 from npi.services.decisions.restating import restate
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import criterion_nodes
+from npi.services.figures.catalog import ranking_figure
 from npi.services.imports.loading import load
 from npi.services.plans.baselines import set_baseline
 from npi.services.plans.program_edits import edit_program, settings_of
 from npi.services.plans.revision_history import stored_revision
 from npi.services.plans.task_edits import edit_tasks
+from npi.services.registers.risks import RiskEdit, edit_risks
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
 from npi.services.units.changes import edit_units
@@ -58,6 +60,7 @@ tasks:
   - {id: t2, phase: dvt, estimate: 2d, calendar: lab}
   - {id: t3, phase: dvt, estimate: 20d, after: [lab]}
   - {id: t4, phase: pvt, estimate: 9d, after: ["gate:dvt", t2]}
+risks: [{id: r, probability: 30%, impact: 5d, task: t3}]
 """
 
 open_store = cache(Store)
@@ -104,6 +107,9 @@ def change(url, now, seed):
         "note": lambda: edit(notes=str(seed)),
         "viewer": lambda: edit_program(tpm, "p", revision, {"viewers": [f"viewer-{seed}"]}),
         "build": lambda: edit_program(tpm, "p", revision, {"build": {"firmware": str(days % 2)}}),
+        "risk": lambda: edit_risks(
+            tpm, "p", revision, [RiskEdit(id="r", fields={"impact": f"{days}d", "task": task})]
+        ),
         "report": report,
         "waive": waive,
         "unit": lambda: edit_units(tpm, "p", [unit]),
@@ -117,7 +123,7 @@ def change(url, now, seed):
         ),
         "servers": lambda: edit(servers=days % 6, priority=days),
     }
-    name = chance.choice([*changes, *["report"] * 3, "approve", "lift", "unit"])
+    name = chance.choice([*changes, *["report"] * 3, "approve", "lift", "unit", "risk"])
     try:
         changes[name]()
     except NpiError:
@@ -137,6 +143,7 @@ def answers(context, snapshot):
         "program": found.program.model_dump_json(),
         "build": cached("build", lambda: found.program.build, depends_on="settings"),
         "poles": cached("poles", poles, depends_on="schedule"),
+        "risks": ranking_figure(snapshot, "pvt"),
         "baseline": cached("line", lambda: current_baseline(found, snapshot.entries), depends_on="decisions"),
         "nodes": cached("nodes", lambda: criterion_nodes(context, "p", "latest"), depends_on="evidence"),
     }

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from npi.model.formatting import format_date
 from npi.readiness.goals import goal
-from npi.reports.pack.content import criteria, decisions, health, movement, path, summary
+from npi.reports.pack.content import criteria, decisions, health, movement, path, registers, summary
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
 from npi.reports.pack.content.summary import key_figures
@@ -21,6 +21,8 @@ _SECTIONS = {
     "What moved, and why": movement.what_moved,
     "Critical path": path.critical_path,
     "Criteria": criteria.criteria,
+    "Risks": registers.risks,
+    "Actions": registers.actions,
     "Product groups": decisions.groups,
     "Waivers and lapsing evidence": criteria.lapses,
     "Changes to the bar or the signers": movement.changed_terms,
@@ -60,6 +62,7 @@ def draft_of(facts: Facts) -> Pack:
         sections=tuple(
             Section(title=title, blocks=tuple(_blocks(parts)))
             for title, parts in (opening | sections).items()
+            if parts
         ),
         listings=tuple(whole.listing() for whole in for_workbook if whole.rows),
     )

@@ -16,7 +16,7 @@ from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, feve
 from npi.readiness.diffs import Diff, DiffSide
 from npi.readiness.goals import Goal, goal
 from npi.readiness.playbook.findings import Audit
-from npi.readiness.risk import Odds, Risk, assess_risk
+from npi.readiness.risk import Odds, RiskAnalysis, assess_risk
 from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days
 from npi.schedule.drag import drag_days
@@ -72,7 +72,7 @@ class Facts:
         return fever(self.assessment, baseline) if baseline else None
 
     @cached_property
-    def risk(self) -> Risk:
+    def risk(self) -> RiskAnalysis:
         """Of the plan's finish, with the odds of each open gate."""
         promised = self.fever.baseline.promised if self.fever else None
         return assess_risk(self.assessment.with_server_links, None, promised)

@@ -16,6 +16,7 @@ from npi.reports.text.goals import (
     over_supply_words,
     supply_words,
 )
+from npi.reports.text.registers import drawn_risks_words
 from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS, progress_words
 
@@ -108,7 +109,12 @@ def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:
     )
     runs, settings = pluralize(risk.simulation.runs, "run"), risk.simulation.settings
     drawn = f"{runs}; correlation {format_number(settings.correlation)}; {settings.distribution} ranges."
-    yield "P80", " ".join(filter(None, (drawn, default_range_words(risk), over_supply_words(risk))))
+    yield (
+        "P80",
+        " ".join(
+            filter(None, (drawn, drawn_risks_words(risk), default_range_words(risk), over_supply_words(risk)))
+        ),
+    )
     if facts.fever:
         baseline = facts.fever.baseline
         terms, set_by = (

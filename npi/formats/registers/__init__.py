@@ -1,0 +1,1 @@
+"""Readers and writers of the tables in which teams keep their lists."""

@@ -1,0 +1,1 @@
+"""The lists that are kept beside the plan."""

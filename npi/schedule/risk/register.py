@@ -1,0 +1,153 @@
+"""Drawing a program's risks in simulated runs, and what retiring each one would gain.
+
+Whether a risk strikes in a run depends only on the seed, the risk's id and the run's number. So adding or
+retiring one changes no other draw, and a run can be repeated without it (common random numbers).
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi.model.plan.duration import Duration
+from npi.model.plan.worktime import NEVER, Ints, wall_minutes
+from npi.model.registers.risks import Risk
+from npi.schedule.batch.forward import Bits, Delays, Runs
+from npi.schedule.cpm.schedule import Schedule
+from npi.schedule.network.network import Flags
+
+_RUNS_RANKED_AT_ONCE = 512
+
+
+class PlacedRisk(NamedTuple):
+    risk: Risk
+    node: int
+    minutes: int
+    """Its impact on the node's own calendar."""
+
+
+def placed_risks(schedule: Schedule, risks: Iterable[Risk]) -> list[PlacedRisk]:
+    """Those that are drawn: open, and on an active task that has not been reported as finished."""
+    network = schedule.network
+    named = [(risk, network.index.get(risk.task)) for risk in risks if risk.state == "open"]
+    summaries = {node for _, node in named if node is not None and network.summary[node]}
+    last = _last_tasks(schedule, summaries) if summaries else {}
+    nodes = (
+        (risk, last.get(node) if node in summaries else node) for risk, node in named if node is not None
+    )
+    return [
+        PlacedRisk(risk, node, _minutes(schedule, node, risk.impact))
+        for risk, node in nodes
+        if node is not None and not network.finished[node]
+    ]
+
+
+def _last_tasks(schedule: Schedule, summaries: set[int]) -> dict[int, int]:
+    """For each summary with work left, its unfinished task that ends last."""
+    network = schedule.network
+    details = np.flatnonzero(~network.summary & ~network.finished)
+    order = np.lexsort((network.nodes.level[details], schedule.early_walls.finish[details]))
+    latest = np.full(len(network.tasks), -1)
+    latest[details[order]] = np.arange(len(details))
+    for children in network.children_by_level:
+        np.maximum.at(latest, network.parent[children], latest[children])
+    return {each: int(details[order[latest[each]]]) for each in summaries if latest[each] >= 0}
+
+
+def _minutes(schedule: Schedule, node: int, impact: Duration) -> int:
+    """Between working and elapsed time, it is measured from the task's forecast finish."""
+    network = schedule.network
+    minutes = impact.minutes(network.plan.minutes_per_day)
+    if impact.elapsed == network.is_elapsed(node) or not minutes:
+        return minutes
+    finish, office = wall_minutes(schedule.finish_of(network.tasks[node].id)), network.office_calendar(node)
+    if impact.elapsed:
+        return int(office.work_between(finish, finish + minutes))
+    return office.after_work(finish, minutes) - finish
+
+
+class RiskSampler:
+    """Adds the risks that strike to a batch of runs. Arrays of strikes are by risk and run."""
+
+    def __init__(self, schedule: Schedule, passes: Runs, placed: list[PlacedRisk], seed: int) -> None:
+        self._passes, network = passes, schedule.network
+        self._nodes = np.array([each.node for each in placed], dtype=np.int64)
+        self._rows = passes.layout.row[self._nodes]
+        self._minutes = np.array([each.minutes for each in placed], dtype=np.int64)
+        self._keys = np.array([_key(seed, each.risk.id) for each in placed], dtype=np.uint64)[:, None]
+        chances = [round(each.risk.probability * 2**32) for each in placed]
+        self._below = np.array(chances, dtype=np.uint64)[:, None]
+        # A milestone has no length to add to, and a date of its own would absorb one.
+        has_no_work = [network.tasks[each.node].kind != "task" for each in placed]
+        self._delays_it = (schedule.durations[self._nodes] == 0) | np.array(has_no_work, dtype=np.bool_)
+        self._delayed_rows = np.unique(self._rows[self._delays_it])
+        self._delay_at = np.searchsorted(self._delayed_rows, self._rows)
+        self._without: dict[int, list[tuple[Ints, Ints]]] = defaultdict(list)
+
+    def strikes(self, first: int, runs: int) -> Flags:
+        """SplitMix64, with a stream for each risk."""
+        mixed: NDArray[np.uint64] = self._keys + np.arange(first, first + runs, dtype=np.uint64) * np.uint64(
+            0x9E3779B97F4A7C15
+        )
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            mixed ^= mixed >> np.uint64(shift)
+            mixed *= np.uint64(factor)
+        mixed >>= np.uint64(32)
+        return mixed < self._below
+
+    def add(self, strikes: Flags, durations: Ints) -> Delays:
+        """Lengthens `durations` in place, and returns the delays of milestones."""
+        delays = np.zeros((len(self._delayed_rows), durations.shape[1]), dtype=np.int64)
+        for number, (row, minutes) in enumerate(
+            zip(self._rows.tolist(), self._minutes.tolist(), strict=True)
+        ):
+            target = delays[self._delay_at[number]] if self._delays_it[number] else durations[row]
+            target += strikes[number] * minutes
+        return Delays(self._delayed_rows, delays)
+
+    def rerun_without_each(
+        self, first: int, strikes: Flags, chained: Bits, durations: Ints, delays: Delays, goal: int | None
+    ) -> None:
+        """Repeats a run once for each risk that struck in it, on a task that could have set its date."""
+        drove = np.unpackbits(chained[self._rows], axis=1, count=strikes.shape[1]).astype(np.bool_)
+        all_runs, all_risks = np.nonzero((strikes & (drove | self._acts_off_the_chain()[:, None])).T)
+        size = min(self._passes.at_once, _RUNS_RANKED_AT_ONCE)
+        walls = np.empty(len(all_runs), dtype=np.int64)
+        for start in range(0, len(all_runs), size):
+            risks, runs = all_risks[start : start + size], all_runs[start : start + size]
+            lengths, waits = durations.take(runs, axis=1), delays.minutes.take(runs, axis=1)
+            delayed, columns = self._delays_it[risks], np.arange(len(runs))
+            lengths[self._rows[risks[~delayed]], columns[~delayed]] -= self._minutes[risks[~delayed]]
+            waits[self._delay_at[risks[delayed]], columns[delayed]] -= self._minutes[risks[delayed]]
+            ran = self._passes.forward(lengths, delays=Delays(delays.rows, waits))
+            walls[start : start + size] = self._passes.finish_of(ran, goal)
+        for number in np.unique(all_risks).tolist():
+            own = all_risks == number
+            self._without[number].append((first + all_runs[own], walls[own]))
+
+    def walls_without(self, number: int, walls: Ints) -> Ints:
+        """The goal's date in each run, had that risk been retired."""
+        changed = walls.copy()
+        for runs, instead in self._without.get(number, ()):
+            changed[runs] = instead
+        return changed
+
+    def _acts_off_the_chain(self) -> Flags:
+        """By risk: a shorter task starts later, or changes a lag, so another chain may then drive."""
+        network, edges, nodes = self._passes.network, self._passes.layout.edges, self._nodes
+        if (edges.share < 0).any() or self._passes.lagging_summaries.size:
+            return np.ones(len(nodes), dtype=np.bool_)
+        tied_at_finish = np.isin(nodes, edges.target[edges.to_finish]) | network.pinned[nodes]
+        tied_at_finish |= network.nodes.finish_floor[nodes] > -NEVER
+        start_is_read = np.isin(nodes, edges.source[~edges.from_finish])
+        acts: Flags = (tied_at_finish & start_is_read) | np.isin(
+            nodes, network.nodes.task[edges.source[edges.share > 0]]
+        )
+        return acts
+
+
+def _key(seed: int, risk_id: str) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{seed} {risk_id}".encode(), digest_size=8).digest())
