@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, RowMapping, Table, func, literal, select
+from sqlalchemy import Connection, RowMapping, Table, bindparam, func, literal, select
 from sqlmodel import Session, col
 
 from npi.model.diagnostics import Refused
@@ -14,6 +14,11 @@ from npi.store.tables.programs import ProgramRow, RestoreRow
 
 _ROWS_AT_ONCE = 2000
 _LARGE_COLUMNS = {"document", "tree"}  # each value is a whole plan or pack
+_RESTORES = (
+    select(col(RestoreRow.backup), col(RestoreRow.time))
+    .where(col(RestoreRow.program_id) == bindparam("program_id"), col(RestoreRow.time) <= bindparam("moment"))
+    .order_by(col(RestoreRow.time).desc())
+)
 
 
 def is_empty(connection: Connection) -> bool:
@@ -38,11 +43,8 @@ def note_restore(session: Session, program_id: str, backup: datetime, now: datet
 
 def last_restore(session: Session, program_id: str, moment: datetime) -> tuple[datetime, datetime] | None:
     """When its backup was made and when it was restored, for the last restore by that moment."""
-    rows = select(col(RestoreRow.backup), col(RestoreRow.time)).order_by(col(RestoreRow.time).desc())
-    rows = rows.where(
-        col(RestoreRow.program_id) == program_id, col(RestoreRow.time) <= moment.astimezone(UTC)
-    )
-    row = session.connection().execute(rows).first()
+    values = {"program_id": program_id, "moment": moment.astimezone(UTC)}
+    row = session.connection().execute(_RESTORES, values).first()
     return (row[0], row[1]) if row else None
 
 

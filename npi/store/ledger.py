@@ -8,13 +8,33 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import String, func, select, type_coerce
+from sqlalchemy import String, bindparam, func, select, type_coerce
 from sqlmodel import Session, col
 
 from npi.model.ledger.audit import Fault
 from npi.model.ledger.events import Actor, Entry, Event
 from npi.store.tables.ledger import LedgerLengthRow, ProposalRow
 from npi.store.tables.programs import EntryRow
+
+# Every transaction runs these, and building a query takes longer than running it.
+_OF_PROGRAM = col(EntryRow.program_id) == bindparam("program_id")
+_ROWS = (
+    select(
+        col(EntryRow.number),
+        type_coerce(col(EntryRow.time), String),  # unparsed, so that a damaged one can be named
+        col(EntryRow.actor),
+        col(EntryRow.via),
+        col(EntryRow.act),
+        col(EntryRow.hash),
+    )
+    .where(_OF_PROGRAM)
+    .order_by(col(EntryRow.number))
+)
+_ROWS_FROM = _ROWS.where(col(EntryRow.number) >= bindparam("first"))
+_COUNT = select(func.count()).where(_OF_PROGRAM)
+_LENGTH = select(col(LedgerLengthRow.entries)).where(
+    col(LedgerLengthRow.program_id) == bindparam("program_id")
+)
 
 
 @dataclass(frozen=True)
@@ -38,9 +58,10 @@ class _Row(NamedTuple):
 
 def read_ledger(session: Session, program_id: str, known: Sequence[Entry] = ()) -> Ledger:
     """`known` were verified by an earlier read. While they are all still there, only the rest are read."""
-    length = session.get(LedgerLengthRow, program_id)
+    connection, key = session.connection(), {"program_id": program_id}
+    length = connection.execute(_LENGTH, key).first()
     rows = list(_rows(session, program_id, len(known)))
-    found = session.scalar(select(func.count()).where(col(EntryRow.program_id) == program_id)) or 0
+    found = connection.execute(_COUNT, key).scalar() or 0
     if known and not (rows and rows.pop(0).hash == known[-1].hash and found == len(known) + len(rows)):
         return read_ledger(session, program_id)
     entries, faults, previous = list(known), [], known[-1].hash if known else ""
@@ -96,18 +117,9 @@ def proposed_document(session: Session, program_id: str, entry: int) -> str | No
 
 
 def _rows(session: Session, program_id: str, first: int) -> Iterator[_Row]:
-    time = type_coerce(col(EntryRow.time), String)  # unparsed, so that a damaged one can be named
-    query = select(
-        col(EntryRow.number),
-        time,
-        col(EntryRow.actor),
-        col(EntryRow.via),
-        col(EntryRow.act),
-        col(EntryRow.hash),
-    )
-    query = query.where(col(EntryRow.program_id) == program_id).order_by(col(EntryRow.number))
-    query = query.where(col(EntryRow.number) >= first) if first else query
-    return map(_Row._make, session.connection().execute(query).all())
+    query = _ROWS_FROM if first else _ROWS
+    rows = session.connection().execute(query, {"program_id": program_id, "first": first})
+    return map(_Row._make, rows.all())
 
 
 @lru_cache(maxsize=50_000)  # every decision verifies the whole ledger, and all but its end is as it was

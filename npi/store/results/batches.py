@@ -91,7 +91,7 @@ def last_batch_by(session: Session, program_id: str, last: int, moment: datetime
     """Of the batches up to `last`, the last that had arrived by that moment."""
 
     def received(number: int) -> datetime:
-        return session.get_one(BatchRow, (program_id, number)).time
+        return arrival_of(session, program_id, number).time
 
     if not last or received(last) <= moment:
         return last
