@@ -9,6 +9,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from npi.api.application import api_application
+from npi.config import Settings
 from npi.services.auth.account_store import write_accounts
 from npi.services.auth.accounts import operator_context
 from npi.services.auth.sessions import open_session
@@ -26,8 +27,14 @@ def site(store, monkeypatch):
 
 
 @cache
+def _application(requests_per_minute):
+    """Building its routes takes longer than most tests. That limit is the one setting that it keeps."""
+    return api_application()
+
+
+@cache
 def openapi():
-    return api_application().openapi()
+    return _application(Settings().requests_per_minute).openapi()
 
 
 def check_against_openapi(response):
@@ -46,7 +53,9 @@ def check_against_openapi(response):
 
 @pytest.fixture
 def api(site):
-    with TestClient(api_application()) as client:
+    application = _application(Settings().requests_per_minute)
+    application.middleware_stack = None  # so that it is built again, and has counted no request
+    with TestClient(application) as client:
         client.event_hooks["response"].append(check_against_openapi)
         yield client
 

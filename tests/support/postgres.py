@@ -55,15 +55,23 @@ def postgres_socket(postgres):
     return postgres.folder
 
 
+@pytest.fixture(scope="session")
+def migrated_template(postgres_socket):
+    with _connect(postgres_socket) as connection:
+        connection.execute("CREATE DATABASE migrated")
+    Store(f"postgresql://npi@/migrated?host={postgres_socket}").close()
+    return "migrated"
+
+
 @pytest.fixture
 def new_postgres_url(postgres_socket):
-    """Each call makes an empty database."""
+    """Each call makes a database, by default an empty one."""
     names = []
 
-    def create():
+    def create(template="template1"):
         names.append(f"test_{uuid.uuid4().hex}")
         with _connect(postgres_socket) as connection:
-            connection.execute(f"CREATE DATABASE {names[-1]}")
+            connection.execute(f"CREATE DATABASE {names[-1]} TEMPLATE {template}")
         return f"postgresql://npi@/{names[-1]}?host={postgres_socket}"
 
     yield create
@@ -73,7 +81,9 @@ def new_postgres_url(postgres_socket):
 
 
 @pytest.fixture
-def postgres_url(new_postgres_url):
+def postgres_url(request, new_postgres_url):
+    if "any_store" in request.fixturenames:  # which would migrate it at once
+        return new_postgres_url(request.getfixturevalue("migrated_template"))
     return new_postgres_url()
 
 
