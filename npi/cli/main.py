@@ -14,7 +14,7 @@ from npi.cli.output import say, tell
 from npi.model.diagnostics import InputError, NpiError
 
 ORDER_OF_USE = (
-    *("init", "schedule", "why", "check", "load", "import", "export"),
+    *("init", "schedule", "why", "check", "load", "import", "export", "deliveries"),
     *("criteria", "evidence", "units", "sync", "sources", "attest", "carry", "withdraw"),
     *("status", "diff", "report", "review", "ledger", "audit"),
     *("gate", "waiting", "approve", "close", "veto", "lift", "restate", "delegate"),

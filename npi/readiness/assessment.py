@@ -15,6 +15,7 @@ from npi.gating.verdicts.waivers import last_day
 from npi.model.dates import date_of
 from npi.model.formatting import format_date
 from npi.model.nodes.node import Blocker, Node, nodes_of
+from npi.model.plan.deliveries import open_ended_text
 from npi.model.plan.graph_ids import criterion_node, gate_node
 from npi.model.program.program import Program
 from npi.readiness.graph import Graph, readiness_graph
@@ -195,7 +196,9 @@ def assess(
     )
     overdue = nodes_of((schedule.tasks[number] for number in sorted(schedule.network.overrun)), Node)
     unexplained = (node for node in overdue if node.causes_waiting and node.id not in graph.unestimated)
-    if open_ended := {node.id: node.overdue_text for node in unexplained}:
+    open_ended = {node.id: node.overdue_text for node in unexplained}
+    undated = (schedule.tasks[number] for number in schedule.network.open_ended.nonzero()[0].tolist())
+    if open_ended := open_ended | {task.id: open_ended_text(task) for task in undated}:
         graph = replace(graph, unestimated={**graph.unestimated, **open_ended})
     return Assessment(program, evaluation, status_date, graph, schedule)
 

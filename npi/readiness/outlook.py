@@ -11,6 +11,7 @@ from npi.gating.gates.gates import Gate
 from npi.gating.gates.inbox import Todo
 from npi.model.formatting import format_date, pluralize
 from npi.model.nodes.node import Blocker, Node
+from npi.model.plan.deliveries import open_ended_text
 from npi.model.plan.graph_ids import criterion_node, gate_node, signoff_node, veto_node
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
@@ -52,6 +53,7 @@ def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
         baseline = None
     missed = tuple(_missed(assessment, gate, baseline))
     troubles, own = _troubles(assessment, gate), {blocker.node for blocker in gate.blockers}
+    own.update(n for n in troubles if assessment.schedule.task(n).promised)  # they are among the overdue
     others = dict.fromkeys(text for node, text in troubles.items() if node not in own)
     reasons = [*_overdue(assessment, gate), *others]
     if missed:
@@ -114,6 +116,8 @@ def _overdue(assessment: Assessment, gate: Gate) -> Iterator[str]:
 
 
 def _overdue_text(task: Task) -> str:
+    if task.promised:
+        return open_ended_text(task)
     return task.overdue_text if isinstance(task, Node) else f"{task.title} is overdue"
 
 
@@ -127,7 +131,7 @@ def overdue_todos(assessment: Assessment, person: str) -> list[Todo]:
     todos = [
         Todo(
             "overdue",
-            f"{_overdue_text(task)}: {task.overdue_remedy if isinstance(task, Node) else _REMEDY}.",
+            f"{_overdue_text(task)}: {_remedy(task)}.",
             task.phase,
             getattr(task, "group_id", None),
             node=task.id,
@@ -139,9 +143,15 @@ def overdue_todos(assessment: Assessment, person: str) -> list[Todo]:
     return todos
 
 
+def _remedy(task: Task) -> str:
+    if task.promised:
+        return "record its arrival, or a new promised date"
+    return task.overdue_remedy if isinstance(task, Node) else _REMEDY
+
+
 def _owners(program: Program, task: Task) -> tuple[str, ...]:
     if group := getattr(task, "group_id", None):
         return program.group(group).signers or program.tpms
-    if task.owner:
+    if task.owner and not program.is_supplier(task.owner):
         return (task.owner,)
     return (program.axis(task.axis).owners if task.axis else ()) or program.tpms

@@ -1,5 +1,6 @@
 """A store in which every action is open to someone, and the people who try them."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -32,6 +33,7 @@ phases: [por, dvt, pvt]
 axes: [{id: hardware, owners: [axis-owner]}, {id: workloads, owners: [other-owner]}]
 tpms: [tpm]
 viewers: [viewer]
+suppliers: [supplier, other-supplier]
 nodes: n01
 build: {firmware: "1"}
 builds: [{from: 2027-03-02, components: {firmware: "2"}}]
@@ -40,7 +42,11 @@ product_groups:
   - {id: feed, signers: [other-signer]}
 sources: [{id: nodes, kind: sinfo}]
 tasks:
-  - {id: burnin, axis: hardware, phase: pvt, estimate: 5d, owner: task-owner}
+  - {id: burnin, name: Secret burn-in, axis: hardware, phase: pvt, estimate: 5d, owner: task-owner,
+     after: [trays, competitor]}
+  - {id: trays, kind: delivery, axis: hardware, promised: 2027-03-10, quantity: 8, owner: supplier,
+     notes: Secret note}
+  - {id: competitor, name: Secret part, kind: delivery, promised: 2027-04-20, supplier: other-supplier}
 risks: [{id: respin, probability: 40%, impact: 5d, task: burnin, owner: member}]
 criteria:
   - {id: designed, axis: hardware, phase: por, rule: {kind: all_pass, check: xid errors}}
@@ -60,8 +66,15 @@ REPORTERS = STEWARDS | {"other-owner", "member"}
 OPERATOR = {"operator"}
 ADMINISTRATORS = {"administrator", "operator"}
 VIEWERS = REPORTERS | ADMINISTRATORS | {"viewer", "task-owner", "delegate"}
-SIGNED_IN = VIEWERS - OPERATOR | {"stranger"}
+SIGNED_IN = VIEWERS - OPERATOR | {"stranger", "supplier"}
 EVERYONE = SIGNED_IN | OPERATOR | {"nobody"}
+SUPPLIER = {"supplier"}
+
+HIDDEN_FROM_SUPPLIERS = re.compile(
+    "Confidential|Secret|burnin|competitor|other-supplier|signer|-owner|xid errors|n01"
+    "|2027-04-2|2\\d Apr|2027-06-01|1 Jun"
+)
+"""The program's name, its other rows and people, its results, and its forecast and committed dates."""
 
 
 def context_of(store, role):

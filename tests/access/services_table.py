@@ -4,6 +4,7 @@ An argument that is a function is called with the scene. Every function under np
 `context` must be in one of the three tables.
 """
 
+from datetime import date
 from pathlib import Path
 
 from npi.formats.evidence import Supplied
@@ -26,6 +27,9 @@ from npi.services.decisions import (
     vetoes,
     waivers,
 )
+from npi.services.deliveries import imports as delivery_imports
+from npi.services.deliveries import updates as delivery_updates
+from npi.services.deliveries import views as delivery_views
 from npi.services.evidence import ingest, overview, previews, raw, sync
 from npi.services.figures import catalog, stored, verdicts
 from npi.services.imports import exports, loading, merging, uploads
@@ -60,6 +64,7 @@ from tests.access.scene import (
     SIGNED_IN,
     SIGNER,
     STEWARDS,
+    SUPPLIER,
     TASK_EDITORS,
     TPM,
     VIEWERS,
@@ -92,6 +97,10 @@ BY_ROLE = {
     account_since_date: (VIEWERS, lambda scene: scene.status, "dvt", LATER),
     extend_journal: (VIEWERS, P),
     journal_steps: (VIEWERS, P),
+    delivery_imports.import_deliveries: (AXIS_OWNERS, P, InputFile.of_bytes("d.csv", b"id,qty\ntrays,9\n")),
+    delivery_updates.promise: (AXIS_OWNERS | SUPPLIER, P, "trays", date(2027, 3, 12), "Late glue"),
+    delivery_updates.receive: (AXIS_OWNERS, P, "trays", 3),
+    delivery_views.list_deliveries: (VIEWERS | SUPPLIER, P),
     diffs.compare: (VIEWERS, P),
     diffs.compare_snapshot: (VIEWERS, lambda scene: scene.status, "dvt", None),
     diffs.past_week: (VIEWERS, P),
@@ -212,6 +221,8 @@ BY_ROLE = {
 TRIED_APART = {
     backup.restore: "needs an empty store: test_only_the_operator_restores",
     transaction.visible_programs: "refuses nobody: test_a_program_is_listed_only_to_people_with_a_role",
+    transaction.supplied_programs: "refuses nobody: test_suppliers.py",
+    transaction.is_only_a_supplier: "refuses nobody: test_suppliers.py",
     # These go by a secret, whoever calls. tests/services/identity and tests/api try wrong ones.
     invitations.accept_invitation: "a link",
     invitations.invited_name: "a link",
@@ -227,6 +238,7 @@ PARTS_OF_SERVICES = {
     account_store.write_accounts,
     invitations.claim_account,
     transaction.open_intact_program,
+    transaction.open_as_supplier,
     transaction.open_program,
     transaction.program_if_visible,
     roles.roles_by_name,

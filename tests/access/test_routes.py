@@ -6,11 +6,13 @@ from npi.services.auth.tokens import SCOPES
 from tests.access.scene import (
     AXIS_OWNERS,
     DECIDERS,
+    HIDDEN_FROM_SUPPLIERS,
     PROGRAM,
     REPORTERS,
     SIGNED_IN,
     SIGNER,
     STEWARDS,
+    SUPPLIER,
     TASK_EDITORS,
     TPM,
     VIEWERS,
@@ -38,6 +40,7 @@ ROUTES = {
     f"GET {P}": reads(),
     f"GET {P}/audit": reads(),
     f"GET {P}/batches": reads(),
+    f"GET {P}/deliveries": ("read", READERS | SUPPLIER, None, {}),
     f"GET {P}/diff": reads(),
     f"GET {P}/ledger": reads(),
     f"GET {P}/nodes/{{node}}/results": reads(node="n01"),
@@ -80,6 +83,14 @@ ROUTES = {
     f"POST {P}/actions": ("plan", TPM, {"text": "Book the lab", "owner": "member", "due": "2027-06-01"}, {}),
     f"PATCH {P}/actions/{{number}}": ("plan", TPM | {"member"}, WHY | {"open": False}, {"number": 1}),
     f"POST {P}/actions/import": ("plan", TPM, b"action,owner\nBook the lab,member", {}),
+    f"POST {P}/deliveries": ("plan", AXIS_OWNERS, b"id,qty\ntrays,9\n", {}),
+    f"POST {P}/deliveries/promises": (
+        "plan",
+        AXIS_OWNERS | SUPPLIER,
+        {"id": "trays", "promised": "2027-03-12", "sentence": "Late glue"},
+        {},
+    ),
+    f"POST {P}/deliveries/arrivals": ("plan", AXIS_OWNERS, {"id": "trays", "received": 3}, {}),
     f"POST {P}/evidence": ("evidence", REPORTERS, result_line(), {}),
     "POST /otlp/v1/logs": ("evidence", REPORTERS, otlp_logs(health_check()), {}),
     "POST /otlp/v1/metrics": ("evidence", REPORTERS, {"resourceMetrics": []}, {}),
@@ -153,8 +164,13 @@ def test_no_route_is_left_out_of_the_description(pytestconfig):
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_route_serves_its_roles_with_its_scope_and_nobody_else(route, send, tokens, confined):
     scope, allowed, _, _ = ROUTES[route]
-    answers = {role: send(token).status_code for (role, held), token in tokens.items() if held == scope}
+    responses = {role: send(token) for (role, held), token in tokens.items() if held == scope}
+    answers = {role: response.status_code for role, response in responses.items()}
+    for_supplier = responses.get("supplier") or send(tokens["supplier", "read"])
+    assert not HIDDEN_FROM_SUPPLIERS.search(for_supplier.text)
     expected = {role: 200 if role in allowed else 403 if role in VIEWERS else 404 for role in answers}
+    if route.endswith("/arrivals"):  # they are told why not
+        expected["supplier"] = 403
     assert {role: 200 if status < 300 else status for role, status in answers.items()} == expected
     holder = min(allowed & REPORTERS)
     assert {send(tokens[holder, other]).status_code for other in SCOPES if other != scope} == {403}

@@ -10,10 +10,13 @@ import pytest
 import npi.services
 from npi.model.diagnostics import NotFound
 from npi.services.admin.backup import restore
+from npi.services.auth.accounts import operator_context
 from npi.services.auth.permissions import Forbidden
+from npi.services.auth.tokens import revoke_token
 from npi.services.state.transaction import visible_programs
-from tests.access.scene import EVERYONE, OPERATOR, VIEWERS, context_of
-from tests.access.services_table import BY_ROLE, PARTS_OF_SERVICES, TRIED_APART
+from tests.access.scene import EVERYONE, HIDDEN_FROM_SUPPLIERS, OPERATOR, VIEWERS, context_of
+from tests.access.services_table import BY_ROLE, PARTS_OF_SERVICES, TRIED_APART, P
+from tests.support.people import person
 
 
 def name_of(function):
@@ -68,6 +71,23 @@ def test_a_service_serves_its_roles_and_nobody_else(service, store, scene, undo,
             assert not written, role
             assert role in VIEWERS or not re.search("Confidential|signer|owner", str(refusal)), role
     assert served == allowed
+
+
+@pytest.mark.parametrize("service", BY_ROLE, ids=name_of)
+def test_a_service_shows_a_supplier_nothing_else_even_with_as(service, store, scene, undo):
+    """With `--as`, they are the operator too. What only the operator may do takes no `--as`."""
+    allowed, *given = BY_ROLE[service]
+    arguments = [each(scene) if inspect.isfunction(each) else each for each in given]
+    sitewide = P not in arguments and not any(map(inspect.isfunction, given)) and "operator" in allowed
+    contexts = [context_of(store, "supplier")]
+    if allowed != OPERATOR and not sitewide and service is not revoke_token:
+        contexts += [operator_context(store, "SUPPLIER"), person(store, "supplier", administrator=True)]
+    for context in contexts:
+        if "supplier" in allowed:
+            shown = repr(service(context, *arguments))
+        else:
+            assert (shown := refusal_of(service, context, arguments)), context.caller
+        assert not HIDDEN_FROM_SUPPLIERS.search(str(shown))
 
 
 def test_a_program_is_listed_only_to_people_with_a_role(store, scene):

@@ -19,7 +19,7 @@ _FLOORS = {"at_least", "min_runs", "min_gpus", "min_nodes", "min_span", "in_a_ro
 
 def changes_between(old: Program, new: Program, exited: Collection[str]) -> tuple[Change, ...]:
     """`exited` are the phases whose criteria no longer block anything."""
-    others = (_gpus, _phases, _declarations, _groups, _tpms_and_owners, _rosters, _builds)
+    others = (_gpus, _phases, _declarations, _groups, _tpms_and_owners, _suppliers, _rosters, _builds)
     return (*_criteria(old, new, exited), *(change for kind in others for change in kind(old, new)))
 
 
@@ -134,6 +134,12 @@ def _tpms_and_owners(old: Program, new: Program) -> Iterator[Change]:
     for axis in (each for each in new.axes if set(each.owners) != set(before.get(each.id, ()))):
         values = f"from {_names(before.get(axis.id, ()))} to {_names(axis.owners)}"
         yield Change(kind="signers", text=f"changed the owners of {axis.title} {values}")
+
+
+def _suppliers(old: Program, new: Program) -> Iterator[Change]:
+    if set(old.suppliers) != set(new.suppliers):
+        text = f"changed the suppliers from {_names(old.suppliers)} to {_names(new.suppliers)}"
+        yield Change(kind="signers", text=text)
 
 
 def _rosters(old: Program, new: Program) -> Iterator[Change]:

@@ -6,7 +6,9 @@ from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import Gate
 from npi.gating.revisions.rosters import ReadRevision, nodes_left_out
 from npi.gating.verdicts.evaluator import Evaluator
+from npi.model.base import name_key
 from npi.model.evidence.hostlist import fold_hosts
+from npi.model.formatting import truncated_list
 from npi.model.ledger.changes import Guard
 from npi.model.program.program import PHASE_NAMES, Phase, ProductGroup, Program, standard_phase
 
@@ -15,6 +17,7 @@ def forbidden(old: Program, new: Program, evaluation: ProgramEvaluation) -> Iter
     """What nobody may confirm."""
     yield from _rewritten_history(new, evaluation)
     yield from _late_declarations(old, new, evaluation)
+    yield from _promoted_suppliers(old, new)
     for gate in evaluation.gates:
         for signoff in gate.signoffs:
             if signoff.state == "vetoed" and (way := _bypass(old, new, gate.phase, signoff.group)):
@@ -46,6 +49,16 @@ def _late_declarations(old: Program, new: Program, evaluation: ProgramEvaluation
     closed = {*old.exited, *(gate.phase.id for gate in evaluation.gates if gate.state == "exited")}
     for name in (name for name in new.exited if name not in closed):
         yield f'It adds "{name}" to `exited`, which only a first load may. Record the exit once it is ready.'
+
+
+def _promoted_suppliers(old: Program, new: Program) -> Iterator[str]:
+    """A task's owner sees the whole program, which nobody means by taking a supplier off the list."""
+    for name in (name for name in old.suppliers if not new.is_supplier(name) and name not in new.viewers):
+        if owned := [task.id for task in new.tasks if task.owner and name_key(task.owner) == name_key(name)]:
+            yield (
+                f"It takes {name} off `suppliers`, who would then see everything as the owner of "
+                f"{truncated_list(owned)}. Change the owner first, or list them under `viewers`."
+            )
 
 
 def _bypass(old: Program, new: Program, phase: Phase, group: ProductGroup) -> str | None:

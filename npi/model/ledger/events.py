@@ -11,6 +11,7 @@ from npi.model.bugs.bug import WaivedBug
 from npi.model.fleet import HeldUnit
 from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
 from npi.model.ledger.reviews import ReviewFrozen
+from npi.model.plan.deliveries import DeliveryReport
 from npi.model.plan.duration import Length
 from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.model.program.buffer import Baselined
@@ -49,6 +50,8 @@ class Revised(Reasoned):
     """It records a start, a finish or time left."""
     risks: tuple[str, ...] = ()
     """What it changes of the risks, in words."""
+    deliveries: tuple[DeliveryReport, ...] = ()
+    """The promises and arrivals that it records, so that their history needs no search of every revision."""
 
 
 class RevisionProposed(Reasoned):

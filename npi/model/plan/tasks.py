@@ -28,10 +28,12 @@ Links = Annotated[tuple[WrittenLink, ...], OneOrMany]
 DEFAULT_POOL = "servers"
 DEFAULT_PRIORITY = 500
 MAX_TASKS = 500_000
+MAX_QUANTITY = 1_000_000_000
 UPDATE_DAYS = 7
 """With `updates: weekly`, how long a start or finish that has fallen due is taken as on plan."""
 
 INHERITED = ("axis", "phase", "group")
+DELIVERY_FIELDS = ("promised", "supplier", "quantity", "received")
 
 
 class Constraint(Frozen):
@@ -72,7 +74,7 @@ class Task(Frozen):
 
     id: Id
     name: str = ""
-    kind: Literal["task", "milestone", "tapeout"] = "task"
+    kind: Literal["task", "milestone", "tapeout", "delivery"] = "task"
     axis: Id | None = None
     phase: Id | None = None
     group: Id | None = None
@@ -95,6 +97,11 @@ class Task(Frozen):
     tags: Ids = ()
     notes: str = ""
     active: bool = True
+    promised: Day | None = None
+    supplier: Id | None = None
+    quantity: Annotated[int, Field(ge=1, le=MAX_QUANTITY)] | None = None
+    received: Annotated[int, Field(ge=0, le=MAX_QUANTITY)] = 0
+    """How many of a delivery have arrived so far. Its `actual_finish` says that all have."""
 
     is_task: ClassVar[bool] = True
     """False for a `Node`, which npi adds to the plan."""
@@ -118,8 +125,22 @@ class Task(Frozen):
             return None
         return self.remaining or self.percent_complete or None
 
+    @property
+    def awaits_promise(self) -> bool:
+        """It is a delivery that has yet to arrive, and whose date does not come from an estimate."""
+        return self.kind == "delivery" and not self.finished and bool(self.promised or not self.estimate)
+
+    def _check_delivery(self) -> None:
+        if self.kind != "delivery":
+            key = next(key for key in DELIVERY_FIELDS if getattr(self, key))
+            raise ValueError(f"Only a delivery has `{key}`. Add kind: delivery.")
+        if self.quantity and self.received >= self.quantity and not self.finished:
+            raise ValueError(f"All {self.quantity:,} are received, on no date. Give its actual_finish.")
+
     @model_validator(mode="after")
-    def _finishes_after_it_starts(self) -> Self:
+    def _is_consistent(self) -> Self:
+        if self.promised or self.supplier or self.quantity or self.received:
+            self._check_delivery()
         spans = [(self.actual_start, self.actual_finish)]
         if self.manual:
             spans.append((date_of(self.manual.start), self.manual.finish))

@@ -17,6 +17,7 @@ MAX_ITEMS = {
     "plans": 500,
     "sources": 200,
     "risks": MAX_RISKS,
+    "suppliers": 500,
 }
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from npi.model.base import Frozen, Id, Ids, OneOrMany, Slug
+from npi.model.base import Frozen, Id, Ids, OneOrMany, Slug, name_key
 from npi.model.bugs.words import BugWords
 from npi.model.dates import Day, Moment, ZoneName
 from npi.model.diagnostics import NotFound
@@ -123,6 +123,8 @@ class Program(Plan):
     axes: tuple[Axis, ...] = ()
     tpms: Ids = ()
     viewers: Ids = ()
+    suppliers: Ids = ()
+    """They see their own deliveries, and nothing else."""
     build: dict[Id, Id] = Field(default_factory=dict)
     builds: tuple[DatedBuild, ...] = ()
     nodes: HostList | None = None
@@ -155,6 +157,10 @@ class Program(Plan):
         if isinstance(moment, datetime) and moment.tzinfo:
             return moment.astimezone(self.zone).replace(tzinfo=None)
         return moment
+
+    def is_supplier(self, name: str | None) -> bool:
+        """In any spelling that their account could have."""
+        return bool(name and self.suppliers) and name_key(name or "") in map(name_key, self.suppliers)
 
     def phase(self, phase_id: str) -> Phase:
         return _find("phase", phase_id, self.phases)

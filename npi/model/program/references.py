@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from npi.model.base import name_key
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
 from npi.model.nodes.kinds import RESERVED_PREFIXES, linkable_nodes
 from npi.model.plan.calendar import Calendar, public_holidays
@@ -35,6 +36,7 @@ def reference_faults(program: Program) -> list[Fault]:
         *_source_faults(program),
         *_calendar_faults(program),
         *risk_faults(program),
+        *_supplier_faults(program),
     ]
 
 
@@ -167,6 +169,26 @@ def _source_faults(program: Program) -> Iterator[Fault]:
             remedy = suggest(source.group, groups, "Add it to product_groups.")
             diagnostic = Diagnostic("unknown-group", message, remedy)
             yield Fault(("sources", index, "group"), diagnostic, unknown=source.group)
+
+
+def _supplier_faults(program: Program) -> Iterator[Fault]:
+    """A supplier sees nothing else, so listing a signer as one would take their veto away."""
+    if not program.suppliers:
+        return
+    roles = {
+        "a TPM": program.tpms,
+        "a viewer": program.viewers,
+        "an axis's owner": [name for axis in program.axes for name in axis.owners],
+        "in a product group": [n for each in program.product_groups for n in (*each.signers, *each.members)],
+        "named by a criterion": [
+            n for each in program.criteria for n in (each.owner, *each.rule.people) if n
+        ],
+    }
+    role_of = {name_key(name): role for role, names in roles.items() for name in names}
+    for index, name in enumerate(program.suppliers):
+        if role := role_of.get(name_key(name)):
+            message = f'The supplier "{name}" is also {role}, but a supplier sees only their own deliveries'
+            yield Fault(("suppliers", index), Diagnostic("supplier-role", message, "Keep one of the roles."))
 
 
 def _calendar_faults(program: Program) -> Iterator[Fault]:

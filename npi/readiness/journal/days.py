@@ -27,5 +27,7 @@ def waiting_cause(assessment: Assessment, task: Task) -> str:
     if isinstance(task, Node):
         ran_out = task.causes_waiting and assessment.schedule.is_overdue(task.id)
         return "not_updated" if ran_out else task.slip_cause or "time_passing"
+    if task.promised:
+        return "delivery_late"
     under_way = task.actual_start or task.time_left or assessment.program.updates
     return "not_updated" if under_way else "time_passing"

@@ -25,6 +25,7 @@ _TASKS_TRIED = 200_000
 _FIELDS_BY_CAUSE = {
     "link_changed": ("after", "parent", "phase", "axis"),
     "estimate_changed": ("estimate", "kind"),
+    "new_promise": ("promised",),
     "date_constraint": ("constraint", "manual", "deadline"),
     "calendar": ("calendar",),
     "servers": ("servers", "priority"),
@@ -215,7 +216,9 @@ def _task_charges(before: Assessment, after: Assessment, change: _Change, reason
         if state is None:
             continue
         for phase, minutes in moves_of(before, state).items():
-            if cause == "ran_long":
+            if cause == "ran_long" and task.promised:
+                yield Charge(subject_of(after, task, "delivery_late"), reason, {phase: minutes})
+            elif cause == "ran_long":
                 yield from _progress_charges(before, state, task, phase, minutes, reason)
             else:
                 yield Charge(subject_of(after, task, cause), reason, {phase: minutes})

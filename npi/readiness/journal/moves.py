@@ -35,4 +35,4 @@ def subject_of(assessment: Assessment, task: Task, cause: str) -> Subject:
     program = assessment.program
     axis = (name for axis in program.axes if axis.id == task.axis for name in axis.owners)
     owners = program.tpms if task.phase and task.id == gate_node(task.phase) else axis
-    return Subject(task.id, task.title, task.owner or ", ".join(owners), cause)
+    return Subject(task.id, task.title, task.owner or task.supplier or ", ".join(owners), cause)

@@ -59,9 +59,9 @@ def shortened(schedule: Schedule, node: str, left: Duration) -> Task:
 
 
 def _re_estimated(schedule: Schedule, name: str, estimate: Duration) -> Task:
-    """Stated remaining time and a typed finish would override the estimate, so they follow it."""
+    """Stated remaining time, a typed finish and a promise would override the estimate, so they follow it."""
     task, per_day = schedule.tasks[_open_work(schedule, name)], schedule.network.plan.minutes_per_day
-    changes: dict[str, object] = {"estimate": estimate}
+    changes: dict[str, object] = {"estimate": estimate, "promised": None}
     if task.remaining and task.estimate and task.estimate.elapsed == estimate.elapsed:
         left = task.remaining.minutes(per_day) + estimate.minutes(per_day) - task.estimate.minutes(per_day)
         changes["remaining"] = Duration.of_minutes(max(0, left), per_day, estimate.elapsed)

@@ -37,6 +37,9 @@ def _lengthened(schedule: Schedule, number: int, extra: int) -> Task:
     task, per_day = schedule.tasks[number], schedule.network.plan.minutes_per_day
     worktime, finish = schedule.network.calendar_of(number), int(schedule.dates.early_finish[number])
     elapsed = schedule.network.is_elapsed(number)
+    if task.awaits_promise:
+        later = wall_time(worktime.after_work(finish, extra)).date()
+        return task.model_copy(update={"promised": later}) if extra > 0 else task
     # A stated length runs from the day that it was stated.
     left = int(schedule.durations[number] + schedule.network.counted[number]) + extra
     estimate = (task.estimate or ZERO).minutes(per_day) + extra if task.is_task else left

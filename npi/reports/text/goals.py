@@ -30,6 +30,8 @@ CAUSE_WORDS: dict[str, tuple[str, str]] = {
     "task_added": ("task added",) * 2,
     "task_removed": ("task removed",) * 2,
     "link_changed": ("link added or changed", "link removed or changed"),
+    "new_promise": ("new promise", "new, earlier promise"),
+    "delivery_late": ("delivery late", "delivery early"),
     "date_constraint": ("fixed date",) * 2,
     "calendar": ("calendar",) * 2,
     "servers": ("waits for servers", "servers freed"),

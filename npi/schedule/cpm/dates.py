@@ -31,10 +31,14 @@ def early_dates(network: Network, walls: Times) -> Times:
 def task_dates(network: Network, durations: Ints, early: Times, late: Times, shown: Times) -> Dates:
     """`shown` holds the `early_dates`."""
     count = len(network.tasks)
-    # Work finishes as a shift ends. A milestone stays where its successor's late start puts it.
-    finishes = late.finish[:count] & ~((network.late_lengths(durations)[:count] > 0) * GAP)
+    # Work and deliveries finish as a shift ends. A milestone stays where its successor's late start puts it.
+    finishes = late.finish[:count] & ~(
+        ((network.late_lengths(durations)[:count] > 0) | network.delivery) * GAP
+    )
     late_finish = _late(network, finishes, early.finish, shown.finish, network.nodes.done[:count])
-    late_start = _late(network, late.start[:count], early.start, shown.start, network.begun)
+    late_start = _late(
+        network, late.start[:count] & ~(network.delivery * GAP), early.start, shown.start, network.begun
+    )
     late_start[network.summary], late_finish[network.summary] = NEVER, -NEVER
     roll_up(network, late_start, np.minimum)
     roll_up(network, late_finish, np.maximum)

@@ -42,7 +42,7 @@ def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
     start, length = unheld.allowed_starts(durations, early)[:count], durations[:count]
     due = start | (length > 0) * GAP if network.plan.updates else shifted(start, length << BITS)
     due = np.where(length > 0, due, np.minimum(due, nodes.late_finish_cap[:count]))
-    waiting = network.is_task & ~network.summary & ~network.begun & (due < today)
+    waiting = network.is_task & ~network.summary & ~network.begun & ~network.delivery & (due < today)
     waiting &= early.start[:count] <= network.ticks_at(network.status)[:count] | GAP  # not for servers
     found[[n for n in np.flatnonzero(waiting).tolist() if not network.tasks[n].time_left]] = True
     return found
@@ -61,10 +61,16 @@ def _hold_for_servers(network: Network, early: Times, floors: Ints) -> None:
 def _ran_out(network: Network, late: Flags) -> Iterator[Diagnostic]:
     for number in sorted(network.overrun):
         task = network.tasks[number]
+        if task.promised:
+            message = f'"{task.id}" is overdue: it was promised for {format_date(task.promised)}'
+            yield warning("overdue", message, "Record its arrival, or a new `promised` date.")
+            continue
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
         message = f'"{task.id}" is overdue: it has run past its {"time left" if task.time_left else planned}'
         yield warning("overdue", message, "Record its finish or its `remaining` time." * task.is_task)
-    for number in np.flatnonzero(late & (network.nodes.duration[: len(late)] == 0)).tolist():
+    for number in np.flatnonzero(
+        late & ~network.delivery & (network.nodes.duration[: len(late)] == 0)
+    ).tolist():
         message = f'"{network.tasks[number].id}" is overdue: it is past its date'
         yield warning("overdue", message, "Record its finish, or give it a new date.")
 

@@ -50,6 +50,11 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
         yield Cause("actual", f"It finished on {as_typed(task.actual_finish)}.")
     elif task.finished:
         yield Cause("actual", "It is complete, with no finish on record, so it keeps its planned place.")
+    elif task.promised and schedule.network.delivery[node]:
+        passed = ", and is overdue" if node in schedule.network.overrun else ""
+        yield Cause("constraint", f"It is promised for {as_typed(task.promised)}{passed}.")
+    elif schedule.network.delivery[node]:
+        yield Cause("constraint", "It has no promised date, so it takes no time until it has one.")
     elif node in schedule.network.overrun:
         ran_out = "time left" if task.time_left else "estimate"
         yield Cause(

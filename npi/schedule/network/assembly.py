@@ -46,6 +46,8 @@ def assemble(
         typed_start=table["typed_start"][:count],
         typed_finish=table["typed_finish"][:count],
         overrun=frozenset(np.flatnonzero(table["overrun"]).tolist()),
+        delivery=table["delivery"][:count],
+        open_ended=table["open_ended"][:count],
         own_floor=assembly.own_floors[:count],
         counted=table["counted"][:count],
         finished=nodes.done[:count],

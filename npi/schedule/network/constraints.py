@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.tasks import Constraint, ManualDates, Task
-from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime
+from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime, wall_time
 
 TASK_FIELDS = (
     *("estimate", "kind", "calendar", "constraint", "deadline", "manual"),
-    *("actual_start", "actual_finish", "percent_complete", "remaining"),
+    *("actual_start", "actual_finish", "percent_complete", "remaining", "promised"),
 )
 """Two tasks that agree in these have the same limits."""
 SUMMARY_FIELDS = ("constraint", "deadline", "manual")
@@ -52,6 +52,10 @@ class Limits:
     """A manual task's estimate, where its typed dates span something else."""
     children_floor: int = -NEVER
     as_late_as_possible: bool = False
+    delivery: bool = False
+    """It awaits a promise, so it is never taken as on plan."""
+    open_ended: bool = False
+    """That promise is missing, or has passed."""
 
     def cap_finish(self, tick: int) -> None:
         self.late_finish_cap = min(self.late_finish_cap, tick)
@@ -90,6 +94,9 @@ def limits_of(task: Task, context: TaskContext) -> Limits:
         return limits
     if task.deadline:
         limits.cap_finish(context.tick(context.office.as_finish(task.deadline)))
+    if task.awaits_promise:
+        _awaited(task, limits, context)
+        return limits
     if task.manual:
         _manual(task, task.manual, limits, context)
     if task.actual_start:
@@ -99,6 +106,17 @@ def limits_of(task: Task, context: TaskContext) -> Limits:
     if task.constraint and not task.manual:
         _constrained(task.constraint, bool(task.actual_start), limits, context)
     return limits
+
+
+def _awaited(task: Task, limits: Limits, context: TaskContext) -> None:
+    """It arrives as its promised day ends. The floor is on its start, so a risk's impact comes on top."""
+    limits.delivery, limits.duration = True, 0
+    if task.constraint:
+        _constrained(task.constraint, False, limits, context)
+    if task.promised:
+        limits.start_floor = max(limits.start_floor, context.tick(context.office.as_finish(task.promised)))
+        limits.overrun = context.status is not None and task.promised < wall_time(context.status).date()
+    limits.open_ended = limits.overrun or not task.promised
 
 
 def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
@@ -119,6 +137,8 @@ def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
             limits.typed_start, _ = _manual_dates(task, task.manual, limits, context)
         if limits.typed_start is not None:
             limits.start_floor = context.tick(limits.typed_start)
+        elif task.promised:
+            limits.start_floor = context.tick(context.office.as_finish(task.promised))
         elif task.constraint:
             _set_floor(task.constraint, limits, context)
         if context.status is not None:

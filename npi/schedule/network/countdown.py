@@ -56,7 +56,7 @@ class _Work:
         self._kept = np.minimum(self._length, network.plan.minutes_per_day)
         self._since = _ticks_of(network, network.plan.counts_from, status)
         stated, detail = self._since > -NEVER, nodes.role[:count] == Role.WORK
-        self._weekly = network.is_task & bool(network.plan.updates)
+        self._weekly = network.is_task & ~network.delivery & bool(network.plan.updates)
         no_progress = network.is_task & (table["whole_length"][:count] == NEVER)
         self._unstarted = self._weekly & no_progress
         self._overran = self._weekly & table["overrun"][:count]

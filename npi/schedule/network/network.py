@@ -158,6 +158,10 @@ class Network:
     typed_finish: Ints
     overrun: frozenset[int]
     """Tasks and nodes whose time has run out. Each keeps a day."""
+    delivery: Flags
+    """By task: it awaits a promise."""
+    open_ended: Flags
+    """By task: that promise is missing, or has passed."""
     own_floor: Ints
     """By task: its start floor apart from the status date."""
     counted: Ints

@@ -17,8 +17,9 @@ class Forbidden(Refused):
 
 
 def people_of(program: Program) -> set[str]:
-    """Everyone whom the program names."""
-    return {*named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+    """Everyone whom the program names, except its suppliers."""
+    named = {*named_outside_tasks(program), *(task.owner for task in program.tasks if task.owner)}
+    return {name for name in named if not program.is_supplier(name)}
 
 
 def named_outside_tasks(program: Program) -> set[str]:
@@ -128,12 +129,16 @@ class Audience:
     """The ledger, which names the owners of actions."""
 
     def admits(self, caller: Caller) -> bool:
-        if caller.program not in (None, self.program.id):
+        """Never a supplier, whatever else they are. Only the services for their deliveries let them in."""
+        if caller.program not in (None, self.program.id) or self.program.is_supplier(caller.name):
             return False
         if caller.operator or caller.administrator or is_operators_token(caller):
             return True
         # Most people are found without a walk through the tasks.
         return caller.name in self._outside_tasks or caller.name in self._people
+
+    def has_supplier(self, caller: Caller) -> bool:
+        return caller.program in (None, self.program.id) and self.program.is_supplier(caller.name)
 
     @cached_property
     def _outside_tasks(self) -> set[str]:

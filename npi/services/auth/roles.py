@@ -44,6 +44,7 @@ def spellings(name: str, roles: dict[str, list[Role]]) -> list[str]:
 
 def _roles(tx: ProgramTransaction) -> Iterator[tuple[str, Role]]:
     program = tx.program
+    task_owners = {task.owner for task in program.tasks if task.owner}
     holders = [
         (program.tpms, "TPM", False),
         *((group.signers, f"signer for {group.title}", True) for group in program.product_groups),
@@ -51,7 +52,8 @@ def _roles(tx: ProgramTransaction) -> Iterator[tuple[str, Role]]:
         (tuple(name for name, _ in _proposed_signers(tx)), "proposed signer", True),
         *((axis.owners, f"owner of {axis.title}", False) for axis in program.axes),
         *((group.members, f"member of {group.title}", False) for group in program.product_groups),
-        (tuple({task.owner for task in program.tasks if task.owner}), "task owner", False),
+        (tuple(name for name in task_owners if not program.is_supplier(name)), "task owner", False),
+        (program.suppliers, "supplier", False),
         (program.viewers, "viewer", False),
     ]
     acted = set(map(name_key, {entry.actor.name for entry in tx.entries}))

@@ -16,7 +16,7 @@ from npi.store.identity import find_account
 _Model = TypeVar("_Model", bound=BaseModel)
 _Spell = Callable[[str], str]
 
-_PEOPLE_FIELDS = ("tpms", "viewers", "owners", "signers", "members", "owner", "by")
+_PEOPLE_FIELDS = ("tpms", "viewers", "suppliers", "owners", "signers", "members", "owner", "by")
 _HOLDERS = ("axes", "product_groups", "criteria")
 
 

@@ -14,7 +14,7 @@ from npi.services.auth.permissions import Forbidden, require_reporter
 from npi.services.auth.roles import roles_by_name, spellings
 from npi.services.auth.sessions import person_of
 from npi.services.state.context import Caller, Context, Scope
-from npi.services.state.transaction import read_program, visible_programs
+from npi.services.state.transaction import read_program, supplied_programs, visible_programs
 from npi.store import identity as stored
 from npi.store.tables.identity import AccountRow, TokenRow
 
@@ -56,7 +56,7 @@ def create_token(
     if not 1 <= days <= MAX_TOKEN_DAYS:
         raise _bad(f"A token cannot last {days} days", f"Give 1 to {MAX_TOKEN_DAYS}.")
     owner = _owner(context.caller, granted)
-    if program_id is not None:
+    if program_id is not None and ("evidence" in granted or program_id not in supplied_programs(context)):
         with read_program(context, program_id) as tx:
             if "evidence" in granted:
                 require_reporter(context.caller, tx.program)

@@ -33,6 +33,8 @@ def delegate(
         person = _as_known(tx, one_line(person, "delegate's name"))
         if person in group.signers:
             raise Refused(f"{person} is already a signer of {group.title}.")
+        if tx.program.is_supplier(person):
+            raise Refused(f"{person} is a supplier, and sees only their own deliveries.")
         first, last = date_of(first_day or tx.today), not_past(last_day, tx.today, "last day")
         if last < first:
             raise InputError(

@@ -17,7 +17,7 @@ from npi.services.state.context import Context
 from npi.services.state.transaction import read_program, write_program
 
 _PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "baseline_finish")
-_DATED = ("constraint", "deadline", "manual")
+_DATED = ("constraint", "deadline", "manual", "promised")
 _NEED_TASKS = ("unknown-link", "unknown-task")
 _NOT_COPIED = ("exited", "builds", "servers", "supplier_ga", "sources", "sample", "buffer")
 
@@ -59,7 +59,8 @@ def copy_program(context: Context, original_id: str, settings: Mapping[str, Any]
     # Criteria may depend on a component that only the dated builds name.
     dated = {name: version for build in original.builds for name, version in build.components.items()}
     kept["build"] = dated | original.build
-    tasks = tuple(task.model_copy(update=dict.fromkeys((*_PROGRESS, *_DATED))) for task in original.tasks)
+    cleared = {**dict.fromkeys((*_PROGRESS, *_DATED)), "received": 0}
+    tasks = tuple(task.model_copy(update=cleared) for task in original.tasks)
     program = _read(kept | dict(settings), links_known=False).model_copy(update={"tasks": tasks})
     return create_program(context, program, f"Copied from {original.title}")
 

@@ -1,6 +1,6 @@
 """Storing a program, and each later version of it. Every edit and import ends here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
@@ -21,12 +21,13 @@ from npi.model.diagnostics import Refused, raise_errors
 from npi.model.formatting import pluralize
 from npi.model.ledger.changes import Appointment, Change, Guard
 from npi.model.ledger.events import Entry, Event, Rejected, Revised, RevisionProposed
+from npi.model.plan.deliveries import delivery_reports
 from npi.model.plan.edits import same_structure
 from npi.model.program.program import Program
 from npi.model.program.references import reference_faults, risk_faults
 from npi.model.registers.risks import risk_changes
 from npi.readiness.assessment import assess
-from npi.services.auth.permissions import require_creator
+from npi.services.auth.permissions import Forbidden, require_creator
 from npi.services.auth.spelling import with_known_spellings
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
@@ -34,7 +35,7 @@ from npi.services.state.context import Context
 from npi.services.state.revision_cache import cache_revision
 from npi.services.state.snapshots import last_assessment, present_assessment
 from npi.services.state.stated_days import Changes, stated_changes, with_changes
-from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
+from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction, is_only_a_supplier
 from npi.services.text_validation import optional_text
 from npi.store.ledger import add_proposal, proposed_document
 from npi.store.programs import add_program, lock_program
@@ -85,6 +86,7 @@ class _Prepared(NamedTuple):
     """Whether the settings or the plan's structure may have changed, and not only lengths or progress."""
     stated: Changes = MappingProxyType({})
     progress: bool = False
+    answered: Collection[str] = ()
 
 
 def create_program(context: Context, program: Program, reason: str = "") -> Revision:
@@ -98,6 +100,8 @@ def creating(context: Context, program: Program, reason: str) -> Iterator[Progra
     with context.store.reading() as session:
         program = with_known_spellings(session, program)
     require_creator(context.caller, program)
+    if not (context.caller.operator or context.caller.administrator) and is_only_a_supplier(context):
+        raise Forbidden("A supplier may not create a program.")
     check_schedulable(program)
     with context.store.writing() as session:
         if lock_program(session, program.id):
@@ -109,21 +113,26 @@ def creating(context: Context, program: Program, reason: str) -> Iterator[Progra
 
 
 def revise(
-    tx: ProgramTransaction, program: Program, reason: str = "", restated: Mapping[str, date] | None = None
+    tx: ProgramTransaction,
+    program: Program,
+    reason: str = "",
+    restated: Mapping[str, date] | None = None,
+    answered: Collection[str] = (),
 ) -> Revision:
     """Inside `write_program`, once the caller's role has been checked.
 
     `restated` gives the day on which those tasks' time left was stated, whether or not it has changed.
+    `answered` are the deliveries whose promise a person gives, even if it is the same as before.
     """
     program = with_known_spellings(tx.session, program, tx.program)
     reason, delta = optional_text(reason), delta_between(tx.revision, program)
     known, restated = tx.stated_days.days, restated or {}
-    if delta is None and all(known.get(name) == day for name, day in restated.items()):
+    if delta is None and not answered and all(known.get(name) == day for name, day in restated.items()):
         return Revision(tx.revised.revision, changed=False)
     prepared = _dated(tx, _prepare(tx.revision, program, delta or Delta(base=tx.revision.digest)), restated)
     if needed := _validate_revision(tx, prepared):
         return _propose(tx, program, needed, reason)
-    return _store(tx, prepared, reason)
+    return _store(tx, prepared._replace(answered=answered), reason)
 
 
 def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionProposed) -> Revision:
@@ -242,6 +251,7 @@ def _store(
         delta=prepared.revision.replay_cost > 0,
         stated=dict(prepared.stated),
         progress=prepared.progress,
+        deliveries=delivery_reports(old.tasks if old else (), program.tasks, prepared.answered),
         build=program.build,
         reason=reason,
         changes=_changes(tx, program) if old else (),

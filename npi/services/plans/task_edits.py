@@ -41,6 +41,8 @@ _OWNERS_FIELDS = {
     "estimate",
     "range",
     "notes",
+    "promised",
+    "received",
 }
 
 
@@ -159,7 +161,10 @@ def edited_program(caller: Caller, program: Program, tasks: TasksById, edits: Se
             continue
         try:
             fields = (written(old) if old else {}) | edit.fields | {"id": edit.id}
-            changed[edit.id] = validated(Task, fields, within=("tasks", 0))
+            changed[edit.id] = new = validated(Task, fields, within=("tasks", 0))
+            if new.promised and edit.fields.get("remaining"):
+                message = f'"{edit.id}" is a delivery whose promise sets its date, so it has no time left'
+                faults.append(Diagnostic("bad-edit", message, "Give it a new promised date."))
         except InputError as error:
             faults += error.diagnostics
     raise_errors(faults)

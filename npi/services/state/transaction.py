@@ -381,6 +381,30 @@ def visible_programs(context: Context) -> list[Program]:
 
 
 def program_if_visible(context: Context, session: Session, program_id: str, head: str) -> Program | None:
+    return _admitted(context, _cached_audience(context, session, program_id, head))
+
+
+def supplied_programs(context: Context) -> list[str]:
+    """The ids of those that list the caller as a supplier."""
+    with context.store.reading() as session:
+        audiences = [_cached_audience(context, session, *each) for each in ledger_heads(session).items()]
+    return [each.program.id for each in audiences if each and each.has_supplier(context.caller)]
+
+
+def is_only_a_supplier(context: Context) -> bool:
+    return bool(supplied_programs(context)) and not visible_programs(context)
+
+
+def open_as_supplier(
+    context: Context, session: Session, program_id: str, verify: bool = False
+) -> ProgramTransaction | None:
+    """None unless the caller is its supplier. They must be shown nothing of it but their own deliveries."""
+    tx = ProgramTransaction(context, session, program_id, verify)
+    audience = None if tx.ledger.fault else _audience_of(tx)
+    return tx if audience and audience.has_supplier(context.caller) else None
+
+
+def _cached_audience(context: Context, session: Session, program_id: str, head: str) -> Audience | None:
     """`head` is the hash of its newest entry. While that stays the same, the ledger is not read again."""
 
     def read() -> Audience | None:
@@ -388,18 +412,18 @@ def program_if_visible(context: Context, session: Session, program_id: str, head
 
     # A delegation begins and ends at midnight, which in every time zone is on a minute.
     version = (head, context.clock().replace(second=0, microsecond=0))
-    return _admitted(
-        context, program_cache(context.store, program_id).get_or_compute("audience", read, version=version)
-    )
+    return program_cache(context.store, program_id).get_or_compute("audience", read, version=version)
 
 
 def open_program(
     context: Context, session: Session, program_id: str, verify: bool = False
 ) -> ProgramTransaction:
-    """To someone with no role in it, a program does not exist. Its ledger may be damaged."""
+    """To a supplier, or someone with no role in it, a program does not exist. Its ledger may be damaged."""
     tx = ProgramTransaction(context, session, program_id, verify)
     caller, exists = context.caller, bool(tx.entries or tx.ledger.fault)
     sees_all = (caller.operator or caller.administrator) and caller.program is None
+    if sees_all and caller.name and (audience := _audience_of(tx)):
+        sees_all = not audience.has_supplier(caller)
     if not exists or not (sees_all or _admitted(context, _audience_of(tx))):
         raise NotFound("program", program_id, [program.id for program in _programs(context, session)])
     return tx

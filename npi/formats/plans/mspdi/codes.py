@@ -2,7 +2,7 @@
 
 from npi.model.plan.calendar import Weekday
 from npi.model.plan.links import LinkType
-from npi.model.plan.tasks import ConstraintType
+from npi.model.plan.tasks import DELIVERY_FIELDS, ConstraintType
 
 _MAX_PRIORITY = 1000
 
@@ -31,7 +31,7 @@ OWN_FIELDS = {
 }
 """The custom text fields that carry what MS Project has no place for, by their aliases."""
 
-DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority", "percent_complete")
+DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority", "percent_complete", *DELIVERY_FIELDS)
 """The task fields that travel as JSON in the custom field for details."""
 
 SETTINGS_NOTE = "npi settings: "

@@ -8,7 +8,7 @@ from npi.formats.plans.mspdi.codes import DETAILS, OWN_FIELDS, nearest_priority
 from npi.formats.plans.mspdi.records import Record
 from npi.formats.plans.names import folded, label
 from npi.model.diagnostics import suggest
-from npi.model.plan.tasks import DEFAULT_PRIORITY
+from npi.model.plan.tasks import DEFAULT_PRIORITY, DELIVERY_FIELDS
 
 _MAPPABLE = ("axis", "phase", "group", "owner")
 
@@ -38,7 +38,7 @@ class CustomFields:
     @property
     def absent(self) -> set[str]:
         """The task keys that the file has no place for."""
-        details = () if "details" in self._ids else ("range", "servers", "tags")
+        details = () if "details" in self._ids else ("range", "servers", "tags", *DELIVERY_FIELDS)
         return {"axis", "phase", "group", *details} - self._ids.keys()
 
     def ids(self, tasks: list[Record]) -> dict[str, str]:

@@ -108,6 +108,13 @@ class _Reader:
             row["calendar"] = calendar
         if people := self.resources.names(task):
             row["owner"] = people[0]
+        held = row.get("constraint")
+        if (
+            held
+            and held.type == "finish_no_earlier_than"
+            and str(date_of(held.date)) == custom.get("promised")
+        ):
+            del row["constraint"]  # the export wrote it for the promise
         return row | custom
 
     def _calendar_name(self, task: Record) -> str | None:

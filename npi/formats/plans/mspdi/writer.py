@@ -23,7 +23,7 @@ from npi.formats.plans.mspdi.codes import (
 from npi.model.plan.calendar import Calendar, clock_time, shift_minutes
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.links import Link
-from npi.model.plan.tasks import Task
+from npi.model.plan.tasks import Constraint, Task
 
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
@@ -90,6 +90,9 @@ class _Writer:
         return element("Task", **values, Notes=SETTINGS_NOTE + settings)
 
     def _task(self, row: int, task: Task, level: int) -> str:
+        if task.promised and not task.constraint:  # so that MS Project computes the same date
+            held = Constraint(type="finish_no_earlier_than", date=task.promised)
+            task = task.model_copy(update={"constraint": held})
         computed, constraint = self.export.computed.get(task.id), task.constraint
         start, finish = (computed.start, computed.finish) if computed else (None, None)
         if task.manual:
@@ -160,7 +163,7 @@ class _Writer:
 
     def _custom_fields(self, task: Task) -> Iterator[str]:
         fits_ms_project = {
-            "kind": task.kind != "tapeout",
+            "kind": task.kind in ("task", "milestone"),
             "remaining": bool(task.actual_start),
             "priority": task.priority == nearest_priority(task.priority),
             "percent_complete": task.finished or not (task.percent_complete or 0) % 1,

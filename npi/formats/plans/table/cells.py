@@ -120,7 +120,7 @@ def is_manual(mode: str) -> bool:
 
 
 def kind(text: str) -> str:
-    kinds = ("task", "milestone", "tapeout")
+    kinds = ("task", "milestone", "tapeout", "delivery")
     if folded(text) not in kinds:
         raise ValueError(f'"{text[:80]}" is not a kind of task. {suggest(text, kinds)}')
     return folded(text)

@@ -21,6 +21,7 @@ from npi.formats.plans.table.values import Values
 from npi.formats.tabular.table import Table, find_table
 from npi.model.diagnostics import InputError, raise_errors
 from npi.model.formatting import truncated_list
+from npi.model.plan.tasks import DELIVERY_FIELDS
 
 _LINKS = re.compile(r"\b(predecessor|depend(s|ent|enc)|prerequisite|preceded|preceding)")
 _LENGTHS = re.compile(r"\b(duration|effort|(est|estimated|expected) (days|hours|weeks))\b")
@@ -103,6 +104,8 @@ def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[She
     ignored = set(dialect.ignored)
     if any(sheet["milestone"]) and not any(map(cells.is_yes_or_no, sheet["milestone"])):
         ignored.add("milestone")  # it names the milestone that each row is for
+    if "kind" not in sheet or "delivery" not in map(str.casefold, sheet["kind"]):
+        ignored.update(DELIVERY_FIELDS)
     for field in ignored - set(map(fields.field_named, options.columns)):
         sheet.forget(field)
     if dialect is PLAIN and "id" not in sheet and "outline_number" in sheet:

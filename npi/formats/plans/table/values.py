@@ -20,7 +20,7 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import DEFAULT_PRIORITY
 
 _Value = TypeVar("_Value")
-_NAMES = ("axis", "phase", "group", "owner", "tags", "calendar")
+_NAMES = ("axis", "phase", "group", "owner", "tags", "calendar", "supplier")
 
 _MAX_MONTHS = 24
 # After a larger unit, as in `1h 30m`, it can only be minutes.
@@ -98,6 +98,9 @@ class Values:
             "tags": (cells.tags, ()),
             "calendar": (self._calendar, ""),
             "servers": (lambda text: cells.servers(text, Numbers(())), 0),
+            "supplier": (label, ""),
+            "quantity": (lambda text: cells.whole_number(text, self.numbers("quantity")), 0),
+            "received": (lambda text: cells.whole_number(text, self.numbers("received")), 0),
             "priority": (lambda text: cells.whole_number(text, Numbers(())), DEFAULT_PRIORITY),
         }
         for field, (parse, default) in simple.items():
