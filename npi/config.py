@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
@@ -57,18 +57,21 @@ def _real_folders(folders: list[Path]) -> list[Path]:
     return [Path(os.path.realpath(each)) for each in folders]
 
 
-def _token_variables(text: str) -> dict[str, str]:
+def _token_variables(text: str, info: ValidationInfo) -> dict[str, str]:
     entries = [entry.partition("=") for entry in text.replace(",", " ").split()]
     try:  # reversed, so that a server's first entry wins
         return {server_address(address): variable for address, _, variable in reversed(entries)}
     except ValueError:
-        remedy = "Write each like https://prometheus.example.com, or with =VARIABLE for its token."
-        raise bad_setting("NPI_PROMETHEUS_URLS holds a bad address", remedy) from None
+        remedy = "Write each like https://server.example.com, or with =VARIABLE for its token."
+        raise bad_setting(f"{_variable(info.field_name)} holds a bad address", remedy) from None
 
 
 Text = Annotated[str, AfterValidator(str.strip)]
 Count = Annotated[int, BeforeValidator(_count)]
 Folders = Annotated[list[Path], BeforeValidator(lambda text: filter(None, text.split(os.pathsep)))]
+Servers = Annotated[dict[str, str], BeforeValidator(_token_variables)]
+"""Each allowed server, with the name of the variable that holds its token, if any."""
+ServerKind = Literal["prometheus", "jira", "github"]
 _UNSET: Any = ""  # a default is parsed like a variable's text
 
 
@@ -106,8 +109,9 @@ class Settings(BaseSettings):
     oidc_client_secret: Text = Field("", repr=False)
 
     source_folders: Annotated[Folders, AfterValidator(_real_folders)] = _UNSET
-    prometheus_urls: Annotated[dict[str, str], BeforeValidator(_token_variables)] = Field(_UNSET, repr=False)
-    """Each allowed server, with the name of the variable that holds its token, if any."""
+    prometheus_urls: Servers = Field(_UNSET, repr=False)
+    jira_urls: Servers = Field(_UNSET, repr=False)
+    github_urls: Servers = Field(_UNSET, repr=False)
     sacct: Text = ""
     sinfo: Text = ""
 
@@ -146,12 +150,15 @@ class Settings(BaseSettings):
         _ = self.public_url, self.trusted_proxies, self.requests_per_minute, self.session_hours
         _ = self.single_sign_on
 
-    def prometheus_token(self, url: str) -> str | None:
-        if not (variable := self.prometheus_urls[url]):
+    def servers(self, kind: ServerKind) -> dict[str, str]:
+        return dict(getattr(self, f"{kind}_urls"))
+
+    def token(self, kind: ServerKind, url: str) -> str | None:
+        if not (variable := self.servers(kind)[url]):
             return None
         token = os.environ.get(variable, "").strip()
         if not re.fullmatch(r"[!-~]+", token):
             # The message omits the variable's name, in case the token itself was written there.
-            fault = f"The variable that NPI_PROMETHEUS_URLS names for {url} holds no usable token"
+            fault = f"The variable that NPI_{kind.upper()}_URLS names for {url} holds no usable token"
             raise bad_setting(fault, "Set it to the token alone.")
         return token

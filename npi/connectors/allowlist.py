@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from npi.config import Settings, bad_setting
+from npi.config import ServerKind, Settings, bad_setting
 from npi.connectors.pull import failure
 from npi.model.diagnostics import InputError
 
@@ -32,12 +32,12 @@ def allowed_folders() -> Folders:
     return Folders(tuple(Settings().source_folders))
 
 
-def allowed_server(url: str) -> Server:
+def allowed_server(kind: ServerKind, url: str) -> Server:
     """The operator pairs each token with its server, so that no source can send it to another."""
     settings = Settings()
-    if url not in settings.prometheus_urls:
-        raise _not_allowed(f"{url} is not an allowed server", "it to NPI_PROMETHEUS_URLS")
-    return Server(url, settings.prometheus_token(url))
+    if url not in settings.servers(kind):
+        raise _not_allowed(f"{url} is not an allowed server", f"it to NPI_{kind.upper()}_URLS")
+    return Server(url, settings.token(kind, url))
 
 
 def allowed_command(name: str) -> str:

@@ -2,13 +2,13 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from npi.connectors.files.fetching import fetch_files
 from npi.connectors.prometheus import fetch_points
 from npi.connectors.pull import Delivery, Pull
 from npi.connectors.slurm import fetch_jobs, fetch_nodes
-from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.diagnostics import Diagnostic, InputError, NpiError
 from npi.model.program.sources import EvidenceSource
 
 ITEMS_IN_A_LOAD = 20_000
@@ -42,11 +42,17 @@ def _one_turn(source: EvidenceSource, pull: Pull) -> Iterator[Delivery]:
                 message = "Its turn is over, and the next sync goes on from here"
                 yield Delivery([Diagnostic("unfinished", message, severity="warning")])
                 return
-    except InputError as error:
-        yield Delivery(failures=error.diagnostics)
-    except Exception:  # even a bug in npi must not stop the other sources
-        _log.exception("Fetching from %s failed", source.id)
-        yield Delivery(failures=[Diagnostic("fault", "npi failed on this source", "Its log has the cause.")])
+    except Exception as error:  # even a bug in npi must not stop the other sources
+        yield Delivery(failures=failures_of(error, source.id))
+
+
+def failures_of(error: Exception, source_id: str) -> Sequence[Diagnostic]:
+    if isinstance(error, InputError):
+        return error.diagnostics
+    if isinstance(error, NpiError):
+        return [Diagnostic("refused", str(error))]
+    _log.error("Fetching from %s failed", source_id, exc_info=error)
+    return [Diagnostic("fault", "npi failed on this source", "Its log has the cause.")]
 
 
 def _fetch(source: EvidenceSource, pull: Pull) -> Iterator[Delivery]:

@@ -3,16 +3,15 @@
 Points fall at whole multiples of the step since 1970, so that any retry gives the same ones.
 """
 
-import ssl
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import httpx2
-import orjson
 
-from npi.connectors.allowlist import Server, allowed_server
+from npi.connectors.allowlist import allowed_server
+from npi.connectors.http import ReplyTooLarge, connect, read_json
 from npi.connectors.pull import Delivery, Pull, bounded_list, failure, key_of
 from npi.formats.evidence import read_prometheus
 from npi.formats.evidence.feed import Item
@@ -20,7 +19,6 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.sources import PrometheusSource
 
 TIMEOUT_SECONDS = 60.0
-CONNECT_SECONDS = 10.0
 RETRY_PAUSES = (1.0, 3.0)
 MAX_REPLY_BYTES = 16 * 2**20
 _WORTH_A_RETRY = (429, 500, 502, 503, 504)
@@ -41,17 +39,6 @@ class _Unavailable(InputError):
     """The same request may succeed."""
 
 
-def connect(server: Server) -> httpx2.Client:
-    return httpx2.Client(
-        base_url=server.url,
-        headers={"Authorization": f"Bearer {server.token}"} if server.token else {},
-        timeout=httpx2.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
-        verify=ssl.create_default_context(),
-        follow_redirects=False,
-        trust_env=False,
-    )
-
-
 def query_range(client: httpx2.Client, query: str, times: range) -> Any:
     """The decoded reply, for those Unix times."""
     parameters = {"query": query, "start": str(times[0]), "end": str(times[-1]), "step": str(times.step)}
@@ -67,7 +54,10 @@ def query_range(client: httpx2.Client, query: str, times: range) -> Any:
 def _ask(client: httpx2.Client, parameters: dict[str, str]) -> Any:
     try:
         with client.stream("GET", "api/v1/query_range", params=parameters) as response:
-            reply = _decoded(_body(response))
+            reply = read_json(response, MAX_REPLY_BYTES, TIMEOUT_SECONDS)
+    except ReplyTooLarge as error:
+        remedy = "Narrow the query, or aggregate its series."
+        raise RangeTooLarge(Diagnostic("too-large", str(error), remedy)) from None
     except httpx2.TimeoutException:
         raise _Unavailable(Diagnostic("unreachable", "The server did not answer in time", _LATER)) from None
     except httpx2.HTTPError as error:
@@ -76,28 +66,6 @@ def _ask(client: httpx2.Client, parameters: dict[str, str]) -> Any:
     if not response.is_success:
         raise _refusal(response, reply)
     return reply
-
-
-def _body(response: httpx2.Response) -> bytearray:
-    body, deadline = bytearray(), time.monotonic() + TIMEOUT_SECONDS
-    for piece in response.iter_bytes():
-        body += piece
-        if time.monotonic() > deadline:
-            raise httpx2.ReadTimeout("The reply trickles")
-        if len(body) > MAX_REPLY_BYTES:
-            message = f"The reply is over {MAX_REPLY_BYTES >> 20} MB"
-            raise RangeTooLarge(
-                Diagnostic("too-large", message, "Narrow the query, or aggregate its series.")
-            )
-    return body
-
-
-def _decoded(body: bytearray) -> Any:
-    """A proxy in front of the server need not answer in JSON."""
-    try:
-        return orjson.loads(body)
-    except orjson.JSONDecodeError:
-        return None
 
 
 def _refusal(response: httpx2.Response, reply: Any) -> InputError:
@@ -116,12 +84,13 @@ def _refusal(response: httpx2.Response, reply: Any) -> InputError:
 
 
 def fetch_points(source: PrometheusSource, pull: Pull) -> Iterator[Delivery]:
-    server, key = allowed_server(source.url), key_of(source.url, source.query, source.metric)
+    server, key = allowed_server("prometheus", source.url), key_of(source.url, source.query, source.metric)
     due, found = _due(source, pull, pull.cursors.get(key)), False
     if key not in pull.cursors:  # saves the starting point, in case the first query fails
         yield Delivery(cursors={key: str(due.start - 1)})
     points, limit = _FIRST_POINTS, MAX_POINTS
-    with connect(server) as client:
+    headers = {"Authorization": f"Bearer {server.token}"} if server.token else {}
+    with connect(server.url, headers, TIMEOUT_SECONDS) as client:
         while asked := due[:points]:
             try:
                 items = _items(source, pull, query_range(client, source.query, asked))

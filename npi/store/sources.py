@@ -6,19 +6,17 @@ from dataclasses import asdict
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, delete, select
 
-from npi.model.program.sources import EvidenceSource, Health
+from npi.model.program.sources import Health, Source
 from npi.store.tables.sources import CursorRow, HealthRow
 
 _KEYS_AT_ONCE = 500
 
 
-def read_cursors(session: Session, program_id: str, source: EvidenceSource) -> dict[str, str]:
+def read_cursors(session: Session, program_id: str, source: Source) -> dict[str, str]:
     return dict(session.exec(select(CursorRow.key, CursorRow.position).where(_of(program_id, source))).all())
 
 
-def put_cursors(
-    session: Session, program_id: str, source: EvidenceSource, cursors: Mapping[str, str | None]
-) -> None:
+def put_cursors(session: Session, program_id: str, source: Source, cursors: Mapping[str, str | None]) -> None:
     """None forgets one."""
     keys = list(cursors)
     for start in range(0, len(keys), _KEYS_AT_ONCE):
@@ -40,7 +38,7 @@ def put_health(session: Session, program_id: str, source_id: str, health: Health
     session.merge(HealthRow(program_id=program_id, source=source_id, **asdict(health)))
 
 
-def _of(program_id: str, source: EvidenceSource) -> ColumnElement[bool]:
+def _of(program_id: str, source: Source) -> ColumnElement[bool]:
     return and_(
         CursorRow.program_id == program_id, CursorRow.source == source.id, CursorRow.kind == source.kind
     )

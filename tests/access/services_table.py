@@ -50,6 +50,7 @@ from npi.services.plans import (
 from npi.services.registers import actions, risks, sheets
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
 from npi.services.state import snapshots, staleness, transaction
+from npi.services.trackers import filing
 from npi.services.units import changes as unit_changes
 from npi.services.units import views as unit_views
 from tests.access.scene import (
@@ -132,6 +133,7 @@ BY_ROLE = {
     program_edits.edit_program: (TPM, P, 2, {"name": "Renamed"}),
     program_edits.start_program: (CREATORS, NEW),
     raw.criterion_records: (VIEWERS, P, "clean"),
+    filing.bug_links: (VIEWERS, P, "clean"),
     raw.node_records: (VIEWERS, P, "n01"),
     transaction.write_program: (VIEWERS, P),
     transaction.read_program: (VIEWERS, P),

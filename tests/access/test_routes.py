@@ -56,6 +56,7 @@ ROUTES = {
     f"GET {GATE}": reads(phase_id="dvt"),
     f"GET {GATE}/pack": reads(phase_id="dvt"),
     f"GET {CRITERION}/results": reads(criterion_id="clean"),
+    f"GET {CRITERION}/bug-links": reads(criterion_id="clean"),
     "POST /programs": (
         "plan",
         TPM,

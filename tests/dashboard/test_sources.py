@@ -1,6 +1,6 @@
 from npi.services.evidence.sync import source_health
 from tests.dashboard.reading import text_of
-from tests.support.people import ATLAS, load_program, result_line
+from tests.support.people import ATLAS, add_result, load_program, result_line
 
 
 def labelled(inputs, label):
@@ -50,3 +50,18 @@ def test_a_prometheus_source_is_saved_as_typed(open_page, demo):
     labelled(app.button, "Add the source").click().run()
     ((source, _),) = source_health(demo.operator_context(), "atlas")
     assert (source.target, source.step.seconds) == ('heat{gpu="0"} at http://127.0.0.1:9090', 30)
+
+
+def test_a_tracker_is_added_and_a_failed_criterion_then_links_to_its_form(open_page, demo):
+    load_program(demo.store)
+    add_result(demo.store, "fail")
+    app = open_page("criteria", program="atlas", view="sources", **{"as": "tpm"})
+    labelled(app.radio, "Kind").set_value("github").run()
+    for label, text in {"Name": "bugs", "Repository": "example/firmware", "Label": "bug"}.items():
+        labelled(app.text_input, label).set_value(text)
+    labelled(app.button, "Add the source").click().run()
+    assert "GitHub Issues: bugs of example/firmware" in text_of(app)
+    app = open_page("criteria", program="atlas", criterion="xid-clean", **{"as": "viewer"})
+    (link,) = (each.proto for each in app.get("link_button"))
+    assert link.label == "File a bug in GitHub"
+    assert link.url.startswith("https://github.com/example/firmware/issues/new?title=Failed%3A%20xid-clean")

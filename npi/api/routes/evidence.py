@@ -8,8 +8,9 @@ from fastapi import APIRouter, Query, Response
 from npi.api.bodies import json_response
 from npi.api.dependencies import Reader
 from npi.api.parameters import AsOf
-from npi.reports.schemas.evidence import BatchJson, RecordJson
+from npi.reports.schemas.evidence import BatchJson, BugLinkJson, RecordJson
 from npi.services.evidence import overview, raw
+from npi.services.trackers.filing import bug_links
 
 MAX_LISTED = 10_000
 
@@ -36,6 +37,12 @@ def list_criterion_results(
 ) -> Response:
     """The records behind a criterion, as `npi evidence records --json`."""
     return _records(raw.criterion_records(context, program_id, criterion_id, node, limit, as_of))
+
+
+@router.get("/criteria/{criterion_id}/bug-links", response_model=list[BugLinkJson])
+def list_bug_links(context: Reader, program_id: str, criterion_id: str) -> Response:
+    """For a failed criterion: each tracker's form for a new bug, filled in."""
+    return json_response([BugLinkJson.of(each) for each in bug_links(context, program_id, criterion_id)])
 
 
 @router.get("/nodes/{node}/results", response_model=list[RecordJson])

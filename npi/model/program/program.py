@@ -16,7 +16,7 @@ from npi.model.plan.duration import Length
 from npi.model.plan.tasks import Plan
 from npi.model.program.buffer import BufferSettings, RiskSettings
 from npi.model.program.criteria import Criterion
-from npi.model.program.sources import EvidenceSource
+from npi.model.program.sources import Source
 from npi.model.registers.risks import Risk
 
 PHASE_NAMES = {
@@ -131,7 +131,7 @@ class Program(Plan):
     gpus_per_node: Annotated[int, Field(ge=1, le=1024)] | None = None
     product_groups: tuple[ProductGroup, ...] = ()
     criteria: tuple[Criterion, ...] = ()
-    sources: tuple[EvidenceSource, ...] = ()
+    sources: tuple[Source, ...] = ()
     bugs: BugWords = Field(default_factory=BugWords)
     buffer: BufferSettings = Field(default_factory=BufferSettings)
     risk: RiskSettings = Field(default_factory=RiskSettings)

@@ -11,6 +11,7 @@ from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists, too_many_servers
 from npi.model.program.program import Program
+from npi.model.program.sources import BaseSource
 
 Path = tuple[str | int, ...]
 """The path to a value in a program, such as `("tasks", 3, "after", 0)`."""
@@ -164,7 +165,7 @@ def _phase_faults(program: Program) -> Iterator[Fault]:
 def _source_faults(program: Program) -> Iterator[Fault]:
     groups = [group.id for group in program.product_groups]
     for index, source in enumerate(program.sources):
-        if source.group is not None and source.group not in groups:
+        if isinstance(source, BaseSource) and source.group is not None and source.group not in groups:
             message = f'Source "{source.id}" names the group "{source.group}", which is not in product_groups'
             remedy = suggest(source.group, groups, "Add it to product_groups.")
             diagnostic = Diagnostic("unknown-group", message, remedy)

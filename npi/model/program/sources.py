@@ -1,22 +1,24 @@
-"""Where a program's results are pulled from, and how each sync went.
+"""Where a program's results, bugs and progress are pulled from, and how each sync went.
 
 A source only asks. The operator's settings decide what it may reach.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from npi.model.base import Frozen, Id, Slug
+from npi.model.base import MAX_SLUG_LENGTH, Frozen, Id, Ids, Slug
 from npi.model.dates import Interval
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.evidence.hostlist import HostList
 from npi.model.program.quantities import Count
 
 MAX_PATH_PARTS = 50
+MAX_LABELS = 10
 PATH_FIELDS = ("node", "build", "workload", "group", "run_by", "stack")
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _ADDRESS = re.compile(r"(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)((?:/[\w.~%-]*)*)", re.I | re.A)
@@ -56,16 +58,32 @@ def _partitions(names: str) -> str:
     return "".join(names.split())
 
 
+def _repository(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", name, re.A):
+        raise ValueError("This does not name a repository. Write it like example/firmware.")
+    return name
+
+
+def _project_key(key: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]\w*", key, re.A):
+        raise ValueError(f'"{key}" is not a project\'s key. For the issue PLAT-12, write PLAT.')
+    return key.upper()
+
+
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 _Partitions = Annotated[_Text, AfterValidator(_partitions)]
+_Address = Annotated[_Text, AfterValidator(server_address)]
 
 
-class BaseSource(Frozen):
-    """The keys after `every` supply what the results do not say themselves."""
-
+class _Source(Frozen):
     id: Slug
     every: Interval | None = None
     """How long the worker waits after one sync before the next. Without it, the worker leaves it alone."""
+
+
+class BaseSource(_Source):
+    """A source of results. These keys supply what the results do not say themselves."""
+
     node: HostList | None = None
     build: Id | None = None
     workload: Id | None = None
@@ -86,7 +104,7 @@ class FilesSource(BaseSource):
 
 class PrometheusSource(BaseSource):
     kind: Literal["prometheus"]
-    url: Annotated[_Text, AfterValidator(server_address)]
+    url: _Address
     query: _Text
     metric: Id | None = None
     unit: Id | None = None
@@ -117,9 +135,67 @@ class SinfoSource(SlurmSource):
     kind: Literal["sinfo"]
 
 
-EvidenceSource = Annotated[
-    FilesSource | PrometheusSource | SacctSource | SinfoSource, Field(discriminator="kind")
-]
+class TrackerSource(_Source):
+    labels: Annotated[Ids, Field(max_length=MAX_LABELS)] = ()
+    """An issue must have them all."""
+    issue_type: Id | None = None
+
+
+class JiraSource(TrackerSource):
+    kind: Literal["jira_cloud", "jira_dc"]
+    url: _Address
+    site: _Address | None = None
+    """Where people open it, if that is not `url`."""
+    project: Annotated[Id, AfterValidator(_project_key)]
+    jql: _Text | None = None
+    reads: Literal["bugs", "progress"] = "bugs"
+    severity: Id = "priority"
+    """A field's name or id, or `labels`."""
+    prefix: str = Field("", max_length=MAX_SLUG_LENGTH)
+    """What stands before an issue's key in its task's id."""
+
+    @property
+    def wanted_type(self) -> str | None:
+        return self.issue_type or ("Bug" if self.reads == "bugs" else None)
+
+    @property
+    def target(self) -> str:
+        return f"{self.reads} of {self.project} at {self.url}"
+
+
+class GitHubSource(TrackerSource):
+    kind: Literal["github"]
+    url: _Address = "https://api.github.com"
+    repository: Annotated[Id, AfterValidator(_repository)]
+    severity: Id = "labels"
+    """`labels`, or the name of an issue field."""
+
+    @model_validator(mode="after")
+    def _labels_can_be_sent(self) -> Self:
+        if any("," in label for label in self.labels):
+            raise ValueError("GitHub cannot filter by a label with a comma. Write several like [bug, atlas].")
+        return self
+
+    @property
+    def site(self) -> str:
+        """Where people open it."""
+        if self.url.endswith("/api/v3"):
+            return self.url.removesuffix("/api/v3")
+        return self.url.replace("://api.", "://", 1)
+
+    @property
+    def target(self) -> str:
+        return f"bugs of {self.repository} at {self.url}"
+
+
+EvidenceSource = FilesSource | PrometheusSource | SacctSource | SinfoSource
+Tracker = JiraSource | GitHubSource
+Source = Annotated[EvidenceSource | Tracker, Field(discriminator="kind")]
+
+
+def bug_sources(sources: Iterable[Source]) -> list[Tracker]:
+    trackers = (each for each in sources if isinstance(each, Tracker))
+    return [each for each in trackers if isinstance(each, GitHubSource) or each.reads == "bugs"]
 
 
 @dataclass(frozen=True)

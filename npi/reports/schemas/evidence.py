@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Status
-from npi.model.program.sources import EvidenceSource, Health, Synced
+from npi.model.program.sources import Health, Source, Synced
 from npi.reports.schemas.base import Number, Schema, TextOrNull, at
 
 _ToTheSecond = Annotated[datetime, AfterValidator(lambda time: time.replace(microsecond=0))]
@@ -84,7 +84,7 @@ class SourceJson(Schema):
     last_error: SourceErrorJson | Literal[""] | None
 
 
-def source_json(source: EvidenceSource, health: Health) -> SourceJson:
+def source_json(source: Source, health: Health) -> SourceJson:
     return SourceJson.of(health, source=source, last_error=health.last_error and health)
 
 
@@ -99,6 +99,12 @@ class SyncedJson(Schema):
 
 def synced_json(synced: Synced) -> SyncedJson:
     return SyncedJson.of(synced, diagnostics=(*synced.failures, *synced.diagnostics))
+
+
+class BugLinkJson(Schema):
+    source: str
+    tracker: str
+    url: str | None
 
 
 class LibraryCriterionJson(Schema):

@@ -8,29 +8,37 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import groupby
+from uuid import uuid4
 
 from sqlmodel import Session
 
-from npi.connectors.fetching import loads
+from npi.connectors.fetching import failures_of, loads
 from npi.connectors.pull import Delivery, Pull
+from npi.connectors.trackers.jira_progress import fetch_progress
 from npi.formats.evidence import Supplied
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
-from npi.model.program.sources import EvidenceSource, Health, Synced
+from npi.model.program.sources import EvidenceSource, Health, JiraSource, Source, Synced, Tracker
 from npi.services.auth.permissions import require_operator, require_reporter
 from npi.services.evidence.ingest import Ingested, Intake
 from npi.services.evidence.validation import MAX_DIAGNOSTICS, printable
 from npi.services.state.context import Context
-from npi.services.state.transaction import read_program, visible_programs
+from npi.services.state.transaction import read_program, visible_programs, write_program
+from npi.services.trackers.bugs import fetch_bugs, known_bugs, store_bugs
+from npi.services.trackers.progress import merge_progress
+from npi.store.database import StoreUnavailable
 from npi.store.programs import lock_program
 from npi.store.sources import put_cursors, put_health, read_cursors, read_health
 
 _ERRORS_REMEMBERED = 3
 _MAX_ERROR_LENGTH = 1_000
+_LAST_SYNC = "last sync"
+"""The key of a tracker's cursor that each stored reading changes."""
 
 
-def source_health(context: Context, program_id: str) -> list[tuple[EvidenceSource, Health]]:
+def source_health(context: Context, program_id: str) -> list[tuple[Source, Health]]:
     """Fetches nothing."""
     with read_program(context, program_id) as tx:
         return [(each, read_health(tx.session, program_id, each.id)) for each in tx.program.sources]
@@ -64,7 +72,7 @@ def sync_if_due(context: Context, program_id: str, source_id: str) -> None:
             _sync_source(context, program, source)
 
 
-def _is_due(context: Context, program_id: str, source: EvidenceSource) -> bool:
+def _is_due(context: Context, program_id: str, source: Source) -> bool:
     if source.every is None:
         return False
     with context.store.reading() as session:
@@ -72,7 +80,49 @@ def _is_due(context: Context, program_id: str, source: EvidenceSource) -> bool:
     return health.next_sync(source.every, now) <= now
 
 
-def _sync_source(context: Context, program: Program, source: EvidenceSource) -> Synced:
+def _sync_source(context: Context, program: Program, source: Source) -> Synced:
+    if not isinstance(source, Tracker):
+        synced = _sync_results(context, program, source)
+    else:
+        try:
+            synced = _sync_tracker(context, program, source)
+            synced = replace(synced, diagnostics=_first(synced.diagnostics))
+        except StoreUnavailable:
+            raise
+        except Exception as error:  # even a bug in npi must not stop the other sources
+            synced = _with_failures(Synced(source.id), failures_of(error, source.id))
+    with context.store.writing() as session:
+        lock_program(session, program.id)
+        health = _after(read_health(session, program.id, source.id), synced, context.clock())
+        put_health(session, program.id, source.id, health)
+    return synced
+
+
+def _sync_tracker(context: Context, program: Program, source: Tracker) -> Synced:
+    """It stores a whole reading or nothing, so a fault neither closes a bug nor renews the list's age."""
+    with read_program(context, program.id) as tx:
+        cursors, known = read_cursors(tx.session, program.id, source), known_bugs(tx, source)
+    if isinstance(source, JiraSource) and source.reads == "progress":
+        store = partial(
+            merge_progress, source=source, issues=fetch_progress(source, program), cursors=cursors
+        )
+    else:
+        store = partial(store_bugs, source=source, listed=fetch_bugs(source, program, known))
+    with write_program(context, program.id) as tx:
+        _require_unchanged(tx.program, source)
+        if read_cursors(tx.session, program.id, source).get(_LAST_SYNC) != cursors.get(_LAST_SYNC):
+            message = "Another sync of it ended first, so this reading, which may be older, is not used"
+            return Synced(source.id, diagnostics=(Diagnostic("overtaken", message, severity="note"),))
+        put_cursors(tx.session, program.id, source, {_LAST_SYNC: uuid4().hex})
+        return store(tx)
+
+
+def _require_unchanged(program: Program, source: Source) -> None:
+    if source not in program.sources:
+        raise InputError(Diagnostic("changed", "The source was changed during the sync", "Sync again."))
+
+
+def _sync_results(context: Context, program: Program, source: EvidenceSource) -> Synced:
     with context.store.reading() as session:
         pull = Pull(program, read_cursors(session, program.id, source), context.clock())
     synced = Synced(source.id)
@@ -85,10 +135,6 @@ def _sync_source(context: Context, program: Program, source: EvidenceSource) -> 
         for outcome in outcomes:
             synced = _with_outcome(synced, outcome)
         synced = _with_failures(synced, (found for delivery in load for found in delivery.failures))
-    with context.store.writing() as session:
-        lock_program(session, program.id)
-        health = _after(read_health(session, program.id, source.id), synced, context.clock())
-        put_health(session, program.id, source.id, health)
     return synced
 
 
@@ -100,8 +146,7 @@ def _store(
     cursors = {key: position for delivery in load for key, position in delivery.cursors.items()}
 
     def move_cursors(session: Session) -> None:
-        if source not in intake.program.sources:
-            raise InputError(Diagnostic("changed", "The source was changed during the sync", "Sync again."))
+        _require_unchanged(intake.program, source)
         put_cursors(session, program_id, source, cursors)
 
     with closing(Intake(context, program_id)) as intake:

@@ -20,6 +20,7 @@ from npi.reports.text.status import criterion_look, summary_beside_basis
 from npi.services.auth.permissions import reporters_of
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
+from npi.services.trackers.filing import bug_links
 
 _MAP_WINDOW = 2048
 _MAX_RECORDS = 100
@@ -77,6 +78,8 @@ def _show_criterion(page: PageContext, criterion: Criterion) -> None:
         " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
     ]
     banner(criterion_look(page.assessment, criterion.id), criterion.title, filter(None, notes))
+    if verdict.needs_rework:
+        _show_bug_links(page, criterion)
     waivers.show_actions(page, criterion)
     if isinstance(criterion.rule, MeasuredRule):
         by_node = _show_nodes(page, criterion)
@@ -93,6 +96,18 @@ def _show_criterion(page: PageContext, criterion: Criterion) -> None:
             st.markdown(md(about))
         rule = criterion.rule.model_dump(mode="json", exclude_defaults=True)
         st.code("\n".join(f"{key}: {value}" for key, value in rule.items()), language=None, wrap_lines=True)
+
+
+def _show_bug_links(page: PageContext, criterion: Criterion) -> None:
+    if not (links := bug_links(page.context, page.program_id, criterion.id)):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for each in links:
+            if each.url:
+                which = f" ({each.source})" if len(links) > 1 else ""
+                st.link_button(md(f"File a bug in {each.tracker}{which}"), each.url)
+            else:
+                st.caption(md(f"To file a bug in {each.tracker}, sync the source {each.source} once."))
 
 
 def _show_nodes(page: PageContext, criterion: Criterion) -> bool:

@@ -15,10 +15,12 @@ from npi.dashboard.escaping import first_lines, md
 from npi.dashboard.views.setup.lists import Tree, save, settings
 from npi.model.diagnostics import NpiError
 from npi.model.formatting import format_age
-from npi.model.program.sources import EvidenceSource, Health, Synced
+from npi.model.program.sources import Health, Source, Synced
 from npi.services.evidence.sync import source_health, sync
 
+_TRACKERS = {"jira_cloud": "Jira Cloud", "jira_dc": "Jira Data Center", "github": "GitHub Issues"}
 _KINDS = {"files": "Files", "prometheus": "Prometheus", "sacct": "Slurm jobs", "sinfo": "Slurm nodes"}
+_KINDS |= _TRACKERS
 _STATES = {
     "ok": ("pass", "Synced"),
     "failing": ("fail", "Failing"),
@@ -37,7 +39,7 @@ def show(page: PageContext) -> None:
     else:
         adding = "Add a source below" if is_tpm else "A TPM can add a source here"
         next_step(
-            f"No source is connected. {adding}, to pull from files, Prometheus or Slurm. "
+            f"No source is connected. {adding}, to pull from files, Prometheus, Slurm, Jira or GitHub. "
             "Or let the cluster push its results:",
             "make an evidence token under Set-up.",
             page.url("set-up", view="tokens"),
@@ -57,7 +59,7 @@ def _command(page: PageContext) -> str:
     return shlex.join(["npi", "sync", page.program_id, "--every", "5m"])
 
 
-def _row(page: PageContext, source: EvidenceSource, health: Health) -> Sequence[object]:
+def _row(page: PageContext, source: Source, health: Health) -> Sequence[object]:
     error = health.last_error_time and noted(page.when(health.last_error_time), health.last_error)
     return (
         noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
@@ -71,7 +73,7 @@ def _row(page: PageContext, source: EvidenceSource, health: Health) -> Sequence[
     )
 
 
-def _next_sync(page: PageContext, source: EvidenceSource, health: Health) -> Markup | str:
+def _next_sync(page: PageContext, source: Source, health: Health) -> Markup | str:
     if source.every is None:
         return "When asked"
     due = health.next_sync(source.every, now := page.context.clock())
@@ -113,7 +115,9 @@ def _show_adding(page: PageContext) -> None:
     with st.form(widget_key(f"add-source-{kind}"), border=False, enter_to_submit=False):
         typed = {"id": st.text_input("Name", placeholder="health-checks"), **_FIELDS[kind]()}
         hint = "How often the server syncs it. Leave it empty to sync only when asked."
-        typed |= {"every": st.text_input("Every", placeholder="5m", help=hint)} | _supplied(page)
+        typed |= {"every": st.text_input("Every", placeholder="5m", help=hint)}
+        if kind not in _TRACKERS:
+            typed |= _supplied(page)
         st.caption("The operator's settings decide which folders, servers and commands a source may use.")
         if st.form_submit_button("Add the source"):
             source = {"kind": kind} | {key: text for key, text in typed.items() if text.strip()}
@@ -138,6 +142,30 @@ def _partition() -> Tree:
     return {"partition": st.text_input("Partition", placeholder="All")}
 
 
+def _jira() -> Tree:
+    url = st.text_input("Server", placeholder="https://example.atlassian.net")
+    with st.container(horizontal=True):
+        project = st.text_input("Project key", placeholder="PLAT")
+        reads = st.selectbox("Reads", ("bugs", "progress"), format_func=str.capitalize)
+    jql = st.text_input("JQL", placeholder="component = Atlas", help="Narrows the project's issues.")
+    return {"url": url, "project": project, "reads": reads, "jql": jql} | _issue_filters("priority", "Bug")
+
+
+def _github() -> Tree:
+    url = st.text_input("Server", placeholder="https://api.github.com")
+    repository = st.text_input("Repository", placeholder="example/firmware")
+    return {"url": url, "repository": repository} | _issue_filters("labels", "Any")
+
+
+def _issue_filters(severity: str, issue_type: str) -> Tree:
+    with st.container(horizontal=True):
+        return {
+            "labels": st.text_input("Label", placeholder="Any"),
+            "issue_type": st.text_input("Issue type", placeholder=issue_type),
+            "severity": st.text_input("Severity from", placeholder=severity, help="A field, or labels."),
+        }
+
+
 def _backfill(default: str) -> Tree:
     return {"backfill": st.text_input("Backfill", placeholder=default, help="How far back to begin.")}
 
@@ -147,6 +175,9 @@ _FIELDS: dict[str, Callable[[], Tree]] = {
     "prometheus": _prometheus,
     "sacct": lambda: _partition() | _backfill("7d"),
     "sinfo": _partition,
+    "jira_cloud": _jira,
+    "jira_dc": _jira,
+    "github": _github,
 }
 
 

@@ -1,0 +1,1 @@
+"""Reading bugs and progress from Jira and GitHub Issues. Nothing here writes to a tracker."""

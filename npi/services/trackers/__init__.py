@@ -1,0 +1,1 @@
+"""What a tracker's issues do to a program, and the link that files a new one."""
