@@ -20,8 +20,10 @@ from npi.model.program.inputs import EvaluationInput
 from npi.model.program.program import Program
 from npi.model.program.quantities import Span
 from npi.model.program.rules import Rule
+from npi.model.program.sources import bug_sources
 
 _MAX_NAMED = 10
+_NO_LIST = {"unexplained": True, "lapses": None, "faults": (Fault(test="the list of bugs", how="silent"),)}
 
 
 class OpenBugs(Rule):
@@ -60,15 +62,20 @@ class OpenBugs(Rule):
             newest=deciding.time,
             lapses=None if fails else lapses,
         ).model_copy(update={"bugs": bugs})
+        if unread := [each.id for each in bug_sources(program.sources) if each.id not in listed.origins]:
+            state, summary = (
+                "failed" if fails else "missing",
+                f"Never synced ({truncated_list(unread)}): {summary}",
+            )
+            return verdict.model_copy(update={"state": state, "summary": summary, **_NO_LIST})
         if lapses is None or lapses >= inputs.moment:
             return verdict
         day = format_date(checked.astimezone(program.zone))
         changes = {
             "summary": f"Too old ({deciding.origin}, {day}): {summary}",
             "unresolved_failure": fails,
-            "faults": (Fault(test="the list of bugs", how="silent"),),
         }
-        return verdict.model_copy(update={"state": "stale", "unexplained": True, "lapses": None, **changes})
+        return verdict.model_copy(update={"state": "stale", **changes, **_NO_LIST})
 
     def _found(
         self, inputs: EvaluationInput, criterion: Criterion, listed: BugList

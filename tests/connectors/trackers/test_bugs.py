@@ -123,6 +123,20 @@ def test_a_dead_token_that_is_answered_200_everywhere_fails(atlas, jira):
     assert verdict(atlas).state == "missing"
 
 
+def test_a_tracker_that_never_answered_is_not_hidden_by_one_that_does(atlas, github, start_tracker):
+    jira = start_tracker("jira_dc")
+    github.add(Issue(1, "P3"))
+    jira.add(Issue(1, "P3"))
+    jira.alive = False
+    sources = json.dumps([github.source | {"id": "firmware"}, jira.source | {"id": "boards"}])
+    load_program(atlas.context.store, f"{ATLAS}{NO_BUGS}sources: {sources}\n")
+    assert [bool(each.failures) for each in atlas.sync_all()] == [False, True]
+    assert (verdict(atlas).state, verdict(atlas).summary[:21]) == ("missing", "Never synced (boards)")
+    jira.alive = True
+    atlas.sync_all()
+    assert verdict(atlas).state == "met"
+
+
 def test_a_rate_limit_is_waited_out_for_as_long_as_it_asks(atlas, tracker, waits):
     tracker.add(*map(Issue, (1, 2, 3, 4, 5)))
     connect(atlas, tracker)
