@@ -2,7 +2,7 @@
 
 `store.db.gz` is its SQLite file, packed, and `backup.db.gz` its backup. In `first`, one backup is both.
 `answers.json` holds what its commands printed at `moment`, without the sentences written for people. Later
-versions may add keys. `documents.json.gz`, which `first` lacks, holds each revision as the API gave it, and
+versions may add keys. `documents.json.gz`, where there is one, holds each revision as the API gave it, and
 the statements and table rows that each frozen pack printed in each format.
 """
 
