@@ -57,21 +57,18 @@ def worker() -> None:
 def demo(port: Port = DEFAULT_PORT) -> None:
     """Open the dashboard on three sample programs, in a store that lasts only as long as the demo."""
     import signal
-    from contextlib import closing
     from datetime import UTC, datetime
     from pathlib import Path
     from tempfile import TemporaryDirectory
 
     from npi.cli import server
-    from npi.services.admin.demo.replay import replay_samples
-    from npi.store.database import Store
+    from npi.services.admin.demo.replay import replay_samples_in_two_processes
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` removes the store too
     with TemporaryDirectory(prefix="npi-demo-", ignore_cleanup_errors=True) as folder:
         url = f"sqlite:///{Path(folder) / 'demo.db'}"
         tell("Setting up the sample programs. Their plans, people and results are invented.")
-        with closing(Store(url)) as store:
-            replay_samples(store, datetime.now(UTC).date())
+        replay_samples_in_two_processes(url, datetime.now(UTC).date())
         server.serve(url, port=port, demo=True)
 
 

@@ -1,7 +1,10 @@
 """Replays a sample's story.yaml through the same services that people use."""
 
+import multiprocessing
 import re
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,7 @@ from npi.formats.evidence import Supplied, read_results
 from npi.formats.input_file import InputFile
 from npi.formats.yaml_tree import read_document
 from npi.model.dates import date_of, parse_moment
+from npi.model.diagnostics import Refused
 from npi.model.evidence.results import Result
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
@@ -38,9 +42,31 @@ _Tree = dict[str, Any]
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
 
 
-def replay_samples(store: Store, today: date) -> None:
-    for story in sorted(SAMPLES.glob("*/story.yaml")):
+def replay_samples(store: Store, today: date, stories: Sequence[Path] = ()) -> None:
+    for story in stories or sorted(SAMPLES.glob("*/story.yaml")):
         _Replay(store, story.parent, today).run()
+
+
+def replay_samples_in_two_processes(url: str, today: date) -> None:
+    """The longest story takes longer than all the others, which a child process replays meanwhile."""
+    *others, longest = sorted(SAMPLES.glob("*/story.yaml"), key=lambda story: story.stat().st_size)
+    child = multiprocessing.get_context("spawn").Process(target=_replay_in_child, args=(url, today, others))
+    with closing(Store(url)) as store:
+        child.start()
+        try:
+            replay_samples(store, today, [longest])
+            child.join()
+        finally:
+            child.kill()
+            child.join()
+    if child.exitcode:
+        raise Refused(f"Setting up the samples ended with status {child.exitcode}.")
+
+
+def _replay_in_child(url: str, today: date, stories: Sequence[Path]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
+    with closing(Store(url)) as store:
+        replay_samples(store, today, stories)
 
 
 class _Replay:
