@@ -81,7 +81,7 @@ def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Gr
 
 
 def _gate_node(phase: Phase, **fields: Any) -> GateNode:
-    return GateNode.model_construct(
+    return GateNode.unchecked(
         id=gate_node(phase.id), name=f"{phase.name} gate", kind="milestone", phase=phase.id, **fields
     )
 

@@ -111,14 +111,11 @@ def _awaited(
             open_ended.append((name, bug))
         title = f"{bug.id} {bug.title}".strip()
         fields = {"phase": phase_id, "axis": bug.axis or None, "owner": bug.owner or None, "bug_id": bug.id}
-        nodes.append(_BLANK.model_copy(update={"id": name, "name": title, "estimate": estimate, **fields}))
+        nodes.append(BugNode.unchecked(id=name, name=title, estimate=estimate, **fields))
     reasons = {passed: _reason([b for _, b in open_ended if b.passed == passed]) for passed in (True, False)}
     why = "it fixes the failure" if as_fixes else "the criterion counts this bug"
     links = links_from((node.id for node in nodes), why)
     return AwaitedBugs(nodes, links, counts_from, [(name, reasons[bug.passed]) for name, bug in open_ended])
-
-
-_BLANK = BugNode.model_construct(id="", bug_id="")
 
 
 def _needed(bugs: Sequence[BlockingBug], allowed: int) -> list[BlockingBug]:

@@ -37,7 +37,7 @@ class CriterionNode(Node):
             bugs = add_bugs(state.verdicts[criterion.id], graph)
             fix = _after_bugs(criterion, fix, bugs, graph)
             length, lack = _time_needed(criterion, fix, bugs, graph)
-            node = cls.model_construct(
+            node = cls.unchecked(
                 id=criterion_node(criterion.id),
                 name=criterion.title,
                 estimate=length or ZERO,

@@ -20,7 +20,7 @@ class AxisNode(Node):
             why = f"{axis.title} work and criteria of {phase.name} feed that axis's exit"
             cell, criteria = (phase.id, axis.id), links_from(graph.axis_inputs[axis.id], why)
             inputs = graph.tasks.links_from_work(cell, why) + criteria
-            node = cls.model_construct(
+            node = cls.unchecked(
                 id=axis_node(axis.id, phase.id),
                 name=f"{axis.title} exits {phase.name}",
                 estimate=ZERO,

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import ClassVar, NamedTuple, Protocol, TypeVar
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, cast
 
 from npi.model.dates import date_of
 from npi.model.ledger.events import Vetoed
@@ -134,6 +135,11 @@ class Node(Task):
     """For each `slip_cause` that it gives, the words for a later date and for an earlier one."""
 
     @classmethod
+    def unchecked(cls, **fields: object) -> Self:
+        """As `model_construct`, which takes ten times as long."""
+        return cast(Self, _blank(cls)).model_copy(update=fields)
+
+    @classmethod
     def add_to(cls, graph: PhaseGraph) -> None:
         """Adds the phase's nodes of this kind."""
 
@@ -181,6 +187,12 @@ def nodes_of(tasks: Iterable[Task], kind: type[_Kind]) -> list[_Kind]:
 
 def page_of(task: Task) -> Page:
     return (isinstance(task, Node) and task.page) or Page("schedule", {"task": task.id})
+
+
+@cache
+def _blank(kind: type[Node]) -> Node:
+    required: dict[str, Any] = {name: None for name, each in kind.model_fields.items() if each.is_required()}
+    return kind.model_construct(**required)
 
 
 def links_from(predecessors: Iterable[str], why: str) -> tuple[Link, ...]:

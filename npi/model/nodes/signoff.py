@@ -43,7 +43,7 @@ class SignOffNode(_GroupNode):
         for signoff in () if graph.state.exited else graph.state.signoffs:
             group, awaited = signoff.group, signoff.state != "approved"
             vetoes = [VetoNode.add_for(signoff, graph)] if signoff.vetoes else []
-            node = cls.model_construct(
+            node = cls.unchecked(
                 id=signoff_node(group.id, phase.id),
                 name=f"{group.title} signs off {phase.name}",
                 estimate=(awaited and group.review) or ZERO,
@@ -100,7 +100,7 @@ class VetoNode(_GroupNode):
         vetoes = graph.state.time_left[veto_node(group.id, graph.state.phase.id)]
         named = [name for veto in vetoes for name in veto.tasks if name in graph.tasks.active]
         last = _last_to_end(vetoes, program, together=any(map(graph.is_open, named)))
-        node = cls.model_construct(
+        node = cls.unchecked(
             id=veto_node(group.id, graph.state.phase.id),
             name=f"{group.title} lifts its veto",
             estimate=last.length or ZERO,

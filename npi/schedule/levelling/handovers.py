@@ -181,13 +181,15 @@ class _Chain:
     def _followed(self, node: int, released: Mapping[int, list[int]]) -> list[list[int]]:
         """The idle servers of the nearest work that must finish before the node starts, the nearest last."""
         predecessors, first = self._predecessors, self._first
-        reached = list(seen := dict.fromkeys(predecessors[first[node] : first[node + 1]]))
+        reached = list(dict.fromkeys(predecessors[first[node] : first[node + 1]]))
+        seen = set(reached)
         for earlier in reached:
             if len(reached) >= self._reach:
                 break
-            further = dict.fromkeys(predecessors[first[earlier] : first[earlier + 1]])
-            reached += (each for each in further if each not in seen)
-            seen |= further
+            for each in predecessors[first[earlier] : first[earlier + 1]]:
+                if each not in seen:
+                    seen.add(each)
+                    reached.append(each)
         return [released[each] for each in reversed(reached) if each in released]
 
 
