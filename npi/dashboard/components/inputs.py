@@ -22,6 +22,7 @@ Options = Mapping[str, str]
 """The label of each value."""
 
 NONE = {"": "None"}
+DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 
 
 def names(text: object) -> list[str]:

@@ -1,4 +1,4 @@
-"""The Review page: packs, comparisons, a gate's exit and the ledger."""
+"""The Review page: packs, actions, comparisons, a gate's exit and the ledger."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -15,6 +15,7 @@ from npi.dashboard.components.slips import account_table, state_changes_table
 from npi.dashboard.components.task_lists import title_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.dashboard.views.registers.actions import show_actions
 from npi.gating.gates.gates import Gate
 from npi.gating.gates.reviews import Review, reviews_of
 from npi.gating.ledger_text import describe
@@ -40,6 +41,7 @@ _REVIEWS_A_PAGE, _MAX_CAUSES, _MAX_STATES = 10, 25, 200
 def show(page: PageContext) -> None:
     tabs = {
         "Packs": _show_packs,
+        "Actions": show_actions,
         "Compare": _show_comparison,
         "Exit": _show_exit,
         "Requests": _show_open_requests,
@@ -163,6 +165,9 @@ def _show_diff(page: PageContext, diff: Diff) -> None:
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")
+    if changes := diff.risk_changes:
+        st.subheader("Changes to the risks", anchor=False)
+        long_table(("Change",), ((text,) for text in changes))
 
 
 def _show_exit(page: PageContext) -> None:

@@ -107,7 +107,7 @@ def _watched_risk(_: Context, snapshot: ProgramSnapshot) -> RiskFigure:
 
 
 class RankingFigure(Frozen):
-    goal: str = ""
+    phase: str | None = None
     gains: dict[str, tuple[float, float]] = Field(default_factory=dict)
     """By risk, the greatest first: the days of P80, and the mean days, that retiring it would gain."""
 
@@ -115,7 +115,7 @@ class RankingFigure(Frozen):
 def ranking_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RankingFigure:
     def rank() -> RankingFigure:
         linked = snapshot.assessment.with_server_links
-        return RankingFigure(goal=goal(linked, phase_id).title, gains=risk_gains(linked, phase_id))
+        return RankingFigure(phase=phase_id, gains=risk_gains(linked, phase_id))
 
     if not snapshot.assessment.program.risks:
         return RankingFigure()

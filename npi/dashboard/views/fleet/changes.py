@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from npi.dashboard.actions import submit, widget_key
-from npi.dashboard.components.inputs import encoding_input, filled_in, one_of, pairs
+from npi.dashboard.components.inputs import DATE_ORDERS, encoding_input, filled_in, one_of, pairs
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
@@ -18,15 +18,13 @@ from npi.model.evidence.hostlist import expand_hosts
 from npi.model.fleet import IN_SERVICE, OUT_OF_SERVICE, Fleet
 from npi.services.units.changes import UnitsOutcome, edit_units, import_units
 
-_DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-
 
 def show_import(page: PageContext, fleet: Fleet) -> None:
     hint = "serial, and any of node, from, config, state, rack, slot and component versions"
     file = st.file_uploader(f"A sheet of units, as CSV or Excel: {hint}", key=widget_key("units"))
     with st.container(horizontal=True):
         reason = st.text_input("Reason", key=widget_key("units-reason"), width=340)
-        order: Any = one_of("Dates like 03/04/2027", _DATE_ORDERS, widget_key("units-order"), width=220)
+        order: Any = one_of("Dates like 03/04/2027", DATE_ORDERS, widget_key("units-order"), width=220)
         encoding = encoding_input(widget_key("units-encoding"))
     if st.button("Import it", type="primary", disabled=not file, key=widget_key("import-units")) and file:
 
