@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npi.model.plan.duration import Duration
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes
@@ -19,7 +18,8 @@ from npi.schedule.batch.forward import Bits, Delays, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Flags
 
-_RUNS_RANKED_AT_ONCE = 512
+_RISKS_AT_ONCE, _RUNS_RANKED_AT_ONCE = 32, 1024
+"""Few enough to stay in the processor's cache."""
 
 
 class PlacedRisk(NamedTuple):
@@ -77,9 +77,9 @@ class RiskSampler:
         self._nodes = np.array([each.node for each in placed], dtype=np.int64)
         self._rows = passes.layout.row[self._nodes]
         self._minutes = np.array([each.minutes for each in placed], dtype=np.int64)
-        self._keys = np.array([_key(seed, each.risk.id) for each in placed], dtype=np.uint64)[:, None]
-        chances = [round(each.risk.probability * 2**32) for each in placed]
-        self._below = np.array(chances, dtype=np.uint64)[:, None]
+        self._keys = np.array([_key(seed, each.risk.id) for each in placed], dtype=np.uint32)[:, None]
+        chances = [round(each.risk.probability * 2**31) for each in placed]
+        self._below = np.array(chances, dtype=np.uint32)[:, None]
         # A milestone has no length to add to, and a date of its own would absorb one.
         has_no_work = [network.tasks[each.node].kind != "task" for each in placed]
         self._delays_it = (schedule.durations[self._nodes] == 0) | np.array(has_no_work, dtype=np.bool_)
@@ -88,15 +88,18 @@ class RiskSampler:
         self._without: dict[int, list[tuple[Ints, Ints]]] = defaultdict(list)
 
     def strikes(self, first: int, runs: int) -> Flags:
-        """SplitMix64, with a stream for each risk."""
-        mixed: NDArray[np.uint64] = self._keys + np.arange(first, first + runs, dtype=np.uint64) * np.uint64(
-            0x9E3779B97F4A7C15
-        )
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-            mixed ^= mixed >> np.uint64(shift)
-            mixed *= np.uint64(factor)
-        mixed >>= np.uint64(32)
-        return mixed < self._below
+        """A 32-bit integer hash of the risk's key and the run's number stands in for a random number."""
+        counter = np.arange(first, first + runs, dtype=np.uint32) * np.uint32(0x9E3779B9)
+        strikes = np.empty((len(self._keys), runs), dtype=np.bool_)
+        for start in range(0, len(strikes), _RISKS_AT_ONCE):
+            rows = slice(start, start + _RISKS_AT_ONCE)
+            mixed = self._keys[rows] + counter
+            for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B)):
+                mixed ^= mixed >> shift
+                mixed *= np.uint32(factor)
+            mixed >>= 1  # so that a probability of 1 fits in 32 bits
+            np.less(mixed, self._below[rows], out=strikes[rows])
+        return strikes
 
     def add(self, strikes: Flags, durations: Ints) -> Delays:
         """Lengthens `durations` in place, and returns the delays of milestones."""
@@ -150,4 +153,4 @@ class RiskSampler:
 
 
 def _key(seed: int, risk_id: str) -> int:
-    return int.from_bytes(hashlib.blake2b(f"{seed} {risk_id}".encode(), digest_size=8).digest())
+    return int.from_bytes(hashlib.blake2b(f"{seed} {risk_id}".encode(), digest_size=4).digest())

@@ -131,7 +131,7 @@ def _inputs(page: PageContext, key: str, was: Mapping[str, Any]) -> dict[str, An
         (task for task in page.program.tasks if task.active and not task.finished), MAX_OFFERED
     )
     tasks = ({was["task"]: was["task"]} if was else {}) | {task.id: label(task) for task in unfinished}
-    fields = {"name": text("name", "Name")}
+    fields: dict[str, str | None] = {"name": text("name", "Name")}
     with st.container(horizontal=True):
         fields["task"] = st.selectbox(
             "Task",
