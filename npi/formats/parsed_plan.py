@@ -9,6 +9,7 @@ from npi.formats.input_file import InputFile
 from npi.formats.library import Library
 from npi.model.dates import DateOrder
 from npi.model.diagnostics import Diagnostic
+from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
 from npi.model.program.program import Program
 
@@ -76,5 +77,7 @@ class ParsedPlan:
     """The task fields that the file has a place for. A merge leaves the others alone. None means all."""
     row_numbers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The ids that are row numbers, and so change when a row is inserted, by their prefix."""
+    counted_down: Mapping[str, Duration] = field(default_factory=dict)
+    """In an export: the time left that npi wrote in place of what those tasks state."""
     exported_from: str | None = None
     """For a file that npi wrote from a stored program: the digest of that revision."""

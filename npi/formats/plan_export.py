@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from npi.model.plan.calendar import Calendar
+from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 
@@ -33,6 +34,8 @@ class Export:
     status_date: date | None
     revision: str | None
     """The digest of the stored revision, against which a re-import is merged."""
+    counted_down: Mapping[str, Duration]
+    """The rows whose time left is that of the status date, and not the one stated on an earlier day."""
     as_start: Callable[[date, str | None], datetime]
     """Gives a bare date the time that it stands for on the named calendar."""
     as_finish: Callable[[date, str | None], datetime]

@@ -52,6 +52,8 @@ class Assessment:
     status_date: date | None
     graph: Graph
     schedule: Schedule
+    compiled_schedule: Schedule | None = None
+    """The one that the next assessment patches, if `schedule` was derived from it."""
 
     def gate(self, phase_id: str) -> Gate:
         return self.evaluation.gate(self.program.phase(phase_id).id)
@@ -98,7 +100,10 @@ class Assessment:
 
     def committed_to(self, phase_id: str | None) -> "Assessment":
         """As it would be with a baseline on that gate."""
-        return replace(self, evaluation=replace(self.evaluation, committed_phase=phase_id))
+        evaluation = replace(self.evaluation, committed_phase=phase_id)
+        if not self.compiled_schedule:
+            return replace(self, evaluation=evaluation)
+        return assessment_of(self.program, evaluation, self.status_date, self.graph, self.compiled_schedule)
 
     @cached_property
     def _lacks_servers(self) -> bool:
@@ -110,10 +115,7 @@ class Assessment:
             return None
         from npi.schedule.levelling.handovers import within_supply  # slow to import
 
-        still_open = {gate.phase.id for gate in self.evaluation.gates if gate.state != "exited"}
-        first = dict.fromkeys((self.evaluation.committed_phase, self.program.production_phase.id))
-        goals = [gate_node(phase) for phase in first if phase in still_open]
-        schedule, unfit = within_supply(self.schedule, goals)
+        schedule, unfit = within_supply(self.schedule, _first_call(self.program, self.evaluation))
         if schedule is self.schedule:
             return None
         graph = replace(self.graph, unestimated={**unfit, **self.graph.unestimated}, unfit=unfit)
@@ -191,16 +193,34 @@ def assess(
     only lengths and progress differ, its network is patched; if no date can differ, its dates are used.
     """
     graph = readiness_graph(program, evaluation, like=like.graph if like else None)
-    schedule = schedule_plan(
-        graph.plan, status_date, pins_hold=pins_hold, like=like.schedule if like else None
-    )
+    earlier = (like.compiled_schedule or like.schedule) if like else None
+    schedule = schedule_plan(graph.plan, status_date, pins_hold=pins_hold, like=earlier)
+    return assessment_of(program, evaluation, status_date, graph, schedule)
+
+
+def assessment_of(
+    program: Program, evaluation: ProgramEvaluation, day: date | None, graph: Graph, compiled: Schedule
+) -> Assessment:
+    """`compiled` is the schedule of the graph's plan."""
+    schedule = compiled
+    if program.updates and program.servers:
+        from npi.schedule.levelling.handovers import begun_with_servers  # slow to import
+
+        schedule = begun_with_servers(compiled, _first_call(program, evaluation))
     overdue = nodes_of((schedule.tasks[number] for number in sorted(schedule.network.overrun)), Node)
     unexplained = (node for node in overdue if node.causes_waiting and node.id not in graph.unestimated)
     open_ended = {node.id: node.overdue_text for node in unexplained}
     undated = (schedule.tasks[number] for number in schedule.network.open_ended.nonzero()[0].tolist())
     if open_ended := open_ended | {task.id: open_ended_text(task) for task in undated}:
         graph = replace(graph, unestimated={**graph.unestimated, **open_ended})
-    return Assessment(program, evaluation, status_date, graph, schedule)
+    return Assessment(program, evaluation, day, graph, schedule, None if schedule is compiled else compiled)
+
+
+def _first_call(program: Program, evaluation: ProgramEvaluation) -> list[str]:
+    """The gates whose work has first call on the servers, in order."""
+    still_open = {gate.phase.id for gate in evaluation.gates if gate.state != "exited"}
+    first = dict.fromkeys((evaluation.committed_phase, program.production_phase.id))
+    return [gate_node(phase) for phase in first if phase in still_open]
 
 
 def gate_flags(assessment: Assessment, phase_id: str) -> tuple[Flag, ...]:

@@ -47,6 +47,12 @@ def due_blockers(assessment: Assessment, gate: Gate) -> list[Blocker]:
     return [blocker for blocker in gate.blockers if blocker.node not in assessment.graph.not_due]
 
 
+def is_not_due(assessment: Assessment, gate: Gate) -> bool:
+    """It is blocked only by criteria that are not due yet, or by the gate before it."""
+    others = {gate_node(phase.id) for phase in assessment.program.phases if phase.id != gate.phase.id}
+    return bool(gate.blockers) and all(each.node in others for each in due_blockers(assessment, gate))
+
+
 def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
     baseline = current_baseline(assessment, assessment.evaluation.baselines)
     if baseline and baseline.terms.phase and assessment.gate(baseline.terms.phase).state == "exited":

@@ -7,7 +7,7 @@ from itertools import islice
 
 from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
-from npi.readiness.assessment import Assessment
+from npi.readiness.assessment import Assessment, assessment_of
 from npi.readiness.goals import Goal, goal, main_phase, open_phases
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.schedule.levelling.demand import Demand, SupplyCheck, check_supply, server_demand
@@ -130,12 +130,9 @@ def with_totals(assessment: Assessment, totals: Mapping[str, int]) -> Assessment
             raise NotFound("pool", pool, sorted(known))
         supply = with_total(supply, pool, count, date_of(schedule.start))
     plan = assessment.graph.plan.model_copy(update={"servers": supply})
-    return replace(
-        assessment,
-        program=assessment.program.model_copy(update={"servers": supply}),
-        graph=replace(assessment.graph, plan=plan),
-        schedule=schedule_plan(plan, assessment.status_date, pins_hold=schedule.network.pins_hold),
-    )
+    program, day = assessment.program.model_copy(update={"servers": supply}), assessment.status_date
+    schedule = schedule_plan(plan, day, pins_hold=schedule.network.pins_hold)
+    return assessment_of(program, assessment.evaluation, day, replace(assessment.graph, plan=plan), schedule)
 
 
 def as_scheduled(assessment: Assessment) -> Assessment:
@@ -143,7 +140,10 @@ def as_scheduled(assessment: Assessment) -> Assessment:
     has_pins = any(task.manual or task.constraint for task in assessment.program.tasks)
     if open_phases(assessment) or not has_pins:
         return assessment
-    return replace(assessment, schedule=schedule_plan(assessment.graph.plan, assessment.status_date))
+    graph, day = assessment.graph, assessment.status_date
+    return assessment_of(
+        assessment.program, assessment.evaluation, day, graph, schedule_plan(graph.plan, day)
+    )
 
 
 def _part(progress: Progress | None, number: int, parts: int) -> Progress | None:

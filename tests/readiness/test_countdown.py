@@ -8,6 +8,7 @@ import pytest
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.gating.verdicts import evaluator
+from npi.model.diagnostics import InputError
 from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.model.plan.scenarios import Scenario
@@ -306,3 +307,26 @@ def test_the_days_before_a_criterions_first_result_are_not_judged(store, monkeyp
     verdict = snapshot_afresh(story.by("tpm", 52), "p").assessment.evaluation.verdicts["burn-in"]
     assert verdict.since == march(50).date()
     assert min(moments) >= march(50)
+
+
+def test_a_met_criterion_and_its_review_follow_a_task_that_finished_today(store):
+    criteria = f"criteria: [{{id: c, axis: hardware, phase: dvt, after: port, rule: {ALL_PASS}}}]"
+    story = Story(store, PORT % "" + criteria, review="2d")
+    story.report((march(2), "pp"))
+    assert story.ends("gate:dvt", 9) == [12]
+    story.edit(march(10, 11), "port", actual_finish="2027-03-10")
+    assert story.ends("gate:dvt", 10, 11, 12) == [12] * 3
+
+
+def test_work_that_is_only_taken_as_finished_says_so_when_it_is_supposed_late(store):
+    story = Story(store, "updates: weekly\n" + PORT % "")
+    with pytest.raises(InputError, match="is taken as finished on plan"):
+        apply_scenario(story.now(12), Scenario(late={"port": "2d"}))
+
+
+@pytest.mark.parametrize(("day", "ends"), [(10, 17), (8, 12)])
+def test_a_task_that_is_set_to_100_percent_has_ended_by_that_day(store, day, ends):
+    tasks = PORT.replace("}]", "}, {id: test, estimate: 5d, after: port}]") % ""
+    story = Story(store, "updates: weekly\n" + tasks)
+    story.edit(march(day, 11), "port", percent_complete=100)
+    assert story.ends("test", day, day + 1, day + 2, day + 4) == [ends] * 4

@@ -64,6 +64,37 @@ def test_no_task_or_gate_moves(seed, updates):
         assert outlook(found, "dvt") == Outlook("on_track"), today
 
 
+@pytest.mark.parametrize("updates", [None, "weekly"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_gate_holds_still_until_its_day_with_servers_and_reports_in_the_evening(seed, updates):
+    chance = random.Random(seed)
+    tasks = [
+        task | {"estimate": f"{chance.randint(2, 12) / 2}d", "servers": chance.choice([0, 8, 16, 24])}
+        for task in random_tasks(chance, ("FS", "FS", "SS+1d"))[1:-1]
+    ]
+    tasks = [{"id": "all"}, *tasks, {"id": "pilot", "phase": "pvt", "estimate": "5d", "after": ["gate:dvt"]}]
+    supply = [{"from": START, "count": 16}, {"from": START + timedelta(weeks=3), "count": 24}]
+    fields = {"id": "p", "start": START, "phases": ["dvt", "pvt"], "axes": [{"id": "hardware"}]}
+    fields |= {"calendar": {"holidays": ["2027-03-10"]}, "updates": updates, "servers": supply * (seed > 1)}
+    program = Program.model_validate(fields | {"tasks": tasks})
+    evaluation = without_evidence(program)
+    found = assess(program, evaluation, START)
+    planned = found.with_servers.schedule
+    gate_day = planned.finish_of("gate:dvt").date()
+    for today in (START + timedelta(days=number) for number in range((gate_day - START).days + 1)):
+        for hour in (8, 18):
+            if not updates or (hour == 18 and (gate_day - today).days % 7 == 0):
+                now = datetime.combine(today, time(hour))
+                done = (t.model_copy(update=progress_by(planned, t.id, now)) for t in program.tasks[1:-1])
+                program = program.model_copy(update={"tasks": (program.tasks[0], *done, program.tasks[-1])})
+            found = assess(program, evaluation, today, like=found)
+            for phase in ("dvt", "pvt"):
+                dated = found.with_servers.forecast(phase).date
+                assert planned.days_between(planned.finish_of(f"gate:{phase}"), dated) == 0, (today, hour)
+                assert found.forecast(phase).date <= dated, (today, hour)
+                assert outlook(found, phase) == Outlook("on_track"), (today, hour)
+
+
 @pytest.mark.parametrize("updates", ["", "updates: weekly"])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_stored_program_with_time_left_a_criterion_and_a_review_holds_still(store, seed, updates):

@@ -6,12 +6,15 @@ import pytest
 
 from npi.model.diagnostics import NpiError
 from npi.model.plan.duration import Duration
+from npi.model.plan.scenarios import Scenario
 from npi.readiness.outlook import outlook
-from npi.reports.text.status import headline
+from npi.readiness.what_if.apply import apply_scenario
+from npi.reports.text.status import headline, progress_words
 from npi.services.decisions import vetoes
 from npi.services.decisions.inbox import waiting_for
 from npi.services.decisions.restating import restate
 from npi.services.plans.baselines import set_baseline
+from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
 from tests.readiness.test_countdown import ALL_PASS, BURN_IN, HEAD, Story, march
 
 PLAN = """
@@ -43,6 +46,7 @@ def test_a_program_on_plan_is_on_track_and_has_no_blockers_for_people(npi, write
     assert shown.splitlines()[1].startswith("On track. DVT is not ready yet")
     assert "1 criterion is not due yet" in shown and "Not due" in shown
     assert "blocker" not in shown and "✔" not in shown
+    assert "Blocked" not in shown
     assert npi("gate", "p", "dvt").out.startswith("On track.")
 
 
@@ -145,3 +149,55 @@ def test_weekly_work_that_waits_for_servers_is_not_taken_as_begun(store):
     seen += [story.seen(day) for day in (9, 12, 15)]
     assert [each.with_servers.forecast("dvt").date.day for each in seen] == [19] * 7
     assert {outlook(each, "dvt").state for each in seen} == {"on_track"}
+
+
+def test_weekly_work_with_no_limit_on_servers_starts_from_what_the_real_supply_has_done(store):
+    tasks = ", ".join(f"{{id: {name}, phase: dvt, estimate: 5d, servers: 48}}" for name in "abc")
+    story = Story(store, f"updates: weekly\nservers: [{{from: 2027-03-01, count: 64}}]\ntasks: [{tasks}]")
+    # On Thursday the two that wait have not begun, so more servers would end them in five days.
+    found = story.seen(4)
+    more = apply_scenario(found, Scenario(servers=[{"from": "2027-03-04", "count": 144}]))
+    assert found.forecast("dvt").date == more.with_servers.forecast("dvt").date
+    assert found.forecast("dvt").date.day == 10
+
+
+def test_work_that_waits_for_mondays_delivery_is_not_overdue_at_the_weekend(store):
+    task = "{id: a, phase: dvt, estimate: 2d, servers: 8}"
+    story = Story(store, f"servers: [{{from: 2027-03-08, count: 8}}]\ntasks: [{task}]")
+    states = [outlook(story.seen(day), "dvt").state for day in (5, 6, 7, 8, 10)]
+    assert states == [*["on_track"] * 4, "at_risk"]
+
+
+def test_a_weekly_program_says_how_old_its_progress_is(store):
+    story = Story(store, "updates: weekly\n" + PLAN)
+    story.edit(3, "rack", remaining="8d")
+    assert progress_words(story.now(3)).startswith("Progress was last recorded today.")
+    story.edit(5, "rack", notes="No progress in this")
+    assert progress_words(story.now(8)).startswith("Progress was last recorded 5 days ago, on 3 Mar 2027.")
+    story.load(9, HEAD % "" + PLAN)
+    assert not progress_words(story.now(9))
+
+
+def test_a_pack_leads_with_the_outlook_and_shows_what_is_not_due_in_grey(store):
+    story = Story(store, PLAN)
+    set_baseline(story.by("tpm", 1), "p", Duration(5))
+    packs = [draft_pack(story.by("tpm", 1), "p", "dvt")]
+    vetoes.veto(story.by("ads-lead", 2), "p", "dvt", "ads", "Slow", Duration(2))
+    packs.append(draft_pack(story.by("tpm", 2), "p", "dvt"))
+    story.edit(3, "rack", remaining="40d")
+    packs.append(draft_pack(story.by("tpm", 3), "p", "dvt"))
+    assert [pack.summary.verdict.partition(".")[0] for pack in packs] == ["On track", "At risk", "Off track"]
+    assert not packs[0].summary.blockers.rows
+    cell = packs[0].summary.axes.rows[0][1]
+    assert (cell.text, cell.tone) == ("· Not due", "neutral")
+
+
+def test_the_first_review_after_a_template_is_compared_with_the_baseline(store):
+    story = Story(store, "")
+    story.load(2, HEAD % "" + PLAN)
+    story.edit(3, "rack", remaining="20d")
+    set_baseline(story.by("tpm", 4), "p", Duration(5))
+    story.edit(5, "rack", remaining="20d")
+    freeze_review(story.by("tpm", 5), "p", "dvt")
+    pack = frozen_pack(story.by("tpm", 5), "p", 1)
+    assert "Since 4 Mar 2027, the DVT gate has moved 2 working days later" in repr(pack)

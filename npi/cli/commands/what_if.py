@@ -140,6 +140,7 @@ def _lengths(option: str, texts: list[str] | None) -> dict[str, object]:
 
 def _print_impact(found: "Impact") -> None:
     from npi.reports.text.goals import (
+        critical_work_sentence,
         date_words,
         delay_sentence,
         fever_sentence,
@@ -152,6 +153,8 @@ def _print_impact(found: "Impact") -> None:
     say(impact_sentence(found))
     for delay in found.delays:
         say(delay_sentence(delay, found.main.before))
+    if path := critical_work_sentence(found):
+        say(path)
     for why in found.main.after.unestimated_reasons:
         say(f"  - {why}")
     if found.buffer:

@@ -9,7 +9,7 @@ from npi.model.formatting import format_date, pluralize
 from npi.model.ledger.events import Entry
 from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever, watched_phase
-from npi.readiness.outlook import due_blockers
+from npi.readiness.outlook import due_blockers, is_not_due
 from npi.reports.text.goals import fever_sentence
 from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import (
@@ -88,7 +88,7 @@ def _print_gates(assessment: Assessment) -> None:
         (
             gate.phase.name,
             outlook_words(assessment, gate.phase.id),
-            STATE_WORDS[gate.state if due_blockers(assessment, gate) or not gate.blockers else "not_due"],
+            STATE_WORDS["not_due" if is_not_due(assessment, gate) else gate.state],
             forecast_words(assessment, gate.phase.id),
             ", ".join(f"{signoff.group.title} {signoff.state}" for signoff in gate.signoffs),
         )

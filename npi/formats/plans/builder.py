@@ -53,6 +53,7 @@ class PlanBuilder:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     outside_links: list[OutsideLink] = field(default_factory=list)
     exported_from: str | None = None
+    counted_down: dict[str, Duration] = field(default_factory=dict)
     _reported: set[tuple[int, str]] = field(default_factory=set)
 
     @property
@@ -117,6 +118,7 @@ class PlanBuilder:
             stated=frozenset(self.settings | sections),
             outside_links=tuple(self.outside_links),
             exported_from=self.exported_from,
+            counted_down=self.counted_down,
         )
 
     def _drop_bad_ids(self) -> dict[str, int]:

@@ -17,7 +17,7 @@ class StatedDays:
     """What the revisions say of when things were stated."""
 
     days: Mapping[str, date] = field(default_factory=dict)
-    """By task: when its time left was stated, or it was added. By criterion node: when it was defined."""
+    """By task: when it was added, or stated its time left or 100%. By criterion node: when it was defined."""
     version: str = ""
     progress: date | None = None
     """When progress was last recorded."""

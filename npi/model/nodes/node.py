@@ -167,6 +167,11 @@ class Node(Task):
         return "restate its time left, or name the tasks that fix it"
 
     @property
+    def slip_title(self) -> str:
+        """What the journal calls it."""
+        return self.title
+
+    @property
     def slip_cause(self) -> str | None:
         """The cause that is reported when its length moves a date."""
         return None

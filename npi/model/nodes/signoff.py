@@ -129,6 +129,10 @@ class VetoNode(_GroupNode):
         return f"The veto by {self.group_title} has outlasted its estimate"
 
     @property
+    def slip_title(self) -> str:
+        return f"Veto by {self.group_title}"
+
+    @property
     def slip_cause(self) -> str:
         return "veto"
 

@@ -16,7 +16,10 @@ def day_charges(before: Assessment, after: Assessment) -> Iterator[Charge]:
         path = driving_path(after if minutes > 0 else before, phase)
         moved = (name for name in path if old.finish_of(name) != new.finish_of(name))
         if name := next(moved, path[-1] if path else None):
-            subject = subject_of(after, new.task(name), waiting_cause(after, new.task(name)))
+            # Work that began on the day that its predecessor finished gains that day once it is over.
+            task = new.task(name)
+            cause = "started_late" if minutes < 0 and task.actual_start else waiting_cause(after, task)
+            subject = subject_of(after, task, cause)
         else:
             subject = Subject(after.program.id, after.program.title, "", "time_passing")
         yield Charge(subject, "", {phase: minutes})

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from npi.model.journal import FINISH, Subject
+from npi.model.nodes.node import Node
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.tasks import Task
 from npi.readiness.assessment import Assessment
@@ -35,4 +36,5 @@ def subject_of(assessment: Assessment, task: Task, cause: str) -> Subject:
     program = assessment.program
     axis = (name for axis in program.axes if axis.id == task.axis for name in axis.owners)
     owners = program.tpms if task.phase and task.id == gate_node(task.phase) else axis
-    return Subject(task.id, task.title, task.owner or task.supplier or ", ".join(owners), cause)
+    title = task.slip_title if isinstance(task, Node) else task.title
+    return Subject(task.id, title, task.owner or task.supplier or ", ".join(owners), cause)

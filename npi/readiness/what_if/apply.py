@@ -8,11 +8,12 @@ from npi.gating.gates.gates import Gate
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import format_date
 from npi.model.nodes.kinds import names_node
+from npi.model.plan.graph_ids import criterion_node
 from npi.model.plan.scenarios import Scenario, TaskAsSaved
 from npi.model.program.criteria import Criterion, Verdict
 from npi.model.program.program import Program
-from npi.readiness.assessment import Assessment, assess
-from npi.readiness.what_if.edits import edited_program, made_late, shortened
+from npi.readiness.assessment import Assessment, assess, assessment_of
+from npi.readiness.what_if.edits import ScenarioError, edited_program, made_late, shortened
 from npi.schedule.cpm.schedule import schedule_plan
 
 _RECORDS_A_DELAY = ("estimate", "remaining", "percent_complete", "actual_start", "constraint", "manual")
@@ -36,9 +37,7 @@ def apply_scenario(assessment: Assessment, scenario: Scenario) -> Assessment:
     for node, left in restated.items():
         if not (schedule.durations[schedule.position(node)] or node in graph.unestimated):
             message = f'"{schedule.task(node).title}" takes no time now, so there is none to change'
-            raise InputError(
-                Diagnostic("scenario", message, "Name a rework, rerun, review or veto that is due.")
-            )
+            raise ScenarioError(node, message, "Name a rework, rerun, review or veto that is due.")
         nodes[node] = shortened(schedule, node, left)
     if not nodes:
         return supposed
@@ -46,8 +45,9 @@ def apply_scenario(assessment: Assessment, scenario: Scenario) -> Assessment:
         update={"tasks": tuple(nodes.get(task.id, task) for task in graph.plan.tasks)}
     )
     unestimated = {node: why for node, why in graph.unestimated.items() if node not in restated}
-    schedule = schedule_plan(plan, assessment.status_date, pins_hold=False, like=schedule)
-    return replace(supposed, graph=replace(graph, plan=plan, unestimated=unestimated), schedule=schedule)
+    day, graph = assessment.status_date, replace(graph, plan=plan, unestimated=unestimated)
+    schedule = schedule_plan(plan, day, pins_hold=False, like=supposed.compiled_schedule or schedule)
+    return assessment_of(program, evaluation, day, graph, schedule)
 
 
 def as_saved(assessment: Assessment, scenario: Scenario) -> Scenario:
@@ -68,7 +68,7 @@ def require_unchanged(assessment: Assessment, scenario: Scenario) -> None:
                     f"{format_date(then.finish)} then, and ends on {format_date(now.finish)} now"
                 )
                 remedy = "If that is the delay, remove the scenario. Otherwise suppose the delay again."
-                raise InputError(Diagnostic("scenario", message, remedy))
+                raise ScenarioError(node, message, remedy)
 
 
 def _task_now(assessment: Assessment, node: str) -> TaskAsSaved:
@@ -82,14 +82,16 @@ def _judged(program: Program, evaluation: ProgramEvaluation, scenario: Scenario)
     for criterion in (*failed, *waived):
         if (gate := evaluation.gate(criterion.phase)).state == "exited":
             message = f'"{criterion.title}" belongs to {gate.phase.name}, which has exited'
-            raise InputError(Diagnostic("scenario", message, "Name a criterion of an open gate."))
+            raise ScenarioError(criterion_node(criterion.id), message, "Name a criterion of an open gate.")
     for criterion in waived:
         if criterion in failed:
             message = f'"{criterion.title}" is changed in two ways'
-            raise InputError(Diagnostic("scenario", message, "Fail it or waive it."))
+            raise ScenarioError(criterion_node(criterion.id), message, "Fail it or waive it.")
         if (verdict := evaluation.verdicts[criterion.id]).satisfied:
             message = f'"{criterion.title}" is already {verdict.state}'
-            raise InputError(Diagnostic("scenario", message, "Name a criterion that blocks its gate."))
+            raise ScenarioError(
+                criterion_node(criterion.id), message, "Name a criterion that blocks its gate."
+            )
     verdicts = {each.id: _supposed_failure(evaluation.verdicts[each.id]) for each in failed}
     verdicts |= {each.id: Verdict(state="waived", summary="Supposed to be waived") for each in waived}
     gates = tuple(_with_stale_approvals(gate, failed) for gate in evaluation.gates)

@@ -21,12 +21,20 @@ from npi.schedule.network.network import needs_of
 _Waiting = TypeVar("_Waiting", Task, Criterion)
 
 
+class ScenarioError(InputError):
+    """It names the task or node at fault, so that a page can link to it."""
+
+    def __init__(self, node: str, message: str, remedy: str) -> None:
+        super().__init__(Diagnostic("scenario", message, remedy))
+        self.node = node
+
+
 def edited_program(program: Program, schedule: Schedule, scenario: Scenario) -> Program:
     """`schedule` is the program's as it stands, from which a delay is counted."""
     ways = Counter([*scenario.late, *scenario.estimates, *scenario.remaining, *set(scenario.drop)])
     if both := sorted(name for name, count in ways.items() if count > 1):
         message = f'"{schedule.task(both[0]).title}" is changed in two ways'
-        raise InputError(Diagnostic("scenario", message, "Make it late, re-estimate it or drop it."))
+        raise ScenarioError(both[0], message, "Make it late, re-estimate it or drop it.")
     tasks = {task.id: task for task in program.tasks}
     for name, estimate in scenario.estimates.items():
         tasks[name] = _re_estimated(schedule, _task(tasks, name).id, estimate)
@@ -76,15 +84,19 @@ def _open_work(schedule: Schedule, node: str) -> int:
     number = schedule.position(node)
     if schedule.network.summary[number]:
         message = f'"{schedule.task(node).title}" is a summary'
-        raise InputError(Diagnostic("scenario", message, "Name one of its tasks."))
+        raise ScenarioError(node, message, "Name one of its tasks.")
     _require_unfinished(schedule, node)
     return number
 
 
 def _require_unfinished(schedule: Schedule, node: str) -> None:
-    if schedule.network.nodes.done[schedule.position(node)]:
+    number = schedule.position(node)
+    if schedule.network.nodes.done[number]:
+        if schedule.tasks[number].is_task and not schedule.network.finished[number]:
+            message = f'"{schedule.task(node).title}" was due to finish, and is taken as finished on plan'
+            raise ScenarioError(node, message, "If it has not, record the time that it has left.")
         message = f'"{schedule.task(node).title}" has finished'
-        raise InputError(Diagnostic("scenario", message, "Name work that is still to do."))
+        raise ScenarioError(node, message, "Name work that is still to do.")
 
 
 def _task(tasks: Mapping[str, Task], name: str) -> Task:
@@ -92,7 +104,7 @@ def _task(tasks: Mapping[str, Task], name: str) -> Task:
         raise NotFound("task", name, tasks)
     if not tasks[name].active:
         message = f'"{tasks[name].title}" is inactive'
-        raise InputError(Diagnostic("scenario", message, "Name work that is in the plan."))
+        raise ScenarioError(name, message, "Name work that is in the plan.")
     return tasks[name]
 
 
@@ -104,7 +116,7 @@ def _unlinked(schedule: Schedule, task: Task, predecessors: Sequence[str]) -> Ta
             remedy = suggest(name, present)
             if name in inherited:
                 remedy = f'Its summary "{inherited[name]}" has that link: unlink the summary.'
-            raise InputError(Diagnostic("scenario", f'"{task.title}" has no link from "{name}"', remedy))
+            raise ScenarioError(task.id, f'"{task.title}" has no link from "{name}"', remedy)
     kept = tuple(link for link in task.after if link.predecessor not in predecessors)
     return task.model_copy(update={"after": kept})
 

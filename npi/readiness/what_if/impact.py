@@ -13,6 +13,7 @@ from npi.readiness.goals import Goal, goal, open_phases
 from npi.readiness.what_if.apply import apply_scenario
 from npi.readiness.what_if.edits import lost_deliveries
 from npi.readiness.what_if.lateness import finish_float_days
+from npi.schedule.cpm.schedule import Schedule
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Impact:
     unfit: str = ""
     """Why the plan as it is has no main date: a task can never fit its servers."""
     lost_deliveries: tuple[ServerSupply, ...] = ()
+    critical_work: tuple[Task, ...] = ()
+    """What takes time on the main date's critical path afterwards."""
 
     @property
     def matters(self) -> bool:
@@ -73,6 +76,8 @@ class Compared:
     impact: Impact | None
     fault: str = ""
     """With no impact: why it no longer fits the plan."""
+    node: str | None = None
+    """The task or node that the fault is about."""
 
 
 def impact(
@@ -99,7 +104,13 @@ def impact(
         (before.ttp_days, after.ttp_days),
         next(iter(main.before.unfit_reasons), ""),
         lost_deliveries(assessment.program, scenario),
+        _critical_work(after.schedule, main.after),
     )
+
+
+def _critical_work(schedule: Schedule, target: Goal) -> tuple[Task, ...]:
+    path = map(schedule.position, schedule.path_to(target.node))
+    return tuple(schedule.tasks[number] for number in path if schedule.durations[number])
 
 
 def moves_between(before: Assessment, after: Assessment) -> tuple[Move, ...]:

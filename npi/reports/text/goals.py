@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
-from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize
+from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize, truncated_list
 from npi.model.nodes.kinds import NODE_KINDS
+from npi.model.nodes.node import nodes_of
+from npi.model.nodes.signoff import VetoNode
 from npi.model.plan.scenarios import Named, Scenario
-from npi.model.plan.tasks import ServerSupply
+from npi.model.plan.tasks import ServerSupply, Task
 from npi.readiness.buffer.fever import Fever, Zone
 from npi.readiness.goals import Goal
 from npi.readiness.journal.account import Share
@@ -125,6 +127,13 @@ def impact_sentence(impact: Impact) -> str:
     return f"{main.after.title}: {date_words(main.after)} ({move_words(main.days)}){others}."
 
 
+def critical_work_sentence(impact: Impact) -> str:
+    """What sets the date then, which says why a change gains less than was hoped."""
+    if not impact.critical_work or impact.main.after.unfit_reasons:
+        return ""
+    return f"The critical path is then: {truncated_list([task.title for task in impact.critical_work], 5)}."
+
+
 def impact_move_words(move: Move) -> str:
     return move_words(move.days) if move.is_known else ""
 
@@ -135,9 +144,17 @@ def change_lines(scenario: Scenario, schedule: Schedule) -> list[str]:
     def words(part: str | Named) -> str:
         if isinstance(part, str):
             return part
-        return schedule.task(part.node).title if part.node in schedule.network.index else part.typed
+        return task.title if (task := named_node(part, schedule)) else part.typed
 
     return ["".join(map(words, phrase)) for phrase in scenario.phrases]
+
+
+def named_node(named: Named, schedule: Schedule) -> Task | None:
+    """A group that lifts its vetoes need not say at which gate."""
+    if named.node in schedule.network.index:
+        return schedule.task(named.node)
+    vetoes = nodes_of(schedule.tasks, VetoNode)
+    return next((veto for veto in vetoes if veto.id == f"{named.node}:{veto.phase}"), None)
 
 
 def lost_deliveries_sentence(lost: Sequence[ServerSupply]) -> str:

@@ -24,7 +24,7 @@ class Passes:
         self._no_ceiling = np.full_like(nodes.duration, NEVER)
 
     def for_network(self, network: Network) -> "Passes":
-        """With the sweeps built so far, for a network that differs at most in durations and start floors."""
+        """With the sweeps built so far, for a network that differs in lengths, start floors or ceilings."""
         same = copy(self)
         same.network = network
         if network.nodes.start_floor is not self.network.nodes.start_floor:

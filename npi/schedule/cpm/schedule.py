@@ -105,7 +105,7 @@ class Schedule:
 
     @cached_property
     def server_links(self) -> dict[tuple[str, ...], tuple[object, "Schedule", list[int]]]:
-        """The cache of `within_supply`. By goals: its other inputs, its schedule, and the unfit tasks."""
+        """The cache of levelling. By goals: its other inputs, its schedule, and the unfit tasks."""
         return {}
 
     @cached_property

@@ -50,11 +50,12 @@ def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
 
 def _hold_for_servers(network: Network, early: Times, floors: Ints) -> None:
     """Work may have been waiting until the last servers of its pool were delivered or given up."""
-    as_start, done = network.calendars[PROJECT_CALENDAR].as_start, network.nodes.done
+    calendar, done = network.calendars[PROJECT_CALENDAR], network.nodes.done
+    as_start, resumes = calendar.as_start, calendar.wall(calendar.tick(network.status or 0) | GAP)
     for pool, (tasks, _) in network.server_needs.items() if network.plan.servers else ():
         delivered = (as_start(each.since) for each in network.plan.servers if each.pool == pool)
         given_up = network.walls(early.finish)[tasks[done[tasks]]].max(initial=network.start)
-        last = max([int(given_up), *(wall for wall in delivered if wall <= (network.status or 0))])
+        last = max([int(given_up), *(wall for wall in delivered if wall <= resumes)])
         floors[tasks] = np.maximum(floors[tasks], network.ticks_at(last)[tasks])
 
 

@@ -99,21 +99,8 @@ def check_supply(schedule: Schedule) -> SupplyCheck:
 
 
 def waits_for_servers(schedule: Schedule) -> bool:
-    """Also where work that `updates: weekly` takes as done could not have had its servers."""
-    if schedule.network.handovers or not schedule.network.plan.servers:
-        return False
-    if check_supply(schedule).state == "exceeded":
-        return True
-    return bool((unreported := as_last_reported(schedule)) and check_supply(unreported).state == "exceeded")
-
-
-def as_last_reported(schedule: Schedule) -> Schedule | None:
-    """With `updates: weekly`: the work with no word of it yet, at the dates for which it was planned."""
-    countdown = schedule.compiled and schedule.compiled.countdown
-    if not (countdown and schedule.network.plan.updates):
-        return None
-    vars(countdown.passes.network)["server_needs"] = schedule.network.server_needs
-    return Schedule(countdown.passes)
+    network = schedule.network
+    return bool(network.plan.servers and not network.handovers) and check_supply(schedule).state == "exceeded"
 
 
 def server_demand(schedule: Schedule) -> Demand:

@@ -5,7 +5,7 @@ out to take, no two hold the same server at once. This is the resource flow netw
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.levelling.demand import as_last_reported, check_supply
+from npi.schedule.levelling.demand import check_supply
 from npi.schedule.levelling.diagnostics import unfit_reasons
 from npi.schedule.levelling.problem import Problem, pinned_tasks
 from npi.schedule.levelling.queue import Placed, by_target, queued
@@ -41,33 +41,54 @@ def within_supply(schedule: Schedule, goals: Sequence[str]) -> WithinSupply:
     The result is kept with the schedule's dates, so an edit that changes none of its inputs reuses it.
     """
     network = schedule.network
-    if network.handovers or not (network.plan.servers and (needs := network.server_needs)):
+    if network.handovers or not (network.plan.servers and network.server_needs):
         return WithinSupply(schedule, {})
-    unreported = as_last_reported(schedule)
-    inputs = (
-        network.plan.servers,
-        [(pool, rows.tobytes()) for pool, rows in needs.items()],
-        [schedule.tasks[task].priority for rows in needs.values() for task in rows[0].tolist()],
-        pinned_tasks(schedule),
-        unreported and [each.tobytes() for each in (*unreported.early, unreported.network.nodes.done)],
-    )
-    known = schedule.server_links.get(tuple(goals))
-    if not known or known[0] != inputs:
-        known = inputs, *_levelled(_taken_as_on_plan(schedule, unreported, goals), goals)
-    _, linked, unfit = known
-    if linked.tasks is not schedule.tasks:
-        linked = linked.for_network(replace(linked.network, plan=network.plan, tasks=network.tasks))
-    schedule.server_links[tuple(goals)] = inputs, linked, unfit
+    schedule = begun_with_servers(schedule, goals)
+    linked, unfit = _kept(schedule, tuple(goals), _inputs(schedule), lambda: _levelled(schedule, goals))
     return WithinSupply(linked, unfit_reasons(schedule, unfit))
 
 
-def _taken_as_on_plan(schedule: Schedule, unreported: Schedule | None, goals: Sequence[str]) -> Schedule:
-    """Work with no word of it is taken to have begun once it had its servers."""
-    if not (unreported and schedule.compiled and check_supply(unreported).state == "exceeded"):
+def begun_with_servers(schedule: Schedule, goals: Sequence[str]) -> Schedule:
+    """Work that `updates: weekly` takes as on plan began once it had its servers. No link holds the rest."""
+    compiled = schedule.compiled
+    if not (compiled and compiled.countdown and schedule.network.server_needs):
         return schedule
-    network = recounted(schedule.compiled, _levelled(unreported, goals)[0].passes)
-    vars(network)["server_needs"] = schedule.network.server_needs
-    return Schedule(Passes(network))
+    passes = compiled.countdown.passes
+    vars(passes.network)["server_needs"] = schedule.network.server_needs
+    unreported = Schedule(passes)  # at the dates for which it was planned
+    if check_supply(unreported).state != "exceeded":
+        return schedule
+
+    def recount() -> tuple[Schedule, list[int]]:
+        network = recounted(compiled, _levelled(unreported, goals)[0].passes)
+        vars(network)["server_needs"] = schedule.network.server_needs
+        return Schedule(Passes(network)), []
+
+    dates = [each.tobytes() for each in (*unreported.early, unreported.network.nodes.done)]
+    return _kept(schedule, ("", *goals), (_inputs(schedule), dates), recount)[0]
+
+
+def _inputs(schedule: Schedule) -> object:
+    """What levelling reads besides the network's nodes and edges."""
+    needs = schedule.network.server_needs
+    return (
+        schedule.network.plan.servers,
+        [(pool, rows.tobytes()) for pool, rows in needs.items()],
+        [schedule.tasks[task].priority for rows in needs.values() for task in rows[0].tolist()],
+        pinned_tasks(schedule),
+    )
+
+
+def _kept(
+    schedule: Schedule, key: tuple[str, ...], inputs: object, make: Callable[[], tuple[Schedule, list[int]]]
+) -> tuple[Schedule, list[int]]:
+    known, network = schedule.server_links.get(key), schedule.network
+    made, unfit = known[1:] if known and known[0] == inputs else make()
+    if made.tasks is not schedule.tasks or made.network.plan is not network.plan:
+        made = made.for_network(replace(made.network, plan=network.plan, tasks=network.tasks))
+        vars(made.network)["server_needs"] = network.server_needs
+    schedule.server_links[key] = inputs, made, unfit
+    return made, unfit
 
 
 def _levelled(schedule: Schedule, goals: Sequence[str]) -> tuple[Schedule, list[int]]:
@@ -166,17 +187,15 @@ class _Chain:
             # With enough other servers idle, the plan's own link is the only reason that it waits.
             spare = own and total - sum(lot[1] for lot in own) >= servers
             total -= servers
-            while servers:
-                lot = own[-1] if own else idle[0]
-                taken = min(servers, lot[1])
-                lot[1] -= taken
-                servers -= taken
-                if taken and node == SUPPLY != lot[0]:
-                    yield lot[0], node, taken, wall
-                elif taken and node != SUPPLY and not (own and spare):
+            for lot in reversed(own):
+                if taken := min(servers, lot[1]):
+                    lot[1] -= taken
+                    servers -= taken
+                    if not spare:
+                        yield lot[0], node, taken, wall
+            for lot, taken in _taken(idle, servers):
+                if node != SUPPLY or lot[0] != SUPPLY:
                     yield lot[0], node, taken, lot[2] if lot[0] == SUPPLY else wall
-                if not lot[1]:
-                    own.pop() if own else idle.popleft()
 
     def _followed(self, node: int, released: Mapping[int, list[int]]) -> list[list[int]]:
         """The idle servers of the nearest work that must finish before the node starts, the nearest last."""
@@ -191,6 +210,23 @@ class _Chain:
                     seen.add(each)
                     reached.append(each)
         return [released[each] for each in reversed(reached) if each in released]
+
+
+def _taken(idle: deque[list[int]], servers: int) -> Iterator[tuple[list[int], int]]:
+    """Takes them from the lots that have been idle longest.
+
+    If the newest of those is a task's, it goes first: that wait is needed anyway, and may spare the others.
+    """
+    lots, found = [], 0
+    while found < servers:
+        lots.append(idle.popleft())
+        found += lots[-1][1]
+    for lot in reversed(lots) if lots and lots[-1][0] != SUPPLY else lots:
+        if taken := min(servers, lot[1]):
+            lot[1] -= taken
+            servers -= taken
+            yield lot, taken
+    idle.extendleft(lot for lot in reversed(lots) if lot[1])
 
 
 def _levels(network: Network, found: Handovers) -> Ints:

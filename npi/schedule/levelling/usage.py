@@ -83,7 +83,8 @@ def pool_uses(schedule: Schedule) -> dict[str, PoolUse]:
     done = network.nodes.done[:count]
     paused = np.where(done, dates.finish, resumes)
     if network.status is not None:
-        paused = np.minimum(paused, network.status)
+        tonight = (network.status // 1440 + 1) * 1440  # work that finished today had them until then
+        paused = np.minimum(paused, np.where(done, tonight, network.status))
     else:
         for number in np.flatnonzero(network.begun & ~done).tolist():
             paused[number] = min(paused[number], _worked_until(schedule, number))

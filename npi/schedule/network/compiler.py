@@ -128,7 +128,8 @@ def _distinct_limits(
 ) -> tuple[list[Limits], Ints]:
     """The limits of those detail tasks, worked out once for all that are alike, and which is whose."""
     first_alike: dict[object, int] = {}
-    inputs = map(_task_inputs, map(vars, map(tasks.__getitem__, numbers)))
+    chosen = list(map(tasks.__getitem__, numbers))
+    inputs = zip(map(type, chosen), map(_task_inputs, map(vars, chosen)), strict=True)
     alike = np.fromiter(map(first_alike.setdefault, inputs, numbers), dtype=np.int64)
     rows = []
     for number in first_alike.values():

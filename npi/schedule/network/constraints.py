@@ -10,7 +10,7 @@ TASK_FIELDS = (
     *("estimate", "kind", "calendar", "constraint", "deadline", "manual"),
     *("actual_start", "actual_finish", "percent_complete", "remaining", "promised"),
 )
-"""Two tasks that agree in these have the same limits."""
+"""Two tasks of one class that agree in these have the same limits."""
 SUMMARY_FIELDS = ("constraint", "deadline", "manual")
 """All that `summary_limits` reads."""
 _DELAYS = ("start_no_earlier_than", "must_start_on")
@@ -142,7 +142,9 @@ def _finished(task: Task, limits: Limits, context: TaskContext) -> None:
         elif task.constraint:
             _set_floor(task.constraint, limits, context)
         if context.status is not None:
-            limits.finish_ceiling = context.tick(context.status)
+            # A criterion or an axis exit ends with the work that it follows, which may have finished today.
+            tonight = (context.status // 1440 + 1) * 1440
+            limits.finish_ceiling = context.tick(context.status if task.is_task else tonight)
     if limits.typed_start is not None:
         limits.started = limits.anchored = limits.ignores_predecessors = True
 

@@ -31,18 +31,20 @@ def count_down(network: Network, table: LimitsTable, like: Passes | None) -> Cou
     if status is None or status == network.start or not (plan.counts_from or plan.updates):
         return None
     work = _Work(network, table, status)
-    if not (work.counts | work.dated | work.added).any():
+    if not (work.counts | work.dated | work.added | work.completed).any():
         return None
     unheld = replace(network, nodes=replace(network.nodes, start_floor=work.floors()))
     passes = like.for_network(unheld) if like and like.network.edges is network.edges else Passes(unheld)
-    return Countdown(work.table_at(*work.place(passes)), passes)
+    if work.completed.any():
+        passes = work.with_completion_days(passes)
+    return Countdown(work.table_at(passes), passes)
 
 
 def counted_along(network: Network, table: LimitsTable, passes: Passes) -> LimitsTable:
     """As `count_down`, where `passes` are those of its own network with further links."""
     assert network.status is not None
     work = _Work(network, table, network.status)
-    return work.table_at(*work.place(passes))
+    return work.table_at(passes)
 
 
 class _Work:
@@ -66,6 +68,22 @@ class _Work:
         """Finished nodes that say on which day."""
         self.added = detail & stated & no_progress
         """Unstarted tasks, which were not due before their day."""
+        undated = nodes.done[:count] & (nodes.finish_ceiling[:count] < NEVER)
+        self.completed = detail & stated & network.is_task & undated
+        """Tasks that were set to 100% on their day, with no actual finish."""
+
+    def with_completion_days(self, passes: Passes) -> Passes:
+        """A completed task keeps a planned finish on its day or before. Any other ended as that day began."""
+        network, count = passes.network, self._count
+
+        def capped(ticks: Ints | int) -> Passes:
+            ceilings = network.nodes.finish_ceiling.copy()
+            np.copyto(ceilings[:count], ticks, where=self.completed)
+            return passes.for_network(replace(network, nodes=replace(network.nodes, finish_ceiling=ceilings)))
+
+        planned = capped(NEVER).forward(network.nodes.duration).finish[:count]
+        began, ends = (self._walls(ticks, self.completed) for ticks in (self._since, planned))
+        return capped(np.where(ends <= (began // 1440 + 1) * 1440, planned, self._since))
 
     def floors(self) -> Ints:
         """By node: the earliest starts, where the status date holds back only what does not count down."""
@@ -75,7 +93,7 @@ class _Work:
         np.copyto(floors[:count], own, where=self.counts | self.dated)
         return floors
 
-    def place(self, passes: Passes) -> tuple[Ints, Flags]:
+    def _place(self, passes: Passes) -> tuple[Ints, Flags]:
         """When each starts if it is on plan, and which are overdue.
 
         What is overdue delays its successors, which may then not be. Each round settles more of them.
@@ -97,8 +115,9 @@ class _Work:
         overdue: Flags = self.counts & np.where(self._weekly, due < last_week, ran_out)
         return overdue
 
-    def table_at(self, start: Ints, overdue: Flags) -> LimitsTable:
+    def table_at(self, passes: Passes) -> LimitsTable:
         """The limits as if the progress that is taken for granted had been recorded."""
+        start, overdue = self._place(passes)
         length, now, table = self._length, self._now, dict(self._table)
         start = start | (length > 0) * GAP
         finish, spent = shifted(start, length << BITS), (now >> BITS) - (start >> BITS)
@@ -121,6 +140,7 @@ class _Work:
             self.dated | self.added,
             np.maximum(self._since, table["start_floor"][: self._count]),
         )
+        put("finish_ceiling", self.completed, passes.network.nodes.finish_ceiling[: self._count])
         put("start_floor", ended, finish)
         put("typed_start", begun, self._walls(start, begun))
         put("late_start_cap", begun, NEVER)

@@ -1,12 +1,14 @@
 """What a file is merged against: its own last import, or the revision that it was exported from."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from npi.formats.merge.trees import Tree, tree_of
 from npi.formats.plans.joining import ImportOptions
 from npi.model.base import Frozen
 from npi.model.ledger.events import Revised, events_of
+from npi.model.plan.duration import Duration
 from npi.services.state.transaction import ProgramTransaction
 from npi.store.documents import base_sources, base_tree, put_base, remove_base
 
@@ -78,13 +80,16 @@ class Bases:
     def is_revision(self, digest: str | None) -> bool:
         return any(revised.digest == digest for revised in self._revisions())
 
-    def of_export(self, origin: Origin) -> Tree:
-        """That export as it was last imported, or else the revision that it came from."""
+    def of_export(self, origin: Origin, counted_down: Mapping[str, Duration] | None = None) -> Tree:
+        """That export as it was last imported, or else as it was written from its revision."""
         last = self.last(origin)
         if last and last.origin.exported_from == origin.exported_from:
             return self.tree(last)
         revised = next(each for each in self._revisions() if each.digest == origin.exported_from)
         tree = tree_of(self._tx.program_of(revised))
+        for name, left in (counted_down or {}).items():
+            if name in tree["tasks"]:
+                tree["tasks"][name] = tree["tasks"][name] | {"remaining": str(left)}
         return tree if origin.program_file else {"tasks": tree["tasks"]}
 
     def imported_tasks(self) -> Tree:

@@ -11,6 +11,7 @@ from npi.formats.program_file.writer import write_json, write_yaml
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.nodes.milestones import AxisNode
 from npi.model.plan.calendar import public_holidays
+from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import WorkTime, wall_time
 from npi.model.program.program import Program
@@ -67,18 +68,36 @@ def _export(program: Program, schedule: Schedule, status_date: date | None, revi
     def worktime(name: str | None) -> WorkTime:
         return worktimes.get(name or "", schedule.calendar)
 
+    left = _counted_down(schedule)
+    rows = (
+        task.model_copy(update={"remaining" if task.is_task else "estimate": left[task.id]})
+        if task.id in left
+        else task
+        for task in (*program.tasks, *_gate_rows(program, schedule))
+    )
     return Export(
         program,
-        (*program.tasks, *_gate_rows(program, schedule)),
+        tuple(rows),
         _computed(schedule),
         status_date,
         revision,
+        left,
         as_start=lambda moment, name: wall_time(worktime(name).as_start(moment)),
         as_finish=lambda moment, name: wall_time(worktime(name).as_finish(moment)),
         public_holidays=lambda each: public_holidays(
             each, schedule.start.year - 1, schedule.finish.year + YEARS_OF_SLIP
         ),
     )
+
+
+def _counted_down(schedule: Schedule) -> dict[str, Duration]:
+    """Another tool counts a time left from its status date. A program file keeps what was stated."""
+    network, per_day = schedule.network, schedule.network.plan.minutes_per_day
+    return {
+        task.id: Duration.of_minutes(int(schedule.durations[number]), per_day, network.is_elapsed(number))
+        for number in network.counted.nonzero()[0].tolist()
+        if (task := schedule.tasks[number]).time_left or not task.is_task
+    }
 
 
 def _gate_rows(program: Program, schedule: Schedule) -> list[Task]:

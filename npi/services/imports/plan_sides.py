@@ -24,7 +24,7 @@ def plan_sides(
     last = bases.last(origin)
     base: Tree | None
     if is_export:
-        base = bases.of_export(origin)
+        base = bases.of_export(origin, parsed.counted_down)
     else:
         last = last or _renamed_file(bases, parsed, origin.prefix)
         base = bases.tree(last) if last else None

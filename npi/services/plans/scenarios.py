@@ -8,7 +8,7 @@ from npi.model.nodes.kinds import names_node
 from npi.model.plan.scenarios import SavedScenario, Scenario
 from npi.readiness.buffer.fever import current_baseline
 from npi.readiness.what_if.apply import apply_scenario, as_saved, require_unchanged
-from npi.readiness.what_if.edits import edited_program, lost_deliveries
+from npi.readiness.what_if.edits import ScenarioError, edited_program, lost_deliveries
 from npi.readiness.what_if.impact import Compared, impact
 from npi.reports.text.goals import lost_deliveries_sentence
 from npi.schedule.progress import Progress
@@ -74,7 +74,8 @@ def compare_scenarios(
                 Compared(saved, impact(status.assessment, saved.scenario, baseline, levelled=levelled))
             )
         except InputError as error:
-            compared.append(Compared(saved, None, str(error)))
+            node = error.node if isinstance(error, ScenarioError) else None
+            compared.append(Compared(saved, None, str(error), node))
         if progress:
             progress(len(compared), len(chosen))
     return compared

@@ -69,6 +69,8 @@ def stated_changes(
         if task.time_left:
             if was is None or was.time_left != task.time_left:
                 changes[task.id] = today
+        elif was and task.finished and not (was.finished or task.actual_finish):
+            changes[task.id] = today
         elif task.id in known and (was is None or reported):
             changes[task.id] = None
     if old:

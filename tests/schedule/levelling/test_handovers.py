@@ -89,6 +89,12 @@ def test_the_path_and_drag_run_through_a_wait_for_servers():
     assert drag_days(within).tolist() == [2, 2, 0]
 
 
+def test_a_task_that_waits_for_anothers_servers_is_not_also_tied_to_a_delivery():
+    supply = [delivery(1, 16), delivery(8, 24)]
+    within = linked(scheduled(task("A", "10d", 16), task("B", "3d", 16), servers=supply))
+    assert drag_days(within).tolist() == [10, 3]
+
+
 def test_a_task_may_take_the_servers_of_its_own_successor():
     tasks = task("wait", "6d"), task("A", "2d", 16, "wait"), task("B", "2d", 16, "A SS-5d")
     within = linked(scheduled(*tasks, servers=16))

@@ -5,10 +5,15 @@ import json
 import openpyxl
 import pytest
 
-from npi.services.imports.exports import export_file
+from npi.formats.input_file import InputFile
+from npi.services.imports.exports import export_file, export_program
 from npi.services.imports.file_schedules import schedule_file
+from npi.services.imports.merging import apply_import
 from npi.services.imports.report import import_report
+from npi.services.imports.uploads import Upload
+from npi.services.plans.revision_history import stored_revision
 from tests.formats.plans.reading import read
+from tests.readiness.test_countdown import ALL_PASS, BURN_IN, Story, march
 
 SUFFIXES = [".xml", ".xlsx", ".csv", ".yaml", ".json"]
 EVERYTHING = """
@@ -175,3 +180,22 @@ def test_an_edit_in_ms_project_wins_over_the_detail_that_npi_wrote():
     xml = xml.replace(b"<Priority>1000<", b"<ActualStart>2027-03-01T08:00:00</ActualStart><Priority>7<")
     a, _, c = read(xml).program.tasks
     assert (a.percent_complete, c.priority, c.remaining) == (60, 7, None)
+
+
+@pytest.mark.parametrize("suffix", [".xml", ".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    ("stated", "day"),
+    [({"remaining": "10d"}, 11), ({"remaining": "10d"}, 10), ({"percent_complete": 25}, 11)],
+)
+def test_stated_time_is_counted_down_and_imports_back_as_no_change(store, suffix, stated, day):
+    port = "tasks:\n  - {id: port, estimate: 8d, actual_start: 2027-03-01}\n"
+    story = Story(store, BURN_IN.replace("tasks:\n", port) % ALL_PASS)
+    story.edit(8, "port", **stated)
+    story.report((march(8, 13), "pf"))
+    forecast, exported = story.now(day).schedule, export_program(story.by("tpm", day), "p", suffix)
+    alone = schedule_file(read(exported, f"p{suffix}"), march(day).date())
+    for name in ("port", "ship"):
+        assert alone.finish_of(name) == forecast.finish_of(name)
+    before = stored_revision(tpm := story.by("tpm", 15), "p")
+    apply_import(tpm, "p", Upload(InputFile.of_bytes(f"p{suffix}", exported)))
+    assert stored_revision(tpm, "p") == before

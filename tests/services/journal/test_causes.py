@@ -18,6 +18,7 @@ from npi.services.plans.baselines import buffer_account, set_baseline
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.diffs import compare
 from npi.services.state.snapshots import load_snapshot
+from tests.readiness.test_countdown import Story, march
 from tests.reports.reviewed import PROGRAM
 from tests.services.journal.programs import TWO_PATHS, Stored, at, causes_of, task
 
@@ -273,3 +274,14 @@ def test_the_parts_shown_are_half_days_that_add_up_to_the_total_shown(stored):
     diff = compare(*atlas.here)
     assert [days for _, days in rounded_shares(diff.account)] == [2, 0.5]
     assert "has moved 2.5 working days later" in move_sentence(diff)
+
+
+def test_a_start_on_the_day_that_the_work_before_it_finished_is_an_early_start(store):
+    tasks = """
+      - {id: a, phase: dvt, estimate: 5d, actual_start: 2027-03-01}
+      - {id: b, phase: dvt, estimate: 5d, after: a}"""
+    story = Story(store, f"tasks: {tasks}")
+    story.edit(march(5, 10), "a", actual_finish="2027-03-05")
+    story.edit(march(5, 11), "b", actual_start="2027-03-05")
+    (share,) = compare(story.by("tpm", 8), "p", "dvt").account.shares
+    assert (share.subject.id, share.subject.cause, share.days) == ("b", "started_late", -1)

@@ -4,10 +4,12 @@ from datetime import date, timedelta
 
 import pytest
 
+from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.services.auth.accounts import operator_context, set_disabled
 from npi.services.decisions import approvals, confirmations, delegations, vetoes, waivers
 from npi.services.plans import task_edits
+from npi.services.plans.baselines import set_baseline
 from npi.services.state.snapshots import load_snapshot
 from tests.support.people import ATLAS, add_result, join, load_program, person
 
@@ -58,6 +60,16 @@ def estimate(store, length):
 def waive(store, until):
     asked = waivers.request_waiver(person(store, "hardware-owner"), "atlas", "xid-clean", "No rack", until)
     confirmations.confirm(person(store, "tpm"), "atlas", asked.number)
+
+
+def test_mail_leads_with_the_outlook(atlas, store, run, mailbox):
+    set_baseline(person(store, "tpm"), "atlas", Duration(5), phase_id="dvt")
+    veto(store)
+    run()
+    assert mailbox.mails[-1][1].get_body(("plain",)).get_content().startswith("Outlook for DVT: at risk.")
+    estimate(store, "60d")
+    run()
+    assert mailbox.mails[-1][1].get_body(("plain",)).get_content().startswith("Outlook for DVT: off track.")
 
 
 def test_a_veto_and_its_lifting_are_each_told_once_in_order(atlas, store, told, mailbox):

@@ -20,14 +20,16 @@ from npi.model.plan.scenarios import Named, Scenario
 from npi.model.plan.tasks import DEFAULT_POOL, ServerSupply
 from npi.readiness.poles import DEFAULT_STEPS, CuttingPlan, cutting_plan
 from npi.readiness.what_if.apply import open_vetoes
-from npi.readiness.what_if.edits import keeping_deliveries
+from npi.readiness.what_if.edits import ScenarioError, keeping_deliveries
 from npi.readiness.what_if.impact import Impact, impact
 from npi.reports.text.goals import (
+    critical_work_sentence,
     date_words,
     delay_sentence,
     impact_move_words,
     impact_sentence,
     lost_deliveries_sentence,
+    named_node,
     supply_words,
     used_words,
 )
@@ -69,11 +71,16 @@ def show(page: PageContext) -> None:
     if not scenario:
         st.caption("Choose what to suppose. Nothing here alters the plan.")
         return
-    outcome = page.cached(
-        ("impact", repr(scenario)),
-        lambda: impact(page.snapshot.assessment, scenario, baseline_of(page)),
-        depends_on=("schedule", "decisions"),
-    )
+    try:
+        outcome = page.cached(
+            ("impact", repr(scenario)),
+            lambda: impact(page.snapshot.assessment, scenario, baseline_of(page)),
+            depends_on=("schedule", "decisions"),
+        )
+    except ScenarioError as error:
+        st.error(md(str(error)))
+        _link_to(page, error.node)
+        return
     st.html(Markup("If {}:").format(_changes(page, scenario)))
     _show_impact(outcome)
     known = {each.name: each.scenario for each in list_scenarios(page.context, page.program_id)}
@@ -184,13 +191,17 @@ def _changes(page: PageContext, scenario: Scenario) -> Markup:
     def shown(part: str | Named) -> str:
         if isinstance(part, str):
             return part
-        if part.node not in schedule.network.index:
-            return part.typed
-        return link(schedule.task(part.node).title, node_url(page, schedule.task(part.node)))
+        return link(task.title, node_url(page, task)) if (task := named_node(part, schedule)) else part.typed
 
     lines = [Markup().join(map(shown, phrase)) for phrase in scenario.phrases]
     rest = [f"and {len(lines) - _MAX_CHANGES:,} more"] if len(lines) > _MAX_CHANGES else []
     return Markup("; ").join([*lines[:_MAX_CHANGES], *rest])
+
+
+def _link_to(page: PageContext, node: str | None) -> None:
+    schedule = page.assessment.schedule
+    if node and node in schedule.network.index:
+        st.html(link(f"Open {schedule.task(node).title}", node_url(page, schedule.task(node))))
 
 
 def _show_impact(outcome: Impact) -> None:
@@ -199,6 +210,10 @@ def _show_impact(outcome: Impact) -> None:
         st.warning(md(lost_deliveries_sentence(outcome.lost_deliveries)))
     for delay in outcome.delays:
         st.text(delay_sentence(delay, outcome.main.after))
+    if path := critical_work_sentence(outcome):
+        st.text(path)
+    for why in outcome.main.after.unestimated_reasons[:_MAX_CHANGES]:
+        st.text(f"{why}.")
     rows = [
         (move.after.title, date_words(move.before), date_words(move.after), impact_move_words(move))
         for move in outcome.moves
@@ -228,6 +243,7 @@ def show_scenarios(page: PageContext) -> None:
     for each in compared:
         if each.fault:
             st.warning(md(f"{each.saved.name} no longer fits the plan: {each.fault}"))
+            _link_to(page, each.node)
     if not (own := {each.name: each.name for each in kept if page.is_tpm or each.author == page.user}):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -66,6 +66,7 @@ class _Reader:
         ids, splits = self.custom.ids(self.tasks), Splits(self.builder)
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
+            self._keep_time_left(task, row)
             row["after"] = relinked(row.get("after", ()), ids)
             splits.keep_finish(task, row)
             self.builder.add(row, task.line)
@@ -116,6 +117,13 @@ class _Reader:
         ):
             del row["constraint"]  # the export wrote it for the promise
         return row | custom
+
+    def _keep_time_left(self, task: Record, row: Row) -> None:
+        """One that npi counted down is a statement, even if it equals what the percentage leaves."""
+        left = self.builder.counted_down.get(row["id"])
+        minutes = task.minutes("RemainingDuration") if left and "actual_start" in row else None
+        if left and minutes == left.minutes(self.builder.minutes_per_day) and "actual_finish" not in row:
+            row["remaining"] = left
 
     def _calendar_name(self, task: Record) -> str | None:
         uid = task.text("CalendarUID")

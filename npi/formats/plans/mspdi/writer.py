@@ -85,7 +85,7 @@ class _Writer:
 
     def _project_summary(self) -> str:
         fractional = ["critical_float_days"] if self.program.critical_float_days % 1 else []
-        settings = settings_text(self.program, ["servers", *fractional], self.export.revision)
+        settings = settings_text(self.export, ["servers", *fractional])
         values = {"UID": 0, "ID": 0, "Name": self.program.title, "OutlineLevel": 0, "Summary": True}
         return element("Task", **values, Notes=SETTINGS_NOTE + settings)
 

@@ -110,7 +110,7 @@ def _columns(export: Export, tasks: list[Task]) -> dict[str, list[Any]]:
     outputs = {header: [each and value(each) for each in computed] for header, value in _OUTPUTS.items()}
     used = {header: cells for header, cells in inputs.items() if header in _ALWAYS or any(cells)}
     keys = Plan.model_fields.keys() - {"tasks"}
-    text = settings_text(export.program, keys, export.revision, export.status_date)
+    text = settings_text(export, keys, export.status_date)
     settings: list[Cell] = [*as_cells(text)]
     if (between := len(tasks) - 2 * len(settings)) >= 0:
         settings = [*settings, *[None] * between, *settings]  # deleting the first task must not lose them
