@@ -320,6 +320,18 @@ def test_each_limit_fails_the_sync(atlas, github, monkeypatch):
     assert bugs(atlas) == []
 
 
+def test_bugs_past_the_limit_of_lookups_stay_open_for_the_next_sync(atlas, github, monkeypatch):
+    github.add(*map(Issue, (1, 2, 3)))
+    connect(atlas, github)
+    atlas.counts()
+    github.add(*(Issue(number, status="Shipped", listed=False) for number in (1, 2)))
+    monkeypatch.setattr(issues, "MAX_LOOKUPS", 1)
+    assert atlas.sync().diagnostics[0].message.endswith("not looked up: firmware#2")
+    assert blocking(atlas) == ["firmware#2", "firmware#3"]
+    atlas.counts()
+    assert blocking(atlas) == ["firmware#3"]
+
+
 def source(**keys):
     return JiraSource(id="bugs", kind="jira_dc", url="https://jira.example.com", project="plat", **keys)
 

@@ -56,3 +56,15 @@ def test_a_link_stays_short_and_keeps_its_marker_whatever_has_failed():
     assert len(title) <= 255
     assert described(Bug("1", title), program, (), ()).criterion == "xid-clean"
     assert described(Bug("1", title), program.model_copy(update={"id": "other"}), (), ()).criterion == ""
+
+
+def test_the_api_gives_a_link_for_each_source_of_bugs(store, api, bearer):
+    jira = {"kind": "jira_dc", "url": "https://jira.example.com", "project": "PLAT"}
+    github = {"id": "fw", "kind": "github", "url": "https://git.example.com/api/v3", "repository": "hw/fw"}
+    sources = [jira | {"id": "boards"}, jira | {"id": "plan", "reads": "progress"}, github]
+    load_program(store, f"{ATLAS}sources: {json.dumps(sources)}\n")
+    add_result(store, "fail")
+    route = "/api/programs/atlas/criteria/xid-clean/bug-links"
+    unsynced, link = api.get(route, headers=bearer("viewer", "read")).json()
+    assert unsynced == {"source": "boards", "tracker": "Jira", "url": None}
+    assert link["url"].startswith("https://git.example.com/hw/fw/issues/new?title=Failed")
