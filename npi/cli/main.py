@@ -15,7 +15,7 @@ from npi.model.diagnostics import InputError, NpiError
 
 ORDER_OF_USE = (
     *("init", "schedule", "why", "check", "load", "import", "export", "deliveries"),
-    *("criteria", "evidence", "units", "sync", "sources", "attest", "carry", "withdraw"),
+    *("criteria", "evidence", "units", "bugs", "sync", "sources", "attest", "carry", "withdraw"),
     *("status", "diff", "report", "review", "ledger", "audit"),
     *("gate", "waiting", "approve", "close", "veto", "lift", "restate", "delegate"),
     *("waive", "confirm", "reject", "revoke", "exit", "reopen"),

@@ -58,7 +58,7 @@ PAGES = (
     PageSpec("servers", "Servers", "dns", servers.show, live=True),
     PageSpec("criteria", "Criteria", "fact_check", criteria.show, live=True),
     PageSpec("fleet", "Fleet", "grid_view", fleet.show, live=True),
-    PageSpec("bugs-and-risks", "Bugs and risks", "bug_report", registers.show),
+    PageSpec("bugs-and-risks", "Bugs and risks", "bug_report", registers.show, live=True),
     PageSpec("sign-off", "Sign-off", "approval", signoff.show),
     PageSpec("review", "Review", "co_present", review.show),
     PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False),

@@ -15,6 +15,7 @@ from npi.model.plan.edits import TaskEdit
 from npi.services.admin import audit, backup
 from npi.services.auth import account_store, accounts, invitations, oidc, roles, sessions, tokens
 from npi.services.bugs import edits as bug_edits
+from npi.services.bugs import imports as bug_imports
 from npi.services.bugs import views as bug_views
 from npi.services.decisions import (
     approvals,
@@ -88,6 +89,11 @@ BY_ROLE = {
     backup.back_up: (OPERATOR, Path("backup.gz")),
     bug_edits.edit_bug: (AXIS_OWNERS | {"other-owner"}, P, "HW-1", bug_edits.BugEdit(owner="tpm"), "Mine"),
     bug_edits.settle_bugs: (TPM, P, ["HW-1"], "Deleted"),
+    bug_imports.import_bugs: (
+        AXIS_OWNERS | {"other-owner"},
+        P,
+        InputFile.of_bytes("b.csv", b"id,severity,status\nHW-2,P3,Open\n"),
+    ),
     bug_views.list_bugs: (VIEWERS, P),
     baselines.baseline_snapshot: (VIEWERS, P, lambda scene: scene.baseline),
     baselines.buffer_account: (VIEWERS, lambda scene: scene.status, lambda scene: scene.baseline),

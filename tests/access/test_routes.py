@@ -72,6 +72,10 @@ ROUTES = {
     ),
     f"POST {P}/units": ("plan", AXIS_OWNERS | {"other-owner"}, b"serial\nSN-1\n", {}),
     f"PATCH {P}/units": ("plan", AXIS_OWNERS | {"other-owner"}, {"edits": [{"serial": "SN-1"}]}, {}),
+    f"GET {P}/bugs": reads(),
+    f"POST {P}/bugs": ("plan", AXIS_OWNERS | {"other-owner"}, b"id,severity,status\nHW-2,P3,Open\n", {}),
+    f"PATCH {P}/bugs": ("plan", AXIS_OWNERS | {"other-owner"}, {"id": "HW-1", "reason": "Seen again"}, {}),
+    f"POST {P}/bugs/settle": ("decide", TPM, {"ids": ["HW-1"], "reason": "Deleted"}, {}),
     f"GET {P}/risks": reads(),
     f"PATCH {P}/risks": (
         "plan",

@@ -9,6 +9,8 @@ from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mspdi import records
 from npi.formats.tabular import grid, table, workbook
 from npi.model import dates, diagnostics
+from npi.model.bugs import bug
+from npi.model.bugs import words as bug_words
 from npi.model.evidence import hostlist
 from npi.model.plan import duration, links
 from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
@@ -34,6 +36,12 @@ def enforced():
             key.replace("_", " ").capitalize().replace("Plans", "Plan files"): n
             for key, n in MAX_ITEMS.items()
         },
+        "Bugs, open or closed": bug.MAX_BUGS,
+        "Bugs that are nodes": bug.MAX_BUG_NODES,
+        "Characters kept of a bug's title": bug.MAX_TITLE_LENGTH,
+        "Serials that one bug": bug.MAX_SERIALS,
+        "Days to a bug's": bug.MAX_DAYS_TO_FIX,
+        "Spellings of severity": bug_words.MAX_WORDS,
         "Actions": MAX_ACTIONS,
         "Saved scenarios": scenarios.MAX_SCENARIOS,
         "Nodes in a host list": hostlist.MAX_NODES,

@@ -152,6 +152,7 @@ class Waiver(Reasoned):
     limit: float | str | None = Field(
         None, description="The worst value to cover, such as 340 or `90%`. By default, the present one."
     )
+    bugs: list[str] = Field([], description="The ids of the bugs to cover. By default, all that block now.")
 
 
 class Attestation(Remarked):
@@ -177,7 +178,7 @@ class Delegation(Remarked):
 def request_waiver(context: Decider, program_id: str, criterion_id: str, body: Waiver) -> Response:
     """Ask for a waiver, which a second person confirms."""
     entry = waivers.request_waiver(
-        context, program_id, criterion_id, body.reason, body.until, body.nodes, body.limit
+        context, program_id, criterion_id, body.reason, body.until, body.nodes, body.limit, body.bugs
     )
     return _recorded(context, program_id, entry)
 

@@ -201,11 +201,15 @@ def waive(
         str | None,
         typer.Option(metavar="VALUE", help="The worst value to cover. By default, the present one."),
     ] = None,
+    bugs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="The bugs to cover. By default, all that block now."),
+    ] = None,
 ) -> None:
     """Ask for a waiver of a criterion. A second person confirms it."""
     from npi.services.decisions.waivers import request_waiver
 
-    record(user, program, request_waiver, criterion, reason, until, nodes, limit)
+    record(user, program, request_waiver, criterion, reason, until, nodes, limit, bugs or ())
 
 
 @commands.command(rich_help_panel=EVIDENCE_PANEL)

@@ -100,7 +100,7 @@ class ListTable:
             row = Row(line, {field: cells[at] for field, at in self.columns.items()})
             filled = [cell for cell in cells if cell]
             repeats_header = all(folded(cells[at]) == folded(header[at]) for at in self.columns.values())
-            if not filled or repeats_header or _TOTAL.fullmatch(filled[0]):
+            if not filled or repeats_header or _is_total(filled):
                 continue
             if (count := count + 1) > max_rows:
                 self.report(line, f"It has over {max_rows:,} rows", "Leave out those that are closed.")
@@ -143,6 +143,11 @@ class ListTable:
                 )
                 self.report_cell(row, field, error)
         return len(self.diagnostics) == before
+
+
+def _is_total(filled: Sequence[str]) -> bool:
+    """A row with more words in it is one whose title happens to be "Total"."""
+    return bool(_TOTAL.fullmatch(filled[0])) and sum(not re.search(r"\d", cell) for cell in filled) < 3
 
 
 def identifier(cell: str) -> str:

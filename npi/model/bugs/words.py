@@ -1,7 +1,7 @@
 """The usual spellings of severity and status, and a program's own."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
 from unicodedata import normalize
@@ -103,6 +103,11 @@ class Placing:
         self._statuses = {word_key(word): value == "open" for word, value in statuses.items()}
         self.severity = lru_cache(maxsize=4096)(self._severity)
         self.is_open = lru_cache(maxsize=4096)(self._is_open)
+
+    def worst(self, labels: Iterable[str]) -> str:
+        """The label that names the highest severity, or the empty text."""
+        placed = [(rank, each) for each in labels if each and (rank := self.severity(each))]
+        return min(placed)[1] if placed else ""
 
     def _severity(self, text: str) -> Severity | None:
         return self._severities.get(word_key(text) or "none") or usual_severity(text)

@@ -14,7 +14,7 @@ from npi.model.program.faults import Fault
 from npi.readiness.assessment import Assessment, gate_flags
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.outlook import OutlookState, outlook
-from npi.reports.schemas.base import LocalTime, Number, Schema, TextOrNull, Truthy, at
+from npi.reports.schemas.base import LocalTime, Number, Schema, TaskIds, TextOrNull, Truthy, at
 from npi.reports.schemas.buffer import BaselineJson, FeverJson
 from npi.schedule.levelling.demand import check_supply
 
@@ -87,6 +87,7 @@ class WaiverJson(Schema):
     nodes: str = at("terms.nodes")
     faults: list[Fault]
     limit: Number | None = at("terms.limit")
+    bugs: TaskIds = at("terms.bugs")
     build: dict[str, str] = at("terms.build")
     expires: datetime = at("terms.expires")
     requester: str

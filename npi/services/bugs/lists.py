@@ -13,7 +13,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.program import Program
-from npi.services.bugs.merging import Merge
+from npi.services.bugs.merging import Merge, origin_of_file
 from npi.services.bugs.recording import BugsOutcome, notices, record_bugs, summary_of
 from npi.services.state.bug_cache import MAX_RENEWAL
 from npi.services.state.transaction import ProgramTransaction
@@ -47,6 +47,23 @@ def take_bugs(
         entry = record_bugs(tx, changes, summary, reason, origin, tracker).number
     warnings = (*_unplaced(program, bugs), *_unknown_names(program, bugs), *_clashes(merge))
     return BugsOutcome(len(changes), summary, origin, entry, tuple(each.text for each in told), warnings)
+
+
+def take_file_bugs(
+    tx: ProgramTransaction,
+    name: str,
+    bugs: Sequence[Bug],
+    reason: str = "",
+    *,
+    named: bool = False,
+    preview: bool = False,
+) -> BugsOutcome:
+    """`name` is the file's, or the origin that a person `named`. A file never counts as a source's sync."""
+    listed = tx.bugs.at(tx.moment)
+    if name in {each.id for each in tx.program.sources}:
+        name = f"{name} (file)"
+    origin = name if named else origin_of_file(listed, name, bugs, tx.program.bugs.placing)
+    return take_bugs(tx, origin, bugs, reason=reason, preview=preview)
 
 
 def _renewed(tx: ProgramTransaction, last: BugChange) -> bool:

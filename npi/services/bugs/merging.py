@@ -139,7 +139,7 @@ def _cut(text: str, most: int) -> str:
 def origin_of_file(listed: BugList, name: str, bugs: Sequence[Bug], placing: Placing) -> str:
     """An export gets a new name each time. It continues the file of which it lists most open bugs."""
     if name in listed.origins:
-        return f"{name} (file)" if listed.origins[name].tracker else name
+        return name
     tracked = {bug.tracker_id: bug for bug in listed.bugs.values() if bug.tracker_id}
     pairs = ((tracked.get(bug.tracker_id) or listed.find(bug.id), bug) for bug in bugs)
     shared = [was for was, bug in pairs if was and is_same(was, bug, same_origin=False)]

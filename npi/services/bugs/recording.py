@@ -36,7 +36,8 @@ class BugsOutcome:
 
     @property
     def sentence(self) -> str:
-        return f"{self.origin}: {self.summary}." if self.origin else f"{self.summary}."
+        told = f" Signers will be told: {'; '.join(self.notices)}." if self.notices else ""
+        return f"{self.origin}{self.origin and ': '}{self.summary}.{told}"
 
 
 def dated(tx: ProgramTransaction, changes: Sequence[Changed]) -> list[Changed]:

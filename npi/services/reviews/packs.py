@@ -10,6 +10,7 @@ from npi.reports.pack.content import as_frozen, draft_of
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.document import Pack
 from npi.services.auth.permissions import require_tpm
+from npi.services.bugs.views import list_bugs
 from npi.services.plans.checks import checks_of
 from npi.services.reviews.diffs import compare_snapshot
 from npi.services.reviews.playbook import playbook_of
@@ -84,4 +85,5 @@ def _draft(context: Context, now: ProgramSnapshot, phase_id: str, since: ReviewO
     diff = compare_snapshot(context, now, phase_id, since)
     affordable = len(now.assessment.program.tasks) <= MAX_TASKS_AUDITED
     audits = playbook_of(context, now).audits if affordable else None
-    return draft_of(Facts(diff, now.revision, trend(context, now), checks_of(context, now), audits))
+    bugs = list_bugs(context, now.assessment.program.id, now.watermark)
+    return draft_of(Facts(diff, now.revision, trend(context, now), checks_of(context, now), audits, bugs))

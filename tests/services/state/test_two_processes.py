@@ -11,6 +11,7 @@ from functools import cache
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.formats.units import UnitEdit
+from npi.model.bugs.bug import Bug
 from npi.model.diagnostics import NpiError
 from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
@@ -19,6 +20,8 @@ from npi.readiness.poles import long_poles
 from npi.reports.schemas.base import to_json
 from npi.reports.schemas.schedule import schedule_json
 from npi.reports.schemas.status import status_json
+from npi.services.bugs.edits import BugEdit, edit_bug
+from npi.services.bugs.lists import take_bugs
 from npi.services.decisions import approvals, confirmations, vetoes, waivers
 from npi.services.decisions.restating import restate
 from npi.services.evidence.ingest import add_evidence
@@ -32,6 +35,7 @@ from npi.services.plans.task_edits import edit_tasks
 from npi.services.registers.risks import RiskEdit, edit_risks
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
+from npi.services.state.transaction import write_program
 from npi.services.units.changes import edit_units
 from npi.store.database import Store
 from tests.services.state.afresh import snapshot_afresh
@@ -53,6 +57,7 @@ criteria:
   - {id: latest, axis: hardware, phase: dvt, rework: 9d, rerun: 1d, after: [t1],
      rule: {kind: all_pass, check: burn-in, max_age: 6d}}
   - {id: rate, phase: dvt, rework: 3d, rule: {kind: pass_rate, check: burn-in, at_least: 60%, window: 5d}}
+  - {id: bugs, phase: pvt, rule: {kind: open_bugs, max_age: 1d}}
 tasks:
   - {id: lab, axis: hardware, phase: dvt}
   - {id: t0, parent: lab, estimate: 5d, servers: 3}
@@ -96,6 +101,12 @@ def change(url, now, seed):
         criteria[1]["rule"]["at_least"] = chance.choice([0.1, 0.9])
         edit_program(tpm, "p", revision, {"criteria": criteria})
 
+    def sync():
+        status, due = chance.choice(["Open", "Open", "Done"]), START.date() + timedelta(days * 3)
+        bugs = [Bug("A", "", "P1", status, fix_by=due, criterion="latest"), Bug("B", "", "P0", "Open")]
+        with write_program(tpm, "p") as tx:
+            take_bugs(tx, "bugs.csv", bugs[: chance.randint(0, 2)])
+
     since, versions = (now + timedelta(hours=chance.choice([-50, 0, 5]))).isoformat(), {"bmc": str(days % 2)}
     unit = UnitEdit(serial=f"SN-{days % 3}", since=since, node=chance.choice(["n1", "n2"]), versions=versions)
     changes = {
@@ -112,6 +123,8 @@ def change(url, now, seed):
         ),
         "report": report,
         "waive": waive,
+        "bugs": sync,
+        "fix date": lambda: edit_bug(tpm, "p", "A", BugEdit(fix_by=now.date() + timedelta(days)), "Late"),
         "unit": lambda: edit_units(tpm, "p", [unit]),
         "approve": lambda: approvals.approve(signer, "p", "dvt", "ads"),
         "veto": lambda: vetoes.veto(signer, "p", "dvt", "ads", f"Slow {seed}", Duration(days)),
@@ -123,7 +136,7 @@ def change(url, now, seed):
         ),
         "servers": lambda: edit(servers=days % 6, priority=days),
     }
-    name = chance.choice([*changes, *["report"] * 3, "approve", "lift", "unit", "risk"])
+    name = chance.choice([*changes, *["report"] * 3, *["bugs"] * 3, "approve", "lift", "unit", "risk"])
     try:
         changes[name]()
     except NpiError:

@@ -7,6 +7,7 @@ import streamlit as st
 from npi.dashboard import query_params
 from npi.dashboard.charts.base import draw, draw_clickable
 from npi.dashboard.charts.evidence import fleet_map, trend_chart
+from npi.dashboard.components.bugs import bugs_table, register_of
 from npi.dashboard.components.grids import criteria_table
 from npi.dashboard.components.inputs import pairs_text
 from npi.dashboard.components.layout import banner, long_table, next_step
@@ -81,6 +82,9 @@ def _show_criterion(page: PageContext, criterion: Criterion) -> None:
     if verdict.needs_rework:
         _show_bug_links(page, criterion)
     waivers.show_actions(page, criterion)
+    if bugs := verdict.bugs or verdict.fixes:
+        st.subheader("Open bugs", anchor=False)
+        bugs_table(page, list(filter(None, map(register_of(page).find, (bug.id for bug in bugs)))))
     if isinstance(criterion.rule, MeasuredRule):
         by_node = _show_nodes(page, criterion)
         _show_trend(page, criterion)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
+from npi.dashboard.components.inputs import filled_in
 from npi.dashboard.components.layout import link, table
 from npi.dashboard.components.restating import restate_form
 from npi.dashboard.context import PageContext
@@ -98,25 +99,25 @@ def _revoke_the_last(page: PageContext, criterion: Criterion) -> None:
 
 def _request(page: PageContext, criterion: Criterion) -> None:
     with st.popover("Ask for a waiver"), st.form(widget_key(f"waive-{criterion.id}"), border=False):
-        faults = page.assessment.evaluation.verdicts[criterion.id].faults
-        st.text(f"It covers: {covers_text(faults, None)}")
+        verdict, nodes, bugs = page.assessment.evaluation.verdicts[criterion.id], "", []
+        if faults := verdict.faults:
+            st.text(f"It covers: {covers_text(faults, None)}")
+        elif verdict.bugs:
+            bugs = st.multiselect("The bugs to waive", [bug.id for bug in verdict.bugs])
         reason = st.text_input("Why it can be waived")
         until = st.date_input(
             "Until", page.today + timedelta(days=14), key=widget_key(f"until-{criterion.id}")
         )
-        nodes = st.text_input("Nodes", placeholder="Those failing or silent now").strip()
+        if criterion.rule.kind != "open_bugs":
+            nodes = st.text_input("Nodes", placeholder="Those failing or silent now").strip()
         limit = ""
         if any(fault.value is not None for fault in faults):
             limit = st.text_input(
                 "Limit", placeholder="The worst value to cover; by default, the present one"
             ).strip()
-        if action_button("Ask"):
-            record(
-                page,
-                lambda: request_waiver(
-                    page.context, page.program_id, criterion.id, reason, until, nodes or None, limit or None
-                ),
-            )
+        if action_button("Ask") and (faults or filled_in({"The bugs to waive": "".join(bugs)})):
+            terms = criterion.id, reason, until, nodes or None, limit or None, bugs
+            record(page, lambda: request_waiver(page.context, page.program_id, *terms))
 
 
 def _attest(page: PageContext, criterion: Criterion, rule: Attested) -> None:

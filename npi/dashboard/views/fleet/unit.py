@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import streamlit as st
 
 from npi.dashboard import query_params
+from npi.dashboard.components.bugs import bugs_table, register_of
 from npi.dashboard.components.inputs import pairs_text
 from npi.dashboard.components.layout import chip, link, long_table, table
 from npi.dashboard.context import PageContext
@@ -54,6 +55,9 @@ def show(page: PageContext, fleet: Fleet) -> None:
     if waivers:
         st.subheader("Waivers", anchor=False)
         waivers_table(page, waivers)
+    if bugs := register_of(page).of_unit(unit.serial if unit else asked):
+        st.subheader("Bugs", anchor=False)
+        bugs_table(page, bugs)
     _show_results(page, unit, name)
 
 

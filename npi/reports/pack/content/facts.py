@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 from propcache.api import cached_property
 
+from npi.gating.bugs.register import BugRegister
 from npi.gating.gates.gates import Gate
 from npi.model.plan.graph_ids import gate_node
 from npi.model.program.criteria import Criterion
@@ -32,6 +33,7 @@ class Facts:
     checks: Sequence[Check]
     audits: Sequence[Audit] | None
     """None where the plan is too large to wait for them."""
+    bugs: BugRegister
 
     @property
     def now(self) -> DiffSide:
