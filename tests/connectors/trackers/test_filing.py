@@ -64,7 +64,9 @@ def test_the_api_gives_a_link_for_each_source_of_bugs(store, api, bearer):
     sources = [jira | {"id": "boards"}, jira | {"id": "plan", "reads": "progress"}, github]
     load_program(store, f"{ATLAS}sources: {json.dumps(sources)}\n")
     add_result(store, "fail")
-    route = "/api/programs/atlas/criteria/xid-clean/bug-links"
-    unsynced, link = api.get(route, headers=bearer("viewer", "read")).json()
+    route = "/programs/atlas/criteria/xid-clean/bug-links"
+    reply = api.get(route, headers=bearer("viewer", "read"))
+    assert reply.status_code == 200, reply.text
+    unsynced, link = reply.json()
     assert unsynced == {"source": "boards", "tracker": "Jira", "url": None}
     assert link["url"].startswith("https://git.example.com/hw/fw/issues/new?title=Failed")
