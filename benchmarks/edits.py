@@ -20,13 +20,27 @@ from npi.services.auth.tokens import create_token
 from npi.services.plans.revision_history import stored_revision
 
 MAX_RATIO, QUICK_ENOUGH_SECONDS, MAX_KILOBYTES = 5, 0.25, 20
+_TODAY = str(date.today())
 EDITS: dict[str, Callable[[Task], dict[str, object]]] = {
-    "an estimate": lambda _: {"estimate": "13d"},
-    "a start and its time left": lambda _: {"actual_start": str(date.today()), "remaining": "7d"},
-    "a finish": lambda _: {"actual_start": str(date.today()), "actual_finish": str(date.today())},
-    "a note": lambda _: {"notes": "The parts have shipped"},
-    "a link removed": lambda task: {"after": [link.predecessor for link in task.after[1:]]},
+    "an estimate": lambda task: _update(task, estimate="13d"),
+    "a start and its time left": lambda task: _update(task, actual_start=_TODAY, remaining="7d"),
+    "a finish": lambda task: _update(task, actual_start=_TODAY, actual_finish=_TODAY),
+    "a note": lambda task: _update(task, notes="The parts have shipped"),
+    "a link removed": lambda task: _update(task, after=[link.predecessor for link in task.after[1:]]),
+    "a task moved to another axis": lambda task: _update(
+        task, parent=None, axis="tooling" if task.axis == "fleet" else "fleet"
+    ),
+    "a task added": lambda task: {
+        "id": f"{task.id}-again",
+        "action": "add",
+        "fields": {"estimate": "3d", "after": task.id, "parent": task.parent},
+    },
+    "a task removed": lambda task: {"id": task.id, "action": "remove"},
 }
+
+
+def _update(task: Task, **fields: object) -> dict[str, object]:
+    return {"id": task.id, "fields": fields}
 
 
 class Editor:
@@ -37,6 +51,7 @@ class Editor:
             task for task in program.tasks if task.estimate and task.after and not task.actual_start
         ]
         random.Random(1).shuffle(self._tasks)
+        self._added: list[Task] = []
         self._client = httpx2.Client(
             base_url=f"{server.url}/api/programs/{program.id}",
             headers={"Authorization": f"Bearer {create_token(context, ['read', 'plan'], None).secret}"},
@@ -45,9 +60,13 @@ class Editor:
         )
         self._client.get("/status").raise_for_status()
 
-    def seconds(self, fields: Callable[[Task], dict[str, object]]) -> float:
-        task, began = self._tasks.pop(), time.perf_counter()
-        body = {"base_revision": self._revision, "edits": [{"id": task.id, "fields": fields(task)}]}
+    def seconds(self, name: str) -> float:
+        """The tasks that it removes are those that it added."""
+        task = self._added.pop() if name == "a task removed" else self._tasks.pop()
+        edit, began = EDITS[name](task), time.perf_counter()
+        if edit.get("action") == "add":
+            self._added.append(task.model_copy(update={"id": edit["id"]}))
+        body = {"base_revision": self._revision, "edits": [edit]}
         self._revision = self._client.patch("/tasks", json=body).raise_for_status().json()["revision"]
         self._client.get("/status").raise_for_status()
         return time.perf_counter() - began
@@ -61,7 +80,7 @@ class Editor:
 def row(name: str, editors: list[Editor], rounds: int) -> list[str]:
     """The two programs take turns, so that other load on the machine slows them alike."""
     before = editors[1].stored_bytes()
-    times = [[editor.seconds(EDITS[name]) for editor in editors] for _ in range(rounds)]
+    times = [[editor.seconds(name) for editor in editors] for _ in range(rounds)]
     small, large = map(median, zip(*times, strict=True))
     ratio = against(large / small, at_most=max(MAX_RATIO, QUICK_ENOUGH_SECONDS / small))
     kilobytes = (editors[1].stored_bytes() - before) / rounds / 1000

@@ -189,8 +189,8 @@ def assess(
 ) -> Assessment:
     """By default links push pinned dates later, so that a pin cannot hide a slip.
 
-    `like` is any earlier assessment. It never changes the result, and the result does not refer to it. If
-    only lengths and progress differ, its network is patched; if no date can differ, its dates are used.
+    `like` is any earlier assessment. It never changes the result, and the result does not refer to it. Only
+    the tasks that differ are read; if no date can differ, its dates are used.
     """
     graph = readiness_graph(program, evaluation, like=like.graph if like else None)
     earlier = (like.compiled_schedule or like.schedule) if like else None

@@ -6,8 +6,6 @@ The ledger holds each document's digest, and a delta names its base's, so one di
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, count
-from operator import is_not
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
@@ -15,6 +13,7 @@ from sqlmodel import Session, col, select
 
 from npi.model.base import Frozen
 from npi.model.ledger.events import Revised
+from npi.model.plan.task_changes import changed_positions, changed_tasks
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.model.registers.risks import Risk
@@ -160,20 +159,8 @@ def verified_documents(session: Session, program_id: str, revisions: Sequence[Re
 
 def _changed_positions(old: Sequence[_Item], new: Sequence[_Item]) -> tuple[list[int], list[int]]:
     """Those to remove from `old`, and those to insert from `new`."""
-    if len(old) == len(new):  # an edit in place, found without looking into the other tasks
-        replaced = list(compress(count(), map(is_not, old, new)))
-        if all(old[n].id == new[n].id for n in replaced):
-            changed = [n for n in replaced if vars(old[n]) != vars(new[n])]
-            return changed, changed
-    positions = {task.id: n for n, task in enumerate(old)}
-    kept, inserted, last_kept = set(), [], -1
-    for n, task in enumerate(new):
-        was = positions.get(task.id, -1)
-        if was > last_kept and (old[was] is task or vars(old[was]) == vars(task)):
-            kept.add(last_kept := was)
-        else:
-            inserted.append(n)
-    return [n for n in range(len(old)) if n not in kept], inserted
+    equal = {id(item): was for was, item in changed_tasks(old, new) if was and vars(was) == vars(item)}
+    return changed_positions(old, tuple(map(equal.get, map(id, new), new)) if equal else new)
 
 
 def _changes_only_notes(tasks: Sequence[Task], delta: Delta) -> bool:

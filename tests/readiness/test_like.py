@@ -6,12 +6,13 @@ import weakref
 from collections import Counter
 from dataclasses import fields, replace
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import pytest
 
 from npi.gating.gates.evaluation import without_evidence
-from npi.model.diagnostics import InputError
+from npi.model.diagnostics import InputError, NpiError
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
@@ -22,6 +23,7 @@ from npi.schedule.cpm import schedule as scheduling
 from npi.schedule.cpm.sweep import Sweep
 from npi.schedule.levelling.demand import check_supply
 from npi.schedule.levelling.level import level
+from npi.schedule.network import compiler, outline
 from tests.readiness.assessed import RULE, gated
 from tests.schedule.random_plans import START, random_case
 
@@ -152,6 +154,7 @@ def answers(assessment):
         "warnings": schedule.warnings,
         "forecasts": [assessment.forecast(phase) for phase in ("dvt", "pvt")],
         "supply": check_supply(schedule),
+        "needs": {pool: rows.tolist() for pool, rows in network.server_needs.items()},
     }
 
 
@@ -175,6 +178,67 @@ def test_a_chain_of_patched_assessments_equals_fresh_ones(calls):
             assert answers(like) == before, (seed, step)
             like, before = patched, fresh
     assert costs["patch"] > 150 and costs["nothing"] > 100 and costs["compile"] > 50
+
+
+def restructured(chance, program):
+    """It may close a cycle, or leave a link to a task that has gone."""
+    tasks, number = list(program.tasks), chance.randrange(len(program.tasks))
+    task, other = tasks[number], chance.choice(tasks)
+    lag = chance.choice((Duration(0), Duration(2), Duration(-5, "h", True), Duration(50, "%")))
+    link = Link(other.id, chance.choice(("FS", "FS", "SS", "FF", "SF")), lag)
+    changes = {
+        "link": {"after": (*task.after, link)},
+        "unlink": {"after": task.after[:-1]},
+        "indent": {"parent": other.id if tasks.index(other) < number else None},
+        "switch": {"active": not task.active},
+        "place": {"phase": chance.choice((None, "dvt", "pvt")), "axis": chance.choice((None, "hw"))},
+    }
+    kind = chance.choice((*changes, "link", "add", "remove", "remove", "reorder"))
+    if kind == "add":
+        added = task.model_copy(update={"id": f"new-{chance.random()}", "after": (link,), "servers": 1})
+        tasks.insert(chance.randint(0, len(tasks)), added)
+    elif kind == "remove":
+        del tasks[number]
+    elif kind == "reorder":
+        tasks.insert(chance.randrange(len(tasks)), tasks.pop(number))
+    else:
+        tasks[number] = task.model_copy(update=changes[kind])
+    return kind, program.model_copy(update={"tasks": tuple(tasks)})
+
+
+def test_changed_links_and_added_removed_or_moved_tasks_give_the_fresh_answer_or_error():
+    outcomes = Counter()
+    for seed in range(25):
+        chance = random.Random(seed)
+        program, status, pins_hold = random_program(seed, chance)
+        evaluation = without_evidence(program)
+        like = assess(program, evaluation, status, pins_hold=pins_hold)
+        for step in range(EDITS):
+            kind, program = restructured(chance, like.program)
+            status = chance.choice((*[status] * 8, None, START + timedelta(9)))
+            attempt = partial(assess, program, evaluation, status, pins_hold=pins_hold)
+            try:
+                fresh = attempt()
+            except NpiError as error:
+                with pytest.raises(type(error)) as raised:
+                    attempt(like=like)
+                assert str(raised.value) == str(error), (seed, step)
+                outcomes[type(error).__name__] += 1
+            else:
+                like = attempt(like=like)
+                assert answers(like) == answers(fresh), (seed, step)
+                outcomes[kind] += 1
+    assert len(outcomes) == 10 and min(outcomes.values()) >= 3, outcomes
+
+
+def test_a_new_task_is_compiled_without_reading_the_others(monkeypatch):
+    like = gated(*({"id": f"t{n}", "estimate": f"{n + 1}d", "after": ["ramp"]} for n in range(40)))
+    program = like.program.model_copy(update={"tasks": (Task(id="new", estimate="1d"), *like.program.tasks)})
+    read, limits_of, read_outline = [], compiler.limits_of, outline.read_outline
+    monkeypatch.setattr(compiler, "limits_of", lambda *given: read.append(given[0]) or limits_of(*given))
+    monkeypatch.setattr(outline, "read_outline", lambda *given: read.extend(given[1]) or read_outline(*given))
+    assess(program, like.evaluation, None, like=like)
+    assert [task.id for task in read if task.is_task] == ["new", "new"]
 
 
 def test_unestimated_reasons_are_those_of_the_nodes_with_float_to_that_one():

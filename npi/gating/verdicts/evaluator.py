@@ -138,13 +138,16 @@ class Evaluator:
     def _in_force(self, kind: type[_OnCriterion], criterion: Criterion) -> list[tuple[Entry, _OnCriterion]]:
         return [
             (entry, event)
-            for entry, event in events_of(self._on_criteria, kind)
-            if event.criterion == criterion.id and event.definition == self.definitions[criterion.id]
+            for entry, event in events_of(self._by_criterion.get(criterion.id, ()), kind)
+            if event.definition == self.definitions[criterion.id]
         ]
 
     @cached_property
-    def _on_criteria(self) -> list[Entry]:
-        return unrevoked_on_criteria(self.entries)
+    def _by_criterion(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry, event in events_of(unrevoked_on_criteria(self.entries), CriterionEvent):
+            found.setdefault(event.criterion, []).append(entry)
+        return found
 
     def _live(self, criterion: Criterion, moment: datetime) -> list[Waiver]:
         return live_waivers(self.waivers if moment == self.moment else self._waivers_at(moment), criterion.id)

@@ -1,19 +1,23 @@
 """What the graph needs to know of a program's tasks, kept so that an edit need not read them all again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from npi.model.plan.duration import ZERO
 from npi.model.plan.graph_ids import bug_node
 from npi.model.plan.links import Link
+from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import Task, replaced_tasks
 
 Cell = tuple[str | None, str | None]
 """A phase and an axis."""
 
 _placement = attrgetter("id", "active", "parent", "phase", "axis")
+_MAX_REARRANGED = 2000
+"""With more changed tasks than this, a new index is made sooner."""
+_family = attrgetter("parent", "active")
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,12 @@ class TaskIndex:
     """A detail task is an active task that is not the summary of another."""
 
     tasks: tuple[Task, ...]
+    ids: list[str]
     active: Set[str]
-    phases: Set[str | None]
+    phases: Counter[str | None]
     """Those of the active tasks."""
+    children: Counter[tuple[str | None, bool]]
+    """How many tasks each parent has, active and not."""
     summaries: Set[str | None]
     parents: Mapping[str, str | None]
     """The parent of each task that is a parent itself."""
@@ -34,7 +41,7 @@ class TaskIndex:
     open_by_cell: Counter[Cell]
     open_by_parent: Counter[str | None]
     """How many detail tasks are unfinished."""
-    bug_ids: frozenset[str] = frozenset()
+    bug_ids: Set[str]
     """The ids of tasks that are spelt like a bug's node."""
     _links: dict[Cell, tuple[Link, ...]] = field(default_factory=dict, compare=False)
 
@@ -58,10 +65,12 @@ class TaskIndex:
 
 
 def index_tasks(tasks: tuple[Task, ...], like: TaskIndex | None = None) -> TaskIndex:
-    """`like` is any earlier index. It never changes the result, but saves time if no task has moved."""
-    replaced = replaced_tasks(like.tasks, tasks) if like else None
-    if not like or replaced is None or any(_placement(old) != _placement(new) for old, new in replaced):
-        return _indexed(tasks)
+    """`like` is any earlier index. It never changes the result, but saves reading the unchanged tasks."""
+    if not like:
+        return _indexed(tasks, Counter(map(_family, tasks)))
+    replaced = replaced_tasks(like.tasks, tasks)
+    if replaced is None or any(_placement(old) != _placement(new) for old, new in replaced):
+        return _rearranged(like, tasks)
     index = replace(like, tasks=tasks)
     flipped = [
         new
@@ -79,22 +88,82 @@ def index_tasks(tasks: tuple[Task, ...], like: TaskIndex | None = None) -> TaskI
     return replace(index, open_details=open_details, open_by_cell=+by_cell, open_by_parent=+by_parent)
 
 
-def _indexed(tasks: tuple[Task, ...]) -> TaskIndex:
-    parents = {(task.parent, task.active) for task in tasks}
-    summaries, all_parents = {name for name, active in parents if active}, {name for name, _ in parents}
+def _rearranged(like: TaskIndex, tasks: tuple[Task, ...]) -> TaskIndex:
+    """Takes away the index of the tasks that went, and adds that of those that came."""
+    removed, inserted = changed_positions(like.tasks, tasks)
+    if len(removed) + len(inserted) > _MAX_REARRANGED:
+        return index_tasks(tasks)
+    gone, come = [like.tasks[n] for n in removed], [tasks[n] for n in inserted]
+    ids = like.ids.copy()
+    for number in reversed(removed):
+        del ids[number]
+    for number in inserted:
+        ids.insert(number, tasks[number].id)
+    children = like.children - Counter(map(_family, gone)) + Counter(map(_family, come))
+    # A task that gains its first child, or loses its last, is indexed again too.
+    if turned := {name for name, _ in children.keys() ^ like.children.keys()} - {task.id for task in come}:
+        also = [task for task in tasks if task.id in turned]
+        gone, come = gone + also, come + also
+    old, new = _indexed(tuple(gone), like.children), _indexed(tuple(come), children)
+    parents = {name: parent for name, parent in like.parents.items() if name not in old.parents}
+    return TaskIndex(
+        tasks,
+        ids,
+        _exchanged(like.active, old.active, new.active),
+        like.phases - old.phases + new.phases,
+        children,
+        new.summaries,
+        {**parents, **new.parents},
+        _rearranged_work(like, old, new, ids),
+        _exchanged(like.open_details, old.open_details, new.open_details),
+        like.open_by_cell - old.open_by_cell + new.open_by_cell,
+        like.open_by_parent - old.open_by_parent + new.open_by_parent,
+        _exchanged(like.bug_ids, old.bug_ids, new.bug_ids),
+        {cell: links for cell, links in like._links.copy().items() if cell not in {*old.work, *new.work}},
+    )
+
+
+def _exchanged(names: Set[str], gone: Set[str], come: Set[str]) -> Set[str]:
+    if gone == come:
+        return names
+    exchanged = set(names)
+    exchanged -= gone
+    exchanged |= come
+    return exchanged
+
+
+def _rearranged_work(
+    like: TaskIndex, old: TaskIndex, new: TaskIndex, ids: Sequence[str]
+) -> dict[Cell, list[str]]:
+    """Cells are in the order of their first tasks, so one task stands for each cell that has not changed."""
+    changed = {*old.work, *new.work}
+    cell_of = {
+        name: cell
+        for cell, names in like.work.items()
+        for name in (names if cell in changed else names[:1])
+        if name not in old.active
+    }
+    cell_of |= {name: cell for cell, names in new.work.items() for name in names}
     work: dict[Cell, list[str]] = defaultdict(list)
-    outline, active, phases, left, cells, above = {}, set(), set(), [], [], []
-    prefix, like_bugs = bug_node(""), []
+    for name in filter(cell_of.__contains__, ids):
+        work[cell_of[name]].append(name)
+    return {cell: names if cell in changed else like.work[cell] for cell, names in work.items()}
+
+
+def _indexed(tasks: tuple[Task, ...], children: Counter[tuple[str | None, bool]]) -> TaskIndex:
+    """`children` are those of the whole program, of which these may be only some tasks."""
+    summaries, all_parents = {name for name, active in children if active}, {name for name, _ in children}
+    work: dict[Cell, list[str]] = defaultdict(list)
+    ids, outline, active, phases, left, cells, above = [], {}, set(), [], [], [], []
     for task in tasks:
         name, is_active, parent, phase, axis = _placement(task)
-        if name.startswith(prefix):
-            like_bugs.append(name)
+        ids.append(name)
         if name in all_parents:
             outline[name] = parent
         if not is_active:
             continue
         active.add(name)
-        phases.add(phase)
+        phases.append(phase)
         if name not in summaries:
             if phase:
                 work[phase, axis].append(name)
@@ -102,5 +171,19 @@ def _indexed(tasks: tuple[Task, ...]) -> TaskIndex:
                 left.append(name)
                 cells.append((phase, axis))
                 above.append(parent)
-    counts, bug_ids = (Counter(cells), Counter(above)), frozenset(like_bugs)
-    return TaskIndex(tasks, active, phases, summaries, outline, dict(work), set(left), *counts, bug_ids)
+    counts = Counter(cells), Counter(above)
+    prefix = bug_node("")
+    bug_ids = {name for name in ids if name.startswith(prefix)}
+    return TaskIndex(
+        tasks,
+        ids,
+        active,
+        Counter(phases),
+        children,
+        summaries,
+        outline,
+        dict(work),
+        set(left),
+        *counts,
+        bug_ids,
+    )

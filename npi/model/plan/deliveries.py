@@ -6,7 +6,8 @@ from datetime import date
 from npi.model.base import Frozen, name_key
 from npi.model.dates import date_of
 from npi.model.formatting import format_date
-from npi.model.plan.tasks import Task, replaced_tasks
+from npi.model.plan.task_changes import changed_positions
+from npi.model.plan.tasks import Task
 
 
 class DeliveryReport(Frozen):
@@ -43,10 +44,10 @@ def open_ended_text(task: Task) -> str:
 def delivery_reports(
     old: Sequence[Task], new: Sequence[Task], answered: Collection[str]
 ) -> tuple[DeliveryReport, ...]:
-    """Those that differ, or are answered. After an edit in place it looks into no other task."""
-    replaced = replaced_tasks(old, new)
-    if replaced is not None and not answered:
-        old, new = [was for was, _ in replaced], [task for _, task in replaced]
+    """Those that differ, or are answered. After an edit it looks into no other task."""
+    if not answered:
+        removed, inserted = changed_positions(old, new)
+        old, new = [old[n] for n in removed], [new[n] for n in inserted]
     if not (deliveries := deliveries_in(new)):
         return ()
     before = {task.id: _report(task, False) for task in deliveries_in(old)}

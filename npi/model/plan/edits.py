@@ -1,6 +1,7 @@
 """Changes to a program, field by field, so that two edits conflict only if they change the same field."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -143,7 +144,7 @@ def _is_some_time(value: object) -> bool:
 def _with_followers(tasks: TasksById, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
     """Adds edits, so that the tasks that share a summary's axis, phase or group follow it to a new one."""
     stated = {(edit.id, key) for edit in edits for key in INHERITED if key in edit.fields}
-    if not stated:
+    if not stated or {name for name, _ in stated}.isdisjoint(map(attrgetter("parent"), tasks.tasks)):
         return list(edits)
     removed = {edit.id for edit in edits if edit.action == "remove"}
     children = children_of(task for task in tasks.tasks if task.id not in removed)

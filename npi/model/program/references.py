@@ -1,13 +1,17 @@
 """Checks that the names in a program refer to something."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from npi.model.base import name_key
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
 from npi.model.nodes.kinds import RESERVED_PREFIXES, linkable_nodes
 from npi.model.plan.calendar import Calendar, public_holidays
-from npi.model.plan.tasks import Task
+from npi.model.plan.task_changes import changed_positions
+from npi.model.plan.tasks import Task, checked_task
 from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists, too_many_servers
 from npi.model.program.program import Program
@@ -39,6 +43,33 @@ def reference_faults(program: Program) -> list[Fault]:
         *risk_faults(program),
         *_supplier_faults(program),
     ]
+
+
+def new_reference_faults(old: Program, new: Program) -> list[Fault]:
+    """As `reference_faults(new)`, where `old` has none and differs only in its tasks and risks.
+
+    It checks the changed tasks beside stand-ins for those that they name. Only a fault costs a whole check.
+    """
+    removed, inserted = changed_positions(old.tasks, new.tasks)
+    if 2 * len(inserted) > len(new.tasks):
+        return reference_faults(new)
+    changed = [new.tasks[n] for n in inserted]
+    before, after = {old.tasks[n].id for n in removed}, {task.id for task in changed}
+    named = {*_named_by([*changed, *new.criteria]), *(task.parent for task in changed), *after}
+    named.update(risk.task for risk in new.risks)
+    others = Counter(filter(named.__contains__, map(attrgetter("id"), new.tasks))) - Counter(after)
+    part = new.model_copy(update={"tasks": (*changed, *(checked_task({"id": name}) for name in others))})
+    gone = before - after
+    still_named = gone and not gone.isdisjoint(
+        chain(_named_by(new.tasks), map(attrgetter("parent"), new.tasks))
+    )
+    if still_named or reference_faults(part) or any(overlong_lists(vars(new))):
+        return reference_faults(new)
+    return []
+
+
+def _named_by(items: Iterable[Task | Criterion]) -> Iterator[str]:
+    return map(itemgetter(0), chain.from_iterable(map(attrgetter("after"), items)))
 
 
 def missing_estimates(program: Program) -> Iterator[Fault]:

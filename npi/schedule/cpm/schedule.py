@@ -54,10 +54,10 @@ _SAME_FOR_SAME_NETWORK = (
 def schedule_plan(
     plan: Plan, status_date: date | None = None, *, pins_hold: bool = True, like: "Schedule | None" = None
 ) -> "Schedule":
-    """`like` is any earlier schedule. It never changes the result, but saves time if no link differs."""
-    earlier = like and like.compiled
+    """`like` is any earlier schedule. It never changes the result, but saves reading unchanged tasks."""
+    earlier = like.compiled if like else None
     compiled = patch_plan(earlier, plan, status_date, pins_hold=pins_hold) if earlier else None
-    compiled = compiled or compile_plan(plan, status_date, pins_hold=pins_hold)
+    compiled = compiled or compile_plan(plan, status_date, pins_hold=pins_hold, like=earlier)
     network = compiled.network
     if not like or network.edges is not like.network.edges:
         schedule = Schedule(Passes(network))

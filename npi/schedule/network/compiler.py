@@ -1,14 +1,16 @@
 """Turns a plan into a `Network`: afresh, or by patching the network of an earlier version of the plan."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from itertools import count
 from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
@@ -17,6 +19,7 @@ from npi.schedule.network.assembly import LENGTHS, LimitsTable, assemble, with_l
 from npi.schedule.network.constraints import Limits, limits_of
 from npi.schedule.network.countdown import Countdown, count_down, counted_along
 from npi.schedule.network.network import Network
+from npi.schedule.network.outline import patch_outline, read_outline
 from npi.schedule.network.structure import Structure
 
 _plan_structure, _task_structure = attrgetter(*structure.PLAN_FIELDS), attrgetter(*structure.TASK_FIELDS)
@@ -35,32 +38,93 @@ class Compiled:
     countdown: Countdown | None = None
 
 
-def compile_plan(plan: Plan, status_date: date | None = None, *, pins_hold: bool = True) -> Compiled:
-    """With `pins_hold` off, every task is as early as its links allow, and its pins become deadlines."""
+def compile_plan(
+    plan: Plan, status_date: date | None = None, *, pins_hold: bool = True, like: Compiled | None = None
+) -> Compiled:
+    """With `pins_hold` off, every task is as early as its links allow, and its pins become deadlines.
+
+    `like` never changes the result. What it holds of the tasks that are unchanged is used again.
+    """
     if len(plan.tasks) > MAX_TASKS:
         message = f"The plan has {len(plan.tasks):,} tasks, and the limit is {MAX_TASKS:,}"
         raise InputError(Diagnostic("too-large", message, "Split it into several programs."))
-    tasks = tuple(filter(attrgetter("active"), plan.tasks))
-    built = Structure(plan, tasks, status_date, pins_hold)
-    details = np.flatnonzero(~built.summary)
+    if like and (match := _matched(like.network, plan)):
+        tasks = match.tasks
+        outline = patch_outline(like.structure.outline, plan, tasks, match.was, match.relinked)
+    else:
+        match, tasks = None, _active(plan.tasks)
+        outline = read_outline(plan, tasks)
+    built = Structure(plan, tasks, outline, status_date, pins_hold)
+    same = np.full(len(tasks), -1)
+    if like and match:
+        same = np.where(built.summary | like.structure.summary[match.was], -1, match.was)
+        same[match.changed] = -1
+    known = like.table if like and _same_terms(like.network, plan, status_date, pins_hold) else None
+    table = _table(built, tasks, same, known)
+    compiled = _counted_down(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
+    if like and match:
+        compiled.network.reuse_server_needs(like.network, same)
+    return compiled
+
+
+def _active(tasks: Iterable[Task]) -> tuple[Task, ...]:
+    return tuple(filter(attrgetter("active"), tasks))
+
+
+class _Match(NamedTuple):
+    tasks: tuple[Task, ...]
+    was: Ints
+    """By task: its position in the earlier network, or -1."""
+    changed: list[int]
+    relinked: list[int]
+    """Those of the changed tasks that are new, or that differ in their structure."""
+
+
+def _matched(old: Network, plan: Plan) -> _Match | None:
+    """None if nothing can be used again."""
+    if (plan.minutes_per_day, *plan.calendars) != (old.plan.minutes_per_day, *old.plan.calendars):
+        return None
+    tasks = plan.tasks if len(old.tasks) == len(old.plan.tasks) else _active(plan.tasks)
+    removed, inserted = changed_positions(old.tasks, tasks)
+    if not all(tasks[number].active for number in inserted):
+        removed, inserted = changed_positions(old.tasks, tasks := _active(tasks))
+    if len(inserted) == len(tasks):
+        return None
+    was = np.empty(len(tasks), dtype=np.int64)
+    was[np.delete(np.arange(len(tasks)), inserted)] = np.delete(np.arange(len(old.tasks)), removed)
+    was[inserted] = positions = [old.index.get(tasks[number].id, -1) for number in inserted]
+    relinked = [
+        number
+        for number, before in zip(inserted, positions, strict=True)
+        if before < 0 or _task_structure(old.tasks[before]) != _task_structure(tasks[number])
+    ]
+    return _Match(tasks, was, inserted, relinked)
+
+
+def _same_terms(old: Network, plan: Plan, status_date: date | None, pins_hold: bool) -> bool:
+    """Whether a task has the same limits in both."""
+    terms = (status_date, pins_hold, *_plan_structure(plan), *plan.calendars)
+    return terms == (old.status_date, old.pins_hold, *_plan_structure(old.plan), *old.plan.calendars)
+
+
+def _table(built: Structure, tasks: Sequence[Task], same: Ints, known: LimitsTable | None) -> LimitsTable:
+    """`same` is each task's row in `known`, or -1."""
+    details = np.flatnonzero(~built.summary & (same < 0) if known else ~built.summary)
     rows, row_of = _distinct_limits(built, tasks, details.tolist())
+    columns = _columns([*rows, *built.limits.values()])
     row = np.empty(len(tasks) + len(built.hubs), dtype=np.int64)
+    if known:
+        row[: len(tasks)] = len(rows) + len(built.limits) + same
+        columns = {name: np.concatenate([column, known[name]]) for name, column in columns.items()}
     row[details], row[list(built.limits)] = row_of, len(rows) + np.arange(len(built.limits))
-    table = {name: column[row] for name, column in _columns([*rows, *built.limits.values()]).items()}
-    return _counted_down(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
+    return {name: column.take(row) for name, column in columns.items()}
 
 
 def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hold: bool) -> Compiled | None:
     """As `compile_plan`, or None if the structure differs. It shares nodes or edges that are unchanged."""
     old, built = like.network, like.structure
-    if (status_date, pins_hold, *_plan_structure(plan)) != (
-        old.status_date,
-        old.pins_hold,
-        *_plan_structure(old.plan),
-    ):
-        return None
     replaced = replaced_tasks(old.plan.tasks, plan.tasks)
-    if replaced is None or list(plan.calendars) != list(old.plan.calendars):
+    if replaced is None or not _same_terms(old, plan, status_date, pins_hold):
         return None
     changed: dict[int, Task] = {}
     for before, task in replaced:

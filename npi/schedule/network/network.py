@@ -6,7 +6,7 @@ length: the actual start of a started task, and the hubs through which a summary
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from datetime import date
 from enum import IntEnum
@@ -240,8 +240,27 @@ class Network:
     @cached_property
     def server_needs(self) -> dict[str, Ints]:
         """By pool, in order of name: a row of the detail tasks that need it, and a row of their servers."""
+        return self._needs_among(compress(range(len(self.tasks)), map(attrgetter("servers"), self.tasks)))
+
+    def reuse_server_needs(self, like: "Network", same: Ints) -> None:
+        """Fills that cache from another's. `same` is each unchanged detail task's position there, or -1."""
+        if "server_needs" not in vars(like):
+            return
+        now = np.full(len(like.tasks), -1)
+        now[same[same >= 0]] = np.flatnonzero(same >= 0)
+        try:
+            needs = self._needs_among(np.flatnonzero(same < 0).tolist())
+        except InputError:  # it is raised when the needs are asked for
+            return
+        for pool, (tasks, servers) in like.server_needs.items():
+            kept = np.array([now[tasks], servers])[:, now[tasks] >= 0]
+            both = np.concatenate([kept, needs.get(pool, kept[:, :0])], axis=1)
+            needs[pool] = both[:, both[0].argsort()]
+        vars(self)["server_needs"] = {pool: needs[pool] for pool in sorted(needs) if needs[pool].size}
+
+    def _needs_among(self, numbers: Iterable[int]) -> dict[str, Ints]:
         needs = defaultdict(list)
-        for number in compress(range(len(self.tasks)), map(attrgetter("servers"), self.tasks)):
+        for number in numbers:
             if not self.summary[number]:
                 if fault := too_many_servers(self.tasks[number]):
                     raise InputError(fault)

@@ -8,6 +8,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints
 from npi.schedule.naming import label
+from npi.schedule.network.network import stable_order
 
 _NODES_PER_LEVEL, _FREE_NODES = 40, 200
 """One level in numpy takes as long as that many nodes in Python. The first few levels may be narrower."""
@@ -22,7 +23,7 @@ class CycleError(InputError):
 
 def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
     """Each node's distance from a node with no predecessor; -1 on or after a cycle."""
-    successors, leaving = target[np.argsort(source)], np.bincount(source, minlength=count)
+    successors, leaving = target[stable_order(source)], np.bincount(source, minlength=count)
     offsets, waiting = np.append(0, np.cumsum(leaving)), np.bincount(target, minlength=count)
     levels, ready = np.full(count, -1), np.flatnonzero(waiting == 0)
     # A level at a time while that pays, which for a deep and narrow plan is not long.
@@ -31,7 +32,8 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
         levels[ready], sizes = level, leaving[ready]
         after = successors[np.repeat(offsets[ready + 1] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())]
         np.subtract.at(waiting, after, 1)
-        level, reached, ready = level + 1, reached + len(ready), np.unique(after[waiting[after] == 0])
+        released = np.sort(after[waiting[after] == 0])  # np.unique takes several times as long
+        level, reached, ready = level + 1, reached + len(ready), released[np.diff(released, prepend=-1) > 0]
     levels[ready] = level
     if not ready.size:
         return levels

@@ -1,21 +1,18 @@
 """The part of a network that lengths and progress do not change: its outline, hubs and links."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from itertools import chain, repeat
-from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, NotFound
-from npi.model.plan.duration import ZERO
-from npi.model.plan.links import Link, LinkType
+from npi.model.plan.links import LinkType
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import NEVER, ROUND_THE_CLOCK, Ints, WorkTime
 from npi.schedule.network.constraints import Limits, TaskContext, summary_limits, unused_constraint
-from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, calendar_numbers
+from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Role, batches
+from npi.schedule.network.outline import ABSENT, NO_PARENT, LinkColumns, Outline, ints
 
 PLAN_FIELDS = ("start", "minutes_per_day", "calendar", "calendars")
 TASK_FIELDS = ("id", "active", "parent", "calendar", "after")
@@ -41,35 +38,33 @@ class Structure:
     Its nodes are the tasks and then the hubs. Its edges are the plan's links and then the implied ones.
     """
 
-    def __init__(self, plan: Plan, tasks: Sequence[Task], status_date: date | None, pins_hold: bool) -> None:
+    def __init__(
+        self, plan: Plan, tasks: Sequence[Task], outline: Outline, status_date: date | None, pins_hold: bool
+    ) -> None:
         self.status_date, self.pins_hold, self.minutes_per_day = status_date, pins_hold, plan.minutes_per_day
         specs = (plan.calendar, ROUND_THE_CLOCK, *plan.calendars.values())
         self.calendars = tuple(WorkTime(spec, plan.start) for spec in specs)
         as_start = self.calendars[PROJECT_CALENDAR].as_start
         self.start = as_start(plan.start)
         self.status = max(self.start, as_start(status_date)) if status_date else None
-        ids, parents, calendars, links = (
-            zip(*map(attrgetter("id", "parent", "calendar", "after"), tasks), strict=True)
-            if tasks
-            else [()] * 4
-        )
-        self.index: dict[str, int] = dict(zip(ids, range(len(tasks)), strict=True))
-        self.parent = _ints(map(self.index.get, parents, repeat(-1)))
-        self.office = _ints(map(calendar_numbers(plan).get, calendars, repeat(PROJECT_CALENDAR)))
-        """Each task's working calendar, even if it runs in elapsed time."""
+        self.outline, self.index, self.office = outline, outline.index, outline.office
+        self.parent = np.maximum(outline.parent, NO_PARENT)
         self.limits: dict[int, Limits] = {}
         """Those of every summary and hub."""
         self.hubs: dict[tuple[int, Hub], int] = {}
         self.warnings: list[Diagnostic] = []
-        self._children: dict[int, list[int]] = defaultdict(list)
+        children = np.flatnonzero(self.parent >= 0)
+        families = [children[batch] for batch in batches(self.parent[children]) if batch.size]
+        families.sort(key=lambda family: family[0])
+        self._children: dict[int, list[int]] = {int(self.parent[each[0]]): each.tolist() for each in families}
+        self.summary = np.zeros(len(tasks), dtype=np.bool_)
+        self.summary[list(self._children)] = True
         self._implied: list[tuple[int, int, LinkType]] = []
         self._add_summaries(tasks)
-        self._add_edges(plan, links)
-        self.summary = np.isin(np.arange(len(tasks)), list(self._children))
-        self.hub_task = _ints(task for task, _ in self.hubs)
-        self.hub_role = _ints(
-            Role.FIRST_START if kind == "first start" else Role.HUB for _, kind in self.hubs
-        )
+        self._check_links(plan, tasks)
+        self._add_edges(np.concatenate([children[:0], *families]))
+        self.hub_task = ints(task for task, _ in self.hubs)
+        self.hub_role = ints(Role.FIRST_START if kind == "first start" else Role.HUB for _, kind in self.hubs)
         self.summary_due = self._summary_deadlines()
         """By task: the earliest deadline of the summaries above it, as a wall time."""
         del self._children, self._implied
@@ -81,9 +76,6 @@ class Structure:
         return TaskContext(own, *calendars, self.minutes_per_day, self.status, self.pins_hold)
 
     def _add_summaries(self, tasks: Sequence[Task]) -> None:
-        for child, parent in enumerate(self.parent.tolist()):
-            if parent >= 0:
-                self._children[parent].append(child)
         for summary in self._children:
             self.limits[summary] = summary_limits(tasks[summary], self.context(summary))
             self.warnings += unused_constraint(tasks[summary])
@@ -105,49 +97,37 @@ class Structure:
             reached += ((child, wall) for child in self._children.keys() & self._children[summary])
         return due
 
-    def _add_edges(self, plan: Plan, held: Sequence[Sequence[Link]]) -> None:
-        links = list(chain.from_iterable(held))
-        source = _ints(map(self.index.get, map(itemgetter(0), links), repeat(-1)))
-        target = np.repeat(np.arange(len(held)), _ints(map(len, held)))
-        known = source >= 0
-        # A link from an inactive task is left out; one from an unknown task is an error.
-        if absent := [links[edge].predecessor for edge in np.flatnonzero(~known)]:
+    def _check_links(self, plan: Plan, tasks: Sequence[Task]) -> None:
+        """A link from an inactive task is left out; one from an unknown task is an error."""
+        if (absent := self.outline.links.source == ABSENT).any():
             inactive = {task.id for task in plan.tasks if not task.active}
-            if unknown := next((name for name in absent if name not in inactive), None):
-                raise NotFound("task", unknown, self.index)
-        special = np.isin(target, list(self._children))
-        special[
-            [
-                edge
-                for edge, (_, kind, lag, _) in enumerate(links)
-                if kind != "FS" or (lag is not ZERO and lag.amount)
-            ]
-        ] = True
-        self.link = np.flatnonzero(known)
+            for holder in np.unique(self.outline.link_holders[absent]).tolist():
+                for link in tasks[holder].after:
+                    if link.predecessor not in self.index and link.predecessor not in inactive:
+                        raise NotFound("task", link.predecessor, self.index)
+
+    def _add_edges(self, children: Ints) -> None:
+        self.link = np.flatnonzero(self.outline.links.source != ABSENT)
         """For each edge that a link declares, the link's position among the plan's."""
-        source, target = source[known], target[known]
-        from_finish, to_finish, lags = np.ones(len(source), np.bool_), np.zeros(len(source), np.bool_), []
-        for edge in np.flatnonzero(special[known]).tolist():
-            (_, kind, lag, _), before, after = links[self.link[edge]], int(source[edge]), int(target[edge])
-            from_finish[edge], to_finish[edge] = kind[0] == "F", kind[1] == "F"
-            if kind[0] == "S":
+        links = self.outline.links
+        if len(self.link) < len(links.source):
+            links = LinkColumns._make(column[self.link] for column in links)
+        source, target = links.source.copy(), self.outline.link_holders[self.link]
+        from_finish, to_finish, lagged = links.from_finish, links.to_finish, np.flatnonzero(links.has_lag)
+        calendar = np.where(links.elapsed[lagged], ELAPSED_CALENDAR, self.office[target[lagged]])
+        self.lags = Lags(lagged, source[lagged], links.minutes[lagged], calendar, links.share[lagged])
+        reads_start = ~from_finish | (links.share != 0)
+        for edge in np.flatnonzero(self.summary[target] | (self.summary[source] & reads_start)).tolist():
+            before, after = int(source[edge]), int(target[edge])
+            if not from_finish[edge]:
                 source[edge] = self._hub(before, "first start")
-            target[edge] = self._hub(after, "finishes after" if kind[1] == "F" else "starts after")
-            if lag.amount:
-                share = lag.amount / 100 if lag.unit == "%" else 0
-                if share:
-                    self._hub(before, "first start")  # a summary's length is measured from there
-                minutes = 0 if share else lag.minutes(self.minutes_per_day)
-                lags.append(
-                    (edge, before, minutes, ELAPSED_CALENDAR if lag.elapsed else self.office[after], share)
-                )
-        *whole, shares = zip(*lags, strict=True) if lags else [()] * 5
-        self.lags = Lags._make([*map(_ints, whole), np.array(shares, dtype=np.float64)])
-        children = _ints(chain.from_iterable(self._children.values()))
+            target[edge] = self._hub(after, "finishes after" if to_finish[edge] else "starts after")
+            if links.share[edge]:
+                self._hub(before, "first start")  # a summary's length is measured from there
         sources, targets, kinds = zip(*self._implied, strict=True) if self._implied else [()] * 3
         ends = np.array([end == "F" for kind in kinds for end in kind], dtype=np.bool_)
-        self.source = np.concatenate([source, children, _ints(sources)])
-        self.target = np.concatenate([target, self.parent[children], _ints(targets)])
+        self.source = np.concatenate([source, children, ints(sources)])
+        self.target = np.concatenate([target, self.parent[children], ints(targets)])
         self.from_finish = np.concatenate([from_finish, np.ones(len(children), np.bool_), ends[0::2]])
         self.to_finish = np.concatenate([to_finish, np.zeros(len(children), np.bool_), ends[1::2]])
 
@@ -175,7 +155,3 @@ class Structure:
             if kind == "first start" and (typed := self.limits[task].typed_start) is not None:
                 limits.start_ceiling, limits.ignores_predecessors = self.context(task).tick(typed), True
         return self.hubs[task, kind]
-
-
-def _ints(values: Iterable[int]) -> Ints:
-    return np.fromiter(values, dtype=np.int64)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from npi.model.base import name_key
-from npi.model.plan.tasks import Task, replaced_tasks
+from npi.model.plan.task_changes import changed_tasks
+from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.services.auth.permissions import named_outside_tasks
 from npi.store.identity import find_account
@@ -56,12 +57,11 @@ def _people(program: Program) -> Iterator[str]:
 
 
 def _new_owners(tasks: Sequence[Task], old: Sequence[Task]) -> set[str]:
-    if (replaced := replaced_tasks(old, tasks)) is not None:
-        return {
-            new.owner for was, new in replaced if new.owner and (was.id, was.owner) != (new.id, new.owner)
-        }
-    unchanged = set(map(id, old))
-    return {task.owner for task in tasks if id(task) not in unchanged and task.owner}
+    return {
+        new.owner
+        for was, new in changed_tasks(old, tasks)
+        if new.owner and not (was and was.owner == new.owner)
+    }
 
 
 def _respelt(item: _Model, was: BaseModel | None, spelt: _Spell) -> _Model:

@@ -24,9 +24,9 @@ from npi.model.ledger.events import Entry, Event, Rejected, Revised, RevisionPro
 from npi.model.plan.deliveries import delivery_reports
 from npi.model.plan.edits import same_structure
 from npi.model.program.program import Program
-from npi.model.program.references import reference_faults, risk_faults
+from npi.model.program.references import new_reference_faults, reference_faults, risk_faults
 from npi.model.registers.risks import risk_changes
-from npi.readiness.assessment import assess
+from npi.readiness.assessment import Assessment, assess
 from npi.services.auth.permissions import Forbidden, require_creator
 from npi.services.auth.spelling import with_known_spellings
 from npi.services.imports.bases import Bases
@@ -156,9 +156,16 @@ def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionP
 def check_schedulable(program: Program, entries: Sequence[Entry] = ()) -> None:
     """As its file alone, and with the links that vetoes and reopened gates add."""
     raise_errors(fault.diagnostic for fault in reference_faults(program))
-    assess(program, without_evidence(program), None)
+    _schedule_without_evidence(program, entries, None)
+
+
+def _schedule_without_evidence(
+    program: Program, entries: Sequence[Entry], like: Assessment | None
+) -> Assessment:
+    alone = assess(program, without_evidence(program), None, like=like)
     if any(_adds_links(entry.event) for entry in entries):
-        assess(program, without_evidence(program, entries), None)
+        assess(program, without_evidence(program, entries), None, like=alone)
+    return alone
 
 
 def _adds_links(event: Event) -> bool:
@@ -206,7 +213,9 @@ def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guar
         stated = with_changes(tx.stated_days, [prepared.stated])
         present_assessment(tx, prepared.revision, replace(last.evaluation, stated=stated))
     else:
-        check_schedulable(program, tx.entries)
+        raise_errors(fault.diagnostic for fault in new_reference_faults(old, program))
+        like = tx.cache.peek("without evidence") or last
+        tx.cache.put("without evidence", _schedule_without_evidence(program, tx.entries, like))
     return needed
 
 

@@ -1,6 +1,6 @@
 """Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -19,9 +19,10 @@ from npi.model.plan.edits import (
     written,
 )
 from npi.model.plan.order import children_of, reordered
-from npi.model.plan.tasks import Task, replaced_tasks, with_inherited_placement
+from npi.model.plan.task_changes import changed_tasks
+from npi.model.plan.tasks import INHERITED, Task, with_inherited_placement
 from npi.model.program.program import Program
-from npi.model.program.references import missing_estimates, reference_faults
+from npi.model.program.references import missing_estimates, new_reference_faults
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.auth.permissions import require_owner
@@ -95,11 +96,9 @@ def assess_edited(
 def _restated(old: Program, new: Program, edits: Sequence[TaskEdit]) -> list[str]:
     """The tasks whose time left the edits state, even if it is the same figure as before."""
     keys = {edit.id: edit.fields.keys() for edit in edits}
-    replaced = replaced_tasks(old.tasks, new.tasks)
-    edited = new.tasks if replaced is None else (task for _, task in replaced)
     return [
         task.id
-        for task in edited
+        for _, task in changed_tasks(old.tasks, new.tasks)
         if task.time_left and ("remaining" if task.remaining else "percent_complete") in keys.get(task.id, ())
     ]
 
@@ -171,10 +170,10 @@ def edited_program(caller: Caller, program: Program, tasks: TasksById, edits: Se
     listed = _listed(tasks, changed, {edit.id: edit.below for edit in edits if edit.below is not None})
     raise_errors(_orphans(listed, [tasks[name] for name in changed if name in tasks and not changed[name]]))
     structural = any(edit.action != "update" or STRUCTURAL_FIELDS & edit.fields.keys() for edit in edits)
-    placed = with_inherited_placement(listed) if structural else tuple(listed)
+    placed = _with_inherited(listed, lambda name: changed.get(name, tasks.get(name)), edits)
     edited = program.model_copy(update={"tasks": placed})
     touched = {edit.id for edit in edits if edit.action == "add" or "estimate" in edit.fields}
-    found = reference_faults(edited) if structural else []
+    found = new_reference_faults(program, edited) if structural else []
     if any((task := changed[name]) and task.estimate is None for name in touched):
         found += (each for each in missing_estimates(edited) if placed[int(each.path[1])].id in touched)
     raise_errors(fault.diagnostic for fault in found)
@@ -193,11 +192,31 @@ def _listed(tasks: TasksById, changed: Mapping[str, Task | None], below: Mapping
 
 
 def _orphans(tasks: Sequence[Task], removed: Sequence[Task]) -> Iterator[Diagnostic]:
-    children = children_of(tasks) if removed else {}
+    names = {task.id for task in removed}
+    children = children_of(task for task in tasks if task.parent in names) if names else {}
     for summary in removed:
         if left := children.get(summary.id):
             message = f'"{summary.title}" is the summary of {pluralize(len(left), "task")}'
             yield Diagnostic("unknown-parent", message, "Remove them too, or give them another parent.")
+
+
+def _with_inherited(
+    tasks: Sequence[Task], find: Callable[[str], Task | None], edits: Sequence[TaskEdit]
+) -> tuple[Task, ...]:
+    """Only the tasks that were added or moved, and those under them, can have anything to inherit."""
+    moved = (find(edit.id) for edit in edits if edit.fields.keys() & {"parent", *INHERITED})
+    related = {task.id: task for task in moved if task}
+    below = related
+    while below:
+        below = {task.id: task for task in tasks if task.parent in below and task.id not in related}
+        related |= below
+    for task in list(related.values()):
+        while task.parent and task.parent not in related and (parent := find(task.parent)):
+            related[parent.id] = task = parent
+    before = list(related.values())
+    pairs = zip(before, with_inherited_placement(before), strict=True)
+    placed = {id(old): new for old, new in pairs if new is not old}
+    return tuple(map(placed.get, map(id, tasks), tasks) if placed else tasks)
 
 
 def _check_applicable(edit: TaskEdit, task: Task | None) -> None:

@@ -168,6 +168,7 @@ def _refresh(context: Context, program_id: str) -> ProgramSnapshot:
     with read_program(context, program_id) as tx:
         present = _present(context, program_id)
         present.verdicts.fill(tx)
+        tx.known_series = present.verdicts.known_series
         snapshot = present.snapshot = snapshot_of(tx)
     current = frozenset(snapshot.versions.items())
     tx.cache.discard(lambda version: isinstance(version, frozenset) and not version <= current)

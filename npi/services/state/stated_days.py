@@ -3,6 +3,7 @@
 It is kept in the ledger and not in the task, so that a file that is imported again still equals its plan.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from operator import attrgetter
@@ -14,7 +15,8 @@ from npi.model.dates import date_of
 from npi.model.ledger.events import Entry, Revised, events_of
 from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.graph_ids import criterion_node
-from npi.model.plan.tasks import Task, replaced_tasks
+from npi.model.plan.task_changes import changed_positions, changed_tasks
+from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.services.state.cache import Cache, history
 from npi.store.revisions import digest_of
@@ -79,11 +81,7 @@ def stated_changes(
 
 
 def _changed_tasks(old: Program | None, new: Program) -> Iterable[tuple[Task | None, Task]]:
-    replaced = replaced_tasks(old.tasks, new.tasks) if old else None
-    if replaced is not None and all(was.id == task.id for was, task in replaced):
-        return replaced
-    before = {task.id: task for task in old.tasks} if old else {}
-    return ((before.get(task.id), task) for task in new.tasks if before.get(task.id) is not task)
+    return changed_tasks(old.tasks if old else (), new.tasks)
 
 
 def _due_when_added(old: Program, new: Program, today: date) -> list[str]:
@@ -123,14 +121,17 @@ def _from_documents(
 
 
 def followed_nodes(cache: Cache, program: Program) -> frozenset[str]:
-    """The nodes that tasks wait for. An edit that changes no link reads no other task."""
-    tasks, followed = cache.peek("followed nodes") or ((), frozenset())
-    replaced = replaced_tasks(tasks, program.tasks)
-    if replaced is None or any(was.after != task.after for was, task in replaced):
-        names = {link.predecessor for task in program.tasks for link in task.after}
-        followed = frozenset(filter(is_node_id, names))
+    """The nodes that tasks wait for. After an edit it reads only the tasks that changed."""
+    tasks, followed = cache.peek("followed nodes") or ((), Counter[str]())
+    removed, inserted = changed_positions(tasks, program.tasks)
+    followed = followed - _followed(tasks, removed) + _followed(program.tasks, inserted)
     cache.put("followed nodes", (program.tasks, followed))
-    return followed
+    return frozenset(followed)
+
+
+def _followed(tasks: Sequence[Task], positions: Iterable[int]) -> Counter[str]:
+    names = Counter(link.predecessor for n in positions for link in tasks[n].after)
+    return Counter({name: names[name] for name in filter(is_node_id, names)})
 
 
 def _day(entry: Entry, zone: ZoneInfo) -> date:

@@ -45,6 +45,7 @@ from npi.store.heads import last_batch_reaching, ledger_heads
 from npi.store.ledger import Ledger, append_entry, read_ledger
 from npi.store.programs import lock_program
 from npi.store.results import StoredEvidence, evidence_mark, find_batch
+from npi.store.results.reader import KnownSeries
 from npi.store.revisions import AlteredRevision, StoredRevision
 from npi.store.staleness import put_checkpoint
 
@@ -87,6 +88,8 @@ class ProgramTransaction:
         self.rewound = False
         self._withdrawn_at_catch_up: frozenset[int] | None = None
         self._lapses: dict[tuple[Watermark, bool], list[Lapse]] = {}
+        self.known_series: KnownSeries | None = None
+        """Set by a caller that holds them up to date, so that they are not read again."""
         self._verdicts_by_time: dict[tuple[int, int], VerdictsByTime] = {}
         self._evaluations: dict[Watermark, ProgramEvaluation] = {}
         self._comparisons: dict[Watermark, list[Comparison]] = {}
@@ -180,9 +183,8 @@ class ProgramTransaction:
 
     @property
     def evidence(self) -> StoredEvidence:
-        return StoredEvidence(
-            self.session, self.program_id, self.watermark.evidence, withdrawn_batches(self.entries)
-        )
+        mark, known = self.watermark.evidence, self.known_series or KnownSeries()
+        return StoredEvidence(self.session, self.program_id, mark, withdrawn_batches(self.entries), known)
 
     @property
     def units(self) -> UnitsTable:

@@ -17,6 +17,7 @@ from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Verdict
 from npi.services.state.result_cache import EVER_SINCE, FOREVER, ResultCache, steps_of, tallies_of
 from npi.services.state.transaction import ProgramTransaction
+from npi.store.results.reader import KnownSeries
 
 _MAX_CACHED_ANSWERS = 400_000
 """Of one program, in about 200 MB. The criteria past it read all their series each time."""
@@ -204,6 +205,10 @@ class VerdictCache:
             judge.verdicts_by_time[criterion.id, moment] = kept.verdict
         results.trim(pair for kept in self._verdicts.values() for pair in kept.needed.items())
         self._results = results
+
+    @property
+    def known_series(self) -> KnownSeries | None:
+        return self._results.evidence.known if self._results else None
 
     @property
     def valid_until(self) -> datetime:

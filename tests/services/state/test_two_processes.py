@@ -109,12 +109,16 @@ def change(url, now, seed):
 
     since, versions = (now + timedelta(hours=chance.choice([-50, 0, 5]))).isoformat(), {"bmc": str(days % 2)}
     unit = UnitEdit(serial=f"SN-{days % 3}", since=since, node=chance.choice(["n1", "n2"]), versions=versions)
+    added = TaskEdit(id="extra", action="add", fields={"estimate": f"{days}d", "after": task, "phase": "dvt"})
     changes = {
         "ease": ease,
         "estimate": lambda: edit(estimate=f"{days}d"),
         "progress": lambda: edit(actual_start=START.date(), remaining=f"{days}d"),
         "finish": lambda: edit(actual_finish=chance.choice([now.date(), None])),
         "link": lambda: edit(after=[f"t{chance.randrange(5)}"]),
+        "add": lambda: edit_tasks(tpm, "p", revision, [added]),
+        "remove": lambda: edit_tasks(tpm, "p", revision, [TaskEdit(id=added.id, action="remove")]),
+        "move": lambda: edit(phase=chance.choice(["dvt", "pvt"])),
         "note": lambda: edit(notes=str(seed)),
         "viewer": lambda: edit_program(tpm, "p", revision, {"viewers": [f"viewer-{seed}"]}),
         "build": lambda: edit_program(tpm, "p", revision, {"build": {"firmware": str(days % 2)}}),
