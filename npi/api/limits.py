@@ -27,6 +27,12 @@ MAX_CONCURRENT_INGESTS = 2
 """For one program. One of them writes while the other is parsed. The rest wait in order, with no thread."""
 INGEST_WAIT_SECONDS = DELIVERY_WAIT_SECONDS
 
+MAX_PAUSE_SECONDS = 0.25
+"""Deliveries pause no longer for one change, or at one step. So a stream of changes cannot stop them."""
+_POLL_SECONDS = 0.005
+
+_changes: dict[object, float] = {}
+"""The other requests that change something and are being served, each with the end of its pause."""
 _slots: defaultdict[str, anyio.Semaphore] = defaultdict(lambda: anyio.Semaphore(MAX_CONCURRENT_INGESTS))
 
 
@@ -95,6 +101,7 @@ class DeliveryQueue:
     """Routes and authenticates one delivery at a time, so that other requests do not wait behind a burst.
 
     A delivery leaves the queue when it begins to read its body, so a slow sender holds up nobody.
+    Deliveries also pause while another change is served, since all threads share one interpreter.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -102,12 +109,33 @@ class DeliveryQueue:
         self._turn = anyio.Semaphore(1)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not _delivers_evidence(Request(scope)):
+        if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             await self.app(scope, receive, send)
+        elif not _delivers_evidence(Request(scope)):
+            await self._serve_first(scope, receive, send)
         elif await _acquired(self._turn):
             await self._serve(scope, receive, send)
         else:
             await failure(Request(scope), 503, _NO_TURN, headers=RETRY_AFTER)(scope, receive, send)
+
+    async def _serve_first(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The pause lasts from the end of its body to the start of its answer: a slow client adds none."""
+        change = object()
+
+        async def receive_and_pause() -> Message:
+            message = await receive()
+            if message["type"] == "http.request" and not message.get("more_body"):
+                _changes.setdefault(change, anyio.current_time() + MAX_PAUSE_SECONDS)
+            return message
+
+        async def resume_and_send(message: Message) -> None:
+            _changes.pop(change, None)
+            await send(message)
+
+        try:
+            await self.app(scope, receive_and_pause, resume_and_send)
+        finally:
+            _changes.pop(change, None)
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         with ExitStack() as turn:
@@ -121,6 +149,7 @@ class DeliveryQueue:
                 turn.close()
                 await send(message)
 
+            await _let_changes_pass()
             await self.app(scope, receive_after_turn, send_after_turn)
 
 
@@ -130,9 +159,16 @@ async def ingest_slot(program_id: str) -> AsyncIterator[None]:
     if not await _acquired(turns):
         raise HTTPException(503, _NO_TURN, RETRY_AFTER)
     try:
+        await _let_changes_pass()
         yield
     finally:
         turns.release()
+
+
+async def _let_changes_pass() -> None:
+    with anyio.move_on_after(MAX_PAUSE_SECONDS):
+        while max(_changes.values(), default=0) > anyio.current_time():
+            await anyio.sleep(_POLL_SECONDS)
 
 
 async def _acquired(turns: anyio.Semaphore) -> bool:

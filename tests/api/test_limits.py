@@ -1,3 +1,4 @@
+import anyio
 import pytest
 from starlette.testclient import TestClient
 
@@ -52,3 +53,31 @@ def test_a_busy_store_answers_503_and_the_retry_works(api, bearer, store):
         busy = api.post("/programs/atlas/gates/dvt/veto", **veto)
     assert (busy.status_code, busy.headers["Retry-After"]) == (503, "5")
     assert api.post("/programs/atlas/gates/dvt/veto", **veto).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("whole_body", "pause", "first"), [(True, 60, "veto"), (False, 60, "evidence"), (True, 0.01, "evidence")]
+)
+def test_a_delivery_pauses_briefly_for_a_change_that_has_all_arrived(whole_body, pause, first, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PAUSE_SECONDS", pause)
+    answered = []
+
+    async def app(scope, receive, send):
+        await receive()
+        if scope["path"] == "/veto":
+            await anyio.sleep(0.1)
+        answered.append(scope["path"][1:])
+        await send({"type": "http.response.start"})
+
+    async def both():
+        async def receive():
+            return {"type": "http.request", "more_body": not whole_body}
+
+        queue = limits.DeliveryQueue(app)
+        async with anyio.create_task_group() as requests:
+            for path in ("/veto", "/evidence"):
+                scope = {"type": "http", "method": "POST", "path": path}
+                requests.start_soon(queue, scope, receive, lambda _: anyio.sleep(0))
+
+    anyio.run(both)
+    assert len(answered) == 2 and answered[0] == first
