@@ -4,7 +4,7 @@ from pathlib import Path
 from npi.api import limits, otlp
 from npi.config import MAX_UPLOAD_BYTES, Settings
 from npi.formats import input_file, yaml_tree
-from npi.formats.evidence.otlp import MAX_REQUEST_RECORDS
+from npi.formats.evidence.otlp import MAX_JSON_OBJECTS, MAX_REQUEST_PARTS, MAX_REQUEST_RECORDS
 from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mspdi import records
 from npi.formats.tabular import grid, table, workbook
@@ -76,6 +76,8 @@ def enforced():
         "An upload": size(MAX_UPLOAD_BYTES),
         "An OTLP request": size(otlp.MAX_REQUEST_BYTES),
         "Records in an OTLP request": MAX_REQUEST_RECORDS,
+        "Records, attributes and values": MAX_REQUEST_PARTS,
+        "Objects and lists in an OTLP": MAX_JSON_OBJECTS,
         "A form": size(limits.MAX_FORM_BYTES),
         "Requests a minute": Settings().requests_per_minute,
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,

@@ -1,11 +1,16 @@
 """OTLP export requests for logs and metrics, as protobuf or JSON."""
 
 import re
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
-from itertools import islice
+from itertools import repeat
 from typing import Any, Literal
 
+from pydantic.alias_generators import to_camel
+
+from npi.formats.evidence import protobuf_wire
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.gcm import results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
@@ -20,6 +25,18 @@ Signal = Literal["logs", "metrics"]
 
 MAX_REQUEST_RECORDS = 250_000
 """Exporters send hundreds or thousands at once."""
+MAX_REQUEST_PARTS = 5_000_000
+"""Protobuf messages of any kind, such as attributes and their values. Real ones are larger than 6 bytes."""
+MAX_JSON_OBJECTS = 2_000_000
+"""Objects and lists. A bracket in a text counts too, since they are counted before parsing."""
+
+_GROUPS = ("resource_logs", "scope_logs", "resource_metrics", "scope_metrics", "metrics")
+_METRIC_KINDS = ("gauge", "sum", "histogram", "exponential_histogram", "summary")
+_HOLDERS = frozenset((*_GROUPS, *_METRIC_KINDS))
+_COUNTED = frozenset((*_GROUPS, "log_records", "data_points"))
+"""The groups that hold records have the records' limit, since even an empty one takes time to read."""
+_FIELD_NAMES = {spelling: name for name in _HOLDERS | _COUNTED for spelling in (name, to_camel(name))}
+_LEAST_PART_BYTES, _PIECE_BYTES = 2, 2**16
 
 _JSON_ROOT = re.compile(r'\s*\{\s*"resource_?(logs|metrics)"', re.IGNORECASE)
 _NO_RECORDED_VALUE = 1
@@ -27,33 +44,53 @@ _DELTA = 1
 _ADDED_BY_THE_SDK = ("code.", "otel")
 
 
+class _TooLarge(Exception):
+    def __init__(self, limit: int, what: str) -> None:
+        super().__init__(f"The request holds over {limit:,} {what}")
+
+
 def read_request(feed: Feed, body: bytes, signal: Signal, as_json: bool) -> Items:
     try:
-        request = (
-            _from_json(parse_json(body.decode() or "{}"), signal) if as_json else _from_bytes(body, signal)
-        )
+        request = _from_json(_json_document(body), signal) if as_json else _from_bytes(body, signal)
+    except _TooLarge as error:
+        raise feed.source.error("too-large", str(error), "Send smaller batches.") from None
     except ValueError as error:
         remedy = "Check the exporter's protocol and the content type."
         raise feed.source.error(
             "undecodable", f"It is not an OTLP {signal} request: {error}", remedy
         ) from None
-    if _has_too_many_records(request, signal):
-        message = f"The request holds over {MAX_REQUEST_RECORDS:,} records"
-        raise feed.source.error("too-large", message, "Send smaller batches.")
     return _read(feed, request, signal, None)
 
 
-def _has_too_many_records(request: Any, signal: Signal) -> bool:
-    """The groups that hold records have the same limit, since even an empty one takes time to read."""
-    logs = ("resource_logs", "scope_logs", "log_records")
-    level = [request]
-    for name in logs if signal == "logs" else ("resource_metrics", "scope_metrics", "metrics"):
-        level = list(
-            islice((part for group in level for part in getattr(group, name)), MAX_REQUEST_RECORDS + 1)
-        )
-        if len(level) > MAX_REQUEST_RECORDS:
-            return True
-    return signal == "metrics" and sum(len(_data_points(metric)) for metric in level) > MAX_REQUEST_RECORDS
+def _json_document(body: bytes) -> object:
+    if body.count(b"{") + body.count(b"[") > MAX_JSON_OBJECTS:
+        raise _TooLarge(MAX_JSON_OBJECTS, "objects and lists")
+    document = parse_json(body.decode() or "{}")
+    _check_counts(_json_fields(document))
+    return document
+
+
+def _json_fields(document: object) -> Iterator[str]:
+    """The field name of each group and record."""
+    unread = [document]
+    while unread:
+        holder = unread.pop()
+        for key, value in holder.items() if isinstance(holder, dict) else ():
+            if name := _FIELD_NAMES.get(key):
+                parts = value if isinstance(value, list) else [value]
+                yield from repeat(name, len(parts))
+                unread += parts if name in _HOLDERS else ()
+
+
+def _check_counts(fields: Iterable[str]) -> None:
+    counts = Counter[str]()
+    for total, name in enumerate(fields, 1):
+        if total > MAX_REQUEST_PARTS:
+            raise _TooLarge(MAX_REQUEST_PARTS, "records, attributes and values")
+        if name in _COUNTED:
+            counts[name] += 1
+            if counts[name] > MAX_REQUEST_RECORDS:
+                raise _TooLarge(MAX_REQUEST_RECORDS, "records")
 
 
 def _data_points(metric: Any) -> Any:
@@ -72,10 +109,15 @@ def _empty_request(signal: Signal) -> Any:
 def _from_bytes(body: bytes, signal: Signal) -> Any:
     from google.protobuf.message import DecodeError
 
+    request = _empty_request(signal)
+    # It is counted before it is decoded, but only as deep as its size could pass a limit.
+    if (most := len(body) // _LEAST_PART_BYTES) > MAX_REQUEST_RECORDS:
+        opened = None if most > MAX_REQUEST_PARTS else _HOLDERS
+        _check_counts(protobuf_wire.message_fields(body, request.DESCRIPTOR, opened))
     try:
-        return _empty_request(signal).FromString(body)
+        return request.FromString(body)
     except DecodeError:
-        raise ValueError("The protobuf is cut off or damaged") from None
+        raise ValueError(protobuf_wire.DAMAGED) from None
 
 
 def _from_json(document: object, signal: Signal) -> Any:
@@ -141,26 +183,36 @@ def _value(held: Any) -> Any:
     return kind and getattr(held, kind)
 
 
-def _saved_request(source: InputFile) -> tuple[Any, Signal] | None:
+def _saved_requests(source: InputFile, signal: Signal) -> Iterator[Any]:
+    """A file may hold many requests, which read as one. It is decoded a few resources at a time."""
+    try:
+        for piece in protobuf_wire.pieces(source.bytes(), _PIECE_BYTES):
+            yield _from_bytes(piece, signal)
+    except _TooLarge as error:
+        raise source.error("too-large", str(error), "Save smaller batches.") from None
+
+
+def _saved_signal(source: InputFile) -> Signal | None:
     """Protobuf does not say what it holds, but only metrics have names."""
     if not (source.head_bytes.startswith(b"\n") and b"\x12" in source.head_bytes[:4096]):
         return None
-    body = source.bytes()
-    try:
-        metrics = _from_bytes(body, "metrics")
-        if any(m.name for r in metrics.resource_metrics for scope in r.scope_metrics for m in scope.metrics):
-            return metrics, "metrics"
-    except ValueError:
-        pass
-    try:
-        return _from_bytes(body, "logs"), "logs"
-    except ValueError:
-        return None
+    with suppress(ValueError):
+        if sum(map(_names_a_metric, _saved_requests(source, "metrics"))):
+            return "metrics"
+    with suppress(ValueError):
+        deque(_saved_requests(source, "logs"), maxlen=0)
+        return "logs"
+    return None
+
+
+def _names_a_metric(request: Any) -> bool:
+    return any(m.name for r in request.resource_metrics for scope in r.scope_metrics for m in scope.metrics)
 
 
 def _read_protobuf(feed: Feed) -> Items:
-    if saved := _saved_request(feed.source):
-        yield from _read(feed, *saved, None)
+    if signal := _saved_signal(feed.source):
+        for request in _saved_requests(feed.source, signal):
+            yield from _read(feed, request, signal, None)
 
 
 def _read_document(feed: Feed, document: Any, line: int) -> Items:
@@ -169,7 +221,7 @@ def _read_document(feed: Feed, document: Any, line: int) -> Items:
 
 
 PROTOBUF = Format(
-    "OTLP protobuf", lambda source: _saved_request(source) is not None, _read_protobuf, binary=True
+    "OTLP protobuf", lambda source: _saved_signal(source) is not None, _read_protobuf, binary=True
 )
 JSON = Format(
     "OTLP JSON",
