@@ -8,8 +8,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.sources import server_address
@@ -82,15 +89,13 @@ class SingleSignOn:
     client_secret: str = field(repr=False)
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """`Settings()` reads the environment. The field `public_url` is NPI_PUBLIC_URL, and so on.
 
     A bad value raises its InputError when that field is read, so it stops only the commands that use it.
     """
 
-    model_config = SettingsConfigDict(
-        alias_generator=_variable, case_sensitive=True, env_ignore_empty=True, enable_decoding=False
-    )
+    model_config = ConfigDict(alias_generator=_variable, validate_default=True)
 
     database_url: str = Field(
         default_factory=lambda: f"sqlite:///{user_data_path('npi') / 'npi.db'}", repr=False
@@ -114,6 +119,12 @@ class Settings(BaseSettings):
     github_urls: Servers = Field(_UNSET, repr=False)
     sacct: Text = ""
     sinfo: Text = ""
+
+    def __init__(self) -> None:
+        # pydantic-settings would do this one line, and add 0.1 s of imports to most commands.
+        super().__init__(
+            **{name: text for name, text in os.environ.items() if name.startswith("NPI_") and text}
+        )
 
     @field_validator("*", mode="wrap")
     @classmethod

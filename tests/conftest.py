@@ -88,7 +88,7 @@ def command_line():
 @pytest.fixture
 def npi(capsys, monkeypatch, command_line):
     """Runs the real command line, in this process."""
-    monkeypatch.setattr("npi.cli.main.application", lambda: command_line)
+    monkeypatch.setattr("npi.cli.main.application", lambda _: command_line)
 
     def run(*arguments):
         capsys.readouterr()

@@ -46,4 +46,4 @@ def test_scheduling_a_plain_table_does_not_import_the_settings(write):
     plan = write("plan.csv", "id,duration\na,1\n")
     command = [sys.executable, "-X", "importtime", "-m", "npi", "schedule", str(plan)]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "npi.schedule" in imports and "pydantic_settings" not in imports
+    assert "npi.schedule" in imports and "npi.config" not in imports and "npi.gating" not in imports

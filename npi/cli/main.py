@@ -62,7 +62,8 @@ def _common_options(
     """Is the platform ready? What stands in the way? When will it be?"""
 
 
-def application() -> typer.Typer:
+def application(wanted: str | None = None) -> typer.Typer:
+    """If `wanted` is a command, most others are left out: each takes a millisecond to build."""
     app = typer.Typer(
         name="npi",
         cls=_Commands,
@@ -73,15 +74,27 @@ def application() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").commands)
+    modules = (f"{commands.__name__}.{module.name}" for module in pkgutil.iter_modules(commands.__path__))
+    parts = [importlib.import_module(name).commands for name in modules]
+    for part in [each for each in parts if wanted in _names_in(each)] or parts:
+        app.add_typer(part)
     return app
+
+
+def _names_in(part: typer.Typer) -> set[str]:
+    names = {
+        each.name or each.callback.__name__.replace("_", "-")
+        for each in part.registered_commands
+        if each.callback
+    }
+    return names | {each.name for each in part.registered_groups if isinstance(each.name, str)}
 
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        application()(arguments, prog_name="npi")
+        application(words[0] if words else None)(arguments, prog_name="npi")
     except NpiError as error:
         tell(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,5 +1,6 @@
 """`npi schedule`, `why` and `check`: the dates of a plan, their reasons and its quality."""
 
+import atexit
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -92,6 +93,7 @@ def _drag_days(computed: "Schedule", target: str | None) -> "Days":
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A large plan is a million objects that all stay in use. Searching them for cycles is wasted time."""
+    atexit.register(gc.freeze)  # or Python would search them as it exits
     gc.disable()
     try:
         yield

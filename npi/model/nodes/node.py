@@ -5,16 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, TypeVar, cast
 
 from npi.model.dates import date_of
-from npi.model.ledger.events import Vetoed
 from npi.model.nodes.task_index import TaskIndex
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Phase, ProductGroup, Program
+
+if TYPE_CHECKING:
+    from npi.model.ledger.events import Vetoed
 
 
 class Page(NamedTuple):
@@ -60,7 +62,7 @@ class GroupDecision(Protocol):
     @property
     def reason(self) -> str: ...
     @property
-    def vetoes(self) -> Sequence[Vetoed]: ...
+    def vetoes(self) -> Sequence["Vetoed"]: ...
 
 
 @dataclass(frozen=True)
