@@ -1,6 +1,6 @@
 """The viewer, the selected program and its cached data, for one run of a page."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, TypeVar
@@ -50,6 +50,8 @@ class PageContext:
     """Empty while there is none."""
     shown: dict[str, Shown] = field(default_factory=dict)
     """By program."""
+    supplied: Sequence[str] = ()
+    """Set for a viewer who is only a supplier: the ids of those programs."""
 
     @cached_property
     def _latest(self) -> PageSnapshot:

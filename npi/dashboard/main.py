@@ -27,13 +27,14 @@ from npi.dashboard.views import (
     servers,
     setup,
     signoff,
+    supplier,
     update,
 )
 from npi.model.diagnostics import NotFound, NpiError
 from npi.services.auth.permissions import people_of
 from npi.services.state.context import Context
 from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
-from npi.services.state.transaction import visible_programs
+from npi.services.state.transaction import supplied_programs, visible_programs
 
 _FIRST_PERSONA = "tpm"
 
@@ -104,6 +105,8 @@ def _show_titled(spec: PageSpec) -> None:
     page = page_context()
     if page is None:
         return
+    if page.supplied:
+        spec = PageSpec(spec.path, supplier.TITLE, spec.icon, supplier.show, needs_program=False)
     about_a_program = bool(page.program_id) and spec.path != "portfolio"
     title = f"{spec.title} · {page.program.title}" if about_a_program else spec.title
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -133,6 +136,8 @@ def page_context() -> PageContext | None:
         )
         return None
     programs = visible_programs(context)
+    if not programs and (supplied := supplied_programs(context)):
+        return PageContext(context, [], "", supplied=supplied)
     titles = {program.id: program.title for program in programs}
     if (asked := st.query_params.get("program")) and asked not in titles:
         raise NotFound("program open to you with the id", asked, titles)
@@ -162,7 +167,8 @@ def _signed_in(site: Site) -> Context | None:
 
 def _persona(site: Site) -> Context:
     programs = visible_programs(site.persona_context(_FIRST_PERSONA, administrator=True))
-    people = sorted({_FIRST_PERSONA, *(name for program in programs for name in people_of(program))})
+    named = (name for program in programs for name in (*people_of(program), *program.suppliers))
+    people = sorted({_FIRST_PERSONA, *named})
     asked = st.query_params.get("as", st.session_state.get("persona"))
     name = asked if asked in people else _FIRST_PERSONA
     st.session_state["persona"] = st.query_params["as"] = name

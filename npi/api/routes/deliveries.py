@@ -43,7 +43,7 @@ def import_deliveries(
     """Add and update deliveries from a sheet, as `npi deliveries import` does."""
     source = InputFile.of_bytes(given.filename, body, given.encoding)
     outcome = imports.import_deliveries(context, program_id, source, given.reason, given.date_order)
-    return json_response(DeliveriesImportedJson.of(outcome))
+    return json_response(DeliveriesImportedJson.of(outcome, summary=outcome.sentence("Deliveries")))
 
 
 @router.post("/promises", status_code=201, response_model=DeliveryUpdatedJson)

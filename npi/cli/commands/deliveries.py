@@ -48,11 +48,12 @@ def import_(
 
     order = validated(ImportOptions, {"date_order": date_order}).date_order
     outcome = import_deliveries(operator(user), program, InputFile.of_path(file, encoding), reason, order)
+    summary = outcome.sentence("Deliveries")
     tell(*outcome.diagnostics)
     if json:
-        print_json(DeliveriesImportedJson.of(outcome))
+        print_json(DeliveriesImportedJson.of(outcome, summary=summary))
     else:
-        say(f"{file}: {outcome.summary}")
+        say(f"{file}: {summary}")
 
 
 @deliveries.command("list")

@@ -10,12 +10,14 @@ from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import buffer_figure, current_fever
 from npi.dashboard.components.layout import chip, link, next_step, noted, table
 from npi.dashboard.context import PageContext
+from npi.dashboard.views import supplier
 from npi.gating.gates.inbox import Todo
 from npi.model.diagnostics import NpiError
 from npi.model.formatting import pluralize
 from npi.readiness.outlook import due_blockers
 from npi.reports.text.status import forecast_words, gate_look, ttp_words
 from npi.services.decisions.inbox import waiting_for
+from npi.services.state.transaction import supplied_programs
 
 
 def show(page: PageContext) -> None:
@@ -31,6 +33,9 @@ def show(page: PageContext) -> None:
     )
     st.subheader("Waiting for you", anchor=False)
     table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
+    if supplied := supplied_programs(page.context):
+        st.subheader(supplier.TITLE, anchor=False)
+        supplier.show_rows(page, supplied)
 
 
 def _readable(page: PageContext) -> Iterator[PageContext]:
@@ -77,6 +82,8 @@ def _url(page: PageContext, todo: Todo) -> str:
         node = page.assessment.schedule.task(todo.node) if todo.node else None
         if node and not node.is_task:
             return node_url(page, node)
+        if node and node.kind == "delivery":
+            return page.url("bugs-and-risks", view="deliveries", delivery=node.id)
         return page.url("update", show="due", search=todo.node or "")
     if todo.kind == "exit":
         return page.url("review", view="exit")

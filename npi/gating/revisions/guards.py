@@ -1,7 +1,8 @@
 """Revisions that would bypass a veto or a sign-off. Each is refused, or waits for the right person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from npi.gating.gates.actions import actions_of
 from npi.gating.gates.evaluation import ProgramEvaluation
 from npi.gating.gates.gates import Gate
 from npi.gating.revisions.rosters import ReadRevision, nodes_left_out
@@ -10,6 +11,7 @@ from npi.model.base import name_key
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.formatting import truncated_list
 from npi.model.ledger.changes import Guard
+from npi.model.ledger.events import Entry
 from npi.model.program.program import PHASE_NAMES, Phase, ProductGroup, Program, standard_phase
 
 
@@ -17,7 +19,6 @@ def forbidden(old: Program, new: Program, evaluation: ProgramEvaluation) -> Iter
     """What nobody may confirm."""
     yield from _rewritten_history(new, evaluation)
     yield from _late_declarations(old, new, evaluation)
-    yield from _promoted_suppliers(old, new)
     for gate in evaluation.gates:
         for signoff in gate.signoffs:
             if signoff.state == "vetoed" and (way := _bypass(old, new, gate.phase, signoff.group)):
@@ -51,10 +52,15 @@ def _late_declarations(old: Program, new: Program, evaluation: ProgramEvaluation
         yield f'It adds "{name}" to `exited`, which only a first load may. Record the exit once it is ready.'
 
 
-def _promoted_suppliers(old: Program, new: Program) -> Iterator[str]:
-    """A task's owner sees the whole program, which nobody means by taking a supplier off the list."""
+def promoted_suppliers(old: Program, new: Program, entries: Sequence[Entry]) -> Iterator[str]:
+    """An owner sees the whole program, which nobody means by taking a supplier off the list."""
     for name in (name for name in old.suppliers if not new.is_supplier(name) and name not in new.viewers):
-        if owned := [task.id for task in new.tasks if task.owner and name_key(task.owner) == name_key(name)]:
+        owners = (
+            *((task.id, task.owner) for task in new.tasks),
+            *((risk.id, risk.owner) for risk in new.risks),
+            *((f"action {each.number}", each.terms.owner) for each in actions_of(entries)),
+        )
+        if owned := [what for what, owner in owners if owner and name_key(owner) == name_key(name)]:
             yield (
                 f"It takes {name} off `suppliers`, who would then see everything as the owner of "
                 f"{truncated_list(owned)}. Change the owner first, or list them under `viewers`."

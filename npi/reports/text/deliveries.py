@@ -13,6 +13,14 @@ DELIVERY_WORDS: dict[DeliveryState, str] = {
     "expected": "Expected",
     "arrived": "Arrived",
 }
+DELIVERY_LOOKS: dict[DeliveryState, str] = {
+    "overdue": "failed",
+    "no_promise": "at_risk",
+    "late": "at_risk",
+    "expected": "on_track",
+    "arrived": "met",
+}
+"""The state whose colour each takes."""
 
 
 def day_words(day: date | None) -> str:

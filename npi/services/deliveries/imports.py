@@ -3,16 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from npi.formats.input_file import InputFile
 from npi.formats.plans.names import folded, matching_id, slug
 from npi.formats.registers.deliveries import DeliveryRow, find_deliveries, read_deliveries
 from npi.formats.registers.rows import ListTable
+from npi.formats.tabular.table import Table
 from npi.formats.validation import validated
 from npi.model.dates import DateOrder
-from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, raise_errors, suggest
+from npi.model.diagnostics import MAX_SUGGESTIONS, InputError, raise_errors, suggest
 from npi.model.formatting import format_date, truncated_list
 from npi.model.nodes.kinds import is_node_id
 from npi.model.plan.deliveries import deliveries_in, in_hand
@@ -22,20 +22,9 @@ from npi.model.plan.tasks import Task
 from npi.readiness.deliveries import histories
 from npi.services.auth.permissions import people_of, require_any_owner
 from npi.services.plans.task_edits import save_edits
+from npi.services.registers.sheets import SheetOutcome
 from npi.services.state.context import Context
-from npi.services.state.transaction import ProgramTransaction, read_program, write_program
-
-
-@dataclass(frozen=True)
-class DeliveriesOutcome:
-    added: int
-    changed: int
-    unchanged: int
-    diagnostics: tuple[Diagnostic, ...]
-
-    @property
-    def summary(self) -> str:
-        return f"Deliveries: {self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged."
+from npi.services.state.transaction import ProgramTransaction, write_program
 
 
 def import_deliveries(
@@ -44,19 +33,22 @@ def import_deliveries(
     source: InputFile,
     reason: str = "",
     date_order: DateOrder | None = None,
-) -> DeliveriesOutcome:
-    with read_program(context, program_id) as tx:
-        require_any_owner(context.caller, tx.program, "import deliveries")
-    rows, sheet = read_deliveries(source, find_deliveries(source), date_order)
+) -> SheetOutcome:
+    table = find_deliveries(source)
     with write_program(context, program_id) as tx:
-        return apply_deliveries(tx, rows, sheet, reason)
+        return apply_deliveries(tx, source, table, reason, date_order)
 
 
 def apply_deliveries(
-    tx: ProgramTransaction, rows: Sequence[DeliveryRow], sheet: ListTable, reason: str = ""
-) -> DeliveriesOutcome:
-    """Any error refuses the whole sheet. An empty cell changes nothing, and nothing is removed."""
+    tx: ProgramTransaction,
+    source: InputFile,
+    table: Table,
+    reason: str = "",
+    date_order: DateOrder | None = None,
+) -> SheetOutcome:
+    """Inside `write_program`, and after any import of the tasks that need them. It removes nothing."""
     require_any_owner(tx.context.caller, tx.program, "import deliveries")
+    rows, sheet = read_deliveries(source, table, date_order)
     plan = _Plan(tx, rows, sheet)
     for row in rows:
         plan.place(row)
@@ -68,7 +60,7 @@ def apply_deliveries(
     ids, edited = set(plan.ids.values()), {edit.id for edit in edits} | plan.linked
     added, changed = len(ids - plan.old.keys()), len(ids & plan.old.keys() & edited)
     plan.add_remarks()
-    return DeliveriesOutcome(added, changed, len(ids) - added - changed, tuple(sheet.diagnostics))
+    return SheetOutcome(added, changed, len(ids) - added - changed, tuple(sheet.diagnostics))
 
 
 class _Plan:

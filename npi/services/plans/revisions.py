@@ -13,7 +13,7 @@ from npi.gating.gates.evaluation import without_evidence
 from npi.gating.gates.gates import exits_of
 from npi.gating.ledger_text import awaited, subject
 from npi.gating.revisions.differences import changes_between
-from npi.gating.revisions.guards import forbidden, guards
+from npi.gating.revisions.guards import forbidden, guards, promoted_suppliers
 from npi.gating.revisions.rebasing import rebased
 from npi.gating.revisions.rosters import tests_set_aside
 from npi.gating.signoff.requests import Request, signers_of, undecided_requests
@@ -202,7 +202,9 @@ def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guar
     if prepared.revision.settings_version != tx.revision.settings_version:
         raise_errors(fault.diagnostic for fault in reference_faults(program))
         evaluation = tx.evaluation()
-        if reasons := dict.fromkeys(forbidden(old, program, evaluation)):
+        if reasons := dict.fromkeys(
+            (*forbidden(old, program, evaluation), *promoted_suppliers(old, program, tx.entries))
+        ):
             raise Refused("The revision is refused:" + "".join(f"\n  {reason}" for reason in reasons))
         needed = guards(tx.evaluator(), program, evaluation, partial(program_at, tx))
     elif prepared.revision.risks_version != tx.revision.risks_version:

@@ -24,6 +24,7 @@ from npi.services.bugs.edits import BugEdit, edit_bug
 from npi.services.bugs.lists import take_bugs
 from npi.services.decisions import approvals, confirmations, vetoes, waivers
 from npi.services.decisions.restating import restate
+from npi.services.deliveries.updates import promise, receive
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import criterion_nodes
 from npi.services.figures.catalog import ranking_figure
@@ -63,7 +64,8 @@ tasks:
   - {id: t0, parent: lab, estimate: 5d, servers: 3}
   - {id: t1, parent: lab, estimate: 4d, after: ["t0 SS+50%"], servers: 3}
   - {id: t2, phase: dvt, estimate: 2d, calendar: lab}
-  - {id: t3, phase: dvt, estimate: 20d, after: [lab]}
+  - {id: t3, phase: dvt, estimate: 20d, after: [lab, trays]}
+  - {id: trays, kind: delivery, quantity: 8, promised: 2027-03-10}
   - {id: t4, phase: pvt, estimate: 9d, after: ["gate:dvt", t2]}
 risks: [{id: r, probability: 30%, impact: 5d, task: t3}]
 """
@@ -115,6 +117,8 @@ def change(url, now, seed):
         "estimate": lambda: edit(estimate=f"{days}d"),
         "progress": lambda: edit(actual_start=START.date(), remaining=f"{days}d"),
         "finish": lambda: edit(actual_finish=chance.choice([now.date(), None])),
+        "promise": lambda: promise(tpm, "p", "trays", now.date() + timedelta(days=days - 1)),
+        "arrival": lambda: receive(tpm, "p", "trays", days - 1),
         "link": lambda: edit(after=[f"t{chance.randrange(5)}"]),
         "add": lambda: edit_tasks(tpm, "p", revision, [added]),
         "remove": lambda: edit_tasks(tpm, "p", revision, [TaskEdit(id=added.id, action="remove")]),

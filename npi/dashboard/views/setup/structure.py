@@ -46,6 +46,12 @@ def show_program(page: PageContext) -> None:
             viewers = st.text_input(
                 "Viewers", ", ".join(program.viewers), key=widget_key("viewers"), help=_SEPARATED
             )
+            suppliers = st.text_input(
+                "Suppliers",
+                ", ".join(program.suppliers),
+                key=widget_key("suppliers"),
+                help=f"They see only their own deliveries. {_SEPARATED}",
+            )
         pressed = st.form_submit_button(
             "Save", type="primary", key=widget_key("save-program"), disabled=not page.is_tpm
         )
@@ -62,6 +68,7 @@ def show_program(page: PageContext) -> None:
             "calendar": calendar,
             "tpms": names(tpms),
             "viewers": names(viewers),
+            "suppliers": names(suppliers),
         }
         changes = {key: value or None for key, value in typed.items() if (value or None) != was.get(key)}
         save(page, revision, changes)

@@ -5,7 +5,17 @@ from datetime import datetime
 
 from npi.model.formatting import format_date
 from npi.readiness.goals import goal
-from npi.reports.pack.content import bugs, criteria, decisions, health, movement, path, registers, summary
+from npi.reports.pack.content import (
+    bugs,
+    criteria,
+    decisions,
+    deliveries,
+    health,
+    movement,
+    path,
+    registers,
+    summary,
+)
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
 from npi.reports.pack.content.summary import key_figures
@@ -22,6 +32,7 @@ _SECTIONS = {
     "Critical path": path.critical_path,
     "Criteria": criteria.criteria,
     "Bugs": bugs.bugs,
+    "Parts": deliveries.parts,
     "Risks": registers.risks,
     "Actions": registers.actions,
     "Product groups": decisions.groups,

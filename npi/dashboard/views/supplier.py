@@ -1,0 +1,34 @@
+"""A supplier's own deliveries. For someone with no other role, it stands in for every page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from npi.dashboard import query_params
+from npi.dashboard.components.deliveries import delivery_card
+from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
+from npi.dashboard.views.setup import show_tokens
+from npi.services.deliveries.views import list_deliveries
+
+TITLE = "Your deliveries"
+_CARDS_ON_A_PAGE = 20
+_NO_MENU = '<style>[data-testid="stSidebarNav"] { display: none; }</style>'
+
+
+def show(page: PageContext) -> None:
+    st.html(_NO_MENU)
+    show_rows(page, page.supplied)
+    with st.expander("Tokens for the API"):
+        show_tokens(page)
+
+
+def show_rows(page: PageContext, program_ids: Sequence[str]) -> None:
+    rows = [(name, row) for name in program_ids for row in list_deliveries(page.context, name).deliveries]
+    if not rows:
+        st.caption("No delivery is yours yet.")
+    heading = None
+    for program_id, row in rows[query_params.window(len(rows), _CARDS_ON_A_PAGE)]:
+        if len(program_ids) > 1 and program_id != heading:
+            st.caption(md(heading := program_id))
+        delivery_card(page.context, program_id, row)
