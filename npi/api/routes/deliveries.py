@@ -11,7 +11,8 @@ from npi.api.parameters import AsOf
 from npi.api.routes.units import UnitsSheet
 from npi.formats.input_file import InputFile
 from npi.model.dates import Day
-from npi.reports.schemas.deliveries import DeliveriesImportedJson, DeliveryUpdatedJson, PartsJson
+from npi.reports.schemas.deliveries import DeliveryUpdatedJson, PartsJson
+from npi.reports.schemas.registers import SheetImportedJson
 from npi.services.deliveries import imports, updates, views
 
 router = APIRouter(prefix="/programs/{program_id}/deliveries", tags=["Deliveries"])
@@ -36,14 +37,14 @@ def list_deliveries(context: Reader, program_id: str, as_of: AsOf = None) -> Res
     return json_response(PartsJson.of(views.list_deliveries(context, program_id, as_of)))
 
 
-@router.post("", response_model=DeliveriesImportedJson, openapi_extra=FILE_BODY)
+@router.post("", response_model=SheetImportedJson, openapi_extra=FILE_BODY)
 def import_deliveries(
     context: Planner, program_id: str, body: RawBody, given: Annotated[UnitsSheet, Query()]
 ) -> Response:
     """Add and update deliveries from a sheet, as `npi deliveries import` does."""
     source = InputFile.of_bytes(given.filename, body, given.encoding)
     outcome = imports.import_deliveries(context, program_id, source, given.reason, given.date_order)
-    return json_response(DeliveriesImportedJson.of(outcome, summary=outcome.sentence("Deliveries")))
+    return json_response(SheetImportedJson.of(outcome))
 
 
 @router.post("/promises", status_code=201, response_model=DeliveryUpdatedJson)

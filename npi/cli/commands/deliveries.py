@@ -43,17 +43,16 @@ def import_(
     from npi.formats.input_file import InputFile
     from npi.formats.plans.joining import ImportOptions
     from npi.formats.validation import validated
-    from npi.reports.schemas.deliveries import DeliveriesImportedJson
+    from npi.reports.schemas.registers import SheetImportedJson
     from npi.services.deliveries.imports import import_deliveries
 
     order = validated(ImportOptions, {"date_order": date_order}).date_order
     outcome = import_deliveries(operator(user), program, InputFile.of_path(file, encoding), reason, order)
-    summary = outcome.sentence("Deliveries")
     tell(*outcome.diagnostics)
     if json:
-        print_json(DeliveriesImportedJson.of(outcome, summary=summary))
+        print_json(SheetImportedJson.of(outcome))
     else:
-        say(f"{file}: {summary}")
+        say(f"{file}: {outcome.sentence('Deliveries')}")
 
 
 @deliveries.command("list")

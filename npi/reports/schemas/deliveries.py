@@ -59,11 +59,3 @@ class PartsJson(Schema):
 
 class DeliveryUpdatedJson(Schema):
     summary: str
-
-
-class DeliveriesImportedJson(Schema):
-    added: int
-    changed: int
-    unchanged: int
-    summary: str
-    diagnostics: list[Diagnostic]

@@ -8,6 +8,9 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.edits import TaskEdit
 from npi.services.auth.accounts import operator_context, set_disabled
 from npi.services.decisions import approvals, confirmations, delegations, vetoes, waivers
+from npi.services.notifications.channels import read_channels
+from npi.services.notifications.recipients import address_of
+from npi.services.state.transaction import read_program
 from npi.services.plans import task_edits
 from npi.services.plans.baselines import set_baseline
 from npi.services.state.snapshots import load_snapshot
@@ -224,3 +227,17 @@ def test_a_quiet_round_schedules_none_of_many_programs_again(clock, store, run, 
     clock.shift(60)
     monkeypatch.setattr("npi.services.state.snapshots.assess", lambda *_: pytest.fail("Scheduled again"))
     assert run().faults == []
+
+
+def test_a_supplier_gets_no_mail_though_they_own_a_task(clock, store, run, mailbox):
+    supplied = LATER.replace("owner: task-owner", "owner: stranger") + "suppliers: [stranger]\n"
+    load_program(store, supplied)
+    run()
+    veto(store)
+    estimate(store, "40d")
+    run()
+    assert "tpm" in (got := mailbox.take())
+    assert "stranger" not in got
+    with read_program(operator_context(store, None), "atlas") as tx:
+        addresses = [address_of(tx, read_channels(), name) for name in ("viewer", "stranger")]
+    assert addresses == ["viewer@example.com", None]
