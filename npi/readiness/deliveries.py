@@ -139,7 +139,11 @@ def suppliers_rows(program: Program, entries: Sequence[Entry], today: date, pers
     for task in (each for each in deliveries_in(program.tasks) if is_supplied_by(each, person)):
         promises, arrivals = known[task.id]
         shown = History(
-            [each if own(each.by) else each._replace(by="", sentence="") for each in promises],
+            [
+                each if own(each.by) else each._replace(by="", sentence="")
+                for each in promises
+                if own(each.by) or each is promises[-1]  # earlier ones may be another supplier's
+            ],
             [each._replace(by="", sentence="") for each in arrivals],
         )
         rows.append(replace(_row(task, shown, today), owner=None))

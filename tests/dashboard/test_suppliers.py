@@ -26,7 +26,9 @@ def demo(store, database_url):
 
 def test_every_page_shows_a_supplier_their_rows_and_nothing_else(open_page):
     for page in PAGES:
-        app = open_page(page.path, program="atlas", view="deliveries", delivery="competitor", **{"as": "supplier"})
+        app = open_page(
+            page.path, program="atlas", view="deliveries", delivery="competitor", **{"as": "supplier"}
+        )
         assert (plain(app.title[0]), "trays" in text_of(app)) == ("Your deliveries", True)
         shown = " ".join(str(each.proto) for each in app.main if hasattr(each, "proto"))
         assert not HIDDEN_FROM_SUPPLIERS.search(shown), page.path
@@ -52,14 +54,15 @@ def test_a_supplier_gives_a_new_date_on_a_phone(store, start_server, page):
     page.set_viewport_size({"width": 390, "height": 664})
     supplier = Person(page, server.url)
     supplier.open("review?program=atlas")
-    day = supplier.main.get_by_test_id("stDateInputField")
-    day.fill(str(later))
-    day.press("Tab")
+    supplier.main.get_by_test_id("stDateInputField").get_by_role("spinbutton").first.click()
+    page.keyboard.type(f"{later:%Y%m%d}")
     page.keyboard.press("Escape")
     supplier.type("Why, in a sentence", "Connector shortage")
     expect(page.get_by_role("button", name="Promise this date")).to_be_in_viewport(ratio=0.95)
     supplier.press("Promise this date")
     supplier.sees("is now promised for")
     assert not HIDDEN_FROM_SUPPLIERS.search(page.locator("body").text_content())
-    row = next(each for each in list_deliveries(person(store, "tpm"), "atlas").deliveries if each.id == "trays")
+    row = next(
+        each for each in list_deliveries(person(store, "tpm"), "atlas").deliveries if each.id == "trays"
+    )
     assert (row.promised, row.promises[-1].by, row.sentence) == (later, "supplier", "Connector shortage")

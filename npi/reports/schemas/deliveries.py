@@ -2,7 +2,6 @@
 
 from datetime import date, datetime
 
-from npi.model.diagnostics import Diagnostic
 from npi.readiness.deliveries import DeliveryState
 from npi.reports.schemas.base import Number, Schema, TextOrNull
 

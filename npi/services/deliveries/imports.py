@@ -101,8 +101,10 @@ class _Plan:
                 self._sheet.report(row.line, fault.message, fault.remedy)
 
     def _matched(self, row: DeliveryRow) -> str | None:
-        """By its name. Where a part is ordered more than once, by its supplier and what needs it too."""
+        """By its name and supplier. Where a part is ordered more than once, by what needs it too."""
         alike = [task for task in self._named.get(folded(row.part), ()) if task.kind == "delivery"]
+        if row.supplier:
+            alike = [task for task in alike if folded(task.supplier or row.supplier) == folded(row.supplier)]
         if len(alike) > 1 or self._parts[folded(row.part)] > 1:
             alike = [task for task in alike if folded(task.supplier or "") == folded(row.supplier or "")]
             needing = [task for name in self._needs(row) for task in self._tasks_named(name)]

@@ -136,6 +136,9 @@ def test_a_promise_overrides_an_estimate_and_a_what_if_moves_it(on):
 
 def test_a_supplier_sees_only_their_rows_and_their_own_words(on):
     promise(on(2), "p", "trays", march(15), "They always slip")
+    assert [(each.promised, each.by, each.sentence) for each in rows(on(2, "acme"))["trays"].promises] == [
+        (march(15), "", "")
+    ]
     promise(on(3, "acme"), "p", "trays", march(15), "On plan")
     parts = list_deliveries(on(3, "acme"), "p")
     (row,) = parts.deliveries
@@ -146,7 +149,7 @@ def test_a_supplier_sees_only_their_rows_and_their_own_words(on):
         (),
         (),
     )
-    assert [(each.by, each.sentence) for each in row.promises] == [("", ""), ("", ""), ("acme", "On plan")]
+    assert [(each.by, each.sentence) for each in row.promises] == [("acme", "On plan")]
     assert list(rows(on(3, "optics-rep"))) == ["optics"]
     edit_tasks(on(4), "p", 3, [TaskEdit(id="trays", fields={"supplier": "Another"})])
     assert rows(on(4, "acme"), march(3)) == {}
@@ -214,6 +217,11 @@ def test_a_sheet_adds_updates_and_links_and_changes_nothing_the_second_time(on):
     csv.writer(text).writerows(delivery_rows(assessed(on(3)).program.tasks))
     assert imported(on(3), text.getvalue()).unchanged == 6
     assert load_snapshot(on(3), "p").revision == 2
+
+
+def test_the_same_part_from_another_supplier_is_another_delivery(on):
+    assert imported(on(2), "part,supplier,eta\nTrays,Second source,2027-03-19\n").added == 1
+    assert (rows(on(2))["trays"].supplier, rows(on(2))["trays-2"].sentence) == ("Acme", "")
 
 
 def test_an_old_sheet_does_not_undo_a_newer_promise_or_arrival(on):

@@ -10,10 +10,10 @@ from npi.services.auth.accounts import operator_context, set_disabled
 from npi.services.decisions import approvals, confirmations, delegations, vetoes, waivers
 from npi.services.notifications.channels import read_channels
 from npi.services.notifications.recipients import address_of
-from npi.services.state.transaction import read_program
 from npi.services.plans import task_edits
 from npi.services.plans.baselines import set_baseline
 from npi.services.state.snapshots import load_snapshot
+from npi.services.state.transaction import read_program
 from tests.support.people import ATLAS, add_result, join, load_program, person
 
 DAY = timedelta(days=1)
