@@ -10,6 +10,7 @@ from npi.gating.revisions.changes import origin_of
 from npi.model.base import name_key
 from npi.model.dates import date_of
 from npi.model.ledger.events import Entry, Revised, events_of
+from npi.model.plan.changes import written_reason
 from npi.model.plan.deliveries import DeliveryReport, deliveries_in, in_hand, is_supplied_by
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.tasks import Task
@@ -103,16 +104,17 @@ def histories(program: Program, entries: Sequence[Entry]) -> dict[str, History]:
     last: dict[str, DeliveryReport] = {}
     for entry, revised in events_of(entries, Revised):
         for report in revised.deliveries:
+            sentence = written_reason(revised.reason)
             was, by = (
                 last.get(report.id) or DeliveryReport(id=report.id),
                 origin_of(entry, entries).actor.name,
             )
             if report.promised and (report.answered or report.promised != was.promised):
-                promise = Promise(report.promised, by, entry.time, revised.reason, report.answered)
+                promise = Promise(report.promised, by, entry.time, sentence, report.answered)
                 found[report.id].promises.append(promise)
             if (report.received, report.arrived) != (was.received, was.arrived):
                 day = report.arrived or entry.time.astimezone(program.zone).date()
-                arrival = Arrival(day, report.received, bool(report.arrived), by, revised.reason)
+                arrival = Arrival(day, report.received, bool(report.arrived), by, sentence)
                 found[report.id].arrivals.append(arrival)
             last[report.id] = report
     return found

@@ -1,5 +1,6 @@
 """Edits as people read them: by the task's name, one field at a time, with the old and the new value."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -54,9 +55,14 @@ def changes_in(edits: Iterable[TaskEdit], before: Mapping[str, Task]) -> Iterato
 
 
 def summary_of(changes: Sequence[TaskChange]) -> str:
-    """For the ledger. The journal knows it by its first words, and does not quote it as a reason."""
+    """For the ledger. `written_reason` knows it by its first words."""
     first = truncated_list([str(change)[:200] for change in changes], 3)
     return f"Edited {pluralize(len({change.task for change in changes}), 'task')}: {first}"
+
+
+def written_reason(reason: str) -> str:
+    """Empty if it is only a `summary_of` the changes, which nobody should be quoted as saying."""
+    return "" if re.match(r"Edited [\d,]+ tasks?: ", reason) else reason
 
 
 def only(edit: TaskEdit, field: str) -> TaskEdit:

@@ -1,6 +1,5 @@
 """Splitting the difference between two assessments into events, and charging each one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ from npi.model.diagnostics import NpiError
 from npi.model.journal import Charge, Step, Subject
 from npi.model.ledger.events import Entry
 from npi.model.ledger.watermark import Watermark
+from npi.model.plan.changes import written_reason
 from npi.model.plan.tasks import Task
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Program
@@ -27,7 +27,6 @@ _SETTINGS = (
     ("Supply of servers", "servers", ("servers",)),
     ("Weekly updates", "not_updated", ("updates",)),
 )
-_GENERATED_REASON = re.compile(r"Edited [\d,]+ tasks?: ")
 
 
 def step_between(before: Assessment, after: Assessment, watermark: Watermark, entry: Entry | None) -> Step:
@@ -46,7 +45,7 @@ class _Events:
     def __init__(self, before: Assessment, after: Assessment, entry: Entry | None) -> None:
         self._state, self._end, self._entry = before, after, entry
         reason = getattr(entry.event, "reason", "") if entry else ""
-        self._reason = "" if _GENERATED_REASON.match(reason) else reason
+        self._reason = written_reason(reason)
 
     def charges(self) -> Iterator[Charge]:
         end = self._end

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,7 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
 from npi.formats.input_file import InputFile
+from npi.formats.plans.names import slug
 from npi.formats.plans.table.cells import guarded
 from npi.formats.registers.deliveries import delivery_rows
 from npi.model.formatting import truncated_list
@@ -135,10 +137,11 @@ def _show_add(page: PageContext) -> None:
         pressed = st.form_submit_button("Add it", type="primary")
     if pressed and filled_in({"Part": part.strip()}):
         # As a sheet of one row, so that names are matched and checked as in an import.
-        header = ("Part", "Supplier", "Quantity", "Promised", "Needed by", "Status")
-        source = InputFile.of_bytes(
-            "The form", _csv([header, (part, supplier, quantity, promised, needed_by, "Open")])
-        )
+        taken, stem = {task.id for task in page.program.tasks}, slug(part)
+        new_id = next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+        header = ("ID", "Part", "Supplier", "Quantity", "Promised", "Needed by")
+        row = (new_id, part, supplier, quantity, promised, needed_by)
+        source = InputFile.of_bytes("The form", _csv([header, row]))
         submit(lambda: _without_notes(import_deliveries(page.context, page.program_id, source)), _report)
 
 

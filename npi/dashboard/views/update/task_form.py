@@ -24,7 +24,7 @@ from npi.model.nodes.kinds import linkable_nodes
 from npi.model.plan.edits import TaskEdit, written
 from npi.model.plan.tasks import ConstraintType, Task
 
-_KINDS = {"task": "Task", "milestone": "Milestone", "tapeout": "Tape-out"}
+_KINDS = {"task": "Task", "milestone": "Milestone", "tapeout": "Tape-out", "delivery": "Delivery"}
 _CONSTRAINTS = {"": "As soon as possible"} | {
     kind: kind.replace("_", " ").capitalize() for kind in get_args(ConstraintType)
 }
