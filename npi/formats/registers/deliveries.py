@@ -53,6 +53,8 @@ _DATE = re.compile(
     r"|(?:\d\d?\W)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+(?:\d\d?\W+)?\d{2,4})"
     r"(?:[ T][\d:]+)?"
 )
+_SERIAL = re.compile(r"[45][0-9]{4}")
+"""A date whose cell has lost its format."""
 _COUNT = re.compile(
     r"(?i)(?:x ?)?([\d.,' ]+?) ?(?:x|pcs?|pieces?|ea|each|units?|sets?|(?:/|of) ?[\d.,' ]+)?\.?"
 )
@@ -154,7 +156,9 @@ class _Reader:
             "promised": lambda text: {"promised": self._day(text)},
             "deadline": lambda text: {"deadline": self._day(text)},
             "received": self._receipt,
-            "arrived": self._receipt,
+            "arrived": lambda text: (
+                {"arrived": self._day(text)} if _SERIAL.fullmatch(text) else self._receipt(text)
+            ),
             "status": _status,
             "needed_by": self._need,
             "notes": lambda text: {"notes": text},
@@ -166,6 +170,13 @@ class _Reader:
                     fields |= readers[field](text) if field in readers else {field: label(identifier(text))}
             except ValueError as error:
                 self._sheet.report_cell(row, field, error)
+        if _SERIAL.fullmatch(text := row.cells.get("received", "")) and int(text) > 2 * (
+            fields.get("quantity") or 0
+        ):
+            error = ValueError(
+                f'"{text}" could be a count or a date. Write it like {int(text):,} pcs, or 2027-03-01.'
+            )
+            self._sheet.report_cell(row, "received", error)
         return fields
 
     def _day(self, text: str) -> date:

@@ -224,6 +224,11 @@ def test_the_same_part_from_another_supplier_is_another_delivery(on):
     assert (rows(on(2))["trays"].supplier, rows(on(2))["trays-2"].sentence) == ("Acme", "")
 
 
+def test_a_date_that_lost_its_format_is_no_count(on):
+    imported(on(2), "part,qty,date received\nTrays,64,46447\n")
+    assert (rows(on(2))["trays"].arrived, rows(on(2))["trays"].received) == (march(1), 64)
+
+
 def test_an_old_sheet_does_not_undo_a_newer_promise_or_arrival(on):
     promise(on(2, "acme"), "p", "trays", march(18), "Connector shortage")
     receive(on(2), "p", "trays", 16)
@@ -242,6 +247,7 @@ def test_an_old_sheet_does_not_undo_a_newer_promise_or_arrival(on):
         ("Fans,2,03/04/2027,,", "could be 4 Mar 2027 or 3 Apr 2027"),
         ("Fans,2,2027-03-09,2027-03-09,", "in the future"),
         ("Fans,2,2027-03-09,,asemble rack 1", 'Did you mean "Assemble, rack 1"'),
+        ("Fans,2,2027-03-09,46443,", "could be a count or a date"),
         (",2,2027-03-09,,", "names no part"),
         ("Rails,2,2027-03-09,,", "same delivery as in row 2"),
     ],
