@@ -173,10 +173,10 @@ class _Reader:
         if _SERIAL.fullmatch(text := row.cells.get("received", "")) and int(text) > 2 * (
             fields.get("quantity") or 0
         ):
-            error = ValueError(
+            doubt = ValueError(
                 f'"{text}" could be a count or a date. Write it like {int(text):,} pcs, or 2027-03-01.'
             )
-            self._sheet.report_cell(row, "received", error)
+            self._sheet.report_cell(row, "received", doubt)
         return fields
 
     def _day(self, text: str) -> date:
