@@ -10,6 +10,7 @@ import numpy as np
 from npi.gating.gates.gates import Gate
 from npi.gating.gates.inbox import Todo
 from npi.model.formatting import format_date, pluralize
+from npi.model.nodes.bug import BugNode
 from npi.model.nodes.node import Blocker, Node
 from npi.model.plan.deliveries import open_ended_text
 from npi.model.plan.graph_ids import criterion_node, gate_node, signoff_node, veto_node
@@ -158,6 +159,8 @@ def _remedy(task: Task) -> str:
 def _owners(program: Program, task: Task) -> tuple[str, ...]:
     if group := getattr(task, "group_id", None):
         return program.group(group).signers or program.tpms
-    if task.owner and not program.is_supplier(task.owner):
-        return (task.owner,)
-    return (program.axis(task.axis).owners if task.axis else ()) or program.tpms
+    others = (program.axis(task.axis).owners if task.axis else ()) or program.tpms
+    if not task.owner or program.is_supplier(task.owner):
+        return others
+    # A tracker's assignee may have no account here.
+    return (task.owner, *others) if not task.is_task and isinstance(task, BugNode) else (task.owner,)

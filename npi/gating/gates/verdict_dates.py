@@ -49,8 +49,14 @@ def _lengths(program: Program, evaluation: ProgramEvaluation, followed: Set[str]
         reviews = {group.review for group in awaited if group.review} if met >= criteria.keys() else set()
         for node, criterion in criteria.items():
             lengths[node] |= reviews
-            own = {"met": None, "failing": criterion.rework, "waiting": criterion.rerun}
-            if length := own[standing(verdicts[criterion.id])]:
+            verdict = verdicts[criterion.id]
+            follows_a_fix = any(bug.fix_by for bug in verdict.bugs or verdict.fixes)
+            own = {
+                "met": None,
+                "failing": None if follows_a_fix else criterion.rework,
+                "waiting": criterion.rerun,
+            }
+            if length := own[standing(verdict)]:
                 for name in (node, *met.intersection(link.predecessor for link in criterion.after)):
                     lengths[name].add(length)
             if node in met and followed & {node, axis_node(criterion.axis or "", criterion.phase)}:

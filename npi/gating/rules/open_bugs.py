@@ -50,6 +50,7 @@ class OpenBugs(Rule):
         if not listed.origins:
             return Verdict(state="missing", summary="No list of bugs has been imported", unexplained=True)
         bugs, summary = self._found(inputs, criterion, listed)
+        summary += "" if listed.bugs else "; the list is empty"
         fails, deciding = too_many(bugs, self.at_most), _oldest_deciding(inputs, listed)
         checked = inputs.bugs.checked(deciding)
         lapses = checked + as_timedelta(self.max_age) if self.max_age else None

@@ -140,6 +140,10 @@ class BugHistory:
         """Until when that list is known to have stood."""
         return max(change.time, self.renewed(change.number) or change.time)
 
+    def checked_by(self, moment: datetime) -> tuple[datetime, ...]:
+        """The same for each origin. A renewal changes it, and adds nothing to the ledger."""
+        return tuple(min(moment, self.checked(each)) for each in self.at(moment).origins.values())
+
     def gate_changes(self, moment: datetime) -> Iterator[GateChange]:
         return (each for each in self.log.gates if each.number <= self.entries and each.time <= moment)
 

@@ -67,7 +67,7 @@ def add_bugs(verdict: Verdict, graph: PhaseGraph) -> AwaitedBugs:
     """A bug that several criteria wait for has one node, in the first of their phases."""
     if graph.state.exited or not verdict.needs_rework or not (bugs := verdict.bugs or verdict.fixes):
         return AwaitedBugs()
-    program, taken = graph.state.program, graph.tasks.bug_ids
+    program, taken = graph.state.program, frozenset(graph.tasks.bug_ids)
     plan = program.calendar.model_dump_json(), date_of(program.start), program.minutes_per_day
     awaited = _awaited(bugs, verdict.bugs_allowed, bool(verdict.fixes), graph.state.phase.id, taken, *plan)
     new = [node for node in awaited.nodes if node.id not in graph.open]

@@ -96,7 +96,7 @@ _NEW = Bug("")[STATED + 2 :]
 def is_same(was: Bug, stated: Bug, same_origin: bool) -> bool:
     """Two teams' lists may each have a bug 12, and one must not close the other."""
     if was.tracker_id and stated.tracker_id and was.tracker_id != stated.tracker_id:
-        return False
+        return bool(was.title) and (was.id, was.title) == (stated.id, stated.title)  # a tracker was migrated
     if same_origin or was.title == stated.title or not (was.title and stated.title):
         return True
     if was.url and stated.url and not was.tracker_id:

@@ -179,7 +179,8 @@ class ProgramTransaction:
     def fingerprint(self) -> Hashable:
         """Equal for records that are judged alike. Results that ran after the moment leave it equal."""
         batch = last_batch_reaching(self.session, self.program_id, self.watermark.evidence, self.moment)
-        return self.context.store, self.entries[-1].hash, batch, self.moment, self._units_mark
+        renewed = self.bugs.checked_by(self.moment)
+        return self.context.store, self.entries[-1].hash, batch, self.moment, self._units_mark, renewed
 
     @property
     def evidence(self) -> StoredEvidence:

@@ -221,3 +221,13 @@ def test_the_list_reads_as_of_a_past_day(atlas):
     atlas.take(bug(status="Done"), bug("HW-2"))
     assert atlas.states(monday) == {"HW-1": "blocking"}
     assert [each[1:] for each in atlas.register().counts] == [(1, 0), (1, 1)]
+
+
+def test_a_renewal_reaches_an_answer_about_the_future(start):
+    atlas = start(criteria=with_rule(max_age="2h"))
+    atlas.sync()
+    later = atlas.now + 150 * MINUTE
+    assert atlas.verdict(as_of=later).state == "stale"
+    atlas.now += HOUR
+    assert atlas.sync().entry is None
+    assert atlas.verdict(as_of=later).summary == "No P0 or P1 bug is open; the list is empty"
