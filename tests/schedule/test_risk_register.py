@@ -47,6 +47,7 @@ DATED = {"constraint": {"type": "finish_no_earlier_than", "date": "2027-03-12"}}
     [
         ([task("a", 5), MILESTONE | {"after": ["a"]}, task("b", 2, after=["m SS"])], "m", "15d", 22),
         ([MILESTONE | DATED], "m", "3d", 13),
+        ([{"id": "m", "kind": "delivery", "promised": "2027-03-12"}, task("b", 2, after=["m"])], "m", 3, 15),
         (
             [{"id": "s"}, task("a", 2, parent="s"), task("b", 3, parent="s"), task("c", 1, after=["s"])],
             "s",

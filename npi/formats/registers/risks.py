@@ -177,7 +177,9 @@ class _Reader:
         )
 
     def _impact(self, text: str) -> str:
-        if _RATING.fullmatch(text) and not re.fullmatch(r"\d ?[hm]", text, re.IGNORECASE):
+        if re.fullmatch(r"[\d.,]+ ?m", text, re.IGNORECASE):
+            raise ValueError(f'"{text}" could be months, minutes or money. Write the delay, like 15d or 2mo.')
+        if _RATING.fullmatch(text) and not re.fullmatch(r"\d ?h", text, re.IGNORECASE):
             raise ValueError(f'"{text}" is a rating, not a length. Write the delay, like 15d or 3w.')
         header, bare = self._sheet.header("impact"), self._bare["impact"]
         unit = unit_in(header)

@@ -16,7 +16,7 @@ from npi.model.formatting import truncated_list
 MAX_CELL_LENGTH = 10_000
 _BLANK = PLACEHOLDERS | {"tbd", "tbc", "?"}
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0 ]+[!?]|N/A|NOT CALCULATED|#+)")
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\u200b\u2060\ufeff\u00ad]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\u200b\u2060\ufeff\u00ad]")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 

@@ -26,8 +26,9 @@ def actions_of(entries: Iterable[Entry]) -> list[Action]:
     found: dict[int, Action] = {}
     for entry, event in events_of(entries, ActionEvent):
         was = found.get(event.action) or Action(event.action, event.terms, entry, entry)
+        note = was.note if event.row else event.reason or was.note  # an import's reason is about the sheet
         found[event.action] = replace(
-            was, terms=event.terms, latest=entry, note=event.reason or was.note, row=event.row or was.row
+            was, terms=event.terms, latest=entry, note=note, row=event.row or was.row
         )
     return list(found.values())
 

@@ -104,11 +104,12 @@ class RiskSampler:
     def add(self, strikes: Flags, durations: Ints) -> Delays:
         """Lengthens `durations` in place, and returns the delays of milestones."""
         delays = np.zeros((len(self._delayed_rows), durations.shape[1]), dtype=np.int64)
-        for number, (row, minutes) in enumerate(
-            zip(self._rows.tolist(), self._minutes.tolist(), strict=True)
-        ):
-            target = delays[self._delay_at[number]] if self._delays_it[number] else durations[row]
-            target += strikes[number] * minutes
+        places = zip(self._delays_it.tolist(), self._delay_at.tolist(), self._rows.tolist(), strict=True)
+        targets = [delays[at] if delayed else durations[row] for delayed, at, row in places]
+        for start in range(0, len(targets), _RISKS_AT_ONCE):
+            rows = slice(start, start + _RISKS_AT_ONCE)
+            for target, added in zip(targets[rows], strikes[rows] * self._minutes[rows, None], strict=True):
+                target += added
         return Delays(self._delayed_rows, delays)
 
     def rerun_without_each(

@@ -24,6 +24,7 @@ from npi.reports.text.goals import (
     default_range_words,
     over_supply_words,
 )
+from npi.reports.text.registers import drawn_risks_words
 from npi.reports.text.servers import levelled_sentence
 from npi.reports.text.status import move_words, ttp_words
 from npi.schedule.levelling.demand import check_supply
@@ -94,7 +95,7 @@ def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
             gates=tuple(map(GoalOdds.of, risk.gates)),
             runs_by_day=risk.odds.spread.by_day(),
             drivers=tuple(drivers),
-            default_range=default_range_words(risk),
+            default_range=f"{drawn_risks_words(risk)} {default_range_words(risk)}".strip(),
             over_supply=over_supply_words(risk),
         )
 

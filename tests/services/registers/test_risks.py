@@ -14,13 +14,16 @@ from npi.services.imports.exports import export_program
 from npi.services.imports.loading import load
 from npi.services.plans.program_edits import edit_program
 from npi.services.plans.task_edits import edit_tasks
+from npi.services.registers.actions import raise_action
 from npi.services.registers.risks import RiskEdit, edit_risks, list_risks
 from npi.services.registers.sheets import import_risks
 from npi.services.reviews.diffs import compare
 from npi.services.reviews.ledger import ledger
+from npi.services.reviews.pack_formats import FORMATS
 from npi.services.reviews.packs import draft_pack, freeze_review
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import load_snapshot
+from tests.reports.reading_back import text_of
 from tests.support.people import reading_of
 
 PROGRAM = """
@@ -166,6 +169,7 @@ def test_probabilities_and_impacts_get_their_value_or_a_message(person):
         "probability,impact\n20-30%,5d": "not one probability",
         "probability,impact\n40%,Medium": "a rating, not a length",
         "probability,impact\n40%,3": "could be days, or a rating",
+        "probability,impact\n40%,2m": "could be months, minutes or money",
         "probability,impact\n40%,#REF!": "spreadsheet's error",
         "probability,impact\n,5d": '"probability" is missing',
     }
@@ -211,3 +215,29 @@ def test_a_sheet_imported_again_keeps_edits_and_npis_own_rows_change_nothing(per
     assert 'the sheet\'s "6d" replaces "3d"' in str(outcome.diagnostics[0])
     csv.writer(written := io.StringIO()).writerows(risk_rows(risks_of(person()).values()))
     assert imported(person(), written.getvalue()).unchanged == 2
+
+
+def test_every_format_of_the_pack_holds_the_risks_and_the_overdue_actions(person):
+    raise_action(person(), "p", "Call the fab", "board-lead", date(2027, 3, 5))
+    pack = draft_pack(person(day=8), "p", "evt")
+    for suffix, written_as in FORMATS.items():
+        text = " ".join(text_of(suffix, written_as.render(pack)).split())
+        assert all(each in text for each in ("Board respin", "40% of 15d", "Call the fab", "Overdue by 3")), (
+            suffix
+        )
+
+
+def test_the_api_edits_imports_and_ranks(person, api, bearer, clock):
+    tpm = bearer("tpm", "read", "plan")
+    edits = {"base_revision": 1, "edits": [{"id": "respin", "fields": {"impact": "2w"}}]}
+    assert api.patch("/programs/p/risks", json=edits, headers=tpm).status_code == 201
+    sheet = b"id,probability,impact,task\nfan,1%,1d,docs"
+    posted = [api.post("/programs/p/risks/import", content=sheet, headers=tpm) for _ in range(2)]
+    assert [each.status_code for each in posted] == [201, 200]
+    ranked = api.get("/programs/p/risks?rank=true", headers=tpm).json()["risks"]
+    assert [(each["id"], each["p80_gain_days"]) for each in ranked] == [("respin", 10), ("fan", 0)]
+    action = {"text": "Call the fab", "owner": "board-lead", "due": "2027-06-01", "review": "EVT sync"}
+    assert action.items() <= api.post("/programs/p/actions", json=action, headers=tpm).json().items()
+    api.patch("/programs/p/actions/1", json={"due": "2027-06-08", "reason": "Holiday"}, headers=tpm)
+    (listed,) = api.get("/programs/p/actions", headers=tpm).json()
+    assert (listed["due"], listed["note"], listed["open"]) == ("2027-06-08", "Holiday", True)

@@ -40,10 +40,8 @@ def show(page: PageContext) -> None:
     _show_table(page, listed)
     if listed:
         title = goal(page.assessment, phase).title
-        st.caption(
-            md(f"Gains are working days off the {title}, if that risk alone is retired. They do not add up. ")
-            + "Risks move P80, and never the unpadded forecast."
-        )
+        gains = f"Gains are working days off the {title}, if that risk alone is retired. They do not add up."
+        st.caption(md(f"{gains} Risks move P80, and never the unpadded forecast."))
     _show_edit(page, [each.risk for each in listed if page.is_tpm or each.risk.owner == page.user])
     if page.is_tpm:
         with st.expander("Add a risk", expanded=not listed):
