@@ -1,5 +1,5 @@
 - id: por-bugs-closed
-  name: The ${severity} bugs that are due by PoR/Design are closed
+  name: The PoR/Design bug bar (${severity})
   axis: hardware
   phase: por
   rework: 5d
@@ -13,7 +13,7 @@
   source: Example.
 
 - id: evt-bugs-closed
-  name: The ${severity} bugs that are due by EVT are closed
+  name: The EVT bug bar (${severity})
   axis: hardware
   phase: evt
   rework: 5d
@@ -27,7 +27,7 @@
   source: Example.
 
 - id: dvt-bugs-closed
-  name: The ${severity} bugs that are due by DVT are closed
+  name: The DVT bug bar (${severity})
   axis: hardware
   phase: dvt
   rework: 5d
@@ -41,7 +41,7 @@
   source: Example.
 
 - id: pvt-bugs-closed
-  name: The ${severity} bugs that are due by PVT are closed
+  name: The PVT bug bar (${severity})
   axis: hardware
   phase: pvt
   rework: 5d
@@ -55,7 +55,7 @@
   source: Example.
 
 - id: mp-pilot-bugs-closed
-  name: The ${severity} bugs that are due by the pilot are closed
+  name: The pilot bug bar (${severity})
   axis: hardware
   phase: mp-pilot
   rework: 5d
