@@ -73,7 +73,7 @@ def measure(context: Context, client: TestClient, name: str) -> Iterator[float]:
     gc.freeze()  # as the server does
     yield cpu_seconds(status, 9)
     yield cpu_seconds(edit_and_status, 9)
-    yield cpu_seconds(lambda: assess_risk(load_snapshot(context, name).assessment, "dvt"), 5)
+    yield cpu_seconds(lambda: assess_risk(load_snapshot(context, name).assessment, "dvt"), 15)
 
 
 def main() -> None:

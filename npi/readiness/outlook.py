@@ -116,6 +116,9 @@ def _overdue(assessment: Assessment, gate: Gate) -> Iterator[str]:
         return
     floats = schedule.float_days_to(gate_node(gate.phase.id))
     leading = np.flatnonzero(schedule.overdue & np.isfinite(floats))
+    first_node = len(assessment.program.tasks)
+    bugs = [n for n in leading[leading >= first_node] if isinstance(schedule.tasks[n], BugNode)]
+    leading = np.setdiff1d(leading, np.array(bugs, dtype=leading.dtype))  # the graph's reasons name them
     for number in leading[np.argsort(floats[leading], kind="stable")][:_MAX_TASKS_NAMED].tolist():
         yield _overdue_text(schedule.tasks[number])
     if (more := len(leading) - _MAX_TASKS_NAMED) > 0:

@@ -45,7 +45,7 @@ def test_its_owner_gives_a_bug_a_date(open_page, take):
     take(ROW)
     app = open_page("bugs-and-risks", program="p", bug="HW-1", **{"as": "lead"})
     assert not any("javascript:alert" in each.proto.body for each in app.get("html"))
-    field(app, "Fix by").set_value(date.today() + timedelta(days=9))
+    app.date_input[0].set_value(date.today() + timedelta(days=9))
     field(app, "Why, in a sentence").set_value("A part is late")
     assert "HW-1 will be fixed by" in plain(press(app, "Save the bug").success[0])
 

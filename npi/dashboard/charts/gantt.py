@@ -13,14 +13,14 @@ from npi.dashboard.theme import BAD, CAUTION, MUTED, PLAIN, SPECIAL
 from npi.model.formatting import format_date
 
 Look = Literal[
-    "Critical", "Has float", "Done", "Rework, veto or review", "Group", "Milestone", "Gate", "Tape-out"
+    "Critical", "Has float", "Done", "Rework, bug, veto or review", "Group", "Milestone", "Gate", "Tape-out"
 ]
 
 _BARS = {
     "Critical": (BAD, ""),
     "Has float": (PLAIN, ""),
     "Done": (MUTED, ""),
-    "Rework, veto or review": (CAUTION, "/"),
+    "Rework, bug, veto or review": (CAUTION, "/"),
     "Group": (SPECIAL, ""),
 }
 _MARKERS = {"Milestone": (PLAIN, "diamond"), "Gate": (SPECIAL, "diamond"), "Tape-out": (CAUTION, "star")}

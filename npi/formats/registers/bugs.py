@@ -182,7 +182,7 @@ class _Reader:
     def _id(self, row: Row) -> str:
         name, filled = identifier(row.cells["id"]), [each for each in row.cells.values() if each]
         name = re.sub(r"^\d{1,3}(?:,\d{3})+$", lambda number: number[0].replace(",", ""), name)
-        if len(filled) < 2 and (not name or " " in name):
+        if len(filled) < 2 and (" " in name or not folded(name)):
             text = f'This row is left out, as it holds only "{"".join(filled)[:80]}"'
             self._sheet.report(row.line, text, severity="warning")
         elif not name:

@@ -28,6 +28,7 @@ class BugNode(Node):
     slip_words: ClassVar = {"bug": ("bug opened or its fix slipped", "bug closed or its fix came in")}
 
     bug_id: str = Field(exclude=True)
+    fix_by: date | None = Field(None, exclude=True)
 
     @property
     def page(self) -> Page:
@@ -110,7 +111,13 @@ def _awaited(
         if bug.passed or not bug.fix_by:
             open_ended.append((name, bug))
         title = f"{bug.id} {bug.title}".strip()
-        fields = {"phase": phase_id, "axis": bug.axis or None, "owner": bug.owner or None, "bug_id": bug.id}
+        fields = {
+            "phase": phase_id,
+            "axis": bug.axis or None,
+            "owner": bug.owner or None,
+            "bug_id": bug.id,
+            "fix_by": bug.fix_by,
+        }
         nodes.append(BugNode.unchecked(id=name, name=title, estimate=estimate, **fields))
     reasons = {passed: _reason([b for _, b in open_ended if b.passed == passed]) for passed in (True, False)}
     why = "it fixes the failure" if as_fixes else "the criterion counts this bug"

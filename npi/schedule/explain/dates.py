@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from npi.model.formatting import format_days
+from npi.model.nodes.bug import BugNode
 from npi.model.plan.worktime import BITS, NEVER, wall_time
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
@@ -20,6 +21,11 @@ def own_causes(schedule: Schedule, node: int, name: Namer, linked: bool) -> list
     if network.summary[node]:
         return list(_of_summary(schedule, node, name))
     causes = [*_progress(schedule, node), *_own_dates(schedule, node), *_status_date(schedule, node)]
+    if isinstance(task, BugNode):
+        due = (
+            f"is due on {as_typed(task.fix_by)}" if task.fix_by else "has no date, so it may end at any time"
+        )
+        causes.insert(0, Cause("constraint", f"The bug's fix {due}."))
     if causes or linked:
         return causes
     start = minute(wall_time(network.start))

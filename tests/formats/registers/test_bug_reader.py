@@ -112,6 +112,7 @@ def test_bad_input_gets_its_row_and_cause(text, said):
     [
         ("id,severity,priority,status\n1,Minor,P0,Open", "not the higher priority, of 1"),
         ("id,issue type,priority,status\n1,Story,P0,Open", "also those of type Story"),
+        ("id,priority,status\n1,P0,Open\n```", "bugs:3: warning: This row is left out"),
         ("id,priority,status\n1,Major,Open", "P2 for Major"),
         ("id,priority,status\n" + "".join(f"{n},P3,Open\n" for n in range(30)), "stops an export"),
     ],

@@ -45,6 +45,7 @@ def test_a_file_fails_the_gate_until_its_bug_is_waived_and_grows_stale(take, npi
     assert listed(npi, "id", "severity", "open") == [("HW-1", "P1", True), ("HW-2", "P3", False)]
     assert npi("status", "atlas", "--json").json["gates"][0]["forecast"] == "2027-04-05T17:00:00"
     assert "bug:HW-1 > criterion:dvt-bugs-closed" in npi("why", "atlas", "gate:dvt").out
+    assert "fix is due on Mon 5 Apr 2027" in npi("why", "atlas", "bug:HW-1").out
     terms = ("--bugs", "HW-1", "--until", "2027-06-01", "--reason", "Rare", "--as", "tpm")
     assert "it covers the bug HW-1" in npi("waive", "atlas", "dvt-bugs-closed", *terms).out
     npi("confirm", "atlas", 3, "--as", "ads-lead")

@@ -27,6 +27,7 @@ def test_a_fix_date_that_has_passed_is_overdue_and_its_owner_is_asked(atlas):
     atlas.take(bug(fix_by=MARCH_12, owner="viewer"))
     atlas.now += 9 * DAY
     assert atlas.forecast() == (date(2027, 3, 17), ("The bug HW-1 was due on 12 Mar 2027",))
+    assert outlook(atlas.assessment(), "dvt").reasons == ("The bug HW-1 was due on 12 Mar 2027",)
     for person in ("viewer", "tpm"):
         assert [each.node for each in overdue_todos(atlas.assessment(), person)] == ["bug:HW-1"]
 

@@ -84,7 +84,7 @@ def _look(timing: Timing, critical: bool) -> Look:
     if timing.early_start >= timing.early_finish:
         return "Milestone"
     if not timing.task.is_task:
-        return "Rework, veto or review"
+        return "Rework, bug, veto or review"
     if timing.done:
         return "Done"
     return "Critical" if critical or timing.critical else "Has float"

@@ -33,7 +33,7 @@ Item = TypeVar("Item")
 _ROW, _LANE, _GAP = 1.7, 1.4, 0.6  # in ems
 _MAX_FOR_NAMES = 0.42
 _THINNEST_BAR = 1.5
-_KEY = {"work": "Work", "wait": "Rework, review or veto", "milestone": "Milestone"}
+_KEY = {"work": "Work", "wait": "Rework, bug, review or veto", "milestone": "Milestone"}
 
 _MAX_DOTS = 30  # more run together, and hide the line
 
