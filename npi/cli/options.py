@@ -40,6 +40,9 @@ def moment(text: str) -> date:
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A program file, or a plan from another tool.")]
 ProgramId = Annotated[str, typer.Argument(metavar="PROGRAM", help="A stored program's id.")]
 PhaseId = Annotated[str, typer.Argument(metavar="PHASE", help="A phase's id, such as dvt.")]
+SheetDateOrder = Annotated[
+    str | None, typer.Option(metavar="ORDER", help="dmy, mdy or ymd, if its dates are ambiguous.")
+]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The file's text encoding, such as cp1252, if it is misread."),

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 from npi.gating.gates.evaluation import ProgramEvaluation
+from npi.model.bugs.bug import BlockingBug
 from npi.model.formatting import with_article
 from npi.model.nodes.kinds import NODE_KINDS
 from npi.model.nodes.milestones import GateNode
@@ -102,7 +105,12 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
 
 
 def _awaited_bugs(verdict: Verdict) -> Hashable:
-    return (verdict.bugs, verdict.fixes, verdict.fixed) if verdict.needs_rework else ()
+    return (_digest(verdict.bugs), _digest(verdict.fixes), verdict.fixed) if verdict.needs_rework else ()
+
+
+@lru_cache(maxsize=64)  # each status prints the key, and there may be hundreds of bugs
+def _digest(bugs: tuple[BlockingBug, ...]) -> str:
+    return sha256(repr(bugs).encode()).hexdigest()
 
 
 def _open_nodes(program: Program, evaluation: ProgramEvaluation, index: TaskIndex) -> set[str]:

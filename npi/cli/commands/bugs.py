@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from npi.cli.options import EVIDENCE_PANEL, As, AsOf, Encoding, Json, ProgramId, Reason, moment, operator
+from npi.cli.options import (
+    EVIDENCE_PANEL,
+    As,
+    AsOf,
+    Encoding,
+    Json,
+    ProgramId,
+    Reason,
+    SheetDateOrder,
+    moment,
+    operator,
+)
 from npi.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
@@ -30,9 +41,7 @@ def import_(
     ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what it would change.")] = False,
     encoding: Encoding = None,
-    date_order: Annotated[
-        str | None, typer.Option(metavar="ORDER", help="dmy, mdy or ymd, if its dates are ambiguous.")
-    ] = None,
+    date_order: SheetDateOrder = None,
     json: Json = False,
 ) -> None:
     """Take a whole list of bugs. An open bug that it no longer holds stays open."""

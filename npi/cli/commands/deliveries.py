@@ -15,6 +15,7 @@ from npi.cli.options import (
     OptionalAs,
     ProgramId,
     Reason,
+    SheetDateOrder,
     moment,
     operator,
 )
@@ -34,9 +35,7 @@ def import_(
     user: As,
     reason: Reason = "",
     encoding: Encoding = None,
-    date_order: Annotated[
-        str | None, typer.Option(metavar="ORDER", help="dmy, mdy or ymd, if its dates are ambiguous.")
-    ] = None,
+    date_order: SheetDateOrder = None,
     json: Json = False,
 ) -> None:
     """Add and update deliveries from a sheet. Those that it lacks are kept."""

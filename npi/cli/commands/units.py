@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from npi.cli.options import EVIDENCE_PANEL, As, AsOf, Encoding, Json, ProgramId, Reason, operator
+from npi.cli.options import (
+    EVIDENCE_PANEL,
+    As,
+    AsOf,
+    Encoding,
+    Json,
+    ProgramId,
+    Reason,
+    SheetDateOrder,
+    operator,
+)
 from npi.cli.output import print_json, print_table, say, tell
 
 units = typer.Typer(
@@ -22,9 +32,7 @@ def import_(
     user: As,
     reason: Reason = "",
     encoding: Encoding = None,
-    date_order: Annotated[
-        str | None, typer.Option(metavar="ORDER", help="dmy, mdy or ymd, if its dates are ambiguous.")
-    ] = None,
+    date_order: SheetDateOrder = None,
     json: Json = False,
 ) -> None:
     """Add a sheet's rows to the units table. Rows that it already holds add nothing."""
