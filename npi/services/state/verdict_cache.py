@@ -6,6 +6,7 @@ It is then judged from earlier answers for the unchanged series, and from the `R
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from itertools import filterfalse
 from typing import Any, NamedTuple, TypeVar
 
 from npi.gating.rules.base import MeasuredRule
@@ -15,6 +16,7 @@ from npi.model.evidence.results import Record, Selection, Step, Subject, Tally
 from npi.model.evidence.series_index import Array, SeriesIndex
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Verdict
+from npi.services.state.cache import Cache
 from npi.services.state.result_cache import EVER_SINCE, FOREVER, ResultCache, steps_of, tallies_of
 from npi.services.state.transaction import ProgramTransaction
 from npi.store.results.reader import KnownSeries
@@ -33,6 +35,30 @@ class _Answer(NamedTuple):
     oldest: datetime
 
 
+class _Answers:
+    """What each series gave to one query. Results are split by series only on the next judging, if any."""
+
+    def __init__(self) -> None:
+        self._split: dict[int, _Answer] = {}
+        self._reads: list[tuple[Sequence[int], datetime, Sequence[Any]]] = []
+
+    def keep(self, answers: Mapping[int, _Answer]) -> None:
+        self._split |= answers
+
+    def add(self, asked: Sequence[int], since: datetime, items: Sequence[_Item]) -> None:
+        self._reads.append((asked, since, items))
+
+    def by_series(self) -> Mapping[int, _Answer]:
+        while self._reads:
+            self._split |= _by_series(*self._reads.pop(0))
+        return self._split
+
+    @property
+    def size(self) -> int:
+        unsplit = sum(max(len(asked), len(items)) for asked, _, items in self._reads)
+        return unsplit + sum(len(each.found) or 1 for each in self._split.values())
+
+
 @dataclass
 class _CachingEvidence:
     """The evidence for one judging of one criterion. It records what was read, and when that ages out."""
@@ -40,13 +66,15 @@ class _CachingEvidence:
     results: ResultCache
     ages: Sequence[timedelta]
     """The rule's limits: its window and its `max_age`."""
-    earlier: Mapping[Hashable, Mapping[int, _Answer]]
+    earlier: Mapping[Hashable, _Answers]
     changed: Container[int]
     """The series that have gained a result since the earlier answers."""
     judged_before: bool
     """The store counts faster than it lists. So a command that judges once loads no results to count them."""
-    answers: dict[Hashable, dict[int, _Answer]] = field(default_factory=dict)
-    """By query, and then by series."""
+    shared: Cache
+    """What any criterion has read at this moment. Those on one check ask much the same."""
+    answers: dict[Hashable, _Answers] = field(default_factory=dict)
+    """By query."""
     needed: dict[str, datetime] = field(default_factory=dict)
     """The key of each subject that was read, and from when its results are needed in memory."""
     valid_until: datetime = FOREVER
@@ -120,17 +148,21 @@ class _CachingEvidence:
         since, until = selection.since or EVER_SINCE, selection.until
         limits = selection.since is None, None if until == self.results.moment else until
         query = what, limits, selection.statuses, selection.details, selection.outside
-        earlier, changed = self.earlier.get(query, {}), self.changed
-        answers = {
+        earlier, changed = self.earlier[query].by_series() if query in self.earlier else {}, self.changed
+        valid = {
             series: answer
-            for series in selection.series
+            for series in (selection.series if earlier else ())
             if (answer := earlier.get(series)) and answer.since <= since <= answer.oldest
             if series not in changed
         }
-        if unanswered := tuple(series for series in selection.series if series not in answers):
-            answers |= _by_series(unanswered, since, read(replace(selection, series=unanswered)))
-        self.answers.setdefault(query, {}).update(answers)
-        items = [item for answer in answers.values() for item in answer.found]
+        answers = self.answers.setdefault(query, _Answers())
+        answers.keep(valid)
+        items = [item for answer in valid.values() for item in answer.found]
+        if unanswered := tuple(filterfalse(valid.__contains__, selection.series)):
+            part = replace(selection, series=unanswered)
+            found = self.shared.get_or_compute((what, part), lambda: list(read(part)), weight=len(unanswered))
+            answers.add(unanswered, since, found)
+            items += found
         self._note_times(list(map(_time, items)) if self.ages else ())
         return items
 
@@ -164,7 +196,7 @@ class _CachedVerdict(NamedTuple):
     """Before waivers."""
     valid_until: datetime
     needed: Mapping[str, datetime]
-    answers: Mapping[Hashable, Mapping[int, _Answer]]
+    answers: Mapping[Hashable, _Answers]
     size: int
 
 
@@ -189,16 +221,17 @@ class VerdictCache:
         settings = tx.program.model_copy(update={"tasks": (), "risks": ()}), builds, evaluator.fleet
         results, changed = self._advanced(tx, settings)
         changed_series, room = set[int]().union(*changed.values()), _MAX_CACHED_ANSWERS
+        shared = Cache(_MAX_CACHED_ANSWERS)
         for key, inputs in cases:
             judge, criterion = judged[key]
             if not isinstance(criterion.rule, MeasuredRule):
                 continue
             kept = self._verdicts.get(key)
             if kept is None or kept.valid_until < moment or not changed.keys().isdisjoint(kept.needed):
-                earlier = kept.answers if kept else {}
-                reads = _CachingEvidence(results, _ages(criterion.rule), earlier, changed_series, bool(kept))
+                earlier, ages = kept.answers if kept else {}, _ages(criterion.rule)
+                reads = _CachingEvidence(results, ages, earlier, changed_series, bool(kept), shared)
                 verdict = judge_criterion(replace(inputs, evidence=reads), criterion)
-                size = sum(len(each.found) or 1 for own in reads.answers.values() for each in own.values())
+                size = sum(each.size for each in reads.answers.values())
                 kept = _CachedVerdict(verdict, reads.valid_until, reads.needed, reads.answers, size)
             room -= kept.size
             self._verdicts[key] = kept if room >= 0 else kept._replace(answers={}, size=0)
