@@ -41,7 +41,7 @@ class TaskIndex:
     open_by_cell: Counter[Cell]
     open_by_parent: Counter[str | None]
     """How many detail tasks are unfinished."""
-    bug_ids: Set[str]
+    bug_ids: frozenset[str]
     """The ids of tasks that are spelt like a bug's node."""
     _links: dict[Cell, tuple[Link, ...]] = field(default_factory=dict, compare=False)
 
@@ -118,7 +118,7 @@ def _rearranged(like: TaskIndex, tasks: tuple[Task, ...]) -> TaskIndex:
         _exchanged(like.open_details, old.open_details, new.open_details),
         like.open_by_cell - old.open_by_cell + new.open_by_cell,
         like.open_by_parent - old.open_by_parent + new.open_by_parent,
-        _exchanged(like.bug_ids, old.bug_ids, new.bug_ids),
+        (like.bug_ids - old.bug_ids) | new.bug_ids,
         {cell: links for cell, links in like._links.copy().items() if cell not in {*old.work, *new.work}},
     )
 
@@ -173,7 +173,7 @@ def _indexed(tasks: tuple[Task, ...], children: Counter[tuple[str | None, bool]]
                 above.append(parent)
     counts = Counter(cells), Counter(above)
     prefix = bug_node("")
-    bug_ids = {name for name in ids if name.startswith(prefix)}
+    bug_ids = frozenset(name for name in ids if name.startswith(prefix))
     return TaskIndex(
         tasks,
         ids,
