@@ -72,7 +72,7 @@ def what_if(
     from npi.reports.text.goals import change_lines, lost_deliveries_sentence
     from npi.services.plans.scenarios import save_scenario
 
-    assessment, baseline, _ = open_goal(subject, None, as_of, reading)
+    assessment, baseline, _ = open_goal(subject, None, as_of, reading, user=user)
     today = assessment.status_date or assessment.program.start
     reworks = {
         criterion_node(assessment.program.criterion(name).id): length

@@ -41,7 +41,13 @@ class Opened(NamedTuple):
 
 
 def open_goal(
-    subject: str, to: str | None, as_of: date | None, reading: FileOptions, *, whole_file: bool = False
+    subject: str,
+    to: str | None,
+    as_of: date | None,
+    reading: FileOptions,
+    *,
+    whole_file: bool = False,
+    user: str | None = None,
 ) -> Opened:
     """With `whole_file`, a file's default date is its finish, so that days compare with `npi schedule`."""
     from npi.readiness.buffer.fever import phase_in_question
@@ -54,7 +60,7 @@ def open_goal(
 
     from npi.services.state.snapshots import load_snapshot
 
-    return stored_goal(load_snapshot(operator(), subject, as_of), to)
+    return stored_goal(load_snapshot(operator(user), subject, as_of), to)
 
 
 def stored_goal(now: "ProgramSnapshot", to: str | None) -> Opened:
