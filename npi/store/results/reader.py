@@ -4,7 +4,8 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +26,7 @@ from npi.store.results.repeats import counting_copies
 _RECORD = "r.series, r.time, r.status, r.value, r.details, r.origin, abs(r.batch)"
 _FIGURES = {True: "min(r.value), max(r.value), sum(r.value)", False: "NULL, NULL, NULL"}
 _ROWS_AT_ONCE = 5000
+_MAX_CACHED_ROWS = 2000
 _labels = lru_cache(maxsize=4096)(orjson.loads)
 
 
@@ -49,6 +51,13 @@ class StoredEvidence:
     _columns: LRUCache[Hashable, Columns] = field(
         default_factory=lambda: LRUCache(4), init=False, compare=False, repr=False
     )
+    _answers: LRUCache[Hashable, tuple[int, list[Any]]] = field(
+        default_factory=lambda: LRUCache(_MAX_CACHED_ROWS, itemgetter(0)),
+        init=False,
+        compare=False,
+        repr=False,
+    )
+    """By query: the number of its series and rows, and the rows. One verdict often asks the same twice."""
 
     def series(self, subject: Subject) -> SeriesIndex:
         by_subject = self.known.by_subject
@@ -238,8 +247,14 @@ class StoredEvidence:
         else:  # OFFSET 0 keeps the planner from turning the seeks into one join
             seek = f"LATERAL (SELECT * FROM result r WHERE {condition} OFFSET 0) AS r"
             source = f"unnest(CAST(:series AS bigint[])) AS s(value), {seek}"
-        grouping = f" GROUP BY {by}" if by else ""
-        return self._rows(f"SELECT {columns} FROM {source}{grouping}", series=series, **_patterns(selection))
+        query = f"SELECT {columns} FROM {source}" + (f" GROUP BY {by}" if by else "")
+        if known := self._answers.get(key := (query, selection.series, selection.details)):
+            return iter(known[1])
+        rows = self._rows(query, series=series, **_patterns(selection))
+        first = list(islice(rows, _MAX_CACHED_ROWS))
+        if (size := 1 + len(selection.series) + len(first)) <= _MAX_CACHED_ROWS:
+            self._answers[key] = size, first
+        return chain(first, rows)
 
     def _of_series(self, selection: Selection) -> str:
         conditions = ("x.series = s.value", _span("x", selection), self._fits("x", selection))
