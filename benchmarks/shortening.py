@@ -87,10 +87,10 @@ def p80_with_servers(shape: str, share: float) -> tuple[str, ...]:
     def levelled() -> None:
         simulate(within_supply(schedule_plan(plan, pins_hold=False), []).schedule, DEFAULT, runs=RUNS)
 
-    without, within = (
-        cpu_seconds(partial(our_runs, plan, DEFAULT), repeats=2),
-        cpu_seconds(levelled, repeats=2),
-    )
+    # In turns, so that a busy spell on the machine slows both.
+    sides = partial(our_runs, plan, DEFAULT), levelled
+    rounds = [[cpu_seconds(side, repeats=1) for side in sides] for _ in range(5)]
+    without, within = map(min, zip(*rounds, strict=True))
     ratio = against(within / without, at_most=SERVERS_TARGET)
     return f"{shape}, {share:.0%} of peak need", milliseconds(within), milliseconds(without), ratio
 
