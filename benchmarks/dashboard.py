@@ -17,7 +17,7 @@ TITLES = [page.title for page in PAGES]
 MAX_RATIOS = (2, 3)
 """Of the large and the huge program to the sample."""
 HEADERS = (SAMPLE.title, f"{LARGE.title}, {LARGE.results:,} results", "Ratio", HUGE.title, "Ratio")
-CROWDED_PAGES = ("Overview", "Schedule", "Criteria")
+CROWDED_PAGES = ("Overview", "Plan", "Criteria")
 
 Times = dict[str, list[float]]
 """For each page, the seconds on each program."""
@@ -46,7 +46,7 @@ def tour_after(
 def crowd(browser: Browser, server: Server) -> Iterator[float]:
     """Ten people click at the same moment. Their browsers share the server's cores."""
     viewers = [Viewer(browser, server, name) for name in TEAM_OF_TEN]
-    for number, title in enumerate(("Schedule", *CROWDED_PAGES)):  # the first loads the charts' code
+    for number, title in enumerate(("Buffer and risk", *CROWDED_PAGES)):  # the first loads the charts' code
         for viewer in viewers:
             viewer.click(title)
         seconds = [viewer.seconds() for viewer in viewers]

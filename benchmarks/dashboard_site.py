@@ -48,6 +48,7 @@ window.painted = (title) =>
     all("h1").some((heading) => says(heading, title)) &&
     all("[data-test-script-state=notRunning]").length > 0 &&
     shown("[data-stale=true], [data-testid=stSkeleton]").length == 0 &&
+    (title != "Plan" || shown(".npi-plan[aria-busy=false] .line").length > 0) &&
     shown("[data-testid=stPlotlyChart]").every((chart) => chart.querySelector(".main-svg")) &&
     shown("[data-testid=stDataFrame]").every((table) => table.querySelector("canvas"));
 window.visit = async (title, patience) => {

@@ -95,10 +95,6 @@ def record(page: PageContext, action: Callable[[], Entry], warning: Callable[[],
     submit(action, lambda entry: describe(entry, page.program), warning)
 
 
-def reset_widgets() -> None:
-    _saves().count += 1
-
-
 def widget_key(name: str) -> str:
     """A key for an input that should empty after each success, and differ between programs."""
     st.session_state["has-inputs"] = True

@@ -11,7 +11,7 @@ _CONTROLS = {
     "--date-order": "Give their order under “Dates like 03/04/2027”, where you import it.",
     "--encoding": "Choose or type the file's encoding under “Text encoding”.",
     "--prefix": "Keep them apart with a “Prefix for its ids”.",
-    "--retire": "It is missing from the file: remove or change it under Update first.",
+    "--retire": "It is missing from the file: remove or change it under Plan first.",
     "--servers": "State the server deliveries under Set-up, Fleet.",
     "--as-of": "",
     "--time": f"Say when it ran {_LACKS}.",

@@ -2,7 +2,6 @@
 
 import html
 import re
-import textwrap
 from collections.abc import Sequence
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -27,10 +26,3 @@ def chart_text(text: str, limit: int = 200) -> str:
     """For a chart's labels and tooltips."""
     one_line = " ".join(text.split())
     return html.escape(one_line if len(one_line) <= limit else one_line[: limit - 1] + "…", quote=False)
-
-
-def dot_label(*lines: str) -> str:
-    """For a Graphviz label, quotes included."""
-    wrapped = (part for line in lines for part in textwrap.wrap(line, 26, max_lines=3, placeholder="…"))
-    escaped = (part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for part in wrapped)
-    return '"' + "\\n".join(escaped) + '"'

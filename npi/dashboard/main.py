@@ -20,16 +20,16 @@ from npi.dashboard.views import (
     fleet,
     long_poles,
     overview,
+    plan,
     portfolio,
     registers,
     review,
-    schedule,
     servers,
     setup,
     signoff,
     supplier,
-    update,
 )
+from npi.dashboard.views.plan.old_addresses import OLD_PATHS, forwarding_page
 from npi.model.diagnostics import NotFound, NpiError
 from npi.services.auth.permissions import people_of
 from npi.services.state.context import Context
@@ -52,8 +52,7 @@ class PageSpec(NamedTuple):
 PAGES = (
     PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False, live=True),
     PageSpec("overview", "Overview", "speed", overview.show, live=True),
-    PageSpec("schedule", "Schedule", "view_timeline", schedule.show, live=True),
-    PageSpec("update", "Update", "edit_note", update.show),
+    PageSpec("plan", "Plan", "view_timeline", plan.show, live=True),
     PageSpec("long-poles", "Long poles", "content_cut", long_poles.show),
     PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show, live=True),
     PageSpec("servers", "Servers", "dns", servers.show, live=True),
@@ -72,7 +71,9 @@ def main() -> None:
     # The first page lives at the root, but its own address should open it too.
     first = PAGES[0]
     pages = [_listed(first, "home", default=True), _listed(first, first.path, hidden=True)]
-    st.navigation([*pages, *(_listed(spec, spec.path) for spec in PAGES[1:])], expanded=True).run()
+    listed = {spec.path: _listed(spec, spec.path) for spec in PAGES[1:]}
+    former = (forwarding_page(path, listed["plan"]) for path in OLD_PATHS)
+    st.navigation([*pages, *listed.values(), *former], expanded=True).run()
 
 
 def _listed(spec: PageSpec, path: str, *, default: bool = False, hidden: bool = False) -> st.Page:

@@ -22,8 +22,6 @@ def select(
     options: Options,
     default: str | None = None,
     width: int = 220,
-    *,
-    locked: bool = False,
 ) -> str:
     """The default is the first."""
     key, changed = _bound(parameter, _value(label, parameter, options, default))
@@ -35,7 +33,6 @@ def select(
             key=key,
             on_change=changed,
             width=width,
-            disabled=locked,
         )
     )
 
@@ -76,11 +73,9 @@ def tabs(page: PageContext, shown: Mapping[str, Callable[[PageContext], object]]
     shown[titles[switch("View", "view", titles)]](page)
 
 
-def text(label: str, parameter: str, example: str, width: int = 160, *, locked: bool = False) -> str:
+def text(label: str, parameter: str, example: str, width: int = 160) -> str:
     key, changed = _bound(parameter, st.query_params.get(parameter, ""))
-    return st.text_input(
-        label, key=key, on_change=changed, placeholder=example, width=width, disabled=locked
-    ).strip()
+    return st.text_input(label, key=key, on_change=changed, placeholder=example, width=width).strip()
 
 
 def day(label: str, parameter: str, default: date) -> date:
@@ -92,8 +87,8 @@ def day(label: str, parameter: str, default: date) -> date:
     return st.date_input(label, key=key, on_change=changed, width=180)
 
 
-def search(label: str, *, locked: bool = False) -> str:
-    return text(label, "search", "Name, id or owner", width=260, locked=locked)
+def search(label: str) -> str:
+    return text(label, "search", "Name, id or owner", width=260)
 
 
 def gate(page: PageContext) -> Gate:
@@ -113,14 +108,14 @@ def goal_phase(page: PageContext, default: str | None) -> str | None:
     return select("To", "gate", options, default or "") or None
 
 
-def window(total: int, size: int, parameter: str = "page", *, locked: bool = False) -> slice:
+def window(total: int, size: int, parameter: str = "page") -> slice:
     """Pages through rows, so that the browser never gets more than it can paint at once."""
     if total <= size:
         return slice(0, total)
     pages, asked = ceil(total / size), st.query_params.get(parameter, "1")
     key, changed = _bound(parameter, min(max(int(asked), 1), pages) if asked.isdecimal() else 1)
     label = f"Page, of {pages:,} ({total:,} rows)"
-    page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220, disabled=locked))
+    page = int(st.number_input(label, 1, pages, key=key, on_change=changed, width=220))
     return slice((page - 1) * size, page * size)
 
 

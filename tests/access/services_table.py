@@ -48,6 +48,8 @@ from npi.services.plans import (
     task_activity,
     task_edits,
 )
+from npi.services.plans.editor import session as editor_session
+from npi.services.plans.editor.drafts import Draft
 from npi.services.registers import actions, risks, sheets
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
 from npi.services.state import snapshots, staleness, transaction
@@ -165,6 +167,8 @@ BY_ROLE = {
     task_edits.edit_tasks: (TASK_EDITORS, P, 2, EDITS),
     task_edits.preview_edits: (TASK_EDITORS, P, 2, EDITS),
     task_edits.revision_changes: (VIEWERS, P, 2),
+    editor_session.edit_draft: (VIEWERS, P),
+    editor_session.save_draft: (TASK_EDITORS, P, Draft(revision=2, edits=EDITS)),
     task_edits.undo_task_edits: (TASK_EDITORS, P, 2),
     trends.trend: (VIEWERS, lambda scene: scene.status),
     unit_changes.edit_units: (AXIS_OWNERS | {"other-owner"}, P, [UnitEdit(serial="SN-1", node="n01")]),

@@ -8,8 +8,10 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 
+from npi.api.editor.application import editor_mount
 from npi.api.hosting import mounts
 from npi.api.middleware import SessionMiddleware
+from npi.dashboard.views.plan.editor import STATIC
 
 HOME = "http://127.0.0.1:8501"
 
@@ -25,7 +27,9 @@ def visitor(address="127.0.0.1", url=HOME):
         WebSocketRoute("/stream", _socket),
         Route("/{path:path}", lambda _: PlainTextResponse("dashboard")),
     ]
-    app = Starlette(routes=[*mounts(), *dashboard], middleware=[Middleware(SessionMiddleware)])
+    app = Starlette(
+        routes=[*mounts(), editor_mount(STATIC), *dashboard], middleware=[Middleware(SessionMiddleware)]
+    )
     return TestClient(app, url, follow_redirects=False, client=(address, 50000))
 
 

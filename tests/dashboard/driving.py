@@ -64,3 +64,56 @@ class Person:
 
     def sees(self, text):
         expect(self.main).to_contain_text(text)
+
+
+class PlanEditor:
+    """The Plan page's grid and bars. A row is found by its task's name."""
+
+    LINE = 26
+
+    def __init__(self, page):
+        self.page, self.root = page, page.locator(".npi-plan")
+        self.rows = self.root.locator(".line")
+
+    def settle(self):
+        self.page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+        expect(self.root).to_have_attribute("aria-busy", "false")
+
+    def row(self, name):
+        return self.rows.filter(has=self.page.get_by_text(name, exact=True))
+
+    def cell(self, name, column):
+        return self.row(name).locator(f"> .{column}")
+
+    def bar(self, name):
+        line = int(self.row(name).get_attribute("aria-rowindex")) - 2
+        return self.root.locator(f"[data-line='{line}']")
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True).last
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def type(self, name, column, text):
+        self.cell(name, column).click()
+        self.page.keyboard.type(text)
+        self.press("Enter")
+
+    def paste(self, text):
+        self.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+        self.press("Control+v")
+
+    def drag(self, grip, right=0, down=0):
+        box = grip.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + right, y + down, steps=2)
+        self.page.mouse.up()
+        self.settle()
+
+    def says(self, text):
+        expect(self.root).to_contain_text(text)

@@ -40,44 +40,8 @@ def set_up(open_page, stored):
     return lambda view, **address: open_page("set-up", program="atlas", view=view, **address)
 
 
-@pytest.fixture
-def task_form(open_page, stored):
-    return lambda task: open_page("update", program="atlas", view="add-or-edit-a-task", task=task)
-
-
 def upload(app, name, text):
     return app.file_uploader[0].set_value((name, text.encode(), "text/plain")).run()
-
-
-def test_what_is_typed_outlasts_a_save_by_someone_else(task_form, stored, demo):
-    app = task_form("c")
-    edit_tasks(demo.persona_context("tpm"), "atlas", 1, [TaskEdit(id="a", fields={"estimate": "7d"})])
-    press(field(app, "Estimate, unpadded").set_value("9d").run(), "Save")
-    assert [str(task.estimate) for task in stored().tasks] == ["7d", "3d", "9d"]
-
-
-def test_a_task_takes_a_constraint_and_a_priority_and_gives_up_its_typed_dates(task_form, stored):
-    app = field(task_form("a"), "Constraint").set_value("start_no_earlier_than").run()
-    assert plain(app.error[0]) == "Fill in: Constraint date."
-    field(app, "Constraint date").set_value("2027-04-01")
-    field(app, "Priority").set_value(0)
-    press(field(app, "Keep its typed dates").uncheck().run(), "Save")
-    task = stored().tasks[0]
-    assert (str(task.constraint.date), task.priority, task.manual) == ("2027-04-01", 0, None)
-
-
-def test_opening_a_constrained_task_proposes_no_change(task_form):
-    assert not task_form("b").button
-
-
-def test_removing_a_task_names_the_links_that_go_with_it(task_form, stored):
-    app = field(task_form("a"), "Remove this task").check().run()
-    assert "Soak" in app.warning[0].value
-    press(app, "Save")
-    assert [(task.id, list(map(str, task.after))) for task in stored().tasks] == [
-        ("b", []),
-        ("c", ["b SS+1d"]),
-    ]
 
 
 def test_an_empty_form_names_its_own_fields(set_up):
@@ -136,10 +100,19 @@ def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):
 def test_an_undo_stays_on_its_revision_when_another_is_saved(open_page, stored, demo):
     tpm = demo.persona_context("tpm")
     edit_tasks(tpm, "atlas", 1, [TaskEdit(id="a", fields={"estimate": "7d"})])
-    app = field(open_page("update", program="atlas", view="undo"), "Revision").set_value("2").run()
+    app = field(open_page("plan", program="atlas", view="history"), "What to undo").set_value("all").run()
     edit_tasks(tpm, "atlas", 2, [TaskEdit(id="c", fields={"estimate": "9d"})])
-    press(app, "Undo its task changes")
+    press(app, "Undo")
     assert [str(task.estimate) for task in stored().tasks] == ["2d", "3d", "9d"]
+
+
+def test_the_history_names_each_change_and_undoes_one_alone(open_page, stored, demo):
+    edits = [TaskEdit(id=name, fields={"estimate": "7d"}) for name in "ac"]
+    edit_tasks(demo.persona_context("tpm"), "atlas", 1, edits)
+    app = open_page("plan", program="atlas", view="history")
+    assert field(app, "What to undo").options[2] == "Soak: estimate 1d → 7d"
+    press(field(app, "What to undo").set_value("1").run(), "Undo")
+    assert [str(task.estimate) for task in stored().tasks] == ["7d", "3d", "1d"]
 
 
 def test_a_withdrawal_stays_on_its_batch_when_another_arrives(open_page, stored, demo):

@@ -4,14 +4,17 @@ from datetime import date, timedelta
 
 import pytest
 
+from npi.api.editor.sheets import Flag, sheet_update
 from npi.model.plan.edits import TaskEdit
 from npi.services.decisions.approvals import NewCondition, approve
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.exits import exit_gate
 from npi.services.plans.baselines import set_baseline
+from npi.services.plans.editor.session import edit_draft
 from npi.services.plans.program_edits import edit_program, start_program
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.snapshots import load_snapshot
+from tests.api.test_editor_routes import applied
 from tests.dashboard.reading import field, plain, press, text_of
 
 ATLAS = {
@@ -58,10 +61,11 @@ def test_an_exit_counts_the_tasks_that_were_carried_into_its_phase(open_page, le
     assert "3 unfinished tasks" in plain(press(app, "Record the MP exit").success[0])
 
 
-def test_the_outline_opens_with_the_work_that_was_carried_over(open_page, leave):
+def test_the_plan_shows_the_work_that_was_carried_over_as_unfinished(tpm, leave):
     leave("dvt")
-    app = open_page("schedule", program="atlas", view="by-axis-and-phase")
-    assert "DVT" in app.get("plotly_chart")[0].proto.spec
+    editing = edit_draft(tpm, "atlas")
+    carried = applied([], sheet_update(editing, "pvt", None, None))[0]
+    assert (carried["id"], carried["times"][5] & (Flag.DONE | Flag.CRITICAL)) == ("dvt", Flag.CRITICAL)
 
 
 def test_a_commitment_to_an_exited_gate_is_neither_forecast_nor_asked_of_the_finish(open_page, tpm, leave):

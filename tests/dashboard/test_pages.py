@@ -107,17 +107,6 @@ def test_a_form_left_open_does_not_overwrite_what_someone_else_saved(open_page, 
     assert (program.name, program.viewers) == ("Renamed", ("finance",))
 
 
-def test_the_second_editor_of_a_tasks_estimate_is_told_rather_than_obeyed(open_page, demo):
-    tpm = demo.persona_context("tpm")
-    app = open_page("update", program="heron", view="add-or-edit-a-task", task="ramp")
-    field(app, "Estimate, unpadded").set_value("9d").run()
-    edit_tasks(
-        tpm, "heron", load_snapshot(tpm, "heron").revision, [TaskEdit(id="ramp", fields={"estimate": "7d"})]
-    )
-    assert "is now 7d" in app.run().error[0].value
-    assert next(each for each in app.button if each.label == "Save").disabled
-
-
 def test_a_criterion_from_the_library_is_added_with_its_parameters(open_page, demo):
     app = open_page("set-up", program="heron", view="criteria", use="pair-bandwidth")
     assert not press(app, "Add the criterion").error
@@ -233,7 +222,7 @@ def test_supposed_servers_keep_the_later_deliveries(open_page):
 
 def test_playbook_findings_link_to_what_they_name(open_page):
     app = open_page("long-poles", program="heron", view="playbook")
-    assert any('href="./schedule?program=heron&amp;task=' in each.proto.body for each in app.get("html"))
+    assert any('href="./plan?program=heron&amp;task=' in each.proto.body for each in app.get("html"))
 
 
 def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):

@@ -131,7 +131,7 @@ def test_another_criterion_clears_the_node_filter(page_of):
         ("buffer", {"view": "baseline"}),
         *(("criteria", {"criterion": name}) for name in ("leak", "fan")),
         ("criteria", {"view": "upload-results"}),
-        *(("update", {"view": view}) for view in ("add-or-edit-a-task", "undo")),
+        ("plan", {"view": "history"}),
         *(
             ("set-up", {"view": view})
             for view in ("program", "import", "axes", "criteria", "groups", "fleet")

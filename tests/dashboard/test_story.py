@@ -7,7 +7,7 @@ import numpy as np
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
-from tests.dashboard.driving import Person
+from tests.dashboard.driving import Person, PlanEditor
 
 HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y> **b** :red[c] :smile: $a$"
 HOSTILE += " a -> b -- c www.x.org a@x.org"
@@ -92,20 +92,18 @@ def test_the_whole_story(start_server, new_page, npi, write, tmp_path):
     tpm.sees("n02")
     tpm.sees(f"{date.fromisoformat(after[:10]):%-d %b %Y}")
 
-    tpm.go("Schedule", "Search")
-    expect(tpm.main.locator(".js-plotly-plot")).to_contain_text(HOSTILE[:43])
-    tpm.open("schedule?program=atlas&task=3")
-    expect(tpm.main.get_by_role("heading", level=3).first).to_have_text(
-        re.compile("\u2060?".join(map(re.escape, HOSTILE)))
-    )
-    expect(tpm.main.get_by_role("heading").locator("a, img, strong")).to_have_count(0)
+    tpm.open("long-poles?program=atlas&view=what-if&task=3&by=20d")
+    tpm.sees(re.compile("\u2060?".join(map(re.escape, HOSTILE))))
+    expect(tpm.main.locator("img, a[href*='x.org'], a[href*=invalid]")).to_have_count(0)
 
-    tpm.go("Update", "Add or edit a task")
-    tpm.choose("Task", "Burn-in")
-    tpm.type("Estimate, unpadded", "12d")
-    tpm.sees("2 working days later")
-    tpm.press("Save")
-    tpm.sees("Saved as revision 6")
+    tpm.go("Plan")
+    plan = PlanEditor(tpm.page)
+    expect(plan.cell(HOSTILE, "name")).to_have_text(HOSTILE)
+    plan.type("Burn-in", "estimate", "12d")
+    plan.says("2 working days later")
+    plan.button("Save 1 change…").click()
+    plan.button("Save").click()
+    plan.says("Saved.")
     assert np.busday_count(after[:10], gate()["forecast"][:10]) == 2
 
     upload_results("pass", minutes_ago=30)
@@ -144,28 +142,19 @@ def test_the_whole_story(start_server, new_page, npi, write, tmp_path):
 def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(start_server, page):
     server = start_server("demo")
     person = Person(page, server.url)
-    person.open("schedule?program=kestrel&view=search&search=reliability+demonstration+run")
-    person.sees("Sample: invented data")
-    bar = person.main.locator(".barlayer .point").first.bounding_box()
-    page.mouse.move(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2, steps=3)
-    page.wait_for_timeout(400)  # Plotly finds the bar on hover
-    page.mouse.down()
-    page.mouse.up()
-    person.sees("Why it has these dates")
-    expect(page).to_have_url(re.compile("task=reliability"))
-
+    plan = PlanEditor(page)
     person.open("update?program=kestrel&show=open&search=reliability")
-    table = person.main.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(table["x"] + 40, table["y"] + 52, delay=80)
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):  # to "Time left"
-        person.settle()
-        page.keyboard.press(key)
-    page.locator(".gdg-input").fill("19")
-    page.keyboard.press("Enter")
-    person.sees("4 working days later")
-    expect(person.main.get_by_role("textbox", name="Search")).to_be_disabled()  # it would drop the entry
-    person.press("Save")
-    person.sees("Saved as revision")
+    person.sees("Sample: invented data")
+    plan.bar("Reliability demonstration run").locator(".bar").click()
+    plan.says("Why it has these dates")
+    expect(page).to_have_url(re.compile("task=reliability"))
+    plan.root.get_by_role("textbox", name="Time left").fill("19")
+    plan.press("Enter")
+    plan.says("4 working days later")
+    plan.root.get_by_label("Search").fill("no such task")  # the entry outlasts another choice of rows
+    plan.press("Control+s")
+    plan.button("Save").click()
+    plan.says("Saved.")
 
     person.open("sign-off?program=osprey&as=ads-lead")
     person.press("Approve PVT for Ads")

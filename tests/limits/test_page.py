@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from npi.api import limits, otlp
+from npi.api.editor import application as editor
 from npi.config import MAX_UPLOAD_BYTES, Settings
 from npi.formats import input_file, yaml_tree
 from npi.formats.evidence.otlp import MAX_JSON_OBJECTS, MAX_REQUEST_PARTS, MAX_REQUEST_RECORDS
@@ -19,6 +20,7 @@ from npi.services import text_validation
 from npi.services.decisions import approvals, exits
 from npi.services.evidence import validation
 from npi.services.plans import scenarios
+from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS
 from npi.store import engines, locks
 from npi.store.results import repeats
 
@@ -78,6 +80,8 @@ def enforced():
         "Records in an OTLP request": MAX_REQUEST_RECORDS,
         "Records, attributes and values": MAX_REQUEST_PARTS,
         "Objects and lists in an OTLP": MAX_JSON_OBJECTS,
+        "A request of the plan editor": size(editor.MAX_REQUEST_BYTES),
+        "Unsaved tasks": MAX_DRAFT_TASKS,
         "A form": size(limits.MAX_FORM_BYTES),
         "Requests a minute": Settings().requests_per_minute,
         "Seconds that a change waits": engines.LOCK_WAIT_SECONDS,

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from npi.dashboard import query_params
@@ -19,18 +18,6 @@ MAX_OFFERED = 500
 
 _Link = str | Mapping[str, str]
 """As in the program file."""
-
-
-def by_start(page: PageContext) -> list[int]:
-    """The schedule's positions of the program's own detail tasks, earliest first."""
-    schedule = page.assessment.schedule
-
-    def ordered() -> list[int]:
-        order = np.argsort(schedule.dates.early_start, kind="stable")
-        details = order[~schedule.network.summary[order]].tolist()
-        return [n for n in details if schedule.tasks[n].is_task]
-
-    return page.cached("by start", ordered, depends_on="schedule")
 
 
 def matching(page: PageContext, words: str) -> list[int]:

@@ -65,9 +65,7 @@ def show(page: PageContext) -> None:
         )
     elif not assessment.graph.open_tasks:
         sentence = "No task has a phase, so only those that a criterion follows move a gate."
-        next_step(
-            sentence, "Give a summary or a task its phase.", page.url("update", view="add-or-edit-a-task")
-        )
+        next_step(sentence, "Give a summary or a task its phase.", page.url("plan", columns="placement"))
     if not program.criteria:
         next_step("Nothing judges this program yet.", "Add criteria.", page.url("set-up", view="criteria"))
     dates = st.container()

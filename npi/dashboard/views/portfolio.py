@@ -84,7 +84,7 @@ def _url(page: PageContext, todo: Todo) -> str:
             return node_url(page, node)
         if node and node.kind == "delivery":
             return page.url("bugs-and-risks", view="deliveries", delivery=node.id)
-        return page.url("update", show="due", search=todo.node or "")
+        return page.url("plan", columns="progress", show="due", task=todo.node or "")
     if todo.kind == "exit":
         return page.url("review", view="exit")
     place = {"gate": todo.phase, "group": todo.group}

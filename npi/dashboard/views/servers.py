@@ -29,7 +29,7 @@ _SEARCH_SECONDS = {"0": "As forecast", "5": "Search for 5 seconds", "30": "Searc
 
 def show(page: PageContext) -> None:
     if not _demand(page).by_pool:
-        url = page.url("update", view="add-or-edit-a-task")
+        url = page.url("plan", columns="placement")
         next_step("No task says that it needs servers.", "Give tasks their number of servers.", url)
         return
     query_params.tabs(

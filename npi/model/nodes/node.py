@@ -193,7 +193,7 @@ def nodes_of(tasks: Iterable[Task], kind: type[_Kind]) -> list[_Kind]:
 
 
 def page_of(task: Task) -> Page:
-    return (isinstance(task, Node) and task.page) or Page("schedule", {"task": task.id})
+    return (isinstance(task, Node) and task.page) or Page("plan", {"task": task.id})
 
 
 @cache

@@ -17,8 +17,8 @@ from npi.store.identity import find_account
 _Model = TypeVar("_Model", bound=BaseModel)
 _Spell = Callable[[str], str]
 
-_PEOPLE_FIELDS = ("tpms", "viewers", "suppliers", "owners", "signers", "members", "owner", "by")
-_HOLDERS = ("axes", "product_groups", "criteria")
+_PEOPLE_FIELDS = ("tpms", "viewers", "suppliers", "suppliers", "owners", "signers", "members", "owner", "by")
+_HOLDERS = ("axes", "product_groups", "criteria", "risks")
 
 
 def with_known_spellings(session: Session, program: Program, old: Program | None = None) -> Program:

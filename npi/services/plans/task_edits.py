@@ -34,7 +34,7 @@ from npi.services.state.snapshots import current_snapshot
 from npi.services.state.stated_days import stated_changes, stated_days, with_changes
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
-_OWNERS_FIELDS = {
+OWNERS_FIELDS = {
     "actual_start",
     "actual_finish",
     "remaining",
@@ -231,7 +231,7 @@ def _check_applicable(edit: TaskEdit, task: Task | None) -> None:
 
 def _require_editor(caller: Caller, program: Program, task: Task | None, edit: TaskEdit) -> None:
     own = task is not None and caller.name is not None and task.owner == caller.name
-    if own and edit.action == "update" and edit.below is None and edit.fields.keys() <= _OWNERS_FIELDS:
+    if own and edit.action == "update" and edit.below is None and edit.fields.keys() <= OWNERS_FIELDS:
         return
     axes = [task.axis] if task else []
     if edit.action == "add" or "axis" in edit.fields:

@@ -171,7 +171,7 @@ def show_playbook(page: PageContext) -> None:
 
 
 def _remedy_url(page: PageContext, audit: Audit) -> str:
-    path, view = _MENDED_AT.get(audit.id, ("update", "add-or-edit-a-task"))
+    path, view = _MENDED_AT.get(audit.id, ("plan", "tasks"))
     return page.url(path, view=view)
 
 

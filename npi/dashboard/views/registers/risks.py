@@ -67,9 +67,7 @@ def _show_table(page: PageContext, listed: list[ListedRisk]) -> None:
     rows = [
         (
             noted(each.risk.title, each.risk.mitigation),
-            link(each.task_title, page.url("schedule", task=each.risk.task))
-            if each.task
-            else each.task_title,
+            link(each.task_title, page.url("plan", task=each.risk.task)) if each.task else each.task_title,
             f"{percent_text(each.risk.probability)} of {each.risk.impact}",
             *(None if days is None else round(days, 1) for days in (each.p80_gain_days, each.mean_gain_days)),
             each.risk.owner,

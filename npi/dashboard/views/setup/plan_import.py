@@ -202,7 +202,7 @@ def show_changes(program: Program, preview: Preview) -> None:
     if added and not any(task.get("phase") or task.get("parent") in phased for task in added):
         st.warning(
             "No new task has a phase, so they may move no gate. "
-            "Choose one under “Phase, for rows with none”, or give them theirs later under Update."
+            "Choose one under “Phase, for rows with none”, or give them theirs later under Plan."
         )
     titles = {task.id: task.name for task in program.tasks}
     rows = [

@@ -1,0 +1,1 @@
+"""The plan editor: a draft of unsaved edits, and the commands that change it."""
