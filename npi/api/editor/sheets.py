@@ -2,7 +2,7 @@
 
 import zlib
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntFlag
 from operator import attrgetter
@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.plan.graph_ids import gate_node
-from npi.model.plan.order import positions_of
-from npi.model.plan.tasks import DELIVERY_FIELDS, Task, replaced_tasks
+from npi.model.plan.task_changes import changed_positions
+from npi.model.plan.tasks import DELIVERY_FIELDS, Task
 from npi.model.plan.worktime import wall_minutes
 from npi.readiness.assessment import Assessment
 from npi.services.figures.catalog import BaselineFigure
@@ -149,24 +149,23 @@ def _times(assessment: Assessment, gate: str | None) -> NDArray[np.int32]:
 
 def _compared(old: _Sheet, new: _Sheet) -> tuple[NDArray[np.int64] | None, list[int]]:
     """Each row's old position, or None if all are the same; and the rows whose cells may differ."""
-    replaced = replaced_tasks(old.tasks, new.tasks)
+    removed, inserted = changed_positions(old.tasks, new.tasks)
     was, now = old.tasks + old.nodes, new.tasks + new.nodes
-    same_nodes = [node.id for node in old.nodes] == [node.id for node in new.nodes]
-    if replaced is not None and same_nodes and all(before.id == task.id for before, task in replaced):
-        edited = np.flatnonzero(_addresses(old.tasks) != _addresses(new.tasks)).tolist() if replaced else []
-        return None, [n for n in (*edited, *range(len(new.tasks), len(now))) if _differs(was[n], now[n])]
-    positions = positions_of(was)
-    sources = [positions.get(task.id, -1) for task in now]
+    removed, inserted = (
+        [*removed, *range(len(old.tasks), len(was))],
+        [*inserted, *range(len(new.tasks), len(now))],
+    )
+    positions = {was[n].id: n for n in removed}
+    found = [positions.get(now[n].id, -1) for n in inserted]
     changed = [
-        n
-        for n, (source, task) in enumerate(zip(sources, now, strict=True))
-        if source < 0 or (was[source] is not task and _differs(was[source], task))
+        n for n, source in zip(inserted, found, strict=True) if source < 0 or _differs(was[source], now[n])
     ]
-    return np.array(sources, dtype=np.int64), changed
-
-
-def _addresses(tasks: Sequence[Task]) -> NDArray[np.uint64]:
-    return np.fromiter(map(id, tasks), dtype=np.uint64, count=len(tasks))
+    if removed == inserted == found:
+        return None, changed
+    sources, untouched = np.empty(len(now), dtype=np.int64), np.ones(len(now), dtype=np.bool_)
+    untouched[inserted] = False
+    sources[inserted], sources[untouched] = found, np.delete(np.arange(len(was)), removed)
+    return sources, changed
 
 
 def _differs(one: Task, other: Task) -> bool:

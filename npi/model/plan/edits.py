@@ -9,7 +9,8 @@ from pydantic import Field
 from npi.model.base import Frozen, Id
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.plan.order import TOP, children_of, out_of_order, positions_of
-from npi.model.plan.tasks import INHERITED, Task, replaced_tasks
+from npi.model.plan.task_changes import changed_positions
+from npi.model.plan.tasks import INHERITED, Task
 from npi.model.program.program import Program
 
 STRUCTURAL_FIELDS = frozenset(("id", "kind", "parent", "after", "active", "calendar", "servers", *INHERITED))
@@ -95,20 +96,20 @@ def same_structure(one: Task, other: Task) -> bool:
 
 
 def edits_between(before: Program, after: Program) -> Iterator[TaskEdit]:
-    replaced = replaced_tasks(before.tasks, after.tasks)
-    if replaced is not None and all(was.id == task.id for was, task in replaced):
-        yield from (_update(was, task) for was, task in replaced if was != task)
-        return
-    old = positions_of(before.tasks)
-    sources = [old.pop(task.id, -1) for task in after.tasks]
-    moved, above = out_of_order([n for n in sources if n >= 0]), TOP
-    for source, task in zip(sources, after.tasks, strict=True):
+    old, new = before.tasks, after.tasks
+    removed, inserted = changed_positions(old, new)
+    # A task has not moved if as many untouched tasks stand above it, and it is in order among the rest.
+    sources = {old[n].id: (n, n - rank) for rank, n in enumerate(removed)}
+    found = [(n, *sources.pop(new[n].id, (-1, -1))) for n in inserted]
+    level = [source for rank, (n, source, untouched) in enumerate(found) if untouched == n - rank]
+    in_place = set(level) - out_of_order(level)
+    for n, source, _ in found:
+        below = None if source in in_place else new[n - 1].id if n else TOP
         if source < 0:
-            yield TaskEdit(id=task.id, action="add", fields=written(task), below=above)
-        elif source in moved or ((was := before.tasks[source]) is not task and was != task):
-            yield _update(before.tasks[source], task, above if source in moved else None)
-        above = task.id
-    yield from (TaskEdit(id=task_id, action="remove") for task_id in old)
+            yield TaskEdit(id=new[n].id, action="add", fields=written(new[n]), below=below)
+        elif below is not None or vars(old[source]) != vars(new[n]):
+            yield _update(old[source], new[n], below)
+    yield from (TaskEdit(id=task_id, action="remove") for task_id in sources)
 
 
 def _update(was: Task, task: Task, below: str | None = None) -> TaskEdit:

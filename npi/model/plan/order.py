@@ -3,15 +3,18 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, count
+from operator import attrgetter
 
 from npi.model.plan.tasks import Task
 
 TOP = ""
 """Stands for the place above the first task."""
+_id_of = attrgetter("id")
 
 
 def positions_of(tasks: Sequence[Task]) -> dict[str, int]:
-    return {task.id: n for n, task in enumerate(tasks)}
+    return dict(zip(map(_id_of, tasks), count()))
 
 
 def children_of(tasks: Iterable[Task]) -> dict[str | None, list[Task]]:
@@ -32,16 +35,30 @@ def in_outline_order(roots: Sequence[Task], children: Mapping[str | None, Sequen
 
 def reordered(tasks: Sequence[Task], below: Mapping[str, str]) -> list[Task]:
     """Lists each task in `below` after the one that it names. If that one is not there, it comes last."""
-    followers: dict[str | None, list[Task]] = defaultdict(list)
-    staying: list[Task] = []
-    for task in tasks:
-        (followers[below[task.id]] if task.id in below else staying).append(task)
-    ordered, waiting = [], [*followers.pop(TOP, ()), *staying][::-1]
-    while waiting or followers:
-        waiting = waiting or followers.pop(next(iter(followers)))[::-1]
-        ordered.append(task := waiting.pop())
-        if task.id in followers:
-            waiting += followers.pop(task.id)[::-1]
+    named = {*below, *below.values()}
+    marks = list(compress(count(), map(named.__contains__, map(_id_of, tasks))))
+    followers: dict[str, list[Task]] = defaultdict(list)
+    for task in (tasks[n] for n in marks if tasks[n].id in below):
+        followers[below[task.id]].append(task)
+    ordered: list[Task] = []
+
+    def follow(name: str) -> None:
+        waiting = followers.pop(name, [])[::-1]
+        while waiting:
+            ordered.append(task := waiting.pop())
+            waiting += followers.pop(task.id, [])[::-1]
+
+    follow(TOP)
+    done = 0
+    for n in marks:
+        moves = tasks[n].id in below
+        ordered += tasks[done : n + (not moves)]
+        done = n + 1
+        if not moves:
+            follow(tasks[n].id)
+    ordered += tasks[done:]
+    for name in sorted(followers, key=below.__contains__):  # first those whose task is not there
+        follow(name)
     return ordered
 
 

@@ -5,7 +5,8 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, cycle, repeat
+from itertools import chain, compress, cycle, repeat
+from operator import attrgetter
 
 from propcache.api import cached_property
 
@@ -15,7 +16,7 @@ from npi.model.diagnostics import Diagnostic, InputError, raise_errors
 from npi.model.formatting import truncated_list
 from npi.model.nodes.kinds import linkable_nodes
 from npi.model.plan.edits import TaskEdit, field_words
-from npi.model.plan.order import TOP, children_of, in_outline_order
+from npi.model.plan.order import TOP
 from npi.model.plan.tasks import Task
 from npi.services.plans.editor.cells import COLUMNS, CellError, CellReader
 from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS, EditedPlan, new_id
@@ -104,7 +105,7 @@ class Entry:
             )
         if text in self.plan.tasks or text in self._nodes:
             return text
-        found = self._named.get(text.casefold(), [])
+        found = self._called(text.casefold())
         if len(found) > 1:
             raise ValueError(f'{len(found)} tasks are called "{text}". Write the number of its row.')
         return found[0] if found else None
@@ -124,21 +125,34 @@ class Entry:
     @cached_property
     def _numbered(self) -> list[str]:
         """The ids in the order of the grid, once the new rows are in it."""
-        children = children_of(self.plan.tasks.tasks)
-        ids = [task.id for task in in_outline_order(children.get(None, ()), children)]
+        ids = self.plan.numbered.copy()
         position = ids.index(self.before) if self.before else len(ids)
         ids[position:position] = (name for row, name in zip(self.rows, self._ids, strict=True) if not row.id)
         return ids
 
-    @cached_property
-    def _named(self) -> dict[str, list[str]]:
+    def _called(self, name: str) -> list[str]:
         """Rows that are entered with it go before the plan's."""
-        in_plan, entered = defaultdict(list), defaultdict(list)
-        for task in self.plan.tasks.tasks:
-            in_plan[task.name.casefold()].append(task.id)
+        if entered := self._entered_names.get(name):
+            return entered
+        names, tasks = self._plan_names, self.plan.tasks.tasks
+        return (
+            [task.id for task in compress(tasks, map(name.__eq__, names))] if name in self._any_name else []
+        )
+
+    @cached_property
+    def _entered_names(self) -> dict[str, list[str]]:
+        entered = defaultdict(list)
         for row, name in zip(self.rows, self._ids, strict=True):
             entered[row.cells.get("name", "").strip().casefold()].append(name)
-        return in_plan | entered
+        return entered
+
+    @cached_property
+    def _plan_names(self) -> list[str]:
+        return list(map(str.casefold, map(attrgetter("name"), self.plan.tasks.tasks)))
+
+    @cached_property
+    def _any_name(self) -> set[str]:
+        return set(self._plan_names)
 
 
 def pasted(

@@ -54,8 +54,10 @@ def edit_draft(
     """Without a command, it only brings the draft up to date."""
     snapshot = page_snapshot(context, program_id, worker_runs).snapshot
     program = snapshot.assessment.program
-    tasks = snapshot.cached("tasks by id", lambda: TasksById(program.tasks), depends_on="ledger")
-    saved, seen = EditedPlan(snapshot.assessment, tasks), tasks
+    tasks, outline = snapshot.cached(
+        "tasks by id", lambda: (TasksById(program.tasks), list[str]()), depends_on="ledger"
+    )
+    saved, seen = EditedPlan(snapshot.assessment, tasks, outline), tasks
     draft = draft or Draft(revision=snapshot.revision)
     if draft.revision != snapshot.revision:
         if draft.edits or command:
@@ -118,8 +120,11 @@ def _apply(editing: Editing, plan: Planned) -> None:
     _check_size(draft)
     in_place = all(edit.action == "update" and edit.below is None for edit in edits)
     tasks = TasksById(program.tasks, editing.edited.tasks.positions if in_place else None)
+    outline = (
+        editing.edited.outline if in_place and all("parent" not in edit.fields for edit in edits) else []
+    )
     assessment = assess_edited(editing.saved.assessment, program, draft.edits, editing.edited.assessment)
-    editing.draft, editing.edited = draft, EditedPlan(assessment, tasks)
+    editing.draft, editing.edited = draft, EditedPlan(assessment, tasks, outline)
     editing.notes, editing.added = plan.notes, [edit.id for edit in edits if edit.action == "add"]
     _cache(editing).put(_key(editing, draft.edits), editing.edited)
 
