@@ -46,7 +46,7 @@ def tour_after(
 def crowd(browser: Browser, server: Server) -> Iterator[float]:
     """Ten people click at the same moment. Their browsers share the server's cores."""
     viewers = [Viewer(browser, server, name) for name in TEAM_OF_TEN]
-    for number, title in enumerate(("Buffer and risk", *CROWDED_PAGES)):  # the first loads the charts' code
+    for number, title in enumerate(("Forecast", *CROWDED_PAGES)):  # the first loads the charts' code
         for viewer in viewers:
             viewer.click(title)
         seconds = [viewer.seconds() for viewer in viewers]

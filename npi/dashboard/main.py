@@ -1,7 +1,8 @@
 """The dashboard's entry point: finds the viewer and the program, builds the menu and runs the page."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import streamlit as st
@@ -13,28 +14,27 @@ from npi.dashboard.components.headline import show_outlook
 from npi.dashboard.components.layout import apply_style, link, next_step, updating_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.dashboard.old_addresses import OLD_PATHS, new_address
 from npi.dashboard.updates import keep_up_to_date
 from npi.dashboard.views import (
-    buffer,
     criteria,
     fleet,
-    long_poles,
+    forecast,
+    options,
     overview,
     plan,
     portfolio,
     registers,
     review,
-    servers,
     setup,
     signoff,
     supplier,
 )
-from npi.dashboard.views.plan.old_addresses import OLD_PATHS, forwarding_page
 from npi.model.diagnostics import NotFound, NpiError
-from npi.services.auth.permissions import people_of
+from npi.services.auth.permissions import Role, people_of
 from npi.services.state.context import Context
 from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
-from npi.services.state.transaction import supplied_programs, visible_programs
+from npi.services.state.transaction import roles_held, supplied_programs, visible_programs
 
 _FIRST_PERSONA = "tpm"
 
@@ -47,33 +47,76 @@ class PageSpec(NamedTuple):
     needs_program: bool = True
     live: bool = False
     """It is for reading, so it may be redrawn unasked."""
+    group: str = ""
+    """Its heading in the menu."""
 
 
 PAGES = (
     PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False, live=True),
     PageSpec("overview", "Overview", "speed", overview.show, live=True),
-    PageSpec("plan", "Plan", "view_timeline", plan.show, live=True),
-    PageSpec("long-poles", "Long poles", "content_cut", long_poles.show),
-    PageSpec("buffer", "Buffer and risk", "monitoring", buffer.show, live=True),
-    PageSpec("servers", "Servers", "dns", servers.show, live=True),
-    PageSpec("criteria", "Criteria", "fact_check", criteria.show, live=True),
-    PageSpec("fleet", "Fleet", "grid_view", fleet.show, live=True),
-    PageSpec("bugs-and-risks", "Bugs and risks", "bug_report", registers.show, live=True),
-    PageSpec("sign-off", "Sign-off", "approval", signoff.show),
-    PageSpec("review", "Review", "co_present", review.show),
-    PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False),
+    PageSpec("plan", "Plan", "view_timeline", plan.show, live=True, group="Schedule"),
+    PageSpec("options", "Options", "alt_route", options.show, live=True, group="Schedule"),
+    PageSpec("forecast", "Forecast", "monitoring", forecast.show, live=True, group="Schedule"),
+    PageSpec("criteria", "Criteria", "fact_check", criteria.show, live=True, group="Evidence"),
+    PageSpec("fleet", "Fleet", "grid_view", fleet.show, live=True, group="Evidence"),
+    PageSpec("bugs-and-risks", "Bugs and risks", "bug_report", registers.show, live=True, group="Evidence"),
+    PageSpec("sign-off", "Sign-off", "approval", signoff.show, group="Decisions"),
+    PageSpec("review", "Review", "co_present", review.show, group="Decisions"),
+    PageSpec("set-up", "Set-up", "settings", setup.show, needs_program=False, group="Settings"),
 )
+_MENUS: dict[Role, tuple[str, ...]] = {
+    "axis_owner": ("my-work", "overview", "plan", "options", "criteria", "fleet", "bugs-and-risks"),
+    "signer": ("my-work", "overview", "criteria", "sign-off"),
+    "reporter": ("my-work", "overview", "criteria"),
+    "work_owner": ("my-work", "overview", "plan", "bugs-and-risks"),
+    "viewer": ("portfolio", "overview", "forecast", "review"),
+}
+"""A TPM or an administrator has every page. The menu grants nothing: any page opens by its address."""
+_MENU_WITH_NO_PROGRAM = ("portfolio", "set-up")
+_MAX_UNGROUPED = 4
 
 
 def main() -> None:
     st.set_page_config(page_icon="🚦", layout="wide", initial_sidebar_state=225)
     apply_style()
-    # The first page lives at the root, but its own address should open it too.
-    first = PAGES[0]
-    pages = [_listed(first, "home", default=True), _listed(first, first.path, hidden=True)]
-    listed = {spec.path: _listed(spec, spec.path) for spec in PAGES[1:]}
-    former = (forwarding_page(path, listed["plan"]) for path in OLD_PATHS)
-    st.navigation([*pages, *listed.values(), *former], expanded=True).run()
+    with suppress(NpiError):  # the menu then stays as it was, and the page says what is wrong
+        if viewer := _viewer(current_site()):
+            st.session_state["menu"] = menu_of(viewer)
+    own = st.session_state.get("menu", PAGES)
+    offered = PAGES if own and st.session_state.get("all-pages") else own
+    # The viewer's first page lives at the root, but its own address should open it too.
+    first = (own or PAGES)[0]
+    by_path = {
+        spec.path: _listed(spec, spec.path, hidden=spec == first or spec not in offered) for spec in PAGES
+    }
+    groups = {"": [_forwarding(path, by_path) for path in OLD_PATHS]}
+    for spec in PAGES:
+        group = groups.setdefault(spec.group if spec in offered and len(offered) > _MAX_UNGROUPED else "", [])
+        if spec == first:
+            group.append(_listed(spec, "home", default=True))
+        group.append(by_path[spec.path])
+    chosen = st.navigation(groups, position="sidebar" if own else "hidden", expanded=True)
+    if 0 < len(own) < len(PAGES):
+        st.sidebar.toggle("All pages", key="all-pages")
+    chosen.run()
+
+
+def menu_of(viewer: Context) -> list[PageSpec]:
+    """Empty for someone who is only a supplier."""
+    if (roles := roles_held(viewer)) == {"supplier"}:
+        return []
+    if "tpm" in roles or viewer.caller.administrator:
+        return list(PAGES)
+    paths = {path for role in roles for path in _MENUS.get(role, ())} or _MENU_WITH_NO_PROGRAM
+    return [spec for spec in PAGES if spec.path in paths]
+
+
+def _forwarding(old_path: str, pages: Mapping[str, st.Page]) -> st.Page:
+    def forward() -> None:
+        path, address = new_address(old_path, st.query_params)
+        st.switch_page(pages[path], query_params=address)
+
+    return st.Page(forward, title="npi", url_path=old_path, visibility="hidden")
 
 
 def _listed(spec: PageSpec, path: str, *, default: bool = False, hidden: bool = False) -> st.Page:
@@ -130,12 +173,13 @@ def _show_titled(spec: PageSpec) -> None:
 def page_context() -> PageContext | None:
     site = current_site()
     chooser = st.sidebar.container()
-    context = _persona(site) if site.demo else _signed_in(site)
+    context = _viewer(site)
     if context is None:
         next_step(
             "You are signed out. Your session ended, or your account was disabled.", "Sign in", LOGIN_URL
         )
         return None
+    _show_viewer(site, context)
     programs = visible_programs(context)
     if not programs and (supplied := supplied_programs(context)):
         return PageContext(context, [], "", supplied=supplied)
@@ -155,24 +199,26 @@ def page_context() -> PageContext | None:
     return PageContext(context, programs, chosen)
 
 
-def _signed_in(site: Site) -> Context | None:
+def _viewer(site: Site) -> Context | None:
     """Looked up on every run, since a revoked viewer's connection stays open."""
-    context = site.session_context(st.context.cookies.get(SESSION_COOKIE))
-    if context:
-        line = Markup('<div class="npi-note">{} · {}</div>').format(
-            context.caller.name, link("Sign out", LOGOUT_URL)
-        )
-        st.sidebar.html(line)
-    return context
+    if not site.demo:
+        return site.session_context(st.context.cookies.get(SESSION_COOKIE))
+    asked = st.query_params.get("as", st.session_state.get("persona"))
+    name = asked if asked in _personas(site) else _FIRST_PERSONA
+    return site.persona_context(name, administrator=name == _FIRST_PERSONA)
 
 
-def _persona(site: Site) -> Context:
+def _show_viewer(site: Site, viewer: Context) -> None:
+    name = viewer.caller.name or ""
+    with st.sidebar:
+        if site.demo:
+            st.session_state["persona"] = st.query_params["as"] = name
+            query_params.select("Demo: act as", "as", {person: person for person in _personas(site)})
+        else:
+            st.html(Markup('<div class="npi-note">{} · {}</div>').format(name, link("Sign out", LOGOUT_URL)))
+
+
+def _personas(site: Site) -> list[str]:
     programs = visible_programs(site.persona_context(_FIRST_PERSONA, administrator=True))
     named = (name for program in programs for name in (*people_of(program), *program.suppliers))
-    people = sorted({_FIRST_PERSONA, *named})
-    asked = st.query_params.get("as", st.session_state.get("persona"))
-    name = asked if asked in people else _FIRST_PERSONA
-    st.session_state["persona"] = st.query_params["as"] = name
-    with st.sidebar:
-        query_params.select("Demo: act as", "as", {person: person for person in people})
-    return site.persona_context(name, administrator=name == _FIRST_PERSONA)
+    return sorted({_FIRST_PERSONA, *named})

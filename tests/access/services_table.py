@@ -233,6 +233,7 @@ BY_ROLE = {
 TRIED_APART = {
     backup.restore: "needs an empty store: test_only_the_operator_restores",
     transaction.visible_programs: "refuses nobody: test_a_program_is_listed_only_to_people_with_a_role",
+    transaction.roles_held: "refuses nobody, and tells only of the caller: test_menu.py",
     transaction.supplied_programs: "refuses nobody: test_suppliers.py",
     transaction.is_only_a_supplier: "refuses nobody: test_suppliers.py",
     # These go by a secret, whoever calls. tests/services/identity and tests/api try wrong ones.

@@ -133,7 +133,7 @@ def test_a_tab_that_loads_its_scripts_late_still_says_that_it_is_signed_out(serv
         (each for each in scripts if each.name not in loaded), key=lambda each: each.stat().st_size
     )
     page.evaluate("path => import(path).then(() => null)", f"/static/js/{unloaded.name}")  # raises if refused
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Plan").click()
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Portfolio").click()
     expect(page.get_by_text("You are signed out")).to_be_visible()
 
 

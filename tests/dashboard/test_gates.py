@@ -72,8 +72,8 @@ def test_a_commitment_to_an_exited_gate_is_neither_forecast_nor_asked_of_the_fin
     set_baseline(tpm, "atlas", date.today() + timedelta(days=400), phase_id="pvt")
     leave("dvt")
     leave("pvt")
-    assert "PVT gate exited" in text_of(open_page("buffer", program="atlas"))
-    by = open_page("servers", program="atlas", view="how-many").date_input[0]
+    assert "PVT gate exited" in text_of(open_page("forecast", program="atlas", view="buffer"))
+    by = open_page("forecast", program="atlas", view="servers-needed").date_input[0]
     assert (by.label, by.value) == (
         "Finish by",
         load_snapshot(tpm, "atlas").assessment.schedule.finish.date(),
@@ -81,7 +81,7 @@ def test_a_commitment_to_an_exited_gate_is_neither_forecast_nor_asked_of_the_fin
 
 
 def test_a_date_in_the_address_that_no_plan_can_hold_gives_way_to_the_default(open_page, tpm):
-    app = open_page("servers", program="atlas", view="how-many", by="9999-12-31", run="1")
+    app = open_page("forecast", program="atlas", view="servers-needed", by="9999-12-31", run="1")
     assert app.date_input[0].value.year < 3000
 
 

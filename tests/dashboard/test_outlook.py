@@ -52,14 +52,14 @@ def test_a_program_on_plan_shows_grey_and_the_age_of_its_progress(open_page, tpm
 
 def test_a_what_if_says_what_then_sets_the_date_and_its_faults_link_to_their_place(open_page, demo, tpm):
     veto(demo.persona_context("ads-lead"), "lab", "dvt", "ads", "Slow", Duration(40))
-    app = open_page("long-poles", program="lab", view="what-if", suppose="waive", criterion="burn-in")
+    app = open_page("options", program="lab", view="what-if", suppose="waive", criterion="burn-in")
     assert plain(app.subheader[0]).startswith("No date moves.")
     assert app.text[0].value == "The critical path is then: Ads lifts its veto."
 
     save_scenario(tpm, "lab", "Late", Scenario(late={"rack": "3d"}))
     save_scenario(tpm, "lab", "Lifted", Scenario(lift=["ads"]))
     edit_tasks(tpm, "lab", 1, [TaskEdit(id="rack", fields={"estimate": "13d"})])
-    app = open_page("long-poles", program="lab", view="scenarios")
+    app = open_page("options", program="lab", view="scenarios")
     assert "has changed since this was saved" in plain(app.warning[0])
     assert re.search(r"task=rack[^>]*>Open Racking</a>", html_of(app))
     assert ">Ads lifts its veto</a>" in html_of(app)

@@ -89,7 +89,7 @@ def test_only_a_signer_is_offered_the_decision(open_page):
 
 
 def test_a_what_if_is_all_in_the_address(open_page):
-    app = open_page("long-poles", program="kestrel", view="what-if", task="pvt-racked", by="4d")
+    app = open_page("options", program="kestrel", view="what-if", task="pvt-racked", by="4d")
     assert "4 working days later" in app.subheader[0].value
 
 
@@ -122,7 +122,7 @@ def test_scenarios_are_kept_compared_and_leave_the_plan_alone(open_page, demo):
     revision = load_snapshot(tpm, "kestrel").revision
     for name, days in (("Small slip", "2d"), ("Large slip", "9d")):
         save_scenario(tpm, "kestrel", name, Scenario(late={"pvt-racked": days}))
-    shown = text_of(open_page("long-poles", program="kestrel", view="scenarios"))
+    shown = text_of(open_page("options", program="kestrel", view="scenarios"))
     assert "2 working days later" in shown
     assert "9 working days later" in shown
     assert load_snapshot(tpm, "kestrel").revision == revision
@@ -191,10 +191,10 @@ def test_the_overview_says_what_a_pending_group_has_yet_to_do(open_page):
 
 
 def test_a_step_of_the_cutting_plan_says_what_to_cut_to_and_opens_as_a_what_if(open_page):
-    app = open_page("long-poles", program="kestrel", view="cutting-plan")
+    app = open_page("options", program="kestrel", view="long-poles")
     assert "cut to " in text_of(app)
-    address = re.search(r'href="./long-poles\?([^"]*steps=2[^"]*)"', app.get("html")[-2].proto.body)[1]
-    tried = open_page("long-poles", **dict(parse_qsl(html.unescape(address))))
+    address = re.search(r'href="./options\?([^"]*steps=2[^"]*)"', app.get("html")[-2].proto.body)[1]
+    tried = open_page("options", **dict(parse_qsl(html.unescape(address))))
     assert text_of(tried).count(" left") >= 2
     assert "earlier" in plain(tried.subheader[0])
 
@@ -209,19 +209,19 @@ def test_a_step_of_the_cutting_plan_says_what_to_cut_to_and_opens_as_a_what_if(o
     ids=lambda address: address["suppose"],
 )
 def test_a_failure_or_a_veto_can_be_supposed_away(open_page, address):
-    app = open_page("long-poles", program="kestrel", view="what-if", **address)
+    app = open_page("options", program="kestrel", view="what-if", **address)
     assert "PVT gate" in plain(app.subheader[0])
     assert any("If <a " in each.proto.body for each in app.get("html"))
 
 
 def test_supposed_servers_keep_the_later_deliveries(open_page):
-    app = open_page("long-poles", program="kestrel", view="what-if", suppose="servers", count="128")
+    app = open_page("options", program="kestrel", view="what-if", suppose="servers", count="128")
     assert "320 servers from" in text_of(app)
     assert "later" not in plain(app.subheader[0])
 
 
 def test_playbook_findings_link_to_what_they_name(open_page):
-    app = open_page("long-poles", program="heron", view="playbook")
+    app = open_page("options", program="heron", view="plan-health")
     assert any('href="./plan?program=heron&amp;task=' in each.proto.body for each in app.get("html"))
 
 
@@ -239,7 +239,7 @@ def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
 
     supplied(0)
     set_baseline(tpm, "lab", Duration(15))
-    assert "State it." in text_of(open_page("servers", program="lab"))
+    assert "State it." in text_of(open_page("forecast", program="lab", view="servers"))
     supplied(16)
     shown = text_of(open_page("overview", program="lab"))
     assert ("Chance: 0%" in shown, "Off track" in shown) == (True, True)
@@ -249,5 +249,5 @@ def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
     shown = text_of(open_page("overview", program="lab"))
     assert '"soak" needs 16 servers, but there are never more than 12' in shown
     assert ("No date" in shown, "Green" in shown) == (True, False)
-    for path, view in (("servers", "levelled-dates"), ("buffer", "risk"), ("buffer", "baseline")):
-        assert "no date" in text_of(open_page(path, program="lab", view=view))
+    for view in ("servers", "p80", "baseline"):
+        assert "no date" in text_of(open_page("forecast", program="lab", view=view))

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 from playwright.sync_api import expect
 
-from npi.dashboard.views.plan.old_addresses import plan_address
+from npi.dashboard.old_addresses import new_address
 from npi.model.plan.edits import TaskEdit
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.snapshots import load_snapshot
@@ -44,7 +44,7 @@ tasks:
 )
 def test_an_old_address_opens_the_same_view(old, new):
     path, query = old.split("?")
-    assert plan_address(path, dict(parse_qsl(query, True))) == dict(parse_qsl(new, True))
+    assert new_address(path, dict(parse_qsl(query, True))) == ("plan", dict(parse_qsl(new, True)))
 
 
 def test_a_plan_is_pasted_shaped_and_saved_while_someone_else_edits(store, start_server, page):

@@ -128,7 +128,7 @@ def test_another_criterion_clears_the_node_filter(page_of):
         *(("review", {"view": view}) for view in ("packs", "exit", "requests")),
         ("review", {"view": "exit", "gate": "dvt"}),
         ("sign-off", {}),
-        ("buffer", {"view": "baseline"}),
+        ("forecast", {"view": "baseline"}),
         *(("criteria", {"criterion": name}) for name in ("leak", "fan")),
         ("criteria", {"view": "upload-results"}),
         ("plan", {"view": "history"}),

@@ -118,7 +118,7 @@ def _show_dates(page: PageContext) -> None:
         return
     target, risk = goal(assessment, phase), risk_of(page, phase)
     odds, age = risk.value and risk.value.odds, page.age_note(risk)
-    commitment = Figure("Commitment", "None yet", "Set one under Buffer and risk")
+    commitment = Figure("Commitment", "None yet", "Set one under Forecast")
     if reading:
         committed = reading.baseline.terms.commitment
         # An outdated chance may be that of meeting an earlier commitment.
@@ -144,7 +144,7 @@ def _show_dates(page: PageContext) -> None:
     if assessment is unlimited:
         st.caption(md(sentence))
     else:
-        next_step(sentence, "See what waits.", page.url("servers", view="levelled-dates"))
+        next_step(sentence, "See what waits.", page.url("forecast", view="servers"))
 
 
 def _show_changes(page: PageContext, gate: Gate) -> None:

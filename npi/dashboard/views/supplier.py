@@ -13,11 +13,9 @@ from npi.services.deliveries.views import list_deliveries
 
 TITLE = "Your deliveries"
 _CARDS_ON_A_PAGE = 20
-_NO_MENU = '<style>[data-testid="stSidebarNav"] { display: none; }</style>'
 
 
 def show(page: PageContext) -> None:
-    st.html(_NO_MENU)
     show_rows(page, page.supplied)
     with st.expander("Tokens for the API"):
         show_tokens(page)

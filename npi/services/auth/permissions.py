@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from propcache.api import cached_property
 
@@ -10,6 +11,9 @@ from npi.model.diagnostics import Refused
 from npi.model.ledger.events import Entry
 from npi.model.program.program import ProductGroup, Program
 from npi.services.state.context import Caller, Scope
+
+Role = Literal["tpm", "axis_owner", "signer", "reporter", "viewer", "work_owner", "supplier"]
+"""A reporter is a group's member, or owns or attests a criterion. A work owner has no other role."""
 
 
 class Forbidden(Refused):
@@ -136,6 +140,20 @@ class Audience:
             return True
         # Most people are found without a walk through the tasks.
         return caller.name in self._outside_tasks or caller.name in self._people
+
+    def roles(self, caller: Caller) -> set[Role]:
+        program = self.program
+        if not self.admits(caller):
+            return {"supplier"} if self.has_supplier(caller) else set()
+        groups = program.product_groups
+        holders: dict[Role, Iterable[str]] = {
+            "tpm": program.tpms,
+            "axis_owner": (name for axis in program.axes for name in axis.owners),
+            "signer": (*self.delegates, *(name for group in groups for name in group.signers)),
+            "reporter": (*criteria_people(program), *(name for group in groups for name in group.members)),
+            "viewer": program.viewers,
+        }
+        return {role for role, names in holders.items() if caller.name in set(names)} or {"work_owner"}
 
     def has_supplier(self, caller: Caller) -> bool:
         return caller.program in (None, self.program.id) and self.program.is_supplier(caller.name)

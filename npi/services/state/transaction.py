@@ -32,7 +32,7 @@ from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
 from npi.model.program.program import Program
 from npi.model.registers.actions import ACTION_EVENTS
-from npi.services.auth.permissions import Audience
+from npi.services.auth.permissions import Audience, Role
 from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
@@ -392,6 +392,13 @@ def supplied_programs(context: Context) -> list[str]:
     with context.store.reading() as session:
         audiences = [_cached_audience(context, session, *each) for each in ledger_heads(session).items()]
     return [each.program.id for each in audiences if each and each.has_supplier(context.caller)]
+
+
+def roles_held(context: Context) -> set[Role]:
+    """The caller's, in any program."""
+    with context.store.reading() as session:
+        audiences = [_cached_audience(context, session, *each) for each in ledger_heads(session).items()]
+    return {role for each in audiences if each for role in each.roles(context.caller)}
 
 
 def is_only_a_supplier(context: Context) -> bool:

@@ -133,7 +133,7 @@ export class Detail {
     const { editor } = this;
     const link = (text, ...address) => html("a", { href: editor.pageUrl(...address), target: "_self" }, text);
     const isWork = !editor.table.get("node", row) && !editor.table.is("done", row);
-    const late = isWork && link("What if it is late?", "long-poles", { view: "what-if", task: id });
+    const late = isWork && link("What if it is late?", "options", { view: "what-if", task: id });
     return html("p", { class: "pages" }, html("small", {}, `Id: ${id}`), page && link("Open", ...page), late);
   }
 }

@@ -1,4 +1,4 @@
-"""The Buffer and risk page: the baseline, the shared buffer's use, and how likely the dates are."""
+"""The baseline, the shared buffer's use, and how likely the dates are."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -16,42 +16,24 @@ from npi.dashboard.components.headline import (
     date_figure,
     risk_of,
 )
-from npi.dashboard.components.layout import Figure, figures, next_step, table, truncation_note, updating_note
+from npi.dashboard.components.layout import Figure, figures, next_step, table, updating_note
 from npi.dashboard.components.slips import account_table, work_link
-from npi.dashboard.components.task_lists import show_no_tasks
 from npi.dashboard.context import PageContext
 from npi.model.formatting import format_date
 from npi.model.program.buffer import SizingMethod
 from npi.readiness.buffer.fever import baselines
-from npi.readiness.buffer.padding import padding_signs
 from npi.readiness.buffer.sizing import suggested_size
 from npi.readiness.goals import Goal, goal
 from npi.reports.text.goals import METHOD_WORDS, date_words, fever_sentence
 from npi.services.figures.catalog import BUFFER_USE, TREND, PastPoint
 from npi.services.plans.baselines import set_baseline
 
-_MAX_SIGNS = 50
 
-
-def show(page: PageContext) -> None:
-    if not page.program.tasks:
-        show_no_tasks(page)
-        return
-    tabs = {
-        "Buffer": _show_buffer,
-        "Forecasts over time": _show_forecasts,
-        "Risk": _show_risk,
-        "Baseline": _show_baseline,
-        "Padding": _show_padding,
-    }
-    query_params.tabs(page, tabs)
-
-
-def _show_buffer(page: PageContext) -> None:
+def show_buffer(page: PageContext) -> None:
     reading = current_fever(page)
     if reading is None:
         sentence = "The buffer is the gap between a baseline and a commitment, and there is none yet."
-        next_step(sentence, "Set a baseline.", page.url("buffer", view="baseline"))
+        next_step(sentence, "Set a baseline.", page.url("forecast", view="baseline"))
         return
     baseline, terms = reading.baseline, reading.baseline.terms
     figures(
@@ -86,7 +68,7 @@ def _outcome_figure(page: PageContext, target: Goal) -> Figure:
     return date_figure(f"{target.title} forecast", target, target.date, "Unpadded")
 
 
-def _show_forecasts(page: PageContext) -> None:
+def show_forecasts(page: PageContext) -> None:
     assessment, reading = page.assessment, current_fever(page)
     gates: list[str | None] = [gate.phase.id for gate in assessment.evaluation.gates if not gate.declared]
     # None is the plan's finish, which is drawn only if there is no gate or it is what was committed to.
@@ -107,7 +89,7 @@ def _past_points(page: PageContext) -> Sequence[PastPoint]:
     return trend.value.points if trend.value else ()
 
 
-def _show_risk(page: PageContext) -> None:
+def show_risk(page: PageContext) -> None:
     reading = risk_of(page, query_params.goal_phase(page, committed_phase(page)))
     updating_note(page.age_note(reading))
     if (risk := reading.value) is None:
@@ -131,13 +113,13 @@ def _show_risk(page: PageContext) -> None:
     table(headers, drivers, "No uncertain work leads there.")
 
 
-def _show_baseline(page: PageContext) -> None:
+def show_baseline(page: PageContext) -> None:
     phase = query_params.goal_phase(page, committed_phase(page))
     assessment = page.snapshot.assessment.committed_to(phase).with_servers
     target = goal(assessment, phase)
     if target.unfit_reasons:
         sentence = f"There is no date to commit to: {target.unfit_reasons[0]}."
-        next_step(sentence, "See the servers.", page.url("servers"))
+        next_step(sentence, "See the servers.", page.url("forecast", view="servers"))
         return
     sizes = page.cached(
         ("sizes", phase),
@@ -183,11 +165,3 @@ def _show_baselines(page: PageContext) -> None:
         for each in reversed(baselines(page.snapshot.entries))
     ]
     table(("Baseline", "Set", "By", "Forecast then", "Commitment", "Why"), rows, "No baseline has been set.")
-
-
-def _show_padding(page: PageContext) -> None:
-    signs = page.cached("padding", lambda: padding_signs(page.assessment.schedule), depends_on="schedule")
-    st.caption("Time that may be held outside the shared buffer. These are questions to ask, not verdicts.")
-    rows = [(sign.text, sign.days, "Yes" if sign.critical else "No") for sign in signs[:_MAX_SIGNS]]
-    table(("Sign", "Days", "Critical"), rows, "There is no sign of padding.")
-    truncation_note(_MAX_SIGNS, len(signs))

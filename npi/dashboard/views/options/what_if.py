@@ -232,7 +232,7 @@ def show_scenarios(page: PageContext) -> None:
         next_step(
             "There is no scenario yet.",
             "Suppose a change, and keep it.",
-            page.url("long-poles", view="what-if"),
+            page.url("options", view="what-if"),
         )
         return
     compared = page.cached(

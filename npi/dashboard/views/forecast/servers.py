@@ -1,4 +1,4 @@
-"""The Servers page: demand against supply, the resulting dates, and how many servers are needed."""
+"""Servers: demand against supply, the resulting dates, and how many servers are needed."""
 
 from datetime import date, timedelta
 from functools import partial
@@ -27,14 +27,20 @@ _WEEK = timedelta(days=7)
 _SEARCH_SECONDS = {"0": "As forecast", "5": "Search for 5 seconds", "30": "Search for 30 seconds"}
 
 
-def show(page: PageContext) -> None:
-    if not _demand(page).by_pool:
+def show_supply(page: PageContext) -> None:
+    if _needs_servers(page):
+        _show_demand(page)
+        if page.program.servers:
+            _show_levelled(page)
+        _show_hours(page)
+
+
+def _needs_servers(page: PageContext) -> bool:
+    """If no task does, it says so."""
+    if not (needed := bool(_demand(page).by_pool)):
         url = page.url("plan", columns="placement")
         next_step("No task says that it needs servers.", "Give tasks their number of servers.", url)
-        return
-    query_params.tabs(
-        page, {"Demand": _show_demand, "Levelled dates": _show_levelled, "How many": _show_sizing}
-    )
+    return needed
 
 
 def _demand(page: PageContext) -> Demand:
@@ -61,6 +67,10 @@ def _show_demand(page: PageContext) -> None:
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
         draw(demand_chart(weeks, stated))
         st.caption("Demand if no task waited for servers.")
+
+
+def _show_hours(page: PageContext) -> None:
+    demand = _demand(page)
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
     axes = axis_names(page.program)
     hours = [(axes.get(axis or "", "No axis"), round(n)) for axis, n in demand.by_axis.items()]
@@ -68,6 +78,7 @@ def _show_demand(page: PageContext) -> None:
 
 
 def _show_levelled(page: PageContext) -> None:
+    st.subheader("What the supply does to the dates", anchor=False)
     if seconds := int(query_params.select("Effort", "effort", _SEARCH_SECONDS)):
         with progress_bar("Levelling…") as progress:
             search = partial(levelled_figure, page.snapshot, seconds, progress)
@@ -85,7 +96,9 @@ def _show_levelled(page: PageContext) -> None:
     table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
 
 
-def _show_sizing(page: PageContext) -> None:
+def show_sizing(page: PageContext) -> None:
+    if not _needs_servers(page):
+        return
     baseline, phase = baseline_of(page), committed_phase(page)
     target = goal(page.snapshot.assessment, phase)
     due = baseline.terms.commitment if baseline and baseline.terms.phase == phase else target.date.date()

@@ -1,0 +1,61 @@
+"""Who is shown which pages, and where the addresses of former pages lead."""
+
+from datetime import date, timedelta
+from urllib.parse import parse_qsl
+
+import pytest
+
+from npi.dashboard.main import PAGES, menu_of
+from npi.dashboard.old_addresses import new_address
+from npi.services.decisions.delegations import delegate
+from npi.services.imports.loading import load
+from tests.support.people import reading_of
+
+LAB = """
+id: lab
+start: 2027-03-01
+phases: [dvt]
+axes: [{id: hardware, owners: [racks]}]
+tpms: [planner]
+viewers: [director]
+suppliers: [vendor]
+product_groups: [{id: ads, signers: [ads-signer]}]
+tasks: [{id: a, phase: dvt, estimate: 1d, owner: builder}, {id: b, estimate: 1d, owner: ads-signer}]
+"""
+
+
+def test_the_menu_holds_the_pages_of_a_persons_role(demo):
+    def menu(name):
+        return {spec.path for spec in menu_of(demo.persona_context(name))} - {"my-work"}
+
+    load(demo.persona_context("planner"), reading_of(LAB))
+    delegate(demo.persona_context("ads-signer"), "lab", "ads", "deputy", ["dvt"], date.today() + timedelta(9))
+    assert menu_of(demo.persona_context("planner")) == list(PAGES)
+    assert menu("ads-signer") == menu("deputy") == {"overview", "criteria", "sign-off"}
+    assert menu("builder") == {"overview", "plan", "bugs-and-risks"}
+    assert menu("director") == {"portfolio", "overview", "forecast", "review"}
+    assert {"plan", "criteria", "fleet"} < menu("racks") and "set-up" not in menu("racks")
+    assert menu("stranger") == {"portfolio", "set-up"}
+    assert menu("vendor") == set()
+
+
+@pytest.mark.parametrize(
+    ("old", "shows"),
+    [
+        ("long-poles?", "By owner"),
+        ("long-poles?view=cutting-plan&cut=50", "Cutting plan"),
+        ("long-poles?view=what-if&task=pvt-racked&by=4d", "4 working days later"),
+        ("long-poles?view=plan-checks", "They are advice"),
+        ("buffer?", "Who used or returned the buffer"),
+        ("buffer?view=risk&gate=dvt", "What drives the spread"),
+        ("buffer?view=padding", "outside the shared buffer"),
+        ("servers?view=levelled-dates", "waits longest for servers"),
+        ("servers?view=how-many", "levels the plan many times"),
+    ],
+)
+def test_an_address_of_a_former_page_opens_its_view(open_page, old, shows):
+    old_path, _, query = old.partition("?")
+    path, address = new_address(old_path, dict(parse_qsl(query), program="kestrel"))
+    app = open_page(path, **address)
+    assert not app.toast
+    assert shows in " ".join(each.value for each in (*app.subheader, *app.caption))
