@@ -12,6 +12,7 @@ _CONTROLS = {
     "--encoding": "Choose or type the file's encoding under “Text encoding”.",
     "--prefix": "Keep them apart with a “Prefix for its ids”.",
     "--retire": "It is missing from the file: remove or change it under Plan first.",
+    "--skip-sheet": "Mend it, or choose a sheet under “Sheets to leave out”.",
     "--servers": "State the server deliveries under Set-up, Fleet.",
     "--as-of": "",
     "--time": f"Say when it ran {_LACKS}.",

@@ -44,6 +44,8 @@ class InputFile:
     opener: Callable[[], IO[bytes]]
     given_encoding: str | None = None
     """From `--encoding`. Without it the encoding is detected."""
+    sheets: tuple[str, ...] = ()
+    """Of a workbook: the only ones to read."""
 
     def __post_init__(self) -> None:
         if self.given_encoding and not _is_encoding(self.given_encoding):

@@ -33,6 +33,8 @@ class PlanOptions:
     """Settles dates such as 03/04/2027."""
     joins: Program | None = None
     """The program that the plan is to join, which gives a table its calendar, and nodes to link to."""
+    elsewhere: frozenset[str] = frozenset()
+    """Ids on its workbook's other sheets. Links to them become `outside_links`."""
 
 
 class StoredDates(NamedTuple):
@@ -72,7 +74,7 @@ class ParsedPlan:
     stated: frozenset[str] | None = None
     """The program's settings that a plan states, rather than assumes. None for a program file."""
     outside_links: tuple[OutsideLink, ...] = ()
-    """Only for a plan that joins a program."""
+    """Only for a plan that joins a program, or links to another sheet."""
     carried: frozenset[str] | None = None
     """The task fields that the file has a place for. A merge leaves the others alone. None means all."""
     row_numbers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """The input of the plan writers."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Cell = str | float | date | None
 
 
 class Computed(NamedTuple):
@@ -40,6 +42,8 @@ class Export:
     """Gives a bare date the time that it stands for on the named calendar."""
     as_finish: Callable[[date, str | None], datetime]
     public_holidays: Callable[[Calendar], Iterable[date]]
+    lists: Sequence[tuple[str, Sequence[Sequence[Cell]]]] = ()
+    """The further sheets of a workbook: each one's name, and its header and rows."""
 
     def outline(self) -> Iterator[tuple[Task, int]]:
         """Each row with its depth from 0, and each summary just before its children."""

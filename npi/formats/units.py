@@ -17,7 +17,7 @@ from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.base import MAX_ID_LENGTH, Frozen
 from npi.model.dates import DateOrder, Dates
 from npi.model.diagnostics import Diagnostic, cause_and_remedy, raise_errors
-from npi.model.fleet import DETAILS, IN_SERVICE, MAX_ROWS, OUT_OF_SERVICE, SWAPPED_OUT, UnitRow
+from npi.model.fleet import DETAILS, IN_SERVICE, MAX_ROWS, OUT_OF_SERVICE, SWAPPED_OUT, Unit, UnitRow
 from npi.model.formatting import truncated_list
 
 # Each list is in order of preference, and is compared without case, spaces and punctuation.
@@ -121,11 +121,29 @@ def stated_rows(
     return parser.finish()
 
 
+def header_score(header: Sequence[str]) -> int:
+    return len(found) if "serial" in (found := _fields(header)) else 0
+
+
+def unit_rows(units: Collection[Unit], zone: tzinfo) -> Iterator[Sequence[str]]:
+    """The header, and then a row for each. `read_units` reads them back."""
+    components = sorted({name for unit in units for name, _ in unit.versions})
+    yield "serial", "from", *DETAILS, *(f"{name} version" for name in components)
+    for unit in sorted(units):
+        since, versions = unit.since.astimezone(zone).isoformat(" ", "seconds"), dict(unit.versions)
+        details = (getattr(unit, name) for name in DETAILS)
+        yield unit.serial, since, *details, *(versions.get(name, "") for name in components)
+
+
 def read_units(
-    source: InputFile, zone: tzinfo, components: Collection[str], date_order: DateOrder | None = None
+    source: InputFile,
+    zone: tzinfo,
+    components: Collection[str],
+    date_order: DateOrder | None = None,
+    table: Table | None = None,
 ) -> tuple[list[StatedRow], list[Diagnostic]]:
     """With their warnings. Any error refuses the whole sheet."""
-    table = find_table(source, lambda header: len(found) if "serial" in (found := _fields(header)) else 0)
+    table = table or find_table(source, header_score)
     if table is None or not table.score:
         remedy = 'Head a column "serial", "Serial No." or "S/N".'
         raise source.error("no-serials", "It has no column of serial numbers", remedy)

@@ -11,6 +11,7 @@ from npi.services.evidence.previews import preview_files
 from tests.dashboard.driving import Person
 from tests.gating.lab import Lab
 from tests.support.browser import sign_in
+from tests.support.workbooks import SIX_SHEETS, workbook
 
 REPORT = "time,check,status,device\n{},diag,pass,0\n"
 PROGRAM = """
@@ -63,3 +64,19 @@ def test_many_nodes_reports_go_in_at_once_and_the_form_empties(start_server, pag
     expect(tpm.main.get_by_role("button", name="Add the results")).to_be_disabled()
     expect(tpm.main).not_to_contain_text("Node of")
     assert npi("status", "atlas", "--json").json["criteria"][0]["state"] == "met"
+
+
+def test_a_workbook_with_a_bad_sheet_goes_in_without_it(start_server, page, store, npi, write):
+    npi("load", write("atlas.yaml", PROGRAM.replace("tpms:", "phases: [dvt]\ntpms:")))
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    tpm.open("set-up?program=atlas&view=import")
+    tpm.upload(write("book.xlsx", workbook(SIX_SHEETS | {"AIs": [["Action", "Due"], ["Call", "soon"]]})))
+    tpm.sees(re.compile(r'sheet "AIs":.?2: In "Due"'))
+    tpm.choose("Sheets to leave out", "AIs")
+    tpm.sees("notes on these sheets")
+    assert npi("bugs", "list", "atlas", "--json").json == []
+    tpm.press("Import it")
+    tpm.sees("Saved")
+    assert [bug["id"] for bug in npi("bugs", "list", "atlas", "--json").json] == ["HW-1", "HW-2"]

@@ -81,11 +81,12 @@ class Loading(JsonBody):
     take: list[str] = Field([], description="Conflicts that the file wins, or `all`.")
     keep: list[str] = Field([], description="Conflicts that npi's value wins, and missing tasks that stay.")
     retire: list[str] = Field([], description="Tasks to remove, of those that the file no longer has.")
+    skip_sheet: list[str] = Field([], description="Sheets of a workbook to leave out.")
 
     def upload(self, content: bytes) -> Upload:
         how = validated(ImportOptions, self.model_dump(include=set(ImportOptions.model_fields)))
         source = InputFile.of_bytes(self.filename, content, self.encoding)
-        return Upload(source, how, options_for(None, strict=self.strict))
+        return Upload(source, how, options_for(None, strict=self.strict), tuple(self.skip_sheet))
 
     @property
     def choices(self) -> Choices:

@@ -31,7 +31,7 @@ from npi.cli.options import (
     Start,
     operator,
 )
-from npi.cli.output import say
+from npi.cli.output import say, tell
 from npi.model.diagnostics import Diagnostic, InputError, Refused
 from npi.model.formatting import format_date, pluralize
 
@@ -55,6 +55,7 @@ Keep = Annotated[
 Retire = Annotated[
     list[str] | None, typer.Option(metavar="TASK|all", help="Remove a task that the file lacks.")
 ]
+SkipSheet = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave out a workbook's sheet.")]
 _MAX_NEW_TASKS_SHOWN = 20
 
 Output = Annotated[
@@ -101,6 +102,7 @@ def load(
     column: Columns = None,
     date_order: DateOrder = None,
     encoding: Encoding = None,
+    skip_sheet: SkipSheet = None,
 ) -> None:
     """Store a program, or its next revision."""
     from npi.formats.input_file import InputFile
@@ -110,7 +112,12 @@ def load(
     from npi.services.imports.uploads import Upload
 
     how = ImportOptions(columns=mapping(column), date_order=order(date_order))
-    upload = Upload(InputFile.of_path(file, encoding), how, options_for(file, start, strict, encoding))
+    upload = Upload(
+        InputFile.of_path(file, encoding),
+        how,
+        options_for(file, start, strict, encoding),
+        tuple(skip_sheet or ()),
+    )
     _show(load_file(operator(user), upload, _choices(take, keep, retire), reason, preview), preview)
 
 
@@ -133,8 +140,9 @@ def import_plan(
     column: Columns = None,
     date_order: DateOrder = None,
     encoding: Encoding = None,
+    skip_sheet: SkipSheet = None,
 ) -> None:
-    """Merge a plan into a stored program. Edits made in the tool survive."""
+    """Merge a plan, and the lists in its workbook, into a stored program. Edits made in the tool survive."""
     from npi.formats.input_file import InputFile
     from npi.formats.plans.joining import ImportOptions
     from npi.formats.validation import validated
@@ -150,7 +158,12 @@ def import_plan(
         "date_order": order(date_order),
     }
     source = InputFile.of_path(file, encoding)
-    upload = Upload(source, validated(ImportOptions, how), options_for(file, None, strict, encoding))
+    upload = Upload(
+        source,
+        validated(ImportOptions, how),
+        options_for(file, None, strict, encoding),
+        tuple(skip_sheet or ()),
+    )
     context, choices = operator(user), _choices(take, keep, retire)
     if preview:
         _show(Imported(preview_import(context, program, upload, choices), None), preview)
@@ -168,6 +181,9 @@ def _show(imported: "Imported", only_preview: bool) -> None:
     preview, revision = imported.preview, imported.revision
     tell_report(preview.report)
     _show_outcome(preview.outcome)
+    for each in preview.lists:
+        tell(*each.diagnostics)
+        say(f'Sheet "{each.sheet}" ({each.kind}): {each.summary}')
     if preview.finish and preview.finish[0].date() != preview.finish[1].date():
         say(
             f"This moves the finish of its work from {format_date(preview.finish[0])} to "

@@ -100,6 +100,7 @@ def tell_report(report: "ImportReport") -> None:
 
     tell(*report.diagnostics)
     tell(*(difference_note(each, report.place_of(each.task.id)) for each in report.agreement.differences))
-    tell(read_sentence(report.format, report.tasks, report.summaries, report.links))
+    if report.format:
+        tell(read_sentence(report.format, report.tasks, report.summaries, report.links))
     if report.agreement.compared:
         tell(agreement_sentence(report.agreement))

@@ -10,6 +10,7 @@ from npi.model.base import Frozen
 from npi.model.plan.calendar import OFFICE_HOURS, shift_minutes
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
+from npi.model.plan.tasks import DELIVERY_FIELDS
 from npi.model.program.program import Program
 
 _UNREAD_ON_A_SUMMARY = ("estimate", "kind", "percent_complete")
@@ -81,7 +82,8 @@ class _Spellings:
     def _same_field(self, key: str, written: object, before: object) -> bool:
         if written == before:
             return True
-        new, old = (getattr(task_of("any", {key: value}), key) for value in (written, before))
+        kind = {"kind": "delivery"} if key in DELIVERY_FIELDS else {}
+        new, old = (getattr(task_of("any", kind | {key: value}), key) for value in (written, before))
         if key == "tags":  # a table lists them in one cell
             return bool(new == tags(",".join(old)))
         if key == "percent_complete":  # MS Project keeps whole percents

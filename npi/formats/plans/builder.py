@@ -18,6 +18,7 @@ from npi.formats.plans import names
 from npi.formats.plans.summaries import clear_summaries
 from npi.model.base import MAX_ID_LENGTH
 from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, suggest
+from npi.model.nodes.bug import BugNode
 from npi.model.nodes.kinds import RESERVED_PREFIXES
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import ZERO, Duration
@@ -180,7 +181,9 @@ class PlanBuilder:
         if not self.exported and len(self.diagnostics) + len(self.outside_links) < MAX_SUGGESTIONS:
             remedy = suggest(link.predecessor, ids, remedy)
         self.fault(line, "unknown-link", message, remedy)
-        if self.options.joins:  # reported only if the program lacks it too
+        if (
+            self.options.joins or link.predecessor in self.options.elsewhere
+        ):  # reported only if the program lacks it too
             self.outside_links.append(OutsideLink(row["id"], link, self.diagnostics.pop()))
 
     def _check_estimates(self) -> None:
@@ -240,6 +243,12 @@ def _settle_gate_rows(builder: PlanBuilder) -> None:
     as_tasks, program = {name: name.replace(":", "/") for name in reserved}, builder.options.joins
     # A program that was made from this file already has them as tasks.
     if program and {task.id for task in program.tasks}.isdisjoint(as_tasks.values()):
+        awaited = {
+            link.predecessor for row in builder.rows if row["id"] in reserved for link in row.get("after", ())
+        }
+        reserved |= {name for name in awaited if name.startswith(BugNode.id_prefix)} - {
+            task.id for task in program.tasks
+        }
         kept = [row["id"] not in reserved for row in builder.rows]
         builder.rows, builder.lines = list(compress(builder.rows, kept)), list(compress(builder.lines, kept))
         builder.stored_dates.clear()  # without those rows, they cannot be reproduced

@@ -1,13 +1,11 @@
 """Issues as JSON, from GitHub, Jira, Azure DevOps or Bugzilla, turned into a table."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from npi.formats.evidence.json_text import parse_json
 from npi.formats.input_file import InputFile
-from npi.formats.tabular.grid import Cells, Merged
+from npi.formats.tabular.grid import ListedRows
 from npi.formats.tabular.table import Table, is_workbook
 
 _LISTS = ("issues", "bugs", "value", "items", "nodes")
@@ -16,30 +14,16 @@ _GITHUB_URL = re.compile(r"https?://[^/]+/([^/]+/[^/]+)/issues/(\d+)")
 _MAX_KEYS = 500
 
 
-@dataclass
-class _Issues:
-    """A grid whose lines are the issues' positions in the list."""
-
-    cells: list[list[str]]
-    sheet: str = ""
-    separator: str = ""
-    indents: dict[tuple[int, int], int] = field(default_factory=dict)
-    merged: list[Merged] = field(default_factory=list)
-
-    def rows(self) -> Iterator[Cells]:
-        return enumerate(self.cells, start=1)
-
-    top = rows
-
-
 def json_table(source: InputFile) -> Table | None:
-    """None unless the file is JSON."""
+    """None unless the file is JSON. A line is an issue's position in the list."""
     if is_workbook(source) or not re.match(r'\s*(\[\s*[{\]]|\{\s*")', source.head):
         return None
     issues = [_flattened(each) for each in _issues(source) if "pull_request" not in each]
     header = list(dict.fromkeys(key for each in issues for key in each))[:_MAX_KEYS]
     cells = [[each.get(key, "") for key in header] for each in issues]
-    return Table(_Issues(cells), header or ["id", "severity", "status"], 0, 1, ())
+    return Table(
+        ListedRows(list(enumerate(cells, start=1))), header or ["id", "severity", "status"], 0, 1, ()
+    )
 
 
 def _issues(source: InputFile) -> list[dict[str, Any]]:

@@ -91,6 +91,13 @@ def header_score(header: Sequence[str]) -> int:
     return len(columns) if dated or columns.keys() & {"supplier", "quantity"} else 0
 
 
+def lacking(header: Sequence[str]) -> str:
+    """A bill of materials names parts and suppliers too, but no dates."""
+    return (
+        '"Promised" or "ETA"' if _HEADERS.columns(header).keys().isdisjoint(("promised", "arrived")) else ""
+    )
+
+
 def find_deliveries(source: InputFile) -> Table:
     table = find_table(source, header_score)
     if table is None or not table.score:
@@ -107,6 +114,13 @@ def read_deliveries(
     rows = list(_Reader(sheet, date_order).rows())
     raise_errors(sheet.diagnostics)
     return rows, sheet
+
+
+def delivery_ids(table: Table) -> set[str]:
+    """Those that a plan can link to. There, a bare number is one of its own rows."""
+    at = _HEADERS.columns(table.header).get("id")
+    ids = (identifier(cells[at]) for _, cells in table.rows()) if at is not None else ()
+    return {name for name in ids if name and not name.isdigit()}
 
 
 def delivery_rows(tasks: Sequence[Task]) -> Iterator[Sequence[str | int | date | None]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
@@ -62,19 +62,28 @@ def header_score(header: Sequence[str]) -> int:
     return len(columns) if "probability" in columns and len(columns) > 1 else 0
 
 
+def lacking(header: Sequence[str]) -> str:
+    columns = _HEADERS.columns(header)
+    missing = [f'"{field}"' for field in ("probability", "impact", "task") if field not in columns]
+    return " or ".join(missing) or ("of ids" if columns.keys().isdisjoint(("id", "name")) else "")
+
+
 def read_risks(
-    source: InputFile, table: Table, program: Program, date_order: DateOrder | None = None
+    source: InputFile,
+    table: Table,
+    program: Program,
+    date_order: DateOrder | None = None,
+    task_ids: Mapping[str, str] | None = None,
 ) -> tuple[list[RiskRow], ListTable]:
     """Any error refuses the whole table. The `ListTable` holds the warnings, and places further ones."""
     sheet = ListTable(source, table, _HEADERS.columns(table.header), MAX_RISKS, date_order)
-    missing = [f'"{field}"' for field in ("probability", "impact", "task") if field not in sheet.columns]
-    if missing or sheet.columns.keys().isdisjoint(("id", "name")):
+    if missing := lacking(table.header):
         remedy = (
             "A risk needs an id or a name, a probability, an impact such as 15d, and the task that it delays."
         )
-        sheet.report(table.header_line, f"It has no column {' or '.join(missing) or 'of ids'}", remedy)
+        sheet.report(table.header_line, f"It has no column {missing}", remedy)
         raise_errors(sheet.diagnostics)
-    rows = list(_Reader(sheet, program).rows())
+    rows = list(_Reader(sheet, program, task_ids or {}).rows())
     raise_errors(sheet.diagnostics)
     return rows, sheet
 
@@ -88,8 +97,8 @@ def risk_rows(risks: Iterable[Risk]) -> Iterator[Sequence[str | date | None]]:
 
 
 class _Reader:
-    def __init__(self, sheet: ListTable, program: Program) -> None:
-        self._sheet, self._program = sheet, program
+    def __init__(self, sheet: ListTable, program: Program, renamed: Mapping[str, str]) -> None:
+        self._sheet, self._program, self._renamed = sheet, program, renamed
         self._numbers = {
             field: Numbers(sheet.column(field), sheet.table.grid.separator)
             for field in ("probability", "impact")
@@ -193,6 +202,7 @@ class _Reader:
 
     def _task(self, text: str, closed: bool) -> str:
         """By its id, or else its name. A closed risk's task may have left the plan."""
+        text = self._renamed.get(text, text)
         found = [text] if text in self._task_ids else list(self._tasks.get(folded(text) or text, ()))
         if len(found) > 1:
             raise ValueError(f'"{text}" could be the task {truncated_list(found)}. Give its id.')

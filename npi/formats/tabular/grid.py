@@ -1,6 +1,7 @@
 """The interface that CSV files and Excel sheets share."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 MAX_CELLS = 30_000_000
@@ -26,5 +27,24 @@ class Grid(Protocol):
     """By line and column. Filled in as the rows are read."""
     merged: list[Merged]
 
+    @property
+    def hidden(self) -> bool: ...
     def top(self) -> Iterator[Cells]: ...
     def rows(self) -> Iterator[Cells]: ...
+
+
+@dataclass
+class ListedRows:
+    """A grid that is held in memory."""
+
+    listed: list[Cells]
+    sheet: str = ""
+    separator: str = ""
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    merged: list[Merged] = field(default_factory=list)
+    hidden = False
+
+    def rows(self) -> Iterator[Cells]:
+        return iter(self.listed)
+
+    top = rows

@@ -51,10 +51,26 @@ def find_table(source: InputFile, score: Score) -> Table | None:
             grid, header, line, score(header), tuple(each.sheet for each in grids if each.sheet != grid.sheet)
         )
         for grid in grids
-        for line, cells in islice(grid.top(), MAX_TITLE_ROWS + 1)
-        if len(cells) <= MAX_COLUMNS and any(header := [cell.strip() for cell in cells])
+        for line, header in _possible_headers(grid)
     )
     return max(candidates, key=_likelihood, default=None)
+
+
+def find_tables(source: InputFile, scores: Sequence[Score]) -> dict[str, list[Table | None]]:
+    """By sheet: the best table for each of `scores`, or None where no row scores."""
+    found = {}
+    for grid in _grids(source):
+        headers = list(_possible_headers(grid))
+        tables = ([Table(grid, each, line, score(each), ()) for line, each in headers] for score in scores)
+        best = (max(each, key=_likelihood, default=None) for each in tables)
+        found[grid.sheet] = [table if table and table.score else None for table in best]
+    return found
+
+
+def _possible_headers(grid: Grid) -> Iterator[Cells]:
+    for line, cells in islice(grid.top(), MAX_TITLE_ROWS + 1):
+        if len(cells) <= MAX_COLUMNS and any(header := [cell.strip() for cell in cells]):
+            yield line, header
 
 
 def _likelihood(table: Table) -> tuple[int, int]:
@@ -76,6 +92,7 @@ class Delimited:
     sheet: str = ""
     indents: dict[tuple[int, int], int] = field(default_factory=dict)
     merged: list[Merged] = field(default_factory=list)
+    hidden = False
 
     def top(self) -> Iterator[Cells]:
         # The wrong separator, or the end of the head, may leave a quote open.

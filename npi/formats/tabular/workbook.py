@@ -38,6 +38,10 @@ class Sheet:
     indents: dict[tuple[int, int], int] = field(default_factory=dict)
     merged: list[Merged] = field(default_factory=list)
 
+    @property
+    def hidden(self) -> bool:
+        return bool(self.worksheet.sheet_state != "visible")
+
     def top(self) -> Iterator[Cells]:
         return self._rows(uncalculated=set())
 
@@ -106,7 +110,8 @@ def sheets(source: InputFile) -> list[Sheet]:
         ordered = sorted(
             book.worksheets, key=lambda each: (each.sheet_state != "visible", each != book.active)
         )
-    return [Sheet(source, worksheet, worksheet.title) for worksheet in ordered[:MAX_SHEETS]]
+    wanted = (each for each in ordered[:MAX_SHEETS] if not source.sheets or each.title in source.sheets)
+    return [Sheet(source, worksheet, worksheet.title) for worksheet in wanted]
 
 
 @contextmanager

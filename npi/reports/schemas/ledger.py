@@ -76,12 +76,20 @@ class RevisedJson(Schema):
     waits_for: list[str] = at("waiting")
 
 
+class SheetJson(Schema):
+    sheet: str
+    kind: str
+    summary: str
+    diagnostics: list[Diagnostic]
+
+
 class ImportedJson(RevisedJson):
-    """`missing` gives the state of each task that the file no longer has."""
+    """`missing` gives the state of each task that the file no longer has, and `sheets` a workbook's lists."""
 
     program: str = at("preview.program_id")
     missing: dict[str, str]
     diagnostics: list[Diagnostic] = at("preview.report.diagnostics")
+    sheets: list[SheetJson] = at("preview.lists")
 
 
 class TokenJson(Schema):

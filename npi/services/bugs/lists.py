@@ -56,6 +56,7 @@ def take_file_bugs(
     reason: str = "",
     *,
     named: bool = False,
+    complete: bool = True,
     preview: bool = False,
 ) -> BugsOutcome:
     """`name` is the file's, or the origin that a person `named`. A file never counts as a source's sync."""
@@ -63,7 +64,7 @@ def take_file_bugs(
     if name in {each.id for each in tx.program.sources}:
         name = f"{name} (file)"
     origin = name if named else origin_of_file(listed, name, bugs, tx.program.bugs.placing)
-    return take_bugs(tx, origin, bugs, reason=reason, preview=preview)
+    return take_bugs(tx, origin, bugs, complete=complete, reason=reason, preview=preview)
 
 
 def _renewed(tx: ProgramTransaction, last: BugChange) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import OutsideLink
 from npi.formats.plans.names import folded, matching_id, slug
 from npi.formats.registers.deliveries import DeliveryRow, find_deliveries, read_deliveries
 from npi.formats.registers.rows import ListTable
@@ -45,29 +46,50 @@ def apply_deliveries(
     table: Table,
     reason: str = "",
     date_order: DateOrder | None = None,
+    whole: bool = True,
+    task_ids: Mapping[str, str] | None = None,
+    links: Sequence[OutsideLink] = (),
 ) -> SheetOutcome:
-    """Inside `write_program`, and after any import of the tasks that need them. It removes nothing."""
+    """Inside `write_program`. It removes nothing. The last three are as in `ListImport`."""
     require_any_owner(tx.context.caller, tx.program, "import deliveries")
     rows, sheet = read_deliveries(source, table, date_order)
-    plan = _Plan(tx, rows, sheet)
+    rows = _without_row_numbers(rows, tx.program.tasks)
+    plan = _Plan(tx, rows, sheet, task_ids or {})
     for row in rows:
         plan.place(row)
     for row in rows:  # a row may be needed by a later one
         plan.link(row)
+    for each in links:
+        plan.add_link(each)
     raise_errors(sheet.diagnostics)
     if edits := list(plan.edits()):
         save_edits(tx, tx.revised.revision, edits, reason)
     ids, edited = set(plan.ids.values()), {edit.id for edit in edits} | plan.linked
     added, changed = len(ids - plan.old.keys()), len(ids & plan.old.keys() & edited)
-    plan.add_remarks()
+    plan.add_remarks(whole)
     return SheetOutcome(added, changed, len(ids) - added - changed, tuple(sheet.diagnostics))
+
+
+def _without_row_numbers(rows: list[DeliveryRow], tasks: Sequence[Task]) -> list[DeliveryRow]:
+    """A sheet that counts its rows from 1, as the plan does, has no ids of its own."""
+    taken = {task.id for task in tasks if task.kind != "delivery"}
+    numbered = all(row.part and (row.id.isdigit() or not row.id) for row in rows)
+    return (
+        [row._replace(id="") for row in rows] if numbered and any(row.id in taken for row in rows) else rows
+    )
 
 
 class _Plan:
     """The tasks as the rows so far leave them."""
 
-    def __init__(self, tx: ProgramTransaction, rows: Sequence[DeliveryRow], sheet: ListTable) -> None:
-        self._program, self._today, self._sheet = tx.program, tx.today, sheet
+    def __init__(
+        self,
+        tx: ProgramTransaction,
+        rows: Sequence[DeliveryRow],
+        sheet: ListTable,
+        renamed: Mapping[str, str],
+    ) -> None:
+        self._program, self._today, self._sheet, self._renamed = tx.program, tx.today, sheet, renamed
         self._histories = histories(tx.program, tx.entries)
         self.old = {task.id: task for task in tx.program.tasks}
         self.tasks = dict(self.old)
@@ -208,6 +230,13 @@ class _Plan:
                 )
                 self._sheet.report(row.line, f'It is needed by "{name}", which is not in the plan', remedy)
 
+    def add_link(self, outside: OutsideLink) -> None:
+        """One that the workbook's plan states."""
+        follower, link = self.tasks.get(self._renamed.get(outside.successor, outside.successor)), outside.link
+        if follower and link.predecessor in self.tasks:
+            others = (each for each in follower.after if each.predecessor != link.predecessor)
+            self.tasks[follower.id] = follower.model_copy(update={"after": (*others, link)})
+
     def _needs(self, row: DeliveryRow) -> Iterator[str]:
         """A cell may list several, unless the whole of it is a task's name."""
         for text in row.needed_by:
@@ -216,6 +245,7 @@ class _Plan:
             )
 
     def _tasks_named(self, name: str) -> Sequence[Task]:
+        name = self._renamed.get(name, name)
         return [self.tasks[name]] if name in self.tasks else self._named.get(folded(name), ())
 
     def edits(self) -> Iterator[TaskEdit]:
@@ -225,11 +255,11 @@ class _Plan:
             elif old is not task and (was := written(old)) != (now := written(task)):
                 yield TaskEdit(id=task.id, fields={key: now[key] for key in now if now[key] != was.get(key)})
 
-    def add_remarks(self) -> None:
+    def add_remarks(self, whole: bool) -> None:
         program, listed = self._program, [self.tasks[name] for name in self.ids.values()]
         awaited = {link.predecessor for task in self.tasks.values() for link in task.after}
         loose = [t.title for t in listed if not (t.id in awaited or t.phase or t.parent or t.finished)]
-        absent = [task.title for task in deliveries_in(program.tasks) if task.id not in self._lines]
+        absent = [task.title for task in deliveries_in(program.tasks) if whole and task.id not in self._lines]
         owners = {task.owner for task in listed if task.owner and not program.is_supplier(task.owner)}
         newcomers = sorted(owners - people_of(program))
         for names, message, remedy in (

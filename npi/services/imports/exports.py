@@ -1,6 +1,7 @@
 """A stored program, or any file that npi reads, as a file for another tool."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
 from npi.formats.parsed_plan import ParsedPlan
@@ -17,6 +18,7 @@ from npi.model.plan.worktime import WorkTime, wall_time
 from npi.model.program.program import Program
 from npi.schedule.cpm.schedule import Schedule
 from npi.services.imports.file_schedules import schedule_file
+from npi.services.imports.lists import exported_lists
 from npi.services.state.context import Context
 from npi.services.state.snapshots import snapshot_of
 from npi.services.state.transaction import read_program
@@ -45,7 +47,9 @@ def export_program(context: Context, program_id: str, suffix: str, as_of: date |
     write = _writer(suffix)
     with read_program(context, program_id, as_of) as tx:
         assessment, digest = snapshot_of(tx).assessment, tx.revised.digest
-    return write(_export(assessment.program, assessment.schedule, assessment.status_date, digest))
+        lists = tuple(exported_lists(tx)) if write is write_excel else ()
+    export = _export(assessment.program, assessment.schedule, assessment.status_date, digest)
+    return write(replace(export, lists=lists))
 
 
 def export_file(parsed: ParsedPlan, suffix: str, as_of: date | None = None) -> bytes:

@@ -1,5 +1,7 @@
 """Loading a file as a program, or as its next revision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from npi.formats.merge.outcome import Choices, Outcome
@@ -12,20 +14,31 @@ from npi.model.formatting import truncated_list
 from npi.schedule.network.ordering import CycleError
 from npi.services.imports.bases import Bases, Origin
 from npi.services.imports.files import placed_cycles, read_file
-from npi.services.imports.merging import NO_CHOICES, Imported, Preview, preview_parsed, store_parsed
+from npi.services.imports.merging import (
+    NO_CHOICES,
+    Imported,
+    Preview,
+    PreviewEnded,
+    apply_import,
+    preview_import,
+    store_parsed,
+    with_lists,
+    with_sheet_notes,
+)
 from npi.services.imports.plan_sides import stated_tree
 from npi.services.imports.report import import_report
-from npi.services.imports.uploads import Upload, read_upload
+from npi.services.imports.uploads import Upload
 from npi.services.plans.revisions import Revision, creating
 from npi.services.state.context import Context
-from npi.services.state.transaction import read_program, write_program
+from npi.services.state.transaction import ProgramTransaction, write_program
 from npi.store.programs import program_ids
 
 
 def load(context: Context, parsed: ParsedPlan, reason: str = "") -> Revision:
     """For a program file that has been read. Conflicts refuse it, and tasks that it lacks are kept."""
     if not _is_stored(context, parsed.program.id):
-        return _create(context, parsed, reason)
+        with _creating(context, parsed, reason) as tx:
+            return Revision(tx.revised.revision)
     with write_program(context, parsed.program.id) as tx:
         imported = store_parsed(tx, parsed, parsed.program.id, ImportOptions(), NO_CHOICES, reason)
     if imported.revision is None:
@@ -44,22 +57,32 @@ def load_file(
     only_preview: bool = False,
 ) -> Imported:
     """A plan's program takes its id from the file's name."""
-    options = replace(upload.options, columns=upload.how.columns, date_order=upload.how.date_order)
+    plan = upload.plan or upload
+    options = replace(plan.options, columns=upload.how.columns, date_order=upload.how.date_order)
     parsed = read_file(upload.source, options) if is_program_file(upload.source) else None
     program_id = parsed.program.id if parsed else slug(file_stem(upload.source.name))
     if _is_stored(context, program_id):
-        parsed, how = (parsed, upload.how) if parsed else read_upload(context, program_id, upload)
         if only_preview:
-            with read_program(context, program_id) as tx:
-                return Imported(preview_parsed(tx, parsed, upload.name, how, choices), None)
-        with write_program(context, program_id) as tx:
-            return store_parsed(tx, parsed, upload.name, how, choices, reason)
-    parsed = parsed or read_file(upload.source, options)
+            return Imported(preview_import(context, program_id, upload, choices), None)
+        return apply_import(context, program_id, upload, choices, reason=reason)
+    if upload.plan is None:
+        raise upload.source.error(
+            "no-tasks", "No sheet holds a plan", "Import it into a program that is stored."
+        )
+    parsed = parsed or read_file(plan.source, options)
     preview = Preview(program_id, 0, import_report(parsed), Outcome())
-    if only_preview:
-        return Imported(preview, None)
+    if only_preview and not upload.workbook.lists:
+        return Imported(with_sheet_notes(preview, upload), None)
     origin = None if parsed.stated is None else Origin(file=upload.name, whole=True, how=upload.how)
-    return Imported(preview, _create(context, parsed, reason, origin))
+    try:
+        with _creating(context, parsed, reason, origin) as tx:
+            created = Imported(preview, Revision(tx.revised.revision))
+            imported = with_lists(tx, upload, created, reason, parsed.outside_links)
+            if only_preview:
+                raise PreviewEnded(imported)
+            return imported
+    except PreviewEnded as ended:
+        return ended.imported
 
 
 def _is_stored(context: Context, program_id: str) -> bool:
@@ -67,7 +90,10 @@ def _is_stored(context: Context, program_id: str) -> bool:
         return program_id in program_ids(session)
 
 
-def _create(context: Context, parsed: ParsedPlan, reason: str, origin: Origin | None = None) -> Revision:
+@contextmanager
+def _creating(
+    context: Context, parsed: ParsedPlan, reason: str, origin: Origin | None = None
+) -> Iterator[ProgramTransaction]:
     """A plan names no people, so whoever loads it is its TPM."""
     program, name = parsed.program, context.caller.name
     if parsed.stated is not None and name:
@@ -76,6 +102,6 @@ def _create(context: Context, parsed: ParsedPlan, reason: str, origin: Origin | 
         with creating(context, program, reason) as tx:
             if origin:
                 Bases(tx).put(origin, stated_tree(parsed, parsed.program.tasks), None)
-            return Revision(tx.revised.revision)
+            yield tx
     except CycleError as error:
         raise placed_cycles(parsed.place_of, error) from None

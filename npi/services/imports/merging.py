@@ -1,12 +1,13 @@
 """Previewing and applying an import. Evidence and decisions are never touched."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.merge.three_way import merge, next_base
 from npi.formats.merge.trees import Tree, program_of, tree_of
-from npi.formats.parsed_plan import ParsedPlan
+from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.joining import ImportOptions
 from npi.gating.gates.evaluation import without_evidence
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
@@ -17,8 +18,9 @@ from npi.readiness.assessment import assess
 from npi.schedule.network.ordering import CycleError
 from npi.services.imports.bases import Bases
 from npi.services.imports.files import placed_cycles
+from npi.services.imports.lists import ListImport, ListOutcome
 from npi.services.imports.plan_sides import plan_sides
-from npi.services.imports.report import ImportReport, import_report
+from npi.services.imports.report import NO_PLAN, ImportReport, import_report
 from npi.services.imports.sides import Sides, program_file_sides
 from npi.services.imports.uploads import Upload, read_upload, require_importer
 from npi.services.plans.revisions import Revision, revise
@@ -37,6 +39,10 @@ class Preview:
     outcome: Outcome
     finish: tuple[datetime, datetime] | None = None
     """Of all work as of today, before and after."""
+    task_ids: Mapping[str, str] = field(default_factory=dict)
+    """The program's id for each id in the file."""
+    lists: tuple[ListOutcome, ...] = ()
+    """A workbook's other sheets. They are not read while a conflict is unsettled."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +52,25 @@ class Imported:
     """None if nothing was stored: it was only a preview, or conflicts are unsettled."""
 
 
+class PreviewEnded(Exception):
+    """Rolls back the transaction in which a workbook's sheets were tried."""
+
+    def __init__(self, imported: Imported) -> None:
+        self.imported = replace(imported, revision=None)
+
+
 def preview_import(
     context: Context, program_id: str, upload: Upload, choices: Choices = NO_CHOICES
 ) -> Preview:
-    parsed, how = read_upload(context, program_id, upload)
-    with read_program(context, program_id) as tx:
-        return preview_parsed(tx, parsed, upload.name, how, choices)
+    read = read_upload(context, program_id, plan) if (plan := upload.plan) else None
+    if read and not upload.workbook.lists:
+        with read_program(context, program_id) as tx:
+            return with_sheet_notes(preview_parsed(tx, read[0], upload.name, read[1], choices), upload)
+    try:
+        with write_program(context, program_id) as tx:
+            raise PreviewEnded(_store_upload(tx, upload, read, choices, ""))
+    except PreviewEnded as ended:
+        return ended.imported.preview
 
 
 def apply_import(
@@ -63,14 +82,62 @@ def apply_import(
     reason: str = "",
 ) -> Imported:
     """With `previewed`, it is refused if the program has moved on from that revision."""
-    parsed, how = read_upload(context, program_id, upload)
+    read = read_upload(context, program_id, plan) if (plan := upload.plan) else None
     with write_program(context, program_id) as tx:
         if previewed not in (None, tx.revised.revision):
             now = tx.revised.revision
             raise Refused(
                 f"The program has moved from revision {previewed} to {now}. Preview the import again."
             )
-        return store_parsed(tx, parsed, upload.name, how, choices, reason)
+        return _store_upload(tx, upload, read, choices, reason)
+
+
+def _store_upload(
+    tx: ProgramTransaction,
+    upload: Upload,
+    read: tuple[ParsedPlan, ImportOptions] | None,
+    choices: Choices,
+    reason: str,
+) -> Imported:
+    if read is None:
+        require_importer(tx)
+        finish, number = _finish(tx, tx.program), tx.revised.revision
+        preview = Preview(tx.program_id, number, NO_PLAN, Outcome(), (finish, finish))
+        return with_lists(tx, upload, Imported(preview, Revision(number, changed=False)), reason)
+    parsed, how = read
+    awaited = upload.plan.options.elsewhere if upload.plan else frozenset()
+    unknown = awaited and awaited - {task.id for task in tx.program.tasks}
+    later = tuple(each for each in parsed.outside_links if each.link.predecessor in unknown)
+    parsed = replace(parsed, outside_links=tuple(each for each in parsed.outside_links if each not in later))
+    return with_lists(tx, upload, store_parsed(tx, parsed, upload.name, how, choices, reason), reason, later)
+
+
+def with_lists(
+    tx: ProgramTransaction, upload: Upload, imported: Imported, reason: str, links: Sequence[OutsideLink] = ()
+) -> Imported:
+    """Stores a workbook's lists, if its plan was stored. `links` lead from the plan to new deliveries."""
+    preview, revision = with_sheet_notes(imported.preview, upload), imported.revision
+    if revision is None or not upload.workbook.lists:
+        return Imported(preview, revision)
+    entries = len(tx.entries)
+    lists = ListImport(tx, upload, reason, preview.task_ids, links).store(upload.workbook.lists)
+    finish = preview.finish and (preview.finish[0], _finish(tx, tx.program))
+    changed = revision.changed or len(tx.entries) > entries
+    return Imported(
+        replace(preview, lists=lists, finish=finish),
+        replace(revision, number=tx.revised.revision, changed=changed),
+    )
+
+
+def with_sheet_notes(preview: Preview, upload: Upload) -> Preview:
+    if upload.options.strict:
+        raise_errors(replace(each, severity="error") for each in upload.workbook.diagnostics)
+    diagnostics = (*preview.report.diagnostics, *upload.workbook.diagnostics)
+    return replace(preview, report=replace(preview.report, diagnostics=diagnostics))
+
+
+def _finish(tx: ProgramTransaction, program: Program) -> datetime:
+    return assess(program, without_evidence(program), tx.today).schedule.finish
 
 
 def preview_parsed(
@@ -125,17 +192,16 @@ class _Merge:
         report = replace(import_report(self.parsed), diagnostics=diagnostics)
         # Until its conflicts are settled, the merged program need not hold together.
         finish = None if self.outcome.unsettled else self._checked_finishes()
-        return Preview(self.tx.program_id, self.tx.revised.revision, report, self.outcome, finish)
+        return Preview(
+            self.tx.program_id, self.tx.revised.revision, report, self.outcome, finish, self.sides.task_ids
+        )
 
     def _checked_finishes(self) -> tuple[datetime, datetime]:
         raise_errors(map(self._placed, reference_faults(self.program)))
         try:
-            return self._finish(self.tx.program), self._finish(self.program)
+            return _finish(self.tx, self.tx.program), _finish(self.tx, self.program)
         except CycleError as error:
             raise placed_cycles(self.sides.place_of, error) from None
-
-    def _finish(self, program: Program) -> datetime:
-        return assess(program, without_evidence(program), self.tx.today).schedule.finish
 
     def _placed(self, fault: Fault) -> Diagnostic:
         if fault.path[0] != "tasks":

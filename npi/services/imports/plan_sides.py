@@ -53,6 +53,7 @@ def plan_sides(
         last,
         _places(parsed, tasks),
         (*unresolved, *_remarks(bases, parsed, origin, is_new=last is None)),
+        {old.id: new.id for old, new in zip(parsed.program.tasks, tasks, strict=True)},
     )
 
 

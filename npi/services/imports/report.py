@@ -24,6 +24,10 @@ class ImportReport:
     place_of: Callable[[str], Place]
 
 
+NO_PLAN = ImportReport("", 0, 0, 0, {}, (), (), DateComparison(), lambda _: ("", None))
+"""For a workbook that holds only lists."""
+
+
 def import_report(parsed: ParsedPlan) -> ImportReport:
     tasks, stored = parsed.program.tasks, parsed.stored_dates
     return ImportReport(

@@ -1,7 +1,7 @@
 """Two of a merge's three sides: what a file holds now, and what it held when it was last seen."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from npi.formats.merge.identity import numbered_rows, stable_ids
 from npi.formats.merge.trees import Tree, tree_of
@@ -21,6 +21,8 @@ class Sides:
     replaces: Base | None
     place_of: Callable[[str], Place]
     diagnostics: tuple[Diagnostic, ...] = ()
+    task_ids: Mapping[str, str] = field(default_factory=dict)
+    """The program's id for each id in a plan."""
 
 
 def program_file_sides(bases: Bases, tool: Tree, parsed: ParsedPlan, file: str) -> Sides:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
+from propcache.api import cached_property
+
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans import is_table
@@ -11,6 +13,8 @@ from npi.formats.plans.names import label
 from npi.formats.plans.table.fields import FIELDS
 from npi.formats.plans.table.reader import matched_sheet
 from npi.formats.program_file.recognition import is_program_file
+from npi.formats.registers.deliveries import delivery_ids
+from npi.formats.registers.workbook import Workbook, split_workbook
 from npi.model.diagnostics import InputError
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Forbidden, require_tpm
@@ -28,10 +32,24 @@ class Upload:
     how: ImportOptions = field(default_factory=ImportOptions)
     """What it leaves unset is as it was for the last import of this file."""
     options: PlanOptions = field(default_factory=lambda: options_for(None))
+    skipped_sheets: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return label(PurePath(self.source.name).name.encode(errors="replace").decode())
+
+    @cached_property
+    def workbook(self) -> Workbook:
+        return split_workbook(self.source, self.skipped_sheets)
+
+    @property
+    def plan(self) -> "Upload | None":
+        """Without the sheets that hold lists. None if it has no other."""
+        if (source := self.workbook.plan) is None:
+            return None
+        tables = (each.table for each in self.workbook.lists if each.kind == "deliveries")
+        elsewhere = frozenset[str]().union(*map(delivery_ids, tables))
+        return Upload(source, self.how, replace(self.options, elsewhere=elsewhere))
 
 
 @dataclass(frozen=True)
@@ -47,8 +65,9 @@ class Columns:
 
 def columns_of(context: Context, program_id: str, upload: Upload) -> Columns | None:
     """None if the file is not a table."""
-    if is_program_file(upload.source) or not is_table(upload.source):
+    if is_program_file(upload.source) or not is_table(upload.source) or upload.plan is None:
         return None
+    upload = upload.plan
     program, bases = _opened(context, program_id)
     for how in _ways_to_read(upload, bases.plans()):
         sheet, dialect = matched_sheet(upload.source, _plan_options(upload, program, how))

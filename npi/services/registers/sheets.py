@@ -39,8 +39,12 @@ class SheetOutcome:
     unchanged: int
     diagnostics: tuple[Diagnostic, ...]
 
+    @property
+    def counts(self) -> str:
+        return f"{self.added:,} added, {self.changed:,} changed and {self.unchanged:,} unchanged."
+
     def sentence(self, what: str) -> str:
-        return f"{what}: {self.added:,} added, {self.changed:,} changed and {self.unchanged:,} unchanged."
+        return f"{what}: {self.counts}"
 
 
 def import_risks(
@@ -82,13 +86,20 @@ def apply_risks(
     table: Table,
     reason: str = "",
     date_order: DateOrder | None = None,
+    whole: bool = True,
+    task_ids: Mapping[str, str] | None = None,
 ) -> SheetOutcome:
-    """Inside `write_program`, and after any import of the tasks that the risks name."""
+    """Inside `write_program`. Unless it is `whole`, the table holds just the rows edited in an export.
+
+    `task_ids` gives the program's id for each that the sheet's own workbook uses.
+    """
     require_tpm(tx.context.caller, tx.program, "import risks")
-    rows, sheet = risk_tables.read_risks(source, table, tx.program, date_order)
+    rows, sheet = risk_tables.read_risks(source, table, tx.program, date_order, task_ids)
     bases, before = Bases(tx), {risk.id: risk for risk in tx.program.risks}
     last = bases.last(_RISK_SHEET)
     said, risks = bases.tree(last)["risks"] if last else {}, dict(before)
+    if not whole:
+        said = {name: {"state": "open"} | risk.written() for name, risk in before.items()}
     for row in rows:
         try:
             if risk := _merged_risk(sheet, row, said.get(row.id), before.get(row.id)):
@@ -100,12 +111,13 @@ def apply_risks(
     raise_errors(sheet.diagnostics)
     listed = {row.id for row in rows}
     if absent := [
-        f'"{each.id}"' for each in before.values() if each.state == "open" and each.id not in listed
+        f'"{each.id}"' for each in before.values() if whole and each.state == "open" and each.id not in listed
     ]:
         message = f"Open risks that are not in the sheet stay open: {truncated_list(absent)}"
         sheet.report(None, message, "Retire those that no longer apply.", "warning")
     store_risks(tx, risks, reason or f"Imported {source.name}")
-    bases.put(_RISK_SHEET, {"tasks": {}, "risks": said}, last)
+    if whole:  # an export holds the edits made in npi, which the team's own sheet would then seem to undo
+        bases.put(_RISK_SHEET, {"tasks": {}, "risks": said}, last)
     added, changed = len(risks) - len(before), sum(risks[name] != risk for name, risk in before.items())
     return SheetOutcome(added, changed, len(listed & before.keys()) - changed, tuple(sheet.diagnostics))
 

@@ -1,7 +1,7 @@
 """Adding rows to the units table, from a sheet or one by one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
@@ -40,7 +40,7 @@ from npi.store.revisions import digest_of
 from npi.store.units import add_units, units_document
 
 _ACTION = "change the units"
-_END = datetime.max.replace(tzinfo=BEGINNING.tzinfo)
+END_OF_TIME = datetime.max.replace(tzinfo=BEGINNING.tzinfo)
 
 
 @dataclass(frozen=True)
@@ -81,22 +81,29 @@ def import_units(
 ) -> UnitsOutcome:
     with read_program(context, program_id) as tx:
         require_any_owner(context.caller, tx.program, _ACTION)
-        zone, components = tx.program.zone, _components(tx.program, tx.units.rows)
+        zone, components = tx.program.zone, components_of(tx)
     rows, notes = read_units(source, zone, components, date_order)
-    sheet = digest_of(units_document(sorted((each.at(BEGINNING) for each in rows), key=repr)))
     with write_program(context, program_id) as tx:
         require_any_owner(context.caller, tx.program, _ACTION)
-        earlier = next(
-            (entry for entry, event in events_of(tx.entries, UnitsChanged) if event.sheet == sheet), None
-        )
-        if earlier and not _rejected(tx):
-            # Rows with no date would otherwise undo every change since.
-            remedy = "To return to what it says, give its rows a new date under `from`."
-            message = f"Ledger entry {earlier.number} has already imported this sheet"
-            notes.append(Diagnostic("same-sheet", message, remedy, source.name, severity="note"))
-            return UnitsOutcome(0, len(rows), "", diagnostics=tuple(notes))
-        outcome = _add(tx, rows, reason, sheet, repeated=bool(earlier))
-        return replace(outcome, diagnostics=(*notes, *outcome.diagnostics))
+        outcome = apply_units(tx, source, rows, reason)
+    return replace(outcome, diagnostics=(*notes, *outcome.diagnostics))
+
+
+def apply_units(
+    tx: ProgramTransaction, source: InputFile, rows: Sequence[StatedRow], reason: str
+) -> UnitsOutcome:
+    """Inside `write_program`, once the caller's role has been checked."""
+    sheet = digest_of(units_document(sorted((each.at(BEGINNING) for each in rows), key=repr)))
+    earlier = next(
+        (entry for entry, event in events_of(tx.entries, UnitsChanged) if event.sheet == sheet), None
+    )
+    if earlier and not _rejected(tx):
+        # Rows with no date would otherwise undo every change since.
+        remedy = "To return to what it says, give its rows a new date under `from`."
+        message = f"Ledger entry {earlier.number} has already imported this sheet"
+        note = Diagnostic("same-sheet", message, remedy, source.name, severity="note")
+        return UnitsOutcome(0, len(rows), "", diagnostics=(note,))
+    return _add(tx, rows, reason, sheet, repeated=bool(earlier))
 
 
 def edit_units(
@@ -104,12 +111,13 @@ def edit_units(
 ) -> UnitsOutcome:
     with write_program(context, program_id) as tx:
         require_any_owner(context.caller, tx.program, _ACTION)
-        rows, notes = stated_rows(edits, tx.program.zone, _components(tx.program, tx.units.rows))
+        rows, notes = stated_rows(edits, tx.program.zone, components_of(tx))
         outcome = _add(tx, rows, reason)
         return replace(outcome, diagnostics=(*notes, *outcome.diagnostics))
 
 
-def _components(program: Program, rows: Iterable[UnitRow]) -> set[str]:
+def components_of(tx: ProgramTransaction) -> set[str]:
+    program, rows = tx.program, tx.units.rows
     dated = (name for build in program.builds for name in build.components)
     return {*program.build, *dated, *(name for each in {row.versions for row in rows} for name, _ in each)}
 
@@ -119,7 +127,7 @@ def _add(
 ) -> UnitsOutcome:
     """A `repeated` sheet only asks again for the removals that were rejected."""
     table, reason = tx.units, optional_text(reason)
-    rows = _as_spelt([each.at(tx.moment) for each in stated], table.at(_END))
+    rows = _as_spelt([each.at(tx.moment) for each in stated], table.at(END_OF_TIME))
     raise_errors(_conflicts(stated, rows))
     serials, nodes = {row.serial for row in rows}, {row.node for row in rows}
     again = [
@@ -134,7 +142,8 @@ def _add(
     _check_limits(new)
     units = _left_out(tx, new, added).union(each for each in again if not each.serial)
     summary = (
-        "; ".join(_changes(table.at(_END), new.at(_END), tx.program)) or "no unit's present state differs"
+        "; ".join(_changes(table.at(END_OF_TIME), new.at(END_OF_TIME), tx.program))
+        or "no unit's present state differs"
     )
     if added:
         document = units_document(added)

@@ -16,6 +16,7 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.setup import criteria, plan_import, structure
 from npi.dashboard.views.setup.plan_import import show_report
+from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
 from npi.formats.input_file import InputFile
 from npi.model.formatting import format_date, truncated_list
 from npi.model.program.program import DEFAULT_PHASES, PHASE_NAMES
@@ -74,7 +75,8 @@ def _show_new_program(page: PageContext) -> None:
             _create(program_id, lambda: start_program(page.context, template_settings(source, joins) | given))
     if file := st.file_uploader("Or load a program file, or a plan as it is", key=widget_key("program-file")):
         encoding = encoding_input(f"load-{file.file_id}-encoding")
-        _load(page, Upload(InputFile.of_bytes(file.name, file.getvalue(), encoding)))
+        given_file = InputFile.of_bytes(file.name, file.getvalue(), encoding)
+        _load(page, Upload(given_file, skipped_sheets=sheets_to_skip(given_file, file.file_id)))
 
 
 def _load(page: PageContext, upload: Upload) -> None:
@@ -85,6 +87,7 @@ def _load(page: PageContext, upload: Upload) -> None:
         next_step(f'The program "{preview.program_id}" is here already.', "Import the file into it.", url)
         return
     show_report(preview.report)
+    show_lists(preview)
     if st.button("Load it", key=widget_key("load"), type="primary"):
         _create(
             preview.program_id,

@@ -11,6 +11,7 @@ from npi.dashboard.components.layout import long_table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
+from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
 from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Change, Choices, Outcome
 from npi.formats.plans.joining import ImportOptions
@@ -34,6 +35,7 @@ _MAX_NOTES_OPEN = 10
 
 def show(page: PageContext) -> None:
     label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
+    label += ". A workbook may also have sheets of units, bugs, risks, deliveries and actions"
     may_import = page.is_tpm or (page.context.caller.administrator and not page.program.tpms)
     if may_import and (file := st.file_uploader(label, key=widget_key("plan"))):
         encoding = encoding_input(f"import-{file.file_id}-encoding")
@@ -60,17 +62,20 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     def key(name: str) -> str:
         return f"import-{file_id}-{name}"
 
+    skipped = sheets_to_skip(source, file_id)
     columns = page.cached(
-        ("columns", file_id),
-        lambda: columns_of(*where, Upload(source)),
+        ("columns", file_id, skipped),
+        lambda: columns_of(*where, Upload(source, skipped_sheets=skipped)),
         depends_on="ledger",
         doing="Reading…",
     )
     placement = _placement(page, key)
 
     def previewed_with(mapping: dict[str, str]) -> tuple[Upload, Preview]:
-        upload = Upload(source, validated(ImportOptions, placement | {"columns": mapping}))
-        what = ("preview", file_id, repr(upload.how))
+        upload = Upload(
+            source, validated(ImportOptions, placement | {"columns": mapping}), skipped_sheets=skipped
+        )
+        what = ("preview", file_id, skipped, repr(upload.how))
         return upload, page.cached(
             what,
             lambda: preview_import(*where, upload),
@@ -86,6 +91,7 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     st.session_state[key("revision")] = preview.revision
     show_report(preview.report)
     show_changes(page.program, preview)
+    show_lists(preview)
     choices = _choices(preview.outcome, key)
     if st.button("Import it", key=widget_key("import"), type="primary"):
         submit(lambda: apply_import(*where, upload, choices, previewed, f"Imported {upload.name}"), _imported)
@@ -176,7 +182,8 @@ def _unmarked(line: str) -> str:
 
 def show_report(report: ImportReport) -> None:
     st.subheader("Preview", anchor=False)
-    st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
+    if report.format:
+        st.text(words.read_sentence(report.format, report.tasks, report.summaries, report.links))
     notes, differences = list(map(for_dashboard, report.diagnostics)), report.agreement.differences
     if report.agreement.compared:
         st.text(words.agreement_sentence(report.agreement))

@@ -2,12 +2,12 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from npi.formats.plan_export import Computed, Export, storable
+from npi.formats.plan_export import Cell, Computed, Export, storable
 from npi.formats.plans.embedded_settings import as_cells, settings_text
 from npi.formats.plans.table.cells import guarded
 from npi.formats.plans.table.dialects import RESULT_HEADERS
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
     from openpyxl.cell import Cell as ExcelCell
 
 
-Cell = str | float | date | None
-
-_MAX_INDENT = 15
+_MAX_INDENT, _MAX_WIDTH, _ROWS_MEASURED = 15, 50, 200
 _FIRST = ("ID", "Name", "Duration", "Predecessors")
 _ALWAYS = (*_FIRST, "Owner", "% complete", "Actual start", "Actual finish")
 _INPUTS: dict[str, Callable[[Task], object]] = {
@@ -98,9 +96,24 @@ def write_excel(export: Export) -> bytes:
             name = cells[_FIRST.index("Name")]
             name.alignment, name.font = Alignment(indent=min(depth, _MAX_INDENT)), Font(bold=is_summary)
         sheet.append(cells)
+    for title, rows in export.lists:
+        _fill_list(book.create_sheet(title), rows)
     data = io.BytesIO()
     book.save(data)
     return data.getvalue()
+
+
+def _fill_list(sheet: Any, rows: Sequence[Sequence[Cell]]) -> None:
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    for number, column in enumerate(zip_longest(*rows[:_ROWS_MEASURED]), start=1):
+        widest = max(len(str(cell or "")) for cell in column)
+        sheet.column_dimensions[get_column_letter(number)].width = min(widest + 4, _MAX_WIDTH)
+    sheet.freeze_panes, sheet.auto_filter.ref = "B2", f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
+    sheet.append([_excel_cell(sheet, header, font=Font(bold=True)) for header in rows[0]])
+    for row in rows[1:]:
+        sheet.append([_excel_cell(sheet, value) for value in row])
 
 
 def _columns(export: Export, tasks: list[Task]) -> dict[str, list[Any]]:
