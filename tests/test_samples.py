@@ -5,11 +5,16 @@ import pytest
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.readiness.deliveries import parts_of
 from npi.readiness.outlook import outlook
 from npi.readiness.playbook.audits import audit_playbook
+from npi.services.bugs.views import list_bugs
 from npi.services.evidence.ingest import add_evidence
+from npi.services.registers.actions import list_actions
+from npi.services.reviews.diffs import compare
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import load_snapshot
+from npi.services.units.views import list_units
 from tests.formats.evidence.samples import nccl_log
 
 
@@ -32,7 +37,10 @@ def test_the_samples_tell_their_stories_on_any_day(store_on, today):
 
     dvt, verdicts = kestrel.evaluation.next_gate, kestrel.evaluation.verdicts
     assert (dvt.phase.id, dvt.state) == ("dvt", "blocked")
-    assert [name for name, verdict in verdicts.items() if verdict.state == "failed"] == ["xid-clean"]
+    assert [name for name, verdict in verdicts.items() if verdict.state == "failed"] == [
+        "xid-clean",
+        "dvt-bugs",
+    ]
     assert [each.group.id for each in dvt.signoffs if each.state == "vetoed"] == ["genai"]
     assert kestrel.path_to("dvt")[0] == "criterion:xid-clean"
 
@@ -44,6 +52,24 @@ def test_the_samples_tell_their_stories_on_any_day(store_on, today):
     flagged = [[a.id for a in audit_playbook(each) if a.state == "flagged"] for each in (osprey, heron)]
     assert flagged[0] == []
     assert len(flagged[1]) >= 5
+
+
+def test_kestrel_has_each_register_and_its_owners_sentences(store_on):
+    store = store_on(date(2027, 3, 8))
+    here = (
+        Context(store, Caller("cli", operator=True), lambda: datetime(2027, 3, 8, 9, tzinfo=UTC)),
+        "kestrel",
+    )
+    now, bugs = load_snapshot(*here), list_bugs(*here)
+
+    assert [row.bug.id for row in bugs.open if row.state == "blocking"] == ["KES-119", "KES-117", "KES-114"]
+    assert [each.closed for each in bugs.counts] == [0, 0, 5, 7, 9, 11, 11]
+    assert [unit.serial for unit in list_units(*here) if not unit.in_service] == ["KS-1037"]
+    assert [each.terms.open for each in list_actions(*here)[0]] == [False, True, True]
+    parts = {each.id: each for each in parts_of(now.assessment, now.entries).deliveries}
+    assert (parts["fixtures"].state, parts["gpu-modules"].received) == ("arrived", 512)
+    assert len(parts["power-cables"].earlier_promises) == 1
+    assert "Quality wants three more days" in compare(*here).account.shares[0].reasons[0]
 
 
 def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store_on):

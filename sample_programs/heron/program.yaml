@@ -37,6 +37,10 @@ criteria:
   - {id: feed-pvt, name: Feed throughput, axis: workloads, phase: pvt, group: feed, after: [feed-perf],
      rework: 20d, rerun: 5d, rule: {kind: threshold, metric: examples_per_s_per_gpu, at_least: 3500}}
 
+risks:
+  - {id: slow-models, name: The first performance run misses its bar, probability: 60%, impact: 40d, task: ads-perf,
+     owner: perf-lead}
+
 tasks:
   # EVT
   - {id: design, name: Board design, axis: hardware, phase: evt, owner: hw-lead, estimate: 40d,

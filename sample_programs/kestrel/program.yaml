@@ -1,4 +1,5 @@
-# An invented GPU training platform in mid-DVT. Burn-in has failed on three nodes, and one group has vetoed.
+# An invented GPU training platform in mid-DVT. Burn-in has failed on three nodes, one group has vetoed, and
+# three bugs block the gate.
 format: 1
 id: kestrel
 name: Kestrel GPU training platform
@@ -9,6 +10,7 @@ supplier_ga: 2027-01-11
 exited: {concept: 2026-04-02, hack: 2026-05-13, por: 2026-06-22, evt: 2026-09-15}
 tpms: [tpm]
 viewers: [leadership]
+suppliers: [cable-supplier, cooling-supplier, gpu-supplier, odm]
 axes:
   - {id: hardware, owners: [hw-lead, thermal-lead]}
   - {id: system-software, owners: [sw-lead, firmware-lead]}
@@ -65,6 +67,8 @@ criteria:
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: clips_per_s_per_gpu, at_least: 42}}
   - {id: speech-dvt, name: Speech throughput, axis: workloads, phase: dvt, group: speech, after: [speech-quality],
      rework: 5d, rerun: 2d, rule: {kind: threshold, metric: audio_hours_per_gpu_hour, at_least: 310}}
+  - {id: dvt-bugs, name: The P0 and P1 bug bar, axis: hardware, phase: dvt, owner: hw-lead, depends_on: [],
+     rework: 5d, rerun: 0d, rule: {kind: open_bugs, severity: [P0, P1], max_age: 14d}}
   - {id: pvt-xid, name: No Xid errors in the PVT cluster, axis: hardware, phase: pvt, after: [pvt-burn-in],
      nodes: "p[001-256]", tolerance: 1%, rework: 5d, rerun: 1d, rule: {kind: all_pass, check: xid errors, max_age: 7d}}
   - {id: pvt-image, name: Production image released, axis: system-software, phase: pvt, after: [golden-image],
@@ -86,6 +90,18 @@ criteria:
      rework: 10d, rerun: 3d, rule: {kind: threshold, metric: clips_per_s_per_gpu, at_least: 42, min_gpus: 128}}
   - {id: speech-pvt, name: Speech in production form, axis: workloads, phase: pvt, group: speech, after: [speech-pvt],
      rework: 5d, rerun: 3d, rule: {kind: threshold, metric: audio_hours_per_gpu_hour, at_least: 310, min_gpus: 64}}
+
+risks:
+  - {id: respin, name: The Xid 79 fix needs a baseboard respin, probability: 25%, impact: 15d, task: pvt-release,
+     owner: hw-lead, mitigation: Try the new retimer settings on the failing nodes first, retire_by: 2027-01-08}
+  - {id: fp8-kernel, name: The FP8 fix needs a new library release, probability: 35%, impact: 10d, task: llm-numerics,
+     owner: genai-lead, mitigation: Keep the last layers in BF16 meanwhile, retire_by: 2027-01-06}
+  - {id: line-yield, name: Low yield on the new production line, probability: 30%, impact: 8d, task: pvt-build,
+     owner: hw-lead, mitigation: Run eight DVT trays through the line first, retire_by: 2027-02-26}
+  - {id: hall-permit, name: The hall's power permit comes late, probability: 15%, impact: 20d, task: hall-ready,
+     owner: dc-lead, mitigation: Book the inspection now, retire_by: 2027-01-29}
+  - {id: leaks, name: Quick-disconnects leak after cycling, probability: 20%, impact: 10d, task: leak-test,
+     owner: thermal-lead, state: retired}
 
 tasks:
   # CONCEPT
@@ -199,7 +215,7 @@ tasks:
      owner: hw-lead, estimate: 12d, after: [fabric-up], servers: 4, actual_start: 2026-11-12,
      actual_finish: 2026-12-01}
   - {id: factory-test, name: Factory test coverage review, axis: hardware, phase: dvt, owner: hw-lead,
-     estimate: 8d, after: [diag-suite, burn-in], actual_start: 2026-12-17, remaining: 8d}
+     estimate: 8d, after: [diag-suite, burn-in, fixtures], actual_start: 2026-12-17, remaining: 8d}
   - {id: burn-in, name: Burn-in on every node, axis: hardware, phase: dvt, owner: hw-lead, estimate: 10d,
      after: [fan-tables, diag-suite, driver-beta], servers: 32, actual_start: 2026-12-02,
      actual_finish: 2026-12-16}
@@ -207,8 +223,12 @@ tasks:
      after: [dvt-rest], servers: 2, actual_start: 2026-11-10, actual_finish: 2026-11-25}
   - {id: emc, name: EMC and safety pre-scan, axis: hardware, phase: dvt, owner: hw-lead, estimate: 10d,
      after: [shock-vibe], servers: 2, actual_start: 2026-11-26, actual_finish: 2026-12-09}
+  - {id: power-cables, name: Revised GPU power cables, kind: delivery, axis: hardware, phase: dvt, owner: hw-lead,
+     supplier: cable-supplier, quantity: 256, promised: 2026-12-16}
+  - {id: fixtures, name: Factory test fixtures, kind: delivery, axis: hardware, phase: dvt, owner: hw-lead,
+     supplier: odm, quantity: 4, promised: 2026-12-04}
   - {id: reliability, name: Reliability demonstration run, axis: hardware, phase: dvt, owner: hw-lead,
-     estimate: 15d, after: ["criterion:xid-clean"], servers: 32, range: [13d, 25d]}
+     estimate: 15d, after: ["criterion:xid-clean", power-cables], servers: 32, range: [13d, 25d]}
   - {id: pvt-release, name: Release the design for the PVT build, axis: hardware, phase: dvt, owner: hw-lead,
      estimate: 3d, after: [reliability, emc, power-cycle, leak-test, thermal-map]}
   - {id: pvt-tapeout, name: PVT board tape-out, kind: tapeout, axis: hardware, phase: dvt, owner: hw-lead,
@@ -404,10 +424,14 @@ tasks:
   # PVT
   - {id: long-lead, name: Long-lead parts for the PVT build, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 60d, after: [si-margin], actual_start: 2026-11-03, remaining: 28d}
+  - {id: gpu-modules, name: GPU modules for the PVT build, kind: delivery, axis: hardware, phase: pvt, owner: hw-lead,
+     supplier: gpu-supplier, quantity: 2048, promised: 2027-01-29}
+  - {id: cold-plates, name: Cold plates for the PVT build, kind: delivery, axis: hardware, phase: pvt,
+     owner: thermal-lead, supplier: cooling-supplier, quantity: 2048, promised: 2027-01-22}
   - {id: line-ready, name: Production line and test fixtures, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 15d, after: [pvt-tapeout], range: [12d, 22d]}
   - {id: pvt-build, name: "PVT build: 256 nodes", axis: hardware, phase: pvt, owner: hw-lead, estimate: 20d,
-     after: [line-ready, long-lead, "gate:dvt"], range: [18d, 32d]}
+     after: [line-ready, long-lead, gpu-modules, cold-plates, "gate:dvt"], range: [18d, 32d]}
   - {id: yield-review, name: First-pass yield review, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 3d, after: [pvt-build]}
   - {id: second-source, name: Qualify the second cold plate supplier, axis: hardware, phase: pvt,

@@ -51,6 +51,12 @@ criteria:
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 2100, min_gpus: 64}}
   - {id: feed-pvt, name: Feed serves in production form, axis: workloads, phase: pvt, group: feed, after: [feed-pvt],
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 1550, min_gpus: 64}}
+  - {id: pvt-bugs, name: The P0 and P1 bug bar, axis: hardware, phase: pvt, depends_on: [], rework: 5d, rerun: 0d,
+     rule: {kind: open_bugs, severity: [P0, P1]}}
+
+risks:
+  - {id: substrates, name: Package substrates limit the ramp, probability: 30%, impact: 10d, task: ramp,
+     owner: silicon-lead, mitigation: Qualify the second substrate source, retire_by: 2027-01-15}
 
 tasks:
   # POR
@@ -167,5 +173,7 @@ tasks:
   # MP
   - {id: ramp, name: Ramp to the volume build rate, axis: hardware, phase: mp, owner: hw-lead, estimate: 20d,
      after: ["gate:pvt"]}
+  - {id: racks, name: Racks for the first region, kind: delivery, axis: fleet, phase: mp, owner: fleet-lead,
+     supplier: odm, quantity: 40, promised: 2027-01-04}
   - {id: first-region, name: First region in service, axis: fleet, phase: mp, owner: fleet-lead,
-     estimate: 15d, after: [ramp SS+10d]}
+     estimate: 15d, after: [ramp SS+10d, racks]}

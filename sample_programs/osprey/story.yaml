@@ -10,8 +10,14 @@ steps:
   - {at: 2026-10-02T10:00, by: feed-lead, approve: {phase: dvt, group: feed}}
   - {at: 2026-10-02T14:00, by: tpm, review: {phase: dvt}}
   - {at: 2026-10-02T16:00, by: tpm, exit: {phase: dvt}}
+  - {at: 2026-10-05T10:00, by: tpm, bugs: {}}
+  - at: 2026-10-05T11:00
+    by: tpm
+    action: {text: Publish the A0 workarounds that B0 no longer needs, owner: silicon-lead, due: 2027-01-08, review: 1}
   - {at: 2026-12-01T10:00, by: silicon-lead, attest: {criterion: b0-fixes, link: "https://reports.example/b0-fixes"}}
   - {at: 2026-12-02T10:00, by: firmware-lead, attest: {criterion: firmware-release, link: "https://reports.example/firmware"}}
+  - {at: 2026-12-04T10:00, by: tpm, bugs: {}}
   - {at: 2026-12-07T12:00, by: hw-lead, evidence: {file: pvt-health-checks.jsonl}}
+  - {at: 2026-12-17T10:00, by: tpm, bugs: {}}
   - {at: 2026-12-17T16:00, by: perf-lead, evidence: {file: pvt-workloads.csv}}
   - {at: 2026-12-18T11:00, by: feed-lead, approve: {phase: pvt, group: feed}}

@@ -49,7 +49,8 @@ def test_every_view_opens_without_an_error(open_page, demo, page, program):
 def test_every_criterion_opens_with_its_verdict(open_page, demo):
     verdicts = load_snapshot(demo.persona_context("tpm"), "kestrel").assessment.evaluation.verdicts
     for name, verdict in verdicts.items():
-        assert verdict.summary in text_of(open_page("criteria", program="kestrel", criterion=name))
+        shown = text_of(open_page("criteria", program="kestrel", criterion=name))
+        assert all(part in shown for part in re.split("; f(?=irst-pass)", verdict.summary)), name
 
 
 def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tmp_path):

@@ -148,7 +148,7 @@ def test_the_demo_takes_a_click_on_a_bar_an_entry_in_the_table_and_a_decision(st
     plan.bar("Reliability demonstration run").locator(".bar").click()
     plan.says("Why it has these dates")
     expect(page).to_have_url(re.compile("task=reliability"))
-    plan.root.get_by_role("textbox", name="Time left").fill("19")
+    plan.root.get_by_role("textbox", name="Time left").fill("22")
     plan.press("Enter")
     plan.says("4 working days later")
     plan.root.get_by_label("Search").fill("no such task")  # the entry outlasts another choice of rows

@@ -1,5 +1,7 @@
 """Replays a sample's story.yaml through the same services that people use."""
 
+import csv
+import io
 import multiprocessing
 import re
 import signal
@@ -16,18 +18,23 @@ from npi.formats.yaml_tree import read_document
 from npi.model.dates import date_of, parse_moment
 from npi.model.diagnostics import Refused
 from npi.model.evidence.results import Result
+from npi.model.plan.edits import TaskEdit
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
+from npi.services.bugs.imports import import_bugs
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.confirmations import confirm
 from npi.services.decisions.evidence import attest
 from npi.services.decisions.exits import exit_gate
 from npi.services.decisions.vetoes import veto
 from npi.services.decisions.waivers import request_waiver
+from npi.services.deliveries.updates import promise, receive
 from npi.services.evidence.ingest import ingest
 from npi.services.imports.files import options_for, read_file
 from npi.services.plans.baselines import set_baseline
 from npi.services.plans.revisions import create_program, revise
+from npi.services.plans.task_edits import save_edits
+from npi.services.registers.actions import close_action, raise_action
 from npi.services.reviews.packs import freeze_review
 from npi.services.state.context import Caller, Context
 from npi.services.state.transaction import read_program, write_program
@@ -104,7 +111,15 @@ class _Replay:
         return {
             "update": lambda: self._update(context, terms.get("last", False)),
             "evidence": lambda: self._add_evidence(context, terms),
-            "units": lambda: import_units(*here, InputFile.of_path(self.folder / get("file"))),
+            "units": lambda: import_units(*here, InputFile.of_path(self.folder / get("file")), reason),
+            "edit": lambda: self._edit(context, TaskEdit(id=get("task"), fields=get("set")), reason),
+            "bugs": lambda: import_bugs(*here, self._bugs_on(context.clock().date())),
+            "promise": lambda: promise(*here, get("task"), date.fromisoformat(get("date")), reason),
+            "receive": lambda: receive(*here, get("task"), int(get("total")) if "total" in terms else None),
+            "action": lambda: raise_action(
+                *here, get("text"), get("owner"), date.fromisoformat(get("due")), int(get("review"))
+            ),
+            "close": lambda: close_action(*here, int(get("action")), reason),
             "baseline": lambda: set_baseline(
                 *here, date.fromisoformat(get("commitment")), phase_id=get("phase")
             ),
@@ -122,9 +137,28 @@ class _Replay:
         }
 
     def _update(self, context: Context, last: bool) -> None:
-        program: Program = self.program if last else as_known_on(self.program, context.clock())
-        with write_program(context, program.id) as tx:
-            revise(tx, program, "Weekly progress")
+        """Adds only progress, so that what the story's steps have changed stays."""
+        known = self.program if last else as_known_on(self.program, context.clock())
+        with write_program(context, known.id) as tx:
+            tasks = tuple(map(_with_progress, tx.program.tasks, known.tasks))
+            revise(tx, tx.program.model_copy(update={"tasks": tasks}), "")
+
+    def _edit(self, context: Context, edit: TaskEdit, sentence: str) -> None:
+        with write_program(context, self.program.id) as tx:
+            save_edits(tx, tx.revised.revision, [edit], sentence)
+
+    def _bugs_on(self, today: date) -> InputFile:
+        """The tracker's export of that day."""
+        with (self.folder / "bugs.csv").open(encoding="utf-8", newline="") as file:
+            bugs = shifted(list(csv.DictReader(file)), self.shift)
+        known = []
+        for bug in bugs:
+            created, resolved = bug.pop("Created"), bug.pop("Resolved")
+            if created <= str(today):
+                known.append(bug | {"Status": "Closed" if resolved and resolved <= str(today) else "Open"})
+        export = io.StringIO()
+        csv.writer(export).writerows([known[0], *(bug.values() for bug in known)])
+        return InputFile.of_bytes("bugs.csv", export.getvalue().encode())
 
     def _add_evidence(self, context: Context, terms: _Tree) -> None:
         name, gpus = terms["file"], int(terms["gpus"]) if "gpus" in terms else None
@@ -172,3 +206,11 @@ def _as_known_on(task: Task, today: date) -> Task:
         return task
     begun = task.actual_start if task.actual_start and date_of(task.actual_start) < today else None
     return task.model_copy(update={"actual_start": begun, "actual_finish": None, "remaining": None})
+
+
+def _with_progress(stored: Task, known: Task) -> Task:
+    if not (known.actual_start or known.actual_finish):
+        return stored
+    remaining = None if known.actual_finish else known.remaining or stored.remaining
+    dates = {"actual_start": known.actual_start, "actual_finish": known.actual_finish}
+    return stored.model_copy(update=dates | {"remaining": remaining})
