@@ -11,6 +11,7 @@ from npi.model.program.program import Axis
 from npi.services.plans.library import library_criteria
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import JUNIT, SAMPLES, nccl_log
+from tests.formats.evidence.tool_samples import TOOL_SAMPLES
 
 SHIPPED = library_criteria(Library())
 MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text()
@@ -158,6 +159,35 @@ def test_a_broken_fleet_does_not_meet_what_a_healthy_one_does(npi, write, clock,
     for name, rows, expected in (("a", healthy, "met"), ("b", broken, state)):
         npi("load", write("a.yaml", f"{{id: {name}, start: 2027-01-01, nodes: n01, criteria: [{use}]}}"))
         assert npi("evidence", "add", name, write("a.jsonl", "\n".join(map(json.dumps, rows)))).code == 0
+        assert [each["state"] for each in npi("status", name, "--json").json["criteria"]] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("use", "tool", "old", "new"),
+    [
+        ("gpus-healthy", "amd-smi", "UNCORRECTABLE_COUNT: 0", "UNCORRECTABLE_COUNT: 1"),
+        ("gpu-burn", "gpu-burn", "800 (48000", "0 (0"),
+        ("node-hpl", "HPL", "3.2000e+05", "2.9000e+05"),
+        ("memory-bandwidth", "STREAM", "404000.5", "350000.5"),
+        ("local-disk-bandwidth", "fio", "BW=6400", "BW=3200"),
+        (
+            "nvlink-fabric-up",
+            "fabric manager log",
+            "[INFO] [tid 7] Successfully",
+            "[ERROR] [tid 7] failed to",
+        ),
+        ("bmc-log-clean", "Redfish event log", '"OK"', '"Critical"'),
+        ("rdma-bandwidth", "perftest", "390.50", "195.25"),
+        ("links-clean", "mlxlink", "15E-255", "3E-9"),
+        ("node-health-check", "NHC", "Node Health Check completed", "ERROR:  nhc:  Health check failed: "),
+        ("factory-test", "OpenHTF", '"PASS"', '"FAIL"'),
+    ],
+)
+def test_each_everyday_tool_meets_and_fails_its_criterion(npi, write, clock, use, tool, old, new):
+    good = TOOL_SAMPLES[tool].replace("SN-017", "n01")
+    for name, text, expected in (("a", good, "met"), ("b", good.replace(old, new), "failed")):
+        npi("load", write("a.yaml", f"{{id: {name}, start: 2027-01-01, nodes: n01, criteria: [{use}]}}"))
+        npi("evidence", "add", name, write("out", text), "--node", "n01", "--time", "2027-03-08T10:00")
         assert [each["state"] for each in npi("status", name, "--json").json["criteria"]] == [expected]
 
 

@@ -55,6 +55,16 @@ def parse(
     if json:
         print_json(ResultJson.each(parsed.results))
         return
+    if reader := parsed.format.file:
+        rows = (
+            (str(each.line), each.by, each.text, ", ".join(f"{k}={v}" for k, v in each.fields.items()))
+            for each in parsed.matches
+        )
+        say(f"The reader is {reader}.")
+        print_table("What it matched", ("Line", "By", "Text", "Gives"), rows)
+        if len(parsed.matches) == _MAX_ROWS:
+            say(f"These are its first {_MAX_ROWS} matches.")
+    say(f"Read as: {parsed.format.name}.")
     print_table(str(file), _HEADERS, map(_cells, parsed.results))
     if parsed.total > len(parsed.results):
         say(f"These are the first {len(parsed.results)} of {parsed.total:,} results. --json gives all.")

@@ -173,6 +173,7 @@ def _without_unfinished(items: list[Item], form: Format) -> list[Item]:
     """A run that is still going reads as cut off, and would be stored as an error for good."""
     last = _half_report(items) if form.of_reports else list(_unfinished(items, form))
     remarks = [item for item in last if isinstance(item, Diagnostic) and item.severity != "error"]
+    remarks = [each for each in remarks if each.code != "partial"]  # that is only the missing end
     return [*items[: len(items) - len(last)], *remarks]
 
 
@@ -188,11 +189,13 @@ def _half_report(items: list[Item]) -> list[Item]:
 
 def _unfinished(items: list[Item], form: Format) -> Iterator[Item]:
     """The errors at the end, last first. Of each node only the last run can still be going."""
-    runs = set()
+    runs: dict[tuple[str | None, str | None], str | None] = {}
     for item in reversed(items):
         if isinstance(item, Result):
-            if not form.of_runs or item.status != "error" or (item.check, item.node) in runs:
+            run = item.check, item.node
+            is_earlier = run in runs and (not item.job or runs[run] != item.job)
+            if not form.of_runs or item.status != "error" or is_earlier:
                 return
             if item.check:
-                runs.add((item.check, item.node))
+                runs[run] = item.job
         yield item

@@ -1,12 +1,13 @@
 """Reads results from a file, an OTLP request or a Prometheus reply. `catalogue` picks a reader by content."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from datetime import UTC, tzinfo
 from typing import Any
 
 from npi.formats.evidence import otlp, prometheus
-from npi.formats.evidence.catalogue import FORMATS, format_of, unread_formats
-from npi.formats.evidence.feed import Feed, Format, Items, Supplied
+from npi.formats.evidence.catalogue import FORMATS, faults_of_readers, format_of, unread_formats
+from npi.formats.evidence.feed import Feed, Format, Items, Match, Supplied
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result
@@ -22,6 +23,7 @@ def read_results(
     zone: tzinfo = UTC,
     form: Format | None = None,
     first_line: int = 1,
+    on_match: Callable[[Match], None] | None = None,
 ) -> Items:
     """Streams the results, and an error for each record that is wrong.
 
@@ -29,8 +31,9 @@ def read_results(
     result with no time of its own keeps `time=None`, since the store must know it by its content.
     `form` and `first_line` are for lines that were appended to a file whose format is known.
     """
-    feed = Feed(source, supplied or Supplied(), zone, first_line)
+    feed = Feed(source, supplied or Supplied(), zone, first_line, on_match)
     read = form or format_of(source)
+    yield from faults_of_readers(read)
     if not read.binary:
         yield from source.encoding_notes()
     for other in unread_formats(source, read):

@@ -1,16 +1,15 @@
 """`dcgmi diag -j`, from DCGM 3 and 4."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
-from npi.formats.evidence.json_text import ToolRecord, as_list, as_object, damaged_report, read_documents
-from npi.formats.evidence.values import overall, run_id
+from npi.formats.evidence.feed import Feed, Format, NotCounted
+from npi.formats.evidence.json_text import ToolRecord, as_list, as_object
+from npi.formats.evidence.printed import read_reports
+from npi.formats.evidence.values import overall
 from npi.model.evidence.results import Result, Status
 from npi.model.formatting import truncated_list
 
@@ -20,7 +19,6 @@ _SOFTWARE_CHECK = re.compile(
     "dcgm (software|(deny|black)list|nvml|cuda (main|runtime|toolkit)|permissions|persistence|environment"
     "|page retirement|graphics|inforom|fabric manager)"
 )
-_DATE_LINE = re.compile(r"[\w ,-]{0,40}\d\d:\d\d:\d\d[\w .,:+-]{0,40}\s*")
 _STATUS: dict[str, Status] = {
     "pass": "pass",
     "fail": "fail",
@@ -64,11 +62,7 @@ class _Report(ToolRecord):
     runtime_error: str | None = None
 
 
-def _run(dates: Sequence[tuple[int, str]], feed: Feed, document: Any, line: int) -> Iterator[Result]:
-    # A healthy node writes the same report every time, so a date printed before it is part of the run.
-    before = bisect(dates, (line, ""))
-    content = run_id([dates[before - 1][1] if before else "", repr(document)])
-    shared = Result(None, job=content, origin=feed.origin(line))
+def report_results(feed: Feed, document: Any, shared: Result) -> Iterator[Result]:
     written = as_object(document)
     reports = [_Report.model_validate(report) for report in _reports(written)]
     if not reports and "Overall Result" not in written:
@@ -142,15 +136,10 @@ def _summary(tests: list[Result]) -> str | None:
     return truncated_list(others) or (None if tests else "No test ran")
 
 
-def _read(feed: Feed) -> Items:
-    dates = [(number, line) for number, line in feed.lines() if _DATE_LINE.fullmatch(line)]
-    return read_documents(feed, partial(_run, dates), [damaged_report(feed, _CHECK)])
-
-
 FORMAT = Format(
     "dcgmi diag",
     lambda source: any(f'"{root}"' in source.head for root in _ROOTS),
-    _read,
+    lambda feed: read_reports(feed, _CHECK, report_results),
     of_reports=True,
     printed="dcgm",
 )

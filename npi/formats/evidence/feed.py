@@ -1,11 +1,12 @@
 """The interface of evidence readers: `Format` describes a reader, and `Feed` is its input."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 from textwrap import shorten
-from typing import Literal, TypeVarTuple
+from typing import Literal, NamedTuple, TypeVarTuple
 
 from propcache.api import cached_property
 from pydantic import ValidationError
@@ -40,6 +41,15 @@ class Supplied:
     """The name for the series of a Prometheus reply."""
 
 
+class Match(NamedTuple):
+    """What a reader file found on one line, or at one path."""
+
+    line: int
+    by: str
+    text: str
+    fields: Mapping[str, str]
+
+
 class NotCounted(Exception):
     """A valid record that is not evidence. The argument names its kind, in the plural."""
 
@@ -52,6 +62,7 @@ class Feed:
     supplied: Supplied = field(default_factory=Supplied)
     zone: tzinfo = UTC
     first_line: int = 1
+    on_match: Callable[[Match], None] | None = None
     not_counted: Counter[str] = field(default_factory=Counter)
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -118,6 +129,8 @@ class Format:
     """For output that a job script may print into one file with other output: the name of its test, or
     "report" if it is no test's. Another test's output in the same file then gets a warning."""
     binary: bool = False
+    file: Path | None = None
+    """The reader file that defines it."""
 
 
 def _explained(error: Exception) -> str:

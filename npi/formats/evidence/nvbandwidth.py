@@ -34,12 +34,16 @@ class _Report(ToolRecord):
 
 
 def _run(feed: Feed, document: Any, line: int) -> Iterator[Result]:
-    report = _Report.model_validate(as_object(document)["nvbandwidth"])
+    shared = Result(None, job=run_id([repr(document)]), origin=feed.origin(line))
+    return report_results(feed, as_object(document)["nvbandwidth"], shared)
+
+
+def report_results(feed: Feed, written: Any, shared: Result) -> Iterator[Result]:
+    report = _Report.model_validate(written)
     hosts = {
         host[1] for device in report.devices or () if (host := re.search(r": \(([\w.-]{1,255})\)$", device))
     }
-    node = feed.host(report.hostname or fold_hosts(hosts))
-    shared = Result(None, node=node, job=run_id([repr(document)]), origin=feed.origin(line))
+    shared = shared._replace(node=feed.host(report.hostname or fold_hosts(hosts)) or shared.node)
     results = [result for case in report.testcases or () for result in _case(case, shared)]
     statuses = [result.status for result in results]
     status = overall([*statuses, "error"] if report.error or not results else statuses)

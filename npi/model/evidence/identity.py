@@ -7,7 +7,7 @@ import re
 from collections.abc import Container
 
 from npi.model.evidence.results import Series, Subject
-from npi.model.evidence.vocabulary import DELTA, DRIVER, INCONCLUSIVE, SERIAL
+from npi.model.evidence.vocabulary import DELTA, DRIVER, GPU_IDENTITY, GPU_PRESENT, INCONCLUSIVE, SERIAL
 
 CLUSTER, DOMAIN = "cluster", "domain"
 """They tell apart two hosts of one short name. `domain` comes from the node's name."""
@@ -16,6 +16,8 @@ _ALWAYS_DESCRIBING = (INCONCLUSIVE, DELTA, SERIAL)
 _DESCRIBING_BY_NAME = {
     "nccl": ("ranks", "size"),
     "dcgm ": ("error_id", "error_severity"),
+    GPU_PRESENT: GPU_IDENTITY,
+    "perftest": ("size",),
     "slurm": ("state", "partition", "account"),
     "xid": ("class",),
     "sxid": ("class",),

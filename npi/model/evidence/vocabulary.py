@@ -10,6 +10,13 @@ SLURM_NODE = "slurm node"
 MLPERF_RUN = "mlperf run"
 MLPERF_METRICS = ("time_to_train", "eval_accuracy", "mlperf_throughput")
 
+GPU_HEALTH = "gpu health"
+"""A check: what nvidia-smi or amd-smi says of one GPU."""
+GPU_PRESENT = "gpu present"
+"""A check: the GPU answered with its serial or versions."""
+GPU_IDENTITY = ("gpu_model", "gpu_serial", "uuid", "driver_version", "vbios_version", "inforom_version")
+"""Its labels, which only describe the GPU."""
+
 RUN_DIGEST = "run-"
 """Begins the `job` that a reader gives to a report that names none."""
 

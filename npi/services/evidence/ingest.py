@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from npi.formats.evidence import Supplied, read_otlp, read_results
+from npi.formats.evidence import Format, Supplied, format_of, read_otlp, read_results
+from npi.formats.evidence.feed import Match
 from npi.formats.evidence.otlp import Signal
 from npi.formats.input_file import InputFile
 from npi.gating.signoff.requests import withdrawn_batches
@@ -55,6 +56,9 @@ class Parsed:
     results: list[Result]
     total: int
     diagnostics: tuple[Diagnostic, ...]
+    format: Format
+    matches: list[Match]
+    """The first `most` things that a reader file matched."""
 
 
 def parse_evidence(
@@ -62,12 +66,17 @@ def parse_evidence(
 ) -> Parsed:
     """The first `most` results of a file, with no store. Times with no zone are read as UTC."""
     time = _zoned(supplied.time, UTC)
-    report = IngestReport(source.name)
-    found = report.results(read_results(source, replace(supplied, time=time)))
+    report, matches = IngestReport(source.name), list[Match]()
+
+    def note(match: Match) -> None:
+        if len(matches) < (most or 0):
+            matches.append(match)
+
+    found = report.results(read_results(source, replace(supplied, time=time), on_match=note))
     results = [each if each.time else each._replace(time=time) for each in islice(found, most)]
     total = len(results) + sum(1 for _ in found)
     _refuse_bad_input(total, report.rejected, report.diagnostics, strict)
-    return Parsed(results, total, report.diagnostics)
+    return Parsed(results, total, report.diagnostics, format_of(source), matches)
 
 
 def add_evidence(

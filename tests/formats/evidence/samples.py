@@ -5,6 +5,8 @@ import json
 from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
 
+from tests.formats.evidence.tool_samples import NO_DRIVER, TOOL_SAMPLES
+
 MONDAY_TEN = 1804500000  # 2027-03-08T10:00:00Z
 
 
@@ -323,6 +325,8 @@ _TEXTS = {
     "torchtitan or Megatron log": TORCHTITAN + MEGATRON,
     "nccl-tests": nccl_log(),
     "kernel log": KERNEL_LOG,
+    "nvidia-smi failure": NO_DRIVER,
+    **TOOL_SAMPLES,
 }
 SAMPLES = {name: text.encode() for name, text in _TEXTS.items()}
 SAMPLES["OTLP protobuf"] = protobuf(otlp_logs(health_check(), GPU_READING))

@@ -27,7 +27,8 @@ TOKEN = re.compile(rb'"[^"\n]*"|\[[^\[\]\n]*\]|\{[^{}\n]*\}|[\w.]+')
 
 
 def test_every_format_has_a_sample_and_is_documented():
-    manual = (Path(__file__).parents[3] / "docs" / "evidence.md").read_text()
+    docs = Path(__file__).parents[3] / "docs"
+    manual = (docs / "evidence.md").read_text() + (docs / "tools.md").read_text()
     assert {form.name for form in FORMATS} == set(SAMPLES)
     assert [form.name for form in FORMATS if f"| {form.name} |" not in manual] == []
 

@@ -1,0 +1,1 @@
+"""The state of a node's GPUs, from nvidia-smi and amd-smi."""

@@ -1,0 +1,1 @@
+"""Benchmarks and logs that need more than a reader file can say."""

@@ -1,0 +1,10 @@
+# LBNL Node Health Check. It prints a pass only with -v.
+id: NHC
+check: nhc
+recognise: 'Node Health Check (starting|completed|failed)|nhc[\w.-]*(\[\d+\])?: +Health check failed:'
+start: ['Node Health Check starting', 'nhc[\w.-]*\[\d+\]: +Health check failed:']
+end: ['Node Health Check completed successfully', 'Health check failed:']
+results:
+  - {match: 'Node Health Check completed successfully \(\d+s', status: pass, optional: true}
+  - {match: 'Health check failed: +(?P<message>.*)', status: fail}
+  - {match: '\d+ health checks failed|NHC watchdog timer .* has expired', status: fail}
