@@ -1,7 +1,7 @@
 """What a file of results lacks, found before it is stored."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -42,11 +42,7 @@ def preview_files(context: Context, program_id: str, sources: Sequence[InputFile
             placement.roster(nodes) for nodes in {tx.program.nodes, *(each.nodes for each in criteria)}
         )
         hosts = {name for roster in rosters for name in roster.current.names}
-    # A file's name seldom holds the domain.
-    by_words: dict[str, set[str]] = {}
-    for host in hosts:
-        for spelling in (host, host.partition(".")[0]):
-            by_words.setdefault(" ".join(_WORD.findall(spelling.casefold())), set()).add(host)
+    by_words = hosts_by_words(hosts)
     return [_preview(source, per_node, by_words) for source in sources]
 
 
@@ -63,10 +59,19 @@ def _preview(source: InputFile, per_node: set[str], hosts: Mapping[str, set[str]
         Subject("check" if each.check else "metric", each.check or each.metric or "") for each in results
     )
     needed = any(each.device for each in results) or any(each.key in per_node for each in subjects)
-    return Preview(lacks_time, True, needed, _node_in(source.name, hosts) if hosts or needed else "")
+    return Preview(lacks_time, True, needed, node_in(source.name, hosts) if hosts or needed else "")
 
 
-def _node_in(name: str, hosts: Mapping[str, set[str]]) -> str:
+def hosts_by_words(hosts: Iterable[str]) -> dict[str, set[str]]:
+    # A file's name seldom holds the domain.
+    by_words: dict[str, set[str]] = {}
+    for host in hosts:
+        for spelling in (host, host.partition(".")[0]):
+            by_words.setdefault(" ".join(_WORD.findall(spelling.casefold())), set()).add(host)
+    return by_words
+
+
+def node_in(name: str, hosts: Mapping[str, set[str]]) -> str:
     """Empty unless the name holds exactly one. With no roster, a host is a word such as `n01`."""
     words = _WORD.findall(PurePath(name).name.casefold())[:_MAX_WORDS]
     spans = [(start, end) for start in range(len(words)) for end in range(start + 1, len(words) + 1)]

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from npi.formats.gpu_inventory import gpu_edits, gpu_report_format
 from npi.formats.input_file import InputFile
 from npi.formats.units import StatedRow, UnitEdit, read_units, stated_rows
 from npi.gating.ledger_text import awaited, subject
@@ -32,6 +34,7 @@ from npi.model.ledger.events import RemovalRequested, UnitsChanged, events_of
 from npi.model.program.builds import BEGINNING
 from npi.model.program.program import Program
 from npi.services.auth.permissions import require_any_owner
+from npi.services.evidence.previews import hosts_by_words, node_in
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 from npi.services.state.unit_cache import still_held
@@ -82,6 +85,10 @@ def import_units(
     with read_program(context, program_id) as tx:
         require_any_owner(context.caller, tx.program, _ACTION)
         zone, components = tx.program.zone, components_of(tx)
+        fleet = tx.evaluator().fleet
+    if form := gpu_report_format(source):
+        edits = gpu_edits(source, form, zone, partial(_serial_at, fleet, source))
+        return edit_units(context, program_id, list(edits), reason)
     rows, notes = read_units(source, zone, components, date_order)
     with write_program(context, program_id) as tx:
         require_any_owner(context.caller, tx.program, _ACTION)
@@ -104,6 +111,16 @@ def apply_units(
         note = Diagnostic("same-sheet", message, remedy, source.name, severity="note")
         return UnitsOutcome(0, len(rows), "", diagnostics=(note,))
     return _add(tx, rows, reason, sheet, repeated=bool(earlier))
+
+
+def _serial_at(fleet: Fleet, source: InputFile, node: str | None) -> str:
+    """The unit at the node that a GPU report names, or else that its file's name holds."""
+    found = node_in(node or source.name, hosts_by_words(fleet.stays)) if fleet.stays else ""
+    if serial := fleet.serial_at(found):
+        return serial
+    message = f'The table has no unit at "{node}"' if node else "Its name holds no node that has a unit"
+    remedy = "Import the sheet of units first. Name a node's report after it, or collect all with pdsh."
+    raise source.error("unknown-node", message, remedy)
 
 
 def edit_units(

@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from npi.services.auth.accounts import operator_context
 from npi.services.state.snapshots import load_snapshot
+from tests.formats.evidence.tool_samples import SMI_CSV, SMI_QUERY
 from tests.support.people import ATLAS
 
 SHEET = "serial,node,from,bmc\nSN-017,n01,2027-01-04,1.10\n"
@@ -135,3 +136,20 @@ def test_ocp_gives_the_units_serial_and_not_a_parts(npi, write, clock, dut, expe
     lines = (json.dumps({"testRunArtifact": each, "timestamp": "2027-02-01T10:00:00Z"}) for each in artifacts)
     npi("evidence", "add", "atlas", write("ocp.jsonl", "\n".join(lines)))
     assert state(npi) == expected
+
+
+def test_a_gpu_report_gives_the_unit_at_its_node_serials_and_versions(take, npi, write):
+    def give(name, text):
+        return npi("units", "import", "atlas", write(name, text), "--as", "tpm")
+
+    assert "Import the sheet of units first" in give("n01.csv", SMI_CSV).err
+    take(SHEET)
+    assert "cut off" in give("n01.txt", SMI_QUERY[:-300]).err
+    assert give("smi-n01.txt", SMI_QUERY).code == 0
+    versions = {"bmc": "1.10", "driver": "570.10", "vbios": "96.00.01"}
+    assert listed(npi, "serial", "versions") == [
+        ("SN-017", versions | {"gpu_serials": "1650000000001 1650000000002"})
+    ]
+    swapped = SMI_CSV.replace("0002", "0009").replace("10:00", "11:00")
+    assert give("all.txt", "".join(f"n01: {line}\n" for line in swapped.splitlines())).code == 0
+    assert listed(npi, "versions") == [(versions | {"gpu_serials": "1650000000001 1650000000009"},)]
