@@ -84,7 +84,7 @@
     min_span: ${watched}
   rationale: >-
     A time-out in the GPU's own processor ends the job as surely as broken hardware does. Codes that we do not
-    know count too. It cannot see a hang that logs no Xid, or one that needs load on a fleet that stood idle.
+    know count too. It cannot see a hang that logs nothing, or one that needs load on a fleet that stood idle.
   source: The codes are from NVIDIA's Xid catalogue, in our grouping. The spans are examples.
 
 - id: no-stuck-processes

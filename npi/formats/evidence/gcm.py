@@ -11,6 +11,7 @@ from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
 from npi.formats.evidence.slurm.nodes import node_state
 from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time, unreadable
+from npi.formats.tabular.table import Delimited
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import INCONCLUSIVE
@@ -18,6 +19,7 @@ from npi.model.evidence.vocabulary import INCONCLUSIVE
 Record = Mapping[str, Any]
 
 _STATUS: dict[int, Status] = {0: "pass", 1: "warn", 2: "fail"}
+_TRUTH = {"True": True, "False": False}
 _DID_NOT_RUN = re.compile(
     r"failed to (?:execute|run)|command failed|pynvml error|exception|unable to open|timed out"
     r"|invalid [\w ]{0,30}output|expected format|error_code|undefined state|\A\s*\Z",
@@ -42,6 +44,14 @@ _FLAT_LINE = re.compile(
     rf'^(?:[^\n{{]{{0,80}}\[)?\{{(?!.*"(?:check|metric)"\s?:).*?{_SIGNATURE_KEY}', re.MULTILINE
 )
 _PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n(?:[^{{}}]*{_SIGNATURE_KEY}|\s*{_TYPED_KEY})")
+_CSV_HEADER = re.compile(r"timestamp,(?:[\w.]+,)*(?:health_check|derived_cluster|gpu_util)\b")
+_CSV_NUMBERS = {
+    "result": int,
+    "job_id": int,
+    "start_time": float,
+    "end_time": float,
+    "collection_unixtime": float,
+}
 _RECORDS = re.compile(r'\[?\{\s?"')
 
 
@@ -55,6 +65,8 @@ def results_of(feed: Feed, record: Record, origin: str, sent: datetime | None = 
         yield _node(record, origin)
     elif "JOBID" in record and "STATE" in record:
         yield _queued_job(feed, record, origin)
+    elif condition := _nested(record, "node_condition"):
+        yield _node_condition(record, condition, origin)
     elif columns := _sacct_columns(record):
         yield job_result(feed, job_of_columns(columns, feed.zone), origin)
     elif "nodes_total" in record:
@@ -127,6 +139,21 @@ def _node(record: Record, origin: str) -> Result:
     return state._replace(time=collected, node=str(record["NODE_NAME"]), origin=origin)
 
 
+def _node_condition(record: Record, condition: Record, origin: str) -> Result:
+    """A condition names a good state, such as `Ready`, or a bad one, such as `DiskPressure`."""
+    name, holds = str(condition["condition_type"]), _TRUTH.get(str(condition.get("status")))
+    is_good = name.endswith(("Ready", "Healthy")) and "Not" not in name
+    return Result(
+        unix_time(record["collection_unixtime"]),
+        f"kubernetes {name}",
+        "error" if holds is None else "pass" if holds == is_good else "fail",
+        node=str(condition["name"]),
+        message=_text(condition, "message") or _text(condition, "reason"),
+        labels=_labels(None, record.get("cluster"), False),
+        origin=origin,
+    )
+
+
 def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
     if record["STATE"] != "RUNNING":
         raise NotCounted("queued jobs that are not running")
@@ -143,14 +170,17 @@ def _queued_job(feed: Feed, record: Record, origin: str) -> Result:
 
 
 def _sacct_columns(record: Record) -> dict[str, str]:
-    """`sacct_publish` nests them, unless the sink flattens it. `sacct_running` does not."""
-    if isinstance(record.get("sacct"), dict):
-        columns = record["sacct"]
-    elif "JobID" in record and "State" in record:
-        columns = {**record, "NodeList": _hosts(record, "NodeList")}
-    else:
-        columns = {key.removeprefix("sacct."): record[key] for key in record if key.startswith("sacct.")}
+    """`sacct_publish` nests them. `sacct_running` does not."""
+    is_flat = "JobID" in record and "State" in record
+    columns = {**record, "NodeList": _hosts(record, "NodeList")} if is_flat else _nested(record, "sacct")
     return {name.lower(): str(value) for name, value in columns.items() if value is not None}
+
+
+def _nested(record: Record, name: str) -> Record:
+    """Some sinks flatten it, and join the keys with a dot."""
+    if isinstance(nested := record.get(name), dict):
+        return nested
+    return {key.removeprefix(f"{name}."): record[key] for key in record if key.startswith(f"{name}.")}
 
 
 def _hosts(record: Record, name: str) -> str:
@@ -185,6 +215,26 @@ def _read_stdout(feed: Feed) -> Items:
             feed.not_counted["lines of plain text"] += 1
 
 
+def _read_csv(feed: Feed) -> Items:
+    """The sink writes a new header when the kind of record changes."""
+    header: list[str] = []
+    for number, cells in Delimited(feed.source, ",").rows():
+        if cells[:1] == ["timestamp"]:
+            header = cells
+        elif cells:
+            yield from feed.attempt(number, _read_cells, feed, header, cells, number)
+
+
+def _read_cells(feed: Feed, header: list[str], cells: list[str], number: int) -> Items:
+    if len(cells) != len(header):
+        raise ValueError(f"The row has {len(cells)} cells, and its header {len(header)}")
+    record: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=True) if cell}
+    for name in record.keys() & _CSV_NUMBERS.keys():
+        if (value := finite(record[name])) is not None:
+            record[name] = _CSV_NUMBERS[name](value)
+    yield from results_of(feed, record, feed.origin(number))
+
+
 def _read_line(feed: Feed, line: str, number: int) -> Items:
     return _read_records(feed, parse_json(line), number)
 
@@ -210,8 +260,9 @@ STDOUT = Format(
     by_line=True,
     buried=True,
 )
+CSV = Format("GCM telemetry CSV", lambda source: bool(_CSV_HEADER.match(source.head)), _read_csv)
 PRETTY = Format(
     "GCM indented JSON",
     lambda source: bool(_PRETTY.match(source.head)),
-    lambda feed: read_documents(feed, _read_records),
+    lambda feed: read_documents(feed, _read_record, by_item=True),
 )

@@ -13,6 +13,7 @@ from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.values import finite, iso_time, overall, run_id
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import FLAKY
 from npi.model.formatting import pluralize
 
 _BY_CHILD: dict[str, Status] = {"failure": "fail", "error": "error", "skipped": "skipped"}
@@ -23,6 +24,7 @@ _BY_ATTRIBUTE: dict[str, Status] = {
     ),
     **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "blocked", "untested", "pending"), "skipped"),
 }
+_FAILED_ATTEMPTS = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 _MAX_MESSAGE_CHARACTERS = 1000
 
 
@@ -31,6 +33,7 @@ class _Suite:
     check: Result
     """What its cases share, but for the name."""
     statuses: list[Status] = field(default_factory=list)
+    flaky: bool = False
 
 
 def _read(feed: Feed) -> Items:
@@ -67,13 +70,17 @@ def _take(
     elif (event, element.tag) == ("end", "testcase"):
         cases.append(case := _case(element, suites[-1].check))
         suites[-1].statuses.append(case.status or "error")
+        suites[-1].flaky |= FLAKY in case.labels
         element.clear()
     elif (event, element.tag) == ("end", "testsuite"):
         suite = suites.pop()
         suites[-1].statuses.append(status := _suite_status(element, suite))
+        suites[-1].flaky |= suite.flaky
         skipped = suite.statuses.count("skipped")
         yield suite.check._replace(
-            status=status, message=f"{pluralize(skipped, 'test')} skipped" if skipped else None
+            status=status,
+            message=f"{pluralize(skipped, 'test')} skipped" if skipped else None,
+            labels={FLAKY: "true"} if suite.flaky and status == "pass" else {},
         )
         yield from cases
         cases.clear()
@@ -83,12 +90,16 @@ def _case(element: Element, shared: Result) -> Result:
     problems = [child for child in element if child.tag in _BY_CHILD]
     statuses = [_BY_CHILD[child.tag] for child in problems]
     status = overall(statuses) if statuses else _BY_ATTRIBUTE.get(element.get("status", "").lower(), "pass")
-    message = next((child.get("message") or child.text or "" for child in problems), "").strip()
+    retried = [child for child in element if child.tag in _FAILED_ATTEMPTS and status == "pass"]
+    message = next((child.get("message") or child.text or "" for child in problems + retried), "").strip()
     name = ".".join(dict.fromkeys(filter(None, (element.get("classname"), element.get("name")))))
     if not name and status == "pass":  # what pytest leaves of the test in which it was interrupted
         status, message = "error", "The run was interrupted"
     return shared._replace(
-        check=name or "junit test", status=status, message=message[:_MAX_MESSAGE_CHARACTERS] or None
+        check=name or "junit test",
+        status=status,
+        message=message[:_MAX_MESSAGE_CHARACTERS] or None,
+        labels={FLAKY: "true"} if retried else {},
     )
 
 

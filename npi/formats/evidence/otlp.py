@@ -14,12 +14,12 @@ from npi.formats.evidence import protobuf_wire
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.gcm import results_of
 from npi.formats.evidence.json_text import as_object, parse_json, read_documents
-from npi.formats.evidence.own.rows import Rows
+from npi.formats.evidence.own.rows import Rows, fields_of
 from npi.formats.evidence.prometheus import point, series_of
 from npi.formats.evidence.values import unix_time
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
-from npi.model.evidence.vocabulary import DELTA
+from npi.model.evidence.vocabulary import DELTA, SERIAL
 
 Signal = Literal["logs", "metrics"]
 
@@ -133,22 +133,29 @@ def _read(feed: Feed, request: Any, signal: Signal, line: int | None) -> Items:
     origin = feed.origin(line)
     if signal == "logs":
         for resource in request.resource_logs:
+            host = _host(resource)
             for record in (record for scope in resource.scope_logs for record in scope.log_records):
-                yield from feed.attempt(line, _log_results, feed, record, origin)
+                yield from feed.attempt(line, _log_results, feed, record, host, origin)
         return
     for resource in request.resource_metrics:
-        described = _attributes(resource.resource.attributes)
-        host = described.get("k8s.node.name") or described.get("host.name")  # a pod's host name is its own
+        host = _host(resource)
         for metric in (metric for scope in resource.scope_metrics for metric in scope.metrics):
             for sample in _data_points(metric):
                 yield from feed.attempt(line, _metric_results, feed, metric, sample, host, origin)
 
 
-def _log_results(feed: Feed, record: Any, origin: str) -> Items:
+def _host(resource: Any) -> object:
+    described = _attributes(resource.resource.attributes)
+    return described.get("k8s.node.name") or described.get("host.name")  # a pod's host name is its own
+
+
+def _log_results(feed: Feed, record: Any, host: object, origin: str) -> Items:
     fields = _attributes(record.attributes)
     sent = _time(record.time_unix_nano or record.observed_time_unix_nano)
     if "check" in fields or "metric" in fields:
         fields = {name: value for name, value in fields.items() if not name.startswith(_ADDED_BY_THE_SDK)}
+        if host and not {"node", SERIAL} & set(fields_of(tuple(fields))):
+            fields["node"] = host
         return Rows(feed).results({"time": sent} | fields, origin)
     return results_of(feed, fields, origin, sent)
 

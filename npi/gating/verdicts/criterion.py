@@ -1,18 +1,23 @@
 """Judges a criterion on its evidence alone. Waivers come afterwards."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from npi.gating.rules.support.confidence import share_sample
 from npi.gating.rules.support.findings import Rating, on_hosts
-from npi.gating.rules.support.grades import by_status
+from npi.gating.rules.support.grades import SOUND, by_status
 from npi.gating.selection.scope import EvidenceScope
 from npi.gating.verdicts.coverage import NodeCoverage
 from npi.gating.verdicts.faults import faults_of
 from npi.gating.verdicts.late_failures import late_failure
 from npi.gating.verdicts.provenance import with_carried_builds, with_typed_in
 from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
+from npi.model.evidence.results import Series
+from npi.model.evidence.vocabulary import CAVEATS
 from npi.model.formatting import format_date, truncated_list
 from npi.model.ledger.watermark import INSTANT
 from npi.model.plan.duration import as_timedelta
@@ -84,6 +89,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         verdict.summary,
         uncounted_clause(coverage.scope) if verdict.state in ("missing", "stale") else "",
         _unknown_builds_clause(coverage) if met else "",
+        *(_caveat_clauses(coverage) if met else ()),
         off_roster_clause(unlisted) if unlisted else "",
     )
     return verdict.model_copy(update={"summary": "; ".join(filter(None, clauses))})
@@ -91,11 +97,9 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
 
 def _unknown_builds_clause(coverage: NodeCoverage) -> str:
     """A slip in a build's name can keep a failure out of the count, or let an old pass into it."""
-    scope, counted = (
-        coverage.scope,
-        [rating.time for rating in (*coverage.ratings.values(), coverage.whole) if rating],
-    )
+    scope = coverage.scope
     records = (each for subject in scope.rule.subjects for each in scope.of_unknown_builds(subject).latest())
+    counted = [rating.time for rating in (*coverage.ratings.values(), coverage.whole) if rating]
     since = min(counted, default=scope.inputs.moment)
     builds = sorted({str(record.series.build) for record in records if record.time >= since})
     return (
@@ -103,6 +107,28 @@ def _unknown_builds_clause(coverage: NodeCoverage) -> str:
         if builds
         else ""
     )
+
+
+def _caveat_clauses(coverage: NodeCoverage) -> Iterator[str]:
+    """A pass may say less than it seems to. That is mentioned until a plain result replaces it."""
+    scope, found = coverage.scope, defaultdict[str, set[str]](set)
+    for subject in scope.rule.subjects:
+        for caveat, series in list(scope.inputs.evidence.series(subject).groups("caveat", _caveat).items()):
+            if caveat:
+                view = scope.view(subject)
+                newest = {
+                    each.series.node: each.time for each in sorted(view.latest(), key=attrgetter("time"))
+                }
+                for record in view.only(series.values()).having(SOUND).latest():
+                    if scope.rule.window_length or record.time == newest[record.series.node]:
+                        found[caveat].add(record.series.node or "")
+    for caveat, nodes in sorted(found.items()):
+        named = truncated_list(sorted(filter(None, nodes)), 3)
+        yield f"it {CAVEATS[caveat]}" + (f" on {named}" if named else "")
+
+
+def _caveat(series: Series) -> str | None:
+    return next((name for name in CAVEATS if series.labels.get(name) == "true"), None)
 
 
 def _stale(coverage: NodeCoverage, same_build: NodeCoverage, missing: Verdict) -> Verdict:

@@ -7,12 +7,20 @@ import re
 from collections.abc import Container
 
 from npi.model.evidence.results import Series, Subject
-from npi.model.evidence.vocabulary import DELTA, DRIVER, GPU_IDENTITY, GPU_PRESENT, INCONCLUSIVE, SERIAL
+from npi.model.evidence.vocabulary import (
+    CAVEATS,
+    DELTA,
+    DRIVER,
+    GPU_IDENTITY,
+    GPU_PRESENT,
+    INCONCLUSIVE,
+    SERIAL,
+)
 
 CLUSTER, DOMAIN = "cluster", "domain"
 """They tell apart two hosts of one short name. `domain` comes from the node's name."""
 
-_ALWAYS_DESCRIBING = (INCONCLUSIVE, DELTA, SERIAL)
+_ALWAYS_DESCRIBING = (INCONCLUSIVE, DELTA, SERIAL, *CAVEATS)
 _DESCRIBING_BY_NAME = {
     "nccl": ("ranks", "size"),
     "dcgm ": ("error_id", "error_severity"),

@@ -21,7 +21,7 @@ RUN_DIGEST = "run-"
 """Begins the `job` that a reader gives to a report that names none."""
 
 XID = "xid"
-"""An event, once for each fault. Its value is the code."""
+"""An event, once for each fault. Its value is the code, or 1 if the driver gave none."""
 LINK_DOWN = "link_down"
 """An event. It ends with the `LINK_OUTAGE` of the same node, device and `SINCE`, or else a `LINK_UP`."""
 LINK_OUTAGE = "link_outage"
@@ -37,6 +37,11 @@ DELTA = "delta"
 """A label on a counter whose values are its rises, and not its total."""
 DRIVER = "driver"
 """A label on a `KERNEL_LOG_SPAN`: the log's only GPU driver is one whose faults are not recognised."""
+KNOWN_DRIVERS = frozenset(("NVRM", "nvidia", "amdgpu"))
+"""The GPU drivers whose faults are recognised, by the names in their lines."""
+UNCHECKED, FLAKY = "unchecked", "flaky"
+CAVEATS = {UNCHECKED: "ran without checking its data", FLAKY: "passed only when the test runner retried it"}
+"""Labels on a pass that a verdict mentions, with their words."""
 SINCE = "since"
 """A label: the stamp of the line on which a link went down."""
 

@@ -245,6 +245,24 @@ MEGATRON = "  seq_length ........ 1000\n  world_size ........ 8\n" + "".join(
     for n, ms in ((1, 9000.0), (2, 2000.0), (3, 2000.0))
 )
 
+NEMO = (
+    "All distributed processes registered. Starting with 16 processes\n"
+    + "".join(
+        f"Training epoch 0, iteration {n}/2 | lr: 1e-05 | global_batch_size: 32 | global_step: {n}"
+        f" | reduced_train_loss: 2.{9 - n} | train_step_timing in s: {seconds} | TFLOPS_per_GPU: 610.5"
+        " | tokens_per_sec_per_gpu: 1.25e+04 | consumed_samples: 64\n"
+        for n, seconds in enumerate((30, 4, 4))
+    )
+    + "`Trainer.fit` stopped: `max_steps=3` reached.\n"
+)
+
+GCM_CSV = f"""\
+timestamp,_msg,cluster,derived_cluster,end_time,health_check,job_id,node,result,start_time,type
+2027-03-08T10:00:01,Fine.,lab,lab,{MONDAY_TEN + 0.5},xid errors,7,n01,0,{MONDAY_TEN - 0.25},epilog
+timestamp,gpu_id,gpu_util,hostname,job_id,power_draw,temperature
+2027-03-08T10:00:03,3,88,n01,-1,512500,71
+"""
+
 KERNEL_LOG = """\
 [Fri Mar  5 10:00:00 2027] Linux version 6.8.0
 [Mon Mar  8 09:00:00 2027] NVRM: Xid (PCI:0000:3B:00): 48, pid=5, name=train, uncorrectable error
@@ -301,6 +319,7 @@ _TEXTS = {
     "OTLP JSON": json.dumps(otlp_logs(health_check(), GPU_READING)),
     "JUnit XML": JUNIT,
     "GCM file sink": lines(typed(health_check()), typed(GPU_READING)),
+    "GCM telemetry CSV": GCM_CSV,
     "GCM indented JSON": json.dumps([health_check()], indent=2),
     "GCM stdout or webhook sink": "OK - checked\n" + lines([health_check(1, "Slow."), GPU_READING]),
     "npi JSON Lines": lines(*OWN_ROWS),
@@ -323,6 +342,7 @@ _TEXTS = {
     "Prometheus exporter text": EXPORTER,
     "MLPerf log": mlperf_log(),
     "torchtitan or Megatron log": TORCHTITAN + MEGATRON,
+    "NeMo log": NEMO,
     "nccl-tests": nccl_log(),
     "kernel log": KERNEL_LOG,
     "nvidia-smi failure": NO_DRIVER,

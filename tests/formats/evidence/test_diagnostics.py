@@ -227,3 +227,28 @@ def test_a_junit_suite_passes_only_if_it_ran_whole_and_something_passed(before, 
 def test_xml_entities_are_not_expanded():
     got = read('<!DOCTYPE a [<!ENTITY e "x">]><testsuite name="&e;"><testcase name="a"/></testsuite>')
     assert (len(got.errors), got.green) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("numbers", "status"), [((0, 1, 2, 3), "pass"), ((5, 7, 6, 8), "pass"), ((0, 1, 3, 4), "error")]
+)
+def test_a_gap_in_ocps_sequence_numbers_is_a_lost_line(numbers, status):
+    records = zip(map(json.loads, ocp_run(OCP_GOOD_DIMM).splitlines()), numbers, strict=True)
+    got = read(
+        lines(
+            {"schemaVersion": {"major": 2}},
+            *(record | {"sequenceNumber": number} for record, number in records),
+        )
+    )
+    assert {each.status for each in got.results} == {status}
+
+
+@pytest.mark.parametrize(("total", "status"), [(1, "pass"), (2, "error")])
+def test_an_ocp_series_must_have_the_count_that_it_states(total, status):
+    series = {"measurementSeriesId": "s"}
+    log = ocp_run(
+        {"measurementSeriesStart": series | {"name": "fan"}},
+        {"measurementSeriesElement": series | {"value": 4}},
+        {"measurementSeriesEnd": series | {"totalCount": total}},
+    )
+    assert read(log).statuses("ocp memtester") == [status]

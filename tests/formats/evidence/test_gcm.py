@@ -9,6 +9,7 @@ from npi.formats.evidence import read_otlp
 from npi.model.diagnostics import InputError
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import (
+    GCM_CSV,
     GPU_READING,
     MONDAY_TEN,
     attributes,
@@ -164,3 +165,37 @@ def test_an_empty_otlp_request_is_accepted(as_json):
 def test_an_undecodable_otlp_request_is_refused(body, as_json):
     with pytest.raises(InputError, match="not an OTLP logs request"):
         read_otlp(body, "logs", as_json)
+
+
+def test_the_telemetry_sinks_csv_gives_what_its_json_gives():
+    as_json = lines(health_check(), GPU_READING | {"timestamp": "2027-03-08T10:00:03"})
+    assert read(GCM_CSV).content == read(as_json).content
+
+
+def test_a_cut_row_of_the_csv_is_an_error():
+    assert read(GCM_CSV[:-8]).bad_lines == [4]
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds", "status"),
+    [
+        ("Ready", "True", "pass"),
+        ("Ready", "False", "fail"),
+        ("Ready", "Unknown", "error"),
+        ("DiskPressure", "True", "fail"),
+        ("GpuUnhealthy", "False", "pass"),
+    ],
+)
+def test_a_kubernetes_nodes_condition_is_a_check(condition, holds, status):
+    stated = {"name": "n04", "condition_type": condition, "status": holds}
+    record = {"derived_cluster": "lab", "collection_unixtime": MONDAY_TEN, "node_condition": stated}
+    result = read(lines([record])).one(f"kubernetes {condition}")
+    assert (result.node, result.status) == ("n04", status)
+
+
+def test_a_log_record_that_names_no_node_is_of_its_resources_host():
+    request = otlp_logs(
+        {"check": "boot", "status": "pass"}, {"check": "boot", "status": "pass", "host": "n09"}
+    )
+    request["resourceLogs"][0]["resource"] = {"attributes": attributes({"host.name": "n02"})}
+    assert [each.node for each in read(json.dumps(request)).results] == ["n02", "n09"]

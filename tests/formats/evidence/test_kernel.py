@@ -6,6 +6,7 @@ from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import KERNEL_LOG
 
 TEN = datetime(2027, 3, 8, 10, tzinfo=UTC)
+AMD = "amdgpu 0000:3b:00.0: amdgpu: "
 
 
 def dmesg(*lines):
@@ -58,6 +59,23 @@ def test_an_assumed_year_is_told(clock):
         (xid(145, text="RLW Nonfatal XC0"), "degraded"),
         (xid(145, text="RLW Fatal XC0"), "hardware"),
         (xid(999), "other"),
+        *((xid(code), "hardware") for code in (54, 136)),
+        *((xid(code), "reset") for code in (46, 110, 155, 158)),
+        *((xid(code), "notice") for code in (121, 137)),
+        ("NVRM: Check failed: Reset required [NV_ERR_RESET_REQUIRED] (0x00000062) returned from x", "reset"),
+        ("NVRM: GPU 0000:3b:00.0: RmInitAdapter failed! (0x62:0x40:1860)", "reset"),
+        ("NVRM: GPU1 Assertion failed: [NV_ERR_GPU_IS_LOST] (0x0000000F) returned from x", "hardware"),
+        ("nvidia: probe of 0000:3b:00.0 failed with error -1", "reset"),
+        ("nvidia-modeset: ERROR: GPU:0: Error while waiting for GPU progress: 0x0000c67d", "reset"),
+        (AMD + "{1}uncorrectable hardware error(ERREVENT_ATHUB_INTERRUPT) detected!", "hardware"),
+        (AMD + "socket: 2, die: 0, 10 new uncorrectable hardware errors detected in umc block", "hardware"),
+        (AMD + "device lost from bus!", "hardware"),
+        (AMD + "GPU reset begin!", "reset"),
+        (AMD + "MES failed to respond to msg=REMOVE_QUEUE", "reset"),
+        ("[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring sdma1 timeout, signaled seq=5", "reset"),
+        ("amdgpu: qcm fence wait loop timeout expired", "reset"),
+        (AMD + "3 correctable hardware errors detected in umc block", "degraded"),
+        (AMD + "[gfxhub0] no-retry page fault (src_id:0 ring:24 vmid:8)", "application"),
     ],
 )
 def test_a_code_has_its_class(line, kind):
@@ -116,6 +134,19 @@ def test_a_flap_told_by_both_interface_and_port_counts_once(port):
         ("mlx5_2: Port: 1 Link DOWN", "mlx5_2: Port: 1 Link ACTIVE"),
         ("ice 0000:1a:00.0 data0: NIC Link is Down", "ice 0000:1a:00.0 data0: NIC Link is up 100 Gbps"),
         ("e1000e: eno1 NIC Link is Down", "e1000e: eno1 NIC Link is Up"),
+        (
+            "bond0: (slave p1): link status definitely down, disabling",
+            "bond0: (slave p1): link status definitely up",
+        ),
+        (
+            "bond0: link status definitely down for interface p1",
+            "bond0: link status definitely up for interface p1",
+        ),
+        ("systemd-networkd[8]: ens3: Lost carrier", "systemd-networkd[8]: ens3: Gained carrier"),
+        (
+            "<info> device (ib0): state change: activated -> unavailable (reason 'carrier-changed')",
+            "<info> device (ib0): carrier: link connected",
+        ),
     ],
 )
 def test_other_drivers_flaps_are_read(down, up):
@@ -147,3 +178,47 @@ def test_cover_adds_up_across_a_reboot():
 def test_events_are_the_same_after_the_log_grows():
     early = read(KERNEL_LOG.partition("[Mon Mar  8 09:30:40")[0]).results[:-1]
     assert (len(early), read(KERNEL_LOG).results[:3]) == (3, early)
+
+
+def test_a_healthy_amd_gpu_has_no_fault_and_its_node_is_watched():
+    got = dmesg(
+        (1, AMD + "MEM ECC is active."),
+        (2, AMD + "0 uncorrectable hardware errors detected in gfx block"),
+        (3, AMD + "socket: 0, 0 new correctable hardware errors detected in umc block"),
+        (4, AMD + "ring comp_1.0.0 uses VM inv eng 1 on hub 0"),
+        (5, "systemd-networkd[8]: veth12ab: Lost carrier"),
+    )
+    assert [(each.metric, each.labels) for each in got.results] == [("kernel_log_span", {})]
+
+
+def test_lines_with_no_xid_count_once_for_each_class():
+    required = "NVRM: Reset required [NV_ERR_RESET_REQUIRED]"
+    assert dmesg((1, xid(119)), (2, required), (3, required)).values("xid") == [119]
+    after_a_crash = dmesg((1, xid(31)), (2, required), (3, required)).named("xid")
+    assert [each.labels["class"] for each in after_a_crash] == ["application", "reset"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mlx5_core: probe of 0000:1a:00.0 failed with error -110",
+        "bnxt_en 0000:1a:00.0: probe with driver bnxt_en failed with error -19",
+        "mlx5_core 0000:1a:00.0: poll_health:1: device's health compromised - reached miss count",
+    ],
+)
+def test_an_adapter_that_failed_is_an_outage_of_unknown_length(line):
+    got = dmesg((1, line), (2, line), (3, "snd_hda_intel: probe of 0000:00:1f.3 failed with error -2"))
+    assert (got.one("link_down").device, got.statuses("link_outage")) == ("0000:1a:00.0", ["error"])
+
+
+def test_a_message_of_several_lines_has_the_stamp_of_its_first():
+    event = read(
+        "2027-03-08T10:00:00+0000 n07 kernel: NVRM: The NVIDIA GPU 0000:3b:00.0\n"
+        "                                     NVRM: fallen off the bus and is not responding\n"
+    ).one("xid")
+    assert (event.node, event.time) == ("n07", TEN)
+
+
+def test_a_quiet_log_with_decoded_levels_is_recognised():
+    got = read("".join(f"user  :warn  : 2027-03-08T{hour}:00:00,000000+00:00 hello\n" for hour in (10, 11)))
+    assert got.values("kernel_log_span") == [3600]

@@ -147,3 +147,35 @@ def test_a_run_that_shares_its_file_with_another_tool_is_not_dropped_silently():
 def test_trailing_spaces_do_not_make_it_another_run():
     log = nccl_log().replace("# Out of bounds", "#\n# Out of bounds")
     assert read(log.replace("\n", " \n")).content == read(log).content
+
+
+@pytest.mark.parametrize("host", ["4e1d00c3a9b7", "10-2-0-7", "12"])
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_a_log_line_of_a_host_that_begins_with_a_digit_changes_no_cell(host, gap):
+    log = nccl_log(hosts=(host, host), busbw=(100, 470, 30))
+    broken = log.replace("30.00  0  91.5", f"30.00  0{gap}{host}:9:9 [0] NCCL INFO Ring 00 done\n  91.5")
+    assert broken != log and figures(broken) == figures(LOG)
+    assert read(broken.replace("30.00  0", "30.00  7")).statuses("nccl run") == ["fail"]
+
+
+def test_a_row_after_the_footer_is_not_the_runs():
+    late = LOG + "8388608 2097152  float  sum  -1  90.5 480.00 480.00  0  91.5 480.00 480.00  0\n"
+    assert (figures(late), "rows after the end" in read(late).said) == (figures(LOG), True)
+
+
+def test_an_old_alltoall_leaves_its_operation_blank():
+    old = LOG.replace("  root", "").replace("  sum  -1", "").replace("#wrong", "error")
+    assert figures(old) == figures(LOG)
+
+
+def test_a_run_that_did_not_check_its_data_is_labelled():
+    assert read(LOG.replace(".00  0", ".00  N/A")).one("nccl run").labels["unchecked"] == "true"
+    assert "unchecked" not in read(LOG.replace(".00  0\n", ".00  N/A\n")).one("nccl run").labels
+
+
+@pytest.mark.parametrize("ranks", [(0, 4), range(8)])
+def test_a_report_lists_only_the_first_gpu_of_each_process(ranks):
+    devices = [{"rank": rank, "hostname": f"n0{rank // 4}"} for rank in ranks]
+    report = NCCL_REPORT | {"config": {"nthreads": 2, "ngpus": 2, "devices": devices}}
+    run = read(json.dumps(report)).one("nccl run")
+    assert (run.gpus, run.node) == (8, "n[00-01]")

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from openpyxl import Workbook
 
+from npi.formats.evidence.json_text import MAX_DOCUMENT_VALUES
 from npi.model.diagnostics import InputError
 from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import MONDAY_TEN, OWN_ROWS, OWN_TABLE, lines
@@ -178,3 +179,16 @@ def test_a_column_named_origin_is_not_left_out_in_silence():
     got = read("time,check,status,Origin\n2027-03-08,boot,pass,vendor\n")
     assert (got.one("boot").origin, got.one("boot").labels) == ("sample:2", {})
     assert 'warning: "origin" is left out' in got.said
+
+
+def test_an_array_is_read_a_row_at_a_time_and_its_cut_is_an_error():
+    text = json.dumps(OWN_ROWS, indent=2)
+    assert [each.origin for each in read(text).results] == ["sample:2", "sample:8"]
+    for cut in (text[:-1], text[:-20], text[: text.index("},") + 2]):
+        assert read(cut).errors and read(cut).content[0] == CLEAN[0]
+
+
+def test_a_json_document_of_too_many_values_is_refused_before_it_is_decoded():
+    reply = '{"status":"success","data":{"resultType":"vector","result":[' + "0," * MAX_DOCUMENT_VALUES
+    with pytest.raises(InputError, match="over 10,000,000 values"):
+        read(reply.encode())

@@ -5,6 +5,7 @@ from tests.formats.evidence.reading import read
 from tests.formats.evidence.samples import (
     MEGATRON,
     MONDAY_TEN,
+    NEMO,
     TITAN_START,
     TORCHTITAN,
     mlperf_log,
@@ -126,3 +127,82 @@ def test_the_gpu_count_comes_from_either_form_of_the_device_mesh():
 def test_a_log_of_mlperf_inference_is_refused_by_name():
     with pytest.raises(InputError, match="MLPerf Inference"):
         read(':::MLLOG {"key": "loadgen_version", "value": "4.1", "time_ms": 0.004}\n')
+
+
+def megatron(*cells):
+    """A whole run, from what each step prints between its time and its counts, and its skipped steps."""
+    return "".join(
+        f" iteration {n}/ {len(cells)} | elapsed time per iteration (ms): 900.0 | {text} loss scale: 1.0 |"
+        f" number of skipped iterations: {skips} | number of nan iterations: 0 |\n"
+        for n, (text, skips) in enumerate(cells, 1)
+    )
+
+
+GOOD, SKIPPED = ("lm loss: 4.0 | grad norm: 0.7 |", 0), ("", 1)
+
+
+@pytest.mark.parametrize(
+    ("steps", "status"),
+    [
+        ((GOOD, ("grad norm: nan |", 0)), "fail"),
+        ((GOOD, ("lm loss: 4.0 | grad norm: inf |", 0)), "fail"),
+        ((GOOD, ("load_balancing_loss: 1.0 |", 0)), "fail"),
+        ((SKIPPED, SKIPPED), "fail"),
+        ((GOOD, SKIPPED, SKIPPED, SKIPPED), "fail"),
+        ((SKIPPED, SKIPPED, SKIPPED, GOOD), "pass"),
+        ((GOOD, GOOD, ("grad norm: inf |", 1)), "pass"),
+        ((GOOD, ("total loss: 3.0 |", 0)), "pass"),
+    ],
+)
+def test_megatron_leaves_out_a_loss_that_is_not_a_number(steps, status):
+    got = read(megatron(*steps))
+    assert (got.statuses("training run"), bool(got.green)) == ([status], status == "pass")
+
+
+def test_an_excerpt_of_skipped_steps_has_no_sound_figure():
+    assert read(megatron(SKIPPED, SKIPPED).replace("/ 2", "/ 90")).green == []
+
+
+def test_nemo_gives_its_figures():
+    got = read(NEMO)
+    names = (SPEED, "tflops_per_gpu", "step_time", "samples_per_s", "loss")
+    assert [got.one(name).value for name in names] == [12500, 610.5, 4, 8, 2.7]
+    assert (got.one("training run").status, got.one("training run").gpus) == ("pass", 16)
+
+
+def test_nemos_progress_bar_gives_its_figures():
+    bars = "".join(
+        f"Epoch 0: :  {n}%|#  | {n}/100 [00:30<04:30, v_num=0, reduced_train_loss=5.{n}, global_step={n}.000,"
+        f" consumed_samples=64.00, train_step_timing in s=2.{n}00]\r"
+        for n in range(4)
+    )
+    got = read(bars + "\n`Trainer.fit` stopped: `max_steps=4` reached.\n")
+    assert (got.statuses("training run"), got.values("step_time"), got.values("loss")) == (
+        ["pass"],
+        [2.2],
+        [5.3],
+    )
+
+
+@pytest.mark.parametrize(
+    "log", [NEMO.replace("loss: 2.7", "loss: nan"), NEMO.replace("| global_step: 2", "")]
+)
+def test_nemo_with_a_last_loss_that_is_nan_or_damaged_is_not_green(log):
+    assert read(log).green == []
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("[rank1]:W0308 10:00:00.100000 77 torch/_dynamo/x.py:9] Traceback (most recent call last):", "pass"),
+        ("[NeMo W 2027-03-08 10:00:00 x:1] RuntimeError: no flash attention", "pass"),
+        ("W0308 10:00:00.100000 77 torch/x.py:9] Received 15 death signal, shutting down", "warn"),
+    ],
+)
+def test_a_traceback_inside_a_warning_is_no_crash(line, status):
+    assert read(f"{NEMO}{line}\n").statuses("training run") == [status]
+
+
+def test_nemo_cut_off_anywhere_before_its_end_is_never_green():
+    for length in range(NEMO.index(" | lr") + 2, NEMO.index(" stopped"), 5):
+        assert read(NEMO[:length]).green == []

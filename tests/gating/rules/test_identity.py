@@ -11,6 +11,7 @@ from npi.formats.units import UnitEdit
 from npi.model.evidence.results import Result
 from npi.services.state.context import Caller
 from npi.services.units.changes import edit_units
+from tests.formats.evidence.samples import nccl_log
 from tests.gating.lab import ago, check, passes, value
 
 DIAG = {"kind": "all_pass", "check": "diag"}
@@ -306,9 +307,12 @@ def test_when_nvml_cannot_start_each_of_its_checks_is_silent(lab, rule):
         ({"kind": "event_rate", "metric": "xid"}, ["habanalabs hl0: Found device"], "missing"),
         ({"kind": "event_rate", "metric": "xid"}, ["i915 0000:00:02.0: ready", "NVRM: loading"], "met"),
         ({"kind": "link_flaps"}, ["habanalabs hl0: Found device"], "met"),
+        ({"kind": "event_rate", "metric": "xid"}, ["amdgpu 0000:1b:00.0: amdgpu: ready"], "met"),
+        ({"kind": "event_rate", "metric": "xid"}, ["amdgpu 0000:1b:00.0: GPU reset begin!"], "failed"),
+        ({"kind": "link_flaps", "at_most": 3}, ["ice: probe of 0000:1b:00.0 failed with error -5"], "failed"),
     ],
 )
-def test_a_log_of_an_unknown_gpu_driver_does_not_show_a_node_watched(lab, rule, lines, state):
+def test_a_log_shows_a_node_watched_only_if_its_gpu_driver_is_known(lab, rule, lines, state):
     node = lab(rule, "n1")
     for hours, texts in [(9, lines), (2, ["mark"])]:
         log = "".join(
@@ -353,3 +357,31 @@ def test_a_verdict_that_follows_failures_says_so(lab):
     assert verdict.summary == "4 of 4 nodes pass, after 36 failed attempts"
     values = value(11_000, "n1", 3, unit="MB/s"), value(13_000, "n1", 2, unit="MB/s"), value(12, "n1")
     assert lab(BAR | {"unit": "GB/s"}, "n1").after(*values).summary.endswith("after 1 failed attempt")
+
+
+@pytest.mark.parametrize(("hours", "state"), [(3, "missing"), (30, "met")])
+def test_an_amd_log_that_an_older_npi_stored_counts_for_nothing_until_it_leaves_the_window(lab, hours, state):
+    node = lab({"kind": "event_rate", "metric": "xid", "window": "1d"}, "n1")
+    node.add(
+        Result(
+            ago(hours), metric="kernel_log_span", value=60.0, unit="s", node="n1", labels={"driver": "amdgpu"}
+        )
+    )
+    log = "".join(f"{ago(hour).isoformat()} n1 kernel: mark\n" for hour in (2, 1))
+    assert upload(node, log).state == state
+
+
+def test_a_verdict_says_that_a_run_did_not_check_its_data_until_one_does(lab):
+    node = lab({"kind": "all_pass", "check": "nccl run"}, "n01")
+    verdict = upload(node, nccl_log().replace(".00  0", ".00  N/A"), hours=2)
+    assert (verdict.state, verdict.summary.endswith("without checking its data on n01")) == ("met", True)
+    assert "checking" not in upload(node, nccl_log(), hours=1).summary
+
+
+@pytest.mark.parametrize("name", ["junit boards", "fans"])
+def test_a_verdict_says_that_a_test_passed_on_a_retry(lab, name):
+    report = (
+        '<testsuite name="boards"><testcase name="fans"><flakyError message="once"/></testcase></testsuite>'
+    )
+    verdict = upload(lab({"kind": "all_pass", "check": name}, "n1"), report, hours=1, node="n1")
+    assert (verdict.state, "retried it on n1" in verdict.summary) == ("met", True)

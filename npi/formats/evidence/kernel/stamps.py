@@ -50,6 +50,14 @@ class Stamp:
         by_uptime = round(self.uptime - earlier.uptime, 6)
         return by_uptime if by_date is None or abs(by_date - by_uptime) < 2 else by_date
 
+    def is_within(self, seconds: int, earlier: "Stamp | None") -> bool:
+        if earlier is None:
+            return False
+        if not (self.known or earlier.known):  # in a log with no stamps, each fault counts once
+            return True
+        gap = self.seconds_after(earlier)
+        return gap is not None and 0 <= gap <= seconds
+
     def __str__(self) -> str:
         if self.uptime is not None and self.time is None:
             return f"{self.uptime} s after boot"

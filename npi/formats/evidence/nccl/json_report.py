@@ -1,7 +1,7 @@
 """The report that nccl-tests writes with -J."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, Field, FiniteFloat
 
@@ -11,6 +11,9 @@ from npi.formats.evidence.nccl.runs import Row, Run, results_of
 from npi.formats.evidence.values import finite, iso_time, run_id
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
+
+_MAX_RANKS = 1_000_000
+_PerProcess = Annotated[int, Field(ge=1, le=128)]
 
 
 class _Timing(ToolRecord):
@@ -28,6 +31,7 @@ class _Row(ToolRecord):
 class _Device(ToolRecord):
     rank: int
     hostname: str
+    group: int = 0
 
 
 class _Footer(ToolRecord):
@@ -42,6 +46,8 @@ class _Report(ToolRecord):
     start_time: str | None = None
     end_time: str | None = None
     devices: list[_Device] = Field(default=[], validation_alias=AliasPath("config", "devices"))
+    threads: _PerProcess = Field(default=1, validation_alias=AliasPath("config", "nthreads"))
+    gpus_per_thread: _PerProcess = Field(default=1, validation_alias=AliasPath("config", "ngpus"))
     results: list[_Row] = Field(default=[])
     out_of_bounds: _Footer = Field(default_factory=_Footer)
     average: _Footer = Field(
@@ -54,10 +60,16 @@ def _results(feed: Feed, document: Any, line: int) -> Iterator[Result]:
     report = _Report.model_validate(document)
     footers = {"Out of bounds values": report.out_of_bounds, "Avg bus bandwidth": report.average}
     ended = report.end_time or report.start_time
+    # The report lists only the first GPU of each process.
+    each = report.threads * report.gpus_per_thread
+    if len(report.devices) * each > _MAX_RANKS:
+        raise ValueError(f"The report names over {_MAX_RANKS:,} ranks")
+    ranks = {device.rank // each * each + nth: device for device in report.devices for nth in range(each)}
     run = Run(
         line,
         program=next(iter(report.args), None),
-        hosts={device.rank: device.hostname for device in report.devices},
+        hosts={rank: device.hostname for rank, device in ranks.items()},
+        groups={rank: device.group for rank, device in ranks.items()},
         rows=[_row(row) for row in report.results],
         average=finite(report.average.bandwidth),
         failures=[f"{name}: FAILED" for name, footer in footers.items() if footer.okay in (False, "false")],
@@ -68,7 +80,8 @@ def _results(feed: Feed, document: Any, line: int) -> Iterator[Result]:
 
 def _row(row: _Row) -> Row:
     timing = row.out_of_place or row.in_place
-    return Row(row.size, timing.alg_bw, timing.bus_bw, bool(timing.nwrong or row.in_place.nwrong))
+    counts = [each.nwrong for each in (timing, row.in_place) if each.nwrong is not None]
+    return Row(row.size, timing.alg_bw, timing.bus_bw, wrong=any(counts), checked=bool(counts))
 
 
 def _recognises(source: InputFile) -> bool:

@@ -1,7 +1,7 @@
 """What nccl-tests prints, behind any launcher's prefix and among NCCL's own log lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ _ROW = re.compile(r"(?<![^\s:\]>])\d+ +\d+ +(?:u?int\d*|b?float\d*|half|double|c
 _FAILURE = re.compile(r"([\w.-]{1,255})(?: pid \d+)?: Test (?:NCCL |CUDA |HIP )?(?:failure|timeout).*")
 _FOOTER = re.compile(r"# (Out of bounds values|Avg bus bandwidth) *: *(\S+) *(\w*)")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s*$")
+_CONTAINER_ID = re.compile(r"[0-9a-f]{12}$")
 
 _PREFIX = re.compile(
     r"(?:\d{4}-\d\d-\d\dT\S+ )?"  # a container's log
@@ -143,6 +144,9 @@ def _take(feed: Feed, printed: _Printed, number: int, line: str, prefix: Prefix)
         _take_comment(printed, line)
     elif row := _ROW.search(line):
         yield from _abandon_split_row(feed, printed)
+        if printed.run.average is not None:
+            feed.not_counted["rows after the end of a run"] += 1
+            return
         yield from _take_row(feed, printed, number, row[0].split(), line)
     elif printed.split_row and (cells := line[prefix.length :].split()) and finite(cells[0]) is not None:
         # NCCL's log can break into a row, between its sizes and its timings.
@@ -172,7 +176,7 @@ def _take_comment(printed: _Printed, line: str) -> None:
 
 def _take_row(feed: Feed, printed: _Printed, number: int, cells: list[str], line: str) -> Items:
     if "NCCL " in line:
-        cells = list(_before_log_line(cells))
+        cells = list(_before_log_line(cells, printed.run.hosts.values()))
     if printed.columns and len(cells) < len(printed.columns):
         printed.split_row = number, cells
         return
@@ -185,11 +189,16 @@ def _take_row(feed: Feed, printed: _Printed, number: int, cells: list[str], line
         yield feed.rejected(number, error)
 
 
-def _before_log_line(cells: list[str]) -> Iterator[str]:
-    """A log line begins `host:pid:thread`, and may touch the cell before it."""
+def _before_log_line(cells: list[str], hosts: Collection[str]) -> Iterator[str]:
+    """A log line begins `host:pid:thread` or with a date, and may touch the cell before it."""
     for cell in cells:
-        if ":" in cell:
-            if touching := re.match(r"-?[\d.]+|N/A", cell):
+        if ":" in cell or "[" in cell:
+            # A host's name may begin with a digit, as most containers' do.
+            joined = re.split(r"[:\[]", cell)[0]
+            names = sorted({name for host in hosts for name in (host, host.partition(".")[0])}, key=len)
+            host = next((name for name in reversed(names) if joined.endswith(name)), None)
+            rest = joined.removesuffix(host) if host else _CONTAINER_ID.sub("", joined)
+            if touching := re.match(r"-?[\d.]+(?:e[+-]\d\d)?|N/A", rest):
                 yield touching[0]
             return
         yield cell
@@ -201,7 +210,7 @@ def _abandon_split_row(feed: Feed, printed: _Printed) -> Items:
     (number, cells), printed.split_row = printed.split_row, None
     # Some versions leave the operation or the root blank.
     blanks = len(printed.columns) - len(cells)
-    if blanks <= 2 and "root" in printed.columns[3 : 3 + blanks + 1] and _ends_whole(printed.columns, cells):
+    if set(printed.columns[3 : 3 + blanks]) <= {"redop", "root"} and _ends_whole(printed.columns, cells):
         yield from _take_row(feed, printed, number, [*cells[:3], *["none"] * blanks, *cells[3:]], "")
     elif not printed.run.failures:
         printed.run.damaged = True
@@ -223,7 +232,8 @@ def _row(columns: list[str], cells: list[str]) -> Row:
         raise ValueError("A bandwidth in this row is not a number")
     wrong = any(finite(cell) for name, cell in named if name == "#wrong")
     reduces, rooted = first.get("redop", "none") != "none", first.get("root", "-1").isdigit()
-    return Row(int(cells[0]), algbw, busbw, wrong, reduces, rooted)
+    checked = any(cell != "N/A" for name, cell in named if name in ("#wrong", "error"))
+    return Row(int(cells[0]), algbw, busbw, wrong, checked, reduces, rooted)
 
 
 FORMAT = Format(

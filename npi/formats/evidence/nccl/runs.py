@@ -10,6 +10,7 @@ from typing import NamedTuple
 from npi.formats.evidence.feed import Feed
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result, Status
+from npi.model.evidence.vocabulary import UNCHECKED
 
 CHECK = "nccl run"
 
@@ -20,7 +21,9 @@ class Row(NamedTuple):
     size: int
     algbw: float
     busbw: float
-    wrong: bool = False
+    wrong: bool
+    checked: bool
+    """With `-c 0`, the tool does not compare the data."""
     reduces: bool = False
     rooted: bool = False
 
@@ -69,6 +72,7 @@ def _results(feed: Feed, run: Run, content: str) -> Iterator[Result]:
         "ranks": len(run.hosts),
         "hosts": run.hosts and len(hosts),
         "size": max((row.size for row in run.rows), default=None) if run.average is not None else None,
+        UNCHECKED: run.rows and not any(row.checked for row in run.rows) and "true",
     }
     shared = Result(
         run.time,

@@ -111,6 +111,13 @@ class RunEnd(ToolRecord):
     result: str = "NOT_APPLICABLE"
 
 
+class SeriesEnd(ToolRecord):
+    measurementSeriesId: str | None = None
+    totalCount: int | None = Field(
+        default=None, validation_alias=AliasChoices("totalCount", "totalMeasurementCount")
+    )
+
+
 class Subcomponent(ToolRecord):
     name: str = ""
     location: str | None = None

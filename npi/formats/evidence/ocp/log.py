@@ -8,12 +8,19 @@ from typing import Any
 
 from npi.formats.evidence.feed import Feed, Format, Items, NotCounted
 from npi.formats.evidence.json_text import as_object, parse_json
-from npi.formats.evidence.ocp.artifacts import Diagnosis, Measurement, RunEnd, RunStart, Subcomponent
+from npi.formats.evidence.ocp.artifacts import (
+    Diagnosis,
+    Measurement,
+    RunEnd,
+    RunStart,
+    SeriesEnd,
+    Subcomponent,
+)
 from npi.formats.evidence.values import finite, iso_time, overall, run_id, stands_for_no_number, unreadable
 from npi.model.diagnostics import Diagnostic
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import SERIAL
-from npi.model.formatting import truncated_list
+from npi.model.formatting import pluralize, truncated_list
 
 _STATUS: dict[str, Status] = {"PASS": "pass", "FAIL": "fail"}
 _FAULTS = ("fail", "error")
@@ -36,6 +43,9 @@ class Run:
     series: dict[tuple[str, str | None], Measurement] = field(default_factory=dict)
     parts: list[Result] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    sequence_numbers: set[int] = field(default_factory=set)
+    elements: Counter[tuple[str, str | None]] = field(default_factory=Counter)
+    """How many each series has had."""
 
     def start(self, start: RunStart, here: Result, node: str | None) -> None:
         self.started, self.name, self.node = True, f"ocp {start.name}", node
@@ -57,10 +67,14 @@ class Run:
         elif (written := artifact.get("measurementSeriesStart")) is not None:
             series = Measurement.model_validate(written)
             self.series[step, series.measurementSeriesId] = series
+            self.elements[step, series.measurementSeriesId] = 0
+        elif (written := artifact.get("measurementSeriesEnd")) is not None:
+            self._end_series(step, SeriesEnd.model_validate(written))
         elif (written := artifact.get("measurementSeriesElement", earlier_element)) is not None:
             element = Measurement.model_validate(written)
             if (step, element.measurementSeriesId) not in self.series:
                 raise ValueError("The element's series was never started")
+            self.elements[step, element.measurementSeriesId] += 1
             self.parts.append(self._measured(self.series[step, element.measurementSeriesId], element))
         elif (written := artifact.get("measurement")) is not None:
             measurement = Measurement.model_validate(written)
@@ -70,7 +84,15 @@ class Run:
         elif as_object(artifact.get("testStepEnd", {})).get("status") == "ERROR":
             self.errors.append(f"step {self.steps.get(step, step)} ended in an error")
 
+    def _end_series(self, step: str, end: SeriesEnd) -> None:
+        if end.totalCount not in (None, have := self.elements[step, end.measurementSeriesId]):
+            self.errors.append(f"a series has {have:,} of its {end.totalCount:,} measurements")
+
     def results(self, end: RunEnd | None) -> Iterator[Result]:
+        # Threads may write their lines out of order, so only the whole run shows a gap.
+        numbers = self.sequence_numbers
+        if numbers and (lost := max(numbers) - min(numbers) + 1 - len(numbers)):
+            self.errors.append(f"{pluralize(lost, 'line')} lost, by the sequence numbers")
         found = [part for part in self.parts if part.status in _FAULTS]
         status = overall([self._declared(end), *(part.status for part in found)])
         causes = [*self.errors, *(str(part.message) for part in found)]
@@ -139,12 +161,15 @@ def _with_faults_last(parts: Sequence[Result]) -> Iterator[Result]:
 class _Log:
     feed: Feed
     run: Run | None = None
+    has_version: bool = False
+    """Sound logs of the layout before 2.0, which states none, have gaps in their sequence numbers."""
 
     def take(self, number: int, line: str) -> Iterator[Result]:
         if not (line.lstrip().startswith("{") or '"sequenceNumber"' in line or _SIGNATURE_KEY.search(line)):
             raise NotCounted("lines of plain text")
         record = as_object(parse_json(line[max(0, line.find("{")) :]))
         if "schemaVersion" in record:
+            self.has_version = True
             return
         artifact = as_object(record.get("testRunArtifact") or record["testStepArtifact"])
         here = Result(iso_time(str(record["timestamp"]), self.feed.zone), origin=self.feed.origin(number))
@@ -158,6 +183,8 @@ class _Log:
             return
         self.run = self.run or Run(here)
         self.run.last = here
+        if self.has_version and (nth := finite(record.get("sequenceNumber"))) is not None:
+            self.run.sequence_numbers.add(int(nth))
         if "testRunEnd" in artifact:
             yield from self.finish(RunEnd.model_validate(artifact["testRunEnd"]))
         else:

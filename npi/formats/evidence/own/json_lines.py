@@ -51,12 +51,9 @@ def _read_row(rows: Rows, row: Any, number: int) -> Items:
 
 def _read_document(feed: Feed) -> Items:
     rows = Rows(feed)
-
-    def read_rows(feed: Feed, document: Any, line: int) -> Items:
-        for row in document if isinstance(document, list) else [document]:
-            yield from feed.attempt(line, _read_row, rows, row, line)
-
-    yield from read_documents(feed, read_rows, decoder=_EXACT)
+    yield from read_documents(
+        feed, lambda _, row, line: _read_row(rows, row, line), decoder=_EXACT, by_item=True
+    )
     yield from rows.remarks()
 
 

@@ -16,7 +16,7 @@ from npi.gating.selection.view import ResultView
 from npi.model.evidence.columns import TICKS_PER_SECOND, time_of
 from npi.model.evidence.results import Tally
 from npi.model.evidence.series_index import Array
-from npi.model.evidence.vocabulary import DRIVER
+from npi.model.evidence.vocabulary import DRIVER, KNOWN_DRIVERS
 from npi.model.plan.duration import Duration, as_timedelta
 
 Interval = tuple[datetime, datetime]
@@ -61,9 +61,13 @@ def kernel_logs(scope: EvidenceScope, *, of_gpus: bool = False) -> dict[str, Obs
     watched = _spans(scope)
     ever = replace(scope, since=None).view(LOG_SPAN) if of_gpus else None
     # A driver names itself at boot, so later logs of that node need not show it.
-    foreign = (
-        ever.only(each for each in ever.series.values() if DRIVER in each.labels).latest() if ever else ()
-    )
+    named = ever.only(each for each in ever.series.values() if DRIVER in each.labels).latest() if ever else ()
+    # A log that was stored before npi knew its driver matters only while it is in the window.
+    foreign = [
+        log
+        for log in named
+        if log.series.labels[DRIVER] not in KNOWN_DRIVERS or log.time >= (scope.since or log.time)
+    ]
     for node, own in by_node(foreign, scope.roster).items():
         if node in watched:
             watched[node] = watched[node]._replace(

@@ -1,4 +1,4 @@
-"""The training logs of torchtitan and Megatron, with any number of ranks and restarts."""
+"""A training log, with any number of ranks and restarts."""
 
 import math
 import re
@@ -9,19 +9,12 @@ from statistics import median
 from typing import NamedTuple
 
 from npi.formats.evidence.feed import Feed, Format, Items
-from npi.formats.evidence.values import finite, gpu_count, iso_time, plain_text, run_id
+from npi.formats.evidence.training import steps
+from npi.formats.evidence.training.steps import Settings, Step, read_step
+from npi.formats.evidence.values import gpu_count, iso_time, plain_text, run_id
 from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import INCONCLUSIVE
-
-TORCHTITAN = re.compile(r"(?<!validate )\bstep: +(\d{1,12})(?:/\d+ = [\d.]+%)? +loss: ")
-MEGATRON = re.compile(r"\biteration +(\d{1,12})/ *(\d{1,12}) \|")
-_TOKENS_PER_GPU = (
-    "tokens per gpu per second (tgs)",
-    "tokens per GPU (tokens/s/GPU)",
-    "tokens/s/GPU inst/harmonic mean",
-)
-_TFLOPS_PER_GPU = ("throughput per GPU (TFLOP/s/GPU)", "compute per GPU (TFLOP/s/GPU)", "TFLOPs")
 
 _THROUGHPUT = "tokens_per_s_per_gpu"
 _UNITS = {
@@ -41,10 +34,15 @@ _OF_EACH_STEP = {
 
 _START = re.compile(
     r"Starting job: |Training starts at step|using world size: \d+, data-parallel"
-    r"|\[before the start of training"
+    r"|\[before the start of training|All distributed processes registered"
 )
 _PREAMBLE = re.compile(r"\[titan\] |using world size: \d+, data-parallel")
-_END = re.compile(r"Training completed|\[after training is done\]|\[exiting program (?:at |after \d)")
+_END = re.compile(
+    r"Training completed|\[after training is done\]|\[exiting program (?:at |after \d)"
+    r"|Trainer\.fit` stopped"
+)
+_WARNING = re.compile(r"(?<!\w)W\d{4} \d\d:\d\d:\d\d|\[NeMo W ")
+"""PyTorch warns with whole tracebacks, as when it cannot compile and runs eagerly."""
 _CRASH = re.compile(
     r"Traceback \(most recent|CUDA error|out of memory|ChildFailedError|Segmentation fault|Watchdog caught"
     r"|nccl(?:System|Remote|Internal|UnhandledCuda)Error|\*\*\* (?:JOB|STEP) \S+ ON \S+ CANCELLED"
@@ -52,82 +50,15 @@ _CRASH = re.compile(
     r"|HIP error|oom[_-]kill|exited on signal|Fatal Python error|KeyboardInterrupt|RuntimeError: "
 )
 _GPUS = re.compile(
-    r"(?:using world size: |\sworld_size \.+ )(\d+)|device mesh with .{0,200}\[([\d, ]+)\]"
+    r"(?:using world size: |registered\. Starting with |\sworld_size \.+ )(\d+)"
+    r"|device mesh with .{0,200}\[([\d, ]+)\]"
     r"|device mesh with parallelism: (.{0,200}?\btp=\d+)"
 )
 _SEQUENCE_LENGTH = re.compile(r"\sseq_length \.+ (\d{1,9})\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
 _MAX_CRASH_CHARACTERS = 300
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    number: int
-    figures: dict[str, float]
-    """By the name of the run's metric."""
-    diverged: bool = False
-    is_last: bool = False
-
-
-@dataclass
-class Settings:
-    """The settings that Megatron prints once, which are needed to work out throughput per GPU."""
-
-    gpus: int | None = None
-    sequence_length: int | None = None
-
-
-def read_step(line: str, settings: Settings) -> Step | None:
-    if found := TORCHTITAN.search(line):
-        return _torchtitan(int(found[1]), line[found.start() :])
-    if found := MEGATRON.search(line):
-        return _megatron(int(found[1]), int(found[2]), line[found.end() :], settings)
-    return None
-
-
-def _torchtitan(number: int, text: str) -> Step:
-    cells = {name: cell.replace(",", "").rstrip("%") for name, cell in re.findall(r"\b(\w+): +(\S+)", text)}
-    # A line that ends in its throughput may have been cut inside the number.
-    name = next((name for name in ("per_device_tps", "tps", "wps") if name in cells), "")
-    if (speed := finite(cells.get(name))) is None or list(cells)[-1] == name:
-        raise ValueError("The step's line has no whole throughput. Collect the log again.")
-    figures = {
-        "tokens_per_s_per_gpu": speed,
-        "tflops_per_gpu": finite(cells.get("tflops")),
-        "mfu": finite(cells.get("mfu")) if "%" in text.partition("mfu:")[2] else None,
-        "loss": finite(cells.get("loss")),
-    }
-    return Step(number, _known(figures), diverged=figures["loss"] is None)
-
-
-def _megatron(number: int, total: int, text: str, settings: Settings) -> Step:
-    whole_cells = (cell.partition(":") for cell in text.split("|")[:-1])
-    cells = {name.strip(): _first_number(value) for name, _, value in whole_cells}
-    milliseconds = cells.get("elapsed time per iteration (ms)")
-    seconds = milliseconds / 1000 if milliseconds else cells.get("elapsed time per iteration (s)")
-    if not seconds or seconds < 0:
-        raise ValueError("The iteration's line has no elapsed time. Collect the log again.")
-    batch, length = cells.get("global batch size"), cells.get("actual seqlen") or settings.sequence_length
-    tokens = batch * length / seconds / settings.gpus if batch and length and settings.gpus else None
-    losses = [cells[name] for name in ("lm loss", "lm_loss") if name in cells]
-    figures = {
-        "tokens_per_s_per_gpu": tokens or next(filter(None, map(cells.get, _TOKENS_PER_GPU)), None),
-        "tflops_per_gpu": next(filter(None, map(cells.get, _TFLOPS_PER_GPU)), None),
-        "samples_per_s": cells.get("samples per second") or (batch and batch / seconds),
-        "step_time": seconds,
-        "loss": next(iter(losses), None),
-    }
-    diverged = bool(cells.get("number of nan iterations")) or None in losses
-    return Step(number, _known(figures), diverged, is_last=number >= total)
-
-
-def _first_number(cell: str) -> float | None:
-    """Some forks add the running average, as in `410.5/402.1` or `410.5 (avg 402.1)`."""
-    return finite(re.split(r"[/(]", cell)[0])
-
-
-def _known(figures: dict[str, float | None]) -> dict[str, float]:
-    return {name: value for name, written in figures.items() if (value := finite(written)) is not None}
+_STALLED_STEPS = 3
+"""A sound run in fp16 skips a step now and then, but not this many in a row at its end."""
 
 
 class Logged(NamedTuple):
@@ -143,9 +74,15 @@ class Run:
     started: bool = False
     """The log shows its start, so it is not just an excerpt."""
     ended: bool = False
+    last_is_damaged: bool = False
+    """The last step's line could not be read, so the run may have diverged."""
     crash: str | None = None
     time: datetime | None = None
     gpus: int | None = None
+
+    @property
+    def stalled(self) -> bool:
+        return bool(self.steps) and all(logged.step.skipped for logged in self.steps[-_STALLED_STEPS:])
 
 
 def results_of(feed: Feed, run: Run) -> Iterator[Result]:
@@ -156,7 +93,7 @@ def results_of(feed: Feed, run: Run) -> Iterator[Result]:
     shared = Result(run.time, job=content, gpus=run.gpus, origin=feed.origin(run.line))
     labels = {INCONCLUSIVE: "true"} if status == "warn" else {}
     yield shared._replace(check="training run", status=status, message=message, labels=labels)
-    if status == "fail" or (status == "error" and run.started):
+    if status == "fail" or (status == "error" and (run.started or run.stalled)):
         shared = shared._replace(status=status, message=message)
     yield from _summary(run, shared)
     yield from _each_step(feed, run, shared)
@@ -165,6 +102,10 @@ def results_of(feed: Feed, run: Run) -> Iterator[Result]:
 def _outcome(run: Run) -> tuple[Status, str | None]:
     if run.steps and (last := run.steps[-1].step).diverged:
         return "fail", f"The loss is not a number at step {last.number}"
+    if run.ended and run.last_is_damaged:
+        return "error", "The line of its last step is damaged"
+    if run.ended and run.stalled:
+        return "fail", "Its last steps were all skipped, so it was not training"
     if run.ended and run.steps:
         return ("warn", f"It failed after its last step: {run.crash}") if run.crash else ("pass", None)
     return ("fail", run.crash) if run.crash else ("error", "The log does not show the run's end")
@@ -199,20 +140,24 @@ class _Log:
     run: Run = field(default_factory=Run)
 
     def take(self, number: int, line: str) -> Items:
-        step = read_step(line, self.settings)
+        try:
+            step = read_step(line, self.settings)
+        except ValueError:
+            self.run.last_is_damaged = True
+            raise
         time = iso_time(stamp[0], self.feed.zone) if (stamp := _TIME.search(line, 0, 200)) else None
         started = step is None and _START.search(line) is not None
         if self.run.steps and (started or (step and self._goes_back(step))):
             yield from self.finish()
             self.run = Run(number)
-        self.run.started |= started
+        self.run.started |= started or bool(step and step.is_first)
         self.run.time = time or self.run.time
         if step is None:
             self._take_message(line)
         elif not self.run.steps or step.number > self.run.steps[-1].step.number:
             self.run.steps.append(Logged(step, number, time))
             self.run.crash, self.run.gpus = None, self.settings.gpus
-            self.run.ended = step.is_last
+            self.run.ended, self.run.last_is_damaged = step.is_last, False
 
     def finish(self) -> Items:
         yield from results_of(self.feed, self.run)
@@ -229,7 +174,7 @@ class _Log:
     def _take_message(self, line: str) -> None:
         if _END.search(line):
             self.run.ended = True
-        elif crash := _CRASH.search(line):
+        elif (crash := _CRASH.search(line)) and ("signal" in crash[0].lower() or not _WARNING.search(line)):
             self.run.crash = self.run.crash or line[crash.start() :].strip()[:_MAX_CRASH_CHARACTERS]
         elif length := _SEQUENCE_LENGTH.search(line):
             self.settings.sequence_length = int(length[1])
@@ -247,9 +192,15 @@ def _read(feed: Feed) -> Items:
 
 def _recognises(source: InputFile) -> bool:
     head = plain_text(source.head)
-    return any(pattern.search(head) for pattern in (TORCHTITAN, MEGATRON, _PREAMBLE))
+    return any(pattern.search(head) for pattern in (steps.TORCHTITAN, steps.MEGATRON, _PREAMBLE))
 
 
+def _recognises_nemo(source: InputFile) -> bool:
+    head = plain_text(source.head)
+    return bool(steps.NEMO.search(head)) or ("[NeMo I " in head and "Experiments will be logged at" in head)
+
+
+NEMO = Format("NeMo log", _recognises_nemo, _read, buried=True, of_runs=True, printed="training")
 FORMAT = Format(
     "torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True, printed="training"
 )

@@ -1,0 +1,1 @@
+"""The training logs of torchtitan, Megatron and NeMo."""
