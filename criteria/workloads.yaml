@@ -38,6 +38,25 @@
     cannot see the model, the scale or the loss of the latest run. Set `workload` and `min_gpus`.
   source: Example. The figure depends wholly on the model.
 
+- id: serving-throughput
+  name: Serving reaches ${tokens} output tokens/s with ${concurrency} requests at once
+  axis: workloads
+  phase: dvt
+  rework: 10d
+  rerun: 1d
+  parameters: {tokens: 4000, concurrency: 64, max_age: 30d}
+  rule:
+    kind: threshold
+    metric: serving_output_throughput
+    labels: {concurrency: "${concurrency}"}
+    at_least: ${tokens}
+    max_age: ${max_age}
+  rationale: >-
+    Decoding is bound by memory bandwidth, which training may not show. A run with a failed request does not
+    count. It cannot see the model or the lengths of the prompts, so set `workload`, or how long users waited,
+    which `serving_ttft_p99` gives.
+  source: Example. The figure depends wholly on the model.
+
 - id: speed-up
   name: Training is ${times} times as fast as on ${platform}
   axis: workloads

@@ -28,6 +28,7 @@ _HEAD_BYTES = 256 * 2**10
 _SCAN_BYTES = 2**20
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+ELF_SIGNATURE = b"\x7fELF"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 _NOT_FILE_ENCODINGS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap")

@@ -2,7 +2,7 @@
 id: fabric manager log
 check: fabric manager
 recognise: >-
-  \] \[[A-Z]+\] \[tid \d+\] .*(Fabric Manager|fabric manager|NVSwitch|NVLink|inband|multicast)|nv-fabricmanager\[\d+\]: |nvidia-fabricmanager-start\.sh\[\d+\]:
+  \] \[[A-Z]+\] \[tid \d+\] .*(Fabric Manager|fabric manager|NVSwitch|NVLink|inband|multicast)|nv-fabricmanager\[\d+\]: |nvidia-fabricmanager-start\.sh\[\d+\]:|^Successfully configured all the available .*NVSwitches
 start:
   - 'systemd\[1\]: Starting .*(?i:fabric ?manager)'
   - 'Fabric Manager Log initializing at'

@@ -24,6 +24,7 @@
   check: mlxlink
   recognise: '"Operational Info"\s*:'
   results:
+    - {path: status.code, pass: '0', message: '${message}', optional: true}
     - {path: result.output.Operational Info.State, pass: Active}
     - {path: result.output.Troubleshooting Info.Status Opcode, pass: '0', message: '${Recommendation}'}
     - {path: result.output.Physical Counters and BER Info.Raw Physical BER, metric: mlxlink_raw_ber, optional: true}

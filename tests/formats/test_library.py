@@ -180,6 +180,8 @@ def test_a_broken_fleet_does_not_meet_what_a_healthy_one_does(npi, write, clock,
         ("rdma-bandwidth", "perftest", "390.50", "195.25"),
         ("links-clean", "mlxlink", "15E-255", "3E-9"),
         ("node-health-check", "NHC", "Node Health Check completed", "ERROR:  nhc:  Health check failed: "),
+        ("serving-throughput", "vLLM benchmark", "5000.50", "3000.50"),
+        ("training-throughput", "Hugging Face Trainer log", "400.0", "300.0"),
         ("factory-test", "OpenHTF", '"PASS"', '"FAIL"'),
     ],
 )

@@ -6,7 +6,7 @@ from functools import cache
 from pkgutil import resolve_name
 
 from npi.formats.evidence.feed import Format
-from npi.formats.input_file import InputFile
+from npi.formats.input_file import ELF_SIGNATURE, InputFile
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
 
 _PIECE_CHARACTERS = 128 * 2**10
@@ -43,7 +43,9 @@ _READERS = (
     "training.log:NEMO",
     "training.log:FORMAT",
     "nccl.log:FORMAT",
+    "training.huggingface:TEXT",
     "kernel.log:FORMAT",
+    "training.huggingface:JSON",
     "tools.fio:JSON",
     "tools.redfish:FORMAT",
     "tools.dcgm_table:FORMAT",
@@ -51,6 +53,8 @@ _READERS = (
     "tools.gpu_burn:FORMAT",
     "tools.perftest:FORMAT",
     "tools.fio:TEXT",
+    "tools.serving:JSON",
+    "tools.serving:TEXT",
     _SHIPPED,
     # Job scripts print these beside their test.
     "smi.nvidia:XML",
@@ -111,6 +115,15 @@ def faults_of_readers(read: Format) -> list[Diagnostic]:
 
 
 def format_of(source: InputFile) -> Format:
+    # A tool's executable holds every line that the tool can print.
+    if not source.head_bytes.startswith(ELF_SIGNATURE) and (form := _recognised(source)):
+        return form
+    from npi.formats.evidence.refusal import refusal
+
+    raise InputError(refusal(source), *_team()[1])
+
+
+def _recognised(source: InputFile) -> Format | None:
     form = next((form for form in FORMATS if form.recognises(source)), None)
     # A job script often prints the state of its GPUs long before its test begins.
     if form and not (form.buried and form.printed == "report" and _has_more(source)):
@@ -121,11 +134,7 @@ def format_of(source: InputFile) -> Format:
     for piece in _pieces(source):
         if found := next((each for each in logs if each.recognises(piece)), None):
             return found
-    if form:
-        return form
-    from npi.formats.evidence.refusal import refusal
-
-    raise InputError(refusal(source), *_team()[1])
+    return form
 
 
 def _has_more(source: InputFile) -> bool:
@@ -134,7 +143,7 @@ def _has_more(source: InputFile) -> bool:
 
 def unread_formats(source: InputFile, read: Format) -> list[Format]:
     """The other tests whose output the file holds."""
-    if not read.printed:
+    if not (read.printed or read.buried):
         return []
     tests = (form for form in FORMATS if form.printed not in (None, "report", read.printed))
     return [form for form in tests if form.recognises(source)]

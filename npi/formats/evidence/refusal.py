@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from npi.formats.evidence.printed import Signature
 from npi.formats.evidence.values import plain_text
-from npi.formats.input_file import OLE_SIGNATURE, ZIP_SIGNATURE, InputFile
+from npi.formats.input_file import ELF_SIGNATURE, OLE_SIGNATURE, ZIP_SIGNATURE, InputFile
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import truncated_list
 
@@ -15,6 +15,7 @@ _OWN_COLUMNS = "check and status, or metric and value"
 _UNPACK = "Unpack it, and give the files inside. Only gzip is unpacked for you."
 _ORIGINAL = "Give the text that the tool itself wrote."
 _BINARY = (
+    (ELF_SIGNATURE, "a program", "Give what it printed."),
     (b"%PDF", "a PDF", _ORIGINAL),
     (b"\x89PNG", "a picture", _ORIGINAL),
     (b"\xff\xd8\xff", "a picture", _ORIGINAL),
@@ -48,11 +49,13 @@ _NEAR_MISSES = (
     (r"^#? ?Entity +[A-Z]{4}", "dcgmi dmon", "Give dcgm-exporter's /metrics, or `dcgmi diag`."),
     (r"Overall Health +\|", "dcgmi health", "Collect `dcgmi diag -r 1`, or a higher level."),
     (r"^\d;fio-\d", "fio's terse output", "Run fio with --output-format=json, or with no format."),
+    (r"\bBW_average\"?:", "perftest's JSON", "Give what it printed."),
     (r"^ *JOBID +PARTITION", "squeue", "Collect sacct, which also has the jobs that have ended."),
     (r"(?i)^ *JobID(Raw)?[ |]", "sacct with no State column", "Add State, Start and End to --format."),
     (r"^\d+(_\d+)?\|.*\|(COMPLETED|FAILED|RUNNING)", "sacct with no header", "Leave out --noheader."),
     (r"^JobId=\d+ JobName=", "scontrol show job", "Collect sacct."),
     (r"^ *[0-9a-f]+ \| \d\d/\d\d/\d+ ", "ipmitool sel", "Collect the same log through Redfish, as JSON."),
+    (r"Physical BER +: ", "a part of mlxlink's output", "Give all of it, with the port's state."),
     (r"^CA '\w+'", "ibstat", "Collect `mlxlink -d DEVICE -c`, or run GCM's check of ibstat."),
     (r"^=+ test session starts", "pytest's console output", "Run it with --junitxml, and give that file."),
     (r"^\[=+\] Running \d+ test", "GoogleTest's console output", "Run it with --gtest_output=xml."),

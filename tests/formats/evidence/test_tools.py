@@ -43,6 +43,12 @@ def green_checks(text):
         ("nvidia-smi CSV", "gpu_power", [512.5], "W", TEN),
         *((name, "gpu_temperature", [60, 61], "C", None) for name in ("amd-smi", "amd-smi JSON")),
         ("OpenHTF", "rail_12v", [12.1], "V", TEN),
+        ("vLLM benchmark", "serving_output_throughput", [5000.5], "tokens/s", None),
+        ("vLLM benchmark", "serving_ttft_p99", [480.75], "ms", None),
+        ("vLLM benchmark JSON", "serving_ttft_median", [120.25], "ms", TEN),
+        ("Hugging Face Trainer log", "tokens_per_s_per_gpu", [400], "tokens/s", None),
+        ("Hugging Face Trainer log", "step_time", [2], "s", None),
+        ("Hugging Face Trainer JSON", "loss", [1.75], None, None),
     ],
 )
 def test_a_good_run_gives_its_figures(name, metric, values, unit, time):
@@ -62,6 +68,7 @@ def test_a_good_run_passes_and_an_emptied_one_does_not(name):
 VERDICT_ENDS = {
     "STREAM": "Solution Validates",
     "NHC": "successfully (2s",
+    "vLLM benchmark": f"480.75\n{'=' * 20}",
     "fabric manager log": "available NVSwitches",
     "perftest": f"0.744000\n{'-' * 20}",
     "nvbandwidth text": "NOTE: The reported results",
@@ -122,6 +129,14 @@ def test_a_run_cut_before_its_verdict_never_passes(name):
         ("Redfish event log", '"OK"', '"O#"'),
         ("Redfish event log", 'count": 2', 'count": 50'),
         ("OpenHTF", '"PASS"', '"PA#S"'),
+        ("vLLM benchmark", "5000.50", "5#00.50"),
+        ("vLLM benchmark", "Successful", "Succ#ssful"),
+        ("vLLM benchmark", "     0\n", "     #\n"),
+        ("vLLM benchmark JSON", "5000.5", "NaN"),
+        ("Hugging Face Trainer log", "1.75", "1.#5"),
+        ("Hugging Face Trainer log", "0.0, 'epoch': 1.0}", "0."),
+        ("Hugging Face Trainer log", "32.0", "3#.0"),
+        ("Hugging Face Trainer JSON", "32.0", "3#.0"),
     ],
 )
 def test_a_garbled_run_does_not_pass(name, old, new):
@@ -185,6 +200,16 @@ def test_a_garbled_run_does_not_pass(name, old, new):
         ("amd-smi", "UNCORRECTABLE_COUNT: 0", "UNCORRECTABLE_COUNT: 1", "fail", "uncorrected ECC"),
         ("Redfish event log", '"OK"', '"Critical"', "fail", "1 Critical event, such as: Fan 2"),
         ("OpenHTF", '"PASS"', '"ABORTED"', "error", "ABORTED"),
+        ("mlxlink JSON", '0,\n    "message": "success', '1, "message": "No device', "fail", "No device"),
+        ("vLLM benchmark", "     0\n", "     50\n", "fail", "50 of 250 requests failed"),
+        ("vLLM benchmark", "5000.50", "0.00", "fail", "no tokens"),
+        ("vLLM benchmark JSON", '"completed": 200', '"completed": 150', "fail", "50 of 200 requests failed"),
+        ("Hugging Face Trainer log", "1.75", "nan", "fail", "loss is not a number"),
+        ("Hugging Face Trainer log", "1.75, 'grad_norm': 0.75", "0.0, 'grad_norm': nan", "fail", "gradient"),
+        ("Hugging Face Trainer log", "1.75, 'grad_norm': 0.75", "0.0", "fail", "prints NaN"),
+        ("Hugging Face Trainer log", "{'train_", "{'eval_loss': nan}\n{'train_", "fail", "not a number"),
+        ("Hugging Face Trainer log", "{'train_runtime", "CUDA out of memory\n", "fail", "out of memory"),
+        ("Hugging Face Trainer JSON", "1.75", "NaN", "fail", "loss is not a number"),
     ],
 )
 def test_a_fault_is_found_and_named(name, old, new, status, words):
@@ -288,6 +313,10 @@ def test_the_fabric_manager_is_judged_from_each_start():
     assert [(each.node, each.status) for each in read(journal).results] == [("n07", "fail")]
 
 
+def test_a_counter_that_a_port_lacks_is_no_fault():
+    assert read(TOOL_SAMPLES["mlxlink JSON"].replace("2E-8", "N/A")).statuses("mlxlink") == ["pass"]
+
+
 def test_a_port_or_a_log_speaks_only_for_itself():
     assert read(tools.MLXLINK).one("mlxlink").device == "mlx5_3"
     assert read(redfish_log({})).one("redfish log").device == "1/SEL"
@@ -308,6 +337,73 @@ def test_openhtf_names_the_unit_and_fails_on_a_measurement_whatever_its_outcome(
     assert read(openhtf_record(phases=[])).statuses("openhtf openhtf_test") == ["error"]
 
 
+def test_one_redfish_entry_cannot_show_that_a_log_is_clean():
+    entry = {"@odata.type": "#LogEntry.v1_6_1.LogEntry", "EntryType": "SEL", "Id": "1", "Severity": "OK"}
+    assert "one entry" in read(json.dumps(entry)).one("redfish log").message
+    assert read(json.dumps(entry | {"Severity": "Critical"})).statuses("redfish log") == ["fail"]
+
+
+def test_a_summary_of_nhc_gives_each_node_its_result_though_it_quotes_the_kernel():
+    failed = "ERROR: nhc: Health check failed: check_xid: [ 5.000000] NVRM: Xid (PCI:0002:00:00): 79"
+    got = read(f"n01 | Healthy\nn02 | {failed}\nn03 | ERROR: No results\n")
+    assert [(each.node, each.status) for each in got.named("nhc")] == [
+        ("n01", "pass"),
+        ("n02", "fail"),
+        ("n03", "error"),
+    ]
+
+
+def test_an_older_serving_benchmark_is_held_to_the_requests_that_it_sent():
+    older = tools.SERVING.replace("Failed requests:", "Total input tokens:")
+    bar = older.replace("====", "100%|###| 250/250 [00:10<00:00, 20it/s]\n====", 1)
+    runs = f"Namespace(num_prompts=200)\n{older}Namespace(num_prompts=250)\n{older}{bar}{older}"
+    assert read(runs).statuses("serving benchmark") == ["pass", "fail", "fail", "pass"]
+    dead = "Starting initial single prompt test run...\nValueError: Initial test run failed - no server\n"
+    assert read(dead + dead[:43] + older).statuses("serving benchmark") == ["fail", "pass"]
+
+
+def test_each_load_of_a_serving_benchmark_is_a_test_of_its_own():
+    sweep = read(tools.SERVING + tools.SERVING.replace("64", "None").replace("inf", "2.5"))
+    assert [each.labels for each in sweep.named("serving_output_throughput")] == [
+        {"concurrency": "64", "rate": "unlimited"},
+        {"concurrency": "unlimited", "rate": "2.5"},
+    ]
+    assert read(TOOL_SAMPLES["vLLM benchmark JSON"]).results[0].labels == sweep.results[0].labels
+
+
+def test_the_trainers_ways_of_printing_one_run_give_the_same():
+    *steps, summary = tools.TRAINER.splitlines(keepends=True)
+    rows = sorted((tools.TRAINER_HISTORY[-1] | {"train_runtime": "0:01:00.00"}).items())
+    table = "***** train metrics *****\n" + "".join(f"  {name:25} = {value}\n" for name, value in rows)
+    quoted = "".join(f"{ {name: str(n) for name, n in each.items()} }\n" for each in tools.TRAINER_HISTORY)
+    barred = "".join(f" 50%|#  | 1/2 [00:01<00:01]\r     \r{line}" for line in [*steps, summary])
+    two_nodes = "".join(f"0: {line}1: {line}" for line in [*steps, summary])
+    repeated = f"{tools.TRAINER}TrainOutput(global_step=30, metrics={summary.strip()})\n{table}"
+    for text in (quoted, barred, two_nodes, repeated):
+        assert said(read(text.encode())) == said(read(tools.TRAINER))
+    assert read("".join(steps) + table).values("samples_per_s") == [32]
+
+
+def test_the_trainer_is_judged_run_by_run_and_may_overflow_once():
+    cut = tools.TRAINER[: tools.TRAINER.index("{'train_")]
+    overflowed = tools.TRAINER.replace("0.75", "inf")
+    assert read(tools.TRAINER + cut + overflowed).statuses("training run") == ["pass", "error", "pass"]
+    assert read(overflowed.replace("1.5,", "inf,").replace("1.25", "nan")).statuses("training run") == [
+        "fail"
+    ]
+    for step, status in ((20, "error"), (30, "pass")):
+        checkpoint = {"global_step": step, "max_steps": 30, "log_history": tools.TRAINER_HISTORY[:2]}
+        assert read(json.dumps(checkpoint)).statuses("training run") == [status]
+
+
+def test_the_trainers_count_of_all_tokens_is_divided_among_the_gpus():
+    counted = tools.TRAINER.replace("'train_loss'", "'num_input_tokens_seen': 96000, 'train_loss'")
+    assert read(counted, gpus=8).values("tokens_per_s_per_gpu") == [96000 / 60 / 8]
+    assert read(counted).values("tokens_per_s_per_gpu") == [] and "--gpus" in read(counted).said
+    resumed = read(f"Continuing training from global step 20\n{tools.TRAINER}")
+    assert [each.metric for each in resumed.results] == [None, "loss"]
+
+
 def test_a_query_that_leaves_out_ecc_shows_no_health():
     got = read("index, temperature.gpu\n0, 61\n")
     assert said(got) == [("gpu_temperature", "0", None, 61)]
@@ -317,6 +413,7 @@ def test_a_test_is_read_in_preference_to_the_gpu_report_before_it():
     for padding in ("", "launcher: waiting for nodes\n" * 12_000):
         assert read(tools.SMI_QUERY + padding + nccl_log()).statuses("nccl run") == ["pass"]
     assert "Left out: STREAM" in read(tools.GPU_BURN + tools.STREAM).said
+    assert "Left out: gpu-burn" in read(f"{tools.GPU_BURN}[    5.000000] NVRM: loading the module\n").said
 
 
 @pytest.mark.parametrize(
@@ -326,6 +423,7 @@ def test_a_test_is_read_in_preference_to_the_gpu_report_before_it():
         (b"0, NVIDIA H100, 61, 81559 MiB\n", "CSV with no header", "noheader"),
         (b"===== test session starts =====\n", "pytest's console output", "--junitxml"),
         (b"<!DOCTYPE html><title>Sign in</title>", "a web page", "raw file"),
+        (b"\x7fELF\n" + tools.HPL.encode(), "a program", "what it printed"),
         (b"%PDF-1.7\n", "a PDF", "tool itself wrote"),
         (b"\x00" * 257 + b"ustar" + b"\x00" * 250, "a tar archive", "Unpack"),
         (b"rack;flow\nr1;2,5\n", "a table with the columns rack, flow", "check and status"),

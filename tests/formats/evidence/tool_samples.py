@@ -264,14 +264,61 @@ def openhtf_record(measured="PASS", **changes):
     return json.dumps(record | changes, indent=2)
 
 
+SERVING = """\
+Starting main benchmark run...
+Traffic request rate: inf
+Maximum request concurrency: 64
+============ Serving Benchmark Result ============
+Successful requests:                     200
+Failed requests:                         0
+Request throughput (req/s):              20.00
+Output token throughput (tok/s):         5000.50
+---------------Time to First Token----------------
+Median TTFT (ms):                        120.25
+P99 TTFT (ms):                           480.75
+==================================================
+"""
+SERVING_REPORT = {
+    "date": "20270308-100000",
+    "num_prompts": 200,
+    "request_rate": "inf",
+    "max_concurrency": 64,
+    "completed": 200,
+    "request_throughput": 20.0,
+    "output_throughput": 5000.5,
+    "median_ttft_ms": 120.25,
+    "p99_ttft_ms": 480.75,
+}
+
+TRAINER_HISTORY = [
+    {"loss": 2.5, "grad_norm": 1.5, "learning_rate": 2e-05, "epoch": 0.25},
+    {"loss": 2.25, "grad_norm": 1.25, "learning_rate": 1e-05, "epoch": 0.5},
+    {"loss": 1.75, "grad_norm": 0.75, "learning_rate": 0.0, "epoch": 1.0},
+    {
+        "train_runtime": 60.0,
+        "train_samples_per_second": 32.0,
+        "train_steps_per_second": 0.5,
+        "train_tokens_per_second": 400.0,
+        "train_loss": 2.1,
+        "epoch": 1.0,
+    },
+]
+TRAINER = "".join(f"{each}\n" for each in TRAINER_HISTORY)
+
 TOOL_SAMPLES = {
+    "vLLM benchmark": SERVING,
+    "vLLM benchmark JSON": json.dumps(SERVING_REPORT),
+    "Hugging Face Trainer log": TRAINER,
+    "Hugging Face Trainer JSON": json.dumps({"global_step": 30, "log_history": TRAINER_HISTORY}, indent=2),
     "gpu-burn": GPU_BURN,
     "STREAM": STREAM,
     "HPL": HPL,
     "NHC": NHC,
     "fabric manager log": FABRIC_MANAGER,
     "mlxlink": MLXLINK,
-    "mlxlink JSON": json.dumps({"result": {"output": MLXLINK_REPORT}, "status": {"code": 0}}, indent=2),
+    "mlxlink JSON": json.dumps(
+        {"result": {"output": MLXLINK_REPORT}, "status": {"code": 0, "message": "success"}}, indent=2
+    ),
     "perftest": PERFTEST,
     "fio": FIO,
     "fio JSON": json.dumps({"fio version": "fio-3.36", "timestamp": 1804500000, "jobs": [FIO_JOB]}, indent=2),

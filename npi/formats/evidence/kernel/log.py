@@ -11,6 +11,7 @@ from npi.formats.evidence.kernel.gpu_faults import Faults
 from npi.formats.evidence.kernel.links import Links
 from npi.formats.evidence.kernel.stamps import Stamp, split_line
 from npi.formats.evidence.values import plain_text
+from npi.formats.input_file import InputFile
 from npi.model.evidence.results import Result
 from npi.model.evidence.vocabulary import DRIVER, KERNEL_LOG_SPAN, KNOWN_DRIVERS
 
@@ -116,6 +117,9 @@ def _read(feed: Feed) -> Items:
         yield feed.remark("warning", "no-year", message, "If it is older, give --time.")
 
 
-FORMAT = Format(
-    "kernel log", lambda source: bool(_SIGNATURE_LINE.search(plain_text(source.head))), _read, buried=True
-)
+def _recognises(source: InputFile) -> bool:
+    without_nhc = re.sub("Health check failed:.*", "", plain_text(source.head))  # it quotes the kernel
+    return bool(_SIGNATURE_LINE.search(without_nhc))
+
+
+FORMAT = Format("kernel log", _recognises, _read, buried=True)

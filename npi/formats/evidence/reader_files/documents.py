@@ -32,6 +32,8 @@ def _run(reader: Reader, feed: Feed, document: Any, shared: Result) -> Items:
     for index, entry in enumerate(reader.results):
         for place in _places(_steps(entry.path or ""), _Place((), (document,), {})):
             where = ".".join(place.keys) or "."
+            if entry.optional and place.values[-1] == "N/A":
+                continue
             if place.is_whole:
                 shown = where if (text := _text(place.values[-1])) is None else f"{where}: {text}"
                 findings.add(index, line, shown, _own(entry, place), partial(_lookup, place))

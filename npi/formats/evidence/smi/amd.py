@@ -35,7 +35,9 @@ _KNOWN = {path for paths in _PATHS.values() for path in paths.split()}
 _SECTIONS = "usage|power|clock|temperature|pcie|ecc|asic|vbios|ifwi|board|driver|mem_usage|xgmi_err"
 _TEXT = Signature(rf"^ +({_SECTIONS.upper()}): *$|TOTAL_UNCORRECTABLE_COUNT: ")
 _FIRST_LINE = Signature(r"^GPU: \d+ *$")
-_JSON = Signature(rf'"gpu"\s*:\s*\d+,\s*("timestamp"[^,]*,\s*)?"({_SECTIONS})"\s*:\s*\{{')
+_JSON = Signature(
+    rf'"gpu"\s*:\s*\d+,\s*("timestamp"[^,]*,\s*)?"({_SECTIONS})"\s*:\s*\{{|"total_uncorrectable_count"\s*:'
+)
 _MAX_DEPTH = 3
 
 

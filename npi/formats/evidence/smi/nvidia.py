@@ -133,6 +133,8 @@ class _Xml(_Look):
                 _gather(gpu, element, "")
             else:
                 self.state(element.tag.replace("_", " "), (element.text or "").strip())
+        if root.find("attached_gpus") is None:  # its closing tag shows that it is whole
+            self.report.attached = len(self.report.gpus)
         return super().results(shared)
 
 

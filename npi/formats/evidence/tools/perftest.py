@@ -11,6 +11,7 @@ from npi.model.evidence.results import Result, Status
 _CHECK = "perftest"
 _SIGNATURE = Signature(
     r"#bytes +(#sl +)?#iterations|(RDMA_\w+|Send|Atomic \w+) [\w ]*(BW|Latency) Test|Dual-port +: O"
+    r"|Completion with error at (client|server)"
 )
 _TITLE = re.compile(r"((?:RDMA_\w{1,20}|Send|Atomic)[\w ]{0,60} (?:BW|Latency)) Test$")
 _FAILURE = re.compile(

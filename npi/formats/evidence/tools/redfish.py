@@ -43,6 +43,9 @@ class _Log(ToolRecord):
 
 
 def _log(feed: Feed, document: Any, shared: Result) -> Iterator[Result]:
+    is_one_entry = isinstance(document, dict) and "EntryType" in document
+    if is_one_entry:
+        document = {"@odata.id": document.get("@odata.id", ""), "Members": [document]}
     log = _Log.model_validate({"Members": document} if isinstance(document, list) else document)
     # A BMC has several logs, and a clean one says nothing of the others.
     service = re.search(r"([^/]{1,100})/LogServices/([^/]{1,100})", log.address[:1000])
@@ -56,6 +59,8 @@ def _log(feed: Feed, document: Any, shared: Result) -> Iterator[Result]:
         message = f"{pluralize(len(worst), f'{kind} event')}, such as: {worst[-1].message or worst[-1].id}"
     if status != "fail" and any(not (each.id or each.message) for each in log.members):
         status, message = "error", "It holds only links to its entries. Ask for it with ?$expand=."
+    elif status != "fail" and is_one_entry:
+        status, message = "error", "It is one entry. Collect the whole of Entries."
     elif status != "fail" and (log.next_page or (log.count or 0) > len(log.members)):
         status, message = (
             "error",

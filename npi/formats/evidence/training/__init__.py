@@ -1,1 +1,1 @@
-"""The training logs of torchtitan, Megatron and NeMo."""
+"""The training logs of torchtitan, Megatron, NeMo and Hugging Face's Trainer."""

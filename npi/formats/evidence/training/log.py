@@ -55,9 +55,9 @@ _GPUS = re.compile(
     r"|device mesh with parallelism: (.{0,200}?\btp=\d+)"
 )
 _SEQUENCE_LENGTH = re.compile(r"\sseq_length \.+ (\d{1,9})\b")
-_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
+TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:[.,]\d+)?")
 _MAX_CRASH_CHARACTERS = 300
-_STALLED_STEPS = 3
+STALLED_STEPS = 3
 """A sound run in fp16 skips a step now and then, but not this many in a row at its end."""
 
 
@@ -82,7 +82,13 @@ class Run:
 
     @property
     def stalled(self) -> bool:
-        return bool(self.steps) and all(logged.step.skipped for logged in self.steps[-_STALLED_STEPS:])
+        return bool(self.steps) and all(logged.step.skipped for logged in self.steps[-STALLED_STEPS:])
+
+
+def crash_in(line: str) -> str | None:
+    if (crash := _CRASH.search(line)) and ("signal" in crash[0].lower() or not _WARNING.search(line)):
+        return line[crash.start() :].strip()[:_MAX_CRASH_CHARACTERS]
+    return None
 
 
 def results_of(feed: Feed, run: Run) -> Iterator[Result]:
@@ -145,7 +151,7 @@ class _Log:
         except ValueError:
             self.run.last_is_damaged = True
             raise
-        time = iso_time(stamp[0], self.feed.zone) if (stamp := _TIME.search(line, 0, 200)) else None
+        time = iso_time(stamp[0], self.feed.zone) if (stamp := TIME.search(line, 0, 200)) else None
         started = step is None and _START.search(line) is not None
         if self.run.steps and (started or (step and self._goes_back(step))):
             yield from self.finish()
@@ -174,8 +180,8 @@ class _Log:
     def _take_message(self, line: str) -> None:
         if _END.search(line):
             self.run.ended = True
-        elif (crash := _CRASH.search(line)) and ("signal" in crash[0].lower() or not _WARNING.search(line)):
-            self.run.crash = self.run.crash or line[crash.start() :].strip()[:_MAX_CRASH_CHARACTERS]
+        elif crash := crash_in(line):
+            self.run.crash = self.run.crash or crash
         elif length := _SEQUENCE_LENGTH.search(line):
             self.settings.sequence_length = int(length[1])
         elif gpus := _GPUS.search(line):
