@@ -19,7 +19,7 @@ from npi.readiness.graph import schedule_inputs_key
 from npi.readiness.journal.days import day_charges
 from npi.readiness.journal.edits import edit_charges
 from npi.readiness.journal.moves import dates_of, moves_of
-from npi.readiness.journal.states import state_charges
+from npi.readiness.journal.states import LastWait, state_charges
 
 _SETTINGS = (
     ("Working days", "calendar", ("calendar", "calendars", "minutes_per_day")),
@@ -29,10 +29,16 @@ _SETTINGS = (
 )
 
 
-def step_between(before: Assessment, after: Assessment, watermark: Watermark, entry: Entry | None) -> Step:
-    """`entry` is the ledger entry that lies between them, if one does."""
+def step_between(
+    before: Assessment,
+    after: Assessment,
+    watermark: Watermark,
+    entry: Entry | None,
+    wait: LastWait | None = None,
+) -> Step:
+    """`entry` is the ledger entry that lies between them, if one does. `wait` is for an exit."""
     minutes: dict[tuple[Subject, str], dict[str, int]] = defaultdict(dict)
-    for subject, reason, moves in _Events(before, after, entry).charges():
+    for subject, reason, moves in _Events(before, after, entry, wait).charges():
         own = minutes[subject, reason]
         own.update({phase: own.get(phase, 0) + moved for phase, moved in moves.items()})
     charges = [Charge(*key, moves) for key, moves in minutes.items() if any(moves.values())]
@@ -42,8 +48,10 @@ def step_between(before: Assessment, after: Assessment, watermark: Watermark, en
 class _Events:
     """Goes from one assessment to the other: verdicts and decisions, then settings, tasks, and the day."""
 
-    def __init__(self, before: Assessment, after: Assessment, entry: Entry | None) -> None:
-        self._state, self._end, self._entry = before, after, entry
+    def __init__(
+        self, before: Assessment, after: Assessment, entry: Entry | None, wait: LastWait | None
+    ) -> None:
+        self._state, self._end, self._entry, self._wait = before, after, entry, wait
         reason = getattr(entry.event, "reason", "") if entry else ""
         self._reason = written_reason(reason)
 
@@ -65,7 +73,7 @@ class _Events:
         before = self._state
         if before.status_date == end.status_date or _settings_of(before.program) != _settings_of(end.program):
             self._advance(program=end.program, evaluation=end.evaluation)
-            yield from state_charges(before, self._state, self._entry, self._reason)
+            yield from state_charges(before, self._state, self._entry, self._reason, self._wait)
         if self._state is not end:
             yield from day_charges(self._state, end)
 
@@ -86,7 +94,9 @@ class _Events:
         for evaluation in (*steps, new):
             before = self._state
             if self._advance(evaluation=evaluation):
-                yield from state_charges(before, self._state, entry, self._reason if entry else "")
+                yield from state_charges(
+                    before, self._state, entry, self._reason if entry else "", self._wait
+                )
 
     def _plan_settings(self) -> Iterator[Charge]:
         for title, cause, fields in _SETTINGS:

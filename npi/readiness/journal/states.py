@@ -1,27 +1,54 @@
 """Charging a changed verdict, a decision or a setting to the node that it changed."""
 
 from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
 
+from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.journal import Charge, Subject
 from npi.model.ledger.events import Entry, Exited, GroupEvent
+from npi.model.ledger.watermark import INSTANT
 from npi.model.nodes.bug import BugNode
 from npi.model.nodes.criterion import CriterionNode
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import Node, nodes_of
 from npi.model.nodes.signoff import SignOffNode, VetoNode
-from npi.model.plan.graph_ids import signoff_node
+from npi.model.plan.graph_ids import criterion_node, signoff_node
 from npi.readiness.assessment import Assessment
 from npi.readiness.journal.moves import driving_path, minutes_between, moves_of, subject_of
 
 
+class LastWait(NamedTuple):
+    """What a gate last waited for before its exit, and when that ended."""
+
+    subject: Subject
+    until: datetime
+
+
+def last_wait(after: Assessment, evaluator: Evaluator, phase: str) -> LastWait | None:
+    """The last approval. For a gate with none, the criterion that its newest result met."""
+    gate = after.gate(phase)
+    if approvals := [(each.decision, each.group) for each in gate.signoffs if each.decision]:
+        approval, group = max(approvals, key=lambda pair: pair[0].number)
+        title = f"{group.title} signs off {gate.phase.name}"
+        return LastWait(Subject(signoff_node(group.id, phase), title, approval.by, "signoff"), approval.time)
+    nodes, waits = _nodes(after), []
+    for criterion in (each for each in after.program.criteria if each.phase == phase):
+        newest = after.evaluation.verdicts[criterion.id].newest
+        if newest and not (before := evaluator.verdict(criterion, newest - INSTANT)).satisfied:
+            cause = "criterion_failed" if before.needs_rework else "criterion_rerun"
+            waits.append(LastWait(subject_of(after, nodes[criterion_node(criterion.id)], cause), newest))
+    return max(waits, key=lambda wait: wait.until, default=None)
+
+
 def state_charges(
-    before: Assessment, after: Assessment, entry: Entry | None, reason: str
+    before: Assessment, after: Assessment, entry: Entry | None, reason: str, wait: LastWait | None = None
 ) -> Iterator[Charge]:
     """One event's whole move goes to one node: a veto also takes the new review that it brings."""
     if not (moves := moves_of(before, after)):
         return
     if entry and isinstance(entry.event, Exited):
-        yield from _exit_charges(after, entry, entry.event, moves)
+        yield from _exit_charges(after, entry, entry.event, moves, wait)
         return
     old, new = _nodes(before), _nodes(after)
     changed = [
@@ -71,19 +98,20 @@ def _finding(assessment: Assessment, node: Node | None) -> str:
     return verdict.summary if verdict else ""
 
 
-def _exit_charges(after: Assessment, entry: Entry, event: Exited, moves: dict[str, int]) -> Iterator[Charge]:
-    """A forecast moves by whole days, and an exit has an hour. The hours spent on a sign-off are its own."""
-    gate, nodes, waited = after.gate(event.phase), _nodes(after), 0
-    node = next(each for each in nodes.values() if isinstance(each, GateNode) and each.phase == event.phase)
-    approvals = [(each.decision, each.group) for each in gate.signoffs if each.decision]
-    if approvals and moves.get(event.phase, 0) > 0:
-        approval, group = max(approvals, key=lambda pair: pair[0].number)
-        times = (each.time.astimezone(after.program.zone).replace(tzinfo=None) for each in (approval, entry))
+def _exit_charges(
+    after: Assessment, entry: Entry, event: Exited, moves: dict[str, int], wait: LastWait | None
+) -> Iterator[Charge]:
+    """A forecast moves by days, and an exit has an hour. Only the hours since it was ready are its own."""
+    gates = (each for each in _nodes(after).values() if isinstance(each, GateNode))
+    node, waited = next(each for each in gates if each.phase == event.phase), 0
+    if wait and moves.get(event.phase, 0) > 0:
+        times = (
+            each.astimezone(after.program.zone).replace(tzinfo=None) for each in (wait.until, entry.time)
+        )
         waited = max(0, moves[event.phase] - minutes_between(after, *times))
-        title = f"{group.title} signs off {gate.phase.name}"
-        signoff = Subject(signoff_node(group.id, event.phase), title, approval.by, "signoff")
     for phase, minutes in moves.items():
-        if own := sorted((0, waited, minutes))[1]:
-            yield Charge(signoff, "", {phase: own})
+        own = sorted((0, waited, minutes))[1]
+        if wait and own:
+            yield Charge(wait.subject, "", {phase: own})
         if minutes != own:
             yield Charge(subject_of(after, node, "gate_exit"), event.reason, {phase: minutes - own})

@@ -13,11 +13,13 @@ from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.diagnostics import InputError
 from npi.model.journal import Step
+from npi.model.ledger.events import Exited
 from npi.model.ledger.watermark import INSTANT, Watermark
 from npi.model.registers.actions import ACTION_EVENTS
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
 from npi.readiness.journal.events import step_between
+from npi.readiness.journal.states import last_wait
 from npi.services.state.checkpoints import lapses_since
 from npi.services.state.result_cache import FOREVER
 from npi.services.state.snapshots import last_assessment
@@ -55,7 +57,10 @@ class Replay:
             return None
         with suppress(InputError):  # a date was out of range then; the next step takes the whole move
             after = assess(then.program, evaluation, then.today, like=before)
-            step = step_between(before, after, point, then.entries[-1] if is_entry else None)
+            entry, wait = then.entries[-1] if is_entry else None, None
+            if entry and isinstance(entry.event, Exited):
+                wait = last_wait(after, then.evaluator(), entry.event.phase)
+            step = step_between(before, after, point, entry, wait)
             self.assessment, self._inputs = after, inputs
             return step
         return None

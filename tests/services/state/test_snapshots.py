@@ -196,7 +196,9 @@ def test_each_change_moves_only_the_versions_that_it_bears_on(acting, report, cl
     assert moved_by(lambda: report("links", "fail")) == {"evidence", "schedule"}
     again = partial(attest, acting(), "p", "report", "https://reports.example/2")
     assert moved_by(again) == {"ledger", "decisions", "evidence"}
-    assert moved_by(lambda: set_up(nodes="n[1-2]")) == set(get_args(Dependency))
+    risk = {"id": "respin", "probability": "40%", "impact": "5d", "task": "a"}
+    assert moved_by(lambda: set_up(risks=[risk])) == {"ledger", "risks"}
+    assert moved_by(lambda: set_up(nodes="n[1-2]")) == set(get_args(Dependency)) - {"risks"}
 
 
 def test_work_derived_from_an_old_plan_is_freed(acting):
