@@ -69,6 +69,12 @@ def test_output_that_matches_only_in_part_is_an_error(readers, text, cause):
     assert cause in got.results[0].message and cause in got.said
 
 
+def test_a_reader_may_be_pasted_from_a_page_and_named_in_capitals(readers):
+    (readers / "flowtest.yaml").unlink()
+    (readers / "FLOW.YML").write_text(FLOW_READER.replace("finished at", "finished\u00a0at"))
+    assert read(FLOW).statuses("flowtest") == ["pass"]
+
+
 def test_a_cut_run_spoils_neither_the_one_before_it_nor_the_one_after(readers):
     assert read(FLOW + FLOW[:30] + "\n" + FLOW).statuses("flowtest") == ["pass", "error", "pass"]
 

@@ -123,6 +123,7 @@ def test_a_run_cut_before_its_verdict_never_passes(name):
         ("nvidia-smi XML", "61 C", "Unknown Error"),
         ("nvidia-smi CSV", "W, 0", "W, #"),
         ("nvidia-smi CSV", "W, 0", "W"),
+        ("nvidia-smi CSV", "W, 0", "W,"),
         ("amd-smi", "UNCORRECTABLE_COUNT: 0", "UNCORRECTABLE_COUNT: #"),
         ("amd-smi", "TOTAL_UNCORRECTABLE", "TOTAL_UNCOR#ECTABLE"),
         ("amd-smi JSON", 'uncorrectable_count": 0', 'uncorrectable_count": "N/A"'),
@@ -231,6 +232,11 @@ def test_gpu_burn_fails_a_gpu_that_did_no_work_though_it_prints_ok():
     hung = "".join(map(row.format, range(10, 101, 10))) + "\nTested 2 GPUs:\n\tGPU 0: OK\n\tGPU 1: OK\n"
     assert read(hung).statuses("gpu-burn") == ["pass", "fail"]
     assert read("Burning for 5 seconds.\nTested 1 GPUs:\n\tGPU 0: OK\n").statuses("gpu-burn") == ["error"]
+
+
+def test_gpu_burn_ends_on_long_lines_that_almost_show_progress():
+    noise = ("1.0%  proc'd: errors: " * 400 + "\n") * 50
+    assert read(noise + tools.GPU_BURN).statuses("gpu-burn") == ["pass"] * 2
 
 
 PREFIXES = {
@@ -402,6 +408,14 @@ def test_the_trainers_count_of_all_tokens_is_divided_among_the_gpus():
     assert read(counted).values("tokens_per_s_per_gpu") == [] and "--gpus" in read(counted).said
     resumed = read(f"Continuing training from global step 20\n{tools.TRAINER}")
     assert [each.metric for each in resumed.results] == [None, "loss"]
+
+
+def test_a_query_saved_from_a_spreadsheet_gives_the_same():
+    header, *rows = (line.split(", ") for line in tools.SMI_CSV.splitlines())
+    table = [[*map(str.upper, header), "My notes"], *([*row, "ok"] for row in rows), [""] * 7]
+    for separator, quote in ((";", ""), ("\t", ""), (",", '"')):
+        text = "".join(separator.join(quote + cell + quote for cell in row) + "\n" for row in table)
+        assert said(read(text.encode())) == said(read(tools.SMI_CSV))
 
 
 def test_a_query_that_leaves_out_ecc_shows_no_health():

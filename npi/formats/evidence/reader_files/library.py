@@ -34,7 +34,7 @@ def load_readers(folders: Sequence[Path]) -> Loaded:
     """A reader in a later folder replaces one with its id."""
     stamps = []
     for folder in folders:
-        for path in sorted(folder.rglob("*.y*ml")):
+        for path in sorted(folder.rglob("*.[yY]*[mM][lL]")):
             with suppress(FileNotFoundError):  # an editor is replacing it
                 stat = path.stat()
                 stamps.append((folder, path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from npi.formats.evidence.own.cells import status_of
 from npi.formats.evidence.printed import linear_pattern
+from npi.formats.evidence.values import plain_text
 from npi.model.base import Frozen, OneOrMany, Slug
 from npi.model.diagnostics import suggest
 
@@ -22,7 +23,8 @@ FIELDS = ("check", "metric", "value", "unit", "status", "device", "node", "seria
 PLACEHOLDER = re.compile(r"\$\{([^{}]+)\}")
 
 
-def _pattern(text: str) -> str:
+def _pattern(written: str) -> str:
+    text = plain_text(written)  # as the lines are, or a pasted no-break space could never match
     try:
         compiled = linear_pattern(text)
     except re2.error as error:

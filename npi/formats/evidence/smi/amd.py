@@ -87,8 +87,11 @@ class _Text(Run):
         return True
 
     def results(self, shared: Result) -> Iterator[Result]:
-        is_whole = not self._is_cut and all(each and each == self._sections[0] for each in self._sections)
-        report = Report(trouble=None if is_whole else ("error", "A GPU's part is cut off or damaged"))
+        report = Report()
+        if self._is_cut:
+            report.trouble = "error", "The last line has no end, so its number may be cut short"
+        elif not all(each and each == self._sections[0] for each in self._sections):
+            report.trouble = "error", "A GPU's part is cut off or damaged"
         return _results(self._gpus, report, shared)
 
 

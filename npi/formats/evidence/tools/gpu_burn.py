@@ -7,14 +7,22 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from npi.formats.evidence.feed import Feed, Format
-from npi.formats.evidence.printed import Line, Run, Signature, printed_time, read_runs, spoiled
+from npi.formats.evidence.printed import (
+    Line,
+    Run,
+    Signature,
+    linear_pattern,
+    printed_time,
+    read_runs,
+    spoiled,
+)
 from npi.model.evidence.results import Result, Status
 
 _CHECK = "gpu-burn"
 _SPEED, _HEAT, _SECONDS = "gpu_burn_gflops", "gpu_burn_temperature", "gpu_burn_seconds"
 _SIGNATURE = Signature(r"% +proc'd: -?\d|Burning for \d+ sec|Couldn't init a GPU test|Tested \d+ GPUs:")
 _OPENING = re.compile(r"Using compare file|Burning for \d+ sec|GPU \d+: .*\(UUID|Initialized device \d")
-_PROGRESS = re.compile(r"(\d{1,3}\.\d)% +proc'd: (.*?) errors: (.*?) temps: ?(.*)")
+_PROGRESS = linear_pattern(r"(\d{1,3}\.\d)% +proc'd: (.*?) errors: (.*?) temps: ?(.*)")
 _FAILURE = re.compile(
     r"(Couldn't init|Failure during compute|No clients are alive|No CUDA devices|read\[\d+\] error"
     r"|terminate called).*"
