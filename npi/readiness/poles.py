@@ -13,7 +13,7 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
 from npi.model.plan.scenarios import Scenario
 from npi.model.plan.tasks import Task
-from npi.model.plan.worktime import wall_time
+from npi.model.plan.worktime import Ints, wall_time
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
 from npi.schedule.batch.forward import Runs
@@ -21,6 +21,7 @@ from npi.schedule.batch.trials import Trials
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.cuts import successive_cuts
+from npi.schedule.network.network import ELAPSED_CALENDAR
 from npi.schedule.progress import Progress
 
 DEFAULT_CUT_PERCENT, DEFAULT_STEPS, MAX_STEPS = 25.0, 10, 200
@@ -113,14 +114,21 @@ def cutting_plan(
     cut_percent: float = DEFAULT_CUT_PERCENT,
     most_steps: int = DEFAULT_STEPS,
     progress: Progress | None = None,
+    *,
+    rounded: bool = False,
 ) -> CuttingPlan:
-    """Each step cuts a pole that has not been cut yet by that share of its remaining time."""
+    """Each step cuts a pole that has not been cut yet by that share of its remaining time.
+
+    With `rounded`, each is cut to a length that a person would plan: see `rounded_cut`.
+    """
     if not (0 < cut_percent <= 100 and 1 <= most_steps <= MAX_STEPS):
         message = f"A plan of {most_steps} steps that each cut {cut_percent:g}% cannot be made"
         remedy = f"Cut more than 0% and at most 100%, in 1 to {MAX_STEPS} steps."
         raise InputError(Diagnostic("cut", message, remedy))
     schedule, target = assessment.schedule, goal(assessment, phase_id)
     cut = np.rint(schedule.durations * cut_percent / 100).astype(np.int64)
+    if rounded:
+        cut = rounded_cut(schedule, cut_percent)
     cut[schedule.network.nodes.done] = 0
     steps, total, per_day = list[Step](), 0, assessment.program.minutes_per_day
     for each in islice(successive_cuts(_trials(schedule, target), schedule.durations - cut), most_steps):
@@ -137,6 +145,17 @@ def cutting_plan(
     threshold = WORTHWHILE_SHARE * max((step.gain_days for step in steps), default=0)
     worthwhile = max((n for n, step in enumerate(steps, start=1) if step.gain_days >= threshold), default=0)
     return CuttingPlan(target, cut_percent, tuple(steps), worthwhile if worthwhile < most_steps else None)
+
+
+def rounded_cut(schedule: Schedule, percent: float) -> Ints:
+    """By node: the minutes to cut that leave whole days, or half days of work that takes under four."""
+    network, left = schedule.network, schedule.durations
+    day = np.where(network.nodes.calendar == ELAPSED_CALENDAR, 1440, network.plan.minutes_per_day)
+    unit, exact = np.where(left < 4 * day, day / 2, day), left * (1 - percent / 100)
+    length = np.floor(exact / unit + 0.5) * unit
+    length = np.where(length < left, length, length - unit)
+    cut: Ints = left - np.rint(np.where(length > 0, length, exact)).astype(np.int64)
+    return cut
 
 
 def decouplings(
