@@ -92,7 +92,7 @@ def submit(
 
 def record(page: PageContext, action: Callable[[], Entry], warning: Callable[[], str] = str) -> None:
     """Submits an action that adds a ledger entry, and describes that entry as its success message."""
-    submit(action, lambda entry: describe(entry, page.program), warning)
+    submit(action, lambda entry: describe(entry, page.program, plain=True), warning)
 
 
 def widget_key(name: str) -> str:

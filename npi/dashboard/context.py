@@ -110,11 +110,13 @@ class PageContext:
         """`ProgramSnapshot.cached`, with a spinner while it is computed."""
         return self.snapshot.cached(key, compute, depends_on=depends_on, waiting=lambda: st.spinner(doing))
 
-    def figure(self, figure: StoredFigure[_Model], doing: str = "Working…") -> Reading[_Model]:
-        """It may be outdated or missing, so show its `age_note` too."""
+    def figure(
+        self, figure: StoredFigure[_Model], doing: str = "Working…", *, awaited: bool = True
+    ) -> Reading[_Model]:
+        """It may be outdated or missing, so show its `age_note` too. If `awaited`, a newer one redraws."""
         worker_runs = current_site().worker_runs.is_set()
         reading = read_figure(self.context, self.snapshot, figure, worker_runs, lambda: st.spinner(doing))
-        if not reading.current:
+        if awaited and not reading.current:
             self.shown[self.program_id].awaited.append((figure, reading.value))
         return reading
 
@@ -132,6 +134,10 @@ class PageContext:
     def url(self, path: str, **parameters: str) -> str:
         persona = {"as": self.user} if self.context.caller.via == "demo" else {}
         return f"./{path}?{urlencode({'program': self.program_id} | parameters | persona)}"
+
+    def set_up_url(self, view: str) -> str:
+        """Empty for someone who may not change the program."""
+        return self.url("set-up", view=view) if self.is_tpm else ""
 
     def local(self, moment: datetime) -> datetime:
         """In the program's time zone, the same for every viewer."""

@@ -1,5 +1,6 @@
 """Any ledger entry as one plain sentence, for every front end."""
 
+import re
 from collections.abc import Sequence
 
 from npi.gating.signoff.requests import Request, confirmers, guard_confirmers
@@ -17,16 +18,30 @@ from npi.model.registers.actions import ActionChanged, ActionEvent
 _MAX_TASKS_NAMED = 10
 
 
-def describe(entry: Entry, program: Program) -> str:
-    """`program` only lends its names, so any revision of it will do."""
+def is_bookkeeping(entry: Entry) -> bool:
+    """A revision that changes nothing that a gate rests on. Pages leave these to the ledger."""
+    return isinstance(entry.event, events.Revised) and not (
+        entry.event.changes or entry.event.risks or entry.event.request
+    )
+
+
+def describe(entry: Entry, program: Program, *, plain: bool = False) -> str:
+    """`program` only lends its names, so any revision of it will do.
+
+    `plain` is for pages other than the ledger: criteria go by their names, and revisions have no numbers.
+    """
     event, names = entry.event, _Names(program)
     if isinstance(event, events.WentStale):
         return _stop(
             f"The {names.phase(event.phase)} approval by "
             f"{names.group(event.group)} went stale: {event.reason}"
         )
-    reason = getattr(event, "reason", "")
-    return _stop(f"{entry.by} {_action(event, names)}") + (f" Reason: {_stop(reason)}" if reason else "")
+    reason, action = getattr(event, "reason", ""), _action(event, names)
+    if plain:  # entries hold some of their words ready-made, so ids are replaced in the text
+        titles = {f'"{each.id}"': f'"{each.title}"' for each in program.criteria}
+        action = re.sub(r'"[^" ]+"', lambda quoted: titles.get(quoted[0], quoted[0]), action)
+        action = re.sub(r"^stored revision \d+, which |(?<=^confirmed )entry \d+, ", "", action)
+    return _stop(f"{entry.by} {action}") + (f" Reason: {_stop(reason)}" if reason else "")
 
 
 def subject(event: Event, program: Program) -> str:

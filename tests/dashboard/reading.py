@@ -4,8 +4,12 @@ import html
 import re
 
 
+def html_of(app):
+    return " ".join(each.proto.body for each in app.get("html"))
+
+
 def text_of(app):
-    return html.unescape(re.sub(r"<[^>]+>", " ", " ".join(each.proto.body for each in app.get("html"))))
+    return html.unescape(re.sub(r"<[^>]+>", " ", html_of(app)))
 
 
 def plain(element):

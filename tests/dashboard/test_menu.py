@@ -42,11 +42,11 @@ def test_the_menu_holds_the_pages_of_a_persons_role(demo):
 @pytest.mark.parametrize(
     ("old", "shows"),
     [
-        ("long-poles?", "By owner"),
+        ("long-poles?", "By owner and axis"),
         ("long-poles?view=cutting-plan&cut=50", "Cutting plan"),
         ("long-poles?view=what-if&task=pvt-racked&by=4d", "4 working days later"),
         ("long-poles?view=plan-checks", "They are advice"),
-        ("buffer?", "Who used or returned the buffer"),
+        ("buffer?", "Since the baseline of"),
         ("buffer?view=risk&gate=dvt", "What drives the spread"),
         ("buffer?view=padding", "outside the shared buffer"),
         ("servers?view=levelled-dates", "waits longest for servers"),

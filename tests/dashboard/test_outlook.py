@@ -16,7 +16,7 @@ from npi.services.decisions.vetoes import veto
 from npi.services.imports.loading import load
 from npi.services.plans.scenarios import save_scenario
 from npi.services.plans.task_edits import edit_tasks
-from tests.dashboard.reading import plain, text_of
+from tests.dashboard.reading import html_of, plain, text_of
 from tests.schedule.levelling.plans import delivery, scheduled, task
 from tests.support.people import reading_of
 
@@ -37,10 +37,6 @@ criteria: [{id: burn-in, axis: hardware, phase: dvt, after: rack, rule: {kind: a
 def tpm(demo):
     load(context := demo.persona_context("tpm"), reading_of(LAB % date.today()))
     return context
-
-
-def html_of(app):
-    return " ".join(each.proto.body for each in app.get("html"))
 
 
 def test_a_program_on_plan_shows_grey_and_the_age_of_its_progress(open_page, tpm):

@@ -26,7 +26,7 @@ from npi.services.plans.scenarios import save_scenario
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.reviews.diffs import past_week
 from npi.services.state.snapshots import load_snapshot
-from tests.dashboard.reading import field, plain, press, text_of
+from tests.dashboard.reading import field, html_of, plain, press, text_of
 from tests.support.people import reading_of
 
 
@@ -144,11 +144,21 @@ def test_the_overview_and_the_weekly_status_tell_of_the_same_week(open_page, dem
     assert move_words(week.account.days) in app.markdown[-1].value
 
 
+def test_the_overview_tells_of_any_period_by_name_and_without_bookkeeping(open_page):
+    week, whole = (open_page("overview", program="kestrel", since=since) for since in ("week", "start"))
+    attested = 'attested that "Shock and vibration report accepted"'
+    assert (attested in text_of(week), "started early" in text_of(whole)) == (False, True)
+    assert "stored revision" not in text_of(week) + text_of(whole)
+    signing = text_of(open_page("sign-off", program="kestrel"))
+    assert attested in signing and '"slow-gpus"' not in signing
+
+
 def test_the_overview_says_when_it_cuts_a_list(open_page, demo):
     tpm = demo.persona_context("tpm")
-    start_program(tpm, {"id": "busy", "start": "2027-03-01", "tpms": ["tpm"]})
-    for revision in range(1, 14):
-        edit_program(tpm, "busy", revision, {"name": f"Name {revision}"})
+    criteria = [{"id": "seen", "phase": "dvt", "rule": {"kind": "attested"}}]
+    start_program(tpm, {"id": "busy", "start": "2027-03-01", "tpms": ["tpm"], "criteria": criteria})
+    for number in range(13):
+        attest(tpm, "busy", "seen", f"https://reports.example/{number}", "")
     assert "This shows 12 of 13" in open_page("overview", program="busy").caption[-1].value
 
 
@@ -194,7 +204,8 @@ def test_the_overview_says_what_a_pending_group_has_yet_to_do(open_page):
 def test_a_step_of_the_cutting_plan_says_what_to_cut_to_and_opens_as_a_what_if(open_page):
     app = open_page("options", program="kestrel", view="long-poles")
     assert "cut to " in text_of(app)
-    address = re.search(r'href="./options\?([^"]*steps=2[^"]*)"', app.get("html")[-2].proto.body)[1]
+    assert not re.search(r"\d\.(?!5\D)\d", text_of(app)), "lengths are whole or half days"
+    address = re.search(r'href="./options\?([^"]*steps=2[^"]*)"', html_of(app))[1]
     tried = open_page("options", **dict(parse_qsl(html.unescape(address))))
     assert text_of(tried).count(" left") >= 2
     assert "earlier" in plain(tried.subheader[0])
@@ -244,7 +255,7 @@ def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
     supplied(16)
     shown = text_of(open_page("overview", program="lab"))
     assert ("Chance: 0%" in shown, "Off track" in shown) == (True, True)
-    assert re.search(r"lab\s+PVT\W+Off track", text_of(open_page("portfolio")))
+    assert re.search(r"lab\W+Off track\s+Next: PVT", text_of(open_page("portfolio")))
     assert "Waiting for servers costs the PVT gate 20 working days. With 32 servers from" in shown
     supplied(12)
     shown = text_of(open_page("overview", program="lab"))

@@ -132,10 +132,7 @@ def test_another_criterion_clears_the_node_filter(page_of):
         *(("criteria", {"criterion": name}) for name in ("leak", "fan")),
         ("criteria", {"view": "upload-results"}),
         ("plan", {"view": "history"}),
-        *(
-            ("set-up", {"view": view})
-            for view in ("program", "import", "axes", "criteria", "groups", "fleet")
-        ),
+        *(("set-up", {"view": view}) for view in ("program", "export")),
     ],
 )
 def test_a_viewer_is_offered_no_button_that_would_be_refused(do, page_of, path, address):
@@ -144,4 +141,4 @@ def test_a_viewer_is_offered_no_button_that_would_be_refused(do, page_of, path, 
     do("tpm", request_waiver, "fan", "Parts are late", SOON)
     app = page_of("viewer", path, **address)
     assert not app.error
-    assert {each.label for each in app.button if not each.disabled} <= {"A download failed? Show why"}
+    assert {each.label for each in app.button} <= {"A download failed? Show why"}

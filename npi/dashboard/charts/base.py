@@ -1,14 +1,13 @@
-"""What all charts share, and a ranked bar chart."""
+"""What all charts share."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from datetime import date, timedelta
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from npi.dashboard.escaping import chart_text
-from npi.dashboard.theme import MUTED, PLAIN
-from npi.reports.text.goals import days_words
+from npi.dashboard.theme import MUTED
 
 CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -38,7 +37,14 @@ def mark_y(chart: go.Figure, at: date | float, words: str, colour: str = MUTED) 
     line = {"color": colour, "width": 1.5, "dash": "dash"}
     chart.add_shape(type="line", x0=0, x1=1, xref="paper", y0=at, y1=at, line=line)
     chart.add_annotation(
-        x=0, xref="paper", y=at, text=chart_text(words, 40), xanchor="left", yanchor="top", showarrow=False
+        x=0,
+        xref="paper",
+        y=at,
+        text=chart_text(words, 40),
+        xanchor="left",
+        yanchor="top",
+        yshift=-3,
+        showarrow=False,
     )
 
 
@@ -63,23 +69,3 @@ def draw_clickable(chart: go.Figure, key: str, on_click: Callable[[str], None]) 
                 on_click(str(value))
 
     st.plotly_chart(chart, config=CONFIG, key=key, on_select=clicked, selection_mode="points")
-
-
-def ranked_bars(values: Sequence[tuple[str, float]], measure: str, label_length: int = 44) -> go.Figure:
-    chart = figure(80 + 26 * len(values), x=measure)
-    rows = list(range(len(values)))
-    chart.add_bar(
-        x=[value for _, value in values],
-        y=rows,
-        orientation="h",
-        marker={"color": PLAIN},
-        text=[days_words(value) for _, value in values],
-        textposition="outside",
-        cliponaxis=False,
-        customdata=[chart_text(name) for name, _ in values],
-        hovertemplate="%{customdata}<extra></extra>",
-    )
-    labels = [chart_text(name, label_length) for name, _ in values]
-    chart.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False, zeroline=False)
-    chart.update_layout(margin={"t": 5, "r": 40})
-    return chart

@@ -1,22 +1,19 @@
 """The fever chart, forecasts over time, and the finish's distribution."""
 
-from collections.abc import Sequence
-from datetime import date
-from itertools import accumulate, cycle
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from itertools import accumulate
 
 import plotly.graph_objects as go
 
 from npi.dashboard.charts.base import figure, frame_lone_time, mark_x, mark_y
-from npi.dashboard.escaping import chart_text
-from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN, SPECIAL
+from npi.dashboard.theme import BAD, CAUTION, GOOD, MUTED, PLAIN
+from npi.model.dates import date_of
 from npi.model.formatting import format_date
 from npi.model.program.buffer import BufferSettings
-from npi.readiness.buffer.fever import Fever
 from npi.readiness.goals import Goal
 from npi.reports.text.goals import date_words
 from npi.services.figures.catalog import RiskFigure
-
-_LOOKS = ((PLAIN, "circle"), (SPECIAL, "square"), (CAUTION, "diamond"), (GOOD, "triangle-up"), (MUTED, "x"))
 
 
 def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, float, float]]) -> go.Figure:
@@ -51,26 +48,29 @@ def fever_chart(settings: BufferSettings, readings: Sequence[tuple[date, float, 
     return chart
 
 
-def forecast_chart(series: Sequence[Sequence[tuple[date, Goal]]], reading: Fever | None) -> go.Figure:
-    chart = figure(420, "As forecast on", "Forecast date")
-    for points, (colour, symbol) in zip(series, cycle(_LOOKS)):
-        chart.add_scatter(
-            x=[when for when, _ in points],
-            y=[goal.date for _, goal in points],
-            name=chart_text(points[-1][1].title),
-            mode="lines+markers",
-            line={"color": colour},
-            marker={
-                "symbol": [f"{symbol}-open" if goal.unestimated_reasons else symbol for _, goal in points],
-                "size": 8,
-            },
-            customdata=[f"{format_date(when)}: {date_words(goal)}" for when, goal in points],
-            hovertemplate="%{customdata}<extra></extra>",
-        )
-    if reading:
-        mark_y(chart, reading.baseline.terms.commitment, f"{reading.goal.title} commitment")
-    frame_lone_time(chart, [when for points in series for when, _ in points])
-    chart.update_layout(showlegend=True, xaxis={"tickformat": "%-d %b"}, yaxis={"tickformat": "%-d %b %Y"})
+def forecast_chart(points: Sequence[tuple[date, Goal]], lines: Mapping[str, date]) -> go.Figure:
+    """One date as it was forecast on each day, against the named dates."""
+    days, dates = [day for day, _ in points], [date_of(goal.date) for _, goal in points]
+    chart = figure(320, "As forecast on", points[-1][1].title)
+    chart.add_scatter(
+        x=days,
+        y=dates,
+        mode="lines+markers",
+        line={"color": PLAIN},
+        marker={
+            "symbol": ["circle-open" if goal.unestimated_reasons else "circle" for _, goal in points],
+            "size": 8,
+        },
+        customdata=[f"{format_date(day)}: {date_words(goal)}" for day, goal in points],
+        hovertemplate="%{customdata}<extra></extra>",
+    )
+    for name, day in lines.items():
+        mark_y(chart, date_of(day), f"{name}, {format_date(day)}", MUTED if name == "Baseline" else BAD)
+    frame_lone_time(chart, days)
+    heights = [*dates, *map(date_of, lines.values())]
+    margin = max((max(heights) - min(heights)) / 8, timedelta(days=4))
+    chart.update_yaxes(tickformat="%-d %b %Y", range=[min(heights) - margin, max(heights) + margin])
+    chart.update_layout(margin={"t": 10}, xaxis={"tickformat": "%-d %b"})
     return chart
 
 

@@ -1,6 +1,6 @@
 """Status tables: gates, axes, product groups, blockers and criteria."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 from markupsafe import Markup
@@ -9,10 +9,9 @@ from npi.dashboard.components.layout import chip, link, noted, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
-from npi.model.formatting import format_age, format_date, pluralize
+from npi.model.formatting import format_date, pluralize
 from npi.model.nodes.node import Blocker, Page, page_of
 from npi.model.plan.tasks import Task
-from npi.model.program.criteria import WORST_FIRST, Criterion
 from npi.readiness.assessment import gate_flags
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.readiness.outlook import due_blockers
@@ -20,10 +19,8 @@ from npi.reports.text.status import (
     axis_cell_words,
     axis_date_words,
     clears_cell,
-    criterion_look,
     forecast_words,
     gate_look,
-    summary_beside_basis,
 )
 
 _MAX_BLOCKERS = 40
@@ -60,7 +57,7 @@ def blockers(page: PageContext, gate: Gate) -> None:
     if not_due := len(gate.blockers) - len(due):
         words = f"{pluralize(not_due, 'criterion is', 'criteria are')} not due yet"
         rows.append((chip("not_due"), link(words, page.url("criteria", gate=gate.phase.id)), "", ""))
-    table(("", "What", "Owner", "Clears"), rows, "Nothing.")
+    table(("", f"What blocks {gate.phase.name}", "Owner", "Clears"), rows, "Nothing.")
 
 
 def _described(page: PageContext, blocker: Blocker) -> tuple[Markup, Markup]:
@@ -115,30 +112,3 @@ def _group_cell(page: PageContext, gate: Gate, group_id: str) -> Markup | str:
     decided = signoff.decision if signoff.state != "pending" else None
     note = f"{decided.by}, {format_date(page.local(decided.time))}" if decided else ""
     return noted(link(chip(signoff.state), page.url("sign-off", group=group_id, gate=gate.phase.id)), note)
-
-
-def worst_first(page: PageContext, criteria: Iterable[Criterion]) -> list[Criterion]:
-    verdicts = page.assessment.evaluation.verdicts
-    return sorted(criteria, key=lambda criterion: WORST_FIRST.index(verdicts[criterion.id].state))
-
-
-def criteria_table(page: PageContext, criteria: Iterable[Criterion], empty: str) -> None:
-    program, evaluation, now = page.program, page.assessment.evaluation, page.snapshot.watermark.moment
-    rows = []
-    for criterion in worst_first(page, criteria):
-        verdict = evaluation.verdicts[criterion.id]
-        whose = [program.axis(criterion.axis).title] if criterion.axis else []
-        whose += [program.group(criterion.group).title] if criterion.group else []
-        if gpus := getattr(criterion.rule, "min_gpus", None):
-            whose.append(f"{gpus:,} GPUs or more")
-        title = link(criterion.title, page.url("criteria", criterion=criterion.id))
-        facts = [
-            f"Newest result {format_age(now - verdict.newest)} ago" if verdict.newest else "",
-            verdict.basis,
-        ]
-        newest = "; ".join(filter(None, facts))
-        evidence = noted(summary_beside_basis(verdict), newest)
-        rows.append(
-            (chip(criterion_look(page.assessment, criterion.id)), noted(title, " · ".join(whose)), evidence)
-        )
-    table(("State", "Criterion", "Evidence"), rows, empty)

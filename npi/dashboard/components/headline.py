@@ -1,6 +1,9 @@
 """The figures that several pages lead with."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 from markupsafe import Markup
@@ -10,11 +13,22 @@ from npi.dashboard.context import PageContext
 from npi.model.formatting import format_date, format_days, half_days, pluralize
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever, watched_phase
-from npi.readiness.goals import Goal
-from npi.reports.text.goals import ZONE_WORDS, days_words
+from npi.readiness.goals import Goal, goal
+from npi.reports.text.goals import ZONE_WORDS, date_words, days_words
 from npi.reports.text.status import gate_look, progress_words
-from npi.services.figures.catalog import RISK, RiskFigure, risk_figure
-from npi.services.figures.stored import Reading
+from npi.services.figures.catalog import (
+    POLES,
+    RISK,
+    MoveFigure,
+    OptionsFigure,
+    PolesFigure,
+    RiskFigure,
+    poles_figure,
+    risk_figure,
+)
+from npi.services.figures.stored import Reading, StoredFigure
+
+_OfAPhase = TypeVar("_OfAPhase", RiskFigure, PolesFigure, OptionsFigure, MoveFigure)
 
 
 def show_outlook(page: PageContext) -> None:
@@ -51,14 +65,67 @@ def committed_phase(page: PageContext) -> str | None:
     )
 
 
-def risk_of(page: PageContext, phase_id: str | None) -> Reading[RiskFigure]:
-    """The worker simulates only the committed date."""
-    doing = "Simulating the ranges…"
+def figure_for(
+    page: PageContext,
+    stored: StoredFigure[_OfAPhase],
+    phase_id: str | None,
+    compute: Callable[[], _OfAPhase],
+    doing: str = "Working…",
+) -> Reading[_OfAPhase]:
+    """The worker prepares it only for the committed date. For another, the page computes it."""
     if phase_id != committed_phase(page):
-        with st.spinner(doing):
-            return Reading(risk_figure(page.snapshot, phase_id))
-    reading = page.figure(RISK, doing)
-    return reading if reading.value and reading.value.odds.goal.phase == phase_id else Reading(None)
+        key = ("figure", stored.name, phase_id)
+        return Reading(page.cached(key, compute, depends_on=stored.depends_on, doing=doing))
+    reading = page.figure(stored, doing)
+    return reading if reading.value and reading.value.phase == phase_id else Reading(None)
+
+
+def risk_of(page: PageContext, phase_id: str | None) -> Reading[RiskFigure]:
+    compute = partial(risk_figure, page.snapshot, phase_id)
+    return figure_for(page, RISK, phase_id, compute, "Simulating the ranges…")
+
+
+def poles_of(page: PageContext, phase_id: str | None) -> Reading[PolesFigure]:
+    compute = partial(poles_figure, page.snapshot, phase_id)
+    return figure_for(page, POLES, phase_id, compute, "Finding each task's drag…")
+
+
+def commitment_to(page: PageContext, phase_id: str | None) -> date | None:
+    baseline = baseline_of(page)
+    return baseline.terms.commitment if baseline and baseline.terms.phase == phase_id else None
+
+
+def program_look(page: PageContext) -> str:
+    """A key of STATE_WORDS: the outlook of the committed date."""
+    assessment, phase = page.assessment, committed_phase(page)
+    if not page.program.tasks:
+        return "unplanned"
+    if (due := commitment_to(page, phase)) and _days_to_spare(page, goal(assessment, phase), due) < 0:
+        return "off_track"
+    return gate_look(assessment, phase or assessment.evaluation.gates[-1].phase.id)
+
+
+def forecast_sentence(page: PageContext, phase_id: str | None) -> str:
+    """That date, against the commitment to it."""
+    target, production = goal(page.assessment, phase_id), page.program.production_phase
+    name = f"The {target.title}" if phase_id else "The finish"
+    if phase_id == production.id:
+        name = f"Production (the {production.name} exit)"
+    if target.unfit_reasons:
+        return f"{name} has no date: {target.unfit_reasons[0]}."
+    sentence = f"{name} is forecast {'' if target.unestimated_reasons else 'for '}{date_words(target)}"
+    if not (due := commitment_to(page, phase_id)):
+        return f"{sentence}."
+    spare, commitment = _days_to_spare(page, target, due), f"the commitment of {format_date(due)}"
+    if not (days := half_days(abs(spare))):
+        return f"{sentence}, {'just after' if spare < 0 else 'with nothing to spare before'} {commitment}."
+    bound, side = ("at most", "before") if spare > 0 else ("at least", "after")
+    gap = f"{bound} " * bool(target.unestimated_reasons) + format_days(days, "working")
+    return f"{sentence}, {gap} {side} {commitment}."
+
+
+def _days_to_spare(page: PageContext, target: Goal, due: date) -> float:
+    return page.assessment.schedule.days_between(target.date, due)
 
 
 def date_figure(label: str, goal: Goal, when: date, note: str) -> Figure:

@@ -13,8 +13,8 @@ import streamlit as st
 from markupsafe import Markup, escape
 
 from npi.dashboard.escaping import md
-from npi.dashboard.theme import MUTED, STATE_COLOURS
-from npi.model.formatting import format_date
+from npi.dashboard.theme import MUTED, PLAIN, STATE_COLOURS
+from npi.model.formatting import format_date, format_number
 from npi.reports.text.status import STATE_WORDS
 from npi.schedule.progress import Progress
 
@@ -54,12 +54,32 @@ def chip(state: str, words: str = "") -> Markup:
 
 
 def link(words: object, url: str) -> Markup:
+    if not url:
+        return escape(words)
     return Markup('<a class="npi-link" href="{}" target="_self">{}</a>').format(url, words)
 
 
 def noted(main: object, note: object) -> Markup:
     """Text with a muted note under it."""
     return Markup('{}<div class="npi-note">{}</div>').format(main, note) if note else escape(main)
+
+
+def meter(share: float, colour: str, words: object = "", rest: str = "#8c95a126") -> Markup:
+    """A bar that fills that share of its room, with words after it."""
+    bar = Markup('<i style="background:{}"><i style="width:{:.1%};background:{}"></i></i>')
+    return Markup('<span class="npi-meter">{}{}</span>').format(
+        bar.format(rest, min(1, share), colour), words
+    )
+
+
+def unbroken(words: object) -> Markup:
+    """Such as a date, in a table's narrow column."""
+    return Markup('<span class="npi-unbroken">{}</span>').format(words)
+
+
+def ranked_table(headers: Sequence[str], values: Sequence[tuple[object, float]]) -> None:
+    most = max((value for _, value in values), default=0) or 1
+    table(headers, [(name, meter(value / most, PLAIN, format_number(value))) for name, value in values])
 
 
 def banner(state: str, sentence: str, notes: Iterable[str] = ()) -> None:
@@ -76,7 +96,7 @@ def figures(*shown: Figure) -> None:
     st.html(Markup('<div class="npi-figures">{}</div>').format(cards))
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "", style: str = "") -> None:
     """For a few dozen rows. Long text wraps, and a cell may be a chip or a link."""
     body = Markup().join(Markup("<tr>{}</tr>").format(Markup().join(map(_cell, row))) for row in rows)
     if not body:
@@ -84,9 +104,9 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str =
         return
     head = Markup().join(Markup("<th>{}</th>").format(header) for header in headers)
     template = Markup(
-        '<div class="npi-table"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
+        '<div class="npi-table {}"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>'
     )
-    st.html(template.format(head, body))
+    st.html(template.format(style, head, body))
 
 
 def _cell(value: object) -> Markup:
@@ -115,8 +135,8 @@ def updating_note(words: str) -> None:
 
 
 def next_step(sentence: str, words: str, url: str) -> None:
-    """The message of an empty view, with a link to the next step."""
-    st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, link(words, url)))
+    """The message of an empty view, with a link to the next step unless `url` is empty."""
+    st.html(Markup('<div class="npi-empty">{} {}</div>').format(sentence, url and link(words, url)))
 
 
 @contextmanager

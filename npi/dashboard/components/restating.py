@@ -4,7 +4,7 @@ import streamlit as st
 
 from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.inputs import several_of
-from npi.dashboard.components.task_lists import MAX_OFFERED, label
+from npi.dashboard.components.task_lists import MAX_OFFERED
 from npi.dashboard.context import PageContext
 from npi.model.plan.duration import typed_length
 from npi.reports.text.status import clears_words
@@ -17,7 +17,7 @@ def restate_form(page: PageContext, node: str) -> None:
         lambda: [task for task in page.program.tasks if task.active and not task.finished][:MAX_OFFERED],
         depends_on="schedule",
     )
-    key, names = widget_key(f"restate-{node}"), {task.id: label(task) for task in open_tasks}
+    key, names = widget_key(f"restate-{node}"), {task.id: task.title for task in open_tasks}
     with st.form(key, border=False, enter_to_submit=False):
         st.text(f"Expected to clear: {clears_words(page.assessment, node)}")
         left = st.text_input("Time left, from today", placeholder="5d", width=200)

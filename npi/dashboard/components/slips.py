@@ -1,14 +1,24 @@
 """Tables of what changed between two times: the causes of a date's move, and state changes."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+from markupsafe import Markup
 
 from npi.dashboard.components.grids import node_url
-from npi.dashboard.components.layout import chip, link, table, truncation_note
+from npi.dashboard.components.headline import baseline_of, figure_for
+from npi.dashboard.components.layout import chip, link, meter, noted, table, truncation_note, updating_note
 from npi.dashboard.context import PageContext
-from npi.model.formatting import pluralize
+from npi.dashboard.escaping import md
+from npi.dashboard.theme import BAD, GOOD
+from npi.model.formatting import format_date, pluralize
 from npi.readiness.diffs import States, changed_states
 from npi.reports.text.diffs import signed_days, state_words
-from npi.services.figures.catalog import MoveFigure, Work
+from npi.services.figures.catalog import MOVE, MoveFigure, Work, move_figure
+
+_MAX_CAUSES = 15
 
 
 def work_link(page: PageContext, work: Work) -> str:
@@ -19,14 +29,37 @@ def work_link(page: PageContext, work: Work) -> str:
 
 
 def account_table(page: PageContext, moved: MoveFigure, limit: int) -> None:
+    most = max((abs(slip.days) for slip in moved.slips), default=1)
+
+    def days(moved_by: float) -> Markup:
+        return meter(abs(moved_by) / most, BAD if moved_by > 0 else GOOD, signed_days(moved_by))
+
     rows: list[Sequence[object]] = [
-        (work_link(page, slip), slip.cause, slip.owner, signed_days(slip.days), slip.reason)
+        (days(slip.days), noted(work_link(page, slip), slip.reason), slip.cause, slip.owner or "No owner")
         for slip in moved.slips[:limit]
     ]
     if rest := moved.slips[limit:]:
-        days = signed_days(sum(slip.days for slip in rest))
-        rows.append((pluralize(len(rest), "other cause"), "", "", days, ""))
-    table(("What", "Cause", "Owner", "Working days", "Reason"), rows, "Nothing has moved it.")
+        rows.append((days(sum(slip.days for slip in rest)), pluralize(len(rest), "other cause"), "", ""))
+    if rest:
+        by_cause = Counter[str]()
+        for slip in moved.slips:
+            by_cause[slip.cause] += round(2 * slip.days)
+        totals = (f"{cause} {signed_days(halves / 2)}" for cause, halves in by_cause.most_common() if halves)
+        st.caption(md(f"By cause: {'; '.join(totals)}."))
+    table(("Working days", "What", "Cause", "Owner"), rows, "Nothing has moved it.")
+
+
+def show_causes(page: PageContext, phase_id: str | None) -> None:
+    """What has moved that date since the baseline."""
+    compute = partial(move_figure, page.context, page.snapshot, phase_id)
+    reading = figure_for(page, MOVE, phase_id, compute, "Reading the journal…")
+    updating_note(page.age_note(reading))
+    if (moved := reading.value) and moved.since:
+        since = (
+            f"the baseline of {format_date(moved.since)}" if baseline_of(page) else format_date(moved.since)
+        )
+        st.subheader(f"Since {since}: {moved.words}", anchor=False)
+        account_table(page, moved, _MAX_CAUSES)
 
 
 def state_changes_table(page: PageContext, before: States, after: States, phase_id: str, limit: int) -> None:

@@ -36,16 +36,12 @@ def matching(page: PageContext, words: str) -> list[int]:
     return page.cached(("matching", words), search, depends_on="schedule")
 
 
-def label(task: Task) -> str:
-    return task.id if task.title == task.id else f"{task.title} ({task.id})"
-
-
 def choose_links(
     words: str, links: Iterable[_Link], offered: Iterable[Task], key: str, **look: Any
 ) -> list[_Link]:
     """Those of `links` that stay chosen come back as they were written."""
     held = {each if isinstance(each, str) else "{task} {type} {lag}".format_map(each): each for each in links}
-    options = {text: text for text in held} | {task.id: label(task) for task in offered}
+    options = {text: text for text in held} | {task.id: task.title for task in offered}
     chosen = several_of(words, options, key, list(held), accept_new_options=True, **look)
     return [held.get(text, text) for text in chosen]
 
@@ -57,7 +53,7 @@ def title_of(page: PageContext, node: str) -> str:
 
 
 def show_no_tasks(page: PageContext) -> None:
-    next_step("There are no tasks yet.", "Import a plan.", page.url("set-up", view="import"))
+    next_step("There are no tasks yet.", "Import a plan.", page.set_up_url("import"))
 
 
 def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bool = False) -> Task | None:
@@ -67,12 +63,10 @@ def choose_task(page: PageContext, nothing: str | None = None, *, unfinished: bo
     if len(tasks) > _MAX_LISTED and (words := query_params.search("Find a task")):
         nodes = page.assessment.schedule.tasks
         tasks = tuple(nodes[n] for n in matching(page, words)[: 5 * _MAX_LISTED] if nodes[n].is_task)
-    by_id = page.cached(
-        "by id", lambda: {task.id: task for task in page.program.tasks}, depends_on=("schedule", "decisions")
-    )
     listed = (task for task in tasks if not (unfinished and task.finished))
     options = {"": nothing} if nothing else {}
-    options |= {task.id: label(task) for task in islice(listed, _MAX_LISTED)}
-    if asked in by_id:
-        options[asked] = label(by_id[asked])
-    return by_id.get(query_params.select("Task", "task", options, width=420)) if options else None
+    offered = {task.id: task for task in islice(listed, _MAX_LISTED)}
+    if asked and asked in page.assessment.schedule.network.index:  # it may be a rework, a review or a veto
+        offered[asked] = page.assessment.schedule.task(asked)
+    options |= {name: task.title for name, task in offered.items()}
+    return offered.get(query_params.select("Task", "task", options, width=420)) if options else None

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 import streamlit as st
+from markupsafe import Markup
 
 from npi.dashboard.actions import show_error
 from npi.dashboard.components.grids import node_url
-from npi.dashboard.components.headline import buffer_figure, current_fever
+from npi.dashboard.components.headline import buffer_figure, current_fever, program_look
 from npi.dashboard.components.layout import chip, link, next_step, noted, table
+from npi.dashboard.components.timeline import Mark, Row, Shape, phase_bars, timeline
 from npi.dashboard.context import PageContext
 from npi.dashboard.views import supplier
 from npi.gating.gates.inbox import Todo
+from npi.model.dates import date_of
 from npi.model.diagnostics import NpiError
-from npi.model.formatting import pluralize
+from npi.model.formatting import format_date, pluralize
 from npi.readiness.outlook import due_blockers
-from npi.reports.text.status import forecast_words, gate_look, ttp_words
+from npi.reports.text.status import forecast_words, ttp_words
 from npi.services.decisions.inbox import waiting_for
 from npi.services.state.transaction import supplied_programs
 
@@ -27,10 +31,8 @@ def show(page: PageContext) -> None:
         )
         return
     visits = list(_readable(page))
-    table(
-        ("Program", "Next gate", "Outlook", "Forecast", "Time to production", "Buffer used"),
-        map(_row, visits),
-    )
+    legend: dict[Shape, str] = {"gate": "Production", "commitment": "Commitment"}
+    timeline(list(map(_row, visits)), visits[0].today if visits else date.today(), legend, named_bars=True)
     st.subheader("Waiting for you", anchor=False)
     table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
     if supplied := supplied_programs(page.context):
@@ -50,23 +52,37 @@ def _readable(page: PageContext) -> Iterator[PageContext]:
             yield to_program
 
 
-def _row(page: PageContext) -> Sequence[object]:
-    assessment, gate, buffer = page.assessment, page.next_gate, buffer_figure(current_fever(page))
-    due = due_blockers(assessment, gate)
-    blockers = {
-        "blocked": pluralize(len(due), "blocker") if due else "",
-        "awaiting_signoff": "Awaiting sign-off",
-    }.get(gate.state)
-    return (
-        link(page.program.title, page.url("overview")),
-        gate.phase.name if gate.state != "exited" else "All have exited",
-        noted(
-            chip(gate_look(page.assessment, gate.phase.id)),
-            " · ".join(filter(None, (blockers, page.verdicts_note))),
-        ),
-        forecast_words(assessment, gate.phase.id),
-        ttp_words(assessment),
-        noted(buffer.value, buffer.note),
+def _row(page: PageContext) -> Row:
+    assessment, gate, production = page.assessment, page.next_gate, page.program.production_phase.id
+    marks = [bar for _, bar in phase_bars(page)] if page.program.tasks else []
+    marks += [
+        Mark("gate", bar.day, "Production", bar.look)
+        for each, bar in phase_bars(page)
+        if each.phase.id == production and marks
+    ]
+    coming = "Every gate has exited"
+    if gate.state != "exited":
+        due = due_blockers(assessment, gate) if gate.state == "blocked" else ()
+        waits = (
+            pluralize(len(due), "blocker")
+            if due
+            else "awaiting sign-off" * (gate.state == "awaiting_signoff")
+        )
+        coming = ", ".join(filter(None, (f"Next: {gate.phase.name}", waits)))
+    notes = [f"Time to production: {ttp_words(assessment)}"] if page.program.supplier_ga else []
+    if reading := current_fever(page):
+        committed, buffer = reading.baseline.terms.commitment, buffer_figure(reading)
+        title = "Commitment" if reading.goal.phase == production else f"{reading.goal.title} commitment"
+        marks.append(Mark("commitment", date_of(committed), title))
+        notes += [f"{title}: {format_date(committed)}", f"Buffer used: {buffer.value}"]
+    name = Markup("<b>{}</b><br>{}").format(
+        link(page.program.title, page.url("overview")), chip(program_look(page))
+    )
+    when = forecast_words(assessment, production) if page.program.tasks else "no plan yet"
+    return Row(
+        noted(name, " · ".join(filter(None, (coming, page.verdicts_note)))),
+        marks,
+        noted(Markup("Production: <b>{}</b>").format(when), Markup("<br>").join(notes)),
     )
 
 

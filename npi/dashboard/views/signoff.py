@@ -9,15 +9,17 @@ import streamlit as st
 from npi.dashboard import query_params
 from npi.dashboard.actions import action_button, record, widget_key
 from npi.dashboard.components.confirmations import revoke_button, show_requests
-from npi.dashboard.components.grids import criteria_table, flags
+from npi.dashboard.components.grids import flags
 from npi.dashboard.components.inputs import pairs_text, several_of
 from npi.dashboard.components.layout import banner, next_step, table
 from npi.dashboard.components.restating import restate_form
-from npi.dashboard.components.task_lists import MAX_OFFERED, label
+from npi.dashboard.components.task_lists import MAX_OFFERED
+from npi.dashboard.components.verdicts import criteria_table, trends_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria.waivers import waivers_table
 from npi.gating.gates.gates import Gate
+from npi.gating.ledger_text import describe, is_bookkeeping
 from npi.gating.signoff.approvals import criteria_before
 from npi.gating.signoff.conditions import takes_conditions
 from npi.gating.signoff.requests import confirmers
@@ -41,9 +43,7 @@ def show(page: PageContext) -> None:
     evaluation = page.assessment.evaluation
     gates = {gate.phase.id: gate for gate in evaluation.gates if gate.signoffs}
     if not gates:
-        next_step(
-            "No gate asks a product group to sign.", "Add product groups.", page.url("set-up", view="groups")
-        )
+        next_step("No gate asks a product group to sign.", "Add product groups.", page.set_up_url("groups"))
         return
     coming = next((name for name, gate in gates.items() if gate.state != "exited"), list(gates)[-1])
     with st.container(horizontal=True):
@@ -99,8 +99,9 @@ def _show_evidence(page: PageContext, gate: Gate, signoff: SignOff) -> None:
         "Build": pairs_text(evaluation.builds.at(page.snapshot.watermark.moment)),
     }
     st.caption(md(" · ".join(f"{name}: {value}" for name, value in facts.items() if value)))
+    trends = trends_of(page, gate.phase.id, awaited=False)
     criteria_table(
-        page, (each for each in before if each.group), "The group has no criterion of its own here."
+        page, (each for each in before if each.group), trends, "The group has no criterion of its own here."
     )
     ids = {criterion.id for criterion in before}
     if waivers := [
@@ -109,7 +110,7 @@ def _show_evidence(page: PageContext, gate: Gate, signoff: SignOff) -> None:
         st.subheader("Waivers that an approval accepts", anchor=False)
         waivers_table(page, waivers)
     st.subheader("Shared criteria", anchor=False)
-    criteria_table(page, (each for each in before if not each.group), "This gate has none.")
+    criteria_table(page, (each for each in before if not each.group), trends, "This gate has none.")
     _show_changes(page, signoff)
 
 
@@ -121,10 +122,17 @@ def _show_changes(page: PageContext, signoff: SignOff) -> None:
     group_id = signoff.group.id
     lines = page.cached(
         ("changes", group_id, since),
-        lambda: ledger(page.context, page.program_id, since, group_id),
+        lambda: [
+            line
+            for line in ledger(page.context, page.program_id, since, group_id)
+            if not is_bookkeeping(line.entry)
+        ],
         depends_on="ledger",
     )
-    rows = [(page.when(line.entry.time), line.text) for line in reversed(lines[-_MAX_CHANGES:])]
+    rows = [
+        (page.when(line.entry.time), describe(line.entry, page.program, plain=True))
+        for line in reversed(lines[-_MAX_CHANGES:])
+    ]
     table(("When", "What"), rows, "Nothing in the ledger bears on it.")
     if len(lines) > _MAX_CHANGES:
         st.caption(f"The ledger, on the Review page, has the {len(lines) - _MAX_CHANGES:,} earlier entries.")
@@ -197,7 +205,7 @@ def _veto(page: PageContext, gate: Gate, group: ProductGroup) -> None:
         lambda: [task for task in page.program.tasks if task.phase == gate.phase.id and not task.finished],
         depends_on="schedule",
     )
-    names = {task.id: label(task) for task in open_tasks[:MAX_OFFERED] if task.id in schedule.network.index}
+    names = {task.id: task.title for task in open_tasks[:MAX_OFFERED] if task.id in schedule.network.index}
     key = widget_key(f"veto-{gate.phase.id}-{group.id}")
     with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Why you veto")

@@ -33,6 +33,7 @@ STATE_WORDS = {
     "at_risk": "▲ At risk",
     "off_track": "✖ Off track",
     "unjudged": "· No criteria",
+    "unplanned": "· No plan",
 }
 CHECK_WORDS = {"passed": "✔ Passed", "failed": "✖ Failed", "not_judged": "○ Not judged"}
 AUDIT_WORDS = {"flagged": "✖ Flagged", "clear": "✔ Clear", "not_checked": "○ Not checked"}

@@ -1,18 +1,25 @@
 """The stored figures. To add one, write its model and its function, and list it at the end."""
 
 from datetime import date, datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from pydantic import Field
 
+from npi.gating.verdicts.trends import Trend
+from npi.gating.verdicts.trends import trend as results_trend
 from npi.model.base import Frozen
 from npi.model.dates import date_of
+from npi.model.ledger.reviews import ReviewOrDate
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, watched_phase
 from npi.readiness.diffs import States, states_of
 from npi.readiness.goals import Goal, goal, open_phases
 from npi.readiness.journal.account import Account
+from npi.readiness.journal.moves import subject_of
+from npi.readiness.poles import JointDrag, LongPoles, long_poles
+from npi.readiness.ranked_options import Option, ranked_options
 from npi.readiness.risk import Odds, assess_risk
 from npi.readiness.risk_register import risk_gains
 from npi.readiness.servers import as_forecast, level_program
@@ -27,16 +34,17 @@ from npi.reports.text.goals import (
 from npi.reports.text.registers import drawn_risks_words
 from npi.reports.text.servers import levelled_sentence
 from npi.reports.text.status import move_words, ttp_words
-from npi.schedule.levelling.demand import check_supply
 from npi.schedule.progress import Progress
 from npi.services.figures.stored import StoredFigure
 from npi.services.plans.baselines import baseline_snapshot, buffer_account
-from npi.services.reviews.diffs import past_week_of
+from npi.services.reviews.diffs import compare_snapshot, past_week_of
 from npi.services.reviews.trends import trend
 from npi.services.state.context import Context
-from npi.services.state.snapshots import ProgramSnapshot
+from npi.services.state.snapshots import Dependency, ProgramSnapshot
+from npi.services.state.transaction import read_program
 
-_MAX_DRIVERS, _MAX_WAITING = 10, 15
+_MAX_DRIVERS, _MAX_WAITING, _MAX_POLES = 10, 15, 15
+_DATE_DRIVERS, _TREND_POINTS = 3, 14
 
 
 class GoalOdds(Frozen):
@@ -73,6 +81,10 @@ class RiskFigure(Frozen):
     default_range: str
     over_supply: str = ""
 
+    @property
+    def phase(self) -> str | None:
+        return self.odds.goal.phase
+
 
 def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
     baseline = current_baseline(snapshot.assessment, snapshot.entries)
@@ -102,9 +114,8 @@ def risk_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RiskFigure:
     return snapshot.cached(("risk", phase_id, *promised.items()), simulate, depends_on=("schedule", "risks"))
 
 
-def _watched_risk(_: Context, snapshot: ProgramSnapshot) -> RiskFigure:
-    baseline = current_baseline(snapshot.assessment, snapshot.entries)
-    return risk_figure(snapshot, watched_phase(snapshot.assessment, baseline))
+def _watched(snapshot: ProgramSnapshot) -> str | None:
+    return watched_phase(snapshot.assessment, current_baseline(snapshot.assessment, snapshot.entries))
 
 
 class RankingFigure(Frozen):
@@ -123,19 +134,82 @@ def ranking_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> RankingFi
     return snapshot.cached(("risk ranking", phase_id), rank, depends_on=("schedule", "risks"))
 
 
-def _watched_ranking(_: Context, snapshot: ProgramSnapshot) -> RankingFigure:
-    baseline = current_baseline(snapshot.assessment, snapshot.entries)
-    return ranking_figure(snapshot, watched_phase(snapshot.assessment, baseline))
+class Drag(Work):
+    days: float
 
 
-class SupplyFigure(Frozen):
-    state: str
-    sentence: str
+class PolesFigure(Frozen):
+    phase: str | None
+    poles: tuple[Drag, ...]
+    """The greatest first."""
+    total: int
+    """How many have drag."""
+    drivers: tuple[Drag, ...]
+    """What is critical now, then the poles. Where paths tie, the longest on one critical path."""
+    owners: tuple[JointDrag, ...]
+    axes: tuple[JointDrag, ...]
 
 
-def _supply(_: Context, snapshot: ProgramSnapshot) -> SupplyFigure:
-    check = check_supply(snapshot.assessment.schedule)
-    return SupplyFigure(state=check.state, sentence=check.sentence)
+def _long_poles(snapshot: ProgramSnapshot, phase_id: str | None) -> LongPoles:
+    find = partial(long_poles, snapshot.assessment.with_server_links, phase_id)
+    return snapshot.cached(("poles", phase_id), find, depends_on="schedule")
+
+
+def poles_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> PolesFigure:
+    found, assessment = _long_poles(snapshot, phase_id), snapshot.assessment.with_server_links
+    schedule, drags = assessment.schedule, {each.task.id: each.drag_days for each in found.poles}
+
+    def drag(node: str) -> Drag:
+        subject = subject_of(assessment, schedule.task(node), "")
+        return Drag(id=node, title=subject.title, owner=subject.owner, days=max(0, drags.get(node, 0)))
+
+    path = {node: schedule.position(node) for node in schedule.path_to(found.goal.node)}
+    lengths = {
+        node: int(schedule.durations[n])
+        for node, n in path.items()
+        if not schedule.network.nodes.done[n] and (schedule.durations[n] or schedule.tasks[n].promised)
+    }
+    poles = [node for node, days in drags.items() if days > 0]
+    drivers = dict.fromkeys([*islice(lengths, 1), *poles, *sorted(lengths, key=lambda node: -lengths[node])])
+    return PolesFigure(
+        phase=phase_id,
+        poles=tuple(map(drag, poles[:_MAX_POLES])),
+        total=len(poles),
+        drivers=tuple(map(drag, islice(drivers, _DATE_DRIVERS))),
+        owners=found.owners,
+        axes=found.axes,
+    )
+
+
+class OptionsFigure(Frozen):
+    phase: str | None
+    options: tuple[Option, ...]
+
+
+def options_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> OptionsFigure:
+    def rank() -> OptionsFigure:
+        options = ranked_options(snapshot.assessment, _long_poles(snapshot, phase_id))
+        return OptionsFigure(phase=phase_id, options=tuple(options))
+
+    return snapshot.cached(("options", phase_id), rank, depends_on="schedule")
+
+
+class ResultsFigure(Frozen):
+    """A few points of each criterion's results over time, for one gate."""
+
+    phase: str
+    trends: dict[str, Trend]
+
+
+def results_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None = None) -> ResultsFigure:
+    """By default, of the next gate."""
+    program, evaluation = snapshot.assessment.program, snapshot.assessment.evaluation
+    phase = phase_id or (evaluation.next_gate or evaluation.gates[-1]).phase.id
+    criteria = [each for each in program.criteria if each.phase == phase]
+    with read_program(context, program.id, snapshot.watermark) as tx:
+        inputs = tx.evaluator().inputs
+        trends = {each.id: results_trend(inputs(each), each, _TREND_POINTS) for each in criteria}
+    return ResultsFigure(phase=phase, trends=trends)
 
 
 class Wait(Work):
@@ -155,7 +229,7 @@ def levelled_figure(
 ) -> LevelledFigure:
     """With no time to search, these are the dates that every page shows."""
     before = snapshot.assessment
-    first = goal(before, watched_phase(before, current_baseline(before, snapshot.entries)))
+    first = goal(before, _watched(snapshot))
     if seconds:
         found = level_program(before, to=first, time_limit=seconds, progress=progress)
     else:
@@ -189,11 +263,13 @@ class Slip(Work):
 class MoveFigure(Frozen):
     """A date's move, by cause."""
 
+    phase: str | None = None
+    since: date | None = None
     words: str = ""
     slips: tuple[Slip, ...] = ()
 
     @classmethod
-    def of(cls, moved: Account) -> "MoveFigure":
+    def of(cls, moved: Account, since: datetime | None = None) -> "MoveFigure":
         slips = (
             Slip(
                 **share.subject._asdict() | {"cause": cause_words(share)},
@@ -202,12 +278,26 @@ class MoveFigure(Frozen):
             )
             for share, days in rounded_shares(moved)
         )
-        return cls(words=gate_move_words(moved), slips=tuple(slips))
+        return cls(
+            phase=moved.after.phase,
+            since=since and since.date(),
+            words=gate_move_words(moved),
+            slips=tuple(slips),
+        )
 
 
-def _buffer_use(context: Context, snapshot: ProgramSnapshot) -> MoveFigure:
+def move_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None) -> MoveFigure:
+    """Since the baseline. With none, since the gate's last review or else the first plan."""
     baseline = current_baseline(snapshot.assessment, snapshot.entries)
-    return MoveFigure.of(buffer_account(context, snapshot, baseline)) if baseline else MoveFigure()
+    since = baseline.entry.time.astimezone(snapshot.assessment.program.zone) if baseline else None
+    if baseline and baseline.terms.phase == phase_id:
+        return MoveFigure.of(buffer_account(context, snapshot, baseline), since)
+    diff = compare_snapshot(context, snapshot, phase_id, since) if phase_id else None
+    return (
+        MoveFigure.of(diff.account, diff.before.moment)
+        if diff and diff.account
+        else MoveFigure(phase=phase_id)
+    )
 
 
 class BaselineFigure(Frozen):
@@ -231,7 +321,7 @@ def _baseline_dates(context: Context, snapshot: ProgramSnapshot) -> BaselineFigu
 
 
 class WeekFigure(Frozen):
-    """How the program stood a week ago. A page compares these states with the present ones itself."""
+    """How the program stood, by default a week ago. A page compares its states with the present ones."""
 
     since: datetime
     entries: int
@@ -240,8 +330,16 @@ class WeekFigure(Frozen):
     move: MoveFigure | None
 
 
-def week_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None = None) -> WeekFigure:
-    diff = past_week_of(context, snapshot, phase_id)
+def week_figure(
+    context: Context,
+    snapshot: ProgramSnapshot,
+    phase_id: str | None = None,
+    since: ReviewOrDate | None = None,
+) -> WeekFigure:
+    if phase_id and since:
+        diff = compare_snapshot(context, snapshot, phase_id, since)
+    else:
+        diff = past_week_of(context, snapshot, phase_id)
     before, states = diff.before, states_of(diff.before.assessment)
     move = diff.account and MoveFigure.of(diff.account)
     return WeekFigure(
@@ -283,17 +381,29 @@ def _trend(context: Context, snapshot: ProgramSnapshot) -> TrendFigure:
     return TrendFigure(points=tuple(points))
 
 
-SUPPLY = StoredFigure("supply", SupplyFigure, _supply, "schedule")
-RISK = StoredFigure("risk", RiskFigure, _watched_risk, ("schedule", "risks", "decisions"))
+_SIMULATED: tuple[Dependency, ...] = ("schedule", "risks", "decisions")
+_DATED: tuple[Dependency, ...] = ("schedule", "decisions")
+RISK = StoredFigure("risk", RiskFigure, lambda _, s: risk_figure(s, _watched(s)), _SIMULATED)
 RISK_RANKING = StoredFigure(
-    "risk ranking", RankingFigure, _watched_ranking, ("schedule", "risks", "decisions")
+    "risk ranking", RankingFigure, lambda _, s: ranking_figure(s, _watched(s)), _SIMULATED
 )
+POLES = StoredFigure("poles", PolesFigure, lambda _, s: poles_figure(s, _watched(s)), _DATED)
+OPTIONS = StoredFigure("options", OptionsFigure, lambda _, s: options_figure(s, _watched(s)), _DATED)
+RESULTS = StoredFigure("results", ResultsFigure, results_figure, "evidence")
 PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evidence"))
 BASELINE_DATES = StoredFigure("baseline dates", BaselineFigure, _baseline_dates, "decisions")
-BUFFER_USE = StoredFigure("buffer use", MoveFigure, _buffer_use, ("schedule", "decisions"))
+MOVE = StoredFigure("move", MoveFigure, lambda c, s: move_figure(c, s, _watched(s)), _DATED)
 TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
 LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s), "schedule")
 
-OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (SUPPLY, RISK, PAST_WEEK)
-OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (BASELINE_DATES, BUFFER_USE, TREND, LEVELLED, RISK_RANKING)
+OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (RISK, POLES, PAST_WEEK)
+OTHER_FIGURES: tuple[StoredFigure[Any], ...] = (
+    BASELINE_DATES,
+    MOVE,
+    TREND,
+    OPTIONS,
+    LEVELLED,
+    RISK_RANKING,
+    RESULTS,
+)
 """They have a thread of their own, so the Overview never waits for them."""

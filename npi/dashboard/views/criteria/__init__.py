@@ -8,9 +8,9 @@ from npi.dashboard import query_params
 from npi.dashboard.charts.base import draw, draw_clickable
 from npi.dashboard.charts.evidence import fleet_map, trend_chart
 from npi.dashboard.components.bugs import bugs_table, register_of
-from npi.dashboard.components.grids import criteria_table
 from npi.dashboard.components.inputs import pairs_text
 from npi.dashboard.components.layout import banner, long_table, next_step
+from npi.dashboard.components.verdicts import criteria_table, trends_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.criteria import results, sources, waivers
@@ -36,18 +36,14 @@ def show(page: PageContext) -> None:
         "Waivers": waivers.show_all,
     }
     if page.user not in reporters_of(page.program):
-        tabs["Upload results"] = _show_who_uploads
+        del tabs["Upload results"]
     query_params.tabs(page, tabs)
-
-
-def _show_who_uploads(page: PageContext) -> None:
-    st.caption("A TPM, an axis's owner, or a signer or member of a product group adds results.")
 
 
 def _show_verdicts(page: PageContext) -> None:
     program = page.program
     if not program.criteria:
-        next_step("Nothing judges this program yet.", "Add criteria.", page.url("set-up", view="criteria"))
+        next_step("Nothing judges this program yet.", "Add criteria.", page.set_up_url("criteria"))
         return
     with st.container(horizontal=True):
         titles = {each.id: f"{program.phase(each.phase).name} · {each.title}" for each in program.criteria}
@@ -56,9 +52,8 @@ def _show_verdicts(page: PageContext) -> None:
         )
         gate = None if chosen else query_params.gate(page)
     if gate:
-        criteria_table(
-            page, (each for each in program.criteria if each.phase == gate.phase.id), "This gate has none."
-        )
+        criteria = (each for each in program.criteria if each.phase == gate.phase.id)
+        criteria_table(page, criteria, trends_of(page, gate.phase.id), "This gate has none.")
     else:
         _show_criterion(page, program.criterion(chosen))
 

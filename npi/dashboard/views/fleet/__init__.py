@@ -38,7 +38,7 @@ def show(page: PageContext) -> None:
 def _show_racks(page: PageContext, fleet: Fleet) -> None:
     criteria = [each for each in page.program.criteria if each.counts_roster]
     if not criteria:
-        next_step("No criterion judges each node yet.", "Add criteria.", page.url("set-up", view="criteria"))
+        next_step("No criterion judges each node yet.", "Add criteria.", page.set_up_url("criteria"))
         return
     criterion = _chosen(page, "Colour by", criteria)
     verdict = page.assessment.evaluation.verdicts[criterion.id]

@@ -10,22 +10,26 @@ from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.buffer import distribution_chart, fever_chart, forecast_chart
 from npi.dashboard.components.headline import (
+    baseline_of,
     buffer_figure,
+    commitment_to,
     committed_phase,
     current_fever,
     date_figure,
+    forecast_sentence,
     risk_of,
 )
 from npi.dashboard.components.layout import Figure, figures, next_step, table, updating_note
-from npi.dashboard.components.slips import account_table, work_link
+from npi.dashboard.components.slips import show_causes, work_link
 from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
 from npi.model.formatting import format_date
 from npi.model.program.buffer import SizingMethod
 from npi.readiness.buffer.fever import baselines
 from npi.readiness.buffer.sizing import suggested_size
 from npi.readiness.goals import Goal, goal
 from npi.reports.text.goals import METHOD_WORDS, date_words, fever_sentence
-from npi.services.figures.catalog import BUFFER_USE, TREND, PastPoint
+from npi.services.figures.catalog import TREND, PastPoint
 from npi.services.plans.baselines import set_baseline
 
 
@@ -55,11 +59,7 @@ def show_buffer(page: PageContext) -> None:
             page.program.buffer, [*past, (page.today, reading.complete_percent, reading.used_percent)]
         )
     )
-    st.subheader("Who used or returned the buffer", anchor=False)
-    used = page.figure(BUFFER_USE)
-    updating_note(page.age_note(used))
-    if used.value:
-        account_table(page, used.value, limit=15)
+    show_causes(page, terms.phase)
 
 
 def _outcome_figure(page: PageContext, target: Goal) -> Figure:
@@ -69,18 +69,24 @@ def _outcome_figure(page: PageContext, target: Goal) -> Figure:
 
 
 def show_forecasts(page: PageContext) -> None:
-    assessment, reading = page.assessment, current_fever(page)
-    gates: list[str | None] = [gate.phase.id for gate in assessment.evaluation.gates if not gate.declared]
-    # None is the plan's finish, which is drawn only if there is no gate or it is what was committed to.
-    if not gates or (reading is not None and reading.goal.phase is None):
-        gates.append(None)
-    past = [(point.day, forecast) for point in _past_points(page) for forecast in point.forecasts]
-    series = [
-        [*((day, then) for day, then in past if then.phase == phase), (page.today, goal(assessment, phase))]
-        for phase in gates
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        phase = query_params.goal_phase(page, committed_phase(page))
+        st.markdown(md(forecast_sentence(page, phase)))
+    past = [(point.day, then) for point in _past_points(page) for then in point.forecasts]
+    points = [
+        *((day, then) for day, then in past if then.phase == phase),
+        (page.today, goal(page.assessment, phase)),
     ]
-    draw(forecast_chart(series, reading))
-    st.caption("A rising line is a slipping gate. An open marker is a date that was only “no earlier than”.")
+    baseline = baseline_of(page)
+    lines = {
+        "Commitment": commitment_to(page, phase),
+        "Deadline": page.program.phase(phase).deadline if phase else None,
+        "Baseline": baseline.terms.forecast if baseline and baseline.terms.phase == phase else None,
+    }
+    if dated := [(day, then) for day, then in points if not then.unfit_reasons]:
+        draw(forecast_chart(dated, {name: day for name, day in lines.items() if day}))
+        st.caption("A rising line is a slip. An open marker is a date that was only “no earlier than”.")
+    show_causes(page, phase)
 
 
 def _past_points(page: PageContext) -> Sequence[PastPoint]:

@@ -6,21 +6,28 @@ from functools import partial
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.charts.base import draw, ranked_bars
+from npi.dashboard.charts.base import draw
 from npi.dashboard.charts.servers import curve_chart, demand_chart
 from npi.dashboard.components.headline import baseline_of, committed_phase
 from npi.dashboard.components.inputs import axis_names
-from npi.dashboard.components.layout import long_table, next_step, progress_bar, table, updating_note
+from npi.dashboard.components.layout import (
+    long_table,
+    next_step,
+    progress_bar,
+    ranked_table,
+    table,
+    updating_note,
+)
 from npi.dashboard.components.slips import work_link
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
-from npi.model.formatting import format_date
+from npi.model.formatting import format_date, half_days
 from npi.readiness.goals import goal
 from npi.readiness.servers import server_outlook
-from npi.reports.text.servers import drops_sentence, needed_sentence
+from npi.reports.text.servers import drops_sentence, needed_sentence, supply_sentence
 from npi.reports.text.status import ttp_days_words
 from npi.schedule.levelling.demand import Demand, server_demand
-from npi.services.figures.catalog import LEVELLED, SUPPLY, levelled_figure
+from npi.services.figures.catalog import LEVELLED, levelled_figure
 from npi.services.figures.stored import Reading
 
 _WEEK = timedelta(days=7)
@@ -56,14 +63,13 @@ def _pool(page: PageContext) -> str:
 
 def _show_demand(page: PageContext) -> None:
     demand, pool = _demand(page), _pool(page)
-    supply, stated = page.figure(SUPPLY), bool(page.program.servers)
+    stated, phase = bool(page.program.servers), committed_phase(page)
     if not stated:
-        url = page.url("set-up", view="fleet")
+        url = page.set_up_url("fleet")
         next_step("The plan states no supply, so its dates take servers as no limit.", "State it.", url)
-    elif check := supply.value:
-        say = st.warning if check.state == "exceeded" else st.success if supply.current else st.info
-        say(md(check.sentence))
-    updating_note(page.age_note(supply))
+    else:
+        sentence = partial(supply_sentence, page.snapshot.assessment, phase)
+        st.markdown(md(page.cached(("supply", phase), sentence, depends_on="schedule")))
     if weeks := [week for week in demand.weeks if week.pool == pool and week.monday + _WEEK > page.today]:
         draw(demand_chart(weeks, stated))
         st.caption("Demand if no task waited for servers.")
@@ -74,7 +80,7 @@ def _show_hours(page: PageContext) -> None:
     st.subheader(f"{demand.server_hours:,.0f} server-hours in all, finished work included", anchor=False)
     axes = axis_names(page.program)
     hours = [(axes.get(axis or "", "No axis"), round(n)) for axis, n in demand.by_axis.items()]
-    draw(ranked_bars(hours, "Server-hours"))
+    ranked_table(("Axis", "Server-hours"), hours)
 
 
 def _show_levelled(page: PageContext) -> None:
@@ -92,7 +98,7 @@ def _show_levelled(page: PageContext) -> None:
     searched = " Other pages keep the forecast's order, which does not change from day to day."
     st.caption(md(levelled.sentence + (searched if seconds else "")))
     st.subheader("The work that waits longest for servers", anchor=False)
-    listed = [(work_link(page, each), each.days, each.start) for each in levelled.waits]
+    listed = [(work_link(page, each), half_days(each.days), each.start) for each in levelled.waits]
     table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
 
 

@@ -1,27 +1,35 @@
 """The Options page: what would bring a gate's date forward."""
 
+from functools import partial
+
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.charts.base import draw, ranked_bars
-from npi.dashboard.components.grids import node_url
+from npi.dashboard.components.headline import committed_phase, figure_for, forecast_sentence, poles_of
 from npi.dashboard.components.inputs import axis_names
 from npi.dashboard.components.layout import (
     link,
-    progress_bar,
+    meter,
+    next_step,
+    ranked_table,
     table,
     truncation_note,
+    unbroken,
+    updating_note,
 )
-from npi.dashboard.components.task_lists import show_no_tasks, title_of
+from npi.dashboard.components.slips import work_link
+from npi.dashboard.components.task_lists import show_no_tasks
 from npi.dashboard.context import PageContext
+from npi.dashboard.escaping import md
+from npi.dashboard.theme import GOOD
 from npi.dashboard.views.options import health, what_if
-from npi.model.formatting import pluralize, truncated_list
-from npi.readiness.poles import CuttingPlan, Decoupling, decouplings, long_poles
+from npi.model.formatting import format_days, half_days, pluralize, truncated_list
+from npi.readiness.poles import CuttingPlan
 from npi.reports.text.goals import date_words
+from npi.services.figures.catalog import OPTIONS, Work, options_figure
 
-_MAX_BARS = 15
-_MAX_LINKS = 10
-_MEASURE = "Drag, in working days"
+_MAX_JOINT = 8
+_DAYS = "Working days"
 
 
 def show(page: PageContext) -> None:
@@ -29,7 +37,8 @@ def show(page: PageContext) -> None:
         show_no_tasks(page)
         return
     tabs = {
-        "Long poles": show_poles,
+        "Ranked": _show_ranked,
+        "Long poles": _show_poles,
         "What if": what_if.show,
         "Scenarios": what_if.show_scenarios,
         "Plan health": health.show,
@@ -37,90 +46,83 @@ def show(page: PageContext) -> None:
     query_params.tabs(page, tabs)
 
 
-def show_poles(page: PageContext) -> None:
+def _show_ranked(page: PageContext) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        phase = query_params.goal_phase(page, committed_phase(page))
+        st.markdown(md(forecast_sentence(page, phase)))
+    compute = partial(options_figure, page.snapshot, phase)
+    reading = figure_for(page, OPTIONS, phase, compute, "Trying each option…")
+    updating_note(page.age_note(reading))
+    if reading.value is None:
+        return
+    if not (options := reading.value.options):
+        url = page.url("options", view="long-poles", gate=phase or "")
+        next_step("No single change brings it in. Paths may tie.", "See what to cut together.", url)
+        return
+    rows = [
+        (
+            meter(each.gain_days / options[0].gain_days, GOOD, format_days(half_days(each.gain_days))),
+            work_link(page, Work(id=each.node or "", title=each.words)),
+            each.owner,
+            unbroken(date_words(each.after)),
+            link(
+                unbroken("Try it"), page.url("options", view="what-if", **what_if.address_of(each.scenario))
+            ),
+        )
+        for each in options
+    ]
+    table(("Gain", "Option", "Owner", f"{options[0].after.title} then", ""), rows)
+    st.caption(
+        "Each gain is in working days, for that option alone. A cut is about a quarter of the time left. "
+        "Nothing here says that an option is safe: ask its owner."
+    )
+
+
+def _show_poles(page: PageContext) -> None:
     with st.container(horizontal=True):
         plan = what_if.chosen_cutting_plan(page)
-    show_drag(page, plan.goal.phase)
-    show_plan(page, plan)
+    reading = poles_of(page, plan.goal.phase)
+    updating_note(page.age_note(reading))
+    if (found := reading.value) and found.total:
+        axes = axis_names(page.program)
+        tasks, joint = st.container(key="grids").columns([3, 2], gap="large")
+        with tasks:
+            st.subheader("Drag", anchor=False)
+            ranked_table(
+                ("Work", _DAYS), [(work_link(page, each), half_days(each.days)) for each in found.poles]
+            )
+            truncation_note(len(found.poles), found.total)
+            st.caption("Drag is how far the date comes in if that work takes no time.")
+        with joint:
+            st.subheader("By owner and axis", anchor=False)
+            owners = [(each.name or "No owner", half_days(each.drag_days)) for each in found.owners]
+            ranked_table(("Owner", _DAYS), owners[:_MAX_JOINT])
+            by_axis = [
+                (axes.get(each.name or "", "No axis"), half_days(each.drag_days)) for each in found.axes
+            ]
+            ranked_table(("Axis", _DAYS), by_axis[:_MAX_JOINT])
+    elif found:
+        st.caption("No single task has drag: nothing is left, or parallel paths tie.")
+    _show_cutting_plan(page, plan)
 
 
-def show_drag(page: PageContext, phase: str | None) -> None:
-    linked = page.assessment.with_server_links
-    with progress_bar("Finding each task's drag…") as progress:
-        found = page.cached(
-            ("poles", phase), lambda: long_poles(linked, phase, progress), depends_on="schedule"
-        )
-    st.text(f"{found.goal.title}: {date_words(found.goal)}. Drag is how far it comes in without that work.")
-    if not found.poles:
-        st.caption(
-            "No single task has drag: nothing is left, or parallel paths tie. The cutting plan names ties."
-        )
-        return
-    draw(ranked_bars([(pole.task.title, pole.drag_days) for pole in found.poles[:_MAX_BARS]], _MEASURE))
-    if len(found.poles) > _MAX_BARS:
-        st.caption(f"The {_MAX_BARS} greatest of {len(found.poles):,}.")
-    axes = axis_names(page.program)
-    joint = {
-        "By owner": [(each.name or "No owner", each.drag_days) for each in found.owners],
-        "By axis": [(axes.get(each.name or "", "No axis"), each.drag_days) for each in found.axes],
-    }
-    for column, (title, values) in zip(st.columns(2, gap="large"), joint.items(), strict=True):
-        if values:
-            column.subheader(title, anchor=False)
-            with column:
-                draw(ranked_bars(values[:_MAX_BARS], _MEASURE, 26))
-
-
-def show_plan(page: PageContext, plan: CuttingPlan) -> None:
-    assessment = page.assessment.with_server_links
+def _show_cutting_plan(page: PageContext, plan: CuttingPlan) -> None:
     st.subheader("Cutting plan", anchor=False)
-    phase = plan.goal.phase
-    address = {"view": "what-if", "suppose": "cuts", "gate": phase or "", "cut": f"{plan.cut_percent:g}"}
-    with progress_bar("Trying the links…") as progress:
-        links = page.cached(
-            ("decouple", phase), lambda: decouplings(assessment, phase, progress), depends_on="schedule"
-        )
+    address = {"suppose": "cuts", "gate": plan.goal.phase or "", "cut": f"{plan.cut_percent:g}"}
     rows = [
         (
             number,
-            link(truncated_list([task.title for task in step.tasks]), node_url(page, step.tasks[0])),
+            work_link(page, Work(id=step.tasks[0].id, title=truncated_list([t.title for t in step.tasks]))),
             f"cut to {truncated_list(step.lengths_typed)}",
             "Tied: cut them together" if len(step.tasks) > 1 else step.tasks[0].owner,
-            step.gain_days,
-            step.total_days,
-            date_words(plan.goal, step.date),
-            link("Try it", page.url("options", **address, steps=str(number))),
+            half_days(step.total_days) - half_days(step.total_days - step.gain_days),
+            half_days(step.total_days),
+            unbroken(date_words(plan.goal, step.date)),
+            link(unbroken("Try it"), page.url("options", view="what-if", **address, steps=str(number))),
         )
         for number, step in enumerate(plan.steps, start=1)
     ]
-    headers = ("Step", "Pole", "Time left", "Owner", "Gain (days)", "In all", plan.goal.title, "")
+    headers = ("Step", "Pole", "Time left", "Owner", "Gain, days", "Total", plan.goal.title, "")
     table(headers, rows, "No cut gains anything.")
     if plan.steps and plan.diminishes_after is not None:
-        st.text(f"Returns diminish after {pluralize(plan.diminishes_after, 'step')}.")
-    st.subheader("Links worth removing", anchor=False)
-    listed = [
-        (
-            link(each.successor.title, node_url(page, each.successor)),
-            title_of(page, each.link.predecessor),
-            each.gain_days,
-            link("Try it", page.url("options", **_unlinking(each))),
-        )
-        for each in links.links[:_MAX_LINKS]
-    ]
-    table(
-        ("If this", "did not wait for", "Gain (days), alone", ""),
-        listed,
-        "Removing any one link gains nothing.",
-    )
-    truncation_note(_MAX_LINKS, len(links.links))
-    if links.untried:
-        st.caption(f"{pluralize(links.untried, 'driving link')} after the shortest tasks were not tried.")
-
-
-def _unlinking(found: Decoupling) -> dict[str, str]:
-    return {
-        "view": "what-if",
-        "suppose": "unlink",
-        "task": found.successor.id,
-        "unlink": found.link.predecessor,
-    }
+        st.caption(f"Returns diminish after {pluralize(plan.diminishes_after, 'step')}.")

@@ -25,11 +25,11 @@ _MAX_SIGNS = 50
 _MAX_FINDINGS = 25
 _MAX_TASKS = 2000
 _MENDED_AT = {
-    "dvt-workloads": ("set-up", "criteria"),
-    "review-time": ("set-up", "groups"),
-    "first-workload": ("set-up", "fleet"),
+    "dvt-workloads": "criteria",
+    "review-time": "groups",
+    "first-workload": "fleet",
 }
-"""The page and view for the audits that are not about tasks."""
+"""The view of Set-up for the audits that are not about tasks."""
 _LOOKS = {"flagged": "warn", "failed": "warn", "clear": "pass", "passed": "pass"}
 """Advice blocks nothing, so it is never red."""
 
@@ -71,8 +71,7 @@ def _show_playbook(page: PageContext) -> None:
 
 
 def _remedy_url(page: PageContext, audit: Audit) -> str:
-    path, view = _MENDED_AT.get(audit.id, ("plan", "tasks"))
-    return page.url(path, view=view)
+    return page.set_up_url(_MENDED_AT[audit.id]) if audit.id in _MENDED_AT else page.url("plan")
 
 
 def _finding_url(page: PageContext, audit: Audit, finding: Finding) -> str:

@@ -46,6 +46,7 @@ _MAX_CHANGES = 10
 _KINDS = {
     "late": "A task is late",
     "estimates": "An estimate changes",
+    "remaining": "The time left changes",
     "link": "A task waits for another",
     "unlink": "A link is removed",
     "drop": "A task is dropped",
@@ -59,6 +60,7 @@ _KINDS = {
 _TYPED = {
     "late": ("By", "by", "4d"),
     "estimates": ("Takes", "takes", "10d"),
+    "remaining": ("Time left", "left", "5d"),
     "link": ("Waits for", "after", "id SS+2d"),
 }
 """The label, the parameter in the address and an example."""
@@ -99,6 +101,20 @@ def show(page: PageContext) -> None:
     if pressed and name:
         whole = known[name].with_changes(scenario) if name in known else scenario
         submit(lambda: save_scenario(page.context, page.program_id, name, whole), f"Kept in {name}.")
+
+
+def address_of(scenario: Scenario) -> dict[str, str]:
+    """The choices on this view that suppose a ranked option's one change."""
+    for task, left in scenario.remaining.items():
+        return {"suppose": "remaining", "task": task, "left": str(left)}
+    for task, (predecessor,) in scenario.unlink.items():
+        return {"suppose": "unlink", "task": task, "unlink": predecessor}
+    for criterion in scenario.waive:
+        return {"suppose": "waive", "criterion": criterion}
+    for veto in scenario.lift:
+        return {"suppose": "lift", "veto": veto}
+    supply = scenario.servers[0]
+    return {"suppose": "servers", "pool": supply.pool, "count": str(supply.count), "from": str(supply.since)}
 
 
 def _of_a_criterion(page: PageContext, kind: str) -> Scenario | None:
@@ -156,7 +172,9 @@ def chosen_cutting_plan(page: PageContext) -> CuttingPlan:
     with progress_bar("Cutting the longest pole, again and again…") as progress:
         return page.cached(
             ("cuts", phase, cut),
-            lambda: cutting_plan(page.assessment.with_server_links, phase, cut, DEFAULT_STEPS, progress),
+            lambda: cutting_plan(
+                page.assessment.with_server_links, phase, cut, DEFAULT_STEPS, progress, rounded=True
+            ),
             depends_on="schedule",
         )
 

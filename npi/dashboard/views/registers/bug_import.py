@@ -12,7 +12,6 @@ from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import first_lines, md
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import NpiError
-from npi.services.auth.permissions import tpms_and_owners
 from npi.services.bugs.imports import import_bugs
 from npi.services.bugs.recording import BugsOutcome
 
@@ -21,9 +20,6 @@ _MAX_LINES = 30
 
 
 def show(page: PageContext) -> None:
-    if page.user not in tpms_and_owners(page.program):
-        st.caption("A TPM or an axis's owner imports bugs.")
-        return
     hint = "A sheet with id, title, severity and status, or an export from Jira, GitHub or another tracker"
     file = st.file_uploader(hint, key=widget_key("bugs-file"))
     files = {each.name: each.name for each in register_of(page).origins if not each.tracker}

@@ -15,6 +15,7 @@ from npi.dashboard.theme import BAD, MUTED
 from npi.dashboard.views.registers import bug_detail
 from npi.gating.bugs.register import BugRegister, ListedBug
 from npi.reports.text.bugs import origin_words
+from npi.services.auth.permissions import tpms_and_owners
 from npi.services.bugs.views import list_bugs
 
 _FILTERS: dict[str, tuple[str, Callable[[ListedBug], object]]] = {
@@ -30,18 +31,24 @@ _FILTERS: dict[str, tuple[str, Callable[[ListedBug], object]]] = {
 def show(page: PageContext) -> None:
     register = register_of(page)
     if not register.origins:
-        url = page.url("bugs-and-risks", view="import-bugs")
+        url = (
+            page.url("bugs-and-risks", view="import-bugs")
+            if page.user in tpms_and_owners(page.program)
+            else ""
+        )
         next_step("This program has no list of bugs yet.", "Import a sheet or a tracker's export.", url)
         return
     if asked := st.query_params.get("bug"):
         bug_detail.show(page, register, asked)
         return
+    counts = st.container()
     with st.container(horizontal=True):
         which = query_params.select("Show", "bugs", {key: title for key, (title, _) in _FILTERS.items()})
         wanted = query_params.search("Find").casefold()
         if (day := query_params.day("As of", "day", page.today)) < page.today:
             register = list_bugs(page.context, page.program_id, day)
-    _show_counts(page, register)
+    with counts:
+        _show_counts(register)
     rows = list(filter(_FILTERS[which][1], register.all if which == "all" else register.open))
     rows = [row for row in rows if wanted in _text(row)] if wanted else rows
     bugs_table(page, rows[query_params.window(len(rows), MAX_ROWS)], "No bug matches.")
@@ -54,7 +61,7 @@ def _text(row: ListedBug) -> str:
     return " ".join((bug.id, bug.title, bug.owner, row.severity, bug.criterion, *bug.serials)).casefold()
 
 
-def _show_counts(page: PageContext, register: BugRegister) -> None:
+def _show_counts(register: BugRegister) -> None:
     blocking = [row.bug for row in register.open if row.state == "blocking"]
     undated = sum(not bug.fix_by or bug.fix_by < register.today for bug in blocking)
     vanished = sum(row.bug.vanished for row in register.open)
@@ -66,10 +73,10 @@ def _show_counts(page: PageContext, register: BugRegister) -> None:
         ),
         Figure("Closed", f"{len(register) - len(register.open):,}"),
     )
-    if register.origins:
-        st.caption(md(origin_words(register)))
     if len(register.counts) > 1:
         draw(_over_time(register))
+    if register.origins:
+        st.caption(md(origin_words(register)))
 
 
 def _over_time(register: BugRegister) -> go.Figure:

@@ -12,7 +12,7 @@ from npi.dashboard.components.headline import committed_phase
 from npi.dashboard.components.inputs import filled_in, id_from, one_of, target
 from npi.dashboard.components.layout import chip, link, noted, table, updating_note
 from npi.dashboard.components.list_imports import show_sheet_import
-from npi.dashboard.components.task_lists import MAX_OFFERED, label
+from npi.dashboard.components.task_lists import MAX_OFFERED
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.model.registers.risks import Risk, percent_text
@@ -126,7 +126,7 @@ def _inputs(page: PageContext, key: str, was: Mapping[str, Any]) -> dict[str, An
     unfinished = islice(
         (task for task in page.program.tasks if task.active and not task.finished), MAX_OFFERED
     )
-    tasks = ({was["task"]: was["task"]} if was else {}) | {task.id: label(task) for task in unfinished}
+    tasks = ({was["task"]: was["task"]} if was else {}) | {task.id: task.title for task in unfinished}
     fields: dict[str, str | None] = {"name": text("name", "Name")}
     with st.container(horizontal=True):
         fields["task"] = st.selectbox(

@@ -49,6 +49,8 @@ def show(page: PageContext) -> None:
         del of_the_site["People"]
     if page.program_id and not page.is_tpm:
         st.caption(md(f"Only a TPM changes the program: {', '.join(page.program.tpms) or 'it names none'}."))
+        may_import = page.context.caller.administrator and not page.program.tpms
+        of_the_program = {"Import" if may_import else "Export": plan_import.show}
     query_params.tabs(page, (of_the_program if page.program_id else {}) | of_the_site)
 
 

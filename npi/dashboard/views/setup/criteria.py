@@ -89,7 +89,7 @@ def _add_from_library(page: PageContext) -> None:
                 for name, value in entry.parameters.items()
             }
         placed = _placement(page, criterion.model_dump(mode="json", exclude_defaults=True))
-        pressed = st.form_submit_button("Add the criterion", type="primary", disabled=not page.is_tpm)
+        pressed = st.form_submit_button("Add the criterion", type="primary")
     if pressed and filled_in({"Name": placed["id"]}):
         # Filled in here, since beside `use` an emptied field would get the library's value back.
         stated = {name: value for name, value in given.items() if value is not None}
@@ -126,10 +126,8 @@ def _edit(page: PageContext, held: Tree) -> None:
         placed = _placement(page, held)
         reason = st.text_input("Why", help="A looser bar is listed in the next review.") if held else ""
         with st.container(horizontal=True):
-            kept = st.form_submit_button(
-                "Save the criterion", type="primary", key=button, disabled=not page.is_tpm
-            )
-            removed = bool(held) and st.form_submit_button("Remove it", disabled=not page.is_tpm)
+            kept = st.form_submit_button("Save the criterion", type="primary", key=button)
+            removed = bool(held) and st.form_submit_button("Remove it")
     required = {field_label(name): rule[name] for name in rule if fields[name].is_required()}
     if removed or (kept and filled_in(required | {"Name": placed["id"]})):
         written = None if removed else held | placed | {"rule": was | rule | {"kind": kind}}

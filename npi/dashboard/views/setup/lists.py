@@ -84,15 +84,9 @@ def edit_list(
     frame = frame.reindex(columns=list(types)).astype(types)
     config = {each.key: each.config() for each in columns}
     st.data_editor(
-        frame,
-        key=editor,
-        num_rows="dynamic",
-        hide_index=True,
-        column_config=config,
-        placeholder="",
-        disabled=not page.is_tpm,
+        frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
     )
-    if page.is_tpm and st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
+    if st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
         save(page, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
 
 

@@ -52,9 +52,7 @@ def show_program(page: PageContext) -> None:
                 key=widget_key("suppliers"),
                 help=f"They see only their own deliveries. {_SEPARATED}",
             )
-        pressed = st.form_submit_button(
-            "Save", type="primary", key=widget_key("save-program"), disabled=not page.is_tpm
-        )
+        pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-program"))
     if pressed:
         calendar = {key: value for key, value in was.get("calendar", {}).items() if key != "country"}
         if country.strip():
@@ -100,7 +98,7 @@ def show_axes(page: PageContext) -> None:
     offered = {name: str(axis.get("name", name)) for name, axis in library().axes.items() if name not in used}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = several_of("From the library", offered, widget_key("axes"), width=420)
-        pressed = st.button("Add", key=widget_key("add-axes"), disabled=not (chosen and page.is_tpm))
+        pressed = st.button("Add", key=widget_key("add-axes"), disabled=not chosen)
     if pressed:
         save(page, page.snapshot.revision, {"axes": [*settings(page).get("axes", []), *chosen]})
     columns = (
@@ -119,7 +117,7 @@ def show_groups(page: PageContext) -> None:
             group_id = st.text_input("Id", placeholder="From the name").strip() or id_from(name)
             signers = st.text_input("Signers", placeholder="ads-lead", help=_SEPARATED)
             review = st.text_input("Review time", placeholder="5d")
-        pressed = st.form_submit_button("Add the group", disabled=not page.is_tpm)
+        pressed = st.form_submit_button("Add the group")
     if pressed and filled_in({"Name": group_id, "Signers": signers.strip()}):
         added = {"id": group_id, "name": name, "signers": names(signers), "review": review or None}
         changes = {"product_groups": [*settings(page).get("product_groups", []), added]}
@@ -161,9 +159,7 @@ def show_fleet(page: PageContext) -> None:
         reason = st.text_input(
             "Why", help="Taking a failing or silent node off the roster needs a reason and a second person."
         )
-        pressed = st.form_submit_button(
-            "Save", type="primary", key=widget_key("save-fleet"), disabled=not page.is_tpm
-        )
+        pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-fleet"))
     if pressed:
         save(page, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
     builds, servers = st.columns(2, gap="large")

@@ -1,0 +1,175 @@
+"""The Overview page: whether the program is on track, when it ships and what drives that date."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from npi.dashboard.components.headline import (
+    baseline_of,
+    buffer_figure,
+    commitment_to,
+    committed_phase,
+    current_fever,
+    date_figure,
+    forecast_sentence,
+    poles_of,
+    program_look,
+    risk_of,
+    ttp_figure,
+)
+from npi.dashboard.components.layout import (
+    Figure,
+    banner,
+    chip,
+    figures,
+    link,
+    next_step,
+    noted,
+    updating_note,
+)
+from npi.dashboard.components.slips import work_link
+from npi.dashboard.components.timeline import Mark, Row, Shape, phase_bars, timeline
+from npi.dashboard.context import PageContext
+from npi.dashboard.views.overview import gate
+from npi.model.dates import date_of
+from npi.model.formatting import format_date, format_days, half_days
+from npi.model.plan.graph_ids import gate_node
+from npi.readiness.goals import goal
+from npi.reports.text.servers import supply_sentence
+from npi.reports.text.status import forecast_words, move_words, outlook_reasons, reason_words
+from npi.services.figures.catalog import BASELINE_DATES, Drag
+
+_MAX_REASONS = 3
+_LEGEND: dict[Shape, str] = {
+    "gate": "Forecast or exit",
+    "baseline": "Baseline",
+    "commitment": "Commitment or deadline",
+}
+
+
+def show(page: PageContext) -> None:
+    _show_next_steps(page)
+    if not page.program.tasks:
+        gate.show(page)
+        return
+    phase = committed_phase(page)
+    _show_outlook(page, phase)
+    tiles = st.container()
+    gates, drivers = st.container(key="dates").columns([2, 1], gap="large")
+    with gates:
+        _show_gates(page)
+    gate.show(page)
+    with drivers:  # these two come last, since they are the slowest
+        _show_drivers(page, phase)
+    with tiles:
+        _show_tiles(page, phase)
+
+
+def _show_next_steps(page: PageContext) -> None:
+    if not page.program.tasks:
+        url = page.set_up_url("import")
+        next_step("There is no plan yet, so the dates mean little.", "Import yours.", url)
+    elif not page.assessment.graph.open_tasks:
+        sentence = "No task has a phase, so only those that a criterion follows move a gate."
+        next_step(sentence, "Give a summary or a task its phase.", page.url("plan", columns="placement"))
+    if not page.program.criteria:
+        next_step("Nothing judges this program yet.", "Add criteria.", page.set_up_url("criteria"))
+
+
+def _is_finished(page: PageContext) -> bool:
+    return page.assessment.evaluation.next_gate is None and page.assessment.schedule.last_task is None
+
+
+def _show_outlook(page: PageContext, phase: str | None) -> None:
+    assessment, production = page.assessment, page.program.production_phase.id
+    sentence = "" if _is_finished(page) else forecast_sentence(page, phase)
+    notes, look = [], program_look(page)
+    if assessment.gate(production).state == "exited":
+        notes, sentence = [sentence], f"In production: {forecast_words(assessment, production)}."
+    elif phase != production and assessment.graph.open_tasks:
+        notes.append(forecast_sentence(page, production))
+    if look in ("at_risk", "off_track"):
+        coming = page.next_gate.phase.id
+        reasons = outlook_reasons(assessment, phase or assessment.evaluation.gates[-1].phase.id)
+        why = [each for each in reasons if "misses the commitment" not in each][:_MAX_REASONS]
+        if because := " ".join(why) or reason_words(assessment, coming):
+            notes.append(f"Why: {because}")
+    unlimited = page.snapshot.assessment
+    if goal(unlimited, phase) != (levelled := goal(assessment, phase)) and not levelled.unfit_reasons:
+        notes.append(
+            page.cached(("supply", phase), lambda: supply_sentence(unlimited, phase), depends_on="schedule")
+        )
+    banner(look, sentence, filter(None, notes))
+
+
+def _show_tiles(page: PageContext, phase: str | None) -> None:
+    assessment, reading = page.assessment, current_fever(page)
+    if _is_finished(page):
+        finished = Figure("Finished", format_date(assessment.schedule.finish), "All work is done")
+        figures(finished, ttp_figure(assessment), buffer_figure(reading))
+        return
+    target, risk = goal(assessment, phase), risk_of(page, phase)
+    odds, age = risk.value and risk.value.odds, page.age_note(risk)
+    commitment = Figure("Commitment", "None yet", "Set one under Forecast")
+    if reading:
+        committed = reading.baseline.terms.commitment
+        # An outdated chance may be that of meeting an earlier commitment.
+        fits = odds and reading.goal.phase == phase and odds.due == date_of(page.program.local(committed))
+        chance = odds.chance.partition(" by ")[0] if odds and fits else ""
+        note = " · ".join(filter(None, (f"Chance: {chance}", age))) if chance else ""
+        commitment = Figure(f"{reading.goal.title} commitment", format_date(committed), note)
+    p80 = Figure(f"{target.title} P80", "…", age)
+    if odds:
+        open_ended = target if target.unestimated_reasons else odds.goal
+        p80 = date_figure(p80.label, open_ended, odds.p80, age or "Met in 80% of simulated runs")
+    figures(
+        date_figure(f"{target.title} forecast", target, target.date, "Unpadded"),
+        commitment,
+        p80,
+        ttp_figure(assessment),
+        buffer_figure(reading),
+    )
+
+
+def _show_gates(page: PageContext) -> None:
+    assessment, baseline = page.assessment, baseline_of(page)
+    st.subheader("Gates against the baseline" if baseline else "Gates", anchor=False)
+    stored = page.figure(BASELINE_DATES).value if baseline else None
+    finishes = stored.finishes if stored and baseline and stored.entry == baseline.entry.hash else {}
+    bars, rows = list(phase_bars(page)), []
+    last_exited = max((n for n, (each, _) in enumerate(bars) if each.state == "exited"), default=0)
+    for each, bar in bars[last_exited:]:
+        phase, marks, moved = each.phase, [bar, bar._replace(shape="gate", since=None)], ""
+        if not each.declared and (was := finishes.get(gate_node(phase.id))):
+            marks.append(Mark("baseline", date_of(was), "Baseline"))
+            moved = move_words(assessment.schedule.days_between(was, assessment.forecast(phase.id).date))
+        for title, due in (("Commitment", commitment_to(page, phase.id)), ("Deadline", phase.deadline)):
+            marks += [Mark("commitment", date_of(due), title)] if due else []
+        label = Markup("{} {}").format(chip(bar.look), link(phase.name, page.url("overview", gate=phase.id)))
+        rows.append(Row(label, marks, noted(forecast_words(assessment, phase.id), moved)))
+    if rows:
+        timeline(rows, page.today, _LEGEND, named_bars=False)
+    else:
+        st.caption("No gate has a date.")
+
+
+def _show_drivers(page: PageContext, phase: str | None) -> None:
+    if _is_finished(page):
+        return
+    st.subheader("What drives the date", anchor=False)
+    reading = poles_of(page, phase)
+    if reading.value:
+        items = [_driver(page, each) for each in reading.value.drivers]
+        more = link("What would bring it in", page.url("options")) if items else "No work is left before it."
+        template = Markup('<div class="npi-drivers">{}</div><div class="npi-legend npi-note">{}</div>')
+        st.html(template.format(Markup().join(items), more))
+    updating_note(page.age_note(reading))
+
+
+def _driver(page: PageContext, pole: Drag) -> Markup:
+    schedule, days = page.assessment.schedule, half_days(pole.days)
+    facts = [pole.owner, f"adds {format_days(days, 'working')}" if days else "on the critical path"]
+    if pole.id in schedule.network.index:
+        start, end = schedule.start_of(pole.id), schedule.finish_of(pole.id)
+        verb, day = ("starts", start) if page.today < start.date() < end.date() else ("due", end)
+        facts.insert(1, "overdue" if schedule.is_overdue(pole.id) else f"{verb} {format_date(day)}")
+    return Markup("<div>{}</div>").format(noted(work_link(page, pole), " · ".join(filter(None, facts))))
