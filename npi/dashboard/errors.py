@@ -7,7 +7,12 @@ from npi.model.diagnostics import Diagnostic, InputError, NpiError
 
 _LACKS = "under “What the files may lack”"
 _CONTROLS = {
-    "--column": "Choose the column under “Columns”, in Set-up's Import.",
+    "--skip-rows": "Are they tasks? If so, correct them, or choose other columns. If not, skip them.",
+    "--unit": "Say what it counts under “A duration of 1 is”.",
+    "--header-row": "Point at the header and the columns under “The sheet, as npi reads it”.",
+    "--column": "Choose the column under “The sheet, as npi reads it”, in Set-up's Import.",
+    "--sheet": "To read another, choose it under “Sheet”.",
+    "--start": "",
     "--date-order": "Give their order under “Dates like 03/04/2027”, where you import it.",
     "--encoding": "Choose or type the file's encoding under “Text encoding”.",
     "--prefix": "Keep them apart with a “Prefix for its ids”.",
@@ -24,7 +29,8 @@ _OPTION = re.compile(r"--[a-z-]+")
 
 
 def for_dashboard(found: Diagnostic) -> Diagnostic:
-    controls = (_CONTROLS[option] for option in _OPTION.findall(found.remedy) if option in _CONTROLS)
+    options = _OPTION.findall(found.remedy)
+    controls = (words for option, words in _CONTROLS.items() if option in options)
     return replace(found, remedy=next(controls, found.remedy))
 
 

@@ -64,6 +64,9 @@ class InputFile:
     def error(self, code: str, message: str, remedy: str = "", line: int | None = None) -> InputError:
         return InputError(Diagnostic(code, message, remedy, self.name, line))
 
+    def sheet_place(self, sheet: str) -> str:
+        return f'{self.name}, sheet "{sheet}"'
+
     @contextmanager
     def open(self) -> Iterator[io.BufferedIOBase]:
         try:

@@ -1,12 +1,13 @@
 """The input (`PlanOptions`) and output (`ParsedPlan`) of the readers of plans and programs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
 from npi.formats.input_file import InputFile
 from npi.formats.library import Library
+from npi.formats.table_layout import Layout
 from npi.model.dates import DateOrder
 from npi.model.diagnostics import Diagnostic
 from npi.model.plan.duration import Duration
@@ -35,6 +36,13 @@ class PlanOptions:
     """The program that the plan is to join, which gives a table its calendar, and nodes to link to."""
     elsewhere: frozenset[str] = frozenset()
     """Ids on its workbook's other sheets. Links to them become `outside_links`."""
+    sheet: str | None = None
+    header_row: str | None = None
+    skip_rows: tuple[str, ...] = ()
+    unit: Duration | None = None
+
+    def laid_out(self, layout: Layout) -> "PlanOptions":
+        return replace(self, **{key: getattr(layout, key) for key in Layout.model_fields})
 
 
 class StoredDates(NamedTuple):
@@ -46,6 +54,8 @@ class StoredDates(NamedTuple):
     """What the tool took into account for this task and npi does not, such as "a levelling delay"."""
     own_forecast: bool = False
     """npi itself wrote them, in an export that may have been edited since."""
+    on_day_off: bool = False
+    """Someone typed a start or finish on a day that is not worked."""
 
 
 class OutsideLink(NamedTuple):
@@ -83,3 +93,5 @@ class ParsedPlan:
     """In an export: the time left that npi wrote in place of what those tasks state."""
     exported_from: str | None = None
     """For a file that npi wrote from a stored program: the digest of that revision."""
+    rows_by_text: Mapping[str, object] = field(default_factory=dict)
+    """The `header_row` and `skip_rows` that it was read with, as text that outlasts an inserted row."""

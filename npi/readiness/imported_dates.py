@@ -28,10 +28,12 @@ class Difference:
 class DateComparison:
     compared: int = 0
     differences: tuple[Difference, ...] = ()
+    moved: int = 0
+    """Those that differ only since they were typed on a day off."""
 
     @property
     def agreeing(self) -> int:
-        return self.compared - len(self.differences)
+        return self.compared - len(self.differences) - self.moved
 
 
 def compare_imported_dates(
@@ -50,7 +52,8 @@ def compare_imported_dates(
         differences.append(
             Difference(timing.task, stored[task_id], timing.early_start, timing.early_finish, cause)
         )
-    return DateComparison(ours.compared, tuple(differences))
+    moved = sum(theirs.on_day_off and name not in ours.differing for name, theirs in stored.items())
+    return DateComparison(ours.compared, tuple(differences), moved)
 
 
 class _Comparison:

@@ -182,7 +182,7 @@ BY_ROLE = {
     unit_views.fleet_of: (VIEWERS, P),
     unit_views.unit_records: (VIEWERS, P, "SN-1"),
     unit_views.list_units: (VIEWERS, P),
-    uploads.columns_of: (TPM, P, PLAN),
+    uploads.sheet_of: (TPM, P, PLAN),
     uploads.read_upload: (TPM, P, PLAN),
     revision_history.list_revisions: (VIEWERS, P),
     revision_history.stored_revision: (VIEWERS, P),

@@ -82,7 +82,7 @@ def test_a_file_of_a_stored_program_is_sent_to_the_import(set_up):
 
 def test_an_import_speaks_of_controls_and_not_of_options(set_up):
     app = upload(set_up("import"), "plan.csv", "id,name,How long\nz,Rack,2\n")
-    assert "under “Columns”" in plain(app.error[0])
+    assert "Point at the header and the columns under “The sheet" in plain(app.warning[0])
     assert "No new task has a phase" in field(app, "Duration").set_value("How long").run().warning[0].value
     assert not field(app, "Phase, for rows with none").set_value("dvt").run().warning
 

@@ -78,6 +78,10 @@ class Loading(JsonBody):
     date_order: str | None = Field(
         None, description="dmy, mdy or ymd, for a table whose dates are ambiguous."
     )
+    sheet: str | None = Field(None, description="The workbook's sheet to read.")
+    header_row: str | None = Field(None, description="The row of a table's header.")
+    skip_rows: list[str] = Field([], description="Rows that are not tasks, such as 12-20.")
+    unit: str | None = Field(None, description="What a duration of 1 stands for, such as 4h.")
     take: list[str] = Field([], description="Conflicts that the file wins, or `all`.")
     keep: list[str] = Field([], description="Conflicts that npi's value wins, and missing tasks that stay.")
     retire: list[str] = Field([], description="Tasks to remove, of those that the file no longer has.")

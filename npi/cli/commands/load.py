@@ -12,9 +12,11 @@ from npi.cli.inputs.plan import (
     Columns,
     DateOrder,
     FileOptions,
+    HeaderRow,
+    Sheet,
+    SkipRows,
     Strict,
-    mapping,
-    order,
+    Unit,
     read_path,
     tell_report,
     with_file_options,
@@ -103,15 +105,21 @@ def load(
     date_order: DateOrder = None,
     encoding: Encoding = None,
     skip_sheet: SkipSheet = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    skip_rows: SkipRows = None,
+    unit: Unit = None,
 ) -> None:
     """Store a program, or its next revision."""
     from npi.formats.input_file import InputFile
     from npi.formats.plans.joining import ImportOptions
+    from npi.formats.validation import validated
     from npi.services.imports.files import options_for
     from npi.services.imports.loading import load_file
     from npi.services.imports.uploads import Upload
 
-    how = ImportOptions(columns=mapping(column), date_order=order(date_order))
+    reading = FileOptions(start, strict, column, date_order, encoding, sheet, header_row, skip_rows, unit)
+    how = validated(ImportOptions, reading.layout)
     upload = Upload(
         InputFile.of_path(file, encoding),
         how,
@@ -141,6 +149,10 @@ def import_plan(
     date_order: DateOrder = None,
     encoding: Encoding = None,
     skip_sheet: SkipSheet = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    skip_rows: SkipRows = None,
+    unit: Unit = None,
 ) -> None:
     """Merge a plan, and the lists in its workbook, into a stored program. Edits made in the tool survive."""
     from npi.formats.input_file import InputFile
@@ -150,13 +162,8 @@ def import_plan(
     from npi.services.imports.merging import Imported, apply_import, preview_import
     from npi.services.imports.uploads import Upload
 
-    how = {
-        "prefix": prefix,
-        "axis": axis,
-        "phase": phase,
-        "columns": mapping(column),
-        "date_order": order(date_order),
-    }
+    reading = FileOptions(None, strict, column, date_order, encoding, sheet, header_row, skip_rows, unit)
+    how = {"prefix": prefix, "axis": axis, "phase": phase} | reading.layout
     source = InputFile.of_path(file, encoding)
     upload = Upload(
         source,

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -31,6 +30,17 @@ Columns = Annotated[
     typer.Option("--column", metavar="FIELD=HEADER", help="Read a field from that column. Repeatable."),
 ]
 DateOrder = Annotated[Order | None, typer.Option("--date-order", help="Settles dates such as 03/04/2027.")]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")]
+HeaderRow = Annotated[
+    str | None, typer.Option("--header-row", metavar="ROW", help="The row of a table's header.")
+]
+SkipRows = Annotated[
+    list[str] | None,
+    typer.Option("--skip-rows", metavar="ROWS", help="Rows that are not tasks, such as 3,12-20. Repeatable."),
+]
+Unit = Annotated[
+    str | None, typer.Option("--unit", metavar="LENGTH", help="What a duration of 1 stands for, such as 4h.")
+]
 
 
 class FileOptions(NamedTuple):
@@ -41,6 +51,17 @@ class FileOptions(NamedTuple):
     column: Columns = None
     date_order: DateOrder = None
     encoding: Encoding = None
+    sheet: Sheet = None
+    header_row: HeaderRow = None
+    skip_rows: SkipRows = None
+    unit: Unit = None
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The fields of a `Layout` that were given."""
+        given = {key: getattr(self, key) for key in ("sheet", "header_row", "skip_rows", "unit")}
+        given |= {"columns": mapping(self.column), "date_order": order(self.date_order)}
+        return {key: value for key, value in given.items() if value}
 
 
 NO_OPTIONS = FileOptions()
@@ -65,11 +86,13 @@ def read_path(path: Path, reading: FileOptions) -> "ParsedPlan":
     from npi.formats.input_file import InputFile
     from npi.services.imports.files import options_for, read_file
 
-    start, strict, column, date_order, encoding = reading
-    options = replace(
-        options_for(path, start, strict, encoding), columns=mapping(column), date_order=order(date_order)
-    )
-    parsed = read_file(InputFile.of_path(path, encoding), options)
+    options = options_for(path, reading.start, reading.strict, reading.encoding)
+    if layout := reading.layout:
+        from npi.formats.table_layout import Layout
+        from npi.formats.validation import validated
+
+        options = options.laid_out(validated(Layout, layout))
+    parsed = read_file(InputFile.of_path(path, reading.encoding), options)
     if parsed.stored_dates:
         from npi.services.imports.report import import_report
 

@@ -17,7 +17,7 @@ from npi.formats.parsed_plan import OutsideLink, ParsedPlan, PlanOptions, Stored
 from npi.formats.plans import names
 from npi.formats.plans.summaries import clear_summaries
 from npi.model.base import MAX_ID_LENGTH
-from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, suggest
+from npi.model.diagnostics import MAX_SUGGESTIONS, Diagnostic, InputError, suggest
 from npi.model.nodes.bug import BugNode
 from npi.model.nodes.kinds import RESERVED_PREFIXES
 from npi.model.plan.calendar import Calendar
@@ -55,7 +55,13 @@ class PlanBuilder:
     outside_links: list[OutsideLink] = field(default_factory=list)
     exported_from: str | None = None
     counted_down: dict[str, Duration] = field(default_factory=dict)
+    sheet: str = ""
+    """Its name, in a workbook of several."""
     _reported: set[tuple[int, str]] = field(default_factory=set)
+
+    @property
+    def place(self) -> str:
+        return self.source.sheet_place(self.sheet) if self.sheet else self.source.name
 
     @property
     def minutes_per_day(self) -> int:
@@ -71,16 +77,20 @@ class PlanBuilder:
         self.rows.append(row)
         self.lines.append(line)
 
+    def refusal(self, code: str, message: str, remedy: str = "", line: int | None = None) -> InputError:
+        """For a fault that ends the reading."""
+        return InputError(Diagnostic(code, message, remedy, self.place, line))
+
     def error(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
-        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line))
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line))
 
     def warn(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
         """Something in the file could not be used. `--strict` refuses it."""
         severity: Literal["error", "warning"] = "error" if self.options.strict else "warning"
-        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line, severity))
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line, severity))
 
     def note(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
-        self.diagnostics.append(Diagnostic(code, message, remedy, self.source.name, line, "note"))
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line, "note"))
 
     def fault(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
         """An error in a file that was typed, and a warning in one that was exported."""
@@ -92,10 +102,10 @@ class PlanBuilder:
             self.fault(line, code, message, remedy)
 
     def build(self) -> ParsedPlan:
-        if not self.rows and not self.diagnostics:
-            raise self.source.error("no-tasks", "It holds no tasks", "Add a row for each task.")
+        if not self.rows and all(found.severity != "error" for found in self.diagnostics):
+            raise self.refusal("no-tasks", "It holds no tasks", "Add a row for each task.")
         if len(self.rows) > MAX_TASKS:
-            raise self.source.error("too-large", f"It holds over {MAX_TASKS:,} tasks", "Split it.")
+            raise self.refusal("too-large", f"It holds over {MAX_TASKS:,} tasks", "Split it.")
         _settle_gate_rows(self)
         line_of = self._drop_bad_ids()
         sections = self._sections_in_use()
@@ -108,7 +118,7 @@ class PlanBuilder:
             tasks=with_inherited_placement(tasks) if sections else tasks,
             **(assumed | sections | self.settings),
         )
-        file = self.source.name
+        file = self.place
         return ParsedPlan(
             program,
             self.format,
@@ -134,7 +144,7 @@ class PlanBuilder:
             if _CONTROL_CHARACTER.search(row["id"]) or len(row["id"]) > MAX_ID_LENGTH:
                 self.error(line, "bad-id", f'"{row["id"][:80]}" is not an id', "Use one short line of text.")
             elif row["id"] in line_of:
-                first = f"{self.source.name}:{line_of[row['id']]}"
+                first = f"{self.place}:{line_of[row['id']]}"
                 message = f'The id "{row["id"]}" is used twice: here and at {first}'
                 self.error(line, "duplicate-id", message, "Give each row its own id.")
             else:
@@ -194,7 +204,7 @@ class PlanBuilder:
             if "estimate" in row or "kind" in row or "manual" in row or row["id"] in parents:
                 continue
             row["estimate"] = length = handed_down.get(row["id"], ZERO)
-            if line not in faulty:
+            if line not in faulty and row.get("active", True):
                 taken = f"its summary's {length}" if length.amount else "no time"
                 remedy = f"It takes {taken} until it has one." if self.exported else "Add one, such as 5d."
                 self.fault(line, "missing-estimate", f"{described(row)} has no estimate", remedy)
@@ -221,7 +231,7 @@ class PlanBuilder:
 
         for fault in validation_faults(Task, row, error):
             message = f"{described(row)}: {fault.diagnostic.message.partition(': ')[2]}"
-            self.diagnostics.append(replace(fault.diagnostic, message=message).at(self.source.name, line))
+            self.diagnostics.append(replace(fault.diagnostic, message=message).at(self.place, line))
 
 
 def described(row: Row) -> str:

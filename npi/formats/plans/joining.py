@@ -11,8 +11,9 @@ from pydantic import Field
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.names import Named, file_stem, label, matching_id
 from npi.formats.plans.outline import with_descendants
+from npi.formats.table_layout import Layout
 from npi.model.base import MAX_ID_LENGTH, Frozen, Id
-from npi.model.dates import DateOrder, date_of
+from npi.model.dates import date_of
 from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import Duration
@@ -29,14 +30,12 @@ class Placement(Frozen):
     group: Id | None = None
 
 
-class ImportOptions(Placement):
+class ImportOptions(Placement, Layout):
     """How to import a plan. The axis, phase and group are defaults for tasks that have none."""
 
     prefix: str | None = Field(default=None, max_length=100, pattern=r"^([^\s\x00-\x1f][^\x00-\x1f]*)?$")
     summaries: dict[str, Placement] = Field(default_factory=dict)
     """By the summary task's name or id."""
-    columns: dict[str, str] = Field(default_factory=dict)
-    date_order: DateOrder | None = None
 
 
 @dataclass

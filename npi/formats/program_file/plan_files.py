@@ -88,7 +88,7 @@ def _read(program: Program, plan: PlanFile, options: PlanOptions) -> ParsedPlan:
         message = f'"{plan.file}" cannot be opened from an uploaded program file'
         raise InputError(Diagnostic("no-file-access", message, "Import that plan on its own."))
     date_order = plan.date_order or options.date_order
-    own = replace(options, start=program.start, columns=plan.columns, date_order=date_order, joins=program)
+    own = replace(options.laid_out(plan), start=program.start, date_order=date_order, joins=program)
     return read_plan(options.beside(plan.file), own)
 
 

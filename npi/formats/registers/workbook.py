@@ -14,7 +14,7 @@ from npi.formats.plans.names import folded
 from npi.formats.plans.table.fields import header_score, header_words, usual_field
 from npi.formats.registers import actions, bugs, deliveries, risks
 from npi.formats.registers.exported import stamp_of
-from npi.formats.tabular.table import Score, Table, find_tables, is_workbook
+from npi.formats.tabular.table import Score, Table, find_tables, is_called, is_workbook
 from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.model.formatting import truncated_list
 
@@ -70,17 +70,15 @@ class Workbook:
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
-def sheet_place(source: InputFile, sheet: str) -> str:
-    return f'{source.name}, sheet "{sheet}"'
-
-
 def sheet_names(source: InputFile) -> list[str]:
     """Empty unless it is a workbook of several."""
     return list(find_tables(source, ())) if is_workbook(source) and _has_several_sheets(source) else []
 
 
-def split_workbook(source: InputFile, skipped: Collection[str] = ()) -> Workbook:
-    """Any other file, and a workbook of one sheet, is only a plan."""
+def split_workbook(
+    source: InputFile, skipped: Collection[str] = (), plan_sheet: str | None = None
+) -> Workbook:
+    """Any other file, and a workbook of one sheet, is only a plan. So is `plan_sheet`, whatever it holds."""
     if not (is_workbook(source) and (skipped or _has_several_sheets(source))):
         _check_names(source, skipped, ())
         return Workbook(source)
@@ -90,17 +88,17 @@ def split_workbook(source: InputFile, skipped: Collection[str] = ()) -> Workbook
     rest, lists, notes = [], list[ListSheet](), []
     for name in (name for name in found if name not in skipped):
         tables = {kind: table for kind, table in zip(KINDS, found[name][1:], strict=True) if table}
-        if (kind := _kind(name, tables)) is None:
+        if (kind := _kind(name, tables)) is None or is_called(name, plan_sheet):
             rest.append(name)
         elif why := _why_not(kind, tables[kind]):
             message = f"It looks like a list of {kind}, but is left out: {why}"
             notes.append(
-                Diagnostic("sheet-left-out", message, "", sheet_place(source, name), severity="warning")
+                Diagnostic("sheet-left-out", message, "", source.sheet_place(name), severity="warning")
             )
         else:
             lists.append(ListSheet(kind, tables[kind]))
     lists.sort(key=lambda each: KINDS.index(each.kind))
-    if not lists or any(_could_be_a_plan(name, found[name][0]) for name in rest):
+    if not lists or plan_sheet or any(_could_be_a_plan(name, found[name][0]) for name in rest):
         if not rest:
             raise InputError(*notes, *source.error("no-tasks", "No sheet is left to read").diagnostics)
         return Workbook(replace(source, sheets=tuple(rest)), tuple(lists), tuple(notes))

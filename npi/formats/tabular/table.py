@@ -43,9 +43,16 @@ def is_workbook(source: InputFile) -> bool:
     return source.head_bytes.startswith(ZIP_SIGNATURE)
 
 
+def is_called(sheet: str, typed: str | None) -> bool:
+    return typed is not None and sheet.strip().casefold() == typed.strip().casefold()
+
+
 def find_table(source: InputFile, score: Score) -> Table | None:
     """The row that scores highest is the header; with no score anywhere, the first of the fullest rows."""
-    grids = _grids(source)
+    return best_table(grids_of(source), score)
+
+
+def best_table(grids: Sequence[Grid], score: Score) -> Table | None:
     candidates = (
         Table(
             grid, header, line, score(header), tuple(each.sheet for each in grids if each.sheet != grid.sheet)
@@ -59,7 +66,7 @@ def find_table(source: InputFile, score: Score) -> Table | None:
 def find_tables(source: InputFile, scores: Sequence[Score]) -> dict[str, list[Table | None]]:
     """By sheet: the best table for each of `scores`, or None where no row scores."""
     found = {}
-    for grid in _grids(source):
+    for grid in grids_of(source):
         headers = list(_possible_headers(grid))
         tables = ([Table(grid, each, line, score(each), ()) for line, each in headers] for score in scores)
         best = (max(each, key=_likelihood, default=None) for each in tables)
@@ -77,7 +84,7 @@ def _likelihood(table: Table) -> tuple[int, int]:
     return table.score, 0 if table.score else sum(map(bool, table.header))
 
 
-def _grids(source: InputFile) -> Sequence[Grid]:
+def grids_of(source: InputFile) -> Sequence[Grid]:
     if is_workbook(source):
         from npi.formats.tabular.workbook import sheets  # openpyxl is slow to import
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
+from itertools import islice
 from typing import Any
 
 import openpyxl
@@ -15,6 +16,7 @@ from openpyxl.utils import column_index_from_string
 
 from npi.formats.input_file import InputFile
 from npi.formats.tabular.grid import MAX_CELLS, Cells, Merged
+from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, MAX_STYLED_ROWS, UNSTYLED, Style, Styles
 from npi.model.diagnostics import InputError
 
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -26,7 +28,16 @@ UNCALCULATED = "#NOT CALCULATED"
 _VALUELESS_FORMULA = re.compile(
     rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
-_MERGED_DOWN = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
+_GROUPED_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? outlineLevel="([1-9])"')
+_WHITE = (
+    ("rgb", "FFFFFFFF"),
+    ("rgb", "00FFFFFF"),
+    ("theme", 0),
+    ("indexed", 1),
+    ("indexed", 9),
+    ("indexed", 65),
+)
 
 
 @dataclass
@@ -50,10 +61,26 @@ class Sheet:
             xml = part.read()
             # While it streams, openpyxl does not report merged cells.
             self.merged = [
-                Merged(column_index_from_string(column.decode()) - 1, int(first), int(last))
-                for column, first, last in _MERGED_DOWN.findall(xml)
+                Merged(_place(column), int(first), int(last))
+                for column, first, _, last in _MERGED.findall(xml)
             ]
         return self._rows({name.decode() for name in _VALUELESS_FORMULA.findall(xml)})
+
+    def styles(self) -> Styles:
+        found, known = Styles(), {None: UNSTYLED}
+        with _as_input_error(self.source), self.worksheet._get_source() as part:
+            xml = part.read()
+            found.levels = {int(line): int(level) for line, level in _GROUPED_ROW.findall(xml)}
+            for left, line, right, _ in _MERGED.findall(xml):
+                found.widths[int(line), _place(left)] = _place(right) - _place(left) + 1
+            self.worksheet.reset_dimensions()
+            for line, row in enumerate(islice(self.worksheet.iter_rows(), MAX_STYLED_ROWS), start=1):
+                found.cells[line] = styles = []
+                for cell in row[:MAX_STYLED_COLUMNS]:
+                    if (number := getattr(cell, "_style_id", None)) not in known:
+                        known[number] = Style(bool(cell.font.b), _colour(cell.fill))
+                    styles.append(known[number])
+        return found
 
     def _rows(self, uncalculated: set[str]) -> Iterator[Cells]:
         self.worksheet.reset_dimensions()  # some writers state them wrongly
@@ -79,6 +106,20 @@ class Sheet:
                 self.indents[cell.row, cell.column - 1] = int(indent)
             return value.replace("_x000D_", "")  # how Excel spells a carriage return
         return cell_text(value, cell.number_format or "")
+
+
+def _place(letters: bytes) -> int:
+    return int(column_index_from_string(letters.decode())) - 1
+
+
+def _colour(fill: Any) -> str:
+    if not fill.fill_type:
+        return ""
+    if fill.fill_type != "solid":  # a pattern or a gradient
+        return str(fill.fill_type)
+    colour = fill.fgColor
+    is_white = (colour.type, colour.value) in _WHITE and colour.tint >= 0
+    return "" if is_white else f"{colour.type} {colour.value} {colour.tint:.2f}"
 
 
 def cell_text(value: object, number_format: str) -> str:

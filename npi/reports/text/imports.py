@@ -22,7 +22,10 @@ def read_sentence(file_format: str, tasks: int, summaries: int, links: int) -> s
 
 def agreement_sentence(agreement: DateComparison) -> str:
     compared = pluralize(agreement.compared, "task")
-    return f"The dates of {agreement.agreeing:,} of {compared} agree with the file's own."
+    moved = f" {pluralize(agreement.moved, 'task')} moved off a day that is not worked." * bool(
+        agreement.moved
+    )
+    return f"The dates of {agreement.agreeing:,} of {compared} agree with the file's own.{moved}"
 
 
 def difference_note(difference: Difference, place: Place) -> Diagnostic:

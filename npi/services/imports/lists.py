@@ -11,7 +11,7 @@ from npi.formats.registers.bugs import bug_rows, read_bugs
 from npi.formats.registers.deliveries import delivery_rows
 from npi.formats.registers.exported import Edits, Rows, Stamp, edits_in, stamp_of
 from npi.formats.registers.risks import risk_rows
-from npi.formats.registers.workbook import Kind, ListSheet, has_rows, sheet_place
+from npi.formats.registers.workbook import Kind, ListSheet, has_rows
 from npi.formats.tabular.table import Table
 from npi.formats.units import read_units, unit_rows
 from npi.gating.gates.actions import actions_of
@@ -53,7 +53,7 @@ class ListImport:
         """Raises the errors of all the sheets at once."""
         outcomes, errors = [], list[Diagnostic]()
         for sheet in sheets:
-            place = sheet_place(self.upload.source, sheet.name)
+            place = self.upload.source.sheet_place(sheet.name)
             try:
                 summary, notes = self._stored(sheet)
             except InputError as error:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.parsed_plan import ParsedPlan
@@ -27,7 +26,7 @@ from npi.services.imports.merging import (
 )
 from npi.services.imports.plan_sides import stated_tree
 from npi.services.imports.report import import_report
-from npi.services.imports.uploads import Upload
+from npi.services.imports.uploads import Upload, to_remember
 from npi.services.plans.revisions import Revision, creating
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, write_program
@@ -58,7 +57,7 @@ def load_file(
 ) -> Imported:
     """A plan's program takes its id from the file's name."""
     plan = upload.plan or upload
-    options = replace(plan.options, columns=upload.how.columns, date_order=upload.how.date_order)
+    options = plan.options.laid_out(upload.how)
     parsed = read_file(upload.source, options) if is_program_file(upload.source) else None
     program_id = parsed.program.id if parsed else slug(file_stem(upload.source.name))
     if _is_stored(context, program_id):
@@ -69,11 +68,11 @@ def load_file(
         raise upload.source.error(
             "no-tasks", "No sheet holds a plan", "Import it into a program that is stored."
         )
-    parsed = parsed or read_file(plan.source, options)
+    parsed, how = to_remember(parsed or read_file(plan.source, options), upload.how)
     preview = Preview(program_id, 0, import_report(parsed), Outcome())
     if only_preview and not upload.workbook.lists:
         return Imported(with_sheet_notes(preview, upload), None)
-    origin = None if parsed.stated is None else Origin(file=upload.name, whole=True, how=upload.how)
+    origin = None if parsed.stated is None else Origin(file=upload.name, whole=True, how=how)
     try:
         with _creating(context, parsed, reason, origin) as tx:
             created = Imported(preview, Revision(tx.revised.revision))

@@ -9,6 +9,7 @@ from npi.formats.merge.three_way import merge, next_base
 from npi.formats.merge.trees import Tree, program_of, tree_of
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.joining import ImportOptions
+from npi.formats.plans.table.questions import condensed
 from npi.gating.gates.evaluation import without_evidence
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
 from npi.model.plan.tasks import with_inherited_placement
@@ -197,7 +198,7 @@ class _Merge:
         )
 
     def _checked_finishes(self) -> tuple[datetime, datetime]:
-        raise_errors(map(self._placed, reference_faults(self.program)))
+        raise_errors(condensed(map(self._placed, reference_faults(self.program))))
         try:
             return _finish(self.tx, self.tx.program), _finish(self.tx, self.program)
         except CycleError as error:

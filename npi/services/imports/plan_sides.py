@@ -8,7 +8,9 @@ from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.merge.unchanged import filled_in
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan, Place
 from npi.formats.plans.joining import ImportOptions, Part, joined, prefixed, renamed, with_links
+from npi.formats.plans.names import matching_id
 from npi.model.diagnostics import Diagnostic, InputError, raise_errors
+from npi.model.formatting import truncated_list
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.model.program.references import link_targets
@@ -34,6 +36,8 @@ def plan_sides(
     tasks, unresolved = _linked(part, program, new_ids)
     raise_errors([*part.diagnostics, *unresolved])
     tree = stated_tree(parsed, tasks) if whole else _additions(parsed, program, part, tasks)
+    groups, offered = ({}, []) if whole or is_export else _new_groups(parsed, program, base, file)
+    tree |= groups
     carried = {key for fields in tree["tasks"].values() for key in fields}
     if base is None:
         # A file that is new to these tasks clears no value that it does not give to any of them.
@@ -52,7 +56,7 @@ def plan_sides(
         origin.model_copy(update={"whole": whole}),
         last,
         _places(parsed, tasks),
-        (*unresolved, *_remarks(bases, parsed, origin, is_new=last is None)),
+        (*unresolved, *offered, *_remarks(bases, parsed, origin, is_new=last is None)),
         {old.id: new.id for old, new in zip(parsed.program.tasks, tasks, strict=True)},
     )
 
@@ -113,6 +117,22 @@ def _additions(parsed: ParsedPlan, program: Program, part: Part, tasks: Sequence
     wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
     tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
     return {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
+
+
+def _new_groups(
+    parsed: ParsedPlan, program: Program, base: Tree | None, file: str
+) -> tuple[Tree, list[Diagnostic]]:
+    """A plan brings its product groups to a program that has none, or only those that it brought before."""
+    brought, known = (base or {}).get("product_groups", {}), program.product_groups
+    new = [each for each in parsed.program.product_groups if not matching_id((each.id, each.name), known)]
+    if not new or any(each.id not in brought for each in known):
+        return {}, []
+    added = tree_of(program.model_copy(update={"product_groups": tuple(new), "tasks": ()}))["product_groups"]
+    message = (
+        f"It creates the product groups {truncated_list([each.title for each in new], 12)}, with no signers"
+    )
+    offer = Diagnostic("new-groups", message, "To leave them out: --column group=.", file, severity="note")
+    return {"product_groups": brought | added}, [offer]
 
 
 def _borrowed(bases: Bases, tasks: Sequence[Task], tool: Tree, file: str) -> Tree:

@@ -28,7 +28,7 @@ def test_the_table_is_found_on_a_later_sheet_below_a_title():
     rows = [["Atlas plan"], [], [None, "ID", "Duration", "Start"], [None, "a", 2, datetime(2027, 4, 5)]]
     reading = read(workbook(rows, before=["Notes"]))
     assert str(reading.program.start) == "2027-04-05"
-    assert reading.place_of("a") == ("plan.csv", 4)
+    assert reading.place_of("a") == ('plan.csv, sheet "Plan"', 4)
     assert "not Notes" in str(reading.diagnostics[0])
 
 

@@ -8,7 +8,7 @@ from npi.formats.plans.joining import ImportOptions
 from npi.model.diagnostics import Refused
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.services.imports.merging import apply_import, preview_import
-from npi.services.imports.uploads import Upload, columns_of
+from npi.services.imports.uploads import Upload, sheet_of
 from tests.formats.plans.reading import project, xml_link, xml_task
 from tests.services.imports.test_exports import EVERYTHING, GATED
 
@@ -207,11 +207,11 @@ def test_only_a_tpm_may_import(bring, npi, write):
 
 def test_an_upload_is_mapped_previewed_and_applied_on_the_revision_that_was_seen(bring, tool):
     source = InputFile.of_bytes("lab.csv", b"Ref,Task,Length\nx,Rack,2\n")
-    columns = columns_of(tool.context, "atlas", Upload(source))
-    assert (columns.headers, columns.mapping, columns.sample) == (
+    sheet = sheet_of(tool.context, "atlas", Upload(source))
+    assert (sheet.headers, sheet.mapping, sheet.rows[1].cells) == (
         ("Ref", "Task", "Length"),
         {"name": "Task"},
-        (("x", "Rack", "2"),),
+        ("x", "Rack", "2"),
     )
     upload = Upload(source, ImportOptions(columns={"id": "Ref", "duration": "Length"}))
     seen = preview_import(tool.context, "atlas", upload)
@@ -220,7 +220,7 @@ def test_an_upload_is_mapped_previewed_and_applied_on_the_revision_that_was_seen
     with pytest.raises(Refused, match="from revision 1 to 2"):
         apply_import(tool.context, "atlas", upload, Choices(), seen.revision)
     assert apply_import(tool.context, "atlas", upload, Choices(), 2).revision.number == 3
-    assert columns_of(tool.context, "atlas", Upload(source)).mapping["duration"] == "Length"
+    assert sheet_of(tool.context, "atlas", Upload(source)).mapping["duration"] == "Length"
 
 
 def test_a_plan_does_not_undo_the_edits_that_an_export_of_its_name_carried(bring, exported, tool):

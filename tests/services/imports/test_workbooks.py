@@ -237,3 +237,16 @@ def test_with_nobody_to_answer_for_its_lists_the_plan_alone_is_loaded(npi, write
     sheets = {"Plan": [["id", "duration"], ["a", 1]], "AIs": SIX_SHEETS["AIs"]}
     loaded = npi("load", write("book.xlsx", workbook(sheets)))
     assert loaded.code == 0 and "Name a TPM with --as" in loaded.err
+
+
+@pytest.mark.parametrize("cell", [("Duration", "soon"), ("Predecessors", 2)], ids=["cell", "cycle"])
+def test_a_fault_in_the_plan_names_its_sheet(on, cell):
+    data = edited(workbook(SIX_SHEETS), ("Schedule", 1, *cell))
+    with pytest.raises(InputError, match=r'^book\.xlsx, sheet "Schedule":2: '):
+        preview_import(on(1), "atlas", upload(data))
+
+
+def test_a_sheet_that_is_pointed_at_is_the_plan_whatever_its_name(on):
+    sheets = {"Notes": [["Ask first"]], "Actions": [["Action", "Due"], ["Order fans", date(2027, 3, 19)]]}
+    apply_import(on(1), "atlas", upload(sheets, how=ImportOptions(sheet="actions")))
+    assert (list(held(on(1))["tasks"]), held(on(1))["actions"]) == (["1"], [])

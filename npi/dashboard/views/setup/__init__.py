@@ -1,7 +1,9 @@
 """The Set-up page: creating and configuring a program."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
@@ -16,14 +18,18 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.setup import criteria, plan_import, structure
 from npi.dashboard.views.setup.plan_import import show_report
+from npi.dashboard.views.setup.sheet_questions import ask
 from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
 from npi.formats.input_file import InputFile
+from npi.formats.plans.joining import ImportOptions
+from npi.formats.table_layout import Layout
 from npi.model.formatting import format_date, truncated_list
 from npi.model.program.program import DEFAULT_PHASES, PHASE_NAMES
 from npi.services.auth.accounts import list_people, set_disabled
 from npi.services.auth.invitations import invite
 from npi.services.auth.tokens import DEFAULT_TOKEN_DAYS, SCOPES, create_token, list_tokens, revoke_token
 from npi.services.imports.loading import load_file
+from npi.services.imports.sheet_views import sheet_view
 from npi.services.imports.uploads import Upload
 from npi.services.plans.program_edits import TEMPLATES, copy_program, start_program, template_settings
 
@@ -78,7 +84,12 @@ def _show_new_program(page: PageContext) -> None:
     if file := st.file_uploader("Or load a program file, or a plan as it is", key=widget_key("program-file")):
         encoding = encoding_input(f"load-{file.file_id}-encoding")
         given_file = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-        _load(page, Upload(given_file, skipped_sheets=sheets_to_skip(given_file, file.file_id)))
+        upload = Upload(given_file, skipped_sheets=sheets_to_skip(given_file, file.file_id))
+        plan = upload.plan or upload
+        look: Any = partial(sheet_view, plan.source, plan.options)
+        sheet = look(Layout())
+        if layout := ask(sheet, look, lambda name: f"load-{file.file_id}-{name}") if sheet else Layout():
+            _load(page, replace(upload, how=ImportOptions(**dict(layout))))
 
 
 def _load(page: PageContext, upload: Upload) -> None:

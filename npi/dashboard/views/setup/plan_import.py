@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,10 +12,12 @@ from npi.dashboard.components.layout import long_table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
+from npi.dashboard.views.setup.sheet_questions import ask
 from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
 from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Change, Choices, Outcome
 from npi.formats.plans.joining import ImportOptions
+from npi.formats.table_layout import Layout
 from npi.formats.validation import validated
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.program.program import Program
@@ -22,9 +25,8 @@ from npi.reports.text import imports as words
 from npi.services.imports.exports import SUFFIXES, export_program
 from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
 from npi.services.imports.report import ImportReport
-from npi.services.imports.uploads import Columns, Upload, columns_of
+from npi.services.imports.uploads import Upload, sheet_of
 
-_DATE_ORDERS = {"": "As the file shows", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _SIDES = {"file": "Take the file's", "tool": "Keep the edit made here"}
 _MAX_CONFLICTS = 30
 _Key = Callable[[str], str]
@@ -62,19 +64,20 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     def key(name: str) -> str:
         return f"import-{file_id}-{name}"
 
+    def look(layout: Layout | None) -> Any:
+        how = ImportOptions(**dict(layout or {}))
+        upload = Upload(source, how, skipped_sheets=skipped, whole_layout=layout is not None)
+        what = ("sheet", file_id, skipped, repr(layout))
+        return page.cached(what, lambda: sheet_of(*where, upload), depends_on="ledger", doing="Reading…")
+
     skipped = sheets_to_skip(source, file_id)
-    columns = page.cached(
-        ("columns", file_id, skipped),
-        lambda: columns_of(*where, Upload(source, skipped_sheets=skipped)),
-        depends_on="ledger",
-        doing="Reading…",
-    )
-    placement = _placement(page, key)
+    placement, sheet = _placement(page, key), look(None)
+    if (layout := ask(sheet, look, key) if sheet else Layout()) is None:
+        return
 
     def previewed_with(mapping: dict[str, str]) -> tuple[Upload, Preview]:
-        upload = Upload(
-            source, validated(ImportOptions, placement | {"columns": mapping}), skipped_sheets=skipped
-        )
+        how = validated(ImportOptions, placement | dict(layout) | {"columns": layout.columns | mapping})
+        upload = Upload(source, how, skipped_sheets=skipped, whole_layout=sheet is not None)
         what = ("preview", file_id, skipped, repr(upload.how))
         return upload, page.cached(
             what,
@@ -83,9 +86,16 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
             doing="Comparing…",
         )
 
-    upload, preview = previewed_with(_mapping(columns, key))
-    if columns is None and preview.report.unused_columns:
+    upload, preview = previewed_with({})
+    if sheet is None and preview.report.unused_columns:
         upload, preview = previewed_with(_custom_fields(preview.report.unused_columns, key))
+    offer = next((found for found in preview.report.diagnostics if found.code == "new-groups"), None)
+    if (
+        sheet
+        and offer
+        and not st.checkbox(md(offer.message.replace("It creates", "Create", 1)), True, key("groups"))
+    ):
+        upload, preview = previewed_with({"group": ""})
     # The click belongs to the preview that was on the page.
     previewed = st.session_state.get(key("revision"), preview.revision)
     st.session_state[key("revision")] = preview.revision
@@ -106,7 +116,6 @@ def _placement(page: PageContext, key: _Key) -> dict[str, str | None]:
     choices = {
         "axis": ("Axis, for rows with none", NONE | axis_names(program)),
         "phase": ("Phase, for rows with none", NONE | phase_names(program)),
-        "date_order": ("Dates like 03/04/2027", _DATE_ORDERS),
     }
     with st.container(horizontal=True):
         chosen = {
@@ -114,28 +123,6 @@ def _placement(page: PageContext, key: _Key) -> dict[str, str | None]:
         }
         hint = "Keeps the ids of several plans apart, such as `hw/`."
         return chosen | {"prefix": st.text_input("Prefix for its ids", key=key("prefix"), help=hint) or None}
-
-
-def _mapping(columns: Columns | None, key: _Key) -> dict[str, str]:
-    """The fields whose column differs from the one that was matched."""
-    if columns is None:
-        return {}
-    headers = {header: header for header in columns.headers if header}
-    changed = {}
-    poorly_matched = len(columns.mapping) < 3 or "duration" not in columns.mapping
-    with st.expander(f"Columns: {len(columns.mapping)} of {len(headers)} matched", poorly_matched):
-        numbered = [f"{number}. {header}" for number, header in enumerate(columns.headers, start=1)]
-        long_table(numbered, (row[: len(numbered)] for row in columns.sample))
-        with st.container(horizontal=True):
-            for field in columns.fields:
-                matched = columns.mapping.get(field, "")
-                label = field.replace("_", " ").capitalize()
-                chosen = one_of(
-                    label, {"": "Not in the file"} | headers, key(f"column-{field}"), matched, width=190
-                )
-                if chosen != headers.get(matched, ""):
-                    changed[field] = chosen
-    return changed
 
 
 def _custom_fields(unused: Sequence[str], key: _Key) -> dict[str, str]:

@@ -31,14 +31,15 @@ _HEADER_UNITS = _UNITS | {
     }.items()
     for word in words.split()
 }
-_NO_FIXED_LENGTH = ("years", "yrs", "quarters", "sprints", "points", "pts")
-_HEADER_UNITS |= {word: word for word in _NO_FIXED_LENGTH}
+NO_FIXED_LENGTH = ("years", "yrs", "quarters", "sprints", "points", "pts")
+_HEADER_UNITS |= {word: word for word in NO_FIXED_LENGTH}
 _PART = r"\d+(?:\.\d+)?\s*[wdhm][a-z]*"
 _SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:[\s,]*{_PART}){{1,3}}")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::00)?")
 _YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", *translations.YES.split()))
 _NO = frozenset(("no", "n", "false", "0", "0.0", *translations.NO.split()))
 _DONE = frozenset(("done", "complete", "completed", "closed", "resolved", "finished"))
+_CANCELLED = frozenset(("cancelled", "canceled", "wontdo", "wontfix", "duplicate", "removed", "dropped"))
 _CONSTRAINTS: dict[str, ConstraintType | None] = {"assoonaspossible": None, "asap": None} | {
     spelling: kind
     for kind in get_args(ConstraintType)
@@ -62,7 +63,7 @@ def span(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> D
         amount, unit = numbers.parse(digits), word.replace(" ", "").rstrip(".") or bare_unit
         if (unit, bare_unit) == ("m", "mo"):
             unit = "mo"
-        if not word and unit in _NO_FIXED_LENGTH:
+        if not word and unit in NO_FIXED_LENGTH:
             raise ValueError(f'"{text}" is in {unit}, by its header. Write it like 5d, 4h or 2w.')
         if unit == "s":
             if 0 < amount < 60:  # no estimate is so short: "s" is weeks in some languages
@@ -113,6 +114,10 @@ def yes_or_no(text: str) -> bool:
 
 def is_done(status: str) -> bool:
     return status.casefold() in _DONE
+
+
+def is_cancelled(status: str) -> bool:
+    return folded(status) in _CANCELLED
 
 
 def is_manual(mode: str) -> bool:

@@ -69,7 +69,7 @@ _TASK_KEYS = {
     "due": ("estimate", "deadline"),
     "outline_level": ("parent",),
     "outline_number": ("parent",),
-    "status": ("percent_complete",),
+    "status": ("percent_complete", "active"),
     "mode": ("manual",),
     "milestone": ("kind",),
     "best": ("range",),

@@ -29,7 +29,7 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
         _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
         nest_by_depth(builder.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
-    elif "name" in sheet and any(spaces := sheet.leading_spaces("name")):
+    elif "name" in sheet and not sheet.mostly_dated and any(spaces := sheet.leading_spaces("name")):
         _by_spaces(values, spaces)
     elif "id" in sheet and "duration" in sheet and "" in sheet["duration"]:
         _by_dotted_ids(builder, sheet)

@@ -37,6 +37,10 @@ _BETWEEN_IDS = re.compile(r"\s+and\s+|[\s&|/\u3001\uff0c\uff1b]+")
 _GANTT_LAG = re.compile(r"[=>]P(-?\d+)D", re.IGNORECASE)
 _OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
 _REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
+_DOTTED = re.compile(r"\d+(\.\d+)+")
+_LINKED = re.compile(r"(?:^|[,;])\s*(\d[\d.]*)")
+_TWO_NUMBERS = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?([-\u2013.]) ?(\d{1,9}(?:\.\d{1,9})?)")
+_MAX_ROWS_IN_A_RANGE = 100
 _MAX_COMMAS_IN_A_NAME = 8
 _MAX_LINK_LENGTH = 500
 
@@ -129,10 +133,37 @@ class _SimpleLinks(dict[str, Link]):
         return link
 
 
+def links_count_rows(sheet: Sheet) -> bool:
+    """Beside ids such as 2 and 2.1, a link to 2 may mean the second row. Links mostly point upwards."""
+    ids, options = sheet["id"], sheet.builder.options
+    if "id" in options.columns or not any(map(_DOTTED.fullmatch, ids[:100])):
+        return False
+    linked = [(n, found) for n, cell in enumerate(sheet["predecessors"]) for found in _LINKED.findall(cell)]
+    by_id = {name: n for n, name in enumerate(ids)}
+    by_row = {str(number): n for n, number in enumerate(sheet.numbers)}
+    if any(name not in by_row for _, name in linked) or all(
+        by_id.get(name) == by_row[name] for _, name in linked
+    ):
+        return False
+    as_rows = sum(by_row[name] >= n for n, name in linked)
+    as_ids = sum(by_id.get(name, n) >= n or ids[n].startswith(f"{name}.") for n, name in linked)
+    title = sheet.title("id")
+    if as_rows < as_ids:
+        message = f'Its links are read as row numbers, and not as the numbers under "{title}"'
+        remedy = f'If they are those: --column "id={title}".'
+    else:
+        message = f'Its links are read as the numbers under "{title}", though they could be row numbers'
+        remedy = "If they are: --column id=."
+    report = sheet.builder.warn if as_rows == as_ids else sheet.builder.note
+    report(sheet.lines[linked[0][0]], "links-by-row", message, remedy)
+    return as_rows < as_ids
+
+
 def read_links(values: Values, lookup: Lookup) -> None:
     builder, sheet = values.builder, values.sheet
     column = sheet["predecessors"]
-    simple = _SimpleLinks(zip(lookup.ids, map(Link, lookup.ids), strict=True)).__getitem__
+    ids = () if lookup.numbered else lookup.ids
+    simple = _SimpleLinks(zip(ids, map(Link, ids), strict=True)).__getitem__
     whole = "".join(column)
     separator = next((mark for mark in (", ", ",", "; ", ";") if mark in whole), " ")
     for n, (row, cell) in enumerate(zip(builder.rows, column, strict=True)):
@@ -195,4 +226,20 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
         )
         return ZERO
 
-    return links_in(sheet[field][row], find, read_lag)
+    cell = sheet[field][row]
+    return links_in(_spelled_out(cell, sheet, lookup) if values.dialect is PLAIN else cell, find, read_lag)
+
+
+def _spelled_out(cell: str, sheet: Sheet, lookup: Lookup) -> str:
+    """`3-6` is four rows. A workbook whose decimal mark is a comma takes `4,5` for the number 4.5."""
+    if not (pair := _TWO_NUMBERS.fullmatch(cell)) or lookup.candidates(cell):
+        return cell
+    first, last = lookup.candidates(pair[1]), lookup.candidates(pair[3])
+    if len(first) != 1 or len(last) != 1:
+        return cell
+    if pair[2] == ".":
+        return f"{pair[1]},{pair[3]}" if sheet.table.grid.sheet and not lookup.has_dotted_ids else cell
+    if not 0 < last[0] - first[0] < _MAX_ROWS_IN_A_RANGE:
+        return cell
+    numbers = sheet.numbers if lookup.numbered else lookup.ids
+    return ",".join(map(str, numbers[first[0] : last[0] + 1]))

@@ -15,8 +15,15 @@ class Lookup:
         self._builder, self._sheet, self._by_row_number = builder, sheet, by_row_number
         self.ids: list[str] = [row["id"] for row in builder.rows]
         self.row_of = dict(zip(self.ids, range(len(self.ids)), strict=True))
+        self.numbered: dict[str, int] = {}
+
+    def go_by_row_numbers(self) -> None:
+        """Even where a number is also an id."""
+        self.numbered = dict(zip(map(str, self._sheet.numbers), range(len(self.ids)), strict=True))
 
     def candidates(self, text: str) -> list[int]:
+        if text in self.numbered:
+            return [self.numbered[text]]
         if text in self.row_of:
             return [self.row_of[text]]
         return self._by_other_id.get(_loosely(text)) or self._by_name.get(text.casefold(), [])
@@ -34,6 +41,10 @@ class Lookup:
         remedy = "That one is taken." if self._builder.exported else "Name the row by its id."
         self._builder.fault_once(lines[row], "ambiguous-name", message, remedy)
         return self.ids[chosen]
+
+    @cached_property
+    def has_dotted_ids(self) -> bool:
+        return "." in "".join(self.ids)
 
     @cached_property
     def _by_other_id(self) -> dict[str, list[int]]:

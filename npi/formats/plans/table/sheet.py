@@ -4,16 +4,23 @@ import re
 import unicodedata
 from bisect import bisect, bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, islice
+
+from propcache.api import cached_property
 
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table import fields
-from npi.formats.plans.table.cells import unguarded
-from npi.formats.tabular.grid import MAX_CELLS
+from npi.formats.plans.table.cells import PLACEHOLDERS, unguarded
+from npi.formats.plans.table.timeline import Timeline, find_timeline
+from npi.formats.tabular.grid import MAX_CELLS, Cells
+from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, Styles, styles_of
 from npi.formats.tabular.table import Table
 from npi.model.diagnostics import suggest
+from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import MAX_TASKS
 
+TIMING = ("start", "finish", "due", "duration")
+_BAND_ROWS_BELOW = 4
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
@@ -33,7 +40,19 @@ class Sheet:
     """Holds the rows that are not blank, by column."""
 
     def __init__(self, builder: PlanBuilder, table: Table) -> None:
-        self.builder, self.table, self.header = builder, table, table.header
+        self.builder, self.table, self.header = builder, table, list(table.header)
+        if table.grid.sheet:  # a worksheet's rows end at their last filled cell
+            widest = min(MAX_STYLED_COLUMNS, max(len(cells) for _, cells in self.top))
+            self.header += [""] * (widest - len(self.header))
+        self.width = len(self.header)
+        self.timeline: Timeline | None = None
+        self.unit: Duration | None = None
+        """Of bare durations, in a table that counts in weeks or months."""
+        self.from_periods = self.from_bars = self.mostly_dated = False
+        self.skipped: set[int] = set()
+        self.skipped_names: list[str] = []
+        self.name_offsets: dict[int, int] = {}
+        """By line: how far to the right of the names' column a row's name was found."""
         self.lines: list[int] = []
         self.numbers: list[int] = []
         """Each row's place below the header, counting blank rows as a spreadsheet does."""
@@ -45,7 +64,39 @@ class Sheet:
         self.places = self._matched()
         """The columns of each field."""
         self._cleaned: dict[str, list[str]] = {}
+        self._timed: list[bool] | None = None
         self._spread_merged_cells()
+
+    @cached_property
+    def top(self) -> list[Cells]:
+        """The title rows, the header, and the rows below it that a timeline may take."""
+        last = self.table.header_line + _BAND_ROWS_BELOW
+        rows = islice(self.table.grid.top(), last)
+        return [(line, [cell.strip() for cell in cells]) for line, cells in rows if line <= last]
+
+    @cached_property
+    def styles(self) -> Styles:
+        return styles_of(self.table.grid)
+
+    def set_aside_timeline(self) -> None:
+        """The columns under a Gantt chart's days or weeks are no fields."""
+        if len(self.header) < 4:
+            return
+        own = [n for field in ("name", "start", "finish", "due") for n in self.places.get(field, ())]
+        first = max(own, default=0) + 1
+        naming = [n for field in ("name", "id") for n in self.places.get(field, ())]
+        rows = [
+            (line, [""] * first + cells[first:])
+            for line, cells in self.top
+            # A task's own numbers, such as its three estimates, are no band.
+            if line <= self.table.header_line or not any(n < len(cells) and cells[n] for n in naming)
+        ]
+        if timeline := find_timeline(rows):
+            self.timeline = timeline
+            self._filled = [n for n in self._filled if n not in timeline.columns]
+            is_title = self.places.get("duration") == [timeline.columns.start]  # as "Weeks" above 1, 2, 3
+            if is_title and max(timeline.lines) > self.table.header_line:
+                self.forget("duration")
 
     def _spread_merged_cells(self) -> None:
         """One "DVT" that is merged down the side of ten rows is the phase of all ten."""
@@ -67,8 +118,10 @@ class Sheet:
             if cells[0] == header[0] and self._begins_another_table(cells, line, after_gap):
                 return
             if len(self.lines) == most_rows:
-                raise self.builder.source.error("too-large", f"It holds over {most_rows:,} rows", "Split it.")
-            if len(cells) > width:
+                raise self.builder.refusal("too-large", f"It holds over {most_rows:,} rows", "Split it.")
+            if len(cells) < width:
+                cells = cells + [""] * (width - len(cells))
+            elif len(cells) > width:
                 self._beyond_the_header(line, " ".join(cells[width:]).strip())
             after_gap = False
             self.lines.append(line)
@@ -76,8 +129,11 @@ class Sheet:
             yield cells[:width]
 
     def _beyond_the_header(self, line: int, extra: str) -> None:
-        if extra:
-            message = f'This row has "{extra[:60]}" beyond the last header'
+        message = f'This row has "{extra[:60]}" beyond the last header'
+        if extra and self.table.grid.sheet:  # in a workbook, no comma can have pushed it there
+            if all(found.code != "beyond-the-header" for found in self.builder.diagnostics[-1:]):
+                self.builder.note(line, "beyond-the-header", f"{message}. No cell there is read")
+        elif extra:
             self.builder.error(line, "extra-cells", message, "Name that column, or quote a cell with commas.")
         else:
             self.overlong.add(line)
@@ -118,6 +174,8 @@ class Sheet:
         mapped, keys = {}, list(map(fields.header_key, self.header))
         for name, header in self.builder.options.columns.items():
             places = [n for n, key in enumerate(keys) if header and key == fields.header_key(header)]
+            if not places and (place := re.fullmatch(r"(?i)column ([0-9]{1,5})", header)):
+                places = [n for n in range(len(keys)) if n + 1 == int(place[1])]
             if not (field := fields.field_named(name)):
                 remedy = suggest(name, fields.FIELDS, f"Use one of: {', '.join(fields.FIELDS)}.")
                 self.builder.error(None, "unknown-field", f'A task has no field "{name}" to map', remedy)
@@ -145,16 +203,35 @@ class Sheet:
                 self._cleaned[field] = columns[0] if columns else [""] * len(self.lines)
         return self._cleaned[field]
 
-    def column(self, place: int) -> list[str]:
-        return _cleaned(self._columns[place])
+    def column(self, place: int, rows: int | None = None) -> list[str]:
+        return _cleaned(self._columns[place][:rows] if rows else self._columns[place])
 
     def assign(self, field: str, places: list[int]) -> None:
+        self.forget(field)
         self.places[field] = places
-        self._cleaned.pop(field, None)
 
     def forget(self, field: str) -> None:
         self.places.pop(field, None)
         self._cleaned.pop(field, None)
+        self._timed = None
+
+    def rewrite(self, field: str, cells: list[str]) -> None:
+        """The column keeps its own text, for any other field that reads it."""
+        self._cleaned[field], self._timed = cells, None
+
+    def add(self, field: str, title: str, cells: list[str]) -> None:
+        """A column that is worked out from others."""
+        self._columns.append(cells)
+        self.header.append(title)
+        self.assign(field, [len(self.header) - 1])
+
+    def timed(self) -> list[bool]:
+        """Whether each row has a date or a length."""
+        if self._timed is None:
+            columns = [self[field] for field in TIMING if field in self] or [self["duration"]]
+            blank = {text for column in columns for text in set(column) if text.casefold() in PLACEHOLDERS}
+            self._timed = [not blank.issuperset(filter(None, cells)) for cells in zip(*columns, strict=True)]
+        return self._timed
 
     @property
     def is_dated(self) -> bool:
@@ -171,10 +248,14 @@ class Sheet:
         kept = [n not in rows for n in range(len(self.lines))]
         self._columns = [list(compress(column, kept)) for column in self._columns]
         self.lines, self.numbers = list(compress(self.lines, kept)), list(compress(self.numbers, kept))
-        self._cleaned.clear()
+        self._cleaned = {field: list(compress(cells, kept)) for field, cells in self._cleaned.items()}
+        self._timed = None
 
     def title(self, field: str) -> str:
-        return self.header[self.places[field][0]] if field in self.places else ""
+        return self.title_at(self.places[field][0]) if field in self.places else ""
+
+    def title_at(self, place: int) -> str:
+        return self.header[place] or f"column {place + 1}"
 
     def has_header(self, *names: str) -> bool:
         return not set(map(fields.header_key, names)).isdisjoint(map(fields.header_key, self.header))
@@ -185,7 +266,7 @@ class Sheet:
         return [n for n in self._filled if n not in used]
 
     def unused(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.header[n] or f"column {n + 1}" for n in self.unread()))
+        return tuple(dict.fromkeys(map(self.title_at, self.unread())))
 
 
 def _cleaned(column: Sequence[str]) -> list[str]:

@@ -3,15 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import partial
+from functools import cache, partial
+from math import ceil
 
 from npi.formats.parsed_plan import StoredDates
 from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
-from npi.formats.plans.table.dialects import ASANA, OWN
+from npi.formats.plans.table.dialects import ASANA, OWN, PLAIN, SMARTSHEET
+from npi.formats.plans.table.lengths import Measure, counts_calendar_days, overruled_by_dates
+from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
+from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.calendar import clock_time, shift_minutes
 from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
@@ -33,6 +37,7 @@ class _Dated:
     summary: bool
     linked: bool
     """It, or a summary above it, has a predecessor."""
+    on_day_off: bool = False
 
 
 def read_dates(values: Values) -> None:
@@ -59,6 +64,12 @@ def read_dates(values: Values) -> None:
         for row, line, start, finish, due, mode in columns
     ]
     worktime = WorkTime(builder.calendar, builder.options.today)
+    if values.dialect in (PLAIN, SMARTSHEET) and "start" in sheet and not builder.options.unit:
+        _go_by_dates(values, rows, worktime)
+    if sheet.mostly_dated:
+        _make_milestones(values, rows)
+    if values.dialect is PLAIN and not sheet.from_periods:
+        _note_days_off(values, rows, worktime)
     for each in rows:
         _settle_finish(values, each, worktime)
     _settle_plan_start(values, rows)
@@ -67,10 +78,85 @@ def read_dates(values: Values) -> None:
     _keep_stored_dates(values, rows, read)
 
 
+def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:
+    """Where the durations are not working time, the dates give the lengths."""
+    sheet, measure = values.sheet, cache(partial(_working_minutes, worktime))
+    tasks = [each for each in rows if "estimate" in each.row and not each.summary]
+    starts = [(each, each.start) for each in tasks if each.start]
+    ends = [(each, start, end) for each, start in starts if (end := each.finish or each.due)]
+    spans = [(each.row, start, end) for each, start, end in ends if 0 <= end.year - start.year <= MAX_YEARS]
+    linked = any(each.linked for each in rows)
+    unsure = linked or values.dialect is not PLAIN or "finish" not in sheet
+    if spans and overruled_by_dates(sheet, spans, measure, only_if_calendar=unsure):
+        zero_is_a_day = any(
+            row["estimate"].amount == (end - start).days > 0
+            for row, start, end in spans
+            if type(start) is type(end)
+        )
+        for row, start, end in spans:
+            if row["estimate"].amount or start != end or zero_is_a_day:
+                del row["estimate"]
+    elif not (spans or linked or sheet.unit) and values.dialect is PLAIN:
+        _end_by_calendar_days(values, starts, measure)
+
+
+def _end_by_calendar_days(values: Values, starts: list[tuple[_Dated, date]], measure: Measure) -> None:
+    if starts and counts_calendar_days(values.sheet, [(each.row, start) for each, start in starts], measure):
+        for each, start in starts:
+            if each.row["estimate"].amount >= 1:
+                each.finish = date_of(start) + timedelta(days=ceil(each.row.pop("estimate").amount) - 1)
+
+
+def _make_milestones(values: Values, rows: list[_Dated]) -> None:
+    """Of the rows that have one date and no length."""
+    sheet, found = values.sheet, []
+    for n, each in enumerate(rows):
+        if "estimate" in each.row or each.summary or each.manual or sheet["duration"][n][:1].isalnum():
+            continue
+        if (each.start is None) != ((each.finish or each.due) is None) and "kind" not in each.row:
+            each.row["kind"], each.finish, each.due = "milestone", each.finish or each.due, None
+            found.append(each)
+    if found:
+        count = pluralize(len(found), "row has", "rows have")
+        lines = truncated_list(as_ranges(each.line for each in found), 10)
+        message = f"{count} one date and no length, which makes a milestone ({lines})"
+        values.builder.note(found[0].line, "one-date", message, "For a task, add its other date.")
+
+
+def _note_days_off(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:
+    """Work that lies wholly on days off keeps its dates."""
+    measure, moved = cache(partial(_working_minutes, worktime)), []
+    for each in rows:
+        own = (("starts", each.start), ("finishes", None if "estimate" in each.row else each.finish))
+        days = [(verb, day) for verb, day in own if day and not measure(date_of(day), date_of(day))]
+        if not days or each.summary or each.manual or each.row.get("kind"):
+            continue
+        if "estimate" in each.row or (each.start and each.finish and measure(each.start, each.finish)):
+            each.on_day_off = True
+            moved.append((each, *days[0]))
+    if moved:
+        first, verb, day = moved[0]
+        where = "next" if verb == "starts" else "last"
+        typed = f"{described(first.row)} {verb} on {day:%A} {format_date(day)}"
+        message = f"{typed}, a day off, and is moved to the {where} working day"
+        if len(moved) > 1:
+            lines = truncated_list(as_ranges(each.line for each, *_ in moved[1:]), 10)
+            message += (
+                f". So {'is' if len(moved) == 2 else 'are'} {pluralize(len(moved) - 1, 'more row')} ({lines})"
+            )
+        remedy = "If such days are worked, say so in the program's calendar."
+        values.builder.note(first.line, "day-off", message, remedy)
+
+
+def _working_minutes(worktime: WorkTime, start: date, finish: date) -> int:
+    begins, ends = worktime.as_start(start), worktime.as_finish(finish)
+    return max(0, (worktime.tick(ends) >> BITS) - (worktime.tick(begins) >> BITS))
+
+
 def _keep_stored_dates(values: Values, rows: list[_Dated], read: dict[str, list[date | None]]) -> None:
     builder = values.builder
     if values.dialect is not OWN:
-        stored = [StoredDates(each.start, each.finish) for each in rows]
+        stored = [StoredDates(each.start, each.finish, on_day_off=each.on_day_off) for each in rows]
     elif builder.options.joins:
         return  # a program's forecast rests on evidence too, so its own export has nothing to compare
     else:
@@ -137,8 +223,7 @@ def _length(worktime: WorkTime, start: date, finish: date, minutes_per_day: int)
     """A finish day is included. Work that lies wholly on days off takes elapsed time."""
     if finish.year - start.year > MAX_YEARS:
         raise ValueError(f"It is over {MAX_YEARS} years.")
-    begins, ends = worktime.as_start(start), worktime.as_finish(finish)
-    minutes = max(0, (worktime.tick(ends) >> BITS) - (worktime.tick(begins) >> BITS))
+    begins, minutes = worktime.as_start(start), _working_minutes(worktime, start, finish)
     length = Duration.of_minutes(minutes, minutes_per_day)
     if not minutes and not isinstance(finish, datetime):
         length = Duration.of_minutes(max(0, wall_minutes(finish) + 17 * 60 - begins), elapsed=True)
@@ -148,13 +233,19 @@ def _length(worktime: WorkTime, start: date, finish: date, minutes_per_day: int)
 def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
     """The earliest start, unless a start was given and some rows have only that to go by."""
     builder = values.builder
-    starts = [moment for each in rows if (moment := each.start or each.row.get("actual_start"))]
+    rows = [each for each in rows if each.row.get("active", True)] or rows
+    starts = [moment for each in rows if (moment := _earliest(values, each) or each.row.get("actual_start"))]
     if not starts or "start" in builder.settings:
         return
     earliest = min(starts, key=lambda moment: moment.isoformat())
-    undated = any(not (each.start or each.linked or each.summary) for each in rows)
+    undated = any(not (_earliest(values, each) or each.linked or each.summary) for each in rows)
     if not undated or builder.options.start in (None, earliest):
         builder.settings["start"] = earliest
+
+
+def _earliest(values: Values, each: _Dated) -> date | None:
+    is_typed_milestone = values.sheet.mostly_dated and each.row.get("kind") == "milestone"
+    return each.start or (each.finish if is_typed_milestone else None)
 
 
 def _place(values: Values, each: _Dated) -> None:

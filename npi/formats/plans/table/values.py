@@ -12,15 +12,22 @@ from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
 from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
+from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.written_dates import DATE_ORDER_REMEDY
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import AmbiguousDateError
 from npi.model.diagnostics import cause_and_remedy
-from npi.model.plan.duration import Duration
+from npi.model.formatting import pluralize
+from npi.model.plan.duration import Duration, as_length
 from npi.model.plan.tasks import DEFAULT_PRIORITY
 
 _Value = TypeVar("_Value")
 _NAMES = ("axis", "phase", "group", "owner", "tags", "calendar", "supplier")
+
+_BARE = re.compile(r"[\d.,]+")
+_PLANS_IN_POINTS = re.compile(r"\b(cycle|sprint|iteration|points)\b")
+_POINTS = frozenset(map(str, (0, 0.5, 1, 2, 3, 4, 5, 8, 13, 16, 20, 21, 34, 40)))
 
 _MAX_MONTHS = 24
 # After a larger unit, as in `1h 30m`, it can only be minutes.
@@ -59,10 +66,19 @@ class Values:
         cause, remedy = cause_and_remedy(error)
         message = f"{described(builder.rows[row])}, {self.sheet.title(field)}: {cause}"
         if not isinstance(error, AmbiguousDateError):
-            builder.fault(line, code, message, remedy)
+            report = builder.warn if self._can_do_without(row, field) else builder.fault
+            report(line, code, message, remedy)
         elif all(found.code != "ambiguous-date" for found in builder.diagnostics):
-            remedy = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
-            builder.error(line, "ambiguous-date", message, remedy)
+            builder.error(line, "ambiguous-date", message, DATE_ORDER_REMEDY)
+
+    def _can_do_without(self, row: int, field: str) -> bool:
+        """In a typed Gantt chart, a row's own dates place it whatever its other cells hold."""
+        sheet = self.sheet
+        if not sheet.mostly_dated or field in ("start", "finish", "due", "constraint", "constraint_date"):
+            return False
+        return field != "duration" or bool(
+            sheet["start"][row] and (sheet["finish"][row] or sheet["due"][row])
+        )
 
     def numbers(self, field: str) -> Numbers:
         return Numbers(self.sheet[field], self.sheet.table.grid.separator)
@@ -73,14 +89,55 @@ class Values:
                 row[key] = value
 
     def lengths(self, field: str, code: str = "bad-value") -> list[Duration | None]:
-        unit = cells.unit_in(self.sheet.title(field)) or self.dialect.bare_unit
-        minutes = self.builder.minutes_per_day
-        parse = partial(cells.length, numbers=self.numbers(field), bare_unit=unit, minutes_per_day=minutes)
+        stated = cells.unit_in(self.sheet.title(field))
+        unit, numbers = stated or self._bare_unit(field), self.numbers(field)
+        given = self.builder.options.unit if field == "duration" or not stated else None
+        one = given or (None if stated else self.sheet.unit)
+        if field == "duration" and not one and (unit in cells.NO_FIXED_LENGTH or unit == "?"):
+            self._ask_for_unit(unit)
+
+        def parse(text: str) -> Duration:
+            if one and _BARE.fullmatch(text):
+                return as_length(str(Duration(numbers.parse(text) * one.amount, one.unit, one.elapsed)))
+            return cells.length(text, numbers, unit, self.builder.minutes_per_day)
+
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
             row = next(row for row, text in enumerate(column) if could_be_months(text))
             note_ambiguous_unit(self.sheet, row, field, column[row])
         return self.of(field, parse, code)
+
+    def _bare_unit(self, field: str) -> str:
+        """Of a column whose header names none. It is "?" where days would be a poor guess."""
+        sheet = self.sheet
+        if self.dialect is not PLAIN:
+            return self.dialect.bare_unit
+        if sheet.has_header("Work Item Type", "Remaining Work", "Completed Work"):
+            return "h" if sheet.has_header("Original Estimate") else "?" if field == "duration" else "d"
+        words = header_words(sheet.title(field))
+        if field != "duration" or field in self.builder.options.columns:
+            return "d"
+        in_sprints = any(_PLANS_IN_POINTS.search(header_words(header)) for header in sheet.header)
+        could_be_points = (
+            words == "estimate" and in_sprints and _POINTS.issuperset(filter(None, sheet[field]))
+        )
+        return "?" if could_be_points or "effort" in words.split() else "d"
+
+    def _ask_for_unit(self, unit: str) -> None:
+        """Once, and only if some row has no dates to give its length."""
+        sheet, column = self.sheet, list(self.sheet["duration"])
+        bare = [n for n, text in enumerate(column) if _BARE.fullmatch(text)]
+        needed = [n for n in bare if not self._can_do_without(n, "duration")]
+        for n in bare:
+            column[n] = ""
+        for n in needed:
+            column[n] = "0d"  # so that the question is its only error
+        if needed:
+            counts = "could be points, hours or days" if unit == "?" else f"is in {unit}"
+            message = f'"{sheet["duration"][needed[0]]}" under "{sheet.title("duration")}" {counts}'
+            remedy = "How long is 1 in that column? Give it like --unit 4h or --unit 1d."
+            self.builder.error(sheet.lines[needed[0]], "bad-estimate", message, remedy)
+        sheet.rewrite("duration", column)
 
     def read(self) -> None:
         """All but dates, links, hierarchy and ranges."""
@@ -143,8 +200,18 @@ class Values:
             self.put("percent_complete", self.of("percent_complete", parse), 0)
         if "status" in sheet:
             self.put("percent_complete", [100.0 if cells.is_done(text) else None for text in sheet["status"]])
+            self._read_cancelled()
         if "remaining" in sheet:
             self._read_remaining()
+
+    def _read_cancelled(self) -> None:
+        cancelled = set(filter(cells.is_cancelled, set(self.sheet["status"])))
+        rows = [n for n, status in enumerate(self.sheet["status"]) if status in cancelled]
+        for n in rows:
+            self.builder.rows[n]["active"] = False
+        if rows:
+            message = f"{pluralize(len(rows), 'task is', 'tasks are')} cancelled, and so inactive"
+            self.builder.note(self.sheet.lines[rows[0]], "cancelled", message)
 
     def _read_remaining(self) -> None:
         for row, left in zip(self.builder.rows, self.lengths("remaining"), strict=True):

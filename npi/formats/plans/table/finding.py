@@ -1,0 +1,121 @@
+"""Finds a plan's sheet and header among title rows, legends and other sheets."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import islice, zip_longest
+
+from npi.formats.input_file import InputFile
+from npi.formats.parsed_plan import PlanOptions
+from npi.formats.plans.table import fields
+from npi.formats.plans.table.guessing import loose_fields
+from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.row_names import names_row
+from npi.formats.plans.table.timeline import find_timeline
+from npi.formats.tabular.grid import Grid, ListedRows
+from npi.formats.tabular.styles import styles_of
+from npi.formats.tabular.table import MAX_COLUMNS, MAX_TITLE_ROWS, Table, best_table, grids_of, is_called
+from npi.model.diagnostics import suggest
+
+_SAMPLE_ROWS = 150
+_MAX_SHEETS_TRIED = 12
+
+Worth = Callable[[Table], int]
+"""How well a table would serve as the plan. 0 if it has no names, or neither dates nor lengths."""
+
+
+class _Top(ListedRows):
+    """The first rows of a grid, on which a header can be tried cheaply."""
+
+    def __init__(self, grid: Grid) -> None:
+        rows = [
+            (line, cells) for line, cells in islice(grid.top(), _SAMPLE_ROWS) if len(cells) <= MAX_COLUMNS
+        ]
+        super().__init__(rows, grid.sheet, grid.separator)
+        self.grid, self.styles = grid, cache(partial(styles_of, grid))
+
+
+def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
+    every = grids_of(source)
+    grids = _chosen(source, every, options.sheet)
+    usual = best_table(grids, partial(fields.header_score, mapping=options.columns))
+    if usual is None:
+        raise source.error("empty-file", "It is empty", "Save or export the plan again.")
+    table = usual
+    if options.header_row or not _is_tidy(usual):
+        tops = [_Top(grid) for grid in (usual.grid, *grids[:_MAX_SHEETS_TRIED])]
+        if options.header_row:
+            tried = [each for top in tops for each in _named(top, options.header_row)]
+        else:
+            tried = [each for top in tops[1:] for each in _candidates(top)]
+            tried.append(replace(usual, grid=tops[0]))
+        if not tried:
+            message = f'It has no header in the row "{options.header_row}"'
+            raise source.error(
+                "unknown-header", message, f"Give --header-row a number up to {MAX_TITLE_ROWS + 1}."
+            )
+        worths = list(map(worth, tried))
+        if max(worths) or options.header_row:
+            table = tried[worths.index(max(worths))]
+            assert isinstance(table.grid, _Top)
+            table = replace(table, grid=table.grid.grid)
+    return replace(table, other_sheets=tuple(each.sheet for each in every if each.sheet != table.grid.sheet))
+
+
+def _chosen(source: InputFile, grids: Sequence[Grid], name: str | None) -> Sequence[Grid]:
+    if not name:
+        return grids
+    if found := [grid for grid in grids if is_called(grid.sheet, name)]:
+        return found
+    remedy = suggest(name, [grid.sheet for grid in grids if grid.sheet], "Leave out --sheet.")
+    raise source.error("unknown-sheet", f'It has no sheet "{name}"', remedy)
+
+
+def _is_tidy(table: Table) -> bool:
+    """Its usual headers are enough, and none stands twice as under "Plan" and "Actual"."""
+    known = [found.field for cell in table.header if len(cell) < 100 and (found := fields.usual_field(cell))]
+    named = not {"id", "name", "outline_number"}.isdisjoint(known)
+    timed = "duration" in known or ("start" in known and ("finish" in known or "due" in known))
+    return table.score > 5 or (named and timed)
+
+
+def _table(top: _Top, line: int, header: list[str]) -> Table:
+    return Table(top, header, line, len(loose_fields(header)), ())
+
+
+def _named(top: _Top, name: str) -> Iterator[Table]:
+    for line, cells in top.listed[: MAX_TITLE_ROWS + 1]:
+        if any(header := [cell.strip() for cell in cells]) and names_row(name, line, header):
+            yield _table(top, line, _with_the_row_above(top, line, header))
+
+
+def _candidates(top: _Top) -> Iterator[Table]:
+    """The rows with the most telling words, the row above the first dates, and a timeline's."""
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in top.listed[: MAX_TITLE_ROWS + 1]]
+    rows = [(line, cells) for line, cells in rows if any(cells)]
+    tables = [_table(top, line, _with_the_row_above(top, line, cells)) for line, cells in rows]
+    yield from sorted((each for each in tables if each.score), key=lambda each: -each.score)[:3]
+    dated = [sum(kind_of(cell) == "date" for cell in cells[:30]) in (2, 3, 4) for _, cells in rows]
+    runs = (n for n in range(1, len(rows)) if all(dated[n : n + 2]) and not dated[n - 1])
+    if first := next(runs, None):
+        yield next(
+            (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]
+        )
+    if timeline := find_timeline(rows):
+        yield next(each for each in tables if each.header_line == min(timeline.lines))
+
+
+def _with_the_row_above(top: _Top, line: int, header: list[str]) -> list[str]:
+    """A header on two rows, such as "Planned" above "Start" and "End", or "Task" merged down both."""
+    above = next(([cell.strip() for cell in cells] for at, cells in top.listed if at == line - 1), [])
+    if sum(map(bool, above)) < 2 or any(kind_of(cell) for cell in header[:2]):
+        return header
+    joined, over = [], ""
+    for upper, lower in zip_longest(above, header, fillvalue=""):
+        over = upper or over
+        if not lower or kind_of(lower):
+            joined.append(lower or upper)
+        else:
+            qualifies = header.count(lower) > 1 and len(lower) > 2 and len(over) < 30
+            joined.append(f"{over} {lower}".strip() if qualifies else lower)
+    return joined if loose_fields(joined) >= loose_fields(header) & {"name", "start", "finish"} else header

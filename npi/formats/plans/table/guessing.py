@@ -1,0 +1,265 @@
+"""Matches the columns of a typed table that have no usual header, by their words and their cells."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+
+from npi.formats.plans.table import cells, fields
+from npi.formats.plans.table.bars import read_bars
+from npi.formats.plans.table.periods import UNITS, ends_of, kind_of
+from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.written_dates import split_ranges
+from npi.model.dates import Dates
+
+_HEADERS = {
+    "name": r"tasks?|activit\w+|milestones?|deliverables?|features?|description|work|actions?|steps?|items?"
+    r"|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|tareas?|actividad\w*|tarefas?"
+    r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|任务|任務|タスク",
+    "start": r"start\w*|begin\w*|from|commence\w*|kick ?off|in[ií][cz]io|d[ée]but|anfang|mulai|начал\w"
+    r"|开始\w*",
+    "finish": r"end|ends|ending|finish\w*|to|until|due|deadline|complet(ion|ed?)|target|delivery|eta|fin"
+    r"|final|ende|fim|t[ée]rmino|selesai|окончани\w|结束\w*",
+    "duration": r"durations?|effort|(est|estimated|expected|of|no|total|work|working) (days|hours|weeks)"
+    r"|(days|weeks|hours|time) (required|needed|estimated?|to complete)|(estimated?|required) time"
+    r"|(story )?points",
+    "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[ae]nc)\w*|prerequisite\w*|preceded|preceding",
+}
+_PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _HEADERS.items()}
+_OTHER_SENSES = re.compile(
+    r"\b(type|lag|count|number of (?!days|weeks)|dependents|dependent (tasks|activities)|remaining|left|spent"
+    r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
+    r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
+)
+_SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real)\b")
+_WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
+_READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
+"""Where a table has no other dates, these are its plan."""
+_SAMPLE = 200
+
+
+def loose_fields(header: Iterable[str]) -> set[str]:
+    """The fields that these headers name or hint at."""
+    texts = [text for text in header if 0 < len(text) < 50]
+    hinted = {field for text in texts for field in _PATTERNS if _hints(text, field)}
+    return hinted | {found.field for found in map(fields.usual_field, texts) if found}
+
+
+def _hints(header: str, field: str) -> bool:
+    words = fields.header_words(header)
+    return bool(_PATTERNS[field].search(words)) and not _OTHER_SENSES.search(words)
+
+
+def guess_columns(sheet: Sheet) -> None:
+    _drop_misfits(sheet)
+    _take(sheet, "status", [n for n in sheet.unread() if sheet.header[n].casefold() == "state"])
+    if sheet.unread() or not has_timing(sheet) or not any(field in sheet for field in ("id", "name")):
+        _guess_dates(sheet)
+        if "duration" not in sheet and (
+            not sheet.is_dated or _share(sheet, sheet.places["start"][0], kind_of) < 0.5
+        ):
+            _take(
+                sheet, "duration", [n for n in _headed(sheet, "duration") if not _is_second_choice(sheet, n)]
+            )
+        _guess_links(sheet)
+        _guess_name(sheet)
+    is_network = any(sheet["duration"]) and any(sheet["predecessors"])
+    if sheet.timeline and not (is_network or any(sheet["start"]) or _is_given(sheet, "start")):
+        read_bars(sheet, sheet.timeline)
+    if not has_timing(sheet):
+        _guess_one_date(sheet)
+        _guess_name(sheet)
+
+
+def has_timing(sheet: Sheet) -> bool:
+    return any(any(sheet[field]) for field in ("duration", "start", "finish", "due") if field in sheet)
+
+
+def _is_given(sheet: Sheet, field: str) -> bool:
+    return field in map(fields.field_named, sheet.builder.options.columns)
+
+
+def _share(sheet: Sheet, place: int, fits: Callable[[str], object]) -> float:
+    """Of the column's first cells, leaving out blanks and words such as "n/a"."""
+    texts = (text for text in sheet.column(place, 5 * _SAMPLE) if text)
+    sample = [text for text in islice(texts, _SAMPLE) if text.casefold() not in cells.PLACEHOLDERS]
+    return sum(bool(fits(text)) for text in sample) / len(sample) if sample else 0
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,\s%+-]+", text))
+
+
+def _is_time(text: str) -> bool:
+    return kind_of(text) not in (None, "number")
+
+
+def _is_text(text: str) -> bool:
+    return len(text) > 1 and not _is_number(text) and not kind_of(text) and not ends_of(text)
+
+
+def _drop_misfits(sheet: Sheet) -> None:
+    """A usual header above cells of another kind, such as "Progress" above "Not started"."""
+    if (place := _guessed(sheet, "percent_complete")) is not None and _share(sheet, place, _is_text) > 0.5:
+        sheet.forget("percent_complete")
+        sheet.places.setdefault("status", [place])
+    if (place := _guessed(sheet, "duration")) is not None and _share(sheet, place, _is_span) > 0.5:
+        sheet.forget("duration")
+    for field in ("actual_start", "actual_finish", "baseline_finish"):
+        if (place := _guessed(sheet, field)) is not None and _share(sheet, place, _is_count) > 0.5:
+            sheet.forget(field)
+    if (place := _guessed(sheet, "parent")) is not None and sheet.is_dated:
+        named = {text.casefold() for text in (*sheet["id"], *sheet["name"])}
+        if _share(sheet, place, lambda text: text.casefold() in named) < 0.5:
+            sheet.forget("parent")
+
+
+def _is_period(text: str) -> bool:
+    return bool(kind_of(text) or ends_of(text))
+
+
+def _is_count(text: str) -> bool:
+    return kind_of(text) in ("number", "numbered")
+
+
+def _is_span(text: str) -> bool:
+    """Dates, or numbered weeks, and not a length such as 1-2."""
+    return _is_time(text) or any(map(_is_time, ends_of(text) or ()))
+
+
+def _guessed(sheet: Sheet, field: str) -> int | None:
+    return sheet.places[field][0] if field in sheet and not _is_given(sheet, field) else None
+
+
+def _is_second_choice(sheet: Sheet, place: int) -> bool:
+    return bool(_SECOND_CHOICE.search(fields.header_words(sheet.header[place])))
+
+
+def _guess_dates(sheet: Sheet) -> None:
+    is_network = "duration" in sheet and ("predecessors" in sheet or bool(_headed(sheet, "predecessors")))
+    again = [n for field in _READ_AGAIN for n in sheet.places.get(field, ())]
+    for field in ("start", "finish"):
+        if any(sheet[field]) or (field == "finish" and ("due" in sheet or "start" not in sheet)):
+            continue
+        counts = not is_network and (
+            field == "start" or _share(sheet, sheet.places["start"][0], _is_time) < 0.5
+        )
+        headed = [n for n in sorted({*sheet.unread(), *again}) if _hints(sheet.header[n], field)]
+        found = [n for n in headed if _share(sheet, n, kind_of if counts else _is_time) > 0.5]
+        if "duration" in sheet and (field == "start" or is_network):
+            found = [n for n in found if n not in again and not _is_second_choice(sheet, n)]
+        found.sort(key=lambda n: ("actual" in sheet.header[n].lower(), _is_second_choice(sheet, n)))
+        _take(sheet, field, found)
+    if not is_network and not sheet.is_dated:
+        _guess_dates_by_cells(sheet)
+
+
+def _guess_dates_by_cells(sheet: Sheet) -> None:
+    places = [*sheet.places.get("start", ()), *_undecided(sheet)]
+    ranges = [n for n in places if _share(sheet, n, lambda text: not kind_of(text) and _is_span(text)) > 0.3]
+    if ranges and not _is_given(sheet, "finish"):
+        _take(sheet, "start", ranges)
+        split_ranges(sheet, ranges[0])
+    elif "duration" not in sheet or "start" not in sheet:
+        dated = [n for n in places if _share(sheet, n, _is_time) > 0.6 and not _is_second_choice(sheet, n)]
+        if len(dated) > 1 and _comes_first(sheet, dated[0], dated[1]):
+            _take(sheet, "start", dated[:1])
+            _take(sheet, "finish", dated[1:])
+
+
+def _undecided(sheet: Sheet) -> list[int]:
+    return [n for n in sheet.unread() if not _OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
+
+
+def _comes_first(sheet: Sheet, one: int, other: int) -> bool:
+    pairs = list(zip(sheet.column(one, _SAMPLE), sheet.column(other, _SAMPLE), strict=True))
+    dates, ordered = Dates((text for pair in pairs for text in pair if text), None), []
+    for first, second in pairs:
+        with suppress(ValueError):
+            ordered.append(dates.parse(first).toordinal() <= dates.parse(second).toordinal())
+    return sum(ordered) >= 0.8 * len(ordered)
+
+
+def _guess_one_date(sheet: Sheet) -> None:
+    """A list of milestones, or of what is done in which week."""
+    for place in (*sheet.places.get("deadline", ()), *_undecided(sheet)):
+        words = fields.header_words(sheet.header[place])
+        counts = not UNITS.keys().isdisjoint(word for word in words.split() if len(word) > 1)
+        if not (counts or _WHEN.search(words) or _hints(words, "finish")) or _is_given(sheet, "finish"):
+            continue
+        if _share(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
+            return _take(sheet, "finish", [place])
+        if _share(sheet, place, _is_period if counts else _is_span) > 0.5:
+            _take(sheet, "start", [place])
+            return split_ranges(sheet, place)
+    return None
+
+
+def _guess_name(sheet: Sheet) -> None:
+    if _is_given(sheet, "name") or not (has_timing(sheet) or sheet.timeline):
+        return
+    if "name" in sheet:
+        place = sheet.places["name"][0]
+        twins = [n for n in sheet.unread() if sheet.header[n] == sheet.header[place]]
+        if twins or (_share(sheet, place, _is_number) > 0.8 and "predecessors" not in sheet):
+            others = twins or [*sheet.places.get("notes", ()), *_headed(sheet, "name")]
+            sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
+        return
+    if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not sheet.is_dated:
+        return
+    spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
+    texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
+    likely = [n for n in texts if _hints(sheet.header[n], "name")] or texts[:3]
+    most = max((_variety(sheet, n) for n in likely), default=0)
+    _take(sheet, "name", [n for n in likely if _variety(sheet, n) >= 0.7 * most])
+    if sheet.places.get("notes") == sheet.places.get("name"):
+        sheet.forget("notes")
+
+
+def _variety(sheet: Sheet, place: int) -> int:
+    return sum(map(_is_text, set(sheet.column(place, _SAMPLE))))
+
+
+def _guess_links(sheet: Sheet) -> None:
+    links = sheet.places.get("predecessors") or _headed(sheet, "predecessors")[:1]
+    if not links or ("id" in sheet and "predecessors" in sheet):
+        return
+    named = {word.strip() for cell in set(sheet.column(links[0])) for word in re.split("[,;]", cell)} - {""}
+    if "id" not in sheet and named.isdisjoint(sheet["name"]):
+        words = {word for word in named if not word.isdigit()}
+        _take(sheet, "id", [n for n in sheet.unread() if n != links[0] and _has_ids(sheet.column(n), words)])
+        if 0 in sheet.unread() and _numbers_the_tasks(sheet, named):
+            _take(sheet, "id", [0])
+    # A column of remarks, such as "External dependencies", names no row.
+    if not named.isdisjoint((*sheet["id"], *sheet["name"])) or any(word[0].isdigit() for word in named):
+        _take(sheet, "predecessors", links)
+
+
+def _has_ids(column: list[str], linked_to: set[str]) -> bool:
+    return all(column) and len(set(column)) == len(column) and not linked_to.isdisjoint(column)
+
+
+def _numbers_the_tasks(sheet: Sheet, linked_to: set[str]) -> bool:
+    """The first column counts 1, 2, 3 past headings and blank rows, and so differs from the rows' numbers."""
+    counted = [(text, row) for text, row in zip(sheet.column(0), sheet.numbers, strict=True) if text]
+    return (
+        [text for text, _ in counted] == [str(n) for n in range(1, len(counted) + 1)]
+        and any(int(text) != row for text, row in counted)
+        and all(int(word) <= len(counted) for word in linked_to if word.isdecimal() and len(word) < 10)
+    )
+
+
+def _headed(sheet: Sheet, field: str) -> list[int]:
+    return [n for n in sheet.unread() if _hints(sheet.header[n], field)]
+
+
+def _take(sheet: Sheet, field: str, columns: list[int]) -> None:
+    if not columns or _is_given(sheet, field) or (field in sheet and any(sheet[field])):
+        return
+    if sheet.places.get("deadline") == columns[:1]:
+        sheet.forget("deadline")
+    sheet.assign(field, columns[:1])
+    message = f'The column "{sheet.title(field)}" is read as the {field}'
+    sheet.builder.note(
+        sheet.table.header_line, "guessed-column", message, f'If it is not: --column "{field}=".'
+    )

@@ -1,0 +1,183 @@
+"""Makes summaries of a typed table's headings, which show only by their looks or their empty cells."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+
+from npi.formats.plans.builder import described
+from npi.formats.plans.table.stray_rows import is_bare, leave_out_untimed
+from npi.formats.plans.table.values import Values
+from npi.formats.tabular.styles import MAX_STYLED_ROWS
+from npi.model.dates import Dates, date_of
+from npi.model.formatting import pluralize, truncated_list
+from npi.model.plan.duration import ZERO
+
+_NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
+_OWN_HIERARCHY = ("parent", "outline_level")
+
+
+def read_headings(values: Values) -> None:
+    sheet, rows = values.sheet, values.builder.rows
+    if not rows or any(any(sheet[field]) for field in _OWN_HIERARCHY):
+        return
+    is_small = sheet.lines[-1] <= MAX_STYLED_ROWS
+    if not is_small and all(sheet.timed()):
+        return
+    outline = _Outline(values)
+    for depths in _signs(values) if is_small else ():
+        outline.nest(depths)
+    if not outline.children and outline.has_bare_headings():
+        outline.nest([timed or not is_bare(sheet, n) for n, timed in enumerate(sheet.timed())])
+    outline.report()
+
+
+def drop_unfilled_rows(values: Values) -> None:
+    """In a table of dates, a row that is only a name, and that nothing links to or lies under."""
+    sheet, builder = values.sheet, values.builder
+    if not sheet.mostly_dated or all(timed := sheet.timed()):
+        return
+    needed = {link.predecessor for row in builder.rows for link in row.get("after", ())}
+    needed |= {row["id"] for n, row in enumerate(builder.rows) if timed[n] or row.keys() & {"after", "kind"}}
+    undated = [n for n in range(len(timed)) if not timed[n] and not is_bare(sheet, n)]
+    summaries = {row.get("parent") for row in builder.rows}
+    for row, line in ((builder.rows[n], builder.lines[n]) for n in undated):
+        if row["id"] not in summaries and "kind" not in row and row.get("active", True):
+            row["estimate"] = ZERO
+            message = f"{described(row)} has no date and no length"
+            builder.warn(line, "undated", message, "It takes no time until it has one.")
+        needed.add(row["id"])
+    parent_of = {row["id"]: row.get("parent") for row in builder.rows}
+    for task_id in list(needed):
+        while (task_id := parent_of.get(task_id)) and task_id not in needed:
+            needed.add(task_id)
+    leave_out_untimed(sheet, {n for n, row in enumerate(builder.rows) if row["id"] not in needed})
+    builder.rows, builder.lines = [row for row in builder.rows if row["id"] in needed], list(sheet.lines)
+
+
+def _signs(values: Values) -> Iterator[Sequence[int]]:
+    """Each gives every row a depth. The surest comes first."""
+    sheet, styles = values.sheet, values.sheet.styles
+    yield [styles.levels.get(line, 0) for line in sheet.lines]
+    yield [sheet.name_offsets.get(line, 0) for line in sheet.lines]
+    if "name" not in sheet:
+        return
+    place = sheet.places["name"][0]
+    if sheet.mostly_dated:
+        for column in (sheet["id"], sheet["name"], sheet.column(max(0, place - 1))):
+            numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
+            if any(number and "." in number for number in numbers):
+                yield [number.count(".") if number else 0 for number in numbers]
+        yield sheet.leading_spaces("name")
+    looks = [styles.at(line, place + sheet.name_offsets.get(line, 0)) for line in sheet.lines]
+    yield [not look.bold for look in looks]
+    # Each heading may have a colour of its own, and its tasks another.
+    fills = [look.fill for look in looks]
+    differs = [
+        fill and fill not in (before, after)
+        for before, fill, after in zip(["", *fills], fills, [*fills[1:], ""], strict=False)
+    ]
+    if 2 * sum(map(bool, differs)) < len(fills) and any(differs[:2]):
+        yield [not each for each in differs]
+
+
+class _Outline:
+    def __init__(self, values: Values) -> None:
+        self._values, self._rows, self._timed = values, values.builder.rows, values.sheet.timed()
+        index = {row["id"]: n for n, row in enumerate(self._rows)}
+        self._parents = [index.get(row.get("parent")) for row in self._rows]
+        self.children = Counter(parent for parent in self._parents if parent is not None)
+        self._found: list[int] = []
+        self._days = _days(values)
+
+    def nest(self, depths: Sequence[int]) -> None:
+        """Within each summary so far, a row heads the deeper rows that follow it."""
+        if len(set(depths)) < 2:
+            return
+        runs: dict[int, list[int]] = defaultdict(list)
+        above: dict[int | None, list[int]] = defaultdict(list)
+        for n, depth in enumerate(depths):
+            stack = above[self._parents[n]]
+            while stack and depths[stack[-1]] >= depth:
+                stack.pop()
+            for heading in stack[-20:]:
+                runs[heading].append(n)
+            stack.append(n)
+        runs = {n: below for n, below in runs.items() if n not in self.children}
+        totals = {n for n, below in runs.items() if self._timed[n] and self._is_total(n, below)}
+        # One bold task may span the next by chance.
+        if 2 * len(totals) <= sum(self._timed[n] for n in runs):
+            totals.clear()
+        for heading in sorted(runs):  # an inner heading comes later, and takes its own rows back
+            if heading in totals or self._is_bare(heading):
+                self._adopt(heading, runs[heading])
+
+    def _is_bare(self, n: int) -> bool:
+        return not self._timed[n] and "kind" not in self._rows[n]
+
+    def _adopt(self, heading: int, below: list[int]) -> None:
+        self._found.append(heading)
+        self.children[heading] = len(below)
+        for n in below:
+            self._parents[n], self._rows[n]["parent"] = heading, self._rows[heading]["id"]
+
+    def _is_total(self, heading: int, below: list[int]) -> bool:
+        """Its dates span those below it, or its length is theirs, side by side or one after the other."""
+        days = [day for n in below for day in self._days[n]]
+        if own := self._days[heading]:
+            if len(own) == 2 and days:
+                return own[0] <= min(days) and max(days) <= own[1] and (len(below) > 1 or own == days)
+            if days and own[0] != min(days):
+                return False
+        per_day = self._values.builder.minutes_per_day
+        lengths = [self._rows[n]["estimate"].minutes(per_day) for n in below if "estimate" in self._rows[n]]
+        total = self._rows[heading].get("estimate")
+        if not total or not lengths or (len(lengths) == 1 and self._rows[below[0]].get("after")):
+            return False
+        linked_to_it = any(
+            link.predecessor == self._rows[heading]["id"]
+            for n in below
+            for link in self._rows[n].get("after", ())
+        )
+        return not linked_to_it and max(lengths) <= total.minutes(per_day) <= sum(lengths)
+
+    def has_bare_headings(self) -> bool:
+        """Among lengths, one empty cell is more likely a missing estimate."""
+        timed, sheet = self._timed, self._values.sheet
+        if sheet.mostly_dated:
+            heads = [n for n in range(len(timed) - 1) if not timed[n] and timed[n + 1] and is_bare(sheet, n)]
+            return not timed[0] or len(heads) > 1
+        bare = [n for n in range(len(timed)) if not timed[n]]
+        linked = {link.predecessor for row in self._rows for link in row.get("after", ())}
+        return (
+            len(bare) > 1
+            and bare[0] == 0
+            and all(n + 1 < len(timed) and timed[n + 1] for n in bare)
+            and not any(self._rows[n].get("after") or self._rows[n]["id"] in linked for n in bare)
+        )
+
+    def report(self) -> None:
+        builder = self._values.builder
+        if found := sorted(self._found):
+            names = truncated_list(
+                [f'"{" ".join((self._rows[n]["name"] or self._rows[n]["id"]).split())[:40]}"' for n in found]
+            )
+            count = pluralize(
+                len(found),
+                "heading is the summary of the rows below it",
+                "headings are the summaries of the rows below them",
+            )
+            builder.note(builder.lines[found[0]], "headings", f"{count}: {names}")
+
+
+def _days(values: Values) -> list[list[date]]:
+    """Each row's start and finish, as far as they can be read."""
+    sheet = values.sheet
+    ends = list(zip(sheet["start"], sheet["finish" if "finish" in sheet else "due"], strict=True))
+    texts = {text for pair in ends for text in pair if text}
+    dates, read = Dates(texts, values.builder.options.date_order), {}
+    for text in texts:
+        with suppress(ValueError):
+            read[text] = date_of(dates.parse(text))
+    return [[read[text] for text in pair if text in read] for pair in ends]

@@ -1,0 +1,75 @@
+"""Works out what a typed column of durations counts: working days, calendar days, hours or points."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+from npi.formats.plans.builder import Row
+from npi.formats.plans.table.fields import header_words
+from npi.formats.plans.table.sheet import Sheet
+from npi.model.plan.duration import Duration
+
+Span = tuple[Row, date, date]
+Measure = Callable[[date, date], int]
+"""The working minutes from a start to a finish."""
+
+_WORKING = re.compile(r"\b(work\w*|business|net\w*|wd)\b")
+_KEEP_THEM = "To go by it as working days, give --unit 1d."
+
+
+def calendar_days(length: Duration) -> float | None:
+    days = {"d": 1, "w": 7}.get(length.unit)
+    return length.amount * days if days else None
+
+
+def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, only_if_calendar: bool) -> bool:
+    """Whether the rows' own dates show that their durations are not working time. If so, it says so."""
+    per_day, working, calendar, rows = sheet.builder.minutes_per_day, 0, 0, 0
+    for row, start, finish in spans:
+        if not row["estimate"].amount and start == finish:
+            continue
+        apart, rows = finish.toordinal() - start.toordinal(), rows + 1
+        working += row["estimate"].minutes(per_day) == measure(start, finish)
+        calendar += calendar_days(row["estimate"]) in (apart, apart + 1)
+    if calendar > working and 2 * calendar >= rows:
+        cause = "counts calendar days"
+    elif not only_if_calendar and rows - working > max(1, rows / 3):
+        cause = "is not the working time between the dates"
+    else:
+        return False
+    message = f'"{sheet.title("duration")}" {cause}, so a row with two dates takes its length from them'
+    sheet.builder.note(sheet.table.header_line, "length-from-dates", message, _KEEP_THEM)
+    return True
+
+
+def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure) -> bool:
+    """With no finishes, its bars' scale or the start of each next row may show it. If so, it says so."""
+    if _WORKING.search(header_words(sheet.title("duration"))) or any(
+        row["estimate"].unit != "d" for row, _ in starts
+    ):
+        return False
+    per_day, working, calendar = sheet.builder.minutes_per_day, 0, 0
+    for (row, start), (_, following) in pairwise(starts):
+        if start.toordinal() < following.toordinal() and not isinstance(following, datetime):
+            working += row["estimate"].minutes(per_day) == measure(start, following - timedelta(days=1))
+            calendar += row["estimate"].amount == following.toordinal() - start.toordinal()
+    if calendar > working + 1:
+        cause = "its rows follow one another by them"
+    elif working <= calendar + 1 and _shows_weekends(sheet):
+        cause = "its bars run through weekends"
+    else:
+        return False
+    message = f'"{sheet.title("duration")}" is read as calendar days, since {cause}'
+    sheet.builder.note(sheet.table.header_line, "calendar-days", message, _KEEP_THEM)
+    return True
+
+
+def _shows_weekends(sheet: Sheet) -> bool:
+    if not (timeline := sheet.timeline):
+        return False
+    band = (cells[timeline.columns.start :] for line, cells in sheet.top if line in timeline.lines)
+    if any(sum(cell.lower() in ("s", "sa", "sat", "sun") for cell in cells) > 1 for cells in band):
+        return True
+    days = [date.fromisoformat(text) for text in timeline.labels if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
+    return len({day.weekday() for day in days}) == 7

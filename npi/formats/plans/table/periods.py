@@ -1,0 +1,198 @@
+"""What people write in place of a date: `Week 3`, `WW12`, `15 Feb`, `March 2027`, `8/30 - 9/13`."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from npi.model.date_words import month_number
+from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
+from npi.model.plan.calendar import Calendar
+from npi.model.plan.worktime import WorkTime, wall_time
+
+Unit = Literal["day", "week", "month", "calendar week"]
+Kind = Literal["date", "day and month", "month", "numbered", "number"]
+
+_UNIT_WORDS: dict[Unit, str] = {
+    "day": "d day days tag jour día dia",
+    "week": "w wk wks week weeks woche semaine semana sem settimana minggu tuần неделя",
+    "month": "m month months monat mois mes mês",
+    "calendar week": "ww cw kw",
+}
+UNITS = {word: unit for unit, words in _UNIT_WORDS.items() for word in words.split()}
+_NUMBERED = re.compile(
+    r"(?i)(?:(?P<year>20\d\d)[- ]?)?(?P<word>[^\W\d_]+)[ .#+-]{0,3}(?P<number>\d{1,3})"
+    r"(?:\s*['/ ]\s*(?P<later_year>20\d\d)|'(?P<short_year>\d\d)|\s*[(\n].*)?",
+    re.DOTALL,
+)
+_ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
+_NUMBER = re.compile(r"(\d{1,3})(?:\.0)?")
+_MONTH = re.compile(r"([^\W\d_]{3,})\.?(?:[ ,'-]+(20\d\d|(?<=')\d\d))?")
+_DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
+_DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
+_DAYS_OF_A_MONTH = re.compile(
+    r"\d\d? ?[-\u2013] ?\d\d? +[^\W\d]{3}.*|[^\W\d]{3,}\.? \d\d? ?[-\u2013] ?\d\d?\b.*"
+)
+_LEAP_YEAR = 2024
+_MAX_LENGTH = 80
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+
+class Numbered(NamedTuple):
+    unit: Unit | None
+    number: int
+    year: int | None = None
+
+
+def numbered(text: str) -> Numbered | None:
+    if bare := _NUMBER.fullmatch(text):
+        return Numbered(None, int(bare[1]))
+    if (ordinal := _ORDINAL.fullmatch(text)) and ordinal[2].casefold() in UNITS:
+        return Numbered(UNITS[ordinal[2].casefold()], int(ordinal[1]))
+    if not (found := _NUMBERED.fullmatch(text[:_MAX_LENGTH])) or found["word"].casefold() not in UNITS:
+        return None
+    unit = UNITS[found["word"].casefold()]
+    year = found["year"] or found["later_year"] or (found["short_year"] and f"20{found['short_year']}")
+    if year and unit in ("week", "calendar week"):
+        return Numbered("calendar week", int(found["number"]), int(year))
+    return Numbered(unit, int(found["number"]))
+
+
+def _is_date(text: str) -> bool:
+    try:
+        Dates((text,)).parse(text)
+    except ValueError as error:
+        return isinstance(error, AmbiguousDateError)
+    return True
+
+
+def _with_year(text: str, year: int) -> str:
+    if not _DAY_AND_MONTH.fullmatch(text):
+        return f"{text} {year}"
+    return f"{text}{year}" if text.endswith(".") else f"{text}/{year}"
+
+
+@lru_cache(maxsize=8192)
+def kind_of(text: str) -> Kind | None:
+    if not text or len(text) > _MAX_LENGTH:
+        return None
+    if found := numbered(text):
+        return "numbered" if found.unit else "number"
+    if (month := _MONTH.fullmatch(text)) and month_number(month[1].lower()):
+        return "month"
+    words, numbers = re.findall(r"[^\W\d_]+", text), re.findall(r"\d+", text)
+    if not numbers or len(words) > 5 or _DAYS_OF_A_MONTH.fullmatch(text):
+        return None
+    if _is_date(text):
+        return "date"
+    yearless = _DAY_AND_MONTH.fullmatch(text) or (len(numbers) == 1 and len(words) <= 3)
+    return "day and month" if yearless and _is_date(_with_year(text, _LEAP_YEAR)) else None
+
+
+@lru_cache(maxsize=8192)
+def ends_of(text: str) -> tuple[str, str] | None:
+    """Of a range. What only one end says goes for both: `Week 1-3`, `1-5 March`, `Mar 1 - 5, 2027`."""
+    text = text[: 2 * _MAX_LENGTH]
+    parts = _DASH.split(text) if _DASH.search(text) else text.split("-")
+    if len(parts) != 2:
+        return None
+    first, last = (part.strip() for part in parts)
+    if first.isdigit() and kind_of(last) in ("date", "day and month"):
+        first = re.sub(r"\d+", first, last, count=1) if re.match(r"\d+\W*[^\W\d]", last) else ""
+    elif kind_of(first) == "numbered" and last.isdigit():
+        last = re.sub(r"\d+$", last, first)
+    elif (month := re.match(r"[^\W\d]{3,}\.? ", first)) and re.fullmatch(r"\d\d?(,? 20\d\d)?", last):
+        last = month[0] + last
+    if kind_of(first) == "day and month" and (year := re.search(r"20\d\d$", last)):
+        first = _with_year(first, int(year[0]))
+    return (first, last) if kind_of(first) and kind_of(last) else None
+
+
+def month_of(year: int, month: int) -> Period:
+    """Month 13 is the next January."""
+    year, month = year + (month - 1) // 12, (month - 1) % 12 + 1
+    return Period(date(year, month, 1), date(year, month, monthrange(year, month)[1]))
+
+
+class Periods:
+    """Turns labels into days. Week 1 begins on `origin`, and a label with no year is near the one before."""
+
+    def __init__(
+        self,
+        labels: Iterable[str],
+        origin: date,
+        year: int,
+        calendar: Calendar,
+        order: DateOrder | None,
+        unit: Unit,
+    ) -> None:
+        texts = set(labels)
+        self._origin, self._year, self._unit = origin, year, unit
+        self._worktime = WorkTime(calendar, origin)
+        whole = (_with_year(text, year) if kind_of(text) == "day and month" else text for text in texts)
+        self._dates = Dates(filter(None, whole), order)
+        self.from_zero = any(found.number == 0 for found in map(numbered, texts) if found)
+
+    def of(self, text: str, near: date | None = None) -> Period | None:
+        """Raises AmbiguousDateError."""
+        try:
+            return self._of(text, near)
+        except AmbiguousDateError:
+            raise
+        except (ValueError, OverflowError):  # such as 29 February, or week 60
+            return None
+
+    def _of(self, text: str, near: date | None) -> Period | None:
+        kind, found = kind_of(text), numbered(text)
+        if kind == "date":
+            day = date_of(self._dates.parse(text))
+            return Period(day, day)
+        if found and (found.unit or self._unit) != "calendar week":
+            return self._counted(found.unit or self._unit, found.number - (not self.from_zero))
+        if kind is None:
+            return None
+        period = self._in_year(text, found, near.year if near else self._year)
+        if near and abs((period.first - near).days) > 183:
+            return self._in_year(text, found, near.year + (1 if period.first < near else -1))
+        return period
+
+    def _in_year(self, text: str, week: Numbered | None, year: int) -> Period:
+        if week:
+            monday = date.fromisocalendar(week.year or year, week.number, 1)
+            return Period(monday, monday + timedelta(days=6))
+        if month := _MONTH.fullmatch(text):
+            stated = int(month[2]) % 100 + 2000 if month[2] else year
+            return month_of(stated, month_number(month[1].lower()) or 1)
+        day = date_of(self._dates.parse(_with_year(text, year)))
+        return Period(day, day)
+
+    def _counted(self, unit: Unit, passed: int) -> Period:
+        origin = self._origin
+        if unit == "week":
+            first = origin + timedelta(weeks=passed)
+            return Period(first, first + timedelta(days=6))
+        if unit == "month":
+            months = (month_of(origin.year, origin.month + passed + n) for n in (0, 1))
+            first, following = (each.first.replace(day=min(origin.day, each.last.day)) for each in months)
+            return Period(first, following - timedelta(days=1))
+        day = origin - timedelta(days=1)
+        for _ in range(passed + 1):
+            day = self.working_day(day + timedelta(days=1))
+        return Period(day, day)
+
+    def working_day(self, day: date) -> date:
+        """That day, or the next that is worked."""
+        return wall_time(self._worktime.after_work(self._worktime.as_start(day), 1)).date()
+
+    def in_order(self, labels: Sequence[str]) -> list[Period | None]:
+        periods, near = [], None
+        for label in labels:
+            periods.append(period := self.of(label, near))
+            near = period.first if period else near
+        return periods

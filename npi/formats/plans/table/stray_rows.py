@@ -1,0 +1,274 @@
+"""Leaves out the rows that are not tasks: totals, legends, a template's leftovers, and those to skip."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from npi.formats.plans.names import label, slug
+from npi.formats.plans.table import row_names
+from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
+from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.sheet import TIMING, Sheet
+from npi.formats.plans.table.timeline import is_band
+from npi.model.formatting import pluralize, truncated_list
+
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+_LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?totals?\b.{0,30}")
+_RULE = re.compile(r":?-{3,}:?")
+"""The line under a Markdown table's header."""
+_FOOTER = re.compile(
+    r"(?i)(legend[ae]?|(colou?r )?key|notes?|holidays|statuses|instructions)\s*(:.*)?", re.DOTALL
+)
+_LEGEND = re.compile(r"(?i)(legend[ae]?|(colou?r )?key)\s*:?")
+_INSTRUCTION = re.compile(r"(?i).{0,40}\binsert new rows?\b.*", re.DOTALL)
+_IN_A_LEGEND = re.compile(
+    r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
+)
+_UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
+_LEGEND_ROWS = 12
+_LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
+
+
+def skip_rows(sheet: Sheet) -> list[str]:
+    """Those that the user named. Returns names for them that will hold in the file's next version."""
+    builder, wanted = sheet.builder, sheet.builder.options.skip_rows
+    if not wanted:
+        return []
+    last = sheet.lines[-1] if sheet.lines else 0
+    lines: set[int] = set()
+    for each in {each for name in wanted for each in row_names.lines_named(name)}:
+        lines.update(range(each.start, min(each.stop, last + 1)))
+    texts = {name for name in wanted if not row_names.lines_named(name)}
+    names = [
+        (row_names.short_name(c), row_names.full_name(c))
+        for c in map(sheet.cells_of, range(len(sheet.lines)))
+    ]
+    skipped = {n for n, line in enumerate(sheet.lines) if line in lines or not texts.isdisjoint(names[n])}
+    kept = Counter(short for n, (short, _) in enumerate(names) if n not in skipped)
+    gone = {sheet.lines[n] for n in skipped}
+    builder.diagnostics[:] = [found for found in builder.diagnostics if found.line not in gone]
+    sheet.skipped = gone
+    _leave_out(sheet, skipped, "as asked")
+    return list(
+        dict.fromkeys(
+            full if kept[short] or not short else short
+            for short, full in map(names.__getitem__, sorted(skipped))
+        )
+    )
+
+
+def _leave_out(sheet: Sheet, rows: Iterable[int], why: str, warn: bool = False) -> None:
+    """With one message for them all."""
+    if not (ordered := sorted(rows)):
+        return
+    texts = (sheet["name"][n] or next(filter(None, sheet.cells_of(n)), "") for n in ordered)
+    quoted = [f'"{label(text)[:40]}"' for text in texts]
+    lines = truncated_list(row_names.as_ranges(sheet.lines[n] for n in ordered), 10)
+    message = f"{pluralize(len(ordered), 'row is', 'rows are')} left out {why}: {truncated_list(quoted)}"
+    report = sheet.builder.warn if warn else sheet.builder.note
+    report(sheet.lines[ordered[0]], "not-a-task", message + (f" (rows {lines})" if len(ordered) > 1 else ""))
+    sheet.leave_out(set(ordered))
+
+
+def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
+    _leave_out(sheet, rows, "for want of a date or a length", warn=True)
+
+
+def tidy_typed_rows(sheet: Sheet) -> None:
+    """For a table that someone laid out by hand."""
+    key = "id" if "id" in sheet else "name"
+    if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
+        return
+    _leave_out_headers(sheet)
+    _borrow_names(sheet)
+    _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
+    if sheet.mostly_dated:
+        _leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
+        _complete_ids(sheet)
+
+
+def _leave_out_headers(sheet: Sheet) -> None:
+    """A header's second row, and its repeats."""
+    band = sheet.timeline.lines if sheet.timeline else frozenset()
+    titles = [(sheet[field], sheet.title(field)) for field in ("name", *TIMING) if field in sheet]
+    repeats = {n for column, title in titles[1:2] for n, text in enumerate(column) if title and text == title}
+    rows = {n for n in repeats if titles[0][0][n] in ("", titles[0][1])}
+    if sheet.timeline:
+        timed, first = sheet.timed(), sheet.timeline.columns.start
+        untimed = (n for n in range(len(sheet.lines)) if not timed[n])
+        rows |= {
+            n
+            for n in untimed
+            if sheet.lines[n] in band or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
+        }
+    if rows:
+        sheet.leave_out(rows)
+
+
+def _borrow_names(sheet: Sheet) -> None:
+    """A heading may stand in a column to the left of the names, and a subtask to their right."""
+    if "name" not in sheet or "" not in sheet["name"]:
+        return
+    place, names, timed = sheet.places["name"][0], list(sheet["name"]), sheet.timed()
+    free = {*sheet.unread(), *sheet.places.get("phase", ())}
+    left = [n for n in range(place - 1, max(-1, place - 4), -1) if n in free]
+    right = [
+        n for n in (place + 1, place + 2) if n in free and not sheet.header[place + 1] and not sheet.header[n]
+    ]
+    for other in (*left, *right):
+        column = sheet.column(other)
+        # Templates keep their instructions for screen readers in the first column.
+        if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
+            continue
+        for n, text in enumerate(column):
+            is_name = any(map(str.isalpha, text)) and (other < place or timed[n])
+            if is_name and not names[n] and not sheet["id"][n]:
+                names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
+    sheet.rewrite("name", names)
+
+
+def _nameless(sheet: Sheet) -> Iterable[int]:
+    """A row with no name is a task only if it has a length, and is no total."""
+    if "name" not in sheet or not any(sheet["name"]):
+        return
+    last = max(n for n, name in enumerate(sheet["name"]) if name)
+    dated, durations = sheet.mostly_dated, sheet["duration"]
+    for n, (task_id, name) in enumerate(zip(sheet["id"], sheet["name"], strict=True)):
+        if name or sheet["predecessors"][n] or (task_id and not dated):
+            continue
+        ends = [text for field in ("start", "finish", "due") if kind_of(text := sheet[field][n])]
+        if dated and not (
+            (len(ends) > 1 and not sheet.from_periods)
+            or (ends and (task_id or durations[n] not in ("", "0")))
+        ):
+            yield from [] if task_id and any(map(str.isalpha, task_id)) else [n]
+        elif (not dated and ("id" not in sheet and not durations[n])) or (
+            not dated and n > last and _could_be_total(durations[n], durations[:n])
+        ):
+            yield n
+
+
+def _could_be_total(text: str, above: list[str]) -> bool:
+    numbers = [float(cell) for cell in (text, *above) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", cell)]
+    return len(numbers) > 2 and numbers[0] > max(numbers[1:])
+
+
+def _footer(sheet: Sheet) -> Iterable[int]:
+    """What follows the last task: a legend, notes, totals, and rows that were never filled in."""
+    names, timed, dated = sheet["name"], sheet.timed(), sheet.mostly_dated
+    end = max((n + 1 for n in range(len(names)) if timed[n]), default=len(names))
+    whole = (n for n in reversed(range(end)) if sheet["start"][n] and any(sheet[f][n] for f in TIMING[1:]))
+    after_tasks = next(whole, end - 1) + 1
+    # A legend's colours look like bars.
+    doubtful = range(max(1, end - _LEGEND_ROWS) if sheet.from_bars else after_tasks, len(names))
+    footer = next((n for n in doubtful if _begins_footer(sheet, n, end)), len(names))
+    end = max((n + 1 for n in range(footer) if timed[n]), default=end)
+    apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
+    for n, name in enumerate(names):
+        is_total = dated and n >= after_tasks and _LONGER_TOTAL.fullmatch(name)
+        may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
+        is_stray = n >= footer or is_total or (n >= end and may_go and is_bare(sheet, n))
+        if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
+            yield n
+
+
+def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
+    """`end` is the row after the last that has a date or a length."""
+    name = sheet["name"][row]
+    if not sheet.from_bars:
+        is_title = _FOOTER.fullmatch(name) or (name.endswith(":") and row >= end)
+        return bool(
+            _INSTRUCTION.fullmatch(name) or (is_title and not sheet.timed()[row] and not sheet["id"][row])
+        )
+    is_entry = _IN_A_LEGEND.fullmatch(name) and _after_a_gap(sheet, row)
+    is_title = _LEGEND.fullmatch(name) or (name.endswith(":") and row >= end - 1)
+    return bool(is_title or is_entry or _INSTRUCTION.fullmatch(name))
+
+
+def is_bare(sheet: Sheet, row: int) -> bool:
+    """It holds little but a name, as a heading or a template's unfilled row does."""
+    skipped = {n for field in ("id", "name", *TIMING) for n in sheet.places.get(field, ())}
+    cells = sheet.cells_of(row)[: sheet.timeline.columns.start if sheet.timeline else None]
+    words = [cell for n, cell in enumerate(cells) if n not in skipped and any(map(str.isalpha, cell))]
+    return len(set(words) - {sheet["name"][row]}) < 2 or bool(_UNNAMED.fullmatch(sheet["name"][row]))
+
+
+def _after_a_gap(sheet: Sheet, row: int) -> bool:
+    return row > 0 and sheet.numbers[row] > sheet.numbers[row - 1] + 1
+
+
+def _remarks(sheet: Sheet) -> Iterable[int]:
+    """Rows before the first date or after the last, with words where the dates should be."""
+    ends = list(zip(sheet["start"], sheet["finish"], sheet["due"], strict=True))
+    dated = [
+        n
+        for n, texts in enumerate(ends)
+        if any(kind_of(t) == "date" or _LIKE_A_DATE.search(t) for t in texts)
+    ]
+    for n in (*range(dated[0]), *range(dated[-1] + 1, len(ends))) if dated else ():
+        is_words = all(any(map(str.isalpha, text)) for text in ends[n] if text)
+        if any(ends[n]) and is_words and sheet.timed()[n] and not re.match(r"\d", sheet["duration"][n]):
+            yield n
+
+
+def _complete_ids(sheet: Sheet) -> None:
+    """A Gantt chart seldom numbers its headings, and may begin its numbers again under each."""
+    if "id" not in sheet:
+        return
+    ids = list(sheet["id"])
+    used = Counter(filter(None, ids))
+    is_linked = any(sheet["predecessors"]) or any(sheet["successors"]) or any(sheet["parent"])
+    if (
+        len(used) < used.total()
+        and "name" in sheet
+        and not is_linked
+        and "id" not in sheet.title("id").lower()
+    ):
+        message = f'The numbers under "{sheet.title("id")}" repeat, so its tasks go by their rows'
+        sheet.builder.note(sheet.table.header_line, "repeated-numbers", message)
+        sheet.forget("id")
+    elif "" in ids:
+        for n, name in enumerate(sheet["name"]):
+            if name and not ids[n] and not _TOTAL.fullmatch(name):
+                used[stem := slug(name)] += 1
+                ids[n] = stem if used[stem] == 1 else f"{stem}~{used[stem]}"
+        sheet.rewrite("id", ids)
+
+
+def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
+    """Drops headings, totals, remarks and a project's own summary."""
+    key = "id" if "id" in sheet else "name"
+    ids, durations, title = sheet[key], sheet["duration"], sheet.title(key)
+    # To look at every row would slow a large plan.
+    doubtful = {0, len(ids) - 1} if ids else set()
+    if "" in ids or "" in durations or title in ids:
+        doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
+    stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
+    if dialect is MS_PROJECT:
+        stray |= {n for n, name in enumerate(ids) if name == "0"}
+    if stray:
+        sheet.leave_out(stray)
+
+
+def _is_stray(sheet: Sheet, row: int) -> bool:
+    builder, line, cells = sheet.builder, sheet.lines[row], sheet.cells_of(row)
+    filled = [cell for cell in cells if cell]
+    task_id, name, links = sheet["id"][row], sheet["name"][row], sheet["predecessors"][row]
+    if cells == sheet.header or filled == [sheet["settings"][row]]:
+        return True
+    if all(map(_RULE.fullmatch, filled)):
+        return True
+    if filled == [task_id] and task_id.isdigit() and builder.exported:
+        return True  # a blank row keeps its number
+    # A total may add up the numbers under Predecessors too.
+    like_a_task = (name or any(map(str.isalpha, links))) if task_id else links
+    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not like_a_task
+    is_remark = len(filled) == 1 and re.match(r"#\s|```", filled[0])
+    if is_total or is_remark:
+        builder.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
+        return True
+    if "id" not in sheet or task_id:
+        return False
+    report = builder.fault if links or sheet["duration"][row] else builder.warn
+    report(line, "missing-id", f'The row "{(name or filled[0])[:60]}" has no id', "Give it one to import it.")
+    return True

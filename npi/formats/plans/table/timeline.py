@@ -1,0 +1,171 @@
+"""The band of days, weeks or months above a Gantt chart's bars."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from npi.formats.plans.table.periods import Kind, Period, Periods, ends_of, kind_of, numbered
+from npi.formats.tabular.grid import Cells
+from npi.formats.tabular.styles import MAX_STYLED_COLUMNS
+from npi.model.date_words import weekday_number
+from npi.model.dates import Dates
+
+_MAX_BAND_ROWS = 5
+_BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
+
+
+class Scale(NamedTuple):
+    """One row of the band."""
+
+    line: int
+    kind: Kind
+    labels: dict[int, str]
+    """By column."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    scales: list[Scale]
+    """The one that says most comes first."""
+    lines: frozenset[int]
+    """Of the whole band, with its rows of weekdays."""
+    columns: range
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(_start_of, self.scales[0].labels.values()))
+
+    def days(self, periods: Periods) -> dict[int, Period]:
+        """What each column stands for. A label above several columns is shared out among them."""
+        main = self.scales[0]
+        days: dict[int, Period] = {}
+        read = zip(main.labels, periods.in_order(self.labels), strict=True)
+        found = [(column, period) for column, period in read if period]
+        steps = [(b.first - a.first).days for (_, a), (_, b) in pairwise(found) if b.first > a.first]
+        step = timedelta(days=median_low(steps) if steps else 1)
+        following = [*found[1:], (self.columns.stop, None)]
+        for (column, period), (end, after) in zip(found, following, strict=False):
+            if main.kind in ("date", "day and month"):  # it names only the first of its days
+                next_first = after.first if after and after.first > period.first else None
+                if not next_first or next_first - period.first > step * 1.2:
+                    next_first = period.first + step
+                period = Period(period.first, next_first - timedelta(days=1))
+            days |= self._shared(period, range(column, end))
+        return days
+
+    def _shared(self, period: Period, columns: range) -> dict[int, Period]:
+        length = (period.last - period.first).days + 1
+        if self.scales[0].kind == "month" and (by_number := self._days_of_month(period, columns)):
+            return by_number
+        if length == 7 and len(columns) in (5, 6):
+            length = len(columns)
+
+        def part(n: int) -> Period:
+            first = n * length // len(columns)
+            last = max(first, (n + 1) * length // len(columns) - 1)
+            return Period(period.first + timedelta(days=first), period.first + timedelta(days=last))
+
+        return {column: part(n) for n, column in enumerate(columns)}
+
+    def _days_of_month(self, month: Period, columns: range) -> dict[int, Period]:
+        """From a row of numbers under the months, unless those count weeks."""
+        for scale in (each for each in self.scales if each.kind == "number"):
+            numbers = {column: int(float(text)) for column, text in scale.labels.items()}
+            steps = [b - a for a, b in pairwise(numbers.values())]
+            runs_on = min(steps) < 0 or median_low(steps) > 1 or len(numbers) > 6 * len(self.scales[0].labels)
+            own = {n: numbers[n] for n in columns if 0 < numbers.get(n, 0) <= month.last.day}
+            if own and runs_on and 20 < max(numbers.values()) <= 31:
+                rest = timedelta(days=max(0, median_low(steps) - 1))
+                firsts = {column: month.first.replace(day=day) for column, day in own.items()}
+                return {column: Period(day, day + rest) for column, day in firsts.items()}
+        return {}
+
+
+def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
+    """The first band among these rows."""
+    scales = [scale for line, cells in rows if (scale := _scale(line, cells))]
+    scales = [each for each in scales if not _is_a_task(each, scales)]
+    if not scales:
+        return None
+    band = [each for each in scales if each.line < scales[0].line + _MAX_BAND_ROWS]
+    # Bars may be drawn with numbers, but those do not count on from the band's own first column.
+    band = [a for a, b in zip(band, [band[0], *band], strict=False) if a.line - b.line <= 3]
+    band.sort(key=lambda each: (_BEST_FIRST.index(each.kind), -len(each.labels)))
+    first = min(min(each.labels) for each in band if len(each.labels) > 2 or each is band[0])
+    ends = (max(each.labels) + _usual_width(each) for each in band)
+    columns = range(first, max(ends))
+    lines = {each.line for each in band}
+    lines |= {line for line, cells in rows if _names_weekdays(cells[first:]) and abs(line - max(lines)) <= 2}
+    return Timeline(band, frozenset(lines), columns) if first else None
+
+
+def is_band(cells: list[str]) -> bool:
+    """A chart may repeat its band further down."""
+    return _names_weekdays(cells) or _scale(0, cells) is not None
+
+
+def _usual_width(scale: Scale) -> int:
+    return median_low(b - a for a, b in pairwise(scale.labels))
+
+
+def _start_of(label: str) -> str:
+    return ends[0] if not kind_of(label) and (ends := ends_of(label)) else label
+
+
+def _scale(line: int, cells: list[str]) -> Scale | None:
+    texts = {n: text for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if (text := cell.strip())}
+    kinds = {n: kind for n, text in texts.items() if n and (kind := kind_of(_start_of(text)))}
+    if len(kinds) < 2:
+        return None
+    kind = Counter(kinds.values()).most_common(1)[0][0]
+    alike = ("date", "day and month") if kind in ("date", "day and month") else (kind,)
+    labels = {n: texts[n] for n in kinds if kinds[n] in alike}
+    # A cell such as the project's start may stand to the left of the band.
+    while len(labels) > 3 and _stands_apart(list(labels)):
+        del labels[min(labels)]
+    others = sum(min(labels) < n < max(labels) for n in texts.keys() - labels.keys())
+    fits = 3 * others < len(labels) and _runs_on(kind, list(map(_start_of, labels.values())))
+    return Scale(line, kind, labels) if fits else None
+
+
+def _stands_apart(columns: list[int]) -> bool:
+    gaps = [b - a for a, b in pairwise(columns)]
+    return gaps[0] > max(gaps[1:]) + 1
+
+
+def _runs_on(kind: Kind, labels: list[str]) -> bool:
+    if kind == "month":
+        return len(set(labels)) > 1
+    if kind in ("number", "numbered"):
+        numbers = [found.number for found in map(numbered, labels) if found]
+        steps = Counter(b - a for a, b in pairwise(numbers))
+        return (
+            len(numbers) > (3 if kind == "number" else 2) and 3 * max(steps[1], steps[7]) >= 2 * steps.total()
+        )
+    if len(set(labels)) < 3:
+        return False
+    try:
+        whole = [label for label in labels if kind_of(label) == "date"]
+        days = [day.toordinal() for day in map(Dates(whole).parse, whole)]
+    except ValueError:
+        return len(labels) > 4
+    steps = Counter(b - a for a, b in pairwise(days))
+    rising = sum(count for step, count in steps.items() if step >= 0)
+    return 10 * rising >= 9 * steps.total() and (len(labels) > 4 or len(steps) <= 1)
+
+
+def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:
+    """A few dates in a row are a band only if the rows round it do not have the like."""
+    alike = (each for each in scales if each.kind == scale.kind and each.labels.keys() == scale.labels.keys())
+    return len(scale.labels) < 7 and sum(1 for _ in alike) > 1
+
+
+def _names_weekdays(cells: list[str]) -> bool:
+    words = [cell.strip().lower() for cell in cells[:MAX_STYLED_COLUMNS] if cell.strip()]
+    days = [word for word in words if re.fullmatch(r"[a-z]{1,2}", word) or weekday_number(word) is not None]
+    return len(set(days)) >= 4 and 2 * len(days) > len(words)

@@ -1,0 +1,167 @@
+"""Rewrites a typed table's weeks, months, ranges and dates without a year as whole dates."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import partial
+from itertools import pairwise
+
+from npi.formats.plans.table.fields import header_words
+from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, kind_of, numbered
+from npi.formats.plans.table.sheet import Sheet
+from npi.model.dates import AmbiguousDateError, Dates, date_of
+from npi.model.diagnostics import InputError, cause_and_remedy
+from npi.model.formatting import format_date
+from npi.model.plan.duration import Duration
+
+DATE_ORDER_REMEDY = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
+_PROJECT_START = re.compile(r"(?i)((project|program(me)?|plan) )?(start|begin|kick.?off)(ing)?( date)?:?")
+_NOT_YET = re.compile(
+    r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|ongoing|on going|date|not (yet|started|set)|none yet|0"
+    r"|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+"
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_LENGTHS: dict[Unit, Duration] = {
+    "day": Duration(1),
+    "week": Duration(1, "w"),
+    "calendar week": Duration(1, "w"),
+    "month": Duration(1, "mo"),
+}
+_FIELDS = ("start", "finish", "due", "deadline")
+
+
+def rewrite_dates(sheet: Sheet) -> None:
+    fields = [field for field in _FIELDS if field in sheet]
+    texts = {text for field in fields for text in sheet[field]} - {""}
+    if all(map(_ISO.fullmatch, texts)):
+        return
+    counts = sum(kind_of(text) == "number" for text in texts) > sum(kind_of(text) == "date" for text in texts)
+    blank = {text for text in texts if _NOT_YET.fullmatch(text) and not (counts and text == "0")}
+    for field in fields if blank else ():
+        sheet.rewrite(field, ["" if text in blank else text for text in sheet[field]])
+    usual = (None, "date") if counts else (None, "date", "number")
+    if written := {text for text in texts - blank if kind_of(text) not in usual}:
+        try:
+            _rewrite(sheet, fields, written)
+        except AmbiguousDateError as error:
+            raise ambiguous(sheet, error, sheet.table.header_line) from None
+
+
+def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
+    headers = " ".join(map(sheet.title, (*fields, "duration")))
+    if not _unit_in(headers) and sheet.timeline:
+        band = (cell for line, cells in sheet.top if line <= max(sheet.timeline.lines) for cell in cells)
+        headers = " ".join(band)
+    labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
+    periods = periods_for(sheet, labels, headers, sheet.table.header_line)
+    starts = periods.in_order(sheet["start"])
+    ends_before = _ends_are_exclusive(sheet, periods)
+    for field in fields:
+        column = sheet[field]
+        if field == "start" or "start" not in sheet:
+            found = starts if field == "start" else periods.in_order(column)
+        else:
+            found = [periods.of(text, _after(start)) for text, start in zip(column, starts, strict=True)]
+        days = [
+            period and _day(period, field, ends_before and numbered(text) is not None, start)
+            for text, period, start in zip(column, found, starts, strict=True)
+        ]
+        cells = zip(column, days, strict=True)
+        sheet.rewrite(field, [day.isoformat() if day and text in written else text for text, day in cells])
+    sheet.from_periods = any(kind_of(text) != "day and month" for text in written)
+
+
+def _after(start: Period | None) -> date | None:
+    """The middle of the year in which a finish should lie."""
+    return start and start.first + timedelta(days=150)
+
+
+def _day(period: Period, field: str, exclusive: bool, start: Period | None) -> date:
+    if field == "start":
+        return period.first
+    if exclusive and start:
+        return max(start.first, period.first - timedelta(days=1))
+    return period.last
+
+
+def _ends_are_exclusive(sheet: Sheet, periods: Periods) -> bool:
+    """Start 2, duration 2, end 4: the task is over when period 4 begins."""
+    rows = zip(sheet["start"], sheet["duration"], sheet["finish"], strict=True)
+    whole = [[found.number for found in map(numbered, row) if found] for row in rows]
+    fits = [start + length == end for start, length, end in (row for row in whole if len(row) == 3)]
+    if fits:
+        return 2 * sum(fits) > len(fits)
+    return periods.from_zero and all(row[0] != row[1] for row in whole if len(row) == 2)
+
+
+def split_ranges(sheet: Sheet, place: int) -> None:
+    """One column that holds both ends, or the one period that a task takes."""
+    column = sheet.column(place)
+    ends = [
+        (text, "" if kind_of(text) in ("date", "day and month", None) else text)
+        if kind_of(text) or not (pair := ends_of(text))
+        else pair
+        for text in column
+    ]
+    sheet.assign("start", [place])
+    sheet.rewrite("start", [first for first, _ in ends])
+    sheet.add("finish", sheet.header[place], [last for _, last in ends])
+
+
+def periods_for(sheet: Sheet, labels: Sequence[str], headers: str, line: int) -> Periods:
+    """Says what it had to assume. `headers` may name the unit of bare numbers."""
+    builder, options = sheet.builder, sheet.builder.options
+    stated = _stated_start(sheet)
+    origin = date_of(stated or options.start or options.today)
+    numbers = [found for found in map(numbered, labels) if found]
+    given = next((unit for unit, length in _LENGTHS.items() if length == options.unit), None)
+    unit = given or next((found.unit for found in numbers if found.unit), None) or _unit_in(headers) or "day"
+    periods = partial(Periods, labels, origin, calendar=builder.calendar, order=options.date_order, unit=unit)
+    if not (year := _stated_year(sheet, labels)):
+        nearest = periods(origin.year).of(next(iter(labels), ""), origin)
+        year = (nearest.first + timedelta(days=3 * (unit == "calendar week")) if nearest else origin).year
+    remedy = "" if stated or options.joins else "To begin on another day, give --start."
+    if numbers and unit != "calendar week":
+        builder.settings.setdefault("start", origin)
+        sheet.unit = sheet.unit or _LENGTHS[unit]
+        message = f"It counts in {unit}s, and the first is taken to begin on {format_date(origin)}"
+        if not any(found.unit for found in numbers) and not (given or _unit_in(headers)):
+            remedy = f"If it counts weeks, give --unit 1w. {remedy}".strip()
+        builder.note(line, "numbered-periods", message, remedy)
+    elif any(kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels):
+        message = f"It has dates with no year, and the first is taken to be in {year}"
+        builder.note(line, "assumed-year", message, "If it is not, write the year in the first of them.")
+    return periods(year)
+
+
+def ambiguous(sheet: Sheet, error: AmbiguousDateError, line: int) -> InputError:
+    return sheet.builder.refusal("ambiguous-date", cause_and_remedy(error)[0], DATE_ORDER_REMEDY, line)
+
+
+def _unit_in(headers: str) -> Unit | None:
+    words = [word for word in header_words(headers).split() if len(word) > 1 and word in UNITS]
+    return UNITS[words[0]] if words else None
+
+
+def _titles(sheet: Sheet) -> list[list[str]]:
+    above = (cells for line, cells in sheet.top if line < sheet.table.header_line)
+    return [[cell.strip() for cell in cells if cell.strip()] for cells in above]
+
+
+def _stated_start(sheet: Sheet) -> date | None:
+    for label, text in (pair for cells in _titles(sheet) for pair in pairwise(cells)):
+        with suppress(ValueError):
+            if _PROJECT_START.fullmatch(label):
+                return Dates([text], sheet.builder.options.date_order).parse(text)
+    return None
+
+
+def _stated_year(sheet: Sheet, labels: Sequence[str]) -> int | None:
+    """That of the table's own whole dates, or one in its title or its sheet's name."""
+    titles = (cell for cells in _titles(sheet) for cell in cells)
+    others = (cell for row in range(min(20, len(sheet.lines))) for cell in sheet.cells_of(row))
+    texts = (*labels, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
+    return next(
+        (int(year[0]) for text in texts if (year := re.search(r"(?<!\d)20[0-4]\d(?!\d)", text))), None
+    )
