@@ -111,7 +111,7 @@ def test_the_effect_and_the_reasons_are_those_of_the_unsaved_plan(ask):
     assert ask("paths", gate="dvt").json() == [{"float": "3 days", "task": "docs", "titles": "Docs"}]
 
 
-@pytest.mark.parametrize("route", ["edit", "detail", "paths", "save"])
+@pytest.mark.parametrize("route", ["edit", "detail", "paths", "graph", "save"])
 def test_a_route_needs_a_session_a_role_and_its_own_origin(ask, route):
     refused = (
         ask(route, name=None, draft={"revision": 1}),

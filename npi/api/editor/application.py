@@ -14,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from npi.api.bodies import JsonBody, RawBody
 from npi.api.editor import answers
+from npi.api.editor.graph import drawing
 from npi.api.editor.sheets import sheet_update
 from npi.api.errors import add_error_handlers
 from npi.api.limits import BodyLimit, allow_upload
@@ -38,6 +39,8 @@ class Asking(JsonBody):
     shown: str | None = None
     """The token of the sheet that the browser has."""
     task: str = ""
+    within: str = ""
+    """The box of the graph that is open."""
 
 
 class Saving(JsonBody):
@@ -85,6 +88,16 @@ def paths(context: Viewer, body: RawBody) -> Response:
     return _json(answers.next_paths(editing, answers.chosen_gate(editing, asked.gate)))
 
 
+def graph(context: Viewer, body: RawBody) -> Response:
+    asked = _parsed(Asking, body)
+    editing = _editing(context, asked)
+    assessment = editing.edited.assessment.with_servers
+    coming = assessment.evaluation.next_gate
+    drawn = drawing(assessment, answers.chosen_gate(editing, asked.gate or None) or (coming and coming.phase.id))
+    chosen = drawn.chosen(asked.task, asked.within) if asked.task else None
+    return _json(drawn.whole | {"chosen": chosen, "unsaved": editing.edited is not editing.saved})
+
+
 def save(context: Viewer, body: RawBody) -> Response:
     asked = _parsed(Saving, body)
     revision = save_draft(context, asked.program, asked.draft, asked.reason)
@@ -95,7 +108,7 @@ def editor_mount(files: Path) -> Mount:
     """`files` is the folder of the editor's scripts."""
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser runs
     editor = FastAPI(openapi_url=None)
-    for route in (edit, detail, paths, save):
+    for route in (edit, detail, paths, graph, save):
         editor.post(f"/{route.__name__}")(route)
     editor.mount("/static", StaticFiles(directory=files))
     add_error_handlers(editor)

@@ -13,12 +13,6 @@ STATIC = Path(__file__).with_name("static")
 _ADDRESS = ("show", "search", "phase", "axis", "order", "columns", "gate", "task")
 _DEFAULTS = {"show": "open", "order": "outline", "columns": "plan"}
 _KEY = "plan-editor"
-_LOADER = """
-export default async (component) => {
-  const { default: mount } = await import(new URL("/plan-editor/static/mount.js", location.href));
-  mount(component);
-};
-"""
 _STYLE = "".join(file.read_text(encoding="utf-8") for file in sorted(STATIC.glob("*.css")))
 
 
@@ -31,10 +25,7 @@ def show(page: PageContext) -> None:
         next_step(
             sentence, "import a plan." if page.is_tpm else "Import a plan.", page.url("set-up", view="import")
         )
-    config = {
-        "program": program.id,
-        "user": user,
-        "persona": user if page.context.caller.via == "demo" else None,
+    config = viewer(page) | {
         "isTpm": page.is_tpm,
         "ownAxes": [axis.id for axis in program.axes if user in axis.owners],
         "ownsTasks": not page.is_tpm and user in _owners(page),
@@ -49,8 +40,23 @@ def show(page: PageContext) -> None:
         "address": {key: st.query_params[key] for key in _ADDRESS if key in st.query_params},
         "version": page.snapshot.versions["ledger"] + page.snapshot.versions["schedule"],
     }
-    mount = st.components.v2.component("npi_plan_editor", js=_LOADER, css=_STYLE, isolate_styles=False)
+    mount = st.components.v2.component("npi_plan_editor", js=loader("mount.js"), css=_STYLE, isolate_styles=False)
     mount(key=_KEY, data=data, on_address_change=lambda: _write_address(page.is_tpm))
+
+
+def viewer(page: PageContext) -> dict[str, object]:
+    persona = page.user if page.context.caller.via == "demo" else None
+    return {"program": page.program_id, "user": page.user, "persona": persona}
+
+
+def loader(script: str) -> str:
+    """A component's code is one text, so this imports the real modules from the server."""
+    return f"""
+    export default async (component) => {{
+      const {{ default: mount }} = await import(new URL("/plan-editor/static/{script}", location.href));
+      mount(component);
+    }};
+    """
 
 
 def _owners(page: PageContext) -> set[str | None]:

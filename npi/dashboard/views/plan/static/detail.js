@@ -2,6 +2,7 @@
 
 import { cellText, whyLocked } from "./columns.js";
 import { button, fill, html, plural } from "./dom.js";
+import { pageUrl } from "./site.js";
 
 const ASK_DELAY_MS = 80;
 const WIDE = ["name", "after", "axis", "tags", "manual", "notes"];
@@ -131,7 +132,7 @@ export class Detail {
 
   #pages(id, row, { page }) {
     const { editor } = this;
-    const link = (text, ...address) => html("a", { href: editor.pageUrl(...address), target: "_self" }, text);
+    const link = (text, ...address) => html("a", { href: pageUrl(editor.config, ...address), target: "_self" }, text);
     const isWork = !editor.table.get("node", row) && !editor.table.is("done", row);
     const late = isWork && link("What if it is late?", "options", { view: "what-if", task: id });
     return html("p", { class: "pages" }, html("small", {}, `Id: ${id}`), page && link("Open", ...page), late);

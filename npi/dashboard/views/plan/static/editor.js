@@ -21,7 +21,6 @@ import { Viewport } from "./viewport.js";
 const AXIS_COLOURS = ["#4c86d6", "#2a9d8f", "#8e66cc", "#6a9f3a", "#2fa4c9", "#b565a7", "#5c6bc0", "#94835f"];
 const NO_AXIS_COLOUR = "#7d8fa9";
 
-
 export class Editor {
   view = { show: "all", search: "", phase: "", axis: "", order: "outline", columns: "plan", gate: null };
   lines = [];
@@ -88,11 +87,6 @@ export class Editor {
 
   colourOf(row) {
     return this.axisColour(this.table.get("axis", row));
-  }
-
-  pageUrl(path, parameters) {
-    const { program, persona } = this.config;
-    return `./${path}?${new URLSearchParams({ program, ...parameters, ...(persona && { as: persona }) })}`;
   }
 
   async run(command) {

@@ -3,11 +3,11 @@
 import { COLUMN_SETS } from "./columns.js";
 import { Editor } from "./editor.js";
 import { ORDERS, SHOW, isMine } from "./lines.js";
+import { fillWindow } from "./site.js";
 import { LINE } from "./viewport.js";
 
 const ADDRESS_DELAY_MS = 500;
 const BASELINE_RETRY_MS = 5000;
-const MIN_HEIGHT = 420;
 
 /** It outlives the page, so that coming back needs only what has changed since. */
 let held = null;
@@ -25,7 +25,7 @@ export default async function mount({ parentElement, data, setTriggerValue }) {
   Object.assign(held, { version, setTriggerValue });
   if (arrived) parentElement.append(editor.root);
   if (arrived) held.clickedOutside = false;
-  fillWindow();
+  fillWindow(editor.root);
   if (arrived) await arrive(editor, address);
   else if (outdated) await editor.session.refresh();
   awaitBaseline();
@@ -92,14 +92,7 @@ function tellPage() {
   }, ADDRESS_DELAY_MS);
 }
 
-function fillWindow() {
-  const root = held?.editor.root;
-  if (!root?.isConnected) return;
-  const scrolled = root.closest("[data-testid=stMain]")?.scrollTop ?? 0;
-  root.style.height = `${Math.max(MIN_HEIGHT, innerHeight - root.getBoundingClientRect().top - scrolled - 10)}px`;
-}
-
-addEventListener("resize", fillWindow);
+addEventListener("resize", () => fillWindow(held?.editor.root));
 
 for (const name of ["pointerdown", "keydown"]) {
   addEventListener(name, (event) => held && (held.clickedOutside = !held.editor.root.contains(event.target)), true);

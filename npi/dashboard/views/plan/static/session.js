@@ -1,9 +1,9 @@
 // The unsaved edits, their undo history, and the requests that change them. Requests go one at a time.
 
+import { draftKey, post } from "./site.js";
 import { Table } from "./table.js";
 
 const MAX_UNDO = 100;
-const SERVER = new URL("../", import.meta.url);
 
 export class Session {
   table = new Table();
@@ -19,8 +19,7 @@ export class Session {
   constructor(config, listener) {
     this.config = config;
     this.listener = listener;
-    // Storage belongs to the browser's tab, so the edits outlast a reload or a link to another page.
-    this.storageKey = JSON.stringify(["npi plan", config.program, config.user]);
+    this.storageKey = draftKey(config);
     this.draft = JSON.parse(sessionStorage.getItem(this.storageKey));
   }
 
@@ -62,23 +61,8 @@ export class Session {
     });
   }
 
-  async post(route, body = {}) {
-    const { program, persona } = this.config;
-    const url = new URL(persona ? `${route}?${new URLSearchParams({ as: persona })}` : route, SERVER);
-    const request = {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ program, ...body }, (_, value) => value?.toWellFormed?.() ?? value),
-    };
-    const response = await fetch(url, request).catch(() => {
-      throw new Error("The server did not answer, so that was not done. Your earlier changes are kept.");
-    });
-    if (response.ok) return response.json();
-    const text = await response.text();
-    const isJson = response.headers.get("Content-Type")?.includes("json");
-    const signedOut = "You are signed out. Reload this page and sign in. Your unsaved changes are kept.";
-    const other = response.status === 403 ? signedOut : `The server answered ${response.status}. Try again.`;
-    throw new Error(isJson ? JSON.parse(text).error : other);
+  post(route, body) {
+    return post(this.config, route, body);
   }
 
   /** Resolves to null if the work failed. The listener is told why. */
