@@ -1,4 +1,4 @@
-"""The plan editor in Chromium, at 50,000 tasks against the sample: from a changed cell to moved bars."""
+"""The plan editor and the graph in Chromium, at 50,000 tasks against the sample."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from statistics import median
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Locator
 
 from benchmarks.dashboard_site import Server, chromium, serving, session_cookie
 from benchmarks.dashboard_stores import HUGE, SAMPLE, TPM, add_stores_option
@@ -21,7 +21,7 @@ _PROBES = """
 const all = (selector) => [...document.querySelectorAll(`.npi-plan ${selector}`)];
 const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 const bars = () => all(".bar").map((bar) => bar.outerHTML).join();
-window.idle = () => document.querySelector(".npi-plan[aria-busy=false] .line") !== null;
+window.idle = () => document.querySelector(".npi-plan[aria-busy=false] :is(.line, .box)") !== null;
 
 // From the key that enters the cell to the end of the first frame in which the answer has moved a bar.
 window.timeNextEntry = () => {
@@ -37,6 +37,14 @@ window.timeNextEntry = () => {
         };
         addEventListener("keydown", entered, true);
     });
+};
+
+// From the click to the end of the first frame that shows `selector` in a graph that awaits no answer.
+window.timeGraph = async (target, selector) => {
+    const began = performance.now();
+    target.click();
+    do await painted(); while (!document.querySelector(`.npi-graph[aria-busy=false] ${selector}`));
+    return (performance.now() - began) / 1000;
 };
 
 // Each step jumps far, and then looks at what the very next frame shows at ten heights.
@@ -108,6 +116,30 @@ class Planner:
         self._press("Insert")
         return self._enter(f"Added {number}", "Escape", "ArrowRight")
 
+    def draw_graph(self, _: int) -> float:
+        self._view("History").click()
+        self.page.get_by_role("columnheader", name="Revision").wait_for()
+        self.page.locator("[data-test-script-state=notRunning]").wait_for()
+        return float(self._view("Graph").evaluate("button => timeGraph(button, '.wire.driving[d^=M]')"))
+
+    def draw_graph_anew(self, number: int) -> float:
+        """A changed estimate leaves nothing of the last drawing to use again."""
+        self._view("Tasks").click()
+        self.page.locator(".npi-plan[aria-busy=false] .line").first.wait_for()
+        self.page.locator(".npi-plan .active").click()
+        self.lengthen(number)
+        return float(self._view("Graph").evaluate("button => timeGraph(button, '.wire.driving[d^=M]')"))
+
+    def open_box(self, _: int) -> float:
+        box = self.page.locator(".box.is-tasks[aria-expanded=false]").first
+        seconds = float(box.evaluate("box => timeGraph(box, '.opened')"))
+        self.page.get_by_label("Close the details").click()
+        self._press()
+        return seconds
+
+    def _view(self, title: str) -> Locator:
+        return self.page.get_by_test_id("stButtonGroup").get_by_text(title, exact=True)
+
 
 def rows(planners: Sequence[Planner], rounds: int) -> Iterator[Sequence[str]]:
     def compared(name: str, small: float, large: float, most: float | None = None) -> Sequence[str]:
@@ -127,6 +159,9 @@ def rows(planners: Sequence[Planner], rounds: int) -> Iterator[Sequence[str]]:
     scrolls = [each.page.evaluate("steps => scrollThrough(steps)", SCROLL_STEPS) for each in planners]
     yield compared("A frame while scrolling", median(scrolls[0][1]), median(scrolls[1][1]))
     yield f"Frames with blank rows, of {SCROLL_STEPS}", *(str(blank) for blank, _ in scrolls), ""
+    yield timed("The graph, after an edit", Planner.draw_graph_anew, 2 * rounds)
+    yield timed("The graph again", Planner.draw_graph, 0)
+    yield timed("Opening a box of the graph", Planner.open_box, 0)
 
 
 def main() -> None:

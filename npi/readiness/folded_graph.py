@@ -93,7 +93,11 @@ class FoldedGraph:
         """Rework, vetoes and bugs that drive the date as much as `path` does, each with the box where it joins."""
         if not self.path:
             return []
-        edges, task_of, done = self._schedule.driving.edges, self._network.nodes.task, self._network.nodes.done
+        edges, task_of, done = (
+            self._schedule.driving.edges,
+            self._network.nodes.task,
+            self._network.nodes.done,
+        )
         critical = (self.floats <= 0)[task_of] & ~done
         edges = edges.where(critical[edges.source] & critical[edges.target])
         graph: nx.DiGraph[int] = nx.DiGraph()
@@ -174,7 +178,10 @@ class FoldedGraph:
         sources, targets = network.nodes.task[network.edges.source], network.nodes.task[network.edges.target]
         holds = self._marked([number for number in numbers if self._node(number).protects_work])
         declared, from_task = network.edges.link >= 0, network.is_task[sources]
-        between, naming = declared & ~from_task & ~network.is_task[targets], declared & from_task & holds[targets]
+        between, naming = (
+            declared & ~from_task & ~network.is_task[targets],
+            declared & from_task & holds[targets],
+        )
         graph.add_edges_from(zip(sources[between].tolist(), targets[between].tolist(), strict=True))
         named = defaultdict(list)
         for task, node in zip(sources[naming].tolist(), targets[naming].tolist(), strict=True):
@@ -258,7 +265,9 @@ class FoldedGraph:
         waiting = set(task_of[far[crossing & (edges.link == SERVER_LINK)]].tolist())
         driving = self._schedule.driving.edges
         driving = driving.where(~network.nodes.done[driving.source])
-        here, there = (driving.target, driving.source) if near is edges.target else (driving.source, driving.target)
+        here, there = (
+            (driving.target, driving.source) if near is edges.target else (driving.source, driving.target)
+        )
         drivers = set(task_of[there[own[task_of[here]]]].tolist())
         return [Neighbour(n, n in drivers, n not in linked) for n in sorted(linked | waiting)]
 

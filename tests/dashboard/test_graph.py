@@ -71,7 +71,7 @@ def test_the_graph_shows_what_blocks_and_drives_a_gate_and_opens_on_a_click(stor
         return page.locator(f".box[data-id='{name}']")
 
     def side(title):
-        return page.get_by_role("region", name=title).get_by_role("button")
+        return page.get_by_role("region", name=title, exact=True).get_by_role("button")
 
     expect(box("veto:ads:dvt")).to_contain_text(f"Veto by {MARKUP}")
     expect(page.locator(".box[data-look=bug]")).to_contain_text([MARKUP] * 3 + ["9 more blocking bugs"])

@@ -80,7 +80,8 @@ class Drawing:
             "ties": graph.ties(),
             "stepBoxes": [box for _, box in steps],
             "steps": [self._item(number) for number, _ in steps[:_MAX_STEPS]],
-            "unplaced": f"{pluralize(unplaced, 'open task has', 'open tasks have')} no phase" * bool(unplaced),
+            "unplaced": f"{pluralize(unplaced, 'open task has', 'open tasks have')} no phase"
+            * bool(unplaced),
             "words": WORDS,
         }
 
@@ -108,7 +109,9 @@ class Drawing:
     def _tasks_box(self, box: Box) -> dict[str, Any]:
         left, late = (~self._finished[box.folded]).sum(), self._schedule.overdue[box.folded].sum()
         graph = self._graph
-        driving = [number for number, name in zip(graph.path, graph.path_boxes, strict=True) if name == box.id]
+        driving = [
+            number for number, name in zip(graph.path, graph.path_boxes, strict=True) if name == box.id
+        ]
         counted = f"{left:,} of {len(box.folded):,} left" if left else "all done"
         beside = any(each.kind == "criterion" and each.cell == box.cell for each in graph.boxes.values())
         look = "overdue" if late else "open" if left else "done"
@@ -132,7 +135,9 @@ class Drawing:
             "title": f"{len(box.folded):,} more {_SHARED[box.kind][0]}",
             "look": next(iter(looks)),
             "shared": True,
-            "note": ", ".join(f"{n:,} {WORDS[look].lower()}" for look, n in looks.items() if box.kind != "bug"),
+            "note": ", ".join(
+                f"{n:,} {WORDS[look].lower()}" for look, n in looks.items() if box.kind != "bug"
+            ),
             "count": len(box.folded),
         }
 
@@ -227,7 +232,9 @@ class Drawing:
 
         listed = sorted(neighbours, key=pressing)[:MAX_LISTED]
         return {
-            "listed": [self._item(n) | {"drives": drives, "servers": servers} for n, drives, servers in listed],
+            "listed": [
+                self._item(n) | {"drives": drives, "servers": servers} for n, drives, servers in listed
+            ],
             "more": len(neighbours) - len(listed),
         }
 
@@ -248,7 +255,11 @@ class Drawing:
     def _about(self, number: int) -> dict[str, Any]:
         task = self._schedule.tasks[number]
         when = self._when(number)
-        if when[:1].isdecimal() and not self._finished[number] and self._assessment.unestimated_reasons(task.id):
+        if (
+            when[:1].isdecimal()
+            and not self._finished[number]
+            and self._assessment.unestimated_reasons(task.id)
+        ):
             when = f"no earlier than {when}"
         facts = [("Finished" if self._finished[number] else "Forecast", when), ("Owner", task.owner or "")]
         if self._phase_id and not self._finished[number] and task.id != gate_node(self._phase_id):
@@ -270,7 +281,9 @@ class Drawing:
         assessment, phase = self._assessment, node.phase or ""
         if isinstance(node, GateNode):
             flags = (f"{flag.text}." for flag in gate_flags(assessment, phase))
-            approved = [each.group.title for each in assessment.gate(phase).signoffs if each.state == "approved"]
+            approved = [
+                each.group.title for each in assessment.gate(phase).signoffs if each.state == "approved"
+            ]
             said = [status.verdict_sentence(assessment, phase), status.reason_words(assessment, phase)]
             said.append(f"Approved by {', '.join(approved)}." if approved else "")
             return [*said, *status.outlook_reasons(assessment, phase), *flags]

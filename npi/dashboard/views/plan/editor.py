@@ -40,7 +40,9 @@ def show(page: PageContext) -> None:
         "address": {key: st.query_params[key] for key in _ADDRESS if key in st.query_params},
         "version": page.snapshot.versions["ledger"] + page.snapshot.versions["schedule"],
     }
-    mount = st.components.v2.component("npi_plan_editor", js=loader("mount.js"), css=_STYLE, isolate_styles=False)
+    mount = st.components.v2.component(
+        "npi_plan_editor", js=loader("mount.js"), css=_STYLE, isolate_styles=False
+    )
     mount(key=_KEY, data=data, on_address_change=lambda: _write_address(page.is_tpm))
 
 
