@@ -90,7 +90,7 @@ class FoldedGraph:
         return [(a, b) for a, b in dict.fromkeys(pairs) if a != b and b in self.boxes]
 
     def ties(self) -> list[tuple[str, str]]:
-        """Rework, vetoes and bugs that drive the date as much as `path` does, each with the box where it joins."""
+        """Rework, vetoes and bugs that are as critical as `path`, each with the box where it joins."""
         if not self.path:
             return []
         edges, task_of, done = (

@@ -27,7 +27,8 @@ tpms: [tpm]
 axes: [{{id: hardware, name: {TEXT}}}, {{id: fleet, name: Fleet}}]
 product_groups: [{{id: ads, name: {TEXT}, signers: [ads-lead], review: 2d}}]
 criteria:
-  - {{id: report, name: {TEXT}, axis: hardware, phase: dvt, after: [soak], rerun: 1d, rule: {{kind: attested}}}}
+  - {{id: report, name: {TEXT}, axis: hardware, phase: dvt, after: [soak], rerun: 1d,
+     rule: {{kind: attested}}}}
   - dvt-bugs-closed
 tasks:
   - {{id: rack, name: Rack, axis: fleet, phase: dvt, estimate: 5d}}
@@ -45,8 +46,9 @@ WIRES = """(look) => {
     const path = wire.cloneNode(), met = new Set();
     path.setAttribute("d", `M${part}`);
     for (let n = 0; n <= 200; n++) {
-      const { x, y } = path.getPointAtLength((path.getTotalLength() * n) / 200).matrixTransform(wire.getScreenCTM());
-      const near = ({ left, right, top, bottom }) => x > left - 2 && x < right + 2 && y > top - 2 && y < bottom + 2;
+      const point = path.getPointAtLength((path.getTotalLength() * n) / 200);
+      const { x, y } = point.matrixTransform(wire.getScreenCTM());
+      const near = (box) => x > box.left - 2 && x < box.right + 2 && y > box.top - 2 && y < box.bottom + 2;
       boxes.filter((box) => near(box.getBoundingClientRect())).forEach((box) => met.add(box.dataset.id));
     }
     return [...met];

@@ -93,9 +93,8 @@ def graph(context: Viewer, body: RawBody) -> Response:
     editing = _editing(context, asked)
     assessment = editing.edited.assessment.with_servers
     coming = assessment.evaluation.next_gate
-    drawn = drawing(
-        assessment, answers.chosen_gate(editing, asked.gate or None) or (coming and coming.phase.id)
-    )
+    gate = answers.chosen_gate(editing, asked.gate or None) or (coming.phase.id if coming else None)
+    drawn = drawing(assessment, gate)
     chosen = drawn.chosen(asked.task, asked.within) if asked.task else None
     return _json(drawn.whole | {"chosen": chosen, "unsaved": editing.edited is not editing.saved})
 

@@ -214,7 +214,7 @@ class Drawing:
         }
 
     def _most_pressing(self, numbers: Sequence[int]) -> list[int]:
-        """The driving path, then what is overdue, then open work from the last to end. Nodes keep their order."""
+        """The driving path, then overdue work, then the last open work to end. Nodes keep their order."""
         if not numbers or not self._schedule.tasks[numbers[0]].is_task:
             return list(numbers[:MAX_LISTED])
         found, dates = np.array(numbers), self._schedule.early_dates

@@ -1,4 +1,4 @@
-"""The Plan page: the editor, the graph, the history of its saved changes, and the work that nobody has updated."""
+"""The Plan page: the editor, the graph, the saved changes, and the work that nobody has updated."""
 
 from npi.dashboard import query_params
 from npi.dashboard.context import PageContext

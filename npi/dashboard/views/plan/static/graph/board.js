@@ -5,11 +5,13 @@ import { drawWires } from "./wires.js";
 
 const WIDTH = { lanes: 100, past: 21, closed: 120, open: 276, signoffs: 132 };
 const ZOOMS = [1.5, 1.35, 1.2, 1.1, 1, 0.95, 0.9, 0.85];
+const WRAPPED_BOX = 42;
 const NEAR_DAYS = 150;
 const FIRST_LANE_ROW = 3;
 const BLOCKING = ["failed", "vetoed", "bug"];
 const isSignoff = (box) => box.kind === "signoff" || box.kind === "veto";
 const isInCell = (box) => !isSignoff(box) && box.kind !== "gate";
+const isStacked = (box) => isInCell(box) && box.kind !== "axis";
 
 export class Board {
   /** The ids of the open phases. */
@@ -37,9 +39,11 @@ export class Board {
       const coming = filled.filter(([, , exited]) => !exited).map(([id]) => id);
       const blocked = coming.filter((id) => this.inPhase.get(id).some((box) => BLOCKING.includes(box.look)));
       this.#open = new Set([...coming.slice(0, 1), ...blocked]);
+      // A tall phase keeps the width, so that its boxes take one line each.
+      const isTall = (id) => this.inPhase.get(id).filter(isStacked).length * WRAPPED_BOX > this.element.clientHeight;
       for (const id of coming.length ? coming : filled.map(([id]) => id).reverse()) {
         const wider = new Set([...this.#open, id]);
-        if (this.#open.size && this.#width(wider) > this.element.clientWidth) break;
+        if (this.#open.size && (this.#width(wider) > this.element.clientWidth || [...wider].some(isTall))) break;
         this.#open = wider;
       }
     }
