@@ -99,6 +99,14 @@ def test_a_bar_keeps_its_baseline_and_says_when_it_is_overdue(ask, store, clock)
     )
 
 
+@pytest.mark.parametrize(("days", "flag"), [(1, 0), (3, Flag.TAKEN_AS_DONE), (10, Flag.OVERDUE)])
+def test_work_that_is_only_taken_as_done_is_not_shown_as_done(ask, store, clock, days, flag):
+    load_program(store, PROGRAM + "updates: weekly", "tpm")
+    clock.shift(days * 86400)
+    docs = applied([], ask().json()["sheet"])[1]
+    assert docs["times"][5] & (Flag.DONE | Flag.TAKEN_AS_DONE | Flag.OVERDUE) == flag
+
+
 def test_the_effect_and_the_reasons_are_those_of_the_unsaved_plan(ask):
     answer = ask(command={"do": "link", "ids": ["burnin", "docs"]}).json()
     assert [(each["title"], each["words"]) for each in answer["moves"]][:2] == [

@@ -1,7 +1,6 @@
 """The graph on the Plan page. How it is folded is tested in tests/readiness/test_folded_graph.py."""
 
 import json
-import re
 from datetime import date
 
 from playwright.sync_api import expect
@@ -108,5 +107,5 @@ def test_the_graph_shows_what_blocks_and_drives_a_gate_and_opens_on_a_click(stor
     plan.type("Lab", "estimate", "30d")
     tpm.view("Graph")
     plan.says("With your unsaved changes")
-    expect(steps).to_have_text(["1Lab", re.compile("signs off DVT")])
+    expect(steps).to_have_text(["1Lab"])  # with no axis, it leads straight to the gate
     assert "Traceback" not in server.output

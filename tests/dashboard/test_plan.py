@@ -115,3 +115,49 @@ def test_a_plan_is_pasted_shaped_and_saved_while_someone_else_edits(store, start
     tpm.view("History")
     tpm.sees(re.compile("Edited 30 tasks: <img"))
     assert "Traceback" not in server.output
+
+
+def test_progress_is_typed_rows_are_moved_and_an_odd_date_is_warned_of(store, start_server, page):
+    more = """
+  - {id: fit, name: Fit, phase: dvt, estimate: 4d, percent_complete: 100}
+  - {id: ship, name: Ship, estimate: 2d, owner: dock, after: [rack, "gate:dvt"]}
+"""
+    load_program(store, PROGRAM + more)
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm, plan = Person(page, server.url), PlanEditor(page)
+    tpm.open("plan?program=atlas&show=all")
+    names = plan.root.locator(".line:not(.node, .blank, .heading) .text")
+    expect(plan.cell("Ship", "after")).to_have_text("1, DVT gate")
+    expect(plan.cell("Ship", "after")).to_have_attribute("title", "1: Rack\ngate:dvt: DVT gate")
+
+    # A row that is cut and pasted is the same task, so the link to it follows.
+    plan.cell("Rack", "name").click()
+    plan.press("Shift+Space", "Control+x", "ArrowDown", "ArrowDown", "Control+v")
+    expect(names).to_have_text(["Lab", "Rack", "Fit", "Ship"])
+    expect(plan.cell("Ship", "after")).to_have_text("2, DVT gate")
+    plan.root.get_by_label("Order").select_option("By float")
+    expect(names).to_contain_text(["Rack", "Lab"])
+    plan.root.get_by_label("Order").select_option("Outline")
+
+    plan.root.get_by_label("Columns").select_option("progress")
+    expect(plan.cell("Fit", "percent_complete")).to_have_text("100%")
+    plan.type("Fit", "remaining", "3d")
+    expect(plan.row("Fit")).not_to_have_class(re.compile("done"))
+    plan.cell("Lab", "name").click(button="right")
+    page.get_by_role("menuitem", name="Mark as finished today").click()
+    expect(plan.cell("Lab", "percent_complete")).to_have_text("100%")
+    plan.press("Control+z")
+    plan.cell("Rack", "actual_finish").click()
+    page.keyboard.type(str(date.today() + timedelta(days=365)))  # with no Enter
+    tpm.view("History")
+    tpm.view("Tasks")
+    expect(plan.cell("Fit", "remaining")).to_have_text("3d")
+
+    plan.button("Save 4 changes…").click()
+    expect(plan.root.get_by_role("dialog")).to_contain_text("which is 365 days from now")
+    plan.button("Save anyway").click()
+    plan.says("Saved.")
+    tasks = load_snapshot(person(store, "tpm"), "atlas").assessment.program.tasks
+    assert [task.id for task in tasks if not task.finished] == ["lab", "fit", "ship"]
+    assert "Traceback" not in server.output

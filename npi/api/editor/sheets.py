@@ -35,6 +35,7 @@ class Flag(IntFlag):
     OVERDUE = 4
     CRITICAL = 8
     TAKES_TIME = 16
+    TAKEN_AS_DONE = 32
 
 
 def _text(value: object) -> str | None:
@@ -128,6 +129,7 @@ def _times(assessment: Assessment, gate: str | None) -> NDArray[np.int32]:
         + Flag.OVERDUE.value * schedule.overdue
         + Flag.CRITICAL.value * (open_work & (floats <= network.plan.critical_float_days))
         + Flag.TAKES_TIME.value * (durations > 0)
+        + Flag.TAKEN_AS_DONE.value * (~open_work & ~network.finished & network.is_task)
     )
     left = np.where(network.counted > 0, durations, -1)
     left[list(network.overrun)] = 0

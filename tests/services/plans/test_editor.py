@@ -292,6 +292,15 @@ def test_owners_save_what_is_theirs(editor, store):
     assert (lead.finish("rack"), lead["fit"]["axis"]) == ("2027-03-19", "hardware")
 
 
+@pytest.mark.parametrize("column", ["finish", "promised"])
+def test_the_owner_of_a_delivery_gives_a_new_date(store, meanwhile, column):
+    meanwhile("trays", "add", kind="delivery", owner="vendor", promised="2027-03-12")
+    vendor = Editor(store, "vendor")
+    vendor.type("trays", **{column: "19 Mar"})
+    vendor.save()
+    assert (vendor["trays"]["promised"], vendor.finish("trays")) == ("2027-03-19", "2027-03-19")
+
+
 def test_what_is_typed_outlasts_a_save_by_someone_else(editor, meanwhile):
     editor.type("soak", estimate="9d")
     editor.paste("Fit\t2d\nTest\t1d\tFit", beside="ship")

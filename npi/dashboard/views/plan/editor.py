@@ -19,7 +19,7 @@ _STYLE = "".join(file.read_text(encoding="utf-8") for file in sorted(STATIC.glob
 def show(page: PageContext) -> None:
     program, user = page.program, page.user
     if not program.tasks:
-        sentence = "There are no tasks yet." + (
+        sentence = "No tasks are saved yet." + (
             " Type them below, paste them from a spreadsheet, or" if page.is_tpm else ""
         )
         next_step(

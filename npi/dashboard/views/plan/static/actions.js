@@ -6,6 +6,8 @@ import { askAboutChildren, showKeys } from "./dialogs.js";
 const onRows = (name) => (editor) => editor.run({ do: name, ids: editor.chosenIds });
 const hasRows = (editor) => editor.mayRestructure && editor.chosenIds.length > 0;
 const inOutline = (editor) => editor.mayOutline && hasRows(editor);
+const unfinished = (editor) =>
+  editor.editableIds([editor.columns.actual_finish]).filter((id) => !editor.table.is("done", editor.table.rowOf.get(id)));
 
 export const ACTIONS = {
   undo: {
@@ -35,6 +37,12 @@ export const ACTIONS = {
     run: fillDown,
     enabled: (editor) => editor.chosenIds.length > 1,
   },
+  finish: {
+    about: "Mark as finished today",
+    keys: ["Ctrl+Shift+Enter"],
+    run: (editor) => editor.run({ do: "set", ids: unfinished(editor), cells: { actual_finish: "today" } }),
+    enabled: (editor) => unfinished(editor).length > 0,
+  },
   details: { label: "Details", about: "Open or close the task's details", keys: ["Alt+Enter"], run: (editor) => editor.detail.toggle() },
   fold: { about: "Fold or unfold a summary", keys: ["Ctrl+Space"], run: (editor) => editor.fold(editor.selection.line?.key) },
   foldAll: { label: "Fold", about: "Fold or unfold all summaries", keys: ["Ctrl+Shift+Space"], run: (editor) => editor.foldAll() },
@@ -45,6 +53,8 @@ export const ACTIONS = {
   save: { about: "Review and save", keys: ["Ctrl+S"], run: (editor) => editor.review.open() },
   keys: { label: "?", about: "Keys and colours", keys: ["F1", "Ctrl+/"], run: (editor) => showKeys(editor, ACTIONS) },
 };
+
+export const keyText = (key) => key.replace("Arrow", "");
 
 export function perform(editor, action) {
   editor.input.commit();

@@ -16,7 +16,7 @@ export function spanOf({ table, chart }, row) {
   return { left, right: isPoint ? left : Math.max(chart.scale.x(finish), left + MIN_WIDTH), isPoint };
 }
 
-export function lineShapes(editor, n) {
+export function lineShapes(editor, n, width) {
   const { table, lines, viewport, chart } = editor;
   const { row, rows } = lines[n];
   const y = viewport.yOf(n) + LINE / 2;
@@ -38,7 +38,16 @@ export function lineShapes(editor, n) {
   const attributes = { class: look, style: `--axis:${editor.colourOf(row)}`, "data-line": n };
   const body = table.isSummary(row) ? bracket(span.left, span.right, y) : shape(editor, row, span, y);
   const title = svg("title", {}, tooltip(editor, row));
-  return svg("g", attributes, title, marks(editor, row, span, y), body, handles(editor, row, span, y));
+  const owner = !table.isSummary(row) && !table.is("done", row) && table.get("owner", row);
+  const label = owner && svg("text", { class: "owner", x: span.right + (span.isPoint ? 21 : 17), y: y + 4 }, owner);
+  const parts = [marks(editor, row, span, y), label, body, handles(editor, row, span, y), pointer(span, y, width)];
+  return svg("g", attributes, title, parts);
+}
+
+/** Towards a bar that is out of view. A click goes there. */
+function pointer({ left, right }, y, width) {
+  const d = right < 0 ? `M3,${y}l8,-6v12z` : left > width && `M${width - 3},${y}l-8,-6v12z`;
+  return d && svg("path", { class: "beyond", d, "data-grip": "beyond" });
 }
 
 function bracket(left, right, y) {

@@ -83,16 +83,16 @@ export class Chart {
     this.#scrolledTo = this.element.scrollLeft;
     this.canvas.style.cssText = `width:${width}px;height:${height}px`;
     const { shown } = editor.viewport;
-    const { behind, labels } = scale.axis(width, height);
+    const { lines, flags, covered } = this.#dateLines(width, height);
+    const { behind, labels } = scale.axis(width, height, covered);
     const band = (n) => svg("rect", { class: "band", y: editor.viewport.yOf(n), width, height: LINE });
     const bands = shown.filter((n) => editor.selection.hasLine(n)).map(band);
-    const bars = shown.map((n) => lineShapes(editor, n));
-    const { lines, flags } = this.#dateLines(height);
+    const bars = shown.map((n) => lineShapes(editor, n, width));
     fill(this.canvas, behind, bands, lines, arrows(editor), bars, labels, flags, this.#ghost);
   }
 
   /** Today and the open gates. A label that would cover another is left out; the chosen gate's comes first. */
-  #dateLines(height) {
+  #dateLines(room, height) {
     const { table, session } = this.editor;
     const gates = session.state.gates.toSorted(([a], [b]) => (b === session.state.gate) - (a === session.state.gate));
     const marks = [
@@ -100,15 +100,22 @@ export class Chart {
       ...gates.map(([phase, words]) => {
         return { x: this.scale.x(table.times.finish[table.rowOf.get(`gate:${phase}`)]), look: "gate", words };
       }),
-    ].map((mark) => ({ ...mark, width: 6.2 * mark.words.length + 8 }));
-    const clear = (mark, n) => marks.slice(0, n).every(({ x, width }) => mark.x > x + width || x > mark.x + mark.width);
-    const label = ({ x, look, words, width }) => [
-      svg("rect", { class: `date-flag ${look}`, x, y: HEADER - 19, width, height: 19 }),
-      svg("text", { class: "date-label", x: x + 4, y: HEADER - 6 }, words),
+    ];
+    const flags = [];
+    const covered = (from, to) => flags.some(({ left, width }) => from <= left + width && left <= to);
+    for (const { x, look, words } of marks.filter((mark) => mark.x >= 0 && mark.x <= room)) {
+      const width = 6 * words.length + 6;
+      const left = [x, x - width].find((at) => at >= 0 && at + width <= room && !covered(at, at + width));
+      if (left !== undefined) flags.push({ left, width, look, words });
+    }
+    const label = ({ left, width, look, words }) => [
+      svg("rect", { class: `date-flag ${look}`, x: left, y: HEADER - 19, width, height: 19 }),
+      svg("text", { class: "date-label", x: left + width / 2, y: HEADER - 6 }, words),
     ];
     return {
       lines: marks.map(({ x, look }) => svg("path", { class: `date-line ${look}`, d: `M${x + 0.5},0V${height}` })),
-      flags: marks.filter(clear).map(label),
+      flags: flags.map(label),
+      covered,
     };
   }
 
@@ -141,6 +148,7 @@ export class Chart {
     }
     editor.draw();
     if (!grip) this.#pan(event);
+    else if (grip === "beyond") this.bringIntoView(editor.lines[line].row);
     else if (grip === "bar" || grip === "end") this.#dragDate(event, line, grip === "end" ? "finish" : "start");
     else this.#dragLink(event, line, grip);
   }

@@ -6,16 +6,33 @@ export function attachClipboard(editor) {
   const on = (name, handle) =>
     editor.input.field.addEventListener(name, (event) => editor.lines.length && handle(editor, event));
   on("copy", copy);
-  on("cut", (_, event) => copy(editor, event) && editor.clearCells());
+  on("cut", cut);
   on("paste", paste);
 }
 
-function copy({ input, table, selection, chosenColumns }, event) {
+function copy(editor, event) {
+  const { input, table, selection, chosenColumns } = editor;
   if (input.editing) return false;
   event.preventDefault();
+  editor.cutRows = null;
   const line = (row) => chosenColumns.map((column) => escaped(cellText(table, column, row))).join("\t");
   event.clipboardData.setData("text/plain", selection.rows.map(line).join("\n"));
   return true;
+}
+
+/** Whole rows stay until they are pasted, and then move with their ids, links and progress. */
+function cut(editor, event) {
+  if (!copy(editor, event)) return;
+  if (!editor.selection.wholeRows) return editor.clearCells();
+  if (!editor.mayOutline) return editor.say(editor.mayRestructure ? "Rows are moved in the Outline." : "");
+  editor.cutRows = { ids: editor.chosenIds, text: event.clipboardData.getData("text/plain") };
+  editor.say("Paste on another row to move these above it.");
+}
+
+async function moveCutRows(editor) {
+  const { ids } = editor.cutRows;
+  editor.cutRows = null;
+  if (await editor.moveRows(ids, editor.selection.top)) editor.selectTasks(ids);
 }
 
 /** A name such as "=SUM(A1)" must not become a formula. */
@@ -31,6 +48,7 @@ async function paste(editor, event) {
   event.preventDefault();
   input.cancel();
   if (!text) return;
+  if (editor.cutRows?.text === text.replaceAll("\r", "")) return moveCutRows(editor);
   const fill = selection.rows.length > 1 && selection.rows.length >= text.trimEnd().split("\n").length;
   const below = lines.slice(selection.top, selection.top + text.split("\n").length);
   const stop = below.findIndex((line) => line.isBlank);

@@ -36,6 +36,8 @@ export function columnsFor(table, config) {
       width: 84,
       hint: "Row numbers, names or ids, each with any link type and lag: 12, 15SS+2d, gate:dvt",
       text: (row) => table.links(row).map((link) => linkText(table, link)).join(", "),
+      shown: (row) => table.links(row).map((link) => linkText(table, link, table.get("name", link.row))).join(", "),
+      tooltip: (row) => table.links(row).map((link) => `${linkText(table, link)}: ${table.get("name", link.row)}`).join("\n"),
     },
     start: { width: 90, text: forecast("start"), hint: "A typed day becomes “start no earlier than”" },
     finish: { width: 90, text: forecast("finish"), ofWork: true, hint: "A typed day sets the length" },
@@ -118,8 +120,9 @@ export function whyLocked(table, config, column, row) {
   return config.ownersFields.includes(field) ? "" : "As its owner you may change its progress, estimate and notes.";
 }
 
-function linkText(table, { id, type, lag, row }) {
-  const name = table.number[row] || id;
+/** A gate or criterion has no row number, so it is read by its title and typed by its id. */
+function linkText(table, { id, type, lag, row }, title = id) {
+  const name = table.number[row] || title;
   const gap = typeof name === "number" ? "" : " ";
   return type === "FS" && !lag ? name : `${name}${gap}${type}${lag && !lag.startsWith("-") ? "+" : ""}${lag}`;
 }

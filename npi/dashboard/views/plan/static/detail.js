@@ -106,7 +106,7 @@ export class Detail {
     if (asked !== this.#drawn || row === undefined) return;
     if (found instanceof Error) return fill(this.facts, html("p", {}, found.message));
     const goal = session.state.gates.find(([phase]) => phase === session.state.gate)?.[1] ?? "the finish";
-    const done = table.is("done", row);
+    const done = table.is("done", row) || table.is("takenAsDone", row);
     const figures = [
       ["Start", columns.start.text(row)],
       ["Finish", columns.finish.text(row)],

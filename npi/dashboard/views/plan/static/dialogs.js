@@ -61,6 +61,7 @@ const GRID_KEYS = [
   ["Enter it in every selected row", "Ctrl+Enter"],
   ["Select cells; whole rows", "Shift+arrows; Shift+Space"],
   ["Copy, cut and paste cells or rows", "Ctrl+C, Ctrl+X, Ctrl+V"],
+  ["Move whole rows", "Ctrl+X, then Ctrl+V on another row"],
   ["Clear the cells", "Delete"],
   ["Leave the grid", "Escape, then Tab"],
 ];

@@ -9,6 +9,7 @@ import { fill, html } from "./dom.js";
 import { Grid } from "./grid.js";
 import { attachKeyboard } from "./keyboard.js";
 import { isOutline, linesOf } from "./lines.js";
+import { attachMenu } from "./menu.js";
 import { Review } from "./review.js";
 import { Selection } from "./selection.js";
 import { Session } from "./session.js";
@@ -32,6 +33,8 @@ export class Editor {
   /** The ids that stay listed until the view is next chosen. */
   justEdited = new Set();
   insertingBefore = null;
+  /** The ids and the text of the rows that the next paste moves. */
+  cutRows = null;
   selection = new Selection();
   #frame = null;
 
@@ -55,6 +58,7 @@ export class Editor {
     this.root = html("div", { class: "npi-plan" }, this.toolbar.element, main, this.status.element);
     attachKeyboard(this);
     attachClipboard(this);
+    attachMenu(this);
   }
 
   get mayOutline() {
@@ -127,7 +131,7 @@ export class Editor {
     Object.assign(this.view, changes);
     if ("gate" in changes) {
       this.session.gate = changes.gate;
-      this.session.refresh();
+      this.session.refresh().then(() => this.view.order === "float" && this.relist());
     }
     if (Object.keys(changes).some((key) => key !== "columns" && key !== "gate")) {
       this.justEdited.clear();
@@ -178,6 +182,15 @@ export class Editor {
     this.relist();
     const line = this.lines.findIndex((each) => each.isBlank);
     this.selectLines(line, line, false);
+  }
+
+  /** Above that line, or last if no task is on it. */
+  moveRows(ids, line) {
+    if (!this.mayOutline) return this.say("Rows are moved in the Outline.");
+    const last = this.lines.findIndex((each) => each.isBlank && !each.before);
+    const after = line >= last;
+    const beside = after ? this.lines[last - 1]?.key : (this.lines[line].before ?? this.lines[line].key);
+    return beside && !ids.includes(beside) && this.run({ do: "move", ids, beside, after });
   }
 
   clearCells() {

@@ -107,6 +107,7 @@ export class Grid {
     const isRow = line.row !== undefined;
     const pending = input.pending(line.key, column.key);
     const text = pending ?? (isRow ? cellText(table, column, line.row) : "");
+    const isStored = text && pending === undefined;
     const selected = selection.hasLine(n) && selection.left <= at && at <= selection.right;
     const active = selection.active.line === n && selection.active.column === at;
     const locked = isRow ? whyLocked(table, config, column, line.row) : !line.isBlank;
@@ -116,12 +117,12 @@ export class Grid {
       id: active && "npi-plan-cell",
       class: classes({ [column.key]: true, figure: column.figure, selected, active, edited, pending }),
       style: `width:${column.width}px`,
-      title: text,
+      title: (isStored && column.tooltip?.(line.row)) || text,
       "data-column": at,
       "aria-selected": String(selected),
       "aria-readonly": String(Boolean(locked)),
     };
-    return html("div", attributes, column.key === "name" ? this.#name(line, text) : text);
+    return html("div", attributes, column.key === "name" ? this.#name(line, text) : (isStored && column.shown?.(line.row)) || text);
   }
 
   #name(line, text) {
@@ -135,8 +136,10 @@ export class Grid {
       ? html("span", { class: "fold", style }, folded.has(key) ? "▸" : "▾")
       : html("span", { class: "dot", style: `${style};--axis:${this.editor.colourOf(row)}` });
     const words = line.title ? `${line.title} (${line.rows.length.toLocaleString("en")})` : text;
-    const overdue = !line.title && table.is("overdue", row) && html("span", { class: "late" }, "Overdue");
-    return [mark, html("span", { class: "text" }, words), overdue];
+    const overdue = table.is("overdue", row) && html("span", { class: "late" }, "Overdue");
+    const hint = "Its time has run out. It counts as finished until the next weekly update says otherwise";
+    const unreported = table.is("takenAsDone", row) && html("span", { class: "late unsure", title: hint }, "Done?");
+    return [mark, html("span", { class: "text" }, words), overdue || unreported];
   }
 
   #pressed(event) {
@@ -182,10 +185,7 @@ export class Grid {
       editor.draw();
     };
     drag(start, move, (moved) => {
-      const after = this.#dropAt === last;
-      const beside = editor.lines[after ? last - 1 : this.#dropAt];
-      const ids = editor.chosenIds;
-      if (moved && !ids.includes(beside.key)) editor.run({ do: "move", ids, beside: beside.key, after });
+      if (moved) editor.moveRows(editor.chosenIds, this.#dropAt);
       if (moved === false) editor.selection.moveTo(line, 0, true);
       this.#dropAt = null;
       editor.draw();

@@ -9,7 +9,7 @@ export function attachKeyboard(editor) {
   let leaving = false;
   editor.root.addEventListener("keydown", (event) => {
     event.stopPropagation(); // Streamlit has shortcuts of its own
-    if (event.isComposing || !editor.session.state || event.target.closest("dialog")) return;
+    if (event.isComposing || !editor.session.state || event.target.closest("dialog, [role=menu]")) return;
     const { input } = editor;
     const inGrid = event.target === input.field;
     // Tab moves between cells, so Escape and then Tab is the way out of the grid.

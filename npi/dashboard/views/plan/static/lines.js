@@ -12,8 +12,9 @@ export const SHOW = {
   mine: "My tasks",
   changed: "Unsaved changes",
 };
-export const ORDERS = { outline: "Outline", phase: "By phase and axis", start: "By start" };
+export const ORDERS = { outline: "Outline", phase: "By phase and axis", start: "By start", finish: "By finish", float: "By float", owner: "By owner" };
 const DUE_DAYS = 15;
+const ALPHABET = new Intl.Collator();
 
 // A control character, which no task's id holds, sets the other lines' keys apart.
 const heading = (name, title, rows) => ({ key: `\n${name}`, title, rows });
@@ -37,6 +38,13 @@ export function linesOf(editor) {
     return [...outline(editor, matches, line), ...last, ...gates];
   }
   const rows = byStart([...table.outline.filter((row) => !table.isSummary(row) && matches(row)), ...nodes]);
+  const owner = (row) => table.get("owner", row) ?? "";
+  const compare = {
+    finish: (a, b) => table.times.finish[a] - table.times.finish[b],
+    float: (a, b) => table.times.float[a] - table.times.float[b],
+    owner: (a, b) => !owner(a) - !owner(b) || ALPHABET.compare(owner(a), owner(b)),
+  }[view.order];
+  if (compare) rows.sort(compare);
   if (view.order !== "phase") return [...rows.map(line), ...last];
   const groups = Map.groupBy(rows, (row) => cellKey(table, row));
   const lines = [];

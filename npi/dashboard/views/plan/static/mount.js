@@ -8,6 +8,7 @@ import { LINE } from "./viewport.js";
 
 const ADDRESS_DELAY_MS = 500;
 const BASELINE_RETRY_MS = 5000;
+const READABLE_DAY_WIDTH = 3.4;
 
 /** It outlives the page, so that coming back needs only what has changed since. */
 let held = null;
@@ -76,7 +77,7 @@ function openView(editor, address) {
   editor.selection.moveTo(Math.max(0, editor.lines[0]?.isBlank ? 0 : first), 0);
   editor.viewport.top = first > editor.viewport.pageLines / 2 ? (first - 1) * LINE : 0;
   editor.viewport.layOut();
-  editor.chart.fit(3.4);
+  editor.chart.fit(editor.lines.length > editor.viewport.pageLines ? READABLE_DAY_WIDTH : undefined);
   if (address.task) editor.goTo(address.task);
   else if (editor.detail.isOpen) editor.detail.close();
 }

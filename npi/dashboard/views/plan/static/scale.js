@@ -23,8 +23,8 @@ export class Scale {
     return (day - this.leftDay) * this.dayWidth;
   }
 
-  /** The lines behind the bars, and the labels that go over them. */
-  axis(width, height) {
+  /** The lines behind the bars, and the labels that go over them. `covered` says where a flag stands. */
+  axis(width, height, covered) {
     const units = this.dayWidth >= 18 ? [MONTH, DATE] : this.dayWidth >= 3.2 ? [MONTH, WEEK] : null;
     const [upper, lower] = units ?? [YEAR, this.dayWidth >= 0.95 ? SHORT_MONTH : QUARTER];
     const [behind, labels] = [[], [svg("rect", { class: "axis", width, height: HEADER })]];
@@ -36,7 +36,8 @@ export class Scale {
         behind.push(svg("rect", { class: "weekend", x, width: this.dayWidth, height }));
       }
       if (upper.begins(date) && x > 0) tops.push({ x, date });
-      if (lower.begins(date)) labels.push(svg("text", { x: x + 3, y: HEADER - 7 }, lower.label(date)));
+      const words = lower.begins(date) && lower.label(date);
+      if (words && !covered(x + 3, x + 3 + 6 * words.length)) labels.push(svg("text", { x: x + 3, y: HEADER - 7 }, words));
       if ((units ? upper : lower).begins(date)) behind.push(svg("path", { class: "tick", d: `M${x},0V${height}` }));
     }
     const roomy = tops.filter(({ x }, n) => (tops[n + 1]?.x ?? Infinity) - x > (units ? 62 : 36));

@@ -2,7 +2,7 @@
 
 const TIMES = ["start", "finish", "resumes", "float", "left", "flags"];
 const NO_FLOAT = 2 ** 31 - 1;
-const FLAGS = { scheduled: 1, done: 2, overdue: 4, critical: 8, takesTime: 16 };
+const FLAGS = { scheduled: 1, done: 2, overdue: 4, critical: 8, takesTime: 16, takenAsDone: 32 };
 export const TOP = -1;
 
 export class Table {

@@ -1,6 +1,6 @@
 // The controls above the grid: what is listed, and the buttons of the actions.
 
-import { ACTIONS, perform } from "./actions.js";
+import { ACTIONS, keyText, perform } from "./actions.js";
 import { COLUMN_SETS } from "./columns.js";
 import { button, fill, html } from "./dom.js";
 import { ORDERS, SHOW } from "./lines.js";
@@ -32,7 +32,7 @@ export class Toolbar {
       this.#select("axis", "Axis", [["", "All axes"], ...Object.entries(config.axes)]),
       this.#select("order", "Order", Object.entries(ORDERS)),
       this.#select("columns", "Columns", sets),
-      html("label", { class: "goal" }, "Float and red bars to", this.#select("gate", "Float and red bars to", [])),
+      html("label", { class: "goal" }, html("span", {}, "Float ", html("span", { class: "roomy" }, "and red bars "), "to"), this.#select("gate", "Float and red bars to", [])),
     ];
     const actions = [
       mayEdit && this.#group("undo", "redo"),
@@ -45,7 +45,7 @@ export class Toolbar {
       this.#group("keys"),
     ];
     const rows = [html("div", { class: "tools" }, views), html("div", { class: "tools", role: "toolbar" }, actions)];
-    this.element = html("div", {}, rows);
+    this.element = html("div", { class: "toolbar" }, rows);
   }
 
   #select(key, label, options) {
@@ -60,7 +60,7 @@ export class Toolbar {
       const action = ACTIONS[name];
       const about = action.about ?? action.label;
       const attributes = {
-        title: `${about} (${action.keys[0].replace("Arrow", "")})`,
+        title: `${about} (${keyText(action.keys[0])})`,
         "aria-label": action.label.length === 1 && about,
         // The grid keeps the focus, so that typing goes on where it was.
         onmousedown: (event) => (event.preventDefault(), this.editor.input.focus()),

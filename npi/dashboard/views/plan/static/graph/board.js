@@ -27,7 +27,7 @@ export class Board {
     this.element = html("div", { class: "stage" }, this.grid);
     const resized = new ResizeObserver(() => this.#open && requestAnimationFrame(() => this.#fit()));
     resized.observe(this.element);
-    document.fonts.ready.then(() => this.#open && this.#fit());
+    resized.observe(this.grid); // a font that arrives late moves the boxes
   }
 
   /** At first: the next phase, any that is blocked, and as many more as fit. A choice opens its own phase. */
