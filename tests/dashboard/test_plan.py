@@ -140,6 +140,12 @@ def test_progress_is_typed_rows_are_moved_and_an_odd_date_is_warned_of(store, st
     expect(names).to_contain_text(["Rack", "Lab"])
     plan.root.get_by_label("Order").select_option("Outline")
 
+    plan.root.get_by_label("Columns").select_option("placement")
+    plan.cell("Lab", "phase").dblclick()
+    expect(plan.root.get_by_label("Cell")).to_have_value("")  # so that every choice is offered
+    plan.press("Enter")
+    expect(plan.cell("Lab", "phase")).to_have_text("DVT")
+
     plan.root.get_by_label("Columns").select_option("progress")
     expect(plan.cell("Fit", "percent_complete")).to_have_text("100%")
     plan.type("Fit", "remaining", "3d")

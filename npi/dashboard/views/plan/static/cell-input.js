@@ -50,7 +50,8 @@ export class CellInput {
     }
     const shown = this.pending(line.key, column.key) ?? (isRow ? cellText(table, column, line.row) : "");
     this.editing = { line, column, shown, typed };
-    if (!typed) this.field.value = shown;
+    // A browser offers only the choices that match the field's text, so a cell with choices opens empty.
+    if (!typed) this.field[column.choices ? "placeholder" : "value"] = shown;
     fill(this.choices, (column.choices ?? []).map((value) => html("option", { value })));
     if (column.choices) this.field.setAttribute("list", this.choices.id);
     this.editor.selected();
@@ -59,7 +60,7 @@ export class CellInput {
 
   cancel() {
     this.editing = null;
-    this.field.value = "";
+    this.field.value = this.field.placeholder = "";
     this.field.removeAttribute("list");
     this.editor.draw();
   }
@@ -67,7 +68,7 @@ export class CellInput {
   /** `toAll` enters it in every selected row. `staysOnRow` says that more of the same task will be typed. */
   commit({ toAll = false, staysOnRow = false } = {}) {
     const { editing } = this;
-    const text = this.field.value;
+    const text = this.field.value || this.field.placeholder;
     const newTask = this.#newTask;
     if (!staysOnRow) this.#newTask = null;
     if (!editing) return;
