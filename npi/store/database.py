@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, NotText, NpiError
 from npi.store.engines import engine_for
-from npi.store.locks import WriterQueue, hold_deliveries, try_work_lock, try_worker_lock
+from npi.store.locks import WriterQueue, hold_deliveries, try_file_lock, try_work_lock
 from npi.store.schema import bring_up_to_date, require_current
 
 _INSUFFICIENT_PRIVILEGE = "42501"
@@ -86,7 +86,9 @@ class Store:
     @contextmanager
     def worker_turn(self) -> Iterator[bool]:
         """Whether this process may work. SQLite has one worker at a time, and PostgreSQL any number."""
-        turn = try_worker_lock(Path(str(self.engine.url.database))) if self._queue else nullcontext(True)
+        turn = (
+            try_file_lock(Path(str(self.engine.url.database)), "worker") if self._queue else nullcontext(True)
+        )
         with _translated_errors(), turn as ours:
             yield ours
 
@@ -98,7 +100,7 @@ class Store:
             return
         with (
             _translated_errors(),
-            self.engine.connect() as connection,
+            self._writer.connect() as connection,
             try_work_lock(connection, work) as ours,
         ):
             yield ours

@@ -59,7 +59,9 @@ def _writes(connection: Connection) -> bool:
 
 def _postgresql(url: URL) -> Engine:
     url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
-    engine = create_engine(url, pool_pre_ping=True, max_overflow=25, connect_args={"client_encoding": "utf8"})
+    # Nothing may outlive a transaction, as a pooler may run the next one in another session.
+    options = {"client_encoding": "utf8", "prepare_threshold": None}
+    engine = create_engine(url, pool_pre_ping=True, max_overflow=25, connect_args=options)
     event.listen(engine, "begin", _begin_postgresql)
     return engine
 

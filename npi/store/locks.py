@@ -48,21 +48,21 @@ def hold_deliveries(connection: Connection, program_id: str) -> None:
 
 @contextmanager
 def try_work_lock(connection: Connection, name: str) -> Iterator[bool]:
-    """On PostgreSQL: False if another worker has it. It ends with the block, or with the connection."""
-    key = Lock.WORK.value, crc32(name.encode()) >> 1
-    ours = bool(connection.scalar(select(func.pg_try_advisory_lock(*key))))
-    connection.commit()  # the lock outlives the transaction, which would hold up vacuuming
-    try:
-        yield ours
-    finally:
-        if ours:
-            connection.execute(select(func.pg_advisory_unlock(*key)))
+    """On PostgreSQL: False if another worker has it. It ends with the block, or with the connection.
+
+    A transaction holds it, since a pooler keeps no session. At READ COMMITTED, and with no bound parameter,
+    that transaction keeps no snapshot and so does not hold up vacuuming.
+    """
+    with connection.begin():
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+        key = f"{Lock.WORK:d}, {crc32(name.encode()) >> 1}"
+        yield bool(connection.exec_driver_sql(f"SELECT pg_try_advisory_xact_lock({key})").scalar())
 
 
 @contextmanager
-def try_worker_lock(database: Path) -> Iterator[bool]:
-    """On SQLite: False if another process is the store's worker."""
-    connection = _FileLock(database, "worker").acquire(_FileLock.EXCLUSIVE, 0)
+def try_file_lock(database: Path, name: str) -> Iterator[bool]:
+    """False if another process holds it. It is the file `DATABASE-NAME`."""
+    connection = _FileLock(database, name).acquire(_FileLock.EXCLUSIVE, 0)
     with closing(connection) if connection else nullcontext():
         yield connection is not None
 

@@ -31,7 +31,7 @@ class Postgres:
         options = ["-D", "data", "-k", self.folder, "-h", "", "-F", "-c", "timezone=Asia/Taipei"]
         command = [self._programs / "postgres", *options]
         self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._quietly)
-        _wait_for(self.folder)
+        wait_for(self.folder)
 
     def stop(self, how=signal.SIGQUIT):
         """SIGQUIT is as a crash, and SIGINT an orderly end."""
@@ -108,14 +108,14 @@ def _programs():
     return Path(initdb).resolve().parent
 
 
-def _connect(folder):
-    return psycopg.connect(host=folder, user="npi", dbname="postgres", autocommit=True)
+def _connect(folder, **options):
+    return psycopg.connect(host=folder, user="npi", dbname="postgres", autocommit=True, **options)
 
 
-def _wait_for(folder):
+def wait_for(folder, **options):
     for _ in range(1200):
         try:
-            return _connect(folder).close()
+            return _connect(folder, **options).close()
         except psycopg.OperationalError:
             time.sleep(0.05)
     pytest.fail("PostgreSQL did not start")

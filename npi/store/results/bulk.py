@@ -72,7 +72,9 @@ def _insert(
         return connection.exec_driver_sql(
             f"INSERT {into} WITH {new} AS ({source}) {select}", (records,)
         ).rowcount
-    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS new_{table} AS TABLE {table} WITH NO DATA")
+    connection.exec_driver_sql(
+        f"CREATE TEMP TABLE IF NOT EXISTS new_{table} ON COMMIT DROP AS TABLE {table} WITH NO DATA"
+    )
     _copy(connection, f"COPY {new} FROM STDIN", rows)
     added = connection.exec_driver_sql(f"INSERT {into} {select}").rowcount
     connection.exec_driver_sql(f"TRUNCATE new_{table}")
