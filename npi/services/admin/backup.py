@@ -6,12 +6,12 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import URL
+from sqlalchemy import URL, exc
 from sqlmodel import Session
 
 from npi.model.diagnostics import Diagnostic, InputError, Refused
@@ -22,10 +22,11 @@ from npi.services.state.transaction import ProgramTransaction
 from npi.store.copying import is_empty, note_restore, replace_contents
 from npi.store.database import Store
 from npi.store.heads import ledger_heads
-from npi.store.locks import Lock, hold
+from npi.store.locks import Lock, hold, try_file_lock
 from npi.store.programs import program_ids
 
 _SQLITE_HEADER = b"SQLite format 3\0"
+_IN_USE = "in-use"
 _FROM_BACKUP = "Give a file that `npi backup` wrote."
 
 
@@ -44,8 +45,8 @@ def back_up(context: Context, path: Path) -> Copied:
     with _file_errors(path, "cannot be written"):
         if os.path.lexists(path):
             raise _bad_file(path, "It already exists", "Choose a new name: a backup replaces nothing.")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".npi-backup-") as folder:
-            plain, packed, made = Path(folder, "store"), Path(folder, "packed"), context.clock()
+        with _temporary_store(path.parent, ".npi-backup-") as plain:
+            packed, made = plain.with_name("packed"), context.clock()
             with context.store.reading() as source, _opened(plain) as copy, copy.writing() as target:
                 if is_empty(source.connection()):
                     raise Refused("The store is empty, so no backup was made. Check NPI_DATABASE_URL.")
@@ -58,8 +59,7 @@ def back_up(context: Context, path: Path) -> Copied:
 def restore(context: Context, path: Path) -> Copied:
     """Only into an empty store, and in one transaction."""
     require_operator(context.caller, "restore a backup")
-    with tempfile.TemporaryDirectory(prefix="npi-restore-") as folder:
-        plain = Path(folder, "store")
+    with _temporary_store(Path(tempfile.gettempdir()), "npi-restore-") as plain:
         made = _unpack(path, plain)
         with _opened(plain) as backup, backup.reading() as source, context.store.writing() as target:
             if is_empty(source.connection()):
@@ -72,6 +72,27 @@ def restore(context: Context, path: Path) -> Copied:
             for program_id in copied.newest_hashes:
                 note_restore(target, program_id, made, context.clock())
             return copied
+
+
+@contextmanager
+def _temporary_store(parent: Path, prefix: str) -> Iterator[Path]:
+    """A path in a new folder. First clears the folders of runs that were killed, whose locks are free."""
+    for lock in list(parent.glob(f"{prefix}*/store-{_IN_USE}")):
+        left = lock.with_name("store")
+        # A run makes its store only once it has the lock. Another user's folder cannot be opened.
+        with suppress(OSError, exc.OperationalError):
+            if left.exists() and not left.parent.is_symlink() and _is_abandoned(left):
+                shutil.rmtree(left.parent)
+    with (
+        tempfile.TemporaryDirectory(dir=parent, prefix=prefix) as folder,
+        try_file_lock(plain := Path(folder, "store"), _IN_USE),
+    ):
+        yield plain
+
+
+def _is_abandoned(store: Path) -> bool:
+    with try_file_lock(store, _IN_USE) as free:
+        return free
 
 
 def _copy(context: Context, source: Session, target: Session) -> Copied:

@@ -1,18 +1,25 @@
 import gzip
+import multiprocessing
+import os
+import shutil
+import signal
 import sqlite3
 import stat
+import tempfile
 from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import event
 
+from npi.services.admin import backup as backups
 from npi.services.admin.backup import back_up
 from npi.services.auth.accounts import operator_context
 from npi.services.auth.invitations import first_administrator_link
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.vetoes import veto
 from npi.store.database import Store
+from npi.store.locks import try_file_lock
 from npi.store.tables import all_tables
 from npi.store.tables.identity import AccountEventRow
 from tests.store.releases import later_release
@@ -190,3 +197,33 @@ def test_a_newer_backup_is_refused(npi, backup, new_store, write):
         connection.executescript("UPDATE alembic_version SET version_num = '9000'")
     run = npi("restore", write("newer.gz", gzip.compress(plain.read_bytes())))
     assert (run.code, "A newer npi" in run.err) == (1, True)
+
+
+def killed_while_copying(command, path):
+    def run():
+        backups.replace_contents = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        command(operator_context(Store(os.environ["NPI_DATABASE_URL"]), None), path)
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    process.start()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_the_next_run_clears_what_a_killed_one_left_and_nothing_else(
+    npi, backup, tmp_path, monkeypatch, command
+):
+    (folder := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    prefix, path = (".npi-backup-", folder / "next.gz") if command == "backup" else ("npi-restore-", backup)
+    if command == "restore":
+        monkeypatch.setenv("NPI_DATABASE_URL", f"sqlite:///{tmp_path / 'new.db'}")
+    (own := folder / f"{prefix}notes").mkdir()
+    (own / "store").touch()
+    killed_while_copying(back_up if command == "backup" else backups.restore, path)
+    (left,) = set(folder.iterdir()) - {own}
+    running = shutil.copytree(left, folder / f"{prefix}running")
+    with try_file_lock(running / "store", "in-use"):
+        assert npi(command, path).code == 0
+    assert set(folder.iterdir()) - {path} == {own, running}
