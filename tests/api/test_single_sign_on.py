@@ -68,6 +68,18 @@ def test_no_other_claim_gives_a_name(signs_in_as, claims):
     assert signs_in_as({"sub": "1"} | claims) is None
 
 
+def test_userinfo_is_believed_only_about_the_same_subject_and_its_own_address(signs_in_as, provider):
+    as_at_okta = {"sub": "1", "email": SIGNER}
+    for wrong in ({"sub": "2"}, {"email_verified": False}, {"email": "other@example.com"}):
+        provider.userinfo = VERIFIED | wrong
+        assert signs_in_as(as_at_okta) is None
+    provider.userinfo = VERIFIED
+    assert signs_in_as(VERIFIED | {"email_verified": False}) is None
+    assert signs_in_as(as_at_okta) == SIGNER
+    provider.userinfo = None
+    assert signs_in_as(as_at_okta) == SIGNER
+
+
 def test_an_outside_identity_does_not_take_over_a_local_account(signs_in_as, store):
     join(store, SIGNER)
     assert signs_in_as(VERIFIED) is None

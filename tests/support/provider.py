@@ -22,6 +22,7 @@ class Provider(ThreadingHTTPServer):
         self.issuer = f"http://localhost:{self.server_port}"  # to a browser, another site than 127.0.0.1
         self.published_key = self.signing_key = new_key()
         self.claims, self.grants = {}, {}
+        self.userinfo = None  # its endpoint then fails
 
     @property
     def settings(self):
@@ -58,8 +59,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._authorize(dict(parse_qsl(address.query)))
         elif address.path == "/keys":
             self._send(200, {"keys": [self.server.published_key.as_dict(private=False)]})
+        elif address.path == "/userinfo":
+            allowed = self.server.userinfo and self.headers["Authorization"] == "Bearer access"
+            self._send(200, self.server.userinfo) if allowed else self._send(401, {"error": "invalid_token"})
         else:
             endpoints = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+            endpoints["userinfo_endpoint"] = "userinfo"
             about = {"issuer": issuer, "id_token_signing_alg_values_supported": ["ES256"]}
             self._send(200, about | {key: f"{issuer}/{path}" for key, path in endpoints.items()})
 
@@ -73,7 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(400, {"error": "invalid_grant"})
         else:
             id_token = self.server.id_token(grant["nonce"])
-            self._send(200, {"access_token": "unused", "token_type": "Bearer", "id_token": id_token})
+            self._send(200, {"access_token": "access", "token_type": "Bearer", "id_token": id_token})
 
     def log_message(self, *_):
         pass

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -64,13 +64,31 @@ async def finish(request: Request) -> Response:
         # Authlib fills `userinfo` from the ID token, once its signature, claims and nonce hold.
         token = await client.authorize_access_token(request, claims_options=expected)
         claims = token["userinfo"] if "id_token" in token else {}
+        subject = str(claims["sub"])
+        if not {"email", "email_verified"} <= claims.keys():
+            claims = await _userinfo(client, token, subject)
         verified = claims.get("email_verified") in (True, "true") and claims.get("email")
-        identity = OidcIdentity(issuer, str(claims["sub"]), str(verified) if verified else None)
+        identity = OidcIdentity(issuer, subject, str(verified) if verified else None)
     wanted, invitation = request.session.pop("next", "/"), request.session.pop("invitation", None)
     secret = await run_in_threadpool(
         sign_in_with_oidc, current_site().anonymous_context(), identity, invitation
     )
     return signed_in(request, secret, wanted)
+
+
+async def _userinfo(client: Any, token: Any, subject: str) -> Mapping[str, Any]:
+    """Okta gives `email_verified` only here. Whoever has signed in before needs no answer."""
+    if "userinfo_endpoint" not in await client.load_server_metadata():
+        return {}
+    try:
+        claims: Mapping[str, Any] = await client.userinfo(token=token)
+    except Exception as error:  # as in `_provider_errors`
+        _log.warning("The provider's userinfo failed: %r", error)
+        return {}
+    if str(claims.get("sub")) != subject:  # OpenID Connect Core, 5.3.2
+        _log.warning("The provider's userinfo is about another subject than its ID token, and is not used")
+        return {}
+    return claims
 
 
 @contextmanager
