@@ -15,6 +15,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 
 _ADDRESS = re.compile(r"[\w!#$%&'*+/=^`{|}~-]+(\.[\w!#$%&'*+/=^`{|}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
 _HOST = r"([A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]{1,63})*\.?|\[[0-9a-fA-F:]+\])"
+_TEAMS_URL = re.compile(r"https://[\w.-]+\.(logic\.azure|api\.powerplatform)\.com[:/]", re.I)
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
@@ -40,6 +41,27 @@ Address = Annotated[str, BeforeValidator(lambda text: str(text).strip()), AfterV
 class Webhook(Frozen):
     url: Annotated[SecretStr, AfterValidator(_web_address)]
     programs: Ids = Field(min_length=1)
+    format: Literal["slack", "teams"] | None = None
+
+    @property
+    def is_teams(self) -> bool:
+        """Teams accepts a message in Slack's format, and then drops it, so its addresses need no `format`."""
+        return self.format == "teams" if self.format else bool(_TEAMS_URL.match(self.url.get_secret_value()))
+
+
+class OAuth(Frozen):
+    """An application's own log-in: the client credentials grant."""
+
+    token_url: Annotated[SecretStr, AfterValidator(_web_address)]
+    client_id: str
+    client_secret: SecretStr
+    scope: str
+
+    @model_validator(mode="after")
+    def _is_private(self) -> Self:
+        if not self.token_url.get_secret_value().startswith("https://"):
+            raise ValueError("The secret would be sent unencrypted. Begin token_url with https.")
+        return self
 
 
 class Mail(Frozen):
@@ -48,6 +70,7 @@ class Mail(Frozen):
     port: int | None = Field(None, ge=1, le=65535)
     user: str | None = None
     password: SecretStr | None = None
+    oauth: OAuth | None = None
     sender: Address = Field(alias="from")
     addresses: dict[Id, Address] = Field(default_factory=dict)
 
@@ -57,7 +80,12 @@ class Mail(Frozen):
 
     @model_validator(mode="after")
     def _login_is_whole_and_private(self) -> Self:
-        if bool(self.user) != bool(self.password):
+        if self.oauth:
+            if self.password or not is_address(self.user or self.sender):
+                raise ValueError("With oauth it takes no password, and user is the mailbox's address.")
+            if self.security == "none":
+                raise ValueError("The token would be sent unencrypted. Set security to starttls or tls.")
+        elif bool(self.user) != bool(self.password):
             raise ValueError("It has only one of user and password. Give both, or neither.")
         if self.password and self.security == "none":
             raise ValueError("The password would be sent unencrypted. Set security to starttls or tls.")

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from npi.model.diagnostics import InputError
 from npi.services.notifications.channels import read_channels
 
 HOOK = "webhooks:\n  room:\n    programs: atlas\n"
@@ -46,6 +47,27 @@ def test_the_command_says_when_notifications_are_off(npi, monkeypatch):
 
 def test_the_manuals_example_is_valid(set_up, pytestconfig):
     manual = (pytestconfig.rootpath / "docs/notifications.md").read_text()
-    set_up(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    first, exchange = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    set_up(first)
     channels = read_channels()
     assert (list(channels.webhooks_of("atlas")), channels.mail.server[1]) == (["atlas-room"], 587)
+    set_up(exchange)
+    assert read_channels().mail.oauth.client_id == "CLIENT"
+    for unsafe in (exchange.replace("https://login", "http://login"), f"{exchange}  security: none\n"):
+        set_up(unsafe)
+        with pytest.raises(InputError, match="unencrypted"):
+            read_channels()
+
+
+@pytest.mark.parametrize(
+    ("url", "more", "is_teams"),
+    [
+        ("https://prod-1.westus.logic.azure.com:443/workflows/x", {}, True),
+        ("https://x.y.environment.api.powerplatform.com/powerautomate/x", {}, True),
+        ("https://prod-1.westus.logic.azure.com/workflows/x", {"format": "slack"}, False),
+        ("https://chat.example.com/x.logic.azure.com/", {}, False),
+    ],
+)
+def test_an_address_of_microsofts_workflows_needs_no_format(set_up, url, more, is_teams):
+    set_up({"webhooks": {"room": {"url": url, "programs": ["atlas"]} | more}})
+    assert read_channels().webhooks["room"].is_teams == is_teams

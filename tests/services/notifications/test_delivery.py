@@ -2,8 +2,12 @@ import json
 import ssl
 import subprocess
 import sys
+import threading
 import time
+from contextlib import ExitStack
 from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qsl
 
 import pytest
 import trustme
@@ -167,6 +171,78 @@ def test_mail_goes_only_to_a_trusted_server_with_the_right_login(
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     assert "refused the login with 535" in faults_with("wrong")
     assert (faults_with("right"), len(mailbox.take())) == ("", 3)
+
+
+def test_mail_logs_in_with_an_applications_token(
+    vetoed, run, settings, set_up, start_mail_server, mailbox, tmp_path, monkeypatch, clock
+):
+    token, asked = "t" * 700, []  # too long for a command's line
+
+    class Issuer(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+            right = asked[-1]["client_secret"] == "right"
+            self.send_response(200 if right else 401)
+            self.end_headers()
+            self.wfile.write(
+                json.dumps({"access_token": token} if right else {"error": "AADSTS7000215: x"}).encode()
+            )
+
+    async def auth_xoauth2(_, server, arguments):
+        given = await server.challenge_auth("")
+        return AuthResult(
+            success=given == f"user=npi@example.com\1auth=Bearer {token}\1\1".encode(), handled=False
+        )
+
+    def faults_with(secret, **more):
+        oauth = {
+            "token_url": f"https://127.0.0.1:{issuer.server_port}/token",
+            "client_id": "npi",
+            "scope": "smtp",
+        }
+        own = {"port": mailbox.port, "security": "starttls", "oauth": oauth | {"client_secret": secret}}
+        set_up(settings | {"mail": settings["mail"] | own | more})
+        clock.shift(sending.MAX_WAIT)
+        return "".join(run().faults)
+
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    monkeypatch.setattr(type(mailbox), "auth_XOAUTH2", auth_xoauth2, raising=False)
+    mailbox = start_mail_server(tls_context=tls, auth_required=True)
+    with HTTPServer(("127.0.0.1", 0), Issuer) as issuer, ExitStack() as stopping:
+        issuer.socket = tls.wrap_socket(issuer.socket, server_side=True)
+        threading.Thread(target=issuer.serve_forever, args=(0.01,), daemon=True).start()
+        stopping.callback(issuer.shutdown)
+        assert ("certificate verify failed" in faults_with("right"), asked) == (True, [])
+        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        assert "answered 401 AADSTS7000215." in faults_with("wrong")
+        assert "refused the login with 535" in faults_with("right", user="other@example.com")
+        assert (faults_with("right"), len(mailbox.take())) == ("", 3)
+    assert asked[-1] == {
+        "grant_type": "client_credentials",
+        "client_id": "npi",
+        "client_secret": "right",
+        "scope": "smtp",
+    }
+
+
+def test_teams_gets_a_card_in_which_text_stays_text(clock, store, run, settings, set_up, chat, monkeypatch):
+    monkeypatch.setenv("NPI_PUBLIC_URL", "https://npi.example.com")
+    settings["webhooks"]["room"]["format"] = "teams"
+    set_up(settings)
+    load_program(store, STILL)
+    run()
+    veto(store, "[a](b) <at>all</at> {{DATE(2027-03-08T00:00:00Z)}}" + "\n损" * 900)
+    run()
+    ((_, body),) = chat.posts
+    (attachment,) = body["attachments"]
+    assert (body["type"], attachment["contentType"]) == ("message", "application/vnd.microsoft.card.adaptive")
+    runs = [each for block in attachment["content"]["body"] for each in block["inlines"]]
+    shown = "\n".join(each["text"] for each in runs)
+    assert ({each["type"] for each in runs}, shown.count("损")) == ({"TextRun"}, 900)
+    assert "[a](b) <at>all</at> {\u200b{DATE" in shown and len(json.dumps(body)) < 28_000
+    assert attachment["content"]["actions"][0]["url"].startswith("https://npi.example.com/")
 
 
 def test_mail_never_falls_back_to_plain_text(vetoed, run, settings, set_up, mailbox):
