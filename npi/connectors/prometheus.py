@@ -115,7 +115,7 @@ def _due(source: PrometheusSource, pull: Pull, reached: str | None) -> range:
 
 def _items(source: PrometheusSource, pull: Pull, reply: Any) -> list[Item]:
     supplied = replace(pull.supplied(source), metric=source.metric)
-    items = bounded_list(read_prometheus(reply, supplied, source.url, unit=source.unit))
+    items = bounded_list(read_prometheus(reply, supplied, source.url, source.unit, source.query))
     for found in (item for item in items if isinstance(item, Diagnostic)):
         if found.code == "unnamed-series":
             raise failure(found.code, "The query leaves its series with no name", "Give the source a metric.")

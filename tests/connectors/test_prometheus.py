@@ -55,6 +55,15 @@ def test_points_lie_on_one_grid_whenever_the_sync_runs(atlas, server, clock):
     assert minutes(atlas) == list(range(-59, 3))  # 227 s on, less a minute's delay
 
 
+def test_a_blank_is_known_by_the_query_that_renamed_it(atlas, server):
+    data = {"resultType": "vector", "result": [{"metric": {}, "value": [NOW.timestamp(), str(2**47 + 2)]}]}
+    server.trouble = lambda _: (200, {}, json.dumps({"status": "success", "data": data}).encode())
+    query = "max(DCGM_FI_DEV_POWER_USAGE)"
+    atlas.connect({"kind": "prometheus", "url": server.url, "query": query, "metric": "power"})
+    atlas.counts()
+    assert [each.status for each in atlas.stored("power", "metric")] == ["error"]
+
+
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_busy_server_is_asked_again(atlas, server, status):
     server.trouble = lambda times: len(server.requests) < 3 and refusal(status)

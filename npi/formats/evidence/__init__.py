@@ -58,11 +58,15 @@ def read_otlp(
 
 
 def read_prometheus(
-    reply: Any, supplied: Supplied | None = None, origin: str = "prometheus", unit: str | None = None
+    reply: Any,
+    supplied: Supplied | None = None,
+    origin: str = "prometheus",
+    unit: str | None = None,
+    query: str = "",
 ) -> Items:
     """Raises `InputError` if the decoded reply is an error, or is not a reply."""
     feed = Feed(InputFile.of_bytes(origin, b""), supplied or Supplied())
-    return _completed(feed, prometheus.read_reply(feed, reply, feed.supplied.metric, unit))
+    return _completed(feed, prometheus.read_reply(feed, reply, feed.supplied.metric, unit, query))
 
 
 def _completed(feed: Feed, items: Items) -> Items:

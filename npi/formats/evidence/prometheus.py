@@ -17,7 +17,11 @@ _HOST_LABELS = ("Hostname", "hostname", "node", "nodename", "kubernetes_node", "
 _DEVICE_LABELS = ("gpu", "gpu_id", "device")
 _CONTAINER = re.compile(r"[0-9a-f]{12}|.*dcgm-exporter.*")
 """What an exporter in a container takes for its host's name: Docker's id, or the name of its pod."""
-_DCGM_BLANKS = (range(0x7FFFFFF0, 0x80000000), range(2**47, 2**47 + 16), range(2**63 - 1024, 2**63 + 1))
+_DCGM_FIELD = re.compile(r"DCGM_FI_\w+", re.IGNORECASE)
+_SHORT_BLANKS = (range(0x7FFFFFF0, 0x80000000), range(2**47, 2**47 + 16))
+"""Of 32-bit integers and of floats. Another exporter's count of bytes may really be one of these."""
+_LONG_BLANKS = range(2**63 - 1024, 2**63 + 1)
+_SMALL_UNITS, _NEVER_SMALL = {"C", "W", "%"}, 1e9
 _DCGM_UNITS = {
     "_TEMP": "C",
     "_POWER_USAGE": "W",
@@ -64,9 +68,10 @@ def _take_host(labels: dict[str, str]) -> tuple[str | None, str | None]:
     return None, container
 
 
-def point(series: Result, time: datetime | None, written: object) -> Result:
+def point(series: Result, time: datetime | None, written: object, made_from: str = "") -> Result:
+    """`made_from` is the query or the former name of a series that was renamed."""
     value = finite(written)
-    if value is None or _is_dcgm_blank(series.metric or "", value):
+    if value is None or (value >= _NEVER_SMALL and _is_dcgm_blank(series, value, made_from)):
         return unreadable(series._replace(time=time), written)
     return series._replace(time=time, value=value)
 
@@ -76,11 +81,15 @@ def _dcgm_unit(metric: str) -> str | None:
     return next(known, None) if metric.startswith("DCGM_FI_") else None
 
 
-def _is_dcgm_blank(metric: str, value: float) -> bool:
-    """DCGM reports a field that it cannot read as a huge number."""
-    return (
-        value > 2e9 and metric.startswith("DCGM_FI_") and any(int(value) in blank for blank in _DCGM_BLANKS)
-    )
+def _is_dcgm_blank(series: Result, value: float, made_from: str) -> bool:
+    """DCGM reports a field that it cannot read as a huge number, which a query may then sum or average."""
+    fields = _DCGM_FIELD.findall(f"{series.metric} {made_from}")
+    if not (fields or "modelName" in series.labels or (series.device or "").isdigit()):
+        return int(value) in _LONG_BLANKS
+    units = {_dcgm_unit(field.upper()) for field in fields} or {series.unit}
+    if units <= _SMALL_UNITS and series.unit in (None, *_SMALL_UNITS):
+        return True
+    return value >= _LONG_BLANKS.start or any(int(value) in blanks for blanks in _SHORT_BLANKS)
 
 
 def _read_exposition(feed: Feed) -> Items:
@@ -141,14 +150,14 @@ class _Series(ToolRecord):
     values: list[tuple[float, str | None]] | None = None
 
 
-def read_reply(feed: Feed, decoded: Any, metric: str | None, unit: str | None) -> Items:
+def read_reply(feed: Feed, decoded: Any, metric: str | None, unit: str | None, query: str = "") -> Items:
     reply, data = _successful(feed.source, decoded)
     for warning in reply.warnings or (["The reply is partial"] if reply.isPartial else []):
         yield feed.remark("warning", "prometheus-warning", f"Prometheus warns: {warning}")
     rows = [{"metric": {}, "value": data.result}] if data.resultType in ("scalar", "string") else data.result
     unnamed = False
     for row in rows or ():
-        items = feed.attempt(None, _points, feed, row, metric, unit)
+        items = feed.attempt(None, _points, feed, row, metric, unit, query)
         unnamed |= any(getattr(item, "metric", None) == _UNNAMED for item in items[:1])
         yield from items
     if unnamed:
@@ -169,15 +178,16 @@ def _successful(source: InputFile, decoded: Any) -> tuple[_Reply, _Data]:
     raise source.error("prometheus-error", message, "Mend the query, and run it again.")
 
 
-def _points(feed: Feed, row: Any, metric: str | None, unit: str | None) -> Iterator[Result]:
+def _points(feed: Feed, row: Any, metric: str | None, unit: str | None, query: str) -> Iterator[Result]:
     written = _Series.model_validate(row)
     points = [written.value] if written.value else written.values
     if points is None:
         raise ValueError("A series holds no plain values. Query a quantile, sum or count of a histogram.")
     series = series_of(feed, metric or written.metric.get("__name__") or _UNNAMED, written.metric, unit)
     series = series._replace(origin=feed.origin(None))
+    made_from = f"{written.metric.get('__name__', '')} {query}"
     for seconds, value in points:
-        yield point(series, unix_time(seconds), value)
+        yield point(series, unix_time(seconds), value, made_from)
 
 
 def _recognises(source: InputFile) -> bool:

@@ -31,6 +31,24 @@ def test_a_point_that_is_no_reading_is_an_error(value):
     assert (point.status, point.value) == ("error", None)
 
 
+@pytest.mark.parametrize(
+    ("value", "labels", "query", "status"),
+    [
+        (2**63 - 14, {}, "", "error"),
+        (2**47 + 2, {"__name__": "DCGM_FI_DEV_POWER_USAGE"}, "", "error"),
+        (2**47 + 2, {"gpu": "3"}, "gpu:power:max", "error"),
+        (2**31 - 14, {}, "max(DCGM_FI_DEV_PCIE_REPLAY_COUNTER)", "error"),
+        (2**64, {}, "sum(DCGM_FI_DEV_PCIE_REPLAY_COUNTER)", "error"),
+        (2**47 / 20, {}, "avg_over_time(DCGM_FI_DEV_POWER_USAGE[5m])", "error"),
+        (2**47 / 20, {}, "sum(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION)", None),
+        (2**47, {"device": "md0"}, "node_filesystem_size_bytes", None),
+    ],
+)
+def test_dcgms_blank_is_an_error_under_any_name(value, labels, query, status):
+    (point,) = read_prometheus(vector(str(value), **labels), Supplied(metric="renamed"), query=query)
+    assert point.status == status
+
+
 def test_a_series_with_no_name_takes_the_supplied_one_or_says_so():
     (point,) = read_prometheus(vector(instance="n05:9400"), Supplied(metric="heat"), unit="C")
     assert (point.metric, point.unit, point.node) == ("heat", "C", "n05")
