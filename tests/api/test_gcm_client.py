@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -18,7 +17,6 @@ from tests.support.people import ATLAS, load_program, person
 
 ROOT = Path(__file__).parents[2]
 GCM = ROOT / ".tools/gcm/bin/health_checks"
-XID = "[12.5] NVRM: Xid (PCI:0000:9b:00): 79, pid=1, GPU has fallen off the bus."
 
 pytestmark = pytest.mark.skipif(
     not GCM.exists(), reason="GCM's client is not at .tools/gcm; .ci/run builds it"
@@ -92,30 +90,3 @@ def test_the_otel_sink_changes_a_verdict_and_sending_twice_counts_once(
     write("all_reduce.log", nccl_log())
     assert shell(example("@all_reduce.log"), **direct) == 0
     assert overview.batches(person(store, "tpm"), "atlas")[0].batch.origin == "all_reduce.log"
-
-
-def test_the_slurm_script_keeps_results_while_npi_is_down_and_never_drains_a_node(
-    store, start_server, token, shell, verdict, write, tmp_path
-):
-    def run(context, url, kernel_log):
-        settings = {"GCM": GCM, "CLUSTER": "lab", "SPOOL": tmp_path / "spool", "TOKEN": token()}
-        settings["URL"] = f"{url}/api/programs/atlas/evidence"
-        settings["PATH"] = f"{tmp_path}/bin:{os.defpath}"
-        write("npi-checks.env", "".join(f"{name}={value}\n" for name, value in settings.items()))
-        write("bin/dmesg", f"#!/bin/sh\necho '{kernel_log}'\n").chmod(0o755)
-        slurm = {"SLURM_SCRIPT_CONTEXT": context, "SLURM_JOB_ID": "41"}
-        assert shell(str(script), PATH="", **slurm) == 0
-        return len(list(tmp_path.glob("spool/*.jsonl")))
-
-    node = socket.gethostname()
-    load_program(store, ATLAS.replace("nodes: n01", f'nodes: "{node}"'))
-    script = write("npi-checks", example("#!/bin/bash"))
-    script.chmod(0o755)
-    write("bin/logger", "#!/bin/sh\n").chmod(0o755)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        assert run("prolog_slurmd", f"http://127.0.0.1:{closed.getsockname()[1]}", "All is well") == 2
-    assert (run("epilog_slurmd", start_server("serve").url, XID), verdict()) == (0, "failed")
-    results = [each.result for each in raw.node_records(person(store, "tpm"), "atlas", node)]
-    xids = [(each.labels["type"], each.status, each.job) for each in results if each.check == "xid errors"]
-    assert (len(results), xids) == (4, [("epilog", "fail", "41"), ("prolog", "pass", "41")])

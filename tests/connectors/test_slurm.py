@@ -1,12 +1,14 @@
-"""Against scripts that stand in for sacct and sinfo."""
+"""Against scripts that stand in for sacct and sinfo. test_real_slurm.py has the real ones."""
 
 import json
+import os
+import re
 import sys
 from datetime import timedelta
 
 import pytest
 
-from npi.connectors import slurm
+from npi.connectors import commands
 from tests.connectors.pulling import NOW, put
 from tests.formats.evidence.samples import SINFO
 
@@ -44,7 +46,10 @@ def account(install, atlas):
         times = {
             job: {"Start": (end - HOUR).isoformat(), "End": end.isoformat()} for job, end in ends.items()
         }
-        jobs = [{"JobIDRaw": job, "State": "COMPLETED", "NodeList": "n01"} | times[job] for job in times]
+        jobs = [
+            {"JobIDRaw": job, "State": "COMPLETED", "NodeList": "n01", "User": "ads-engineer"} | times[job]
+            for job in times
+        ]
         put(install("sacct", SACCT).with_suffix(".jobs"), json.dumps(jobs))
 
     return account
@@ -93,6 +98,48 @@ def test_each_poll_of_sinfo_is_a_new_state_for_each_node(atlas, install, clock):
     assert stored == [(at, *node) for at in (NOW, NOW + HOUR) for node in (("n01", "pass"), ("n02", "fail"))]
 
 
+def test_a_node_that_is_no_longer_listed_is_down_for_a_month_unless_another_source_has_it(
+    atlas, install, clock
+):
+    def down_after(days, **partitions):
+        rows = {
+            f"--partition={name}": [f"{name}|{node}|idle" for node in own] for name, own in partitions.items()
+        }
+        install("sinfo", f"print('PARTITION|NODELIST|STATE', *{rows}[sys.argv[-1]], sep='\\n')")
+        clock.shift(timedelta(days=days))
+        assert not any(each.failures for each in atlas.sync_all())
+        stored = atlas.stored("slurm node")
+        return [each.node for each in stored if each.status == "fail" and each.time == stored[-1].time]
+
+    atlas.connect({"kind": "sinfo", "partition": "burn-in"}, {"kind": "sinfo", "partition": "pilot"})
+    assert down_after(0, **{"burn-in": "abcd"}, pilot="e") == []
+    assert down_after(1, **{"burn-in": "a"}, pilot="be") == ["c", "d"]
+    assert down_after(30, **{"burn-in": "ac"}, pilot="be") == ["d"]
+    assert down_after(1, **{"burn-in": "ac"}, pilot="be") == []
+
+
+def test_a_source_warns_while_it_has_seen_no_job_of_others_for_its_backfill(
+    atlas, account, clock, monkeypatch, npi
+):
+    def warns():
+        atlas.counts()
+        return atlas.health.warned
+
+    account(-1)
+    assert not warns()
+    clock.shift(24 * HOUR)
+    assert not warns()
+    clock.shift(72 * HOUR)
+    assert warns() and re.search(r"warning .*no recent job", npi("sources", "atlas").out)
+
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    account(95)
+    for user, hidden in (("ads-engineer", True), ("npi", False)):
+        monkeypatch.setenv("LOGNAME", user)
+        clock.shift(1)
+        assert warns() == hidden
+
+
 def test_a_command_gets_its_partition_utc_and_no_secret_or_format_setting(atlas, install, monkeypatch):
     monkeypatch.setenv("SLURM_CONF", "slurm.conf")
     monkeypatch.setenv("SLURM_TIME_FORMAT", "relative")
@@ -101,7 +148,7 @@ def test_a_command_gets_its_partition_utc_and_no_secret_or_format_setting(atlas,
     atlas.connect({"kind": "sinfo", "partition": "pilot, burn-in"})
     atlas.counts()
     arguments, environment = json.loads(script.with_suffix(".seen").read_text())
-    assert arguments[-2:] == ["--format=%N|%T|%G|%E", "--partition=pilot,burn-in"]
+    assert arguments[-1] == "--partition=pilot,burn-in"
     assert (environment["TZ"], environment["SLURM_CONF"]) == ("UTC", "slurm.conf")
     assert not {"NPI_DATABASE_URL", "SLURM_TIME_FORMAT"} & set(environment)
 
@@ -126,14 +173,14 @@ def test_with_no_setting_a_command_on_the_path_is_not_run(atlas, install, monkey
     ],
 )
 def test_a_command_that_gives_no_table_fails_with_the_cause(atlas, install, monkeypatch, kind, body, cause):
-    monkeypatch.setattr(slurm, "MAX_OUTPUT_BYTES", 2**20)
+    monkeypatch.setattr(commands, "MAX_OUTPUT_BYTES", 2**20)
     install(kind, body)
     atlas.connect({"kind": kind})
     assert cause in atlas.failure()
 
 
 def test_a_command_that_hangs_is_stopped(atlas, install, monkeypatch):
-    monkeypatch.setattr(slurm, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(commands, "TIMEOUT_SECONDS", 0.2)
     install("sinfo", "import time; time.sleep(600)")
     atlas.connect({"kind": "sinfo"})
     assert "did not finish in 0.2 s" in atlas.failure()

@@ -3,6 +3,7 @@
 SLOWEST_FIRST = (
     "tests/faults/test_kills.py",  # these fork, which costs least while the process is small
     "tests/worker/test_kills.py",
+    "tests/connectors/test_real_slurm.py",  # mostly waits, while the start-up checks use the cores
     "tests/services/state/",
     "tests/store/",
     "tests/dashboard/",

@@ -93,7 +93,8 @@ def _sync_once(context: "Context", program: str, json: bool) -> bool:
 
 def _health_cells(health: "Health") -> tuple[object, ...]:
     error = health.last_error and f"{_when(health.last_error_time)}: {health.last_error}"
-    return health.state.replace("_", " "), _when(health.last_success), _when(health.last_added), error
+    state = "warning" if health.warned else health.state.replace("_", " ")
+    return state, _when(health.last_success), _when(health.last_added), error
 
 
 def _when(moment: datetime | None) -> str:

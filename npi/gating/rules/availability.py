@@ -1,5 +1,6 @@
 """The nodes were up for enough of the time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from statistics import fmean
@@ -18,13 +19,15 @@ from npi.gating.selection.view import ResultView
 from npi.model.base import Id
 from npi.model.evidence.columns import STATUSES, TICKS_PER_SECOND, Columns
 from npi.model.evidence.results import Subject, Tally
+from npi.model.evidence.series_index import Array
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.program.criteria import Sample
 from npi.model.program.faults import SHARE
 from npi.model.program.quantities import Share
 
-_RANKS = np.array([{"pass": 0, "warn": 2, "fail": 2}.get(status or "", 1) for status in STATUSES], np.int8)
-"""By status: up, unknown or down."""
+_UP, _UNKNOWN, _DOWN = range(3)
+_RANK_OF = {"pass": _UP, "warn": _DOWN, "fail": _DOWN}
+_RANKS = np.array([_RANK_OF.get(status or "", _UNKNOWN) for status in STATUSES], np.int8)
 
 
 class _Shares(NamedTuple):
@@ -54,8 +57,11 @@ class Availability(ObservationRule):
             return Finding()
         # Only the nodes that were ever anything but up need reading in full.
         troubled = {node for node, own in tallies.items() if any(each.status != "pass" for each in own)}
-        snapshots = view.only(each.series for node in troubled for each in tallies[node]).columns()
-        shares = dict.fromkeys(tallies, _Shares()) | _shares(snapshots, troubled, scope)
+        peers = _peers_seen_more_often(tallies)
+        read = {*troubled, *peers, *peers.values()}
+        snapshots = view.only(each.series for node in read for each in tallies[node]).columns()
+        shares = dict.fromkeys(tallies, _Shares()) | _shares(snapshots, read, peers, scope)
+        troubled |= {node for node in peers if shares[node].unknown}
         gaps = fleet_gaps(view) if self.min_span else []
         ratings = {
             node: by_snapshots(own, gaps).rating(self.min_span, shares[node].up)
@@ -100,12 +106,38 @@ def _tallies(view: ResultView, scope: EvidenceScope) -> dict[str, list[Tally]]:
     return tallies
 
 
-def _shares(snapshots: Columns, nodes: Iterable[str], scope: EvidenceScope) -> dict[str, _Shares]:
+def _peers_seen_more_often(tallies: Mapping[str, list[Tally]]) -> dict[str, str]:
+    """For each node that may have been left out of a snapshot: one that shared its first, and has most."""
+    together = defaultdict(list)
+    for node, own in tallies.items():
+        if node != NO_NODE:
+            together[min(each.first for each in own)].append((sum(each.results for each in own), node))
+    peers: dict[str, str] = {}
+    for counts in together.values():
+        most, peer = max(counts)
+        peers |= {node: peer for count, node in counts if count < most}
+    return peers
+
+
+def _with_missed(times: Array, states: Array, peer_times: Array) -> tuple[Array, Array]:
+    """A node is unknown at its peer's snapshots once its own is overdue. The peer may have two sources."""
+    intervals = np.diff(np.unique(times))
+    usual = max(np.quantile(intervals, 0.5, method="lower"), 1) if len(intervals) > 1 else 1
+    missed = peer_times[peer_times - times[times.searchsorted(peer_times, "right") - 1] >= usual]
+    places = times.searchsorted(missed)
+    return np.insert(times, places, missed), np.insert(states, places, _UNKNOWN)
+
+
+def _shares(
+    snapshots: Columns, nodes: Iterable[str], peers: Mapping[str, str], scope: EvidenceScope
+) -> dict[str, _Shares]:
     """Each state holds until the next snapshot, and the last for as long as the others did on average."""
     by_node, shares = scope.rows_by_node(snapshots), {}
     ranks = _RANKS.take(snapshots.status)
     for node in nodes:
         times, states = snapshots.time[by_node[node]], ranks[by_node[node]]
+        if node in peers:
+            times, states = _with_missed(times, states, snapshots.time[by_node[peers[node]]])
         lengths = times[1:] - times[:-1]
         if not lengths.all():  # of the results at one time, the worst counts
             states = np.maximum.reduceat(states, np.flatnonzero(np.append(1, lengths)))
@@ -114,7 +146,7 @@ def _shares(snapshots: Columns, nodes: Iterable[str], scope: EvidenceScope) -> d
         total = int(times[-1] - times[0]) / TICKS_PER_SECOND
         last = total / len(lengths) if len(lengths) else 1
         held[states[-1]] += last
-        shares[node] = _Shares(held[0] / (total + last), held[1] / (total + last))
+        shares[node] = _Shares(held[_UP] / (total + last), held[_UNKNOWN] / (total + last))
     return shares
 
 

@@ -2,6 +2,8 @@
 
 SLURM_JOB = "slurm job"
 """A check: one finished attempt of a job. Its time is the end, and its value the seconds it ran."""
+STEP_FAILED = "STEP_FAILED"
+"""The state of a job that Slurm calls COMPLETED, although one of its steps did not end well."""
 SLURM_JOB_RUNNING = "slurm_job_running"
 """The seconds for which an unfinished job has run."""
 SLURM_NODE = "slurm node"

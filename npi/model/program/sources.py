@@ -207,7 +207,14 @@ class Health:
     """When a sync last brought a new result."""
     last_error_time: datetime | None = None
     last_error: str | None = None
-    """A failure or a rejected record. It stays after the source has recovered."""
+    """A failure, a rejected record or a warning. It stays after the source has recovered."""
+
+    @property
+    def warned(self) -> bool:
+        """The last sync worked, but warned or rejected a record."""
+        return (
+            not self.failing and self.last_success is not None and self.last_error_time == self.last_success
+        )
 
     @property
     def state(self) -> Literal["ok", "failing", "never_synced"]:

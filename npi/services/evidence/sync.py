@@ -34,6 +34,8 @@ from npi.store.sources import put_cursors, put_health, read_cursors, read_health
 
 _ERRORS_REMEMBERED = 3
 _MAX_ERROR_LENGTH = 1_000
+_SET_UP_WARNINGS = ("no-jobs", "no-nodes", "no-results")
+"""The source may be set up wrongly. They are kept, since nobody watches the worker's syncs."""
 _LAST_SYNC = "last sync"
 """The key of a tracker's cursor that each stored reading changes."""
 
@@ -188,9 +190,10 @@ def _after(health: Health, synced: Synced, now: datetime) -> Health:
         last_success=health.last_success if synced.failures else now,
         last_added=now if synced.added else health.last_added,
     )
-    if not (synced.failures or synced.rejected):
+    doubts = [each for each in synced.diagnostics if each.code in _SET_UP_WARNINGS]
+    if not (synced.failures or synced.rejected or doubts):
         return health
-    errors = synced.failures or [each for each in synced.diagnostics if each.severity == "error"]
+    errors = synced.failures or [*(each for each in synced.diagnostics if each.severity == "error"), *doubts]
     lines = [printable(str(each))[:_MAX_ERROR_LENGTH] for each in errors[:_ERRORS_REMEMBERED]]
     if synced.rejected:
         lines.append(f"Records rejected: {synced.rejected:,}.")

@@ -169,3 +169,57 @@ def test_a_step_whose_id_was_cut_before_its_dot_is_not_taken_for_a_job():
         1234567.bat+  COMPLETED
     """)
     assert (got.statuses("slurm job"), got.bad_lines) == (["fail"], [4])
+
+
+GOOD, CRASHED, AT_THE_END = "COMPLETED|0:0", "CANCELLED|0:11", "CANCELLED|0:15"
+
+
+@pytest.mark.parametrize(
+    ("derived", "steps", "status"),
+    [
+        ("0:11", {}, "fail"),
+        ("0:11", {"batch": GOOD}, "fail"),  # cut off before its steps
+        ("0:11", {"batch": GOOD, "0": GOOD, "1": CRASHED}, "fail"),
+        ("0:9", {"1": GOOD}, "fail"),  # it lost a node, and went on
+        ("0:15", {}, "error"),
+        ("0:15", {"batch": GOOD, "0": AT_THE_END}, "fail"),
+        ("0:15", {"batch": GOOD}, "pass"),  # requeued
+        ("1:0", {"batch": GOOD, "0": GOOD}, "pass"),
+        ("0:0", {"0": AT_THE_END, "extern": "OUT_OF_MEMORY|0:125"}, "pass"),
+        ("0:0", {"0": "FAILED|1:0"}, "fail"),
+        ("", {"0": CRASHED}, "fail"),
+        ("", {"0": "OUT_OF_MEMORY|0:125"}, "fail"),
+        ("", {"0": AT_THE_END}, "pass"),
+    ],
+)
+def test_a_completed_job_passes_only_if_its_own_steps_ended_well(derived, steps, status):
+    rows = "".join(f"7_1.{name}|{end}|\n" for name, end in steps.items())
+    got = read(f"JobID|State|ExitCode|DerivedExitCode\n7_1|{GOOD}|{derived}\n{rows}8|{GOOD}|0:0\n")
+    assert got.statuses("slurm job") == [status, "pass"]
+    assert got.results[0].labels["state"] == ("COMPLETED" if status == "pass" else "STEP_FAILED")
+
+
+def test_newer_json_gives_a_crashed_step_and_a_count_may_be_null():
+    crash = {
+        "status": ["SIGNALED"],
+        "return_code": {"set": False},
+        "signal": {"id": {"set": True, "number": 11}},
+    }
+    job = SACCT_JSON["jobs"][0] | {"state": {"current": ["COMPLETED"]}, "derived_exit_code": crash}
+    job["tres"] = {
+        "allocated": [{"type": "energy", "count": None}, {"type": "gres", "name": "gpu", "count": 4}]
+    }
+    step = {"step": {"id": "42.3"}, "state": ["CANCELLED"], "exit_code": crash}
+    got = read(json.dumps(SACCT_JSON | {"jobs": [job, job | {"steps": [step]}]}))
+    assert [(each.status, each.gpus, each.message) for each in got.results] == [
+        ("fail", 4, "A step ended with 0:11"),
+        ("fail", 4, "Step 3 ended as CANCELLED 0:11"),
+    ]
+
+
+def test_a_resize_and_a_deadline_missed_in_the_queue_are_no_attempts():
+    got = read(
+        "JobID|State|ElapsedRaw|NodeList\n1|RESIZING|9|n1\n2|DEADLINE|0|None assigned\n3|DEADLINE|60|n1\n"
+    )
+    assert [(each.job, each.status) for each in got.results] == [("3", "fail")]
+    assert "earlier size (1)" in got.said and "not started (1)" in got.said

@@ -86,6 +86,21 @@ def test_availability_is_weighed_by_time_and_not_by_snapshots(lab):
     assert verdict.summary.endswith("least available: n1")
 
 
+@pytest.mark.parametrize("seen", [(4,), (4, 3), (4, 1), (4, 3, 2)])
+def test_a_node_that_snapshots_leave_out_is_not_up_meanwhile(lab, seen):
+    fleet = [
+        each for hours in (4, 3, 2, 1) for each in passes("n1", "n2", *["n3"] * (hours in seen), hours=hours)
+    ]
+    verdict = lab(UP | {"at_least": "95%"}).after(*fleet)
+    assert (verdict.state, verdict.value) == ("missing", pytest.approx((2 + len(seen) / 4) / 3))
+
+
+def test_a_node_is_not_left_out_by_a_second_source_that_never_lists_it(lab):
+    first = [each for hours in (4, 3, 2, 1) for each in passes("n1", "n2", "n3", hours=hours)]
+    second = [each for hours in (3.5, 2.5, 1.5, 0.5) for each in passes("n1", "n2", hours=hours)]
+    assert lab(UP).after(*first, *second).value == 1
+
+
 def test_an_unknown_state_is_not_up(lab):
     assert lab(UP, "n1").after(check("pass", hours=2), check("error")).state == "missing"
 
@@ -108,6 +123,15 @@ def test_passes_that_name_no_node_do_not_raise_availability(lab):
 
 
 JOBS = {"kind": "job_success", "at_least": "75%"}
+
+
+def test_stored_records_that_are_no_attempts_are_left_out(lab):
+    stored = (
+        job("COMPLETED", 1, job="1"),
+        job("RESIZING", 1, 2, job="1"),
+        job("DEADLINE", 0, nodes=None, job="2"),
+    )
+    assert lab(JOBS).after(*stored).summary.startswith("1 of 1 job")
 
 
 def test_cancelled_jobs_are_left_out_unless_the_rule_says_otherwise(lab):

@@ -23,6 +23,7 @@ _KINDS = {"files": "Files", "prometheus": "Prometheus", "sacct": "Slurm jobs", "
 _KINDS |= _TRACKERS
 _STATES = {
     "ok": ("pass", "Synced"),
+    "warned": ("stale", "Synced with a warning"),
     "failing": ("fail", "Failing"),
     "never_synced": ("missing", "Never synced"),
 }
@@ -65,7 +66,7 @@ def _row(page: PageContext, source: Source, health: Health) -> Sequence[object]:
         noted(source.id, f"{_KINDS[source.kind]}: {source.target}"),
         chip("stale", "Not synced lately")
         if health.is_idle(page.context.clock(), source.every)
-        else chip(*_STATES[health.state]),
+        else chip(*_STATES["warned" if health.warned else health.state]),
         _ago(page, health.last_success),
         _ago(page, health.last_added),
         error or "None",

@@ -1,14 +1,15 @@
 """A job as Slurm accounts for it, and the results that it gives."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
+from typing import NamedTuple
 
 from npi.formats.evidence.feed import Feed, NotCounted
 from npi.formats.evidence.values import gpu_count, iso_time, unix_time
 from npi.model.evidence.results import Result, Status
-from npi.model.evidence.vocabulary import SLURM_JOB, SLURM_JOB_RUNNING
+from npi.model.evidence.vocabulary import SLURM_JOB, SLURM_JOB_RUNNING, STEP_FAILED
 
 _STATUS: dict[str, Status] = {
     "COMPLETED": "pass",
@@ -23,13 +24,32 @@ _STATUS: dict[str, Status] = {
     "SPECIAL_EXIT": "error",
     "CANCELLED": "skipped",
     "PREEMPTED": "skipped",
-    "RESIZING": "skipped",
-    "REVOKED": "skipped",
 }
+_NO_ATTEMPT = {"RESIZING": "records of a job's earlier size", "REVOKED": "jobs that another cluster ran"}
 _UNFINISHED = ("RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STOPPED", "STAGE_OUT", "SIGNALING")
 _NO_TIME = ("", "Unknown", "None", "N/A", "0")
 _DURATION = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)")
 _HOST_LIST = re.compile(r"[\w.,\[\]-]+")
+
+
+class Exit(NamedTuple):
+    status: int = 0
+    signal: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.status}:{self.signal}"
+
+
+_CLEAN = Exit()
+_TERMINATED = Exit(signal=15)
+"""How Slurm ends the steps that still run when their job ends or is requeued."""
+
+
+class Step(NamedTuple):
+    name: str
+    """The part of its id after the dot: `batch`, `extern`, or a number for each `srun`."""
+    state: str
+    exit: Exit | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +65,10 @@ class Job:
     user: str
     partition: str
     account: str
+    exit: Exit | None = None
+    derived_exit: Exit | None = None
+    """The highest of any `srun`, in this attempt or an earlier one."""
+    steps: Sequence[Step] = ()
 
     @property
     def is_step(self) -> bool:
@@ -70,16 +94,20 @@ def job_of_columns(cells: Mapping[str, str], zone: tzinfo) -> Job:
         user=cells.get("user", ""),
         partition=cells.get("partition", ""),
         account=cells.get("account", ""),
+        exit=_exit(cells.get("exitcode", "")),
+        derived_exit=_exit(cells.get("derivedexitcode", "")),
     )
 
 
 def job_result(feed: Feed, job: Job, origin: str) -> Result:
     if job.is_step:
         raise NotCounted("job steps")
-    if job.state == "PENDING":
+    if job.state in _NO_ATTEMPT:
+        raise NotCounted(_NO_ATTEMPT[job.state])
+    seconds = _ran_for(job)
+    if job.state == "PENDING" or (job.state == "DEADLINE" and not (job.nodes or seconds)):
         raise NotCounted("jobs that have not started")
     labels = {"state": job.state, "partition": job.partition, "account": job.account}
-    seconds = _ran_for(job)
     result = Result(
         job.end or (job.start and job.start + timedelta(seconds=seconds or 0)),
         value=seconds,
@@ -92,11 +120,37 @@ def job_result(feed: Feed, job: Job, origin: str) -> Result:
         labels={name: value for name, value in labels.items() if value},
         origin=origin,
     )
+    if job.state == "COMPLETED" and (fault := _step_fault(job)):
+        status, message = fault
+        labels = {**result.labels, "state": STEP_FAILED}
+        return result._replace(check=SLURM_JOB, status=status, message=message, labels=labels)
     if job.state not in _UNFINISHED:
         return result._replace(check=SLURM_JOB, status=_STATUS.get(job.state, "error"))
     if seconds is None:
         raise NotCounted("running jobs with no elapsed time")
     return result._replace(metric=SLURM_JOB_RUNNING)
+
+
+def _step_fault(job: Job) -> tuple[Status, str] | None:
+    """Slurm takes a job's state from its script's last command, whatever became of the steps before it."""
+    derived = job.derived_exit
+    for step in job.steps:
+        if step.name.isdigit() and _went_wrong(step, derived):
+            return "fail", f"Step {step.name} ended as {step.state} {step.exit or ''}".rstrip()
+    # If its steps are listed from the first, and all are good, the code is from before a requeue.
+    names = {step.name for step in job.steps}
+    if derived in (None, _CLEAN) or "0" in names or (derived == _TERMINATED and "batch" in names):
+        return None
+    if derived == _TERMINATED:
+        return "error", f"A step ended with {derived}, perhaps before a requeue. Run sacct without -X."
+    return "fail", f"A step ended with {derived}"
+
+
+def _went_wrong(step: Step, derived: Exit | None) -> bool:
+    """A step that crashed is CANCELLED, and so is one that still ran in the background at the job's end."""
+    if _STATUS.get(step.state) in ("pass", "fail"):
+        return step.state != "COMPLETED"
+    return step.exit != _TERMINATED if derived is None else derived != _CLEAN
 
 
 def host_list(written: str) -> str | None:
@@ -122,8 +176,16 @@ def _state(written: str) -> str:
     """Without `by <uid>`, and whole again if a narrow column cut it to `OUT_OF_ME+`."""
     if not (word := re.fullmatch(r"([A-Z_]+)(?: by \S*| b?y?)?(\+?)", written)):
         raise ValueError(f'"{written}" is not a job state. Check the row against the header.')
-    whole = [state for state in (*_STATUS, *_UNFINISHED) if state.startswith(word[1])]
+    whole = [state for state in (*_STATUS, *_NO_ATTEMPT, *_UNFINISHED) if state.startswith(word[1])]
     return whole[0] if word[2] and len(whole) == 1 else word[1]
+
+
+def _exit(written: str) -> Exit | None:
+    if not written:
+        return None
+    if not (parts := re.fullmatch(r"(\d+):(\d+)", written)):
+        raise ValueError(f'"{written}" is not an exit code such as 0:0. Check the row against the header.')
+    return Exit(int(parts[1]), int(parts[2]))
 
 
 def _time(written: str, zone: tzinfo) -> datetime | None:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import AliasPath, BeforeValidator, Field
+from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 
 from npi.formats.evidence.feed import Feed, Format, Items
 from npi.formats.evidence.json_text import ToolRecord, as_object, read_documents
-from npi.formats.evidence.slurm.jobs import Job, host_list, job_result
+from npi.formats.evidence.slurm.jobs import Exit, Job, Step, host_list, job_result
 from npi.formats.evidence.slurm.nodes import gres_gpus, node_state, on_hosts, snapshot
 from npi.formats.evidence.values import gpu_count, unix_time
 from npi.formats.input_file import InputFile
@@ -35,7 +35,31 @@ class _Times(ToolRecord):
 class _Resource(ToolRecord):
     type: str
     name: str | None = None
-    count: int = 0
+    count: _Number = None
+
+
+class _Exit(ToolRecord):
+    status: _Words = Field(default=[])
+    return_code: _Number = None
+    signal: _Number = Field(
+        default=None,
+        validation_alias=AliasChoices(AliasPath("signal", "signal_id"), AliasPath("signal", "id")),
+    )
+
+    @property
+    def code(self) -> Exit | None:
+        code = Exit(self.return_code or 0, self.signal or 0)
+        if any(code) or self.status == ["SUCCESS"]:
+            return code
+        return Exit(1) if {"ERROR", "SIGNALED", "CORE_DUMPED"} & set(self.status) else None
+
+
+class _Step(ToolRecord):
+    id: int | str = Field(
+        default="", validation_alias=AliasChoices(AliasPath("step", "id", "step_id"), AliasPath("step", "id"))
+    )
+    state: _Words = Field(default=[])
+    exit_code: _Exit = _Exit()
 
 
 class _Job(ToolRecord):
@@ -48,6 +72,8 @@ class _Job(ToolRecord):
     partition: str | None = None
     account: str | None = None
     allocated: list[_Resource] = Field(default=[], validation_alias=AliasPath("tres", "allocated"))
+    derived_exit_code: _Exit = _Exit()
+    steps: list[_Step] | None = None
 
 
 class _Node(ToolRecord):
@@ -67,7 +93,7 @@ class _NodeGroup(ToolRecord):
 
 def _job_of(written: Any) -> Job:
     job = _Job.model_validate(written)
-    gres = {found.name or "": found.count for found in job.allocated if found.type == "gres"}
+    gres = {found.name or "": found.count or 0 for found in job.allocated if found.type == "gres"}
     return Job(
         id=str(job.job_id),
         state="REQUEUED" if "REQUEUED" in job.state else job.state[0],
@@ -80,6 +106,11 @@ def _job_of(written: Any) -> Job:
         user=job.user or "",
         partition=job.partition or "",
         account=job.account or "",
+        derived_exit=job.derived_exit_code.code,
+        steps=[
+            Step(str(step.id).rpartition(".")[2], "+".join(step.state), step.exit_code.code)
+            for step in job.steps or ()
+        ],
     )
 
 

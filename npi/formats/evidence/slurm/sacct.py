@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from npi.formats.evidence.feed import MALFORMED, Feed, Format, Items
-from npi.formats.evidence.slurm.jobs import Job, job_of_columns, job_result
+from npi.formats.evidence.slurm.jobs import Job, Step, job_of_columns, job_result
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic
 
@@ -56,16 +56,29 @@ def jobs(feed: Feed) -> Iterator[tuple[int, Job] | Diagnostic]:
 
 
 def _read(feed: Feed) -> Items:
+    """A job waits for the rows of its steps, which follow it."""
+    held: tuple[int, Job] | None = None
+    steps: list[Step] = []
     for row in jobs(feed):
         if isinstance(row, Diagnostic):
             yield row
-        else:
-            line, job = row
-            yield from feed.attempt(line, _results, feed, job, line)
+            continue
+        job = row[1]
+        if job.is_step:
+            feed.not_counted["job steps"] += 1
+            owner, _, name = job.id.partition(".")
+            if held and held[1].id == owner:
+                steps.append(Step(name, job.state, job.exit))
+            continue
+        if held:
+            yield from feed.attempt(held[0], _results, feed, *held, steps)
+        held, steps = row, []
+    if held:
+        yield from feed.attempt(held[0], _results, feed, *held, steps)
 
 
-def _results(feed: Feed, job: Job, line: int) -> Items:
-    yield job_result(feed, job, feed.origin(line))
+def _results(feed: Feed, line: int, job: Job, steps: list[Step]) -> Items:
+    yield job_result(feed, replace(job, steps=steps) if steps else job, feed.origin(line))
 
 
 def _delimited(header: _Header, lines: Lines) -> Iterator[tuple[int, list[str]]]:

@@ -47,6 +47,10 @@ class Jobs:
     def of(cls, rule: JobRule, scope: EvidenceScope) -> "Jobs":
         """An attempt that two tools reported counts once, at its worse outcome."""
         jobs = cls(scope, *scope.check(rule.check).runs())
+        # An older npi stored these, which are no attempts.
+        never_ran = jobs.in_state(["DEADLINE"]) & (jobs.seconds == 0)
+        if (left_out := jobs.in_state(["RESIZING", "REVOKED"]) | never_ran).any():
+            jobs = jobs[~left_out]
         rows, job, time = jobs.repeated(), jobs.runs.job, jobs.runs.time
         if not ((np.diff(job[rows]) == 0) & (np.diff(time[rows]) == 0)).any():
             return jobs
