@@ -37,6 +37,7 @@ JOBS = {
     "times-out": ("-w n3 -t 10", HELD_STEP, "failed", "failed"),
     "cancelled": ("-w n3", HELD_STEP, "missing", "missing"),
     "requeued": ("-w n1", f"{HELD_STEP}; sleep 1", "missing", "met"),
+    "retried": ("-w n1", f"srun test -e /run/retried.go; {HELD}; sleep 1", "missing", "met"),
     "resized": ("-w n[4-5]", f"{HELD}; sleep 1", "met", "met"),
     "outlives-a-node": ("-w n[4,6] --no-kill", f"{HELD_STEP}; sleep 1", "failed", "failed"),
     "dies-with-a-node": ("-w n6 --no-requeue", HELD_STEP, "failed", "failed"),
@@ -47,7 +48,7 @@ EVENTS = """
 id() { squeue -h -n $1 -o %A; }
 scontrol update job $(id times-out) EndTime=now+5  # a limit cannot be under a minute
 scancel $(id cancelled)
-scontrol requeue $(id requeued)
+scontrol requeue $(id requeued),$(id retried)
 scontrol update job $(id resized) NodeList=n4
 scontrol update node=n6 state=down reason='Xid 79 | fell off the bus'
 touch /run/{resized,shares-a-node,leaves-a-monitor}.go
@@ -112,11 +113,12 @@ def lab(tmp_path_factory):
         slurm.wait_until(" && ".join(f"[ -e /run/{name}.started ]" for name in held))
         slurm.wait_until("[ $(squeue -h -n shares-a-node -t running | wc -l) = 4 ]")
         slurm.run(EVENTS)
-        slurm.wait_until("squeue -h -n requeued -o %T | grep PENDING")
-        # A node refuses a job in the second in which it ended that job.
-        slurm.run(
-            "touch /run/requeued.go; scontrol update job $(squeue -h -n requeued -o %A) StartTime=now+3"
-        )
+        for name in ("requeued", "retried"):
+            slurm.wait_until(f"squeue -h -n {name} -o %T | grep PENDING")
+            # A node refuses a job in the second in which it ended that job.
+            slurm.run(
+                f"touch /run/{name}.go; scontrol update job $(squeue -h -n {name} -o %A) StartTime=now+3"
+            )
         yield lab
 
 

@@ -11,6 +11,7 @@ import pytest
 from npi.connectors import commands
 from tests.connectors.pulling import NOW, put
 from tests.formats.evidence.samples import SINFO
+from tests.support.people import load_program
 
 pytestmark = pytest.mark.usefixtures("clock")
 HOUR = timedelta(hours=1)
@@ -66,6 +67,22 @@ def test_jobs_within_the_backfill_are_each_stored_once(atlas, account, clock):
     clock.shift(2 * HOUR)
     assert atlas.counts()[0] == 1
     assert ended(atlas) == [-40, -24, 0, 1]
+
+
+def test_a_new_source_corrects_a_pass_that_was_stored_without_its_steps(atlas, install, npi):
+    def verdict(source, derived):
+        table = "JobIDRaw|State|DerivedExitCode|End|ElapsedRaw|NodeList\n"
+        install("sacct", f"print({table!r} + '7|COMPLETED|{derived}|2027-03-08T11:00:00|60|n01')")
+        program = {"id": "lab", "start": "2027-03-01", "tpms": ["tpm"], "nodes": "n01"}
+        program["criteria"] = [
+            {"id": "c", "phase": "dvt", "rule": {"kind": "job_success", "at_least": "50%"}}
+        ]
+        program["sources"] = [{"id": source, "kind": "sacct", "backfill": "2h"}]
+        load_program(atlas.context.store, json.dumps(program), "tpm")
+        assert npi("sync", "lab").code == 0
+        return npi("status", "lab", "--json").json["criteria"][0]["state"]
+
+    assert (verdict("old", ""), verdict("new", "0:11")) == ("met", "failed")
 
 
 def test_an_outage_loses_no_job_even_if_the_database_catches_up_late(atlas, account, install, clock):

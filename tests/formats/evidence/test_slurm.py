@@ -184,7 +184,7 @@ GOOD, CRASHED, AT_THE_END = "COMPLETED|0:0", "CANCELLED|0:11", "CANCELLED|0:15"
         ("0:15", {}, "error"),
         ("0:15", {"batch": GOOD, "0": AT_THE_END}, "fail"),
         ("0:15", {"batch": GOOD}, "pass"),  # requeued
-        ("1:0", {"batch": GOOD, "0": GOOD}, "pass"),
+        ("1:0", {"batch": GOOD, "0": GOOD}, "fail"),  # cut off before its last step
         ("0:0", {"0": AT_THE_END, "extern": "OUT_OF_MEMORY|0:125"}, "pass"),
         ("0:0", {"0": "FAILED|1:0"}, "fail"),
         ("", {"0": CRASHED}, "fail"),
@@ -197,6 +197,12 @@ def test_a_completed_job_passes_only_if_its_own_steps_ended_well(derived, steps,
     got = read(f"JobID|State|ExitCode|DerivedExitCode\n7_1|{GOOD}|{derived}\n{rows}8|{GOOD}|0:0\n")
     assert got.statuses("slurm job") == [status, "pass"]
     assert got.results[0].labels["state"] == ("COMPLETED" if status == "pass" else "STEP_FAILED")
+
+
+@pytest.mark.parametrize(("earlier", "status"), [("7|NODE_FAIL", "pass"), ("6|NODE_FAIL", "fail")])
+def test_a_code_that_no_step_explains_is_excused_only_by_an_earlier_attempt(earlier, status):
+    got = read(f"JobID|State|ExitCode|DerivedExitCode\n{earlier}|0:0|0:0\n7|{GOOD}|0:9\n7.0|{GOOD}|\n")
+    assert got.statuses("slurm job") == ["fail", status]
 
 
 def test_newer_json_gives_a_crashed_step_and_a_count_may_be_null():

@@ -27,6 +27,7 @@ _STATUS: dict[str, Status] = {
 }
 _NO_ATTEMPT = {"RESIZING": "records of a job's earlier size", "REVOKED": "jobs that another cluster ran"}
 _UNFINISHED = ("RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING", "STOPPED", "STAGE_OUT", "SIGNALING")
+_MAY_RUN_AGAIN = ("REQUEUED", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "SPECIAL_EXIT")
 _NO_TIME = ("", "Unknown", "None", "N/A", "0")
 _DURATION = re.compile(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+(?:\.\d+)?)")
 _HOST_LIST = re.compile(r"[\w.,\[\]-]+")
@@ -99,9 +100,12 @@ def job_of_columns(cells: Mapping[str, str], zone: tzinfo) -> Job:
     )
 
 
-def job_result(feed: Feed, job: Job, origin: str) -> Result:
+def job_result(feed: Feed, job: Job, origin: str, requeued: set[str] | None = None) -> Result:
+    """`requeued` collects, over one file, the ids of jobs that may have a later attempt."""
     if job.is_step:
         raise NotCounted("job steps")
+    if requeued is not None and job.state in _MAY_RUN_AGAIN:
+        requeued.add(job.id)
     if job.state in _NO_ATTEMPT:
         raise NotCounted(_NO_ATTEMPT[job.state])
     seconds = _ran_for(job)
@@ -120,7 +124,7 @@ def job_result(feed: Feed, job: Job, origin: str) -> Result:
         labels={name: value for name, value in labels.items() if value},
         origin=origin,
     )
-    if job.state == "COMPLETED" and (fault := _step_fault(job)):
+    if job.state == "COMPLETED" and (fault := _step_fault(job, job.id in (requeued or ()))):
         status, message = fault
         labels = {**result.labels, "state": STEP_FAILED}
         return result._replace(check=SLURM_JOB, status=status, message=message, labels=labels)
@@ -131,17 +135,20 @@ def job_result(feed: Feed, job: Job, origin: str) -> Result:
     return result._replace(metric=SLURM_JOB_RUNNING)
 
 
-def _step_fault(job: Job) -> tuple[Status, str] | None:
+def _step_fault(job: Job, ran_before: bool) -> tuple[Status, str] | None:
     """Slurm takes a job's state from its script's last command, whatever became of the steps before it."""
     derived = job.derived_exit
     for step in job.steps:
         if step.name.isdigit() and _went_wrong(step, derived):
             return "fail", f"Step {step.name} ended as {step.state} {step.exit or ''}".rstrip()
-    # If its steps are listed from the first, and all are good, the code is from before a requeue.
-    names = {step.name for step in job.steps}
-    if derived in (None, _CLEAN) or "0" in names or (derived == _TERMINATED and "batch" in names):
+    if derived in (None, _CLEAN):
         return None
-    if derived == _TERMINATED:
+    # The code outlasts a requeue. Otherwise it stands, as a step that lost a node may be listed as COMPLETED.
+    names = {step.name for step in job.steps}
+    listed = "0" in names or (derived == _TERMINATED and "batch" in names)
+    if listed and (ran_before or derived == _TERMINATED):
+        return None
+    if derived == _TERMINATED or ran_before:
         return "error", f"A step ended with {derived}, perhaps before a requeue. Run sacct without -X."
     return "fail", f"A step ended with {derived}"
 

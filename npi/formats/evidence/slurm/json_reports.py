@@ -114,8 +114,8 @@ def _job_of(written: Any) -> Job:
     )
 
 
-def _job(feed: Feed, written: Any, origin: str) -> Iterator[Result]:
-    yield job_result(feed, _job_of(written), origin)
+def _job(feed: Feed, written: Any, origin: str, requeued: set[str]) -> Iterator[Result]:
+    yield job_result(feed, _job_of(written), origin, requeued)
 
 
 def _node(written: Any, origin: str) -> Iterator[Result]:
@@ -134,8 +134,9 @@ def _report(feed: Feed, document: Any, line: int) -> Items:
     report, origin = as_object(document), feed.origin(line)
     for error in report.get("errors") or ():
         yield feed.rejected(line, ValueError(f"Slurm reported an error: {error}. Run the command again."))
+    requeued: set[str] = set()
     for job in report.get("jobs") or ():
-        yield from feed.attempt(line, _job, feed, job, origin)
+        yield from feed.attempt(line, _job, feed, job, origin, requeued)
     convert, rows = (_node, report["nodes"]) if report.get("nodes") else (_node_group, report.get("sinfo"))
     if rows:
         yield from snapshot(feed, (item for row in rows for item in feed.attempt(line, convert, row, origin)))

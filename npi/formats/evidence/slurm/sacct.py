@@ -59,6 +59,7 @@ def _read(feed: Feed) -> Items:
     """A job waits for the rows of its steps, which follow it."""
     held: tuple[int, Job] | None = None
     steps: list[Step] = []
+    requeued: set[str] = set()
     for row in jobs(feed):
         if isinstance(row, Diagnostic):
             yield row
@@ -71,14 +72,14 @@ def _read(feed: Feed) -> Items:
                 steps.append(Step(name, job.state, job.exit))
             continue
         if held:
-            yield from feed.attempt(held[0], _results, feed, *held, steps)
+            yield from feed.attempt(held[0], _results, feed, *held, steps, requeued)
         held, steps = row, []
     if held:
-        yield from feed.attempt(held[0], _results, feed, *held, steps)
+        yield from feed.attempt(held[0], _results, feed, *held, steps, requeued)
 
 
-def _results(feed: Feed, line: int, job: Job, steps: list[Step]) -> Items:
-    yield job_result(feed, replace(job, steps=steps) if steps else job, feed.origin(line))
+def _results(feed: Feed, line: int, job: Job, steps: list[Step], requeued: set[str]) -> Items:
+    yield job_result(feed, replace(job, steps=steps) if steps else job, feed.origin(line), requeued)
 
 
 def _delimited(header: _Header, lines: Lines) -> Iterator[tuple[int, list[str]]]:
