@@ -24,30 +24,30 @@ def scheduler(rows: Sequence[Row], three_calendars: bool) -> Callable[[], str]:
     """Loads the plan. Each call of the result then reschedules it, and returns its finish."""
     start_java()
     project, tasks = _project(rows, three_calendars)
-    start = _java("java.time.LocalDateTime").of(START.year, START.month, START.day, 8, 0)
+    start = java("java.time.LocalDateTime").of(START.year, START.month, START.day, 8, 0)
     last = max(tasks.values(), key=lambda task: task.getSuccessors().isEmpty())
 
     def reschedule() -> str:
-        _java("org.mpxj.cpm.MicrosoftScheduler")().schedule(project, start)
+        java("org.mpxj.cpm.MicrosoftScheduler")().schedule(project, start)
         return str(last.getLateFinish())
 
     return reschedule
 
 
-def _java(name: str) -> Any:
+def java(name: str) -> Any:
     import jpype
 
     return jpype.JClass(name)
 
 
 def _project(rows: Sequence[Row], three_calendars: bool) -> tuple[Any, dict[str, Any]]:
-    project = _java("org.mpxj.ProjectFile")()
+    project = java("org.mpxj.ProjectFile")()
     project.setDefaultCalendar(project.addDefaultBaseCalendar())
     calendars = {name: _calendar(project, each) for name, each in OTHER_CALENDARS.items()}
     duration, unit, link = (
-        _java("org.mpxj.Duration"),
-        _java("org.mpxj.TimeUnit").DAYS,
-        _java("org.mpxj.Relation").Builder,
+        java("org.mpxj.Duration"),
+        java("org.mpxj.TimeUnit").DAYS,
+        java("org.mpxj.Relation").Builder,
     )
     tasks: dict[str, Any] = {}
     for row in rows:
@@ -63,17 +63,17 @@ def _project(rows: Sequence[Row], three_calendars: bool) -> tuple[Any, dict[str,
 
 
 def _calendar(project: Any, calendar: Calendar) -> Any:
-    made, time = project.addCalendar(), _java("java.time.LocalTime")
-    for weekday, day in zip(WEEKDAYS, _java("java.time.DayOfWeek").values(), strict=True):
+    made, time = project.addCalendar(), java("java.time.LocalTime")
+    for weekday, day in zip(WEEKDAYS, java("java.time.DayOfWeek").values(), strict=True):
         made.setWorkingDay(day, weekday in calendar.week)
         hours = made.addCalendarHours(day)
         for shift in calendar.week.get(weekday, ()):
             ends = (time.ofSecondOfDay(minute * 60) for minute in shift_minutes(shift))
-            hours.add(_java("org.mpxj.LocalTimeRange")(*ends))
+            hours.add(java("org.mpxj.LocalTimeRange")(*ends))
     for holiday in calendar.holidays:
         made.addCalendarException(_date(holiday))
     return made
 
 
 def _date(day: date) -> Any:
-    return _java("java.time.LocalDate").of(day.year, day.month, day.day)
+    return java("java.time.LocalDate").of(day.year, day.month, day.day)

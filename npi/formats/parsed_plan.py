@@ -51,7 +51,7 @@ class StoredDates(NamedTuple):
     start: date | None
     finish: date | None
     unmodelled: str = ""
-    """What the tool took into account for this task and npi does not, such as "a levelling delay"."""
+    """What the tool took into account for this task and npi does not, such as "a split in its work"."""
     own_forecast: bool = False
     """npi itself wrote them, in an export that may have been edited since."""
     on_day_off: bool = False

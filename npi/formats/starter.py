@@ -22,6 +22,7 @@ def program_file_schema() -> dict[str, Any]:
     models, keys = schema["$defs"], schema["properties"]
     models |= plan_file.pop("$defs") | {"PlanFile": plan_file}
     keys["plans"] = {"type": "array", "items": {"$ref": "#/$defs/PlanFile"}}
+    models["Assignment"] = {"anyOf": [_TEXT, models["Assignment"]]}
     models["Phase"]["required"] = ["id"]
     used = {"use": {"type": "string"}, "with": {"type": "object"}, "rule": {"type": "object"}}
     from_library = models["Criterion"] | {

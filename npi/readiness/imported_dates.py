@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 
 from npi.formats.parsed_plan import StoredDates
 from npi.model.formatting import format_date, format_days, truncated_list
+from npi.model.plan.staffing import calendar_numbers
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.network.network import calendar_numbers
 
 _NOT_STATED = "that the file does not state"
 
@@ -69,7 +69,15 @@ class _Comparison:
         self._differing_child = {schedule.task(name).parent: name for name in reversed(self.differing)}
 
     def _gaps(self, n: int, theirs: StoredDates) -> tuple[int, int]:
-        worktime = self._calendars.get(self.schedule.tasks[n].calendar, self.schedule.calendar)
+        """On the task's calendar, or else on that of its people."""
+        network = self.schedule.network
+        office = self._calendars.get(self.schedule.tasks[n].calendar, self.schedule.calendar)
+        gaps = self._gaps_on(office, n, theirs)
+        if any(gaps) or (working := network.calendar_of(n)) is office or network.is_elapsed(n):
+            return gaps
+        return self._gaps_on(working, n, theirs)
+
+    def _gaps_on(self, worktime: WorkTime, n: int, theirs: StoredDates) -> tuple[int, int]:
         start, finish = self._starts[n], self._finishes[n]
         as_start, as_finish = [worktime.as_start], [worktime.as_finish]
         if start == finish:  # a milestone at the end of one day may be dated the next
@@ -83,7 +91,7 @@ class _Comparison:
                 return f'It spans its tasks, and the dates of "{child}" differ'
             return "It spans its tasks, and the file's dates for it do not"
         if unmodelled := self.stored[task_id].unmodelled:
-            return f"The file allows for {unmodelled}, which npi does not model"
+            return f"The file allows for {unmodelled}, and does not say where it lies"
         links = self._predecessors(task)
         if before := next((name for name in links if name in self.differing), None):
             return f'It follows "{before}", whose dates differ'
@@ -98,7 +106,9 @@ class _Comparison:
         days = format_days(abs(gap) / self.schedule.network.plan.minutes_per_day, "working")
         if not start and self.stored[task.id].start:
             if gap > 0:
-                return f"Its dates span {days} more than its estimate, as over a holiday {_NOT_STATED}"
+                return (
+                    f"Its dates span {days} more than its estimate, as with a holiday or split {_NOT_STATED}"
+                )
             return f"Its dates span {days} less than its estimate, as with weekend work {_NOT_STATED}"
         if gap > 0:
             return f"That is {days} later than it need be, as with a holiday or constraint {_NOT_STATED}"
@@ -117,6 +127,8 @@ def _gap(
     """Working minutes from our wall time to the nearest of the `readings` of their date."""
     if theirs is None:
         return 0
+    if isinstance(theirs, datetime):
+        theirs += timedelta(seconds=30)  # lengths are rounded to the minute too
     stated = wall_minutes(theirs)
     if stated == ours or (not isinstance(theirs, datetime) and stated // 1440 == ours // 1440):
         return 0

@@ -13,7 +13,7 @@ from npi.model import dates, diagnostics
 from npi.model.bugs import bug
 from npi.model.bugs import words as bug_words
 from npi.model.evidence import hostlist
-from npi.model.plan import duration, links
+from npi.model.plan import duration, links, resources, staffing
 from npi.model.program.limits import MAX_ITEMS, MAX_SERVERS
 from npi.model.registers.actions import MAX_ACTIONS
 from npi.services import text_validation
@@ -45,6 +45,9 @@ def enforced():
         "Days to a bug's": bug.MAX_DAYS_TO_FIX,
         "Spellings of severity": bug_words.MAX_WORDS,
         "Actions": MAX_ACTIONS,
+        "Different calendars": staffing.MAX_ADDED_CALENDARS,
+        "Days in one entry": resources.MAX_DAYS_OFF,
+        "Assignments, or splits": resources.MAX_ASSIGNMENTS,
         "Saved scenarios": scenarios.MAX_SCENARIOS,
         "Nodes in a host list": hostlist.MAX_NODES,
         "Characters in a host's name": hostlist.MAX_HOST_NAME_LENGTH,

@@ -22,39 +22,27 @@ def test_friday_evening_agrees_with_monday_morning():
     assert (agreement.agreeing, agreement.compared) == (2, 2)
 
 
-def test_a_levelling_delay_is_named_and_so_is_what_follows_from_it():
+def test_a_split_that_the_file_does_not_place_is_named_and_so_is_what_follows_from_it():
+    edited = xml("Assignments", xml("Assignment", TaskUID=2, ResourceUID=-65535, WorkContour=8))
     assert causes(
         project(
-            xml_task(1, OutlineLevel=1, **on(3, 4)),
-            xml_task(2, OutlineLevel=2, LevelingDelay=28800, **on(3, 3)),
+            xml_task(1, OutlineLevel=1, **on(1, 4)),
+            xml_task(2, OutlineLevel=2, **on(1, 3)),
             xml_task(3, xml_link(2), OutlineLevel=2, **on(4, 4)),
+            parts=[edited],
         )
     ) == {
         "1": 'It spans its tasks, and the dates of "2" differ',
-        "2": "The file allows for a levelling delay, which npi does not model",
+        "2": "The file allows for a split in its work, and does not say where it lies",
         "3": 'It follows "2", whose dates differ',
     }
-
-
-def test_a_resources_calendar_is_named_only_where_it_differs():
-    monday_off = xml("WeekDays", xml("WeekDay", DayType=2, DayWorking=0))
-    calendars = [
-        xml("Calendar", days, UID=n, BaseCalendarUID=1) for n, days in enumerate(("", monday_off, ""), 1)
-    ]
-    parts = (
-        xml("Calendars", *calendars),
-        xml("Resources", *(xml("Resource", UID=n, Name=f"R{n}", CalendarUID=n) for n in (2, 3))),
-        xml("Assignments", *(xml("Assignment", TaskUID=n, ResourceUID=n) for n in (2, 3))),
-    )
-    found = causes(project(xml_task(2, **on(2, 2)), xml_task(3, **on(2, 2)), parts=parts, CalendarUID=1))
-    assert 'the calendar of its resource "R2"' in found["2"]
-    assert "1 working day later than it need be" in found["3"]
 
 
 @pytest.mark.parametrize(
     ("dates", "cause"),
     [
         (on(2, 4), "span 2 working days more than its estimate"),
+        (on(3, 3), "1 working day later than it need be"),
         (on(1, 1), "1 working day earlier than its links allow (1)"),
     ],
 )
@@ -73,12 +61,10 @@ def test_scheduling_a_file_tells_the_count_and_each_difference_at_its_line(npi, 
     assert 'p.xml:3: note: Task "2" (T2) runs from 1 Mar 2027 08:00' in run.err
 
 
-def test_samples_differ_only_for_what_is_not_modelled(shared_data):
+def test_samples_agree_with_their_own_dates(shared_data):
     folder = shared_data / "plans" / "mspdi"
-    for name, expected in json.loads((folder / "expected.json").read_text()).items():
-        found = causes((folder / name).read_bytes())
-        assert bool(found) == (expected["tier"] == 2), name
-        assert all("does not model" in cause or "differ" in cause for cause in found.values()), name
+    for name in json.loads((folder / "expected.json").read_text()):
+        assert causes((folder / name).read_bytes()) == {}, name
 
 
 def test_an_edited_export_of_our_own_is_not_blamed_on_a_calendar():

@@ -12,7 +12,7 @@ Tree = dict[str, Any]
 
 KeyPath = tuple[str, ...]
 SECTIONS = ("phases", "axes", "product_groups", "criteria", "tasks", "risks")
-_KEYED = ("calendars", "build", "exited")
+_KEYED = ("calendars", "resource_calendars", "build", "exited")
 
 
 def is_branch(path: KeyPath) -> bool:

@@ -18,6 +18,7 @@ from npi.model.diagnostics import Diagnostic, suggest
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link, relinked
+from npi.model.plan.resources import Assignment, DaysOff, ResourceCalendar, Split
 from npi.model.plan.tasks import Constraint, ServerSupply, Task, with_inherited_placement
 from npi.model.program.program import Program
 
@@ -44,6 +45,8 @@ class Part:
 
     tasks: tuple[Task, ...] = ()
     calendars: dict[str, Calendar] = field(default_factory=dict)
+    resource_calendars: dict[str, ResourceCalendar] = field(default_factory=dict)
+    days_off: tuple[DaysOff, ...] = ()
     servers: tuple[ServerSupply, ...] = ()
     outside_links: tuple[OutsideLink, ...] = ()
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -63,7 +66,18 @@ def joined(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions) 
     for name, calendar in (main | plan.calendars).items():
         names[name] = label(prefix + (name or file_stem(file))) or "plan"
         part.calendars[names[name]] = calendar
-    tasks = [_updated(task, calendar=names.get(task.calendar, task.calendar)) for task in tasks]
+    people, on_their_own = _resource_calendars(plan, has_main=bool(main))
+    part.resource_calendars = {
+        name: each.model_copy(update={"base": names.get(each.base, each.base)})
+        for name, each in people.items()
+    }
+    part.days_off = tuple(
+        each.model_copy(update={"who": names.get(each.who, each.who)}) for each in plan.days_off
+    )
+    tasks = [
+        task if task.id in on_their_own else _updated(task, calendar=names.get(task.calendar, task.calendar))
+        for task in tasks
+    ]
     part.tasks = prefixed(tasks, prefix)
     pools = {supply.pool for supply in program.servers}
     part.servers = tuple(supply for supply in plan.servers if supply.pool not in pools)
@@ -71,6 +85,17 @@ def joined(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions) 
         each._replace(successor=prefix + each.successor) for each in parsed.outside_links
     )
     return part
+
+
+def _resource_calendars(plan: Program, has_main: bool) -> tuple[dict[str, ResourceCalendar], set[str]]:
+    """And the tasks that must not name the plan's main calendar, which would limit someone on another."""
+    people, tasks = dict(plan.resource_calendars), set[str]()
+    elsewhere = {name for name, each in people.items() if each.base and has_main}
+    for task in plan.tasks if elsewhere else ():
+        if not task.calendar and task.assignments != () and not elsewhere.isdisjoint(task.people):
+            people = dict.fromkeys(task.people, ResourceCalendar()) | people
+            tasks.add(task.id)
+    return people, tasks
 
 
 def prefixed(tasks: Sequence[Task], prefix: str) -> tuple[Task, ...]:
@@ -163,6 +188,11 @@ def _rescaled(task: Task, old: int, new: int) -> Task:
         task,
         estimate=task.estimate and scaled(task.estimate),
         remaining=task.remaining and scaled(task.remaining),
+        splits=tuple(Split(after=scaled(each.after), pause=scaled(each.pause)) for each in task.splits),
+        assignments=task.assignments
+        and tuple(
+            Assignment(who=each.who, until=each.until and scaled(each.until)) for each in task.assignments
+        ),
         range=task.range and tuple(map(scaled, task.range)),
         after=tuple(link._replace(lag=scaled(link.lag)) for link in task.after),
     )

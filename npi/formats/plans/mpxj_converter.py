@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from typing import Any
 
 NO_JAVA, NOT_A_PLAN = 3, 4
 
@@ -17,8 +18,20 @@ def convert(original: str, xml: str) -> int:
     project = jpype.JClass("org.mpxj.reader.UniversalProjectReader")().read(original)
     if project is None:
         return NOT_A_PLAN
-    jpype.JClass("org.mpxj.mspdi.MSPDIWriter")().write(project, xml)
+    write_xml(project, xml)
     return 0
+
+
+def write_xml(project: Any, xml: str) -> None:
+    import jpype
+
+    for task in project.getTasks():
+        if task.getExternalTask():  # the writer would drop it, though its successors wait for it
+            task.setExternalTask(False)
+            task.setTaskMode(jpype.JClass("org.mpxj.TaskMode").MANUALLY_SCHEDULED)
+    writer = jpype.JClass("org.mpxj.mspdi.MSPDIWriter")()
+    writer.setWriteTimephasedData(True)  # only they hold a task's splits
+    writer.write(project, xml)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from npi.formats.plans.joining import ImportOptions, joined, with_links
 from npi.formats.plans.names import file_stem
 from npi.model.diagnostics import Diagnostic, InputError, suggest
 from npi.model.nodes.kinds import is_node_id
-from npi.model.plan.calendar import Calendar
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Links
 from npi.model.program.program import Program
@@ -55,9 +54,16 @@ def take_tasks(
     update = {
         "tasks": (*program.tasks, *with_links(part.tasks, stated_links)),
         "calendars": part.calendars | program.calendars,
+        "resource_calendars": part.resource_calendars | program.resource_calendars,
+        "days_off": tuple(dict.fromkeys((*program.days_off, *part.days_off))),
         "servers": (*program.servers, *part.servers),
     }
-    clashes = _calendar_clashes(program, plan, part.calendars)
+    clashes = [
+        *_calendar_clashes(plan, part.calendars, program.calendars, "To keep both, give it a prefix."),
+        *_calendar_clashes(
+            plan, part.resource_calendars, program.resource_calendars, "If they are two people, rename one."
+        ),
+    ]
     return program.model_copy(update=update), [*parsed.diagnostics, *part.diagnostics, *faults, *clashes]
 
 
@@ -109,9 +115,9 @@ def _stated_links(
 
 
 def _calendar_clashes(
-    program: Program, plan: PlanFile, calendars: Mapping[str, Calendar]
+    plan: PlanFile, calendars: Mapping[str, object], known: Mapping[str, object], remedy: str
 ) -> Iterator[Diagnostic]:
     for name, calendar in calendars.items():
-        if program.calendars.get(name, calendar) != calendar:
+        if known.get(name, calendar) != calendar:
             message = f'"{plan.file}" has its own calendar "{name}", but the program\'s is used'
-            yield Diagnostic("calendar-clash", message, "To keep both, give it a prefix.", severity="warning")
+            yield Diagnostic("calendar-clash", message, remedy, severity="warning")

@@ -120,7 +120,8 @@ def _update(was: Task, task: Task, below: str | None = None) -> TaskEdit:
 
 def with_implied(tasks: TasksById, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
     """A person's edits, with what they mean for other fields and other tasks."""
-    return _with_followers(tasks, [_with_progress(edit, tasks.get(edit.id)) for edit in edits])
+    edits = [_with_progress(edit, tasks.get(edit.id)) for edit in edits]
+    return _with_followers(tasks, [_with_new_owner(edit, tasks.get(edit.id)) for edit in edits])
 
 
 def _with_progress(edit: TaskEdit, task: Task | None) -> TaskEdit:
@@ -136,6 +137,18 @@ def _with_progress(edit: TaskEdit, task: Task | None) -> TaskEdit:
         overruling = ["percent_complete"]
     cleared = {key: None for key in overruling if getattr(task, key) is not None}
     return edit.model_copy(update={"fields": cleared | fields}) if cleared else edit
+
+
+def _with_new_owner(edit: TaskEdit, task: Task | None) -> TaskEdit:
+    """They take over the old owner's part, as when a resource is replaced in MS Project."""
+    owner = edit.fields.get("owner")
+    if not (owner and task and task.assignments) or "assignments" in edit.fields or owner in task.people:
+        return edit
+    parts = [
+        {"who": owner if each.who == task.owner else each.who, "until": each.until and str(each.until)}
+        for each in task.assignments
+    ]
+    return edit.model_copy(update={"fields": edit.fields | {"assignments": parts}})
 
 
 def _is_some_time(value: object) -> bool:

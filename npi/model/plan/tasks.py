@@ -12,8 +12,9 @@ from pydantic import Field, NonNegativeInt, model_validator
 from npi.model.base import Frozen, Id, Ids, OneOrMany
 from npi.model.dates import Day, Moment, date_of
 from npi.model.plan.calendar import Calendar
-from npi.model.plan.duration import Duration, Length
+from npi.model.plan.duration import Age, Duration, Length
 from npi.model.plan.links import WrittenLink
+from npi.model.plan.resources import Assignments, DaysOff, ResourceCalendar, Splits
 
 ConstraintType = Literal[
     "as_late_as_possible",
@@ -84,12 +85,18 @@ class Task(Frozen):
     range: tuple[Length, Length] | None = None
     after: Links = ()
     calendar: Id | None = None
+    assignments: Assignments | None = None
+    """Who works on it, if not just its owner. An empty list ignores the owner's resource calendar."""
+    levelling_delay: Age | None = None
+    splits: Splits = ()
     constraint: Constraint | None = None
     deadline: Moment | None = None
     manual: ManualDates | None = None
     actual_start: Moment | None = None
     actual_finish: Moment | None = None
     remaining: Length | None = None
+    resume: Moment | None = None
+    """When the rest of a started task goes on."""
     percent_complete: Annotated[float, Field(ge=0, le=100)] | None = None
     baseline_finish: Moment | None = None
     servers: NonNegativeInt | dict[Id, NonNegativeInt] = 0
@@ -115,6 +122,13 @@ class Task(Frozen):
         return self.name or self.id
 
     @property
+    def people(self) -> tuple[str, ...]:
+        """Those whose days off hold it up."""
+        if self.assignments:
+            return tuple(each.who for each in self.assignments)
+        return (self.owner,) if self.owner else ()
+
+    @property
     def finished(self) -> bool:
         return self.actual_finish is not None or self.percent_complete == 100
 
@@ -129,6 +143,23 @@ class Task(Frozen):
     def awaits_promise(self) -> bool:
         """It is a delivery that has yet to arrive, and whose date does not come from an estimate."""
         return self.kind == "delivery" and not self.finished and bool(self.promised or not self.estimate)
+
+    def work_spans(self, minutes_per_day: int) -> list[tuple[int, int]]:
+        """When its estimate is worked, between its splits: in working minutes from its start."""
+        estimate = self.estimate.minutes(minutes_per_day) if self.estimate else 0
+        spans, done, paused = [], 0, 0
+        for split in sorted(self.splits, key=lambda each: each.after.minutes(minutes_per_day)):
+            if (after := split.after.minutes(minutes_per_day)) < estimate:
+                spans.append((done + paused, after + paused))
+                done, paused = after, paused + split.pause.minutes(minutes_per_day)
+        return [span for span in (*spans, (done + paused, estimate + paused)) if span[0] < span[1]]
+
+    def pauses_within(self, minutes_left: int, minutes_per_day: int) -> int:
+        """How much of its last working minutes lies in splits."""
+        if self.manual or not self.splits or not (spans := self.work_spans(minutes_per_day)):
+            return 0
+        since = max(0, spans[-1][1] - minutes_left)
+        return spans[-1][1] - since - sum(end - max(begin, since) for begin, end in spans if end > since)
 
     def _check_delivery(self) -> None:
         if self.kind != "delivery":
@@ -190,6 +221,8 @@ class Plan(Frozen):
     critical_float_days: float = 0
     calendar: Calendar = Field(default_factory=Calendar)
     calendars: dict[Id, Calendar] = Field(default_factory=dict)
+    resource_calendars: dict[Id, ResourceCalendar] = Field(default_factory=dict)
+    days_off: tuple[DaysOff, ...] = ()
     servers: tuple[ServerSupply, ...] = ()
     updates: Literal["weekly"] | None = None
     tasks: tuple[Task, ...] = ()

@@ -8,6 +8,7 @@ follows. Friday 17:00 and Monday 08:00 differ only in the low bits, so adding wo
 
 from array import array
 from bisect import bisect_left
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -103,6 +104,18 @@ class WorkTime:
         self._day_ends: dict[date, int] = {}
         self._lay_out(range(self._origin - 60, self._origin + 800))
 
+    def shifts(self, days: range, *, usual: bool = False) -> tuple[Ints, Ints]:
+        """As `shifts_between`. The `usual` ones leave out holidays and exceptions."""
+        return shifts_between(Calendar(week=self.calendar.week) if usual else self.calendar, days)
+
+    def _shifts_from_table(self, days: range) -> tuple[Ints, Ints]:
+        """The same, for the many combinations that one calendar may be part of."""
+        table = self.table
+        if days.start < table.days.start or days.stop > table.days.stop:
+            table = self._lay_out(range(min(days.start, table.days.start), max(days.stop, table.days.stop)))
+        within = slice(*table.starts.searchsorted([days.start * 1440, days.stop * 1440]))
+        return table.starts[within], table.ends[within]
+
     def ticks(self, wall: ArrayLike) -> Ints:
         walls, table = np.asarray(wall, dtype=np.int64), self.table
         while walls.size and ((earlier := walls.min() <= table.starts[0]) or walls.max() >= table.starts[-1]):
@@ -185,11 +198,37 @@ class WorkTime:
         return self._lay_out(range(first, min(_LAST_DAY, last + span)))
 
     def _lay_out(self, days: range) -> ShiftTable:
-        starts, ends = shifts_between(self.calendar, days)
+        starts, ends = self.shifts(days)
         while len(starts) < 3:
             if days.stop == _LAST_DAY:
                 raise InputError(OUT_OF_RANGE)
             days = range(days.start, min(_LAST_DAY, days.stop + len(days)))
-            starts, ends = shifts_between(self.calendar, days)
+            starts, ends = self.shifts(days)
         self.table = table = ShiftTable(days, starts, ends, self._origin * 1440)
         return table
+
+
+class CombinedWorkTime(WorkTime):
+    """The hours in which at least `needed` of the calendars work. Its `calendar` is that of the first."""
+
+    def __init__(self, parts: Sequence[WorkTime], needed: int, origin: date) -> None:
+        self._parts, self._needed = parts, needed
+        super().__init__(parts[0].calendar, origin)
+
+    def shifts(self, days: range, *, usual: bool = False) -> tuple[Ints, Ints]:
+        found = [p.shifts(days, usual=True) if usual else p._shifts_from_table(days) for p in self._parts]
+        return _overlap(found, self._needed)
+
+
+def share_hours(calendars: Sequence[WorkTime]) -> bool:
+    """Whether a usual week has a time at which they all work."""
+    starts, _ = _overlap([each.shifts(range(7), usual=True) for each in calendars], len(calendars))
+    return bool(starts.size)
+
+
+def _overlap(shifts: Sequence[tuple[Ints, Ints]], needed: int) -> tuple[Ints, Ints]:
+    starts, ends = map(np.concatenate, zip(*shifts, strict=True))
+    order = (edges := np.concatenate([starts, ends])).argsort(kind="stable")
+    times, at_work = edges[order], np.where(order < len(starts), 1, -1).cumsum()
+    spans = np.flatnonzero((at_work[:-1] >= needed) & (times[:-1] < times[1:]))
+    return times[spans], times[spans + 1]

@@ -18,6 +18,8 @@ MAX_ITEMS = {
     "sources": 200,
     "risks": MAX_RISKS,
     "suppliers": 500,
+    "resource_calendars": 5_000,
+    "days_off": 5_000,
 }
 
 

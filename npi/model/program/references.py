@@ -230,3 +230,12 @@ def _calendar_faults(program: Program) -> Iterator[Fault]:
             public_holidays(calendar, program.start.year, program.start.year)
         except InputError as error:
             yield Fault((*path, "country"), error.diagnostics[0])
+    for name, resource in program.resource_calendars.items():
+        path, base = ("resource_calendars", name), resource.base
+        if base is not None and base not in program.calendars:
+            message = f'The calendar of "{name}" is based on "{base}", which is not in calendars'
+            remedy = suggest(base, program.calendars, "Add it to calendars.")
+            yield Fault((*path, "base"), Diagnostic("unknown-calendar", message, remedy), unknown=base)
+        elif not resource.applied_to(program.calendars[base] if base else program.calendar).week:
+            message = f'The week of "{name}" has no working time'
+            yield Fault((*path, "week"), Diagnostic("bad-value", message, "Give a day some hours."))

@@ -27,7 +27,8 @@ _FIELDS_BY_CAUSE = {
     "estimate_changed": ("estimate", "kind"),
     "new_promise": ("promised",),
     "date_constraint": ("constraint", "manual", "deadline"),
-    "calendar": ("calendar",),
+    "calendar": ("calendar", "owner", "assignments"),
+    "delay": ("levelling_delay", "splits", "resume"),
     "servers": ("servers", "priority"),
     "ran_long": ("actual_start", "actual_finish", "remaining", "percent_complete"),
 }

@@ -22,11 +22,12 @@ from npi.readiness.journal.moves import dates_of, moves_of
 from npi.readiness.journal.states import LastWait, state_charges
 
 _SETTINGS = (
-    ("Working days", "calendar", ("calendar", "calendars", "minutes_per_day")),
+    ("Working days", "calendar", ("calendar", "calendars", "resource_calendars", "minutes_per_day")),
     ("The program's start", "date_constraint", ("start",)),
     ("Supply of servers", "servers", ("servers",)),
     ("Weekly updates", "not_updated", ("updates",)),
 )
+_MAX_NAMED_DAYS_OFF = 12
 
 
 def step_between(
@@ -61,6 +62,7 @@ class _Events:
             yield from self._verdicts_and_decisions()
         else:
             yield from self._plan_settings()
+            yield from self._days_off()
             yield from self._other_settings()
         before = self._state
         if before.program.tasks is not end.program.tasks or _stated(before) != _stated(end):
@@ -105,6 +107,26 @@ class _Events:
             if differs and self._advance(program=before.program.model_copy(update=values)):
                 subject = Subject(before.program.id, title, self._entry.by if self._entry else "", cause)
                 yield Charge(subject, self._reason, moves_of(before, self._state))
+
+    def _days_off(self) -> Iterator[Charge]:
+        """Each entry is charged by name, unless there are many."""
+        old, new = self._state.program.days_off, self._end.program.days_off
+        now, wanted = set(old), set(new)
+        changed = [each for each in (*old, *new) if (each in now) != (each in wanted)]
+        groups = [changed] if len(changed) > _MAX_NAMED_DAYS_OFF else [[each] for each in changed]
+        for group in groups:
+            before, first = self._state, group[0]
+            now ^= set(group)
+            listed = new if now == wanted else tuple(each for each in (*old, *new) if each in now)
+            if self._advance(program=before.program.model_copy(update={"days_off": listed})):
+                title, owner = (
+                    (first.title, first.who) if len(group) == 1 else ("Several days off at once", "")
+                )
+                yield Charge(
+                    Subject(f"days-off:{title}", title, owner, "days_off"),
+                    self._reason,
+                    moves_of(before, self._state),
+                )
 
     def _other_settings(self) -> Iterator[Charge]:
         before, end = self._state, self._end

@@ -46,6 +46,7 @@ def _lengthened(schedule: Schedule, number: int, extra: int) -> Task:
     changes: dict[str, object] = {"estimate": Duration.of_minutes(max(0, estimate), per_day, elapsed)}
     if task.actual_start or task.remaining or task.percent_complete or task.manual:
         changes["remaining"] = Duration.of_minutes(left, per_day, elapsed)
+        changes["splits"] = ()  # `left` holds them
     if extra > 0 and _would_start_sooner(schedule, number, extra):
         ends = wall_time(worktime.after_work(finish, extra))
         changes["constraint"] = Constraint(type="finish_no_earlier_than", date=ends)

@@ -12,11 +12,11 @@ from typing_extensions import TypedDict
 
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import nodes_of
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.reports.schemas.base import LocalTime, Number, Schema, TaskJson, at
 from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days, Schedule
 from npi.schedule.explain.cause import Cause
-from npi.schedule.network.network import ELAPSED_CALENDAR
 
 
 class TimingJson(TypedDict):

@@ -36,6 +36,8 @@ CAUSE_WORDS: dict[str, tuple[str, str]] = {
     "delivery_late": ("delivery late", "delivery early"),
     "date_constraint": ("fixed date",) * 2,
     "calendar": ("calendar",) * 2,
+    "days_off": ("days off", "days off withdrawn"),
+    "delay": ("levelling delay or split", "shorter levelling delay or split"),
     "servers": ("waits for servers", "servers freed"),
     "recalculated": ("baseline made without servers or by older rules",) * 2,
     "not_updated": ("not updated", "updated"),

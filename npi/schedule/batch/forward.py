@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
 from npi.schedule.batch.layout import Layout, Route, Step
 from npi.schedule.calendars.conversion import Conversion
-from npi.schedule.network.network import PROJECT_CALENDAR, Network, Role
+from npi.schedule.network.network import Network, Role
 
 Bits = NDArray[np.uint8]
 """A row of flags, eight runs to the byte."""

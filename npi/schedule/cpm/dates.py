@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npi.model.plan.staffing import ELAPSED_CALENDAR, PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.schedule.cpm.passes import Passes
-from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR, Flags, Network, Role, Times
+from npi.schedule.network.network import Flags, Network, Role, Times
 
 
 class Dates(NamedTuple):
@@ -36,9 +37,8 @@ def task_dates(network: Network, durations: Ints, early: Times, late: Times, sho
         ((network.late_lengths(durations)[:count] > 0) | network.delivery) * GAP
     )
     late_finish = _late(network, finishes, early.finish, shown.finish, network.nodes.done[:count])
-    late_start = _late(
-        network, late.start[:count] & ~(network.delivery * GAP), early.start, shown.start, network.begun
-    )
+    starts = network.task_starts(late.start) & ~(network.delivery * GAP)
+    late_start = _late(network, starts, network.task_starts(early.start), shown.start, network.begun)
     late_start[network.summary], late_finish[network.summary] = NEVER, -NEVER
     roll_up(network, late_start, np.minimum)
     roll_up(network, late_finish, np.maximum)
@@ -67,6 +67,14 @@ def float_minutes(network: Network, early: Times, latest_finish: Ints) -> Ints:
     if (elapsed := np.flatnonzero(bounded & (network.nodes.calendar[:count] == ELAPSED_CALENDAR))).size:
         clock, office = network.calendars[ELAPSED_CALENDAR], network.calendars[PROJECT_CALENDAR]
         minutes[elapsed] = office.work_between(clock.walls(finish[elapsed]), clock.walls(latest[elapsed]))
+    return minutes
+
+
+def total_float_minutes(network: Network, early: Times, late: Times) -> Ints:
+    """Where people's calendars differ, a task's start may have less float than its finish, or more."""
+    minutes, (tasks, starts) = float_minutes(network, early, late.finish), network.shared
+    to_start = (late.start[starts] >> BITS) - (early.start[starts] >> BITS)
+    minutes[tasks] = np.where(minutes[tasks] < NEVER, np.minimum(minutes[tasks], to_start), NEVER)
     return minutes
 
 

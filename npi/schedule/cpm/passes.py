@@ -156,7 +156,7 @@ class Passes:
             if (finish[hubs] == latest[hubs]).all():
                 return latest
             # Hubs are not tasks, so they may move: one layer of them in each round.
-            start[hubs] = finish[hubs] = latest[hubs]
+            finish[hubs], start[hubs] = latest[hubs], latest[hubs] - (durations[hubs] << BITS)
 
 
 def _start_floors(network: Network) -> Ints:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic, NotFound
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import GAP, NEVER, Ints, WorkTime, wall_time
 from npi.schedule.cpm.dates import (
@@ -19,12 +20,13 @@ from npi.schedule.cpm.dates import (
     roll_up,
     summary_float_minutes,
     task_dates,
+    total_float_minutes,
 )
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.paths import DrivingLinks, short_walk
 from npi.schedule.cpm.warnings import late_starts, overdue, schedule_warnings
 from npi.schedule.network.compiler import Compiled, compile_plan, patch_plan
-from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Network, Role, Times
+from npi.schedule.network.network import Flags, Network, Role, Times
 
 Days = NDArray[np.float64]
 
@@ -83,6 +85,7 @@ class Schedule:
         self.finish_wall = self._latest_finish()
         self._end = self.network.ticks_at(self.finish_wall)
         self._end[len(self.tasks) :] = NEVER
+        self._end[self.network.shared.starts] = self._end[self.network.shared.tasks]
         if (delayed := self.network.as_late_as_possible).size:
             floors = np.full_like(self.durations, -NEVER)
             floors[delayed] = self.late.start[delayed] & ~GAP
@@ -186,7 +189,8 @@ class Schedule:
     @cached_property
     def early_walls(self) -> Times:
         """Wall times, by task, of the work that is left."""
-        return Times(*(self.network.walls(ticks[: len(self.tasks)]) for ticks in self.early))
+        network, (start, finish) = self.network, self.early
+        return Times(network.walls(network.task_starts(start)), network.walls(finish[: len(self.tasks)]))
 
     @cached_property
     def early_dates(self) -> Times:
@@ -206,7 +210,7 @@ class Schedule:
     def total_float_days(self) -> Days:
         """Finished work has none. A task whose constraint overrides its links has the shortfall."""
         network = self.network
-        minutes = float_minutes(network, self.early, self.late.finish)
+        minutes = total_float_minutes(network, self.early, self.late)
         if network.summary.any():
             minutes = np.where(network.summary, summary_float_minutes(network, self.dates), minutes)
         if network.pinned.any():
@@ -230,7 +234,7 @@ class Schedule:
 
     def float_days_to(self, task_id: str | None = None) -> Days:
         """How long each task can slip before that one does; infinite if it does not lead there."""
-        minutes = float_minutes(self.network, self.early, self.latest_for(task_id).finish)
+        minutes = total_float_minutes(self.network, self.early, self.latest_for(task_id))
         minutes[self.network.summary] = NEVER
         roll_up(self.network, minutes, np.minimum)
         return self._days(minutes, unbounded=np.inf)

@@ -7,11 +7,12 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted, wall_time
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.cpm.paths import DrivingLinks
 from npi.schedule.naming import warning
-from npi.schedule.network.network import PROJECT_CALENDAR, SERVER_LINK, Flags, Network, Role, Times
+from npi.schedule.network.network import SERVER_LINK, Flags, Network, Role, Times
 
 
 def schedule_warnings(
@@ -38,12 +39,14 @@ def overdue(passes: Passes, durations: Ints, early: Times) -> Flags:
     nodes, today = network.nodes, network.ticks_at(network.status // 1440 * 1440)[:count]
     floors = np.append(network.own_floor, nodes.start_floor[count:])
     _hold_for_servers(network, early, floors)
+    floors[network.shared.starts] = floors[network.shared.tasks]
     unheld = passes.for_network(replace(network, nodes=replace(nodes, start_floor=floors)))
-    start, length = unheld.allowed_starts(durations, early)[:count], durations[:count]
+    start, length = network.task_starts(unheld.allowed_starts(durations, early)), durations[:count]
     due = start | (length > 0) * GAP if network.plan.updates else shifted(start, length << BITS)
     due = np.where(length > 0, due, np.minimum(due, nodes.late_finish_cap[:count]))
     waiting = network.is_task & ~network.summary & ~network.begun & ~network.delivery & (due < today)
-    waiting &= early.start[:count] <= network.ticks_at(network.status)[:count] | GAP  # not for servers
+    resumes = network.ticks_at(network.status)[:count] | GAP
+    waiting &= network.task_starts(early.start) <= resumes  # not for servers
     found[[n for n in np.flatnonzero(waiting).tolist() if not network.tasks[n].time_left]] = True
     return found
 
@@ -97,11 +100,14 @@ def _out_of_sequence(network: Network) -> Iterator[Diagnostic]:
     nodes, edges = network.nodes, network.edges
     begun = np.zeros_like(nodes.done)
     begun[: len(network.tasks)] = network.begun
+    begun[network.shared.starts] = begun[network.shared.tasks]
     jumped = begun[edges.target] & ~nodes.done[edges.target] & ~nodes.done[edges.source]
     jumped &= ~edges.to_finish & (edges.lag >= 0) & (edges.link != SERVER_LINK)
     for edge in np.flatnonzero(jumped).tolist():
         source, target = edges.source[edge], edges.target[edge]
-        task, before = network.tasks[target], network.tasks[nodes.task[source]]
+        task, before = network.tasks[nodes.task[target]], network.tasks[nodes.task[source]]
+        if task is before:  # its own levelling delay
+            continue
         inherited = edges.link[edge] < 0
         waited_for = f'what precedes "{before.id}"' if inherited else f'"{before.id}"'
         event = "finished" if edges.from_finish[edge] else "started"
@@ -118,6 +124,7 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
     held = (
         (nodes.role == Role.WORK) & ~nodes.done & (nodes.duration > 0) & (early.start >> BITS == now >> BITS)
     )
+    held[network.shared.starts] = (~nodes.done & (early.start >> BITS == now >> BITS))[network.shared.starts]
     # Not those that a link would start now anyway.
     held[driving.edges.target[~nodes.done[driving.edges.source] | (driving.edges.lag > 0)]] = False
     held[
@@ -125,7 +132,7 @@ def late_starts(network: Network, early: Times, driving: DrivingLinks) -> list[i
     ] = False
     return [
         number
-        for number in np.flatnonzero(held).tolist()
+        for number in np.flatnonzero(network.task_starts(held)).tolist()
         if network.typed_start[number] == NEVER and not _starts_now(network, number)
     ]
 

@@ -75,7 +75,8 @@ def _across_driving_chains(trials: Trials, saved: Ints) -> list[int]:
     drivers = _driving_graph(trials)
     edges, nodes = trials.runs.layout.edges, trials.runs.network.nodes
     # A task's length counts only on a chain that enters at its start and leaves at its finish.
-    saving = {node: 0 if edges.to_finish[into].any() else int(saved[node]) for node, into in drivers.items()}
+    by_finish = edges.to_finish & (nodes.task[edges.source] != edges.target)  # not by its own people's parts
+    saving = {node: 0 if by_finish[into].any() else int(saved[node]) for node, into in drivers.items()}
     leads = {
         node: list(zip(edges.source[into].tolist(), edges.from_finish[into].tolist(), strict=True))
         for node, into in drivers.items()

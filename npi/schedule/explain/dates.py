@@ -7,9 +7,10 @@ import numpy as np
 
 from npi.model.formatting import format_days
 from npi.model.nodes.bug import BugNode
+from npi.model.plan.staffing import levelling_delay
 from npi.model.plan.worktime import BITS, NEVER, wall_time
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
+from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words, manual_summary
 from npi.schedule.naming import minute
 from npi.schedule.network.network import Role
 
@@ -21,16 +22,28 @@ def own_causes(schedule: Schedule, node: int, name: Namer, linked: bool) -> list
     if network.summary[node]:
         return list(_of_summary(schedule, node, name))
     causes = [*_progress(schedule, node), *_own_dates(schedule, node), *_status_date(schedule, node)]
+    causes += _manual_summary(schedule, node, name) if network.pins_hold else ()
     if isinstance(task, BugNode):
         due = (
             f"is due on {as_typed(task.fix_by)}" if task.fix_by else "has no date, so it may end at any time"
         )
         causes.insert(0, Cause("constraint", f"The bug's fix {due}."))
+    delay = f"It has a levelling delay of {task.levelling_delay}, which comes on top of its links and dates."
+    delayed = [Cause("levelling_delay", delay)] if levelling_delay(task) else []
     if causes or linked:
-        return causes
+        return causes + delayed
     start = minute(wall_time(network.start))
     unlinked = "Nothing else holds it back" if task.after else "It has no predecessor"
-    return [Cause("plan_start", f"{unlinked}, so it starts with the plan, {start}.")]
+    return [Cause("plan_start", f"{unlinked}, so it starts with the plan, {start}."), *delayed]
+
+
+def _manual_summary(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
+    task, *above = schedule.lineage(schedule.tasks[node])
+    if task.manual or task.actual_start or task.finished or (task.constraint and task.constraint.date):
+        return
+    summary = next((each for each in above if each.manual), None)
+    if summary and summary.manual and _is_at(schedule, node, summary.manual.start):
+        yield manual_summary(summary, name)
 
 
 def _of_summary(schedule: Schedule, node: int, name: Namer) -> Iterator[Cause]:
@@ -52,6 +65,8 @@ def _progress(schedule: Schedule, node: int) -> Iterator[Cause]:
     task = schedule.tasks[node]
     if task.actual_start:
         yield Cause("actual", f"It started on {as_typed(task.actual_start)}.")
+    if task.actual_start and task.resume and not task.finished and _is_at(schedule, node, task.resume):
+        yield Cause("actual", f"It is split, and resumes on {as_typed(task.resume)}.")
     if task.actual_finish:
         yield Cause("actual", f"It finished on {as_typed(task.actual_finish)}.")
     elif task.finished:
@@ -96,8 +111,12 @@ def _own_dates(schedule: Schedule, node: int) -> Iterator[Cause]:
 def _is_at(schedule: Schedule, node: int, moment: date, finish: bool = False) -> bool:
     office = schedule.network.office_calendar(node)
     wall = office.as_finish(moment) if finish else office.as_start(moment)
-    ticks = schedule.early.finish if finish else schedule.early.start
-    return bool(schedule.network.ticks_at(wall)[node] >> BITS == ticks[node] >> BITS)
+    tick = (
+        schedule.early.finish[node]
+        if finish
+        else schedule.early.start[schedule.network.entries.get(node, node)]
+    )
+    return bool(schedule.network.ticks_at(wall)[node] >> BITS == tick >> BITS)
 
 
 def _constraint_sets(schedule: Schedule, node: int) -> bool:
@@ -114,7 +133,10 @@ def _status_date(schedule: Schedule, node: int) -> Iterator[Cause]:
     network = schedule.network
     if network.status is None or network.status == network.start or network.nodes.done[node]:
         return
-    if network.ticks_at(network.status)[node] >> BITS == schedule.early.start[node] >> BITS:
+    if (
+        network.ticks_at(network.status)[node] >> BITS
+        == network.task_starts(schedule.early.start)[node] >> BITS
+    ):
         work = "The rest of it runs from" if network.begun[node] else "Unstarted work cannot begin before"
         yield Cause("status_date", f"{work} the status date, {minute(wall_time(network.status))}.")
 

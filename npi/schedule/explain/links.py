@@ -10,7 +10,7 @@ from npi.model.plan.links import Link
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import BITS, NEVER, Ints, wall_time
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.explain.cause import Cause, Namer, as_typed, constraint_words
+from npi.schedule.explain.cause import Cause, Namer, constraint_words, manual_summary
 from npi.schedule.levelling.demand import pool_words
 from npi.schedule.naming import minute
 from npi.schedule.network.network import SERVER_LINK, SUPPLY, Role
@@ -31,6 +31,8 @@ def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
         return found
     spare = schedule.passes.spare_minutes(np.ones_like(edges.pushes), schedule.durations, schedule.early)
     reached, per_day = [(node, 0, True)], network.plan.minutes_per_day
+    if node in network.shared.tasks:  # several edges lead on from there
+        reached = [(int(network.task_starts(np.arange(len(network.nodes.task)))[node]), 0, True)]
     for target, behind, pushing in reached:
         for edge in np.flatnonzero((edges.target == target) & (edges.link != SERVER_LINK)).tolist():
             minutes, pushes = behind + int(spare[edge]), pushing and bool(edges.pushes[edge])
@@ -45,7 +47,7 @@ def link_causes(schedule: Schedule, node: int, name: Namer) -> Links:
                 length = format_days(abs(minutes) / per_day)
                 effect = f"It has {length} to spare" if minutes >= 0 else f"It is overridden by {length}"
                 found.others.append(Cause("link", f"{text}. {effect}.", link.predecessor, minutes / per_day))
-        if target != node and pushing and not behind:
+        if network.summary[network.nodes.task[target]] and pushing and not behind:
             found.driving += _summary_start(schedule, target, name)
     if not found.driving:
         found.driving += _server_waits(schedule, node, spare[edges.link == SERVER_LINK], name)
@@ -95,9 +97,7 @@ def _summary_start(schedule: Schedule, hub: int, name: Namer) -> list[Cause]:
     if floor == -NEVER or floor >> BITS != schedule.early.start[hub] >> BITS:
         return []
     if summary.manual:
-        typed = as_typed(summary.manual.start)
-        text = f"Its summary {name(summary)} is scheduled manually, to start on {typed}."
-        return [Cause("manual", text, summary.id)]
+        return [manual_summary(summary, name)]
     assert summary.constraint
     text = f"Its summary {name(summary)} has the constraint: {constraint_words(summary.constraint)}."
     return [Cause("constraint", text, summary.id)]

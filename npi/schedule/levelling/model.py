@@ -9,10 +9,10 @@ from math import ceil, gcd
 
 import numpy as np
 
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, Ints
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import Placement, Placer
-from npi.schedule.network.network import PROJECT_CALENDAR
 
 _MAX_SLOTS = 4096
 _HEADROOM = 1.3

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.plan.calendar import shift_minutes
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints
 from npi.model.program.limits import MAX_SERVERS
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.levelling.problem import Problem, waits_by_node
 from npi.schedule.levelling.timeline import Claim, PackedCounts, Timeline
 from npi.schedule.levelling.usage import Supply
-from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Flags, Role, stable_order
+from npi.schedule.network.network import Edges, Flags, Role, stable_order
 
 _TIER = 1 << 33
 """More minutes than any chain of work takes, so that no length outranks a tier."""

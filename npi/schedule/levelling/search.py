@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from npi.model.plan.staffing import ELAPSED_CALENDAR, PROJECT_CALENDAR
 from npi.model.plan.tasks import ServerSupply
 from npi.model.plan.worktime import BITS, Ints, WorkTime
 from npi.schedule.levelling.diagnostics import no_room, require_room
@@ -17,7 +18,6 @@ from npi.schedule.levelling.priority_rules import by_rules
 from npi.schedule.levelling.problem import Problem
 from npi.schedule.levelling.serial_sgs import NoRoom, Placement, Placer
 from npi.schedule.levelling.usage import Holdings, Steps, Supply, supply_steps
-from npi.schedule.network.network import ELAPSED_CALENDAR, PROJECT_CALENDAR
 from npi.schedule.progress import Progress
 
 if TYPE_CHECKING:

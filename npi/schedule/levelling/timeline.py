@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
-from npi.schedule.network.network import PROJECT_CALENDAR
 
 Convert = Callable[[int, int, int], int]
 """Takes a tick, its calendar's number and another's; gives the same instant on the other."""

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.diagnostics import InputError
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
-from npi.schedule.network.network import ELAPSED_CALENDAR, Edges, Flags, Network, Nodes, Role, batches
+from npi.schedule.network.network import Edges, Flags, Network, Nodes, Role, Shared, batches
 from npi.schedule.network.ordering import cycle_error, longest_chain_levels
+from npi.schedule.network.outline import ints
 from npi.schedule.network.structure import Structure
 
 LimitsTable = Mapping[str, NDArray[Any]]
@@ -56,6 +58,8 @@ def assemble(
         pins_hold=structure.pins_hold,
         as_late_as_possible=np.flatnonzero(table["as_late_as_possible"]),
         first_start={task: node + len(assembly.started) for task, node in hubs},
+        entries={task: node + len(assembly.started) for task, node in structure.entries.items()},
+        shared=assembly.shared,
         late_length={
             n: int(table["late_length"][n]) for n in np.flatnonzero(table["late_length"] < NEVER).tolist()
         },
@@ -71,7 +75,8 @@ def with_lengths(network: Network, structure: Structure, table: LimitsTable) -> 
 
 
 def _check_range(structure: Structure, durations: Ints, edges: Edges) -> None:
-    if durations.sum() + np.abs(edges.lag[structure.lags.edge]).sum() > NEVER >> (BITS + 2):
+    lagged = edges.lag if structure.entries else edges.lag[structure.lags.edge]
+    if durations.sum() + np.abs(lagged).sum() > NEVER >> (BITS + 2):
         raise InputError(OUT_OF_RANGE)  # before ticks can overflow
 
 
@@ -98,9 +103,18 @@ class _Assembly:
         self._read = structure.source[reads]
         """The nodes of the structure whose start some edge reads."""
         moved = reads[table["started"][self._read]]
-        places = moved + (moved >= len(structure.link)) * len(started)
-        self.source[places] = count + started.searchsorted(structure.source[moved])
+        self.source[self._placed(moved)] = count + started.searchsorted(structure.source[moved])
+        first_hub = count + len(started)
+        self._own_hubs = first_hub + np.flatnonzero(~structure.summary[structure.hub_task])
+        """Those of detail tasks."""
+        self._delays = ints(structure.entries[task] + len(started) for task in structure.delayed)
+        part_starts = np.unique(self.source[self._placed(structure.part_edges)])
+        self.shared = Shared(self.task[part_starts], part_starts)
         self.own_floors = self._own_floors()
+
+    def _placed(self, edges: Ints) -> Ints:
+        """Where edges of the structure are among the network's."""
+        return edges + (edges >= len(self._structure.link)) * len(self.started)
 
     def _by_node(self, column: NDArray[Any], actual_starts: Any) -> NDArray[Any]:
         return _inserted(column, self._count, len(self.started), actual_starts)
@@ -121,15 +135,16 @@ class _Assembly:
     def nodes(self, level: Ints) -> Nodes:
         table, by_node = self._table, self._by_node
         done = self._done(level)
+        floors = self._held(self.own_floors, self._structure.status, (self._role == Role.WORK) & ~done)
+        if self._own_hubs.size:
+            floors = self._with_hub_floors(floors)
         return Nodes(
             task=self.task,
             role=self._role,
             calendar=self._calendar,
             duration=by_node(table["duration"], 0),
             done=done,
-            start_floor=self._held(
-                self.own_floors, self._structure.status, (self._role == Role.WORK) & ~done
-            ),
+            start_floor=floors,
             finish_floor=by_node(table["finish_floor"], -NEVER),
             start_ceiling=by_node(table["start_ceiling"], NEVER),
             finish_ceiling=by_node(table["finish_ceiling"], NEVER),
@@ -138,9 +153,22 @@ class _Assembly:
             level=level,
         )
 
+    def _with_hub_floors(self, floors: Ints) -> Ints:
+        """A levelling delay that has passed does not begin again at the status date."""
+        floors, (tasks, starts), hubs = floors.copy(), self.shared, self._own_hubs
+        floors[self._delays] = self.own_floors[self.task[self._delays]]
+        began = self._table["parts_began"][tasks]
+        floors[starts] = np.where(began < NEVER, began, floors[tasks])
+        pushed = np.delete(self.target, self._placed(self._structure.overruled))
+        loose = np.setdiff1d(hubs[floors[hubs] == -NEVER], pushed)
+        origins = np.minimum(self._structure.origin[self.task[loose]], self._structure.start)
+        floors[loose] = self._ticks(self.task[loose], origins)
+        return floors
+
     def edges(self, nodes: Nodes) -> Edges:
         structure, table, source, target = self._structure, self._table, self.source, self.target
         pushes = ~self._by_node(table["ignores_predecessors"], True)
+        pushes[self.shared.starts] = pushes[self.shared.tasks]
         bound = ~nodes.done & (pushes | (self._role != Role.FIRST_START))
         binds = ~self._by_node(table["ignores_successors"], True).take(source) & bound.take(target)
         link = np.full_like(source, -1)
@@ -148,14 +176,30 @@ class _Assembly:
         lag, share = np.zeros(len(source), dtype=np.int64), np.zeros(len(source))
         lag_calendar = nodes.calendar.take(target)
         edge, before, minutes, calendar, shares = structure.lags
+        edge, pushes = self._placed(edge), pushes.take(target)
         # A percent lag on work that has begun is a share of its whole length, which no longer changes.
         fixed = table["whole_length"][before] < NEVER
         length = np.where(fixed, table["whole_length"][before], table["duration"][before])
         lag[edge], share[edge] = minutes + np.rint(shares * length), np.where(fixed, 0, shares)
         elapsed = (shares != 0) & (table["calendar"][before] == ELAPSED_CALENDAR)
         lag_calendar[edge] = np.where(elapsed, ELAPSED_CALENDAR, calendar)
+        pushes[self._placed(structure.overruled)] = False
+        if (passed := self._delays[table["started"][self.task[self._delays]]]).size:
+            pushes[np.isin(source, passed)] = False  # the task is taken to have begun
+        parts = self._placed(structure.part_edges)
+        lag[parts], share[parts] = self._parts_left(target[parts])
+        pushes[parts] = ~nodes.done[target[parts]]
         ends = source, target, self._from_finish, self._to_finish
-        return Edges(*ends, lag, lag_calendar, link, pushes.take(target), binds, share)
+        return Edges(*ends, lag, lag_calendar, link, pushes, binds, share)
+
+    def _parts_left(self, tasks: Ints) -> tuple[Ints, NDArray[np.float64]]:
+        """For each part of those tasks: its minutes that are left, and their share of the task's."""
+        left, whole = self._table["duration"][tasks], self._table["whole_length"][tasks]
+        done = np.where(whole < NEVER, np.maximum(0, whole - left), 0)
+        minutes = np.clip(self._structure.part_until - done, 0, left) * (
+            self._table["parts_began"][tasks] == NEVER
+        )
+        return minutes, minutes / np.maximum(left, 1)
 
     def _done(self, level: Ints) -> Flags:
         """Finished tasks, actual starts, and the hubs that only those lead to."""
@@ -167,6 +211,7 @@ class _Assembly:
             # A summary has started once any of its tasks has, and finished once all have.
             deciding = batch[done[sources[batch]] != needs_all[batch]]
             done[hubs[deciding]] = ~needs_all[deciding]
+            done[self._own_hubs] = done[self.task[self._own_hubs]]
         return done
 
     def _own_floors(self) -> Ints:
@@ -175,10 +220,27 @@ class _Assembly:
         floors = self._by_node(table["start_floor"], actual_starts)
         # As in MS Project, a lead or an SF link may put a task before the plan's start; an FF link may not.
         from_start = np.ones(len(floors), dtype=np.bool_)
-        from_start[self.target] = False
-        from_start[self.target[self._from_finish & self._to_finish]] = True
+        linked, by_finish = self._linked()
+        from_start[linked] = False
+        from_start[linked[by_finish]] = True
         from_start &= work & ~self._by_node(table["anchored"], False)
+        # A manual summary's start takes the place of the plan's, for tasks with no date of their own.
+        below = np.flatnonzero(self._structure.origin < NEVER)
+        below = below[~(table["anchored"] | table["constrained"])[below]]
+        floors[below] = np.maximum(floors[below], self._ticks(below, self._structure.origin[below]))
+        from_start[below] = False
         return self._held(floors, self._structure.start, from_start)
+
+    def _linked(self) -> tuple[Ints, Flags]:
+        """The node that each edge places, and whether by an FF link."""
+        by_finish, passed_on = self._from_finish & self._to_finish, self._placed(self._structure.passed_on)
+        if not (self._own_hubs.size or passed_on.size):
+            return self.target, by_finish
+        node = np.arange(len(self.task))
+        node[self._own_hubs] = self.task[self._own_hubs]
+        counts = node[self.source] != node[self.target]
+        counts[passed_on] = False
+        return node[self.target[counts]], by_finish[counts]
 
     def _held(self, floors: Ints, wall: int | None, chosen: Flags) -> Ints:
         """The chosen nodes start no earlier than that."""

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from itertools import count
+from itertools import count, repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.staffing import has_staffing, is_elapsed, levelling_delay, staffing_inputs
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
 from npi.model.plan.worktime import NEVER, Ints
@@ -59,7 +60,9 @@ def compile_plan(
     if like and match:
         same = np.where(built.summary | like.structure.summary[match.was], -1, match.was)
         same[match.changed] = -1
-    known = like.table if like and _same_terms(like.network, plan, status_date, pins_hold) else None
+    known = None
+    if like and _same_terms(like.network, plan, status_date, pins_hold):
+        known = like.table if like.structure.added_calendars == built.added_calendars else None
     table = _table(built, tasks, same, known)
     compiled = _counted_down(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
     if like and match:
@@ -128,7 +131,7 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
         return None
     changed: dict[int, Task] = {}
     for before, task in replaced:
-        if _task_structure(before) != _task_structure(task):
+        if _task_structure(before) != _task_structure(task) or not _same_hubs(plan, before, task):
             return None
         if task.active:
             changed[number := built.index[task.id]] = task
@@ -143,6 +146,13 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
     if "server_needs" in vars(old) and all(before.servers == task.servers for before, task in replaced):
         vars(compiled.network)["server_needs"] = old.server_needs
     return compiled
+
+
+def _same_hubs(plan: Plan, before: Task, task: Task) -> bool:
+    if has_staffing(plan) and staffing_inputs(before) != staffing_inputs(task):
+        return False
+    delay = levelling_delay(task)
+    return levelling_delay(before) == delay and (not delay or is_elapsed(before) == is_elapsed(task))
 
 
 def _reassembled(old: Network, was: LimitsTable, built: Structure, table: LimitsTable) -> Network:
@@ -193,12 +203,10 @@ def _distinct_limits(
     """The limits of those detail tasks, worked out once for all that are alike, and which is whose."""
     first_alike: dict[object, int] = {}
     chosen = list(map(tasks.__getitem__, numbers))
-    inputs = zip(map(type, chosen), map(_task_inputs, map(vars, chosen)), strict=True)
+    calendars = built.working[numbers].tolist() if built.added_calendars else repeat(0)
+    inputs = zip(map(type, chosen), map(_task_inputs, map(vars, chosen)), calendars, strict=False)
     alike = np.fromiter(map(first_alike.setdefault, inputs, numbers), dtype=np.int64)
-    rows = []
-    for number in first_alike.values():
-        length = (task := tasks[number]).estimate or task.remaining
-        rows.append(limits_of(task, built.context(number, elapsed=bool(length and length.elapsed))))
+    rows = [limits_of(tasks[n], built.context(n, is_elapsed(tasks[n]))) for n in first_alike.values()]
     return rows, np.searchsorted(list(first_alike.values()), alike)
 
 

@@ -8,7 +8,7 @@ from npi.model.plan.worktime import BITS, GAP, NEVER, WorkTime, wall_time
 
 TASK_FIELDS = (
     *("estimate", "kind", "calendar", "constraint", "deadline", "manual"),
-    *("actual_start", "actual_finish", "percent_complete", "remaining", "promised"),
+    *("actual_start", "actual_finish", "percent_complete", "remaining", "promised", "splits", "resume"),
 )
 """Two tasks of one class that agree in these have the same limits."""
 SUMMARY_FIELDS = ("constraint", "deadline", "manual")
@@ -51,6 +51,12 @@ class Limits:
     late_length: int | None = None
     """A manual task's estimate, where its typed dates span something else."""
     children_floor: int = -NEVER
+    holds: bool = False
+    """A manual summary keeps the links into it from moving its tasks."""
+    constrained: bool = False
+    """Its constraint has a date."""
+    parts_began: int = NEVER
+    """Set by `count_down` once the people who share it are taken to be at work."""
     as_late_as_possible: bool = False
     delivery: bool = False
     """It awaits a promise, so it is never taken as on plan."""
@@ -90,6 +96,7 @@ def is_pinned(task: Task) -> bool:
 def limits_of(task: Task, context: TaskContext) -> Limits:
     limits = Limits(context.calendar, task.estimate.minutes(context.minutes_per_day) if task.estimate else 0)
     if task.finished:
+        limits.duration += _paused(task, limits.duration, context)
         _finished(task, limits, context)
         return limits
     if task.deadline:
@@ -106,6 +113,16 @@ def limits_of(task: Task, context: TaskContext) -> Limits:
     if task.constraint and not task.manual:
         _constrained(task.constraint, bool(task.actual_start), limits, context)
     return limits
+
+
+def _paused(task: Task, estimate: int, context: TaskContext, done: int = 0) -> int:
+    """The length of the splits that lie in the rest of its estimate."""
+    if not task.splits or task.manual:
+        return 0
+    per_day = context.minutes_per_day
+    return sum(
+        each.pause.minutes(per_day) for each in task.splits if done <= each.after.minutes(per_day) < estimate
+    )
 
 
 def _awaited(task: Task, limits: Limits, context: TaskContext) -> None:
@@ -183,6 +200,7 @@ def _constrained(constraint: Constraint, started: bool, limits: Limits, context:
         limits.as_late_as_possible = context.pins_hold and not started
     elif not (constraint.on_start and started):
         _set_floor(constraint, limits, context)
+        limits.constrained = True
         if constraint.hard:
             _pin(constraint, started, limits, context)
 
@@ -221,16 +239,20 @@ def _started(task: Task, limits: Limits, context: TaskContext) -> None:
     assert task.actual_start
     limits.typed_start = context.office.as_start(task.actual_start)
     limits.started = limits.anchored = True
-    limits.start_floor = context.tick(limits.typed_start)
-    limits.whole_length = estimate = limits.duration
-    remaining = _stated_remaining(task, estimate, context)
+    runs_from = max(limits.typed_start, context.office.as_start(task.resume or task.actual_start))
+    limits.start_floor = context.tick(runs_from)
+    remaining = _stated_remaining(task, limits.duration, context)
+    if remaining is not None:
+        # A task that says when it resumes has said how long its present pause is.
+        remaining += _paused(task, limits.duration, context, limits.duration - remaining + bool(task.resume))
+    limits.whole_length = estimate = limits.duration + _paused(task, limits.duration, context)
     if context.status is None:
         limits.ignores_predecessors = True
         remaining = estimate if remaining is None else remaining
-        if estimate > remaining:
+        if estimate > remaining and not task.resume:
             limits.start_floor = (limits.start_floor & ~GAP) + ((estimate - remaining) << BITS)
     elif remaining is None:
-        remaining = estimate - context.work_between(limits.typed_start, context.status)
+        remaining = estimate - context.work_between(runs_from, context.status)
         if remaining <= 0 < estimate:
             # Never assumed done: it keeps a day until its owner says more.
             limits.ran_out = (limits.start_floor & ~GAP) + (estimate << BITS)
@@ -240,9 +262,12 @@ def _started(task: Task, limits: Limits, context: TaskContext) -> None:
 
 def _partly_done(task: Task, limits: Limits, context: TaskContext) -> None:
     """Progress with no actual start. A percentage shortens it only if there is a status date."""
-    stated = _stated_remaining(task, limits.duration, context)
+    estimate = limits.duration
+    limits.duration += _paused(task, estimate, context)
+    stated = _stated_remaining(task, estimate, context)
     if stated is not None and (task.remaining or context.status is not None):
-        limits.whole_length, limits.duration = limits.duration, stated
+        limits.whole_length = limits.duration
+        limits.duration = stated + _paused(task, estimate, context, estimate - stated)
 
 
 def _stated_remaining(task: Task, estimate: int, context: TaskContext) -> int | None:
@@ -270,7 +295,9 @@ def summary_limits(task: Task, context: TaskContext) -> Limits:
 def _manual_summary(dates: ManualDates, limits: Limits, context: TaskContext) -> None:
     """As in MS Project, its successors follow the typed dates rather than its children's."""
     start = context.office.as_start(dates.start)
-    limits.children_floor, limits.anchored = context.tick(start), True
+    limits.holds, limits.anchored = context.holds(context.tick(start)), True
+    if not context.pins_hold:
+        limits.children_floor = context.tick(start)
     if not dates.finish:
         return
     finish = max(start, context.office.as_finish(dates.finish))

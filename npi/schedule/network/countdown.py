@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.tasks import UPDATE_DAYS
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, shifted
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network.assembly import LimitsTable
-from npi.schedule.network.network import PROJECT_CALENDAR, Flags, Network, Role
+from npi.schedule.network.network import Flags, Network, Role
 
 
 class Countdown(NamedTuple):
@@ -91,20 +92,21 @@ class _Work:
         own = np.maximum(self._network.own_floor, self._since)
         own[self._overran] = (self._table["ran_out"][:count] - (self._length << BITS))[self._overran]
         np.copyto(floors[:count], own, where=self.counts | self.dated)
+        floors[self._network.shared.starts] = floors[self._network.shared.tasks]
         return floors
 
     def _place(self, passes: Passes) -> tuple[Ints, Flags]:
-        """When each starts if it is on plan, and which are overdue.
+        """When each node starts if it is on plan, and which tasks are overdue.
 
         What is overdue delays its successors, which may then not be. Each round settles more of them.
         """
         durations, count = self._network.nodes.duration, self._count
-        start, overdue = passes.forward(durations).start[:count], np.zeros(count, dtype=np.bool_)
+        start, overdue = passes.forward(durations).start, np.zeros(count, dtype=np.bool_)
         delayed = np.where(self._unstarted, self._now, shifted(self._now, self._kept - self._length << BITS))
-        while ((found := self._overdue(start)) != overdue).any():
+        while ((found := self._overdue(start[:count])) != overdue).any():
             overdue, floors = found, np.full_like(durations, -NEVER)
             np.copyto(floors[:count], delayed, where=overdue)
-            start = passes.allowed_starts(durations, passes.forward(durations, floors))[:count]
+            start = passes.allowed_starts(durations, passes.forward(durations, floors))
         return start, overdue
 
     def _overdue(self, start: Ints) -> Flags:
@@ -117,13 +119,19 @@ class _Work:
 
     def table_at(self, passes: Passes) -> LimitsTable:
         """The limits as if the progress that is taken for granted had been recorded."""
-        start, overdue = self._place(passes)
+        starts, overdue = self._place(passes)
         length, now, table = self._length, self._now, dict(self._table)
-        start = start | (length > 0) * GAP
+        start, first = (
+            each | (length > 0) * GAP for each in (starts[: self._count], self._network.task_starts(starts))
+        )
+        # Once its people are at work, a shared task keeps the finish that their calendars gave it.
+        at_work = np.zeros_like(overdue)
+        at_work[self._network.shared.tasks] = True
+        at_work &= self.counts & ~overdue & (first >> BITS < now >> BITS)
         finish, spent = shifted(start, length << BITS), (now >> BITS) - (start >> BITS)
         running = self.counts & ~overdue & np.where(length > 0, spent > 0, start < now)
         ended, overrun = running & (spent >= length), overdue & ~self._unstarted
-        begun = running & self._weekly & (length > 0) & ~table["started"][: self._count]
+        begun = (running | at_work) & self._weekly & (length > 0) & ~table["started"][: self._count]
 
         def put(column: str, where: Flags, values: Any) -> None:
             if where.any():
@@ -141,8 +149,10 @@ class _Work:
             np.maximum(self._since, table["start_floor"][: self._count]),
         )
         put("finish_ceiling", self.completed, passes.network.nodes.finish_ceiling[: self._count])
+        put("parts_began", at_work, first)
+        put("start_floor", at_work & ~running, start)
         put("start_floor", ended, finish)
-        put("typed_start", begun, self._walls(start, begun))
+        put("typed_start", begun, self._walls(first, begun))
         put("late_start_cap", begun, NEVER)
         put("started", begun, True)
         put("anchored", begun | ended, True)

@@ -2,6 +2,7 @@
 
 Node `i` is task `i`'s remaining work, or the finish of summary `i`. After them come helper nodes of no
 length: the actual start of a started task, and the hubs through which a summary's links reach its children.
+A task with a levelling delay, or with people on different calendars, also has a hub before it.
 """
 
 from bisect import bisect_left
@@ -20,20 +21,15 @@ from propcache.api import cached_property
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.links import Link
+from npi.model.plan.staffing import ELAPSED_CALENDAR, PROJECT_CALENDAR, calendar_numbers
 from npi.model.plan.tasks import DEFAULT_POOL, Plan, Task
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
 from npi.model.program.limits import too_many_servers
 
 Flags = NDArray[np.bool_]
 
-PROJECT_CALENDAR, ELAPSED_CALENDAR = 0, 1
 SERVER_LINK = -2
 SUPPLY = -1
-
-
-def calendar_numbers(plan: Plan) -> dict[str | None, int]:
-    """Where the plan's named calendars are among a network's."""
-    return {name: number for number, name in enumerate(plan.calendars, start=ELAPSED_CALENDAR + 1)}
 
 
 def needs_of(task: Task) -> dict[str, int]:
@@ -108,6 +104,16 @@ class Edges:
         return Edges(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
+class Shared(NamedTuple):
+    """The tasks whose people work on different calendars, and the hub at which each task starts.
+
+    Such a task's own node has the right finish, but starts later if one of its people is away.
+    """
+
+    tasks: Ints
+    starts: Ints
+
+
 class Handovers(NamedTuple):
     """Servers that pass from one task to another. From SUPPLY they are delivered, and to it they go back."""
 
@@ -174,6 +180,9 @@ class Network:
     as_late_as_possible: Ints
     first_start: Mapping[int, int]
     """The FIRST_START node of each summary that needs one."""
+    entries: Mapping[int, int]
+    """The hub that takes a detail task's links and floors, for each that has one."""
+    shared: Shared
     late_length: Mapping[int, int]
     """Manual tasks whose late start, as in MS Project, goes by their estimate and not their typed dates."""
     handovers: Handovers | None = None
@@ -185,6 +194,14 @@ class Network:
         lengths = durations.copy()
         lengths[list(self.late_length)] = list(self.late_length.values())
         return lengths
+
+    def task_starts(self, starts: Ints) -> Ints:
+        """By task, from a column by node."""
+        own = starts[: len(self.tasks)]
+        if self.shared.tasks.size:
+            own = own.copy()
+            own[self.shared.tasks] = starts[self.shared.starts]
+        return own
 
     @cached_property
     def pinned(self) -> Flags:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from npi.model.plan.duration import ZERO
 from npi.model.plan.links import Link
+from npi.model.plan.staffing import PROJECT_CALENDAR, calendar_numbers
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import Ints
-from npi.schedule.network.network import PROJECT_CALENDAR, Flags, calendar_numbers
+from npi.schedule.network.network import Flags
 
 NO_PARENT, ABSENT = -1, -2
 """ABSENT stands for a task that is inactive or unknown."""
@@ -37,6 +38,7 @@ class Outline:
     parent: Ints
     office: Ints
     """Each task's working calendar, even if it runs in elapsed time."""
+    has_delay: Ints
     link_count: Ints
     links: LinkColumns
 
@@ -55,15 +57,15 @@ def ints(values: Iterable[int]) -> Ints:
 
 def read_outline(plan: Plan, tasks: Sequence[Task], index: dict[str, int] | None = None) -> Outline:
     """`index` is that of the whole plan, if these are only some of its active tasks."""
-    ids, parents, calendars, held = (
-        zip(*map(attrgetter("id", "parent", "calendar", "after"), tasks), strict=True) if tasks else [()] * 4
-    )
+    read = attrgetter("id", "parent", "calendar", "levelling_delay", "after")
+    ids, parents, calendars, delays, held = zip(*map(read, tasks), strict=True) if tasks else [()] * 5
     index = dict(zip(ids, count())) if index is None else index
     parent = ints(map(index.get, parents, repeat(ABSENT)))
     parent[~np.fromiter(map(bool, parents), dtype=np.bool_)] = NO_PARENT
     office = ints(map(calendar_numbers(plan).get, calendars, repeat(PROJECT_CALENDAR)))
     links = _link_columns(list(chain.from_iterable(held)), index, plan.minutes_per_day)
-    return Outline(index, parent, office, ints(map(len, held)), links)
+    has_delay = ints(map(bool, delays)) if any(delays) else np.zeros_like(office)
+    return Outline(index, parent, office, has_delay, ints(map(len, held)), links)
 
 
 def patch_outline(like: Outline, plan: Plan, tasks: Sequence[Task], was: Ints, changed: list[int]) -> Outline:
@@ -94,7 +96,8 @@ def patch_outline(like: Outline, plan: Plan, tasks: Sequence[Task], was: Ints, c
     first = by_task(like.first_link, len(links.source) + read.first_link)
     rows = np.repeat(first - np.cumsum(link_count) + link_count, link_count) + np.arange(link_count.sum())
     links = LinkColumns._make(np.concatenate(pair).take(rows) for pair in zip(links, read.links, strict=True))
-    return Outline(index, by_task(parent, read.parent), by_task(like.office, read.office), link_count, links)
+    office, has_delay = by_task(like.office, read.office), by_task(like.has_delay, read.has_delay)
+    return Outline(index, by_task(parent, read.parent), office, has_delay, link_count, links)
 
 
 def _link_columns(links: Sequence[Link], index: dict[str, int], minutes_per_day: int) -> LinkColumns:

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from npi.model.diagnostics import Diagnostic
 from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints
 from npi.model.program.buffer import Distribution, RiskSettings
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.network.network import ELAPSED_CALENDAR, Flags
+from npi.schedule.network.network import Flags, Role
 
 Shares = NDArray[np.float32]
 
@@ -42,7 +43,7 @@ class Ranges:
 def remaining_ranges(schedule: Schedule, settings: RiskSettings) -> Ranges:
     """A started task's range shrinks with the share of it that is left."""
     network, likely = schedule.network, schedule.durations
-    assumed = (likely > 0) & ~network.nodes.done
+    assumed = (likely > 0) & ~network.nodes.done & (network.nodes.role == Role.WORK)
     best, worst = (
         np.where(assumed, np.rint(likely * percent / 100).astype(np.int64), likely)
         for percent in (settings.best_percent, settings.worst_percent)

@@ -97,8 +97,14 @@ def _export(program: Program, schedule: Schedule, status_date: date | None, revi
 def _counted_down(schedule: Schedule) -> dict[str, Duration]:
     """Another tool counts a time left from its status date. A program file keeps what was stated."""
     network, per_day = schedule.network, schedule.network.plan.minutes_per_day
+
+    def work_left(task: Task, minutes: int) -> int:
+        return minutes - task.pauses_within(minutes, per_day)
+
     return {
-        task.id: Duration.of_minutes(int(schedule.durations[number]), per_day, network.is_elapsed(number))
+        task.id: Duration.of_minutes(
+            work_left(task, int(schedule.durations[number])), per_day, network.is_elapsed(number)
+        )
         for number in network.counted.nonzero()[0].tolist()
         if (task := schedule.tasks[number]).time_left or not task.is_task
     }

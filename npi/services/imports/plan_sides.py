@@ -83,7 +83,7 @@ def _part(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions, f
         return joined(parsed, file, program, how)
     part = joined(replace(parsed, stated=frozenset()), file, program, how)
     new = {name: each for name, each in part.calendars.items() if name not in program.calendars}
-    return replace(part, calendars=new)
+    return replace(part, calendars=new, resource_calendars=program.resource_calendars, days_off=())
 
 
 def _stable_row_ids(
@@ -112,11 +112,20 @@ def _linked(
 
 
 def _additions(parsed: ParsedPlan, program: Program, part: Part, tasks: Sequence[Task]) -> Tree:
-    """The plan's tasks and calendars, and its axes and servers if the program has none."""
-    added = {"calendars": part.calendars, "axes": parsed.program.axes, "servers": part.servers}
+    """The plan's tasks and calendars, and its axes, servers and days off if the program has none."""
+    added = {
+        "calendars": part.calendars,
+        "axes": parsed.program.axes,
+        "servers": part.servers,
+        "days_off": part.days_off,
+    }
     wanted = {key: each for key, each in added.items() if key == "calendars" or not getattr(program, key)}
-    tree = tree_of(program.model_copy(update=wanted | {"tasks": ()}))
-    return {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
+    people = {"resource_calendars": part.resource_calendars}
+    tree = tree_of(program.model_copy(update=wanted | people | {"tasks": ()}))
+    found = {key: tree[key] for key in wanted if tree.get(key)} | {"tasks": section_of(tasks)}
+    if "resource_calendars" in (parsed.stated or ()):  # even if there are none, which ends those that it had
+        found["resource_calendars"] = tree.get("resource_calendars", {})
+    return found
 
 
 def _new_groups(

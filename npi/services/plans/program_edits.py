@@ -16,10 +16,10 @@ from npi.services.plans.revisions import Revision, create_program, revise
 from npi.services.state.context import Context
 from npi.services.state.transaction import read_program, write_program
 
-_PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "baseline_finish")
+_PROGRESS = ("actual_start", "actual_finish", "remaining", "resume", "percent_complete", "baseline_finish")
 _DATED = ("constraint", "deadline", "manual", "promised")
 _NEED_TASKS = ("unknown-link", "unknown-task")
-_NOT_COPIED = ("exited", "builds", "servers", "supplier_ga", "sources", "sample", "buffer")
+_NOT_COPIED = ("exited", "builds", "servers", "supplier_ga", "sources", "sample", "buffer", "days_off")
 
 
 def settings_of(program: Program) -> dict[str, Any]:

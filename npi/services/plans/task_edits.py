@@ -38,6 +38,7 @@ OWNERS_FIELDS = {
     "actual_start",
     "actual_finish",
     "remaining",
+    "resume",
     "percent_complete",
     "estimate",
     "range",

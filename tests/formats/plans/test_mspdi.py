@@ -153,7 +153,7 @@ def test_the_rest_of_a_started_task_runs_from_where_it_resumes(resume, finish):
     reading = read(project(xml_task(1, hours=40, Resume=f"{resume}:00:00", **progress)))
     timing = schedule_file(reading).timing("1")
     assert (timing.early_start.day, timing.early_finish) == (1, datetime.fromisoformat(finish))
-    assert bool(timing.task.constraint) == bool(reading.diagnostics) == (resume != "2027-03-03T08")
+    assert bool(timing.task.resume) == (resume != "2027-03-03T08")
 
 
 def test_multiple_critical_paths_are_noted():

@@ -36,6 +36,21 @@ EVERYTHING = """
       - {id: night, estimate: 1h, calendar: line, constraint: {type: must_finish_on, date: 2027-03-09T00:00}}
       - {id: "off", estimate: 50d, active: false, after: [done]}
 """
+STAFFED = """
+    id: atlas
+    start: 2027-03-01
+    calendars: {fab: {week: {mon: 06:00-18:00, tue: 06:00-18:00, sat: 06:00-12:00}}}
+    resource_calendars: {lab: {week: {wed: []}}, line: {base: fab, exceptions: [{from: 2027-03-15}]}}
+    days_off: [{who: ops, from: 2027-03-02, to: 2027-03-04, name: Audit}, {who: fab, from: 2027-03-08}]
+    tasks:
+      - {id: a, estimate: 3d, owner: ops}
+      - {id: b, estimate: 4d, owner: lab, after: [a], levelling_delay: 2ed}
+      - {id: c, estimate: 5d, owner: lab, assignments: [lab, {who: ops, until: 2d}]}
+      - {id: d, estimate: 4d, owner: line, after: [c], splits: [{after: 1d, pause: 2d}]}
+      - {id: e, estimate: 6d, owner: ops, calendar: fab}
+      - {id: f, estimate: 4d, owner: lab, assignments: []}
+      - {id: g, estimate: 4d, actual_start: 2027-03-01, remaining: 2d, resume: 2027-03-11}
+"""
 GATED = """
     id: atlas
     start: 2027-03-01
@@ -56,7 +71,7 @@ def timings(reading, ids):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-@pytest.mark.parametrize("program", [EVERYTHING, GATED], ids=["everything", "gated"])
+@pytest.mark.parametrize("program", [EVERYTHING, STAFFED, GATED], ids=["everything", "staffed", "gated"])
 def test_an_export_imports_back_to_the_same_schedule(program, suffix):
     original = read(program)
     again = read(export_file(original, suffix), strict=True)

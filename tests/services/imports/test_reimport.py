@@ -9,7 +9,9 @@ from npi.model.diagnostics import Refused
 from npi.schedule.cpm.schedule import schedule_plan
 from npi.services.imports.merging import apply_import, preview_import
 from npi.services.imports.uploads import Upload, sheet_of
+from npi.services.plans.program_edits import edit_program
 from tests.formats.plans.reading import project, xml_link, xml_task
+from tests.formats.plans.test_mspdi_resources import assigned, away, staffed
 from tests.services.imports.test_exports import EVERYTHING, GATED
 
 ATLAS = """
@@ -259,3 +261,13 @@ def test_no_first_task_of_a_later_plan_moves_to_the_programs_start(bring, tool):
     schedule = schedule_plan(tool.program)
     assert [schedule.timing(name).early_start.month for name in "13"] == [6, 6]
     assert tool.tasks["1"].deadline.month == 7
+
+
+def test_a_reimport_follows_a_resources_calendar_and_keeps_days_off_given_in_the_tool(bring, tool):
+    plan = staffed([xml_task(1, hours=24)], [assigned(1, 2, hours=24)])
+    assert bring(plan, name="plan.xml").code == 0
+    assert schedule_plan(tool.program).finish_of("1").day == 5
+    edit_program(tool.context, "atlas", tool.revision, {"days_off": [{"who": "lab", "from": "2027-03-01"}]})
+    assert schedule_plan(tool.program).finish_of("1").day == 8
+    assert bring(plan.replace(away(3, 4), ""), name="plan.xml").code == 0
+    assert schedule_plan(tool.program).finish_of("1").day == 4

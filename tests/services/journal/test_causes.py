@@ -241,6 +241,14 @@ def test_the_buffer_account_adds_up_to_the_buffer_used_after_a_new_holiday(plan)
     assert causes_of(account) == {("A", "estimate_changed"): 3, ("atlas", "calendar"): 1}
 
 
+def test_days_off_and_a_levelling_delay_are_charged_by_name(stored):
+    atlas = stored(tasks=[A | {"owner": "lab"}, B, Z], criteria=[])
+    atlas.load(days_off=[{"who": "lab", "from": "2027-03-03", "to": "2027-03-04", "name": "Audit"}])
+    atlas.save(Z={"levelling_delay": "1ed"})
+    audit = "days-off:Audit for lab, 3 Mar 2027 to 4 Mar 2027"
+    assert atlas.causes() == {(audit, "days_off"): 2, ("Z", "delay"): 1}
+
+
 def test_a_comparison_starts_from_the_first_plan_and_then_from_the_baseline(stored, clock):
     atlas = stored(tasks=[], criteria=[])
     atlas.load(tasks=[A, B, Z])

@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import Any, Literal
 
-from npi.formats.plans.mspdi.codes import DAY_TYPES
+from npi.formats.plans.mspdi.codes import DAY_TYPES, DAYS_OFF_NAME
 from npi.formats.plans.mspdi.records import BadValueError, Record
 from npi.model.plan.calendar import OFFICE_HOURS, WEEKDAYS, Calendar, CalendarException, Weekday, clock_time
 
@@ -68,6 +68,7 @@ class Calendars:
 
     def _exceptions(self, calendar: Record) -> Iterator[CalendarException]:
         listed = self._dated(calendar.all("Exceptions", "Exception"))
+        listed = [record for record in listed if record.text("Name") != DAYS_OFF_NAME]
         series = [record for record in listed if recurs(record)]
         for record in series:
             days = recurring_days(record, _period(record)[0], self._clipped(record)[1])

@@ -31,8 +31,22 @@ OWN_FIELDS = {
 }
 """The custom text fields that carry what MS Project has no place for, by their aliases."""
 
-DETAILS = ("kind", "range", "servers", "tags", "remaining", "priority", "percent_complete", *DELIVERY_FIELDS)
+DETAILS = (
+    "kind",
+    "range",
+    "servers",
+    "tags",
+    "remaining",
+    "priority",
+    "percent_complete",
+    "assignments",
+    "splits",
+    *DELIVERY_FIELDS,
+)
 """The task fields that travel as JSON in the custom field for details."""
+
+DAYS_OFF_NAME = "Days off in npi"
+"""Names the calendar exceptions that only repeat the settings' `days_off`, for MS Project."""
 
 SETTINGS_NOTE = "npi settings: "
 """Begins the note on the project's summary that carries the plan's own settings."""

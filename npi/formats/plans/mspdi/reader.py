@@ -1,21 +1,21 @@
 """Reads MS Project XML."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
 
 from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions, StoredDates
 from npi.formats.plans.builder import PlanBuilder, Row
 from npi.formats.plans.embedded_settings import read_settings
+from npi.formats.plans.mspdi.assignments import read_assignments
 from npi.formats.plans.mspdi.calendars import Calendars
 from npi.formats.plans.mspdi.codes import SETTINGS_NOTE
 from npi.formats.plans.mspdi.custom_fields import CustomFields
 from npi.formats.plans.mspdi.records import BadValueError, Record, read_records
-from npi.formats.plans.mspdi.tasks import Splits, task_fields
+from npi.formats.plans.mspdi.resources import Resources
+from npi.formats.plans.mspdi.tasks import task_fields
 from npi.formats.plans.names import label
 from npi.formats.plans.outline import nest_by_depth
 from npi.model.dates import date_of
@@ -25,8 +25,7 @@ from npi.model.plan.tasks import Task
 
 FORMAT = "MS Project XML"
 _REMEDY = "Correct it, or save the file again from MS Project."
-
-_WORK = 1
+_EDITED_CONTOUR = 8
 
 
 def recognises(source: InputFile) -> bool:
@@ -54,23 +53,26 @@ class _Reader:
         if start:
             builder.settings["start"] = start
         self.calendars = Calendars(root, date_of(start or builder.options.today))
-        self.resources = Resources(root, self.calendars)
         self.custom = CustomFields(builder, root)
         self.calendar_names: dict[str, str | None] = dict.fromkeys(("", "-1", root.text("CalendarUID")))
+        self._read_settings()
+        self.resources = Resources(
+            builder, root, self.calendars, lambda uid: self._calendar_name(uid, root.line)
+        )
 
     def read(self) -> ParsedPlan:
-        self._read_settings()
         levels = [
             task.number("OutlineLevel", task.text("OutlineNumber").count(".") + 1) for task in self.tasks
         ]
-        ids, splits = self.custom.ids(self.tasks), Splits(self.builder)
+        ids, details = self.custom.ids(self.tasks), []
         for task, level, next_level in zip(self.tasks, levels, [*levels[1:], 0], strict=False):
             row: Row = {"id": ids[task.text("UID")]} | self._fields(task, summary=next_level > level)
             self._keep_time_left(task, row)
             row["after"] = relinked(row.get("after", ()), ids)
-            splits.keep_finish(task, row)
+            details += [(task, row)] * (next_level <= level)
             self.builder.add(row, task.line)
             self._keep_stored_dates(task, row["id"])
+        read_assignments(self.builder, self.resources, details)
         nest_by_depth(self.builder.rows, levels)
         self._note_what_is_left()
         carried = frozenset(Task.model_fields) - self.custom.absent
@@ -105,7 +107,7 @@ class _Reader:
         except BadValueError as error:
             self.builder.error(error.line, "bad-value", f'Task "{task.text("UID")}": {error}', _REMEDY)
             return {"kind": "milestone"}
-        if calendar := self._calendar_name(task):
+        if calendar := self._calendar_name(task.text("CalendarUID"), task.line):
             row["calendar"] = calendar
         if people := self.resources.names(task):
             row["owner"] = people[0]
@@ -125,8 +127,7 @@ class _Reader:
         if left and minutes == left.minutes(self.builder.minutes_per_day) and "actual_finish" not in row:
             row["remaining"] = left
 
-    def _calendar_name(self, task: Record) -> str | None:
-        uid = task.text("CalendarUID")
+    def _calendar_name(self, uid: str, line: int) -> str | None:
         if uid not in self.calendar_names:
             self.calendar_names[uid] = None
             if calendar := self.calendars.get(uid):
@@ -137,7 +138,7 @@ class _Reader:
                 self.calendar_names[uid], named[name] = name, calendar
             else:
                 message = f"Calendar {uid} is missing or has no working week, so its tasks use the project's"
-                self.builder.warn(task.line, "unknown-calendar", message)
+                self.builder.warn(line, "unknown-calendar", message)
         return self.calendar_names[uid]
 
     def _keep_stored_dates(self, task: Record, task_id: str) -> None:
@@ -145,7 +146,7 @@ class _Reader:
         # Until MS Project has saved it, an export holds the program's forecast, which rests on evidence too.
         own_forecast = self.builder.exported_from and not task.text("EarlyStart")
         if (start or finish) and not (own_forecast and self.builder.options.joins):
-            self.builder.stored_dates[task_id] = StoredDates(start, finish, self.resources.unmodelled(task))
+            self.builder.stored_dates[task_id] = StoredDates(start, finish, _unmodelled(task, self.resources))
 
     def _note_what_is_left(self) -> None:
         for entry in self.calendars.undated:
@@ -192,36 +193,8 @@ def _start(task: Record) -> datetime | None:
     return task.moment("Start") or task.moment("EarlyStart")
 
 
-class Resources:
-    """Resources give tasks their owners, and explain dates that differ from npi's."""
-
-    def __init__(self, root: Record, calendars: Calendars) -> None:
-        self._project_calendar = root.text("CalendarUID")
-        self._same_hours = cache(lambda one, other: calendars.get(one) == calendars.get(other))
-        people = {
-            record.text("UID"): record
-            for record in root.all("Resources", "Resource")
-            if record.number("Type", _WORK) == _WORK and record.text("Name")
-        }
-        self._assigned: dict[str, list[tuple[Record, Record]]] = defaultdict(list)
-        for assignment in root.all("Assignments", "Assignment"):
-            if person := people.get(assignment.text("ResourceUID")):
-                self._assigned[assignment.text("TaskUID")].append((assignment, person))
-
-    def names(self, task: Record) -> list[str]:
-        return [label(person.text("Name")) for _, person in self._assigned[task.text("UID")]]
-
-    def unmodelled(self, task: Record) -> str:
-        """What MS Project may have moved this task for, and npi does not."""
-        assigned = self._assigned[task.text("UID")]
-        if any(record.number("LevelingDelay") for record in (task, *(each for each, _ in assigned))):
-            return "a levelling delay"
-        own = task.text("CalendarUID") if task.number("CalendarUID", -1) >= 0 else self._project_calendar
-        for assignment, person in assigned:
-            theirs = person.text("CalendarUID") if person.number("CalendarUID", -1) >= 0 else own
-            if not task.flag("IgnoreResourceCalendar") and not self._same_hours(own, theirs):
-                return f'the calendar of its resource "{label(person.text("Name"))}"'
-            if assignment.number("Delay") or assignment.number("WorkContour"):
-                return f'a delay or contour in the work of its resource "{label(person.text("Name"))}"'
-        stop, resume = task.moment("Stop"), task.moment("Resume")
-        return "a split in its work" if stop and resume and stop.date() < resume.date() else ""
+def _unmodelled(task: Record, resources: Resources) -> str:
+    for name, assignment in resources.assigned(task):
+        if assignment.number("WorkContour") == _EDITED_CONTOUR and not assignment.all("TimephasedData"):
+            return f'a split or contour in the work of "{name}"' if name else "a split in its work"
+    return ""

@@ -1,5 +1,6 @@
 """XML as nested records that know their lines. A document type, and so any entity, is refused."""
 
+import math
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -11,7 +12,7 @@ from npi.model.dates import datetime_of, parse_moment
 
 MAX_DEPTH = 32
 MAX_RECORDS = 3_000_000
-_BULK = "TimephasedData"
+_BULK, _REMAINING_WORK = "TimephasedData", "1"
 _SPAN = re.compile(r"P(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?")
 _MAX_MINUTES = 100 * 365 * 480
 _Value = TypeVar("_Value")
@@ -52,6 +53,14 @@ class Record:
     def moment(self, tag: str) -> datetime | None:
         return None if self.text(tag) == "NA" else self._parsed(tag, _local_time, "a date from 1900 to 2999")
 
+    def fraction(self, tag: str, default: float) -> float:
+        number = self._parsed(tag, _finite, "a number")
+        return default if number is None else number
+
+    def seconds(self, tag: str) -> float | None:
+        """Of work, which many people share, so that it may be longer than any duration."""
+        return self._parsed(tag, _seconds, "an amount of work such as PT8H0M0S")
+
     def minutes(self, tag: str) -> int | None:
         return self._parsed(tag, _minutes, "a duration such as PT8H0M0S, of under 100 years")
 
@@ -68,15 +77,25 @@ def _whole_number(text: str) -> int:
     return number
 
 
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
 def _local_time(text: str) -> datetime:
     return datetime_of(parse_moment(text)).replace(tzinfo=None)
 
 
-def _minutes(text: str) -> int:
+def _seconds(text: str) -> float:
     if not (match := _SPAN.fullmatch(text)):
         raise ValueError(text)
-    days, hours, minutes, seconds = (float(part or 0) for part in match.groups())
-    if (total := round(days * 1440 + hours * 60 + minutes + seconds / 60)) > _MAX_MINUTES:
+    days, hours, minutes, seconds = (_finite(part or "0") for part in match.groups())
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def _minutes(text: str) -> int:
+    if (total := round(_seconds(text) / 60)) > _MAX_MINUTES:
         raise OverflowError
     return total
 
@@ -128,6 +147,13 @@ class _Builder:
         elif tag != _BULK:
             self.records += 1
             parent.children.setdefault(tag, []).append(closed)
+        elif closed.text("Type") == _REMAINING_WORK and re.search("[1-9]", closed.text("Value")):
+            # Only the gaps in it matter, so periods that meet become one.
+            periods = parent.children.setdefault(tag, [])
+            if periods and periods[-1].text("Finish") == closed.text("Start"):
+                periods[-1].values["Finish"] = closed.text("Finish")
+            else:
+                periods.append(closed)
 
     def _refuse_document_type(self, *_: object) -> None:
         message = "It declares a document type, which MS Project XML never does and npi does not read"

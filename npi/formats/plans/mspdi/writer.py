@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterator
+from datetime import date, datetime
 from typing import Any
-from xml.sax.saxutils import escape
 
-from npi.formats.plan_export import Export, storable
+from npi.formats.plan_export import Export
 from npi.formats.plans.embedded_settings import settings_text
 from npi.formats.plans.mspdi.codes import (
     CONSTRAINTS,
-    DAY_TYPES,
     DETAILS,
     LINK_TYPES,
     NAMESPACE,
@@ -20,7 +18,9 @@ from npi.formats.plans.mspdi.codes import (
     UNIT_FORMATS,
     nearest_priority,
 )
-from npi.model.plan.calendar import Calendar, clock_time, shift_minutes
+from npi.formats.plans.mspdi.elements import calendar_element, element, span
+from npi.formats.plans.mspdi.resource_writer import ResourceWriter
+from npi.model.plan.calendar import CalendarException
 from npi.model.plan.duration import ZERO, Duration
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Constraint, Task
@@ -28,8 +28,6 @@ from npi.model.plan.tasks import Constraint, Task
 _FIELD_IDS = {key: 188743731 + 3 * number for number, key in enumerate(OWN_FIELDS)}  # Text1, Text2...
 _LINK_CODES = {kind: code for code, kind in LINK_TYPES.items()}
 _CONSTRAINT_CODES = {kind: code for code, kind in CONSTRAINTS.items()}
-
-_Hours = tuple[str, ...]
 
 
 def write_mspdi(export: Export) -> bytes:
@@ -48,6 +46,7 @@ class _Writer:
         }
         self.calendar_uids = {name: uid for uid, name in enumerate(self.program.calendars, start=2)}
         self.summaries = {task.parent for task in export.rows}
+        self.resources = ResourceWriter(export, self.uids, self.calendar_uids)
 
     def project(self) -> str:
         export, program = self.export, self.program
@@ -59,8 +58,9 @@ class _Writer:
         return element(
             "Project",
             element("ExtendedAttributes", *fields),
-            element("Calendars", *self._calendars()),
+            element("Calendars", *self._calendars(), *self.resources.calendars()),
             element("Tasks", self._project_summary(), *tasks),
+            *self.resources.sections(),
             SaveVersion=14,
             Title=program.name or None,
             ScheduleFromStart=True,
@@ -81,11 +81,14 @@ class _Writer:
         calendars = [(1, "Project calendar" if "Standard" in named else "Standard", self.program.calendar)]
         calendars += ((uid, name, named[name]) for name, uid in self.calendar_uids.items())
         for uid, name, calendar in calendars:
-            yield calendar_element(uid, name, calendar, self.export.public_holidays(calendar))
+            holidays = (*self.export.public_holidays(calendar), *calendar.holidays)
+            exceptions = (*(CalendarException(first=day) for day in holidays), *calendar.exceptions)
+            days_off = self.resources.days_off(name) if uid > 1 else []
+            yield calendar_element(uid, name, calendar.week, exceptions, days_off)
 
     def _project_summary(self) -> str:
         fractional = ["critical_float_days"] if self.program.critical_float_days % 1 else []
-        settings = settings_text(self.export, ["servers", *fractional])
+        settings = settings_text(self.export, ["servers", "days_off", "resource_calendars", *fractional])
         values = {"UID": 0, "ID": 0, "Name": self.program.title, "OutlineLevel": 0, "Summary": True}
         return element("Task", **values, Notes=SETTINGS_NOTE + settings)
 
@@ -117,6 +120,7 @@ class _Writer:
             Finish=finish,
             Duration=span(minutes),
             DurationFormat=_unit_format(estimate or ZERO),
+            Resume=self._start(task, task.resume),
             Milestone=task.kind != "task",
             Summary=task.id in self.summaries,
             Critical=computed and computed.critical,
@@ -126,6 +130,9 @@ class _Writer:
             CalendarUID=self.calendar_uids.get(task.calendar or "", -1),
             ConstraintDate=self._constraint_date(task),
             Deadline=self._finish(task, task.deadline),
+            LevelingDelay=task.levelling_delay and 10 * task.levelling_delay.minutes(),
+            LevelingDelayFormat=task.levelling_delay and _unit_format(task.levelling_delay),
+            IgnoreResourceCalendar=self.resources.are_ignored(task) or None,
             Notes=task.notes or None,
         )
 
@@ -184,61 +191,3 @@ class _Writer:
 
 def _unit_format(length: Duration) -> int:
     return UNIT_FORMATS[length.unit] + length.elapsed
-
-
-def element(tag: str, *children: str, **values: object) -> str:
-    """Its values in their order, which MS Project insists on, and then its children. None is left out."""
-    inner = "".join(f"<{key}>{_text(value)}</{key}>" for key, value in values.items() if value is not None)
-    return f"<{tag}>{inner}{''.join(children)}</{tag}>\n"
-
-
-def span(minutes: int) -> str:
-    return f"PT{minutes // 60}H{minutes % 60}M0S"
-
-
-def _text(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="seconds")
-    return str(int(value)) if isinstance(value, bool) else escape(storable(str(value)))
-
-
-def calendar_element(uid: int, name: str, calendar: Calendar, public_holidays: Iterable[date]) -> str:
-    week = (_weekday(number, calendar.week.get(weekday, ())) for number, weekday in DAY_TYPES.items())
-    exceptions = [_exception(*run) for run in _special_runs(calendar, public_holidays)]
-    children = element("WeekDays", *week), element("Exceptions", *exceptions) if exceptions else ""
-    return element("Calendar", *children, UID=uid, Name=name, IsBaseCalendar=True, BaseCalendarUID=-1)
-
-
-def _weekday(number: int, hours: _Hours) -> str:
-    return element("WeekDay", _shifts(hours), DayType=number, DayWorking=bool(hours))
-
-
-def _special_runs(calendar: Calendar, public_holidays: Iterable[date]) -> list[tuple[date, date, _Hours]]:
-    """Laid out day by day and joined again, since MS Project refuses exceptions that overlap."""
-    special: dict[date, _Hours] = dict.fromkeys((*public_holidays, *calendar.holidays), ())
-    for each in calendar.exceptions:
-        length = ((each.last or each.first) - each.first).days + 1
-        special |= {each.first + timedelta(n): each.hours for n in range(length)}
-    runs: list[tuple[date, date, _Hours]] = []
-    for day, hours in sorted(special.items()):
-        first = day
-        if special.get(day - timedelta(1)) == hours:
-            first, _, _ = runs.pop()
-        runs.append((first, day, hours))
-    return runs
-
-
-def _exception(first: date, last: date, hours: _Hours) -> str:
-    begins, ends = datetime.combine(first, time()), datetime.combine(last, time(23, 59))
-    period = element("TimePeriod", FromDate=begins, ToDate=ends)
-    # The schema puts these values after the period.
-    rest = f"<Occurrences>1</Occurrences><Type>1</Type><DayWorking>{int(bool(hours))}</DayWorking>"
-    return element("Exception", period, rest, _shifts(hours), EnteredByOccurrences=False)
-
-
-def _shifts(hours: _Hours) -> str:
-    shifts = [
-        element("WorkingTime", FromTime=f"{clock_time(start)}:00", ToTime=f"{clock_time(end % 1440)}:00")
-        for start, end in map(shift_minutes, hours)
-    ]
-    return element("WorkingTimes", *shifts) if shifts else ""

@@ -20,7 +20,7 @@ from npi.model.plan.calendar import clock_time, shift_minutes
 from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 
-_DIRECT = ("deadline", "actual_start", "actual_finish", "baseline_finish", "promised")
+_DIRECT = ("deadline", "actual_start", "actual_finish", "resume", "baseline_finish", "promised")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
 
 _Columns = dict[str, list[date | None]]

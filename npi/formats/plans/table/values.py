@@ -3,6 +3,7 @@
 To npi and MS Project `2m` is two minutes, but someone who types a plan may mean two months.
 """
 
+import json
 import re
 from collections.abc import Callable
 from functools import partial
@@ -155,6 +156,8 @@ class Values:
             "tags": (cells.tags, ()),
             "calendar": (self._calendar, ""),
             "servers": (lambda text: cells.servers(text, Numbers(())), 0),
+            "assignments": (_json_list, None),
+            "splits": (_json_list, None),
             "supplier": (label, ""),
             "quantity": (lambda text: cells.whole_number(text, self.numbers("quantity")), 0),
             "received": (lambda text: cells.whole_number(text, self.numbers("received")), 0),
@@ -163,6 +166,11 @@ class Values:
         for field, (parse, default) in simple.items():
             if field in sheet:
                 self.put(field, self.of(field, parse), default)
+        if "levelling_delay" in sheet:
+            self.put(
+                "levelling_delay",
+                [each if each and each.amount else None for each in self.lengths("levelling_delay")],
+            )
         if "notes" in sheet:
             self.put("notes", sheet["notes"], "")
         if "milestone" in sheet:
@@ -230,6 +238,15 @@ class Values:
             except ValueError:
                 continue  # it has its own sign, or is reported with its row
         return False
+
+
+def _json_list(text: str) -> list[object]:
+    try:
+        if isinstance(listed := json.loads(text), list):
+            return listed
+    except (ValueError, RecursionError):
+        pass
+    raise ValueError(f'"{text[:80]}" is not a list as npi writes it. Restore it, or empty the cell.')
 
 
 def could_be_months(text: str) -> bool:

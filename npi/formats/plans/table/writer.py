@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from itertools import zip_longest
@@ -48,6 +49,10 @@ _INPUTS: dict[str, Callable[[Task], object]] = {
     "Manual finish": lambda task: task.manual and task.manual.finish,
     "Baseline finish": lambda task: task.baseline_finish,
     "Calendar": lambda task: task.calendar,
+    "Levelling delay": lambda task: task.levelling_delay and str(task.levelling_delay),
+    "Resume date": lambda task: task.resume,
+    "npi assignments": lambda task: task.assignments is not None and _as_json(task, "assignments"),
+    "npi splits": lambda task: task.splits and _as_json(task, "splits"),
     "Best case": lambda task: task.range and str(task.range[0]),
     "Worst case": lambda task: task.range and str(task.range[1]),
     "Servers": lambda task: _pools(task.servers) if isinstance(task.servers, dict) else task.servers,
@@ -128,6 +133,10 @@ def _columns(export: Export, tasks: list[Task]) -> dict[str, list[Any]]:
     if (between := len(tasks) - 2 * len(settings)) >= 0:
         settings = [*settings, *[None] * between, *settings]  # deleting the first task must not lose them
     return {header: used[header] for header in _FIRST} | outputs | used | {"npi settings": settings}
+
+
+def _as_json(task: Task, key: str) -> str:
+    return json.dumps(task.model_dump(mode="json", include={key})[key], ensure_ascii=False)
 
 
 def _pools(servers: dict[str, int]) -> str:
