@@ -1,5 +1,7 @@
 """Forms, filled in as people fill them in."""
 
+from datetime import date
+
 import pytest
 
 from npi.dashboard.components.inputs import names, pairs
@@ -37,7 +39,7 @@ def stored(demo):
 
 @pytest.fixture
 def set_up(open_page, stored):
-    return lambda view, **address: open_page("set-up", program="atlas", view=view, **address)
+    return lambda view, **address: open_page("set-up", view=view, **{"program": "atlas"} | address)
 
 
 def upload(app, name, text):
@@ -49,6 +51,30 @@ def test_an_empty_form_names_its_own_fields(set_up):
     own = set_up("criteria", criterion="+")
     assert plain(press(own, "Save the criterion").error[0]) == "Fill in: Check, Name."
     assert "Fill in: Name" in plain(press(set_up("new-program"), "Create the program").error[0])
+
+
+def test_a_sites_days_off_move_the_tasks_done_there(set_up, demo):
+    year = date.today().year + 2
+    tasks = [
+        {"id": "build"},
+        {"id": "smt", "parent": "build", "estimate": "20d"},
+        {"id": "doc", "estimate": "1d"},
+    ]
+    start_program(
+        tpm := demo.persona_context("tpm"),
+        ATLAS | {"id": "b", "start": f"{year}-03-01", "tasks": tasks, "calendars": {"Fab": {}}},
+    )
+    app = set_up("days-off", program="b")
+    field(app, "Site").set_value("Fab").run()
+    app.multiselect[0].set_value(["build"])
+    assert not press(app, "Save the site").error
+    before = load_snapshot(tpm, "b").assessment.schedule
+    field(app, "Owner or site").set_value("Fab")
+    for box, day in zip(app.date_input, (8, 14), strict=True):
+        box.set_value(date(year, 3, day))
+    assert not press(app, "Add the days off").error
+    after = load_snapshot(tpm, "b").assessment.schedule
+    assert [(after.finish_of(name) - before.finish_of(name)).days for name in ("smt", "doc")] == [7, 0]
 
 
 def test_a_criterion_of_ones_own_takes_its_id_from_its_name(set_up, stored):

@@ -60,7 +60,7 @@ def _node(task: Task) -> str | None:
 
 _AS_THEY_ARE = (
     *("id", "kind", "axis", "phase", "group", "owner", "parent", "percent_complete", "servers", "priority"),
-    *("tags", "notes", "active", "deadline", "actual_start", "actual_finish", *DELIVERY_FIELDS),
+    *("tags", "notes", "active", "deadline", "actual_start", "actual_finish", "resume", *DELIVERY_FIELDS),
 )
 _COLUMNS: dict[str, Callable[[Task], Any]] = {
     **{key: attrgetter(key) for key in _AS_THEY_ARE},
@@ -69,6 +69,10 @@ _COLUMNS: dict[str, Callable[[Task], Any]] = {
     "after": _links,
     "estimate": lambda task: _text(task.estimate),
     "remaining": lambda task: _text(task.remaining),
+    "levelling_delay": lambda task: _text(task.levelling_delay),
+    "splits": lambda task: (
+        ", ".join(f"{each.pause} after {each.after}" for each in task.splits) if task.splits else None
+    ),
     "range": lambda task: task.range and list(map(str, task.range)),
     "constraint": lambda task: task.constraint and [task.constraint.type, task.constraint.date],
     "manual": lambda task: task.manual and [task.manual.start, task.manual.finish],

@@ -366,3 +366,16 @@ def test_a_date_that_looks_like_a_slip_of_the_hand_is_warned_of(editor, name, ce
     done = editor.type(name, **cells)
     found = list(edit_warnings(done.saved, done.edited, done.draft.edits, done.today))
     assert [warning in each for each in found] == ([True] if warning else [])
+
+
+def test_a_levelling_delay_and_splits_can_be_cleared_and_a_new_owner_takes_over_a_part(store):
+    fields = "owner: a, assignments: [a, b], levelling_delay: 7ed, splits: [{after: 1d, pause: 5d}]"
+    held = "constraint: {type: start_no_earlier_than, date: 2099-03-02}"
+    last = f"  - {{id: z, estimate: 2d, {held}, {fields}}}"
+    load_program(store, PROGRAM + last + "\ndays_off: [{who: c, from: 2099-03-03}]")
+    editor = Editor(store)
+    assert editor.finish("z") == "2099-03-17"
+    for cells, day in (({"levelling_delay": ""}, 10), ({"splits": ""}, 3), ({"owner": "c"}, 4)):
+        editor.type("z", **cells)
+        assert editor.finish("z") == f"2099-03-{day:02}"
+    editor.save()

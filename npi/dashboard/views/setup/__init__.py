@@ -16,7 +16,7 @@ from npi.dashboard.components.inputs import encoding_input, filled_in, id_from, 
 from npi.dashboard.components.layout import long_table, next_step, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
-from npi.dashboard.views.setup import criteria, plan_import, structure
+from npi.dashboard.views.setup import criteria, days_off, plan_import, structure
 from npi.dashboard.views.setup.plan_import import show_report
 from npi.dashboard.views.setup.sheet_questions import ask
 from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
@@ -44,6 +44,7 @@ def show(page: PageContext) -> None:
         "Axes": structure.show_axes,
         "Criteria": criteria.show,
         "Groups": structure.show_groups,
+        "Days off": days_off.show,
         "Fleet": structure.show_fleet,
     }
     of_the_site = {

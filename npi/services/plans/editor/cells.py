@@ -18,11 +18,20 @@ from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import wall_minutes
 from npi.readiness.assessment import Assessment
 
-DATE_COLUMNS = ("start", "finish", "actual_start", "actual_finish", "deadline", "constraint_date", "promised")
+DATE_COLUMNS = (
+    "start",
+    "finish",
+    "actual_start",
+    "actual_finish",
+    "deadline",
+    "constraint_date",
+    "promised",
+    "resume",
+)
 COLUMNS = (
     *("name", "estimate", "after", "owner", "remaining", "percent_complete", "phase", "axis", "group"),
     *("kind", "servers", "priority", "tags", "notes", "best", "worst", "constraint", "active", "manual"),
-    *("supplier", "quantity", "received", *DATE_COLUMNS),
+    *("supplier", "quantity", "received", "levelling_delay", "splits", *DATE_COLUMNS),
 )
 
 Fields = dict[str, Any]
@@ -77,7 +86,8 @@ class CellReader:
         program, numbers = self._program, self._numbers
         parsers: dict[str, Callable[[str], Any]] = {
             **dict.fromkeys(DATE_COLUMNS, self._date),
-            **dict.fromkeys(("estimate", "remaining", "best", "worst"), self._length),
+            **dict.fromkeys(("estimate", "remaining", "best", "worst", "levelling_delay"), self._length),
+            "splits": _no_new_splits,
             "after": self._links,
             "percent_complete": lambda text: cells.percent(text, numbers, 1) or None,
             "phase": lambda text: _one_of(text, program.phases, "a phase"),
@@ -154,7 +164,10 @@ class CellReader:
             self.notes[f'That replaces the constraint "{held.type.replace("_", " ")}".'] = None
         elif task and kind != "must_start_on":
             self.notes["It now starts no earlier than that day. Clear Start to let its links decide."] = None
-        return {"constraint": {"type": kind, "date": day.isoformat()}}
+        fields: Fields = {"constraint": {"type": kind, "date": day.isoformat()}}
+        if task and task.levelling_delay:
+            self.notes["That replaces its levelling delay."] = fields["levelling_delay"] = None
+        return fields
 
     def _finishing(self, day: date, start: date | None, task: Task | None, fields: Fields) -> Fields:
         """It sets the length that ends on that day."""
@@ -187,7 +200,9 @@ class CellReader:
         begins = start if isinstance(start, int) else calendar.as_start(start)
         ends = calendar.as_finish(finish) if finish else begins
         elapsed = number is not None and network.is_elapsed(number)
-        minutes = ends - begins if elapsed else int(calendar.work_between(begins, ends))
+        working = calendar if number is None else network.calendar_of(number)
+        minutes = int(working.work_between(begins, ends))
+        minutes -= task.pauses_within(minutes, self._program.minutes_per_day) if task else 0
         if finish and minutes <= 0:
             remedy = "If it is done, give the day under Finished."
             raise CellError("finish", f"That leaves it no working time. {remedy}")
@@ -222,6 +237,10 @@ def _one_of(text: str, known: Sequence[Named], what: str) -> str:
         return found
     remedy = suggest(text, [item.name or item.id for item in known]) or "Add it under Set-up."
     raise ValueError(f'"{text[:80]}" is not {what} of this program. {remedy}')
+
+
+def _no_new_splits(_: str) -> None:
+    raise ValueError("Splits come from the imported plan. Clear this to let the task run without a pause.")
 
 
 def _only_cleared(_: str) -> None:

@@ -5,10 +5,11 @@ import { button, fill, html, plural } from "./dom.js";
 import { pageUrl } from "./site.js";
 
 const ASK_DELAY_MS = 80;
-const WIDE = ["name", "after", "axis", "tags", "manual", "notes"];
+const WIDE = ["name", "after", "axis", "tags", "manual", "splits", "notes"];
 const FIELDS = `name estimate owner actual_start actual_finish remaining percent_complete promised supplier
   quantity received after phase group axis best
-  worst constraint constraint_date deadline kind servers priority active tags manual notes`.split(/\s+/);
+  worst constraint constraint_date deadline kind servers priority levelling_delay resume active tags manual
+  splits notes`.split(/\s+/);
 
 export class Detail {
   isOpen = false;
