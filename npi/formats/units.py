@@ -17,7 +17,16 @@ from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.base import MAX_ID_LENGTH, Frozen
 from npi.model.dates import DateOrder, Dates
 from npi.model.diagnostics import Diagnostic, cause_and_remedy, raise_errors
-from npi.model.fleet import DETAILS, IN_SERVICE, MAX_ROWS, OUT_OF_SERVICE, SWAPPED_OUT, Unit, UnitRow
+from npi.model.fleet import (
+    DETAILS,
+    IN_SERVICE,
+    MAX_ROWS,
+    MAX_UNITS,
+    OUT_OF_SERVICE,
+    SWAPPED_OUT,
+    Unit,
+    UnitRow,
+)
 from npi.model.formatting import truncated_list
 
 # Each list is in order of preference, and is compared without case, spaces and punctuation.
@@ -214,7 +223,7 @@ def _filled_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """A cell that is merged down, as a rack's often is, counts for each of its rows."""
     above: dict[int, tuple[int, str]] = {}
-    rows, merged = table.rows(), None
+    rows, merged, serials = table.rows(), None, set[str]()
     for number, (line, written) in enumerate(rows):
         if number > MAX_ROWS and any(written):
             raise source.error("too-large", f"It has over {MAX_ROWS:,} rows", "Leave the oldest out.")
@@ -227,6 +236,10 @@ def _filled_rows(
             elif at in above and line <= above[at][0]:
                 cells[at] = above[at][1]
         if any(cells) and cells[fields["serial"]] != _text(table.header[fields["serial"]]):
+            serials.add(cells[fields["serial"]].casefold())
+            if len(serials) > MAX_UNITS + 1:  # one may be the empty cell
+                message = f"It names too many units, and the limit is {MAX_UNITS:,}"
+                raise source.error("too-large", message, "Leave some out, or use a second program.", line)
             yield line, cells
 
 

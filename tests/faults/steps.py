@@ -12,13 +12,16 @@ from npi.services.decisions import approvals, exits, vetoes
 from npi.services.decisions.approvals import NewCondition
 from npi.services.evidence.ingest import add_evidence
 from npi.services.imports.loading import load_file
+from npi.services.imports.merging import apply_import
 from npi.services.imports.uploads import Upload
 from npi.services.state.context import Caller, Context
 from npi.store.database import Store
 from tests.services.decisions.atlas import NODES, SETTINGS, XID
+from tests.support.workbooks import SIX_SHEETS, edited, workbook
 
 NOW = datetime(2027, 3, 8, 12, tzinfo=UTC)
 PLAN = b"id,name,duration,start,predecessors\n1,Rack,3d,2027-03-01,\n2,Cable,2d,,1\n"
+WORKBOOK = edited(workbook(SIX_SHEETS), ("Long-lead parts", "D-2", "Needed by", 2))
 CONDITIONS = [NewCondition(text, "hw-owner", date(2027, 4, 1)) for text in ("Fix fans", "Retest")]
 
 
@@ -50,6 +53,10 @@ def add_results(store, hour, status="pass", each_node=25):
     return add_evidence(context(store), "atlas", InputFile.of_bytes("results.jsonl", data), Supplied())
 
 
+def import_workbook(store):
+    return apply_import(context(store), "atlas", Upload(InputFile.of_bytes("book.xlsx", WORKBOOK)))
+
+
 def decide(store, service, group, reason="", **options):
     return service(context(store, f"{group}-lead"), "atlas", "dvt", group, reason, **options)
 
@@ -67,6 +74,7 @@ STEPS = {
     "approve again": partial(decide, service=approvals.approve, group="ads"),
     "approve": partial(decide, service=approvals.approve, group="feed"),
     "exit": lambda store: exits.exit_gate(context(store), "atlas", "dvt"),
+    "import a workbook's plan, units, bugs, risks, deliveries and actions": import_workbook,
 }
 
 

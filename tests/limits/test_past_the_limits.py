@@ -14,12 +14,29 @@ from npi.formats import yaml_tree
 from tests.faults.contents import contents_at
 from tests.faults.steps import load_program, run
 from tests.store.processes import at_once
+from tests.support.workbooks import workbook
 
 MB = 2**20
+MAX_CPU_SECONDS = 120
+"""Far more than any case needs. It ends one that would run for hours."""
 HEAD = "id: atlas\nstart: 2027-03-01\ntpms: [tpm]\n"
 PROJECT = '<Project xmlns="http://schemas.microsoft.com/project">'
 TABLE = "id,name,duration\n"
 LOAD, IMPORT, ADD = ("load",), ("import", "atlas"), ("evidence", "add", "atlas")
+UNITS, BUGS, DELIVERIES = ((kind, "import", "atlas") for kind in ("units", "bugs", "deliveries"))
+
+
+def rows(header, row, count):
+    return f"{header}\n" + "".join(f"{row.replace('#', str(n))}\n" for n in range(count))
+
+
+def sheet(name, header, row, count):
+    return workbook(
+        {
+            name: [line.split(",") for line in rows(header, row, count).splitlines()],
+            "Plan": [["Task", "Duration"], ["Rack", "2d"]],
+        }
+    )
 
 
 def listed(key, item, count):
@@ -93,6 +110,17 @@ CASES = {
     ),
     "workbook": (IMPORT, swollen_workbook, "unpacks to over 256 MB"),
     "cell": (IMPORT, lambda: f"{TABLE}1,a,1\n2,{'a' * 2 * MB},1\n", "1,048,576"),
+    "units": (UNITS, lambda: rows("serial,node", "S#,n#", 400_000), "the limit is 50,000"),
+    "components": (
+        UNITS,
+        lambda: "serial" + "".join(f",part{n} version" for n in range(51)) + "\nS1" + ",2" * 51,
+        "the limit is 50",
+    ),
+    "bugs": (BUGS, lambda: rows("id,severity,status", "B#,P2,Open", 200_001), "200,000"),
+    "deliveries": (DELIVERIES, lambda: rows("part,promised", "Part #,2027-04-01", 20_001), "20,000"),
+    "risks": (LOAD, lambda: listed("risks", "r#", 5001), "the limit is 5,000"),
+    "actions": (IMPORT, lambda: sheet("Actions", "Action,Owner,Due", "Do #,tpm,2027-04-01", 5001), "5,000"),
+    "JSON values": (ADD, lambda: '{"nvbandwidth": {"testcases": [' + "[]," * 6_000_000, "10,000,000 values"),
     "XML nesting": (IMPORT, lambda: PROJECT + "<Tasks>" * 100_000, "over 32 levels"),
     "XML entity": (IMPORT, lambda: f'<!DOCTYPE a [<!ENTITY b "c">]>{PROJECT}&b;</Project>', "DOCTYPE"),
 }
@@ -101,6 +129,7 @@ CASES = {
 def measured(*arguments):
     """The exit status, the messages, and by how many MB the process grew."""
     unit = MB if sys.platform == "darwin" else 1024
+    resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     with redirect_stderr(io.StringIO()) as messages, pytest.raises(SystemExit) as stopped:
         main([str(each) for each in arguments])
@@ -115,7 +144,8 @@ def test_input_past_a_limit_is_refused(case, write, database_url):
     application()  # imports the commands, once for all the children
     before, data = contents_at(database_url), content()
     file = write("large", data if isinstance(data, bytes) else data.encode())
-    [(code, messages, grown)] = at_once([(measured, *command, file, "--as", "tpm", "--strict")])
+    strict = ["--strict"] if command in (LOAD, IMPORT, ADD) else []
+    [(code, messages, grown)] = at_once([(measured, *command, file, "--as", "tpm", *strict)])
     assert (code, limit in messages) == (2, True), messages[:1000]
     assert len(messages) < 300_000
     assert grown < 400

@@ -17,11 +17,15 @@ from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
+from alembic.command import upgrade
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy import MetaData, Table, create_engine
 
 from npi.services.auth.sessions import sign_in
 from npi.services.auth.tokens import token_caller
 from npi.store.database import Store
+from npi.store.schema import MIGRATIONS
 from npi.store.tables import all_tables
 from tests.faults.contents import contents
 from tests.reports.reading_back import ENDINGS, text_of
@@ -152,6 +156,33 @@ def test_its_backup_restores_with_every_row_and_gives_the_same_answers(npi, kept
     assert npi("restore", backup).code == 0
     assert_every_row(any_url, rows)
     assert_same_answers(npi, kept["store"], restored=True)
+
+
+def on_postgresql(url, released):
+    """The same store as that release would have written there: its schema's version, and its rows."""
+    source, target = create_engine(f"sqlite:///{released}"), create_engine(url.replace("ql:", "ql+psycopg:"))
+    with source.connect() as old, target.begin() as new:
+        new.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")  # SQLite's times carry no zone
+        settings, tables = Config(attributes={"connection": new}), MetaData()
+        settings.set_main_option("script_location", str(MIGRATIONS))
+        upgrade(settings, MigrationContext.configure(old).get_current_revision())
+        tables.reflect(new, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            if (
+                rows := old.execute(Table(table.name, MetaData(), autoload_with=old).select())
+                .mappings()
+                .all()
+            ):
+                new.execute(table.insert(), rows)
+    source.dispose()
+    target.dispose()
+
+
+def test_its_store_migrates_in_place_on_postgresql(npi, kept, unpacked, postgres_url, monkeypatch):
+    on_postgresql(postgres_url, unpacked)
+    monkeypatch.setenv("NPI_DATABASE_URL", postgres_url)
+    assert_every_row(postgres_url, row_counts(unpacked, kept["tables"]))
+    assert_same_answers(npi, kept["store"])
 
 
 def test_its_ledger_passes_the_audit(npi, kept, unpacked):

@@ -10,7 +10,7 @@ from npi.formats.plans.names import folded
 from npi.formats.plans.table.cells import PLACEHOLDERS, unguarded
 from npi.formats.tabular.table import Table, is_workbook
 from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
-from npi.model.diagnostics import Diagnostic, cause_and_remedy
+from npi.model.diagnostics import Diagnostic, InputError, cause_and_remedy
 from npi.model.formatting import truncated_list
 
 MAX_CELL_LENGTH = 10_000
@@ -104,7 +104,7 @@ class ListTable:
                 continue
             if (count := count + 1) > max_rows:
                 self.report(line, f"It has over {max_rows:,} rows", "Leave out those that are closed.")
-                break
+                raise InputError(self.diagnostics[-1])
             if self.table.grid.separator and any(cells[len(header) :]):
                 remedy = "Put quotes around a cell that holds the separator."
                 self.report(line, f'"{filled[-1][:80]}" is beyond the last column', remedy)

@@ -22,6 +22,7 @@ from npi.store.database import Store
 from npi.store.locks import try_file_lock
 from npi.store.tables import all_tables
 from npi.store.tables.identity import AccountEventRow
+from tests.faults.steps import WORKBOOK
 from tests.store.releases import later_release
 from tests.support.api import bearer_for, session_for
 from tests.support.people import add_result, load_program, person
@@ -59,11 +60,17 @@ def new_store(backup, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("target", ["sqlite", "postgresql"])
 def test_a_restored_store_has_the_same_rows_status_and_newest_hash(
-    npi, any_store, any_url, target, new_postgres_url, tmp_path, monkeypatch, clock
+    npi, any_store, any_url, target, new_postgres_url, tmp_path, monkeypatch, clock, write
 ):
     fill(any_store)
-    asked = (("status", "atlas", "--json"), ("audit", "atlas", "--json"))
+    assert npi("import", "atlas", write("book.xlsx", WORKBOOK), "--as", "tpm").code == 0
+    clock.shift(3600)
+    assert npi("bugs", "import", "atlas", tmp_path / "book.xlsx", "--as", "tpm").code == 0
+    commands = ("status", "audit", "diff", "units list", "bugs list", "deliveries list")
+    asked = [(*command.split(), "atlas", "--json") for command in commands]
     before = [npi(*command).json for command in asked]
+    filled = {table for table, rows in contents(any_url).items() if rows}
+    assert filled >= {"unit_rows", "bug_rows", "bug_renewal", "journal_step"}
     assert before[1]["newest_hash"] in npi("backup", tmp_path / "backup.gz").out
     url = new_postgres_url() if target == "postgresql" else f"sqlite:///{tmp_path / 'new.db'}"
     monkeypatch.setenv("NPI_DATABASE_URL", url)
