@@ -20,6 +20,7 @@ from npi.dashboard.views import (
     criteria,
     fleet,
     forecast,
+    my_work,
     options,
     overview,
     plan,
@@ -35,6 +36,7 @@ from npi.services.auth.permissions import Role, people_of
 from npi.services.state.context import Context
 from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
 from npi.services.state.transaction import roles_held, supplied_programs, visible_programs
+from npi.services.week.work import work_without_role
 
 _FIRST_PERSONA = "tpm"
 
@@ -53,6 +55,7 @@ class PageSpec(NamedTuple):
 
 PAGES = (
     PageSpec("portfolio", "Portfolio", "apps", portfolio.show, needs_program=False, live=True),
+    PageSpec("my-work", "My work", "checklist", my_work.show, needs_program=False),
     PageSpec("overview", "Overview", "speed", overview.show, live=True),
     PageSpec("plan", "Plan", "view_timeline", plan.show, live=True, group="Schedule"),
     PageSpec("options", "Options", "alt_route", options.show, live=True, group="Schedule"),
@@ -69,7 +72,7 @@ _MENUS: dict[Role, tuple[str, ...]] = {
     "signer": ("my-work", "overview", "criteria", "sign-off"),
     "reporter": ("my-work", "overview", "criteria"),
     "work_owner": ("my-work", "overview", "plan", "bugs-and-risks"),
-    "viewer": ("portfolio", "overview", "forecast", "review"),
+    "viewer": ("portfolio", "my-work", "overview", "forecast", "review"),
 }
 """A TPM or an administrator has every page. The menu grants nothing: any page opens by its address."""
 _MENU_WITH_NO_PROGRAM = ("portfolio", "set-up")
@@ -107,7 +110,9 @@ def menu_of(viewer: Context) -> list[PageSpec]:
         return []
     if "tpm" in roles or viewer.caller.administrator:
         return list(PAGES)
-    paths = {path for role in roles for path in _MENUS.get(role, ())} or _MENU_WITH_NO_PROGRAM
+    paths = {path for role in roles for path in _MENUS.get(role, ())}
+    if not paths:  # a tracker may have given them a bug
+        paths = {"my-work"} if work_without_role(viewer) else set(_MENU_WITH_NO_PROGRAM)
     return [spec for spec in PAGES if spec.path in paths]
 
 
@@ -151,7 +156,7 @@ def _show_titled(spec: PageSpec) -> None:
         return
     if page.supplied:
         spec = PageSpec(spec.path, supplier.TITLE, spec.icon, supplier.show, needs_program=False)
-    about_a_program = bool(page.program_id) and spec.path != "portfolio"
+    about_a_program = bool(page.program_id) and spec.path not in ("portfolio", "my-work")
     title = f"{spec.title} · {page.program.title}" if about_a_program else spec.title
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(md(title), anchor=False, width="content")

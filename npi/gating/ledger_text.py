@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from npi.gating.signoff.requests import Request, confirmers, guard_confirmers
 from npi.gating.verdicts.waivers import covers_text, last_day
@@ -10,6 +11,7 @@ from npi.model.ledger import events
 from npi.model.ledger.changes import Guard
 from npi.model.ledger.events import Entry, Event
 from npi.model.ledger.reviews import ReviewFrozen
+from npi.model.ledger.week import AxisReported, UpdatesRequested, WeeklyMailed, WorkAnswer, WorkAnswered
 from npi.model.program.buffer import Baselined
 from npi.model.program.builds import build_text
 from npi.model.program.program import Program
@@ -70,6 +72,14 @@ def subject(event: Event, program: Program) -> str:
         case events.CarriedForward():
             return f'the carrying forward of the evidence for "{event.criterion}"'
     return event.kind.replace("_", " ")
+
+
+def answer_words(answer: WorkAnswer, day: date | None) -> str:
+    if day is None:
+        return "done" if answer == "done" else "no date"
+    return {"on_plan": "on plan for", "done": "done on", "finish_on": "will finish on"}[
+        answer
+    ] + f" {format_date(day)}"
 
 
 def _scope(waiver: events.WaiverRequested) -> str:
@@ -246,6 +256,20 @@ def _program_action(event: Event, names: _Names) -> str:
                 f"committed {target} to {format_date(event.commitment)}, on a forecast "
                 f"of {format_date(event.forecast)}"
             )
+    return _week_action(event, names)
+
+
+def _week_action(event: Event, names: _Names) -> str:
+    match event:
+        case WorkAnswered():
+            return f'answered for the {event.work} "{event.title}": {answer_words(event.answer, event.day)}'
+        case AxisReported():
+            axis = next((each.title for each in names.program.axes if each.id == event.axis), event.axis)
+            return f"called {axis} {event.colour}: {event.text}"
+        case UpdatesRequested():
+            return f"asked for updates from {truncated_list(event.people, 20)}"
+        case WeeklyMailed():
+            return f'sent the weekly mail "{event.subject}" to {truncated_list(event.people, 20)}'
     return subject(event, names.program)
 
 

@@ -7,6 +7,8 @@ from typing import Literal
 from npi.model.base import Frozen
 
 Channel = Literal["webhook", "mail"]
+Access = Literal["program", "deliveries", "bugs"]
+"""What a person may see: the whole program, or only their own rows of one kind."""
 
 
 class Message(Frozen):
@@ -14,9 +16,13 @@ class Message(Frozen):
 
     subject: str
     text: str
-    page: Literal["overview", "criteria", "sign-off"]
+    page: Literal["overview", "criteria", "sign-off", "my-work"]
     """Where the dashboard shows more."""
     phase: str | None = None
+    access: Access = "program"
+    """What its recipient must be allowed to see."""
+    author: str | None = None
+    """The person who gets the replies."""
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ def overdue_todos(assessment: Assessment, person: str) -> list[Todo]:
     schedule, program = assessment.with_servers.schedule, assessment.program
     overdue = (schedule.tasks[number] for number in np.flatnonzero(schedule.overdue).tolist())
     theirs = sorted(
-        (task for task in overdue if person in _owners(program, task)), key=lambda task: task.is_task
+        (task for task in overdue if person in answerers(program, task)), key=lambda task: task.is_task
     )
     todos = [
         Todo(
@@ -159,7 +159,8 @@ def _remedy(task: Task) -> str:
     return task.overdue_remedy if isinstance(task, Node) else _REMEDY
 
 
-def _owners(program: Program, task: Task) -> tuple[str, ...]:
+def answerers(program: Program, task: Task) -> tuple[str, ...]:
+    """Who is asked about it: its owner, or else its axis's owners, or else the TPMs."""
     if group := getattr(task, "group_id", None):
         return program.group(group).signers or program.tpms
     others = (program.axis(task.axis).owners if task.axis else ()) or program.tpms

@@ -11,10 +11,10 @@ MAX_CHARACTERS = 10_000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def optional_text(text: str, what: str = "reason") -> str:
-    if len(text) > MAX_CHARACTERS:
+def optional_text(text: str, what: str = "reason", most: int = MAX_CHARACTERS) -> str:
+    if len(text) > most:
         remedy = "Shorten it, and link to the rest."
-        raise InputError(Diagnostic("too-long", f"The {what} is over {MAX_CHARACTERS:,} characters", remedy))
+        raise InputError(Diagnostic("too-long", f"The {what} is over {most:,} characters", remedy))
     if _UNSTORABLE.search(text):
         raise InputError(
             Diagnostic("bad-text", f"The {what} holds bytes that are not text", "Type it again.")
@@ -22,8 +22,8 @@ def optional_text(text: str, what: str = "reason") -> str:
     return text.strip()
 
 
-def required_text(text: str, what: str = "reason") -> str:
-    if not (text := optional_text(text, what)):
+def required_text(text: str, what: str = "reason", most: int = MAX_CHARACTERS) -> str:
+    if not (text := optional_text(text, what, most)):
         raise InputError(Diagnostic("empty", f"The {what} is empty", "Give one: it goes into the ledger."))
     return text
 

@@ -10,7 +10,7 @@ from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES
 from npi.services.figures.stored import StoredFigure, program_changes, refresh_figure
 from npi.services.figures.verdicts import VERDICTS, refresh_verdicts
 from npi.services.journal.steps import extend_journal
-from npi.services.notifications.job import EVERY_SECONDS, notify_if_set_up
+from npi.services.notifications.job import EVERY_SECONDS, notify_if_set_up, send_if_set_up
 from npi.services.state.context import Context
 from npi.services.state.staleness import record_stale_approvals
 
@@ -70,6 +70,10 @@ def _notifications(context: Context) -> Iterator[Work]:
     yield Work("notifications", partial(notify_if_set_up, context))
 
 
+def _outbox(context: Context) -> Iterator[Work]:
+    yield Work("outbox", partial(send_if_set_up, context))
+
+
 # Under a steady feed each round writes, and on SQLite deliveries wait for that. So keep rounds rare.
 JOBS = (
     Job("verdicts", _verdicts, every_seconds=0.5, threads=2, rest=0.5),
@@ -79,4 +83,5 @@ JOBS = (
     Job("other figures", partial(_figures, OTHER_FIGURES), every_seconds=5, rest=5),
     Job("sources", _sources, every_seconds=1, threads=16, in_demo=False),
     Job("notifications", _notifications, every_seconds=EVERY_SECONDS, in_demo=False),
+    Job("outbox", _outbox, every_seconds=2, in_demo=False),
 )

@@ -20,6 +20,13 @@ def scene(store):
     return set_scene(store)
 
 
+@pytest.fixture(autouse=True)
+def mail_settings(tmp_path, monkeypatch):
+    """It gives nobody an address, so nothing is ever sent."""
+    (path := tmp_path / "notifications.yaml").write_text("mail: {host: 127.0.0.1, from: npi@example.com}")
+    monkeypatch.setenv("NPI_NOTIFICATIONS", str(path))
+
+
 @pytest.fixture
 def undo(store, scene):
     """Puts the store back as the test found it, and tells whether anything had been written."""

@@ -36,7 +36,7 @@ from npi.services.figures import catalog, stored, verdicts
 from npi.services.imports import exports, loading, merging, uploads
 from npi.services.journal.accounts import account_between, account_since_date
 from npi.services.journal.steps import extend_journal, journal_steps
-from npi.services.notifications import job, sending
+from npi.services.notifications import job, recipients, sending
 from npi.services.notifications.channels import Channels
 from npi.services.plans import (
     baselines,
@@ -45,7 +45,6 @@ from npi.services.plans import (
     revision_history,
     revisions,
     scenarios,
-    task_activity,
     task_edits,
 )
 from npi.services.plans.editor import session as editor_session
@@ -56,6 +55,10 @@ from npi.services.state import snapshots, staleness, transaction
 from npi.services.trackers import filing
 from npi.services.units import changes as unit_changes
 from npi.services.units import views as unit_views
+from npi.services.week import answers as week_answers
+from npi.services.week import mail as week_mail
+from npi.services.week import requests as week_requests
+from npi.services.week import work
 from tests.access.scene import (
     ADMINISTRATORS,
     AXIS_OWNERS,
@@ -163,7 +166,6 @@ BY_ROLE = {
     snapshots.load_snapshot: (VIEWERS, P),
     sync.source_health: (VIEWERS, P),
     sync.sync: (REPORTERS | OPERATOR, P),
-    task_activity.silent_owners: (VIEWERS, P),
     task_edits.edit_tasks: (TASK_EDITORS, P, 2, EDITS),
     task_edits.preview_edits: (TASK_EDITORS, P, 2, EDITS),
     task_edits.revision_changes: (VIEWERS, P, 2),
@@ -202,6 +204,18 @@ BY_ROLE = {
     actions.change_action: (TPM | {"member"}, P, 1, "Half done"),
     actions.close_action: (TPM | {"member"}, P, 1, "Sent"),
     sheets.import_actions: (TPM, P, InputFile.of_bytes("a.csv", b"action,owner\nBook the lab,member")),
+    # The week.
+    week_answers.answer_work: (
+        AXIS_OWNERS | SUPPLIER,
+        P,
+        week_answers.Answer("delivery", "trays", "on_plan"),
+    ),
+    week_answers.report_axis: (AXIS_OWNERS, P, "hardware", "green", "All is well."),
+    week_mail.draft_mail: (VIEWERS, P),
+    week_mail.send_weekly_mail: (TPM, P, "Week 10", "All is well.", ["viewer"]),
+    week_requests.list_owners: (VIEWERS, P),
+    week_requests.request_updates: (TPM, P),
+    work.work_in: (VIEWERS, P),
     # The worker and its figures.
     catalog.move_figure: (VIEWERS, lambda scene: scene.status, "dvt"),
     catalog.results_figure: (VIEWERS, lambda scene: scene.status),
@@ -217,6 +231,7 @@ BY_ROLE = {
     job.queue_news: (OPERATOR, Channels(), P),
     job.notify: (OPERATOR, Channels()),
     job.notify_if_set_up: (OPERATOR,),
+    job.send_if_set_up: (OPERATOR,),
     sending.send_due: (OPERATOR, Channels()),
     sending.unsent: (OPERATOR,),
     sending.send_test: (OPERATOR, Channels(), P),
@@ -238,6 +253,8 @@ TRIED_APART = {
     transaction.roles_held: "refuses nobody, and tells only of the caller: test_menu.py",
     transaction.supplied_programs: "refuses nobody: test_suppliers.py",
     transaction.is_only_a_supplier: "refuses nobody: test_suppliers.py",
+    work.my_work: "refuses nobody: test_a_list_of_work_holds_only_the_callers_own",
+    work.work_without_role: "the same",
     # These go by a secret, whoever calls. tests/services/identity and tests/api try wrong ones.
     invitations.accept_invitation: "a link",
     invitations.invited_name: "a link",
@@ -257,7 +274,11 @@ PARTS_OF_SERVICES = {
     transaction.open_program,
     transaction.program_if_visible,
     roles.roles_by_name,
+    recipients.mail_channels,
+    sending.any_due,
     sending.deliver,
+    transaction.open_without_role,
+    work.work_by_person,
     stored.parse_figure,
 }
 """No front end may use one."""

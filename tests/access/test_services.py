@@ -14,7 +14,8 @@ from npi.services.auth.accounts import operator_context
 from npi.services.auth.permissions import Forbidden
 from npi.services.auth.tokens import revoke_token
 from npi.services.state.transaction import visible_programs
-from tests.access.scene import EVERYONE, HIDDEN_FROM_SUPPLIERS, OPERATOR, VIEWERS, context_of
+from npi.services.week.work import my_work
+from tests.access.scene import EVERYONE, HIDDEN_FROM_SUPPLIERS, OPERATOR, SUPPLIER, VIEWERS, context_of
 from tests.access.services_table import BY_ROLE, PARTS_OF_SERVICES, TRIED_APART, P
 from tests.support.people import person
 
@@ -88,6 +89,15 @@ def test_a_service_shows_a_supplier_nothing_else_even_with_as(service, store, sc
         else:
             assert (shown := refusal_of(service, context, arguments)), context.caller
         assert not HIDDEN_FROM_SUPPLIERS.search(str(shown))
+
+
+def test_a_list_of_work_holds_only_the_callers_own(store, scene):
+    lists = {role: my_work(context_of(store, role)) for role in EVERYONE}
+    assert {role for role, own in lists.items() if own} == VIEWERS | SUPPLIER
+    for context in (context_of(store, "supplier"), person(store, "supplier", administrator=True)):
+        (own,) = (each for each in my_work(context) if each.program_id == "atlas")
+        assert [item.id for item in own.items] == ["trays"]
+        assert not HIDDEN_FROM_SUPPLIERS.search(repr(own))
 
 
 def test_a_program_is_listed_only_to_people_with_a_role(store, scene):

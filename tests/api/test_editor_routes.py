@@ -13,6 +13,7 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.worktime import wall_time
 from npi.services.plans.baselines import set_baseline
 from npi.services.state.site import SESSION_COOKIE, open_site
+from npi.services.week.answers import Answer, answer_work
 from tests.api.web import visitor
 from tests.support.api import session_for
 from tests.support.people import load_program, person
@@ -117,6 +118,22 @@ def test_the_effect_and_the_reasons_are_those_of_the_unsaved_plan(ask):
     assert detail["before"]["listed"] == [["burnin", "Burn-in", True, False]]
     assert "after “Burn-in” finishes" in detail["causes"][0][0]
     assert ask("paths", gate="dvt").json() == [{"float": "3 days", "task": "docs", "titles": "Docs"}]
+
+
+def test_a_tasks_details_hold_what_its_owner_said(ask, store):
+    for day, sentence in ((11, "No figures yet"), (12, "Nor today")):
+        answer_work(
+            person(store, "tpm"), "atlas", Answer("task", "docs", "finish_on", date(2027, 3, day), sentence)
+        )
+    draft = ask().json()["draft"]
+    said = {task: ask("detail", draft=draft, task=task).json()["updates"] for task in ("docs", "ramp")}
+    assert said == {
+        "docs": [
+            "tpm, 8 Mar 2027: will finish on 12 Mar 2027. “Nor today”",
+            "tpm, 8 Mar 2027: will finish on 11 Mar 2027. “No figures yet”",
+        ],
+        "ramp": [],
+    }
 
 
 @pytest.mark.parametrize("route", ["edit", "detail", "paths", "graph", "save"])

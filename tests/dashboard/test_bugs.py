@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from npi.formats.input_file import InputFile
+from npi.services.bugs.edits import BugEdit, edit_bug
 from npi.services.bugs.imports import import_bugs
 from tests.dashboard.reading import field, plain, press, text_of
 from tests.support.people import load_program, person
@@ -58,3 +59,16 @@ def test_a_unit_and_a_criterion_list_their_bugs_and_one_is_waived(open_page, tak
     app.multiselect[0].set_value(["HW-1"])
     field(app, "Why it can be waived").set_value("Rare")
     assert "it covers the bug HW-1" in plain(press(app, "Ask").success[0])
+
+
+def test_restating_is_offered_only_until_a_bugs_date_sets_the_rework(open_page, take, demo):
+    def offered():
+        app = open_page("criteria", program="p", criterion="dvt-bugs-closed", **{"as": "hardware-owner"})
+        return "Restate the rework" in [each.proto.popover.label for each in app.get("popover")]
+
+    take(ROW)
+    assert offered()
+    edit_bug(
+        person(demo.store, "lead"), "p", "HW-1", BugEdit(fix_by=date.today() + timedelta(days=9)), "Late"
+    )
+    assert not offered()

@@ -126,7 +126,7 @@ def test_revoking_the_last_attestation_leaves_the_one_before_it_in_force(open_pa
         assert load_snapshot(tpm, "atlas").assessment.evaluation.verdicts["dvt"].state == state
 
 
-@pytest.mark.parametrize("page", ["portfolio", "sign-off"])
+@pytest.mark.parametrize("page", ["my-work", "sign-off"])
 def test_a_page_asks_for_no_second_status(open_page, tpm, monkeypatch, page):
     monkeypatch.delattr("npi.services.decisions.inbox.current_snapshot")
     assert not open_page(page, program="atlas").error

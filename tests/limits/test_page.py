@@ -19,8 +19,11 @@ from npi.model.registers.actions import MAX_ACTIONS
 from npi.services import text_validation
 from npi.services.decisions import approvals, exits
 from npi.services.evidence import validation
+from npi.services.notifications.transports import MAX_SUBJECT_CHARACTERS
 from npi.services.plans import scenarios
 from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS
+from npi.services.week.answers import MAX_AXIS_CHARACTERS
+from npi.services.week.mail import MAX_MAIL_CHARACTERS
 from npi.store import engines, locks
 from npi.store.results import repeats
 
@@ -56,6 +59,9 @@ def enforced():
         "Years that a date may name": f"{dates.YEARS[0]} to {dates.YEARS[-1]}",
         "Years in a duration": duration.MAX_YEARS,
         "Characters in a reason": text_validation.MAX_CHARACTERS,
+        "Characters with an axis's colour": MAX_AXIS_CHARACTERS,
+        "Characters in the weekly mail": MAX_MAIL_CHARACTERS,
+        "Characters in its subject": MAX_SUBJECT_CHARACTERS,
         "Conditions on one approval": approvals.MAX_CONDITIONS,
         "A file that is read whole": size(input_file.MAX_WHOLE_BYTES),
         "A line of a file": size(input_file.MAX_LINE_CHARACTERS),

@@ -11,9 +11,11 @@ from npi.model.plan.changes import changes_in
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.worktime import Ints
 from npi.readiness.goals import goal
+from npi.readiness.updates import updates_of
 from npi.readiness.what_if.impact import moves_between
 from npi.reports.text.goals import date_words
 from npi.reports.text.status import move_words
+from npi.reports.text.work import update_words
 from npi.schedule.cpm.near_paths import near_paths
 from npi.schedule.explain import explain
 from npi.schedule.network.network import SERVER_LINK, Flags
@@ -21,6 +23,7 @@ from npi.services.plans.editor.session import Editing
 from npi.services.plans.editor.warnings import edit_warnings
 
 _MAX_CHANGES, _MAX_WARNINGS, _MAX_CAUSES, _MAX_NEIGHBOURS, _MAX_PATHS = 200, 20, 10, 12, 5
+_MAX_UPDATES = 5
 
 
 def chosen_gate(editing: Editing, asked: str | None) -> str | None:
@@ -95,6 +98,7 @@ def detail(editing: Editing, node: str) -> dict[str, Any]:
         return {"listed": listed, "more": len(found) - len(listed)}
 
     return {
+        "updates": _updates(editing, node),
         "causes": [[each.text, each.task_id] for each in causes[:_MAX_CAUSES]],
         "moreCauses": max(0, len(causes) - _MAX_CAUSES),
         "totalFloat": "" if timing.done else format_days(timing.total_float_days),
@@ -104,6 +108,15 @@ def detail(editing: Editing, node: str) -> dict[str, Any]:
         if isinstance(task, Node) and task.page
         else None,
     }
+
+
+def _updates(editing: Editing, task_id: str) -> list[str]:
+    """What its owner has said, newest first. A new promise that was an answer is listed once."""
+    program = editing.snapshot.assessment.program
+    every = updates_of(program, editing.snapshot.entries)
+    own = (each for each in reversed(every) if each.id == task_id and each.work in ("task", "delivery"))
+    said = {(each.by, each.day, each.sentence): each for each in own}
+    return [update_words(program.zone, each) for each in islice(said.values(), _MAX_UPDATES)]
 
 
 def next_paths(editing: Editing, gate: str | None) -> list[dict[str, str]]:

@@ -28,11 +28,13 @@ def _show_request(page: PageContext, request: Request) -> None:
         if not (may_confirm or page.user == request.requester):
             return
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            reason = st.text_input("Reason", key=widget_key(f"reason-{request.number}"), width=340)
-            confirmed = may_confirm and action_button(
-                "Confirm", widget_key(f"confirm-{request.number}"), type="primary"
+            reason = st.text_input(
+                "Reason", key=widget_key(f"reason-{page.program_id}/{request.number}"), width=340
             )
-            rejected = action_button("Reject", widget_key(f"reject-{request.number}"))
+            confirmed = may_confirm and action_button(
+                "Confirm", widget_key(f"confirm-{page.program_id}/{request.number}"), type="primary"
+            )
+            rejected = action_button("Reject", widget_key(f"reject-{page.program_id}/{request.number}"))
         if confirmed:
             record(page, lambda: confirm(*arguments, reason))
         if rejected:

@@ -1,27 +1,21 @@
-"""Every program at a glance, and what waits for the viewer."""
+"""Every program at a glance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-import streamlit as st
 from markupsafe import Markup
 
 from npi.dashboard.actions import show_error
-from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import buffer_figure, current_fever, program_look
-from npi.dashboard.components.layout import chip, link, next_step, noted, table
+from npi.dashboard.components.layout import chip, link, next_step, noted
 from npi.dashboard.components.timeline import Mark, Row, Shape, phase_bars, timeline
 from npi.dashboard.context import PageContext
-from npi.dashboard.views import supplier
-from npi.gating.gates.inbox import Todo
 from npi.model.dates import date_of
 from npi.model.diagnostics import NpiError
 from npi.model.formatting import format_date, pluralize
 from npi.readiness.outlook import due_blockers
 from npi.reports.text.status import forecast_words, ttp_words
-from npi.services.decisions.inbox import waiting_for
-from npi.services.state.transaction import supplied_programs
 
 
 def show(page: PageContext) -> None:
@@ -33,11 +27,6 @@ def show(page: PageContext) -> None:
     visits = list(_readable(page))
     legend: dict[Shape, str] = {"gate": "Production", "commitment": "Commitment"}
     timeline(list(map(_row, visits)), visits[0].today if visits else date.today(), legend, named_bars=True)
-    st.subheader("Waiting for you", anchor=False)
-    table(("Program", "What"), (row for each in visits for row in _waiting(each)), "Nothing waits for you.")
-    if supplied := supplied_programs(page.context):
-        st.subheader(supplier.TITLE, anchor=False)
-        supplier.show_rows(page, supplied)
 
 
 def _readable(page: PageContext) -> Iterator[PageContext]:
@@ -84,24 +73,3 @@ def _row(page: PageContext) -> Row:
         marks,
         noted(Markup("Production: <b>{}</b>").format(when), Markup("<br>").join(notes)),
     )
-
-
-def _waiting(page: PageContext) -> Iterator[Sequence[object]]:
-    for todo in waiting_for(page.context, page.program_id, page.snapshot):
-        yield page.program.title, link(todo.text, _url(page, todo))
-
-
-def _url(page: PageContext, todo: Todo) -> str:
-    if todo.kind == "request":
-        return page.url("review", view="requests")
-    if todo.kind == "overdue":
-        node = page.assessment.schedule.task(todo.node) if todo.node else None
-        if node and not node.is_task:
-            return node_url(page, node)
-        if node and node.kind == "delivery":
-            return page.url("bugs-and-risks", view="deliveries", delivery=node.id)
-        return page.url("plan", columns="progress", show="due", task=todo.node or "")
-    if todo.kind == "exit":
-        return page.url("review", view="exit")
-    place = {"gate": todo.phase, "group": todo.group}
-    return page.url("sign-off", **{key: name for key, name in place.items() if name})

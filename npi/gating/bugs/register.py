@@ -63,7 +63,7 @@ class BugRegister:
     today: date
     origins: Sequence[Origin]
     _listed: BugList
-    _changes: Sequence[BugChange]
+    changes: Sequence[BugChange]
     _held: Mapping[int, tuple[BugState, str]]
 
     @cached_property
@@ -95,14 +95,14 @@ class BugRegister:
 
     def history(self, bug: Bug) -> list[tuple[BugChange, Bug]]:
         """Oldest first."""
-        return [(change, each) for change in self._changes for each in change.bugs if each.key == bug.key]
+        return [(change, each) for change in self.changes for each in change.bugs if each.key == bug.key]
 
     @cached_property
     def counts(self) -> list[DayCount]:
         """At the end of each day on which npi learnt of a change, and today."""
         placing, zone = self.program.bugs.placing, self.program.zone
         seen, still_open, days = set[int](), set[int](), dict[date, DayCount]()
-        for change in self._changes:
+        for change in self.changes:
             for bug in change.bugs:
                 seen.add(bug.key)
                 (still_open.add if bug.is_open(placing) else still_open.discard)(bug.key)

@@ -9,7 +9,6 @@ from npi.model.ledger.changes import Change
 from npi.model.ledger.events import Entry, Event
 from npi.model.program.buffer import Baselined
 from npi.model.program.program import Program
-from npi.model.registers.actions import ActionEvent
 
 
 @dataclass(frozen=True)
@@ -72,14 +71,13 @@ def origin_of(entry: Entry, entries: Sequence[Entry]) -> Entry:
 
 
 def concerning(group_id: str, entries: Sequence[Entry], since: int = 0) -> list[Entry]:
-    """Leaves out task updates, actions, and what belongs to other groups."""
+    """Leaves out task updates, actions, owners' answers, mail, and what belongs to other groups."""
     return [entry for entry in entries[since:] if _concerns(group_id, origin_of(entry, entries).event)]
 
 
 def _concerns(group_id: str, event: Event) -> bool:
     if isinstance(event, events.Revised | events.RevisionProposed | events.BugsChanged):
         return any(change.group in (None, group_id) for change in event.changes)
-    return not isinstance(event, Baselined | ActionEvent) and getattr(event, "group", None) in (
-        None,
-        group_id,
-    )
+    if isinstance(event, Baselined) or event.kind in events.NOTE_EVENTS:
+        return False
+    return getattr(event, "group", None) in (None, group_id)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from propcache.api import cached_property
 
+from npi.model.base import name_key
 from npi.model.bugs.bug import Bug
 from npi.model.bugs.words import Placing
 
@@ -79,6 +80,15 @@ class BugList:
                 for bug in self.bugs.values()
                 if is_open(bug.status, bug.done) is not False and not bug.settled
             ]
+        return found
+
+    def open_by_owner(self, placing: Placing) -> dict[str, list[Bug]]:
+        """By `name_key`, since a tracker may spell a name otherwise than its account does."""
+        if (found := self.cache.get(key := ("by owner", placing))) is None:
+            found = {}
+            for bug in (each for each in self.open(placing) if each.owner.strip()):
+                found.setdefault(name_key(bug.owner), []).append(bug)
+            self.cache[key] = found
         return found
 
     def find(self, bug_id: str) -> Bug | None:

@@ -11,15 +11,18 @@ from npi.model.bugs.bug import WaivedBug
 from npi.model.fleet import HeldUnit
 from npi.model.ledger.changes import Appointment, Change, GateTest, Guard
 from npi.model.ledger.reviews import ReviewFrozen
+from npi.model.ledger.week import WEEK_EVENTS, AxisReported, UpdatesRequested, WeeklyMailed, WorkAnswered
 from npi.model.plan.deliveries import DeliveryReport
 from npi.model.plan.duration import Length
 from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.model.program.buffer import Baselined
 from npi.model.program.criteria import CriterionState
 from npi.model.program.faults import Fault
-from npi.model.registers.actions import ActionChanged, ActionRaised
+from npi.model.registers.actions import ACTION_EVENTS, ActionChanged, ActionRaised
 
 Interface = Literal["cli", "dashboard", "api", "demo"]
+NOTE_EVENTS = (*ACTION_EVENTS, *WEEK_EVENTS)
+"""The kinds on which no verdict, decision or date depends."""
 
 
 class Actor(Frozen):
@@ -296,6 +299,10 @@ Event = Annotated[
     | Reopened
     | ActionRaised
     | ActionChanged
+    | WorkAnswered
+    | AxisReported
+    | UpdatesRequested
+    | WeeklyMailed
     | Baselined
     | ReviewFrozen,
     Field(discriminator="kind"),

@@ -79,6 +79,12 @@ def add_bugs(verdict: Verdict, graph: PhaseGraph) -> AwaitedBugs:
     return awaited
 
 
+def dating_bugs(verdict: Verdict) -> list[BlockingBug]:
+    """The bugs whose fix dates take the place of its rework, restated or not."""
+    awaited = verdict.fixes or _needed(verdict.bugs, verdict.bugs_allowed)
+    return [bug for bug in awaited if bug.fix_by]
+
+
 @lru_cache(maxsize=64)  # the same objects let an edit of the plan patch the last schedule
 def _awaited(
     bugs: tuple[BlockingBug, ...],

@@ -7,6 +7,7 @@ from typing import Literal
 from propcache.api import cached_property
 
 from npi.gating.gates.actions import actions_of
+from npi.model.base import name_key
 from npi.model.diagnostics import Refused
 from npi.model.ledger.events import Entry
 from npi.model.program.program import ProductGroup, Program
@@ -74,7 +75,9 @@ def require_owner(caller: Caller, program: Program, axis_id: str | None, action:
 
 
 def require_tpm_or(caller: Caller, program: Program, owner: str | None, action: str) -> None:
-    """A TPM, or the owner of one risk or action."""
+    """A TPM, or the owner of one risk or action, in any spelling that their account could have."""
+    if owner and caller.name and name_key(owner) == name_key(caller.name):
+        return
     _require(caller, filter(None, (*program.tpms, owner)), f"Only a TPM or its owner may {action}.")
 
 
@@ -139,7 +142,7 @@ class Audience:
         if caller.operator or caller.administrator or is_operators_token(caller):
             return True
         # Most people are found without a walk through the tasks.
-        return caller.name in self._outside_tasks or caller.name in self._people
+        return caller.name in self._outside_tasks or caller.name in self.people
 
     def roles(self, caller: Caller) -> set[Role]:
         program = self.program
@@ -163,6 +166,8 @@ class Audience:
         return {*named_outside_tasks(self.program), *self.delegates}
 
     @cached_property
-    def _people(self) -> set[str]:
-        owners = (action.terms.owner for action in actions_of(self.entries))
-        return {*people_of(self.program), *filter(None, owners)}
+    def people(self) -> set[str]:
+        """Everyone with a role. A bug's owner has none, since a tracker may name anyone."""
+        owners = filter(None, (action.terms.owner for action in actions_of(self.entries)))
+        others = (name for name in (*owners, *self.delegates) if not self.program.is_supplier(name))
+        return {*people_of(self.program), *others}

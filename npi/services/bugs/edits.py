@@ -6,7 +6,7 @@ from datetime import date
 from pydantic import Field
 
 from npi.gating.rules.open_bugs import live_trackers
-from npi.model.base import MAX_ID_LENGTH, Frozen
+from npi.model.base import MAX_ID_LENGTH, Frozen, name_key
 from npi.model.bugs.bug import EDITABLE, MAX_DAYS_TO_FIX, Bug
 from npi.model.bugs.history import BugList
 from npi.model.dates import Day
@@ -37,7 +37,10 @@ def edit_bug(context: Context, program_id: str, bug_id: str, edit: BugEdit, reas
 def apply_bug_edit(tx: ProgramTransaction, bug_id: str, edit: BugEdit, reason: str) -> BugsOutcome:
     listed, caller = tx.bugs.at(tx.moment), tx.context.caller
     held = listed.find(bug_id)
-    if not (held and caller.name and caller.name == held.owner) or "phase" in edit.model_fields_set:
+    if (
+        not (held and caller.name and name_key(caller.name) == name_key(held.owner))
+        or "phase" in edit.model_fields_set
+    ):
         require_any_owner(caller, tx.program, "change a bug's phase, or someone else's bug")
     bug, reason = _open_bug(tx, listed, bug_id), required_text(reason)
     new = _edited(tx, bug, edit)._replace(note=reason)

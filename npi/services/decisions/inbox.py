@@ -3,7 +3,7 @@
 from npi.gating.gates.inbox import Inbox, Todo
 from npi.model.diagnostics import NotFound
 from npi.readiness.outlook import overdue_todos
-from npi.services.auth.permissions import people_of
+from npi.services.auth.permissions import Audience
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
 
@@ -15,7 +15,8 @@ def waiting_for(context: Context, program_id: str, now: ProgramSnapshot | None =
     todos = [*desk.todos(), *overdue_todos(now.assessment, desk.person)]
     typed = context.caller.operator and desk.person  # with --as, and so perhaps misspelt
     if typed and not (todos or desk.administrator):
-        known = people_of(desk.program).union(each.terms.delegate for each in desk.evaluation.delegations)
+        delegates = tuple(each.terms.delegate for each in desk.evaluation.delegations)
+        known = Audience(desk.program, delegates, now.entries).people
         if desk.person not in known:
             raise NotFound(f"person in {program_id} called", desk.person, sorted(known))
     return todos

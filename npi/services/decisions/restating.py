@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
+from npi.model.formatting import truncated_list
 from npi.model.ledger.events import Entry, Restated, events_of
+from npi.model.nodes.bug import dating_bugs
 from npi.model.plan.duration import Duration
 from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.schedule.network.ordering import CycleError
@@ -60,6 +62,10 @@ def _rework(tx: ProgramTransaction, node: str) -> Restated:
         raise Refused(f"{gate.phase.name} has already exited. A TPM may reopen it.")
     if not (verdict := evaluation.verdicts[criterion.id]).needs_rework:
         raise Refused(f'"{criterion.id}" is {verdict.state}, so it has no rework.')
+    if bugs := [bug.id for bug in dating_bugs(verdict)]:
+        raise Refused(
+            f'The fix date of {truncated_list(bugs)} sets when "{criterion.id}" clears. Change that.'
+        )
     return Restated(phase=criterion.phase, criterion=criterion.id)
 
 

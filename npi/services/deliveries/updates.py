@@ -26,21 +26,30 @@ def promise(context: Context, program_id: str, delivery_id: str, day: date, sent
     with context.store.writing() as session:
         lock_program(session, program_id)
         if tx := open_as_supplier(context, session, program_id):
-            return _suppliers_promise(tx, delivery_id, day, sentence)
+            return record_promise(tx, delivery_for(tx, delivery_id), day, sentence)
     with write_program(context, program_id, verify=False) as tx:
-        task = _delivery(tx.program.tasks, delivery_id)
-        if not (task.owner and task.owner == context.caller.name):
-            require_owner(context.caller, tx.program, task.axis, f'change "{task.id}"')
-        return _record_promise(tx, task, _checked_day(tx, task, day), optional_text(sentence, "sentence"))
+        return record_promise(tx, delivery_for(tx, delivery_id), day, sentence)
 
 
-def _suppliers_promise(tx: ProgramTransaction, delivery_id: str, day: date, sentence: str) -> str:
-    person = tx.context.caller.actor.name
-    task = _delivery((each for each in tx.program.tasks if is_supplied_by(each, person)), delivery_id)
-    day = _checked_day(tx, task, day)
+def delivery_for(tx: ProgramTransaction, delivery_id: str) -> Task:
+    """It refuses a caller who may not give its date. For a supplier, other deliveries do not exist."""
+    caller = tx.context.caller
+    if tx.program.is_supplier(caller.name):
+        own = (each for each in tx.program.tasks if is_supplied_by(each, caller.actor.name))
+        return _delivery(own, delivery_id)
+    task = _delivery(tx.program.tasks, delivery_id)
+    if not (task.owner and task.owner == caller.name):
+        require_owner(caller, tx.program, task.axis, f'change "{task.id}"')
+    return task
+
+
+def record_promise(tx: ProgramTransaction, task: Task, day: date, sentence: str) -> str:
+    day, person = _checked_day(tx, task, day), tx.context.caller.name
+    if not tx.program.is_supplier(person):
+        return _store_promise(tx, task, day, optional_text(sentence, "sentence"))
     sentence = (optional_text if day == task.promised else required_text)(sentence, "sentence")
     try:
-        return _record_promise(tx, task, day, sentence)
+        return _store_promise(tx, task, day, sentence)
     except NpiError as error:  # its text may name other tasks
         logging.getLogger(__name__).info("A promise by %s was refused: %s", person, error)
         raise Refused("That date could not be saved. Tell the program's TPM.") from None
@@ -55,7 +64,7 @@ def _checked_day(tx: ProgramTransaction, task: Task, day: date) -> date:
     return not_past(day, tx.today, "promised date")
 
 
-def _record_promise(tx: ProgramTransaction, task: Task, day: date, sentence: str) -> str:
+def _store_promise(tx: ProgramTransaction, task: Task, day: date, sentence: str) -> str:
     tasks = list(tx.program.tasks)
     tasks[[each.id for each in tasks].index(task.id)] = task.model_copy(update={"promised": day})
     revise(tx, tx.program.model_copy(update={"tasks": tuple(tasks)}), sentence, answered=[task.id])
@@ -75,28 +84,30 @@ def receive(
         if open_as_supplier(context, session, program_id):
             raise Forbidden("Only those who receive a delivery may record its arrival.")
     with write_program(context, program_id, verify=False) as tx:
-        task, day = _delivery(tx.program.tasks, delivery_id), date_of(day or tx.today)
-        if day > tx.today:
-            message = f"The arrival date, {format_date(day)}, is in the future"
-            raise InputError(Diagnostic("bad-date", message, "Give it as the promised date."))
-        if total is not None and not task.quantity:
-            message = f'"{task.id}" has no quantity, so a number cannot say whether all has arrived'
-            raise InputError(
-                Diagnostic("no-quantity", message, "Give it a quantity, or leave the number out.")
-            )
-        complete = total is None or total >= (task.quantity or 0)
-        fields = {
-            "received": max(task.received, task.quantity or 0) if total is None else total,
-            "actual_finish": day if complete else None,
-        }
-        if task.finished and not complete:
-            fields["percent_complete"] = None
-        save_edits(
-            tx,
-            tx.revised.revision,
-            [TaskEdit(id=task.id, fields=fields)],
-            optional_text(sentence, "sentence"),
-        )
+        task = _delivery(tx.program.tasks, delivery_id)
+        return record_arrival(tx, task, total, date_of(day or tx.today), sentence)
+
+
+def record_arrival(tx: ProgramTransaction, task: Task, total: int | None, day: date, sentence: str) -> str:
+    if day > tx.today:
+        message = f"The arrival date, {format_date(day)}, is in the future"
+        raise InputError(Diagnostic("bad-date", message, "Give it as the promised date."))
+    if total is not None and not task.quantity:
+        message = f'"{task.id}" has no quantity, so a number cannot say whether all has arrived'
+        raise InputError(Diagnostic("no-quantity", message, "Give it a quantity, or leave the number out."))
+    complete = total is None or total >= (task.quantity or 0)
+    fields = {
+        "received": max(task.received, task.quantity or 0) if total is None else total,
+        "actual_finish": day if complete else None,
+    }
+    if task.finished and not complete:
+        fields["percent_complete"] = None
+    save_edits(
+        tx,
+        tx.revised.revision,
+        [TaskEdit(id=task.id, fields=fields)],
+        optional_text(sentence, "sentence"),
+    )
     if complete:
         return f"{task.title} arrived on {format_date(day)}."
     return f"{task.title}: {total:,} of {task.quantity:,} are in hand. It stays open until all are."

@@ -13,9 +13,8 @@ from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator
 from npi.model.diagnostics import InputError
 from npi.model.journal import Step
-from npi.model.ledger.events import Exited
+from npi.model.ledger.events import NOTE_EVENTS, Exited
 from npi.model.ledger.watermark import INSTANT, Watermark
-from npi.model.registers.actions import ACTION_EVENTS
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
 from npi.readiness.journal.events import step_between
@@ -72,7 +71,7 @@ class Replay:
         grounds = then.watermark.evidence, then.today, then.revision.settings_version, followed
         if last and last.grounds == grounds and then.moment <= last.valid_until:
             unjudged = then.entries[last.watermark.entries :]
-            if all(each.event.kind in ("revised", *ACTION_EVENTS) for each in unjudged):
+            if all(each.event.kind in ("revised", *NOTE_EVENTS) for each in unjudged):
                 return replace(last.evaluation, stated=then.stated_days)
         self._verdicts.fill(then)
         evaluator = then.evaluator()

@@ -1,18 +1,19 @@
 """The notification job: queues each program's new notices, then sends what is due."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from npi.model.diagnostics import NpiError
+from npi.model.diagnostics import InputError, NpiError
 from npi.readiness.notifications import first_cursor, new_notices
 from npi.reports.text.diffs import cause_lines
 from npi.services.auth.permissions import require_operator
 from npi.services.journal.accounts import account_since_date
 from npi.services.notifications.channels import Channels, read_channels
 from npi.services.notifications.recipients import addressed
-from npi.services.notifications.sending import send_due
+from npi.services.notifications.sending import any_due, send_due
 from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
 from npi.services.state.staleness import record_stale_approvals
@@ -60,6 +61,15 @@ def notify_if_set_up(context: Context) -> None:
     if channels := read_channels():
         for fault in notify(context, channels).faults:
             _log.warning("%s", fault)
+
+
+def send_if_set_up(context: Context) -> None:
+    """The worker's job between looks for news, so that a person's mail leaves within seconds."""
+    require_operator(context.caller, "send notifications")
+    with suppress(InputError):  # `notify_if_set_up` logs a fault in the file, once a minute
+        if any_due(context, context.clock()) and (channels := read_channels()):
+            for queued in (each for each in send_due(context, channels) if each.error):
+                _log.warning("%s", _failure(queued))
 
 
 def _failure(queued: OutboxMessage) -> str:

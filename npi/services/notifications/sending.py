@@ -42,7 +42,7 @@ def unsent(context: Context) -> list[OutboxMessage]:
 
 def _claims(context: Context, due_by: datetime) -> Iterator[OutboxMessage]:
     """Claims each due message just before it is sent, so that no other process sends it."""
-    while _any_due(context, due_by):
+    while any_due(context, due_by):
         with context.store.writing() as session:
             outbox.remove_given_up(session, due_by - KEEP_GIVEN_UP)
             queued = outbox.claim_message(session, due_by, context.clock() + CLAIM)
@@ -50,7 +50,7 @@ def _claims(context: Context, due_by: datetime) -> Iterator[OutboxMessage]:
             yield queued
 
 
-def _any_due(context: Context, due_by: datetime) -> bool:
+def any_due(context: Context, due_by: datetime) -> bool:
     """Checks without the write lock, since usually nothing is due."""
     with context.store.reading() as session:
         return outbox.next_message(session, due_by) is not None
@@ -81,15 +81,21 @@ def deliver(context: Context, channels: Channels, queued: OutboxMessage) -> None
     if queued.channel == "webhook":
         if hook := channels.webhooks_of(queued.program_id).get(queued.recipient):
             return transports.post_webhook(hook, queued.message, _link(queued))
-    elif channels.mail and (address := _address(context, channels, queued)):
-        return transports.send_mail(channels.mail, address, queued, _link(queued))
+    elif channels.mail:
+        address, reply_to = _addresses(context, channels, queued)
+        if address:
+            return transports.send_mail(channels.mail, address, queued, _link(queued), reply_to)
     raise NotDelivered("The recipient no longer gets this program's news", final=True)
 
 
-def _address(context: Context, channels: Channels, queued: OutboxMessage) -> str | None:
+def _addresses(context: Context, channels: Channels, queued: OutboxMessage) -> tuple[str | None, str | None]:
+    """The recipient's, and the author's."""
+    author, access = queued.message.author, queued.message.access
     try:
         with read_program(context, queued.program_id) as tx:
-            return address_of(tx, channels, queued.recipient)
+            return address_of(tx, channels, queued.recipient, access), author and address_of(
+                tx, channels, author
+            )
     except LedgerIntegrityError:
         raise NotDelivered("The program's records are damaged, so its roles are not known") from None
 
@@ -97,7 +103,9 @@ def _address(context: Context, channels: Channels, queued: OutboxMessage) -> str
 def _link(queued: OutboxMessage) -> str | None:
     phase = queued.message.phase
     query = urlencode({"program": queued.program_id} | ({"gate": phase} if phase else {}))
-    return f"{site}/{queued.message.page}?{query}" if (site := Settings().public_url) else None
+    # To someone with no role the program does not exist, so their link cannot name it.
+    query = f"?{query}" if queued.message.access == "program" else ""
+    return f"{site}/{queued.message.page}{query}" if (site := Settings().public_url) else None
 
 
 @dataclass(frozen=True)

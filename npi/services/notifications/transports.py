@@ -44,12 +44,14 @@ def unreachable(error: BaseException) -> NotDelivered:
     return NotDelivered(f"The exchange failed ({type(error).__name__})")
 
 
-def send_mail(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> None:
+def send_mail(
+    mail: Mail, address: str, queued: OutboxMessage, link: str | None, reply_to: str | None
+) -> None:
     token = _access_token(mail.oauth) if mail.oauth else None
     try:
         with closing(_connect(mail)) as server:
             _introduce(server, mail, token)
-            server.send_message(_composed(mail, address, queued, link), mail.sender, [address])
+            server.send_message(_composed(mail, address, queued, link, reply_to), mail.sender, [address])
             with suppress(OSError):  # it has been accepted, and must not be sent again
                 server.quit()
     except smtplib.SMTPRecipientsRefused as error:
@@ -101,9 +103,13 @@ def _introduce(server: smtplib.SMTP, mail: Mail, token: str | None) -> None:
         server.login(mail.user, mail.password.get_secret_value())
 
 
-def _composed(mail: Mail, address: str, queued: OutboxMessage, link: str | None) -> EmailMessage:
+def _composed(
+    mail: Mail, address: str, queued: OutboxMessage, link: str | None, reply_to: str | None
+) -> EmailMessage:
     composed = EmailMessage(SMTP.clone(cte_type="7bit"))
     composed["From"], composed["To"] = mail.sender, address
+    if reply_to:
+        composed["Reply-To"] = reply_to
     composed["Subject"] = _subject(queued.message)
     composed["Date"] = format_datetime(queued.created)
     composed["Message-ID"] = f"<{queued.id}@{mail.sender.partition('@')[2]}>"  # the same at every attempt

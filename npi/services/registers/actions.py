@@ -48,22 +48,27 @@ def change_action(
 ) -> Entry:
     """What is None stays. With a `reason` alone, it records a note. Closing or reopening needs a reason."""
     with write_program(context, program_id) as tx:
-        known = {str(each.number): each for each in actions_of(tx.entries)}
-        if (action := known.get(str(number))) is None:
-            raise NotFound("action", str(number), known)
-        was = action.terms
-        require_tpm_or(context.caller, tx.program, was.owner, f"change action {number}")
-        given = {"text": text, "owner": owner, "due": due, "open": open}
-        changes = {key: value for key, value in given.items() if value not in (None, getattr(was, key))}
-        if changes.keys() & {"text", "owner"}:  # an owner may see the program
-            require_tpm(context.caller, tx.program, "reword an action or give it another owner")
-        reason = required_text(reason, "sentence") if "open" in changes else optional_text(reason)
-        if not changes and (not reason or reason == action.note):
-            return action.latest
-        if not was.open and "open" not in changes:
-            raise Refused(f"Action {number} is closed. A change must reopen it.")
-        terms = was.model_copy(update=_checked(tx, changes))
-        return tx.record(ActionChanged(action=number, was=was, terms=terms, reason=reason))
+        return apply_action_change(
+            tx, number, reason, {"text": text, "owner": owner, "due": due, "open": open}
+        )
+
+
+def apply_action_change(tx: ProgramTransaction, number: int, reason: str, given: Mapping[str, Any]) -> Entry:
+    known = {str(each.number): each for each in actions_of(tx.entries)}
+    if (action := known.get(str(number))) is None:
+        raise NotFound("action", str(number), known)
+    was = action.terms
+    require_tpm_or(tx.context.caller, tx.program, was.owner, f"change action {number}")
+    changes = {key: value for key, value in given.items() if value not in (None, getattr(was, key))}
+    if changes.keys() & {"text", "owner"}:  # an owner may see the program
+        require_tpm(tx.context.caller, tx.program, "reword an action or give it another owner")
+    reason = required_text(reason, "sentence") if "open" in changes else optional_text(reason)
+    if not changes and (not reason or reason == action.note):
+        return action.latest
+    if not was.open and "open" not in changes:
+        raise Refused(f"Action {number} is closed. A change must reopen it.")
+    terms = was.model_copy(update=_checked(tx, changes))
+    return tx.record(ActionChanged(action=number, was=was, terms=terms, reason=reason))
 
 
 def close_action(context: Context, program_id: str, number: int, reason: str) -> Entry:

@@ -8,9 +8,8 @@ from datetime import date, datetime, timedelta
 from typing import Literal, TypeVar
 
 from npi.gating.gates.evaluation import ProgramEvaluation
-from npi.model.ledger.events import Entry
+from npi.model.ledger.events import NOTE_EVENTS, Entry
 from npi.model.ledger.watermark import INSTANT, Watermark
-from npi.model.registers.actions import ACTION_EVENTS
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
 from npi.services.state.cache import Cache, history, program_cache
@@ -27,7 +26,7 @@ Dependency = Literal["settings", "schedule", "risks", "decisions", "evidence", "
 - `settings`: the program outside its tasks and risks, except its viewers
 - `schedule`: the settings, the tasks except their notes, the day, and each state that moves a date
 - `risks`: the risks, which move only simulated dates
-- `decisions`: the settings, and each ledger entry that is not a plain revision or about an action
+- `decisions`: the settings, and each ledger entry that is not a plain revision or one of `NOTE_EVENTS`
 - `evidence`: the decisions, each batch of results, any verdict and the hour
 - `ledger`: every ledger entry, so also notes and viewers
 """
@@ -189,7 +188,7 @@ def _assessment_version(
 
 
 def decisions_version(tx: ProgramTransaction) -> str:
-    entries = (each for each in reversed(tx.entries) if each.event.kind not in ACTION_EVENTS)
+    entries = (each for each in reversed(tx.entries) if each.event.kind not in NOTE_EVENTS)
     decided = (each for each in entries if each.event.kind != "revised" or each.event.changes)
     return digest_of(repr((tx.revision.settings_version, next(decided, tx.entries[0]).hash)))
 

@@ -25,18 +25,20 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.gating.verdicts.history import History, Memo
+from npi.model.base import name_key
+from npi.model.bugs.bug import Bug
 from npi.model.bugs.history import BugHistory
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.fleet import UnitsTable
-from npi.model.ledger.events import Actor, Entry, Event, Revised, events_of
+from npi.model.ledger.events import NOTE_EVENTS, Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
+from npi.model.notifications import Access
 from npi.model.program.program import Program
-from npi.model.registers.actions import ACTION_EVENTS
 from npi.services.auth.permissions import Audience, Role
 from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
-from npi.services.state.context import Context
+from npi.services.state.context import Caller, Context
 from npi.services.state.revision_cache import load_revision
 from npi.services.state.stated_days import followed_nodes, stated_days
 from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
@@ -59,7 +61,7 @@ _LEAVES_PAST_VERDICTS = ("attested", "bugs_changed", "exited", "reopened")
 """They change no verdict of an earlier moment."""
 _DECIDES_VERDICTS = ("confirmed", "revoked", "carried_forward", *UNIT_EVENTS, *_LEAVES_PAST_VERDICTS)
 _BEARS_ON_VERDICTS = ("revised", *_DECIDES_VERDICTS)
-_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated", *ACTION_EVENTS)
+_NEEDS_NO_JUDGING = ("vetoed", "lift_requested", "lifted", "restated", "delegated", *NOTE_EVENTS)
 """They hide no failure, cause none, and rely on no approval."""
 
 
@@ -85,6 +87,7 @@ class ProgramTransaction:
         self.moment = max([context.clock(), *(entry.time for entry in self.entries[-1:])])
         self._evidence_mark: int | None = None
         self._units_mark = 0
+        self._audience: Audience | None = None
         self.rewound = False
         self._withdrawn_at_catch_up: frozenset[int] | None = None
         self._lapses: dict[tuple[Watermark, bool], list[Lapse]] = {}
@@ -209,6 +212,29 @@ class ProgramTransaction:
     @property
     def delegations(self) -> tuple[Delegation, ...]:
         return delegations_of(self.program, self.entries, self.today)
+
+    @property
+    def audience(self) -> Audience:
+        """As the transaction found it."""
+        if self._audience is None or self._audience.program is not self.program:
+            delegates = tuple(each.terms.delegate for each in self.delegations)
+            self._audience = Audience(self.program, delegates, self.ledger.entries)
+        return self._audience
+
+    @property
+    def bugs_by_owner(self) -> dict[str, list[Bug]]:
+        return self.bugs.at(self.moment).open_by_owner(self.program.bugs.placing)
+
+    def access_of(self, caller: Caller) -> Access | None:
+        """Someone who only owns open bugs sees those, as a supplier sees their deliveries."""
+        if self.audience.has_supplier(caller):
+            return "deliveries"
+        if self.audience.admits(caller):
+            return "program"
+        owner = (
+            caller.program in (None, self.program_id) and name_key(caller.name or "") in self.bugs_by_owner
+        )
+        return "bugs" if owner else None
 
     def evaluator(self) -> Evaluator:
         evidence = self.evidence
@@ -414,6 +440,17 @@ def open_as_supplier(
     return tx if audience and audience.has_supplier(context.caller) else None
 
 
+def open_without_role(
+    context: Context, session: Session, program_id: str
+) -> tuple[ProgramTransaction, Access] | None:
+    """None unless the caller may see their own rows and no more. They must be shown nothing else of it."""
+    tx = ProgramTransaction(context, session, program_id)
+    with suppress(LedgerIntegrityError):
+        if not tx.ledger.fault and (access := tx.access_of(context.caller)) and access != "program":
+            return tx, access
+    return None
+
+
 def _cached_audience(context: Context, session: Session, program_id: str, head: str) -> Audience | None:
     """`head` is the hash of its newest entry. While that stays the same, the ledger is not read again."""
 
@@ -446,7 +483,7 @@ def _programs(context: Context, session: Session) -> list[Program]:
 
 def _audience_of(tx: ProgramTransaction) -> Audience | None:
     with suppress(LedgerIntegrityError):  # then nobody's role is known; the operator is told on opening it
-        return Audience(tx.program, tuple(each.terms.delegate for each in tx.delegations), tx.ledger.entries)
+        return tx.audience
     return None
 
 

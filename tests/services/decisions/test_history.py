@@ -5,6 +5,7 @@ from npi.formats.input_file import InputFile
 from npi.model.bugs.bug import Bug
 from npi.model.fleet import HeldUnit
 from npi.model.ledger.events import Event, RemovalRequested, Restated
+from npi.model.ledger.week import UpdatesRequested, WeeklyMailed
 from npi.model.program.buffer import Baselined
 from npi.services.bugs.lists import take_bugs
 from npi.services.decisions.approvals import NewCondition, close_condition
@@ -17,6 +18,7 @@ from npi.services.registers.actions import close_action, raise_action
 from npi.services.reviews.packs import freeze_review
 from npi.services.state.transaction import write_program
 from npi.services.units.changes import import_units
+from npi.services.week.answers import Answer, answer_work, report_axis
 from tests.services.decisions.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
 SAFETY = {"id": "safety", "phase": "pvt", "rule": {"kind": "attested"}}
@@ -57,6 +59,11 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
     atlas.do("tpm", import_units, sheet)
     atlas.do("tpm", raise_action, "Book the lab", "hw-owner", NEXT_WEEK, 1)
     atlas.do("hw-owner", close_action, 1, "Booked")
+    atlas.do("tpm", answer_work, Answer("task", "docs", "finish_on", NEXT_WEEK, "Half written"))
+    atlas.do("hw-owner", report_axis, "hardware", "amber", "Boards crack. A fix is near.")
+    with write_program(atlas.context("tpm"), "atlas") as tx:
+        tx.record(UpdatesRequested(people=["hw-owner"]))
+        tx.record(WeeklyMailed(subject="Week 10", text="Late", computed="At risk", people=["viewer"]))
 
     assert set(atlas.kinds()) == {
         event.model_fields["kind"].default for event in get_args(get_args(Event)[0])
@@ -97,6 +104,11 @@ def test_every_kind_of_entry_reads_as_a_sentence(start):
         "tpm changed the units: 1 unit new (SN-1).",
         "tpm raised action 1: Book the lab (hw-owner, due 15 Mar 2027, from Review 1).",
         "hw-owner closed action 1: Book the lab. Reason: Booked.",
+        "tpm stored revision 4. Reason: Half written.",
+        'tpm answered for the task "Manual": will finish on 15 Mar 2027. Reason: Half written.',
+        "hw-owner called hardware amber: Boards crack. A fix is near.",
+        "tpm asked for updates from hw-owner.",
+        'tpm sent the weekly mail "Week 10" to viewer.',
     ]
 
 

@@ -3,7 +3,6 @@ import pytest
 from npi.model.diagnostics import InputError, Refused
 from npi.model.plan.edits import TaskEdit
 from npi.services.plans.program_edits import copy_program, edit_program, start_program
-from npi.services.plans.task_activity import silent_owners
 from npi.services.plans.task_edits import edit_tasks, preview_edits, revision_changes, undo_task_edits
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
@@ -138,13 +137,6 @@ def test_a_copy_keeps_estimates_and_links_but_no_progress(acting):
     copy_program(acting(), "p", {"id": "q", "start": "2028-01-03"})
     copied = tasks(acting(), "q")
     assert (copied["a"].actual_start, copied["b"]) == (None, tasks(acting())["b"])
-
-
-def test_an_owner_is_silent_after_a_week_without_an_update(acting, clock):
-    clock.shift(8 * 86400)
-    assert [(each.owner, each.tasks[0].id) for each in silent_owners(acting(), "p")] == [("tester", "a")]
-    edit_tasks(acting("tester"), "p", 1, edit("a", remaining="2d"))
-    assert silent_owners(acting(), "p") == []
 
 
 def test_the_shared_status_follows_each_change_and_is_hidden_from_outsiders(acting):

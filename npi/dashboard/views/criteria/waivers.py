@@ -16,6 +16,7 @@ from npi.gating.signoff.requests import criterion_owners, signers_of
 from npi.gating.verdicts.evaluator import unrevoked_on_criteria
 from npi.gating.verdicts.waivers import Waiver, covers_text, last_day
 from npi.model.ledger import events
+from npi.model.nodes.bug import dating_bugs
 from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.criteria import Criterion
 from npi.services.decisions.evidence import attest, carry_forward
@@ -75,6 +76,7 @@ def show_actions(page: PageContext, criterion: Criterion) -> None:
             _request(page, criterion)
         if (
             verdict.needs_rework
+            and not dating_bugs(verdict)
             and page.user in owners
             and evaluation.gate(criterion.phase).state != "exited"
         ):

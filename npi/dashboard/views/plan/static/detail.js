@@ -117,7 +117,8 @@ export class Detail {
     const figure = ([name, value]) => html("div", {}, html("small", {}, name), html("b", {}, value));
     fill(this.facts, html("div", { class: "figures" }, figures.map(figure)), this.#pages(id, row, found));
     const causes = found.causes.map(([text, task]) => (task ? this.#link(text, task) : text));
-    fill(this.why, section("Why it has these dates", causes, found.moreCauses));
+    const said = section("What its owner said", found.updates, 0);
+    fill(this.why, section("Why it has these dates", causes, found.moreCauses), said);
     const neighbour = ([task, title, drives, servers]) => [
       this.#link(title, task),
       servers && html("small", {}, " (servers)"),
