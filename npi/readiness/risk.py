@@ -7,6 +7,8 @@ from datetime import date
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.nodes.bug import BugNode
+from npi.model.nodes.node import nodes_of
 from npi.model.plan.tasks import Task
 from npi.model.program.buffer import Distribution, RiskSettings
 from npi.model.program.program import Program
@@ -87,6 +89,7 @@ def assess_risk(
     """`promised` holds dates to meet, by phase; None stands for the plan's finish."""
     program = assessment.program
     target, gates = goal(assessment, phase_id), [goal(assessment, each) for each in open_phases(assessment)]
+    nodes = assessment.graph.plan.tasks[len(assessment.graph.index.tasks) :]
     simulation = simulate(
         assessment.schedule,
         settings or program.risk,
@@ -95,6 +98,7 @@ def assess_risk(
         goal=target.node,
         watched=[gate.node for gate in gates],
         risks=program.risks,
+        skippable=[bug.id for bug in nodes_of(nodes, BugNode)],
         rank=rank,
         progress=progress,
     )

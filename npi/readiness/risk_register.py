@@ -40,7 +40,7 @@ class ListedRisk:
 
 def risk_gains(assessment: Assessment, phase_id: str | None) -> dict[str, tuple[float, float]]:
     """It takes many times as long as P80 does."""
-    if not placed_risks(assessment.schedule, assessment.program.risks):
+    if not placed_risks(assessment.schedule, assessment.program.risks).risks:
         return {}
     return gains_of(assess_risk(assessment, phase_id, rank=True).simulation)
 
@@ -53,7 +53,7 @@ def listed_risks(assessment: Assessment, gains: Gains | None = None) -> list[Lis
     """Those that are drawn come first, by their gain. Without one, they go by probability times impact."""
     risks, schedule, gains = assessment.program.risks, assessment.schedule, gains or {}
     as_if_open = (each.model_copy(update={"state": "open"}) for each in risks if each.state == "occurred")
-    unfinished = {each.risk.id for each in placed_risks(schedule, (*risks, *as_if_open))}
+    unfinished = {each.id for each in placed_risks(schedule, (*risks, *as_if_open)).risks}
     today = assessment.status_date and date_of(assessment.status_date)
     found = []
     for risk in risks:

@@ -9,7 +9,7 @@ from npi.model.plan.staffing import PROJECT_CALENDAR
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime, shifted
 from npi.schedule.batch.layout import Layout, Route, Step
 from npi.schedule.calendars.conversion import Conversion
-from npi.schedule.network.network import Network, Role
+from npi.schedule.network.network import Flags, Network, Role
 
 Bits = NDArray[np.uint8]
 """A row of flags, eight runs to the byte."""
@@ -39,10 +39,10 @@ class Delays(NamedTuple):
 class Runs:
     """Durations and times are by row of the layout, and by run. `floors` holds further starts to wait for."""
 
-    def __init__(self, network: Network, floors: Ints | None = None) -> None:
+    def __init__(self, network: Network, floors: Ints | None = None, skipped: Flags | None = None) -> None:
         self.network = network
-        self.layout = layout = Layout(network)
-        self.at_once = int(np.clip(_CELLS_AT_ONCE // max(1, layout.count), 8, _MAX_AT_ONCE))
+        self.layout = layout = Layout(network, skipped)
+        self.at_once = int(np.clip(_CELLS_AT_ONCE // max(1, layout.stepped), 8, _MAX_AT_ONCE))
         """How many runs one pass should take, so that memory is bounded."""
         nodes = network.nodes
         floor = nodes.start_floor if floors is None else np.maximum(nodes.start_floor, floors)
@@ -197,6 +197,7 @@ class Runs:
         precedes = edges.from_finish & ~edges.to_finish & (edges.lag >= 0) & (edges.share >= 0)
         precedes &= (edges.target < count) & ~self.network.pinned[edges.target]
         last = np.flatnonzero(np.bincount(edges.source[precedes], minlength=count)[:count] == 0)
+        last = last[self.layout.row[last] < self.layout.stepped]
         return [
             (self.network.calendars[number], self.layout.row[last[nodes.calendar[last] == number]])
             for number in np.unique(nodes.calendar[last]).tolist()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.plan.worktime import NEVER, Ints
-from npi.schedule.network.network import Edges, Network, Role
+from npi.schedule.network.network import Edges, Flags, Network, Role
 
 _MAX_ROWS = 128
 """With a few hundred runs, a step of this many nodes stays in the processor's cache."""
@@ -45,18 +45,21 @@ class Step(NamedTuple):
 class Layout:
     """Times are kept in slots: node `order[r]` has its finish in slot `r` and its start in `count + r`."""
 
-    def __init__(self, network: Network) -> None:
-        nodes, edges = network.nodes, network.edges.where(network.edges.pushes)
-        self.count = len(nodes.task)
+    def __init__(self, network: Network, skipped: Flags | None = None) -> None:
+        """`skipped` nodes wait for nothing and can set no date. They get the last rows, and no step."""
+        nodes, self.count = network.nodes, len(network.nodes.task)
+        skipped = np.zeros(self.count, dtype=np.bool_) if skipped is None else skipped
+        self.stepped = self.count - int(skipped.sum())
+        edges = network.edges.where(network.edges.pushes & ~skipped[network.edges.source])
         self.edges: Edges = edges.where(np.argsort(edges.target, kind="stable"))
         self.degree = np.bincount(edges.target, minlength=self.count)
         self.first_edge = np.cumsum(self.degree) - self.degree
         earliest = nodes.role == Role.FIRST_START
-        batch = self._batches(nodes.level * 2 + earliest)
+        batch = np.where(skipped, NEVER, self._batches(nodes.level * 2 + earliest))
         self.order = np.argsort(batch, kind="stable")
         self.row = np.empty_like(self.order)
         self.row[self.order] = np.arange(self.count)
-        cuts = _cuts(batch[self.order])
+        cuts = _cuts(batch[self.order[: self.stepped]])
         degrees = np.maximum.reduceat(self.degree[self.order], cuts[:-1]) if self.count else cuts[:0]
         offsets = np.concatenate([[0], np.cumsum(degrees * np.diff(cuts))])
         self.edge_at = self._padded(cuts, offsets)

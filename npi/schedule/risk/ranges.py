@@ -4,6 +4,7 @@ A draw is a normal score, part of which all tasks of a run share: that is the co
 looked up in a table of the distribution's quantiles, which is several times faster than drawing from it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -15,10 +16,10 @@ from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
 from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.tasks import Task
-from npi.model.plan.worktime import Ints
+from npi.model.plan.worktime import BITS, NEVER, Ints
 from npi.model.program.buffer import Distribution, RiskSettings
 from npi.schedule.cpm.schedule import Schedule
-from npi.schedule.network.network import Flags, Role
+from npi.schedule.network.network import Flags, Network, Role
 
 Shares = NDArray[np.float32]
 
@@ -61,6 +62,31 @@ def remaining_ranges(schedule: Schedule, settings: RiskSettings) -> Ranges:
         *_warning(schedule, misfits, "The estimate lies outside the range, which was widened", "Update it."),
     )
     return Ranges(np.minimum(best, likely), likely, np.maximum(worst, likely), assumed, warnings)
+
+
+def outlasted(network: Network, ranges: Ranges, among: Sequence[int]) -> Flags:
+    """By node: whatever waits for it also waits for one of those whose best case ends after its worst.
+
+    It can then set no date in any run, and need not be drawn.
+    """
+    nodes, free = network.nodes, np.zeros(len(network.nodes.task), dtype=np.bool_)
+    if not among:
+        return free
+    edges = network.edges.where(network.edges.pushes)
+    free[among] = True
+    free[edges.target] = False
+    free &= ~network.pinned & (nodes.finish_floor == -NEVER) & ~nodes.done
+    edges = edges.where(free[edges.source])
+    calendar, start = nodes.calendar[edges.source], nodes.start_floor[edges.source] >> BITS
+    plain = edges.from_finish & ~edges.to_finish & (edges.lag == 0) & (edges.share == 0)
+    plain &= (calendar == edges.lag_calendar) & (calendar == nodes.calendar[edges.target])
+    plain &= ~network.pinned[edges.target] & (nodes.role[edges.target] != Role.FIRST_START)
+    soonest = np.full(len(free), -NEVER)
+    np.maximum.at(soonest, edges.target[plain], (start + ranges.best[edges.source])[plain])
+    found = np.zeros_like(free)
+    found[edges.source] = True
+    found[edges.source[~plain | (start + ranges.worst[edges.source] >= soonest[edges.target])]] = False
+    return found
 
 
 def _stated(task: Task, remaining: int, elapsed: bool, minutes_per_day: int) -> list[int]:

@@ -7,11 +7,13 @@ retiring one changes no other draw, and a run can be repeated without it (common
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from npi.model.plan.duration import Duration
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.worktime import NEVER, Ints, wall_minutes
 from npi.model.registers.risks import Risk
 from npi.schedule.batch.forward import Bits, Delays, Runs
@@ -22,31 +24,32 @@ _RISKS_AT_ONCE, _RUNS_RANKED_AT_ONCE = 32, 1024
 """Few enough to stay in the processor's cache."""
 
 
-class PlacedRisk(NamedTuple):
-    risk: Risk
-    node: int
-    minutes: int
-    """Its impact on the node's own calendar."""
+class PlacedRisks(NamedTuple):
+    risks: tuple[Risk, ...]
+    nodes: Ints
+    minutes: Ints
+    """Each impact on its node's own calendar."""
 
 
-def placed_risks(schedule: Schedule, risks: Iterable[Risk]) -> list[PlacedRisk]:
+def placed_risks(schedule: Schedule, risks: Iterable[Risk]) -> PlacedRisks:
     """Those that are drawn: open, and on an active task that has not been reported as finished."""
     network = schedule.network
-    named = [(risk, network.index.get(risk.task)) for risk in risks if risk.state == "open"]
-    summaries = {node for _, node in named if node is not None and network.summary[node]}
-    last = _last_tasks(schedule, summaries) if summaries else {}
-    nodes = (
-        (risk, last.get(node) if node in summaries else node) for risk, node in named if node is not None
-    )
-    return [
-        PlacedRisk(risk, node, _minutes(schedule, node, risk.impact))
-        for risk, node in nodes
-        if node is not None and not network.finished[node]
-    ]
+    named = [risk for risk in risks if risk.state == "open" and risk.task in network.index]
+    nodes = np.array([network.index[risk.task] for risk in named], dtype=np.int64)
+    if (on_summary := network.summary[nodes]).any():
+        nodes[on_summary] = _last_tasks(schedule)[nodes[on_summary]]
+    drawn = (nodes >= 0) & ~network.finished[nodes]
+    placed, nodes = tuple(compress(named, drawn.tolist())), nodes[drawn]
+    per_day = network.plan.minutes_per_day
+    minutes = np.array([risk.impact.minutes(per_day) for risk in placed], dtype=np.int64)
+    elapsed = np.array([risk.impact.elapsed for risk in placed], dtype=np.bool_)
+    for n in np.flatnonzero((elapsed != (network.nodes.calendar[nodes] == ELAPSED_CALENDAR)) & (minutes > 0)):
+        minutes[n] = _on_own_calendar(schedule, int(nodes[n]), int(minutes[n]))
+    return PlacedRisks(placed, nodes, minutes)
 
 
-def _last_tasks(schedule: Schedule, summaries: set[int]) -> dict[int, int]:
-    """For each summary with work left, its unfinished task that ends last."""
+def _last_tasks(schedule: Schedule) -> Ints:
+    """By summary: its unfinished task that ends last, or -1."""
     network = schedule.network
     details = np.flatnonzero(~network.summary & ~network.finished)
     order = np.lexsort((network.nodes.level[details], schedule.early_walls.finish[details]))
@@ -54,17 +57,14 @@ def _last_tasks(schedule: Schedule, summaries: set[int]) -> dict[int, int]:
     latest[details[order]] = np.arange(len(details))
     for children in network.children_by_level:
         np.maximum.at(latest, network.parent[children], latest[children])
-    return {each: int(details[order[latest[each]]]) for each in summaries if latest[each] >= 0}
+    return np.append(details[order], -1)[latest]
 
 
-def _minutes(schedule: Schedule, node: int, impact: Duration) -> int:
+def _on_own_calendar(schedule: Schedule, node: int, minutes: int) -> int:
     """Between working and elapsed time, it is measured from the task's forecast finish."""
     network = schedule.network
-    minutes = impact.minutes(network.plan.minutes_per_day)
-    if impact.elapsed == network.is_elapsed(node) or not minutes:
-        return minutes
     finish, office = wall_minutes(schedule.finish_of(network.tasks[node].id)), network.office_calendar(node)
-    if impact.elapsed:
+    if not network.is_elapsed(node):
         return int(office.work_between(finish, finish + minutes))
     return office.after_work(finish, minutes) - finish
 
@@ -72,16 +72,16 @@ def _minutes(schedule: Schedule, node: int, impact: Duration) -> int:
 class RiskSampler:
     """Adds the risks that strike to a batch of runs. Arrays of strikes are by risk and run."""
 
-    def __init__(self, schedule: Schedule, passes: Runs, placed: list[PlacedRisk], seed: int) -> None:
+    def __init__(self, schedule: Schedule, passes: Runs, placed: PlacedRisks, seed: int) -> None:
         self._passes, network = passes, schedule.network
-        self._nodes = np.array([each.node for each in placed], dtype=np.int64)
+        risks, self._nodes, self._minutes = placed
         self._rows = passes.layout.row[self._nodes]
-        self._minutes = np.array([each.minutes for each in placed], dtype=np.int64)
-        self._keys = np.array([_key(seed, each.risk.id) for each in placed], dtype=np.uint32)[:, None]
-        chances = [round(each.risk.probability * 2**31) for each in placed]
-        self._below = np.array(chances, dtype=np.uint32)[:, None]
+        self._keys = np.array([_key(seed, each.id) for each in risks], dtype=np.uint32)[:, None]
+        self._below = np.rint(np.array([each.probability for each in risks]) * 2**31).astype(np.uint32)[
+            :, None
+        ]
         # A milestone has no length to add to, and a date of its own would absorb one.
-        has_no_work = [network.tasks[each.node].kind != "task" for each in placed]
+        has_no_work = [network.tasks[node].kind != "task" for node in self._nodes.tolist()]
         self._delays_it = (schedule.durations[self._nodes] == 0) | np.array(has_no_work, dtype=np.bool_)
         self._delayed_rows = np.unique(self._rows[self._delays_it])
         self._delay_at = np.searchsorted(self._delayed_rows, self._rows)
@@ -104,12 +104,8 @@ class RiskSampler:
     def add(self, strikes: Flags, durations: Ints) -> Delays:
         """Lengthens `durations` in place, and returns the delays of milestones."""
         delays = np.zeros((len(self._delayed_rows), durations.shape[1]), dtype=np.int64)
-        places = zip(self._delays_it.tolist(), self._delay_at.tolist(), self._rows.tolist(), strict=True)
-        targets = [delays[at] if delayed else durations[row] for delayed, at, row in places]
-        for start in range(0, len(targets), _RISKS_AT_ONCE):
-            rows = slice(start, start + _RISKS_AT_ONCE)
-            for target, added in zip(targets[rows], strikes[rows] * self._minutes[rows, None], strict=True):
-                target += added
+        _add(delays, self._delay_at, self._minutes, strikes, np.flatnonzero(self._delays_it))
+        _add(durations, self._rows, self._minutes, strikes, np.flatnonzero(~self._delays_it))
         return Delays(self._delayed_rows, delays)
 
     def rerun_without_each(
@@ -153,5 +149,23 @@ class RiskSampler:
         return acts
 
 
+def _add(target: Ints, rows: Ints, minutes: Ints, strikes: Flags, risks: Ints) -> None:
+    """Sums each row's risks in the narrowest integers that hold them: all first risks, then all second."""
+    if not risks.size:
+        return
+    risks = risks[np.argsort(rows[risks], kind="stable")]
+    own_rows, first, count = np.unique(rows[risks], return_index=True, return_counts=True)
+    narrow = np.min_scalar_type(-1 - np.add.reduceat(minutes[risks], first).max())
+    impacts, most_first = minutes.astype(narrow)[:, None], np.argsort(-count)
+    first, sums = first[most_first], np.zeros((len(own_rows), strikes.shape[1]), dtype=narrow)
+    for rank in range(count.max()):
+        chosen = risks[first[: np.count_nonzero(count > rank)] + rank]
+        sums[: len(chosen)] += strikes[chosen] * impacts[chosen]
+    for start in range(0, len(sums), _RISKS_AT_ONCE):
+        block = slice(start, start + _RISKS_AT_ONCE)
+        target[own_rows[most_first[block]]] += sums[block]
+
+
+@lru_cache(maxsize=4096)
 def _key(seed: int, risk_id: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{seed} {risk_id}".encode(), digest_size=4).digest())

@@ -15,7 +15,7 @@ from npi.schedule.batch.forward import Bits, Pass, Runs
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.network.network import Network
 from npi.schedule.progress import Progress
-from npi.schedule.risk.ranges import Ranges, Sampler, Shares, remaining_ranges
+from npi.schedule.risk.ranges import Ranges, Sampler, Shares, outlasted, remaining_ranges
 from npi.schedule.risk.register import RiskSampler, placed_risks
 
 Floats = NDArray[np.float64]
@@ -90,17 +90,22 @@ def simulate(
     goal: str | None = None,
     watched: Sequence[str | None] = (),
     risks: Sequence[Risk] = (),
+    skippable: Sequence[str] = (),
     rank: bool = False,
     progress: Progress | None = None,
 ) -> Simulation:
-    """The same inputs always give the same answer. To `rank` the risks takes many more passes."""
+    """The same inputs always give the same answer. To `rank` the risks takes many more passes.
+
+    `skippable` nodes are not watched and have no risk. Those of them that can set no date are not drawn.
+    """
     if not 1 <= runs <= MAX_RUNS:
         raise InputError(Diagnostic("runs", f"{runs:,} runs were asked for", f"Use 1 to {MAX_RUNS:,}."))
     if seed < 0:
         raise InputError(Diagnostic("seed", f"The seed {seed} is negative", "Use 0 or more."))
     network, ranges = schedule.network, remaining_ranges(schedule, settings)
-    passes = Runs(network, _planned_late_starts(schedule))
-    order, task_rows = passes.layout.order, passes.layout.row[: len(network.tasks)]
+    skipped = outlasted(network, ranges, [network.index[name] for name in skippable])
+    passes = Runs(network, _planned_late_starts(schedule), skipped)
+    order, task_rows = passes.layout.order[: passes.layout.stepped], passes.layout.row[: len(network.tasks)]
     limits = (ranges.best[order], ranges.likely[order], ranges.worst[order])
     sampler = Sampler(*limits, settings.distribution, settings.correlation, seed)
     placed = placed_risks(schedule, risks)
@@ -130,9 +135,9 @@ def simulate(
         if progress:
             progress(first + size, runs)
     varies = (critical_runs > 0) & (ranges.worst > ranges.best)[: len(task_rows)]
-    sensitivity = np.where(varies, moments.correlation()[task_rows], 0)
+    sensitivity = np.where(varies, moments.correlation().take(task_rows, mode="clip"), 0)
     spreads = {name: Spread(schedule, np.sort(each)) for name, each in walls.items()}
-    drawn = tuple(each.risk for each in placed)
+    drawn = placed.risks
     ranking = _ranking(passes, register, drawn, walls[goal]) if rank else None
     criticality = critical_runs / runs
     return Simulation(

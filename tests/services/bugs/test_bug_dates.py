@@ -6,6 +6,7 @@ import pytest
 
 from npi.model.plan.scenarios import Scenario
 from npi.readiness.outlook import outlook, overdue_todos
+from npi.readiness.risk import assess_risk
 from npi.readiness.what_if.apply import apply_scenario
 from npi.services.journal.steps import journal_steps
 from tests.services.bugs.tracked import BUGS, IN_20_DAYS, bug, with_rule
@@ -102,3 +103,11 @@ def test_the_journal_charges_the_bug_with_its_owner_and_their_sentence(atlas):
         ("bug:HW-1", "viewer", "bug", "Waiting for a part", 5),
         ("bug:HW-1", "viewer", "not_updated", "", 1),
     ]
+
+
+def test_p80_follows_the_last_bug_and_an_early_one_is_never_critical(atlas):
+    atlas.take(bug("A", fix_by=MARCH_12), bug("B", fix_by=IN_20_DAYS))
+    analysis = assess_risk(atlas.assessment(), "dvt")
+    assert [(each.task.id, each.criticality) for each in analysis.drivers(5)] == [("bug:B", 1)]
+    # It has 21 days left, so its range is 18.9 to 31.5 days, of which P80 is 26.4.
+    assert analysis.odds.spread.date(80).date() == date(2027, 4, 13)
