@@ -5,6 +5,7 @@ from npi.api import limits, otlp
 from npi.api.editor import application as editor
 from npi.config import MAX_UPLOAD_BYTES, Settings
 from npi.formats import input_file, yaml_tree
+from npi.formats.evidence.json_text import MAX_DOCUMENT_VALUES
 from npi.formats.evidence.otlp import MAX_JSON_OBJECTS, MAX_REQUEST_PARTS, MAX_REQUEST_RECORDS
 from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mspdi import records
@@ -73,6 +74,7 @@ def enforced():
         "Characters in a CSV cell": table.MAX_CELL_CHARACTERS,
         "Levels of nesting in a program file": yaml_tree.MAX_DEPTH,
         "Keys and values": yaml_tree.MAX_VALUES,
+        "Values in one JSON document": MAX_DOCUMENT_VALUES,
         "Values that YAML aliases": yaml_tree.MAX_ALIASED_VALUES,
         "Text that YAML aliases": size(yaml_tree.MAX_ALIASED_CHARACTERS),
         "Levels of nesting in MS Project": records.MAX_DEPTH,
