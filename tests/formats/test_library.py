@@ -235,3 +235,23 @@ def test_the_manuals_examples_work(npi, write, tmp_path, monkeypatch):
     monkeypatch.setenv("NPI_LIBRARY", str(tmp_path))
     assert npi("load", write("atlas.yaml", program)).code == 0
     assert npi("criteria", "coolant-flow", "--json").json["rule"]["at_least"] == 2.5
+
+
+@pytest.mark.parametrize(
+    ("use", "tool", "crash"),
+    [
+        ("serving-throughput", "vLLM benchmark", "Starting initial single prompt test run...\n"),
+        ("rdma-bandwidth", "perftest", " Completion with error at client\n"),
+        ("local-disk-bandwidth", "fio", "seq-read: (g=0): rw=read\n"),
+        ("training-throughput", "Hugging Face Trainer log", "[INFO|trainer.py:1] ** Running training **\n"),
+    ],
+)
+def test_a_run_that_dies_before_its_figures_ends_an_older_pass(npi, write, clock, use, tool, crash):
+    npi("load", write("a.yaml", f"{{id: a, start: 2027-01-01, nodes: n01, criteria: [{use}]}}"))
+    states, good = [], TOOL_SAMPLES[tool]
+    again = good + good.replace("mlx5_3", "mlx5_4").replace("60.0", "70.0")  # one adapter cannot clear a node
+    for text, time in ((good, "10:00"), (crash, "11:00"), (again, "12:00")):
+        text = f"Mon Mar  8 {time}:00 UTC 2027\n{text.replace('10:00', time)}"
+        npi("evidence", "add", "a", write("out", text), "--node", "n01", "--time", f"2027-03-08T{time}")
+        states += [each["state"] for each in npi("status", "a", "--json").json["criteria"]]
+    assert [each == "met" for each in states] == [True, False, True]

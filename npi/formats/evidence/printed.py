@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import re2
 from propcache.api import cached_property
 
-from npi.formats.evidence.feed import Feed, Item, Items
+from npi.formats.evidence.feed import Feed, Format, Item, Items
 from npi.formats.evidence.json_text import damaged_report, read_documents
 from npi.formats.evidence.values import finite, iso_time, plain_text, run_id, unix_time
 from npi.formats.input_file import InputFile
@@ -175,6 +175,11 @@ def read_runs(feed: Feed, signature: Signature, new: Callable[[Feed], Run]) -> I
         yield from streams[sender].add(line)
     for stream in [each for each in streams.values() if each.first] or [_Stream(feed, new, None)]:
         yield from stream.results()
+
+
+def run_format(name: str, signature: Signature, new: Callable[[Feed], Run], printed: str) -> Format:
+    read = partial(read_runs, signature=signature, new=new)
+    return Format(name, signature, read, buried=True, of_runs=True, printed=printed)
 
 
 def _without_prefix(line: str, launcher: str | None) -> tuple[str, dict[str, str]]:

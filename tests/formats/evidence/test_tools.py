@@ -366,6 +366,7 @@ def test_an_older_serving_benchmark_is_held_to_the_requests_that_it_sent():
     assert read(runs).statuses("serving benchmark") == ["pass", "fail", "fail", "pass"]
     dead = "Starting initial single prompt test run...\nValueError: Initial test run failed - no server\n"
     assert read(dead + dead[:43] + older).statuses("serving benchmark") == ["fail", "pass"]
+    assert read(dead).one("serving benchmark").labels == {}
 
 
 def test_each_load_of_a_serving_benchmark_is_a_test_of_its_own():

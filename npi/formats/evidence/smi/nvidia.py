@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from npi.formats.evidence.feed import Feed, Format
-from npi.formats.evidence.printed import Line, Run, Signature, keep, printed_time, read_runs
+from npi.formats.evidence.feed import Feed
+from npi.formats.evidence.printed import Line, Run, Signature, keep, printed_time, run_format
 from npi.formats.evidence.smi.gpus import Gpu, Report, report_results
 from npi.formats.evidence.smi.nvidia_names import reading_at
 from npi.formats.evidence.smi.outline import Outline
@@ -147,11 +146,9 @@ def _gather(gpu: Gpu, element: Element, above: str) -> None:
             _gather(gpu, child, f"{path}/")
 
 
-def _format(name: str, signature: Signature, look: type[_Look]) -> Format:
-    read = partial(read_runs, signature=signature, new=look)
-    return Format(name, signature, read, buried=True, of_runs=True, printed="report")
-
-
-XML = _format("nvidia-smi XML", Signature(r"<nvidia_smi_log>"), _Xml)
-QUERY = _format("nvidia-smi -q", Signature(r"=NVSMI LOG=|^Attached GPUs +: \d"), _Query)
-FAILURE = replace(_format("nvidia-smi failure", Signature(rf"^({FAILED.pattern})"), _Query), buried=False)
+XML = run_format("nvidia-smi XML", Signature(r"<nvidia_smi_log>"), _Xml, printed="report")
+QUERY = run_format("nvidia-smi -q", Signature(r"=NVSMI LOG=|^Attached GPUs +: \d"), _Query, printed="report")
+FAILURE = replace(
+    run_format("nvidia-smi failure", Signature(rf"^({FAILED.pattern})"), _Query, printed="report"),
+    buried=False,
+)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from npi.formats.evidence.dcgm import report_results
-from npi.formats.evidence.feed import Feed, Format
-from npi.formats.evidence.printed import Line, Run, Signature, keep, read_runs, spoiled
+from npi.formats.evidence.feed import Feed
+from npi.formats.evidence.printed import Line, Run, Signature, keep, run_format, spoiled
 from npi.model.evidence.results import Result
 
 _NOT_RUN = r"Error: (Unable to complete diagnostic|Diagnostic (could not be run|can only be performed)).*"
@@ -111,11 +111,4 @@ def _test(name: str, said: list[str], remarks: list[list[str]], every: str) -> d
     return {"name": name, "results": outcomes, "test_summary": summary}
 
 
-FORMAT = Format(
-    "dcgmi diag table",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Table),
-    buried=True,
-    of_runs=True,
-    printed="dcgm",
-)
+FORMAT = run_format("dcgmi diag table", _SIGNATURE, _Table, printed="dcgm")

@@ -16,7 +16,7 @@ from npi.formats.evidence.printed import (
     keep,
     printed_time,
     read_reports,
-    read_runs,
+    run_format,
     spoiled,
 )
 from npi.formats.evidence.values import unix_time
@@ -194,11 +194,4 @@ def _read_json(feed: Feed) -> Items:
 
 
 JSON = Format("fio JSON", Signature(r'"fio version"\s*:'), _read_json, of_reports=True, printed="fio")
-TEXT = Format(
-    "fio",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Text),
-    buried=True,
-    of_runs=True,
-    printed="fio",
-)
+TEXT = run_format("fio", _SIGNATURE, _Text, printed="fio")

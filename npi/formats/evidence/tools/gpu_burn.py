@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from npi.formats.evidence.feed import Feed, Format
+from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.printed import (
     Line,
     Run,
     Signature,
     linear_pattern,
     printed_time,
-    read_runs,
+    run_format,
     spoiled,
 )
 from npi.model.evidence.results import Result, Status
@@ -150,11 +150,4 @@ class _Burn(Run):
         return None, None
 
 
-FORMAT = Format(
-    "gpu-burn",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Burn),
-    buried=True,
-    of_runs=True,
-    printed="gpu-burn",
-)
+FORMAT = run_format("gpu-burn", _SIGNATURE, _Burn, printed="gpu-burn")

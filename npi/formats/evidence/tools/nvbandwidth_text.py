@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from npi.formats.evidence.feed import Feed, Format
+from npi.formats.evidence.feed import Feed
 from npi.formats.evidence.nvbandwidth import report_results
-from npi.formats.evidence.printed import Line, Run, Signature, keep, read_runs, spoiled
+from npi.formats.evidence.printed import Line, Run, Signature, keep, run_format, spoiled
 from npi.formats.evidence.values import finite
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result
@@ -90,11 +90,4 @@ class _Report(Run):
             yield result._replace(status="fail") if is_corrupt else result
 
 
-FORMAT = Format(
-    "nvbandwidth text",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Report),
-    buried=True,
-    of_runs=True,
-    printed="nvbandwidth",
-)
+FORMAT = run_format("nvbandwidth text", _SIGNATURE, _Report, printed="nvbandwidth")

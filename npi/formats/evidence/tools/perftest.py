@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from npi.formats.evidence.feed import Feed, Format
-from npi.formats.evidence.printed import Line, Run, Signature, read_runs, spoiled
+from npi.formats.evidence.feed import Feed
+from npi.formats.evidence.printed import Line, Run, Signature, run_format, spoiled
 from npi.formats.evidence.values import finite
 from npi.model.evidence.results import Result, Status
 
@@ -102,11 +102,4 @@ class _Test(Run):
         return (None, None) if self._chosen[1] > 0 else ("fail", "It moved no data")
 
 
-FORMAT = Format(
-    "perftest",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Test),
-    buried=True,
-    of_runs=True,
-    printed="perftest",
-)
+FORMAT = run_format("perftest", _SIGNATURE, _Test, printed="perftest")

@@ -8,7 +8,7 @@ from typing import Any
 
 from npi.formats.evidence.feed import Feed, Format
 from npi.formats.evidence.json_text import as_object
-from npi.formats.evidence.printed import Line, Run, Signature, read_reports, read_runs, spoiled
+from npi.formats.evidence.printed import Line, Run, Signature, read_reports, run_format, spoiled
 from npi.formats.evidence.values import finite
 from npi.model.evidence.results import Result, Status
 
@@ -51,7 +51,10 @@ _FAILURE = re.compile(r"(Initial test run failed|Warmup failed|All requests fail
 
 
 def _results(said: Mapping[str, Any], shared: Result, trouble: tuple[Status, str] | None) -> Iterator[Result]:
-    loads = {label: finite(said.get(key)) for label, key in _LABELS.items()}
+    # The table leaves out a load that has no limit. A run that crashed before it may have had any.
+    loads = {
+        label: finite(said.get(key)) for label, key in _LABELS.items() if {key, "completed"} & said.keys()
+    }
     shared = shared._replace(labels={label: f"{n:g}" if n else "unlimited" for label, n in loads.items()})
     trouble = _failed_requests(said) or trouble or _damage(said)
     results = [shared._replace(check=_CHECK, status="pass")]
@@ -147,11 +150,4 @@ JSON = Format(
     lambda feed: read_reports(feed, _CHECK, _report),
     of_reports=True,
 )
-TEXT = Format(
-    "vLLM benchmark",
-    _SIGNATURE,
-    lambda feed: read_runs(feed, _SIGNATURE, _Benchmark),
-    buried=True,
-    of_runs=True,
-    printed="serving",
-)
+TEXT = run_format("vLLM benchmark", _SIGNATURE, _Benchmark, printed="serving")
