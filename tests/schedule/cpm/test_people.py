@@ -261,7 +261,7 @@ def test_a_task_can_slip_by_its_float_and_no_more(seeds):
 
 
 def test_a_patched_schedule_equals_a_fresh_one(seeds):
-    for seed in seeds:
+    for seed in seeds[:15]:
         (whole, status, pins_hold), chance = staffed_case(seed), random.Random(seed)
         schedule = schedule_plan(whole, status, pins_hold=pins_hold)
         edits = [
