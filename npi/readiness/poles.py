@@ -12,6 +12,7 @@ from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
 from npi.model.plan.scenarios import Scenario
+from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.tasks import Task
 from npi.model.plan.worktime import Ints, wall_time
 from npi.readiness.assessment import Assessment
@@ -21,7 +22,6 @@ from npi.schedule.batch.trials import Trials
 from npi.schedule.cpm.schedule import Schedule
 from npi.schedule.drag import drag_days
 from npi.schedule.drag.cuts import successive_cuts
-from npi.schedule.network.network import ELAPSED_CALENDAR
 from npi.schedule.progress import Progress
 
 DEFAULT_CUT_PERCENT, DEFAULT_STEPS, MAX_STEPS = 25.0, 10, 200

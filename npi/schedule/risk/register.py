@@ -57,7 +57,8 @@ def _last_tasks(schedule: Schedule) -> Ints:
     latest[details[order]] = np.arange(len(details))
     for children in network.children_by_level:
         np.maximum.at(latest, network.parent[children], latest[children])
-    return np.append(details[order], -1)[latest]
+    last: Ints = np.append(details[order], -1)[latest]
+    return last
 
 
 def _on_own_calendar(schedule: Schedule, node: int, minutes: int) -> int:
