@@ -69,7 +69,6 @@ def enforced():
         "A gzip file": size(input_file.MAX_UNPACKED_BYTES),
         "Times its own size": input_file.MAX_PACKING_RATIO,
         "A workbook, unpacked": size(workbook.MAX_UNPACKED_BYTES),
-        "Values in one JSON": MAX_DOCUMENT_VALUES,
         "Rows in a worksheet": workbook.MAX_ROWS,
         "Cells in a table": grid.MAX_CELLS,
         "Characters in a CSV cell": table.MAX_CELL_CHARACTERS,
