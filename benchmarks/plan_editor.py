@@ -78,8 +78,10 @@ class Planner:
         context.add_init_script(_PROBES)
         self.page, self._address = context.new_page(), f"{server.url}/plan?program={server.size.program}"
         self._open("show=critical")
-        unstarted = ".task.critical:not(.node):not(:has(.progress)) rect.bar"
-        self.page.locator(unstarted).last.click(force=True)
+        unstarted = self.page.locator(".task.critical:not(.node):not(:has(.progress)):has(rect.bar)").last
+        line = int(unstarted.get_attribute("data-line") or 0)
+        self.page.locator(".npi-plan .active").click()
+        self._press(*["ArrowDown"] * line, "Alt+Enter")
         self.page.wait_for_url("**task=*")
         self._task = self.page.url.rpartition("task=")[2].partition("&")[0]
         self.opening = self._open(f"task={self._task}")
@@ -108,8 +110,9 @@ class Planner:
 
     def relink(self, number: int) -> float:
         """A lag on its last link, which grows each time."""
-        self._press("ArrowRight")
-        links = self.page.locator(".npi-plan .active").inner_text().partition("+")[0]
+        self._press("ArrowRight", "F2")
+        links = self.page.get_by_label("Cell", exact=True).input_value().partition("+")[0]
+        self.page.keyboard.press("Escape")
         return self._enter(f"{links}+{20 + 2 * number}d", "ArrowUp", "ArrowLeft")
 
     def add(self, number: int) -> float:
