@@ -27,7 +27,15 @@ steps:
   - {at: 2026-12-11T16:00, by: genai-lead, evidence: {file: pretraining.log, group: genai, workload: pretraining, gpus: 256}}
   - {at: 2026-12-11T17:00, by: tpm, bugs: {}}
   - {at: 2026-12-14T09:00, by: thermal-lead, evidence: {file: temperatures.prom}}
-  - {at: 2026-12-14T16:00, by: tpm, review: {phase: dvt}}
+  - at: 2026-12-14T16:00
+    by: tpm
+    review:
+      phase: dvt
+      ask: Keep DVT open, and give burn-in and the reliability run first call on the lab.
+      recommendation: Hold the PVT commitment. Review DVT again once burn-in has finished on all 64 nodes.
+      summary: |
+        The fabric now meets its bar, and pre-training has run on 256 GPUs.
+        The cold plates for PVT are three weeks later than first promised, and have little margin left.
   - at: 2026-12-14T16:30
     by: tpm
     action: {text: Get the power cable supplier's ship date in writing, owner: hw-lead, due: 2026-12-16, review: 1}

@@ -8,7 +8,13 @@ steps:
   - {at: 2026-10-01T09:00, by: tpm, update: {}}
   - {at: 2026-10-01T11:00, by: ads-lead, approve: {phase: dvt, group: ads}}
   - {at: 2026-10-02T10:00, by: feed-lead, approve: {phase: dvt, group: feed}}
-  - {at: 2026-10-02T14:00, by: tpm, review: {phase: dvt}}
+  - at: 2026-10-02T14:00
+    by: tpm
+    review:
+      phase: dvt
+      ask: Agree to exit DVT today.
+      recommendation: Exit, and build the PVT chassis while B0 is in the fab.
+      summary: Both groups have run their own models on A0 and approved. Every erratum has a fix in B0 or a workaround.
   - {at: 2026-10-02T16:00, by: tpm, exit: {phase: dvt}}
   - {at: 2026-10-05T10:00, by: tpm, bugs: {}}
   - at: 2026-10-05T11:00

@@ -11,12 +11,14 @@ def atlas(store, clock):
 
 def test_a_review_frozen_through_the_api_is_listed_and_downloaded(api, bearer, atlas, npi):
     tpm = bearer("tpm", "read", "decide")
-    frozen = api.post("/programs/atlas/reviews", json={"phase": "dvt"}, headers=tpm)
+    body = {"phase": "dvt", "recommendation": "Add a shift", "leave_out": ["options"]}
+    frozen = api.post("/programs/atlas/reviews", json=body, headers=tpm)
     assert frozen.status_code == 201
     assert api.get("/programs/atlas/reviews", headers=tpm).json() == [frozen.json()]
     pack = api.get("/programs/atlas/reviews/1/pack?format=xlsx", headers=tpm)
     assert pack.headers["content-disposition"] == 'attachment; filename="review-1.xlsx"'
-    assert frozen.json()["verdict"] in text_of(".xlsx", pack.content)
+    for words in (frozen.json()["verdict"], "Add a shift", "in the workbook: Options."):
+        assert words in text_of(".xlsx", pack.content)
 
 
 def test_a_draft_is_a_pdf_unless_another_format_is_asked_for(api, bearer, atlas):
@@ -38,6 +40,8 @@ def test_the_diff_and_the_weekly_status_are_those_of_the_command(api, bearer, at
     ("path", "code"),
     [
         ("gates/dvt/pack?format=docx", 400),
+        ("gates/dvt/pack?leave_out=blockers", 400),
+        (f"gates/dvt/pack?ask={'x' * 201}", 400),
         ("diff?since=lately", 400),
         ("diff?since=4", 404),
         ("reviews/4/pack", 404),

@@ -36,6 +36,18 @@ def test_a_diff_reads_as_text_and_as_markdown(npi, atlas):
     assert "- Burn-in, estimate raised: +3" in npi("diff", "atlas", "--markdown").out
 
 
+def test_a_review_keeps_the_tpms_words_and_sections(npi, atlas, tmp_path):
+    words = ("--ask", "Hold DVT", "--recommendation", "Add a shift", "--summary", "Three days lost")
+    assert (
+        npi("review", "freeze", "atlas", "dvt", "--as", "tpm", *words, "--leave-out", "Path, options").code
+        == 0
+    )
+    npi("report", "atlas", "dvt", "--review", 3, "-o", path := tmp_path / "three.html")
+    text = text_of(".html", path.read_bytes())
+    assert "The ask Hold DVT The TPM's recommendation Add a shift The TPM's summary Three days lost" in text
+    assert ("workbook: Critical path, Options." in text, "The longest pole" in text) == (True, False)
+
+
 def test_a_draft_of_a_past_day_knows_nothing_later(npi, atlas, tmp_path):
     path = tmp_path / "past.HTML"
     assert npi("report", "atlas", "dvt", "--as-of", "2027-03-09", "-o", path).code == 0
@@ -51,6 +63,8 @@ def test_a_draft_of_a_past_day_knows_nothing_later(npi, atlas, tmp_path):
         ("report atlas dvt -o pack.html --review 0", 'no review "0"'),
         ("report atlas pvt -o pack.html --review 1", 'Review 1 is of "dvt"'),
         ("report atlas dvt -o pack.html --review 1 --since 1", "never changes"),
+        ("report atlas dvt -o pack.html --review 1 --ask Exit", "never changes"),
+        ("report atlas dvt -o pack.html --leave-out decisions", "Choose from: timeline, moved"),
         ("report atlas dvt -o nowhere/pack.html", "cannot be written"),
         ("diff atlas --since lately", "is not a date"),
         ("diff atlas --since 2 --until 1", "is after the end"),

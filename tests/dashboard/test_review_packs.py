@@ -1,5 +1,6 @@
 """The Review page's packs and comparisons."""
 
+from npi.services.reviews.packs import frozen_pack
 from tests.dashboard.driving import Person
 from tests.reports.reading_back import text_of
 from tests.reports.reviewed import PROGRAM, Atlas
@@ -30,17 +31,26 @@ def test_a_comparison_that_runs_backwards_says_so(open_page):
 
 def test_a_pack_downloads_and_one_that_cannot_says_why(store, start_server, page):
     undrawable = PROGRAM["tasks"][0] | {"name": "\U00030000"}  # a letter that no common font has
-    Atlas(store, tasks=[undrawable])
+    atlas = Atlas(store, tasks=[undrawable])
     server = start_server("serve")
     sign_in(page, server, store, "tpm")
     tpm = Person(page, server.url)
     tpm.open("review?program=atlas")
+    page.get_by_label("Your recommendation").fill("Add a night shift")
+    page.get_by_role("button", name="Critical path").click()
+    tpm.press("Show the slides' titles")
+    tpm.sees("DVT has not moved")
     with page.expect_download() as download:
         tpm.press("Excel")
-    assert "DVT is not ready" in text_of(".xlsx", download.value.path().read_bytes())
+    for words in ("DVT is not ready", "Add a night shift", "in the workbook: Critical path."):
+        assert words in text_of(".xlsx", download.value.path().read_bytes())
     tpm.press("PDF")
     tpm.sees("Failed to generate")
     tpm.press("Show why")
     tpm.sees("no installed font has")
     tpm.view("Compare")
     tpm.sees("Weekly status")
+    tpm.view("Packs")
+    tpm.press("Freeze")
+    tpm.sees("Review 1 is frozen")
+    assert frozen_pack(*atlas.here, 1).summary.statements[1].text == "Add a night shift"

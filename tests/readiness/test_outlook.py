@@ -16,6 +16,7 @@ from npi.services.decisions.restating import restate
 from npi.services.plans.baselines import set_baseline
 from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
 from tests.readiness.test_countdown import ALL_PASS, BURN_IN, HEAD, Story, march
+from tests.reports.reviewed import table_of
 
 PLAN = """
 tasks:
@@ -188,7 +189,7 @@ def test_a_pack_leads_with_the_outlook_and_shows_what_is_not_due_in_grey(store):
     packs.append(draft_pack(story.by("tpm", 3), "p", "dvt"))
     assert [pack.summary.verdict.partition(".")[0] for pack in packs] == ["On track", "At risk", "Off track"]
     assert not packs[0].summary.blockers.rows
-    cell = packs[0].summary.axes.rows[0][1]
+    cell = table_of(packs[0], "Axes by gate").rows[0][1]
     assert (cell.text, cell.tone) == ("· Not due", "neutral")
 
 

@@ -43,10 +43,10 @@ def _pdf_texts(data):
     return [read.stdout.decode()]
 
 
-def _shape_texts(shapes):
+def shape_texts(shapes):
     for shape in shapes:
         if shape.shape_type == MSO_SHAPE_TYPE.GROUP:
-            yield from _shape_texts(shape.shapes)
+            yield from shape_texts(shape.shapes)
         elif shape.has_text_frame:
             yield shape.text_frame.text
         elif getattr(shape, "has_table", False):
@@ -54,7 +54,7 @@ def _shape_texts(shapes):
 
 
 def _slide_texts(data):
-    return [text for slide in Presentation(io.BytesIO(data)).slides for text in _shape_texts(slide.shapes)]
+    return [text for slide in Presentation(io.BytesIO(data)).slides for text in shape_texts(slide.shapes)]
 
 
 def _sheet_texts(data):

@@ -65,9 +65,16 @@ class Atlas:
         return add_evidence(*self.here, source, Supplied())
 
 
+def blocks_of(pack):
+    return [block for part in (*pack.slides, *pack.sections) for block in part.blocks]
+
+
 def table_of(pack, title):
-    blocks = (block for section in pack.sections for block in section.blocks)
-    return next(block for block in blocks if isinstance(block, Table) and block.title == title)
+    return next(block for block in blocks_of(pack) if isinstance(block, Table) and block.title == title)
+
+
+def slide_of(pack, topic):
+    return next(slide for slide in pack.slides if slide.topic == topic)
 
 
 def listed(pack, title):

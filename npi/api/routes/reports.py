@@ -3,12 +3,13 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import PlainValidator, WithJsonSchema
+from pydantic import Field, PlainValidator, WithJsonSchema
 
 from npi.api.bodies import BINARY, JsonBody, json_response
 from npi.api.dependencies import Decider, Reader
 from npi.api.parameters import AsOf, Number, time_text
 from npi.model.ledger.reviews import ReviewOrDate, parse_review_or_date
+from npi.reports.pack.agenda import SECTIONS, Agenda
 from npi.reports.pack.document import Pack
 from npi.reports.schemas.reviews import DiffJson, ReviewJson, diff_json
 from npi.reports.text.weekly import weekly_status
@@ -29,11 +30,16 @@ Since = Annotated[
 Until = Annotated[_Named | None, Query(description="A later review's number or date. By default, now.")]
 Phase = Annotated[str | None, Query(description="By default, the next gate.")]
 Format = Annotated[Literal["pdf", "pptx", "xlsx", "html"], Query(alias="format")]
+_LEAVE_OUT = f"Sections to leave out. Any of: {', '.join(SECTIONS)}."
 
 
 class NewReview(JsonBody):
     phase: str
     since: _Named | None = None
+    ask: str = ""
+    recommendation: str = ""
+    summary: str = ""
+    leave_out: tuple[str, ...] = Field((), description=_LEAVE_OUT)
 
 
 def _file_responses(*media_types: str) -> dict[str, Any]:
@@ -52,9 +58,14 @@ def get_draft_pack(
     ending: Format = "pdf",
     as_of: AsOf = None,
     since: Since = None,
+    ask: str = "",
+    recommendation: str = "",
+    summary: str = "",
+    leave_out: Annotated[list[str] | None, Query(description=_LEAVE_OUT)] = None,
 ) -> Response:
     """A draft, as `npi report`."""
-    return _download(draft_pack(context, program_id, phase_id, as_of, since), "draft", ending)
+    agenda = Agenda(ask, recommendation, summary, tuple(leave_out or ()))
+    return _download(draft_pack(context, program_id, phase_id, as_of, since, agenda), "draft", ending)
 
 
 @router.get("/reviews", response_model=list[ReviewJson])
@@ -66,7 +77,10 @@ def get_reviews(context: Reader, program_id: str) -> Response:
 @router.post("/reviews", status_code=201, response_model=ReviewJson)
 def post_review(context: Decider, program_id: str, body: NewReview) -> Response:
     """As `npi review freeze --json`."""
-    return json_response(ReviewJson.of(freeze_review(context, program_id, body.phase, body.since)), 201)
+    agenda = Agenda(body.ask, body.recommendation, body.summary, body.leave_out)
+    return json_response(
+        ReviewJson.of(freeze_review(context, program_id, body.phase, body.since, agenda)), 201
+    )
 
 
 @router.get("/reviews/{number}/pack", **_PACK)

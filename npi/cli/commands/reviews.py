@@ -8,6 +8,7 @@ import typer
 from npi.cli.options import REVIEW_PANEL, As, AsOf, Json, PhaseId, ProgramId, operator, parsing
 from npi.cli.output import print_json, print_table, progress_bar, say, say_if_sample
 from npi.model.formatting import format_date, pluralize
+from npi.reports.pack.agenda import NO_AGENDA, SECTIONS, Agenda
 
 if TYPE_CHECKING:
     from npi.model.ledger.reviews import ReviewOrDate
@@ -29,6 +30,12 @@ Since = Annotated[
     typer.Option(metavar="N|DATE", help="The review or date to compare with; by default the last review."),
 ]
 Until = Annotated[str | None, typer.Option(metavar="N|DATE", help="A later review or date; by default now.")]
+Ask = Annotated[str, typer.Option(metavar="TEXT", help="What the meeting is asked to do.")]
+Recommendation = Annotated[str, typer.Option(metavar="TEXT", help="What the TPM recommends.")]
+Summary = Annotated[str, typer.Option(metavar="TEXT", help="The TPM's own summary.")]
+LeaveOut = Annotated[
+    list[str] | None, typer.Option(metavar="SECTION", help=f"Any of: {', '.join(SECTIONS)}.")
+]
 NextPhase = Annotated[str | None, typer.Argument(metavar="PHASE", help="By default, the next gate.")]
 Markdown = Annotated[
     bool, typer.Option("--markdown", help="A short status to paste into a chat; by default of the past week.")
@@ -43,6 +50,10 @@ def report(
     review: Review = None,
     as_of: AsOf = None,
     since: Since = None,
+    ask: Ask = "",
+    recommendation: Recommendation = "",
+    summary: Summary = "",
+    leave_out: LeaveOut = None,
 ) -> None:
     """Write a review pack: a draft of now, or a frozen review."""
     from npi.services.imports.files import write_file
@@ -50,11 +61,13 @@ def report(
     from npi.services.reviews.packs import draft_pack, frozen_pack
 
     written_as = pack_format(output.suffix)
+    agenda = Agenda(ask, recommendation, summary, tuple(leave_out or ()))
     if review is None:
-        pack = draft_pack(operator(), program, phase, as_of, _review_or_date(since, "--since"))
-    elif as_of or since:
+        pack = draft_pack(operator(), program, phase, as_of, _review_or_date(since, "--since"), agenda)
+    elif as_of or since or agenda != NO_AGENDA:
         raise typer.BadParameter(
-            "A frozen review never changes: leave out --as-of and --since.", param_hint="--review"
+            "A frozen review never changes: leave out --as-of, --since and the other options of a draft.",
+            param_hint="--review",
         )
     else:
         pack = frozen_pack(operator(), program, review, phase)
@@ -63,12 +76,23 @@ def report(
 
 
 @reviews.command()
-def freeze(program: ProgramId, phase: PhaseId, user: As, since: Since = None, json: Json = False) -> None:
+def freeze(
+    program: ProgramId,
+    phase: PhaseId,
+    user: As,
+    since: Since = None,
+    ask: Ask = "",
+    recommendation: Recommendation = "",
+    summary: Summary = "",
+    leave_out: LeaveOut = None,
+    json: Json = False,
+) -> None:
     """Keep the pack of now as a numbered review, which never changes."""
     from npi.reports.schemas.reviews import ReviewJson
     from npi.services.reviews.packs import freeze_review
 
-    frozen = freeze_review(operator(user), program, phase, _review_or_date(since, "--since"))
+    agenda = Agenda(ask, recommendation, summary, tuple(leave_out or ()))
+    frozen = freeze_review(operator(user), program, phase, _review_or_date(since, "--since"), agenda)
     if json:
         print_json(ReviewJson.of(frozen))
         return

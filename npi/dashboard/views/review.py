@@ -1,13 +1,11 @@
 """The Review page: packs, actions, comparisons, a gate's exit and the ledger."""
 
-from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import partial
 
 import streamlit as st
 
 from npi.dashboard import query_params
-from npi.dashboard.actions import action_button, record, show_error, submit, widget_key
+from npi.dashboard.actions import action_button, record, show_error, widget_key
 from npi.dashboard.components import grids
 from npi.dashboard.components.confirmations import show_requests
 from npi.dashboard.components.layout import banner, long_table, table
@@ -16,15 +14,15 @@ from npi.dashboard.components.task_lists import title_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.registers.actions import show_actions
+from npi.dashboard.views.review_packs import show_packs
 from npi.gating.gates.gates import Gate
-from npi.gating.gates.reviews import Review, reviews_of
+from npi.gating.gates.reviews import reviews_of
 from npi.gating.ledger_text import describe
 from npi.model.diagnostics import NpiError
-from npi.model.formatting import format_date, pluralize, with_article
+from npi.model.formatting import format_date, pluralize
 from npi.model.ledger.reviews import ReviewOrDate
 from npi.model.program.program import Phase
 from npi.readiness.diffs import Diff, states_of
-from npi.reports.pack.document import Pack
 from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
 from npi.reports.text.status import gate_look, verdict_sentence
 from npi.reports.text.weekly import weekly_status
@@ -32,15 +30,13 @@ from npi.services.admin.audit import audit
 from npi.services.decisions.exits import exit_gate, reopen, unfinished_through
 from npi.services.figures.catalog import MoveFigure
 from npi.services.reviews.diffs import compare, compare_snapshot, past_week_of
-from npi.services.reviews.pack_formats import FORMATS, PackFormat
-from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
 
-_REVIEWS_A_PAGE, _MAX_CAUSES, _MAX_STATES = 10, 25, 200
+_MAX_CAUSES, _MAX_STATES = 25, 200
 
 
 def show(page: PageContext) -> None:
     tabs = {
-        "Packs": _show_packs,
+        "Packs": show_packs,
         "Actions": show_actions,
         "Compare": _show_comparison,
         "Exit": _show_exit,
@@ -48,69 +44,6 @@ def show(page: PageContext) -> None:
         "Ledger": _show_ledger,
     }
     query_params.tabs(page, tabs)
-
-
-def _show_packs(page: PageContext) -> None:
-    gate, here = query_params.gate(page), (page.context, page.program_id)
-    banner(gate_look(page.assessment, gate.phase.id), verdict_sentence(page.assessment, gate.phase.id))
-    st.subheader("Draft of now", anchor=False)
-    st.caption("It is marked as a draft. Freezing keeps it as a numbered review, which never changes.")
-    _downloads(f"{page.program_id}-{gate.phase.id}-draft", partial(draft_pack, *here, gate.phase.id))
-    words = f"Freeze {with_article(gate.phase.name)} review"
-    if page.is_tpm and action_button(words, widget_key(f"freeze-{gate.phase.id}"), type="primary"):
-        with st.spinner("Writing the pack…"):
-            submit(
-                lambda: freeze_review(*here, gate.phase.id),
-                lambda new: f"Review {new.terms.number} is frozen.",
-            )
-    _show_frozen(page, reviews_of(page.snapshot.entries)[::-1])
-    _show_failures()
-
-
-def _show_frozen(page: PageContext, reviews: Sequence[Review]) -> None:
-    st.subheader("Frozen reviews", anchor=False)
-    if not reviews:
-        st.caption("None yet. A TPM freezes one for each review meeting.")
-    for review in reviews[query_params.window(len(reviews), _REVIEWS_A_PAGE)]:
-        number = review.terms.number
-        with st.container(border=True):
-            st.markdown(f"**Review {number}:** {md(review.terms.verdict)}")
-            st.caption(md(f"Frozen by {review.entry.by}, {page.when(review.terms.moment)}."))
-            stored = partial(frozen_pack, page.context, page.program_id, number)
-            _downloads(f"{page.program_id}-review-{number}", stored)
-
-
-def _downloads(name: str, pack: Callable[[], Pack]) -> None:
-    """Nothing is made until a button is pressed."""
-    with st.container(horizontal=True):
-        for suffix, each in FORMATS.items():
-            made = partial(_rendered, each, pack, _failures())
-            st.download_button(
-                each.title, made, name + suffix, each.media_type, name + suffix, on_click="ignore"
-            )
-
-
-def _rendered(written_as: PackFormat, pack: Callable[[], Pack], failures: list[NpiError]) -> bytes:
-    try:
-        return written_as.render(pack())
-    except NpiError as error:
-        failures.append(error)
-        raise
-
-
-def _failures() -> list[NpiError]:
-    """Downloads are built outside any page run, and Streamlit does not say why one failed."""
-    failures: list[NpiError] = st.session_state.setdefault("pack-failures", [])
-    return failures
-
-
-def _show_failures() -> None:
-    asked = st.button("A download failed? Show why", type="tertiary")
-    if failures := _failures():
-        show_error(failures[-1])
-        failures.clear()
-    elif asked:
-        st.caption("No cause is known here. If one did fail, the server's log has it.")
 
 
 def _show_comparison(page: PageContext) -> None:

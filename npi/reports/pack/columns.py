@@ -25,8 +25,8 @@ def column_widths(table: Table, total: float, size: float) -> list[float]:
     return _shared(total, weights, minimum, maximum)
 
 
-def unwrapped_width(table: Table, size: float) -> float:
-    return sum(_limits(table, size)[1])
+def keeps_words_whole(table: Table, total: float, size: float) -> bool:
+    return sum(_limits(table, size)[0]) <= total
 
 
 def _limits(table: Table, size: float) -> tuple[list[float], list[float]]:

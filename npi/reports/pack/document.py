@@ -1,9 +1,9 @@
 """The document model of a review pack: final text and data, which each format only renders."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from npi.formats.plan_export import storable
 from npi.model.base import Frozen
@@ -56,6 +56,8 @@ class Span(Frozen):
     finish: date
     style: Literal["work", "wait", "milestone"] = "work"
     """`wait` is time that the gate adds: rework, a review or a veto."""
+    text: Text = ""
+    """Printed to the right of the chart, such as its owner and length."""
 
 
 class Gantt(Frozen):
@@ -114,7 +116,43 @@ class Bars(Frozen):
     note: Text = ""
 
 
-Chart = Gantt | FeverChart | ForecastChart | Bars
+class Stage(Frozen):
+    """A phase, from the gate before it to its own."""
+
+    label: Text
+    start: date
+    finish: date
+    tone: Tone
+    text: Text
+    note: Text = ""
+    baseline: date | None = None
+    p80: date | None = None
+
+
+class Timeline(Frozen):
+    kind: Literal["timeline"] = "timeline"
+    title: Text
+    stages: tuple[Stage, ...]
+    markers: tuple[Marker, ...] = ()
+    note: Text = ""
+
+
+class BugCount(Frozen):
+    day: date
+    open: int
+    closed: int
+
+
+class BugChart(Frozen):
+    kind: Literal["bugs"] = "bugs"
+    title: Text
+    points: tuple[BugCount, ...]
+    note: Text = ""
+
+
+Trend = FeverChart | ForecastChart | BugChart
+"""A chart that takes the height that it is given. The others take what their rows need."""
+Chart = Gantt | Bars | Timeline | Trend
 Block = Annotated[Paragraph | Table | Chart, Field(discriminator="kind")]
 
 
@@ -123,24 +161,45 @@ class Section(Frozen):
     blocks: tuple[Block, ...]
 
 
+class Slide(Frozen):
+    """One topic of the review. A table that is too long for it is cut, and repeated whole in the appendix."""
+
+    topic: Text
+    finding: Text
+    top: tuple[Block, ...] = ()
+    """Across the whole width, above the two columns."""
+    left: tuple[Block, ...] = ()
+    right: tuple[Block, ...] = ()
+    left_share: float = 0.6
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return (*self.top, *self.left, *self.right)
+
+
 class Figure(Frozen):
     label: Text
     value: Text
     note: Text = ""
 
 
+class Statement(Frozen):
+    label: Text
+    text: Text
+
+
 class Summary(Frozen):
-    """Page one: enough to decide on."""
+    """The first slide: enough to decide on."""
 
     verdict: Text
     tone: Tone
     reason: Text
     figures: tuple[Figure, ...]
     blockers: Table
-    decisions: Table
-    axes: Table
-    groups: Table
-    trend: FeverChart | ForecastChart | None
+    statements: tuple[Statement, ...] = ()
+    """The ask, and the TPM's recommendation and summary."""
+    caveats: tuple[Text, ...] = ()
+    """What no choice of sections may hide, and which sections were left out."""
 
 
 class Listing(Frozen):
@@ -163,5 +222,28 @@ class Pack(Frozen):
     ledger_hash: str
     footer: Text
     summary: Summary
+    slides: tuple[Slide, ...] = ()
     sections: tuple[Section, ...]
+    """The appendix."""
     listings: tuple[Listing, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_before_slides(cls, stored: Any) -> Any:
+        """Reviews that were frozen before packs had slides hold four more blocks in their summary."""
+        if not (
+            isinstance(stored, dict) and isinstance(old := stored.get("summary"), dict) and "axes" in old
+        ):
+            return stored
+        summary = dict(old)
+        decisions, axes, groups, trend = map(summary.pop, ("decisions", "axes", "groups", "trend"))
+        slides = [
+            {"topic": "", "finding": decisions["title"], "top": [decisions]},
+            {
+                "topic": "",
+                "finding": "Where each axis and group stands",
+                "left": [axes, groups],
+                "right": [trend] if trend else [],
+            },
+        ]
+        return stored | {"summary": summary, "slides": slides}

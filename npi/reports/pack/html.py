@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Area, Box, Canvas, Drawing, Label, Line, Point, Shape
-from npi.reports.pack.document import Bars, Chart, Gantt, Pack
+from npi.reports.pack.document import Chart, Pack, Trend
 from npi.reports.pack.palette import TONES
 from npi.reports.pack.text_metrics import one_line
 
@@ -23,21 +23,21 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 
-_ROWS_CANVAS = Canvas(720, 1_000_000, 11)  # a web page has no page breaks
-_TREND_CANVAS, _SMALL_CANVAS = Canvas(720, 220, 11), Canvas(380, 230, 11)
+_WIDTH, _FONT_SIZE = 900, 11
+_TREND_HEIGHT, _ROWS_HEIGHT = 200, 1_000_000  # a web page has no page breaks
 _FAMILIES = ("Roboto", "Arial", "Helvetica")
 _DASHES = {"solid": "none", "dashed": "4 2.5", "dotted": "1 2"}
 _MIDDLE_TO_BASELINE = 0.35  # in ems
 
 
 def render(pack: Pack) -> bytes:
-    running = " · ".join((*pack.marks, pack.footer, f"ledger {pack.ledger_hash}"))
+    running = " · ".join((*pack.marks, pack.footer))
     page = _TEMPLATES.get_template("pack.html")
     return page.render(pack=pack, tones=TONES, drawn=_drawn, running_footer=_css_string(running)).encode()
 
 
-def _drawn(chart: Chart, small: bool) -> Markup:
-    return Markup(chart_svg(chart, small))
+def _drawn(chart: Chart, share: float) -> Markup:
+    return Markup(chart_svg(chart, share))
 
 
 def _css_string(text: str) -> Markup:
@@ -45,10 +45,10 @@ def _css_string(text: str) -> Markup:
     return Markup('"' + "".join(each if each.isalnum() else f"\\{ord(each):06x}" for each in text) + '"')
 
 
-def chart_svg(chart: Chart, small: bool = False) -> str:
-    """Without the chart's title and note. A small trend stands beside a table, and must still be legible."""
-    trend_canvas = _SMALL_CANVAS if small else _TREND_CANVAS
-    [drawing] = drawings(chart, _ROWS_CANVAS if isinstance(chart, Gantt | Bars) else trend_canvas)
+def chart_svg(chart: Chart, share: float = 1) -> str:
+    """Without the chart's title and note. It is drawn for that share of the page's width."""
+    height = _TREND_HEIGHT if isinstance(chart, Trend) else _ROWS_HEIGHT
+    [drawing] = drawings(chart, Canvas(_WIDTH * share, height, _FONT_SIZE))
     return drawing_svg(drawing, chart.title)
 
 

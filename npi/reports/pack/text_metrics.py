@@ -1,4 +1,8 @@
-"""How much room text takes. Widths are upper estimates that hold for both Roboto (PDF) and Arial (slides)."""
+"""How much room text takes. Widths are upper estimates.
+
+They hold for Roboto (PDF), for Arial (slides), and for DejaVu Sans, the much wider font that takes
+Arial's place on Linux.
+"""
 
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -18,6 +22,11 @@ LINE_HEIGHT = 1.2  # in ems
 
 _UNITS = 1000
 _LAST_CYRILLIC = 0x52F
+_ALLOWANCES = {
+    character: ems
+    for characters, ems in {"cfijls": 0.03, "mvxyDGOQW,:;'": 0.12, '%"“”+=<>#': 0.26, "…": 0.34}.items()
+    for character in characters
+}
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\p{Bidi_Control}\ufeff]")
 _AFTER_A_JOINT = regex.compile(r"(?<=[-/_@])")
 _WIDE = r"\p{East_Asian_Width=W}\p{East_Asian_Width=F}"
@@ -115,17 +124,15 @@ def _pieces(text: str, width: float, size: float, bold: bool) -> Iterator[str]:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    """In ems: Roboto's width, with an allowance for Arial, whose capitals and punctuation are much wider."""
+    """In ems: Roboto's width, with an allowance for DejaVu Sans."""
     if unicodedata.category(character) in ("Mn", "Me", "Cf", "Cc"):
         return 0.0
     if ord(character) > _LAST_CYRILLIC and not "\u1e00" <= character <= "\u206f":  # so not in Roboto
         if not character.isalpha():
             return 1.2
         return 1.05 if unicodedata.east_asian_width(character) in "WF" else 0.75
-    allowance = 1.14
-    if character.islower() or character.isdigit():
-        allowance = 1.08 if bold else 1.03
-    return _face(bold).getlength(character) / _UNITS * allowance
+    allowance = _ALLOWANCES.get(character, 0.08) + 0.07 * bold
+    return _face(bold).getlength(character) / _UNITS + allowance
 
 
 @cache

@@ -13,7 +13,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from npi.formats.plan_export import storable
-from npi.reports.pack.document import Listing, Pack, Paragraph, Section, Table
+from npi.reports.pack.document import Block, Listing, Pack, Paragraph, Table
 
 _MAX_TEXT_LENGTH = 32_767
 _CUT = "… (cut: a cell holds no more)"
@@ -41,22 +41,27 @@ def _summary_rows(pack: Pack) -> Iterator[Sequence[str]]:
     summary = pack.summary
     yield " · ".join(pack.marks) or "Frozen", pack.title, pack.subtitle
     yield "Verdict", summary.verdict, summary.reason
+    yield from ((each.label, each.text) for each in summary.statements)
     yield from ((figure.label, figure.value, figure.note) for figure in summary.figures)
-    for table in (summary.blockers, summary.decisions):
-        rows = next((len(each.rows) for each in pack.listings if each.title == table.title), 0)
-        yield table.title, f'{rows:,}: see the sheet "{table.title}".' if rows else table.note
-    yield "Ledger hash", pack.ledger_hash
-    yield from ((section.title, words) for section in pack.sections if (words := "\n".join(_words(section))))
+    rows = next((len(each.rows) for each in pack.listings if each.title == summary.blockers.title), 0)
+    yield (
+        summary.blockers.title,
+        f'{rows:,}: see the sheet "{summary.blockers.title}".' if rows else summary.blockers.note,
+    )
+    yield from (("Note", caveat) for caveat in summary.caveats)
+    yield from ((slide.topic, slide.finding, _words(slide.blocks)) for slide in pack.slides)
+    yield from ((section.title, words) for section in pack.sections if (words := _words(section.blocks)))
     yield from ((f'Sheet "{listing.title}"', listing.note) for listing in pack.listings if listing.note)
 
 
-def _words(section: Section) -> Iterator[str]:
-    """What the section says outside its lists."""
-    for block in section.blocks:
-        if isinstance(block, Paragraph):
-            yield block.text
-        elif isinstance(block, Table) and not block.rows:
-            yield block.note
+def _words(blocks: Sequence[Block]) -> str:
+    """What they say outside their lists."""
+    said = (
+        block.text if isinstance(block, Paragraph) else block.note
+        for block in blocks
+        if isinstance(block, Paragraph) or (isinstance(block, Table) and not block.rows)
+    )
+    return "\n".join(said)
 
 
 def _add_listing(book: Workbook, pack: Pack, listing: Listing) -> None:

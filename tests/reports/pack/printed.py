@@ -15,6 +15,8 @@ from npi.reports.pack.charts.shapes import Canvas, Drawing
 from npi.reports.pack.document import (
     Bar,
     Bars,
+    BugChart,
+    BugCount,
     Column,
     FeverChart,
     FeverPoint,
@@ -26,10 +28,14 @@ from npi.reports.pack.document import (
     Pack,
     Paragraph,
     Section,
+    Slide,
     Span,
+    Stage,
     State,
+    Statement,
     Summary,
     Table,
+    Timeline,
 )
 from npi.reports.pack.html import drawing_svg
 from npi.reports.pack.text_metrics import BUNDLED_FONTS
@@ -93,20 +99,40 @@ def forecast(days=(60, 60, 67)):
     return ForecastChart(title="Forecast", points=points, markers=markers)
 
 
-def pack_of(names, title="Atlas: DVT review"):
+def bug_counts(counts=(4, 8, 7)):
+    points = [BugCount(day=later(7 * index), open=each, closed=index) for index, each in enumerate(counts)]
+    return BugChart(title="Bugs", points=points)
+
+
+def timeline(names):
+    stages = [
+        Stage(
+            label=name,
+            start=later(30 * index),
+            finish=later(30 * index + 30),
+            tone="warning",
+            text="At risk: ≥ 14 May 2027",
+            note="Baseline: 6 May 2027 (+6)",
+            baseline=later(30 * index + 22),
+            p80=later(30 * index + 40),
+        )
+        for index, name in enumerate(names)
+    ]
+    markers = [Marker(label="Today", day=START), Marker(label="Commitment", day=later(30))]
+    return Timeline(title="", stages=stages, markers=markers)
+
+
+def pack_of(names, title="Atlas: DVT review", summary="Burn-in is the one worry."):
     """Each name is in every kind of table and chart."""
-    summary = Summary(
+    said = {"The ask": "Keep DVT open.", "The TPM's summary": summary}
+    first = Summary(
         verdict=VERDICT,
         tone="bad",
         reason="2 criteria have failed.",
         figures=[Figure(label=f"Figure {n}", value=f"{n} Jun 2027", note="unpadded") for n in range(1, 7)],
         blockers=task_table("Blockers", names),
-        decisions=table(
-            "Decisions needed", [(name, "tpm") for name in names[:5]], ("What", "Who"), "No more."
-        ),
-        axes=grid("Axes", names[:10]),
-        groups=grid("Groups", names[:10]),
-        trend=fever(),
+        statements=[Statement(label=label, text=text) for label, text in said.items()],
+        caveats=["1 open veto."],
     )
     text = Paragraph(text=" ".join(names))
     return Pack(
@@ -116,7 +142,11 @@ def pack_of(names, title="Atlas: DVT review"):
         moment=datetime(2027, 3, 8, 12, tzinfo=UTC),
         ledger_hash=LEDGER_HASH,
         footer="Made by npi",
-        summary=summary,
+        summary=first,
+        slides=[
+            Slide(topic="Timeline", finding="DVT is late", top=[timeline(names[:5])], right=[fever()]),
+            Slide(topic="Axes", finding="One axis fails", left=[grid("Grid", names)], right=[bug_counts()]),
+        ],
         sections=[
             Section(title="Critical path", blocks=[text, gantt(names), task_table("Tasks", names)]),
             Section(title="What moved", blocks=[bars(names), forecast()]),

@@ -7,12 +7,14 @@ from shutil import copy
 
 import pytest
 from openpyxl import load_workbook
+from pptx import Presentation
 
 from npi.services.admin.demo.replay import SAMPLES
 from npi.services.reviews.pack_formats import pack_format
 from npi.services.reviews.packs import draft_pack
-from tests.reports.reading_back import ENDINGS, parsed_html, sheets, text_of
+from tests.reports.reading_back import ENDINGS, parsed_html, shape_texts, sheets, text_of
 from tests.reports.reviewed import PROGRAM, Atlas
+from tests.support.people import person
 
 NOW = datetime(2027, 3, 10, 12, tzinfo=UTC)
 AWKWARD = ("<script>alert(1)</script>", "=1+1", '#read("x")', "#N/A", "{{ 7 * 7 }} &amp; $x$ *y*")
@@ -28,9 +30,10 @@ def forecast_of(gate):
 
 
 @pytest.mark.parametrize("sample", sorted(path.parent.name for path in SAMPLES.glob("*/story.yaml")))
-def test_all_four_formats_agree_with_status(npi, clock, samples_on, tmp_path, sample):
+def test_all_four_formats_agree_with_status(npi, clock, samples_on, tmp_path, request, sample):
     copy(samples_on(date(2027, 3, 8)), tmp_path / "npi.db")
     clock.move_to(NOW)
+    store = request.getfixturevalue("store")
     status = npi("status", sample, "--json").json
     ahead = [gate for gate in status["gates"] if gate["state"] != "exited"]
     gate, name = ahead[0], ahead[0]["phase"].upper()
@@ -42,20 +45,26 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_on, tmp_path, sa
     expected = [
         verdict,
         f"{name} forecast {forecast_of(gate)}",
-        *map(forecast_of, ahead),
+        *(written(each["with_servers"]) for each in ahead),
         f"{status['ttp_days'] + (levelled - unlimited).days} days",
         f"{states.count('met')} of {len(states)} met",
         f"{approved} of {len(gate['groups'])} groups approved",
         *([written(status["baseline"]["commitment"])] if status["baseline"] else []),
-        npi("audit", sample, "--json").json["newest_hash"],
         "DRAFT",
         "SAMPLE DATA",
     ]
+    newest_hash = npi("audit", sample, "--json").json["newest_hash"]
+    assert npi("report", sample, gate["phase"], "-o", tmp_path / "pack.xlsx").code == 0
+    pack = draft_pack(person(store, "tpm"), sample, gate["phase"])
+    expected += [" ".join(slide.finding.split()) for slide in pack.slides]
     for ending in ENDINGS:
-        path = tmp_path / f"pack{ending}"
-        assert npi("report", sample, gate["phase"], "-o", path).code == 0
+        if not (path := tmp_path / f"pack{ending}").exists():
+            path.write_bytes(pack_format(ending).render(pack))
         text = text_of(ending, path.read_bytes()).casefold()
         assert [words for words in expected if words.casefold() not in text] == [], ending
+        assert text.count(newest_hash) == 1, ending
+    slides = Presentation(tmp_path / "pack.pptx").slides
+    assert 6 < sum("Appendix" not in shape_texts(each.shapes) for each in slides) <= 12
     book = sheets((tmp_path / "pack.xlsx").read_bytes())
     not_due = tuple(f"[criterion:{row[0]}]" for row in book["All criteria"][1:] if "Not due" in row[5])
     due = [each.rpartition(" [")[0] for each in gate["blockers"] if not each.endswith(not_due)]
@@ -111,11 +120,11 @@ def test_control_characters_break_no_format(store, clock, ending):
     assert "Burn in now" in text_of(ending, pack_format(ending).render(pack))
 
 
-def test_the_html_fits_a_phone_and_prints_its_summary_on_one_page(awkward, page, tmp_path):
+def test_the_html_fits_a_phone_and_prints_with_its_marks(awkward, page, tmp_path):
     page.set_viewport_size({"width": 400, "height": 800})
     page.set_content(pack_format(".html").render(awkward).decode())
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     assert page.title() == awkward.title
     printed = text_of(".pdf", page.pdf(prefer_css_page_size=True))
-    assert printed.index("Product groups by gate") < printed.index("Unpadded forecast")
+    assert printed.index("The ask") < printed.index("with no commitment yet")
     assert printed.count("DRAFT") > 2

@@ -14,11 +14,13 @@ from tests.reports.pack.printed import (
     LONG_NAME,
     LOOKS_LIKE_CODE,
     bars,
+    bug_counts,
     fever,
     forecast,
     gantt,
     later,
     printed_spans,
+    timeline,
 )
 
 CANVAS = Canvas(500, 200, 8)
@@ -26,10 +28,12 @@ NAMES = st.lists(st.sampled_from(["A", "Burn-in", LONG_NAME, "液冷" * 40]), mi
 TRENDS = st.one_of(
     st.lists(st.floats(-500, 50_000), min_size=1, max_size=6).map(fever),
     st.lists(st.integers(-30, 9000), min_size=1, max_size=60).map(forecast),
+    st.lists(st.integers(0, 50_000), min_size=1, max_size=60).map(bug_counts),
 )
 PLACED = st.one_of(
     st.tuples(NAMES.map(gantt) | NAMES.map(bars) | TRENDS, st.sampled_from([CANVAS, Canvas(888, 390, 11)])),
-    st.tuples(TRENDS, st.just(Canvas(215, 135, 7.5))),  # only a trend goes in page one's corner
+    st.tuples(NAMES.map(lambda names: timeline(names[:7])), st.just(Canvas(888, 390, 13))),
+    st.tuples(TRENDS, st.just(Canvas(275, 140, 11))),  # in a slide's narrowest column
 )
 
 
@@ -96,7 +100,9 @@ def test_the_first_and_last_possible_dates_can_be_drawn():
 
 
 @pytest.mark.parametrize(
-    "chart", [gantt([]), bars([]), fever([]), forecast([])], ids=lambda chart: chart.kind
+    "chart",
+    [gantt([]), bars([]), fever([]), forecast([]), bug_counts([]), timeline([])],
+    ids=lambda chart: chart.kind,
 )
 def test_an_empty_chart_says_so(chart):
     assert svg_texts(chart) == ["Nothing to chart yet."]

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from npi.reports.pack.document import FeverChart, Gantt
+from npi.reports.pack.document import Gantt
 from npi.services.decisions.approvals import NewCondition, approve
 from npi.services.decisions.confirmations import confirm
 from npi.services.decisions.exits import exit_gate
@@ -13,7 +13,7 @@ from npi.services.reviews import packs
 from npi.services.reviews.pack_formats import pack_format
 from npi.services.reviews.packs import draft_pack, freeze_review
 from tests.reports.reading_back import ENDINGS, sheets, text_of
-from tests.reports.reviewed import PROGRAM, Atlas, listed, table_of
+from tests.reports.reviewed import PROGRAM, Atlas, blocks_of, listed, slide_of, table_of
 from tests.support.people import load_program
 
 
@@ -26,20 +26,22 @@ def figures(pack):
     return {figure.label: figure.value for figure in pack.summary.figures}
 
 
+def decisions(pack):
+    return table_of(pack, "Decisions needed").rows
+
+
 def test_a_blocker_has_its_owner_and_the_day_that_it_clears(atlas):
     atlas.results(n01="pass", n02="fail")
-    summary = draft_pack(*atlas.here, "dvt").summary
-    ((text, owner, clears),) = summary.blockers.rows
+    pack = draft_pack(*atlas.here, "dvt")
+    ((text, owner, clears),) = pack.summary.blockers.rows
     assert (text.startswith("No Xid errors has failed"), owner, clears) == (True, "hw-lead", "26 Mar 2027")
-    assert summary.decisions.rows == (("Rework or waive: No Xid errors.", "hw-lead"),)
-    assert summary.axes.rows[0][1].text == "✖ Failed"
+    assert decisions(pack) == (("Rework or waive: No Xid errors.", "hw-lead"),)
+    assert table_of(pack, "Axes by gate").rows[0][1].text == "✖ Failed"
 
 
 def test_advice_shows_no_backticks(atlas):
     pack = draft_pack(*atlas.here, "dvt")
-    findings = " ".join(
-        row[-1] for title in ("Playbook", "Plan checks") for row in table_of(pack, title).rows
-    )
+    findings = " ".join(row[-1] for title in ("Playbook", "Plan checks") for row in listed(pack, title))
     assert "“enablement”" in findings
     assert "`" not in findings
 
@@ -56,16 +58,14 @@ def test_an_open_ended_veto_never_reads_as_a_firm_date(atlas):
 
 def test_a_ready_gate_still_shows_its_forecast_and_asks_for_its_exit(atlas):
     atlas.results(n01="pass", n02="pass")
-    assert draft_pack(*atlas.here, "dvt").summary.decisions.rows == (
-        ("Approve or veto DVT for Ads.", "ads-lead"),
-    )
+    assert decisions(draft_pack(*atlas.here, "dvt")) == (("Approve or veto DVT for Ads.", "ads-lead"),)
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     pack = draft_pack(*atlas.here, "dvt")
     assert (pack.summary.verdict, figures(pack)["DVT forecast"]) == (
         "On track. DVT is ready to exit. 1 task is still open. Forecast: 19 Mar 2027.",
         "19 Mar 2027",
     )
-    assert pack.summary.decisions.rows == (("Record the DVT exit.", "tpm"),)
+    assert decisions(pack) == (("Record the DVT exit.", "tpm"),)
 
 
 def test_a_criterion_has_its_coverage_build_and_age(atlas):
@@ -96,8 +96,8 @@ def test_a_move_to_an_open_ended_forecast_is_only_a_bound(atlas, estimate, move)
     veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges")
     pack = draft_pack(*atlas.here, "dvt")
     assert move in pack.summary.figures[0].note
-    assert move in pack.sections[1].blocks[0].text
-    assert "lower bound" in pack.summary.axes.note
+    assert move in slide_of(pack, "What moved").finding
+    assert "lower bound" in table_of(pack, "Axes by gate").note
 
 
 def test_evidence_that_lapses_before_the_gate_is_listed(atlas):
@@ -112,11 +112,11 @@ def test_evidence_that_lapses_before_the_gate_is_listed(atlas):
 def test_a_waiver_that_ends_before_the_gate_needs_a_decision_and_stays_listed(atlas):
     atlas.results(n01="pass", n02="fail")
     asked = request_waiver(*atlas.acting("hw-lead"), "xid", "Tray swap", date(2027, 3, 12))
-    assert "Confirm or reject entry" in draft_pack(*atlas.here, "dvt").summary.decisions.rows[-1][0]
+    assert "Confirm or reject entry" in decisions(draft_pack(*atlas.here, "dvt"))[-1][0]
     confirm(*atlas.here, asked.number)
     pack = draft_pack(*atlas.here, "dvt")
     assert listed(pack, "Waivers in force")[0][-1] == "▲ 12 Mar 2027: before its gate"
-    assert "renew the waiver" in pack.summary.decisions.rows[-1][0]
+    assert "renew the waiver" in decisions(pack)[-1][0]
     assert listed(pack, "Changes in this period")[0][-1] == "▲ Loosens"
     freeze_review(*atlas.here, "dvt")
     later = draft_pack(*atlas.here, "dvt")
@@ -140,24 +140,24 @@ def test_a_commitment_brings_the_buffer_and_its_trend(atlas, clock):
     clock.shift(3 * 86400)
     pack = draft_pack(*atlas.here, "dvt")
     assert figures(pack)["Commitment: PVT gate"] == "15 Apr 2027"
-    assert isinstance(pack.summary.trend, FeverChart)
-    assert [pack.summary.trend.points[n].used_percent for n in (0, -1)] == [0, 30]
+    [trend] = slide_of(pack, "Timeline").right
+    assert [trend.points[n].used_percent for n in (0, -1)] == [0, 30]
 
 
 def test_a_lead_on_the_baseline_is_only_a_best_case_while_a_veto_has_no_estimate(atlas):
     set_baseline(*atlas.here, date(2027, 4, 15))
     atlas.edit("burnin", estimate="6d")
     veto(*atlas.acting("ads-lead"), "dvt", "ads", "Loss diverges")
-    summary = draft_pack(*atlas.here, "dvt").summary
-    buffer = next(figure for figure in summary.figures if figure.label == "Buffer")
+    pack = draft_pack(*atlas.here, "dvt")
+    buffer = next(figure for figure in pack.summary.figures if figure.label == "Buffer")
     assert (buffer.value, buffer.note) == ("○ Unknown", "4 days ahead of the baseline, at best")
-    assert "lower bound" in summary.trend.note
+    assert "lower bound" in slide_of(pack, "Timeline").right[0].note
 
 
 def test_a_shortage_of_servers_gives_the_date_within_the_supply(store, clock):
     racks = [{"id": name, "phase": "dvt", "estimate": "10d", "servers": 8} for name in ("burnin", "soak")]
     pack = draft_pack(*Atlas(store, tasks=racks, servers=[{"from": "2027-03-01", "count": 8}]).here, "dvt")
-    said = next(section.blocks[0] for section in pack.sections if section.title == "Servers")
+    said = slide_of(pack, "Options").blocks[-1]
     assert said.text.endswith("8 working days. With 16 servers from 8 Mar 2027 it would be 23 Mar 2027.")
 
 
@@ -169,13 +169,10 @@ def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock,
     chain.append({"id": "done", "estimate": "1d", "actual_finish": "2027-03-01"})
     criteria = [PROGRAM["criteria"][0] | {"id": f"c{n}", "after": ["done"]} for n in range(9)]
     pack = draft_pack(*Atlas(store, tasks=chain, criteria=criteria).here, "dvt")
-    path = table_of(pack, "Critical path")
-    assert (len(path.rows), "The first 40 of 301" in path.note) == (40, True)
-    assert pack.summary.blockers.note == 'The first 6 of 9: see the section "Gates".'
+    assert pack.summary.blockers.note == "The first 5 of 9: see the appendix."
     assert len(table_of(pack, "Blockers").rows) == 9
-    assert "npi playbook" in table_of(pack, "Playbook").note
-    gantt = next(block for section in pack.sections for block in section.blocks if isinstance(block, Gantt))
-    assert (len(gantt.spans), gantt.spans[-2].finish) == (25, gantt.spans[-1].finish)
+    gantt = next(block for block in blocks_of(pack) if isinstance(block, Gantt))
+    assert (len(gantt.spans), gantt.spans[-2].finish) == (16, gantt.spans[-1].finish)
     book = sheets(pack_format(".xlsx").render(pack))
     assert len(book["Critical path"]) == 302
     assert any(row[0] == 'Sheet "Playbook"' and "npi playbook" in row[1] for row in book["Summary"])
@@ -185,8 +182,8 @@ def test_a_long_plan_gives_a_short_pack_that_says_what_it_left_out(store, clock,
 def test_a_long_name_is_shortened_on_the_page_and_whole_in_the_workbook(store, clock):
     name = "Qualify " * 100 + "it"
     pack = draft_pack(*Atlas(store, tasks=[PROGRAM["tasks"][0] | {"name": name}]).here, "dvt")
-    path = table_of(pack, "Critical path")
-    assert (path.rows[0][0][-1], "is shortened" in path.note) == ("…", True)
+    options = table_of(pack, "Options")
+    assert (options.rows[0][0][-1], "is shortened" in options.note) == ("…", True)
     assert listed(pack, "Critical path")[0][0] == name
 
 
@@ -194,14 +191,14 @@ def test_a_gate_that_nothing_judged_is_never_green(store, clock):
     bare = Atlas(store, phases=["hack", "evt", "dvt"], exited=["hack"], tasks=[], criteria=[])
     declared, unjudged = draft_pack(*bare.here, "hack"), draft_pack(*bare.here, "evt")
     assert (declared.summary.tone, unjudged.summary.tone) == ("neutral", "neutral")
-    assert [row[1].text for row in table_of(unjudged, "Gates").rows[:2]] == ["□ Declared", "· No criteria"]
+    assert [row[1] for row in listed(unjudged, "Gates")[:2]] == ["□ Declared", "· No criteria"]
 
 
 def test_a_plan_that_leads_to_no_gate_says_so_and_shows_its_own_path(store, clock):
     house = Atlas(store, tasks=[{"id": "roof", "estimate": "10d"}], criteria=[], product_groups=[])
     pack = draft_pack(*house.here, "dvt")
     assert pack.summary.reason.endswith("the forecast ignores the plan. Its finish: 19 Mar 2027.")
-    assert table_of(pack, "Critical path").rows == (("roof", "8 Mar 2027", "19 Mar 2027", "10"),)
+    assert listed(pack, "Critical path") == (("roof", None, "2027-03-08", "2027-03-19", 10),)
 
 
 def test_tasks_outside_the_gates_are_counted(store, clock):
@@ -216,4 +213,5 @@ def test_the_barest_program_has_a_pack(store, clock, npi, tmp_path, ending, more
     load_program(store, f"id: bare\nstart: 2027-03-01{more}")
     assert npi("report", "bare", "dvt", "-o", tmp_path / f"bare{ending}").code == 0
     verdict = "DVT has exited: declared." if more else "DVT is not ready: 2 blockers."
-    assert verdict in text_of(ending, (tmp_path / f"bare{ending}").read_bytes())
+    text = text_of(ending, (tmp_path / f"bare{ending}").read_bytes())
+    assert (verdict in text, "its dates say nothing yet" in text) == (True, not more)

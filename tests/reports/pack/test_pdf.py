@@ -11,7 +11,7 @@ import typst
 from npi.model.diagnostics import InputError
 from npi.reports.pack import pdf
 from npi.reports.pack.pdf.fonts import STANDARD, missing_glyph_errors
-from tests.reports.pack.printed import LEDGER_HASH, LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of
+from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler-utils is not installed")
 
@@ -48,26 +48,23 @@ def collide(a, b):
 
 def test_page_one_holds_the_whole_summary():
     first, second, *_ = pages(pdf.render(pack_of(["Burn-in", "Fabric"])))
-    for words in (VERDICT, "6 Jun 2027", "Blockers", "Decisions needed", "Buffer used", "Axes", "Groups"):
+    for words in (VERDICT, "6 Jun 2027", "Blockers", "Keep DVT open.", "the one worry", "1 open veto."):
         assert words in first
-    assert "Critical path" in second and "Blockers" not in second
+    assert "Blockers" not in second
 
 
-def test_every_page_has_the_marks_its_number_and_the_ledger_hash():
+def test_every_page_has_the_marks_and_its_number():
     printed = pages(pdf.render(pack_of(["Burn-in"] * 30)))
     assert len(printed) > 3
     for number, page in enumerate(printed, 1):
-        for words in ("DRAFT", "SAMPLE DATA", LEDGER_HASH, f"Page {number} of {len(printed)}"):
+        for words in ("DRAFT", "SAMPLE DATA", f"Page {number} of {len(printed)}"):
             assert words in page
 
 
-def test_rows_that_overflow_page_one_are_counted_and_listed_overleaf():
-    names = [f"Blocker-{number:02}" for number in range(40)]
-    first, *rest = pages(pdf.render(pack_of(names).model_copy(update={"sections": ()})))
-    blockers = first.partition("Decisions needed")[0]
-    assert f"{40 - blockers.count('Blocker-')} more overleaf." in blockers
-    assert "Groups" in first
-    assert all(name in "".join(rest) for name in names)
+def test_a_long_list_runs_on_with_every_row():
+    names = [f"Blocker-{number:02}" for number in range(60)]
+    printed = "".join(pages(pdf.render(pack_of(names).model_copy(update={"slides": (), "sections": ()}))))
+    assert re.findall(r"Blocker-\d+", printed) == names
 
 
 def test_words_stay_within_the_margins_and_clear_of_each_other(chinese_font):
@@ -82,7 +79,7 @@ def test_words_stay_within_the_margins_and_clear_of_each_other(chinese_font):
 @pytest.mark.parametrize("name", LOOKS_LIKE_CODE)
 def test_text_that_looks_like_code_is_printed_as_it_is(name):
     text = "".join(pages(pdf.render(pack_of([name], title=name))))
-    assert text.count(name) == 10  # title, 4 tables on page one; header, paragraph, table and 2 charts
+    assert text.count(name) == 7 + text.count("Page ")  # a paragraph, 3 tables, 3 charts, and atop each page
 
 
 def test_a_latin_pack_is_the_same_bytes_on_a_host_with_no_fonts(remove_fonts, clock):

@@ -6,8 +6,8 @@ from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 
 from npi.reports.pack import slides
-from npi.reports.pack.document import Section
-from tests.reports.pack.printed import LEDGER_HASH, LONG_NAME, LOOKS_LIKE_CODE, VERDICT, pack_of, task_table
+from npi.reports.pack.document import Section, Slide
+from tests.reports.pack.printed import LONG_NAME, LOOKS_LIKE_CODE, VERDICT, grid, pack_of, task_table
 
 MANY = [f"Task {number}" for number in range(30)]
 LONG = [LONG_NAME, "W" * 300, "液冷机柜热测试" * 20, "word " * 400]
@@ -18,7 +18,7 @@ def opened(pack):
 
 
 def with_sections(*sections):
-    return pack_of([]).model_copy(update={"sections": sections})
+    return pack_of([]).model_copy(update={"slides": (), "sections": sections})
 
 
 def texts(shapes):
@@ -47,11 +47,16 @@ def test_slides_are_wide_and_the_first_is_titled_with_the_verdict(crowded):
     assert crowded.slides[0].shapes.title.text == VERDICT
 
 
-def test_every_slide_has_a_title_the_marks_its_number_and_the_ledger_hash(crowded):
+def test_every_slide_has_a_title_the_marks_and_its_number(crowded):
     for number, slide in enumerate(crowded.slides, 1):
         shown = list(texts(slide.shapes))
         assert slide.shapes.title.text
-        assert {"DRAFT", "SAMPLE DATA", str(number), f"Made by npi\nLedger hash {LEDGER_HASH}"} <= set(shown)
+        assert {
+            "DRAFT",
+            "SAMPLE DATA",
+            str(number),
+            "Made by npi" if number > 1 else "Draft of 8 Mar 2027",
+        } <= set(shown)
 
 
 def test_charts_are_flat_native_shapes_with_ids_of_their_own(crowded):
@@ -74,10 +79,30 @@ def test_a_long_table_goes_on_under_its_heading_with_every_row_once(crowded):
     assert [row[0] for part in parts for row in part[1:]] == MANY
 
 
-def test_rows_that_overflow_the_first_slide_are_counted_and_listed_later(crowded):
-    shown = len(tables(crowded, VERDICT)[0]) - 1
-    assert f"{30 - shown} more on a later slide. From the plan." in texts(crowded.slides[0].shapes)
-    assert [row[0] for part in tables(crowded, "Blockers") for row in part[1:]] == MANY
+def test_a_topic_takes_one_slide_and_the_appendix_repeats_whole_what_it_cut(crowded):
+    titles = [slide.shapes.title.text for slide in crowded.slides]
+    assert titles[:4] == [VERDICT, "DVT is late", "One axis fails", "The rest of what the slides shortened"]
+    for number in (0, 2):
+        assert "The list goes on in the appendix." in texts(crowded.slides[number].shapes)
+    assert [row[0] for part in tables(crowded, "The rest") for row in part[1:]] == MANY + MANY
+
+
+def test_a_summary_of_too_many_lines_goes_to_the_appendix_whole_and_the_ask_stays():
+    lines = "\n".join(map(str, range(100)))
+    first, *rest = (
+        " ".join(texts(each.shapes)).split() for each in opened(pack_of([], summary=lines)).slides
+    )
+    assert "Keep DVT open. The TPM's summary See the appendix." in " ".join(first)
+    assert {word for words in rest for word in words} >= set(lines.split())
+
+
+def test_type_gets_smaller_before_a_word_is_split():
+    def size_with(name):
+        slide = Slide(topic="", finding="", left=[grid("", [name])], right=[grid("", [])], left_share=0.4)
+        deck = opened(pack_of([]).model_copy(update={"slides": (slide,)}))
+        return int(deck.slides[1].element.xpath(".//a:tc//a:rPr/@sz")[1])
+
+    assert size_with("Infrastructure") < size_with("Fleet") == 1300
 
 
 def test_a_cell_taller_than_a_slide_is_carried_over_whole():
@@ -101,28 +126,28 @@ def test_shapes_stay_on_the_slide_and_clear_of_each_other(names):
 
 
 def test_an_empty_cell_has_a_text_size_so_its_row_does_not_grow():
-    slide = opened(with_sections(Section(title="Gaps", blocks=[task_table("", [""])]))).slides[2]
-    assert slide.element.xpath(".//a:tc//a:p[not(a:r)]/a:endParaRPr/@sz") == ["1200"]
+    slide = opened(with_sections(Section(title="Gaps", blocks=[task_table("", [""])]))).slides[1]
+    assert slide.element.xpath(".//a:tc//a:p[not(a:r)]/a:endParaRPr/@sz") == ["1000"]
 
 
 def test_text_that_looks_like_code_is_shown_as_it_is():
     names = [*LOOKS_LIKE_CODE, "_x0041_ é 液冷 🚀"]
     deck = opened(pack_of(names))
     shown = [text for slide in deck.slides for text in texts(slide.shapes)]
-    assert [shown.count(name) for name in names] == [7] * 5  # 5 tables and 2 charts
+    assert [shown.count(name) for name in names] == [6] * 5  # 3 tables and 3 charts
     assert not any("_x0041_" in run for slide in deck.slides for run in slide.element.xpath(".//a:t/text()"))
 
 
 def test_a_title_that_repeats_its_section_is_shown_once():
     deck = opened(with_sections(Section(title="Gates", blocks=[task_table("Gates", ["DVT"])])))
-    assert list(texts(deck.slides[2].shapes)).count("Gates") == 1
+    assert list(texts(deck.slides[1].shapes)).count("Gates") == 1
 
 
 def test_short_sections_share_a_slide_and_a_long_one_has_its_own():
-    rows = {"Waivers": [], "Servers": ["Pool"], "Checks": MANY[:14], "Ledger": []}
+    rows = {"Waivers": [], "Servers": ["Pool"], "Checks": MANY[:17], "Ledger": []}
     deck = opened(with_sections(*(Section(title=key, blocks=[task_table("", rows[key])]) for key in rows)))
-    assert [slide.shapes.title.text for slide in deck.slides][2:] == ["Waivers · Servers", "Checks", "Ledger"]
-    assert {"Waivers", "Servers", "Pool"} <= set(texts(deck.slides[2].shapes))
+    assert [slide.shapes.title.text for slide in deck.slides][1:] == ["Waivers · Servers", "Checks", "Ledger"]
+    assert {"Waivers", "Servers", "Pool"} <= set(texts(deck.slides[1].shapes))
 
 
 def test_the_same_pack_gives_the_same_bytes(clock):

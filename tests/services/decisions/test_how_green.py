@@ -7,6 +7,7 @@ from npi.services.decisions.evidence import attest, carry_forward
 from npi.services.reviews.packs import draft_pack
 from npi.services.state.snapshots import load_snapshot
 from npi.services.state.transaction import ProgramTransaction
+from tests.reports.reviewed import table_of
 from tests.services.decisions.atlas import MINUTE, NODES, SOAK, SPEED, XID
 
 
@@ -133,9 +134,9 @@ def test_the_flag_leads_the_first_page_of_the_pack(slow):
     slow.revise(criteria=[XID, speed(90), SOAK])
     assessment = load_snapshot(slow.context("viewer"), slow.id).assessment
     assert [each.kind for each in assessment.gate("dvt").flags] == ["eased"]
-    summary = draft_pack(slow.context("viewer"), slow.id, "dvt").summary
-    assert "lowered the bar from 380 to 90" in summary.decisions.rows[0][0]
-    assert "1 flagged" in summary.figures[-1].note
+    pack = draft_pack(slow.context("viewer"), slow.id, "dvt")
+    assert "lowered the bar from 380 to 90" in table_of(pack, "Decisions needed").rows[0][0]
+    assert "1 flagged" in pack.summary.figures[-1].note
 
 
 def test_the_flag_ends_with_an_exit_that_the_groups_signed(slow):

@@ -3,12 +3,12 @@ import pytest
 from npi.gating.revisions.changes import listed_changes
 from npi.model.diagnostics import Refused
 from npi.model.evidence.results import Result
-from npi.reports.pack import html
 from npi.services.auth.permissions import Forbidden
 from npi.services.decisions.approvals import NewCondition
 from npi.services.decisions.confirmations import reject
 from npi.services.reviews.packs import draft_pack
 from npi.services.state.transaction import ProgramTransaction
+from tests.reports import reviewed
 from tests.services.decisions.atlas import ADS, FEED, NEXT_WEEK, SOAK, SPEED, XID
 
 IN_DVT2 = [XID | {"phase": "dvt2"}, SPEED | {"phase": "dvt2"}, SOAK]
@@ -86,7 +86,8 @@ def test_a_group_that_joins_after_an_exit_is_not_pending_there(atlas):
     atlas.ready().exit()
     atlas.revise(product_groups=[ADS, FEED, {"id": "search", "signers": ["search-lead"]}])
     assert atlas.groups() == {"ads": "approved", "feed": "approved"}
-    assert "not asked" in html.render(draft_pack(atlas.context("tpm"), "atlas", "pvt")).decode()
+    pack = draft_pack(atlas.context("tpm"), "atlas", "pvt")
+    assert reviewed.listed(pack, "Product groups by gate")[-1][:2] == ("search", "not asked")
 
 
 def test_only_a_first_load_declares_an_exit(atlas):

@@ -149,8 +149,8 @@ def test_the_list_and_the_pack_show_overdue_and_occurred_risks_and_the_past(pers
     ]
     assert compare(person(day=8), "p").risk_changes == ['added the risk "late" (10% of 2d on "docs")']
     rows = {each.title: each.rows for each in draft_pack(person(day=8), "p", "evt").listings}["Risks"]
-    assert rows[0][:4] == ("Board respin", "Board layout", "40% of 15d", 15)
-    assert (rows[0][6], rows[1][6][:8]) == ("Open; was to be retired by 3 Mar 2027", "Occurred")
+    assert (*rows[0][:3], rows[0][6]) == ("Board respin", "Board layout", "40% of 15d", 15)
+    assert (rows[0][4], rows[1][4][:8]) == ("Open: was to be retired by 3 Mar 2027", "Occurred")
 
 
 def test_probabilities_and_impacts_get_their_value_or_a_message(person):

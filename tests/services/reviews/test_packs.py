@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import text
 
 from npi.model.diagnostics import InputError, NotFound
+from npi.reports.pack.agenda import Agenda
 from npi.services.admin.audit import audit
 from npi.services.auth.permissions import Forbidden
 from npi.services.decisions.confirmations import confirm
@@ -26,11 +27,8 @@ def test_a_frozen_review_is_its_draft_without_the_mark(any_store, clock):
     atlas = Atlas(any_store)
     draft = draft_pack(*atlas.here, "dvt")
     frozen = frozen_pack(*atlas.here, freeze_review(*atlas.here, "DVT").terms.number, "dvt")
-    assert (frozen.summary, frozen.sections, frozen.listings) == (
-        draft.summary,
-        draft.sections,
-        draft.listings,
-    )
+    for part in ("summary", "slides", "sections", "listings"):
+        assert getattr(frozen, part) == getattr(draft, part)
     assert (draft.marks, frozen.marks) == (("DRAFT",), ())
     assert frozen.subtitle == "Review 1, frozen by tpm. As of 8 Mar 2027 12:00 UTC"
     assert audit(*atlas.here, frozen.ledger_hash).matched == 1
@@ -68,6 +66,8 @@ def test_a_refused_freeze_leaves_nothing(atlas):
         freeze_review(*atlas.here, "evt")
     with pytest.raises(InputError, match="is after the end"):
         freeze_review(*atlas.here, "dvt", date(2027, 4, 1))
+    with pytest.raises(InputError, match="The summary has 701 characters, and may have 700"):
+        freeze_review(*atlas.here, "dvt", agenda=Agenda(summary="x" * 701))
     assert list_reviews(*atlas.here) == []
 
 

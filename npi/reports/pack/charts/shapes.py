@@ -118,9 +118,9 @@ def _month_steps() -> Iterator[int]:
     yield from count(12, 12)
 
 
-def round_step(extent: float, limit: int) -> int:
-    """The smallest of 25, 50, 100, 250... that covers the extent in at most so many steps."""
-    steps = (base * 10**power for power in count() for base in (25, 50, 100))
+def round_step(extent: float, limit: int, bases: Iterable[int]) -> int:
+    """The smallest base, times a power of ten, that covers the extent in at most so many steps."""
+    steps = (base * 10**power for power in count() for base in bases)
     return int(next(step for step in steps if step * limit >= extent))
 
 

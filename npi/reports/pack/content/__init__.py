@@ -1,82 +1,74 @@
 """Builds a review pack's content, which is the same in every format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from npi.model.formatting import format_date
-from npi.readiness.goals import goal
+from npi.reports.pack.agenda import SECTIONS, Agenda
 from npi.reports.pack.content import (
     bugs,
+    builds,
     criteria,
     decisions,
     deliveries,
+    groups,
     health,
     movement,
+    options,
     path,
-    registers,
-    summary,
+    risks,
+    timeline,
 )
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Part, clip, gate_state, tone_of
-from npi.reports.pack.content.summary import key_figures
-from npi.reports.pack.document import Block, Pack, Paragraph, Section, Summary
-from npi.reports.text.goals import date_words
-from npi.reports.text.status import headline, outlook_reasons, reason_words
+from npi.reports.pack.content.lists import MAX_APPENDIX_ROWS, MAX_CHARACTERS, FullList, Part, Topic, clip
+from npi.reports.pack.content.summary import summary
+from npi.reports.pack.document import Block, Pack, Paragraph, Section, Slide
 
-_MAX_BLOCKERS, _MAX_DECISIONS, _MAX_GRID_ROWS = 6, 5, 10  # on page one
-_FIRST_PAGE_CHARACTERS, _MAX_REASON_LENGTH = 160, 260
 _DRAFT, _SAMPLE = "DRAFT", "SAMPLE DATA"
-_GATES = "Gates"
-_SECTIONS = {
-    "What moved, and why": movement.what_moved,
-    "Critical path": path.critical_path,
-    "Criteria": criteria.criteria,
-    "Bugs": bugs.bugs,
-    "Parts": deliveries.parts,
-    "Risks": registers.risks,
-    "Actions": registers.actions,
-    "Product groups": decisions.groups,
-    "Waivers and lapsing evidence": criteria.lapses,
-    "Changes to the bar or the signers": movement.changed_terms,
-    "PVT cleanliness and carry-over": health.clean_phases,
-    "Plan checks": health.plan_checks,
-    "Servers": health.servers,
-    "Assumptions and ledger": health.assumptions,
+_CLOSING, _APPENDIX = "Decisions and actions", "the appendix"
+_TOPICS: dict[str, Callable[[Facts], Topic | None]] = {
+    "timeline": timeline.timeline,
+    "moved": movement.what_moved,
+    "path": path.critical_path,
+    "axes": groups.axes_and_groups,
+    "criteria": criteria.not_plainly_met,
+    "bugs": bugs.bugs,
+    "builds": builds.builds,
+    "parts": deliveries.parts,
+    "risks": risks.risks,
+    "options": options.options,
 }
 
 
-def draft_of(facts: Facts) -> Pack:
-    first_page = [
-        (decisions.blockers(facts), _MAX_BLOCKERS),
-        (decisions.decisions(facts), _MAX_DECISIONS),
-        (summary.axes_by_gate(facts), _MAX_GRID_ROWS),
-        (summary.groups_by_gate(facts), _MAX_GRID_ROWS),
-    ]
-    shortened = [whole for whole, limit in first_page if not whole.fits(limit, _FIRST_PAGE_CHARACTERS)]
-    gates = summary.all_gates(facts)
-    opening: dict[str, list[Part]] = {_GATES: [gates, *shortened]}
-    sections = {title: list(parts(facts)) for title, parts in _SECTIONS.items()}
-    for_workbook = [
-        *(whole for whole, _ in first_page),
-        gates,
-        *(part for parts in sections.values() for part in parts if isinstance(part, FullList)),
+def draft_of(facts: Facts, agenda: Agenda) -> Pack:
+    """A section that is left out loses its slide. The appendix and the workbook keep their lists."""
+    blockers, needed = decisions.blockers(facts), decisions.decisions(facts)
+    topics = {title: topic for key, title in SECTIONS.items() if (topic := _TOPICS[key](facts))}
+    topics[_CLOSING] = decisions.closing(facts, needed)
+    left_out = {SECTIONS[key] for key in agenda.leave_out}
+    appendix = _appendix(facts, blockers, needed)
+    parts = [
+        blockers,
+        *(part for each in topics.values() for part in each.parts),
+        *(part for each in appendix.values() for part in each),
         path.all_tasks(facts),
     ]
+    lists = {part.title: part for part in parts if isinstance(part, FullList) and part.rows}
+    slides = (_slide(title, topic, needed) for title, topic in topics.items() if title not in left_out)
+    sections = (Section(title=title, blocks=_blocks(parts)) for title, parts in appendix.items())
     program, moment = facts.program, facts.now.moment
     return Pack(
-        title=f"{clip(program.title)}: {facts.gate.phase.name} review",
+        title=f"{clip(program.title)}: {facts.name} review",
         subtitle=f"Draft, not frozen. {_as_of(moment)}",
         marks=(_DRAFT, _SAMPLE) if program.sample else (_DRAFT,),
         moment=moment,
         ledger_hash=facts.now.entries[-1].hash,
-        footer=f"{clip(program.id, 40)} · {format_date(moment)}",
-        summary=_summary(facts, first_page),
-        sections=tuple(
-            Section(title=title, blocks=tuple(_blocks(parts)))
-            for title, parts in (opening | sections).items()
-            if parts
-        ),
-        listings=tuple(whole.listing() for whole in for_workbook if whole.rows),
+        footer=f"{clip(program.title, 40)} · {facts.name} · {format_date(moment)}",
+        summary=summary(facts, agenda, blockers.table(_APPENDIX), len(needed.rows)),
+        slides=tuple(slide for slide in slides if slide.blocks),
+        sections=tuple(section for section in sections if section.blocks),
+        listings=tuple(whole.listing() for whole in lists.values()),
     )
 
 
@@ -93,40 +85,39 @@ def _as_of(moment: datetime) -> str:
     return f"As of {format_date(moment)} {moment:%H:%M %Z}"
 
 
-def _summary(facts: Facts, first_page: Iterable[tuple[FullList, int]]) -> Summary:
-    blockers, needed, axes, signoffs = (
-        whole.table(limit, _FIRST_PAGE_CHARACTERS, f'the section "{_GATES}"') for whole, limit in first_page
+def _appendix(facts: Facts, *never_hidden: FullList) -> dict[str, list[Part]]:
+    return {
+        "Blockers and decisions in full": [
+            replace(whole, limit=MAX_APPENDIX_ROWS, characters=MAX_CHARACTERS)
+            for whole in never_hidden
+            if not whole.fits
+        ],
+        "Vetoes, waivers and conditions": [
+            groups.vetoes(facts),
+            criteria.waivers(facts),
+            groups.conditions(facts),
+        ],
+        "Changes to the bar or the signers": list(movement.changed_terms(facts)),
+        "Work carried over": [health.carry_over(facts)],
+        "Evidence for each criterion": list(criteria.evidence(facts)),
+        "Assumptions and ledger": list(health.assumptions(facts)),
+    }
+
+
+def _slide(title: str, topic: Topic, in_appendix: FullList) -> Slide:
+    top, left, right = (_blocks(parts, in_appendix) for parts in (topic.top, topic.left, topic.right))
+    return Slide(
+        topic=title, finding=topic.finding, top=top, left=left, right=right, left_share=topic.left_share
     )
-    return Summary(
-        verdict=headline(facts.assessment, facts.gate.phase.id),
-        tone=tone_of(gate_state(facts.assessment, facts.gate.phase.id)),
-        reason=_reason(facts),
-        figures=key_figures(facts),
-        blockers=blockers,
-        decisions=needed,
-        axes=axes,
-        groups=signoffs,
-        trend=movement.fever_chart(facts) or movement.forecast_chart(facts),
-    )
 
 
-def _reason(facts: Facts) -> str:
-    if facts.gate.declared:
-        return "It closed before the program was loaded, and so was declared, not judged."
-    where = facts.assessment, facts.gate.phase.id
-    reason = clip(" ".join([reason_words(*where), *outlook_reasons(*where)]), _MAX_REASON_LENGTH)
-    if not facts.gates_ignore_plan:
-        return reason
-    finish = date_words(goal(facts.assessment, None))
-    caveat = f"No unfinished task leads to a gate, so the forecast ignores the plan. Its finish: {finish}."
-    return f"{reason} {caveat}".lstrip()
-
-
-def _blocks(parts: Iterable[Part]) -> Iterator[Block]:
+def _blocks(parts: Iterable[Part], in_appendix: FullList | None = None) -> tuple[Block, ...]:
+    blocks: list[Block] = []
     for part in parts:
         if isinstance(part, str):
-            yield Paragraph(text=part)
+            blocks.append(Paragraph(text=part))
         elif not isinstance(part, FullList):
-            yield part
+            blocks.append(part)
         elif part.limit and (part.rows or part.empty):
-            yield part.table(part.limit)
+            blocks.append(part.table(_APPENDIX if part is in_appendix else ""))
+    return tuple(blocks)

@@ -1,55 +1,140 @@
-"""Each criterion's evidence, and the waivers and evidence that run out."""
+"""The criteria that are not plainly met, each one's evidence, and the waivers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from npi.gating.verdicts.waivers import Waiver, last_day
-from npi.model.formatting import format_age, pluralize
+from npi.gating.verdicts.waivers import Waiver, last_day, live_waivers
+from npi.model.formatting import format_age, format_date, pluralize, truncated_list
+from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.builds import build_text
-from npi.model.program.criteria import WORST_FIRST, Criterion
-from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
+from npi.model.program.criteria import Criterion
+from npi.reports.pack.content.facts import Facts, without_key
+from npi.reports.pack.content.lists import (
+    MAX_APPENDIX_ROWS,
+    FullList,
+    Part,
+    Topic,
+    Value,
+    brief,
+    clauses,
+    clip,
+    columns,
+    state_cell,
+)
 from npi.reports.text.status import criterion_look, summary_beside_basis
 
-_MAX_CRITERIA = 120
+_MAX_ON_SLIDE = 9
+_TALLY = {
+    "failed": "failed",
+    "stale": "stale",
+    "missing": "missing",
+    "waived": "waived",
+    "not_due": "not due yet",
+    "met": "met",
+}
 _HEADINGS = columns(
     ("Criterion", 2.8), ("State", 1.3), ("Evidence", 4), ("Coverage", 4), ("Build", 1.8), ("Age", 1)
 )
 
 
-def criteria(facts: Facts) -> Iterator[Part]:
-    verdicts = facts.assessment.evaluation.verdicts
-    yield " ".join(_opening(facts))
-    worst_first = sorted(facts.criteria, key=lambda each: WORST_FIRST.index(verdicts[each.id].state))
-    rows = [_row(facts, each) for each in worst_first]
-    note = "Age is that of the newest result."
-    yield FullList("Criteria of this gate", _HEADINGS, rows, note=note, limit=_MAX_CRITERIA)
+def not_plainly_met(facts: Facts) -> Topic | None:
+    if not facts.criteria:
+        return None
+    flags = {flag.node: flag.text for flag in facts.gate.flags if flag.kind != "lapsing_waiver"}
+    rows = [
+        (each.title, state_cell(criterion_look(facts.assessment, each.id)), why, _owner(facts, each))
+        for each in _worst_first(facts)
+        if (why := _why_not_plain(facts, each, flags))
+    ]
+    headings = columns(("Criterion", 3), ("State", 1.3), ("Why", 6), ("Owner", 1.6))
+    parts: list[Part] = [brief(FullList("Criteria not plainly met", headings, rows), _MAX_ON_SLIDE)]
+    if not rows:
+        parts.append(brief(replace(_of_this_gate(facts), note=""), _MAX_ON_SLIDE, "Coverage", "Build"))
+    if lapsing := _lapsing(facts):
+        count = pluralize(len(lapsing), "met criterion", "met criteria")
+        first = f"“{clip(lapsing[0][1])}”, on {format_date(lapsing[0][0])}"
+        lead = ". The first is" if lapsing[1:] else ":"
+        parts.append(f"The evidence for {count} runs out before the gate{lead} {first}.")
+        headings = columns(("Criterion", 6), ("Stops counting", 2))
+        parts.append(FullList("Evidence that lapses", headings, [each[::-1] for each in lapsing], limit=0))
+    if not facts.is_open:
+        parts.append("They are judged on today's evidence, not on that of the exit.")
+    return Topic(_finding(facts, len(rows)), parts)
+
+
+def _finding(facts: Facts, doubtful: int) -> str:
+    states = Counter(criterion_look(facts.assessment, each.id) for each in facts.criteria)
+    total, met = len(facts.criteria), states.pop("met", 0)
+    caveats = doubtful - states.total()
+    if total == 1:
+        state = next(iter(states), "met")
+        said = {"failed": "has failed", "missing": "lacks evidence"}.get(state, f"is {_TALLY[state]}")
+        return f"The one {facts.name} criterion {said}{', with a caveat' * caveats}"
+    count = f"All {total:,}" if met == total else f"{met or 'None'} of {total:,}"
+    finding = f"{count} {facts.name} criteria {'is' if met <= 1 else 'are'} met"
+    others = ", ".join(f"{states[state]:,} {words}" for state, words in _TALLY.items() if states[state])
+    return clauses(f"{finding} ({caveats:,} with a caveat)" if caveats else finding, others)
+
+
+def _worst_first(facts: Facts) -> list[Criterion]:
+    return sorted(
+        facts.criteria, key=lambda each: list(_TALLY).index(criterion_look(facts.assessment, each.id))
+    )
+
+
+def _why_not_plain(facts: Facts, criterion: Criterion, flags: Mapping[str, str]) -> str:
+    """Empty if it is met with no waiver, no flag and no fault that its tolerance lets through."""
+    evaluation, node = facts.assessment.evaluation, criterion_node(criterion.id)
+    verdict = evaluation.verdicts[criterion.id]
+    if node in facts.assessment.graph.not_due:
+        schedule = facts.assessment.schedule
+        awaited = [
+            schedule.task(link.predecessor).title
+            for link in criterion.after
+            if link.predecessor in schedule.network.index
+        ]
+        follows = f", after {truncated_list(awaited, 2)}" if awaited else ""
+        return f"Due {format_date(schedule.finish_of(node))}{follows}"
+    if verdict.state == "waived" and (waivers := live_waivers(evaluation.waivers, criterion.id)):
+        return " ".join(
+            f"Until {last_day(facts.program, each.terms)}: {each.terms.reason.rstrip('.')}. "
+            f"It covers {each.covers}."
+            for each in waivers
+        )
+    if verdict.state != "met" or verdict.faults or verdict.bugs:
+        return without_key(criterion, verdict.summary)
+    return facts.with_names(flags.get(node, ""))
+
+
+def _owner(facts: Facts, criterion: Criterion) -> str:
+    return criterion.owner or ", ".join(facts.program.axis(criterion.axis).owners if criterion.axis else ())
+
+
+def evidence(facts: Facts) -> Iterator[Part]:
+    yield _of_this_gate(facts)
     yield _all_criteria(facts)
 
 
-def _opening(facts: Facts) -> Iterator[str]:
-    verdicts, name = facts.assessment.evaluation.verdicts, facts.gate.phase.name
-    states = Counter(verdicts[each.id].state for each in facts.criteria)
-    if not states:
-        yield f"{name} has no criteria."
-    else:
-        tally = ", ".join(f"{states[state]:,} {state}" for state in WORST_FIRST if states[state])
-        yield f"{name} has {pluralize(len(facts.criteria), 'criterion', 'criteria')}: {tally}."
-        if not facts.is_open:
-            yield "They are judged on today's evidence, not on that of its exit."
-    if others := len(facts.program.criteria) - len(facts.criteria):
-        yield f'Other gates have {others:,}: see the workbook\'s sheet "All criteria".'
+def _of_this_gate(facts: Facts) -> FullList:
+    verdicts = facts.assessment.evaluation.verdicts
+    rows = [
+        _row(facts, each, without_key(each, summary_beside_basis(verdicts[each.id])))
+        for each in _worst_first(facts)
+    ]
+    note = "Age is that of the newest result. The workbook has every gate's criteria."
+    return FullList("Criteria of this gate", _HEADINGS, rows, note=note, limit=MAX_APPENDIX_ROWS)
 
 
-def _row(facts: Facts, criterion: Criterion) -> Sequence[Value]:
+def _row(facts: Facts, criterion: Criterion, summary: str) -> Sequence[Value]:
     evaluation = facts.assessment.evaluation
     verdict = evaluation.verdicts[criterion.id]
     build = evaluation.builds.at(facts.now.moment, criterion.depends_on)
     return (
         criterion.title,
         state_cell(criterion_look(facts.assessment, criterion.id)),
-        summary_beside_basis(verdict),
+        summary,
         "; ".join(filter(None, (_nodes_heard(facts, criterion), verdict.basis))),
         build_text(build).replace(",", ", "),
         format_age(facts.now.moment - verdict.newest) if verdict.newest else "no result",
@@ -69,28 +154,25 @@ def _all_criteria(facts: Facts) -> FullList:
     rows = []
     for each in facts.program.criteria:
         failing, silent = ", ".join(verdicts[each.id].failing), ", ".join(verdicts[each.id].silent)
-        rows.append((each.id, each.phase, each.axis, each.group, *_row(facts, each), failing, silent))
+        judged = _row(facts, each, verdicts[each.id].summary)
+        rows.append((each.id, each.phase, each.axis, each.group, *judged, failing, silent))
     place = columns(("Id", 2), ("Phase", 1), ("Axis", 1.6), ("Group", 1.2))
     troubled = columns(("Failing nodes", 2.5), ("Silent nodes", 2.5))
     return FullList("All criteria", [*place, *_HEADINGS, *troubled], rows, limit=0)
 
 
-def lapses(facts: Facts) -> Iterator[Part]:
-    evaluation = facts.assessment.evaluation
-    rows = [_waiver_row(facts, each) for each in evaluation.waivers if each.state == "live"]
+def waivers(facts: Facts) -> FullList:
+    rows = [_waiver_row(facts, each) for each in facts.assessment.evaluation.waivers if each.state == "live"]
     headings = columns(("Criterion", 3), ("Covers", 1.5), ("Reason", 4), ("Granted", 2.2), ("Last day", 2.2))
-    yield FullList("Waivers in force", headings, rows, "No waiver is in force.")
-    ending = sorted(
+    return FullList("Waivers in force", headings, rows, "No waiver is in force.", limit=MAX_APPENDIX_ROWS)
+
+
+def _lapsing(facts: Facts) -> list[tuple[datetime, str]]:
+    evaluation = facts.assessment.evaluation
+    return sorted(
         (facts.local(when), each.title)
         for each in facts.criteria
         if (when := evaluation.verdicts[each.id].lapses) and _before_gate(facts, each, when)
-    )
-    yield FullList(
-        "Evidence that lapses",
-        columns(("Criterion", 6), ("Stops counting", 2)),
-        [(title, when) for when, title in ending],
-        "No evidence that counts now lapses before the gate's forecast.",
-        "These are met now, but need new evidence before the gate's forecast.",
     )
 
 

@@ -1,23 +1,23 @@
-"""What blocks the gate, what the meeting has to decide, and where each product group stands."""
+"""What blocks the gate, what the meeting has to decide, and the actions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
+from npi.gating.gates.actions import actions_of
 from npi.gating.gates.flags import HOW_GREEN
 from npi.gating.gates.inbox import Inbox
 from npi.gating.ledger_text import awaited, describe
-from npi.gating.signoff.conditions import Condition
-from npi.gating.signoff.signoffs import SignOff
-from npi.model.formatting import format_date
-from npi.model.ledger.events import Vetoed, events_of
+from npi.model.formatting import format_date, pluralize
 from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.assessment import gate_flags
 from npi.readiness.outlook import due_blockers
-from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Part, Value, columns, state_cell
-from npi.reports.text.status import clears_cell, criterion_look
+from npi.reports.pack.content.facts import Facts, without_key
+from npi.reports.pack.content.lists import FullList, Topic, brief, columns
+from npi.reports.pack.document import State
+from npi.reports.text.registers import action_status_words
+from npi.reports.text.status import clears_cell
 
 _Decisions = Iterator[tuple[str, str]]
-_MAX_LEADING_FLAGS = 3
+_MAX_LEADING_FLAGS, _MAX_BLOCKERS, _MAX_DECISIONS, _MAX_ACTIONS = 3, 5, 8, 7
 _ANSWERS = {
     "regression": "Reopen the gate or fix it",
     "never_passed": "Reopen the gate or fix it",
@@ -29,15 +29,21 @@ _ANSWERS = {
 
 
 def blockers(facts: Facts) -> FullList:
+    criteria = {criterion_node(each.id): each for each in facts.criteria}
     rows = [
-        (each.text, each.owner or "no owner", clears_cell(facts.assessment, each))
+        (
+            without_key(criteria[each.node], each.text) if each.node in criteria else each.text,
+            each.owner or "no owner",
+            clears_cell(facts.assessment, each),
+        )
         for each in due_blockers(facts.assessment, facts.gate)
     ]
-    return FullList("Blockers", columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4)), rows, "None.")
+    headings = columns(("Blocker", 6), ("Owner", 1.6), ("Clears by", 1.4))
+    return brief(FullList("Blockers", headings, rows, "None."), _MAX_BLOCKERS)
 
 
 def decisions(facts: Facts) -> FullList:
-    """Flags on how it became green, then the whole gate: many failures cannot push those off page one."""
+    """Flags on how it became green, then the whole gate: many failures cannot push those off the slide."""
     eased = [
         (f"{flag.text}. Accept or undo that.", facts.tpms)
         for flag in facts.gate.flags
@@ -50,7 +56,8 @@ def decisions(facts: Facts) -> FullList:
         *(row for kind in kinds for row in kind(facts)),
         *eased[_MAX_LEADING_FLAGS:],
     ]
-    return FullList("Decisions needed", columns(("Decision", 6), ("Who", 2)), rows, "None.")
+    headings = columns(("Decision", 6), ("Who", 2))
+    return brief(FullList("Decisions needed", headings, rows, "None."), _MAX_DECISIONS)
 
 
 def _on_the_gate(facts: Facts) -> _Decisions:
@@ -77,11 +84,14 @@ def _on_failures(facts: Facts) -> _Decisions:
 
 def _on_requests(facts: Facts) -> _Decisions:
     for request in facts.assessment.evaluation.requests:
-        text = f"Confirm or reject entry {request.number}: {describe(request.entry, facts.program)}"
+        asked = facts.with_names(describe(request.entry, facts.program))
+        text = f"Confirm or reject entry {request.number}: {asked}"
         yield text, "; ".join(awaited(facts.program, request))
 
 
 def _on_dates(facts: Facts) -> _Decisions:
+    if not facts.program.tasks:
+        yield "Import or write a plan, so that the gates have dates.", facts.tpms
     if facts.gates_ignore_plan:
         yield "Give the plan's tasks their phases, so that they move the gates.", facts.tpms
     if facts.fever and facts.fever.zone == "red":
@@ -95,7 +105,9 @@ def _on_dates(facts: Facts) -> _Decisions:
         )
     for open_end in forecast.unestimated_reasons:
         yield f"{open_end}: agree a date, so that the forecast is firm.", facts.tpms
-    if facts.supply.state == "exceeded":
+    phases = (each.id for each in facts.program.phases)
+    waits = any(facts.assessment.forecast(each) != facts.now.assessment.forecast(each) for each in phases)
+    if waits and facts.supply.state == "exceeded":
         short = format_date(facts.supply.shortages[0].start)
         yield f"Servers run short from {short}: add some, drop work, or accept later dates.", facts.tpms
 
@@ -106,91 +118,35 @@ def _on_flags(facts: Facts) -> _Decisions:
             yield f"{_ANSWERS[flag.kind]}. {flag.text}.", facts.tpms
 
 
-def groups(facts: Facts) -> Iterator[Part]:
-    gate = facts.gate
-    headings = columns(
-        ("Group", 2), ("Decision", 2), ("Signers", 1.8), ("Workloads and stack", 3.5), ("Why", 4)
-    )
-    rows = [_decision(facts, each) for each in gate.signoffs]
-    yield FullList("Sign-offs", headings, rows, f"{gate.phase.name} asks no product group to sign.")
-    yield _workloads(facts)
-    yield _vetoes(facts)
-    headings = columns(
-        ("Group", 2), ("Set at", 1), ("Condition", 5), ("Owner", 1.8), ("Due", 1.4), ("State", 1.8)
-    )
-    open_first = sorted(facts.assessment.evaluation.conditions, key=lambda each: bool(each.closed))
-    yield FullList("Conditions", headings, [_condition(facts, each) for each in open_first])
-
-
-def _decision(facts: Facts, signoff: SignOff) -> Sequence[Value]:
-    group = signoff.group
-    decided = None if signoff.state == "pending" else signoff.decision
-    return (
-        group.title,
-        state_cell(
-            signoff.state, f"{signoff.by}, {format_date(facts.local(decided.time))}" if decided else ""
-        ),
-        ", ".join(group.signers),
-        (", ".join(group.workloads) or "none named") + (f" on {group.stack}" if group.stack else ""),
-        signoff.reason or (getattr(decided.event, "reason", "") if decided else ""),
-    )
-
-
-def _workloads(facts: Facts) -> FullList:
-    verdicts = facts.assessment.evaluation.verdicts
+def closing(facts: Facts, needed: FullList) -> Topic:
+    today, since = facts.local(facts.now.moment).date(), len(facts.diff.before.entries)
+    shown = [each for each in actions_of(facts.now.entries) if each.terms.open or each.latest.number > since]
+    shown.sort(key=lambda each: (not each.terms.open, each.terms.due is None, each.terms.due))
     rows = [
         (
-            group.title,
-            each.title,
-            state_cell(criterion_look(facts.assessment, each.id)),
-            verdicts[each.id].summary,
+            str(each.number),
+            each.terms.text,
+            each.terms.owner,
+            each.terms.due,
+            State(
+                text=action_status_words(each.terms, today),
+                tone="bad" if each.terms.is_overdue(today) else "neutral",
+                note=each.note,
+            ),
+            each.terms.review,
         )
-        for group in facts.program.product_groups
-        for each in facts.criteria
-        if each.group == group.id
+        for each in shown
     ]
-    headings = columns(("Group", 2), ("Criterion", 3.5), ("State", 1.3), ("Evidence", 5.5))
-    return FullList("The groups' own workloads", headings, rows)
-
-
-def _vetoes(facts: Facts) -> FullList:
-    titles = {task.id: task.title for task in facts.program.tasks}
-    rows = [
-        (
-            f"{signoff.group.title} ({gate.phase.name})",
-            f"{entry.by}, {format_date(facts.local(entry.time))}",
-            veto.reason,
-            veto.lifts_when,
-            _awaited(veto, titles),
-        )
-        for gate in facts.assessment.evaluation.gates
-        for signoff in gate.signoffs
-        for entry, veto in events_of(signoff.veto_entries, Vetoed)
-    ]
-    headings = columns(("Group", 2), ("Raised", 1.8), ("Reason", 4), ("Lifts when", 3), ("Waits for", 2.5))
-    return FullList("Open vetoes", headings, rows)
-
-
-def _awaited(veto: Vetoed, titles: Mapping[str, str]) -> str:
-    steps = [titles.get(task_id, task_id) for task_id in veto.tasks]
-    if veto.estimate:
-        steps.append(str(veto.estimate))
-    return "; ".join(steps) or "no estimate"
-
-
-def _condition(facts: Facts, condition: Condition) -> Sequence[Value]:
-    terms, program = condition.terms, facts.program
-    if condition.closed:
-        state = state_cell("met", format_date(facts.local(condition.closed.time)), "✔ Closed")
-    elif terms.due < facts.now.moment.date():
-        state = state_cell("failed", words="✖ Overdue")
-    else:
-        state = state_cell("pending", words="○ Open")
-    return (
-        program.group(terms.group).title,
-        program.phase(terms.phase).name,
-        terms.text,
-        terms.owner,
-        terms.due,
-        state,
+    headings = columns(
+        ("No.", 0.6), ("Action", 5), ("Owner", 1.8), ("Due", 1.6), ("State", 2.8), ("Raised at", 1.6)
     )
+    actions = FullList("Actions", headings, rows, note="Actions do not block the gate.")
+    still_open = [each.terms for each in shown if each.terms.open]
+    overdue = sum(each.is_overdue(today) for each in still_open)
+    finding = "No decision is needed"
+    if needed.rows:
+        finding = pluralize(len(needed.rows), "decision is needed", "decisions are needed")
+    if still_open:
+        finding += f"; {pluralize(len(still_open), 'action is', 'actions are')} open"
+        finding += f", {overdue:,} overdue" if overdue else ""
+    return Topic(finding, (), [needed], [brief(actions, _MAX_ACTIONS, "No.", "Raised at")], 0.42)

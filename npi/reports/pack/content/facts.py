@@ -1,6 +1,7 @@
 """The data that a pack's content is built from."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,8 +10,13 @@ from propcache.api import cached_property
 
 from npi.gating.bugs.register import BugRegister
 from npi.gating.gates.gates import Gate
+from npi.gating.rules.base import MeasuredRule
+from npi.gating.verdicts.yields import Failures
+from npi.model.evidence.results import Subject
+from npi.model.fleet import Unit
 from npi.model.plan.graph_ids import gate_node
-from npi.model.program.criteria import Criterion
+from npi.model.plan.scenarios import SavedScenario
+from npi.model.program.criteria import Criterion, FirstPass
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, fever
@@ -18,10 +24,26 @@ from npi.readiness.diffs import Diff, DiffSide
 from npi.readiness.goals import Goal, goal
 from npi.readiness.playbook.findings import Audit
 from npi.readiness.risk import Odds, RiskAnalysis, assess_risk
+from npi.reports.pack.content.lists import clip
+from npi.reports.text.goals import chance_words
 from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days
 from npi.schedule.drag import drag_days
 from npi.schedule.levelling.demand import SupplyCheck, check_supply
+
+
+def subjects_of(criterion: Criterion) -> Sequence[Subject]:
+    return criterion.rule.subjects if isinstance(criterion.rule, MeasuredRule) else ()
+
+
+def without_key(criterion: Criterion, sentence: str) -> str:
+    """Beside the criterion's name, a verdict need not give its metric's key, such as `clips_per_s`."""
+    match subjects_of(criterion):
+        case [Subject("metric", key)]:
+            sentence = sentence.replace(f"No result for {key}", "No result")
+            article = "The" if sentence.startswith(key) else "the"
+            return sentence.replace(f"{key} is ", f"{article} result is ")
+    return sentence
 
 
 @dataclass(frozen=True)
@@ -34,6 +56,11 @@ class Facts:
     audits: Sequence[Audit] | None
     """None where the plan is too large to wait for them."""
     bugs: BugRegister
+    units: Sequence[Unit]
+    yields: Mapping[str, Mapping[str, FirstPass]]
+    """By criterion of this gate, and then by config."""
+    failures: Sequence[Failures]
+    scenarios: Sequence[SavedScenario]
 
     @property
     def now(self) -> DiffSide:
@@ -61,6 +88,11 @@ class Facts:
         return gate_node(self.gate.phase.id)
 
     @property
+    def name(self) -> str:
+        """The gate's, short enough for a slide's title."""
+        return clip(self.gate.phase.name, 30)
+
+    @property
     def tpms(self) -> str:
         return ", ".join(self.program.tpms)
 
@@ -84,6 +116,11 @@ class Facts:
         return next(
             (each for each in (self.risk.odds, *self.risk.gates) if each.goal.phase == phase_id), None
         )
+
+    def chance(self, phase_id: str | None) -> str:
+        """Of its committed date, such as "at most 24%". Empty if it has none."""
+        odds = self.odds(phase_id)
+        return chance_words(odds).partition(" by ")[0] if odds else ""
 
     @cached_property
     def unfinished(self) -> list[int]:
@@ -116,8 +153,18 @@ class Facts:
         return drag_days(self.assessment.with_server_links.schedule, self.path_goal.node)
 
     @cached_property
+    def poles(self) -> list[int]:
+        """The schedule's positions of the steps with any drag, the greatest first."""
+        return sorted(np.flatnonzero(self.drag > 0).tolist(), key=lambda n: -self.drag[n])
+
+    @cached_property
     def supply(self) -> SupplyCheck:
         return check_supply(self.now.assessment.schedule)
+
+    def with_names(self, sentence: str) -> str:
+        """The ledger's sentences quote a criterion's id before they quote anything else."""
+        titles = {each.id: each.title for each in self.program.criteria}
+        return re.sub(r'"([^"]*)"', lambda found: f'"{titles.get(found[1], found[1])}"', sentence, count=1)
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.program.zone)

@@ -1,11 +1,11 @@
-"""Plan health: a clean PVT, the servers, the plan checks and the assumptions."""
+"""The end of the appendix: carry-over, the audits and checks of the plan, and the assumptions."""
 
 from collections.abc import Iterator, Sequence
 
 from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize
 from npi.readiness.goals import goal
 from npi.readiness.playbook.clean_pvt import clean_pvt
-from npi.readiness.playbook.findings import Work
+from npi.readiness.playbook.findings import Audit, Work
 from npi.reports.pack.advice import check_finding, quoted
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Part, Value, columns, numbers, state_cell
@@ -17,14 +17,12 @@ from npi.reports.text.goals import (
     supply_words,
 )
 from npi.reports.text.registers import drawn_risks_words
-from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import AUDIT_WORDS, CHECK_WORDS, progress_words
 
 _TOO_LARGE_TO_AUDIT = "The other practices take too long on a plan of this size: run “npi playbook”."
 
 
-def clean_phases(facts: Facts) -> Iterator[Part]:
-    audits = facts.audits or [clean_pvt(Work(facts.assessment))]
+def _playbook(facts: Facts, audits: Sequence[Audit]) -> Iterator[Part]:
     rows = [
         (
             each.title,
@@ -34,13 +32,14 @@ def clean_phases(facts: Facts) -> Iterator[Part]:
         for each in audits
     ]
     note = "" if facts.audits else _TOO_LARGE_TO_AUDIT
-    yield FullList("Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note)
+    yield FullList(
+        "Playbook", columns(("Practice", 3), ("State", 1.6), ("Finding", 7)), rows, note=note, limit=0
+    )
     findings = [(each.title, found.text) for each in audits for found in each.findings]
-    yield FullList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, limit=15)
-    yield _carry_over(facts)
+    yield FullList("Playbook findings", columns(("Practice", 3), ("Finding", 8.6)), findings, limit=0)
 
 
-def _carry_over(facts: Facts) -> FullList:
+def carry_over(facts: Facts) -> FullList:
     schedule = facts.assessment.schedule
     carried = [(each, name) for each in facts.assessment.evaluation.gates for name in each.carried_over]
     rows: list[Sequence[Value]] = []
@@ -53,24 +52,23 @@ def _carry_over(facts: Facts) -> FullList:
             rows.append((gate.phase.name, "Removed", task_id, None, None))
     headings = columns(("From", 1.2), ("Now", 1.2), ("Task", 6), ("Owner", 2), ("Finish", 1.5))
     open_first = sorted(rows, key=lambda row: row[1] != "Open")
-    return FullList("Carry-over", headings, open_first, "No recorded exit has carried work over.", limit=20)
+    return FullList("Carry-over", headings, open_first, limit=20)
 
 
-def servers(facts: Facts) -> Iterator[Part]:
+def _shortages(facts: Facts) -> FullList:
     supply = facts.supply
-    yield supply_sentence(facts.now.assessment, facts.gate.phase.id if facts.is_open else None)
     rows = [(each.pool, each.start, each.finish, each.needed, each.supply) for each in supply.shortages]
     headings = [*columns(("Pool", 3), ("From", 2), ("To", 2)), *numbers("Needed", "Supplied")]
-    yield FullList("Server shortages", headings, rows, note="If no task waited for servers.", limit=10)
+    return FullList("Server shortages", headings, rows, note="If no task waited for servers.", limit=0)
 
 
-def plan_checks(facts: Facts) -> Iterator[Part]:
+def _plan_checks(facts: Facts) -> Iterator[Part]:
     rows = [
         (each.name, state_cell(each.state, words=CHECK_WORDS[each.state]), each.limit, check_finding(each))
         for each in sorted(facts.checks, key=lambda each: each.state != "failed")
     ]
     yield FullList(
-        "Plan checks", columns(("Check", 2.4), ("State", 1.6), ("Limit", 2.6), ("Finding", 6)), rows
+        "Plan checks", columns(("Check", 2.4), ("State", 1.6), ("Limit", 2.6), ("Finding", 6)), rows, limit=0
     )
     named = [(each.name, task) for each in facts.checks for task in each.tasks]
     yield FullList("Tasks that checks name", columns(("Check", 3), ("Task id", 4)), named, limit=0)
@@ -79,7 +77,22 @@ def plan_checks(facts: Facts) -> Iterator[Part]:
 def assumptions(facts: Facts) -> Iterator[Part]:
     unestimated_reasons = facts.assessment.forecast(facts.gate.phase.id).unestimated_reasons
     progress = [("Progress", words)] if (words := progress_words(facts.assessment)) else []
-    rows = [*_assumed(facts), *progress, *(("No earlier than", f"{why}.") for why in unestimated_reasons)]
+    audits = facts.audits or [clean_pvt(Work(facts.assessment))]
+    rows = [
+        *_assumed(facts),
+        *progress,
+        _tally(
+            "Playbook", [each.title for each in audits if each.state == "flagged"], len(audits), "flagged"
+        ),
+        _tally(
+            "Plan checks",
+            [each.name for each in facts.checks if each.state == "failed"],
+            len(facts.checks),
+            "failed",
+        ),
+        *(("No earlier than", f"{why}.") for why in unestimated_reasons),
+    ]
+    yield from (*_playbook(facts, audits), *_plan_checks(facts), _shortages(facts))
     yield FullList("Assumptions", columns(("Subject", 2), ("Assumption", 9)), rows)
     newest = facts.now.entries[-1]
     yield (
@@ -87,6 +100,11 @@ def assumptions(facts: Facts) -> Iterator[Part]:
         f"{newest.hash}\n"
         f"To check that nothing has been rewritten since, run: npi audit {facts.program.id} --hash HASH"
     )
+
+
+def _tally(sheet: str, names: Sequence[str], total: int, state: str) -> tuple[str, str]:
+    which = f": {'; '.join(names)}" if names else ""
+    return sheet, f'{len(names)} of {total} {state}{which}. See the workbook\'s sheet "{sheet}".'
 
 
 def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Full lists for the workbook, and their truncated tables for the page, which say what was cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from npi.model.dates import date_of
@@ -11,6 +11,9 @@ from npi.reports.pack.document import Cell, Chart, Column, Listing, State, Table
 from npi.reports.text.status import STATE_WORDS, gate_look
 
 MAX_ROWS, MAX_CHARACTERS, MAX_LABEL_LENGTH = 40, 400, 60
+MAX_APPENDIX_ROWS = 120
+"""Of blockers, decisions, vetoes, waivers and criteria."""
+_SLIDE_CHARACTERS = 180
 
 Value = str | State | float | date | None
 
@@ -32,21 +35,31 @@ class FullList:
     note: str = ""
     limit: int = MAX_ROWS
     """The rows shown on the page. 0 keeps it for the workbook."""
+    characters: int = MAX_CHARACTERS
+    """The most that a cell shows on the page."""
+    workbook_only: Sequence[str] = ()
+    """The titles of the columns that the page leaves out."""
 
-    def fits(self, limit: int, characters: int) -> bool:
-        cells = (_cell(value) for row in self.rows for value in row)
-        return len(self.rows) <= limit and all(_clipped(cell, characters) == cell for cell in cells)
+    @property
+    def fits(self) -> bool:
+        cells = (cell for row in self._cells for cell in row.values())
+        return len(self.rows) <= self.limit and all(_clipped(cell, self.characters) == cell for cell in cells)
 
-    def table(self, limit: int, characters: int = MAX_CHARACTERS, whole_in: str = "") -> Table:
+    @property
+    def _cells(self) -> list[dict[int, Cell]]:
+        shown = [n for n, column in enumerate(self.columns) if column.title not in self.workbook_only]
+        return [{n: _cell(row[n]) for n in shown} for row in self.rows[: self.limit]]
+
+    def table(self, whole_in: str = "") -> Table:
         """Without the columns that are empty in every row shown."""
-        cells = [[_clipped(_cell(value), characters) for value in row] for row in self.rows[:limit]]
-        used = [n for n in range(len(self.columns)) if not cells or any(row[n] for row in cells)]
-        rows = tuple(tuple(row[n] for n in used) for row in cells)
+        cells = self._cells
+        used = [n for n in range(len(self.columns)) if not cells or any(row.get(n) for row in cells)]
+        rows = tuple(tuple(_clipped(row[n], self.characters) for n in used) for row in cells)
         whole_in = whole_in or f'the workbook\'s sheet "{self.title}"'
-        if len(self.rows) > limit:
-            cut = f"The first {limit} of {len(self.rows):,}: see {whole_in}."
+        if len(self.rows) > self.limit:
+            cut = f"The first {self.limit} of {len(self.rows):,}: see {whole_in}."
         else:
-            cut = "" if self.fits(limit, characters) else f"Text ending in … is shortened: see {whole_in}."
+            cut = "" if self.fits else f"Text ending in … is shortened: see {whole_in}."
         note = f"{self.note} {cut}".strip() if rows else self.empty
         return Table(title=self.title, columns=tuple(self.columns[n] for n in used), rows=rows, note=note)
 
@@ -60,6 +73,35 @@ class FullList:
 
 Part = str | FullList | Chart
 """A part of a section. A string is a paragraph."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What becomes one slide."""
+
+    finding: str
+    top: Sequence[Part] = ()
+    left: Sequence[Part] = ()
+    right: Sequence[Part] = ()
+    left_share: float = 0.6
+
+    @property
+    def parts(self) -> list[Part]:
+        return [*self.top, *self.left, *self.right]
+
+
+def brief(whole: FullList, rows: int, *workbook_only: str) -> FullList:
+    """As much as a slide can hold."""
+    return replace(whole, limit=rows, characters=_SLIDE_CHARACTERS, workbook_only=workbook_only)
+
+
+def in_workbook(whole: FullList) -> FullList:
+    return replace(whole, limit=0)
+
+
+def clauses(*parts: str) -> str:
+    """A finding, from those of its parts that are not empty."""
+    return "; ".join(filter(None, parts))
 
 
 def columns(*widths: tuple[str, float]) -> list[Column]:

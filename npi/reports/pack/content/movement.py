@@ -1,18 +1,28 @@
-"""What moved and why, and how the forecast and the buffer have run."""
+"""What moved and why, how the forecast has run, and the changes to the bar."""
 
 from collections.abc import Iterator
 
 from npi.gating.revisions.changes import Listed, listed_changes
 from npi.model.dates import date_of
+from npi.model.formatting import format_date
 from npi.readiness.diffs import DiffSide
 from npi.readiness.journal.account import Account
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Part, columns, gate_state, numbers, state_cell
+from npi.reports.pack.content.lists import (
+    FullList,
+    Part,
+    Topic,
+    brief,
+    clauses,
+    clip,
+    columns,
+    gate_state,
+    numbers,
+    state_cell,
+)
 from npi.reports.pack.document import (
     Bar,
     Bars,
-    FeverChart,
-    FeverPoint,
     ForecastChart,
     ForecastPoint,
     Marker,
@@ -20,6 +30,7 @@ from npi.reports.pack.document import (
 )
 from npi.reports.text.diffs import (
     days_by_cause,
+    gate_move_words,
     move_sentence,
     reason_words,
     rounded_shares,
@@ -31,24 +42,44 @@ from npi.reports.text.diffs import (
 )
 from npi.reports.text.goals import cause_words
 
-_MAX_BARS = 12
-_LOWER_BOUND = "The last point is only a lower bound: some delay has no estimate."
+_MAX_BARS, _MAX_CAUSES, _MAX_STATES = 5, 4, 4
+_WORST_FIRST = ("bad", "warning", "neutral", "good")
 
 
-def what_moved(facts: Facts) -> Iterator[Part]:
-    diff = facts.diff
-    yield f"{move_sentence(diff)} {work_sentence(diff)}"
-    if diff.account and rounded_shares(diff.account):
-        yield _causes_chart(diff.account)
-        yield _causes(diff.account)
+def what_moved(facts: Facts) -> Topic:
+    diff, moved = facts.diff, facts.diff.account
+    left: list[Part] = []
+    right: list[Part] = []
+    if moved and rounded_shares(moved):
+        left.append(brief(_causes(moved), _MAX_CAUSES))
+        right += _causes_chart(moved)
     rows = [
         (each.title, _state(diff.before, each.phase, each.before), _state(diff.after, each.phase, each.after))
         for each in state_changes(diff)
     ]
+    rows.sort(key=lambda row: _WORST_FIRST.index(row[2].tone))
     headings = columns(("Gate, sign-off or criterion", 5), ("Was", 2), ("Is", 2))
-    yield FullList("Changes of state", headings, rows, "No gate, sign-off or criterion changed its state.")
-    if facts.fever and (chart := forecast_chart(facts)):  # with no baseline, it is on page one
-        yield chart
+    states = FullList("Changes of state", headings, rows, "No gate, sign-off or criterion changed its state.")
+    left.append(brief(states, _MAX_STATES if moved and rounded_shares(moved)[2:] else _MAX_STATES + 2))
+    right += filter(None, [_forecast_chart(facts)])
+    return Topic(_finding(facts), [f"{move_sentence(diff)} {work_sentence(diff)}"], left, right, 0.63)
+
+
+def _finding(facts: Facts) -> str:
+    before = facts.diff.before
+    since = f"since review {before.review}" if before.review else f"since {format_date(before.moment)}"
+    if not (moved := facts.diff.account):
+        return f"{facts.name} has no earlier forecast to compare with"
+    if not round(moved.days, 2):
+        bound = (
+            ", but is now only a lower bound"
+            if moved.after.unestimated_reasons and not moved.before.unestimated_reasons
+            else ""
+        )
+        return f"{facts.name} has not moved {since}{bound}"
+    same_way = [share for share, days in rounded_shares(moved) if days * moved.days > 0]
+    largest = f"the largest cause is “{clip(same_way[0].subject.title, 45)}”" if same_way else ""
+    return clauses(f"{facts.name} has moved {gate_move_words(moved)} {since}", largest)
 
 
 def _state(side: DiffSide, phase_id: str, state: str | None) -> State:
@@ -57,15 +88,16 @@ def _state(side: DiffSide, phase_id: str, state: str | None) -> State:
     return state_cell(gate_state(side.assessment, phase_id) if state == "ready" else state)
 
 
-def _causes_chart(moved: Account) -> Bars:
+def _causes_chart(moved: Account) -> list[Bars]:
+    """Only where the table cannot show every cause."""
+    if len(rounded_shares(moved)) <= _MAX_CAUSES:
+        return []
     causes = days_by_cause(moved)
     if len(causes) > _MAX_BARS:
         named, rest = causes[: _MAX_BARS - 1], causes[_MAX_BARS - 1 :]
         causes = [*named, ("other causes", sum(days for _, days in rest))]
     bars = tuple(Bar(label=cause.capitalize(), value=days, text=signed_days(days)) for cause, days in causes)
-    return Bars(
-        title="The move by cause, in working days", bars=bars, note=f"Total: {signed_days(moved.days)}."
-    )
+    return [Bars(title="All causes, in working days", bars=bars)]
 
 
 def _causes(moved: Account) -> FullList:
@@ -74,29 +106,14 @@ def _causes(moved: Account) -> FullList:
         for each, days in rounded_shares(moved)
     ]
     headings = [
-        *columns(("What", 3.5), ("Cause", 2.5), ("Owner", 1.8), ("Reason", 4)),
-        *numbers("Working days"),
+        *columns(("What", 3.5), ("Cause", 2.5), ("Owner", 1.8), ("Why", 4.5)),
+        *numbers("Days later"),
     ]
-    note = f"All the causes add up to {signed_days(moved.days)}. Each was charged when it moved the date."
-    return FullList("Causes of the move", headings, rows, note=note, limit=20)
+    note = f"In working days. All the causes add up to {signed_days(moved.days)}."
+    return FullList("Causes of the move", headings, rows, note=note)
 
 
-def fever_chart(facts: Facts) -> FeverChart | None:
-    if not (reading := facts.fever):
-        return None
-    points = tuple(
-        FeverPoint(
-            day=point.moment.date(), complete_percent=then.complete_percent, used_percent=then.used_percent
-        )
-        for point in facts.trend
-        if (then := point.fever) and then.baseline.number == reading.baseline.number
-    )
-    zones, title = facts.program.buffer, f"Buffer trend: {reading.goal.title}"
-    note = _LOWER_BOUND if reading.goal.unestimated_reasons else ""
-    return FeverChart(title=title, points=points, amber=zones.amber, red=zones.red, note=note)
-
-
-def forecast_chart(facts: Facts) -> ForecastChart | None:
+def _forecast_chart(facts: Facts) -> ForecastChart | None:
     phase, reading = facts.gate.phase, facts.fever
     goals = {
         each.moment.date(): each.forecasts[phase.id] for each in facts.trend if phase.id in each.forecasts
@@ -107,12 +124,14 @@ def forecast_chart(facts: Facts) -> ForecastChart | None:
     if reading and reading.goal.phase == phase.id:
         levels["Commitment"] = reading.baseline.terms.commitment
     open_ended = sum(1 for goal in goals.values() if goal.unestimated_reasons)
-    last = ", including the last" if goals[max(goals)].unestimated_reasons else ""
+    last = ", including the last," if goals[max(goals)].unestimated_reasons else ""
     note = (
-        f'Only "no earlier than": {open_ended} of these {len(goals)} forecasts{last}.' if open_ended else ""
+        f"{open_ended} of these {len(goals)} forecasts{last} had a delay with no estimate."
+        if open_ended
+        else ""
     )
     return ForecastChart(
-        title=f"{phase.name} forecast over time",
+        title=f"{facts.name} forecast over time",
         points=tuple(ForecastPoint(day=when, forecast=goal.date.date()) for when, goal in goals.items()),
         markers=tuple(Marker(label=label, day=date_of(when)) for label, when in levels.items() if when),
         note=note,
@@ -134,7 +153,7 @@ def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") ->
         (
             facts.local(each.entry.time),
             each.change.kind.capitalize(),
-            each.change.text,
+            facts.with_names(each.change.text),
             loosens if each.change.loosens else "",
         )
         for each in sorted(listed, key=lambda each: not each.change.loosens)

@@ -3,27 +3,24 @@
 import math
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from npi.model.dates import date_of
-from npi.model.formatting import pluralize
+from npi.model.formatting import format_date, format_days, half_days, pluralize
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Part, Value, clip, columns, numbers
-from npi.reports.pack.document import Bar, Bars, Gantt, Marker, Span
+from npi.reports.pack.content.lists import FullList, Topic, Value, brief, clip, columns, numbers
+from npi.reports.pack.document import Gantt, Marker, Span
 from npi.reports.text.goals import days_words
 from npi.schedule.cpm.near_paths import NearPath, near_paths
 from npi.schedule.cpm.schedule import Timing
 
-_MAX_SPANS, _MAX_POLES, _MAX_NEAR_PATHS = 25, 10, 8
+_MAX_SPANS, _MAX_NEAR_PATHS = 16, 8
+_MAX_NEAR_SHOWN, _MAX_STEPS_ABOVE_NEAR = 2, 7
 
 
-def critical_path(facts: Facts) -> Iterator[Part]:
+def critical_path(facts: Facts) -> Topic | None:
     if not facts.is_open:
-        yield f"{facts.gate.phase.name} has exited, so no work leads to it."
-        return
+        return None
     schedule = facts.assessment.schedule
     path = [schedule.timing(node) for node in schedule.path_to(facts.path_goal.node)]
-    yield _gantt(facts, path)
     rows = [
         (each.task.title, each.task.owner, each.early_start, each.early_finish, _drag(facts, each.task.id))
         for each in path
@@ -33,13 +30,29 @@ def critical_path(facts: Facts) -> Iterator[Part]:
         *numbers("Drag, days"),
     ]
     note = f"Drag is the working days by which {_end(facts)} comes in if that step takes no time."
-    yield FullList("Critical path", headings, rows, note=note)
-    yield _near_paths(facts)
-    yield from _long_poles(facts)
+    lists = [FullList("Critical path", headings, rows, note=note, limit=0), _long_poles(facts)]
+    if not any(map(_is_step, path)):
+        return Topic(f"No open work leads to {_end(facts)}", lists)
+    steps = [*filter(_is_step, path[:-1]), path[-1]]
+    near = brief(_near_paths(facts), _MAX_NEAR_SHOWN if len(steps) <= _MAX_STEPS_ABOVE_NEAR else 0, "Steps")
+    return Topic(_finding(facts), [_gantt(facts, steps), near, *lists])
+
+
+def _is_step(timing: Timing) -> bool:
+    """A node that takes no time only joins the others."""
+    return timing.task.is_task or timing.early_start < timing.early_finish
+
+
+def _finding(facts: Facts) -> str:
+    if not (poles := facts.poles):
+        return f"Shortening any one step leaves {_end(facts)} where it is"
+    title, days = clip(facts.assessment.schedule.tasks[poles[0]].title), float(facts.drag[poles[0]])
+    added = format_days(half_days(days) or days, "working")
+    return f"The longest pole is “{title}”: it adds {added} to {_end(facts)}"
 
 
 def _end(facts: Facts) -> str:
-    return "the gate" if facts.path_goal.phase else "the finish"
+    return f"the {facts.name} gate" if facts.path_goal.phase else "the finish"
 
 
 def _drag(facts: Facts, node: str) -> float:
@@ -50,66 +63,73 @@ def _gantt(facts: Facts, path: Sequence[Timing]) -> Gantt:
     """A long path is drawn whole, several steps to a bar."""
     *steps, last = path
     size = math.ceil(len(steps) / (_MAX_SPANS - 1)) or 1
-    spans = [_span(steps[first : first + size]) for first in range(0, len(steps), size)]
+    spans = [_span(facts, steps[first : first + size]) for first in range(0, len(steps), size)]
     phase_id = facts.path_goal.phase
-    markers = [Marker(label="Status date", day=facts.now.moment.date())]
+    markers = [Marker(label="Today", day=facts.now.moment.date())]
     if facts.fever and facts.fever.goal.phase == phase_id:
         markers.append(Marker(label="Commitment", day=facts.fever.baseline.terms.commitment))
     elif phase_id and (deadline := facts.gate.phase.deadline):
         markers.append(Marker(label="Deadline", day=date_of(deadline)))
     return Gantt(
-        title=f"Critical path to the {facts.path_goal.title}" if phase_id else "Critical path to the finish",
-        spans=(*spans, _span([last])),
+        title="",
+        spans=(*spans, _span(facts, [last])),
         markers=tuple(markers),
-        note=f"The path has {len(path):,} steps, drawn {size:,} to a bar." if size > 1 else "",
+        note=" ".join(_notes(facts, path, size)),
     )
 
 
-def _span(steps: Sequence[Timing]) -> Span:
+def _notes(facts: Facts, path: Sequence[Timing], size: int) -> Iterator[str]:
+    if size > 1:
+        yield f"The path has {len(path):,} steps, drawn {size:,} to a bar."
+    if any(_drag(facts, each.task.id) for each in path) and size == 1:
+        yield f"Drag is the working days by which {_end(facts)} comes in if that step takes no time."
+    if facts.assessment.schedule.network.handovers:
+        yield "A step may follow another only because it waits for its servers."
+
+
+def _span(facts: Facts, steps: Sequence[Timing]) -> Span:
     start, finish = min(each.early_start for each in steps), max(each.early_finish for each in steps)
     first, others = steps[0].task, len(steps) - 1
-    label = f"{clip(first.title, 45)} and {others:,} more" if others else clip(first.title)
-    if start >= finish:
-        return Span(label=label, start=start.date(), finish=finish.date(), style="milestone")
-    is_work = others or first.is_task
-    return Span(label=label, start=start.date(), finish=finish.date(), style="work" if is_work else "wait")
+    drag = 0 if others else half_days(_drag(facts, first.id))
+    said = (None if others else first.owner, f"drag {days_words(drag)}" if drag else "")
+    return Span(
+        label=f"{clip(first.title, 40)} and {others:,} more" if others else clip(first.title),
+        start=start.date(),
+        finish=finish.date(),
+        style="milestone" if start >= finish else "work" if others or first.is_task else "wait",
+        text=" · ".join(clip(each, 20) for each in said if each) or format_date(finish),
+    )
 
 
 def _near_paths(facts: Facts) -> FullList:
     paths = near_paths(facts.assessment.schedule, facts.path_goal.node, limit=1 + _MAX_NEAR_PATHS)
     rows = [_near_path(facts, each) for each in paths[1:]]  # the first is the critical path
     headings = [*columns(("Path", 6), ("Joins at", 3)), *numbers("Steps", "Float, days")]
-    note = f"The nearest {_MAX_NEAR_PATHS} at most. Float is to {_end(facts)}, in working days."
-    return FullList("Near-critical paths", headings, rows, f"No other path leads to {_end(facts)}.", note)
+    note = f"Float is to {_end(facts)}, in working days."
+    if len(rows) == _MAX_NEAR_PATHS:
+        note += " Paths with more float are not listed."
+    return FullList("Near-critical paths", headings, rows, note=note)
 
 
 def _near_path(facts: Facts, path: NearPath) -> Sequence[Value]:
     def title(node: str) -> str:
         return facts.assessment.schedule.timing(node).task.title
 
-    if len(path.tasks) <= 3:
-        words = " → ".join(map(title, path.tasks))
+    work = [node for node in path.tasks if _is_step(facts.assessment.schedule.timing(node))] or path.tasks
+    if len(work) <= 2:
+        words = " → ".join(map(title, work))
     else:
-        first, *between, last = path.tasks
+        first, *between, last = work
         words = f"{title(first)} → ({pluralize(len(between), 'step')}) → {title(last)}"
     return words, title(path.joins) if path.joins else "", len(path.tasks), path.float_days
 
 
-def _long_poles(facts: Facts) -> Iterator[Part]:
-    tasks, drag = facts.assessment.schedule.tasks, facts.drag
-    poles = sorted(np.flatnonzero(drag > 0).tolist(), key=lambda n: -drag[n])
-    if not poles:
-        yield f"There is no long pole: shortening any one step leaves {_end(facts)} where it is."
-        return
-    bars = (
-        Bar(label=clip(tasks[n].title), value=drag[n], text=days_words(drag[n])) for n in poles[:_MAX_POLES]
+def _long_poles(facts: Facts) -> FullList:
+    tasks = facts.assessment.schedule.tasks
+    rows = [(tasks[n].title, tasks[n].owner, float(facts.drag[n])) for n in facts.poles]
+    return FullList(
+        "Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, limit=0
     )
-    note = ""
-    if len(poles) > _MAX_POLES:
-        note = f'The longest {_MAX_POLES} of {len(poles):,}: see the workbook\'s sheet "Long poles".'
-    yield Bars(title="Long poles: drag in working days", bars=tuple(bars), note=note)
-    rows = [(tasks[n].title, tasks[n].owner, float(drag[n])) for n in poles]
-    yield FullList("Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, limit=0)
 
 
 def all_tasks(facts: Facts) -> FullList:

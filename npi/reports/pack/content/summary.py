@@ -1,25 +1,94 @@
-"""Page one: the key figures, and axes and product groups against gates."""
+"""The first slide: the verdict, the ask, the key figures, and what no choice of sections may hide."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from npi.gating.gates.flags import HOW_GREEN
-from npi.gating.gates.gates import Gate
-from npi.model.formatting import format_date, pluralize
-from npi.readiness.axis_grid import AxisCell, axis_grid
+from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.readiness.goals import goal
-from npi.readiness.outlook import due_blockers
+from npi.reports.pack.agenda import SECTIONS, Agenda
 from npi.reports.pack.content.facts import Facts
-from npi.reports.pack.content.lists import FullList, Value, clip, columns, gate_state, numbers, state_cell
-from npi.reports.pack.document import Column, Figure
+from npi.reports.pack.content.lists import clip, gate_state, tone_of
+from npi.reports.pack.document import Figure, Statement, Summary, Table
 from npi.reports.text.diffs import gate_move_words
-from npi.reports.text.goals import ZONE_WORDS, chance_words, date_words, used_words
-from npi.reports.text.status import axis_date_words, forecast_words, ttp_words
+from npi.reports.text.goals import ZONE_WORDS, date_words, used_words
+from npi.reports.text.status import forecast_words, headline, outlook_reasons, reason_words, ttp_words
 
-MAX_GATES = 7
+_MAX_REASON_LENGTH, _MAX_NAMED, _MAX_NAME_LENGTH = 260, 2, 40
 
 
-def key_figures(facts: Facts) -> tuple[Figure, ...]:
-    return tuple(each(facts) for each in (_forecast, _p80, _commitment, _ttp, _buffer, _criteria))
+def summary(facts: Facts, agenda: Agenda, blockers: Table, decisions: int) -> Summary:
+    said = {
+        "The ask": agenda.ask or _ask(facts, decisions),
+        "The TPM's recommendation": agenda.recommendation or "None given.",
+        "The TPM's summary": agenda.summary,
+    }
+    return Summary(
+        verdict=headline(facts.assessment, facts.gate.phase.id),
+        tone=tone_of(gate_state(facts.assessment, facts.gate.phase.id)),
+        reason=_reason(facts),
+        figures=tuple(each(facts) for each in (_forecast, _p80, _commitment, _ttp, _buffer, _criteria)),
+        blockers=blockers,
+        statements=tuple(Statement(label=label, text=text) for label, text in said.items() if text),
+        caveats=tuple(_caveats(facts, agenda)),
+    )
+
+
+def _ask(facts: Facts, decisions: int) -> str:
+    if facts.gate.state == "ready":
+        return f"Agree to exit {facts.name}."
+    if facts.gate.state == "awaiting_signoff":
+        awaited = [each.group.title for each in facts.gate.signoffs if each.state != "approved"]
+        return f"{_named(awaited)} to approve or veto {facts.name}."
+    state = f"{facts.name} cannot exit yet" if facts.is_open else f"{facts.name} has exited"
+    if not decisions:
+        return f"{state}. No decision is needed today."
+    count = pluralize(decisions, "decision is", "decisions are")
+    return f"{state}. {count} needed: see “Decisions and actions”."
+
+
+def _reason(facts: Facts) -> str:
+    if facts.gate.declared:
+        return "It closed before the program was loaded, and so was declared, not judged."
+    where = facts.assessment, facts.gate.phase.id
+    reason = clip(" ".join([reason_words(*where), *outlook_reasons(*where)]), _MAX_REASON_LENGTH).strip()
+    if not facts.program.tasks:
+        return f"{reason} The plan has no tasks, so its dates say nothing yet.".lstrip()
+    if not facts.gates_ignore_plan:
+        return reason
+    finish = date_words(goal(facts.assessment, None))
+    caveat = f"No unfinished task leads to a gate, so the forecast ignores the plan. Its finish: {finish}."
+    return f"{reason} {caveat}".lstrip()
+
+
+def _caveats(facts: Facts, agenda: Agenda) -> Iterator[str]:
+    evaluation = facts.assessment.evaluation
+    vetoes = [
+        f"{clip(each.group.title, 25)} at {clip(gate.phase.name, 12)}"
+        for gate in evaluation.gates
+        for each in gate.signoffs
+        if each.state == "vetoed"
+    ]
+    waivers = [
+        facts.program.criterion(each.terms.criterion).title
+        for each in evaluation.waivers
+        if each.state == "live"
+    ]
+    standing = [
+        f"{pluralize(len(names), *nouns)}: {_named(names)}."
+        for names, nouns in (
+            (vetoes, ("open veto", "open vetoes")),
+            (waivers, ("waiver in force", "waivers in force")),
+        )
+        if names
+    ]
+    if standing:
+        yield " ".join([*standing, "Details are in the appendix."])
+    if left_out := [title for key, title in SECTIONS.items() if key in agenda.leave_out]:
+        yield f"Left out, but in the workbook: {', '.join(left_out)}."
+
+
+def _named(names: list[str]) -> str:
+    return truncated_list([clip(name, _MAX_NAME_LENGTH) for name in dict.fromkeys(names)], _MAX_NAMED)
 
 
 def _forecast(facts: Facts) -> Figure:
@@ -49,8 +118,8 @@ def _commitment(facts: Facts) -> Figure:
         return Figure(
             label="Commitment", value="none", note=f"Deadline {format_date(deadline)}" if deadline else ""
         )
-    goal, odds = facts.fever.goal, facts.odds(facts.fever.goal.phase)
-    note = f"Forecast {date_words(goal)}; chance {chance_words(odds).partition(' by ')[0]}" if odds else ""
+    goal, chance = facts.fever.goal, facts.chance(facts.fever.goal.phase)
+    note = f"Forecast {date_words(goal)}; chance {chance}" if chance else ""
     return Figure(
         label=f"Commitment: {goal.title}", value=format_date(facts.fever.baseline.terms.commitment), note=note
     )
@@ -89,70 +158,3 @@ def _criteria(facts: Facts) -> Figure:
         notes.append(f"{signoffs.count('approved')} of {pluralize(len(signoffs), 'group')} approved")
     value = f"{states.count('met')} of {len(states)} met" if states else "none"
     return Figure(label="Criteria", value=value, note="; ".join(notes))
-
-
-def axes_by_gate(facts: Facts) -> FullList:
-    grid = axis_grid(facts.assessment)
-    judged = {phase for _, phase in grid}
-    gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.phase.id in judged])
-    rows = [
-        (axis.title, *(_axis_cell(grid.get((axis.id, gate.phase.id))) for gate in gates))
-        for axis in (facts.program.axes if gates else ())
-    ]
-    if any(cell.open_tasks for cell in grid.values()):
-        bound = "; ≥ marks a lower bound" if any(cell.open_ended for cell in grid.values()) else ""
-        note = f"A date is the axis's forecast{bound}. {note}".rstrip()
-    return FullList("Axes by gate", _headings("Axis", gates), rows, "No axis has work or criteria.", note)
-
-
-def groups_by_gate(facts: Facts) -> FullList:
-    gates, note = _nearest(facts, [each for each in _undeclared(facts) if each.signoffs])
-    rows: list[Sequence[Value]] = [
-        (group.title, *(_group_cell(gate, group.id) for gate in gates))
-        for group in (facts.program.product_groups if gates else ())
-    ]
-    empty = "No gate asks a product group to sign."
-    return FullList("Product groups by gate", _headings("Product group", gates), rows, empty, note)
-
-
-def _group_cell(gate: Gate, group_id: str) -> Value:
-    return next((state_cell(each.state) for each in gate.signoffs if each.group.id == group_id), "not asked")
-
-
-def all_gates(facts: Facts) -> FullList:
-    headings = columns(("Gate", 1.5), ("State", 2), ("Unpadded forecast", 2.6), ("P80", 2.6))
-    rows = [_gate_row(facts, gate) for gate in facts.assessment.evaluation.gates]
-    return FullList("Gates", [*headings, *columns(("Chance of its date", 2.8)), *numbers("Blockers")], rows)
-
-
-def _gate_row(facts: Facts, gate: Gate) -> Sequence[Value]:
-    odds = facts.odds(gate.phase.id)
-    return (
-        gate.phase.name,
-        state_cell(gate_state(facts.assessment, gate.phase.id)),
-        forecast_words(facts.assessment, gate.phase.id),
-        date_words(odds.goal, odds.spread.date(80)) if odds else "",
-        chance_words(odds) if odds else "",
-        len(due_blockers(facts.assessment, gate)),
-    )
-
-
-def _undeclared(facts: Facts) -> list[Gate]:
-    return [gate for gate in facts.assessment.evaluation.gates if not gate.declared]
-
-
-def _nearest(facts: Facts, gates: list[Gate]) -> tuple[list[Gate], str]:
-    """As many as fit across a page, around the gate under review."""
-    here = next((n for n, gate in enumerate(gates) if gate is facts.gate), 0)
-    first = max(0, min(here - MAX_GATES // 2, len(gates) - MAX_GATES))
-    rest = len(gates) - MAX_GATES
-    note = f"{pluralize(rest, 'gate')} further off left out." if rest > 0 else ""
-    return gates[first : first + MAX_GATES], note
-
-
-def _headings(first: str, gates: Sequence[Gate]) -> list[Column]:
-    return columns((first, 1.6), *((clip(gate.phase.name, 40), 1) for gate in gates))
-
-
-def _axis_cell(cell: AxisCell | None) -> Value:
-    return state_cell(cell.state, axis_date_words(cell)) if cell else None

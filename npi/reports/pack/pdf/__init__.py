@@ -10,19 +10,18 @@ import typst
 from npi.reports.pack import palette
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
-from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths, unwrapped_width
-from npi.reports.pack.document import Block, Cell, Chart, Pack, Paragraph, State, Summary, Table
+from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths
+from npi.reports.pack.document import Block, Cell, Chart, Pack, Paragraph, Slide, State, Summary, Table, Trend
 from npi.reports.pack.html import drawing_svg
 from npi.reports.pack.pdf.fonts import STANDARD, Typefaces, missing_glyph_errors, typefaces_for
-from npi.reports.pack.printing import for_print
+from npi.reports.pack.printing import for_print, titled_once
 from npi.reports.pack.text_metrics import breakable, map_text, one_line, shorten, texts, wrap
 
 Data = dict[str, object]
 
 _WIDTH, _GUTTER = 515.0, 14.0  # A4, within its margins
-_TABLE_SIZE, _SUMMARY_SIZE = 8.5, 8.0
-_ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 160, 8)
-_SUMMARY_CANVAS = Canvas(215, 135, 7.5)
+_TABLE_SIZE = 8.0
+_ROWS_CANVAS, _TREND_CANVAS = Canvas(_WIDTH, 640, 8), Canvas(_WIDTH, 130, 8)
 _FIGURES_ACROSS = 3
 _MAX_UNSPLIT_LINES = 20  # a taller row may break between pages
 
@@ -56,8 +55,8 @@ def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
         "header": shorten(one_line(pack.title), _WIDTH * 0.72, 8),
         "marks": pack.marks,
         "footer": shorten(one_line(pack.footer), _WIDTH, 7),
-        "ledger-hash": pack.ledger_hash,
-        "summary": _summary(pack.summary, typefaces),
+        "summary": _summary(pack.summary),
+        "slides": [_slide(slide, typefaces) for slide in pack.slides],
         "sections": [
             {
                 "title": breakable(section.title, _WIDTH, 14, True),
@@ -68,40 +67,41 @@ def template_inputs(pack: Pack, typefaces: Typefaces) -> Data:
     }
 
 
-def _summary(summary: Summary, typefaces: Typefaces) -> Data:
+def _summary(summary: Summary) -> Data:
     tile = _WIDTH / _FIGURES_ACROSS - _GUTTER
-    beside_trend = _WIDTH - _GUTTER - _SUMMARY_CANVAS.width if summary.trend else _WIDTH
     return {
         "verdict": breakable(summary.verdict, _WIDTH - 2 * _GUTTER, 13, True),
         "reason": breakable(summary.reason, _WIDTH - 2 * _GUTTER, 9.5),
         "tone": summary.tone,
+        "statements": [
+            {key: breakable(text, _WIDTH, 11, True) for key, text in each} for each in summary.statements
+        ],
         "figures-across": _FIGURES_ACROSS,
         "figures": [
             {key: breakable(text, tile, 12 if key == "value" else 8, True) for key, text in figure}
             for figure in summary.figures
         ],
-        "blockers": _table(summary.blockers, _WIDTH, _SUMMARY_SIZE),
-        "decisions": _table(summary.decisions, beside_trend, _SUMMARY_SIZE),
-        "grids": _grids((summary.axes, summary.groups)),
-        "trend": _chart(summary.trend, _SUMMARY_CANVAS, typefaces) if summary.trend else None,
+        "blockers": _table(summary.blockers),
+        "caveats": [breakable(text, _WIDTH, 9.5) for text in summary.caveats],
     }
 
 
-def _grids(grids: Sequence[Table]) -> list[list[Data]]:
-    """In rows: side by side if nothing then wraps."""
-    needs = [unwrapped_width(grid, _SUMMARY_SIZE) for grid in grids]
-    spare = (_WIDTH - _GUTTER - sum(needs)) / len(grids)
-    if spare < 0:
-        return [[_table(grid, _WIDTH, _SUMMARY_SIZE)] for grid in grids]
-    return [[_table(grid, need + spare, _SUMMARY_SIZE) for grid, need in zip(grids, needs, strict=True)]]
+def _slide(slide: Slide, typefaces: Typefaces) -> Data:
+    """A page is too narrow for two columns, so the blocks follow each other."""
+    blocks = titled_once(slide.blocks, slide.topic, slide.finding)
+    return {
+        "topic": slide.topic,
+        "title": breakable(slide.finding, _WIDTH, 14, True),
+        "blocks": [_block(block, typefaces) for block in blocks],
+    }
 
 
 def _block(block: Block, typefaces: Typefaces) -> Data:
     if isinstance(block, Paragraph):
         return {"kind": "paragraph", "text": breakable(block.text, _WIDTH, 9.5)}
     if isinstance(block, Table):
-        return _table(block, _WIDTH, _TABLE_SIZE)
-    return _chart(block, _ROWS_CANVAS if block.kind in ("gantt", "bars") else _TREND_CANVAS, typefaces)
+        return _table(block)
+    return _chart(block, _TREND_CANVAS if isinstance(block, Trend) else _ROWS_CANVAS, typefaces)
 
 
 def _captions(block: Table | Chart, width: float) -> Data:
@@ -114,7 +114,8 @@ def _chart(chart: Chart, canvas: Canvas, typefaces: Typefaces) -> Data:
     return {"kind": "chart", **_captions(chart, canvas.width), "parts": parts}
 
 
-def _table(table: Table, width: float, size: float) -> Data:
+def _table(table: Table) -> Data:
+    width, size = _WIDTH, _TABLE_SIZE
     widths = column_widths(table, width, size)
     rooms = [each - 2 * PADDING * size for each in widths]
     return {

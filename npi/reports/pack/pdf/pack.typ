@@ -1,4 +1,4 @@
-// The pages of a review pack. inputs.py supplies `pack`, whose strings are only ever shown.
+// The pages of a review pack. __init__.py supplies `pack`, whose strings are only ever shown.
 #let pack = json(bytes(sys.inputs.pack))
 #let colour(name) = rgb(pack.colours.at(name))
 #let shade(tone, part) = rgb(pack.tones.at(tone).at(part))
@@ -26,15 +26,13 @@
   footer-descent: 12pt,
   footer: context text(7pt, colour("muted"), block(stroke: (top: hairline), inset: (top: 6pt), {
     pack.footer
-    linebreak()
-    if pack.ledger-hash != "" [Ledger hash #pack.ledger-hash]
     h(1fr)
     [Page #here().page() of #counter(page).final().first()]
   })),
 )
-#show heading.where(level: 1): it => block(
-  width: 100%, above: 22pt, below: 10pt, sticky: true, inset: (bottom: 5pt),
-  stroke: (bottom: 1pt + colour("accent")), text(14pt, colour("accent"), it.body),
+#show heading: it => block(
+  width: 100%, above: 5pt, below: 10pt, sticky: true, inset: (bottom: 5pt),
+  stroke: (bottom: 1pt + colour("accent")), text(13pt, it.body),
 )
 
 #let caption(words) = if words != "" {
@@ -71,18 +69,16 @@
   }
 }
 
-#let show-table(data, most: none, leading: 4.5pt) = {
+#let show-table(data) = {
   caption(data.title)
   if data.rows == () { remark(data.note, size: 9pt) } else {
-    let rows = if most == none { data.rows } else { data.rows.slice(0, calc.min(most, data.rows.len())) }
-    let overleaf = if rows != data.rows { str(data.rows.len() - rows.len()) + " more overleaf." } else { "" }
     let body = text(data.size * 1pt, table(
       columns: data.columns.map(column => column.width * 1fr) + (0pt,),
       align: data.columns.map(column => if column.numeric { right } else { left }),
-      inset: (x: pack.style.padding * 1em, y: leading),
+      inset: (x: pack.style.padding * 1em, y: 4.5pt),
       stroke: (_, y) => (bottom: if y == 0 { 0.8pt + colour("ink") } else { hairline }),
       table.header(..data.columns.map(column => text(colour("muted"), strong(column.title))), []),
-      ..body-cells(rows, (overleaf, data.note).filter(note => note != "")),
+      ..body-cells(data.rows, (data.note,).filter(note => note != "")),
     ))
     context block(breakable: measure(body, width: data.width * 1pt).height > tallest-whole-table, body)
   }
@@ -117,44 +113,38 @@
   }),
 )
 
-#let page-one(summary, most) = {
-  let brief = show-table.with(most: most, leading: 4pt)
-  let abreast(parts) = block(above: 14pt, grid(
-    columns: parts.map(data => data.width * 1fr), gutter: gutter,
-    ..parts.map(data => if data.kind == "table" { brief(data) } else { show-chart(data) }),
-  ))
-  text(19pt, strong(pack.title))
-  block(above: 8pt, text(colour("muted"), pack.subtitle))
-  verdict(summary)
-  tiles(summary)
-  brief(summary.blockers)
-  abreast((summary.decisions, summary.trend).filter(data => data != none))
-  for grids in summary.grids { abreast(grids) }
-}
+#let statement(each, weight) = block(above: 11pt, {
+  text(8.5pt, colour("accent"), strong(each.label))
+  block(above: 5pt, text(10.5pt, weight: weight, each.text))
+})
 
-// Page one is always one page: it shrinks a little, then sends rows overleaf, and only then shrinks more.
-#context {
-  let summary = pack.summary
-  let room = paper-height - top-margin - bottom-margin - 1pt
-  let laid(zoom, most) = block(width: width / zoom, page-one(summary, most))
-  let height(zoom, most) = measure(laid(zoom, most)).height * zoom
-  let tries = (1, 0.96, 0.92, 0.88, 0.84).map(zoom => (zoom, none)) + (10, 8, 6, 5, 4, 3, 2).map(most => (0.84, most))
-  let (zoom, most) = tries.find(each => height(..each) <= room or each == tries.last())
-  place(scale(zoom * calc.min(1, room / height(zoom, most)) * 100%, reflow: true, laid(zoom, most)))
-  let cut = (summary.blockers, summary.decisions, ..summary.grids.flatten()).filter(data => (
-    most != none and data.rows.len() > most
-  ))
-  if cut != () or pack.sections != () or pack.notice != "" { pagebreak() }
-  for data in cut { show-table(data) }
-}
-
-#for section in pack.sections {
-  heading(section.title)
-  for (index, data) in section.blocks.enumerate() {
-    // A section's opening sentence stays with what it introduces.
-    if data.kind == "paragraph" { block(sticky: index == 0 and section.blocks.len() > 1, par(data.text)) }
+#let show-part(topic, part) = {
+  block(above: 24pt, below: 5pt, sticky: true, text(8.5pt, colour("accent"), strong(topic)))
+  heading(part.title)
+  for (index, data) in part.blocks.enumerate() {
+    // An opening sentence stays with what it introduces.
+    if data.kind == "paragraph" { block(sticky: index == 0 and part.blocks.len() > 1, par(data.text)) }
     else if data.kind == "table" { show-table(data) }
     else { show-chart(data) }
   }
+}
+
+#text(19pt, strong(pack.title))
+#block(above: 8pt, text(colour("muted"), pack.subtitle))
+#verdict(pack.summary)
+#for (index, each) in pack.summary.statements.enumerate() { statement(each, if index == 0 { "bold" } else { "regular" }) }
+#block(above: 16pt, tiles(pack.summary))
+#show-table(pack.summary.blockers)
+#for caveat in pack.summary.caveats { block(above: 9pt, par(caveat)) }
+
+// A short topic is not split between two pages.
+#for slide in pack.slides {
+  let body = show-part(slide.topic, slide)
+  let room = (paper-height - top-margin - bottom-margin) * 0.55
+  context block(above: 24pt, breakable: measure(body, width: width).height > room, body)
+}
+#for (index, section) in pack.sections.enumerate() {
+  if index == 0 { pagebreak(weak: true) }
+  show-part("Appendix", section)
 }
 #if pack.notice != "" { v(10pt) + remark(pack.notice) }

@@ -17,21 +17,21 @@ from npi.reports.pack.charts.shapes import Box
 from npi.reports.pack.document import Pack
 from npi.reports.pack.palette import ACCENT, INK, MUTED, PAPER
 from npi.reports.pack.slides.shapes import Frame, Words, add_box, add_text, fill_text
-from npi.reports.pack.text_metrics import one_line, shorten, text_width
+from npi.reports.pack.text_metrics import one_line, text_width
 
-BODY = Frame(36, 78, 888, 420)
+BODY = Frame(36, 94, 888, 414)
 
 _SLIDE_WIDTH, _SLIDE_HEIGHT = 960, 540  # 16:9
 _TITLE_ONLY = 5  # among the layouts of python-pptx's template
-_EYEBROW, _EYEBROW_SIZE = Frame(BODY.left, 17, 700, 16), 11
-_TITLE = Frame(BODY.left, 36, BODY.width, 36)
+_EYEBROW, _EYEBROW_SIZE = Frame(BODY.left, 15, 720, 16), 12
+_TITLE = Frame(BODY.left, 34, BODY.width, 50)
 _PLACES = {
     PP_PLACEHOLDER.TITLE: _TITLE,
     PP_PLACEHOLDER.BODY: BODY,
-    PP_PLACEHOLDER.FOOTER: Frame(BODY.left, 507, BODY.width - 60, 22),
-    PP_PLACEHOLDER.SLIDE_NUMBER: Frame(BODY.left + BODY.width - 50, 507, 50, 22),
+    PP_PLACEHOLDER.FOOTER: Frame(BODY.left, 516, BODY.width - 60, 14),
+    PP_PLACEHOLDER.SLIDE_NUMBER: Frame(BODY.left + BODY.width - 50, 513, 50, 18),
 }
-_TITLE_SIZES = ((24, 1), (21, 1), (18, 1), (15, 2))  # with the lines that each may take
+_TITLE_SIZES, _TITLE_LINES = (20, 17), 2
 _MAX_PROPERTY_LENGTH = 255
 
 
@@ -44,10 +44,12 @@ class Deck:
         self._restyle()
         self._describe()
 
-    def add_slide(self, title: str, colour: str = ACCENT) -> SlideShapes:
+    def add_slide(self, topic: str, title: str, colour: str = INK) -> SlideShapes:
         slide: Slide = self._file.slides.add_slide(self._layout)
         fill_text(slide.placeholders[0], [_fitted(title, colour)], anchor=MSO_ANCHOR.MIDDLE)
-        self._add_eyebrow(slide.shapes)
+        if topic:
+            words = Words(one_line(topic), _EYEBROW_SIZE, ACCENT, True)
+            add_text(slide.shapes, _EYEBROW, [words.clipped(_EYEBROW.width, 1)])
         self._add_marks(slide.shapes)
         self._add_footer(slide)
         return slide.shapes
@@ -60,13 +62,6 @@ class Deck:
             for name in source.namelist():
                 target.writestr(ZipInfo(name), source.read(name), ZIP_DEFLATED)
         return plain.getvalue()
-
-    def _add_eyebrow(self, shapes: SlideShapes) -> None:
-        """A long title is shortened to leave room for the subtitle, which names the review."""
-        which = "  ·  " + shorten(one_line(self._pack.subtitle), _EYEBROW.width * 0.6, _EYEBROW_SIZE)
-        room = _EYEBROW.width - text_width(which, _EYEBROW_SIZE)
-        words = shorten(one_line(self._pack.title), room, _EYEBROW_SIZE) + which
-        add_text(shapes, _EYEBROW, [Words(words, _EYEBROW_SIZE, MUTED)])
 
     def _add_marks(self, shapes: SlideShapes) -> None:
         right = BODY.left + BODY.width
@@ -83,9 +78,8 @@ class Deck:
             copy.xpath(".//p:cNvPr")[0].set("id", str(max(shape.shape_id for shape in slide.shapes) + 1))
             slide.shapes.element.append(copy)
         _, footer, number = slide.placeholders
-        ledger = f"Ledger hash {self._pack.ledger_hash}" if self._pack.ledger_hash else ""
-        lines = [Words(one_line(line), 8, MUTED) for line in (self._pack.footer, ledger)]
-        fill_text(footer, [line.clipped(footer.width.pt, 1) for line in lines])
+        text = self._pack.subtitle if len(self._file.slides) == 1 else self._pack.footer
+        fill_text(footer, [Words(one_line(text), 9, MUTED).clipped(footer.width.pt, 1)])
         number.element.xpath(".//a:fld/a:t")[0].text = str(len(self._file.slides))
 
     def _restyle(self) -> None:
@@ -102,7 +96,7 @@ class Deck:
                 placeholder.element.getparent().remove(placeholder.element)
         [title] = master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr")
         title.set("algn", "l")
-        title.find("{*}defRPr").attrib.update({"sz": "2400", "b": "1"})
+        title.find("{*}defRPr").attrib.update({"sz": "2000", "b": "1"})
         theme = master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
         theme.blob = theme.blob.replace(b'<a:latin typeface="Calibri"', b'<a:latin typeface="Arial"')
 
@@ -119,8 +113,6 @@ class Deck:
 
 
 def _fitted(title: str, colour: str) -> Words:
-    for size, most_lines in _TITLE_SIZES:
-        words = Words(one_line(title), size, colour, True)
-        if len(words.lines(_TITLE.width)) <= most_lines:
-            break
-    return words.clipped(_TITLE.width, most_lines)
+    sized = [Words(one_line(title), size, colour, True) for size in _TITLE_SIZES]
+    words = next((each for each in sized if len(each.lines(_TITLE.width)) <= _TITLE_LINES), sized[-1])
+    return words.clipped(_TITLE.width, _TITLE_LINES)

@@ -14,7 +14,7 @@ from pptx.util import Pt
 from npi.reports.pack.charts import drawings
 from npi.reports.pack.charts.shapes import Canvas
 from npi.reports.pack.columns import NOTE_SCALE, PADDING, column_widths
-from npi.reports.pack.document import Block, Cell, Chart, FeverChart, ForecastChart, Paragraph, State, Table
+from npi.reports.pack.document import Block, Cell, Chart, Paragraph, State, Table, Trend
 from npi.reports.pack.palette import ACCENT, INK, MUTED, RULE, TONES
 from npi.reports.pack.slides.deck import BODY, Deck
 from npi.reports.pack.slides.shapes import Frame, Words, add_drawing, add_text, height_of, paint, rgb, write
@@ -26,11 +26,13 @@ _MAX_HEADING_LINES = 3
 _UNSTYLED = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # Office's "No Style, No Grid"
 
 GAP, HEADING_HEIGHT = 14.0, 32.0
+APPENDIX = "Appendix"
 
 _CAPTION_GAP = 4.0
-_HEADING_SIZE, _TEXT_SIZE, _NOTE_SIZE, _CHART_SIZE = 17, 14, 10, 11
-_LOWEST_TREND = 190
+_HEADING_SIZE, _CAPTION_SIZE, _NOTE_SIZE = 15, 13, 10
+_MAX_TREND_SIZE, _LOWEST_TREND, _TALLEST_TREND = 11, 140, 280
 _MAX_TEXT_LINES, _MAX_CAPTION_LINES = 20, 2
+_ENDLESS = 1_000_000
 _MIN_ROWS = 2  # left at the foot of a slide, or carried to the next
 
 
@@ -114,16 +116,20 @@ class Flow:
 
     def add(self, block: Block) -> None:
         if isinstance(block, Paragraph):
-            self._add_words(Words(block.text, _TEXT_SIZE))
+            self._add_words(Words(block.text, self._table_size))
         elif not isinstance(block, Table):
             self._add_chart(block)
         elif block.rows:
             self._add_table(block)
         else:
-            self._need(table_height(block, self._frame.width, self._table_size))
+            self._need(block_height(block, self._frame.width, self._table_size))
             self._add_caption(block.title)
             self._add_words(Words(block.note, self._table_size, MUTED))
         self._top += GAP
+
+    def add_all(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            self.add(block)
 
     def add_heading(self, title: str) -> None:
         heading = Words(title, _HEADING_SIZE, ACCENT, True).clipped(self._frame.width, 1)
@@ -140,13 +146,13 @@ class Flow:
         measured = MeasuredTable(table, self._frame.width, self._table_size)
         rows, title = measured.rows, table.title
         if self._room < BODY.height / 2:  # a table that would fit on a slide of its own is not split
-            whole = table_height(table, self._frame.width, self._table_size)
+            whole = block_height(table, self._frame.width, self._table_size)
             if whole <= BODY.height:
                 self._need(whole)
         while rows:
             room = self._room - _caption_height(self._frame.width, title)
             count = self._rows_here(measured, rows, room, table.note)
-            if count >= min(_MIN_ROWS, len(rows)) or self._top == BODY.top:
+            if count >= min(_MIN_ROWS, len(rows)) or self._top == self._frame.top:
                 shown, rows = rows[: max(1, count)], rows[max(1, count) :]
                 self._add_caption(title)
                 measured.add(self._shapes, self._frame.left, self._top, shown)
@@ -163,14 +169,14 @@ class Flow:
         return min(measured.fitting(rows, room), max(len(rows) - _MIN_ROWS, len(rows) // 2))
 
     def _add_chart(self, chart: Chart) -> None:
-        note_height = min(BODY.height / 4, _note_height(self._frame.width, chart.note))
-        around = _caption_height(self._frame.width, chart.title) + note_height
-        tallest = self._frame.height - around
-        fills_the_rest = (
-            isinstance(chart, FeverChart | ForecastChart) and self._room - around >= _LOWEST_TREND
-        )
-        height = self._room - around if fills_the_rest else tallest
-        for drawing in drawings(chart, Canvas(self._frame.width, height, _CHART_SIZE)):
+        around = _caption_height(self._frame.width, chart.title) + _note_height(self._frame.width, chart.note)
+        canvas = Canvas(self._frame.width, self._frame.height - around, self._table_size)
+        if isinstance(chart, Trend):
+            height = min(_TALLEST_TREND, max(_LOWEST_TREND, self._room - around))
+            canvas = canvas._replace(height=height, font_size=min(_MAX_TREND_SIZE, self._table_size))
+        else:  # a little more, so that rounding does not split a chart that just fits
+            canvas = canvas._replace(height=canvas.height + 0.01)
+        for drawing in drawings(chart, canvas):
             self._need(around + drawing.canvas.height)
             self._add_caption(chart.title)
             add_drawing(self._shapes, self._frame.left, self._top, drawing, chart.title or "Chart")
@@ -195,30 +201,34 @@ class Flow:
             self._top += height
 
     def _need(self, height: float) -> None:
-        if height > self._room + 0.01 and self._top > BODY.top:
+        if height > self._room + 0.01 and self._top > self._frame.top:
             self._turn()
 
     def _turn(self) -> None:
-        self._shapes = self._deck.add_slide(f"{self._title} (continued)")
+        self._shapes = self._deck.add_slide(APPENDIX, f"{self._title} (continued)")
         self._frame = self._frame._replace(top=BODY.top, height=BODY.height)
         self._top = BODY.top
 
 
-def paragraph_height(paragraph: Paragraph, width: float) -> float:
-    return height_of([Words(paragraph.text, _TEXT_SIZE)], width)
-
-
-def table_height(table: Table, width: float, size: float) -> float:
-    """What the table takes with its title and note, if it is not split."""
-    caption = _caption_height(width, table.title)
-    if not table.rows:
-        return caption + height_of([Words(table.note, size)], width)
-    measured = MeasuredTable(table, width, size)
-    return caption + measured.height(measured.rows) + _note_height(width, table.note)
+def block_height(block: Block, width: float, size: float) -> float:
+    """What it takes with its title and note, if it is not split. A trend takes at least this."""
+    if isinstance(block, Paragraph):
+        return height_of([Words(block.text, size)], width)
+    caption = _caption_height(width, block.title)
+    if isinstance(block, Table) and not block.rows:
+        return caption + height_of([Words(block.note, size)], width)
+    if isinstance(block, Table):
+        measured = MeasuredTable(block, width, size)
+        body = measured.height(measured.rows)
+    elif isinstance(block, Trend):
+        body = _LOWEST_TREND
+    else:
+        body = drawings(block, Canvas(width, _ENDLESS, size))[0].canvas.height
+    return caption + body + _note_height(width, block.note)
 
 
 def _caption(width: float, title: str) -> Words:
-    return Words(title, _TEXT_SIZE, bold=True).clipped(width, _MAX_CAPTION_LINES)
+    return Words(title, _CAPTION_SIZE, bold=True).clipped(width, _MAX_CAPTION_LINES)
 
 
 def _caption_height(width: float, title: str) -> float:

@@ -35,6 +35,12 @@ class Frame(NamedTuple):
     def lengths(self) -> tuple[Length, Length, Length, Length]:
         return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
 
+    def split(self, share: float, margin: float) -> tuple["Frame", "Frame"]:
+        """Into two columns, each that margin from the border between them."""
+        border = self.width * share
+        second = self._replace(left=self.left + border + margin, width=self.width - border - margin)
+        return self._replace(width=border - margin), second
+
 
 class Words(NamedTuple):
     text: str

@@ -21,6 +21,7 @@ from npi.model.evidence.results import Result
 from npi.model.plan.edits import TaskEdit
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
+from npi.reports.pack.agenda import Agenda
 from npi.services.bugs.imports import import_bugs
 from npi.services.decisions.approvals import approve
 from npi.services.decisions.confirmations import confirm
@@ -132,7 +133,9 @@ class _Replay:
             "veto": lambda: veto(
                 *here, get("phase"), get("group"), reason, lifts_when=get("lifts_when"), tasks=get("tasks")
             ),
-            "review": lambda: freeze_review(*here, get("phase")),
+            "review": lambda: freeze_review(
+                *here, get("phase"), agenda=Agenda(get("ask"), get("recommendation"), get("summary"))
+            ),
             "exit": lambda: exit_gate(*here, get("phase"), reason),
         }
 
