@@ -5,6 +5,7 @@ name: Heron, run the old way
 sample: true
 start: 2026-03-02
 updates: weekly
+calendar: {country: US}
 supplier_ga: 2026-03-02
 phases: [evt, dvt, pvt, mp]
 exited: {evt: 2026-07-08}

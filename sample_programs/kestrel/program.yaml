@@ -6,6 +6,7 @@ name: Kestrel GPU training platform
 sample: true
 start: 2026-03-16
 updates: weekly
+calendar: {country: US}
 supplier_ga: 2027-01-11
 exited: {concept: 2026-04-02, hack: 2026-05-13, por: 2026-06-22, evt: 2026-09-15}
 tpms: [tpm]

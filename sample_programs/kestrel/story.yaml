@@ -3,7 +3,7 @@ today: 2026-12-21
 loaded: 2026-11-02
 steps:
   - {at: 2026-11-02T09:00, by: tpm, bugs: {}}
-  - {at: 2026-11-02T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-06-04}}
+  - {at: 2026-11-02T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-06-11}}
   - at: 2026-11-03T09:00
     by: hw-lead
     edit: {task: dvt-rest, set: {remaining: 5d}, reason: Two pallets were held at the dock}

@@ -6,6 +6,7 @@ name: Osprey inference accelerator
 sample: true
 start: 2025-12-03
 updates: weekly
+calendar: {country: US}
 supplier_ga: 2026-11-24   # production parts are available
 phases: [por, evt, dvt, pvt, mp]
 exited: {por: 2026-01-05, evt: 2026-07-29}

@@ -1,7 +1,7 @@
 today: 2026-12-21
 loaded: 2026-08-03
 steps:
-  - {at: 2026-08-03T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-01-08}}
+  - {at: 2026-08-03T10:00, by: tpm, baseline: {phase: pvt, commitment: 2027-01-15}}
   - {at: 2026-09-01T16:00, by: perf-lead, evidence: {file: dvt-workloads.csv}}
   - {at: 2026-09-07T12:00, by: hw-lead, evidence: {file: dvt-health-checks.jsonl}}
   - {at: 2026-09-15T15:00, by: silicon-lead, attest: {criterion: errata, link: "https://reports.example/a0-errata"}}
