@@ -2,6 +2,7 @@
 
 import runpy
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
@@ -20,9 +21,14 @@ _SHUTDOWN_SECONDS = 10
 
 
 def serve(
-    database_url: str, host: str = "127.0.0.1", port: int = DEFAULT_PORT, *, demo: bool = False
+    database_url: str,
+    host: str = "127.0.0.1",
+    port: int = DEFAULT_PORT,
+    *,
+    demo: bool = False,
+    prepare: Callable[[], None] = lambda: None,
 ) -> None:
-    """Returns when the server is stopped."""
+    """Returns when the server is stopped. `prepare` runs once the app is loaded, before any request."""
     if demo and not is_loopback(host):
         raise InputError(Diagnostic("bad-address", "The demo has no sign-in", "Serve it on 127.0.0.1."))
     Settings().check_for_server()
@@ -38,6 +44,7 @@ def serve(
             forwarded_allow_ips=Settings().trusted_proxies,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
+        prepare()
         _announce(site, host, listener.getsockname()[1])
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

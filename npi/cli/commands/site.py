@@ -61,15 +61,16 @@ def demo(port: Port = DEFAULT_PORT) -> None:
     from pathlib import Path
     from tempfile import TemporaryDirectory
 
-    from npi.cli import server
-    from npi.services.admin.demo.replay import replay_samples_in_two_processes
+    from npi.services.admin.demo.replay import replaying_samples
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` removes the store too
     with TemporaryDirectory(prefix="npi-demo-", ignore_cleanup_errors=True) as folder:
         url = f"sqlite:///{Path(folder) / 'demo.db'}"
         tell("Setting up the sample programs. Their plans, people and results are invented.")
-        replay_samples_in_two_processes(url, datetime.now(UTC).date())
-        server.serve(url, port=port, demo=True)
+        with replaying_samples(url, datetime.now(UTC).date()) as finish:
+            from npi.cli import server  # slow, and so imported while the replay runs
+
+            server.serve(url, port=port, demo=True, prepare=finish)
 
 
 @commands.command(rich_help_panel=SITE_PANEL)

@@ -1,12 +1,13 @@
 """Replays a sample's story.yaml through the same services that people use."""
 
 import csv
+import gc
 import io
 import multiprocessing
 import re
 import signal
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -55,26 +56,33 @@ def replay_samples(store: Store, today: date, stories: Sequence[Path] = ()) -> N
         _Replay(store, story.parent, today).run()
 
 
-def replay_samples_in_two_processes(url: str, today: date) -> None:
-    """The longest story takes longer than all the others, which a child process replays meanwhile."""
+@contextmanager
+def replaying_samples(url: str, today: date) -> Iterator[Callable[[], None]]:
+    """A child process starts on the longest story. What is yielded replays the others, and waits for it."""
     *others, longest = sorted(SAMPLES.glob("*/story.yaml"), key=lambda story: story.stat().st_size)
-    child = multiprocessing.get_context("spawn").Process(target=_replay_in_child, args=(url, today, others))
+    arguments = url, today, longest, gc.get_threshold()
+    child = multiprocessing.get_context("spawn").Process(target=_replay_in_child, args=arguments)
+
+    def finish() -> None:
+        replay_samples(store, today, others)
+        child.join()
+        if child.exitcode:
+            raise Refused(f"Setting up the samples ended with status {child.exitcode}.")
+
     with closing(Store(url)) as store:
         child.start()
         try:
-            replay_samples(store, today, [longest])
-            child.join()
+            yield finish
         finally:
             child.kill()
             child.join()
-    if child.exitcode:
-        raise Refused(f"Setting up the samples ended with status {child.exitcode}.")
 
 
-def _replay_in_child(url: str, today: date, stories: Sequence[Path]) -> None:
+def _replay_in_child(url: str, today: date, story: Path, gc_threshold: Sequence[int]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
+    gc.set_threshold(*gc_threshold)
     with closing(Store(url)) as store:
-        replay_samples(store, today, stories)
+        replay_samples(store, today, [story])
 
 
 class _Replay:
