@@ -237,7 +237,7 @@ def _lapsing_waivers(assessment: Assessment, phase_id: str) -> list[Flag]:
         criterion = program.criterion(waiver.terms.criterion)
         if criterion.phase == phase_id and waiver.terms.expires <= forecast:
             text = (
-                f"Waiver {waiver.number} of {criterion.title} ends on {last_day(program, waiver.terms)}, "
+                f"The waiver of “{criterion.title}” ends on {last_day(program, waiver.terms)}, "
                 f"before the gate's forecast of {format_date(forecast)}"
             )
             flags.append(Flag("lapsing_waiver", text, criterion_node(criterion.id)))

@@ -94,7 +94,7 @@ def _troubles(assessment: Assessment, gate: Gate) -> dict[str, str]:
     for criterion in assessment.program.criteria:
         if (state := evaluation.verdicts[criterion.id].state) in ("failed", "stale"):
             fault = "has failed" if state == "failed" else "has stale evidence"
-            found[criterion_node(criterion.id)] = f"{criterion.title} {fault}"
+            found[criterion_node(criterion.id)] = f"“{criterion.title}” {fault}"
     for each in (each for each in evaluation.gates if each.state != "exited"):
         for signoff in each.signoffs:
             group, phase = signoff.group, each.phase

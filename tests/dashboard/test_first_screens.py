@@ -49,7 +49,7 @@ def test_the_overview_says_the_outlook_the_date_and_what_drives_it(open_page, tp
     sentence = "Production (the PVT exit) is forecast for {} 2030, {} the commitment of 19 Apr 2030."
     assert "On track " + sentence.format("12 Apr", "5 working days before") in words(app)
     drivers = re.search(
-        r"Racking racks .*adds 2 working days Ramp .*adds 8 .*<i>Soak</i> .*adds 5 ", words(app)
+        r"Racking racks .*up to 2 working days to gain Ramp .*up to 8 .*<i>Soak</i> .*up to 5 ", words(app)
     )
     assert drivers and "<i>Soak" not in html_of(app)
 

@@ -133,7 +133,7 @@ def test_a_gate_with_nothing_behind_it_is_not_green(open_page, demo):
     start_program(demo.persona_context("tpm"), {"id": "empty", "start": "2027-03-01", "tpms": ["tpm"]})
     shown = text_of(open_page("overview", program="empty"))
     assert "no criterion judges it" in shown
-    assert "✔" not in shown
+    assert "✔" not in shown and "On track" not in shown
     assert "✔" not in text_of(open_page("review", program="empty"))
 
 
@@ -254,7 +254,7 @@ def test_pages_lead_with_the_date_that_the_servers_allow(open_page, demo):
     assert "State it." in text_of(open_page("forecast", program="lab", view="servers"))
     supplied(16)
     shown = text_of(open_page("overview", program="lab"))
-    assert ("Chance: 0%" in shown, "Off track" in shown) == (True, True)
+    assert ("Chance of meeting it: 0%" in shown, "Off track" in shown) == (True, True)
     assert re.search(r"lab\W+Off track\s+Next: PVT", text_of(open_page("portfolio")))
     assert "Waiting for servers costs the PVT gate 20 working days. With 32 servers from" in shown
     supplied(12)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from npi.dashboard.components.layout import chip, link, noted, table
+from npi.dashboard.components.layout import chip, link, noted, owners, table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
@@ -47,7 +47,7 @@ def blockers(page: PageContext, gate: Gate) -> None:
     rows: list[Sequence[object]] = [
         (
             *_described(page, blocker),
-            blocker.owner,
+            owners(blocker.owner),
             clears_cell(page.assessment, blocker),
         )
         for blocker in due[:_MAX_BLOCKERS]

@@ -35,8 +35,8 @@ def show_outlook(page: PageContext) -> None:
     """Beside a page's title: the next gate's outlook, and how old the progress is."""
     assessment, gate = page.assessment, page.assessment.evaluation.next_gate
     if gate:
-        line = Markup('{} {} <span class="npi-note" title="{}">{}</span>')
-        age, _, meaning = progress_words(assessment).partition(". ")
+        line = Markup('Next gate: {} {} <span class="npi-note" title="{}">{}</span>')
+        age, _, meaning = (progress_words(assessment) if page.program.tasks else "").partition(". ")
         st.html(
             line.format(gate.phase.name, chip(gate_look(assessment, gate.phase.id)), meaning, age),
             width="content",

@@ -77,6 +77,11 @@ def unbroken(words: object) -> Markup:
     return Markup('<span class="npi-unbroken">{}</span>').format(words)
 
 
+def owners(names: str | None) -> Markup:
+    """A table's cell. A line breaks between names, and not at a name's hyphen."""
+    return Markup(", ").join(map(unbroken, (names or "No owner").split(", ")))
+
+
 def ranked_table(headers: Sequence[str], values: Sequence[tuple[object, float]]) -> None:
     most = max((value for _, value in values), default=0) or 1
     table(headers, [(name, meter(value / most, PLAIN, format_number(value))) for name, value in values])
@@ -90,7 +95,8 @@ def banner(state: str, sentence: str, notes: Iterable[str] = ()) -> None:
 
 def figures(*shown: Figure) -> None:
     card = Markup(
-        '<div><div class="npi-note">{}</div><small>{}</small> <b>{}</b><div class="npi-note">{}</div></div>'
+        '<div><div class="npi-note">{}</div><div><small>{}</small> <b>{}</b></div>'
+        '<div class="npi-note">{}</div></div>'
     )
     cards = Markup().join(card.format(each.label, each.prefix, each.value, each.note) for each in shown)
     st.html(Markup('<div class="npi-figures">{}</div>').format(cards))

@@ -9,12 +9,22 @@ from markupsafe import Markup
 
 from npi.dashboard.components.grids import node_url
 from npi.dashboard.components.headline import baseline_of, figure_for
-from npi.dashboard.components.layout import chip, link, meter, noted, table, truncation_note, updating_note
+from npi.dashboard.components.layout import (
+    chip,
+    link,
+    meter,
+    noted,
+    owners,
+    table,
+    truncation_note,
+    updating_note,
+)
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.theme import BAD, GOOD
 from npi.model.formatting import format_date, pluralize
 from npi.readiness.diffs import States, changed_states
+from npi.readiness.journal.moves import subject_of
 from npi.reports.text.diffs import signed_days, state_words
 from npi.services.figures.catalog import MOVE, MoveFigure, Work, move_figure
 
@@ -28,6 +38,13 @@ def work_link(page: PageContext, work: Work) -> str:
     return link(work.title, node_url(page, schedule.task(work.id))) if known else work.title
 
 
+def owners_of(page: PageContext, node: str) -> Markup | str:
+    """Its own owner, or else its axis's. Empty if it has left the plan."""
+    schedule = page.assessment.schedule
+    known = node in schedule.network.index
+    return owners(subject_of(page.assessment, schedule.task(node), "").owner) if known else ""
+
+
 def account_table(page: PageContext, moved: MoveFigure, limit: int) -> None:
     most = max((abs(slip.days) for slip in moved.slips), default=1)
 
@@ -35,12 +52,11 @@ def account_table(page: PageContext, moved: MoveFigure, limit: int) -> None:
         return meter(abs(moved_by) / most, BAD if moved_by > 0 else GOOD, signed_days(moved_by))
 
     rows: list[Sequence[object]] = [
-        (days(slip.days), noted(work_link(page, slip), slip.reason), slip.cause, slip.owner or "No owner")
+        (days(slip.days), noted(work_link(page, slip), slip.reason), slip.cause, owners(slip.owner))
         for slip in moved.slips[:limit]
     ]
     if rest := moved.slips[limit:]:
         rows.append((days(sum(slip.days for slip in rest)), pluralize(len(rest), "other cause"), "", ""))
-    if rest:
         by_cause = Counter[str]()
         for slip in moved.slips:
             by_cause[slip.cause] += round(2 * slip.days)

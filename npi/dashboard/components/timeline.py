@@ -94,6 +94,8 @@ def timeline(rows: Sequence[Row], today: date, legend: Mapping[Shape, str], *, n
     cells = [Markup('<div></div><div class="scale">{}</div><div></div>').format(scale)]
     for row in rows:
         drawn = Markup().join(_drawn(mark, axis, named_bars) for mark in row.marks if axis.at(mark.day) >= 0)
+        if row.marks and not drawn:
+            drawn = place("before", 0, "◂ earlier")
         template = Markup('<div>{}</div><div class="track">{}{}</div><div>{}</div>')
         cells.append(template.format(row.label, lines, drawn, row.facts))
     keys = (
@@ -111,6 +113,6 @@ def _drawn(mark: Mark, axis: _Axis, named_bars: bool) -> Markup:
     style = f"left:{start:.2%};--state:{STATE_COLOURS.get(mark.look, MUTED)}"
     if mark.since:
         style += f";width:{end - start:.2%}"
-    words = mark.title if mark.since and named_bars else ""
+    words = Markup("<span>{}</span>").format(mark.title) if mark.since and named_bars else ""
     template = Markup('<span class="{} {}" style="{}" title="{}: {}">{}</span>')
     return template.format(mark.shape, mark.look, style, mark.title, format_date(mark.day), words)

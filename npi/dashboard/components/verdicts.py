@@ -60,11 +60,10 @@ def _result(page: PageContext, criterion: Criterion, trend: Trend | None) -> Mar
     verdict, now = page.assessment.evaluation.verdicts[criterion.id], page.snapshot.watermark.moment
     value, bar, share = measure(criterion.rule, verdict, trend)
     newest = f"Newest result {format_age(now - verdict.newest)} ago" if verdict.newest else ""
+    others = MUTED if verdict.state == "met" else STATE_COLOURS[verdict.state]
     return Markup("<details><summary><b>{}</b>{}{}</summary>{}</details>").format(
         value,
-        ""
-        if share is None
-        else meter(share, GOOD, rest=STATE_COLOURS[verdict.state] if verdict.state != "met" else MUTED),
+        "" if share is None else meter(share, GOOD, rest=others),
         noted("", bar and f"Bar: {bar}"),
         noted(summary_beside_basis(verdict), "; ".join(filter(None, (newest, verdict.basis)))),
     )

@@ -108,7 +108,8 @@ def _show_evidence(page: PageContext, gate: Gate, signoff: SignOff) -> None:
         each for each in evaluation.waivers if each.terms.criterion in ids and each.state == "live"
     ]:
         st.subheader("Waivers that an approval accepts", anchor=False)
-        waivers_table(page, waivers)
+        with st.container(key="accepted-waivers"):
+            waivers_table(page, waivers)
     st.subheader("Shared criteria", anchor=False)
     criteria_table(page, (each for each in before if not each.group), trends, "This gate has none.")
     _show_changes(page, signoff)

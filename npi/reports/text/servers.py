@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from npi.model.formatting import format_date, format_days, pluralize, truncated_list
+from npi.model.formatting import format_date, format_days, half_days, pluralize, truncated_list
 from npi.readiness.assessment import Assessment
 from npi.readiness.goals import Goal, goal
 from npi.reports.text.goals import date_words, days_words
@@ -29,7 +29,7 @@ def supply_sentence(assessment: Assessment, phase_id: str | None) -> str:
     if not days and not real.unfit_reasons:
         unfit = "".join(f" {reason}." for reason in islice(within.graph.unfit.values(), _MAX_UNFIT))
         return f"Some work waits for servers, which does not move the {real.title}.{unfit}"
-    effect = f"Waiting for servers costs the {real.title} {format_days(days, 'working')}"
+    effect = f"Waiting for servers costs the {real.title} {format_days(half_days(days) or days, 'working')}"
     if real.unfit_reasons:
         effect = f"{truncated_list(real.unfit_reasons, _MAX_UNFIT)}, so the {real.title} has no date"
     needs = _closing_the_gap([each for each in check.shortages if each.start < unlimited.date])

@@ -20,7 +20,7 @@ from npi.dashboard.components.headline import (
     risk_of,
 )
 from npi.dashboard.components.layout import Figure, figures, next_step, table, updating_note
-from npi.dashboard.components.slips import show_causes, work_link
+from npi.dashboard.components.slips import owners_of, show_causes, work_link
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.model.formatting import format_date
@@ -37,7 +37,7 @@ def show_buffer(page: PageContext) -> None:
     reading = current_fever(page)
     if reading is None:
         sentence = "The buffer is the gap between a baseline and a commitment, and there is none yet."
-        next_step(sentence, "Set a baseline.", page.url("forecast", view="baseline"))
+        next_step(sentence, "Set a baseline.", page.url("forecast", view="baseline") if page.is_tpm else "")
         return
     baseline, terms = reading.baseline, reading.baseline.terms
     figures(
@@ -112,7 +112,7 @@ def show_risk(page: PageContext) -> None:
         st.warning(risk.over_supply)
     st.subheader("What drives the spread", anchor=False)
     drivers = [
-        (work_link(page, each), each.owner, f"{each.criticality:.0%}", each.sensitivity)
+        (work_link(page, each), owners_of(page, each.id), f"{each.criticality:.0%}", each.sensitivity)
         for each in risk.drivers
     ]
     headers = ("Work", "Owner", "Critical in", "Correlation with the date")

@@ -17,13 +17,14 @@ from npi.dashboard.components.layout import (
     unbroken,
     updating_note,
 )
-from npi.dashboard.components.slips import work_link
+from npi.dashboard.components.slips import owners_of, work_link
 from npi.dashboard.components.task_lists import show_no_tasks
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.theme import GOOD
 from npi.dashboard.views.options import health, what_if
 from npi.model.formatting import format_days, half_days, pluralize, truncated_list
+from npi.readiness.goals import goal
 from npi.readiness.poles import CuttingPlan
 from npi.reports.text.goals import date_words
 from npi.services.figures.catalog import OPTIONS, Work, options_figure
@@ -50,6 +51,10 @@ def _show_ranked(page: PageContext) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         phase = query_params.goal_phase(page, committed_phase(page))
         st.markdown(md(forecast_sentence(page, phase)))
+    target = goal(page.assessment, phase)
+    if not target.unfit_reasons and target.date.date() <= page.today:
+        next_step("No change to the plan can bring it in.", "See what it waits for.", page.url("overview"))
+        return
     compute = partial(options_figure, page.snapshot, phase)
     reading = figure_for(page, OPTIONS, phase, compute, "Trying each option…")
     updating_note(page.age_note(reading))
@@ -63,7 +68,7 @@ def _show_ranked(page: PageContext) -> None:
         (
             meter(each.gain_days / options[0].gain_days, GOOD, format_days(half_days(each.gain_days))),
             work_link(page, Work(id=each.node or "", title=each.words)),
-            each.owner,
+            owners_of(page, each.node or ""),
             unbroken(date_words(each.after)),
             link(
                 unbroken("Try it"), page.url("options", view="what-if", **what_if.address_of(each.scenario))
@@ -114,7 +119,7 @@ def _show_cutting_plan(page: PageContext, plan: CuttingPlan) -> None:
             number,
             work_link(page, Work(id=step.tasks[0].id, title=truncated_list([t.title for t in step.tasks]))),
             f"cut to {truncated_list(step.lengths_typed)}",
-            "Tied: cut them together" if len(step.tasks) > 1 else step.tasks[0].owner,
+            "Tied: cut them together" if len(step.tasks) > 1 else owners_of(page, step.tasks[0].id),
             half_days(step.total_days) - half_days(step.total_days - step.gain_days),
             half_days(step.total_days),
             unbroken(date_words(plan.goal, step.date)),

@@ -1,5 +1,7 @@
 """The Overview page: whether the program is on track, when it ships and what drives that date."""
 
+from datetime import datetime
+
 import streamlit as st
 from markupsafe import Markup
 
@@ -38,7 +40,7 @@ from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import forecast_words, move_words, outlook_reasons, reason_words
 from npi.services.figures.catalog import BASELINE_DATES, Drag
 
-_MAX_REASONS = 3
+_MAX_REASONS = 4
 _LEGEND: dict[Shape, str] = {
     "gate": "Forecast or exit",
     "baseline": "Baseline",
@@ -90,7 +92,9 @@ def _show_outlook(page: PageContext, phase: str | None) -> None:
     if look in ("at_risk", "off_track"):
         coming = page.next_gate.phase.id
         reasons = outlook_reasons(assessment, phase or assessment.evaluation.gates[-1].phase.id)
-        why = [each for each in reasons if "misses the commitment" not in each][:_MAX_REASONS]
+        why = [each for each in reasons if "misses the commitment" not in each]
+        if len(why) > _MAX_REASONS:
+            why[_MAX_REASONS:] = ["More is listed under each gate."]
         if because := " ".join(why) or reason_words(assessment, coming):
             notes.append(f"Why: {because}")
     unlimited = page.snapshot.assessment
@@ -109,20 +113,21 @@ def _show_tiles(page: PageContext, phase: str | None) -> None:
         return
     target, risk = goal(assessment, phase), risk_of(page, phase)
     odds, age = risk.value and risk.value.odds, page.age_note(risk)
-    commitment = Figure("Commitment", "None yet", "Set one under Forecast")
+    commitment = Figure("Commitment", "None yet", "A TPM sets it under Forecast")
     if reading:
         committed = reading.baseline.terms.commitment
         # An outdated chance may be that of meeting an earlier commitment.
         fits = odds and reading.goal.phase == phase and odds.due == date_of(page.program.local(committed))
         chance = odds.chance.partition(" by ")[0] if odds and fits else ""
-        note = " · ".join(filter(None, (f"Chance: {chance}", age))) if chance else ""
+        note = " · ".join(filter(None, (f"Chance of meeting it: {chance}", age))) if chance else ""
         commitment = Figure(f"{reading.goal.title} commitment", format_date(committed), note)
+    basis = "Some work has no estimate" if target.unestimated_reasons else "If nothing more slips"
     p80 = Figure(f"{target.title} P80", "…", age)
     if odds:
         open_ended = target if target.unestimated_reasons else odds.goal
         p80 = date_figure(p80.label, open_ended, odds.p80, age or "Met in 80% of simulated runs")
     figures(
-        date_figure(f"{target.title} forecast", target, target.date, "Unpadded"),
+        date_figure(f"{target.title} forecast", target, target.date, basis),
         commitment,
         p80,
         ttp_figure(assessment),
@@ -141,7 +146,7 @@ def _show_gates(page: PageContext) -> None:
         phase, marks, moved = each.phase, [bar, bar._replace(shape="gate", since=None)], ""
         if not each.declared and (was := finishes.get(gate_node(phase.id))):
             marks.append(Mark("baseline", date_of(was), "Baseline"))
-            moved = move_words(assessment.schedule.days_between(was, assessment.forecast(phase.id).date))
+            moved = _move_words(page, phase.id, was)
         for title, due in (("Commitment", commitment_to(page, phase.id)), ("Deadline", phase.deadline)):
             marks += [Mark("commitment", date_of(due), title)] if due else []
         label = Markup("{} {}").format(chip(bar.look), link(phase.name, page.url("overview", gate=phase.id)))
@@ -150,6 +155,14 @@ def _show_gates(page: PageContext) -> None:
         timeline(rows, page.today, _LEGEND, named_bars=False)
     else:
         st.caption("No gate has a date.")
+
+
+def _move_words(page: PageContext, phase_id: str, baseline: datetime) -> str:
+    forecast = page.assessment.forecast(phase_id)
+    days = half_days(page.assessment.schedule.days_between(baseline, forecast.date))
+    if forecast.unestimated_reasons:
+        return f"at {'least' if days > 0 else 'most'} {move_words(days)}" if days else ""
+    return move_words(days)
 
 
 def _show_drivers(page: PageContext, phase: str | None) -> None:
@@ -167,7 +180,7 @@ def _show_drivers(page: PageContext, phase: str | None) -> None:
 
 def _driver(page: PageContext, pole: Drag) -> Markup:
     schedule, days = page.assessment.schedule, half_days(pole.days)
-    facts = [pole.owner, f"adds {format_days(days, 'working')}" if days else "on the critical path"]
+    facts = [pole.owner, f"up to {format_days(days, 'working')} to gain" if days else "on the critical path"]
     if pole.id in schedule.network.index:
         start, end = schedule.start_of(pole.id), schedule.finish_of(pole.id)
         verb, day = ("starts", start) if page.today < start.date() < end.date() else ("due", end)

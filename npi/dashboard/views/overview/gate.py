@@ -7,17 +7,9 @@ import streamlit as st
 
 from npi.dashboard import query_params
 from npi.dashboard.components import grids
-from npi.dashboard.components.headline import (
-    baseline_of,
-)
-from npi.dashboard.components.layout import (
-    banner,
-    link,
-    table,
-    truncation_note,
-    updating_note,
-)
-from npi.dashboard.components.slips import account_table, state_changes_table
+from npi.dashboard.components.headline import baseline_of
+from npi.dashboard.components.layout import banner, link, table, truncation_note, updating_note
+from npi.dashboard.components.slips import account_table, owners_of, state_changes_table
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.gating.gates.gates import Gate
@@ -43,7 +35,7 @@ def show(page: PageContext) -> None:
         reason_words(assessment, gate.phase.id),
         *(reasons := outlook_reasons(assessment, gate.phase.id)),
         *(
-            why
+            f"{why}."
             for why in assessment.forecast(gate.phase.id).unestimated_reasons[:3]
             if f"{why}." not in reasons
         ),
@@ -62,7 +54,13 @@ def show(page: PageContext) -> None:
         ]
         table(("Also watch",), flag_rows)
         truncation_note(_MAX_LISTED, len(flags))
-    roomy = sum(not each.declared for each in assessment.evaluation.gates) <= 3
+    if page.program.tasks or page.program.criteria:
+        _show_grids(page)
+    _show_changes(page, gate)
+
+
+def _show_grids(page: PageContext) -> None:
+    roomy = sum(not each.declared for each in page.assessment.evaluation.gates) <= 3
     axes, groups = (
         st.container(key="grids").columns([2, 1], gap="large") if roomy else (st.container(), st.container())
     )
@@ -72,7 +70,6 @@ def show(page: PageContext) -> None:
     with groups:
         st.subheader("Sign-off", anchor=False)
         grids.groups_by_gate(page)
-    _show_changes(page, gate)
 
 
 def _show_open_work(page: PageContext, gate: Gate) -> None:
@@ -81,7 +78,11 @@ def _show_open_work(page: PageContext, gate: Gate) -> None:
     cells = (names for (phase, _), names in index.work.items() if phase == gate.phase.id)
     if left := [name for names in cells for name in names if name in index.open_details]:
         rows = [
-            (link(task.title, grids.node_url(page, task)), task.owner, schedule.finish_of(task.id))
+            (
+                link(task.title, grids.node_url(page, task)),
+                owners_of(page, task.id),
+                schedule.finish_of(task.id),
+            )
             for task in map(schedule.task, left[:_MAX_LISTED])
         ]
         table(("Still open", "Owner", "Finish"), rows)
@@ -103,9 +104,8 @@ def _periods(page: PageContext, gate: Gate) -> dict[str, tuple[str, ReviewOrDate
 
 def _show_changes(page: PageContext, gate: Gate) -> None:
     phase, periods, title = gate.phase, _periods(page, gate), st.container()
-    since = periods[query_params.select("Period", "since", {key: each[0] for key, each in periods.items()})][
-        1
-    ]
+    chosen = query_params.select("Period", "since", {key: words for key, (words, _) in periods.items()})
+    since = periods[chosen][1]
     if phase == page.next_gate.phase and since is None:
         reading = page.figure(PAST_WEEK)
     else:  # the worker explains only the next gate's past week
@@ -125,5 +125,5 @@ def _show_changes(page: PageContext, gate: Gate) -> None:
     lines = [
         (page.local(entry.time), describe(entry, page.program, plain=True)) for entry in recent[:_MAX_LISTED]
     ]
-    table(("When", "Decision"), lines, "Nobody has decided anything.")
+    table(("When", "Recorded"), lines, "No decision was recorded.")
     truncation_note(_MAX_LISTED, len(recent), "The ledger, on the Review page, has them all.")

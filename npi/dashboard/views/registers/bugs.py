@@ -31,11 +31,8 @@ _FILTERS: dict[str, tuple[str, Callable[[ListedBug], object]]] = {
 def show(page: PageContext) -> None:
     register = register_of(page)
     if not register.origins:
-        url = (
-            page.url("bugs-and-risks", view="import-bugs")
-            if page.user in tpms_and_owners(page.program)
-            else ""
-        )
+        may_import = page.user in tpms_and_owners(page.program)
+        url = page.url("bugs-and-risks", view="import-bugs") if may_import else ""
         next_step("This program has no list of bugs yet.", "Import a sheet or a tracker's export.", url)
         return
     if asked := st.query_params.get("bug"):
