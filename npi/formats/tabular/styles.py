@@ -13,6 +13,7 @@ class Style(NamedTuple):
     bold: bool = False
     fill: str = ""
     """Equal for cells of one colour. Empty for a white one."""
+    grey: bool = False
 
 
 UNSTYLED = Style()

@@ -30,6 +30,7 @@ _VALUELESS_FORMULA = re.compile(
 )
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
 _GROUPED_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? outlineLevel="([1-9])"')
+_ACCENT = re.compile(rb'<a:accent\d>\s*<a:srgbClr val="(\w{6})"')
 _WHITE = (
     ("rgb", "FFFFFFFF"),
     ("rgb", "00FFFFFF"),
@@ -68,6 +69,7 @@ class Sheet:
 
     def styles(self) -> Styles:
         found, known = Styles(), {None: UNSTYLED}
+        theme = _ACCENT.findall(self.worksheet.parent.loaded_theme or b"")
         with _as_input_error(self.source), self.worksheet._get_source() as part:
             xml = part.read()
             found.levels = {int(line): int(level) for line, level in _GROUPED_ROW.findall(xml)}
@@ -78,7 +80,9 @@ class Sheet:
                 found.cells[line] = styles = []
                 for cell in row[:MAX_STYLED_COLUMNS]:
                     if (number := getattr(cell, "_style_id", None)) not in known:
-                        known[number] = Style(bool(cell.font.b), _colour(cell.fill))
+                        known[number] = Style(
+                            bool(cell.font.b), _colour(cell.fill), _is_grey(cell.fill, theme)
+                        )
                     styles.append(known[number])
         return found
 
@@ -120,6 +124,16 @@ def _colour(fill: Any) -> str:
     colour = fill.fgColor
     is_white = (colour.type, colour.value) in _WHITE and colour.tint >= 0
     return "" if is_white else f"{colour.type} {colour.value} {colour.tint:.2f}"
+
+
+def _is_grey(fill: Any, accents: list[bytes]) -> bool:
+    """A theme's colours are white, black, two more for text, and then its accents."""
+    if fill.fill_type != "solid":
+        return False
+    palette = ["FFFFFF", "000000", "", "", *map(bytes.decode, accents)]
+    colour = fill.fgColor
+    rgb = dict(enumerate(palette)).get(colour.value, "") if colour.type == "theme" else str(colour.value)[-6:]
+    return len(rgb) == 6 and rgb[:2] == rgb[2:4] == rgb[4:]
 
 
 def cell_text(value: object, number_format: str) -> str:

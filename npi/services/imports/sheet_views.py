@@ -82,7 +82,8 @@ def _headers(sheet: Sheet) -> tuple[str, ...]:
 
 def _rows(sheet: Sheet, parsed: ParsedPlan | None, errors: list[Diagnostic]) -> list[SheetRow]:
     header_line, width = sheet.table.header_line, min(_MAX_COLUMNS_SHOWN, len(_headers(sheet)))
-    read = _tasks(parsed) if parsed else {}
+    # Until the unit is given, every length is a stand-in.
+    read = _tasks(parsed, dated=all("--unit" not in found.remedy for found in errors)) if parsed else {}
     faults = {found.line: found.message for found in reversed(errors)}
 
     def shown(line: int, cells: list[str]) -> SheetRow:
@@ -103,11 +104,11 @@ def _rows(sheet: Sheet, parsed: ParsedPlan | None, errors: list[Diagnostic]) -> 
     return rows
 
 
-def _tasks(parsed: ParsedPlan) -> dict[int, SheetRow]:
+def _tasks(parsed: ParsedPlan, dated: bool) -> dict[int, SheetRow]:
     """By line."""
     tasks, schedule, rows = parsed.program.tasks, None, {}
     with suppress(InputError):  # such as a cycle, which the preview reports
-        schedule = schedule_file(parsed) if tasks else None
+        schedule = schedule_file(parsed) if tasks and dated else None
     summaries = {task.parent for task in tasks}
     for task in tasks[:MAX_ROWS_SHOWN]:
         line = parsed.place_of(task.id)[1] or 0

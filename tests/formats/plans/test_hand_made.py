@@ -99,9 +99,9 @@ def test_a_templates_leftovers_are_left_out_with_a_note():
             [
                 ["Rack plan"],
                 ["Project start:", march(1)],
-                ["TASK", "OWNER", "START", "END"],
-                ["Cable", "lab", march(1), march(3)],
-                ["Task 2", "Name", "date", "date"],
+                ["TASK", "OWNER", "START", "END", "DAYS"],
+                ["Cable", "lab", march(1), march(3), 3],
+                ["Task 2", "Name", "date", "date", "#VALUE!"],
                 ["Insert new rows ABOVE this one"],
                 [],
                 ["Holidays"],
@@ -164,12 +164,94 @@ def test_painted_bars_give_the_dates_and_shading_does_not():
         (",Weeks,,,\nTask,1,2,3,4", "1 Mar - 12 Mar", "22 Mar - 26 Mar"),
         ("Task,WW10,WW11,WW12,WW13", "8 Mar - 19 Mar", "29 Mar - 2 Apr"),
         ("Task,8 Mar,15 Mar,22 Mar,29 Mar", "8 Mar - 19 Mar", "29 Mar - 2 Apr"),
+        ("Start date:,Wk 1 15/03,Wk 2 22/03,Wk 3 29/03,Wk 4 05/04", "15 Mar - 26 Mar", "5 Apr - 9 Apr"),
+        (
+            "Task,Week 1 (Mar 8 - 12),Week 2 (Mar 15 - 19),Week 3 (Mar 22 - 26),Week 4 (Mar 29 - Apr 2)",
+            "8 Mar - 19 Mar",
+            "29 Mar - 2 Apr",
+        ),
         ("Task,Mar,Apr,May,Jun", "1 Mar - 30 Apr", "1 Jun - 30 Jun"),
         (",March,,April,\nTask,30,31,1,2", "30 Mar - 31 Mar", "2 Apr - 2 Apr"),
     ],
 )
 def test_marked_bars_are_read_by_the_band_above_them(band, cable, soak):
     assert dates(read(f"{band}\nCable,x,x,,\nSoak,,,,x")) == {"Cable": cable, "Soak": soak}
+
+
+def test_a_grey_ground_and_the_words_beside_a_bar_are_not_bars():
+    rows = [
+        ["Task", *map(march, range(1, 11))],
+        ["Cable", *[None] * 8, "late"],
+        ["Soak", "ask the lab", "or ops"],
+    ]
+    fills = {"B2:K3": "D9D9D9", "K2:K2": "BFBFBF", "B2:C2": "00AA00", "I3:J3": "FFC000"}
+    assert dates(read(styled(rows, fills=fills))) == {"Cable": "1 Mar - 2 Mar", "Soak": "8 Mar - 9 Mar"}
+    assert dates(read(styled(rows[:2], fills={"B2:J2": "999999"}))) == {"Cable": "1 Mar - 9 Mar"}
+
+
+def test_one_mark_among_many_rows_is_a_question_and_not_a_plan():
+    table = "Task,Week 1,Week 2,Week 3\nToday,,x,\n" + "".join(f"Step {n},,,\n" for n in "abcdef")
+    assert places(errors(table)) == [(1, "missing-column")]
+
+
+def test_a_table_whose_dates_are_all_empty_is_a_question():
+    assert places(errors("Task,Owner,Status,Start,End\nCable,lab,Open,,\nSoak,lab,Open,,")) == [
+        (1, "missing-column")
+    ]
+
+
+def test_the_band_starts_a_network_that_has_bars():
+    rows = [["Task", "Days", "After", *map(march, range(15, 20))], ["Cable", 2], ["Soak", 3, 1]]
+    reading = read(styled(rows, fills={"D2:E2": "00AA00", "F3:H3": "00AA00"}))
+    assert (dates(reading)["Soak"], links(reading)) == ("17 Mar - 19 Mar", {"2": ["1"]})
+
+
+def test_a_header_that_repeats_for_each_sprint_loses_no_rows():
+    def sprint(length, week):
+        header = [["TASK", "TASK", "START", "DUE", length], ["ID", "TITLE", "DATE", "DATE", "IN DAYS"]]
+        return header + [
+            [n, f"Job {week}{n}", march(7 * week + n), march(7 * week + n), 1] for n in range(1, 5)
+        ]
+
+    data = workbook(sprint("EXPECTED", 0) + sprint("DURATION", 1))
+    assert list(dates(read(data))) == [f"Job {week}{n}" for week in (0, 1) for n in range(1, 5)]
+
+
+def test_a_headings_start_holds_back_no_row_that_is_dated_earlier():
+    rows = [["Task", "Start", "End"], ["Boards", march(8)], *TOTALLED[2:4]]
+    reading = read(workbook(rows, indents={"A3": 1, "A4": 1}))
+    assert dates(reading)["Solder"] == "1 Mar - 5 Mar"
+    assert "Boards" in said(reading, "heading-start")
+
+
+def test_a_phrase_in_place_of_a_date_is_a_warning():
+    reading = read(
+        "Task,Start,End\nA,2027-03-01,2027-03-02\nB,2027-03-03,end of term\nC,2027-03-04,2027-03-05"
+    )
+    assert (list(dates(reading)), places(reading.diagnostics)) == (["A", "B", "C"], [(3, "bad-value")])
+
+
+def test_a_row_whose_dates_are_far_from_its_calendar_days_gets_a_warning():
+    rows = [["Task", "Start", "End", "Days"], *([f"T{n}", march(n), march(n + 9), 9] for n in (1, 2, 3))]
+    assert places(read(workbook([*rows, ["Ship", march(1), march(375), 9]])).diagnostics) == [
+        (5, "dates-apart")
+    ]
+
+
+def test_a_total_under_bars_of_hours_is_not_a_task():
+    table = "Task,Week 1,Week 2,Week 3\nCable,8,4,\nSoak,,2,9\nTotal per week,8,6,9"
+    assert dates(read(table)) == {"Cable": "1 Mar - 12 Mar", "Soak": "8 Mar - 19 Mar"}
+
+
+def test_an_undated_remark_does_not_head_the_bold_row_below_it():
+    rows = [TOTALLED[0], TOTALLED[2], ["use the new paste"], TOTALLED[3], ["by eye"], TOTALLED[5]]
+    assert parents(read(styled(rows, bold=["A2", "A4", "A6"]))) == {}
+
+
+def test_working_days_beside_bars_that_show_weekends_are_said_to_be_so():
+    tasks = "".join(f"T{n},{march(n)},5\n" for n in (1, 8, 15, 22))
+    reading = read(f"Task,Start,Days,M,T,W,T,F,S,S\n,,,1,2,3,4,5,6,7\n{tasks}")
+    assert "working days" in said(reading, "working-days")
 
 
 def test_one_date_makes_a_milestone():
@@ -184,11 +266,18 @@ def test_one_date_makes_a_milestone():
     "table",
     [
         "Task,Start week,End week\nBuild,1,2\nSoak,3,5",
+        "Task,Start week,End week\nBuild,1E+00,2.00\nSoak,3E+00,5.00",
         "Task,Start,End\nBuild,Week 1,Week 2\nSoak,W3,W5",
         "Task,Start (week),Duration\nBuild,1,2\nSoak,3,3",
         "Task,Start,Weeks,End\nBuild,0,2,2\nSoak,2,3,5",
         "Task,Weeks planned\nBuild,1-2\nSoak,3-5",
         "Task,Start,End\nBuild,WW09,WW10\nSoak,2027-W11,WW13'27",
+        "Week,Task,Points\n1-2,Build,5\n3-5,Soak,8",
+        "Tarefa,Data de inicio,Previsto\nBuild,2027-03-01,2 semanas\nSoak,2027-03-15,15 dias",
+        "Task,Start,Duration\nBuild,2027-03-01,1 week & 5 days\nSoak,2027-03-15,2 weeks and 5 days",
+        "Activité,Début du plan,Durée du plan,Début réel,Durée réelle\nBuild,1,10,2,4\nSoak,11,15,9,9",
+        "Task,Start (hours),Duration (hours)\nBuild,1,80\nSoak,81,120",
+        "ID,Task,Duration,After,Start,End\n1,Build,2,,2027-03-01,2027-03-12\n2,Soak,3,1,2027-03-15,2027-04-02",
         "Task,When\nBuild,1-12 March\nSoak,15 Mar - 2 Apr",
         "Task,Start,End\nBuild,3/1,3/12\nSoak,3/15,4/2",
         "Tarea,Desde,Hasta\nBuild,2027-03-01,2027-03-12\nSoak,2027-03-15,2027-04-02",

@@ -8,14 +8,15 @@ from npi.formats.plans.table.written_dates import ambiguous, periods_for
 from npi.model.dates import AmbiguousDateError
 
 _SHORT_TIMELINE = 12
+_ROWS_PER_BAR = 5
 _NO_MARK = frozenset(("", "false", "0", "0.0", "-", "."))
 
 
-def read_bars(sheet: Sheet, timeline: Timeline) -> bool:
-    """Whether any row has one."""
+def read_bars(sheet: Sheet, timeline: Timeline) -> None:
+    """Unless so few rows have one that they are more likely a legend or a header."""
     bars = _bars(sheet, timeline)
-    if not any(bars):
-        return False
+    if _ROWS_PER_BAR * sum(map(bool, bars)) <= sum(map(bool, sheet["name"])):
+        return
     line = timeline.scales[0].line
     above = " ".join(cell for at, cells in sheet.top if at <= max(timeline.lines) for cell in cells)
     try:
@@ -30,7 +31,6 @@ def read_bars(sheet: Sheet, timeline: Timeline) -> bool:
     sheet.from_periods = any(first != last for first, last in days.values())
     message = "Each task runs from the first to the last of its painted or marked cells under this row"
     sheet.builder.note(line, "bars", message, "If that is wrong, add the columns Start and End.")
-    return True
 
 
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
@@ -40,9 +40,11 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         line for line, name in zip(sheet.lines, names, strict=True) if name and line not in timeline.lines
     ]
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
+    _remove_grey_ground(sheet, fills, columns)
     _remove_shaded_rows(sheet, fills, columns)
+    is_painted = 2 * sum(map(bool, fills.values())) > len(fills)
     marks = {
-        line: [n for n in columns if n < len(cells) and cells[n].casefold() not in _NO_MARK]
+        line: [n for n in columns if n < len(cells) and _is_mark(cells[n], is_painted)]
         for row, line in enumerate(sheet.lines)
         if line in fills and (cells := sheet.cells_of(row))
     }
@@ -51,12 +53,28 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         backdrop = set()  # most of its tasks run side by side
     bars: list[list[int]] = []
     for line in sheet.lines:
-        drawn = [
-            *marks.get(line, ()),
-            *(n for n, fill in fills.get(line, {}).items() if fill not in backdrop),
-        ]
+        painted = {n for n, fill in fills.get(line, {}).items() if fill not in backdrop}
+        unpainted = set(marks.get(line, ())) - painted
+        # One mark beside a painted bar is its label.
+        drawn = painted if painted and len(unpainted) == 1 else painted | unpainted
         bars.append([*drawn, *(min(n + styles.widths.get((line, n), 1), columns.stop) - 1 for n in drawn)])
     return bars
+
+
+def _is_mark(cell: str, among_painted_bars: bool) -> bool:
+    """Where bars are painted, a phrase is a remark."""
+    return cell.casefold() not in _NO_MARK and not (among_painted_bars and " " in cell)
+
+
+def _remove_grey_ground(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:
+    """In a chart that is mostly grey, the bars are its colours."""
+    coloured = {
+        line: {n: fill for n, fill in painted.items() if not sheet.styles.at(line, n).grey}
+        for line, painted in fills.items()
+    }
+    in_colour = sum(map(len, coloured.values()))
+    if in_colour and 2 * (sum(map(len, fills.values())) - in_colour) > len(fills) * len(columns):
+        fills.update(coloured)
 
 
 def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:

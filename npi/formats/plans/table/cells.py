@@ -34,7 +34,7 @@ _HEADER_UNITS = _UNITS | {
 NO_FIXED_LENGTH = ("years", "yrs", "quarters", "sprints", "points", "pts")
 _HEADER_UNITS |= {word: word for word in NO_FIXED_LENGTH}
 _PART = r"\d+(?:\.\d+)?\s*[wdhm][a-z]*"
-_SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:[\s,]*{_PART}){{1,3}}")
+_SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:(?:[\s,&+]|and)*{_PART}){{1,3}}")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::00)?")
 _YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", *translations.YES.split()))
 _NO = frozenset(("no", "n", "false", "0", "0.0", *translations.NO.split()))
@@ -78,6 +78,12 @@ def span(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> D
 
 def length(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) -> Duration:
     return as_length(span(text, numbers, bare_unit, minutes_per_day))
+
+
+def states_its_unit(text: str) -> bool:
+    """`3 days` or `2 Wochen`. One letter could be a size or a price, as in `2m`."""
+    found = _LENGTH.fullmatch(text[:80].lower())
+    return bool(found and len(found[4]) > 1 and found[4] in _HEADER_UNITS.keys() - {*NO_FIXED_LENGTH, "ms"})
 
 
 def unit_in(header: str) -> str | None:

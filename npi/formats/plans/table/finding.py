@@ -42,7 +42,7 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
     if usual is None:
         raise source.error("empty-file", "It is empty", "Save or export the plan again.")
     table = usual
-    if options.header_row or not _is_tidy(usual):
+    if options.header_row or not _is_tidy(usual) or dated_rows_above(usual):
         tops = [_Top(grid) for grid in (usual.grid, *grids[:_MAX_SHEETS_TRIED])]
         if options.header_row:
             tried = [each for top in tops for each in _named(top, options.header_row)]
@@ -79,6 +79,17 @@ def _is_tidy(table: Table) -> bool:
     return table.score > 5 or (named and timed)
 
 
+def dated_rows_above(table: Table) -> list[int]:
+    """Tasks above the header, which is then only a repeat. A title may have a row or two of dates."""
+    above = (row for row in islice(table.grid.top(), table.header_line) if row[0] < table.header_line)
+    lines = [line for line, cells in above if _has_own_dates(cells)]
+    return lines if len(lines) > 3 else []
+
+
+def _has_own_dates(cells: list[str]) -> bool:
+    return sum(kind_of(cell.strip()) == "date" for cell in cells[:30]) in (2, 3, 4)
+
+
 def _table(top: _Top, line: int, header: list[str]) -> Table:
     return Table(top, header, line, len(loose_fields(header)), ())
 
@@ -95,7 +106,7 @@ def _candidates(top: _Top) -> Iterator[Table]:
     rows = [(line, cells) for line, cells in rows if any(cells)]
     tables = [_table(top, line, _with_the_row_above(top, line, cells)) for line, cells in rows]
     yield from sorted((each for each in tables if each.score), key=lambda each: -each.score)[:3]
-    dated = [sum(kind_of(cell) == "date" for cell in cells[:30]) in (2, 3, 4) for _, cells in rows]
+    dated = [_has_own_dates(cells) for _, cells in rows]
     runs = (n for n in range(1, len(rows)) if all(dated[n : n + 2]) and not dated[n - 1])
     if first := next(runs, None):
         yield next(

@@ -22,7 +22,7 @@ _HEADERS = {
     r"|final|ende|fim|t[ée]rmino|selesai|окончани\w|结束\w*",
     "duration": r"durations?|effort|(est|estimated|expected|of|no|total|work|working) (days|hours|weeks)"
     r"|(days|weeks|hours|time) (required|needed|estimated?|to complete)|(estimated?|required) time"
-    r"|(story )?points",
+    r"|(story )?points|dauer|dur[ée]e|dura[cç][iã][oó]n?|durata|durasi|tiempo|tempo",
     "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[ae]nc)\w*|prerequisite\w*|preceded|preceding",
 }
 _PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _HEADERS.items()}
@@ -31,7 +31,7 @@ _OTHER_SENSES = re.compile(
     r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
     r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
 )
-_SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real)\b")
+_SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist)\b")
 _WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
@@ -41,11 +41,11 @@ _SAMPLE = 200
 def loose_fields(header: Iterable[str]) -> set[str]:
     """The fields that these headers name or hint at."""
     texts = [text for text in header if 0 < len(text) < 50]
-    hinted = {field for text in texts for field in _PATTERNS if _hints(text, field)}
+    hinted = {field for text in texts for field in _PATTERNS if hints(text, field)}
     return hinted | {found.field for found in map(fields.usual_field, texts) if found}
 
 
-def _hints(header: str, field: str) -> bool:
+def hints(header: str, field: str) -> bool:
     words = fields.header_words(header)
     return bool(_PATTERNS[field].search(words)) and not _OTHER_SENSES.search(words)
 
@@ -58,17 +58,27 @@ def guess_columns(sheet: Sheet) -> None:
         if "duration" not in sheet and (
             not sheet.is_dated or _share(sheet, sheet.places["start"][0], kind_of) < 0.5
         ):
-            _take(
-                sheet, "duration", [n for n in _headed(sheet, "duration") if not _is_second_choice(sheet, n)]
-            )
+            _guess_duration(sheet)
         _guess_links(sheet)
         _guess_name(sheet)
     is_network = any(sheet["duration"]) and any(sheet["predecessors"])
-    if sheet.timeline and not (is_network or any(sheet["start"]) or _is_given(sheet, "start")):
-        read_bars(sheet, sheet.timeline)
+    # Lengths and links place their own bars, but only the band says on which day they begin.
+    timeline, has_starts = sheet.timeline, any(sheet["start"]) or _is_given(sheet, "start")
+    if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
+        read_bars(sheet, timeline)
     if not has_timing(sheet):
         _guess_one_date(sheet)
         _guess_name(sheet)
+
+
+def _guess_duration(sheet: Sheet) -> None:
+    """A column of weeks or dates says more than one of points."""
+    headed = [n for n in _headed(sheet, "duration") if not _is_second_choice(sheet, n)]
+    if headed and cells.unit_in(sheet.header[headed[0]]) in cells.NO_FIXED_LENGTH and not has_timing(sheet):
+        _guess_one_date(sheet)
+    if not (sheet.is_dated and sheet.title("start") == sheet.title("finish")):
+        with_units = [n for n in _undecided(sheet) if _share(sheet, n, cells.states_its_unit) > 0.6]
+        _take(sheet, "duration", headed or [n for n in with_units if not _is_second_choice(sheet, n)])
 
 
 def has_timing(sheet: Sheet) -> bool:
@@ -105,6 +115,8 @@ def _drop_misfits(sheet: Sheet) -> None:
         sheet.places.setdefault("status", [place])
     if (place := _guessed(sheet, "duration")) is not None and _share(sheet, place, _is_span) > 0.5:
         sheet.forget("duration")
+    if sheet.timeline and _guessed(sheet, "start") == 0 and _share(sheet, 0, _is_text) > 0.9:
+        sheet.forget("start")  # it is the title of the band, above the names
     for field in ("actual_start", "actual_finish", "baseline_finish"):
         if (place := _guessed(sheet, field)) is not None and _share(sheet, place, _is_count) > 0.5:
             sheet.forget(field)
@@ -144,7 +156,7 @@ def _guess_dates(sheet: Sheet) -> None:
         counts = not is_network and (
             field == "start" or _share(sheet, sheet.places["start"][0], _is_time) < 0.5
         )
-        headed = [n for n in sorted({*sheet.unread(), *again}) if _hints(sheet.header[n], field)]
+        headed = [n for n in sorted({*sheet.unread(), *again}) if hints(sheet.header[n], field)]
         found = [n for n in headed if _share(sheet, n, kind_of if counts else _is_time) > 0.5]
         if "duration" in sheet and (field == "start" or is_network):
             found = [n for n in found if n not in again and not _is_second_choice(sheet, n)]
@@ -185,7 +197,7 @@ def _guess_one_date(sheet: Sheet) -> None:
     for place in (*sheet.places.get("deadline", ()), *_undecided(sheet)):
         words = fields.header_words(sheet.header[place])
         counts = not UNITS.keys().isdisjoint(word for word in words.split() if len(word) > 1)
-        if not (counts or _WHEN.search(words) or _hints(words, "finish")) or _is_given(sheet, "finish"):
+        if not (counts or _WHEN.search(words) or hints(words, "finish")) or _is_given(sheet, "finish"):
             continue
         if _share(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
             return _take(sheet, "finish", [place])
@@ -209,7 +221,7 @@ def _guess_name(sheet: Sheet) -> None:
         return
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
     texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
-    likely = [n for n in texts if _hints(sheet.header[n], "name")] or texts[:3]
+    likely = [n for n in texts if hints(sheet.header[n], "name")] or texts[:3]
     most = max((_variety(sheet, n) for n in likely), default=0)
     _take(sheet, "name", [n for n in likely if _variety(sheet, n) >= 0.7 * most])
     if sheet.places.get("notes") == sheet.places.get("name"):
@@ -250,7 +262,7 @@ def _numbers_the_tasks(sheet: Sheet, linked_to: set[str]) -> bool:
 
 
 def _headed(sheet: Sheet, field: str) -> list[int]:
-    return [n for n in sheet.unread() if _hints(sheet.header[n], field)]
+    return [n for n in sheet.unread() if hints(sheet.header[n], field)]
 
 
 def _take(sheet: Sheet, field: str, columns: list[int]) -> None:

@@ -110,11 +110,23 @@ class _Outline:
         if 2 * len(totals) <= sum(self._timed[n] for n in runs):
             totals.clear()
         for heading in sorted(runs):  # an inner heading comes later, and takes its own rows back
-            if heading in totals or self._is_bare(heading):
+            if heading in totals or (self._is_bare(heading) and not self._lies_above_a_heading(heading)):
                 self._adopt(heading, runs[heading])
 
     def _is_bare(self, n: int) -> bool:
         return not self._timed[n] and "kind" not in self._rows[n]
+
+    def _lies_above_a_heading(self, n: int) -> bool:
+        """The next row is bolder, or further left, so this one belongs to the row before it."""
+        sheet = self._values.sheet
+        if "name" not in sheet or not n or sheet.lines[n] > MAX_STYLED_ROWS:
+            return False
+        places = (
+            (line, sheet.places["name"][0] + sheet.name_offsets.get(line, 0))
+            for line in sheet.lines[n : n + 2]
+        )
+        own, below = places
+        return below[1] < own[1] or sheet.styles.at(*below).bold > sheet.styles.at(*own).bold
 
     def _adopt(self, heading: int, below: list[int]) -> None:
         self._found.append(heading)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from npi.formats.plans.builder import Row
+from npi.formats.plans.builder import Row, described
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.plan.duration import Duration
@@ -25,15 +25,19 @@ def calendar_days(length: Duration) -> float | None:
 
 def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, only_if_calendar: bool) -> bool:
     """Whether the rows' own dates show that their durations are not working time. If so, it says so."""
-    per_day, working, calendar, rows = sheet.builder.minutes_per_day, 0, 0, 0
+    per_day, working, calendar, weeks, rows = sheet.builder.minutes_per_day, 0, 0, 0, 0
     for row, start, finish in spans:
         if not row["estimate"].amount and start == finish:
             continue
         apart, rows = finish.toordinal() - start.toordinal(), rows + 1
         working += row["estimate"].minutes(per_day) == measure(start, finish)
         calendar += calendar_days(row["estimate"]) in (apart, apart + 1)
+        weeks += row["estimate"].unit == "d" and abs(7 * row["estimate"].amount - apart) <= 3
     if calendar > working and 2 * calendar >= rows:
         cause = "counts calendar days"
+        _warn_of_misfits(sheet, spans)
+    elif weeks > working and 2 * weeks >= rows:
+        cause = "counts weeks"
     elif not only_if_calendar and rows - working > max(1, rows / 3):
         cause = "is not the working time between the dates"
     else:
@@ -41,6 +45,16 @@ def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, on
     message = f'"{sheet.title("duration")}" {cause}, so a row with two dates takes its length from them'
     sheet.builder.note(sheet.table.header_line, "length-from-dates", message, _KEEP_THEM)
     return True
+
+
+def _warn_of_misfits(sheet: Sheet, spans: Sequence[Span]) -> None:
+    """Where the other rows agree, one of this row's cells is probably mistyped."""
+    line_of = {id(row): line for row, line in zip(sheet.builder.rows, sheet.lines, strict=True)}
+    for row, start, finish in spans:
+        apart, stated = finish.toordinal() - start.toordinal(), calendar_days(row["estimate"])
+        if stated and apart > 2 * stated + 7:
+            message = f"{described(row)} lasts {row['estimate']}, but its dates are {apart:,} days apart"
+            sheet.builder.warn(line_of[id(row)], "dates-apart", message, "The dates are used. Check them.")
 
 
 def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure) -> bool:
@@ -59,6 +73,10 @@ def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measu
     elif working <= calendar + 1 and _shows_weekends(sheet):
         cause = "its bars run through weekends"
     else:
+        if _shows_weekends(sheet):
+            message = f'"{sheet.title("duration")}" is read as working days, since its rows follow by them'
+            remedy = "If it counts calendar days, as its bars do, give --unit 1ed."
+            sheet.builder.note(sheet.table.header_line, "working-days", message, remedy)
         return False
     message = f'"{sheet.title("duration")}" is read as calendar days, since {cause}'
     sheet.builder.note(sheet.table.header_line, "calendar-days", message, _KEEP_THEM)

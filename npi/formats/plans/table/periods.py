@@ -28,7 +28,7 @@ _NUMBERED = re.compile(
     re.DOTALL,
 )
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
-_NUMBER = re.compile(r"(\d{1,3})(?:\.0)?")
+_NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")
 _MONTH = re.compile(r"([^\W\d_]{3,})\.?(?:[ ,'-]+(20\d\d|(?<=')\d\d))?")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
 _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
@@ -51,8 +51,8 @@ class Numbered(NamedTuple):
 
 
 def numbered(text: str) -> Numbered | None:
-    if bare := _NUMBER.fullmatch(text):
-        return Numbered(None, int(bare[1]))
+    if _NUMBER.fullmatch(text) and float(text).is_integer():
+        return Numbered(None, int(float(text)))
     if (ordinal := _ORDINAL.fullmatch(text)) and ordinal[2].casefold() in UNITS:
         return Numbered(UNITS[ordinal[2].casefold()], int(ordinal[1]))
     if not (found := _NUMBERED.fullmatch(text[:_MAX_LENGTH])) or found["word"].casefold() not in UNITS:

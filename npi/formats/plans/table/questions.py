@@ -32,7 +32,7 @@ def condensed(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     kinds: dict[tuple[str, str], list[Diagnostic]] = defaultdict(list)
     for found in every:
         kind = "unreadable" if found.code in _UNREADABLE else found.code
-        if found.line and (kind in _QUESTIONS or kind == "undated"):
+        if found.line and (kind in _QUESTIONS or kind in ("undated", "dates-apart")):
             kinds[kind, found.severity].append(found)
     replaced: dict[Diagnostic, Diagnostic | None] = {}
     for (kind, _), alike in kinds.items():

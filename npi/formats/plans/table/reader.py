@@ -12,7 +12,7 @@ from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.finding import find_plan
+from npi.formats.plans.table.finding import dated_rows_above, find_plan
 from npi.formats.plans.table.guessing import guess_columns, has_timing, loose_fields
 from npi.formats.plans.table.headings import drop_unfilled_rows, read_headings
 from npi.formats.plans.table.hierarchy import read_hierarchy
@@ -57,6 +57,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         rewrite_dates(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
         tidy_typed_rows(sheet)
+        _require_dates(sheet)
     leave_out_stray_rows(sheet, dialect)
     _begin_rows(sheet)
     values, lookup = Values(builder, sheet, dialect), Lookup(builder, sheet, dialect.links_by_row)
@@ -122,7 +123,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
         if below > 2 or (below > 0 and not fields.header_score(table.header, {})):
             return 0  # it is one of the chart's tasks
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
-    return 100 * (2 if sheet.from_bars else 3 if has_lengths else 1) + len(loose_fields(table.header))
+    kind = 2 if sheet.from_bars else 3 if has_lengths else 1
+    return 100 * kind + len(loose_fields(table.header)) - 50 * bool(dated_rows_above(table))
 
 
 def _is_ambiguous(sheet: Sheet) -> bool:
@@ -174,6 +176,13 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
         raise_errors(builder.diagnostics)
 
 
+def _require_dates(sheet: Sheet) -> None:
+    if sheet.mostly_dated and sheet.lines and not any(sheet.timed()):
+        message = f'No row has a date under "{sheet.title("start") or sheet.title("finish")}", or a length'
+        remedy = 'Which column has them? Give --column "start=HEADER" or --column "duration=HEADER".'
+        raise sheet.builder.refusal("missing-column", message, remedy, sheet.table.header_line)
+
+
 def _begin_rows(sheet: Sheet) -> None:
     builder = sheet.builder
     ids = sheet["id"] if "id" in sheet else list(map(str, sheet.numbers))
@@ -200,6 +209,9 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
     if dialect is OWN and builder.options.joins:
         message = "Its forecast dates are results, so a change to one is not read"
         builder.note(None, "forecast-columns", message, "To hold a task back, add a column called Start.")
+    if not builder.options.header_row and (above := dated_rows_above(table)):
+        message = f"{len(above)} rows above the header have dates, and are not read"
+        builder.warn(above[0], "above-the-header", message, "If they are tasks, give --header-row.")
     if table.other_sheets:
         message = f"This sheet is read, and not {truncated_list(table.other_sheets)}"
         builder.note(None, "other-sheets", message, "To read another, give --sheet.")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from npi.formats.plans.names import label, slug
 from npi.formats.plans.table import row_names
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
+from npi.formats.plans.table.fields import header_words, usual_field
+from npi.formats.plans.table.guessing import hints
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import is_band
@@ -79,6 +81,7 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     key = "id" if "id" in sheet else "name"
     if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
         return
+    _clear_failed_formulas(sheet)
     _leave_out_headers(sheet)
     _borrow_names(sheet)
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
@@ -90,19 +93,41 @@ def tidy_typed_rows(sheet: Sheet) -> None:
 def _leave_out_headers(sheet: Sheet) -> None:
     """A header's second row, and its repeats."""
     band = sheet.timeline.lines if sheet.timeline else frozenset()
-    titles = [(sheet[field], sheet.title(field)) for field in ("name", *TIMING) if field in sheet]
-    repeats = {n for column, title in titles[1:2] for n, text in enumerate(column) if title and text == title}
-    rows = {n for n in repeats if titles[0][0][n] in ("", titles[0][1])}
+    rows = set(_repeated_headers(sheet))
     if sheet.timeline:
         timed, first = sheet.timed(), sheet.timeline.columns.start
         untimed = (n for n in range(len(sheet.lines)) if not timed[n])
         rows |= {
             n
             for n in untimed
-            if sheet.lines[n] in band or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
+            if (sheet.lines[n] in band and len(sheet["name"][n].split()) < 3)
+            or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
         }
     if rows:
         sheet.leave_out(rows)
+
+
+def _repeated_headers(sheet: Sheet) -> Iterable[int]:
+    """A header's words, such as "Start" or "Date", stand where a row's first date or length would."""
+    field = next((field for field in TIMING if field in sheet), None)
+    if field is None or "name" not in sheet:
+        return
+    column, title = sheet.column(sheet.places[field][0]), header_words(sheet.title(field))
+    own = {*title.split(), title, "date"}
+    like_it = {text for text in set(column) if text[:1].isalpha() and header_words(text) in own}
+    for n, name in enumerate(sheet["name"] if like_it else ()):
+        is_title = name in ("", sheet.title("name")) or (
+            name.replace(" ", "").isalpha() and hints(name, "name")
+        )
+        if column[n] in like_it and (is_title or usual_field(name)):
+            yield n
+
+
+def _clear_failed_formulas(sheet: Sheet) -> None:
+    """A template works out each duration from the dates, and shows #VALUE! until it has them."""
+    if sheet.is_dated and "#" in "".join(sheet["duration"]):
+        rows = zip(sheet["duration"], sheet["start"], strict=True)
+        sheet.rewrite("duration", ["" if text[:1] == "#" and not start else text for text, start in rows])
 
 
 def _borrow_names(sheet: Sheet) -> None:
@@ -165,7 +190,9 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     end = max((n + 1 for n in range(footer) if timed[n]), default=end)
     apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
     for n, name in enumerate(names):
-        is_total = dated and n >= after_tasks and _LONGER_TOTAL.fullmatch(name)
+        is_total = (
+            dated and n >= (end - 1 if sheet.from_bars else after_tasks) and _LONGER_TOTAL.fullmatch(name)
+        )
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_stray = n >= footer or is_total or (n >= end and may_go and is_bare(sheet, n))
         if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
@@ -222,7 +249,7 @@ def _complete_ids(sheet: Sheet) -> None:
         len(used) < used.total()
         and "name" in sheet
         and not is_linked
-        and "id" not in sheet.title("id").lower()
+        and ("id" not in sheet.title("id").lower() or (used[ids[0]] > 1 and len(used) + 1 < used.total()))
     ):
         message = f'The numbers under "{sheet.title("id")}" repeat, so its tasks go by their rows'
         sheet.builder.note(sheet.table.header_line, "repeated-numbers", message)

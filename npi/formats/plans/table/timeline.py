@@ -16,6 +16,8 @@ from npi.model.date_words import weekday_number
 from npi.model.dates import Dates
 
 _MAX_BAND_ROWS = 5
+_DAYS = ("date", "day and month")
+_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|sprint)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
 
@@ -50,12 +52,17 @@ class Timeline:
         step = timedelta(days=median_low(steps) if steps else 1)
         following = [*found[1:], (self.columns.stop, None)]
         for (column, period), (end, after) in zip(found, following, strict=False):
-            if main.kind in ("date", "day and month"):  # it names only the first of its days
+            if main.kind in _DAYS:  # it names only the first of its days
                 next_first = after.first if after and after.first > period.first else None
                 if not next_first or next_first - period.first > step * 1.2:
                     next_first = period.first + step
                 period = Period(period.first, next_first - timedelta(days=1))
             days |= self._shared(period, range(column, end))
+        if len(days) > 1:  # the first columns may lie before the first label
+            first, each = min(days), (max(days.values()).last - min(days.values()).first) / len(days)
+            for column in range(self.columns.start, first):
+                begins = days[first].first - each * (first - column)
+                days[column] = Period(begins, max(begins, begins + each - timedelta(days=1)))
         return days
 
     def _shared(self, period: Period, columns: range) -> dict[int, Period]:
@@ -114,7 +121,14 @@ def _usual_width(scale: Scale) -> int:
 
 
 def _start_of(label: str) -> str:
+    """The date in `Week 2 (8 Mar - 12 Mar)` says more than the number."""
+    if (week := _WEEK_AND_DATE.fullmatch(label)) and _names_a_day(week[1]):
+        label = week[1]
     return ends[0] if not kind_of(label) and (ends := ends_of(label)) else label
+
+
+def _names_a_day(text: str) -> bool:
+    return any(kind_of(each) in _DAYS for each in (text, *(ends_of(text) or ())))
 
 
 def _scale(line: int, cells: list[str]) -> Scale | None:
@@ -123,7 +137,7 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
     if len(kinds) < 2:
         return None
     kind = Counter(kinds.values()).most_common(1)[0][0]
-    alike = ("date", "day and month") if kind in ("date", "day and month") else (kind,)
+    alike = _DAYS if kind in _DAYS else (kind,)
     labels = {n: texts[n] for n in kinds if kinds[n] in alike}
     # A cell such as the project's start may stand to the left of the band.
     while len(labels) > 3 and _stands_apart(list(labels)):

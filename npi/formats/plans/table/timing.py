@@ -23,6 +23,8 @@ from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 _DIRECT = ("deadline", "actual_start", "actual_finish", "resume", "baseline_finish", "promised")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
 
+_MAX_DEPTH = 20
+
 _Columns = dict[str, list[date | None]]
 
 
@@ -68,6 +70,7 @@ def read_dates(values: Values) -> None:
         _go_by_dates(values, rows, worktime)
     if sheet.mostly_dated:
         _make_milestones(values, rows)
+        _free_from_headings(values, rows)
     if values.dialect is PLAIN and not sheet.from_periods:
         _note_days_off(values, rows, worktime)
     for each in rows:
@@ -121,6 +124,21 @@ def _make_milestones(values: Values, rows: list[_Dated]) -> None:
         lines = truncated_list(as_ranges(each.line for each in found), 10)
         message = f"{count} one date and no length, which makes a milestone ({lines})"
         values.builder.note(found[0].line, "one-date", message, "For a task, add its other date.")
+
+
+def _free_from_headings(values: Values, rows: list[_Dated]) -> None:
+    """A heading's start would hold back a row under it that is typed to start earlier."""
+    headings = {each.row["id"]: each for each in rows if each.summary}
+    for each in rows if headings and values.dialect is PLAIN else ():
+        above = headings.get(each.row.get("parent"))
+        for _ in range(_MAX_DEPTH):  # the parents may form a cycle, which is reported later
+            if not (above and each.start):
+                break
+            if above.start and date_of(each.start) < date_of(above.start):
+                message = f"{described(above.row)} starts after a row under it, so its start is not used"
+                values.builder.note(above.line, "heading-start", message)
+                above.start = None
+            above = headings.get(above.row.get("parent"))
 
 
 def _note_days_off(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
 
+from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
@@ -14,6 +15,7 @@ from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.diagnostics import InputError, cause_and_remedy
 from npi.model.formatting import format_date
 from npi.model.plan.duration import Duration
+from npi.model.plan.worktime import WorkTime, wall_time
 
 DATE_ORDER_REMEDY = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
 _PROJECT_START = re.compile(r"(?i)((project|program(me)?|plan) )?(start|begin|kick.?off)(ing)?( date)?:?")
@@ -21,6 +23,8 @@ _NOT_YET = re.compile(
     r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|ongoing|on going|date|not (yet|started|set)|none yet|0"
     r"|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+"
 )
+_REMARK = re.compile(r"(?i)on.?going\b\D+|[^\W\d]+(?: [^\W\d]+){2}\D*")
+_HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _LENGTHS: dict[Unit, Duration] = {
     "day": Duration(1),
@@ -36,6 +40,10 @@ def rewrite_dates(sheet: Sheet) -> None:
     texts = {text for field in fields for text in sheet[field]} - {""}
     if all(map(_ISO.fullmatch, texts)):
         return
+    _clear_remarks(sheet, fields)
+    if unit_in(sheet.title("start")) == "h" and all(map(_HOURS.fullmatch, texts)):
+        _rewrite_hours(sheet, fields)
+        return
     counts = sum(kind_of(text) == "number" for text in texts) > sum(kind_of(text) == "date" for text in texts)
     blank = {text for text in texts if _NOT_YET.fullmatch(text) and not (counts and text == "0")}
     for field in fields if blank else ():
@@ -46,6 +54,38 @@ def rewrite_dates(sheet: Sheet) -> None:
             _rewrite(sheet, fields, written)
         except AmbiguousDateError as error:
             raise ambiguous(sheet, error, sheet.table.header_line) from None
+
+
+def _clear_remarks(sheet: Sheet, fields: list[str]) -> None:
+    """A phrase such as "at the end of term" is no mistyped date, and its row awaits one."""
+    for field in fields:
+        remarks = {text for text in set(sheet[field]) if _REMARK.fullmatch(text[:500])}
+        if remarks and any(kind_of(text) == "date" for text in sheet[field]):
+            for line, text in zip(sheet.lines, sheet[field], strict=True):
+                if text in remarks:
+                    message = f'"{text[:60]}" under "{sheet.title(field)}" is not a date'
+                    sheet.builder.warn(line, "bad-value", message, "It is not used.")
+            sheet.rewrite(field, ["" if text in remarks else text for text in sheet[field]])
+
+
+def _rewrite_hours(sheet: Sheet, fields: list[str]) -> None:
+    """A chart that numbers its working hours."""
+    builder = sheet.builder
+    origin = date_of(_stated_start(sheet) or builder.options.start or builder.options.today)
+    worktime, first = WorkTime(builder.calendar, origin), 0 if "0" in sheet["start"] else 1
+
+    def moment(field: str, hours: float) -> str:
+        # Work begins as its first minute does, and not at the close of the day before.
+        minutes = 60 * (hours - first) + 1 if field == "start" else 60 * hours
+        end = worktime.after_work(worktime.as_start(origin), round(minutes))
+        return wall_time(end - (field == "start")).isoformat()
+
+    for field in fields:
+        sheet.rewrite(field, [text and moment(field, float(text)) for text in sheet[field]])
+    builder.settings.setdefault("start", origin)
+    sheet.unit, sheet.from_periods = Duration(1, "h"), True
+    message = f"It counts in working hours, and the first is taken to begin on {format_date(origin)}"
+    builder.note(sheet.table.header_line, "numbered-periods", message)
 
 
 def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
