@@ -80,3 +80,32 @@ def test_a_workbook_with_a_bad_sheet_goes_in_without_it(start_server, page, stor
     tpm.press("Import it")
     tpm.sees("Saved")
     assert [bug["id"] for bug in npi("bugs", "list", "atlas", "--json").json] == ["HW-1", "HW-2"]
+
+
+def test_a_sheet_is_pointed_at_once_and_not_asked_about_again(start_server, page, store, npi, write):
+    npi("load", write("atlas.yaml", PROGRAM.replace("2020-01-06", "2037-03-02")))
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    rows = [
+        ["Lab work", "Draft", "Private"],
+        ["What", "Size"],
+        ["Cable", 4],
+        ["Ask the lab", "later"],
+        ["Soak", 6],
+    ]
+    tpm.open("set-up?program=atlas&view=import")
+    tpm.upload(write("lab.xlsx", workbook({"Lab": rows})))
+    tpm.sees("Point at the header and the columns")
+    tpm.choose("Header", "2: What")
+    tpm.choose("Name", "What")
+    tpm.choose(re.compile("Duration"), "Size")
+    tpm.choose("A duration of 1 is", "Four hours")
+    tpm.press("Skip the 1 row with a fault")
+    tpm.sees("Read 2 tasks")
+    expect(tpm.main.locator("canvas td", has_text="4 Mar 2037")).to_be_attached()
+    tpm.press("Import it")
+    tpm.sees("Saved as revision 2")
+    tpm.upload(write("lab v2.xlsx", workbook({"Lab": [["New title"], *rows, ["Ship", 2]]})))
+    tpm.sees("Read 3 tasks")
+    tpm.sees("1 change.")
