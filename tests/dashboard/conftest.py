@@ -39,7 +39,7 @@ def no_collection_after_each_run():
     config.set_option("runner.postScriptGC", False)
 
 
-def _script(path):
+def page_script(path):
     from npi.dashboard.main import PAGES, show_page
 
     show_page(next(page for page in PAGES if page.path == path))
@@ -50,7 +50,7 @@ def open_page(demo):
     """Runs a page without a browser. A fault in it is raised, not turned into a sentence."""
 
     def open_page(path, **address):
-        app = AppTest.from_function(_script, args=(path,), default_timeout=120)
+        app = AppTest.from_function(page_script, args=(path,), default_timeout=120)
         app.query_params.update(address)
         app.run()
         assert not app.exception, "\n".join([app.exception[0].message, *app.exception[0].stack_trace])

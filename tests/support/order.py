@@ -8,6 +8,7 @@ SLOWEST_FIRST = (
     "tests/store/",
     "tests/dashboard/",
     "tests/test_samples.py",
+    "tests/rehearsal/",
     "tests/reports/",
     "tests/docs/",
     "tests/worker/",

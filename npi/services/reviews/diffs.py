@@ -1,5 +1,6 @@
 """Comparing a program with an earlier review or date. Each end is what npi knew at that time."""
 
+from itertools import dropwhile, groupby
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -127,8 +128,11 @@ def _first_plan(context: Context, after: _End) -> Watermark:
     """The first revision that has tasks, since a program from a template has none until its import."""
     entries = after.snapshot.entries
     with read_program(context, after.program_id) as tx:
-        planned = (entry for entry, revised in events_of(entries, Revised) if tx.program_of(revised).tasks)
-        return Timeline(tx).at_entry(next(planned, entries[0]))
+        planned = dropwhile(lambda pair: not tx.program_of(pair[1]).tasks, events_of(entries, Revised))
+        # A workbook's plan and its deliveries are stored as two revisions of one moment.
+        imports = groupby(planned, key=lambda pair: (pair[0].time, pair[1].reason))
+        first = next(([entry for entry, _ in revisions] for _, revisions in imports), entries[:1])
+        return Timeline(tx).at_entry(first[-1])
 
 
 def _named(context: Context, program_id: str, when: ReviewOrDate | Watermark | None) -> _End:
