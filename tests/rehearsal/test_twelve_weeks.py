@@ -17,8 +17,13 @@ from tests.rehearsal.rack import PEOPLE, Team, day
 from tests.rehearsal.weeks import EXIT_DAYS, PLANNED_DAY, WEEKS
 from tests.services.notifications.conftest import mailbox, set_up, start_mail_server
 
-__all__ = ["components_scanned_once", "mailbox", "no_collection_after_each_run", "set_up", "start_mail_server"]
-
+__all__ = [
+    "components_scanned_once",
+    "mailbox",
+    "no_collection_after_each_run",
+    "set_up",
+    "start_mail_server",
+]
 
 
 class Server(Team):
@@ -72,7 +77,8 @@ def check_status(team, friday):
     assert team.ask("tpm", "GET", "/status").json() == status
     exited = {phase: (number, None) for phase, number in EXIT_DAYS.items() if phase not in friday.gates}
     assert {gate["phase"]: (gate["with_servers"], gate["outlook"]) for gate in status["gates"]} == {
-        phase: (f"{day(number)}T17:00:00", outlook) for phase, (number, outlook) in (exited | friday.gates).items()
+        phase: (f"{day(number)}T17:00:00", outlook)
+        for phase, (number, outlook) in (exited | friday.gates).items()
     }
     criteria = {each["id"]: each for each in status["criteria"]}
     assert {name: criteria[name]["state"] for name in friday.criteria} == friday.criteria
@@ -121,9 +127,9 @@ def check_pack(team, phase, since, friday, causes):
     options = {"format": "html"} | ({"since": str(since)} if since else {})
     pack = words(team.ask("tpm", "GET", f"/gates/{phase}/pack", params=options).text)
     for name, (number, outlook) in friday.gates.items():
-        assert re.search(rf"{name.upper()} \W+{outlook_text(outlook).capitalize()} {date_text(number)}", pack)
+        assert f"{name.upper()} {outlook_text(outlook).capitalize()}: {date_text(number)}" in pack
     for cause in causes:
-        assert re.search(rf"{re.escape(cause['name'])} .{{0,400}} \+?{cause['days']:g}\b", pack)
+        assert re.search(rf"{re.escape(cause['name'])} .{{0,400}} {cause['days']:g}\b", pack)
     assert friday.sentence in pack
 
 

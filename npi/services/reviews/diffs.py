@@ -1,7 +1,7 @@
 """Comparing a program with an earlier review or date. Each end is what npi knew at that time."""
 
-from itertools import dropwhile, groupby
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from npi.gating.gates.reviews import find_review, reviews_of
@@ -128,11 +128,12 @@ def _first_plan(context: Context, after: _End) -> Watermark:
     """The first revision that has tasks, since a program from a template has none until its import."""
     entries = after.snapshot.entries
     with read_program(context, after.program_id) as tx:
-        planned = dropwhile(lambda pair: not tx.program_of(pair[1]).tasks, events_of(entries, Revised))
-        # A workbook's plan and its deliveries are stored as two revisions of one moment.
-        imports = groupby(planned, key=lambda pair: (pair[0].time, pair[1].reason))
-        first = next(([entry for entry, _ in revisions] for _, revisions in imports), entries[:1])
-        return Timeline(tx).at_entry(first[-1])
+        planned = ((each, event) for each, event in events_of(entries, Revised) if tx.program_of(event).tasks)
+        first, _ = next(planned, (entries[0], None))
+        # A workbook's deliveries are a revision of their own, stored together with its plan.
+        for entry, revised in islice(planned, 1):
+            first = entry if revised.deliveries and entry.time == first.time else first
+        return Timeline(tx).at_entry(first)
 
 
 def _named(context: Context, program_id: str, when: ReviewOrDate | Watermark | None) -> _End:
