@@ -76,10 +76,18 @@ def ttp_days_words(days: int | None, open_ended: bool) -> str:
 def gate_look(assessment: Assessment, phase_id: str) -> str:
     """A key of STATE_WORDS: the outlook until it is ready. With no criteria it is never shown as green."""
     gate = assessment.gate(phase_id)
-    if gate.state != "ready" and (found := outlook(assessment, phase_id)):
+    if (found := outlook(assessment, phase_id)) is None:
+        return gate.state
+    if gate.state != "ready":
         return found.state
-    judged = any(criterion.phase == gate.phase.id for criterion in assessment.program.criteria)
-    return "unjudged" if gate.state == "ready" and not judged else gate.state
+    if _is_judged(assessment, phase_id):
+        return "ready"
+    return "unjudged" if found.state == "on_track" else found.state
+
+
+def _is_judged(assessment: Assessment, phase_id: str) -> bool:
+    phase = assessment.gate(phase_id).phase
+    return any(criterion.phase == phase.id for criterion in assessment.program.criteria)
 
 
 def criterion_look(assessment: Assessment, criterion_id: str) -> str:
@@ -138,7 +146,7 @@ def verdict_sentence(assessment: Assessment, phase_id: str) -> str:
     if gate.state == "exited":
         return f"{name} has exited: {when}."
     if gate.state == "ready":
-        caveat = ", but no criterion judges it" if gate_look(assessment, phase_id) == "unjudged" else ""
+        caveat = "" if _is_judged(assessment, phase_id) else ", but no criterion judges it"
         left = sum(
             count for (_, phase), count in assessment.graph.open_tasks.items() if phase == gate.phase.id
         )
