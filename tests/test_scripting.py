@@ -71,3 +71,13 @@ def test_a_clean_file_gives_no_warning(write):
 def test_only_the_listed_names_are_offered():
     assert all(callable(getattr(api, name)) for name in dir(api))
     assert not hasattr(api, "status_json")
+
+
+@pytest.mark.parametrize(("day", "late"), [("2027-03-08", []), ("2027-03-09", ["a"])])
+def test_with_weekly_updates_a_task_that_is_due_to_start_today_is_not_late(write, recwarn, day, late):
+    tasks = "[{id: a, estimate: 5d}, {id: b, estimate: 3d, after: a}]"
+    api.schedule_file(
+        write("p.yaml", f"{{id: p, start: 2027-03-01, updates: weekly, tasks: {tasks}}}"), as_of=day
+    )
+    said = (each.message.diagnostic for each in recwarn if each.category is api.InputWarning)
+    assert [each.message.rpartition(" ")[2] for each in said if each.code == "late-start"] == late

@@ -282,7 +282,9 @@ class Schedule:
     @cached_property
     def late_starts(self) -> list[int]:
         """Unstarted tasks that only the status date holds back."""
-        return late_starts(self.network, self.early, self.driving)
+        held = late_starts(self.network, self.early, self.driving)
+        # With weekly updates, a task may start today because the one before is taken as finished.
+        return [number for number in held if self.overdue[number]] if self.network.plan.updates else held
 
     @cached_property
     def overdue(self) -> Flags:
