@@ -52,8 +52,15 @@ def test_the_overview_says_the_outlook_the_date_and_what_drives_it(open_page, tp
         r"Racking racks .*up to 2 working days to gain Ramp .*up to 8 .*<i>Soak</i> .*up to 5 ", words(app)
     )
     assert drivers and "<i>Soak" not in html_of(app)
+    assert "The chance of meeting that" not in words(app)
 
-    edit_tasks(tpm, "lab", 1, [TaskEdit(id="soak", fields={"estimate": "27d"})])
+    edit_tasks(tpm, "lab", 1, [TaskEdit(id="soak", fields={"estimate": "24d"})])
+    odds = re.search(
+        r"19 Apr 2030. The chance of meeting that is ([\d.]+)%", words(open_page("overview", program="lab"))
+    )
+    assert float(odds[1]) < 50
+
+    edit_tasks(tpm, "lab", 2, [TaskEdit(id="soak", fields={"estimate": "27d"})])
     app = open_page("overview", program="lab")
     assert "Off track " + sentence.format("23 Apr", "2 working days after") in words(app)
     assert "PVT 23 Apr 2030 7 working days later" in words(app)

@@ -1,5 +1,6 @@
 """The Overview page: whether the program is on track, when it ships and what drives that date."""
 
+import re
 from datetime import datetime
 
 import streamlit as st
@@ -41,6 +42,7 @@ from npi.reports.text.status import forecast_words, move_words, outlook_reasons,
 from npi.services.figures.catalog import BASELINE_DATES, Drag
 
 _MAX_REASONS = 4
+_POOR_CHANCE = 50
 _LEGEND: dict[Shape, str] = {
     "gate": "Forecast or exit",
     "baseline": "Baseline",
@@ -54,8 +56,9 @@ def show(page: PageContext) -> None:
         gate.show(page)
         return
     phase = committed_phase(page)
-    _show_outlook(page, phase)
-    tiles = st.container()
+    outlook, tiles = st.empty(), st.container()
+    with outlook:
+        _show_outlook(page, phase)
     gates, drivers = st.container(key="dates").columns([2, 1], gap="large")
     with gates:
         _show_gates(page)
@@ -64,6 +67,11 @@ def show(page: PageContext) -> None:
         _show_drivers(page, phase)
     with tiles:
         _show_tiles(page, phase)
+    # A date before the commitment reads as good news, so poor odds go beside it.
+    chance = "" if _is_finished(page) else _commitment_chance(page, phase)
+    if (percent := re.search(r"[\d.]+(?=%)", chance)) and 0 < float(percent[0]) < _POOR_CHANCE:
+        with outlook:
+            _show_outlook(page, phase, f" The chance of meeting that is {chance}.")
 
 
 def _show_next_steps(page: PageContext) -> None:
@@ -81,9 +89,9 @@ def _is_finished(page: PageContext) -> bool:
     return page.assessment.evaluation.next_gate is None and page.assessment.schedule.last_task is None
 
 
-def _show_outlook(page: PageContext, phase: str | None) -> None:
+def _show_outlook(page: PageContext, phase: str | None, caveat: str = "") -> None:
     assessment, production = page.assessment, page.program.production_phase.id
-    sentence = "" if _is_finished(page) else forecast_sentence(page, phase)
+    sentence = "" if _is_finished(page) else forecast_sentence(page, phase) + caveat
     notes, look = [], program_look(page)
     if assessment.gate(production).state == "exited":
         notes, sentence = [sentence], f"In production: {forecast_words(assessment, production)}."
@@ -105,6 +113,15 @@ def _show_outlook(page: PageContext, phase: str | None) -> None:
     banner(look, sentence, filter(None, notes))
 
 
+def _commitment_chance(page: PageContext, phase: str | None) -> str:
+    """Such as `at most 40%`. Empty while the stored chance is that of an earlier commitment."""
+    reading, risk = current_fever(page), risk_of(page, phase).value
+    if not (reading and risk and risk.odds and reading.goal.phase == phase):
+        return ""
+    committed = date_of(page.program.local(reading.baseline.terms.commitment))
+    return risk.odds.chance.partition(" by ")[0] if risk.odds.due == committed else ""
+
+
 def _show_tiles(page: PageContext, phase: str | None) -> None:
     assessment, reading = page.assessment, current_fever(page)
     if _is_finished(page):
@@ -116,9 +133,7 @@ def _show_tiles(page: PageContext, phase: str | None) -> None:
     commitment = Figure("Commitment", "None yet", "A TPM sets it under Forecast")
     if reading:
         committed = reading.baseline.terms.commitment
-        # An outdated chance may be that of meeting an earlier commitment.
-        fits = odds and reading.goal.phase == phase and odds.due == date_of(page.program.local(committed))
-        chance = odds.chance.partition(" by ")[0] if odds and fits else ""
+        chance = _commitment_chance(page, phase)
         note = " · ".join(filter(None, (f"Chance of meeting it: {chance}", age))) if chance else ""
         commitment = Figure(f"{reading.goal.title} commitment", format_date(committed), note)
     basis = "Some work has no estimate" if target.unestimated_reasons else "If nothing more slips"
