@@ -109,11 +109,12 @@ class Planner:
         return self._enter(f"{20 + 2 * number}d", "ArrowUp")
 
     def relink(self, number: int) -> float:
-        """A lag on its last link, which grows each time."""
+        """A lag on each of its links, which grows each time."""
         self._press("ArrowRight", "F2")
-        links = self.page.get_by_label("Cell", exact=True).input_value().partition("+")[0]
+        links = self.page.get_by_label("Cell", exact=True).input_value().split(", ")
+        lagged = (f"{link.partition('+')[0]}+{20 + 2 * number}d" for link in links)
         self.page.keyboard.press("Escape")
-        return self._enter(f"{links}+{20 + 2 * number}d", "ArrowUp", "ArrowLeft")
+        return self._enter(", ".join(lagged), "ArrowUp", "ArrowLeft")
 
     def add(self, number: int) -> float:
         self._press("Insert")
