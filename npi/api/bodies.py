@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 
 import orjson
 from fastapi import Depends, HTTPException, Request, Response
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from npi.formats.input_file import InputFile
+from npi.model.dates import DateOrder
 from npi.reports.schemas.base import to_json
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
@@ -32,6 +34,20 @@ class JsonBody(BaseModel):
                 "It holds a broken \\u escape, a number over 64 bits or endless nesting."
             ) from None
         return value
+
+
+class SheetQuery(JsonBody):
+    """The query of a route whose body is a sheet."""
+
+    filename: str = Field("upload", min_length=1, description="Names the file in messages.")
+    reason: str = ""
+    encoding: str | None = Field(
+        None, description="The file's text encoding, such as cp1252, if it is misread."
+    )
+    date_order: DateOrder | None = Field(None, description="For a sheet whose dates are ambiguous.")
+
+    def file(self, body: bytes) -> InputFile:
+        return InputFile.of_bytes(self.filename, body, self.encoding)
 
 
 async def _raw_body(request: Request) -> bytes:

@@ -5,11 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
+from npi.api.bodies import FILE_BODY, JsonBody, RawBody, SheetQuery, json_response
 from npi.api.dependencies import Decider, Planner, Reader
 from npi.api.parameters import AsOf
-from npi.formats.input_file import InputFile
-from npi.model.dates import DateOrder
 from npi.reports.schemas.bugs import BugJson, BugsChangedJson
 from npi.services.bugs import edits, imports, views
 from npi.services.bugs.recording import BugsOutcome
@@ -22,13 +20,9 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-class BugsFile(JsonBody):
-    filename: str = Field("upload", min_length=1, description="Names the file in messages.")
+class BugsFile(SheetQuery):
     origin: str = Field("", description="The list that it replaces. By default, the one most like it.")
-    reason: str = ""
     dry_run: bool = False
-    encoding: str | None = Field(None, description="Such as cp1252, if its text is misread.")
-    date_order: DateOrder | None = Field(None, description="For a sheet whose dates are ambiguous.")
 
 
 class BugUpdate(JsonBody):
@@ -59,9 +53,8 @@ def import_bugs(
     context: Planner, program_id: str, body: RawBody, given: Annotated[BugsFile, Query()]
 ) -> Response:
     """Take a whole list of bugs, as `npi bugs import` does."""
-    source = InputFile.of_bytes(given.filename, body, given.encoding)
     options = given.reason, given.date_order, given.origin, given.dry_run
-    return _changed(imports.import_bugs(context, program_id, source, *options))
+    return _changed(imports.import_bugs(context, program_id, given.file(body), *options))
 
 
 @router.patch("", status_code=201, responses=_RESPONSES)

@@ -5,11 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
+from npi.api.bodies import FILE_BODY, JsonBody, RawBody, SheetQuery, json_response
 from npi.api.dependencies import Planner, Reader
 from npi.api.parameters import AsOf
-from npi.api.routes.units import UnitsSheet
-from npi.formats.input_file import InputFile
 from npi.model.dates import Day
 from npi.reports.schemas.deliveries import DeliveryUpdatedJson, PartsJson
 from npi.reports.schemas.registers import SheetImportedJson
@@ -39,11 +37,10 @@ def list_deliveries(context: Reader, program_id: str, as_of: AsOf = None) -> Res
 
 @router.post("", response_model=SheetImportedJson, openapi_extra=FILE_BODY)
 def import_deliveries(
-    context: Planner, program_id: str, body: RawBody, given: Annotated[UnitsSheet, Query()]
+    context: Planner, program_id: str, body: RawBody, given: Annotated[SheetQuery, Query()]
 ) -> Response:
     """Add and update deliveries from a sheet, as `npi deliveries import` does."""
-    source = InputFile.of_bytes(given.filename, body, given.encoding)
-    outcome = imports.import_deliveries(context, program_id, source, given.reason, given.date_order)
+    outcome = imports.import_deliveries(context, program_id, given.file(body), given.reason, given.date_order)
     return json_response(SheetImportedJson.of(outcome))
 
 

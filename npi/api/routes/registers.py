@@ -5,11 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
+from npi.api.bodies import FILE_BODY, JsonBody, RawBody, SheetQuery, json_response
 from npi.api.dependencies import Planner, Reader
 from npi.api.parameters import AsOf, Number
-from npi.formats.input_file import InputFile
-from npi.model.dates import DateOrder, Day
+from npi.model.dates import Day
 from npi.model.program.limits import MAX_ITEMS
 from npi.reports.schemas.ledger import RevisedJson
 from npi.reports.schemas.registers import ActionJson, RiskListJson, SheetImportedJson
@@ -24,13 +23,6 @@ def _responses(model: type) -> dict[int | str, dict[str, Any]]:
         200: {"model": model, "description": "Nothing has changed."},
         201: {"model": model, "description": "Stored."},
     }
-
-
-class ListSheet(JsonBody):
-    filename: str = Field("upload", min_length=1, description="Names the file in messages.")
-    reason: str = ""
-    encoding: str | None = Field(None, description="The file's text encoding, if it is misread.")
-    date_order: DateOrder | None = Field(None, description="For a sheet whose dates are ambiguous.")
 
 
 class RiskUpdates(JsonBody):
@@ -77,11 +69,12 @@ def update_risks(context: Planner, program_id: str, body: RiskUpdates) -> Respon
     "/risks/import", status_code=201, openapi_extra=FILE_BODY, responses=_responses(SheetImportedJson)
 )
 def import_risks(
-    context: Planner, program_id: str, body: RawBody, given: Annotated[ListSheet, Query()]
+    context: Planner, program_id: str, body: RawBody, given: Annotated[SheetQuery, Query()]
 ) -> Response:
     """Merge a sheet of risks, by id."""
-    source = InputFile.of_bytes(given.filename, body, given.encoding)
-    return _imported(sheets.import_risks(context, program_id, source, given.reason, given.date_order))
+    return _imported(
+        sheets.import_risks(context, program_id, given.file(body), given.reason, given.date_order)
+    )
 
 
 @router.get("/actions", response_model=list[ActionJson])
@@ -109,11 +102,12 @@ def update_action(context: Planner, program_id: str, number: Number, body: Actio
     "/actions/import", status_code=201, openapi_extra=FILE_BODY, responses=_responses(SheetImportedJson)
 )
 def import_actions(
-    context: Planner, program_id: str, body: RawBody, given: Annotated[ListSheet, Query()]
+    context: Planner, program_id: str, body: RawBody, given: Annotated[SheetQuery, Query()]
 ) -> Response:
     """Add a sheet's actions. Those that are already there are not added again."""
-    source = InputFile.of_bytes(given.filename, body, given.encoding)
-    return _imported(sheets.import_actions(context, program_id, source, given.reason, given.date_order))
+    return _imported(
+        sheets.import_actions(context, program_id, given.file(body), given.reason, given.date_order)
+    )
 
 
 def _action(context: Context, program_id: str, number: int) -> ActionJson:

@@ -5,12 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from npi.api.bodies import FILE_BODY, JsonBody, RawBody, json_response
+from npi.api.bodies import FILE_BODY, JsonBody, RawBody, SheetQuery, json_response
 from npi.api.dependencies import Planner, Reader
 from npi.api.parameters import AsOf
-from npi.formats.input_file import InputFile
 from npi.formats.units import UnitEdit
-from npi.model.dates import DateOrder
 from npi.reports.schemas.units import UnitJson, UnitsChangedJson
 from npi.services.units import changes, views
 
@@ -21,15 +19,6 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
     201: {"model": UnitsChangedJson, "description": "Rows were added."},
     202: {"model": UnitsChangedJson, "description": "Some units count until someone in `waits_for` agrees."},
 }
-
-
-class UnitsSheet(JsonBody):
-    filename: str = Field("upload", min_length=1, description="Names the file in messages.")
-    reason: str = ""
-    encoding: str | None = Field(
-        None, description="The file's text encoding, such as cp1252, if it is misread."
-    )
-    date_order: DateOrder | None = Field(None, description="For a sheet whose dates are ambiguous.")
 
 
 class UnitUpdates(JsonBody):
@@ -45,11 +34,12 @@ def list_units(context: Reader, program_id: str, as_of: AsOf = None) -> Response
 
 @router.post("", status_code=201, openapi_extra=FILE_BODY, responses=_RESPONSES)
 def import_units(
-    context: Planner, program_id: str, body: RawBody, given: Annotated[UnitsSheet, Query()]
+    context: Planner, program_id: str, body: RawBody, given: Annotated[SheetQuery, Query()]
 ) -> Response:
     """Add the rows of a sheet, as `npi units import` does."""
-    source = InputFile.of_bytes(given.filename, body, given.encoding)
-    return _changed(changes.import_units(context, program_id, source, given.reason, given.date_order))
+    return _changed(
+        changes.import_units(context, program_id, given.file(body), given.reason, given.date_order)
+    )
 
 
 @router.patch("", status_code=201, responses=_RESPONSES)
