@@ -12,7 +12,7 @@ from pydantic import Field
 
 from npi.formats.evidence.own.cells import time_of, without_zone
 from npi.formats.input_file import InputFile
-from npi.formats.plans.table.cells import unguarded
+from npi.formats.plans.table.cells import SHEET_ERROR, unguarded
 from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.base import MAX_ID_LENGTH, Frozen
 from npi.model.dates import DateOrder, Dates
@@ -27,7 +27,7 @@ from npi.model.fleet import (
     Unit,
     UnitRow,
 )
-from npi.model.formatting import truncated_list
+from npi.model.formatting import plain_words, truncated_list
 
 # Each list is in order of preference, and is compared without case, spaces and punctuation.
 _HEADERS = {
@@ -66,17 +66,12 @@ _VERSION_WORD = re.compile(r"( (fw|firmware))?( (version|ver|rev|revision))?$")
 _ABBREVIATIONS = {"fw": "firmware", "hw": "hardware", "sw": "software"}
 _BLANK = frozenset(("", "-", "\u2013", "\u2014", "n/a", "none", "null", "tbd", "?"))
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
-_SHEET_ERROR = re.compile(r"#(?:[A-Z/0 ]+[!?]|N/A|NOT CALCULATED|#+)")
 _HOST = re.compile(r"\w[\w.-]*")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?\b.*", re.IGNORECASE)
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).casefold()))
-
-
 def _key(text: str) -> str:
-    return _words(text).replace(" ", "")
+    return plain_words(text).replace(" ", "")
 
 
 _HEADER_KEYS = {field: list(map(_key, names.split(","))) for field, names in _HEADERS.items()}
@@ -201,7 +196,7 @@ def _version_columns(
     spelling, found = {_key(name): name for name in components}, dict[str, int]()
     used = {_key(table.header[at]) for at in taken}
     for at, header in enumerate(table.header):
-        words = _words(header)
+        words = plain_words(header)
         if at in taken or not words:
             continue
         short = _VERSION_WORD.sub("", words, count=1)
@@ -335,7 +330,7 @@ def _checked(cells: Iterable[str]) -> Iterator[str]:
             raise ValueError(
                 f"A cell is over {MAX_ID_LENGTH} characters long, or is not plain text. Type it again."
             )
-        if cell.startswith("#") and _SHEET_ERROR.fullmatch(cell):
+        if cell.startswith("#") and SHEET_ERROR.fullmatch(cell):
             raise ValueError(f'"{cell}" is a spreadsheet\'s error. Mend the formula, and save it again.')
         yield cell
 

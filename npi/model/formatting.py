@@ -1,8 +1,10 @@
 """Phrases that every front end should spell the same way."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import date, timedelta
+from unicodedata import normalize
 
 
 def pluralize(number: float, noun: str, plural: str = "") -> str:
@@ -28,6 +30,20 @@ def half_days(days: float) -> float:
 def format_number(value: float) -> str:
     """A number with enough digits to tell it from a nearby bar, and no trailing zeros."""
     return f"{value:,.0f}" if abs(value) >= 1e6 else f"{value + 0.0:,.6g}"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def plain_words(text: str) -> str:
+    """In lower case and without punctuation, to compare spellings."""
+    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).casefold()))
+
+
+def truncated(text: str, most: int) -> str:
+    """At most so many characters, counting the ellipsis."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def truncated_list(names: Sequence[str], most: int = 5) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from npi.formats.input_file import InputFile
 from npi.formats.plans.names import folded
-from npi.formats.plans.table.cells import PLACEHOLDERS, unguarded
+from npi.formats.plans.table.cells import PLACEHOLDERS, SHEET_ERROR, unguarded
 from npi.formats.tabular.table import Table, is_workbook
 from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
 from npi.model.diagnostics import Diagnostic, InputError, cause_and_remedy
@@ -15,7 +15,6 @@ from npi.model.formatting import truncated_list
 
 MAX_CELL_LENGTH = 10_000
 _BLANK = PLACEHOLDERS | {"tbd", "tbc", "?"}
-_SHEET_ERROR = re.compile(r"#(?:[A-Z/0 ]+[!?]|N/A|NOT CALCULATED|#+)")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\u200b\u2060\ufeff\u00ad]")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 
@@ -137,7 +136,7 @@ class ListTable:
                 self.report_cell(
                     row, field, ValueError(f"It is over {MAX_CELL_LENGTH:,} characters. Shorten it.")
                 )
-            elif _SHEET_ERROR.fullmatch(cell):
+            elif SHEET_ERROR.fullmatch(cell):
                 error = ValueError(
                     f'"{cell}" is a spreadsheet\'s error. Mend the formula, and save it again.'
                 )

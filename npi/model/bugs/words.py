@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
-from unicodedata import normalize
 
 from pydantic import BeforeValidator, Field
 
 from npi.model.base import Frozen, Id
+from npi.model.formatting import plain_words
 
 Severity = Literal["P0", "P1", "P2", "P3", "P4"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -39,13 +39,9 @@ _NUMBERED = re.compile(r"(?:(p|pri|prio|priority)|s|sev|severity) ?p?s?([0-5])(?
 _LABEL = re.compile(r"^(?:priority|prio|severity|sev|[0-5]) ")
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).casefold()))
-
-
 def word_key(text: str) -> str:
     """Equal whatever the case, spaces and punctuation."""
-    return _words(text).replace(" ", "") or text.strip()
+    return plain_words(text).replace(" ", "") or text.strip()
 
 
 _SEVERITY_OF = {
@@ -57,7 +53,7 @@ _IS_OPEN = {word_key(word): words is _OPEN for words in (_OPEN, _CLOSED) for wor
 @lru_cache(maxsize=4096)
 def usual_severity(text: str) -> Severity | None:
     """Also of `Sev 1`, `P1 - High`, `2 - High` and `priority: high`."""
-    words = _words(text)
+    words = plain_words(text)
     if numbered := _NUMBERED.fullmatch(words):
         return _SEVERITY_OF.get(("p" if numbered[1] else "s") + numbered[2])
     bare = _LABEL.sub("", words).removesuffix(" priority")
@@ -71,7 +67,7 @@ def usually_open(status: str) -> bool | None:
         return whole
     parts = {_IS_OPEN.get(word_key(part)) for part in re.split(r"[-:,/()]", status) if part.strip()}
     if len(parts) > 1 or None in parts:
-        parts = {_IS_OPEN.get(word) for word in _words(status).split()}
+        parts = {_IS_OPEN.get(word) for word in plain_words(status).split()}
     return parts.pop() if len(parts) == 1 else None
 
 

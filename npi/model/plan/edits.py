@@ -8,6 +8,7 @@ from pydantic import Field
 
 from npi.model.base import Frozen, Id
 from npi.model.diagnostics import NotFound, Refused
+from npi.model.formatting import one_line, truncated
 from npi.model.plan.order import TOP, children_of, out_of_order, positions_of
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import INHERITED, Task
@@ -83,8 +84,7 @@ def value_words(value: Any) -> str:
         text = ", ".join(map(value_words, value))
     else:
         text = f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
-    text = " ".join(text.split()) or "empty"
-    return text if len(text) <= _MAX_VALUE_LENGTH else text[: _MAX_VALUE_LENGTH - 1] + "…"
+    return truncated(one_line(text) or "empty", _MAX_VALUE_LENGTH)
 
 
 def written(task: Task) -> dict[str, Any]:

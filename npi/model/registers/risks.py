@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, PlainSerializer, StringConstraints
 
 from npi.model.base import Frozen, Id
 from npi.model.dates import Day
+from npi.model.formatting import one_line, truncated
 from npi.model.plan.duration import Length
 
 MAX_RISKS, MAX_RISK_TEXT = 5_000, 10_000
@@ -93,5 +94,4 @@ def _shown(key: str, value: str | None) -> str:
 
 
 def _quoted(text: str) -> str:
-    line = " ".join(text.split())
-    return f'"{line}"' if len(line) <= _MAX_QUOTED else f'"{line[: _MAX_QUOTED - 1]}…"'
+    return f'"{truncated(one_line(text), _MAX_QUOTED)}"'

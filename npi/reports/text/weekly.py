@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from npi.gating.bugs.register import BugRegister
 from npi.gating.gates.actions import open_actions
 from npi.gating.ledger_text import awaited, describe
-from npi.model.formatting import format_date, format_days
+from npi.model.formatting import format_date, format_days, one_line
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.diffs import Diff
@@ -32,7 +32,7 @@ from npi.reports.text.status import (
     progress_words,
     ttp_words,
 )
-from npi.reports.text.work import axis_states, one_line, report_words, update_words
+from npi.reports.text.work import axis_states, report_words, update_words
 
 _MAX_ITEMS, _MAX_CAUSES, _MAX_UPDATES, _MAX_ASKS = 5, 10, 50, 10
 _MAX_LINE = 1000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, tzinfo
 
 from npi.gating.ledger_text import answer_words
-from npi.model.formatting import format_date, pluralize
+from npi.model.formatting import format_date, one_line, pluralize
 from npi.readiness.assessment import Assessment
 from npi.readiness.axis_grid import AxisCell, axis_grid
 from npi.readiness.updates import AxisReport, Update
@@ -12,10 +12,6 @@ from npi.readiness.work import WorkItem
 from npi.reports.text.status import STATE_WORDS, axis_cell_words
 
 _MAX_IN_A_MAIL = 20
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def due_words(item: WorkItem) -> str:

@@ -8,6 +8,7 @@ from npi.model.base import MAX_ID_LENGTH
 from npi.model.bugs.bug import MAX_SERIALS, MAX_TITLE_LENGTH, MAX_URL_LENGTH, STATED, Bug
 from npi.model.bugs.history import BugList, id_key
 from npi.model.bugs.words import Placing
+from npi.model.formatting import one_line, truncated
 from npi.services.bugs.recording import Changed
 
 _LENGTHS = {"title": MAX_TITLE_LENGTH, "url": MAX_URL_LENGTH}
@@ -132,8 +133,8 @@ def _plain(bug: Bug) -> Bug:
 
 def _cut(text: str, most: int) -> str:
     if not text[:most].isprintable():
-        text = " ".join("".join(each if each.isprintable() else " " for each in text[: 2 * most]).split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+        text = one_line("".join(each if each.isprintable() else " " for each in text[: 2 * most]))
+    return truncated(text, most)
 
 
 def origin_of_file(listed: BugList, name: str, bugs: Sequence[Bug], placing: Placing) -> str:

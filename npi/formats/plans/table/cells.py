@@ -14,6 +14,7 @@ from npi.model.plan.tasks import ConstraintType
 
 PLACEHOLDERS = frozenset(("-", "--", "\u2013", "\u2014", "na", "n/a", "none", "null"))
 """What people and tools write for "nothing"."""
+SHEET_ERROR = re.compile(r"#(?:[A-Z/0 ]+[!?]|N/A|NOT CALCULATED|#+)")
 
 _LENGTH = re.compile(r"([+-]?)\s*(e?)\s*([\d.,][\d.,' ]*(?:e[+-]?\d+)?)\s*([^\d?]*?)\s*\??")
 _UNITS = {word: unit for unit, words in translations.UNITS.items() for word in words.split()}
