@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -40,8 +40,8 @@ def moment(text: str) -> date:
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A program file, or a plan from another tool.")]
 ProgramId = Annotated[str, typer.Argument(metavar="PROGRAM", help="A stored program's id.")]
 PhaseId = Annotated[str, typer.Argument(metavar="PHASE", help="A phase's id, such as dvt.")]
-SheetDateOrder = Annotated[
-    str | None, typer.Option(metavar="ORDER", help="dmy, mdy or ymd, if its dates are ambiguous.")
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="Settles dates such as 03/04/2027.")
 ]
 Encoding = Annotated[
     str | None,

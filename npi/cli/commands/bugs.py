@@ -10,11 +10,11 @@ from npi.cli.options import (
     EVIDENCE_PANEL,
     As,
     AsOf,
+    DateOrder,
     Encoding,
     Json,
     ProgramId,
     Reason,
-    SheetDateOrder,
     moment,
     operator,
 )
@@ -41,18 +41,15 @@ def import_(
     ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what it would change.")] = False,
     encoding: Encoding = None,
-    date_order: SheetDateOrder = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Take a whole list of bugs. An open bug that it no longer holds stays open."""
     from npi.formats.input_file import InputFile
-    from npi.formats.plans.joining import ImportOptions
-    from npi.formats.validation import validated
     from npi.services.bugs.imports import import_bugs
 
-    order = validated(ImportOptions, {"date_order": date_order}).date_order
     source = InputFile.of_path(file, encoding)
-    _report(import_bugs(operator(user), program, source, reason, order, origin, dry_run), json)
+    _report(import_bugs(operator(user), program, source, reason, date_order, origin, dry_run), json)
     if dry_run and not json:
         say("Nothing was stored.")
 

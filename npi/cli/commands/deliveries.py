@@ -10,12 +10,12 @@ from npi.cli.options import (
     PLAN_PANEL,
     As,
     AsOf,
+    DateOrder,
     Encoding,
     Json,
     OptionalAs,
     ProgramId,
     Reason,
-    SheetDateOrder,
     moment,
     operator,
 )
@@ -35,18 +35,16 @@ def import_(
     user: As,
     reason: Reason = "",
     encoding: Encoding = None,
-    date_order: SheetDateOrder = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Add and update deliveries from a sheet. Those that it lacks are kept."""
     from npi.formats.input_file import InputFile
-    from npi.formats.plans.joining import ImportOptions
-    from npi.formats.validation import validated
     from npi.reports.schemas.registers import SheetImportedJson
     from npi.services.deliveries.imports import import_deliveries
 
-    order = validated(ImportOptions, {"date_order": date_order}).date_order
-    outcome = import_deliveries(operator(user), program, InputFile.of_path(file, encoding), reason, order)
+    source = InputFile.of_path(file, encoding)
+    outcome = import_deliveries(operator(user), program, source, reason, date_order)
     tell(*outcome.diagnostics)
     if json:
         print_json(SheetImportedJson.of(outcome))

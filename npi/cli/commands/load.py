@@ -10,7 +10,6 @@ from npi.cli.inputs.goal import FileOrProgram, names_a_file
 from npi.cli.inputs.plan import (
     NO_OPTIONS,
     Columns,
-    DateOrder,
     FileOptions,
     HeaderRow,
     Sheet,
@@ -25,6 +24,7 @@ from npi.cli.options import (
     PLAN_PANEL,
     As,
     AsOf,
+    DateOrder,
     Encoding,
     File,
     OptionalAs,

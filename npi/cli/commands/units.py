@@ -9,11 +9,11 @@ from npi.cli.options import (
     EVIDENCE_PANEL,
     As,
     AsOf,
+    DateOrder,
     Encoding,
     Json,
     ProgramId,
     Reason,
-    SheetDateOrder,
     operator,
 )
 from npi.cli.output import print_json, print_table, say, tell
@@ -32,18 +32,16 @@ def import_(
     user: As,
     reason: Reason = "",
     encoding: Encoding = None,
-    date_order: SheetDateOrder = None,
+    date_order: DateOrder = None,
     json: Json = False,
 ) -> None:
     """Add a sheet's rows to the units table. Rows that it already holds add nothing."""
     from npi.formats.input_file import InputFile
-    from npi.formats.plans.joining import ImportOptions
-    from npi.formats.validation import validated
     from npi.reports.schemas.units import UnitsChangedJson
     from npi.services.units.changes import import_units
 
-    order = validated(ImportOptions, {"date_order": date_order}).date_order
-    outcome = import_units(operator(user), program, InputFile.of_path(file, encoding), reason, order)
+    source = InputFile.of_path(file, encoding)
+    outcome = import_units(operator(user), program, source, reason, date_order)
     tell(*outcome.diagnostics)
     if json:
         print_json(UnitsChangedJson.of(outcome))

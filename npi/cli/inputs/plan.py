@@ -2,26 +2,18 @@
 
 import inspect
 from collections.abc import Callable
-from enum import StrEnum
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from npi.cli.options import Encoding, Start
+from npi.cli.options import DateOrder, Encoding, Start
 from npi.cli.output import tell
 
 if TYPE_CHECKING:
     from npi.formats.parsed_plan import ParsedPlan
-    from npi.model import dates
     from npi.services.imports.report import ImportReport
-
-
-class Order(StrEnum):
-    dmy = "dmy"
-    mdy = "mdy"
-    ymd = "ymd"
 
 
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse a file with rows that cannot be used whole.")]
@@ -29,7 +21,6 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="FIELD=HEADER", help="Read a field from that column. Repeatable."),
 ]
-DateOrder = Annotated[Order | None, typer.Option("--date-order", help="Settles dates such as 03/04/2027.")]
 Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")]
 HeaderRow = Annotated[
     str | None, typer.Option("--header-row", metavar="ROW", help="The row of a table's header.")
@@ -59,8 +50,8 @@ class FileOptions(NamedTuple):
     @property
     def layout(self) -> dict[str, Any]:
         """The fields of a `Layout` that were given."""
-        given = {key: getattr(self, key) for key in ("sheet", "header_row", "skip_rows", "unit")}
-        given |= {"columns": mapping(self.column), "date_order": order(self.date_order)}
+        keys = ("date_order", "sheet", "header_row", "skip_rows", "unit")
+        given = {key: getattr(self, key) for key in keys} | {"columns": mapping(self.column)}
         return {key: value for key, value in given.items() if value}
 
 
@@ -112,10 +103,6 @@ def mapping(column: list[str] | None) -> dict[str, str]:
             )
         headers[field.strip()] = header.strip()
     return headers
-
-
-def order(date_order: Order | None) -> "dates.DateOrder | None":
-    return date_order.value if date_order else None
 
 
 def tell_report(report: "ImportReport") -> None:
