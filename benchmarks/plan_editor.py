@@ -128,9 +128,8 @@ class Planner:
 
     def draw_graph_anew(self, number: int) -> float:
         """A changed estimate leaves nothing of the last drawing to use again."""
-        self._view("Tasks").click()
-        self.page.locator(".npi-plan[aria-busy=false] .line").first.wait_for()
-        self.page.locator(".npi-plan .active").click()
+        self._open(f"task={self._task}")
+        self._press("Escape", "ArrowRight")
         self.lengthen(number)
         return float(self._view("Graph").evaluate("button => timeGraph(button, '.wire.driving[d^=M]')"))
 
