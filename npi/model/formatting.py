@@ -46,6 +46,12 @@ def truncated(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def truncated_items(items: Sequence[str], most: int) -> list[str]:
+    """The first few, and then an item that counts the rest."""
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return [*items[:most], *rest]
+
+
 def truncated_list(names: Sequence[str], most: int = 5) -> str:
     rest = len(names) - most
     return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

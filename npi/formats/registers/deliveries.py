@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from npi.formats.input_file import InputFile
 from npi.formats.plans.names import folded, label
 from npi.formats.plans.table.cells import is_yes_or_no, yes_or_no
-from npi.formats.registers.rows import Headers, ListTable, Row, identifier
+from npi.formats.registers.rows import Headers, ListTable, Row, day_of, identifier
 from npi.formats.tabular.numbers import Numbers
 from npi.formats.tabular.table import Table, find_table
-from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
+from npi.model.dates import DateOrder, Dates, date_of
 from npi.model.diagnostics import raise_errors
 from npi.model.formatting import truncated_list
 from npi.model.plan.deliveries import deliveries_in, in_hand
@@ -194,10 +194,7 @@ class _Reader:
         return fields
 
     def _day(self, text: str) -> date:
-        try:
-            return date_of(self._dates.parse(text))
-        except AmbiguousDateError as error:
-            raise ValueError(f"{error} Give the order of dates, or write it like 2027-03-01.") from None
+        return day_of(text, self._dates)
 
     def _count(self, text: str) -> int:
         digits = found[1] if len(text) < 60 and (found := _COUNT.fullmatch(text)) else text

@@ -86,10 +86,7 @@ class ListTable:
         """Raises ValueError. The column's other cells settle the order of day and month."""
         if field not in self._dates:
             self._dates[field] = Dates(self.column(field), self._order)
-        try:
-            return date_of(self._dates[field].parse(text))
-        except AmbiguousDateError as error:
-            raise ValueError(f"{error} Give the order of dates, or write it like 2027-03-01.") from None
+        return day_of(text, self._dates[field])
 
     def _read(self, max_rows: int) -> Iterator[Row]:
         header, unread, count = self.table.header, set[int](), 0
@@ -158,3 +155,11 @@ def _clean(cell: str) -> str:
     text = unguarded(_INVISIBLE.sub("", cell).replace("\xa0", " ").strip())
     text = re.sub(r'^="(.*)"$', r"\1", text)
     return "" if text.casefold() in _BLANK else text
+
+
+def day_of(text: str, dates: Dates) -> date:
+    """Raises ValueError."""
+    try:
+        return date_of(dates.parse(text))
+    except AmbiguousDateError as error:
+        raise ValueError(f"{error} Give the order of dates, or write it like 2027-03-01.") from None

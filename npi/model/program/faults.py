@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from npi.model.base import Frozen
-from npi.model.formatting import format_number, truncated_list
+from npi.model.formatting import format_number, truncated_items, truncated_list
 
 How = Literal["silent", "warned", "failed", "below", "above", "cause"]
 """`below` and `above` are a value on that side of the bar. `failed` has no value that means anything.
@@ -49,5 +49,4 @@ class Fault(Frozen):
 
 
 def faults_text(faults: Sequence[Fault], most: int = 10) -> str:
-    rest = [f"and {len(faults) - most:,} more"] if len(faults) > most else []
-    return "; ".join([*(each.text for each in faults[:most]), *rest])
+    return "; ".join(truncated_items([each.text for each in faults], most))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from npi.gating.bugs.register import BugRegister
 from npi.gating.gates.actions import open_actions
 from npi.gating.ledger_text import awaited, describe
-from npi.model.formatting import format_date, format_days, one_line
+from npi.model.formatting import format_date, format_days, one_line, truncated_items
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, fever
 from npi.readiness.diffs import Diff
@@ -205,19 +205,14 @@ def _asks(diff: Diff) -> Iterator[str]:
             yield f"{action.owner or 'No owner'}: {action.text} (overdue since {format_date(action.due)})"
 
 
-def _shortened(items: Sequence[str], most: int) -> list[str]:
-    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
-    return [*items[:most], *rest]
-
-
 def _section(title: str, lead: str, items: Sequence[str], most: int = _MAX_ITEMS) -> str:
-    texts = map(one_line, _shortened(items, most))
+    texts = map(one_line, truncated_items(items, most))
     lines = [one_line(lead), *(f"- {text[:_MAX_LINE]}{'…' * (len(text) > _MAX_LINE)}" for text in texts)]
     return "\n".join([title.upper(), *filter(None, lines)]) if any(lines) else ""
 
 
 def _list(title: str, items: Sequence[str]) -> str:
-    lines = [f"- {_plain(item)}" for item in _shortened(items, _MAX_ITEMS)]
+    lines = [f"- {_plain(item)}" for item in truncated_items(items, _MAX_ITEMS)]
     return "\n".join([f"**{title}**", *lines]) if items else ""
 
 

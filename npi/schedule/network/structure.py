@@ -221,7 +221,7 @@ class Structure:
         first = len(source) + len(children)
         if self._own_lags:
             own = (
-                first + np.array([lag[0] for lag in self._own_lags]),
+                first + np.array([lag.implied for lag in self._own_lags]),
                 *list(zip(*self._own_lags, strict=True))[1:],
             )
             lags = Lags._make(map(np.append, lags, own))

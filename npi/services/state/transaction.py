@@ -431,11 +431,9 @@ def is_only_a_supplier(context: Context) -> bool:
     return bool(supplied_programs(context)) and not visible_programs(context)
 
 
-def open_as_supplier(
-    context: Context, session: Session, program_id: str, verify: bool = False
-) -> ProgramTransaction | None:
+def open_as_supplier(context: Context, session: Session, program_id: str) -> ProgramTransaction | None:
     """None unless the caller is its supplier. They must be shown nothing of it but their own deliveries."""
-    tx = ProgramTransaction(context, session, program_id, verify)
+    tx = ProgramTransaction(context, session, program_id)
     audience = None if tx.ledger.fault else _audience_of(tx)
     return tx if audience and audience.has_supplier(context.caller) else None
 
