@@ -28,7 +28,7 @@ MAX_CONCURRENT_INGESTS = 2
 INGEST_WAIT_SECONDS = DELIVERY_WAIT_SECONDS
 
 MAX_PAUSE_SECONDS = 0.25
-"""Deliveries pause no longer for one change, or at one step. So a stream of changes cannot stop them."""
+"""The longest that evidence waits for one change, or at one step, so that many changes cannot starve it."""
 _POLL_SECONDS = 0.005
 
 _changes: dict[object, float] = {}

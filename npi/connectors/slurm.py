@@ -39,7 +39,7 @@ class _JobsCursor(BaseModel):
     """Jobs that ended before this are all stored, but for late records."""
     synced: datetime
     seen: dict[str, datetime] | None = None
-    """By partition, when sacct last showed a job that `PrivateData` would hide. An older npi kept none."""
+    """By partition, when sacct last showed a job that `PrivateData` would hide. None in older cursors."""
 
 
 class _NodesCursor(BaseModel):

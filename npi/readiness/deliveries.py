@@ -132,7 +132,7 @@ def parts_of(assessment: Assessment, entries: Sequence[Entry]) -> Parts:
 
 
 def suppliers_rows(program: Program, entries: Sequence[Entry], today: date, person: str) -> Parts:
-    """Nothing in them comes from the schedule, and of what people wrote they hold only the supplier's own."""
+    """What a supplier may see: nothing from the schedule, and nobody else's comments."""
 
     def own(by: str) -> bool:
         return name_key(by) == name_key(person)

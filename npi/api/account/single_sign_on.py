@@ -77,7 +77,7 @@ async def finish(request: Request) -> Response:
 
 
 async def _userinfo(client: Any, token: Any, subject: str) -> Mapping[str, Any]:
-    """Okta gives `email_verified` only here. Whoever has signed in before needs no answer."""
+    """Okta gives `email_verified` only here. Empty on a failure, as only a first sign-in needs it."""
     if "userinfo_endpoint" not in await client.load_server_metadata():
         return {}
     try:

@@ -16,7 +16,7 @@ from npi.model.program.sources import GitHubSource, Tracker
 
 MAX_TITLE_CHARACTERS = 255
 MAX_DETAIL_BYTES = 1_200
-"""Of a link's text. Encoding may triple it, and Jira's server refuses a request with 8 KB of headers."""
+"""Before URL encoding, which may triple it. Jira refuses a request with 8 KB of headers."""
 
 
 def filing_url(

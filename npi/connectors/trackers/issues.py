@@ -51,7 +51,7 @@ def described(bug: Bug, program: Program, labels: Sequence[str], severities: Seq
     named: dict[str, set[str]] = {"phase": set(), "axis": set(), "group": set()}
     for found in filter(None, map(_PLACEMENT_LABEL.fullmatch, labels)):
         named[found[1].lower()].add(found[2])
-    # Several of a kind name no one thing, so the bug is due next and counts for all.
+    # Two labels of one kind join into an unknown id, so the bug is due next and counts for all.
     phase, axis, group = (", ".join(sorted(names)) for names in named.values())
     bug = bug._replace(phase=phase, axis=axis, group=group)
     for marker in MARKER.finditer(bug.title):

@@ -8,7 +8,7 @@ from npi.model.bugs.history import BugList, Revision
 
 
 def easing(scope: BugScope, was: Bug, now: Bug) -> str:
-    """How a change let that bug off the criterion or lowered it, or the empty text."""
+    """In words, how a change lowered that bug or took it out of the criterion. Empty if it did neither."""
     placing = scope.placing
     if not scope.counts(was) or not (now.settled or now.is_open(placing)):
         return ""

@@ -53,7 +53,7 @@ def _late_declarations(old: Program, new: Program, evaluation: ProgramEvaluation
 
 
 def promoted_suppliers(old: Program, new: Program, entries: Sequence[Entry]) -> Iterator[str]:
-    """An owner sees the whole program, which nobody means by taking a supplier off the list."""
+    """Finds former suppliers who still own something, and so would gain sight of the whole program."""
     for name in (name for name in old.suppliers if not new.is_supplier(name) and name not in new.viewers):
         owners = (
             *((task.id, task.owner) for task in new.tasks),

@@ -107,7 +107,7 @@ def _tallies(view: ResultView, scope: EvidenceScope) -> dict[str, list[Tally]]:
 
 
 def _peers_seen_more_often(tallies: Mapping[str, list[Tally]]) -> dict[str, str]:
-    """For each node that may have been left out of a snapshot: one that shared its first, and has most."""
+    """By node that may have missed a snapshot: the most reported node with the same first snapshot."""
     together = defaultdict(list)
     for node, own in tallies.items():
         if node != NO_NODE:

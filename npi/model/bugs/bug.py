@@ -10,7 +10,7 @@ MAX_TITLE_LENGTH, MAX_URL_LENGTH, MAX_SERIALS = 500, 2000, 1000
 MAX_DAYS_TO_FIX = 3660
 """A later `fix_by` counts as none."""
 MAX_BUG_NODES = 2000
-"""Of one criterion. Those that end last are kept, so the dates are the same."""
+"""Per criterion. The bugs that end last are kept, so the limit changes no date."""
 
 EDITABLE = ("fix_by", "owner", "phase", "criterion")
 
@@ -87,5 +87,5 @@ class WaivedBug(NamedTuple):
     opened: int
 
     def covers(self, bug: BlockingBug) -> bool:
-        """Not once it has been reopened or has got worse. One that was not placed may have been a P0."""
+        """False once the bug has reopened or become more severe. An unknown severity counts as P0."""
         return (self.key, self.opened) == (bug.key, bug.opened) and self.severity <= bug.severity

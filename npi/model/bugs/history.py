@@ -151,7 +151,7 @@ class BugHistory:
         return max(change.time, self.renewed(change.number) or change.time)
 
     def checked_by(self, moment: datetime) -> tuple[datetime, ...]:
-        """The same for each origin. A renewal changes it, and adds nothing to the ledger."""
+        """`checked` for each origin, up to `moment`. A renewal changes it without a ledger entry."""
         return tuple(min(moment, self.checked(each)) for each in self.at(moment).origins.values())
 
     def gate_changes(self, moment: datetime) -> Iterator[GateChange]:

@@ -128,7 +128,7 @@ class Node(Task):
     id_prefix: ClassVar[str]
     """Its ids begin with this."""
     reserves_prefix: ClassVar[bool] = True
-    """No task's id may. A kind that came after the first release cannot ask that of stored plans."""
+    """Whether tasks' ids may not begin with the prefix. False if stored plans may already use it."""
     blocker_rank: ClassVar[int] = 1
     """Blockers of a lower rank are listed first."""
     protects_work: ClassVar[bool] = False

@@ -44,7 +44,7 @@ def open_ended_text(task: Task) -> str:
 def delivery_reports(
     old: Sequence[Task], new: Sequence[Task], answered: Collection[str]
 ) -> tuple[DeliveryReport, ...]:
-    """Those that differ, or are answered. After an edit it looks into no other task."""
+    """For the deliveries that changed or were answered. With none answered, only changed tasks are read."""
     if not answered:
         removed, inserted = changed_positions(old, new)
         old, new = [old[n] for n in removed], [new[n] for n in inserted]

@@ -101,7 +101,7 @@ def _finding(assessment: Assessment, node: Node | None) -> str:
 def _exit_charges(
     after: Assessment, entry: Entry, event: Exited, moves: dict[str, int], wait: LastWait | None
 ) -> Iterator[Charge]:
-    """A forecast moves by days, and an exit has an hour. Only the hours since it was ready are its own."""
+    """Of the move of a gate that exits, only the time since it was ready is charged to the exit."""
     gates = (each for each in _nodes(after).values() if isinstance(each, GateNode))
     node, waited = next(each for each in gates if each.phase == event.phase), 0
     if wait and moves.get(event.phase, 0) > 0:

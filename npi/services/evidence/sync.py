@@ -35,7 +35,7 @@ from npi.store.sources import put_cursors, put_health, read_cursors, read_health
 _ERRORS_REMEMBERED = 3
 _MAX_ERROR_LENGTH = 1_000
 _SET_UP_WARNINGS = ("no-jobs", "no-nodes", "no-results")
-"""The source may be set up wrongly. They are kept, since nobody watches the worker's syncs."""
+"""Warnings that suggest a wrong set-up. They are stored, since nobody watches the worker's syncs."""
 _LAST_SYNC = "last sync"
 """The key of a tracker's cursor that each stored reading changes."""
 

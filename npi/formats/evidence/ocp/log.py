@@ -162,7 +162,7 @@ class _Log:
     feed: Feed
     run: Run | None = None
     has_version: bool = False
-    """Sound logs of the layout before 2.0, which states none, have gaps in their sequence numbers."""
+    """Logs from before version 2.0 state no version, and may skip sequence numbers without being damaged."""
 
     def take(self, number: int, line: str) -> Iterator[Result]:
         if not (line.lstrip().startswith("{") or '"sequenceNumber"' in line or _SIGNATURE_KEY.search(line)):

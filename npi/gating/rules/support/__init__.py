@@ -1,1 +1,1 @@
-"""Helpers that several rule kinds share."""
+"""Functions that several rule kinds share."""

@@ -87,7 +87,7 @@ class Outline:
         return [*edits, *self._emptied(gone, adopting)]
 
     def link(self, kind: LinkType = "FS") -> list[TaskEdit]:
-        """Each to the one before it. A summary is left out where its own tasks are chosen too."""
+        """Links each chosen task to the one before. A summary is left out if its own tasks are chosen too."""
         summaries = {name for task in self._chosen for name in self._summaries(task.id, {})}
         chain = [task for task in self._chosen if task.id not in summaries]
         if len(chain) < 2:

@@ -1,4 +1,4 @@
-"""Unsaved edits that are allowed, but are more likely a slip of the hand."""
+"""Unsaved edits that are allowed, but are probably mistakes."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
