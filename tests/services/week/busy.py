@@ -7,7 +7,7 @@ from npi.services.week.answers import Answer, answer_work
 from npi.services.week.work import my_work
 from tests.services.bugs.tracked import BUGS, Tracked
 
-PEOPLE = ("tpm", "viewer", "hw-owner", "lab-lead", "ads-lead", "vendor", "assignee", "helper")
+PEOPLE = ("tpm", "viewer", "hw-owner", "lab-lead", "ads-lead", "vendor", "assignee", "fitter")
 TASKS = [
     {"id": "rack", "name": "Rack", "estimate": "10d", "actual_start": "2027-03-01"},
     {"id": "cable", "name": "Cable", "estimate": "3d", "after": ["rack"]},

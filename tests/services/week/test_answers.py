@@ -83,7 +83,7 @@ def test_each_person_has_their_own_work_the_overdue_first(busy):
     busy.take(
         bug("HW-1", owner="LAB-Lead", fix_by=IN_20_DAYS), bug("HW-2", owner="assignee"), bug("HW-3", "P3")
     )
-    busy.do("tpm", raise_action, "Book the lab", "helper", march(9))
+    busy.do("tpm", raise_action, "Book the lab", "fitter", march(9))
     assert busy.items("lab-lead") == [
         ("HW-1", IN_20_DAYS, False),
         ("trays", march(10), False),
@@ -94,7 +94,7 @@ def test_each_person_has_their_own_work_the_overdue_first(busy):
     assert busy.items("tpm") == [("HW-2", None, False)]
     assert (busy.items("viewer"), busy.work("stranger")) == ([], None)
     busy.now += 7 * DAY
-    assert busy.items("helper") == [("1", march(9), True)]
+    assert busy.items("fitter") == [("1", march(9), True)]
     assert busy.items("lab-lead")[:2] == [("trays", march(10), True), ("rack", None, True)]
     assert [busy.work(name).todos for name in ("lab-lead", "hw-owner")] == [[], []]
 

@@ -35,16 +35,16 @@ def test_work_is_not_updated_after_a_week_with_no_answer_or_change(busy):
 
 def test_each_owner_gets_one_request_with_only_their_own_list(busy, delivered):
     busy.take(bug(owner="assignee", fix_by=IN_20_DAYS), bug("HW-2", "P3", owner="Unknown Person"))
-    busy.do("tpm", raise_action, "Book the lab", "helper", march(9))
+    busy.do("tpm", raise_action, "Book the lab", "fitter", march(9))
     asked = busy.do("tpm", request_updates)
     mails = delivered()
-    assert sorted(mails) == asked.queued == ["assignee", "helper", "hw-owner", "lab-lead", "vendor"]
+    assert sorted(mails) == asked.queued == ["assignee", "fitter", "hw-owner", "lab-lead", "vendor"]
     assert asked.unreachable == ["Unknown Person"]
     text = {name: mail.get_content() for name, mail in mails.items()}
     assert "- Rack (task): Due 12 Mar 2027" in text["lab-lead"]
     assert "https://npi.example.com/my-work?program=atlas" in text["lab-lead"]
     assert "hardware (axis): a colour" in text["hw-owner"]
-    assert "Rack" not in text["helper"]
+    assert "Rack" not in text["fitter"]
     for name, own, other in (("vendor", "Trays", "HW-1"), ("assignee", "HW-1", "Trays")):
         whole = f"{mails[name].items()} {text[name]}"
         assert (own in whole, other in whole, HIDDEN.search(whole)) == (True, False, None)
@@ -70,7 +70,7 @@ def test_the_draft_holds_the_weeks_records_and_every_sentence(busy):
     busy.take()
     busy.do("tpm", set_baseline, date(2027, 6, 1))
     busy.revise(risks=[{"id": "respin", "probability": "40%", "impact": "30d", "task": "soak"}])
-    busy.do("tpm", raise_action, "Book the lab", "helper", march(9))
+    busy.do("tpm", raise_action, "Book the lab", "fitter", march(9))
     busy.do("hw-owner", report_axis, "hardware", "amber", "Last week's words.")
     busy.now += 8 * DAY
     assert "Last week's" not in busy.do("viewer", draft_mail).text
@@ -89,18 +89,18 @@ def test_the_draft_holds_the_weeks_records_and_every_sentence(busy):
         "- respin (40% of 30d on Secret soak; retiring it gains",
         "- hardware: Green, says hw-owner (16 Mar 2027): “All is well. Truly.” Computed: failed at DVT",
         "- tooling: No colour this week.",
-        "- helper: Book the lab (overdue since 9 Mar 2027)",
+        "- fitter: Book the lab (overdue since 9 Mar 2027)",
     ):
         assert line in draft.text
 
 
 def test_the_edited_mail_goes_once_to_each_with_the_computed_state_under_it(busy, delivered):
     busy.take(bug())
-    busy.do("tpm", raise_action, "Book the lab", "helper", march(9))
-    subject, to = "All green\r\nBcc: other@example.com", ["viewer", "helper", "viewer", "feed-lead"]
+    busy.do("tpm", raise_action, "Book the lab", "fitter", march(9))
+    subject, to = "All green\r\nBcc: other@example.com", ["viewer", "fitter", "viewer", "feed-lead"]
     sent = busy.do("tpm", send_weekly_mail, subject, "All is green, ✔.\n.\nTruly", to)
-    assert (sent.queued, sent.unreachable) == (["viewer", "helper"], ["feed-lead"])
-    mail = delivered()["helper"]
+    assert (sent.queued, sent.unreachable) == (["viewer", "fitter"], ["feed-lead"])
+    mail = delivered()["fitter"]
     assert (mail["Subject"], mail["Bcc"]) == ("[Confidential] All green Bcc: other@example.com", None)
     text = "\n".join(mail.get_content().splitlines())
     assert text.startswith(
@@ -114,7 +114,7 @@ def test_the_edited_mail_goes_once_to_each_with_the_computed_state_under_it(busy
     busy.answer("lab-lead", "task", "rack", "on_plan", sentence="Bolted down")
     busy.now += 9 * DAY
     draft = busy.do("tpm", draft_mail)
-    assert ("Bolted down" in draft.text, draft.to) == (True, ["viewer", "helper", "tpm"])
+    assert ("Bolted down" in draft.text, draft.to) == (True, ["viewer", "fitter", "tpm"])
 
 
 def test_a_mail_that_cannot_go_is_refused(busy, delivered, set_up, monkeypatch):
