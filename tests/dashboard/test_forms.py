@@ -197,9 +197,9 @@ def test_criteria_of_one_name_can_be_told_apart(set_up, demo):
     assert field(app, "Id").value == "x"
 
 
-@pytest.mark.parametrize("typed", ["sam, kim", "sam; kim;", "sam\N{FULLWIDTH COMMA}kim"])
+@pytest.mark.parametrize("typed", ["tpm, lab", "tpm; lab;", "tpm\N{FULLWIDTH COMMA}lab"])
 def test_names_are_parted_as_people_list_them(typed):
-    assert names(typed) == ["sam", "kim"]
+    assert names(typed) == ["tpm", "lab"]
 
 
 def test_a_build_with_no_component_gets_an_example():

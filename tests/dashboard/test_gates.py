@@ -86,7 +86,7 @@ def test_a_date_in_the_address_that_no_plan_can_hold_gives_way_to_the_default(op
 
 
 def test_a_condition_that_blocks_a_gate_links_to_its_group(open_page, leave):
-    leave("dvt", NewCondition("Fix the alerts", "sam", date.today() + timedelta(days=9)))
+    leave("dvt", NewCondition("Fix the alerts", "on-call", date.today() + timedelta(days=9)))
     tables = [each.proto.body for each in open_page("review", program="atlas", view="exit").get("html")]
     assert any("sign-off?program=atlas&amp;group=feed&amp;gate=dvt" in each for each in tables)
 

@@ -87,5 +87,5 @@ class WaivedBug(NamedTuple):
     opened: int
 
     def covers(self, bug: BlockingBug) -> bool:
-        """False once the bug has reopened or become more severe. An unknown severity counts as P0."""
+        """False once the bug has reopened or become more severe. An unknown severity is the worst."""
         return (self.key, self.opened) == (bug.key, bug.opened) and self.severity <= bug.severity
