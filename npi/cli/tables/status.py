@@ -27,7 +27,7 @@ from npi.reports.text.status import (
 
 def print_status(assessment: Assessment, entries: Sequence[Entry]) -> None:
     program, evaluation = assessment.program, assessment.evaluation
-    gate = evaluation.next_gate or evaluation.gates[-1]
+    gate = evaluation.next_or_last_gate
     say_if_sample(program)
     say(program.title)
     say(headline(assessment, gate.phase.id))

@@ -45,6 +45,11 @@ class ProgramEvaluation:
     def next_gate(self) -> Gate | None:
         return next((gate for gate in self.gates if gate.state != "exited"), None)
 
+    @property
+    def next_or_last_gate(self) -> Gate:
+        """The gate that a report is about, unless another is asked for."""
+        return self.next_gate or self.gates[-1]
+
 
 def evaluate_program(
     evaluator: Evaluator,

@@ -204,7 +204,7 @@ class ResultsFigure(Frozen):
 def results_figure(context: Context, snapshot: ProgramSnapshot, phase_id: str | None = None) -> ResultsFigure:
     """By default, of the next gate."""
     program, evaluation = snapshot.assessment.program, snapshot.assessment.evaluation
-    phase = phase_id or (evaluation.next_gate or evaluation.gates[-1]).phase.id
+    phase = phase_id or evaluation.next_or_last_gate.phase.id
     criteria = [each for each in program.criteria if each.phase == phase]
     with read_program(context, program.id, snapshot.watermark) as tx:
         inputs = tx.evaluator().inputs

@@ -111,7 +111,7 @@ def _between(context: Context, start: _End, end: _End, phase_id: str, progress: 
 def _phase_id(after: _End, phase_id: str | None) -> str:
     assessment = after.snapshot.assessment
     if phase_id is None:
-        return (assessment.evaluation.next_gate or assessment.evaluation.gates[-1]).phase.id
+        return assessment.evaluation.next_or_last_gate.phase.id
     return assessment.program.phase(phase_id).id
 
 

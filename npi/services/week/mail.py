@@ -78,13 +78,8 @@ def _period(context: Context, now: ProgramSnapshot, last: Entry | None) -> Diff:
     """The past week. A late mail starts at the last one, so that no day is left out of both."""
     moment = now.watermark.moment
     if last and moment - _LONGEST_GAP <= last.time < week_before(moment):
-        return compare_snapshot(context, now, _next_phase(now), last.time)
+        return compare_snapshot(context, now, now.assessment.evaluation.next_or_last_gate.phase.id, last.time)
     return past_week_of(context, now)
-
-
-def _next_phase(now: ProgramSnapshot) -> str:
-    evaluation = now.assessment.evaluation
-    return (evaluation.next_gate or evaluation.gates[-1]).phase.id
 
 
 def send_weekly_mail(context: Context, program_id: str, subject: str, text: str, to: Sequence[str]) -> Mailed:
@@ -112,7 +107,7 @@ def send_weekly_mail(context: Context, program_id: str, subject: str, text: str,
             reached = outcome.queued if address_of(tx, channels, name) else outcome.unreachable
             (outcome.already if name in had else reached).append(name)
         if outcome.queued:
-            computed = computed_text(now.assessment, _next_phase(now))
+            computed = computed_text(now.assessment, now.assessment.evaluation.next_or_last_gate.phase.id)
             tx.record(
                 WeeklyMailed(subject=subject, text=text, computed=computed, people=tuple(outcome.queued))
             )
