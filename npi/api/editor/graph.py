@@ -150,9 +150,7 @@ class Drawing:
         if isinstance(node, SignOffNode | VetoNode):
             return assessment.gate(phase).signoff(node.group_id).state
         if isinstance(node, GateNode):
-            look = "declared" if assessment.gate(phase).declared else status.gate_look(assessment, phase)
-            is_empty = not (assessment.program.tasks or assessment.program.criteria)
-            return "unjudged" if is_empty and look == "on_track" else look
+            return "declared" if assessment.gate(phase).declared else status.gate_look(assessment, phase)
         if isinstance(node, AxisNode):
             cell = self._grid.get((node.axis or "", phase))
             return cell.state if cell else "unjudged"

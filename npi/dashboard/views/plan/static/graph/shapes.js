@@ -24,7 +24,7 @@ const SHAPES = [
   ["missing", CIRCLE, "M6.2 6.3a1.8 1.8 0 1 1 1.8 2v.6m0 2.4v.1", "hollow"],
   ["pending", CIRCLE, "", "hollow"],
   ["not_due", CIRCLE, "", "hollow dotted"],
-  ["unjudged", "M4 8h8", "", "hollow"],
+  ["unjudged unplanned", "M4 8h8", "", "hollow"],
 ];
 
 export function shapeOf(look, colour, label) {
