@@ -88,7 +88,7 @@ class ParsedPlan:
     carried: frozenset[str] | None = None
     """The task fields that the file has a place for. A merge leaves the others alone. None means all."""
     row_numbers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The ids that are row numbers, and so change when a row is inserted, by their prefix."""
+    """The ids that number the rows, and so may change when a row is inserted, by their prefix."""
     counted_down: Mapping[str, Duration] = field(default_factory=dict)
     """In an export: the time left that npi wrote in place of what those tasks state."""
     exported_from: str | None = None

@@ -8,6 +8,7 @@ from npi.dashboard.components.inputs import names, pairs
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import InputError
+from npi.model.formatting import format_date
 from npi.model.plan.edits import TaskEdit
 from npi.services.auth.tokens import create_token, list_tokens
 from npi.services.evidence.ingest import add_evidence
@@ -111,6 +112,35 @@ def test_an_import_speaks_of_controls_and_not_of_options(set_up):
     assert "Point at the header and the columns under “The sheet" in plain(app.warning[0])
     assert "No new task has a phase" in field(app, "Duration").set_value("How long").run().warning[0].value
     assert not field(app, "Phase, for rows with none").set_value("dvt").run().warning
+
+
+def test_the_preview_follows_the_answers_and_an_open_question_keeps_the_file(set_up, stored, demo):
+    header = "ID,Name,Duration,Depends on\n"
+    press(upload(set_up("import"), "plan.csv", header + "1,Rack,40,\n2,Burn,5,1\n3,Ship,9,2"), "Import it")
+    edits = [TaskEdit(id="1", fields={"estimate": "50d"}), TaskEdit(id="2", fields={"owner": "lab"})]
+    edit_tasks(demo.persona_context("tpm"), "atlas", 2, edits)
+    app = upload(set_up("import"), "plan.csv", header + "1,Paint,5,\n2,Rack,60,1\n3,Burn,5,2")
+    conflict = next(each for each in app.radio if "Rack" in each.label)
+    app = press(app, "Import it")
+    assert "Answer the 1 question" in plain(app.error[0])
+    assert not app.success
+    app = app.radio(conflict.key).set_value("file").run()
+    with_ship = next(each.value for each in app.text if "The finish goes" in each.value)
+    app = next(each for each in app.multiselect if "retire" in each.label).set_value(["3"]).run()
+    said = next(each.value for each in app.text if "The finish goes" in each.value)
+    assert "Saved" in plain(press(app, "Import it").success[0])
+    finish = load_snapshot(demo.persona_context("tpm"), "atlas").assessment.schedule.finish
+    assert said.endswith(f"to {format_date(finish)}.")
+    assert not with_ship.endswith(f"to {format_date(finish)}.")
+
+
+def test_the_import_asks_whether_a_row_is_an_edited_task(set_up, stored, demo):
+    press(upload(set_up("import"), "plan.csv", "ID,Name,Duration\n1,Rack,4\n2,Burn,5"), "Import it")
+    edit_tasks(demo.persona_context("tpm"), "atlas", 2, [TaskEdit(id="2", fields={"estimate": "7d"})])
+    app = upload(set_up("import"), "plan.csv", "ID,Name,Duration\n1,Rack,4\n2,Paint,1")
+    app = next(each for each in app.radio if "Is the row" in each.label).set_value("tool").run()
+    press(app, "Import it")
+    assert {task.name: str(task.estimate) for task in stored().tasks[3:]} == {"Rack": "4d", "Burn": "7d", "Paint": "1d"}
 
 
 def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from npi.formats.merge.trees import KeyPath
 
 ALL = "all"
+ROW = "row"
+"""Ends the path of a conflict that asks whether a row is that task. If the file wins, it is."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,13 @@ class Choices:
     """Conflicts that the tool wins, and missing tasks that stay and are not proposed again."""
     retire: frozenset[str] = frozenset()
     """Missing tasks that go."""
+
+    def winner(self, key: str) -> Literal["tool", "file"] | None:
+        """Of a conflict. A choice by name overrides `all`."""
+        for name in (key, ALL):
+            if name in self.take or name in self.keep:
+                return "file" if name in self.take else "tool"
+        return None
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,10 @@ class Conflict:
     tool: Any
     file: Any
     winner: Literal["tool", "file"] | None
+
+    @property
+    def asks_for_row(self) -> bool:
+        return self.path[0] == "tasks" and self.path[2:] == (ROW,)
 
     @property
     def key(self) -> str:

@@ -1,5 +1,6 @@
 """The merge itself. A side wins where only it has changed; where both have, the user chooses."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from npi.formats.merge.outcome import ALL, Change, Choices, Conflict, MissingTask, Outcome
@@ -9,9 +10,12 @@ from npi.model.diagnostics import Diagnostic, raise_errors, suggest
 _ABSENT: Any = object()
 
 
-def merge(base: Tree, tool: Tree, file: Tree, choices: Choices) -> tuple[Tree, Outcome]:
-    """An unsettled conflict keeps the tool's value for now."""
+def merge(
+    base: Tree, tool: Tree, file: Tree, choices: Choices, questions: Iterable[Conflict] = ()
+) -> tuple[Tree, Outcome]:
+    """An unsettled conflict keeps the tool's value for now. `questions` arose as the rows were matched."""
     merger = _Merger(choices)
+    merger.outcome.conflicts += questions
     merged = merger.branch((), base, tool, file)
     _check_choices(choices, merger.outcome)
     _drop_references(merged, {task.id for task in merger.outcome.missing if task.state == "retired"}, tool)
@@ -22,6 +26,28 @@ def next_base(base: Tree, file: Tree, outcome: Outcome) -> Tree:
     """The file, and the missing tasks that are still to be decided."""
     undecided = {task.id: base["tasks"][task.id] for task in outcome.missing if task.state == "proposed"}
     return file | {"tasks": file["tasks"] | undecided}
+
+
+def undone(base: Tree, old: Tree, new: Tree) -> Tree:
+    """The base's tasks, changed as an undo changed the program's from `old` to `new`."""
+    tasks = _changed_alike(("tasks",), base, old, new)
+    if [key for key in old if key in new] == [key for key in new if key in old]:
+        return tasks
+    return {key: tasks[key] for key in (*new, *tasks) if key in tasks}
+
+
+def _changed_alike(path: KeyPath, base: Tree, old: Tree, new: Tree) -> Tree:
+    changed = dict(base)
+    for key in (key for key in old | new if old.get(key) != new.get(key)):
+        is_task = len(path) == 1
+        if is_branch((*path, key)) and (not is_task or (key in old and key in new)):
+            if key in base or not is_task:
+                changed[key] = _changed_alike((*path, key), *(side.get(key, {}) for side in (base, old, new)))
+        elif key in new:
+            changed[key] = new[key]
+        else:
+            changed.pop(key, None)
+    return {key: value for key, value in changed.items() if value != {} or len(path) == 1}
 
 
 class _Merger:
@@ -62,11 +88,7 @@ class _Merger:
         return file
 
     def _conflict(self, path: KeyPath, base: Any, tool: Any, file: Any) -> str | None:
-        take, keep = self.choices.take, self.choices.keep
-        winner: Literal["tool", "file"] | None = None
-        for key in (ALL, ".".join(path)):  # a choice by name overrides `all`
-            if key in take or key in keep:
-                winner = "file" if key in take else "tool"
+        winner = self.choices.winner(".".join(path))
         self.outcome.conflicts.append(Conflict(path, _shown(base), _shown(tool), _shown(file), winner))
         return winner
 

@@ -50,7 +50,7 @@ def take_tasks(
     taken.origins |= {prefix + task.id: (parsed.place_of, task.id) for task in parsed.program.tasks}
     taken.outside_links += part.outside_links
     if parsed.row_numbers:
-        taken.row_numbers[prefix] = tuple(task.id for task in part.tasks)
+        taken.row_numbers[prefix] = tuple(prefix + row for row in parsed.row_numbers[""])
     update = {
         "tasks": (*program.tasks, *with_links(part.tasks, stated_links)),
         "calendars": part.calendars | program.calendars,

@@ -12,6 +12,7 @@ from npi.model.formatting import format_date, pluralize
 from npi.readiness.imported_dates import DateComparison, Difference
 
 _MAX_VALUE_LENGTH = 100
+_ROW_ANSWERS = {"file": "It is.", "tool": "It is not.", None: "If so, take it. If not, keep the task apart."}
 _FATES = {"proposed": ("?", "proposed for retirement"), "retired": ("-", "retired"), "kept": ("=", "kept")}
 
 
@@ -56,7 +57,14 @@ def change_line(change: Change) -> str:
     return f"{sign} {change.key}: {value_words(value)}"
 
 
+def row_question(conflict: Conflict) -> str:
+    task = f'the task "{conflict.path[1]}" ({value_words(conflict.tool or conflict.base)})'
+    return f"Is the row {value_words(conflict.file)} {task}?"
+
+
 def conflict_line(conflict: Conflict) -> str:
+    if conflict.asks_for_row:
+        return f"! {conflict.key}: {row_question(conflict)} {_ROW_ANSWERS[conflict.winner]}"
     base, tool, file = map(value_words, (conflict.base, conflict.tool, conflict.file))
     settled = f" (the {conflict.winner}'s stands)" if conflict.winner else ""
     return f"! {conflict.key}: was {base}; now {tool} in the tool, and {file} in the file{settled}"

@@ -4,11 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from npi.formats.merge.trees import Tree, tree_of
+from npi.formats.merge.three_way import undone
+from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.plans.joining import ImportOptions
 from npi.model.base import Frozen
 from npi.model.ledger.events import Revised, events_of
 from npi.model.plan.duration import Duration
+from npi.model.program.program import Program
 from npi.services.state.transaction import ProgramTransaction
 from npi.store.documents import base_sources, base_tree, put_base, remove_base
 
@@ -27,6 +29,8 @@ class Origin(Frozen):
     """The ledger entry that must be confirmed before this import counts."""
     register_name: str | None = None
     """For a sheet of a list such as the risks, which holds no plan."""
+    revisions: tuple[int, ...] = ()
+    """Those that this file's imports made."""
 
     @property
     def prefix(self) -> str:
@@ -100,7 +104,10 @@ class Bases:
                 tasks |= self.tree(base)["tasks"]
         return tasks
 
-    def put(self, origin: Origin, tree: Tree, replacing: Base | None) -> None:
+    def put(self, origin: Origin, tree: Tree, replacing: Base | None, revision: int | None = None) -> None:
+        """`revision` is the one that the import made, if any."""
+        made = (*(replacing.origin.revisions if replacing else ()), *filter(None, [revision]))
+        origin = origin.model_copy(update={"revisions": made})
         source = origin.model_dump_json(exclude_defaults=True)
         number = replacing.number if replacing else None
         put_base(self._tx.session, self._tx.program_id, source, json.dumps(tree), number)
@@ -115,8 +122,15 @@ class Bases:
         origin = proposed.origin.model_copy(update={"proposal": None})
         last = self.last(origin)
         if last is None or last.number < proposed.number:
-            self.put(origin, self.tree(proposed), last)
+            self.put(origin, self.tree(proposed), last, self._tx.revised.revision + 1)
         remove_base(self._tx.session, self._tx.program_id, proposed.number)
+
+    def undo(self, revision: int, old: Program, new: Program) -> None:
+        """If an import made that revision, forgets what was undone of it, so that its file brings it again."""
+        for base in (base for base in self._confirmed if revision in base.origin.revisions):
+            tree = self.tree(base)
+            tasks = undone(tree["tasks"], section_of(old.tasks), section_of(new.tasks))
+            self.put(base.origin, tree | {"tasks": tasks}, base)
 
     def _revisions(self) -> list[Revised]:
         return [revised for _, revised in events_of(self._tx.entries, Revised)]

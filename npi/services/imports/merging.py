@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from npi.formats.merge.moves import follow_summaries
 from npi.formats.merge.outcome import Choices, Outcome
 from npi.formats.merge.three_way import merge, next_base
-from npi.formats.merge.trees import Tree, program_of, tree_of
+from npi.formats.merge.trees import program_of, tree_of
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan
 from npi.formats.plans.joining import ImportOptions
 from npi.formats.plans.table.questions import condensed
@@ -22,6 +23,7 @@ from npi.services.imports.files import placed_cycles
 from npi.services.imports.lists import ListImport, ListOutcome
 from npi.services.imports.plan_sides import plan_sides
 from npi.services.imports.report import NO_PLAN, ImportReport, import_report
+from npi.services.imports.row_ids import RowIds
 from npi.services.imports.sides import Sides, program_file_sides
 from npi.services.imports.uploads import Upload, read_upload, require_importer
 from npi.services.plans.revisions import Revision, revise
@@ -162,7 +164,7 @@ def store_parsed(
     if revision.request:
         merged.bases.propose(sides.origin, base, revision.request)
     else:
-        merged.bases.put(sides.origin, base, sides.replaces)
+        merged.bases.put(sides.origin, base, sides.replaces, revision.number if revision.changed else None)
     return Imported(preview, revision)
 
 
@@ -172,21 +174,25 @@ class _Merge:
     ) -> None:
         self.tx, self.parsed, self.bases = tx, parsed, Bases(tx)
         tool = tree_of(tx.program)
-        self.sides = self._sides(tool, file, how)
-        tree, self.outcome = merge(self.sides.base, tool, self.sides.file, choices)
+        row_ids = RowIds(tool, tx.entries, choices)
+        self.sides = sides = self._sides(row_ids, file, how)
+        tree, self.outcome = merge(sides.base, tool, sides.file, choices, row_ids.questions)
+        # An export writes out in each row what it only takes from its summary.
+        stated = {} if sides.origin.exported_from else sides.file["tasks"]
+        follow_summaries(tree.get("tasks", {}), tool["tasks"], stated, self.outcome)
         merged = program_of(tree)
         self.program = merged.model_copy(update={"tasks": with_inherited_placement(merged.tasks)})
 
-    def _sides(self, tool: Tree, file: str, how: ImportOptions) -> Sides:
+    def _sides(self, row_ids: RowIds, file: str, how: ImportOptions) -> Sides:
         parsed, program = self.parsed, self.tx.program
         if parsed.stated is not None:
-            return plan_sides(self.bases, program, tool, parsed, file, how)
+            return plan_sides(self.bases, program, row_ids, parsed, file, how)
         if parsed.program.id != program.id:
             message = f'It is the program "{parsed.program.id}", not "{program.id}"'
             raise InputError(
                 Diagnostic("other-program", message, "Load it on its own, or change its id.", file)
             )
-        return program_file_sides(self.bases, tool, parsed, file)
+        return program_file_sides(self.bases, row_ids, parsed, file)
 
     def preview(self) -> Preview:
         diagnostics = (*self.parsed.diagnostics, *self.sides.diagnostics)

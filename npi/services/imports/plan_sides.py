@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from npi.formats.merge.identity import ids_mean_other_tasks, numbered_rows, shares_most_tasks, stable_ids
+from npi.formats.merge.identity import ids_mean_other_tasks, names_changed_ids, numbered_rows, shares_most_tasks
 from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.merge.unchanged import filled_in
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan, Place
@@ -15,15 +15,18 @@ from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.model.program.references import link_targets
 from npi.services.imports.bases import Base, Bases, Origin
+from npi.services.imports.row_ids import RowIds
 from npi.services.imports.sides import Sides
 
 
 def plan_sides(
-    bases: Bases, program: Program, tool: Tree, parsed: ParsedPlan, file: str, how: ImportOptions
+    bases: Bases, program: Program, row_ids: RowIds, parsed: ParsedPlan, file: str, how: ImportOptions
 ) -> Sides:
+    tool = row_ids.tool
     is_export = not how.prefix and bases.is_revision(parsed.exported_from)
     origin = Origin(file=file, how=how, exported_from=parsed.exported_from if is_export else None)
     last = bases.last(origin)
+    same_file = is_export or last is not None
     base: Tree | None
     if is_export:
         base = bases.of_export(origin, parsed.counted_down)
@@ -32,7 +35,11 @@ def plan_sides(
         base = bases.tree(last) if last else None
     whole = bool(last and last.origin.whole)
     part = _part(parsed, file, program, how, fitted=not (whole or is_export))
-    new_ids = _stable_row_ids(bases, part.tasks, base, tool, origin.prefix) if parsed.row_numbers else {}
+    earlier = base["tasks"] if base else _imported_rows(bases, parsed, part.tasks, origin.prefix)
+    new_ids = {}
+    # A second plan may have the same names under ids of its own.
+    if same_file or any(task.id in earlier for task in part.tasks):
+        new_ids = _stable_row_ids(row_ids, parsed, part.tasks, earlier, origin.prefix)
     tasks, unresolved = _linked(part, program, new_ids)
     raise_errors([*part.diagnostics, *unresolved])
     tree = stated_tree(parsed, tasks) if whole else _additions(parsed, program, part, tasks)
@@ -86,13 +93,20 @@ def _part(parsed: ParsedPlan, file: str, program: Program, how: ImportOptions, f
     return replace(part, calendars=new, resource_calendars=program.resource_calendars, days_off=())
 
 
-def _stable_row_ids(
-    bases: Bases, rows: Sequence[Task], base: Tree | None, tool: Tree, prefix: str
-) -> dict[str, str]:
+def _imported_rows(bases: Bases, parsed: ParsedPlan, rows: Sequence[Task], prefix: str) -> Tree:
     """At its own first import, a table's rows may already have come in through a program file."""
-    earlier = base["tasks"] if base else numbered_rows(bases.imported_tasks(), prefix)
-    known = base is not None or shares_most_tasks(rows, earlier)
-    return stable_ids(rows, earlier, tool["tasks"], prefix) if known else {}
+    earlier = numbered_rows(bases.imported_tasks(), prefix) if parsed.row_numbers else {}
+    return earlier if shares_most_tasks(rows, earlier) else {}
+
+
+def _stable_row_ids(
+    row_ids: RowIds, parsed: ParsedPlan, rows: Sequence[Task], earlier: Tree, prefix: str
+) -> dict[str, str]:
+    """A tool's own ids are trusted, unless the names show that they were given out afresh."""
+    shifting = {prefix + row for row in parsed.row_numbers.get("", ())}
+    if not shifting and names_changed_ids(rows, earlier):
+        shifting = {row.id for row in rows if row.name and row.id.removeprefix(prefix).isdigit()}
+    return row_ids.of(rows, shifting, earlier, prefix, _places(parsed, rows)) if shifting else {}
 
 
 def _linked(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from npi.formats.merge.identity import numbered_rows, stable_ids
+from npi.formats.merge.identity import numbered_rows
 from npi.formats.merge.trees import Tree, tree_of
 from npi.formats.parsed_plan import ParsedPlan, Place
 from npi.formats.plans.joining import renamed
@@ -11,6 +11,7 @@ from npi.model.diagnostics import Diagnostic
 from npi.model.plan.links import relinked
 from npi.model.program.program import Program
 from npi.services.imports.bases import Base, Bases, Origin
+from npi.services.imports.row_ids import RowIds
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Sides:
     """The program's id for each id in a plan."""
 
 
-def program_file_sides(bases: Bases, tool: Tree, parsed: ParsedPlan, file: str) -> Sides:
+def program_file_sides(bases: Bases, row_ids: RowIds, parsed: ParsedPlan, file: str) -> Sides:
     exported_from = parsed.exported_from if bases.is_revision(parsed.exported_from) else None
     origin = Origin(file=file, program_file=True, exported_from=exported_from)
     last = bases.last(origin)
@@ -35,7 +36,7 @@ def program_file_sides(bases: Bases, tool: Tree, parsed: ParsedPlan, file: str) 
         base = bases.tree(last)
     else:
         base = bases.first_revision()
-    new_ids = _stable_row_ids(parsed, base["tasks"], tool["tasks"])
+    new_ids = _stable_row_ids(parsed, base["tasks"], row_ids)
     in_file = {new: old for old, new in new_ids.items()}
     return Sides(
         base,
@@ -46,7 +47,7 @@ def program_file_sides(bases: Bases, tool: Tree, parsed: ParsedPlan, file: str) 
     )
 
 
-def _stable_row_ids(parsed: ParsedPlan, earlier: Tree, held: Tree) -> dict[str, str]:
+def _stable_row_ids(parsed: ParsedPlan, earlier: Tree, row_ids: RowIds) -> dict[str, str]:
     """For the tasks that it takes from tables which number their rows."""
     tasks, new_ids = {task.id: task for task in parsed.program.tasks}, dict[str, str]()
     for prefix, rows in parsed.row_numbers.items():
@@ -54,7 +55,7 @@ def _stable_row_ids(parsed: ParsedPlan, earlier: Tree, held: Tree) -> dict[str, 
         old_rows = {
             row: fields for row, fields in numbered_rows(earlier, prefix).items() if row not in others
         }
-        new_ids |= stable_ids([tasks[row] for row in rows], old_rows, {*held, *others}, prefix)
+        new_ids |= row_ids.of([tasks[row] for row in rows], set(rows), old_rows, prefix, parsed.place_of, others)
     return new_ids
 
 

@@ -26,6 +26,7 @@ from npi.model.program.references import missing_estimates, new_reference_faults
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.auth.permissions import require_owner
+from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
 from npi.services.plans.revisions import Revision, revise
 from npi.services.state.cache import Cache
@@ -128,6 +129,7 @@ def undo_task_edits(
         undone = next(entry for entry, each in events_of(tx.entries, Revised) if each.revision == revision)
         then = stated_days(Cache(1), tx.entries[: undone.number - 1], program.zone, tx.program_of).days
         restored = _restated(tx.program, program, edits)
+        Bases(tx).undo(revision, tx.program, program)
         return revise(tx, program, reason, {name: then[name] for name in restored if name in then})
 
 

@@ -1,6 +1,7 @@
 """Importing a plan, with its columns mapped and its changes previewed; and exporting one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,19 +16,22 @@ from npi.dashboard.escaping import md
 from npi.dashboard.views.setup.sheet_questions import ask
 from npi.dashboard.views.setup.workbook import sheets_to_skip, show_lists
 from npi.formats.input_file import InputFile
-from npi.formats.merge.outcome import Change, Choices, Outcome
+from npi.formats.merge.outcome import Change, Choices, Conflict, Outcome
 from npi.formats.plans.joining import ImportOptions
 from npi.formats.table_layout import Layout
 from npi.formats.validation import validated
+from npi.model.diagnostics import Refused
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.program.program import Program
 from npi.reports.text import imports as words
 from npi.services.imports.exports import SUFFIXES, export_program
-from npi.services.imports.merging import Imported, Preview, apply_import, preview_import
+from npi.services.imports.merging import NO_CHOICES, Preview, apply_import, preview_import
 from npi.services.imports.report import ImportReport
 from npi.services.imports.uploads import Upload, sheet_of
+from npi.services.plans.revisions import Revision
 
 _SIDES = {"file": "Take the file's", "tool": "Keep the edit made here"}
+_ROW_SIDES = {"file": "Yes", "tool": "No, it is another task"}
 _MAX_CONFLICTS = 30
 _Key = Callable[[str], str]
 
@@ -36,7 +40,7 @@ _MAX_NOTES_OPEN = 10
 
 
 def show(page: PageContext) -> None:
-    label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or GanttProject, or a program file"
+    label = "A plan from MS Project, Excel, Smartsheet, Jira, Asana or another planner, or a program file"
     label += ". A workbook may also have sheets of units, bugs, risks, deliveries and actions"
     may_import = page.is_tpm or (page.context.caller.administrator and not page.program.tpms)
     if may_import and (file := st.file_uploader(label, key=widget_key("plan"))):
@@ -78,10 +82,12 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     def previewed_with(mapping: dict[str, str]) -> tuple[Upload, Preview]:
         how = validated(ImportOptions, placement | dict(layout) | {"columns": layout.columns | mapping})
         upload = Upload(source, how, skipped_sheets=skipped, whole_layout=sheet is not None)
-        what = ("preview", file_id, skipped, repr(upload.how))
-        return upload, page.cached(
-            what,
-            lambda: preview_import(*where, upload),
+        return upload, preview_of(upload, NO_CHOICES)
+
+    def preview_of(upload: Upload, choices: Choices) -> Preview:
+        return page.cached(
+            ("preview", file_id, skipped, repr(upload.how), choices),
+            lambda: preview_import(*where, upload, choices),
             depends_on=("schedule", "ledger"),
             doing="Comparing…",
         )
@@ -100,15 +106,26 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     previewed = st.session_state.get(key("revision"), preview.revision)
     st.session_state[key("revision")] = preview.revision
     show_report(preview.report)
+    # Which row is which task decides what conflicts there are, and those decide the changes.
+    titles = {task.id: task.name for task in page.program.tasks}
+    rows = [(each, words.row_question(each)) for each in preview.outcome.conflicts if each.asks_for_row]
+    choices = _settled(NO_CHOICES, rows, _ROW_SIDES, lambda name: key(f"row-{name}"))
+    outcome = preview_of(upload, choices).outcome
+    conflicts = [(each, _conflict_words(each, titles)) for each in outcome.conflicts if not each.asks_for_row]
+    choices = replace(_settled(choices, conflicts, _SIDES, key), retire=frozenset(_retired(outcome, key)))
+    preview = preview_of(upload, choices)
     show_changes(page.program, preview)
     show_lists(preview)
-    choices = _choices(preview.outcome, key)
+
+    def store() -> Revision:
+        done = apply_import(*where, upload, choices, previewed, f"Imported {upload.name}")
+        if done.revision is None:
+            left = pluralize(len(done.preview.outcome.unsettled), "question")
+            raise Refused(f"Nothing was imported. Answer the {left} above first.")
+        return done.revision
+
     if st.button("Import it", key=widget_key("import"), type="primary"):
-        submit(lambda: apply_import(*where, upload, choices, previewed, f"Imported {upload.name}"), _imported)
-
-
-def _imported(done: Imported) -> str:
-    return saved(done.revision) if done.revision else "Nothing was imported: some conflicts are not settled."
+        submit(store, saved)
 
 
 def _placement(page: PageContext, key: _Key) -> dict[str, str | None]:
@@ -137,21 +154,26 @@ def _custom_fields(unused: Sequence[str], key: _Key) -> dict[str, str]:
     return {field: name for field, name in chosen.items() if name}
 
 
-def _choices(outcome: Outcome, key: _Key) -> Choices:
-    listed, further = outcome.conflicts[:_MAX_CONFLICTS], outcome.conflicts[_MAX_CONFLICTS:]
-    sides: dict[str | None, set[str]] = {"file": set(), "tool": set(), None: set()}
-    for conflict in listed:
-        question = _unmarked(words.conflict_line(conflict))
-        sides[_side(question, key(f"conflict-{conflict.key}"))].add(conflict.key)
+def _settled(
+    choices: Choices, questions: Sequence[tuple[Conflict, str]], answers: Mapping[str, str], key: _Key
+) -> Choices:
+    def side(question: str, name: str) -> str | None:
+        return st.radio(md(question), answers, None, answers.__getitem__, key(name), horizontal=True)
+
+    listed, further = questions[:_MAX_CONFLICTS], questions[_MAX_CONFLICTS:]
+    sides = {"file": set(choices.take), "tool": set(choices.keep), None: set()}
+    for conflict, question in listed:
+        sides[side(question, f"conflict-{conflict.key}-{conflict.file}")].add(conflict.key)
     if further:
-        long_table(("Further conflicts",), ((_unmarked(words.conflict_line(each)),) for each in further))
-        side = _side(f"The other {len(further):,} conflicts", key("further-conflicts"))
-        sides[side].update(each.key for each in further)
-    return Choices(frozenset(sides["file"]), frozenset(sides["tool"]), frozenset(_retired(outcome, key)))
+        long_table(("Further conflicts",), ((question,) for _, question in further))
+        chosen = side(f"The other {len(further):,} conflicts", "further-conflicts")
+        sides[chosen].update(each.key for each, _ in further)
+    return Choices(frozenset(sides["file"]), frozenset(sides["tool"]))
 
 
-def _side(question: str, key: str) -> str | None:
-    return st.radio(md(question), _SIDES, None, _SIDES.__getitem__, key, horizontal=True)
+def _conflict_words(conflict: Conflict, titles: Mapping[str, str]) -> str:
+    base, tool, file = map(words.value_words, (conflict.base, conflict.tool, conflict.file))
+    return f"{_subject(conflict, titles)} was {base}. It is now {tool} here, and {file} in the file."
 
 
 def _retired(outcome: Outcome, key: _Key) -> list[str]:
@@ -190,7 +212,9 @@ def show_report(report: ImportReport) -> None:
 def show_changes(program: Program, preview: Preview) -> None:
     outcome = preview.outcome
     kept = f" {pluralize(outcome.kept_edits, 'edit')} made here will be kept." if outcome.kept_edits else ""
-    st.text(f"{pluralize(len(outcome.changes), 'change')}.{kept}{_finish_sentence(preview)}")
+    retired = [each for each in outcome.missing if each.state == "retired"]
+    count = len(outcome.changes) + len(retired)
+    st.text(f"{pluralize(count, 'change')}.{kept}{_finish_sentence(preview)}")
     added = [each.after for each in outcome.changes if each.action == "add" and each.path[:-1] == ("tasks",)]
     phased = {task.id for task in program.tasks if task.phase}
     if added and not any(task.get("phase") or task.get("parent") in phased for task in added):
@@ -199,25 +223,26 @@ def show_changes(program: Program, preview: Preview) -> None:
             "Choose one under “Phase, for rows with none”, or give them theirs later under Plan."
         )
     titles = {task.id: task.name for task in program.tasks}
-    rows = [
+    rows = [("Retire", f"{each.name} ({each.id})".lstrip(), "", "") for each in retired]
+    rows += [
         (each.action.capitalize(), _subject(each, titles), _value(each.before), _value(each.after))
         for each in outcome.changes[:_MAX_ROWS]
     ]
     if rows:
-        long_table(("Change", "What", "Was", "Becomes"), rows)
-        truncation_note(_MAX_ROWS, len(outcome.changes))
+        long_table(("Change", "What", "Was", "Becomes"), rows[:_MAX_ROWS])
+        truncation_note(_MAX_ROWS, count)
 
 
 def _finish_sentence(preview: Preview) -> str:
     if not preview.finish:
-        return ""
+        return " The finish is known once each question is answered." if preview.outcome.unsettled else ""
     before, after = map(format_date, preview.finish)
     return (
         f" The finish stays at {after}." if before == after else f" The finish goes from {before} to {after}."
     )
 
 
-def _subject(change: Change, titles: Mapping[str, str]) -> str:
+def _subject(change: Change | Conflict, titles: Mapping[str, str]) -> str:
     if change.path[0] != "tasks" or len(change.path) == 1:
         return change.key
     _, task_id, *field = change.path

@@ -6,6 +6,7 @@ from functools import partial
 
 from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
+from npi.formats.merge.identity import is_numbered
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
@@ -76,15 +77,23 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
     carried = fields.task_keys(sheet.places)
     if any("parent" in row for row in builder.rows):  # indents give it without a column
         carried.add("parent")
-    parsed, ids_shift = builder.build(), dialect.ids_shift or "id" not in sheet
+    parsed = builder.build()
     return replace(
         parsed,
         columns={field: sheet.title(field) for field in sheet.places},
         unused_columns=unused,
         carried=frozenset(carried),
-        row_numbers={"": tuple(task.id for task in parsed.program.tasks)} if ids_shift else {},
+        row_numbers={"": rows} if (rows := _numbered_rows(sheet, dialect, parsed)) else {},
         rows_by_text=_rows_by_text(sheet),
     )
+
+
+def _numbered_rows(sheet: Sheet, dialect: Dialect, parsed: ParsedPlan) -> tuple[str, ...]:
+    """People renumber a column that they typed. A tool keeps its keys."""
+    tasks = parsed.program.tasks
+    if dialect.ids_shift or "id" not in sheet:
+        return tuple(task.id for task in tasks)
+    return () if dialect.exported else tuple(task.id for task in tasks if task.name and is_numbered(task.id))
 
 
 def _rows_by_text(sheet: Sheet) -> dict[str, object]:
