@@ -140,7 +140,11 @@ def test_the_import_asks_whether_a_row_is_an_edited_task(set_up, stored, demo):
     app = upload(set_up("import"), "plan.csv", "ID,Name,Duration\n1,Rack,4\n2,Paint,1")
     app = next(each for each in app.radio if "Is the row" in each.label).set_value("tool").run()
     press(app, "Import it")
-    assert {task.name: str(task.estimate) for task in stored().tasks[3:]} == {"Rack": "4d", "Burn": "7d", "Paint": "1d"}
+    assert {task.name: str(task.estimate) for task in stored().tasks[3:]} == {
+        "Rack": "4d",
+        "Burn": "7d",
+        "Paint": "1d",
+    }
 
 
 def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):

@@ -8,6 +8,7 @@ from npi.formats import input_file, yaml_tree
 from npi.formats.evidence.json_text import MAX_DOCUMENT_VALUES
 from npi.formats.evidence.otlp import MAX_JSON_OBJECTS, MAX_REQUEST_PARTS, MAX_REQUEST_RECORDS
 from npi.formats.plans import mpxj_reader
+from npi.formats.plans.mermaid import syntax, timing
 from npi.formats.plans.mspdi import records
 from npi.formats.tabular import grid, table, workbook
 from npi.model import dates, diagnostics
@@ -79,6 +80,9 @@ def enforced():
         "Text that YAML aliases": size(yaml_tree.MAX_ALIASED_CHARACTERS),
         "Levels of nesting in MS Project": records.MAX_DEPTH,
         "Records in MS Project": records.MAX_RECORDS,
+        "Bars in a Mermaid": syntax.MAX_BARS,
+        "Characters in a line of a Mermaid": syntax.MAX_LINE_LENGTH,
+        "Days that the tasks of a Mermaid": timing.MAX_DAYS,
         "Seconds for MPXJ": mpxj_reader.MAX_SECONDS,
         "Errors listed": diagnostics.MAX_ERRORS,
         "Characters in the name of a check": validation.MAX_NAME_LENGTH,

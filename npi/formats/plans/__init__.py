@@ -12,7 +12,7 @@ from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 
 # Modules of this package, each with `recognises(source)` and `read(source, options)`. They are imported and
 # asked in this order. A file that none of them recognises is read as a table.
-_READERS = ("mpxj_reader", "mspdi.reader", "psplib")
+_READERS = ("mpxj_reader", "gantt_project", "mermaid.reader", "mspdi.reader", "psplib")
 
 
 def read_plan(source: InputFile, options: PlanOptions) -> ParsedPlan:

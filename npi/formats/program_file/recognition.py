@@ -14,7 +14,7 @@ def is_program_file(source: InputFile) -> bool:
     if re.match(r"(\[\s*)?\{", head):
         return bool(re.search(rf"""[{{,]\s*["']?({_KEYS})["']?\s*:""", head))
     first = re.search(r"(?m)^[ \t]*(?!#|---|```|%YAML)(\S.*)", head)
-    if head.startswith(("<", "PK\x03")) or (first and re.match(r"[^:]*[,;\t]", first[1].rstrip())):
+    if head.startswith(("<", "PK\x03")) or (first and re.match(r"[^:]*[,;\t]|gantt$|%%", first[1].rstrip())):
         return False
     return bool(re.search(rf"""(?m)^ {{0,8}}(- )?["']?({_KEYS})["']? *:(\s|$)""", head))
 

@@ -126,7 +126,7 @@ class Bases:
         remove_base(self._tx.session, self._tx.program_id, proposed.number)
 
     def undo(self, revision: int, old: Program, new: Program) -> None:
-        """If an import made that revision, forgets what was undone of it, so that its file brings it again."""
+        """If an import made that revision, forgets what was undone of it, so that its file brings it back."""
         for base in (base for base in self._confirmed if revision in base.origin.revisions):
             tree = self.tree(base)
             tasks = undone(tree["tasks"], section_of(old.tasks), section_of(new.tasks))

@@ -3,7 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from npi.formats.merge.identity import ids_mean_other_tasks, names_changed_ids, numbered_rows, shares_most_tasks
+from npi.formats.merge.identity import (
+    ids_mean_other_tasks,
+    names_changed_ids,
+    numbered_rows,
+    shares_most_tasks,
+)
 from npi.formats.merge.trees import Tree, section_of, tree_of
 from npi.formats.merge.unchanged import filled_in
 from npi.formats.parsed_plan import OutsideLink, ParsedPlan, Place

@@ -55,7 +55,9 @@ def _stable_row_ids(parsed: ParsedPlan, earlier: Tree, row_ids: RowIds) -> dict[
         old_rows = {
             row: fields for row, fields in numbered_rows(earlier, prefix).items() if row not in others
         }
-        new_ids |= row_ids.of([tasks[row] for row in rows], set(rows), old_rows, prefix, parsed.place_of, others)
+        new_ids |= row_ids.of(
+            [tasks[row] for row in rows], set(rows), old_rows, prefix, parsed.place_of, others
+        )
     return new_ids
 
 

@@ -16,8 +16,11 @@ from npi.model.program.references import reference_faults
 from npi.services.imports.exports import export_file
 from npi.services.imports.report import import_report
 from npi.store.revisions import document_of
+from tests.formats.plans import test_trackers as trackers
 from tests.formats.plans.reading import read
 from tests.formats.plans.test_dialects import JIRA
+from tests.formats.plans.test_gantt_project import RACK
+from tests.formats.plans.test_mermaid import CHART
 from tests.formats.plans.test_psplib import PROBLEM
 from tests.formats.plans.test_tables import SEMICOLONS
 from tests.services.imports.test_exports import EVERYTHING
@@ -27,6 +30,7 @@ DATED = "ID,Task Mode,Name,Duration,Start,Finish,Predecessors,Outline Level\n" +
     f"{n},{mode},T{n},{n} days,{n + 12}/03/27 8:00 AM,{n + 14}/03/27,{after},{level}\n"
     for n, mode, after, level in ((1, "Auto", "", 1), (2, "Manual", "", 2), (3, "Auto", "2SS+1d", 2))
 )
+OTHERS = (RACK, CHART, trackers.AZURE, trackers.CLICKUP, trackers.NOTION, trackers.TEAMGANTT)
 ODD = [
     "",
     "0",
@@ -93,7 +97,9 @@ def mutated_workbook(chance, data):
     return packed.getvalue()
 
 
-@pytest.mark.parametrize("seed", [SEMICOLONS, JIRA, DATED, PROBLEM, ".csv", ".xml", ".xlsx"], ids=range(7))
+@pytest.mark.parametrize(
+    "seed", [SEMICOLONS, JIRA, DATED, PROBLEM, ".csv", ".xml", ".xlsx", *OTHERS], ids=range(13)
+)
 def test_a_damaged_file_never_gives_a_traceback(seed):
     original = export_file(read(EVERYTHING), seed) if seed[0] == "." else dedent(seed).encode()
     chance, outcomes = random.Random(seed), set()

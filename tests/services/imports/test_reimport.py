@@ -161,6 +161,16 @@ def test_rows_that_go_by_number_keep_their_identity_when_one_is_inserted(bring, 
     assert tool.tasks["2"].actual_start
 
 
+def test_the_command_asks_whether_a_new_name_is_a_started_task(bring, tool):
+    bring("id,name,duration\n1,Rack,2\n2,Soak,3")
+    tool.edit("2", actual_start="2027-03-02")
+    renamed = "id,name,duration\n1,Rack,2\n2,Paint,3"
+    run = bring(renamed)
+    assert (run.code, tool.tasks["2"].name) == (1, "Soak")
+    assert '! tasks.2.row: Is the row "Paint" at line 3 the task "2" (Soak)?' in run.out
+    assert (bring(renamed, "--take", "tasks.2.row").code, tool.tasks["2"].name) == (0, "Paint")
+
+
 def test_a_renamed_file_is_the_same_plan_and_another_plan_is_not(bring):
     bring(PLAN)
     assert "retirement" not in bring("id,duration\nboot,1", name="sw.csv").out

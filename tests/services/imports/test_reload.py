@@ -172,6 +172,17 @@ def test_a_row_inserted_in_one_of_its_plans_shifts_no_edit(reload, npi, write, t
     assert tool.tasks[tool.program.criterion("xid").after[0].predecessor].name == "Tune"
 
 
+def test_a_renumbered_table_among_its_plans_shifts_no_edit_or_criterion(reload, write, tool):
+    text, header = ATLAS + "plans: [{file: sw.csv, prefix: sw/}]", "ID,Task,Duration\n"
+    write("sw.csv", header + "T1,Port,2d\nT2,Tune,3d")
+    reload(text.replace("id: xid,", "id: xid, after: sw/T2,"))
+    tool.edit("sw/T1", actual_finish="2027-03-02")
+    write("sw.csv", header + "T1,Spec,1d\nT2,Port,2d\nT3,Tune,3d")
+    assert reload(text.replace("id: xid,", "id: xid, after: sw/T3,")).code == 0
+    assert [task.name for task in tool.program.tasks if task.finished] == ["Port"]
+    assert tool.tasks[tool.program.criterion("xid").after[0].predecessor].name == "Tune"
+
+
 def test_a_partly_dated_table_loads_again_unchanged(npi, write):
     table = write("atlas.csv", "id,duration,start\na,2,2027-03-01\nb,1,")
     npi("load", table, "--as", "tpm")

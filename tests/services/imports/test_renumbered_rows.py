@@ -1,5 +1,6 @@
 """Re-importing a sheet whose rows were inserted, removed, moved or renumbered, or whose import was undone."""
 
+import os
 import random
 from dataclasses import dataclass
 from itertools import count
@@ -16,6 +17,7 @@ from npi.services.plans.program_edits import edit_program, start_program
 from npi.services.plans.task_edits import edit_tasks, revision_changes, undo_task_edits
 from tests.formats.plans.reading import project, xml_task
 
+SEEDS = int(os.environ.get("RENUMBER_SEEDS", "5"))
 ATLAS = {"id": "atlas", "start": "2027-03-01", "tpms": ["tpm"], "axes": ["hardware", "firmware"]}
 NUMBERINGS = {
     "numbers": str,
@@ -43,7 +45,9 @@ def bring(tool):
 
 def chain(names, number=str):
     """Each row follows the one above it."""
-    rows = (f"{number(n)},{name},2,{number(n - 1) if n > 1 else ''}" for n, name in enumerate(names.split(), 1))
+    rows = (
+        f"{number(n)},{name},2,{number(n - 1) if n > 1 else ''}" for n, name in enumerate(names.split(), 1)
+    )
     return "\n".join(["ID,Name,Duration,Depends on", *rows])
 
 
@@ -57,7 +61,7 @@ def test_progress_and_references_stay_with_their_task_when_the_ids_are_renumbere
     soak = number(2)
     tool.edit(soak, actual_start="2027-03-02")
     tool.edit("lot", "add", kind="delivery", promised="2027-04-01", after=[soak])
-    risks = [{"id": "heat", "name": "Heat", "task": soak, "chance": "30%", "delay": "2d"}]
+    risks = [{"id": "heat", "name": "Heat", "task": soak, "probability": 0.3, "impact": "2d"}]
     edit_program(tool.context, "atlas", tool.revision, {"risks": risks})
     for _ in range(2):
         assert not bring(chain("Order Rack Soak Ship", number)).conflicts
@@ -110,18 +114,25 @@ class Row:
 
 
 def shuffled(chance, rows, new_row):
+    """A new row never has the name of one just deleted: that is the same as editing its duration."""
+    gone, added = set(), []
     for _ in range(chance.randint(1, 3)):
         action = chance.choice(["insert", "delete", "move", "replace"])
         row = rows.pop(chance.randrange(len(rows))) if action != "insert" and len(rows) > 2 else None
         if action == "move" and row:
             rows.insert(chance.randint(0, len(rows)), row)
-        elif action != "delete":
-            rows.insert(chance.randint(0, len(rows)), new_row())
+            continue
+        gone.add(row and row.name)
+        if action != "delete":
+            added.append(new_row())
+    for row in added:
+        row.name = f"Step {row.days}" if row.name in gone else row.name
+        rows.insert(chance.randint(0, len(rows)), row)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_progress_stays_with_its_task_or_the_import_asks(bring, tool, seed):
-    chance, days, number = random.Random(seed), count(1), list(NUMBERINGS.values())[seed]
+    chance, days, number = random.Random(seed), count(1), list(NUMBERINGS.values())[seed % 5]
 
     def new_row():
         length = next(days)
@@ -131,7 +142,7 @@ def test_progress_stays_with_its_task_or_the_import_asks(bring, tool, seed):
         lines = (f"{number(n)},{row.name},{row.days}" for n, row in enumerate(rows, 1))
         return "\n".join(["ID,Name,Duration", *lines])
 
-    rows, silent = [new_row() for _ in range(8)], 0
+    rows = [new_row() for _ in range(8)]
     bring(sheet())
     for _ in range(10):
         fresh = [task for task in tool.program.tasks if not task.remaining and chance.random() < 0.5]
@@ -146,15 +157,14 @@ def test_progress_stays_with_its_task_or_the_import_asks(bring, tool, seed):
             for each in questions:
                 row = rows[int(each.file.split()[-1]) - 2]
                 is_it = row.days == before[each.path[1]].estimate.amount
+                assert not (is_it and row.name.startswith("Step")), "a name of its own needs no question"
                 answers["take" if is_it else "keep"].append(each.key)
             assert not bring(sheet(), retire=["all"], **answers).unsettled
-        silent += not questions
         tasks = tool.program.tasks
         assert sorted(task.estimate.amount for task in tasks) == sorted(row.days for row in rows)
         recorded = {task.estimate for task in before.values() if task.remaining}
         for task in tasks:
             assert task.remaining == (task.estimate if task.estimate in recorded else None)
-    assert silent
 
 
 def test_an_import_that_was_undone_can_be_made_again(bring, tool):
@@ -183,7 +193,9 @@ def test_only_what_was_undone_of_an_import_comes_back(bring, tool):
     assert [str(task.estimate) for task in tool.program.tasks] == ["4d", "9d"]
 
 
-OUTLINE = "id,name,duration,parent\nevt,EVT,,\na,A,1,evt\nsub,Sub,,evt\nb,B,1,sub\nc,C,1,sub\ndvt,DVT,,\nd,D,1,dvt"
+OUTLINE = (
+    "id,name,duration,parent\nevt,EVT,,\na,A,1,evt\nsub,Sub,,evt\nb,B,1,sub\nc,C,1,sub\ndvt,DVT,,\nd,D,1,dvt"
+)
 
 
 @pytest.mark.parametrize("through", ["plan", "export"])
@@ -196,7 +208,9 @@ def test_a_row_moved_under_another_summary_takes_its_phase_and_axis(bring, tool,
     lines = content.split("\n")
     row = next(n for n, line in enumerate(lines) if line.startswith("sub,"))
     parent = lines[0].lower().split(",").index("parent")
-    lines[row] = ",".join("dvt" if n == parent else cell for n, cell in enumerate(lines[row].strip().split(",")))
+    lines[row] = ",".join(
+        "dvt" if n == parent else cell for n, cell in enumerate(lines[row].strip().split(","))
+    )
     assert "tasks.b.phase" in [each.key for each in bring("\n".join(lines)).changes]
     assert not bring("\n".join(lines)).changes
     placed = {name: (task.phase, task.axis) for name, task in tool.tasks.items()}

@@ -103,15 +103,30 @@ def _minutes(text: str) -> int:
 def read_records(source: InputFile) -> Record:
     """The root element."""
     builder = _Builder(source)
+    parse_xml(source, builder.parser)
+    return next((found[0] for found in builder.document.children.values()), Record(1))
+
+
+def xml_parser(source: InputFile) -> expat.XMLParserType:
+    def refuse_document_type(*_: object) -> None:
+        message = "It declares a document type, which no planning tool does and npi does not read"
+        raise source.error("xml-doctype", message, "Remove the DOCTYPE.", parser.CurrentLineNumber)
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartDoctypeDeclHandler = refuse_document_type
+    return parser
+
+
+def parse_xml(source: InputFile, parser: expat.XMLParserType) -> None:
     # The text is already decoded, whatever its declaration says.
     text = re.sub(r"\A(\s*)<\?xml[^>\n]*\?>", r"\1", source.text(), count=1)
     try:
-        builder.parser.Parse(text, True)
+        parser.Parse(text, True)
     except expat.ExpatError as error:
         message = f"It is not well-formed XML: {expat.ErrorString(error.code)}"
         remedy = "It may be cut short: save it again."
         raise source.error("bad-xml", message, remedy, error.lineno) from None
-    return next((found[0] for found in builder.document.children.values()), Record(1))
 
 
 class _Builder:
@@ -121,12 +136,10 @@ class _Builder:
         """An element stays a bare line number until it proves to have children."""
         self.text: list[str] = []
         self.records = 0
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
+        self.parser = xml_parser(source)
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
         self.parser.CharacterDataHandler = self.text.append
-        self.parser.StartDoctypeDeclHandler = self._refuse_document_type
 
     def _start(self, _tag: str, _attributes: object) -> None:
         if isinstance(line := self.open[-1], int):
@@ -154,8 +167,3 @@ class _Builder:
                 periods[-1].values["Finish"] = closed.text("Finish")
             else:
                 periods.append(closed)
-
-    def _refuse_document_type(self, *_: object) -> None:
-        message = "It declares a document type, which MS Project XML never does and npi does not read"
-        remedy = "Remove the DOCTYPE."
-        raise self.source.error("xml-doctype", message, remedy, self.parser.CurrentLineNumber)

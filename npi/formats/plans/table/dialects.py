@@ -25,6 +25,8 @@ class Dialect:
     """Links name row numbers, even if a column gives the rows ids."""
     loose_hierarchy: bool = False
     """The tool lets a row depend on its own parent."""
+    typed_dates: bool = False
+    """People choose its dates, which may be days off."""
     ignored: tuple[str, ...] = ()
     """Fields whose usual headers mean something else here."""
 
@@ -36,6 +38,18 @@ SMARTSHEET = Dialect("Smartsheet table", schedules=True, links_by_row=True, igno
 GANTT_PROJECT = Dialect("GanttProject table", schedules=True)
 JIRA = Dialect("Jira table", bare_unit="s", loose_hierarchy=True, ignored=("notes",))
 ASANA = Dialect("Asana table", loose_hierarchy=True, ignored=("status", "percent_complete"))
+LINEAR = Dialect("Linear table", bare_unit="?", loose_hierarchy=True)
+AZURE_DEVOPS = Dialect(
+    "Azure DevOps table", bare_unit="h", loose_hierarchy=True, typed_dates=True, ignored=("notes",)
+)
+CLICKUP = Dialect("ClickUp table", bare_unit="?", loose_hierarchy=True, typed_dates=True, ignored=("notes",))
+NOTION = Dialect("Notion table", bare_unit="?", loose_hierarchy=True, typed_dates=True)
+TEAMGANTT = Dialect("TeamGantt table", ids_shift=True, typed_dates=True)
+
+NOTION_RANGE = re.compile(r"(?=.{0,20}\d{4}).{8,50} → \S")
+_NOTION_DATES = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}.{0,30} → ")
+_NOTION_LINK = re.compile(r"\(https://(www|app)\.notion\.|%20[0-9a-f]{32}\.(md|html)")
+_NOTION_FIELDS = ("start", "finish", "due", "deadline", "predecessors", "successors", "parent")
 
 RESULT_HEADERS = ("Total float (days)", "Critical")
 """Columns of npi's own export that are never read back."""
@@ -49,6 +63,8 @@ def dialect_of(sheet: Sheet) -> Dialect:
         return JIRA
     if has("Task ID") and has("Section/Column", "Blocked By (Dependencies)", "Assignee Email"):
         return ASANA
+    if tracker := _tracker(sheet):
+        return tracker
     if sheet.by_position or _looks_like_gantt_project(sheet):
         return GANTT_PROJECT
     from_project = "mode" in sheet or sheet.table.grid.sheet.startswith("Task_Table")
@@ -60,6 +76,31 @@ def dialect_of(sheet: Sheet) -> Dialect:
     if _looks_like_smartsheet(sheet) and _links_count_rows(sheet):
         return SMARTSHEET
     return PLAIN
+
+
+def _tracker(sheet: Sheet) -> Dialect | None:
+    has = sheet.has_header
+    if has("Title") and (
+        has("Cycle Number", "Cycle Name") or (has("Team") and has("Parent issue", "Triaged"))
+    ):
+        return LINEAR
+    if has("Work Item Type") and has("Title", "Title 1"):
+        return AZURE_DEVOPS
+    if has("Task ID") and has("Due Date Text", "Date Created Text", "Time Estimated Text", "Task Custom ID"):
+        return CLICKUP
+    if has("WBS #") and has("Name / Title"):
+        return TEAMGANTT
+    # Its columns have whatever names people gave them. A note may link to Notion from any table.
+    places = (*sheet.unread(), *(n for field in _NOTION_FIELDS for n in sheet.places.get(field, ())))
+    related = {n for field in ("predecessors", "successors") for n in sheet.places.get(field, ())}
+    related |= {n for n, header in enumerate(sheet.header) if header.casefold().startswith("parent")}
+    for n in places[:100]:
+        if any(
+            _NOTION_DATES.match(cell) or (n in related and _NOTION_LINK.search(cell))
+            for cell in sheet.column(n, 200)
+        ):
+            return NOTION
+    return None
 
 
 def _is_outlined(sheet: Sheet) -> bool:

@@ -11,7 +11,16 @@ from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
-from npi.formats.plans.table.dialects import JIRA, OWN, PLAIN, RESULT_HEADERS, Dialect, dialect_of
+from npi.formats.plans.table.dialects import (
+    AZURE_DEVOPS,
+    CLICKUP,
+    JIRA,
+    OWN,
+    PLAIN,
+    RESULT_HEADERS,
+    Dialect,
+    dialect_of,
+)
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.finding import dated_rows_above, find_plan
 from npi.formats.plans.table.guessing import guess_columns, has_timing, loose_fields
@@ -24,6 +33,7 @@ from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows, tidy_typed_rows
 from npi.formats.plans.table.timing import read_dates
+from npi.formats.plans.table.trackers import adapt
 from npi.formats.plans.table.values import Values
 from npi.formats.plans.table.written_dates import rewrite_dates
 from npi.formats.tabular.table import Table
@@ -153,6 +163,7 @@ def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[She
         ignored.update(DELIVERY_FIELDS)
     for field in ignored - set(map(fields.field_named, options.columns)):
         sheet.forget(field)
+    adapt(sheet, dialect)
     if dialect is PLAIN and "id" not in sheet and "outline_number" in sheet:
         sheet.assign("id", sheet.places["outline_number"])
     if dialect is PLAIN:
@@ -165,7 +176,7 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
     builder, headers = sheet.builder, truncated_list([name[:40] for name in sheet.header if name], 12)
     timed = "duration" in sheet or sheet.is_dated or has_timing(sheet) or dialect.exported
     if not (timed or sheet.table.score or builder.options.columns) and sum(map(bool, sheet.header)) < 2:
-        remedy = "Use a program file, MS Project XML, CSV, Excel or PSPLIB."
+        remedy = "Use a program file, MS Project XML, CSV, Excel, GanttProject, Mermaid or PSPLIB."
         raise builder.refusal("unknown-format", "It is not a plan in a format that npi reads", remedy)
     lacking = {}
     if "id" not in sheet and "name" not in sheet:
@@ -226,6 +237,8 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
         builder.note(None, "other-sheets", message, "To read another, give --sheet.")
     if dialect is JIRA and any("estimate" in row for row in builder.rows):
         builder.note(None, "effort", "Jira's estimates are effort; each is read as one person's working time")
+    elif dialect in (AZURE_DEVOPS, CLICKUP) and (any(sheet["duration"]) or any(sheet["remaining"])):
+        builder.note(None, "effort", "Its estimates are effort; each is read as one person's working time")
 
 
 def _note_what_would_move_dates(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -> None:

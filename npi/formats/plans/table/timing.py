@@ -71,10 +71,12 @@ def read_dates(values: Values) -> None:
     if sheet.mostly_dated:
         _make_milestones(values, rows)
         _free_from_headings(values, rows)
-    if values.dialect is PLAIN and not sheet.from_periods:
+    if values.dialect.typed_dates or (values.dialect is PLAIN and not sheet.from_periods):
         _note_days_off(values, rows, worktime)
     for each in rows:
         _settle_finish(values, each, worktime)
+    if values.dialect.typed_dates:
+        _start_with_their_tasks(rows)
     _settle_plan_start(values, rows)
     for each in rows:
         _place(values, each)
@@ -246,6 +248,17 @@ def _length(worktime: WorkTime, start: date, finish: date, minutes_per_day: int)
     if not minutes and not isinstance(finish, datetime):
         length = Duration.of_minutes(max(0, wall_minutes(finish) + 17 * 60 - begins), elapsed=True)
     return parse_duration(str(length))  # checks its range
+
+
+def _start_with_their_tasks(rows: list[_Dated]) -> None:
+    """A tracker lets a subtask start before its parent, whose own start must not hold it back."""
+    by_id, seen = {each.row["id"]: each for each in rows}, set[str]()
+    for first in sorted((each for each in rows if each.start), key=lambda each: str(each.start)):
+        each = first
+        while each.row["id"] not in seen:
+            seen.add(each.row["id"])
+            each.start = each.start and first.start
+            each = by_id.get(each.row.get("parent"), each)
 
 
 def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:

@@ -12,7 +12,15 @@ from typing import Any, TypeVar
 from npi.formats.plans.builder import PlanBuilder, described
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, translations
-from npi.formats.plans.table.dialects import GANTT_PROJECT, JIRA, MS_PROJECT, OWN, PLAIN, Dialect
+from npi.formats.plans.table.dialects import (
+    AZURE_DEVOPS,
+    GANTT_PROJECT,
+    JIRA,
+    MS_PROJECT,
+    OWN,
+    PLAIN,
+    Dialect,
+)
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.written_dates import DATE_ORDER_REMEDY
@@ -26,7 +34,7 @@ from npi.model.plan.tasks import DEFAULT_PRIORITY
 _Value = TypeVar("_Value")
 _NAMES = ("axis", "phase", "group", "owner", "tags", "calendar", "supplier")
 
-_BARE = re.compile(r"[\d.,]+")
+_BARE = re.compile(r"[\d.,][\d.,' ]*([eE][+-]?\d+)?")
 _PLANS_IN_POINTS = re.compile(r"\b(cycle|sprint|iteration|points)\b")
 _POINTS = frozenset(map(str, (0, 0.5, 1, 2, 3, 4, 5, 8, 13, 16, 20, 21, 34, 40)))
 
@@ -111,11 +119,15 @@ class Values:
     def _bare_unit(self, field: str) -> str:
         """Of a column whose header names none. It is "?" where days would be a poor guess."""
         sheet = self.sheet
+        words = header_words(sheet.title(field))
+        if self.dialect is AZURE_DEVOPS and words in ("effort", "size"):
+            return "?"
+        if self.dialect.bare_unit == "?":
+            return "?" if field == "duration" and words != "duration" else "d"
         if self.dialect is not PLAIN:
             return self.dialect.bare_unit
         if sheet.has_header("Work Item Type", "Remaining Work", "Completed Work"):
             return "h" if sheet.has_header("Original Estimate") else "?" if field == "duration" else "d"
-        words = header_words(sheet.title(field))
         if field != "duration" or field in self.builder.options.columns:
             return "d"
         in_sprints = any(_PLANS_IN_POINTS.search(header_words(header)) for header in sheet.header)
@@ -223,7 +235,7 @@ class Values:
 
     def _read_remaining(self) -> None:
         for row, left in zip(self.builder.rows, self.lengths("remaining"), strict=True):
-            if left and self.dialect is JIRA:
+            if left and self.dialect in (JIRA, AZURE_DEVOPS):
                 row.setdefault("estimate", left)
             # Jira and MS Project repeat the estimate here until work is logged.
             says_nothing = left == row.get("estimate") or row.get("percent_complete") == 100
