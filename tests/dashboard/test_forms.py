@@ -16,6 +16,9 @@ from npi.services.plans.program_edits import edit_program, start_program
 from npi.services.plans.task_edits import edit_tasks
 from npi.services.state.snapshots import load_snapshot
 from tests.dashboard.reading import field, plain, press, text_of
+from tests.formats.plans.reading import read
+from tests.formats.plans.test_mermaid import CHART
+from tests.formats.plans.test_trackers import AZURE, NOTION
 
 ATLAS = {
     "id": "atlas",
@@ -145,6 +148,13 @@ def test_the_import_asks_whether_a_row_is_an_edited_task(set_up, stored, demo):
         "Burn": "7d",
         "Paint": "1d",
     }
+
+
+@pytest.mark.parametrize("plan", [NOTION, AZURE, CHART], ids=["notion", "azure", "mermaid"])
+def test_another_tools_plan_is_imported_as_the_command_reads_it(set_up, stored, plan):
+    press(upload(set_up("import"), "plan.txt", plan), "Import it")
+    wanted = [(task.name, task.estimate) for task in read(plan).program.tasks]
+    assert [(task.name, task.estimate) for task in stored().tasks[3:]] == wanted
 
 
 def test_a_custom_field_of_ms_project_can_be_chosen(set_up, stored):

@@ -71,12 +71,15 @@ def apply_deliveries(
 
 
 def _without_row_numbers(rows: list[DeliveryRow], tasks: Sequence[Task]) -> list[DeliveryRow]:
-    """A sheet that counts its rows from 1, as the plan does, has no ids of its own."""
+    """A sheet that counts its rows from 1 as the plan does, or was renumbered, has no ids of its own."""
+    if not all(row.part and (row.id.isdigit() or not row.id) for row in rows):
+        return rows
     taken = {task.id for task in tasks if task.kind != "delivery"}
-    numbered = all(row.part and (row.id.isdigit() or not row.id) for row in rows)
-    return (
-        [row._replace(id="") for row in rows] if numbered and any(row.id in taken for row in rows) else rows
-    )
+    names = {task.id: folded(task.name) for task in tasks if task.kind == "delivery"}
+    known, listed = set(names.values()), {folded(row.part) for row in rows}
+    moved = (row for row in rows if names.get(row.id) != folded(row.part) and row.id in names)
+    shifted = any(folded(row.part) in known or names[row.id] in listed for row in moved)
+    return [row._replace(id="") for row in rows] if shifted or any(row.id in taken for row in rows) else rows
 
 
 class _Plan:

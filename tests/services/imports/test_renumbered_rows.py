@@ -10,6 +10,7 @@ import pytest
 from npi.formats.input_file import InputFile
 from npi.formats.merge.outcome import Choices
 from npi.model.plan.edits import TaskEdit
+from npi.services.deliveries.imports import import_deliveries
 from npi.services.imports.exports import export_program
 from npi.services.imports.merging import apply_import, preview_import
 from npi.services.imports.uploads import Upload
@@ -98,6 +99,20 @@ def test_a_task_that_another_waits_for_is_asked_about_too(bring, tool):
     bring(chain("Rack Soak"))
     tool.edit("ramp", "add", estimate="1d", after=["2"])
     assert [each.key for each in bring(chain("Rack Paint")).unsettled] == ["tasks.2.row"]
+
+
+def test_an_arrival_stays_with_its_delivery_when_their_sheet_is_renumbered(bring, tool):
+    def deliver(*parts):
+        rows = "".join(f"{n},{part},acme,2027-04-01\n" for n, part in enumerate(parts, 1))
+        sheet = InputFile.of_bytes("parts.csv", f"ID,Part,Supplier,Promised\n{rows}".encode())
+        import_deliveries(tool.context, "atlas", sheet)
+
+    deliver("Trays", "Fans")
+    tool.edit("1", actual_finish="2027-03-01")
+    for _ in range(2):
+        deliver("Cables", "Trays", "Fans")
+    arrived = [(task.name, task.finished) for task in tool.program.tasks]
+    assert arrived == [("Trays", True), ("Fans", False), ("Cables", False)]
 
 
 def test_a_second_plan_with_the_same_names_and_its_own_ids_overwrites_nothing(bring, tool):
