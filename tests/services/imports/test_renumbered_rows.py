@@ -115,6 +115,17 @@ def test_an_arrival_stays_with_its_delivery_when_their_sheet_is_renumbered(bring
     assert arrived == [("Trays", True), ("Fans", False), ("Cables", False)]
 
 
+def test_rows_of_one_name_and_no_id_keep_their_progress(bring, tool):
+    def sheet(*days):
+        rows = (f",Review,2027-03-{day:02},2027-03-{day:02}" for day in days)
+        return "\n".join(["ID,Name,Start,Finish", "1,Rack,2027-03-01,2027-03-02", *rows])
+
+    bring(sheet(8, 15))
+    tool.edit("review~2", owner="lab")
+    assert [each.file for each in bring(sheet(3, 8, 15), take=["all"]).conflicts] == ['"Review" at line 5']
+    assert [task.constraint.date.day for task in tool.program.tasks if task.owner] == [15]
+
+
 def test_a_second_plan_with_the_same_names_and_its_own_ids_overwrites_nothing(bring, tool):
     bring(chain("Design Build", lambda n: f"HW{n}"), "hw.csv")
     bring(chain("Design Build", lambda n: f"SW{n}"), "sw.csv")

@@ -103,7 +103,10 @@ def _numbered_rows(sheet: Sheet, dialect: Dialect, parsed: ParsedPlan) -> tuple[
     tasks = parsed.program.tasks
     if dialect.ids_shift or "id" not in sheet:
         return tuple(task.id for task in tasks)
-    return () if dialect.exported else tuple(task.id for task in tasks if task.name and is_numbered(task.id))
+    if dialect.exported:
+        return ()
+    typed = set(sheet.column(sheet.places["id"][0]))  # npi numbers the rows of one name that have no id
+    return tuple(task.id for task in tasks if task.name and (is_numbered(task.id) or task.id not in typed))
 
 
 def _rows_by_text(sheet: Sheet) -> dict[str, object]:

@@ -76,7 +76,7 @@ def read_dates(values: Values) -> None:
     for each in rows:
         _settle_finish(values, each, worktime)
     if values.dialect.typed_dates:
-        _start_with_their_tasks(rows)
+        _free_from_headings(values, rows)  # only now, since a parent's dates may give its tasks a length
     _settle_plan_start(values, rows)
     for each in rows:
         _place(values, each)
@@ -131,7 +131,7 @@ def _make_milestones(values: Values, rows: list[_Dated]) -> None:
 def _free_from_headings(values: Values, rows: list[_Dated]) -> None:
     """A heading's start would hold back a row under it that is typed to start earlier."""
     headings = {each.row["id"]: each for each in rows if each.summary}
-    for each in rows if headings and values.dialect is PLAIN else ():
+    for each in rows if headings and (values.dialect is PLAIN or values.dialect.typed_dates) else ():
         above = headings.get(each.row.get("parent"))
         for _ in range(_MAX_DEPTH):  # the parents may form a cycle, which is reported later
             if not (above and each.start):
@@ -248,17 +248,6 @@ def _length(worktime: WorkTime, start: date, finish: date, minutes_per_day: int)
     if not minutes and not isinstance(finish, datetime):
         length = Duration.of_minutes(max(0, wall_minutes(finish) + 17 * 60 - begins), elapsed=True)
     return parse_duration(str(length))  # checks its range
-
-
-def _start_with_their_tasks(rows: list[_Dated]) -> None:
-    """A tracker lets a subtask start before its parent, whose own start must not hold it back."""
-    by_id, seen = {each.row["id"]: each for each in rows}, set[str]()
-    for first in sorted((each for each in rows if each.start), key=lambda each: str(each.start)):
-        each = first
-        while each.row["id"] not in seen:
-            seen.add(each.row["id"])
-            each.start = each.start and first.start
-            each = by_id.get(each.row.get("parent"), each)
 
 
 def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
