@@ -4,6 +4,11 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def prose_of(path):
+    return re.sub(r"(?ms)^```.*?^```$", "", path.read_text(encoding="utf-8"))
 
 
 def page(name):

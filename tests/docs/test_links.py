@@ -2,13 +2,7 @@ import re
 
 import pytest
 
-from tests.docs.pages import ROOT
-
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def prose_of(path):
-    return re.sub(r"(?ms)^```.*?^```$", "", path.read_text(encoding="utf-8"))
+from tests.docs.pages import PAGES, ROOT, prose_of
 
 
 def anchors_of(path):
