@@ -24,6 +24,7 @@ _ZONE_AFTER_TIME = re.compile(
     r"(?i):\d\d(?: ?[ap]\.?m\.?)? ?(?:z|utc|(?-i:[A-Z]{1,3}T)|gmt|[a-z]{1,2}[sd]t)\W*$"
 )
 _SERIAL = re.compile(r"[1-7]\d{4}(?:[.,]\d+)?", re.ASCII)
+_DOTTED = re.compile(r"(\d\d?)\.(\d\d?)\.\d{2,4}", re.ASCII)
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _MAX_LIKELY_SPAN = timedelta(days=8 * 365)
 _MAX_TEXT_LENGTH = 60
@@ -51,8 +52,9 @@ class Dates:
     """The date parser. The other `cells` of a table settle whether 03/04/2027 is in March or April."""
 
     def __init__(self, cells: Iterable[str], order: DateOrder | None = None) -> None:
-        self._order = order
-        spellings = (_spelling(cell).days for cell in set(cells) if not _iso_or_serial(cell))
+        texts = [cell for cell in set(cells) if not _iso_or_serial(cell)]
+        self._order = order = order or ("mdy" if _dotted_month_first(texts) else None)
+        spellings = (_spelling(text).days for text in texts)
         self._orders = [order] if order else _likeliest_orders(list(spellings))
 
     def parse(self, text: str) -> date:
@@ -107,6 +109,12 @@ def _iso_or_serial(text: str) -> date | None:
     days = float(text.replace(",", "."))
     moment = _SERIAL_ZERO + timedelta(minutes=round(days * 1440))
     return moment if days % 1 else date_of(moment)
+
+
+def _dotted_month_first(texts: list[str]) -> bool:
+    """Beside 3.15.27 and 3.22.27, and no 15.3.27, the month of 3.8.27 is March too."""
+    pairs = [(int(found[1]), int(found[2])) for found in map(_DOTTED.fullmatch, texts) if found]
+    return sum(second > 12 for _, second in pairs) > 1 and all(first <= 12 for first, _ in pairs)
 
 
 def _likeliest_orders(spellings: list[dict[DateOrder, date]]) -> list[DateOrder]:

@@ -233,7 +233,7 @@ def test_a_phrase_in_place_of_a_date_is_a_warning():
 
 def test_a_row_whose_dates_are_far_from_its_calendar_days_gets_a_warning():
     rows = [["Task", "Start", "End", "Days"], *([f"T{n}", march(n), march(n + 9), 9] for n in (1, 2, 3))]
-    assert places(read(workbook([*rows, ["Ship", march(1), march(375), 9]])).diagnostics) == [
+    assert places(read(workbook([*rows, ["Ship", march(1), march(385), 9]])).diagnostics) == [
         (5, "dates-apart")
     ]
 
@@ -411,3 +411,123 @@ def test_the_sheet_the_header_and_an_unnamed_column_can_be_pointed_at():
 def test_names_in_a_windows_code_page_come_out_right(encoding, names):
     data = ("Task,Days\n" + "".join(f"{name},2\n" for name in names)).encode(encoding)
     assert tuple(dates(read(data))) == names
+
+
+def test_a_range_of_lengths_is_a_range():
+    reading = read("Task,Duration,Pessimistic\nSolder,2-4 days,\nCable,1 to 2 weeks,\nBoot,1d,2-3 days\n")
+    found = [(str(task.estimate), *map(str, task.range)) for task in reading.program.tasks]
+    assert found == [("3d", "2d", "4d"), ("1.5w", "1w", "2w"), ("1d", "1d", "3d")]
+    assert "their middle, 3d" in said(reading, "length-range")
+    assert places(errors("Task,Duration\nSolder,4-2 days\n")) == [(2, "bad-estimate")]
+
+
+def test_dates_overrule_a_range_of_lengths():
+    (task,) = read("Task,Start,End,Duration\nSolder,2027-03-01,2027-03-05,2-3 days\n").program.tasks
+    assert (str(task.estimate), task.range) == ("5d", None)
+
+
+def test_years_head_their_rows_under_one_band_of_months():
+    rows = [["Task", "Jan", "Feb", "Mar", "Apr"], [2028], ["Solder", "", "x"], [2029], ["Cable", "", "", "x"]]
+    stored = read(workbook(rows)).stored_dates
+    assert [str(each.start) for each in stored.values()] == ["2028-02-01", "2029-03-01"]
+
+
+def test_names_beside_their_bars():
+    rows = [[f"Week {n}" for n in (1, 2, 3, 4)], ["", "Solder"], ["", "Inspect"], [""] * 4 + ["Cable"]]
+    reading = read(styled(rows, fills={"A2:A2": "FF0000", "B3:C3": "FF0000", "D4:D4": "FF0000"}))
+    assert dates(reading) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Inspect": "8 Mar - 19 Mar",
+        "Cable": "22 Mar - 26 Mar",
+    }
+
+
+def test_a_band_with_one_wrong_year():
+    band = [march(1), march(8), march(15), march(22).replace(year=2026), march(29)]
+    reading = read(workbook([["Task", *band], ["Solder", "x"], ["Cable", "", "", "x", "x"]]))
+    assert dates(reading)["Cable"] == "15 Mar - 26 Mar"
+    assert "22 Mar 2026 is read as 22 Mar 2027" in said(reading, "mistyped-date")
+
+
+def test_a_key_to_the_colours_is_no_task():
+    steps, teams = [[f"Step {n}"] for n in range(7)], [["Power"], ["Thermal"], ["Firmware"]]
+    colours = ("FF0000", "00FF00", "0000FF")
+    fills = {f"{column}{n + 2}:{column}{n + 2}": colours[n % 3] for n, column in enumerate("BCDEFDE")}
+    fills |= {f"B{n + 10}:B{n + 10}": colour for n, colour in enumerate(colours)}
+    reading = read(styled([["Task", *(f"Week {n}" for n in range(1, 6))], *steps, [], *teams], fills=fills))
+    assert [[name] for name in dates(reading)] == steps
+
+
+def test_a_templates_sample_rows_are_left_out():
+    rows = [*TOTALLED, [], ["Template rows:"], ["Sample", date(2011, 1, 3), date(2011, 1, 4)]]
+    assert dates(read(workbook(rows))) == dates(read(workbook(TOTALLED)))
+
+
+def test_a_week_with_its_dates_is_merged_down_its_tasks():
+    rows = [
+        ["Week", "Goals"],
+        ["1 (3/15/27 - 3/19/27)", "Solder"],
+        ["", "Inspect"],
+        ["2 (3/22/27 - 3/26/27)", "Cable"],
+    ]
+    assert dates(read(workbook(rows, merged=["A2:A3"]))) == {
+        "Solder": "15 Mar - 19 Mar",
+        "Inspect": "15 Mar - 19 Mar",
+        "Cable": "22 Mar - 26 Mar",
+    }
+
+
+def test_the_names_are_in_the_column_that_every_dated_row_fills():
+    rows = [["Boards", "Solder"], ["", "Inspect"], ["", "Cable"]]
+    reading = read(
+        workbook([["Activity", "Sub tasks", "Start", "End"], *([*row, march(1), march(2)] for row in rows)])
+    )
+    assert list(dates(reading)) == ["Solder", "Inspect", "Cable"]
+
+
+def test_the_names_are_in_the_column_that_the_links_name():
+    reading = read(
+        "No,Activities,Task,Dependencies,Days\n1,Solder,Fit parts,,2\n2,Inspect,Use X-ray,Solder,1\n"
+    )
+    assert dates(reading) == {"Solder": "1 Mar - 2 Mar", "Inspect": "3 Mar - 3 Mar"}
+
+
+def test_a_band_of_dotted_dates_with_the_month_first():
+    rows = [
+        ["Task", "3.1.27", "3.8.27", "3.15.27", "3.22.27", "3.29.27"],
+        ["Solder", "", "x"],
+        ["Cable", "x"],
+    ]
+    assert dates(read(workbook(rows))) == {"Solder": "8 Mar - 12 Mar", "Cable": "1 Mar - 5 Mar"}
+
+
+def test_days_that_are_numbered_seven_to_a_week_include_weekends():
+    weeks = ["", *(cell for n in (1, 2, 3) for cell in (f"Week {n}", *[""] * 6))]
+    rows = [weeks, ["Task", *(f"Day {n}" for n in range(1, 22))], ["Solder", *[""] * 7, "x", "x"]]
+    assert dates(read(workbook(rows))) == {"Solder": "8 Mar - 9 Mar"}
+
+
+def test_a_line_down_the_chart_is_no_bar():
+    rows = [["Task", *(f"Week {n}" for n in range(1, 9))], *([f"Step {n}"] for n in range(6))]
+    fills = {f"{column}{n + 2}:{column}{n + 2}": "00FF00" for n, column in enumerate("BCDEFG")}
+    assert dates(read(styled(rows, fills=fills | {"I2:I4": "FF0000"}))) == dates(
+        read(styled(rows, fills=fills))
+    )
+
+
+def test_a_label_in_a_bar_does_not_make_its_row_the_header():
+    rows = [
+        ["Things", *(march(1 + 7 * n) for n in range(5))],
+        ["Solder", "", "Deadline"],
+        ["Cable"],
+        ["Boot"],
+    ]
+    reading = read(styled(rows, fills={"B2:C2": "00FF00", "D3:D3": "00FF00", "E4:F4": "00FF00"}))
+    assert list(dates(reading)) == ["Solder", "Cable", "Boot"]
+
+
+def test_the_columns_of_a_stacked_bar_chart():
+    reading = read("Task,Days since start,Days left for completion\nSolder,1,2\nCable,3,1\n")
+    assert dates(reading) == {"Solder": "2 Mar - 3 Mar", "Cable": "4 Mar - 4 Mar"}
+    reading = read("Task,Weeks since start,Start week,End week\nSolder,1,2027-03-08,2027-03-12\n")
+    assert dates(reading) == {"Solder": "8 Mar - 12 Mar"}

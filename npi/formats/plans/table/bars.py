@@ -1,14 +1,19 @@
 """Gives each row the start and finish of its bar, in a Gantt chart that has no columns of dates."""
 
+import re
 from collections import Counter, defaultdict
+from itertools import takewhile
 
+from npi.formats.plans.table.periods import Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Timeline
+from npi.formats.plans.table.timeline import Timeline, running_on
 from npi.formats.plans.table.written_dates import ambiguous, periods_for
 from npi.model.dates import AmbiguousDateError
+from npi.model.formatting import format_date
 
 _SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
+_YEAR = re.compile(r"(?i)(year )?20\d\d")
 _NO_MARK = frozenset(("", "false", "0", "0.0", "-", "."))
 
 
@@ -19,18 +24,67 @@ def read_bars(sheet: Sheet, timeline: Timeline) -> None:
         return
     line = timeline.scales[0].line
     above = " ".join(cell for at, cells in sheet.top if at <= max(timeline.lines) for cell in cells)
+    years = _years(sheet, timeline, bars)
     try:
-        days = timeline.days(periods_for(sheet, timeline.labels, above, line))
+        periods = periods_for(sheet, timeline.labels, above, line, next(filter(None, years), None))
+        days = timeline.days(periods)
+        _warn_of_labels(sheet, timeline, periods)
     except AmbiguousDateError as error:
         sheet.builder.diagnostics += ambiguous(sheet, error, line).diagnostics
         days = {}
-    spans = [[days[n] for n in bar if n in days] for bar in bars]
+    in_year = {year: timeline.days(periods.in_year(year)) for year in set(years) if year and days}
+    spans = [
+        [in_year.get(year or 0, days)[n] for n in bar if n in days]
+        for bar, year in zip(bars, years, strict=True)
+    ]
     sheet.add("start", "Start of the bar", [min(span).first.isoformat() if span else "" for span in spans])
     sheet.add("finish", "End of the bar", [max(span).last.isoformat() if span else "" for span in spans])
     sheet.from_bars = True
     sheet.from_periods = any(first != last for first, last in days.values())
     message = "Each task runs from the first to the last of its painted or marked cells under this row"
     sheet.builder.note(line, "bars", message, "If that is wrong, add the columns Start and End.")
+
+
+def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int | None]:
+    """Under one band of months, each year may head its own rows."""
+    years: list[int | None] = []
+    year, yearless = None, not any(re.search(r"\d{4}|'\d\d", label) for label in timeline.labels)
+    for name, bar in zip(sheet["name"], bars, strict=True):
+        if yearless and not bar and timeline.scales[0].kind == "month" and _YEAR.fullmatch(name):
+            year = int(name[-4:])
+        years.append(year)
+    return years
+
+
+def _warn_of_labels(sheet: Sheet, timeline: Timeline, periods: Periods) -> None:
+    found = periods.in_order(timeline.labels)
+    if lost := next((label for label, period in zip(timeline.labels, found, strict=True) if not period), ""):
+        message = f'"{lost}" cannot be read as the other dates of this row are, so its days are a guess'
+        sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Write it like 2027-03-01.")
+    read = [period.first for period in found if period]
+    for typed, day in zip(read, running_on(read), strict=True):
+        if typed != day:
+            message = f"The dates of this row run on, so {format_date(typed)} is read as {format_date(day)}"
+            sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Correct it in the file.")
+            return
+
+
+def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
+    """With no column of names, each row's words stand in its bar or beside it."""
+    rows = (sheet.cells_of(row)[timeline.columns.start :] for row in range(len(sheet.lines)))
+    words = [[cell for cell in cells if len(cell) > 2 and not kind_of(cell)] for cells in rows]
+    if sum(len(each) == 1 for each in words) > max(2, 0.8 * sum(map(bool, words))):
+        sheet.add("name", "Text by the bar", [", ".join(each) for each in words])
+
+
+def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
+    """The last rows, set apart, that show each of the bars' colours once and in the same place."""
+    lines = [line for line, painted in fills.items() if painted]
+    key = list(takewhile(lambda line: fills[line].keys() == fills[lines[-1]].keys(), reversed(lines)))
+    colours = {fill for line in key for fill in fills[line].values()}
+    used = {fill for line in lines[: -len(key)] for fill in fills[line].values()}
+    is_key = 2 < len(key) == len(colours) and len(colours - used) < 2 and key[-1] - 1 not in sheet.lines
+    return key if is_key and 2 * len(key) < len(lines) else []
 
 
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
@@ -42,9 +96,13 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
     _remove_grey_ground(sheet, fills, columns)
     _remove_shaded_rows(sheet, fills, columns)
+    _remove_upright_lines(fills)
+    fills.update({line: {} for line in _colour_key(sheet, fills)})
     is_painted = 2 * sum(map(bool, fills.values())) > len(fills)
     marks = {
-        line: [n for n in columns if n < len(cells) and _is_mark(cells[n], is_painted)]
+        line: [
+            n for n in columns if n < len(cells) and cells[n] != names[row] and _is_mark(cells[n], is_painted)
+        ]
         for row, line in enumerate(sheet.lines)
         if line in fills and (cells := sheet.cells_of(row))
     }
@@ -88,6 +146,19 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
             wide if len(columns) > _SHORT_TIMELINE and each.total() >= len(columns) - 1 else wide - of_bars
         )
         fills[line] = {n: fill for n, fill in fills[line].items() if fill not in shades}
+
+
+def _remove_upright_lines(fills: dict[int, dict[int, str]]) -> None:
+    """One column in a colour of its own marks today or a deadline, apart from the bars of its rows."""
+    places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for line, painted in fills.items():
+        for column, fill in painted.items():
+            places[fill].append((line, column))
+    for cells in places.values():
+        apart = sum(len(fills[line]) > 1 and not {n - 1, n + 1} & fills[line].keys() for line, n in cells)
+        if len({column for _, column in cells}) == 1 and apart > max(2, len(cells) / 2):
+            for line, column in cells:
+                del fills[line][column]
 
 
 def _backdrop(fills: dict[int, dict[int, str]]) -> set[str]:

@@ -36,6 +36,7 @@ NO_FIXED_LENGTH = ("years", "yrs", "quarters", "sprints", "points", "pts")
 _HEADER_UNITS |= {word: word for word in NO_FIXED_LENGTH}
 _PART = r"\d+(?:\.\d+)?\s*[wdhm][a-z]*"
 _SEVERAL_PARTS = re.compile(rf"([+-]?)\s*{_PART}(?:(?:[\s,&+]|and)*{_PART}){{1,3}}")
+_RANGE = re.compile(r"(?i)~?(\d[\d.,]*) ?([^\W\d]*) ?(?:[-\u2013~]| to ) ?(\d[\d.,]*) ?([^\W\d][^\d]*)?")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::00)?")
 _YES = frozenset(("yes", "y", "true", "1", "1.0", "x", "✓", *translations.YES.split()))
 _NO = frozenset(("no", "n", "false", "0", "0.0", *translations.NO.split()))
@@ -81,9 +82,17 @@ def length(text: str, numbers: Numbers, bare_unit: str, minutes_per_day: int) ->
     return as_length(span(text, numbers, bare_unit, minutes_per_day))
 
 
+def ends_of_range(text: str) -> tuple[str, str] | None:
+    """`2-3 days` is from `2 days` to `3 days`."""
+    if not (found := _RANGE.fullmatch(text[:80])):
+        return None
+    low, low_unit, high, unit = found.groups("")
+    return f"{low} {low_unit or unit}".strip(), f"{high} {unit}".strip()
+
+
 def states_its_unit(text: str) -> bool:
     """`3 days` or `2 Wochen`. One letter could be a size or a price, as in `2m`."""
-    found = _LENGTH.fullmatch(text[:80].lower())
+    found = _LENGTH.fullmatch((ends_of_range(text) or (text,))[-1][:80].lower())
     return bool(found and len(found[4]) > 1 and found[4] in _HEADER_UNITS.keys() - {*NO_FIXED_LENGTH, "ms"})
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 
 from npi.formats.plans.table import cells, fields
-from npi.formats.plans.table.bars import read_bars
+from npi.formats.plans.table.bars import name_by_bars, read_bars
 from npi.formats.plans.table.periods import UNITS, ends_of, kind_of
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.written_dates import split_ranges
@@ -31,6 +31,7 @@ _OTHER_SENSES = re.compile(
     r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
     r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
 )
+_LEFT_TO_COMPLETE = re.compile(r"left (for|to|until) complet\w+")
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist)\b")
 _WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
@@ -46,7 +47,7 @@ def loose_fields(header: Iterable[str]) -> set[str]:
 
 
 def hints(header: str, field: str) -> bool:
-    words = fields.header_words(header)
+    words = _LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header))
     return bool(_PATTERNS[field].search(words)) and not _OTHER_SENSES.search(words)
 
 
@@ -64,6 +65,8 @@ def guess_columns(sheet: Sheet) -> None:
     is_network = any(sheet["duration"]) and any(sheet["predecessors"])
     # Lengths and links place their own bars, but only the band says on which day they begin.
     timeline, has_starts = sheet.timeline, any(sheet["start"]) or _is_given(sheet, "start")
+    if timeline and not has_starts and "name" not in sheet and "id" not in sheet:
+        name_by_bars(sheet, timeline)
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
         read_bars(sheet, timeline)
     if not has_timing(sheet):
@@ -157,13 +160,23 @@ def _guess_dates(sheet: Sheet) -> None:
             field == "start" or _share(sheet, sheet.places["start"][0], _is_time) < 0.5
         )
         headed = [n for n in sorted({*sheet.unread(), *again}) if hints(sheet.header[n], field)]
+        headed = [
+            n for n in headed if field == "start" or not _LEFT_TO_COMPLETE.search(sheet.header[n].lower())
+        ]
         found = [n for n in headed if _share(sheet, n, kind_of if counts else _is_time) > 0.5]
         if "duration" in sheet and (field == "start" or is_network):
             found = [n for n in found if n not in again and not _is_second_choice(sheet, n)]
         found.sort(key=lambda n: ("actual" in sheet.header[n].lower(), _is_second_choice(sheet, n)))
-        _take(sheet, field, found)
+        _take(sheet, field, [n for n in found if _is_time_beside_counts(sheet, n, found)] or found)
     if not is_network and not sheet.is_dated:
         _guess_dates_by_cells(sheet)
+
+
+def _is_time_beside_counts(sheet: Sheet, place: int, others: list[int]) -> bool:
+    """A start date says more than the days since the start, from which a chart draws its bars."""
+    return _share(sheet, place, _is_time) > 0.5 and _is_second_choice(sheet, place) == _is_second_choice(
+        sheet, others[0]
+    )
 
 
 def _guess_dates_by_cells(sheet: Sheet) -> None:
@@ -216,16 +229,32 @@ def _guess_name(sheet: Sheet) -> None:
         if twins or (_share(sheet, place, _is_number) > 0.8 and "predecessors" not in sheet):
             others = twins or [*sheet.places.get("notes", ()), *_headed(sheet, "name")]
             sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
+        elif sheet.is_dated and (fuller := _fuller_names(sheet, place)):
+            sheet.forget("name")
+            _take(sheet, "name", fuller)
         return
     if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not sheet.is_dated:
         return
+    if sheet.timeline and not sheet.timeline.columns.start:
+        return  # no column lies before the bars
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
     texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
-    likely = [n for n in texts if hints(sheet.header[n], "name")] or texts[:3]
+    plain = [n for n in texts if not _OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
+    likely = [n for n in texts if hints(sheet.header[n], "name")] or (plain or texts)[:3]
     most = max((_variety(sheet, n) for n in likely), default=0)
     _take(sheet, "name", [n for n in likely if _variety(sheet, n) >= 0.7 * most])
     if sheet.places.get("notes") == sheet.places.get("name"):
         sheet.forget("notes")
+
+
+def _fuller_names(sheet: Sheet, place: int) -> list[int]:
+    """Beside "Activity" and "Task", the rows that have dates may go by "Subtask"."""
+    timed = sheet.timed()[:_SAMPLE]
+
+    def share(n: int) -> float:
+        return sum(map(bool, compress(sheet.column(n, _SAMPLE), timed))) / max(1, sum(timed))
+
+    return [n for n in _headed(sheet, "name") if share(place) < 0.5 and share(n) > 0.8 and _variety(sheet, n)]
 
 
 def _variety(sheet: Sheet, place: int) -> int:
@@ -234,9 +263,11 @@ def _variety(sheet: Sheet, place: int) -> int:
 
 def _guess_links(sheet: Sheet) -> None:
     links = sheet.places.get("predecessors") or _headed(sheet, "predecessors")[:1]
-    if not links or ("id" in sheet and "predecessors" in sheet):
+    if not links or ("id" in sheet and "predecessors" in sheet and not _headed(sheet, "name")):
         return
     named = {word.strip() for cell in set(sheet.column(links[0])) for word in re.split("[,;]", cell)} - {""}
+    if "id" in sheet and not _is_given(sheet, "name") and named.isdisjoint((*sheet["id"], *sheet["name"])):
+        _take_linked_names(sheet, named)
     if "id" not in sheet and named.isdisjoint(sheet["name"]):
         words = {word for word in named if not word.isdigit()}
         _take(sheet, "id", [n for n in sheet.unread() if n != links[0] and _has_ids(sheet.column(n), words)])
@@ -245,6 +276,13 @@ def _guess_links(sheet: Sheet) -> None:
     # A column of remarks, such as "External dependencies", names no row.
     if not named.isdisjoint((*sheet["id"], *sheet["name"])) or any(word[0].isdigit() for word in named):
         _take(sheet, "predecessors", links)
+
+
+def _take_linked_names(sheet: Sheet, linked_to: set[str]) -> None:
+    headed = _headed(sheet, "name")
+    if found := [n for n in headed if 2 * len(linked_to.intersection(sheet.column(n))) > len(linked_to)]:
+        sheet.forget("name")
+        _take(sheet, "name", found)
 
 
 def _has_ids(column: list[str], linked_to: set[str]) -> bool:

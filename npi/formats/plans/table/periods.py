@@ -3,6 +3,7 @@
 import re
 from calendar import monthrange
 from collections.abc import Iterable, Sequence
+from copy import copy
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -17,7 +18,8 @@ Kind = Literal["date", "day and month", "month", "numbered", "number"]
 
 _UNIT_WORDS: dict[Unit, str] = {
     "day": "d day days tag jour día dia",
-    "week": "w wk wks week weeks woche semaine semana sem settimana minggu tuần неделя",
+    "week": "w wk wks week weeks woche semaine semana sem settimana minggu tuần неделя"
+    " weken wochen semaines semanas tydzień týden hét hafta vecka uge uke viikko",
     "month": "m month months monat mois mes mês",
     "calendar week": "ww cw kw",
 }
@@ -35,6 +37,7 @@ _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u
 _DAYS_OF_A_MONTH = re.compile(
     r"\d\d? ?[-\u2013] ?\d\d? +[^\W\d]{3}.*|[^\W\d]{3,}\.? \d\d? ?[-\u2013] ?\d\d?\b.*"
 )
+_NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
 
@@ -99,6 +102,8 @@ def kind_of(text: str) -> Kind | None:
 def ends_of(text: str) -> tuple[str, str] | None:
     """Of a range. What only one end says goes for both: `Week 1-3`, `1-5 March`, `Mar 1 - 5, 2027`."""
     text = text[: 2 * _MAX_LENGTH]
+    if (bracketed := _NUMBER_AND_DATES.fullmatch(text)) and (ends := ends_of(bracketed[1])):
+        return ends if kind_of(ends[0]) in ("date", "day and month") else None
     parts = _DASH.split(text) if _DASH.search(text) else text.split("-")
     if len(parts) != 2:
         return None
@@ -138,6 +143,11 @@ class Periods:
         whole = (_with_year(text, year) if kind_of(text) == "day and month" else text for text in texts)
         self._dates = Dates(filter(None, whole), order)
         self.from_zero = any(found.number == 0 for found in map(numbered, texts) if found)
+
+    def in_year(self, year: int) -> "Periods":
+        other = copy(self)
+        other._year = year
+        return other
 
     def of(self, text: str, near: date | None = None) -> Period | None:
         """Raises AmbiguousDateError."""

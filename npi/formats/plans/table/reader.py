@@ -28,6 +28,7 @@ from npi.formats.plans.table.headings import drop_unfilled_rows, read_headings
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
+from npi.formats.plans.table.mistyped_dates import correct_dates
 from npi.formats.plans.table.questions import condensed
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import Sheet
@@ -69,6 +70,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         sheet.mostly_dated = _is_mostly_dated(sheet)
         tidy_typed_rows(sheet)
         _require_dates(sheet)
+        correct_dates(sheet)
     leave_out_stray_rows(sheet, dialect)
     _begin_rows(sheet)
     values, lookup = Values(builder, sheet, dialect), Lookup(builder, sheet, dialect.links_by_row)
@@ -142,7 +144,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
         return 0
     if sheet.from_bars and sheet.timeline:
         below = table.header_line - max(sheet.timeline.lines)
-        if below > 2 or (below > 0 and not fields.header_score(table.header, {})):
+        before_bars = table.header[: sheet.timeline.columns.start]
+        if below > 2 or (below > 0 and not fields.header_score(before_bars, {})):
             return 0  # it is one of the chart's tasks
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
     kind = 2 if sheet.from_bars else 3 if has_lengths else 1

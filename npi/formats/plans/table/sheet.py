@@ -11,6 +11,7 @@ from propcache.api import cached_property
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table import fields
 from npi.formats.plans.table.cells import PLACEHOLDERS, unguarded
+from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.timeline import Timeline, find_timeline
 from npi.formats.tabular.grid import MAX_CELLS, Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, Styles, styles_of
@@ -43,6 +44,7 @@ class Sheet:
         self.builder, self.table, self.header = builder, table, list(table.header)
         if table.grid.sheet:  # a worksheet's rows end at their last filled cell
             widest = min(MAX_STYLED_COLUMNS, max(len(cells) for _, cells in self.top))
+            widest += kind_of(self.header[0]) in ("numbered", "month")  # for a name after the last bar
             self.header += [""] * (widest - len(self.header))
         self.width = len(self.header)
         self.timeline: Timeline | None = None
@@ -65,7 +67,8 @@ class Sheet:
         """The columns of each field."""
         self._cleaned: dict[str, list[str]] = {}
         self._timed: list[bool] | None = None
-        self._spread_merged_cells()
+        for field in self.places:
+            self._spread_merged_cells(field)
 
     @cached_property
     def top(self) -> list[Cells]:
@@ -83,13 +86,14 @@ class Sheet:
         if len(self.header) < 4:
             return
         own = [n for field in ("name", "start", "finish", "due") for n in self.places.get(field, ())]
-        first = max(own, default=0) + 1
+        first = max(own, default=-1) + 1
         naming = [n for field in ("name", "id") for n in self.places.get(field, ())]
         rows = [
             (line, [""] * first + cells[first:])
             for line, cells in self.top
             # A task's own numbers, such as its three estimates, are no band.
-            if line <= self.table.header_line or not any(n < len(cells) and cells[n] for n in naming)
+            if line <= self.table.header_line
+            or not any(cells[n][-1:] not in ":" for n in naming if n < len(cells))
         ]
         if timeline := find_timeline(rows):
             self.timeline = timeline
@@ -98,9 +102,9 @@ class Sheet:
             if is_title and max(timeline.lines) > self.table.header_line:
                 self.forget("duration")
 
-    def _spread_merged_cells(self) -> None:
+    def _spread_merged_cells(self, field: str) -> None:
         """One "DVT" that is merged down the side of ten rows is the phase of all ten."""
-        for place in (n for field in _SHARED_BY_ROWS for n in self.places.get(field, ())):
+        for place in self.places[field] if field in _SHARED_BY_ROWS else ():
             self._columns[place] = column = list(self._columns[place])
             done = 0
             for merged in sorted(each for each in self.table.grid.merged if each.column == place):
@@ -209,6 +213,7 @@ class Sheet:
     def assign(self, field: str, places: list[int]) -> None:
         self.forget(field)
         self.places[field] = places
+        self._spread_merged_cells(field)
 
     def forget(self, field: str) -> None:
         self.places.pop(field, None)

@@ -23,6 +23,7 @@ _FOOTER = re.compile(
 )
 _LEGEND = re.compile(r"(?i)(legend[ae]?|(colou?r )?key)\s*:?")
 _INSTRUCTION = re.compile(r"(?i).{0,40}\binsert new rows?\b.*", re.DOTALL)
+_TEMPLATE = re.compile(r"(?i)template rows:?")
 _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
@@ -187,6 +188,7 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     # A legend's colours look like bars.
     doubtful = range(max(1, end - _LEGEND_ROWS) if sheet.from_bars else after_tasks, len(names))
     footer = next((n for n in doubtful if _begins_footer(sheet, n, end)), len(names))
+    footer = next((n for n in range(1, footer) if _TEMPLATE.fullmatch(names[n]) and not timed[n]), footer)
     end = max((n + 1 for n in range(footer) if timed[n]), default=end)
     apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
     for n, name in enumerate(names):
@@ -249,7 +251,9 @@ def _complete_ids(sheet: Sheet) -> None:
         len(used) < used.total()
         and "name" in sheet
         and not is_linked
-        and ("id" not in sheet.title("id").lower() or (used[ids[0]] > 1 and len(used) + 1 < used.total()))
+        and (
+            "id" not in sheet.title("id").lower() or len(used) + (1 if used[ids[0]] > 1 else 3) < used.total()
+        )
     ):
         message = f'The numbers under "{sheet.title("id")}" repeat, so its tasks go by their rows'
         sheet.builder.note(sheet.table.header_line, "repeated-numbers", message)

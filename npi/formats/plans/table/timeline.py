@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from npi.model.dates import Dates
 _MAX_BAND_ROWS = 5
 _DAYS = ("date", "day and month")
 _WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|sprint)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
+_MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
+"""A range of days that cannot be read, such as 3/1-3-7."""
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
 
@@ -48,6 +50,10 @@ class Timeline:
         days: dict[int, Period] = {}
         read = zip(main.labels, periods.in_order(self.labels), strict=True)
         found = [(column, period) for column, period in read if period]
+        firsts = running_on([period.first for _, period in found])
+        found = [
+            (n, Period(day, day + (p.last - p.first))) for (n, p), day in zip(found, firsts, strict=True)
+        ]
         steps = [(b.first - a.first).days for (_, a), (_, b) in pairwise(found) if b.first > a.first]
         step = timedelta(days=median_low(steps) if steps else 1)
         following = [*found[1:], (self.columns.stop, None)]
@@ -102,13 +108,28 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     band = [each for each in scales if each.line < scales[0].line + _MAX_BAND_ROWS]
     # Bars may be drawn with numbers, but those do not count on from the band's own first column.
     band = [a for a, b in zip(band, [band[0], *band], strict=False) if a.line - b.line <= 3]
-    band.sort(key=lambda each: (_BEST_FIRST.index(each.kind), -len(each.labels)))
+    band.sort(key=lambda each: (_BEST_FIRST.index(each.kind), not _is_whole_weeks(each), -len(each.labels)))
     first = min(min(each.labels) for each in band if len(each.labels) > 2 or each is band[0])
+    if first and _MISTYPED.fullmatch(dict(rows)[band[0].line][first - 1].strip()):
+        first -= 1
     ends = (max(each.labels) + _usual_width(each) for each in band)
     columns = range(first, max(ends))
     lines = {each.line for each in band}
     lines |= {line for line, cells in rows if _names_weekdays(cells[first:]) and abs(line - max(lines)) <= 2}
-    return Timeline(band, frozenset(lines), columns) if first else None
+    return Timeline(band, frozenset(lines), columns)
+
+
+def running_on(days: list[date]) -> list[date]:
+    """A band does not go back by most of a year: a date that does has the wrong year."""
+    found = days[:1]
+    for day in days[1:]:
+        behind = found[-1].toordinal() - day.toordinal()
+        found.append(_years_on(day, (behind + 364) // 365) if behind > 250 else day)
+    return found
+
+
+def _years_on(day: date, years: int) -> date:
+    return date(day.year + years, day.month, 1) + timedelta(days=day.day - 1)
 
 
 def is_band(cells: list[str]) -> bool:
@@ -118,6 +139,11 @@ def is_band(cells: list[str]) -> bool:
 
 def _usual_width(scale: Scale) -> int:
     return median_low(b - a for a, b in pairwise(scale.labels))
+
+
+def _is_whole_weeks(scale: Scale) -> bool:
+    """Numbered weeks of seven columns show that "Day 6" under them is no working day."""
+    return scale.kind == "numbered" and _usual_width(scale) == 7
 
 
 def _start_of(label: str) -> str:
@@ -133,7 +159,9 @@ def _names_a_day(text: str) -> bool:
 
 def _scale(line: int, cells: list[str]) -> Scale | None:
     texts = {n: text for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if (text := cell.strip())}
-    kinds = {n: kind for n, text in texts.items() if n and (kind := kind_of(_start_of(text)))}
+    kinds = {n: kind for n, text in texts.items() if (kind := kind_of(_start_of(text)))}
+    if not (kinds.get(0) in ("numbered", "month") and kinds.get(1) == kinds[0]):
+        kinds.pop(0, None)  # the first column is for names, unless they stand beside the bars
     if len(kinds) < 2:
         return None
     kind = Counter(kinds.values()).most_common(1)[0][0]
@@ -165,7 +193,7 @@ def _runs_on(kind: Kind, labels: list[str]) -> bool:
         return False
     try:
         whole = [label for label in labels if kind_of(label) == "date"]
-        days = [day.toordinal() for day in map(Dates(whole).parse, whole)]
+        days = [day.toordinal() for day in running_on(list(map(Dates(whole).parse, whole)))]
     except ValueError:
         return len(labels) > 4
     steps = Counter(b - a for a, b in pairwise(days))

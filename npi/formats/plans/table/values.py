@@ -46,6 +46,8 @@ _LEADING_M = re.compile(r"[~+-]?\s*([0-9]+(?:[.,][0-9]+)?)\s*m(?![^\W\d])", re.I
 class Values:
     def __init__(self, builder: PlanBuilder, sheet: Sheet, dialect: Dialect) -> None:
         self.builder, self.sheet, self.dialect = builder, sheet, dialect
+        self._ranges: dict[str, tuple[Duration, Duration]] = {}
+        """By the text of a duration such as `2-3 days`."""
 
     def of(self, field: str, parse: Callable[[str], _Value], code: str = "bad-value") -> list[_Value | None]:
         """Each row's value, or None. Each distinct text is parsed once."""
@@ -105,10 +107,19 @@ class Values:
         if field == "duration" and not one and (unit in cells.NO_FIXED_LENGTH or unit == "?"):
             self._ask_for_unit(unit)
 
-        def parse(text: str) -> Duration:
+        def single(text: str) -> Duration:
             if one and _BARE.fullmatch(text):
                 return as_length(str(Duration(numbers.parse(text) * one.amount, one.unit, one.elapsed)))
             return cells.length(text, numbers, unit, self.builder.minutes_per_day)
+
+        def parse(text: str) -> Duration:
+            if self.dialect is not PLAIN or not (ends := cells.ends_of_range(text)):
+                return single(text)
+            low, high = map(single, ends)
+            middle = _middle(text, low, high, self.builder.minutes_per_day)
+            if field == "duration":
+                self._ranges[text] = low, high
+            return {"best": low, "worst": high}.get(field, middle)
 
         column = self.sheet[field]
         if self.dialect is PLAIN and unit not in ("m", "mo") and any(map(could_be_months, set(column))):
@@ -158,6 +169,7 @@ class Values:
         for row, estimate in zip(self.builder.rows, self.lengths("duration", "bad-estimate"), strict=True):
             if estimate:
                 row["estimate"] = estimate
+        self._keep_typed_ranges()
         simple: dict[str, tuple[Callable[[str], object], object]] = {
             "axis": (label, ""),
             "phase": (label, ""),
@@ -190,6 +202,24 @@ class Values:
                 "kind", ["milestone" if flag else None for flag in self.of("milestone", cells.yes_or_no)]
             )
         self._read_progress()
+
+    def _keep_typed_ranges(self) -> None:
+        """Unless the row's own dates give its length."""
+        sheet, rows = self.sheet, self.builder.rows
+        found = [n for n, text in enumerate(sheet["duration"]) if text in self._ranges]
+        for n in found:
+            if self._can_do_without(n, "duration"):
+                del rows[n]["estimate"]
+            else:
+                rows[n]["range"] = self._ranges[sheet["duration"][n]]
+        if (n := next((n for n in found if "range" in rows[n]), -1)) >= 0:
+            cell = f'{described(rows[n])}: "{sheet["duration"][n]}"'
+            message = (
+                f"{cell} is read as its best and worst case, and their middle, {rows[n]['estimate']}, as"
+            )
+            self.builder.note(
+                sheet.lines[n], "length-range", f"{message} its estimate. So is any other range"
+            )
 
     def _calendar(self, name: str) -> str:
         joined = self.builder.options.joins
@@ -250,6 +280,15 @@ class Values:
             except ValueError:
                 continue  # it has its own sign, or is reported with its row
         return False
+
+
+def _middle(text: str, low: Duration, high: Duration, minutes_per_day: int) -> Duration:
+    least, most = low.minutes(minutes_per_day), high.minutes(minutes_per_day)
+    if least > most or low.elapsed != high.elapsed:
+        raise ValueError(f'"{text}" is not a range of lengths. Write it like 2-3 days.')
+    if low.unit == high.unit:
+        return Duration((low.amount + high.amount) / 2, low.unit, low.elapsed)
+    return Duration.of_minutes((least + most) // 2, minutes_per_day, elapsed=low.elapsed)
 
 
 def _json_list(text: str) -> list[object]:

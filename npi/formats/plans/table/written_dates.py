@@ -24,6 +24,7 @@ _NOT_YET = re.compile(
     r"|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+"
 )
 _REMARK = re.compile(r"(?i)on.?going\b\D+|[^\W\d]+(?: [^\W\d]+){2}\D*")
+_OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _LENGTHS: dict[Unit, Duration] = {
@@ -95,6 +96,7 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         headers = " ".join(band)
     labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
     periods = periods_for(sheet, labels, headers, sheet.table.header_line)
+    periods.from_zero |= bool(_OFFSET.search(header_words(sheet.title("start"))))
     starts = periods.in_order(sheet["start"])
     ends_before = _ends_are_exclusive(sheet, periods)
     for field in fields:
@@ -140,7 +142,7 @@ def split_ranges(sheet: Sheet, place: int) -> None:
     column = sheet.column(place)
     ends = [
         (text, "" if kind_of(text) in ("date", "day and month", None) else text)
-        if kind_of(text) or not (pair := ends_of(text))
+        if kind_of(text) not in (None, "numbered") or not (pair := ends_of(text))
         else pair
         for text in column
     ]
@@ -149,7 +151,9 @@ def split_ranges(sheet: Sheet, place: int) -> None:
     sheet.add("finish", sheet.header[place], [last for _, last in ends])
 
 
-def periods_for(sheet: Sheet, labels: Sequence[str], headers: str, line: int) -> Periods:
+def periods_for(
+    sheet: Sheet, labels: Sequence[str], headers: str, line: int, year: int | None = None
+) -> Periods:
     """Says what it had to assume. `headers` may name the unit of bare numbers."""
     builder, options = sheet.builder, sheet.builder.options
     stated = _stated_start(sheet)
@@ -158,7 +162,8 @@ def periods_for(sheet: Sheet, labels: Sequence[str], headers: str, line: int) ->
     given = next((unit for unit, length in _LENGTHS.items() if length == options.unit), None)
     unit = given or next((found.unit for found in numbers if found.unit), None) or _unit_in(headers) or "day"
     periods = partial(Periods, labels, origin, calendar=builder.calendar, order=options.date_order, unit=unit)
-    if not (year := _stated_year(sheet, labels)):
+    has_year = year is not None
+    if not (year := year or _stated_year(sheet, labels)):
         nearest = periods(origin.year).of(next(iter(labels), ""), origin)
         year = (nearest.first + timedelta(days=3 * (unit == "calendar week")) if nearest else origin).year
     remedy = "" if stated or options.joins else "To begin on another day, give --start."
@@ -169,7 +174,9 @@ def periods_for(sheet: Sheet, labels: Sequence[str], headers: str, line: int) ->
         if not any(found.unit for found in numbers) and not (given or _unit_in(headers)):
             remedy = f"If it counts weeks, give --unit 1w. {remedy}".strip()
         builder.note(line, "numbered-periods", message, remedy)
-    elif any(kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels):
+    elif not has_year and any(
+        kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels
+    ):
         message = f"It has dates with no year, and the first is taken to be in {year}"
         builder.note(line, "assumed-year", message, "If it is not, write the year in the first of them.")
     return periods(year)

@@ -1,0 +1,67 @@
+"""Dates that are typed wrongly in a sheet. 1 March 2027 is a Monday."""
+
+import pytest
+
+from tests.formats.plans.reading import errors, places, read
+from tests.formats.plans.test_hand_made import dates, said
+
+
+def sheet(start, end, days="", more=""):
+    return (
+        "Task,Start,End,Days\nSolder,01/03/2027,05/03/2027,5\nInspect,08/03/2027,12/03/2027,5\n"
+        f"Cable,{start},{end},{days}\nBoot,22/03/2027,26/03/2027,5\n{more}"
+    )
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("15/03/20227", "19/03/2027", 5),
+        ("15/03/3037", "19/03/2027"),
+        ("15/032027", "19/03/2027"),
+        ("15/03/2027", "19/0/2027", 5),
+        ("15/03/2027", "19/03/2026"),
+        ("15/03/2028", "19/03/2027"),
+        ("15/03/2027", "19/03/2028", 5),
+        ("15/03/2027", "19/02/2027", 5),
+        ("15 Mar 2027", "19 Mar 202", 5),
+    ],
+)
+def test_the_rest_of_the_row_settles_a_mistyped_date(row):
+    reading = read(sheet(*row))
+    assert dates(reading) == dates(read(sheet("15/03/2027", "19/03/2027", 5)))
+    assert str(reading.program.tasks[2].estimate) == "5d"
+    assert reading.stored_dates["3"].start.year == 2027
+    assert places(reading.diagnostics) == [(4, "mistyped-date")]
+    assert " Mar 2027, which fits the row's other date" in said(reading, "mistyped-date")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("15/03/2027", "19/0/2027"),  # any month would do
+        ("15/03/2027", "19/02/2027"),
+        ("15/03/2027", "19/03/20227", 40),  # the length says otherwise
+        ("15/03/20227", "19/03/20227", 5),
+        ("15/03/2027", "soon 2027", 5),
+    ],
+)
+def test_a_date_that_nothing_settles_is_refused(row):
+    assert {found.line for found in errors(sheet(*row)) if found.severity == "error"} == {4}
+
+
+def test_a_long_task_is_no_typo():
+    reading = read(sheet("15/03/2027", "19/03/2028"))
+    assert not places(reading.diagnostics)
+    assert reading.stored_dates["3"].finish.year == 2028
+
+
+def test_a_year_that_was_dragged_down_goes_by_its_weekday():
+    reading = read(sheet("Mon 15/03/29", "Fri 19/03/29", 5), date_order="dmy")
+    assert str(reading.stored_dates["3"].start) == "2027-03-15"
+    assert places(reading.diagnostics) == [(4, "mistyped-date")] * 2
+
+
+def test_a_row_years_from_the_rest_is_warned_of():
+    reading = read(sheet("15/03/2027", "19/03/2027", 5, "Sample,17/01/2011,21/01/2011,5"))
+    assert places(reading.diagnostics) == [(6, "stray-dates")]
