@@ -92,8 +92,7 @@ class PageContext:
     @property
     def next_gate(self) -> Gate:
         """The first open gate, or the last gate once all have exited."""
-        evaluation = self.snapshot.assessment.evaluation
-        return evaluation.next_gate or evaluation.gates[-1]
+        return self.snapshot.assessment.evaluation.next_or_last_gate
 
     @property
     def today(self) -> date:

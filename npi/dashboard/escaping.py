@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Sequence
 
+from npi.model.formatting import one_line, truncated
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CONVERTED = re.compile(r"(?<=[-<>=~])(?=[-<>=])|(?<=:)(?=\S)|(?=@)|(?<=www)(?=\.)", re.IGNORECASE)
 """Arrows, `:name:` and addresses, which Streamlit converts even when they are escaped."""
@@ -24,5 +26,4 @@ def first_lines(lines: Sequence[str], limit: int) -> str:
 
 def chart_text(text: str, limit: int = 200) -> str:
     """For a chart's labels and tooltips."""
-    one_line = " ".join(text.split())
-    return html.escape(one_line if len(one_line) <= limit else one_line[: limit - 1] + "…", quote=False)
+    return html.escape(truncated(one_line(text), limit), quote=False)

@@ -1,6 +1,8 @@
 """The base of every model, and the small types that they share."""
 
 import unicodedata
+from collections.abc import Container
+from itertools import count
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
@@ -38,3 +40,9 @@ Ids = Annotated[tuple[Id, ...], OneOrMany]
 def name_key(name: str) -> str:
     """Equal for the spellings that one account holds, such as `tpm` and `TPM`."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def unused_id(stem: str, *taken: Container[str]) -> str:
+    """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
+    candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+    return next(each for each in candidates if not any(each in names for names in taken))

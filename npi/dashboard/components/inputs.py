@@ -7,11 +7,12 @@ list changes. So every list here has a key, and unique labels.
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
 from npi.dashboard.components.layout import alert
+from npi.model.dates import DateOrder
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.program.program import Program
 
@@ -22,7 +23,6 @@ Options = Mapping[str, str]
 """The label of each value."""
 
 NONE = {"": "None"}
-DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 
 
 def names(text: object) -> list[str]:
@@ -56,6 +56,12 @@ def filled_in(required: Mapping[str, object]) -> bool:
     if empty := [label for label, value in required.items() if value in (None, "")]:
         alert(st.error, f"Fill in: {', '.join(empty)}.")
     return not empty
+
+
+def date_order_input(key: str, preset: DateOrder | None = None, width: int = 220) -> DateOrder | None:
+    """What `--date-order` is on the command line."""
+    orders = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+    return cast(DateOrder | None, one_of("Dates like 03/04/2027", orders, key, preset, width=width) or None)
 
 
 def encoding_input(key: str) -> str | None:

@@ -1,12 +1,11 @@
 """Importing a sheet of risks or actions."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
 from npi.dashboard.actions import action_button, submit, widget_key
-from npi.dashboard.components.inputs import DATE_ORDERS, encoding_input, one_of
+from npi.dashboard.components.inputs import date_order_input, encoding_input
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import first_lines
@@ -21,7 +20,7 @@ def show_sheet_import(page: PageContext, what: str, hint: str, take: Callable[..
     with st.expander(f"Import a sheet of {what}"):
         file = st.file_uploader(f"CSV or Excel: {hint}", key=widget_key(what))
         with st.container(horizontal=True):
-            order: Any = one_of("Dates like 03/04/2027", DATE_ORDERS, widget_key(f"{what}-order"), width=220)
+            order = date_order_input(widget_key(f"{what}-order"))
             encoding = encoding_input(widget_key(f"{what}-encoding"))
         pressed = action_button("Import it", widget_key(f"import-{what}"), disabled=not file)
         if pressed and file:
@@ -29,7 +28,7 @@ def show_sheet_import(page: PageContext, what: str, hint: str, take: Callable[..
 
             def read() -> SheetOutcome:
                 source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-                outcome = take(page.context, page.program_id, source, date_order=order or None)
+                outcome = take(page.context, page.program_id, source, date_order=order)
                 notes.extend(str(for_dashboard(each)) for each in outcome.diagnostics)
                 return outcome
 

@@ -1,12 +1,11 @@
 """Swapping, editing and importing units."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import streamlit as st
 
 from npi.dashboard.actions import submit, widget_key
-from npi.dashboard.components.inputs import DATE_ORDERS, encoding_input, filled_in, one_of, pairs
+from npi.dashboard.components.inputs import date_order_input, encoding_input, filled_in, one_of, pairs
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
@@ -24,13 +23,13 @@ def show_import(page: PageContext, fleet: Fleet) -> None:
     file = st.file_uploader(f"A sheet of units, as CSV or Excel: {hint}", key=widget_key("units"))
     with st.container(horizontal=True):
         reason = st.text_input("Reason", key=widget_key("units-reason"), width=340)
-        order: Any = one_of("Dates like 03/04/2027", DATE_ORDERS, widget_key("units-order"), width=220)
+        order = date_order_input(widget_key("units-order"))
         encoding = encoding_input(widget_key("units-encoding"))
     if st.button("Import it", type="primary", disabled=not file, key=widget_key("import-units")) and file:
 
         def read() -> UnitsOutcome:
             source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-            return import_units(page.context, page.program_id, source, reason, order or None)
+            return import_units(page.context, page.program_id, source, reason, order)
 
         submit(read, _report)
     if fleet:

@@ -15,6 +15,7 @@ from npi.dashboard.components.task_lists import choose_task, title_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.formats.validation import validated
+from npi.model.formatting import truncated_items
 from npi.model.plan.graph_ids import criterion_node
 from npi.model.plan.scenarios import Named, Scenario
 from npi.model.plan.tasks import DEFAULT_POOL, ServerSupply
@@ -212,8 +213,7 @@ def _changes(page: PageContext, scenario: Scenario) -> Markup:
         return link(task.title, node_url(page, task)) if (task := named_node(part, schedule)) else part.typed
 
     lines = [Markup().join(map(shown, phrase)) for phrase in scenario.phrases]
-    rest = [f"and {len(lines) - _MAX_CHANGES:,} more"] if len(lines) > _MAX_CHANGES else []
-    return Markup("; ").join([*lines[:_MAX_CHANGES], *rest])
+    return Markup("; ").join(truncated_items(lines, _MAX_CHANGES))
 
 
 def _link_to(page: PageContext, node: str | None) -> None:

@@ -68,7 +68,7 @@ def _owners(page: PageContext) -> set[str | None]:
 
 
 def _write_address(is_tpm: bool) -> None:
-    """Others open on their own tasks, so for them no choice goes without saying."""
+    """Defaults are left out only for a TPM, since others' editors open on their own tasks."""
     address = st.session_state[_KEY].get("address") or {}
     stated = {key: str(address[key]) for key in _ADDRESS if key in address}
     kept = {key: value for key, value in st.query_params.items() if key not in _ADDRESS}

@@ -1,12 +1,10 @@
 """Importing a file of bugs, after a preview."""
 
-from typing import Any
-
 import streamlit as st
 
 from npi.dashboard.actions import show_error, submit, widget_key
 from npi.dashboard.components.bugs import register_of
-from npi.dashboard.components.inputs import encoding_input, one_of
+from npi.dashboard.components.inputs import date_order_input, encoding_input, one_of
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import first_lines, md
@@ -15,7 +13,6 @@ from npi.model.diagnostics import NpiError
 from npi.services.bugs.imports import import_bugs
 from npi.services.bugs.recording import BugsOutcome
 
-_DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _MAX_LINES = 30
 
 
@@ -27,7 +24,7 @@ def show(page: PageContext) -> None:
         origin = one_of(
             "It replaces", {"": "The list most like it"} | files, widget_key("bugs-origin"), width=220
         )
-        order: Any = one_of("Dates like 03/04/2027", _DATE_ORDERS, widget_key("bugs-order"), width=220)
+        order = date_order_input(widget_key("bugs-order"))
         encoding = encoding_input(widget_key("bugs-encoding"))
     if not file:
         st.caption("Include the closed bugs. One that a list no longer holds stays open.")
@@ -35,7 +32,7 @@ def show(page: PageContext) -> None:
 
     def take(reason: str = "", preview: bool = False) -> BugsOutcome:
         source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-        return import_bugs(page.context, page.program_id, source, reason, order or None, origin, preview)
+        return import_bugs(page.context, page.program_id, source, reason, order, origin, preview)
 
     try:
         key = ("bugs preview", page.user, file.file_id, origin, order, encoding)

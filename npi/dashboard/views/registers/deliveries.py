@@ -4,15 +4,13 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, count
-from typing import Any
 
 import streamlit as st
 
 from npi.dashboard import query_params
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.components.deliveries import promise_form, state_chip
-from npi.dashboard.components.inputs import encoding_input, filled_in, one_of
+from npi.dashboard.components.inputs import date_order_input, encoding_input, filled_in
 from npi.dashboard.components.layout import chip, link, noted, table, truncation_note
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
@@ -21,6 +19,7 @@ from npi.formats.input_file import InputFile
 from npi.formats.plans.names import slug
 from npi.formats.plans.table.cells import guarded
 from npi.formats.registers.deliveries import delivery_rows
+from npi.model.base import unused_id
 from npi.model.formatting import truncated_list
 from npi.readiness.deliveries import Delivery, Parts
 from npi.reports.text.deliveries import build_words, day_words, earlier_words, quantity_words
@@ -31,7 +30,6 @@ from npi.services.deliveries.views import list_deliveries
 from npi.services.registers.sheets import SheetOutcome
 
 _ROWS_ON_A_PAGE, _MAX_BUILDS = 40, 40
-_DATE_ORDERS = {"": "Work it out", "dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 
 
 def show(page: PageContext) -> None:
@@ -137,8 +135,7 @@ def _show_add(page: PageContext) -> None:
         pressed = st.form_submit_button("Add it", type="primary")
     if pressed and filled_in({"Part": part.strip()}):
         # As a sheet of one row, so that names are matched and checked as in an import.
-        taken, stem = {task.id for task in page.program.tasks}, slug(part)
-        new_id = next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+        new_id = unused_id(slug(part), {task.id for task in page.program.tasks})
         header = ("ID", "Part", "Supplier", "Quantity", "Promised", "Needed by")
         row = (new_id, part, supplier, quantity, promised, needed_by)
         source = InputFile.of_bytes("The form", _csv([header, row]))
@@ -150,7 +147,7 @@ def _show_import(page: PageContext) -> None:
     file = st.file_uploader(f"CSV or Excel: {hint}", key=widget_key("deliveries"))
     with st.container(horizontal=True):
         reason = st.text_input("Reason", key=widget_key("deliveries-reason"), width=340)
-        order: Any = one_of("Dates like 03/04/2027", _DATE_ORDERS, widget_key("deliveries-order"), width=220)
+        order = date_order_input(widget_key("deliveries-order"))
         encoding = encoding_input(widget_key("deliveries-encoding"))
     if (
         st.button("Import it", type="primary", disabled=not file, key=widget_key("import-deliveries"))
@@ -159,7 +156,7 @@ def _show_import(page: PageContext) -> None:
 
         def read() -> SheetOutcome:
             source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-            return import_deliveries(page.context, page.program_id, source, reason, order or None)
+            return import_deliveries(page.context, page.program_id, source, reason, order)
 
         submit(read, _report)
 

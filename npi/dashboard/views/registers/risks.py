@@ -15,6 +15,7 @@ from npi.dashboard.components.list_imports import show_sheet_import
 from npi.dashboard.components.task_lists import MAX_OFFERED
 from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
+from npi.model.base import unused_id
 from npi.model.registers.risks import Risk, percent_text
 from npi.readiness.goals import goal
 from npi.readiness.risk_register import Gains, ListedRisk, listed_risks
@@ -150,6 +151,4 @@ def _inputs(page: PageContext, key: str, was: Mapping[str, Any]) -> dict[str, An
 
 
 def _new_id(page: PageContext, name: str) -> str:
-    taken, stem = {risk.id for risk in page.program.risks}, id_from(name) or "risk"
-    ids = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
-    return next(each for each in ids if each not in taken)
+    return unused_id(id_from(name) or "risk", {risk.id for risk in page.program.risks})

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from npi.dashboard.components.inputs import DATE_ORDERS, one_of, several_of
+from npi.dashboard.components.inputs import date_order_input, one_of, several_of
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
 from npi.formats.plans.table.fields import FIELDS
@@ -84,8 +84,8 @@ def _choose_units(layout: Layout, key: Key) -> dict[str, str | None]:
         accept_new_options=True,
         width=190,
     )
-    order = one_of("Dates like 03/04/2027", DATE_ORDERS, key("date_order"), layout.date_order, width=190)
-    return {"unit": chosen or None, "date_order": order or None}
+    order = date_order_input(key("date_order"), layout.date_order, width=190)
+    return {"unit": chosen or None, "date_order": order}
 
 
 def _choose_columns(view: SheetView, key: Key) -> dict[str, str]:

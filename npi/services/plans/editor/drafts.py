@@ -3,9 +3,8 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 
-from npi.model.base import Frozen
+from npi.model.base import Frozen, unused_id
 from npi.model.plan.edits import Clash, TaskEdit, TasksById, clashes_of, written
 from npi.model.plan.links import parse_link
 from npi.model.plan.order import TOP, children_of, in_outline_order
@@ -57,8 +56,7 @@ def new_id(name: str, *taken: Container[str]) -> str:
     """From a task's name."""
     stem = re.sub(r"\W+", "-", name.casefold())[:_MAX_ID_LENGTH].strip("-")
     stem = f"task-{stem}".strip("-") if not stem or stem.isdecimal() else stem  # a number names a row
-    candidates = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-    return next(each for each in candidates if not any(each in names for names in taken))
+    return unused_id(stem, *taken)
 
 
 def rebased(draft: Draft, seen: TasksById, now: TasksById, revision: int) -> Draft:
