@@ -104,4 +104,4 @@ def test_a_colour_and_a_request_are_answered_in_place(open_page, demo):
     app.text_area[0].set_value("All is well.")
     assert "Green, says atlas-owner" in text_of(press(app, "Save the colour"))
     assert "Computed:" in text_of(app)
-    assert "confirmed entry" in plain(press(app, "Confirm").success[0])
+    assert "confirmed a waiver of" in plain(press(app, "Confirm").success[0])

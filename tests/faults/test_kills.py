@@ -62,7 +62,9 @@ def test_a_killed_change_is_whole_or_absent_and_its_retry_counts_once(any_url, h
             assert found == after or (killed and found == before), name
         retry(step, any_url)
         # A program file's second load is its first import, and so leaves a base for the next.
-        assert contents_at(any_url) | {"import_base": after["import_base"]} == after, name
+        # A list of bugs that comes again is noted as still current.
+        noted = {table: after[table] for table in ("import_base", "bug_renewal")}
+        assert contents_at(any_url) | noted == after, name
     assert kills >= 50
     with closing(Store(any_url)) as store:
         assert verifies(store)

@@ -10,7 +10,9 @@ from itertools import count
 from sqlalchemy import Engine, event
 from sqlalchemy.orm import Session
 
-from npi.services.decisions import approvals
+from npi.services.decisions import approvals, vetoes
+from npi.services.notifications.channels import read_channels
+from npi.services.notifications.job import queue_news
 from npi.services.state.context import Caller, Context
 from npi.store.database import Store
 from npi.worker.jobs import JOBS
@@ -19,7 +21,9 @@ from tests.faults.contents import contents_at
 from tests.store.processes import forking
 from tests.worker.conftest import FIGURES
 
-IN_ORDER = sorted(JOBS, key=lambda job: (job.name != "sources", job.name != "stale approvals"))
+IN_ORDER = sorted(
+    JOBS, key=lambda job: {"sources": -2, "stale approvals": -1, "notifications": 1}.get(job.name, 0)
+)
 
 
 def run_job(job, url, point=None, later=timedelta()):
@@ -71,6 +75,13 @@ def approved_program(url, path):
         steps.decide(store, approvals.approve, "ads")
 
 
+def queue_a_veto(url):
+    """Gives the outbox a message that waits."""
+    with closing(Store(url)) as store:
+        steps.decide(store, vetoes.veto, "feed", "Loss diverges")
+        queue_news(Context(store, Caller("api", operator=True), lambda: steps.NOW), read_channels(), "atlas")
+
+
 def comparable(url):
     """A sync that is killed after its last result does not note that it brought one."""
     return {name: rows for name, rows in contents_at(url).items() if name != "source_health"}
@@ -94,6 +105,7 @@ def test_a_worker_killed_in_any_job_loses_nothing_and_stores_nothing_twice(
     for url in (undisturbed, any_url):
         approved_program(url, path)
         assert not is_killed(notifications, url)
+        queue_a_veto(url)
     chat.take()
 
     for job in IN_ORDER:
