@@ -15,8 +15,10 @@ from npi.services.decisions.inbox import waiting_for
 from npi.services.decisions.restating import restate
 from npi.services.plans.baselines import set_baseline
 from npi.services.reviews.packs import draft_pack, freeze_review, frozen_pack
+from npi.services.week.mail import draft_mail
 from tests.readiness.test_countdown import ALL_PASS, BURN_IN, HEAD, Story, march
 from tests.reports.reviewed import table_of
+from tests.support.people import person
 
 PLAN = """
 tasks:
@@ -49,6 +51,14 @@ def test_a_program_on_plan_is_on_track_and_has_no_blockers_for_people(npi, write
     assert "blocker" not in shown and "✔" not in shown
     assert "Blocked" not in shown
     assert npi("gate", "p", "dvt").out.startswith("On track.")
+
+
+def test_an_empty_program_is_not_said_to_be_on_track(npi, write, store):
+    npi("load", write("p.yaml", "{id: p, start: 2027-03-01, tpms: tpm}"))
+    shown, tpm = npi("status", "p").out, person(store, "tpm")
+    assert shown.splitlines()[1].startswith("No plan.") and "On track" not in shown
+    assert draft_pack(tpm, "p", "concept").summary.verdict.startswith("No plan.")
+    assert draft_mail(tpm, "p").subject.endswith("Concept has no plan")
 
 
 def test_what_is_overdue_failed_stale_or_vetoed_puts_the_gates_after_it_at_risk(store):

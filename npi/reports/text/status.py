@@ -43,6 +43,7 @@ _CRITERIA_WORDS = {
     "missing": ("criterion lacks evidence", "criteria lack evidence"),
     "not_due": ("criterion is not due yet", "criteria are not due yet"),
 }
+NO_PLAN = "No plan"
 _MAX_REASONS = 6
 
 
@@ -99,8 +100,11 @@ def criterion_look(assessment: Assessment, criterion_id: str) -> str:
 
 def outlook_words(assessment: Assessment, phase_id: str) -> str:
     """Such as `At risk`. Empty for a gate that has exited."""
-    found = outlook(assessment, phase_id)
-    return found.state.replace("_", " ").capitalize() if found else ""
+    if (found := outlook(assessment, phase_id)) is None:
+        return ""
+    if found.state == "on_track" and not (assessment.program.tasks or assessment.program.criteria):
+        return NO_PLAN
+    return found.state.replace("_", " ").capitalize()
 
 
 def headline(assessment: Assessment, phase_id: str) -> str:

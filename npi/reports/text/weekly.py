@@ -25,6 +25,7 @@ from npi.reports.text.diffs import (
 )
 from npi.reports.text.goals import fever_sentence
 from npi.reports.text.status import (
+    NO_PLAN,
     clears_words,
     headline,
     outlook_reasons,
@@ -62,8 +63,8 @@ def weekly_status(diff: Diff) -> str:
 
 
 def mail_subject(diff: Diff) -> str:
-    outlook = outlook_words(diff.after.assessment, diff.phase.id).lower()
-    state = f"is {outlook}" if outlook else "has exited"
+    outlook = outlook_words(diff.after.assessment, diff.phase.id)
+    state = {"": "has exited", NO_PLAN: "has no plan"}.get(outlook, f"is {outlook.lower()}")
     return f"Week to {format_date(diff.after.moment)}: {diff.phase.name} {state}{_sample(diff)}"
 
 
