@@ -26,12 +26,13 @@ _CONTROLS = {
     "--metric": f"Name the metric {_LACKS}.",
 }
 _OPTION = re.compile(r"--[a-z-]+")
+_WITHDRAW = re.compile(r", as in `npi withdraw [^`]*`")
 
 
 def for_dashboard(found: Diagnostic) -> Diagnostic:
     options = _OPTION.findall(found.remedy)
     controls = (words for option, words in _CONTROLS.items() if option in options)
-    return replace(found, remedy=next(controls, found.remedy))
+    return replace(found, remedy=next(controls, _WITHDRAW.sub(" under Batches", found.remedy)))
 
 
 def error_text(error: NpiError) -> str:

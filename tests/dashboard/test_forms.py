@@ -89,6 +89,72 @@ def test_a_criterion_of_ones_own_takes_its_id_from_its_name(set_up, stored):
     assert stored().criterion("xid-clean").rule.per == "run"
 
 
+def test_weekly_updates_are_switched_on_and_off(set_up, stored):
+    for ticked, kept in ((True, "weekly"), (False, None)):
+        app = set_up("program")
+        field(app, "Owners update weekly").set_value(ticked)
+        press(app, "Save")
+        assert stored().updates == kept
+
+
+def test_the_fleet_form_saves_the_gpus_and_names_only_what_changed(set_up, stored, demo):
+    app = set_up("fleet")
+    field(app, "GPUs per node").set_value(8)
+    field(app, "Build").set_value("board=A")
+    press(app, "Save")
+    assert (stored().gpus_per_node, stored().build) == (8, {"board": "A"})
+    entries = load_snapshot(demo.persona_context("tpm"), "atlas").entries
+    assert entries[-1].event.reason == "Changed gpus per node, build"
+
+
+def test_a_criterion_depends_on_the_components_that_are_typed(set_up, stored, demo):
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"build": {"board": "A", "bmc": "1", "os": "9"}})
+    app = set_up("criteria", criterion="+")
+    for label, value in {"Check (required)": "xid", "Name": "Xid", "Depends on": "board, bmc"}.items():
+        field(app, label).set_value(value)
+    press(app, "Save the criterion")
+    assert stored().criterion("xid").depends_on == ("board", "bmc")
+
+
+def test_someone_who_may_not_upload_is_told_whom_to_ask(open_page, stored, demo):
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"viewers": ["lab"]})
+    for name, told in (("lab", True), ("tpm", False)):
+        app = open_page("criteria", program="atlas", **{"as": name})
+        assert any("To upload results, ask a TPM" in each.value for each in app.caption) == told
+
+
+def test_a_signer_is_reminded_of_the_group_and_told_where_to_withdraw(open_page, stored, demo):
+    own = {"id": "run", "phase": "dvt", "group": "ads", "rule": {"kind": "all_pass", "check": "run"}}
+    changes = {"product_groups": [{"id": "ads", "signers": ["ads-lead"]}], "criteria": [own]}
+    edit_program(demo.persona_context("tpm"), "atlas", 1, changes)
+    app = open_page("criteria", program="atlas", view="upload-results", **{"as": "ads-lead"})
+    rows = b"time,check,status,node\n2020-03-01,run,pass,n1\n"
+    for group in ("", "ads"):
+        app.file_uploader[0].set_value([("run.csv", rows, "text/csv")])
+        assert any("only if it names the group" in plain(each) for each in app.run().caption)
+        field(app, "Product group").set_value(group)
+        press(app, "Add the results")
+    assert "withdraw batch 1 under Batches, and add it again" in plain(app.warning[0])
+
+
+def test_a_change_of_servers_is_saved_with_its_reason(set_up, stored, demo):
+    app = set_up("fleet")
+    (reason,) = (each for each in app.text_input if (each.key or "").startswith("reason-servers"))
+    added = {"edited_rows": {}, "deleted_rows": [], "added_rows": [{"from": "2027-03-01", "count": "8"}]}
+    table = reason.key.replace("reason", "list")
+    app.session_state[table] = added  # the tester cannot type into a table
+    reason.set_value("A rack is lent").run()
+    app.session_state[table] = added
+    app.button(reason.key.replace("reason", "save")).click().run()
+    assert stored().servers[0].count == 8
+    assert load_snapshot(demo.persona_context("tpm"), "atlas").entries[-1].event.reason == "A rack is lent"
+
+
+def test_a_baseline_says_that_it_is_set(open_page, stored):
+    app = press(open_page("forecast", program="atlas", view="baseline"), "Set the baseline")
+    assert plain(app.success[0]).startswith("The baseline is set.")
+
+
 def test_a_library_criterion_is_stored_as_the_form_shows_it(set_up, stored):
     app = set_up("criteria", use="sensors-healthy")  # of an axis that the program lacks
     field(app, "Rework").set_value("")

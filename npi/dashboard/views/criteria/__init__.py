@@ -35,9 +35,12 @@ def show(page: PageContext) -> None:
         "Sources": sources.show,
         "Waivers": waivers.show_all,
     }
-    if page.user not in reporters_of(page.program):
+    may_upload = page.user in reporters_of(page.program)
+    if not may_upload:
         del tabs["Upload results"]
     query_params.tabs(page, tabs)
+    if not may_upload:
+        st.caption("To upload results, ask a TPM to make you an owner of an axis or a member of a group.")
 
 
 def _show_verdicts(page: PageContext) -> None:

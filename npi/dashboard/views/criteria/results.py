@@ -42,10 +42,12 @@ def show_upload(page: PageContext) -> None:
     encoding = encoding_input(widget_key("results-encoding")) if files else None
     sources = [InputFile.of_bytes(file.name, file.getvalue(), encoding) for file in files]
     previews = _previews(page, files, sources, encoding)
-    node_inputs = st.container()
-    with st.expander(
-        "What the files may lack: time, node, build, group…", any(p.lacks_time for p in previews)
-    ):
+    node_inputs, groups = st.container(), _own_groups(page) if files else []
+    is_open = bool(groups) or any(each.lacks_time for each in previews)
+    with st.expander("What the files may lack: time, node, build, group…", is_open):
+        if groups:
+            own = f"A result counts for the criteria of {truncated_list(groups)} only if it names the group."
+            st.caption(md(f"{own} If the files do not, choose it under “Product group”."))
         supplied = _supplied(page)
     with node_inputs:
         nodes = _nodes(files, previews, supplied.node)
@@ -64,6 +66,13 @@ def show_upload(page: PageContext) -> None:
         say = st.success if outcome.is_clean else st.warning
         say(md(outcome.words))
     show_unread_names(page)
+
+
+def _own_groups(page: PageContext) -> list[str]:
+    """The viewer's groups that have criteria of their own."""
+    judged = {each.group for each in page.program.criteria}
+    groups = (each for each in page.program.product_groups if each.id in judged)
+    return [each.title for each in groups if page.user in (*each.signers, *each.members)]
 
 
 def _previews(

@@ -154,7 +154,7 @@ def _set_baseline(page: PageContext, phase: str | None) -> None:
     if pressed:
         submit(
             lambda: set_baseline(page.context, page.program_id, stated or method, reason, phase_id=phase),
-            fever_sentence,
+            lambda reading: f"The baseline is set. {fever_sentence(reading)}",
         )
 
 

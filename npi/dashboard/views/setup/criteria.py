@@ -32,7 +32,7 @@ from npi.services.plans.library import library_criteria
 
 _NESTED = ("kind", "labels", "relative_to")
 
-_LISTS = ("check", "by", "states", "ignore_states")
+_LISTS = ("check", "by", "states", "ignore_states", "depends_on")
 _EXAMPLES = {
     **dict.fromkeys(("max_age", "window", "min_span"), "Such as 7d"),
     **dict.fromkeys(("rework", "rerun"), "Such as 5d"),
@@ -40,12 +40,14 @@ _EXAMPLES = {
     "metric": "Such as gpu_temperature",
     "id": "From the name",
     "nodes": "The whole roster",
+    "depends_on": "The whole build",
     "tolerance": "Such as 1%",
     "grace": "Such as 4h",
 }
 _HINTS = {
     "rework": "What a failure adds to the forecast",
     "rerun": "What missing or stale evidence adds to the forecast",
+    "depends_on": "The build's components whose change outdates its evidence, separated by commas",
     "tolerance": "The share of nodes that may be failing or silent",
     "grace": "How long a failure may stand before approvals go stale",
     "per": "`node` asks it of every node on the roster; `run` judges the runs, wherever they ran",
@@ -151,7 +153,7 @@ def _placement(page: PageContext, was: Tree) -> Tree:
     with st.container(horizontal=True):
         placed |= {
             key: typed_field(key, was.get(key), scope)
-            for key in ("owner", "rework", "rerun", "nodes", "tolerance", "grace")
+            for key in ("owner", "rework", "rerun", "nodes", "depends_on", "tolerance", "grace")
         }
     links, offered = was.get("after", ()), program.tasks[:MAX_OFFERED]
     return placed | {

@@ -86,8 +86,12 @@ def edit_list(
     st.data_editor(
         frame, key=editor, num_rows="dynamic", hide_index=True, column_config=config, placeholder=""
     )
-    if st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched):
-        save(page, revision, {key: arrange(_edited(shown, st.session_state[editor], columns)) or None})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        reason = st.text_input("Reason (optional)", key=widget_key(f"reason-{key}"), width=340)
+        pressed = st.button("Save", key=widget_key(f"save-{key}"), type="primary", disabled=not touched)
+    if pressed:
+        edited = arrange(_edited(shown, st.session_state[editor], columns))
+        save(page, revision, {key: edited or None}, reason)
 
 
 def _edited(items: Sequence[Tree], changes: Mapping[str, Any], columns: Sequence[Column]) -> list[Tree]:

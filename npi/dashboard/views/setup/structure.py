@@ -52,6 +52,13 @@ def show_program(page: PageContext) -> None:
                 key=widget_key("suppliers"),
                 help=f"They see only their own deliveries. {_SEPARATED}",
             )
+        weekly = st.checkbox(
+            "Owners update weekly",
+            bool(program.updates),
+            key=widget_key("updates"),
+            help="Work that falls due is taken as on plan for a week. "
+            "Without this, dates slip each day until progress is recorded.",
+        )
         pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-program"))
     if pressed:
         calendar = {key: value for key, value in was.get("calendar", {}).items() if key != "country"}
@@ -67,10 +74,14 @@ def show_program(page: PageContext) -> None:
             "tpms": names(tpms),
             "viewers": names(viewers),
             "suppliers": names(suppliers),
+            "updates": "weekly" if weekly else None,
         }
-        changes = {key: value or None for key, value in typed.items() if (value or None) != was.get(key)}
-        save(page, revision, changes)
+        save(page, revision, _changed(was, typed))
     _show_phases(page)
+
+
+def _changed(was: Tree, typed: Tree) -> Tree:
+    return {key: value or None for key, value in typed.items() if (value or None) != was.get(key)}
 
 
 def _show_phases(page: PageContext) -> None:
@@ -141,7 +152,7 @@ def show_groups(page: PageContext) -> None:
 
 
 def show_fleet(page: PageContext) -> None:
-    program, (revision, _) = page.program, as_opened(page, widget_key("save-fleet"))
+    program, (revision, was) = page.program, as_opened(page, widget_key("save-fleet"))
     with st.form(widget_key("fleet"), enter_to_submit=False):
         with st.container(horizontal=True):
             nodes = st.text_input(
@@ -149,6 +160,15 @@ def show_fleet(page: PageContext) -> None:
                 program.nodes or "",
                 key=widget_key("nodes"),
                 placeholder="n[01-64]",
+                help="The nodes that must report. Left empty, it is the units in service on the Fleet page.",
+            )
+            gpus = st.number_input(
+                "GPUs per node",
+                1,
+                value=program.gpus_per_node,
+                key=widget_key("gpus"),
+                help="How many each node must show. Left empty, it is the most that the node has shown.",
+                width=160,
             )
             build = st.text_input(
                 "Build",
@@ -161,7 +181,8 @@ def show_fleet(page: PageContext) -> None:
         )
         pressed = st.form_submit_button("Save", type="primary", key=widget_key("save-fleet"))
     if pressed:
-        save(page, revision, {"nodes": nodes.strip() or None, "build": pairs(build) or None}, reason)
+        typed = {"nodes": nodes.strip(), "gpus_per_node": gpus, "build": pairs(build)}
+        save(page, revision, _changed(was, typed), reason)
     builds, servers = st.columns(2, gap="large")
     with builds:
         st.subheader("Build changes", anchor=False)
