@@ -105,7 +105,7 @@ class _Rows:
         reach = _REACH if length is None else min(_FAR, round(length * 7 / 5) + 4)
         days = (other + timedelta(days=n if end else -n) for n in range(reach + 1))
         if length is not None:
-            days = (day for day in days if _fits_length(*sorted((day, other)), length))
+            days = (day for day in days if _fits_length(min(day, other), max(day, other), length))
         kept = {day: _parts_kept(text, typed, day) for day in days}
         found = [day for day, parts in kept.items() if {"day", "month"} <= parts]
         if not found and length is not None:
