@@ -531,3 +531,29 @@ def test_the_columns_of_a_stacked_bar_chart():
     assert dates(reading) == {"Solder": "2 Mar - 3 Mar", "Cable": "4 Mar - 4 Mar"}
     reading = read("Task,Weeks since start,Start week,End week\nSolder,1,2027-03-08,2027-03-12\n")
     assert dates(reading) == {"Solder": "8 Mar - 12 Mar"}
+
+
+def test_a_task_keeps_its_dates_above_an_indented_row_that_has_none():
+    rows = [*TOTALLED[:1], *TOTALLED[2:4], ["Use the X-ray"], TOTALLED[5]]
+    assert dates(read(workbook(rows, indents={"A4": 1})))["Inspect"] == "8 Mar - 10 Mar"
+
+
+def test_a_column_that_numbers_milestones_makes_none():
+    reading = read("Task,Milestone,Duration\nSolder,1,2d\nCable,2,3d\n")
+    assert [task.kind for task in reading.program.tasks] == ["task", "task"]
+
+
+def test_two_due_dates_are_no_start_and_finish():
+    reading = read("Task,Draft due,Review due\nGuide,2027-03-02,2027-03-09\nNotes,2027-03-03,2027-03-10\n")
+    assert [task.kind for task in reading.program.tasks] == ["milestone", "milestone"]
+
+
+def test_a_date_among_numbered_periods_is_warned_of():
+    reading = read("Task,Start,Duration\nSolder,2021-03-01,2\nCable,3,1\nBoot,4,1\n")
+    assert places(reading.diagnostics) == [(2, "stray-dates")]
+
+
+def test_the_first_days_under_a_month_may_lack_their_numbers():
+    months = ["Task", "March 2027", *[""] * 22, "April 2027"]
+    days = ["", "", "", *range(11, 32), *range(1, 6)]
+    assert dates(read(workbook([months, days, ["Solder", "x", "x", "x"]]))) == {"Solder": "9 Mar - 11 Mar"}

@@ -187,7 +187,11 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
         split_ranges(sheet, ranges[0])
     elif "duration" not in sheet or "start" not in sheet:
         dated = [n for n in places if _share(sheet, n, _is_time) > 0.6 and not _is_second_choice(sheet, n)]
-        if len(dated) > 1 and _comes_first(sheet, dated[0], dated[1]):
+        if (
+            len(dated) > 1
+            and not hints(sheet.header[dated[0]], "finish")
+            and _comes_first(sheet, dated[0], dated[1])
+        ):
             _take(sheet, "start", dated[:1])
             _take(sheet, "finish", dated[1:])
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import partial
+from itertools import pairwise
 
 from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import nest_by_depth
@@ -28,13 +29,28 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
     elif "outline_number" in sheet:
         _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
-        nest_by_depth(builder.rows, (indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines))
+        depths = [indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines]
+        nest_by_depth(
+            builder.rows, _beside_their_task(depths, sheet.timed()) if sheet.mostly_dated else depths
+        )
     elif "name" in sheet and not sheet.mostly_dated and any(spaces := sheet.leading_spaces("name")):
         _by_spaces(values, spaces)
     elif "id" in sheet and "duration" in sheet and "" in sheet["duration"]:
         _by_dotted_ids(builder, sheet)
     if values.dialect.loose_hierarchy:
         _lift_out_of_cycles(builder)
+
+
+def _beside_their_task(depths: list[int], timed: list[bool]) -> list[int]:
+    """A task would lose its own dates as the summary of rows that have none."""
+    rows = [n for n, has_dates in enumerate(timed) if has_dates]
+    for row, following in pairwise([*rows, len(depths)]):
+        if following == len(depths) or min(depths[row + 1 : following + 1]) <= depths[row]:
+            for n in range(row + 1, following):
+                if depths[n] <= depths[row]:
+                    break
+                depths[n] = depths[row]
+    return depths
 
 
 def _by_name(builder: PlanBuilder, sheet: Sheet, lookup: Lookup) -> None:

@@ -163,7 +163,8 @@ def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[She
     dialect = dialect_of(sheet)
     sheet.builder.format, sheet.builder.exported = dialect.name, dialect.exported
     ignored = set(dialect.ignored)
-    if any(sheet["milestone"]) and not any(map(cells.is_yes_or_no, sheet["milestone"])):
+    flags = set(sheet["milestone"]) - {""}
+    if flags and ({"1", "2"} <= flags or not any(map(cells.is_yes_or_no, flags))):
         ignored.add("milestone")  # it names the milestone that each row is for
     if "kind" not in sheet or "delivery" not in map(str.casefold, sheet["kind"]):
         ignored.update(DELIVERY_FIELDS)

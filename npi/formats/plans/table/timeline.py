@@ -94,6 +94,10 @@ class Timeline:
             own = {n: numbers[n] for n in columns if 0 < numbers.get(n, 0) <= month.last.day}
             if own and runs_on and 20 < max(numbers.values()) <= 31:
                 rest = timedelta(days=max(0, median_low(steps) - 1))
+                if not rest:  # the first numbers may be missing or mistyped
+                    column, day = min(own.items())
+                    before = range(max(columns.start, column - day + 1), column)
+                    own |= {n: day - (column - n) for n in before}
                 firsts = {column: month.first.replace(day=day) for column, day in own.items()}
                 return {column: Period(day, day + rest) for column, day in firsts.items()}
         return {}

@@ -102,7 +102,9 @@ def _notion(sheet: Sheet) -> None:
     else:
         _take(sheet, start="Date,Dates,Timeline")
     if "name" not in sheet and _is_free(sheet, "name") and (unread := sheet.unread()):
-        sheet.assign("name", unread[:1])  # the title comes first, whatever it is called
+        # The title comes first, whatever it is called, unless another tool has numbered the rows.
+        worded = [n for n in unread if sheet.header[n] or not "".join(sheet.column(n)).isdigit()]
+        sheet.assign("name", (worded or unread)[:1])
     if "start" in sheet and (place is not None or not sheet.is_dated):
         ends = [[part.strip() for part in text.split("→")] for text in sheet["start"]]
         sheet.rewrite("start", [parts[0] for parts in ends])

@@ -50,6 +50,13 @@ def rewrite_dates(sheet: Sheet) -> None:
     for field in fields if blank else ():
         sheet.rewrite(field, ["" if text in blank else text for text in sheet[field]])
     usual = (None, "date") if counts else (None, "date", "number")
+    if (
+        counts
+        and (dated := next((n for n, text in enumerate(sheet["start"]) if kind_of(text) == "date"), -1)) >= 0
+    ):
+        message = f'This row has a date under "{sheet.title("start")}", where others have a period\'s number'
+        remedy = "If those are a template's, leave them out with --skip-rows."
+        sheet.builder.warn(sheet.lines[dated], "stray-dates", message, remedy)
     if written := {text for text in texts - blank if kind_of(text) not in usual}:
         try:
             _rewrite(sheet, fields, written)
