@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from datetime import date
 from math import ceil
+from time import monotonic
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -14,6 +16,31 @@ from npi.model.dates import date_of, parse_moment
 
 _DEPENDENT = {"criterion": ("node",), "gate": ("by",), "task": ("unlink",), "pool": ("count",)}
 """The parameters that belong to one value of another, and are cleared with it. Any change clears `page`."""
+_PATH_KEY, _CHANGE_KEY = "path-shown", "unconfirmed-address"
+_MAX_CONFIRM_SECONDS = 10
+
+
+class _Change(NamedTuple):
+    path: str
+    before: dict[str, str]
+    after: dict[str, str]
+    time: float
+
+
+def keep_last_change(path: str) -> None:
+    """Call it first. A poll that left the browser before it had the new address would undo a click."""
+    st.session_state[_PATH_KEY] = path
+    change = st.session_state.get(_CHANGE_KEY)
+    is_recent = change and monotonic() - change.time < _MAX_CONFIRM_SECONDS
+    if change and is_recent and (path, st.query_params.to_dict()) == (change.path, change.before):
+        st.query_params.from_dict(change.after)
+
+
+def confirm_last_change() -> None:
+    """For a poll. Once the browser has the new address, the old one can only be a step back."""
+    change = st.session_state.get(_CHANGE_KEY)
+    if change and st.query_params.to_dict() == change.after:
+        del st.session_state[_CHANGE_KEY]
 
 
 def select(
@@ -135,8 +162,11 @@ def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
     st.session_state[key] = value
 
     def changed() -> None:
+        before = st.query_params.to_dict()
         st.query_params[parameter] = str(st.session_state[key])
         for name in {"page", *_DEPENDENT.get(parameter, ())} - {parameter}:
             st.query_params.pop(name, None)
+        path = st.session_state.get(_PATH_KEY, "")
+        st.session_state[_CHANGE_KEY] = _Change(path, before, st.query_params.to_dict(), monotonic())
 
     return key, changed

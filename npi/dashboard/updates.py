@@ -6,6 +6,7 @@ import streamlit as st
 
 from npi.dashboard.actions import has_inputs
 from npi.dashboard.context import PageContext, Shown
+from npi.dashboard.query_params import confirm_last_change
 from npi.model.diagnostics import NpiError
 from npi.services.figures.stored import read_figure
 from npi.services.figures.verdicts import page_snapshot
@@ -33,6 +34,7 @@ def keep_up_to_date(page: PageContext, may_rerun: bool) -> None:
         if not polling:  # the page has only just been drawn
             polling = True
             return
+        confirm_last_change()
         if not (site.demo or site.session_context(cookie)):  # its downloads would fail without a word
             st.rerun()
         minor_too = automatic and monotonic() - drawn > _MINOR_CHANGE_SECONDS

@@ -59,3 +59,11 @@ def test_an_address_of_a_former_page_opens_its_view(open_page, old, shows):
     app = open_page(path, **address)
     assert not app.toast
     assert shows in " ".join(each.value for each in (*app.subheader, *app.caption))
+
+
+def test_a_poll_that_still_has_the_old_address_does_not_undo_a_click(open_page):
+    app = open_page("fleet", program="kestrel")
+    old = dict(app.query_params)
+    app.get("button_group")[0].set_value("build-matrix").run()
+    app.query_params = old
+    assert app.run().get("button_group")[0].value == "build-matrix"

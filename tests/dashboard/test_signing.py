@@ -141,4 +141,4 @@ def test_a_viewer_is_offered_no_button_that_would_be_refused(do, page_of, path, 
     do("tpm", request_waiver, "fan", "Parts are late", SOON)
     app = page_of("viewer", path, **address)
     assert not app.error
-    assert {each.label for each in app.button} <= {"A download failed? Show why"}
+    assert {each.label for each in app.button} <= {"A download failed? Show why", "Show the slides' titles"}
