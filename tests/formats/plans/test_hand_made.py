@@ -557,3 +557,24 @@ def test_the_first_days_under_a_month_may_lack_their_numbers():
     months = ["Task", "March 2027", *[""] * 22, "April 2027"]
     days = ["", "", "", *range(11, 32), *range(1, 6)]
     assert dates(read(workbook([months, days, ["Solder", "x", "x", "x"]]))) == {"Solder": "9 Mar - 11 Mar"}
+
+
+def test_an_indent_puts_no_row_under_a_task_that_is_over():
+    reading = read(workbook([TOTALLED[0], *TOTALLED[2:4]], indents={"A3": 1}))
+    assert dates(reading) == {"Solder": "1 Mar - 5 Mar", "Inspect": "8 Mar - 10 Mar"}
+
+
+def test_a_row_that_describes_the_columns_is_left_out():
+    about = [
+        "What is to be done",
+        "When it begins here",
+        "When it is over",
+        "The number of days that it takes",
+    ]
+    reading = read(workbook([["Task", "Start", "End", "Duration"], about, [*TOTALLED[2], 5]]))
+    assert list(dates(reading)) == ["Solder"]
+
+
+def test_a_mistyped_first_week_lies_before_the_second():
+    rows = [["Task", "3/1-3-7", *map(march, (8, 15, 22, 29, 92))], ["Solder", "x"], ["Cable", "", "x"]]
+    assert dates(read(workbook(rows))) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 12 Mar"}

@@ -25,12 +25,29 @@ def read_headings(values: Values) -> None:
     is_small = sheet.lines[-1] <= MAX_STYLED_ROWS
     if not is_small and all(sheet.timed()):
         return
+    if sheet.mostly_dated and sheet.table.grid.indents and "outline_number" not in sheet:
+        _free_later_rows(values)
     outline = _Outline(values)
     for depths in _signs(values) if is_small else ():
         outline.nest(depths)
     if not outline.children and outline.has_bare_headings():
         outline.nest([timed or not is_bare(sheet, n) for n, timed in enumerate(sheet.timed())])
     outline.report()
+
+
+def _free_later_rows(values: Values) -> None:
+    """An indent alone does not put rows under a task that is over before any of them starts."""
+    rows, days = values.builder.rows, _days(values)
+    below: dict[str | None, list[int]] = defaultdict(list)
+    for n, row in enumerate(rows):
+        below[row.get("parent")].append(n)
+    for row, own in zip(rows, days, strict=True):
+        parts = below.get(row["id"], [])
+        if len(own) == 2 and own[0] < own[1] and all(days[n] and days[n][0] >= own[1] for n in parts):
+            for n in parts:
+                del rows[n]["parent"]
+                if "parent" in row:
+                    rows[n]["parent"] = row["parent"]
 
 
 def drop_unfilled_rows(values: Values) -> None:

@@ -236,7 +236,8 @@ def _remarks(sheet: Sheet) -> Iterable[int]:
     ]
     for n in (*range(dated[0]), *range(dated[-1] + 1, len(ends))) if dated else ():
         is_words = all(any(map(str.isalpha, text)) for text in ends[n] if text)
-        if any(ends[n]) and is_words and sheet.timed()[n] and not re.match(r"\d", sheet["duration"][n]):
+        has_words = any(ends[n]) or len(sheet["duration"][n].split()) > 5  # such as a column's description
+        if has_words and is_words and sheet.timed()[n] and not re.match(r"\d", sheet["duration"][n]):
             yield n
 
 

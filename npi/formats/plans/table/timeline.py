@@ -66,6 +66,8 @@ class Timeline:
             days |= self._shared(period, range(column, end))
         if len(days) > 1:  # the first columns may lie before the first label
             first, each = min(days), (max(days.values()).last - min(days.values()).first) / len(days)
+            if days[first].last - days[first].first == timedelta(days=6):
+                each = timedelta(weeks=1)  # the band may skip some weeks further on
             for column in range(self.columns.start, first):
                 begins = days[first].first - each * (first - column)
                 days[column] = Period(begins, max(begins, begins + each - timedelta(days=1)))
