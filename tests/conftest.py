@@ -11,6 +11,7 @@ import typer
 from hypothesis import settings
 
 from npi.cli.main import application, main
+from npi.services.state import site as site_module
 from npi.store.database import Store
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -27,6 +28,12 @@ def database_url(tmp_path, monkeypatch):
     url = f"sqlite:///{tmp_path / 'npi.db'}"
     monkeypatch.setenv("NPI_DATABASE_URL", url)
     return url
+
+
+@pytest.fixture(autouse=True)
+def site_put_back(monkeypatch):
+    """A site that a test opens is the whole process's, and would serve later tests its own store."""
+    monkeypatch.setattr(site_module, "_site", site_module._site)
 
 
 @pytest.fixture(autouse=True)

@@ -219,7 +219,7 @@ def test_a_delivery_that_gets_no_turn_answers_503_and_other_routes_go_on(api, to
     assert (*answers, upload()) == (503, 200, 200)
 
 
-def test_a_burst_is_stored_at_the_first_try_although_one_sender_is_slow(token, stored, monkeypatch):
+def test_a_burst_is_stored_at_the_first_try_although_one_sender_is_slow(site, token, stored, monkeypatch):
     monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 30)
 
     async def post_all():
