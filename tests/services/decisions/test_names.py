@@ -18,7 +18,13 @@ def operator(atlas, name=None):
     return replace(atlas.context(name), caller=Caller("cli", name, operator=True))
 
 
-def test_another_spelling_of_ones_own_name_is_no_second_person(start):
+@pytest.fixture
+def stored_as_typed(monkeypatch):
+    """As an older npi stored names, and as its stores still hold them."""
+    monkeypatch.setattr("npi.services.plans.revisions.with_known_spellings", lambda _, program, *__: program)
+
+
+def test_another_spelling_of_ones_own_name_is_no_second_person(stored_as_typed, start):
     atlas = start(tpms=["tpm", "TPM"]).green()
     atlas.check(n4="fail")
     for number in (atlas.ask_waiver(by="tpm"), atlas.revise("Sent back", nodes="n[1-3]").request):
@@ -50,7 +56,7 @@ def test_a_token_in_another_case_does_not_take_a_signers_account(atlas):
     assert invite(operator(atlas), "ads-lead").name == "ads-lead"
 
 
-def test_a_link_is_refused_where_the_accounts_spelling_would_get_no_role(atlas):
+def test_a_link_is_refused_where_the_accounts_spelling_would_get_no_role(stored_as_typed, atlas):
     invite(operator(atlas), "Search-Lead")
     atlas.revise(product_groups=[ADS, FEED, {"id": "search", "signers": ["search-lead"]}])
     with pytest.raises(Refused, match='Write "Search-Lead" in the program'):
