@@ -162,6 +162,9 @@ def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
     st.session_state[key] = value
 
     def changed() -> None:
+        # A late poll also calls this, for controls that have left the page, and with the old address.
+        if st.session_state[key] == value and st.query_params.get(parameter, str(value)) == str(value):
+            return
         before = st.query_params.to_dict()
         st.query_params[parameter] = str(st.session_state[key])
         for name in {"page", *_DEPENDENT.get(parameter, ())} - {parameter}:

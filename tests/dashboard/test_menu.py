@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from urllib.parse import parse_qsl
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from npi.dashboard.main import PAGES, menu_of
 from npi.dashboard.old_addresses import new_address
@@ -67,3 +68,14 @@ def test_a_poll_that_still_has_the_old_address_does_not_undo_a_click(open_page):
     app.get("button_group")[0].set_value("build-matrix").run()
     app.query_params = old
     assert app.run().get("button_group")[0].value == "build-matrix"
+
+
+def test_a_control_that_nobody_changed_leaves_the_address_alone():
+    def late_poll():
+        from npi.dashboard.query_params import _bound
+
+        _, changed = _bound("use", "burn-in")
+        changed()
+
+    app = AppTest.from_function(late_poll, default_timeout=120).run()
+    assert (list(app.exception), dict(app.query_params)) == ([], {})
