@@ -63,7 +63,7 @@ def chance_words(odds: Odds) -> str:
         return ""
     # Rounding must not promise certainty.
     percent = format_number(100 if odds.chance == 1 else min(round(100 * odds.chance, 1), 99.9))
-    bound = "at most " if odds.goal.unestimated_reasons and not odds.goal.unfit_reasons else ""
+    bound = "at most " if odds.goal.unestimated_reasons and odds.chance else ""
     return f"{bound}{percent}% by {format_date(odds.due)}"
 
 

@@ -82,7 +82,8 @@ def _show_new_program(page: PageContext) -> None:
             _create(program_id, lambda: copy_program(page.context, source, given))
         else:
             _create(program_id, lambda: start_program(page.context, template_settings(source, joins) | given))
-    if file := st.file_uploader("Or load a program file, or a plan as it is", key=widget_key("program-file")):
+    label = "Or, without that form, load a program file, or a plan, which is named after its file"
+    if file := st.file_uploader(label, key=widget_key("program-file")):
         encoding = encoding_input(f"load-{file.file_id}-encoding")
         given_file = InputFile.of_bytes(file.name, file.getvalue(), encoding)
         upload = Upload(given_file, skipped_sheets=sheets_to_skip(given_file, file.file_id))
