@@ -44,12 +44,13 @@ def tour_after(
 
 
 def crowd(browser: Browser, server: Server) -> Iterator[float]:
-    """Ten people click at the same moment. Their browsers share the server's cores."""
+    """Of ten people, all whose menu has a page click it at once. Their browsers share the server's cores."""
     viewers = [Viewer(browser, server, name) for name in TEAM_OF_TEN]
     for number, title in enumerate(("Forecast", *CROWDED_PAGES)):  # the first loads the charts' code
-        for viewer in viewers:
+        clicking = [viewer for viewer in viewers if title in viewer.titles]
+        for viewer in clicking:
             viewer.click(title)
-        seconds = [viewer.seconds() for viewer in viewers]
+        seconds = [viewer.seconds() for viewer in clicking]
         yield from seconds if number else ()
     for viewer in viewers:
         viewer.leave()
@@ -78,7 +79,7 @@ def measure(browser: Browser, servers: Sequence[Server], rounds: int) -> None:
         viewer.leave()
     crowds = [list(crowd(browser, server)) for server in servers]
     figures = {"Median": [median(each) for each in crowds], "Slowest": [max(each) for each in crowds]}
-    show(f"Ten viewers who click at once, on {', '.join(CROWDED_PAGES)}", figures, "Click")
+    show(f"Up to ten viewers who click at once, on {', '.join(CROWDED_PAGES)}", figures, "Click")
     print(
         "\nThe memory of each server with its worker:",
         ", ".join(f"{server.megabytes():,.0f} MB" for server in servers),

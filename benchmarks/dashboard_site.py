@@ -19,6 +19,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.dashboard_stores import NODES, TPM, Size, kept_store
 from benchmarks.evidence import CHECKS
+from npi.dashboard.main import PAGES
 from npi.model.plan.edits import TaskEdit
 from npi.services.auth.account_store import write_accounts
 from npi.services.auth.accounts import operator_context
@@ -137,6 +138,9 @@ class Viewer:
         self._page: Page = context.new_page()
         self._home = f"{server.url}/set-up?program={server.size.program}"
         self.come_back()
+        menu = self._page.get_by_test_id("stSidebarNavLink").all_text_contents()
+        self.titles = [page.title for page in PAGES if any(page.title in link for link in menu)]
+        """The pages that its role's menu has."""
 
     def come_back(self) -> None:
         """As a new session, on the menu's last page."""

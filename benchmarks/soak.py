@@ -46,7 +46,7 @@ def browsing(viewers: Sequence[Viewer]) -> Iterator[list[float]]:
         returning.come_back()
         showing[returning] = titles[-1]
         for viewer in viewers:
-            showing[viewer] = chance.choice([title for title in titles if title != showing[viewer]])
+            showing[viewer] = chance.choice([title for title in viewer.titles if title != showing[viewer]])
             viewer.click(showing[viewer])
         yield [viewer.seconds() for viewer in viewers]
 
