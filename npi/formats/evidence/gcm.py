@@ -88,16 +88,13 @@ def health_check(record: Record, origin: str) -> Result:
     if status == "pass" and "disabled by killswitch" in message:
         status = "skipped"
     inconclusive = status == "warn" and _DID_NOT_RUN.search(message) is not None
-    return Result(
-        unix_time(record.get("end_time") or record["start_time"]),
-        check,
-        status,
-        node=node or None,
-        job=str(job) if job else None,
-        message=message.strip() or None,
-        labels=_labels(record.get("type"), record.get("cluster"), inconclusive),
-        origin=origin,
-    )
+    time = unix_time(record.get("end_time") or record["start_time"])
+    labels = _labels(record.get("type"), record.get("cluster"), inconclusive)
+    # There are millions, and naming the fields would take three times as long.
+    return tuple.__new__(Result, (
+        time, check, status, None, None, None, node or None, None, str(job) if job else None,
+        None, None, None, None, None, None, message.strip() or None, labels, origin, None,
+    ))  # fmt: skip
 
 
 @lru_cache(maxsize=1024)

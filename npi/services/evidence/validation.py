@@ -19,7 +19,6 @@ MAX_GPUS = 1_000_000_000
 MAX_DIAGNOSTICS = 100
 _HARMLESS_SKEW = timedelta(minutes=1)
 _MAX_REMEMBERED = 200_000
-_UNIT_TO_DEVICE = field_slice("unit", "device")
 _WORKLOAD_TO_BUILD = field_slice("workload", "build")
 
 
@@ -57,15 +56,18 @@ class ResultValidator:
     def __init__(self, origin: str, now: datetime, time: datetime | None) -> None:
         self._origin, self._now, self._time = origin, now, time
         self._soon = now + _HARMLESS_SKEW
-        self._sound: set[tuple[object, ...]] = set()
-        """The names that have been checked. Most results repeat an earlier one's."""
+        self._sound_names: set[tuple[object, ...]] = set()
+        self._sound_nodes: set[str | None] = set()
+        """Those that have been checked. Most results repeat an earlier one's."""
         self.ahead = 0
         """How many results were let through although their time has not come."""
 
     def checked(self, result: Result | Diagnostic) -> Result | Diagnostic:
         if isinstance(result, Diagnostic):
             return result
-        ran = result.time or self._time
+        # This runs millions of times, and unpacking is quicker than naming each field.
+        time, check, _, metric, value, unit, node, device, _, _, _, _, _, _, _, message, _, origin, _ = result
+        ran = time or self._time
         if ran is None:
             remedy = "Say when it ran with --time, as in --time 2027-03-08T10:00."
             raise InputError(Diagnostic("no-time", "It does not hold the time it ran", remedy, self._origin))
@@ -74,18 +76,20 @@ class ResultValidator:
                 fault = "in the future" if ran > self._now else "from a clock that was never set"
                 return self._refusal(result, "bad-time", f"{ran.isoformat()} is {fault}", "Check the clock.")
             self.ahead += 1
-        traits = (result.check, result.metric, result[_UNIT_TO_DEVICE], result[_WORKLOAD_TO_BUILD])
-        if traits not in self._sound:
+        names = (check, metric, unit, device, result[_WORKLOAD_TO_BUILD])
+        if names not in self._sound_names or node not in self._sound_nodes:
             if fault := _fault(result):
                 return self._refusal(result, "bad-result", fault, "")
-            if len(self._sound) < _MAX_REMEMBERED:
-                self._sound.add(traits)
-        if _lacks_its_number(result):
+            if len(self._sound_names) + len(self._sound_nodes) < _MAX_REMEMBERED:
+                self._sound_names.add(names)
+                self._sound_nodes.add(node)
+        # A measurement with no finite value is stored as an error, so that it takes no part in a mean.
+        if (not check and result.status in (None, "pass")) if value is None else not math.isfinite(value):
             result = result._replace(value=None, status="fail" if result.status == "fail" else "error")
-        if result.message and len(result.message) > MAX_MESSAGE_LENGTH:
-            result = result._replace(message=result.message[:MAX_MESSAGE_LENGTH] + " [cut short]")
-        if result.origin and not result.origin.isprintable():
-            result = result._replace(origin=printable(result.origin))
+        if message and len(message) > MAX_MESSAGE_LENGTH:
+            result = result._replace(message=message[:MAX_MESSAGE_LENGTH] + " [cut short]")
+        if origin and not origin.isprintable():
+            result = result._replace(origin=printable(origin))
         return result
 
     def _refusal(self, result: Result, code: str, message: str, remedy: str) -> Diagnostic:
@@ -95,13 +99,6 @@ class ResultValidator:
 def printable(name: str) -> str:
     """A file's name may hold bytes that no database takes."""
     return re.sub("[\0\ud800-\udfff]", "\ufffd", name)
-
-
-def _lacks_its_number(result: Result) -> bool:
-    """A measurement with no finite value is stored as an error, so that it takes no part in a mean."""
-    if result.value is None:
-        return not result.check and result.status in (None, "pass")
-    return not math.isfinite(result.value)
 
 
 def _fault(result: Result) -> str:

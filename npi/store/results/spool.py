@@ -98,54 +98,87 @@ class Spool:
         self.ahead.update(filter(ticks(self.sending.time).__le__, map(_TIME, rows)))
 
 
+class _Kind(NamedTuple):
+    """What the series share that differ only in their node. There are few, and thousands of nodes."""
+
+    subject: Subject
+    key: str
+    run: tuple[Any, ...]
+    labels: str
+    identifying: str | None
+    series_ids: dict[str | None, int]
+    """By node."""
+
+
 class Encoder:
     """Turns results into rows, and notes their subjects."""
 
     def __init__(self, sending: Sending, subjects: set[str]) -> None:
         self._sending, self._subjects = sending, subjects
-        self._series_ids: dict[tuple[Any, ...], int] = {}
-        self._new_series: list[NewSeries] = []
+        self._kinds: dict[tuple[Any, ...], _Kind] = {}
+        self._remembered = 0
 
     def encode(self, results: Sequence[Result]) -> tuple[list[NewSeries], list[Row]]:
         """The series that it has not met before, and the rows of the results."""
-        if len(self._series_ids) > MAX_REMEMBERED:
-            self._series_ids.clear()
-        self._new_series = []
-        return self._new_series, list(map(self._row, results))
+        if self._remembered > MAX_REMEMBERED:
+            self._kinds, self._remembered = {}, 0
+        kinds, new_series, rows = self._kinds, list[NewSeries](), list[Row]()
+        encoded: dict[tuple[str | None, str | None], tuple[str, int]] = {}
+        # This runs millions of times: it unpacks each tuple once, and calls little.
+        for (
+            time, check, status, metric, value, unit, node, device, job,
+            workload, group, run_by, stack, gpus, build, message, labels, origin, names,
+        ) in results:  # fmt: skip
+            assert time is not None
+            if value is not None:
+                value = float(value)
+            if not PER_RESULT_LABELS.isdisjoint(labels):
+                own = {name: labels[name] for name in sorted(PER_RESULT_LABELS.intersection(labels))}
+                labels = {name: text for name, text in labels.items() if name not in own}
+                details, identity = _details({"job": job, "message": message} | own, value)
+            elif value is not None:
+                details, identity = _details({"job": job, "message": message}, value)
+            elif known := encoded.get((job, message)):
+                details, identity = known
+            else:
+                details, identity = encoded[job, message] = _details({"job": job, "message": message}, None)
+            run = workload, group, run_by, stack, gpus, build
+            traits = (check, metric, unit, device, run, names, *labels.items())
+            if (kind := kinds.get(traits)) is None:
+                kind = kinds[traits] = self._new_kind(check, metric, run, labels, names)
+            if (series := kind.series_ids.get(node)) is None:
+                new_series.append(new := self._new_series(kind, unit, node, device))
+                series = kind.series_ids[node] = new.id
+            ran = (time - EPOCH) // TICK
+            rows.append((series, ran, STATUS_CODES[status], identity, value, details, origin))
+        self._remembered += len(new_series)
+        return new_series, rows
 
-    def _row(self, result: Result) -> Row:
-        # This runs millions of times: it unpacks the tuple once, and calls little.
-        time, check, status, metric, value, unit, node, device, job, *run, message, labels, origin, names = (
-            result
-        )
-        assert time is not None
-        details = {"job": job, "message": message}
-        if labels and not PER_RESULT_LABELS.isdisjoint(labels):
-            details |= {name: labels[name] for name in sorted(PER_RESULT_LABELS.intersection(labels))}
-            labels = {name: text for name, text in labels.items() if name not in PER_RESULT_LABELS}
-        traits = (check, metric, unit, node, device, *run, names, *labels.items())
-        series = self._series_ids.get(traits) or self._add_series(traits, result._replace(labels=labels))
-        encoded = orjson.dumps(details)
-        if value is not None:
-            value = float(value)
-        identity = digest(encoded if value is None else b"%b%r" % (encoded, value))
-        ran = (time - EPOCH) // TICK
-        return series, ran, STATUS_CODES[status], identity, value, encoded.decode(), origin
+    def _new_kind(
+        self,
+        check: str | None,
+        metric: str | None,
+        run: tuple[Any, ...],
+        labels: Mapping[str, str],
+        identifying: tuple[str, ...] | None,
+    ) -> _Kind:
+        subject = Subject("check", check) if check else Subject("metric", metric or "")
+        self._subjects.add(key := subject.key)
+        written = orjson.dumps(dict(labels), option=orjson.OPT_SORT_KEYS).decode()
+        names = None if identifying is None else orjson.dumps(sorted(labels.keys() & identifying)).decode()
+        return _Kind(subject, key, run, written, names, {})
 
-    def _add_series(self, traits: tuple[Any, ...], result: Result) -> int:
-        subject = Subject("check", result.check) if result.check else Subject("metric", result.metric or "")
-        labels = orjson.dumps(dict(result.labels), option=orjson.OPT_SORT_KEYS).decode()
-        run = (result.workload, result.group, result.run_by, result.stack, result.gpus, result.build)
-        shared = (result.unit, result.node, result.device, *run, labels)
-        program_id, key, node = self._sending.program_id, subject.key, result.node
-        self._series_ids[traits] = series = series_id(program_id, key, shared)
-        place, nodeless = place_of(program_id, key, result.unit, node, result.device, labels), None
+    def _new_series(self, kind: _Kind, unit: str | None, node: str | None, device: str | None) -> NewSeries:
+        program_id, (subject, key, run, labels, names, _) = self._sending.program_id, kind
+        shared = (unit, node, device, *run, labels)
+        place, nodeless = place_of(program_id, key, unit, node, device, labels), None
         if node and node == self._sending.supplied.get("node"):
-            nodeless = place_of(program_id, key, result.unit, None, result.device, labels)
-        stated = None if result.identifying is None else sorted(result.labels.keys() & result.identifying)
-        names = None if stated is None else orjson.dumps(stated).decode()
-        self._new_series.append(
-            NewSeries(program_id, series, key, subject.name, *shared, names, place, nodeless)
-        )
-        self._subjects.add(key)
-        return series
+            nodeless = place_of(program_id, key, unit, None, device, labels)
+        series = series_id(program_id, key, shared)
+        return NewSeries(program_id, series, key, subject.name, *shared, names, place, nodeless)
+
+
+def _details(details: dict[str, str | None], value: float | None) -> tuple[str, int]:
+    """As they are stored, and their digest with the value."""
+    encoded = orjson.dumps(details)
+    return encoded.decode(), digest(encoded if value is None else b"%b%r" % (encoded, value))
