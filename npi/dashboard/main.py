@@ -33,9 +33,10 @@ from npi.dashboard.views import (
 )
 from npi.model.diagnostics import NotFound, NpiError
 from npi.services.auth.permissions import Role, people_of
+from npi.services.state.access import roles_held, supplied_programs
 from npi.services.state.context import Context
 from npi.services.state.site import LOGIN_URL, LOGOUT_URL, SESSION_COOKIE, Site, current_site
-from npi.services.state.transaction import roles_held, supplied_programs, visible_programs
+from npi.services.state.transaction import visible_programs
 from npi.services.week.work import work_without_role
 
 _FIRST_PERSONA = "tpm"

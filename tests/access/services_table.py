@@ -51,7 +51,7 @@ from npi.services.plans.editor import session as editor_session
 from npi.services.plans.editor.drafts import Draft
 from npi.services.registers import actions, risks, sheets
 from npi.services.reviews import diffs, ledger, packs, playbook, trends
-from npi.services.state import snapshots, staleness, transaction
+from npi.services.state import access, snapshots, staleness, transaction
 from npi.services.trackers import filing
 from npi.services.units import changes as unit_changes
 from npi.services.units import views as unit_views
@@ -250,9 +250,9 @@ BY_ROLE = {
 TRIED_APART = {
     backup.restore: "needs an empty store: test_only_the_operator_restores",
     transaction.visible_programs: "refuses nobody: test_a_program_is_listed_only_to_people_with_a_role",
-    transaction.roles_held: "refuses nobody, and tells only of the caller: test_menu.py",
-    transaction.supplied_programs: "refuses nobody: test_suppliers.py",
-    transaction.is_only_a_supplier: "refuses nobody: test_suppliers.py",
+    access.roles_held: "refuses nobody, and tells only of the caller: test_menu.py",
+    access.supplied_programs: "refuses nobody: test_suppliers.py",
+    access.is_only_a_supplier: "refuses nobody: test_suppliers.py",
     work.my_work: "refuses nobody: test_a_list_of_work_holds_only_the_callers_own",
     work.work_without_role: "the same",
     # These go by a secret, whoever calls. tests/services/identity and tests/api try wrong ones.
@@ -269,15 +269,16 @@ TRIED_APART = {
 PARTS_OF_SERVICES = {
     account_store.write_accounts,
     invitations.claim_account,
+    transaction.cached_audience,
     transaction.open_intact_program,
-    transaction.open_as_supplier,
+    access.open_as_supplier,
     transaction.open_program,
     transaction.program_if_visible,
     roles.roles_by_name,
     recipients.mail_channels,
     sending.any_due,
     sending.deliver,
-    transaction.open_without_role,
+    access.open_without_role,
     work.work_by_person,
     stored.parse_figure,
 }

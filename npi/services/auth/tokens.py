@@ -13,8 +13,9 @@ from npi.services.auth.account_store import AccountStore, one_line, write_accoun
 from npi.services.auth.permissions import Forbidden, require_reporter
 from npi.services.auth.roles import roles_by_name, spellings
 from npi.services.auth.sessions import person_of
+from npi.services.state.access import supplied_programs
 from npi.services.state.context import Caller, Context, Scope
-from npi.services.state.transaction import read_program, supplied_programs, visible_programs
+from npi.services.state.transaction import read_program, visible_programs
 from npi.store import identity as stored
 from npi.store.tables.identity import AccountRow, TokenRow
 

@@ -13,8 +13,9 @@ from npi.model.plan.tasks import Task
 from npi.services.auth.permissions import Forbidden, require_owner
 from npi.services.plans.revisions import revise
 from npi.services.plans.task_edits import save_edits
+from npi.services.state.access import open_as_supplier
 from npi.services.state.context import Context
-from npi.services.state.transaction import ProgramTransaction, open_as_supplier, write_program
+from npi.services.state.transaction import ProgramTransaction, write_program
 from npi.services.text_validation import not_past, optional_text, required_text
 from npi.store.programs import lock_program
 

@@ -3,9 +3,9 @@
 from datetime import date
 
 from npi.readiness.deliveries import Parts, parts_of, suppliers_rows
+from npi.services.state.access import open_as_supplier
 from npi.services.state.context import Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
-from npi.services.state.transaction import open_as_supplier
 
 
 def list_deliveries(context: Context, program_id: str, as_of: date | None = None) -> Parts:

@@ -6,6 +6,7 @@ from npi.model.diagnostics import InputError, Refused
 from npi.model.formatting import truncated_list
 from npi.model.notifications import Access, Channel, Message, Notice
 from npi.services.notifications.channels import Channels, is_address, read_channels
+from npi.services.state.access import access_of
 from npi.services.state.context import Caller, Context
 from npi.services.state.transaction import ProgramTransaction
 from npi.store.identity import find_account
@@ -67,7 +68,7 @@ def address_of(
 
     Anyone may name anyone in a program, so a name serves as an address only if its owner has joined.
     """
-    if not channels.mail or tx.access_of(Caller("api", name)) not in (access, "program"):
+    if not channels.mail or access_of(tx, Caller("api", name)) not in (access, "program"):
         return None
     account = find_account(tx.session, name)
     if account and account.disabled:

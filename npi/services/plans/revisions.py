@@ -31,11 +31,12 @@ from npi.services.auth.permissions import Forbidden, require_creator
 from npi.services.auth.spelling import with_known_spellings
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
+from npi.services.state.access import is_only_a_supplier
 from npi.services.state.context import Context
 from npi.services.state.revision_cache import cache_revision
 from npi.services.state.snapshots import last_assessment, present_assessment
 from npi.services.state.stated_days import Changes, stated_changes, with_changes
-from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction, is_only_a_supplier
+from npi.services.state.transaction import LedgerIntegrityError, ProgramTransaction
 from npi.services.text_validation import optional_text
 from npi.store.ledger import add_proposal, proposed_document
 from npi.store.programs import add_program, lock_program

@@ -25,20 +25,18 @@ from npi.gating.signoff.requests import withdrawn_batches
 from npi.gating.signoff.staleness import live_approvals, newly_stale
 from npi.gating.verdicts.evaluator import Evaluator, VerdictsByTime
 from npi.gating.verdicts.history import History, Memo
-from npi.model.base import name_key
 from npi.model.bugs.bug import Bug
 from npi.model.bugs.history import BugHistory
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.fleet import UnitsTable
 from npi.model.ledger.events import NOTE_EVENTS, Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
-from npi.model.notifications import Access
 from npi.model.program.program import Program
-from npi.services.auth.permissions import Audience, Role
+from npi.services.auth.permissions import Audience
 from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
-from npi.services.state.context import Caller, Context
+from npi.services.state.context import Context
 from npi.services.state.revision_cache import load_revision
 from npi.services.state.stated_days import followed_nodes, stated_days
 from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
@@ -225,17 +223,6 @@ class ProgramTransaction:
     def bugs_by_owner(self) -> dict[str, list[Bug]]:
         return self.bugs.at(self.moment).open_by_owner(self.program.bugs.placing)
 
-    def access_of(self, caller: Caller) -> Access | None:
-        """Someone who only owns open bugs sees those, as a supplier sees their deliveries."""
-        if self.audience.has_supplier(caller):
-            return "deliveries"
-        if self.audience.admits(caller):
-            return "program"
-        owner = (
-            caller.program in (None, self.program_id) and name_key(caller.name or "") in self.bugs_by_owner
-        )
-        return "bugs" if owner else None
-
     def evaluator(self) -> Evaluator:
         evidence = self.evidence
         last = next(
@@ -410,46 +397,10 @@ def visible_programs(context: Context) -> list[Program]:
 
 
 def program_if_visible(context: Context, session: Session, program_id: str, head: str) -> Program | None:
-    return _admitted(context, _cached_audience(context, session, program_id, head))
+    return _admitted(context, cached_audience(context, session, program_id, head))
 
 
-def supplied_programs(context: Context) -> list[str]:
-    """The ids of those that list the caller as a supplier."""
-    with context.store.reading() as session:
-        audiences = [_cached_audience(context, session, *each) for each in ledger_heads(session).items()]
-    return [each.program.id for each in audiences if each and each.has_supplier(context.caller)]
-
-
-def roles_held(context: Context) -> set[Role]:
-    """The caller's, in any program."""
-    with context.store.reading() as session:
-        audiences = [_cached_audience(context, session, *each) for each in ledger_heads(session).items()]
-    return {role for each in audiences if each for role in each.roles(context.caller)}
-
-
-def is_only_a_supplier(context: Context) -> bool:
-    return bool(supplied_programs(context)) and not visible_programs(context)
-
-
-def open_as_supplier(context: Context, session: Session, program_id: str) -> ProgramTransaction | None:
-    """None unless the caller is its supplier. They must be shown nothing of it but their own deliveries."""
-    tx = ProgramTransaction(context, session, program_id)
-    audience = None if tx.ledger.fault else _audience_of(tx)
-    return tx if audience and audience.has_supplier(context.caller) else None
-
-
-def open_without_role(
-    context: Context, session: Session, program_id: str
-) -> tuple[ProgramTransaction, Access] | None:
-    """None unless the caller may see their own rows and no more. They must be shown nothing else of it."""
-    tx = ProgramTransaction(context, session, program_id)
-    with suppress(LedgerIntegrityError):
-        if not tx.ledger.fault and (access := tx.access_of(context.caller)) and access != "program":
-            return tx, access
-    return None
-
-
-def _cached_audience(context: Context, session: Session, program_id: str, head: str) -> Audience | None:
+def cached_audience(context: Context, session: Session, program_id: str, head: str) -> Audience | None:
     """`head` is the hash of its newest entry. While that stays the same, the ledger is not read again."""
 
     def read() -> Audience | None:

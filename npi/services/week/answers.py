@@ -29,10 +29,11 @@ from npi.services.deliveries.updates import MAX_PROMISE_YEARS, delivery_for, rec
 from npi.services.plans.revisions import revise
 from npi.services.plans.task_edits import save_edits
 from npi.services.registers.actions import apply_action_change
+from npi.services.state.access import open_without_role
 from npi.services.state.context import Context
 from npi.services.state.idempotency import record_once
 from npi.services.state.snapshots import snapshot_of
-from npi.services.state.transaction import ProgramTransaction, open_without_role, write_program
+from npi.services.state.transaction import ProgramTransaction, write_program
 from npi.services.text_validation import not_past, optional_text, required_text
 from npi.store.programs import lock_program
 

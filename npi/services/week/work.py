@@ -17,9 +17,10 @@ from npi.readiness.work import WEEK, WorkItem, bug_item, delivery_item, open_wor
 from npi.reports.text.work import axis_states
 from npi.services.bugs.views import list_bugs
 from npi.services.decisions.inbox import groups_of, waiting_for
+from npi.services.state.access import open_without_role
 from npi.services.state.context import Context
 from npi.services.state.snapshots import ProgramSnapshot, current_snapshot
-from npi.services.state.transaction import ProgramTransaction, open_without_role, visible_programs
+from npi.services.state.transaction import ProgramTransaction, visible_programs
 from npi.store.programs import program_ids
 
 
