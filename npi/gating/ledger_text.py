@@ -1,7 +1,7 @@
 """Any ledger entry as one plain sentence, for every front end."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from npi.gating.signoff.requests import Request, confirmers, guard_confirmers
@@ -92,10 +92,11 @@ def awaited(program: Program, request: Request) -> tuple[str, ...]:
     """Whom a request waits for; for a proposed revision, one line for each open guard."""
     if not isinstance(request.event, events.RevisionProposed):
         return (_either(confirmers(program, request), getattr(request.event, "group", None)),)
-    return tuple(
-        f"{_guard_people(program, guard, request.requester)}, since it {guard.text}"
-        for guard in request.open_guards.values()
-    )
+    return awaited_for(program, request.open_guards.values(), request.requester)
+
+
+def awaited_for(program: Program, guards: Iterable[Guard], requester: str) -> tuple[str, ...]:
+    return tuple(f"{_guard_people(program, guard, requester)}, since it {guard.text}" for guard in guards)
 
 
 def _guard_people(program: Program, guard: Guard, requester: str) -> str:

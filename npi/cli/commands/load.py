@@ -197,6 +197,8 @@ def _show(imported: "Imported", only_preview: bool) -> None:
             f"{format_date(preview.finish[1])}."
         )
     if only_preview:
+        for line in preview.waiting:
+            say(f"It would only be proposed, and wait for {line}.")
         say(f"This is a preview: nothing in {preview.program_id} has changed.")
     elif revision is None:
         raise Refused(

@@ -26,7 +26,7 @@ from npi.services.imports.report import NO_PLAN, ImportReport, import_report
 from npi.services.imports.row_ids import RowIds
 from npi.services.imports.sides import Sides, program_file_sides
 from npi.services.imports.uploads import Upload, read_upload, require_importer
-from npi.services.plans.revisions import Revision, revise
+from npi.services.plans.revisions import Revision, revise, try_revision
 from npi.services.state.context import Context
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
@@ -46,6 +46,8 @@ class Preview:
     """The program's id for each id in the file."""
     lists: tuple[ListOutcome, ...] = ()
     """A workbook's other sheets. They are not read while a conflict is unsettled."""
+    waiting: tuple[str, ...] = ()
+    """If it would only be proposed: who must confirm it, and why."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class PreviewEnded(Exception):
     """Rolls back the transaction in which a workbook's sheets were tried."""
 
     def __init__(self, imported: Imported) -> None:
-        self.imported = replace(imported, revision=None)
+        waiting = imported.revision.waiting if imported.revision else ()
+        self.imported = Imported(replace(imported.preview, waiting=waiting), None)
 
 
 def preview_import(
@@ -71,7 +74,9 @@ def preview_import(
             return with_sheet_notes(preview_parsed(tx, read[0], upload.name, read[1], choices), upload)
     try:
         with write_program(context, program_id) as tx:
-            raise PreviewEnded(_store_upload(tx, upload, read, choices, ""))
+            raise PreviewEnded(
+                _store_upload(tx, upload, read, choices, "Preview")
+            )  # some changes need a reason
     except PreviewEnded as ended:
         return ended.imported.preview
 
@@ -147,7 +152,9 @@ def preview_parsed(
     tx: ProgramTransaction, parsed: ParsedPlan, file: str, how: ImportOptions, choices: Choices
 ) -> Preview:
     require_importer(tx)
-    return _Merge(tx, parsed, file, how, choices).preview()
+    merged = _Merge(tx, parsed, file, how, choices)
+    preview = merged.preview()
+    return preview if merged.outcome.unsettled else replace(preview, waiting=try_revision(tx, merged.program))
 
 
 def store_parsed(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from npi.gating.gates.evaluation import without_evidence
 from npi.gating.gates.gates import exits_of
-from npi.gating.ledger_text import awaited, subject
+from npi.gating.ledger_text import awaited, awaited_for, subject
 from npi.gating.revisions.differences import changes_between
 from npi.gating.revisions.guards import forbidden, guards, promoted_suppliers
 from npi.gating.revisions.rebasing import rebased
@@ -134,6 +134,15 @@ def revise(
     if needed := _validate_revision(tx, prepared):
         return _propose(tx, program, needed, reason)
     return _store(tx, prepared._replace(answered=answered), reason)
+
+
+def try_revision(tx: ProgramTransaction, program: Program) -> tuple[str, ...]:
+    """Raises what `revise` would, and returns whom it would wait for. It stores nothing."""
+    program = with_known_spellings(tx.session, program, tx.program)
+    if (delta := delta_between(tx.revision, program)) is None:
+        return ()
+    needed = _validate_revision(tx, _dated(tx, _prepare(tx.revision, program, delta), {}))
+    return awaited_for(tx.program, needed, tx.context.caller.actor.name)
 
 
 def apply_proposal(tx: ProgramTransaction, request: Request, proposal: RevisionProposed) -> Revision:

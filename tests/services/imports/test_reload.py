@@ -75,6 +75,20 @@ def test_a_reload_does_not_touch_a_veto(reload, npi):
     assert npi("status", "atlas", "--json").json["gates"][1]["groups"][0]["state"] == "vetoed"
 
 
+def test_a_preview_is_refused_or_held_as_its_load_would_be(reload, npi, tool):
+    held = ATLAS.replace("ads-lead", "ads-next")
+    waits = "ads-lead or an administrator, since it changes the signers of ads from ads-lead to ads-next"
+    assert f"It would only be proposed, and wait for {waits}." in reload(held, "--preview").out
+    assert "proposed" not in reload(ATLAS.replace("5d", "6d"), "--preview").out
+    assert len(npi("ledger", "atlas", "--json").json) == 1
+    assert waits in reload(held).err
+    npi("veto", "atlas", "dvt", "--group", "ads", "--as", "ads-lead", "--reason", "Too slow")
+    bypass = without(without(ATLAS, "id: ads"), "product_groups")
+    previewed, loaded = reload(bypass, "--preview"), reload(bypass)
+    assert (previewed.code, previewed.err) == (1, loaded.err)
+    assert "has an open veto" in previewed.err
+
+
 def test_a_next_revision_needs_a_tpm(reload, npi, write):
     assert npi("load", write("atlas.yaml", ATLAS.replace("5d", "6d"))).code == 1
 

@@ -116,6 +116,8 @@ def _import(page: PageContext, source: InputFile, file_id: str) -> None:
     preview = preview_of(upload, choices)
     show_changes(page.program, preview)
     show_lists(preview)
+    for line in preview.waiting:
+        st.warning(md(f"It will only be proposed, and wait for {line}."))
 
     def store() -> Revision:
         done = apply_import(*where, upload, choices, previewed, f"Imported {upload.name}")
