@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import pytest
+
 from tests.dashboard.reading import field, plain, press, text_of
 from tests.support.people import load_program
 
@@ -48,3 +50,20 @@ def test_an_action_is_raised_falls_overdue_and_is_closed(open_page, demo):
     field(app, "A sentence, for the ledger and the pack").set_value("Sent")
     assert "closed action 1" in plain(press(app, "Close it").success[0])
     assert "Send the report" not in words(app)
+
+
+@pytest.mark.parametrize(
+    ("page", "view", "sheet"),
+    [
+        ("bugs-and-risks", "risks", "name,probability,impact,task,Mood\nRespin,40%,15d,layout,Calm\n"),
+        ("bugs-and-risks", "deliveries", "part,supplier,quantity,Mood\nTrays,tray-supplier,64,Calm\n"),
+        ("review", "actions", "action,owner,due,Mood\nSend the report,tpm,2099-01-05,Calm\n"),
+    ],
+)
+def test_a_sheet_is_imported_and_its_unread_column_is_named(open_page, demo, page, view, sheet):
+    load_program(demo.store, PROGRAM)
+    app = open_page(page, program="p", view=view)
+    app.file_uploader[0].set_value(("list.csv", sheet.encode(), "text/csv")).run()
+    app = press(app, "Import it")
+    assert plain(app.success[0]) == f"{view.capitalize()}: 1 added, 0 changed and 0 unchanged."
+    assert "Mood" in plain(app.warning[0])

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import streamlit as st
 
 from npi.dashboard.actions import submit, widget_key
-from npi.dashboard.components.inputs import date_order_input, encoding_input, filled_in, one_of, pairs
+from npi.dashboard.components.inputs import filled_in, one_of, pairs
+from npi.dashboard.components.list_imports import show_sheet_form
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
-from npi.formats.input_file import InputFile
 from npi.formats.units import UnitEdit
 from npi.gating.selection.placement import Placement
 from npi.model.diagnostics import Diagnostic, InputError, NotFound
@@ -20,18 +20,7 @@ from npi.services.units.changes import UnitsOutcome, edit_units, import_units
 
 def show_import(page: PageContext, fleet: Fleet) -> None:
     hint = "serial, and any of node, from, config, state, rack, slot and component versions"
-    file = st.file_uploader(f"A sheet of units, as CSV or Excel: {hint}", key=widget_key("units"))
-    with st.container(horizontal=True):
-        reason = st.text_input("Reason", key=widget_key("units-reason"), width=340)
-        order = date_order_input(widget_key("units-order"))
-        encoding = encoding_input(widget_key("units-encoding"))
-    if st.button("Import it", type="primary", disabled=not file, key=widget_key("import-units")) and file:
-
-        def read() -> UnitsOutcome:
-            source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-            return import_units(page.context, page.program_id, source, reason, order)
-
-        submit(read, _report)
+    show_sheet_form(page, "units", hint, import_units, _done)
     if fleet:
         st.caption("Rows that the table already holds add nothing. Units that the sheet lacks stay.")
 
@@ -103,10 +92,14 @@ def _serials(fleet: Fleet, written: str) -> Iterator[str]:
             raise NotFound("unit, occupied node or rack", name, (*fleet.units, *fleet.stays))
 
 
-def _report(outcome: UnitsOutcome) -> str:
+def _done(outcome: UnitsOutcome) -> str:
     waits = (
         [f"It asks for {outcome.removal}. They count until {outcome.waiting[0]} agrees."]
         if outcome.request
         else []
     )
-    return "\n".join([outcome.done, *waits, *(str(for_dashboard(each)) for each in outcome.diagnostics)])
+    return "\n".join([outcome.done, *waits])
+
+
+def _report(outcome: UnitsOutcome) -> str:
+    return "\n".join([_done(outcome), *(str(for_dashboard(each)) for each in outcome.diagnostics)])

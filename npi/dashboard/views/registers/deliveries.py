@@ -10,8 +10,9 @@ import streamlit as st
 from npi.dashboard import query_params
 from npi.dashboard.actions import submit, widget_key
 from npi.dashboard.components.deliveries import promise_form, state_chip
-from npi.dashboard.components.inputs import date_order_input, encoding_input, filled_in
+from npi.dashboard.components.inputs import filled_in
 from npi.dashboard.components.layout import chip, link, noted, table, truncation_note
+from npi.dashboard.components.list_imports import show_sheet_import
 from npi.dashboard.context import PageContext
 from npi.dashboard.errors import for_dashboard
 from npi.dashboard.escaping import md
@@ -52,8 +53,8 @@ def show(page: PageContext) -> None:
     if page.user in tpms_and_owners(page.program) and day == page.today:
         with st.expander("Add a delivery"):
             _show_add(page)
-        with st.expander("Import a sheet", expanded=not parts.deliveries):
-            _show_import(page)
+        hint = "part, and any of supplier, quantity, promised or ETA, received and needed by"
+        show_sheet_import(page, "deliveries", hint, import_deliveries, expanded=not parts.deliveries)
 
 
 def _cells(page: PageContext, row: Delivery) -> tuple[object, ...]:
@@ -140,25 +141,6 @@ def _show_add(page: PageContext) -> None:
         row = (new_id, part, supplier, quantity, promised, needed_by)
         source = InputFile.of_bytes("The form", _csv([header, row]))
         submit(lambda: _without_notes(import_deliveries(page.context, page.program_id, source)), _report)
-
-
-def _show_import(page: PageContext) -> None:
-    hint = "part, and any of supplier, quantity, promised or ETA, received and needed by"
-    file = st.file_uploader(f"CSV or Excel: {hint}", key=widget_key("deliveries"))
-    with st.container(horizontal=True):
-        reason = st.text_input("Reason", key=widget_key("deliveries-reason"), width=340)
-        order = date_order_input(widget_key("deliveries-order"))
-        encoding = encoding_input(widget_key("deliveries-encoding"))
-    if (
-        st.button("Import it", type="primary", disabled=not file, key=widget_key("import-deliveries"))
-        and file
-    ):
-
-        def read() -> SheetOutcome:
-            source = InputFile.of_bytes(file.name, file.getvalue(), encoding)
-            return import_deliveries(page.context, page.program_id, source, reason, order)
-
-        submit(read, _report)
 
 
 def _without_notes(outcome: SheetOutcome) -> SheetOutcome:
