@@ -201,8 +201,8 @@ class EvidenceScope:
         alike: dict[tuple[str | None, frozenset[UnitVersions], bool], list[int]] = defaultdict(list)
         for group, series in self._groups(subject).items():
             if wanted(group) and not group.provenance.is_share and (group.may_meet_filters or not filtered):
-                if excluded := self.inputs.excluded_series:
-                    series = {number: each for number, each in series.items() if number not in excluded}
+                if self.inputs.excluded_series:
+                    series = self._not_excluded(subject, series)
                 kept |= series
                 alike[group.build, group.provenance.versions, group.meets_filters or not filtered] += series
         labels = self.rule.labels.items() if subject != LOG_SPAN else ()
@@ -221,6 +221,12 @@ class EvidenceScope:
             for ((since, until), meets_all), ids in parts.items()
         )
         return ResultView(self.inputs.evidence, kept, tuple(filter(may_hold_results, selections)))
+
+    def _not_excluded(self, subject: Subject, series: dict[int, Series]) -> dict[int, Series]:
+        """They are excluded by their stored ids, and a change of unit cuts one into several."""
+        index, excluded = self.inputs.evidence.series(subject), self.inputs.excluded_series
+        stored = index.stored if isinstance(index, UnitSeries) else {}
+        return {n: each for n, each in series.items() if stored.get(n, each).id not in excluded}
 
     def _shares(
         self, subject: Subject, series: list[Series], versions: Set[UnitVersions]

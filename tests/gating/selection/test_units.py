@@ -58,6 +58,12 @@ def test_a_new_tray_has_none_of_the_old_ones_results(lab, roster, rule, result):
     assert it.after(result("n1", 1), result("n2", 1), result("n3", 1)).state == "met"
 
 
+def test_one_pass_for_many_nodes_is_marked_as_hiding_a_failure_across_a_swap(lab):
+    it = lab(DIAG).units(*THREE, ("D", "n2", 100))
+    verdict = it.after(check("pass", "n[1-3]", 200), check("fail", "n1", 50), check("pass", "n[1-3]", 1))
+    assert (verdict.state, verdict.typed_in.nodes) == ("met", "n[1-3]")
+
+
 def test_a_swapped_out_unit_is_no_peer_for_outliers(lab):
     it = lab({"kind": "outliers", "metric": "bw"}).units(*THREE, ("D", "n2", 100))
     it.add(value(100, "n1"), value(100, "n3"), value(10, "n2", 200))
