@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -63,7 +63,7 @@ class AllPass(MeasuredRule):
             _of_every_check(ratings),
             passing="pass" if self.in_a_row == 1 else f"pass {self.in_a_row} times in a row",
             failing=f"failing {' or '.join(self.check)}",
-            first_pass=first_pass_yield(self.check, self.accept_warn, scope),
+            first_pass=cache(partial(first_pass_yield, self.check, self.accept_warn, scope)),
         )
 
     def cleared_failures(self, scope: EvidenceScope) -> Iterable[ResultView]:

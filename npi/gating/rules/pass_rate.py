@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from npi.gating.rules.all_pass import first_attempts, first_pass_yield
@@ -89,7 +89,7 @@ class PassRate(WindowRule):
                 if each.outcome == "fail"
                 for node in scope.roster.hosts(each.node)
             ],
-            first_pass=first_pass_yield(self.check, self.accept_warn, scope),
+            first_pass=cache(partial(first_pass_yield, self.check, self.accept_warn, scope)),
         )
 
     def _every(self, scope: EvidenceScope) -> Iterator[_Attempts]:

@@ -79,7 +79,7 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         off_build=tuple(coverage.off_build),
         value=coverage.whole.value if coverage.whole else None,
         sample=coverage.finding.sample or _node_sample(coverage),
-        first_pass=coverage.finding.first_pass,
+        first_pass=coverage.finding.first_pass(),
         newest=coverage.newest,
         lapses=coverage.lapses if met else None,
         late_failure=late_failure(scope) if attempts else None,

@@ -39,7 +39,7 @@ def _clauses(coverage: NodeCoverage) -> Iterator[str]:
     if coverage.ratings or coverage.whole:
         yield coverage.shortfall
         yield from finding.remarks
-    first = finding.first_pass
+    first = finding.first_pass()
     if first and not coverage.whole and first.tried - first.passed > len(coverage.failing):
         yield f"first-pass yield {first.passed:,} of {first.tried:,}"
 

@@ -15,7 +15,7 @@ from propcache.api import cached_property
 from sqlalchemy import Connection, text
 from sqlmodel import Session
 
-from npi.model.evidence.columns import STATUSES, TICK, Columns, ticks, time_of
+from npi.model.evidence.columns import EPOCH, STATUSES, TICK, Columns, ticks, time_of
 from npi.model.evidence.identity import stray_labels
 from npi.model.evidence.results import Record, Selection, Series, Status, Step, Subject, Tally
 from npi.model.evidence.series_index import Array, SeriesIndex
@@ -233,9 +233,10 @@ class StoredEvidence:
         return found
 
     def _records(self, rows: Iterable[Any]) -> Iterator[Record]:
-        by_id = self.known.by_id
+        by_id, make = self.known.by_id, tuple.__new__  # twice as quick as calling `Record`
         for series, time, status, value, details, origin, batch in rows:
-            yield Record(by_id[series], time_of(time), STATUSES[status], value, details, origin, batch)
+            ran = EPOCH + TICK * time
+            yield make(Record, (by_id[series], ran, STATUSES[status], value, details, origin, batch))
 
     def _select(self, columns: str, selection: Selection, span: str = "", by: str = "") -> Iterator[Any]:
         """From the results `r` of each series `s.value`. `span` replaces the selection's limits of time."""

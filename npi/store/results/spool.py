@@ -175,7 +175,7 @@ class Encoder:
         if node and node == self._sending.supplied.get("node"):
             nodeless = place_of(program_id, key, unit, None, device, labels)
         series = series_id(program_id, key, shared)
-        return NewSeries(program_id, series, key, subject.name, *shared, names, place, nodeless)
+        return NewSeries._make((program_id, series, key, subject.name, *shared, names, place, nodeless))
 
 
 def _details(details: dict[str, str | None], value: float | None) -> tuple[str, int]:

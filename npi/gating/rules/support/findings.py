@@ -1,7 +1,7 @@
 """What a rule finds, before it is counted against the roster."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol, TypeVar
@@ -65,7 +65,8 @@ class Finding:
     """Such as `lowest`, if the first failing node is worse than the others."""
     sample: Sample | None = None
     remarks: Collection[str] = ()
-    first_pass: FirstPass | None = None
+    first_pass: Callable[[], FirstPass | None] = lambda: None
+    """It reads each node's oldest results, which only the finding that is shown needs."""
     unit: str | None = None
     """Of the values that fail."""
     causes: Collection[tuple[str, str]] = ()
