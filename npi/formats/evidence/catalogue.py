@@ -22,7 +22,7 @@ _READERS = (
     "gcm:FILE",
     "gcm:PRETTY",
     "gcm:STDOUT",
-    "gcm:CSV",
+    "gcm_csv:FORMAT",
     _TEAM,
     "tools.openhtf:FORMAT",
     "own.json_lines:LINES",

@@ -11,7 +11,6 @@ from npi.formats.evidence.json_text import as_object, parse_json, read_documents
 from npi.formats.evidence.slurm.jobs import job_of_columns, job_result
 from npi.formats.evidence.slurm.nodes import node_state
 from npi.formats.evidence.values import finite, gpu_count, iso_time, run_id, unix_time, unreadable
-from npi.formats.tabular.table import Delimited
 from npi.model.evidence.hostlist import fold_hosts
 from npi.model.evidence.results import Result, Status
 from npi.model.evidence.vocabulary import INCONCLUSIVE
@@ -25,7 +24,7 @@ _DID_NOT_RUN = re.compile(
     r"|invalid [\w ]{0,30}output|expected format|error_code|undefined state|\A\s*\Z",
     re.IGNORECASE,
 )
-_GPU_METRICS = {  # field: (metric, unit, what the field is divided by)
+GPU_METRICS = {  # field: (metric, unit, what the field is divided by)
     "temperature": ("gpu_temperature", "C", 1),
     "power_draw": ("gpu_power", "W", 1000),
     "power_used_percent": ("gpu_power_used", "%", 1),
@@ -44,14 +43,6 @@ _FLAT_LINE = re.compile(
     rf'^(?:[^\n{{]{{0,80}}\[)?\{{(?!.*"(?:check|metric)"\s?:).*?{_SIGNATURE_KEY}', re.MULTILINE
 )
 _PRETTY = re.compile(rf"\s*(?:\[\s*)?\{{[ \t]*\n(?:[^{{}}]*{_SIGNATURE_KEY}|\s*{_TYPED_KEY})")
-_CSV_HEADER = re.compile(r"timestamp,(?:[\w.]+,)*(?:health_check|derived_cluster|gpu_util)\b")
-_CSV_NUMBERS = {
-    "result": int,
-    "job_id": int,
-    "start_time": float,
-    "end_time": float,
-    "collection_unixtime": float,
-}
 _RECORDS = re.compile(r'\[?\{\s?"')
 
 
@@ -115,7 +106,7 @@ def _gpu_metrics(record: Record, stamped: Result) -> Iterator[Result]:
     gpu = stamped._replace(node=_text(record, "hostname"), device=str(record["gpu_id"]))
     if (finite(record.get("job_id")) or 0) > 0 and gpu.job is None:
         gpu = gpu._replace(job=str(record["job_id"]))
-    for name, (metric, unit, divisor) in _GPU_METRICS.items():
+    for name, (metric, unit, divisor) in GPU_METRICS.items():
         if (value := finite(record.get(name))) is not None:
             yield gpu._replace(metric=metric, value=value / divisor, unit=unit)
         elif record.get(name) is not None:
@@ -212,26 +203,6 @@ def _read_stdout(feed: Feed) -> Items:
             feed.not_counted["lines of plain text"] += 1
 
 
-def _read_csv(feed: Feed) -> Items:
-    """The sink writes a new header when the kind of record changes."""
-    header: list[str] = []
-    for number, cells in Delimited(feed.source, ",").rows():
-        if cells[:1] == ["timestamp"]:
-            header = cells
-        elif cells:
-            yield from feed.attempt(number, _read_cells, feed, header, cells, number)
-
-
-def _read_cells(feed: Feed, header: list[str], cells: list[str], number: int) -> Items:
-    if len(cells) != len(header):
-        raise ValueError(f"The row has {len(cells)} cells, and its header {len(header)}")
-    record: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=True) if cell}
-    for name in record.keys() & _CSV_NUMBERS.keys():
-        if (value := finite(record[name])) is not None:
-            record[name] = _CSV_NUMBERS[name](value)
-    yield from results_of(feed, record, feed.origin(number))
-
-
 def _read_line(feed: Feed, line: str, number: int) -> Items:
     return _read_records(feed, parse_json(line), number)
 
@@ -257,7 +228,6 @@ STDOUT = Format(
     by_line=True,
     buried=True,
 )
-CSV = Format("GCM telemetry CSV", lambda source: bool(_CSV_HEADER.match(source.head)), _read_csv)
 PRETTY = Format(
     "GCM indented JSON",
     lambda source: bool(_PRETTY.match(source.head)),

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -170,6 +171,47 @@ def test_an_undecodable_otlp_request_is_refused(body, as_json):
 def test_the_telemetry_sinks_csv_gives_what_its_json_gives():
     as_json = lines(health_check(), GPU_READING | {"timestamp": "2027-03-08T10:00:03"})
     assert read(GCM_CSV).content == read(as_json).content
+
+
+CHECKS_CSV = [line.split(",") for line in GCM_CSV.splitlines()[:2]]
+GPUS_CSV = [
+    ["timestamp", "gpu_id", "hostname", "mem_used_percent", "power_draw"],
+    ["2027-03-18T10:00:03", "3", "n01", "12.5", "512500"],
+]
+
+
+def as_csv(rows, separator=","):
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("rows", [CHECKS_CSV, GPUS_CSV])
+def test_the_csv_saved_from_a_spreadsheet_gives_the_same(rows):
+    header, row = rows
+    clean = read(as_csv(rows))
+    assert clean.results and clean.green == clean.results
+    for text in (
+        as_csv(rows, "\t"),
+        as_csv(rows, " , ") + "  \n",
+        as_csv([header, [re.sub(r"(?<=\d)\.(?=\d)", ",", cell) for cell in row]], ";"),
+        as_csv([[f'"{cell}"' for cell in each[::-1]] for each in rows]),
+        as_csv([["Lab report"], [], [name.replace("_", " ").title() for name in header], row]),
+    ):
+        got = read(text)
+        assert (got.content, got.errors) == (clean.content, [])
+
+
+def test_a_spreadsheets_dates_and_numbers_in_the_csv_give_the_same():
+    typed = [GPUS_CSV[0], ["18/03/2027 10:00:03", "3.0", "n01", "12.5", '"512,500"']]
+    assert read(as_csv(typed)).content == read(as_csv(GPUS_CSV)).content
+
+
+def test_a_result_in_the_csv_that_is_no_whole_number_is_no_pass():
+    assert read(GCM_CSV.replace(",n01,0,", ",n01,0.5,")).bad_lines == [2]
+
+
+def test_a_table_of_results_that_has_a_column_of_gcms_is_not_gcms():
+    got = read("node,timestamp,check,status,derived_cluster\nn01,2027-03-08T10:00,leak,fail,lab\n")
+    assert got.statuses("leak") == ["fail"]
 
 
 def test_a_cut_row_of_the_csv_is_an_error():
