@@ -18,4 +18,5 @@ results:
   - {match: '\[(CRITICAL|FATAL)\] \[tid \d+\] (?P<message>.*)', status: fail}
   - {match: '\[ERROR\] \[tid \d+\] (?P<message>.*(?i:fail|abort|n.t match|disabl|not trained|degraded).*)', status: fail}
   - {match: '(nv-fabricmanager|fabricmanager-start\.sh)\[\d+\]: (?P<message>.*(failed|n.t match|aborting).*)', status: fail}
+  - {match: '^(?P<message>Job for nvidia-fabricmanager\.service failed.*| +Active: failed .*)', status: fail}
   - {match: 'fabricmanager\.service: (?P<message>Failed with result.*)', status: fail}

@@ -7,7 +7,11 @@
     - '^ *Operational Info$'
   end: '^ *Recommendation +: '
   results:
-    - {match: 'm(lx|st)link .*(-d|--device)[ =]+(?P<device>[\w/.:-]+)', optional: true}
+    # A switch has many ports. Port 1 is the default, and so goes by the device's name alone.
+    - match: >-
+        m(lx|st)link(.*(?P<before> (-p|--port)[ =]+(0x)?0*(1[\w/]+|[2-9a-f][\w/]*)))?.* (-d|--device)[ =]+(?P<name>[\w/.:-]+)(.*(?P<after> (-p|--port)[ =]+(0x)?0*(1[\w/]+|[2-9a-f][\w/]*)))?
+      device: '${name}${before}${after}'
+      optional: true
     - {match: '^[ #=*>-]*(?P<device>mlx5_\d+|[\w/]*mt\d+_pci[\w.]+)\W*$', optional: true}
     - {match: '^ *State +: (?P<status>.+)', pass: Active}
     - {match: '^ *Status Opcode +: (?P<status>.+)', pass: '0', message: 'Status opcode ${status}'}

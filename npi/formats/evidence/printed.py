@@ -33,7 +33,9 @@ _STAMP = (
     r"(?:(?P<logged>[\w.-]{1,255}) (?=[\w./-]{1,80}\[\d+\]: ))?)?"  # syslog
     r"(?:(?P<tag>\[[\w.:,@-]{1,300}\]<std(?:out|err)>:|\[pod/\S{1,300}\] ))?"  # Open MPI, kubectl
 )
-_LAUNCHER = r"(?: {0,7}(?P<task>\d{1,7}):|\[(?P<rank>\d{1,7})\]|(?P<host>\w[\w.-]{0,254}):)(?: |$)"
+# A tool's own `ERROR:` looks like the prefix of a host.
+_HOST = r"(?!(?:ERROR|Error|WARN|WARNING|Warning|FATAL|CRITICAL|INFO|DEBUG|SUCCESS):)\w[\w.-]{0,254}"
+_LAUNCHER = rf"(?: {{0,7}}(?P<task>\d{{1,7}}):|\[(?P<rank>\d{{1,7}})\]|(?P<host>{_HOST}):)(?: |$)"
 _STAMPED = re.compile(_STAMP)
 _LAUNCHED = re.compile(_LAUNCHER)
 _PREFIXES = [re.compile(rf"\n{each}", re.MULTILINE) for each in (_STAMP, _LAUNCHER + _STAMP)]

@@ -42,7 +42,7 @@ _NEAR_MISSES = (
     ),
     (r"ROCm System Management Interface|\"card\d+\":", "rocm-smi", "Collect `amd-smi metric`."),
     (
-        r"AMD-SMI \d|^GPU +(XCP +)?POWER |^GPU: \d+$|^gpu,",
+        r"AMD-SMI \d|^GPU +(XCP +)?POWER |^GPU: \d+$|^gpu,|\{\s*\"gpu\": \d+,\s*\"(bdf|process_|link_|fw_)",
         "other output of amd-smi",
         "Collect `amd-smi metric`, as text or JSON.",
     ),

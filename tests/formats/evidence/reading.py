@@ -43,3 +43,7 @@ class Read:
 def read(content, zone=UTC, **supplied):
     data = content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
     return Read(InputFile.of_bytes("sample", data), zone, **supplied)
+
+
+def said(got):
+    return [(each.check or each.metric, each.device, each.status, each.value) for each in got.results]

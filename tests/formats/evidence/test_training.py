@@ -170,6 +170,32 @@ def test_nemo_gives_its_figures():
     assert (got.one("training run").status, got.one("training run").gpus) == ("pass", 16)
 
 
+def bar(step, loss):
+    return f"\rEpoch 0: : 99%|#| [00:30<00:01, reduced_train_loss={loss}, global_step={step}, val_loss=2.0]"
+
+
+@pytest.mark.parametrize(
+    ("last_words", "status"),
+    [
+        ("`Trainer.fit` stopped: `max_steps=3` reached.", "pass"),
+        ("[rank: 1] Monitored metric val_loss did not improve in the last 5 records.", "pass"),
+        ("Monitored metric val_loss = nan is not finite. Signaling Trainer to stop.", "error"),
+        ("srun: error: n01: task 0: Killed", "fail"),
+    ],
+)
+def test_a_message_on_the_line_of_nemos_bar_counts(last_words, status):
+    log = bar("1.000", 3) + bar("2.000", 2) + f"{last_words}\n" + bar("2.000", 2) + "\n"
+    assert read(log.encode()).statuses("training run") == [status]
+
+
+@pytest.mark.parametrize(("last", "status", "losses"), [(1, "pass", [3, 2, 1]), ("nan.0", "fail", [3, 2])])
+def test_steps_that_nemos_bar_rounds_to_one_number_all_count(last, status, losses):
+    bars = "".join(2 * bar("2e+3", loss) for loss in (3, 2, last))
+    got = read(f"{bars}\n`Trainer.fit` stopped: `max_steps=2000` reached.\n".encode())
+    assert (got.statuses("training run"), got.values("step_loss")) == ([status], losses)
+    assert "log_tokens_per_sec" in got.said
+
+
 def test_nemos_progress_bar_gives_its_figures():
     bars = "".join(
         f"Epoch 0: :  {n}%|#  | {n}/100 [00:30<04:30, v_num=0, reduced_train_loss=5.{n}, global_step={n}.000,"

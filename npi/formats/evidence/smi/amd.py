@@ -32,8 +32,16 @@ _PATHS = {
 }
 """For each reading, the first of its paths that has a value."""
 _KNOWN = {path for paths in _PATHS.values() for path in paths.split()}
-_SECTIONS = "usage|power|clock|temperature|pcie|ecc|asic|vbios|ifwi|board|driver|mem_usage|xgmi_err"
-_TEXT = Signature(rf"^ +({_SECTIONS.upper()}): *$|TOTAL_UNCORRECTABLE_COUNT: ")
+_OF_A_BLOCK = re.compile(r"ecc_blocks/\w+/(correctable|uncorrectable|deferred)_count")
+_BLOCK_READINGS = {
+    "correctable": "ecc_corrected",
+    "uncorrectable": "ecc_uncorrected",
+    "deferred": "ecc_deferred",
+}
+_SECTIONS = (
+    "usage|power|clock|temperature|pcie|ecc|ecc_blocks|asic|vbios|ifwi|board|driver|mem_usage|xgmi_err"
+)
+_TEXT = Signature(rf"^ {{1,4}}({_SECTIONS.upper()}): *$|UNCORRECTABLE_COUNT: ")
 _FIRST_LINE = Signature(r"^GPU: \d+ *$")
 _JSON = Signature(
     rf'"gpu"\s*:\s*\d+,\s*("timestamp"[^,]*,\s*)?"({_SECTIONS})"\s*:\s*\{{|"total_uncorrectable_count"\s*:'
@@ -48,6 +56,11 @@ def _results(gpus: dict[str, dict[str, str]], report: Report, shared: Result) ->
             given = (values[path] for path in paths.split() if values.get(path, "N/A") != "N/A")
             if (text := next(given, None)) is not None:
                 gpu.add(name, text)
+        totals = set(gpu.readings)
+        for path, text in values.items():  # `--ecc-blocks` alone prints no totals
+            block = _OF_A_BLOCK.fullmatch(path)
+            if block and text != "N/A" and _BLOCK_READINGS[block[1]] not in totals:
+                gpu.add(_BLOCK_READINGS[block[1]], text)
     # A GPU that has stopped answering reads N/A where the others have figures.
     answered = {name for gpu in report.gpus for name in gpu.readings} & {"temperature", "ecc_uncorrected"}
     for gpu in report.gpus:
@@ -76,11 +89,11 @@ class _Text(Run):
             self._values, self._outline = self._gpus.setdefault(found[1], {}), Outline()
         elif self._values is not None and line.text.startswith(" ") and colon:
             path = self._outline.path_of(line.text, name)
-            if path in _KNOWN:
+            if is_read := path in _KNOWN or bool(_OF_A_BLOCK.fullmatch(path)):
                 self._values[path] = value.strip()
             if "/" not in path:
                 keep(self.feed, self._sections[-1], path)
-            self._is_cut = path in _KNOWN and not line.ended
+            self._is_cut = is_read and not line.ended
         else:
             self._values = self._values if not line.text or line.text.startswith(" ") else None
             return False

@@ -27,6 +27,7 @@ _FAILURE = re.compile(
     r"(Couldn't init|Failure during compute|No clients are alive|No CUDA devices|read\[\d+\] error"
     r"|terminate called).*"
 )
+_STOPPING = "Killing processes"
 _VERDICT = re.compile(r"GPU (\d{1,4}): (OK|FAULTY)\b")
 _STALLED_AFTER = 4
 """A GPU has hung if it finished no batch in the run's second half, while another finished this many."""
@@ -50,17 +51,21 @@ class _Burn(Run):
         self._percent = 0.0
         self._tested = self._seconds = 0
         self._failure = self._damage = self._date = ""
+        self._stopping = False
 
     def is_followed_by(self, line: Line) -> bool:
         if progress := _PROGRESS.search(line.text):
             return bool(self._tested) or float(progress[1]) < self._percent
-        # A child's `Initialized` line may stay in its buffer until the run is killed.
-        opens = _OPENING.search(line.text)
-        is_late = opens and opens[0].startswith("Initialized") and not self._tested
-        return bool(opens and not is_late and (self._gpus or self._tested or self._failure))
+        if not (opens := _OPENING.search(line.text)):
+            return False
+        # Into a file or a pipe, each child prints its buffer as it is killed, with what its parent had there.
+        may_repeat = (self._stopping or _STOPPING in line.text) and not opens[0].startswith("GPU")
+        is_late = (may_repeat or opens[0].startswith("Initialized")) and not self._tested
+        return not is_late and bool(self._gpus or self._tested or self._failure)
 
     def add(self, line: Line) -> bool:
         text = line.text
+        self._stopping |= _STOPPING in text
         if failure := _FAILURE.search(text):
             self._failure = self._failure or failure[0]
         if progress := _PROGRESS.search(text):

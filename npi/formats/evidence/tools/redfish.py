@@ -37,9 +37,17 @@ class _Entry(ToolRecord):
 
 class _Log(ToolRecord):
     address: str = Field("", alias="@odata.id")
-    members: list[_Entry] = Field(alias="Members")
+    members: list[_Entry] = Field([], alias="Members")
     count: int | None = Field(None, alias="Members@odata.count")
     next_page: str | None = Field(None, alias="Members@odata.nextLink")
+    error: str | None = Field(None, validation_alias=AliasPath("error", "message"))
+
+    @property
+    def is_one_page(self) -> bool:
+        """Pages that were joined may keep the first one's link, to entries that they now hold."""
+        skip = re.search(r"skip=(\d{1,9})\b", self.next_page or "")
+        is_joined = skip and int(skip[1]) < len(self.members) == self.count
+        return bool(self.next_page and not is_joined) or (self.count or 0) > len(self.members)
 
 
 def _log(feed: Feed, document: Any, shared: Result) -> Iterator[Result]:
@@ -61,7 +69,11 @@ def _log(feed: Feed, document: Any, shared: Result) -> Iterator[Result]:
         status, message = "error", "It holds only links to its entries. Ask for it with ?$expand=."
     elif status != "fail" and is_one_entry:
         status, message = "error", "It is one entry. Collect the whole of Entries."
-    elif status != "fail" and (log.next_page or (log.count or 0) > len(log.members)):
+    elif status != "fail" and log.error is not None:
+        status, message = "error", f"The BMC answered with an error: {log.error}"
+    elif "members" not in log.model_fields_set and log.count != 0:  # some leave out an empty list
+        status, message = "error", "It has no Members. Collect a log service's Entries."
+    elif status != "fail" and log.is_one_page:
         status, message = (
             "error",
             f"It is one page of a longer log: {len(log.members)} of {log.count} entries",

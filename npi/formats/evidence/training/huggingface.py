@@ -25,6 +25,7 @@ _JSON = Signature(r'"log_history"\s*:\s*\[|"train_samples_per_second"\s*:')
 _RECORD = re.compile(r"\{'[^{}]*\}")
 _CELL = re.compile(r"'([\w/]{1,60})': '?([^\s,'}]*)")
 _ROW = re.compile(r"\b(train_\w{1,40}|epoch) += +(\S+)\s*\n")
+_EVAL_LOSS = re.compile(r"eval_(\w+_)?loss")  # with several data sets, each has its name in it
 _RESUMED = re.compile(r"(Continuing|Resuming) training from")
 _NOT_A_NUMBER = re.compile(r"-?(nan|inf|infinity)|none", re.IGNORECASE)
 _SMALL_LOSS = 0.01
@@ -36,7 +37,7 @@ Record = Mapping[str, float | None]
 class _Run:
     last_steps: deque[Record] = field(default_factory=lambda: deque(maxlen=STALLED_STEPS))
     last_nonzero_loss: float | None = None
-    evaluation: Record = field(default_factory=dict)
+    eval_loss: float | None = 1
     summary: Record = field(default_factory=dict)
     ended: bool = False
     resumed: bool = False
@@ -51,13 +52,13 @@ class _Run:
             self.crash = self.damage = None
         elif "train_samples_per_second" in record or "train_loss" in record:
             self.summary, self.ended = record, True
-        elif "eval_loss" in record:
-            self.evaluation = record
+        elif name := next(filter(_EVAL_LOSS.fullmatch, record), None):
+            self.eval_loss = record[name]
 
     def divergence(self) -> str | None:
         """The Trainer leaves a loss of NaN out of its mean, so a run that has diverged prints 0."""
         last = self.last_steps[-1] if self.last_steps else {}
-        losses = last.get("loss", 1), self.summary.get("train_loss", 1), self.evaluation.get("eval_loss", 1)
+        losses = last.get("loss", 1), self.summary.get("train_loss", 1), self.eval_loss
         if None in losses:
             return "The loss is not a number"
         no_gradient = [each.get("grad_norm", 1) is None for each in self.last_steps]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from statistics import median
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ _START = re.compile(
 _PREAMBLE = re.compile(r"\[titan\] |using world size: \d+, data-parallel")
 _END = re.compile(
     r"Training completed|\[after training is done\]|\[exiting program (?:at |after \d)"
-    r"|Trainer\.fit` stopped"
+    r"|Trainer\.fit` stopped|did not improve in the last \d+ records"
 )
 _WARNING = re.compile(r"(?<!\w)W\d{4} \d\d:\d\d:\d\d|\[NeMo W ")
 """PyTorch warns with whole tracebacks, as when it cannot compile and runs eagerly."""
@@ -114,7 +115,9 @@ def _outcome(run: Run) -> tuple[Status, str | None]:
         return "fail", "Its last steps were all skipped, so it was not training"
     if run.ended and run.steps:
         return ("warn", f"It failed after its last step: {run.crash}") if run.crash else ("pass", None)
-    return ("fail", run.crash) if run.crash else ("error", "The log does not show the run's end")
+    if run.crash:
+        return "fail", run.crash
+    return "error", "The log shows no step" if run.ended else "The log does not show the run's end"
 
 
 def _summary(run: Run, shared: Result) -> Iterator[Result]:
@@ -143,6 +146,8 @@ def _each_step(feed: Feed, run: Run, shared: Result) -> Iterator[Result]:
 class _Log:
     feed: Feed
     settings: Settings
+    no_throughput: tuple[str, str]
+    """Why a run may have no tokens per second, and what to do."""
     run: Run = field(default_factory=Run)
 
     def take(self, number: int, line: str) -> Items:
@@ -158,20 +163,27 @@ class _Log:
             self.run = Run(number)
         self.run.started |= started or bool(step and step.is_first)
         self.run.time = time or self.run.time
-        if step is None:
-            self._take_message(line)
-        elif not self.run.steps or step.number > self.run.steps[-1].step.number:
+        if step and self._is_new(step):
             self.run.steps.append(Logged(step, number, time))
             self.run.crash, self.run.gpus = None, self.settings.gpus
             self.run.ended, self.run.last_is_damaged = step.is_last, False
+        if step is None or step.on_a_bar:  # a bar ends in no line break, so a message may follow on its line
+            self._take_message(line)
 
     def finish(self) -> Items:
         yield from results_of(self.feed, self.run)
         if self.run.steps and "tokens_per_s_per_gpu" not in self.run.steps[-1].step.figures:
-            message = "Tokens per second are left out: the log lacks the sequence length or the GPU count"
+            cause, remedy = self.no_throughput
             yield self.feed.remark(
-                "warning", "no-throughput", message, "Give the log from its start, or --gpus."
+                "warning", "no-throughput", f"Tokens per second are left out: {cause}", remedy
             )
+
+    def _is_new(self, step: Step) -> bool:
+        """A bar rounds its step to three digits, so several steps may have one number."""
+        last = self.run.steps[-1].step if self.run.steps else None
+        if last is None or step.number > last.number:
+            return True
+        return step.on_a_bar and step.number == last.number and step != last
 
     def _goes_back(self, step: Step) -> bool:
         """Other ranks repeat the last step, or lag by one. A restart goes further back."""
@@ -189,8 +201,8 @@ class _Log:
             self.settings.gpus = gpu_count(math.prod(map(float, sizes)))
 
 
-def _read(feed: Feed) -> Items:
-    log = _Log(feed, Settings(gpus=feed.supplied.gpus))
+def _read(cause: str, remedy: str, feed: Feed) -> Items:
+    log = _Log(feed, Settings(gpus=feed.supplied.gpus), (cause, remedy))
     for number, line in feed.lines():
         yield from feed.attempt(number, log.take, number, plain_text(line))
     yield from log.finish()
@@ -206,7 +218,11 @@ def _recognises_nemo(source: InputFile) -> bool:
     return bool(steps.NEMO.search(head)) or ("[NeMo I " in head and "Experiments will be logged at" in head)
 
 
-NEMO = Format("NeMo log", _recognises_nemo, _read, buried=True, of_runs=True, printed="training")
+_read_nemo = partial(_read, "NeMo did not print them", "Give its TimingCallback log_tokens_per_sec=True.")
+_read_others = partial(
+    _read, "the log lacks the sequence length or the GPU count", "Give the log from its start, or --gpus."
+)
+NEMO = Format("NeMo log", _recognises_nemo, _read_nemo, buried=True, of_runs=True, printed="training")
 FORMAT = Format(
-    "torchtitan or Megatron log", _recognises, _read, buried=True, of_runs=True, printed="training"
+    "torchtitan or Megatron log", _recognises, _read_others, buried=True, of_runs=True, printed="training"
 )

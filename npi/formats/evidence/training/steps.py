@@ -29,6 +29,7 @@ class Step:
     skipped: bool = field(default=False, repr=False)  # the repr identifies a run that has no dates
     """The optimiser took no step, as when fp16 overflows."""
     is_first: bool = field(default=False, repr=False)
+    on_a_bar: bool = field(default=False, repr=False)
 
 
 @dataclass
@@ -92,9 +93,9 @@ def _megatron(number: int, total: int, text: str, settings: Settings) -> Step:
 
 def _nemo(text: str) -> Step | None:
     cells = {name: finite(value) for name, value in _NEMO_CELL.findall(text)}
-    number = cells.get("global_step")
+    number, on_a_bar = cells.get("global_step"), text.startswith("Epoch")
     if number is None or "reduced_train_loss" not in cells:
-        if text.startswith("Epoch"):  # the bar is drawn before it has figures
+        if on_a_bar:  # the bar is drawn before it has figures
             return None
         raise ValueError("The step's line has no global step or no loss. Collect the log again.")
     seconds, batch = cells.get("train_step_timing in s"), cells.get("global_batch_size")
@@ -105,7 +106,9 @@ def _nemo(text: str) -> Step | None:
         "step_time": seconds,
         "loss": cells["reduced_train_loss"],
     }
-    return Step(int(number), _known(figures), diverged=figures["loss"] is None, is_first=number == 0)
+    return Step(
+        int(number), _known(figures), figures["loss"] is None, is_first=number == 0, on_a_bar=on_a_bar
+    )
 
 
 def _first_number(cell: str) -> float | None:
