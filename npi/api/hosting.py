@@ -36,7 +36,7 @@ _OPTIONS = {
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A large plan is millions of objects with no cycles. Python's default of 700 rescans them too often."""
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def configure_streamlit(theme: Mapping[str, object]) -> None:
@@ -80,4 +80,6 @@ def _tune_glibc() -> None:
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**20)  # so that a simulation's arrays go back to the system
+        # A simulation's arrays go back to the system. A large plan's do not, since each edit needs as many.
+        libc.mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)

@@ -167,7 +167,6 @@ BY_ROLE = {
     sync.source_health: (VIEWERS, P),
     sync.sync: (REPORTERS | OPERATOR, P),
     task_edits.edit_tasks: (TASK_EDITORS, P, 2, EDITS),
-    task_edits.preview_edits: (TASK_EDITORS, P, 2, EDITS),
     task_edits.revision_changes: (VIEWERS, P, 2),
     editor_session.edit_draft: (VIEWERS, P),
     editor_session.save_draft: (TASK_EDITORS, P, Draft(revision=2, edits=EDITS)),

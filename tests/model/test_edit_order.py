@@ -3,8 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from npi.model.plan.edits import TasksById, edits_between
+from npi.model.plan.edits import edits_between
 from npi.model.plan.tasks import Task
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.program import Program
 from npi.services.plans.task_edits import edited_program
 from npi.services.state.context import Caller

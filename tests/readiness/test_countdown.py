@@ -18,10 +18,11 @@ from npi.services.evidence.ingest import add_evidence
 from npi.services.imports.loading import load
 from npi.services.plans import revisions
 from npi.services.plans.revision_history import stored_revision
-from npi.services.plans.task_edits import edit_tasks, preview_edits, undo_task_edits
+from npi.services.plans.task_edits import edit_tasks, undo_task_edits
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import load_snapshot
 from tests.services.state.afresh import snapshot_afresh
+from tests.support.drafts import unsaved_moves
 from tests.support.people import reading_of
 
 HEAD = """
@@ -122,8 +123,7 @@ def test_a_load_states_time_left_and_loading_it_again_changes_nothing(store):
 
 def test_the_same_figure_can_be_stated_again_and_that_can_be_undone(store):
     story = Story(store, PORT % ", remaining: 10d", day=8)
-    again = [TaskEdit(id="port", fields={"remaining": "10d"})]
-    assert preview_edits(story.by("tpm", 15), "p", 1, again)[0].days == 5
+    assert unsaved_moves(story.by("tpm", 15), "p", "port", remaining="10d")[0].days == 5
     assert story.edit(15, "port", remaining="10d").changed
     assert not story.edit(15, "port", remaining="10d").changed
     assert story.ends("port", 16) == [26]

@@ -2,20 +2,23 @@
 
 import gc
 import random
+import re
 import weakref
 from collections import Counter
 from dataclasses import fields, replace
 from datetime import timedelta
 from functools import partial
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from npi.gating.gates.evaluation import without_evidence
+from npi.gating.gates.time_left import StatedDays
 from npi.model.diagnostics import InputError, NpiError
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
-from npi.model.plan.tasks import Task
+from npi.model.plan.tasks import Constraint, ConstraintType, Task
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Program
 from npi.readiness.assessment import assess
@@ -229,6 +232,62 @@ def test_changed_links_and_added_removed_or_moved_tasks_give_the_fresh_answer_or
                 assert answers(like) == answers(fresh), (seed, step)
                 outcomes[kind] += 1
     assert len(outcomes) == 10 and min(outcomes.values()) >= 3, outcomes
+
+
+def staffed(chance, program):
+    """With time that counts down, and people who are away."""
+    people = ("lab", "fab", "ops", None)
+    away = [
+        {"who": who, "from": START + timedelta(n), "to": START + timedelta(3 * n)}
+        for n, who in enumerate(people[:3])
+    ]
+    tasks = [task.model_copy(update={"owner": chance.choice(people)}) for task in program.tasks]
+    settings = {"updates": chance.choice((None, "weekly")), "days_off": chance.choice(((), away, away))}
+    return Program.model_validate(dict(program) | settings | {"tasks": tasks})
+
+
+def recast(chance, program):
+    shared = Task(id="t", assignments=[{"who": "lab"}, {"who": "fab"}]).assignments
+    changes = (
+        {"owner": chance.choice(("lab", "fab", "ops", "new"))},
+        {"assignments": chance.choice((None, shared))},
+        {"levelling_delay": Duration(2, "d", True)},
+        {"constraint": Constraint(type=chance.choice(get_args(ConstraintType)), date=START + timedelta(12))},
+    )
+    return with_task(program, chance.randrange(len(program.tasks)), **chance.choice(changes))
+
+
+def test_any_mix_of_edits_gives_the_fresh_answer_with_servers_people_and_time_that_counts_down():
+    outcomes = Counter()
+    for seed in range(16):
+        chance = random.Random(seed)
+        program, _, _ = random_program(seed, chance)
+        program, status = staffed(chance, program), START + timedelta(chance.randint(2, 12))
+        days = {task.id: START + timedelta(chance.randint(0, 9)) for task in program.tasks[::2]}
+        evaluation = replace(without_evidence(program), stated=StatedDays(days))
+        like = assess(program, evaluation, status)
+        for step in range(EDITS):
+            program = like.program
+            for change in chance.choices(("cell", "structure", "people"), k=chance.randint(1, 2)):
+                if change == "cell":
+                    program, evaluation, *_ = edit(chance, program, evaluation, status)
+                else:
+                    program = (
+                        recast(chance, program) if change == "people" else restructured(chance, program)[1]
+                    )
+            try:
+                fresh = assess(program, evaluation, status)
+            except NpiError as error:
+                with pytest.raises(type(error), match=re.escape(str(error))):
+                    assess(program, evaluation, status, like=like)
+                outcomes[type(error).__name__] += 1
+                continue
+            like = assess(program, evaluation, status, like=like)
+            assert answers(like) == answers(fresh), (seed, step)
+            if fresh.with_servers is not fresh:
+                assert answers(like.with_servers) == answers(fresh.with_servers), (seed, step)
+            outcomes["waits for servers" if fresh.with_servers is not fresh else "has enough"] += 1
+    assert len(outcomes) == 4 and min(outcomes.values()) >= 3, outcomes
 
 
 def test_a_new_task_is_compiled_without_reading_the_others(monkeypatch):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi.model.plan.graph_ids import gate_node
+from npi.model.plan.positions import kept_positions
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import DELIVERY_FIELDS, Task
 from npi.model.plan.worktime import wall_minutes
@@ -86,6 +87,12 @@ class _Sheet:
     times: NDArray[np.int32]
     baseline: str | None
 
+    def __len__(self) -> int:
+        return len(self.tasks) + len(self.nodes)
+
+    def __getitem__(self, row: int) -> Task:
+        return self.tasks[row] if row < len(self.tasks) else self.nodes[row - len(self.tasks)]
+
 
 def sheet_update(
     editing: Editing, gate: str | None, baseline: BaselineFigure | None, shown: str | None
@@ -105,13 +112,13 @@ def sheet_update(
         old = _Sheet((), (), new.times[:, :0], entry)
     sources, changed = _compared(old, new)
     before = old.times if sources is None else np.pad(old.times, ((0, 0), (0, 1)))[:, sources]
-    rows = [tasks[n] if n < len(tasks) else nodes[n - len(tasks)] for n in changed]
+    rows = [new[n] for n in changed]
     finishes = baseline.finishes if baseline else {}
     baselined = (finishes.get(task.id, task.baseline_finish) for task in rows)
     sheets.put(token := token_hex(8), new)
     return {
         "token": token,
-        "count": len(tasks) + len(nodes),
+        "count": len(new),
         "runs": None if sources is None else _runs(sources),
         "changed": changed,
         "columns": {key: list(map(read, rows)) for key, read in _COLUMNS.items()}
@@ -156,21 +163,17 @@ def _times(assessment: Assessment, gate: str | None) -> NDArray[np.int32]:
 def _compared(old: _Sheet, new: _Sheet) -> tuple[NDArray[np.int64] | None, list[int]]:
     """Each row's old position, or None if all are the same; and the rows whose cells may differ."""
     removed, inserted = changed_positions(old.tasks, new.tasks)
-    was, now = old.tasks + old.nodes, new.tasks + new.nodes
-    removed, inserted = (
-        [*removed, *range(len(old.tasks), len(was))],
-        [*inserted, *range(len(new.tasks), len(now))],
-    )
-    positions = {was[n].id: n for n in removed}
-    found = [positions.get(now[n].id, -1) for n in inserted]
+    removed = [*removed, *range(len(old.tasks), len(old))]
+    inserted = [*inserted, *range(len(new.tasks), len(new))]
+    positions = {old[n].id: n for n in removed}
+    found = [positions.get(new[n].id, -1) for n in inserted]
     changed = [
-        n for n, source in zip(inserted, found, strict=True) if source < 0 or _differs(was[source], now[n])
+        n for n, source in zip(inserted, found, strict=True) if source < 0 or _differs(old[source], new[n])
     ]
     if removed == inserted == found:
         return None, changed
-    sources, untouched = np.empty(len(now), dtype=np.int64), np.ones(len(now), dtype=np.bool_)
-    untouched[inserted] = False
-    sources[inserted], sources[untouched] = found, np.delete(np.arange(len(was)), removed)
+    sources = kept_positions(len(old), removed, inserted)
+    sources[inserted] = found
     return sources, changed
 
 

@@ -1,22 +1,22 @@
 """What the graph needs to know of a program's tasks, kept so that an edit need not read them all again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
+from itertools import count
 from operator import attrgetter
 
 from npi.model.plan.duration import ZERO
 from npi.model.plan.graph_ids import bug_node
 from npi.model.plan.links import Link
-from npi.model.plan.task_changes import changed_positions
+from npi.model.plan.positions import regrouped, spliced_positions
+from npi.model.plan.task_changes import MAX_SPLICED, changed_positions
 from npi.model.plan.tasks import Task, replaced_tasks
 
 Cell = tuple[str | None, str | None]
 """A phase and an axis."""
 
 _placement = attrgetter("id", "active", "parent", "phase", "axis")
-_MAX_REARRANGED = 2000
-"""With more changed tasks than this, a new index is made sooner."""
 _family = attrgetter("parent", "active")
 
 
@@ -25,7 +25,7 @@ class TaskIndex:
     """A detail task is an active task that is not the summary of another."""
 
     tasks: tuple[Task, ...]
-    ids: list[str]
+    positions: Mapping[str, int]
     active: Set[str]
     phases: Counter[str | None]
     """Those of the active tasks."""
@@ -91,35 +91,35 @@ def index_tasks(tasks: tuple[Task, ...], like: TaskIndex | None = None) -> TaskI
 def _rearranged(like: TaskIndex, tasks: tuple[Task, ...]) -> TaskIndex:
     """Takes away the index of the tasks that went, and adds that of those that came."""
     removed, inserted = changed_positions(like.tasks, tasks)
-    if len(removed) + len(inserted) > _MAX_REARRANGED:
+    if len(removed) + len(inserted) > MAX_SPLICED:
         return index_tasks(tasks)
     gone, come = [like.tasks[n] for n in removed], [tasks[n] for n in inserted]
-    ids = like.ids.copy()
-    for number in reversed(removed):
-        del ids[number]
-    for number in inserted:
-        ids.insert(number, tasks[number].id)
+    placed = {tasks[n].id: n for n in inserted}
+    if len(placed) < len(inserted) or len(like.positions) < len(like.tasks):
+        return index_tasks(tasks)  # an id is repeated
+    positions = spliced_positions(like.positions, removed, placed)
     children = like.children - Counter(map(_family, gone)) + Counter(map(_family, come))
     # A task that gains its first child, or loses its last, is indexed again too.
     if turned := {name for name, _ in children.keys() ^ like.children.keys()} - {task.id for task in come}:
-        also = [task for task in tasks if task.id in turned]
+        also = [tasks[positions[name]] for name in turned if name and name in positions]
         gone, come = gone + also, come + also
     old, new = _indexed(tuple(gone), like.children), _indexed(tuple(come), children)
     parents = {name: parent for name, parent in like.parents.items() if name not in old.parents}
+    work = regrouped(like.work, old.work, new.work, positions)
     return TaskIndex(
         tasks,
-        ids,
+        positions,
         _exchanged(like.active, old.active, new.active),
         like.phases - old.phases + new.phases,
         children,
         new.summaries,
         {**parents, **new.parents},
-        _rearranged_work(like, old, new, ids),
+        work,
         _exchanged(like.open_details, old.open_details, new.open_details),
         like.open_by_cell - old.open_by_cell + new.open_by_cell,
         like.open_by_parent - old.open_by_parent + new.open_by_parent,
         (like.bug_ids - old.bug_ids) | new.bug_ids,
-        {cell: links for cell, links in like._links.copy().items() if cell not in {*old.work, *new.work}},
+        {cell: links for cell, links in like._links.copy().items() if work.get(cell) is like.work.get(cell)},
     )
 
 
@@ -130,24 +130,6 @@ def _exchanged(names: Set[str], gone: Set[str], come: Set[str]) -> Set[str]:
     exchanged -= gone
     exchanged |= come
     return exchanged
-
-
-def _rearranged_work(
-    like: TaskIndex, old: TaskIndex, new: TaskIndex, ids: Sequence[str]
-) -> dict[Cell, list[str]]:
-    """Cells are in the order of their first tasks, so one task stands for each cell that has not changed."""
-    changed = {*old.work, *new.work}
-    cell_of = {
-        name: cell
-        for cell, names in like.work.items()
-        for name in (names if cell in changed else names[:1])
-        if name not in old.active
-    }
-    cell_of |= {name: cell for cell, names in new.work.items() for name in names}
-    work: dict[Cell, list[str]] = defaultdict(list)
-    for name in filter(cell_of.__contains__, ids):
-        work[cell_of[name]].append(name)
-    return {cell: names if cell in changed else like.work[cell] for cell, names in work.items()}
 
 
 def _indexed(tasks: tuple[Task, ...], children: Counter[tuple[str | None, bool]]) -> TaskIndex:
@@ -176,7 +158,7 @@ def _indexed(tasks: tuple[Task, ...], children: Counter[tuple[str | None, bool]]
     bug_ids = frozenset(name for name in ids if name.startswith(prefix))
     return TaskIndex(
         tasks,
-        ids,
+        dict(zip(ids, count())),
         active,
         Counter(phases),
         children,

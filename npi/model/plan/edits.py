@@ -1,7 +1,6 @@
 """Changes to a program, field by field, so that two edits conflict only if they change the same field."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -9,9 +8,10 @@ from pydantic import Field
 from npi.model.base import Frozen, Id
 from npi.model.diagnostics import NotFound, Refused
 from npi.model.formatting import one_line, truncated
-from npi.model.plan.order import TOP, children_of, out_of_order, positions_of
+from npi.model.plan.order import TOP, out_of_order
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import INHERITED, Task
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.program import Program
 
 STRUCTURAL_FIELDS = frozenset(("id", "kind", "parent", "after", "active", "calendar", "servers", *INHERITED))
@@ -54,22 +54,6 @@ class Clash(NamedTuple):
             yours = f"yours is {value_words(self.edit.fields[self.field])}"
         now, was = value_words(self.now), value_words(self.seen)
         return f'{field_words(self.field)} of "{self.title}" is now {now} (it was {was}; {yours})'
-
-
-class TasksById(Mapping[str, Task]):
-    """Looks tasks up by positions that are already known, so that a large plan is not read again."""
-
-    def __init__(self, tasks: Sequence[Task], positions: Mapping[str, int] | None = None) -> None:
-        self.tasks, self.positions = tasks, positions_of(tasks) if positions is None else positions
-
-    def __getitem__(self, task_id: str) -> Task:
-        return self.tasks[self.positions[task_id]]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.positions)
-
-    def __len__(self) -> int:
-        return len(self.tasks)
 
 
 def field_words(key: str) -> str:
@@ -158,13 +142,12 @@ def _is_some_time(value: object) -> bool:
 def _with_followers(tasks: TasksById, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
     """Adds edits, so that the tasks that share a summary's axis, phase or group follow it to a new one."""
     stated = {(edit.id, key) for edit in edits for key in INHERITED if key in edit.fields}
-    if not stated or {name for name, _ in stated}.isdisjoint(map(attrgetter("parent"), tasks.tasks)):
-        return list(edits)
     removed = {edit.id for edit in edits if edit.action == "remove"}
-    children = children_of(task for task in tasks.tasks if task.id not in removed)
     every_edit = list(edits)
     for edit in every_edit:  # it grows, so that children pass a change on to theirs
-        for child in children.get(edit.id, ()) if edit.id in tasks else ():
+        if edit.id not in tasks or edit.fields.keys().isdisjoint(INHERITED):
+            continue
+        for child in (tasks[name] for name in tasks.children(edit.id) if name not in removed):
             fields = {
                 key: edit.fields[key]
                 for key in INHERITED

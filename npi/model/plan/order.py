@@ -2,41 +2,27 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress, count
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
 
 from npi.model.plan.tasks import Task
 
 TOP = ""
 """Stands for the place above the first task."""
-_id_of = attrgetter("id")
 
 
-def positions_of(tasks: Sequence[Task]) -> dict[str, int]:
-    return dict(zip(map(_id_of, tasks), count()))
-
-
-def children_of(tasks: Iterable[Task]) -> dict[str | None, list[Task]]:
-    children = defaultdict(list)
-    for task in tasks:
-        children[task.parent].append(task)
-    return children
-
-
-def in_outline_order(roots: Sequence[Task], children: Mapping[str | None, Sequence[Task]]) -> list[Task]:
+def in_outline_order(roots: Sequence[str], children: Mapping[str | None, Sequence[str]]) -> list[str]:
     """Each root, followed by all that is under it."""
     ordered, waiting = [], list(reversed(roots))
     while waiting:
-        ordered.append(task := waiting.pop())
-        waiting += reversed(children.get(task.id, ()))
+        ordered.append(name := waiting.pop())
+        if name in children:
+            waiting += reversed(children[name])
     return ordered
 
 
-def reordered(tasks: Sequence[Task], below: Mapping[str, str]) -> list[Task]:
+def reordered(tasks: Sequence[Task], positions: Mapping[str, int], below: Mapping[str, str]) -> list[Task]:
     """Lists each task in `below` after the one that it names. If that one is not there, it comes last."""
-    named = {*below, *below.values()}
-    marks = list(compress(count(), map(named.__contains__, map(_id_of, tasks))))
+    marks = sorted(positions[name] for name in {*below, *below.values()} if name in positions)
     followers: dict[str, list[Task]] = defaultdict(list)
     for task in (tasks[n] for n in marks if tasks[n].id in below):
         followers[below[task.id]].append(task)

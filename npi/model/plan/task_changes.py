@@ -4,11 +4,16 @@ Revisions of a plan share their unchanged tasks, so these compare identities and
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import compress, count
-from operator import is_not
 from typing import Protocol, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from npi.model.plan.identities import differing, identities
 from npi.model.plan.order import out_of_order
+
+MAX_SPLICED = 2000
+"""With more changed positions than this, it is quicker to read every task."""
 
 
 class _HasId(Protocol):
@@ -17,24 +22,28 @@ class _HasId(Protocol):
 
 
 _Item = TypeVar("_Item", bound=_HasId)
+_Value = TypeVar("_Value")
 
 
 def changed_positions(old: Sequence[_Item], new: Sequence[_Item]) -> tuple[list[int], list[int]]:
     """Those to remove from `old` and those to insert from `new`. The rest are the same, in the same order."""
     if len(old) == len(new):
-        replaced = [] if old is new else list(compress(count(), map(is_not, old, new)))
+        replaced = differing(old, new)
         if all(old[n].id == new[n].id for n in replaced):
             return replaced, replaced
-    shorter = min(len(old), len(new))
-    head = _first_difference(old, new, shorter)
-    tail = min(_first_difference(reversed(old), reversed(new), shorter), shorter - head)
-    before, after = (list(map(id, tasks[head : len(tasks) - tail])) for tasks in (old, new))
-    position = dict(zip(before, count(head)))
-    kept = list(map(position.__getitem__, filter(position.__contains__, after)))
-    removed = sorted(set(range(head, len(old) - tail)).difference(kept) | out_of_order(kept))
-    for number in removed:
-        position.pop(before[number - head], None)
-    return removed, [number for number, task in enumerate(after, head) if task not in position]
+    before, after = identities(old), identities(new)
+    head = _common_length(before, after)
+    tail = _common_length(before[head:][::-1], after[head:][::-1])
+    before, after = before[head : len(old) - tail], after[head : len(new) - tail]
+    _, sources, targets = np.intersect1d(before, after, return_indices=True)
+    source_of = np.full(len(after), -1)
+    source_of[targets] = sources
+    kept = source_of[source_of >= 0]
+    stays = np.zeros(len(before) + 1, dtype=np.bool_)  # the last is for what has no source
+    stays[kept] = True
+    stays[_moved(kept)] = False
+    removed, inserted = (head + np.flatnonzero(~each) for each in (stays[:-1], stays[source_of]))
+    return removed.tolist(), inserted.tolist()
 
 
 def changed_tasks(old: Sequence[_Item], new: Sequence[_Item]) -> list[tuple[_Item | None, _Item]]:
@@ -44,5 +53,24 @@ def changed_tasks(old: Sequence[_Item], new: Sequence[_Item]) -> list[tuple[_Ite
     return [(before.get(new[n].id), new[n]) for n in inserted]
 
 
-def _first_difference(old: Iterable[_Item], new: Iterable[_Item], default: int) -> int:
-    return next(compress(count(), map(is_not, old, new)), default)
+def spliced(
+    values: Sequence[_Value], removed: Sequence[int], inserted: Iterable[tuple[int, _Value]]
+) -> list[_Value]:
+    """A copy with those `changed_positions`, of which each inserted one has its value. They should be few."""
+    copied = list(values)
+    for number in reversed(removed):
+        del copied[number]
+    for number, value in inserted:
+        copied.insert(number, value)
+    return copied
+
+
+def _common_length(old: NDArray[np.uintp], new: NDArray[np.uintp]) -> int:
+    shorter = min(len(old), len(new))
+    return int(np.append(old[:shorter] != new[:shorter], True).argmax())
+
+
+def _moved(kept: NDArray[np.int64]) -> list[int]:
+    """As `out_of_order`, which need not see the numbers that all others are on the right side of."""
+    settled = (kept == np.maximum.accumulate(kept)) & (kept == np.minimum.accumulate(kept[::-1])[::-1])
+    return list(out_of_order(kept[~settled].tolist()))

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import compress
-from operator import is_not
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
@@ -13,6 +11,7 @@ from npi.model.base import Frozen, Id, Ids, OneOrMany
 from npi.model.dates import Day, Moment, date_of
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import Age, Duration, Length
+from npi.model.plan.identities import differing
 from npi.model.plan.links import WrittenLink
 from npi.model.plan.resources import Assignments, DaysOff, ResourceCalendar, Splits
 
@@ -240,7 +239,7 @@ def replaced_tasks(old: Sequence[Task], new: Sequence[Task]) -> list[tuple[Task,
     """
     if len(old) != len(new):
         return None
-    return [] if old is new else [(old[n], new[n]) for n in compress(range(len(new)), map(is_not, old, new))]
+    return [(old[n], new[n]) for n in differing(old, new)]
 
 
 def with_inherited_placement(tasks: Sequence[Task]) -> tuple[Task, ...]:

@@ -1,6 +1,5 @@
 """Checks that the names in a program refer to something."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter, itemgetter
@@ -12,6 +11,7 @@ from npi.model.nodes.kinds import RESERVED_PREFIXES, linkable_nodes
 from npi.model.plan.calendar import Calendar, public_holidays
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import Task, checked_task
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.criteria import Criterion
 from npi.model.program.limits import overlong_lists, too_many_servers
 from npi.model.program.program import Program
@@ -45,10 +45,11 @@ def reference_faults(program: Program) -> list[Fault]:
     ]
 
 
-def new_reference_faults(old: Program, new: Program) -> list[Fault]:
+def new_reference_faults(old: Program, new: Program, tasks: TasksById | None = None) -> list[Fault]:
     """As `reference_faults(new)`, where `old` has none and differs only in its tasks and risks.
 
     It checks the changed tasks beside stand-ins for those that they name. Only a fault costs a whole check.
+    `tasks` are those of `old`, if they are at hand.
     """
     removed, inserted = changed_positions(old.tasks, new.tasks)
     if 2 * len(inserted) > len(new.tasks):
@@ -57,12 +58,10 @@ def new_reference_faults(old: Program, new: Program) -> list[Fault]:
     before, after = {old.tasks[n].id for n in removed}, {task.id for task in changed}
     named = {*_named_by([*changed, *new.criteria]), *(task.parent for task in changed), *after}
     named.update(risk.task for risk in new.risks)
-    others = Counter(filter(named.__contains__, map(attrgetter("id"), new.tasks))) - Counter(after)
+    tasks, gone = tasks or TasksById(old.tasks), before - after
+    others = (name for name in named - before if name in tasks)
     part = new.model_copy(update={"tasks": (*changed, *(checked_task({"id": name}) for name in others))})
-    gone = before - after
-    still_named = gone and not gone.isdisjoint(
-        chain(_named_by(new.tasks), map(attrgetter("parent"), new.tasks))
-    )
+    still_named = gone and not before.issuperset(chain(tasks.waiting_for(gone), *map(tasks.children, gone)))
     if still_named or reference_faults(part) or any(overlong_lists(vars(new))):
         return reference_faults(new)
     return []

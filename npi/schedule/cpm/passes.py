@@ -17,14 +17,19 @@ class Passes:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        nodes = network.nodes
         self._floor = _start_floors(network)
-        self._finish_floored = np.flatnonzero(nodes.finish_floor > -NEVER)
-        self._start_capped = np.flatnonzero(nodes.late_start_cap < NEVER)
-        self._no_ceiling = np.full_like(nodes.duration, NEVER)
+        self._no_ceiling = np.full_like(network.nodes.duration, NEVER)
+
+    @classmethod
+    def of(cls, network: Network, *likes: "Passes | None") -> "Passes":
+        """With the sweeps of the first of those whose network has the same edges and pins."""
+        for like in filter(None, likes):
+            if like.network.edges is network.edges and np.array_equal(like.network.pinned, network.pinned):
+                return like.for_network(network)
+        return cls(network)
 
     def for_network(self, network: Network) -> "Passes":
-        """With the sweeps built so far, for a network that differs in lengths, start floors or ceilings."""
+        """With the sweeps built so far, for a network that differs only in its nodes' lengths and limits."""
         same = copy(self)
         same.network = network
         if network.nodes.start_floor is not self.network.nodes.start_floor:
@@ -53,7 +58,7 @@ class Passes:
 
     def floors(self, durations: Ints) -> Ints:
         """The earliest start that the plan's start, the status date and a node's own dates allow."""
-        floor, late = self._floor.copy(), self._finish_floored
+        floor, late = self._floor.copy(), np.flatnonzero(self.network.nodes.finish_floor > -NEVER)
         floor[late] = np.maximum(
             floor[late], shifted(self.network.nodes.finish_floor[late], -durations[late] << BITS)
         )
@@ -73,10 +78,12 @@ class Passes:
                 return early
 
     def _ceilings(self, durations: Ints) -> Ints:
-        nodes = self.network.nodes
-        if not self.network.pinned.any():
+        nodes, pinned = self.network.nodes, np.flatnonzero(self.network.pinned)
+        if not pinned.size:
             return self._no_ceiling
-        return np.minimum(nodes.start_ceiling, shifted(nodes.finish_ceiling, -durations << BITS))
+        ceilings, lengths = nodes.start_ceiling.copy(), durations[pinned] << BITS
+        ceilings[pinned] = np.minimum(ceilings[pinned], shifted(nodes.finish_ceiling[pinned], -lengths))
+        return ceilings
 
     def backward(self, durations: Ints, early: Times, caps: Ints, *, through_pins: bool = False) -> Times:
         """Late dates, each the last instant that is equal in working time. `caps` limits the finishes.
@@ -91,8 +98,8 @@ class Passes:
 
     def deadlines(self, durations: Ints) -> Ints:
         """The finish caps that the tasks' own deadlines and constraints set."""
-        nodes, capped = self.network.nodes, self._start_capped
-        caps = nodes.late_finish_cap.copy()
+        nodes = self.network.nodes
+        caps, capped = nodes.late_finish_cap.copy(), np.flatnonzero(nodes.late_start_cap < NEVER)
         caps[capped] = np.minimum(caps[capped], nodes.late_start_cap[capped] + (durations[capped] << BITS))
         return caps
 

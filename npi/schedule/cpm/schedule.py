@@ -61,12 +61,11 @@ def schedule_plan(
     compiled = patch_plan(earlier, plan, status_date, pins_hold=pins_hold) if earlier else None
     compiled = compiled or compile_plan(plan, status_date, pins_hold=pins_hold, like=earlier)
     network = compiled.network
-    if not like or network.edges is not like.network.edges:
-        schedule = Schedule(Passes(network))
-    elif network.nodes is not like.network.nodes:
-        schedule = Schedule(like.passes.for_network(network))
-    else:
+    if like and network.edges is like.network.edges and network.nodes is like.network.nodes:
         schedule = like.for_network(network)
+    else:
+        counting = compiled.countdown.passes if compiled.countdown else None
+        schedule = Schedule(Passes.of(network, like.passes if like else None, counting))
     schedule.compiled = compiled
     return schedule
 

@@ -59,7 +59,8 @@ class Sweep:
         self._lagged = ((edges.lag != 0) | (edges.share != 0)).take(numbers)
         self._far = (~edges.from_finish if backward else edges.to_finish).take(numbers)
         self._still = Move(np.broadcast_to(-1, len(read)), np.broadcast_to(0, len(read)))
-        self._usual_lag = self._move(edges.lag.take(numbers)) if self._lagged.any() else self._still
+        self._with_lag, self._to_far = np.flatnonzero(self._lagged), np.flatnonzero(self._far)
+        self._usual_lag = self._move(self._with_lag, edges.lag[numbers[self._with_lag]])
         self._narrow = self._is_narrow()
 
     @cached_property
@@ -67,14 +68,20 @@ class Sweep:
         return self._all_edges.where(self.numbers)
 
     def moves(self, durations: Ints, lags: Ints) -> Moves:
-        lag = self._usual_lag if lags is self._all_edges.lag else self._move(lags[self.numbers])
-        length = self._move(-durations[self.written] * self._far) if self._far.any() else self._still
-        return Moves(lag, length)
+        lag = self._usual_lag
+        if lags is not self._all_edges.lag:
+            lag = self._move(self._with_lag, lags[self.numbers[self._with_lag]])
+        return Moves(lag, self._move(self._to_far, -durations[self.written[self._to_far]]))
 
-    def _move(self, minutes: Ints) -> Move:
+    def _move(self, edges: Ints, minutes: Ints) -> Move:
         """Of the instants that are equal in working time it lands on the first; going back, the last."""
+        if not edges.size:
+            return self._still
+        move = Move(np.full_like(self.numbers, -1), np.zeros_like(self.numbers))
         low_bits = (minutes != 0) * GAP
-        return Move(~low_bits, low_bits - (minutes << BITS) if self.backward else minutes << BITS)
+        move.keep[edges] = ~low_bits
+        move.add[edges] = low_bits - (minutes << BITS) if self.backward else minutes << BITS
+        return move
 
     def run(self, ends: Ends, moves: Moves) -> tuple[Ints, Ints]:
         """The near and far ends of every node."""

@@ -12,26 +12,33 @@ from npi.model.plan.staffing import ELAPSED_CALENDAR
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import BITS, NEVER, OUT_OF_RANGE, Ints
 from npi.schedule.network.network import Edges, Flags, Network, Nodes, Role, Shared, batches
-from npi.schedule.network.ordering import cycle_error, longest_chain_levels
+from npi.schedule.network.ordering import cycle_error, longest_chain_levels, settled_levels
 from npi.schedule.network.outline import ints
 from npi.schedule.network.structure import Structure
 
 LimitsTable = Mapping[str, NDArray[Any]]
 """A column for each field of `Limits`, and a row for each node of a structure. NEVER stands for None."""
 LENGTHS = {"duration", "whole_length", "counted", "ran_out"}
+BEHIND_EDGES = {"calendar", "started", "finished", "ignores_predecessors", "ignores_successors"}
+"""Where no lag is a percentage, the edges and levels follow from these columns alone."""
 
 
 def assemble(
-    plan: Plan, tasks: tuple[Task, ...], structure: Structure, table: LimitsTable, like: Network | None = None
+    plan: Plan,
+    tasks: tuple[Task, ...],
+    structure: Structure,
+    table: LimitsTable,
+    guess: Ints | None = None,
+    same_edges: Network | None = None,
 ) -> Network:
-    """`like` is a network of the same structure, whose levels are used again if they still hold."""
+    """`guess` has likely levels for the structure's nodes. `same_edges` lends its edges and levels."""
     count, assembly = len(tasks), _Assembly(structure, table)
-    level = assembly.levels(like)
+    level = same_edges.nodes.level if same_edges else assembly.levels(guess)
     if level.min(initial=0) < 0:
         stuck = level[assembly.source] < 0
         raise cycle_error(tasks, assembly.task, assembly.source[stuck], assembly.target[stuck])
     nodes = assembly.nodes(level)
-    edges = assembly.edges(nodes)
+    edges = same_edges.edges if same_edges else assembly.edges(nodes)
     _check_range(structure, nodes.duration, edges)
     hubs = ((task, node) for (task, kind), node in structure.hubs.items() if kind == "first start")
     return Network(
@@ -100,9 +107,7 @@ class _Assembly:
         self._from_finish = self._by_edge(structure.from_finish, False)
         self._to_finish = self._by_edge(structure.to_finish, False)
         reads = np.flatnonzero(~structure.from_finish)
-        self._read = structure.source[reads]
-        """The nodes of the structure whose start some edge reads."""
-        moved = reads[table["started"][self._read]]
+        moved = reads[table["started"][structure.source[reads]]]
         self.source[self._placed(moved)] = count + started.searchsorted(structure.source[moved])
         first_hub = count + len(started)
         self._own_hubs = first_hub + np.flatnonzero(~structure.summary[structure.hub_task])
@@ -122,15 +127,10 @@ class _Assembly:
     def _by_edge(self, column: NDArray[Any], to_actual_starts: Any) -> NDArray[Any]:
         return _inserted(column, len(self._structure.link), len(self.started), to_actual_starts)
 
-    def levels(self, like: Network | None) -> Ints:
-        if like:
-            is_start = like.nodes.role == Role.ACTUAL_START
-            was_started = np.zeros_like(self._table["started"])
-            was_started[like.nodes.task[is_start]] = True
-            if (was_started == self._table["started"])[self._read].all():
-                level = like.nodes.level[~is_start]
-                return self._by_node(level, level[self.started] + 1)
-        return longest_chain_levels(len(self.task), self.source, self.target)
+    def levels(self, guess: Ints | None) -> Ints:
+        if guess is None:
+            return longest_chain_levels(len(self.task), self.source, self.target)
+        return settled_levels(self._by_node(guess, guess[self.started] + 1), self.source, self.target)
 
     def nodes(self, level: Ints) -> Nodes:
         table, by_node = self._table, self._by_node
@@ -264,6 +264,8 @@ class _Assembly:
 
 
 def _inserted(column: NDArray[Any], place: int, count: int, values: Any) -> NDArray[Any]:
-    return np.concatenate(
-        [column[:place], np.broadcast_to(values, count), column[place:]], dtype=column.dtype
-    )
+    longer = np.empty(len(column) + count, dtype=column.dtype)
+    longer[:place] = column[:place]
+    longer[place : place + count] = values
+    longer[place + count :] = column[place:]
+    return longer

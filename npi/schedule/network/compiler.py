@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
+from npi.model.plan.positions import kept_positions
 from npi.model.plan.staffing import has_staffing, is_elapsed, levelling_delay, staffing_inputs
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.cpm.passes import Passes
 from npi.schedule.network import constraints, structure
-from npi.schedule.network.assembly import LENGTHS, LimitsTable, assemble, with_lengths
+from npi.schedule.network.assembly import BEHIND_EDGES, LENGTHS, LimitsTable, assemble, with_lengths
 from npi.schedule.network.constraints import Limits, limits_of
 from npi.schedule.network.countdown import Countdown, count_down, counted_along
-from npi.schedule.network.network import Network
-from npi.schedule.network.outline import patch_outline, read_outline
+from npi.schedule.network.network import Network, Role
+from npi.schedule.network.outline import ints, patch_outline, read_outline
 from npi.schedule.network.structure import Structure
 
 _plan_structure, _task_structure = attrgetter(*structure.PLAN_FIELDS), attrgetter(*structure.TASK_FIELDS)
@@ -56,15 +57,16 @@ def compile_plan(
         match, tasks = None, _active(plan.tasks)
         outline = read_outline(plan, tasks)
     built = Structure(plan, tasks, outline, status_date, pins_hold)
-    same = np.full(len(tasks), -1)
+    same, guess = np.full(len(tasks), -1), None
     if like and match:
+        guess = _likely_levels(like, built, match.was)
         same = np.where(built.summary | like.structure.summary[match.was], -1, match.was)
         same[match.changed] = -1
     known = None
     if like and _same_terms(like.network, plan, status_date, pins_hold):
         known = like.table if like.structure.added_calendars == built.added_calendars else None
     table = _table(built, tasks, same, known)
-    compiled = _counted_down(_with_summary_lags(assemble(plan, tasks, built, table)), built, table)
+    compiled = _counted_down(_with_summary_lags(assemble(plan, tasks, built, table, guess)), built, table)
     if like and match:
         compiled.network.reuse_server_needs(like.network, same)
     return compiled
@@ -93,8 +95,7 @@ def _matched(old: Network, plan: Plan) -> _Match | None:
         removed, inserted = changed_positions(old.tasks, tasks := _active(tasks))
     if len(inserted) == len(tasks):
         return None
-    was = np.empty(len(tasks), dtype=np.int64)
-    was[np.delete(np.arange(len(tasks)), inserted)] = np.delete(np.arange(len(old.tasks)), removed)
+    was = kept_positions(len(old.tasks), removed, inserted)
     was[inserted] = positions = [old.index.get(tasks[number].id, -1) for number in inserted]
     relinked = [
         number
@@ -162,9 +163,21 @@ def _reassembled(old: Network, was: LimitsTable, built: Structure, table: Limits
     }
     if not differing:
         return old
-    if differing <= LENGTHS and not built.lags.share.any():
+    if built.lags.share.any() or not differing.isdisjoint(BEHIND_EDGES):
+        return _with_summary_lags(assemble(old.plan, old.tasks, built, table, _levels(old)))
+    if differing <= LENGTHS:
         return with_lengths(old, built, table)
-    return _with_summary_lags(assemble(old.plan, old.tasks, built, table, old))
+    return assemble(old.plan, old.tasks, built, table, same_edges=old)
+
+
+def _levels(network: Network) -> Ints:
+    """Of its structure's nodes."""
+    return network.nodes.level[network.nodes.role != Role.ACTUAL_START]
+
+
+def _likely_levels(like: Compiled, built: Structure, was: Ints) -> Ints:
+    hubs = ints(like.structure.hubs.get((was.item(task), kind), -1) for task, kind in built.hubs)
+    return np.append(_levels(like.stated), 0)[np.append(was, hubs)]
 
 
 def _counted_down(

@@ -35,7 +35,7 @@ def count_down(network: Network, table: LimitsTable, like: Passes | None) -> Cou
     if not (work.counts | work.dated | work.added | work.completed).any():
         return None
     unheld = replace(network, nodes=replace(network.nodes, start_floor=work.floors()))
-    passes = like.for_network(unheld) if like and like.network.edges is network.edges else Passes(unheld)
+    passes = Passes.of(unheld, like)
     if work.completed.any():
         passes = work.with_completion_days(passes)
     return Countdown(work.table_at(passes), passes)

@@ -12,6 +12,7 @@ from npi.schedule.network.network import stable_order
 
 _NODES_PER_LEVEL, _FREE_NODES = 40, 200
 """One level in numpy takes as long as that many nodes in Python. The first few levels may be narrower."""
+_MAX_SETTLING_ROUNDS = 5
 
 
 class CycleError(InputError):
@@ -38,6 +39,24 @@ def longest_chain_levels(count: int, source: Ints, target: Ints) -> Ints:
     if not ready.size:
         return levels
     return _levels_by_node(*(each.tolist() for each in (levels, ready, waiting, successors, offsets)))
+
+
+def settled_levels(guess: Ints, source: Ints, target: Ints) -> Ints:
+    """As `longest_chain_levels`, and quicker if the guess is nearly right.
+
+    Only those levels put each node one above its highest predecessor, and with a cycle none do.
+    """
+    levels = np.zeros_like(guess)
+    np.maximum.at(levels, target, (guess + 1).take(source))
+    for _ in range(_MAX_SETTLING_ROUNDS):
+        if not (moved := levels != guess).any():
+            return levels
+        reached = np.zeros_like(moved)
+        reached[target[moved.take(source)]] = True
+        edges = np.flatnonzero(reached.take(target))
+        guess, levels = levels, np.where(reached, 0, levels)
+        np.maximum.at(levels, target[edges], guess[source[edges]] + 1)
+    return longest_chain_levels(len(guess), source, target)
 
 
 def _levels_by_node(

@@ -1,6 +1,6 @@
 """Each task's parent, calendar and links as arrays. A later version of the plan reads only what changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, repeat
 from operator import attrgetter, itemgetter
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from npi.model.plan.duration import ZERO
 from npi.model.plan.links import Link
+from npi.model.plan.positions import moved_positions
 from npi.model.plan.staffing import PROJECT_CALENDAR, calendar_numbers
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import Ints
@@ -34,7 +35,7 @@ class LinkColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class Outline:
-    index: dict[str, int]
+    index: Mapping[str, int]
     parent: Ints
     office: Ints
     """Each task's working calendar, even if it runs in elapsed time."""
@@ -55,7 +56,7 @@ def ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, dtype=np.int64)
 
 
-def read_outline(plan: Plan, tasks: Sequence[Task], index: dict[str, int] | None = None) -> Outline:
+def read_outline(plan: Plan, tasks: Sequence[Task], index: Mapping[str, int] | None = None) -> Outline:
     """`index` is that of the whole plan, if these are only some of its active tasks."""
     read = attrgetter("id", "parent", "calendar", "levelling_delay", "after")
     ids, parents, calendars, delays, held = zip(*map(read, tasks), strict=True) if tasks else [()] * 5
@@ -70,18 +71,15 @@ def read_outline(plan: Plan, tasks: Sequence[Task], index: dict[str, int] | None
 
 def patch_outline(like: Outline, plan: Plan, tasks: Sequence[Task], was: Ints, changed: list[int]) -> Outline:
     """`was` is each task's position in `like`, or -1. The `changed` tasks include the new ones."""
-    kept = np.flatnonzero(was >= 0)
-    index = like.index
-    if not np.array_equal(was, np.arange(len(like.parent))):
-        ids = np.array(list(index), dtype=object)[was]
-        ids[changed] = [tasks[number].id for number in changed]
-        index = dict(zip(ids.tolist(), count()))
-    now = np.append(np.full(len(like.parent), ABSENT), [ABSENT, NO_PARENT])  # so that these two stay as is
-    now[was[kept]] = kept
-    parent, links = now[like.parent], like.links._replace(source=now[like.links.source])
+    index, parent, links = like.index, like.parent, like.links
+    if not np.array_equal(was, np.arange(len(parent))):
+        index = moved_positions(index, was, {tasks[n].id: n for n in np.flatnonzero(was < 0).tolist()})
+        now = np.append(np.full(len(parent), ABSENT), [ABSENT, NO_PARENT])  # so that these two stay as is
+        now[was[was >= 0]] = np.flatnonzero(was >= 0)
+        parent, links = now[parent], links._replace(source=now[links.source])
     # A task that names an absent one is read again too, since that one may now be there.
-    names_absent = parent == ABSENT
-    names_absent[like.link_holders[links.source == ABSENT]] = True
+    names_absent, first_link = parent == ABSENT, like.first_link
+    names_absent[first_link.searchsorted(np.flatnonzero(links.source == ABSENT), side="right") - 1] = True
     again = names_absent[was]
     again[changed] = True
     numbers = np.flatnonzero(again)
@@ -93,14 +91,26 @@ def patch_outline(like: Outline, plan: Plan, tasks: Sequence[Task], was: Ints, c
         return column
 
     link_count = by_task(like.link_count, read.link_count)
-    first = by_task(like.first_link, len(links.source) + read.first_link)
-    rows = np.repeat(first - np.cumsum(link_count) + link_count, link_count) + np.arange(link_count.sum())
-    links = LinkColumns._make(np.concatenate(pair).take(rows) for pair in zip(links, read.links, strict=True))
+    runs = _runs(by_task(first_link, len(links.source) + read.first_link), link_count, len(links.source))
+    links = LinkColumns._make(
+        np.concatenate([pair[0][:0], *(pair[is_new][rows] for is_new, rows in runs)])
+        for pair in zip(links, read.links, strict=True)
+    )
     office, has_delay = by_task(like.office, read.office), by_task(like.has_delay, read.has_delay)
     return Outline(index, by_task(parent, read.parent), office, has_delay, link_count, links)
 
 
-def _link_columns(links: Sequence[Link], index: dict[str, int], minutes_per_day: int) -> LinkColumns:
+def _runs(first: Ints, counts: Ints, old_rows: int) -> list[tuple[bool, slice]]:
+    """Joins neighbouring stretches of rows. Those from `old_rows` on are new, and are counted from there."""
+    first, ends = first[counts > 0], (first + counts)[counts > 0]
+    begins_run = (first != np.append(-1, ends[:-1])) | (first == old_rows)
+    spans = zip(first[begins_run].tolist(), ends[np.roll(begins_run, -1)].tolist(), strict=True)
+    return [
+        (True, slice(a - old_rows, b - old_rows)) if a >= old_rows else (False, slice(a, b)) for a, b in spans
+    ]
+
+
+def _link_columns(links: Sequence[Link], index: Mapping[str, int], minutes_per_day: int) -> LinkColumns:
     source = ints(map(index.get, map(itemgetter(0), links), repeat(ABSENT)))
     types = (np.bool_, np.bool_, np.bool_, np.int64, np.bool_, np.float64)
     columns = LinkColumns._make([source, *(np.zeros(len(links), each) for each in types)])

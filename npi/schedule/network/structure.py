@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from npi.model.plan.staffing import (
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.network.constraints import Limits, TaskContext, summary_limits, unused_constraint
-from npi.schedule.network.network import Role, batches
+from npi.schedule.network.network import Role, stable_order
 from npi.schedule.network.outline import ABSENT, NO_PARENT, LinkColumns, Outline, ints
 
 PLAN_FIELDS = ("start", "minutes_per_day", "calendar", "calendars", "resource_calendars", "days_off")
@@ -53,6 +54,19 @@ class OwnLag(NamedTuple):
     share: float
 
 
+def _families(parent: Ints) -> tuple[Ints, dict[int, Ints]]:
+    """The children, in a row and by summary. Summaries are in the order of their first children."""
+    children = np.flatnonzero(parent >= 0)
+    first = np.full(len(parent), len(parent))
+    np.minimum.at(first, parent[children], children)
+    children = children[stable_order(first[parent[children]])]
+    firsts = np.flatnonzero(np.diff(parent[children], prepend=NO_PARENT))
+    spans = pairwise([*firsts.tolist(), len(children)])
+    return children, dict(
+        zip(parent[children[firsts]].tolist(), (children[a:b] for a, b in spans), strict=True)
+    )
+
+
 class Structure:
     """It holds no plan and no task, and never changes once built, so many networks can share it.
 
@@ -75,10 +89,7 @@ class Structure:
         """Those of every summary and hub."""
         self.hubs: dict[tuple[int, Hub], int] = {}
         self.warnings: list[Diagnostic] = list(staffing.unused_days_off(tasks))
-        children = np.flatnonzero(self.parent >= 0)
-        families = [children[batch] for batch in batches(self.parent[children]) if batch.size]
-        families.sort(key=lambda family: family[0])
-        self._children: dict[int, list[int]] = {int(self.parent[each[0]]): each.tolist() for each in families}
+        children, self._children = _families(self.parent)
         self.summary = np.zeros(len(tasks), dtype=np.bool_)
         self.summary[list(self._children)] = True
         self._implied: list[tuple[int, int, LinkType]] = []
@@ -102,7 +113,7 @@ class Structure:
             self._add_delay(task, tasks[task])
         self._add_summaries(tasks)
         self._check_links(plan, tasks)
-        self._add_edges(np.concatenate([children[:0], *families]))
+        self._add_edges(children)
         self.hub_task = ints(task for task, _ in self.hubs)
         self.hub_role = ints(Role.FIRST_START if kind == "first start" else Role.HUB for _, kind in self.hubs)
         self.summary_due = self._summary_deadlines()
@@ -160,11 +171,14 @@ class Structure:
 
     def _leaves(self, summary: int) -> list[tuple[int, tuple[int, ...]]]:
         """The detail tasks below it, each with the manual summaries that lie between."""
-        reached: list[tuple[int, tuple[int, ...]]] = [(child, ()) for child in self._children[summary]]
+        reached: list[tuple[int, tuple[int, ...]]] = [
+            (child, ()) for child in self._children[summary].tolist()
+        ]
         for task, between in reached:
             above = (*between, task) if task in self._manual else between
             # A summary that is its own ancestor is reported later, as a cycle.
-            reached += ((child, above) for child in self._children.get(task, ()) if task != summary)
+            if task != summary and task in self._children:
+                reached += ((child, above) for child in self._children[task].tolist())
         return [each for each in reached if each[0] not in self._children]
 
     def _add_summaries(self, tasks: Sequence[Task]) -> None:
@@ -179,13 +193,16 @@ class Structure:
 
     def _summary_deadlines(self) -> Ints:
         due = np.full_like(self.parent, NEVER)
+        if all(self.limits[summary].late_finish_cap == NEVER for summary in self._children):
+            return due
         reached = [(summary, NEVER) for summary in self._children if self.parent[summary] < 0]
         for summary, wall in reached:
             if (limits := self.limits[summary]).late_finish_cap < NEVER:
                 wall = min(wall, self.calendars[limits.calendar].wall(limits.late_finish_cap))
             if wall < NEVER:
                 due[self._children[summary]] = wall
-            reached += ((child, wall) for child in self._children.keys() & self._children[summary])
+            children = self._children[summary]
+            reached += ((child, wall) for child in children[self.summary[children]].tolist())
         return due
 
     def _check_links(self, plan: Plan, tasks: Sequence[Task]) -> None:
@@ -244,7 +261,7 @@ class Structure:
             outer = self.hubs[parent, kind]
             link: LinkType = "FF" if kind == "finishes after" else "FS"
             if kind == "first start":
-                inner = [self._hub_node(child, kind, unwired) for child in self._children[parent]]
+                inner = [self._hub_node(child, kind, unwired) for child in self._children[parent].tolist()]
                 self._implied += ((node, outer, "SS") for node in inner)
             elif parent in self._manual:
                 for leaf, between in self._leaves(parent):
@@ -254,7 +271,7 @@ class Structure:
                     )
                     self._implied.append((outer, node, link))
             else:
-                inner = [self._hub_node(child, kind, unwired) for child in self._children[parent]]
+                inner = [self._hub_node(child, kind, unwired) for child in self._children[parent].tolist()]
                 self._implied += ((outer, node, link) for node in inner)
         return top
 

@@ -225,7 +225,7 @@ def _validate_revision(tx: ProgramTransaction, prepared: _Prepared) -> list[Guar
         stated = with_changes(tx.stated_days, [prepared.stated])
         present_assessment(tx, prepared.revision, replace(last.evaluation, stated=stated))
     else:
-        raise_errors(fault.diagnostic for fault in new_reference_faults(old, program))
+        raise_errors(fault.diagnostic for fault in new_reference_faults(old, program, tx.tasks))
         like = tx.cache.peek("without evidence") or last
         tx.cache.put("without evidence", _schedule_without_evidence(program, tx.entries, like))
     return needed

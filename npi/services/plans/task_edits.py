@@ -1,8 +1,8 @@
 """Editing tasks in the tool: progress, estimates, links, new tasks, and undoing all that."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import cast
 
 from npi.formats.validation import validated
 from npi.model.diagnostics import Diagnostic, InputError, Refused, raise_errors
@@ -12,26 +12,25 @@ from npi.model.plan.changes import WHOLE_TASK, TaskChange, changes_in, only, sum
 from npi.model.plan.edits import (
     STRUCTURAL_FIELDS,
     TaskEdit,
-    TasksById,
     edits_between,
     refuse_clashes,
     with_implied,
     written,
 )
-from npi.model.plan.order import children_of, reordered
+from npi.model.plan.order import reordered
+from npi.model.plan.positions import spliced_positions
 from npi.model.plan.task_changes import changed_tasks
 from npi.model.plan.tasks import INHERITED, Task, with_inherited_placement
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.program import Program
 from npi.model.program.references import missing_estimates, new_reference_faults
 from npi.readiness.assessment import Assessment, assess
-from npi.readiness.what_if.impact import Move, moves_between
 from npi.services.auth.permissions import require_owner
 from npi.services.imports.bases import Bases
 from npi.services.plans.revision_history import program_at
 from npi.services.plans.revisions import Revision, revise
 from npi.services.state.cache import Cache
 from npi.services.state.context import Caller, Context
-from npi.services.state.snapshots import current_snapshot
 from npi.services.state.stated_days import stated_changes, stated_days, with_changes
 from npi.services.state.transaction import ProgramTransaction, read_program, write_program
 
@@ -47,6 +46,8 @@ OWNERS_FIELDS = {
     "promised",
     "received",
 }
+_Changed = Mapping[str, Task | None]
+"""By id. None removes the task."""
 
 
 def edit_tasks(
@@ -54,33 +55,16 @@ def edit_tasks(
 ) -> Revision:
     """`base_revision` is the one that the editor saw. Others' later edits stay, unless they clash."""
     with write_program(context, program_id, verify=False) as tx:
-        tasks = TasksById(tx.program.tasks)
-        return save_edits(tx, base_revision, with_implied(tasks, edits), reason, tasks)
+        return save_edits(tx, base_revision, with_implied(tx.tasks, edits), reason)
 
 
 def save_edits(
-    tx: ProgramTransaction,
-    base_revision: int,
-    edits: Sequence[TaskEdit],
-    reason: str = "",
-    tasks: TasksById | None = None,
+    tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit], reason: str = ""
 ) -> Revision:
-    """Stores just these edits, inside `write_program`. `tasks` are the program's, if they are at hand."""
-    tasks = tasks or TasksById(tx.program.tasks)
-    program = _edited(tx, base_revision, edits, tasks)
+    """Stores just these edits, inside `write_program`."""
+    program = _edited(tx, base_revision, edits)
     restated = dict.fromkeys(_restated(tx.program, program, edits), tx.today)
-    return revise(tx, program, reason or summary_of(list(changes_in(edits, tasks))), restated)
-
-
-def preview_edits(
-    context: Context, program_id: str, base_revision: int, edits: Sequence[TaskEdit]
-) -> tuple[Move, ...]:
-    """What saving them would do to each open gate, and to the plan's finish."""
-    with read_program(context, program_id) as tx:
-        tasks = TasksById(tx.program.tasks)
-        program = _edited(tx, base_revision, with_implied(tasks, edits), tasks)
-    before = current_snapshot(context, program_id).assessment
-    return moves_between(before.with_servers, assess_edited(before, program, edits).with_servers)
+    return revise(tx, program, reason or summary_of(list(changes_in(edits, tx.tasks))), restated)
 
 
 def assess_edited(
@@ -141,12 +125,9 @@ def _undoing(edits: Sequence[TaskEdit], change: TaskChange) -> list[TaskEdit]:
     return parts
 
 
-def _edited(
-    tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit], tasks: TasksById | None = None
-) -> Program:
-    program, base = tx.program, program_at(tx, base_revision)
-    tasks = tasks or TasksById(program.tasks)
-    refuse_clashes(tasks if base is program else TasksById(base.tasks), tasks, edits)
+def _edited(tx: ProgramTransaction, base_revision: int, edits: Sequence[TaskEdit]) -> Program:
+    program, base, tasks = tx.program, program_at(tx, base_revision), tx.tasks
+    refuse_clashes(tasks if base is program else tasks.for_tasks(base.tasks), tasks, edits)
     return edited_program(tx.context.caller, program, tasks, edits)
 
 
@@ -170,56 +151,61 @@ def edited_program(caller: Caller, program: Program, tasks: TasksById, edits: Se
         except InputError as error:
             faults += error.diagnostics
     raise_errors(faults)
-    listed = _listed(tasks, changed, {edit.id: edit.below for edit in edits if edit.below is not None})
-    raise_errors(_orphans(listed, [tasks[name] for name in changed if name in tasks and not changed[name]]))
+    raise_errors(_orphans(tasks, changed))
     structural = any(edit.action != "update" or STRUCTURAL_FIELDS & edit.fields.keys() for edit in edits)
-    placed = _with_inherited(listed, lambda name: changed.get(name, tasks.get(name)), edits)
+    below = {edit.id: edit.below for edit in edits if edit.below is not None}
+    placed = _listed(tasks, changed | _inheriting(tasks, changed, edits), below)
     edited = program.model_copy(update={"tasks": placed})
     touched = {edit.id for edit in edits if edit.action == "add" or "estimate" in edit.fields}
-    found = new_reference_faults(program, edited) if structural else []
+    found = new_reference_faults(program, edited, tasks) if structural else []
     if any((task := changed[name]) and task.estimate is None for name in touched):
         found += (each for each in missing_estimates(edited) if placed[int(each.path[1])].id in touched)
     raise_errors(fault.diagnostic for fault in found)
     return edited
 
 
-def _listed(tasks: TasksById, changed: Mapping[str, Task | None], below: Mapping[str, str]) -> list[Task]:
-    slots: list[Task | None] = list(tasks.tasks)
+def _listed(tasks: TasksById, changed: _Changed, below: Mapping[str, str]) -> tuple[Task, ...]:
+    listed, added = list(tasks.tasks), []
     for name, task in changed.items():
-        if name in tasks:
-            slots[tasks.positions[name]] = task
-        else:
-            slots.append(task)
-    listed = [task for task in slots if task is not None] if None in changed.values() else slots
-    return reordered(cast(list[Task], listed), below) if below else cast(list[Task], listed)
+        if task and name in tasks:
+            listed[tasks.positions[name]] = task
+        elif task:
+            added.append(task)
+    gone = sorted(tasks.positions[name] for name, task in changed.items() if not task and name in tasks)
+    for number in reversed(gone):
+        del listed[number]
+    listed += added
+    if not below:
+        return tuple(listed)
+    last = {task.id: number for number, task in enumerate(added, len(listed) - len(added))}
+    return tuple(reordered(listed, spliced_positions(tasks.positions, gone, last), below))
 
 
-def _orphans(tasks: Sequence[Task], removed: Sequence[Task]) -> Iterator[Diagnostic]:
-    names = {task.id for task in removed}
-    children = children_of(task for task in tasks if task.parent in names) if names else {}
-    for summary in removed:
-        if left := children.get(summary.id):
-            message = f'"{summary.title}" is the summary of {pluralize(len(left), "task")}'
+def _orphans(tasks: TasksById, changed: _Changed) -> Iterator[Diagnostic]:
+    adopted = Counter(task.parent for task in changed.values() if task)
+    for summary in (tasks[name] for name, task in changed.items() if not task and name in tasks):
+        if left := adopted[summary.id] + sum(name not in changed for name in tasks.children(summary.id)):
+            message = f'"{summary.title}" is the summary of {pluralize(left, "task")}'
             yield Diagnostic("unknown-parent", message, "Remove them too, or give them another parent.")
 
 
-def _with_inherited(
-    tasks: Sequence[Task], find: Callable[[str], Task | None], edits: Sequence[TaskEdit]
-) -> tuple[Task, ...]:
+def _inheriting(tasks: TasksById, changed: _Changed, edits: Sequence[TaskEdit]) -> dict[str, Task]:
     """Only the tasks that were added or moved, and those under them, can have anything to inherit."""
-    moved = (find(edit.id) for edit in edits if edit.fields.keys() & {"parent", *INHERITED})
-    related = {task.id: task for task in moved if task}
-    below = related
-    while below:
-        below = {task.id: task for task in tasks if task.parent in below and task.id not in related}
-        related |= below
+
+    def find(name: str) -> Task | None:
+        return changed.get(name, tasks.get(name))
+
+    related: dict[str, Task] = {}
+    names = [edit.id for edit in edits if edit.fields.keys() & {"parent", *INHERITED}]
+    for name in names:  # it grows
+        if name not in related and (task := find(name)):
+            related[name] = task
+            names += tasks.children(name) if name in tasks else ()
     for task in list(related.values()):
         while task.parent and task.parent not in related and (parent := find(task.parent)):
             related[parent.id] = task = parent
-    before = list(related.values())
-    pairs = zip(before, with_inherited_placement(before), strict=True)
-    placed = {id(old): new for old, new in pairs if new is not old}
-    return tuple(map(placed.get, map(id, tasks), tasks) if placed else tasks)
+    placed = with_inherited_placement(list(related.values()))
+    return {task.id: task for task in placed if task is not related[task.id]}
 
 
 def _check_applicable(edit: TaskEdit, task: Task | None) -> None:

@@ -5,10 +5,21 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from npi.model.ledger.events import Entry, Revised, events_of
-from npi.services.state.cache import history
+from npi.model.plan.tasks_by_id import TasksById
+from npi.model.program.program import Program
+from npi.services.state.cache import Cache, history
 from npi.store.revisions import StoredRevision, apply_deltas, parse_checkpoint, verified_documents
 
 _MIN_REVISION_WEIGHT = 2_000
+
+
+def tasks_by_id(cache: Cache, program: Program) -> TasksById:
+    """After an edit it reads only the tasks that changed."""
+    tasks: TasksById = cache.peek("tasks by id") or TasksById(program.tasks)
+    if tasks.tasks is not program.tasks:
+        tasks = tasks.for_tasks(program.tasks)
+    cache.put("tasks by id", tasks)
+    return tasks
 
 
 def load_revision(

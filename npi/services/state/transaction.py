@@ -31,13 +31,14 @@ from npi.model.diagnostics import NotFound, Refused
 from npi.model.fleet import UnitsTable
 from npi.model.ledger.events import NOTE_EVENTS, Actor, Entry, Event, Revised, events_of
 from npi.model.ledger.watermark import Watermark
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.program import Program
 from npi.services.auth.permissions import Audience
 from npi.services.state.bug_cache import AlteredBugs, load_bugs
 from npi.services.state.cache import Cache, history, program_cache
 from npi.services.state.checkpoints import checkpoint_of, lapses_since
 from npi.services.state.context import Context
-from npi.services.state.revision_cache import load_revision
+from npi.services.state.revision_cache import load_revision, tasks_by_id
 from npi.services.state.stated_days import followed_nodes, stated_days
 from npi.services.state.unit_cache import UNIT_EVENTS, AlteredUnits, load_units
 from npi.store.copying import last_restore
@@ -150,6 +151,10 @@ class ProgramTransaction:
     @property
     def program(self) -> Program:
         return self.revision.program
+
+    @property
+    def tasks(self) -> TasksById:
+        return tasks_by_id(self.cache, self.program)
 
     def program_of(self, revised: Revised) -> Program:
         return self._load_revision(revised).program

@@ -14,7 +14,7 @@ from npi.model.diagnostics import Diagnostic, InputError, NotFound, Refused
 from npi.model.formatting import format_date
 from npi.model.ledger.events import Entry, events_of
 from npi.model.ledger.week import AxisReported, Colour, WorkAnswer, WorkAnswered, WorkKind
-from npi.model.plan.edits import TaskEdit, TasksById
+from npi.model.plan.edits import TaskEdit
 from npi.model.plan.tasks import Constraint
 from npi.readiness.task_answers import answered_fields
 from npi.readiness.work import bug_item
@@ -118,7 +118,7 @@ def _bad_date(message: str, remedy: str) -> InputError:
 def _task(tx: ProgramTransaction, task_id: str) -> _Subject:
     assessment, caller = snapshot_of(tx).assessment, tx.context.caller
     schedule = assessment.with_servers.schedule
-    tasks = TasksById(tx.program.tasks)
+    tasks = tx.tasks
     if task_id not in tasks or task_id not in schedule.network.index:
         raise NotFound("active task", task_id, (each.id for each in tasks.tasks if each.active))
     if (task := tasks[task_id]).kind == "delivery":
@@ -137,7 +137,7 @@ def _task(tx: ProgramTransaction, task_id: str) -> _Subject:
             changed = tuple(dated if each is task else each for each in tasks.tasks)
             revise(tx, tx.program.model_copy(update={"tasks": changed}), sentence)
         elif fields:
-            save_edits(tx, tx.revised.revision, [TaskEdit(id=task_id, fields=fields)], sentence, tasks)
+            save_edits(tx, tx.revised.revision, [TaskEdit(id=task_id, fields=fields)], sentence)
         if answer != "finish_on":
             return ""
         ends = snapshot_of(tx).assessment.with_servers.schedule.finish_of(task_id).date()

@@ -8,6 +8,7 @@ from npi.model.nodes.task_index import index_tasks
 from npi.model.plan.links import Link
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import Task
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program import references
 from npi.model.program.program import Program
 from tests.readiness.assessed import RULE
@@ -64,6 +65,26 @@ def test_a_patched_index_equals_a_fresh_one():
             assert index == fresh and list(index.work) == list(fresh.work), (seed, step)
             for cell in fresh.work:
                 assert index.links_from_work(cell, "") == fresh.links_from_work(cell, ""), (seed, step)
+
+
+@pytest.mark.parametrize("count", [12, 1200])
+def test_what_is_taken_over_from_an_earlier_version_equals_what_is_read_afresh(count):
+    def answers(tasks):
+        lookups = [(name in tasks, tasks.positions.get(name), tasks.children(name)) for name in asked]
+        found = tasks.called("x"), tasks.waiting_for({"t3"}), tasks.waiting_for({"t3", "t4"})
+        return list(tasks.positions.items()), len(tasks.positions), tasks.numbered, lookups, found
+
+    choices = {"parent": [None, "t0", "t1"], "name": ["X", "y"], "after": [(Link("t3"),), (Link("t4"),), ()]}
+    first = tuple(Task(id=f"t{n}") for n in range(count))
+    for seed in range(2 + 400 // count):
+        chance, tasks = random.Random(seed), TasksById(first)
+        for step in range(25):
+            asked = [*tasks.ids[:: count // 12], "absent"]
+            before = answers(tasks)
+            later = tasks.for_tasks(rearranged(chance, tasks.tasks, **choices))
+            assert answers(later) == answers(TasksById(later.tasks)), (seed, step)
+            assert answers(tasks) == before, (seed, step)
+            tasks = later
 
 
 def test_checking_the_changed_tasks_finds_what_checking_all_finds():

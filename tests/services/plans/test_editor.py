@@ -4,7 +4,7 @@ import pytest
 
 from npi.model.diagnostics import Refused
 from npi.model.plan.edits import TaskEdit, written
-from npi.model.plan.order import children_of, in_outline_order
+from npi.model.plan.tasks_by_id import TasksById
 from npi.services.plans.editor import session
 from npi.services.plans.editor.commands import Command
 from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS, Draft
@@ -63,8 +63,8 @@ class Editor:
 
     @property
     def outline(self):
-        children = children_of(self.last.edited.program.tasks)
-        listed = in_outline_order(children[None], children)
+        tasks = TasksById(self.last.edited.program.tasks)
+        listed = [tasks[name] for name in tasks.numbered]
         return " ".join(f"{task.parent}/{task.id}" if task.parent else task.id for task in listed)
 
     def save(self):

@@ -3,10 +3,11 @@ import pytest
 from npi.model.diagnostics import InputError, Refused
 from npi.model.plan.edits import TaskEdit
 from npi.services.plans.program_edits import copy_program, edit_program, start_program
-from npi.services.plans.task_edits import edit_tasks, preview_edits, revision_changes, undo_task_edits
+from npi.services.plans.task_edits import edit_tasks, revision_changes, undo_task_edits
 from npi.services.state.context import Caller, Context
 from npi.services.state.snapshots import current_snapshot, load_snapshot
 from tests.support.api import session_for
+from tests.support.drafts import unsaved_moves
 
 PROGRAM = """
 id: p
@@ -71,7 +72,7 @@ def test_an_edit_of_a_task_removed_meanwhile_is_refused(acting):
 
 
 def test_a_preview_gives_the_gates_move_and_saves_nothing(acting):
-    moves = preview_edits(acting(), "p", 1, edit("a", remaining="9d"))
+    moves = unsaved_moves(acting(), "p", "a", remaining="9d")
     assert [(move.after.title, move.days) for move in moves] == [("DVT gate", 4), ("Finish", 4)]
     assert load_snapshot(acting(), "p").revision == 1
 
@@ -79,7 +80,7 @@ def test_a_preview_gives_the_gates_move_and_saves_nothing(acting):
 def test_a_preview_gives_the_finish_of_a_plan_that_leads_to_no_gate(acting, npi, write):
     bare = "{id: bare, start: 2027-03-08, tpms: [tpm], tasks: [{id: a, estimate: 5d}]}"
     assert npi("load", write("bare.yaml", bare)).code == 0
-    moves = preview_edits(acting(), "bare", 1, edit("a", estimate="7d"))
+    moves = unsaved_moves(acting(), "bare", "a", estimate="7d")
     assert [(move.after.title, move.days) for move in moves] == [("Finish", 2)]
 
 

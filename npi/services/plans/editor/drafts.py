@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from npi.model.base import Frozen, unused_id
-from npi.model.plan.edits import Clash, TaskEdit, TasksById, clashes_of, written
+from npi.model.plan.edits import Clash, TaskEdit, clashes_of, written
 from npi.model.plan.links import parse_link
-from npi.model.plan.order import TOP, children_of, in_outline_order
+from npi.model.plan.order import TOP
+from npi.model.plan.tasks_by_id import TasksById
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
 
@@ -36,16 +37,6 @@ class EditedPlan:
 
     assessment: Assessment
     tasks: TasksById
-    outline: list[str] = field(default_factory=list)
-    """A cache for `numbered`. Plans whose rows stand in the same places share it."""
-
-    @property
-    def numbered(self) -> list[str]:
-        """The ids, in the order of the grid's rows."""
-        if not self.outline:
-            children = children_of(self.tasks.tasks)
-            self.outline[:] = [task.id for task in in_outline_order(children.get(None, ()), children)]
-        return self.outline
 
     @property
     def program(self) -> Program:

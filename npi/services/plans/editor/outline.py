@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from npi.model.diagnostics import Refused
 from npi.model.formatting import truncated_list
-from npi.model.plan.edits import TaskEdit, TasksById
+from npi.model.plan.edits import TaskEdit
 from npi.model.plan.links import Link, LinkType
-from npi.model.plan.order import TOP, children_of, in_outline_order
+from npi.model.plan.order import TOP
 from npi.model.plan.tasks import Task
+from npi.model.plan.tasks_by_id import TasksById
 from npi.services.plans.editor.cells import written_links
 from npi.services.plans.editor.rows import NEW_ESTIMATE
 
@@ -26,8 +27,7 @@ class Outline:
         """They come last under it."""
         self._check_outside(summary)
         positions = self._tasks.positions
-        last = next((task for task in reversed(self._tasks.tasks) if task.parent == summary.id), summary)
-        moves, above = list[TaskEdit](), last.id
+        moves, above = list[TaskEdit](), (summary.id, *self._tasks.children(summary.id))[-1]
         for task in self._roots:
             if moves or positions[task.id] < positions[above]:
                 moves.append(TaskEdit(id=task.id, below=above))
@@ -40,12 +40,11 @@ class Outline:
         if not inner:
             raise Refused("Those rows are not under a summary.")
         positions, moves, last = self._tasks.positions, [], dict[str, str]()
-        children = children_of(self._tasks.tasks)
         for task, summary in inner:
             above = last.get(summary.id, summary.id)
             between = range(positions[above] + 1, positions[task.id])
             if positions[task.id] < positions[above] or any(
-                positions[each.id] in between for each in children[summary.parent]
+                positions[each] in between for each in self._tasks.children(summary.parent)
             ):
                 moves.append(TaskEdit(id=task.id, below=above))
             last[summary.id] = task.id
@@ -54,8 +53,8 @@ class Outline:
     def move(self, beside: Task, after: bool) -> list[TaskEdit]:
         self._check_outside(beside)
         moving = [task.id for task in self._roots]
-        earlier = self._tasks.tasks[: self._tasks.positions[beside.id] + after]
-        above = next((task.id for task in reversed(earlier) if task.id not in self._ids), TOP)
+        earlier = self._tasks.ids[: self._tasks.positions[beside.id] + after]
+        above = next((name for name in reversed(earlier) if name not in self._ids), TOP)
         moves = (TaskEdit(id=name, below=below) for below, name in pairwise((above, *moving)))
         return [
             *self._under({task.id: beside.parent for task in self._roots if task.parent != beside.parent}),
@@ -64,19 +63,13 @@ class Outline:
 
     def remove(self, with_children: bool) -> list[TaskEdit]:
         """Children that are kept move up to the nearest summary that stays."""
-        children = children_of(self._tasks.tasks)
-        gone = {
-            task.id for task in (in_outline_order(self._roots, children) if with_children else self._chosen)
-        }
+        tasks = self._tasks
+        gone = set(tasks.with_all_under([task.id for task in self._roots])) if with_children else self._ids
         edits = [TaskEdit(id=name, action="remove") for name in sorted(gone)]
-        for task in (child for name in gone for child in children.get(name, ()) if child.id not in gone):
-            parent = next((name for name in self._summaries(task.id, {}) if name not in gone), None)
-            edits.append(TaskEdit(id=task.id, fields={"parent": parent}))
-        waiting = [
-            task
-            for task in self._tasks.tasks
-            if task.id not in gone and not gone.isdisjoint([link.predecessor for link in task.after])
-        ]
+        for child in (child for name in gone for child in tasks.children(name) if child not in gone):
+            parent = next((name for name in self._summaries(child, {}) if name not in gone), None)
+            edits.append(TaskEdit(id=child, fields={"parent": parent}))
+        waiting = [tasks[name] for name in tasks.waiting_for(gone) if name not in gone]
         edits += (
             _linked(task, [link for link in task.after if link.predecessor not in gone]) for task in waiting
         )
@@ -130,8 +123,8 @@ class Outline:
         if not parents:
             return
         yield from (TaskEdit(id=name, fields={"parent": parent}) for name, parent in parents.items())
-        moved = in_outline_order([self._tasks[name] for name in parents], children_of(self._tasks.tasks))
-        pairs = {(task.id, summary) for task in moved for summary in self._summaries(task.id, parents)}
+        moved = self._tasks.with_all_under(list(parents))
+        pairs = {(name, summary) for name in moved for summary in self._summaries(name, parents)}
         pairs |= {(summary, name) for name, summary in pairs}
         for task in (self._tasks[name] for name in sorted({name for name, _ in pairs})):
             kept = [link for link in task.after if (task.id, link.predecessor) not in pairs]
@@ -144,9 +137,9 @@ class Outline:
 
     def _emptied(self, leaving: set[str], adopting: set[str | None]) -> Iterator[TaskEdit]:
         """A summary that loses its last task is a task again, and needs an estimate."""
-        staying = {task.parent for task in self._tasks.tasks if task.id not in leaving} | adopting
+        parents = {parent for each in leaving if (parent := self._tasks[each].parent)} - adopting - leaving
         for name in sorted(
-            {parent for each in leaving if (parent := self._tasks[each].parent)} - staying - leaving
+            each for each in parents if each and leaving.issuperset(self._tasks.children(each))
         ):
             if (task := self._tasks[name]).estimate is None and task.kind == "task" and not task.manual:
                 self.notes.append(

@@ -5,8 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, cycle, repeat
-from operator import attrgetter
+from itertools import chain, cycle, repeat
 
 from propcache.api import cached_property
 
@@ -125,19 +124,17 @@ class Entry:
     @cached_property
     def _numbered(self) -> list[str]:
         """The ids in the order of the grid, once the new rows are in it."""
-        ids = self.plan.numbered.copy()
+        ids = self.plan.tasks.numbered
+        if all(row.id for row in self.rows):
+            return ids
+        ids = ids.copy()
         position = ids.index(self.before) if self.before else len(ids)
         ids[position:position] = (name for row, name in zip(self.rows, self._ids, strict=True) if not row.id)
         return ids
 
     def _called(self, name: str) -> list[str]:
         """Rows that are entered with it go before the plan's."""
-        if entered := self._entered_names.get(name):
-            return entered
-        names, tasks = self._plan_names, self.plan.tasks.tasks
-        return (
-            [task.id for task in compress(tasks, map(name.__eq__, names))] if name in self._any_name else []
-        )
+        return self._entered_names.get(name) or self.plan.tasks.called(name)
 
     @cached_property
     def _entered_names(self) -> dict[str, list[str]]:
@@ -145,14 +142,6 @@ class Entry:
         for row, name in zip(self.rows, self._ids, strict=True):
             entered[row.cells.get("name", "").strip().casefold()].append(name)
         return entered
-
-    @cached_property
-    def _plan_names(self) -> list[str]:
-        return list(map(str.casefold, map(attrgetter("name"), self.plan.tasks.tasks)))
-
-    @cached_property
-    def _any_name(self) -> set[str]:
-        return set(self._plan_names)
 
 
 def pasted(

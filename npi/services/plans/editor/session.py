@@ -1,12 +1,13 @@
 """Applying a command to a draft, and saving the draft. Nothing is stored before that."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from npi.model.diagnostics import Diagnostic, InputError, NpiError, Refused
 from npi.model.plan.changes import PLACE, WHOLE_TASK
-from npi.model.plan.edits import TaskEdit, TasksById, edits_between, refuse_clashes, with_implied
+from npi.model.plan.edits import TaskEdit, edits_between, refuse_clashes, with_implied
+from npi.model.plan.tasks_by_id import TasksById
+from npi.model.program.program import Program
 from npi.services.figures.verdicts import page_snapshot
 from npi.services.plans.editor.commands import Command, Planned, planned
 from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS, Draft, EditedPlan, rebased
@@ -15,12 +16,15 @@ from npi.services.plans.revisions import Revision
 from npi.services.plans.task_edits import assess_edited, edited_program, save_edits
 from npi.services.state.cache import Cache
 from npi.services.state.context import Caller, Context
+from npi.services.state.revision_cache import tasks_by_id
 from npi.services.state.snapshots import ProgramSnapshot
 from npi.services.state.transaction import write_program
 from npi.store.revisions import digest_of
 
-_MAX_CACHED_DRAFTS = 8
-"""Of one program. Any other is worked out again from its edits."""
+_MAX_CACHED_EDITORS, _MAX_CACHED_DRAFTS, _MIN_CACHED_DRAFTS = 4, 8, 2
+"""Of one program, and of each of those people. Any other draft is worked out again from its edits."""
+_MAX_CACHED_TASKS = 100_000
+"""In one person's drafts. Each task takes about 1.5 KB."""
 
 
 @dataclass
@@ -53,15 +57,12 @@ def edit_draft(
 ) -> Editing:
     """Without a command, it only brings the draft up to date."""
     snapshot = page_snapshot(context, program_id, worker_runs).snapshot
-    program = snapshot.assessment.program
-    tasks, outline = snapshot.cached(
-        "tasks by id", lambda: (TasksById(program.tasks), list[str]()), depends_on="ledger"
-    )
-    saved, seen = EditedPlan(snapshot.assessment, tasks, outline), tasks
+    tasks = tasks_by_id(snapshot.cache, snapshot.assessment.program)
+    saved, seen = EditedPlan(snapshot.assessment, tasks), tasks
     draft = draft or Draft(revision=snapshot.revision)
     if draft.revision != snapshot.revision:
         if draft.edits or command:
-            seen = TasksById(stored_revision(context, program_id, draft.revision)[1].tasks)
+            seen = tasks.for_tasks(stored_revision(context, program_id, draft.revision)[1].tasks)
         draft = rebased(draft, seen, tasks, snapshot.revision)
     editing = Editing(context.caller, snapshot, draft, saved, saved)
     try:
@@ -79,13 +80,13 @@ def edit_draft(
 def save_draft(context: Context, program_id: str, draft: Draft, reason: str = "") -> Revision:
     """Others' later edits stay. If any clashes with the draft, nothing is saved."""
     with write_program(context, program_id, verify=False) as tx:
-        tasks, revision = TasksById(tx.program.tasks), tx.revised.revision
+        tasks, revision = tx.tasks, tx.revised.revision
         if draft.revision != revision:
-            draft = rebased(draft, TasksById(program_at(tx, draft.revision).tasks), tasks, revision)
+            draft = rebased(draft, tasks.for_tasks(program_at(tx, draft.revision).tasks), tasks, revision)
         if draft.conflicts:
             listed = "".join(f"\n  {each.text}" for each in draft.conflicts)
             raise Refused(f"Nothing was saved. First choose whose change stands:{listed}")
-        return save_edits(tx, revision, draft.edits, reason, tasks)
+        return save_edits(tx, revision, draft.edits, reason)
 
 
 def _run(editing: Editing, command: Command, seen: TasksById) -> None:
@@ -96,16 +97,12 @@ def _run(editing: Editing, command: Command, seen: TasksById) -> None:
     if editing.fault:
         raise Refused("First undo the unsaved change that no longer fits the plan, under Review.")
     now = editing.saved.tasks
-    if seen is not now and command.names_rows and _outline(seen) != _outline(now):
+    if seen is not now and command.names_rows and seen.numbered != now.numbered:
         raise Refused("Someone has just added or moved rows, so their numbers have changed. Enter it again.")
     plan = planned(command, editing.edited)
     if seen is not now:
         refuse_clashes(seen, now, [edit for edit in plan.edits if edit.id in seen and edit.id in now])
     return _apply(editing, plan)
-
-
-def _outline(tasks: TasksById) -> list[tuple[str, str | None]]:
-    return [(task.id, task.parent) for task in tasks.tasks]
 
 
 def _apply(editing: Editing, plan: Planned) -> None:
@@ -118,15 +115,16 @@ def _apply(editing: Editing, plan: Planned) -> None:
             net[edit.id] = own.model_copy(update={"fields": own.fields | {"remaining": left}})
     draft = editing.draft.model_copy(update={"edits": tuple(net.values())})
     _check_size(draft)
-    in_place = all(edit.action == "update" and edit.below is None for edit in edits)
-    tasks = TasksById(program.tasks, editing.edited.tasks.positions if in_place else None)
-    outline = (
-        editing.edited.outline if in_place and all("parent" not in edit.fields for edit in edits) else []
-    )
-    assessment = assess_edited(editing.saved.assessment, program, draft.edits, editing.edited.assessment)
-    editing.draft, editing.edited = draft, EditedPlan(assessment, tasks, outline)
+    editing.draft, editing.edited = draft, _assessed(editing, program, draft, editing.edited)
     editing.notes, editing.added = plan.notes, [edit.id for edit in edits if edit.action == "add"]
-    _cache(editing).put(_key(editing, draft.edits), editing.edited)
+    _cache(editing).put(_key(draft), editing.edited)
+
+
+def _assessed(editing: Editing, program: Program, draft: Draft, like: EditedPlan) -> EditedPlan:
+    assessment = assess_edited(editing.saved.assessment, program, draft.edits, like.assessment)
+    plan = EditedPlan(assessment, like.tasks.for_tasks(program.tasks))
+    _cache(editing).put("last", plan, weight=0)  # an undo differs least from it
+    return plan
 
 
 def _states_again(editing: Editing, name: str, left: object, net: TaskEdit | None) -> bool:
@@ -139,12 +137,10 @@ def _replay(editing: Editing, draft: Draft) -> None:
     def compute() -> EditedPlan:
         saved = editing.saved
         program = edited_program(editing.caller, saved.program, saved.tasks, draft.edits)
-        return EditedPlan(assess_edited(saved.assessment, program, draft.edits), TasksById(program.tasks))
+        return _assessed(editing, program, draft, _cache(editing).peek("last") or saved)
 
     _check_size(draft)
-    editing.edited = (
-        _cache(editing).get_or_compute(_key(editing, draft.edits), compute) if draft.edits else editing.saved
-    )
+    editing.edited = _cache(editing).get_or_compute(_key(draft), compute) if draft.edits else editing.saved
     editing.draft, editing.fault = draft, ""
 
 
@@ -190,11 +186,14 @@ def _check_size(draft: Draft) -> None:
 
 
 def _cache(editing: Editing) -> Cache:
-    return editing.snapshot.cached(
-        "drafts", lambda: Cache(_MAX_CACHED_DRAFTS), depends_on=("schedule", "ledger")
+    """Each caller has their own, since what they may change was checked."""
+    size = _MAX_CACHED_TASKS // max(1, len(editing.saved.tasks))
+    size = min(max(size, _MIN_CACHED_DRAFTS), _MAX_CACHED_DRAFTS)
+    editors = editing.snapshot.cached(
+        "drafts", lambda: Cache(_MAX_CACHED_EDITORS), depends_on=("schedule", "ledger")
     )
+    return editors.get_or_compute(editing.caller.name, lambda: Cache(size))
 
 
-def _key(editing: Editing, edits: Sequence[TaskEdit]) -> tuple[str | None, str]:
-    """It names the caller, since what they may change was checked."""
-    return editing.caller.name, digest_of(Draft(revision=0, edits=tuple(edits)).model_dump_json())
+def _key(draft: Draft) -> str:
+    return digest_of(Draft(revision=0, edits=draft.edits).model_dump_json())

@@ -76,7 +76,7 @@ function outline({ table, folded, insertingBefore }, matches, line) {
     const next = line(row);
     if (next.key === insertingBefore) lines.push(blank(insertingBefore));
     lines.push(next);
-    foldedAt = folded.has(next.key) ? table.depth[row] : Infinity;
+    foldedAt = folded.size && folded.has(next.key) ? table.depth[row] : Infinity;
   }
   return lines;
 }

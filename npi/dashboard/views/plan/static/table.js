@@ -3,6 +3,7 @@
 const TIMES = ["start", "finish", "resumes", "float", "left", "flags"];
 const NO_FLOAT = 2 ** 31 - 1;
 const FLAGS = { scheduled: 1, done: 2, overdue: 4, critical: 8, takesTime: 16, takenAsDone: 32 };
+const MAX_ARGUMENTS = 10_000;
 export const TOP = -1;
 
 export class Table {
@@ -15,17 +16,18 @@ export class Table {
   children = new Map();
   /** The gates, criteria and sign-offs, which follow the tasks. */
   nodes = [];
+  #parents = [];
 
   /** Returns whether rows came, went or moved. */
   async apply({ token, count, runs, changed, columns, times }) {
     const differences = await unpacked(times);
     const reparented = changed.some((row, n) => this.columns.parent?.[row] !== columns.parent[n]);
     for (const [key, values] of Object.entries(columns)) {
-      if (runs) this.columns[key] = rearranged(this.columns[key], runs, new Array(count).fill(null));
+      if (runs) this.columns[key] = rearranged(this.columns[key], runs);
       changed.forEach((row, n) => (this.columns[key][row] = values[n]));
     }
     TIMES.forEach((key, n) => {
-      if (runs) this.times[key] = rearranged(this.times[key], runs, new Int32Array(count));
+      if (runs) this.times[key] = rearrangedTimes(this.times[key], runs, count);
       const values = this.times[key];
       for (let row = 0; row < count; row++) values[row] += differences[n * count + row];
     });
@@ -37,11 +39,12 @@ export class Table {
   #buildOutline() {
     const { id, parent, node } = this.columns;
     this.rowOf = new Map();
+    this.#parents = new Int32Array(this.count);
     id.forEach((name, row) => this.rowOf.set(name, row));
     this.children = new Map([[TOP, []]]);
     this.nodes = [];
     for (let row = 0; row < this.count; row++) {
-      const above = this.rowOf.get(parent[row]) ?? TOP;
+      const above = (this.#parents[row] = this.rowOf.get(parent[row]) ?? TOP);
       if (node[row]) this.nodes.push(row);
       else if (this.children.has(above)) this.children.get(above).push(row);
       else this.children.set(above, [row]);
@@ -53,7 +56,8 @@ export class Table {
     while (waiting.length) {
       const row = waiting.pop();
       this.number[row] = this.outline.push(row);
-      for (const child of this.children.get(row)?.toReversed() ?? []) {
+      if (!this.children.has(row)) continue;
+      for (const child of this.children.get(row).toReversed()) {
         this.depth[child] = this.depth[row] + 1;
         waiting.push(child);
       }
@@ -78,7 +82,7 @@ export class Table {
   }
 
   parentOf(row) {
-    return this.rowOf.get(this.columns.parent[row]) ?? TOP;
+    return this.#parents[row] ?? TOP;
   }
 
   /** Working days to the chosen gate, or null if it is done or does not lead there. */
@@ -95,13 +99,21 @@ export class Table {
   }
 }
 
-function rearranged(old, runs, fresh) {
+function rearranged(old, runs) {
+  const parts = runs.map(([source, length]) => (source < 0 ? Array(length).fill(null) : old.slice(source, source + length)));
+  let joined = [];
+  for (let n = 0; n < parts.length; n += MAX_ARGUMENTS) joined = joined.concat(...parts.slice(n, n + MAX_ARGUMENTS));
+  return joined;
+}
+
+function rearrangedTimes(old, runs, count) {
+  const times = new Int32Array(count);
   let at = 0;
   for (const [source, length] of runs) {
-    for (let n = 0; source >= 0 && n < length; n++) fresh[at + n] = old[source + n];
+    if (source >= 0) times.set(old.subarray(source, source + length), at);
     at += length;
   }
-  return fresh;
+  return times;
 }
 
 async function unpacked(base64) {
