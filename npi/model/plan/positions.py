@@ -80,7 +80,7 @@ class _Moved(Mapping[str, int]):
         ids = np.empty(self._length + 1, dtype=object)  # the last takes those that have gone
         for names, numbers in ((self.base, self.now), (self.added, list(self.added.values()))):
             ids[numbers] = np.fromiter(names, dtype=object, count=len(names))
-        return iter(ids[:-1].tolist())
+        yield from ids[:-1].tolist()
 
     def __len__(self) -> int:
         return self._length

@@ -172,7 +172,7 @@ def _reassembled(old: Network, was: LimitsTable, built: Structure, table: Limits
 
 def _levels(network: Network) -> Ints:
     """Of its structure's nodes."""
-    return network.nodes.level[network.nodes.role != Role.ACTUAL_START]
+    return network.nodes.level.compress(network.nodes.role != Role.ACTUAL_START)
 
 
 def _likely_levels(like: Compiled, built: Structure, was: Ints) -> Ints:
