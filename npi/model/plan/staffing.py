@@ -5,7 +5,7 @@ MS Project, and the task ends with the last of them. Its node then runs on the h
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from npi.model.base import name_key
@@ -75,7 +75,9 @@ def _placed_as_a_whole(task: Task) -> bool:
 class Staffing:
     """Its calendars begin with the plan's, and grow by those that tasks turn out to need."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, laid_out: Mapping[Hashable, WorkTime] | None = None) -> None:
+        """`laid_out` holds calendars that an earlier one `added`, for a plan with the same start."""
+        self._laid_out = laid_out or {}
         self._plan, self._offices = plan, {None: PROJECT_CALENDAR} | calendar_numbers(plan)
         self._days_off: dict[str, list[DaysOff]] = defaultdict(list)
         for each in plan.days_off:
@@ -151,7 +153,7 @@ class Staffing:
         if calendar == self.calendars[office].calendar:
             return office
         if (key := calendar.model_dump_json()) not in self.added:
-            self._add(key, WorkTime(calendar, self._plan.start))
+            self._add(key, self._laid_out.get(key) or WorkTime(calendar, self._plan.start))
         return self.added[key]
 
     def _shared(self, numbers: tuple[int, ...]) -> int | None:

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from npi.model.plan.worktime import BITS, GAP, NEVER, Ints, WorkTime
+from npi.schedule.calendars.stack import CalendarStack
 from npi.schedule.network.network import Network
 
 _MAX_TABLE = 4_000_000
 """Working minutes: over thirty years of office hours."""
+_MAX_ROUTES = 64
+"""With more, all the edges that cross calendars take `MixedRoutes`."""
 
 
 class Route(NamedTuple):
@@ -17,6 +20,36 @@ class Route(NamedTuple):
     read: WorkTime
     lag: WorkTime
     written: WorkTime
+
+    def to_lag(self, ticks: Ints, edges: slice | Ints) -> Ints:
+        return converted(ticks, self.read, self.lag)
+
+    def from_lag(self, ticks: Ints, edges: slice | Ints) -> Ints:
+        return converted(ticks, self.lag, self.written)
+
+
+class MixedRoutes(NamedTuple):
+    """As a `Route`, with the numbers of the calendars of each edge."""
+
+    stack: CalendarStack
+    read: Ints
+    lag: Ints
+    written: Ints
+
+    def where(self, edges: Ints) -> "MixedRoutes":
+        return MixedRoutes(self.stack, self.read[edges], self.lag[edges], self.written[edges])
+
+    def to_lag(self, ticks: Ints, edges: slice | Ints) -> Ints:
+        return self._converted(ticks, self.read[edges], self.lag[edges])
+
+    def from_lag(self, ticks: Ints, edges: slice | Ints) -> Ints:
+        return self._converted(ticks, self.lag[edges], self.written[edges])
+
+    def _converted(self, ticks: Ints, source: Ints, target: Ints) -> Ints:
+        if (chosen := np.flatnonzero((source != target) & (np.abs(ticks) < NEVER // 2))).size:
+            ticks = ticks.copy()
+            ticks[chosen] = self.stack.ticks(self.stack.walls(ticks[chosen], source[chosen]), target[chosen])
+        return ticks
 
 
 class Move(NamedTuple):
@@ -43,10 +76,12 @@ class Span(NamedTuple):
     lagged: bool
     far: bool
     """Some edge arrives at its node's far end."""
-    route: Route | None
+    route: Route | MixedRoutes | None
 
 
-def routes_of(network: Network, read: Ints, edges: Ints, written: Ints) -> tuple[Ints, list[Route | None]]:
+def routes_of(
+    network: Network, read: Ints, edges: Ints, written: Ints
+) -> tuple[Ints, list[Route | MixedRoutes | None]]:
     """Each edge's place in a list of routes. The first is None: the edge stays on one calendar."""
     calendars, count = network.calendars, len(network.calendars)
     if len(network.calendars_in_use) == 1 and (network.edges.lag_calendar == network.nodes.calendar[0]).all():
@@ -57,6 +92,9 @@ def routes_of(network: Network, read: Ints, edges: Ints, written: Ints) -> tuple
     keys = (begin[crossing] * count + lag_calendar[crossing]) * count + end[crossing]
     distinct = np.unique(keys)
     route_of = np.zeros_like(begin)
+    if len(distinct) > _MAX_ROUTES:
+        route_of[crossing] = 1
+        return route_of, [None, MixedRoutes(CalendarStack(calendars), begin, lag_calendar, end)]
     route_of[crossing] = distinct.searchsorted(keys) + 1
     routes = [
         Route(calendars[key // count**2], calendars[key // count % count], calendars[key % count])
@@ -69,11 +107,11 @@ def carry(span: Span, times: Ints, moves: Moves) -> Ints:
     edges, slots, _, lagged, far, route = span
     ticks: Ints = times.take(slots)
     if route:
-        ticks = converted(ticks, route.read, route.lag)
+        ticks = route.to_lag(ticks, edges)
     if lagged:
         ticks = (ticks & moves.lag.keep[edges]) + moves.lag.add[edges]
     if route:
-        ticks = converted(ticks, route.lag, route.written)
+        ticks = route.from_lag(ticks, edges)
     if far:
         ticks = (ticks & moves.length.keep[edges]) + moves.length.add[edges]
     return ticks

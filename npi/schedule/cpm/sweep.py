@@ -10,12 +10,12 @@ import numpy as np
 from propcache.api import cached_property
 
 from npi.model.plan.worktime import BITS, GAP, Ints
-from npi.schedule.calendars.conversion import Move, Moves, Span, carry, routes_of
+from npi.schedule.calendars.conversion import MixedRoutes, Move, Moves, Span, carry, routes_of
 from npi.schedule.cpm.node_sweep import Ends, NodeSweep, Reads
 from npi.schedule.network.network import Edges, Flags, Network, Role, stable_order
 
 # Microseconds. They only choose between two ways to the same result.
-_LEVEL_COST, _CROSSING_SPAN_COST = 3.5, 33
+_LEVEL_COST, _CROSSING_SPAN_COST, _MIXED_SPAN_COST = 3.5, 33, 60
 _ITEM_COST, _CROSSING_NODE_COST, _LAGGED_EDGE_COST = 0.15, 0.3, 1
 
 
@@ -52,6 +52,8 @@ class Sweep:
             numbers, read, written, route_of = (
                 each.take(order) for each in (numbers, read, written, route_of)
             )
+            if isinstance(mixed := self._routes[-1], MixedRoutes):
+                self._routes = [None, mixed.where(order)]
         self.numbers, self.written, self._route_of = numbers, written, route_of
         """Where each of its edges is among the network's. They are in order of level, then of route."""
         self._slots, self._places = self._place.take(read), self._place.take(written)
@@ -127,7 +129,8 @@ class Sweep:
 
     def _is_narrow(self) -> bool:
         count, crossing_spans = len(self._order), np.count_nonzero(self._route_of[self._span_cuts[:-1]])
-        by_level = np.count_nonzero(np.diff(self._ranks)) * _LEVEL_COST + crossing_spans * _CROSSING_SPAN_COST
+        span_cost = _MIXED_SPAN_COST if isinstance(self._routes[-1], MixedRoutes) else _CROSSING_SPAN_COST
+        by_level = np.count_nonzero(np.diff(self._ranks)) * _LEVEL_COST + crossing_spans * span_cost
         by_node = (2 * count + len(self._slots)) * _ITEM_COST
         by_node += np.count_nonzero(self._lagged | self._far) * _LAGGED_EDGE_COST
         return bool(by_node + bool(crossing_spans) * count * _CROSSING_NODE_COST < by_level)

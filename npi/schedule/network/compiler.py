@@ -11,7 +11,7 @@ import numpy as np
 
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.plan.positions import kept_positions
-from npi.model.plan.staffing import has_staffing, is_elapsed, levelling_delay, staffing_inputs
+from npi.model.plan.staffing import has_staffing, is_elapsed, levelling_delay
 from npi.model.plan.task_changes import changed_positions
 from npi.model.plan.tasks import MAX_TASKS, Plan, Task, replaced_tasks
 from npi.model.plan.worktime import NEVER, Ints
@@ -20,6 +20,7 @@ from npi.schedule.network import constraints, structure
 from npi.schedule.network.assembly import BEHIND_EDGES, LENGTHS, LimitsTable, assemble, with_lengths
 from npi.schedule.network.constraints import Limits, limits_of
 from npi.schedule.network.countdown import Countdown, count_down, counted_along
+from npi.schedule.network.crews import Crews, crew_of, read_crews
 from npi.schedule.network.network import Network, Role
 from npi.schedule.network.outline import ints, patch_outline, read_outline
 from npi.schedule.network.structure import Structure
@@ -56,7 +57,9 @@ def compile_plan(
     else:
         match, tasks = None, _active(plan.tasks)
         outline = read_outline(plan, tasks)
-    built = Structure(plan, tasks, outline, status_date, pins_hold)
+    earlier = like.structure if like else None
+    crews = read_crews(tasks, _known_crews(earlier, match)) if has_staffing(plan) else None
+    built = Structure(plan, tasks, outline, status_date, pins_hold, crews, earlier)
     same, guess = np.full(len(tasks), -1), None
     if like and match:
         guess = _likely_levels(like, built, match.was)
@@ -105,6 +108,14 @@ def _matched(old: Network, plan: Plan) -> _Match | None:
     return _Match(tasks, was, inserted, relinked)
 
 
+def _known_crews(earlier: Structure | None, match: _Match | None) -> Crews | None:
+    if not (earlier and earlier.crews and match):
+        return None
+    crew = earlier.crews.crew[match.was]
+    crew[match.changed] = -1
+    return Crews(earlier.crews.numbers, crew)
+
+
 def _same_terms(old: Network, plan: Plan, status_date: date | None, pins_hold: bool) -> bool:
     """Whether a task has the same limits in both."""
     terms = (status_date, pins_hold, *_plan_structure(plan), *plan.calendars)
@@ -150,7 +161,7 @@ def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hol
 
 
 def _same_hubs(plan: Plan, before: Task, task: Task) -> bool:
-    if has_staffing(plan) and staffing_inputs(before) != staffing_inputs(task):
+    if has_staffing(plan) and crew_of(before) != crew_of(task):
         return False
     delay = levelling_delay(task)
     return levelling_delay(before) == delay and (not delay or is_elapsed(before) == is_elapsed(task))

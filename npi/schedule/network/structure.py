@@ -1,6 +1,6 @@
 """The part of a network that lengths and progress do not change: its outline, hubs and links."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -13,20 +13,21 @@ from npi.model.plan.staffing import (
     ELAPSED_CALENDAR,
     PROJECT_CALENDAR,
     Part,
+    Staffed,
     Staffing,
-    has_staffing,
     is_elapsed,
     levelling_delay,
 )
 from npi.model.plan.tasks import Plan, Task
 from npi.model.plan.worktime import NEVER, Ints
 from npi.schedule.network.constraints import Limits, TaskContext, summary_limits, unused_constraint
+from npi.schedule.network.crews import Crews
 from npi.schedule.network.network import Role, stable_order
 from npi.schedule.network.outline import ABSENT, NO_PARENT, LinkColumns, Outline, ints
 
 PLAN_FIELDS = ("start", "minutes_per_day", "calendar", "calendars", "resource_calendars", "days_off")
 TASK_FIELDS = ("id", "active", "parent", "calendar", "after", "levelling_delay")
-"""With the dates of summaries and the `staffing_inputs`, these are all that a structure is built from."""
+"""With the dates of summaries and each `crew_of`, these are all that a structure is built from."""
 
 Hub = Literal["starts after", "finishes after", "first start", "delay", "parts"]
 """The last two lie before a detail task: where its levelling delay begins, and where its people begin their
@@ -74,12 +75,24 @@ class Structure:
     """
 
     def __init__(
-        self, plan: Plan, tasks: Sequence[Task], outline: Outline, status_date: date | None, pins_hold: bool
+        self,
+        plan: Plan,
+        tasks: Sequence[Task],
+        outline: Outline,
+        status_date: date | None,
+        pins_hold: bool,
+        crews: Crews | None,
+        like: "Structure | None" = None,
     ) -> None:
+        """`crews` is None if the plan has no staffing. `like` lends its people's calendars."""
         self.status_date, self.pins_hold, self.minutes_per_day = status_date, pins_hold, plan.minutes_per_day
-        staffing = Staffing(plan)
-        staffed = staffing.of_tasks(tasks) if has_staffing(plan) else {}
+        self.crews, self._plan_start = crews, plan.start
+        staffing = Staffing(plan, like._laid_out if like and like._plan_start == plan.start else None)
+        numbers, example_of = crews.examples() if crews else (ints(()), ints(()))
+        examples = [tasks[number] for number in numbers.tolist()]
+        staffed = staffing.of_tasks(examples)
         self.calendars, self.added_calendars = tuple(staffing.calendars), tuple(staffing.added)
+        self._laid_out = {key: self.calendars[number] for key, number in staffing.added.items()}
         as_start = self.calendars[PROJECT_CALENDAR].as_start
         self.start = as_start(plan.start)
         self.status = max(self.start, as_start(status_date)) if status_date else None
@@ -88,7 +101,7 @@ class Structure:
         self.limits: dict[int, Limits] = {}
         """Those of every summary and hub."""
         self.hubs: dict[tuple[int, Hub], int] = {}
-        self.warnings: list[Diagnostic] = list(staffing.unused_days_off(tasks))
+        self.warnings: list[Diagnostic] = list(staffing.unused_days_off(examples))
         children, self._children = _families(self.parent)
         self.summary = np.zeros(len(tasks), dtype=np.bool_)
         self.summary[list(self._children)] = True
@@ -105,10 +118,8 @@ class Structure:
         self.delayed: set[int] = set()
         self._first_starts: dict[int, int] = {}
         self._until: dict[int, int] = {}
-        for task in staffed.keys() - self._children.keys():
-            self.working[task] = staffed[task].calendar
-        for task in sorted(staffed.keys() - self._children.keys()):
-            self._add_parts(task, staffed[task].parts, bool(tasks[task].actual_start))
+        if staffed:
+            self._add_staffing(tasks, staffed, example_of)
         for task in np.flatnonzero(outline.has_delay & ~self.summary).tolist():
             self._add_delay(task, tasks[task])
         self._add_summaries(tasks)
@@ -128,10 +139,18 @@ class Structure:
         calendars = self.calendars[own], self.calendars[office]
         return TaskContext(own, *calendars, self.minutes_per_day, self.status, self.pins_hold)
 
+    def _add_staffing(self, tasks: Sequence[Task], staffed: Mapping[int, Staffed], example_of: Ints) -> None:
+        """`staffed` is by example."""
+        calendar = np.full_like(example_of, -1)
+        calendar[list(staffed)] = [each.calendar for each in staffed.values()]
+        own = np.where(self.summary, -1, calendar[example_of])
+        np.copyto(self.working, own, where=own >= 0)
+        shared = np.isin(example_of, [number for number, each in staffed.items() if each.parts])
+        for task in np.flatnonzero(shared & ~self.summary).tolist():
+            self._add_parts(task, staffed[example_of[task]].parts, bool(tasks[task].actual_start))
+
     def _add_parts(self, task: int, parts: Sequence[Part], started: bool) -> None:
         """Each part is a lag from the hub to the task's finish, which follows the task's length."""
-        if not parts:
-            return
         self.entries[task] = hub = self._new_hub(task, "parts", int(self.working[task]), minutes=1)
         if not started:
             self._first_starts[task] = hub

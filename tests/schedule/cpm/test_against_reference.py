@@ -1,11 +1,16 @@
 import random
 
+import numpy as np
 import pytest
 
+from npi.model.plan.calendar import Calendar
 from npi.model.plan.duration import Duration
+from npi.model.plan.worktime import WorkTime, wall_minutes
+from npi.schedule.calendars import conversion
+from npi.schedule.calendars.stack import CalendarStack
 from npi.schedule.cpm.schedule import Schedule, schedule_plan
 from npi.schedule.cpm.sweep import Sweep
-from tests.schedule.random_plans import random_case
+from tests.schedule.random_plans import CALENDARS, OFFICE, START, random_case
 from tests.schedule.reference import Reference
 
 PLANS = 300
@@ -48,6 +53,26 @@ def differences(seed):
 
 def test_dates_and_float_equal_those_of_a_slow_reference(first_seed):
     assert [each for seed in range(first_seed, first_seed + PLANS) for each in differences(seed)] == []
+
+
+def test_so_do_they_where_every_link_has_calendars_of_its_own(first_seed, monkeypatch):
+    monkeypatch.setattr(conversion, "_MAX_ROUTES", 0)
+    assert [each for seed in range(first_seed, first_seed + 40) for each in differences(seed)] == []
+
+
+def test_a_stack_of_calendars_converts_as_each_does_also_far_beyond_their_tables():
+    def calendars():
+        return [WorkTime(Calendar(**each), START) for each in (OFFICE, *CALENDARS.values())]
+
+    stack, each, chance = CalendarStack(calendars()), calendars(), np.random.default_rng(1)
+    for days in (9, 900, 9000, 9):
+        walls = wall_minutes(START) + 30 * chance.integers(-48 * days, 48 * days, 500)
+        numbers = chance.integers(0, len(each), 500)
+        ticks = [each[number].tick(wall) for number, wall in zip(numbers, walls.tolist(), strict=True)]
+        assert stack.walls(np.array(ticks), numbers).tolist() == [
+            each[number].wall(tick) for number, tick in zip(numbers, ticks, strict=True)
+        ]
+        assert stack.ticks(walls, numbers).tolist() == ticks
 
 
 def test_a_link_drives_exactly_if_it_asks_for_the_start_that_its_task_has():
