@@ -8,16 +8,16 @@ from functools import lru_cache
 _MONTHS = (
     "january januar janvier enero gennaio janeiro januari январь января",
     "february februar fevrier febrero febbraio fevereiro februari февраль февраля",
-    "march marz mrz mars marzo marco maart mrt март марта",
+    "march marz mrz mars marzo marco maart mrt maret marts март марта",
     "april avril abril aprile апрель апреля",
     "may mai mayo maggio maio mei maj май мая",
     "june juni juin junio giugno junho июнь июня",
     "july juli juillet julio luglio julho июль июля",
-    "august aout agosto augustus augusti август августа",
+    "august aout agosto augustus augusti agustus август августа",
     "september septembre septiembre settembre setembro сентябрь сентября",
     "october oktober octobre octubre ottobre outubro октябрь октября",
     "november novembre noviembre novembro ноябрь ноября",
-    "december dezember decembre diciembre dicembre dezembro декабрь декабря",
+    "december dezember decembre diciembre dicembre dezembro desember декабрь декабря",
 )
 _WEEKDAYS = (
     "monday mon mo lun seg пн",

@@ -27,6 +27,8 @@ class Styles:
     """How deep each line is in Excel's groups of rows."""
     widths: dict[tuple[int, int], int] = field(default_factory=dict)
     """By line and column: how many columns a merged cell covers."""
+    has_bar_chart: bool = False
+    """Anywhere in its workbook."""
 
     def at(self, line: int, column: int) -> Style:
         row = self.cells.get(line, ())

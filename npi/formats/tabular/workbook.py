@@ -31,6 +31,7 @@ _VALUELESS_FORMULA = re.compile(
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
 _GROUPED_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? outlineLevel="([1-9])"')
 _ACCENT = re.compile(rb'<a:accent\d>\s*<a:srgbClr val="(\w{6})"')
+_STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(\w+)/")
 _WHITE = (
     ("rgb", "FFFFFFFF"),
     ("rgb", "00FFFFFF"),
@@ -75,6 +76,9 @@ class Sheet:
             found.levels = {int(line): int(level) for line, level in _GROUPED_ROW.findall(xml)}
             for left, line, right, _ in _MERGED.findall(xml):
                 found.widths[int(line), _place(left)] = _place(right) - _place(left) + 1
+            archive = self.worksheet.parent._archive
+            charts = (name for name in archive.namelist() if name.startswith("xl/charts/chart"))
+            found.has_bar_chart = any(b'barDir val="bar"' in archive.read(name) for name in charts)
             self.worksheet.reset_dimensions()
             for line, row in enumerate(islice(self.worksheet.iter_rows(), MAX_STYLED_ROWS), start=1):
                 found.cells[line] = styles = []
@@ -161,12 +165,24 @@ def sheets(source: InputFile) -> list[Sheet]:
         if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED_BYTES:
             message = f"It unpacks to over {MAX_UNPACKED_BYTES >> 20} MB"
             raise source.error("too-large", message, "Save the table's sheet on its own, or as CSV.")
-        book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(_in_usual_form(data), read_only=True, data_only=True, keep_links=False)
         ordered = sorted(
             book.worksheets, key=lambda each: (each.sheet_state != "visible", each != book.active)
         )
     wanted = (each for each in ordered[:MAX_SHEETS] if not source.sheets or each.title in source.sheets)
     return [Sheet(source, worksheet, worksheet.title) for worksheet in wanted]
+
+
+def _in_usual_form(data: io.BytesIO) -> io.BytesIO:
+    """A "Strict Open XML" workbook has other namespaces, in which openpyxl finds no sheets."""
+    archive = zipfile.ZipFile(data)
+    if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
+        return data
+    usual = io.BytesIO()
+    with zipfile.ZipFile(usual, "w") as copy:
+        for name in set(archive.namelist()):
+            copy.writestr(name, _STRICT.sub(rb"schemas.openxmlformats.org/\1/2006/", archive.read(name)))
+    return usual
 
 
 @contextmanager

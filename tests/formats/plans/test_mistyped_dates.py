@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.plans.reading import errors, places, read
-from tests.formats.plans.test_hand_made import dates, said
+from tests.formats.plans.sheets import dates, said
 
 
 def sheet(start, end, days="", more=""):

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import takewhile
+from itertools import compress, takewhile
 
-from npi.formats.plans.table.periods import Periods, kind_of
+from npi.formats.plans.table.bands import band_periods, with_months
+from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Timeline, running_on
-from npi.formats.plans.table.written_dates import ambiguous, periods_for
-from npi.model.dates import AmbiguousDateError
-from npi.model.formatting import format_date
+from npi.formats.plans.table.timeline import Timeline
 
 _SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
@@ -22,17 +20,11 @@ def read_bars(sheet: Sheet, timeline: Timeline) -> None:
     bars = _bars(sheet, timeline)
     if _ROWS_PER_BAR * sum(map(bool, bars)) <= sum(map(bool, sheet["name"])):
         return
-    line = timeline.scales[0].line
-    above = " ".join(cell for at, cells in sheet.top if at <= max(timeline.lines) for cell in cells)
     years = _years(sheet, timeline, bars)
-    try:
-        periods = periods_for(sheet, timeline.labels, above, line, next(filter(None, years), None))
-        days = timeline.days(periods)
-        _warn_of_labels(sheet, timeline, periods)
-    except AmbiguousDateError as error:
-        sheet.builder.diagnostics += ambiguous(sheet, error, line).diagnostics
-        days = {}
-    in_year = {year: timeline.days(periods.in_year(year)) for year in set(years) if year and days}
+    timeline = with_months(sheet, timeline)
+    periods = band_periods(sheet, timeline, next(filter(None, years), None))
+    days = timeline.days(periods) if periods else {}
+    in_year = {year: timeline.days(periods.in_year(year)) for year in set(years) if year and periods}
     spans = [
         [in_year.get(year or 0, days)[n] for n in bar if n in days]
         for bar, year in zip(bars, years, strict=True)
@@ -42,7 +34,20 @@ def read_bars(sheet: Sheet, timeline: Timeline) -> None:
     sheet.from_bars = True
     sheet.from_periods = any(first != last for first, last in days.values())
     message = "Each task runs from the first to the last of its painted or marked cells under this row"
-    sheet.builder.note(line, "bars", message, "If that is wrong, add the columns Start and End.")
+    sheet.builder.note(
+        timeline.scales[0].line, "bars", message, "If that is wrong, add the columns Start and End."
+    )
+
+
+def drawn_spans(sheet: Sheet) -> dict[int, Period]:
+    """By row, the days of the bars that stand beside its dates. Raises AmbiguousDateError."""
+    if not (timeline := sheet.timeline) or timeline.scales[0].kind != "date":
+        return {}
+    builder = sheet.builder
+    today, order = builder.options.today, builder.options.date_order
+    days = timeline.days(Periods(timeline.labels, today, today.year, builder.calendar, order, "day"))
+    spans = ([days[n] for n in bar if n in days] for bar in _bars(sheet, timeline))
+    return {row: Period(min(span).first, max(span).last) for row, span in enumerate(spans) if span}
 
 
 def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int | None]:
@@ -54,19 +59,6 @@ def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int 
             year = int(name[-4:])
         years.append(year)
     return years
-
-
-def _warn_of_labels(sheet: Sheet, timeline: Timeline, periods: Periods) -> None:
-    found = periods.in_order(timeline.labels)
-    if lost := next((label for label, period in zip(timeline.labels, found, strict=True) if not period), ""):
-        message = f'"{lost}" cannot be read as the other dates of this row are, so its days are a guess'
-        sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Write it like 2027-03-01.")
-    read = [period.first for period in found if period]
-    for typed, day in zip(read, running_on(read), strict=True):
-        if typed != day:
-            message = f"The dates of this row run on, so {format_date(typed)} is read as {format_date(day)}"
-            sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Correct it in the file.")
-            return
 
 
 def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
@@ -90,9 +82,13 @@ def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     """The columns that each row has painted or marked."""
     styles, columns, names = sheet.styles, timeline.columns, sheet["name"]
-    lines = [
-        line for line, name in zip(sheet.lines, names, strict=True) if name and line not in timeline.lines
-    ]
+    # A heading may stand to the left of the names.
+    place = sheet.places.get("name", [0])[0]
+    left = sheet.column(place - 1) if 0 < place < columns.start else names
+    if 2 * sum(map(bool, left)) > sum(map(bool, names)):
+        left = names
+    named = (name or any(map(str.isalpha, other)) for name, other in zip(names, left, strict=True))
+    lines = [line for line in compress(sheet.lines, named) if line not in timeline.lines]
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
     _remove_grey_ground(sheet, fills, columns)
     _remove_shaded_rows(sheet, fills, columns)
@@ -139,12 +135,20 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
     """A heading's colour runs across its whole row. A task's name may have the colour of its bar."""
     counts = {line: Counter(painted.values()) for line, painted in fills.items()}
     of_bars = {fill for each in counts.values() for fill, count in each.items() if 2 * count <= len(columns)}
+    beside = {line: {sheet.styles.at(line, n).fill for n in range(columns.start)} for line in counts}
+    across = Counter(
+        fill for each in counts.values() for fill, count in each.items() if count >= len(columns) - 1
+    )
+    stripes = {fill for fill, rows in across.items() if rows > (len(counts) / 4 if fill in of_bars else 1)}
+    alike = sum(bool(beside[line] & each.keys() & of_bars) for line, each in counts.items())
+    if 3 * alike > 2 * len(counts) and len(columns) <= _SHORT_TIMELINE and not stripes:
+        return
     for line, each in counts.items():
-        beside = {sheet.styles.at(line, n).fill for n in range(columns.start)}
-        wide = {fill for fill, count in each.items() if 2 * count > len(columns)} & beside
-        shades = (
-            wide if len(columns) > _SHORT_TIMELINE and each.total() >= len(columns) - 1 else wide - of_bars
-        )
+        wide = {fill for fill, count in each.items() if 2 * count > len(columns)} & beside[line]
+        is_whole = each.total() >= len(columns) - 1
+        shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
+        if is_whole and (len(each) > 1 or sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold):
+            shades |= {fill for fill, count in each.items() if 2 * count > len(columns)} & stripes
         fills[line] = {n: fill for n, fill in fills[line].items() if fill not in shades}
 
 
@@ -171,7 +175,9 @@ def _backdrop(fills: dict[int, dict[int, str]]) -> set[str]:
     filled = Counter(column for painted in fills.values() for column in painted)
 
     def shades_columns(counts: Counter[int]) -> bool:
-        whole = sum(count for n, count in counts.items() if filled[n] >= 0.7 * rows and count > 0.3 * rows)
+        recurs = sum(n - 1 not in counts for n in counts) > 2
+        often = 2 if recurs else 0.3 * rows
+        whole = sum(count for n, count in counts.items() if filled[n] >= 0.7 * rows and count > often)
         return rows > 2 and whole >= 0.8 * counts.total()
 
     return {fill for fill, counts in rows_in.items() if shades_columns(counts)}

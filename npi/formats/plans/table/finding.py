@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import PlanOptions
 from npi.formats.plans.table import fields
-from npi.formats.plans.table.guessing import loose_fields
+from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.row_names import names_row
 from npi.formats.plans.table.timeline import find_timeline
@@ -19,6 +19,7 @@ from npi.model.diagnostics import suggest
 
 _SAMPLE_ROWS = 150
 _MAX_SHEETS_TRIED = 12
+_TITLE_DATES = 7
 
 Worth = Callable[[Table], int]
 """How well a table would serve as the plan. 0 if it has no names, or neither dates nor lengths."""
@@ -40,7 +41,8 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
     grids = _chosen(source, every, options.sheet)
     usual = best_table(grids, partial(fields.header_score, mapping=options.columns))
     if usual is None:
-        raise source.error("empty-file", "It is empty", "Save or export the plan again.")
+        drawn = " Shapes and pictures are not read." if any(grid.sheet for grid in grids) else ""
+        raise source.error("empty-file", "It is empty", f"Save or export the plan again.{drawn}")
     table = usual
     if options.header_row or not _is_tidy(usual) or dated_rows_above(usual):
         tops = [_Top(grid) for grid in (usual.grid, *grids[:_MAX_SHEETS_TRIED])]
@@ -86,6 +88,12 @@ def dated_rows_above(table: Table) -> list[int]:
     return lines if len(lines) > 3 else []
 
 
+def is_first(table: Table) -> bool:
+    """Above it are no more rows with a date than a title and a band have."""
+    above = (cells for line, cells in islice(table.grid.top(), table.header_line) if line < table.header_line)
+    return sum(any(kind_of(cell.strip()) == "date" for cell in cells[:30]) for cells in above) < _TITLE_DATES
+
+
 def _has_own_dates(cells: list[str]) -> bool:
     return sum(kind_of(cell.strip()) == "date" for cell in cells[:30]) in (2, 3, 4)
 
@@ -107,7 +115,7 @@ def _candidates(top: _Top) -> Iterator[Table]:
     tables = [_table(top, line, _with_the_row_above(top, line, cells)) for line, cells in rows]
     yield from sorted((each for each in tables if each.score), key=lambda each: -each.score)[:3]
     dated = [_has_own_dates(cells) for _, cells in rows]
-    runs = (n for n in range(1, len(rows)) if all(dated[n : n + 2]) and not dated[n - 1])
+    runs = (n for n in range(1, len(rows) - 1) if all(dated[n : n + 2]) and not dated[n - 1])
     if first := next(runs, None):
         yield next(
             (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]

@@ -1,54 +1,23 @@
 """Matches the columns of a typed table that have no usual header, by their words and their cells."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, islice
 
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bars import name_by_bars, read_bars
-from npi.formats.plans.table.periods import UNITS, ends_of, kind_of
+from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, OTHER_SENSES, hints
+from npi.formats.plans.table.periods import UNITS, ends_of, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.written_dates import split_ranges
 from npi.model.dates import Dates
 
-_HEADERS = {
-    "name": r"tasks?|activit\w+|milestones?|deliverables?|features?|description|work|actions?|steps?|items?"
-    r"|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|tareas?|actividad\w*|tarefas?"
-    r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|任务|任務|タスク",
-    "start": r"start\w*|begin\w*|from|commence\w*|kick ?off|in[ií][cz]io|d[ée]but|anfang|mulai|начал\w"
-    r"|开始\w*",
-    "finish": r"end|ends|ending|finish\w*|to|until|due|deadline|complet(ion|ed?)|target|delivery|eta|fin"
-    r"|final|ende|fim|t[ée]rmino|selesai|окончани\w|结束\w*",
-    "duration": r"durations?|effort|(est|estimated|expected|of|no|total|work|working) (days|hours|weeks)"
-    r"|(days|weeks|hours|time) (required|needed|estimated?|to complete)|(estimated?|required) time"
-    r"|(story )?points|dauer|dur[ée]e|dura[cç][iã][oó]n?|durata|durasi|tiempo|tempo",
-    "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[ae]nc)\w*|prerequisite\w*|preceded|preceding",
-}
-_PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _HEADERS.items()}
-_OTHER_SENSES = re.compile(
-    r"\b(type|lag|count|number of (?!days|weeks)|dependents|dependent (tasks|activities)|remaining|left|spent"
-    r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
-    r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
-)
-_LEFT_TO_COMPLETE = re.compile(r"left (for|to|until) complet\w+")
-_SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist)\b")
+_SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
 _WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
 _SAMPLE = 200
-
-
-def loose_fields(header: Iterable[str]) -> set[str]:
-    """The fields that these headers name or hint at."""
-    texts = [text for text in header if 0 < len(text) < 50]
-    hinted = {field for text in texts for field in _PATTERNS if hints(text, field)}
-    return hinted | {found.field for found in map(fields.usual_field, texts) if found}
-
-
-def hints(header: str, field: str) -> bool:
-    words = _LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header))
-    return bool(_PATTERNS[field].search(words)) and not _OTHER_SENSES.search(words)
 
 
 def guess_columns(sheet: Sheet) -> None:
@@ -81,7 +50,20 @@ def _guess_duration(sheet: Sheet) -> None:
         _guess_one_date(sheet)
     if not (sheet.is_dated and sheet.title("start") == sheet.title("finish")):
         with_units = [n for n in _undecided(sheet) if _share(sheet, n, cells.states_its_unit) > 0.6]
-        _take(sheet, "duration", headed or [n for n in with_units if not _is_second_choice(sheet, n)])
+        found = headed or [n for n in with_units if not _is_second_choice(sheet, n)]
+        _take(sheet, "duration", found or _lengths_beside_starts(sheet))
+
+
+def _lengths_beside_starts(sheet: Sheet) -> list[int]:
+    """Starts alone make no plan, so the numbers after them are lengths if a unit or a chart says so."""
+    if "start" not in sheet or sheet.is_dated:
+        return []
+    after = [
+        n for n in _undecided(sheet) if n > sheet.places["start"][0] and _share(sheet, n, _is_number) > 0.8
+    ]
+    after = [n for n in after if not _is_second_choice(sheet, n)]
+    counted = [n for n in after if cells.unit_in(sheet.header[n]) in ("d", "ed", "w", "mo")]
+    return counted or [n for n in after if n - 1 in sheet.places["start"] and sheet.styles.has_bar_chart]
 
 
 def has_timing(sheet: Sheet) -> bool:
@@ -113,6 +95,8 @@ def _is_text(text: str) -> bool:
 
 def _drop_misfits(sheet: Sheet) -> None:
     """A usual header above cells of another kind, such as "Progress" above "Not started"."""
+    if _guessed(sheet, "id") is not None and not any(sheet["id"]):
+        sheet.forget("id")
     if (place := _guessed(sheet, "percent_complete")) is not None and _share(sheet, place, _is_text) > 0.5:
         sheet.forget("percent_complete")
         sheet.places.setdefault("status", [place])
@@ -123,10 +107,23 @@ def _drop_misfits(sheet: Sheet) -> None:
     for field in ("actual_start", "actual_finish", "baseline_finish"):
         if (place := _guessed(sheet, field)) is not None and _share(sheet, place, _is_count) > 0.5:
             sheet.forget(field)
-    if (place := _guessed(sheet, "parent")) is not None and sheet.is_dated:
-        named = {text.casefold() for text in (*sheet["id"], *sheet["name"])}
-        if _share(sheet, place, lambda text: text.casefold() in named) < 0.5:
-            sheet.forget("parent")
+    if not (sheet.is_dated or sheet.timeline):
+        return
+    named = {text.casefold() for text in (*sheet["id"], *sheet["name"])}
+
+    def is_remark(text: str) -> bool:
+        parts = [part.strip() for part in re.split(r"[,;\n]", text.casefold())]
+        return " " in text and named.isdisjoint(parts) and not re.match(r"\W*\w{0,4}\W?\d", text)
+
+    if (place := _guessed(sheet, "predecessors")) is not None and _share(sheet, place, is_remark) > 0.5:
+        sheet.forget("predecessors")
+        message = f'"{sheet.title_at(place)}" holds remarks that name no row, so it links none'
+        sheet.builder.warn(
+            sheet.table.header_line, "unknown-link", message, "Write the ids or names of rows."
+        )
+    place = _guessed(sheet, "parent") if sheet.is_dated else None
+    if place is not None and _share(sheet, place, lambda text: text.casefold() in named) < 0.5:
+        sheet.forget("parent")
 
 
 def _is_period(text: str) -> bool:
@@ -161,9 +158,11 @@ def _guess_dates(sheet: Sheet) -> None:
         )
         headed = [n for n in sorted({*sheet.unread(), *again}) if hints(sheet.header[n], field)]
         headed = [
-            n for n in headed if field == "start" or not _LEFT_TO_COMPLETE.search(sheet.header[n].lower())
+            n for n in headed if field == "start" or not LEFT_TO_COMPLETE.search(sheet.header[n].lower())
         ]
         found = [n for n in headed if _share(sheet, n, kind_of if counts else _is_time) > 0.5]
+        if field == "finish" and counts:
+            found = [n for n in found if _comes_first(sheet, sheet.places["start"][0], n)]
         if "duration" in sheet and (field == "start" or is_network):
             found = [n for n in found if n not in again and not _is_second_choice(sheet, n)]
         found.sort(key=lambda n: ("actual" in sheet.header[n].lower(), _is_second_choice(sheet, n)))
@@ -187,6 +186,8 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
         split_ranges(sheet, ranges[0])
     elif "duration" not in sheet or "start" not in sheet:
         dated = [n for n in places if _share(sheet, n, _is_time) > 0.6 and not _is_second_choice(sheet, n)]
+        filled = {n: sum(map(bool, sheet.column(n, _SAMPLE))) for n in dated}
+        dated = [n for n in dated if 3 * filled[n] > max(filled.values())]  # not a stray cell
         if (
             len(dated) > 1
             and not hints(sheet.header[dated[0]], "finish")
@@ -194,10 +195,12 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
         ):
             _take(sheet, "start", dated[:1])
             _take(sheet, "finish", dated[1:])
+        elif len(dated) == 1 and dated[0] + 1 in sheet.unread() and sheet.styles.has_bar_chart:
+            _take(sheet, "start", dated if _share(sheet, dated[0] + 1, _is_count) > 0.8 else [])
 
 
 def _undecided(sheet: Sheet) -> list[int]:
-    return [n for n in sheet.unread() if not _OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
+    return [n for n in sheet.unread() if not OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
 
 
 def _comes_first(sheet: Sheet, one: int, other: int) -> bool:
@@ -205,6 +208,9 @@ def _comes_first(sheet: Sheet, one: int, other: int) -> bool:
     dates, ordered = Dates((text for pair in pairs for text in pair if text), None), []
     for first, second in pairs:
         with suppress(ValueError):
+            if (low := numbered(first)) and (high := numbered(second)):
+                ordered.append(low.number <= high.number)
+                continue
             ordered.append(dates.parse(first).toordinal() <= dates.parse(second).toordinal())
     return sum(ordered) >= 0.8 * len(ordered)
 
@@ -237,13 +243,14 @@ def _guess_name(sheet: Sheet) -> None:
             sheet.forget("name")
             _take(sheet, "name", fuller)
         return
-    if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not sheet.is_dated:
+    is_drawn = sheet.is_dated or sheet.timeline
+    if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not is_drawn:
         return
     if sheet.timeline and not sheet.timeline.columns.start:
         return  # no column lies before the bars
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
     texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
-    plain = [n for n in texts if not _OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
+    plain = [n for n in texts if not OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
     likely = [n for n in texts if hints(sheet.header[n], "name")] or (plain or texts)[:3]
     most = max((_variety(sheet, n) for n in likely), default=0)
     _take(sheet, "name", [n for n in likely if _variety(sheet, n) >= 0.7 * most])
@@ -273,12 +280,13 @@ def _guess_links(sheet: Sheet) -> None:
     if "id" in sheet and not _is_given(sheet, "name") and named.isdisjoint((*sheet["id"], *sheet["name"])):
         _take_linked_names(sheet, named)
     if "id" not in sheet and named.isdisjoint(sheet["name"]):
-        words = {word for word in named if not word.isdigit()}
+        words = {word for word in named if not word.isdigit()} - cells.PLACEHOLDERS
         _take(sheet, "id", [n for n in sheet.unread() if n != links[0] and _has_ids(sheet.column(n), words)])
         if 0 in sheet.unread() and _numbers_the_tasks(sheet, named):
             _take(sheet, "id", [0])
     # A column of remarks, such as "External dependencies", names no row.
-    if not named.isdisjoint((*sheet["id"], *sheet["name"])) or any(word[0].isdigit() for word in named):
+    rows = {*sheet["id"], *sheet["name"]}
+    if 10 * sum(word in rows or word[0].isdigit() for word in named) > len(named):
         _take(sheet, "predecessors", links)
 
 
@@ -290,7 +298,11 @@ def _take_linked_names(sheet: Sheet, linked_to: set[str]) -> None:
 
 
 def _has_ids(column: list[str], linked_to: set[str]) -> bool:
-    return all(column) and len(set(column)) == len(column) and not linked_to.isdisjoint(column)
+    ids = list(filter(None, column))
+    is_full = len(ids) == len(column) or (
+        2 * len(ids) > len(column) and 2 * len(linked_to.intersection(ids)) > len(linked_to)
+    )
+    return is_full and len(set(ids)) == len(ids) and not linked_to.isdisjoint(ids)
 
 
 def _numbers_the_tasks(sheet: Sheet, linked_to: set[str]) -> bool:

@@ -5,16 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import dropwhile
 
 from npi.formats.plans.builder import described
+from npi.formats.plans.names import folded
+from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import is_bare, leave_out_untimed
 from npi.formats.plans.table.values import Values
+from npi.formats.plans.table.written_dates import AWAITED
 from npi.formats.tabular.styles import MAX_STYLED_ROWS
 from npi.model.dates import Dates, date_of
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.plan.duration import ZERO
 
 _NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
+_COUNT = re.compile(r"[0-9]{1,4}")
+_LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
 _OWN_HIERARCHY = ("parent", "outline_level")
 
 
@@ -31,18 +37,32 @@ def read_headings(values: Values) -> None:
     for depths in _signs(values) if is_small else ():
         outline.nest(depths)
     if not outline.children and outline.has_bare_headings():
-        outline.nest([timed or not is_bare(sheet, n) for n, timed in enumerate(sheet.timed())])
+        outline.nest([not _could_head(sheet, n) for n in range(len(rows))])
     outline.report()
 
 
+def _could_head(sheet: Sheet, row: int) -> bool:
+    """A row that says "TBD" for its start, or is counted among the tasks, only awaits its dates."""
+    if sheet.timed()[row] or not is_bare(sheet, row):
+        return False
+    if not sheet.mostly_dated or row + 1 == len(sheet.lines):
+        return True
+    own, below = sheet.cells_of(row), sheet.cells_of(row + 1)
+    left = range(sheet.places.get("name", [0])[0])
+    is_counted = any(_COUNT.fullmatch(own[n]) and below[n] == str(int(own[n]) + 1) for n in left)
+    return not is_counted and not any(AWAITED.fullmatch(own[n]) for n in sheet.places.get("start", ()))
+
+
 def _free_later_rows(values: Values) -> None:
-    """An indent alone does not put rows under a task that is over before any of them starts."""
-    rows, days = values.builder.rows, _days(values)
+    """An indent alone does not put rows under a task that is over before they, or a bold one, start."""
+    sheet, rows, days = values.sheet, values.builder.rows, _days(values)
+    bold = [sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold for line in sheet.lines]
     below: dict[str | None, list[int]] = defaultdict(list)
     for n, row in enumerate(rows):
         below[row.get("parent")].append(n)
     for row, own in zip(rows, days, strict=True):
         parts = below.get(row["id"], [])
+        parts = list(dropwhile(lambda n: not bold[n], parts)) or parts
         if len(own) == 2 and own[0] < own[1] and all(days[n] and days[n][0] >= own[1] for n in parts):
             for n in parts:
                 del rows[n]["parent"]
@@ -76,19 +96,18 @@ def drop_unfilled_rows(values: Values) -> None:
 def _signs(values: Values) -> Iterator[Sequence[int]]:
     """Each gives every row a depth. The surest comes first."""
     sheet, styles = values.sheet, values.sheet.styles
+    numberings = list(_numberings(sheet)) if sheet.mostly_dated and "name" in sheet else []
+    yield from (depths for depths, of_all in numberings if of_all)
     yield [styles.levels.get(line, 0) for line in sheet.lines]
     yield [sheet.name_offsets.get(line, 0) for line in sheet.lines]
+    yield from (depths for depths, of_all in numberings if not of_all)
     if "name" not in sheet:
         return
     place = sheet.places["name"][0]
     if sheet.mostly_dated:
-        for column in (sheet["id"], sheet["name"], sheet.column(max(0, place - 1))):
-            numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
-            if any(number and "." in number for number in numbers):
-                yield [number.count(".") if number else 0 for number in numbers]
         yield sheet.leading_spaces("name")
     looks = [styles.at(line, place + sheet.name_offsets.get(line, 0)) for line in sheet.lines]
-    yield [not look.bold for look in looks]
+    yield [not (look.bold and name) for look, name in zip(looks, sheet["name"], strict=True)]
     # Each heading may have a colour of its own, and its tasks another.
     fills = [look.fill for look in looks]
     differs = [
@@ -97,6 +116,18 @@ def _signs(values: Values) -> Iterator[Sequence[int]]:
     ]
     if 2 * sum(map(bool, differs)) < len(fills) and any(differs[:2]):
         yield [not each for each in differs]
+
+
+def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
+    """Depths by numbers such as 2.1 or by a column of levels, and whether every row has one."""
+    place = sheet.places["name"][0]
+    for n in sheet.unread():
+        if _LEVEL.fullmatch(folded(sheet.header[n])) and all(map(_COUNT.fullmatch, sheet.column(n))):
+            yield list(map(int, sheet.column(n))), True
+    for column in (sheet["id"], sheet["name"], sheet.column(max(0, place - 1))):
+        numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
+        if any(number and "." in number for number in numbers):
+            yield [number.count(".") if number else 0 for number in numbers], all(numbers)
 
 
 class _Outline:
@@ -124,8 +155,12 @@ class _Outline:
         runs = {n: below for n, below in runs.items() if n not in self.children}
         totals = {n for n, below in runs.items() if self._timed[n] and self._is_total(n, below)}
         # One bold task may span the next by chance.
-        if 2 * len(totals) <= sum(self._timed[n] for n in runs):
+        if 2 * len(totals) <= sum(
+            self._timed[n] and any(self._timed[m] for m in below) for n, below in runs.items()
+        ):
             totals.clear()
+        elif totals:  # the others were not kept up to date
+            totals |= {n for n, below in runs.items() if len(below) > 1 and self._overlaps(n, below)}
         for heading in sorted(runs):  # an inner heading comes later, and takes its own rows back
             if heading in totals or (self._is_bare(heading) and not self._lies_above_a_heading(heading)):
                 self._adopt(heading, runs[heading])
@@ -151,12 +186,17 @@ class _Outline:
         for n in below:
             self._parents[n], self._rows[n]["parent"] = heading, self._rows[heading]["id"]
 
+    def _overlaps(self, heading: int, below: list[int]) -> bool:
+        own, days = self._days[heading], [day for n in below for day in self._days[n]]
+        return len(own) == 2 and bool(days) and own[0] <= min(days) < own[1]
+
     def _is_total(self, heading: int, below: list[int]) -> bool:
         """Its dates span those below it, or its length is theirs, side by side or one after the other."""
         days = [day for n in below for day in self._days[n]]
         if own := self._days[heading]:
             if len(own) == 2 and days:
-                return own[0] <= min(days) and max(days) <= own[1] and (len(below) > 1 or own == days)
+                ends_with_them = max(days) <= own[1] + (own[1] - own[0]) / 5 * (own[0] == min(days))
+                return own[0] <= min(days) and ends_with_them and (len(below) > 1 or own == days)
             if days and own[0] != min(days):
                 return False
         per_day = self._values.builder.minutes_per_day
@@ -175,8 +215,9 @@ class _Outline:
         """Among lengths, one empty cell is more likely a missing estimate."""
         timed, sheet = self._timed, self._values.sheet
         if sheet.mostly_dated:
-            heads = [n for n in range(len(timed) - 1) if not timed[n] and timed[n + 1] and is_bare(sheet, n)]
-            return not timed[0] or len(heads) > 1
+            heads = [n for n in range(len(timed) - 1) if timed[n + 1] and _could_head(sheet, n)]
+            every = sum(_could_head(sheet, n) for n in range(len(timed)))
+            return _could_head(sheet, 0) or (len(heads) > 1 and 3 * len(heads) > every)
         bare = [n for n in range(len(timed)) if not timed[n]]
         linked = {link.predecessor for row in self._rows for link in row.get("after", ())}
         return (

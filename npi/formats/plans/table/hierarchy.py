@@ -3,6 +3,7 @@
 import unicodedata
 from functools import partial
 from itertools import pairwise
+from statistics import median_low
 
 from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import nest_by_depth
@@ -30,15 +31,32 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
         _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
         depths = [indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines]
-        nest_by_depth(
-            builder.rows, _beside_their_task(depths, sheet.timed()) if sheet.mostly_dated else depths
-        )
+        if sheet.mostly_dated:
+            depths = _beside_their_task(_as_meant(sheet, depths), sheet.timed())
+        nest_by_depth(builder.rows, depths)
     elif "name" in sheet and not sheet.mostly_dated and any(spaces := sheet.leading_spaces("name")):
         _by_spaces(values, spaces)
     elif "id" in sheet and "duration" in sheet and "" in sheet["duration"]:
         _by_dotted_ids(builder, sheet)
     if values.dialect.loose_hierarchy:
         _lift_out_of_cycles(builder)
+
+
+def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
+    """A heading that was typed over a task keeps that task's indent, and an inserted row may have none."""
+    timed, place = sheet.timed(), sheet.places["name"][0]
+    headings = [
+        n for n, line in enumerate(sheet.lines[:-1]) if not timed[n] and sheet.styles.at(line, place).bold
+    ]
+    usual = median_low([depths[n] for n in headings] or [0])
+    for before, n in pairwise(headings):
+        if timed[n - 1] and depths[before] == usual < depths[n] == depths[n - 1] >= depths[n + 1]:
+            depths[n] = usual
+    bold = set(headings)
+    for n, name in enumerate(sheet["name"]):
+        if n and (not name or (depths[n] < usual and n not in bold and n > headings[0])):
+            depths[n] = depths[n - 1] + (not timed[n - 1])
+    return depths
 
 
 def _beside_their_task(depths: list[int], timed: list[bool]) -> list[int]:
@@ -69,8 +87,10 @@ def _by_number(values: Values) -> None:
     respelled = (unicodedata.normalize("NFKC", number).replace(",", ".") for number in outline)
     numbers = [number.removesuffix(".0").rstrip(".") for number in respelled]
     id_of = {number: row["id"] for number, row in zip(numbers, builder.rows, strict=True) if number}
-    for number, row, line in zip(numbers, builder.rows, builder.lines, strict=True):
-        above = number.rpartition(".")[0]
+    above, timed = "", values.sheet.timed()
+    for n, (number, row, line) in enumerate(zip(numbers, builder.rows, builder.lines, strict=True)):
+        if number or not (values.sheet.mostly_dated and timed[n]):  # else it stays beside the row above
+            above = number.rpartition(".")[0]
         if above in id_of:
             row["parent"] = id_of[above]
         elif above and values.dialect is GANTT_PROJECT:  # others may number tasks 2.1 and 2.2 with no row 2

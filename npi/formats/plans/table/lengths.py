@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
+from math import ceil
 
 from npi.formats.plans.builder import Row, described
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
+from npi.model.dates import date_of
 from npi.model.plan.duration import Duration
 
 Span = tuple[Row, date, date]
 Measure = Callable[[date, date], int]
 """The working minutes from a start to a finish."""
 
+CALENDAR_DAYS = "counts calendar days"
 _WORKING = re.compile(r"\b(work\w*|business|net\w*|wd)\b")
 _KEEP_THEM = "To go by it as working days, give --unit 1d."
 
@@ -23,8 +26,8 @@ def calendar_days(length: Duration) -> float | None:
     return length.amount * days if days else None
 
 
-def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, only_if_calendar: bool) -> bool:
-    """Whether the rows' own dates show that their durations are not working time. If so, it says so."""
+def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, only_if_calendar: bool) -> str:
+    """How the rows' own dates show that their durations are not working time, if they do. It says so."""
     per_day, working, calendar, weeks, rows = sheet.builder.minutes_per_day, 0, 0, 0, 0
     for row, start, finish in spans:
         if not row["estimate"].amount and start == finish:
@@ -34,17 +37,17 @@ def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, on
         calendar += calendar_days(row["estimate"]) in (apart, apart + 1)
         weeks += row["estimate"].unit == "d" and abs(7 * row["estimate"].amount - apart) <= 3
     if calendar > working and 2 * calendar >= rows:
-        cause = "counts calendar days"
+        cause = CALENDAR_DAYS
         _warn_of_misfits(sheet, spans)
     elif weeks > working and 2 * weeks >= rows:
         cause = "counts weeks"
     elif not only_if_calendar and rows - working > max(1, rows / 3):
         cause = "is not the working time between the dates"
     else:
-        return False
+        return ""
     message = f'"{sheet.title("duration")}" {cause}, so a row with two dates takes its length from them'
     sheet.builder.note(sheet.table.header_line, "length-from-dates", message, _KEEP_THEM)
-    return True
+    return cause
 
 
 def _warn_of_misfits(sheet: Sheet, spans: Sequence[Span]) -> None:
@@ -58,7 +61,7 @@ def _warn_of_misfits(sheet: Sheet, spans: Sequence[Span]) -> None:
 
 
 def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure) -> bool:
-    """With no finishes, its bars' scale or the start of each next row may show it. If so, it says so."""
+    """With no finishes, its bars or the start of each next row may show it. It says which it took."""
     if _WORKING.search(header_words(sheet.title("duration"))) or any(
         row["estimate"].unit != "d" for row, _ in starts
     ):
@@ -70,12 +73,15 @@ def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measu
             calendar += row["estimate"].amount == following.toordinal() - start.toordinal()
     if calendar > working + 1:
         cause = "its rows follow one another by them"
-    elif working <= calendar + 1 and _shows_weekends(sheet):
+    elif working <= calendar + 1 and (_shows_weekends(sheet) or sheet.styles.has_bar_chart):
         cause = "its bars run through weekends"
     else:
-        if _shows_weekends(sheet):
-            message = f'"{sheet.title("duration")}" is read as working days, since its rows follow by them'
-            remedy = "If it counts calendar days, as its bars do, give --unit 1ed."
+        if _shows_weekends(sheet) or any(
+            _meets_a_day_off(row["estimate"], day, measure) for row, day in starts
+        ):
+            since = ", since its rows follow by them" if working > calendar + 1 else ""
+            message = f'"{sheet.title("duration")}" is read as working days{since}'
+            remedy = "If it counts calendar days, give --unit 1ed."
             sheet.builder.note(sheet.table.header_line, "working-days", message, remedy)
         return False
     message = f'"{sheet.title("duration")}" is read as calendar days, since {cause}'
@@ -83,11 +89,18 @@ def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measu
     return True
 
 
+def _meets_a_day_off(length: Duration, start: date, measure: Measure) -> bool:
+    days = (date_of(start) + timedelta(days=n) for n in range(min(7, ceil(length.amount))))
+    return any(not measure(day, day) for day in days)
+
+
 def _shows_weekends(sheet: Sheet) -> bool:
+    """Its band has Saturdays, or whole weeks to a column."""
     if not (timeline := sheet.timeline):
         return False
     band = (cells[timeline.columns.start :] for line, cells in sheet.top if line in timeline.lines)
     if any(sum(cell.lower() in ("s", "sa", "sat", "sun") for cell in cells) > 1 for cells in band):
         return True
     days = [date.fromisoformat(text) for text in timeline.labels if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
-    return len({day.weekday() for day in days}) == 7
+    by_week = timeline.scales[0].kind == "date" and len(days) == len(timeline.columns)
+    return len({day.weekday() for day in days}) in ((1, 7) if by_week else (7,))

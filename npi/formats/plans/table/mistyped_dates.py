@@ -6,10 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain, pairwise
 from statistics import median_low
 
+from propcache.api import cached_property
+
 from npi.formats.plans.table import cells
+from npi.formats.plans.table.bars import drawn_spans
 from npi.formats.plans.table.lengths import calendar_days
+from npi.formats.plans.table.periods import Period
 from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tabular.numbers import Numbers
@@ -23,6 +28,9 @@ _REACH = 120
 _FAR = 300
 _STRAY = 2 * 365
 
+_TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
+_SAVED = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
+
 _Ends = tuple[date | None, date | None]
 
 
@@ -34,6 +42,44 @@ def correct_dates(sheet: Sheet) -> None:
         rows = _Rows(sheet)
         rows.correct()
         rows.warn_of_strays()
+
+
+def undo_swaps(sheet: Sheet) -> None:
+    """A spreadsheet that is set for another country leaves 13/9 as text, and takes 2/10 for 10 February."""
+    fields = [field for field in ("start", "finish", "due") if field in sheet]
+    if not sheet.table.grid.sheet or not any(
+        _TYPED.fullmatch(text) for field in fields for text in set(sheet[field])
+    ):
+        return
+    as_saved: list[tuple[int, int]] = []
+    as_typed: list[tuple[int, int]] = []
+    swapped = {}
+    for text in chain.from_iterable(zip(*(sheet[field] for field in fields), strict=True)):
+        if found := _TYPED.fullmatch(text):
+            month, day = sorted(map(int, found.groups()))
+            meant = month, day
+        elif found := _SAVED.fullmatch(text):
+            month, day = int(found[2]), int(found[3])
+            meant, swapped[text] = (day, month), f"{found[1]}-{found[3]}-{found[2]}"
+        else:
+            continue
+        if (day <= 12) != (text in swapped):
+            return  # the spreadsheet would have read it otherwise
+        as_saved.append((month, day))
+        as_typed.append(meant)
+    if 3 * _days_leapt(as_typed) < _days_leapt(as_saved):
+        for field in fields:
+            sheet.rewrite(field, [swapped.get(text, text) for text in sheet[field]])
+        example = next(text for text in swapped if swapped[text] != text)
+        message = f"A spreadsheet has swapped days and months, so {example} is read as {swapped[example]}"
+        remedy = "So are its other dates up to a 12th. Correct them in the file."
+        sheet.builder.warn(sheet.table.header_line, "mistyped-date", message, remedy)
+
+
+def _days_leapt(months_and_days: list[tuple[int, int]]) -> int:
+    """Roughly, from each date to the next, by the shorter way round the year."""
+    apart = (abs(30 * (a[0] - b[0]) + a[1] - b[1]) % 360 for a, b in pairwise(months_and_days))
+    return sum(min(days, 360 - days) for days in apart)
 
 
 class _Rows:
@@ -56,13 +102,25 @@ class _Rows:
 
     def correct(self) -> None:
         sound, sheet = set(self._sound), self._sheet
+        for row, (start, finish) in enumerate(self._ends):
+            if (
+                start
+                and finish
+                and (start - finish).days == 1
+                and "duration" in sheet
+                and sheet["duration"][row] in ("", "0")
+            ):
+                self._texts[1][row] = ""  # a formula takes a day off the start and its length
+                sheet.rewrite(self._fields[1], self._texts[1])
         doubtful = [
             n for n, pair in enumerate(zip(*self._texts, strict=True)) if all(pair) and n not in sound
         ]
         if len(sound) < 2 or not doubtful:
             return
         for row in doubtful[:_MAX_CORRECTED]:
-            for end, day, reason in list(self._by_weekday(row)) or self._by_other_end(row):
+            for end, day, reason in (
+                [*self._by_weekday(row)] or [*self._by_other_end(row)] or self._by_bar(row)
+            ):
                 cell = f'"{self._texts[end][row][:60]}" under "{sheet.title(self._fields[end])}"'
                 message = f"{cell} looks mistyped, and is read as {format_date(day)}, which fits {reason}"
                 sheet.builder.warn(sheet.lines[row], "mistyped-date", message, "Correct it in the file.")
@@ -113,12 +171,26 @@ class _Rows:
         if len(found) == 1:
             yield end, found[0], "the row's other date" + ("" if length is None else " and its length")
 
+    @cached_property
+    def _bars(self) -> dict[int, Period]:
+        return drawn_spans(self._sheet)
+
+    def _by_bar(self, row: int) -> Iterator[tuple[int, date, str]]:
+        """If the bar agrees with one of the row's dates, and the other is impossible."""
+        start, finish = ends = self._ends[row]
+        if (start and finish and start <= finish) or not (bar := self._bars.get(row)):
+            return
+        for end in (0, 1):
+            if ends[1 - end] == bar[1 - end] and (ends[end] or re.search(r"\d", self._texts[end][row])):
+                yield end, bar[end], "the row's other date and its bar"
+
     def _length(self, row: int) -> float | None:
         sheet = self._sheet
         unit = cells.unit_in(sheet.title("duration")) or "d"
         with suppress(ValueError):
             text = sheet["duration"][row]
-            return calendar_days(cells.length(text, Numbers((text,)), unit, sheet.builder.minutes_per_day))
+            length = cells.length(text, Numbers((text,)), unit, sheet.builder.minutes_per_day)
+            return calendar_days(length) or None  # a formula shows 0 for dates that it cannot read
         return None
 
     def warn_of_strays(self) -> None:

@@ -13,17 +13,19 @@ from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.worktime import WorkTime, wall_time
 
-Unit = Literal["day", "week", "month", "calendar week"]
+Unit = Literal["day", "week", "month", "year", "calendar week"]
 Kind = Literal["date", "day and month", "month", "numbered", "number"]
 
 _UNIT_WORDS: dict[Unit, str] = {
-    "day": "d day days tag jour día dia",
-    "week": "w wk wks week weeks woche semaine semana sem settimana minggu tuần неделя"
+    "day": "d day days tag jour día dia hari ngày dag dzień",
+    "week": "w s wk wks week weeks woche semaine semana sem settimana minggu tuần неделя"
     " weken wochen semaines semanas tydzień týden hét hafta vecka uge uke viikko",
-    "month": "m month months monat mois mes mês",
+    "month": "m month months monat mois mes mês meses mese bulan",
     "calendar week": "ww cw kw",
 }
 UNITS = {word: unit for unit, words in _UNIT_WORDS.items() for word in words.split()}
+_COUNTED: dict[str, Unit] = UNITS | dict.fromkeys(("y", "yr", "year"), "year")
+"""Before a number. In a title, "year" names no unit."""
 _NUMBERED = re.compile(
     r"(?i)(?:(?P<year>20\d\d)[- ]?)?(?P<word>[^\W\d_]+)[ .#+-]{0,3}(?P<number>\d{1,3})"
     r"(?:\s*['/ ]\s*(?P<later_year>20\d\d)|'(?P<short_year>\d\d)|\s*[(\n].*)?",
@@ -32,11 +34,19 @@ _NUMBERED = re.compile(
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
 _NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")
 _MONTH = re.compile(r"([^\W\d_]{3,})\.?(?:[ ,'-]+(20\d\d|(?<=')\d\d))?")
+_MONTH_BY_NUMBER = re.compile(
+    r"(?i)(?:(20\d\d) ?[年년] ?)?(?:(1[0-2]|0?[1-9]) ?[月월]|tháng (1[0-2]|0?[1-9]))"
+)
+_QUARTER = re.compile(r"(?i)(?:(20\d\d)[ /-]?)?(?:q|qtr|quarter) ?([1-4])(?:[ ,'/-]+(20\d\d|(?<=')\d\d))?")
+_YEAR = re.compile(r"(?i)year (20\d\d)")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
 _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
-_DAYS_OF_A_MONTH = re.compile(
+_DAY_TO_DAY = re.compile(
     r"\d\d? ?[-\u2013] ?\d\d? +[^\W\d]{3}.*|[^\W\d]{3,}\.? \d\d? ?[-\u2013] ?\d\d?\b.*"
+    r"|[^\W\d]{3,}\.? ?\d\d?\w{0,2} ?(?:[-\u2013]|to) ?[^\W\d]{3,}\.? ?\d\d?\w{0,2}"
+    r"|\d\d?\w{0,2} ?[^\W\d]{3,}\.? ?(?:[-\u2013]|to) ?\d\d?\w{0,2} ?[^\W\d]{3,}\.?"
 )
+"""`1-5 March` or `1 Mar - 15 Mar`, whose second day would pass for a year."""
 _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
@@ -58,13 +68,28 @@ def numbered(text: str) -> Numbered | None:
         return Numbered(None, int(float(text)))
     if (ordinal := _ORDINAL.fullmatch(text)) and ordinal[2].casefold() in UNITS:
         return Numbered(UNITS[ordinal[2].casefold()], int(ordinal[1]))
-    if not (found := _NUMBERED.fullmatch(text[:_MAX_LENGTH])) or found["word"].casefold() not in UNITS:
+    if not (found := _NUMBERED.fullmatch(text[:_MAX_LENGTH])) or found["word"].casefold() not in _COUNTED:
         return None
-    unit = UNITS[found["word"].casefold()]
+    unit = _COUNTED[found["word"].casefold()]
     year = found["year"] or found["later_year"] or (found["short_year"] and f"20{found['short_year']}")
     if year and unit in ("week", "calendar week"):
         return Numbered("calendar week", int(found["number"]), int(year))
     return Numbered(unit, int(found["number"]))
+
+
+def _months(text: str) -> tuple[range, int | None] | None:
+    """The months of `March`, `3月`, `Q2 2027` or `Year 2027`, and its year if it has one."""
+    if (found := _MONTH.fullmatch(text)) and (month := month_number(found[1].lower())):
+        months, year = range(month, month + 1), found[2]
+    elif found := _MONTH_BY_NUMBER.fullmatch(text):
+        months, year = range(month := int(found[2] or found[3]), month + 1), found[1]
+    elif found := _QUARTER.fullmatch(text):
+        months, year = range(3 * int(found[2]) - 2, 3 * int(found[2]) + 1), found[1] or found[3]
+    elif found := _YEAR.fullmatch(text):
+        months, year = range(1, 13), found[1]
+    else:
+        return None
+    return months, int(year) % 100 + 2000 if year else None
 
 
 def _is_date(text: str) -> bool:
@@ -87,10 +112,10 @@ def kind_of(text: str) -> Kind | None:
         return None
     if found := numbered(text):
         return "numbered" if found.unit else "number"
-    if (month := _MONTH.fullmatch(text)) and month_number(month[1].lower()):
+    if _months(text):
         return "month"
     words, numbers = re.findall(r"[^\W\d_]+", text), re.findall(r"\d+", text)
-    if not numbers or len(words) > 5 or _DAYS_OF_A_MONTH.fullmatch(text):
+    if not numbers or len(words) > 5 or _DAY_TO_DAY.fullmatch(text):
         return None
     if _is_date(text):
         return "date"
@@ -176,9 +201,9 @@ class Periods:
         if week:
             monday = date.fromisocalendar(week.year or year, week.number, 1)
             return Period(monday, monday + timedelta(days=6))
-        if month := _MONTH.fullmatch(text):
-            stated = int(month[2]) % 100 + 2000 if month[2] else year
-            return month_of(stated, month_number(month[1].lower()) or 1)
+        if named := _months(text):
+            months, year = named[0], named[1] or year
+            return Period(month_of(year, months[0]).first, month_of(year, months[-1]).last)
         day = date_of(self._dates.parse(_with_year(text, year)))
         return Period(day, day)
 
@@ -187,8 +212,8 @@ class Periods:
         if unit == "week":
             first = origin + timedelta(weeks=passed)
             return Period(first, first + timedelta(days=6))
-        if unit == "month":
-            months = (month_of(origin.year, origin.month + passed + n) for n in (0, 1))
+        if size := {"month": 1, "year": 12}.get(unit):
+            months = (month_of(origin.year, origin.month + size * (passed + n)) for n in (0, 1))
             first, following = (each.first.replace(day=min(origin.day, each.last.day)) for each in months)
             return Period(first, following - timedelta(days=1))
         day = origin - timedelta(days=1)

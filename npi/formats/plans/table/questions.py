@@ -26,8 +26,11 @@ _QUESTIONS |= {
 _QUESTIONS["ambiguous-name"] = _QUESTIONS["unknown-link"]
 
 
-def condensed(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
-    """The first of each kind stays, and names the other rows."""
+def condensed(diagnostics: Iterable[Diagnostic], doubt_few: bool = False) -> tuple[Diagnostic, ...]:
+    """The first of each kind stays, and names the other rows.
+
+    `doubt_few` is for a sheet with titles and legends, where even one unreadable row may be no task.
+    """
     every = list(diagnostics)
     kinds: dict[tuple[str, str], list[Diagnostic]] = defaultdict(list)
     for found in every:
@@ -35,10 +38,34 @@ def condensed(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
         if found.line and (kind in _QUESTIONS or kind in ("undated", "dates-apart")):
             kinds[kind, found.severity].append(found)
     replaced: dict[Diagnostic, Diagnostic | None] = {}
-    for (kind, _), alike in kinds.items():
+    for (kind, severity), alike in kinds.items():
         if len(lines := {found.line or 0 for found in alike}) > _MAX_APART:
             replaced |= dict.fromkeys(alike) | {alike[0]: _question(kind, alike[0], lines)}
+        elif doubt_few and (kind, severity) == ("unreadable", "error"):
+            replaced |= dict.fromkeys(alike) | {alike[0]: _question_of_few(alike, lines)}
     return tuple(filter(None, (replaced.get(found, found) for found in every)))
+
+
+def with_one_missing_estimate(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """For a tool's export, in which most rows may have none. Those that fare alike share a message."""
+    every = list(diagnostics)
+    alike = [found for found in every if found.code == "missing-estimate" and "no time" in found.remedy]
+    if len(lines := {found.line or 0 for found in alike}) <= _MAX_APART:
+        return tuple(every)
+    gone, listed = set(alike[1:]), truncated_list(as_ranges(lines), _MAX_RANGES)
+    message = f"{alike[0].message}. In all, {len(lines):,} rows have none: {listed}"
+    one = replace(alike[0], message=message, remedy="Each takes no time until it has one.")
+    return tuple(one if found is alike[0] else found for found in every if found not in gone)
+
+
+def _question_of_few(alike: list[Diagnostic], lines: set[int]) -> Diagnostic:
+    """It keeps the cause of each fault."""
+    first, rows = alike[0], ",".join(as_ranges(lines))
+    causes = [first.message, *(f"Row {found.line}: {found.message}" for found in alike[1:])]
+    remedies = " ".join(dict.fromkeys(found.remedy for found in alike))
+    asked, them = ("Is it a task?", "it") if len(lines) == 1 else ("Are they tasks?", "them")
+    remedy = f"{asked} If not, leave {them} out with --skip-rows {rows}. Otherwise: {remedies}"
+    return replace(first, message=". ".join(cause.rstrip(".") for cause in causes), remedy=remedy)
 
 
 def _question(kind: str, first: Diagnostic, lines: set[int]) -> Diagnostic:

@@ -11,6 +11,7 @@ from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
+from npi.formats.plans.table.bands import date_by_band
 from npi.formats.plans.table.dialects import (
     AZURE_DEVOPS,
     CLICKUP,
@@ -22,14 +23,16 @@ from npi.formats.plans.table.dialects import (
     dialect_of,
 )
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.finding import dated_rows_above, find_plan
-from npi.formats.plans.table.guessing import guess_columns, has_timing, loose_fields
+from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_first
+from npi.formats.plans.table.guessing import guess_columns, has_timing
+from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.headings import drop_unfilled_rows, read_headings
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
-from npi.formats.plans.table.mistyped_dates import correct_dates
-from npi.formats.plans.table.questions import condensed
+from npi.formats.plans.table.mistyped_dates import correct_dates, undo_swaps
+from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows, tidy_typed_rows
@@ -53,7 +56,10 @@ _PARTS_OF_A_CELL = {
 def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
     sheet, dialect = matched_sheet(source, options)
     parsed = read_sheet(sheet, dialect)
-    return replace(parsed, diagnostics=condensed(parsed.diagnostics)) if dialect is PLAIN else parsed
+    if dialect is not PLAIN:
+        return replace(parsed, diagnostics=with_one_missing_estimate(parsed.diagnostics))
+    laid_out_by_hand = sheet.mostly_dated or sheet.table.header_line > 1
+    return replace(parsed, diagnostics=condensed(parsed.diagnostics, laid_out_by_hand))
 
 
 def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
@@ -66,6 +72,8 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         message = "Its npi settings are gone, and with them its start, its calendars and its revision"
         builder.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
     if dialect is PLAIN:
+        undo_swaps(sheet)
+        date_by_band(sheet)
         rewrite_dates(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
         tidy_typed_rows(sheet)
@@ -142,6 +150,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
         return 200
     if not has_timing(sheet) or not (any(sheet["id"]) or any(sheet["name"])):
         return 0
+    if kind_of(sheet.title("start")) == "date" or not (table.score or sheet.from_bars or is_first(table)):
+        return 0  # it is a task
     if sheet.from_bars and sheet.timeline:
         below = table.header_line - max(sheet.timeline.lines)
         before_bars = table.header[: sheet.timeline.columns.start]
@@ -153,7 +163,7 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
 
 
 def _is_ambiguous(sheet: Sheet) -> bool:
-    return any(found.code == "ambiguous-date" for found in sheet.builder.diagnostics)
+    return any(found.code in ("ambiguous-date", "unclear-band") for found in sheet.builder.diagnostics)
 
 
 def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[Sheet, Dialect]:
@@ -185,6 +195,11 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
     if not (timed or sheet.table.score or builder.options.columns) and sum(map(bool, sheet.header)) < 2:
         remedy = "Use a program file, MS Project XML, CSV, Excel, GanttProject, Mermaid or PSPLIB."
         raise builder.refusal("unknown-format", "It is not a plan in a format that npi reads", remedy)
+    if dialect is PLAIN and kind_of(sheet.title("start")) == "date" and not sheet.from_bars:
+        remedy = "Which column is which? Add a header above it, such as Task, Start, End."
+        raise builder.refusal(
+            "missing-column", "This row is a task, and no header", remedy, sheet.table.header_line
+        )
     lacking = {}
     if "id" not in sheet and "name" not in sheet:
         lacking["names"] = '--column "name=HEADER"'
@@ -198,7 +213,7 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
             f"Which does? Give {' and '.join(lacking.values())}, or point at another header with {elsewhere}."
         )
         builder.error(sheet.table.header_line, "missing-column", message, remedy)
-    stopping = ("missing-column", "unknown-column", "unknown-field", "ambiguous-date")
+    stopping = ("missing-column", "unknown-column", "unknown-field", "ambiguous-date", "unclear-band")
     if any(each.code in stopping for each in builder.diagnostics):
         raise_errors(builder.diagnostics)
 

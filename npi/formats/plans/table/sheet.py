@@ -21,6 +21,7 @@ from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import MAX_TASKS
 
 TIMING = ("start", "finish", "due", "duration")
+_BAND_ROWS_ABOVE = 5
 _BAND_ROWS_BELOW = 4
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
@@ -95,7 +96,8 @@ class Sheet:
             if line <= self.table.header_line
             or not any(cells[n][-1:] not in ":" for n in naming if n < len(cells))
         ]
-        if timeline := find_timeline(rows):
+        near = [row for row in rows if row[0] >= self.table.header_line - _BAND_ROWS_ABOVE]
+        if timeline := find_timeline(near) or find_timeline(rows):
             self.timeline = timeline
             self._filled = [n for n in self._filled if n not in timeline.columns]
             is_title = self.places.get("duration") == [timeline.columns.start]  # as "Weeks" above 1, 2, 3

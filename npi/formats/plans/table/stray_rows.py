@@ -3,19 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from npi.formats.plans.names import label, slug
 from npi.formats.plans.table import row_names
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
 from npi.formats.plans.table.fields import header_words, usual_field
-from npi.formats.plans.table.guessing import hints
+from npi.formats.plans.table.header_hints import hints
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import is_band
 from npi.model.formatting import pluralize, truncated_list
 
 _TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
-_LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?totals?\b.{0,30}")
+_LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?total(s?\b|(?![a-z])).{0,30}")
 _RULE = re.compile(r":?-{3,}:?")
 """The line under a Markdown table's header."""
 _FOOTER = re.compile(
@@ -29,6 +30,8 @@ _IN_A_LEGEND = re.compile(
 )
 _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
 _LEGEND_ROWS = 12
+_NINTH = re.compile(r"(\d+)\.(\d?9)")
+_NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
 
 
@@ -80,6 +83,7 @@ def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
 def tidy_typed_rows(sheet: Sheet) -> None:
     """For a table that someone laid out by hand."""
     key = "id" if "id" in sheet else "name"
+    _restore_tenths(sheet)
     if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
         return
     _clear_failed_formulas(sheet)
@@ -91,10 +95,21 @@ def tidy_typed_rows(sheet: Sheet) -> None:
         _complete_ids(sheet)
 
 
+def _restore_tenths(sheet: Sheet) -> None:
+    """A spreadsheet takes the 2.10 after 2.9 for the number 2.1."""
+    ids = list(sheet["id"])
+    if "id" in sheet and len(set(ids)) < len(ids):
+        for n, (before, text) in enumerate(pairwise(sheet["id"]), start=1):
+            if (found := _NINTH.fullmatch(before)) and f"{text}0" == f"{found[1]}.{int(found[2]) + 1}":
+                ids[n] += "0"
+        sheet.rewrite("id", ids)
+
+
 def _leave_out_headers(sheet: Sheet) -> None:
     """A header's second row, and its repeats."""
     band = sheet.timeline.lines if sheet.timeline else frozenset()
     rows = set(_repeated_headers(sheet))
+    copies = _copies(sheet, min(rows)) if rows else set()
     if sheet.timeline:
         timed, first = sheet.timed(), sheet.timeline.columns.start
         untimed = (n for n in range(len(sheet.lines)) if not timed[n])
@@ -104,8 +119,17 @@ def _leave_out_headers(sheet: Sheet) -> None:
             if (sheet.lines[n] in band and len(sheet["name"][n].split()) < 3)
             or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
         }
+    copied = {sheet.lines[n] for n in copies - rows}
     if rows:
         sheet.leave_out(rows)
+    _leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
+
+
+def _copies(sheet: Sheet, header: int) -> set[int]:
+    """A table may stand a second time, for a second chart."""
+    rows = list(zip(sheet["name"], *(sheet[field] for field in TIMING), strict=True))
+    above = {row for row in rows[:header] if row[1]}
+    return {n for n in range(header, len(rows)) if rows[n] in above}
 
 
 def _repeated_headers(sheet: Sheet) -> Iterable[int]:
@@ -136,7 +160,7 @@ def _borrow_names(sheet: Sheet) -> None:
     if "name" not in sheet or "" not in sheet["name"]:
         return
     place, names, timed = sheet.places["name"][0], list(sheet["name"]), sheet.timed()
-    free = {*sheet.unread(), *sheet.places.get("phase", ())}
+    free = {*sheet.unread(), *sheet.places.get("phase", ()), *sheet.places.get("id", ())}
     left = [n for n in range(place - 1, max(-1, place - 4), -1) if n in free]
     right = [
         n for n in (place + 1, place + 2) if n in free and not sheet.header[place + 1] and not sheet.header[n]
@@ -147,8 +171,11 @@ def _borrow_names(sheet: Sheet) -> None:
         if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
             continue
         for n, text in enumerate(column):
-            is_name = any(map(str.isalpha, text)) and (other < place or timed[n])
-            if is_name and not names[n] and not sheet["id"][n]:
+            is_name = (
+                any(map(str.isalpha, text)) and (other < place or timed[n]) and text.lower() != "overall"
+            )
+            is_free = not sheet["id"][n] or (text == sheet["id"][n] and " " in text and not timed[n])
+            if is_name and not names[n] and is_free:
                 names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
     sheet.rewrite("name", names)
 
@@ -227,18 +254,29 @@ def _after_a_gap(sheet: Sheet, row: int) -> bool:
 
 
 def _remarks(sheet: Sheet) -> Iterable[int]:
-    """Rows before the first date or after the last, with words where the dates should be."""
-    ends = list(zip(sheet["start"], sheet["finish"], sheet["due"], strict=True))
-    dated = [
-        n
-        for n, texts in enumerate(ends)
-        if any(kind_of(t) == "date" or _LIKE_A_DATE.search(t) for t in texts)
+    """Rows before the first date or after the last, with words or sums where the dates should be."""
+    ends = [
+        list(filter(None, texts)) for texts in zip(sheet["start"], sheet["finish"], sheet["due"], strict=True)
     ]
+    dated = [n for n, texts in enumerate(ends) if _holds_a_date(texts)]
+    apart = (
+        next((n for n in range(dated[-1] + 1, len(ends)) if _after_a_gap(sheet, n)), len(ends))
+        if dated
+        else 0
+    )
     for n in (*range(dated[0]), *range(dated[-1] + 1, len(ends))) if dated else ():
-        is_words = all(any(map(str.isalpha, text)) for text in ends[n] if text)
-        has_words = any(ends[n]) or len(sheet["duration"][n].split()) > 5  # such as a column's description
+        is_words = n >= apart or all(any(map(str.isalpha, text)) for text in ends[n])
+        has_words = ends[n] or len(sheet["duration"][n].split()) > 5  # such as a column's description
         if has_words and is_words and sheet.timed()[n] and not re.match(r"\d", sheet["duration"][n]):
             yield n
+
+
+def _holds_a_date(texts: list[str]) -> bool:
+    """A large number is one only if its row's other end is too."""
+    dates = [text for text in texts if kind_of(text) == "date" or _LIKE_A_DATE.search(text)]
+    if all(map(_NUMBER.fullmatch, texts)):
+        return bool(texts) and all(kind_of(text) == "date" for text in texts)
+    return bool(dates)
 
 
 def _complete_ids(sheet: Sheet) -> None:

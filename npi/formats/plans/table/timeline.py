@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -17,9 +18,10 @@ from npi.model.dates import Dates
 
 _MAX_BAND_ROWS = 5
 _DAYS = ("date", "day and month")
-_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|sprint)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
+_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|s|sprint)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
 _MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
 """A range of days that cannot be read, such as 3/1-3-7."""
+_YEAR = re.compile(r"20[0-4]\d")
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
 
@@ -56,14 +58,20 @@ class Timeline:
         ]
         steps = [(b.first - a.first).days for (_, a), (_, b) in pairwise(found) if b.first > a.first]
         step = timedelta(days=median_low(steps) if steps else 1)
-        following = [*found[1:], (self.columns.stop, None)]
+        stop = max(main.labels) + 1 if _usual_width(main) == 1 else self.columns.stop
+        following = [*found[1:], (stop, None)]
         for (column, period), (end, after) in zip(found, following, strict=False):
             if main.kind in _DAYS:  # it names only the first of its days
                 next_first = after.first if after and after.first > period.first else None
                 if not next_first or next_first - period.first > step * 1.2:
                     next_first = period.first + step
                 period = Period(period.first, next_first - timedelta(days=1))
+                ends = None if after or kind_of(main.labels[column]) else ends_of(main.labels[column])
+                if ends and (last := periods.of(ends[1], period.first)) and last.last >= period.first:
+                    period = Period(period.first, last.last)
             days |= self._shared(period, range(column, end))
+        for column in range(stop, self.columns.stop) if stop - 1 in days else ():
+            days[column] = Period(*(day + step for day in days[column - 1]))
         if len(days) > 1:  # the first columns may lie before the first label
             first, each = min(days), (max(days.values()).last - min(days.values()).first) / len(days)
             if days[first].last - days[first].first == timedelta(days=6):
@@ -114,7 +122,7 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     band = [each for each in scales if each.line < scales[0].line + _MAX_BAND_ROWS]
     # Bars may be drawn with numbers, but those do not count on from the band's own first column.
     band = [a for a, b in zip(band, [band[0], *band], strict=False) if a.line - b.line <= 3]
-    band.sort(key=lambda each: (_BEST_FIRST.index(each.kind), not _is_whole_weeks(each), -len(each.labels)))
+    band.sort(key=partial(_rank, band=tuple(band)))
     first = min(min(each.labels) for each in band if len(each.labels) > 2 or each is band[0])
     if first and _MISTYPED.fullmatch(dict(rows)[band[0].line][first - 1].strip()):
         first -= 1
@@ -123,6 +131,14 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     lines = {each.line for each in band}
     lines |= {line for line, cells in rows if _names_weekdays(cells[first:]) and abs(line - max(lines)) <= 2}
     return Timeline(band, frozenset(lines), columns)
+
+
+def _rank(scale: Scale, band: Sequence[Scale]) -> tuple[float, bool, bool, int]:
+    """Of two like rows, such as each week's first and last days, the upper one comes first."""
+    week = numbered(next(iter(scale.labels.values())))
+    kind = 1.5 if week and week.unit == "calendar week" else _BEST_FIRST.index(scale.kind)
+    most = max(len(each.labels) for each in band if each.kind == scale.kind)
+    return kind, not _is_whole_weeks(scale), len(scale.labels) < 0.8 * most, scale.line
 
 
 def running_on(days: list[date]) -> list[date]:
@@ -154,6 +170,8 @@ def _is_whole_weeks(scale: Scale) -> bool:
 
 def _start_of(label: str) -> str:
     """The date in `Week 2 (8 Mar - 12 Mar)` says more than the number."""
+    if _YEAR.fullmatch(label):
+        return f"Year {label}"
     if (week := _WEEK_AND_DATE.fullmatch(label)) and _names_a_day(week[1]):
         label = week[1]
     return ends[0] if not kind_of(label) and (ends := ends_of(label)) else label
@@ -188,7 +206,7 @@ def _stands_apart(columns: list[int]) -> bool:
 
 def _runs_on(kind: Kind, labels: list[str]) -> bool:
     if kind == "month":
-        return len(set(labels)) > 1
+        return len(set(labels)) > (2 if labels[0].startswith("Year ") else 1)
     if kind in ("number", "numbered"):
         numbers = [found.number for found in map(numbered, labels) if found]
         steps = Counter(b - a for a, b in pairwise(numbers))
@@ -204,7 +222,8 @@ def _runs_on(kind: Kind, labels: list[str]) -> bool:
         return len(labels) > 4
     steps = Counter(b - a for a, b in pairwise(days))
     rising = sum(count for step, count in steps.items() if step >= 0)
-    return 10 * rising >= 9 * steps.total() and (len(labels) > 4 or len(steps) <= 1)
+    monthly = all(28 <= step <= 31 for step in steps)
+    return 10 * rising >= 9 * steps.total() and (len(labels) > 4 or len(steps) <= 1 or monthly)
 
 
 def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:

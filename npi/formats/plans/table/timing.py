@@ -11,7 +11,7 @@ from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN, PLAIN, SMARTSHEET
-from npi.formats.plans.table.lengths import Measure, counts_calendar_days, overruled_by_dates
+from npi.formats.plans.table.lengths import CALENDAR_DAYS, counts_calendar_days, overruled_by_dates
 from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
@@ -52,6 +52,8 @@ def read_dates(values: Values) -> None:
     read = {field: values.of(field, partial(_moment, dates)) for field in _DATE_FIELDS}
     if values.dialect.schedules:
         read = in_our_hours(builder, read)
+    if sheet.mostly_dated:
+        _drop_early_actual_finishes(builder, read)
     for field in _DIRECT:
         values.put(field, read[field])
     _read_constraints(values, read["constraint_date"])
@@ -83,6 +85,17 @@ def read_dates(values: Values) -> None:
     _keep_stored_dates(values, rows, read)
 
 
+def _drop_early_actual_finishes(builder: PlanBuilder, read: _Columns) -> None:
+    """The row's own dates place it."""
+    for n, (start, finish) in enumerate(zip(read["actual_start"], read["actual_finish"], strict=True)):
+        if start and finish and date_of(finish) < date_of(start):
+            message = (
+                f"{described(builder.rows[n])} actually finishes on {finish}, before its start on {start}"
+            )
+            builder.warn(builder.lines[n], "bad-value", message, "That finish is not used.")
+            read["actual_finish"][n] = None
+
+
 def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:
     """Where the durations are not working time, the dates give the lengths."""
     sheet, measure = values.sheet, cache(partial(_working_minutes, worktime))
@@ -92,7 +105,7 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
     spans = [(each.row, start, end) for each, start, end in ends if 0 <= end.year - start.year <= MAX_YEARS]
     linked = any(each.linked for each in rows)
     unsure = linked or values.dialect is not PLAIN or "finish" not in sheet
-    if spans and overruled_by_dates(sheet, spans, measure, only_if_calendar=unsure):
+    if spans and (cause := overruled_by_dates(sheet, spans, measure, only_if_calendar=unsure)):
         zero_is_a_day = any(
             row["estimate"].amount == (end - start).days > 0
             for row, start, end in spans
@@ -101,15 +114,18 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
         for row, start, end in spans:
             if row["estimate"].amount or start != end or zero_is_a_day:
                 del row["estimate"]
-    elif not (spans or linked or sheet.unit) and values.dialect is PLAIN:
-        _end_by_calendar_days(values, starts, measure)
+        if cause == CALENDAR_DAYS and values.dialect is PLAIN:
+            _end_by_calendar_days([each for each, _ in starts if not (each.finish or each.due)])
+    elif spans or linked or sheet.unit or values.dialect is not PLAIN:
+        return
+    elif starts and counts_calendar_days(sheet, [(each.row, start) for each, start in starts], measure):
+        _end_by_calendar_days([each for each, _ in starts])
 
 
-def _end_by_calendar_days(values: Values, starts: list[tuple[_Dated, date]], measure: Measure) -> None:
-    if starts and counts_calendar_days(values.sheet, [(each.row, start) for each, start in starts], measure):
-        for each, start in starts:
-            if each.row["estimate"].amount >= 1:
-                each.finish = date_of(start) + timedelta(days=ceil(each.row.pop("estimate").amount) - 1)
+def _end_by_calendar_days(rows: list[_Dated]) -> None:
+    for each in rows:
+        if each.start and each.row["estimate"].amount >= 1 and each.row["estimate"].unit == "d":
+            each.finish = date_of(each.start) + timedelta(days=ceil(each.row.pop("estimate").amount) - 1)
 
 
 def _make_milestones(values: Values, rows: list[_Dated]) -> None:

@@ -16,7 +16,7 @@ HEADERS = {
     " rozpoczęcie, начало, 시작, 시작일, 开始时间, 開始時間, 開始, 開始日",
     "finish": "ende, fin, date de fin, fecha de fin, término, fine, einddatum, zakończenie, окончание,"
     " 종료일, 完成时间, 完成時間, 終了, 終了日",
-    "due": "fälligkeitsdatum, date d'échéance, fecha de vencimiento, data de entrega",
+    "due": "fälligkeitsdatum, date d'échéance, fecha de vencimiento, data de entrega, 期限",
     "parent": "chave pai",
     "outline_level": "gliederungsebene, niveau hiérarchique, nivel de esquema, nível da estrutura de tópicos,"
     " livello struttura, overzichtsniveau, poziom konspektu, уровень структуры, 개요 수준, 大纲级别,"

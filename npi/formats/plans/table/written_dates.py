@@ -1,7 +1,7 @@
 """Rewrites a typed table's weeks, months, ranges and dates without a year as whole dates."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
@@ -19,34 +19,43 @@ from npi.model.plan.worktime import WorkTime, wall_time
 
 DATE_ORDER_REMEDY = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
 _PROJECT_START = re.compile(r"(?i)((project|program(me)?|plan) )?(start|begin|kick.?off)(ing)?( date)?:?")
-_NOT_YET = re.compile(
-    r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|ongoing|on going|date|not (yet|started|set)|none yet|0"
-    r"|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+"
-)
+AWAITED = re.compile(r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|on ?going|not (yet|started|set)|none yet")
+_NOT_YET = re.compile(rf"{AWAITED.pattern}|date|0|-1|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+")
 _REMARK = re.compile(r"(?i)on.?going\b\D+|[^\W\d]+(?: [^\W\d]+){2}\D*")
+_RELATIVE = re.compile(r"(?i)now|today|asap|soon|later|daily|weekly|monthly|continuous|present|done")
+_DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
+_OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _LENGTHS: dict[Unit, Duration] = {
     "day": Duration(1),
     "week": Duration(1, "w"),
     "calendar week": Duration(1, "w"),
     "month": Duration(1, "mo"),
+    "year": Duration(12, "mo"),
 }
 _FIELDS = ("start", "finish", "due", "deadline")
 
 
 def rewrite_dates(sheet: Sheet) -> None:
     fields = [field for field in _FIELDS if field in sheet]
+    if sheet.is_dated and any(max(map(int, found.groups())) > 12 for found in _dashed(sheet, fields)):
+        for field in fields:  # as a start, 13-9 is a day and no range
+            sheet.rewrite(
+                field, [text.replace("-", "/") if _DASHED.fullmatch(text) else text for text in sheet[field]]
+            )
     texts = {text for field in fields for text in sheet[field]} - {""}
+    _refuse_other_calendars(sheet, texts)
     if all(map(_ISO.fullmatch, texts)):
         return
     _clear_remarks(sheet, fields)
-    if unit_in(sheet.title("start")) == "h" and all(map(_HOURS.fullmatch, texts)):
+    if all(map(_HOURS.fullmatch, texts)) and _starts_are_hours(sheet):
         _rewrite_hours(sheet, fields)
         return
     counts = sum(kind_of(text) == "number" for text in texts) > sum(kind_of(text) == "date" for text in texts)
-    blank = {text for text in texts if _NOT_YET.fullmatch(text) and not (counts and text == "0")}
+    from_zero = counts and not _zero_is_unfilled(sheet)
+    blank = {text for text in texts if _NOT_YET.fullmatch(text) and not (from_zero and text == "0")}
     for field in fields if blank else ():
         sheet.rewrite(field, ["" if text in blank else text for text in sheet[field]])
     usual = (None, "date") if counts else (None, "date", "number")
@@ -64,16 +73,49 @@ def rewrite_dates(sheet: Sheet) -> None:
             raise ambiguous(sheet, error, sheet.table.header_line) from None
 
 
+def _refuse_other_calendars(sheet: Sheet, texts: set[str]) -> None:
+    if 2 * len(found := list(filter(_OTHER_CALENDAR.fullmatch, texts))) > len(texts):
+        message = f'Its dates, such as "{min(found)}", seem to be of the Persian, Islamic or Thai calendar'
+        remedy = "Which days are they in the Gregorian calendar? Write them like 2027-03-01."
+        raise sheet.builder.refusal("other-calendar", message, remedy, sheet.table.header_line)
+
+
 def _clear_remarks(sheet: Sheet, fields: list[str]) -> None:
     """A phrase such as "at the end of term" is no mistyped date, and its row awaits one."""
     for field in fields:
         remarks = {text for text in set(sheet[field]) if _REMARK.fullmatch(text[:500])}
+        if sheet.is_dated:
+            remarks |= {text for text in set(sheet[field]) if _RELATIVE.fullmatch(text)}
         if remarks and any(kind_of(text) == "date" for text in sheet[field]):
             for line, text in zip(sheet.lines, sheet[field], strict=True):
                 if text in remarks:
                     message = f'"{text[:60]}" under "{sheet.title(field)}" is not a date'
                     sheet.builder.warn(line, "bad-value", message, "It is not used.")
             sheet.rewrite(field, ["" if text in remarks else text for text in sheet[field]])
+
+
+def _zero_is_unfilled(sheet: Sheet) -> bool:
+    """Under a band that counts from 1, a row with a start of 0 and no length."""
+    rows = zip(sheet["start"], sheet["duration"], sheet["finish"], strict=True)
+    unfilled = all({length, end} <= {"", "0"} for start, length, end in rows if start == "0")
+    return unfilled and sheet.timeline is not None and sheet.timeline.labels[0] == "1"
+
+
+def _dashed(sheet: Sheet, fields: list[str]) -> Iterable[re.Match[str]]:
+    return filter(None, map(_DASHED.fullmatch, {text for field in fields for text in sheet[field]}))
+
+
+def _starts_are_hours(sheet: Sheet) -> bool:
+    """By their header, or since each row starts when the hours of the row above are over."""
+    if unit := unit_in(sheet.title("start")):
+        return unit == "h"
+    rows = [
+        row for row in zip(sheet["start"], sheet["duration"], strict=True) if all(map(_HOURS.fullmatch, row))
+    ]
+    following = sum(
+        float(start) + float(length) == float(then) for (start, length), (then, _) in pairwise(rows)
+    )
+    return unit_in(sheet.title("duration")) == "h" and 2 * following > len(rows)
 
 
 def _rewrite_hours(sheet: Sheet, fields: list[str]) -> None:
@@ -98,7 +140,7 @@ def _rewrite_hours(sheet: Sheet, fields: list[str]) -> None:
 
 def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
     headers = " ".join(map(sheet.title, (*fields, "duration")))
-    if not _unit_in(headers) and sheet.timeline:
+    if not period_unit_in(headers) and sheet.timeline:
         band = (cell for line, cells in sheet.top if line <= max(sheet.timeline.lines) for cell in cells)
         headers = " ".join(band)
     labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
@@ -167,7 +209,12 @@ def periods_for(
     origin = date_of(stated or options.start or options.today)
     numbers = [found for found in map(numbered, labels) if found]
     given = next((unit for unit, length in _LENGTHS.items() if length == options.unit), None)
-    unit = given or next((found.unit for found in numbers if found.unit), None) or _unit_in(headers) or "day"
+    unit = (
+        given
+        or next((found.unit for found in numbers if found.unit), None)
+        or period_unit_in(headers)
+        or "day"
+    )
     periods = partial(Periods, labels, origin, calendar=builder.calendar, order=options.date_order, unit=unit)
     has_year = year is not None
     if not (year := year or _stated_year(sheet, labels)):
@@ -178,7 +225,7 @@ def periods_for(
         builder.settings.setdefault("start", origin)
         sheet.unit = sheet.unit or _LENGTHS[unit]
         message = f"It counts in {unit}s, and the first is taken to begin on {format_date(origin)}"
-        if not any(found.unit for found in numbers) and not (given or _unit_in(headers)):
+        if not any(found.unit for found in numbers) and not (given or period_unit_in(headers)):
             remedy = f"If it counts weeks, give --unit 1w. {remedy}".strip()
         builder.note(line, "numbered-periods", message, remedy)
     elif not has_year and any(
@@ -193,7 +240,7 @@ def ambiguous(sheet: Sheet, error: AmbiguousDateError, line: int) -> InputError:
     return sheet.builder.refusal("ambiguous-date", cause_and_remedy(error)[0], DATE_ORDER_REMEDY, line)
 
 
-def _unit_in(headers: str) -> Unit | None:
+def period_unit_in(headers: str) -> Unit | None:
     words = [word for word in header_words(headers).split() if len(word) > 1 and word in UNITS]
     return UNITS[words[0]] if words else None
 

@@ -1,0 +1,129 @@
+"""Puts a chart's band on the calendar, and asks if it cannot."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import pairwise
+
+from npi.formats.plans.table.periods import Periods, month_of, numbered
+from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.timeline import Scale, Timeline, running_on
+from npi.formats.plans.table.written_dates import ambiguous, period_unit_in, periods_for
+from npi.model.dates import AmbiguousDateError, Dates, date_of
+from npi.model.formatting import format_date, truncated_list
+
+_OTHER_UNIT = re.compile(r"(?i)(?:time )?\(?(?:in )?(seconds|minutes|mins|hours|quarters|years)\)?")
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
+
+
+def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> Periods | None:
+    """None if it had to ask."""
+    line = timeline.scales[0].line
+    try:
+        periods = periods_for(sheet, timeline.labels, _titles(sheet, timeline), line, year)
+        if _is_unclear(sheet, timeline, periods):
+            return None
+        _warn_of_labels(sheet, timeline, periods)
+    except AmbiguousDateError as error:
+        sheet.builder.diagnostics += ambiguous(sheet, error, line).diagnostics
+        return None
+    return periods
+
+
+def _titles(sheet: Sheet, timeline: Timeline) -> str:
+    return " ".join(cell for line, cells in sheet.top if line <= max(timeline.lines) for cell in cells)
+
+
+def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
+    """Numbers such as 30, 31, 1, 2 are days of months that the band does not name."""
+    scale, options, titles = timeline.scales[0], sheet.builder.options, _titles(sheet, timeline)
+    if scale.kind != "number" or options.unit or period_unit_in(titles) not in (None, "day"):
+        return timeline
+    numbers = [int(float(text)) for text in scale.labels.values()]
+    origin = date_of(options.start or options.today)
+    stated: list[date] = []
+    for text in _DATE.findall(titles):
+        with suppress(ValueError):
+            stated.append(Dates([text], options.date_order).parse(text))
+    turns = any(before >= 28 and number == 1 for before, number in pairwise(numbers))
+    months = (month_of(origin.year, origin.month + n).first for n in range(24 if turns else 0))
+    for first in (*stated, *(month + timedelta(days=numbers[0] - 1) for month in months)):
+        days = [first + timedelta(days=n) for n in range(len(numbers))]
+        if [day.day for day in days] == numbers and (turns or numbers[0] > 1):
+            message = f"Its band names no month, and is taken to begin on {format_date(first)}"
+            remedy = "" if first in stated else "To begin in another month, give --start."
+            sheet.builder.note(scale.line, "assumed-month", message, remedy)
+            labels = dict(zip(scale.labels, map(date.isoformat, days), strict=True))
+            return replace(timeline, scales=[Scale(scale.line, "date", labels)])
+    return timeline
+
+
+def date_by_band(sheet: Sheet) -> None:
+    """Starts and lengths may count the columns of a band that also says what each stands for."""
+    timeline, starts = sheet.timeline, [numbered(text) for text in sheet["start"] if text]
+    if not timeline or sheet.is_dated or sheet.builder.options.unit or "duration" not in sheet:
+        return
+    counted = next((scale for scale in timeline.scales[1:] if scale.kind == "number"), None)
+    if not counted or not starts or not all(each and not each.unit for each in starts):
+        return
+    numbers = [int(float(text)) for text in counted.labels.values()]
+    if timeline.scales[0].kind in ("number", "numbered") and len(timeline.labels) == len(numbers):
+        return
+    if len(set(numbers)) < len(numbers) or not (periods := band_periods(sheet, timeline)):
+        return
+    days = timeline.days(periods)
+    day_of = {number: days[n] for number, n in zip(numbers, counted.labels, strict=True) if n in days}
+    ends = []
+    for start, length in zip(sheet["start"], sheet["duration"], strict=True):
+        first, count = (found.number if (found := numbered(text)) else 0 for text in (start, length))
+        if not (first and count):
+            ends.append((day_of[first].first.isoformat() if first in day_of else "", ""))
+        elif {first, first + count - 1} <= day_of.keys():
+            ends.append((day_of[first].first.isoformat(), day_of[first + count - 1].last.isoformat()))
+        else:
+            return  # its numbers are not the band's
+    message = f'"{sheet.title("start")}" and "{sheet.title("duration")}" count the columns of this band'
+    sheet.builder.note(
+        counted.line, "numbered-periods", message, "If they count working days, give --unit 1d."
+    )
+    sheet.rewrite("start", [first for first, _ in ends])
+    sheet.add("finish", sheet.title("duration"), [last for _, last in ends])
+    sheet.from_periods = any(first != last for first, last in days.values())
+    sheet.rewrite("duration", [""] * len(ends))
+
+
+def _is_unclear(sheet: Sheet, timeline: Timeline, periods: Periods) -> bool:
+    """If so, it asks."""
+    scale = timeline.scales[0]
+    rows = (cells for line, cells in sheet.top if scale.line - 2 <= line <= scale.line)
+    titles = (cell for cells in rows for cell in cells[timeline.columns.start :])
+    unit = next(filter(None, map(_OTHER_UNIT.fullmatch, titles)), None)
+    read = [
+        (n, found) for n, found in zip(scale.labels, periods.in_order(timeline.labels), strict=True) if found
+    ]
+    backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
+    if unit and scale.kind == "number" and not sheet.builder.options.unit:
+        message = f"The band above its bars counts in {unit[1].lower()}"
+        remedy = "What does one column stand for? Give --unit 1d, 1w, 1mo or 12mo, or add Start and End."
+    elif len(backs) > 1:
+        columns = truncated_list([str(n + 1) for n in backs])
+        message = f"The band above its bars goes back in time, in the columns {columns}"
+        remedy = "Which day does each column begin on? Write it in this row, or add Start and End."
+    else:
+        return False
+    sheet.builder.error(scale.line, "unclear-band", message, remedy)
+    return True
+
+
+def _warn_of_labels(sheet: Sheet, timeline: Timeline, periods: Periods) -> None:
+    found = periods.in_order(timeline.labels)
+    if lost := next((label for label, period in zip(timeline.labels, found, strict=True) if not period), ""):
+        message = f'"{lost}" cannot be read as the other dates of this row are, so its days are a guess'
+        sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Write it like 2027-03-01.")
+    read = [period.first for period in found if period]
+    for typed, day in zip(read, running_on(read), strict=True):
+        if typed != day:
+            message = f"The dates of this row run on, so {format_date(typed)} is read as {format_date(day)}"
+            sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Correct it in the file.")
+            return

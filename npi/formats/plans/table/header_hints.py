@@ -1,0 +1,45 @@
+"""The words that hint at a field, in a header that is not one of its usual ones."""
+
+# ruff: noqa: RUF001  (letters that look Latin)
+
+import re
+from collections.abc import Iterable
+
+from npi.formats.plans.table import fields
+
+_WORDS = {
+    "name": r"tasks?|a[ck]ti[vf]it\w+|milestones?|deliverables?|features?|description|work|actions?|steps?"
+    r"|items?|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|tareas?|actividad\w*|tarefas?"
+    r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|công việc|opgave|uppgift|taak|görev"
+    r"|\w*(任务|任務|タスク|作業|項目|업무|작업)\w*",
+    "start": r"start\w*|begin\w*|from|commence\w*|kick ?off|in[ií][cz]io|d[ée]but|anfang|mulai|начал\w"
+    r"|старт\w*|bắt đầu|başlangıç|\w*(开始|開始|시작)\w*",
+    "finish": r"end|ends|ending|finish\w*|to|until|due|deadline|complet(ion|ed?)|target|delivery|eta|fin"
+    r"|final|ende|fim|t[ée]rmino|selesai|окончани\w|kết thúc|bitiş|slut\w*|eind\w*|koniec"
+    r"|\w*(结束|結束|終了|期限|종료)\w*",
+    "duration": r"durations?|effort"
+    r"|(est|estimated?|expected|planned|of|no|total|work|working) (days|hours|weeks)"
+    r"|(days|weeks|hours|time) (required|needed|estimated?|expected|to complete)"
+    r"|(estimated?|expected|required) time|(story )?points|dauer|dur[ée]e|dura[cç][iã][oó]n?|durata|durasi"
+    r"|tiempo|tempo|varighe[dt]|varaktighet|kesto|süre\w?|продолжительность|\w*(工数|日数)\w*",
+    "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[aeêé]nc)\w*|prerequisite\w*|preceded|preceding",
+}
+_PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _WORDS.items()}
+OTHER_SENSES = re.compile(
+    r"\b(type|lag|count|number of (?!days|weeks)|dependents|dependent (tasks|activities)|remaining|left|spent"
+    r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
+    r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
+)
+LEFT_TO_COMPLETE = re.compile(r"left (for|to|until) complet\w+")
+
+
+def loose_fields(header: Iterable[str]) -> set[str]:
+    """The fields that these headers name or hint at."""
+    texts = [text for text in header if 0 < len(text) < 50]
+    hinted = {field for text in texts for field in _PATTERNS if hints(text, field)}
+    return hinted | {found.field for found in map(fields.usual_field, texts) if found}
+
+
+def hints(header: str, field: str) -> bool:
+    words = LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header))
+    return bool(_PATTERNS[field].search(words)) and not OTHER_SENSES.search(words)

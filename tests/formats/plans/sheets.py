@@ -1,0 +1,60 @@
+"""Ways to make a Gantt chart by hand, and to see how it was read. 1 March 2027 is a Monday."""
+
+import io
+from datetime import timedelta
+
+import openpyxl
+from openpyxl.chart import BarChart
+from openpyxl.styles import Font, PatternFill
+
+from npi.services.imports.file_schedules import schedule_file
+from tests.formats.plans.reading import MONDAY, workbook
+
+
+def march(day):
+    return MONDAY + timedelta(days=day - 1)
+
+
+def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart=False):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(rows, indents, merged=merged)))
+    sheet, data = book.active, io.BytesIO()
+    for cell in bold:
+        sheet[cell].font = Font(bold=True)
+    for cells, colour in (fills or {}).items():
+        for cell in (cell for row in sheet[cells] for cell in row):
+            cell.fill = PatternFill("solid", fgColor=colour)
+    for line in grouped:
+        sheet.row_dimensions[line].outlineLevel = 1
+    if chart:
+        sheet.add_chart(BarChart(barDir="bar"), "H2")
+    book.save(data)
+    return data.getvalue()
+
+
+def dates(reading):
+    schedule = schedule_file(reading)
+    timings = (schedule.timing(task.id) for task in reading.program.tasks if task.active)
+    return {each.task.title: f"{each.early_start:%-d %b} - {each.early_finish:%-d %b}" for each in timings}
+
+
+def parents(reading):
+    titles = {task.id: task.title for task in reading.program.tasks}
+    return {task.title: titles[task.parent] for task in reading.program.tasks if task.parent}
+
+
+def said(reading, code):
+    (found,) = (each for each in reading.diagnostics if each.code == code)
+    return found.message
+
+
+SECTIONS = {"Solder": "Boards", "Inspect": "Boards", "Cable": "Racks"}
+
+
+TOTALLED = [
+    ["Task", "Start", "End"],
+    ["Boards", march(1), march(10)],
+    ["Solder", march(1), march(5)],
+    ["Inspect", march(8), march(10)],
+    ["Racks", march(11), march(19)],
+    ["Cable", march(11), march(19)],
+]

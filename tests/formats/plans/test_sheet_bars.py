@@ -1,0 +1,244 @@
+"""Painted and marked bars, and the band above them, in plans that are made by hand."""
+
+import pytest
+
+from tests.formats.plans.reading import errors, links, places, read, workbook
+from tests.formats.plans.sheets import dates, march, said, styled
+
+
+def test_bars_and_their_band_beside_the_dates_are_ignored():
+    rows = [
+        ["Task", "Start", "End", "Week 1"],
+        [None, None, None, *map(march, range(1, 6))],
+        ["Cable", march(1), march(2), "x", "x"],
+        ["Power", march(4), march(4), None, None, None, "x"],
+    ]
+    reading = read(workbook(rows), strict=True)
+    assert (dates(reading), reading.diagnostics) == ({"Cable": "1 Mar - 2 Mar", "Power": "4 Mar - 4 Mar"}, ())
+
+
+def test_painted_bars_give_the_dates_and_shading_does_not():
+    rows = [
+        ["Rack plan"],
+        [None, *map(march, range(1, 15))],
+        ["Build"],
+        ["Cable"],
+        ["Power"],
+        ["Soak"],
+        [],
+        ["Key"],
+        ["Late"],
+    ]
+    weekends = {"G3:H6": "DDDDDD", "N3:O6": "DDDDDD"}
+    fills = weekends | {
+        "A3:O3": "333399",
+        "B4:D4": "00AA00",
+        "F5:J5": "00AA00",
+        "K6:K6": "AA0000",
+        "B9:B9": "AA0000",
+    }
+    reading = read(styled(rows, fills=fills, merged=["K6:M6"]))
+    bars = {"Cable": "1 Mar - 3 Mar", "Power": "5 Mar - 9 Mar", "Soak": "10 Mar - 12 Mar"}
+    assert dates(reading) == {"Build": "1 Mar - 12 Mar"} | bars
+    assert "painted" in said(reading, "bars")
+
+
+@pytest.mark.parametrize(
+    ("band", "cable", "soak"),
+    [
+        ("Task,Week 1,Week 2,Week 3,Week 4", "1 Mar - 12 Mar", "22 Mar - 26 Mar"),
+        (",Weeks,,,\nTask,1,2,3,4", "1 Mar - 12 Mar", "22 Mar - 26 Mar"),
+        ("Task,WW10,WW11,WW12,WW13", "8 Mar - 19 Mar", "29 Mar - 2 Apr"),
+        ("Task,8 Mar,15 Mar,22 Mar,29 Mar", "8 Mar - 19 Mar", "29 Mar - 2 Apr"),
+        ("Start date:,Wk 1 15/03,Wk 2 22/03,Wk 3 29/03,Wk 4 05/04", "15 Mar - 26 Mar", "5 Apr - 9 Apr"),
+        (
+            "Task,Week 1 (Mar 8 - 12),Week 2 (Mar 15 - 19),Week 3 (Mar 22 - 26),Week 4 (Mar 29 - Apr 2)",
+            "8 Mar - 19 Mar",
+            "29 Mar - 2 Apr",
+        ),
+        ("Task,Mar,Apr,May,Jun", "1 Mar - 30 Apr", "1 Jun - 30 Jun"),
+        (",March,,April,\nTask,30,31,1,2", "30 Mar - 31 Mar", "2 Apr - 2 Apr"),
+    ],
+)
+def test_marked_bars_are_read_by_the_band_above_them(band, cable, soak):
+    assert dates(read(f"{band}\nCable,x,x,,\nSoak,,,,x")) == {"Cable": cable, "Soak": soak}
+
+
+def test_a_grey_ground_and_the_words_beside_a_bar_are_not_bars():
+    rows = [
+        ["Task", *map(march, range(1, 11))],
+        ["Cable", *[None] * 8, "late"],
+        ["Soak", "ask the lab", "or ops"],
+    ]
+    fills = {"B2:K3": "D9D9D9", "K2:K2": "BFBFBF", "B2:C2": "00AA00", "I3:J3": "FFC000"}
+    assert dates(read(styled(rows, fills=fills))) == {"Cable": "1 Mar - 2 Mar", "Soak": "8 Mar - 9 Mar"}
+    assert dates(read(styled(rows[:2], fills={"B2:J2": "999999"}))) == {"Cable": "1 Mar - 9 Mar"}
+
+
+def test_one_mark_among_many_rows_is_a_question_and_not_a_plan():
+    table = "Task,Week 1,Week 2,Week 3\nToday,,x,\n" + "".join(f"Step {n},,,\n" for n in "abcdef")
+    assert places(errors(table)) == [(1, "missing-column")]
+
+
+def test_the_band_starts_a_network_that_has_bars():
+    rows = [["Task", "Days", "After", *map(march, range(15, 20))], ["Cable", 2], ["Soak", 3, 1]]
+    reading = read(styled(rows, fills={"D2:E2": "00AA00", "F3:H3": "00AA00"}))
+    assert (dates(reading)["Soak"], links(reading)) == ("17 Mar - 19 Mar", {"2": ["1"]})
+
+
+def test_a_total_under_bars_of_hours_is_not_a_task():
+    table = "Task,Week 1,Week 2,Week 3\nCable,8,4,\nSoak,,2,9\nTotal per week,8,6,9"
+    assert dates(read(table)) == {"Cable": "1 Mar - 12 Mar", "Soak": "8 Mar - 19 Mar"}
+
+
+def test_years_head_their_rows_under_one_band_of_months():
+    rows = [["Task", "Jan", "Feb", "Mar", "Apr"], [2028], ["Solder", "", "x"], [2029], ["Cable", "", "", "x"]]
+    stored = read(workbook(rows)).stored_dates
+    assert [str(each.start) for each in stored.values()] == ["2028-02-01", "2029-03-01"]
+
+
+def test_names_beside_their_bars():
+    rows = [[f"Week {n}" for n in (1, 2, 3, 4)], ["", "Solder"], ["", "Inspect"], [""] * 4 + ["Cable"]]
+    reading = read(styled(rows, fills={"A2:A2": "FF0000", "B3:C3": "FF0000", "D4:D4": "FF0000"}))
+    assert dates(reading) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Inspect": "8 Mar - 19 Mar",
+        "Cable": "22 Mar - 26 Mar",
+    }
+
+
+def test_a_band_with_one_wrong_year():
+    band = [march(1), march(8), march(15), march(22).replace(year=2026), march(29)]
+    reading = read(workbook([["Task", *band], ["Solder", "x"], ["Cable", "", "", "x", "x"]]))
+    assert dates(reading)["Cable"] == "15 Mar - 26 Mar"
+    assert "22 Mar 2026 is read as 22 Mar 2027" in said(reading, "mistyped-date")
+
+
+def test_a_key_to_the_colours_is_no_task():
+    steps, teams = [[f"Step {n}"] for n in range(7)], [["Power"], ["Thermal"], ["Firmware"]]
+    colours = ("FF0000", "00FF00", "0000FF")
+    fills = {f"{column}{n + 2}:{column}{n + 2}": colours[n % 3] for n, column in enumerate("BCDEFDE")}
+    fills |= {f"B{n + 10}:B{n + 10}": colour for n, colour in enumerate(colours)}
+    reading = read(styled([["Task", *(f"Week {n}" for n in range(1, 6))], *steps, [], *teams], fills=fills))
+    assert [[name] for name in dates(reading)] == steps
+
+
+def test_a_band_of_dotted_dates_with_the_month_first():
+    rows = [
+        ["Task", "3.1.27", "3.8.27", "3.15.27", "3.22.27", "3.29.27"],
+        ["Solder", "", "x"],
+        ["Cable", "x"],
+    ]
+    assert dates(read(workbook(rows))) == {"Solder": "8 Mar - 12 Mar", "Cable": "1 Mar - 5 Mar"}
+
+
+def test_days_that_are_numbered_seven_to_a_week_include_weekends():
+    weeks = ["", *(cell for n in (1, 2, 3) for cell in (f"Week {n}", *[""] * 6))]
+    rows = [weeks, ["Task", *(f"Day {n}" for n in range(1, 22))], ["Solder", *[""] * 7, "x", "x"]]
+    assert dates(read(workbook(rows))) == {"Solder": "8 Mar - 9 Mar"}
+
+
+def test_a_line_down_the_chart_is_no_bar():
+    rows = [["Task", *(f"Week {n}" for n in range(1, 9))], *([f"Step {n}"] for n in range(6))]
+    fills = {f"{column}{n + 2}:{column}{n + 2}": "00FF00" for n, column in enumerate("BCDEFG")}
+    assert dates(read(styled(rows, fills=fills | {"I2:I4": "FF0000"}))) == dates(
+        read(styled(rows, fills=fills))
+    )
+
+
+def test_a_label_in_a_bar_does_not_make_its_row_the_header():
+    rows = [
+        ["Things", *(march(1 + 7 * n) for n in range(5))],
+        ["Solder", "", "Deadline"],
+        ["Cable"],
+        ["Boot"],
+    ]
+    reading = read(styled(rows, fills={"B2:C2": "00FF00", "D3:D3": "00FF00", "E4:F4": "00FF00"}))
+    assert list(dates(reading)) == ["Solder", "Cable", "Boot"]
+
+
+def test_the_first_days_under_a_month_may_lack_their_numbers():
+    months = ["Task", "March 2027", *[""] * 22, "April 2027"]
+    days = ["", "", "", *range(11, 32), *range(1, 6)]
+    assert dates(read(workbook([months, days, ["Solder", "x", "x", "x"]]))) == {"Solder": "9 Mar - 11 Mar"}
+
+
+def test_a_mistyped_first_week_lies_before_the_second():
+    rows = [["Task", "3/1-3-7", *map(march, (8, 15, 22, 29, 92))], ["Solder", "x"], ["Cable", "", "x"]]
+    assert dates(read(workbook(rows))) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 12 Mar"}
+
+
+@pytest.mark.parametrize(
+    ("band", "cable", "soak"),
+    [
+        ("Task,Q1 2028,Q2 2028,Q3 2028", ("2028-01-01", "2028-06-30"), ("2028-07-01", "2028-09-30")),
+        ("Task,2028,2029,2030", ("2028-01-01", "2029-12-31"), ("2030-01-01", "2030-12-31")),
+        ("Task,Year 1,Year 2,Year 3", ("2027-03-01", "2029-02-28"), ("2029-03-01", "2030-02-28")),
+        ("Task,3月,4月,5月", ("2027-03-01", "2027-04-30"), ("2027-05-01", "2027-05-31")),
+        ("Task,S1,S2,S3", ("2027-03-01", "2027-03-14"), ("2027-03-15", "2027-03-21")),
+        (
+            "Task,Mar 1 - 14,Mar 15 - 28,Mar 29 - Apr 20",
+            ("2027-03-01", "2027-03-28"),
+            ("2027-03-29", "2027-04-20"),
+        ),
+        (",March,,April\nTask,KW 12,KW 13,KW 14", ("2027-03-22", "2027-04-04"), ("2027-04-05", "2027-04-11")),
+        ("Task,30,31,1,2", ("2027-03-30", "2027-03-31"), ("2027-04-01", "2027-04-01")),
+        (
+            "Plan of 2027-06-14,,,,\nTask,14,15,16,17",
+            ("2027-06-14", "2027-06-15"),
+            ("2027-06-16", "2027-06-16"),
+        ),
+    ],
+)
+def test_other_bands(band, cable, soak):
+    stored = read(f"{band}\nCable,x,x,\nSoak,,,x").stored_dates
+    assert [(str(each.start), str(each.finish)) for each in stored.values()] == [cable, soak]
+
+
+def test_the_upper_of_two_rows_of_dates_begins_each_column():
+    firsts, lasts = (list(map(march, range(day, day + 42, 7))) for day in (1, 5))
+    rows = [["From", "1//3", *firsts[1:]], ["To", *lasts], ["Cable", None, "x"], ["Soak", None, None, "x"]]
+    assert dates(read(workbook(rows))) == {"Cable": "8 Mar - 12 Mar", "Soak": "15 Mar - 19 Mar"}
+
+
+@pytest.mark.parametrize("band", [",Minutes,,,\nTask,1,2,3,4", "Task,1,2,3,4,1,2,3,4,1,2,3,4"])
+def test_a_band_that_cannot_be_put_on_the_calendar_is_one_question(band):
+    (question,) = errors(f"{band}\nCable,x,x,,\nSoak,,,,x")
+    assert (question.code, "?" in question.remedy) == ("unclear-band", True)
+
+
+def test_starts_and_lengths_count_the_columns_of_a_dated_band():
+    rows = [[None] * 3 + list(map(march, range(15, 29))), ["Task", "Start", "Duration", *range(1, 15)]]
+    reading = read(workbook([*rows, ["Cable", 2, 7], ["Soak", 9, 2]]))
+    assert dates(reading) == {"Cable": "16 Mar - 22 Mar", "Soak": "23 Mar - 24 Mar"}
+
+
+def test_an_unfilled_start_of_zero_moves_no_other_row():
+    table = "Task,Start,Duration,1,2,3,4,5\nCable,1,2\nSoak,3,1\nTask 3,0,0"
+    assert dates(read(table))["Cable"] == "1 Mar - 2 Mar"
+
+
+WEEKS = ["Task", *(f"Week {n}" for n in range(1, 7))]
+
+
+def test_a_bar_across_the_chart_in_the_colour_of_its_name():
+    fills = {"A2:B2": "FF0000", "A3:A3": "00FF00", "C3:C3": "00FF00", "A4:A4": "0000FF", "D4:D4": "0000FF"}
+    reading = read(
+        styled([WEEKS, ["Solder"], ["Cable"], ["Boot"], ["Report"]], fills=fills | {"A5:G5": "FFFF00"})
+    )
+    assert dates(reading)["Report"] == "1 Mar - 9 Apr"
+
+
+def test_a_stripe_behind_each_bold_heading_is_no_bar():
+    rows = [WEEKS, ["Boards"], ["Solder"], ["Racks"], ["Cable"]]
+    fills = {"B2:G2": "CCCCFF", "B4:G4": "CCCCFF", "B3:B3": "00AA00", "D5:D5": "00AA00"}
+    assert dates(read(styled(rows, bold=["A2", "A4"], fills=fills)))["Racks"] == "15 Mar - 19 Mar"
+
+
+def test_a_bar_settles_a_mistyped_date():
+    rows = [["Task", "Start", "End", *map(march, range(1, 13))]]
+    rows += [["Solder", march(1), march(2)], ["Cable", march(3), march(4)], ["Boot", march(8), "2027-33-41"]]
+    reading = read(styled(rows, fills={"D2:E2": "00AA00", "F3:G3": "00AA00", "K4:N4": "00AA00"}))
+    assert dates(reading)["Boot"] == "8 Mar - 11 Mar"
+    assert "its bar" in said(reading, "mistyped-date")
+    assert [found.line for found in errors(workbook(rows))] == [4]

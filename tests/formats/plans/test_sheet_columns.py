@@ -1,0 +1,127 @@
+"""Which column holds what, in plans that are made by hand."""
+
+import io
+import re
+import zipfile
+
+import pytest
+
+from tests.formats.plans.reading import errors, links, places, read, workbook
+from tests.formats.plans.sheets import TOTALLED, dates, march, said
+
+
+def test_a_table_whose_dates_are_all_empty_is_a_question():
+    assert places(errors("Task,Owner,Status,Start,End\nCable,lab,Open,,\nSoak,lab,Open,,")) == [
+        (1, "missing-column")
+    ]
+
+
+OUTLINE = (
+    "WBS,Task,Days,After\n1,Boards,,\n1.1,Solder,5,\n1.2,Inspect,3,{}\n2,Racks,,\n2.1,Cable,2,{}\n3,Ship,1,"
+)
+
+
+def test_links_beside_outline_numbers_may_count_rows():
+    reading = read(OUTLINE.format(2, 3))
+    assert links(reading) == {"1.2": ["1.1"], "2.1": ["1.2"]}
+    assert "row numbers" in said(reading, "links-by-row")
+    assert links(read(OUTLINE.format(1.1, 1))) == {"1.2": ["1.1"], "2.1": ["1"]}
+
+
+def test_a_range_of_rows_links_to_each():
+    assert links(read("Task,Days,After\nA,1,\nB,1,\nC,1,\nD,1,1-3")) == {"4": ["1", "2", "3"]}
+
+
+def test_the_sheet_the_header_and_an_unnamed_column_can_be_pointed_at():
+    rows = [["Task", "Days"], ["Old plan", 1], [None, "Span"], ["Cable", 3]]
+    data = workbook(rows, before=["Notes"])
+    answers = {"sheet": "plan", "header_row": "3", "columns": {"name": "column 1", "duration": "Span"}}
+    assert dates(read(data, **answers)) == {"Cable": "1 Mar - 3 Mar"}
+    assert places(errors(data, sheet="Plans")) == [(None, "unknown-sheet")]
+    assert places(errors(data, header_row="9")) == [(None, "unknown-header")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        (
+            "cp1250",
+            ("Příprava výroby", "Zkouška těsnosti", "Měření účinnosti chlazení", "Předání zákazníkovi"),
+        ),
+        (
+            "cp1250",
+            ("Gyártás előkészítése", "Hűtőrendszer tesztelése", "Minőségellenőrzés", "Átadás a vevőnek"),
+        ),
+        ("cp1254", ("Üretim hazırlığı", "Soğutma sistemi testi", "Güç kaynağı ölçümü", "Müşteriye teslim")),  # noqa: RUF001
+    ],
+)
+def test_names_in_a_windows_code_page_come_out_right(encoding, names):
+    data = ("Task,Days\n" + "".join(f"{name},2\n" for name in names)).encode(encoding)
+    assert tuple(dates(read(data))) == names
+
+
+def test_the_names_are_in_the_column_that_every_dated_row_fills():
+    rows = [["Boards", "Solder"], ["", "Inspect"], ["", "Cable"]]
+    reading = read(
+        workbook([["Activity", "Sub tasks", "Start", "End"], *([*row, march(1), march(2)] for row in rows)])
+    )
+    assert list(dates(reading)) == ["Solder", "Inspect", "Cable"]
+
+
+def test_the_names_are_in_the_column_that_the_links_name():
+    reading = read(
+        "No,Activities,Task,Dependencies,Days\n1,Solder,Fit parts,,2\n2,Inspect,Use X-ray,Solder,1\n"
+    )
+    assert dates(reading) == {"Solder": "1 Mar - 2 Mar", "Inspect": "3 Mar - 3 Mar"}
+
+
+def test_a_column_that_numbers_milestones_makes_none():
+    reading = read("Task,Milestone,Duration\nSolder,1,2d\nCable,2,3d\n")
+    assert [task.kind for task in reading.program.tasks] == ["task", "task"]
+
+
+def test_a_stray_date_makes_no_column_of_finishes():
+    rows = [["Task", "Start", "Days needed"], *([f"Step {n}", march(n), 1] for n in range(1, 5))]
+    rows[2] += [None, march(30)]
+    assert dates(read(workbook(rows)))["Step 2"] == "2 Mar - 2 Mar"
+
+
+def test_remarks_under_dependencies_link_nothing():
+    rows = [
+        [*TOTALLED[0], "Dependencies"],
+        [*TOTALLED[2], "Paste must arrive"],
+        [*TOTALLED[3], "Needs the lab"],
+    ]
+    reading = read(workbook(rows))
+    assert (links(reading), places(reading.diagnostics)) == ({}, [(1, "unknown-link")])
+
+
+def test_the_ids_are_in_the_column_that_the_links_name_though_a_heading_has_none():
+    rows = [
+        ["Code", *TOTALLED[0], "After"],
+        [None, "Boards"],
+        ["1.1", *TOTALLED[2]],
+        ["1.2", *TOTALLED[3], "1.1"],
+    ]
+    assert links(read(workbook(rows))) == {"1.2": ["1.1"]}
+
+
+def test_the_id_after_2_9_is_2_10():
+    reading = read(
+        workbook([["ID", "Task", "Days"], [2.1, "Solder", 1], [2.9, "Cable", 1], [2.10, "Boot", 1]])
+    )
+    assert [task.id for task in reading.program.tasks] == ["2.1", "2.9", "2.10"]
+
+
+def test_a_task_is_not_taken_for_a_missing_header():
+    (question,) = errors(workbook([TOTALLED[2], TOTALLED[3], TOTALLED[5]]))
+    assert question.code == "missing-column"
+
+
+def test_a_strict_open_xml_workbook():
+    usual, data = zipfile.ZipFile(io.BytesIO(workbook(TOTALLED))), io.BytesIO()
+    with zipfile.ZipFile(data, "w") as strict:
+        for name in usual.namelist():
+            namespace = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+            strict.writestr(name, re.sub(namespace, rb"purl.oclc.org/ooxml/\1/", usual.read(name)))
+    assert dates(read(data.getvalue())) == dates(read(workbook(TOTALLED)))

@@ -1,0 +1,114 @@
+"""Headings and outlines, in plans that are made by hand."""
+
+import pytest
+
+from tests.formats.plans.reading import errors, places, read, workbook
+from tests.formats.plans.sheets import SECTIONS, TOTALLED, dates, march, parents, said, styled
+
+NUMBERS = ["No.", 1, 1.1, 1.2, 2, 2.1]
+
+
+BARE = [row[:1] if row[0] in SECTIONS.values() else row for row in TOTALLED]
+
+
+HEADINGS = {
+    "names alone": workbook(BARE),
+    "bold": styled(TOTALLED, bold=["A2", "A5"]),
+    "grouped": styled(TOTALLED, grouped=[3, 4, 6]),
+    "coloured": styled(TOTALLED, fills={"A2:C2": "FFCC00", "A5:C5": "00CCFF"}),
+    "numbered": workbook([[number, *row] for number, row in zip(NUMBERS, TOTALLED, strict=True)]),
+    "to the left": workbook(
+        [["Area", *BARE[0]], *(row if len(row) == 1 else [None, *row] for row in BARE[1:])]
+    ),
+    "with no id": workbook([[n, *row] for n, row in zip(["ID", None, 1, 2, None, 3], BARE, strict=True)]),
+}
+
+
+@pytest.mark.parametrize("data", HEADINGS.values(), ids=HEADINGS)
+def test_headings_become_summaries(data):
+    reading = read(data)
+    assert parents(reading) == SECTIONS
+    assert dates(reading)["Boards"] == "1 Mar - 10 Mar"
+    assert '"Boards", "Racks"' in said(reading, "headings")
+
+
+def test_a_bold_total_of_lengths_is_a_summary_and_a_bold_task_is_not():
+    rows = [["Task", "Days", "After"], ["Boards", 8], ["Solder", 5], ["Inspect", 3, 2]]
+    assert parents(read(styled(rows, bold=["A2"]))) == {"Solder": "Boards", "Inspect": "Boards"}
+    assert parents(read(styled(TOTALLED, bold=["A3"]))) == {}
+    assert (
+        parents(read(styled(TOTALLED[:1] + TOTALLED[2:], fills={"A2:C2": "EEEEEE", "A4:C4": "EEEEEE"}))) == {}
+    )
+
+
+def test_among_lengths_one_empty_cell_is_a_missing_estimate_and_not_a_heading():
+    assert places(errors("Task,Days\nSolder,\nInspect,3\nCable,2")) == [(2, "missing-estimate")]
+    assert parents(read("Task,Days\nBoards,\nSolder,5\nInspect,3\nRacks,\nCable,2")) == SECTIONS
+
+
+def test_a_headings_start_holds_back_no_row_that_is_dated_earlier():
+    rows = [["Task", "Start", "End"], ["Boards", march(8)], *TOTALLED[2:4]]
+    reading = read(workbook(rows, indents={"A3": 1, "A4": 1}))
+    assert dates(reading)["Solder"] == "1 Mar - 5 Mar"
+    assert "Boards" in said(reading, "heading-start")
+
+
+def test_an_undated_remark_does_not_head_the_bold_row_below_it():
+    rows = [TOTALLED[0], TOTALLED[2], ["use the new paste"], TOTALLED[3], ["by eye"], TOTALLED[5]]
+    assert parents(read(styled(rows, bold=["A2", "A4", "A6"]))) == {}
+
+
+def test_a_task_keeps_its_dates_above_an_indented_row_that_has_none():
+    rows = [*TOTALLED[:1], *TOTALLED[2:4], ["Use the X-ray"], TOTALLED[5]]
+    assert dates(read(workbook(rows, indents={"A4": 1})))["Inspect"] == "8 Mar - 10 Mar"
+
+
+def test_an_indent_puts_no_row_under_a_task_that_is_over():
+    reading = read(workbook([TOTALLED[0], *TOTALLED[2:4]], indents={"A3": 1}))
+    assert dates(reading) == {"Solder": "1 Mar - 5 Mar", "Inspect": "8 Mar - 10 Mar"}
+
+
+@pytest.mark.parametrize("awaiting", [["TBD", "TBD"], []], ids=["to be decided", "counted"])
+def test_a_task_that_awaits_its_dates_heads_no_others(awaiting):
+    rows = [[f"Step {n}", *(awaiting if n % 2 else [march(n + 1), march(n + 2)])] for n in range(5)]
+    numbered = [[None if awaiting else n, *row] for n, row in enumerate(rows, start=1)]
+    assert parents(read(workbook([["Item no", "Task", "Start", "End"], *numbered]))) == {}
+
+
+def test_the_last_of_many_undated_rows_is_no_heading():
+    steps = [[name] for name in ("Fit", "Wash", "Dry")]
+    assert parents(read(workbook([TOTALLED[0], TOTALLED[2], *steps, TOTALLED[3], *steps, TOTALLED[5]]))) == {}
+
+
+def test_numbers_outrank_a_heading_that_is_grouped_by_mistake():
+    rows = [[number, *row] for number, row in zip(NUMBERS, BARE, strict=True)]
+    rows[0][0] = "WBS number"
+    assert parents(read(styled(rows, grouped=[3, 4, 5, 6]))) == SECTIONS
+
+
+def test_a_column_of_levels_nests_the_rows():
+    rows = [[level, *row] for level, row in zip(["Level", 1, 2, 2, 1, 2], TOTALLED, strict=True)]
+    assert parents(read(workbook(rows))) == SECTIONS
+
+
+def test_a_heading_whose_finish_is_out_of_date_is_one_like_the_others():
+    stale = [["Tests", march(22), march(23)], ["Boot", march(22), march(24)], ["Soak", march(25), march(31)]]
+    reading = read(styled([*TOTALLED, *stale], bold=["A2", "A5", "A7"]))
+    assert parents(reading) == SECTIONS | {"Boot": "Tests", "Soak": "Tests"}
+
+
+def test_a_bold_heading_with_the_indent_of_a_task_is_under_no_other():
+    indents = dict.fromkeys(("A3", "A4", "A5", "A6"), 1)
+    assert parents(read(styled(BARE, bold=["A2", "A5"], indents=indents))) == SECTIONS
+    assert parents(read(styled(TOTALLED, bold=["A2", "A5"], indents=indents))) == SECTIONS
+
+
+def test_a_row_with_no_name_heads_no_indented_rows():
+    rows = [*BARE[:3], [None, march(8), march(9)], *BARE[3:]]
+    reading = read(workbook(rows, indents=dict.fromkeys(("A3", "A5", "A7"), 1)))
+    assert parents(reading) == SECTIONS | {"3": "Boards"}
+
+
+def test_a_heading_in_the_column_of_ids():
+    table = "ID,Task,Days\nPhase one,,\n1,Solder,5\nPhase two,,\n2,Cable,2"
+    assert parents(read(table)) == {"Solder": "Phase one", "Cable": "Phase two"}

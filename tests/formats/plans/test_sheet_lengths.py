@@ -1,0 +1,126 @@
+"""What the lengths count, in plans that are made by hand."""
+
+import pytest
+
+from tests.formats.plans.reading import errors, places, read, workbook
+from tests.formats.plans.sheets import dates, march, said, styled
+
+
+def test_a_row_whose_dates_are_far_from_its_calendar_days_gets_a_warning():
+    rows = [["Task", "Start", "End", "Days"], *([f"T{n}", march(n), march(n + 9), 9] for n in (1, 2, 3))]
+    assert places(read(workbook([*rows, ["Ship", march(1), march(385), 9]])).diagnostics) == [
+        (5, "dates-apart")
+    ]
+
+
+def test_working_days_beside_bars_that_show_weekends_are_said_to_be_so():
+    tasks = "".join(f"T{n},{march(n)},5\n" for n in (1, 8, 15, 22))
+    reading = read(f"Task,Start,Days,M,T,W,T,F,S,S\n,,,1,2,3,4,5,6,7\n{tasks}")
+    assert "working days" in said(reading, "working-days")
+
+
+@pytest.mark.parametrize(
+    ("table", "code"),
+    [
+        ("Task,Start,End,Days\nA,2027-03-02,2027-03-16,14\nB,2027-03-17,2027-03-30,13", "length-from-dates"),
+        ("Task,Start,End,Days\nA,2027-03-02,2027-03-16,15\nB,2027-03-17,2027-03-30,14", "length-from-dates"),
+        ("Task,Start,Due,Days\nA,2027-03-02,2027-03-16,14\nB,2027-03-17,2027-03-30,13", "length-from-dates"),
+        ("Task,Start,End,Hours\nA,2027-03-02,2027-03-16,6\nB,2027-03-17,2027-03-30,20", "length-from-dates"),
+        (
+            "Task,Start,Days,M,T,W,T,F,S,S\n,,,1,2,3,4,5,6,7\nA,2027-03-02,15\nB,2027-03-17,14",
+            "calendar-days",
+        ),
+    ],
+)
+def test_a_duration_that_is_not_working_time_yields_to_the_dates(table, code):
+    reading = read(table)
+    assert dates(reading) == {"A": "2 Mar - 16 Mar", "B": "17 Mar - 30 Mar"}
+    assert said(reading, code)
+
+
+def test_working_days_stay_working_days(npi, write):
+    assert dates(read("Task,Start,Days\nA,2027-03-01,10\nB,2027-03-15,10"))["B"] == "15 Mar - 26 Mar"
+    path = write("plan.csv", "Task,Start,End,Days\nA,2027-03-01,2027-03-15,14")
+    assert npi("schedule", path, "--json", "--unit", "1d").json["finish"] == "2027-03-18T17:00:00"
+
+
+@pytest.mark.parametrize(
+    "header", ["Estimate,Sprint", "Story points,Team", "Effort,Team", "Estimate (pts),Team"]
+)
+def test_points_are_asked_about_once_and_never_read_as_days(header, npi, write):
+    table = f"Title,{header}\n" + "".join(f"Story {n},8,a\n" for n in range(50))
+    (question,) = errors(table)
+    assert "--unit" in question.remedy
+    assert npi("schedule", write("plan.csv", table), "--json", "--unit", "2h").json["duration_days"] == 2
+
+
+def test_a_trackers_original_estimate_is_in_hours():
+    reading = read("ID,Work Item Type,Title,Original Estimate,Remaining Work\n7,Task,Cable,24,24")
+    assert dates(reading) == {"Cable": "1 Mar - 3 Mar"}
+
+
+def test_a_range_of_lengths_is_a_range():
+    reading = read("Task,Duration,Pessimistic\nSolder,2-4 days,\nCable,1 to 2 weeks,\nBoot,1d,2-3 days\n")
+    found = [(str(task.estimate), *map(str, task.range)) for task in reading.program.tasks]
+    assert found == [("3d", "2d", "4d"), ("1.5w", "1w", "2w"), ("1d", "1d", "3d")]
+    assert "their middle, 3d" in said(reading, "length-range")
+    assert places(errors("Task,Duration\nSolder,4-2 days\n")) == [(2, "bad-estimate")]
+
+
+def test_dates_overrule_a_range_of_lengths():
+    (task,) = read("Task,Start,End,Duration\nSolder,2027-03-01,2027-03-05,2-3 days\n").program.tasks
+    assert (str(task.estimate), task.range) == ("5d", None)
+
+
+def test_the_columns_of_a_stacked_bar_chart():
+    reading = read("Task,Days since start,Days left for completion\nSolder,1,2\nCable,3,1\n")
+    assert dates(reading) == {"Solder": "2 Mar - 3 Mar", "Cable": "4 Mar - 4 Mar"}
+    reading = read("Task,Weeks since start,Start week,End week\nSolder,1,2027-03-08,2027-03-12\n")
+    assert dates(reading) == {"Solder": "8 Mar - 12 Mar"}
+
+
+STARTS = [["Task", "Start", "Days to Complete"], ["Solder", march(2), 10], ["Cable", march(3), 14]]
+IN_CALENDAR_DAYS = {"Solder": "2 Mar - 11 Mar", "Cable": "3 Mar - 16 Mar"}
+
+
+@pytest.mark.parametrize("header", ["Days to Complete", "Days to compleet", "Pituus"])
+def test_a_bar_chart_draws_calendar_days(header):
+    reading = read(styled([["Task", "Start", header], *STARTS[1:]], chart=True))
+    assert dates(reading) == IN_CALENDAR_DAYS
+    assert "calendar days" in said(reading, "calendar-days")
+
+
+def test_a_band_of_weeks_draws_calendar_days():
+    rows = [[*STARTS[0], *map(march, range(1, 40, 7))], *STARTS[1:]]
+    assert dates(read(workbook(rows))) == IN_CALENDAR_DAYS
+
+
+def test_days_that_cross_a_weekend_are_said_to_be_working_days():
+    reading = read(workbook(STARTS))
+    assert dates(reading) == {"Solder": "2 Mar - 15 Mar", "Cable": "3 Mar - 22 Mar"}
+    assert "working days" in said(reading, "working-days")
+    assert read("Task,Start,Days\nSolder,2027-03-01,5").diagnostics == ()
+
+
+def test_calendar_days_hold_for_a_row_with_no_finish():
+    rows = [
+        ["Task", "Start", "End", "Days"],
+        ["Solder", march(2), march(11), 10],
+        ["Cable", march(3), None, 14],
+    ]
+    assert dates(read(workbook(rows))) == IN_CALENDAR_DAYS
+
+
+def test_starts_count_hours_if_the_rows_follow_by_them():
+    table = "Task,Start,Duration (hours),Complete (hours)\nSolder,0,16,12\nCable,16,8,0\nBoot,24,8,0"
+    assert dates(read(table)) == {
+        "Solder": "1 Mar - 2 Mar",
+        "Cable": "3 Mar - 3 Mar",
+        "Boot": "4 Mar - 4 Mar",
+    }
+
+
+def test_an_export_has_one_warning_for_its_rows_with_no_estimate():
+    rows = "".join(f"HW-{n},Story {n},\n" for n in range(1, 31))
+    reading = read(f"Issue key,Summary,Original Estimate\nHW-99,Cable,28800\n{rows}")
+    assert said(reading, "missing-estimate").endswith("30 rows have none: 3-32")

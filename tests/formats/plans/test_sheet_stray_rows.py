@@ -1,0 +1,105 @@
+"""Rows that are not tasks, and the questions about them, in plans that are made by hand."""
+
+from datetime import date
+
+import pytest
+
+from npi.services.imports.file_schedules import schedule_file
+from tests.formats.plans.reading import errors, places, read, workbook
+from tests.formats.plans.sheets import TOTALLED, dates, march, said
+
+
+def test_a_templates_leftovers_are_left_out_with_a_note():
+    reading = read(
+        workbook(
+            [
+                ["Rack plan"],
+                ["Project start:", march(1)],
+                ["TASK", "OWNER", "START", "END", "DAYS"],
+                ["Cable", "lab", march(1), march(3), 3],
+                ["Task 2", "Name", "date", "date", "#VALUE!"],
+                ["Insert new rows ABOVE this one"],
+                [],
+                ["Holidays"],
+                ["Spring break", None, march(29)],
+            ]
+        )
+    )
+    assert dates(reading) == {"Cable": "1 Mar - 3 Mar"}
+    assert said(reading, "not-a-task").endswith('"Spring break" (rows 5-6, 8-9)')
+
+
+def test_a_task_that_awaits_its_dates_is_kept_and_a_mistyped_date_is_an_error():
+    table = "Task,Owner,Status,Start,End\nCable,lab,Open,2027-03-01,2027-03-03\nShip,ops,Open,{0},{0}"
+    reading = read(table.format("TBD"))
+    assert (list(dates(reading)), places(reading.diagnostics)) == (["Cable", "Ship"], [(3, "undated")])
+    assert {found.line for found in errors(table.format("31 Feb 2027"))} == {3}
+
+
+def test_a_header_that_repeats_for_each_sprint_loses_no_rows():
+    def sprint(length, week):
+        header = [["TASK", "TASK", "START", "DUE", length], ["ID", "TITLE", "DATE", "DATE", "IN DAYS"]]
+        return header + [
+            [n, f"Job {week}{n}", march(7 * week + n), march(7 * week + n), 1] for n in range(1, 5)
+        ]
+
+    data = workbook(sprint("EXPECTED", 0) + sprint("DURATION", 1))
+    assert list(dates(read(data))) == [f"Job {week}{n}" for week in (0, 1) for n in range(1, 5)]
+
+
+@pytest.mark.parametrize("header", ["Status", "State"])
+def test_cancelled_work_takes_no_part(header):
+    reading = read(f"Task,Days,{header}\nCable,2,Open\nRepaint,30,Canceled\nRewire,,Won't do")
+    assert schedule_file(reading).finish.date() == march(2)
+    assert said(reading, "cancelled").startswith("2 tasks")
+
+
+def test_a_total_with_no_name_is_not_a_task():
+    assert list(dates(read("Task,Days\nSolder,5\nInspect,3\n,8"))) == ["Solder", "Inspect"]
+
+
+def test_fifty_faulty_rows_are_one_question_whose_answer_works(npi, write):
+    path = write("plan.csv", "Task,Days\nCable,2\n" + "".join(f"Remark {n},see mail\n" for n in range(50)))
+    asked = npi("schedule", path)
+    assert (asked.code, asked.err.count("plan.csv")) == (2, 1)
+    assert "50 rows" in asked.err
+    assert "--skip-rows 3-52" in asked.err
+    assert npi("schedule", path, "--json", "--skip-rows", "3-52").json["duration_days"] == 2
+
+
+def test_a_templates_sample_rows_are_left_out():
+    rows = [*TOTALLED, [], ["Template rows:"], ["Sample", date(2011, 1, 3), date(2011, 1, 4)]]
+    assert dates(read(workbook(rows))) == dates(read(workbook(TOTALLED)))
+
+
+def test_a_row_that_describes_the_columns_is_left_out():
+    about = [
+        "What is to be done",
+        "When it begins here",
+        "When it is over",
+        "The number of days that it takes",
+    ]
+    reading = read(workbook([["Task", "Start", "End", "Duration"], about, [*TOTALLED[2], 5]]))
+    assert list(dates(reading)) == ["Solder"]
+
+
+def test_a_few_faulty_rows_of_a_chart_are_one_question_with_each_cause():
+    table = "Task,Start,End\nA,2027-03-01,2027-03-02\nB,2027-03-09,2027-03-04\nC,2027-03-03,31 Feb 2027"
+    (question,) = errors(table)
+    assert "before it starts" in question.message
+    assert '"31 Feb 2027" is not a date' in question.message
+    assert list(dates(read(table, skip_rows=("3-4",)))) == ["A"]
+    assert "--skip-rows 3-4" in question.remedy
+
+
+def test_sums_in_a_table_below_the_tasks_are_no_dates():
+    rows = [*TOTALLED[:1], *TOTALLED[2:4], [], ["Role", "Pay", "Rate"], ["Lead", 33762, 19.5]]
+    reading = read(workbook(rows))
+    assert list(dates(reading)) == ["Solder", "Inspect"]
+    assert '"Role", "Lead"' in said(reading, "not-a-task")
+
+
+def test_a_second_copy_of_the_table_is_left_out():
+    rows = [TOTALLED[0], *TOTALLED[2:4]]
+    reading = read(workbook([*rows, [], *rows]))
+    assert (len(reading.program.tasks), "copies" in said(reading, "not-a-task")) == (2, True)
