@@ -108,4 +108,13 @@ def test_the_graph_shows_what_blocks_and_drives_a_gate_and_opens_on_a_click(stor
     tpm.view("Graph")
     plan.says("With your unsaved changes")
     expect(steps).to_have_text(["1Lab"])  # with no axis, it leads straight to the gate
+
+    page.set_viewport_size({"width": 1024, "height": 420})
+    heading = page.locator(".pinned [data-words=DVT]")
+    expect(heading).to_be_hidden()
+    page.locator(".stage").evaluate("stage => stage.scrollTop = stage.scrollHeight")
+    expect(heading).to_be_visible()
+    expect(heading).to_be_in_viewport(ratio=0.9)
+    tpm.view("Tasks")
+    expect(plan.cell("Rack", "finish")).to_be_in_viewport(ratio=0.95)
     assert "Traceback" not in server.output

@@ -66,7 +66,7 @@ def compile_plan(
         same = np.where(built.summary | like.structure.summary[match.was], -1, match.was)
         same[match.changed] = -1
     known = None
-    if like and _same_terms(like.network, plan, status_date, pins_hold):
+    if like and match and _same_terms(like.network, plan, status_date, pins_hold):
         known = like.table if like.structure.added_calendars == built.added_calendars else None
     table = _table(built, tasks, same, known)
     compiled = _counted_down(_with_summary_lags(assemble(plan, tasks, built, table, guess)), built, table)
@@ -126,13 +126,17 @@ def _table(built: Structure, tasks: Sequence[Task], same: Ints, known: LimitsTab
     """`same` is each task's row in `known`, or -1."""
     details = np.flatnonzero(~built.summary & (same < 0) if known else ~built.summary)
     rows, row_of = _distinct_limits(built, tasks, details.tolist())
-    columns = _columns([*rows, *built.limits.values()])
-    row = np.empty(len(tasks) + len(built.hubs), dtype=np.int64)
-    if known:
-        row[: len(tasks)] = len(rows) + len(built.limits) + same
-        columns = {name: np.concatenate([column, known[name]]) for name, column in columns.items()}
-    row[details], row[list(built.limits)] = row_of, len(rows) + np.arange(len(built.limits))
-    return {name: column.take(row) for name, column in columns.items()}
+    numbers = np.append(details, ints(built.limits))
+    row_of = np.append(row_of, len(rows) + np.arange(len(built.limits)))
+    columns, was = _columns([*rows, *built.limits.values()]), np.append(same, np.full(len(built.hubs), -1))
+    if not known:
+        row = np.empty_like(was)
+        row[numbers] = row_of
+        return {name: column.take(row) for name, column in columns.items()}
+    was[numbers] = numbers
+    if not np.array_equal(was, np.arange(len(known["duration"]))):
+        known = {name: column.take(was, mode="clip") for name, column in known.items()}
+    return _with_rows(known, numbers, {name: column.take(row_of) for name, column in columns.items()})
 
 
 def patch_plan(like: Compiled, plan: Plan, status_date: date | None, *, pins_hold: bool) -> Compiled | None:
@@ -211,13 +215,19 @@ def recounted(compiled: Compiled, passes: Passes) -> Network:
 
 
 def _patched_table(like: Compiled, tasks: Sequence[Task], changed: list[int]) -> LimitsTable:
-    """It shares the columns that stay the same."""
     rows, row_of = _distinct_limits(like.structure, tasks, changed)
-    numbers, patched = np.array(changed, dtype=np.int64), dict(like.table)
-    for name, column in _columns(rows).items():
-        if (like.table[name][numbers] != column[row_of]).any():
-            patched[name] = like.table[name].copy()
-            patched[name][numbers] = column[row_of]
+    return _with_rows(
+        like.table, ints(changed), {name: each[row_of] for name, each in _columns(rows).items()}
+    )
+
+
+def _with_rows(table: LimitsTable, numbers: Ints, rows: LimitsTable) -> LimitsTable:
+    """It shares the columns that stay the same."""
+    patched = dict(table)
+    for name, values in rows.items():
+        if (table[name][numbers] != values).any():
+            patched[name] = table[name].copy()
+            patched[name][numbers] = values
     return patched
 
 

@@ -51,7 +51,8 @@ export class Chart {
     const last = fitted.reduce((day, row) => Math.max(day, dayOf(table.times.finish[row])), first + 30);
     const width = (this.element.clientWidth - 2 * MARGIN) / (last + 1 - first);
     this.scale.dayWidth = clamp(width, leastDayWidth, 20);
-    const from = fitted.length ? Math.max(first, open.length ? this.#today - 28 : first) : this.#today;
+    const pastDays = clamp((this.element.clientWidth / 3 - MARGIN) / this.scale.dayWidth, 0, 28);
+    const from = fitted.length ? Math.max(first, open.length ? this.#today - pastDays : first) : this.#today;
     this.scale.leftDay = from - MARGIN / this.scale.dayWidth;
     this.editor.draw();
   }

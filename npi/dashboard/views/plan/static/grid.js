@@ -6,6 +6,7 @@ import { isOutline } from "./lines.js";
 
 const INDENT = 14;
 const MIN_COLUMN = 36;
+const MIN_FITTED_NAME = 160;
 /** The fields behind the columns that are not fields themselves. */
 const FIELD_OF = { best: "range", worst: "range", start: "constraint", constraint_date: "constraint" };
 
@@ -32,9 +33,18 @@ export class Grid {
     return this.leftOf(this.editor.shownColumns.length);
   }
 
-  /** Of the whole columns that fit. */
-  widthWithin(room) {
-    const edges = this.editor.shownColumns.map((_, column) => this.leftOf(column + 1));
+  /** The width of the whole columns that fit. To include Finish it takes up to `most`, and narrows the name. */
+  fit(room, most) {
+    const { shownColumns, columns } = this.editor;
+    const { name, finish } = columns;
+    name.width = name.wantedWidth ??= name.width;
+    const needed = this.leftOf(shownColumns.indexOf(finish) + 1);
+    const excess = Math.max(0, Math.ceil(needed - most));
+    if (needed > room && (!excess || (!name.isSized && name.width - excess >= MIN_FITTED_NAME))) {
+      name.width -= excess;
+      return needed - excess;
+    }
+    const edges = shownColumns.map((_, column) => this.leftOf(column + 1));
     return edges.findLast((edge) => edge <= room) ?? room;
   }
 
@@ -196,7 +206,8 @@ export class Grid {
     start.preventDefault();
     const { width } = column;
     const move = (event) => {
-      column.width = Math.max(MIN_COLUMN, width + event.clientX - start.clientX);
+      column.width = column.wantedWidth = Math.max(MIN_COLUMN, width + event.clientX - start.clientX);
+      column.isSized = true;
       this.editor.draw();
     };
     drag(start, move, () => {});

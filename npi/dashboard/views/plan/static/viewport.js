@@ -6,7 +6,8 @@ import { clamp, drag, html } from "./dom.js";
 
 export const LINE = 26;
 export const HEADER = 40;
-const GRID_SHARE = 0.62;
+/** The grid takes the larger share only to show the finish dates. */
+const [GRID_SHARE, MOST_GRID_SHARE] = [0.62, 0.74];
 const MIN_PANE = 120;
 
 export class Viewport {
@@ -49,7 +50,7 @@ export class Viewport {
   layOut() {
     const { clientWidth, clientHeight } = this.element;
     const height = Math.max(clientHeight, HEADER + (this.editor.lines.length + 2) * LINE);
-    const width = this.#gridWidth ?? this.grid.widthWithin(clientWidth * GRID_SHARE);
+    const width = this.#gridWidth ?? this.grid.fit(clientWidth * GRID_SHARE, clientWidth * MOST_GRID_SHARE);
     this.spacer.style.height = `${height}px`;
     this.panes.style.height = `${clientHeight}px`;
     this.grid.element.style.width = `${clamp(width, MIN_PANE, clientWidth - MIN_PANE)}px`;

@@ -6,6 +6,7 @@ import { drawWires } from "./wires.js";
 const WIDTH = { lanes: 100, past: 21, closed: 120, open: 276, signoffs: 132 };
 const ZOOMS = [1.5, 1.35, 1.2, 1.1, 1, 0.95, 0.9, 0.85];
 const WRAPPED_BOX = 42;
+const HEADING_HEIGHT = 12;
 const NEAR_DAYS = 150;
 const FIRST_LANE_ROW = 3;
 const BLOCKING = ["failed", "vetoed", "bug"];
@@ -24,7 +25,8 @@ export class Board {
     this.graph = graph;
     this.wires = svg("svg", { class: "wires", "aria-hidden": "true" });
     this.grid = html("div", { class: "board", onclick: (event) => event.target.closest("button, a") || graph.choose("") });
-    this.element = html("div", { class: "stage" }, this.grid);
+    const onscroll = () => this.element.classList.toggle("scrolled", this.element.scrollTop > HEADING_HEIGHT);
+    this.element = html("div", { class: "stage", onscroll }, this.grid);
     const resized = new ResizeObserver(() => this.#open && requestAnimationFrame(() => this.#fit()));
     resized.observe(this.element);
     resized.observe(this.grid); // a font that arrives late moves the boxes
@@ -138,7 +140,7 @@ export class Board {
     const about = { class: `plain phase-name ${mode}`, "aria-expanded": String(mode === "open"), "data-id": `phase ${id}` };
     const gate = this.#box(boxes.find((box) => box.kind === "gate"), mode);
     for (const box of boxes) this.#shown.set(box.id, gate); // until a nearer box is drawn for it
-    const band = html("div", { class: `band ${mode}`, style: at("1 / -1", 0, 2) });
+    const band = html("div", { class: `band ${mode}`, style: at("1 / -1", 0, 2) }, this.#pinnedHeading(phase));
     if (mode === "past") {
       const label = button(name, toggle, { ...about, style: at("2 / -1") });
       return [band, html("div", { class: "head past", style: at(1, 0, 2) }, gate), label];
@@ -155,6 +157,14 @@ export class Board {
     const cells = lanes.map(cell);
     const side = html("div", { class: "signoffs", style: at(`${FIRST_LANE_ROW} / -1`, 1) }, signoffs.map((box) => this.#fold(box)));
     return [band, head, captions, cells, signoffs.length && side];
+  }
+
+  /** Takes the place of the heading once that scrolls away. The gate's box cannot stay, since wires lead to it. */
+  #pinnedHeading(phase) {
+    const words = (text, style) => html("span", { "data-words": text, style });
+    const [mode, signoffs] = [this.#mode(phase), this.#signoffWidth(phase)];
+    const captions = mode === "open" && [words("Axis exit"), signoffs > 0 && words("Sign-off", `width:${signoffs - 10}px`)];
+    return html("div", { class: "pinned", "aria-hidden": "true" }, mode !== "past" && [words(phase[1]), captions]);
   }
 
   #cell(boxes, mode, style) {
