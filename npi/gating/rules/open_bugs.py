@@ -8,10 +8,9 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt
 
 from npi.gating.bugs.scope import BugScope, as_blocking, next_phase
-from npi.model.base import OneOrMany
 from npi.model.bugs.bug import BlockingBug
 from npi.model.bugs.history import BugChange, BugHistory, BugList
-from npi.model.bugs.words import WrittenSeverity
+from npi.model.bugs.words import WrittenSeverities
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.duration import as_timedelta
 from npi.model.program.criteria import Criterion, Verdict, too_many
@@ -30,7 +29,7 @@ class OpenBugs(Rule):
     """At most so many bugs of these severities are open, of those that are due by the criterion's gate."""
 
     kind: Literal["open_bugs"]
-    severity: Annotated[tuple[WrittenSeverity, ...], OneOrMany, Field(min_length=1)] = ("P0", "P1")
+    severity: Annotated[WrittenSeverities, Field(min_length=1)] = ("P0", "P1")
     at_most: NonNegativeInt = 0
     max_age: Span | None = None
     """Of the last import or sync, and of each tracker's."""

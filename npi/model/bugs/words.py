@@ -36,6 +36,8 @@ _OPEN = (
     "needs info, feedback, deferred, postponed, proposed"
 )
 _NUMBERED = re.compile(r"(?:(p|pri|prio|priority)|s|sev|severity) ?p?s?([0-5])(?: .*)?")
+_SEVERAL = re.compile(r"\b(p|s|sev) ?([0-5])\b.*\b\1 ?(?!\2)[0-5]\b|\b(?:or|and) (?:above|higher|worse|up)\b")
+_BETWEEN = re.compile(r"\s*(?:[,;/+&]|\b(?:or|and)\b)\s*", re.IGNORECASE)
 _LABEL = re.compile(r"^(?:priority|prio|severity|sev|[0-5]) ")
 
 
@@ -72,12 +74,24 @@ def usually_open(status: str) -> bool | None:
 
 
 def _placed(value: object) -> object:
+    if isinstance(value, str) and _SEVERAL.search(plain_words(value)):
+        raise ValueError(f'"{value}" names more than one severity. List each, as in P0, P1, P2.')
     if isinstance(value, str) and (severity := usual_severity(value)):
         return severity
     raise ValueError(f'"{value}" is not a severity that npi knows. Use one of {", ".join(SEVERITIES)}.')
 
 
+def _apart(value: object) -> object:
+    """`P0, P1` is two severities, also as one piece of text."""
+    written = [value] if isinstance(value, str) else value
+    if not (isinstance(written, list | tuple) and all(isinstance(each, str) for each in written)):
+        return written
+    parts = ((each, _BETWEEN.split(each.strip())) for each in written)
+    return [part for whole, own in parts for part in (own if all(map(usual_severity, own)) else [whole])]
+
+
 WrittenSeverity = Annotated[Severity, BeforeValidator(_placed)]
+WrittenSeverities = Annotated[tuple[WrittenSeverity, ...], BeforeValidator(_apart)]
 
 
 class BugWords(Frozen):

@@ -33,6 +33,7 @@ from npi.services.plans.library import library_criteria
 _NESTED = ("kind", "labels", "relative_to")
 
 _LISTS = ("check", "by", "states", "ignore_states", "depends_on")
+"""For inputs that come with no field to say so."""
 _EXAMPLES = {
     **dict.fromkeys(("max_age", "window", "min_span"), "Such as 7d"),
     **dict.fromkeys(("rework", "rerun"), "Such as 5d"),
@@ -189,9 +190,8 @@ def typed_field(name: str, value: Any, scope: str, field: FieldInfo | None = Non
     text = st.text_input(label, shown, key=key, placeholder=example, **look).strip()
     if text == shown:
         return value
-    if "," in text and (name in _LISTS or isinstance(value, list)):
-        return names(text)
-    return text or None
+    is_list = isinstance(value, list) or name in _LISTS or (field and get_origin(field.annotation) is tuple)
+    return names(text) if is_list and len(names(text)) > 1 else text or None
 
 
 def _text(value: object) -> str:
