@@ -144,7 +144,6 @@ def _listed(spec: PageSpec, path: str, *, default: bool = False, hidden: bool = 
 
 
 def show_page(spec: PageSpec) -> None:
-    query_params.keep_last_change(spec.path)
     try:
         _show_titled(spec)
     except NpiError as error:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from datetime import date
 from math import ceil
-from time import monotonic
-from typing import NamedTuple
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from npi.dashboard.components.inputs import Options, distinct, phase_names
 from npi.dashboard.context import PageContext
@@ -16,31 +15,6 @@ from npi.model.dates import date_of, parse_moment
 
 _DEPENDENT = {"criterion": ("node",), "gate": ("by",), "task": ("unlink",), "pool": ("count",)}
 """The parameters that belong to one value of another, and are cleared with it. Any change clears `page`."""
-_PATH_KEY, _CHANGE_KEY = "path-shown", "unconfirmed-address"
-_MAX_CONFIRM_SECONDS = 10
-
-
-class _Change(NamedTuple):
-    path: str
-    before: dict[str, str]
-    after: dict[str, str]
-    time: float
-
-
-def keep_last_change(path: str) -> None:
-    """Call it first. A poll that left the browser before it had the new address would undo a click."""
-    st.session_state[_PATH_KEY] = path
-    change = st.session_state.get(_CHANGE_KEY)
-    is_recent = change and monotonic() - change.time < _MAX_CONFIRM_SECONDS
-    if change and is_recent and (path, st.query_params.to_dict()) == (change.path, change.before):
-        st.query_params.from_dict(change.after)
-
-
-def confirm_last_change() -> None:
-    """For a poll. Once the browser has the new address, the old one can only be a step back."""
-    change = st.session_state.get(_CHANGE_KEY)
-    if change and st.query_params.to_dict() == change.after:
-        del st.session_state[_CHANGE_KEY]
 
 
 def select(
@@ -162,14 +136,15 @@ def _bound(parameter: str, value: object) -> tuple[str, Callable[[], None]]:
     st.session_state[key] = value
 
     def changed() -> None:
-        # A late poll also calls this, for controls that have left the page, and with the old address.
+        # A poll may bring the values from before the page was last drawn. Nobody chose those.
+        if (run := get_script_run_ctx()) and run.fragment_ids_this_run:
+            st.session_state[key] = value
+            return
+        # Streamlit also calls this for controls that have left the page.
         if st.session_state[key] == value and st.query_params.get(parameter, str(value)) == str(value):
             return
-        before = st.query_params.to_dict()
         st.query_params[parameter] = str(st.session_state[key])
         for name in {"page", *_DEPENDENT.get(parameter, ())} - {parameter}:
             st.query_params.pop(name, None)
-        path = st.session_state.get(_PATH_KEY, "")
-        st.session_state[_CHANGE_KEY] = _Change(path, before, st.query_params.to_dict(), monotonic())
 
     return key, changed

@@ -6,7 +6,6 @@ import streamlit as st
 
 from npi.dashboard.actions import has_inputs
 from npi.dashboard.context import PageContext, Shown
-from npi.dashboard.query_params import confirm_last_change
 from npi.model.diagnostics import NpiError
 from npi.services.figures.stored import read_figure
 from npi.services.figures.verdicts import page_snapshot
@@ -26,15 +25,16 @@ def keep_up_to_date(page: PageContext, may_rerun: bool) -> None:
     # The fragment lives as long as the browser's tab, so it must not hold the page and its snapshot.
     context, shown, drawn = page.context, page.shown, monotonic()
     site, cookie = current_site(), st.context.cookies.get(SESSION_COOKIE)
-    automatic, polling = may_rerun and not has_inputs(), False
+    automatic = may_rerun and not has_inputs()
+    address: dict[str, str] | None = None
 
     @st.fragment(run_every=POLL_SECONDS)
     def poll() -> None:
-        nonlocal polling
-        if not polling:  # the page has only just been drawn
-            polling = True
+        nonlocal address
+        last, address = address, st.query_params.to_dict()
+        # The page has only just been drawn, or this poll left the browser before a click's address got there.
+        if address != last:
             return
-        confirm_last_change()
         if not (site.demo or site.session_context(cookie)):  # its downloads would fail without a word
             st.rerun()
         minor_too = automatic and monotonic() - drawn > _MINOR_CHANGE_SECONDS

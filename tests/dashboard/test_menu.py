@@ -62,12 +62,53 @@ def test_an_address_of_a_former_page_opens_its_view(open_page, old, shows):
     assert shows in " ".join(each.value for each in (*app.subheader, *app.caption))
 
 
-def test_a_poll_that_still_has_the_old_address_does_not_undo_a_click(open_page):
+def test_the_browsers_back_undoes_a_click_at_once(open_page):
     app = open_page("fleet", program="kestrel")
-    old = dict(app.query_params)
+    old, first = dict(app.query_params), app.get("button_group")[0].value
     app.get("button_group")[0].set_value("build-matrix").run()
     app.query_params = old
-    assert app.run().get("button_group")[0].value == "build-matrix"
+    assert app.run().get("button_group")[0].value == first != "build-matrix"
+
+
+def test_a_poll_that_still_has_the_old_address_does_not_redraw_the_page(demo):
+    def polls():
+        from unittest.mock import Mock, patch
+
+        import streamlit as st
+
+        from npi.dashboard import updates
+
+        fragments = []
+        with (
+            patch.object(st, "fragment", lambda **_: lambda poll: fragments.append(poll) or poll),
+            patch.object(st, "rerun", lambda: st.text(st.query_params["view"])),
+            patch.multiple(updates, has_changed=lambda *_: True, has_inputs=bool),
+        ):
+            st.query_params["view"] = "new"
+            updates.keep_up_to_date(Mock(shown={"atlas": None}), may_rerun=True)
+            for view in ("old", "new", "new"):
+                st.query_params["view"] = view
+                fragments[0]()
+
+    assert [each.value for each in AppTest.from_function(polls, default_timeout=120).run().text] == ["new"]
+
+
+def test_a_poll_with_a_controls_former_value_leaves_the_address_alone():
+    def late_poll():
+        from unittest.mock import patch
+
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        from npi.dashboard.query_params import _bound
+
+        key, changed = _bound("gate", "pvt")
+        st.session_state[key] = "dvt"
+        with patch.object(get_script_run_ctx(), "fragment_ids_this_run", ["poll"]):
+            changed()
+
+    app = AppTest.from_function(late_poll, default_timeout=120).run()
+    assert (list(app.exception), dict(app.query_params), app.session_state["address-gate"]) == ([], {}, "pvt")
 
 
 def test_a_control_that_nobody_changed_leaves_the_address_alone():
