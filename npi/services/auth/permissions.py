@@ -1,6 +1,6 @@
 """The permission checks that every service calls. A person has a role if the program names them in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +9,10 @@ from propcache.api import cached_property
 from npi.gating.gates.actions import actions_of
 from npi.model.base import name_key
 from npi.model.diagnostics import Refused
+from npi.model.evidence.identity import gpu_witnesses, whole_run_of
+from npi.model.formatting import truncated_list
 from npi.model.ledger.events import Entry
+from npi.model.program.criteria import Criterion
 from npi.model.program.program import ProductGroup, Program
 from npi.services.state.context import Caller, Scope
 
@@ -94,10 +97,47 @@ def require_signer(caller: Caller, group: ProductGroup, action: str) -> None:
 
 
 def require_reporter(caller: Caller, program: Program) -> None:
-    """To add evidence."""
-    unnamed_operator = caller.operator and caller.name is None
-    if not (unnamed_operator or is_operators_token(caller) or caller.name in reporters_of(program)):
+    """To add evidence of any kind."""
+    if not _is_reporter(caller, program):
         raise Forbidden(f"{caller.name} has no role in {program.title} that may add evidence.")
+
+
+def require_uploader(caller: Caller, program: Program) -> None:
+    """To add some evidence. `require_own_results` then says which."""
+    if caller.name not in _result_owners(program):
+        require_reporter(caller, program)
+
+
+def require_own_results(caller: Caller, program: Program, subjects: Set[str]) -> None:
+    """Someone who only owns criteria may change no other's verdict. `subjects` are the results' keys."""
+    if _is_reporter(caller, program):
+        return
+    others = (each for each in program.criteria if each.owner != caller.name)
+    if titles := [each.title for each in others if not subjects.isdisjoint(_subjects_read(each))]:
+        raise Forbidden(
+            f"These results also bear on {truncated_list(titles)}, which {caller.name} does not own, so none "
+            "was added. Leave those out, or have a TPM or an axis's owner add them."
+        )
+
+
+def _subjects_read(criterion: Criterion) -> set[str]:
+    own = criterion.rule.subjects
+    beside = (other for each in own for other in (whole_run_of(each), *gpu_witnesses(each)) if other)
+    return {each.key for each in (*own, *beside)}
+
+
+def _is_reporter(caller: Caller, program: Program) -> bool:
+    unnamed_operator = caller.operator and caller.name is None
+    return unnamed_operator or is_operators_token(caller) or caller.name in reporters_of(program)
+
+
+def uploaders_of(program: Program) -> set[str]:
+    return reporters_of(program) | _result_owners(program)
+
+
+def _result_owners(program: Program) -> set[str]:
+    """The owners of the criteria that read results."""
+    return {each.owner for each in program.criteria if each.owner and each.rule.subjects}
 
 
 def is_operators_token(caller: Caller) -> bool:

@@ -17,7 +17,7 @@ from npi.model.ledger.events import (
 )
 from npi.model.program.builds import build_text
 from npi.model.program.criteria import Criterion
-from npi.services.auth.permissions import Forbidden, require_reporter, require_signer
+from npi.services.auth.permissions import Forbidden, require_signer, require_uploader
 from npi.services.decisions.permissions import ask_second_person, require_criterion_owner
 from npi.services.state.context import Context
 from npi.services.state.idempotency import record_once
@@ -100,7 +100,7 @@ def request_withdrawal(context: Context, program_id: str, batch: int, reason: st
     with write_program(context, program_id) as tx:
         if context.caller.name is None:
             raise Forbidden("A withdrawal needs two named people. Name the first with --as.")
-        require_reporter(context.caller, tx.program)
+        require_uploader(context.caller, tx.program)
         in_range = 0 < batch <= tx.watermark.evidence  # a huge number would overflow in the database
         found = find_batch(tx.session, tx.program_id, batch) if in_range else None
         if found is None:

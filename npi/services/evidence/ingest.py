@@ -21,7 +21,7 @@ from npi.model.formatting import pluralize, truncated_list
 from npi.model.ledger.events import Entry
 from npi.model.program.builds import BuildHistory
 from npi.model.program.program import Program
-from npi.services.auth.permissions import Forbidden, require_reporter
+from npi.services.auth.permissions import Forbidden, require_own_results, require_uploader
 from npi.services.evidence.validation import IngestReport, ResultValidator, printable
 from npi.services.state.cache import program_cache
 from npi.services.state.context import Context
@@ -179,6 +179,8 @@ class Intake:
     def store(self, also: Callable[[Session], None] | None = None) -> list[Ingested]:
         """All batches appear at once. `also` runs in that commit, under the program's lock."""
         context, program_id = self._context, self._program_id
+        for each in self._batches:
+            require_own_results(context.caller, self.program, each.spool.subjects)
         with context.store.delivering(program_id) as session:
             delivery, withdrawn = Delivery(context.store, session, program_id), None
             # What counts as a duplicate changes if a batch was withdrawn in the meantime.
@@ -221,7 +223,7 @@ def _terms_for(context: Context, session: Session, program_id: str) -> _Terms:
     cache = program_cache(context.store, program_id)
     terms = cache.get_or_compute("delivery terms", lambda: _terms_of(opened()), version=version)
     try:
-        require_reporter(context.caller, terms.program)
+        require_uploader(context.caller, terms.program)
     except Forbidden:
         opened()  # to someone with no role in it, the program does not exist
         raise

@@ -7,7 +7,8 @@ from npi.services.auth.accounts import list_people
 from npi.services.auth.permissions import Forbidden
 from npi.services.decisions.confirmations import revoke
 from npi.services.decisions.evidence import attest, carry_forward, request_withdrawal
-from tests.services.decisions.atlas import DAY, NODES, XID
+from npi.services.evidence.ingest import ingest
+from tests.services.decisions.atlas import DAY, NODES, SOAK, XID
 
 SAFETY = {"id": "safety", "phase": "dvt", "rule": {"kind": "attested", "by": "hw-owner"}}
 LINK = "https://wiki.example/cert"
@@ -25,6 +26,34 @@ def test_being_named_by_a_criterion_is_a_role(start):
     assert (atlas.state("safety"), atlas.state("xid")) == ("met", "waived")
     roles = {each.name: [role.title for role in each.roles] for each in list_people(atlas.context("admin"))}
     assert (roles["lab"], roles["officer"]) == (["criterion owner"], ["criterion owner"])
+
+
+def send(atlas, name, *checks):
+    results = [Result(atlas.now, check, "pass", node=node) for check in checks for node in NODES]
+    return atlas.do(name, ingest, "results.jsonl", results, None)
+
+
+def test_a_criterions_owner_adds_its_results_and_may_ask_to_withdraw_them(start):
+    atlas = start(criteria=[XID | {"owner": "lab"}, SOAK])
+    batch = send(atlas, "lab", "xid", "read by nothing").batch
+    assert atlas.state() == "met"
+    atlas.confirm(atlas.do("lab", request_withdrawal, batch, "Wrong rack").number, "tpm")
+    assert atlas.state() == "missing"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "also_sent"), [("soak", "SOAK"), ("xid", "xid"), ("dcgm memory", "dcgm diag")]
+)
+def test_a_criterions_owner_adds_nothing_that_bears_on_anothers_criterion(start, theirs, also_sent):
+    atlas = start(criteria=[XID | {"owner": "lab"}, SOAK | {"rule": {"kind": "all_pass", "check": theirs}}])
+    with pytest.raises(Forbidden, match="also bear on soak, which lab does not own"):
+        send(atlas, "lab", "xid", also_sent)
+    assert (atlas.state(), atlas.state("soak")) == ("missing", "missing")
+
+
+def test_owning_a_criterion_that_reads_no_results_gives_no_right_to_add_any(start):
+    with pytest.raises(Forbidden, match="no role"):
+        send(start(criteria=[SAFETY | {"owner": "lab"}]), "lab", "xid")
 
 
 def test_a_plain_build_holds_from_the_start_and_a_change_of_it_from_its_load(atlas):

@@ -18,7 +18,7 @@ from npi.gating.rules.base import MeasuredRule
 from npi.model.program.builds import build_text, changed_components
 from npi.model.program.criteria import Criterion
 from npi.reports.text.status import criterion_look, summary_beside_basis
-from npi.services.auth.permissions import reporters_of
+from npi.services.auth.permissions import uploaders_of
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
 from npi.services.evidence.raw import criterion_records
 from npi.services.trackers.filing import bug_links
@@ -35,12 +35,14 @@ def show(page: PageContext) -> None:
         "Sources": sources.show,
         "Waivers": waivers.show_all,
     }
-    may_upload = page.user in reporters_of(page.program)
+    may_upload = page.user in uploaders_of(page.program)
     if not may_upload:
         del tabs["Upload results"]
     query_params.tabs(page, tabs)
     if not may_upload:
-        st.caption("To upload results, ask a TPM to make you an owner of an axis or a member of a group.")
+        st.caption(
+            "To upload results, ask a TPM to make you a criterion's or axis's owner, or a group's member."
+        )
 
 
 def _show_verdicts(page: PageContext) -> None:

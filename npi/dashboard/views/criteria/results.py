@@ -18,7 +18,7 @@ from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch
 from npi.model.formatting import truncated_list
-from npi.services.auth.permissions import reporters_of
+from npi.services.auth.permissions import uploaders_of
 from npi.services.decisions.evidence import request_withdrawal
 from npi.services.evidence.ingest import add_evidence
 from npi.services.evidence.overview import batches, names
@@ -170,7 +170,7 @@ def show_batches(page: PageContext) -> None:
     long_table(("Batch", "Came", "By", "From", "Added", "Known", "Rejected", "State"), rows)
     if len(listed) == _MAX_BATCHES:
         st.caption(f"The newest {_MAX_BATCHES}.")
-    if page.user in reporters_of(page.program):
+    if page.user in uploaders_of(page.program):
         _show_withdrawal(page)
 
 
