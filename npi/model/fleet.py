@@ -171,6 +171,10 @@ class UnitsTable:
         self.rows, self.held = sorted(rows, key=_SINCE), held
         self._fleets: dict[int, Fleet] = {}
 
+    @cached_property
+    def components(self) -> set[str]:
+        return {name for each in {row.versions for row in self.rows} for name, _ in each}
+
     def at(self, moment: datetime) -> Fleet:
         """The same object for as long as no row takes effect."""
         count = bisect_right(self.rows, moment, key=_SINCE)

@@ -220,7 +220,7 @@ class WrittenNames:
     def __init__(self, tree: dict[str, Any]) -> None:
         self._tasks, self._criteria = _names(tree.get("tasks")), _names(tree.get("criteria"))
         self._axes, self._phases = _names(tree.get("axes")), _names(tree.get("phases", [*DEFAULT_PHASES]))
-        components = _names(tree.get("build"))
+        components = _names(tree.get("build")) | _names(tree.get("unit_components"))
         for build in _items(tree.get("builds")):
             components |= _names(build.get("components") if isinstance(build, dict) else None)
         self._by_code = {

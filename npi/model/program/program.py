@@ -127,6 +127,8 @@ class Program(Plan):
     """They see their own deliveries, and nothing else."""
     build: dict[Id, Id] = Field(default_factory=dict)
     builds: tuple[DatedBuild, ...] = ()
+    unit_components: Ids = ()
+    """Those whose versions only the units table gives."""
     nodes: HostList | None = None
     gpus_per_node: Annotated[int, Field(ge=1, le=1024)] | None = None
     product_groups: tuple[ProductGroup, ...] = ()
@@ -136,6 +138,15 @@ class Program(Plan):
     buffer: BufferSettings = Field(default_factory=BufferSettings)
     risk: RiskSettings = Field(default_factory=RiskSettings)
     risks: tuple[Risk, ...] = ()
+
+    def wall_clock(self, moment: datetime) -> datetime:
+        """As the plan gives times: local, and to the minute."""
+        return moment.astimezone(self.zone).replace(tzinfo=None, second=0, microsecond=0)
+
+    @property
+    def components(self) -> set[str]:
+        dated = (name for build in self.builds for name in build.components)
+        return {*self.build, *dated, *self.unit_components}
 
     @property
     def title(self) -> str:

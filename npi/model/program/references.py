@@ -146,12 +146,12 @@ def _unknown_names(program: Program) -> Iterator[Fault]:
 
 
 def _unknown_components(program: Program) -> Iterator[Fault]:
-    components = {*program.build, *(name for build in program.builds for name in build.components)}
+    components = program.components
     for index, criterion in enumerate(program.criteria):
         for name in criterion.depends_on or ():
             if name not in components:
                 message = f'Criterion "{criterion.id}" depends on "{name}", which is not part of the build'
-                remedy = suggest(name, components, "Add it to build.")
+                remedy = suggest(name, components, "Add it to build, or to unit_components.")
                 diagnostic = Diagnostic("unknown-component", message, remedy)
                 yield Fault(("criteria", index, "depends_on"), diagnostic, unknown=name)
 

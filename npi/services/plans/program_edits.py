@@ -39,7 +39,7 @@ def edit_program(
             raise Refused(
                 f"Nothing was saved: someone changed {', '.join(clashes)} meanwhile. Reload the page."
             )
-        settings = _read(now | dict(changes) | {"id": current.id}, links_known=False)
+        settings = _read_with_units(now | dict(changes) | {"id": current.id}, tx.units.components)
         risks = settings.risks if "risks" in changes else current.risks
         program = settings.model_copy(update={"tasks": current.tasks, "risks": risks})
         return revise(tx, program, reason or f"Changed {', '.join(changes).replace('_', ' ')}")
@@ -63,6 +63,15 @@ def copy_program(context: Context, original_id: str, settings: Mapping[str, Any]
     tasks = tuple(task.model_copy(update=cleared) for task in original.tasks)
     program = _read(kept | dict(settings), links_known=False).model_copy(update={"tasks": tasks})
     return create_program(context, program, f"Copied from {original.title}")
+
+
+def _read_with_units(settings: Mapping[str, Any], of_units: set[str]) -> Program:
+    """Lists the units' components that criteria need, so that the program's file holds together alone."""
+    listed = tuple(settings.get("unit_components") or ())
+    program = _read({**settings, "unit_components": [*listed, *sorted(of_units)]}, links_known=False)
+    program = program.model_copy(update={"unit_components": listed})
+    needed = {name for each in program.criteria for name in each.depends_on or ()} - program.components
+    return program.model_copy(update={"unit_components": (*listed, *sorted(needed))})
 
 
 def _read(settings: Mapping[str, Any], links_known: bool) -> Program:

@@ -134,9 +134,7 @@ def edit_units(
 
 
 def components_of(tx: ProgramTransaction) -> set[str]:
-    program, rows = tx.program, tx.units.rows
-    dated = (name for build in program.builds for name in build.components)
-    return {*program.build, *dated, *(name for each in {row.versions for row in rows} for name, _ in each)}
+    return tx.program.components | tx.units.components
 
 
 def _add(
@@ -276,11 +274,10 @@ def _new_rows(table: UnitsTable, rows: Sequence[UnitRow], now: datetime) -> list
 
 
 def _check_limits(table: UnitsTable) -> None:
-    components = {name for each in {row.versions for row in table.rows} for name, _ in each}
     sizes = (
         ("units", len({row.serial for row in table.rows}), MAX_UNITS),
         ("rows", len(table.rows), MAX_ROWS),
-        ("components", len(components), MAX_COMPONENTS),
+        ("components", len(table.components), MAX_COMPONENTS),
     )
     for noun, size, most in sizes:
         if size > most:

@@ -6,10 +6,12 @@ import sqlite3
 import pytest
 from openpyxl import Workbook
 
+from npi.model.diagnostics import InputError
 from npi.services.auth.accounts import operator_context
+from npi.services.plans.program_edits import edit_program
 from npi.services.state.snapshots import load_snapshot
 from tests.formats.evidence.tool_samples import SMI_CSV, SMI_QUERY
-from tests.support.people import ATLAS
+from tests.support.people import ATLAS, person
 
 SHEET = "serial,node,from,bmc\nSN-017,n01,2027-01-04,1.10\n"
 SWAP = "serial,node,from\nSN-073,n01,2027-02-10\n"
@@ -153,3 +155,22 @@ def test_a_gpu_report_gives_the_unit_at_its_node_serials_and_versions(take, npi,
     swapped = SMI_CSV.replace("0002", "0009").replace("10:00", "11:00")
     assert give("all.txt", "".join(f"n01: {line}\n" for line in swapped.splitlines())).code == 0
     assert listed(npi, "versions") == [(versions | {"gpu_serials": "1650000000001 1650000000009"},)]
+
+
+def test_a_criterion_depends_on_a_component_that_only_units_name(take, npi, write, store):
+    take("serial,node,from,bmc,bios\nSN-017,n01,2027-01-04,1.10,7\n")
+    criterion = {"id": "xid", "phase": "dvt", "rule": {"kind": "all_pass", "check": "xid errors"}}
+
+    def depend_on(name):
+        edit_program(person(store, "tpm"), "atlas", 1, {"criteria": [criterion | {"depends_on": name}]})
+
+    with pytest.raises(InputError, match='Did you mean "bmc"'):
+        depend_on("BMC")
+    depend_on("bmc")
+    npi("evidence", "add", "atlas", write("pass.jsonl", PASS))
+    take("serial,from,bios\nSN-017,2027-02-10,8\n")
+    assert state(npi) == "met"
+    take("serial,from,bmc\nSN-017,2027-02-11,1.11\n")
+    assert state(npi) == "stale"
+    exported = write("exported.yaml", "")
+    assert npi("export", "atlas", "-o", exported).code == npi("schedule", exported).code == 0
