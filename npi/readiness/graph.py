@@ -97,7 +97,11 @@ def schedule_inputs_key(evaluation: ProgramEvaluation) -> Hashable:
             for name, each in evaluation.verdicts.items()
         ),
         tuple((gate.state == "exited", gate.exited_on, repr(gate.conditions)) for gate in evaluation.gates),
-        tuple((each.state, repr(each.vetoes)) for gate in evaluation.gates for each in gate.signoffs),
+        tuple(
+            (each.state, each.approved_at, repr(each.vetoes))
+            for gate in evaluation.gates
+            for each in gate.signoffs
+        ),
         evaluation.committed_phase,
         tuple((node, *(each[:3] for each in left)) for node, left in evaluation.time_left.items()),
         evaluation.stated.version,

@@ -104,10 +104,9 @@ def judge_gates(
 def _exited(program: Program, phase: Phase, signoffs: tuple[SignOff, ...], entry: Entry | None) -> Gate:
     if entry is None:
         return Gate(phase, "exited", exited_on=program.exited[phase.id])
-    moment = entry.time.astimezone(program.zone).replace(tzinfo=None, second=0, microsecond=0)
     # All who were asked then had approved. A group or a sign-off that came later was never asked.
     given = tuple(each for each in signoffs if each.state == "approved")
-    return Gate(phase, "exited", (), given, entry, moment)
+    return Gate(phase, "exited", (), given, entry, program.wall_clock(entry.time))
 
 
 def _open(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from npi.model.ledger.events import (
@@ -35,6 +36,10 @@ class SignOff:
     @property
     def vetoes(self) -> tuple[Vetoed, ...]:
         return tuple(veto for _, veto in events_of(self.veto_entries, Vetoed))
+
+    @property
+    def approved_at(self) -> datetime | None:
+        return self.decision.time if self.decision and self.state == "approved" else None
 
     @property
     def by(self) -> str:

@@ -17,6 +17,7 @@ from npi.model.nodes.node import (
 )
 from npi.model.plan.duration import ZERO
 from npi.model.plan.graph_ids import signoff_node, veto_node
+from npi.model.plan.tasks import Constraint
 from npi.model.plan.worktime import WorkTime
 from npi.model.program.program import Program
 
@@ -47,6 +48,7 @@ class SignOffNode(_GroupNode):
                 id=signoff_node(group.id, phase.id),
                 name=f"{group.title} signs off {phase.name}",
                 estimate=(awaited and group.review) or ZERO,
+                constraint=_not_before_approval(signoff, state.program),
                 after=(*graph.gate_inputs, *links_from(vetoes, "a group signs off once its veto is lifted")),
                 phase=phase.id,
                 owner=next(iter(group.signers), None),
@@ -139,6 +141,13 @@ class VetoNode(_GroupNode):
     @property
     def causes_waiting(self) -> bool:
         return True
+
+
+def _not_before_approval(signoff: GroupDecision, program: Program) -> Constraint | None:
+    """The status date alone would let what follows the gate begin on the morning of an evening's approval."""
+    if signoff.approved_at is None:
+        return None
+    return Constraint(type="start_no_earlier_than", date=program.wall_clock(signoff.approved_at))
 
 
 def signoff_page(group_id: str, phase_id: str) -> Page:

@@ -13,7 +13,7 @@ from npi.model.nodes.criterion import CriterionNode
 from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import Node, nodes_of
 from npi.model.nodes.signoff import SignOffNode, VetoNode
-from npi.model.plan.graph_ids import criterion_node, signoff_node
+from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.assessment import Assessment
 from npi.readiness.journal.moves import driving_path, minutes_between, moves_of, subject_of
 
@@ -26,12 +26,9 @@ class LastWait(NamedTuple):
 
 
 def last_wait(after: Assessment, evaluator: Evaluator, phase: str) -> LastWait | None:
-    """The last approval. For a gate with none, the criterion that its newest result met."""
-    gate = after.gate(phase)
-    if approvals := [(each.decision, each.group) for each in gate.signoffs if each.decision]:
-        approval, group = max(approvals, key=lambda pair: pair[0].number)
-        title = f"{group.title} signs off {gate.phase.name}"
-        return LastWait(Subject(signoff_node(group.id, phase), title, approval.by, "signoff"), approval.time)
+    """The criterion that its newest result met. An approval is charged its own hours when it is given."""
+    if after.gate(phase).signoffs:
+        return None
     nodes, waits = _nodes(after), []
     for criterion in (each for each in after.program.criteria if each.phase == phase):
         newest = after.evaluation.verdicts[criterion.id].newest

@@ -1,6 +1,6 @@
 """Assessing a program at one watermark after another, each from the one before."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -17,6 +17,7 @@ from npi.model.ledger.events import NOTE_EVENTS, Exited
 from npi.model.ledger.watermark import INSTANT, Watermark
 from npi.readiness.assessment import Assessment, assess
 from npi.readiness.graph import schedule_inputs_key
+from npi.readiness.journal.arrivals import backdated_charges
 from npi.readiness.journal.events import step_between
 from npi.readiness.journal.states import last_wait
 from npi.services.state.checkpoints import lapses_since
@@ -48,7 +49,9 @@ class Replay:
         self._inputs = _schedule_inputs(then, evaluation)
         self.assessment: Assessment = assess(then.program, evaluation, then.today, like=last_assessment(tx))
 
-    def step_to(self, tx: ProgramTransaction, point: Watermark, is_entry: bool) -> Step | None:
+    def step_to(
+        self, tx: ProgramTransaction, point: Watermark, is_entry: bool, earlier: Sequence[Step]
+    ) -> Step | None:
         """None if nothing that dates depend on has changed."""
         then, before = tx.at(point), self.assessment
         evaluation = self._evaluation(then)
@@ -60,6 +63,8 @@ class Replay:
             if entry and isinstance(entry.event, Exited):
                 wait = last_wait(after, then.evaluator(), entry.event.phase)
             step = step_between(before, after, point, entry, wait)
+            returned = backdated_charges(before, after, entry, earlier, step)
+            step = step._replace(charges=[*step.charges, *returned])
             self.assessment, self._inputs = after, inputs
             return step
         return None

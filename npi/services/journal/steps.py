@@ -96,7 +96,8 @@ class _Journal:
             zone = tx.at(self._reached).program.zone
             while _is_by(point := timeline.after(self._reached, zone), until):
                 self._replay = self._replay or Replay(tx, self.steps[-1].watermark)
-                if step := self._replay.step_to(tx, point, is_entry=point.entries > self._reached.entries):
+                is_entry = point.entries > self._reached.entries
+                if step := self._replay.step_to(tx, point, is_entry, self.steps):
                     self.steps.append(step)
                 self._reached, zone = point, self._replay.assessment.program.zone
                 if progress:

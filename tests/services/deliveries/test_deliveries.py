@@ -2,9 +2,11 @@
 
 import csv
 import io
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
+import numpy as np
 import pytest
 
 from npi.formats.input_file import InputFile
@@ -123,6 +125,33 @@ def test_the_journal_names_a_new_promise_and_a_late_delivery(on):
         ("trays", "Acme", "new_promise", "Connector shortage"): 2,
         ("trays", "Acme", "delivery_late", ""): 2,
     }
+
+
+def charged(context):
+    days = Counter()
+    for subject, _, minutes in (each for step in journal_steps(context, "p") for each in step.charges):
+        days[subject.id, subject.cause] += minutes.get("dvt", 0) / 480
+    return {key: each for key, each in days.items() if each}
+
+
+@pytest.mark.parametrize(
+    ("updates", "arrived", "recorded", "late"),
+    [(None, 13, 18, 0), (None, 16, 18, 2), ("weekly", 16, 18, 2), ("weekly", 12, 26, 0)],
+)
+def test_an_arrival_that_is_recorded_afterwards_keeps_only_its_real_lateness(
+    on, updates, arrived, late, recorded
+):
+    edit_program(on(1), "p", 1, {"updates": updates})
+    receive(on(1), "p", "optics")
+    receive(on(recorded), "p", "trays", day=march(arrived))
+    days, forecast = charged(on(recorded)), assessed(on(recorded)).forecast("dvt").date
+    assert days.get(("trays", "delivery_late"), 0) == late
+    assert sum(days.values()) == np.busday_count(march(19), forecast.date())
+    began = march(max(15, arrived + 1))
+    started = TaskEdit(id="assemble", fields={"actual_start": began})
+    edit_tasks(on(recorded), "p", load_snapshot(on(recorded), "p").revision, [started])
+    if recorded == 18:  # the work is still on plan, so nothing else has been lost
+        assert charged(on(recorded)) == ({("trays", "delivery_late"): late} if late else {})
 
 
 def test_a_promise_overrides_an_estimate_and_a_what_if_moves_it(on):

@@ -73,7 +73,7 @@ def test_a_veto_after_an_approval_takes_its_new_review_too(stored, clock):
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     clock.move_to(at(15, 13))
     veto(*atlas.acting("ads-lead"), "dvt", "ads", "Too slow", Duration(4))
-    assert atlas.causes(at(15)) == {(VETO, "veto"): 6}
+    assert atlas.causes(at(15)) == {(VETO, "veto"): 5.5}  # from the approval at noon
 
 
 def test_a_failure_after_an_approval_takes_the_new_review_too(stored, clock):
@@ -81,7 +81,7 @@ def test_a_failure_after_an_approval_takes_the_new_review_too(stored, clock):
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     clock.move_to(at(15, 13))
     atlas.results(n01="fail")
-    assert atlas.causes(at(15)) == {FAILED: 7}
+    assert atlas.causes(at(15)) == {FAILED: 6.5}
 
 
 def test_a_late_approval_keeps_its_days_and_a_prompt_exit_takes_none(stored, clock):
@@ -98,13 +98,24 @@ def test_a_late_approval_keeps_its_days_and_a_prompt_exit_takes_none(stored, clo
     assert used_words(reading) == "5.5 of 14 days (38%)"
 
 
+@pytest.mark.parametrize(("updates", "hour"), [(None, 15), ("weekly", 15), ("weekly", 20)])
+def test_an_exit_straight_after_the_last_approval_moves_no_later_gate(stored, clock, updates, hour):
+    tasks = [*PROGRAM["tasks"], task("ramp", 5, "gate:dvt", phase="pvt")]
+    atlas = burnt_in(stored, clock, tasks=tasks, updates=updates)
+    clock.move_to(at(16, hour))
+    approve(*atlas.acting("ads-lead"), "dvt", "ads")
+    approved = load_snapshot(*atlas.here).assessment.forecast("pvt").date
+    exit_gate(*atlas.here, "dvt")
+    assert approved == load_snapshot(*atlas.here).assessment.forecast("pvt").date
+
+
 def test_a_ready_gate_that_nobody_exits_is_charged_to_the_tpm(stored, clock):
     atlas = burnt_in(stored, clock)
     approve(*atlas.acting("ads-lead"), "dvt", "ads")
     clock.move_to(at(18, 10))
     exit_gate(*atlas.here, "dvt")
     (share,) = compare(*atlas.here, "dvt", at(15)).account.shares
-    assert (share.subject.cause, share.subject.owner, share.days) == ("gate_exit", "tpm", 3.25)
+    assert (share.subject.cause, share.subject.owner, share.days) == ("gate_exit", "tpm", 2.75)
 
 
 def test_an_old_slip_stays_in_the_account_when_a_veto_drives_the_gate(stored, clock):

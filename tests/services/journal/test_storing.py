@@ -33,9 +33,9 @@ def atlas(any_url, clock):
 def visited(monkeypatch):
     points, step_to = [], Replay.step_to
 
-    def noting(replay, tx, point, is_entry):
+    def noting(replay, tx, point, *rest):
         points.append(point)
-        return step_to(replay, tx, point, is_entry)
+        return step_to(replay, tx, point, *rest)
 
     monkeypatch.setattr(Replay, "step_to", noting)
     return points
