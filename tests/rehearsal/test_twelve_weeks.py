@@ -1,8 +1,12 @@
 """A whole program, from one workbook to MP. Each Friday, every way of asking gives the expected answer."""
 
 import html
+import json
 import re
+import subprocess
+import sys
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -11,10 +15,11 @@ from npi.model.formatting import format_date
 from npi.services.notifications.channels import read_channels
 from npi.services.notifications.sending import send_due
 from npi.services.state import site as site_module
+from npi.services.state.cache import clear_cache
 from npi.worker.jobs import JOBS
 from tests.dashboard.conftest import components_scanned_once, no_collection_after_each_run, page_script
 from tests.rehearsal.rack import PEOPLE, Team, day
-from tests.rehearsal.weeks import EXIT_DAYS, PLANNED_DAY, WEEKS
+from tests.rehearsal.weeks import EXIT_DAYS, PLANNED_DAY, WEEKS, a_group_vetoes_and_the_server_restarts
 from tests.services.notifications.conftest import mailbox, set_up, start_mail_server
 
 __all__ = [
@@ -31,6 +36,7 @@ class Server(Team):
 
     def restart(self):
         self.store.close()
+        clear_cache()
         url = self.store.engine.url.render_as_string(hide_password=False)
         self.store = site_module.open_site(url, demo=True).store
 
@@ -86,6 +92,16 @@ def check_status(team, friday):
     printed = words(team.npi("status", "rack").out).lower()
     for phase, (number, outlook) in friday.gates.items():
         assert re.search(rf"{phase} {outlook_text(outlook)} \D+ {date_text(number).lower()}", printed)
+
+
+def check_new_process(team):
+    """One that has never had anything in memory gives the same status."""
+    script = (
+        "import sys, time_machine; from npi.cli.main import main;"
+        "time_machine.travel(float(sys.argv[1]), tick=False).start(); main(['status', 'rack', '--json'])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, str(datetime.now(UTC).timestamp())])
+    assert json.loads(printed) == team.ask("tpm", "GET", "/status").json()
 
 
 def causes_since(team, phase, since):
@@ -150,6 +166,8 @@ def test_twelve_weeks_from_a_workbook_to_mp(team, mailbox):
         check_mail(team, mailbox, friday, causes)
         check_pack(team, phase, since, friday, causes)
         charged.update(friday.causes)
+        if week is a_group_vetoes_and_the_server_restarts:
+            check_new_process(team)
         if number == 5:
             team.run("tpm", "review", "freeze", "rack", phase)
             frozen = team.ask("tpm", "GET", "/reviews/1/pack", params={"format": "html"}).text
