@@ -1,4 +1,4 @@
-"""Rewrites errors for the dashboard: a command-line option in a remedy becomes the matching control."""
+"""Rewrites errors for the dashboard: an option or a key of the program file becomes the matching control."""
 
 import re
 from dataclasses import replace
@@ -27,9 +27,50 @@ _CONTROLS = {
 }
 _OPTION = re.compile(r"--[a-z-]+")
 _WITHDRAW = re.compile(r", as in `npi withdraw [^`]*`")
+_LABELS = {
+    "after": "Follows these tasks",
+    "builds": "Build changes",
+    "components": "What changes",
+    "count": "Total from that day",
+    "country": "Public holidays of",
+    "gpus_per_node": "GPUs per node",
+    "product_groups": "Groups",
+    "review": "Review time",
+    "servers": "Server deliveries",
+    "tpms": "TPMs",
+}
+"""The keys that forms do not call by their own name."""
+_STEP = r'item \d+|"[^"]*"|[a-z_]+'
+_PLACED = re.compile(rf"In ((?:{_STEP})(?: (?:{_STEP}))*): (.*)", re.DOTALL)
+_MISSING = re.compile(r'the key "(\w+)" is missing')
+
+
+def _in_a_forms_words(found: Diagnostic) -> Diagnostic:
+    """`In servers item 1 count: ...` becomes `Server deliveries, row 1, “Total from that day”: ...`."""
+    if found.code == "unknown-component" and "unit_components" in found.remedy:
+        return replace(found, remedy="Name it under Fleet's “Build”, or import units that have it.")
+    if not (placed := _PLACED.fullmatch(found.message)):
+        return found
+    steps, cause = re.findall(_STEP, placed[1].removeprefix("the file")), placed[2]
+    if missing := _MISSING.fullmatch(cause):
+        steps.append(missing[1])
+    if not (keys := [step for step in steps if step.isidentifier()]):
+        return found
+    place = [f"“{_label(keys[-1])}”"]
+    if len(keys) > 1 and not steps[1].isidentifier():
+        place[:0] = _label(keys[0]), steps[1] if steps[1].startswith('"') else steps[1].replace("item", "row")
+    if missing:
+        return replace(found, message=f"{', '.join(place)} is empty", remedy="Fill it in.")
+    return replace(found, message=f"{', '.join(place)}: {cause}")
+
+
+def _label(key: str) -> str:
+    return _LABELS.get(key) or key.replace("_", " ").capitalize()
 
 
 def for_dashboard(found: Diagnostic) -> Diagnostic:
+    if found.file is None:
+        found = _in_a_forms_words(found)
     options = _OPTION.findall(found.remedy)
     controls = (words for option, words in _CONTROLS.items() if option in options)
     return replace(found, remedy=next(controls, _WITHDRAW.sub(" under Batches", found.remedy)))

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from npi.dashboard.components.inputs import names, pairs
+from npi.dashboard.errors import error_text
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
 from npi.model.diagnostics import InputError
@@ -19,6 +20,7 @@ from tests.dashboard.reading import field, plain, press, text_of
 from tests.formats.plans.reading import read
 from tests.formats.plans.test_mermaid import CHART
 from tests.formats.plans.test_trackers import AZURE, NOTION
+from tests.support.people import person
 
 ATLAS = {
     "id": "atlas",
@@ -32,6 +34,7 @@ ATLAS = {
         {"id": "c", "name": "Soak", "estimate": "1d", "after": ["a", "b SS+1d"]},
     ],
 }
+XID = {"id": "xid", "phase": "dvt", "rule": {"kind": "all_pass", "check": "xid"}}
 
 
 @pytest.fixture
@@ -89,6 +92,15 @@ def test_a_criterion_of_ones_own_takes_its_id_from_its_name(set_up, stored):
     assert stored().criterion("xid-clean").rule.per == "run"
 
 
+def test_every_list_in_a_rule_is_parted_at_its_commas(set_up, stored):
+    app = set_up("criteria", criterion="+")
+    for label, value in {"Check (required)": "a; b", "Name": "Xid", "Ignore labels": "run, port"}.items():
+        field(app, label).set_value(value)
+    press(app, "Save the criterion")
+    rule = stored().criterion("xid").rule
+    assert (rule.check, rule.ignore_labels) == (("a", "b"), ("run", "port"))
+
+
 def test_weekly_updates_are_switched_on_and_off(set_up, stored):
     for ticked, kept in ((True, "weekly"), (False, None)):
         app = set_up("program")
@@ -116,6 +128,48 @@ def test_a_criterion_depends_on_the_components_that_are_typed(set_up, stored, de
     assert stored().criterion("xid").depends_on == ("board", "bmc")
 
 
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"servers": [{"count": "8"}]}, "Server deliveries, row 1, “From” is empty. Fill it in."),
+        ({"builds": [{"from": "2027-03-01"}]}, "Build changes, row 1, “What changes” is empty."),
+        ({"axes": [{"name": "Power"}]}, "Axes, row 1, “Id” is empty."),
+        (
+            {"product_groups": [{"id": "ads", "review": "soon"}]},
+            'Groups, "ads", “Review time”: "soon" is not',
+        ),
+        ({"criteria": [XID | {"rule": XID["rule"] | {"in_a_row": "x"}}]}, 'Criteria, "xid", “In a row”: "x"'),
+        ({"criteria": [XID | {"depends_on": "bmc"}]}, "Name it under Fleet's “Build”, or import units"),
+        ({"nodes": "n[1-"}, "“Nodes”: "),
+    ],
+)
+def test_a_fault_is_placed_in_the_forms_words(store, changes, said):
+    start_program(person(store, "tpm"), ATLAS)
+    with pytest.raises(InputError) as refused:
+        edit_program(person(store, "tpm"), "atlas", 1, changes)
+    assert said in error_text(refused.value)
+
+
+def test_a_criterions_owner_uploads_for_it(open_page, stored, demo):
+    edit_program(demo.persona_context("tpm"), "atlas", 1, {"criteria": [XID | {"owner": "lab"}]})
+    app = open_page("criteria", program="atlas", view="upload-results", **{"as": "lab"})
+    app.file_uploader[0].set_value(
+        [("x.csv", b"time,check,status,node\n2020-03-01,xid,pass,n1\n", "text/csv")]
+    )
+    assert "1 added as batch 1" in plain(press(app.run(), "Add the results").success[0])
+
+
+def test_a_criterion_is_in_its_owners_work_while_it_fails(open_page, stored, demo):
+    tpm = demo.persona_context("tpm")
+    edit_program(tpm, "atlas", 1, {"criteria": [XID | {"owner": "lab", "after": "c", "rework": "5d"}]})
+    listed = ["Criterion" in text_of(open_page("my-work", **{"as": "lab"}))]
+    for day, status in ((1, "fail"), (2, "pass")):
+        rows = f"time,check,status,node\n2020-03-0{day},xid,{status},n1\n".encode()
+        add_evidence(tpm, "atlas", InputFile.of_bytes("x.csv", rows), Supplied())
+        listed.append("Criterion" in text_of(open_page("my-work", **{"as": "lab"})))
+    assert listed == [False, True, False]
+
+
 def test_someone_who_may_not_upload_is_told_whom_to_ask(open_page, stored, demo):
     edit_program(demo.persona_context("tpm"), "atlas", 1, {"viewers": ["lab"]})
     for name, told in (("lab", True), ("tpm", False)):
@@ -135,6 +189,7 @@ def test_a_signer_is_reminded_of_the_group_and_told_where_to_withdraw(open_page,
         field(app, "Product group").set_value(group)
         press(app, "Add the results")
     assert "withdraw batch 1 under Batches, and add it again" in plain(app.warning[0])
+    assert "Does not count: not for the group ads" in text_of(open_page("sign-off", program="atlas"))
 
 
 def test_a_change_of_servers_is_saved_with_its_reason(set_up, stored, demo):

@@ -15,7 +15,7 @@ from npi.gating.verdicts.coverage import NodeCoverage
 from npi.gating.verdicts.faults import faults_of
 from npi.gating.verdicts.late_failures import late_failure
 from npi.gating.verdicts.provenance import with_carried_builds, with_typed_in
-from npi.gating.verdicts.summaries import off_roster_clause, summary_of, uncounted_clause
+from npi.gating.verdicts.summaries import off_roster_clause, summary_of, unmet_filters
 from npi.model.evidence.results import Series
 from npi.model.evidence.vocabulary import CAVEATS
 from npi.model.formatting import format_date, truncated_list
@@ -85,14 +85,15 @@ def verdict_of(coverage: NodeCoverage) -> Verdict:
         late_failure=late_failure(scope) if attempts else None,
     )
     verdict = _stale(coverage, former or coverage, verdict) if coverage.state == "missing" else verdict
+    unmet = unmet_filters(scope) if verdict.state in ("missing", "stale") else ""
     clauses = (
         verdict.summary,
-        uncounted_clause(coverage.scope) if verdict.state in ("missing", "stale") else "",
+        unmet and f"another result does not count, as it is not {unmet}",
         _unknown_builds_clause(coverage) if met else "",
         *(_caveat_clauses(coverage) if met else ()),
         off_roster_clause(unlisted) if unlisted else "",
     )
-    return verdict.model_copy(update={"summary": "; ".join(filter(None, clauses))})
+    return verdict.model_copy(update={"summary": "; ".join(filter(None, clauses)), "uncounted": unmet})
 
 
 def _unknown_builds_clause(coverage: NodeCoverage) -> str:

@@ -111,8 +111,8 @@ def off_roster_clause(ratings: dict[str, Rating]) -> str:
     return f"{pluralize(len(ratings), 'node')} off the roster also reported ({named})"
 
 
-def uncounted_clause(scope: EvidenceScope) -> str:
-    """Why the newest result that was turned away does not count, if there is one."""
+def unmet_filters(scope: EvidenceScope) -> str:
+    """What the newest result that was turned away is not, if there is one."""
     subject = scope.rule.subjects[0]
     if not (filters := scope.filters(subject)):
         return ""
@@ -121,4 +121,4 @@ def uncounted_clause(scope: EvidenceScope) -> str:
     others = view.only(rejected).having((None, "pass")).latest()
     newest = max(others, key=lambda record: (record.time, record.series.id), default=None)
     unmet = [condition.wording for condition in filters if newest and not condition.met_by(newest.series)]
-    return f"another result does not count, as it is not {' or '.join(unmet)}" if unmet else ""
+    return " or ".join(unmet)

@@ -116,6 +116,8 @@ class Verdict(Frozen):
     """The nodes that have results but are not on the roster."""
     off_build: tuple[str, ...] = ()
     """The roster nodes whose newest result names another build or serial. They do not pass."""
+    uncounted: str = ""
+    """If evidence is lacking: what the newest result that was turned away is not, as "for the group ads"."""
     value: float | None = None
     """The figure that was held against the bar, for the kinds that have one."""
     sample: Sample | None = None

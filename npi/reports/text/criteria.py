@@ -38,11 +38,20 @@ def measure(rule: Rule, verdict: Verdict, trend: Trend | None) -> Measure:
         return Measure(f"{passing:,} of {pluralize(size, 'node')} pass", asked, passing / size)
     if value and verdict.silent:
         value += f", {pluralize(len(verdict.silent), 'node')} without a result"
-    return Measure(value or _WITHOUT_A_FIGURE[verdict.state if verdict.newest else ""], bar)
+    return Measure(
+        value or (_WITHOUT_A_FIGURE[verdict.state] if verdict.newest else _none_counts(verdict)), bar
+    )
+
+
+def _none_counts(verdict: Verdict) -> str:
+    if verdict.uncounted:
+        return f"Does not count: not {verdict.uncounted}"
+    if verdict.off_roster:
+        return "Does not count: not on the roster"
+    return "No result yet"
 
 
 _WITHOUT_A_FIGURE = {
-    "": "No result yet",
     "met": "Passed",
     "failed": "Failed",
     "waived": "Not met",
