@@ -16,6 +16,7 @@ from npi.model.nodes.milestones import GateNode
 from npi.model.nodes.node import PhaseGraph, PhaseState, links_from
 from npi.model.nodes.task_index import TaskIndex, index_tasks
 from npi.model.plan.graph_ids import axis_node, criterion_node, gate_node
+from npi.model.plan.identities import joined
 from npi.model.plan.links import Link
 from npi.model.plan.tasks import Plan, Task
 from npi.model.program.criteria import Verdict
@@ -79,7 +80,11 @@ def readiness_graph(program: Program, evaluation: ProgramEvaluation, *, like: Gr
             carried = []
         previous = [gate_node(phase.id)]
     left = {(axis, phase): index.open_by_cell[phase, axis] for phase, axis in index.work}
-    fields: dict[str, Any] = {**vars(program), "tasks": program.tasks + tuple(nodes), "days": counts_from}
+    fields: dict[str, Any] = {
+        **vars(program),
+        "tasks": joined(program.tasks, tuple(nodes)),
+        "days": counts_from,
+    }
     return Graph(_DatedProgram.model_construct(**fields), unestimated, left, index, not_due)
 
 

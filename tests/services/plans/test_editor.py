@@ -1,16 +1,19 @@
 """The plan editor's commands and drafts, without a browser."""
 
+import random
+
 import pytest
 
 from npi.model.diagnostics import Refused
 from npi.model.plan.edits import TaskEdit, written
 from npi.model.plan.tasks_by_id import TasksById
+from npi.readiness.assessment import assess
 from npi.services.plans.editor import session
 from npi.services.plans.editor.commands import Command
 from npi.services.plans.editor.drafts import MAX_DRAFT_TASKS, Draft
 from npi.services.plans.editor.session import edit_draft, save_draft
 from npi.services.plans.editor.warnings import edit_warnings
-from npi.services.plans.task_edits import edit_tasks
+from npi.services.plans.task_edits import edit_tasks, edited_program
 from npi.services.state.cache import clear_cache
 from npi.services.state.snapshots import load_snapshot
 from tests.support.people import load_program, person
@@ -342,6 +345,50 @@ def test_a_command_on_a_plan_that_has_just_changed_overwrites_nothing(editor, me
     assert "is now 7d" in editor.attempt("set", "soak", cells={"estimate": "9d"}).refusal
     meanwhile("fit", "add", estimate="1d", parent="lab")
     assert "numbers have changed" in editor.attempt("set", "audit", cells={"after": "5"}).refusal
+
+
+def random_command(chance, tasks):
+    name, other = chance.choices(tasks.ids, k=2)
+    cells = (
+        {"after": f"{chance.randint(1, len(tasks))}{chance.choice(('', 'SS', 'FF+2d'))}"},
+        {"estimate": chance.choice(("3d", "2ed"))},
+        {"name": chance.choice(("Rack", "Other"))},
+        {"axis": chance.choice(("hardware", "fleet")), "phase": chance.choice(("dvt", "pvt"))},
+        {"start": "2027-03-22"},
+        {"actual_start": "2027-03-01", "remaining": "2d"},
+    )
+    return chance.choice(
+        (
+            *({"do": "set", "ids": (name,), "cells": each} for each in cells),
+            *({"do": "insert", "beside": other, "cells": each} for each in cells[:3]),
+            *({"do": do, "ids": (name,), "beside": other} for do in ("indent", "outdent", "move", "remove")),
+            {"do": "link", "ids": (name, other)},
+        )
+    )
+
+
+def test_any_run_of_commands_and_undos_shows_what_its_draft_gives_afresh(editor, monkeypatch):
+    def shown(program, assessment, tasks):
+        dates = [assessment.schedule.timing(task.id) for task in assessment.schedule.tasks]
+        return program.tasks, dates, tasks.numbered, dict(tasks.positions)
+
+    monkeypatch.setattr(session, "_MAX_CACHED_TASKS", 0)  # so that an undo is worked out
+    chance, drafts, refused = random.Random(1), [editor.last.draft], 0
+    for step in range(120):
+        undoes = chance.random() < 0.2
+        draft = chance.choice(drafts[-4:]) if undoes else drafts[-1]
+        command = None if undoes else Command(**random_command(chance, editor.last.edited.tasks))
+        editor.last = now = edit_draft(editor.context, "p", draft, command)
+        drafts.append(now.draft)
+        refused += bool(now.refusal)
+        saved, edited = now.saved.program, now.edited.assessment
+        program = edited_program(now.caller, saved, TasksById(saved.tasks), now.draft.edits)
+        fresh = assess(program, edited.evaluation, edited.status_date)
+        assert not now.fault, step
+        assert shown(edited.program, edited, now.edited.tasks) == shown(
+            program, fresh, TasksById(program.tasks)
+        ), step
+    assert 5 < refused < 50
 
 
 def test_a_draft_that_no_longer_fits_is_kept_until_its_cause_is_undone(editor, meanwhile):

@@ -115,9 +115,12 @@ def _apply(editing: Editing, plan: Planned) -> None:
             net[edit.id] = own.model_copy(update={"fields": own.fields | {"remaining": left}})
     draft = editing.draft.model_copy(update={"edits": tuple(net.values())})
     _check_size(draft)
-    editing.draft, editing.edited = draft, _assessed(editing, program, draft, editing.edited)
+    # The cache makes room first, so that the new plan takes the memory of the one that it replaces.
+    edited = _cache(editing).get_or_compute(
+        _key(draft), lambda: _assessed(editing, program, draft, editing.edited)
+    )
+    editing.draft, editing.edited = draft, edited
     editing.notes, editing.added = plan.notes, [edit.id for edit in edits if edit.action == "add"]
-    _cache(editing).put(_key(draft), editing.edited)
 
 
 def _assessed(editing: Editing, program: Program, draft: Draft, like: EditedPlan) -> EditedPlan:

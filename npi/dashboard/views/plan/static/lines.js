@@ -88,7 +88,7 @@ export function isMine({ table, config }, row) {
 
 function matcher(editor) {
   const { table, view, session, changed, justEdited } = editor;
-  const { id, name, owner, phase, axis } = table.columns;
+  const [id, name, owner, phase, axis] = ["id", "name", "owner", "phase", "axis"].map((key) => (row) => table.get(key, row));
   const soon = minutesOf(session.state.today) + DUE_DAYS * DAY;
   const open = (row) => !table.is("done", row);
   const shows = {
@@ -98,14 +98,14 @@ function matcher(editor) {
     due: (row) => open(row) && table.is("scheduled", row) && table.times.start[row] < soon,
     overdue: (row) => table.is("overdue", row),
     mine: (row) => isMine(editor, row),
-    changed: (row) => changed.has(id[row]),
+    changed: (row) => changed.has(id(row)),
   }[view.show];
   const words = view.search.toLowerCase().split(/\s+/).filter(Boolean);
   const found = (row) => {
-    const text = `${id[row]} ${name[row]} ${owner[row] ?? ""}`.toLowerCase();
+    const text = `${id(row)} ${name(row)} ${owner(row) ?? ""}`.toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  const placed = (row) => (!view.phase || phase[row] === view.phase) && (!view.axis || axis[row] === view.axis);
+  const placed = (row) => (!view.phase || phase(row) === view.phase) && (!view.axis || axis(row) === view.axis);
   // A row does not vanish from under the person who is editing it.
-  return (row) => (shows(row) && placed(row) && (!words.length || found(row))) || justEdited.has(id[row]);
+  return (row) => (shows(row) && placed(row) && (!words.length || found(row))) || justEdited.has(id(row));
 }

@@ -3,31 +3,39 @@
 const TIMES = ["start", "finish", "resumes", "float", "left", "flags"];
 const NO_FLOAT = 2 ** 31 - 1;
 const FLAGS = { scheduled: 1, done: 2, overdue: 4, critical: 8, takesTime: 16, takenAsDone: 32 };
-const MAX_ARGUMENTS = 10_000;
 export const TOP = -1;
 
 export class Table {
   token = null;
   count = 0;
-  columns = {};
   times = {};
-  rowOf = new Map();
+  rowOf = { get: (id) => this.#rows[this.#slotOf.get(id)] };
   /** By a summary's row, or TOP. */
   children = new Map();
   /** The gates, criteria and sign-offs, which follow the tasks. */
   nodes = [];
-  #parents = [];
+  /** An id keeps its slot for good, and its cells stay there, so a new row moves none of them. */
+  #slotOf = new Map();
+  /** By row. */
+  #slots = new Int32Array();
+  /** By slot. */
+  #cells = {};
+  #parentSlots = [];
+  #rows = [];
 
   /** Returns whether rows came, went or moved. */
   async apply({ token, count, runs, changed, columns, times }) {
     const differences = await unpacked(times);
-    const reparented = changed.some((row, n) => this.columns.parent?.[row] !== columns.parent[n]);
+    if (runs) this.#slots = rearranged(this.#slots, runs, count);
+    const slots = changed.map((row, n) => (this.#slots[row] = this.#slotFor(columns.id[n])));
+    const reparented = slots.some((slot, n) => this.#cells.parent?.[slot] !== columns.parent[n]);
     for (const [key, values] of Object.entries(columns)) {
-      if (runs) this.columns[key] = rearranged(this.columns[key], runs);
-      changed.forEach((row, n) => (this.columns[key][row] = values[n]));
+      const cells = (this.#cells[key] ??= []);
+      slots.forEach((slot, n) => (cells[slot] = values[n]));
     }
+    slots.forEach((slot, n) => (this.#parentSlots[slot] = this.#slotOf.get(columns.parent[n])));
     TIMES.forEach((key, n) => {
-      if (runs) this.times[key] = rearrangedTimes(this.times[key], runs, count);
+      if (runs) this.times[key] = rearranged(this.times[key], runs, count);
       const values = this.times[key];
       for (let row = 0; row < count; row++) values[row] += differences[n * count + row];
     });
@@ -36,16 +44,20 @@ export class Table {
     return Boolean(runs || reparented);
   }
 
+  #slotFor(id) {
+    if (!this.#slotOf.has(id)) this.#slotOf.set(id, this.#slotOf.size);
+    return this.#slotOf.get(id);
+  }
+
   #buildOutline() {
-    const { id, parent, node } = this.columns;
-    this.rowOf = new Map();
-    this.#parents = new Int32Array(this.count);
-    id.forEach((name, row) => this.rowOf.set(name, row));
+    const { node } = this.#cells;
+    this.#rows = new Array(this.#slotOf.size);
+    for (let row = 0; row < this.count; row++) this.#rows[this.#slots[row]] = row;
     this.children = new Map([[TOP, []]]);
     this.nodes = [];
     for (let row = 0; row < this.count; row++) {
-      const above = (this.#parents[row] = this.rowOf.get(parent[row]) ?? TOP);
-      if (node[row]) this.nodes.push(row);
+      const above = this.parentOf(row);
+      if (node[this.#slots[row]]) this.nodes.push(row);
       else if (this.children.has(above)) this.children.get(above).push(row);
       else this.children.set(above, [row]);
     }
@@ -65,7 +77,7 @@ export class Table {
   }
 
   get(key, row) {
-    return this.columns[key][row];
+    return this.#cells[key][this.#slots[row]];
   }
 
   is(flag, row) {
@@ -78,11 +90,12 @@ export class Table {
 
   /** A criterion or sign-off that takes no time is only passed through. */
   isWorthShowing(row) {
-    return this.columns.node[row] !== "with time" || this.is("takesTime", row);
+    return this.get("node", row) !== "with time" || this.is("takesTime", row);
   }
 
   parentOf(row) {
-    return this.#parents[row] ?? TOP;
+    const slot = this.#parentSlots[this.#slots[row]];
+    return slot === undefined ? TOP : (this.#rows[slot] ?? TOP);
   }
 
   /** Working days to the chosen gate, or null if it is done or does not lead there. */
@@ -92,28 +105,21 @@ export class Table {
   }
 
   links(row) {
-    return (this.columns.after[row] ?? []).map((link) => {
+    return (this.get("after", row) ?? []).map((link) => {
       const [id, type, lag] = typeof link === "string" ? [link, "FS", ""] : link;
       return { id, type, lag, row: this.rowOf.get(id) };
     });
   }
 }
 
-function rearranged(old, runs) {
-  const parts = runs.map(([source, length]) => (source < 0 ? Array(length).fill(null) : old.slice(source, source + length)));
-  let joined = [];
-  for (let n = 0; n < parts.length; n += MAX_ARGUMENTS) joined = joined.concat(...parts.slice(n, n + MAX_ARGUMENTS));
-  return joined;
-}
-
-function rearrangedTimes(old, runs, count) {
-  const times = new Int32Array(count);
+function rearranged(old, runs, count) {
+  const numbers = new Int32Array(count);
   let at = 0;
   for (const [source, length] of runs) {
-    if (source >= 0) times.set(old.subarray(source, source + length), at);
+    if (source >= 0) numbers.set(old.subarray(source, source + length), at);
     at += length;
   }
-  return times;
+  return numbers;
 }
 
 async function unpacked(base64) {
