@@ -102,9 +102,11 @@ def gate_buttons(page: PageContext) -> Gate:
     return evaluation.gate(switch("Gate", "gate", phase_names(page.program), page.next_gate.phase.id))
 
 
-def goal_phase(page: PageContext, default: str | None) -> str | None:
-    """An open gate's phase, or None for the plan's finish."""
-    gates = (each for each in page.assessment.evaluation.gates if each.state != "exited")
+def goal_phase(page: PageContext, default: str | None, also: str | None = None) -> str | None:
+    """An open gate's phase or the one in `also`, or None for the plan's finish."""
+    gates = (
+        each for each in page.assessment.evaluation.gates if each.state != "exited" or each.phase.id == also
+    )
     options = {each.phase.id: f"{each.phase.name} gate" for each in gates} | {"": "The plan's finish"}
     return select("To", "gate", options, default or "") or None
 

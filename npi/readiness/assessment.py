@@ -55,6 +55,11 @@ class Assessment:
     compiled_schedule: Schedule | None = None
     """The one that the next assessment patches, if `schedule` was derived from it."""
 
+    @property
+    def is_finished(self) -> bool:
+        """Every gate has exited, and no work is left."""
+        return self.evaluation.next_gate is None and self.schedule.last_task is None
+
     def gate(self, phase_id: str) -> Gate:
         return self.evaluation.gate(self.program.phase(phase_id).id)
 

@@ -16,11 +16,13 @@ from npi.services.notifications.channels import read_channels
 from npi.services.notifications.sending import send_due
 from npi.services.state import site as site_module
 from npi.services.state.cache import clear_cache
+from npi.services.week.work import work_in
 from npi.worker.jobs import JOBS
 from tests.dashboard.conftest import components_scanned_once, no_collection_after_each_run, page_script
 from tests.rehearsal.rack import PEOPLE, Team, day
 from tests.rehearsal.weeks import EXIT_DAYS, PLANNED_DAY, WEEKS, a_group_vetoes_and_the_server_restarts
 from tests.services.notifications.conftest import mailbox, set_up, start_mail_server
+from tests.support.people import person
 
 __all__ = [
     "components_scanned_once",
@@ -149,6 +151,22 @@ def check_pack(team, phase, since, friday, causes):
     assert friday.sentence in pack
 
 
+def check_shipped(team):
+    """The missed commitment stays in view, and nobody is asked for updates."""
+    outcome = f"reached on {date_text(59)}, 2 working days after the commitment of {date_text(57)}."
+    overview, forecast = team.page("overview"), team.page("forecast")
+    assert outcome in overview
+    assert all(
+        f"Exited {phase.upper()} {date_text(number)}" in overview for phase, number in EXIT_DAYS.items()
+    )
+    assert outcome in forecast
+    assert "Veto by Ads" in forecast
+    assert f"{date_text(57)}, missed" in team.page("portfolio")
+    assert not work_in(person(team.store, "board-lead"), "rack").axes
+    mail = team.ask("tpm", "GET", "/weekly-mail").json()["text"]
+    assert not re.search("taken as on plan|No colour", mail)
+
+
 def test_twelve_weeks_from_a_workbook_to_mp(team, mailbox):
     charged, frozen = Counter(), None
     for number, week in enumerate(WEEKS, 1):
@@ -168,10 +186,14 @@ def test_twelve_weeks_from_a_workbook_to_mp(team, mailbox):
         charged.update(friday.causes)
         if week is a_group_vetoes_and_the_server_restarts:
             check_new_process(team)
+        if number == 11:
+            (todo,) = work_in(person(team.store, "tpm"), "rack").todos
+            assert todo.text == "MP is ready: record its exit. That would carry over 1 unfinished task."
         if number == 5:
             team.run("tpm", "review", "freeze", "rack", phase)
             frozen = team.ask("tpm", "GET", "/reviews/1/pack", params={"format": "html"}).text
 
+    check_shipped(team)
     # No later week has changed what an earlier one was charged, or what a review said.
     assert sum(charged.values()) == EXIT_DAYS["mp"] - PLANNED_DAY
     assert by_id_and_cause(causes_since(team, "mp", day(1))) == dict(charged)

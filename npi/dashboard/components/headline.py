@@ -65,6 +65,12 @@ def committed_phase(page: PageContext) -> str | None:
     )
 
 
+def settled_phase(page: PageContext) -> str | None:
+    """The phase that was committed to, once its gate has exited."""
+    phase = baseline.terms.phase if (baseline := baseline_of(page)) else None
+    return phase if phase and page.assessment.gate(phase).state == "exited" else None
+
+
 def figure_for(
     page: PageContext,
     stored: StoredFigure[_OfAPhase],
@@ -114,6 +120,8 @@ def forecast_sentence(page: PageContext, phase_id: str | None) -> str:
     if target.unfit_reasons:
         return f"{name} has no date: {target.unfit_reasons[0]}."
     sentence = f"{name} is forecast {'' if target.unestimated_reasons else 'for '}{date_words(target)}"
+    if page.assessment.gate(phase_id).state == "exited" if phase_id else page.assessment.is_finished:
+        sentence = f"{name} was reached on {date_words(target)}"
     if not (due := commitment_to(page, phase_id)):
         return f"{sentence}."
     spare, commitment = _days_to_spare(page, target, due), f"the commitment of {format_date(due)}"
@@ -122,6 +130,13 @@ def forecast_sentence(page: PageContext, phase_id: str | None) -> str:
     bound, side = ("at most", "before") if spare > 0 else ("at least", "after")
     gap = f"{bound} " * bool(target.unestimated_reasons) + format_days(days, "working")
     return f"{sentence}, {gap} {side} {commitment}."
+
+
+def outcome_words(page: PageContext) -> str:
+    """Whether the commitment was met. Empty until its gate has exited."""
+    if not ((phase := settled_phase(page)) and (due := commitment_to(page, phase))):
+        return ""
+    return "missed" if _days_to_spare(page, goal(page.assessment, phase), due) < 0 else "met"
 
 
 def _days_to_spare(page: PageContext, target: Goal, due: date) -> float:

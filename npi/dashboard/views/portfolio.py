@@ -7,7 +7,7 @@ from datetime import date
 from markupsafe import Markup
 
 from npi.dashboard.actions import show_error
-from npi.dashboard.components.headline import buffer_figure, current_fever, program_look
+from npi.dashboard.components.headline import buffer_figure, current_fever, outcome_words, program_look
 from npi.dashboard.components.layout import chip, link, next_step, noted
 from npi.dashboard.components.timeline import Mark, Row, Shape, phase_bars, timeline
 from npi.dashboard.context import PageContext
@@ -63,7 +63,8 @@ def _row(page: PageContext) -> Row:
         committed, buffer = reading.baseline.terms.commitment, buffer_figure(reading)
         title = "Commitment" if reading.goal.phase == production else f"{reading.goal.title} commitment"
         marks.append(Mark("commitment", date_of(committed), title))
-        notes += [f"{title}: {format_date(committed)}", f"Buffer used: {buffer.value}"]
+        promise = ", ".join(filter(None, (format_date(committed), outcome_words(page))))
+        notes += [f"{title}: {promise}", f"Buffer used: {buffer.value}"]
     name = Markup("<b>{}</b><br>{}").format(
         link(page.program.title, page.url("overview")), chip(program_look(page))
     )

@@ -15,7 +15,7 @@ from npi.dashboard.context import PageContext
 from npi.dashboard.escaping import md
 from npi.dashboard.views.registers.actions import show_actions
 from npi.dashboard.views.review_packs import show_packs
-from npi.gating.gates.gates import Gate
+from npi.gating.gates.gates import Gate, unfinished_through
 from npi.gating.gates.reviews import reviews_of
 from npi.gating.ledger_text import describe
 from npi.model.diagnostics import NpiError
@@ -27,7 +27,7 @@ from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
 from npi.reports.text.status import gate_look, verdict_sentence
 from npi.reports.text.weekly import weekly_status
 from npi.services.admin.audit import audit
-from npi.services.decisions.exits import exit_gate, reopen, unfinished_through
+from npi.services.decisions.exits import exit_gate, reopen
 from npi.services.figures.catalog import MoveFigure
 from npi.services.reviews.diffs import compare, compare_snapshot, past_week_of
 

@@ -22,6 +22,7 @@ from npi.model.ledger.events import Entry, Exited, GroupEvent, Reopened, WentSta
 from npi.model.nodes.kinds import NODE_KINDS
 from npi.model.nodes.node import Blocker, Page, PhaseState
 from npi.model.nodes.signoff import SignOffNode, signoff_page
+from npi.model.nodes.task_index import index_tasks
 from npi.model.plan.graph_ids import gate_node
 from npi.model.program.criteria import Verdict
 from npi.model.program.program import Phase, Program, standard_phase
@@ -71,6 +72,13 @@ def exits_of(program: Program, entries: Sequence[Entry]) -> dict[str, Entry | No
         elif isinstance(entry.event, Reopened):
             exits.pop(entry.event.phase, None)
     return exits
+
+
+def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
+    """What its exit would carry over: the phase's own tasks, and those that were carried into it."""
+    phases = {each.id for each in program.phases[: program.phases.index(phase) + 1]}
+    unfinished = index_tasks(program.tasks).open_details
+    return tuple(task.id for task in program.tasks if task.phase in phases and task.id in unfinished)
 
 
 def judge_gates(

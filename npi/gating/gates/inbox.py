@@ -6,14 +6,14 @@ from datetime import date
 from typing import Literal
 
 from npi.gating.gates.evaluation import ProgramEvaluation
-from npi.gating.gates.gates import Gate
+from npi.gating.gates.gates import Gate, unfinished_through
 from npi.gating.ledger_text import describe
 from npi.gating.signoff.approvals import criteria_before
 from npi.gating.signoff.delegations import groups_decided_by
 from npi.gating.signoff.requests import Request, confirmable_guards, confirmers
 from npi.gating.signoff.signoffs import SignOff
-from npi.model.formatting import format_date
-from npi.model.program.program import Program
+from npi.model.formatting import format_date, pluralize
+from npi.model.program.program import Phase, Program
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,18 @@ class Inbox:
             for signoff in (each for each in gate.signoffs if each.group.id in mine):
                 yield from self._decision(gate, signoff)
             if gate.state == "ready" and self.person in self.program.tpms:
-                yield Todo("exit", f"{gate.phase.name} is ready: record its exit.", gate.phase.id)
+                yield self._exit(gate.phase)
         for request in filter(self._may_confirm, self.evaluation.requests):
             group = getattr(request.event, "group", None)
             yield Todo("request", describe(request.entry, self.program), None, group, request.number)
         yield from self._conditions()
+
+    def _exit(self, phase: Phase) -> Todo:
+        """A gate with no criteria is ready before its work has begun."""
+        text = f"{phase.name} is ready: record its exit."
+        if left := len(unfinished_through(self.program, phase)):
+            text += f" That would carry over {pluralize(left, 'unfinished task')}."
+        return Todo("exit", text, phase.id)
 
     def _decision(self, gate: Gate, signoff: SignOff) -> Iterator[Todo]:
         phase, group = gate.phase, signoff.group

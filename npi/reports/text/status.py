@@ -122,7 +122,7 @@ def outlook_reasons(assessment: Assessment, phase_id: str) -> tuple[str, ...]:
 def progress_words(assessment: Assessment) -> str:
     """How old the progress is, where the dates take work as on plan between updates."""
     recorded, today = assessment.evaluation.stated.progress, assessment.status_date
-    if not (assessment.program.updates and recorded and today):
+    if not (assessment.program.updates and recorded and today) or assessment.is_finished:
         return ""
     days = (date_of(today) - recorded).days
     age = f"{pluralize(days, 'day')} ago, on {format_date(recorded)}" if days > 0 else "today"

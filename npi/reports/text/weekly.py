@@ -182,6 +182,8 @@ def _risk(listed: ListedRisk) -> str:
 
 
 def _axes(diff: Diff) -> Iterator[str]:
+    if diff.after.assessment.is_finished:
+        return
     program, states = diff.after.assessment.program, axis_states(diff.after.assessment)
     reports = axis_reports(diff.after.entries[len(diff.before.entries) :])
     for axis in program.axes:

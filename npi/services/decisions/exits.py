@@ -1,10 +1,8 @@
 """Closing a gate, and opening it again."""
 
-from npi.gating.gates.gates import exits_of
+from npi.gating.gates.gates import exits_of, unfinished_through
 from npi.model.diagnostics import Refused
 from npi.model.ledger.events import Entry, Exited, Reopened
-from npi.model.nodes.task_index import index_tasks
-from npi.model.program.program import Phase, Program
 from npi.services.admin.audit import first_evidence_fault, first_fault
 from npi.services.auth.permissions import require_tpm
 from npi.services.plans.revisions import check_schedulable
@@ -46,13 +44,6 @@ def exit_gate(context: Context, program_id: str, phase_id: str, reason: str = ""
                 evidence_hash=batch_hash(tx.session, program_id, newest),
             )
         )
-
-
-def unfinished_through(program: Program, phase: Phase) -> tuple[str, ...]:
-    """What its exit would carry over: the phase's own tasks, and those that were carried into it."""
-    phases = {each.id for each in program.phases[: program.phases.index(phase) + 1]}
-    unfinished = index_tasks(program.tasks).open_details
-    return tuple(task.id for task in program.tasks if task.phase in phases and task.id in unfinished)
 
 
 def reopen(context: Context, program_id: str, phase_id: str, reason: str) -> Entry:

@@ -111,7 +111,11 @@ def work_by_person(context: Context, now: ProgramSnapshot) -> dict[str, list[Wor
 
 
 def axes_of(now: ProgramSnapshot) -> list[OwnAxis]:
+    """None once the program is finished, so that nobody is asked for a colour for ever."""
+
     def gather() -> list[OwnAxis]:
+        if now.assessment.is_finished:
+            return []
         states, reports = axis_states(now.assessment), axis_reports(now.entries)
         return [OwnAxis(axis, *states[axis.id], reports.get(axis.id)) for axis in now.assessment.program.axes]
 

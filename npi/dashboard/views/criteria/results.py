@@ -18,6 +18,7 @@ from npi.formats.input_file import InputFile
 from npi.model.diagnostics import Diagnostic, InputError
 from npi.model.evidence.results import Batch
 from npi.model.formatting import truncated_list
+from npi.model.program.program import standard_phase
 from npi.services.auth.permissions import uploaders_of
 from npi.services.decisions.evidence import request_withdrawal
 from npi.services.evidence.ingest import add_evidence
@@ -48,6 +49,8 @@ def show_upload(page: PageContext) -> None:
         if groups:
             own = f"A result counts for the criteria of {truncated_list(groups)} only if it names the group."
             st.caption(md(f"{own} If the files do not, choose it under “Product group”."))
+            if standard_phase(page.next_gate.phase.id) == "pvt":
+                st.caption("At PVT it must also be “Run by” one of the group's people, on its “Stack”.")
         supplied = _supplied(page)
     with node_inputs:
         nodes = _nodes(files, previews, supplied.node)
@@ -71,8 +74,9 @@ def show_upload(page: PageContext) -> None:
 def _own_groups(page: PageContext) -> list[str]:
     """The viewer's groups that have criteria of their own."""
     judged = {each.group for each in page.program.criteria}
+    owned = {each.group for each in page.program.criteria if each.owner == page.user}
     groups = (each for each in page.program.product_groups if each.id in judged)
-    return [each.title for each in groups if page.user in (*each.signers, *each.members)]
+    return [each.title for each in groups if each.id in owned or page.user in (*each.signers, *each.members)]
 
 
 def _previews(

@@ -18,6 +18,7 @@ from npi.dashboard.components.headline import (
     date_figure,
     forecast_sentence,
     risk_of,
+    settled_phase,
 )
 from npi.dashboard.components.layout import Figure, figures, next_step, table, updating_note
 from npi.dashboard.components.slips import owners_of, show_causes, work_link
@@ -70,7 +71,9 @@ def _outcome_figure(page: PageContext, target: Goal) -> Figure:
 
 def show_forecasts(page: PageContext) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        phase = query_params.goal_phase(page, committed_phase(page))
+        settled = settled_phase(page)
+        usual = settled if page.assessment.is_finished else committed_phase(page)
+        phase = query_params.goal_phase(page, usual, also=settled)
         st.markdown(md(forecast_sentence(page, phase)))
     past = [(point.day, then) for point in _past_points(page) for then in point.forecasts]
     points = [

@@ -17,6 +17,7 @@ from npi.dashboard.components.headline import (
     poles_of,
     program_look,
     risk_of,
+    settled_phase,
     ttp_figure,
 )
 from npi.dashboard.components.layout import (
@@ -68,7 +69,7 @@ def show(page: PageContext) -> None:
     with tiles:
         _show_tiles(page, phase)
     # A date before the commitment reads as good news, so poor odds go beside it.
-    chance = "" if _is_finished(page) else _commitment_chance(page, phase)
+    chance = "" if page.assessment.is_finished else _commitment_chance(page, phase)
     if (percent := re.search(r"[\d.]+(?=%)", chance)) and 0 < float(percent[0]) < _POOR_CHANCE:
         with outlook:
             _show_outlook(page, phase, f" The chance of meeting that is {chance}.")
@@ -85,18 +86,16 @@ def _show_next_steps(page: PageContext) -> None:
         next_step("Nothing judges this program yet.", "Add criteria.", page.set_up_url("criteria"))
 
 
-def _is_finished(page: PageContext) -> bool:
-    return page.assessment.evaluation.next_gate is None and page.assessment.schedule.last_task is None
-
-
 def _show_outlook(page: PageContext, phase: str | None, caveat: str = "") -> None:
     assessment, production = page.assessment, page.program.production_phase.id
-    sentence = "" if _is_finished(page) else forecast_sentence(page, phase) + caveat
+    sentence = "" if page.assessment.is_finished else forecast_sentence(page, phase) + caveat
     notes, look = [], program_look(page)
     if assessment.gate(production).state == "exited":
         notes, sentence = [sentence], f"In production: {forecast_words(assessment, production)}."
     elif phase != production and assessment.graph.open_tasks:
         notes.append(forecast_sentence(page, production))
+    if settled := settled_phase(page):
+        notes.append(forecast_sentence(page, settled))
     if look in ("at_risk", "off_track"):
         coming = page.next_gate.phase.id
         reasons = outlook_reasons(assessment, phase or assessment.evaluation.gates[-1].phase.id)
@@ -124,7 +123,7 @@ def _commitment_chance(page: PageContext, phase: str | None) -> str:
 
 def _show_tiles(page: PageContext, phase: str | None) -> None:
     assessment, reading = page.assessment, current_fever(page)
-    if _is_finished(page):
+    if page.assessment.is_finished:
         finished = Figure("Finished", format_date(assessment.schedule.finish), "All work is done")
         figures(finished, ttp_figure(assessment), buffer_figure(reading))
         return
@@ -157,7 +156,7 @@ def _show_gates(page: PageContext) -> None:
     finishes = stored.finishes if stored and baseline and stored.entry == baseline.entry.hash else {}
     bars, rows = list(phase_bars(page)), []
     last_exited = max((n for n, (each, _) in enumerate(bars) if each.state == "exited"), default=0)
-    for each, bar in bars[last_exited:]:
+    for each, bar in bars[last_exited if assessment.evaluation.next_gate else 0 :]:
         phase, marks, moved = each.phase, [bar, bar._replace(shape="gate", since=None)], ""
         if not each.declared and (was := finishes.get(gate_node(phase.id))):
             marks.append(Mark("baseline", date_of(was), "Baseline"))
@@ -181,7 +180,7 @@ def _move_words(page: PageContext, phase_id: str, baseline: datetime) -> str:
 
 
 def _show_drivers(page: PageContext, phase: str | None) -> None:
-    if _is_finished(page):
+    if page.assessment.is_finished:
         return
     st.subheader("What drives the date", anchor=False)
     reading = poles_of(page, phase)
