@@ -1,6 +1,6 @@
 """The part of a network that lengths and progress do not change: its outline, hubs and links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -19,7 +19,7 @@ from npi.model.plan.staffing import (
     levelling_delay,
 )
 from npi.model.plan.tasks import Plan, Task
-from npi.model.plan.worktime import NEVER, Ints
+from npi.model.plan.worktime import NEVER, Ints, WorkTime
 from npi.schedule.network.constraints import Limits, TaskContext, summary_limits, unused_constraint
 from npi.schedule.network.crews import Crews
 from npi.schedule.network.network import Role, stable_order
@@ -73,6 +73,8 @@ class Structure:
 
     Its nodes are the tasks and then the hubs. Its edges are the plan's links and then the implied ones.
     """
+
+    _laid_out: Mapping[Hashable, WorkTime]
 
     def __init__(
         self,
