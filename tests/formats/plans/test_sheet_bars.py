@@ -242,3 +242,36 @@ def test_a_bar_settles_a_mistyped_date():
     assert dates(reading)["Boot"] == "8 Mar - 11 Mar"
     assert "its bar" in said(reading, "mistyped-date")
     assert [found.line for found in errors(workbook(rows))] == [4]
+
+
+def test_the_words_over_a_band_name_its_unit_and_no_column():
+    rows = [["A long title " * 20], ["Task", "Start", "Duration", "Week", None, None, "Deadline"]]
+    reading = read(workbook([*rows, [None] * 3 + [1, 2, 3, 4], ["Cable", 2, 2], ["Soak", 4, 1]]))
+    assert dates(reading) == {"Cable": "8 Mar - 19 Mar", "Soak": "22 Mar - 26 Mar"}
+
+
+def test_a_subtask_to_the_right_of_the_names_has_its_bar():
+    rows = [
+        ["Task", None, *WEEKS[1:]],
+        ["Boards"],
+        [None, "Solder", None, "x"],
+        ["Ship", None, None, None, "x"],
+    ]
+    assert dates(read(workbook(rows)))["Solder"] == "8 Mar - 12 Mar"
+
+
+def test_ranges_of_days_under_the_months():
+    table = ",March,,,,April,\nTask,1-5,8-12,15-19,22-26,5-9,12-16\nCable,,x,x\nSoak,,,,,x"
+    assert dates(read(table)) == {"Cable": "8 Mar - 19 Mar", "Soak": "5 Apr - 9 Apr"}
+
+
+def test_one_start_among_many_bars_leaves_the_dates_to_the_bars():
+    rows = "Solder,2027-03-01,,x\nCable,,,,x\nBoot,,,,x,x\nSoak,,,,,x"
+    assert dates(read(f"Task,Start,End,Week 1,Week 2,Week 3\n{rows}"))["Boot"] == "8 Mar - 19 Mar"
+
+
+def test_stripes_behind_drawn_shapes_are_a_question():
+    rows = [WEEKS, *([f"Step {n}"] for n in range(4))]
+    assert places(errors(styled(rows, fills={"B2:G2": "EEEEFF", "B4:G4": "EEEEFF"}))) == [
+        (1, "missing-column")
+    ]

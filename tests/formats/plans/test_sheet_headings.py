@@ -112,3 +112,9 @@ def test_a_row_with_no_name_heads_no_indented_rows():
 def test_a_heading_in_the_column_of_ids():
     table = "ID,Task,Days\nPhase one,,\n1,Solder,5\nPhase two,,\n2,Cable,2"
     assert parents(read(table)) == {"Solder": "Phase one", "Cable": "Phase two"}
+
+
+def test_a_remark_with_no_indent_heads_no_bold_heading():
+    rows = [*BARE[:3], ["Spring break"], *BARE[3:]]
+    indents = {"A2": 1, "A3": 2, "A5": 2, "A6": 1, "A7": 2}
+    assert parents(read(styled(rows, bold=["A2", "A6"], indents=indents))) == SECTIONS

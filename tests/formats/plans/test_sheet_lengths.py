@@ -124,3 +124,25 @@ def test_an_export_has_one_warning_for_its_rows_with_no_estimate():
     rows = "".join(f"HW-{n},Story {n},\n" for n in range(1, 31))
     reading = read(f"Issue key,Summary,Original Estimate\nHW-99,Cable,28800\n{rows}")
     assert said(reading, "missing-estimate").endswith("30 rows have none: 3-32")
+
+
+def test_lengths_count_weeks_if_the_rows_follow_by_them():
+    tasks = [[f"Step {day}", march(day), weeks] for day, weeks in ((1, 2), (15, 1), (22, 1), (29, 2))]
+    reading = read(workbook([["Task", "Start", "Duration", *map(march, range(1, 40, 7))], *tasks]))
+    assert dates(reading)["Step 29"] == "29 Mar - 9 Apr"
+    assert "weeks" in said(reading, "weeks")
+
+
+def test_a_chart_stacks_a_column_of_lengths_for_each_team():
+    rows = [["Start", "Task", "Power", "Thermal"], [march(1), "Solder", 3, 0], [march(2), "Cable", 0, 9]]
+    assert dates(read(styled(rows, chart=True))) == {"Solder": "1 Mar - 3 Mar", "Cable": "2 Mar - 10 Mar"}
+
+
+def test_linked_rows_go_by_their_dates_if_hardly_any_length_fits_them():
+    def last_task(*days):
+        rows = [
+            [f"Step {n}", march(7 * n + 1), march(7 * n + 5), each, n or None] for n, each in enumerate(days)
+        ]
+        return dates(read(workbook([["Task", "Start", "End", "Days", "After"], *rows])))["Step 3"]
+
+    assert (last_task(2, 1, 2, 2), last_task(5, 5, 2, 2)) == ("22 Mar - 26 Mar", "22 Mar - 23 Mar")

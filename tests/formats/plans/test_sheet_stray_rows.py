@@ -103,3 +103,12 @@ def test_a_second_copy_of_the_table_is_left_out():
     rows = [TOTALLED[0], *TOTALLED[2:4]]
     reading = read(workbook([*rows, [], *rows]))
     assert (len(reading.program.tasks), "copies" in said(reading, "not-a-task")) == (2, True)
+
+
+def test_a_charts_bounds_below_the_tasks_are_no_task():
+    rows = [["Task", "Days", "Start", "End"], ["Cable", 2, march(1), march(2)], [], [None, march(9), 46455]]
+    assert list(dates(read(workbook(rows)))) == ["Cable"]
+
+
+def test_a_template_with_only_a_total_of_zero_is_a_question():
+    assert places(errors("Task,Start,End,Days\nCable,,,\nAll the work,,,0")) == [(1, "missing-column")]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from npi.formats.plans.table.periods import Periods, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Scale, Timeline, running_on
-from npi.formats.plans.table.written_dates import ambiguous, period_unit_in, periods_for
+from npi.formats.plans.table.written_dates import ambiguous, band_titles, period_unit_in, periods_for
 from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date, truncated_list
 
@@ -21,7 +21,7 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
     """None if it had to ask."""
     line = timeline.scales[0].line
     try:
-        periods = periods_for(sheet, timeline.labels, _titles(sheet, timeline), line, year)
+        periods = periods_for(sheet, timeline.labels, band_titles(sheet, timeline), line, year)
         if _is_unclear(sheet, timeline, periods):
             return None
         _warn_of_labels(sheet, timeline, periods)
@@ -31,16 +31,12 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
     return periods
 
 
-def _titles(sheet: Sheet, timeline: Timeline) -> str:
-    return " ".join(cell for line, cells in sheet.top if line <= max(timeline.lines) for cell in cells)
-
-
 def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
     """Numbers such as 30, 31, 1, 2 are days of months that the band does not name."""
-    scale, options, titles = timeline.scales[0], sheet.builder.options, _titles(sheet, timeline)
+    scale, options, titles = timeline.scales[0], sheet.builder.options, band_titles(sheet, timeline)
     if scale.kind != "number" or options.unit or period_unit_in(titles) not in (None, "day"):
         return timeline
-    numbers = [int(float(text)) for text in scale.labels.values()]
+    numbers = list(scale.numbers.values())
     origin = date_of(options.start or options.today)
     stated: list[date] = []
     for text in _DATE.findall(titles):
@@ -67,13 +63,13 @@ def date_by_band(sheet: Sheet) -> None:
     counted = next((scale for scale in timeline.scales[1:] if scale.kind == "number"), None)
     if not counted or not starts or not all(each and not each.unit for each in starts):
         return
-    numbers = [int(float(text)) for text in counted.labels.values()]
+    numbers = list(counted.numbers.values())
     if timeline.scales[0].kind in ("number", "numbered") and len(timeline.labels) == len(numbers):
         return
     if len(set(numbers)) < len(numbers) or not (periods := band_periods(sheet, timeline)):
         return
     days = timeline.days(periods)
-    day_of = {number: days[n] for number, n in zip(numbers, counted.labels, strict=True) if n in days}
+    day_of = {number: days[n] for n, number in counted.numbers.items() if n in days}
     ends = []
     for start, length in zip(sheet["start"], sheet["duration"], strict=True):
         first, count = (found.number if (found := numbered(text)) else 0 for text in (start, length))

@@ -12,7 +12,7 @@ from npi.formats.plans.table.timeline import Timeline
 _SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
 _YEAR = re.compile(r"(?i)(year )?20\d\d")
-_NO_MARK = frozenset(("", "false", "0", "0.0", "-", "."))
+_NO_MARK = frozenset(("", "false", "0", "0.0", "-", ".", ",", "'", "`"))
 
 
 def read_bars(sheet: Sheet, timeline: Timeline) -> None:
@@ -82,13 +82,7 @@ def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     """The columns that each row has painted or marked."""
     styles, columns, names = sheet.styles, timeline.columns, sheet["name"]
-    # A heading may stand to the left of the names.
-    place = sheet.places.get("name", [0])[0]
-    left = sheet.column(place - 1) if 0 < place < columns.start else names
-    if 2 * sum(map(bool, left)) > sum(map(bool, names)):
-        left = names
-    named = (name or any(map(str.isalpha, other)) for name, other in zip(names, left, strict=True))
-    lines = [line for line in compress(sheet.lines, named) if line not in timeline.lines]
+    lines = [line for line in compress(sheet.lines, _named(sheet, columns)) if line not in timeline.lines]
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
     _remove_grey_ground(sheet, fills, columns)
     _remove_shaded_rows(sheet, fills, columns)
@@ -113,6 +107,16 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         drawn = painted if painted and len(unpainted) == 1 else painted | unpainted
         bars.append([*drawn, *(min(n + styles.widths.get((line, n), 1), columns.stop) - 1 for n in drawn)])
     return bars
+
+
+def _named(sheet: Sheet, band: range) -> list[bool]:
+    """A heading may stand to the left of the names, and a subtask to their right."""
+    named, place = list(map(bool, sheet["name"])), sheet.places.get("name", [0])[0]
+    for n in {place - 1, place + 1}.intersection(range(band.start)):
+        words = [any(map(str.isalpha, text)) for text in sheet.column(n)]
+        if 2 * sum(compress(words, named)) < sum(words) and (n < place or not sheet.header[n]):
+            named = list(map(max, named, words))
+    return named
 
 
 def _is_mark(cell: str, among_painted_bars: bool) -> bool:
@@ -147,7 +151,8 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
         wide = {fill for fill, count in each.items() if 2 * count > len(columns)} & beside[line]
         is_whole = each.total() >= len(columns) - 1
         shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
-        if is_whole and (len(each) > 1 or sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold):
+        is_bold = sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold
+        if is_whole and (len(each) > 1 or is_bold or not of_bars):
             shades |= {fill for fill, count in each.items() if 2 * count > len(columns)} & stripes
         fills[line] = {n: fill for n, fill in fills[line].items() if fill not in shades}
 

@@ -34,6 +34,13 @@ def guess_columns(sheet: Sheet) -> None:
     is_network = any(sheet["duration"]) and any(sheet["predecessors"])
     # Lengths and links place their own bars, but only the band says on which day they begin.
     timeline, has_starts = sheet.timeline, any(sheet["start"]) or _is_given(sheet, "start")
+    if (
+        timeline
+        and not _is_given(sheet, "start")
+        and sum(sheet.timed()) == 1
+        and sum(map(bool, sheet["name"])) > 3
+    ):
+        has_starts = any(sheet["finish"]) or any(sheet["duration"])  # else only the first was filled in
     if timeline and not has_starts and "name" not in sheet and "id" not in sheet:
         name_by_bars(sheet, timeline)
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
@@ -63,7 +70,13 @@ def _lengths_beside_starts(sheet: Sheet) -> list[int]:
     ]
     after = [n for n in after if not _is_second_choice(sheet, n)]
     counted = [n for n in after if cells.unit_in(sheet.header[n]) in ("d", "ed", "w", "mo")]
-    return counted or [n for n in after if n - 1 in sheet.places["start"] and sheet.styles.has_bar_chart]
+    if counted or not sheet.styles.has_bar_chart:
+        return counted
+    if len(after) > 1 and all("0" in sheet.column(n) for n in after):  # the chart stacks them
+        rows = zip(*map(sheet.column, after), strict=True)
+        sums = [f"{sum(found.number for found in map(numbered, row) if found) or ''}" for row in rows]
+        sheet.add("duration", " + ".join(map(sheet.title_at, after)), sums)
+    return [n for n in after if n - 1 in sheet.places["start"]]
 
 
 def has_timing(sheet: Sheet) -> bool:

@@ -20,6 +20,7 @@ from npi.model.plan.duration import ZERO
 
 _NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
 _COUNT = re.compile(r"[0-9]{1,4}")
+_YEAR = re.compile(r"20\d\d")
 _LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
 _OWN_HIERARCHY = ("parent", "outline_level")
 
@@ -178,7 +179,8 @@ class _Outline:
             for line in sheet.lines[n : n + 2]
         )
         own, below = places
-        return below[1] < own[1] or sheet.styles.at(*below).bold > sheet.styles.at(*own).bold
+        is_bolder = sheet.styles.at(*below).bold > sheet.styles.at(*own).bold
+        return below[1] < own[1] or (is_bolder and not _YEAR.fullmatch(sheet["name"][n]))
 
     def _adopt(self, heading: int, below: list[int]) -> None:
         self._found.append(heading)

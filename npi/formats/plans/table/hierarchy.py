@@ -54,7 +54,10 @@ def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
             depths[n] = usual
     bold = set(headings)
     for n, name in enumerate(sheet["name"]):
-        if n and (not name or (depths[n] < usual and n not in bold and n > headings[0])):
+        is_inserted = (
+            depths[n] < usual and n not in bold and n > headings[0] and depths[n + 1 : n + 2] > [usual]
+        )
+        if n and (not name or is_inserted):
             depths[n] = depths[n - 1] + (not timed[n - 1])
     return depths
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import ceil
 
 from npi.formats.plans.builder import Row, described
+from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.dates import date_of
@@ -26,8 +27,11 @@ def calendar_days(length: Duration) -> float | None:
     return length.amount * days if days else None
 
 
-def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, only_if_calendar: bool) -> str:
-    """How the rows' own dates show that their durations are not working time, if they do. It says so."""
+def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, tolerated: float) -> str:
+    """How the rows' own dates show that their durations are not working time, if they do. It says so.
+
+    `tolerated` is the share of the rows whose dates may be out of date.
+    """
     per_day, working, calendar, weeks, rows = sheet.builder.minutes_per_day, 0, 0, 0, 0
     for row, start, finish in spans:
         if not row["estimate"].amount and start == finish:
@@ -41,7 +45,7 @@ def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, on
         _warn_of_misfits(sheet, spans)
     elif weeks > working and 2 * weeks >= rows:
         cause = "counts weeks"
-    elif not only_if_calendar and rows - working > max(1, rows / 3):
+    elif rows - working > max(3 * tolerated, rows * tolerated):
         cause = "is not the working time between the dates"
     else:
         return ""
@@ -58,6 +62,20 @@ def _warn_of_misfits(sheet: Sheet, spans: Sequence[Span]) -> None:
         if stated and apart > 2 * stated + 7:
             message = f"{described(row)} lasts {row['estimate']}, but its dates are {apart:,} days apart"
             sheet.builder.warn(line_of[id(row)], "dates-apart", message, "The dates are used. Check them.")
+
+
+def counts_weeks(sheet: Sheet, starts: Sequence[tuple[Row, date]]) -> bool:
+    """Most rows start that many weeks after the row above. If so, it says so."""
+    weeks = sum(
+        row["estimate"].unit == "d"
+        and 0 < 7 * row["estimate"].amount == following.toordinal() - start.toordinal()
+        for (row, start), (_, following) in pairwise(starts)
+    )
+    is_bare = not unit_in(sheet.title("duration")) and not any(map(str.isalpha, "".join(sheet["duration"])))
+    if found := is_bare and sheet.timeline is not None and 2 * weeks > max(4, len(starts)):
+        message = f'"{sheet.title("duration")}" is read as weeks, since its rows follow one another by them'
+        sheet.builder.note(sheet.table.header_line, "weeks", message, _KEEP_THEM)
+    return found
 
 
 def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure) -> bool:

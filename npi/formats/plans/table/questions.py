@@ -41,7 +41,7 @@ def condensed(diagnostics: Iterable[Diagnostic], doubt_few: bool = False) -> tup
     for (kind, severity), alike in kinds.items():
         if len(lines := {found.line or 0 for found in alike}) > _MAX_APART:
             replaced |= dict.fromkeys(alike) | {alike[0]: _question(kind, alike[0], lines)}
-        elif doubt_few and (kind, severity) == ("unreadable", "error"):
+        elif doubt_few and (kind, severity) == ("unreadable", "error") and "?" not in alike[0].remedy:
             replaced |= dict.fromkeys(alike) | {alike[0]: _question_of_few(alike, lines)}
     return tuple(filter(None, (replaced.get(found, found) for found in every)))
 

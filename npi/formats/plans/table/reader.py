@@ -34,7 +34,7 @@ from npi.formats.plans.table.mistyped_dates import correct_dates, undo_swaps
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
-from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows, tidy_typed_rows
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.trackers import adapt
@@ -58,7 +58,7 @@ def read(source: InputFile, options: PlanOptions) -> ParsedPlan:
     parsed = read_sheet(sheet, dialect)
     if dialect is not PLAIN:
         return replace(parsed, diagnostics=with_one_missing_estimate(parsed.diagnostics))
-    laid_out_by_hand = sheet.mostly_dated or sheet.table.header_line > 1
+    laid_out_by_hand = sheet.mostly_dated or sheet.table.header_line > 1 or bool(sheet.table.grid.sheet)
     return replace(parsed, diagnostics=condensed(parsed.diagnostics, laid_out_by_hand))
 
 
@@ -219,7 +219,8 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
 
 
 def _require_dates(sheet: Sheet) -> None:
-    if sheet.mostly_dated and sheet.lines and not any(sheet.timed()):
+    unfilled = sheet.is_dated and not any(text.strip("0") for field in TIMING for text in sheet[field])
+    if sheet.mostly_dated and sheet.lines and (unfilled or not any(sheet.timed())):
         message = f'No row has a date under "{sheet.title("start") or sheet.title("finish")}", or a length'
         remedy = 'Which column has them? Give --column "start=HEADER" or --column "duration=HEADER".'
         raise sheet.builder.refusal("missing-column", message, remedy, sheet.table.header_line)

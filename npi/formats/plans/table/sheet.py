@@ -100,9 +100,9 @@ class Sheet:
         if timeline := find_timeline(near) or find_timeline(rows):
             self.timeline = timeline
             self._filled = [n for n in self._filled if n not in timeline.columns]
-            is_title = self.places.get("duration") == [timeline.columns.start]  # as "Weeks" above 1, 2, 3
-            if is_title and max(timeline.lines) > self.table.header_line:
-                self.forget("duration")
+            under = (field for field, places in self.places.items() if places[0] in timeline.columns)
+            for field in list(under) if max(timeline.lines) > self.table.header_line else ():
+                self.forget(field)  # such as "Weeks" or "Deadline" above 1, 2, 3
 
     def _spread_merged_cells(self, field: str) -> None:
         """One "DVT" that is merged down the side of ten rows is the phase of all ten."""

@@ -192,7 +192,7 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
         ends = [text for field in ("start", "finish", "due") if kind_of(text := sheet[field][n])]
         if dated and not (
             (len(ends) > 1 and not sheet.from_periods)
-            or (ends and (task_id or durations[n] not in ("", "0")))
+            or (ends and (task_id or (durations[n] not in ("", "0") and kind_of(durations[n]) != "date")))
         ):
             yield from [] if task_id and any(map(str.isalpha, task_id)) else [n]
         elif (not dated and ("id" not in sheet and not durations[n])) or (

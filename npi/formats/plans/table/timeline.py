@@ -33,6 +33,11 @@ class Scale(NamedTuple):
     labels: dict[int, str]
     """By column."""
 
+    @property
+    def numbers(self) -> dict[int, int]:
+        """By column. Of a range such as 26-30, its first."""
+        return {n: found.number for n, text in self.labels.items() if (found := numbered(_start_of(text)))}
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -98,7 +103,7 @@ class Timeline:
     def _days_of_month(self, month: Period, columns: range) -> dict[int, Period]:
         """From a row of numbers under the months, unless those count weeks."""
         for scale in (each for each in self.scales if each.kind == "number"):
-            numbers = {column: int(float(text)) for column, text in scale.labels.items()}
+            numbers = scale.numbers
             steps = [b - a for a, b in pairwise(numbers.values())]
             runs_on = min(steps) < 0 or median_low(steps) > 1 or len(numbers) > 6 * len(self.scales[0].labels)
             own = {n: numbers[n] for n in columns if 0 < numbers.get(n, 0) <= month.last.day}

@@ -11,7 +11,12 @@ from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
 from npi.formats.plans.table.dialects import ASANA, OWN, PLAIN, SMARTSHEET
-from npi.formats.plans.table.lengths import CALENDAR_DAYS, counts_calendar_days, overruled_by_dates
+from npi.formats.plans.table.lengths import (
+    CALENDAR_DAYS,
+    counts_calendar_days,
+    counts_weeks,
+    overruled_by_dates,
+)
 from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
@@ -104,8 +109,8 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
     ends = [(each, start, end) for each, start in starts if (end := each.finish or each.due)]
     spans = [(each.row, start, end) for each, start, end in ends if 0 <= end.year - start.year <= MAX_YEARS]
     linked = any(each.linked for each in rows)
-    unsure = linked or values.dialect is not PLAIN or "finish" not in sheet
-    if spans and (cause := overruled_by_dates(sheet, spans, measure, only_if_calendar=unsure)):
+    tolerated = 1 if values.dialect is not PLAIN or "finish" not in sheet else 2 / 3 if linked else 1 / 3
+    if spans and (cause := overruled_by_dates(sheet, spans, measure, tolerated)):
         zero_is_a_day = any(
             row["estimate"].amount == (end - start).days > 0
             for row, start, end in spans
@@ -118,7 +123,10 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
             _end_by_calendar_days([each for each, _ in starts if not (each.finish or each.due)])
     elif spans or linked or sheet.unit or values.dialect is not PLAIN:
         return
-    elif starts and counts_calendar_days(sheet, [(each.row, start) for each, start in starts], measure):
+    elif counts_weeks(sheet, begun := [(each.row, start) for each, start in starts]):
+        for each in tasks:
+            each.row["estimate"] = Duration(each.row["estimate"].amount, "w")
+    elif starts and counts_calendar_days(sheet, begun, measure):
         _end_by_calendar_days([each for each, _ in starts])
 
 

@@ -11,6 +11,7 @@ from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.timeline import Timeline
 from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.diagnostics import InputError, cause_and_remedy
 from npi.model.formatting import format_date
@@ -141,8 +142,7 @@ def _rewrite_hours(sheet: Sheet, fields: list[str]) -> None:
 def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
     headers = " ".join(map(sheet.title, (*fields, "duration")))
     if not period_unit_in(headers) and sheet.timeline:
-        band = (cell for line, cells in sheet.top if line <= max(sheet.timeline.lines) for cell in cells)
-        headers = " ".join(band)
+        headers = band_titles(sheet, sheet.timeline)
     labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
     periods = periods_for(sheet, labels, headers, sheet.table.header_line)
     periods.from_zero |= bool(_OFFSET.search(header_words(sheet.title("start"))))
@@ -161,6 +161,15 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         cells = zip(column, days, strict=True)
         sheet.rewrite(field, [day.isoformat() if day and text in written else text for text, day in cells])
     sheet.from_periods = any(kind_of(text) != "day and month" for text in written)
+
+
+def band_titles(sheet: Sheet, timeline: Timeline) -> str:
+    """The text above and in a band, which may name its unit. What stands right over it comes first."""
+    rows = [(line, cells) for line, cells in sheet.top if line <= max(timeline.lines)]
+    over = (
+        cells[timeline.columns.start :][:1] for line, cells in rows if line == timeline.scales[0].line - 1
+    )
+    return " ".join(cell for cells in (*over, *(cells for _, cells in rows)) for cell in cells)
 
 
 def _after(start: Period | None) -> date | None:
