@@ -70,7 +70,7 @@ def _with_outlook(assessment: Assessment, notice: Notice) -> Notice:
     gate = next((each for each in gates if each.phase.id == message.phase), assessment.evaluation.next_gate)
     if not (gate and (found := outlook(assessment, gate.phase.id))):
         return notice
-    text = f"Outlook for {gate.phase.name}: {found.state.replace('_', ' ')}.\n{message.text}"
+    text = f"Outlook for {gate.phase.name}: {found.words}.\n{message.text}"
     return replace(notice, message=message.model_copy(update={"text": text}))
 
 

@@ -30,6 +30,12 @@ class Outlook:
     state: OutlookState
     reasons: tuple[str, ...] = ()
     """Those that the gate's own blockers do not give."""
+    unplanned: bool = False
+    """There are no tasks and no criteria, so nothing speaks for the date."""
+
+    @property
+    def words(self) -> str:
+        return "no plan" if self.unplanned else self.state.replace("_", " ")
 
 
 def outlook(assessment: Assessment, phase_id: str) -> Outlook | None:
@@ -65,6 +71,8 @@ def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
     reasons = [*_overdue(assessment, gate), *others]
     if missed:
         return Outlook("off_track", (*missed, *reasons))
+    if not (assessment.program.tasks or assessment.program.criteria or reasons or troubles):
+        return Outlook("at_risk", unplanned=True)
     if baseline and (zone := fever(assessment, baseline).zone) in ("amber", "red"):
         reasons.append(f"The buffer is {zone}")
     return Outlook("at_risk" if reasons or troubles else "on_track", tuple(reasons))

@@ -71,7 +71,9 @@ def _cuts(assessment: Assessment, poles: LongPoles) -> Iterator[_Candidate]:
 
 
 def _links(assessment: Assessment, phase_id: str | None) -> Iterator[_Candidate]:
-    for each in decouplings(assessment, phase_id).links[:_MAX_LINKS]:
+    """A link that says why it is there is not offered."""
+    unexplained = [each for each in decouplings(assessment, phase_id).links if not each.link.why]
+    for each in unexplained[:_MAX_LINKS]:
         task, first = each.successor, assessment.schedule.task(each.link.predecessor)
         words = f"Do “{task.title}” without waiting for “{first.title}”"
         yield words, task, Scenario(unlink={task.id: (first.id,)})

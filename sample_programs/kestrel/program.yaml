@@ -22,7 +22,7 @@ axes:
 product_groups:
   - {id: ads, name: Ads, signers: [ads-lead], workloads: [ranking], stack: ads-prod, review: 3d}
   - {id: feed, name: Feed, signers: [feed-lead], workloads: [recommendation], stack: feed-prod, review: 3d}
-  - {id: genai, name: Generative AI, signers: [genai-lead], workloads: [pretraining], stack: genai-prod, review: 5d}
+  - {id: genai, name: GenAI team, signers: [genai-lead], workloads: [pretraining], stack: genai-prod, review: 5d}
   - {id: video, name: Video, signers: [video-lead], workloads: [understanding], stack: video-prod, review: 3d}
   - {id: speech, name: Speech, signers: [speech-lead], workloads: [recognition], stack: speech-prod, review: 2d}
 build: {hardware: DVT1, firmware: "0.8"}
@@ -233,7 +233,7 @@ tasks:
   - {id: pvt-release, name: Release the design for the PVT build, axis: hardware, phase: dvt, owner: hw-lead,
      estimate: 3d, after: [reliability, emc, power-cycle, leak-test, thermal-map]}
   - {id: pvt-tapeout, name: PVT board tape-out, kind: tapeout, axis: hardware, phase: dvt, owner: hw-lead,
-     after: [pvt-release]}
+     after: [{task: pvt-release, why: The released design is what is taped out}]}
   - {id: thermal-map, name: Thermal map at worst-case coolant temperature, axis: hardware, phase: dvt,
      owner: thermal-lead, estimate: 10d, after: [dvt-rest], servers: 8, actual_start: 2026-11-10,
      actual_finish: 2026-11-23}
@@ -430,9 +430,11 @@ tasks:
   - {id: cold-plates, name: Cold plates for the PVT build, kind: delivery, axis: hardware, phase: pvt,
      owner: thermal-lead, supplier: cooling-supplier, quantity: 2048, promised: 2027-01-22}
   - {id: line-ready, name: Production line and test fixtures, axis: hardware, phase: pvt, owner: hw-lead,
-     estimate: 15d, after: [pvt-tapeout], range: [12d, 22d]}
+     estimate: 15d, after: [{task: pvt-tapeout, why: Fixtures are cut to the final board}], range: [12d, 22d]}
   - {id: pvt-build, name: "PVT build: 256 nodes", axis: hardware, phase: pvt, owner: hw-lead, estimate: 20d,
-     after: [line-ready, long-lead, gpu-modules, cold-plates, "gate:dvt"], range: [18d, 32d]}
+     range: [18d, 32d],
+     after: [{task: line-ready, why: The nodes are built on this line}, {task: long-lead, why: The build uses them},
+             {task: gpu-modules, why: The build uses them}, {task: cold-plates, why: The build uses them}, "gate:dvt"]}
   - {id: yield-review, name: First-pass yield review, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 3d, after: [pvt-build]}
   - {id: second-source, name: Qualify the second cold plate supplier, axis: hardware, phase: pvt,
@@ -440,7 +442,7 @@ tasks:
   - {id: certification, name: Regulatory certification, axis: hardware, phase: pvt, owner: hw-lead,
      estimate: 25d, after: [emc, pvt-release], range: [22d, 40d]}
   - {id: pvt-burn-in, name: Burn-in of the PVT cluster, axis: hardware, phase: pvt, owner: hw-lead,
-     estimate: 5d, after: [pvt-provision], servers: 128}
+     estimate: 5d, after: [{task: pvt-provision, why: Burn-in runs on provisioned nodes}], servers: 128}
   - {id: ga-driver, name: Adopt the supplier's GA driver, axis: system-software, phase: pvt, owner: sw-lead,
      estimate: 5d, after: [driver-rc, supplier-ga], servers: 4, tags: [validation]}
   - {id: golden-image, name: Freeze the production image, axis: system-software, phase: pvt, owner: sw-lead,
@@ -454,17 +456,18 @@ tasks:
   - {id: spares-stock, name: Stock spares at the site, axis: fleet, phase: pvt, owner: fleet-lead,
      estimate: 20d, after: [spares-model, pvt-release]}
   - {id: pvt-provision, name: Provision the PVT cluster, axis: fleet, phase: pvt, owner: fleet-lead,
-     estimate: 4d, after: [pvt-racked, golden-image, fw-rollout]}
+     estimate: 4d, after: [{task: pvt-racked, why: Nodes need power and a network}, golden-image, fw-rollout]}
   - {id: repair-drill, name: Repair drill by site technicians, axis: fleet, phase: pvt, owner: fleet-lead,
      estimate: 5d, after: [pvt-burn-in, tech-training, spares-stock, rma-flow], servers: 4}
   - {id: hall-ready, name: Production hall power and cooling, axis: infrastructure, phase: pvt,
      owner: dc-lead, estimate: 100d, after: [hall-design], actual_start: 2026-09-15, remaining: 61d}
   - {id: pvt-racked, name: Rack and cable the PVT cluster, axis: infrastructure, phase: pvt, owner: dc-lead,
-     estimate: 8d, after: [pvt-build, hall-ready, hall-fabric], range: [7d, 12d]}
+     estimate: 8d, range: [7d, 12d],
+     after: [{task: pvt-build, why: These are the nodes}, {task: hall-ready, why: The racks stand there}, hall-fabric]}
   - {id: hall-fabric, name: Production fabric build-out, axis: infrastructure, phase: pvt,
      owner: network-lead, estimate: 25d, after: [failover, hall-ready SS+70d]}
   - {id: pvt-allreduce, name: "All-reduce at 1,024 GPUs", axis: infrastructure, phase: pvt,
-     owner: network-lead, estimate: 2d, after: [pvt-burn-in], servers: 128}
+     owner: network-lead, estimate: 2d, after: [{task: pvt-burn-in, why: One weak node slows the whole run}], servers: 128}
   - {id: quotas, name: Capacity quotas and queues, axis: infrastructure, phase: pvt, owner: platform-lead,
      estimate: 4d, after: [pvt-provision]}
   - {id: storage-scale, name: Checkpoint bandwidth at full scale, axis: infrastructure, phase: pvt,
@@ -473,7 +476,7 @@ tasks:
      owner: ads-lead, estimate: 10d, after: [pvt-allreduce, quotas], servers: 32}
   - {id: feed-pvt, name: Feed trains on its production stack, axis: workloads, phase: pvt, group: feed,
      owner: feed-lead, estimate: 10d, after: [pvt-allreduce, quotas], servers: 32}
-  - {id: llm-pvt, name: Generative AI trains on its production stack, axis: workloads, phase: pvt,
+  - {id: llm-pvt, name: GenAI trains on its production stack, axis: workloads, phase: pvt,
      group: genai, owner: genai-lead, estimate: 12d, after: [pvt-allreduce, quotas], servers: 128,
      range: [10d, 20d]}
   - {id: video-pvt, name: Video trains on its production stack, axis: workloads, phase: pvt, group: video,

@@ -71,3 +71,9 @@ steps:
   - at: 2026-12-18T15:00
     by: hw-lead
     edit: {task: reliability, set: {estimate: 18d}, reason: Quality wants three more days of run time after the Xid failures}
+  - {at: 2026-12-18T16:00, by: hw-lead, axis: {id: hardware, colour: red, text: Three nodes show Xid errors after burn-in. New retimer settings are being tried on them.}}
+  - {at: 2026-12-18T16:00, by: sw-lead, axis: {id: system-software, colour: green, text: Validation jobs meet their bar on the beta driver.}}
+  - {at: 2026-12-18T16:00, by: tooling-lead, axis: {id: tooling, colour: amber, text: One slow GPU is waived until its tray is replaced.}}
+  - {at: 2026-12-18T16:00, by: fleet-lead, axis: {id: fleet, colour: green, text: The provisioning suite passes.}}
+  - {at: 2026-12-18T16:00, by: network-lead, axis: {id: infrastructure, colour: amber, text: "All-reduce meets its bar, but k58 has not reported its links."}}
+  - {at: 2026-12-18T16:00, by: perf-lead, axis: {id: workloads, colour: red, text: Pre-training diverges in FP8. The veto stands until a week-long run is clean.}}

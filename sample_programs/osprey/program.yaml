@@ -22,7 +22,7 @@ axes:
   - {id: infrastructure, owners: [platform-lead]}
   - {id: workloads, owners: [perf-lead]}
 product_groups:
-  - {id: ads, name: Ads, signers: [ads-lead], workloads: [ranking], stack: ads-prod, review: 2d}
+  - {id: ads, name: Ads, signers: [ads-lead], workloads: [ranking], stack: ads-prod, review: 7d}
   - {id: feed, name: Feed, signers: [feed-lead], workloads: [ranking], stack: feed-prod, review: 2d}
 build: {silicon: A0}
 builds:

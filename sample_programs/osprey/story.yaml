@@ -27,3 +27,6 @@ steps:
   - {at: 2026-12-17T10:00, by: tpm, bugs: {}}
   - {at: 2026-12-17T16:00, by: perf-lead, evidence: {file: pvt-workloads.csv}}
   - {at: 2026-12-18T11:00, by: feed-lead, approve: {phase: pvt, group: feed}}
+  - {at: 2026-12-18T16:00, by: silicon-lead, axis: {id: silicon, colour: green, text: B0 fixes every erratum that we taped out for.}}
+  - {at: 2026-12-18T16:00, by: hw-lead, axis: {id: hardware, colour: green, text: All 32 PVT nodes passed burn-in.}}
+  - {at: 2026-12-18T16:00, by: perf-lead, axis: {id: workloads, colour: green, text: Both groups beat their bars. Ads is finishing its review.}}

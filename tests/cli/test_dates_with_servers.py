@@ -53,7 +53,7 @@ def test_the_date_with_servers_leads_and_the_gap_is_explained(npi, load, store):
     load(program(ONE_POOL, 16))
     assert gates(npi) == {"dvt": ("2027-03-19", "2027-04-28"), "pvt": ("2027-04-02", "2027-05-12")}
     shown = npi("status", "lab").out
-    assert "Time to production: 65 days" in shown
+    assert "Time to production: 65 calendar days" in shown
     assert (
         "costs the PVT gate 28 working days. With 64 servers from 8 Mar 2027 it would be 2 Apr 2027." in shown
     )

@@ -159,10 +159,10 @@ def ttp_figure(assessment: Assessment) -> Figure:
         return Figure(label, "Not known", unfit[0])
     if days is None:
         return Figure(label, "Not known", "The production gate's declared exit has no date")
-    side, bound = ("From", "at least") if days >= 0 else ("Before", "at most")
+    side, bound = ("from", "at least") if days >= 0 else ("before", "at most")
     prefix = bound if assessment.internal_ga.unestimated_reasons else ""
     value = pluralize(days, "day") if days >= 0 else f"{pluralize(-days, 'day')} early"
-    return Figure(label, value, f"{side} supplier GA, {format_date(supplier_ga)}", prefix)
+    return Figure(label, value, f"Calendar days {side} supplier GA, {format_date(supplier_ga)}", prefix)
 
 
 def buffer_figure(reading: Fever | None) -> Figure:

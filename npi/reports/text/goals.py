@@ -59,12 +59,18 @@ def date_words(goal: Goal, when: date | None = None) -> str:
 
 
 def chance_words(odds: Odds) -> str:
+    """Such as `at most 40% by 5 Mar 2027`. Empty if nothing is promised."""
+    percent = percent_chance(odds)
+    return f"{percent} by {format_date(odds.due)}" if odds.due and percent else ""
+
+
+def percent_chance(odds: Odds) -> str:
     if odds.due is None or odds.chance is None:
         return ""
     # Rounding must not promise certainty.
     percent = format_number(100 if odds.chance == 1 else min(round(100 * odds.chance, 1), 99.9))
     bound = "at most " if odds.goal.unestimated_reasons and odds.chance else ""
-    return f"{bound}{percent}% by {format_date(odds.due)}"
+    return f"{bound}{percent}%"
 
 
 def default_range_words(risk: RiskAnalysis) -> str:

@@ -70,8 +70,8 @@ def ttp_days_words(days: int | None, open_ended: bool) -> str:
     if days is None:
         return "not known"
     if days < 0:
-        return ("at most " if open_ended else "") + f"{pluralize(-days, 'day')} before supplier GA"
-    return ("at least " if open_ended else "") + pluralize(days, "day")
+        return ("at most " if open_ended else "") + f"{pluralize(-days, 'calendar day')} before supplier GA"
+    return ("at least " if open_ended else "") + pluralize(days, "calendar day")
 
 
 def gate_look(assessment: Assessment, phase_id: str) -> str:
@@ -79,6 +79,8 @@ def gate_look(assessment: Assessment, phase_id: str) -> str:
     gate = assessment.gate(phase_id)
     if (found := outlook(assessment, phase_id)) is None:
         return gate.state
+    if found.unplanned:
+        return "unplanned"
     if gate.state != "ready":
         return found.state
     if _is_judged(assessment, phase_id):
@@ -100,11 +102,8 @@ def criterion_look(assessment: Assessment, criterion_id: str) -> str:
 
 def outlook_words(assessment: Assessment, phase_id: str) -> str:
     """Such as `At risk`. Empty for a gate that has exited."""
-    if (found := outlook(assessment, phase_id)) is None:
-        return ""
-    if found.state == "on_track" and not (assessment.program.tasks or assessment.program.criteria):
-        return NO_PLAN
-    return found.state.replace("_", " ").capitalize()
+    found = outlook(assessment, phase_id)
+    return found.words.capitalize() if found else ""
 
 
 def headline(assessment: Assessment, phase_id: str) -> str:

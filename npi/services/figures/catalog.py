@@ -26,10 +26,10 @@ from npi.readiness.servers import as_forecast, level_program
 from npi.reports.text.diffs import gate_move_words, reason_words, rounded_shares
 from npi.reports.text.goals import (
     cause_words,
-    chance_words,
     date_words,
     default_range_words,
     over_supply_words,
+    percent_chance,
 )
 from npi.reports.text.registers import drawn_risks_words
 from npi.reports.text.servers import levelled_sentence
@@ -52,12 +52,16 @@ class GoalOdds(Frozen):
     p50: datetime
     p80: datetime
     due: date | None
-    chance: str
+    chance: float | None
+    """Of meeting `due`, from 0 to 1."""
+    chance_words: str
 
     @classmethod
     def of(cls, odds: Odds) -> "GoalOdds":
         p50, p80, due = odds.spread.date(50), odds.spread.date(80), odds.due and date_of(odds.due)
-        return cls(goal=odds.goal, p50=p50, p80=p80, due=due, chance=chance_words(odds))
+        return cls(
+            goal=odds.goal, p50=p50, p80=p80, due=due, chance=odds.chance, chance_words=percent_chance(odds)
+        )
 
 
 class Work(Frozen):

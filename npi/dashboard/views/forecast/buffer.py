@@ -105,7 +105,11 @@ def show_risk(page: PageContext) -> None:
         return
     draw(distribution_chart(risk))
     rows = [
-        (odds.goal.title, *(date_words(odds.goal, when) for when in (None, odds.p50, odds.p80)), odds.chance)
+        (
+            odds.goal.title,
+            *(date_words(odds.goal, when) for when in (None, odds.p50, odds.p80)),
+            f"{odds.chance_words} by {format_date(odds.due)}" if odds.due and odds.chance_words else "",
+        )
         for odds in risk.gates or (risk.odds,)
     ]
     table(("", "Unpadded", "P50", "P80", "Chance of the date due"), rows)

@@ -1,6 +1,5 @@
 """The Overview page: whether the program is on track, when it ships and what drives that date."""
 
-import re
 from datetime import datetime
 
 import streamlit as st
@@ -40,10 +39,10 @@ from npi.model.plan.graph_ids import gate_node
 from npi.readiness.goals import goal
 from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import forecast_words, move_words, outlook_reasons, reason_words
-from npi.services.figures.catalog import BASELINE_DATES, Drag
+from npi.services.figures.catalog import BASELINE_DATES, Drag, GoalOdds
 
 _MAX_REASONS = 4
-_POOR_CHANCE = 50
+_POOR_CHANCE = 0.5
 _LEGEND: dict[Shape, str] = {
     "gate": "Forecast or exit",
     "baseline": "Baseline",
@@ -69,10 +68,10 @@ def show(page: PageContext) -> None:
     with tiles:
         _show_tiles(page, phase)
     # A date before the commitment reads as good news, so poor odds go beside it.
-    chance = "" if page.assessment.is_finished else _commitment_chance(page, phase)
-    if (percent := re.search(r"[\d.]+(?=%)", chance)) and 0 < float(percent[0]) < _POOR_CHANCE:
+    odds = None if page.assessment.is_finished else _commitment_odds(page, phase)
+    if odds and odds.chance and odds.chance < _POOR_CHANCE:
         with outlook:
-            _show_outlook(page, phase, f" The chance of meeting that is {chance}.")
+            _show_outlook(page, phase, f" The chance of meeting that is {odds.chance_words}.")
 
 
 def _show_next_steps(page: PageContext) -> None:
@@ -112,13 +111,13 @@ def _show_outlook(page: PageContext, phase: str | None, caveat: str = "") -> Non
     banner(look, sentence, filter(None, notes))
 
 
-def _commitment_chance(page: PageContext, phase: str | None) -> str:
-    """Such as `at most 40%`. Empty while the stored chance is that of an earlier commitment."""
+def _commitment_odds(page: PageContext, phase: str | None) -> GoalOdds | None:
+    """None while the stored odds are those of an earlier commitment."""
     reading, risk = current_fever(page), risk_of(page, phase).value
     if not (reading and risk and risk.odds and reading.goal.phase == phase):
-        return ""
+        return None
     committed = date_of(page.program.local(reading.baseline.terms.commitment))
-    return risk.odds.chance.partition(" by ")[0] if risk.odds.due == committed else ""
+    return risk.odds if risk.odds.due == committed else None
 
 
 def _show_tiles(page: PageContext, phase: str | None) -> None:
@@ -132,7 +131,7 @@ def _show_tiles(page: PageContext, phase: str | None) -> None:
     commitment = Figure("Commitment", "None yet", "A TPM sets it under Forecast")
     if reading:
         committed = reading.baseline.terms.commitment
-        chance = _commitment_chance(page, phase)
+        chance = (of_meeting := _commitment_odds(page, phase)) and of_meeting.chance_words
         note = " · ".join(filter(None, (f"Chance of meeting it: {chance}", age))) if chance else ""
         commitment = Figure(f"{reading.goal.title} commitment", format_date(committed), note)
     basis = "Some work has no estimate" if target.unestimated_reasons else "If nothing more slips"

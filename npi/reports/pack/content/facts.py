@@ -25,7 +25,7 @@ from npi.readiness.goals import Goal, goal
 from npi.readiness.playbook.findings import Audit
 from npi.readiness.risk import Odds, RiskAnalysis, assess_risk
 from npi.reports.pack.content.lists import clip
-from npi.reports.text.goals import chance_words
+from npi.reports.text.goals import percent_chance
 from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days
 from npi.schedule.drag import drag_days
@@ -120,7 +120,7 @@ class Facts:
     def chance(self, phase_id: str | None) -> str:
         """Of its committed date, such as "at most 24%". Empty if it has none."""
         odds = self.odds(phase_id)
-        return chance_words(odds).partition(" by ")[0] if odds else ""
+        return percent_chance(odds) if odds else ""
 
     @cached_property
     def unfinished(self) -> list[int]:

@@ -41,6 +41,7 @@ from npi.services.reviews.packs import freeze_review
 from npi.services.state.context import Caller, Context
 from npi.services.state.transaction import read_program, write_program
 from npi.services.units.changes import import_units
+from npi.services.week.answers import report_axis
 from npi.store.database import Store
 
 SAMPLES = BUNDLED / "sample_programs"
@@ -129,6 +130,7 @@ class _Replay:
                 *here, get("text"), get("owner"), date.fromisoformat(get("due")), int(get("review"))
             ),
             "close": lambda: close_action(*here, int(get("action")), reason),
+            "axis": lambda: report_axis(*here, get("id"), get("colour"), get("text")),
             "baseline": lambda: set_baseline(
                 *here, date.fromisoformat(get("commitment")), phase_id=get("phase")
             ),
