@@ -5,9 +5,12 @@ import pytest
 
 from npi.formats.evidence import Supplied
 from npi.formats.input_file import InputFile
+from npi.model.formatting import format_date
 from npi.readiness.deliveries import parts_of
 from npi.readiness.outlook import outlook
 from npi.readiness.playbook.audits import audit_playbook
+from npi.readiness.updates import axis_reports
+from npi.reports.text.weekly import weekly_status
 from npi.services.bugs.views import list_bugs
 from npi.services.evidence.ingest import add_evidence
 from npi.services.registers.actions import list_actions
@@ -44,8 +47,10 @@ def test_the_samples_tell_their_stories_on_any_day(store_on, today):
     assert [each.group.id for each in dvt.signoffs if each.state == "vetoed"] == ["genai"]
     assert kestrel.path_to("dvt")[0] == "criterion:xid-clean"
 
-    assert outlook(kestrel, "dvt").state == "at_risk"
-    assert outlook(osprey, "pvt").reasons == (("The review by Ads is overdue",) if today.weekday() else ())
+    outlooks = [outlook(each, "pvt").state for each in (osprey, kestrel, heron)]
+    assert outlooks == ["on_track", "at_risk", "off_track"]
+    assert "the PVT gate is past the commitment" in outlook(heron, "dvt").reasons[-1]
+    assert {verdict.state for verdict in osprey.evaluation.verdicts.values()} == {"met"}
     assert osprey.gate("pvt").state == "awaiting_signoff"
     assert osprey.ttp_days < 40 < 100 < kestrel.ttp_days < 150 < 500 < heron.ttp_days
 
@@ -70,6 +75,13 @@ def test_kestrel_has_each_register_and_its_owners_sentences(store_on):
     assert (parts["fixtures"].state, parts["gpu-modules"].received) == ("arrived", 512)
     assert len(parts["power-cables"].earlier_promises) == 1
     assert "Quality wants three more days" in compare(*here).account.shares[0].reasons[0]
+    assert axis_reports(now.entries).keys() == {axis.id for axis in now.assessment.program.axes}
+
+    # The veto waits for a run that waits for servers.
+    veto, unlimited = "veto:genai:dvt", now.assessment
+    clears = unlimited.with_servers.schedule.finish_of(veto)
+    assert clears > unlimited.schedule.finish_of(veto)
+    assert f"(genai-lead; {format_date(clears)})" in weekly_status(compare(*here))
 
 
 def test_a_larger_all_reduce_is_not_judged_against_the_bar_for_64_gpus(store_on):

@@ -17,7 +17,7 @@ from npi.model.plan.graph_ids import criterion_node, gate_node, signoff_node, ve
 from npi.model.plan.tasks import Task
 from npi.model.program.program import Program
 from npi.readiness.assessment import Assessment
-from npi.readiness.buffer.fever import Baseline, current_baseline, fever
+from npi.readiness.buffer.fever import Baseline, Fever, current_baseline, fever
 
 OutlookState = Literal["on_track", "at_risk", "off_track"]
 
@@ -73,9 +73,18 @@ def _outlook(assessment: Assessment, gate: Gate) -> Outlook:
         return Outlook("off_track", (*missed, *reasons))
     if not (assessment.program.tasks or assessment.program.criteria or reasons or troubles):
         return Outlook("at_risk", unplanned=True)
-    if baseline and (zone := fever(assessment, baseline).zone) in ("amber", "red"):
-        reasons.append(f"The buffer is {zone}")
+    if baseline and (reading := fever(assessment, baseline)).zone in ("amber", "red"):
+        reasons.append(_buffer_text(assessment.program, reading))
     return Outlook("at_risk" if reasons or troubles else "on_track", tuple(reasons))
+
+
+def _buffer_text(program: Program, reading: Fever) -> str:
+    """A review of one gate must not hide that another misses the commitment."""
+    text, target, due = f"The buffer is {reading.zone}", reading.goal, reading.baseline.terms.commitment
+    if target.unfit_reasons or not _is_after(target.date, program.local(due)):
+        return text
+    name = target.title if target.phase else "finish"
+    return f"{text}, and the {name} is past the commitment of {format_date(due)}"
 
 
 def _missed(assessment: Assessment, gate: Gate, baseline: Baseline | None) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from npi.model.base import Frozen
 from npi.model.diagnostics import InputError
 from npi.model.formatting import format_date, half_days
+from npi.model.nodes.node import work_title
 from npi.model.plan.duration import Duration
 from npi.model.plan.graph_ids import criterion_node, veto_node
 from npi.model.plan.scenarios import Scenario
@@ -66,8 +67,7 @@ def _cuts(assessment: Assessment, poles: LongPoles) -> Iterator[_Candidate]:
         task, elapsed = schedule.tasks[n], schedule.network.is_elapsed(n)
         left = Duration.of_minutes(int(schedule.durations[n] - cut[n]), per_day, elapsed)
         was = Duration(half_days(schedule.durations[n] / schedule.network.day_minutes(n)), "d", elapsed)
-        title = subject_of(assessment, task, "").title
-        yield f"Cut “{title}” from {was} to {left}", task, Scenario(remaining={task.id: left})
+        yield f"Cut “{work_title(task)}” from {was} to {left}", task, Scenario(remaining={task.id: left})
 
 
 def _links(assessment: Assessment, phase_id: str | None) -> Iterator[_Candidate]:

@@ -65,7 +65,7 @@ criteria:
   - {id: genai-dvt, name: Pre-training throughput, axis: workloads, phase: dvt, group: genai, after: [llm-perf],
      rework: 10d, rerun: 2d, rule: {kind: threshold, metric: tokens_per_s_per_gpu, at_least: 1600}}
   - {id: video-dvt, name: Video throughput, axis: workloads, phase: dvt, group: video, after: [video-perf],
-     rework: 10d, rerun: 2d, rule: {kind: threshold, metric: clips_per_s_per_gpu, at_least: 42}}
+     rework: 10d, rerun: 2d, rule: {kind: threshold, metric: clips_per_s_per_gpu, at_least: 42, unit: clips/s}}
   - {id: speech-dvt, name: Speech throughput, axis: workloads, phase: dvt, group: speech, after: [speech-quality],
      rework: 5d, rerun: 2d, rule: {kind: threshold, metric: audio_hours_per_gpu_hour, at_least: 310}}
   - {id: dvt-bugs, name: The P0 and P1 bug bar, axis: hardware, phase: dvt, owner: hw-lead, depends_on: [],

@@ -35,13 +35,15 @@ servers:
 # The bars are examples.
 criteria:
   - {id: errata, name: Every erratum has a fix or a workaround, axis: silicon, phase: dvt, after: [errata],
-     rework: 10d, rerun: 1d, rule: {kind: attested}}
+     depends_on: [], rework: 10d, rerun: 1d, rule: {kind: attested}}
   - {id: dvt-diagnostics, name: Diagnostics pass on every DVT node, axis: hardware, phase: dvt, after: [burn-in],
-     rework: 5d, rerun: 1d, rule: {kind: all_pass, check: accelerator diag}}
+     depends_on: [], rework: 5d, rerun: 1d, rule: {kind: all_pass, check: accelerator diag}}
   - {id: ads-dvt, name: Ads inference on A0, axis: workloads, phase: dvt, group: ads, after: [ads-perf],
-     rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 2000}}
+     depends_on: [], rework: 10d, rerun: 2d,
+     rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 2000}}
   - {id: feed-dvt, name: Feed inference on A0, axis: workloads, phase: dvt, group: feed, after: [feed-perf],
-     rework: 10d, rerun: 2d, rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 1500}}
+     depends_on: [], rework: 10d, rerun: 2d,
+     rule: {kind: threshold, metric: queries_per_s_per_chip, at_least: 1500}}
   - {id: b0-fixes, name: B0 fixes confirmed, axis: silicon, phase: pvt, after: [b0-check], rework: 60d, rerun: 1d,
      rule: {kind: attested}}
   - {id: firmware-release, name: Signed production firmware released, axis: firmware, phase: pvt, after: [fw-ga],

@@ -60,7 +60,7 @@ def test_the_date_with_servers_leads_and_the_gap_is_explained(npi, load, store):
     assert npi("baseline", "lab", "--as", "tpm", "--commit", "2027-04-16").code == 1
     assert "PVT gate: 12 May 2027" in npi("baseline", "lab", "--as", "tpm").out
     figures = draft_pack(Context(store, Caller("cli", "tpm")), "lab", "pvt").summary.figures
-    assert (figures[0].value, figures[3].value) == ("12 May 2027", "65 days")
+    assert (figures[0].value, figures[3].value) == ("12 May 2027", "65 calendar days")
     assert "2 Apr 2027 with no limit on servers" in figures[0].note
 
 

@@ -148,4 +148,7 @@ def test_a_file_is_levelled_for_its_finish_unless_a_gate_is_named(npi, write):
 
 def test_production_before_supplier_ga_is_not_a_negative_number_of_days(npi, write):
     path = write("early.yaml", PROGRAM.replace("supplier_ga: 2027-03-08", "supplier_ga: 2027-03-29"))
-    assert "10 calendar days before supplier GA levelled, 17 calendar days before supplier GA" in npi("level", path).out
+    assert (
+        "10 calendar days before supplier GA levelled, 17 calendar days before supplier GA"
+        in npi("level", path).out
+    )

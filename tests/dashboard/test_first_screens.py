@@ -63,6 +63,7 @@ def test_the_overview_says_the_outlook_the_date_and_what_drives_it(open_page, tp
     edit_tasks(tpm, "lab", 2, [TaskEdit(id="soak", fields={"estimate": "27d"})])
     app = open_page("overview", program="lab")
     assert "Off track " + sentence.format("23 Apr", "2 working days after") in words(app)
+    assert "baseline is “<i>Soak</i>”: 7 working days (estimate raised)." in words(app)
     assert "PVT 23 Apr 2030 7 working days later" in words(app)
     assert "+7 <i>Soak</i> estimate raised No owner" in words(open_page("forecast", program="lab"))
 
@@ -91,6 +92,13 @@ def test_each_ranked_option_gains_what_trying_it_does(open_page, demo, tpm):
     ]
     veto(demo.persona_context("ads-lead"), "lab", "pvt", "ads", "Slow", Duration(2000))
     assert ranked()[0][0] == "Have Ads lift its veto of PVT"
+
+
+def test_no_option_removes_a_link_that_says_why_and_rework_is_called_rework(open_page):
+    options = words(open_page("options", program="kestrel"))
+    assert "without waiting for “Reliability demonstration run”" in options
+    assert "without waiting for “Rack and cable" not in options
+    assert "Rework: No Xid errors after burn-in" in words(open_page("overview", program="kestrel"))
 
 
 def test_criteria_show_a_figure_against_its_bar_and_keep_the_sentence_behind_it(open_page):

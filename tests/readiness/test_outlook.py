@@ -57,7 +57,12 @@ def test_an_empty_program_is_not_said_to_be_on_track(npi, write, store):
     npi("load", write("p.yaml", "{id: p, start: 2027-03-01, tpms: tpm}"))
     shown, tpm = npi("status", "p").out, person(store, "tpm")
     assert shown.splitlines()[1].startswith("No plan.") and "On track" not in shown
-    assert draft_pack(tpm, "p", "concept").summary.verdict.startswith("No plan.")
+    assert {gate["outlook"] for gate in npi("status", "p", "--json").json["gates"]} == {"at_risk"}
+    pack = draft_pack(tpm, "p", "concept")
+    assert pack.summary.verdict.startswith("No plan.") and pack.summary.figures[0].value == "none"
+    assert pack.summary.statements[0].text.startswith("Agree a plan")
+    assert [slide.finding for slide in pack.slides] == ["1 decision is needed"]
+    assert dict(table_of(pack, "Assumptions").rows)["Playbook"].startswith("7 could not be checked.")
     assert draft_mail(tpm, "p").subject.endswith("Concept has no plan")
 
 

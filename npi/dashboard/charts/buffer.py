@@ -1,5 +1,6 @@
 """The fever chart, forecasts over time, and the finish's distribution."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from itertools import accumulate
@@ -75,11 +76,15 @@ def forecast_chart(points: Sequence[tuple[date, Goal]], lines: Mapping[str, date
 
 
 def distribution_chart(risk: RiskFigure) -> go.Figure:
-    odds, runs = risk.odds, dict(sorted(risk.runs_by_day.items()))
-    total = sum(runs.values())
-    chart = figure(340, y="Share of runs (%)")
+    """A wide spread is drawn by week, since days would make a comb."""
+    odds, runs = risk.odds, Counter[date]()
+    weekly = max(risk.runs_by_day) - min(risk.runs_by_day) > timedelta(weeks=6)
+    for day, number in sorted(risk.runs_by_day.items()):
+        runs[day + timedelta(6 - day.weekday()) if weekly else day] += number
+    total = runs.total()
+    chart = figure(340, y=f"Share of runs, by {'week' if weekly else 'day'} (%)")
     chart.add_bar(
-        x=list(runs),
+        x=[day - timedelta(3 if weekly else 0) for day in runs],
         y=[100 * n / total for n in runs.values()],
         marker={"color": PLAIN, "opacity": 0.7},
         customdata=[

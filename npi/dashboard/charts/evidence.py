@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from itertools import chain
 from math import ceil, sqrt
 
 import plotly.graph_objects as go
@@ -74,6 +75,7 @@ def trend_chart(trend: Trend, builds: Sequence[tuple[datetime, str]], zone: tzin
         chart.add_scatter(
             x=x, y=y, error_y=spread, mode="lines+markers", line={"color": PLAIN}, name="Mean and range"
         )
+        chart.update_xaxes(tickformat="%-d %b" if (x[-1] - x[0]).days > 7 else "%H:%M<br>%-d %b")
         frame_lone_time(chart, x)
         for words, bar in (("At least", trend.at_least), ("At most", trend.at_most)):
             if bar is not None:
@@ -94,7 +96,8 @@ def _add_statuses(chart: go.Figure, trend: Trend, zone: tzinfo) -> None:
         start = _local(point.time, zone).replace(minute=0, second=0, microsecond=0)
         for status, number in point.statuses.items():
             counts[status][start if hourly else start.replace(hour=0)] += number
-    width = 3_400_000 * (1 if hourly else 24)
+    step, starts = timedelta(hours=1 if hourly else 24), sorted({*chain(*counts.values())})
+    width = 0.94 * step / timedelta(milliseconds=1)
     for status, found in counts.items():
         marker = {
             "color": STATE_COLOURS.get(status, PLAIN),
@@ -103,7 +106,10 @@ def _add_statuses(chart: go.Figure, trend: Trend, zone: tzinfo) -> None:
         chart.add_bar(
             x=list(found), y=list(found.values()), name=status.title(), marker=marker, width=width, offset=0
         )
-    chart.update_layout(barmode="stack")
+    if starts:  # with room for a dozen, so that a lone bar does not fill the chart
+        margin = max(step, (12 * step - (starts[-1] - starts[0])) / 2)
+        chart.update_xaxes(range=[starts[0] - margin, starts[-1] + step + margin])
+    chart.update_layout(barmode="stack", xaxis={"tickformat": "%H:%M<br>%-d %b" if hourly else "%-d %b"})
 
 
 def _local(moment: datetime, zone: tzinfo) -> datetime:

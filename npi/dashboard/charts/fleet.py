@@ -118,7 +118,7 @@ def pareto_chart(failures: Sequence[Failures], limit: int = 15) -> go.Figure:
     chart.add_bar(x=places, y=counts, text=counts, name="Units", marker={"color": BAD}, width=0.6)
     shares = [each / total for each in accumulate(counts)]
     chart.add_scatter(x=places, y=shares, yaxis="y2", name="Share so far", line={"color": PLAIN})
-    names = [chart_text(each.test, 28) for each in shown]
+    names = [chart_text(each.test, 36) for each in shown]
     chart.update_xaxes(
         tickvals=places, ticktext=names, range=[-0.5, max(len(shown), 5) - 0.5], zeroline=False
     )

@@ -57,7 +57,7 @@ def blockers(page: PageContext, gate: Gate) -> None:
     if not_due := len(gate.blockers) - len(due):
         words = f"{pluralize(not_due, 'criterion is', 'criteria are')} not due yet"
         rows.append((chip("not_due"), link(words, page.url("criteria", gate=gate.phase.id)), "", ""))
-    table(("", f"What blocks {gate.phase.name}", "Owner", "Clears"), rows, "Nothing.")
+    table(("", f"What keeps {gate.phase.name} from exiting today", "Owner", "Clears"), rows, "Nothing.")
 
 
 def _described(page: PageContext, blocker: Blocker) -> tuple[Markup, Markup]:

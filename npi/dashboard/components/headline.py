@@ -162,7 +162,8 @@ def ttp_figure(assessment: Assessment) -> Figure:
     side, bound = ("from", "at least") if days >= 0 else ("before", "at most")
     prefix = bound if assessment.internal_ga.unestimated_reasons else ""
     value = pluralize(days, "day") if days >= 0 else f"{pluralize(-days, 'day')} early"
-    return Figure(label, value, f"Calendar days {side} supplier GA, {format_date(supplier_ga)}", prefix)
+    when = format_date(supplier_ga).replace(" ", "\N{NO-BREAK SPACE}")
+    return Figure(label, value, f"Calendar days {side} supplier GA, {when}", prefix)
 
 
 def buffer_figure(reading: Fever | None) -> Figure:

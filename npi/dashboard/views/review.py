@@ -24,6 +24,7 @@ from npi.model.ledger.reviews import ReviewOrDate
 from npi.model.program.program import Phase
 from npi.readiness.diffs import Diff, states_of
 from npi.reports.text.diffs import forecast_moves, move_sentence, work_sentence
+from npi.reports.text.names import with_names
 from npi.reports.text.status import gate_look, verdict_sentence
 from npi.reports.text.weekly import weekly_status
 from npi.services.admin.audit import audit
@@ -94,7 +95,11 @@ def _show_diff(page: PageContext, diff: Diff) -> None:
     state_changes_table(page, before, after, diff.phase.id, _MAX_STATES)
     st.subheader("Changes to the bar or the signers", anchor=False)
     rows = [
-        (page.when(each.entry.time), each.change.text, "Loosens" if each.change.loosens else "")
+        (
+            page.when(each.entry.time),
+            with_names(page.program, each.change.text),
+            "Loosens" if each.change.loosens else "",
+        )
         for each in diff.changes
     ]
     table(("When", "Change", "Effect"), rows, "None.")

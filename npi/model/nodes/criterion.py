@@ -53,7 +53,7 @@ class CriterionNode(Node):
             graph.axis_inputs[criterion.axis].append(graph.add(node))
             _count_down(node, criterion, fix, graph)
             if length is None:
-                graph.unestimated[node.id] = f"{criterion.title} {lack}"
+                graph.unestimated[node.id] = f"“{criterion.title}” {lack}"
         why = f"{with_article(name)} criterion feeds the {name} gate"
         graph.gate_inputs += links_from(graph.axis_inputs[None], why)
 
@@ -66,7 +66,7 @@ class CriterionNode(Node):
                     owners = state.program.axis(criterion.axis).owners if criterion.axis else ()
                     yield Blocker(
                         criterion_node(criterion.id),
-                        f"{criterion.title} {fault}: {verdict.summary}",
+                        f"“{criterion.title}” {fault}: {verdict.summary}",
                         criterion.owner or ", ".join(owners),
                         _page(criterion.id),
                         verdict.state,
@@ -82,6 +82,10 @@ class CriterionNode(Node):
     @property
     def page(self) -> Page:
         return _page(self.criterion_id)
+
+    @property
+    def work_title(self) -> str:
+        return f"{'Rework' if self.needs_rework else 'Rerun'}: {self.title}"
 
     @property
     def overdue_text(self) -> str:

@@ -171,6 +171,11 @@ class Node(Task):
         return "restate its time left, or name the tasks that fix it"
 
     @property
+    def work_title(self) -> str:
+        """What the time that it takes is spent on."""
+        return self.slip_title
+
+    @property
     def slip_title(self) -> str:
         """What the journal calls it."""
         return self.title
@@ -192,6 +197,11 @@ _Kind = TypeVar("_Kind", bound=Node)
 def nodes_of(tasks: Iterable[Task], kind: type[_Kind]) -> list[_Kind]:
     # `is_task` comes first, since isinstance is slow on pydantic models.
     return [task for task in tasks if not task.is_task and isinstance(task, kind)]
+
+
+def work_title(task: Task) -> str:
+    """For lists of what takes time, where a criterion's own name would read as good news."""
+    return task.work_title if isinstance(task, Node) else task.title
 
 
 def page_of(task: Task) -> Page:

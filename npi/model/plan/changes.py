@@ -49,7 +49,8 @@ def changes_in(edits: Iterable[TaskEdit], before: Mapping[str, Task]) -> Iterato
             continue
         was = written(before[edit.id]) if edit.id in before else {}
         for key, value in edit.fields.items():
-            yield TaskChange(edit.id, name, key, words(key, was.get(key)), words(key, value))
+            if value is not None or key in was:
+                yield TaskChange(edit.id, name, key, words(key, was.get(key)), words(key, value))
         if edit.below is not None:
             yield TaskChange(edit.id, name, PLACE, "", "")
 

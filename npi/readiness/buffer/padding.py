@@ -92,7 +92,7 @@ def _unexplained_lags(schedule: Schedule) -> Iterator[Sign]:
             if days >= MIN_LAG_DAYS:
                 text = (
                     f'"{task.title}" waits {link.lag} after "{schedule.tasks[before].title}", and the link '
-                    "does not say why. State its `why`, or remove the lag."
+                    "does not say why. Give the reason, or remove the lag."
                 )
                 critical = schedule.critical[n] and (schedule.critical[before] or network.nodes.done[before])
                 yield Sign("unexplained_lag", task.id, days, bool(critical), text)

@@ -47,7 +47,7 @@ def dvt_workloads(work: Work) -> Audit:
     lacking = [group for group in program.product_groups if group.id not in served]
     return _WORKLOADS.judged(
         (Finding(group.id, f"{group.title} has no workload in DVT") for group in lacking),
-        f"DVT has no workload of {pluralize(len(lacking), 'group')}.",
+        f"{pluralize(len(lacking), 'group has', 'groups have')} no workload in DVT.",
         "Every group has a workload in DVT.",
     )
 

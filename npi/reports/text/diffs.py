@@ -36,8 +36,9 @@ def move_sentence(diff: Diff) -> str:
 
 
 def work_sentence(diff: Diff) -> str:
-    finished = pluralize(len(diff.finished), "task")
-    return f"{finished} finished, {len(diff.added):,} added and {len(diff.removed):,} removed."
+    finished = pluralize(len(diff.finished), "task") if diff.finished else "No task"
+    others = {"added": diff.added, "removed": diff.removed}
+    return f"{finished} finished{''.join(f'; {len(ids):,} {verb}' for verb, ids in others.items() if ids)}."
 
 
 def rounded_shares(moved: Account) -> list[tuple[Share, float]]:

@@ -104,8 +104,8 @@ def used_words(fever: Fever) -> str:
     if fever.goal.unfit_reasons:
         return "not known, as a task can never fit the servers"
     if (days := half_days(fever.used_days)) < 0:
-        none = "none so far" if fever.goal.unestimated_reasons else "none"
-        return f"{none}, {format_days(-days)} ahead"
+        none = "0% so far" if fever.goal.unestimated_reasons else "0%"
+        return f"{none} ({format_days(-days)} ahead of the baseline)"
     used = f"{days_words(days)} of {format_days(half_days(fever.buffer_days))}"
     return (
         f"{'at least ' if fever.goal.unestimated_reasons else ''}{used} ({max(0, fever.used_percent):.0f}%)"

@@ -129,13 +129,11 @@ def progress_words(assessment: Assessment) -> str:
 
 
 def clears_words(assessment: Assessment, node: str) -> str:
-    if assessment.schedule.is_overdue(node):
+    """The date with servers."""
+    schedule = assessment.with_servers.schedule
+    if schedule.is_overdue(node):
         return "overdue"
-    return (
-        "no estimate"
-        if node in assessment.graph.unestimated
-        else format_date(assessment.schedule.finish_of(node))
-    )
+    return "no estimate" if node in assessment.graph.unestimated else format_date(schedule.finish_of(node))
 
 
 def clears_cell(assessment: Assessment, blocker: Blocker) -> datetime | str:

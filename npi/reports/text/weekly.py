@@ -24,6 +24,7 @@ from npi.reports.text.diffs import (
     work_sentence,
 )
 from npi.reports.text.goals import fever_sentence
+from npi.reports.text.names import with_names
 from npi.reports.text.status import (
     NO_PLAN,
     clears_words,
@@ -121,7 +122,11 @@ def _commitment(diff: Diff) -> list[str]:
 
 def _changes(diff: Diff) -> list[str]:
     """Changes that loosen a gate come first, so that they are not cut from a long list."""
-    return [each.change.text for each in diff.changes if each.change.loosens] + [
+    return [
+        with_names(diff.after.assessment.program, each.change.text)
+        for each in diff.changes
+        if each.change.loosens
+    ] + [
         f"{each.title}: {state_words(each.after)} (was {state_words(each.before)})"
         for each in state_changes(diff)
     ]
@@ -174,7 +179,9 @@ def _risk(listed: ListedRisk) -> str:
     risk = listed.risk
     facts = (
         f"{risk.probability:.0%} of {risk.impact} on {listed.task_title}",
-        f"retiring it gains {format_days(listed.p80_gain_days)} of P80" if listed.p80_gain_days else "",
+        f"retiring it gains {format_days(round(listed.p80_gain_days, 1))} of P80"
+        if listed.p80_gain_days
+        else "",
         risk.owner or "no owner",
         risk.mitigation,
     )

@@ -70,7 +70,8 @@ def _ran_out(network: Network, late: Flags) -> Iterator[Diagnostic]:
             yield warning("overdue", message, "Record its arrival, or a new `promised` date.")
             continue
         planned = f"estimate of {task.estimate}" if task.estimate else "planned finish"
-        message = f'"{task.id}" is overdue: it has run past its {"time left" if task.time_left else planned}'
+        name = task.id if task.is_task else task.title  # a node's id is in nobody's plan
+        message = f'"{name}" is overdue: it has run past its {"time left" if task.time_left else planned}'
         yield warning("overdue", message, "Record its finish or its `remaining` time." * task.is_task)
     for number in np.flatnonzero(
         late & ~network.delivery & (network.nodes.duration[: len(late)] == 0)

@@ -12,6 +12,7 @@ from npi.gating.verdicts.trends import trend as results_trend
 from npi.model.base import Frozen
 from npi.model.dates import date_of
 from npi.model.ledger.reviews import ReviewOrDate
+from npi.model.nodes.node import work_title
 from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import current_baseline, watched_phase
 from npi.readiness.diffs import States, states_of
@@ -164,8 +165,8 @@ def poles_figure(snapshot: ProgramSnapshot, phase_id: str | None) -> PolesFigure
     schedule, drags = assessment.schedule, {each.task.id: each.drag_days for each in found.poles}
 
     def drag(node: str) -> Drag:
-        subject = subject_of(assessment, schedule.task(node), "")
-        return Drag(id=node, title=subject.title, owner=subject.owner, days=max(0, drags.get(node, 0)))
+        owner = subject_of(assessment, task := schedule.task(node), "").owner
+        return Drag(id=node, title=work_title(task), owner=owner, days=max(0, drags.get(node, 0)))
 
     path = {node: schedule.position(node) for node in schedule.path_to(found.goal.node)}
     lengths = {

@@ -34,8 +34,8 @@ def test_a_blocker_has_its_owner_and_the_day_that_it_clears(atlas):
     atlas.results(n01="pass", n02="fail")
     pack = draft_pack(*atlas.here, "dvt")
     ((text, owner, clears),) = pack.summary.blockers.rows
-    assert (text.startswith("No Xid errors has failed"), owner, clears) == (True, "hw-lead", "26 Mar 2027")
-    assert decisions(pack) == (("Rework or waive: No Xid errors.", "hw-lead"),)
+    assert (text.startswith("“No Xid errors” has failed"), owner, clears) == (True, "hw-lead", "26 Mar 2027")
+    assert decisions(pack) == (("Rework or waive “No Xid errors”.", "hw-lead"),)
     assert table_of(pack, "Axes by gate").rows[0][1].text == "✖ Failed"
 
 

@@ -17,6 +17,7 @@ from npi.dashboard.views.criteria import results, sources, waivers
 from npi.gating.rules.base import MeasuredRule
 from npi.model.program.builds import build_text, changed_components
 from npi.model.program.criteria import Criterion
+from npi.reports.text.names import without_key
 from npi.reports.text.status import criterion_look, summary_beside_basis
 from npi.services.auth.permissions import uploaders_of
 from npi.services.evidence.overview import criterion_nodes, criterion_trend
@@ -74,7 +75,7 @@ def _show_criterion(page: PageContext, criterion: Criterion) -> None:
         "A failure costs": criterion.rework,
     }
     notes = [
-        summary_beside_basis(verdict),
+        without_key(criterion, summary_beside_basis(verdict)),
         verdict.basis[:1].upper() + verdict.basis[1:],
         " · ".join(f"{name}: {value}" for name, value in facts.items() if value),
     ]
@@ -169,9 +170,9 @@ def _show_records(page: PageContext, criterion: Criterion, node: str) -> None:
             "From": each.result.origin,
             "Batch": each.batch,
         }
-        for each in records
+        for each in sorted(records, key=lambda each: each.result.status != "fail")
     ]
     headers = [header for header in rows[0] if any(row[header] not in (None, "") for row in rows)]
     long_table(headers, ([row[header] for header in headers] for row in rows))
     if len(records) == _MAX_RECORDS:
-        st.caption(f"The newest {_MAX_RECORDS}.")
+        st.caption(f"The newest {_MAX_RECORDS}, with any failures first.")

@@ -17,6 +17,7 @@ from npi.gating.selection.placement import Placement
 from npi.gating.verdicts.yields import has_yield
 from npi.model.fleet import Fleet, Unit
 from npi.model.program.criteria import WORST_FIRST, Criterion
+from npi.reports.text.names import named_failures
 from npi.services.auth.permissions import tpms_and_owners
 from npi.services.evidence.overview import criterion_nodes
 from npi.services.units.views import failure_pareto, first_pass_by_config, fleet_of
@@ -103,7 +104,8 @@ def _show_matrix(page: PageContext, fleet: Fleet) -> None:
         ("pareto", phase), lambda: failure_pareto(*where, phase, marks), depends_on="evidence"
     )
     if pareto:
-        draw(pareto_chart(pareto))
+        criteria = (each for each in page.program.criteria if each.phase == phase)
+        draw(pareto_chart(named_failures(criteria, pareto)))
         st.caption("A check counts every unit that has ever failed it; a measurement, those that fail now.")
     else:
         st.caption("No unit has failed a test of this gate.")

@@ -96,10 +96,10 @@ def _show_levelled(page: PageContext) -> None:
         return
     table(("", "With no limit on servers", "With these servers", "Move"), levelled.dates)
     searched = " Other pages keep the forecast's order, which does not change from day to day."
-    st.caption(md(levelled.sentence + (searched if seconds else "")))
-    st.subheader("The work that waits longest for servers", anchor=False)
-    listed = [(work_link(page, each), half_days(each.days), each.start) for each in levelled.waits]
-    table(("Task", "Waits (days)", "Starts"), listed, "Nothing waits.")
+    st.caption(md(f"From start to finish, {levelled.sentence}{searched if seconds else ''}"))
+    if listed := [(work_link(page, each), half_days(each.days), each.start) for each in levelled.waits]:
+        st.subheader("The work that waits longest for servers", anchor=False)
+        table(("Task", "Waits (days)", "Starts"), listed)
 
 
 def show_sizing(page: PageContext) -> None:

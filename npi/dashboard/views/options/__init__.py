@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from npi.dashboard import query_params
 from npi.dashboard.components.headline import committed_phase, figure_for, forecast_sentence, poles_of
@@ -11,6 +12,7 @@ from npi.dashboard.components.layout import (
     link,
     meter,
     next_step,
+    noted,
     ranked_table,
     table,
     truncation_note,
@@ -24,8 +26,9 @@ from npi.dashboard.escaping import md
 from npi.dashboard.theme import GOOD
 from npi.dashboard.views.options import health, what_if
 from npi.model.formatting import format_days, half_days, pluralize, truncated_list
+from npi.model.nodes.node import work_title
 from npi.readiness.goals import goal
-from npi.readiness.poles import CuttingPlan
+from npi.readiness.poles import CuttingPlan, Step
 from npi.reports.text.goals import date_words
 from npi.services.figures.catalog import OPTIONS, Work, options_figure
 
@@ -111,15 +114,20 @@ def _show_poles(page: PageContext) -> None:
     _show_cutting_plan(page, plan)
 
 
+def _owners_of_step(page: PageContext, step: Step) -> Markup:
+    first = Markup(", ").join(dict.fromkeys(owners_of(page, task.id) for task in step.tasks[:_MAX_JOINT]))
+    return noted(first, "Tied: cut them together" if step.tasks[1:] else "")
+
+
 def _show_cutting_plan(page: PageContext, plan: CuttingPlan) -> None:
     st.subheader("Cutting plan", anchor=False)
     address = {"suppose": "cuts", "gate": plan.goal.phase or "", "cut": f"{plan.cut_percent:g}"}
     rows = [
         (
             number,
-            work_link(page, Work(id=step.tasks[0].id, title=truncated_list([t.title for t in step.tasks]))),
+            work_link(page, Work(id=step.tasks[0].id, title=truncated_list([*map(work_title, step.tasks)]))),
             f"cut to {truncated_list(step.lengths_typed)}",
-            "Tied: cut them together" if len(step.tasks) > 1 else owners_of(page, step.tasks[0].id),
+            _owners_of_step(page, step),
             half_days(step.total_days) - half_days(step.total_days - step.gain_days),
             half_days(step.total_days),
             unbroken(date_words(plan.goal, step.date)),

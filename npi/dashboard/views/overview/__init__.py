@@ -39,7 +39,7 @@ from npi.model.plan.graph_ids import gate_node
 from npi.readiness.goals import goal
 from npi.reports.text.servers import supply_sentence
 from npi.reports.text.status import forecast_words, move_words, outlook_reasons, reason_words
-from npi.services.figures.catalog import BASELINE_DATES, Drag, GoalOdds
+from npi.services.figures.catalog import BASELINE_DATES, MOVE, Drag, GoalOdds
 
 _MAX_REASONS = 4
 _POOR_CHANCE = 0.5
@@ -71,7 +71,22 @@ def show(page: PageContext) -> None:
     odds = None if page.assessment.is_finished else _commitment_odds(page, phase)
     if odds and odds.chance and odds.chance < _POOR_CHANCE:
         with outlook:
-            _show_outlook(page, phase, f" The chance of meeting that is {odds.chance_words}.")
+            _show_outlook(page, phase, caveat=f" The chance of meeting that is {odds.chance_words}.")
+    elif slip := _largest_slip(page, phase):
+        with outlook:
+            _show_outlook(page, phase, slip=slip)
+
+
+def _largest_slip(page: PageContext, phase: str | None) -> str:
+    """Why a commitment is missed. What is failing today may have cost no time at all."""
+    if not commitment_to(page, phase) or program_look(page) != "off_track":
+        return ""
+    moved = page.figure(MOVE, "Reading the journal…").value
+    slips = [each for each in moved.slips if each.days > 0] if moved and moved.phase == phase else []
+    if not (largest := max(slips, key=lambda each: each.days, default=None)):
+        return ""
+    days = format_days(largest.days, "working")
+    return f"The largest slip since the baseline is “{largest.title}”: {days} ({largest.cause})."
 
 
 def _show_next_steps(page: PageContext) -> None:
@@ -85,7 +100,7 @@ def _show_next_steps(page: PageContext) -> None:
         next_step("Nothing judges this program yet.", "Add criteria.", page.set_up_url("criteria"))
 
 
-def _show_outlook(page: PageContext, phase: str | None, caveat: str = "") -> None:
+def _show_outlook(page: PageContext, phase: str | None, caveat: str = "", slip: str = "") -> None:
     assessment, production = page.assessment, page.program.production_phase.id
     sentence = "" if page.assessment.is_finished else forecast_sentence(page, phase) + caveat
     notes, look = [], program_look(page)
@@ -101,7 +116,7 @@ def _show_outlook(page: PageContext, phase: str | None, caveat: str = "") -> Non
         why = [each for each in reasons if "misses the commitment" not in each]
         if len(why) > _MAX_REASONS:
             why[_MAX_REASONS:] = ["More is listed under each gate."]
-        if because := " ".join(why) or reason_words(assessment, coming):
+        if because := f"{slip} {' '.join(why)}".strip() or reason_words(assessment, coming):
             notes.append(f"Why: {because}")
     unlimited = page.snapshot.assessment
     if goal(unlimited, phase) != (levelled := goal(assessment, phase)) and not levelled.unfit_reasons:
@@ -185,9 +200,10 @@ def _show_drivers(page: PageContext, phase: str | None) -> None:
     reading = poles_of(page, phase)
     if reading.value:
         items = [_driver(page, each) for each in reading.value.drivers]
-        more = link("What would bring it in", page.url("options")) if items else "No work is left before it."
-        template = Markup('<div class="npi-drivers">{}</div><div class="npi-legend npi-note">{}</div>')
-        st.html(template.format(Markup().join(items), more))
+        options = link("See the options.", page.url("options"))
+        more = Markup("Shorter work here brings the date in. {}").format(options)
+        template = Markup('<div class="npi-drivers">{}</div><div class="npi-note">{}</div>')
+        st.html(template.format(Markup().join(items), more if items else "No work is left before it."))
     updating_note(page.age_note(reading))
 
 

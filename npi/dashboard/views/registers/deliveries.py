@@ -75,7 +75,7 @@ def _cells(page: PageContext, row: Delivery) -> tuple[object, ...]:
 def _show_builds(parts: Parts) -> None:
     if not (builds := sorted(parts.builds, key=lambda build: build.all_in_hand)[:_MAX_BUILDS]):
         return
-    st.subheader("Builds", anchor=False)
+    st.subheader("Work that needs parts", anchor=False)
     rows = (
         (
             chip("met", "✔ In hand") if each.all_in_hand else chip("pending", "○ Waiting"),
@@ -85,7 +85,7 @@ def _show_builds(parts: Parts) -> None:
         )
         for each, words in zip(builds, build_words(parts, builds), strict=True)
     )
-    table(("", "Build", "Starts", "Parts"), rows)
+    table(("", "Work", "Starts", "Parts"), rows)
     truncation_note(_MAX_BUILDS, len(parts.builds), "`npi deliveries list` has all.")
 
 

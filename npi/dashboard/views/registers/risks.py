@@ -10,7 +10,7 @@ from npi.dashboard import query_params
 from npi.dashboard.actions import action_button, as_first_shown, saved, submit, widget_key
 from npi.dashboard.components.headline import committed_phase
 from npi.dashboard.components.inputs import filled_in, id_from, one_of, target
-from npi.dashboard.components.layout import chip, link, noted, table, updating_note
+from npi.dashboard.components.layout import chip, link, noted, owners, table, updating_note
 from npi.dashboard.components.list_imports import show_sheet_import
 from npi.dashboard.components.task_lists import MAX_OFFERED
 from npi.dashboard.context import PageContext
@@ -71,7 +71,7 @@ def _show_table(page: PageContext, listed: list[ListedRisk]) -> None:
             link(each.task_title, page.url("plan", task=each.risk.task)) if each.task else each.task_title,
             f"{percent_text(each.risk.probability)} of {each.risk.impact}",
             *(None if days is None else round(days, 1) for days in (each.p80_gain_days, each.mean_gain_days)),
-            each.risk.owner,
+            owners(each.risk.owner),
             noted(chip("at_risk", "Overdue"), risk_status_words(each))
             if each.overdue
             else risk_status_words(each),

@@ -4,9 +4,10 @@ from collections import Counter
 
 from npi.model.formatting import pluralize
 from npi.model.program.criteria import FirstPass
-from npi.reports.pack.content.facts import Facts, subjects_of
+from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Topic, Value, brief, clauses, clip, columns, numbers
 from npi.reports.pack.document import Bar, Bars
+from npi.reports.text.names import named_failures
 
 _MAX_BUILDS, _MAX_YIELDS, _MAX_TESTS, _MAX_COMPONENTS = 5, 6, 5, 6
 
@@ -93,15 +94,9 @@ def _percent(first_pass: FirstPass) -> str:
 
 
 def _pareto(facts: Facts) -> list[Bars]:
-    names = {
-        subject.name: each.title
-        for each in facts.criteria
-        if len(subjects := subjects_of(each)) == 1
-        for subject in subjects
-    }
     bars = tuple(
-        Bar(label=clip(names.get(each.test, each.test)), value=each.units, text=f"{each.units:,}")
-        for each in facts.failures[:_MAX_TESTS]
+        Bar(label=clip(each.test), value=each.units, text=f"{each.units:,}")
+        for each in named_failures(facts.criteria, facts.failures[:_MAX_TESTS])
     )
     note = (
         f"The first {_MAX_TESTS} of {len(facts.failures):,} tests."

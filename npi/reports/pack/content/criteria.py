@@ -10,7 +10,7 @@ from npi.model.formatting import format_age, format_date, pluralize, truncated_l
 from npi.model.plan.graph_ids import criterion_node
 from npi.model.program.builds import build_text
 from npi.model.program.criteria import Criterion
-from npi.reports.pack.content.facts import Facts, without_key
+from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import (
     MAX_APPENDIX_ROWS,
     FullList,
@@ -23,6 +23,7 @@ from npi.reports.pack.content.lists import (
     columns,
     state_cell,
 )
+from npi.reports.text.names import with_names, without_key
 from npi.reports.text.status import criterion_look, summary_beside_basis
 
 _MAX_ON_SLIDE = 9
@@ -105,7 +106,7 @@ def _why_not_plain(facts: Facts, criterion: Criterion, flags: Mapping[str, str])
         )
     if verdict.state != "met" or verdict.faults or verdict.bugs:
         return without_key(criterion, verdict.summary)
-    return facts.with_names(flags.get(node, ""))
+    return with_names(facts.program, flags.get(node, ""))
 
 
 def _owner(facts: Facts, criterion: Criterion) -> str:

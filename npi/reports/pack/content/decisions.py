@@ -10,9 +10,10 @@ from npi.model.formatting import format_date, pluralize
 from npi.model.plan.graph_ids import criterion_node
 from npi.readiness.assessment import gate_flags
 from npi.readiness.outlook import due_blockers
-from npi.reports.pack.content.facts import Facts, without_key
+from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Topic, brief, columns
 from npi.reports.pack.document import State
+from npi.reports.text.names import with_names, without_key
 from npi.reports.text.registers import action_status_words
 from npi.reports.text.status import clears_cell
 
@@ -62,7 +63,7 @@ def decisions(facts: Facts) -> FullList:
 
 def _on_the_gate(facts: Facts) -> _Decisions:
     gate, evaluation = facts.gate, facts.assessment.evaluation
-    if gate.state == "ready":
+    if gate.state == "ready" and not facts.is_unplanned:
         yield f"Record the {gate.phase.name} exit.", facts.tpms
     for signoff in gate.signoffs:
         group, signers = signoff.group, ", ".join(signoff.group.signers)
@@ -79,12 +80,12 @@ def _on_failures(facts: Facts) -> _Decisions:
     owners = {blocker.node: blocker.owner for blocker in gate.blockers}
     for each in facts.criteria:
         if evaluation.verdicts[each.id].state == "failed":
-            yield f"Rework or waive: {each.title}.", owners.get(criterion_node(each.id)) or facts.tpms
+            yield f"Rework or waive “{each.title}”.", owners.get(criterion_node(each.id)) or facts.tpms
 
 
 def _on_requests(facts: Facts) -> _Decisions:
     for request in facts.assessment.evaluation.requests:
-        asked = facts.with_names(describe(request.entry, facts.program))
+        asked = with_names(facts.program, describe(request.entry, facts.program))
         text = f"Confirm or reject entry {request.number}: {asked}"
         yield text, "; ".join(awaited(facts.program, request))
 
@@ -115,7 +116,7 @@ def _on_dates(facts: Facts) -> _Decisions:
 def _on_flags(facts: Facts) -> _Decisions:
     for flag in gate_flags(facts.assessment, facts.gate.phase.id):
         if flag.kind not in HOW_GREEN:
-            yield f"{_ANSWERS[flag.kind]}. {flag.text}.", facts.tpms
+            yield f"{flag.text}. {_ANSWERS[flag.kind]}.", facts.tpms
 
 
 def closing(facts: Facts, needed: FullList) -> Topic:

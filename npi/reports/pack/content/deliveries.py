@@ -25,8 +25,8 @@ def parts(facts: Facts) -> Topic | None:
         return None
     builds = sorted(found.builds, key=lambda build: build.all_in_hand)
     lacking = FullList(
-        "Builds",
-        columns(("Build", 3), ("Starts", 1.3), ("Parts", 5)),
+        "Work that needs parts",
+        columns(("Work", 3), ("Starts", 1.3), ("Parts", 5)),
         [
             (each.name, each.start, words)
             for each, words in zip(builds, build_words(found, builds), strict=True)

@@ -1,6 +1,5 @@
 """The data that a pack's content is built from."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,9 +9,7 @@ from propcache.api import cached_property
 
 from npi.gating.bugs.register import BugRegister
 from npi.gating.gates.gates import Gate
-from npi.gating.rules.base import MeasuredRule
 from npi.gating.verdicts.yields import Failures
-from npi.model.evidence.results import Subject
 from npi.model.fleet import Unit
 from npi.model.plan.graph_ids import gate_node
 from npi.model.plan.scenarios import SavedScenario
@@ -22,6 +19,7 @@ from npi.readiness.assessment import Assessment
 from npi.readiness.buffer.fever import Fever, TrendPoint, current_baseline, fever
 from npi.readiness.diffs import Diff, DiffSide
 from npi.readiness.goals import Goal, goal
+from npi.readiness.outlook import outlook
 from npi.readiness.playbook.findings import Audit
 from npi.readiness.risk import Odds, RiskAnalysis, assess_risk
 from npi.reports.pack.content.lists import clip
@@ -30,20 +28,6 @@ from npi.schedule.checks import Check
 from npi.schedule.cpm.schedule import Days
 from npi.schedule.drag import drag_days
 from npi.schedule.levelling.demand import SupplyCheck, check_supply
-
-
-def subjects_of(criterion: Criterion) -> Sequence[Subject]:
-    return criterion.rule.subjects if isinstance(criterion.rule, MeasuredRule) else ()
-
-
-def without_key(criterion: Criterion, sentence: str) -> str:
-    """Beside the criterion's name, a verdict need not give its metric's key, such as `clips_per_s`."""
-    match subjects_of(criterion):
-        case [Subject("metric", key)]:
-            sentence = sentence.replace(f"No result for {key}", "No result")
-            article = "The" if sentence.startswith(key) else "the"
-            return sentence.replace(f"{key} is ", f"{article} result is ")
-    return sentence
 
 
 @dataclass(frozen=True)
@@ -82,6 +66,11 @@ class Facts:
     @property
     def is_open(self) -> bool:
         return self.gate.state != "exited"
+
+    @property
+    def is_unplanned(self) -> bool:
+        found = outlook(self.assessment, self.gate.phase.id)
+        return found is not None and found.unplanned
 
     @property
     def node(self) -> str:
@@ -160,11 +149,6 @@ class Facts:
     @cached_property
     def supply(self) -> SupplyCheck:
         return check_supply(self.now.assessment.schedule)
-
-    def with_names(self, sentence: str) -> str:
-        """The ledger's sentences quote a criterion's id before they quote anything else."""
-        titles = {each.id: each.title for each in self.program.criteria}
-        return re.sub(r'"([^"]*)"', lambda found: f'"{titles.get(found[1], found[1])}"', sentence, count=1)
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.program.zone)

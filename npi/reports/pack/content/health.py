@@ -1,6 +1,6 @@
 """The end of the appendix: carry-over, the audits and checks of the plan, and the assumptions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from npi.model.formatting import format_date, format_days, format_number, half_days, pluralize
 from npi.readiness.goals import goal
@@ -81,15 +81,8 @@ def assumptions(facts: Facts) -> Iterator[Part]:
     rows = [
         *_assumed(facts),
         *progress,
-        _tally(
-            "Playbook", [each.title for each in audits if each.state == "flagged"], len(audits), "flagged"
-        ),
-        _tally(
-            "Plan checks",
-            [each.name for each in facts.checks if each.state == "failed"],
-            len(facts.checks),
-            "failed",
-        ),
+        _tally("Playbook", {each.title: each.state for each in audits}, "not followed"),
+        _tally("Plan checks", {each.name: each.state for each in facts.checks}, "failed"),
         *(("No earlier than", f"{why}.") for why in unestimated_reasons),
     ]
     yield from (*_playbook(facts, audits), *_plan_checks(facts), _shortages(facts))
@@ -102,9 +95,17 @@ def assumptions(facts: Facts) -> Iterator[Part]:
     )
 
 
-def _tally(sheet: str, names: Sequence[str], total: int, state: str) -> tuple[str, str]:
+def _tally(sheet: str, states: Mapping[str, str], fault: str) -> tuple[str, str]:
+    """What could not be checked is counted apart, so that it never reads as passed."""
+    names = [name for name, state in states.items() if state in ("flagged", "failed")]
+    judged = len(names) + sum(state in ("clear", "passed") for state in states.values())
     which = f": {'; '.join(names)}" if names else ""
-    return sheet, f'{len(names)} of {total} {state}{which}. See the workbook\'s sheet "{sheet}".'
+    sentences = (
+        f"{len(names)} of {judged} {fault}{which}." if judged else "",
+        f"{len(states) - judged} could not be checked." if judged < len(states) else "",
+        f'See the workbook\'s sheet "{sheet}".',
+    )
+    return sheet, " ".join(filter(None, sentences))
 
 
 def _assumed(facts: Facts) -> Iterator[tuple[str, str]]:

@@ -41,12 +41,15 @@ from npi.reports.text.diffs import (
     work_sentence,
 )
 from npi.reports.text.goals import cause_words
+from npi.reports.text.names import with_names
 
 _MAX_BARS, _MAX_CAUSES, _MAX_STATES = 5, 4, 4
 _WORST_FIRST = ("bad", "warning", "neutral", "good")
 
 
-def what_moved(facts: Facts) -> Topic:
+def what_moved(facts: Facts) -> Topic | None:
+    if facts.is_unplanned and not facts.diff.removed:
+        return None
     diff, moved = facts.diff, facts.diff.account
     left: list[Part] = []
     right: list[Part] = []
@@ -153,7 +156,7 @@ def _changes(facts: Facts, title: str, listed: list[Listed], empty: str = "") ->
         (
             facts.local(each.entry.time),
             each.change.kind.capitalize(),
-            facts.with_names(each.change.text),
+            with_names(facts.program, each.change.text),
             loosens if each.change.loosens else "",
         )
         for each in sorted(listed, key=lambda each: not each.change.loosens)

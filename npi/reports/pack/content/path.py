@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from npi.model.dates import date_of
 from npi.model.formatting import format_date, format_days, half_days, pluralize
+from npi.model.nodes.node import work_title
 from npi.reports.pack.content.facts import Facts
 from npi.reports.pack.content.lists import FullList, Topic, Value, brief, clip, columns, numbers
 from npi.reports.pack.document import Gantt, Marker, Span
@@ -46,7 +47,7 @@ def _is_step(timing: Timing) -> bool:
 def _finding(facts: Facts) -> str:
     if not (poles := facts.poles):
         return f"Shortening any one step leaves {_end(facts)} where it is"
-    title, days = clip(facts.assessment.schedule.tasks[poles[0]].title), float(facts.drag[poles[0]])
+    title, days = clip(work_title(facts.assessment.schedule.tasks[poles[0]])), float(facts.drag[poles[0]])
     added = format_days(half_days(days) or days, "working")
     return f"The longest pole is “{title}”: it adds {added} to {_end(facts)}"
 
@@ -93,7 +94,7 @@ def _span(facts: Facts, steps: Sequence[Timing]) -> Span:
     drag = 0 if others else half_days(_drag(facts, first.id))
     said = (None if others else first.owner, f"drag {days_words(drag)}" if drag else "")
     return Span(
-        label=f"{clip(first.title, 40)} and {others:,} more" if others else clip(first.title),
+        label=f"{clip(first.title, 40)} and {others:,} more" if others else clip(work_title(first)),
         start=start.date(),
         finish=finish.date(),
         style="milestone" if start >= finish else "work" if others or first.is_task else "wait",
@@ -126,7 +127,7 @@ def _near_path(facts: Facts, path: NearPath) -> Sequence[Value]:
 
 def _long_poles(facts: Facts) -> FullList:
     tasks = facts.assessment.schedule.tasks
-    rows = [(tasks[n].title, tasks[n].owner, float(facts.drag[n])) for n in facts.poles]
+    rows = [(work_title(tasks[n]), tasks[n].owner, float(facts.drag[n])) for n in facts.poles]
     return FullList(
         "Long poles", [*columns(("Step", 6), ("Owner", 2)), *numbers("Drag, days")], rows, limit=0
     )

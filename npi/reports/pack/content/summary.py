@@ -34,6 +34,8 @@ def summary(facts: Facts, agenda: Agenda, blockers: Table, decisions: int) -> Su
 
 
 def _ask(facts: Facts, decisions: int) -> str:
+    if facts.is_unplanned:
+        return f"Agree a plan and exit criteria. Until then, nothing speaks for or against {facts.name}."
     if facts.gate.state == "ready":
         return f"Agree to exit {facts.name}."
     if facts.gate.state == "awaiting_signoff":
@@ -97,6 +99,8 @@ def _forecast(facts: Facts) -> Figure:
     if not facts.is_open:
         recorded = f"Recorded by {facts.gate.exit.by}" if facts.gate.exit else ""
         return Figure(label=f"{phase.name} exit", value=value, note=recorded)
+    if facts.is_unplanned:
+        return Figure(label=f"{phase.name} forecast", value="none", note="There is no plan")
     since = f"; {gate_move_words(moved)} since {format_date(facts.diff.before.moment)}" if moved else ""
     unlimited = date_words(goal(facts.now.assessment, phase.id))
     gap = "" if unlimited == value else f"; {unlimited} with no limit on servers"

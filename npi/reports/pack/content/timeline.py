@@ -26,7 +26,7 @@ from npi.reports.pack.content.lists import (
 from npi.reports.pack.document import FeverChart, FeverPoint, Marker, Stage, Timeline
 from npi.reports.text.diffs import signed_days
 from npi.reports.text.goals import chance_words, date_words, fever_sentence
-from npi.reports.text.status import NO_DATE, STATE_WORDS, forecast_words
+from npi.reports.text.status import NO_DATE, NO_PLAN, STATE_WORDS, forecast_words
 
 _MAX_STAGES = 7
 _MAX_STAGES_ABOVE_BUFFER = 5
@@ -35,6 +35,8 @@ _LOWER_BOUND = "The last point is only a lower bound: some delay has no estimate
 
 def timeline(facts: Facts) -> Topic:
     baseline = _baseline_dates(facts)
+    if facts.is_unplanned:
+        return Topic(NO_PLAN, [in_workbook(_all_gates(facts, baseline))])
     chart = _chart(facts, baseline)
     top: list[Part] = [chart, in_workbook(_all_gates(facts, baseline))]
     if not facts.fever:
