@@ -199,7 +199,7 @@ def test_a_quick_review_returns_buffer_also_after_the_gate_exits(npi, approved):
     assert buffer(npi)[1] == {("signoff:ads:dvt", "signoff"): -2}
     assert npi("exit", "atlas", "dvt", "--as", "tpm").code == 0
     assert buffer(npi)[1] == {("signoff:ads:dvt", "signoff"): -2 + 0.125}  # approved an hour into the day
-    assert "none, 2 days ahead" in npi("buffer", "atlas").out
+    assert "used 0% (2 days ahead of the baseline)" in npi("buffer", "atlas").out
 
 
 def test_a_supposed_failure_after_approval_costs_a_new_review(npi, approved):

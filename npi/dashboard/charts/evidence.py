@@ -24,6 +24,10 @@ NODE_LOOKS = {
     "pass": ("Passing", GOOD, "square"),
 }
 _PATTERNS = {"fail": "x", "warn": "/", "error": ".", "skipped": "-"}
+_TIME_TICKS = (
+    {"dtickrange": [None, 86_399_999], "value": "%H:%M<br>%-d %b"},
+    {"dtickrange": [86_400_000, None], "value": "%-d %b"},
+)
 
 
 def fleet_map(nodes: Sequence[NodeState]) -> go.Figure:
@@ -75,7 +79,6 @@ def trend_chart(trend: Trend, builds: Sequence[tuple[datetime, str]], zone: tzin
         chart.add_scatter(
             x=x, y=y, error_y=spread, mode="lines+markers", line={"color": PLAIN}, name="Mean and range"
         )
-        chart.update_xaxes(tickformat="%-d %b" if (x[-1] - x[0]).days > 7 else "%H:%M<br>%-d %b")
         frame_lone_time(chart, x)
         for words, bar in (("At least", trend.at_least), ("At most", trend.at_most)):
             if bar is not None:
@@ -84,7 +87,7 @@ def trend_chart(trend: Trend, builds: Sequence[tuple[datetime, str]], zone: tzin
         _add_statuses(chart, trend, zone)
     for row, (moment, words) in enumerate(builds):
         mark_x(chart, _local(moment, zone), words, SPECIAL, row % 3)
-    chart.update_layout(showlegend=True)
+    chart.update_layout(showlegend=True, xaxis={"tickformatstops": _TIME_TICKS})
     return chart
 
 
@@ -109,7 +112,7 @@ def _add_statuses(chart: go.Figure, trend: Trend, zone: tzinfo) -> None:
     if starts:  # with room for a dozen, so that a lone bar does not fill the chart
         margin = max(step, (12 * step - (starts[-1] - starts[0])) / 2)
         chart.update_xaxes(range=[starts[0] - margin, starts[-1] + step + margin])
-    chart.update_layout(barmode="stack", xaxis={"tickformat": "%H:%M<br>%-d %b" if hourly else "%-d %b"})
+    chart.update_layout(barmode="stack")
 
 
 def _local(moment: datetime, zone: tzinfo) -> datetime:

@@ -36,6 +36,8 @@ def curve_chart(dates: Mapping[int, date], notes: Sequence[str], title: str, due
         x=list(dates), y=list(dates.values()), mode="lines+markers", line=line, customdata=notes
     )
     chart.update_traces(hovertemplate="%{x} servers: %{customdata}<extra></extra>")
+    if max(dates) - min(dates) < 20:  # or Plotly would mark half servers
+        chart.update_xaxes(dtick=1)
     if due:
         mark_y(chart, due, "Wanted by")
     chart.update_layout(margin={"t": 10}, yaxis={"tickformat": "%-d %b %Y"})

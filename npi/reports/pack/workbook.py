@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from math import ceil
 from typing import Any
 
 from openpyxl import Workbook
@@ -18,17 +19,24 @@ from npi.reports.pack.document import Block, Listing, Pack, Paragraph, Table
 _MAX_TEXT_LENGTH = 32_767
 _CUT = "… (cut: a cell holds no more)"
 _MAX_WRAPPED_ROWS = 2_000  # styling each cell triples the time
+_MAX_WIDTH, _FILTER_BUTTON = 70, 4  # in characters
+_SUMMARY_WIDTHS = (34, 90, 70)
+_LINE_POINTS, _MAX_LINES = 15, 27  # Excel's tallest row is 409 points
 _READ_AS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _WRAPPED = {"alignment": Alignment(wrap_text=True, vertical="top")}
-_BOLD = _WRAPPED | {"font": Font(bold=True)}
+_DATE = {"alignment": Alignment(horizontal="left", vertical="top"), "number_format": "d mmm yyyy"}
+_NUMBER = {"alignment": Alignment(horizontal="right", indent=2, vertical="top")}
+_BOLD = _WRAPPED | {"font": Font(name="Calibri", size=11, bold=True)}
 _HEADING = _BOLD | {"fill": PatternFill("solid", fgColor="E4E8EE")}
+_NUMBERS_HEADING = _HEADING | _NUMBER
 
 
 def render(pack: Pack) -> bytes:
     book = Workbook(write_only=True)
     book.properties.title, book.properties.creator = pack.title, "npi"
-    sheet = _sheet(book, pack, "Summary", (34, 100, 50))
-    for label, *values in _summary_rows(pack):
+    sheet = _sheet(book, pack, "Summary", _SUMMARY_WIDTHS)
+    _fit_rows(sheet, rows := list(_summary_rows(pack)), _SUMMARY_WIDTHS, first=1)
+    for label, *values in rows:
         sheet.append([_cell(sheet, label, _BOLD), *(_cell(sheet, value, _WRAPPED) for value in values)])
     for listing in pack.listings:
         _add_listing(book, pack, listing)
@@ -65,14 +73,35 @@ def _words(blocks: Sequence[Block]) -> str:
 
 
 def _add_listing(book: Workbook, pack: Pack, listing: Listing) -> None:
-    sheet = _sheet(book, pack, listing.title, [6 + 8 * column.width for column in listing.columns])
+    sheet = _sheet(book, pack, listing.title, widths := list(_widths(listing)))
     sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(listing.columns))}{len(listing.rows) + 1}"
-    sheet.append([_cell(sheet, column.title, _HEADING) for column in listing.columns])
+    sheet.append(
+        [_cell(sheet, each.title, _NUMBERS_HEADING if each.numeric else _HEADING) for each in listing.columns]
+    )
     style = _WRAPPED if len(listing.rows) <= _MAX_WRAPPED_ROWS else {}
+    _fit_rows(sheet, listing.rows if style else (), widths, first=2)
     for row in listing.rows:
         values = (_dated(value) if n in listing.dates else value for n, value in enumerate(row))
         sheet.append([_cell(sheet, value, style) for value in values])
+
+
+def _widths(listing: Listing) -> Iterator[int]:
+    """Each column fits its text, and its title beside the filter's button."""
+    for n, column in enumerate(listing.columns):
+        longest = max((len(str(row[n] or "")) for row in listing.rows[:_MAX_WRAPPED_ROWS]), default=0)
+        yield min(_MAX_WIDTH, max(len(column.title) + _FILTER_BUTTON, longest) + 3)
+
+
+def _fit_rows(sheet: Any, rows: Iterable[Sequence[object]], widths: Sequence[int], first: int) -> None:
+    """LibreOffice does not make a row taller for its wrapped text."""
+    for number, row in enumerate(rows, start=first):
+        lines = max(
+            sum(ceil(len(line) / (0.9 * width)) or 1 for line in str(value).split("\n"))
+            for value, width in zip(row, widths, strict=False)
+        )
+        if lines > 1:
+            sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, _MAX_LINES)
 
 
 def _sheet(book: Workbook, pack: Pack, title: str, widths: Sequence[float]) -> Any:
@@ -99,7 +128,9 @@ def _cell(sheet: Any, value: str | float | date | None, style: dict[str, Any]) -
     if isinstance(value, str):
         cell.data_type = "s"  # never a formula or an error
     elif isinstance(value, date):
-        cell.number_format = "d mmm yyyy"
+        style = _DATE
+    elif style:
+        style = _NUMBER
     for name, setting in style.items():
         setattr(cell, name, setting)
     return cell

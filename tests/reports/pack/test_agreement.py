@@ -46,7 +46,7 @@ def test_all_four_formats_agree_with_status(npi, clock, samples_on, tmp_path, re
         verdict,
         f"{name} forecast {forecast_of(gate)}",
         *(written(each["with_servers"]) for each in ahead),
-        f"{status['ttp_days'] + (levelled - unlimited).days} days",
+        f"{status['ttp_days'] + (levelled - unlimited).days} calendar days",
         f"{states.count('met')} of {len(states)} met",
         f"{approved} of {len(gate['groups'])} groups approved",
         *([written(status["baseline"]["commitment"])] if status["baseline"] else []),

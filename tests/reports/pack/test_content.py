@@ -188,7 +188,8 @@ def test_a_long_name_is_shortened_on_the_page_and_whole_in_the_workbook(store, c
 
 
 def test_a_gate_that_nothing_judged_is_never_green(store, clock):
-    bare = Atlas(store, phases=["hack", "evt", "dvt"], exited=["hack"], tasks=[], criteria=[])
+    tasks = [{"id": "soak", "phase": "dvt", "estimate": "1d"}]
+    bare = Atlas(store, phases=["hack", "evt", "dvt"], exited=["hack"], tasks=tasks, criteria=[])
     declared, unjudged = draft_pack(*bare.here, "hack"), draft_pack(*bare.here, "evt")
     assert (declared.summary.tone, unjudged.summary.tone) == ("neutral", "neutral")
     assert [row[1] for row in listed(unjudged, "Gates")[:2]] == ["□ Declared", "· No criteria"]

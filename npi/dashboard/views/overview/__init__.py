@@ -69,12 +69,12 @@ def show(page: PageContext) -> None:
         _show_tiles(page, phase)
     # A date before the commitment reads as good news, so poor odds go beside it.
     odds = None if page.assessment.is_finished else _commitment_odds(page, phase)
+    caveat, slip = "", _largest_slip(page, phase)
     if odds and odds.chance and odds.chance < _POOR_CHANCE:
+        caveat = f" The chance of meeting that is {odds.chance_words}."
+    if caveat or slip:
         with outlook:
-            _show_outlook(page, phase, caveat=f" The chance of meeting that is {odds.chance_words}.")
-    elif slip := _largest_slip(page, phase):
-        with outlook:
-            _show_outlook(page, phase, slip=slip)
+            _show_outlook(page, phase, caveat, slip)
 
 
 def _largest_slip(page: PageContext, phase: str | None) -> str:

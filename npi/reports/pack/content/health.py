@@ -99,9 +99,9 @@ def _tally(sheet: str, states: Mapping[str, str], fault: str) -> tuple[str, str]
     """What could not be checked is counted apart, so that it never reads as passed."""
     names = [name for name, state in states.items() if state in ("flagged", "failed")]
     judged = len(names) + sum(state in ("clear", "passed") for state in states.values())
-    which = f": {'; '.join(names)}" if names else ""
+    found = f"{len(names)} of {judged} {fault}: {'; '.join(names)}." if names else f"{judged} passed."
     sentences = (
-        f"{len(names)} of {judged} {fault}{which}." if judged else "",
+        found if judged else "",
         f"{len(states) - judged} could not be checked." if judged < len(states) else "",
         f'See the workbook\'s sheet "{sheet}".',
     )
