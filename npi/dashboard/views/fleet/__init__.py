@@ -104,8 +104,8 @@ def _show_matrix(page: PageContext, fleet: Fleet) -> None:
         ("pareto", phase), lambda: failure_pareto(*where, phase, marks), depends_on="evidence"
     )
     if pareto:
-        criteria = (each for each in page.program.criteria if each.phase == phase)
-        draw(pareto_chart(named_failures(criteria, pareto)))
+        own = (each for each in page.program.criteria if each.phase == phase)
+        draw(pareto_chart(named_failures(own, pareto)))
         st.caption("A check counts every unit that has ever failed it; a measurement, those that fail now.")
     else:
         st.caption("No unit has failed a test of this gate.")
