@@ -5,7 +5,7 @@ import gc
 import platform
 import threading
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 
 from starlette.routing import Mount
 from streamlit import config, net_util, runtime
@@ -57,7 +57,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     _tune_glibc()
     watch_downloads(runtime.get_instance().media_file_mgr)
     site = current_site()
-    with child_worker(site):
+    with closing(site.store), child_worker(site):
         threading.Thread(target=_warm_cache, args=(site,), daemon=True).start()
         yield
 

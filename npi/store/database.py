@@ -1,5 +1,6 @@
 """Opening a store, and its transactions."""
 
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -35,6 +36,8 @@ class Store:
 
     def __init__(self, url: str) -> None:
         self.engine = engine_for(url)
+        # SQLite keeps the newest changes in a second file until its last connection closes.
+        weakref.finalize(self, self.engine.dispose)
         self._writer = self.engine.execution_options(write=True)
         try:
             with _translated_errors():
