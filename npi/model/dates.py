@@ -107,7 +107,8 @@ def _iso_or_serial(text: str) -> date | None:
     if not _SERIAL.fullmatch(text):
         return _iso(text)
     days = float(text.replace(",", "."))
-    moment = _SERIAL_ZERO + timedelta(minutes=round(days * 1440))
+    step = 1 if len(text) > len("46450.3333") else 60  # four decimals are too few to tell seconds
+    moment = _SERIAL_ZERO + timedelta(seconds=round(days * 86_400 / step) * step)
     return moment if days % 1 else date_of(moment)
 
 

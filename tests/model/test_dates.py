@@ -57,3 +57,11 @@ def test_ambiguous_day_and_month_are_named_with_both_readings():
 def test_anything_else_is_refused(text):
     with pytest.raises(ValueError, match=r"is not a date|outside the years"):
         parse_moment(text)
+
+
+@pytest.mark.parametrize(
+    ("serial", "clock"),
+    [("46450.3333", (8, 0, 0)), ("46450.33333", (8, 0, 0)), ("46450,41713", (10, 0, 40))],
+)
+def test_a_serial_keeps_its_seconds_if_it_has_the_decimals_for_them(serial, clock):
+    assert Dates([serial]).parse(serial) == datetime(2027, 3, 4, *clock)
