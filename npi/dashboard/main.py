@@ -161,7 +161,8 @@ def _show_titled(spec: PageSpec) -> None:
     title = f"{spec.title} · {page.program.title}" if about_a_program else spec.title
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(md(title), anchor=False, width="content")
-        if any(each.sample for each in page.programs if not about_a_program or each.id == page.program_id):
+        shown = (each for each in page.programs if not about_a_program or each.id == page.program_id)
+        if any(each.sample for each in shown) or (page.supplied and current_site().demo):
             st.badge("Sample: invented data", color="orange", icon=":material/science:")
         if about_a_program and spec.needs_program:
             show_outlook(page)

@@ -178,8 +178,9 @@ def test_a_commitment_to_the_finish_stands_beside_the_forecast_of_the_finish(ope
 
 
 def test_a_signer_is_told_beforehand_what_an_approval_waits_for(open_page):
-    shown = text_of(open_page("sign-off", program="kestrel", **{"as": "ads-lead"}))
-    assert "An approval must wait for: No Xid errors after burn-in, Fabric links" in shown
+    app = open_page("sign-off", program="kestrel", **{"as": "ads-lead"})
+    assert "An approval must wait for: No Xid errors after burn-in, Fabric links" in text_of(app)
+    assert [each.label for each in app.button if each.disabled] == ["Approve DVT for Ads"]
 
 
 def test_production_before_the_suppliers_ga_is_not_a_negative_number(open_page, demo):

@@ -64,6 +64,7 @@ def test_an_empty_program_is_not_said_to_be_on_track(npi, write, store):
     assert [slide.finding for slide in pack.slides] == ["1 decision is needed"]
     assert dict(table_of(pack, "Assumptions").rows)["Playbook"].startswith("7 could not be checked.")
     assert draft_mail(tpm, "p").subject.endswith("Concept has no plan")
+    assert npi("waiting", "p", "--as", "tpm", "--json").json == []
 
 
 def test_what_is_overdue_failed_stale_or_vetoed_puts_the_gates_after_it_at_risk(store):

@@ -78,15 +78,20 @@ def _show_state(page: PageContext, gate: Gate, signoff: SignOff) -> None:
         notes += [f"It lifts when: {raised.lifts_when}"] if raised.lifts_when else []
     if decision and signoff.state in ("approved", "stale"):
         notes.append(f"By {decision.by}, {page.when(decision.time)}")
-    verdicts = page.assessment.evaluation.verdicts
     before = criteria_before(page.program, gate.phase.id, signoff.group.id)
     if gate.state != "exited":
-        unmet = [each.title for each in before if not verdicts[each.id].satisfied]
+        unmet = _unmet(page, gate, signoff.group)
         signed_for = pluralize(len(before), "criterion", "criteria")
         notes.append(f"Met or waived: {len(before) - len(unmet)} of the {signed_for} that it signs for.")
         if unmet and signoff.state != "approved":
             notes.append(f"An approval must wait for: {truncated_list(unmet)}.")
     banner(signoff.state, sentence, notes)
+
+
+def _unmet(page: PageContext, gate: Gate, group: ProductGroup) -> list[str]:
+    verdicts = page.assessment.evaluation.verdicts
+    before = criteria_before(page.program, gate.phase.id, group.id)
+    return [each.title for each in before if not verdicts[each.id].satisfied]
 
 
 def _show_evidence(page: PageContext, gate: Gate, signoff: SignOff) -> None:
@@ -173,11 +178,16 @@ def _seen(page: PageContext, key: str) -> str:
 
 def _approve(page: PageContext, gate: Gate, group: ProductGroup) -> None:
     key = widget_key(f"approve-{gate.phase.id}-{group.id}")
-    seen = _seen(page, key)
+    seen, waits = _seen(page, key), bool(_unmet(page, gate, group))
+    # A click on a page that still offered it must be told what has changed.
+    disabled = waits and st.session_state.get(f"{key}-waits", True)
+    st.session_state[f"{key}-waits"] = waits
     with st.form(key, border=False, enter_to_submit=False):
         reason = st.text_input("Comment (optional)")
         typed = _conditions_table() if takes_conditions(page.program, gate.phase) else pd.DataFrame()
-        pressed = action_button(f"Approve {gate.phase.name} for {group.title}", type="primary")
+        pressed = action_button(
+            f"Approve {gate.phase.name} for {group.title}", type="primary", disabled=disabled
+        )
     where = (page.context, page.program_id, gate.phase.id, group.id)
     if pressed:
         record(page, lambda: approve(*where, reason, seen=seen, conditions=_conditions(typed)))

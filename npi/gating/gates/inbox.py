@@ -39,11 +39,12 @@ class Inbox:
     administrator: bool = False
 
     def todos(self) -> Iterator[Todo]:
+        planned = self.program.tasks or self.program.criteria
         for gate in (each for each in self.evaluation.gates if each.state != "exited"):
             mine = self.groups(gate.phase.id)
             for signoff in (each for each in gate.signoffs if each.group.id in mine):
                 yield from self._decision(gate, signoff)
-            if gate.state == "ready" and self.person in self.program.tpms:
+            if gate.state == "ready" and planned and self.person in self.program.tpms:
                 yield self._exit(gate.phase)
         for request in filter(self._may_confirm, self.evaluation.requests):
             group = getattr(request.event, "group", None)
