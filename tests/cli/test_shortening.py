@@ -196,14 +196,15 @@ def approved(npi, write, committed, clock):
 
 
 def test_a_quick_review_returns_buffer_also_after_the_gate_exits(npi, approved):
-    assert buffer(npi)[1] == {("signoff:ads:dvt", "signoff"): -2}
+    returned = {("signoff:ads:dvt", "signoff"): -2 + 0.125}  # approved an hour into the day
+    assert buffer(npi)[1] == returned
     assert npi("exit", "atlas", "dvt", "--as", "tpm").code == 0
-    assert buffer(npi)[1] == {("signoff:ads:dvt", "signoff"): -2 + 0.125}  # approved an hour into the day
+    assert buffer(npi)[1] == returned
     assert "used 0% (2 days ahead of the baseline)" in npi("buffer", "atlas").out
 
 
 def test_a_supposed_failure_after_approval_costs_a_new_review(npi, approved):
-    assert npi("what-if", "atlas", "--fail", "xid", "--json").json["move_days"] == 4 + 2
+    assert npi("what-if", "atlas", "--fail", "xid", "--json").json["move_days"] == 4 + 2 - 0.125
 
 
 def test_a_new_baseline_needs_a_reason_and_keeps_the_history(npi, committed, clock):
