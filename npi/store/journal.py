@@ -12,6 +12,9 @@ from npi.model.ledger.watermark import Watermark
 from npi.store.locks import Lock, hold
 from npi.store.tables.journal import JournalProgressRow, JournalStepRow
 
+_RULES_VERSION = 2
+"""Raise it when the same records give other dates. Steps of two versions would not add up."""
+
 
 class JournalProgress(NamedTuple):
     steps: int
@@ -26,7 +29,7 @@ def read_progress(session: Session, program_id: str) -> JournalProgress | None:
 
 
 def read_steps(session: Session, program_id: str, count: int) -> list[Step]:
-    """The first `count`. It stops before one that is missing or damaged."""
+    """The first `count`. It stops before one that is missing, damaged or made by other rules."""
     row, steps = JournalStepRow, list[Step]()
     query = select(row.number, row.document).where(row.program_id == program_id, row.number <= count)
     for number, document in session.connection().execute(query.order_by(col(row.number))).all():
@@ -72,11 +75,14 @@ def _fields(watermark: Watermark) -> tuple[datetime, int, int]:
 
 def _document(step: Step) -> str:
     charges = [(*subject, reason, minutes) for subject, reason, minutes in step.charges]
-    return orjson.dumps([*_fields(step.watermark), step.dates, step.minutes_per_day, charges]).decode()
+    fields = [_RULES_VERSION, *_fields(step.watermark), step.dates, step.minutes_per_day, charges]
+    return orjson.dumps(fields).decode()
 
 
 def _parsed(document: str) -> Step:
-    moment, entries, batch, dates, minutes_per_day, charges = orjson.loads(document)
+    version, moment, entries, batch, dates, minutes_per_day, charges = orjson.loads(document)
+    if version != _RULES_VERSION:
+        raise ValueError(f"The step has version {version}")
     return Step(
         Watermark(datetime.fromisoformat(moment), entries, batch),
         {phase: datetime.fromisoformat(text) for phase, text in dates.items()},

@@ -59,6 +59,15 @@ def test_changes_do_no_journal_work_and_reads_do_none_after_the_worker(atlas, vi
     assert (atlas.causes(), visited) == (SLIPS, [])
 
 
+@pytest.mark.parametrize("older", ["[", "[1,"], ids=["no version", "another version"])
+def test_steps_that_other_rules_made_are_made_again(atlas, older):
+    extend_journal(*atlas.here)
+    run(atlas, "UPDATE journal_step SET document = replace(document, 'bringup', 'other')")
+    assert atlas.causes() != SLIPS
+    run(atlas, f"UPDATE journal_step SET document = '{older}' || substr(document, 4)")
+    assert atlas.causes() == SLIPS
+
+
 def test_the_future_is_charged_but_not_stored(atlas):
     assert atlas.causes(until=date(2027, 3, 18))["bringup", "not_updated"] == 3
     assert stored(atlas).reached.moment == at(5, 0)
