@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.plans.reading import errors, links, places, read, workbook
-from tests.formats.plans.sheets import dates, march, said, styled
+from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled
 
 
 def test_bars_and_their_band_beside_the_dates_are_ignored():
@@ -275,3 +275,16 @@ def test_stripes_behind_drawn_shapes_are_a_question():
     assert places(errors(styled(rows, fills={"B2:G2": "EEEEFF", "B4:G4": "EEEEFF"}))) == [
         (1, "missing-column")
     ]
+
+
+def test_rows_with_only_a_bar_beside_a_heading_with_dates():
+    rows = [[*TOTALLED[0], *map(march, range(1, 13))], TOTALLED[1], ["Solder"], ["Inspect"]]
+    reading = read(styled(rows, fills={"D3:H3": "00AA00", "K4:M4": "00AA00"}))
+    assert dates(reading) == dates(read(workbook(TOTALLED[:4])))
+
+
+def test_a_coloured_ground_is_no_part_of_a_long_bar():
+    fills = {"B2:G4": "CCCCFF", "B2:B2": "FF0000", "C3:C3": "00FF00", "D4:F4": "0000FF"}
+    assert (
+        dates(read(styled([WEEKS, ["Solder"], ["Cable"], ["Soak"]], fills=fills)))["Soak"] == "15 Mar - 2 Apr"
+    )

@@ -118,3 +118,8 @@ def test_a_remark_with_no_indent_heads_no_bold_heading():
     rows = [*BARE[:3], ["Spring break"], *BARE[3:]]
     indents = {"A2": 1, "A3": 2, "A5": 2, "A6": 1, "A7": 2}
     assert parents(read(styled(rows, bold=["A2", "A6"], indents=indents))) == SECTIONS
+
+
+def test_a_bold_row_with_only_the_first_start_of_the_rows_below_it():
+    rows = [TOTALLED[0], TOTALLED[1][:2], *TOTALLED[2:4]]
+    assert parents(read(styled(rows, bold=["A2"]))) == {"Solder": "Boards", "Inspect": "Boards"}

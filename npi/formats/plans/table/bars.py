@@ -8,6 +8,7 @@ from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline
+from npi.model.dates import AmbiguousDateError
 
 _SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
@@ -48,6 +49,28 @@ def drawn_spans(sheet: Sheet) -> dict[int, Period]:
     days = timeline.days(Periods(timeline.labels, today, today.year, builder.calendar, order, "day"))
     spans = ([days[n] for n in bar if n in days] for bar in _bars(sheet, timeline))
     return {row: Period(min(span).first, max(span).last) for row, span in enumerate(spans) if span}
+
+
+def date_rows_by_bars(sheet: Sheet) -> None:
+    """Where most rows have only a bar, and no other row's bar disagrees with its dates."""
+    if "start" not in sheet or "finish" not in sheet or sheet.from_bars or all(timed := sheet.timed()):
+        return
+    try:
+        spans = drawn_spans(sheet)
+    except AmbiguousDateError:
+        return  # its dates ask for their order
+    starts, finishes = list(sheet["start"]), list(sheet["finish"])
+    agree = [starts[row] == span.first.isoformat() for row, span in spans.items() if timed[row]]
+    last = max((n for n, name in enumerate(sheet["name"]) if name), default=0)
+    rows = [row for row in spans if not timed[row] and sheet["name"][row]]
+    if 2 * len(rows) <= last or 2 * sum(agree) < len(agree):
+        return
+    for row in rows:
+        starts[row], finishes[row] = (day.isoformat() for day in spans[row])
+    sheet.rewrite("start", starts)
+    sheet.rewrite("finish", finishes)
+    message = "Each row with no dates runs from the first to the last of its painted or marked cells"
+    sheet.builder.note(sheet.lines[rows[0]], "bars", message, "If that is wrong, type its dates.")
 
 
 def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int | None]:
@@ -153,7 +176,9 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
         shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
         is_bold = sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold
         if is_whole and (len(each) > 1 or is_bold or not of_bars):
-            shades |= {fill for fill, count in each.items() if 2 * count > len(columns)} & stripes
+            shades |= each.keys() & stripes
+        elif is_whole:
+            shades |= {fill for fill in each.keys() - of_bars if across[fill] > 2}
         fills[line] = {n: fill for n, fill in fills[line].items() if fill not in shades}
 
 

@@ -199,8 +199,8 @@ class _Outline:
             if len(own) == 2 and days:
                 ends_with_them = max(days) <= own[1] + (own[1] - own[0]) / 5 * (own[0] == min(days))
                 return own[0] <= min(days) and ends_with_them and (len(below) > 1 or own == days)
-            if days and own[0] != min(days):
-                return False
+            if days and (own[0] != min(days) or "estimate" not in self._rows[heading]):
+                return own[0] == min(days) and len(below) > 1 and bool(self._values.sheet["start"][heading])
         per_day = self._values.builder.minutes_per_day
         lengths = [self._rows[n]["estimate"].minutes(per_day) for n in below if "estimate" in self._rows[n]]
         total = self._rows[heading].get("estimate")

@@ -12,6 +12,7 @@ from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bands import date_by_band
+from npi.formats.plans.table.bars import date_rows_by_bars
 from npi.formats.plans.table.dialects import (
     AZURE_DEVOPS,
     CLICKUP,
@@ -75,6 +76,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         undo_swaps(sheet)
         date_by_band(sheet)
         rewrite_dates(sheet)
+        date_rows_by_bars(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
         tidy_typed_rows(sheet)
         _require_dates(sheet)
