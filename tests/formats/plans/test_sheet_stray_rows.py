@@ -112,3 +112,8 @@ def test_a_charts_bounds_below_the_tasks_are_no_task():
 
 def test_a_template_with_only_a_total_of_zero_is_a_question():
     assert places(errors("Task,Start,End,Days\nCable,,,\nAll the work,,,0")) == [(1, "missing-column")]
+
+
+def test_a_total_under_each_section_is_no_task():
+    table = "Task,Days\nBoards,\nSolder,2\nTotal days,2\nRacks,\nCable,3\nTotal days,3"
+    assert list(dates(read(table))) == ["Boards", "Solder", "Racks", "Cable"]

@@ -7,7 +7,7 @@ from itertools import compress, takewhile
 from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Timeline
+from npi.formats.plans.table.timeline import Timeline, is_band
 from npi.model.dates import AmbiguousDateError
 
 _SHORT_TIMELINE = 12
@@ -60,7 +60,8 @@ def date_rows_by_bars(sheet: Sheet) -> None:
     except AmbiguousDateError:
         return  # its dates ask for their order
     starts, finishes = list(sheet["start"]), list(sheet["finish"])
-    agree = [starts[row] == span.first.isoformat() for row, span in spans.items() if timed[row]]
+    drawn = (row for row in spans if timed[row] and not is_band(["", *sheet.cells_of(row)[1:]]))
+    agree = [starts[row] == spans[row].first.isoformat() for row in drawn]
     last = max((n for n, name in enumerate(sheet["name"]) if name), default=0)
     rows = [row for row in spans if not timed[row] and sheet["name"][row]]
     if 2 * len(rows) <= last or 2 * sum(agree) < len(agree):

@@ -197,7 +197,9 @@ class _Outline:
         days = [day for n in below for day in self._days[n]]
         if own := self._days[heading]:
             if len(own) == 2 and days:
-                ends_with_them = max(days) <= own[1] + (own[1] - own[0]) / 5 * (own[0] == min(days))
+                ends_with_them = max(days) <= own[1] + (own[1] - own[0]) / 5 * (
+                    own[0] == min(days) or len(below) > 2
+                )
                 return own[0] <= min(days) and ends_with_them and (len(below) > 1 or own == days)
             if days and (own[0] != min(days) or "estimate" not in self._rows[heading]):
                 return own[0] == min(days) and len(below) > 1 and bool(self._values.sheet["start"][heading])

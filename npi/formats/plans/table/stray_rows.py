@@ -218,10 +218,11 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     footer = next((n for n in range(1, footer) if _TEMPLATE.fullmatch(names[n]) and not timed[n]), footer)
     end = max((n + 1 for n in range(footer) if timed[n]), default=end)
     apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
+    uses = Counter(names)
     for n, name in enumerate(names):
-        is_total = (
-            dated and n >= (end - 1 if sheet.from_bars else after_tasks) and _LONGER_TOTAL.fullmatch(name)
-        )
+        is_last = dated and n >= (end - 1 if sheet.from_bars else after_tasks)
+        recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
+        is_total = (is_last or recurs) and _LONGER_TOTAL.fullmatch(name)
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_stray = n >= footer or is_total or (n >= end and may_go and is_bare(sheet, n))
         if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
