@@ -123,3 +123,9 @@ def test_a_remark_with_no_indent_heads_no_bold_heading():
 def test_a_bold_row_with_only_the_first_start_of_the_rows_below_it():
     rows = [TOTALLED[0], TOTALLED[1][:2], *TOTALLED[2:4]]
     assert parents(read(styled(rows, bold=["A2"]))) == {"Solder": "Boards", "Inspect": "Boards"}
+
+
+def test_a_heading_may_end_a_little_before_its_rows():
+    steps = [[f"Step {day}", march(day), march(day + 2)] for day in (2, 5, 10)]
+    reading = read(styled([TOTALLED[0], ["Boards", march(1), march(11)], *steps], bold=["A2"]))
+    assert list(parents(reading).values()) == ["Boards"] * 3
