@@ -50,7 +50,10 @@ def test_every_criterion_opens_with_its_verdict(open_page, demo):
     verdicts = load_snapshot(demo.persona_context("tpm"), "kestrel").assessment.evaluation.verdicts
     for name, verdict in verdicts.items():
         shown = text_of(open_page("criteria", program="kestrel", criterion=name))
-        assert all(part in shown for part in re.split("; f(?=irst-pass)", verdict.summary)), name
+        # The page says "the result" in place of a metric's key.
+        summary = re.sub(r"^\w+_\w+ is ", "The result is ", verdict.summary)
+        summary = re.sub(r"^No result for \w+_\w+", "No result", summary)
+        assert [part for part in re.split("; f(?=irst-pass)", summary) if part not in shown] == [], name
 
 
 def test_command_line_dashboard_and_report_say_the_same(open_page, demo, npi, tmp_path):
@@ -162,8 +165,16 @@ def test_the_overview_says_when_it_cuts_a_list(open_page, demo):
     assert "This shows 12 of 13" in open_page("overview", program="busy").caption[-1].value
 
 
-def test_a_buffer_behind_an_open_ended_forecast_is_not_called_unused(open_page):
-    assert "Not known" in text_of(open_page("portfolio"))
+def test_a_buffer_behind_an_open_ended_forecast_is_not_called_unused(open_page, demo):
+    tpm = demo.persona_context("tpm")
+    settings = {"id": "ahead", "start": "2030-03-04", "phases": ["dvt"], "tpms": ["tpm"]}
+    groups, task = [{"id": "ads", "signers": ["tpm"]}], {"id": "soak", "estimate": "20d", "phase": "dvt"}
+    start_program(tpm, settings | {"product_groups": groups, "tasks": [task]})
+    set_baseline(tpm, "ahead")
+    edit_tasks(tpm, "ahead", 1, [TaskEdit(id="soak", fields={"estimate": "10d"})])
+    assert "Buffer used: Not known" not in text_of(open_page("portfolio"))
+    veto(tpm, "ahead", "dvt", "ads", "Too slow, and nobody knows why")
+    assert "Buffer used: Not known" in text_of(open_page("portfolio"))
 
 
 def test_a_commitment_to_the_finish_stands_beside_the_forecast_of_the_finish(open_page, demo):
