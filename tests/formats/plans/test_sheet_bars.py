@@ -288,3 +288,35 @@ def test_a_coloured_ground_is_no_part_of_a_long_bar():
     assert (
         dates(read(styled([WEEKS, ["Solder"], ["Cable"], ["Soak"]], fills=fills)))["Soak"] == "15 Mar - 2 Apr"
     )
+
+
+def test_words_beside_a_painted_bar_do_not_lengthen_it():
+    rows = [["Task", *map(march, range(1, 6))], ["Cable", None, None, None, "SPRING", "BREAK"], ["Soak"]]
+    reading = read(styled(rows, fills={"B2:C2": "00AA00", "D3:E3": "00AA00"}))
+    assert dates(reading) == {"Cable": "1 Mar - 2 Mar", "Soak": "3 Mar - 4 Mar"}
+
+
+def test_a_fiscal_year_above_the_band_gives_its_year():
+    assert "2025" in said(read(",FY25,,\nTask,April,May,June\nCable,x,,\nSoak,,x,x"), "assumed-year")
+
+
+def test_a_column_ends_on_the_last_day_of_its_range():
+    band = ",March,,,,April,\nTask,2-4,9-11,16-18,23-25,6-8,13-15"
+    reading = read(f"{band}\nCable,x,,,,,\nSoak,,x,x,,,")
+    assert dates(reading) == {"Cable": "2 Mar - 4 Mar", "Soak": "9 Mar - 18 Mar"}
+
+
+def test_a_long_bar_in_the_colour_of_its_name_is_no_shading():
+    rows = [["Task", *map(march, range(1, 16))], ["Cable"], ["Soak"]]
+    reading = read(styled(rows, fills={"B2:C2": "00AA00", "A3:A3": "AA0000", "E3:M3": "AA0000"}))
+    assert dates(reading) == {"Cable": "1 Mar - 2 Mar", "Soak": "4 Mar - 12 Mar"}
+
+
+def test_counts_with_no_header_beside_a_counted_band_are_starts_and_lengths():
+    rows = [["Activity", None, None, *range(1, 9)], ["Solder", 1, 5], ["Cable", 6, 2]]
+    assert dates(read(workbook(rows))) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 9 Mar"}
+
+
+def test_a_range_that_is_longer_than_the_bands_others_keeps_its_end():
+    band = "Task,3/1-3/7,3/8-3/28,3/29-4/4,4/5-4/11,4/12-4/18"
+    assert dates(read(f"{band}\nCable,x,,,,\nSoak,,x,,,"))["Soak"] == "8 Mar - 26 Mar"

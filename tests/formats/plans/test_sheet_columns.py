@@ -125,3 +125,28 @@ def test_a_strict_open_xml_workbook():
             namespace = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
             strict.writestr(name, re.sub(namespace, rb"purl.oclc.org/ooxml/\1/", usual.read(name)))
     assert dates(read(data.getvalue())) == dates(read(workbook(TOTALLED)))
+
+
+def test_a_share_of_the_effort_is_no_length():
+    assert dates(read("Task,% of Effort,Effort (days)\nSolder,100%,5")) == {"Solder": "1 Mar - 5 Mar"}
+
+
+def test_it_asks_when_most_rows_have_their_dates_in_an_unread_column():
+    text = "Task,Begun on,Start,Days\nSolder,2027-03-01,2027-03-01,9\nCable,2027-03-08,,\nSoak,2027-03-09,,"
+    (error,) = errors(text)
+    assert error.message == '2 rows have no date under "Start", but have one under "Begun on"'
+    assert dates(read(text, columns={"start": "Begun on"}))["Soak"] == "9 Mar - 9 Mar"
+
+
+def test_it_asks_about_the_row_that_names_the_tasks_and_lists_its_columns_with_no_header():
+    rows = [[None, None, None, None, "Actual start", "% complete"], [], ["Activity", None, None, "Crew"]]
+    data = workbook([*rows, ["Solder", 1, 5, "Day"], ["Cable", 6, 2, "Night"]])
+    (error,) = errors(data)
+    assert "(Activity, column 2, column 3, Crew)" in error.message
+    answered = read(data, columns={"start": "column 2", "duration": "column 3"})
+    assert dates(answered) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 9 Mar"}
+
+
+def test_line_breaks_that_are_spelt_out_are_named_as_the_cause():
+    (error,) = errors(r"Task,Start,Days\nSolder,2027-03-01,5\nCable,2027-03-08,2")
+    assert "all on one line" in error.message

@@ -104,9 +104,9 @@ def test_a_bold_heading_with_the_indent_of_a_task_is_under_no_other():
 
 
 def test_a_row_with_no_name_heads_no_indented_rows():
-    rows = [*BARE[:3], [None, march(8), march(9)], *BARE[3:]]
+    rows = [[*BARE[0], "Owner"], *BARE[1:3], [None, march(8), march(9), "ads-lead"], *BARE[3:]]
     reading = read(workbook(rows, indents=dict.fromkeys(("A3", "A5", "A7"), 1)))
-    assert parents(reading) == SECTIONS | {"3": "Boards"}
+    assert [task.parent for task in reading.program.tasks] == [None, "1", "1", "1", None, "5"]
 
 
 def test_a_heading_in_the_column_of_ids():
@@ -129,3 +129,79 @@ def test_a_heading_may_end_a_little_before_its_rows():
     steps = [[f"Step {day}", march(day), march(day + 2)] for day in (2, 5, 10)]
     reading = read(styled([TOTALLED[0], ["Boards", march(1), march(11)], *steps], bold=["A2"]))
     assert list(parents(reading).values()) == ["Boards"] * 3
+
+
+def renamed(rows, **names):
+    return [[names.get(row[0], row[0]), *row[1:]] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        styled(renamed(BARE, Solder=" Solder"), bold=["A2", "A5"]),
+        workbook(renamed(BARE, Inspect="    Inspect"), indents={"A3": 1, "A6": 1}),
+        styled(BARE, bold=["A2"], fills={"A2:C2": "FFCC00", "A5:C5": "00CCFF"}),
+    ],
+    ids=["a stray space", "spaces for an indent", "one heading is not bold"],
+)
+def test_a_slip_in_one_rows_looks_keeps_the_outline(data):
+    assert parents(read(data)) == SECTIONS
+
+
+def test_a_mark_before_a_name_is_an_indent():
+    reading = read(workbook(renamed(TOTALLED, **{name: f"> {name}" for name in SECTIONS})))
+    assert parents(reading) == {f"> {name}": heading for name, heading in SECTIONS.items()}
+
+
+def test_a_bold_heading_with_no_number_heads_numbers_of_any_depth():
+    rows = renamed(BARE, Solder="1.1 Solder", Inspect="2. Inspect", Cable="3. Cable")
+    assert list(parents(read(styled(rows, bold=["A2", "A5"]))).values()) == ["Boards", "Boards", "Racks"]
+
+
+def test_a_bold_first_row_with_the_dates_of_the_whole_plan_heads_it():
+    rows = [TOTALLED[0], ["Pilot", march(1), march(19)], ["Order", march(1), march(2)], *TOTALLED[1:]]
+    tops = dict.fromkeys(("Order", "Boards", "Racks"), "Pilot")
+    assert parents(read(styled(rows, bold=["A2", "A4", "A7"]))) == SECTIONS | tops
+
+
+def test_a_bold_row_with_only_a_length_heads_dated_rows():
+    rows = [[*TOTALLED[0], "Days"], ["Boards", None, None, 1], [*TOTALLED[2], 5], [*TOTALLED[3], 3]]
+    assert parents(read(styled(rows, bold=["A2"]))) == {"Solder": "Boards", "Inspect": "Boards"}
+
+
+def test_among_bare_headings_one_with_outdated_dates_is_a_heading_too():
+    more = [["Halls"], ["Cool", march(22), march(23)], ["Sites"], ["Ship", march(24), march(25)]]
+    rows = [BARE[0], ["Boards", march(1), march(3)], *BARE[2:], *more]
+    assert parents(read(styled(rows, bold=["A2", "A5", "A7", "A9"])))["Inspect"] == "Boards"
+
+
+def test_a_year_heads_the_headings_below_it():
+    rows = [BARE[0], ["2027"], ["Order", march(1), march(1)], *BARE[1:]]
+    assert parents(read(workbook(rows))) == SECTIONS | dict.fromkeys(("Order", "Boards", "Racks"), "2027")
+
+
+def test_it_says_when_a_row_keeps_its_dates_and_so_heads_nothing():
+    rows = [[number, *row] for number, row in zip(["No.", "1", "1.1", "1.1.1"], BARE, strict=False)]
+    reading = read(workbook(rows))
+    assert dates(reading)["Solder"] == "1 Mar - 5 Mar"
+    assert '"Solder"' in said(reading, "not-a-heading")
+
+
+def test_rows_that_close_their_sections_head_nothing():
+    rows = [BARE[0], BARE[2], ["End of soldering"], BARE[3], ["End of boards"], BARE[5]]
+    assert parents(read(workbook(rows))) == {}
+
+
+def test_a_number_with_no_space_after_it_does_not_lift_a_bold_heading():
+    rows = renamed(BARE, Boards="1.Boards", Solder="1.1 Solder", Racks="2. Racks", Cable="2.1 Cable")
+    del rows[3]
+    assert parents(read(styled(rows, bold=["A2", "A4"]))) == {
+        "1.1 Solder": "1.Boards",
+        "2.1 Cable": "2. Racks",
+    }
+
+
+@pytest.mark.parametrize("repeated", [[], [BARE[0]]])
+def test_the_first_of_the_numbered_headings_may_stand_above_the_header(repeated):
+    rows = [["Phase 1"], BARE[0], BARE[2], [], ["Phase 2"], *repeated, BARE[5]]
+    assert parents(read(workbook(rows))) == {"Solder": "Phase 1", "Cable": "Phase 2"}

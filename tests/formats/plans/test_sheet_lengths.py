@@ -146,3 +146,18 @@ def test_linked_rows_go_by_their_dates_if_hardly_any_length_fits_them():
         return dates(read(workbook([["Task", "Start", "End", "Days", "After"], *rows])))["Step 3"]
 
     assert (last_task(2, 1, 2, 2), last_task(5, 5, 2, 2)) == ("22 Mar - 26 Mar", "22 Mar - 23 Mar")
+
+
+@pytest.mark.parametrize("word", ["Ongoing", "Variable", "-"])
+def test_ongoing_work_takes_no_time_unless_links_make_its_length_matter(word):
+    reading = read(f"Task,Duration\nSolder,1 week\nSupport,{word}")
+    assert dates(reading) == {"Solder": "1 Mar - 5 Mar", "Support": "1 Mar - 1 Mar"}
+    assert f'"{word}"' in said(reading, "undated")
+    assert places(errors("Task,Duration,After\nSupport,Ongoing,\nSolder,5,1")) == [(2, "bad-estimate")]
+
+
+def test_with_no_links_a_row_keeps_its_dates_though_its_days_leave_out_a_holiday():
+    rows = [[name, march(first), march(first + 11), 10] for name, first in (("A", 1), ("B", 8), ("C", 15))]
+    reading = read(workbook([["Task", "Start", "End", "Days"], *rows, ["D", march(22), march(26), 4]]))
+    assert dates(reading)["D"] == "22 Mar - 26 Mar"
+    assert "(5)" in said(reading, "length-from-dates")

@@ -117,3 +117,45 @@ def test_a_template_with_only_a_total_of_zero_is_a_question():
 def test_a_total_under_each_section_is_no_task():
     table = "Task,Days\nBoards,\nSolder,2\nTotal days,2\nRacks,\nCable,3\nTotal days,3"
     assert list(dates(read(table))) == ["Boards", "Solder", "Racks", "Cable"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Task,Start,End,Days\nSolder,2027-03-01,2027-03-05,5\nSpare,,,0\nCable,2027-03-08,2027-03-09,2",
+        "Task,Start,Duration,1,2,3,4,5\nSolder,1,5\nSpare,0,0\nCable,6,2",
+    ],
+)
+def test_a_templates_zero_makes_no_task(text):
+    reading = read(text)
+    assert dates(reading) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 9 Mar"}
+    assert '"Spare"' in said(reading, "not-a-task")
+
+
+def test_a_row_of_only_dates_is_left_out_unless_a_name_is_merged_down_to_it():
+    rows = [TOTALLED[0], TOTALLED[2], [None, march(8), march(9)], TOTALLED[5]]
+    reading = read(workbook(rows))
+    assert [task.name for task in reading.program.tasks] == ["Solder", "Cable"]
+    assert "for want of a name" in said(reading, "not-a-task")
+    merged = read(workbook(rows, merged=["A2:A3"]))
+    assert [task.name for task in merged.program.tasks] == ["Solder", "Solder", "Cable"]
+
+
+def test_a_nameless_row_goes_by_the_name_above_and_not_by_what_every_row_has():
+    reading = read("Crew,Task,Start,End\nDay,Solder,2027-03-01,2027-03-05\nNight,,2027-03-08,2027-03-09")
+    assert [task.name for task in reading.program.tasks] == ["Solder", "Solder"]
+    assert "the name above it (3)" in said(reading, "guessed-name")
+
+
+def test_a_name_from_another_column_is_noted():
+    reading = read("Area,Task,Start,End\n,Solder,2027-03-01,2027-03-05\nRacks,,2027-03-08,2027-03-09")
+    assert list(dates(reading)) == ["Solder", "Racks"]
+    assert "the text beside it (3)" in said(reading, "guessed-name")
+
+
+def test_a_total_between_sections_of_lengths_is_no_task():
+    assert list(dates(read("Task,Days\nSolder,5\nInspect,3\nTotal,8\nCable,2"))) == [
+        "Solder",
+        "Inspect",
+        "Cable",
+    ]

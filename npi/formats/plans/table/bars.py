@@ -144,8 +144,9 @@ def _named(sheet: Sheet, band: range) -> list[bool]:
 
 
 def _is_mark(cell: str, among_painted_bars: bool) -> bool:
-    """Where bars are painted, a phrase is a remark."""
-    return cell.casefold() not in _NO_MARK and not (among_painted_bars and " " in cell)
+    """Where bars are painted, a word or a phrase is a remark."""
+    is_remark = " " in cell or (len(cell) > 4 and cell.isalpha())
+    return cell.casefold() not in _NO_MARK and not (among_painted_bars and is_remark)
 
 
 def _remove_grey_ground(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:
@@ -173,6 +174,8 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
         return
     for line, each in counts.items():
         wide = {fill for fill, count in each.items() if 2 * count > len(columns)} & beside[line]
+        if min(fills[line], default=0) > columns.start + 1:
+            wide.clear()  # shading would run on from the name
         is_whole = each.total() >= len(columns) - 1
         shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
         is_bold = sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold

@@ -57,6 +57,12 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
                 "unknown-header", message, f"Give --header-row a number up to {MAX_TITLE_ROWS + 1}."
             )
         worths = list(map(worth, tried))
+        if options.columns:  # "column 3" fits any row
+            worths = [
+                found and found + 10 * _names_tasks(each) for found, each in zip(worths, tried, strict=True)
+            ]
+        if not max(worths) and not options.header_row and not _names_tasks(usual):
+            worths = [_names_tasks(each) for each in tried]  # to ask about the right row
         if max(worths) or options.header_row:
             table = tried[worths.index(max(worths))]
             assert isinstance(table.grid, _Top)
@@ -71,6 +77,10 @@ def _chosen(source: InputFile, grids: Sequence[Grid], name: str | None) -> Seque
         return found
     remedy = suggest(name, [grid.sheet for grid in grids if grid.sheet], "Leave out --sheet.")
     raise source.error("unknown-sheet", f'It has no sheet "{name}"', remedy)
+
+
+def _names_tasks(table: Table) -> bool:
+    return any((found := fields.usual_field(cell)) and found.field == "name" for cell in table.header)
 
 
 def _is_tidy(table: Table) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, islice
 
+from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bars import name_by_bars, read_bars
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, OTHER_SENSES, hints
@@ -12,6 +13,7 @@ from npi.formats.plans.table.periods import UNITS, ends_of, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.written_dates import split_ranges
 from npi.model.dates import Dates
+from npi.model.formatting import truncated_list
 
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
 _WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
@@ -46,8 +48,45 @@ def guess_columns(sheet: Sheet) -> None:
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
         read_bars(sheet, timeline)
     if not has_timing(sheet):
+        _guess_counts_with_no_header(sheet)
+    if not has_timing(sheet):
         _guess_one_date(sheet)
         _guess_name(sheet)
+
+
+def ask_of_unread_dates(sheet: Sheet) -> None:
+    """If most rows have their dates elsewhere, as when two tables stand side by side."""
+    if not sheet.mostly_dated or sheet.from_bars or sheet.builder.options.columns or all(sheet.timed()):
+        return
+    untimed = [not timed and bool(name) for timed, name in zip(sheet.timed(), sheet["name"], strict=True)]
+    if sum(untimed) <= (placed := sum(sheet.timed())):
+        return
+    dated = {
+        place: {n for n, text in enumerate(sheet.column(place)) if untimed[n] and kind_of(text) == "date"}
+        for place in sheet.unread()
+    }
+    if len(rows := set().union(*dated.values())) > placed:
+        others = truncated_list([f'"{label(sheet.title_at(place))}"' for place in dated if dated[place]])
+        own = label(sheet.title("start") or sheet.title("finish") or sheet.title("due"))
+        message = f'{len(rows)} rows have no date under "{own}", but have one under {others}'
+        remedy = (
+            'Which columns hold the plan? Give --column "FIELD=HEADER" for start, and finish or duration.'
+        )
+        raise sheet.builder.refusal("missing-column", message, remedy, sheet.table.header_line)
+
+
+def _guess_counts_with_no_header(sheet: Sheet) -> None:
+    """Between the names and a band that counts its columns stand each bar's first column and its length."""
+    if (
+        "name" not in sheet
+        or not sheet.timeline
+        or all(each.kind != "number" for each in sheet.timeline.scales)
+    ):
+        return
+    pair = [sheet.places["name"][0] + n for n in (1, 2)]
+    if all(n in sheet.unread() and not sheet.header[n] and _share(sheet, n, _is_count) > 0.8 for n in pair):
+        _take(sheet, "start", pair[:1])
+        _take(sheet, "duration", pair[1:])
 
 
 def _guess_duration(sheet: Sheet) -> None:

@@ -41,5 +41,5 @@ def loose_fields(header: Iterable[str]) -> set[str]:
 
 
 def hints(header: str, field: str) -> bool:
-    words = LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header))
+    words = LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header.replace("%", " percent ")))
     return bool(_PATTERNS[field].search(words)) and not OTHER_SENSES.search(words)

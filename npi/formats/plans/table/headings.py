@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from itertools import dropwhile
+from itertools import chain, compress, dropwhile
 
 from npi.formats.plans.builder import described
-from npi.formats.plans.names import folded
+from npi.formats.plans.names import folded, label
+from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import is_bare, leave_out_untimed
 from npi.formats.plans.table.values import Values
@@ -19,6 +20,8 @@ from npi.model.formatting import pluralize, truncated_list
 from npi.model.plan.duration import ZERO
 
 _NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
+_BULLET = re.compile(r"[>\u2022\u2013-]+ ")
+_CLOSING = re.compile(r"(?i)(finish(ed)?|end of) ")
 _COUNT = re.compile(r"[0-9]{1,4}")
 _YEAR = re.compile(r"20\d\d")
 _LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
@@ -38,7 +41,8 @@ def read_headings(values: Values) -> None:
     for depths in _signs(values) if is_small else ():
         outline.nest(depths)
     if not outline.children and outline.has_bare_headings():
-        outline.nest([not _could_head(sheet, n) for n in range(len(rows))])
+        years = map(_YEAR.fullmatch, sheet["name"])
+        outline.nest([0 if year else 2 - _could_head(sheet, n) for n, year in enumerate(years)])
     outline.report()
 
 
@@ -94,6 +98,25 @@ def drop_unfilled_rows(values: Values) -> None:
     builder.rows, builder.lines = [row for row in builder.rows if row["id"] in needed], list(sheet.lines)
 
 
+def name_by_rows_above(sheet: Sheet) -> None:
+    """A chart names work once, and gives each of its spells or people a row. Each guessed name is noted."""
+    builder, above, repeated = sheet.builder, "", []
+    if sheet.mostly_dated and "id" not in sheet and "" in sheet["name"]:
+        for row, line in zip(builder.rows, sheet.lines, strict=True):
+            if above and not row["name"]:
+                row["name"] = above
+                repeated.append(line)
+            above = row["name"]
+    borrowed = sheet.name_offsets.keys() & compress(sheet.lines, sheet.timed()) if sheet.name_offsets else ()
+    for source, lines in (("the text beside it", sorted(borrowed)), ("the name above it", repeated)):
+        if lines:
+            rows = truncated_list(as_ranges(lines), 10)
+            message = f'Where "{sheet.title("name")}" is empty, a task goes by {source} ({rows})'
+            builder.note(
+                lines[0], "guessed-name", message, "If it is no task, leave it out with --skip-rows."
+            )
+
+
 def _signs(values: Values) -> Iterator[Sequence[int]]:
     """Each gives every row a depth. The surest comes first."""
     sheet, styles = values.sheet, values.sheet.styles
@@ -106,17 +129,48 @@ def _signs(values: Values) -> Iterator[Sequence[int]]:
         return
     place = sheet.places["name"][0]
     if sheet.mostly_dated:
-        yield sheet.leading_spaces("name")
+        yield _typed_indents(sheet)
     looks = [styles.at(line, place + sheet.name_offsets.get(line, 0)) for line in sheet.lines]
-    yield [not (look.bold and name) for look, name in zip(looks, sheet["name"], strict=True)]
+    bold = [bool(look.bold and name) for look, name in zip(looks, sheet["name"], strict=True)]
     # Each heading may have a colour of its own, and its tasks another.
     fills = [look.fill for look in looks]
     differs = [
         fill and fill not in (before, after)
         for before, fill, after in zip(["", *fills], fills, [*fills[1:], ""], strict=False)
     ]
-    if 2 * sum(map(bool, differs)) < len(fills) and any(differs[:2]):
+    by_colour = 2 * sum(map(bool, differs)) < len(fills) and any(differs[:2])
+    unbold = [by_colour and differs[n] and not (bold[n] or timed) for n, timed in enumerate(sheet.timed())]
+    if _spans_the_plan(values, bold):
+        yield [n > 0 for n in range(len(bold))]
+    # Such a heading is of a lower rank only if one comes right after a bold one.
+    is_lower = any(compress(unbold[1:], bold))
+    yield [not (is_bold or (other and not is_lower)) for is_bold, other in zip(bold, unbold, strict=True)]
+    if by_colour:
         yield [not each for each in differs]
+
+
+def _typed_indents(sheet: Sheet) -> list[int]:
+    """Spaces, or marks as in "> Solder". One space before a few tasks is a slip."""
+    spaces, place = sheet.leading_spaces("name"), sheet.places["name"][0]
+    indented = [(line, place) in sheet.table.grid.indents for line in sheet.lines]
+    are_slips = 4 * spaces.count(1) < len(spaces)
+    depths = []
+    for n, (count, name) in enumerate(zip(spaces, sheet["name"], strict=True)):
+        is_slip = are_slips and count == 1 and sheet.timed()[n]
+        is_read = n and indented[n - 1] and not indented[n]  # as the indent of the row above
+        depths.append(
+            (0 if is_slip or is_read else count) + (len(mark[0]) if (mark := _BULLET.match(name)) else 0)
+        )
+    return depths
+
+
+def _spans_the_plan(values: Values, bold: list[bool]) -> bool:
+    """The first row is bold, and has the dates of all the others, and not just of its own section."""
+    if not (bold[0] and any(bold[1:])) or all(bold):
+        return False
+    own, *others = _days(values)
+    every, section = (list(chain(*rows)) for rows in (others, others[: bold.index(True, 1) - 1]))
+    return bool(section) and own == [min(every), max(every)] and max(section) < own[1]
 
 
 def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
@@ -128,7 +182,13 @@ def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
     for column in (sheet["id"], sheet["name"], sheet.column(max(0, place - 1))):
         numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
         if any(number and "." in number for number in numbers):
-            yield [number.count(".") if number else 0 for number in numbers], all(numbers)
+            bold = [sheet.styles.at(line, place).bold for line in sheet.lines]
+            some_plain = not all(bold)
+            depths = [  # a bold row with no number stands above them all
+                number.count(".") if number else -(some_plain and bold[n] and not column[n][:1].isdigit())
+                for n, number in enumerate(numbers)
+            ]
+            yield depths, all(numbers)
 
 
 class _Outline:
@@ -138,6 +198,7 @@ class _Outline:
         self._parents = [index.get(row.get("parent")) for row in self._rows]
         self.children = Counter(parent for parent in self._parents if parent is not None)
         self._found: list[int] = []
+        self._doubted: set[int] = set()
         self._days = _days(values)
 
     def nest(self, depths: Sequence[int]) -> None:
@@ -162,6 +223,9 @@ class _Outline:
             totals.clear()
         elif totals:  # the others were not kept up to date
             totals |= {n for n, below in runs.items() if len(below) > 1 and self._overlaps(n, below)}
+        if 3 * sum(map(self._is_bare, runs)) > 2 * len(runs):  # the others show what such a row is
+            totals |= {n for n, below in runs.items() if len(below) > 1 and self._starts_with(n, below)}
+        self._doubted.update(n for n in runs if self._days[n] and any(self._days[m] for m in runs[n]))
         for heading in sorted(runs):  # an inner heading comes later, and takes its own rows back
             if heading in totals or (self._is_bare(heading) and not self._lies_above_a_heading(heading)):
                 self._adopt(heading, runs[heading])
@@ -192,6 +256,9 @@ class _Outline:
         own, days = self._days[heading], [day for n in below for day in self._days[n]]
         return len(own) == 2 and bool(days) and own[0] <= min(days) < own[1]
 
+    def _starts_with(self, heading: int, below: list[int]) -> bool:
+        return self._overlaps(heading, below) and self._days[heading][:1] == self._days[below[0]][:1]
+
     def _is_total(self, heading: int, below: list[int]) -> bool:
         """Its dates span those below it, or its length is theirs, side by side or one after the other."""
         days = [day for n in below for day in self._days[n]]
@@ -203,6 +270,8 @@ class _Outline:
                 return own[0] <= min(days) and ends_with_them and (len(below) > 1 or own == days)
             if days and (own[0] != min(days) or "estimate" not in self._rows[heading]):
                 return own[0] == min(days) and len(below) > 1 and bool(self._values.sheet["start"][heading])
+        elif all(len(self._days[n]) == 2 for n in below) and not self._values.sheet["predecessors"][heading]:
+            return True  # among dated rows, a length alone places nothing
         per_day = self._values.builder.minutes_per_day
         lengths = [self._rows[n]["estimate"].minutes(per_day) for n in below if "estimate" in self._rows[n]]
         total = self._rows[heading].get("estimate")
@@ -220,6 +289,7 @@ class _Outline:
         timed, sheet = self._timed, self._values.sheet
         if sheet.mostly_dated:
             heads = [n for n in range(len(timed) - 1) if timed[n + 1] and _could_head(sheet, n)]
+            heads = [n for n in heads if not _CLOSING.match(sheet["name"][n])]
             every = sum(_could_head(sheet, n) for n in range(len(timed)))
             return _could_head(sheet, 0) or (len(heads) > 1 and 3 * len(heads) > every)
         bare = [n for n in range(len(timed)) if not timed[n]]
@@ -234,15 +304,33 @@ class _Outline:
     def report(self) -> None:
         builder = self._values.builder
         if found := sorted(self._found):
-            names = truncated_list(
-                [f'"{" ".join((self._rows[n]["name"] or self._rows[n]["id"]).split())[:40]}"' for n in found]
-            )
             count = pluralize(
                 len(found),
                 "heading is the summary of the rows below it",
                 "headings are the summaries of the rows below them",
             )
-            builder.note(builder.lines[found[0]], "headings", f"{count}: {names}")
+            builder.note(builder.lines[found[0]], "headings", f"{count}: {self._names(found)}")
+        if self.children and (
+            kept := list(filter(self._looks_it, sorted(self._doubted - self.children.keys())))
+        ):
+            message = f"A row whose dates do not span the rows set under it stays a task: {self._names(kept)}"
+            builder.note(builder.lines[kept[0]], "not-a-heading", message, "For a summary, clear its dates.")
+
+    def _looks_it(self, n: int) -> bool:
+        """It is bolder than the next row, or is 2.1 above 2.1.1."""
+        sheet = self._values.sheet
+        place = sheet.places.get("name", [0])[0]
+        own, below = (
+            [found[1] for cell in sheet.cells_of(row)[: place + 1] if (found := _NUMBERING.match(cell))]
+            for row in (n, n + 1)
+        )
+        is_bolder = (
+            sheet.styles.at(sheet.lines[n], place).bold > sheet.styles.at(sheet.lines[n + 1], place).bold
+        )
+        return is_bolder or any(number.rpartition(".")[0] in own[:1] for number in below)
+
+    def _names(self, rows: list[int]) -> str:
+        return truncated_list([f'"{label(self._rows[n]["name"] or self._rows[n]["id"])[:40]}"' for n in rows])
 
 
 def _days(values: Values) -> list[list[date]]:

@@ -44,7 +44,12 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
 
 def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
     """A heading that was typed over a task keeps that task's indent, and an inserted row may have none."""
-    timed, place = sheet.timed(), sheet.places["name"][0]
+    timed, place, spaces, outer = sheet.timed(), sheet.places["name"][0], sheet.leading_spaces("name"), 0
+    for n in (n for n, depth in enumerate(depths) if not depth):
+        if n and depths[n - 1] and spaces[n] > outer + 1:  # spaces stand in for the indent
+            depths[n] = depths[n - 1]
+        else:
+            outer = spaces[n]
     headings = [
         n for n, line in enumerate(sheet.lines[:-1]) if not timed[n] and sheet.styles.at(line, place).bold
     ]

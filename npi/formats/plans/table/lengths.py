@@ -9,8 +9,10 @@ from math import ceil
 from npi.formats.plans.builder import Row, described
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
+from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.dates import date_of
+from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
 
 Span = tuple[Row, date, date]
@@ -54,9 +56,34 @@ def overruled_by_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure, to
     return cause
 
 
+def keep_own_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure) -> None:
+    """With no links, nothing but a row's dates draws its bar. Its days may leave out holidays."""
+    per_day, line_of = sheet.builder.minutes_per_day, _lines(sheet)
+    off = [
+        row
+        for row, start, finish in spans
+        if row["estimate"].amount
+        and measure(start, finish) > 0
+        and abs(row["estimate"].minutes(per_day) - measure(start, finish)) >= per_day
+        and row["estimate"].unit == "d"
+    ]
+    for row in off:
+        del row["estimate"]
+    if lines := [line_of[id(row)] for row in off]:
+        rows = truncated_list(as_ranges(lines), 10)
+        message = (
+            f'Where "{sheet.title("duration")}" does not fit a row\'s dates, the dates are used ({rows})'
+        )
+        sheet.builder.note(lines[0], "length-from-dates", message, _KEEP_THEM)
+
+
+def _lines(sheet: Sheet) -> dict[int, int]:
+    return {id(row): line for row, line in zip(sheet.builder.rows, sheet.lines, strict=True)}
+
+
 def _warn_of_misfits(sheet: Sheet, spans: Sequence[Span]) -> None:
     """Where the other rows agree, one of this row's cells is probably mistyped."""
-    line_of = {id(row): line for row, line in zip(sheet.builder.rows, sheet.lines, strict=True)}
+    line_of = _lines(sheet)
     for row, start, finish in spans:
         apart, stated = finish.toordinal() - start.toordinal(), calendar_days(row["estimate"])
         if stated and apart > 2 * stated + 7:

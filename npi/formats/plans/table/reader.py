@@ -25,9 +25,9 @@ from npi.formats.plans.table.dialects import (
 )
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_first
-from npi.formats.plans.table.guessing import guess_columns, has_timing
+from npi.formats.plans.table.guessing import ask_of_unread_dates, guess_columns, has_timing
 from npi.formats.plans.table.header_hints import loose_fields
-from npi.formats.plans.table.headings import drop_unfilled_rows, read_headings
+from npi.formats.plans.table.headings import drop_unfilled_rows, name_by_rows_above, read_headings
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
@@ -36,7 +36,12 @@ from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import TIMING, Sheet
-from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows, tidy_typed_rows
+from npi.formats.plans.table.stray_rows import (
+    clear_unfilled_cells,
+    leave_out_stray_rows,
+    skip_rows,
+    tidy_typed_rows,
+)
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.trackers import adapt
 from npi.formats.plans.table.values import Values
@@ -73,11 +78,13 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         message = "Its npi settings are gone, and with them its start, its calendars and its revision"
         builder.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
     if dialect is PLAIN:
+        clear_unfilled_cells(sheet)
         undo_swaps(sheet)
         date_by_band(sheet)
         rewrite_dates(sheet)
         date_rows_by_bars(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
+        ask_of_unread_dates(sheet)
         tidy_typed_rows(sheet)
         _require_dates(sheet)
         correct_dates(sheet)
@@ -92,6 +99,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
     if dialect is PLAIN:
         read_headings(values)
         drop_unfilled_rows(values)
+        name_by_rows_above(sheet)
     read_dates(values)
     values.read_ranges()
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
@@ -192,7 +200,14 @@ def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[She
 
 
 def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
-    builder, headers = sheet.builder, truncated_list([name[:40] for name in sheet.header if name], 12)
+    builder, filled = sheet.builder, set(sheet.unread())
+    shown = (n for n, name in enumerate(sheet.header) if name or n in filled)
+    headers = truncated_list([sheet.title_at(n)[:40] for n in shown], 12)
+    if not sheet.lines and "".join(sheet.header).count("\\n") > 1:
+        message = "It is all on one line, with \\n where its lines should end"
+        raise builder.refusal(
+            "no-tasks", message, "Replace each \\n with a line break.", sheet.table.header_line
+        )
     timed = "duration" in sheet or sheet.is_dated or has_timing(sheet) or dialect.exported
     if not (timed or sheet.table.score or builder.options.columns) and sum(map(bool, sheet.header)) < 2:
         remedy = "Use a program file, MS Project XML, CSV, Excel, GanttProject, Mermaid or PSPLIB."

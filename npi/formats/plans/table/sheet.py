@@ -258,6 +258,17 @@ class Sheet:
         self._cleaned = {field: list(compress(cells, kept)) for field, cells in self._cleaned.items()}
         self._timed = None
 
+    def put_first(self, line: int, cells: list[str]) -> None:
+        """A row from above the header."""
+        cells = cells + [""] * len(self._columns)
+        self._columns = [[cell, *column] for cell, column in zip(cells, self._columns, strict=False)]
+        self.lines, self.numbers = [line, *self.lines], [0, *self.numbers]
+        self._cleaned = {
+            field: [self.column(self.places[field][0], 1)[0] if field in self else "", *column]
+            for field, column in self._cleaned.items()
+        }
+        self._timed = None
+
     def title(self, field: str) -> str:
         return self.title_at(self.places[field][0]) if field in self.places else ""
 

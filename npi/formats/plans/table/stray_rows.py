@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from npi.formats.plans.names import label, slug
 from npi.formats.plans.table import row_names
-from npi.formats.plans.table.dialects import MS_PROJECT, OWN, Dialect
+from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.fields import header_words, usual_field
 from npi.formats.plans.table.header_hints import hints
 from npi.formats.plans.table.periods import kind_of
@@ -29,7 +29,9 @@ _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
 _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
+_FIRST = re.compile(r"([^\W\d]+ )1\b")
 _LEGEND_ROWS = 12
+_OWN_SIGNS = ("finish", "due", "kind", "milestone")
 _NINTH = re.compile(r"(\d+)\.(\d?9)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
@@ -87,11 +89,13 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
         return
     _clear_failed_formulas(sheet)
+    _take_in_first_heading(sheet)
     _leave_out_headers(sheet)
     _borrow_names(sheet)
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
         _leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
+        _leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
         _complete_ids(sheet)
 
 
@@ -103,6 +107,17 @@ def _restore_tenths(sheet: Sheet) -> None:
             if (found := _NINTH.fullmatch(before)) and f"{text}0" == f"{found[1]}.{int(found[2]) + 1}":
                 ids[n] += "0"
         sheet.rewrite("id", ids)
+
+
+def _take_in_first_heading(sheet: Sheet) -> None:
+    """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
+    line = sheet.table.header_line - 1
+    above = next((cells for at, cells in sheet.top if at == line), [])
+    filled = [n for n, cell in enumerate(above[: sheet.places.get("name", [0])[0] + 1]) if cell]
+    if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
+        below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
+        if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
+            sheet.put_first(line, above)
 
 
 def _leave_out_headers(sheet: Sheet) -> None:
@@ -155,6 +170,22 @@ def _clear_failed_formulas(sheet: Sheet) -> None:
         sheet.rewrite("duration", ["" if text[:1] == "#" and not start else text for text, start in rows])
 
 
+def clear_unfilled_cells(sheet: Sheet) -> None:
+    """In a row that awaits its dates, a template shows 0 for the duration, and for the first period."""
+    starts, lengths = sheet["start"], sheet["duration"]
+    if "0" not in lengths or any(any(sheet[field]) for field in ("predecessors", "successors")):
+        return
+    nothing = {"", "0"} if sheet.timeline and sheet.timeline.labels[0] == "1" else {""}
+    begun = [start not in nothing or length != "0" for start, length in zip(starts, lengths, strict=True)]
+    filled = [start for start, length in zip(starts, lengths, strict=True) if length not in ("", "0")]
+    if (sheet.is_dated or sheet.timeline) and filled and 4 * filled.count("") < len(filled):
+        kept = [any(each) for each in zip(begun, *(sheet[field] for field in _OWN_SIGNS), strict=True)]
+        for field in ("start", "duration"):
+            sheet.rewrite(
+                field, [text if keep else "" for text, keep in zip(sheet[field], kept, strict=True)]
+            )
+
+
 def _borrow_names(sheet: Sheet) -> None:
     """A heading may stand in a column to the left of the names, and a subtask to their right."""
     if "name" not in sheet or "" not in sheet["name"]:
@@ -170,10 +201,11 @@ def _borrow_names(sheet: Sheet) -> None:
         # Templates keep their instructions for screen readers in the first column.
         if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
             continue
+        # What most named rows have too, such as an owner, names no task.
+        is_usual = 2 * sum(map(bool, compress(column, sheet["name"]))) > sum(map(bool, sheet["name"]))
         for n, text in enumerate(column):
-            is_name = (
-                any(map(str.isalpha, text)) and (other < place or timed[n]) and text.lower() != "overall"
-            )
+            fits = not is_usual if timed[n] else other < place
+            is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
             is_free = not sheet["id"][n] or (text == sheet["id"][n] and " " in text and not timed[n])
             if is_name and not names[n] and is_free:
                 names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
@@ -199,6 +231,18 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
             not dated and n > last and _could_be_total(durations[n], durations[:n])
         ):
             yield n
+
+
+def _only_dates(sheet: Sheet) -> Iterable[int]:
+    """A template's row keeps its dates when its name is deleted. A name may be merged down several."""
+    if any(sheet["name"]) and not any(sheet["predecessors"]):
+        merged = [each for each in sheet.table.grid.merged if each.column == sheet.places["name"][0]]
+        begins = {each.first_line: each.last_line for each in merged}
+        named_to = 0
+        for n, (name, line) in enumerate(zip(sheet["name"], sheet.lines, strict=True)):
+            named_to = max(named_to, begins.get(line, 0))
+            if not (name or line <= named_to or sheet["id"][n] or _words(sheet, n)):
+                yield n
 
 
 def _could_be_total(text: str, above: list[str]) -> bool:
@@ -244,10 +288,14 @@ def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
 
 def is_bare(sheet: Sheet, row: int) -> bool:
     """It holds little but a name, as a heading or a template's unfilled row does."""
+    return len(_words(sheet, row) - {sheet["name"][row]}) < 2 or bool(_UNNAMED.fullmatch(sheet["name"][row]))
+
+
+def _words(sheet: Sheet, row: int) -> set[str]:
+    """Its cells of text, other than its id, its name, its dates and its bar."""
     skipped = {n for field in ("id", "name", *TIMING) for n in sheet.places.get(field, ())}
     cells = sheet.cells_of(row)[: sheet.timeline.columns.start if sheet.timeline else None]
-    words = [cell for n, cell in enumerate(cells) if n not in skipped and any(map(str.isalpha, cell))]
-    return len(set(words) - {sheet["name"][row]}) < 2 or bool(_UNNAMED.fullmatch(sheet["name"][row]))
+    return {cell for n, cell in enumerate(cells) if n not in skipped and any(map(str.isalpha, cell))}
 
 
 def _after_a_gap(sheet: Sheet, row: int) -> bool:
@@ -314,6 +362,8 @@ def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     doubtful = {0, len(ids) - 1} if ids else set()
     if "" in ids or "" in durations or title in ids:
         doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
+    if dialect is PLAIN:  # each section may have a total
+        doubtful.update(compress(range(len(ids)), map(_TOTAL.fullmatch, ids)))
     stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
     if dialect is MS_PROJECT:
         stray |= {n for n, name in enumerate(ids) if name == "0"}

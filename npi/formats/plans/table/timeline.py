@@ -71,9 +71,10 @@ class Timeline:
                 if not next_first or next_first - period.first > step * 1.2:
                     next_first = period.first + step
                 period = Period(period.first, next_first - timedelta(days=1))
-                ends = None if after or kind_of(main.labels[column]) else ends_of(main.labels[column])
-                if ends and (last := periods.of(ends[1], period.first)) and last.last >= period.first:
-                    period = Period(period.first, last.last)
+                ends = None if kind_of(main.labels[column]) else ends_of(main.labels[column])
+                if ends and (last := periods.of(ends[1], period.first)):
+                    fits = period.last < last.last < after.first if after else last.last >= period.first
+                    period = Period(period.first, last.last) if fits else period
             days |= self._shared(period, range(column, end))
         for column in range(stop, self.columns.stop) if stop - 1 in days else ():
             days[column] = Period(*(day + step for day in days[column - 1]))
@@ -114,8 +115,16 @@ class Timeline:
                     before = range(max(columns.start, column - day + 1), column)
                     own |= {n: day - (column - n) for n in before}
                 firsts = {column: month.first.replace(day=day) for column, day in own.items()}
-                return {column: Period(day, day + rest) for column, day in firsts.items()}
+                return {
+                    n: Period(day, day + _rest(scale.labels.get(n, ""), rest)) for n, day in firsts.items()
+                }
         return {}
+
+
+def _rest(label: str, usual: timedelta) -> timedelta:
+    """From a column's first day to its last, which a label such as 2-6 gives."""
+    days = [int(end) for end in ends_of(label) or () if end.isdecimal()]
+    return timedelta(days=days[1] - days[0]) if len(days) == 2 and days[0] <= days[1] else usual
 
 
 def find_timeline(rows: Sequence[Cells]) -> Timeline | None:

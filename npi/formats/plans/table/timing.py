@@ -15,6 +15,7 @@ from npi.formats.plans.table.lengths import (
     CALENDAR_DAYS,
     counts_calendar_days,
     counts_weeks,
+    keep_own_dates,
     overruled_by_dates,
 )
 from npi.formats.plans.table.row_names import as_ranges
@@ -121,6 +122,8 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
                 del row["estimate"]
         if cause == CALENDAR_DAYS and values.dialect is PLAIN:
             _end_by_calendar_days([each for each, _ in starts if not (each.finish or each.due)])
+    elif spans and not linked and values.dialect is PLAIN and ("finish" in sheet or sheet.timeline):
+        keep_own_dates(sheet, spans, measure)
     elif spans or linked or sheet.unit or values.dialect is not PLAIN:
         return
     elif counts_weeks(sheet, begun := [(each.row, start) for each, start in starts]):

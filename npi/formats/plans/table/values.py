@@ -35,6 +35,7 @@ _Value = TypeVar("_Value")
 _NAMES = ("axis", "phase", "group", "owner", "tags", "calendar", "supplier")
 
 _BARE = re.compile(r"[\d.,][\d.,' ]*([eE][+-]?\d+)?")
+_ENDLESS = re.compile(r"(?i)on.?going|continuous|variable|varies|as needed|throughout|[-\u2013\u2014]")
 _PLANS_IN_POINTS = re.compile(r"\b(cycle|sprint|iteration|points)\b")
 _POINTS = frozenset(map(str, (0, 0.5, 1, 2, 3, 4, 5, 8, 13, 16, 20, 21, 34, 40)))
 
@@ -166,6 +167,8 @@ class Values:
     def read(self) -> None:
         """All but dates, links, hierarchy and ranges."""
         sheet = self.sheet
+        if self.dialect is PLAIN:
+            self._zero_endless_work()
         for row, estimate in zip(self.builder.rows, self.lengths("duration", "bad-estimate"), strict=True):
             if estimate:
                 row["estimate"] = estimate
@@ -202,6 +205,19 @@ class Values:
                 "kind", ["milestone" if flag else None for flag in self.of("milestone", cells.yes_or_no)]
             )
         self._read_progress()
+
+    def _zero_endless_work(self) -> None:
+        """With "ongoing" or a dash, someone says that there is no length. With no links, none is needed."""
+        sheet, column = self.sheet, list(self.sheet["duration"])
+        if sheet.mostly_dated or not any(map(_ENDLESS.fullmatch, set(column))):
+            return
+        if any(sheet["predecessors"]) or any(sheet["successors"]):
+            return
+        for n in (n for n, text in enumerate(column) if _ENDLESS.fullmatch(text)):
+            message = f'{described(self.builder.rows[n])} has no length, but "{column[n]}"'
+            self.builder.warn(sheet.lines[n], "undated", message, "It takes no time until it has one.")
+            column[n] = "0d"
+        sheet.rewrite("duration", column)
 
     def _keep_typed_ranges(self) -> None:
         """Unless the row's own dates give its length."""

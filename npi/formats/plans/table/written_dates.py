@@ -27,6 +27,7 @@ _RELATIVE = re.compile(r"(?i)now|today|asap|soon|later|daily|weekly|monthly|cont
 _DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
+_YEAR = re.compile(r"(?:(?<!\d)20|\bFY ?)([0-4]\d)(?!\d)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _LENGTHS: dict[Unit, Duration] = {
@@ -272,6 +273,4 @@ def _stated_year(sheet: Sheet, labels: Sequence[str]) -> int | None:
     titles = (cell for cells in _titles(sheet) for cell in cells)
     others = (cell for row in range(min(20, len(sheet.lines))) for cell in sheet.cells_of(row))
     texts = (*labels, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
-    return next(
-        (int(year[0]) for text in texts if (year := re.search(r"(?<!\d)20[0-4]\d(?!\d)", text))), None
-    )
+    return next((2000 + int(year[1]) for year in map(_YEAR.search, texts) if year), None)
