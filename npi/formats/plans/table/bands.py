@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from npi.formats.plans.table.periods import Periods, month_of, numbered
+from npi.formats.plans.table.periods import Period, Periods, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Scale, Timeline, running_on
 from npi.formats.plans.table.written_dates import ambiguous, band_titles, period_unit_in, periods_for
@@ -22,12 +22,13 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
     line = timeline.scales[0].line
     try:
         periods = periods_for(sheet, timeline.labels, band_titles(sheet, timeline), line, year)
-        if _is_unclear(sheet, timeline, periods):
-            return None
-        _warn_of_labels(sheet, timeline, periods)
+        found = periods.in_order(timeline.labels)
     except AmbiguousDateError as error:
         sheet.builder.diagnostics += ambiguous(sheet, error, line).diagnostics
         return None
+    if _is_unclear(sheet, timeline, found):
+        return None
+    _warn_of_labels(sheet, timeline, found)
     return periods
 
 
@@ -89,15 +90,13 @@ def date_by_band(sheet: Sheet) -> None:
     sheet.rewrite("duration", [""] * len(ends))
 
 
-def _is_unclear(sheet: Sheet, timeline: Timeline, periods: Periods) -> bool:
+def _is_unclear(sheet: Sheet, timeline: Timeline, found: list[Period | None]) -> bool:
     """If so, it asks."""
     scale = timeline.scales[0]
     rows = (cells for line, cells in sheet.top if scale.line - 2 <= line <= scale.line)
     titles = (cell for cells in rows for cell in cells[timeline.columns.start :])
     unit = next(filter(None, map(_OTHER_UNIT.fullmatch, titles)), None)
-    read = [
-        (n, found) for n, found in zip(scale.labels, periods.in_order(timeline.labels), strict=True) if found
-    ]
+    read = [(n, period) for n, period in zip(scale.labels, found, strict=True) if period]
     backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
     if unit and scale.kind == "number" and not sheet.builder.options.unit:
         message = f"The band above its bars counts in {unit[1].lower()}"
@@ -112,8 +111,7 @@ def _is_unclear(sheet: Sheet, timeline: Timeline, periods: Periods) -> bool:
     return True
 
 
-def _warn_of_labels(sheet: Sheet, timeline: Timeline, periods: Periods) -> None:
-    found = periods.in_order(timeline.labels)
+def _warn_of_labels(sheet: Sheet, timeline: Timeline, found: list[Period | None]) -> None:
     if lost := next((label for label, period in zip(timeline.labels, found, strict=True) if not period), ""):
         message = f'"{lost}" cannot be read as the other dates of this row are, so its days are a guess'
         sheet.builder.warn(timeline.scales[0].line, "mistyped-date", message, "Write it like 2027-03-01.")

@@ -135,7 +135,7 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
 
 def _named(sheet: Sheet, band: range) -> list[bool]:
     """A heading may stand to the left of the names, and a subtask to their right."""
-    named, place = list(map(bool, sheet["name"])), sheet.places.get("name", [0])[0]
+    named, place = list(map(bool, sheet["name"])), sheet.name_place
     for n in {place - 1, place + 1}.intersection(range(band.start)):
         words = [any(map(str.isalpha, text)) for text in sheet.column(n)]
         if 2 * sum(compress(words, named)) < sum(words) and (n < place or not sheet.header[n]):
@@ -178,8 +178,7 @@ def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
             wide.clear()  # shading would run on from the name
         is_whole = each.total() >= len(columns) - 1
         shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
-        is_bold = sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold
-        if is_whole and (len(each) > 1 or is_bold or not of_bars):
+        if is_whole and (len(each) > 1 or sheet.name_style(line).bold or not of_bars):
             shades |= each.keys() & stripes
         elif is_whole:
             shades |= {fill for fill in each.keys() - of_bars if across[fill] > 2}

@@ -83,7 +83,7 @@ def _guess_counts_with_no_header(sheet: Sheet) -> None:
         or all(each.kind != "number" for each in sheet.timeline.scales)
     ):
         return
-    pair = [sheet.places["name"][0] + n for n in (1, 2)]
+    pair = [sheet.name_place + n for n in (1, 2)]
     if all(n in sheet.unread() and not sheet.header[n] and _share(sheet, n, _is_count) > 0.8 for n in pair):
         _take(sheet, "start", pair[:1])
         _take(sheet, "duration", pair[1:])
@@ -286,7 +286,7 @@ def _guess_name(sheet: Sheet) -> None:
     if _is_given(sheet, "name") or not (has_timing(sheet) or sheet.timeline):
         return
     if "name" in sheet:
-        place = sheet.places["name"][0]
+        place = sheet.name_place
         twins = [n for n in sheet.unread() if sheet.header[n] == sheet.header[place]]
         if twins or (_share(sheet, place, _is_number) > 0.8 and "predecessors" not in sheet):
             others = twins or [*sheet.places.get("notes", ()), *_headed(sheet, "name")]

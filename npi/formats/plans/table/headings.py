@@ -53,7 +53,7 @@ def _could_head(sheet: Sheet, row: int) -> bool:
     if not sheet.mostly_dated or row + 1 == len(sheet.lines):
         return True
     own, below = sheet.cells_of(row), sheet.cells_of(row + 1)
-    left = range(sheet.places.get("name", [0])[0])
+    left = range(sheet.name_place)
     is_counted = any(_COUNT.fullmatch(own[n]) and below[n] == str(int(own[n]) + 1) for n in left)
     return not is_counted and not any(AWAITED.fullmatch(own[n]) for n in sheet.places.get("start", ()))
 
@@ -61,7 +61,7 @@ def _could_head(sheet: Sheet, row: int) -> bool:
 def _free_later_rows(values: Values) -> None:
     """An indent alone does not put rows under a task that is over before they, or a bold one, start."""
     sheet, rows, days = values.sheet, values.builder.rows, _days(values)
-    bold = [sheet.styles.at(line, sheet.places.get("name", [0])[0]).bold for line in sheet.lines]
+    bold = sheet.bold()
     below: dict[str | None, list[int]] = defaultdict(list)
     for n, row in enumerate(rows):
         below[row.get("parent")].append(n)
@@ -127,13 +127,11 @@ def _signs(values: Values) -> Iterator[Sequence[int]]:
     yield from (depths for depths, of_all in numberings if not of_all)
     if "name" not in sheet:
         return
-    place = sheet.places["name"][0]
     if sheet.mostly_dated:
         yield _typed_indents(sheet)
-    looks = [styles.at(line, place + sheet.name_offsets.get(line, 0)) for line in sheet.lines]
-    bold = [bool(look.bold and name) for look, name in zip(looks, sheet["name"], strict=True)]
+    bold = [bool(is_bold and name) for is_bold, name in zip(sheet.bold(), sheet["name"], strict=True)]
     # Each heading may have a colour of its own, and its tasks another.
-    fills = [look.fill for look in looks]
+    fills = [sheet.name_style(line).fill for line in sheet.lines]
     differs = [
         fill and fill not in (before, after)
         for before, fill, after in zip(["", *fills], fills, [*fills[1:], ""], strict=False)
@@ -151,12 +149,12 @@ def _signs(values: Values) -> Iterator[Sequence[int]]:
 
 def _typed_indents(sheet: Sheet) -> list[int]:
     """Spaces, or marks as in "> Solder". One space before a few tasks is a slip."""
-    spaces, place = sheet.leading_spaces("name"), sheet.places["name"][0]
-    indented = [(line, place) in sheet.table.grid.indents for line in sheet.lines]
+    spaces, timed = sheet.leading_spaces("name"), sheet.timed()
+    indented = [(line, sheet.name_place) in sheet.table.grid.indents for line in sheet.lines]
     are_slips = 4 * spaces.count(1) < len(spaces)
     depths = []
     for n, (count, name) in enumerate(zip(spaces, sheet["name"], strict=True)):
-        is_slip = are_slips and count == 1 and sheet.timed()[n]
+        is_slip = are_slips and count == 1 and timed[n]
         is_read = n and indented[n - 1] and not indented[n]  # as the indent of the row above
         depths.append(
             (0 if is_slip or is_read else count) + (len(mark[0]) if (mark := _BULLET.match(name)) else 0)
@@ -175,14 +173,13 @@ def _spans_the_plan(values: Values, bold: list[bool]) -> bool:
 
 def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
     """Depths by numbers such as 2.1 or by a column of levels, and whether every row has one."""
-    place = sheet.places["name"][0]
     for n in sheet.unread():
         if _LEVEL.fullmatch(folded(sheet.header[n])) and all(map(_COUNT.fullmatch, sheet.column(n))):
             yield list(map(int, sheet.column(n))), True
-    for column in (sheet["id"], sheet["name"], sheet.column(max(0, place - 1))):
+    for column in (sheet["id"], sheet["name"], sheet.column(max(0, sheet.name_place - 1))):
         numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
         if any(number and "." in number for number in numbers):
-            bold = [sheet.styles.at(line, place).bold for line in sheet.lines]
+            bold = sheet.bold()
             some_plain = not all(bold)
             depths = [  # a bold row with no number stands above them all
                 number.count(".") if number else -(some_plain and bold[n] and not column[n][:1].isdigit())
@@ -238,13 +235,10 @@ class _Outline:
         sheet = self._values.sheet
         if "name" not in sheet or not n or sheet.lines[n] > MAX_STYLED_ROWS:
             return False
-        places = (
-            (line, sheet.places["name"][0] + sheet.name_offsets.get(line, 0))
-            for line in sheet.lines[n : n + 2]
-        )
-        own, below = places
-        is_bolder = sheet.styles.at(*below).bold > sheet.styles.at(*own).bold
-        return below[1] < own[1] or (is_bolder and not _YEAR.fullmatch(sheet["name"][n]))
+        own, below = sheet.lines[n : n + 2]
+        is_further_left = sheet.name_offsets.get(below, 0) < sheet.name_offsets.get(own, 0)
+        is_bolder = sheet.name_style(below).bold > sheet.name_style(own).bold
+        return is_further_left or (is_bolder and not _YEAR.fullmatch(sheet["name"][n]))
 
     def _adopt(self, heading: int, below: list[int]) -> None:
         self._found.append(heading)
@@ -319,14 +313,15 @@ class _Outline:
     def _looks_it(self, n: int) -> bool:
         """It is bolder than the next row, or is 2.1 above 2.1.1."""
         sheet = self._values.sheet
-        place = sheet.places.get("name", [0])[0]
         own, below = (
-            [found[1] for cell in sheet.cells_of(row)[: place + 1] if (found := _NUMBERING.match(cell))]
+            [
+                found[1]
+                for cell in sheet.cells_of(row)[: sheet.name_place + 1]
+                if (found := _NUMBERING.match(cell))
+            ]
             for row in (n, n + 1)
         )
-        is_bolder = (
-            sheet.styles.at(sheet.lines[n], place).bold > sheet.styles.at(sheet.lines[n + 1], place).bold
-        )
+        is_bolder = sheet.name_style(sheet.lines[n]).bold > sheet.name_style(sheet.lines[n + 1]).bold
         return is_bolder or any(number.rpartition(".")[0] in own[:1] for number in below)
 
     def _names(self, rows: list[int]) -> str:

@@ -30,7 +30,7 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
     elif "outline_number" in sheet:
         _by_number(values)
     elif (indents := sheet.table.grid.indents) and "name" in sheet:
-        depths = [indents.get((line, sheet.places["name"][0]), 0) for line in sheet.lines]
+        depths = [indents.get((line, sheet.name_place), 0) for line in sheet.lines]
         if sheet.mostly_dated:
             depths = _beside_their_task(_as_meant(sheet, depths), sheet.timed())
         nest_by_depth(builder.rows, depths)
@@ -44,15 +44,13 @@ def read_hierarchy(values: Values, lookup: Lookup) -> None:
 
 def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
     """A heading that was typed over a task keeps that task's indent, and an inserted row may have none."""
-    timed, place, spaces, outer = sheet.timed(), sheet.places["name"][0], sheet.leading_spaces("name"), 0
+    timed, spaces, outer = sheet.timed(), sheet.leading_spaces("name"), 0
     for n in (n for n, depth in enumerate(depths) if not depth):
         if n and depths[n - 1] and spaces[n] > outer + 1:  # spaces stand in for the indent
             depths[n] = depths[n - 1]
         else:
             outer = spaces[n]
-    headings = [
-        n for n, line in enumerate(sheet.lines[:-1]) if not timed[n] and sheet.styles.at(line, place).bold
-    ]
+    headings = [n for n, is_bold in enumerate(sheet.bold()[:-1]) if is_bold and not timed[n]]
     usual = median_low([depths[n] for n in headings] or [0])
     for before, n in pairwise(headings):
         if timed[n - 1] and depths[before] == usual < depths[n] == depths[n - 1] >= depths[n + 1]:

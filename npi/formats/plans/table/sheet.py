@@ -14,7 +14,7 @@ from npi.formats.plans.table.cells import PLACEHOLDERS, unguarded
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.timeline import Timeline, find_timeline
 from npi.formats.tabular.grid import MAX_CELLS, Cells
-from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, Styles, styles_of
+from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, Style, Styles, styles_of
 from npi.formats.tabular.table import Table
 from npi.model.diagnostics import suggest
 from npi.model.plan.duration import Duration
@@ -81,6 +81,19 @@ class Sheet:
     @cached_property
     def styles(self) -> Styles:
         return styles_of(self.table.grid)
+
+    @property
+    def name_place(self) -> int:
+        """The column of names, or the first."""
+        return self.places.get("name", [0])[0]
+
+    def name_style(self, line: int) -> Style:
+        """Of the cell that names this line's row."""
+        return self.styles.at(line, self.name_place + self.name_offsets.get(line, 0))
+
+    def bold(self) -> list[bool]:
+        """Whether each row's name is."""
+        return [self.name_style(line).bold for line in self.lines]
 
     def set_aside_timeline(self) -> None:
         """The columns under a Gantt chart's days or weeks are no fields."""

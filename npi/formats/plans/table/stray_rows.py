@@ -113,7 +113,7 @@ def _take_in_first_heading(sheet: Sheet) -> None:
     """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
     line = sheet.table.header_line - 1
     above = next((cells for at, cells in sheet.top if at == line), [])
-    filled = [n for n, cell in enumerate(above[: sheet.places.get("name", [0])[0] + 1]) if cell]
+    filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
     if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
         below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
         if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
@@ -190,7 +190,7 @@ def _borrow_names(sheet: Sheet) -> None:
     """A heading may stand in a column to the left of the names, and a subtask to their right."""
     if "name" not in sheet or "" not in sheet["name"]:
         return
-    place, names, timed = sheet.places["name"][0], list(sheet["name"]), sheet.timed()
+    place, names, timed = sheet.name_place, list(sheet["name"]), sheet.timed()
     free = {*sheet.unread(), *sheet.places.get("phase", ()), *sheet.places.get("id", ())}
     left = [n for n in range(place - 1, max(-1, place - 4), -1) if n in free]
     right = [
@@ -236,7 +236,7 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
 def _only_dates(sheet: Sheet) -> Iterable[int]:
     """A template's row keeps its dates when its name is deleted. A name may be merged down several."""
     if any(sheet["name"]) and not any(sheet["predecessors"]):
-        merged = [each for each in sheet.table.grid.merged if each.column == sheet.places["name"][0]]
+        merged = [each for each in sheet.table.grid.merged if each.column == sheet.name_place]
         begins = {each.first_line: each.last_line for each in merged}
         named_to = 0
         for n, (name, line) in enumerate(zip(sheet["name"], sheet.lines, strict=True)):
