@@ -1,4 +1,4 @@
-"""How a sheet looks: bold text, painted cells and grouped rows. A CSV file has none of these."""
+"""How a sheet looks: bold text, painted cells, shapes and grouped rows. A CSV file has none of these."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,6 +27,8 @@ class Styles:
     """How deep each line is in Excel's groups of rows."""
     widths: dict[tuple[int, int], int] = field(default_factory=dict)
     """By line and column: how many columns a merged cell covers."""
+    shapes: dict[int, set[int]] = field(default_factory=dict)
+    """By line: the columns under a drawn shape."""
     has_bar_chart: bool = False
     """Anywhere in its workbook."""
 

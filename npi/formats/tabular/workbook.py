@@ -16,6 +16,7 @@ from openpyxl.utils import column_index_from_string
 
 from npi.formats.input_file import InputFile
 from npi.formats.tabular.grid import MAX_CELLS, Cells, Merged
+from npi.formats.tabular.shapes import shape_columns
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, MAX_STYLED_ROWS, UNSTYLED, Style, Styles
 from npi.model.diagnostics import InputError
 
@@ -77,6 +78,7 @@ class Sheet:
             for left, line, right, _ in _MERGED.findall(xml):
                 found.widths[int(line), _place(left)] = _place(right) - _place(left) + 1
             archive = self.worksheet.parent._archive
+            found.shapes = shape_columns(archive, self.worksheet._worksheet_path)
             charts = (name for name in archive.namelist() if name.startswith("xl/charts/chart"))
             found.has_bar_chart = any(b'barDir val="bar"' in archive.read(name) for name in charts)
             self.worksheet.reset_dimensions()

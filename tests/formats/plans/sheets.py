@@ -1,6 +1,7 @@
 """Ways to make a Gantt chart by hand, and to see how it was read. 1 March 2027 is a Monday."""
 
 import io
+import zipfile
 from datetime import timedelta
 
 import openpyxl
@@ -8,7 +9,7 @@ from openpyxl.chart import BarChart
 from openpyxl.styles import Font, PatternFill
 
 from npi.services.imports.file_schedules import schedule_file
-from tests.formats.plans.reading import MONDAY, workbook
+from tests.formats.plans.reading import MONDAY, workbook, xml
 
 
 def march(day):
@@ -58,3 +59,24 @@ TOTALLED = [
     ["Racks", march(11), march(19)],
     ["Cable", march(11), march(19)],
 ]
+
+
+def with_shapes(data, corners):
+    """Rectangles, each from one (column, row) to another. Both count from 0, and may be fractions."""
+    wide, high = 600_000, 200_000
+
+    def corner(tag, column, row):
+        offsets = {"colOff": round(column % 1 * wide), "rowOff": round(row % 1 * high)}
+        return xml(tag, col=int(column), row=int(row), **offsets)
+
+    def anchor(first, last):
+        size = f'<ext cx="{round((last[0] - first[0]) * wide)}" cy="{round((last[1] - first[1]) * high)}"/>'
+        shape = xml("sp", xml("spPr", xml("xfrm", size)))
+        return xml("twoCellAnchor", corner("from", *first), corner("to", *last), shape)
+
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/drawing"
+    relation = f'<Relationship Id="rId1" Type="{kind}" Target="../drawings/drawing1.xml"/>'
+    with zipfile.ZipFile(book := io.BytesIO(data), "a") as archive:
+        archive.writestr("xl/worksheets/_rels/sheet1.xml.rels", xml("Relationships", relation))
+        archive.writestr("xl/drawings/drawing1.xml", xml("wsDr", *(anchor(*each) for each in corners)))
+    return book.getvalue()

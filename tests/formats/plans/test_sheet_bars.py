@@ -2,8 +2,9 @@
 
 import pytest
 
+from npi.model.plan.duration import Duration
 from tests.formats.plans.reading import errors, links, places, read, workbook
-from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled
+from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled, with_shapes
 
 
 def test_bars_and_their_band_beside_the_dates_are_ignored():
@@ -320,3 +321,71 @@ def test_counts_with_no_header_beside_a_counted_band_are_starts_and_lengths():
 def test_a_range_that_is_longer_than_the_bands_others_keeps_its_end():
     band = "Task,3/1-3/7,3/8-3/28,3/29-4/4,4/5-4/11,4/12-4/18"
     assert dates(read(f"{band}\nCable,x,,,,\nSoak,,x,,,"))["Soak"] == "8 Mar - 26 Mar"
+
+
+STEPS = {"B2:C2": "FFCC00", "D3:D3": "FFCC00", "E4:F4": "FFCC00"}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [["Task"], ["Task", *(f"Term 1, part {n}" for n in range(5))], ["Task", *(1, 2, 3, 4) * 3]],
+    ids=["none", "words", "back in time"],
+)
+def test_bars_under_no_band_that_can_be_read_ask_what_a_column_is(header):
+    data = styled([header, ["Solder"], ["Cable"], ["Soak"]], fills=STEPS)
+    (question,) = errors(data)
+    assert (question.code, "--unit" in question.remedy) == ("unclear-band", True)
+    answered = dates(read(data, unit=Duration(1, "w")))
+    assert answered == {"Solder": "1 Mar - 12 Mar", "Cable": "15 Mar - 19 Mar", "Soak": "22 Mar - 2 Apr"}
+
+
+def test_a_chart_may_go_on_below_under_later_weeks():
+    table = "Task,W1,W2,W3\nOrder,x,,\nPrint,x,,\nSolder,x,x,\nCable,,,x\n,W4,W5,W6\nBoot,x,,\nSoak,,x,x"
+    assert list(dates(read(table)).items())[3:] == [
+        ("Cable", "15 Mar - 19 Mar"),
+        ("Boot", "22 Mar - 26 Mar"),
+        ("Soak", "29 Mar - 9 Apr"),
+    ]
+
+
+def test_the_days_of_one_named_month():
+    rows = [[None, "April 2027"], ["Task", *range(1, 31)], ["Solder", *[None] * 4, "x", "x"], ["Soak", "x"]]
+    assert dates(read(workbook(rows))) == {"Solder": "5 Apr - 6 Apr", "Soak": "1 Apr - 1 Apr"}
+    rows = [[None] * 3 + ["April 2027"], ["Task", "Start", "Duration", *range(1, 31)], ["Soak", 26, 10]]
+    assert dates(read(workbook(rows))) == {"Soak": "26 Apr - 5 May"}
+
+
+def test_a_first_month_with_one_column_is_its_last_week():
+    table = "Task,Mar,Apr,,,,May,,,,Jun\nSolder,x,,,,,,,,,\nSoak,,x,x,x,x,,,,,"
+    assert dates(read(table)) == {"Solder": "24 Mar - 31 Mar", "Soak": "1 Apr - 30 Apr"}
+
+
+def test_the_date_after_a_days_number_says_more():
+    table = "Task,Day 1 (Mar 18),Day 2 (Mar 19),Day 3 (Mar 20),Day 4 (Mar 21),Day 5 (Mar 22)\nSoak,,x,x,x,x"
+    assert dates(read(table)) == {"Soak": "19 Mar - 22 Mar"}
+
+
+def test_words_in_the_bars_beside_the_names_of_groups_are_one_question():
+    rows = ["Boards,Order,,,", ",,Solder,,", ",,,Inspect,", ",,,Rework,", "Racks,,,,Cable"]
+    table = "\n".join(["Area,W1,W2,W3,W4", *rows])
+    (question,) = errors(table)
+    assert (question.line, "--column name=" in question.remedy) == (3, True)
+    assert dates(read(table, columns={"name": ""}))["Inspect"] == "15 Mar - 19 Mar"
+
+
+SHAPED = [["Task", "W1", "W2", "W3", "W4"], ["Solder"], ["Cable"], ["Soak"]]
+
+
+def test_bars_that_are_drawn_as_shapes():
+    bars = [((1, 1.1), (2.9, 1.9)), ((2.9, 1.95), (4.1, 2.9)), ((4, 3), (5, 4))]
+    assert dates(read(with_shapes(workbook(SHAPED), bars))) == {
+        "Solder": "1 Mar - 12 Mar",
+        "Cable": "15 Mar - 19 Mar",
+        "Soak": "22 Mar - 26 Mar",
+    }
+
+
+def test_a_line_down_the_chart_or_a_few_shapes_change_no_painted_bar():
+    painted = styled(SHAPED, fills={"B2:C2": "FFCC00", "D3:D3": "FFCC00", "E4:E4": "FFCC00"})
+    shapes = [((2.5, 0), (2.6, 4)), ((4.2, 1.1), (4.8, 1.9))]
+    assert dates(read(with_shapes(painted, shapes))) == dates(read(painted))

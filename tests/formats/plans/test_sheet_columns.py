@@ -150,3 +150,32 @@ def test_it_asks_about_the_row_that_names_the_tasks_and_lists_its_columns_with_n
 def test_line_breaks_that_are_spelt_out_are_named_as_the_cause():
     (error,) = errors(r"Task,Start,Days\nSolder,2027-03-01,5\nCable,2027-03-08,2")
     assert "all on one line" in error.message
+
+
+def test_beside_a_wordier_task_a_name_is_the_owners():
+    rows = [
+        "ads-lead,Solder the boards,2027-03-01,2027-03-02",
+        "lab-lead,Cable the racks,2027-03-03,2027-03-04",
+    ]
+    found = read("\n".join(["Name,Task,Start,End", *rows])).program.tasks
+    assert [(task.name, task.owner) for task in found] == [
+        ("Solder the boards", "ads-lead"),
+        ("Cable the racks", "lab-lead"),
+    ]
+
+
+def test_one_header_may_span_the_numbers_and_the_names():
+    rows = [
+        ["Activities", None, "Start", "End"],
+        ["Boards"],
+        [1, "Solder", march(1), march(2)],
+        [2, "Inspect", march(3), march(4)],
+    ]
+    assert list(dates(read(workbook(rows)))) == ["Boards", "Solder", "Inspect"]
+
+
+def test_a_templates_owner_and_progress_are_read():
+    (task,) = read(
+        "Task,Task owner,Start,End,PCT of task complete\nSolder,ads-lead,2027-03-01,2027-03-05,40%"
+    ).program.tasks
+    assert (task.owner, task.percent_complete) == ("ads-lead", 40)

@@ -7,7 +7,7 @@ import pytest
 from npi.reports.text.imports import agreement_sentence
 from npi.services.imports.file_schedules import schedule_file
 from npi.services.imports.report import import_report
-from tests.formats.plans.reading import MONDAY, errors, places, read, workbook
+from tests.formats.plans.reading import MONDAY, errors, links, places, read, workbook
 from tests.formats.plans.sheets import TOTALLED, dates, march, said
 
 
@@ -92,9 +92,68 @@ def test_two_due_dates_are_no_start_and_finish():
     assert [task.kind for task in reading.program.tasks] == ["milestone", "milestone"]
 
 
-def test_a_date_among_numbered_periods_is_warned_of():
-    reading = read("Task,Start,Duration\nSolder,2021-03-01,2\nCable,3,1\nBoot,4,1\n")
-    assert places(reading.diagnostics) == [(2, "stray-dates")]
+def test_a_date_among_numbered_periods_is_one_question():
+    table = "Task,Start,Duration\nSolder,2027-03-08,2\nCable,3,1\nBoot,4,1\n"
+    (question,) = errors(table)
+    assert (question.line, "--skip-rows 3-4" in question.remedy) == (2, True)
+    assert dates(read(table, skip_rows=("3-4",))) == {"Solder": "8 Mar - 9 Mar"}
+
+
+@pytest.mark.parametrize("header", ["Task,Stard date,End date,Cost", "Task,Start,Data fine,Duration"])
+def test_the_dates_beside_a_start_or_a_finish_are_the_other_end(header):
+    reading = read(f"{header}\nSolder,2027-03-01,2027-03-08,7\nCable,2027-03-09,2027-03-16,7")
+    assert dates(reading) == {"Solder": "1 Mar - 8 Mar", "Cable": "9 Mar - 16 Mar"}
+
+
+def test_columns_of_dates_outrank_the_periods_that_draw_the_bars():
+    rows = [
+        ["Task", None, None, "Start"],
+        ["Solder", march(8), march(9), 1],
+        ["Cable", march(10), march(12), 2],
+    ]
+    assert dates(read(workbook(rows))) == {"Solder": "8 Mar - 9 Mar", "Cable": "10 Mar - 12 Mar"}
+
+
+def test_the_projects_start_may_share_a_cell_with_its_label():
+    reading = read('"Start date: March 15, 2027",,\nTask,Start,End\nSolder,Week 1,Week 2')
+    assert dates(reading) == {"Solder": "15 Mar - 26 Mar"}
+
+
+HANDED_OVER = """
+    ID,Task,Start,End,Duration,Predecessors
+    1,Solder,2027-03-01,2027-03-15,14,
+    2,Cable,2027-03-15,2027-03-29,14,1
+    3,Boot,2027-03-{},2027-03-31,2,2
+"""
+
+
+def test_a_row_that_starts_on_its_predecessors_last_day_keeps_its_dates():
+    reading = read(HANDED_OVER.format(29))
+    assert dates(reading) == {
+        "Solder": "1 Mar - 15 Mar",
+        "Cable": "15 Mar - 29 Mar",
+        "Boot": "29 Mar - 31 Mar",
+    }
+    assert links(reading) == {"2": ["1 FS-1d"], "3": ["2 FS-1d"]}
+    assert "(3-4)" in said(reading, "same-day-links")
+
+
+def test_a_link_moves_a_row_that_starts_earlier_still_and_says_so():
+    reading = read(HANDED_OVER.format(26))
+    assert dates(reading)["Boot"] == "30 Mar - 2 Apr"
+    assert "(4)" in said(reading, "links-move-dates")
+
+
+def test_one_start_on_the_same_day_among_next_days_is_out_of_date():
+    days = [(1, 2), (3, 4), (5, 8), (8, 9)]
+    rows = [[f"Step {n}", march(a), march(b), n - 1 or None] for n, (a, b) in enumerate(days, start=1)]
+    assert dates(read(workbook([["Task", "Start", "End", "After"], *rows])))["Step 4"] == "9 Mar - 10 Mar"
+
+
+def test_a_dated_row_is_linked_to_the_nearest_of_two_rows_of_one_name():
+    rows = [["Test", march(1), march(2)], ["Test", march(3), march(4)], ["Ship", march(5), march(5), "Test"]]
+    reading = read(workbook([["Task", "Start", "End", "After"], *rows]))
+    assert (links(reading), places(reading.diagnostics)) == ({"3": ["2"]}, [(4, "ambiguous-name")])
 
 
 @pytest.mark.parametrize(

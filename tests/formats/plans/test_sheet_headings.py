@@ -205,3 +205,23 @@ def test_a_number_with_no_space_after_it_does_not_lift_a_bold_heading():
 def test_the_first_of_the_numbered_headings_may_stand_above_the_header(repeated):
     rows = [["Phase 1"], BARE[0], BARE[2], [], ["Phase 2"], *repeated, BARE[5]]
     assert parents(read(workbook(rows))) == {"Solder": "Phase 1", "Cable": "Phase 2"}
+
+
+def test_a_numbered_heading_may_stand_to_the_left_of_the_names():
+    rows = [["Area", *BARE[0]], *(row if len(row) == 1 else [None, *row] for row in BARE[1:])]
+    assert parents(read(workbook([[n, *row] for n, row in zip(NUMBERS, rows, strict=True)]))) == SECTIONS
+
+
+def test_a_number_puts_no_row_under_a_task_that_is_over():
+    reading = read(workbook([["WBS", *BARE[0]], ["1", "Boards"], ["1.1", *BARE[2]], ["1.1.1", *BARE[3]]]))
+    assert dates(reading)["Solder"] == "1 Mar - 5 Mar"
+    assert '"Solder"' in said(reading, "not-a-heading")
+
+
+def test_the_header_of_the_names_is_no_heading_when_it_stands_a_row_lower():
+    assert list(dates(read(",W1,W2,W3\nTasks,,,\nSolder,x,,\nSoak,,x,x"))) == ["Solder", "Soak"]
+
+
+def test_a_row_with_a_templates_zeros_heads_nothing():
+    rows = [["Task", "Start", "Duration", *range(1, 9)], ["Order", 0, 0], ["Solder", 1, 2], ["Soak", 3, 2]]
+    assert parents(read(workbook(rows))) == {}

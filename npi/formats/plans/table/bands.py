@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from npi.formats.plans.table.periods import Period, Periods, month_of, numbered
+from npi.formats.plans.table.periods import Period, Periods, kind_of, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Scale, Timeline, running_on
 from npi.formats.plans.table.written_dates import ambiguous, band_titles, period_unit_in, periods_for
@@ -14,11 +14,12 @@ from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date, truncated_list
 
 _OTHER_UNIT = re.compile(r"(?i)(?:time )?\(?(?:in )?(seconds|minutes|mins|hours|quarters|years)\)?")
+_MAX_WEEKS = 6
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
 
 
 def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> Periods | None:
-    """None if it had to ask."""
+    """None if the band is unclear. It then asks, unless the user has said what a column stands for."""
     line = timeline.scales[0].line
     try:
         periods = periods_for(sheet, timeline.labels, band_titles(sheet, timeline), line, year)
@@ -43,17 +44,29 @@ def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
     for text in _DATE.findall(titles):
         with suppress(ValueError):
             stated.append(Dates([text], options.date_order).parse(text))
+    if named := _month_above(sheet, timeline):
+        month = periods_for(sheet, [named], "", scale.line).of(named)
+        stated[:0] = [month.first + timedelta(days=numbers[0] - 1)] if month else []
     turns = any(before >= 28 and number == 1 for before, number in pairwise(numbers))
     months = (month_of(origin.year, origin.month + n).first for n in range(24 if turns else 0))
     for first in (*stated, *(month + timedelta(days=numbers[0] - 1) for month in months)):
         days = [first + timedelta(days=n) for n in range(len(numbers))]
-        if [day.day for day in days] == numbers and (turns or numbers[0] > 1):
-            message = f"Its band names no month, and is taken to begin on {format_date(first)}"
-            remedy = "" if first in stated else "To begin in another month, give --start."
-            sheet.builder.note(scale.line, "assumed-month", message, remedy)
+        if [day.day for day in days] == numbers and (turns or named or numbers[0] > 1):
+            if not (named and first in stated):
+                message = f"Its band names no month, and is taken to begin on {format_date(first)}"
+                remedy = "" if first in stated else "To begin in another month, give --start."
+                sheet.builder.note(scale.line, "assumed-month", message, remedy)
             labels = dict(zip(scale.labels, map(date.isoformat, days), strict=True))
-            return replace(timeline, scales=[Scale(scale.line, "date", labels)])
+            return replace(timeline, scales=[Scale(scale.line, "date", labels), scale])
     return timeline
+
+
+def _month_above(sheet: Sheet, timeline: Timeline) -> str:
+    """Of a chart that has only one. A few numbers under it would be its weeks."""
+    above = next((cells for line, cells in sheet.top if line == timeline.scales[0].line - 1), [])
+    titles = list(filter(None, above[timeline.columns.start : timeline.columns.stop]))
+    is_month = len(titles) == 1 and kind_of(titles[0]) == "month" and len(timeline.labels) > _MAX_WEEKS
+    return titles[0] if is_month else ""
 
 
 def date_by_band(sheet: Sheet) -> None:
@@ -61,8 +74,10 @@ def date_by_band(sheet: Sheet) -> None:
     timeline, starts = sheet.timeline, [numbered(text) for text in sheet["start"] if text]
     if not timeline or sheet.is_dated or sheet.builder.options.unit or "duration" not in sheet:
         return
-    counted = next((scale for scale in timeline.scales[1:] if scale.kind == "number"), None)
-    if not counted or not starts or not all(each and not each.unit for each in starts):
+    if not starts or not all(each and not each.unit for each in starts):
+        return
+    timeline = with_months(sheet, timeline) if _month_above(sheet, timeline) else timeline
+    if not (counted := next((scale for scale in timeline.scales[1:] if scale.kind == "number"), None)):
         return
     numbers = list(counted.numbers.values())
     if timeline.scales[0].kind in ("number", "numbered") and len(timeline.labels) == len(numbers):
@@ -78,6 +93,11 @@ def date_by_band(sheet: Sheet) -> None:
             ends.append((day_of[first].first.isoformat() if first in day_of else "", ""))
         elif {first, first + count - 1} <= day_of.keys():
             ends.append((day_of[first].first.isoformat(), day_of[first + count - 1].last.isoformat()))
+        elif first in day_of and all(
+            each.first == each.last for each in days.values()
+        ):  # it outruns the band
+            begins = day_of[first].first
+            ends.append((begins.isoformat(), (begins + timedelta(days=count - 1)).isoformat()))
         else:
             return  # its numbers are not the band's
     message = f'"{sheet.title("start")}" and "{sheet.title("duration")}" count the columns of this band'
@@ -91,23 +111,25 @@ def date_by_band(sheet: Sheet) -> None:
 
 
 def _is_unclear(sheet: Sheet, timeline: Timeline, found: list[Period | None]) -> bool:
-    """If so, it asks."""
     scale = timeline.scales[0]
     rows = (cells for line, cells in sheet.top if scale.line - 2 <= line <= scale.line)
     titles = (cell for cells in rows for cell in cells[timeline.columns.start :])
     unit = next(filter(None, map(_OTHER_UNIT.fullmatch, titles)), None)
     read = [(n, period) for n, period in zip(scale.labels, found, strict=True) if period]
     backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
-    if unit and scale.kind == "number" and not sheet.builder.options.unit:
-        message = f"The band above its bars counts in {unit[1].lower()}"
-        remedy = "What does one column stand for? Give --unit 1d, 1w, 1mo or 12mo, or add Start and End."
-    elif len(backs) > 1:
+    is_answered = bool(sheet.builder.options.unit)
+    if len(backs) > 1:
         columns = truncated_list([str(n + 1) for n in backs])
         message = f"The band above its bars goes back in time, in the columns {columns}"
-        remedy = "Which day does each column begin on? Write it in this row, or add Start and End."
+    elif timeline.is_counted and not is_answered:
+        message = "It has painted bars, but no row of dates, weeks or months above them that can be read"
+    elif unit and scale.kind == "number" and not is_answered:
+        message = f"The band above its bars counts in {unit[1].lower()}"
     else:
         return False
-    sheet.builder.error(scale.line, "unclear-band", message, remedy)
+    if not is_answered:
+        remedy = "What does one column stand for? Give --unit 1d, 1w, 1mo or 12mo, or add Start and End."
+        sheet.builder.error(scale.line, "unclear-band", message, remedy)
     return True
 
 

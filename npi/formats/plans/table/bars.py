@@ -1,43 +1,67 @@
 """Gives each row the start and finish of its bar, in a Gantt chart that has no columns of dates."""
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cache
 from itertools import compress, takewhile
 
 from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Timeline, is_band
+from npi.formats.plans.table.timeline import Timeline, is_band, later_bands
 from npi.model.dates import AmbiguousDateError
 
 _SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
+_MIN_STEPS = 3
 _YEAR = re.compile(r"(?i)(year )?20\d\d")
 _NO_MARK = frozenset(("", "false", "0", "0.0", "-", ".", ",", "'", "`"))
 
 
 def read_bars(sheet: Sheet, timeline: Timeline) -> None:
     """Unless so few rows have one that they are more likely a legend or a header."""
+    later = list(later_bands(timeline, [(line, sheet.cells_of(n)) for n, line in enumerate(sheet.lines)]))
+    timeline = replace(timeline, lines=timeline.lines.union(*(each.lines for each in later)))
     bars = _bars(sheet, timeline)
     if _ROWS_PER_BAR * sum(map(bool, bars)) <= sum(map(bool, sheet["name"])):
         return
     years = _years(sheet, timeline, bars)
     timeline = with_months(sheet, timeline)
     periods = band_periods(sheet, timeline, next(filter(None, years), None))
-    days = timeline.days(periods) if periods else {}
-    in_year = {year: timeline.days(periods.in_year(year)) for year in set(years) if year and periods}
-    spans = [
-        [in_year.get(year or 0, days)[n] for n in bar if n in days]
-        for bar, year in zip(bars, years, strict=True)
-    ]
+    if not periods and sheet.builder.options.unit:
+        timeline, later = Timeline.counting(timeline.lines, timeline.columns), []
+        periods = band_periods(sheet, timeline)
+
+    @cache
+    def days_under(band: int, year: int | None) -> dict[int, Period]:
+        return [timeline, *later][band].days(periods.in_year(year) if year else periods) if periods else {}
+
+    begins, days = [min(each.lines) for each in later], days_under(0, None)
+    under = (days_under(bisect(begins, line), year) for line, year in zip(sheet.lines, years, strict=True))
+    spans = [[band[n] for n in bar if n in band] for bar, band in zip(bars, under, strict=True)]
     sheet.add("start", "Start of the bar", [min(span).first.isoformat() if span else "" for span in spans])
     sheet.add("finish", "End of the bar", [max(span).last.isoformat() if span else "" for span in spans])
     sheet.from_bars = True
     sheet.from_periods = any(first != last for first, last in days.values())
-    message = "Each task runs from the first to the last of its painted or marked cells under this row"
+    message = "Each task runs from the first to the last column of its painted, marked or drawn bar"
     sheet.builder.note(
         timeline.scales[0].line, "bars", message, "If that is wrong, add the columns Start and End."
     )
+
+
+def painted_columns(sheet: Sheet) -> Timeline | None:
+    """In a sheet with no band: the columns after the names, if the rows' paint begins in several of them."""
+    cells = [sheet.cells_of(row) for row in range(len(sheet.lines))]
+    texts = Counter(n for row in cells for n, cell in enumerate(row) if cell)
+    first = 1 + max((n for n, count in texts.items() if 2 * count > len(cells)), default=sheet.width)
+    rows = (sheet.styles.cells.get(line, ()) for line in sheet.lines)
+    painted = [found for row in rows if (found := [n for n in range(first, len(row)) if row[n].fill])]
+    if len({found[0] for found in painted}) < _MIN_STEPS:
+        return None
+    columns = range(min(found[0] for found in painted), max(found[-1] for found in painted) + 1)
+    return Timeline.counting(frozenset([sheet.table.header_line]), columns)
 
 
 def drawn_spans(sheet: Sheet) -> dict[int, Period]:
@@ -70,7 +94,7 @@ def date_rows_by_bars(sheet: Sheet) -> None:
         starts[row], finishes[row] = (day.isoformat() for day in spans[row])
     sheet.rewrite("start", starts)
     sheet.rewrite("finish", finishes)
-    message = "Each row with no dates runs from the first to the last of its painted or marked cells"
+    message = "Each row with no dates runs from the first to the last column of its bar"
     sheet.builder.note(sheet.lines[rows[0]], "bars", message, "If that is wrong, type its dates.")
 
 
@@ -104,7 +128,16 @@ def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
 
 
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
-    """The columns that each row has painted or marked."""
+    """The columns of each row's bar: under its shapes, if more rows have those than have paint or marks."""
+    shapes, named = sheet.styles.shapes, _named(sheet, timeline.columns)
+    drawn = [
+        [n for n in shapes.get(line, ()) if n in timeline.columns and is_named and line not in timeline.lines]
+        for line, is_named in zip(sheet.lines, named, strict=True)
+    ]
+    return max(_painted_bars(sheet, timeline), drawn, key=lambda bars: sum(map(bool, bars)))
+
+
+def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     styles, columns, names = sheet.styles, timeline.columns, sheet["name"]
     lines = [line for line in compress(sheet.lines, _named(sheet, columns)) if line not in timeline.lines]
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
@@ -112,7 +145,7 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     _remove_shaded_rows(sheet, fills, columns)
     _remove_upright_lines(fills)
     fills.update({line: {} for line in _colour_key(sheet, fills)})
-    is_painted = 2 * sum(map(bool, fills.values())) > len(fills)
+    is_painted = 3 * sum(map(bool, fills.values())) > len(fills)
     marks = {
         line: [
             n for n in columns if n < len(cells) and cells[n] != names[row] and _is_mark(cells[n], is_painted)
@@ -124,11 +157,13 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     if not any(marks.values()) and all(backdrop.issuperset(each.values()) for each in fills.values()):
         backdrop = set()  # most of its tasks run side by side
     bars: list[list[int]] = []
-    for line in sheet.lines:
+    for row, line in enumerate(sheet.lines):
         painted = {n for n, fill in fills.get(line, {}).items() if fill not in backdrop}
         unpainted = set(marks.get(line, ())) - painted
         # One mark beside a painted bar is its label.
         drawn = painted if painted and len(unpainted) == 1 else painted | unpainted
+        if not drawn and line in fills and sheet.name_place >= sheet.width:  # its words are its only mark
+            drawn = {n for n, cell in enumerate(sheet.cells_of(row)) if n in columns and cell == names[row]}
         bars.append([*drawn, *(min(n + styles.widths.get((line, n), 1), columns.stop) - 1 for n in drawn)])
     return bars
 

@@ -29,8 +29,9 @@ _USUAL_HEADERS = {
     "axis": "axis",
     "phase": "phase",
     "group": "product group",
-    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names",
-    "percent_complete": "% complete, completion, progress, % done",
+    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, task owner, lead",
+    "percent_complete": "% complete, completion, progress, % done, completion %, % completed,"
+    " pct of task complete",
     "status": "status category, status",
     "actual_start": "actual start, actual start date",
     "actual_finish": "actual finish, actual finish date, actual end, actual end date, completed at, resolved",

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import compress, islice
 
-from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bars import name_by_bars, read_bars
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, OTHER_SENSES, hints
@@ -13,12 +12,12 @@ from npi.formats.plans.table.periods import UNITS, ends_of, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.written_dates import split_ranges
 from npi.model.dates import Dates
-from npi.model.formatting import truncated_list
 
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
 _WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
+_TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
 _SAMPLE = 200
 
 
@@ -52,27 +51,6 @@ def guess_columns(sheet: Sheet) -> None:
     if not has_timing(sheet):
         _guess_one_date(sheet)
         _guess_name(sheet)
-
-
-def ask_of_unread_dates(sheet: Sheet) -> None:
-    """If most rows have their dates elsewhere, as when two tables stand side by side."""
-    if not sheet.mostly_dated or sheet.from_bars or sheet.builder.options.columns or all(sheet.timed()):
-        return
-    untimed = [not timed and bool(name) for timed, name in zip(sheet.timed(), sheet["name"], strict=True)]
-    if sum(untimed) <= (placed := sum(sheet.timed())):
-        return
-    dated = {
-        place: {n for n, text in enumerate(sheet.column(place)) if untimed[n] and kind_of(text) == "date"}
-        for place in sheet.unread()
-    }
-    if len(rows := set().union(*dated.values())) > placed:
-        others = truncated_list([f'"{label(sheet.title_at(place))}"' for place in dated if dated[place]])
-        own = label(sheet.title("start") or sheet.title("finish") or sheet.title("due"))
-        message = f'{len(rows)} rows have no date under "{own}", but have one under {others}'
-        remedy = (
-            'Which columns hold the plan? Give --column "FIELD=HEADER" for start, and finish or duration.'
-        )
-        raise sheet.builder.refusal("missing-column", message, remedy, sheet.table.header_line)
 
 
 def _guess_counts_with_no_header(sheet: Sheet) -> None:
@@ -236,7 +214,9 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
     if ranges and not _is_given(sheet, "finish"):
         _take(sheet, "start", ranges)
         split_ranges(sheet, ranges[0])
-    elif "duration" not in sheet or "start" not in sheet:
+        return
+    _guess_other_end(sheet)
+    if not sheet.is_dated and ("duration" not in sheet or "start" not in sheet):
         dated = [n for n in places if _share(sheet, n, _is_time) > 0.6 and not _is_second_choice(sheet, n)]
         filled = {n: sum(map(bool, sheet.column(n, _SAMPLE))) for n in dated}
         dated = [n for n in dated if 3 * filled[n] > max(filled.values())]  # not a stray cell
@@ -245,10 +225,28 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
             and not hints(sheet.header[dated[0]], "finish")
             and _comes_first(sheet, dated[0], dated[1])
         ):
+            if _guessed(sheet, "start") not in (dated[0], None) and not _is_given(sheet, "finish"):
+                sheet.forget("start")  # it holds the periods from which the bars are drawn
             _take(sheet, "start", dated[:1])
             _take(sheet, "finish", dated[1:])
         elif len(dated) == 1 and dated[0] + 1 in sheet.unread() and sheet.styles.has_bar_chart:
             _take(sheet, "start", dated if _share(sheet, dated[0] + 1, _is_count) > 0.8 else [])
+
+
+def _guess_other_end(sheet: Sheet) -> None:
+    """The column of dates beside a start or a finish, whatever its header's language or spelling."""
+    for known, field, step in (("start", "finish", 1), ("finish", "start", -1)):
+        if known in sheet and field not in sheet:
+            own = sheet.places[known][0]
+            beside = own + step
+            is_free = beside in _undecided(sheet) and not _is_second_choice(sheet, beside)
+            is_free = is_free and not hints(sheet.header[beside], known)
+            if (
+                is_free
+                and _share(sheet, beside, _is_time) > 0.6
+                and _comes_first(sheet, *sorted((own, beside)))
+            ):
+                _take(sheet, field, [beside])
 
 
 def _undecided(sheet: Sheet) -> list[int]:
@@ -291,6 +289,10 @@ def _guess_name(sheet: Sheet) -> None:
         if twins or (_share(sheet, place, _is_number) > 0.8 and "predecessors" not in sheet):
             others = twins or [*sheet.places.get("notes", ()), *_headed(sheet, "name")]
             sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
+        elif tasks := _tasks_beside_people(sheet, place):
+            sheet.forget("name")
+            _take(sheet, "name", tasks)
+            _take(sheet, "owner", [place])
         elif sheet.is_dated and (fuller := _fuller_names(sheet, place)):
             sheet.forget("name")
             _take(sheet, "name", fuller)
@@ -303,11 +305,30 @@ def _guess_name(sheet: Sheet) -> None:
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
     texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
     plain = [n for n in texts if not OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
-    likely = [n for n in texts if hints(sheet.header[n], "name")] or (plain or texts)[:3]
+    headed = [n for n in texts if hints(sheet.header[n], "name")]
+    # One header may span the tasks' numbers and their names.
+    headed += [
+        n + 1
+        for n in headed
+        if n + 1 in texts and not sheet.header[n + 1] and _share(sheet, n, _is_number) > 0.5
+    ]
+    likely = headed or (plain or texts)[:3]
     most = max((_variety(sheet, n) for n in likely), default=0)
     _take(sheet, "name", [n for n in likely if _variety(sheet, n) >= 0.7 * most])
     if sheet.places.get("notes") == sheet.places.get("name"):
         sheet.forget("notes")
+
+
+def _tasks_beside_people(sheet: Sheet, place: int) -> list[int]:
+    """Beside a wordier "Task", a bare "Name" is that of whoever does it."""
+
+    def words(n: int) -> int:
+        return len(" ".join(set(sheet.column(n, _SAMPLE))).split())
+
+    if fields.header_key(sheet.header[place]) != "name" or "predecessors" in sheet:
+        return []
+    tasks = (n for n in sheet.unread() if _TASK.fullmatch(fields.header_words(sheet.header[n])))
+    return [n for n in tasks if words(n) > words(place)]
 
 
 def _fuller_names(sheet: Sheet, place: int) -> list[int]:

@@ -35,7 +35,7 @@ def read_headings(values: Values) -> None:
     is_small = sheet.lines[-1] <= MAX_STYLED_ROWS
     if not is_small and all(sheet.timed()):
         return
-    if sheet.mostly_dated and sheet.table.grid.indents and "outline_number" not in sheet:
+    if sheet.mostly_dated and (sheet.table.grid.indents or "outline_number" in sheet):
         _free_later_rows(values)
     outline = _Outline(values)
     for depths in _signs(values) if is_small else ():
@@ -55,11 +55,12 @@ def _could_head(sheet: Sheet, row: int) -> bool:
     own, below = sheet.cells_of(row), sheet.cells_of(row + 1)
     left = range(sheet.name_place)
     is_counted = any(_COUNT.fullmatch(own[n]) and below[n] == str(int(own[n]) + 1) for n in left)
-    return not is_counted and not any(AWAITED.fullmatch(own[n]) for n in sheet.places.get("start", ()))
+    starts = [own[n] for n in sheet.places.get("start", ())]
+    return not is_counted and "0" not in starts and not any(map(AWAITED.fullmatch, starts))
 
 
 def _free_later_rows(values: Values) -> None:
-    """An indent alone does not put rows under a task that is over before they, or a bold one, start."""
+    """An indent or a number does not put rows under a task that is over before they, or a bold one, start."""
     sheet, rows, days = values.sheet, values.builder.rows, _days(values)
     bold = sheet.bold()
     below: dict[str | None, list[int]] = defaultdict(list)
@@ -308,7 +309,8 @@ class _Outline:
             kept := list(filter(self._looks_it, sorted(self._doubted - self.children.keys())))
         ):
             message = f"A row whose dates do not span the rows set under it stays a task: {self._names(kept)}"
-            builder.note(builder.lines[kept[0]], "not-a-heading", message, "For a summary, clear its dates.")
+            remedy = "Is it only their summary? Then clear its dates."
+            builder.note(builder.lines[kept[0]], "not-a-heading", message, remedy)
 
     def _looks_it(self, n: int) -> bool:
         """It is bolder than the next row, or is 2.1 above 2.1.1."""

@@ -38,8 +38,11 @@ class Lookup:
             return self.ids[found[0]] if found else None
         chosen, lines = min(found, key=lambda n: (n > row, abs(n - row))), self._sheet.lines
         message = f'"{text}" names {len(found)} rows; the nearest is at line {lines[chosen]}'
-        remedy = "That one is taken." if self._builder.exported else "Name the row by its id."
-        self._builder.fault_once(lines[row], "ambiguous-name", message, remedy)
+        if self._sheet.mostly_dated and self._sheet["start"][row] and chosen < row:  # its own date places it
+            self._builder.warn(lines[row], "ambiguous-name", message, "That one is taken.")
+        else:
+            remedy = "That one is taken." if self._builder.exported else "Name the row by its id."
+            self._builder.fault_once(lines[row], "ambiguous-name", message, remedy)
         return self.ids[chosen]
 
     @cached_property

@@ -12,7 +12,7 @@ from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bands import date_by_band
-from npi.formats.plans.table.bars import date_rows_by_bars
+from npi.formats.plans.table.bars import date_rows_by_bars, painted_columns
 from npi.formats.plans.table.dialects import (
     AZURE_DEVOPS,
     CLICKUP,
@@ -25,10 +25,11 @@ from npi.formats.plans.table.dialects import (
 )
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_first
-from npi.formats.plans.table.guessing import ask_of_unread_dates, guess_columns, has_timing
+from npi.formats.plans.table.guessing import guess_columns, has_timing
 from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.headings import drop_unfilled_rows, name_by_rows_above, read_headings
 from npi.formats.plans.table.hierarchy import read_hierarchy
+from npi.formats.plans.table.layout_questions import ask_of_layout, ask_of_mixed_starts
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.mistyped_dates import correct_dates, undo_swaps
@@ -81,10 +82,11 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         clear_unfilled_cells(sheet)
         undo_swaps(sheet)
         date_by_band(sheet)
+        ask_of_mixed_starts(sheet)
         rewrite_dates(sheet)
         date_rows_by_bars(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
-        ask_of_unread_dates(sheet)
+        ask_of_layout(sheet)
         tidy_typed_rows(sheet)
         _require_dates(sheet)
         correct_dates(sheet)
@@ -150,7 +152,12 @@ def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Diale
     table = find_plan(source, options, partial(_worth, source, options))
     if not options.columns and not fields.could_head_a_plan(table.header):
         refuse_evidence(source)
-    return _matched(source, options, table)
+    sheet, dialect = _matched(source, options, table)
+    is_lost = dialect is PLAIN and not (has_timing(sheet) or sheet.timeline or _is_ambiguous(sheet))
+    if is_lost and (timeline := painted_columns(sheet)):
+        sheet.set_aside(timeline)
+        guess_columns(sheet)
+    return sheet, dialect
 
 
 def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
@@ -169,7 +176,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
             return 0  # it is one of the chart's tasks
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
     kind = 2 if sheet.from_bars else 3 if has_lengths else 1
-    return 100 * kind + len(loose_fields(table.header)) - 50 * bool(dated_rows_above(table))
+    is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
+    return 100 * kind + len(loose_fields(table.header)) - 50 * bool(dated_rows_above(table)) - is_rough
 
 
 def _is_ambiguous(sheet: Sheet) -> bool:

@@ -15,7 +15,7 @@ from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.timeline import Timeline, find_timeline
 from npi.formats.tabular.grid import MAX_CELLS, Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS, Style, Styles, styles_of
-from npi.formats.tabular.table import Table
+from npi.formats.tabular.table import MAX_TITLE_ROWS, Table
 from npi.model.diagnostics import suggest
 from npi.model.plan.duration import Duration
 from npi.model.plan.tasks import MAX_TASKS
@@ -111,11 +111,14 @@ class Sheet:
         ]
         near = [row for row in rows if row[0] >= self.table.header_line - _BAND_ROWS_ABOVE]
         if timeline := find_timeline(near) or find_timeline(rows):
-            self.timeline = timeline
-            self._filled = [n for n in self._filled if n not in timeline.columns]
-            under = (field for field, places in self.places.items() if places[0] in timeline.columns)
-            for field in list(under) if max(timeline.lines) > self.table.header_line else ():
-                self.forget(field)  # such as "Weeks" or "Deadline" above 1, 2, 3
+            self.set_aside(timeline)
+
+    def set_aside(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self._filled = [n for n in self._filled if n not in timeline.columns]
+        under = (field for field, places in self.places.items() if places[0] in timeline.columns)
+        for field in list(under) if max(timeline.lines) > self.table.header_line else ():
+            self.forget(field)  # such as "Weeks" or "Deadline" above 1, 2, 3
 
     def _spread_merged_cells(self, field: str) -> None:
         """One "DVT" that is merged down the side of ten rows is the phase of all ten."""
@@ -160,7 +163,8 @@ class Sheet:
     def _begins_another_table(self, cells: list[str], line: int, after_gap: bool) -> bool:
         another = after_gap and bool(cells[0]) and [c.strip() for c in cells[:3]] != self.header[:3]
         if another:
-            self.builder.note(line, "second-table", "Another table begins here, and is not read")
+            remedy = f"Is that one the plan? Then give --header-row {line}." if line <= MAX_TITLE_ROWS else ""
+            self.builder.note(line, "second-table", "Another table begins here, and is not read", remedy)
         return another
 
     def _is_translated_gantt_project(self) -> bool:

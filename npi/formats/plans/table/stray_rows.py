@@ -23,12 +23,13 @@ _FOOTER = re.compile(
     r"(?i)(legend[ae]?|(colou?r )?key|notes?|holidays|statuses|instructions)\s*(:.*)?", re.DOTALL
 )
 _LEGEND = re.compile(r"(?i)(legend[ae]?|(colou?r )?key)\s*:?")
-_INSTRUCTION = re.compile(r"(?i).{0,40}\binsert new rows?\b.*", re.DOTALL)
+_INSTRUCTION = re.compile(r"(?i).{0,40}\b(insert new rows?|not delete this row)\b.*", re.DOTALL)
 _TEMPLATE = re.compile(r"(?i)template rows:?")
 _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
 _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
+_TITLE = re.compile(r"(?i)tasks|activities|(task|activity) names?")
 _FIRST = re.compile(r"([^\W\d]+ )1\b")
 _LEGEND_ROWS = 12
 _OWN_SIGNS = ("finish", "due", "kind", "milestone")
@@ -125,6 +126,8 @@ def _leave_out_headers(sheet: Sheet) -> None:
     band = sheet.timeline.lines if sheet.timeline else frozenset()
     rows = set(_repeated_headers(sheet))
     copies = _copies(sheet, min(rows)) if rows else set()
+    if not hints(sheet.title("name"), "name"):  # the names' own header may stand a row or two lower
+        rows.update(n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name))
     if sheet.timeline:
         timed, first = sheet.timed(), sheet.timeline.columns.start
         untimed = (n for n in range(len(sheet.lines)) if not timed[n])
@@ -206,7 +209,8 @@ def _borrow_names(sheet: Sheet) -> None:
         for n, text in enumerate(column):
             fits = not is_usual if timed[n] else other < place
             is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
-            is_free = not sheet["id"][n] or (text == sheet["id"][n] and " " in text and not timed[n])
+            is_heading = not timed[n] and (" " in text if text == sheet["id"][n] else not is_usual)
+            is_free = (is_heading or not sheet["id"][n]) and not _INSTRUCTION.fullmatch(text)
             if is_name and not names[n] and is_free:
                 names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
     sheet.rewrite("name", names)
@@ -268,7 +272,8 @@ def _footer(sheet: Sheet) -> Iterable[int]:
         recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
         is_total = (is_last or recurs) and _LONGER_TOTAL.fullmatch(name)
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
-        is_stray = n >= footer or is_total or (n >= end and may_go and is_bare(sheet, n))
+        is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
+        is_stray = n >= footer or is_total or (may_go and is_little)
         if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -18,7 +18,7 @@ from npi.model.dates import Dates
 
 _MAX_BAND_ROWS = 5
 _DAYS = ("date", "day and month")
-_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|s|sprint)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
+_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|s|sprint|day)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
 _MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
 """A range of days that cannot be read, such as 3/1-3-7."""
 _YEAR = re.compile(r"20[0-4]\d")
@@ -46,6 +46,13 @@ class Timeline:
     lines: frozenset[int]
     """Of the whole band, with its rows of weekdays."""
     columns: range
+    is_counted: bool = False
+    """The sheet has no band that can be read, so this one numbers the columns."""
+
+    @classmethod
+    def counting(cls, lines: frozenset[int], columns: range) -> "Timeline":
+        labels = {column: str(number) for number, column in enumerate(columns, start=1)}
+        return cls([Scale(min(lines), "number", labels)], lines, columns, is_counted=True)
 
     @property
     def labels(self) -> list[str]:
@@ -65,6 +72,7 @@ class Timeline:
         step = timedelta(days=median_low(steps) if steps else 1)
         stop = max(main.labels) + 1 if _usual_width(main) == 1 else self.columns.stop
         following = [*found[1:], (stop, None)]
+        weeks = 4 if main.kind == "month" and _usual_width(main) in (4, 5) else 0
         for (column, period), (end, after) in zip(found, following, strict=False):
             if main.kind in _DAYS:  # it names only the first of its days
                 next_first = after.first if after and after.first > period.first else None
@@ -75,7 +83,8 @@ class Timeline:
                 if ends and (last := periods.of(ends[1], period.first)):
                     fits = period.last < last.last < after.first if after else last.last >= period.first
                     period = Period(period.first, last.last) if fits else period
-            days |= self._shared(period, range(column, end))
+            whole = column if days else min(column, end - weeks)  # the first month may have only its end
+            days |= {n: part for n, part in self._shared(period, range(whole, end)).items() if n >= column}
         for column in range(stop, self.columns.stop) if stop - 1 in days else ():
             days[column] = Period(*(day + step for day in days[column - 1]))
         if len(days) > 1:  # the first columns may lie before the first label
@@ -166,6 +175,18 @@ def running_on(days: list[date]) -> list[date]:
 
 def _years_on(day: date, years: int) -> date:
     return date(day.year + years, day.month, 1) + timedelta(days=day.day - 1)
+
+
+def later_bands(first: Timeline, rows: Sequence[Cells]) -> Iterator[Timeline]:
+    """A chart that is too wide may go on further down, under a band of later days."""
+    main, below = first.scales[0], max(first.lines)
+    for n, (line, cells) in enumerate(rows):
+        is_full = line > below and 2 * sum(map(bool, cells[first.columns.start :])) > len(main.labels)
+        if is_full and (band := _scale(line, cells) and find_timeline(rows[n : n + _MAX_BAND_ROWS])):
+            scale = band.scales[0]
+            if scale.kind == main.kind and band.columns.start == first.columns.start:
+                below = max(band.lines)
+                yield band
 
 
 def is_band(cells: list[str]) -> bool:

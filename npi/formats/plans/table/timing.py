@@ -10,6 +10,7 @@ from npi.formats.parsed_plan import StoredDates
 from npi.formats.plans.builder import PlanBuilder, Row, described
 from npi.formats.plans.outline import with_descendants
 from npi.formats.plans.table import cells
+from npi.formats.plans.table.dated_links import fit_links
 from npi.formats.plans.table.dialects import ASANA, OWN, PLAIN, SMARTSHEET
 from npi.formats.plans.table.lengths import (
     CALENDAR_DAYS,
@@ -83,6 +84,12 @@ def read_dates(values: Values) -> None:
         _note_days_off(values, rows, worktime)
     for each in rows:
         _settle_finish(values, each, worktime)
+    if values.dialect is PLAIN and sheet.mostly_dated:
+        fit_links(
+            builder,
+            {each.row["id"]: (each.start, each.finish) for each in rows},
+            cache(partial(_working_minutes, worktime)),
+        )
     if values.dialect.typed_dates:
         _free_from_headings(values, rows)  # only now, since a parent's dates may give its tasks a length
     _settle_plan_start(values, rows)

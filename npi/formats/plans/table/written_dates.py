@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
@@ -61,13 +61,6 @@ def rewrite_dates(sheet: Sheet) -> None:
     for field in fields if blank else ():
         sheet.rewrite(field, ["" if text in blank else text for text in sheet[field]])
     usual = (None, "date") if counts else (None, "date", "number")
-    if (
-        counts
-        and (dated := next((n for n, text in enumerate(sheet["start"]) if kind_of(text) == "date"), -1)) >= 0
-    ):
-        message = f'This row has a date under "{sheet.title("start")}", where others have a period\'s number'
-        remedy = "If those are a template's, leave them out with --skip-rows."
-        sheet.builder.warn(sheet.lines[dated], "stray-dates", message, remedy)
     if written := {text for text in texts - blank if kind_of(text) not in usual}:
         try:
             _rewrite(sheet, fields, written)
@@ -261,10 +254,12 @@ def _titles(sheet: Sheet) -> list[list[str]]:
 
 
 def _stated_start(sheet: Sheet) -> date | None:
-    for label, text in (pair for cells in _titles(sheet) for pair in pairwise(cells)):
+    rows = [*_titles(sheet), sheet.header[:1]]
+    in_one_cell = (cell.partition(":")[::2] for cells in rows for cell in cells)
+    for label, text in chain(*map(pairwise, rows), in_one_cell):
         with suppress(ValueError):
             if _PROJECT_START.fullmatch(label):
-                return Dates([text], sheet.builder.options.date_order).parse(text)
+                return Dates([text.strip()], sheet.builder.options.date_order).parse(text.strip())
     return None
 
 
