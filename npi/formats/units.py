@@ -15,6 +15,7 @@ from npi.formats.input_file import InputFile
 from npi.formats.plans.table.cells import SHEET_ERROR, unguarded
 from npi.formats.tabular.table import Table, find_table, is_workbook
 from npi.model.base import MAX_ID_LENGTH, Frozen
+from npi.model.bugs.words import word_key
 from npi.model.dates import DateOrder, Dates
 from npi.model.diagnostics import Diagnostic, cause_and_remedy, raise_errors
 from npi.model.fleet import (
@@ -70,12 +71,8 @@ _HOST = re.compile(r"\w[\w.-]*")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?\b.*", re.IGNORECASE)
 
 
-def _key(text: str) -> str:
-    return plain_words(text).replace(" ", "")
-
-
-_HEADER_KEYS = {field: list(map(_key, names.split(","))) for field, names in _HEADERS.items()}
-_STATE_OF = {_key(word): state for state, words in _STATES.items() for word in (state, *words.split(","))}
+_HEADER_KEYS = {field: list(map(word_key, names.split(","))) for field, names in _HEADERS.items()}
+_STATE_OF = {word_key(word): state for state, words in _STATES.items() for word in (state, *words.split(","))}
 
 
 class UnitEdit(Frozen):
@@ -116,10 +113,10 @@ def stated_rows(
     edits: Sequence[UnitEdit], zone: tzinfo, components: Collection[str]
 ) -> tuple[list[StatedRow], list[Diagnostic]]:
     """With their warnings. `components` are the names in use, whose spelling is kept."""
-    parser, spelling = _Parser(None, zone, Dates(())), {_key(name): name for name in components}
+    parser, spelling = _Parser(None, zone, Dates(())), {word_key(name): name for name in components}
     for number, edit in enumerate(edits, start=1):
         versions = {
-            spelling.get(_key(name), name.strip()): version for name, version in edit.versions.items()
+            spelling.get(word_key(name), name.strip()): version for name, version in edit.versions.items()
         }
         parser.add(number, edit.model_dump(by_alias=True, exclude={"versions"}, exclude_none=True), versions)
     return parser.finish()
@@ -166,7 +163,7 @@ def read_units(
             parser.diagnostics.append(
                 Diagnostic("bad-row", f'"{surplus}" is beyond the last column', remedy, source.name, line)
             )
-        elif _key(given["serial"]) and not _TOTAL.fullmatch(given["serial"]):
+        elif plain_words(given["serial"]) and not _TOTAL.fullmatch(given["serial"]):
             parser.add(line, given, {name: cells[at] for name, at in versions.items() if cells[at]})
         else:
             parser.skipped.append(str(line))
@@ -182,7 +179,7 @@ def read_units(
 
 def _fields(header: Sequence[str]) -> dict[str, int]:
     """The column of each field. A remark in brackets is no part of a name."""
-    keys = [_key(re.sub(r"\(.*\)", "", name)) for name in header]
+    keys = [word_key(re.sub(r"\(.*\)", "", name)) for name in header]
     found = (
         (field, next((name for name in names if name in keys), None)) for field, names in _HEADER_KEYS.items()
     )
@@ -193,18 +190,18 @@ def _version_columns(
     source: InputFile, table: Table, taken: Collection[int], components: Collection[str]
 ) -> dict[str, int]:
     """By component. `BMC FW version` is the component `bmc`, unless the program spells it otherwise."""
-    spelling, found = {_key(name): name for name in components}, dict[str, int]()
-    used = {_key(table.header[at]) for at in taken}
+    spelling, found = {word_key(name): name for name in components}, dict[str, int]()
+    used = {word_key(table.header[at]) for at in taken}
     for at, header in enumerate(table.header):
         words = plain_words(header)
         if at in taken or not words:
             continue
         short = _VERSION_WORD.sub("", words, count=1)
         plain = _ABBREVIATIONS.get(short, short)
-        name = next(filter(None, (spelling.get(_key(each)) for each in (words, short, plain))), None)
+        name = next(filter(None, (spelling.get(word_key(each)) for each in (words, short, plain))), None)
         if not name and _COMPONENT.search(words) and not _NOT_A_VERSION.search(words):
             name = plain.replace(" ", "_")
-        if name in found or _key(header) in used:
+        if name in found or word_key(header) in used:
             raise source.error(
                 "bad-header", f'Two columns are "{name or header}"', "Rename one.", table.header_line
             )
@@ -318,7 +315,7 @@ class _Parser:
         return self.rows, notes
 
     def _state(self, text: str) -> str:
-        if state := _STATE_OF.get(_key(text)):
+        if state := _STATE_OF.get(word_key(text)):
             return state
         self._unknown_states[text.casefold()] += 1
         return text.casefold()

@@ -127,6 +127,10 @@ def show_risk(page: PageContext) -> None:
 
 
 def show_baseline(page: PageContext) -> None:
+    if page.assessment.is_finished:
+        st.text("Every gate has exited, so there is nothing left to commit to.")
+        _show_baselines(page)
+        return
     phase = query_params.goal_phase(page, committed_phase(page))
     assessment = page.snapshot.assessment.committed_to(phase).with_servers
     target = goal(assessment, phase)
