@@ -17,6 +17,7 @@ from benchmarks.timing import against, milliseconds, print_markdown
 from npi.model.plan.tasks import Task
 from npi.services.auth.accounts import operator_context
 from npi.services.auth.tokens import create_token
+from npi.services.plans.program_edits import edit_program
 from npi.services.plans.revision_history import stored_revision
 
 MAX_RATIO, QUICK_ENOUGH_SECONDS, MAX_KILOBYTES = 5, 0.25, 20
@@ -44,9 +45,12 @@ def _update(task: Task, **fields: object) -> dict[str, object]:
 
 
 class Editor:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, servers: int | None = None) -> None:
         context, self._store = operator_context(server.store, TPM), server.store
         self._revision, program = stored_revision(context, server.size.program)
+        if servers:
+            supply = {"servers": [{"from": program.start, "count": servers}]}
+            self._revision = edit_program(context, program.id, self._revision, supply).number
         self._tasks = [
             task for task in program.tasks if task.estimate and task.after and not task.actual_start
         ]
@@ -92,9 +96,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_stores_option(parser)
     parser.add_argument("--rounds", type=int, default=7, help="how often each edit is timed")
+    parser.add_argument("--servers", type=int, help="how many the large program has; 500 are enough")
     given = parser.parse_args()
     with ExitStack() as stack:
-        editors = [Editor(stack.enter_context(serving(given.stores, size))) for size in (SAMPLE, HUGE)]
+        sample, huge = (stack.enter_context(serving(given.stores, size)) for size in (SAMPLE, HUGE))
+        editors = [Editor(sample), Editor(huge, given.servers)]
         headers = ("Edit", SAMPLE.title, HUGE.title, "Ratio", "Stored")
         title = f"An edit and the next status: the median of {given.rounds} (elapsed time)"
         print_markdown(title, headers, (row(name, editors, given.rounds) for name in EDITS))

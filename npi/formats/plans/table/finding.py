@@ -41,7 +41,7 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
     grids = _chosen(source, every, options.sheet)
     usual = best_table(grids, partial(fields.header_score, mapping=options.columns))
     if usual is None:
-        drawn = " Shapes and pictures are not read." if any(grid.sheet for grid in grids) else ""
+        drawn = " Pictures and the words in shapes are not read." if any(grid.sheet for grid in grids) else ""
         raise source.error("empty-file", "It is empty", f"Save or export the plan again.{drawn}")
     table = usual
     if options.header_row or not _is_tidy(usual) or dated_rows_above(usual):
