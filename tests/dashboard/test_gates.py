@@ -115,7 +115,7 @@ def test_a_finished_program_has_no_forecast_and_no_p80(open_page, tpm, leave):
     shown = text_of(open_page("overview", program="atlas"))
     assert ("All work is done" in shown, "P80" in shown) == (True, False)
     baseline = open_page("forecast", program="atlas", view="baseline")
-    assert ("nothing left to commit to" in text_of(baseline), len(baseline.date_input)) == (True, 0)
+    assert ("nothing left to commit to" in baseline.text[-1].value, len(baseline.date_input)) == (True, 0)
 
 
 def test_revoking_the_last_attestation_leaves_the_one_before_it_in_force(open_page, tpm):

@@ -10,7 +10,7 @@ from npi.formats.evidence.otlp import MAX_JSON_OBJECTS, MAX_REQUEST_PARTS, MAX_R
 from npi.formats.plans import mpxj_reader
 from npi.formats.plans.mermaid import syntax, timing
 from npi.formats.plans.mspdi import records
-from npi.formats.tabular import grid, table, workbook
+from npi.formats.tabular import grid, shapes, table, workbook
 from npi.model import dates, diagnostics
 from npi.model.bugs import bug
 from npi.model.bugs import words as bug_words
@@ -70,6 +70,7 @@ def enforced():
         "A gzip file": size(input_file.MAX_UNPACKED_BYTES),
         "Times its own size": input_file.MAX_PACKING_RATIO,
         "A workbook, unpacked": size(workbook.MAX_UNPACKED_BYTES),
+        "The shapes of one sheet": size(shapes.MAX_DRAWING_BYTES),
         "Rows in a worksheet": workbook.MAX_ROWS,
         "Cells in a table": grid.MAX_CELLS,
         "Characters in a CSV cell": table.MAX_CELL_CHARACTERS,

@@ -4,10 +4,11 @@ SLOWEST_FIRST = (
     "tests/faults/test_kills.py",  # these fork, which costs least while the process is small
     "tests/worker/test_kills.py",
     "tests/connectors/test_real_slurm.py",  # mostly waits, while the start-up checks use the cores
+    "tests/dashboard/test_pages.py",  # these make the samples' stores, for which other files would wait
+    "tests/test_samples.py",
     "tests/services/state/",
     "tests/store/",
     "tests/dashboard/",
-    "tests/test_samples.py",
     "tests/rehearsal/",
     "tests/reports/",
     "tests/docs/",

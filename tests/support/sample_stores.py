@@ -2,11 +2,23 @@
 
 import fcntl
 from contextlib import closing
+from datetime import date
 
 import pytest
 
 from npi.services.admin.demo.replay import replay_samples
+from npi.services.state.context import Caller, Context
 from npi.store.database import Store
+from npi.worker.jobs import JOBS
+
+
+def catch_up(store, day):
+    """As the worker would, or each test of today's pages would work out the journal and the figures again."""
+    context = Context(store, Caller("api", operator=True))
+    for job in JOBS if day == date.today() else ():
+        if job.name in ("journal", "overview figures", "other figures"):
+            for work in job.work(context):
+                work.run()
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +35,7 @@ def samples_on(tmp_path_factory, worker_id):
                 unfinished = tmp_path_factory.mktemp("samples") / "npi.db"
                 with closing(Store(f"sqlite:///{unfinished}")) as store:
                     replay_samples(store, day)
+                    catch_up(store, day)
                 unfinished.rename(path)
         return path
 

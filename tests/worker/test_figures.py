@@ -13,7 +13,7 @@ from npi.model.plan.duration import Duration
 from npi.services.admin.backup import back_up, restore
 from npi.services.decisions import approvals, vetoes
 from npi.services.evidence.ingest import ingest
-from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES, RISK
+from npi.services.figures.catalog import OTHER_FIGURES, OVERVIEW_FIGURES, RISK, TREND
 from npi.services.figures.stored import MAX_WAIT, Reading, read_figure, refresh_figure
 from npi.services.figures.verdicts import page_snapshot, refresh_verdicts
 from npi.services.plans.baselines import set_baseline
@@ -72,6 +72,16 @@ def test_a_large_program_waits_for_the_worker_and_keeps_its_last_figure(atlas, a
     refresh_figure(worker(atlas), "atlas", RISK)
     assert read(atlas).current
     assert read(atlas).value.odds.p80 > first.value.odds.p80
+
+
+def test_a_small_program_keeps_only_its_last_trend_until_the_worker_has_the_next(atlas):
+    assert read(atlas, TREND).current
+    for figure in (RISK, TREND):
+        refresh_figure(worker(atlas), "atlas", figure)
+    then = atlas.now
+    atlas.revise(tasks=tasks(40))
+    assert (read(atlas, RISK).current, read(atlas, TREND).outdated_since) == (True, then)
+    assert read(atlas, TREND, worker_runs=False).current
 
 
 def test_with_a_dead_or_hung_worker_a_page_computes_it(atlas, all_are_large):

@@ -398,7 +398,7 @@ RESULTS = StoredFigure("results", ResultsFigure, results_figure, "evidence")
 PAST_WEEK = StoredFigure("past week", WeekFigure, week_figure, ("schedule", "evidence"))
 BASELINE_DATES = StoredFigure("baseline dates", BaselineFigure, _baseline_dates, "decisions")
 MOVE = StoredFigure("move", MoveFigure, lambda c, s: move_figure(c, s, _watched(s)), _DATED)
-TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"))
+TREND = StoredFigure("trend", TrendFigure, _trend, ("schedule", "evidence"), of_the_past=True)
 LEVELLED = StoredFigure("levelled", LevelledFigure, lambda _, s: levelled_figure(s), "schedule")
 
 OVERVIEW_FIGURES: tuple[StoredFigure[Any], ...] = (RISK, POLES, PAST_WEEK)

@@ -40,6 +40,8 @@ class StoredFigure(Generic[_Model]):
     model: type[_Model]
     compute: Callable[[Context, ProgramSnapshot], _Model]
     depends_on: Dependency | tuple[Dependency, ...]
+    of_the_past: bool = False
+    """It is slow even for a small program, and today's records seldom change it."""
 
     def version(self, snapshot: ProgramSnapshot) -> str:
         return version_of(*sorted(snapshot.version_of(self.depends_on)))
@@ -107,7 +109,7 @@ def read_figure(
         if current and value:
             return Reading(value)
         slow = len(program.tasks) >= MANY_TASKS or has_results(session, program.id, MANY_RESULTS)
-    if worker_runs and slow and not current:
+    if worker_runs and (slow or (figure.of_the_past and value)) and not current:
         asked = snapshot.cache.get_or_compute(("awaited", figure.name), context.clock, version=header)
         if context.clock() - asked < MAX_WAIT:
             return Reading(value, header.moment if header and value else None)
