@@ -1,8 +1,9 @@
 """The cells that lie under a worksheet's shapes, which openpyxl does not read."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, ParseError
 from zipfile import ZipFile
 
 from defusedxml.ElementTree import fromstring
@@ -28,11 +29,12 @@ def shape_columns(archive: ZipFile, worksheet: str) -> dict[int, set[int]]:
     found: dict[int, set[int]] = defaultdict(set)
     folder, _, name = worksheet.rpartition("/")
     relations = f"{folder}/_rels/{name}.rels"
-    for part in get_dependents(archive, relations) if relations in archive.namelist() else ():
-        if part.Type.endswith("/drawing") and archive.getinfo(part.target).file_size <= MAX_DRAWING_BYTES:
-            for anchor in fromstring(archive.read(part.target)).iterfind("{*}twoCellAnchor"):
-                if cells := _cells_under(anchor):
-                    found[cells[0]].update(cells[1])
+    with suppress(KeyError, ValueError, ParseError):  # a missing or damaged drawing leaves the cells whole
+        for part in get_dependents(archive, relations):
+            if part.Type.endswith("/drawing") and archive.getinfo(part.target).file_size <= MAX_DRAWING_BYTES:
+                anchors = fromstring(archive.read(part.target)).iterfind("{*}twoCellAnchor")
+                for line, columns in filter(None, map(_cells_under, anchors)):
+                    found[line].update(columns)
     return dict(found)
 
 
@@ -58,4 +60,4 @@ def _cells_under(anchor: Element) -> tuple[int, range] | None:
         width = (int(size.get("cx", "0")) + first.right - last.right) / (right - left)
         right -= last.right < _SLIVER * width
         left += left < right and first.right > (1 - _SLIVER) * width
-    return first.row + is_lower + 1, range(left, min(right + 1, MAX_STYLED_COLUMNS))
+    return first.row + is_lower + 1, range(max(0, left), min(right + 1, MAX_STYLED_COLUMNS))

@@ -1,5 +1,8 @@
 """Painted and marked bars, and the band above them, in plans that are made by hand."""
 
+import io
+import zipfile
+
 import pytest
 
 from npi.model.plan.duration import Duration
@@ -389,3 +392,10 @@ def test_a_line_down_the_chart_or_a_few_shapes_change_no_painted_bar():
     painted = styled(SHAPED, fills={"B2:C2": "FFCC00", "D3:D3": "FFCC00", "E4:E4": "FFCC00"})
     shapes = [((2.5, 0), (2.6, 4)), ((4.2, 1.1), (4.8, 1.9))]
     assert dates(read(with_shapes(painted, shapes))) == dates(read(painted))
+
+
+def test_a_damaged_drawing_leaves_the_painted_bars():
+    painted = styled(SHAPED, fills={"B2:C2": "FFCC00", "D3:D3": "FFCC00", "E4:E4": "FFCC00"})
+    with zipfile.ZipFile(damaged := io.BytesIO(with_shapes(painted, [])), "a") as archive, pytest.warns():
+        archive.writestr("xl/drawings/drawing1.xml", "<wsDr>")  # it warns of the second part of that name
+    assert dates(read(damaged.getvalue())) == dates(read(painted))

@@ -95,7 +95,7 @@ def test_two_due_dates_are_no_start_and_finish():
 def test_a_date_among_numbered_periods_is_one_question():
     table = "Task,Start,Duration\nSolder,2027-03-08,2\nCable,3,1\nBoot,4,1\n"
     (question,) = errors(table)
-    assert (question.line, "--skip-rows 3-4" in question.remedy) == (2, True)
+    assert (question.line, "--skip-rows 3-4" in question.remedy) == (3, True)
     assert dates(read(table, skip_rows=("3-4",))) == {"Solder": "8 Mar - 9 Mar"}
 
 

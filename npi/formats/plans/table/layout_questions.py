@@ -4,7 +4,7 @@ from npi.formats.plans.names import label
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.sheet import Sheet
-from npi.model.formatting import pluralize, truncated_list
+from npi.model.formatting import truncated_list
 
 _MIN_UNNAMED = 3
 
@@ -15,15 +15,13 @@ def ask_of_mixed_starts(sheet: Sheet) -> None:
     usual = list(kinds.values())
     if not 0 < usual.count("date") < usual.count("number"):
         return
-    starts = list(zip(sheet.lines, map(kinds.get, sheet["start"]), strict=True))
-    dated, numbered = ([line for line, kind in starts if kind == each] for each in ("date", "number"))
-    count = pluralize(len(dated), "row has a date", "rows have dates")
-    message = f'{count} under "{sheet.title("start")}", where the others have a period\'s number'
-    remedy = (
-        f"Are those a template's? Then give --skip-rows {','.join(as_ranges(numbered))}. "
-        "If not, write all starts in one way."
-    )
-    raise sheet.builder.refusal("mixed-starts", message, remedy, dated[0])
+    lines = [
+        line for line, text in zip(sheet.lines, sheet["start"], strict=True) if kinds.get(text) == "number"
+    ]
+    rows = ",".join(as_ranges(lines))
+    message = f'Rows {rows} have a period\'s number under "{sheet.title("start")}", where others have a date'
+    remedy = f"Are they a template's? Then give --skip-rows {rows}. If not, write all starts in one way."
+    raise sheet.builder.refusal("mixed-starts", message, remedy, lines[0])
 
 
 def ask_of_layout(sheet: Sheet) -> None:
@@ -49,7 +47,7 @@ def _ask_of_words_in_bars(sheet: Sheet) -> None:
     ]
     if len(unnamed) >= max(_MIN_UNNAMED, len(bars) / 2):
         listed = ",".join(as_ranges(unnamed))
-        message = f'{len(unnamed)} rows have words among the bars, but no name under "{sheet.title("name")}"'
+        message = f'Rows {listed} have words among the bars, but no name under "{sheet.title("name")}"'
         remedy = f"Do those words name the tasks? Then give --column name=. If not: --skip-rows {listed}."
         raise sheet.builder.refusal("missing-column", message, remedy, unnamed[0])
 
