@@ -8,7 +8,7 @@ from npi.model.diagnostics import Diagnostic, InputError, NpiError
 _LACKS = "under “What the files may lack”"
 _CONTROLS = {
     "--skip-rows": "Are they tasks? If so, correct them, or choose other columns. If not, skip them.",
-    "--unit": "Say what it counts under “A duration of 1 is”.",
+    "--unit": "Say what it counts, or what a column stands for, under “A duration of 1 is”.",
     "--header-row": "Point at the header and the columns under “The sheet, as npi reads it”.",
     "--column": "Choose the column under “The sheet, as npi reads it”, in Set-up's Import.",
     "--sheet": "To read another, choose it under “Sheet”.",
