@@ -358,6 +358,11 @@ def test_the_days_of_one_named_month():
     assert dates(read(workbook(rows))) == {"Soak": "26 Apr - 5 May"}
 
 
+def test_the_numbers_under_one_quarter_are_not_its_days():
+    rows = [[None, "Q2 2027"], ["Task", *range(1, 14)], ["Solder", "x", "x"], ["Soak", None, None, "x"]]
+    assert "--unit 1w" in read(workbook(rows)).diagnostics[0].remedy
+
+
 def test_a_first_month_with_one_column_is_its_last_week():
     table = "Task,Mar,Apr,,,,May,,,,Jun\nSolder,x,,,,,,,,,\nSoak,,x,x,x,x,,,,,"
     assert dates(read(table)) == {"Solder": "24 Mar - 31 Mar", "Soak": "1 Apr - 30 Apr"}

@@ -220,6 +220,7 @@ def test_a_number_puts_no_row_under_a_task_that_is_over():
 
 def test_the_header_of_the_names_is_no_heading_when_it_stands_a_row_lower():
     assert list(dates(read(",W1,W2,W3\nTasks,,,\nSolder,x,,\nSoak,,x,x"))) == ["Solder", "Soak"]
+    assert list(dates(read("Name,W1,W2,W3\nActivities,x,,\nSoak,,x,x"))) == ["Activities", "Soak"]
 
 
 def test_a_row_with_a_templates_zeros_heads_nothing():

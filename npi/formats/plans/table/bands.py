@@ -14,7 +14,7 @@ from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date, truncated_list
 
 _OTHER_UNIT = re.compile(r"(?i)(?:time )?\(?(?:in )?(seconds|minutes|mins|hours|quarters|years)\)?")
-_MAX_WEEKS = 6
+_MAX_WEEKS = 14
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
 
 
@@ -62,7 +62,7 @@ def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
 
 
 def _month_above(sheet: Sheet, timeline: Timeline) -> str:
-    """Of a chart that has only one. A few numbers under it would be its weeks."""
+    """Of a chart that has only one. Fewer numbers could be the weeks of a month or a quarter."""
     above = next((cells for line, cells in sheet.top if line == timeline.scales[0].line - 1), [])
     titles = list(filter(None, above[timeline.columns.start : timeline.columns.stop]))
     is_month = len(titles) == 1 and kind_of(titles[0]) == "month" and len(timeline.labels) > _MAX_WEEKS
@@ -86,16 +86,14 @@ def date_by_band(sheet: Sheet) -> None:
         return
     days = timeline.days(periods)
     day_of = {number: days[n] for n, number in counted.numbers.items() if n in days}
-    ends = []
+    ends, is_daily = [], all(first == last for first, last in days.values())
     for start, length in zip(sheet["start"], sheet["duration"], strict=True):
         first, count = (found.number if (found := numbered(text)) else 0 for text in (start, length))
         if not (first and count):
             ends.append((day_of[first].first.isoformat() if first in day_of else "", ""))
         elif {first, first + count - 1} <= day_of.keys():
             ends.append((day_of[first].first.isoformat(), day_of[first + count - 1].last.isoformat()))
-        elif first in day_of and all(
-            each.first == each.last for each in days.values()
-        ):  # it outruns the band
+        elif first in day_of and is_daily:  # it outruns the band
             begins = day_of[first].first
             ends.append((begins.isoformat(), (begins + timedelta(days=count - 1)).isoformat()))
         else:
@@ -106,7 +104,7 @@ def date_by_band(sheet: Sheet) -> None:
     )
     sheet.rewrite("start", [first for first, _ in ends])
     sheet.add("finish", sheet.title("duration"), [last for _, last in ends])
-    sheet.from_periods = any(first != last for first, last in days.values())
+    sheet.from_periods = not is_daily
     sheet.rewrite("duration", [""] * len(ends))
 
 

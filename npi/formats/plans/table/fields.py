@@ -29,7 +29,7 @@ _USUAL_HEADERS = {
     "axis": "axis",
     "phase": "phase",
     "group": "product group",
-    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, task owner, lead",
+    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, task owner",
     "percent_complete": "% complete, completion, progress, % done, completion %, % completed,"
     " pct of task complete",
     "status": "status category, status",

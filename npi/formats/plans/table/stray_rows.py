@@ -9,7 +9,7 @@ from npi.formats.plans.names import label, slug
 from npi.formats.plans.table import row_names
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.fields import header_words, usual_field
-from npi.formats.plans.table.header_hints import hints
+from npi.formats.plans.table.header_hints import hints, loose_fields
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import is_band
@@ -92,6 +92,10 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     _clear_failed_formulas(sheet)
     _take_in_first_heading(sheet)
     _leave_out_headers(sheet)
+    if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
+        _leave_out(
+            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
+        )
     _borrow_names(sheet)
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
@@ -126,8 +130,6 @@ def _leave_out_headers(sheet: Sheet) -> None:
     band = sheet.timeline.lines if sheet.timeline else frozenset()
     rows = set(_repeated_headers(sheet))
     copies = _copies(sheet, min(rows)) if rows else set()
-    if not hints(sheet.title("name"), "name"):  # the names' own header may stand a row or two lower
-        rows.update(n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name))
     if sheet.timeline:
         timed, first = sheet.timed(), sheet.timeline.columns.start
         untimed = (n for n in range(len(sheet.lines)) if not timed[n])
