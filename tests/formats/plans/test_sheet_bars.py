@@ -373,12 +373,19 @@ def test_the_date_after_a_days_number_says_more():
     assert dates(read(table)) == {"Soak": "19 Mar - 22 Mar"}
 
 
-def test_words_in_the_bars_beside_the_names_of_groups_are_one_question():
+def test_words_in_the_bars_name_the_tasks_beside_a_column_of_groups():
     rows = ["Boards,Order,,,", ",,Solder,,", ",,,Inspect,", ",,,Rework,", "Racks,,,,Cable"]
+    found = dates(read("\n".join(["Area,W1,W2,W3,W4", *rows])))
+    assert list(found) == ["Order", "Solder", "Inspect", "Rework", "Cable"]
+    assert found["Inspect"] == "15 Mar - 19 Mar"
+
+
+def test_one_word_in_many_bars_with_no_name_is_a_question():
+    rows = ["Boards,Order,,,", ",,Waiting,,", ",,,Waiting,", ",,,Waiting,", "Racks,,,,Cable"]
     table = "\n".join(["Area,W1,W2,W3,W4", *rows])
     (question,) = errors(table)
     assert (question.line, "--column name=" in question.remedy) == (3, True)
-    assert dates(read(table, columns={"name": ""}))["Inspect"] == "15 Mar - 19 Mar"
+    assert dates(read(table, columns={"name": ""}))["Cable"] == "22 Mar - 26 Mar"
 
 
 SHAPED = [["Task", "W1", "W2", "W3", "W4"], ["Solder"], ["Cable"], ["Soak"]]
@@ -404,3 +411,46 @@ def test_a_damaged_drawing_leaves_the_painted_bars():
     with zipfile.ZipFile(damaged := io.BytesIO(with_shapes(painted, [])), "a") as archive, pytest.warns():
         archive.writestr("xl/drawings/drawing1.xml", "<wsDr>")  # it warns of the second part of that name
     assert dates(read(damaged.getvalue())) == dates(read(painted))
+
+
+def test_a_label_that_is_merged_down_the_chart_is_no_part_of_the_first_bar():
+    rows = [SHAPED[0], ["Solder", None, None, None, "END"], *SHAPED[2:], ["Boot"], ["Ship"]]
+    fills = dict.fromkeys(("B2:B2", "C3:C3", "C4:D4", "D5:D5", "D6:D6"), "00AA00") | {"E2:E2": "AA0000"}
+    assert dates(read(styled(rows, fills=fills, merged=["E2:E6"])))["Solder"] == "1 Mar - 5 Mar"
+
+
+def test_a_coloured_ground_behind_marked_bars_is_no_bar():
+    rows = [["Task", *(f"W{n}" for n in range(1, 9))]]
+    rows += [[f"Step {n}", *[None] * n, "lab"] for n in range(8)]
+    fills = {"B2:I4": "FFEEDD", "B5:I9": "DDEEFF", "H5:I5": "FFFFFF", "H7:I7": "FFFFFF"}
+    fills |= {f"{column}{line}:{column}{line}": "00AA00" for line, column in enumerate("BCDEFGHI", start=2)}
+    found = dates(read(styled(rows, fills=fills)))
+    assert (found["Step 1"], found["Step 4"]) == ("8 Mar - 12 Mar", "29 Mar - 2 Apr")
+
+
+def test_five_columns_to_a_week_are_its_working_days_whenever_it_begins():
+    table = "Task,Week 1,,,,,Week 2,,,,,Week 3\nCable,,x,x,x\nSoak,,,,,x,x"
+    assert dates(read(table, start=march(4))) == {"Cable": "5 Mar - 9 Mar", "Soak": "10 Mar - 11 Mar"}
+
+
+def test_a_mistyped_day_in_an_even_band_is_corrected_with_a_warning():
+    days = ["2027-04-01", *(march(1 + 7 * n).isoformat() for n in range(1, 9)), "2027-04-03"]
+    reading = read(f"Task,{','.join(days)}\nCable,x,x\nSoak,,,,,,,,,,x")
+    assert dates(reading) == {"Cable": "1 Mar - 12 Mar", "Soak": "3 May - 7 May"}
+    assert "1 Apr 2027 is read as 1 Mar 2027" in said(reading, "mistyped-date")
+
+
+def test_day_numbers_in_the_format_of_dates_are_not_in_1900():
+    numbers = ",".join(f"1900-01-{day:02}" for day in (29, 30, 31, 1, 2, 3))
+    found = dates(read(f",March,,,April\nTask,{numbers}\nCable,x,x\nSoak,,,,x,x"))
+    assert found == {"Cable": "29 Mar - 30 Mar", "Soak": "1 Apr - 2 Apr"}
+
+
+def test_the_unit_beside_the_band_comes_before_one_in_a_title():
+    table = "Update it each day,,,,\n\nWeek,1,2,3,4\nCable,x,x,,\nSoak,,,,x"
+    assert dates(read(table)) == {"Cable": "1 Mar - 12 Mar", "Soak": "22 Mar - 26 Mar"}
+
+
+def test_numbered_starts_with_no_lengths_leave_the_dates_to_the_bars():
+    table = "Task,Start,W1,W2,W3,W4\nCable,1,x,x,,\nSoak,4,,,,x"
+    assert dates(read(table)) == {"Cable": "1 Mar - 12 Mar", "Soak": "22 Mar - 26 Mar"}

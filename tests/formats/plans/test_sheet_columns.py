@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from tests.formats.plans.reading import errors, links, places, read, workbook
-from tests.formats.plans.sheets import TOTALLED, dates, march, said
+from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled
 
 
 def test_a_table_whose_dates_are_all_empty_is_a_question():
@@ -114,8 +114,12 @@ def test_the_id_after_2_9_is_2_10():
 
 
 def test_a_task_is_not_taken_for_a_missing_header():
-    (question,) = errors(workbook([TOTALLED[2], TOTALLED[3], TOTALLED[5]]))
-    assert question.code == "missing-column"
+    reading = read(workbook([TOTALLED[2], TOTALLED[3], TOTALLED[5]]))
+    assert dates(reading) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Inspect": "8 Mar - 10 Mar",
+        "Cable": "11 Mar - 19 Mar",
+    }
 
 
 def test_a_strict_open_xml_workbook():
@@ -179,3 +183,39 @@ def test_a_templates_owner_and_progress_are_read():
         "Task,Task owner,Start,End,PCT of task complete\nSolder,ads-lead,2027-03-01,2027-03-05,40%"
     ).program.tasks
     assert (task.owner, task.percent_complete) == ("ads-lead", 40)
+
+
+def test_a_lone_date_beside_the_lengths_is_the_start():
+    found = dates(read("Task,Date,Days\nSolder,2027-03-08,2\nCable,2027-03-15,3"))
+    assert found == {"Solder": "8 Mar - 9 Mar", "Cable": "15 Mar - 17 Mar"}
+
+
+def test_a_title_right_above_the_header_is_not_taken_for_it():
+    rows = [["Rack", "plan", "of record"], ["Task", "Created", "Due"]]
+    rows += [["Solder", march(1), march(10)], ["Cable", march(1), march(12)]]
+    assert dates(read(workbook(rows))) == {"Solder": "10 Mar - 10 Mar", "Cable": "12 Mar - 12 Mar"}
+
+
+def test_a_task_that_says_milestone_is_not_taken_for_the_header():
+    rows = ["Rack plan,,W1,W2,W3,W4", "Kickoff,Milestone,x", "Solder,8,x,x", "Ship,Milestone,,,,x"]
+    assert list(dates(read("\n".join(rows)))) == ["Kickoff", "Solder", "Ship"]
+
+
+def test_a_task_with_a_range_of_dates_is_not_taken_for_the_header():
+    table = "Thời gian,Nội dung\n15/3 - 17/3,Plan the work\n18/3 - 19/3,Solder\n22/3 - 24/3,Cable"
+    assert list(dates(read(table))) == ["Plan the work", "Solder", "Cable"]
+
+
+def test_a_band_below_the_bars_does_not_lose_the_first_tasks():
+    table = "Solder,x,,\nExtra features,,x,\nSoak,,,x\n,W1,W2,W3"
+    assert [found.code for found in errors(table)] == ["missing-column"]
+
+
+def test_a_subtask_names_the_row_that_has_no_task():
+    rows = ["Boards,,2027-03-01,2027-03-02", "Racks,,2027-03-03,2027-03-04", ",Cable,2027-03-05,2027-03-08"]
+    assert list(dates(read("\n".join(["Task,Subtask,Start,End", *rows])))) == ["Boards", "Racks", "Cable"]
+
+
+def test_progress_beside_the_starts_is_no_length():
+    rows = [["Task", "Start", "Completed"], ["Solder", march(2), "80%"], ["Cable", march(3), "0%"]]
+    assert dates(read(styled(rows, chart=True))) == {"Solder": "2 Mar - 2 Mar", "Cable": "3 Mar - 3 Mar"}

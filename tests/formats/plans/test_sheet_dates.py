@@ -202,3 +202,20 @@ def test_an_actual_finish_before_its_start_is_not_used():
     rows = [[*TOTALLED[0], "Actual start", "Actual end"], [*TOTALLED[2], march(1), date(2027, 1, 3)]]
     reading = read(workbook(rows))
     assert (dates(reading), places(reading.diagnostics)) == ({"Solder": "1 Mar - 5 Mar"}, [(2, "bad-value")])
+
+
+def test_a_range_of_days_as_a_finish_is_its_last_day_and_no_year():
+    reading = read("Task,Start,End\nSolder,2027-03-01,Mar 10-12\nCable,Mar 15-16,2027-03-19")
+    assert dates(reading) == {"Solder": "1 Mar - 12 Mar", "Cable": "15 Mar - 19 Mar"}
+    assert schedule_file(reading).timing("1").early_finish.year == 2027
+
+
+def test_a_date_with_no_year_takes_the_short_year_of_the_others():
+    reading = read("Task,Start,End\nSolder,February 18th,2/22/19\nCable,2/25/19,2/26/19")
+    assert reading.program.start == date(2019, 2, 18)
+
+
+def test_a_column_that_counts_years():
+    reading = read("Phase,Description,Year\nA,Research,1\nB,Prototype,2")
+    timing = schedule_file(reading).timing("2")
+    assert (timing.early_start.date(), timing.early_finish.date()) == (date(2028, 3, 1), date(2029, 2, 28))

@@ -226,3 +226,23 @@ def test_the_header_of_the_names_is_no_heading_when_it_stands_a_row_lower():
 def test_a_row_with_a_templates_zeros_heads_nothing():
     rows = [["Task", "Start", "Duration", *range(1, 9)], ["Order", 0, 0], ["Solder", 1, 2], ["Soak", 3, 2]]
     assert parents(read(workbook(rows))) == {}
+
+
+def test_a_row_with_no_bullet_ends_the_bulleted_rows_above_it():
+    rows = [
+        ["Task", "Start", "End"],
+        ["Boards"],
+        ["*Solder", march(1), march(2)],
+        ["Ship", march(3), march(4)],
+    ]
+    assert parents(read(workbook(rows))) == {"*Solder": "Boards"}
+
+
+def test_numbered_headings_stand_though_half_of_them_are_out_of_date():
+    rows = [["No", "Task", "Start", "End"]]
+    for n, first in enumerate((1, 8, 15, 22), start=1):
+        rows += [[f"{n}", f"Stage {n}", march(first + (n > 2)), march(first + 4)]]
+        rows += [[f"{n}.{m}", f"Step {n}{m}", march(first), march(first + 4)] for m in (1, 2)]
+    reading = read(workbook(rows))
+    assert set(parents(reading).values()) == {"Stage 1", "Stage 2"}
+    assert '"Stage 3", "Stage 4"' in said(reading, "not-a-heading")

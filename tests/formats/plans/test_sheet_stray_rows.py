@@ -159,3 +159,27 @@ def test_a_total_between_sections_of_lengths_is_no_task():
         "Inspect",
         "Cable",
     ]
+
+
+def test_a_table_with_other_columns_far_below_is_left_out_with_a_warning():
+    meetings = [[f"Meeting {n}", march(n), 5] for n in (1, 2, 3)]
+    reading = read(workbook([TOTALLED[0], TOTALLED[2], TOTALLED[5], *[[]] * 5, *meetings]))
+    assert (list(dates(reading)), places(reading.diagnostics)) == (["Solder", "Cable"], [(9, "not-a-task")])
+
+
+def test_more_notes_under_merged_dates_are_no_task():
+    rows = [
+        ["Task", "Start", "End", "Needs"],
+        [*TOTALLED[2], "iron"],
+        [None, None, None, "flux"],
+        TOTALLED[5],
+    ]
+    reading = read(workbook(rows, merged=["B2:B3", "C2:C3"]))
+    assert [task.name for task in reading.program.tasks] == ["Solder", "Cable"]
+    assert "more about the row above" in said(reading, "not-a-task")
+
+
+def test_a_dash_names_no_task():
+    rows = [["Area", "Task", "Start", "End", "Notes"], ["Build", *TOTALLED[2]], ["Build", *TOTALLED[5]]]
+    reading = read(workbook([*rows, ["Risks", "-", "-", "-", "Late parts"]]))
+    assert list(dates(reading)) == ["Solder", "Cable"]

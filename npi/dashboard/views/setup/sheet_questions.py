@@ -64,6 +64,8 @@ def _choose_sheet(view: SheetView, look: Look, key: Key) -> SheetView:
 
 def _choose_header(view: SheetView, look: Look, key: Key) -> SheetView:
     rows = {str(row.line): _label(row) for row in view.rows if row.line <= MAX_TITLE_ROWS + 1}
+    if str(view.header_line) not in rows:
+        rows = {str(view.header_line): "No header"} | rows
     chosen = _kept(one_of, "Header", rows, key("header"), str(view.header_line), width=340)
     if chosen == str(view.header_line):
         return view

@@ -115,8 +115,9 @@ def _is_unclear(sheet: Sheet, timeline: Timeline, found: list[Period | None]) ->
     unit = next(filter(None, map(_OTHER_UNIT.fullmatch, titles)), None)
     read = [(n, period) for n, period in zip(scale.labels, found, strict=True) if period]
     backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
-    is_answered = bool(sheet.builder.options.unit)
-    if len(backs) > 1:
+    is_answered, days = bool(sheet.builder.options.unit), [period.first for _, period in read]
+    is_mistyped = scale.kind in ("date", "day and month") and running_on(days) == sorted(running_on(days))
+    if len(backs) > 1 and not is_mistyped:
         columns = truncated_list([str(n + 1) for n in backs])
         message = f"The band above its bars goes back in time, in the columns {columns}"
     elif timeline.is_counted and not is_answered:

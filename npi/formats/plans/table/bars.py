@@ -110,11 +110,28 @@ def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int 
 
 
 def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
-    """With no column of names, each row's words stand in its bar or beside it."""
-    rows = (sheet.cells_of(row)[timeline.columns.start :] for row in range(len(sheet.lines)))
-    words = [[cell for cell in cells if len(cell) > 2 and not kind_of(cell)] for cells in rows]
-    if sum(len(each) == 1 for each in words) > max(2, 0.8 * sum(map(bool, words))):
+    """With no column of names, or one of groups, each row's words stand in its bar or beside it."""
+    first, upright = timeline.columns.start, _upright_labels(sheet)
+    words = [
+        [
+            cell
+            for n, cell in enumerate(sheet.cells_of(row)[first:], start=first)
+            if len(cell) > 2 and not kind_of(cell) and (line, n) not in upright and line not in timeline.lines
+        ]
+        for row, line in enumerate(sheet.lines)
+    ]
+    worded = sum(map(bool, words))
+    unnamed = {each[0] for each, name in zip(words, sheet["name"], strict=True) if each and not name}
+    if sum(len(each) == 1 for each in words) > max(2, 0.8 * worded) and (
+        "name" not in sheet or 3 * len(unnamed) > max(6, worded)
+    ):
         sheet.add("name", "Text by the bar", [", ".join(each) for each in words])
+
+
+def _upright_labels(sheet: Sheet) -> set[tuple[int, int]]:
+    """By line and column: a cell such as "Shutdown" that is merged down the chart, and is no row's bar."""
+    tall = (each for each in sheet.table.grid.merged if each.last_line - each.first_line > _MIN_STEPS)
+    return {(each.first_line, each.column) for each in tall}
 
 
 def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
@@ -157,9 +174,12 @@ def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     if not any(marks.values()) and all(backdrop.issuperset(each.values()) for each in fills.values()):
         backdrop = set()  # most of its tasks run side by side
     bars: list[list[int]] = []
+    backdrop |= _unmarked_ground(fills, marks, columns)
+    upright = _upright_labels(sheet)
     for row, line in enumerate(sheet.lines):
         painted = {n for n, fill in fills.get(line, {}).items() if fill not in backdrop}
-        unpainted = set(marks.get(line, ())) - painted
+        painted = {n for n in painted if (line, n) not in upright}
+        unpainted = {n for n in marks.get(line, ()) if (line, n) not in upright} - painted
         # One mark beside a painted bar is its label.
         drawn = painted if painted and len(unpainted) == 1 else painted | unpainted
         if not drawn and line in fills and sheet.name_place >= sheet.width:  # its words are its only mark
@@ -231,6 +251,17 @@ def _remove_upright_lines(fills: dict[int, dict[int, str]]) -> None:
         if len({column for _, column in cells}) == 1 and apart > max(2, len(cells) / 2):
             for line, column in cells:
                 del fills[line][column]
+
+
+def _unmarked_ground(
+    fills: dict[int, dict[int, str]], marks: dict[int, list[int]], columns: range
+) -> set[str]:
+    """Where most bars have marks too, a colour that has none and fills most of a few rows."""
+    marked = Counter(fills[line][n] for line in marks for n in marks[line][:1] if n in fills[line])
+    counts = (Counter(painted.values()) for painted in fills.values())
+    wide = Counter(fill for each in counts for fill, count in each.items() if 3 * count > 2 * len(columns))
+    is_marked = 2 * marked.total() > len(fills)
+    return {fill for fill, rows in wide.items() if is_marked and rows > 2 and fill not in marked}
 
 
 def _backdrop(fills: dict[int, dict[int, str]]) -> set[str]:

@@ -9,7 +9,7 @@ from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import PlanOptions
 from npi.formats.plans.table import fields
 from npi.formats.plans.table.header_hints import loose_fields
-from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.row_names import names_row
 from npi.formats.plans.table.timeline import find_timeline
 from npi.formats.tabular.grid import Grid, ListedRows
@@ -104,6 +104,13 @@ def is_first(table: Table) -> bool:
     return sum(any(kind_of(cell.strip()) == "date" for cell in cells[:30]) for cells in above) < _TITLE_DATES
 
 
+def is_above_a_header(table: Table) -> bool:
+    """A title or an instruction leaves the columns to be guessed, though the next row names them."""
+    below = (cells for line, cells in table.grid.top() if line > table.header_line and any(cells))
+    own = len(loose_fields(table.header))
+    return own < 2 and any(len(loose_fields(cells)) > 2 for cells in islice(below, 2))
+
+
 def _has_own_dates(cells: list[str]) -> bool:
     return sum(kind_of(cell.strip()) == "date" for cell in cells[:30]) in (2, 3, 4)
 
@@ -130,6 +137,12 @@ def _candidates(top: _Top) -> Iterator[Table]:
         yield next(
             (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]
         )
+    if spanned := [n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30]))]:
+        before, line = spanned[0] - 1, rows[spanned[0]][0]
+        if before >= 0:
+            yield tables[before]
+        elif dated[:2] == [True, True]:  # it has no header
+            yield _table(top, line - 1, [""] * max(len(cells) for _, cells in rows))
     if timeline := find_timeline(rows):
         yield next(each for each in tables if each.header_line == min(timeline.lines))
 

@@ -8,13 +8,16 @@ from itertools import compress, islice
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bars import name_by_bars, read_bars
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, OTHER_SENSES, hints
-from npi.formats.plans.table.periods import UNITS, ends_of, kind_of, numbered
-from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.periods import UNITS, ends_of, is_span, is_time, kind_of, numbered
+from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.written_dates import split_ranges
 from npi.model.dates import Dates
 
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
-_WHEN = re.compile(r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data)\b")
+_WHEN = re.compile(
+    r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian)\b"
+)
+_DATE = re.compile(r"(?i)(planned |scheduled )?(dates?|day|when|fecha|datum|data)")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
 _TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
@@ -42,7 +45,14 @@ def guess_columns(sheet: Sheet) -> None:
         and sum(map(bool, sheet["name"])) > 3
     ):
         has_starts = any(sheet["finish"]) or any(sheet["duration"])  # else only the first was filled in
-    if timeline and not has_starts and "name" not in sheet and "id" not in sheet:
+    if timeline and not _is_given(sheet, "start") and not any(any(sheet[field]) for field in TIMING[1:]):
+        has_starts &= not all(map(_is_count, filter(None, sheet["start"])))  # only its bars have ends
+    if (
+        timeline
+        and not has_starts
+        and "id" not in sheet
+        and not ("name" in sheet and _is_given(sheet, "name"))
+    ):
         name_by_bars(sheet, timeline)
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
         read_bars(sheet, timeline)
@@ -85,7 +95,7 @@ def _lengths_beside_starts(sheet: Sheet) -> list[int]:
     after = [
         n for n in _undecided(sheet) if n > sheet.places["start"][0] and _share(sheet, n, _is_number) > 0.8
     ]
-    after = [n for n in after if not _is_second_choice(sheet, n)]
+    after = [n for n in after if not _is_second_choice(sheet, n) and "%" not in "".join(sheet.column(n))]
     counted = [n for n in after if cells.unit_in(sheet.header[n]) in ("d", "ed", "w", "mo")]
     if counted or not sheet.styles.has_bar_chart:
         return counted
@@ -115,10 +125,6 @@ def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[\d.,\s%+-]+", text))
 
 
-def _is_time(text: str) -> bool:
-    return kind_of(text) not in (None, "number")
-
-
 def _is_text(text: str) -> bool:
     return len(text) > 1 and not _is_number(text) and not kind_of(text) and not ends_of(text)
 
@@ -130,7 +136,7 @@ def _drop_misfits(sheet: Sheet) -> None:
     if (place := _guessed(sheet, "percent_complete")) is not None and _share(sheet, place, _is_text) > 0.5:
         sheet.forget("percent_complete")
         sheet.places.setdefault("status", [place])
-    if (place := _guessed(sheet, "duration")) is not None and _share(sheet, place, _is_span) > 0.5:
+    if (place := _guessed(sheet, "duration")) is not None and _share(sheet, place, is_span) > 0.5:
         sheet.forget("duration")
     if sheet.timeline and _guessed(sheet, "start") == 0 and _share(sheet, 0, _is_text) > 0.9:
         sheet.forget("start")  # it is the title of the band, above the names
@@ -164,11 +170,6 @@ def _is_count(text: str) -> bool:
     return kind_of(text) in ("number", "numbered")
 
 
-def _is_span(text: str) -> bool:
-    """Dates, or numbered weeks, and not a length such as 1-2."""
-    return _is_time(text) or any(map(_is_time, ends_of(text) or ()))
-
-
 def _guessed(sheet: Sheet, field: str) -> int | None:
     return sheet.places[field][0] if field in sheet and not _is_given(sheet, field) else None
 
@@ -184,13 +185,13 @@ def _guess_dates(sheet: Sheet) -> None:
         if any(sheet[field]) or (field == "finish" and ("due" in sheet or "start" not in sheet)):
             continue
         counts = not is_network and (
-            field == "start" or _share(sheet, sheet.places["start"][0], _is_time) < 0.5
+            field == "start" or _share(sheet, sheet.places["start"][0], is_time) < 0.5
         )
         headed = [n for n in sorted({*sheet.unread(), *again}) if hints(sheet.header[n], field)]
         headed = [
             n for n in headed if field == "start" or not LEFT_TO_COMPLETE.search(sheet.header[n].lower())
         ]
-        found = [n for n in headed if _share(sheet, n, kind_of if counts else _is_time) > 0.5]
+        found = [n for n in headed if _share(sheet, n, kind_of if counts else is_time) > 0.5]
         if field == "finish" and counts:
             found = [n for n in found if _comes_first(sheet, sheet.places["start"][0], n)]
         if "duration" in sheet and (field == "start" or is_network):
@@ -203,21 +204,21 @@ def _guess_dates(sheet: Sheet) -> None:
 
 def _is_time_beside_counts(sheet: Sheet, place: int, others: list[int]) -> bool:
     """A start date says more than the days since the start, from which a chart draws its bars."""
-    return _share(sheet, place, _is_time) > 0.5 and _is_second_choice(sheet, place) == _is_second_choice(
+    return _share(sheet, place, is_time) > 0.5 and _is_second_choice(sheet, place) == _is_second_choice(
         sheet, others[0]
     )
 
 
 def _guess_dates_by_cells(sheet: Sheet) -> None:
     places = [*sheet.places.get("start", ()), *_undecided(sheet)]
-    ranges = [n for n in places if _share(sheet, n, lambda text: not kind_of(text) and _is_span(text)) > 0.3]
+    ranges = [n for n in places if _share(sheet, n, lambda text: not kind_of(text) and is_span(text)) > 0.3]
     if ranges and not _is_given(sheet, "finish"):
         _take(sheet, "start", ranges)
         split_ranges(sheet, ranges[0])
         return
     _guess_other_end(sheet)
     if not sheet.is_dated and ("duration" not in sheet or "start" not in sheet):
-        dated = [n for n in places if _share(sheet, n, _is_time) > 0.6 and not _is_second_choice(sheet, n)]
+        dated = [n for n in places if _share(sheet, n, is_time) > 0.6 and not _is_second_choice(sheet, n)]
         filled = {n: sum(map(bool, sheet.column(n, _SAMPLE))) for n in dated}
         dated = [n for n in dated if 3 * filled[n] > max(filled.values())]  # not a stray cell
         if (
@@ -231,6 +232,8 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
             _take(sheet, "finish", dated[1:])
         elif len(dated) == 1 and dated[0] + 1 in sheet.unread() and sheet.styles.has_bar_chart:
             _take(sheet, "start", dated if _share(sheet, dated[0] + 1, _is_count) > 0.8 else [])
+        elif len(dated) == 1 and "duration" in sheet and _DATE.fullmatch(sheet.header[dated[0]]):
+            _take(sheet, "start", dated)
 
 
 def _guess_other_end(sheet: Sheet) -> None:
@@ -243,7 +246,7 @@ def _guess_other_end(sheet: Sheet) -> None:
             is_free = is_free and not hints(sheet.header[beside], known)
             if (
                 is_free
-                and _share(sheet, beside, _is_time) > 0.6
+                and _share(sheet, beside, is_time) > 0.6
                 and _comes_first(sheet, *sorted((own, beside)))
             ):
                 _take(sheet, field, [beside])
@@ -270,11 +273,17 @@ def _guess_one_date(sheet: Sheet) -> None:
     for place in (*sheet.places.get("deadline", ()), *_undecided(sheet)):
         words = fields.header_words(sheet.header[place])
         counts = not UNITS.keys().isdisjoint(word for word in words.split() if len(word) > 1)
+        if words == "year" and _share(sheet, place, _is_count) > 0.8 and not _is_given(sheet, "finish"):
+            _take(sheet, "start", [place])
+            split_ranges(sheet, place)
+            for field in ("start", "finish"):
+                sheet.rewrite(field, [f"Year {text}" if text.isdecimal() else text for text in sheet[field]])
+            return None
         if not (counts or _WHEN.search(words) or hints(words, "finish")) or _is_given(sheet, "finish"):
             continue
         if _share(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
             return _take(sheet, "finish", [place])
-        if _share(sheet, place, _is_period if counts else _is_span) > 0.5:
+        if _share(sheet, place, _is_period if counts else is_span) > 0.5:
             _take(sheet, "start", [place])
             return split_ranges(sheet, place)
     return None

@@ -20,7 +20,7 @@ from npi.model.formatting import pluralize, truncated_list
 from npi.model.plan.duration import ZERO
 
 _NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
-_BULLET = re.compile(r"[>\u2022\u2013-]+ ")
+_BULLET = re.compile(r"[>\u2013-]+ |[*\u2022]+(?!.*\*$)")
 _CLOSING = re.compile(r"(?i)(finish(ed)?|end of) ")
 _COUNT = re.compile(r"[0-9]{1,4}")
 _YEAR = re.compile(r"20\d\d")
@@ -215,9 +215,8 @@ class _Outline:
         runs = {n: below for n, below in runs.items() if n not in self.children}
         totals = {n for n, below in runs.items() if self._timed[n] and self._is_total(n, below)}
         # One bold task may span the next by chance.
-        if 2 * len(totals) <= sum(
-            self._timed[n] and any(self._timed[m] for m in below) for n, below in runs.items()
-        ):
+        dated = sum(self._timed[n] and any(self._timed[m] for m in below) for n, below in runs.items())
+        if 2 * len(totals) + (len(totals) > 1) <= dated:
             totals.clear()
         elif totals:  # the others were not kept up to date
             totals |= {n for n, below in runs.items() if len(below) > 1 and self._overlaps(n, below)}
@@ -305,9 +304,7 @@ class _Outline:
                 "headings are the summaries of the rows below them",
             )
             builder.note(builder.lines[found[0]], "headings", f"{count}: {self._names(found)}")
-        if self.children and (
-            kept := list(filter(self._looks_it, sorted(self._doubted - self.children.keys())))
-        ):
+        if kept := list(filter(self._looks_it, sorted(self._doubted - self.children.keys()))):
             message = f"A row whose dates do not span the rows set under it stays a task: {self._names(kept)}"
             remedy = "Is it only their summary? Then clear its dates."
             builder.note(builder.lines[kept[0]], "not-a-heading", message, remedy)
@@ -324,7 +321,9 @@ class _Outline:
             for row in (n, n + 1)
         )
         is_bolder = sheet.name_style(sheet.lines[n]).bold > sheet.name_style(sheet.lines[n + 1]).bold
-        return is_bolder or any(number.rpartition(".")[0] in own[:1] for number in below)
+        return (is_bolder and bool(self.children)) or any(
+            number.rpartition(".")[0] in own[:1] for number in below
+        )
 
     def _names(self, rows: list[int]) -> str:
         return truncated_list([f'"{label(self._rows[n]["name"] or self._rows[n]["id"])[:40]}"' for n in rows])

@@ -19,7 +19,8 @@ Kind = Literal["date", "day and month", "month", "numbered", "number"]
 _UNIT_WORDS: dict[Unit, str] = {
     "day": "d day days tag jour día dia hari ngày dag dzień",
     "week": "w s wk wks week weeks woche semaine semana sem settimana minggu tuần неделя"
-    " weken wochen semaines semanas tydzień týden hét hafta vecka uge uke viikko",
+    " weken wochen semaines semanas tydzień týden hét hafta vecka uge uke viikko"
+    " săptămâna saptamana",
     "month": "m month months monat mois mes mês meses mese bulan",
     "calendar week": "ww cw kw",
 }
@@ -142,6 +143,15 @@ def ends_of(text: str) -> tuple[str, str] | None:
     if kind_of(first) == "day and month" and (year := re.search(r"20\d\d$", last)):
         first = _with_year(first, int(year[0]))
     return (first, last) if kind_of(first) and kind_of(last) else None
+
+
+def is_time(text: str) -> bool:
+    return kind_of(text) not in (None, "number")
+
+
+def is_span(text: str) -> bool:
+    """Dates, or numbered weeks, and not a length such as 1-2."""
+    return is_time(text) or any(map(is_time, ends_of(text) or ()))
 
 
 def month_of(year: int, month: int) -> Period:

@@ -24,7 +24,7 @@ from npi.formats.plans.table.dialects import (
     dialect_of,
 )
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_first
+from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_above_a_header, is_first
 from npi.formats.plans.table.guessing import guess_columns, has_timing
 from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.headings import drop_unfilled_rows, name_by_rows_above, read_headings
@@ -33,7 +33,7 @@ from npi.formats.plans.table.layout_questions import ask_of_layout, ask_of_mixed
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
 from npi.formats.plans.table.mistyped_dates import correct_dates, undo_swaps
-from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import TIMING, Sheet
@@ -136,8 +136,8 @@ def _rows_by_text(sheet: Sheet) -> dict[str, object]:
     options = sheet.builder.options
     if not (options.sheet or options.header_row or options.skip_rows or options.unit):
         return {}
-    header = next(cells for line, cells in sheet.top if line == sheet.table.header_line)
-    return {"header_row": full_name(header), "skip_rows": tuple(sheet.skipped_names)}
+    header = next((cells for line, cells in sheet.top if line == sheet.table.header_line), [])
+    return {"header_row": full_name(header) or None, "skip_rows": tuple(sheet.skipped_names)}
 
 
 def _is_mostly_dated(sheet: Sheet) -> bool:
@@ -163,21 +163,32 @@ def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Diale
 def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
     """Columns of dates or lengths come before painted bars, and those before a single date."""
     sheet, _ = _matched(source, replace(options, skip_rows=()), table)
+    if _header_is_a_task(sheet):
+        return 0
     if _is_ambiguous(sheet):
         return 200
     if not has_timing(sheet) or not (any(sheet["id"]) or any(sheet["name"])):
         return 0
-    if kind_of(sheet.title("start")) == "date" or not (table.score or sheet.from_bars or is_first(table)):
-        return 0  # it is a task
-    if sheet.from_bars and sheet.timeline:
-        below = table.header_line - max(sheet.timeline.lines)
-        before_bars = table.header[: sheet.timeline.columns.start]
-        if below > 2 or (below > 0 and not fields.header_score(before_bars, {})):
-            return 0  # it is one of the chart's tasks
+    if not (table.score or sheet.from_bars or is_first(table)):
+        return 0
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
     kind = 2 if sheet.from_bars else 3 if has_lengths else 1
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
-    return 100 * kind + len(loose_fields(table.header)) - 50 * bool(dated_rows_above(table)) - is_rough
+    doubts = 50 * bool(dated_rows_above(table)) + 250 * is_above_a_header(table) + is_rough
+    return max(1, 100 * kind + len(loose_fields(table.header)) - doubts)
+
+
+def _header_is_a_task(sheet: Sheet) -> bool:
+    """It has a task's dates, or lies among a chart's bars. A task may have a cell such as "Milestone"."""
+    table, timeline = sheet.table, sheet.timeline
+    if not sheet.from_bars and any(is_span(sheet.title(field)) for field in ("start", "finish")):
+        return True
+    if not timeline or not (sheet.from_bars or _is_ambiguous(sheet)):
+        return False
+    below = table.header_line - max(timeline.lines)
+    known = [n for n, cell in enumerate(table.header[: timeline.columns.start]) if fields.usual_field(cell)]
+    is_a_value = len(known) == 1 and table.header[known[0]] in sheet.column(known[0])
+    return below > 2 or (below > 0 and (not known or is_a_value)) or sum(sheet.timed()) == 1 < -below
 
 
 def _is_ambiguous(sheet: Sheet) -> bool:

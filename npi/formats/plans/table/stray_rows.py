@@ -32,6 +32,7 @@ _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
 _TITLE = re.compile(r"(?i)tasks|activities|(task|activity) names?")
 _FIRST = re.compile(r"([^\W\d]+ )1\b")
 _LEGEND_ROWS = 12
+_ROWS_BETWEEN_TABLES = 4
 _OWN_SIGNS = ("finish", "due", "kind", "milestone")
 _NINTH = re.compile(r"(\d+)\.(\d?9)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -90,6 +91,8 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
         return
     _clear_failed_formulas(sheet)
+    if "name" in sheet and "-" in sheet["name"]:
+        sheet.rewrite("name", ["" if name == "-" else name for name in sheet["name"]])
     _take_in_first_heading(sheet)
     _leave_out_headers(sheet)
     if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
@@ -100,7 +103,9 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
         _leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
+        _leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
         _leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
+        _leave_out(sheet, _continuations(sheet), "as more about the row above")
         _complete_ids(sheet)
 
 
@@ -136,7 +141,7 @@ def _leave_out_headers(sheet: Sheet) -> None:
         rows |= {
             n
             for n in untimed
-            if (sheet.lines[n] in band and len(sheet["name"][n].split()) < 3)
+            if (sheet.lines[n] in band and len(header_words(sheet["name"][n]).split()) < 3)
             or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
         }
     copied = {sheet.lines[n] for n in copies - rows}
@@ -199,7 +204,9 @@ def _borrow_names(sheet: Sheet) -> None:
     free = {*sheet.unread(), *sheet.places.get("phase", ()), *sheet.places.get("id", ())}
     left = [n for n in range(place - 1, max(-1, place - 4), -1) if n in free]
     right = [
-        n for n in (place + 1, place + 2) if n in free and not sheet.header[place + 1] and not sheet.header[n]
+        n
+        for n in (place + 1, place + 2)
+        if n in free and (not any(sheet.header[place + 1 : n + 1]) or hints(sheet.header[n], "name"))
     ]
     for other in (*left, *right):
         column = sheet.column(other)
@@ -209,7 +216,7 @@ def _borrow_names(sheet: Sheet) -> None:
         # What most named rows have too, such as an owner, names no task.
         is_usual = 2 * sum(map(bool, compress(column, sheet["name"]))) > sum(map(bool, sheet["name"]))
         for n, text in enumerate(column):
-            fits = not is_usual if timed[n] else other < place
+            fits = not is_usual or hints(sheet.header[other], "name") if timed[n] else other < place
             is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
             is_heading = not timed[n] and (" " in text if text == sheet["id"][n] else not is_usual)
             is_free = (is_heading or not sheet["id"][n]) and not _INSTRUCTION.fullmatch(text)
@@ -249,6 +256,25 @@ def _only_dates(sheet: Sheet) -> Iterable[int]:
             named_to = max(named_to, begins.get(line, 0))
             if not (name or line <= named_to or sheet["id"][n] or _words(sheet, n)):
                 yield n
+
+
+def _continuations(sheet: Sheet) -> Iterable[int]:
+    """A row with no name, and with the dates of the row above, holds only more of its notes."""
+    if any(sheet["name"]) and "" in sheet["name"]:
+        rows = list(zip(*(sheet[field] for field in (*TIMING, "owner", "predecessors")), strict=True))
+        for n in range(1, len(rows)):
+            if not (sheet["name"][n] or sheet["id"][n]) and rows[n] == rows[n - 1]:
+                yield n
+
+
+def _other_table(sheet: Sheet) -> Iterable[int]:
+    """Far below the last row that has both of its dates, each row has a number or words for its finish."""
+    finishes = sheet["finish"]
+    whole = (n for n in reversed(range(len(finishes))) if kind_of(finishes[n]) == "date")
+    first = next(whole, len(finishes)) + 1
+    rest = range(first, len(finishes))
+    is_far = len(rest) > 2 and sheet.numbers[first] - sheet.numbers[first - 1] > _ROWS_BETWEEN_TABLES
+    return rest if is_far and all(finishes[n] and not _LIKE_A_DATE.search(finishes[n]) for n in rest) else ()
 
 
 def _could_be_total(text: str, above: list[str]) -> bool:

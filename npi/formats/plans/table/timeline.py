@@ -14,13 +14,15 @@ from npi.formats.plans.table.periods import Kind, Period, Periods, ends_of, kind
 from npi.formats.tabular.grid import Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS
 from npi.model.date_words import weekday_number
-from npi.model.dates import Dates
+from npi.model.dates import Dates, date_of
 
 _MAX_BAND_ROWS = 5
 _DAYS = ("date", "day and month")
 _WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|s|sprint|day)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
 _MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
 """A range of days that cannot be read, such as 3/1-3-7."""
+_NUMBER_AS_DATE = re.compile(r"1900-01-0?(\d\d?)")
+"""A day's number, in a cell that has the format of a date."""
 _YEAR = re.compile(r"20[0-4]\d")
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
@@ -101,7 +103,10 @@ class Timeline:
         if self.scales[0].kind == "month" and (by_number := self._days_of_month(period, columns)):
             return by_number
         if length == 7 and len(columns) in (5, 6):
-            length = len(columns)
+            week = [period.first + timedelta(days=n) for n in range(7)]
+            if self.scales[0].kind not in _DAYS:  # week 1 may begin on any day
+                week = [day for day in week if day.weekday() < len(columns)]
+            return {column: Period(day, day) for column, day in zip(columns, week, strict=False)}
 
         def part(n: int) -> Period:
             first = n * length // len(columns)
@@ -170,7 +175,16 @@ def running_on(days: list[date]) -> list[date]:
     for day in days[1:]:
         behind = found[-1].toordinal() - day.toordinal()
         found.append(_years_on(day, (behind + 364) // 365) if behind > 250 else day)
-    return found
+    return found if found == sorted(found) else _evenly_spaced(found)
+
+
+def _evenly_spaced(days: list[date]) -> list[date]:
+    """If all but a few of them are, the others are mistyped."""
+    step = median_low(b - a for a, b in pairwise(days))
+    first, fitting = Counter(day.toordinal() - n * step.days for n, day in enumerate(days)).most_common(1)[0]
+    if step.days < 1 or 5 * fitting < 4 * len(days):
+        return days
+    return [date.fromordinal(first + n * step.days) for n in range(len(days))]
 
 
 def _years_on(day: date, years: int) -> date:
@@ -218,6 +232,9 @@ def _names_a_day(text: str) -> bool:
 
 def _scale(line: int, cells: list[str]) -> Scale | None:
     texts = {n: text for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if (text := cell.strip())}
+    days = {n: found[1] for n, text in texts.items() if (found := _NUMBER_AS_DATE.fullmatch(text))}
+    if 2 * len(days) > len(texts) and not any(text.startswith("1900-02") for text in texts.values()):
+        texts |= days
     kinds = {n: kind for n, text in texts.items() if (kind := kind_of(_start_of(text)))}
     if not (kinds.get(0) in ("numbered", "month") and kinds.get(1) == kinds[0]):
         kinds.pop(0, None)  # the first column is for names, unless they stand beside the bars
@@ -252,7 +269,7 @@ def _runs_on(kind: Kind, labels: list[str]) -> bool:
         return False
     try:
         whole = [label for label in labels if kind_of(label) == "date"]
-        days = [day.toordinal() for day in running_on(list(map(Dates(whole).parse, whole)))]
+        days = [day.toordinal() for day in running_on(list(map(date_of, map(Dates(whole).parse, whole))))]
     except ValueError:
         return len(labels) > 4
     steps = Counter(b - a for a, b in pairwise(days))

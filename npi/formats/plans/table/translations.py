@@ -40,6 +40,7 @@ UNITS = {
     " д дн день дня дней ngày 天 日 工作日 个工作日 일",
     "h": "std stunde stunden heure heures hora horas ora ore uur godz ч час часа часов 小时 小時 時間 시간",
     "w": "woche wochen sem sm semaine semaines semana semanas sett settimana settimane weken tydz tyg"
+    " săptămână săptămâni saptamana saptamani tuần minggu"
     " нед неделя недели недель 周 週 週間 주",
     "mo": "monat monate mois ms mss mes meses mese mesi maand maanden mies"
     " мес месяц месяца месяцев 月 个月 개월",

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, kind_of, numbered
+from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, is_span, kind_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline
 from npi.model.dates import AmbiguousDateError, Dates, date_of
@@ -28,6 +28,7 @@ _DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _YEAR = re.compile(r"(?:(?<!\d)20|\bFY ?)([0-4]\d)(?!\d)")
+_SHORT_YEAR = re.compile(r"(?<![\d/.-])\d\d?[/.]\d\d?[/.]([0-4]\d)\b")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _LENGTHS: dict[Unit, Duration] = {
@@ -51,6 +52,10 @@ def rewrite_dates(sheet: Sheet) -> None:
     _refuse_other_calendars(sheet, texts)
     if all(map(_ISO.fullmatch, texts)):
         return
+    if ranges := {text: ends for text in texts if not kind_of(text) and (ends := _span_ends(text))}:
+        for field in fields:
+            sheet.rewrite(field, [ranges.get(text, (text, text))[field != "start"] for text in sheet[field]])
+        texts = {text for field in fields for text in sheet[field]} - {""}
     _clear_remarks(sheet, fields)
     if all(map(_HOURS.fullmatch, texts)) and _starts_are_hours(sheet):
         _rewrite_hours(sheet, fields)
@@ -66,6 +71,11 @@ def rewrite_dates(sheet: Sheet) -> None:
             _rewrite(sheet, fields, written)
         except AmbiguousDateError as error:
             raise ambiguous(sheet, error, sheet.table.header_line) from None
+
+
+def _span_ends(text: str) -> tuple[str, str] | None:
+    """Of `Dec 10-12`, which would pass for a day in 2012."""
+    return ends_of(text) if is_span(text) else None
 
 
 def _refuse_other_calendars(sheet: Sheet, texts: set[str]) -> None:
@@ -158,12 +168,13 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
 
 
 def band_titles(sheet: Sheet, timeline: Timeline) -> str:
-    """The text above and in a band, which may name its unit. What stands right over it comes first."""
+    """The text above and in a band, which may name its unit. The nearest comes first."""
     rows = [(line, cells) for line, cells in sheet.top if line <= max(timeline.lines)]
     over = (
         cells[timeline.columns.start :][:1] for line, cells in rows if line == timeline.scales[0].line - 1
     )
-    return " ".join(cell for cells in (*over, *(cells for _, cells in rows)) for cell in cells)
+    own = (cells for line, cells in rows if line == timeline.scales[0].line)
+    return " ".join(cell for cells in (*over, *own, *(cells for _, cells in rows)) for cell in cells)
 
 
 def _after(start: Period | None) -> date | None:
@@ -267,5 +278,6 @@ def _stated_year(sheet: Sheet, labels: Sequence[str]) -> int | None:
     """That of the table's own whole dates, or one in its title or its sheet's name."""
     titles = (cell for cells in _titles(sheet) for cell in cells)
     others = (cell for row in range(min(20, len(sheet.lines))) for cell in sheet.cells_of(row))
-    texts = (*labels, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
+    short = (f"20{found[1]}" for found in map(_SHORT_YEAR.search, labels) if found)
+    texts = (*labels, *short, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
     return next((2000 + int(year[1]) for year in map(_YEAR.search, texts) if year), None)
