@@ -422,9 +422,10 @@ def test_a_label_that_is_merged_down_the_chart_is_no_part_of_the_first_bar():
 def test_a_coloured_ground_behind_marked_bars_is_no_bar():
     rows = [["Task", *(f"W{n}" for n in range(1, 9))]]
     rows += [[f"Step {n}", *[None] * n, "lab"] for n in range(8)]
-    fills = {"B2:I4": "FFEEDD", "B5:I9": "DDEEFF", "H5:I5": "FFFFFF", "H7:I7": "FFFFFF"}
+    fills = {"B2:H4": "FFEEDD", "B5:H7": "DDEEFF"}
     fills |= {f"{column}{line}:{column}{line}": "00AA00" for line, column in enumerate("BCDEFGHI", start=2)}
-    found = dates(read(styled(rows, fills=fills)))
+    rows += [[f"Step {n}", "lab"] for n in range(8, 11)]
+    found = dates(read(styled(rows, fills=fills | {"B10:B12": "00AA00"})))
     assert (found["Step 1"], found["Step 4"]) == ("8 Mar - 12 Mar", "29 Mar - 2 Apr")
 
 
@@ -454,3 +455,42 @@ def test_the_unit_beside_the_band_comes_before_one_in_a_title():
 def test_numbered_starts_with_no_lengths_leave_the_dates_to_the_bars():
     table = "Task,Start,W1,W2,W3,W4\nCable,1,x,x,,\nSoak,4,,,,x"
     assert dates(read(table)) == {"Cable": "1 Mar - 12 Mar", "Soak": "22 Mar - 26 Mar"}
+
+
+def test_the_colour_on_both_sides_of_a_bar_is_its_rows_ground():
+    fills = {"B2:E3": "CCDDFF", "B4:E4": "FFDDCC", "B2:C2": "0044AA", "C3:D3": "0044AA", "D4:D4": "AA4400"}
+    found = dates(read(styled(SHAPED, fills=fills)))
+    assert found == {"Solder": "1 Mar - 12 Mar", "Cable": "8 Mar - 19 Mar", "Soak": "15 Mar - 19 Mar"}
+
+
+def test_words_below_a_chart_do_not_replace_its_names():
+    rows = ["Solder,x", "Cable,,x", "Soak,,,x", "", ",,ask the lab", ",,order flux", ",,book a rack"]
+    assert list(dates(read("\n".join(["Task,W1,W2,W3", *rows])))) == ["Solder", "Cable", "Soak"]
+
+
+def test_a_name_after_the_last_bar_under_a_title():
+    rows = [["Project plan"], ["Day 1", "Day 2", "Day 3", "Day 4"]]
+    rows += [[*[None] * n, name] for n, name in enumerate(("Order", "Solder", "Cable", "Soak"), start=1)]
+    fills = dict.fromkeys(("A3:A3", "B4:B4", "C5:C5", "D6:D6"), "00AA00")
+    assert (
+        dates(read(styled([*rows[:5], *[[]] * 4, rows[5]], fills=fills | {"D10:D10": "00AA00"})))["Soak"]
+        == "4 Mar - 4 Mar"
+    )
+
+
+def test_the_days_of_one_month_under_the_word_month():
+    rows = [
+        [None, "Month"],
+        [None, "April"],
+        ["Task", *range(1, 31)],
+        ["Cable", "x"],
+        ["Soak", *[None] * 4, "x"],
+    ]
+    assert dates(read(workbook(rows))) == {"Cable": "1 Apr - 1 Apr", "Soak": "5 Apr - 5 Apr"}
+
+
+def test_a_heading_that_repeats_the_weekdays_has_no_bar():
+    days = "Mon,Tue,Wed,Thu,Fri,Mon,Tue,Wed,Thu,Fri,Mon"
+    rows = ["No,Task,Week 1,,,,,Week 2,,,,,Week 3", f",,{days}", "Boards", "1,Solder,x", "2,Inspect,,x"]
+    found = dates(read("\n".join([*rows, f"Racks,,{days}", "3,Cable,,,,x"])))
+    assert (found["Boards"], found["Racks"]) == ("1 Mar - 2 Mar", "4 Mar - 4 Mar")

@@ -191,8 +191,8 @@ def test_a_lone_date_beside_the_lengths_is_the_start():
 
 
 def test_a_title_right_above_the_header_is_not_taken_for_it():
-    rows = [["Rack", "plan", "of record"], ["Task", "Created", "Due"]]
-    rows += [["Solder", march(1), march(10)], ["Cable", march(1), march(12)]]
+    rows = [["Owners", "act", "weekly", "here"], ["#", "Date Created", "Description", "Original Due Date"]]
+    rows += [[1, march(1), "Solder", march(10)], [2, march(1), "Cable", march(12)]]
     assert dates(read(workbook(rows))) == {"Solder": "10 Mar - 10 Mar", "Cable": "12 Mar - 12 Mar"}
 
 
@@ -208,7 +208,11 @@ def test_a_task_with_a_range_of_dates_is_not_taken_for_the_header():
 
 def test_a_band_below_the_bars_does_not_lose_the_first_tasks():
     table = "Solder,x,,\nExtra features,,x,\nSoak,,,x\n,W1,W2,W3"
-    assert [found.code for found in errors(table)] == ["missing-column"]
+    assert dates(read(table)) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Extra features": "8 Mar - 12 Mar",
+        "Soak": "15 Mar - 19 Mar",
+    }
 
 
 def test_a_subtask_names_the_row_that_has_no_task():
@@ -219,3 +223,18 @@ def test_a_subtask_names_the_row_that_has_no_task():
 def test_progress_beside_the_starts_is_no_length():
     rows = [["Task", "Start", "Completed"], ["Solder", march(2), "80%"], ["Cable", march(3), "0%"]]
     assert dates(read(styled(rows, chart=True))) == {"Solder": "2 Mar - 2 Mar", "Cable": "3 Mar - 3 Mar"}
+
+
+def test_a_legend_above_the_bars_is_not_taken_for_the_header():
+    legend = [None, None, None, "Duración del plan", "Inicio real", "% completado"]
+    rows = [legend, ["Elija un periodo"], ["Actividad", "Inicio del plan", "Duración del plan"]]
+    rows += [[None, None, None, 1, 2, 3, 4], ["Solder", 1, 2], ["Cable", 3, 2]]
+    reading = read(workbook(rows))
+    assert (reading.columns["name"], dates(reading)["Cable"]) == ("Actividad", "3 Mar - 4 Mar")
+
+
+def test_a_link_to_0_is_none_and_linked_rows_may_count_calendar_days():
+    rows = ["Order,2027-03-01,7,0", "Solder,2027-03-08,7,1", "Cable,2027-03-15,7,2", "Soak,2027-03-22,2,3"]
+    reading = read("\n".join(["Task,Start,Duration,Dependency", *rows]))
+    assert links(reading) == {"2": ["1"], "3": ["2"], "4": ["3"]}
+    assert dates(reading)["Soak"] == "22 Mar - 23 Mar"

@@ -246,3 +246,25 @@ def test_numbered_headings_stand_though_half_of_them_are_out_of_date():
     reading = read(workbook(rows))
     assert set(parents(reading).values()) == {"Stage 1", "Stage 2"}
     assert '"Stage 3", "Stage 4"' in said(reading, "not-a-heading")
+
+
+def test_a_heading_that_stands_twice_and_is_linked_to_by_its_first_row():
+    rows = [
+        ["WBS", "Task", "Predecessor", "Start", "End"],
+        ["1", "Boards"],
+        ["1", "Boards", None, march(1), march(10)],
+    ]
+    rows += [["1.1", "Solder", "1", march(1), march(5)], ["1.2", "Inspect", "1.1", march(8), march(10)]]
+    reading = read(workbook(rows))
+    assert dates(reading) == {
+        "Boards": "1 Mar - 10 Mar",
+        "Solder": "1 Mar - 5 Mar",
+        "Inspect": "8 Mar - 10 Mar",
+    }
+    assert places(reading.diagnostics) == [(4, "linked-to-parent")]
+
+
+def test_a_heading_in_the_column_of_its_rows_numbers():
+    rows = [["WBS", None, "Task", "Start", "End"], [1, "Boards"], [None, 1.1, *TOTALLED[2]]]
+    rows += [[None, 1.2, *TOTALLED[3]], [2, "Racks"], [None, 2.1, *TOTALLED[5]]]
+    assert parents(read(workbook(rows))) == SECTIONS

@@ -36,7 +36,8 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
 def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
     """Numbers such as 30, 31, 1, 2 are days of months that the band does not name."""
     scale, options, titles = timeline.scales[0], sheet.builder.options, band_titles(sheet, timeline)
-    if scale.kind != "number" or options.unit or period_unit_in(titles) not in (None, "day"):
+    named = _month_above(sheet, timeline)
+    if scale.kind != "number" or options.unit or not (named or period_unit_in(titles) in (None, "day")):
         return timeline
     numbers = list(scale.numbers.values())
     origin = date_of(options.start or options.today)
@@ -44,7 +45,7 @@ def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
     for text in _DATE.findall(titles):
         with suppress(ValueError):
             stated.append(Dates([text], options.date_order).parse(text))
-    if named := _month_above(sheet, timeline):
+    if named:
         month = periods_for(sheet, [named], "", scale.line).of(named)
         stated[:0] = [month.first + timedelta(days=numbers[0] - 1)] if month else []
     turns = any(before >= 28 and number == 1 for before, number in pairwise(numbers))
@@ -116,8 +117,8 @@ def _is_unclear(sheet: Sheet, timeline: Timeline, found: list[Period | None]) ->
     read = [(n, period) for n, period in zip(scale.labels, found, strict=True) if period]
     backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
     is_answered, days = bool(sheet.builder.options.unit), [period.first for _, period in read]
-    is_mistyped = scale.kind in ("date", "day and month") and running_on(days) == sorted(running_on(days))
-    if len(backs) > 1 and not is_mistyped:
+    is_even = len({following - day for day, following in pairwise(running_on(days))}) == 1
+    if len(backs) > 1 and not (is_even and scale.kind in ("date", "day and month")):
         columns = truncated_list([str(n + 1) for n in backs])
         message = f"The band above its bars goes back in time, in the columns {columns}"
     elif timeline.is_counted and not is_answered:

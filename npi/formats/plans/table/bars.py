@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
-from itertools import compress, takewhile
+from itertools import compress, groupby, takewhile
 
 from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.periods import Period, Periods, kind_of
@@ -122,9 +122,9 @@ def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
     ]
     worded = sum(map(bool, words))
     unnamed = {each[0] for each, name in zip(words, sheet["name"], strict=True) if each and not name}
-    if sum(len(each) == 1 for each in words) > max(2, 0.8 * worded) and (
-        "name" not in sheet or 3 * len(unnamed) > max(6, worded)
-    ):
+    groups = list(compress(words, sheet["name"]))
+    names_groups = 3 * len(unnamed) > max(6, worded) and 2 * sum(map(bool, groups)) > len(groups)
+    if sum(len(each) == 1 for each in words) > max(2, 0.8 * worded) and ("name" not in sheet or names_groups):
         sheet.add("name", "Text by the bar", [", ".join(each) for each in words])
 
 
@@ -156,9 +156,16 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
 
 def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
     styles, columns, names = sheet.styles, timeline.columns, sheet["name"]
-    lines = [line for line in compress(sheet.lines, _named(sheet, columns)) if line not in timeline.lines]
+    labels = (cells[columns.start :][:5] for line, cells in sheet.top if line in timeline.lines)
+    band = [cells for cells in labels if cells and all(cells)]
+    lines = [  # a heading may repeat a row of the band
+        line
+        for row, line in compress(enumerate(sheet.lines), _named(sheet, columns))
+        if line not in timeline.lines and sheet.cells_of(row)[columns.start :][:5] not in band
+    ]
     fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
     _remove_grey_ground(sheet, fills, columns)
+    _remove_ground_of_rows(fills, columns)
     _remove_shaded_rows(sheet, fills, columns)
     _remove_upright_lines(fills)
     fills.update({line: {} for line in _colour_key(sheet, fills)})
@@ -213,6 +220,16 @@ def _remove_grey_ground(sheet: Sheet, fills: dict[int, dict[int, str]], columns:
     in_colour = sum(map(len, coloured.values()))
     if in_colour and 2 * (sum(map(len, fills.values())) - in_colour) > len(fills) * len(columns):
         fills.update(coloured)
+
+
+def _remove_ground_of_rows(fills: dict[int, dict[int, str]], columns: range) -> None:
+    """Where most rows are painted whole, in two colours, the one that lies on both sides of a bar is none."""
+    rows = (list(painted.values()) for painted in fills.values() if len(painted) == len(columns))
+    runs = [[fill for fill, _ in groupby(row)] for row in rows if len(set(row)) == 2]
+    if 3 * len(runs) > 2 * len(fills):
+        ground = {each[0] for each in runs if len(each) == 3} - {each[1] for each in runs if len(each) == 3}
+        for line, painted in fills.items():
+            fills[line] = {n: fill for n, fill in painted.items() if fill not in ground}
 
 
 def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:

@@ -12,7 +12,7 @@ from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.row_names import names_row
 from npi.formats.plans.table.timeline import find_timeline
-from npi.formats.tabular.grid import Grid, ListedRows
+from npi.formats.tabular.grid import Cells, Grid, ListedRows
 from npi.formats.tabular.styles import styles_of
 from npi.formats.tabular.table import MAX_COLUMNS, MAX_TITLE_ROWS, Table, best_table, grids_of, is_called
 from npi.model.diagnostics import suggest
@@ -138,13 +138,18 @@ def _candidates(top: _Top) -> Iterator[Table]:
             (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]
         )
     if spanned := [n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30]))]:
-        before, line = spanned[0] - 1, rows[spanned[0]][0]
-        if before >= 0:
-            yield tables[before]
-        elif dated[:2] == [True, True]:  # it has no header
-            yield _table(top, line - 1, [""] * max(len(cells) for _, cells in rows))
+        if spanned[0]:
+            yield tables[spanned[0] - 1]
+        elif dated[:2] == [True, True]:
+            yield _headerless(top, rows)
     if timeline := find_timeline(rows):
         yield next(each for each in tables if each.header_line == min(timeline.lines))
+        if timeline.lines == {rows[-1][0]}:  # the band is below the bars, like the axis of a chart
+            yield _headerless(top, rows)
+
+
+def _headerless(top: _Top, rows: list[Cells]) -> Table:
+    return _table(top, rows[0][0] - 1, [""] * max(len(cells) for _, cells in rows))
 
 
 def _with_the_row_above(top: _Top, line: int, header: list[str]) -> list[str]:

@@ -76,6 +76,19 @@ def _free_later_rows(values: Values) -> None:
                     rows[n]["parent"] = row["parent"]
 
 
+def drop_links_to_headings(sheet: Sheet) -> None:
+    """In a table of dates, people give a heading as the predecessor of the first row under it."""
+    builder = sheet.builder
+    if not sheet.mostly_dated or not any(sheet["predecessors"]):
+        return
+    for row, line, start in zip(builder.rows, builder.lines, sheet["start"], strict=True):
+        kept = tuple(link for link in row.get("after", ()) if link.predecessor != row.get("parent"))
+        if start and len(kept) < len(row.get("after", ())):
+            row["after"] = kept
+            message = f'{described(row)} depends on "{row["parent"]}", which it is part of'
+            builder.warn(line, "linked-to-parent", message, "That link is left out, and its own dates hold.")
+
+
 def drop_unfilled_rows(values: Values) -> None:
     """In a table of dates, a row that is only a name, and that nothing links to or lies under."""
     sheet, builder = values.sheet, values.builder

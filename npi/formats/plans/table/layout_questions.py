@@ -38,10 +38,13 @@ def _ask_of_words_in_bars(sheet: Sheet) -> None:
     # A legend stands above or below the bars.
     among = range(bars[0], bars[-1] if len(bars) > 1 else len(sheet.lines))
     rows = ((sheet.lines[n], sheet.cells_of(n)) for n in among if not sheet.timed()[n])
+    names = (each for each in sheet.table.grid.merged if each.column == sheet.name_place)
+    named = {each.first_line + 1 for each in names if each.last_line == each.first_line + 1}
     unnamed = [
         line
         for line, cells in rows
         if line not in timeline.lines
+        and line not in named
         and not any(cells[: timeline.columns.start])
         and any(len(cell) > 4 and not kind_of(cell) for cell in cells[timeline.columns.start :])
     ]

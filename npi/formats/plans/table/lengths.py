@@ -105,7 +105,9 @@ def counts_weeks(sheet: Sheet, starts: Sequence[tuple[Row, date]]) -> bool:
     return found
 
 
-def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure) -> bool:
+def counts_calendar_days(
+    sheet: Sheet, starts: Sequence[tuple[Row, date]], measure: Measure, linked: bool
+) -> bool:
     """With no finishes, its bars or the start of each next row may show it. It says which it took."""
     if _WORKING.search(header_words(sheet.title("duration"))) or any(
         row["estimate"].unit != "d" for row, _ in starts
@@ -118,6 +120,8 @@ def counts_calendar_days(sheet: Sheet, starts: Sequence[tuple[Row, date]], measu
             calendar += row["estimate"].amount == following.toordinal() - start.toordinal()
     if calendar > working + 1:
         cause = "its rows follow one another by them"
+    elif linked:
+        return False
     elif working <= calendar + 1 and (_shows_weekends(sheet) or sheet.styles.has_bar_chart):
         cause = "its bars run through weekends"
     else:

@@ -231,7 +231,9 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
 
 
 def _spelled_out(cell: str, sheet: Sheet, lookup: Lookup) -> str:
-    """`3-6` is four rows. A workbook whose decimal mark is a comma takes `4,5` for the number 4.5."""
+    """`3-6` is four rows, and `0` none. A workbook whose decimal mark is a comma takes `4,5` for 4.5."""
+    if cell == "0" and not lookup.candidates(cell):
+        return ""
     if not (pair := _TWO_NUMBERS.fullmatch(cell)) or lookup.candidates(cell):
         return cell
     first, last = lookup.candidates(pair[1]), lookup.candidates(pair[3])

@@ -27,7 +27,12 @@ from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_above_a_header, is_first
 from npi.formats.plans.table.guessing import guess_columns, has_timing
 from npi.formats.plans.table.header_hints import loose_fields
-from npi.formats.plans.table.headings import drop_unfilled_rows, name_by_rows_above, read_headings
+from npi.formats.plans.table.headings import (
+    drop_links_to_headings,
+    drop_unfilled_rows,
+    name_by_rows_above,
+    read_headings,
+)
 from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.layout_questions import ask_of_layout, ask_of_mixed_starts
 from npi.formats.plans.table.links import links_count_rows, read_links
@@ -100,6 +105,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
     read_hierarchy(values, lookup)
     if dialect is PLAIN:
         read_headings(values)
+        drop_links_to_headings(sheet)
         drop_unfilled_rows(values)
         name_by_rows_above(sheet)
     read_dates(values)
@@ -175,7 +181,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
     kind = 2 if sheet.from_bars else 3 if has_lengths else 1
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
     doubts = 50 * bool(dated_rows_above(table)) + 250 * is_above_a_header(table) + is_rough
-    return max(1, 100 * kind + len(loose_fields(table.header)) - doubts)
+    before_bars = table.header[: sheet.timeline.columns.start if sheet.timeline else None]
+    return max(1, 100 * kind + len(loose_fields(before_bars)) - doubts)
 
 
 def _header_is_a_task(sheet: Sheet) -> bool:

@@ -45,7 +45,8 @@ class Sheet:
         self.builder, self.table, self.header = builder, table, list(table.header)
         if table.grid.sheet:  # a worksheet's rows end at their last filled cell
             widest = min(MAX_STYLED_COLUMNS, max(len(cells) for _, cells in self.top))
-            widest += kind_of(self.header[0]) in ("numbered", "month")  # for a name after the last bar
+            # With a band from the first column, a name may stand after the last bar.
+            widest += any(kind_of(cell) in ("numbered", "month") for _, row in self.top for cell in row[:1])
             self.header += [""] * (widest - len(self.header))
         self.width = len(self.header)
         self.timeline: Timeline | None = None
@@ -110,7 +111,8 @@ class Sheet:
             or not any(cells[n][-1:] not in ":" for n in naming if n < len(cells))
         ]
         near = [row for row in rows if row[0] >= self.table.header_line - _BAND_ROWS_ABOVE]
-        if timeline := find_timeline(near) or find_timeline(rows):
+        last = [(line, self.cells_of(-1)) for line in self.lines[-1:] if not any(self.header)]
+        if timeline := find_timeline(near) or find_timeline(rows) or find_timeline(last):
             self.set_aside(timeline)
 
     def set_aside(self, timeline: Timeline) -> None:

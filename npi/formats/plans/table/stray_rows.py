@@ -34,6 +34,7 @@ _FIRST = re.compile(r"([^\W\d]+ )1\b")
 _LEGEND_ROWS = 12
 _ROWS_BETWEEN_TABLES = 4
 _OWN_SIGNS = ("finish", "due", "kind", "milestone")
+_WORDS = re.compile(r" |^[^\W\d]{4,}$")
 _NINTH = re.compile(r"(\d+)\.(\d?9)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
@@ -102,6 +103,7 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     _borrow_names(sheet)
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
+        _leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
         _leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
         _leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
         _leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
@@ -142,12 +144,16 @@ def _leave_out_headers(sheet: Sheet) -> None:
             n
             for n in untimed
             if (sheet.lines[n] in band and len(header_words(sheet["name"][n]).split()) < 3)
-            or (not sheet["name"][n] and is_band(["", *sheet.cells_of(n)[first:]]))
+            or (not _has_a_heading(sheet, n) and is_band(["", *sheet.cells_of(n)[first:]]))
         }
     copied = {sheet.lines[n] for n in copies - rows}
     if rows:
         sheet.leave_out(rows)
     _leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
+
+
+def _has_a_heading(sheet: Sheet, row: int) -> bool:
+    return bool(sheet["name"][row]) or any(map(str.isalpha, sheet["id"][row]))
 
 
 def _copies(sheet: Sheet, header: int) -> set[int]:
@@ -214,11 +220,12 @@ def _borrow_names(sheet: Sheet) -> None:
         if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
             continue
         # What most named rows have too, such as an owner, names no task.
-        is_usual = 2 * sum(map(bool, compress(column, sheet["name"]))) > sum(map(bool, sheet["name"]))
+        beside_names = list(compress(column, sheet["name"]))
+        is_usual = 2 * sum(any(map(str.isalpha, text)) for text in beside_names) > len(beside_names)
         for n, text in enumerate(column):
             fits = not is_usual or hints(sheet.header[other], "name") if timed[n] else other < place
             is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
-            is_heading = not timed[n] and (" " in text if text == sheet["id"][n] else not is_usual)
+            is_heading = not timed[n] and (_WORDS.search(text) if text == sheet["id"][n] else not is_usual)
             is_free = (is_heading or not sheet["id"][n]) and not _INSTRUCTION.fullmatch(text)
             if is_name and not names[n] and is_free:
                 names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
@@ -256,6 +263,12 @@ def _only_dates(sheet: Sheet) -> Iterable[int]:
             named_to = max(named_to, begins.get(line, 0))
             if not (name or line <= named_to or sheet["id"][n] or _words(sheet, n)):
                 yield n
+
+
+def _doubled_headings(sheet: Sheet) -> Iterable[int]:
+    """A template's heading has no dates, so people copy it into a row that has."""
+    rows = enumerate(pairwise(zip(sheet["id"], sheet["name"], strict=True)))
+    return [n for n, (own, following) in rows if own == following and all(own) and not sheet.timed()[n]]
 
 
 def _continuations(sheet: Sheet) -> Iterable[int]:

@@ -131,12 +131,12 @@ def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None
             _end_by_calendar_days([each for each, _ in starts if not (each.finish or each.due)])
     elif spans and not linked and values.dialect is PLAIN and ("finish" in sheet or sheet.timeline):
         keep_own_dates(sheet, spans, measure)
-    elif spans or linked or sheet.unit or values.dialect is not PLAIN:
+    elif spans or sheet.unit or values.dialect is not PLAIN or (linked and not sheet.mostly_dated):
         return
     elif counts_weeks(sheet, begun := [(each.row, start) for each, start in starts]):
         for each in tasks:
             each.row["estimate"] = Duration(each.row["estimate"].amount, "w")
-    elif starts and counts_calendar_days(sheet, begun, measure):
+    elif starts and counts_calendar_days(sheet, begun, measure, linked):
         _end_by_calendar_days([each for each, _ in starts])
 
 
