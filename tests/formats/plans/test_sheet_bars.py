@@ -468,16 +468,6 @@ def test_words_below_a_chart_do_not_replace_its_names():
     assert list(dates(read("\n".join(["Task,W1,W2,W3", *rows])))) == ["Solder", "Cable", "Soak"]
 
 
-def test_a_name_after_the_last_bar_under_a_title():
-    rows = [["Project plan"], ["Day 1", "Day 2", "Day 3", "Day 4"]]
-    rows += [[*[None] * n, name] for n, name in enumerate(("Order", "Solder", "Cable", "Soak"), start=1)]
-    fills = dict.fromkeys(("A3:A3", "B4:B4", "C5:C5", "D6:D6"), "00AA00")
-    assert (
-        dates(read(styled([*rows[:5], *[[]] * 4, rows[5]], fills=fills | {"D10:D10": "00AA00"})))["Soak"]
-        == "4 Mar - 4 Mar"
-    )
-
-
 def test_the_days_of_one_month_under_the_word_month():
     rows = [
         [None, "Month"],
@@ -494,3 +484,20 @@ def test_a_heading_that_repeats_the_weekdays_has_no_bar():
     rows = ["No,Task,Week 1,,,,,Week 2,,,,,Week 3", f",,{days}", "Boards", "1,Solder,x", "2,Inspect,,x"]
     found = dates(read("\n".join([*rows, f"Racks,,{days}", "3,Cable,,,,x"])))
     assert (found["Boards"], found["Racks"]) == ("1 Mar - 2 Mar", "4 Mar - 4 Mar")
+
+
+def test_a_band_of_only_some_days_of_its_months():
+    table = ",March,,,,,April,,,\nDate,19,22,24,26,29,2,5,7,9\nCable,,x,,,,,,,\nSoak,,,,,,,x,,"
+    assert dates(read(table)) == {"Cable": "22 Mar - 23 Mar", "Soak": "5 Apr - 6 Apr"}
+
+
+def test_a_band_of_four_uneven_dates():
+    table = ",2027-03-02,2027-03-05,2027-03-08,2027-03-19\nCable,x,,,\nSoak,,x,,"
+    assert dates(read(table)) == {"Cable": "2 Mar - 4 Mar", "Soak": "5 Mar - 5 Mar"}
+
+
+def test_a_name_after_the_last_bar_under_a_title():
+    rows = [["Rack plan"], [f"Day {n}" for n in range(1, 7)]]
+    rows += [[*[None] * n, f"Step {n}"] for n in range(1, 7)]
+    fills = {f"{column}{line}:{column}{line}": "00AA00" for line, column in enumerate("ABCDEF", start=3)}
+    assert dates(read(styled(rows, fills=fills)))["Step 6"] == "8 Mar - 8 Mar"

@@ -190,12 +190,6 @@ def test_a_lone_date_beside_the_lengths_is_the_start():
     assert found == {"Solder": "8 Mar - 9 Mar", "Cable": "15 Mar - 17 Mar"}
 
 
-def test_a_title_right_above_the_header_is_not_taken_for_it():
-    rows = [["Owners", "act", "weekly", "here"], ["#", "Date Created", "Description", "Original Due Date"]]
-    rows += [[1, march(1), "Solder", march(10)], [2, march(1), "Cable", march(12)]]
-    assert dates(read(workbook(rows))) == {"Solder": "10 Mar - 10 Mar", "Cable": "12 Mar - 12 Mar"}
-
-
 def test_a_task_that_says_milestone_is_not_taken_for_the_header():
     rows = ["Rack plan,,W1,W2,W3,W4", "Kickoff,Milestone,x", "Solder,8,x,x", "Ship,Milestone,,,,x"]
     assert list(dates(read("\n".join(rows)))) == ["Kickoff", "Solder", "Ship"]
@@ -225,16 +219,31 @@ def test_progress_beside_the_starts_is_no_length():
     assert dates(read(styled(rows, chart=True))) == {"Solder": "2 Mar - 2 Mar", "Cable": "3 Mar - 3 Mar"}
 
 
-def test_a_legend_above_the_bars_is_not_taken_for_the_header():
-    legend = [None, None, None, "Duración del plan", "Inicio real", "% completado"]
-    rows = [legend, ["Elija un periodo"], ["Actividad", "Inicio del plan", "Duración del plan"]]
-    rows += [[None, None, None, 1, 2, 3, 4], ["Solder", 1, 2], ["Cable", 3, 2]]
-    reading = read(workbook(rows))
-    assert (reading.columns["name"], dates(reading)["Cable"]) == ("Actividad", "3 Mar - 4 Mar")
-
-
 def test_a_link_to_0_is_none_and_linked_rows_may_count_calendar_days():
     rows = ["Order,2027-03-01,7,0", "Solder,2027-03-08,7,1", "Cable,2027-03-15,7,2", "Soak,2027-03-22,2,3"]
     reading = read("\n".join(["Task,Start,Duration,Dependency", *rows]))
     assert links(reading) == {"2": ["1"], "3": ["2"], "4": ["3"]}
     assert dates(reading)["Soak"] == "22 Mar - 23 Mar"
+
+
+def test_letters_as_ids_have_names_beside_them_and_ranges_of_links():
+    reading = read('ID,Tâches,Pré-requis,Durée\nA,Order,,2\nB,Solder,A,3\nC,Cable,,1\nD,Soak,"A - B, C",1')
+    assert (links(reading)["D"], dates(reading)["Soak"]) == (["A", "B", "C"], "8 Mar - 8 Mar")
+
+
+def test_a_title_right_above_the_header_is_not_taken_for_it():
+    rows = [["One action each"], ["#", "Date Created", "Description", "Original Due Date", "Status"]]
+    rows += [[1, march(1), "Solder", march(10)], [2, march(1), "Cable", march(12)]]
+    assert dates(read(workbook(rows))) == {"Solder": "10 Mar - 10 Mar", "Cable": "12 Mar - 12 Mar"}
+
+
+def test_a_legend_above_the_bars_is_not_taken_for_the_header():
+    legend = [None, None, None, "Duración del plan", "Inicio real", "% completado"]
+    rows = [
+        legend,
+        [],
+        ["Actividad", "Inicio del plan", "Duración del plan"],
+        [None, None, None, *range(1, 9)],
+    ]
+    reading = read(workbook([*rows, *([f"Step {n}", n, 2] for n in range(1, 8))]))
+    assert (reading.columns["name"], dates(reading)["Step 3"]) == ("Actividad", "3 Mar - 4 Mar")

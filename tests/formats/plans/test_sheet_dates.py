@@ -219,3 +219,11 @@ def test_a_column_that_counts_years():
     reading = read("Phase,Description,Year\nA,Research,1\nB,Prototype,2")
     timing = schedule_file(reading).timing("2")
     assert (timing.early_start.date(), timing.early_finish.date()) == (date(2028, 3, 1), date(2029, 2, 28))
+
+
+def test_one_word_for_both_dates_is_a_remark():
+    reading = read(
+        "Task,Start,End\nSolder,2027-03-01,2027-03-02\nRework,Optional,Optional\nCable,2027-03-03,2027-03-04"
+    )
+    assert list(dates(reading)) == ["Solder", "Cable"]
+    assert (3, "bad-value") in places(reading.diagnostics)

@@ -22,6 +22,8 @@ _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
 _TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
 _SAMPLE = 200
+_MIN_NAME_LENGTH = 4
+"""Shorter ids, such as A and B1, do not serve as names."""
 
 
 def guess_columns(sheet: Sheet) -> None:
@@ -308,6 +310,10 @@ def _guess_name(sheet: Sheet) -> None:
         return
     is_drawn = sheet.is_dated or sheet.timeline
     if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not is_drawn:
+        if max(map(len, sheet["id"]), default=0) < _MIN_NAME_LENGTH:
+            _take(
+                sheet, "name", [n for n in _headed(sheet, "name") if not fields.usual_field(sheet.header[n])]
+            )
         return
     if sheet.timeline and not sheet.timeline.columns.start:
         return  # no column lies before the bars

@@ -39,7 +39,8 @@ _OPEN_LAG = re.compile(rf"(?i)(?:(?:{_TYPES}|[a-z]{{2}}|\s)-|\+)\s*\d+$")
 _REST_OF_LAG = re.compile(rf"(?i)\d+\s*(?!(?:{_TYPES})\b)(?:[^\W\d]|%)")
 _DOTTED = re.compile(r"\d+(\.\d+)+")
 _LINKED = re.compile(r"(?:^|[,;])\s*(\d[\d.]*)")
-_TWO_NUMBERS = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?([-\u2013.]) ?(\d{1,9}(?:\.\d{1,9})?)")
+_SHORT_ID = r"(\d{1,9}(?:\.\d{1,9})?|[A-Z]{1,2}\d{0,4})"
+_TWO_IDS = re.compile(rf"{_SHORT_ID} ?([-\u2013.]) ?{_SHORT_ID}")
 _MAX_ROWS_IN_A_RANGE = 100
 _MAX_COMMAS_IN_A_NAME = 8
 _MAX_LINK_LENGTH = 500
@@ -234,7 +235,13 @@ def _spelled_out(cell: str, sheet: Sheet, lookup: Lookup) -> str:
     """`3-6` is four rows, and `0` none. A workbook whose decimal mark is a comma takes `4,5` for 4.5."""
     if cell == "0" and not lookup.candidates(cell):
         return ""
-    if not (pair := _TWO_NUMBERS.fullmatch(cell)) or lookup.candidates(cell):
+    if "," in cell and _TWO_IDS.search(cell):
+        pieces = ((piece, piece.strip()) for piece in cell.split(","))
+        return ",".join(
+            piece.replace(text, _spelled_out(text, sheet, lookup)) if "-" in text else piece
+            for piece, text in pieces
+        )
+    if not (pair := _TWO_IDS.fullmatch(cell)) or lookup.candidates(cell):
         return cell
     first, last = lookup.candidates(pair[1]), lookup.candidates(pair[3])
     if len(first) != 1 or len(last) != 1:

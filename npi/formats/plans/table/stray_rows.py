@@ -10,7 +10,7 @@ from npi.formats.plans.table import row_names
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.fields import header_words, usual_field
 from npi.formats.plans.table.header_hints import hints, loose_fields
-from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.periods import is_time, kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import is_band
 from npi.model.formatting import pluralize, truncated_list
@@ -281,13 +281,14 @@ def _continuations(sheet: Sheet) -> Iterable[int]:
 
 
 def _other_table(sheet: Sheet) -> Iterable[int]:
-    """Far below the last row that has both of its dates, each row has a number or words for its finish."""
-    finishes = sheet["finish"]
-    whole = (n for n in reversed(range(len(finishes))) if kind_of(finishes[n]) == "date")
-    first = next(whole, len(finishes)) + 1
-    rest = range(first, len(finishes))
+    """Far below the last row that has both of its dates, each row has a number or words for one."""
+    ends = list(zip(sheet["start"], sheet["finish"], strict=True))
+    whole = (n for n in reversed(range(len(ends))) if all(kind_of(text) == "date" for text in ends[n]))
+    first = next(whole, len(ends)) + 1
+    rest = range(first, len(ends))
     is_far = len(rest) > 2 and sheet.numbers[first] - sheet.numbers[first - 1] > _ROWS_BETWEEN_TABLES
-    return rest if is_far and all(finishes[n] and not _LIKE_A_DATE.search(finishes[n]) for n in rest) else ()
+    misfits = (any(text and not is_time(text) for text in ends[n]) for n in rest)
+    return rest if is_far and all(misfits) else ()
 
 
 def _could_be_total(text: str, above: list[str]) -> bool:

@@ -247,7 +247,9 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
     while len(labels) > 3 and _stands_apart(list(labels)):
         del labels[min(labels)]
     others = sum(min(labels) < n < max(labels) for n in texts.keys() - labels.keys())
-    fits = 3 * others < len(labels) and _runs_on(kind, list(map(_start_of, labels.values())))
+    fits = 3 * others < len(labels) and _runs_on(
+        kind, list(map(_start_of, labels.values())), len(labels) == len(texts)
+    )
     return Scale(line, kind, labels) if fits else None
 
 
@@ -256,13 +258,25 @@ def _stands_apart(columns: list[int]) -> bool:
     return gaps[0] > max(gaps[1:]) + 1
 
 
-def _runs_on(kind: Kind, labels: list[str]) -> bool:
+def _are_days_of_months(numbers: list[int]) -> bool:
+    """A band may show only the days on which a team works, such as 27, 30, 1, 3."""
+    steps = [b - a for a, b in pairwise(numbers)]
+    return (
+        len(numbers) > 7
+        and max(numbers) <= 31
+        and min(steps) < -20
+        and all(0 < step % 31 < 9 for step in steps)
+    )
+
+
+def _runs_on(kind: Kind, labels: list[str], stand_alone: bool) -> bool:
+    """`stand_alone` says that their row has nothing else, such as a task's name."""
     if kind == "month":
         return len(set(labels)) > (2 if labels[0].startswith("Year ") else 1)
     if kind in ("number", "numbered"):
         numbers = [found.number for found in map(numbered, labels) if found]
         steps = Counter(b - a for a, b in pairwise(numbers))
-        return (
+        return (kind == "number" and _are_days_of_months(numbers)) or (
             len(numbers) > (3 if kind == "number" else 2) and 3 * max(steps[1], steps[7]) >= 2 * steps.total()
         )
     if len(set(labels)) < 3:
@@ -275,7 +289,7 @@ def _runs_on(kind: Kind, labels: list[str]) -> bool:
     steps = Counter(b - a for a, b in pairwise(days))
     rising = sum(count for step, count in steps.items() if step >= 0)
     monthly = all(28 <= step <= 31 for step in steps)
-    return 10 * rising >= 9 * steps.total() and (len(labels) > 4 or len(steps) <= 1 or monthly)
+    return 10 * rising >= 9 * steps.total() and (len(labels) > 4 - stand_alone or len(steps) <= 1 or monthly)
 
 
 def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:

@@ -87,8 +87,10 @@ def _refuse_other_calendars(sheet: Sheet, texts: set[str]) -> None:
 
 def _clear_remarks(sheet: Sheet, fields: list[str]) -> None:
     """A phrase such as "at the end of term" is no mistyped date, and its row awaits one."""
+    twice = {start for start, end in zip(sheet["start"], sheet["finish"], strict=True) if start == end}
+    words = {text for text in twice if text.isalpha() and not (kind_of(text) or _NOT_YET.fullmatch(text))}
     for field in fields:
-        remarks = {text for text in set(sheet[field]) if _REMARK.fullmatch(text[:500])}
+        remarks = {text for text in set(sheet[field]) if text in words or _REMARK.fullmatch(text[:500])}
         if sheet.is_dated:
             remarks |= {text for text in set(sheet[field]) if _RELATIVE.fullmatch(text)}
         if remarks and any(kind_of(text) == "date" for text in sheet[field]):
