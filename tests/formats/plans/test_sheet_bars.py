@@ -501,3 +501,9 @@ def test_a_name_after_the_last_bar_under_a_title():
     rows += [[*[None] * n, f"Step {n}"] for n in range(1, 7)]
     fills = {f"{column}{line}:{column}{line}": "00AA00" for line, column in enumerate("ABCDEF", start=3)}
     assert dates(read(styled(rows, fills=fills)))["Step 6"] == "8 Mar - 8 Mar"
+
+
+def test_a_bar_that_is_merged_down_as_far_as_its_name_is_a_bar():
+    rows = [SHAPED[0], ["Solder"], *[[]] * 4, ["Cable"]]
+    data = styled(rows, fills={"B2:B2": "00AA00", "C7:C7": "00AA00"}, merged=["A2:A6", "B2:B6"])
+    assert dates(read(data)) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 12 Mar"}

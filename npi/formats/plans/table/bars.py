@@ -2,18 +2,18 @@
 
 import re
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from functools import cache
-from itertools import compress, groupby, takewhile
+from itertools import compress
 
+from npi.formats.plans.table.backgrounds import backdrop_fills, bar_fills
 from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline, is_band, later_bands
 from npi.model.dates import AmbiguousDateError
 
-_SHORT_TIMELINE = 12
 _ROWS_PER_BAR = 5
 _MIN_STEPS = 3
 _YEAR = re.compile(r"(?i)(year )?20\d\d")
@@ -130,18 +130,9 @@ def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
 
 def _upright_labels(sheet: Sheet) -> set[tuple[int, int]]:
     """By line and column: a cell such as "Shutdown" that is merged down the chart, and is no row's bar."""
-    tall = (each for each in sheet.table.grid.merged if each.last_line - each.first_line > _MIN_STEPS)
-    return {(each.first_line, each.column) for each in tall}
-
-
-def _colour_key(sheet: Sheet, fills: dict[int, dict[int, str]]) -> list[int]:
-    """The last rows, set apart, that show each of the bars' colours once and in the same place."""
-    lines = [line for line, painted in fills.items() if painted]
-    key = list(takewhile(lambda line: fills[line].keys() == fills[lines[-1]].keys(), reversed(lines)))
-    colours = {fill for line in key for fill in fills[line].values()}
-    used = {fill for line in lines[: -len(key)] for fill in fills[line].values()}
-    is_key = 2 < len(key) == len(colours) and len(colours - used) < 2 and key[-1] - 1 not in sheet.lines
-    return key if is_key and 2 * len(key) < len(lines) else []
+    tall = [each for each in sheet.table.grid.merged if each.last_line - each.first_line > _MIN_STEPS]
+    of_names = {(each.first_line, each.last_line) for each in tall if each.column == sheet.name_place}
+    return {(first, column) for column, first, last in tall if (first, last) not in of_names}
 
 
 def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
@@ -163,12 +154,7 @@ def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         for row, line in compress(enumerate(sheet.lines), _named(sheet, columns))
         if line not in timeline.lines and sheet.cells_of(row)[columns.start :][:5] not in band
     ]
-    fills = {line: {n: fill for n in columns if (fill := styles.at(line, n).fill)} for line in lines}
-    _remove_grey_ground(sheet, fills, columns)
-    _remove_ground_of_rows(fills, columns)
-    _remove_shaded_rows(sheet, fills, columns)
-    _remove_upright_lines(fills)
-    fills.update({line: {} for line in _colour_key(sheet, fills)})
+    fills = bar_fills(sheet, lines, columns)
     is_painted = 3 * sum(map(bool, fills.values())) > len(fills)
     marks = {
         line: [
@@ -177,11 +163,8 @@ def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         for row, line in enumerate(sheet.lines)
         if line in fills and (cells := sheet.cells_of(row))
     }
-    backdrop = _backdrop(fills)
-    if not any(marks.values()) and all(backdrop.issuperset(each.values()) for each in fills.values()):
-        backdrop = set()  # most of its tasks run side by side
+    backdrop = backdrop_fills(fills, marks, columns)
     bars: list[list[int]] = []
-    backdrop |= _unmarked_ground(fills, marks, columns)
     upright = _upright_labels(sheet)
     for row, line in enumerate(sheet.lines):
         painted = {n for n, fill in fills.get(line, {}).items() if fill not in backdrop}
@@ -209,91 +192,3 @@ def _is_mark(cell: str, among_painted_bars: bool) -> bool:
     """Where bars are painted, a word or a phrase is a remark."""
     is_remark = " " in cell or (len(cell) > 4 and cell.isalpha())
     return cell.casefold() not in _NO_MARK and not (among_painted_bars and is_remark)
-
-
-def _remove_grey_ground(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:
-    """In a chart that is mostly grey, the bars are its colours."""
-    coloured = {
-        line: {n: fill for n, fill in painted.items() if not sheet.styles.at(line, n).grey}
-        for line, painted in fills.items()
-    }
-    in_colour = sum(map(len, coloured.values()))
-    if in_colour and 2 * (sum(map(len, fills.values())) - in_colour) > len(fills) * len(columns):
-        fills.update(coloured)
-
-
-def _remove_ground_of_rows(fills: dict[int, dict[int, str]], columns: range) -> None:
-    """Where most rows are painted whole, in two colours, the one that lies on both sides of a bar is none."""
-    rows = (list(painted.values()) for painted in fills.values() if len(painted) == len(columns))
-    runs = [[fill for fill, _ in groupby(row)] for row in rows if len(set(row)) == 2]
-    if 3 * len(runs) > 2 * len(fills):
-        ground = {each[0] for each in runs if len(each) == 3} - {each[1] for each in runs if len(each) == 3}
-        for line, painted in fills.items():
-            fills[line] = {n: fill for n, fill in painted.items() if fill not in ground}
-
-
-def _remove_shaded_rows(sheet: Sheet, fills: dict[int, dict[int, str]], columns: range) -> None:
-    """A heading's colour runs across its whole row. A task's name may have the colour of its bar."""
-    counts = {line: Counter(painted.values()) for line, painted in fills.items()}
-    of_bars = {fill for each in counts.values() for fill, count in each.items() if 2 * count <= len(columns)}
-    beside = {line: {sheet.styles.at(line, n).fill for n in range(columns.start)} for line in counts}
-    across = Counter(
-        fill for each in counts.values() for fill, count in each.items() if count >= len(columns) - 1
-    )
-    stripes = {fill for fill, rows in across.items() if rows > (len(counts) / 4 if fill in of_bars else 1)}
-    alike = sum(bool(beside[line] & each.keys() & of_bars) for line, each in counts.items())
-    if 3 * alike > 2 * len(counts) and len(columns) <= _SHORT_TIMELINE and not stripes:
-        return
-    for line, each in counts.items():
-        wide = {fill for fill, count in each.items() if 2 * count > len(columns)} & beside[line]
-        if min(fills[line], default=0) > columns.start + 1:
-            wide.clear()  # shading would run on from the name
-        is_whole = each.total() >= len(columns) - 1
-        shades = wide if is_whole and len(columns) > _SHORT_TIMELINE else wide - of_bars
-        if is_whole and (len(each) > 1 or sheet.name_style(line).bold or not of_bars):
-            shades |= each.keys() & stripes
-        elif is_whole:
-            shades |= {fill for fill in each.keys() - of_bars if across[fill] > 2}
-        fills[line] = {n: fill for n, fill in fills[line].items() if fill not in shades}
-
-
-def _remove_upright_lines(fills: dict[int, dict[int, str]]) -> None:
-    """One column in a colour of its own marks today or a deadline, apart from the bars of its rows."""
-    places: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for line, painted in fills.items():
-        for column, fill in painted.items():
-            places[fill].append((line, column))
-    for cells in places.values():
-        apart = sum(len(fills[line]) > 1 and not {n - 1, n + 1} & fills[line].keys() for line, n in cells)
-        if len({column for _, column in cells}) == 1 and apart > max(2, len(cells) / 2):
-            for line, column in cells:
-                del fills[line][column]
-
-
-def _unmarked_ground(
-    fills: dict[int, dict[int, str]], marks: dict[int, list[int]], columns: range
-) -> set[str]:
-    """Where most bars have marks too, a colour that has none and fills most of a few rows."""
-    marked = Counter(fills[line][n] for line in marks for n in marks[line][:1] if n in fills[line])
-    counts = (Counter(painted.values()) for painted in fills.values())
-    wide = Counter(fill for each in counts for fill, count in each.items() if 3 * count > 2 * len(columns))
-    is_marked = 2 * marked.total() > len(fills)
-    return {fill for fill, rows in wide.items() if is_marked and rows > 2 and fill not in marked}
-
-
-def _backdrop(fills: dict[int, dict[int, str]]) -> set[str]:
-    """The colours that shade whole columns, such as weekends."""
-    rows_in: dict[str, Counter[int]] = defaultdict(Counter)
-    for painted in fills.values():
-        for column, fill in painted.items():
-            rows_in[fill][column] += 1
-    rows = sum(map(bool, fills.values()))
-    filled = Counter(column for painted in fills.values() for column in painted)
-
-    def shades_columns(counts: Counter[int]) -> bool:
-        recurs = sum(n - 1 not in counts for n in counts) > 2
-        often = 2 if recurs else 0.3 * rows
-        whole = sum(count for n, count in counts.items() if filled[n] >= 0.7 * rows and count > often)
-        return rows > 2 and whole >= 0.8 * counts.total()
-
-    return {fill for fill, counts in rows_in.items() if shades_columns(counts)}

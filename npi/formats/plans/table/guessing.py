@@ -49,12 +49,8 @@ def guess_columns(sheet: Sheet) -> None:
         has_starts = any(sheet["finish"]) or any(sheet["duration"])  # else only the first was filled in
     if timeline and not _is_given(sheet, "start") and not any(any(sheet[field]) for field in TIMING[1:]):
         has_starts &= not all(map(_is_count, filter(None, sheet["start"])))  # only its bars have ends
-    if (
-        timeline
-        and not has_starts
-        and "id" not in sheet
-        and not ("name" in sheet and _is_given(sheet, "name"))
-    ):
+    has_names = "id" in sheet or ("name" in sheet and _is_given(sheet, "name"))
+    if timeline and not has_starts and not has_names:
         name_by_bars(sheet, timeline)
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
         read_bars(sheet, timeline)
@@ -310,10 +306,9 @@ def _guess_name(sheet: Sheet) -> None:
         return
     is_drawn = sheet.is_dated or sheet.timeline
     if "id" in sheet and _share(sheet, sheet.places["id"][0], _is_number) < 0.5 and not is_drawn:
-        if max(map(len, sheet["id"]), default=0) < _MIN_NAME_LENGTH:
-            _take(
-                sheet, "name", [n for n in _headed(sheet, "name") if not fields.usual_field(sheet.header[n])]
-            )
+        hinted = [n for n in _headed(sheet, "name") if not fields.usual_field(sheet.header[n])]
+        if all(len(text) < _MIN_NAME_LENGTH for text in sheet["id"]):
+            _take(sheet, "name", hinted)
         return
     if sheet.timeline and not sheet.timeline.columns.start:
         return  # no column lies before the bars

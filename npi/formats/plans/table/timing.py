@@ -14,6 +14,7 @@ from npi.formats.plans.table.dated_links import fit_links
 from npi.formats.plans.table.dialects import ASANA, OWN, PLAIN, SMARTSHEET
 from npi.formats.plans.table.lengths import (
     CALENDAR_DAYS,
+    Measure,
     counts_calendar_days,
     counts_weeks,
     keep_own_dates,
@@ -75,21 +76,18 @@ def read_dates(values: Values) -> None:
         for row, line, start, finish, due, mode in columns
     ]
     worktime = WorkTime(builder.calendar, builder.options.today)
+    measure = cache(partial(_working_minutes, worktime))
     if values.dialect in (PLAIN, SMARTSHEET) and "start" in sheet and not builder.options.unit:
-        _go_by_dates(values, rows, worktime)
+        _go_by_dates(values, rows, measure)
     if sheet.mostly_dated:
         _make_milestones(values, rows)
         _free_from_headings(values, rows)
     if values.dialect.typed_dates or (values.dialect is PLAIN and not sheet.from_periods):
-        _note_days_off(values, rows, worktime)
+        _note_days_off(values, rows, measure)
     for each in rows:
         _settle_finish(values, each, worktime)
     if values.dialect is PLAIN and sheet.mostly_dated:
-        fit_links(
-            builder,
-            {each.row["id"]: (each.start, each.finish) for each in rows},
-            cache(partial(_working_minutes, worktime)),
-        )
+        fit_links(builder, {each.row["id"]: (each.start, each.finish) for each in rows}, measure)
     if values.dialect.typed_dates:
         _free_from_headings(values, rows)  # only now, since a parent's dates may give its tasks a length
     _settle_plan_start(values, rows)
@@ -109,9 +107,9 @@ def _drop_early_actual_finishes(builder: PlanBuilder, read: _Columns) -> None:
             read["actual_finish"][n] = None
 
 
-def _go_by_dates(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:
+def _go_by_dates(values: Values, rows: list[_Dated], measure: Measure) -> None:
     """Where the durations are not working time, the dates give the lengths."""
-    sheet, measure = values.sheet, cache(partial(_working_minutes, worktime))
+    sheet = values.sheet
     tasks = [each for each in rows if "estimate" in each.row and not each.summary]
     starts = [(each, each.start) for each in tasks if each.start]
     ends = [(each, start, end) for each, start in starts if (end := each.finish or each.due)]
@@ -177,9 +175,9 @@ def _free_from_headings(values: Values, rows: list[_Dated]) -> None:
             above = headings.get(above.row.get("parent"))
 
 
-def _note_days_off(values: Values, rows: list[_Dated], worktime: WorkTime) -> None:
+def _note_days_off(values: Values, rows: list[_Dated], measure: Measure) -> None:
     """Work that lies wholly on days off keeps its dates."""
-    measure, moved = cache(partial(_working_minutes, worktime)), []
+    moved = []
     for each in rows:
         own = (("starts", each.start), ("finishes", None if "estimate" in each.row else each.finish))
         days = [(verb, day) for verb, day in own if day and not measure(date_of(day), date_of(day))]
