@@ -507,3 +507,37 @@ def test_a_bar_that_is_merged_down_as_far_as_its_name_is_a_bar():
     rows = [SHAPED[0], ["Solder"], *[[]] * 4, ["Cable"]]
     data = styled(rows, fills={"B2:B2": "00AA00", "C7:C7": "00AA00"}, merged=["A2:A6", "B2:B6"])
     assert dates(read(data)) == {"Solder": "1 Mar - 5 Mar", "Cable": "8 Mar - 12 Mar"}
+
+
+def test_weekly_meetings_that_are_painted_down_the_chart_are_no_bars():
+    rows = [["Task", *map(march, range(1, 22))], *([f"Step {n}"] for n in range(1, 8))]
+    fills = {
+        "C2:C5": "AA00AA",
+        "J2:J5": "AA00AA",
+        "Q2:Q3": "AA00AA",
+        "E2:F8": "00AA00",
+        "L8:M8": "00AA00",
+        "E3:F4": "FFFFFF",
+        "L3:L4": "00AA00",
+    }
+    found = dates(read(styled(rows, fills=fills)))
+    assert (found["Step 1"], found["Step 2"]) == ("4 Mar - 5 Mar", "11 Mar - 11 Mar")
+
+
+def test_a_title_far_above_the_band_is_not_the_header():
+    rows = [["Group 1", None, None, None, "Planned chart"], *[[]] * 4, [None, None, "March", None, "April"]]
+    rows += [
+        [None, None, *map(march, (15, 22, 36, 43, 50))],
+        ["Boards", "Solder", "x"],
+        [None, "Cable", None, "x"],
+    ]
+    assert dates(read(workbook([*rows, [None, "Soak", None, None, "x"]])))["Cable"] == "22 Mar - 26 Mar"
+
+
+def test_a_chart_with_smartsheets_headers_is_no_export():
+    rows = [
+        ["Task Name", "Predecessors", "Start", "Duration", "March"],
+        [*[None] * 4, *map(march, range(1, 20))],
+    ]
+    reading = read(workbook([*rows, ["Solder", None, march(1), 2], ["Cable", None, march(8), 1]]))
+    assert dates(reading) == {"Solder": "1 Mar - 2 Mar", "Cable": "8 Mar - 8 Mar"}

@@ -227,3 +227,11 @@ def test_one_word_for_both_dates_is_a_remark():
     )
     assert list(dates(reading)) == ["Solder", "Cable"]
     assert (3, "bad-value") in places(reading.diagnostics)
+
+
+def test_a_formulas_dates_in_1900_do_not_start_the_plan():
+    reading = read(
+        workbook([TOTALLED[0], TOTALLED[2], ["Spare", date(1900, 1, 6), date(1900, 1, 10)], TOTALLED[5]])
+    )
+    assert (list(dates(reading)), reading.program.start) == (["Solder", "Cable"], MONDAY)
+    assert "1900" in said(reading, "mistyped-date")

@@ -77,14 +77,18 @@ def _remove_shaded_rows(sheet: Sheet, fills: Fills, columns: range) -> None:
 
 
 def _remove_upright_lines(fills: Fills) -> None:
-    """One column in a colour of its own marks today or a deadline, apart from the bars of its rows."""
+    """Single columns in a colour of their own mark today, a deadline or meetings, apart from the bars."""
     places: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for line, painted in fills.items():
         for column, fill in painted.items():
             places[fill].append((line, column))
     for cells in places.values():
-        apart = sum(len(fills[line]) > 1 and not {n - 1, n + 1} & fills[line].keys() for line, n in cells)
-        if len({column for _, column in cells}) == 1 and apart > max(2, len(cells) / 2):
+        apart = Counter(
+            n for line, n in cells if len(fills[line]) > 1 and not {n - 1, n + 1} & fills[line].keys()
+        )
+        columns = {column for _, column in cells}
+        rows = len(cells) if len(columns) == 1 else len(fills)
+        if columns.isdisjoint(n + 1 for n in columns) and max(apart.values(), default=0) > max(2, rows / 2):
             for line, column in cells:
                 del fills[line][column]
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from npi.formats.plans.table import translations
 from npi.formats.plans.table.cells import PLACEHOLDERS
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.timeline import find_timeline
 
+_MAX_DATES_IN_A_ROW = 12
 _ROW_LINK = re.compile(r"#[A-Z]|\d+(\.0)?\s*($|[,;+-]|[A-Z\u0410-\u042f]{2}\b)")
 
 
@@ -125,4 +127,7 @@ def _looks_like_smartsheet(sheet: Sheet) -> bool:
     has = sheet.has_header
     if has("Primary", "Primary Column") or "#REF" in "".join(sheet["predecessors"]):
         return True
+    timeline = find_timeline(sheet.top)
+    if timeline and len(timeline.columns) > _MAX_DATES_IN_A_ROW:
+        return False  # an export has no chart
     return has("Predecessors") and has("Task Name") and ("start" in sheet or has("Assigned To", "% Complete"))

@@ -11,7 +11,7 @@ from npi.formats.plans.table import fields
 from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.row_names import names_row
-from npi.formats.plans.table.timeline import find_timeline
+from npi.formats.plans.table.timeline import find_timeline, is_band
 from npi.formats.tabular.grid import Cells, Grid, ListedRows
 from npi.formats.tabular.styles import styles_of
 from npi.formats.tabular.table import MAX_COLUMNS, MAX_TITLE_ROWS, Table, best_table, grids_of, is_called
@@ -137,11 +137,11 @@ def _candidates(top: _Top) -> Iterator[Table]:
         yield next(
             (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]
         )
-    if spanned := [n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30]))]:
-        if spanned[0]:
-            yield tables[spanned[0] - 1]
-        elif dated[:2] == [True, True]:
-            yield _headerless(top, rows)
+    spanned = (n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30])))
+    if (first := next(spanned, None)) and not is_band(rows[first][1]):
+        yield tables[first - 1]
+    elif dated[:2] == [True, True]:
+        yield _headerless(top, rows)
     if timeline := find_timeline(rows):
         yield next(each for each in tables if each.header_line == min(timeline.lines))
         if timeline.lines == {rows[-1][0]}:  # the band is below the bars, like the axis of a chart

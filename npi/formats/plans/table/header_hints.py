@@ -22,7 +22,7 @@ _WORDS = {
     r"|(days|weeks|hours|time) (required|needed|estimated?|expected|to complete)"
     r"|(estimated?|expected|required) time|(story )?points|dauer|dur[ée]e|dura[cç][iã][oó]n?|durat[aă]|durasi"
     r"|tiempo|tempo|varighe[dt]|varaktighet|kesto|süre\w?|продолжительность|\w*(工数|日数)\w*",
-    "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[aeêé]nc)\w*|preceded|preceding"
+    "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[aeêé]nc)\w*|preced(ed|ing|ences?|ents?)"
     r"|pr[eé] ?requis\w*|depende de",
 }
 _PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _WORDS.items()}

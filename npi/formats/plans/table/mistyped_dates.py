@@ -29,6 +29,7 @@ _FAR = 300
 _STRAY = 2 * 365
 
 _TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
+_FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|00:00:00")
 _SAVED = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 _Ends = tuple[date | None, date | None]
@@ -42,6 +43,21 @@ def correct_dates(sheet: Sheet) -> None:
         rows = _Rows(sheet)
         rows.correct()
         rows.warn_of_strays()
+
+
+def clear_dates_in_1900(sheet: Sheet) -> None:
+    """A formula that adds days to an empty cell gives one. The plan would start in that year."""
+    fields = [field for field in ("start", "finish", "due") if field in sheet]
+    if not any("1900-" in "".join(sheet[field]) for field in fields):
+        return
+    ends = [list(filter(None, row)) for row in zip(*(sheet[field] for field in fields), strict=True)]
+    rows = {n for n, texts in enumerate(ends) if texts and all(map(_FROM_NOTHING.fullmatch, texts))}
+    if 0 < len(rows) < sum(map(bool, ends)):
+        for field in {*fields, "duration"} & sheet.places.keys():
+            sheet.rewrite(field, ["" if n in rows else text for n, text in enumerate(sheet[field])])
+        lines = truncated_list(as_ranges(sheet.lines[n] for n in rows), 10)
+        message = f"Dates in 1900 come from a formula with an empty cell, and are not used ({lines})"
+        sheet.builder.warn(sheet.lines[min(rows)], "mistyped-date", message, "Correct them in the file.")
 
 
 def undo_swaps(sheet: Sheet) -> None:

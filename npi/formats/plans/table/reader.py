@@ -37,7 +37,7 @@ from npi.formats.plans.table.hierarchy import read_hierarchy
 from npi.formats.plans.table.layout_questions import ask_of_layout, ask_of_mixed_starts
 from npi.formats.plans.table.links import links_count_rows, read_links
 from npi.formats.plans.table.lookup import Lookup
-from npi.formats.plans.table.mistyped_dates import correct_dates, undo_swaps
+from npi.formats.plans.table.mistyped_dates import clear_dates_in_1900, correct_dates, undo_swaps
 from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
@@ -85,6 +85,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         builder.warn(sheet.table.header_line, "bad-settings", message, "Copy that column from the export.")
     if dialect is PLAIN:
         clear_unfilled_cells(sheet)
+        clear_dates_in_1900(sheet)
         undo_swaps(sheet)
         date_by_band(sheet)
         ask_of_mixed_starts(sheet)

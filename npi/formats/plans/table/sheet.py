@@ -45,8 +45,7 @@ class Sheet:
         self.builder, self.table, self.header = builder, table, list(table.header)
         if table.grid.sheet:  # a worksheet's rows end at their last filled cell
             widest = min(MAX_STYLED_COLUMNS, max(len(cells) for _, cells in self.top))
-            # With a band from the first column, a name may stand after the last bar.
-            widest += any(kind_of(cell) in ("numbered", "month") for _, row in self.top for cell in row[:1])
+            widest += kind_of(self.header[0]) in ("numbered", "month")  # for a name after the last bar
             self.header += [""] * (widest - len(self.header))
         self.width = len(self.header)
         self.timeline: Timeline | None = None
