@@ -109,3 +109,15 @@ def test_a_sheet_is_pointed_at_once_and_not_asked_about_again(start_server, page
     tpm.upload(write("lab v2.xlsx", workbook({"Lab": [["New title"], *rows, ["Ship", 2]]})))
     tpm.sees("Read 3 tasks")
     tpm.sees("1 change.")
+
+
+def test_a_list_with_no_header_is_imported_whole(start_server, page, store, npi, write):
+    npi("load", write("atlas.yaml", PROGRAM.replace("2020-01-06", "2037-03-02")))
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    tpm.open("set-up?program=atlas&view=import")
+    tpm.upload(write("lab.csv", "Cable,2037-03-02,2037-03-03\nSoak,2037-03-04,2037-03-06\n"))
+    tpm.sees("Read 2 tasks")
+    tpm.press("Import it")
+    tpm.sees("Saved as revision 2")

@@ -90,7 +90,7 @@ class PlanBuilder:
         self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line, severity))
 
     def note(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
-        self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line, "note"))
+        self.diagnostics.append(Diagnostic(code, message, remedy, self.place, line or None, "note"))
 
     def fault(self, line: int | None, code: str, message: str, remedy: str = "") -> None:
         """An error in a file that was typed, and a warning in one that was exported."""

@@ -373,9 +373,12 @@ def test_the_date_after_a_days_number_says_more():
     assert dates(read(table)) == {"Soak": "19 Mar - 22 Mar"}
 
 
-def test_words_in_the_bars_name_the_tasks_beside_a_column_of_groups():
+@pytest.mark.parametrize("notes", ["", ",Notes"])
+def test_words_in_the_bars_name_the_tasks_beside_a_column_of_groups(notes):
     rows = ["Boards,Order,,,", ",,Solder,,", ",,,Inspect,", ",,,Rework,", "Racks,,,,Cable"]
-    found = dates(read("\n".join(["Area,W1,W2,W3,W4", *rows])))
+    reading = read("\n".join(row + notes for row in ("Area,W1,W2,W3,W4", *rows)))
+    assert '"Area" does not' in said(reading, "guessed-column")
+    found = dates(reading)
     assert list(found) == ["Order", "Solder", "Inspect", "Rework", "Cable"]
     assert found["Inspect"] == "15 Mar - 19 Mar"
 

@@ -122,6 +122,13 @@ def test_a_task_is_not_taken_for_a_missing_header():
     }
 
 
+@pytest.mark.parametrize("title", ["", "Rack plan\nOwner,lab-lead\n\n"])
+def test_a_csv_file_of_names_and_dates_needs_no_header(title):
+    reading = read(f"{title}Solder,2027-03-01,2027-03-02\nCable,2027-03-03,2027-03-05")
+    assert dates(reading) == {"Solder": "1 Mar - 2 Mar", "Cable": "3 Mar - 5 Mar"}
+    assert 0 not in [found.line for found in reading.diagnostics]
+
+
 def test_a_strict_open_xml_workbook():
     usual, data = zipfile.ZipFile(io.BytesIO(workbook(TOTALLED))), io.BytesIO()
     with zipfile.ZipFile(data, "w") as strict:

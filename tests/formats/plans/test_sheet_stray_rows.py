@@ -183,3 +183,9 @@ def test_a_dash_names_no_task():
     rows = [["Area", "Task", "Start", "End", "Notes"], ["Build", *TOTALLED[2]], ["Build", *TOTALLED[5]]]
     reading = read(workbook([*rows, ["Risks", "-", "-", "-", "Late parts"]]))
     assert list(dates(reading)) == ["Solder", "Cable"]
+
+
+def test_the_sums_below_bars_of_hours_are_no_task():
+    rows = ["Task,W1,W2,W3,W4", "Solder,8,8,4,", "Cable,4,4,4,8", "Lab hours,12,12,8,8"]
+    assert list(dates(read("\n".join(rows)))) == ["Solder", "Cable"]
+    assert "Soak" in dates(read("\n".join([*rows[:3], "Soak,8,8,8,8"])))

@@ -16,6 +16,8 @@ from npi.model.dates import AmbiguousDateError
 
 _ROWS_PER_BAR = 5
 _MIN_STEPS = 3
+_MAX_LABELS = 3
+"""A row with more is part of the band."""
 _YEAR = re.compile(r"(?i)(year )?20\d\d")
 _NO_MARK = frozenset(("", "false", "0", "0.0", "-", ".", ",", "'", "`"))
 
@@ -112,20 +114,19 @@ def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int 
 def name_by_bars(sheet: Sheet, timeline: Timeline) -> None:
     """With no column of names, or one of groups, each row's words stand in its bar or beside it."""
     first, upright = timeline.columns.start, _upright_labels(sheet)
-    words = [
-        [
-            cell
-            for n, cell in enumerate(sheet.cells_of(row)[first:], start=first)
-            if len(cell) > 2 and not kind_of(cell) and (line, n) not in upright and line not in timeline.lines
-        ]
-        for row, line in enumerate(sheet.lines)
-    ]
+    columns = [n for n in range(first, sheet.width) if n in timeline.columns or not sheet.header[n]]
+    words = []
+    for row, line in enumerate(sheet.lines):
+        cells = sheet.cells_of(row)
+        texts = (cells[n] for n in columns if line not in timeline.lines and (line, n) not in upright)
+        words.append([text for text in texts if len(text) > 2 and not kind_of(text)])
     worded = sum(map(bool, words))
     unnamed = {each[0] for each, name in zip(words, sheet["name"], strict=True) if each and not name}
     groups = list(compress(words, sheet["name"]))
     names_groups = 3 * len(unnamed) > max(6, worded) and 2 * sum(map(bool, groups)) > len(groups)
     if sum(len(each) == 1 for each in words) > max(2, 0.8 * worded) and ("name" not in sheet or names_groups):
-        sheet.add("name", "Text by the bar", [", ".join(each) for each in words])
+        names = [", ".join(each) if len(each) <= _MAX_LABELS else "" for each in words]
+        sheet.add("name", "Text by the bar", names)
 
 
 def _upright_labels(sheet: Sheet) -> set[tuple[int, int]]:

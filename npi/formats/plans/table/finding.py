@@ -140,8 +140,9 @@ def _candidates(top: _Top) -> Iterator[Table]:
     spanned = (n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30])))
     if (first := next(spanned, None)) and not is_band(rows[first][1]):
         yield tables[first - 1]
-    elif dated[:2] == [True, True]:
-        yield _headerless(top, rows)
+    first = next((n for n in range(len(rows)) if dated[n : n + 2] == [True, True]), None)
+    if first is not None and all(sum(map(bool, cells)) < 3 for _, cells in rows[:first]):
+        yield _headerless(top, rows[first:])
     if timeline := find_timeline(rows):
         yield next(each for each in tables if each.header_line == min(timeline.lines))
         if timeline.lines == {rows[-1][0]}:  # the band is below the bars, like the axis of a chart

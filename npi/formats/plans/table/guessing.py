@@ -10,6 +10,7 @@ from npi.formats.plans.table.bars import name_by_bars, read_bars
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, OTHER_SENSES, hints
 from npi.formats.plans.table.periods import UNITS, ends_of, is_span, is_time, kind_of, numbered
 from npi.formats.plans.table.sheet import TIMING, Sheet
+from npi.formats.plans.table.timeline import Timeline
 from npi.formats.plans.table.written_dates import split_ranges
 from npi.model.dates import Dates
 
@@ -51,7 +52,7 @@ def guess_columns(sheet: Sheet) -> None:
         has_starts &= not all(map(_is_count, filter(None, sheet["start"])))  # only its bars have ends
     has_names = "id" in sheet or ("name" in sheet and _is_given(sheet, "name"))
     if timeline and not has_starts and not has_names:
-        name_by_bars(sheet, timeline)
+        _guess_names_in_bars(sheet, timeline)
     if timeline and not has_starts and (not is_network or timeline.scales[0].kind == "date"):
         read_bars(sheet, timeline)
     if not has_timing(sheet):
@@ -59,6 +60,17 @@ def guess_columns(sheet: Sheet) -> None:
     if not has_timing(sheet):
         _guess_one_date(sheet)
         _guess_name(sheet)
+
+
+def _guess_names_in_bars(sheet: Sheet, timeline: Timeline) -> None:
+    builder, groups = sheet.builder, sheet.title("name")
+    name_by_bars(sheet, timeline)
+    if groups and groups != sheet.title("name"):
+        builder.diagnostics[:] = [each for each in builder.diagnostics if each.remedy != _undoing("name")]
+        message = f'The words in the bars name the tasks, and "{groups}" does not'
+        builder.note(
+            sheet.table.header_line, "guessed-column", message, f'If it does: --column "name={groups}".'
+        )
 
 
 def _guess_counts_with_no_header(sheet: Sheet) -> None:
@@ -409,6 +421,8 @@ def _take(sheet: Sheet, field: str, columns: list[int]) -> None:
         sheet.forget("deadline")
     sheet.assign(field, columns[:1])
     message = f'The column "{sheet.title(field)}" is read as the {field}'
-    sheet.builder.note(
-        sheet.table.header_line, "guessed-column", message, f'If it is not: --column "{field}=".'
-    )
+    sheet.builder.note(sheet.table.header_line, "guessed-column", message, _undoing(field))
+
+
+def _undoing(field: str) -> str:
+    return f'If it is not: --column "{field}=".'

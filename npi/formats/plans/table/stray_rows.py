@@ -312,12 +312,24 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     for n, name in enumerate(names):
         is_last = dated and n >= (end - 1 if sheet.from_bars else after_tasks)
         recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
-        is_total = (is_last or recurs) and _LONGER_TOTAL.fullmatch(name)
+        is_total = bool((is_last or recurs) and _LONGER_TOTAL.fullmatch(name))
+        is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
         is_stray = n >= footer or is_total or (may_go and is_little)
         if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
+
+
+def _adds_up_the_bars(sheet: Sheet, row: int) -> bool:
+    """Bars may be made of hours, with their sums below."""
+    sums, numbers = [], 0
+    for column in map(sheet.column, range(sheet.name_place + 1, sheet.width)):
+        if _NUMBER.fullmatch(column[row]):
+            hours = [float(text) for text in column[:row] if _NUMBER.fullmatch(text)]
+            numbers += 1
+            sums += [hours] if sum(hours) == float(column[row]) else []
+    return 2 * len(sums) > numbers and sum(len(hours) > 1 for hours in sums) > 2
 
 
 def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
