@@ -34,6 +34,7 @@ _OPTIONS = {
     "server.headless": True,
     "server.maxUploadSize": MAX_UPLOAD_BYTES // 2**20,
 }
+_WARMING_STOP_SECONDS = 5
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A large plan is millions of objects with no cycles. Python's default of 700 rescans them too often."""
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -58,15 +59,22 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     watch_downloads(runtime.get_instance().media_file_mgr)
     site = current_site()
     with closing(site.store), child_worker(site):
-        threading.Thread(target=_warm_cache, args=(site,), daemon=True).start()
+        stopping = threading.Event()
+        warming = threading.Thread(target=_warm_cache, args=(site, stopping), daemon=True)
+        warming.start()
         yield
+        # A thread that is in native code when Python exits can abort the process.
+        stopping.set()
+        warming.join(_WARMING_STOP_SECONDS)
 
 
-def _warm_cache(site: Site) -> None:
+def _warm_cache(site: Site, stopping: threading.Event) -> None:
     """Reads and schedules each program before the first visitor asks. That visitor is shown any error."""
     context = site.operator_context()
     with suppress(NpiError):
         for program in visible_programs(context):
+            if stopping.is_set():
+                return
             with suppress(NpiError):
                 page_snapshot(context, program.id, site.worker_runs.is_set())
 

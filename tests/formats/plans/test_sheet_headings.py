@@ -268,3 +268,8 @@ def test_a_heading_in_the_column_of_its_rows_numbers():
     rows = [["WBS", None, "Task", "Start", "End"], [1, "Boards"], [None, 1.1, *TOTALLED[2]]]
     rows += [[None, 1.2, *TOTALLED[3]], [2, "Racks"], [None, 2.1, *TOTALLED[5]]]
     assert parents(read(workbook(rows))) == SECTIONS
+
+
+def test_spaces_that_centre_the_names_make_no_outline():
+    rows = [[f"{' ' * (2 * n)}Step {n}", march(1), march(5)] for n in range(1, 11)]
+    assert parents(read(workbook([TOTALLED[0], *rows]))) == {}

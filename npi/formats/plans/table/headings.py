@@ -25,6 +25,8 @@ _CLOSING = re.compile(r"(?i)(finish(ed)?|end of) ")
 _COUNT = re.compile(r"[0-9]{1,4}")
 _YEAR = re.compile(r"20\d\d")
 _LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
+_MAX_INDENTS = 8
+"""With more different runs of spaces, they only centre the names."""
 _OWN_HIERARCHY = ("parent", "outline_level")
 
 
@@ -164,6 +166,8 @@ def _signs(values: Values) -> Iterator[Sequence[int]]:
 def _typed_indents(sheet: Sheet) -> list[int]:
     """Spaces, or marks as in "> Solder". One space before a few tasks is a slip."""
     spaces, timed = sheet.leading_spaces("name"), sheet.timed()
+    if len(set(spaces)) > _MAX_INDENTS:
+        spaces = [0] * len(spaces)
     indented = [(line, sheet.name_place) in sheet.table.grid.indents for line in sheet.lines]
     are_slips = 4 * spaces.count(1) < len(spaces)
     depths = []
