@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,11 +16,20 @@ from npi.services.state import site as site_module
 from npi.store.database import Store
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SECONDS_CLEAR_OF_MIDNIGHT = 120
 
 pytest_plugins = [f"tests.support.{path.stem}" for path in sorted(Path(__file__).parent.glob("support/*.py"))]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """A process that a test starts has the real clock, and a new day would move its forecasts."""
+    left = -time.time() % (24 * 3600)
+    if left < SECONDS_CLEAR_OF_MIDNIGHT and not time_machine.escape_hatch.is_travelling():
+        time.sleep(left + 1)
 
 
 @pytest.fixture(autouse=True)
