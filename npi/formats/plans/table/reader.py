@@ -42,14 +42,10 @@ from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import TIMING, Sheet
-from npi.formats.plans.table.stray_rows import (
-    clear_unfilled_cells,
-    leave_out_stray_rows,
-    skip_rows,
-    tidy_typed_rows,
-)
+from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.trackers import adapt
+from npi.formats.plans.table.typed_rows import clear_unfilled_cells, tidy_typed_rows
 from npi.formats.plans.table.values import Values
 from npi.formats.plans.table.written_dates import rewrite_dates
 from npi.formats.tabular.table import Table

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, pairwise
 
-from npi.formats.plans.names import label, slug
+from npi.formats.plans.names import label
 from npi.formats.plans.table import row_names
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.fields import header_words, usual_field
@@ -15,7 +15,7 @@ from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import is_band
 from npi.model.formatting import pluralize, truncated_list
 
-_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?total(s?\b|(?![a-z])).{0,30}")
 _RULE = re.compile(r":?-{3,}:?")
 """The line under a Markdown table's header."""
@@ -23,19 +23,15 @@ _FOOTER = re.compile(
     r"(?i)(legend[ae]?|(colou?r )?key|notes?|holidays|statuses|instructions)\s*(:.*)?", re.DOTALL
 )
 _LEGEND = re.compile(r"(?i)(legend[ae]?|(colou?r )?key)\s*:?")
-_INSTRUCTION = re.compile(r"(?i).{0,40}\b(insert new rows?|not delete this row)\b.*", re.DOTALL)
+INSTRUCTION = re.compile(r"(?i).{0,40}\b(insert new rows?|not delete this row)\b.*", re.DOTALL)
 _TEMPLATE = re.compile(r"(?i)template rows:?")
 _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
 _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
 _TITLE = re.compile(r"(?i)tasks|activities|(task|activity) names?")
-_FIRST = re.compile(r"([^\W\d]+ )1\b")
 _LEGEND_ROWS = 12
 _ROWS_BETWEEN_TABLES = 4
-_OWN_SIGNS = ("finish", "due", "kind", "milestone")
-_WORDS = re.compile(r" |^[^\W\d]{4,}$")
-_NINTH = re.compile(r"(\d+)\.(\d?9)")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
 
@@ -85,22 +81,8 @@ def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
     _leave_out(sheet, rows, "for want of a date or a length", warn=True)
 
 
-def tidy_typed_rows(sheet: Sheet) -> None:
-    """For a table that someone laid out by hand."""
-    key = "id" if "id" in sheet else "name"
-    _restore_tenths(sheet)
-    if not sheet.mostly_dated and "" not in sheet[key] and "" not in sheet["duration"]:
-        return
-    _clear_failed_formulas(sheet)
-    if "name" in sheet and "-" in sheet["name"]:
-        sheet.rewrite("name", ["" if name == "-" else name for name in sheet["name"]])
-    _take_in_first_heading(sheet)
-    _leave_out_headers(sheet)
-    if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
-        _leave_out(
-            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
-        )
-    _borrow_names(sheet)
+def leave_out_leftovers(sheet: Sheet) -> None:
+    """Legends, totals, remarks and a template's unused rows."""
     _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
         _leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
@@ -108,31 +90,9 @@ def tidy_typed_rows(sheet: Sheet) -> None:
         _leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
         _leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
         _leave_out(sheet, _continuations(sheet), "as more about the row above")
-        _complete_ids(sheet)
 
 
-def _restore_tenths(sheet: Sheet) -> None:
-    """A spreadsheet takes the 2.10 after 2.9 for the number 2.1."""
-    ids = list(sheet["id"])
-    if "id" in sheet and len(set(ids)) < len(ids):
-        for n, (before, text) in enumerate(pairwise(sheet["id"]), start=1):
-            if (found := _NINTH.fullmatch(before)) and f"{text}0" == f"{found[1]}.{int(found[2]) + 1}":
-                ids[n] += "0"
-        sheet.rewrite("id", ids)
-
-
-def _take_in_first_heading(sheet: Sheet) -> None:
-    """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
-    line = sheet.table.header_line - 1
-    above = next((cells for at, cells in sheet.top if at == line), [])
-    filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
-    if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
-        below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
-        if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
-            sheet.put_first(line, above)
-
-
-def _leave_out_headers(sheet: Sheet) -> None:
+def leave_out_headers(sheet: Sheet) -> None:
     """A header's second row, and its repeats."""
     band = sheet.timeline.lines if sheet.timeline else frozenset()
     rows = set(_repeated_headers(sheet))
@@ -150,6 +110,10 @@ def _leave_out_headers(sheet: Sheet) -> None:
     if rows:
         sheet.leave_out(rows)
     _leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
+    if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
+        _leave_out(
+            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
+        )
 
 
 def _has_a_heading(sheet: Sheet, row: int) -> bool:
@@ -177,59 +141,6 @@ def _repeated_headers(sheet: Sheet) -> Iterable[int]:
         )
         if column[n] in like_it and (is_title or usual_field(name)):
             yield n
-
-
-def _clear_failed_formulas(sheet: Sheet) -> None:
-    """A template works out each duration from the dates, and shows #VALUE! until it has them."""
-    if sheet.is_dated and "#" in "".join(sheet["duration"]):
-        rows = zip(sheet["duration"], sheet["start"], strict=True)
-        sheet.rewrite("duration", ["" if text[:1] == "#" and not start else text for text, start in rows])
-
-
-def clear_unfilled_cells(sheet: Sheet) -> None:
-    """In a row that awaits its dates, a template shows 0 for the duration, and for the first period."""
-    starts, lengths = sheet["start"], sheet["duration"]
-    if "0" not in lengths or any(any(sheet[field]) for field in ("predecessors", "successors")):
-        return
-    nothing = {"", "0"} if sheet.timeline and sheet.timeline.labels[0] == "1" else {""}
-    begun = [start not in nothing or length != "0" for start, length in zip(starts, lengths, strict=True)]
-    filled = [start for start, length in zip(starts, lengths, strict=True) if length not in ("", "0")]
-    if (sheet.is_dated or sheet.timeline) and filled and 4 * filled.count("") < len(filled):
-        kept = [any(each) for each in zip(begun, *(sheet[field] for field in _OWN_SIGNS), strict=True)]
-        for field in ("start", "duration"):
-            sheet.rewrite(
-                field, [text if keep else "" for text, keep in zip(sheet[field], kept, strict=True)]
-            )
-
-
-def _borrow_names(sheet: Sheet) -> None:
-    """A heading may stand in a column to the left of the names, and a subtask to their right."""
-    if "name" not in sheet or "" not in sheet["name"]:
-        return
-    place, names, timed = sheet.name_place, list(sheet["name"]), sheet.timed()
-    free = {*sheet.unread(), *sheet.places.get("phase", ()), *sheet.places.get("id", ())}
-    left = [n for n in range(place - 1, max(-1, place - 4), -1) if n in free]
-    right = [
-        n
-        for n in (place + 1, place + 2)
-        if n in free and (not any(sheet.header[place + 1 : n + 1]) or hints(sheet.header[n], "name"))
-    ]
-    for other in (*left, *right):
-        column = sheet.column(other)
-        # Templates keep their instructions for screen readers in the first column.
-        if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
-            continue
-        # What most named rows have too, such as an owner, names no task.
-        beside_names = list(compress(column, sheet["name"]))
-        is_usual = 2 * sum(any(map(str.isalpha, text)) for text in beside_names) > len(beside_names)
-        for n, text in enumerate(column):
-            fits = not is_usual or hints(sheet.header[other], "name") if timed[n] else other < place
-            is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
-            is_heading = not timed[n] and (_WORDS.search(text) if text == sheet["id"][n] else not is_usual)
-            is_free = (is_heading or not sheet["id"][n]) and not _INSTRUCTION.fullmatch(text)
-            if is_name and not names[n] and is_free:
-                names[n], sheet.name_offsets[sheet.lines[n]] = text, other - place
-    sheet.rewrite("name", names)
 
 
 def _nameless(sheet: Sheet) -> Iterable[int]:
@@ -317,7 +228,7 @@ def _footer(sheet: Sheet) -> Iterable[int]:
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
         is_stray = n >= footer or is_total or (may_go and is_little)
-        if (is_stray or (not timed[n] and _INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
+        if (is_stray or (not timed[n] and INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
 
 
@@ -338,11 +249,11 @@ def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
     if not sheet.from_bars:
         is_title = _FOOTER.fullmatch(name) or (name.endswith(":") and row >= end)
         return bool(
-            _INSTRUCTION.fullmatch(name) or (is_title and not sheet.timed()[row] and not sheet["id"][row])
+            INSTRUCTION.fullmatch(name) or (is_title and not sheet.timed()[row] and not sheet["id"][row])
         )
     is_entry = _IN_A_LEGEND.fullmatch(name) and _after_a_gap(sheet, row)
     is_title = _LEGEND.fullmatch(name) or (name.endswith(":") and row >= end - 1)
-    return bool(is_title or is_entry or _INSTRUCTION.fullmatch(name))
+    return bool(is_title or is_entry or INSTRUCTION.fullmatch(name))
 
 
 def is_bare(sheet: Sheet, row: int) -> bool:
@@ -387,32 +298,6 @@ def _holds_a_date(texts: list[str]) -> bool:
     return bool(dates)
 
 
-def _complete_ids(sheet: Sheet) -> None:
-    """A Gantt chart seldom numbers its headings, and may begin its numbers again under each."""
-    if "id" not in sheet:
-        return
-    ids = list(sheet["id"])
-    used = Counter(filter(None, ids))
-    is_linked = any(sheet["predecessors"]) or any(sheet["successors"]) or any(sheet["parent"])
-    if (
-        len(used) < used.total()
-        and "name" in sheet
-        and not is_linked
-        and (
-            "id" not in sheet.title("id").lower() or len(used) + (1 if used[ids[0]] > 1 else 3) < used.total()
-        )
-    ):
-        message = f'The numbers under "{sheet.title("id")}" repeat, so its tasks go by their rows'
-        sheet.builder.note(sheet.table.header_line, "repeated-numbers", message)
-        sheet.forget("id")
-    elif "" in ids:
-        for n, name in enumerate(sheet["name"]):
-            if name and not ids[n] and not _TOTAL.fullmatch(name):
-                used[stem := slug(name)] += 1
-                ids[n] = stem if used[stem] == 1 else f"{stem}~{used[stem]}"
-        sheet.rewrite("id", ids)
-
-
 def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     """Drops headings, totals, remarks and a project's own summary."""
     key = "id" if "id" in sheet else "name"
@@ -422,7 +307,7 @@ def leave_out_stray_rows(sheet: Sheet, dialect: Dialect) -> None:
     if "" in ids or "" in durations or title in ids:
         doubtful |= {n for n, name in enumerate(ids) if not name or not durations[n] or name == title}
     if dialect is PLAIN:  # each section may have a total
-        doubtful.update(compress(range(len(ids)), map(_TOTAL.fullmatch, ids)))
+        doubtful.update(compress(range(len(ids)), map(TOTAL.fullmatch, ids)))
     stray = {n for n in sorted(doubtful) if (dialect is not OWN or not ids[n]) and _is_stray(sheet, n)}
     if dialect is MS_PROJECT:
         stray |= {n for n, name in enumerate(ids) if name == "0"}
@@ -442,7 +327,7 @@ def _is_stray(sheet: Sheet, row: int) -> bool:
         return True  # a blank row keeps its number
     # A total may add up the numbers under Predecessors too.
     like_a_task = (name or any(map(str.isalpha, links))) if task_id else links
-    is_total = _TOTAL.fullmatch(task_id or filled[0]) and not like_a_task
+    is_total = TOTAL.fullmatch(task_id or filled[0]) and not like_a_task
     is_remark = len(filled) == 1 and re.match(r"#\s|```", filled[0])
     if is_total or is_remark:
         builder.note(line, "not-a-task", f'The row "{filled[0][:60]}" is not a task, and is left out')
