@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _MONTHS = (
     "january januar janvier enero gennaio janeiro januari январь января",
-    "february februar fevrier febrero febbraio fevereiro februari февраль февраля",
+    "february februar fevrier febrero febbraio fevereiro februari febuari февраль февраля",
     "march marz mrz mars marzo marco maart mrt maret marts март марта",
     "april avril abril aprile апрель апреля",
     "may mai mayo maggio maio mei maj май мая",

@@ -13,6 +13,7 @@ from typing import Any
 
 import openpyxl
 from openpyxl.utils import column_index_from_string
+from propcache.api import cached_property
 
 from npi.formats.input_file import InputFile
 from npi.formats.tabular.grid import MAX_CELLS, Cells, Merged
@@ -32,6 +33,8 @@ _VALUELESS_FORMULA = re.compile(
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
 _GROUPED_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? outlineLevel="([1-9])"')
 _ACCENT = re.compile(rb'<a:accent\d>\s*<a:srgbClr val="(\w{6})"')
+_CONTROL = re.compile(r"_x00[01][0-8B-F]_")
+"""How Excel spells a carriage return or another control character."""
 _STRICT = re.compile(rb"purl\.oclc\.org/ooxml/(\w+)/")
 _WHITE = (
     ("rgb", "FFFFFFFF"),
@@ -70,6 +73,10 @@ class Sheet:
         return self._rows({name.decode() for name in _VALUELESS_FORMULA.findall(xml)})
 
     def styles(self) -> Styles:
+        return self._styles
+
+    @cached_property
+    def _styles(self) -> Styles:
         found, known = Styles(), {None: UNSTYLED}
         theme = _ACCENT.findall(self.worksheet.parent.loaded_theme or b"")
         with _as_input_error(self.source), self.worksheet._get_source() as part:
@@ -114,7 +121,7 @@ class Sheet:
         if isinstance(value, str):
             if cell.has_style and (indent := cell.alignment.indent):
                 self.indents[cell.row, cell.column - 1] = int(indent)
-            return value.replace("_x000D_", "")  # how Excel spells a carriage return
+            return _CONTROL.sub("", value) if "_x00" in value else value
         return cell_text(value, cell.number_format or "")
 
 

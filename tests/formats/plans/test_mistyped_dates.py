@@ -65,3 +65,22 @@ def test_a_year_that_was_dragged_down_goes_by_its_weekday():
 def test_a_row_years_from_the_rest_is_warned_of():
     reading = read(sheet("15/03/2027", "19/03/2027", 5, "Sample,17/01/2011,21/01/2011,5"))
     assert places(reading.diagnostics) == [(6, "stray-dates")]
+
+
+def test_a_row_that_kept_last_years_number_is_warned_of():
+    reading = read(sheet("15/03/2027", "19/03/2027", 5, "Ship,06/04/2026,10/04/2026,5"))
+    assert places(reading.diagnostics) == [(6, "stray-dates")]
+
+
+def test_an_actual_start_in_1900_is_not_used():
+    reading = read(
+        "Task,Start,Days,Actual start\nCable,2027-03-01,2,2027-03-01\nSoak,2027-03-08,2,1900-01-31"
+    )
+    assert (dates(reading)["Soak"], places(reading.diagnostics)) == ("8 Mar - 9 Mar", [(3, "mistyped-date")])
+
+
+def test_formulas_that_were_all_saved_as_1970_give_no_dates():
+    zero = "1970-01-01T02:00:00"
+    reading = read(f"Task,Days,Start,End\nCable,2,{zero},{zero}\nSoak,3,{zero},{zero}")
+    assert (str(reading.program.start), dates(reading)["Soak"]) == ("2027-03-01", "1 Mar - 3 Mar")
+    assert places(reading.diagnostics) == [(1, "mistyped-date")] * 2

@@ -243,3 +243,53 @@ def test_a_band_of_only_some_days_of_its_months():
 def test_a_band_of_four_uneven_dates():
     table = ",2027-03-02,2027-03-05,2027-03-08,2027-03-19\nCable,x,,,\nSoak,,x,,"
     assert dates(read(table)) == {"Cable": "2 Mar - 4 Mar", "Soak": "5 Mar - 5 Mar"}
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        "22 - 28 Mar,29 - 4 Apr,5 - 11 Apr,12 - 18 Apr",
+        "22nd - 28th Mar,29th Mar - 4th Apr,5th -11th Apr,12th - 18th Apr",
+        "Mar 22-28,Mar 29-4,Apr 5-11,Apr 12-18",
+        "Mar 22nd - 28th,Mar 29th - 4th,Apr 5th - 11th,Apr 12th - 18th",
+        "Semana 1 (22/03/27),Semana 2 (29/03/27),Semana 3 (05/04/27),Semana 4 (12/04/27)",
+        '"week 1\n22/03 - 28/03","week 2\n29/03 - 04/04","week 3\n05/04 - 11/04","week 4\n12/04 - 18/04"',
+        "March 22: boards are in the lab,March 29,April 5,April 12 DUE is the first test report",
+        '"4주차\n준비",5주차,6주차,7주차',
+        "第４週,第５週,第６週,第７週",
+    ],
+)
+def test_labels_of_weeks_as_people_write_them(band):
+    assert dates(read(f"Task,{band}\nCable,,x,,\nSoak,,,x,x")) == {
+        "Cable": "29 Mar - 2 Apr",
+        "Soak": "5 Apr - 16 Apr",
+    }
+
+
+def test_a_range_of_days_may_begin_in_the_year_before():
+    stored = read("Task,When\nCable,28 - 4 Jan 2027\nSoak,5 - 8 Jan 2027").stored_dates["1"]
+    assert (str(stored.start), str(stored.finish)) == ("2026-12-28", "2027-01-04")
+
+
+def test_days_with_no_label_keep_their_places_in_the_band():
+    band = [*map(march, range(1, 8)), None, None, *map(march, range(10, 13))]
+    rows = [["Task", *band], ["Cable", "x"], ["Soak", *[None] * 8, "x", "x"]]
+    assert dates(read(workbook(rows)))["Soak"] == "9 Mar - 10 Mar"
+
+
+def test_a_month_that_shows_two_of_its_weeks_is_not_stretched():
+    weeks = ",".join(f"Week {n}" for n in (1, 2, 1, 2, 3, 4, 1, 2))
+    found = dates(read(f",March,,April,,,,May,\nTask,{weeks}\nCable,x,,,,,\nSoak,,,x,x"))
+    assert found == {"Cable": "1 Mar - 5 Mar", "Soak": "1 Apr - 15 Apr"}
+
+
+def test_one_date_after_ranges_is_one_day():
+    band = "1 Mar - 7 Mar,8 Mar - 14 Mar,15 Mar - 21 Mar,2027-03-24"
+    assert dates(read(f"Task,{band}\nCable,x,x,,\nReview,,,,x"))["Review"] == "24 Mar - 24 Mar"
+
+
+def test_one_date_out_of_order_in_an_uneven_band_is_corrected_with_a_warning():
+    band = [march(n) for n in (2, 8, 15, 22, 1, 36, 45)]
+    reading = read(workbook([["Task", *band], ["Solder", "x"], ["Cable", *[None] * 4, "x"]]))
+    assert dates(reading)["Cable"] == "29 Mar - 2 Apr"
+    assert "1 Mar 2027 is read as 29 Mar 2027" in said(reading, "mistyped-date")

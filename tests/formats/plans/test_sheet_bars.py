@@ -305,3 +305,22 @@ def test_a_chart_with_smartsheets_headers_is_no_export():
     ]
     reading = read(workbook([*rows, ["Solder", None, march(1), 2], ["Cable", None, march(8), 1]]))
     assert dates(reading) == {"Solder": "1 Mar - 2 Mar", "Cable": "8 Mar - 8 Mar"}
+
+
+@pytest.mark.parametrize(("shift", "soak"), [(0, "9 Mar - 10 Mar"), (1, None)])
+def test_a_row_with_only_a_bar_takes_its_dates_if_the_other_bars_fit_theirs(shift, soak):
+    band = [["Task", "Start", "End", "March", *[None] * 30, "April"], [None] * 3 + [*range(1, 32), 1, 2]]
+    dated = [[f"T{n}", march(n), march(n), *[None] * (n - 1 + shift), "x"] for n in (1, 2, 3, 4)]
+    reading = read(workbook([*band, *dated, ["Soak", *[None] * 10, "x", "x"]]))
+    assert dates(reading).get("Soak") == soak
+
+
+def test_a_title_well_above_the_band_is_not_the_header():
+    title = [["Rack lab", "Project Start:", march(8)], ["lab-lead", "Project End:", march(40)], [], []]
+    bars = [["Solder", None, None, "x"], ["Cable", None, None, None, "x"], ["Soak", *[None] * 4, "x"]]
+    rows = [*title, ["Work", None, None, *(f"Week {n}" for n in range(1, 5))], *bars]
+    assert dates(read(workbook(rows))) == {
+        "Solder": "8 Mar - 12 Mar",
+        "Cable": "15 Mar - 19 Mar",
+        "Soak": "22 Mar - 26 Mar",
+    }

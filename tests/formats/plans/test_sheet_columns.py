@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 
+import openpyxl
 import pytest
 
 from tests.formats.plans.reading import errors, links, places, read, workbook
@@ -254,3 +255,78 @@ def test_a_legend_above_the_bars_is_not_taken_for_the_header():
     ]
     reading = read(workbook([*rows, *([f"Step {n}", n, 2] for n in range(1, 8))]))
     assert (reading.columns["name"], dates(reading)["Step 3"]) == ("Actividad", "3 Mar - 4 Mar")
+
+
+def _two_sheets(first, second):
+    book, data = openpyxl.load_workbook(io.BytesIO(workbook(first))), io.BytesIO()
+    other = book.create_sheet("Other")
+    for row in second:
+        other.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def test_the_open_sheet_is_read_before_a_like_one_unless_it_is_much_shorter():
+    fuller = [
+        ["Task", "Start", "End", "Owner", "Status"],
+        *([f"T{n}", march(n), march(n)] for n in range(1, 9)),
+    ]
+    assert "Solder" in dates(read(_two_sheets(TOTALLED, fuller)))
+    assert "T1" in dates(read(_two_sheets(TOTALLED[:3], fuller)))
+
+
+WORK = ["Solder", "Inspect", "Cable", "Power on", "Soak"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Task", "Boards", None, None, "Racks", None],
+        ["Phase", *(f"Phase {n}" for n in (1, 2, "3a", "3b", 4))],
+    ],
+    ids=["groups", "codes"],
+)
+def test_names_stand_beside_a_column_of_labels(labels):
+    rows = [["Process", "Start", "End"], *([name, march(1), march(2)] for name in WORK)]
+    assert list(dates(read(workbook([[a, *row] for a, row in zip(labels, rows, strict=True)])))) == WORK
+
+
+def test_a_group_that_is_merged_over_the_names_is_a_task_with_its_bar():
+    rows = [["Phase", "Task", "Week 1", "Week 2", "Week 3"], *(["Build", name, "x"] for name in WORK)]
+    reading = read(workbook([*rows, ["Report", None, None, None, "x"]], merged=["A7:B7"]))
+    assert dates(reading)["Report"] == "15 Mar - 19 Mar"
+
+
+def test_a_list_of_weeks_and_names_needs_no_header():
+    assert dates(read("Weekly plan,\nWeek1,Solder\nWeek2,Cable\nWeek3,Soak")) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Cable": "8 Mar - 12 Mar",
+        "Soak": "15 Mar - 19 Mar",
+    }
+
+
+def test_a_lone_date_is_the_start_beside_lengths_with_an_unusual_header():
+    reading = read("Date,Task,Number of days\n2027-03-08,Cable,2\n2027-03-15,Soak,3")
+    assert dates(reading) == {"Cable": "8 Mar - 9 Mar", "Soak": "15 Mar - 17 Mar"}
+
+
+def test_actual_dates_under_a_header_of_two_rows_place_their_row_with_a_note():
+    rows = [
+        ["Task", "Plan", None, "Actual"],
+        [None, "Start", "End", "Start", "Finished"],
+        ["Cable", march(1), march(2), march(3), march(9)],
+        ["Soak", march(8), march(9)],
+    ]
+    reading = read(workbook(rows))
+    assert dates(reading) == {"Cable": "3 Mar - 9 Mar", "Soak": "8 Mar - 9 Mar"}
+    assert said(reading, "actual-dates").endswith("(3)")
+    planned = read(workbook(rows), columns={"actual_start": "", "actual_finish": ""})
+    assert dates(planned)["Cable"] == "1 Mar - 2 Mar"
+
+
+def test_korean_headers_alone_do_not_make_an_export():
+    assert read("WBS,TASK,시작일,종료일\n1,Cable,2027-03-01,2027-03-02").format == "table"
+
+
+def test_excels_escapes_of_control_characters_are_no_part_of_a_name():
+    assert list(dates(read(workbook([["Task", "Days"], ["_x0008_Cable_x000D_", 1]])))) == ["Cable"]

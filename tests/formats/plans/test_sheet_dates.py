@@ -235,3 +235,20 @@ def test_a_formulas_dates_in_1900_do_not_start_the_plan():
     )
     assert (list(dates(reading)), reading.program.start) == (["Solder", "Cable"], MONDAY)
     assert "1900" in said(reading, "mistyped-date")
+
+
+def test_a_footnote_with_a_month_and_two_numbers_is_no_date():
+    tasks = "Solder,1,2\nCable,3,1\nSoak,4,1"
+    reading = read(f"Task,Start week,Weeks\n{tasks}\n\nNote on dates,12 weeks starting from 28 Sep,")
+    assert dates(reading) == {
+        "Solder": "1 Mar - 12 Mar",
+        "Cable": "15 Mar - 19 Mar",
+        "Soak": "22 Mar - 26 Mar",
+    }
+
+
+def test_a_dated_rows_link_to_itself_is_left_out_with_a_warning():
+    reading = read(
+        "ID,Task,Start,End,After\n1,Cable,2027-03-01,2027-03-02,---\n2,Soak,2027-03-03,2027-03-04,2"
+    )
+    assert (links(reading), places(reading.diagnostics)) == ({}, [(3, "linked-to-itself")])

@@ -273,3 +273,86 @@ def test_a_heading_in_the_column_of_its_rows_numbers():
 def test_spaces_that_centre_the_names_make_no_outline():
     rows = [[f"{' ' * (2 * n)}Step {n}", march(1), march(5)] for n in range(1, 11)]
     assert parents(read(workbook([TOTALLED[0], *rows]))) == {}
+
+
+def test_lettered_rows_lie_under_their_number_and_go_by_their_descriptions():
+    codes = ["Task", "1", "1A", "1B", "2", "2A"]
+    rows = [[code, *row, "lab"] for code, row in zip(codes, TOTALLED, strict=True)]
+    assert parents(read(workbook([["Task", "Description", "Start", "End", "Site"], *rows[1:]]))) == SECTIONS
+
+
+def test_a_heading_ends_where_the_side_column_begins_another_group():
+    rows = [
+        ["Stage", "Task", "Start", "End"],
+        ["Plan", "Quote", march(1), march(2)],
+        [None, "Order", march(3), march(3)],
+        ["Build", "Boards"],
+        [None, "Solder", march(4), march(5)],
+        [None, "Inspect", march(8), march(9)],
+        ["Close", "Ship", march(10), march(11)],
+        [None, "Invoice", march(12), march(12)],
+    ]
+    assert parents(read(styled(rows, bold=["B4"]))) == {"Solder": "Boards", "Inspect": "Boards"}
+
+
+def test_a_heading_that_spans_its_one_row_is_a_summary_like_the_others():
+    rows = [*TOTALLED, ["Soak", march(22), march(31)], ["Burn in", march(24), march(31)]]
+    assert parents(read(styled(rows, bold=["A2", "A5", "A7"]))) == SECTIONS | {"Burn in": "Soak"}
+
+
+def test_bold_makes_no_heading_of_a_task_where_most_tasks_are_bold():
+    rows = [BARE[0], ["Boards"], *([name, march(1), march(5)] for name in ("Cut", "Etch", "Drill", "Plate"))]
+    assert set(parents(read(styled(rows, bold=["A2", "A3", "A5", "A6"]))).values()) == {"Boards"}
+
+
+def test_a_heading_typed_over_a_task_is_known_by_its_colour():
+    rows = [*BARE, ["Soak"], ["Burn in", march(22), march(26)], ["Report", march(29), march(29)]]
+    colours = ["AA0000", "FFAAAA", "FFAAAA", "00AA00", "AAFFAA", "0000AA", "AAAAFF", "AAAAFF"]
+    data = styled(
+        rows,
+        bold=["A2", "A5"],
+        indents={f"A{n}": 1 if n in (2, 5) else 2 for n in range(2, 10)},
+        fills={f"A{n}:C{n}": colour for n, colour in enumerate(colours, start=2)},
+    )
+    assert parents(read(data)) == SECTIONS | {"Burn in": "Soak", "Report": "Soak"}
+
+
+def test_a_last_task_that_lost_its_indent_stays_in_its_section():
+    indents = {"A2": 1, "A3": 2, "A4": 2, "A5": 1, "A6": 2}
+    data = styled([*BARE, ["Ship", march(22), march(22)]], bold=["A2", "A5"], indents=indents)
+    assert parents(read(data)) == SECTIONS | {"Ship": "Racks"}
+
+
+@pytest.mark.parametrize(("first", "bold"), [(3, ["A2", "A3"]), (1, ["A3"])], ids=["over by then", "plain"])
+def test_an_indented_heading_does_not_take_the_dates_of_the_task_above(first, bold):
+    rows = [["Task", "Start", "Days"], ["Quote", march(2), 2], ["Boards"], ["Solder", march(first), 9]]
+    reading = read(styled(rows, bold=bold, indents={"A3": 1, "A4": 2}))
+    assert (parents(reading), dates(reading)["Quote"]) == ({"Solder": "Boards"}, "2 Mar - 3 Mar")
+
+
+def test_headings_that_differ_only_by_the_colour_of_their_bars():
+    names = ["Boards", "Solder", "Inspect", "Racks", "Cable", "Power"]
+    rows = [["Task", *(f"Week {n}" for n in range(1, 7))], *([name] for name in names)]
+    tasks = dict.fromkeys(["B3:B3", "C4:C4", "E6:E6", "F7:G7"], "00AA00")
+    reading = read(styled(rows, fills=tasks | dict.fromkeys(["B2:C2", "E5:G5"], "0000AA")))
+    assert parents(reading) == SECTIONS | {"Power": "Racks"}
+
+
+def test_headings_that_are_merged_across_from_different_columns_are_of_one_rank():
+    rows = [[None, *BARE[0]], ["Boards"], *([None, *row] for row in BARE[2:])]
+    assert parents(read(workbook(rows, merged=["A2:D2", "B5:D5"]))) == SECTIONS
+
+
+def test_a_number_that_a_template_broke_stays_in_its_section():
+    numbers = ["WBS", 1, 1.1, 0.1, 2, 2.1]
+    assert parents(read(workbook([[n, *row] for n, row in zip(numbers, BARE, strict=True)]))) == SECTIONS
+
+
+def test_sections_that_each_repeat_the_header():
+    rows = [[*row, "Start", "End"] if len(row) == 1 else row for row in BARE[1:]]
+    assert parents(read(workbook(rows))) == SECTIONS
+
+
+def test_a_first_heading_is_not_taken_for_the_header():
+    rows = [["Feladat", "Felelős", "Kezdete", "Vége"], *([row[0], None, *row[1:]] for row in BARE[1:])]
+    assert parents(read(workbook([["Rack plan"], *rows]))) == SECTIONS

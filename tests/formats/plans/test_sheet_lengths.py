@@ -161,3 +161,30 @@ def test_with_no_links_a_row_keeps_its_dates_though_its_days_leave_out_a_holiday
     reading = read(workbook([["Task", "Start", "End", "Days"], *rows, ["D", march(22), march(26), 4]]))
     assert dates(reading)["D"] == "22 Mar - 26 Mar"
     assert "(5)" in said(reading, "length-from-dates")
+
+
+def test_rounded_weeks_do_not_move_a_rows_finish():
+    rows = ["Solder,2027-03-01,2027-03-05,1", "Cable,2027-03-08,2027-03-12,1", "Boot,2027-03-15,2027-03-19,1"]
+    reading = read("\n".join(["Task,Start,End,Duration (weeks)", *rows, "Soak,2027-03-22,2027-03-29,1"]))
+    assert dates(reading)["Soak"] == "22 Mar - 29 Mar"
+
+
+def test_one_days_work_on_a_sunday_stays_there():
+    rows = [
+        ["Task", "Start", "End", "Days"],
+        *([f"T{n}", march(n), march(n + 4), 3] for n in (4, 11, 18)),
+    ]
+    assert dates(read(workbook([*rows, ["Move", march(28), march(28), 1]])))["Move"] == "28 Mar - 28 Mar"
+
+
+def test_a_chart_whose_rows_start_on_weekends_counts_calendar_days():
+    starts = [(5, 1), (8, 5), (15, 5), (22, 5), (29, 2), (6, 1), (14, 1), (20, 4)]
+    tasks = "".join(f"T{day},{march(day)},{days}\n" for day, days in starts)
+    assert (
+        dates(read(f"Task,Start,Days,M,T,W,T,F,S,S\n,,,1,2,3,4,5,6,7\n{tasks}"))["T20"] == "22 Mar - 23 Mar"
+    )
+
+
+def test_a_length_with_nothing_to_place_it_among_dates_is_noted():
+    reading = read("Task,Start,Days\nSolder,2027-03-08,2\nCable,2027-03-15,2\nSoak,,3")
+    assert said(reading, "no-start").endswith("(4)")

@@ -189,3 +189,56 @@ def test_the_sums_below_bars_of_hours_are_no_task():
     rows = ["Task,W1,W2,W3,W4", "Solder,8,8,4,", "Cable,4,4,4,8", "Lab hours,12,12,8,8"]
     assert list(dates(read("\n".join(rows)))) == ["Solder", "Cable"]
     assert "Soak" in dates(read("\n".join([*rows[:3], "Soak,8,8,8,8"])))
+
+
+OWN = ["Boards", "Solder", "Inspect", "Racks", "Cable"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Task 5", date(2026, 1, 5), date(2026, 1, 9)],
+        [None, date(2026, 1, 5), date(2026, 1, 9), "sample-owner"],
+        ["Task 5", "#REF!", "#REF!"],
+    ],
+)
+def test_a_templates_sample_that_kept_its_dates_is_left_out_with_a_warning(row):
+    reading = read(workbook([[*TOTALLED[0], "Owner"], *TOTALLED[1:], row]))
+    assert (list(dates(reading)), places(reading.diagnostics)) == (OWN, [(7, "not-a-task")])
+
+
+def test_a_row_like_a_sample_is_a_task_among_the_plans_dates():
+    assert "Task 5" in dates(read(workbook([*TOTALLED, ["Task 5", march(22), march(23)]])))
+
+
+def test_a_broken_date_of_a_real_task_is_a_question():
+    assert places(errors(workbook([*TOTALLED[:3], ["Ship", "#REF!", march(9)], *TOTALLED[3:]])))[0][0] == 4
+
+
+def test_a_later_table_under_another_header_is_left_out_with_a_warning():
+    log = [["Meeting", "Day", "Room"], *(["Review", march(n), "East"] for n in (2, 9, 16))]
+    reading = read(workbook([*TOTALLED, [], [], [], *log]))
+    assert (list(dates(reading)), places(reading.diagnostics)) == (OWN, [(10, "not-a-task")])
+
+
+def test_a_list_of_roles_below_the_plan_is_left_out():
+    roles = [["Roles", None, None, "Key", "Means"], ["lab-lead", None, None, "Low", "Can wait"], ["ads-lead"]]
+    reading = read(workbook([[*TOTALLED[0], "Risk", "Team"], *TOTALLED[1:], [], *roles, ["fw-lead"]]))
+    assert list(dates(reading)) == OWN
+
+
+def test_what_follows_the_total_of_a_chart_is_left_out():
+    rows = ["Task,Duration,Week 1,Week 2,Week 3", "Solder,5,x", "Cable,5,,x", "Soak,5,,,x"]
+    reading = read("\n".join([*rows, "Total days,15", "Spare days,3"]))
+    assert list(dates(reading)) == ["Solder", "Cable", "Soak"]
+
+
+def test_the_second_row_of_a_merged_header_is_no_heading():
+    rows = [["Area", "Task", "Start", "End"], ["Name"], *([None, *row] for row in TOTALLED[1:])]
+    assert list(dates(read(workbook(rows, merged=["B1:B2"])))) == OWN
+
+
+def test_a_name_above_its_peoples_rows_is_one_task():
+    people = [[None, role, march(1), march(3)] for role in ("lab-lead", "fw-lead")]
+    rows = [["Task", "Resource", "Start", "End"], ["Cable"], *people, ["Soak", "All", march(4), march(5)]]
+    assert [task.name for task in read(workbook(rows)).program.tasks] == ["Cable", "Soak"]

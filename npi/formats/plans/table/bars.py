@@ -19,6 +19,7 @@ _MIN_STEPS = 3
 _MAX_LABELS = 3
 """A row with more is part of the band."""
 _YEAR = re.compile(r"(?i)(year )?20\d\d")
+_ISO = re.compile(r"20\d\d-")
 _NO_MARK = frozenset(("", "false", "0", "0.0", "-", ".", ",", "'", "`"))
 
 
@@ -68,34 +69,38 @@ def painted_columns(sheet: Sheet) -> Timeline | None:
 
 def drawn_spans(sheet: Sheet) -> dict[int, Period]:
     """By row, the days of the bars that stand beside its dates. Raises AmbiguousDateError."""
-    if not (timeline := sheet.timeline) or timeline.scales[0].kind != "date":
+    if not (timeline := sheet.timeline) or timeline.scales[0].kind in ("number", "numbered"):
         return {}
     builder = sheet.builder
     today, order = builder.options.today, builder.options.date_order
-    days = timeline.days(Periods(timeline.labels, today, today.year, builder.calendar, order, "day"))
+    year = min((int(text[:4]) for text in sheet["start"] if _ISO.match(text)), default=today.year)
+    days = timeline.days(Periods(timeline.labels, today, year, builder.calendar, order, "day"))
     spans = ([days[n] for n in bar if n in days] for bar in _bars(sheet, timeline))
     return {row: Period(min(span).first, max(span).last) for row, span in enumerate(spans) if span}
 
 
 def date_rows_by_bars(sheet: Sheet) -> None:
-    """Where most rows have only a bar, and no other row's bar disagrees with its dates."""
-    if "start" not in sheet or "finish" not in sheet or sheet.from_bars or all(timed := sheet.timed()):
+    """Where the other rows' bars agree with their dates, or most rows have only a bar."""
+    end = "finish" if "finish" in sheet else "due"
+    if not sheet.is_dated or sheet.from_bars or not sheet.timeline or "" not in sheet["start"]:
         return
+    timed = [bool(start or finish) for start, finish in zip(sheet["start"], sheet[end], strict=True)]
     try:
         spans = drawn_spans(sheet)
     except AmbiguousDateError:
         return  # its dates ask for their order
-    starts, finishes = list(sheet["start"]), list(sheet["finish"])
+    starts, finishes = list(sheet["start"]), list(sheet[end])
     drawn = (row for row in spans if timed[row] and not is_band(["", *sheet.cells_of(row)[1:]]))
     agree = [starts[row] == spans[row].first.isoformat() for row in drawn]
     last = max((n for n, name in enumerate(sheet["name"]) if name), default=0)
     rows = [row for row in spans if not timed[row] and sheet["name"][row]]
-    if 2 * len(rows) <= last or 2 * sum(agree) < len(agree):
+    is_sure = len(agree) > 2 and 4 * sum(agree) > 3 * len(agree)
+    if not rows or not (is_sure or (2 * len(rows) > last and 2 * sum(agree) >= len(agree))):
         return
     for row in rows:
         starts[row], finishes[row] = (day.isoformat() for day in spans[row])
     sheet.rewrite("start", starts)
-    sheet.rewrite("finish", finishes)
+    sheet.rewrite(end, finishes)
     message = "Each row with no dates runs from the first to the last column of its bar"
     sheet.builder.note(sheet.lines[rows[0]], "bars", message, "If that is wrong, type its dates.")
 
@@ -186,6 +191,11 @@ def _named(sheet: Sheet, band: range) -> list[bool]:
         words = [any(map(str.isalpha, text)) for text in sheet.column(n)]
         if 2 * sum(compress(words, named)) < sum(words) and (n < place or not sheet.header[n]):
             named = list(map(max, named, words))
+        elif n < place:
+            covering = (
+                word and sheet.covers_names(line, n) for word, line in zip(words, sheet.lines, strict=True)
+            )
+            named = list(map(max, named, covering))
     return named
 
 

@@ -111,7 +111,9 @@ def _is_outlined(sheet: Sheet) -> bool:
 
 def _looks_like_gantt_project(sheet: Sheet) -> bool:
     has = sheet.has_header
-    outlined = "outline_number" in sheet and has("Begin date", "Assignments", "시작일")
+    outlined = "outline_number" in sheet and (
+        has("Begin date", "Assignments") or (has("시작일") and has("ID"))
+    )
     return outlined or (has("Begin date") and has("Completion"))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice, zip_longest
 
 from npi.formats.input_file import InputFile
@@ -20,6 +20,10 @@ from npi.model.diagnostics import suggest
 _SAMPLE_ROWS = 150
 _MAX_SHEETS_TRIED = 12
 _TITLE_DATES = 7
+_MAX_TYPED_SCORE = 8
+"""A header with more known columns is a tool's export."""
+_OPEN_SHEET = 4
+"""What it is worth that a sheet was open when its workbook was saved. A known column is worth 1."""
 
 Worth = Callable[[Table], int]
 """How well a table would serve as the plan. 0 if it has no names, or neither dates nor lengths."""
@@ -33,7 +37,7 @@ class _Top(ListedRows):
             (line, cells) for line, cells in islice(grid.top(), _SAMPLE_ROWS) if len(cells) <= MAX_COLUMNS
         ]
         super().__init__(rows, grid.sheet, grid.separator)
-        self.grid, self.styles = grid, cache(partial(styles_of, grid))
+        self.grid, self.styles = grid, partial(styles_of, grid)
 
 
 def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
@@ -44,7 +48,8 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
         drawn = " Pictures and the words in shapes are not read." if any(grid.sheet for grid in grids) else ""
         raise source.error("empty-file", "It is empty", f"Save or export the plan again.{drawn}")
     table = usual
-    if options.header_row or not _is_tidy(usual) or dated_rows_above(usual):
+    has_rival = usual.grid.sheet != grids[0].sheet and usual.score <= _MAX_TYPED_SCORE
+    if options.header_row or not _is_tidy(usual) or has_rival or dated_rows_above(usual):
         tops = [_Top(grid) for grid in (usual.grid, *grids[:_MAX_SHEETS_TRIED])]
         if options.header_row:
             tried = [each for top in tops for each in _named(top, options.header_row)]
@@ -57,6 +62,12 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
                 "unknown-header", message, f"Give --header-row a number up to {MAX_TITLE_ROWS + 1}."
             )
         worths = list(map(worth, tried))
+        # The open sheet wins a near tie: the others may hold a template's samples.
+        if 2 * _size(tops[1]) > _size(tried[worths.index(max(worths))].grid):
+            worths = [
+                found and found + _OPEN_SHEET * (each.grid.sheet == grids[0].sheet)
+                for found, each in zip(worths, tried, strict=True)
+            ]
         if options.columns:  # "column 3" fits any row
             worths = [
                 found and found + 10 * _names_tasks(each) for found, each in zip(worths, tried, strict=True)
@@ -77,6 +88,10 @@ def _chosen(source: InputFile, grids: Sequence[Grid], name: str | None) -> Seque
         return found
     remedy = suggest(name, [grid.sheet for grid in grids if grid.sheet], "Leave out --sheet.")
     raise source.error("unknown-sheet", f'It has no sheet "{name}"', remedy)
+
+
+def _size(top: Grid) -> int:
+    return sum(any(cells) for _, cells in top.rows())
 
 
 def _names_tasks(table: Table) -> bool:
@@ -134,12 +149,13 @@ def _candidates(top: _Top) -> Iterator[Table]:
     dated = [_has_own_dates(cells) for _, cells in rows]
     runs = (n for n in range(1, len(rows) - 1) if all(dated[n : n + 2]) and not dated[n - 1])
     if first := next(runs, None):
-        yield next(
-            (each for each in tables[first - 1 :: -1] if sum(map(bool, each.header)) > 2), tables[first - 1]
-        )
+        full = (n for n in reversed(range(first)) if sum(map(bool, tables[n].header)) > 2)
+        yield tables[next((n for n in full if sum(map(bool, rows[n][1])) > 1), first - 1)]
     spanned = (n for n, (_, cells) in enumerate(rows) if any(map(is_span, cells[:30])))
     if (first := next(spanned, None)) and not is_band(rows[first][1]):
         yield tables[first - 1]
+    if first is not None and _is_a_bare_list(rows, first):
+        yield _headerless(top, rows[first:])
     first = next((n for n in range(len(rows)) if dated[n : n + 2] == [True, True]), None)
     if first is not None and all(sum(map(bool, cells)) < 3 for _, cells in rows[:first]):
         yield _headerless(top, rows[first:])
@@ -147,6 +163,13 @@ def _candidates(top: _Top) -> Iterator[Table]:
         yield next(each for each in tables if each.header_line == min(timeline.lines))
         if timeline.lines == {rows[-1][0]}:  # the band is below the bars, like the axis of a chart
             yield _headerless(top, rows)
+
+
+def _is_a_bare_list(rows: list[Cells], first: int) -> bool:
+    """Below a title at most, each row has a week or a date beside its name."""
+    spans = [sum(map(is_span, cells)) for _, cells in rows[first:]]
+    is_titled = all(sum(map(bool, cells)) == 1 for _, cells in rows[:first])
+    return is_titled and len(spans) > 2 and spans[0] == 1 and 4 * spans.count(1) > 3 * len(spans)
 
 
 def _headerless(top: _Top, rows: list[Cells]) -> Table:

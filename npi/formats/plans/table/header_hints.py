@@ -20,8 +20,9 @@ _WORDS = {
     "duration": r"durations?|effort"
     r"|(est|estimated?|expected|planned|of|no|total|work|working) (days|hours|weeks)"
     r"|(days|weeks|hours|time) (required|needed|estimated?|expected|to complete)"
-    r"|(estimated?|expected|required) time|(story )?points|dauer|dur[ée]e|dura[cç][iã][oó]n?|durat[aă]|durasi"
-    r"|tiempo|tempo|varighe[dt]|varaktighet|kesto|süre\w?|продолжительность|\w*(工数|日数)\w*",
+    r"|(estimated?|expected|required|planned|predicted) time|(story )?points"
+    r"|dauer|dur[ée]e|dura[cç][iã][oó]n?|durat[aă]|durasi"
+    r"|tiempo|tempo|varighe[dt]|varaktighet|kesto|süre\w?|مدت|продолжительность|\w*(工数|日数)\w*",
     "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[aeêé]nc)\w*|preced(ed|ing|ences?|ents?)"
     r"|pr[eé] ?requis\w*|depende de",
 }

@@ -2,31 +2,33 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import date
-from itertools import chain, compress, dropwhile
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import chain, compress, dropwhile, pairwise
+from math import ceil
 
 from npi.formats.plans.builder import described
-from npi.formats.plans.names import folded, label
+from npi.formats.plans.names import label
+from npi.formats.plans.table.heading_signs import (
+    COUNT,
+    NUMBERING,
+    days_of_rows,
+    depths_by_bar_colours,
+    depths_by_signs,
+    side_groups,
+)
+from npi.formats.plans.table.lengths import calendar_days
 from npi.formats.plans.table.row_names import as_ranges
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import is_bare, leave_out_untimed
 from npi.formats.plans.table.values import Values
 from npi.formats.plans.table.written_dates import AWAITED
 from npi.formats.tabular.styles import MAX_STYLED_ROWS
-from npi.model.dates import Dates, date_of
 from npi.model.formatting import pluralize, truncated_list
 from npi.model.plan.duration import ZERO
 
-_NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
-_BULLET = re.compile(r"[>\u2013-]+ |[*\u2022]+(?!.*\*$)")
 _CLOSING = re.compile(r"(?i)(finish(ed)?|end of) ")
-_COUNT = re.compile(r"[0-9]{1,4}")
 _YEAR = re.compile(r"20\d\d")
-_LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
-_MAX_INDENTS = 8
-"""With more different runs of spaces, they only centre the names."""
 _OWN_HIERARCHY = ("parent", "outline_level")
 
 
@@ -40,11 +42,13 @@ def read_headings(values: Values) -> None:
     if sheet.mostly_dated and (sheet.table.grid.indents or "outline_number" in sheet):
         _free_later_rows(values)
     outline = _Outline(values)
-    for depths in _signs(values) if is_small else ():
+    for depths in depths_by_signs(values) if is_small else ():
         outline.nest(depths)
     if not outline.children and outline.has_bare_headings():
         years = map(_YEAR.fullmatch, sheet["name"])
         outline.nest([0 if year else 2 - _could_head(sheet, n) for n, year in enumerate(years)])
+    if not outline.children and sheet.from_bars and sheet.timeline:
+        outline.nest(depths_by_bar_colours(sheet, sheet.timeline.columns))
     outline.report()
 
 
@@ -56,39 +60,52 @@ def _could_head(sheet: Sheet, row: int) -> bool:
         return True
     own, below = sheet.cells_of(row), sheet.cells_of(row + 1)
     left = range(sheet.name_place)
-    is_counted = any(_COUNT.fullmatch(own[n]) and below[n] == str(int(own[n]) + 1) for n in left)
+    is_counted = any(COUNT.fullmatch(own[n]) and below[n] == str(int(own[n]) + 1) for n in left)
     starts = [own[n] for n in sheet.places.get("start", ())]
     return not is_counted and "0" not in starts and not any(map(AWAITED.fullmatch, starts))
 
 
 def _free_later_rows(values: Values) -> None:
     """An indent or a number does not put rows under a task that is over before they, or a bold one, start."""
-    sheet, rows, days = values.sheet, values.builder.rows, _days(values)
-    bold = sheet.bold()
+    sheet, rows, days = values.sheet, values.builder.rows, days_of_rows(values)
+    bold, timed = sheet.bold(), sheet.timed()
     below: dict[str | None, list[int]] = defaultdict(list)
     for n, row in enumerate(rows):
         below[row.get("parent")].append(n)
-    for row, own in zip(rows, days, strict=True):
-        parts = below.get(row["id"], [])
-        parts = list(dropwhile(lambda n: not bold[n], parts)) or parts
-        if len(own) == 2 and own[0] < own[1] and all(days[n] and days[n][0] >= own[1] for n in parts):
-            for n in parts:
-                del rows[n]["parent"]
-                if "parent" in row:
-                    rows[n]["parent"] = row["parent"]
+
+    def begin_after(parts: list[int], day: date) -> bool:
+        own = (days[n] or sorted(chain(*(days[m] for m in below[rows[n]["id"]]))) for n in parts)
+        return all(each and each[0] >= day for each in own)
+
+    for at, (row, own) in enumerate(zip(rows, days, strict=True)):
+        parts = below[row["id"]]
+        if not (parts := list(dropwhile(lambda n: not bold[n], parts)) or parts):
+            continue
+        if len(own) == 1 and sheet["start"][at] and (length := calendar_days(row.get("estimate", ZERO))):
+            own = [own[0], own[0] + timedelta(days=ceil(length) - 1)]
+        is_over = len(own) == 2 and own[0] < own[1] and begin_after(parts, own[1])
+        is_above_a_heading = timed[at] > bold[at] and bold[parts[0]] > timed[parts[0]]
+        for n in parts if is_over or is_above_a_heading else ():
+            del rows[n]["parent"]
+            if "parent" in row:
+                rows[n]["parent"] = row["parent"]
 
 
 def drop_links_to_headings(sheet: Sheet) -> None:
-    """In a table of dates, people give a heading as the predecessor of the first row under it."""
+    """In a table of dates, people give a row its own heading as its predecessor, or its own number."""
     builder = sheet.builder
     if not sheet.mostly_dated or not any(sheet["predecessors"]):
         return
     for row, line, start in zip(builder.rows, builder.lines, sheet["start"], strict=True):
-        kept = tuple(link for link in row.get("after", ()) if link.predecessor != row.get("parent"))
-        if start and len(kept) < len(row.get("after", ())):
-            row["after"] = kept
-            message = f'{described(row)} depends on "{row["parent"]}", which it is part of'
-            builder.warn(line, "linked-to-parent", message, "That link is left out, and its own dates hold.")
+        parent, remedy = row.get("parent"), "That link is left out, and its own dates hold."
+        for other, code, what in (
+            (parent, "linked-to-parent", f'"{parent}", which it is part of'),
+            (row["id"], "linked-to-itself", "itself"),
+        ):
+            kept = tuple(link for link in row.get("after", ()) if link.predecessor != other)
+            if start and len(kept) < len(row.get("after", ())):
+                row["after"] = kept
+                builder.warn(line, code, f"{described(row)} depends on {what}", remedy)
 
 
 def drop_unfilled_rows(values: Values) -> None:
@@ -133,79 +150,6 @@ def name_by_rows_above(sheet: Sheet) -> None:
             )
 
 
-def _signs(values: Values) -> Iterator[Sequence[int]]:
-    """Each gives every row a depth. The surest comes first."""
-    sheet, styles = values.sheet, values.sheet.styles
-    numberings = list(_numberings(sheet)) if sheet.mostly_dated and "name" in sheet else []
-    yield from (depths for depths, of_all in numberings if of_all)
-    yield [styles.levels.get(line, 0) for line in sheet.lines]
-    yield [sheet.name_offsets.get(line, 0) for line in sheet.lines]
-    yield from (depths for depths, of_all in numberings if not of_all)
-    if "name" not in sheet:
-        return
-    if sheet.mostly_dated:
-        yield _typed_indents(sheet)
-    bold = [bool(is_bold and name) for is_bold, name in zip(sheet.bold(), sheet["name"], strict=True)]
-    # Each heading may have a colour of its own, and its tasks another.
-    fills = [sheet.name_style(line).fill for line in sheet.lines]
-    differs = [
-        fill and fill not in (before, after)
-        for before, fill, after in zip(["", *fills], fills, [*fills[1:], ""], strict=False)
-    ]
-    by_colour = 2 * sum(map(bool, differs)) < len(fills) and any(differs[:2])
-    unbold = [by_colour and differs[n] and not (bold[n] or timed) for n, timed in enumerate(sheet.timed())]
-    if _spans_the_plan(values, bold):
-        yield [n > 0 for n in range(len(bold))]
-    # Such a heading is of a lower rank only if one comes right after a bold one.
-    is_lower = any(compress(unbold[1:], bold))
-    yield [not (is_bold or (other and not is_lower)) for is_bold, other in zip(bold, unbold, strict=True)]
-    if by_colour:
-        yield [not each for each in differs]
-
-
-def _typed_indents(sheet: Sheet) -> list[int]:
-    """Spaces, or marks as in "> Solder". One space before a few tasks is a slip."""
-    spaces, timed = sheet.leading_spaces("name"), sheet.timed()
-    if len(set(spaces)) > _MAX_INDENTS:
-        spaces = [0] * len(spaces)
-    indented = [(line, sheet.name_place) in sheet.table.grid.indents for line in sheet.lines]
-    are_slips = 4 * spaces.count(1) < len(spaces)
-    depths = []
-    for n, (count, name) in enumerate(zip(spaces, sheet["name"], strict=True)):
-        is_slip = are_slips and count == 1 and timed[n]
-        is_read = n and indented[n - 1] and not indented[n]  # as the indent of the row above
-        depths.append(
-            (0 if is_slip or is_read else count) + (len(mark[0]) if (mark := _BULLET.match(name)) else 0)
-        )
-    return depths
-
-
-def _spans_the_plan(values: Values, bold: list[bool]) -> bool:
-    """The first row is bold, and has the dates of all the others, and not just of its own section."""
-    if not (bold[0] and any(bold[1:])) or all(bold):
-        return False
-    own, *others = _days(values)
-    every, section = (list(chain(*rows)) for rows in (others, others[: bold.index(True, 1) - 1]))
-    return bool(section) and own == [min(every), max(every)] and max(section) < own[1]
-
-
-def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
-    """Depths by numbers such as 2.1 or by a column of levels, and whether every row has one."""
-    for n in sheet.unread():
-        if _LEVEL.fullmatch(folded(sheet.header[n])) and all(map(_COUNT.fullmatch, sheet.column(n))):
-            yield list(map(int, sheet.column(n))), True
-    for column in (sheet["id"], sheet["name"], sheet.column(max(0, sheet.name_place - 1))):
-        numbers = [found and found[1].removesuffix(".0") for found in map(_NUMBERING.match, column)]
-        if any(number and "." in number for number in numbers):
-            bold = sheet.bold()
-            some_plain = not all(bold)
-            depths = [  # a bold row with no number stands above them all
-                number.count(".") if number else -(some_plain and bold[n] and not column[n][:1].isdigit())
-                for n, number in enumerate(numbers)
-            ]
-            yield depths, all(numbers)
-
-
 class _Outline:
     def __init__(self, values: Values) -> None:
         self._values, self._rows, self._timed = values, values.builder.rows, values.sheet.timed()
@@ -214,7 +158,8 @@ class _Outline:
         self.children = Counter(parent for parent in self._parents if parent is not None)
         self._found: list[int] = []
         self._doubted: set[int] = set()
-        self._days = _days(values)
+        self._days = days_of_rows(values)
+        self._groups = side_groups(values.sheet)
 
     def nest(self, depths: Sequence[int]) -> None:
         """Within each summary so far, a row heads the deeper rows that follow it."""
@@ -222,10 +167,15 @@ class _Outline:
             return
         runs: dict[int, list[int]] = defaultdict(list)
         above: dict[int | None, list[int]] = defaultdict(list)
+        # Where groups come before the first heading, they rank above the headings.
+        first = next((n for n, (own, below) in enumerate(pairwise(depths)) if own < below), 0)
+        groups = self._groups if sum(n <= first for n in self._groups) > 1 else set()
         for n, depth in enumerate(depths):
             stack = above[self._parents[n]]
             while stack and depths[stack[-1]] >= depth:
                 stack.pop()
+            if stack and n in groups and (stack[0] < n - 1 or stack[0] in groups):
+                stack.clear()
             for heading in stack[-20:]:
                 runs[heading].append(n)
             stack.append(n)
@@ -236,7 +186,12 @@ class _Outline:
         if 2 * len(totals) + (len(totals) > 1) <= dated:
             totals.clear()
         elif totals:  # the others were not kept up to date
-            totals |= {n for n, below in runs.items() if len(below) > 1 and self._overlaps(n, below)}
+            totals |= {
+                n
+                for n, below in runs.items()
+                if self._overlaps(n, below)
+                and (len(below) > 1 or (len(totals) > 1 and self._spans(n, below)))
+            }
         if 3 * sum(map(self._is_bare, runs)) > 2 * len(runs):  # the others show what such a row is
             totals |= {n for n, below in runs.items() if len(below) > 1 and self._starts_with(n, below)}
         self._doubted.update(n for n in runs if self._days[n] and any(self._days[m] for m in runs[n]))
@@ -266,6 +221,9 @@ class _Outline:
     def _overlaps(self, heading: int, below: list[int]) -> bool:
         own, days = self._days[heading], [day for n in below for day in self._days[n]]
         return len(own) == 2 and bool(days) and own[0] <= min(days) < own[1]
+
+    def _spans(self, heading: int, below: list[int]) -> bool:
+        return all(day <= self._days[heading][1] for n in below for day in self._days[n])
 
     def _starts_with(self, heading: int, below: list[int]) -> bool:
         return self._overlaps(heading, below) and self._days[heading][:1] == self._days[below[0]][:1]
@@ -333,7 +291,7 @@ class _Outline:
             [
                 found[1]
                 for cell in sheet.cells_of(row)[: sheet.name_place + 1]
-                if (found := _NUMBERING.match(cell))
+                if (found := NUMBERING.match(cell))
             ]
             for row in (n, n + 1)
         )
@@ -344,15 +302,3 @@ class _Outline:
 
     def _names(self, rows: list[int]) -> str:
         return truncated_list([f'"{label(self._rows[n]["name"] or self._rows[n]["id"])[:40]}"' for n in rows])
-
-
-def _days(values: Values) -> list[list[date]]:
-    """Each row's start and finish, as far as they can be read."""
-    sheet = values.sheet
-    ends = list(zip(sheet["start"], sheet["finish" if "finish" in sheet else "due"], strict=True))
-    texts = {text for pair in ends for text in pair if text}
-    dates, read = Dates(texts, values.builder.options.date_order), {}
-    for text in texts:
-        with suppress(ValueError):
-            read[text] = date_of(dates.parse(text))
-    return [[read[text] for text in pair if text in read] for pair in ends]

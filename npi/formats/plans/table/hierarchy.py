@@ -1,6 +1,7 @@
 """Gives each row its parent: from a column that names it, a level, an outline number or an indent."""
 
 import unicodedata
+from collections import Counter
 from functools import partial
 from itertools import pairwise
 from statistics import median_low
@@ -50,18 +51,33 @@ def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
             depths[n] = depths[n - 1]
         else:
             outer = spaces[n]
-    headings = [n for n, is_bold in enumerate(sheet.bold()[:-1]) if is_bold and not timed[n]]
+    bold = sheet.bold()
+    headings = [n for n, is_bold in enumerate(bold[:-1]) if is_bold and not timed[n]]
     usual = median_low([depths[n] for n in headings] or [0])
     for before, n in pairwise(headings):
         if timed[n - 1] and depths[before] == usual < depths[n] == depths[n - 1] >= depths[n + 1]:
             depths[n] = usual
-    bold = set(headings)
     for n, name in enumerate(sheet["name"]):
-        is_inserted = (
-            depths[n] < usual and n not in bold and n > headings[0] and depths[n + 1 : n + 2] > [usual]
-        )
+        is_a_task = timed[n] > bold[n] or (bold[n] <= timed[n] and depths[n + 1 : n + 2] > [usual])
+        is_inserted = depths[n] < usual and n > headings[0] and is_a_task
         if n and (not name or is_inserted):
             depths[n] = depths[n - 1] + (not timed[n - 1])
+    return _by_their_colours(sheet, depths)
+
+
+def _by_their_colours(sheet: Sheet, depths: list[int]) -> list[int]:
+    """Where each heading has a colour of its own, so has one that was typed over an indented task."""
+    fills = [sheet.name_style(line).fill for line in sheet.lines]
+    uses, top = Counter(fills), min(depths, default=0)
+    first = {fill: n for n, fill in reversed(list(enumerate(fills)))}
+    own = [
+        n for n, (fill, below) in enumerate(pairwise(fills)) if fill and uses[fill] == 1 and first[below] > n
+    ]
+    headings = [n for n in range(len(depths) - 1) if depths[n] == top < depths[n + 1]]
+    if len(headings) > 1 and set(own).issuperset(headings):
+        for n in own:
+            if depths[n] == depths[n + 1] == depths[headings[0] + 1] and depths[n - 1] > top:
+                depths[n] = top
     return depths
 
 
@@ -95,7 +111,9 @@ def _by_number(values: Values) -> None:
     id_of = {number: row["id"] for number, row in zip(numbers, builder.rows, strict=True) if number}
     above, timed = "", values.sheet.timed()
     for n, (number, row, line) in enumerate(zip(numbers, builder.rows, builder.lines, strict=True)):
-        if number or not (values.sheet.mostly_dated and timed[n]):  # else it stays beside the row above
+        # A template's formula gives 0.1 after a blank row.
+        is_numbered = number and ("0" in id_of or not number.startswith("0."))
+        if is_numbered or not (values.sheet.mostly_dated and timed[n]):  # else it stays beside the row above
             above = number.rpartition(".")[0]
         if above in id_of:
             row["parent"] = id_of[above]

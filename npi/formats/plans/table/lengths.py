@@ -63,9 +63,9 @@ def keep_own_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure) -> Non
         row
         for row, start, finish in spans
         if row["estimate"].amount
-        and measure(start, finish) > 0
+        and date_of(start) <= date_of(finish)
         and abs(row["estimate"].minutes(per_day) - measure(start, finish)) >= per_day
-        and row["estimate"].unit == "d"
+        and row["estimate"].unit in ("d", "w", "mo")
     ]
     for row in off:
         del row["estimate"]
@@ -118,10 +118,13 @@ def counts_calendar_days(
         if start.toordinal() < following.toordinal() and not isinstance(following, datetime):
             working += row["estimate"].minutes(per_day) == measure(start, following - timedelta(days=1))
             calendar += row["estimate"].amount == following.toordinal() - start.toordinal()
+    days_off = {date_of(day) for _, day in starts if not measure(date_of(day), date_of(day))}
     if calendar > working + 1:
         cause = "its rows follow one another by them"
     elif linked:
         return False
+    elif len(days_off) > 2 and _shows_weekends(sheet):
+        cause = "its rows start on days off too"
     elif working <= calendar + 1 and (_shows_weekends(sheet) or sheet.styles.has_bar_chart):
         cause = "its bars run through weekends"
     else:

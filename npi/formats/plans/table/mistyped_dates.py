@@ -29,7 +29,7 @@ _FAR = 300
 _STRAY = 2 * 365
 
 _TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
-_FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|00:00:00")
+_FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|1970-01-01(T.*)?|00:00:00")
 _SAVED = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 _Ends = tuple[date | None, date | None]
@@ -47,16 +47,28 @@ def correct_dates(sheet: Sheet) -> None:
 
 def clear_dates_in_1900(sheet: Sheet) -> None:
     """A formula that adds days to an empty cell gives one. The plan would start in that year."""
+    for field in {"actual_start", "actual_finish"} & sheet.places.keys():
+        _clear_1900(sheet, [field], [field])
     fields = [field for field in ("start", "finish", "due") if field in sheet]
-    if not any("1900-" in "".join(sheet[field]) for field in fields):
+    _clear_1900(sheet, fields, [*fields, "duration"])
+
+
+def _clear_1900(sheet: Sheet, fields: list[str], cleared: list[str]) -> None:
+    if not any(year in "".join(sheet[field]) for field in fields for year in ("1900-", "1970-")):
         return
     ends = [list(filter(None, row)) for row in zip(*(sheet[field] for field in fields), strict=True)]
     rows = {n for n, texts in enumerate(ends) if texts and all(map(_FROM_NOTHING.fullmatch, texts))}
-    if 0 < len(rows) < sum(map(bool, ends)):
-        for field in {*fields, "duration"} & sheet.places.keys():
+    if len(rows) == sum(map(bool, ends)) > 1 == len({text for texts in ends for text in texts}):
+        for field in fields:
+            message = f'Every date under "{sheet.title(field)}" is {max(sheet[field])[:10]}, so none is used'
+            remedy = "Open the file in a spreadsheet and save it, to work out its formulas."
+            sheet.builder.warn(sheet.table.header_line, "mistyped-date", message, remedy)
+            sheet.forget(field)
+    elif 0 < len(rows) < sum(map(bool, ends)):
+        for field in sheet.places.keys() & cleared:
             sheet.rewrite(field, ["" if n in rows else text for n, text in enumerate(sheet[field])])
         lines = truncated_list(as_ranges(sheet.lines[n] for n in rows), 10)
-        message = f"Dates in 1900 come from a formula with an empty cell, and are not used ({lines})"
+        message = f"Dates in 1900 or 1970 come from a formula with an empty cell, and are not used ({lines})"
         sheet.builder.warn(sheet.lines[min(rows)], "mistyped-date", message, "Correct them in the file.")
 
 

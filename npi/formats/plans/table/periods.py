@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from npi.model.date_words import month_number
+from npi.model.date_words import month_number, weekday_number
 from npi.model.dates import AmbiguousDateError, DateOrder, Dates, date_of
 from npi.model.plan.calendar import Calendar
 from npi.model.plan.worktime import WorkTime, wall_time
@@ -32,6 +32,7 @@ _NUMBERED = re.compile(
     r"(?:\s*['/ ]\s*(?P<later_year>20\d\d)|'(?P<short_year>\d\d)|\s*[(\n].*)?",
     re.DOTALL,
 )
+_WEEK_AFTER_NUMBER = re.compile(r"第? ?(\d\d?) ?(?:주차|[週周]目?)")
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
 _NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")
 _MONTH = re.compile(r"([^\W\d_]{3,})\.?(?:[ ,'-]+(20\d\d|(?<=')\d\d))?")
@@ -43,11 +44,16 @@ _YEAR = re.compile(r"(?i)year (20\d\d)")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
 _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
 _DAY_TO_DAY = re.compile(
-    r"\d\d? ?[-\u2013] ?\d\d? +[^\W\d]{3}.*|[^\W\d]{3,}\.? \d\d? ?[-\u2013] ?\d\d?\b.*"
+    r"\d\d?[a-z]{0,2} ?[-\u2013] ?\d\d?[a-z]{0,2} +[^\W\d]{3}.*"
+    r"|[^\W\d]{3,}\.? \d\d?[a-z]{0,2} ?[-\u2013] ?\d\d?(?:st|nd|rd|th)?\b.*"
     r"|[^\W\d]{3,}\.? ?\d\d?\w{0,2} ?(?:[-\u2013]|to) ?[^\W\d]{3,}\.? ?\d\d?\w{0,2}"
     r"|\d\d?\w{0,2} ?[^\W\d]{3,}\.? ?(?:[-\u2013]|to) ?\d\d?\w{0,2} ?[^\W\d]{3,}\.?"
 )
 """`1-5 March` or `1 Mar - 15 Mar`, whose second day would pass for a year."""
+_DAY = re.compile(r"(?i)(\d\d?)(?:st|nd|rd|th)?")
+_DAY_AND_YEAR = re.compile(rf"{_DAY.pattern}(?:,? 20\d\d)?")
+_DAY_FIRST = re.compile(rf"{_DAY.pattern}\W*(?:of |de )?([^\W\d]+)(.*)")
+_MONTH_FIRST = re.compile(r"([^\W\d]{3,})\.? (\d\d?)")
 _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
@@ -67,6 +73,8 @@ class Numbered(NamedTuple):
 def numbered(text: str) -> Numbered | None:
     if _NUMBER.fullmatch(text) and float(text).is_integer():
         return Numbered(None, int(float(text)))
+    if week := _WEEK_AFTER_NUMBER.fullmatch(text):
+        return Numbered("week", int(week[1]))
     if (ordinal := _ORDINAL.fullmatch(text)) and ordinal[2].casefold() in UNITS:
         return Numbered(UNITS[ordinal[2].casefold()], int(ordinal[1]))
     if not (found := _NUMBERED.fullmatch(text[:_MAX_LENGTH])) or found["word"].casefold() not in _COUNTED:
@@ -101,6 +109,12 @@ def _is_date(text: str) -> bool:
     return True
 
 
+def _is_a_sentence(words: list[str]) -> bool:
+    """`12 weeks starting from 28 Sep` has a month and two numbers, as a date has."""
+    long = (word.lower() for word in words if len(word) > 3)
+    return sum(not month_number(word) and weekday_number(word) is None for word in long) > 2
+
+
 def _with_year(text: str, year: int) -> str:
     if not _DAY_AND_MONTH.fullmatch(text):
         return f"{text} {year}"
@@ -116,7 +130,7 @@ def kind_of(text: str) -> Kind | None:
     if _months(text):
         return "month"
     words, numbers = re.findall(r"[^\W\d_]+", text), re.findall(r"\d+", text)
-    if not numbers or len(words) > 5 or _DAY_TO_DAY.fullmatch(text):
+    if not numbers or len(words) > 5 or _DAY_TO_DAY.fullmatch(text) or _is_a_sentence(words):
         return None
     if _is_date(text):
         return "date"
@@ -134,15 +148,32 @@ def ends_of(text: str) -> tuple[str, str] | None:
     if len(parts) != 2:
         return None
     first, last = (part.strip() for part in parts)
-    if first.isdigit() and kind_of(last) in ("date", "day and month"):
-        first = re.sub(r"\d+", first, last, count=1) if re.match(r"\d+\W*[^\W\d]", last) else ""
+    if (day := _DAY.fullmatch(first)) and kind_of(last) in ("date", "day and month"):
+        first = _day_before(int(day[1]), last)
     elif kind_of(first) == "numbered" and last.isdigit():
         last = re.sub(r"\d+$", last, first)
-    elif (month := re.match(r"[^\W\d]{3,}\.? ", first)) and re.fullmatch(r"\d\d?(,? 20\d\d)?", last):
-        last = month[0] + last
+    elif (month := _MONTH_FIRST.match(first)) and (day := _DAY_AND_YEAR.fullmatch(last)):
+        number = month_number(month[1].lower())
+        runs_over = number and int(day[1]) < int(month[2])
+        last = (
+            f"{month_of(_LEAP_YEAR, number + 1).first:%b} {last}"
+            if number and runs_over
+            else f"{month[1]} {last}"
+        )
     if kind_of(first) == "day and month" and (year := re.search(r"20\d\d$", last)):
         first = _with_year(first, int(year[0]))
     return (first, last) if kind_of(first) and kind_of(last) else None
+
+
+def _day_before(day: int, last: str) -> str:
+    """`26 - 1 Feb` begins in January."""
+    if not (found := _DAY_FIRST.fullmatch(last)):
+        return ""
+    month, year = month_number(found[2].lower()), re.search(r"20\d\d", found[3])
+    if not month or day <= int(found[1]):
+        return f"{day} {found[2]}{found[3]}"
+    before = month_of(int(year[0]) if year else _LEAP_YEAR, month - 1).first
+    return f"{day} {before:%b %Y}" if year else f"{day} {before:%b}"
 
 
 def is_time(text: str) -> bool:

@@ -13,6 +13,7 @@ from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bands import date_by_band
 from npi.formats.plans.table.bars import date_rows_by_bars, painted_columns
+from npi.formats.plans.table.columns import has_timing
 from npi.formats.plans.table.dialects import (
     AZURE_DEVOPS,
     CLICKUP,
@@ -25,7 +26,7 @@ from npi.formats.plans.table.dialects import (
 )
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_above_a_header, is_first
-from npi.formats.plans.table.guessing import guess_columns, has_timing
+from npi.formats.plans.table.guessing import guess_columns
 from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.headings import (
     drop_links_to_headings,
@@ -178,6 +179,8 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
     kind = 2 if sheet.from_bars else 3 if has_lengths else 1
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
     doubts = 50 * bool(dated_rows_above(table)) + 250 * is_above_a_header(table) + is_rough
+    if sheet.from_bars and sheet.timeline:
+        doubts += 3 * (min(sheet.timeline.lines) > table.header_line + 2)  # it is a row of the title
     before_bars = table.header[: sheet.timeline.columns.start if sheet.timeline else None]
     return max(1, 100 * kind + len(loose_fields(before_bars)) - doubts)
 

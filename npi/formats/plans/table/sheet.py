@@ -23,6 +23,7 @@ from npi.model.plan.tasks import MAX_TASKS
 TIMING = ("start", "finish", "due", "duration")
 _BAND_ROWS_ABOVE = 5
 _BAND_ROWS_BELOW = 4
+_MAX_OWN_CELLS = 20
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
@@ -91,6 +92,11 @@ class Sheet:
         """Of the cell that names this line's row."""
         return self.styles.at(line, self.name_place + self.name_offsets.get(line, 0))
 
+    def covers_names(self, line: int, place: int) -> bool:
+        """This cell is merged over the column of names, or from it over the next ones."""
+        width = self.styles.widths.get((line, place), 1)
+        return width > 1 and place <= self.name_place < place + width
+
     def bold(self) -> list[bool]:
         """Whether each row's name is."""
         return [self.name_style(line).bold for line in self.lines]
@@ -108,6 +114,7 @@ class Sheet:
             # A task's own numbers, such as its three estimates, are no band.
             if line <= self.table.header_line
             or not any(cells[n][-1:] not in ":" for n in naming if n < len(cells))
+            or (line == self.table.header_line + 1 and sum(map(bool, cells[first:])) > _MAX_OWN_CELLS)
         ]
         near = [row for row in rows if row[0] >= self.table.header_line - _BAND_ROWS_ABOVE]
         last = [(line, self.cells_of(-1)) for line in self.lines[-1:] if not any(self.header)]

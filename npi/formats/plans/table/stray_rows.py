@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from datetime import date, timedelta
 from itertools import compress, pairwise
 
 from npi.formats.plans.names import label
 from npi.formats.plans.table import row_names
+from npi.formats.plans.table.cells import SHEET_ERROR
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
-from npi.formats.plans.table.fields import header_words, usual_field
-from npi.formats.plans.table.header_hints import hints, loose_fields
+from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import is_time, kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
-from npi.formats.plans.table.timeline import is_band
 from npi.model.formatting import pluralize, truncated_list
 
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
@@ -28,9 +28,12 @@ _TEMPLATE = re.compile(r"(?i)template rows:?")
 _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
-_UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase) \d+\W*")
-_TITLE = re.compile(r"(?i)tasks|activities|(task|activity) names?")
+_UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase|title) \d+\W*")
 _LEGEND_ROWS = 12
+_LEGEND_COLOURS = 3
+_LEAST_TASKS = 3
+_FAR = timedelta(days=270)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _ROWS_BETWEEN_TABLES = 4
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
@@ -55,7 +58,7 @@ def skip_rows(sheet: Sheet) -> list[str]:
     gone = {sheet.lines[n] for n in skipped}
     builder.diagnostics[:] = [found for found in builder.diagnostics if found.line not in gone]
     sheet.skipped = gone
-    _leave_out(sheet, skipped, "as asked")
+    leave_out(sheet, skipped, "as asked")
     return list(
         dict.fromkeys(
             full if kept[short] or not short else short
@@ -64,7 +67,7 @@ def skip_rows(sheet: Sheet) -> list[str]:
     )
 
 
-def _leave_out(sheet: Sheet, rows: Iterable[int], why: str, warn: bool = False) -> None:
+def leave_out(sheet: Sheet, rows: Iterable[int], why: str, warn: bool = False) -> None:
     """With one message for them all."""
     if not (ordered := sorted(rows)):
         return
@@ -78,69 +81,20 @@ def _leave_out(sheet: Sheet, rows: Iterable[int], why: str, warn: bool = False) 
 
 
 def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
-    _leave_out(sheet, rows, "for want of a date or a length", warn=True)
+    leave_out(sheet, rows, "for want of a date or a length", warn=True)
 
 
 def leave_out_leftovers(sheet: Sheet) -> None:
     """Legends, totals, remarks and a template's unused rows."""
-    _leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
+    leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
-        _leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
-        _leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
-        _leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
-        _leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
-        _leave_out(sheet, _continuations(sheet), "as more about the row above")
-
-
-def leave_out_headers(sheet: Sheet) -> None:
-    """A header's second row, and its repeats."""
-    band = sheet.timeline.lines if sheet.timeline else frozenset()
-    rows = set(_repeated_headers(sheet))
-    copies = _copies(sheet, min(rows)) if rows else set()
-    if sheet.timeline:
-        timed, first = sheet.timed(), sheet.timeline.columns.start
-        untimed = (n for n in range(len(sheet.lines)) if not timed[n])
-        rows |= {
-            n
-            for n in untimed
-            if (sheet.lines[n] in band and len(header_words(sheet["name"][n]).split()) < 3)
-            or (not _has_a_heading(sheet, n) and is_band(["", *sheet.cells_of(n)[first:]]))
-        }
-    copied = {sheet.lines[n] for n in copies - rows}
-    if rows:
-        sheet.leave_out(rows)
-    _leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
-    if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
-        _leave_out(
-            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
-        )
-
-
-def _has_a_heading(sheet: Sheet, row: int) -> bool:
-    return bool(sheet["name"][row]) or any(map(str.isalpha, sheet["id"][row]))
-
-
-def _copies(sheet: Sheet, header: int) -> set[int]:
-    """A table may stand a second time, for a second chart."""
-    rows = list(zip(sheet["name"], *(sheet[field] for field in TIMING), strict=True))
-    above = {row for row in rows[:header] if row[1]}
-    return {n for n in range(header, len(rows)) if rows[n] in above}
-
-
-def _repeated_headers(sheet: Sheet) -> Iterable[int]:
-    """A header's words, such as "Start" or "Date", stand where a row's first date or length would."""
-    field = next((field for field in TIMING if field in sheet), None)
-    if field is None or "name" not in sheet:
-        return
-    column, title = sheet.column(sheet.places[field][0]), header_words(sheet.title(field))
-    own = {*title.split(), title, "date"}
-    like_it = {text for text in set(column) if text[:1].isalpha() and header_words(text) in own}
-    for n, name in enumerate(sheet["name"] if like_it else ()):
-        is_title = name in ("", sheet.title("name")) or (
-            name.replace(" ", "").isalpha() and hints(name, "name")
-        )
-        if column[n] in like_it and (is_title or usual_field(name)):
-            yield n
+        leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
+        leave_out(sheet, _later_table(sheet), "as another table, under another header", warn=True)
+        leave_out(sheet, _samples(sheet), "as a template's samples, far from the plan's dates", warn=True)
+        leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
+        leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
+        leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
+        leave_out(sheet, _continuations(sheet), "as more about the row above")
 
 
 def _nameless(sheet: Sheet) -> Iterable[int]:
@@ -202,6 +156,40 @@ def _other_table(sheet: Sheet) -> Iterable[int]:
     return rest if is_far and all(misfits) else ()
 
 
+def _later_table(sheet: Sheet) -> Iterable[int]:
+    """After blank rows comes a header whose other columns are not this table's."""
+    own, timing = set(map(header_words, sheet.header)), [field for field in TIMING if field in sheet][:2]
+    for n in range(_LEAST_TASKS, len(sheet.lines) - 2):
+        if sheet.numbers[n] - sheet.numbers[n - 1] <= 2 or not sheet["name"][n]:
+            continue
+        cells = sheet.cells_of(n)
+        titles = set(map(header_words, filter(None, cells)))
+        is_new = not any(map(str.isdigit, "".join(titles))) and 2 * len(titles & own) < len(titles)
+        if is_new and all(sheet[field][n] for field in timing):
+            return range(n, len(sheet.lines))
+    return ()
+
+
+def _samples(sheet: Sheet) -> Iterable[int]:
+    """Rows with no name, or one like "Task 5", that kept the dates which the template came with."""
+    starts = sheet["start"]
+    unnamed = {n for n, name in enumerate(sheet["name"]) if not name or _UNNAMED.fullmatch(name)}
+    days = (
+        {
+            n: date.fromisoformat(text)
+            for n, text in enumerate(starts)
+            if _ISO.fullmatch(text) and kind_of(text)
+        }
+        if unnamed
+        else {}
+    )
+    own = [day for n, day in days.items() if n not in unnamed]
+    if len(own) < _LEAST_TASKS or any(sheet["predecessors"]):
+        return ()
+    first, last = min(own) - _FAR, max(own) + _FAR
+    return [n for n in unnamed if not first < days.get(n, own[0]) < last or SHEET_ERROR.fullmatch(starts[n])]
+
+
 def _could_be_total(text: str, above: list[str]) -> bool:
     numbers = [float(cell) for cell in (text, *above) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", cell)]
     return len(numbers) > 2 and numbers[0] > max(numbers[1:])
@@ -219,14 +207,15 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     footer = next((n for n in range(1, footer) if _TEMPLATE.fullmatch(names[n]) and not timed[n]), footer)
     end = max((n + 1 for n in range(footer) if timed[n]), default=end)
     apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
-    uses = Counter(names)
+    is_list = 2 * sum(is_bare(sheet, n) for n in range(apart, len(names))) >= len(names) - apart
+    remarks, uses = apart if is_list else len(names), Counter(names)
     for n, name in enumerate(names):
         is_last = dated and n >= (end - 1 if sheet.from_bars else after_tasks)
         recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
         is_total = bool((is_last or recurs) and _LONGER_TOTAL.fullmatch(name))
         is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
-        is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
+        is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets or n >= remarks)
         is_stray = n >= footer or is_total or (may_go and is_little)
         if (is_stray or (not timed[n] and INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
@@ -253,6 +242,8 @@ def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
         )
     is_entry = _IN_A_LEGEND.fullmatch(name) and _after_a_gap(sheet, row)
     is_title = _LEGEND.fullmatch(name) or (name.endswith(":") and row >= end - 1)
+    if _LONGER_TOTAL.fullmatch(name) and not sheet["start"][row]:
+        return sum(map(bool, sheet["start"][row:])) <= _LEGEND_COLOURS
     return bool(is_title or is_entry or INSTRUCTION.fullmatch(name))
 
 

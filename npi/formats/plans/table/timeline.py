@@ -1,26 +1,32 @@
 """The band of days, weeks or months above a Gantt chart's bars."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from npi.formats.plans.table.periods import Kind, Period, Periods, ends_of, kind_of, numbered
+from npi.formats.plans.table.periods import UNITS, Kind, Period, Periods, ends_of, is_span, kind_of, numbered
 from npi.formats.tabular.grid import Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS
 from npi.model.date_words import weekday_number
 from npi.model.dates import Dates, date_of
 
 _MAX_BAND_ROWS = 5
+_WEEKS_IN_A_MONTH = 4
 _DAYS = ("date", "day and month")
-_WEEK_AND_DATE = re.compile(r"(?i)(?:week|wk|w|s|sprint|day)\.? ?(?:\d\d?[\s:(-]+|of )?(\S[^()]{2,40})\)?")
+_WEEK_WORDS = "|".join(word for word, unit in UNITS.items() if unit == "week")
+_WEEK_AND_DATE = re.compile(
+    rf"(?i)(?:{_WEEK_WORDS}|sprint|day)(?![^\W\d])\.?\s*(?:\d\d?[\s:(-]+|of )?(\S[^()]{{2,40}})\)?"
+)
 _MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
 """A range of days that cannot be read, such as 3/1-3-7."""
+_REMARK = re.compile(r"\n|: | \(|(?<=\d) (?=[A-Z]{3,}\b)")
 _NUMBER_AS_DATE = re.compile(r"1900-01-0?(\d\d?)")
 """A day's number, in a cell that has the format of a date."""
 _YEAR = re.compile(r"20[0-4]\d")
@@ -78,8 +84,12 @@ class Timeline:
         for (column, period), (end, after) in zip(found, following, strict=False):
             if main.kind in _DAYS:  # it names only the first of its days
                 next_first = after.first if after and after.first > period.first else None
-                if not next_first or next_first - period.first > step * 1.2:
-                    next_first = period.first + step
+                # Some labels may be missing.
+                spanned = max(1, (end - column) // _usual_width(main))
+                if not next_first or next_first - period.first > step * (spanned + 0.2):
+                    next_first = period.first + (
+                        step if after or not _are_ranges(main) else timedelta(days=1)
+                    )
                 period = Period(period.first, next_first - timedelta(days=1))
                 ends = None if kind_of(main.labels[column]) else ends_of(main.labels[column])
                 if ends and (last := periods.of(ends[1], period.first)):
@@ -102,6 +112,9 @@ class Timeline:
         length = (period.last - period.first).days + 1
         if self.scales[0].kind == "month" and (by_number := self._days_of_month(period, columns)):
             return by_number
+        if self.scales[0].kind == "month" and (weeks := self._weeks_of_month(columns)):
+            whole = self._shared(period, range(_WEEKS_IN_A_MONTH))
+            return {column: whole[week - 1] for column, week in weeks.items()}
         if length == 7 and len(columns) in (5, 6):
             week = [period.first + timedelta(days=n) for n in range(7)]
             if self.scales[0].kind not in _DAYS:  # week 1 may begin on any day
@@ -114,6 +127,15 @@ class Timeline:
             return Period(period.first + timedelta(days=first), period.first + timedelta(days=last))
 
         return {column: part(n) for n, column in enumerate(columns)}
+
+    def _weeks_of_month(self, columns: range) -> dict[int, int]:
+        """Of a month that shows only some of its weeks."""
+        for scale in (each for each in self.scales if each.kind in ("number", "numbered")):
+            numbers = scale.numbers
+            own = {n: numbers[n] for n in columns if 0 < numbers.get(n, 0) <= _WEEKS_IN_A_MONTH}
+            if len(own) == len(columns) < _WEEKS_IN_A_MONTH <= max(numbers.values()) <= 5:
+                return own
+        return {}
 
     def _days_of_month(self, month: Period, columns: range) -> dict[int, Period]:
         """From a row of numbers under the months, unless those count weeks."""
@@ -183,8 +205,17 @@ def _evenly_spaced(days: list[date]) -> list[date]:
     step = median_low(b - a for a, b in pairwise(days))
     first, fitting = Counter(day.toordinal() - n * step.days for n, day in enumerate(days)).most_common(1)[0]
     if step.days < 1 or 5 * fitting < 4 * len(days):
-        return days
+        return _without_stray(days)
     return [date.fromordinal(first + n * step.days) for n in range(len(days))]
+
+
+def _without_stray(days: list[date]) -> list[date]:
+    """One date that is out of order between its neighbours takes its place in the middle."""
+    for n in range(1, len(days) - 1):
+        rest = days[:n] + days[n + 1 :]
+        if days[n] < days[n - 1] and rest == sorted(rest):
+            return [*days[:n], days[n - 1] + (days[n + 1] - days[n - 1]) // 2, *days[n + 1 :]]
+    return days
 
 
 def _years_on(day: date, years: int) -> date:
@@ -212,6 +243,12 @@ def _usual_width(scale: Scale) -> int:
     return median_low(b - a for a, b in pairwise(scale.labels))
 
 
+def _are_ranges(scale: Scale) -> bool:
+    """All but the last, which then names one day."""
+    *others, last = (not kind_of(text) and bool(ends_of(text)) for text in scale.labels.values())
+    return all(others) and not last
+
+
 def _is_whole_weeks(scale: Scale) -> bool:
     """Numbered weeks of seven columns show that "Day 6" under them is no working day."""
     return scale.kind == "numbered" and _usual_width(scale) == 7
@@ -230,8 +267,18 @@ def _names_a_day(text: str) -> bool:
     return any(kind_of(each) in _DAYS for each in (text, *(ends_of(text) or ())))
 
 
+@lru_cache(maxsize=8192)
+def _label(cell: str) -> str:
+    """Without a remark that follows it, as in `June 2: review`."""
+    text = unicodedata.normalize("NFKC", cell[:200]).strip()
+    if kind_of(_start_of(text)):
+        return text
+    first = _REMARK.split(text, maxsplit=1)[0].strip()
+    return first if is_span(first) else text
+
+
 def _scale(line: int, cells: list[str]) -> Scale | None:
-    texts = {n: text for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if (text := cell.strip())}
+    texts = {n: text for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if (text := _label(cell))}
     days = {n: found[1] for n, text in texts.items() if (found := _NUMBER_AS_DATE.fullmatch(text))}
     if 2 * len(days) > len(texts) and not any(text.startswith("1900-02") for text in texts.values()):
         texts |= days
@@ -277,7 +324,9 @@ def _runs_on(kind: Kind, labels: list[str], stand_alone: bool) -> bool:
         numbers = [found.number for found in map(numbered, labels) if found]
         steps = Counter(b - a for a, b in pairwise(numbers))
         return (kind == "number" and _are_days_of_months(numbers)) or (
-            len(numbers) > (3 if kind == "number" else 2) and 3 * max(steps[1], steps[7]) >= 2 * steps.total()
+            len(numbers) > (3 if kind == "number" else 2)
+            and len(set(numbers)) > 2
+            and 3 * max(steps[1], steps[7]) >= 2 * steps.total()
         )
     if len(set(labels)) < 3:
         return False

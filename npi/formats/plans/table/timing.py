@@ -25,13 +25,14 @@ from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.calendar import clock_time, shift_minutes
-from npi.model.plan.duration import MAX_YEARS, Duration, parse_duration
+from npi.model.plan.duration import MAX_YEARS, ZERO, Duration, parse_duration
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
 
 _DIRECT = ("deadline", "actual_start", "actual_finish", "resume", "baseline_finish", "promised")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
 
 _MAX_DEPTH = 20
+_EARLY = timedelta(days=240)
 
 _Columns = dict[str, list[date | None]]
 
@@ -62,6 +63,7 @@ def read_dates(values: Values) -> None:
         read = in_our_hours(builder, read)
     if sheet.mostly_dated:
         _drop_early_actual_finishes(builder, read)
+        _note_actual_starts(builder, read)
     for field in _DIRECT:
         values.put(field, read[field])
     _read_constraints(values, read["constraint_date"])
@@ -88,6 +90,8 @@ def read_dates(values: Values) -> None:
         _settle_finish(values, each, worktime)
     if values.dialect is PLAIN and sheet.mostly_dated:
         fit_links(builder, {each.row["id"]: (each.start, each.finish) for each in rows}, measure)
+        _note_unplaced(builder, rows)
+        _warn_of_early_year(builder, rows)
     if values.dialect.typed_dates:
         _free_from_headings(values, rows)  # only now, since a parent's dates may give its tasks a length
     _settle_plan_start(values, rows)
@@ -105,6 +109,15 @@ def _drop_early_actual_finishes(builder: PlanBuilder, read: _Columns) -> None:
             )
             builder.warn(builder.lines[n], "bad-value", message, "That finish is not used.")
             read["actual_finish"][n] = None
+
+
+def _note_actual_starts(builder: PlanBuilder, read: _Columns) -> None:
+    starts = zip(builder.lines, read["start"], read["actual_start"], strict=True)
+    if moved := [line for line, start, actual in starts if start and actual and start != actual]:
+        lines = truncated_list(as_ranges(moved), 10)
+        message = f"A row with an actual start begins then, and not on its planned start ({lines})"
+        remedy = "To go by the plan alone, give --column actual_start= --column actual_finish=."
+        builder.note(moved[0], "actual-dates", message, remedy)
 
 
 def _go_by_dates(values: Values, rows: list[_Dated], measure: Measure) -> None:
@@ -293,6 +306,33 @@ def _settle_plan_start(values: Values, rows: list[_Dated]) -> None:
     undated = any(not (_earliest(values, each) or each.linked or each.summary) for each in rows)
     if not undated or builder.options.start in (None, earliest):
         builder.settings["start"] = earliest
+
+
+def _note_unplaced(builder: PlanBuilder, rows: list[_Dated]) -> None:
+    tasks = (each for each in rows if not (each.summary or each.linked or "actual_start" in each.row))
+    lost = [
+        each for each in tasks if not (each.start or each.finish) and each.row.get("estimate", ZERO).amount
+    ]
+    if lost:
+        lines = truncated_list(as_ranges(each.line for each in lost), 10)
+        message = (
+            f"A row with a length, but no start and no link, begins with the plan or its heading ({lines})"
+        )
+        builder.note(lost[0].line, "no-start", message, "Give it a start or a predecessor.")
+
+
+def _warn_of_early_year(builder: PlanBuilder, rows: list[_Dated]) -> None:
+    """After New Year, people go on typing the old year, and a spreadsheet adds it to `7/1`."""
+    days = [(each, date_of(day)) for each in rows if (day := each.start or each.finish) and not each.summary]
+    first, last = date.max, date.min
+    if any(found.code == "stray-dates" for found in builder.diagnostics):
+        return
+    for n, (each, day) in enumerate(days):
+        if n > 2 and first - day > max(_EARLY, last - first):
+            message = f"{described(each.row)} is on {format_date(day)}, long before all the rows above it"
+            builder.warn(each.line, "stray-dates", message, "Check its year, and that of the rows after it.")
+            return
+        first, last = min(first, day), max(last, day)
 
 
 def _earliest(values: Values, each: _Dated) -> date | None:

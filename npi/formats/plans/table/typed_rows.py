@@ -6,10 +6,10 @@ from itertools import compress, pairwise
 
 from npi.formats.plans.names import slug
 from npi.formats.plans.table.header_hints import hints
+from npi.formats.plans.table.header_rows import leave_out_headers
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.stray_rows import INSTRUCTION, TOTAL, leave_out_headers, leave_out_leftovers
+from npi.formats.plans.table.stray_rows import INSTRUCTION, TOTAL, leave_out_leftovers
 
-_FIRST = re.compile(r"([^\W\d]+ )1\b")
 _OWN_SIGNS = ("finish", "due", "kind", "milestone")
 _WORDS = re.compile(r" |^[^\W\d]{4,}$")
 _NINTH = re.compile(r"(\d+)\.(\d?9)")
@@ -23,11 +23,11 @@ def tidy_typed_rows(sheet: Sheet) -> None:
     _clear_failed_formulas(sheet)
     if "name" in sheet and "-" in sheet["name"]:
         sheet.rewrite("name", ["" if name == "-" else name for name in sheet["name"]])
-    _take_in_first_heading(sheet)
     leave_out_headers(sheet)
     _borrow_names(sheet)
     leave_out_leftovers(sheet)
     if sheet.mostly_dated:
+        _join_names_to_dates(sheet)
         _complete_ids(sheet)
 
 
@@ -41,15 +41,17 @@ def _restore_tenths(sheet: Sheet) -> None:
         sheet.rewrite("id", ids)
 
 
-def _take_in_first_heading(sheet: Sheet) -> None:
-    """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
-    line = sheet.table.header_line - 1
-    above = next((cells for at, cells in sheet.top if at == line), [])
-    filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
-    if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
-        below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
-        if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
-            sheet.put_first(line, above)
+def _join_names_to_dates(sheet: Sheet) -> None:
+    """A name may have a row to itself, above the one row that has its owner and its dates."""
+    names, timed = list(sheet["name"]), sheet.timed()
+    if "name" not in sheet or "" not in names or any(sheet["id"]):
+        return
+    rows = zip(range(len(names) - 1), names, names[1:], [*names[2:], "end"], strict=False)
+    if alone := {
+        n for n, name, below, then in rows if name and then and not below and timed[n + 1] > timed[n]
+    }:
+        sheet.rewrite("name", [names[n - 1] if n - 1 in alone else name for n, name in enumerate(names)])
+        sheet.leave_out(alone)
 
 
 def _clear_failed_formulas(sheet: Sheet) -> None:
@@ -97,6 +99,7 @@ def _borrow_names(sheet: Sheet) -> None:
         is_usual = 2 * sum(any(map(str.isalpha, text)) for text in beside_names) > len(beside_names)
         for n, text in enumerate(column):
             fits = not is_usual or hints(sheet.header[other], "name") if timed[n] else other < place
+            fits = fits or (bool(text) and not names[n] and sheet.covers_names(sheet.lines[n], other))
             is_name = fits and any(map(str.isalpha, text)) and text.lower() != "overall"
             is_heading = not timed[n] and (_WORDS.search(text) if text == sheet["id"][n] else not is_usual)
             is_free = (is_heading or not sheet["id"][n]) and not INSTRUCTION.fullmatch(text)

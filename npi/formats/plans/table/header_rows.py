@@ -1,0 +1,109 @@
+"""A typed table's header among its rows: its second row, its repeats, and the headings that share them."""
+
+import re
+from collections.abc import Iterable
+
+from npi.formats.plans.table.fields import header_words, usual_field
+from npi.formats.plans.table.header_hints import hints, loose_fields
+from npi.formats.plans.table.sheet import TIMING, Sheet
+from npi.formats.plans.table.stray_rows import leave_out
+from npi.formats.plans.table.timeline import is_band
+
+_FIRST = re.compile(r"([^\W\d]+ )1\b")
+_TITLE = re.compile(r"(?i)tasks|activities|(task|activity) names?")
+
+
+def leave_out_headers(sheet: Sheet) -> None:
+    """A header's second row, and its repeats."""
+    _take_in_first_heading(sheet)
+    _clear_headers_beside_headings(sheet)
+    band = sheet.timeline.lines if sheet.timeline else frozenset()
+    rows = set(_repeated_headers(sheet))
+    copies = _copies(sheet, min(rows)) if rows else set()
+    rows |= _rest_of_header(sheet)
+    if sheet.timeline:
+        timed, first = sheet.timed(), sheet.timeline.columns.start
+        untimed = (n for n in range(len(sheet.lines)) if not timed[n])
+        rows |= {
+            n
+            for n in untimed
+            if (sheet.lines[n] in band and len(header_words(sheet["name"][n]).split()) < 3)
+            or (not _has_a_heading(sheet, n) and is_band(["", *sheet.cells_of(n)[first:]]))
+        }
+    copied = {sheet.lines[n] for n in copies - rows}
+    if rows:
+        sheet.leave_out(rows)
+    leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
+    if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
+        leave_out(
+            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
+        )
+
+
+def _rest_of_header(sheet: Sheet) -> set[int]:
+    """The rows over which the header of the names is merged down."""
+    own = (sheet.name_place, sheet.table.header_line)
+    last = max((each.last_line for each in sheet.table.grid.merged if each[:2] == own), default=0)
+    return {n for n, line in enumerate(sheet.lines[:3]) if line <= last and not sheet.timed()[n]}
+
+
+def _has_a_heading(sheet: Sheet, row: int) -> bool:
+    return bool(sheet["name"][row]) or any(map(str.isalpha, sheet["id"][row]))
+
+
+def _copies(sheet: Sheet, header: int) -> set[int]:
+    """A table may stand a second time, for a second chart."""
+    rows = list(zip(sheet["name"], *(sheet[field] for field in TIMING), strict=True))
+    above = {row for row in rows[:header] if row[1]}
+    return {n for n in range(header, len(rows)) if rows[n] in above}
+
+
+def _repeated_headers(sheet: Sheet) -> Iterable[int]:
+    """A header's words, such as "Start" or "Date", stand where a row's first date or length would."""
+    field = next((field for field in TIMING if field in sheet), None)
+    if field is None or "name" not in sheet:
+        return
+    column, title = sheet.column(sheet.places[field][0]), header_words(sheet.title(field))
+    own = {*title.split(), title, "date"}
+    like_it = {text for text in set(column) if text[:1].isalpha() and header_words(text) in own}
+    for n, name in enumerate(sheet["name"] if like_it else ()):
+        if column[n] in like_it and (name in ("", sheet.title("name")) or _heads_names(name)):
+            yield n
+
+
+def _take_in_first_heading(sheet: Sheet) -> None:
+    """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
+    line = sheet.table.header_line - 1
+    above = next((cells for at, cells in sheet.top if at == line), [])
+    filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
+    if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
+        below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
+        if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
+            sheet.put_first(line, above)
+
+
+def _clear_headers_beside_headings(sheet: Sheet) -> None:
+    """Each section may repeat the header, with its own name in place of "Task". So does the first."""
+    timing = [field for field in TIMING if field in sheet and sheet.places[field][0] < sheet.width]
+    if len(timing) < 2 or sheet.title(timing[0]) not in sheet[timing[0]]:
+        return
+    first, titles = sheet.title("name"), [sheet.title(field) for field in timing]
+    rows = enumerate(zip(sheet["name"], *(sheet[field] for field in timing), strict=True))
+    headings = {
+        n
+        for n, (name, *cells) in rows
+        if cells == titles and name not in ("", first) and not _heads_names(name)
+    }
+    if not headings:
+        return
+    for field in sheet.places.keys() - {"name"}:
+        title = sheet.title(field)
+        sheet.rewrite(
+            field, ["" if n in headings and text == title else text for n, text in enumerate(sheet[field])]
+        )
+    if sheet.header[sheet.name_place] and not _heads_names(first):
+        sheet.put_first(sheet.table.header_line, [""] * sheet.name_place + [first])
+
+
+def _heads_names(text: str) -> bool:
+    return bool(usual_field(text) or (text.replace(" ", "").isalpha() and hints(text, "name")))
