@@ -3,11 +3,12 @@
 # ruff: noqa: RUF001  (Cyrillic letters that look Latin)
 
 import unicodedata
+from difflib import get_close_matches
 from functools import lru_cache
 
 _MONTHS = (
     "january januar janvier enero gennaio janeiro januari январь января",
-    "february februar fevrier febrero febbraio fevereiro februari febuari февраль февраля",
+    "february februar fevrier febrero febbraio fevereiro februari февраль февраля",
     "march marz mrz mars marzo marco maart mrt maret marts март марта",
     "april avril abril aprile апрель апреля",
     "may mai mayo maggio maio mei maj май мая",
@@ -43,6 +44,11 @@ def month_number(word: str) -> int | None:
     plain = _plain(word)
     fitting = [n for n, names in enumerate(_MONTHS, 1) if f" {plain}" in f" {_plain(names)}"]
     return fitting[0] if len(plain) >= 3 and len(fitting) == 1 else None
+
+
+def nearest_month(word: str) -> str | None:
+    """The name that `word` misspells."""
+    return next(iter(get_close_matches(_plain(word.lower()), " ".join(_MONTHS).split(), 1, cutoff=0.8)), None)
 
 
 def weekday_number(word: str) -> int | None:

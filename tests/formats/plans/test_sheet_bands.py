@@ -293,3 +293,30 @@ def test_one_date_out_of_order_in_an_uneven_band_is_corrected_with_a_warning():
     reading = read(workbook([["Task", *band], ["Solder", "x"], ["Cable", *[None] * 4, "x"]]))
     assert dates(reading)["Cable"] == "29 Mar - 2 Apr"
     assert "1 Mar 2027 is read as 29 Mar 2027" in said(reading, "mistyped-date")
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        "Wednesday,Thursday,Friday,Monday,Tuesday",
+        "Miércoles,Jueves,Viernes,Lunes,Martes,\nHoras,9:00,9:00,9:00,9:00,9:00,14:00",
+    ],
+)
+def test_a_band_of_weekdays_alone_begins_on_the_first_such_day(band):
+    reading = read(f"Task,{band}\nCable,x,x,,,\nSoak,,,x,x,\nShip,,,,,x")
+    assert dates(reading) == {"Cable": "3 Mar - 4 Mar", "Soak": "5 Mar - 8 Mar", "Ship": "9 Mar - 9 Mar"}
+    assert "3 Mar 2027" in said(reading, "assumed-month")
+
+
+def test_a_misspelt_month_keeps_its_place_in_the_band():
+    found = dates(read("Task,March,April,May,Junne\nWeeks,all,all,all,all\nCable,x,,,\nSoak,,,,x"))
+    assert found == {"Cable": "1 Mar - 31 Mar", "Soak": "1 Jun - 30 Jun"}
+
+
+def test_notes_below_a_band_that_is_below_the_bars_are_left_out():
+    names = ["Solder", "Inspect", "Cable", "Soak"]
+    notes = [[f"Week {n}", "the lab is open all week"] for n in (1, 2, 3)]
+    rows = [*([name] for name in names), [None, *(f"Week {n}" for n in range(1, 6))], [], *notes]
+    fills = dict.fromkeys(["B1:B1", "C2:C2", "D3:D3", "E4:F4"], "00AA00")
+    found = dates(read(styled(rows, fills=fills)))
+    assert (list(found), found["Soak"]) == (names, "22 Mar - 2 Apr")

@@ -324,3 +324,31 @@ def test_a_title_well_above_the_band_is_not_the_header():
         "Cable": "15 Mar - 19 Mar",
         "Soak": "22 Mar - 26 Mar",
     }
+
+
+FOUR_WEEKS = ["Task", *(f"Week {n}" for n in range(1, 5))]
+
+
+def test_a_bar_that_is_merged_down_two_tasks_is_both_of_theirs():
+    rows = [FOUR_WEEKS, ["Solder"], ["Cable"], ["Power"], ["Soak"]]
+    fills = dict.fromkeys(["B2:B2", "C3:C3", "E5:E5"], "00AA00")
+    found = dates(read(styled(rows, fills=fills, merged=["C3:D4"])))
+    assert found["Cable"] == found["Power"] == "8 Mar - 19 Mar"
+
+
+def test_a_table_of_roles_in_the_charts_columns_is_left_out():
+    roles = [
+        ["Who", "Code", None, "Role"],
+        *([role, "LAB", None, "Runs it"] for role in ("lab-lead", "fw-lead")),
+    ]
+    rows = [FOUR_WEEKS, ["Solder"], ["Cable"], ["Soak"], [], [], *roles]
+    fills = dict.fromkeys(["B2:B2", "C3:D3", "E4:E4"], "00AA00") | {"B7:B9": "AA0000"}
+    reading = read(styled(rows, fills=fills))
+    assert (list(dates(reading)), places(reading.diagnostics)) == (
+        ["Solder", "Cable", "Soak"],
+        [(7, "not-a-task")],
+    )
+
+
+def test_letters_name_the_bars_below_the_bands_title():
+    assert dates(read("Weeks,1,2,3,4\nA,x,,,\nB,,x,x,\nC,,,,x"))["B"] == "8 Mar - 19 Mar"

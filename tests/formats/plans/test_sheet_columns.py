@@ -330,3 +330,15 @@ def test_korean_headers_alone_do_not_make_an_export():
 
 def test_excels_escapes_of_control_characters_are_no_part_of_a_name():
     assert list(dates(read(workbook([["Task", "Days"], ["_x0008_Cable_x000D_", 1]])))) == ["Cable"]
+
+
+def test_a_chart_is_read_before_a_list_of_bare_lengths():
+    chart = [["Task", "Week 1", "Week 2", "Week 3"], ["Cable", "x"], ["Soak", None, "x", "x"]]
+    reading = read(_two_sheets(chart, [["Task", "Hours", "Status"], ["Cable", 4], ["Soak", 6]]))
+    assert dates(reading)["Soak"] == "8 Mar - 19 Mar"
+
+
+def test_a_few_dates_among_week_numbers_are_the_ones_asked_about():
+    rows = "".join(f"T{n},{n},{n}\n" for n in range(1, 13))
+    (found,) = errors(f"Task,Start week,End week\n{rows}Soak,2027-07-14,2027-08-15")
+    assert (found.line, found.code, "--skip-rows" in found.remedy) == (14, "mixed-starts", False)

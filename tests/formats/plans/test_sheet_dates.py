@@ -252,3 +252,8 @@ def test_a_dated_rows_link_to_itself_is_left_out_with_a_warning():
         "ID,Task,Start,End,After\n1,Cable,2027-03-01,2027-03-02,---\n2,Soak,2027-03-03,2027-03-04,2"
     )
     assert (links(reading), places(reading.diagnostics)) == ({}, [(3, "linked-to-itself")])
+
+
+def test_a_link_that_moves_a_row_with_a_start_and_a_length_is_noted():
+    reading = read("Task,Start,Days,After\nCable,2027-03-01,5,\nSoak,2027-03-03,2,1")
+    assert (dates(reading)["Soak"], said(reading, "links-move-dates")[-3:]) == ("8 Mar - 9 Mar", "(3)")

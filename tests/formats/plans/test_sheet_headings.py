@@ -356,3 +356,11 @@ def test_sections_that_each_repeat_the_header():
 def test_a_first_heading_is_not_taken_for_the_header():
     rows = [["Feladat", "Felelős", "Kezdete", "Vége"], *([row[0], None, *row[1:]] for row in BARE[1:])]
     assert parents(read(workbook([["Rack plan"], *rows]))) == SECTIONS
+
+
+def test_bold_rows_whose_dates_all_miss_their_sections_are_noted():
+    rows = [TOTALLED[0]]
+    for n in (1, 8, 15):
+        rows += [[f"Stage {n}", march(n), march(n)], [f"T{n}", march(n + 1), march(n + 4)]]
+    reading = read(styled(rows, bold=["A2", "A4", "A6"]))
+    assert (parents(reading), '"Stage 15"' in said(reading, "not-a-heading")) == ({}, True)

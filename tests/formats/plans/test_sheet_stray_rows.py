@@ -242,3 +242,18 @@ def test_a_name_above_its_peoples_rows_is_one_task():
     people = [[None, role, march(1), march(3)] for role in ("lab-lead", "fw-lead")]
     rows = [["Task", "Resource", "Start", "End"], ["Cable"], *people, ["Soak", "All", march(4), march(5)]]
     assert [task.name for task in read(workbook(rows)).program.tasks] == ["Cable", "Soak"]
+
+
+def test_a_titled_table_of_deadlines_below_the_plan_is_left_out():
+    deadlines = [["Key dates"], ["Date", "Milestone"], *([march(n), f"Review {n}"] for n in (2, 9, 16))]
+    assert list(dates(read(workbook([*TOTALLED, [], [], *deadlines])))) == OWN
+
+
+def test_words_in_one_row_after_a_gap_do_not_end_the_table():
+    more = [["Ship", "Summer", "Autumn"], *([f"T{n}", march(n), march(n)] for n in (22, 23, 24))]
+    assert places(errors(workbook([*TOTALLED, [], [], *more]))) == [(9, "bad-value")]
+
+
+def test_a_total_with_no_name_is_left_out_though_notes_follow_it():
+    rows = [["Task", "Days"], ["Solder", 2], ["Cable", 3], [None, 5], [], ["Ask the lab first"]]
+    assert list(dates(read(workbook(rows)))) == ["Solder", "Cable"]

@@ -36,6 +36,8 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
 def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
     """Numbers such as 30, 31, 1, 2 are days of months that the band does not name."""
     scale, options, titles = timeline.scales[0], sheet.builder.options, band_titles(sheet, timeline)
+    if timeline.of_weekdays:
+        return _from_first_weekday(sheet, timeline)
     named = _month_above(sheet, timeline)
     if scale.kind != "number" or options.unit or not (named or period_unit_in(titles) in (None, "day")):
         return timeline
@@ -60,6 +62,16 @@ def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:
             labels = dict(zip(scale.labels, map(date.isoformat, days), strict=True))
             return replace(timeline, scales=[Scale(scale.line, "date", labels), scale])
     return timeline
+
+
+def _from_first_weekday(sheet: Sheet, timeline: Timeline) -> Timeline:
+    scale, options = timeline.scales[0], sheet.builder.options
+    origin, first = date_of(options.start or options.today), min(scale.numbers.values())
+    begins = origin + timedelta(days=(first - 1 - origin.weekday()) % 7)
+    message = f"Its band names only weekdays, and is taken to begin on {format_date(begins)}"
+    sheet.builder.note(scale.line, "assumed-month", message, "To begin in another week, give --start.")
+    labels = {n: (begins + timedelta(days=number - first)).isoformat() for n, number in scale.numbers.items()}
+    return replace(timeline, scales=[Scale(scale.line, "date", labels)])
 
 
 def _month_above(sheet: Sheet, timeline: Timeline) -> str:

@@ -148,7 +148,17 @@ def _bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         [n for n in shapes.get(line, ()) if n in timeline.columns and is_named and line not in timeline.lines]
         for line, is_named in zip(sheet.lines, named, strict=True)
     ]
-    return max(_painted_bars(sheet, timeline), drawn, key=lambda bars: sum(map(bool, bars)))
+    bars = max(_painted_bars(sheet, timeline), drawn, key=lambda bars: sum(map(bool, bars)))
+    row_at = {line: row for row, line in enumerate(sheet.lines)}
+    for column, first, last in sheet.table.grid.merged:  # one bar may be merged down a few tasks
+        if 0 < last - first <= _MIN_STEPS and first in row_at and column in bars[row_at[first]]:
+            own = [
+                column,
+                min(column + sheet.styles.widths.get((first, column), 1), timeline.columns.stop) - 1,
+            ]
+            for row in (row_at[line] for line in range(first + 1, last + 1) if line in row_at):
+                bars[row] = [*bars[row], *own] if named[row] else []
+    return bars
 
 
 def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:

@@ -161,7 +161,9 @@ def _candidates(top: _Top) -> Iterator[Table]:
         yield _headerless(top, rows[first:])
     if timeline := find_timeline(rows):
         yield next(each for each in tables if each.header_line == min(timeline.lines))
-        if timeline.lines == {rows[-1][0]}:  # the band is below the bars, like the axis of a chart
+        above = [cells for line, cells in rows if line < min(timeline.lines)]
+        is_axis = len(above) > 3 and all(sum(map(bool, cells)) == 1 for cells in above)
+        if timeline.lines == {rows[-1][0]} or is_axis:  # the band is below the bars
             yield _headerless(top, rows)
 
 

@@ -136,8 +136,12 @@ def _drop_misfits(sheet: Sheet) -> None:
         sheet.places.setdefault("status", [place])
     if (place := _guessed(sheet, "duration")) is not None and share_of(sheet, place, is_span) > 0.5:
         sheet.forget("duration")
-    if sheet.timeline and _guessed(sheet, "start") == 0 and share_of(sheet, 0, is_text) > 0.9:
-        sheet.forget("start")  # it is the title of the band, above the names
+    for field in ("start", "duration") if sheet.timeline else ():
+        if (
+            _guessed(sheet, field) == 0
+            and share_of(sheet, 0, lambda text: is_text(text) or text.isalpha()) > 0.9
+        ):
+            sheet.forget(field)  # it is the title of the band, above the names
     for field in ("actual_start", "actual_finish", "baseline_finish"):
         if (place := _guessed(sheet, field)) is not None and share_of(sheet, place, _is_count) > 0.5:
             sheet.forget(field)

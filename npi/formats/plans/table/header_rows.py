@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words, usual_field
 from npi.formats.plans.table.header_hints import hints, loose_fields
 from npi.formats.plans.table.sheet import TIMING, Sheet
@@ -29,6 +30,12 @@ def leave_out_headers(sheet: Sheet) -> None:
             for n in untimed
             if (sheet.lines[n] in band and len(header_words(sheet["name"][n]).split()) < 3)
             or (not _has_a_heading(sheet, n) and is_band(["", *sheet.cells_of(n)[first:]]))
+        }
+        # "Weeks" or "Hours" is the title of one more row of the band.
+        rows |= {
+            n
+            for n, name in enumerate(sheet["name"][:3])
+            if sheet.lines[n] - 1 in band and len(name) > 3 and name.isalpha() and unit_in(name)
         }
     copied = {sheet.lines[n] for n in copies - rows}
     if rows:

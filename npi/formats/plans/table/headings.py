@@ -296,7 +296,7 @@ class _Outline:
             for row in (n, n + 1)
         )
         is_bolder = sheet.name_style(sheet.lines[n]).bold > sheet.name_style(sheet.lines[n + 1]).bold
-        return (is_bolder and bool(self.children)) or any(
+        return (is_bolder and (bool(self.children) or len(self._doubted) > 2)) or any(
             number.rpartition(".")[0] in own[:1] for number in below
         )
 

@@ -7,6 +7,7 @@ from npi.formats.plans.table.sheet import Sheet
 from npi.model.formatting import truncated_list
 
 _MIN_UNNAMED = 3
+_FEW = 10
 
 
 def ask_of_mixed_starts(sheet: Sheet) -> None:
@@ -18,6 +19,15 @@ def ask_of_mixed_starts(sheet: Sheet) -> None:
     lines = [
         line for line, text in zip(sheet.lines, sheet["start"], strict=True) if kinds.get(text) == "number"
     ]
+    dated = [
+        line for line, text in zip(sheet.lines, sheet["start"], strict=True) if kinds.get(text) == "date"
+    ]
+    if _FEW * len(dated) < len(lines):
+        message = (
+            f'Rows {",".join(as_ranges(dated))} have a date under "{sheet.title("start")}", and no period'
+        )
+        remedy = "Which periods are they? A spreadsheet may have taken 7/14 for a date."
+        raise sheet.builder.refusal("mixed-starts", message, remedy, dated[0])
     rows = ",".join(as_ranges(lines))
     message = f'Rows {rows} have a period\'s number under "{sheet.title("start")}", where others have a date'
     remedy = f"Are they a template's? Then give --skip-rows {rows}. If not, write all starts in one way."

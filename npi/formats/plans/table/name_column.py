@@ -28,23 +28,7 @@ def guess_name(sheet: Sheet) -> None:
     if is_given(sheet, "name") or not (has_timing(sheet) or sheet.timeline):
         return
     if "name" in sheet:
-        place = sheet.name_place
-        twins = [n for n in sheet.unread() if sheet.header[n] == sheet.header[place]]
-        if twins or (share_of(sheet, place, is_number) > 0.8 and "predecessors" not in sheet):
-            others = twins or [*sheet.places.get("notes", ()), *headed_as(sheet, "name")]
-            sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
-        elif tasks := _tasks_beside_people(sheet, place):
-            sheet.forget("name")
-            take(sheet, "name", tasks)
-            take(sheet, "owner", [place])
-        elif sheet.is_dated and (fuller := _fuller_names(sheet, place)):
-            sheet.forget("name")
-            take(sheet, "name", fuller)
-        elif ("start" in sheet or sheet.timeline) and (words := _names_beside_labels(sheet, place)):
-            sheet.forget("name")
-            take(sheet, "name", words)
-            if sheet.places.get("notes") == words:
-                sheet.forget("notes")
+        _check_usual_name(sheet)
         return
     is_drawn = sheet.is_dated or sheet.timeline
     if "id" in sheet and share_of(sheet, sheet.places["id"][0], is_number) < 0.5 and not is_drawn:
@@ -68,8 +52,31 @@ def guess_name(sheet: Sheet) -> None:
     most = max((_variety(sheet, n) for n in likely), default=0)
     found = [n for n in likely if _variety(sheet, n) >= 0.7 * most]
     take(sheet, "name", (found and _names_beside_labels(sheet, found[0])) or found)
+    if "name" not in sheet and "id" not in sheet and sheet.timeline and 0 in sheet.unread():
+        take(sheet, "name", [0] if share_of(sheet, 0, str.isalpha) > 0.8 else [])  # A, B, C
     if sheet.places.get("notes") == sheet.places.get("name"):
         sheet.forget("notes")
+
+
+def _check_usual_name(sheet: Sheet) -> None:
+    """A usual header may stand above numbers, people or groups."""
+    place = sheet.name_place
+    twins = [n for n in sheet.unread() if sheet.header[n] == sheet.header[place]]
+    if twins or (share_of(sheet, place, is_number) > 0.8 and "predecessors" not in sheet):
+        others = twins or [*sheet.places.get("notes", ()), *headed_as(sheet, "name")]
+        sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
+    elif tasks := _tasks_beside_people(sheet, place):
+        sheet.forget("name")
+        take(sheet, "name", tasks)
+        take(sheet, "owner", [place])
+    elif sheet.is_dated and (fuller := _fuller_names(sheet, place)):
+        sheet.forget("name")
+        take(sheet, "name", fuller)
+    elif ("start" in sheet or sheet.timeline) and (words := _names_beside_labels(sheet, place)):
+        sheet.forget("name")
+        take(sheet, "name", words)
+        if sheet.places.get("notes") == words:
+            sheet.forget("notes")
 
 
 def _tasks_beside_people(sheet: Sheet, place: int) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from npi.formats.evidence_as_plan import refuse_evidence
 from npi.formats.input_file import InputFile
@@ -165,7 +166,7 @@ def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Diale
 
 
 def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
-    """Columns of dates or lengths come before painted bars, and those before a single date."""
+    """Dates or linked lengths come before painted bars, those before bare lengths, and then a single date."""
     sheet, _ = _matched(source, replace(options, skip_rows=()), table)
     if _header_is_a_task(sheet):
         return 0
@@ -176,13 +177,17 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
     if not (table.score or sheet.from_bars or is_first(table)):
         return 0
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
-    kind = 2 if sheet.from_bars else 3 if has_lengths else 1
+    is_placed = any(any(sheet[field]) for field in ("start", "finish", "due", "predecessors", "successors"))
+    kind = 200 if sheet.from_bars else 300 if has_lengths and is_placed else 150 if has_lengths else 100
+    if not any(map(str.isdigit, "".join(chain(*(sheet[field] for field in TIMING))))):
+        kind = 10  # such as "Start:" in a title, above words
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
     doubts = 50 * bool(dated_rows_above(table)) + 250 * is_above_a_header(table) + is_rough
     if sheet.from_bars and sheet.timeline:
         doubts += 3 * (min(sheet.timeline.lines) > table.header_line + 2)  # it is a row of the title
+        doubts += 20 * (len(set(sheet["start"]) - {""}) == 1)  # such as notes below the chart
     before_bars = table.header[: sheet.timeline.columns.start if sheet.timeline else None]
-    return max(1, 100 * kind + len(loose_fields(before_bars)) - doubts)
+    return max(1, kind + len(loose_fields(before_bars)) - doubts)
 
 
 def _header_is_a_task(sheet: Sheet) -> bool:

@@ -117,8 +117,14 @@ class Sheet:
             or (line == self.table.header_line + 1 and sum(map(bool, cells[first:])) > _MAX_OWN_CELLS)
         ]
         near = [row for row in rows if row[0] >= self.table.header_line - _BAND_ROWS_ABOVE]
+        below = () if any(self.header) else enumerate(self.lines[:MAX_TITLE_ROWS])
         last = [(line, self.cells_of(-1)) for line in self.lines[-1:] if not any(self.header)]
-        if timeline := find_timeline(near) or find_timeline(rows) or find_timeline(last):
+        if timeline := (
+            find_timeline(near)
+            or find_timeline(rows)
+            or find_timeline(last)
+            or find_timeline([(line, self.cells_of(n)) for n, line in below])
+        ):
             self.set_aside(timeline)
 
     def set_aside(self, timeline: Timeline) -> None:

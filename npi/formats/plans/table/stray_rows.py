@@ -1,6 +1,7 @@
 """Leaves out the rows that are not tasks: totals, legends, a template's leftovers, and those to skip."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -32,6 +33,7 @@ _UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase|title) \d+
 _LEGEND_ROWS = 12
 _LEGEND_COLOURS = 3
 _LEAST_TASKS = 3
+_MAX_TABLES = 5
 _FAR = timedelta(days=270)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _ROWS_BETWEEN_TABLES = 4
@@ -86,6 +88,7 @@ def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
 
 def leave_out_leftovers(sheet: Sheet) -> None:
     """Legends, totals, remarks and a template's unused rows."""
+    leave_out(sheet, _table_below_bars(sheet), "for lying below the chart", warn=True)
     leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
         leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
@@ -101,7 +104,8 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
     """A row with no name is a task only if it has a length, and is no total."""
     if "name" not in sheet or not any(sheet["name"]):
         return
-    last = max(n for n, name in enumerate(sheet["name"]) if name)
+    named = [n for n, name in enumerate(sheet["name"]) if name]
+    last = next((n for n in reversed(named) if sheet.timed()[n]), named[-1])
     dated, durations = sheet.mostly_dated, sheet["duration"]
     for n, (task_id, name) in enumerate(zip(sheet["id"], sheet["name"], strict=True)):
         if name or sheet["predecessors"][n] or (task_id and not dated):
@@ -157,17 +161,44 @@ def _other_table(sheet: Sheet) -> Iterable[int]:
 
 
 def _later_table(sheet: Sheet) -> Iterable[int]:
-    """After blank rows comes a header whose other columns are not this table's."""
+    """After blank rows comes a header that is not this table's, above rows that do not fit its columns."""
     own, timing = set(map(header_words, sheet.header)), [field for field in TIMING if field in sheet][:2]
-    for n in range(_LEAST_TASKS, len(sheet.lines) - 2):
-        if sheet.numbers[n] - sheet.numbers[n - 1] <= 2 or not sheet["name"][n]:
+    for first in _after_wide_gaps(sheet) if timing and not sheet.from_bars else ():
+        header = first + (sum(map(bool, sheet.cells_of(first))) == 1)  # it may have a title
+        rest = range(header + 1, len(sheet.lines))
+        if len(rest) < 2 or not sheet[timing[0]][header]:
             continue
-        cells = sheet.cells_of(n)
-        titles = set(map(header_words, filter(None, cells)))
+        titles = set(map(header_words, filter(None, sheet.cells_of(header))))
         is_new = not any(map(str.isdigit, "".join(titles))) and 2 * len(titles & own) < len(titles)
-        if is_new and all(sheet[field][n] for field in timing):
-            return range(n, len(sheet.lines))
+        fits = (all(kind_of(sheet[f][n]) == kind_of(sheet[f][first - 1]) for f in timing) for n in rest)
+        if is_new and 2 * sum(fits) < len(rest):
+            return range(first, len(sheet.lines))
     return ()
+
+
+def _table_below_bars(sheet: Sheet) -> Iterable[int]:
+    """What follows a band below the bars, or borrows the chart's columns and so looks like bars."""
+    if not (sheet.from_bars and sheet.timeline):
+        return ()
+    if (axis := bisect(sheet.lines, max(sheet.timeline.lines))) > _LEAST_TASKS and not any(
+        sheet.header[: sheet.width]
+    ):
+        return range(axis, len(sheet.lines))
+    for first in _after_wide_gaps(sheet):
+        rest = range(first, len(sheet.lines))
+        starts = Counter(filter(None, sheet["start"][first:]))
+        under = (sheet.cells_of(n)[sheet.timeline.columns.start : sheet.width] for n in rest)
+        worded = sum(any(len(cell) > 2 and not kind_of(cell) for cell in cells) for cells in under)
+        is_early = len(starts) == 1 and min(starts) < max(sheet["start"][:first])
+        if is_early and 4 * worded > 3 * len(rest) > 6:
+            return rest
+    return ()
+
+
+def _after_wide_gaps(sheet: Sheet) -> list[int]:
+    """The last few rows that follow two or more blank ones."""
+    rows = range(_LEAST_TASKS, len(sheet.lines))
+    return [n for n in rows if sheet.numbers[n] - sheet.numbers[n - 1] > 2][-_MAX_TABLES:]
 
 
 def _samples(sheet: Sheet) -> Iterable[int]:

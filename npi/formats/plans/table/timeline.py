@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 from npi.formats.plans.table.periods import UNITS, Kind, Period, Periods, ends_of, is_span, kind_of, numbered
 from npi.formats.tabular.grid import Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS
-from npi.model.date_words import weekday_number
+from npi.model.date_words import nearest_month, weekday_number
 from npi.model.dates import Dates, date_of
 
 _MAX_BAND_ROWS = 5
@@ -56,6 +56,8 @@ class Timeline:
     columns: range
     is_counted: bool = False
     """The sheet has no band that can be read, so this one numbers the columns."""
+    of_weekdays: bool = False
+    """Its numbers count calendar days from a Monday."""
 
     @classmethod
     def counting(cls, lines: frozenset[int], columns: range) -> "Timeline":
@@ -168,7 +170,7 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     scales = [scale for line, cells in rows if (scale := _scale(line, cells))]
     scales = [each for each in scales if not _is_a_task(each, scales)]
     if not scales:
-        return None
+        return next(filter(None, (_of_weekdays(line, cells) for line, cells in rows)), None)
     band = [each for each in scales if each.line < scales[0].line + _MAX_BAND_ROWS]
     # Bars may be drawn with numbers, but those do not count on from the band's own first column.
     band = [a for a, b in zip(band, [band[0], *band], strict=False) if a.line - b.line <= 3]
@@ -181,6 +183,23 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     lines = {each.line for each in band}
     lines |= {line for line, cells in rows if _names_weekdays(cells[first:]) and abs(line - max(lines)) <= 2}
     return Timeline(band, frozenset(lines), columns)
+
+
+def _of_weekdays(line: int, cells: list[str]) -> Timeline | None:
+    """A band that names only weekdays. It numbers them from the first Monday."""
+    days = {n: _weekday(cell) for n, cell in enumerate(cells[:MAX_STYLED_COLUMNS]) if n and cell.strip()}
+    named = {n: day for n, day in days.items() if day is not None}
+    if len(named) < 5 or len(days) - len(named) > 2 or len(set(named.values())) < 4:
+        return None
+    numbers = accumulate(named.values(), lambda before, day: before + (day - before - 1) % 7 + 1)
+    scale = Scale(line, "number", {n: str(number + 1) for n, number in zip(named, numbers, strict=True)})
+    columns = range(min(named), max(named) + _usual_width(scale))
+    return Timeline([scale], frozenset([line]), columns, of_weekdays=True)
+
+
+def _weekday(cell: str) -> int | None:
+    word = cell.strip().lower()
+    return weekday_number(word[:3]) if word.isalpha() and 2 < len(word) < 10 else None
 
 
 def _rank(scale: Scale, band: Sequence[Scale]) -> tuple[float, bool, bool, int]:
@@ -288,6 +307,10 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
     if len(kinds) < 2:
         return None
     kind = Counter(kinds.values()).most_common(1)[0][0]
+    for n in texts.keys() - kinds.keys() if kind == "month" else ():
+        if n and (month := nearest_month(texts[n][:20])):
+            texts[n], kinds[n] = month, kind
+    kinds = dict(sorted(kinds.items()))
     alike = _DAYS if kind in _DAYS else (kind,)
     labels = {n: texts[n] for n in kinds if kinds[n] in alike}
     # A cell such as the project's start may stand to the left of the band.

@@ -26,7 +26,7 @@ from npi.model.dates import Dates, date_of
 from npi.model.formatting import format_date, pluralize, truncated_list
 from npi.model.plan.calendar import clock_time, shift_minutes
 from npi.model.plan.duration import MAX_YEARS, ZERO, Duration, parse_duration
-from npi.model.plan.worktime import BITS, WorkTime, wall_minutes
+from npi.model.plan.worktime import BITS, WorkTime, wall_minutes, wall_time
 
 _DIRECT = ("deadline", "actual_start", "actual_finish", "resume", "baseline_finish", "promised")
 _DATE_FIELDS = ("start", "finish", "due", "constraint_date", "forecast_start", "forecast_finish", *_DIRECT)
@@ -89,7 +89,11 @@ def read_dates(values: Values) -> None:
     for each in rows:
         _settle_finish(values, each, worktime)
     if values.dialect is PLAIN and sheet.mostly_dated:
-        fit_links(builder, {each.row["id"]: (each.start, each.finish) for each in rows}, measure)
+        fit_links(
+            builder,
+            {each.row["id"]: (each.start, _last_day(each, worktime, builder)) for each in rows},
+            measure,
+        )
         _note_unplaced(builder, rows)
         _warn_of_early_year(builder, rows)
     if values.dialect.typed_dates:
@@ -211,6 +215,14 @@ def _note_days_off(values: Values, rows: list[_Dated], measure: Measure) -> None
             )
         remedy = "If such days are worked, say so in the program's calendar."
         values.builder.note(first.line, "day-off", message, remedy)
+
+
+def _last_day(each: _Dated, worktime: WorkTime, builder: PlanBuilder) -> date | None:
+    length = each.row.get("estimate", ZERO)
+    if each.finish or not each.start or not length.amount or length.elapsed:
+        return each.finish
+    end = worktime.after_work(worktime.as_start(each.start), length.minutes(builder.minutes_per_day))
+    return wall_time(end).date()
 
 
 def _working_minutes(worktime: WorkTime, start: date, finish: date) -> int:

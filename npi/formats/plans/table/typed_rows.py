@@ -92,7 +92,11 @@ def _borrow_names(sheet: Sheet) -> None:
     for other in (*left, *right):
         column = sheet.column(other)
         # Templates keep their instructions for screen readers in the first column.
-        if other == 0 and not 0 < len(sheet.header[0]) < 50 and max(map(len, column)) > 100:
+        if (
+            other < place
+            and not any(0 < len(title) < 50 for title in sheet.header[: other + 1])
+            and max(map(len, column)) > 100
+        ):
             continue
         # What most named rows have too, such as an owner, names no task.
         beside_names = list(compress(column, sheet["name"]))
