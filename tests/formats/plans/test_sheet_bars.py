@@ -352,3 +352,10 @@ def test_a_table_of_roles_in_the_charts_columns_is_left_out():
 
 def test_letters_name_the_bars_below_the_bands_title():
     assert dates(read("Weeks,1,2,3,4\nA,x,,,\nB,,x,x,\nC,,,,x"))["B"] == "8 Mar - 19 Mar"
+
+
+def test_dates_that_lie_far_from_their_bar_are_noted():
+    rows = [["Task", "Start", "End", *map(march, range(1, 8))]]
+    rows += [[f"T{n}", march(n), march(n), *[None] * (n - 1), "x"] for n in (1, 2, 3, 4)]
+    reading = read(workbook([*rows, ["Soak", march(64), march(64), *[None] * 4, "x"]]))
+    assert (dates(reading)["Soak"], said(reading, "bar-apart")[-3:]) == ("3 May - 3 May", "(6)")

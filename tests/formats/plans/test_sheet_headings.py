@@ -364,3 +364,11 @@ def test_bold_rows_whose_dates_all_miss_their_sections_are_noted():
         rows += [[f"Stage {n}", march(n), march(n)], [f"T{n}", march(n + 1), march(n + 4)]]
     reading = read(styled(rows, bold=["A2", "A4", "A6"]))
     assert (parents(reading), '"Stage 15"' in said(reading, "not-a-heading")) == ({}, True)
+
+
+def test_a_heading_right_above_another_ranks_higher_by_its_colour():
+    rows = [BARE[0], ["EVT"], *BARE[1:], ["DVT"], ["Soak"], ["Burn in", march(22), march(26)]]
+    upper, lower = ["A2", "A8"], ["A3", "A6", "A9"]
+    fills = {f"{cell}:{cell}": "0000AA" if cell in upper else "AAAAFF" for cell in upper + lower}
+    above = {"Boards": "EVT", "Racks": "EVT", "Soak": "DVT", "Burn in": "Soak"}
+    assert parents(read(styled(rows, bold=upper + lower, fills=fills))) == SECTIONS | above

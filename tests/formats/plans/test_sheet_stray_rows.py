@@ -257,3 +257,9 @@ def test_words_in_one_row_after_a_gap_do_not_end_the_table():
 def test_a_total_with_no_name_is_left_out_though_notes_follow_it():
     rows = [["Task", "Days"], ["Solder", 2], ["Cable", 3], [None, 5], [], ["Ask the lab first"]]
     assert list(dates(read(workbook(rows)))) == ["Solder", "Cable"]
+
+
+def test_a_second_table_ends_one_that_begins_in_the_second_column():
+    rows = [*TOTALLED, [], ["Task", "Offset", "Length"], ["Solder", 0, 5]]
+    reading = read(workbook([[None, *row] for row in rows]))
+    assert (list(dates(reading)), said(reading, "second-table")[:13]) == (OWN, "Another table")

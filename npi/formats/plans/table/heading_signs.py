@@ -1,10 +1,11 @@
 """What sets a heading apart in a typed table: its number, its place, its indent, bold text or a colour."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from itertools import chain, compress, groupby
+from itertools import chain, compress, groupby, pairwise
 from operator import gt, itemgetter
 
 from npi.formats.plans.names import folded
@@ -49,6 +50,7 @@ def depths_by_signs(values: Values) -> Iterator[Sequence[int]]:
     tasks, bare = list(compress(bold, sheet.timed())), list(map(gt, bold, sheet.timed()))
     if 2 * len(tasks) / 3 < sum(tasks) < len(tasks) and any(bare):  # most tasks are bold too
         bold = bare
+    yield _ranks_by_colour(bare, fills)
     yield [not (is_bold or (other and not is_lower)) for is_bold, other in zip(bold, unbold, strict=True)]
     if by_colour:
         yield [not each for each in differs]
@@ -64,6 +66,25 @@ def depths_by_bar_colours(sheet: Sheet, columns: range) -> list[int]:
         for n in range(1, len(colours) - 2)
     ]
     return [not each for each in differs] if sum(differs) > 1 else []
+
+
+def _ranks_by_colour(headings: list[bool], fills: list[str]) -> list[int]:
+    """Where each rank of heading has its colour, one heading right above another shows which is higher."""
+    uses = Counter(compress(fills, headings))
+    stacked = compress(pairwise(fills), map(all, pairwise(headings)))
+    above = {lower: upper for upper, lower in stacked if upper != lower and min(uses[upper], uses[lower]) > 1}
+    if not above:
+        return []
+
+    def rank(fill: str) -> int:
+        seen = {fill}
+        while (fill := above.get(fill, fill)) not in seen:
+            seen.add(fill)
+        return len(seen)
+
+    return [
+        rank(fill) if is_heading else len(uses) + 1 for is_heading, fill in zip(headings, fills, strict=True)
+    ]
 
 
 def _offsets(sheet: Sheet) -> list[int]:

@@ -27,6 +27,7 @@ _REACH = 120
 """Days between a row's two dates, within which a day and a month tell the year."""
 _FAR = 300
 _STRAY = 2 * 365
+_FAR_FROM_BAR = 31
 
 _TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
 _FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|1970-01-01(T.*)?|00:00:00")
@@ -43,6 +44,7 @@ def correct_dates(sheet: Sheet) -> None:
         rows = _Rows(sheet)
         rows.correct()
         rows.warn_of_strays()
+        rows.compare_with_bars()
 
 
 def clear_dates_in_1900(sheet: Sheet) -> None:
@@ -220,6 +222,19 @@ class _Rows:
             length = cells.length(text, Numbers((text,)), unit, sheet.builder.minutes_per_day)
             return calendar_days(length) or None  # a formula shows 0 for dates that it cannot read
         return None
+
+    def compare_with_bars(self) -> None:
+        """Where most bars begin on their rows' starts, one that lies far from it shows a slip."""
+        starts = ((n, start) for n, (start, _) in enumerate(self._ends) if start and n in self._bars)
+        apart = {n: abs((self._bars[n].first - start).days) for n, start in starts}
+        far = [n for n, days in apart.items() if days > _FAR_FROM_BAR]
+        if far and 4 * sum(days < 7 for days in apart.values()) > 3 * len(apart):
+            lines = truncated_list(as_ranges(self._sheet.lines[n] for n in far), 10)
+            bar = format_date(self._bars[far[0]].first)
+            message = (
+                f"A row's bar begins on {bar}, over a month from its start, and the start is used ({lines})"
+            )
+            self._sheet.builder.note(self._sheet.lines[far[0]], "bar-apart", message, "Check its dates.")
 
     def warn_of_strays(self) -> None:
         """A few rows that lie years from the rest are a template's, or have the wrong year."""

@@ -89,13 +89,7 @@ def read_dates(values: Values) -> None:
     for each in rows:
         _settle_finish(values, each, worktime)
     if values.dialect is PLAIN and sheet.mostly_dated:
-        fit_links(
-            builder,
-            {each.row["id"]: (each.start, _last_day(each, worktime, builder)) for each in rows},
-            measure,
-        )
-        _note_unplaced(builder, rows)
-        _warn_of_early_year(builder, rows)
+        _compare_rows(builder, rows, worktime, measure)
     if values.dialect.typed_dates:
         _free_from_headings(values, rows)  # only now, since a parent's dates may give its tasks a length
     _settle_plan_start(values, rows)
@@ -215,6 +209,14 @@ def _note_days_off(values: Values, rows: list[_Dated], measure: Measure) -> None
             )
         remedy = "If such days are worked, say so in the program's calendar."
         values.builder.note(first.line, "day-off", message, remedy)
+
+
+def _compare_rows(builder: PlanBuilder, rows: list[_Dated], worktime: WorkTime, measure: Measure) -> None:
+    if any(each.linked for each in rows):
+        ends = {each.row["id"]: (each.start, _last_day(each, worktime, builder)) for each in rows}
+        fit_links(builder, ends, measure)
+    _note_unplaced(builder, rows)
+    _warn_of_early_year(builder, rows)
 
 
 def _last_day(each: _Dated, worktime: WorkTime, builder: PlanBuilder) -> date | None:
