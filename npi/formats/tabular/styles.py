@@ -25,6 +25,8 @@ class Styles:
     """By line."""
     levels: dict[int, int] = field(default_factory=dict)
     """How deep each line is in Excel's groups of rows."""
+    hidden: set[int] = field(default_factory=set)
+    """Lines."""
     widths: dict[tuple[int, int], int] = field(default_factory=dict)
     """By line and column: how many columns a merged cell covers."""
     shapes: dict[int, set[int]] = field(default_factory=dict)

@@ -32,6 +32,7 @@ _VALUELESS_FORMULA = re.compile(
 )
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
 _GROUPED_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? outlineLevel="([1-9])"')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,7})"[^>]{0,400}? hidden="(?:1|true)"')
 _ACCENT = re.compile(rb'<a:accent\d>\s*<a:srgbClr val="(\w{6})"')
 _CONTROL = re.compile(r"_x00[01][0-8B-F]_")
 """How Excel spells a carriage return or another control character."""
@@ -82,10 +83,11 @@ class Sheet:
         with _as_input_error(self.source), self.worksheet._get_source() as part:
             xml = part.read()
             found.levels = {int(line): int(level) for line, level in _GROUPED_ROW.findall(xml)}
+            found.hidden = set(map(int, _HIDDEN_ROW.findall(xml)))
             for left, line, right, _ in _MERGED.findall(xml):
                 found.widths[int(line), _place(left)] = _place(right) - _place(left) + 1
             archive = self.worksheet.parent._archive
-            found.shapes = shape_columns(archive, self.worksheet._worksheet_path)
+            found.shapes = shape_columns(archive, self.worksheet._worksheet_path, xml)
             charts = (name for name in archive.namelist() if name.startswith("xl/charts/chart"))
             found.has_bar_chart = any(b'barDir val="bar"' in archive.read(name) for name in charts)
             self.worksheet.reset_dimensions()

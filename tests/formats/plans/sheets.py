@@ -16,7 +16,7 @@ def march(day):
     return MONDAY + timedelta(days=day - 1)
 
 
-def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart=False):
+def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart=False, hidden=()):
     book = openpyxl.load_workbook(io.BytesIO(workbook(rows, indents, merged=merged)))
     sheet, data = book.active, io.BytesIO()
     for cell in bold:
@@ -26,6 +26,8 @@ def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart
             cell.fill = PatternFill("solid", fgColor=colour)
     for line in grouped:
         sheet.row_dimensions[line].outlineLevel = 1
+    for line in hidden:
+        sheet.row_dimensions[line].hidden = True
     if chart:
         sheet.add_chart(BarChart(barDir="bar"), "H2")
     book.save(data)
@@ -61,9 +63,12 @@ TOTALLED = [
 ]
 
 
-def with_shapes(data, corners):
-    """Rectangles, each from one (column, row) to another. Both count from 0, and may be fractions."""
-    wide, high = 600_000, 200_000
+def with_shapes(data, corners, by_size=False):
+    """Rectangles, each from one (column, row) to another. Both count from 0, and may be fractions.
+
+    `by_size` anchors them as Google Sheets does. It takes the default sizes of cells.
+    """
+    wide, high = (562_000, 190_500) if by_size else (600_000, 200_000)
 
     def corner(tag, column, row):
         offsets = {"colOff": round(column % 1 * wide), "rowOff": round(row % 1 * high)}
@@ -72,6 +77,8 @@ def with_shapes(data, corners):
     def anchor(first, last):
         size = f'<ext cx="{round((last[0] - first[0]) * wide)}" cy="{round((last[1] - first[1]) * high)}"/>'
         shape = xml("sp", xml("spPr", xml("xfrm", size)))
+        if by_size:
+            return xml("oneCellAnchor", corner("from", *first), size, shape)
         return xml("twoCellAnchor", corner("from", *first), corner("to", *last), shape)
 
     kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/drawing"

@@ -359,3 +359,25 @@ def test_dates_that_lie_far_from_their_bar_are_noted():
     rows += [[f"T{n}", march(n), march(n), *[None] * (n - 1), "x"] for n in (1, 2, 3, 4)]
     reading = read(workbook([*rows, ["Soak", march(64), march(64), *[None] * 4, "x"]]))
     assert (dates(reading)["Soak"], said(reading, "bar-apart")[-3:]) == ("3 May - 3 May", "(6)")
+
+
+def test_shapes_that_have_one_corner_and_a_size_are_bars():
+    data = workbook([FOUR_WEEKS, ["Solder"], ["Cable"], ["Soak"]])
+    corners = [((1.1, 1.2), (2.1, 1.8)), ((2, 2.2), (3.9, 2.8)), ((3.9, 2.9), (4.9, 3.7))]
+    assert dates(read(with_shapes(data, corners, by_size=True))) == {
+        "Solder": "1 Mar - 5 Mar",
+        "Cable": "8 Mar - 19 Mar",
+        "Soak": "22 Mar - 26 Mar",
+    }
+
+
+def test_a_mark_in_a_headings_row_does_not_make_it_a_task():
+    dated = [[f"T{n}", march(n), march(n), *[None] * (n - 1), "x"] for n in (1, 2, 3, 4)]
+    rows = [["Task", "Start", "End", *map(march, range(1, 8))], ["Boards", *[None] * 7, "WO"], *dated]
+    assert dates(read(styled(rows, bold=["A2"])))["Boards"] == "1 Mar - 4 Mar"
+
+
+def test_typed_finishes_count_for_more_than_a_few_painted_cells():
+    rows = [["Task", "End", *map(march, range(1, 8))], *([f"T{n}", march(n)] for n in range(15, 20))]
+    found = dates(read(styled(rows, fills={"C2:C2": "00AA00", "D3:D3": "00AA00"})))
+    assert list(found.values()) == [f"{n} Mar - {n} Mar" for n in range(15, 20)]

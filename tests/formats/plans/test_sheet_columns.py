@@ -342,3 +342,20 @@ def test_a_few_dates_among_week_numbers_are_the_ones_asked_about():
     rows = "".join(f"T{n},{n},{n}\n" for n in range(1, 13))
     (found,) = errors(f"Task,Start week,End week\n{rows}Soak,2027-07-14,2027-08-15")
     assert (found.line, found.code, "--skip-rows" in found.remedy) == (14, "mixed-starts", False)
+
+
+def test_a_column_of_the_tasks_lengths_is_not_their_names():
+    rows = [["Tasks", None, "Task start", "Task end", "Task duration"]]
+    rows += [[n, name, march(n), march(n), f"{n}hrs 5min"] for n, name in enumerate(WORK, start=1)]
+    assert list(dates(read(workbook(rows)))) == WORK
+
+
+def test_a_full_row_with_a_length_is_not_the_header():
+    reading = read(
+        workbook([["plan", "예상소요시간"], *([name, "2시간", "lab"] for name in WORK), ["Ship", "1시간"]])
+    )
+    assert list(dates(reading)) == [*WORK, "Ship"]
+
+
+def test_chinese_headers_of_a_daily_plan():
+    assert dates(read("日期,功能模块\n2027-03-01,Cable\n2027-03-02,Soak"))["Soak"] == "2 Mar - 2 Mar"

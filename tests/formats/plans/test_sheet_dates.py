@@ -257,3 +257,34 @@ def test_a_dated_rows_link_to_itself_is_left_out_with_a_warning():
 def test_a_link_that_moves_a_row_with_a_start_and_a_length_is_noted():
     reading = read("Task,Start,Days,After\nCable,2027-03-01,5,\nSoak,2027-03-03,2,1")
     assert (dates(reading)["Soak"], said(reading, "links-move-dates")[-3:]) == ("8 Mar - 9 Mar", "(3)")
+
+
+@pytest.mark.parametrize(
+    ("when", "days"),
+    [
+        ("Early April 2027", "1 Apr - 9 Apr"),
+        ("Mid-April", "15 Apr - 15 Apr"),
+        ("late April", "21 Apr - 30 Apr"),
+        ("End of April 2027", "30 Apr - 30 Apr"),
+        ("Beginning of Q2 2027", "1 Apr - 1 Apr"),
+        ("end Q2", "30 Jun - 30 Jun"),
+    ],
+)
+def test_parts_of_a_month_or_a_quarter(when, days):
+    assert dates(read(f"Task,Start,End\nCable,2027-03-01,2027-03-02\nSoak,{when},{when}"))["Soak"] == days
+
+
+def test_a_roadmap_of_rough_finishes_is_a_list_of_milestones():
+    found = dates(read("Tasks,Finish by\nCable,End of March 2027\nSoak,Mid- April 2027"))
+    assert found == {"Cable": "31 Mar - 31 Mar", "Soak": "15 Apr - 15 Apr"}
+
+
+def test_dates_that_may_have_the_year_first_ask_for_their_order():
+    plan = "Task,Start,End\nCable,27/3/1,27/3/15\nSoak,27/3/16,27/4/2"
+    assert places(errors(plan)) == [(1, "ambiguous-date")]
+    assert dates(read(plan, date_order="ymd"))["Soak"] == "16 Mar - 2 Apr"
+
+
+def test_two_words_for_a_finish_leave_the_row_its_start_with_a_warning():
+    reading = read("Task,Start,End\nCable,2027-03-01,2027-03-02\nSoak,2027-03-03,En cours")
+    assert (dates(reading)["Soak"], places(reading.diagnostics)) == ("3 Mar - 3 Mar", [(3, "bad-value")])

@@ -372,3 +372,13 @@ def test_a_heading_right_above_another_ranks_higher_by_its_colour():
     fills = {f"{cell}:{cell}": "0000AA" if cell in upper else "AAAAFF" for cell in upper + lower}
     above = {"Boards": "EVT", "Racks": "EVT", "Soak": "DVT", "Burn in": "Soak"}
     assert parents(read(styled(rows, bold=upper + lower, fills=fills))) == SECTIONS | above
+
+
+def test_each_heading_may_stand_above_a_header_of_its_own():
+    rows = [line for row in BARE[1:] for line in ([row, BARE[0]] if len(row) == 1 else [row])]
+    assert parents(read(workbook(rows))) == SECTIONS
+
+
+def test_a_repeated_header_may_have_other_capitals():
+    rows = [["Boards", "START", "END"], *BARE[2:4], ["Racks", "Start", "End"], BARE[5]]
+    assert parents(read(workbook(rows))) == SECTIONS

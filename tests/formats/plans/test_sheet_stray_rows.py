@@ -6,7 +6,7 @@ import pytest
 
 from npi.services.imports.file_schedules import schedule_file
 from tests.formats.plans.reading import errors, places, read, workbook
-from tests.formats.plans.sheets import TOTALLED, dates, march, said
+from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled
 
 
 def test_a_templates_leftovers_are_left_out_with_a_note():
@@ -263,3 +263,19 @@ def test_a_second_table_ends_one_that_begins_in_the_second_column():
     rows = [*TOTALLED, [], ["Task", "Offset", "Length"], ["Solder", 0, 5]]
     reading = read(workbook([[None, *row] for row in rows]))
     assert (list(dates(reading)), said(reading, "second-table")[:13]) == (OWN, "Another table")
+
+
+def test_hidden_rows_are_left_out_only_if_they_are_a_templates():
+    rows = [*TOTALLED, ["Actividad 14", march(2), march(3)], ["Actividad 15", march(4), march(5)]]
+    reading = read(styled(rows, hidden=[3, 7]))
+    assert (list(dates(reading)), "hides" in said(reading, "not-a-task")) == ([*OWN, "Actividad 15"], True)
+
+
+def test_a_total_with_both_dates_is_left_out_after_a_gap():
+    assert list(dates(read(workbook([*TOTALLED, [], ["Total General", march(1), march(19)]])))) == OWN
+    assert "Total soak" in dates(read(workbook([*TOTALLED, ["Total soak", march(1), march(19)]])))
+
+
+def test_subtotals_with_no_name_are_left_out():
+    reading = read("Task,Days\nSolder,2\nCable,3\n,5\nSoak,1\nShip,1\n,2\nReport,4")
+    assert list(dates(reading)) == ["Solder", "Cable", "Soak", "Ship", "Report"]

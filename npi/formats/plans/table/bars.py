@@ -30,6 +30,8 @@ def read_bars(sheet: Sheet, timeline: Timeline) -> None:
     bars = _bars(sheet, timeline)
     if _ROWS_PER_BAR * sum(map(bool, bars)) <= sum(map(bool, sheet["name"])):
         return
+    if 3 * sum(map(bool, bars)) < 2 * sum(kind_of(text) == "date" for text in sheet["finish"]):
+        return  # its finishes say more
     years = _years(sheet, timeline, bars)
     timeline = with_months(sheet, timeline)
     periods = band_periods(sheet, timeline, next(filter(None, years), None))
@@ -94,8 +96,10 @@ def date_rows_by_bars(sheet: Sheet) -> None:
     agree = [starts[row] == spans[row].first.isoformat() for row in drawn]
     last = max((n for n, name in enumerate(sheet["name"]) if name), default=0)
     rows = [row for row in spans if not timed[row] and sheet["name"][row]]
-    is_sure = len(agree) > 2 and 4 * sum(agree) > 3 * len(agree)
-    if not rows or not (is_sure or (2 * len(rows) > last and 2 * sum(agree) >= len(agree))):
+    if 2 * len(rows) <= last or 2 * sum(agree) < len(agree):
+        is_sure, bold = len(agree) > 2 and 4 * sum(agree) > 3 * len(agree), sheet.bold()
+        rows = [row for row in rows if is_sure and not bold[row]]  # a heading's paint is no bar
+    if not rows:
         return
     for row in rows:
         starts[row], finishes[row] = (day.isoformat() for day in spans[row])

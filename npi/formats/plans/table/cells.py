@@ -12,7 +12,7 @@ from npi.model.diagnostics import suggest
 from npi.model.plan.duration import Duration, as_length, parse_duration
 from npi.model.plan.tasks import ConstraintType
 
-PLACEHOLDERS = frozenset(("-", "--", "---", "\u2013", "\u2014", "na", "n/a", "none", "null"))
+PLACEHOLDERS = frozenset(("-", "--", "---", "//", "\u2013", "\u2014", "na", "n/a", "none", "null"))
 """What people and tools write for "nothing"."""
 SHEET_ERROR = re.compile(r"#(?:[A-Z/0 ]+[!?]|N/A|NOT CALCULATED|#+)")
 

@@ -141,7 +141,7 @@ def _named(top: _Top, name: str) -> Iterator[Table]:
 
 
 def _candidates(top: _Top) -> Iterator[Table]:
-    """The rows with the most telling words, the row above the first dates, and a timeline's."""
+    """The rows with the most telling words, the row above the first dates, a timeline's, or else the first."""
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in top.listed[: MAX_TITLE_ROWS + 1]]
     rows = [(line, cells) for line, cells in rows if any(cells)]
     tables = [_table(top, line, _with_the_row_above(top, line, cells)) for line, cells in rows]
@@ -165,13 +165,15 @@ def _candidates(top: _Top) -> Iterator[Table]:
         is_axis = len(above) > 3 and all(sum(map(bool, cells)) == 1 for cells in above)
         if timeline.lines == {rows[-1][0]} or is_axis:  # the band is below the bars
             yield _headerless(top, rows)
+    elif not any(dated) and not any(each.score for each in tables):
+        yield from islice((each for each in tables if sum(map(bool, each.header)) > 1), 1)
 
 
 def _is_a_bare_list(rows: list[Cells], first: int) -> bool:
     """Below a title at most, each row has a week or a date beside its name."""
     spans = [sum(map(is_span, cells)) for _, cells in rows[first:]]
     is_titled = all(sum(map(bool, cells)) == 1 for _, cells in rows[:first])
-    return is_titled and len(spans) > 2 and spans[0] == 1 and 4 * spans.count(1) > 3 * len(spans)
+    return is_titled and len(spans) > 2 and spans[0] == 1 and 4 * spans.count(1) >= 3 * len(spans)
 
 
 def _headerless(top: _Top, rows: list[Cells]) -> Table:

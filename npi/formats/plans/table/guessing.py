@@ -27,7 +27,8 @@ from npi.model.dates import Dates
 
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
 _WHEN = re.compile(
-    r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian)\b"
+    r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian"
+    r"|日期|日付|날짜)\b"
 )
 _DATE = re.compile(r"(?i)(planned |scheduled )?(dates?|day|when|fecha|datum|data)")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
@@ -282,7 +283,8 @@ def _guess_one_date(sheet: Sheet) -> None:
         is_when = counts or _WHEN.search(words) or hints(words, "finish") or not any(sheet.header)
         if not is_when or is_given(sheet, "finish"):
             continue
-        if share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
+        is_finish = hints(words, "finish") and share_of(sheet, place, is_time) > 0.5 and not counts
+        if is_finish or share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
             return take(sheet, "finish", [place])
         if share_of(sheet, place, _is_period if counts else is_span) > 0.5:
             take(sheet, "start", [place])

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import compress
+from operator import not_
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words, usual_field
@@ -79,34 +81,41 @@ def _repeated_headers(sheet: Sheet) -> Iterable[int]:
 
 
 def _take_in_first_heading(sheet: Sheet) -> None:
-    """The heading "Phase 1" may stand above the header, and "Phase 2" among the rows."""
+    """A heading may stand above the header, if "Phase 2" is among the rows or each has its own header."""
     line = sheet.table.header_line - 1
     above = next((cells for at, cells in sheet.top if at == line), [])
     filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
-    if len(filled) == 1 == sum(map(bool, above)) and (first := _FIRST.match(above[filled[0]])):
-        below = zip(sheet.column(filled[0]), sheet.timed(), strict=True)
-        if any(text.startswith(f"{first[1]}2") and not timed for text, timed in below):
-            sheet.put_first(line, above)
+    if not len(filled) == 1 == sum(map(bool, above)):
+        return
+    column, timed, first = sheet.column(filled[0]), sheet.timed(), _FIRST.match(above[filled[0]])
+    counts_on = first and any(text.startswith(f"{first[1]}2") for text in compress(column, map(not_, timed)))
+    repeats = [n for n in _repeated_headers(sheet) if n]
+    if counts_on or (repeats and all(column[n - 1] and not timed[n - 1] for n in repeats)):
+        sheet.put_first(line, above)
 
 
 def _clear_headers_beside_headings(sheet: Sheet) -> None:
     """Each section may repeat the header, with its own name in place of "Task". So does the first."""
     timing = [field for field in TIMING if field in sheet and sheet.places[field][0] < sheet.width]
-    if len(timing) < 2 or sheet.title(timing[0]) not in sheet[timing[0]]:
+    first, titles = sheet.title("name"), [sheet.title(field).casefold() for field in timing]
+    if len(timing) < 2 or titles[0] not in map(str.casefold, set(sheet[timing[0]])):
         return
-    first, titles = sheet.title("name"), [sheet.title(field) for field in timing]
     rows = enumerate(zip(sheet["name"], *(sheet[field] for field in timing), strict=True))
     headings = {
         n
         for n, (name, *cells) in rows
-        if cells == titles and name not in ("", first) and not _heads_names(name)
+        if list(map(str.casefold, cells)) == titles and name not in ("", first) and not _heads_names(name)
     }
     if not headings:
         return
     for field in sheet.places.keys() - {"name"}:
-        title = sheet.title(field)
+        title = sheet.title(field).casefold()
         sheet.rewrite(
-            field, ["" if n in headings and text == title else text for n, text in enumerate(sheet[field])]
+            field,
+            [
+                "" if n in headings and text.casefold() == title else text
+                for n, text in enumerate(sheet[field])
+            ],
         )
     if sheet.header[sheet.name_place] and not _heads_names(first):
         sheet.put_first(sheet.table.header_line, [""] * sheet.name_place + [first])

@@ -41,11 +41,12 @@ def guess_name(sheet: Sheet) -> None:
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
     texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
     plain = [n for n in texts if not OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
-    headed = [n for n in texts if hints(sheet.header[n], "name")]
+    titled = [n for n in sorted({*sheet.unread(), *spare}) if hints(sheet.header[n], "name")]
+    headed = [n for n in titled if n in texts and not hints(sheet.header[n], "duration")]
     # One header may span the tasks' numbers and their names.
     headed += [
         n + 1
-        for n in headed
+        for n in titled
         if n + 1 in texts and not sheet.header[n + 1] and share_of(sheet, n, is_number) > 0.5
     ]
     likely = headed or (plain or texts)[:3]

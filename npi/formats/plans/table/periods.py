@@ -40,6 +40,7 @@ _MONTH_BY_NUMBER = re.compile(
     r"(?i)(?:(20\d\d) ?[年년] ?)?(?:(1[0-2]|0?[1-9]) ?[月월]|tháng (1[0-2]|0?[1-9]))"
 )
 _QUARTER = re.compile(r"(?i)(?:(20\d\d)[ /-]?)?(?:q|qtr|quarter) ?([1-4])(?:[ ,'/-]+(20\d\d|(?<=')\d\d))?")
+_PART = re.compile(r"(?i)^(early|mid|middle|late|start|beginning|end)[ -]+(?:of )?")
 _YEAR = re.compile(r"(?i)year (20\d\d)")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
 _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
@@ -101,6 +102,17 @@ def _months(text: str) -> tuple[range, int | None] | None:
     return months, int(year) % 100 + 2000 if year else None
 
 
+def _part(text: str, whole: Period) -> Period:
+    """`Early` and `late` are thirds. `Start of`, `mid` and `end of` are single days."""
+    if not (found := _PART.match(text)):
+        return whole
+    length = (whole.last - whole.first).days + 1
+    middle, third = length // 2 - 1, length // 3
+    days = {"early": (0, third - 1), "mid": (middle, middle), "late": (2 * third, length - 1)}
+    days |= {"middle": days["mid"], "end": (length - 1, length - 1)}
+    return Period(*(whole.first + timedelta(days=n) for n in days.get(found[1].lower(), (0, 0))))
+
+
 def _is_date(text: str) -> bool:
     try:
         Dates((text,)).parse(text)
@@ -127,7 +139,7 @@ def kind_of(text: str) -> Kind | None:
         return None
     if found := numbered(text):
         return "numbered" if found.unit else "number"
-    if _months(text):
+    if _months(_PART.sub("", text)):
         return "month"
     words, numbers = re.findall(r"[^\W\d_]+", text), re.findall(r"\d+", text)
     if not numbers or len(words) > 5 or _DAY_TO_DAY.fullmatch(text) or _is_a_sentence(words):
@@ -242,9 +254,9 @@ class Periods:
         if week:
             monday = date.fromisocalendar(week.year or year, week.number, 1)
             return Period(monday, monday + timedelta(days=6))
-        if named := _months(text):
+        if named := _months(_PART.sub("", text)):
             months, year = named[0], named[1] or year
-            return Period(month_of(year, months[0]).first, month_of(year, months[-1]).last)
+            return _part(text, Period(month_of(year, months[0]).first, month_of(year, months[-1]).last))
         day = date_of(self._dates.parse(_with_year(text, year)))
         return Period(day, day)
 

@@ -178,7 +178,9 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
         return 0
     has_lengths = any(sheet["duration"]) or (any(sheet["start"]) and sheet.is_dated)
     is_placed = any(any(sheet[field]) for field in ("start", "finish", "due", "predecessors", "successors"))
-    kind = 200 if sheet.from_bars else 300 if has_lengths and is_placed else 150 if has_lengths else 100
+    kind = 300 if has_lengths and is_placed else 150 if has_lengths else 100
+    if sheet.from_bars or (sheet.timeline and table.score and any(sheet["finish"]) and not has_lengths):
+        kind = 200
     if not any(map(str.isdigit, "".join(chain(*(sheet[field] for field in TIMING))))):
         kind = 10  # such as "Start:" in a title, above words
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
@@ -191,9 +193,11 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
 
 
 def _header_is_a_task(sheet: Sheet) -> bool:
-    """It has a task's dates, or lies among a chart's bars. A task may have a cell such as "Milestone"."""
+    """It has a task's dates or length, or lies among the bars. A task may have a cell like "Milestone"."""
     table, timeline = sheet.table, sheet.timeline
     if not sheet.from_bars and any(is_span(sheet.title(field)) for field in ("start", "finish")):
+        return True
+    if cells.states_its_unit(sheet.title("duration")):
         return True
     if not timeline or not (sheet.from_bars or _is_ambiguous(sheet)):
         return False

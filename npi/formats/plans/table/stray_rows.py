@@ -1,18 +1,18 @@
 """Leaves out the rows that are not tasks: totals, legends, a template's leftovers, and those to skip."""
 
 import re
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
-from itertools import compress, pairwise
+from itertools import compress, pairwise, takewhile
+from math import isclose
 
 from npi.formats.plans.names import label
 from npi.formats.plans.table import row_names
 from npi.formats.plans.table.cells import SHEET_ERROR
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
-from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.periods import is_time, kind_of
+from npi.formats.plans.table.other_tables import misfit_rows, rows_below_chart, rows_under_another_header
+from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.model.formatting import pluralize, truncated_list
 
@@ -29,14 +29,14 @@ _TEMPLATE = re.compile(r"(?i)template rows:?")
 _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
-_UNNAMED = re.compile(r"(?i)\W*(sub.?)?(task|activity|milestone|phase|title) \d+\W*")
+_UNNAMED = re.compile(
+    r"(?i)\W*(sub.?)?(task|milestone|phase|title|tare[af]a?|tâche|aufgabe|ac?k?tivi(ty|dade?|té|tät)) \d+\W*"
+)
 _LEGEND_ROWS = 12
 _LEGEND_COLOURS = 3
-_LEAST_TASKS = 3
-_MAX_TABLES = 5
+_MIN_TASKS = 3
 _FAR = timedelta(days=270)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_ROWS_BETWEEN_TABLES = 4
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
 
@@ -88,14 +88,17 @@ def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
 
 def leave_out_leftovers(sheet: Sheet) -> None:
     """Legends, totals, remarks and a template's unused rows."""
-    leave_out(sheet, _table_below_bars(sheet), "for lying below the chart", warn=True)
+    leave_out(sheet, _hidden_samples(sheet), "as a template's, which the sheet hides")
+    leave_out(sheet, rows_below_chart(sheet), "for lying below the chart", warn=True)
     leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
         leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
-        leave_out(sheet, _later_table(sheet), "as another table, under another header", warn=True)
+        leave_out(
+            sheet, rows_under_another_header(sheet), "as another table, under another header", warn=True
+        )
         leave_out(sheet, _samples(sheet), "as a template's samples, far from the plan's dates", warn=True)
         leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
-        leave_out(sheet, _other_table(sheet), "as another table, with other columns", warn=True)
+        leave_out(sheet, misfit_rows(sheet), "as another table, with other columns", warn=True)
         leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
         leave_out(sheet, _continuations(sheet), "as more about the row above")
 
@@ -117,7 +120,8 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
         ):
             yield from [] if task_id and any(map(str.isalpha, task_id)) else [n]
         elif (not dated and ("id" not in sheet and not durations[n])) or (
-            not dated and n > last and _could_be_total(durations[n], durations[:n])
+            not dated
+            and ((n > last and _could_be_total(durations[n], durations[:n])) or _is_subtotal(sheet, n))
         ):
             yield n
 
@@ -149,56 +153,13 @@ def _continuations(sheet: Sheet) -> Iterable[int]:
                 yield n
 
 
-def _other_table(sheet: Sheet) -> Iterable[int]:
-    """Far below the last row that has both of its dates, each row has a number or words for one."""
-    ends = list(zip(sheet["start"], sheet["finish"], strict=True))
-    whole = (n for n in reversed(range(len(ends))) if all(kind_of(text) == "date" for text in ends[n]))
-    first = next(whole, len(ends)) + 1
-    rest = range(first, len(ends))
-    is_far = len(rest) > 2 and sheet.numbers[first] - sheet.numbers[first - 1] > _ROWS_BETWEEN_TABLES
-    misfits = (any(text and not is_time(text) for text in ends[n]) for n in rest)
-    return rest if is_far and all(misfits) else ()
-
-
-def _later_table(sheet: Sheet) -> Iterable[int]:
-    """After blank rows comes a header that is not this table's, above rows that do not fit its columns."""
-    own, timing = set(map(header_words, sheet.header)), [field for field in TIMING if field in sheet][:2]
-    for first in _after_wide_gaps(sheet) if timing and not sheet.from_bars else ():
-        header = first + (sum(map(bool, sheet.cells_of(first))) == 1)  # it may have a title
-        rest = range(header + 1, len(sheet.lines))
-        if len(rest) < 2 or not sheet[timing[0]][header]:
-            continue
-        titles = set(map(header_words, filter(None, sheet.cells_of(header))))
-        is_new = not any(map(str.isdigit, "".join(titles))) and 2 * len(titles & own) < len(titles)
-        fits = (all(kind_of(sheet[f][n]) == kind_of(sheet[f][first - 1]) for f in timing) for n in rest)
-        if is_new and 2 * sum(fits) < len(rest):
-            return range(first, len(sheet.lines))
-    return ()
-
-
-def _table_below_bars(sheet: Sheet) -> Iterable[int]:
-    """What follows a band below the bars, or borrows the chart's columns and so looks like bars."""
-    if not (sheet.from_bars and sheet.timeline):
+def _hidden_samples(sheet: Sheet) -> Iterable[int]:
+    """Other hidden rows may only be filtered out, or folded away in a group."""
+    unnamed = [n for n, name in enumerate(sheet["name"]) if name == "0" or _UNNAMED.fullmatch(name)]
+    if not 0 < len(unnamed) < len(sheet.lines) or any(sheet["predecessors"]):
         return ()
-    if (axis := bisect(sheet.lines, max(sheet.timeline.lines))) > _LEAST_TASKS and not any(
-        sheet.header[: sheet.width]
-    ):
-        return range(axis, len(sheet.lines))
-    for first in _after_wide_gaps(sheet):
-        rest = range(first, len(sheet.lines))
-        starts = Counter(filter(None, sheet["start"][first:]))
-        under = (sheet.cells_of(n)[sheet.timeline.columns.start : sheet.width] for n in rest)
-        worded = sum(any(len(cell) > 2 and not kind_of(cell) for cell in cells) for cells in under)
-        is_early = len(starts) == 1 and min(starts) < max(sheet["start"][:first])
-        if is_early and 4 * worded > 3 * len(rest) > 6:
-            return rest
-    return ()
-
-
-def _after_wide_gaps(sheet: Sheet) -> list[int]:
-    """The last few rows that follow two or more blank ones."""
-    rows = range(_LEAST_TASKS, len(sheet.lines))
-    return [n for n in rows if sheet.numbers[n] - sheet.numbers[n - 1] > 2][-_MAX_TABLES:]
+    hidden = sheet.styles.hidden - sheet.styles.levels.keys()
+    return [n for n in unnamed if sheet.lines[n] in hidden]
 
 
 def _samples(sheet: Sheet) -> Iterable[int]:
@@ -215,7 +176,7 @@ def _samples(sheet: Sheet) -> Iterable[int]:
         else {}
     )
     own = [day for n, day in days.items() if n not in unnamed]
-    if len(own) < _LEAST_TASKS or any(sheet["predecessors"]):
+    if len(own) < _MIN_TASKS or any(sheet["predecessors"]):
         return ()
     first, last = min(own) - _FAR, max(own) + _FAR
     return [n for n in unnamed if not first < days.get(n, own[0]) < last or SHEET_ERROR.fullmatch(starts[n])]
@@ -224,6 +185,16 @@ def _samples(sheet: Sheet) -> Iterable[int]:
 def _could_be_total(text: str, above: list[str]) -> bool:
     numbers = [float(cell) for cell in (text, *above) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", cell)]
     return len(numbers) > 2 and numbers[0] > max(numbers[1:])
+
+
+def _is_subtotal(sheet: Sheet, row: int) -> bool:
+    """Its length is the sum of the rows since the last such one."""
+    names, lengths = sheet["name"], sheet["duration"]
+    section = takewhile(lambda n: names[n] or not lengths[n], reversed(range(row)))
+    parts = [float(lengths[n]) for n in section if _NUMBER.fullmatch(lengths[n])]
+    return (
+        len(parts) > 1 and bool(_NUMBER.fullmatch(lengths[row])) and isclose(float(lengths[row]), sum(parts))
+    )
 
 
 def _footer(sheet: Sheet) -> Iterable[int]:
@@ -243,6 +214,7 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     for n, name in enumerate(names):
         is_last = dated and n >= (end - 1 if sheet.from_bars else after_tasks)
         recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
+        is_last = is_last or (dated and n == end - 1 and _after_a_gap(sheet, n))
         is_total = bool((is_last or recurs) and _LONGER_TOTAL.fullmatch(name))
         is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])

@@ -23,12 +23,14 @@ _PROJECT_START = re.compile(r"(?i)((project|program(me)?|plan) )?(start|begin|ki
 AWAITED = re.compile(r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|on ?going|not (yet|started|set)|none yet")
 _NOT_YET = re.compile(rf"{AWAITED.pattern}|date|0|-1|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+")
 _REMARK = re.compile(r"(?i)on.?going\b\D+|[^\W\d]+(?: [^\W\d]+){2}\D*")
+_TWO_WORDS = re.compile(r"[^\W\d]+ [^\W\d]+")
 _RELATIVE = re.compile(r"(?i)now|today|asap|soon|later|daily|weekly|monthly|continuous|present|done")
 _DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _YEAR = re.compile(r"(?:(?<!\d)20|\bFY ?)([0-4]\d)(?!\d)")
 _SHORT_YEAR = re.compile(r"(?<![\d/.-])\d\d?[/.]\d\d?[/.]([0-4]\d)\b")
+_YEAR_FIRST = re.compile(r"\d\d[/.]\d\d?[/.]\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _LENGTHS: dict[Unit, Duration] = {
@@ -52,6 +54,7 @@ def rewrite_dates(sheet: Sheet) -> None:
     _refuse_other_calendars(sheet, texts)
     if all(map(_ISO.fullmatch, texts)):
         return
+    _ask_if_year_is_first(sheet, texts)
     if ranges := {text: ends for text in texts if not kind_of(text) and (ends := _span_ends(text))}:
         for field in fields:
             sheet.rewrite(field, [ranges.get(text, (text, text))[field != "start"] for text in sheet[field]])
@@ -85,14 +88,26 @@ def _refuse_other_calendars(sheet: Sheet, texts: set[str]) -> None:
         raise sheet.builder.refusal("other-calendar", message, remedy, sheet.table.header_line)
 
 
+def _ask_if_year_is_first(sheet: Sheet, texts: set[str]) -> None:
+    found = list(filter(_YEAR_FIRST.fullmatch, texts))
+    if len(found) > max(1, len(texts) / 10) and not sheet.builder.options.date_order:
+        message = f'Its dates, such as "{min(found)}", may have the year first'
+        raise sheet.builder.refusal("ambiguous-date", message, DATE_ORDER_REMEDY, sheet.table.header_line)
+
+
 def _clear_remarks(sheet: Sheet, fields: list[str]) -> None:
     """A phrase such as "at the end of term" is no mistyped date, and its row awaits one."""
     twice = {start for start, end in zip(sheet["start"], sheet["finish"], strict=True) if start == end}
     words = {text for text in twice if text.isalpha() and not (kind_of(text) or _NOT_YET.fullmatch(text))}
     for field in fields:
         remarks = {text for text in set(sheet[field]) if text in words or _REMARK.fullmatch(text[:500])}
+        remarks = {text for text in remarks if not kind_of(text)}  # "end of May"
         if sheet.is_dated:
             remarks |= {text for text in set(sheet[field]) if _RELATIVE.fullmatch(text)}
+        if field != "start":  # such as "en cours", beside a start that places its row
+            ends = {text for start, text in zip(sheet["start"], sheet[field], strict=True) if kind_of(start)}
+            words_only = filter(_TWO_WORDS.fullmatch, ends)
+            remarks |= {text for text in words_only if not (kind_of(text) or _NOT_YET.fullmatch(text))}
         if remarks and any(kind_of(text) == "date" for text in sheet[field]):
             for line, text in zip(sheet.lines, sheet[field], strict=True):
                 if text in remarks:
