@@ -320,3 +320,9 @@ def test_notes_below_a_band_that_is_below_the_bars_are_left_out():
     fills = dict.fromkeys(["B1:B1", "C2:C2", "D3:D3", "E4:F4"], "00AA00")
     found = dates(read(styled(rows, fills=fills)))
     assert (list(found), found["Soak"]) == (names, "22 Mar - 2 Apr")
+
+
+def test_a_first_week_whose_date_cannot_be_read_keeps_its_column():
+    weeks = ["Semana 1\n1 MZ", *(f"Semana {n}\n{7 * n - 6} MAR" for n in (2, 3, 4, 5))]
+    rows = [["Task", "Owner", *weeks], ["Cable", "lab", "x"], ["Soak", "lab", None, "x"]]
+    assert dates(read(workbook(rows))) == {"Cable": "1 Mar - 5 Mar", "Soak": "8 Mar - 12 Mar"}

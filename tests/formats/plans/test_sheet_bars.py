@@ -381,3 +381,11 @@ def test_typed_finishes_count_for_more_than_a_few_painted_cells():
     rows = [["Task", "End", *map(march, range(1, 8))], *([f"T{n}", march(n)] for n in range(15, 20))]
     found = dates(read(styled(rows, fills={"C2:C2": "00AA00", "D3:D3": "00AA00"})))
     assert list(found.values()) == [f"{n} Mar - {n} Mar" for n in range(15, 20)]
+
+
+def test_subtasks_in_a_column_of_their_own_have_bars():
+    rows = [
+        ["Tareas", "Subtareas", *FOUR_WEEKS[1:]],
+        *([name, None, "x"] for name in ("Quote", "Order", "Pay")),
+    ]
+    assert dates(read(workbook([*rows, [None, "Solder", None, None, "x"]])))["Solder"] == "15 Mar - 19 Mar"

@@ -382,3 +382,10 @@ def test_each_heading_may_stand_above_a_header_of_its_own():
 def test_a_repeated_header_may_have_other_capitals():
     rows = [["Boards", "START", "END"], *BARE[2:4], ["Racks", "Start", "End"], BARE[5]]
     assert parents(read(workbook(rows))) == SECTIONS
+
+
+def test_a_heading_with_a_start_and_a_length_may_span_gaps_between_its_rows():
+    rows = [["Task", "Start", "Days"]]
+    for n, gap in ((1, 0), (8, 0), (15, 2)):
+        rows += [[f"Stage {n}", march(n), 2 + gap], [f"A{n}", march(n), 1], [f"B{n}", march(n + 1 + gap), 1]]
+    assert parents(read(styled(rows, bold=["A2", "A5", "A8"])))["B15"] == "Stage 15"

@@ -200,6 +200,7 @@ OWN = ["Boards", "Solder", "Inspect", "Racks", "Cable"]
         ["Task 5", date(2026, 1, 5), date(2026, 1, 9)],
         [None, date(2026, 1, 5), date(2026, 1, 9), "sample-owner"],
         ["Task 5", "#REF!", "#REF!"],
+        ["[Task]", date(2026, 1, 5), date(2026, 1, 9)],
     ],
 )
 def test_a_templates_sample_that_kept_its_dates_is_left_out_with_a_warning(row):

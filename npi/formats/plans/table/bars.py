@@ -9,6 +9,7 @@ from itertools import compress
 
 from npi.formats.plans.table.backgrounds import backdrop_fills, bar_fills
 from npi.formats.plans.table.bands import band_periods, with_months
+from npi.formats.plans.table.header_hints import hints
 from npi.formats.plans.table.periods import Period, Periods, kind_of
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline, is_band, later_bands
@@ -203,7 +204,8 @@ def _named(sheet: Sheet, band: range) -> list[bool]:
     named, place = list(map(bool, sheet["name"])), sheet.name_place
     for n in {place - 1, place + 1}.intersection(range(band.start)):
         words = [any(map(str.isalpha, text)) for text in sheet.column(n)]
-        if 2 * sum(compress(words, named)) < sum(words) and (n < place or not sheet.header[n]):
+        is_for_names = not sheet.header[n] or hints(sheet.header[n], "name")
+        if 2 * sum(compress(words, named)) < sum(words) and (n < place or is_for_names):
             named = list(map(max, named, words))
         elif n < place:
             covering = (

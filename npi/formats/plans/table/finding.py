@@ -141,7 +141,7 @@ def _named(top: _Top, name: str) -> Iterator[Table]:
 
 
 def _candidates(top: _Top) -> Iterator[Table]:
-    """The rows with the most telling words, the row above the first dates, a timeline's, or else the first."""
+    """The rows with the most telling words, the one above the first dates, a band's, or else the first."""
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in top.listed[: MAX_TITLE_ROWS + 1]]
     rows = [(line, cells) for line, cells in rows if any(cells)]
     tables = [_table(top, line, _with_the_row_above(top, line, cells)) for line, cells in rows]

@@ -9,7 +9,7 @@ from npi.formats.plans.table import fields
 
 _WORDS = {
     "name": r"tasks?|a[ck]ti[vf]it\w+|milestones?|deliverables?|features?|description|work|actions?|steps?"
-    r"|items?|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|tareas?|actividad\w*|tarefas?"
+    r"|items?|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|(sub)?tareas?|actividad\w*|tarefas?"
     r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|công việc|nhiệm vụ|hoạt động|opgave|uppgift|taak|görev"
     r"|\w*(功能|任务|任務|说明|說明|活动|活動|タスク|作業|項目|업무|작업)\w*",
     "start": r"start\w*|begin\w*|from|commence\w*|kick ?off|in[ií][cz]io|d[ée]but|anfang|mulai|начал\w"

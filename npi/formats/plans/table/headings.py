@@ -192,6 +192,10 @@ class _Outline:
                 if self._overlaps(n, below)
                 and (len(below) > 1 or (len(totals) > 1 and self._spans(n, below)))
             }
+            starts = (n for n, below in runs.items() if len(self._days[n]) == 1 < len(below))
+            totals |= {
+                n for n in starts if "estimate" in self._rows[n] and self._days[n] == self._days[n + 1]
+            }
         if 3 * sum(map(self._is_bare, runs)) > 2 * len(runs):  # the others show what such a row is
             totals |= {n for n, below in runs.items() if len(below) > 1 and self._starts_with(n, below)}
         self._doubted.update(n for n in runs if self._days[n] and any(self._days[m] for m in runs[n]))

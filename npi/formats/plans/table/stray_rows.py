@@ -31,6 +31,7 @@ _IN_A_LEGEND = re.compile(
 )
 _UNNAMED = re.compile(
     r"(?i)\W*(sub.?)?(task|milestone|phase|title|tare[af]a?|tâche|aufgabe|ac?k?tivi(ty|dade?|té|tät)) \d+\W*"
+    r"|\[ ?(sub.?)?task( category| name)? ?\]"
 )
 _LEGEND_ROWS = 12
 _LEGEND_COLOURS = 3

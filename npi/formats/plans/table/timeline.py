@@ -178,6 +178,12 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     first = min(min(each.labels) for each in band if len(each.labels) > 2 or each is band[0])
     if first and _MISTYPED.fullmatch(dict(rows)[band[0].line][first - 1].strip()):
         first -= 1
+    while (
+        band[0].kind in _DAYS
+        and first > 1
+        and kind_of(_label(dict(rows)[band[0].line][first - 1])) == "numbered"
+    ):
+        first -= 1  # only the number of this week can be read
     ends = (max(each.labels) + _usual_width(each) for each in band)
     columns = range(first, max(ends))
     lines = {each.line for each in band}
