@@ -34,6 +34,16 @@ def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart
     return data.getvalue()
 
 
+def two_sheets(first, second):
+    """The first is open."""
+    book, data = openpyxl.load_workbook(io.BytesIO(workbook(first))), io.BytesIO()
+    other = book.create_sheet("Other")
+    for row in second:
+        other.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
 def dates(reading):
     schedule = schedule_file(reading)
     timings = (schedule.timing(task.id) for task in reading.program.tasks if task.active)

@@ -309,8 +309,8 @@ def test_a_band_of_weekdays_alone_begins_on_the_first_such_day(band):
 
 
 def test_a_misspelt_month_keeps_its_place_in_the_band():
-    found = dates(read("Task,March,April,May,Junne\nWeeks,all,all,all,all\nCable,x,,,\nSoak,,,,x"))
-    assert found == {"Cable": "1 Mar - 31 Mar", "Soak": "1 Jun - 30 Jun"}
+    found = dates(read("Task,June,July,August,Septmber\nWeeks,all,all,all,all\nCable,x,,,\nSoak,,,,x"))
+    assert found == {"Cable": "1 Jun - 30 Jun", "Soak": "1 Sep - 30 Sep"}
 
 
 def test_notes_below_a_band_that_is_below_the_bars_are_left_out():

@@ -4,11 +4,10 @@ import io
 import re
 import zipfile
 
-import openpyxl
 import pytest
 
 from tests.formats.plans.reading import errors, links, places, read, workbook
-from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled
+from tests.formats.plans.sheets import TOTALLED, dates, march, said, styled, two_sheets
 
 
 def test_a_table_whose_dates_are_all_empty_is_a_question():
@@ -257,22 +256,13 @@ def test_a_legend_above_the_bars_is_not_taken_for_the_header():
     assert (reading.columns["name"], dates(reading)["Step 3"]) == ("Actividad", "3 Mar - 4 Mar")
 
 
-def _two_sheets(first, second):
-    book, data = openpyxl.load_workbook(io.BytesIO(workbook(first))), io.BytesIO()
-    other = book.create_sheet("Other")
-    for row in second:
-        other.append(row)
-    book.save(data)
-    return data.getvalue()
-
-
 def test_the_open_sheet_is_read_before_a_like_one_unless_it_is_much_shorter():
     fuller = [
         ["Task", "Start", "End", "Owner", "Status"],
         *([f"T{n}", march(n), march(n)] for n in range(1, 9)),
     ]
-    assert "Solder" in dates(read(_two_sheets(TOTALLED, fuller)))
-    assert "T1" in dates(read(_two_sheets(TOTALLED[:3], fuller)))
+    assert "Solder" in dates(read(two_sheets(TOTALLED, fuller)))
+    assert "T1" in dates(read(two_sheets(TOTALLED[:3], fuller)))
 
 
 WORK = ["Solder", "Inspect", "Cable", "Power on", "Soak"]
@@ -281,13 +271,16 @@ WORK = ["Solder", "Inspect", "Cable", "Power on", "Soak"]
 @pytest.mark.parametrize(
     "labels",
     [
-        ["Task", "Boards", None, None, "Racks", None],
+        ["Stage", "Boards", None, None, "Racks", None],
         ["Phase", *(f"Phase {n}" for n in (1, 2, "3a", "3b", 4))],
     ],
     ids=["groups", "codes"],
 )
 def test_names_stand_beside_a_column_of_labels(labels):
-    rows = [["Process", "Start", "End"], *([name, march(1), march(2)] for name in WORK)]
+    rows = [
+        ["Sprint / Epic" if labels[2] else "Process", "Start", "End"],
+        *([name, march(1), march(2)] for name in WORK),
+    ]
     assert list(dates(read(workbook([[a, *row] for a, row in zip(labels, rows, strict=True)])))) == WORK
 
 
@@ -334,7 +327,7 @@ def test_excels_escapes_of_control_characters_are_no_part_of_a_name():
 
 def test_a_chart_is_read_before_a_list_of_bare_lengths():
     chart = [["Task", "Week 1", "Week 2", "Week 3"], ["Cable", "x"], ["Soak", None, "x", "x"]]
-    reading = read(_two_sheets(chart, [["Task", "Hours", "Status"], ["Cable", 4], ["Soak", 6]]))
+    reading = read(two_sheets(chart, [["Task", "Hours", "Status"], ["Cable", 4], ["Soak", 6]]))
     assert dates(reading)["Soak"] == "8 Mar - 19 Mar"
 
 

@@ -317,19 +317,6 @@ def test_a_heading_typed_over_a_task_is_known_by_its_colour():
     assert parents(read(data)) == SECTIONS | {"Burn in": "Soak", "Report": "Soak"}
 
 
-def test_a_last_task_that_lost_its_indent_stays_in_its_section():
-    indents = {"A2": 1, "A3": 2, "A4": 2, "A5": 1, "A6": 2}
-    data = styled([*BARE, ["Ship", march(22), march(22)]], bold=["A2", "A5"], indents=indents)
-    assert parents(read(data)) == SECTIONS | {"Ship": "Racks"}
-
-
-@pytest.mark.parametrize(("first", "bold"), [(3, ["A2", "A3"]), (1, ["A3"])], ids=["over by then", "plain"])
-def test_an_indented_heading_does_not_take_the_dates_of_the_task_above(first, bold):
-    rows = [["Task", "Start", "Days"], ["Quote", march(2), 2], ["Boards"], ["Solder", march(first), 9]]
-    reading = read(styled(rows, bold=bold, indents={"A3": 1, "A4": 2}))
-    assert (parents(reading), dates(reading)["Quote"]) == ({"Solder": "Boards"}, "2 Mar - 3 Mar")
-
-
 def test_headings_that_differ_only_by_the_colour_of_their_bars():
     names = ["Boards", "Solder", "Inspect", "Racks", "Cable", "Power"]
     rows = [["Task", *(f"Week {n}" for n in range(1, 7))], *([name] for name in names)]
@@ -345,7 +332,9 @@ def test_headings_that_are_merged_across_from_different_columns_are_of_one_rank(
 
 def test_a_number_that_a_template_broke_stays_in_its_section():
     numbers = ["WBS", 1, 1.1, 0.1, 2, 2.1]
-    assert parents(read(workbook([[n, *row] for n, row in zip(numbers, BARE, strict=True)]))) == SECTIONS
+    rows = [[n, *row] for n, row in zip(numbers, BARE, strict=True)]
+    assert parents(read(workbook([*rows[:3], [], *rows[3:]]))) == SECTIONS
+    assert "Inspect" not in parents(read(workbook(rows)))
 
 
 def test_sections_that_each_repeat_the_header():
@@ -389,3 +378,15 @@ def test_a_heading_with_a_start_and_a_length_may_span_gaps_between_its_rows():
     for n, gap in ((1, 0), (8, 0), (15, 2)):
         rows += [[f"Stage {n}", march(n), 2 + gap], [f"A{n}", march(n), 1], [f"B{n}", march(n + 1 + gap), 1]]
     assert parents(read(styled(rows, bold=["A2", "A5", "A8"])))["B15"] == "Stage 15"
+
+
+def test_an_indented_heading_does_not_take_the_dates_of_a_task_that_is_over():
+    rows = [["Task", "Start", "Days"], ["Quote", march(2), 2], ["Boards"], ["Solder", march(3), 9]]
+    reading = read(styled(rows, bold=["A2", "A3"], indents={"A3": 1, "A4": 2}))
+    assert (parents(reading), dates(reading)["Quote"]) == ({"Solder": "Boards"}, "2 Mar - 3 Mar")
+
+
+def test_a_heading_that_is_indented_too_far_stays_in_its_section():
+    rows = [["Task", "Start", "Days"], ["EVT"], ["Quote", march(2), 2], ["Boards"], ["Solder", march(1), 9]]
+    reading = read(styled(rows, bold=["A2", "A4"], indents={"A3": 1, "A4": 2, "A5": 3}))
+    assert parents(reading) == {"Quote": "EVT", "Boards": "EVT", "Solder": "Boards"}

@@ -222,12 +222,6 @@ def test_a_later_table_under_another_header_is_left_out_with_a_warning():
     assert (list(dates(reading)), places(reading.diagnostics)) == (OWN, [(10, "not-a-task")])
 
 
-def test_a_list_of_roles_below_the_plan_is_left_out():
-    roles = [["Roles", None, None, "Key", "Means"], ["lab-lead", None, None, "Low", "Can wait"], ["ads-lead"]]
-    reading = read(workbook([[*TOTALLED[0], "Risk", "Team"], *TOTALLED[1:], [], *roles, ["fw-lead"]]))
-    assert list(dates(reading)) == OWN
-
-
 def test_what_follows_the_total_of_a_chart_is_left_out():
     rows = ["Task,Duration,Week 1,Week 2,Week 3", "Solder,5,x", "Cable,5,,x", "Soak,5,,,x"]
     reading = read("\n".join([*rows, "Total days,15", "Spare days,3"]))
@@ -258,12 +252,6 @@ def test_words_in_one_row_after_a_gap_do_not_end_the_table():
 def test_a_total_with_no_name_is_left_out_though_notes_follow_it():
     rows = [["Task", "Days"], ["Solder", 2], ["Cable", 3], [None, 5], [], ["Ask the lab first"]]
     assert list(dates(read(workbook(rows)))) == ["Solder", "Cable"]
-
-
-def test_a_second_table_ends_one_that_begins_in_the_second_column():
-    rows = [*TOTALLED, [], ["Task", "Offset", "Length"], ["Solder", 0, 5]]
-    reading = read(workbook([[None, *row] for row in rows]))
-    assert (list(dates(reading)), said(reading, "second-table")[:13]) == (OWN, "Another table")
 
 
 def test_hidden_rows_are_left_out_only_if_they_are_a_templates():

@@ -48,14 +48,17 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
         drawn = " Pictures and the words in shapes are not read." if any(grid.sheet for grid in grids) else ""
         raise source.error("empty-file", "It is empty", f"Save or export the plan again.{drawn}")
     table = usual
-    has_rival = usual.grid.sheet != grids[0].sheet and usual.score <= _MAX_TYPED_SCORE
-    if options.header_row or not _is_tidy(usual) or has_rival or dated_rows_above(usual):
+    is_clear = not options.header_row and _is_tidy(usual) and not dated_rows_above(usual)
+    if not is_clear or (usual.grid.sheet != grids[0].sheet and usual.score <= _MAX_TYPED_SCORE):
         tops = [_Top(grid) for grid in (usual.grid, *grids[:_MAX_SHEETS_TRIED])]
         if options.header_row:
             tried = [each for top in tops for each in _named(top, options.header_row)]
         else:
-            tried = [each for top in tops[1:] for each in _candidates(top)]
-            tried.append(replace(usual, grid=tops[0]))
+            tried = [each for top in tops[1 : 2 if is_clear else None] for each in _candidates(top)]
+            own = replace(usual, grid=tops[0])
+            # The open sheet may also be a list of holidays.
+            tried = [each for each in tried if not is_clear or _is_like(each, own) or _has_band(each)]
+            tried.append(own)
         if not tried:
             message = f'It has no header in the row "{options.header_row}"'
             raise source.error(
@@ -63,11 +66,11 @@ def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
             )
         worths = list(map(worth, tried))
         # The open sheet wins a near tie: the others may hold a template's samples.
-        if 2 * _size(tops[1]) > _size(tried[worths.index(max(worths))].grid):
-            worths = [
-                found and found + _OPEN_SHEET * (each.grid.sheet == grids[0].sheet)
-                for found, each in zip(worths, tried, strict=True)
-            ]
+        best = tried[worths.index(max(worths))]
+        worths = [
+            found and found + _OPEN_SHEET * (each.grid.sheet == grids[0].sheet and _is_like(each, best))
+            for found, each in zip(worths, tried, strict=True)
+        ]
         if options.columns:  # "column 3" fits any row
             worths = [
                 found and found + 10 * _names_tasks(each) for found, each in zip(worths, tried, strict=True)
@@ -90,8 +93,17 @@ def _chosen(source: InputFile, grids: Sequence[Grid], name: str | None) -> Seque
     raise source.error("unknown-sheet", f'It has no sheet "{name}"', remedy)
 
 
-def _size(top: Grid) -> int:
-    return sum(any(cells) for _, cells in top.rows())
+def _is_like(table: Table, other: Table) -> bool:
+    """It has the other's headers or their place, and is not much shorter. Both have only their first rows."""
+    own, theirs = ({fields.header_key(title) for title in each.header if title} for each in (table, other))
+    rows, other_rows = (sum(any(cells) for _, cells in each.grid.rows()) for each in (table, other))
+    is_cut = other_rows == _SAMPLE_ROWS > rows
+    is_same_form = len(own & theirs) > 2 or (table.header_line == other.header_line > 1 and len(own) > 4)
+    return is_same_form and 2 * rows > other_rows and not is_cut
+
+
+def _has_band(table: Table) -> bool:
+    return find_timeline(list(islice(table.grid.rows(), table.header_line + 2))) is not None
 
 
 def _names_tasks(table: Table) -> bool:

@@ -30,6 +30,7 @@ _WHEN = re.compile(
     r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian"
     r"|日期|日付|날짜)\b"
 )
+_FINISHED = re.compile(r"(actual |date )?(finished|completed|ended)( on| date)?|actual completion( date)?")
 _DATE = re.compile(r"(?i)(planned |scheduled )?(dates?|day|when|fecha|datum|data)")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
@@ -203,7 +204,8 @@ def _guess_dates(sheet: Sheet) -> None:
         take(sheet, field, [n for n in found if _is_time_beside_counts(sheet, n, found)] or found)
     if not is_network and not sheet.is_dated:
         _guess_dates_by_cells(sheet)
-    beside = [n for n in headed_as(sheet, "finish") if n - 1 in sheet.places.get("actual_start", ())]
+    beside = [n for n in sheet.unread() if n - 1 in sheet.places.get("actual_start", ())]
+    beside = [n for n in beside if _FINISHED.fullmatch(fields.header_words(sheet.header[n]))]
     take(sheet, "actual_finish", [n for n in beside if share_of(sheet, n, is_time) > 0.6])
 
 

@@ -9,9 +9,9 @@ from npi.formats.plans.table import fields
 
 _WORDS = {
     "name": r"tasks?|a[ck]ti[vf]it\w+|milestones?|deliverables?|features?|description|work|actions?|steps?"
-    r"|items?|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|(sub)?tareas?|actividad\w*|tarefas?"
+    r"|items?|epics?|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|(sub)?tareas?|actividad\w*|tarefas?"
     r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|công việc|nhiệm vụ|hoạt động|opgave|uppgift|taak|görev"
-    r"|\w*(功能|任务|任務|说明|說明|活动|活動|タスク|作業|項目|업무|작업)\w*",
+    r"|\w*(任务|任務|说明|說明|活动|活動|タスク|作業|項目|업무|작업)\w*",
     "start": r"start\w*|begin\w*|from|commence\w*|kick ?off|in[ií][cz]io|d[ée]but|anfang|mulai|начал\w"
     r"|старт\w*|bắt đầu|başlangıç|\w*(开始|開始|시작)\w*",
     "finish": r"end|ends|ending|finish\w*|to|until|due|deadline|complet(ion|ed?)|target|delivery|eta|fin"
@@ -20,7 +20,7 @@ _WORDS = {
     "duration": r"durations?|effort"
     r"|(est|estimated?|expected|planned|of|no|total|work|working) (days|hours|weeks)"
     r"|(days|weeks|hours|time) (required|needed|estimated?|expected|to complete)"
-    r"|(estimated?|expected|required|planned|predicted) time|(story )?points"
+    r"|(estimated?|expected|required|predicted) time|(story )?points"
     r"|dauer|dur[ée]e|dura[cç][iã][oó]n?|durat[aă]|durasi"
     r"|tiempo|tempo|varighe[dt]|varaktighet|kesto|süre\w?|مدت|продолжительность|\w*(工数|日数)\w*",
     "predecessors": r"pr[ea]d[ei]?[cs]+[ei]\w*|depend(s|ent|[aeêé]nc)\w*|preced(ed|ing|ences?|ents?)"

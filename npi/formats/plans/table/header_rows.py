@@ -37,7 +37,10 @@ def leave_out_headers(sheet: Sheet) -> None:
         rows |= {
             n
             for n, name in enumerate(sheet["name"][:3])
-            if sheet.lines[n] - 1 in band and len(name) > 3 and name.isalpha() and unit_in(name)
+            if sheet.lines[n] - 1 in band
+            and len(name) > 3
+            and name.isalpha()
+            and unit_in(name) in ("h", "d", "w", "mo")
         }
     copied = {sheet.lines[n] for n in copies - rows}
     if rows:

@@ -9,6 +9,7 @@ from itertools import chain, compress, groupby, pairwise
 from operator import gt, itemgetter
 
 from npi.formats.plans.names import folded
+from npi.formats.plans.table.header_hints import hints
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
@@ -98,10 +99,11 @@ def _offsets(sheet: Sheet) -> list[int]:
 
 
 def _lettered(sheet: Sheet) -> list[int]:
-    """1A and 1B lie under 1."""
+    """1A and 1B lie under 1. After one number alone, they may be tasks that were inserted later."""
     codes = sheet["id"] if "id" in sheet else sheet.column(max(0, sheet.name_place - 1))
     known = set(codes)
-    return [bool(found and found[1] in known) for found in map(_LETTERED.fullmatch, codes)]
+    heads = [found[1] if found and found[1] in known else "" for found in map(_LETTERED.fullmatch, codes)]
+    return list(map(bool, heads)) if len(set(heads)) > 2 else []
 
 
 def _typed_indents(sheet: Sheet) -> list[int]:
@@ -152,6 +154,12 @@ def side_groups(sheet: Sheet) -> set[int]:
     side = sheet.name_place - 1
     if not sheet.mostly_dated or side not in (*sheet.unread(), *sheet.places.get("phase", ())):
         return set()
+    if (
+        sheet.header[side]
+        and side not in sheet.places.get("phase", ())
+        and not hints(sheet.header[side], "name")
+    ):
+        return set()  # such as each row's team
     labels = [(n, text) for n, text in enumerate(sheet.column(side)) if any(map(str.isalpha, text))]
     firsts = [next(rows) for _, rows in groupby(labels, itemgetter(1))]
     is_grouped = len({text for _, text in firsts}) == len(firsts) < len(sheet.lines) / 2

@@ -84,7 +84,7 @@ def _free_later_rows(values: Values) -> None:
         if len(own) == 1 and sheet["start"][at] and (length := calendar_days(row.get("estimate", ZERO))):
             own = [own[0], own[0] + timedelta(days=ceil(length) - 1)]
         is_over = len(own) == 2 and own[0] < own[1] and begin_after(parts, own[1])
-        is_above_a_heading = timed[at] > bold[at] and bold[parts[0]] > timed[parts[0]]
+        is_above_a_heading = "parent" in row and timed[at] > bold[at] and bold[parts[0]] > timed[parts[0]]
         for n in parts if is_over or is_above_a_heading else ():
             del rows[n]["parent"]
             if "parent" in row:

@@ -58,8 +58,8 @@ def _as_meant(sheet: Sheet, depths: list[int]) -> list[int]:
         if timed[n - 1] and depths[before] == usual < depths[n] == depths[n - 1] >= depths[n + 1]:
             depths[n] = usual
     for n, name in enumerate(sheet["name"]):
-        is_a_task = timed[n] > bold[n] or (bold[n] <= timed[n] and depths[n + 1 : n + 2] > [usual])
-        is_inserted = depths[n] < usual and n > headings[0] and is_a_task
+        could_be_task = bold[n] <= timed[n] and depths[n + 1 : n + 2] > [usual]
+        is_inserted = depths[n] < usual and n > headings[0] and could_be_task
         if n and (not name or is_inserted):
             depths[n] = depths[n - 1] + (not timed[n - 1])
     return _by_their_colours(sheet, depths)
@@ -112,7 +112,8 @@ def _by_number(values: Values) -> None:
     above, timed = "", values.sheet.timed()
     for n, (number, row, line) in enumerate(zip(numbers, builder.rows, builder.lines, strict=True)):
         # A template's formula gives 0.1 after a blank row.
-        is_numbered = number and ("0" in id_of or not number.startswith("0."))
+        is_broken = number.startswith("0.") and "0" not in id_of and n and line > builder.lines[n - 1] + 1
+        is_numbered = number and not is_broken
         if is_numbered or not (values.sheet.mostly_dated and timed[n]):  # else it stays beside the row above
             above = number.rpartition(".")[0]
         if above in id_of:

@@ -19,7 +19,8 @@ from npi.formats.plans.table.header_hints import OTHER_SENSES, hints
 from npi.formats.plans.table.sheet import Sheet
 
 _TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
-_CODE = re.compile(r"(?i)((phase|task|step|stage) )?[a-z]?[\d.]+[a-z]?")
+_CODE = re.compile(r"(?i)((phase|task|step|stage) )?[\d.]+[a-z]?")
+_TASKS = re.compile(r"(?i)task|activit|milestone|deliverable|name|item|title|summary")
 _MIN_NAME_LENGTH = 4
 """Shorter ids, such as A and B1, do not serve as names."""
 
@@ -111,10 +112,16 @@ def _names_beside_labels(sheet: Sheet, place: int) -> list[int]:
         return []
     rows = list(zip(sheet.column(place, SAMPLE_ROWS), sheet.column(beside, SAMPLE_ROWS), strict=True))
     own, others = _variety(sheet, place), _variety(sheet, beside)
-    are_codes = share_of(sheet, place, _CODE.fullmatch) > 0.8 and others > 0.8 * len(set(rows))
-    groups = {label for label, text in rows if label and text}
-    are_groups = 0 < 2 * len(groups) <= others > max(own, 0.6 * sum(map(any, rows)))
-    return [beside] if others > 3 and (are_codes or (are_groups and beside in sheet.unread())) else []
+    if share_of(sheet, place, _CODE.fullmatch) > 0.8:
+        fits = hints(sheet.header[beside], "name") and others > 0.8 * len(set(rows))
+    else:
+        groups = {label for label, text in rows if label and text}
+        is_fuller = 0 < 2 * len(groups) <= others > max(own, 0.6 * sum(map(any, rows)))
+        is_named = bool(
+            sheet.header[beside] and _TASKS.search(sheet.header[place])
+        )  # one header may span both
+        fits = is_fuller and beside in sheet.unread() and not is_named
+    return [beside] if fits and others > 3 else []
 
 
 def _variety(sheet: Sheet, place: int) -> int:

@@ -1,7 +1,6 @@
 """Finds the rows of another table that someone put below the plan."""
 
 from bisect import bisect
-from collections import Counter
 from collections.abc import Iterable
 
 from npi.formats.plans.table.fields import header_words
@@ -48,13 +47,16 @@ def rows_below_chart(sheet: Sheet) -> Iterable[int]:
         sheet.header[: sheet.width]
     ):
         return range(axis, len(sheet.lines))
+    columns = slice(sheet.timeline.columns.start, sheet.width)
+
+    def worded(rows: range) -> float:
+        under = (sheet.cells_of(n)[columns] for n in rows)
+        return sum(any(len(cell) > 2 and not kind_of(cell) for cell in cells) for cells in under) / len(rows)
+
     for first in _after_wide_gaps(sheet):
-        rest = range(first, len(sheet.lines))
-        starts = Counter(filter(None, sheet["start"][first:]))
-        under = (sheet.cells_of(n)[sheet.timeline.columns.start : sheet.width] for n in rest)
-        worded = sum(any(len(cell) > 2 and not kind_of(cell) for cell in cells) for cells in under)
+        rest, starts = range(first, len(sheet.lines)), set(sheet["start"][first:]) - {""}
         is_early = len(starts) == 1 and min(starts) < max(sheet["start"][:first])
-        if is_early and 4 * worded > 3 * len(rest) > 6:
+        if is_early and len(rest) > 2 and worded(rest) > 0.75 and worded(range(first)) < 0.5:
             return rest
     return ()
 

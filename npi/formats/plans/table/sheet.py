@@ -125,7 +125,10 @@ class Sheet:
             or find_timeline(last)
             or find_timeline([(line, self.cells_of(n)) for n, line in below])
         ):
-            self.set_aside(timeline)
+            typed = (n for field in TIMING for n in self.places.get(field, ()) if n in self._filled)
+            # Beside dates or lengths, weekdays alone are a timesheet.
+            if not timeline.of_weekdays or all(n in timeline.columns for n in typed):
+                self.set_aside(timeline)
 
     def set_aside(self, timeline: Timeline) -> None:
         self.timeline = timeline
@@ -147,12 +150,11 @@ class Sheet:
     def _rows(self) -> Iterator[list[str]]:
         width, header, after_gap = len(self.header), self.header, False
         most_rows = min(MAX_TASKS, MAX_CELLS // width)
-        first = next((n for n, title in enumerate(header) if title), 0)
         for number, (line, cells) in enumerate(self.table.rows(), start=1):
             if not "".join(cells).strip():
                 after_gap = True
                 continue
-            if cells[first] == header[first] and self._begins_another_table(cells, first, line, after_gap):
+            if cells[0] == header[0] and self._begins_another_table(cells, line, after_gap):
                 return
             if len(self.lines) == most_rows:
                 raise self.builder.refusal("too-large", f"It holds over {most_rows:,} rows", "Split it.")
@@ -175,9 +177,8 @@ class Sheet:
         else:
             self.overlong.add(line)
 
-    def _begins_another_table(self, cells: list[str], first: int, line: int, after_gap: bool) -> bool:
-        own = [cell.strip() for cell in cells[first : first + 3]]
-        another = after_gap and bool(own[0]) and own != self.header[first : first + 3]
+    def _begins_another_table(self, cells: list[str], line: int, after_gap: bool) -> bool:
+        another = after_gap and bool(cells[0]) and [c.strip() for c in cells[:3]] != self.header[:3]
         if another:
             remedy = f"Is that one the plan? Then give --header-row {line}." if line <= MAX_TITLE_ROWS else ""
             self.builder.note(line, "second-table", "Another table begins here, and is not read", remedy)

@@ -34,7 +34,6 @@ _UNNAMED = re.compile(
     r"|\[ ?(sub.?)?task( category| name)? ?\]"
 )
 _LEGEND_ROWS = 12
-_LEGEND_COLOURS = 3
 _MIN_TASKS = 3
 _FAR = timedelta(days=270)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -97,7 +96,9 @@ def leave_out_leftovers(sheet: Sheet) -> None:
         leave_out(
             sheet, rows_under_another_header(sheet), "as another table, under another header", warn=True
         )
-        leave_out(sheet, _samples(sheet), "as a template's samples, far from the plan's dates", warn=True)
+        leave_out(
+            sheet, _samples(sheet), "as a template's samples, with dates that are not the plan's", warn=True
+        )
         leave_out(sheet, _remarks(sheet), "for holding words in place of dates", warn=True)
         leave_out(sheet, misfit_rows(sheet), "as another table, with other columns", warn=True)
         leave_out(sheet, _only_dates(sheet), "for want of a name", warn=True)
@@ -154,9 +155,14 @@ def _continuations(sheet: Sheet) -> Iterable[int]:
                 yield n
 
 
+def _is_a_sample(name: str) -> bool:
+    """People do call real work "Phase 2" or "Milestone 2"."""
+    return bool(_UNNAMED.fullmatch(name)) and not name.lower().startswith(("phase", "milestone"))
+
+
 def _hidden_samples(sheet: Sheet) -> Iterable[int]:
     """Other hidden rows may only be filtered out, or folded away in a group."""
-    unnamed = [n for n, name in enumerate(sheet["name"]) if name == "0" or _UNNAMED.fullmatch(name)]
+    unnamed = [n for n, name in enumerate(sheet["name"]) if name == "0" or _is_a_sample(name)]
     if not 0 < len(unnamed) < len(sheet.lines) or any(sheet["predecessors"]):
         return ()
     hidden = sheet.styles.hidden - sheet.styles.levels.keys()
@@ -164,23 +170,18 @@ def _hidden_samples(sheet: Sheet) -> Iterable[int]:
 
 
 def _samples(sheet: Sheet) -> Iterable[int]:
-    """Rows with no name, or one like "Task 5", that kept the dates which the template came with."""
-    starts = sheet["start"]
-    unnamed = {n for n, name in enumerate(sheet["name"]) if not name or _UNNAMED.fullmatch(name)}
-    days = (
-        {
-            n: date.fromisoformat(text)
-            for n, text in enumerate(starts)
-            if _ISO.fullmatch(text) and kind_of(text)
-        }
-        if unnamed
-        else {}
-    )
-    own = [day for n, day in days.items() if n not in unnamed]
-    if len(own) < _MIN_TASKS or any(sheet["predecessors"]):
+    """Rows with no name, or one like "Task 5", that kept the older dates which the template came with."""
+    starts, names = sheet["start"], sheet["name"]
+    unnamed = {n for n, name in enumerate(names) if not name or _is_a_sample(name)}
+    if not unnamed or any(sheet["predecessors"]):
         return ()
-    first, last = min(own) - _FAR, max(own) + _FAR
-    return [n for n in unnamed if not first < days.get(n, own[0]) < last or SHEET_ERROR.fullmatch(starts[n])]
+    days = {
+        n: date.fromisoformat(text) for n, text in enumerate(starts) if _ISO.fullmatch(text) and kind_of(text)
+    }
+    if len(own := [day for n, day in days.items() if n not in unnamed]) < _MIN_TASKS:
+        return ()
+    first = min(own)
+    return [n for n in unnamed if first - days.get(n, first) > _FAR or SHEET_ERROR.fullmatch(starts[n])]
 
 
 def _could_be_total(text: str, above: list[str]) -> bool:
@@ -210,19 +211,24 @@ def _footer(sheet: Sheet) -> Iterable[int]:
     footer = next((n for n in range(1, footer) if _TEMPLATE.fullmatch(names[n]) and not timed[n]), footer)
     end = max((n + 1 for n in range(footer) if timed[n]), default=end)
     apart = next((n for n in range(end, len(names)) if _after_a_gap(sheet, n)), len(names))
-    is_list = 2 * sum(is_bare(sheet, n) for n in range(apart, len(names))) >= len(names) - apart
-    remarks, uses = apart if is_list else len(names), Counter(names)
+    uses = Counter(names)
     for n, name in enumerate(names):
         is_last = dated and n >= (end - 1 if sheet.from_bars else after_tasks)
         recurs = uses[name] > 1 and not sheet["id"][n] and not sheet["start"][n]  # under each section
-        is_last = is_last or (dated and n == end - 1 and _after_a_gap(sheet, n))
+        is_last = is_last or (
+            dated and n == end - 1 and _after_a_gap(sheet, n) and _starts_with_plan(sheet, n)
+        )
         is_total = bool((is_last or recurs) and _LONGER_TOTAL.fullmatch(name))
         is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
-        is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets or n >= remarks)
+        is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
         is_stray = n >= footer or is_total or (may_go and is_little)
         if (is_stray or (not timed[n] and INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
+
+
+def _starts_with_plan(sheet: Sheet, row: int) -> bool:
+    return sheet["start"][row] == next(filter(None, sheet["start"]), None)
 
 
 def _adds_up_the_bars(sheet: Sheet, row: int) -> bool:
@@ -246,8 +252,10 @@ def _begins_footer(sheet: Sheet, row: int, end: int) -> bool:
         )
     is_entry = _IN_A_LEGEND.fullmatch(name) and _after_a_gap(sheet, row)
     is_title = _LEGEND.fullmatch(name) or (name.endswith(":") and row >= end - 1)
-    if _LONGER_TOTAL.fullmatch(name) and not sheet["start"][row]:
-        return sum(map(bool, sheet["start"][row:])) <= _LEGEND_COLOURS
+    if _LONGER_TOTAL.fullmatch(name) and sheet["duration"][row] and not sheet["start"][row]:
+        bars = [n for n in range(row, len(sheet.lines)) if sheet["start"][n]]
+        between = (cell for n in range(row, min(bars, default=row)) for cell in sheet.cells_of(n))
+        return not bars or any(map(_LEGEND.fullmatch, between))  # any further bars are a legend's
     return bool(is_title or is_entry or INSTRUCTION.fullmatch(name))
 
 

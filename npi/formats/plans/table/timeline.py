@@ -314,7 +314,7 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
         return None
     kind = Counter(kinds.values()).most_common(1)[0][0]
     for n in texts.keys() - kinds.keys() if kind == "month" else ():
-        if n and (month := nearest_month(texts[n][:20])):
+        if n and len(texts[n]) > 6 and (month := nearest_month(texts[n][:20])):
             texts[n], kinds[n] = month, kind
     kinds = dict(sorted(kinds.items()))
     alike = _DAYS if kind in _DAYS else (kind,)

@@ -1,0 +1,107 @@
+"""Tidy plans that look a little like the untidy ones, and must be read as they stand."""
+
+import pytest
+
+from tests.formats.plans.reading import read, workbook
+from tests.formats.plans.sheets import SECTIONS, TOTALLED, dates, march, parents, styled, two_sheets
+
+DAYS = "2027-03-01,2027-03-05"
+
+
+def names(reading):
+    return [task.name for task in reading.program.tasks]
+
+
+@pytest.mark.parametrize("header", [["Holiday", "From", "To"], ["Name", "Start", "End"]])
+@pytest.mark.parametrize(
+    "plan",
+    [
+        [["Task", "Start", "End", "Owner", "Status"], *TOTALLED[2:4]],
+        [["Task", "Days", "Owner", "Status"], ["Solder", 5], ["Inspect", 3]],
+    ],
+)
+def test_an_open_sheet_of_days_off_is_not_the_plan(header, plan):
+    days_off = [header, ["Spring", march(22), march(23)], ["Founding day", march(29), march(29)]]
+    assert names(read(two_sheets(days_off, plan))) == ["Solder", "Inspect"]
+
+
+@pytest.mark.parametrize(
+    ("header", "own"),
+    [
+        ("Task,Site", ["Install rack", "Install rack", "Audit rack", "Audit rack"]),
+        ("Milestone,Notes", ["P0", "P1", "P2", "P3"]),
+        ("Milestone,Description", ["P0", "P1", "P2", "P3"]),
+        ("Phase,Exit criteria", ["Phase 1", "Phase 2", "Phase 3", "Phase 4"]),
+    ],
+)
+def test_names_are_not_taken_from_the_column_beside_them(header, own):
+    rows = zip(own, ("Austin lab", "Berlin lab", "Cork lab", "Delhi lab"), strict=True)
+    assert names(read(f"{header},Start,End\n" + "".join(f"{a},{b},{DAYS}\n" for a, b in rows))) == own
+
+
+@pytest.mark.parametrize("header", ["Forecast End", "ETA", "Expected Completion"])
+def test_a_forecast_beside_an_actual_start_finishes_no_task(header):
+    reading = read(f"Task,Start,End,Actual Start,{header}\nDesign,{DAYS},2027-03-01,2027-03-12")
+    assert reading.program.tasks[0].actual_finish is None
+
+
+@pytest.mark.parametrize("row", ["Total system test,", "Subtotal,5"])
+def test_a_total_among_the_bars_does_not_end_the_chart(row):
+    found = names(read(f"Task,Days,Week 1,Week 2,Week 3\nDesign,5,x\n{row}\nDry run,5,,x\nShip,5,,,x"))
+    assert {"Design", "Dry run", "Ship"} <= set(found)
+
+
+@pytest.mark.parametrize(
+    ("name", "first"),
+    [("Total ionizing dose test", 22), ("Confirm total cost", 22), ("Phase 2", 400), ("Task 9", 400)],
+)
+def test_a_last_task_after_a_gap_stays(name, first):
+    assert names(read(workbook([*TOTALLED, [], [name, march(first), march(first + 1)]])))[-1] == name
+
+
+def test_an_open_task_in_a_last_undated_section_stays():
+    rows = [[*TOTALLED[0], "Owner", "Status"], *TOTALLED[1:], [], ["Launch"]]
+    assert "Manual" in names(read(workbook([*rows, ["Manual", None, None, "docs-lead", "Open"]])))
+
+
+def test_tasks_that_run_throughout_stay_where_all_bars_have_words():
+    own = [["Solder", "lab-lead"], ["Cable", None, "lab-lead"], ["Soak", None, None, "lab-lead"]]
+    rows = [["Task", "Week 1", "Week 2", "Week 3"], *own, [], [], *([f"Review {n}", "tpm"] for n in "ABC")]
+    assert len(names(read(workbook(rows)))) == 6
+
+
+@pytest.mark.parametrize("header", ["Market", "Main"])
+def test_a_column_beside_the_months_is_no_misspelt_month(header):
+    found = dates(read(f"Task,{header},Apr,May,Jun\nDesign,US,x,,\nBuild,EU,,x,\nTest,US,,,x"))
+    assert found["Test"] == "1 Jun - 30 Jun"
+
+
+def test_a_timesheet_beside_the_lengths_draws_no_bars():
+    found = dates(read("Task,Duration,Mon,Tue,Wed,Thu,Fri\nDesign,10,8,8,,,\nBuild,5,,,8,8,8"))
+    assert found["Design"] == "1 Mar - 12 Mar"
+
+
+def test_dated_projects_keep_their_sections_and_a_last_milestone_stays_outside():
+    rows = [TOTALLED[0], ["Apollo", march(1), march(19)], ["Boards"], *TOTALLED[2:4], ["Racks"], TOTALLED[5]]
+    indents = {f"A{n}": 1 if n in (3, 6) else 2 for n in range(3, 8)}
+    reading = read(styled([*rows, ["Launch", march(22), march(22)]], bold=["A3", "A6"], indents=indents))
+    assert parents(reading) == SECTIONS | {"Boards": "Apollo", "Racks": "Apollo"}
+
+
+def test_tasks_inserted_as_1a_and_1b_do_not_make_a_summary():
+    rows = f"1,Build,2027-03-01,2027-03-12\n1a,Order parts,{DAYS}\n1b,Order stencil,{DAYS}\n2,Ship,{DAYS}"
+    assert parents(read(f"ID,Task,Start,End\n{rows}")) == {}
+
+
+def test_a_column_of_teams_does_not_end_a_section():
+    own = [["Kickoff", march(1), march(1)], ["Boards"], *TOTALLED[2:4], ["Rework", march(9), march(9)]]
+    teams = ["Team", "PM", "EE", "EE", "QA", "QA", "QA", "QA"]
+    rows = [
+        [team, *row] for team, row in zip(teams, [TOTALLED[0], *own, ["Racks"], TOTALLED[5]], strict=True)
+    ]
+    assert parents(read(workbook(rows))) == SECTIONS | {"Rework": "Boards"}
+
+
+def test_a_hidden_milestone_stays():
+    rows = [*TOTALLED, ["Milestone 1", march(19), march(19)]]
+    assert names(read(styled(rows, hidden=[7])))[-1] == "Milestone 1"
