@@ -14,6 +14,7 @@ class Style(NamedTuple):
     fill: str = ""
     """Equal for cells of one colour. Empty for a white one."""
     grey: bool = False
+    struck: bool = False
 
 
 UNSTYLED = Style()

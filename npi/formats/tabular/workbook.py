@@ -95,8 +95,9 @@ class Sheet:
                 found.cells[line] = styles = []
                 for cell in row[:MAX_STYLED_COLUMNS]:
                     if (number := getattr(cell, "_style_id", None)) not in known:
+                        font, fill = cell.font, cell.fill
                         known[number] = Style(
-                            bool(cell.font.b), _colour(cell.fill), _is_grey(cell.fill, theme)
+                            bool(font.b), _colour(fill), _is_grey(fill, theme), bool(font.strike)
                         )
                     styles.append(known[number])
         return found

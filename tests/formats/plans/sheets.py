@@ -16,7 +16,7 @@ def march(day):
     return MONDAY + timedelta(days=day - 1)
 
 
-def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart=False, hidden=()):
+def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart=False, hidden=(), struck=()):
     book = openpyxl.load_workbook(io.BytesIO(workbook(rows, indents, merged=merged)))
     sheet, data = book.active, io.BytesIO()
     for cell in bold:
@@ -26,6 +26,8 @@ def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart
             cell.fill = PatternFill("solid", fgColor=colour)
     for line in grouped:
         sheet.row_dimensions[line].outlineLevel = 1
+    for cell in struck:
+        sheet[cell].font = Font(strike=True)
     for line in hidden:
         sheet.row_dimensions[line].hidden = True
     if chart:
@@ -34,10 +36,10 @@ def styled(rows, bold=(), fills=None, grouped=(), merged=(), indents=None, chart
     return data.getvalue()
 
 
-def two_sheets(first, second):
+def two_sheets(first, second, title="Other"):
     """The first is open."""
     book, data = openpyxl.load_workbook(io.BytesIO(workbook(first))), io.BytesIO()
-    other = book.create_sheet("Other")
+    other = book.create_sheet(title)
     for row in second:
         other.append(row)
     book.save(data)

@@ -326,3 +326,26 @@ def test_a_first_week_whose_date_cannot_be_read_keeps_its_column():
     weeks = ["Semana 1\n1 MZ", *(f"Semana {n}\n{7 * n - 6} MAR" for n in (2, 3, 4, 5))]
     rows = [["Task", "Owner", *weeks], ["Cable", "lab", "x"], ["Soak", "lab", None, "x"]]
     assert dates(read(workbook(rows))) == {"Cable": "1 Mar - 5 Mar", "Soak": "8 Mar - 12 Mar"}
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        "Task,Week ending,5 Mar,12 Mar,19 Mar,26 Mar,2 Apr,9 Apr",
+        ",,W/E (Fri),,,,,\nTask,Owner,7 Mar,14 Mar,21 Mar,28 Mar,4 Apr,11 Apr",
+        ",,Mar,,,,,Apr\nTask,WW,9,10,11,12,13,14",
+        ",,Sprint 1,Sprint 2,Sprint 3,Sprint 4,Sprint 5,Sprint 6\n"
+        "Task,Owner,1 Mar,8 Mar,15 Mar,22 Mar,29 Mar,5 Apr",
+    ],
+)
+def test_weeks_that_go_by_their_last_days_or_their_numbers(band):
+    found = dates(read(f"{band}\nLayout,,x,x,,,,\nBring-up,,,,x,x,x,x"))
+    assert found == {"Layout": "1 Mar - 12 Mar", "Bring-up": "15 Mar - 9 Apr"}
+
+
+@pytest.mark.parametrize(
+    ("band", "soak"),
+    [("1Q27,2Q27,3Q27,4Q27", "1 Apr - 30 Jun"), ("1H27,2H27,H1'28,H2 2028", "1 Jul - 31 Dec")],
+)
+def test_quarters_and_halves_with_the_number_first(band, soak):
+    assert dates(read(f"Task,{band}\nCable,x,,,\nSoak,,x,,"))["Soak"] == soak

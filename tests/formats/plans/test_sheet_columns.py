@@ -352,3 +352,17 @@ def test_a_full_row_with_a_length_is_not_the_header():
 
 def test_chinese_headers_of_a_daily_plan():
     assert dates(read("日期,功能模块\n2027-03-01,Cable\n2027-03-02,Soak"))["Soak"] == "2 Mar - 2 Mar"
+
+
+def test_numbered_items_go_by_their_descriptions():
+    reading = read(
+        "Item,Description,Start,Finish\nEVT,,,\n1,Layout,2027-03-01,2027-03-19\n2,Soak,2027-03-22,2027-04-02"
+    )
+    assert list(dates(reading)) == ["EVT", "Layout", "Soak"]
+
+
+def test_a_sheet_of_holidays_is_the_plan_only_if_no_other_has_anything():
+    holidays = [["Holiday", "Start", "End"], ["Spring", march(22), march(23)]]
+    milestones = [["Milestone", "Date"], ["EVT exit", march(26)]]
+    assert list(dates(read(two_sheets(milestones, holidays, "Holidays 2027")))) == ["EVT exit"]
+    assert list(dates(read(two_sheets([], holidays, "Holidays")))) == ["Spring"]

@@ -288,3 +288,36 @@ def test_dates_that_may_have_the_year_first_ask_for_their_order():
 def test_two_words_for_a_finish_leave_the_row_its_start_with_a_warning():
     reading = read("Task,Start,End\nCable,2027-03-01,2027-03-02\nSoak,2027-03-03,En cours")
     assert (dates(reading)["Soak"], places(reading.diagnostics)) == ("3 Mar - 3 Mar", [(3, "bad-value")])
+
+
+def days(reading):
+    return [str(each.finish) for each in reading.stored_dates.values()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("5/21 (WW20)", "WW20 (5/21)", "5/21 (TBC)", "2027-05-21 (done)", "~5/21", "5/21*", "5/21?"),
+        *("WW20", "WW20.5", "27WW20", "2027 WW20.5"),
+    ],
+)
+def test_a_milestones_date_as_a_tpm_writes_it(text):
+    assert days(read(f"Milestone,Date\nKickoff,3/15\nEVT exit,{text}")) == ["2027-03-15", "2027-05-21"]
+
+
+def test_a_work_week_after_a_date_is_not_its_year():
+    reading = read("Task,Start,End\nLayout,3/1 (WW9),4/16 (WW15)\nBring-up,4/19 (WW16),5/21 (WW20)")
+    assert (str(reading.program.start), days(reading)) == ("2027-03-01", ["2027-04-16", "2027-05-21"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("3/15 5/21 12/17", "2027-03-15 2027-05-21 2027-12-17"),
+        ("3/15 10/15 2/18", "2027-03-15 2027-10-15 2028-02-18"),
+        ("1/15 12/17 2/18", "2027-01-15 2026-12-17 2027-02-18"),
+    ],
+)
+def test_a_long_gap_does_not_send_a_date_into_the_year_before(typed, meant):
+    rows = "".join(f"M{n},{day}\n" for n, day in enumerate(typed.split()))
+    assert days(read(f"Milestone,Date\n{rows}")) == meant.split()

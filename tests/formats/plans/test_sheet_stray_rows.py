@@ -268,3 +268,22 @@ def test_a_total_with_both_dates_is_left_out_after_a_gap():
 def test_subtotals_with_no_name_are_left_out():
     reading = read("Task,Days\nSolder,2\nCable,3\n,5\nSoak,1\nShip,1\n,2\nReport,4")
     assert list(dates(reading)) == ["Solder", "Cable", "Soak", "Ship", "Report"]
+
+
+def test_totals_with_their_rows_dates_are_left_out():
+    totals = [["Racks sub-total", march(11), march(19)], ["Program total", march(1), march(19)]]
+    rows = [*TOTALLED[:4], ["Boards total", march(1), march(10)], *TOTALLED[4:], *totals]
+    assert list(dates(read(workbook([*rows, ["Check the total", march(22), march(22)]])))) == [
+        *OWN,
+        "Check the total",
+    ]
+
+
+def test_a_small_table_above_the_plan_is_named_as_unread():
+    reading = read(workbook([["Milestone", "Date"], ["EVT exit", march(26)], [], *TOTALLED]))
+    assert [(found.line, found.code) for found in reading.diagnostics] == [(1, "second-table")]
+
+
+def test_a_row_that_is_struck_through_is_noted():
+    reading = read(styled(TOTALLED, struck=["A4"]))
+    assert (list(dates(reading)), said(reading, "struck-rows")[-3:]) == (OWN, "(4)")

@@ -59,7 +59,9 @@ RESULT_HEADERS = ("Total float (days)", "Critical")
 
 def dialect_of(sheet: Sheet) -> Dialect:
     has = sheet.has_header
-    if "settings" in sheet or "forecast_finish" in sheet:
+    # People have forecasts too, beside their planned dates.
+    has_results = has(*RESULT_HEADERS) or ("id" in sheet and "duration" in sheet)
+    if "settings" in sheet or ("forecast_finish" in sheet and has_results):
         return OWN
     if has("Issue key", *translations.JIRA_KEYS) or (has("Key") and has("Issue Type")):
         return JIRA

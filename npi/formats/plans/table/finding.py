@@ -1,15 +1,16 @@
 """Finds a plan's sheet and header among title rows, legends and other sheets."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from npi.formats.input_file import InputFile
 from npi.formats.parsed_plan import PlanOptions
 from npi.formats.plans.table import fields
 from npi.formats.plans.table.header_hints import loose_fields
-from npi.formats.plans.table.periods import is_span, kind_of
+from npi.formats.plans.table.periods import is_span, is_time, kind_of
 from npi.formats.plans.table.row_names import names_row
 from npi.formats.plans.table.timeline import find_timeline, is_band
 from npi.formats.tabular.grid import Cells, Grid, ListedRows
@@ -17,6 +18,10 @@ from npi.formats.tabular.styles import styles_of
 from npi.formats.tabular.table import MAX_COLUMNS, MAX_TITLE_ROWS, Table, best_table, grids_of, is_called
 from npi.model.diagnostics import suggest
 
+_NO_PLAN = re.compile(
+    r"(?i)(\S+ )?(holidays?|pto|vacations?|(time|days) off|change ?log|revision history)"
+    r"( (list|calendar|20\d\d))?"
+)
 _SAMPLE_ROWS = 150
 _MAX_SHEETS_TRIED = 12
 _TITLE_DATES = 7
@@ -43,7 +48,11 @@ class _Top(ListedRows):
 def find_plan(source: InputFile, options: PlanOptions, worth: Worth) -> Table:
     every = grids_of(source)
     grids = _chosen(source, every, options.sheet)
-    usual = best_table(grids, partial(fields.header_score, mapping=options.columns))
+    score = partial(fields.header_score, mapping=options.columns)
+    others = [grid for grid in grids if not _NO_PLAN.fullmatch(grid.sheet.strip())]
+    if 0 < len(others) < len(grids) and best_table(others, score):
+        grids = others
+    usual = best_table(grids, score)
     if usual is None:
         drawn = " Pictures and the words in shapes are not read." if any(grid.sheet for grid in grids) else ""
         raise source.error("empty-file", "It is empty", f"Save or export the plan again.{drawn}")
@@ -123,6 +132,18 @@ def dated_rows_above(table: Table) -> list[int]:
     above = (row for row in islice(table.grid.top(), table.header_line) if row[0] < table.header_line)
     lines = [line for line, cells in above if _has_own_dates(cells)]
     return lines if len(lines) > 3 else []
+
+
+def header_above(table: Table) -> int | None:
+    """The line of a smaller table among the titles, such as one of milestones and their dates."""
+    above = [row for row in islice(table.grid.top(), table.header_line) if row[0] < table.header_line]
+    for (line, cells), (_, below) in pairwise(above):
+        dated = [
+            n for n, cell in enumerate(below[: len(cells)]) if is_time(cell.strip()) and cells[n].strip()
+        ]
+        if dated and "name" in loose_fields(cells) and not any(map(kind_of, cells)) and not is_band(below):
+            return line
+    return None
 
 
 def is_first(table: Table) -> bool:

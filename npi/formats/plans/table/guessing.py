@@ -17,8 +17,9 @@ from npi.formats.plans.table.columns import (
     undecided,
     undoing,
 )
+from npi.formats.plans.table.date_versions import ask_of_stages, read_versions
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, hints
-from npi.formats.plans.table.name_column import guess_name
+from npi.formats.plans.table.name_column import guess_name, has_numbers_for_names, take_milestone_codes
 from npi.formats.plans.table.periods import UNITS, ends_of, is_span, is_time, kind_of, numbered
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import Timeline
@@ -38,8 +39,11 @@ _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 
 def guess_columns(sheet: Sheet) -> None:
     _drop_misfits(sheet)
+    take_milestone_codes(sheet)
+    read_versions(sheet)
     take(sheet, "status", [n for n in sheet.unread() if sheet.header[n].casefold() == "state"])
-    if sheet.unread() or not has_timing(sheet) or not any(field in sheet for field in ("id", "name")):
+    is_named = any(field in sheet for field in ("id", "name")) and not has_numbers_for_names(sheet)
+    if sheet.unread() or not has_timing(sheet) or not is_named:
         _guess_dates(sheet)
         if "duration" not in sheet and (
             not sheet.is_dated or share_of(sheet, sheet.places["start"][0], kind_of) < 0.5
@@ -71,6 +75,8 @@ def guess_columns(sheet: Sheet) -> None:
     if not has_timing(sheet):
         _guess_one_date(sheet)
         guess_name(sheet)
+    sheet.forget("forecast_start")  # otherwise they are read only in npi's own export
+    sheet.forget("forecast_finish")
 
 
 def _guess_names_in_bars(sheet: Sheet, timeline: Timeline) -> None:
@@ -228,6 +234,8 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
         dated = [n for n in places if share_of(sheet, n, is_time) > 0.6 and not _is_second_choice(sheet, n)]
         filled = {n: sum(map(bool, sheet.column(n, SAMPLE_ROWS))) for n in dated}
         dated = [n for n in dated if 3 * filled[n] > max(filled.values())]  # not a stray cell
+        if ask_of_stages(sheet, dated):
+            return
         if (
             len(dated) > 1
             and not hints(sheet.header[dated[0]], "finish")
@@ -285,7 +293,11 @@ def _guess_one_date(sheet: Sheet) -> None:
         is_when = counts or _WHEN.search(words) or hints(words, "finish") or not any(sheet.header)
         if not is_when or is_given(sheet, "finish"):
             continue
-        is_finish = hints(words, "finish") and share_of(sheet, place, is_time) > 0.5 and not counts
+        is_finish = (
+            (hints(words, "finish") or sheet.has_header("Milestone"))
+            and share_of(sheet, place, is_time) > 0.5
+            and not counts
+        )
         if is_finish or share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
             return take(sheet, "finish", [place])
         if share_of(sheet, place, _is_period if counts else is_span) > 0.5:

@@ -29,7 +29,7 @@ _WORDS = {
 _PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _WORDS.items()}
 OTHER_SENSES = re.compile(
     r"\b(type|lag|count|number of (?!days|weeks)|dependents|dependent (tasks|activities)|remaining|left|spent"
-    r"|var|variance|delta|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
+    r"|var|variance|delta|slip|slippage|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
     r"|created|updated|modified|reported|timestamp|assigned|owner|lead|status)\b"
 )
 LEFT_TO_COMPLETE = re.compile(r"left (for|to|until) complet\w+")

@@ -20,6 +20,7 @@ from npi.formats.plans.table.sheet import Sheet
 
 _TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
 _CODE = re.compile(r"(?i)((phase|task|step|stage) )?[\d.]+[a-z]?")
+_MILESTONE_CODE = re.compile(r"M\d\d?")
 _TASKS = re.compile(r"(?i)task|activit|milestone|deliverable|name|item|title|summary")
 _MIN_NAME_LENGTH = 4
 """Shorter ids, such as A and B1, do not serve as names."""
@@ -60,13 +61,31 @@ def guess_name(sheet: Sheet) -> None:
         sheet.forget("notes")
 
 
+def take_milestone_codes(sheet: Sheet) -> None:
+    """Under "Milestone", M1 and M2 are no months."""
+    titled = [n for n in sheet.unread() if fields.header_key(sheet.header[n]) == "milestone"]
+    take(sheet, "name", [n for n in titled if share_of(sheet, n, _MILESTONE_CODE.fullmatch) > 0.8])
+
+
+def has_numbers_for_names(sheet: Sheet) -> bool:
+    """As under "Item", where only the headings have words."""
+    if "name" not in sheet or "predecessors" in sheet:
+        return False
+    names = list(filter(None, compress(sheet["name"][:SAMPLE_ROWS], sheet.timed())))
+    return (
+        5 * sum(map(is_number, names)) > 4 * len(names) or share_of(sheet, sheet.name_place, is_number) > 0.8
+    )
+
+
 def _check_usual_name(sheet: Sheet) -> None:
     """A usual header may stand above numbers, people or groups."""
     place = sheet.name_place
     twins = [n for n in sheet.unread() if sheet.header[n] == sheet.header[place]]
-    if twins or (share_of(sheet, place, is_number) > 0.8 and "predecessors" not in sheet):
+    if twins or has_numbers_for_names(sheet):
         others = twins or [*sheet.places.get("notes", ()), *headed_as(sheet, "name")]
         sheet.assign("name", [max([place, *others], key=lambda n: _variety(sheet, n))])
+        if sheet.places.get("notes") == sheet.places["name"]:
+            sheet.forget("notes")
     elif tasks := _tasks_beside_people(sheet, place):
         sheet.forget("name")
         take(sheet, "name", tasks)

@@ -32,6 +32,8 @@ _NUMBERED = re.compile(
     r"(?:\s*['/ ]\s*(?P<later_year>20\d\d)|'(?P<short_year>\d\d)|\s*[(\n].*)?",
     re.DOTALL,
 )
+_WORK_WEEK = re.compile(r"(?i)(?:((?:20)?\d\d)[ '-]?)?[wck]w ?(\d\d?)(?:\.([1-7]))?")
+"""`27WW20`, or `WW20.5` for its Friday."""
 _WEEK_AFTER_NUMBER = re.compile(r"第? ?(\d\d?) ?(?:주차|[週周]目?)")
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
 _NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")
@@ -40,6 +42,9 @@ _MONTH_BY_NUMBER = re.compile(
     r"(?i)(?:(20\d\d) ?[年년] ?)?(?:(1[0-2]|0?[1-9]) ?[月월]|tháng (1[0-2]|0?[1-9]))"
 )
 _QUARTER = re.compile(r"(?i)(?:(20\d\d)[ /-]?)?(?:q|qtr|quarter) ?([1-4])(?:[ ,'/-]+(20\d\d|(?<=')\d\d))?")
+_NUMBER_FIRST = re.compile(r"(?i)(?P<n>[1-4](?=q)|[12](?=(?-i:H)))(?P<part>[qh])[ ']?(?P<year>20\d\d|[23]\d)")
+"""`1Q27` or `2H'27`."""
+_HALF = re.compile(r"(?P<part>H)(?P<n>[12])[ ']+(?P<year>20\d\d|[23]\d)")
 _PART = re.compile(r"(?i)^(early|mid|middle|late|start|beginning|end)[ -]+(?:of )?")
 _YEAR = re.compile(r"(?i)year (20\d\d)")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
@@ -56,8 +61,11 @@ _DAY_AND_YEAR = re.compile(rf"{_DAY.pattern}(?:,? 20\d\d)?")
 _DAY_FIRST = re.compile(rf"{_DAY.pattern}\W*(?:of |de )?([^\W\d]+)(.*)")
 _MONTH_FIRST = re.compile(r"([^\W\d]{3,})\.? (\d\d?)")
 _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
+_WITH_REMARK = re.compile(r"~? ?(?P<own>[^()*?~]+)(?:\((?P<remark>[^()]*)\))? ?[*?]*")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
+_GAP = timedelta(days=60)
+_HALF_YEAR = timedelta(days=182)
 
 
 class Period(NamedTuple):
@@ -69,9 +77,14 @@ class Numbered(NamedTuple):
     unit: Unit | None
     number: int
     year: int | None = None
+    weekday: int | None = None
+    """Monday is 1."""
 
 
 def numbered(text: str) -> Numbered | None:
+    if week := _WORK_WEEK.fullmatch(text):
+        of_year = int(week[1]) % 100 + 2000 if week[1] else None
+        return Numbered("calendar week", int(week[2]), of_year, int(week[3]) if week[3] else None)
     if _NUMBER.fullmatch(text) and float(text).is_integer():
         return Numbered(None, int(float(text)))
     if week := _WEEK_AFTER_NUMBER.fullmatch(text):
@@ -95,6 +108,9 @@ def _months(text: str) -> tuple[range, int | None] | None:
         months, year = range(month := int(found[2] or found[3]), month + 1), found[1]
     elif found := _QUARTER.fullmatch(text):
         months, year = range(3 * int(found[2]) - 2, 3 * int(found[2]) + 1), found[1] or found[3]
+    elif found := _NUMBER_FIRST.fullmatch(text) or _HALF.fullmatch(text):
+        size = 3 if found["part"] in "qQ" else 6
+        months, year = range(size * (int(found["n"]) - 1) + 1, size * int(found["n"]) + 1), found["year"]
     elif found := _YEAR.fullmatch(text):
         months, year = range(1, 13), found[1]
     else:
@@ -133,10 +149,25 @@ def _with_year(text: str, year: int) -> str:
     return f"{text}{year}" if text.endswith(".") else f"{text}/{year}"
 
 
+def without_remark(text: str) -> str:
+    """The day in `3/15 (WW11)`, `WW11 (3/15)`, `8/13 (TBC)`, `~5/21` or `4/16*`. Other text stays."""
+    if not (found := _WITH_REMARK.fullmatch(text[:_MAX_LENGTH])) or found["own"] == text:
+        return text
+    own, remark = found["own"].strip(), found["remark"] or ""
+    if re.fullmatch(r"20\d\d", remark) or weekday_number(remark.lower()) is not None:
+        return text  # it is part of the date
+    days = (each for each in (own, remark if kind_of(own) == "numbered" else "") if each)
+    return next((each for each in days if kind_of(each) in ("date", "day and month")), "") or (
+        own if is_time(own) and not remark else text
+    )
+
+
 @lru_cache(maxsize=8192)
 def kind_of(text: str) -> Kind | None:
     if not text or len(text) > _MAX_LENGTH:
         return None
+    if (plain := without_remark(text)) != text:
+        return kind_of(plain)
     if found := numbered(text):
         return "numbered" if found.unit else "number"
     if _months(_PART.sub("", text)):
@@ -253,7 +284,8 @@ class Periods:
     def _in_year(self, text: str, week: Numbered | None, year: int) -> Period:
         if week:
             monday = date.fromisocalendar(week.year or year, week.number, 1)
-            return Period(monday, monday + timedelta(days=6))
+            days = (week.weekday - 1,) * 2 if week.weekday else (0, 6)
+            return Period(*(monday + timedelta(days=n) for n in days))
         if named := _months(_PART.sub("", text)):
             months, year = named[0], named[1] or year
             return _part(text, Period(month_of(year, months[0]).first, month_of(year, months[-1]).last))
@@ -278,9 +310,25 @@ class Periods:
         """That day, or the next that is worked."""
         return wall_time(self._worktime.after_work(self._worktime.as_start(day), 1)).date()
 
+    def last_working_day(self, period: Period) -> date:
+        day = period.last
+        while day > period.first and self.working_day(day) != day:
+            day -= timedelta(days=1)
+        return day
+
     def in_order(self, labels: Sequence[str]) -> list[Period | None]:
-        periods, near = [], None
+        periods, near, earliest = [], None, date.max
         for label in labels:
-            periods.append(period := self.of(label, near))
+            period = self.of(label, near)
+            # After a long gap, December is this year's, and not a month before the plan began.
+            if (
+                period
+                and near
+                and period.first.year < near.year
+                and period.first < min(earliest, near - _GAP)
+            ):
+                period = self.of(label, near + _HALF_YEAR)
+            periods.append(period)
             near = period.first if period else near
+            earliest = min(earliest, near or earliest)
         return periods

@@ -26,7 +26,13 @@ from npi.formats.plans.table.dialects import (
     dialect_of,
 )
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.finding import dated_rows_above, find_plan, is_above_a_header, is_first
+from npi.formats.plans.table.finding import (
+    dated_rows_above,
+    find_plan,
+    header_above,
+    is_above_a_header,
+    is_first,
+)
 from npi.formats.plans.table.guessing import guess_columns
 from npi.formats.plans.table.header_hints import loose_fields
 from npi.formats.plans.table.headings import (
@@ -44,7 +50,7 @@ from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import TIMING, Sheet
-from npi.formats.plans.table.stray_rows import leave_out_stray_rows, skip_rows
+from npi.formats.plans.table.stray_rows import leave_out_stray_rows, note_struck_rows, skip_rows
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.trackers import adapt
 from npi.formats.plans.table.typed_rows import clear_unfilled_cells, tidy_typed_rows
@@ -57,6 +63,7 @@ from npi.model.plan.tasks import DELIVERY_FIELDS
 
 _JIRA_ORDER = re.compile(r"(?i)\(.{0,40}(block|depend|gantt|finish.start|preced|sequence)")
 """A kind of link that probably orders the work, as in "Outward issue link (Gantt End to Start)"."""
+_QUESTIONS = ("ambiguous-date", "ambiguous-columns", "unclear-band")
 _PARTS_OF_A_CELL = {
     r"((link|dependency|predecessor|relation|relationship) type|(lead )?lag)\b.*": "link like 3 SS+2d",
     r"unit|(duration|time) units?": "duration like 2w",
@@ -107,6 +114,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         drop_links_to_headings(sheet)
         drop_unfilled_rows(values)
         name_by_rows_above(sheet)
+        note_struck_rows(sheet)
     read_dates(values)
     values.read_ranges()
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
@@ -208,7 +216,7 @@ def _header_is_a_task(sheet: Sheet) -> bool:
 
 
 def _is_ambiguous(sheet: Sheet) -> bool:
-    return any(found.code in ("ambiguous-date", "unclear-band") for found in sheet.builder.diagnostics)
+    return any(found.code in _QUESTIONS for found in sheet.builder.diagnostics)
 
 
 def _matched(source: InputFile, options: PlanOptions, table: Table) -> tuple[Sheet, Dialect]:
@@ -257,7 +265,7 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
         lacking["names"] = '--column "name=HEADER"'
     if not timed:
         lacking["lengths or dates"] = '--column "duration=HEADER" (or start and finish)'
-    if lacking:
+    if lacking and all(found.code != "ambiguous-columns" for found in builder.diagnostics):
         sought = ", or their ".join(lacking)
         message = f"None of the columns ({headers}) is known to hold the tasks' {sought}"
         elsewhere = "--sheet or --header-row" if sheet.table.other_sheets else "--header-row"
@@ -265,7 +273,7 @@ def _require_columns(sheet: Sheet, dialect: Dialect) -> None:
             f"Which does? Give {' and '.join(lacking.values())}, or point at another header with {elsewhere}."
         )
         builder.error(sheet.table.header_line, "missing-column", message, remedy)
-    stopping = ("missing-column", "unknown-column", "unknown-field", "ambiguous-date", "unclear-band")
+    stopping = ("missing-column", "unknown-column", "unknown-field", *_QUESTIONS)
     if any(each.code in stopping for each in builder.diagnostics):
         raise_errors(builder.diagnostics)
 
@@ -307,6 +315,9 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
     if not builder.options.header_row and (above := dated_rows_above(table)):
         message = f"{len(above)} rows above the header have dates, and are not read"
         builder.warn(above[0], "above-the-header", message, "If they are tasks, give --header-row.")
+    elif dialect is PLAIN and not builder.options.header_row and (line := header_above(table)):
+        remedy = f"Its rows belong in the plan's table. To read it instead, give --header-row {line}."
+        builder.note(line, "second-table", "Another table begins here, and is not read", remedy)
     if table.other_sheets:
         message = f"This sheet is read, and not {truncated_list(table.other_sheets)}"
         builder.note(None, "other-sheets", message, "To read another, give --sheet.")

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect, bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress, islice
 
 from propcache.api import cached_property
@@ -26,6 +27,7 @@ _BAND_ROWS_BELOW = 4
 _MAX_OWN_CELLS = 20
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
+_WEEK_ENDING = re.compile(r"(?i)(weeks? end(ing|s)|wk\.? end(ing)?|w/e)\b")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
 _GANTT_PROJECT = {"id": 0, "name": 1, "start": 2, "finish": 3, "duration": 4, "percent_complete": 5}
 _GANTT_PROJECT |= {"owner": 7, "predecessors": 8, "outline_number": 9}
@@ -131,7 +133,8 @@ class Sheet:
                 self.set_aside(timeline)
 
     def set_aside(self, timeline: Timeline) -> None:
-        self.timeline = timeline
+        titles = (cell for line, cells in self.top if line <= max(timeline.lines) for cell in cells)
+        self.timeline = replace(timeline, names_last_days=any(map(_WEEK_ENDING.match, titles)))
         self._filled = [n for n in self._filled if n not in timeline.columns]
         under = (field for field, places in self.places.items() if places[0] in timeline.columns)
         for field in list(under) if max(timeline.lines) > self.table.header_line else ():
@@ -260,8 +263,9 @@ class Sheet:
         """The column keeps its own text, for any other field that reads it."""
         self._cleaned[field], self._timed = cells, None
 
-    def add(self, field: str, title: str, cells: list[str]) -> None:
-        """A column that is worked out from others."""
+    def add(self, field: str, title: str, cells: list[str], sources: Collection[int] = ()) -> None:
+        """A column that is worked out from others, which then count as read."""
+        self._filled = [n for n in self._filled if n not in sources]
         self._columns.append(cells)
         self.header.append(title)
         self.assign(field, [len(self.header) - 1])

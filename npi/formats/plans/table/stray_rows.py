@@ -14,10 +14,12 @@ from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.other_tables import misfit_rows, rows_below_chart, rows_under_another_header
 from npi.formats.plans.table.periods import kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
+from npi.formats.tabular.styles import MAX_STYLED_ROWS
 from npi.model.formatting import pluralize, truncated_list
 
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?total(s?\b|(?![a-z])).{0,30}")
+_TOTAL_OF = re.compile(r"(?i)(\S+ ){0,3}(sub-?)?total:?|(sub-?total|total (for|of))\b.{0,40}")
 _RULE = re.compile(r":?-{3,}:?")
 """The line under a Markdown table's header."""
 _FOOTER = re.compile(
@@ -86,12 +88,24 @@ def leave_out_untimed(sheet: Sheet, rows: set[int]) -> None:
     leave_out(sheet, rows, "for want of a date or a length", warn=True)
 
 
+def note_struck_rows(sheet: Sheet) -> None:
+    """People strike out both what is cancelled and what is done."""
+    if "name" not in sheet or not sheet.lines or sheet.lines[-1] > MAX_STYLED_ROWS:
+        return
+    if lines := [line for line in sheet.lines if sheet.name_style(line).struck]:
+        ranges = row_names.as_ranges(lines)
+        message = f"Rows that are struck through are read as any others ({truncated_list(ranges, 10)})"
+        remedy = "If they are cancelled, say so under Status, or leave them out with --skip-rows."
+        sheet.builder.note(lines[0], "struck-rows", message, remedy)
+
+
 def leave_out_leftovers(sheet: Sheet) -> None:
     """Legends, totals, remarks and a template's unused rows."""
     leave_out(sheet, _hidden_samples(sheet), "as a template's, which the sheet hides")
     leave_out(sheet, rows_below_chart(sheet), "for lying below the chart", warn=True)
     leave_out(sheet, {*_nameless(sheet), *_footer(sheet)}, "of the tasks")
     if sheet.mostly_dated:
+        leave_out(sheet, _dated_totals(sheet), "for summing up the rows above")
         leave_out(sheet, _doubled_headings(sheet), "for standing again in the next row")
         leave_out(
             sheet, rows_under_another_header(sheet), "as another table, under another header", warn=True
@@ -138,6 +152,18 @@ def _only_dates(sheet: Sheet) -> Iterable[int]:
             named_to = max(named_to, begins.get(line, 0))
             if not (name or line <= named_to or sheet["id"][n] or _words(sheet, n)):
                 yield n
+
+
+def _dated_totals(sheet: Sheet) -> Iterable[int]:
+    """Such as "EVT sub-total", whose start and finish are those of rows above it."""
+    starts, ends = sheet["start"], sheet["finish" if "finish" in sheet else "due"]
+    if "total" in "".join(sheet["name"]).lower() and not any(sheet["predecessors"]):
+        seen: set[tuple[int, str]] = set()
+        for n, name in enumerate(sheet["name"]):
+            own = {(0, starts[n]), (1, ends[n])}
+            if starts[n] and own <= seen and _TOTAL_OF.fullmatch(name):
+                yield n
+            seen |= own
 
 
 def _doubled_headings(sheet: Sheet) -> Iterable[int]:

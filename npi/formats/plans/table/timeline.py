@@ -11,7 +11,17 @@ from itertools import accumulate, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from npi.formats.plans.table.periods import UNITS, Kind, Period, Periods, ends_of, is_span, kind_of, numbered
+from npi.formats.plans.table.periods import (
+    UNITS,
+    Kind,
+    Period,
+    Periods,
+    ends_of,
+    is_span,
+    kind_of,
+    numbered,
+    without_remark,
+)
 from npi.formats.tabular.grid import Cells
 from npi.formats.tabular.styles import MAX_STYLED_COLUMNS
 from npi.model.date_words import nearest_month, weekday_number
@@ -29,6 +39,7 @@ _MISTYPED = re.compile(r"\d\d?(?:[-/. ]+\d\d?){3}")
 _REMARK = re.compile(r"\n|: | \(|(?<=\d) (?=[A-Z]{3,}\b)")
 _NUMBER_AS_DATE = re.compile(r"1900-01-0?(\d\d?)")
 """A day's number, in a cell that has the format of a date."""
+_WORK_WEEK = re.compile(r"(?i)(ww|cw|kw|(work|calendar) ?week)\W*")
 _YEAR = re.compile(r"20[0-4]\d")
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
@@ -56,6 +67,8 @@ class Timeline:
     columns: range
     is_counted: bool = False
     """The sheet has no band that can be read, so this one numbers the columns."""
+    names_last_days: bool = False
+    """Each date ends its week."""
     of_weekdays: bool = False
     """Its numbers count calendar days from a Monday."""
 
@@ -80,6 +93,11 @@ class Timeline:
         ]
         steps = [(b.first - a.first).days for (_, a), (_, b) in pairwise(found) if b.first > a.first]
         step = timedelta(days=median_low(steps) if steps else 1)
+        if self.names_last_days and main.kind in _DAYS and step.days == 7:
+            back = timedelta(days=6)
+            found = [
+                (n, Period(p.first - back, p.last)) if kind_of(main.labels[n]) else (n, p) for n, p in found
+            ]
         stop = max(main.labels) + 1 if _usual_width(main) == 1 else self.columns.stop
         following = [*found[1:], (stop, None)]
         weeks = 4 if main.kind == "month" and _usual_width(main) in (4, 5) else 0
@@ -168,7 +186,7 @@ def _rest(label: str, usual: timedelta) -> timedelta:
 def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     """The first band among these rows."""
     scales = [scale for line, cells in rows if (scale := _scale(line, cells))]
-    scales = [each for each in scales if not _is_a_task(each, scales)]
+    scales = [each for each in scales if not _is_a_task(each, scales) and not _has_titles(each, rows)]
     if not scales:
         return next(filter(None, (_of_weekdays(line, cells) for line, cells in rows)), None)
     band = [each for each in scales if each.line < scales[0].line + _MAX_BAND_ROWS]
@@ -297,7 +315,7 @@ def _label(cell: str) -> str:
     """Without a remark that follows it, as in `June 2: review`."""
     text = unicodedata.normalize("NFKC", cell[:200]).strip()
     if kind_of(_start_of(text)):
-        return text
+        return without_remark(text)
     first = _REMARK.split(text, maxsplit=1)[0].strip()
     return first if is_span(first) else text
 
@@ -326,6 +344,8 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
     fits = 3 * others < len(labels) and _runs_on(
         kind, list(map(_start_of, labels.values())), len(labels) == len(texts)
     )
+    if fits and kind == "number" and any(_WORK_WEEK.fullmatch(texts[n]) for n in texts if n < min(labels)):
+        return Scale(line, "numbered", {n: f"WW{text}" for n, text in labels.items()})
     return Scale(line, kind, labels) if fits else None
 
 
@@ -374,6 +394,15 @@ def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:
     """A few dates in a row are a band only if the rows round it do not have the like."""
     alike = (each for each in scales if each.kind == scale.kind and each.labels.keys() == scale.labels.keys())
     return len(scale.labels) < 7 and sum(1 for _ in alike) > 1
+
+
+def _has_titles(scale: Scale, rows: Sequence[Cells]) -> bool:
+    """A task's dates each have their own, such as Plan, Forecast and Actual."""
+    above = next((cells for line, cells in reversed(rows) if line < scale.line and any(cells)), [])
+    titles = {above[n].strip() for n in scale.labels if n < len(above)}
+    words = [title for title in titles if len(title) > 1 and not is_span(title) and _weekday(title) is None]
+    is_numbered = all(title[-1].isdigit() for title in words)  # as in Sprint 1, Sprint 2
+    return scale.kind in _DAYS and len(words) == len(scale.labels) and not is_numbered
 
 
 def _names_weekdays(cells: list[str]) -> bool:

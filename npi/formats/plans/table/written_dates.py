@@ -9,7 +9,17 @@ from itertools import chain, pairwise
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.periods import UNITS, Period, Periods, Unit, ends_of, is_span, kind_of, numbered
+from npi.formats.plans.table.periods import (
+    UNITS,
+    Period,
+    Periods,
+    Unit,
+    ends_of,
+    is_span,
+    kind_of,
+    numbered,
+    without_remark,
+)
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline
 from npi.model.dates import AmbiguousDateError, Dates, date_of
@@ -45,6 +55,7 @@ _FIELDS = ("start", "finish", "due", "deadline")
 
 def rewrite_dates(sheet: Sheet) -> None:
     fields = [field for field in _FIELDS if field in sheet]
+    _strip_remarks(sheet)
     if sheet.is_dated and any(max(map(int, found.groups())) > 12 for found in _dashed(sheet, fields)):
         for field in fields:  # as a start, 13-9 is a day and no range
             sheet.rewrite(
@@ -74,6 +85,19 @@ def rewrite_dates(sheet: Sheet) -> None:
             _rewrite(sheet, fields, written)
         except AmbiguousDateError as error:
             raise ambiguous(sheet, error, sheet.table.header_line) from None
+
+
+def _strip_remarks(sheet: Sheet) -> None:
+    for field in (*_FIELDS, "baseline_finish", "actual_start", "actual_finish"):
+        marked = (text for text in set(sheet[field]) if text[:1] == "~" or text[-1:] in (")", "*", "?"))
+        if plain := {text: day for text in marked if (day := without_remark(text)) != text}:
+            row = next(n for n, text in enumerate(sheet[field]) if text in plain)
+            text = sheet[field][row]
+            message = (
+                f'"{text}" under "{sheet.title(field)}" is read as {plain[text]}. No such remark is kept'
+            )
+            sheet.builder.note(sheet.lines[row], "remark-in-date", message)
+            sheet.rewrite(field, [plain.get(text, text) for text in sheet[field]])
 
 
 def _span_ends(text: str) -> tuple[str, str] | None:
@@ -175,6 +199,8 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
             found = starts if field == "start" else periods.in_order(column)
         else:
             found = [periods.of(text, _after(start)) for text, start in zip(column, starts, strict=True)]
+        if "start" not in sheet:  # a milestone in a week or a month falls within its work
+            found = [period and Period(period.first, periods.last_working_day(period)) for period in found]
         days = [
             period and _day(period, field, ends_before and numbered(text) is not None, start)
             for text, period, start in zip(column, found, starts, strict=True)
