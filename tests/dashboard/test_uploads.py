@@ -111,6 +111,22 @@ def test_a_sheet_is_pointed_at_once_and_not_asked_about_again(start_server, page
     tpm.sees("1 change.")
 
 
+def test_next_weeks_forecast_moves_a_milestone_and_leaves_its_baseline(start_server, page, store, npi, write):
+    npi("load", write("atlas.yaml", PROGRAM.replace("2020-01-06", "2037-03-02")))
+    server = start_server("serve")
+    sign_in(page, server, store, "tpm")
+    tpm = Person(page, server.url)
+    plan = "Milestone,POR,Forecast,Slip (wks)\nEVT exit,2037-05-22,2037-06-05,2\nDVT exit,2037-08-14,{},\n"
+    tpm.open("set-up?program=atlas&view=import")
+    tpm.upload(write("odm.csv", plan.format("")))
+    tpm.sees("Read 2 tasks")
+    tpm.press("Import it")
+    tpm.sees("Saved as revision 2")
+    tpm.upload(write("odm week 2.csv", plan.format("2037-08-28")))
+    tpm.sees("1 change.")
+    expect(tpm.main.locator("canvas td", has_text="28 Aug 2037").first).to_be_attached()
+
+
 def test_a_list_with_no_header_is_imported_whole(start_server, page, store, npi, write):
     npi("load", write("atlas.yaml", PROGRAM.replace("2020-01-06", "2037-03-02")))
     server = start_server("serve")

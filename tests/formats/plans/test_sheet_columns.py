@@ -366,3 +366,28 @@ def test_a_sheet_of_holidays_is_the_plan_only_if_no_other_has_anything():
     milestones = [["Milestone", "Date"], ["EVT exit", march(26)]]
     assert list(dates(read(two_sheets(milestones, holidays, "Holidays 2027")))) == ["EVT exit"]
     assert list(dates(read(two_sheets([], holidays, "Holidays")))) == ["Spring"]
+
+
+@pytest.mark.parametrize(
+    ("plan", "retimer"),
+    [
+        ("Part,Lead time\nCPU,8 weeks\nRetimer,15 working days\nPSU,1 week", "1 Mar - 19 Mar"),
+        ("Part,Order date,Lead time (weeks)\nCPU,2027-03-01,8\nRetimer,2027-03-15,2", "15 Mar - 26 Mar"),
+        ("ID,Task,Est.,After\n1,CPU,5d,\n2,Retimer,2d,#1", "8 Mar - 9 Mar"),
+        ("Task,Optimistic,Likely,Pessimistic\nCPU,1,2,4\nRetimer,2,3,9", "1 Mar - 3 Mar"),
+    ],
+)
+def test_lead_times_and_other_names_for_a_length(plan, retimer):
+    found = dates(read(plan))
+    assert ("CPU" in found, found["Retimer"]) == (True, retimer)
+
+
+@pytest.mark.parametrize("header", ["Area,Test,Start,End,Result", "Area,Test name,Start,End,Status"])
+def test_a_labs_schedule_of_tests_is_a_plan_and_no_evidence(header):
+    rows = "Thermal,Temp cycle,2027-03-01,2027-03-19,Pass\nThermal,HALT,2027-04-19,2027-04-23,"
+    assert list(dates(read(f"{header}\n{rows}\nOverall,,2027-03-01,2027-04-23,"))) == ["Temp cycle", "HALT"]
+
+
+@pytest.mark.parametrize("header", ["PIC", "Who", "Verantwortlich", "负责人", "担当者", "담당자"])
+def test_other_headers_of_the_owner(header):
+    assert read(f"Task,Days,{header}\nCable,2,lab-lead").program.tasks[0].owner == "lab-lead"

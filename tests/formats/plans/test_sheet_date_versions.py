@@ -82,3 +82,12 @@ def test_a_date_for_each_stage_is_one_question():
     )
     assert places(errors(plan)) == [(1, "ambiguous-columns")]
     assert dates(read(plan, columns={"start": "EVT", "finish": "PVT"}))["Orion"] == "21 May - 15 Oct"
+
+
+def test_a_plan_whose_forecast_is_still_empty():
+    assert dates(read("Milestone,POR,Forecast\nEVT exit,2027-05-21,")) == {"EVT exit": "21 May - 21 May"}
+
+
+def test_a_new_date_replaces_the_current_one():
+    reading = read("Milestone,New Date,Current Date\nEVT exit,2027-06-04,2027-05-21")
+    assert dates(reading) == {"EVT exit": "4 Jun - 4 Jun"}

@@ -321,3 +321,8 @@ def test_a_work_week_after_a_date_is_not_its_year():
 def test_a_long_gap_does_not_send_a_date_into_the_year_before(typed, meant):
     rows = "".join(f"M{n},{day}\n" for n, day in enumerate(typed.split()))
     assert days(read(f"Milestone,Date\n{rows}")) == meant.split()
+
+
+@pytest.mark.parametrize("ends", ["3/15 (Mon),3/19 (Fri)", "3月15日,3月19日", "3월 15일,3월 19일"])
+def test_days_with_no_year_beside_a_weekday_or_in_asian_forms(ends):
+    assert dates(read(f"Task,Start,End\nLayout,{ends}")) == {"Layout": "15 Mar - 19 Mar"}

@@ -105,3 +105,39 @@ def test_a_column_of_teams_does_not_end_a_section():
 def test_a_hidden_milestone_stays():
     rows = [*TOTALLED, ["Milestone 1", march(19), march(19)]]
     assert names(read(styled(rows, hidden=[7])))[-1] == "Milestone 1"
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Last Update", "Next update", "Last commit", "Current week", "Customer Commit", "Revised Start"],
+)
+def test_another_date_is_no_newer_version_of_a_rows_dates(header):
+    reading = read(f"Task,Start,End,{header}\nLayout,{DAYS},2027-03-17")
+    assert (dates(reading), reading.unused_columns) == ({"Layout": "1 Mar - 5 Mar"}, (header,))
+
+
+def test_a_row_may_go_back_to_last_december():
+    reading = read("Task,Start,End\nLayout,1/18,2/19\nFab,2/22,3/19\nBMC port,12/14,2/26\nBIOS,1/11,3/26")
+    assert [str(each.start) for each in reading.stored_dates.values()][2:] == ["2026-12-14", "2027-01-11"]
+
+
+@pytest.mark.parametrize("titles", ["Kickoff,Sprint 1,Sprint 2,Release", "Design,Review,Fab,Build"])
+def test_a_band_may_have_a_title_above_each_date(titles):
+    band = ",".join(str(march(n)) for n in (1, 8, 15, 22))
+    found = dates(read(f",{titles}\nTask,{band}\nCable,x,,,\nSoak,,x,x,\nShip,,,,x"))
+    assert (len(found), found["Soak"]) == (3, "8 Mar - 19 Mar")
+
+
+def test_a_reports_week_in_its_title_moves_no_bar():
+    band = ",".join(str(march(n)) for n in (1, 8, 15, 22))
+    found = dates(read(f"Week ending 26 Feb status report,,,,\nTask,{band}\nCable,x,,,\nSoak,,x,x,"))
+    assert found["Cable"] == "1 Mar - 5 Mar"
+
+
+def test_milestone_codes_do_not_name_rows_that_have_names():
+    reading = read(f"Milestone,Work package,Start,End\nM1,Layout,{DAYS}\nM1,Fab,{DAYS}\nM2,SMT,{DAYS}")
+    assert names(reading) == ["Layout", "Fab", "SMT"]
+
+
+def test_a_task_about_a_total_stays_though_its_dates_are_anothers():
+    assert len(names(read(f"Task,Start,End\nQuote,{DAYS}\nVerify BOM cost total,{DAYS}\nShip,{DAYS}"))) == 3

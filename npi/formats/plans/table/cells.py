@@ -93,7 +93,11 @@ def ends_of_range(text: str) -> tuple[str, str] | None:
 def states_its_unit(text: str) -> bool:
     """`3 days` or `2 Wochen`. One letter could be a size or a price, as in `2m`."""
     found = _LENGTH.fullmatch((ends_of_range(text) or (text,))[-1][:80].lower())
-    return bool(found and len(found[4]) > 1 and found[4] in _HEADER_UNITS.keys() - {*NO_FIXED_LENGTH, "ms"})
+    return bool(
+        found
+        and len(found[4]) > 1
+        and found[4].replace(" ", "") in _HEADER_UNITS.keys() - {*NO_FIXED_LENGTH, "ms"}
+    )
 
 
 def unit_in(header: str) -> str | None:

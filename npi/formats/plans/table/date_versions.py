@@ -1,22 +1,13 @@
 """Columns that give one date several times over: as planned, as now expected, and as it came about."""
 
-import re
 from collections import defaultdict
 
-from npi.formats.plans.table.columns import SAMPLE_ROWS, is_given, share_of, take, undecided
-from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.header_hints import hints
-from npi.formats.plans.table.periods import is_time, kind_of
+from npi.formats.plans.table.columns import SAMPLE_ROWS, has_timing, is_given, share_of, take, undecided
+from npi.formats.plans.table.header_hints import Version, hints, version_of
+from npi.formats.plans.table.periods import is_span, is_time, kind_of
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.formatting import truncated_list
 
-_BASELINE, _PLAIN, _COMMIT, _FORECAST, _ACTUAL = range(5)
-_RANKS = {
-    _ACTUAL: re.compile(r"\bactuals?\b"),
-    _FORECAST: re.compile(r"\b(forecast(ed)?|fcst|current|revised|new|update|outlook|projected|trend)\b"),
-    _COMMIT: re.compile(r"\bcommit(ted|ment)?\b"),
-    _BASELINE: re.compile(r"\b(baseline|original|orig|por|plan|planned|target)\b"),
-}
 _DATE_FIELDS = ("start", "finish", "due", "forecast_start", "forecast_finish", "baseline_finish")
 _MIN_STAGES = 3
 
@@ -26,26 +17,35 @@ def read_versions(sheet: Sheet) -> None:
     is_network = "duration" in sheet and "predecessors" in sheet
     if is_network or any(is_given(sheet, field) for field in (*_DATE_FIELDS, "deadline")):
         return
-    ends: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for place in sorted({*undecided(sheet), *(n for f in _DATE_FIELDS for n in sheet.places.get(f, ()))}):
-        if (rank := _rank(sheet.header[place])) is not None and share_of(sheet, place, is_time) > 0.6:
-            ends["start" if hints(sheet.header[place], "start") else "finish"].append((rank, place))
-    for field, ranked in ends.items():
-        planned = [place for rank, place in sorted(ranked) if rank != _ACTUAL]
-        is_revised = any(_PLAIN < rank < _ACTUAL for rank, _ in ranked)
+    own = {n for field in _DATE_FIELDS for n in sheet.places.get(field, ())}
+    own -= set(sheet.places.get("due", ()) if "finish" in sheet else ())
+    ends: dict[str, list[tuple[Version, int]]] = defaultdict(list)
+    for place in sorted({*undecided(sheet), *own}):
+        if (version := version_of(sheet.header[place])) and share_of(sheet, place, is_time) > 0.6:
+            ends["start" if hints(sheet.header[place], "start") else "finish"].append((version, place))
+    for field, found in ends.items():
+        planned = [place for version, place in sorted(found) if version != Version.ACTUAL]
+        is_revised = any(Version.PLAIN < version < Version.ACTUAL for version, _ in found)
+        if field == "start" and len(ends.get("finish", ())) == 1 < len(planned):
+            continue  # the old finish may lie before the new start
         if is_revised and (len(planned) > 1 or planned[0] in sheet.places.get(f"forecast_{field}", ())):
             _go_by_newest(sheet, field, planned)
+        elif len(planned) > 1:
+            continue
         if field == "finish" and planned and "start" not in ends and "start" not in sheet:
-            take(sheet, "actual_finish", [place for rank, place in ranked if rank == _ACTUAL])
-            if "due" not in sheet and (len(ranked) > 1 or is_revised):
-                take(sheet, "finish", planned[-1:])
+            take(sheet, "actual_finish", [place for version, place in found if version == Version.ACTUAL])
+            if "due" not in sheet and (len(found) > 1 or _is_the_only_timing(sheet, planned[0])):
+                take(sheet, "finish", planned)
 
 
-def _rank(header: str) -> int | None:
-    words = header_words(header)
-    is_plain = words == "date" or hints(header, "start") or hints(header, "finish")
-    ranks = (rank for rank, pattern in _RANKS.items() if pattern.search(words))
-    return next(ranks, _PLAIN if is_plain and "deadline" not in words else None)
+def _is_the_only_timing(sheet: Sheet, place: int) -> bool:
+    """A POR whose forecast is still empty."""
+    others = (n for n in sheet.unread() if n != place)
+    is_alone = not any(
+        share_of(sheet, n, is_span) > 0.3 or hints(sheet.header[n], "duration") for n in others
+    )
+    is_bare = not hints(sheet.header[place], "finish") and version_of(sheet.header[place]) != Version.PLAIN
+    return is_alone and is_bare and not has_timing(sheet) and not sheet.timeline
 
 
 def _go_by_newest(sheet: Sheet, field: str, places: list[int]) -> None:
@@ -74,6 +74,7 @@ def ask_of_stages(sheet: Sheet, places: list[int]) -> bool:
     rows = [row for row in zip(*(sheet.column(n, SAMPLE_ROWS) for n in places), strict=True) if all(row)]
     is_rising = rows and all(list(row) == sorted(set(row)) for row in rows)
     is_named = any(hints(title, field) for title in titles for field in ("start", "finish"))
+    is_named |= any(title.lower() in ("in", "open") for title in titles[:1])
     if len(places) < _MIN_STAGES or not is_rising or is_named or not all(titles) or is_given(sheet, "finish"):
         return False
     listed = truncated_list([f'"{title}"' for title in titles])

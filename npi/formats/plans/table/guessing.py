@@ -32,7 +32,7 @@ _WHEN = re.compile(
     r"|日期|日付|날짜)\b"
 )
 _FINISHED = re.compile(r"(actual |date )?(finished|completed|ended)( on| date)?|actual completion( date)?")
-_DATE = re.compile(r"(?i)(planned |scheduled )?(dates?|day|when|fecha|datum|data)")
+_DATE = re.compile(r"(?i)(planned |scheduled |order |po )?(dates?|day|when|fecha|datum|data)")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
 

@@ -69,5 +69,5 @@ def _grouped(keys: list[str]) -> dict[str, list[int]]:
 
 def _loosely(text: str) -> str:
     """A spreadsheet turns 0402 into 402, and 12 into 12.0. But 1.1 is another id than 1.10."""
-    whole = re.fullmatch(r"0*(\d+)(?:\.0+)?", text[:40])
+    whole = re.fullmatch(r"#? ?0*(\d+)(?:\.0+)?", text[:40])
     return whole[1] if whole else text.casefold()

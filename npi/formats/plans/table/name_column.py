@@ -62,9 +62,12 @@ def guess_name(sheet: Sheet) -> None:
 
 
 def take_milestone_codes(sheet: Sheet) -> None:
-    """Under "Milestone", M1 and M2 are no months."""
+    """Under "Milestone", M1 and M2 are no months. They name the rows, unless another column can."""
     titled = [n for n in sheet.unread() if fields.header_key(sheet.header[n]) == "milestone"]
-    take(sheet, "name", [n for n in titled if share_of(sheet, n, _MILESTONE_CODE.fullmatch) > 0.8])
+    if coded := [n for n in titled if share_of(sheet, n, _MILESTONE_CODE.fullmatch) > 0.8]:
+        others = (*undecided(sheet), *sheet.places.get("notes", ()))
+        is_named = "name" in sheet or any(hints(sheet.header[n], "name") for n in others if n not in coded)
+        take(sheet, "tags" if is_named else "name", coded)
 
 
 def has_numbers_for_names(sheet: Sheet) -> bool:

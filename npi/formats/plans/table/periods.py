@@ -48,6 +48,7 @@ _HALF = re.compile(r"(?P<part>H)(?P<n>[12])[ ']+(?P<year>20\d\d|[23]\d)")
 _PART = re.compile(r"(?i)^(early|mid|middle|late|start|beginning|end)[ -]+(?:of )?")
 _YEAR = re.compile(r"(?i)year (20\d\d)")
 _DAY_AND_MONTH = re.compile(r"(?:[^\W\d_]+\.?,? )?\d\d?(?:/\d\d?|\.\d\d?\.)")
+_MONTH_THEN_DAY = re.compile(r"\d\d? ?[月월] ?\d\d? ?[日号일]")
 _DASH = re.compile(r"(?i)\s+(?:-+|to|until|through|bis|au|al)\s+|\s*(?:[\u2013\u2014\u2192~]|->)\s*")
 _DAY_TO_DAY = re.compile(
     r"\d\d?[a-z]{0,2} ?[-\u2013] ?\d\d?[a-z]{0,2} +[^\W\d]{3}.*"
@@ -64,7 +65,7 @@ _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _WITH_REMARK = re.compile(r"~? ?(?P<own>[^()*?~]+)(?:\((?P<remark>[^()]*)\))? ?[*?]*")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
-_GAP = timedelta(days=60)
+_GAP = timedelta(days=120)
 _HALF_YEAR = timedelta(days=182)
 
 
@@ -144,6 +145,8 @@ def _is_a_sentence(words: list[str]) -> bool:
 
 
 def _with_year(text: str, year: int) -> str:
+    if _MONTH_THEN_DAY.fullmatch(text):
+        return f"{year}年{text}"
     if not _DAY_AND_MONTH.fullmatch(text):
         return f"{text} {year}"
     return f"{text}{year}" if text.endswith(".") else f"{text}/{year}"
@@ -154,7 +157,9 @@ def without_remark(text: str) -> str:
     if not (found := _WITH_REMARK.fullmatch(text[:_MAX_LENGTH])) or found["own"] == text:
         return text
     own, remark = found["own"].strip(), found["remark"] or ""
-    if re.fullmatch(r"20\d\d", remark) or weekday_number(remark.lower()) is not None:
+    if re.fullmatch(r"20\d\d", remark) or (
+        weekday_number(remark.lower()) is not None and kind_of(own) == "date"
+    ):
         return text  # it is part of the date
     days = (each for each in (own, remark if kind_of(own) == "numbered" else "") if each)
     return next((each for each in days if kind_of(each) in ("date", "day and month")), "") or (
@@ -177,7 +182,11 @@ def kind_of(text: str) -> Kind | None:
         return None
     if _is_date(text):
         return "date"
-    yearless = _DAY_AND_MONTH.fullmatch(text) or (len(numbers) == 1 and len(words) <= 3)
+    yearless = (
+        _DAY_AND_MONTH.fullmatch(text)
+        or _MONTH_THEN_DAY.fullmatch(text)
+        or (len(numbers) == 1 and len(words) <= 3)
+    )
     return "day and month" if yearless and _is_date(_with_year(text, _LEAP_YEAR)) else None
 
 

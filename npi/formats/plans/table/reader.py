@@ -163,7 +163,8 @@ def _is_mostly_dated(sheet: Sheet) -> bool:
 
 def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Dialect]:
     table = find_plan(source, options, partial(_worth, source, options))
-    if not options.columns and not fields.could_head_a_plan(table.header):
+    is_dated_list = loose_fields(table.header) >= {"name", "start", "finish"}  # such as a lab's tests
+    if not (options.columns or is_dated_list or fields.could_head_a_plan(table.header)):
         refuse_evidence(source)
     sheet, dialect = _matched(source, options, table)
     is_lost = dialect is PLAIN and not (has_timing(sheet) or sheet.timeline or _is_ambiguous(sheet))

@@ -27,7 +27,7 @@ _BAND_ROWS_BELOW = 4
 _MAX_OWN_CELLS = 20
 _SEVERAL_COLUMNS = ("predecessors", "successors", "tags", "parent")
 _SHARED_BY_ROWS = ("axis", "phase", "group", "owner", "parent", "start", "finish", "due", "deadline")
-_WEEK_ENDING = re.compile(r"(?i)(weeks? end(ing|s)|wk\.? end(ing)?|w/e)\b")
+_WEEK_ENDING = re.compile(r"(?i)(weeks? end(ing|s)|wk\.? end(ing)?|w/e)\b\D*")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff\ud800-\udfff]")
 _GANTT_PROJECT = {"id": 0, "name": 1, "start": 2, "finish": 3, "duration": 4, "percent_complete": 5}
 _GANTT_PROJECT |= {"owner": 7, "predecessors": 8, "outline_number": 9}
@@ -134,7 +134,7 @@ class Sheet:
 
     def set_aside(self, timeline: Timeline) -> None:
         titles = (cell for line, cells in self.top if line <= max(timeline.lines) for cell in cells)
-        self.timeline = replace(timeline, names_last_days=any(map(_WEEK_ENDING.match, titles)))
+        self.timeline = replace(timeline, names_last_days=any(map(_WEEK_ENDING.fullmatch, titles)))
         self._filled = [n for n in self._filled if n not in timeline.columns]
         under = (field for field, places in self.places.items() if places[0] in timeline.columns)
         for field in list(under) if max(timeline.lines) > self.table.header_line else ():

@@ -19,7 +19,9 @@ from npi.model.formatting import pluralize, truncated_list
 
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _LONGER_TOTAL = re.compile(r"(?i)(\w+ )?(sub-?)?total(s?\b|(?![a-z])).{0,30}")
-_TOTAL_OF = re.compile(r"(?i)(\S+ ){0,3}(sub-?)?total:?|(sub-?total|total (for|of))\b.{0,40}")
+_TOTAL_OF = re.compile(
+    r"(?i)(\S+ (\d+ )?)?total:?|(\S+ ){0,3}sub-?total:?|(sub-?total|total (for|of))\b.{0,40}"
+)
 _RULE = re.compile(r":?-{3,}:?")
 """The line under a Markdown table's header."""
 _FOOTER = re.compile(
@@ -130,7 +132,9 @@ def _nameless(sheet: Sheet) -> Iterable[int]:
         if name or sheet["predecessors"][n] or (task_id and not dated):
             continue
         ends = [text for field in ("start", "finish", "due") if kind_of(text := sheet[field][n])]
-        if dated and not (
+        if dated and "overall" in map(str.lower, sheet.cells_of(n)[: sheet.name_place]):
+            yield n
+        elif dated and not (
             (len(ends) > 1 and not sheet.from_periods)
             or (ends and (task_id or (durations[n] not in ("", "0") and kind_of(durations[n]) != "date")))
         ):

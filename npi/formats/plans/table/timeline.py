@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
+from npi.formats.plans.table.header_hints import Version, version_of
 from npi.formats.plans.table.periods import (
     UNITS,
     Kind,
@@ -28,6 +29,7 @@ from npi.model.date_words import nearest_month, weekday_number
 from npi.model.dates import Dates, date_of
 
 _MAX_BAND_ROWS = 5
+_MAX_OWN_DATES = 12
 _WEEKS_IN_A_MONTH = 4
 _DAYS = ("date", "day and month")
 _WEEK_WORDS = "|".join(word for word, unit in UNITS.items() if unit == "week")
@@ -397,12 +399,14 @@ def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:
 
 
 def _has_titles(scale: Scale, rows: Sequence[Cells]) -> bool:
-    """A task's dates each have their own, such as Plan, Forecast and Actual."""
+    """A task's dates stand under Plan, Forecast and Actual. Those of milestones may stand beside POR."""
+    if scale.kind not in _DAYS or len(scale.labels) > _MAX_OWN_DATES:
+        return False
     above = next((cells for line, cells in reversed(rows) if line < scale.line and any(cells)), [])
-    titles = {above[n].strip() for n in scale.labels if n < len(above)}
-    words = [title for title in titles if len(title) > 1 and not is_span(title) and _weekday(title) is None]
-    is_numbered = all(title[-1].isdigit() for title in words)  # as in Sprint 1, Sprint 2
-    return scale.kind in _DAYS and len(words) == len(scale.labels) and not is_numbered
+    titles = [above[n] for n in scale.labels if n < len(above) and above[n].strip()]
+    beside = next(cells for line, cells in rows if line == scale.line)[: min(scale.labels)]
+    is_a_version = any(version_of(cell) not in (None, Version.PLAIN) for cell in beside)
+    return len(titles) == len(scale.labels) and (is_a_version or sum(map(bool, map(version_of, titles))) > 1)
 
 
 def _names_weekdays(cells: list[str]) -> bool:

@@ -23,7 +23,7 @@ HEADERS = {
     " 大綱階層, アウトライン レベル",
     "outline_number": "개요 번호",
     "owner": "ressourcennamen, noms ressources, nombres de los recursos, nomes dos recursos, responsável,"
-    " nomi risorse, названия ресурсов, 资源名称, 코디네이터",
+    " nomi risorse, названия ресурсов, 资源名称, 코디네이터, verantwortlich, 负责人, 担当者, 담당자",
     "percent_complete": "% abgeschlossen, % achevé, % completado, % concluída, процент завершения,"
     " 完成百分比, 완료",
     "mode": "vorgangsmodus, mode tâche, modo de tarea, modo da tarefa, modalità attività, taakmodus,"
