@@ -91,3 +91,73 @@ def test_a_plan_whose_forecast_is_still_empty():
 def test_a_new_date_replaces_the_current_one():
     reading = read("Milestone,New Date,Current Date\nEVT exit,2027-06-04,2027-05-21")
     assert dates(reading) == {"EVT exit": "4 Jun - 4 Jun"}
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "Task,ETA,POR,Actual\nFab,2027-04-02,2027-03-22,",
+        "Task,POR,Latest\nFab,2027-03-22,2027-04-02",
+        "Task,Start,ETA,Baseline,Commit\nFab,2027-03-15,2027-04-02,2027-03-22,2027-03-24",
+        "Milestone,POR,WW10 update,WW08 update\nFab,2027-03-05,2027-04-02,2027-03-12",
+        "Milestone,POR,WW01 update,WW51 update\nFab,2027-03-05,2027-04-02,2027-03-12",
+    ],
+)
+def test_the_newest_of_other_headers(plan):
+    assert dates(read(plan))["Fab"].endswith("- 2 Apr")
+
+
+@pytest.mark.parametrize(
+    ("header", "day"),
+    [
+        ("Revised", "2027-01-20"),
+        ("Vendor commit", "2027-02-24"),
+        ("Current date", "2027-03-16"),
+        ("ETA", "2027-04-30"),
+    ],
+)
+def test_another_kind_of_date_replaces_no_finish(header, day):
+    reading = read(
+        f"Task,Start,End,{header}\nLayout,2027-03-01,2027-03-12,{day}\nFab,2027-03-15,2027-03-26,{day}"
+    )
+    assert dates(reading) == {"Layout": "1 Mar - 12 Mar", "Fab": "15 Mar - 26 Mar"}
+    assert reading.unused_columns == (header,)
+
+
+def test_an_order_date_before_the_versions_is_the_start():
+    reading = read("Item,Order date,Commit,Forecast\nPCB,2027-03-01,2027-04-12,2027-04-14")
+    assert dates(reading) == {"PCB": "1 Mar - 14 Apr"}
+
+
+def test_a_new_start_after_the_old_finish_is_warned_of():
+    rows = [["Layout", *map(march, (1, 19, 8, 26))], ["Bring-up", *map(march, (22, 26, 29))]]
+    reading = read(workbook([["Task", "Start", "End", "Forecast Start", "Forecast End"], *rows]))
+    assert dates(reading) == {"Layout": "8 Mar - 26 Mar", "Bring-up": "22 Mar - 26 Mar"}
+    assert places(reading.diagnostics) == [(3, "older-date")]
+
+
+@pytest.mark.parametrize(("text", "warned"), [("TBD", True), ("#REF!", True), ("same", False), ("-", False)])
+def test_forecasts_with_no_date_leave_the_others_in_use(text, warned):
+    reading = read(
+        f"Milestone,POR,Forecast\nEVT,2027-05-21,2027-06-04\nDVT,2027-08-13,{text}\nPVT,2027-10-15,{text}"
+    )
+    assert list(dates(reading).values()) == ["4 Jun - 4 Jun", "13 Aug - 13 Aug", "15 Oct - 15 Oct"]
+    assert places(reading.diagnostics) == [(3, "older-date")] * warned
+
+
+def test_a_mistyped_forecast_is_warned_of():
+    rows = "EVT,2027-05-21,2027-06-04\nDVT,2027-08-13,2027-08-20\nPVT,2027-10-15,2027-11-31"
+    assert places(read(f"Milestone,POR,Forecast\n{rows}").diagnostics) == [(4, "older-date")]
+
+
+def test_a_heading_may_have_a_remark_for_its_forecast():
+    rows = "EVT,,,at risk\nLayout,2027-03-01,2027-03-12,2027-03-19\nFab,2027-03-22,2027-03-26,2027-03-31"
+    assert dates(read(f"Task,Start,End,Forecast\n{rows}"))["EVT"] == "1 Mar - 31 Mar"
+
+
+@pytest.mark.parametrize(
+    ("text", "day"), [("2/16", date(2027, 2, 16)), ("WW6", date(2027, 2, 12)), ("12/30", date(2026, 12, 30))]
+)
+def test_an_actual_date_with_no_year_lies_near_the_planned_one(text, day):
+    reading = read(f"Milestone,Due,Actual\nKickoff,2027-01-29,{text}\nEVT,2027-05-21,")
+    assert [task.actual_finish for task in reading.program.tasks] == [day, None]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.formats.plans.reading import read, workbook
+from tests.formats.plans.reading import errors, read, workbook
 from tests.formats.plans.sheets import SECTIONS, TOTALLED, dates, march, parents, styled, two_sheets
 
 DAYS = "2027-03-01,2027-03-05"
@@ -141,3 +141,84 @@ def test_milestone_codes_do_not_name_rows_that_have_names():
 
 def test_a_task_about_a_total_stays_though_its_dates_are_anothers():
     assert len(names(read(f"Task,Start,End\nQuote,{DAYS}\nVerify BOM cost total,{DAYS}\nShip,{DAYS}"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "text"),
+    [
+        ("Est. (USD)", "5000"),
+        ("Est (hrs)", "16"),
+        ("Est. ($)", "$50"),
+        ("Likely", "Yes"),
+        ("Lead time", "6 wks"),
+    ],
+)
+def test_costs_odds_and_lead_times_do_not_replace_dates(header, text):
+    assert dates(read(f"Task,{header},Start,Due\nLayout,{text},{DAYS}")) == {"Layout": "1 Mar - 5 Mar"}
+    for end in ("Due", "ETA", "Delivery date"):
+        assert dates(read(f"Item,{header},{end}\nPCB,{text},2027-05-05")) == {"PCB": "5 May - 5 May"}
+
+
+def test_a_cost_is_no_length_even_with_nothing_else():
+    assert [found.code for found in errors("Task,Est. ($)\nLayout,50")] == ["missing-column"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [[["No", "Item", "Est. ($)", "PIC"], [1, "PCB", 50, "lab"]], [["Part", "Lead time"], ["PCB", "6 weeks"]]],
+)
+def test_a_budget_or_a_list_of_parts_is_not_the_plan(other):
+    assert names(read(two_sheets([["Milestone", "Date"], ["EVT", march(5)]], other))) == ["EVT"]
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "Part,What,Start,End\nTop case,Cut tool,{0}\nTop case,First shots,{0}",
+        "Build,Test,Start,End\nCut tool,Yes,{0}\nFirst shots,No,{0}",
+        "Test,Description,Start,End\nT-01,Cut tool,{0}\nT-02,First shots,{0}",
+        "Who,What,Start,End\nlab-lead,Cut tool,{0}\nfab-lead,First shots,{0}",
+        "Who,Start,End\nCut tool,{0}\nFirst shots,{0}",
+    ],
+)
+def test_parts_tests_and_people_name_the_tasks_only_if_nothing_else_does(plan):
+    assert names(read(plan.format(DAYS))) == ["Cut tool", "First shots"]
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        "test,start,end,result\nboot,2027-03-01T10:00:00,2027-03-01T10:05:00,pass",
+        f"serial,test,start,end,result\nSN1,burn-in,{DAYS},pass",
+        "test,value,target,start,result\nfan,5,6,2027-03-01,pass",
+        "#,Test,Result,Who,Date\n1,boot,pass,lab-lead,2027-03-01",
+    ],
+)
+def test_results_of_tests_are_no_plan(results):
+    assert "It holds evidence" in errors(results)[0].message
+
+
+@pytest.mark.parametrize(
+    ("plan", "days"),
+    [
+        ("Task,Start,End\nLayout,WW9 (3/1),WW10 (3/8)\nFab,WW11 (3/15),WW11 (3/15)", "1 Mar - 12 Mar"),
+        ("Task,Start,End\nLayout,WW9 (3/1),WW10 (3/8)\nFab,WW11 (3/15),WW11 (3/17)", "1 Mar - 8 Mar"),
+        ("Task,Week\nLayout,Week 1 (Mar 1)\nFab,Week 2 (Mar 8)", "1 Mar - 5 Mar"),
+        ("Milestone,Task,When\nEVT,Layout,WW10", "8 Mar - 12 Mar"),
+        ("Task,Opened,Closed,Review\nLayout,2027-03-01,2027-03-12,2027-03-19", "1 Mar - 12 Mar"),
+    ],
+)
+def test_a_task_keeps_its_length(plan, days):
+    assert dates(read(plan))["Layout"] == days
+
+
+def test_a_cell_with_two_days_is_asked_about():
+    assert "3/19 (now 3/26)" in errors("Task,Start,End\nLayout,3/1,3/12\nFab,3/15,3/19 (now 3/26)")[0].message
+
+
+def test_a_typed_forecast_finish_shows_that_no_tool_computed_the_dates():
+    rows = "Layout,2027-03-01,2027-03-12,,2027-03-12\nFab,2027-03-22,2027-03-26,1,2027-03-26"
+    assert (
+        dates(read(f"Task Name,Start,Finish,Predecessors,Forecast Finish\n{rows}"))["Fab"]
+        == "22 Mar - 26 Mar"
+    )

@@ -132,6 +132,6 @@ def _looks_like_smartsheet(sheet: Sheet) -> bool:
     if has("Primary", "Primary Column") or "#REF" in "".join(sheet["predecessors"]):
         return True
     timeline = find_timeline(sheet.top)
-    if timeline and len(timeline.columns) > _MAX_DATES_IN_A_ROW:
-        return False  # an export has no chart
+    if "forecast_finish" in sheet or (timeline and len(timeline.columns) > _MAX_DATES_IN_A_ROW):
+        return False  # an export has no chart, and only one finish
     return has("Predecessors") and has("Task Name") and ("start" in sheet or has("Assigned To", "% Complete"))

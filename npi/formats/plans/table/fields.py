@@ -13,7 +13,7 @@ _USUAL_HEADERS = {
     "name": "task name, name, summary, task, title, activity name, activity, primary column, primary, item,"
     " task description, deliverable",
     "duration": "duration, estimate, original estimate, estimated duration, most likely, days, working days,"
-    " hours, weeks, dur, likely, est",
+    " hours, weeks, dur",
     "predecessors": "predecessors, predecessor, predecessor ids, preds, pred, after, depends on,"
     " dependencies, dependency, deps, inward issue link (blocks), blocked by",
     "successors": "outward issue link (blocks), successors, successor, blocking, blocks",
@@ -29,8 +29,7 @@ _USUAL_HEADERS = {
     "axis": "axis",
     "phase": "phase",
     "group": "product group",
-    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, task owner,"
-    " pic, who",
+    "owner": "owner, assignee, assigned to, responsible, dri, coordinator, resource names, task owner",
     "percent_complete": "% complete, completion, progress, % done, completion %, % completed,"
     " pct of task complete",
     "status": "status category, status",

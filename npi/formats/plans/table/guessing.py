@@ -18,9 +18,17 @@ from npi.formats.plans.table.columns import (
     undoing,
 )
 from npi.formats.plans.table.date_versions import ask_of_stages, read_versions
-from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, hints
+from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, hints, may_be_a_length
 from npi.formats.plans.table.name_column import guess_name, has_numbers_for_names, take_milestone_codes
-from npi.formats.plans.table.periods import UNITS, ends_of, is_span, is_time, kind_of, numbered
+from npi.formats.plans.table.periods import (
+    UNITS,
+    ends_of,
+    is_span,
+    is_time,
+    is_week_and_day,
+    kind_of,
+    numbered,
+)
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.plans.table.timeline import Timeline
 from npi.formats.plans.table.written_dates import split_ranges
@@ -32,7 +40,9 @@ _WHEN = re.compile(
     r"|日期|日付|날짜)\b"
 )
 _FINISHED = re.compile(r"(actual |date )?(finished|completed|ended)( on| date)?|actual completion( date)?")
-_DATE = re.compile(r"(?i)(planned |scheduled |order |po )?(dates?|day|when|fecha|datum|data)")
+_DATE = re.compile(r"(?i)(planned |scheduled )?(dates?|day|when|fecha|datum|data)")
+_ORDER_DATE = re.compile(r"(?i)(order|po) date")
+_LENGTH = re.compile(r"\d[^%]*")
 _READ_AGAIN = ("baseline_finish", "deadline", "actual_start", "actual_finish")
 """Where a table has no other dates, these are its plan."""
 
@@ -75,6 +85,7 @@ def guess_columns(sheet: Sheet) -> None:
     if not has_timing(sheet):
         _guess_one_date(sheet)
         guess_name(sheet)
+    take(sheet, "owner", [n for n in sheet.unread() if fields.header_key(sheet.header[n]) in ("pic", "who")])
     sheet.forget("forecast_start")  # otherwise they are read only in npi's own export
     sheet.forget("forecast_finish")
 
@@ -112,7 +123,18 @@ def _guess_duration(sheet: Sheet) -> None:
     if not (sheet.is_dated and sheet.title("start") == sheet.title("finish")):
         with_units = [n for n in undecided(sheet) if share_of(sheet, n, cells.states_its_unit) > 0.6]
         found = headed or [n for n in with_units if not _is_second_choice(sheet, n)]
-        take(sheet, "duration", found or _lengths_beside_starts(sheet))
+        take(sheet, "duration", found or _lengths_beside_starts(sheet) or _doubtful_lengths(sheet))
+
+
+def _doubtful_lengths(sheet: Sheet) -> list[int]:
+    """Only where no date says when a row is over."""
+    dated = (n for n in sheet.unread() if not _ORDER_DATE.fullmatch(sheet.header[n]))
+    if any(any(sheet[field]) for field in ("finish", "due", "deadline")) or any(
+        share_of(sheet, n, is_span) > 0.3 for n in dated
+    ):
+        return []
+    headed = (n for n in sheet.unread() if may_be_a_length(sheet.header[n]))
+    return [n for n in headed if share_of(sheet, n, _LENGTH.fullmatch) > 0.6]
 
 
 def _lengths_beside_starts(sheet: Sheet) -> list[int]:
@@ -247,8 +269,9 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
             take(sheet, "finish", dated[1:])
         elif len(dated) == 1 and dated[0] + 1 in sheet.unread() and sheet.styles.has_bar_chart:
             take(sheet, "start", dated if share_of(sheet, dated[0] + 1, _is_count) > 0.8 else [])
-        elif len(dated) == 1 and "duration" in sheet and _DATE.fullmatch(sheet.header[dated[0]]):
-            take(sheet, "start", dated)
+        elif len(dated) == 1 and "duration" in sheet:
+            title = sheet.header[dated[0]]
+            take(sheet, "start", dated if _DATE.fullmatch(title) or _ORDER_DATE.fullmatch(title) else [])
 
 
 def _guess_other_end(sheet: Sheet) -> None:
@@ -294,11 +317,12 @@ def _guess_one_date(sheet: Sheet) -> None:
         if not is_when or is_given(sheet, "finish"):
             continue
         is_finish = (
-            (hints(words, "finish") or sheet.has_header("Milestone"))
+            (hints(words, "finish") or (sheet.has_header("Milestone") and "name" not in sheet))
             and share_of(sheet, place, is_time) > 0.5
             and not counts
         )
-        if is_finish or share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5:
+        are_days = share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5
+        if is_finish or (are_days and not (counts and share_of(sheet, place, is_week_and_day) > 0.5)):
             return take(sheet, "finish", [place])
         if share_of(sheet, place, _is_period if counts else is_span) > 0.5:
             take(sheet, "start", [place])

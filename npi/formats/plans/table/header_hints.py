@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001  (letters that look Latin)
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum, auto
 
@@ -10,7 +11,7 @@ from npi.formats.plans.table import fields
 
 _WORDS = {
     "name": r"tasks?|a[ck]ti[vf]it\w+|milestones?|deliverables?|features?|description|work|actions?|steps?"
-    r"|items?|epics?|^tests?( name| case)?$|^parts?( name)?$"
+    r"|items?|epics?"
     r"|title|subtasks?|stages?|topics?|events?|vorgang|aufgaben?|t[âa]ches?|(sub)?tareas?|actividad\w*|tarefas?"
     r"|atividades?|attivit\w+|kegiatan|zadanie|задач\w|công việc|nhiệm vụ|hoạt động|opgave|uppgift|taak|görev"
     r"|\w*(任务|任務|说明|說明|活动|活動|タスク|作業|項目|업무|작업)\w*",
@@ -19,7 +20,7 @@ _WORDS = {
     "finish": r"end|ends|ending|finish\w*|to|until|due|deadline|complet(ion|ed?)|target|delivery|eta|fin"
     r"|final|ende|fim|t[ée]rmino|selesai|окончани\w|kết thúc|hoàn (thành|thiện)|bitiş|slut\w*|eind\w*|koniec"
     r"|\w*(结束|結束|終了|期限|종료)\w*",
-    "duration": r"durations?|effort|lead ?time"
+    "duration": r"durations?|effort"
     r"|(est|estimated?|expected|planned|of|no|total|work|working) (days|hours|weeks)"
     r"|(days|weeks|hours|time) (required|needed|estimated?|expected|to complete)"
     r"|(estimated?|expected|required|predicted) time|(story )?points"
@@ -32,8 +33,9 @@ _PATTERNS = {field: re.compile(rf"\b({words})\b") for field, words in _WORDS.ite
 OTHER_SENSES = re.compile(
     r"\b(type|lag|count|number of (?!days|weeks)|dependents|dependent (tasks|activities)|remaining|left|spent"
     r"|var|variance|delta|slip|slippage|best|worst|optimistic|pessimistic|min|max|early|earliest|late|latest|percent"
-    r"|created|updated|modified|reported|timestamp|assigned|owner|lead(?! time)|status)\b"
+    r"|created|updated|modified|reported|timestamp|assigned|owner|lead|who|pic|status)\b"
 )
+_MAYBE_A_LENGTH = re.compile(r"(est|likely|lead ?time)( (in )?(working )?(d|days|hrs|hours|wks|weeks))?")
 LEFT_TO_COMPLETE = re.compile(r"left (for|to|until) complet\w+")
 
 
@@ -77,3 +79,9 @@ def loose_fields(header: Iterable[str]) -> set[str]:
 def hints(header: str, field: str) -> bool:
     words = LEFT_TO_COMPLETE.sub("to complete", fields.header_words(header.replace("%", " percent ")))
     return bool(_PATTERNS[field].search(words)) and not OTHER_SENSES.search(words)
+
+
+def may_be_a_length(header: str) -> bool:
+    """An "Est." may also be a cost, and a lead time may stand beside the date that it gave."""
+    is_money = any(unicodedata.category(each) == "Sc" for each in header)
+    return not is_money and bool(_MAYBE_A_LENGTH.fullmatch(fields.header_words(header)))

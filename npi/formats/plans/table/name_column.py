@@ -19,6 +19,8 @@ from npi.formats.plans.table.header_hints import OTHER_SENSES, hints
 from npi.formats.plans.table.sheet import Sheet
 
 _TASK = re.compile(r"(tasks?|activit(y|ies))( (for|to) .*)?")
+_TEST_OR_PART = re.compile(r"(tests?|parts?)( name| case)?")
+_WORD = re.compile(r"[^\W\d]{4}")
 _CODE = re.compile(r"(?i)((phase|task|step|stage) )?[\d.]+[a-z]?")
 _MILESTONE_CODE = re.compile(r"M\d\d?")
 _TASKS = re.compile(r"(?i)task|activit|milestone|deliverable|name|item|title|summary")
@@ -54,11 +56,19 @@ def guess_name(sheet: Sheet) -> None:
     likely = headed or (plain or texts)[:3]
     most = max((_variety(sheet, n) for n in likely), default=0)
     found = [n for n in likely if _variety(sheet, n) >= 0.7 * most]
+    tested = [n for n in found if _variety(sheet, n) == most and _names_tests_or_parts(sheet, n)]
+    found = tested or found
     take(sheet, "name", (found and _names_beside_labels(sheet, found[0])) or found)
     if "name" not in sheet and "id" not in sheet and sheet.timeline and 0 in sheet.unread():
         take(sheet, "name", [0] if share_of(sheet, 0, str.isalpha) > 0.8 else [])  # A, B, C
     if sheet.places.get("notes") == sheet.places.get("name"):
         sheet.forget("notes")
+
+
+def _names_tests_or_parts(sheet: Sheet, place: int) -> bool:
+    """Such a header may also stand above codes, or above Yes and No."""
+    is_headed = _TEST_OR_PART.fullmatch(fields.header_words(sheet.header[place]))
+    return bool(is_headed) and share_of(sheet, place, _WORD.search) > 0.8
 
 
 def take_milestone_codes(sheet: Sheet) -> None:

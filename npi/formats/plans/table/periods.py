@@ -63,6 +63,7 @@ _DAY_FIRST = re.compile(rf"{_DAY.pattern}\W*(?:of |de )?([^\W\d]+)(.*)")
 _MONTH_FIRST = re.compile(r"([^\W\d]{3,})\.? (\d\d?)")
 _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _WITH_REMARK = re.compile(r"~? ?(?P<own>[^()*?~]+)(?:\((?P<remark>[^()]*)\))? ?[*?]*")
+_ANOTHER_DAY = re.compile(r"(?i)(?<!was )(?<!from )\b\d\d?/\d")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
 _GAP = timedelta(days=120)
@@ -157,6 +158,8 @@ def without_remark(text: str) -> str:
     if not (found := _WITH_REMARK.fullmatch(text[:_MAX_LENGTH])) or found["own"] == text:
         return text
     own, remark = found["own"].strip(), found["remark"] or ""
+    if kind_of(own) != "numbered" and _ANOTHER_DAY.search(remark):
+        return text  # "3/19 (now 3/26)" may mean either
     if re.fullmatch(r"20\d\d", remark) or (
         weekday_number(remark.lower()) is not None and kind_of(own) == "date"
     ):
@@ -165,6 +168,12 @@ def without_remark(text: str) -> str:
     return next((each for each in days if kind_of(each) in ("date", "day and month")), "") or (
         own if is_time(own) and not remark else text
     )
+
+
+def is_week_and_day(text: str) -> bool:
+    """Such as `WW9 (3/1)`, where the day may be only the week's first."""
+    week = numbered(text)
+    return bool(week and week.unit in ("week", "calendar week")) and without_remark(text) != text
 
 
 @lru_cache(maxsize=8192)

@@ -34,7 +34,7 @@ from npi.formats.plans.table.finding import (
     is_first,
 )
 from npi.formats.plans.table.guessing import guess_columns
-from npi.formats.plans.table.header_hints import loose_fields
+from npi.formats.plans.table.header_hints import loose_fields, may_be_a_length
 from npi.formats.plans.table.headings import (
     drop_links_to_headings,
     drop_unfilled_rows,
@@ -63,6 +63,7 @@ from npi.model.plan.tasks import DELIVERY_FIELDS
 
 _JIRA_ORDER = re.compile(r"(?i)\(.{0,40}(block|depend|gantt|finish.start|preced|sequence)")
 """A kind of link that probably orders the work, as in "Outward issue link (Gantt End to Start)"."""
+_UNIT_TESTED = re.compile(r"(?i)\b(serial|sn|host|node)")
 _QUESTIONS = ("ambiguous-date", "ambiguous-columns", "unclear-band")
 _PARTS_OF_A_CELL = {
     r"((link|dependency|predecessor|relation|relationship) type|(lead )?lag)\b.*": "link like 3 SS+2d",
@@ -163,8 +164,9 @@ def _is_mostly_dated(sheet: Sheet) -> bool:
 
 def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Dialect]:
     table = find_plan(source, options, partial(_worth, source, options))
-    is_dated_list = loose_fields(table.header) >= {"name", "start", "finish"}  # such as a lab's tests
-    if not (options.columns or is_dated_list or fields.could_head_a_plan(table.header)):
+    if not (
+        options.columns or fields.could_head_a_plan(table.header) or _is_a_schedule(source, options, table)
+    ):
         refuse_evidence(source)
     sheet, dialect = _matched(source, options, table)
     is_lost = dialect is PLAIN and not (has_timing(sheet) or sheet.timeline or _is_ambiguous(sheet))
@@ -172,6 +174,15 @@ def matched_sheet(source: InputFile, options: PlanOptions) -> tuple[Sheet, Diale
         sheet.set_aside(timeline)
         guess_columns(sheet)
     return sheet, dialect
+
+
+def _is_a_schedule(source: InputFile, options: PlanOptions, table: Table) -> bool:
+    """A lab's schedule books its tests for whole days. A log of results has times, or names each unit."""
+    if not loose_fields(table.header) >= {"start", "finish"} or any(map(_UNIT_TESTED.search, table.header)):
+        return False
+    sheet, _ = _matched(source, options, table)
+    spans = [pair for pair in zip(sheet["start"], sheet["finish"], strict=True) if all(map(is_span, pair))]
+    return any(start != end for start, end in spans) and ":" not in "".join(chain(*spans))
 
 
 def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
@@ -194,6 +205,7 @@ def _worth(source: InputFile, options: PlanOptions, table: Table) -> int:
         kind = 10  # such as "Start:" in a title, above words
     is_rough = sheet.from_bars and bool(sheet.styles.shapes)  # a shape may end anywhere in its column
     doubts = 50 * bool(dated_rows_above(table)) + 250 * is_above_a_header(table) + is_rough
+    doubts += 60 * (not is_placed and may_be_a_length(sheet.title("duration")))  # such as a list of parts
     if sheet.from_bars and sheet.timeline:
         doubts += 3 * (min(sheet.timeline.lines) > table.header_line + 2)  # it is a row of the title
         doubts += 20 * (len(set(sheet["start"]) - {""}) == 1)  # such as notes below the chart

@@ -16,6 +16,7 @@ from npi.formats.plans.table.periods import (
     Unit,
     ends_of,
     is_span,
+    is_week_and_day,
     kind_of,
     numbered,
     without_remark,
@@ -51,11 +52,66 @@ _LENGTHS: dict[Unit, Duration] = {
     "year": Duration(12, "mo"),
 }
 _FIELDS = ("start", "finish", "due", "deadline")
+_RECORDED = ("baseline_finish", "actual_start", "actual_finish")
 
 
 def rewrite_dates(sheet: Sheet) -> None:
-    fields = [field for field in _FIELDS if field in sheet]
+    has_weeks = sheet.is_dated and ")" in "".join(sheet["finish"])
+    weeks = [n for n, text in enumerate(sheet["finish"]) if is_week_and_day(text)] if has_weeks else []
     _strip_remarks(sheet)
+    typed = {text for field in _FIELDS for text in sheet[field]}
+    _rewrite_planned_dates(sheet)
+    _end_weeks(sheet, weeks)
+    _rewrite_recorded_dates(sheet, typed)
+
+
+def _end_weeks(sheet: Sheet, rows: list[int]) -> None:
+    """Where each of these finishes is a Monday, they name whole weeks."""
+    ends = list(sheet["finish"])
+    days = {n: day for n in rows if (day := _iso_day(ends[n]))}
+    if days and not any(day.weekday() for day in days.values()):
+        for n, day in days.items():
+            ends[n] = (day + timedelta(days=6)).isoformat()
+        sheet.rewrite("finish", ends)
+        sheet.from_periods = True
+        message = "Each finish gives a week and its Monday, so its row ends with that week"
+        sheet.builder.note(
+            sheet.lines[min(days)], "whole-weeks", message, "To end on a day, write only that."
+        )
+
+
+def _iso_day(text: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(text) if _ISO.fullmatch(text) else None
+    return None
+
+
+def _rewrite_recorded_dates(sheet: Sheet, planned: set[str]) -> None:
+    """An actual date or a baseline with no year lies near its row's own date."""
+    options = sheet.builder.options
+    for field in _RECORDED:
+        written = set(filter(_lacks_its_year, set(sheet[field])))
+        if not written:
+            continue
+        labels, calendar = filter(kind_of, written | planned), sheet.builder.calendar
+        periods = Periods(labels, options.today, options.today.year, calendar, options.date_order, "day")
+        days = list(sheet[field])
+        for n, own in enumerate(zip(sheet["start"], sheet["finish"], sheet["due"], strict=True)):
+            near = next(filter(None, map(_iso_day, own)), options.today)
+            with suppress(AmbiguousDateError):  # it is then reported as no date
+                if days[n] in written and (period := periods.of(days[n], near)):
+                    day = period.first if field == "actual_start" else periods.last_working_day(period)
+                    days[n] = day.isoformat()
+        sheet.rewrite(field, days)
+
+
+def _lacks_its_year(text: str) -> bool:
+    week = numbered(text)
+    return kind_of(text) == "day and month" or bool(week and week.unit == "calendar week")
+
+
+def _rewrite_planned_dates(sheet: Sheet) -> None:
+    fields = [field for field in _FIELDS if field in sheet]
     if sheet.is_dated and any(max(map(int, found.groups())) > 12 for found in _dashed(sheet, fields)):
         for field in fields:  # as a start, 13-9 is a day and no range
             sheet.rewrite(
@@ -88,7 +144,7 @@ def rewrite_dates(sheet: Sheet) -> None:
 
 
 def _strip_remarks(sheet: Sheet) -> None:
-    for field in (*_FIELDS, "baseline_finish", "actual_start", "actual_finish"):
+    for field in (*_FIELDS, *_RECORDED):
         marked = (text for text in set(sheet[field]) if text[:1] == "~" or text[-1:] in (")", "*", "?"))
         if plain := {text: day for text in marked if (day := without_remark(text)) != text}:
             row = next(n for n, text in enumerate(sheet[field]) if text in plain)
@@ -247,7 +303,7 @@ def split_ranges(sheet: Sheet, place: int) -> None:
     """One column that holds both ends, or the one period that a task takes."""
     column = sheet.column(place)
     ends = [
-        (text, "" if kind_of(text) in ("date", "day and month", None) else text)
+        (text, "" if kind_of(text) in ("date", "day and month", None) and not is_week_and_day(text) else text)
         if kind_of(text) not in (None, "numbered") or not (pair := ends_of(text))
         else pair
         for text in column
