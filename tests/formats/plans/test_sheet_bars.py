@@ -389,3 +389,11 @@ def test_subtasks_in_a_column_of_their_own_have_bars():
         *([name, None, "x"] for name in ("Quote", "Order", "Pay")),
     ]
     assert dates(read(workbook([*rows, [None, "Solder", None, None, "x"]])))["Solder"] == "15 Mar - 19 Mar"
+
+
+def test_stripes_behind_marked_bars_are_no_bars():
+    rows = [["Task", *map(march, range(1, 5))]]
+    rows += [[f"Lot {letter}", *[None] * n, "x"] for n, letter in enumerate("ABCD")]
+    bars = dict.fromkeys(("B2:B2", "C3:C3", "D4:D4", "E5:E5"), "0070C0")
+    reading = read(styled(rows, fills={"A3:E3": "DDEEFF", "A5:E5": "DDEEFF"} | bars))
+    assert list(dates(reading).values()) == [f"{day} Mar - {day} Mar" for day in range(1, 5)]

@@ -391,3 +391,13 @@ def test_a_labs_schedule_of_tests_is_a_plan_and_no_evidence(header):
 @pytest.mark.parametrize("header", ["PIC", "Who", "Verantwortlich", "负责人", "担当者", "담당자"])
 def test_other_headers_of_the_owner(header):
     assert read(f"Task,Days,{header}\nCable,2,lab-lead").program.tasks[0].owner == "lab-lead"
+
+
+def test_a_link_may_say_after():
+    found = dates(read("Task,Days,Depends on\nLayout,5,\nFab,3,after Layout\nSolder,2,After Fab + 2d"))
+    assert found["Solder"] == "15 Mar - 16 Mar"
+
+
+def test_an_unread_header_is_named_on_one_line():
+    reading = read(workbook([["Task", "Days", "Cost\n(USD)"], ["Cable", 2, 50]]))
+    assert said(reading, "unused-columns").endswith(": Cost (USD)")

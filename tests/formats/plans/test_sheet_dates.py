@@ -326,3 +326,46 @@ def test_a_long_gap_does_not_send_a_date_into_the_year_before(typed, meant):
 @pytest.mark.parametrize("ends", ["3/15 (Mon),3/19 (Fri)", "3月15日,3月19日", "3월 15일,3월 19일"])
 def test_days_with_no_year_beside_a_weekday_or_in_asian_forms(ends):
     assert dates(read(f"Task,Start,End\nLayout,{ends}")) == {"Layout": "15 Mar - 19 Mar"}
+
+
+@pytest.mark.parametrize("form", ["w/c {}", "W/C {}", "week of {}", "Wk commencing {}"])
+def test_a_finish_that_names_a_week_by_its_first_day_is_its_friday(form):
+    rows = f"Layout,{form.format('1 Mar')},{form.format('8 Mar')}\nFab,15 Mar,{form.format('21 Mar')}"
+    assert dates(read(f"Task,Start,End\n{rows}")) == {"Layout": "1 Mar - 12 Mar", "Fab": "15 Mar - 26 Mar"}
+
+
+@pytest.mark.parametrize(
+    ("plan", "options", "layout"),
+    [
+        ("Task,Start,End\nLayout,Week 35,Week 36", {}, "30 Aug - 10 Sep"),
+        ("Task,W35,W36,W37\nLayout,x,x,\nFab,,,x", {}, "30 Aug - 10 Sep"),
+        ("Task,Start,End\nLayout,Week 35,Week 36", {"start": date(2027, 8, 30)}, "30 Aug - 10 Sep"),
+        ("Task,Start,End\nLayout,Week 35,Week 36", {"start": date(2027, 3, 1)}, "25 Oct - 5 Nov"),
+        ("Task,Start,End\nLayout,Week 35,Week 36\nFab,Week 2,Week 4", {}, "25 Oct - 5 Nov"),
+        ("Task,Start week,End week\nFab,50,51\nLayout,52,2", {}, "21 Dec - 15 Jan"),
+        ("Task,W2709,W2710,W2711\nLayout,x,x,\nFab,,,x", {}, "1 Mar - 12 Mar"),
+    ],
+)
+def test_weeks_that_begin_late_in_a_year_are_those_of_the_calendar(plan, options, layout):
+    assert dates(read(plan, **options))["Layout"] == layout
+
+
+@pytest.mark.parametrize(
+    ("plan", "year"),
+    [
+        ("Task,Start,End\nLayout,Mon 3/16,Fri 3/20\nFab,Mon 3/23,Fri 3/27", 2026),
+        ("Task,Start,End\nLayout,Mon 3/15,Fri 3/19\nFab,Mon 3/22,Fri 3/26", 2027),
+        ("Task,Start,End\nLayout,Mon 3/16,Fri 3/19\nFab,Mon 3/22,Fri 3/26", 2027),
+        ("Task,Mar 13 (Mon),Mar 14 (Tue),Mar 15 (Wed)\nLayout,x,x,\nFab,,,x", 2028),
+        (",Thu,Fri,Sat,Sun,Mon\nTask,13 Mar,14 Mar,15 Mar,16 Mar,17 Mar\nLayout,x,x,,,\nFab,,,,,x", 2025),
+    ],
+)
+def test_weekdays_give_the_year(plan, year):
+    reading = read(plan)
+    assert reading.program.start.year == year
+    assert str(year) in said(reading, "assumed-year")
+
+
+def test_a_week_beside_hours_places_each_row():
+    found = dates(read("Week,Quarter,Task,Time\nWeek 1,Q1,Cable,16 hrs\nWeek 3,Q1,Soak,8 hrs"))
+    assert found == {"Cable": "1 Mar - 2 Mar", "Soak": "15 Mar - 15 Mar"}

@@ -390,3 +390,10 @@ def test_a_heading_that_is_indented_too_far_stays_in_its_section():
     rows = [["Task", "Start", "Days"], ["EVT"], ["Quote", march(2), 2], ["Boards"], ["Solder", march(1), 9]]
     reading = read(styled(rows, bold=["A2", "A4"], indents={"A3": 1, "A4": 2, "A5": 3}))
     assert parents(reading) == {"Quote": "EVT", "Boards": "EVT", "Solder": "Boards"}
+
+
+def test_remarks_between_numbered_rows_head_nothing():
+    rows = [["No", "Task", "Start", "End"], [1, "Boards"], ["1.1", "Solder", march(1), march(5)]]
+    rows += [[None, "To check"], [None, "Paste"], ["1.2", "Inspect", march(8), march(10)]]
+    rows += [[2, "Racks"], ["2.1", "Cable", march(11), march(19)]]
+    assert parents(read(styled(rows, bold=["B2", "B4", "B7"]))) == SECTIONS

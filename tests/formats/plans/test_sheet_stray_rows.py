@@ -287,3 +287,19 @@ def test_a_small_table_above_the_plan_is_named_as_unread():
 def test_a_row_that_is_struck_through_is_noted():
     reading = read(styled(TOTALLED, struck=["A4"]))
     assert (list(dates(reading)), said(reading, "struck-rows")[-3:]) == (OWN, "(4)")
+
+
+def test_hidden_samples_in_a_group_of_their_own_are_left_out():
+    rows = [*TOTALLED, ["Task 4", march(-150), march(-145)]]
+    assert "Task 4" not in dates(read(styled(rows, hidden=[7], grouped=[7])))
+
+
+@pytest.mark.parametrize("name", ["Task 4", "Activity 07", "Task Thirteen", "[Task]"])
+def test_a_row_with_a_templates_name_is_read_with_a_note(name):
+    reading = read(workbook([*TOTALLED, [name, march(22), march(23)]]))
+    assert (dates(reading)[name], name in said(reading, "sample-names")) == ("22 Mar - 23 Mar", True)
+
+
+def test_a_title_with_its_date_is_no_second_table():
+    titles = [["Project title", "Atlas", "Company", "Acme"], ["Lead", "tpm", "Date", march(1)], []]
+    assert "second-table" not in [found.code for found in read(workbook([*titles, *TOTALLED])).diagnostics]

@@ -22,12 +22,12 @@ def bar_fills(sheet: Sheet, lines: list[int], columns: range) -> Fills:
     return fills
 
 
-def backdrop_fills(fills: Fills, marks: dict[int, list[int]], columns: range) -> set[str]:
+def backdrop_fills(sheet: Sheet, fills: Fills, marks: dict[int, list[int]], columns: range) -> set[str]:
     """The colours behind the bars. `marks` has each line's columns that hold text."""
     backdrop = _shaded_columns(fills)
     if not any(marks.values()) and all(backdrop.issuperset(each.values()) for each in fills.values()):
         return set()  # most of its tasks run side by side
-    return backdrop | _unmarked_ground(fills, marks, columns)
+    return backdrop | _unmarked_ground(sheet, fills, marks, columns)
 
 
 def _remove_grey_ground(sheet: Sheet, fills: Fills, columns: range) -> None:
@@ -121,10 +121,14 @@ def _shaded_columns(fills: Fills) -> set[str]:
     return {fill for fill, counts in rows_in.items() if shades_columns(counts)}
 
 
-def _unmarked_ground(fills: Fills, marks: dict[int, list[int]], columns: range) -> set[str]:
-    """Where most bars have marks too, a colour that has none and fills most of a few rows."""
+def _unmarked_ground(sheet: Sheet, fills: Fills, marks: dict[int, list[int]], columns: range) -> set[str]:
+    """Where most bars have marks too, a colour that has none and fills most of a few rows, or stripes."""
     marked = Counter(fills[line][n] for line in marks for n in marks[line][:1] if n in fills[line])
     counts = (Counter(painted.values()) for painted in fills.values())
     wide = Counter(fill for each in counts for fill, count in each.items() if 3 * count > 2 * len(columns))
     is_marked = 2 * marked.total() > len(fills)
-    return {fill for fill, rows in wide.items() if is_marked and rows > 2 and fill not in marked}
+    stripes = Counter(sheet.name_style(line).fill for line in fills if marks.get(line))
+    found = {fill for fill, rows in wide.items() if rows > 2} | {
+        fill for fill in stripes if stripes[fill] > 1
+    }
+    return found - marked.keys() if is_marked else set()

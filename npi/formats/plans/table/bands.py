@@ -9,7 +9,13 @@ from itertools import pairwise
 from npi.formats.plans.table.periods import Period, Periods, kind_of, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Scale, Timeline, running_on
-from npi.formats.plans.table.written_dates import ambiguous, band_titles, period_unit_in, periods_for
+from npi.formats.plans.table.written_dates import (
+    ambiguous,
+    band_titles,
+    period_unit_in,
+    periods_for,
+)
+from npi.formats.plans.table.years import in_year_of_weekdays, weekday_in
 from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date, truncated_list
 
@@ -23,6 +29,7 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
     line = timeline.scales[0].line
     try:
         periods = periods_for(sheet, timeline.labels, band_titles(sheet, timeline), line, year)
+        periods = periods if year else _in_year_of_weekdays(sheet, timeline, periods)
         found = periods.in_order(timeline.labels)
     except AmbiguousDateError as error:
         sheet.builder.diagnostics += ambiguous(sheet, error, line).diagnostics
@@ -31,6 +38,23 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
         return None
     _warn_of_labels(sheet, timeline, found)
     return periods
+
+
+def _in_year_of_weekdays(sheet: Sheet, timeline: Timeline, periods: Periods) -> Periods:
+    weekdays = _weekdays(sheet, timeline)
+
+    def named(each: Periods) -> list[tuple[Period | None, int]]:
+        days = timeline.days(each)
+        return [(days[n], weekday) for n, weekday in weekdays.items() if n in days]
+
+    return in_year_of_weekdays(sheet, periods, timeline.labels, named) if weekdays else periods
+
+
+def _weekdays(sheet: Sheet, timeline: Timeline) -> dict[int, int]:
+    """By column."""
+    rows = (enumerate(cells) for line, cells in sheet.top if line in timeline.lines)
+    found = ((n, weekday_in(cell)) for row in rows for n, cell in row if n in timeline.columns)
+    return {n: weekday for n, weekday in found if weekday is not None}
 
 
 def with_months(sheet: Sheet, timeline: Timeline) -> Timeline:

@@ -184,7 +184,7 @@ def _painted_bars(sheet: Sheet, timeline: Timeline) -> list[list[int]]:
         for row, line in enumerate(sheet.lines)
         if line in fills and (cells := sheet.cells_of(row))
     }
-    backdrop = backdrop_fills(fills, marks, columns)
+    backdrop = backdrop_fills(sheet, fills, marks, columns)
     bars: list[list[int]] = []
     upright = _upright_labels(sheet)
     for row, line in enumerate(sheet.lines):

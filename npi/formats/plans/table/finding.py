@@ -141,7 +141,14 @@ def header_above(table: Table) -> int | None:
         dated = [
             n for n, cell in enumerate(below[: len(cells)]) if is_time(cell.strip()) and cells[n].strip()
         ]
-        if dated and "name" in loose_fields(cells) and not any(map(kind_of, cells)) and not is_band(below):
+        is_a_title = any(cell.strip().lower().rstrip(":") == "date" for cell in below)
+        if (
+            dated
+            and not is_a_title
+            and "name" in loose_fields(cells)
+            and not any(map(kind_of, cells))
+            and not is_band(below)
+        ):
             return line
     return None
 

@@ -256,6 +256,10 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
         dated = [n for n in places if share_of(sheet, n, is_time) > 0.6 and not _is_second_choice(sheet, n)]
         filled = {n: sum(map(bool, sheet.column(n, SAMPLE_ROWS))) for n in dated}
         dated = [n for n in dated if 3 * filled[n] > max(filled.values())]  # not a stray cell
+        if len(dated) > 1 and share_of(sheet, dated[0], _is_count) > 0.8 > share_of(
+            sheet, dated[1], _is_count
+        ):
+            dated = dated[:1]  # a week and its quarter
         if ask_of_stages(sheet, dated):
             return
         if (
@@ -271,7 +275,8 @@ def _guess_dates_by_cells(sheet: Sheet) -> None:
             take(sheet, "start", dated if share_of(sheet, dated[0] + 1, _is_count) > 0.8 else [])
         elif len(dated) == 1 and "duration" in sheet:
             title = sheet.header[dated[0]]
-            take(sheet, "start", dated if _DATE.fullmatch(title) or _ORDER_DATE.fullmatch(title) else [])
+            is_start = _DATE.fullmatch(title) or _ORDER_DATE.fullmatch(title) or title.lower() == "week"
+            take(sheet, "start", dated if is_start else [])
 
 
 def _guess_other_end(sheet: Sheet) -> None:
@@ -296,7 +301,7 @@ def _comes_first(sheet: Sheet, one: int, other: int) -> bool:
     for first, second in pairs:
         with suppress(ValueError):
             if (low := numbered(first)) and (high := numbered(second)):
-                ordered.append(low.number <= high.number)
+                ordered.append(low.number <= high.number or 53 >= low.number > high.number + 35)  # New Year
                 continue
             ordered.append(dates.parse(first).toordinal() <= dates.parse(second).toordinal())
     return sum(ordered) >= 0.8 * len(ordered)

@@ -146,7 +146,23 @@ def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
                 number.count(".") if number else -(some_plain and bold[n] and not column[n][:1].isdigit())
                 for n, number in enumerate(numbers)
             ]
+            for n, depth in _inner_rows(numbers).items():
+                depths[n] = depth + (not bold[n])
             yield depths, all(numbers)
+
+
+def _inner_rows(numbers: Sequence[str | None]) -> dict[int, int]:
+    """By row, the depth of one with no number that lies between 3.1 and 3.2, and so belongs to 3.1."""
+    numbered = [(n, number) for n, number in enumerate(numbers) if number]
+    tops = {number for _, number in numbered if "." not in number}
+    gaps = [(range(n + 1, m), own, then) for (n, own), (m, then) in pairwise(numbered) if m > n + 1]
+    inner = [
+        "." in own and "." in then and own.split(".")[0] == then.split(".")[0] in tops
+        for _, own, then in gaps
+    ]
+    if 2 * sum(inner) <= len(gaps):
+        gaps = list(compress(gaps, inner))
+    return {n: own.count(".") + 1 for rows, own, _ in gaps for n in rows}
 
 
 def side_groups(sheet: Sheet) -> set[int]:

@@ -41,6 +41,7 @@ _DOTTED = re.compile(r"\d+(\.\d+)+")
 _LINKED = re.compile(r"(?:^|[,;])\s*(\d[\d.]*)")
 _SHORT_ID = r"(\d{1,9}(?:\.\d{1,9})?|[A-Z]{1,2}\d{0,4})"
 _TWO_IDS = re.compile(rf"{_SHORT_ID} ?([-\u2013.]) ?{_SHORT_ID}")
+_LEAD_IN = re.compile(r"(?i)^after +")
 _MAX_ROWS_IN_A_RANGE = 100
 _MAX_COMMAS_IN_A_NAME = 8
 _MAX_LINK_LENGTH = 500
@@ -212,6 +213,8 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
     name, mirror = sheet["name"][row], sheet[_MIRRORS[field]]
 
     def find(text: str) -> str | None:
+        if field == "predecessors" and values.dialect is PLAIN and not lookup.candidates(text):
+            text = _LEAD_IN.sub("", text, count=1)
         return lookup.nearest(text, row, lambda other: bool(name) and name in mirror[other])
 
     def read_lag(text: str) -> Duration:

@@ -34,6 +34,8 @@ _NUMBERED = re.compile(
 )
 _WORK_WEEK = re.compile(r"(?i)(?:((?:20)?\d\d)[ '-]?)?[wck]w ?(\d\d?)(?:\.([1-7]))?")
 """`27WW20`, or `WW20.5` for its Friday."""
+_YEAR_AND_WEEK = re.compile(r"(?i)(?:[wck]?w|wk) ?([23]\d)([0-5]\d)(?:\.([1-7]))?")
+"""`W2720`, for week 20 of 2027."""
 _WEEK_AFTER_NUMBER = re.compile(r"第? ?(\d\d?) ?(?:주차|[週周]目?)")
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
 _NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")
@@ -63,6 +65,7 @@ _DAY_FIRST = re.compile(rf"{_DAY.pattern}\W*(?:of |de )?([^\W\d]+)(.*)")
 _MONTH_FIRST = re.compile(r"([^\W\d]{3,})\.? (\d\d?)")
 _NUMBER_AND_DATES = re.compile(r"(?:[^\W\d]+\.? ?)?\d\d?\s*\(([^()]+)\)")
 _WITH_REMARK = re.compile(r"~? ?(?P<own>[^()*?~]+)(?:\((?P<remark>[^()]*)\))? ?[*?]*")
+WEEK_OF = re.compile(r"(?i)(w/[cbo]|wc|w(ee)?k\.? (of|commencing|beginning|starting)) +")
 _ANOTHER_DAY = re.compile(r"(?i)(?<!was )(?<!from )\b\d\d?/\d")
 _LEAP_YEAR = 2024
 _MAX_LENGTH = 80
@@ -84,7 +87,7 @@ class Numbered(NamedTuple):
 
 
 def numbered(text: str) -> Numbered | None:
-    if week := _WORK_WEEK.fullmatch(text):
+    if week := _WORK_WEEK.fullmatch(text) or _YEAR_AND_WEEK.fullmatch(text):
         of_year = int(week[1]) % 100 + 2000 if week[1] else None
         return Numbered("calendar week", int(week[2]), of_year, int(week[3]) if week[3] else None)
     if _NUMBER.fullmatch(text) and float(text).is_integer():
@@ -155,6 +158,8 @@ def _with_year(text: str, year: int) -> str:
 
 def without_remark(text: str) -> str:
     """The day in `3/15 (WW11)`, `WW11 (3/15)`, `8/13 (TBC)`, `~5/21` or `4/16*`. Other text stays."""
+    if (week := WEEK_OF.match(text)) and kind_of(day := text[week.end() :]) in ("date", "day and month"):
+        return day
     if not (found := _WITH_REMARK.fullmatch(text[:_MAX_LENGTH])) or found["own"] == text:
         return text
     own, remark = found["own"].strip(), found["remark"] or ""
@@ -171,9 +176,12 @@ def without_remark(text: str) -> str:
 
 
 def is_week_and_day(text: str) -> bool:
-    """Such as `WW9 (3/1)`, where the day may be only the week's first."""
+    """Such as `w/c 1 Mar`, or `WW9 (3/1)`, where the day may be only the week's first."""
     week = numbered(text)
-    return bool(week and week.unit in ("week", "calendar week")) and without_remark(text) != text
+    return (
+        bool(WEEK_OF.match(text) or (week and week.unit in ("week", "calendar week")))
+        and without_remark(text) != text
+    )
 
 
 @lru_cache(maxsize=8192)
@@ -271,6 +279,11 @@ class Periods:
         self._dates = Dates(filter(None, whole), order)
         self.from_zero = any(found.number == 0 for found in map(numbered, texts) if found)
 
+    @property
+    def year(self) -> int:
+        """Of the first label that has none."""
+        return self._year
+
     def in_year(self, year: int) -> "Periods":
         other = copy(self)
         other._year = year
@@ -290,6 +303,8 @@ class Periods:
         if kind == "date":
             day = date_of(self._dates.parse(text))
             return Period(day, day)
+        if found and found.unit == "week" and self._unit == "calendar week":
+            found = found._replace(unit=None)
         if found and (found.unit or self._unit) != "calendar week":
             return self._counted(found.unit or self._unit, found.number - (not self.from_zero))
         if kind is None:

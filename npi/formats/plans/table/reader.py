@@ -11,6 +11,7 @@ from npi.formats.merge.identity import is_numbered
 from npi.formats.parsed_plan import ParsedPlan, PlanOptions
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.embedded_settings import joined_cells, read_settings
+from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bands import date_by_band
 from npi.formats.plans.table.bars import date_rows_by_bars, painted_columns
@@ -50,7 +51,12 @@ from npi.formats.plans.table.periods import is_span, kind_of
 from npi.formats.plans.table.questions import condensed, with_one_missing_estimate
 from npi.formats.plans.table.row_names import full_name
 from npi.formats.plans.table.sheet import TIMING, Sheet
-from npi.formats.plans.table.stray_rows import leave_out_stray_rows, note_struck_rows, skip_rows
+from npi.formats.plans.table.stray_rows import (
+    leave_out_stray_rows,
+    note_sample_names,
+    note_struck_rows,
+    skip_rows,
+)
 from npi.formats.plans.table.timing import read_dates
 from npi.formats.plans.table.trackers import adapt
 from npi.formats.plans.table.typed_rows import clear_unfilled_cells, tidy_typed_rows
@@ -116,6 +122,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         drop_unfilled_rows(values)
         name_by_rows_above(sheet)
         note_struck_rows(sheet)
+        note_sample_names(sheet)
     read_dates(values)
     values.read_ranges()
     unused = tuple(name for name in sheet.unused() if dialect is not OWN or name not in RESULT_HEADERS)
@@ -319,7 +326,7 @@ def note_what_is_left(sheet: Sheet, dialect: Dialect, unused: tuple[str, ...]) -
     builder, table = sheet.builder, sheet.table
     if unused:
         remedy = 'To read one, name its field: --column "FIELD=HEADER".'
-        text = f"These columns are not read: {truncated_list(unused, 12)}"
+        text = f"These columns are not read: {truncated_list([label(title)[:60] for title in unused], 12)}"
         builder.note(table.header_line, "unused-columns", text, remedy)
     _note_what_would_move_dates(sheet, dialect, unused)
     if dialect is OWN and builder.options.joins:

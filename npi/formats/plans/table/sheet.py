@@ -81,6 +81,11 @@ class Sheet:
         rows = islice(self.table.grid.top(), last)
         return [(line, [cell.strip() for cell in cells]) for line, cells in rows if line <= last]
 
+    @property
+    def titles(self) -> list[list[str]]:
+        """The filled cells of each row above the header."""
+        return [list(filter(None, cells)) for line, cells in self.top if line < self.table.header_line]
+
     @cached_property
     def styles(self) -> Styles:
         return styles_of(self.table.grid)

@@ -34,11 +34,13 @@ _IN_A_LEGEND = re.compile(
     r"(?i)done|completed?|in progress|not (yet )?started|planned|actual|delayed|milestones?"
 )
 _UNNAMED = re.compile(
-    r"(?i)\W*(sub.?)?(task|milestone|phase|title|tare[af]a?|tâche|aufgabe|ac?k?tivi(ty|dade?|té|tät)) \d+\W*"
+    r"(?i)\W*(sub.?)?(task|milestone|phase|title|tare[af]a?|tâche|aufgabe|ac?k?tivi(ty|dade?|té|tät))"
+    r" (\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen)\W*"
     r"|\[ ?(sub.?)?task( category| name)? ?\]"
 )
 _LEGEND_ROWS = 12
 _MIN_TASKS = 3
+_WEEKS = timedelta(weeks=8)
 _FAR = timedelta(days=270)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -99,6 +101,18 @@ def note_struck_rows(sheet: Sheet) -> None:
         message = f"Rows that are struck through are read as any others ({truncated_list(ranges, 10)})"
         remedy = "If they are cancelled, say so under Status, or leave them out with --skip-rows."
         sheet.builder.note(lines[0], "struck-rows", message, remedy)
+
+
+def note_sample_names(sheet: Sheet) -> None:
+    """Rows like "Task 5" among named ones may be work, or a template's samples that nobody deleted."""
+    if not sheet.mostly_dated or any(sheet["predecessors"]):
+        return
+    rows = [n for n, name in enumerate(sheet["name"]) if _is_a_sample(name) and sheet.timed()[n]]
+    if 0 < len(rows) < sum(sheet.timed()):
+        lines = truncated_list(row_names.as_ranges(sheet.lines[n] for n in rows), 10)
+        message = f'Rows with a name like "{label(sheet["name"][rows[0]])}" are read as tasks ({lines})'
+        remedy = "If they are a template's, leave them out with --skip-rows."
+        sheet.builder.note(sheet.lines[rows[0]], "sample-names", message, remedy)
 
 
 def leave_out_leftovers(sheet: Sheet) -> None:
@@ -210,8 +224,13 @@ def _samples(sheet: Sheet) -> Iterable[int]:
     }
     if len(own := [day for n, day in days.items() if n not in unnamed]) < _MIN_TASKS:
         return ()
-    first = min(own)
-    return [n for n in unnamed if first - days.get(n, first) > _FAR or SHEET_ERROR.fullmatch(starts[n])]
+    first, hidden = min(own), sheet.styles.hidden
+    return [
+        n
+        for n in unnamed
+        if first - days.get(n, first) > (_WEEKS if sheet.lines[n] in hidden else _FAR)
+        or SHEET_ERROR.fullmatch(starts[n])
+    ]
 
 
 def _could_be_total(text: str, above: list[str]) -> bool:

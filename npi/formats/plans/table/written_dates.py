@@ -11,6 +11,7 @@ from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import (
     UNITS,
+    WEEK_OF,
     Period,
     Periods,
     Unit,
@@ -23,6 +24,7 @@ from npi.formats.plans.table.periods import (
 )
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Timeline
+from npi.formats.plans.table.years import in_year_of_weekdays, stated_year, weekday_in
 from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.diagnostics import InputError, cause_and_remedy
 from npi.model.formatting import format_date
@@ -39,8 +41,6 @@ _RELATIVE = re.compile(r"(?i)now|today|asap|soon|later|daily|weekly|monthly|cont
 _DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
-_YEAR = re.compile(r"(?:(?<!\d)20|\bFY ?)([0-4]\d)(?!\d)")
-_SHORT_YEAR = re.compile(r"(?<![\d/.-])\d\d?[/.]\d\d?[/.]([0-4]\d)\b")
 _YEAR_FIRST = re.compile(r"\d\d[/.]\d\d?[/.]\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
@@ -56,25 +56,35 @@ _RECORDED = ("baseline_finish", "actual_start", "actual_finish")
 
 
 def rewrite_dates(sheet: Sheet) -> None:
-    has_weeks = sheet.is_dated and ")" in "".join(sheet["finish"])
-    weeks = [n for n, text in enumerate(sheet["finish"]) if is_week_and_day(text)] if has_weeks else []
+    weeks = {field: _weeks_and_days(sheet, field) for field in ("finish", "due", "deadline")}
     _strip_remarks(sheet)
     typed = {text for field in _FIELDS for text in sheet[field]}
     _rewrite_planned_dates(sheet)
-    _end_weeks(sheet, weeks)
+    for field, rows in weeks.items():
+        _end_weeks(sheet, field, rows)
     _rewrite_recorded_dates(sheet, typed)
 
 
-def _end_weeks(sheet: Sheet, rows: list[int]) -> None:
-    """Where each of these finishes is a Monday, they name whole weeks."""
-    ends = list(sheet["finish"])
-    days = {n: day for n in rows if (day := _iso_day(ends[n]))}
-    if days and not any(day.weekday() for day in days.values()):
+def _weeks_and_days(sheet: Sheet, field: str) -> dict[int, str]:
+    """By row. A milestone's `WW9 (3/1)` means that day."""
+    texts = (
+        text for text in set(sheet[field]) if WEEK_OF.match(text) or (sheet.is_dated and text[-1:] == ")")
+    )
+    weeks = set(filter(is_week_and_day, texts))
+    return {n: text for n, text in enumerate(sheet[field]) if text in weeks} if weeks else {}
+
+
+def _end_weeks(sheet: Sheet, field: str, typed: dict[int, str]) -> None:
+    """Days in brackets name whole weeks only if each is a Monday."""
+    ends = list(sheet[field])
+    days = {n: day for n in typed if (day := _iso_day(ends[n]))}
+    if any(day.weekday() for day in days.values()):
+        days = {n: day for n, day in days.items() if WEEK_OF.match(typed[n])}
+    if days:
         for n, day in days.items():
-            ends[n] = (day + timedelta(days=6)).isoformat()
-        sheet.rewrite("finish", ends)
-        sheet.from_periods = True
-        message = "Each finish gives a week and its Monday, so its row ends with that week"
+            ends[n] = (day + timedelta(days=(4 - day.weekday()) % 7)).isoformat()
+        sheet.rewrite(field, ends)
+        message = f'"{typed[min(days)]}" under "{sheet.title(field)}" names a week, and is read as its Friday'
         sheet.builder.note(
             sheet.lines[min(days)], "whole-weeks", message, "To end on a day, write only that."
         )
@@ -145,14 +155,16 @@ def _rewrite_planned_dates(sheet: Sheet) -> None:
 
 def _strip_remarks(sheet: Sheet) -> None:
     for field in (*_FIELDS, *_RECORDED):
-        marked = (text for text in set(sheet[field]) if text[:1] == "~" or text[-1:] in (")", "*", "?"))
-        if plain := {text: day for text in marked if (day := without_remark(text)) != text}:
-            row = next(n for n, text in enumerate(sheet[field]) if text in plain)
+        marked = (text for text in set(sheet[field]) if text[:1] in "~wW" or text[-1:] in ")*?")
+        plain = {text: day for text in marked if (day := without_remark(text)) != text}
+        if remarks := {text for text in plain if not WEEK_OF.match(text)}:
+            row = next(n for n, text in enumerate(sheet[field]) if text in remarks)
             text = sheet[field][row]
             message = (
                 f'"{text}" under "{sheet.title(field)}" is read as {plain[text]}. No such remark is kept'
             )
             sheet.builder.note(sheet.lines[row], "remark-in-date", message)
+        if plain:
             sheet.rewrite(field, [plain.get(text, text) for text in sheet[field]])
 
 
@@ -246,6 +258,7 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         headers = band_titles(sheet, sheet.timeline)
     labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
     periods = periods_for(sheet, labels, headers, sheet.table.header_line)
+    periods = in_year_of_weekdays(sheet, periods, labels, partial(_with_weekdays, sheet[fields[0]]))
     periods.from_zero |= bool(_OFFSET.search(header_words(sheet.title("start"))))
     starts = periods.in_order(sheet["start"])
     ends_before = _ends_are_exclusive(sheet, periods)
@@ -264,6 +277,11 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         cells = zip(column, days, strict=True)
         sheet.rewrite(field, [day.isoformat() if day and text in written else text for text, day in cells])
     sheet.from_periods = any(kind_of(text) != "day and month" for text in written)
+
+
+def _with_weekdays(column: list[str], periods: Periods) -> list[tuple[Period | None, int]]:
+    named = zip(periods.in_order(column), map(weekday_in, column), strict=True)
+    return [(period, weekday) for period, weekday in named if period and weekday is not None]
 
 
 def band_titles(sheet: Sheet, timeline: Timeline) -> str:
@@ -328,25 +346,42 @@ def periods_for(
         or period_unit_in(headers)
         or "day"
     )
+    weeks = [found.number for found in numbers] if unit == "week" and not (given or stated) else []
+    if _are_calendar_weeks(weeks, options.start):
+        unit = "calendar week"
+        message = f"Its weeks begin with {weeks[0]}, so they are read as weeks of the year"
+        builder.note(line, "calendar-weeks", message, "If they count from the plan's start, give --unit 1w.")
     periods = partial(Periods, labels, origin, calendar=builder.calendar, order=options.date_order, unit=unit)
     has_year = year is not None
-    if not (year := year or _stated_year(sheet, labels)):
+    if not (year := year or stated_year(sheet, labels)):
         nearest = periods(origin.year).of(next(iter(labels), ""), origin)
         year = (nearest.first + timedelta(days=3 * (unit == "calendar week")) if nearest else origin).year
     remedy = "" if stated or options.joins else "To begin on another day, give --start."
     if numbers and unit != "calendar week":
         builder.settings.setdefault("start", origin)
         sheet.unit = sheet.unit or _LENGTHS[unit]
-        message = f"It counts in {unit}s, and the first is taken to begin on {format_date(origin)}"
+        first = f"{unit} 1" if min(found.number for found in numbers) > 1 else "the first"
+        message = f"It counts in {unit}s, and {first} is taken to begin on {format_date(origin)}"
         if not any(found.unit for found in numbers) and not (given or period_unit_in(headers)):
             remedy = f"If it counts weeks, give --unit 1w. {remedy}".strip()
         builder.note(line, "numbered-periods", message, remedy)
-    elif not has_year and any(
-        kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels
+    elif (
+        not has_year
+        and any(kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels)
+        and not (numbers and all(found.year for found in numbers))
     ):
         message = f"It has dates with no year, and the first is taken to be in {year}"
         builder.note(line, "assumed-year", message, "If it is not, write the year in the first of them.")
     return periods(year)
+
+
+def _are_calendar_weeks(weeks: list[int], start: date | None) -> bool:
+    """A plan seldom has nothing in its first half year, unless it is part of one that starts long before."""
+    if not weeks or weeks[0] <= 26 or max(weeks) > 53:
+        return False
+    if min(weeks) <= 26:
+        return max(weeks) >= 50 and min(weeks) <= 4  # they run on into the next year
+    return not start or min(weeks) - 8 <= start.isocalendar().week <= max(weeks)
 
 
 def ambiguous(sheet: Sheet, error: AmbiguousDateError, line: int) -> InputError:
@@ -358,25 +393,11 @@ def period_unit_in(headers: str) -> Unit | None:
     return UNITS[words[0]] if words else None
 
 
-def _titles(sheet: Sheet) -> list[list[str]]:
-    above = (cells for line, cells in sheet.top if line < sheet.table.header_line)
-    return [[cell.strip() for cell in cells if cell.strip()] for cells in above]
-
-
 def _stated_start(sheet: Sheet) -> date | None:
-    rows = [*_titles(sheet), sheet.header[:1]]
+    rows = [*sheet.titles, sheet.header[:1]]
     in_one_cell = (cell.partition(":")[::2] for cells in rows for cell in cells)
     for label, text in chain(*map(pairwise, rows), in_one_cell):
         with suppress(ValueError):
             if _PROJECT_START.fullmatch(label):
                 return Dates([text.strip()], sheet.builder.options.date_order).parse(text.strip())
     return None
-
-
-def _stated_year(sheet: Sheet, labels: Sequence[str]) -> int | None:
-    """That of the table's own whole dates, or one in its title or its sheet's name."""
-    titles = (cell for cells in _titles(sheet) for cell in cells)
-    others = (cell for row in range(min(20, len(sheet.lines))) for cell in sheet.cells_of(row))
-    short = (f"20{found[1]}" for found in map(_SHORT_YEAR.search, labels) if found)
-    texts = (*labels, *short, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
-    return next((2000 + int(year[1]) for year in map(_YEAR.search, texts) if year), None)
