@@ -100,6 +100,7 @@ def test_a_new_date_replaces_the_current_one():
         "Task,POR,Latest\nFab,2027-03-22,2027-04-02",
         "Task,Start,ETA,Baseline,Commit\nFab,2027-03-15,2027-04-02,2027-03-22,2027-03-24",
         "Milestone,POR,WW10 update,WW08 update\nFab,2027-03-05,2027-04-02,2027-03-12",
+        "Milestone,POR,WW12 update,WW40 update\nFab,2027-03-05,2027-03-12,2027-04-02",
         "Milestone,POR,WW01 update,WW51 update\nFab,2027-03-05,2027-04-02,2027-03-12",
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.plans.reading import errors, read, workbook
-from tests.formats.plans.sheets import SECTIONS, TOTALLED, dates, march, parents, styled, two_sheets
+from tests.formats.plans.sheets import SECTIONS, TOTALLED, dates, march, parents, said, styled, two_sheets
 
 DAYS = "2027-03-01,2027-03-05"
 
@@ -202,7 +202,10 @@ def test_results_of_tests_are_no_plan(results):
     ("plan", "days"),
     [
         ("Task,Start,End\nLayout,WW9 (3/1),WW10 (3/8)\nFab,WW11 (3/15),WW11 (3/15)", "1 Mar - 12 Mar"),
-        ("Task,Start,End\nLayout,WW9 (3/1),WW10 (3/8)\nFab,WW11 (3/15),WW11 (3/17)", "1 Mar - 8 Mar"),
+        ("Task,Start,End\nLayout,WW9 (3/1),WW10 (3/8)\nFab,WW11 (3/15),WW11 (3/17)", "1 Mar - 12 Mar"),
+        ("Task,Start,End\nLayout,WW9 (2/28),WW10 (3/7)", "1 Mar - 12 Mar"),
+        ("Task,Start,End\nLayout,WW9 (3/5),WW10 (3/12)\nFab,WW11 (3/19),WW11 (3/19)", "1 Mar - 12 Mar"),
+        ("Task,Start,End\nLayout,WW9 (3/2),WW11 (3/15)", "2 Mar - 15 Mar"),
         ("Task,Week\nLayout,Week 1 (Mar 1)\nFab,Week 2 (Mar 8)", "1 Mar - 5 Mar"),
         ("Milestone,Task,When\nEVT,Layout,WW10", "8 Mar - 12 Mar"),
         ("Task,Opened,Closed,Review\nLayout,2027-03-01,2027-03-12,2027-03-19", "1 Mar - 12 Mar"),
@@ -222,3 +225,60 @@ def test_a_typed_forecast_finish_shows_that_no_tool_computed_the_dates():
         dates(read(f"Task Name,Start,Finish,Predecessors,Forecast Finish\n{rows}"))["Fab"]
         == "22 Mar - 26 Mar"
     )
+
+
+@pytest.mark.parametrize(
+    ("plan", "day"),
+    [
+        ("Task,Start,End,Actual finish\nTooling,2026-07-20,2027-02-12,19 Feb", "2027-02-19"),
+        ("Task,Start,End,Actual finish\nTooling,1/12/2025,2/13/2025,2/19", "2025-02-19"),
+    ],
+)
+def test_an_actual_finish_takes_the_year_of_the_planned_finish(plan, day):
+    assert str(read(plan).program.tasks[0].actual_finish) == day
+
+
+@pytest.mark.parametrize("header", ["Task,Date code,Date", "Task,Lot,End"])
+def test_a_code_like_a_year_and_week_is_no_date(header):
+    reading = read(f"{header}\nPCB arrives,W2612,2027-03-10\nPSU arrives,W2640,2027-03-24")
+    assert list(dates(reading).values()) == ["10 Mar - 10 Mar", "24 Mar - 24 Mar"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ("Launch,Week 50,Week 52\nKickoff,Week 1,Week 2\nEVT,Week 10,Week 20", {"start": march(1)}),
+        ("Launch,Week 50,Week 52\nPVT,Week 35,Week 49\nEVT,Week 10,Week 34\nKickoff,Week 1,Week 2", {}),
+    ],
+)
+def test_weeks_that_are_listed_out_of_order_count_from_the_start(rows, options):
+    assert dates(read(f"Task,Start,End\n{rows}", **options))["Kickoff"] == "1 Mar - 12 Mar"
+
+
+@pytest.mark.parametrize(
+    ("plan", "options"),
+    [
+        ("Plan 2027\nTask,Start,End\nLayout,Mon 2 Mar,Fri 13 Mar", {}),
+        ("Task,Start,End\nLayout,Mon 2 Mar,Fri 13 Mar", {"start": march(1)}),
+        ("Task,Start,End\nLayout,Mon 3/2,Fri 3/12\nFab,Mon 3/16,Fri 3/26", {}),
+    ],
+)
+def test_stale_weekdays_move_no_plan_to_another_year(plan, options):
+    assert "2027" in said(read(plan, **options), "assumed-year")
+
+
+def test_a_bar_may_have_the_colour_of_its_name_and_end_in_a_mark():
+    rows = [["Task", *map(march, range(1, 6))]]
+    rows += [[f"Lot {letter}", *[None] * (n + 1), "x"] for n, letter in enumerate("ABC")]
+    fills = dict.fromkeys(("A2:B2", "A3:A4", "C3:C3", "D4:D4"), "0070C0")
+    fills |= dict.fromkeys(("C2:C2", "D3:D3", "E4:E4"), "FF0000")
+    found = dates(read(styled(rows, fills=fills)))
+    assert list(found.values()) == [f"{day} Mar - {day + 1} Mar" for day in range(1, 4)]
+
+
+def test_a_phase_with_no_number_heads_the_numbered_rows_below_it():
+    rows = [[None, "Phase A"], [1, "Design"], ["1.1", "Draw"], [None, "Review"], ["1.2", "Layout"]]
+    rows += [[None, "Check"], ["1.3", "Release"], [None, "Phase B"], [2, "Build"], ["2.1", "Fab"]]
+    rows = [row if n in (0, 1, 7, 8) else [*row, march(n), march(n)] for n, row in enumerate(rows)]
+    reading = read(styled([["No", "Task", "Start", "End"], *rows], bold=["B2", "B3", "B9", "B10"]))
+    assert (parents(reading)["Design"], parents(reading)["Build"]) == ("Phase A", "Phase B")

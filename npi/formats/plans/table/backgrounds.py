@@ -127,7 +127,7 @@ def _unmarked_ground(sheet: Sheet, fills: Fills, marks: dict[int, list[int]], co
     counts = (Counter(painted.values()) for painted in fills.values())
     wide = Counter(fill for each in counts for fill, count in each.items() if 3 * count > 2 * len(columns))
     is_marked = 2 * marked.total() > len(fills)
-    stripes = Counter(sheet.name_style(line).fill for line in fills if marks.get(line))
+    stripes = Counter(sheet.name_style(line).fill for line in fills if len(fills[line]) == len(columns))
     found = {fill for fill, rows in wide.items() if rows > 2} | {
         fill for fill in stripes if stripes[fill] > 1
     }

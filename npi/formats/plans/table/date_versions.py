@@ -21,7 +21,7 @@ from npi.model.formatting import truncated_list
 _UPDATE = re.compile(r"(?i)ww ?(\d\d?)\b")
 _UNCHANGED = re.compile(r"(?i)same|no change|unchanged|on (track|plan|time)")
 _DIGIT = re.compile(r"\d")
-_MONTHS_ON = timedelta(days=120)
+_MONTHS_ON = timedelta(days=150)
 _DATE_FIELDS = ("start", "finish", "due", "forecast_start", "forecast_finish", "baseline_finish")
 _MIN_STAGES = 3
 
@@ -82,7 +82,7 @@ def _week_of_update(sheet: Sheet, place: int) -> tuple[int, int]:
     """Of a header such as "WW08 update". WW01 comes after WW52."""
     weeks = {n: int(found[1]) for n, title in enumerate(sheet.header) if (found := _UPDATE.match(title))}
     week = weeks.get(place, 0)
-    return week + 53 * (0 < week < max(weeks.values(), default=0) - 26), place
+    return week + 53 * (0 < week < max(weeks.values(), default=0) - 35), place
 
 
 def _holds_dates(sheet: Sheet, place: int) -> bool:

@@ -146,12 +146,12 @@ def _numberings(sheet: Sheet) -> Iterator[tuple[list[int], bool]]:
                 number.count(".") if number else -(some_plain and bold[n] and not column[n][:1].isdigit())
                 for n, number in enumerate(numbers)
             ]
-            for n, depth in _inner_rows(numbers).items():
+            for n, depth in _inner_rows(numbers, bold).items():
                 depths[n] = depth + (not bold[n])
             yield depths, all(numbers)
 
 
-def _inner_rows(numbers: Sequence[str | None]) -> dict[int, int]:
+def _inner_rows(numbers: Sequence[str | None], bold: list[bool]) -> dict[int, int]:
     """By row, the depth of one with no number that lies between 3.1 and 3.2, and so belongs to 3.1."""
     numbered = [(n, number) for n, number in enumerate(numbers) if number]
     tops = {number for _, number in numbered if "." not in number}
@@ -160,9 +160,9 @@ def _inner_rows(numbers: Sequence[str | None]) -> dict[int, int]:
         "." in own and "." in then and own.split(".")[0] == then.split(".")[0] in tops
         for _, own, then in gaps
     ]
-    if 2 * sum(inner) <= len(gaps):
-        gaps = list(compress(gaps, inner))
-    return {n: own.count(".") + 1 for rows, own, _ in gaps for n in rows}
+    if 2 * sum(inner) > len(gaps):  # so do those after 3.5, unless one heads 4
+        inner = [is_inner or not bold[rows[-1]] for is_inner, (rows, _, _) in zip(inner, gaps, strict=True)]
+    return {n: own.count(".") + 1 for rows, own, _ in compress(gaps, inner) for n in rows}
 
 
 def side_groups(sheet: Sheet) -> set[int]:

@@ -34,8 +34,8 @@ _NUMBERED = re.compile(
 )
 _WORK_WEEK = re.compile(r"(?i)(?:((?:20)?\d\d)[ '-]?)?[wck]w ?(\d\d?)(?:\.([1-7]))?")
 """`27WW20`, or `WW20.5` for its Friday."""
-_YEAR_AND_WEEK = re.compile(r"(?i)(?:[wck]?w|wk) ?([23]\d)([0-5]\d)(?:\.([1-7]))?")
-"""`W2720`, for week 20 of 2027."""
+_YEAR_AND_WEEK = re.compile(r"(?i)(?:[wck]w|wk) ?([23]\d)([0-5]\d)(?:\.([1-7]))?")
+"""`WW2720`, for week 20 of 2027."""
 _WEEK_AFTER_NUMBER = re.compile(r"第? ?(\d\d?) ?(?:주차|[週周]目?)")
 _ORDINAL = re.compile(r"(?i)(\d{1,3})(?:st|nd|rd|th) +([a-z]+)")
 _NUMBER = re.compile(r"\d{1,3}(?:\.0+)?|\d(?:\.\d+)?[eE]\+0[0-2]")

@@ -43,6 +43,8 @@ _NUMBER_AS_DATE = re.compile(r"1900-01-0?(\d\d?)")
 """A day's number, in a cell that has the format of a date."""
 _WORK_WEEK = re.compile(r"(?i)(ww|cw|kw|(work|calendar) ?week)\W*")
 _YEAR = re.compile(r"20[0-4]\d")
+_YEAR_AND_WEEK = re.compile(r"[Ww][23]\d[0-5]\d")
+"""Outside a band, W2712 is more likely a lot or a room."""
 _BEST_FIRST: tuple[Kind, ...] = ("date", "day and month", "month", "numbered", "number")
 
 
@@ -303,6 +305,8 @@ def _start_of(label: str) -> str:
     """The date in `Week 2 (8 Mar - 12 Mar)` says more than the number."""
     if _YEAR.fullmatch(label):
         return f"Year {label}"
+    if _YEAR_AND_WEEK.fullmatch(label):
+        return f"W{label}"
     if (week := _WEEK_AND_DATE.fullmatch(label)) and _names_a_day(week[1]):
         label = week[1]
     return ends[0] if not kind_of(label) and (ends := ends_of(label)) else label

@@ -1,11 +1,12 @@
 """Rewrites a typed table's weeks, months, ranges and dates without a year as whole dates."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
@@ -52,16 +53,17 @@ _LENGTHS: dict[Unit, Duration] = {
     "year": Duration(12, "mo"),
 }
 _FIELDS = ("start", "finish", "due", "deadline")
+_SAMPLE = 50
+_MONDAY, _FRIDAY = 0, 4
 _RECORDED = ("baseline_finish", "actual_start", "actual_finish")
 
 
 def rewrite_dates(sheet: Sheet) -> None:
-    weeks = {field: _weeks_and_days(sheet, field) for field in ("finish", "due", "deadline")}
+    weeks = {field: _weeks_and_days(sheet, field) for field in _FIELDS}
     _strip_remarks(sheet)
     typed = {text for field in _FIELDS for text in sheet[field]}
     _rewrite_planned_dates(sheet)
-    for field, rows in weeks.items():
-        _end_weeks(sheet, field, rows)
+    _fill_weeks(sheet, weeks)
     _rewrite_recorded_dates(sheet, typed)
 
 
@@ -74,20 +76,27 @@ def _weeks_and_days(sheet: Sheet, field: str) -> dict[int, str]:
     return {n: text for n, text in enumerate(sheet[field]) if text in weeks} if weeks else {}
 
 
-def _end_weeks(sheet: Sheet, field: str, typed: dict[int, str]) -> None:
-    """Days in brackets name whole weeks only if each is a Monday."""
-    ends = list(sheet[field])
-    days = {n: day for n in typed if (day := _iso_day(ends[n]))}
-    if any(day.weekday() for day in days.values()):
-        days = {n: day for n, day in days.items() if WEEK_OF.match(typed[n])}
-    if days:
-        for n, day in days.items():
-            ends[n] = (day + timedelta(days=(4 - day.weekday()) % 7)).isoformat()
-        sheet.rewrite(field, ends)
-        message = f'"{typed[min(days)]}" under "{sheet.title(field)}" names a week, and is read as its Friday'
-        sheet.builder.note(
-            sheet.lines[min(days)], "whole-weeks", message, "To end on a day, write only that."
-        )
+def _fill_weeks(sheet: Sheet, typed: dict[str, dict[int, str]]) -> None:
+    """Days in brackets name whole weeks if most are the same first or last day of one."""
+    days = {(field, n): day for field in typed for n in typed[field] if (day := _iso_day(sheet[field][n]))}
+    counts = Counter(day.weekday() for day in days.values())
+    usual = [
+        each for each, count in counts.items() if 3 * count > 2 * len(days) and not _MONDAY < each < _FRIDAY
+    ]
+    for field, texts in typed.items():
+        column, moved = list(sheet[field]), []
+        for n, text in texts.items():
+            if (day := days.get((field, n))) and (WEEK_OF.match(text) or day.weekday() in usual):
+                monday = day - timedelta(days=(day.weekday() + 1) % 7 - 1)  # a week may begin on Sunday
+                column[n] = (monday + timedelta(days=_MONDAY if field == "start" else _FRIDAY)).isoformat()
+                moved += [n] * (column[n] != sheet[field][n])
+        if moved:
+            sheet.rewrite(field, column)
+            end = "Monday" if field == "start" else "Friday"
+            message = (
+                f'"{texts[moved[0]]}" under "{sheet.title(field)}" names a week, and is read as its {end}'
+            )
+            sheet.builder.note(sheet.lines[moved[0]], "whole-weeks", message, "For one day, write only that.")
 
 
 def _iso_day(text: str) -> date | None:
@@ -106,10 +115,11 @@ def _rewrite_recorded_dates(sheet: Sheet, planned: set[str]) -> None:
         labels, calendar = filter(kind_of, written | planned), sheet.builder.calendar
         periods = Periods(labels, options.today, options.today.year, calendar, options.date_order, "day")
         days = list(sheet[field])
-        for n, own in enumerate(zip(sheet["start"], sheet["finish"], sheet["due"], strict=True)):
-            near = next(filter(None, map(_iso_day, own)), options.today)
+        ends = ("start", "finish", "due") if field == "actual_start" else ("finish", "due", "start")
+        for n, own in enumerate(zip(*(sheet[each] for each in ends), strict=True)):
+            near = next((text for text in own if kind_of(text) == "date"), "") if days[n] in written else ""
             with suppress(AmbiguousDateError):  # it is then reported as no date
-                if days[n] in written and (period := periods.of(days[n], near)):
+                if (planned_day := periods.of(near)) and (period := periods.of(days[n], planned_day.first)):
                     day = period.first if field == "actual_start" else periods.last_working_day(period)
                     days[n] = day.isoformat()
         sheet.rewrite(field, days)
@@ -258,7 +268,7 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         headers = band_titles(sheet, sheet.timeline)
     labels = [text for field in fields for text in sheet[field] if text in written or kind_of(text) == "date"]
     periods = periods_for(sheet, labels, headers, sheet.table.header_line)
-    periods = in_year_of_weekdays(sheet, periods, labels, partial(_with_weekdays, sheet[fields[0]]))
+    periods = in_year_of_weekdays(sheet, periods, labels, partial(_with_weekdays, sheet, fields))
     periods.from_zero |= bool(_OFFSET.search(header_words(sheet.title("start"))))
     starts = periods.in_order(sheet["start"])
     ends_before = _ends_are_exclusive(sheet, periods)
@@ -279,8 +289,11 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
     sheet.from_periods = any(kind_of(text) != "day and month" for text in written)
 
 
-def _with_weekdays(column: list[str], periods: Periods) -> list[tuple[Period | None, int]]:
-    named = zip(periods.in_order(column), map(weekday_in, column), strict=True)
+def _with_weekdays(sheet: Sheet, fields: list[str], periods: Periods) -> list[tuple[Period | None, int]]:
+    texts = [
+        text for row in islice(zip(*(sheet[field] for field in fields), strict=True), _SAMPLE) for text in row
+    ]
+    named = zip(periods.in_order(texts), map(weekday_in, texts), strict=True)
     return [(period, weekday) for period, weekday in named if period and weekday is not None]
 
 
@@ -379,9 +392,15 @@ def _are_calendar_weeks(weeks: list[int], start: date | None) -> bool:
     """A plan seldom has nothing in its first half year, unless it is part of one that starts long before."""
     if not weeks or weeks[0] <= 26 or max(weeks) > 53:
         return False
-    if min(weeks) <= 26:
-        return max(weeks) >= 50 and min(weeks) <= 4  # they run on into the next year
-    return not start or min(weeks) - 8 <= start.isocalendar().week <= max(weeks)
+    passed = [(week - weeks[0] + 8) % 52 for week in weeks]
+    if min(weeks) <= 26:  # they must run on into the next year
+        steps = [b - a for a, b in pairwise(passed)]
+        if max(weeks) < 50 or 2 * sum(step < 0 for step in steps) > len(steps) or max(passed) > 44:
+            return False
+        if set(steps) <= {0, 1}:
+            return True
+    first = min(week for week in weeks if week > 26)
+    return not start or (start.isocalendar().week - first + 8) % 52 <= 16  # within eight weeks
 
 
 def ambiguous(sheet: Sheet, error: AmbiguousDateError, line: int) -> InputError:

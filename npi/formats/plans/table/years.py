@@ -38,16 +38,18 @@ def weekday_in(text: str) -> int | None:
 def in_year_of_weekdays(sheet: Sheet, periods: Periods, labels: Sequence[str], named: Named) -> Periods:
     """The nearest year in which the dates fall on their weekdays. It corrects the note about the year."""
     builder = sheet.builder
-    if not (assumed := [each for each in builder.diagnostics if each.code == "assumed-year"]):
-        return periods
+    assumed = [each for each in builder.diagnostics if each.code == "assumed-year"]
+    if not assumed or builder.options.start or stated_year(sheet, labels):
+        return periods  # the weekdays may be left over from last year's sheet
 
     def fits(year: int) -> bool:
         days = named(periods.in_year(year))
         right = sum(bool(day and day.first == day.last and day.first.weekday() == own) for day, own in days)
         return 5 * right > 4 * len(days) > 4
 
-    back = 1 if stated_year(sheet, labels) else _YEARS_BACK
-    years = sorted(range(periods.year - back, periods.year + 2), key=lambda year: abs(year - periods.year))
+    years = sorted(
+        range(periods.year - _YEARS_BACK, periods.year + 2), key=lambda year: abs(year - periods.year)
+    )
     if (year := next(filter(fits, years), periods.year)) == periods.year:
         return periods
     builder.diagnostics.remove(assumed[-1])
