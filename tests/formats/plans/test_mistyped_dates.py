@@ -1,8 +1,10 @@
 """Dates that are typed wrongly in a sheet. 1 March 2027 is a Monday."""
 
+from datetime import date
+
 import pytest
 
-from tests.formats.plans.reading import errors, places, read
+from tests.formats.plans.reading import errors, places, read, workbook
 from tests.formats.plans.sheets import dates, said
 
 
@@ -84,3 +86,9 @@ def test_formulas_that_were_all_saved_as_1970_give_no_dates():
     reading = read(f"Task,Days,Start,End\nCable,2,{zero},{zero}\nSoak,3,{zero},{zero}")
     assert (str(reading.program.start), dates(reading)["Soak"]) == ("2027-03-01", "1 Mar - 3 Mar")
     assert places(reading.diagnostics) == [(1, "mistyped-date")] * 2
+
+
+def test_one_swapped_date_at_the_end_of_long_tasks():
+    rows = [["Draw", "15/09/2027", "21/09/2027"], ["Build", "29/09/2027", "19/11/2027"]]
+    rows = [["Task", "Start", "End"], *rows, ["Ship", "26/11/2027", date(2027, 1, 12)]]
+    assert dates(read(workbook(rows)))["Ship"] == "26 Nov - 1 Dec"

@@ -1,9 +1,11 @@
 """The band of days, weeks or months above the bars, in plans that are made by hand."""
 
+from datetime import date
+
 import pytest
 
 from npi.model.plan.duration import Duration
-from tests.formats.plans.reading import errors, links, read, workbook
+from tests.formats.plans.reading import errors, links, places, read, workbook
 from tests.formats.plans.sheets import dates, march, said, styled
 
 
@@ -349,3 +351,19 @@ def test_weeks_that_go_by_their_last_days_or_their_numbers(band):
 )
 def test_quarters_and_halves_with_the_number_first(band, soak):
     assert dates(read(f"Task,{band}\nCable,x,,,\nSoak,,x,,"))["Soak"] == soak
+
+
+def test_one_date_of_a_band_that_is_a_year_ahead_moves_no_other():
+    band = [march(1), march(8), date(2028, 3, 15), march(22), march(29)]
+    reading = read(workbook([["Task", *band], ["Cable", "x"], ["Soak", None, None, "x", "x"]]))
+    assert (dates(reading)["Soak"], reading.program.tasks[1].constraint.date.year) == (
+        "15 Mar - 26 Mar",
+        2027,
+    )
+    assert places(reading.diagnostics) == [(1, "mistyped-date")]
+
+
+@pytest.mark.parametrize(("first", "year"), [(2, 2026), (1, 2027), (7, 2027)])
+def test_ranges_of_five_days_are_working_weeks(first, year):
+    band = ",".join(f"Mar {day}-{day + 4}" for day in range(first, first + 21, 7))
+    assert str(year) in said(read(f"Task,{band}\nCable,x,,\nSoak,,x,x"), "assumed-year")

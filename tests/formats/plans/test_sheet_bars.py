@@ -397,3 +397,10 @@ def test_stripes_behind_marked_bars_are_no_bars():
     bars = dict.fromkeys(("B2:B2", "C3:C3", "D4:D4", "E5:E5"), "0070C0")
     reading = read(styled(rows, fills={"A3:E3": "DDEEFF", "A5:E5": "DDEEFF"} | bars))
     assert list(dates(reading).values()) == [f"{day} Mar - {day} Mar" for day in range(1, 5)]
+
+
+def test_a_bar_ends_a_row_that_has_only_a_start():
+    rows = [["Task", "Start", *map(march, range(1, 30, 7))], ["Cable", march(2), "x", "x"]]
+    rows += [["Soak", march(17), None, None, "x", "x"], ["Ship", march(30)]]
+    found = dates(read(workbook(rows)))
+    assert found == {"Cable": "2 Mar - 12 Mar", "Soak": "17 Mar - 26 Mar", "Ship": "30 Mar - 30 Mar"}

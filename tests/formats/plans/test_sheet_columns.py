@@ -401,3 +401,17 @@ def test_a_link_may_say_after():
 def test_an_unread_header_is_named_on_one_line():
     reading = read(workbook([["Task", "Days", "Cost\n(USD)"], ["Cable", 2, 50]]))
     assert said(reading, "unused-columns").endswith(": Cost (USD)")
+
+
+def test_a_link_to_row_zero_with_decimals_is_none():
+    assert links(read("ID,Task,Days,After\n1.0,Cable,2,0.0\n2.0,Soak,3,1.0")) == {"2": ["1"]}
+
+
+def test_dates_under_milestone_are_finishes():
+    assert dates(read("Task,Milestone\nCable,2027-03-05")) == {"Cable": "5 Mar - 5 Mar"}
+
+
+def test_typed_lengths_under_the_headers_of_ms_project_go_by_their_dates():
+    rows = "Cable,9,2027-03-01,2027-03-10,lab-lead\nSoak,7,2027-03-11,2027-03-18,lab-lead"
+    found = dates(read(f"Task Name,Duration,Start,Finish,Resource Names\n{rows}"))
+    assert found == {"Cable": "1 Mar - 10 Mar", "Soak": "11 Mar - 18 Mar"}

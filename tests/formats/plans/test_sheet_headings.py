@@ -397,3 +397,22 @@ def test_remarks_between_numbered_rows_head_nothing():
     rows += [[None, "To check"], [None, "Paste"], ["1.2", "Inspect", march(8), march(10)]]
     rows += [[2, "Racks"], ["2.1", "Cable", march(11), march(19)]]
     assert parents(read(styled(rows, bold=["B2", "B4", "B7"]))) == SECTIONS
+
+
+def test_numbered_phases_head_the_rows_that_they_span():
+    rows = [
+        [{"Boards": "Phase 1: Boards", "Racks": "Phase 2"}.get(name, name), *days] for name, *days in TOTALLED
+    ]
+    assert parents(read(workbook(rows))) == {"Solder": rows[1][0], "Inspect": rows[1][0], "Cable": "Phase 2"}
+    rows[1][2], rows[4][2] = march(2), march(12)
+    assert parents(read(workbook(rows))) == {}
+
+
+def test_a_header_of_the_names_below_the_band_heads_nothing():
+    rows = [
+        [None, None, *map(march, range(1, 6))],
+        ["Задача", "Кто"],
+        ["Пайка", "lab", "x"],
+        ["Тест", "lab", None, "x"],
+    ]
+    assert list(dates(read(workbook(rows)))) == ["Пайка", "Тест"]

@@ -303,3 +303,7 @@ def test_a_row_with_a_templates_name_is_read_with_a_note(name):
 def test_a_title_with_its_date_is_no_second_table():
     titles = [["Project title", "Atlas", "Company", "Acme"], ["Lead", "tpm", "Date", march(1)], []]
     assert "second-table" not in [found.code for found in read(workbook([*titles, *TOTALLED])).diagnostics]
+
+
+def test_the_ends_of_a_charts_axis_are_no_task():
+    assert len(dates(read(workbook([*TOTALLED, [], [46447, 46465]])))) == len(TOTALLED) - 1

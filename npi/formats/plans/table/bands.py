@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from npi.formats.plans.table.periods import Period, Periods, kind_of, month_of, numbered
+from npi.formats.plans.table.periods import Period, Periods, ends_of, kind_of, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.timeline import Scale, Timeline, running_on
 from npi.formats.plans.table.written_dates import (
@@ -42,12 +42,24 @@ def band_periods(sheet: Sheet, timeline: Timeline, year: int | None = None) -> P
 
 def _in_year_of_weekdays(sheet: Sheet, timeline: Timeline, periods: Periods) -> Periods:
     weekdays = _weekdays(sheet, timeline)
+    ranges = {label: ends_of(label) for label in timeline.scales[0].labels.values() if not kind_of(label)}
 
     def named(each: Periods) -> list[tuple[Period | None, int]]:
         days = timeline.days(each)
         return [(days[n], weekday) for n, weekday in weekdays.items() if n in days]
 
-    return in_year_of_weekdays(sheet, periods, timeline.labels, named) if weekdays else periods
+    def mondays(each: Periods) -> list[tuple[Period | None, int]]:
+        """A range of five days, such as Oct 8-12, is a working week."""
+        ends = each.in_order([end for pair in ranges.values() for end in pair or ()])
+        pairs = zip(ends[::2], ends[1::2], strict=True)
+        weeks = [first for first, last in pairs if first and last and (last.last - first.first).days == 4]
+        # Some countries work from Sunday, but that is no reason to try another year.
+        begins = 6 if each.year == periods.year and weeks and weeks[0].first.weekday() == 6 else 0
+        return [(week, begins) for week in weeks] if 2 * len(weeks) > len(timeline.labels) else []
+
+    if weekdays or any(ranges.values()):
+        return in_year_of_weekdays(sheet, periods, timeline.labels, named if weekdays else mondays)
+    return periods
 
 
 def _weekdays(sheet: Sheet, timeline: Timeline) -> dict[int, int]:

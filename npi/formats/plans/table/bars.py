@@ -110,6 +110,23 @@ def date_rows_by_bars(sheet: Sheet) -> None:
     sheet.builder.note(sheet.lines[rows[0]], "bars", message, "If that is wrong, type its dates.")
 
 
+def end_rows_by_bars(sheet: Sheet) -> None:
+    """Where a table gives only starts, and its bars begin on them."""
+    if not sheet.timeline or "start" not in sheet or sheet.is_dated or any(sheet["duration"]):
+        return
+    try:
+        spans = drawn_spans(sheet)
+    except AmbiguousDateError:
+        return
+    starts = {row: text for row in spans if _ISO.match(text := sheet["start"][row])}
+    fitting = {row for row, text in starts.items() if str(spans[row].first) <= text <= str(spans[row].last)}
+    if len(fitting) > 1 and 4 * len(fitting) > 3 * len(starts):
+        ends = [spans[row].last.isoformat() if row in fitting else "" for row in range(len(sheet.lines))]
+        sheet.add("finish", "End of the bar", ends)
+        message = "Each row runs from its start to the last column of its bar"
+        sheet.builder.note(sheet.lines[min(fitting)], "bars", message, "If that is wrong, add a column End.")
+
+
 def _years(sheet: Sheet, timeline: Timeline, bars: list[list[int]]) -> list[int | None]:
     """Under one band of months, each year may head its own rows."""
     years: list[int | None] = []

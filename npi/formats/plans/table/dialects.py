@@ -75,7 +75,8 @@ def dialect_of(sheet: Sheet) -> Dialect:
     if "id" in sheet and (from_project or has("Unique ID", "Resource Names") or _is_outlined(sheet)):
         return MS_PROJECT
     # Rows that are copied from MS Project's screen have no ID.
-    if "id" not in sheet and (from_project or has("Resource Names")) and _links_count_rows(sheet):
+    is_copied = from_project or (has("Resource Names") and not _has_typed_lengths(sheet))
+    if "id" not in sheet and is_copied and _links_count_rows(sheet):
         return MS_PROJECT
     if _looks_like_smartsheet(sheet) and _links_count_rows(sheet):
         return SMARTSHEET
@@ -105,6 +106,11 @@ def _tracker(sheet: Sheet) -> Dialect | None:
         ):
             return NOTION
     return None
+
+
+def _has_typed_lengths(sheet: Sheet) -> bool:
+    """MS Project shows each duration with its unit."""
+    return sheet.is_dated and any(sheet["duration"]) and "".join(sheet["duration"]).isdecimal()
 
 
 def _is_outlined(sheet: Sheet) -> bool:

@@ -36,7 +36,7 @@ from npi.model.dates import Dates
 
 _SECOND_CHOICE = re.compile(r"\b(baseline\d*|actual|real|r[ée]el(le)?|ist|faktisk)\b|実績|实际|실제")
 _WHEN = re.compile(
-    r"\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian"
+    r"^milestone$|\b(dates?|when|timeline|timeframe|time frame|schedule|period|fecha|datum|data|thời gian"
     r"|日期|日付|날짜)\b"
 )
 _FINISHED = re.compile(r"(actual |date )?(finished|completed|ended)( on| date)?|actual completion( date)?")

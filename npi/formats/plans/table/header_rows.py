@@ -47,9 +47,15 @@ def leave_out_headers(sheet: Sheet) -> None:
         sheet.leave_out(rows)
     leave_out(sheet, (n for n, line in enumerate(sheet.lines) if line in copied), "as copies of rows above")
     if "name" not in loose_fields([sheet.title("name")]):  # the names' own header may stand a little lower
-        leave_out(
-            sheet, (n for n, name in enumerate(sheet["name"][:2]) if _TITLE.fullmatch(name)), "as a header"
-        )
+        titles = (n for n in range(min(2, len(sheet.lines))) if _is_header_of_names(sheet, n))
+        leave_out(sheet, titles, "as a header")
+
+
+def _is_header_of_names(sheet: Sheet, row: int) -> bool:
+    """A heading such as "Milestones" is plural, or has no word beside it."""
+    name = sheet["name"][row]
+    is_word = name.isalpha() and hints(name, "name") and name[-1] not in "sS" and not sheet.timed()[row]
+    return bool(_TITLE.fullmatch(name) or (is_word and not row and sum(map(bool, sheet.cells_of(row))) > 1))
 
 
 def _rest_of_header(sheet: Sheet) -> set[int]:

@@ -17,6 +17,7 @@ from npi.model.dates import Dates, date_of
 NUMBERING = re.compile(r"(\d{1,3}(?:\.(?:0|[1-9]\d{0,2}))*)(?:[.)]?\s|\.?$)")
 _LETTERED = re.compile(r"(\d{1,3})\.?[A-Za-z]")
 _BULLET = re.compile(r"[>\u2013-]+ |[*\u2022]+(?!.*\*$)")
+_PHASE = re.compile(r"(?i)(phase|stage|sprint|iteration|wp) ?\d\d?( ?[:\u2013-].*)?", re.DOTALL)
 COUNT = re.compile(r"[0-9]{1,4}")
 _LEVEL = re.compile(r"(wbs)?(level|n[ií]vel|niveau|ebene|livello)")
 _MAX_INDENTS = 8
@@ -56,6 +57,12 @@ def depths_by_signs(values: Values) -> Iterator[Sequence[int]]:
     if by_colour:
         yield [not each for each in differs]
     yield _lettered(sheet)
+    if sheet.mostly_dated:
+        phases = [
+            timed and bool(_PHASE.fullmatch(name))
+            for name, timed in zip(sheet["name"], sheet.timed(), strict=True)
+        ]
+        yield [not each for each in phases] if sum(phases) > 1 else []
 
 
 def depths_by_bar_colours(sheet: Sheet, columns: range) -> list[int]:

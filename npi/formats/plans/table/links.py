@@ -236,7 +236,7 @@ def _links(values: Values, lookup: Lookup, field: str, row: int) -> Iterator[Lin
 
 def _spelled_out(cell: str, sheet: Sheet, lookup: Lookup) -> str:
     """`3-6` is four rows, and `0` none. A workbook whose decimal mark is a comma takes `4,5` for 4.5."""
-    if cell == "0" and not lookup.candidates(cell):
+    if cell in ("0", "0.0") and not lookup.candidates(cell):
         return ""
     if "," in cell and _TWO_IDS.search(cell):
         pieces = ((piece, piece.strip()) for piece in cell.split(","))

@@ -29,6 +29,7 @@ _FAR = 300
 _STRAY = 2 * 365
 _FAR_FROM_BAR = 31
 
+_YEAR = re.compile(r"20\d\d")
 _TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
 _FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|1970-01-01(T.*)?|00:00:00")
 _SAVED = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
@@ -97,7 +98,10 @@ def undo_swaps(sheet: Sheet) -> None:
             return  # the spreadsheet would have read it otherwise
         as_saved.append((month, day))
         as_typed.append(meant)
-    if 3 * _days_leapt(as_typed) < _days_leapt(as_saved):
+    texts = (text for field in fields for text in sheet[field] if _TYPED.fullmatch(text) or text in swapped)
+    years = {found and found[0] for found in map(_YEAR.search, texts)}
+    is_rising = len(as_typed) > 4 and sorted(as_typed) == as_typed and sorted(as_saved) != as_saved
+    if (is_rising and len(years) == 1) or 3 * _days_leapt(as_typed) < _days_leapt(as_saved):
         for field in fields:
             sheet.rewrite(field, [swapped.get(text, text) for text in sheet[field]])
         example = next(text for text in swapped if swapped[text] != text)

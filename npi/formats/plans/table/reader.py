@@ -14,7 +14,7 @@ from npi.formats.plans.embedded_settings import joined_cells, read_settings
 from npi.formats.plans.names import label
 from npi.formats.plans.table import cells, fields
 from npi.formats.plans.table.bands import date_by_band
-from npi.formats.plans.table.bars import date_rows_by_bars, painted_columns
+from npi.formats.plans.table.bars import date_rows_by_bars, end_rows_by_bars, painted_columns
 from npi.formats.plans.table.columns import has_timing
 from npi.formats.plans.table.dialects import (
     AZURE_DEVOPS,
@@ -102,6 +102,7 @@ def read_sheet(sheet: Sheet, dialect: Dialect) -> ParsedPlan:
         date_by_band(sheet)
         ask_of_mixed_starts(sheet)
         rewrite_dates(sheet)
+        end_rows_by_bars(sheet)
         date_rows_by_bars(sheet)
         sheet.mostly_dated = _is_mostly_dated(sheet)
         ask_of_layout(sheet)

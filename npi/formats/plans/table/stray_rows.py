@@ -44,6 +44,7 @@ _WEEKS = timedelta(weeks=8)
 _FAR = timedelta(days=270)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
+_DATE_SERIAL = re.compile(r"4\d{4}(\.0+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
 
 
@@ -271,7 +272,8 @@ def _footer(sheet: Sheet) -> Iterable[int]:
         is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
-        is_stray = n >= footer or is_total or (may_go and is_little)
+        is_axis = dated and n >= after_tasks and _DATE_SERIAL.fullmatch(name)  # a chart's first and last day
+        is_stray = n >= footer or is_total or is_axis or (may_go and is_little)
         if (is_stray or (not timed[n] and INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n
 

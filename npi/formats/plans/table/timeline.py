@@ -240,6 +240,10 @@ def _rank(scale: Scale, band: Sequence[Scale]) -> tuple[float, bool, bool, int]:
 
 def running_on(days: list[date]) -> list[date]:
     """A band does not go back by most of a year: a date that does has the wrong year."""
+    days = list(days)
+    for n in range(1, len(days) - 1):  # one date alone is a year ahead
+        if days[n + 1] < days[n] and days[n - 1] < (earlier := _years_on(days[n], -1)) < days[n + 1]:
+            days[n] = earlier
     found = days[:1]
     for day in days[1:]:
         behind = found[-1].toordinal() - day.toordinal()
