@@ -8,13 +8,13 @@ from itertools import pairwise
 
 from npi.formats.plans.table.periods import Period, Periods, ends_of, kind_of, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Scale, Timeline, running_on
-from npi.formats.plans.table.written_dates import (
+from npi.formats.plans.table.sheet_periods import (
     ambiguous,
     band_titles,
     period_unit_in,
     periods_for,
 )
+from npi.formats.plans.table.timeline import Scale, Timeline, running_on
 from npi.formats.plans.table.years import in_year_of_weekdays, weekday_in
 from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date, truncated_list

@@ -2,20 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import (
-    UNITS,
     WEEK_OF,
     Period,
     Periods,
-    Unit,
     ends_of,
     is_span,
     is_week_and_day,
@@ -24,16 +22,20 @@ from npi.formats.plans.table.periods import (
     without_remark,
 )
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.timeline import Timeline
-from npi.formats.plans.table.years import in_year_of_weekdays, stated_year, weekday_in
-from npi.model.dates import AmbiguousDateError, Dates, date_of
-from npi.model.diagnostics import InputError, cause_and_remedy
+from npi.formats.plans.table.sheet_periods import (
+    DATE_ORDER_REMEDY,
+    ambiguous,
+    band_titles,
+    period_unit_in,
+    periods_for,
+    stated_start,
+)
+from npi.formats.plans.table.years import in_year_of_weekdays, weekday_in
+from npi.model.dates import AmbiguousDateError, date_of
 from npi.model.formatting import format_date
 from npi.model.plan.duration import Duration
 from npi.model.plan.worktime import WorkTime, wall_time
 
-DATE_ORDER_REMEDY = "Give the order of day, month and year with --date-order dmy, mdy or ymd."
-_PROJECT_START = re.compile(r"(?i)((project|program(me)?|plan) )?(start|begin|kick.?off)(ing)?( date)?:?")
 AWAITED = re.compile(r"(?i)tb[acd]\.?|\?+|undecided|unknown|pending|on ?going|not (yet|started|set)|none yet")
 _NOT_YET = re.compile(rf"{AWAITED.pattern}|date|0|-1|00:00:00|dd\W+m+\W+y+|mm\W+dd\W+y+")
 _REMARK = re.compile(r"(?i)on.?going\b\D+|[^\W\d]+(?: [^\W\d]+){2}\D*")
@@ -45,13 +47,6 @@ _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _YEAR_FIRST = re.compile(r"\d\d[/.]\d\d?[/.]\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
-_LENGTHS: dict[Unit, Duration] = {
-    "day": Duration(1),
-    "week": Duration(1, "w"),
-    "calendar week": Duration(1, "w"),
-    "month": Duration(1, "mo"),
-    "year": Duration(12, "mo"),
-}
 _FIELDS = ("start", "finish", "due", "deadline")
 _SAMPLE = 50
 _MONDAY, _FRIDAY = 0, 4
@@ -245,7 +240,7 @@ def _starts_are_hours(sheet: Sheet) -> bool:
 def _rewrite_hours(sheet: Sheet, fields: list[str]) -> None:
     """A chart that numbers its working hours."""
     builder = sheet.builder
-    origin = date_of(_stated_start(sheet) or builder.options.start or builder.options.today)
+    origin = date_of(stated_start(sheet) or builder.options.start or builder.options.today)
     worktime, first = WorkTime(builder.calendar, origin), 0 if "0" in sheet["start"] else 1
 
     def moment(field: str, hours: float) -> str:
@@ -297,16 +292,6 @@ def _with_weekdays(sheet: Sheet, fields: list[str], periods: Periods) -> list[tu
     return [(period, weekday) for period, weekday in named if period and weekday is not None]
 
 
-def band_titles(sheet: Sheet, timeline: Timeline) -> str:
-    """The text above and in a band, which may name its unit. The nearest comes first."""
-    rows = [(line, cells) for line, cells in sheet.top if line <= max(timeline.lines)]
-    over = (
-        cells[timeline.columns.start :][:1] for line, cells in rows if line == timeline.scales[0].line - 1
-    )
-    own = (cells for line, cells in rows if line == timeline.scales[0].line)
-    return " ".join(cell for cells in (*over, *own, *(cells for _, cells in rows)) for cell in cells)
-
-
 def _after(start: Period | None) -> date | None:
     """The middle of the year in which a finish should lie."""
     return start and start.first + timedelta(days=150)
@@ -342,81 +327,3 @@ def split_ranges(sheet: Sheet, place: int) -> None:
     sheet.assign("start", [place])
     sheet.rewrite("start", [first for first, _ in ends])
     sheet.add("finish", sheet.header[place], [last for _, last in ends])
-
-
-def periods_for(
-    sheet: Sheet, labels: Sequence[str], headers: str, line: int, year: int | None = None
-) -> Periods:
-    """Says what it had to assume. `headers` may name the unit of bare numbers."""
-    builder, options = sheet.builder, sheet.builder.options
-    stated = _stated_start(sheet)
-    origin = date_of(stated or options.start or options.today)
-    numbers = [found for found in map(numbered, labels) if found]
-    given = next((unit for unit, length in _LENGTHS.items() if length == options.unit), None)
-    unit = (
-        given
-        or next((found.unit for found in numbers if found.unit), None)
-        or period_unit_in(headers)
-        or "day"
-    )
-    weeks = [found.number for found in numbers] if unit == "week" and not (given or stated) else []
-    if _are_calendar_weeks(weeks, options.start):
-        unit = "calendar week"
-        message = f"Its weeks begin with {weeks[0]}, so they are read as weeks of the year"
-        builder.note(line, "calendar-weeks", message, "If they count from the plan's start, give --unit 1w.")
-    periods = partial(Periods, labels, origin, calendar=builder.calendar, order=options.date_order, unit=unit)
-    has_year = year is not None
-    if not (year := year or stated_year(sheet, labels)):
-        nearest = periods(origin.year).of(next(iter(labels), ""), origin)
-        year = (nearest.first + timedelta(days=3 * (unit == "calendar week")) if nearest else origin).year
-    remedy = "" if stated or options.joins else "To begin on another day, give --start."
-    if numbers and unit != "calendar week":
-        builder.settings.setdefault("start", origin)
-        sheet.unit = sheet.unit or _LENGTHS[unit]
-        first = f"{unit} 1" if min(found.number for found in numbers) > 1 else "the first"
-        message = f"It counts in {unit}s, and {first} is taken to begin on {format_date(origin)}"
-        if not any(found.unit for found in numbers) and not (given or period_unit_in(headers)):
-            remedy = f"If it counts weeks, give --unit 1w. {remedy}".strip()
-        builder.note(line, "numbered-periods", message, remedy)
-    elif (
-        not has_year
-        and any(kind_of(label) != "date" and not re.search(r"20\d\d|'\d\d", label) for label in labels)
-        and not (numbers and all(found.year for found in numbers))
-    ):
-        message = f"It has dates with no year, and the first is taken to be in {year}"
-        builder.note(line, "assumed-year", message, "If it is not, write the year in the first of them.")
-    return periods(year)
-
-
-def _are_calendar_weeks(weeks: list[int], start: date | None) -> bool:
-    """A plan seldom has nothing in its first half year, unless it is part of one that starts long before."""
-    if not weeks or weeks[0] <= 26 or max(weeks) > 53:
-        return False
-    passed = [(week - weeks[0] + 8) % 52 for week in weeks]
-    if min(weeks) <= 26:  # they must run on into the next year
-        steps = [b - a for a, b in pairwise(passed)]
-        if max(weeks) < 50 or 2 * sum(step < 0 for step in steps) > len(steps) or max(passed) > 44:
-            return False
-        if set(steps) <= {0, 1}:
-            return True
-    first = min(week for week in weeks if week > 26)
-    return not start or (start.isocalendar().week - first + 8) % 52 <= 16  # within eight weeks
-
-
-def ambiguous(sheet: Sheet, error: AmbiguousDateError, line: int) -> InputError:
-    return sheet.builder.refusal("ambiguous-date", cause_and_remedy(error)[0], DATE_ORDER_REMEDY, line)
-
-
-def period_unit_in(headers: str) -> Unit | None:
-    words = [word for word in header_words(headers).split() if len(word) > 1 and word in UNITS]
-    return UNITS[words[0]] if words else None
-
-
-def _stated_start(sheet: Sheet) -> date | None:
-    rows = [*sheet.titles, sheet.header[:1]]
-    in_one_cell = (cell.partition(":")[::2] for cells in rows for cell in cells)
-    for label, text in chain(*map(pairwise, rows), in_one_cell):
-        with suppress(ValueError):
-            if _PROJECT_START.fullmatch(label):
-                return Dates([text.strip()], sheet.builder.options.date_order).parse(text.strip())
-    return None
