@@ -1,5 +1,7 @@
 """Tidy plans that look a little like the untidy ones, and must be read as they stand."""
 
+from datetime import date
+
 import pytest
 
 from tests.formats.plans.reading import errors, read, workbook
@@ -282,3 +284,49 @@ def test_a_phase_with_no_number_heads_the_numbered_rows_below_it():
     rows = [row if n in (0, 1, 7, 8) else [*row, march(n), march(n)] for n, row in enumerate(rows)]
     reading = read(styled([["No", "Task", "Start", "End"], *rows], bold=["B2", "B3", "B9", "B10"]))
     assert (parents(reading)["Design"], parents(reading)["Build"]) == ("Phase A", "Phase B")
+
+
+def test_a_phase_with_events_in_it_keeps_its_dates():
+    rows = [
+        ["Phase 1: EVT", 1, 12],
+        ["Report", 8, 11],
+        ["Exit", 12, 12],
+        ["Phase 2", 15, 26],
+        ["Review", 22, 25],
+    ]
+    reading = read(workbook([["Task", "Start", "End"], *([name, march(a), march(b)] for name, a, b in rows)]))
+    assert (dates(reading)["Phase 1: EVT"], parents(reading)) == ("1 Mar - 12 Mar", {})
+
+
+def test_overlapping_tasks_beside_one_date_in_text_are_not_swapped():
+    rows = [["Layout", date(2027, 2, 1), date(2027, 4, 1)], ["Fab", date(2027, 3, 3), date(2027, 5, 3)]]
+    rows = [["Task", "Start", "End"], *rows, ["Test", date(2027, 5, 4), "6/30/2027"]]
+    assert dates(read(workbook(rows)))["Layout"] == "1 Feb - 1 Apr"
+
+
+def test_a_mark_in_one_column_leaves_a_start_a_milestone():
+    rows = "EVT,2027-02-08,x,,,\nDVT,2027-05-10,,x,,\nMP,2027-10-04,,,,x"
+    assert dates(read(f"Milestone,Start,Q1 2027,Q2 2027,Q3 2027,Q4 2027\n{rows}"))["MP"] == "4 Oct - 4 Oct"
+
+
+@pytest.mark.parametrize(
+    ("row", "days"),
+    [
+        ("WW9 (3/7),WW11 (3/21)", "1 Mar - 19 Mar"),
+        ("w/c 6 Mar,w/c 13 Mar", "8 Mar - 19 Mar"),
+        ("w/c 1 Mar 2027,w/c 8 Mar 2027", "1 Mar - 12 Mar"),
+        ("Week of 3/15/2027,Week of 3/22/2027", "15 Mar - 26 Mar"),
+    ],
+)
+def test_weeks_by_one_of_their_days(row, days):
+    assert dates(read(f"Task,Start,End\nLayout,{row}")) == {"Layout": days}
+
+
+def test_a_last_row_may_be_named_by_five_digits():
+    assert names(read(f"Task,Start,End\n31001,{DAYS}\n41003,2027-03-22,")) == ["31001", "41003"]
+
+
+def test_an_actual_finish_with_no_year_follows_the_start():
+    reading = read("Task,Start,Duration,Actual finish\nTooling,2026-03-02,36w,15 Nov")
+    assert "2026-11-15" in said(reading, "recorded-year")
+    assert reading.program.tasks[0].actual_finish == date(2026, 11, 15)

@@ -53,8 +53,8 @@ def _in_year_of_weekdays(sheet: Sheet, timeline: Timeline, periods: Periods) -> 
         ends = each.in_order([end for pair in ranges.values() for end in pair or ()])
         pairs = zip(ends[::2], ends[1::2], strict=True)
         weeks = [first for first, last in pairs if first and last and (last.last - first.first).days == 4]
-        # Some countries work from Sunday, but that is no reason to try another year.
-        begins = 6 if each.year == periods.year and weeks and weeks[0].first.weekday() == 6 else 0
+        # Some countries work from Sunday, but that is no reason to go back years.
+        begins = 6 if abs(each.year - periods.year) < 2 and weeks and weeks[0].first.weekday() == 6 else 0
         return [(week, begins) for week in weeks] if 2 * len(weeks) > len(timeline.labels) else []
 
     if weekdays or any(ranges.values()):

@@ -70,16 +70,21 @@ def painted_columns(sheet: Sheet) -> Timeline | None:
     return Timeline.counting(frozenset([sheet.table.header_line]), columns)
 
 
-def drawn_spans(sheet: Sheet) -> dict[int, Period]:
-    """By row, the days of the bars that stand beside its dates. Raises AmbiguousDateError."""
+def _drawn_columns(sheet: Sheet) -> dict[int, list[Period]]:
+    """By row, the days of each column of its bar. Raises AmbiguousDateError."""
     if not (timeline := sheet.timeline) or timeline.scales[0].kind in ("number", "numbered"):
         return {}
     builder = sheet.builder
     today, order = builder.options.today, builder.options.date_order
     year = min((int(text[:4]) for text in sheet["start"] if _ISO.match(text)), default=today.year)
     days = timeline.days(Periods(timeline.labels, today, year, builder.calendar, order, "day"))
-    spans = ([days[n] for n in bar if n in days] for bar in _bars(sheet, timeline))
-    return {row: Period(min(span).first, max(span).last) for row, span in enumerate(spans) if span}
+    bars = (sorted({days[n] for n in bar if n in days}) for bar in _bars(sheet, timeline))
+    return {row: bar for row, bar in enumerate(bars) if bar}
+
+
+def drawn_spans(sheet: Sheet) -> dict[int, Period]:
+    """By row, the days of the bars that stand beside its dates. Raises AmbiguousDateError."""
+    return {row: Period(bar[0].first, bar[-1].last) for row, bar in _drawn_columns(sheet).items()}
 
 
 def date_rows_by_bars(sheet: Sheet) -> None:
@@ -111,17 +116,19 @@ def date_rows_by_bars(sheet: Sheet) -> None:
 
 
 def end_rows_by_bars(sheet: Sheet) -> None:
-    """Where a table gives only starts, and its bars begin on them."""
+    """Where a table gives only starts, and its bars begin on them. One column may mark a milestone."""
     if not sheet.timeline or "start" not in sheet or sheet.is_dated or any(sheet["duration"]):
         return
     try:
-        spans = drawn_spans(sheet)
+        bars = _drawn_columns(sheet)
     except AmbiguousDateError:
         return
-    starts = {row: text for row in spans if _ISO.match(text := sheet["start"][row])}
-    fitting = {row for row, text in starts.items() if str(spans[row].first) <= text <= str(spans[row].last)}
+    starts = {row: text for row in bars if len(bars[row]) > 1 and _ISO.match(text := sheet["start"][row])}
+    fitting = {
+        row for row, text in starts.items() if str(bars[row][0].first) <= text <= str(bars[row][0].last)
+    }
     if len(fitting) > 1 and 4 * len(fitting) > 3 * len(starts):
-        ends = [spans[row].last.isoformat() if row in fitting else "" for row in range(len(sheet.lines))]
+        ends = [bars[row][-1].last.isoformat() if row in fitting else "" for row in range(len(sheet.lines))]
         sheet.add("finish", "End of the bar", ends)
         message = "Each row runs from its start to the last column of its bar"
         sheet.builder.note(sheet.lines[min(fitting)], "bars", message, "If that is wrong, add a column End.")

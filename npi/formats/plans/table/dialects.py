@@ -1,7 +1,9 @@
 """How each tool's export differs from a plain table."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 
 from npi.formats.plans.table import translations
 from npi.formats.plans.table.cells import PLACEHOLDERS
@@ -109,8 +111,12 @@ def _tracker(sheet: Sheet) -> Dialect | None:
 
 
 def _has_typed_lengths(sheet: Sheet) -> bool:
-    """MS Project shows each duration with its unit."""
-    return sheet.is_dated and any(sheet["duration"]) and "".join(sheet["duration"]).isdecimal()
+    """Most are the finish less the start, which is not how MS Project counts."""
+    fitting = 0
+    for start, finish, length in zip(sheet["start"], sheet["finish"], sheet["duration"], strict=True):
+        with suppress(ValueError):
+            fitting += int(length) == (date.fromisoformat(finish) - date.fromisoformat(start)).days
+    return 2 * fitting > len(sheet.lines)
 
 
 def _is_outlined(sheet: Sheet) -> bool:

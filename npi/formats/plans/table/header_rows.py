@@ -55,6 +55,7 @@ def _is_header_of_names(sheet: Sheet, row: int) -> bool:
     """A heading such as "Milestones" is plural, or has no word beside it."""
     name = sheet["name"][row]
     is_word = name.isalpha() and hints(name, "name") and name[-1] not in "sS" and not sheet.timed()[row]
+    is_word = is_word and not sheet.header[sheet.name_place]
     return bool(_TITLE.fullmatch(name) or (is_word and not row and sum(map(bool, sheet.cells_of(row))) > 1))
 
 

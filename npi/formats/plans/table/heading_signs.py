@@ -57,12 +57,23 @@ def depths_by_signs(values: Values) -> Iterator[Sequence[int]]:
     if by_colour:
         yield [not each for each in differs]
     yield _lettered(sheet)
-    if sheet.mostly_dated:
-        phases = [
-            timed and bool(_PHASE.fullmatch(name))
-            for name, timed in zip(sheet["name"], sheet.timed(), strict=True)
-        ]
-        yield [not each for each in phases] if sum(phases) > 1 else []
+    if sheet.mostly_dated and not any(sheet["predecessors"]):
+        yield _numbered_phases(values)
+
+
+def _numbered_phases(values: Values) -> list[int]:
+    """Rows like "Phase 2: Build", if the rows under each fill its dates, and are not only events."""
+    names = values.sheet["name"]
+    phases = [n for n, name in enumerate(names) if _PHASE.fullmatch(name)]
+    if len(phases) < 2:
+        return []
+    days = days_of_rows(values)
+    for n, end in pairwise([*phases, len(names)]):
+        below = list(chain(*days[n + 1 : end]))
+        is_work = any(len(set(own)) > 1 for own in days[n + 1 : end])
+        if not is_work or days[n] != [min(below), max(below)]:
+            return []
+    return [n not in phases for n in range(len(names))]
 
 
 def depths_by_bar_colours(sheet: Sheet, columns: range) -> list[int]:

@@ -29,7 +29,6 @@ _FAR = 300
 _STRAY = 2 * 365
 _FAR_FROM_BAR = 31
 
-_YEAR = re.compile(r"20\d\d")
 _TYPED = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?")
 _FROM_NOTHING = re.compile(r"1900-\d\d-\d\d|1970-01-01(T.*)?|00:00:00")
 _SAVED = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
@@ -84,7 +83,7 @@ def undo_swaps(sheet: Sheet) -> None:
         return
     as_saved: list[tuple[int, int]] = []
     as_typed: list[tuple[int, int]] = []
-    swapped = {}
+    swapped, read = {}, {}
     for text in chain.from_iterable(zip(*(sheet[field] for field in fields), strict=True)):
         if found := _TYPED.fullmatch(text):
             month, day = sorted(map(int, found.groups()))
@@ -97,11 +96,15 @@ def undo_swaps(sheet: Sheet) -> None:
         if (day <= 12) != (text in swapped):
             return  # the spreadsheet would have read it otherwise
         as_saved.append((month, day))
+        read[text] = month, day
         as_typed.append(meant)
-    texts = (text for field in fields for text in sheet[field] if _TYPED.fullmatch(text) or text in swapped)
-    years = {found and found[0] for found in map(_YEAR.search, texts)}
-    is_rising = len(as_typed) > 4 and sorted(as_typed) == as_typed and sorted(as_saved) != as_saved
-    if (is_rising and len(years) == 1) or 3 * _days_leapt(as_typed) < _days_leapt(as_saved):
+    ends = zip(sheet["start"], sheet[fields[-1]], strict=True)
+    is_reversed = any(
+        read[end] < read[start] and end in swapped and end[:4] in start
+        for start, end in ends
+        if start in read and end in read
+    )
+    if (is_reversed and sorted(as_typed) == as_typed) or 3 * _days_leapt(as_typed) < _days_leapt(as_saved):
         for field in fields:
             sheet.rewrite(field, [swapped.get(text, text) for text in sheet[field]])
         example = next(text for text in swapped if swapped[text] != text)

@@ -272,7 +272,8 @@ def _footer(sheet: Sheet) -> Iterable[int]:
         is_total = is_total or (sheet.from_bars and n >= end - 2 and _adds_up_the_bars(sheet, n))
         may_go = dated or sheet.timeline or (n >= apart and not sheet["id"][n])
         is_little = n >= end and (is_bare(sheet, n) or sheet.lines[n] in sheet.name_offsets)
-        is_axis = dated and n >= after_tasks and _DATE_SERIAL.fullmatch(name)  # a chart's first and last day
+        # A chart's first and last day, as a spreadsheet numbers them.
+        is_axis = dated and n >= after_tasks and all(map(_DATE_SERIAL.fullmatch, (name, sheet["start"][n])))
         is_stray = n >= footer or is_total or is_axis or (may_go and is_little)
         if (is_stray or (not timed[n] and INSTRUCTION.fullmatch(name))) and not sheet["predecessors"][n]:
             yield n

@@ -23,7 +23,7 @@ from npi.formats.plans.table.dialects import (
 )
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.sheet import Sheet
-from npi.formats.plans.table.written_dates import DATE_ORDER_REMEDY
+from npi.formats.plans.table.sheet_periods import DATE_ORDER_REMEDY
 from npi.formats.tabular.numbers import Numbers
 from npi.model.dates import AmbiguousDateError
 from npi.model.diagnostics import cause_and_remedy

@@ -31,7 +31,7 @@ from npi.formats.plans.table.sheet_periods import (
     stated_start,
 )
 from npi.formats.plans.table.years import in_year_of_weekdays, weekday_in
-from npi.model.dates import AmbiguousDateError, date_of
+from npi.model.dates import AmbiguousDateError, Dates, date_of
 from npi.model.formatting import format_date
 from npi.model.plan.duration import Duration
 from npi.model.plan.worktime import WorkTime, wall_time
@@ -49,7 +49,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _FIELDS = ("start", "finish", "due", "deadline")
 _SAMPLE = 50
-_MONDAY, _FRIDAY = 0, 4
+_MONDAY, _FRIDAY, _SUNDAY = 0, 4, 6
 _RECORDED = ("baseline_finish", "actual_start", "actual_finish")
 
 
@@ -73,7 +73,16 @@ def _weeks_and_days(sheet: Sheet, field: str) -> dict[int, str]:
 
 def _fill_weeks(sheet: Sheet, typed: dict[str, dict[int, str]]) -> None:
     """Days in brackets name whole weeks if most are the same first or last day of one."""
-    days = {(field, n): day for field in typed for n in typed[field] if (day := _iso_day(sheet[field][n]))}
+    if not any(typed.values()):
+        return
+    dates = Dates(
+        filter(None, (text for field in typed for text in sheet[field])), sheet.builder.options.date_order
+    )
+    days = {}
+    for field, texts in typed.items():
+        for n in texts:
+            with suppress(ValueError):  # it is reported later
+                days[field, n] = date_of(dates.parse(sheet[field][n]))
     counts = Counter(day.weekday() for day in days.values())
     usual = [
         each for each, count in counts.items() if 3 * count > 2 * len(days) and not _MONDAY < each < _FRIDAY
@@ -82,9 +91,9 @@ def _fill_weeks(sheet: Sheet, typed: dict[str, dict[int, str]]) -> None:
         column, moved = list(sheet[field]), []
         for n, text in texts.items():
             if (day := days.get((field, n))) and (WEEK_OF.match(text) or day.weekday() in usual):
-                monday = day - timedelta(days=(day.weekday() + 1) % 7 - 1)  # a week may begin on Sunday
-                column[n] = (monday + timedelta(days=_MONDAY if field == "start" else _FRIDAY)).isoformat()
-                moved += [n] * (column[n] != sheet[field][n])
+                meant = _end_of_week(text, day, field == "start")
+                column[n] = column[n] if meant == day else meant.isoformat()
+                moved += [n] * (meant != day)
         if moved:
             sheet.rewrite(field, column)
             end = "Monday" if field == "start" else "Friday"
@@ -94,10 +103,14 @@ def _fill_weeks(sheet: Sheet, typed: dict[str, dict[int, str]]) -> None:
             sheet.builder.note(sheet.lines[moved[0]], "whole-weeks", message, "For one day, write only that.")
 
 
-def _iso_day(text: str) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(text) if _ISO.fullmatch(text) else None
-    return None
+def _end_of_week(text: str, day: date, is_start: bool) -> date:
+    """The first or last working day of the week that `day` stands for."""
+    if WEEK_OF.match(text):
+        return day if is_start else day + timedelta(days=(_FRIDAY - day.weekday()) % 7)
+    monday, week = day - timedelta(days=day.weekday()), numbered(text)
+    if day.weekday() == _SUNDAY and week and week.number != day.isocalendar().week:
+        monday += timedelta(weeks=1)  # its week begins on Sunday
+    return monday + timedelta(days=_MONDAY if is_start else _FRIDAY)
 
 
 def _rewrite_recorded_dates(sheet: Sheet, planned: set[str]) -> None:
@@ -115,8 +128,14 @@ def _rewrite_recorded_dates(sheet: Sheet, planned: set[str]) -> None:
             near = next((text for text in own if kind_of(text) == "date"), "") if days[n] in written else ""
             with suppress(AmbiguousDateError):  # it is then reported as no date
                 if (planned_day := periods.of(near)) and (period := periods.of(days[n], planned_day.first)):
+                    if field == "actual_finish" and near == sheet["start"][n]:
+                        period = periods.of(days[n], _after(planned_day)) or period
                     day = period.first if field == "actual_start" else periods.last_working_day(period)
                     days[n] = day.isoformat()
+        if read := [n for n, text in enumerate(sheet[field]) if text != days[n]]:
+            message = f'"{sheet[field][read[0]]}" under "{sheet.title(field)}" is read as {days[read[0]]}'
+            remedy = "Each such date takes the year nearest to its row's. If that is wrong, write the year."
+            sheet.builder.note(sheet.lines[read[0]], "recorded-year", message, remedy)
         sheet.rewrite(field, days)
 
 
