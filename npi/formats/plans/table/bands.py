@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from npi.formats.plans.table.periods import Period, Periods, ends_of, kind_of, month_of, numbered
+from npi.formats.plans.table.periods import DAY_KINDS, Period, Periods, ends_of, kind_of, month_of, numbered
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.sheet_periods import (
     ambiguous,
@@ -112,7 +112,7 @@ def _from_first_weekday(sheet: Sheet, timeline: Timeline) -> Timeline:
 
 def _month_above(sheet: Sheet, timeline: Timeline) -> str:
     """Of a chart that has only one. Fewer numbers could be the weeks of a month or a quarter."""
-    above = next((cells for line, cells in sheet.top if line == timeline.scales[0].line - 1), [])
+    above = sheet.top_row(timeline.scales[0].line - 1)
     titles = list(filter(None, above[timeline.columns.start : timeline.columns.stop]))
     is_month = len(titles) == 1 and kind_of(titles[0]) == "month" and len(timeline.labels) > _MAX_WEEKS
     return titles[0] if is_month else ""
@@ -166,7 +166,7 @@ def _is_unclear(sheet: Sheet, timeline: Timeline, found: list[Period | None]) ->
     backs = [n for (_, before), (n, period) in pairwise(read) if period.first < before.first]
     is_answered, days = bool(sheet.builder.options.unit), [period.first for _, period in read]
     is_even = len({following - day for day, following in pairwise(running_on(days))}) == 1
-    if len(backs) > 1 and not (is_even and scale.kind in ("date", "day and month")):
+    if len(backs) > 1 and not (is_even and scale.kind in DAY_KINDS):
         columns = truncated_list([str(n + 1) for n in backs])
         message = f"The band above its bars goes back in time, in the columns {columns}"
     elif timeline.is_counted and not is_answered:

@@ -10,8 +10,9 @@ from itertools import compress
 from npi.formats.plans.table.backgrounds import backdrop_fills, bar_fills
 from npi.formats.plans.table.bands import band_periods, with_months
 from npi.formats.plans.table.header_hints import hints
-from npi.formats.plans.table.periods import Period, Periods, kind_of
+from npi.formats.plans.table.periods import Period, kind_of
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.sheet_periods import quiet_periods
 from npi.formats.plans.table.timeline import Timeline, is_band, later_bands
 from npi.model.dates import AmbiguousDateError
 
@@ -74,10 +75,8 @@ def _drawn_columns(sheet: Sheet) -> dict[int, list[Period]]:
     """By row, the days of each column of its bar. Raises AmbiguousDateError."""
     if not (timeline := sheet.timeline) or timeline.scales[0].kind in ("number", "numbered"):
         return {}
-    builder = sheet.builder
-    today, order = builder.options.today, builder.options.date_order
-    year = min((int(text[:4]) for text in sheet["start"] if _ISO.match(text)), default=today.year)
-    days = timeline.days(Periods(timeline.labels, today, year, builder.calendar, order, "day"))
+    year = min((int(text[:4]) for text in sheet["start"] if _ISO.match(text)), default=None)
+    days = timeline.days(quiet_periods(sheet, timeline.labels, year))
     bars = (sorted({days[n] for n in bar if n in days}) for bar in _bars(sheet, timeline))
     return {row: bar for row, bar in enumerate(bars) if bar}
 
@@ -89,7 +88,7 @@ def drawn_spans(sheet: Sheet) -> dict[int, Period]:
 
 def date_rows_by_bars(sheet: Sheet) -> None:
     """Where the other rows' bars agree with their dates, or most rows have only a bar."""
-    end = "finish" if "finish" in sheet else "due"
+    end = sheet.end_field
     if not sheet.is_dated or sheet.from_bars or not sheet.timeline or "" not in sheet["start"]:
         return
     timed = [bool(start or finish) for start, finish in zip(sheet["start"], sheet[end], strict=True)]

@@ -4,16 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
-from functools import partial
 from operator import itemgetter
 
 from npi.formats.plans.table.cells import PLACEHOLDERS, SHEET_ERROR
 from npi.formats.plans.table.columns import SAMPLE_ROWS, has_timing, is_given, share_of, take, undecided
 from npi.formats.plans.table.header_hints import Version, hints, version_of
-from npi.formats.plans.table.periods import Periods, is_span, is_time, kind_of
-from npi.formats.plans.table.row_names import as_ranges
+from npi.formats.plans.table.periods import is_span, is_time, kind_of, near_finish
+from npi.formats.plans.table.row_names import listed_lines
 from npi.formats.plans.table.sheet import Sheet
+from npi.formats.plans.table.sheet_periods import quiet_periods
 from npi.formats.plans.table.written_dates import AWAITED
 from npi.model.dates import AmbiguousDateError
 from npi.model.formatting import truncated_list
@@ -21,7 +20,6 @@ from npi.model.formatting import truncated_list
 _UPDATE = re.compile(r"(?i)ww ?(\d\d?)\b")
 _UNCHANGED = re.compile(r"(?i)same|no change|unchanged|on (track|plan|time)")
 _DIGIT = re.compile(r"\d")
-_MONTHS_ON = timedelta(days=150)
 _DATE_FIELDS = ("start", "finish", "due", "forecast_start", "forecast_finish", "baseline_finish")
 _MIN_STAGES = 3
 
@@ -61,7 +59,8 @@ def _versions(sheet: Sheet) -> dict[str, list[tuple[Version, int]]]:
     has_end = "finish" in sheet or "due" in sheet  # beside one, an ETA may be that of a part
     ends: dict[str, list[tuple[Version, int]]] = defaultdict(list)
     newest = {n for n in sheet.unread() if sheet.header[n].lower() in ("eta", "latest") and not has_end}
-    for place in sorted({*undecided(sheet), *own, *newest}, key=partial(_week_of_update, sheet)):
+    weeks = _weeks_of_updates(sheet)
+    for place in sorted({*undecided(sheet), *own, *newest}, key=lambda n: (weeks.get(n, 0), n)):
         title = sheet.header[place]
         version = Version.FORECAST if place in newest else version_of(title)
         if version and _holds_dates(sheet, place):
@@ -78,11 +77,11 @@ def _versions(sheet: Sheet) -> dict[str, list[tuple[Version, int]]]:
     return ends
 
 
-def _week_of_update(sheet: Sheet, place: int) -> tuple[int, int]:
-    """Of a header such as "WW08 update". WW01 comes after WW52."""
+def _weeks_of_updates(sheet: Sheet) -> dict[int, int]:
+    """By column, of headers such as "WW08 update". WW01 comes after WW52."""
     weeks = {n: int(found[1]) for n, title in enumerate(sheet.header) if (found := _UPDATE.match(title))}
-    week = weeks.get(place, 0)
-    return week + 53 * (0 < week < max(weeks.values(), default=0) - 35), place
+    last = max(weeks.values(), default=0)
+    return {n: week + 53 * (0 < week < last - 35) for n, week in weeks.items()}
 
 
 def _holds_dates(sheet: Sheet, place: int) -> bool:
@@ -103,21 +102,18 @@ def _is_another_date(sheet: Sheet, place: int, starts: list[str] | None) -> bool
 
 def _early_rows(sheet: Sheet, starts: list[str], finishes: list[str]) -> list[int]:
     """The rows that would finish before they start."""
-    options, texts = sheet.builder.options, filter(is_time, {*starts, *finishes})
-    today, early = options.today, []
-    periods = Periods(texts, today, today.year, sheet.builder.calendar, options.date_order, "day")
+    periods, early = quiet_periods(sheet, filter(is_time, {*starts, *finishes})), []
     for row, (start, finish) in enumerate(zip(starts, finishes, strict=True)):
         with suppress(AmbiguousDateError):  # it is asked about later
-            first = periods.of(start, today)
-            # A finish with no year may lie many months on.
-            if first and (last := periods.of(finish, first.first + _MONTHS_ON)) and last.last < first.first:
+            first = periods.of(start, sheet.builder.options.today)
+            if first and (last := periods.of(finish, near_finish(first))) and last.last < first.first:
                 early.append(row)
     return early
 
 
 def _restore_reversed_rows(sheet: Sheet, chosen: dict[str, list[int]]) -> None:
     """A row may have only one of its dates revised."""
-    end = "finish" if "finish" in sheet else "due"
+    end = sheet.end_field
     first = {
         field: sheet.column(chosen[field][0]) if field in chosen else sheet[field] for field in ("start", end)
     }
@@ -130,7 +126,7 @@ def _restore_reversed_rows(sheet: Sheet, chosen: dict[str, list[int]]) -> None:
 
 def _warn(sheet: Sheet, rows: Iterable[int], fault: str, remedy: str) -> None:
     if lines := sorted(sheet.lines[n] for n in rows):
-        message = f"{fault}, so it goes by an older date ({truncated_list(as_ranges(lines), 10)})"
+        message = f"{fault}, so it goes by an older date ({listed_lines(lines)})"
         sheet.builder.warn(lines[0], "older-date", message, remedy)
 
 

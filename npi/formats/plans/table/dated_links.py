@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from npi.formats.plans.builder import PlanBuilder
 from npi.formats.plans.table.lengths import Measure
-from npi.formats.plans.table.row_names import as_ranges
-from npi.model.formatting import pluralize, truncated_list
+from npi.formats.plans.table.row_names import listed_lines
+from npi.model.formatting import pluralize
 from npi.model.plan.duration import Duration
 from npi.model.plan.links import Link
 
@@ -74,4 +74,4 @@ def _handovers(builder: PlanBuilder, ends: Ends) -> Iterator[_Handover]:
 def _note(builder: PlanBuilder, handovers: list[_Handover], code: str, how: str, remedy: str) -> None:
     lines = sorted({builder.lines[each.row] for each in handovers})
     rows = "A row" if len(lines) == 1 else f"Each of {pluralize(len(lines), 'row')}"
-    builder.note(lines[0], code, f"{rows} starts {how} ({truncated_list(as_ranges(lines), 10)})", remedy)
+    builder.note(lines[0], code, f"{rows} starts {how} ({listed_lines(lines)})", remedy)

@@ -21,6 +21,7 @@ from npi.formats.plans.table.date_versions import ask_of_stages, read_versions
 from npi.formats.plans.table.header_hints import LEFT_TO_COMPLETE, hints, may_be_a_length
 from npi.formats.plans.table.name_column import guess_name, has_numbers_for_names, take_milestone_codes
 from npi.formats.plans.table.periods import (
+    DAY_KINDS,
     UNITS,
     ends_of,
     is_span,
@@ -326,7 +327,7 @@ def _guess_one_date(sheet: Sheet) -> None:
             and share_of(sheet, place, is_time) > 0.5
             and not counts
         )
-        are_days = share_of(sheet, place, lambda text: kind_of(text) in ("date", "day and month")) > 0.5
+        are_days = share_of(sheet, place, lambda text: kind_of(text) in DAY_KINDS) > 0.5
         if is_finish or (are_days and not (counts and share_of(sheet, place, is_week_and_day) > 0.5)):
             return take(sheet, "finish", [place])
         if share_of(sheet, place, _is_period if counts else is_span) > 0.5:

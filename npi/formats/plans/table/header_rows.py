@@ -93,7 +93,7 @@ def _repeated_headers(sheet: Sheet) -> Iterable[int]:
 def _take_in_first_heading(sheet: Sheet) -> None:
     """A heading may stand above the header, if "Phase 2" is among the rows or each has its own header."""
     line = sheet.table.header_line - 1
-    above = next((cells for at, cells in sheet.top if at == line), [])
+    above = sheet.top_row(line)
     filled = [n for n, cell in enumerate(above[: sheet.name_place + 1]) if cell]
     if not len(filled) == 1 == sum(map(bool, above)):
         return

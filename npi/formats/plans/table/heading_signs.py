@@ -203,7 +203,7 @@ def side_groups(sheet: Sheet) -> set[int]:
 def days_of_rows(values: Values) -> list[list[date]]:
     """Each row's start and finish, as far as they can be read."""
     sheet = values.sheet
-    ends = list(zip(sheet["start"], sheet["finish" if "finish" in sheet else "due"], strict=True))
+    ends = list(zip(sheet["start"], sheet[sheet.end_field], strict=True))
     texts = {text for pair in ends for text in pair if text}
     dates, read = Dates(texts, values.builder.options.date_order), {}
     for text in texts:

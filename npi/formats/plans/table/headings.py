@@ -18,7 +18,7 @@ from npi.formats.plans.table.heading_signs import (
     side_groups,
 )
 from npi.formats.plans.table.lengths import calendar_days
-from npi.formats.plans.table.row_names import as_ranges
+from npi.formats.plans.table.row_names import listed_lines
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.plans.table.stray_rows import is_bare, leave_out_untimed
 from npi.formats.plans.table.values import Values
@@ -143,7 +143,7 @@ def name_by_rows_above(sheet: Sheet) -> None:
     borrowed = sheet.name_offsets.keys() & compress(sheet.lines, sheet.timed()) if sheet.name_offsets else ()
     for source, lines in (("the text beside it", sorted(borrowed)), ("the name above it", repeated)):
         if lines:
-            rows = truncated_list(as_ranges(lines), 10)
+            rows = listed_lines(lines)
             message = f'Where "{sheet.title("name")}" is empty, a task goes by {source} ({rows})'
             builder.note(
                 lines[0], "guessed-name", message, "If it is no task, leave it out with --skip-rows."

@@ -9,10 +9,9 @@ from math import ceil
 from npi.formats.plans.builder import Row, described
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
-from npi.formats.plans.table.row_names import as_ranges
+from npi.formats.plans.table.row_names import listed_lines
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.dates import date_of
-from npi.model.formatting import truncated_list
 from npi.model.plan.duration import Duration
 
 Span = tuple[Row, date, date]
@@ -70,7 +69,7 @@ def keep_own_dates(sheet: Sheet, spans: Sequence[Span], measure: Measure) -> Non
     for row in off:
         del row["estimate"]
     if lines := [line_of[id(row)] for row in off]:
-        rows = truncated_list(as_ranges(lines), 10)
+        rows = listed_lines(lines)
         message = (
             f'Where "{sheet.title("duration")}" does not fit a row\'s dates, the dates are used ({rows})'
         )

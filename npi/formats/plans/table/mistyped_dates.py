@@ -15,12 +15,12 @@ from npi.formats.plans.table import cells
 from npi.formats.plans.table.bars import drawn_spans
 from npi.formats.plans.table.lengths import calendar_days
 from npi.formats.plans.table.periods import Period
-from npi.formats.plans.table.row_names import as_ranges
+from npi.formats.plans.table.row_names import listed_lines
 from npi.formats.plans.table.sheet import Sheet
 from npi.formats.tabular.numbers import Numbers
 from npi.model.date_words import month_number, weekday_number
 from npi.model.dates import AmbiguousDateError, Dates, date_of
-from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.formatting import format_date, pluralize
 
 _MAX_CORRECTED = 50
 _REACH = 120
@@ -69,7 +69,7 @@ def _clear_1900(sheet: Sheet, fields: list[str], cleared: list[str]) -> None:
     elif 0 < len(rows) < sum(map(bool, ends)):
         for field in sheet.places.keys() & cleared:
             sheet.rewrite(field, ["" if n in rows else text for n, text in enumerate(sheet[field])])
-        lines = truncated_list(as_ranges(sheet.lines[n] for n in rows), 10)
+        lines = listed_lines(sheet.lines[n] for n in rows)
         message = f"Dates in 1900 or 1970 come from a formula with an empty cell, and are not used ({lines})"
         sheet.builder.warn(sheet.lines[min(rows)], "mistyped-date", message, "Correct them in the file.")
 
@@ -121,7 +121,7 @@ def _days_leapt(months_and_days: list[tuple[int, int]]) -> int:
 
 class _Rows:
     def __init__(self, sheet: Sheet) -> None:
-        self._sheet, self._fields = sheet, ("start", "finish" if "finish" in sheet else "due")
+        self._sheet, self._fields = sheet, ("start", sheet.end_field)
         self._texts = [list(sheet[field]) for field in self._fields]
         texts = {*self._texts[0], *self._texts[1]} - {""}
         dates = Dates(texts, sheet.builder.options.date_order)
@@ -236,7 +236,7 @@ class _Rows:
         apart = {n: abs((self._bars[n].first - start).days) for n, start in starts}
         far = [n for n, days in apart.items() if days > _FAR_FROM_BAR]
         if far and 4 * sum(days < 7 for days in apart.values()) > 3 * len(apart):
-            lines = truncated_list(as_ranges(self._sheet.lines[n] for n in far), 10)
+            lines = listed_lines(self._sheet.lines[n] for n in far)
             bar = format_date(self._bars[far[0]].first)
             message = (
                 f"A row's bar begins on {bar}, over a month from its start, and the start is used ({lines})"
@@ -257,7 +257,7 @@ class _Rows:
         if strays and 4 * len(strays) < len(spans):
             count, lines = (
                 pluralize(len(strays), "row lies", "rows lie"),
-                truncated_list(as_ranges(strays), 10),
+                listed_lines(strays),
             )
             message = f"{count} over two years from all the others ({lines})"
             remedy = "Check the year. If it is no task, leave it out with --skip-rows."

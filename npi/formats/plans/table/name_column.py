@@ -43,9 +43,10 @@ def guess_name(sheet: Sheet) -> None:
     if sheet.timeline and not sheet.timeline.columns.start:
         return  # no column lies before the bars
     spare = [n for field in ("notes", "phase") for n in sheet.places.get(field, ())]
-    texts = [n for n in sorted({*sheet.unread(), *spare}) if _variety(sheet, n)]
+    variety = {n: _variety(sheet, n) for n in sorted({*sheet.unread(), *spare})}
+    texts = [n for n, count in variety.items() if count]
     plain = [n for n in texts if not OTHER_SENSES.search(fields.header_words(sheet.header[n]))]
-    titled = [n for n in sorted({*sheet.unread(), *spare}) if hints(sheet.header[n], "name")]
+    titled = [n for n in variety if hints(sheet.header[n], "name")]
     headed = [n for n in titled if n in texts and not hints(sheet.header[n], "duration")]
     # One header may span the tasks' numbers and their names.
     headed += [
@@ -54,9 +55,9 @@ def guess_name(sheet: Sheet) -> None:
         if n + 1 in texts and not sheet.header[n + 1] and share_of(sheet, n, is_number) > 0.5
     ]
     likely = headed or (plain or texts)[:3]
-    most = max((_variety(sheet, n) for n in likely), default=0)
-    found = [n for n in likely if _variety(sheet, n) >= 0.7 * most]
-    tested = [n for n in found if _variety(sheet, n) == most and _names_tests_or_parts(sheet, n)]
+    most = max((variety[n] for n in likely), default=0)
+    found = [n for n in likely if variety[n] >= 0.7 * most]
+    tested = [n for n in found if variety[n] == most and _names_tests_or_parts(sheet, n)]
     found = tested or found
     take(sheet, "name", (found and _names_beside_labels(sheet, found[0])) or found)
     if "name" not in sheet and "id" not in sheet and sheet.timeline and 0 in sheet.unread():

@@ -15,6 +15,8 @@ from npi.model.plan.worktime import WorkTime, wall_time
 
 Unit = Literal["day", "week", "month", "year", "calendar week"]
 Kind = Literal["date", "day and month", "month", "numbered", "number"]
+DAY_KINDS = ("date", "day and month")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 _UNIT_WORDS: dict[Unit, str] = {
     "day": "d day days tag jour día dia hari ngày dag dzień",
@@ -158,7 +160,7 @@ def _with_year(text: str, year: int) -> str:
 
 def without_remark(text: str) -> str:
     """The day in `3/15 (WW11)`, `WW11 (3/15)`, `8/13 (TBC)`, `~5/21` or `4/16*`. Other text stays."""
-    if (week := WEEK_OF.match(text)) and kind_of(day := text[week.end() :]) in ("date", "day and month"):
+    if (week := WEEK_OF.match(text)) and kind_of(day := text[week.end() :]) in DAY_KINDS:
         return day
     if not (found := _WITH_REMARK.fullmatch(text[:_MAX_LENGTH])) or found["own"] == text:
         return text
@@ -170,7 +172,7 @@ def without_remark(text: str) -> str:
     ):
         return text  # it is part of the date
     days = (each for each in (own, remark if kind_of(own) == "numbered" else "") if each)
-    return next((each for each in days if kind_of(each) in ("date", "day and month")), "") or (
+    return next((each for each in days if kind_of(each) in DAY_KINDS), "") or (
         own if is_time(own) and not remark else text
     )
 
@@ -212,12 +214,12 @@ def ends_of(text: str) -> tuple[str, str] | None:
     """Of a range. What only one end says goes for both: `Week 1-3`, `1-5 March`, `Mar 1 - 5, 2027`."""
     text = text[: 2 * _MAX_LENGTH]
     if (bracketed := _NUMBER_AND_DATES.fullmatch(text)) and (ends := ends_of(bracketed[1])):
-        return ends if kind_of(ends[0]) in ("date", "day and month") else None
+        return ends if kind_of(ends[0]) in DAY_KINDS else None
     parts = _DASH.split(text) if _DASH.search(text) else text.split("-")
     if len(parts) != 2:
         return None
     first, last = (part.strip() for part in parts)
-    if (day := _DAY.fullmatch(first)) and kind_of(last) in ("date", "day and month"):
+    if (day := _DAY.fullmatch(first)) and kind_of(last) in DAY_KINDS:
         first = _day_before(int(day[1]), last)
     elif kind_of(first) == "numbered" and last.isdigit():
         last = re.sub(r"\d+$", last, first)
@@ -252,6 +254,11 @@ def is_time(text: str) -> bool:
 def is_span(text: str) -> bool:
     """Dates, or numbered weeks, and not a length such as 1-2."""
     return is_time(text) or any(map(is_time, ends_of(text) or ()))
+
+
+def near_finish(start: Period | None) -> date | None:
+    """The middle of the year in which a finish should lie."""
+    return start and start.first + timedelta(days=150)
 
 
 def month_of(year: int, month: int) -> Period:

@@ -158,7 +158,7 @@ def _rows_by_text(sheet: Sheet) -> dict[str, object]:
     options = sheet.builder.options
     if not (options.sheet or options.header_row or options.skip_rows or options.unit):
         return {}
-    header = next((cells for line, cells in sheet.top if line == sheet.table.header_line), [])
+    header = sheet.top_row(sheet.table.header_line)
     return {"header_row": full_name(header) or None, "skip_rows": tuple(sheet.skipped_names)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from npi.formats.plans.table.periods import kind_of
+from npi.model.formatting import truncated_list
 
 _NUMBERS = re.compile(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", re.ASCII)
 _CELLS_IN_A_NAME = 4
@@ -40,3 +41,8 @@ def as_ranges(lines: Iterable[int]) -> list[str]:
     runs = groupby(enumerate(sorted(set(lines))), lambda pair: pair[1] - pair[0])
     spans = ([line for _, line in run] for _, run in runs)
     return [f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
+
+
+def listed_lines(lines: Iterable[int]) -> str:
+    """For a message."""
+    return truncated_list(as_ranges(lines), 10)

@@ -81,6 +81,9 @@ class Sheet:
         rows = islice(self.table.grid.top(), last)
         return [(line, [cell.strip() for cell in cells]) for line, cells in rows if line <= last]
 
+    def top_row(self, line: int) -> list[str]:
+        return next((cells for at, cells in self.top if at == line), [])
+
     @property
     def titles(self) -> list[list[str]]:
         """The filled cells of each row above the header."""
@@ -287,6 +290,11 @@ class Sheet:
     def is_dated(self) -> bool:
         """Its dates can give a row's length."""
         return "start" in self and ("finish" in self or "due" in self)
+
+    @property
+    def end_field(self) -> str:
+        """With no finish, a due date ends a row."""
+        return "finish" if "finish" in self else "due"
 
     def leading_spaces(self, field: str) -> list[int]:
         return [len(cell) - len(cell.lstrip(" \xa0")) for cell in self._columns[self.places[field][0]]]

@@ -1,7 +1,7 @@
 """Decides what a sheet's numbered periods count, from which day, and in which year its dates lie."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
@@ -76,6 +76,12 @@ def periods_for(
         message = f"It has dates with no year, and the first is taken to be in {year}"
         builder.note(line, "assumed-year", message, "If it is not, write the year in the first of them.")
     return periods(year)
+
+
+def quiet_periods(sheet: Sheet, labels: Iterable[str], year: int | None = None) -> Periods:
+    """For comparing dates. It leaves no note, and changes no setting."""
+    builder, today = sheet.builder, sheet.builder.options.today
+    return Periods(labels, today, year or today.year, builder.calendar, builder.options.date_order, "day")
 
 
 def _are_calendar_weeks(weeks: list[int], start: date | None) -> bool:

@@ -12,7 +12,7 @@ from npi.formats.plans.table import row_names
 from npi.formats.plans.table.cells import SHEET_ERROR
 from npi.formats.plans.table.dialects import MS_PROJECT, OWN, PLAIN, Dialect
 from npi.formats.plans.table.other_tables import misfit_rows, rows_below_chart, rows_under_another_header
-from npi.formats.plans.table.periods import kind_of
+from npi.formats.plans.table.periods import ISO_DATE, kind_of
 from npi.formats.plans.table.sheet import TIMING, Sheet
 from npi.formats.tabular.styles import MAX_STYLED_ROWS
 from npi.model.formatting import pluralize, truncated_list
@@ -42,7 +42,6 @@ _LEGEND_ROWS = 12
 _MIN_TASKS = 3
 _WEEKS = timedelta(weeks=8)
 _FAR = timedelta(days=270)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DATE_SERIAL = re.compile(r"4\d{4}(\.0+)?")
 _LIKE_A_DATE = re.compile(r"\d[-/. ]+\d|\d.{0,4}[a-z]{3}.{0,9}\d", re.IGNORECASE)
@@ -82,7 +81,7 @@ def leave_out(sheet: Sheet, rows: Iterable[int], why: str, warn: bool = False) -
         return
     texts = (sheet["name"][n] or next(filter(None, sheet.cells_of(n)), "") for n in ordered)
     quoted = [f'"{label(text)[:40]}"' for text in texts]
-    lines = truncated_list(row_names.as_ranges(sheet.lines[n] for n in ordered), 10)
+    lines = row_names.listed_lines(sheet.lines[n] for n in ordered)
     message = f"{pluralize(len(ordered), 'row is', 'rows are')} left out {why}: {truncated_list(quoted)}"
     report = sheet.builder.warn if warn else sheet.builder.note
     report(sheet.lines[ordered[0]], "not-a-task", message + (f" (rows {lines})" if len(ordered) > 1 else ""))
@@ -98,8 +97,7 @@ def note_struck_rows(sheet: Sheet) -> None:
     if "name" not in sheet or not sheet.lines or sheet.lines[-1] > MAX_STYLED_ROWS:
         return
     if lines := [line for line in sheet.lines if sheet.name_style(line).struck]:
-        ranges = row_names.as_ranges(lines)
-        message = f"Rows that are struck through are read as any others ({truncated_list(ranges, 10)})"
+        message = f"Rows that are struck through are read as any others ({row_names.listed_lines(lines)})"
         remedy = "If they are cancelled, say so under Status, or leave them out with --skip-rows."
         sheet.builder.note(lines[0], "struck-rows", message, remedy)
 
@@ -110,7 +108,7 @@ def note_sample_names(sheet: Sheet) -> None:
         return
     rows = [n for n, name in enumerate(sheet["name"]) if _is_a_sample(name) and sheet.timed()[n]]
     if 0 < len(rows) < sum(sheet.timed()):
-        lines = truncated_list(row_names.as_ranges(sheet.lines[n] for n in rows), 10)
+        lines = row_names.listed_lines(sheet.lines[n] for n in rows)
         message = f'Rows with a name like "{label(sheet["name"][rows[0]])}" are read as tasks ({lines})'
         remedy = "If they are a template's, leave them out with --skip-rows."
         sheet.builder.note(sheet.lines[rows[0]], "sample-names", message, remedy)
@@ -175,7 +173,7 @@ def _only_dates(sheet: Sheet) -> Iterable[int]:
 
 def _dated_totals(sheet: Sheet) -> Iterable[int]:
     """Such as "EVT sub-total", whose start and finish are those of rows above it."""
-    starts, ends = sheet["start"], sheet["finish" if "finish" in sheet else "due"]
+    starts, ends = sheet["start"], sheet[sheet.end_field]
     if "total" in "".join(sheet["name"]).lower() and not any(sheet["predecessors"]):
         seen: set[tuple[int, str]] = set()
         for n, name in enumerate(sheet["name"]):
@@ -220,9 +218,8 @@ def _samples(sheet: Sheet) -> Iterable[int]:
     unnamed = {n for n, name in enumerate(names) if not name or _is_a_sample(name)}
     if not unnamed or any(sheet["predecessors"]):
         return ()
-    days = {
-        n: date.fromisoformat(text) for n, text in enumerate(starts) if _ISO.fullmatch(text) and kind_of(text)
-    }
+    whole = ((n, text) for n, text in enumerate(starts) if ISO_DATE.fullmatch(text) and kind_of(text))
+    days = {n: date.fromisoformat(text) for n, text in whole}
     if len(own := [day for n, day in days.items() if n not in unnamed]) < _MIN_TASKS:
         return ()
     first, hidden = min(own), sheet.styles.hidden

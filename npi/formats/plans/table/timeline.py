@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from npi.formats.plans.table.header_hints import Version, version_of
 from npi.formats.plans.table.periods import (
+    DAY_KINDS,
     UNITS,
     Kind,
     Period,
@@ -31,7 +32,6 @@ from npi.model.dates import Dates, date_of
 _MAX_BAND_ROWS = 5
 _MAX_OWN_DATES = 12
 _WEEKS_IN_A_MONTH = 4
-_DAYS = ("date", "day and month")
 _WEEK_WORDS = "|".join(word for word, unit in UNITS.items() if unit == "week")
 _WEEK_AND_DATE = re.compile(
     rf"(?i)(?:{_WEEK_WORDS}|sprint|day)(?![^\W\d])\.?\s*(?:\d\d?[\s:(-]+|of )?(\S[^()]{{2,40}})\)?"
@@ -97,7 +97,7 @@ class Timeline:
         ]
         steps = [(b.first - a.first).days for (_, a), (_, b) in pairwise(found) if b.first > a.first]
         step = timedelta(days=median_low(steps) if steps else 1)
-        if self.names_last_days and main.kind in _DAYS and step.days == 7:
+        if self.names_last_days and main.kind in DAY_KINDS and step.days == 7:
             back = timedelta(days=6)
             found = [
                 (n, Period(p.first - back, p.last)) if kind_of(main.labels[n]) else (n, p) for n, p in found
@@ -106,7 +106,7 @@ class Timeline:
         following = [*found[1:], (stop, None)]
         weeks = 4 if main.kind == "month" and _usual_width(main) in (4, 5) else 0
         for (column, period), (end, after) in zip(found, following, strict=False):
-            if main.kind in _DAYS:  # it names only the first of its days
+            if main.kind in DAY_KINDS:  # it names only the first of its days
                 next_first = after.first if after and after.first > period.first else None
                 # Some labels may be missing.
                 spanned = max(1, (end - column) // _usual_width(main))
@@ -141,7 +141,7 @@ class Timeline:
             return {column: whole[week - 1] for column, week in weeks.items()}
         if length == 7 and len(columns) in (5, 6):
             week = [period.first + timedelta(days=n) for n in range(7)]
-            if self.scales[0].kind not in _DAYS:  # week 1 may begin on any day
+            if self.scales[0].kind not in DAY_KINDS:  # week 1 may begin on any day
                 week = [day for day in week if day.weekday() < len(columns)]
             return {column: Period(day, day) for column, day in zip(columns, week, strict=False)}
 
@@ -201,7 +201,7 @@ def find_timeline(rows: Sequence[Cells]) -> Timeline | None:
     if first and _MISTYPED.fullmatch(dict(rows)[band[0].line][first - 1].strip()):
         first -= 1
     while (
-        band[0].kind in _DAYS
+        band[0].kind in DAY_KINDS
         and first > 1
         and kind_of(_label(dict(rows)[band[0].line][first - 1])) == "numbered"
     ):
@@ -317,7 +317,7 @@ def _start_of(label: str) -> str:
 
 
 def _names_a_day(text: str) -> bool:
-    return any(kind_of(each) in _DAYS for each in (text, *(ends_of(text) or ())))
+    return any(kind_of(each) in DAY_KINDS for each in (text, *(ends_of(text) or ())))
 
 
 @lru_cache(maxsize=8192)
@@ -345,7 +345,7 @@ def _scale(line: int, cells: list[str]) -> Scale | None:
         if n and len(texts[n]) > 6 and (month := nearest_month(texts[n][:20])):
             texts[n], kinds[n] = month, kind
     kinds = dict(sorted(kinds.items()))
-    alike = _DAYS if kind in _DAYS else (kind,)
+    alike = DAY_KINDS if kind in DAY_KINDS else (kind,)
     labels = {n: texts[n] for n in kinds if kinds[n] in alike}
     # A cell such as the project's start may stand to the left of the band.
     while len(labels) > 3 and _stands_apart(list(labels)):
@@ -408,7 +408,7 @@ def _is_a_task(scale: Scale, scales: list[Scale]) -> bool:
 
 def _has_titles(scale: Scale, rows: Sequence[Cells]) -> bool:
     """A task's dates stand under Plan, Forecast and Actual. Those of milestones may stand beside POR."""
-    if scale.kind not in _DAYS or len(scale.labels) > _MAX_OWN_DATES:
+    if scale.kind not in DAY_KINDS or len(scale.labels) > _MAX_OWN_DATES:
         return False
     above = next((cells for line, cells in reversed(rows) if line < scale.line and any(cells)), [])
     titles = [above[n] for n in scale.labels if n < len(above) and above[n].strip()]

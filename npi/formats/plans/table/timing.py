@@ -20,10 +20,10 @@ from npi.formats.plans.table.lengths import (
     keep_own_dates,
     overruled_by_dates,
 )
-from npi.formats.plans.table.row_names import as_ranges
+from npi.formats.plans.table.row_names import listed_lines
 from npi.formats.plans.table.values import Values
 from npi.model.dates import Dates, date_of
-from npi.model.formatting import format_date, pluralize, truncated_list
+from npi.model.formatting import format_date, pluralize
 from npi.model.plan.calendar import clock_time, shift_minutes
 from npi.model.plan.duration import MAX_YEARS, ZERO, Duration, parse_duration
 from npi.model.plan.worktime import BITS, WorkTime, wall_minutes, wall_time
@@ -112,7 +112,7 @@ def _drop_early_actual_finishes(builder: PlanBuilder, read: _Columns) -> None:
 def _note_actual_starts(builder: PlanBuilder, read: _Columns) -> None:
     starts = zip(builder.lines, read["start"], read["actual_start"], strict=True)
     if moved := [line for line, start, actual in starts if start and actual and start != actual]:
-        lines = truncated_list(as_ranges(moved), 10)
+        lines = listed_lines(moved)
         message = f"A row with an actual start begins then, and not on its planned start ({lines})"
         remedy = "To go by the plan alone, give --column actual_start= --column actual_finish=."
         builder.note(moved[0], "actual-dates", message, remedy)
@@ -166,7 +166,7 @@ def _make_milestones(values: Values, rows: list[_Dated]) -> None:
             found.append(each)
     if found:
         count = pluralize(len(found), "row has", "rows have")
-        lines = truncated_list(as_ranges(each.line for each in found), 10)
+        lines = listed_lines(each.line for each in found)
         message = f"{count} one date and no length, which makes a milestone ({lines})"
         values.builder.note(found[0].line, "one-date", message, "For a task, add its other date.")
 
@@ -203,7 +203,7 @@ def _note_days_off(values: Values, rows: list[_Dated], measure: Measure) -> None
         typed = f"{described(first.row)} {verb} on {day:%A} {format_date(day)}"
         message = f"{typed}, a day off, and is moved to the {where} working day"
         if len(moved) > 1:
-            lines = truncated_list(as_ranges(each.line for each, *_ in moved[1:]), 10)
+            lines = listed_lines(each.line for each, *_ in moved[1:])
             message += (
                 f". So {'is' if len(moved) == 2 else 'are'} {pluralize(len(moved) - 1, 'more row')} ({lines})"
             )
@@ -328,7 +328,7 @@ def _note_unplaced(builder: PlanBuilder, rows: list[_Dated]) -> None:
         each for each in tasks if not (each.start or each.finish) and each.row.get("estimate", ZERO).amount
     ]
     if lost:
-        lines = truncated_list(as_ranges(each.line for each in lost), 10)
+        lines = listed_lines(each.line for each in lost)
         message = (
             f"A row with a length, but no start and no link, begins with the plan or its heading ({lines})"
         )

@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from npi.formats.plans.table.cells import unit_in
 from npi.formats.plans.table.fields import header_words
 from npi.formats.plans.table.periods import (
+    ISO_DATE,
     WEEK_OF,
     Period,
     Periods,
@@ -18,6 +19,7 @@ from npi.formats.plans.table.periods import (
     is_span,
     is_week_and_day,
     kind_of,
+    near_finish,
     numbered,
     without_remark,
 )
@@ -28,6 +30,7 @@ from npi.formats.plans.table.sheet_periods import (
     band_titles,
     period_unit_in,
     periods_for,
+    quiet_periods,
     stated_start,
 )
 from npi.formats.plans.table.years import in_year_of_weekdays, weekday_in
@@ -45,7 +48,6 @@ _DASHED = re.compile(r"(\d\d?)-(\d\d?)")
 _OFFSET = re.compile(r"\b(since|offset|(days|weeks) (from|after))\b")
 _HOURS = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 _YEAR_FIRST = re.compile(r"\d\d[/.]\d\d?[/.]\d")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _OTHER_CALENDAR = re.compile(r"(?:1[34]|25)\d\d(?:[-/.]\d\d?){2}|(?:\d\d?[-/.]){2}(?:1[34]|25)\d\d")
 _FIELDS = ("start", "finish", "due", "deadline")
 _SAMPLE = 50
@@ -92,8 +94,9 @@ def _fill_weeks(sheet: Sheet, typed: dict[str, dict[int, str]]) -> None:
         for n, text in texts.items():
             if (day := days.get((field, n))) and (WEEK_OF.match(text) or day.weekday() in usual):
                 meant = _end_of_week(text, day, field == "start")
-                column[n] = column[n] if meant == day else meant.isoformat()
-                moved += [n] * (meant != day)
+                if meant != day:
+                    column[n] = meant.isoformat()
+                    moved.append(n)
         if moved:
             sheet.rewrite(field, column)
             end = "Monday" if field == "start" else "Friday"
@@ -115,28 +118,33 @@ def _end_of_week(text: str, day: date, is_start: bool) -> date:
 
 def _rewrite_recorded_dates(sheet: Sheet, planned: set[str]) -> None:
     """An actual date or a baseline with no year lies near its row's own date."""
-    options = sheet.builder.options
     for field in _RECORDED:
         written = set(filter(_lacks_its_year, set(sheet[field])))
         if not written:
             continue
-        labels, calendar = filter(kind_of, written | planned), sheet.builder.calendar
-        periods = Periods(labels, options.today, options.today.year, calendar, options.date_order, "day")
-        days = list(sheet[field])
-        ends = ("start", "finish", "due") if field == "actual_start" else ("finish", "due", "start")
-        for n, own in enumerate(zip(*(sheet[each] for each in ends), strict=True)):
-            near = next((text for text in own if kind_of(text) == "date"), "") if days[n] in written else ""
-            with suppress(AmbiguousDateError):  # it is then reported as no date
-                if (planned_day := periods.of(near)) and (period := periods.of(days[n], planned_day.first)):
-                    if field == "actual_finish" and near == sheet["start"][n]:
-                        period = periods.of(days[n], _after(planned_day)) or period
-                    day = period.first if field == "actual_start" else periods.last_working_day(period)
-                    days[n] = day.isoformat()
+        periods = quiet_periods(sheet, filter(kind_of, written | planned))
+        days = [
+            _recorded_day(sheet, periods, field, n) if text in written else text
+            for n, text in enumerate(sheet[field])
+        ]
         if read := [n for n, text in enumerate(sheet[field]) if text != days[n]]:
             message = f'"{sheet[field][read[0]]}" under "{sheet.title(field)}" is read as {days[read[0]]}'
             remedy = "Each such date takes the year nearest to its row's. If that is wrong, write the year."
             sheet.builder.note(sheet.lines[read[0]], "recorded-year", message, remedy)
         sheet.rewrite(field, days)
+
+
+def _recorded_day(sheet: Sheet, periods: Periods, field: str, row: int) -> str:
+    """Its own text, if no year can be found for it."""
+    text = sheet[field][row]
+    ends = ("start", "finish", "due") if field == "actual_start" else ("finish", "due", "start")
+    near = next((sheet[end][row] for end in ends if kind_of(sheet[end][row]) == "date"), "")
+    with suppress(AmbiguousDateError):  # it is then reported as no date
+        if (planned := periods.of(near)) and (period := periods.of(text, planned.first)):
+            if field == "actual_finish" and near == sheet["start"][row]:
+                period = periods.of(text, near_finish(planned)) or period
+            return (period.first if field == "actual_start" else periods.last_working_day(period)).isoformat()
+    return text
 
 
 def _lacks_its_year(text: str) -> bool:
@@ -153,7 +161,7 @@ def _rewrite_planned_dates(sheet: Sheet) -> None:
             )
     texts = {text for field in fields for text in sheet[field]} - {""}
     _refuse_other_calendars(sheet, texts)
-    if all(map(_ISO.fullmatch, texts)):
+    if all(map(ISO_DATE.fullmatch, texts)):
         return
     _ask_if_year_is_first(sheet, texts)
     if ranges := {text: ends for text in texts if not kind_of(text) and (ends := _span_ends(text))}:
@@ -291,7 +299,7 @@ def _rewrite(sheet: Sheet, fields: list[str], written: set[str]) -> None:
         if field == "start" or "start" not in sheet:
             found = starts if field == "start" else periods.in_order(column)
         else:
-            found = [periods.of(text, _after(start)) for text, start in zip(column, starts, strict=True)]
+            found = [periods.of(text, near_finish(start)) for text, start in zip(column, starts, strict=True)]
         if "start" not in sheet:  # a milestone in a week or a month falls within its work
             found = [period and Period(period.first, periods.last_working_day(period)) for period in found]
         days = [
@@ -309,11 +317,6 @@ def _with_weekdays(sheet: Sheet, fields: list[str], periods: Periods) -> list[tu
     ]
     named = zip(periods.in_order(texts), map(weekday_in, texts), strict=True)
     return [(period, weekday) for period, weekday in named if period and weekday is not None]
-
-
-def _after(start: Period | None) -> date | None:
-    """The middle of the year in which a finish should lie."""
-    return start and start.first + timedelta(days=150)
 
 
 def _day(period: Period, field: str, exclusive: bool, start: Period | None) -> date:

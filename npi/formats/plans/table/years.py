@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
-from npi.formats.plans.table.periods import Period, Periods
+from npi.formats.plans.table.periods import ISO_DATE, Period, Periods
 from npi.formats.plans.table.sheet import Sheet
 from npi.model.date_words import month_number, weekday_number
 
 _YEAR = re.compile(r"(?:(?<!\d)20|\bFY ?)([0-4]\d)(?!\d)")
 _SHORT_YEAR = re.compile(r"(?<![\d/.-])\d\d?[/.]\d\d?[/.]([0-4]\d)\b")
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_WEEKDAYS = {"mo": 0, "f": 4, "fr": 4}
 """Other letters, such as M and S, may be either of two."""
 _YEARS_BACK = 11
@@ -24,7 +23,7 @@ def stated_year(sheet: Sheet, labels: Sequence[str]) -> int | None:
     titles = (cell for cells in sheet.titles for cell in cells)
     others = (cell for row in range(min(20, len(sheet.lines))) for cell in sheet.cells_of(row))
     short = (f"20{found[1]}" for found in map(_SHORT_YEAR.search, labels) if found)
-    texts = (*labels, *short, *titles, *sheet.header, sheet.table.grid.sheet, *filter(_ISO.match, others))
+    texts = (*labels, *short, *titles, *sheet.header, sheet.table.grid.sheet, *filter(ISO_DATE.match, others))
     return next((2000 + int(year[1]) for year in map(_YEAR.search, texts) if year), None)
 
 
